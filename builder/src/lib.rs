@@ -1,0 +1,1 @@
+//! Typed builders and op declarations for regionir.

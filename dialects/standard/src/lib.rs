@@ -1,0 +1,1 @@
+//! The func, arith, scf and cf dialects for regionir.

@@ -1,0 +1,1 @@
+//! TensorFlow's dialects and graph passes for regionir.

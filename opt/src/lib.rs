@@ -1,0 +1,1 @@
+//! An mlir-opt work-alike for regionir, and a main for your own.

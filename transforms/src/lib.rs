@@ -1,0 +1,1 @@
+//! Analyses and transforms for any regionir dialect.
