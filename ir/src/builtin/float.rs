@@ -1,0 +1,280 @@
+//! Floating-point values in each of MLIR's formats.
+
+use std::fmt;
+
+use rustc_apfloat::Float as _;
+use rustc_apfloat::ieee::{Double, Quad};
+
+/// How a format spends its largest exponent.
+#[derive(Clone, Copy, PartialEq)]
+enum Specials {
+    /// On infinities and NaNs.
+    Ieee,
+    /// On numbers, but for the NaN whose bits are all ones.
+    NanAllOnes,
+    /// On numbers; the one NaN takes the place of negative zero.
+    NanNegativeZero,
+    /// On numbers.
+    Finite,
+}
+
+#[derive(Clone, Copy)]
+struct Layout {
+    exponent_bits: u32,
+    /// Without the leading bit, which only `f80` stores.
+    fraction_bits: u32,
+    bias: i32,
+    specials: Specials,
+}
+
+macro_rules! formats {
+    ($($variant:ident $name:literal $width:literal: $e:literal $m:literal $bias:literal $s:ident,)*) => {
+        /// One of MLIR's floating-point formats.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum FloatFormat {
+            $(#[doc = concat!("`", $name, "`")] $variant,)*
+        }
+
+        impl FloatFormat {
+            /// Every format.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// The name of the type in text.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name,)* }
+            }
+
+            /// The bits in a value.
+            pub fn width(self) -> u32 {
+                match self { $(Self::$variant => $width,)* }
+            }
+
+            fn layout(self) -> Layout {
+                match self {
+                    $(Self::$variant => Layout {
+                        exponent_bits: $e, fraction_bits: $m, bias: $bias, specials: Specials::$s,
+                    },)*
+                }
+            }
+        }
+    };
+}
+
+formats! {
+    F32 "f32" 32: 8 23 127 Ieee,
+    F64 "f64" 64: 11 52 1023 Ieee,
+    F16 "f16" 16: 5 10 15 Ieee,
+    BF16 "bf16" 16: 8 7 127 Ieee,
+    TF32 "tf32" 19: 8 10 127 Ieee,
+    F80 "f80" 80: 15 63 16383 Ieee,
+    F128 "f128" 128: 15 112 16383 Ieee,
+    F8E5M2 "f8E5M2" 8: 5 2 15 Ieee,
+    F8E4M3 "f8E4M3" 8: 4 3 7 Ieee,
+    F8E3M4 "f8E3M4" 8: 3 4 3 Ieee,
+    F8E4M3FN "f8E4M3FN" 8: 4 3 7 NanAllOnes,
+    F8E5M2FNUZ "f8E5M2FNUZ" 8: 5 2 16 NanNegativeZero,
+    F8E4M3FNUZ "f8E4M3FNUZ" 8: 4 3 8 NanNegativeZero,
+    F8E4M3B11FNUZ "f8E4M3B11FNUZ" 8: 4 3 11 NanNegativeZero,
+    F8E8M0FNU "f8E8M0FNU" 8: 8 0 127 NanAllOnes,
+    F6E2M3FN "f6E2M3FN" 6: 2 3 1 Finite,
+    F6E3M2FN "f6E3M2FN" 6: 3 2 3 Finite,
+    F4E2M1FN "f4E2M1FN" 4: 2 1 1 Finite,
+}
+
+impl FloatFormat {
+    /// `f8E8M0FNU` is a bare exponent, with neither sign nor zero.
+    pub(crate) fn is_exponent_only(self) -> bool {
+        self == Self::F8E8M0FNU
+    }
+}
+
+/// A floating-point value: a format and a bit pattern. Equality compares the bits.
+///
+/// ```
+/// # use regionir_ir::{Float, FloatFormat};
+/// let third = Float::from_f64(FloatFormat::BF16, 1.0 / 3.0);
+/// assert_eq!((third.to_bits(), third.to_f64()), (0x3EAB, 0.333984375));
+/// ```
+#[doc(alias = "APFloat")]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Float {
+    format: FloatFormat,
+    /// Two halves, as the alignment of a `u128` would pad every attribute.
+    bits: [u64; 2],
+}
+
+/// A magnitude apart from any format.
+#[derive(Clone, Copy)]
+enum Magnitude {
+    /// `significand * 2^exponent`
+    Finite {
+        significand: u128,
+        exponent: i32,
+    },
+    Infinite,
+    Nan,
+}
+
+fn ones(count: u32) -> u128 {
+    u128::MAX.checked_shr(128 - count).unwrap_or(0)
+}
+
+impl Float {
+    /// The value whose encoding is the low bits of `bits`.
+    pub fn from_bits(format: FloatFormat, bits: u128) -> Self {
+        let bits = bits & ones(format.width());
+        Self { format, bits: [bits as u64, (bits >> 64) as u64] }
+    }
+
+    /// The value of `format` nearest to `value`.
+    pub fn from_f64(format: FloatFormat, value: f64) -> Self {
+        Self::from_bits(FloatFormat::F64, value.to_bits().into()).convert(format)
+    }
+
+    /// The format.
+    pub fn format(self) -> FloatFormat {
+        self.format
+    }
+
+    /// The encoding.
+    pub fn to_bits(self) -> u128 {
+        u128::from(self.bits[0]) | u128::from(self.bits[1]) << 64
+    }
+
+    /// The nearest `f64`, which is exact for every format but `f80` and `f128`.
+    pub fn to_f64(self) -> f64 {
+        f64::from_bits(self.convert(FloatFormat::F64).bits[0])
+    }
+
+    /// The nearest value of another format, ties to even.
+    ///
+    /// What is too large becomes an infinity, or failing that a NaN, or failing that the largest
+    /// number. A NaN loses its payload.
+    #[must_use]
+    pub fn convert(self, format: FloatFormat) -> Self {
+        if format == self.format {
+            return self;
+        }
+        let (negative, magnitude) = self.decode();
+        Self::encode(format, negative, magnitude)
+    }
+
+    fn decode(self) -> (bool, Magnitude) {
+        let Layout { exponent_bits, fraction_bits, bias, specials } = self.format.layout();
+        let (bits, bare) = (self.to_bits(), self.format.is_exponent_only());
+        let negative = !bare && bits >> (self.format.width() - 1) == 1;
+        let stored_bits = fraction_bits + u32::from(self.format == FloatFormat::F80);
+        let (field, fraction) =
+            (bits >> stored_bits & ones(exponent_bits), bits & ones(fraction_bits));
+        let top = field == ones(exponent_bits);
+        let magnitude = match specials {
+            Specials::Ieee if top && fraction == 0 => Magnitude::Infinite,
+            Specials::Ieee if top => Magnitude::Nan,
+            Specials::NanAllOnes if top && fraction == ones(fraction_bits) => Magnitude::Nan,
+            Specials::NanNegativeZero if negative && field == 0 && fraction == 0 => Magnitude::Nan,
+            _ => {
+                let normal = field != 0 || bare;
+                Magnitude::Finite {
+                    significand: fraction | u128::from(normal) << fraction_bits,
+                    exponent: field as i32 + i32::from(!normal) - bias - fraction_bits as i32,
+                }
+            }
+        };
+        (negative, magnitude)
+    }
+
+    fn encode(format: FloatFormat, negative: bool, magnitude: Magnitude) -> Self {
+        let layout @ Layout { exponent_bits, fraction_bits, specials, .. } = format.layout();
+        let all_ones = ones(exponent_bits + fraction_bits);
+        let infinity = ones(exponent_bits) << fraction_bits;
+        let (largest, overflow, nan) = match specials {
+            Specials::Ieee => (infinity - 1, infinity, infinity | 1 << (fraction_bits - 1)),
+            Specials::NanAllOnes => (all_ones - 1, all_ones, all_ones),
+            Specials::NanNegativeZero => (all_ones, all_ones + 1, all_ones + 1),
+            Specials::Finite => (all_ones, all_ones, 0),
+        };
+        let mut bits = match magnitude {
+            Magnitude::Nan => nan,
+            Magnitude::Infinite => overflow,
+            Magnitude::Finite { significand: 0, .. } => 0,
+            Magnitude::Finite { significand, exponent } => {
+                let rounded = round(format, layout, significand, exponent);
+                if rounded > largest { overflow } else { rounded }
+            }
+        };
+        if format == FloatFormat::F80 {
+            let field = bits >> fraction_bits;
+            bits = field << 64 | u128::from(field != 0) << 63 | bits & ones(fraction_bits);
+        }
+        let unsigned =
+            format.is_exponent_only() || specials == Specials::NanNegativeZero && bits == 0;
+        Self::from_bits(format, bits | u128::from(negative && !unsigned) << (format.width() - 1))
+    }
+
+    /// The decimal text that MLIR writes, if there is one that reads back as the same bits.
+    pub(crate) fn decimal(self) -> Option<String> {
+        // Decimal literals are read as `f64` first, so other values of wider formats need hex.
+        let value = self.to_f64();
+        if !value.is_finite() || Self::from_f64(self.format, value) != self {
+            return None;
+        }
+        if value.fract() == 0.0 && value.abs() < 1e5 {
+            let sign = if value.is_sign_negative() { "-" } else { "" };
+            let digits = (value.abs() as u32).to_string();
+            return Some(format!(
+                "{sign}{}.{:0<6}e+0{}",
+                &digits[..1],
+                &digits[1..],
+                digits.len() - 1
+            ));
+        }
+        let double = Double::from_bits(value.to_bits().into());
+        let short = format!("{double:#0$.6}", 0);
+        let reads_back = match self.format.width() {
+            ..=64 => short.parse().is_ok_and(|read| Self::from_f64(self.format, read) == self),
+            _ => short.parse().is_ok_and(|read: Quad| {
+                read.to_bits() == self.convert(FloatFormat::F128).to_bits()
+            }),
+        };
+        if reads_back {
+            return Some(short);
+        }
+        let digits = 2 + (self.format.layout().fraction_bits as usize + 1) * 59 / 196;
+        Some(format!("{double:.digits$}")).filter(|text| text.contains('.'))
+    }
+}
+
+/// The exponent and fraction fields, side by side, nearest to `significand * 2^exponent`.
+fn round(format: FloatFormat, layout: Layout, significand: u128, exponent: i32) -> u128 {
+    let lowest_field = i32::from(!format.is_exponent_only());
+    let leading = exponent + significand.ilog2() as i32;
+    let field = (leading + layout.bias).max(lowest_field);
+    let dropped = field - layout.bias - layout.fraction_bits as i32 - exponent;
+    let kept = match dropped {
+        ..=0 => significand << -dropped,
+        1..=126 => {
+            let (kept, rest) = (significand >> dropped, significand & ones(dropped as u32));
+            let half = 1 << (dropped - 1);
+            kept + u128::from(rest > half || rest == half && kept & 1 == 1)
+        }
+        _ => 0,
+    };
+    // The leading bit of `kept`, and any carry out of it, add to the exponent field.
+    (((field as u128) << layout.fraction_bits) + kept).saturating_sub(1 << layout.fraction_bits)
+}
+
+impl fmt::Display for Float {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.decimal() {
+            Some(text) => f.write_str(&text),
+            None => write!(f, "0x{:X}", self.to_bits()),
+        }
+    }
+}
+
+impl fmt::Debug for Float {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{self} : {}", self.format.name())
+    }
+}

@@ -1,0 +1,47 @@
+//! Uniqued strings.
+
+use std::borrow::Cow;
+
+use crate::Context;
+use crate::context::{keep, uniqued_handle};
+
+uniqued_handle! {
+    /// A uniqued string: a name, or the contents of a string attribute. It need not be UTF-8.
+    Ident
+}
+
+impl Context {
+    /// The handle of a string.
+    pub fn ident(&self, text: impl AsRef<[u8]>) -> Ident {
+        self.intern_bytes(text.as_ref())
+    }
+
+    fn intern_bytes(&self, text: &[u8]) -> Ident {
+        Ident::at(
+            self.tables(|herd, t| t.idents.intern(text, |it| *it == text, || keep(herd, text))),
+        )
+    }
+
+    /// The handle of a string, if it has one already.
+    pub(crate) fn find_ident(&self, text: &[u8]) -> Option<Ident> {
+        self.tables(|_, t| t.idents.find(text, |it| *it == text)).map(Ident::at)
+    }
+}
+
+impl Ident {
+    /// The bytes.
+    #[inline]
+    pub fn as_bytes(self, ctx: &Context) -> &[u8] {
+        ctx.tables(|_, t| *t.idents.get(self.position()))
+    }
+
+    /// The text, if it is UTF-8.
+    pub fn as_str(self, ctx: &Context) -> Option<&str> {
+        str::from_utf8(self.as_bytes(ctx)).ok()
+    }
+
+    /// The text, with anything that is not UTF-8 replaced.
+    pub fn to_str_lossy(self, ctx: &Context) -> Cow<'_, str> {
+        String::from_utf8_lossy(self.as_bytes(ctx))
+    }
+}

@@ -1,0 +1,56 @@
+//! Types and attributes of unknown dialects.
+
+use bumpalo_herd::Herd;
+
+use crate::context::keep;
+use crate::{Attr, Blob, DistinctId, Ident};
+
+/// A type or attribute that no dialect here declares. Parsing makes one.
+///
+/// Its text may name aliases, distinct attributes, resources and symbols. It remembers what they
+/// stood for, so that their definitions are printed with it, and symbols count as used.
+#[doc(alias = "OpaqueType", alias = "OpaqueAttr")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Opaque<'a> {
+    pub(crate) dialect: Ident,
+    pub(crate) body: &'a [u8],
+    /// In the order of the text.
+    pub(crate) mentions: &'a [Mention],
+}
+
+/// A name in opaque text whose meaning lies outside it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Mention {
+    pub(crate) start: usize,
+    pub(crate) end: usize,
+    pub(crate) target: MentionTarget,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum MentionTarget {
+    /// `#name`, or `!name` with its type as an attribute. `None` if nothing defined the name.
+    Alias(Option<Attr>),
+    /// The number in `distinct[N]`.
+    Distinct(DistinctId),
+    /// The key in `dense_resource<key>`.
+    Resource(Ident, Option<Blob>),
+    /// `@name`, as a symbol reference.
+    Symbol(Attr),
+}
+
+impl<'a> Opaque<'a> {
+    /// The dialect's name: `t` in `!t.box<i32>`.
+    pub fn dialect(self) -> Ident {
+        self.dialect
+    }
+
+    /// The rest of the text: `box<i32>` in `!t.box<i32>` and in `!t<box<i32>>`.
+    pub fn body(self) -> &'a [u8] {
+        self.body
+    }
+
+    pub(crate) fn keep(self, herd: &Herd) -> Opaque<'_> {
+        let (body, mentions) = (keep(herd, self.body), keep(herd, self.mentions));
+        Opaque { dialect: self.dialect, body, mentions }
+    }
+}

@@ -1,0 +1,188 @@
+//! The two builtin ops, declared by hand because `#[op]` builds on this crate.
+
+use crate::schema::Syntax;
+use crate::schema::format::{Element, Format, Typed};
+use crate::{
+    Arity, Block, BlockCount, BuildArgs, DeclaredOp, Dialect, Ident, Ir, Op, OpSchema,
+    OperationState, Presence, PropertySchema, RegionSchema, Result, SymbolName, Traits, Type,
+    Value, ValueSchema, Values, symbols,
+};
+
+pub(crate) fn dialect() -> Dialect {
+    Dialect::new("builtin").op::<ModuleOp>().op::<UnrealizedConversionCastOp>()
+}
+
+/// Declares the typed handle of an op.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! typed_op {
+    ($(#[$meta:meta])* $visibility:vis struct $name:ident) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        $visibility struct $name($crate::Op);
+
+        impl $crate::AnyOp for $name {
+            #[inline]
+            fn from_op_unchecked(op: $crate::Op) -> Self {
+                Self(op)
+            }
+        }
+
+        impl ::core::convert::From<$name> for $crate::Op {
+            #[inline]
+            fn from(op: $name) -> Self {
+                op.0
+            }
+        }
+
+        impl ::core::ops::Deref for $name {
+            type Target = $crate::Op;
+
+            #[inline]
+            fn deref(&self) -> &$crate::Op {
+                &self.0
+            }
+        }
+    };
+}
+
+typed_op! {
+    /// `builtin.module`: the top of a file, and a symbol table.
+    ///
+    /// Build it from `()`, or from a name. It starts with its one block.
+    pub struct ModuleOp
+}
+
+impl DeclaredOp for ModuleOp {
+    const NAME: &'static str = "builtin.module";
+    const SCHEMA: &'static OpSchema = &{
+        let mut schema = OpSchema::new(Self::NAME);
+        schema.summary = "The top of a file, and a symbol table.";
+        schema.traits = (Traits::ISOLATED.union(Traits::SYMBOL).union(Traits::SYMBOL_TABLE)).union(
+            Traits::NO_TERMINATOR.union(Traits::GRAPH_REGIONS).union(Traits::NO_REGION_ARGUMENTS),
+        );
+        schema.properties = &const {
+            [
+                PropertySchema::of::<SymbolName>(symbols::NAME, Presence::Optional),
+                PropertySchema::of::<Ident>(symbols::VISIBILITY, Presence::Optional),
+            ]
+        };
+        schema.regions = &const {
+            [RegionSchema { blocks: BlockCount::One, ..RegionSchema::new("body", Arity::One) }]
+        };
+        schema.default_dialect = Some("builtin");
+        schema.hooks.verify = Some(verify_module);
+        schema.hooks.syntax = Syntax::Format(&Format {
+            elements: &[
+                Element::Optional {
+                    anchor: &Element::Property(0),
+                    then: &[Element::Space, Element::Property(0)],
+                    otherwise: &[],
+                },
+                Element::AttrDict { keyword: true },
+                Element::Space,
+                Element::Regions(Some(0)),
+            ],
+            inference: &[],
+            shown_properties: 1,
+        });
+        schema
+    };
+}
+
+fn verify_module(op: Op, ir: &Ir) -> Result<()> {
+    let mut names = op.discardable_attrs(ir).iter().map(|attr| attr.name.to_str_lossy(ir));
+    match names.find(|name| !name.contains('.')) {
+        Some(name) => Err(op.error(
+            ir,
+            format_args!("can only have attributes with dialect-prefixed names, not '{name}'"),
+        )),
+        None => Ok(()),
+    }
+}
+
+impl ModuleOp {
+    /// The block that holds its ops. It panics if a broken module has none.
+    #[inline]
+    #[track_caller]
+    pub fn body(self, ir: &Ir) -> Block {
+        self.region_at(ir, 0).entry(ir).expect("the module has no block")
+    }
+}
+
+impl BuildArgs<ModuleOp> for () {
+    fn fill(self, _: &Ir, state: &mut OperationState) {
+        state.add_region_with_block();
+    }
+}
+
+impl BuildArgs<ModuleOp> for &str {
+    fn fill(self, ir: &Ir, state: &mut OperationState) {
+        state.add_region_with_block().add_attr(ir.named_attr(symbols::NAME, ir.string_attr(self)));
+    }
+}
+
+typed_op! {
+    /// `builtin.unrealized_conversion_cast`: stands between old and new types during a conversion.
+    ///
+    /// Build it from the result types and the inputs.
+    pub struct UnrealizedConversionCastOp
+}
+
+impl DeclaredOp for UnrealizedConversionCastOp {
+    const NAME: &'static str = "builtin.unrealized_conversion_cast";
+    const SCHEMA: &'static OpSchema = &{
+        let mut schema = OpSchema::new(Self::NAME);
+        schema.summary = "Stands between old and new types during a conversion.";
+        schema.traits = Traits::PURE;
+        schema.operands = &const { [ValueSchema::new("inputs", Arity::Variadic)] };
+        schema.results = &const { [ValueSchema::new("outputs", Arity::Variadic)] };
+        schema.hooks.verify = Some(|op, ir| {
+            if op.results(ir).is_empty() {
+                Err(op.error(ir, "needs at least one result"))
+            } else {
+                Ok(())
+            }
+        });
+        schema.hooks.syntax = Syntax::Format(&Format {
+            elements: &[
+                Element::Optional {
+                    anchor: &Element::Operands(Some(0)),
+                    then: &[
+                        Element::Space,
+                        Element::Operands(Some(0)),
+                        Element::Literal(":", " : "),
+                        Element::Types(Typed::Operands(Some(0))),
+                    ],
+                    otherwise: &[],
+                },
+                Element::Literal("to", " to "),
+                Element::Types(Typed::Results(Some(0))),
+                Element::AttrDict { keyword: false },
+            ],
+            inference: &[],
+            shown_properties: 0,
+        });
+        schema
+    };
+}
+
+impl UnrealizedConversionCastOp {
+    /// The values of the old types.
+    pub fn inputs(self, ir: &Ir) -> Values<'_> {
+        self.operands(ir)
+    }
+
+    /// The values of the new types.
+    pub fn outputs(self, ir: &Ir) -> Values<'_> {
+        self.results(ir)
+    }
+}
+
+impl<T: AsRef<[Type]>, V: AsRef<[Value]>> BuildArgs<UnrealizedConversionCastOp> for (T, V) {
+    fn fill(self, _: &Ir, state: &mut OperationState) {
+        state
+            .add_results(self.0.as_ref().iter().copied())
+            .add_operands(self.1.as_ref().iter().copied());
+    }
+}

@@ -1,0 +1,422 @@
+//! The builtin types.
+
+use bumpalo_herd::Herd;
+
+use super::nested::Summary;
+use crate::context::{keep, uniqued_handle};
+use crate::{Attr, AttrKind, Context, Diagnostic, FloatFormat, Opaque, Parameters, Result};
+
+uniqued_handle! {
+    /// A type. [`kind`](Self::kind) shows what is in it, and [`Context`] makes one.
+    Type
+}
+
+/// Whether an integer type says how to read its top bit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Signedness {
+    /// `i32`: each op decides.
+    Signless,
+    /// `si32`
+    Signed,
+    /// `ui32`
+    Unsigned,
+}
+
+/// A size, stride or offset; `None` is `?`, known only at run time.
+pub type Dim = Option<i64>;
+
+/// The contents of a [`Type`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum TypeKind<'a> {
+    /// `i32`, `si8`, `ui64`
+    Int {
+        /// The number of bits, below 2^24.
+        width: u32,
+        /// How to read the top bit.
+        signedness: Signedness,
+    },
+    /// `index`
+    Index,
+    /// `f32`, `bf16` and the others.
+    Float(FloatFormat),
+    /// `none`
+    None,
+    /// `complex<f32>`
+    Complex(Type),
+    /// `tuple<i32, f32>`
+    Tuple(&'a [Type]),
+    /// `(i32, i32) -> i1`
+    Function {
+        /// The arguments.
+        inputs: &'a [Type],
+        /// The results.
+        results: &'a [Type],
+    },
+    /// `vector<2x[4]xf32>`
+    Vector {
+        /// The sizes, all known and positive.
+        shape: &'a [Dim],
+        /// For each size, whether it is in brackets.
+        scalable: &'a [bool],
+        /// The type of an element.
+        element: Type,
+    },
+    /// `tensor<2x?xf32>`, `tensor<*xf32>`
+    Tensor {
+        /// The sizes, if the rank is known.
+        shape: Option<&'a [Dim]>,
+        /// The type of an element.
+        element: Type,
+        /// Anything more that a dialect says of a ranked tensor.
+        encoding: Option<Attr>,
+    },
+    /// `memref<4xf32, strided<[2]>, 1>`, `memref<*xf32>`
+    MemRef {
+        /// The sizes, if the rank is known.
+        shape: Option<&'a [Dim]>,
+        /// The type of an element.
+        element: Type,
+        /// The layout, unless it is the identity.
+        layout: Option<Attr>,
+        /// The memory space, unless it is the default.
+        memory_space: Option<Attr>,
+    },
+    /// A type that a dialect declares. [`Type::downcast`] reads it.
+    Dialect(Parameters<'a>),
+    /// A type that no dialect here declares, kept as text.
+    Opaque(Opaque<'a>),
+}
+
+pub(crate) const MAX_INT_WIDTH: u32 = (1 << 24) - 1;
+
+const fn signless(width: u32) -> TypeKind<'static> {
+    TypeKind::Int { width, signedness: Signedness::Signless }
+}
+
+/// Every context interns these first, so that getting one takes no lock.
+const COMMON: [TypeKind<'static>; 8] = [
+    signless(1),
+    signless(8),
+    signless(16),
+    signless(32),
+    signless(64),
+    TypeKind::Index,
+    TypeKind::Float(FloatFormat::F32),
+    TypeKind::Float(FloatFormat::F64),
+];
+
+impl Type {
+    pub(crate) const I1: Self = Self::at(0);
+    pub(crate) const I32: Self = Self::at(3);
+    pub(crate) const I64: Self = Self::at(4);
+    pub(crate) const INDEX: Self = Self::at(5);
+    pub(crate) const F32: Self = Self::at(6);
+    pub(crate) const F64: Self = Self::at(7);
+}
+
+impl Context {
+    pub(crate) fn intern_common_types(&self) {
+        for kind in COMMON {
+            self.intern_type(kind);
+        }
+    }
+
+    pub(crate) fn intern_type(&self, kind: TypeKind<'_>) -> Type {
+        Type::at(self.tables(|herd, t| {
+            t.types.intern(
+                kind,
+                |it| it.0 == kind,
+                || (kind.keep(herd), Summary::of_type(self, kind)),
+            )
+        }))
+    }
+
+    /// The type with these contents, or what is wrong with them.
+    pub fn try_type(&self, mut kind: TypeKind<'_>) -> Result<Type> {
+        if let TypeKind::MemRef { layout, memory_space, .. } = &mut kind {
+            *memory_space = memory_space.filter(|a| !a.as_int(self).is_some_and(|n| n.is_zero()));
+            let given = *layout;
+            *layout = layout.filter(|attr| match attr.kind(self) {
+                AttrKind::AffineMap(map) => !map.is_identity(self),
+                _ => true,
+            });
+            kind.check_layout(self, given).map_err(Diagnostic::new)?;
+        }
+        kind.check(self).map_err(Diagnostic::new)?;
+        Ok(self.intern_type(kind))
+    }
+
+    /// The type with these contents.
+    ///
+    /// # Panics
+    ///
+    /// Where [`try_type`](Self::try_type) fails, as do the shorthands below.
+    #[track_caller]
+    pub fn ty(&self, kind: TypeKind<'_>) -> Type {
+        Diagnostic::or_panic(self.try_type(kind))
+    }
+
+    /// The signless integer type of `width` bits.
+    #[inline]
+    #[track_caller]
+    pub fn int_type(&self, width: u32) -> Type {
+        match width {
+            1 => Type::I1,
+            8 | 16 | 32 | 64 => Type::at(width.ilog2() - 2),
+            _ => self.ty(signless(width)),
+        }
+    }
+
+    /// `i1`
+    #[inline]
+    pub fn bool_type(&self) -> Type {
+        Type::I1
+    }
+
+    /// `index`
+    #[inline]
+    pub fn index_type(&self) -> Type {
+        Type::INDEX
+    }
+
+    /// `f32`
+    #[inline]
+    pub fn f32_type(&self) -> Type {
+        Type::F32
+    }
+
+    /// `f64`
+    #[inline]
+    pub fn f64_type(&self) -> Type {
+        Type::F64
+    }
+
+    /// The float type of `format`.
+    pub fn float_type(&self, format: FloatFormat) -> Type {
+        match format {
+            FloatFormat::F32 => Type::F32,
+            FloatFormat::F64 => Type::F64,
+            _ => self.intern_type(TypeKind::Float(format)),
+        }
+    }
+
+    /// `(inputs) -> (results)`
+    pub fn function_type(&self, inputs: &[Type], results: &[Type]) -> Type {
+        self.intern_type(TypeKind::Function { inputs, results })
+    }
+
+    /// `tuple<members>`
+    pub fn tuple_type(&self, members: &[Type]) -> Type {
+        self.intern_type(TypeKind::Tuple(members))
+    }
+
+    /// A ranked tensor type without an encoding.
+    #[track_caller]
+    pub fn tensor_type(&self, shape: &[Dim], element: Type) -> Type {
+        self.ty(TypeKind::Tensor { shape: Some(shape), element, encoding: None })
+    }
+
+    /// A vector type with no scalable size.
+    #[track_caller]
+    pub fn vector_type(&self, shape: &[i64], element: Type) -> Type {
+        let shape: Vec<Dim> = shape.iter().copied().map(Some).collect();
+        self.ty(TypeKind::Vector { shape: &shape, scalable: &vec![false; shape.len()], element })
+    }
+}
+
+impl Type {
+    /// The contents.
+    #[inline]
+    pub fn kind(self, ctx: &Context) -> TypeKind<'_> {
+        ctx.tables(|_, t| t.types.get(self.position()).0)
+    }
+
+    /// The width of an integer type of any signedness. `index` has none.
+    #[inline]
+    pub fn int_width(self, ctx: &Context) -> Option<u32> {
+        match self.kind(ctx) {
+            TypeKind::Int { width, .. } => Some(width),
+            _ => None,
+        }
+    }
+
+    /// The format of a float type.
+    #[inline]
+    pub fn float_format(self, ctx: &Context) -> Option<FloatFormat> {
+        match self.kind(ctx) {
+            TypeKind::Float(format) => Some(format),
+            _ => None,
+        }
+    }
+
+    /// The width and signedness of an integer type, or of `index` as attributes store it.
+    #[inline]
+    pub(crate) fn int_storage(self, ctx: &Context) -> Option<(u32, Signedness)> {
+        match self.kind(ctx) {
+            TypeKind::Int { width, signedness } => Some((width, signedness)),
+            TypeKind::Index => Some((64, Signedness::Signed)),
+            _ => None,
+        }
+    }
+
+    /// The inputs and results of a function type.
+    #[inline]
+    pub fn signature(self, ctx: &Context) -> Option<(&[Type], &[Type])> {
+        match self.kind(ctx) {
+            TypeKind::Function { inputs, results } => Some((inputs, results)),
+            _ => None,
+        }
+    }
+
+    /// The sizes of a vector, or of a ranked tensor or memref.
+    pub fn shape(self, ctx: &Context) -> Option<&[Dim]> {
+        match self.kind(ctx) {
+            TypeKind::Vector { shape, .. } => Some(shape),
+            TypeKind::Tensor { shape, .. } | TypeKind::MemRef { shape, .. } => shape,
+            _ => None,
+        }
+    }
+
+    /// Whether both could have one shape at run time: the ranks and sizes agree where both are known.
+    pub fn is_shape_compatible(self, ctx: &Context, other: Type) -> bool {
+        self.shape(ctx).zip(other.shape(ctx)).is_none_or(|(ours, theirs)| {
+            ours.len() == theirs.len()
+                && ours.iter().zip(theirs).all(|(a, b)| a == b || a.is_none() || b.is_none())
+        })
+    }
+
+    /// The product of the sizes, if all are known and it fits.
+    pub fn element_count(self, ctx: &Context) -> Option<u64> {
+        let shape = self.shape(ctx).filter(|shape| !shape.contains(&None))?;
+        if shape.contains(&Some(0)) {
+            return Some(0);
+        }
+        shape.iter().flatten().try_fold(1u64, |count, &size| count.checked_mul(size as u64))
+    }
+
+    /// The element type of a vector, tensor or memref.
+    #[inline]
+    pub fn element_type(self, ctx: &Context) -> Option<Type> {
+        match self.kind(ctx) {
+            TypeKind::Vector { element, .. }
+            | TypeKind::Tensor { element, .. }
+            | TypeKind::MemRef { element, .. } => Some(element),
+            _ => None,
+        }
+    }
+
+    /// The same vector, tensor or memref with other elements. For any other type, `new` itself.
+    ///
+    /// # Panics
+    ///
+    /// If the container cannot hold `new`.
+    #[track_caller]
+    pub fn with_element_type(self, ctx: &Context, new: Type) -> Type {
+        let mut kind = self.kind(ctx);
+        match &mut kind {
+            TypeKind::Vector { element, .. }
+            | TypeKind::Tensor { element, .. }
+            | TypeKind::MemRef { element, .. } => *element = new,
+            _ => return new,
+        }
+        ctx.ty(kind)
+    }
+}
+
+impl TypeKind<'_> {
+    fn keep(self, herd: &Herd) -> TypeKind<'_> {
+        let shape_of = |shape: Option<&[Dim]>| shape.map(|shape| keep(herd, shape));
+        match self {
+            Self::Int { width, signedness } => TypeKind::Int { width, signedness },
+            Self::Index => TypeKind::Index,
+            Self::Float(format) => TypeKind::Float(format),
+            Self::None => TypeKind::None,
+            Self::Complex(element) => TypeKind::Complex(element),
+            Self::Tuple(members) => TypeKind::Tuple(keep(herd, members)),
+            Self::Function { inputs, results } => {
+                TypeKind::Function { inputs: keep(herd, inputs), results: keep(herd, results) }
+            }
+            Self::Vector { shape, scalable, element } => TypeKind::Vector {
+                shape: keep(herd, shape),
+                scalable: keep(herd, scalable),
+                element,
+            },
+            Self::Tensor { shape, element, encoding } => {
+                TypeKind::Tensor { shape: shape_of(shape), element, encoding }
+            }
+            Self::MemRef { shape, element, layout, memory_space } => {
+                TypeKind::MemRef { shape: shape_of(shape), element, layout, memory_space }
+            }
+            Self::Dialect(parameters) => TypeKind::Dialect(parameters.keep(herd)),
+            Self::Opaque(opaque) => TypeKind::Opaque(opaque.keep(herd)),
+        }
+    }
+
+    fn check(self, ctx: &Context) -> Result<(), &'static str> {
+        use TypeKind::*;
+        let require = |holds: bool, problem| if holds { Ok(()) } else { Err(problem) };
+        // What a foreign type may be an element of is for its own dialect to say.
+        let is_scalar =
+            |kind| matches!(kind, Int { .. } | Index | Float(_) | Dialect(_) | Opaque(_));
+        let is_value = |kind| is_scalar(kind) || matches!(kind, Complex(_) | Vector { .. });
+        let check_sizes = |shape: Option<&[Dim]>| {
+            let negative = shape.unwrap_or_default().iter().flatten().any(|&size| size < 0);
+            require(!negative, "sizes may not be negative")
+        };
+        match self {
+            Int { width, .. } => {
+                require(width <= MAX_INT_WIDTH, "integer bitwidth is limited to 16777215 bits")
+            }
+            Complex(element) => require(
+                matches!(element.kind(ctx), Int { .. } | Float(_)),
+                "the parts of a complex number must be integers or floats",
+            ),
+            Vector { shape, scalable, element } => {
+                let positive = shape.iter().all(|size| size.is_some_and(|size| size > 0));
+                require(positive, "vector types must have positive constant sizes")?;
+                require(shape.len() == scalable.len(), "a vector has one scalable flag a size")?;
+                require(is_scalar(element.kind(ctx)), "invalid vector element type")
+            }
+            Tensor { shape, element, encoding } => {
+                check_sizes(shape)?;
+                require(
+                    shape.is_some() || encoding.is_none(),
+                    "an unranked tensor has no encoding",
+                )?;
+                require(is_value(element.kind(ctx)), "invalid tensor element type")
+            }
+            MemRef { shape, element, memory_space, .. } => {
+                check_sizes(shape)?;
+                let is_space = |space: Attr| {
+                    use AttrKind as A;
+                    let kind = space.kind(ctx);
+                    matches!(kind, A::Int(_) | A::String { .. } | A::Dict(_))
+                        || matches!(kind, A::Dialect(_) | A::Opaque { .. })
+                };
+                require(memory_space.is_none_or(is_space), "unsupported memory space attribute")?;
+                let element = element.kind(ctx);
+                require(
+                    is_value(element) || matches!(element, MemRef { .. }),
+                    "invalid memref element type",
+                )
+            }
+            Dialect(parameters) => {
+                require(parameters.schema(ctx).is_type, "an attribute is no type")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn check_layout(self, ctx: &Context, layout: Option<Attr>) -> Result<(), &'static str> {
+        let (Self::MemRef { shape, .. }, Some(layout)) = (self, layout) else { return Ok(()) };
+        let rank = shape.ok_or("an unranked memref has no layout")?.len();
+        let layout_rank = match layout.kind(ctx) {
+            AttrKind::AffineMap(map) => map.dims as usize,
+            AttrKind::Strided { strides, .. } => strides.len(),
+            AttrKind::Dialect(_) | AttrKind::Opaque { .. } => rank,
+            _ => return Err("a memref's layout must be an affine map or strides"),
+        };
+        if layout_rank == rank { Ok(()) } else { Err("the layout's rank is not the memref's") }
+    }
+}

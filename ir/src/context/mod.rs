@@ -1,0 +1,142 @@
+//! The owner of all that is immutable and uniqued.
+
+mod interner;
+pub(crate) mod registry;
+
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use bumpalo_herd::Herd;
+
+use self::interner::Interner;
+use self::registry::Registry;
+use crate::builtin::nested::Summary;
+use crate::{AffineKind, AttrKind, Dialects, Ident, LocKind, TypeKind};
+
+/// Holds strings, types, attributes, locations and the dialects.
+///
+/// Everything in it is immutable and uniqued, so its 4-byte handles are equal when their contents
+/// are. It is a cheap `Clone`, and interns through `&self`, so [`Ir`](crate::Ir)s on many threads
+/// can share one. Reading takes no lock; interning takes a short one. Nothing is freed until the
+/// last clone is dropped.
+///
+/// A handle means nothing to another `Context`, and that mistake is not always caught.
+///
+/// ```
+/// # use regionir_ir::{Context, Dialects};
+/// let ctx = Context::new(Dialects::new());
+/// let matrix = ctx.tensor_type(&[Some(2), None], ctx.f32_type());
+/// assert_eq!(ctx.parse_type("tensor<2x?xf32>").unwrap(), matrix);
+/// ```
+#[doc(alias = "MLIRContext")]
+#[derive(Clone)]
+pub struct Context(Arc<Shared>);
+
+struct Shared {
+    tables: TablesInHerd,
+    registry: Registry,
+    distinct_ids: AtomicU64,
+}
+
+self_cell::self_cell!(
+    struct TablesInHerd {
+        owner: Herd,
+        #[not_covariant]
+        dependent: Tables,
+    }
+);
+
+#[derive(Default)]
+pub(crate) struct Tables<'a> {
+    pub(crate) idents: Interner<&'a [u8]>,
+    pub(crate) types: Interner<(TypeKind<'a>, Summary)>,
+    pub(crate) attrs: Interner<(AttrKind<'a>, Summary)>,
+    pub(crate) locs: Interner<(LocKind<'a>, Summary)>,
+    /// The runs of lines that packed locations point into: a file and a run's number.
+    pub(crate) line_runs: Interner<(Ident, u32)>,
+    pub(crate) affine_exprs: Interner<(AffineKind, Summary)>,
+}
+
+/// Copies a slice into the context.
+pub(crate) fn keep<'a, T: Copy>(herd: &'a Herd, items: &[T]) -> &'a [T] {
+    if items.is_empty() { &[] } else { herd.get().alloc_slice_copy(items) }
+}
+
+impl Context {
+    /// A context that knows `dialects` and the builtin one.
+    ///
+    /// # Panics
+    ///
+    /// If two dialects, or two of their ops, types or attributes, have the same name.
+    #[track_caller]
+    pub fn new(dialects: impl Into<Dialects>) -> Self {
+        let mut ctx = Self(Arc::new(Shared {
+            tables: TablesInHerd::new(Herd::new(), |_| Tables::default()),
+            registry: Registry::new(dialects.into()),
+            distinct_ids: AtomicU64::new(0),
+        }));
+        ctx.intern_common_types();
+        ctx.intern_common_attrs();
+        ctx.intern_unknown_loc();
+        let interned = ctx.registry().intern_properties(&ctx);
+        let shared = Arc::get_mut(&mut ctx.0).expect("no default value keeps its context");
+        shared.registry.set_properties(interned);
+        ctx
+    }
+
+    #[inline]
+    pub(crate) fn tables<'c, R>(
+        &'c self,
+        read: impl for<'a> FnOnce(&'a Herd, &'c Tables<'a>) -> R,
+    ) -> R {
+        self.0.tables.with_dependent(read)
+    }
+
+    #[inline]
+    pub(crate) fn registry(&self) -> &Registry {
+        &self.0.registry
+    }
+
+    pub(crate) fn next_distinct_id(&self) -> u64 {
+        self.0.distinct_ids.fetch_add(1, Ordering::Relaxed)
+    }
+}
+
+/// Two contexts are equal if one is a clone of the other.
+impl PartialEq for Context {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Context {}
+
+impl fmt::Debug for Context {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let dialects: Vec<_> = self.dialects().map(|dialect| dialect.name()).collect();
+        f.debug_struct("Context").field("dialects", &dialects).finish_non_exhaustive()
+    }
+}
+
+/// Declares the 4-byte handle of something uniqued.
+macro_rules! uniqued_handle {
+    ($(#[$meta:meta])* $name:ident) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub struct $name(std::num::NonZeroU32);
+
+        impl $name {
+            #[inline]
+            pub(crate) const fn at(position: u32) -> Self {
+                Self(std::num::NonZeroU32::MIN.saturating_add(position))
+            }
+
+            #[inline]
+            pub(crate) const fn position(self) -> u32 {
+                self.0.get() - 1
+            }
+        }
+    };
+}
+pub(crate) use uniqued_handle;

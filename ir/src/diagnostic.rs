@@ -1,0 +1,206 @@
+//! Errors and warnings, with their places.
+
+use std::fmt::{self, Write};
+
+use crate::{Context, Ir, Loc, Op};
+
+/// A result whose error is a [`Diagnostic`].
+pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
+
+/// How grave a [`Diagnostic`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Severity {
+    /// The work failed.
+    Error,
+    /// The work went on.
+    Warning,
+    /// More about another diagnostic.
+    Note,
+}
+
+/// A message about text or IR. It owns all that it shows.
+///
+/// It displays as `file:line:col: error: message`, then the source line with a caret if that is
+/// known, then its notes. Columns count bytes, as MLIR's do.
+#[derive(Clone)]
+pub struct Diagnostic(Box<Contents>);
+
+#[derive(Clone)]
+struct Contents {
+    severity: Severity,
+    message: String,
+    position: Option<(String, u32, u32)>,
+    excerpt: Option<String>,
+    op: Option<Op>,
+    notes: Vec<Diagnostic>,
+}
+
+/// The most that is shown of a line on each side of the caret, and of a message.
+const EXCERPT_BYTES: usize = 100;
+const MESSAGE_BYTES: usize = 2000;
+
+impl Diagnostic {
+    /// An error with no place.
+    #[cold]
+    pub fn new(message: impl fmt::Display) -> Self {
+        let mut message = message.to_string();
+        if let Some(end) = (MESSAGE_BYTES..message.len()).find(|&end| message.is_char_boundary(end))
+        {
+            message.replace_range(end.., "...");
+        }
+        let (position, excerpt, op, notes) = (None, None, None, Vec::new());
+        Self(Box::new(Contents {
+            severity: Severity::Error,
+            message,
+            position,
+            excerpt,
+            op,
+            notes,
+        }))
+    }
+
+    /// Places it at the first file position in `loc`, if there is one.
+    #[must_use]
+    pub fn at(self, ctx: &Context, loc: Loc) -> Self {
+        match loc.file_span(ctx) {
+            Some(span) => self.at_position(&span.file.to_str_lossy(ctx), span.line, span.column),
+            None => self,
+        }
+    }
+
+    pub(crate) fn at_position(mut self, file: &str, line: u32, column: u32) -> Self {
+        (self.0.position, self.0.excerpt) = (Some((file.to_owned(), line, column)), None);
+        self
+    }
+
+    /// Makes it a warning.
+    #[must_use]
+    pub fn into_warning(mut self) -> Self {
+        self.0.severity = Severity::Warning;
+        self
+    }
+
+    /// Adds `note` below it.
+    #[must_use]
+    pub fn with_note(mut self, mut note: Diagnostic) -> Self {
+        note.0.severity = Severity::Note;
+        self.0.notes.push(note);
+        self
+    }
+
+    /// Adds the source line wherever it or a note points into `file`, whose whole text is `text`.
+    #[must_use]
+    pub fn with_source(self, file: &str, text: impl AsRef<[u8]>) -> Self {
+        self.with_source_from(file, crate::parse::strip_byte_order_mark(text.as_ref()), 1)
+    }
+
+    /// Like `with_source`, for text that starts at `first_line` of its file.
+    pub(crate) fn with_source_from(mut self, file: &str, text: &[u8], first_line: u32) -> Self {
+        if let Some((name, line, column)) = &self.0.position
+            && name == file
+            && let Some(skipped) = line.checked_sub(first_line)
+            && let Some(line) = text.split(|&byte| byte == b'\n').nth(skipped as usize)
+        {
+            self.0.excerpt = Some(excerpt(line, column.saturating_sub(1) as usize));
+        }
+        let notes = std::mem::take(&mut self.0.notes).into_iter();
+        self.0.notes = notes.map(|note| note.with_source_from(file, text, first_line)).collect();
+        self
+    }
+
+    /// How grave it is.
+    pub fn severity(&self) -> Severity {
+        self.0.severity
+    }
+
+    /// The message alone.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// The file, line and column.
+    pub fn position(&self) -> Option<(&str, u32, u32)> {
+        self.0.position.as_ref().map(|(file, line, column)| (file.as_str(), *line, *column))
+    }
+
+    /// The op that it is about, which may since have been erased.
+    pub fn op(&self) -> Option<Op> {
+        self.0.op
+    }
+
+    /// The notes.
+    pub fn notes(&self) -> &[Diagnostic] {
+        &self.0.notes
+    }
+
+    #[track_caller]
+    pub(crate) fn or_panic<T>(result: Result<T>) -> T {
+        match result {
+            Ok(value) => value,
+            Err(error) => panic!("{}", error.message()),
+        }
+    }
+}
+
+impl Op {
+    /// An error that reads `'name' op message`, at this op or the nearest round it with a position.
+    #[doc(alias = "emitOpError")]
+    #[cold]
+    #[track_caller]
+    pub fn error(self, ir: &Ir, message: impl fmt::Display) -> Diagnostic {
+        let mut error = Diagnostic::new(format_args!("'{}' op {message}", self.name(ir)));
+        error.0.op = Some(self);
+        let mut locs = [self].into_iter().chain(self.ancestors(ir)).map(|op| op.loc(ir));
+        match locs.find(|loc| loc.file_span(ir).is_some()) {
+            Some(loc) => error.at(ir, loc),
+            None => error,
+        }
+    }
+}
+
+/// A control character could move the cursor or restyle the terminal.
+fn printable(character: char) -> char {
+    if character.is_control() && character != '\t' {
+        char::REPLACEMENT_CHARACTER
+    } else {
+        character
+    }
+}
+
+/// `line`, clipped, over a caret at the byte `offset`.
+fn excerpt(line: &[u8], offset: usize) -> String {
+    let line = line.strip_suffix(b"\r").unwrap_or(line);
+    let offset = offset.min(line.len());
+    let (start, end) =
+        (offset.saturating_sub(EXCERPT_BYTES), line.len().min(offset + EXCERPT_BYTES));
+    let shown = |bytes| String::from_utf8_lossy(bytes).chars().map(printable).collect::<String>();
+    let dots = |is_clipped| if is_clipped { "..." } else { "" };
+    let before = format!("{}{}", dots(start > 0), shown(&line[start..offset]));
+    let margin: String = before.chars().map(|it| if it == '\t' { it } else { ' ' }).collect();
+    format!("{before}{}{}\n{margin}^", shown(&line[offset..end]), dots(end < line.len()))
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let place = self.position().map(|(file, line, column)| format!("{file}:{line}:{column}: "));
+        let severity = match self.0.severity {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+            Severity::Note => "note",
+        };
+        let heading = format!("{}{severity}: {}", place.unwrap_or_default(), self.0.message);
+        heading.chars().try_for_each(|character| f.write_char(printable(character)))?;
+        self.0.excerpt.iter().try_for_each(|excerpt| write!(f, "\n{excerpt}"))?;
+        self.0.notes.iter().try_for_each(|note| write!(f, "\n{note}"))
+    }
+}
+
+/// The same as `Display`, so that `unwrap` and `main` show it well.
+impl fmt::Debug for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Diagnostic {}

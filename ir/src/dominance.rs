@@ -1,0 +1,279 @@
+//! Dominance and post-dominance.
+
+use hashbrown::HashMap;
+
+use crate::{Block, Definition, HandleSet, Ir, Op, Region, Value};
+
+const NONE: usize = usize::MAX;
+
+/// The dominator or post-dominator tree of one region's blocks, as they were when it was made.
+///
+/// Making it takes O(edges × log blocks), by Lengauer and Tarjan's method; each query is O(1).
+#[derive(Clone, Debug)]
+pub struct DominatorTree {
+    /// The reachable blocks, in the order of a depth-first search. Node `i + 1` is block `i`, and
+    /// node 0 stands above the entry, or above all the exits.
+    blocks: HandleSet<Block>,
+    parents: Vec<usize>,
+    /// For each node, the span that it and all below it take in a pre-order of the tree.
+    spans: Vec<(usize, usize)>,
+}
+
+impl DominatorTree {
+    /// The tree in which a block is above those that every path from the entry reaches through it.
+    pub fn new(ir: &Ir, region: Region) -> Self {
+        Self::build(
+            region.entry(ir),
+            |block| block.successors(ir),
+            |block| block.predecessors(ir),
+            |_| false,
+        )
+    }
+
+    /// The tree in which a block is above those from which every path to an exit goes through it.
+    /// In a loop with no way out, the last block counts as an exit.
+    pub fn post(ir: &Ir, region: Region) -> Self {
+        let is_exit = |block: Block| block.successors(ir).len() == 0;
+        let roots =
+            region.blocks(ir).filter(|&block| is_exit(block)).chain(region.blocks(ir).rev());
+        Self::build(roots, |block| block.predecessors(ir), |block| block.successors(ir), is_exit)
+    }
+
+    fn build<Forward: Iterator<Item = Block>, Backward: Iterator<Item = Block>>(
+        roots: impl IntoIterator<Item = Block>,
+        forward: impl Fn(Block) -> Forward,
+        backward: impl Fn(Block) -> Backward,
+        is_exit: impl Fn(Block) -> bool,
+    ) -> Self {
+        let (mut blocks, mut search_parents) = (HandleSet::new(), vec![0]);
+        let mut path = Vec::new();
+        for root in roots {
+            let mut next = Some((0, root));
+            while let Some((parent, block)) = next {
+                if blocks.insert(block) {
+                    search_parents.push(parent);
+                    path.push((blocks.len(), forward(block)));
+                }
+                next = None;
+                while let (None, Some((node, edges))) = (next, path.last_mut()) {
+                    next = edges.next().map(|block| (*node, block));
+                    if next.is_none() {
+                        path.pop();
+                    }
+                }
+            }
+        }
+        let parents = immediate_dominators(&search_parents, |node| {
+            let block = blocks[node - 1];
+            let sources = backward(block).filter_map(|source| Some(blocks.index_of(source)? + 1));
+            sources.chain((search_parents[node] == 0 || is_exit(block)).then_some(0))
+        });
+
+        // A dominator precedes its children in the search, so two sweeps lay the tree out.
+        let mut sizes = vec![1; parents.len()];
+        for node in (1..parents.len()).rev() {
+            sizes[parents[node]] += sizes[node];
+        }
+        let mut spans = vec![(0, 1); parents.len()];
+        for node in 1..parents.len() {
+            let start = spans[parents[node]].1;
+            spans[parents[node]].1 += sizes[node];
+            spans[node] = (start, start + 1);
+        }
+        Self { blocks, parents, spans }
+    }
+
+    fn node(&self, block: Block) -> Option<usize> {
+        Some(self.blocks.index_of(block)? + 1)
+    }
+
+    /// Whether the tree has `block`: for dominators, whether the entry reaches it.
+    pub fn is_reachable(&self, block: Block) -> bool {
+        self.blocks.contains(block)
+    }
+
+    /// The block just above `block`.
+    #[doc(alias = "getIDom")]
+    pub fn parent(&self, block: Block) -> Option<Block> {
+        self.blocks.get(self.parents[self.node(block)?].checked_sub(1)?)
+    }
+
+    /// Whether `a` is `b` or above it. As in MLIR, everything dominates an unreachable block.
+    pub fn dominates(&self, a: Block, b: Block) -> bool {
+        let Some(b) = self.node(b) else { return true };
+        self.node(a).is_some_and(|a| (self.spans[a].0..self.spans[a].1).contains(&self.spans[b].0))
+    }
+
+    /// The lowest block that dominates both. It costs the depth of the tree.
+    pub fn nearest_common_dominator(&self, a: Block, b: Block) -> Option<Block> {
+        std::iter::successors(Some(a), |&a| self.parent(a)).find(|&a| self.dominates(a, b))
+    }
+
+    /// The reachable blocks, each just before all those that it dominates.
+    pub fn pre_order(&self) -> Vec<Block> {
+        let mut blocks = self.blocks.to_vec();
+        for (block, span) in self.blocks.iter().zip(&self.spans[1..]) {
+            blocks[span.0 - 1] = block;
+        }
+        blocks
+    }
+}
+
+/// Lengauer-Tarjan with path compression, on nodes numbered by a depth-first search from node 0.
+fn immediate_dominators<I: Iterator<Item = usize>>(
+    parents: &[usize],
+    sources: impl Fn(usize) -> I,
+) -> Vec<usize> {
+    let count = parents.len();
+    let (mut semi, mut best): (Vec<_>, Vec<_>) = ((0..count).collect(), (0..count).collect());
+    let (mut ancestors, mut dominators) = (vec![NONE; count], vec![0; count]);
+    let (mut buckets, mut next_in_bucket) = (vec![NONE; count], vec![NONE; count]);
+    let mut path = Vec::new();
+    // The node of least semidominator on the linked path above `node`.
+    let mut evaluate = |node: usize, ancestors: &mut [usize], semi: &[usize]| {
+        let mut top = node;
+        while ancestors[top] != NONE && ancestors[ancestors[top]] != NONE {
+            path.push(top);
+            top = ancestors[top];
+        }
+        while let Some(below) = path.pop() {
+            let above = ancestors[below];
+            if semi[best[above]] < semi[best[below]] {
+                best[below] = best[above];
+            }
+            ancestors[below] = ancestors[above];
+        }
+        best[node]
+    };
+    for node in (1..count).rev() {
+        for source in sources(node) {
+            semi[node] = semi[node].min(semi[evaluate(source, &mut ancestors, &semi)]);
+        }
+        next_in_bucket[node] = std::mem::replace(&mut buckets[semi[node]], node);
+        let parent = parents[node];
+        ancestors[node] = parent;
+        let mut waiting = std::mem::replace(&mut buckets[parent], NONE);
+        while waiting != NONE {
+            let least = evaluate(waiting, &mut ancestors, &semi);
+            dominators[waiting] = if semi[least] < semi[waiting] { least } else { parent };
+            waiting = next_in_bucket[waiting];
+        }
+    }
+    for node in 1..count {
+        if dominators[node] != semi[node] {
+            dominators[node] = dominators[dominators[node]];
+        }
+    }
+    dominators
+}
+
+/// Answers dominance and post-dominance questions across nested regions.
+///
+/// It makes the tree of a region of several blocks when first asked, and each query then costs the
+/// nesting depth. Ops may be added, moved and erased meanwhile, but after a change to a region's
+/// blocks or branches, [`invalidate`](Self::invalidate) it.
+#[doc(alias = "DominanceInfo", alias = "PostDominanceInfo")]
+#[derive(Clone, Debug, Default)]
+pub struct Dominance {
+    trees: HashMap<Region, DominatorTree>,
+    post_trees: HashMap<Region, DominatorTree>,
+}
+
+impl Dominance {
+    /// One that has computed nothing yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Forgets the trees of `region`.
+    pub fn invalidate(&mut self, region: Region) {
+        self.trees.remove(&region);
+        self.post_trees.remove(&region);
+    }
+
+    /// The dominator tree of `region`.
+    pub fn tree(&mut self, ir: &Ir, region: Region) -> &DominatorTree {
+        self.trees.entry(region).or_insert_with(|| DominatorTree::new(ir, region))
+    }
+
+    /// The post-dominator tree of `region`.
+    pub fn post_tree(&mut self, ir: &Ir, region: Region) -> &DominatorTree {
+        self.post_trees.entry(region).or_insert_with(|| DominatorTree::post(ir, region))
+    }
+
+    /// Whether `user` may use `value`.
+    pub fn is_available(&mut self, ir: &Ir, value: Value, user: impl Into<Op>) -> bool {
+        let Some(block) = value.parent_block(ir) else { return false };
+        let Some((user, user_block)) = beside(ir, block, user.into()) else { return false };
+        match value.definition(ir) {
+            Definition::Result(op) if user_block == block => {
+                op.is_before(ir, user) || is_graph(ir, block)
+            }
+            _ => self.block_dominates(ir, block, user_block),
+        }
+    }
+
+    /// Whether `a` is `b`, holds it, or runs before it on every path to it.
+    pub fn dominates(&mut self, ir: &Ir, a: impl Into<Op>, b: impl Into<Op>) -> bool {
+        self.compare(ir, a.into(), b.into(), |a, b| a.is_before(ir, b), Self::block_dominates)
+    }
+
+    /// Whether `a` is `b`, holds it, or runs after it on every path from it.
+    pub fn post_dominates(&mut self, ir: &Ir, a: impl Into<Op>, b: impl Into<Op>) -> bool {
+        self.compare(ir, a.into(), b.into(), |a, b| b.is_before(ir, a), Self::block_post_dominates)
+    }
+
+    /// Whether `a` is `b`, holds it, or lies on every path to it.
+    pub fn block_dominates(&mut self, ir: &Ir, a: Block, b: Block) -> bool {
+        compare_blocks(ir, a, b, |region, b| self.tree(ir, region).dominates(a, b))
+    }
+
+    /// Whether `a` is `b`, holds it, or lies on every path from it.
+    pub fn block_post_dominates(&mut self, ir: &Ir, a: Block, b: Block) -> bool {
+        compare_blocks(ir, a, b, |region, b| self.post_tree(ir, region).dominates(a, b))
+    }
+
+    fn compare(
+        &mut self,
+        ir: &Ir,
+        a: Op,
+        b: Op,
+        in_block: impl Fn(Op, Op) -> bool,
+        across_blocks: fn(&mut Self, &Ir, Block, Block) -> bool,
+    ) -> bool {
+        let Some(block) = a.parent_block(ir) else { return a.is_ancestor_of(ir, b) };
+        match beside(ir, block, b) {
+            Some((b, other)) if other == block => a == b || in_block(a, b) || is_graph(ir, block),
+            Some((_, other)) => across_blocks(self, ir, block, other),
+            None => false,
+        }
+    }
+}
+
+fn is_graph(ir: &Ir, block: Block) -> bool {
+    block.parent_region(ir).is_some_and(|region| region.is_graph(ir))
+}
+
+/// `op`, or the op round it, that is in `block` or in its region; with the block that it is in.
+fn beside(ir: &Ir, block: Block, op: Op) -> Option<(Op, Block)> {
+    let region = block.parent_region(ir);
+    let mut placed =
+        [op].into_iter().chain(op.ancestors(ir)).filter_map(|op| Some((op, op.parent_block(ir)?)));
+    placed
+        .find(|&(_, other)| other == block || region.is_some() && other.parent_region(ir) == region)
+}
+
+fn compare_blocks(
+    ir: &Ir,
+    a: Block,
+    b: Block,
+    in_region: impl FnOnce(Region, Block) -> bool,
+) -> bool {
+    let region = a.parent_region(ir);
+    let b = if a == b || region.is_some() && b.parent_region(ir) == region {
+        Some(b)
+    } else {
+        b.parent_op(ir).and_then(|op| beside(ir, a, op)).map(|(_, block)| block)
+    };
+    b.is_some_and(|b| a == b || region.is_some_and(|region| in_region(region, b)))
+}

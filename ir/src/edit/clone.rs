@@ -1,0 +1,289 @@
+//! Copying ops and regions, within an `Ir` or from another.
+
+use std::fmt;
+
+use smallvec::SmallVec;
+
+use super::create::NewRegion;
+use crate::storage::handles::ArenaHandle;
+use crate::storage::paged::PagedMap;
+use crate::storage::uses::UsePool;
+use crate::storage::{NO_EXTRAS, OpExtras};
+use crate::{AnyOp, Block, BlockPosition, HandleSet, Ir, Loc, Op, Region, Type, Value};
+
+/// Says which value, block or op stands for which in a copy.
+///
+/// Before a clone, enter what the copy should use in place of outside values and blocks. After it,
+/// the mapping also has the copy of everything that was cloned.
+#[doc(alias = "IRMapping")]
+#[derive(Clone, Default)]
+pub struct Mapping {
+    values: PagedMap<Value, Value>,
+    blocks: PagedMap<Block, Block>,
+    ops: PagedMap<Op, Op>,
+}
+
+impl Mapping {
+    /// An empty mapping.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Makes `to` stand for `from`.
+    pub fn map_value(&mut self, from: Value, to: Value) {
+        self.values.insert(from, to);
+    }
+
+    /// Makes `to` stand for `from`.
+    pub fn map_block(&mut self, from: Block, to: Block) {
+        self.blocks.insert(from, to);
+    }
+
+    /// What stands for `value`.
+    pub fn value(&self, value: Value) -> Option<Value> {
+        self.values.get(value)
+    }
+
+    /// What stands for `block`.
+    pub fn block(&self, block: Block) -> Option<Block> {
+        self.blocks.get(block)
+    }
+
+    /// The copy of `op`.
+    pub fn op<O: AnyOp>(&self, op: O) -> Option<O> {
+        self.ops.get(op.into()).map(O::from_op_unchecked)
+    }
+}
+
+impl fmt::Debug for Mapping {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Mapping").finish_non_exhaustive()
+    }
+}
+
+/// Copies in two steps, since a use may come before its definition: first everything is made,
+/// with operands and successors that still name the originals; then those are mapped and linked.
+struct Cloner<'a> {
+    ir: &'a mut Ir,
+    /// Where the originals are, if not in `ir`.
+    foreign: Option<&'a Ir>,
+    mapping: &'a mut Mapping,
+    maps_ops: bool,
+    /// Originals, and their copies that are still empty.
+    pending: Vec<(Region, Region)>,
+    copies: Vec<Op>,
+}
+
+impl<'a> Cloner<'a> {
+    fn new(ir: &'a mut Ir, foreign: Option<&'a Ir>, mapping: &'a mut Mapping) -> Self {
+        Self { ir, foreign, mapping, maps_ops: true, pending: Vec::new(), copies: Vec::new() }
+    }
+
+    #[inline]
+    fn source(&self) -> &Ir {
+        self.foreign.unwrap_or(self.ir)
+    }
+
+    #[inline]
+    fn copy_op(&mut self, op: Op) -> Op {
+        let source = self.source();
+        let (data, types) =
+            (source.ops[op], op.result_types(source).collect::<SmallVec<[Type; 4]>>());
+        let copy = self.ir.allocate_op(data.name, data.loc, data.properties, &types);
+        let foreign = self.foreign;
+        self.ir.ops[copy].operands = copy_targets(
+            &mut self.ir.operands,
+            foreign.map(|ir| &ir.operands),
+            copy,
+            data.operands,
+        );
+        for index in 0..types.len() {
+            self.mapping
+                .values
+                .insert(op.result_at(self.source(), index), copy.result_at(self.ir, index));
+        }
+        if data.extras != NO_EXTRAS {
+            let OpExtras { attrs, resources, successors, regions, .. } =
+                *self.source().extras_of(&data);
+            let successors = copy_targets(
+                &mut self.ir.successors,
+                foreign.map(|ir| &ir.successors),
+                copy,
+                successors,
+            );
+            self.ir
+                .update_extras(copy, |it| *it = OpExtras { attrs, resources, successors, ..*it });
+            self.ir.give_regions(copy, (0..regions.len).map(|_| NewRegion::Empty));
+            self.pending.extend(op.regions(foreign.unwrap_or(self.ir)).zip(copy.regions(self.ir)));
+        }
+        if self.maps_ops {
+            self.mapping.ops.insert(op, copy);
+        }
+        self.copies.push(copy);
+        copy
+    }
+
+    fn copy_block(&mut self, block: Block, region: Region) {
+        let copy = self.ir.create_block(Loc::UNKNOWN, &[]);
+        self.ir.relink_block(copy, region, None);
+        self.mapping.blocks.insert(block, copy);
+        for index in 0..block.arguments(self.source()).len() {
+            let argument = block.argument_at(self.source(), index);
+            let (loc, ty) = (argument.loc(self.source()), argument.ty(self.source()));
+            self.ir.splice_arguments(copy, index, loc, &[ty]);
+            self.mapping.values.insert(argument, copy.argument_at(self.ir, index));
+        }
+        let mut next = block.first_op(self.source());
+        while let Some(op) = next {
+            let op_copy = self.copy_op(op);
+            self.ir.link_op(op_copy, copy, None);
+            next = op.next_op(self.source());
+        }
+    }
+
+    fn finish(mut self) {
+        let mut done = 0;
+        while let Some(&(region, copy)) = self.pending.get(done) {
+            let mut next = region.entry(self.source());
+            while let Some(block) = next {
+                self.copy_block(block, copy);
+                next = block.next_block(self.source());
+            }
+            done += 1;
+        }
+        let Self { ir, mapping, copies, .. } = self;
+        for op in copies {
+            let data = ir.ops[op];
+            for position in data.operands.range().map(|position| position as u32) {
+                let value = ir.operands.at(position).target;
+                ir.operands.link(
+                    position,
+                    op,
+                    mapping.values.get(value).unwrap_or(value),
+                    &mut ir.values,
+                );
+            }
+            for position in ir.extras_of(&data).successors.range().map(|position| position as u32) {
+                let block = ir.successors.at(position).target;
+                ir.successors.link(
+                    position,
+                    op,
+                    mapping.blocks.get(block).unwrap_or(block),
+                    &mut ir.blocks,
+                );
+            }
+        }
+    }
+
+    fn clone_op(mut self, op: Op) -> Op {
+        let copy = self.copy_op(op);
+        self.finish();
+        copy
+    }
+}
+
+/// A new list with the targets of `list`, not yet linked.
+#[inline]
+fn copy_targets<H: ArenaHandle>(
+    pool: &mut UsePool<H>,
+    foreign: Option<&UsePool<H>>,
+    owner: Op,
+    list: crate::storage::pool::List,
+) -> crate::storage::pool::List {
+    let copy = pool.allocate(owner, list.len as usize);
+    for (from, to) in list.range().zip(copy.range()) {
+        pool.links.items[to].target = foreign.unwrap_or(pool).links.items[from].target;
+    }
+    copy
+}
+
+impl Ir {
+    /// A detached copy of `op` and all that it holds, which uses the same outside values.
+    ///
+    /// It costs what is copied, and does not recurse.
+    #[track_caller]
+    pub fn clone_op<O: AnyOp>(&mut self, op: O) -> O {
+        self.ops.check(op.into());
+        let mapping = &mut Mapping::new();
+        let cloner = Cloner { maps_ops: false, ..Cloner::new(self, None, mapping) };
+        O::from_op_unchecked(cloner.clone_op(op.into()))
+    }
+
+    /// Like [`clone_op`](Self::clone_op), but reads and extends `mapping`.
+    ///
+    /// # Panics
+    ///
+    /// If the copy would use something erased.
+    #[track_caller]
+    pub fn clone_op_with<O: AnyOp>(&mut self, op: O, mapping: &mut Mapping) -> O {
+        self.check_mapped(self, || op.into().walk(self), None, mapping);
+        O::from_op_unchecked(Cloner::new(self, None, mapping).clone_op(op.into()))
+    }
+
+    /// Copies the blocks of `source` to a place, which may be within it, reading and extending
+    /// `mapping`.
+    ///
+    /// # Panics
+    ///
+    /// If the copy would use something erased.
+    #[doc(alias = "cloneInto", alias = "cloneRegionBefore")]
+    #[track_caller]
+    pub fn clone_region(&mut self, source: Region, at: BlockPosition, mapping: &mut Mapping) {
+        let (destination, next) = at.resolve(self);
+        self.check_mapped(self, || source.walk(self), Some(source), mapping);
+        let copy = self.create_region();
+        Cloner { pending: vec![(source, copy)], ..Cloner::new(self, None, mapping) }.finish();
+        while let Some(block) = copy.entry(self) {
+            self.relink_block(block, destination, next);
+        }
+        self.regions.remove(copy);
+    }
+
+    /// A detached copy of an op of another `Ir`, so that work done on another thread can come back.
+    ///
+    /// # Panics
+    ///
+    /// If `source` has another context, or if `op` uses an outside value or block for which
+    /// `mapping` has nothing in this `Ir`. (What a snapshot shares with this `Ir` needs no entry.)
+    #[track_caller]
+    pub fn import<O: AnyOp>(&mut self, source: &Ir, op: O, mapping: &mut Mapping) -> O {
+        assert!(self.ctx == source.ctx, "cannot import from an `Ir` of another `Context`");
+        self.check_mapped(source, || op.into().walk(source), None, mapping);
+        O::from_op_unchecked(Cloner::new(self, Some(source), mapping).clone_op(op.into()))
+    }
+
+    /// Panics unless all that the ops of `source` use is copied with them, or maps into this `Ir`.
+    #[track_caller]
+    fn check_mapped<'a>(
+        &self,
+        source: &'a Ir,
+        ops: impl Fn() -> crate::Walk<'a>,
+        top: Option<Region>,
+        mapping: &Mapping,
+    ) {
+        let has_value = |value| self.contains(mapping.value(value).unwrap_or(value));
+        let has_block = |block| self.contains(mapping.block(block).unwrap_or(block));
+        if ops()
+            .all(|op| op.operands(source).all(has_value) && op.successors(source).all(has_block))
+        {
+            return;
+        }
+        let regions = ops().flat_map(|op| op.regions(source)).chain(top);
+        let blocks: HandleSet<Block> = regions.flat_map(|region| region.blocks(source)).collect();
+        let root = ops().next();
+        let is_copied = |value: Value| {
+            value.parent_block(source).is_some_and(|block| blocks.contains(block))
+                || value.defining_op(source) == root
+        };
+        for op in ops() {
+            assert!(
+                op.operands(source).all(|value| is_copied(value) || has_value(value))
+                    && op
+                        .successors(source)
+                        .all(|block| blocks.contains(block) || has_block(block)),
+                "'{}' uses an outside value or block that is not mapped to one in this `Ir`",
+                op.name(source)
+            );
+        }
+    }
+}

@@ -1,0 +1,218 @@
+//! Changing which values and blocks an op uses.
+
+use smallvec::SmallVec;
+
+use super::{check_insert_index, flags};
+use crate::schema::groups::Side;
+use crate::storage::item_at;
+use crate::storage::uses::NO_USE;
+use crate::{AnyOp, Block, Edit, Ir, Op, Use, Value};
+
+/// What can stand in for the results of an op: another op, or a list of values.
+pub trait Replacement {
+    /// Calls `visit` on each value.
+    fn for_each_value(&self, ir: &Ir, visit: &mut dyn FnMut(Value));
+}
+
+impl<O: AnyOp> Replacement for O {
+    #[track_caller]
+    fn for_each_value(&self, ir: &Ir, visit: &mut dyn FnMut(Value)) {
+        (*self).into().results(ir).for_each(visit);
+    }
+}
+
+macro_rules! value_lists {
+    ($([$($generics:tt)*] $list:ty,)*) => {$(
+        impl<$($generics)*> Replacement for $list {
+            fn for_each_value(&self, _: &Ir, visit: &mut dyn FnMut(Value)) {
+                self.iter().copied().for_each(visit);
+            }
+        }
+    )*};
+}
+value_lists! { [const N: usize] [Value; N], [] &[Value], [] Vec<Value>, [] &Vec<Value>, }
+
+impl Ir {
+    /// Makes `value` the operand of `op` at `index`, in O(1).
+    #[inline]
+    #[track_caller]
+    pub fn set_operand(&mut self, op: impl Into<Op>, index: usize, value: Value) {
+        let op = op.into();
+        self.values.check(value);
+        if op.operand_at(self, index) != value {
+            let position = self.ops[op].operands.start + index as u32;
+            let old = self.operands.retarget(position, value, &mut self.values).target;
+            self.record.note(Edit::OpChanged(op));
+            self.record.note(Edit::UseRemoved(old));
+        }
+    }
+
+    /// Replaces all the operands of `op`. `operandSegmentSizes` is left as it is.
+    #[track_caller]
+    pub fn set_operands(&mut self, op: impl Into<Op>, values: &[Value]) {
+        let op = op.into();
+        self.check_values(values);
+        self.drop_operands(op, &flags(op.operands(self).len(), 0..op.operands(self).len(), ""));
+        self.splice_operands(op, 0, values);
+    }
+
+    /// Adds operands after the others.
+    #[track_caller]
+    pub fn add_operands(&mut self, op: impl Into<Op>, values: &[Value]) {
+        let op = op.into();
+        self.insert_operands(op, op.operands(self).len(), values);
+    }
+
+    /// Adds operands at `index`, in place. It costs the operands from there on.
+    ///
+    /// If the op has `operandSegmentSizes`, they join the first variadic group that touches
+    /// `index`. [`extend_operand_group`](Self::extend_operand_group) names the group.
+    #[track_caller]
+    pub fn insert_operands(&mut self, op: impl Into<Op>, index: usize, values: &[Value]) {
+        let op = op.into();
+        check_insert_index(index, op.operands(self).len(), "operand");
+        self.check_values(values);
+        let group = op.group_touching(self, Side::Operands, index);
+        self.grow_group(op, Side::Operands, group, index, values.len());
+        self.splice_operands(op, index, values);
+    }
+
+    /// Adds operands at the end of the `group`th operand field of a declared op.
+    #[track_caller]
+    pub fn extend_operand_group(&mut self, op: impl Into<Op>, group: usize, values: &[Value]) {
+        let op = op.into();
+        item_at(op.schema(self).map_or(&[][..], |schema| schema.operands), group, "operand group");
+        self.check_values(values);
+        let index = op.operand_group_range(self, group).end;
+        self.grow_group(op, Side::Operands, Some(group), index, values.len());
+        self.splice_operands(op, index, values);
+    }
+
+    /// Removes the operands at `indices`, in one pass. `operandSegmentSizes` is kept right.
+    #[doc(alias = "eraseOperands")]
+    #[track_caller]
+    pub fn remove_operands(&mut self, op: impl Into<Op>, indices: impl IntoIterator<Item = usize>) {
+        let op = op.into();
+        let doomed = flags(op.operands(self).len(), indices, "operand");
+        if doomed.contains(&true) {
+            self.shrink_groups(op, Side::Operands, &doomed);
+            self.drop_operands(op, &doomed);
+            self.record.note(Edit::OpChanged(op));
+        }
+    }
+
+    #[track_caller]
+    fn check_values(&self, values: &[Value]) {
+        for &value in values {
+            self.values.check(value);
+        }
+    }
+
+    fn drop_operands(&mut self, op: Op, doomed: &[bool]) {
+        let list = self.ops[op].operands;
+        for (link, _) in self.operands.links[list].iter().zip(doomed).filter(|(_, doomed)| **doomed)
+        {
+            self.record.note(Edit::UseRemoved(link.target));
+        }
+        self.ops[op].operands = self.operands.remove(op, list, doomed, &mut self.values);
+    }
+
+    fn splice_operands(&mut self, op: Op, index: usize, values: &[Value]) {
+        let list = self.ops[op].operands;
+        self.ops[op].operands =
+            self.operands.insert(op, list, index as u32, values, &mut self.values);
+        self.record.note(Edit::OpChanged(op));
+    }
+
+    /// Makes every use of `old` a use of `new`. It costs the uses.
+    #[doc(alias = "replaceAllUsesWith")]
+    #[inline]
+    #[track_caller]
+    pub fn replace_all_uses(&mut self, old: Value, new: Value) {
+        self.values.check(new);
+        let mut position = self.values[old].first_use;
+        if old == new || position == NO_USE {
+            return;
+        }
+        // The whole chain goes, so its links need no unlinking one by one.
+        self.values[old].first_use = NO_USE;
+        while position != NO_USE {
+            let link = *self.operands.at(position);
+            self.operands.link(position, link.owner, new, &mut self.values);
+            self.record.note(Edit::OpChanged(link.owner));
+            position = link.next;
+        }
+        self.record.note(Edit::UseRemoved(old));
+    }
+
+    /// Makes the uses of `old` that `pick` accepts uses of `new`. All are picked before any changes.
+    #[doc(alias = "replaceUsesWithIf", alias = "replaceAllUsesExcept")]
+    #[track_caller]
+    pub fn replace_uses_if(
+        &mut self,
+        old: Value,
+        new: Value,
+        mut pick: impl FnMut(&Ir, Use) -> bool,
+    ) {
+        self.values.check(new);
+        let picked: SmallVec<[Use; 8]> = old.uses(self).filter(|&it| pick(self, it)).collect();
+        for Use { op, index } in picked {
+            self.set_operand(op, index, new);
+        }
+    }
+
+    /// Replaces the uses of each result of `op`, then erases it.
+    ///
+    /// # Panics
+    ///
+    /// If there is not one value for each result, if one of them dies with `op`, or where
+    /// [`erase_op`](Self::erase_op) does.
+    #[track_caller]
+    pub fn replace_op(&mut self, op: impl Into<Op>, with: impl Replacement) {
+        let mut values = SmallVec::<[Value; 4]>::new();
+        with.for_each_value(self, &mut |value| values.push(value));
+        self.replace_op_with_values(op.into(), &values);
+    }
+
+    #[track_caller]
+    fn replace_op_with_values(&mut self, op: Op, values: &[Value]) {
+        let (name, wanted, given) = (op.name(self), op.results(self).len(), values.len());
+        assert!(wanted == given, "'{name}' has {wanted} results, but {given} values were given");
+        let inside = (op.regions(self).len() > 0).then(|| self.doom_interior_of(op));
+        for &value in values {
+            let is_nested = |inside: &super::erase::Doomed| {
+                value.parent_block(self).is_some_and(|it| inside.has_block(it))
+            };
+            let dies =
+                value.defining_op(self) == Some(op) || inside.as_ref().is_some_and(is_nested);
+            assert!(!dies, "'{name}' cannot be replaced by a value that is erased with it");
+        }
+        for (index, &value) in values.iter().enumerate() {
+            self.replace_all_uses(op.result_at(self, index), value);
+        }
+        self.erase_op(op);
+    }
+
+    /// Makes `block` the successor of `op` at `index`.
+    #[track_caller]
+    pub fn set_successor(&mut self, op: impl Into<Op>, index: usize, block: Block) {
+        let op = op.into();
+        self.blocks.check(block);
+        if op.successor_at(self, index) != block {
+            let position = self.extras_of(&self.ops[op]).successors.start + index as u32;
+            self.successors.retarget(position, block, &mut self.blocks);
+            self.record.note(Edit::OpChanged(op));
+        }
+    }
+
+    /// Makes every branch to `old` go to `new`. It costs those branches.
+    #[track_caller]
+    pub fn replace_block_uses(&mut self, old: Block, new: Block) {
+        self.blocks.check(new);
+        while let Some((op, index)) = { old.uses(self).next() }
+            && old != new
+        {
+            self.set_successor(op, index, new);
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! Putting ops into blocks, and taking them out.
+
+use crate::{Block, Edit, Ir, Op};
+
+/// A place between the ops of a block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InsertionPoint {
+    /// Just before an op.
+    Before(Op),
+    /// Just after an op.
+    After(Op),
+    /// Before all the ops of a block.
+    Start(Block),
+    /// After all the ops of a block.
+    End(Block),
+}
+
+impl InsertionPoint {
+    /// The block, and the op that follows the place unless it is the end.
+    ///
+    /// # Panics
+    ///
+    /// If it is beside an op that is in no block.
+    #[inline]
+    #[track_caller]
+    pub fn resolve(self, ir: &Ir) -> (Block, Option<Op>) {
+        let (anchor, next) = match self {
+            Self::Start(block) => return (block, block.first_op(ir)),
+            Self::End(block) => {
+                ir.blocks.check(block);
+                return (block, None);
+            }
+            Self::Before(op) => (op, Some(op)),
+            Self::After(op) => (op, op.next_op(ir)),
+        };
+        (anchor.parent_block(ir).expect("the insertion point is beside a detached op"), next)
+    }
+}
+
+impl Ir {
+    /// Puts `op`, with all that it holds, at a place. It may be detached or in any block.
+    ///
+    /// O(1), plus the nesting depth if `op` holds blocks.
+    ///
+    /// # Panics
+    ///
+    /// If the place is inside `op`.
+    #[doc(alias = "insert", alias = "moveBefore", alias = "moveAfter")]
+    #[inline]
+    #[track_caller]
+    pub fn move_op(&mut self, op: impl Into<Op>, to: InsertionPoint) {
+        let (op, (block, next)) = (op.into(), to.resolve(self));
+        if op.regions(self).any(|region| !region.is_empty(self)) {
+            let is_inside =
+                block.parent_op(self).is_some_and(|parent| op.is_ancestor_of(self, parent));
+            assert!(!is_inside, "'{}' cannot be moved into itself", op.name(self));
+        }
+        if next != Some(op) {
+            self.relink_op(op, block, next);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn relink_op(&mut self, op: Op, block: Block, next: Option<Op>) {
+        let from = self.unlink_op(op);
+        self.link_op(op, block, next);
+        self.record.note(Edit::OpMoved { op, from });
+    }
+
+    /// Takes `op` out of its block. It keeps its operands, results and regions.
+    #[doc(alias = "remove")]
+    #[track_caller]
+    pub fn detach_op(&mut self, op: impl Into<Op>) {
+        let op = op.into();
+        if op.parent_block(self).is_some() {
+            let from = self.unlink_op(op);
+            self.record.note(Edit::OpMoved { op, from });
+        }
+    }
+}

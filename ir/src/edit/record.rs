@@ -1,0 +1,149 @@
+//! The record of edits.
+
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Weak};
+
+use crate::{Block, Ir, Op, OpName, Region, Value};
+
+/// One change to an [`Ir`]. By the time it is read, its handles may have been erased.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Edit {
+    /// An op was made, by building, parsing or cloning. Each nested op has its own entry.
+    OpCreated(Op),
+    /// An op was put into a block, taken out of one, or both.
+    OpMoved {
+        /// The op.
+        op: Op,
+        /// Where it was.
+        from: Option<Block>,
+    },
+    /// The operands, results, successors, attributes or location of an op changed.
+    OpChanged(Op),
+    /// An op was erased. Each nested op has its own entry.
+    OpErased {
+        /// The dead handle, which can still be a key.
+        op: Op,
+        /// Its name.
+        name: OpName,
+        /// Where it was.
+        parent: Option<Block>,
+    },
+    /// A value lost one use or more.
+    UseRemoved(Value),
+    /// A value was given another type.
+    TypeChanged(Value),
+    /// A block was made.
+    BlockCreated(Block),
+    /// A block was put into a region, taken out of one, or both.
+    BlockMoved {
+        /// The block.
+        block: Block,
+        /// Where it was.
+        from: Option<Region>,
+    },
+    /// The arguments of a block, or their locations, changed.
+    ArgumentsChanged(Block),
+    /// A block was erased.
+    BlockErased {
+        /// The dead handle, which can still be a key.
+        block: Block,
+        /// Where it was.
+        parent: Option<Region>,
+    },
+}
+
+/// One reader's place in the record of an [`Ir`]. Edits are kept until every cursor has passed
+/// them or been dropped; with no cursor, nothing is recorded.
+///
+/// ```
+/// # use regionir_ir::{Context, Dialects, Edit, Ir};
+/// let mut ir = Ir::new(&Context::new(Dialects::new()));
+/// let module = ir.parse("")?;
+/// let mut cursor = ir.record_edits();
+/// ir.set_attr(module, "t.seen", ir.unit_attr());
+/// assert_eq!(ir.next_edit(&mut cursor), Some(Edit::OpChanged(*module)));
+/// assert_eq!(ir.next_edit(&mut cursor), None);
+/// # Ok::<(), regionir_ir::Diagnostic>(())
+/// ```
+#[doc(alias = "Listener")]
+#[derive(Debug)]
+pub struct EditCursor(Arc<AtomicU64>);
+
+#[derive(Default)]
+pub(crate) struct Record {
+    cursors: Vec<Weak<AtomicU64>>,
+    edits: VecDeque<Edit>,
+    /// How many edits came before the first that is kept.
+    forgotten: u64,
+    /// Counts every edit, recorded or not.
+    revision: u64,
+}
+
+/// A snapshot of an `Ir` has no readers.
+impl Clone for Record {
+    fn clone(&self) -> Self {
+        Self { revision: self.revision, ..Self::default() }
+    }
+}
+
+impl Record {
+    #[inline]
+    pub(crate) fn note(&mut self, edit: Edit) {
+        self.revision += 1;
+        if !self.cursors.is_empty() {
+            self.push(edit);
+        }
+    }
+
+    fn push(&mut self, edit: Edit) {
+        if self.edits.len() == self.edits.capacity() {
+            self.forget_what_is_read();
+            // Room for as many again keeps this amortized O(1).
+            self.edits.reserve(self.edits.len().max(64));
+        }
+        self.edits.push_back(edit);
+    }
+
+    fn forget_what_is_read(&mut self) {
+        self.cursors.retain(|cursor| cursor.strong_count() > 0);
+        let places = self.cursors.iter().filter_map(Weak::upgrade).map(|place| place.load(Relaxed));
+        let read = places.min().map_or(self.edits.len(), |place| (place - self.forgotten) as usize);
+        self.edits.drain(..read);
+        self.forgotten += read as u64;
+    }
+}
+
+impl Ir {
+    /// A number that grows with every edit. If it is the same, nothing has changed.
+    #[inline]
+    pub fn revision(&self) -> u64 {
+        self.record.revision
+    }
+
+    /// Starts recording for a new reader, who sees the edits from now on.
+    pub fn record_edits(&mut self) -> EditCursor {
+        let record = &mut self.record;
+        record.forget_what_is_read();
+        let place = Arc::new(AtomicU64::new(record.forgotten + record.edits.len() as u64));
+        record.cursors.push(Arc::downgrade(&place));
+        EditCursor(place)
+    }
+
+    /// The oldest edit that `cursor` has not seen.
+    ///
+    /// # Panics
+    ///
+    /// If the cursor is of another `Ir`, even a clone.
+    #[inline]
+    #[track_caller]
+    pub fn next_edit(&self, cursor: &mut EditCursor) -> Option<Edit> {
+        let is_ours = self.record.cursors.iter().any(|it| it.as_ptr() == Arc::as_ptr(&cursor.0));
+        assert!(is_ours, "this cursor belongs to another `Ir`");
+        let place = cursor.0.load(Relaxed);
+        let edit = *self.record.edits.get((place - self.record.forgotten) as usize)?;
+        cursor.0.store(place + 1, Relaxed);
+        Some(edit)
+    }
+}

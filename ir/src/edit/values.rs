@@ -1,0 +1,197 @@
+//! Adding, removing and retyping results and block arguments.
+
+use smallvec::SmallVec;
+
+use super::{check_insert_index, flags};
+use crate::schema::groups::Side;
+use crate::storage::handles::{ArenaHandle, RawHandle};
+use crate::storage::pool::List;
+use crate::storage::uses::NO_USE;
+use crate::storage::{IS_ARGUMENT, ValueData};
+use crate::{Block, Definition, Edit, Ir, Loc, Op, Type, Value};
+
+impl Ir {
+    /// Gives `value` another type.
+    #[track_caller]
+    pub fn set_type(&mut self, value: Value, ty: Type) {
+        if std::mem::replace(&mut self.values[value].ty, ty) != ty {
+            self.record.note(Edit::TypeChanged(value));
+        }
+    }
+
+    /// Adds a result after the others.
+    #[track_caller]
+    pub fn add_result(&mut self, op: impl Into<Op>, ty: Type) -> Value {
+        let op = op.into();
+        let index = op.results(self).len();
+        self.insert_results(op, index, &[ty]);
+        op.result_at(self, index)
+    }
+
+    /// Adds results at `index`, in place. It costs the results from there on.
+    ///
+    /// If the op has `resultSegmentSizes`, they join the first variadic group that touches `index`.
+    #[track_caller]
+    pub fn insert_results(&mut self, op: impl Into<Op>, index: usize, types: &[Type]) {
+        let op = op.into();
+        check_insert_index(index, op.results(self).len(), "result");
+        let group = op.group_touching(self, Side::Results, index);
+        self.grow_group(op, Side::Results, group, index, types.len());
+        self.splice_results(op, index, types);
+        self.record.note(Edit::OpChanged(op));
+    }
+
+    /// Removes the results at `indices`, in place and in one pass. Their handles die; the others'
+    /// do not. `resultSegmentSizes` is kept right.
+    ///
+    /// # Panics
+    ///
+    /// If one of them still has uses.
+    #[track_caller]
+    pub fn remove_results(&mut self, op: impl Into<Op>, indices: impl IntoIterator<Item = usize>) {
+        let op = op.into();
+        let doomed = flags(op.results(self).len(), indices, "result");
+        self.check_unused(op.results(self), &doomed, "result");
+        if doomed.contains(&true) {
+            self.shrink_groups(op, Side::Results, &doomed);
+            let results = self.take_results(op);
+            let results = self.remove_values(results, &doomed);
+            self.give_results(op, results);
+            self.record.note(Edit::OpChanged(op));
+        }
+    }
+
+    /// Adds an argument after the others.
+    #[track_caller]
+    pub fn add_argument(&mut self, block: Block, loc: Loc, ty: Type) -> Value {
+        let index = block.arguments(self).len();
+        self.insert_arguments(block, index, loc, &[ty]);
+        block.argument_at(self, index)
+    }
+
+    /// Adds arguments at `index`. It costs the arguments from there on.
+    #[track_caller]
+    pub fn insert_arguments(&mut self, block: Block, index: usize, loc: Loc, types: &[Type]) {
+        check_insert_index(index, block.arguments(self).len(), "argument");
+        self.splice_arguments(block, index, loc, types);
+        self.record.note(Edit::ArgumentsChanged(block));
+    }
+
+    /// Removes the arguments at `indices`, in one pass. Their handles die; the others' do not.
+    ///
+    /// # Panics
+    ///
+    /// If one of them still has uses.
+    #[doc(alias = "eraseArguments")]
+    #[track_caller]
+    pub fn remove_arguments(&mut self, block: Block, indices: impl IntoIterator<Item = usize>) {
+        let doomed = flags(block.arguments(self).len(), indices, "argument");
+        self.check_unused(block.arguments(self), &doomed, "argument");
+        if doomed.contains(&true) {
+            let arguments = self.remove_values(self.blocks[block].arguments, &doomed);
+            let data = &mut self.blocks[block];
+            data.arguments = arguments;
+            data.argument_locs = self.loc_lists.remove(data.argument_locs, &doomed);
+            self.record.note(Edit::ArgumentsChanged(block));
+        }
+    }
+
+    /// Gives a block argument another location.
+    ///
+    /// # Panics
+    ///
+    /// If `argument` is a result.
+    #[track_caller]
+    pub fn set_argument_loc(&mut self, argument: Value, loc: Loc) {
+        let Definition::Argument(block) = argument.definition(self) else {
+            panic!("a result has the location of its op: use `set_loc`");
+        };
+        let index = argument.index(self);
+        if std::mem::replace(&mut self.loc_lists[self.blocks[block].argument_locs][index], loc)
+            != loc
+        {
+            self.record.note(Edit::ArgumentsChanged(block));
+        }
+    }
+
+    #[track_caller]
+    fn check_unused(&self, values: crate::Values<'_>, doomed: &[bool], noun: &str) {
+        for (index, value) in values.enumerate().filter(|&(index, _)| doomed[index]) {
+            if let Some(user) = value.users(self).next() {
+                panic!(
+                    "cannot remove {noun} #{index}: it still has uses, such as by '{}'",
+                    user.name(self)
+                );
+            }
+        }
+    }
+
+    pub(crate) fn splice_results(&mut self, op: Op, index: usize, types: &[Type]) {
+        let results = self.take_results(op);
+        let results = self.insert_values(results, index, op.raw(), 0, types);
+        self.give_results(op, results);
+    }
+
+    pub(crate) fn splice_arguments(
+        &mut self,
+        block: Block,
+        index: usize,
+        loc: Loc,
+        types: &[Type],
+    ) {
+        let arguments = self.blocks[block].arguments;
+        let arguments = self.insert_values(arguments, index, block.raw(), IS_ARGUMENT, types);
+        let locs = SmallVec::<[Loc; 8]>::from_elem(loc, types.len());
+        let data = &mut self.blocks[block];
+        data.arguments = arguments;
+        data.argument_locs = self.loc_lists.insert(data.argument_locs, index, &locs);
+    }
+
+    /// The results as a list in the pool, however the op holds them.
+    fn take_results(&mut self, op: Op) -> List {
+        match self.ops[op].only_result.take() {
+            Some(result) => self.value_lists.store(&[result]),
+            None => self.extras_of(&self.ops[op]).results,
+        }
+    }
+
+    fn give_results(&mut self, op: Op, mut results: List) {
+        if let [only] = self.value_lists[results] {
+            self.ops[op].only_result = Some(only);
+            self.value_lists.release(std::mem::take(&mut results));
+        }
+        self.update_extras(op, |extras| extras.results = results);
+    }
+
+    fn insert_values(
+        &mut self,
+        list: List,
+        index: usize,
+        owner: RawHandle,
+        position: u32,
+        types: &[Type],
+    ) -> List {
+        let new = |&ty| self.values.insert(ValueData { ty, first_use: NO_USE, owner, position });
+        let added: SmallVec<[Value; 8]> = types.iter().map(new).collect();
+        let list = self.value_lists.insert(list, index, &added);
+        self.renumber(list, index);
+        list
+    }
+
+    fn remove_values(&mut self, list: List, doomed: &[bool]) -> List {
+        for (&value, _) in self.value_lists[list].iter().zip(doomed).filter(|(_, doomed)| **doomed)
+        {
+            self.values.remove(value);
+        }
+        let list = self.value_lists.remove(list, doomed);
+        self.renumber(list, 0);
+        list
+    }
+
+    fn renumber(&mut self, list: List, start: usize) {
+        for (index, &value) in (start as u32..).zip(&self.value_lists[list][start..]) {
+            let data = &mut self.values[value];
+            data.position = data.position & IS_ARGUMENT | index;
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! What an op does besides computing its results.
+
+use crate::{Ident, Ir, Op, Traits, Value};
+
+/// What is done.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum EffectKind {
+    /// The target is looked at.
+    Read,
+    /// The target is changed.
+    Write,
+    /// The target comes into being.
+    Allocate,
+    /// The target ceases to be.
+    Free,
+}
+
+/// What it is done to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum EffectTarget {
+    /// What a value refers to. Two values may refer to one thing.
+    Value(Value),
+    /// A named resource, which is apart from every other and from what values refer to.
+    Resource(Ident),
+    /// Anything at all.
+    Anything,
+}
+
+/// One thing that an op does besides computing its results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Effect {
+    /// What is done.
+    pub kind: EffectKind,
+    /// What it is done to.
+    pub target: EffectTarget,
+}
+
+impl Effect {
+    /// An effect.
+    pub fn new(kind: EffectKind, target: impl Into<EffectTarget>) -> Self {
+        Self { kind, target: target.into() }
+    }
+
+    /// Whether this effect of `op` shows only through the results of `op`.
+    pub fn is_unobservable(self, ir: &Ir, op: Op) -> bool {
+        match (self.kind, self.target) {
+            (EffectKind::Allocate, EffectTarget::Value(value)) => value.defining_op(ir) == Some(op),
+            (kind, _) => kind == EffectKind::Read,
+        }
+    }
+}
+
+impl From<Value> for EffectTarget {
+    fn from(value: Value) -> Self {
+        Self::Value(value)
+    }
+}
+
+/// An op that can list its effects. One that has none just declares `pure` or `no_effects`.
+#[doc(alias = "MemoryEffectOpInterface")]
+pub trait Effects {
+    /// All its effects, or `None` if they are not known. With `recursive_effects`, those of the
+    /// ops in its regions count as well.
+    fn effects(&self, ir: &Ir) -> Option<Vec<Effect>>;
+}
+
+/// An op that can be speculated only sometimes, such as a division by a constant.
+#[doc(alias = "ConditionallySpeculatable")]
+pub trait Speculation {
+    /// Whether it always ends and never traps, provided that the ops in its regions do too.
+    fn is_speculatable(&self, ir: &Ir) -> bool;
+}
+
+/// # Effects
+///
+/// Each of these costs the ops within the op, where their effects count.
+impl Op {
+    /// Its effects apart from those of the ops within it, or `None` if they are not known.
+    #[inline]
+    #[track_caller]
+    pub fn own_effects(self, ir: &Ir) -> Option<Vec<Effect>> {
+        if self.has(ir, Traits::NO_EFFECTS) {
+            return Some(Vec::new());
+        }
+        match self.interface::<dyn Effects>(ir) {
+            Some(op) => op.effects(ir),
+            None => self.has(ir, Traits::RECURSIVE_EFFECTS).then(Vec::new),
+        }
+    }
+
+    /// Whether all its effects are known, and `accept` accepts each, with the op that has it.
+    #[inline]
+    #[track_caller]
+    pub fn all_effects(self, ir: &Ir, mut accept: impl FnMut(Op, Effect) -> bool) -> bool {
+        let mut walk = self.walk(ir);
+        while let Some(op) = walk.next() {
+            if !op
+                .own_effects(ir)
+                .is_some_and(|all| all.into_iter().all(|effect| accept(op, effect)))
+            {
+                return false;
+            }
+            if !op.has(ir, Traits::RECURSIVE_EFFECTS) {
+                walk.skip_regions();
+            }
+        }
+        true
+    }
+
+    /// Whether it is known to have no effects.
+    #[doc(alias = "isMemoryEffectFree")]
+    #[inline]
+    #[track_caller]
+    pub fn is_effect_free(self, ir: &Ir) -> bool {
+        self.has(ir, Traits::NO_EFFECTS) || self.all_effects(ir, |_, _| false)
+    }
+
+    /// Whether it may run where it would not have, effects aside: it always ends and never traps.
+    #[doc(alias = "isSpeculatable")]
+    #[track_caller]
+    pub fn is_speculatable(self, ir: &Ir) -> bool {
+        let mut walk = self.walk(ir);
+        while let Some(op) = walk.next() {
+            if op.has(ir, Traits::SPECULATABLE) {
+                walk.skip_regions();
+            } else if !op.has(ir, Traits::RECURSIVELY_SPECULATABLE)
+                && !op.interface::<dyn Speculation>(ir).is_some_and(|op| op.is_speculatable(ir))
+            {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Whether nothing but its results shows that it ran: it is neither a terminator nor a symbol,
+    /// and at most reads, or allocates its own results.
+    #[doc(alias = "wouldOpBeTriviallyDead")]
+    #[inline]
+    #[track_caller]
+    pub fn is_removable(self, ir: &Ir) -> bool {
+        let traits = self.op_name(ir).traits(ir);
+        !traits.intersects(Traits::TERMINATOR | Traits::SYMBOL)
+            && self.successors(ir).len() == 0
+            && (traits.contains(Traits::NO_EFFECTS)
+                || self.all_effects(ir, |op, it| it.is_unobservable(ir, op)))
+    }
+
+    /// Whether it [is removable](Self::is_removable) and its results are unused.
+    #[doc(alias = "isOpTriviallyDead")]
+    #[inline]
+    #[track_caller]
+    pub fn is_dead(self, ir: &Ir) -> bool {
+        !self.is_used(ir) && self.is_removable(ir)
+    }
+}

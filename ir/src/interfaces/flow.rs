@@ -1,0 +1,204 @@
+//! Where control and values go: between the regions of an op, and between blocks.
+
+use std::ops::{Range, RangeBounds};
+
+use crate::storage::value::clamp;
+use crate::{Attr, Ir, Op, Region, Traits, Type, Values};
+
+/// One end of an [`Edge`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Place {
+    /// The op itself: its operands at the start of an edge, and its results at the end.
+    Op,
+    /// A region of the op: the operands of its exits at the start, its arguments at the end.
+    Region(Region),
+    /// The body of the function that a symbol reference names, likewise.
+    Function(Attr),
+}
+
+/// Which values an [`Edge`] takes from where it starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Carries {
+    /// Operands of the op, or of the region's exit.
+    Operands,
+    /// The arguments that the region was entered with.
+    Arguments,
+}
+
+/// A step that control can take in an op with regions, and the values that go along.
+///
+/// By default, all the operands at its start become all the values at its end, pairwise. Several
+/// edges may join the same two places, to carry several ranges.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[must_use]
+pub struct Edge {
+    /// Where it starts.
+    pub from: Place,
+    /// Where it ends.
+    pub to: Place,
+    /// Which values it takes.
+    pub carries: Carries,
+    /// Their positions. The range may reach past the end.
+    pub sources: Range<usize>,
+    /// The positions of the values that they become. The range may reach past the end.
+    pub targets: Range<usize>,
+    /// Whether its positions may not be removed.
+    pub is_pinned: bool,
+    /// Whether the verifier compares the two ends.
+    pub is_checked: bool,
+}
+
+impl Edge {
+    /// An edge between any two places.
+    pub fn new(from: Place, to: Place) -> Self {
+        let (sources, targets) = (0..usize::MAX, 0..usize::MAX);
+        Self {
+            from,
+            to,
+            carries: Carries::Operands,
+            sources,
+            targets,
+            is_pinned: false,
+            is_checked: true,
+        }
+    }
+
+    /// From the op's operands to the arguments of `region`.
+    pub fn enter(region: Region) -> Self {
+        Self::new(Place::Op, Place::Region(region))
+    }
+
+    /// From the exits of `from` to the arguments of `to`.
+    pub fn between(from: Region, to: Region) -> Self {
+        Self::new(Place::Region(from), Place::Region(to))
+    }
+
+    /// From the exits of `region` to the op's results.
+    pub fn exit(region: Region) -> Self {
+        Self::new(Place::Region(region), Place::Op)
+    }
+
+    /// From the op's operands to its results, with no region run.
+    pub fn skip() -> Self {
+        Self::new(Place::Op, Place::Op)
+    }
+
+    /// Carries only the operands in `range`.
+    pub fn operands(self, range: impl RangeBounds<usize>) -> Self {
+        Self { carries: Carries::Operands, sources: clamp(range, usize::MAX), ..self }
+    }
+
+    /// Carries the region's own arguments in `range`, instead of the operands of its exits.
+    pub fn arguments(self, range: impl RangeBounds<usize>) -> Self {
+        Self { carries: Carries::Arguments, sources: clamp(range, usize::MAX), ..self }
+    }
+
+    /// Feeds only the arguments or results in `range`. The op makes the others in its own way.
+    pub fn targets(self, range: impl RangeBounds<usize>) -> Self {
+        Self { targets: clamp(range, usize::MAX), ..self }
+    }
+
+    /// Carries control alone.
+    pub fn without_values(self) -> Self {
+        Self { sources: 0..0, targets: 0..0, ..self }
+    }
+
+    /// Lets values flow, but keeps transforms from removing their positions.
+    pub fn pinned(self) -> Self {
+        Self { is_pinned: true, ..self }
+    }
+
+    /// Keeps the verifier from comparing the two ends. Transforms leave ends that differ alone.
+    pub fn unchecked(self) -> Self {
+        Self { is_checked: false, ..self }
+    }
+
+    /// Whether it is [`without_values`](Self::without_values).
+    pub fn is_control_only(&self) -> bool {
+        self.sources == (0..0) && self.targets == (0..0)
+    }
+
+    /// The values that it feeds in `op`. There are none if it ends in a function.
+    pub fn target_values<'a>(&self, ir: &'a Ir, op: Op) -> Values<'a> {
+        match self.to {
+            Place::Op => op.results(ir).slice(self.targets.clone()),
+            Place::Region(region) => region.arguments(ir).slice(self.targets.clone()),
+            Place::Function(_) => Values::from(&[][..]),
+        }
+    }
+
+    /// Each op at which it starts, with the values that it takes there: `op` itself, or the exits
+    /// of a region that may return. There are none if it starts in a function.
+    ///
+    /// An exit may be an undeclared op, and who knows what that does with its operands?
+    pub fn source_values<'a>(
+        &self,
+        ir: &'a Ir,
+        op: Op,
+    ) -> impl Iterator<Item = (Op, Values<'a>)> + use<'a> {
+        let region = if let Place::Region(region) = self.from { Some(region) } else { None };
+        let exits = region
+            .into_iter()
+            .flat_map(|region| region.exits(ir))
+            .filter(|it| !it.has(ir, Traits::NO_RETURN));
+        let (arguments, range) =
+            (region.filter(|_| self.carries == Carries::Arguments), self.sources.clone());
+        (self.from == Place::Op).then_some(op).into_iter().chain(exits).map(move |source| {
+            (
+                source,
+                arguments
+                    .map_or(source.operands(ir), |region| region.arguments(ir))
+                    .slice(range.clone()),
+            )
+        })
+    }
+}
+
+/// An op that says how control and values go through its regions.
+///
+/// The verifier compares the types along each edge. Positions that edges tie together form a
+/// *slot*, which transforms remove or add whole. An operand that no edge carries is one that the op
+/// itself needs, as a loop needs its bound.
+#[doc(alias = "RegionBranchOpInterface")]
+pub trait RegionFlow {
+    /// Every step that control can take. It is only asked of an op that fits its schema.
+    fn edges(&self, ir: &Ir) -> Vec<Edge>;
+
+    /// Whether a value of type `from` may become one of type `to`.
+    #[doc(alias = "areTypesCompatible")]
+    fn are_compatible(&self, _: &Ir, from: Type, to: Type) -> bool {
+        from == to
+    }
+
+    /// Where control goes from `from`, if that is certain. `operands` has the value of each known
+    /// operand there: those of the op, or of the region's exit.
+    fn next(&self, ir: &Ir, from: Place, operands: &[Option<Attr>]) -> Option<Place> {
+        let _ = (ir, from, operands);
+        None
+    }
+}
+
+/// An op that may run some of its regions many times.
+#[doc(alias = "LoopLikeOpInterface")]
+pub trait Loop {
+    /// The regions out of which invariant work may move, to just before the op.
+    fn loop_regions(&self, ir: &Ir) -> Vec<Region>;
+}
+
+/// A terminator that passes operands to the arguments of its successors.
+#[doc(alias = "BranchOpInterface")]
+pub trait Branch {
+    /// For each successor, the positions of the operands that it gets.
+    #[doc(alias = "getSuccessorOperands")]
+    fn successor_operands(&self, ir: &Ir) -> Vec<Range<usize>>;
+
+    /// Which successor is taken, if that is certain, given the value of each known operand.
+    #[doc(alias = "getSuccessorForOperands")]
+    fn taken(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<usize> {
+        let _ = (ir, operands);
+        None
+    }
+}

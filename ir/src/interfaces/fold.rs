@@ -1,0 +1,54 @@
+//! Computing results without running the op.
+
+use crate::{Attr, Ir, Op, Traits, Value};
+
+/// What a result folds to.
+#[doc(alias = "OpFoldResult")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Folded {
+    /// A value of the same type that is available at the op.
+    Value(Value),
+    /// A constant, which the op's dialect [makes an op for](crate::Dialect::constants).
+    Constant(Attr),
+}
+
+impl From<Value> for Folded {
+    fn from(value: Value) -> Self {
+        Self::Value(value)
+    }
+}
+
+impl From<Attr> for Folded {
+    fn from(attr: Attr) -> Self {
+        Self::Constant(attr)
+    }
+}
+
+/// An op whose results can sometimes be known without running it.
+pub trait Fold {
+    /// What each result is, given the value of each operand that is known to be constant.
+    ///
+    /// The constants may be only assumed, as in a dataflow analysis, so take them from `operands`,
+    /// not from the IR.
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>>;
+}
+
+impl Op {
+    /// The value of an op that is declared [`constant`](Traits::CONSTANT).
+    #[doc(alias = "m_Constant")]
+    #[inline]
+    #[track_caller]
+    pub fn constant_value(self, ir: &Ir) -> Option<Attr> {
+        self.has(ir, Traits::CONSTANT)
+            .then(|| self.property_at(ir, 0).or_else(|| self.attr(ir, "value")))?
+    }
+}
+
+impl Value {
+    /// Its value, if a constant op defines it.
+    #[inline]
+    #[track_caller]
+    pub fn constant(self, ir: &Ir) -> Option<Attr> {
+        self.defining_op(ir)?.constant_value(ir)
+    }
+}

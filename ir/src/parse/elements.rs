@@ -1,0 +1,239 @@
+//! Reading dense and sparse elements, and dense arrays.
+
+use super::tokens::hex_digit;
+use super::{Mark, Parser};
+use crate::builtin::attr_checks::static_count;
+use crate::builtin::elements::{ElementLayout, MAX_LISTED_WIDTH, Scalar};
+use crate::{Attr, AttrKind, Dim, Int, Result, Type};
+
+/// Elements whose type comes after them. They are read a second time once that is known.
+struct Skipped {
+    start: Mark,
+    /// The nesting of the brackets. It is empty for one element that stands for all.
+    shape: Vec<Dim>,
+    count: usize,
+}
+
+impl Parser<'_> {
+    fn skip_elements(&mut self) -> Result<Skipped> {
+        let mut skipped = Skipped { start: self.mark(), shape: Vec::new(), count: 0 };
+        self.skip_level(&mut skipped, 0, &mut None)?;
+        Ok(skipped)
+    }
+
+    /// `rank` is the depth of the innermost lists, once one has been seen.
+    fn skip_level(
+        &mut self,
+        skipped: &mut Skipped,
+        level: usize,
+        rank: &mut Option<usize>,
+    ) -> Result<()> {
+        let is_even = if self.peek() == b'[' {
+            if skipped.shape.len() == level {
+                skipped.shape.push(None);
+            }
+            let len = self
+                .nested(|p| p.list("[", "]", |p| p.skip_level(skipped, level + 1, rank)))?
+                .len() as i64;
+            *skipped.shape[level].get_or_insert(len) == len
+                && (len > 0 || *rank.get_or_insert(level + 1) == level + 1)
+        } else {
+            skipped.count += 1;
+            match self.peek() {
+                b'(' => _ = self.list("(", ")", Self::skip_scalar)?,
+                _ => self.skip_scalar()?,
+            }
+            *rank.get_or_insert(level) == level && skipped.shape.len() == level
+        };
+        if is_even {
+            Ok(())
+        } else {
+            Err(self.error("the lists of these elements differ in length or depth"))
+        }
+    }
+
+    fn skip_scalar(&mut self) -> Result<()> {
+        if self.peek() == b'"' {
+            self.raw_string()?;
+        } else if self.is_number_next() {
+            self.literal()?;
+        } else if !self.eat("true") && !self.eat("false") {
+            return Err(self.error("expected a number, true, false or a string as an element"));
+        }
+        Ok(())
+    }
+
+    /// Reads the skipped elements again, as those of `ty`.
+    fn reread(&mut self, skipped: &Skipped, ty: Type) -> Result<Attr> {
+        let (ctx, start, end) = (self.ctx, skipped.start.pos, self.mark());
+        let count = static_count(ctx, ty).map_err(|error| self.place(error, end.prev_end))?;
+        let fits = if skipped.shape.is_empty() {
+            skipped.count == 1 || count == 0
+        } else {
+            ty.shape(ctx) == Some(&skipped.shape)
+        };
+        if !fits {
+            return Err(self.error_at_offset(
+                start,
+                format_args!("the shape of these elements is not that of '{}'", ty.display(ctx)),
+            ));
+        }
+        self.rewind(skipped.start);
+        let attr = match ty.element_type(ctx).and_then(|element| ElementLayout::of(ctx, element)) {
+            None => {
+                let mut values = Vec::new();
+                self.for_each_element(skipped.count, |p| {
+                    p.string().map(|value| values.push(value))
+                })?;
+                ctx.try_attr(AttrKind::DenseStrings { ty, values: &values })
+            }
+            Some(layout) if self.peek() == b'"' => {
+                ctx.dense_attr_from_bytes(ty, &unpack_bits(self.hex_string()?, layout, count))
+            }
+            Some(layout) => {
+                let mut bytes = Vec::new();
+                self.for_each_element(skipped.count, |p| p.element(layout, &mut bytes))?;
+                ctx.dense_attr_from_bytes(ty, &bytes)
+            }
+        };
+        self.rewind(end);
+        attr.map_err(|error| self.place(error, start))
+    }
+
+    fn for_each_element(
+        &mut self,
+        count: usize,
+        mut read: impl FnMut(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        (0..count).try_for_each(|_| {
+            while matches!(self.peek(), b'[' | b']' | b',') {
+                self.advance_to(self.pos + 1);
+            }
+            read(self)
+        })
+    }
+
+    fn element(&mut self, layout: ElementLayout, bytes: &mut Vec<u8>) -> Result<()> {
+        if !layout.complex {
+            return self.scalar(layout.scalar, bytes);
+        }
+        for token in ["(", ","] {
+            self.expect(token)?;
+            self.scalar(layout.scalar, bytes)?;
+        }
+        self.expect(")")
+    }
+
+    fn scalar(&mut self, scalar: Scalar, bytes: &mut Vec<u8>) -> Result<()> {
+        let value = match scalar {
+            Scalar::Int(1, _) if !self.is_number_next() && self.eat("true") => Int::from(1),
+            Scalar::Int(1, _) if !self.is_number_next() && self.eat("false") => Int::ZERO,
+            _ if !self.is_number_next() => {
+                return Err(self.error("expected a number of the element type"));
+            }
+            _ if scalar.width() > MAX_LISTED_WIDTH => {
+                return Err(self.error(format_args!(
+                    "elements of over {MAX_LISTED_WIDTH} bits must be one hexadecimal string"
+                )));
+            }
+            Scalar::Int(width, signedness) => {
+                let literal = self.literal()?;
+                self.int_in_range(literal, width, signedness)?
+            }
+            Scalar::Float(format) => self.float(format)?.to_bits().into(),
+        };
+        value.append_bits(scalar.width(), bytes);
+        Ok(())
+    }
+
+    /// Reads `"0x..."`.
+    pub(super) fn hex_string(&mut self) -> Result<Vec<u8>> {
+        let (start, text) = (self.pos, self.raw_string()?);
+        decode_hex(text).ok_or_else(|| {
+            self.error_at_offset(start, "expected \"0x\" and pairs of hexadecimal digits")
+        })
+    }
+
+    fn closing_type(&mut self) -> Result<Type> {
+        self.expect(">")?;
+        self.expect(":")?;
+        self.ty()
+    }
+
+    fn skip_elements_if_any(&mut self) -> Result<Skipped> {
+        if self.is_next(">") {
+            Ok(Skipped { start: self.mark(), shape: Vec::new(), count: 0 })
+        } else {
+            self.skip_elements()
+        }
+    }
+
+    pub(super) fn dense(&mut self) -> Result<Attr> {
+        self.expect("<")?;
+        let (skipped, ty) = (self.skip_elements_if_any()?, self.closing_type()?);
+        self.reread(&skipped, ty)
+    }
+
+    pub(super) fn sparse(&mut self) -> Result<Attr> {
+        let (ctx, start) = (self.ctx, self.pos);
+        self.expect("<")?;
+        let is_empty = self.is_next(">");
+        let indices = self.skip_elements_if_any()?;
+        if !is_empty {
+            self.expect(",")?;
+        }
+        let (values, ty) = (self.skip_elements_if_any()?, self.closing_type()?);
+        static_count(ctx, ty).map_err(|error| self.place(error, start))?;
+        let rank = ty.shape(ctx).map_or(0, <[_]>::len) as i64;
+        let shape_of = |skipped: &Skipped, implied: &[Dim]| {
+            if skipped.shape.is_empty() { implied.to_vec() } else { skipped.shape.clone() }
+        };
+        let index_shape = shape_of(&indices, &[Some((!is_empty).into()), Some(rank)]);
+        let (shape, element) =
+            (shape_of(&values, &index_shape[..1]), ty.element_type(ctx).unwrap_or(ty));
+        let value_type =
+            ctx.try_type(crate::TypeKind::Tensor { shape: Some(&shape), element, encoding: None });
+        let value_type = value_type.map_err(|error| self.place(error, start))?;
+        let indices = self.reread(&indices, ctx.tensor_type(&index_shape, Type::I64))?;
+        let values = self.reread(&values, value_type)?;
+        self.checked_attr(start, AttrKind::Sparse { ty, indices, values })
+    }
+
+    pub(super) fn dense_resource(&mut self) -> Result<Attr> {
+        self.expect("<")?;
+        let (start, key) = (self.pos, self.ctx.ident(self.keyword_or_string()?));
+        let ty = self.closing_type()?;
+        self.checked_attr(
+            start,
+            AttrKind::DenseResource { ty, key, blob: self.blobs.get(&key).copied() },
+        )
+    }
+
+    pub(super) fn dense_array(&mut self) -> Result<Attr> {
+        self.expect("<")?;
+        let (start, element, mut bytes) = (self.pos, self.ty()?, Vec::new());
+        let layout =
+            self.ctx.dense_array_layout(element).map_err(|error| self.place(error, start))?;
+        if !self.eat(">") {
+            self.expect(":")?;
+            self.comma_separated(|p| p.scalar(layout.scalar, &mut bytes))?;
+            self.expect(">")?;
+        }
+        self.ctx
+            .dense_array_attr_from_bytes(element, &bytes)
+            .map_err(|error| self.place(error, start))
+    }
+}
+
+pub(super) fn decode_hex(text: &[u8]) -> Option<Vec<u8>> {
+    let (pairs, []) = text.strip_prefix(b"0x")?.as_chunks() else { return None };
+    pairs.iter().map(|&[high, low]| Some(hex_digit(high)? << 4 | hex_digit(low)?)).collect()
+}
+
+/// MLIR packs booleans eight to a byte, and JAX gives each a byte. The length tells which.
+fn unpack_bits(bytes: Vec<u8>, layout: ElementLayout, count: u64) -> Vec<u8> {
+    if !layout.is_bit() || bytes.len() as u64 != count.div_ceil(8) {
+        return bytes;
+    }
+    (0..count as usize).map(|index| bytes[index / 8] >> (index % 8) & 1).collect()
+}

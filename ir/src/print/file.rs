@@ -1,0 +1,156 @@
+//! Writing a whole op, type, attribute or location, with the definitions that it needs.
+
+use std::{fmt, io};
+
+use super::definitions::Aliases;
+use super::names::Names;
+use super::ops::OpPrinter;
+use super::{PrintOptions, Printer, Shown, Sink};
+use crate::builtin::nested::Node;
+use crate::parse::resources::{DIALECT_SECTION, EXTERNAL_SECTION};
+use crate::{Attr, Context, HandleMap, Ir, Loc, Op, Traits, Type};
+
+/// # Text
+impl Op {
+    /// Its text, as `mlir-opt` writes it. Broken IR is written in generic form.
+    ///
+    /// A detached op is written as a file: with aliases and resources, and a last newline. An op
+    /// in a block gets the names that it has in the isolated op round it, which costs that op.
+    #[doc(alias = "print", alias = "dump")]
+    pub fn display(self, ir: &Ir) -> impl fmt::Display {
+        self.display_with(ir, PrintOptions::default())
+    }
+
+    /// Like [`display`](Self::display), with options.
+    pub fn display_with(self, ir: &Ir, options: PrintOptions) -> impl fmt::Display {
+        Shown(move |sink: Sink<'_>| print_op(ir, self, options, sink))
+    }
+
+    /// Writes its [text](Self::display) to `out`, in large pieces.
+    pub fn write(
+        self,
+        ir: &Ir,
+        options: PrintOptions,
+        out: &mut (impl io::Write + ?Sized),
+    ) -> io::Result<()> {
+        print_op(ir, self, options, &mut |bytes| out.write_all(bytes))
+    }
+}
+
+fn print_op(ir: &Ir, op: Op, mut options: PrintOptions, sink: Sink<'_>) -> io::Result<()> {
+    let outwards = || [op].into_iter().chain(op.ancestors(ir));
+    let scope = outwards()
+        .find(|op| op.has(ir, Traits::ISOLATED))
+        .or_else(|| outwards().last())
+        .unwrap_or(op);
+    options.generic = options.generic || !options.assume_verified && scope.verify(ir).is_err();
+    let (names, is_file) = (Names::new(ir, scope, options), op.parent_block(ir).is_none());
+    let needs_survey = names.needs_survey;
+    let mut p = OpPrinter::new(Printer::new(ir, sink), ir, options, names);
+    if needs_survey {
+        p.begin_survey(if is_file { Aliases::AsMlir } else { Aliases::IfNeeded });
+        p.op(op);
+        p.end_survey();
+    }
+    p.alias_definitions(false);
+    p.op(op);
+    let has_trailer = p.definitions.has_trailer() || op.resources(ir).next().is_some();
+    if is_file || has_trailer {
+        p.text("\n");
+    }
+    p.alias_definitions(true);
+    p.resource_section(op.resources(ir));
+    p.flush();
+    p.printer.status
+}
+
+fn display(ctx: &Context, node: Node) -> impl fmt::Display {
+    Shown(move |sink: Sink<'_>| {
+        let mut p = Printer::new(ctx, sink);
+        if node.summary(ctx).weight > super::definitions::MAX_EXPANSION {
+            p.begin_survey(Aliases::IfNeeded);
+            p.node(node);
+            p.end_survey();
+            p.alias_definitions(false);
+        }
+        p.node(node).flush();
+        p.status
+    })
+}
+
+impl Type {
+    /// Its text.
+    pub fn display(self, ctx: &Context) -> impl fmt::Display {
+        display(ctx, Node::Type(self))
+    }
+}
+
+impl Attr {
+    /// Its text.
+    pub fn display(self, ctx: &Context) -> impl fmt::Display {
+        display(ctx, Node::of_attr(ctx, self))
+    }
+}
+
+impl Loc {
+    /// Its text, as `loc(...)`.
+    pub fn display(self, ctx: &Context) -> impl fmt::Display {
+        display(ctx, Node::Loc(self))
+    }
+}
+
+impl Printer<'_> {
+    /// Writes the blobs that were used, and the entries that were kept from a file.
+    fn resource_section(&mut self, kept: impl Iterator<Item = [Attr; 4]>) {
+        let ctx = self.ctx;
+        let mut sections = [DIALECT_SECTION, EXTERNAL_SECTION]
+            .map(|name| (name, HandleMap::<&[u8], Vec<_>>::new()));
+        for (key, blob) in self.definitions.blobs() {
+            sections[0]
+                .1
+                .get_or_insert_with(b"builtin", Vec::new)
+                .push((key.as_bytes(ctx), Ok(blob)));
+        }
+        for [section, group, key, value] in kept {
+            let [group, key] =
+                [group, key].map(|it| it.as_ident(ctx).map_or(&[][..], |it| it.as_bytes(ctx)));
+            let groups =
+                &mut sections[usize::from(section.as_str(ctx) == Some(EXTERNAL_SECTION))].1;
+            groups.get_or_insert_with(group, Vec::new).push((key, Err(value)));
+        }
+        if sections.iter().all(|(_, groups)| groups.is_empty()) {
+            return;
+        }
+        self.text("\n{-#\n").separated(
+            ",\n",
+            sections.iter().filter(|it| !it.1.is_empty()),
+            |p, (name, groups)| {
+                p.text("  ").text(name).text(": {\n").separated(
+                    ",\n",
+                    groups.iter(),
+                    |p, (group, entries)| {
+                        p.text("    ").bytes(group).text(": {\n").separated(
+                            ",\n",
+                            entries,
+                            |p, &(key, value)| {
+                                p.text("      ").keyword_or_string(key).text(": ");
+                                match value {
+                                    Ok(blob) => p
+                                        .text("\"0x")
+                                        .hex(&blob.alignment.to_le_bytes())
+                                        .hex(blob.data.as_bytes(ctx))
+                                        .text("\""),
+                                    Err(value) => p.attr(value),
+                                };
+                                p.flush_if_full();
+                            },
+                        );
+                        p.text("\n    }");
+                    },
+                );
+                p.text("\n  }");
+            },
+        );
+        self.text("\n#-}\n");
+    }
+}

@@ -1,0 +1,223 @@
+//! Naming values and blocks as MLIR does.
+
+use std::hash::BuildHasher;
+
+use hashbrown::{DefaultHashBuilder, HashTable};
+use smallvec::SmallVec;
+
+use super::PrintOptions;
+use crate::builtin::nested::Node;
+use crate::parse::tokens::is_suffix;
+use crate::storage::paged::PagedMap;
+use crate::{Block, Ir, Op, Region, Type, Value};
+
+/// `%7`, or the text at a span of [`Names::texts`]; then `#index` if it is in a group.
+#[derive(Clone, Copy)]
+pub(super) struct Name {
+    pub(super) number_or_start: u32,
+    /// 0 for a number.
+    pub(super) len: u16,
+    /// Whether results share the name. A value's index in its group is found from `first`.
+    pub(super) is_group: bool,
+    pub(super) first: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Counters {
+    value: u32,
+    argument: u32,
+    conflict: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Names {
+    pub(super) values: PagedMap<Value, Name>,
+    pub(super) blocks: PagedMap<Block, u32>,
+    pub(super) texts: Vec<u8>,
+    /// Whether any type, attribute or location may need a definition.
+    pub(super) needs_survey: bool,
+}
+
+struct Namer<'a> {
+    ir: &'a Ir,
+    options: PrintOptions,
+    names: Names,
+    counters: Counters,
+    /// The spans of the texts that the regions round the current one use, as a set and in order.
+    used: HashTable<(u32, u16)>,
+    used_in_order: Vec<(u64, u32)>,
+    hasher: DefaultHashBuilder,
+    /// The type that was last found to need no definition.
+    plain_type: Option<Type>,
+}
+
+/// Longer hints are cut.
+const MAX_HINT_BYTES: usize = 4096;
+
+impl Names {
+    pub(super) fn new(ir: &Ir, root: Op, options: PrintOptions) -> Self {
+        let mut namer = Namer {
+            ir,
+            options,
+            names: Self { needs_survey: options.debug_info, ..Self::default() },
+            counters: Counters::default(),
+            used: HashTable::new(),
+            used_in_order: Vec::new(),
+            hasher: DefaultHashBuilder::default(),
+            plain_type: None,
+        };
+        root.operand_types(ir).for_each(|ty| namer.note_type(ty));
+        let mut inner = Vec::new();
+        namer.op(root, &mut inner);
+        // A region's names follow all those of the region round it. In custom form, siblings reuse
+        // names; in generic form they do not, and the last is named first.
+        let mut pending = Vec::new();
+        loop {
+            pending.extend(
+                inner.drain(..).map(|region| (region, namer.counters, namer.used_in_order.len())),
+            );
+            let Some((region, counters, used)) = pending.pop() else { return namer.names };
+            if !options.generic {
+                namer.counters = counters;
+                namer.forget_texts_from(used);
+            }
+            namer.region(region, &mut inner);
+        }
+    }
+}
+
+impl Namer<'_> {
+    fn forget_texts_from(&mut self, count: usize) {
+        for (hash, start) in self.used_in_order.drain(count..) {
+            if let Ok(entry) = self.used.find_entry(hash, |span| span.0 == start) {
+                entry.remove();
+            }
+        }
+    }
+
+    fn region(&mut self, region: Region, inner: &mut Vec<Region>) {
+        let ir = self.ir;
+        if let Some(op) = region.parent_op(ir) {
+            self.hints(op, |value| {
+                value.defining_op(ir).is_none() && value.parent_region(ir) == Some(region)
+            });
+        }
+        for (number, block) in (0..).zip(region.blocks(ir)) {
+            self.names.blocks.insert(block, number);
+            for argument in block.arguments(ir) {
+                self.note_type(argument.ty(ir));
+                if self.names.values.get(argument).is_some() {
+                    continue;
+                }
+                let name = if number == 0 { self.next_argument_name() } else { self.next_number() };
+                self.names.values.insert(argument, name);
+            }
+            block.ops(ir).for_each(|op| self.op(op, inner));
+        }
+    }
+
+    #[inline]
+    fn op(&mut self, op: Op, inner: &mut Vec<Region>) {
+        let (ir, data) = (self.ir, &self.ir.ops[op]);
+        let attrs = [
+            data.properties.filter(|_| data.properties != data.name.info(ir).properties.defaults),
+            ir.extras_of(data).attrs,
+        ];
+        self.names.needs_survey |=
+            attrs.into_iter().flatten().any(|attr| Node::Attr(attr).is_notable(ir));
+        inner.extend_from_slice(ir.regions_of(data));
+        let results = ir.results_of(data);
+        results.iter().for_each(|result| self.note_type(result.ty(ir)));
+        let has_hints = self.hints(op, |value| value.defining_op(ir) == Some(op));
+        if let (&[only], false) = (results, has_hints) {
+            let name = self.next_number();
+            return self.names.values.insert(only, name);
+        }
+        // Each result with a name of its own starts a group.
+        let mut group = None;
+        for (index, &result) in (0..).zip(results) {
+            let own = self.names.values.get(result);
+            let name = match (own, group) {
+                (None, Some(group)) => group,
+                _ => {
+                    let is_group = results
+                        .get(index as usize + 1)
+                        .is_some_and(|&next| self.names.values.get(next).is_none());
+                    Name { is_group, first: index, ..own.unwrap_or_else(|| self.next_number()) }
+                }
+            };
+            group = Some(name);
+            self.names.values.insert(result, name);
+        }
+    }
+
+    #[inline]
+    fn note_type(&mut self, ty: Type) {
+        if self.plain_type != Some(ty) {
+            self.names.needs_survey |= Node::Type(ty).is_notable(self.ir);
+            self.plain_type = Some(ty);
+        }
+    }
+
+    /// Names the values that `op` has hints for and `is_wanted` accepts, and says if there were any.
+    #[inline]
+    fn hints(&mut self, op: Op, is_wanted: impl Fn(Value) -> bool) -> bool {
+        let hints = op
+            .schema(self.ir)
+            .filter(|_| !self.options.generic)
+            .and_then(|schema| schema.hooks.value_names);
+        let Some(hints) = hints else { return false };
+        hints(op, self.ir, &mut |value, hint| {
+            if is_wanted(value) {
+                let name =
+                    if hint.is_empty() { self.next_number() } else { self.unique_name(hint) };
+                self.names.values.insert(value, name);
+            }
+        });
+        true
+    }
+
+    #[inline]
+    fn next_number(&mut self) -> Name {
+        self.counters.value += 1;
+        Name { number_or_start: self.counters.value - 1, len: 0, is_group: false, first: 0 }
+    }
+
+    fn next_argument_name(&mut self) -> Name {
+        let mut digits = itoa::Buffer::new();
+        let text: SmallVec<[u8; 16]> =
+            b"arg".iter().copied().chain(digits.format(self.counters.argument).bytes()).collect();
+        self.counters.argument += 1;
+        self.unique_name(str::from_utf8(&text).unwrap_or_default())
+    }
+
+    fn unique_name(&mut self, hint: &str) -> Name {
+        let texts = &mut self.names.texts;
+        let start = texts.len();
+        if hint.as_bytes()[0].is_ascii_digit() {
+            texts.push(b'_');
+        }
+        for byte in hint.bytes().take(MAX_HINT_BYTES) {
+            match byte {
+                _ if is_suffix(byte) => texts.push(byte),
+                b' ' => texts.push(b'_'),
+                _ => texts.extend(format!("{byte:X}").bytes()),
+            }
+        }
+        let base_end = texts.len();
+        loop {
+            let text_of = |&(start, len): &(u32, u16)| &texts[start as usize..][..len.into()];
+            let span = (start as u32, (texts.len() - start) as u16);
+            let hash = self.hasher.hash_one(text_of(&span));
+            if self.used.find(hash, |other| text_of(other) == text_of(&span)).is_none() {
+                self.used.insert_unique(hash, span, |other| self.hasher.hash_one(text_of(other)));
+                self.used_in_order.push((hash, span.0));
+                return Name { number_or_start: span.0, len: span.1, is_group: false, first: 0 };
+            }
+            texts.truncate(base_end);
+            texts.push(b'_');
+            texts.extend(itoa::Buffer::new().format(self.counters.conflict).bytes());
+            self.counters.conflict += 1;
+        }
+    }
+}

@@ -1,0 +1,450 @@
+//! Writing ops, blocks and regions.
+
+use std::fmt;
+use std::ops::{Deref, DerefMut};
+
+use smallvec::SmallVec;
+
+use super::definitions::Aliases;
+use super::names::{Name, Names};
+use super::{PrintOptions, Printer};
+use crate::parse::with_stack;
+use crate::schema::Syntax;
+use crate::schema::groups::{OPERAND_SEGMENTS, RESULT_SEGMENTS};
+use crate::{Attr, Block, Context, Ident, Int, Ir, NamedAttr, Op, Region, Traits, Type, Value};
+
+/// Indentation stops growing here, or the text would be quadratic in the nesting.
+const MAX_INDENT: usize = 2 * 1024;
+
+/// What [`OpPrinter::region`] writes of a region.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RegionStyle {
+    entry_arguments: bool,
+    terminators: bool,
+    empty_entry: bool,
+}
+
+impl RegionStyle {
+    /// Everything.
+    pub const WHOLE: Self = Self { entry_arguments: true, terminators: true, empty_entry: false };
+
+    /// Leaves out the label and arguments of the entry block, which the op has written itself.
+    #[must_use]
+    pub const fn without_entry_arguments(self) -> Self {
+        Self { entry_arguments: false, ..self }
+    }
+
+    /// Leaves out the terminator of the entry block, if it has no operands, results or attributes
+    /// and nothing in its regions, so that the parser can put it back.
+    #[must_use]
+    pub const fn without_implicit_terminator(self) -> Self {
+        Self { terminators: false, ..self }
+    }
+}
+
+/// Writes the custom form of an op: its values, regions and successors, and through [`Printer`]
+/// its tokens, types and attributes. It is only given ops that verify.
+#[doc(alias = "OpAsmPrinter")]
+pub struct OpPrinter<'a> {
+    pub(super) printer: Printer<'a>,
+    pub(super) ir: &'a Ir,
+    options: PrintOptions,
+    names: Names,
+    indent: usize,
+    default_dialect: Option<&'static str>,
+}
+
+impl<'a> Deref for OpPrinter<'a> {
+    type Target = Printer<'a>;
+
+    #[inline]
+    fn deref(&self) -> &Printer<'a> {
+        &self.printer
+    }
+}
+
+impl DerefMut for OpPrinter<'_> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.printer
+    }
+}
+
+impl fmt::Debug for OpPrinter<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.printer.fmt(f)
+    }
+}
+
+/// Repeats methods of `Printer`, so that a chain stays one of `OpPrinter`.
+macro_rules! forward {
+    ($($name:ident($($argument:ident: $type:ty),*);)*) => {$(
+        #[doc = concat!("See [`Printer::", stringify!($name), "`].")]
+        #[inline]
+        pub fn $name(&mut self, $($argument: $type),*) -> &mut Self {
+            self.printer.$name($($argument),*);
+            self
+        }
+    )*};
+}
+
+impl<'a> OpPrinter<'a> {
+    pub(super) fn new(
+        printer: Printer<'a>,
+        ir: &'a Ir,
+        options: PrintOptions,
+        names: Names,
+    ) -> Self {
+        Self { printer, ir, options, names, indent: 0, default_dialect: Some("builtin") }
+    }
+
+    /// The `Ir` that is being written.
+    #[inline]
+    pub fn ir(&self) -> &'a Ir {
+        self.ir
+    }
+
+    /// The context.
+    #[inline]
+    pub fn context(&self) -> &'a Context {
+        self.ir
+    }
+
+    forward! {
+        text(text: &str);
+        display(value: impl fmt::Display);
+        integer(value: impl Into<Int>);
+        string(text: impl AsRef<[u8]>);
+        keyword_or_string(text: impl AsRef<[u8]>);
+        symbol_name(name: Ident);
+        ty(ty: Type);
+        types(types: impl IntoIterator<Item = Type>);
+        result_types(types: impl IntoIterator<Item = Type>);
+        arrow_types(types: impl IntoIterator<Item = Type>);
+        function_type(inputs: impl IntoIterator<Item = Type>, results: impl IntoIterator<Item = Type>);
+        attr(attr: Attr);
+        dict(entries: impl IntoIterator<Item = NamedAttr>);
+    }
+
+    /// Like [`Printer::list`], for items that need this printer.
+    #[inline]
+    pub fn list<T>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        print: impl FnMut(&mut Self, T),
+    ) -> &mut Self {
+        self.separated(", ", items, print)
+    }
+
+    /// Like [`Printer::separated`], for items that need this printer.
+    #[inline]
+    pub fn separated<T>(
+        &mut self,
+        separator: &str,
+        items: impl IntoIterator<Item = T>,
+        mut print: impl FnMut(&mut Self, T),
+    ) -> &mut Self {
+        for (index, item) in items.into_iter().enumerate() {
+            print(if index > 0 { self.text(separator) } else { self }, item);
+        }
+        self
+    }
+
+    /// Starts a new line, indented as the op is.
+    #[inline]
+    pub fn newline(&mut self) -> &mut Self {
+        let out = &mut self.printer.out;
+        out.push(b'\n');
+        out.resize(out.len() + self.indent.min(MAX_INDENT), b' ');
+        self
+    }
+
+    /// Runs `print` with new lines indented one level more.
+    #[doc(alias = "increaseIndent")]
+    pub fn indented(&mut self, print: impl FnOnce(&mut Self)) -> &mut Self {
+        self.indent += 2;
+        print(self);
+        self.indent -= 2;
+        self
+    }
+
+    #[inline]
+    fn name(&mut self, name: Name) -> &mut Self {
+        let p = self.printer.text("%");
+        match name.len {
+            0 => p.number(name.number_or_start),
+            len => p.bytes(&self.names.texts[name.number_or_start as usize..][..len.into()]),
+        };
+        self
+    }
+
+    /// Writes `%name`.
+    #[doc(alias = "printOperand")]
+    #[inline]
+    pub fn value(&mut self, value: Value) -> &mut Self {
+        let Some(name) = self.names.values.get(value) else {
+            return self.text("<<UNKNOWN SSA VALUE>>");
+        };
+        self.name(name);
+        if name.is_group {
+            self.printer.text("#").number(value.index(self.ir) - name.first as usize);
+        }
+        self
+    }
+
+    /// Writes values, with commas between.
+    #[doc(alias = "printOperands")]
+    #[inline]
+    pub fn values(&mut self, values: impl IntoIterator<Item = Value>) -> &mut Self {
+        self.list(values, |p, value| _ = p.value(value))
+    }
+
+    /// Writes a block argument as `%name: type`, with its location if those are written.
+    #[doc(alias = "printRegionArgument")]
+    pub fn argument(&mut self, argument: Value) -> &mut Self {
+        self.argument_with(argument, |_| {})
+    }
+
+    /// Like [`argument`](Self::argument), with `more` written between the type and the location.
+    pub fn argument_with(&mut self, argument: Value, more: impl FnOnce(&mut Self)) -> &mut Self {
+        let ir = self.ir;
+        more(self.value(argument).text(": ").ty(argument.ty(ir)));
+        if self.options.debug_info {
+            self.argument_loc(argument.loc(ir));
+        }
+        self
+    }
+
+    /// Writes `^name`.
+    #[doc(alias = "printSuccessor")]
+    pub fn successor(&mut self, block: Block) -> &mut Self {
+        match self.names.blocks.get(block) {
+            Some(number) => self.printer.text("^bb").number(number),
+            None => self.printer.text("^INVALIDBLOCK"),
+        };
+        self
+    }
+
+    /// Writes `^name`, and then `(%a, %b : i32, i32)` if there are operands.
+    #[doc(alias = "printSuccessorAndUseList")]
+    pub fn successor_with_operands(
+        &mut self,
+        block: Block,
+        operands: crate::Values<'_>,
+    ) -> &mut Self {
+        let ir = self.ir;
+        self.successor(block);
+        if operands.is_empty() {
+            self
+        } else {
+            self.text("(")
+                .values(operands.clone())
+                .text(" : ")
+                .types(operands.map(|it| it.ty(ir)))
+                .text(")")
+        }
+    }
+
+    /// Writes a space and `{name = value, ...}`, unless that would be empty. It has the attributes
+    /// of `op` but for those `elided`, segment sizes, and properties that have their default.
+    #[doc(alias = "printOptionalAttrDict")]
+    pub fn attr_dict(&mut self, op: impl Into<Op>, elided: &[&str]) -> &mut Self {
+        self.attrs_except(" ", op.into(), elided)
+    }
+
+    /// Like [`attr_dict`](Self::attr_dict), with the keyword `attributes` before it.
+    #[doc(alias = "printOptionalAttrDictWithKeyword")]
+    pub fn attr_dict_with_keyword(&mut self, op: impl Into<Op>, elided: &[&str]) -> &mut Self {
+        self.attrs_except(" attributes ", op.into(), elided)
+    }
+
+    fn attrs_except(&mut self, prefix: &str, op: Op, elided: &[&str]) -> &mut Self {
+        let ir = self.ir;
+        let is_among = |names: &[&str], attr: &NamedAttr| {
+            names.iter().any(|it| it.as_bytes() == attr.name.as_bytes(ir))
+        };
+        let properties = self
+            .changed_properties(op)
+            .filter(|it| !is_among(&[OPERAND_SEGMENTS, RESULT_SEGMENTS], it));
+        let all = properties.chain(op.discardable_attrs(ir).iter().copied());
+        self.sorted_dict(prefix, all.filter(|attr| !is_among(elided, attr)))
+    }
+
+    /// The properties of `op` that differ from their defaults.
+    pub(super) fn changed_properties(&self, op: Op) -> impl Iterator<Item = NamedAttr> + use<'a> {
+        let ir = self.ir;
+        let defaults = op
+            .op_name(ir)
+            .info(ir)
+            .properties
+            .defaults
+            .and_then(|it| it.as_dict(ir))
+            .unwrap_or_default();
+        op.property_entries(ir).iter().copied().filter(move |entry| !defaults.contains(entry))
+    }
+
+    /// Writes `prefix` and a dictionary, unless there are no entries.
+    pub(super) fn sorted_dict(
+        &mut self,
+        prefix: &str,
+        entries: impl Iterator<Item = NamedAttr>,
+    ) -> &mut Self {
+        let mut entries: SmallVec<[NamedAttr; 8]> = entries.collect();
+        entries.sort_by_key(|entry| entry.name.as_bytes(self.ir));
+        if entries.is_empty() { self } else { self.text(prefix).dict(entries) }
+    }
+
+    /// Writes `{ ... }`.
+    #[doc(alias = "printRegion")]
+    pub fn region(&mut self, region: Region, style: RegionStyle) -> &mut Self {
+        let ir = self.ir;
+        let dialect = region.parent_op(ir).and_then(|op| op.schema(ir)?.default_dialect);
+        let outer_dialect = std::mem::replace(&mut self.default_dialect, dialect);
+        self.text("{");
+        for block in region.blocks(ir) {
+            let is_entry = block.is_entry(ir);
+            let has_label = !is_entry
+                || block.is_used(ir)
+                || style.entry_arguments && !block.arguments(ir).is_empty()
+                || style.empty_entry && block.first_op(ir).is_none();
+            if has_label {
+                self.label(block);
+            }
+            let skipped = block
+                .last_op(ir)
+                .filter(|&op| is_entry && !style.terminators && is_implicit(ir, op));
+            self.indented(|p| {
+                with_stack(|| {
+                    for op in block.ops(ir).filter(|&op| Some(op) != skipped) {
+                        p.newline().op(op);
+                        p.flush_if_full();
+                    }
+                })
+            });
+        }
+        self.default_dialect = outer_dialect;
+        self.newline().text("}")
+    }
+
+    fn label(&mut self, block: Block) {
+        let ir = self.ir;
+        self.newline().successor(block);
+        if !block.arguments(ir).is_empty() {
+            self.text("(")
+                .list(block.arguments(ir), |p, argument| _ = p.argument(argument))
+                .text(")");
+        }
+        self.text(":");
+        let mut sources: SmallVec<[Block; 4]> = block.predecessors(ir).collect();
+        sources.sort_by_key(|&source| self.names.blocks.get(source));
+        match sources.len() {
+            0 if block.is_entry(ir) => self,
+            0 => self.text("  // no predecessors"),
+            1 => self.text("  // pred: "),
+            count => self.text("  // ").integer(count).text(" preds: "),
+        }
+        .list(sources, |p, source| _ = p.successor(source));
+    }
+
+    pub(super) fn op(&mut self, op: Op) {
+        let ir = self.ir;
+        self.result_names(op);
+        match op
+            .schema(ir)
+            .filter(|_| !self.options.generic)
+            .map(|schema| (schema, schema.hooks.syntax))
+        {
+            Some((schema, Syntax::Format(format))) => {
+                self.custom_name(schema.name).by_format(op, schema, format)
+            }
+            Some((schema, Syntax::Custom { print, .. })) => {
+                print(op, self.custom_name(schema.name))
+            }
+            _ => _ = self.generic_op(op),
+        }
+        if self.options.debug_info {
+            self.op_loc(op.loc(ir));
+        }
+    }
+
+    #[inline]
+    fn result_names(&mut self, op: Op) {
+        let mut results = op.results(self.ir).peekable();
+        while let Some(name) = results.next().and_then(|first| self.names.values.get(first)) {
+            self.name(name);
+            if name.is_group {
+                let is_member = |result: &Value| {
+                    self.names.values.get(*result).is_some_and(|it| it.first == name.first)
+                };
+                let size = 1 + std::iter::from_fn(|| results.next_if(is_member)).count();
+                self.printer.text(":").number(size);
+            }
+            if results.peek().is_some() {
+                self.text(", ")
+            } else {
+                self.text(" = ")
+            };
+        }
+    }
+
+    #[inline]
+    fn custom_name(&mut self, name: &str) -> &mut Self {
+        let short =
+            self.default_dialect.and_then(|dialect| name.strip_prefix(dialect)?.strip_prefix('.'));
+        self.text(short.filter(|short| !short.contains('.')).unwrap_or(name))
+    }
+
+    /// Writes `op` in generic form, without the names of its results or its location.
+    #[doc(alias = "printGenericOp")]
+    pub fn generic_op(&mut self, op: impl Into<Op>) -> &mut Self {
+        let (op, ir) = (op.into(), self.ir);
+        self.string(&op.op_name(ir).info(ir).bytes).generic_rest(op)
+    }
+
+    /// Writes all that follows the name of `op` in generic form.
+    pub fn generic_rest(&mut self, op: impl Into<Op>) -> &mut Self {
+        let (op, ir) = (op.into(), self.ir);
+        if self.definitions.is_surveying() {
+            return self.survey_generic(op);
+        }
+        self.text("(").values(op.operands(ir)).text(")");
+        if op.successors(ir).len() > 0 {
+            self.text("[").list(op.successors(ir), |p, block| _ = p.successor(block)).text("]");
+        }
+        op.properties(ir).inspect(|&properties| _ = self.text(" <").attr(properties).text(">"));
+        if op.regions(ir).len() > 0 {
+            let style = RegionStyle { empty_entry: true, ..RegionStyle::WHOLE };
+            self.text(" (").list(op.regions(ir), |p, region| _ = p.region(region, style)).text(")");
+        }
+        if let attrs @ [_, ..] = op.discardable_attrs(ir) {
+            self.text(" ").dict(attrs.iter().copied());
+        }
+        self.text(" : ").function_type(op.operand_types(ir), op.result_types(ir))
+    }
+
+    /// MLIR numbers its aliases in this order, and makes none for an undeclared op's properties.
+    fn survey_generic(&mut self, op: Op) -> &mut Self {
+        let ir = self.ir;
+        self.list(op.regions(ir), |p, region| _ = p.region(region, RegionStyle::WHOLE));
+        self.types(op.operand_types(ir).chain(op.result_types(ir)));
+        if op.schema(ir).is_some() && op.properties(ir).is_none_or(|it| it.as_dict(ir).is_some()) {
+            return self.sorted_dict("", op.attrs(ir));
+        }
+        let wanted = self.definitions.aliases_wanted.replace(Aliases::IfNeeded);
+        op.properties(ir).inspect(|&properties| _ = self.attr(properties));
+        self.definitions.aliases_wanted = wanted;
+        self.dict(op.discardable_attrs(ir).iter().copied())
+    }
+}
+
+/// Whether the parser could put `op` back, were it left out.
+fn is_implicit(ir: &Ir, op: Op) -> bool {
+    op.has(ir, Traits::TERMINATOR)
+        && op.operands(ir).len()
+            + op.results(ir).len()
+            + op.successors(ir).len()
+            + op.discardable_attrs(ir).len()
+            == 0
+        && op.properties(ir) == op.op_name(ir).info(ir).properties.defaults
+        && op.walk(ir).nth(1).is_none()
+}

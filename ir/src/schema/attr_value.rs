@@ -1,0 +1,351 @@
+//! Rust values that are stored as attributes.
+
+use crate::{
+    Attr, AttrKind, Context, Diagnostic, Float, FloatFormat, Ident, Int, Parser, Printer, Result,
+    Signedness, Type, TypeKind,
+};
+
+/// A Rust value that is stored as an attribute: a property of an op, or a parameter of a dialect
+/// type or attribute.
+///
+/// | Rust | Attribute | In a format |
+/// |---|---|---|
+/// | [`Attr`], [`TypedAttr`] | any; one that has a type | as it is |
+/// | [`Type`] | a type | `i32` |
+/// | `bool` | `true`, `false` | the same |
+/// | `i8` to `i64`, `u8` to `u64`, `usize` | `7 : i32`, `7 : ui32`, `7 : index` | `7` |
+/// | `f32`, `f64` | `1.5 : f32` | `1.5` |
+/// | [`Ident`], `String` | `"text"` | the same |
+/// | [`SymbolName`] | `"f"` | `@f` |
+/// | [`FlatSymbolRef`], [`SymbolRef`] | `@f`; `@a::@f` too | the same |
+/// | [`Dict`] | `{a = 1}` | the same |
+/// | [`Unit`] | `unit` | the optional group that it anchors |
+/// | `Vec<i32>`, `Vec<i64>` | `array<i32: 1, 2>` | `[1, 2]` |
+/// | any other `Vec<T>` | `[a, b]` | the same |
+/// | a [`Keyword`](crate::Keyword), [`Flags`](crate::Flags) | an integer | `slt`; `nsw, nuw` |
+/// | a [`DialectType`](crate::DialectType), a [`DialectAttr`](crate::DialectAttr) | itself | itself; its body alone |
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be stored as an attribute",
+    note = "an op's field is an `Operand`, `OpResult`, `Region` or `Successor`, or else a property whose type implements `AttrValue`"
+)]
+pub trait AttrValue: Sized {
+    /// What attributes it accepts, in words that follow "must be".
+    const DESCRIPTION: &'static str;
+
+    /// How a `Vec` of it is stored as a dense array, if it is.
+    #[doc(hidden)]
+    const DENSE: Option<Dense<Self>> = None;
+
+    /// The attribute that stores it.
+    fn to_attr(&self, ctx: &Context) -> Attr;
+
+    /// The value that `attr` stores, if it is of the right kind.
+    fn from_attr(ctx: &Context, attr: Attr) -> Option<Self>;
+
+    /// Every value, if there are only a few.
+    fn choices() -> Vec<Self> {
+        Vec::new()
+    }
+
+    /// Whether one starts here, which decides an optional group that starts with it.
+    fn is_next(p: &Parser<'_>) -> bool {
+        p.is_attr_next()
+    }
+
+    /// Reads it in a custom form.
+    fn parse(p: &mut Parser<'_>) -> Result<Self> {
+        let (start, attr) = (p.mark(), p.attr()?);
+        let value = Self::from_attr(p.context(), attr);
+        value.ok_or_else(|| p.error_at(start, format_args!("expected {}", Self::DESCRIPTION)))
+    }
+
+    /// Writes it in a custom form.
+    fn print(&self, p: &mut Printer<'_>) {
+        p.attr(self.to_attr(p.context()));
+    }
+}
+
+/// The width of the integers in a dense array, and the conversions of one.
+type Dense<T> = (u32, fn(&T) -> Int, fn(&Int) -> Option<T>);
+
+/// What a builder takes for a property of type `T`: a `T`, or something that stands for one.
+#[diagnostic::on_unimplemented(message = "a property of type `{T}` cannot be made from `{Self}`")]
+pub trait IntoProperty<T> {
+    /// The attribute that stores it.
+    fn into_property(self, ctx: &Context) -> Attr;
+}
+
+impl<T: AttrValue> IntoProperty<T> for T {
+    #[inline]
+    fn into_property(self, ctx: &Context) -> Attr {
+        self.to_attr(ctx)
+    }
+}
+
+/// The name that a symbol defines: a string attribute that custom forms write as `@name`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SymbolName(pub Ident);
+
+/// A reference `@name` to a symbol in the nearest table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FlatSymbolRef(pub Ident);
+
+/// A symbol reference attribute, which may be nested.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SymbolRef(pub Attr);
+
+/// An attribute that has a type, such as a number or dense elements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TypedAttr(pub Attr);
+
+/// A dictionary attribute.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Dict(pub Attr);
+
+/// The `unit` attribute. An op's field of this type is a flag: it is optional, and reads as a `bool`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Unit;
+
+/// Implements `AttrValue` from its description, its two conversions, and any other items.
+macro_rules! attr_value {
+    (
+        $name:ty, $description:expr,
+        |$ctx:ident, $value:pat_param| $to:expr, |$attr:ident| $from:expr $(, $($rest:item)*)?
+    ) => {
+        impl AttrValue for $name {
+            const DESCRIPTION: &'static str = $description;
+
+            #[inline]
+            fn to_attr(&self, $ctx: &Context) -> Attr {
+                let (_, $value) = ($ctx, self);
+                $to
+            }
+
+            #[inline]
+            fn from_attr($ctx: &Context, $attr: Attr) -> Option<Self> {
+                let _ = $ctx;
+                $from
+            }
+
+            $($($rest)*)?
+        }
+    };
+}
+
+attr_value!(Attr, "an attribute", |ctx, &attr| attr, |attr| Some(attr));
+attr_value!(TypedAttr, "an attribute with a type", |ctx, it| it.0, |attr| attr
+    .ty(ctx)
+    .map(|_| Self(attr)));
+attr_value!(
+    Unit,
+    "unit",
+    |ctx, _| Attr::UNIT,
+    |attr| (attr == Attr::UNIT).then_some(Self),
+    fn choices() -> Vec<Self> {
+        vec![Self]
+    }
+);
+attr_value!(
+    Dict,
+    "a dictionary",
+    |ctx, it| it.0,
+    |attr| attr.as_dict(ctx).map(|_| Self(attr)),
+    fn is_next(p: &Parser<'_>) -> bool {
+        p.is_next("{")
+    }
+);
+attr_value!(
+    Type,
+    "a type",
+    |ctx, &ty| ctx.type_attr(ty),
+    |attr| attr.as_type(ctx),
+    fn is_next(p: &Parser<'_>) -> bool {
+        p.is_type_next()
+    }
+);
+attr_value!(
+    bool,
+    "true or false",
+    |ctx, &value| ctx.bool_attr(value),
+    |attr| attr.as_bool(ctx),
+    fn choices() -> Vec<Self> {
+        vec![false, true]
+    },
+    fn is_next(p: &Parser<'_>) -> bool {
+        p.is_next("true") || p.is_next("false")
+    }
+);
+attr_value!(
+    Ident,
+    "a string",
+    |ctx, &value| ctx.attr(AttrKind::String { value, ty: None }),
+    |attr| attr.as_ident(ctx),
+    fn is_next(p: &Parser<'_>) -> bool {
+        p.is_next("\"")
+    },
+    fn parse(p: &mut Parser<'_>) -> Result<Self> {
+        p.string()
+    }
+);
+attr_value!(
+    String,
+    "a UTF-8 string",
+    |ctx, text| ctx.string_attr(text),
+    |attr| attr.as_str(ctx).map(Self::from),
+    fn is_next(p: &Parser<'_>) -> bool {
+        Ident::is_next(p)
+    },
+    fn parse(p: &mut Parser<'_>) -> Result<Self> {
+        let (start, text) = (p.mark(), p.string()?.as_str(p.context()));
+        text.map(Self::from).ok_or_else(|| p.error_at(start, "this string must be UTF-8"))
+    }
+);
+attr_value!(
+    SymbolName,
+    "a string",
+    |ctx, it| it.0.to_attr(ctx),
+    |attr| attr.as_ident(ctx).map(Self),
+    fn is_next(p: &Parser<'_>) -> bool {
+        p.is_next("@")
+    },
+    fn parse(p: &mut Parser<'_>) -> Result<Self> {
+        p.symbol_name().map(Self)
+    },
+    fn print(&self, p: &mut Printer<'_>) {
+        p.symbol_name(self.0);
+    }
+);
+attr_value!(
+    FlatSymbolRef,
+    "a symbol reference such as @f",
+    |ctx, it| ctx.attr(AttrKind::SymbolRef(&[it.0])),
+    |attr| if let &[name] = attr.as_symbol_ref(ctx)? { Some(Self(name)) } else { None },
+    fn is_next(p: &Parser<'_>) -> bool {
+        p.is_next("@")
+    }
+);
+attr_value!(
+    SymbolRef,
+    "a symbol reference",
+    |ctx, it| it.0,
+    |attr| attr.as_symbol_ref(ctx).map(|_| Self(attr)),
+    fn is_next(p: &Parser<'_>) -> bool {
+        p.is_next("@")
+    }
+);
+
+fn unsigned_type(ctx: &Context, width: u32) -> Type {
+    ctx.ty(TypeKind::Int { width, signedness: Signedness::Unsigned })
+}
+
+macro_rules! integers {
+    ($($name:ident $text:literal dense: $dense:literal, |$ctx:ident| $ty:expr;)*) => {$(
+        attr_value!($name, concat!("an integer of type ", $text),
+            |$ctx, &value| $ctx.int_attr($ty, value),
+            |attr| attr.as_int($ctx).filter(|_| attr.ty($ctx) == Some($ty))?.to(),
+            const DENSE: Option<Dense<Self>> =
+                if $dense { Some((Self::BITS, |&it| it.into(), Int::to)) } else { None };
+            fn is_next(p: &Parser<'_>) -> bool { p.is_number_next() }
+            fn parse(p: &mut Parser<'_>) -> Result<Self> { p.integer() }
+            fn print(&self, p: &mut Printer<'_>) { p.integer(*self); }
+        );
+    )*};
+}
+integers! {
+    i8 "i8" dense: false, |ctx| ctx.int_type(8);
+    i16 "i16" dense: false, |ctx| ctx.int_type(16);
+    i32 "i32" dense: true, |ctx| ctx.int_type(32);
+    i64 "i64" dense: true, |ctx| ctx.int_type(64);
+    u8 "ui8" dense: false, |ctx| unsigned_type(ctx, 8);
+    u16 "ui16" dense: false, |ctx| unsigned_type(ctx, 16);
+    u32 "ui32" dense: false, |ctx| unsigned_type(ctx, 32);
+    u64 "ui64" dense: false, |ctx| unsigned_type(ctx, 64);
+    usize "index" dense: false, |ctx| ctx.index_type();
+}
+
+macro_rules! floats {
+    ($($name:ident $format:expr,)*) => {$(
+        attr_value!($name, concat!("a float of type ", stringify!($name)),
+            |ctx, it| ctx.attr(AttrKind::Float(Float::from_bits($format, it.to_bits().into()))),
+            |attr| {
+                let float = attr.as_float(ctx).filter(|it| it.format() == $format)?;
+                Some(Self::from_bits(float.to_bits() as _))
+            },
+            fn is_next(p: &Parser<'_>) -> bool { p.is_number_next() }
+            fn parse(p: &mut Parser<'_>) -> Result<Self> {
+                Ok(Self::from_bits(p.float($format)?.to_bits() as _))
+            }
+            fn print(&self, p: &mut Printer<'_>) {
+                p.display(Float::from_bits($format, self.to_bits().into()));
+            }
+        );
+    )*};
+}
+floats! { f32 FloatFormat::F32, f64 FloatFormat::F64, }
+
+impl<T: AttrValue> AttrValue for Vec<T> {
+    const DESCRIPTION: &'static str = match T::DENSE {
+        Some((32, ..)) => "an array<i32>",
+        Some(_) => "an array<i64>",
+        None => "an array of the declared kind of item",
+    };
+
+    fn to_attr(&self, ctx: &Context) -> Attr {
+        let Some((width, to_int, _)) = T::DENSE else {
+            return ctx.array_attr(&self.iter().map(|item| item.to_attr(ctx)).collect::<Vec<_>>());
+        };
+        let mut bytes = Vec::new();
+        self.iter().for_each(|item| to_int(item).append_bits(width, &mut bytes));
+        Diagnostic::or_panic(ctx.dense_array_attr_from_bytes(ctx.int_type(width), &bytes))
+    }
+
+    fn from_attr(ctx: &Context, attr: Attr) -> Option<Self> {
+        match (attr.kind(ctx), T::DENSE) {
+            (AttrKind::Array(items), None) => {
+                items.iter().map(|&item| T::from_attr(ctx, item)).collect()
+            }
+            (AttrKind::DenseArray(items), Some((width, _, from_int)))
+                if items.element_type() == ctx.int_type(width) =>
+            {
+                items.ints()?.map(|int| from_int(&int)).collect()
+            }
+            _ => None,
+        }
+    }
+
+    fn is_next(p: &Parser<'_>) -> bool {
+        p.is_next("[")
+    }
+
+    fn parse(p: &mut Parser<'_>) -> Result<Self> {
+        p.list("[", "]", T::parse)
+    }
+
+    fn print(&self, p: &mut Printer<'_>) {
+        p.text("[").list(self, |p, item| item.print(p)).text("]");
+    }
+}
+
+macro_rules! stand_ins {
+    ($($target:ty: $($source:ty),* => |$ctx:ident, $value:ident| $attr:expr;)*) => {$($(
+        impl IntoProperty<$target> for $source {
+            #[inline]
+            fn into_property(self, $ctx: &Context) -> Attr {
+                let (_, $value) = ($ctx, self);
+                $attr
+            }
+        }
+    )*)*};
+}
+stand_ins! {
+    Ident: &str, &String, String => |ctx, text| ctx.string_attr(text);
+    String: &str, &String => |ctx, text| ctx.string_attr(text);
+    SymbolName: &str, &String, String => |ctx, text| ctx.string_attr(text);
+    SymbolName: Ident => |ctx, name| name.to_attr(ctx);
+    FlatSymbolRef: &str, &String, String => |ctx, text| ctx.symbol_ref_attr(text);
+    FlatSymbolRef: Ident => |ctx, name| FlatSymbolRef(name).to_attr(ctx);
+    SymbolRef: &str => |ctx, text| ctx.symbol_ref_attr(text);
+    SymbolRef: Attr => |ctx, attr| attr;
+    TypedAttr: Attr => |ctx, attr| attr;
+    Dict: Attr => |ctx, attr| attr;
+}

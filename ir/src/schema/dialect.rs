@@ -1,0 +1,282 @@
+//! Dialects, and the interfaces that their ops implement.
+
+use std::any::{Any, TypeId};
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use super::parametric::ParametricSchema;
+use crate::{
+    Attr, DeclaredOp, DialectAttr, DialectType, Ir, Loc, Op, OpSchema, OperationState, Traits,
+    Type, Value,
+};
+
+/// For each interface `I` that it has, the [`Provider<I>`].
+#[derive(Clone, Default)]
+pub(crate) struct InterfaceTable(Vec<(TypeId, Arc<dyn Any + Send + Sync>)>);
+
+type Provider<I> = Box<dyn Fn(&Ir, Op) -> Option<Box<I>> + Send + Sync>;
+
+impl InterfaceTable {
+    fn insert<I: ?Sized + 'static>(&mut self, provider: Provider<I>) {
+        self.0.insert(0, (TypeId::of::<I>(), Arc::new(provider)));
+    }
+
+    /// Adds those of `other`, in place of any that it has.
+    pub(crate) fn extend(&mut self, other: Self) {
+        self.0.splice(0..0, other.0);
+    }
+
+    #[inline]
+    fn get<I: ?Sized + 'static>(&self) -> Option<&Provider<I>> {
+        self.0.iter().find(|(id, _)| *id == TypeId::of::<I>())?.1.downcast_ref()
+    }
+}
+
+/// The interfaces of the op `O`, as [`DeclaredOp::interfaces`] lists them.
+pub struct Interfaces<O>(InterfaceTable, PhantomData<O>);
+
+impl<O: DeclaredOp> Interfaces<O> {
+    /// Says that `O` implements `I`, a `dyn Trait`. `wrap` is usually `|op| Box::new(op)`.
+    pub fn add<I: ?Sized + 'static>(&mut self, wrap: fn(O) -> Box<I>) -> &mut Self {
+        self.0.insert::<I>(Box::new(move |_, op| Some(wrap(O::from_op_unchecked(op)))));
+        self
+    }
+}
+
+impl<O> fmt::Debug for Interfaces<O> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Interfaces").finish_non_exhaustive()
+    }
+}
+
+impl Op {
+    /// This op as the interface `I`, if it implements that. The look-up is O(1).
+    ///
+    /// An interface is any Rust trait that can be a `dyn Trait`. An op gets one from `implements`
+    /// in its declaration, from [`Dialects::attach`], or from [`Dialect::answer`].
+    #[doc(alias = "dyn_cast")]
+    #[inline]
+    #[track_caller]
+    pub fn interface<I: ?Sized + 'static>(self, ir: &Ir) -> Option<Box<I>> {
+        let name = self.op_name(ir);
+        let provider =
+            name.info(ir).interfaces.get::<I>().or_else(|| name.dialect(ir)?.answers.get::<I>())?;
+        provider(ir, self)
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct DialectOp {
+    pub(crate) schema: &'static OpSchema,
+    pub(crate) rust_type: TypeId,
+    pub(crate) interfaces: InterfaceTable,
+}
+
+type Maker<T> = fn(&Ir, Loc, T, Type) -> Option<OperationState>;
+
+/// A family of ops, types and attributes whose names share a prefix.
+///
+/// Registration is explicit: list what the dialect has, and give it to
+/// [`Context::new`](crate::Context::new). The methods that add something panic if its name lacks
+/// the prefix.
+#[derive(Clone)]
+#[must_use]
+pub struct Dialect {
+    name: &'static str,
+    pub(crate) ops: Vec<DialectOp>,
+    pub(crate) parametrics: Vec<ParametricSchema>,
+    pub(crate) allows_undeclared_types: bool,
+    /// It is there if undeclared ops are allowed.
+    pub(crate) undeclared_traits: Option<fn(&str) -> Traits>,
+    answers: InterfaceTable,
+    make_constant: Option<Maker<Attr>>,
+    make_cast: Option<Maker<Value>>,
+}
+
+impl Dialect {
+    /// A dialect with nothing in it yet.
+    pub fn new(name: &'static str) -> Self {
+        Self {
+            name,
+            ops: Vec::new(),
+            parametrics: Vec::new(),
+            allows_undeclared_types: false,
+            undeclared_traits: None,
+            answers: InterfaceTable::default(),
+            make_constant: None,
+            make_cast: None,
+        }
+    }
+
+    #[track_caller]
+    fn check_prefix(&self, name: &str) {
+        let is_ours = name.strip_prefix(self.name).is_some_and(|rest| rest.starts_with('.'));
+        assert!(
+            is_ours,
+            "'{name}' cannot be in the dialect '{}': its name must start with that",
+            self.name
+        );
+    }
+
+    /// Adds the op `O`.
+    #[track_caller]
+    pub fn op<O: DeclaredOp>(self) -> Self {
+        let mut interfaces = Interfaces(InterfaceTable::default(), PhantomData);
+        O::interfaces(&mut interfaces);
+        self.add_op(DialectOp {
+            schema: O::SCHEMA,
+            rust_type: TypeId::of::<O>(),
+            interfaces: interfaces.0,
+        })
+    }
+
+    #[track_caller]
+    fn add_op(mut self, op: DialectOp) -> Self {
+        self.check_prefix(op.schema.name);
+        self.ops.push(op);
+        self
+    }
+
+    /// Adds the type `T`.
+    #[track_caller]
+    pub fn ty<T: DialectType>(mut self) -> Self {
+        self.check_prefix(T::NAME);
+        self.parametrics.push(ParametricSchema::of::<T>(true));
+        self
+    }
+
+    /// Adds the attribute `A`.
+    #[track_caller]
+    pub fn attr<A: DialectAttr>(mut self) -> Self {
+        self.check_prefix(A::NAME);
+        self.parametrics.push(ParametricSchema::of::<A>(false));
+        self
+    }
+
+    /// Accepts ops that it does not declare. `traits` says what holds of each, by name, and is
+    /// asked once for a name.
+    #[doc(alias = "allowUnknownOperations")]
+    pub fn undeclared_ops(mut self, traits: fn(&str) -> Traits) -> Self {
+        self.undeclared_traits = Some(traits);
+        self
+    }
+
+    /// Accepts types and attributes that it does not declare, and keeps them as text.
+    #[doc(alias = "allowUnknownTypes")]
+    pub fn undeclared_types(mut self) -> Self {
+        self.allows_undeclared_types = true;
+        self
+    }
+
+    /// Answers for the interface `I` on each of its ops that does not implement that itself.
+    #[doc(alias = "getRegisteredInterfaceForOp")]
+    pub fn answer<I: ?Sized + 'static>(mut self, provider: fn(&Ir, Op) -> Option<Box<I>>) -> Self {
+        self.answers.insert::<I>(Box::new(provider));
+        self
+    }
+
+    /// Says how to make a constant op with a value and a type, for what its ops fold to.
+    #[doc(alias = "materializeConstant")]
+    pub fn constants(mut self, make: fn(&Ir, Loc, Attr, Type) -> Option<OperationState>) -> Self {
+        self.make_constant = Some(make);
+        self
+    }
+
+    /// Says how to make an op that casts a value to a compatible type.
+    #[doc(alias = "materializeCallConversion")]
+    pub fn casts(mut self, make: fn(&Ir, Loc, Value, Type) -> Option<OperationState>) -> Self {
+        self.make_cast = Some(make);
+        self
+    }
+
+    /// The prefix.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// The declared ops.
+    pub fn ops(&self) -> impl ExactSizeIterator<Item = &'static OpSchema> {
+        self.ops.iter().map(|op| op.schema)
+    }
+
+    /// The names of the declared types.
+    pub fn type_names(&self) -> impl Iterator<Item = &'static str> {
+        self.parametrics.iter().filter(|it| it.is_type).map(|it| it.name)
+    }
+
+    /// The names of the declared attributes.
+    pub fn attr_names(&self) -> impl Iterator<Item = &'static str> {
+        self.parametrics.iter().filter(|it| !it.is_type).map(|it| it.name)
+    }
+
+    /// A constant op of this dialect, if it has one for `value` and `ty`.
+    pub fn make_constant(
+        &self,
+        ir: &Ir,
+        loc: Loc,
+        value: Attr,
+        ty: Type,
+    ) -> Option<OperationState> {
+        self.make_constant?(ir, loc, value, ty)
+    }
+
+    /// A cast op of this dialect, if it has one from `value` to `ty`.
+    pub fn make_cast(&self, ir: &Ir, loc: Loc, value: Value, ty: Type) -> Option<OperationState> {
+        self.make_cast?(ir, loc, value, ty)
+    }
+}
+
+impl fmt::Debug for Dialect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Dialect({})", self.name)
+    }
+}
+
+/// The dialects for a [`Context`](crate::Context), which adds the builtin one.
+#[doc(alias = "DialectRegistry")]
+#[derive(Clone, Default)]
+#[must_use]
+pub struct Dialects {
+    pub(crate) dialects: Vec<Dialect>,
+    pub(crate) attached: Vec<(&'static str, InterfaceTable)>,
+}
+
+impl Dialects {
+    /// No dialects.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds one dialect, or several.
+    pub fn with(mut self, more: impl Into<Dialects>) -> Self {
+        let more = more.into();
+        self.dialects.extend(more.dialects);
+        self.attached.extend(more.attached);
+        self
+    }
+
+    /// Gives the op `O`, of any crate, the interface `I`, in place of its own if it has one.
+    ///
+    /// Where Rust's orphan rule forbids implementing the trait for `O`, `wrap` can put the op
+    /// into a type of yours.
+    #[doc(alias = "attachInterface")]
+    pub fn attach<O: DeclaredOp, I: ?Sized + 'static>(mut self, wrap: fn(O) -> Box<I>) -> Self {
+        let mut interfaces = Interfaces(InterfaceTable::default(), PhantomData);
+        interfaces.add(wrap);
+        self.attached.push((O::NAME, interfaces.0));
+        self
+    }
+}
+
+impl From<Dialect> for Dialects {
+    fn from(dialect: Dialect) -> Self {
+        Self { dialects: vec![dialect], attached: Vec::new() }
+    }
+}
+
+impl fmt::Debug for Dialects {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(&self.dialects).finish()
+    }
+}

@@ -1,0 +1,193 @@
+//! Which operands and results belong to which field of a declaration.
+
+use std::ops::Range;
+
+use crate::storage::value::clamp;
+use crate::{Arity, Attr, AttrKind, Context, Ir, Op, OpSchema, Type, ValueSchema, Values};
+
+pub(crate) const OPERAND_SEGMENTS: &str = "operandSegmentSizes";
+pub(crate) const RESULT_SEGMENTS: &str = "resultSegmentSizes";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Side {
+    Operands,
+    Results,
+}
+
+impl Side {
+    pub(crate) fn noun(self) -> &'static str {
+        if self == Self::Operands { "operand" } else { "result" }
+    }
+
+    #[inline]
+    pub(crate) fn fields(self, schema: &OpSchema) -> &'static [ValueSchema] {
+        if self == Self::Operands { schema.operands } else { schema.results }
+    }
+
+    #[inline]
+    pub(crate) fn values(self, ir: &Ir, op: Op) -> Values<'_> {
+        if self == Self::Operands { op.operands(ir) } else { op.results(ir) }
+    }
+
+    /// The position of the property that holds the size of each group.
+    #[inline]
+    pub(crate) fn segments(self, schema: &OpSchema) -> Option<usize> {
+        let name = if self == Self::Operands { OPERAND_SEGMENTS } else { RESULT_SEGMENTS };
+        schema.properties.iter().rposition(|property| property.name == name)
+    }
+}
+
+impl Context {
+    pub(crate) fn sizes_attr(&self, sizes: impl IntoIterator<Item = usize>) -> Attr {
+        self.i32_array_attr(&sizes.into_iter().map(|size| size as i32).collect::<Vec<_>>())
+    }
+}
+
+impl Op {
+    /// The sizes in the property at `index`. In broken IR there may be none, or huge ones.
+    pub(crate) fn sizes(
+        self,
+        ir: &Ir,
+        index: usize,
+    ) -> impl ExactSizeIterator<Item = usize> + Clone {
+        let bytes = match self.property_at(ir, index).map(|attr| attr.kind(ir)) {
+            Some(AttrKind::DenseArray(sizes)) if sizes.element_type() == Type::I32 => {
+                sizes.as_bytes()
+            }
+            _ => &[],
+        };
+        bytes.as_chunks().0.iter().map(|&size| u32::from_le_bytes(size) as usize)
+    }
+
+    /// The positions of a group, cut to those that exist.
+    #[inline]
+    pub(crate) fn group_range(
+        self,
+        ir: &Ir,
+        schema: &OpSchema,
+        side: Side,
+        group: usize,
+    ) -> Range<usize> {
+        let (fields, count) = (side.fields(schema), side.values(ir, self).len());
+        let varying = fields.iter().take(group + 1).position(|field| field.arity != Arity::One);
+        let (start, len) = match varying.map(|varying| (varying, side.segments(schema))) {
+            None => (group, 1),
+            Some((_, Some(property))) => {
+                let mut sizes = self.sizes(ir, property);
+                (
+                    sizes.by_ref().take(group).fold(0, usize::saturating_add),
+                    sizes.next().unwrap_or(0),
+                )
+            }
+            Some((varying, None)) => {
+                let extra = (count + 1).saturating_sub(fields.len());
+                if varying == group { (group, extra) } else { (group - 1 + extra, 1) }
+            }
+        };
+        clamp(start..start.saturating_add(len), count)
+    }
+
+    /// The positions of the operands of the `group`th operand field of its declaration.
+    ///
+    /// # Panics
+    ///
+    /// If the op is undeclared.
+    #[inline]
+    #[track_caller]
+    pub fn operand_group_range(self, ir: &Ir, group: usize) -> Range<usize> {
+        self.group_range(ir, self.schema(ir).expect("the op is undeclared"), Side::Operands, group)
+    }
+
+    /// The operands at [`operand_group_range`](Self::operand_group_range).
+    #[doc(alias = "getODSOperands")]
+    #[inline]
+    #[track_caller]
+    pub fn operand_group(self, ir: &Ir, group: usize) -> Values<'_> {
+        self.operands(ir).slice(self.operand_group_range(ir, group))
+    }
+
+    /// The results of the `group`th result field of its declaration.
+    ///
+    /// # Panics
+    ///
+    /// If the op is undeclared.
+    #[doc(alias = "getODSResults")]
+    #[inline]
+    #[track_caller]
+    pub fn result_group(self, ir: &Ir, group: usize) -> Values<'_> {
+        let schema = self.schema(ir).expect("the op is undeclared");
+        self.results(ir).slice(self.group_range(ir, schema, Side::Results, group))
+    }
+
+    /// The first group, variadic if possible, that a value inserted at `index` could join.
+    pub(crate) fn group_touching(self, ir: &Ir, side: Side, index: usize) -> Option<usize> {
+        let schema = self.schema(ir)?;
+        let touches = |&(group, _): &(usize, &ValueSchema)| {
+            let range = self.group_range(ir, schema, side, group);
+            (range.start..=range.end).contains(&index)
+        };
+        let touching = side.fields(schema).iter().enumerate().filter(touches);
+        touching
+            .min_by_key(|(_, field)| (field.arity != Arity::Variadic, field.arity == Arity::One))
+            .map(|it| it.0)
+    }
+}
+
+impl Ir {
+    /// Mends the size properties for `added` values that are about to join `group` at `index`.
+    pub(crate) fn grow_group(
+        &mut self,
+        op: Op,
+        side: Side,
+        group: Option<usize>,
+        index: usize,
+        added: usize,
+    ) {
+        let (Some(schema), Some(group)) = (op.schema(self), group) else { return };
+        if let Some(property) = side.fields(schema)[group].split_by {
+            let (mut end, mut added) = (op.group_range(self, schema, side, group).start, added);
+            self.resize_parts(op, property, |_, size| {
+                end = end.saturating_add(size);
+                size.saturating_add(if index <= end { std::mem::take(&mut added) } else { 0 })
+            });
+        }
+        if let Some(property) = side.segments(schema) {
+            self.resize_parts(op, property, |part, size| {
+                size.saturating_add(if part == group { added } else { 0 })
+            });
+        }
+    }
+
+    /// Mends the size properties for the values that are about to be removed.
+    pub(crate) fn shrink_groups(&mut self, op: Op, side: Side, doomed: &[bool]) {
+        let Some(schema) = op.schema(self) else { return };
+        let shrink_from = |start: usize| {
+            let mut rest = doomed[start..].iter();
+            move |_, size| size - rest.by_ref().take(size).filter(|&&doomed| doomed).count()
+        };
+        for (group, field) in side.fields(schema).iter().enumerate() {
+            if let Some(property) = field.split_by {
+                self.resize_parts(
+                    op,
+                    property,
+                    shrink_from(op.group_range(self, schema, side, group).start),
+                );
+            }
+        }
+        if let Some(property) = side.segments(schema) {
+            self.resize_parts(op, property, shrink_from(0));
+        }
+    }
+
+    fn resize_parts(
+        &mut self,
+        op: Op,
+        property: usize,
+        mut resize: impl FnMut(usize, usize) -> usize,
+    ) {
+        let sizes = self.sizes_attr(
+            op.sizes(self, property).enumerate().map(|(part, size)| resize(part, size)),
+        );
+        self.update_attr(op, op.op_name(self).info(self).properties.names[property], Some(sizes));
+    }
+}

@@ -1,0 +1,173 @@
+//! The types and attributes that dialects declare.
+
+use std::any::TypeId;
+
+use bumpalo_herd::Herd;
+
+use crate::context::keep;
+use crate::context::registry::not_registered;
+use crate::{Attr, AttrKind, Context, Diagnostic, Parser, Printer, Result, Type, TypeKind};
+
+/// A Rust struct that is stored as a list of attributes, one a field, and so is uniqued.
+/// `#[derive(DialectType)]` and `#[derive(DialectAttr)]` implement it.
+pub trait Parametric: Sized + 'static {
+    /// The name with its dialect, such as `toy.ptr`.
+    const NAME: &'static str;
+
+    /// The fields, as attributes.
+    fn to_parameters(&self, ctx: &Context) -> Vec<Attr>;
+
+    /// The struct that [`to_parameters`](Self::to_parameters) gave these for.
+    fn from_parameters(ctx: &Context, parameters: &[Attr]) -> Option<Self>;
+
+    /// Reads what follows the name.
+    fn parse_body(p: &mut Parser<'_>) -> Result<Self>;
+
+    /// Writes what follows the name.
+    fn print_body(&self, p: &mut Printer<'_>);
+
+    /// Says what is wrong with the fields, if anything is.
+    fn check(&self, _: &Context) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// A type of a dialect, as a Rust struct. [`Type::downcast`] reads it back.
+pub trait DialectType: Parametric {
+    /// The uniqued type, or why the fields are invalid.
+    ///
+    /// # Panics
+    ///
+    /// If no dialect of `ctx` has this type.
+    #[track_caller]
+    fn try_to_type(&self, ctx: &Context) -> Result<Type> {
+        intern(self, ctx, |parameters| ctx.intern_type(TypeKind::Dialect(parameters)))
+    }
+
+    /// Like [`try_to_type`](Self::try_to_type), but panics if the fields are invalid.
+    #[track_caller]
+    fn to_type(&self, ctx: &Context) -> Type {
+        Diagnostic::or_panic(self.try_to_type(ctx))
+    }
+}
+
+/// An attribute of a dialect, as a Rust struct. [`AttrValue::to_attr`](crate::AttrValue::to_attr)
+/// makes it, and [`Attr::downcast`] reads it back.
+pub trait DialectAttr: Parametric {
+    /// The uniqued attribute, or why the fields are invalid.
+    ///
+    /// # Panics
+    ///
+    /// If no dialect of `ctx` has this attribute.
+    #[track_caller]
+    fn try_to_attr(&self, ctx: &Context) -> Result<Attr> {
+        intern(self, ctx, |parameters| ctx.intern_attr(AttrKind::Dialect(parameters)))
+    }
+}
+
+#[track_caller]
+fn intern<P: Parametric, H>(
+    value: &P,
+    ctx: &Context,
+    make: impl FnOnce(Parameters<'_>) -> H,
+) -> Result<H> {
+    let Some(&schema) = ctx.registry().parametric_by_rust_type.get(&TypeId::of::<P>()) else {
+        not_registered(P::NAME)
+    };
+    value.check(ctx)?;
+    Ok(make(Parameters { schema, values: &value.to_parameters(ctx) }))
+}
+
+/// A dialect's type or attribute as it is stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Parameters<'a> {
+    pub(crate) schema: u32,
+    pub(crate) values: &'a [Attr],
+}
+
+impl<'a> Parameters<'a> {
+    /// The name with its dialect.
+    pub fn name(self, ctx: &Context) -> &'static str {
+        self.schema(ctx).name
+    }
+
+    /// The fields, as attributes.
+    pub fn values(self) -> &'a [Attr] {
+        self.values
+    }
+
+    pub(crate) fn schema(self, ctx: &Context) -> &ParametricSchema {
+        &ctx.registry().parametrics[self.schema as usize]
+    }
+
+    pub(crate) fn keep(self, herd: &Herd) -> Parameters<'_> {
+        Parameters { schema: self.schema, values: keep(herd, self.values) }
+    }
+
+    fn read<P: Parametric>(self, ctx: &Context) -> Option<P> {
+        (self.schema(ctx).rust_type == TypeId::of::<P>())
+            .then(|| P::from_parameters(ctx, self.values))?
+    }
+}
+
+impl Type {
+    /// The struct of a dialect type, if it is a `T`.
+    #[doc(alias = "dyn_cast")]
+    pub fn downcast<T: DialectType>(self, ctx: &Context) -> Option<T> {
+        if let TypeKind::Dialect(parameters) = self.kind(ctx) { parameters.read(ctx) } else { None }
+    }
+}
+
+impl Attr {
+    /// The struct of a dialect attribute, if it is an `A`.
+    #[doc(alias = "dyn_cast")]
+    pub fn downcast<A: DialectAttr>(self, ctx: &Context) -> Option<A> {
+        if let AttrKind::Dialect(parameters) = self.kind(ctx) { parameters.read(ctx) } else { None }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ParametricSchema {
+    pub(crate) name: &'static str,
+    pub(crate) is_type: bool,
+    pub(crate) rust_type: TypeId,
+    pub(crate) parse: fn(&mut Parser<'_>) -> Result<Vec<Attr>>,
+    pub(crate) print: fn(&[Attr], &mut Printer<'_>),
+}
+
+impl ParametricSchema {
+    pub(crate) fn of<P: Parametric>(is_type: bool) -> Self {
+        Self {
+            name: P::NAME,
+            is_type,
+            rust_type: TypeId::of::<P>(),
+            parse: |p| Ok(parse_checked::<P>(p)?.to_parameters(p.context())),
+            print: |parameters, p| {
+                P::from_parameters(p.context(), parameters).inspect(|value| value.print_body(p));
+            },
+        }
+    }
+}
+
+fn parse_checked<P: Parametric>(p: &mut Parser<'_>) -> Result<P> {
+    let (start, value) = (p.mark(), P::parse_body(p)?);
+    value.check(p.context()).map_err(|error| p.error_at(start, error.message()))?;
+    Ok(value)
+}
+
+/// Reads a dialect attribute in an op's custom form, where its body alone will do.
+pub fn parse_stripped<A: DialectAttr>(p: &mut Parser<'_>) -> Result<A> {
+    if !p.is_next("#") {
+        return p.nested(parse_checked);
+    }
+    let (start, attr) = (p.mark(), p.attr()?);
+    attr.downcast(p.context())
+        .ok_or_else(|| p.error_at(start, format_args!("expected a #{}", A::NAME)))
+}
+
+/// Writes a dialect attribute in an op's custom form: its body alone, unless that is empty.
+pub fn print_stripped<A: DialectAttr>(value: &A, p: &mut Printer<'_>) {
+    if !p.writes_anything(|p| value.print_body(p)) {
+        p.text("#").text(A::NAME);
+    }
+}

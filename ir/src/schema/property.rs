@@ -1,0 +1,137 @@
+//! The typed properties of declared ops.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use crate::{Attr, AttrValue, Context, DeclaredOp, Ident, Ir, Op, OpName, Parser, Printer, Result};
+
+/// Whether an op must have a property.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Presence {
+    /// It must be given.
+    Required,
+    /// It may be absent.
+    Optional,
+    /// It is always there, with this value unless another is given.
+    Default(fn(&Context) -> Attr),
+}
+
+/// A property field.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct PropertySchema {
+    /// Its name in text.
+    pub name: &'static str,
+    /// Whether it may be left out.
+    pub presence: Presence,
+    /// What it accepts, in words that follow "must be".
+    pub description: &'static str,
+    /// Whether an attribute is a value of it.
+    pub accepts: fn(&Context, Attr) -> bool,
+    /// Each value that it can have, if there are only a few.
+    pub choices: fn(&Context) -> Vec<Attr>,
+    pub(crate) is_next: fn(&Parser<'_>) -> bool,
+    pub(crate) parse: fn(&mut Parser<'_>) -> Result<Attr>,
+    pub(crate) print: fn(Attr, &mut Printer<'_>),
+}
+
+impl PropertySchema {
+    /// A property whose values are `T`s.
+    pub const fn of<T: AttrValue>(name: &'static str, presence: Presence) -> Self {
+        Self {
+            name,
+            presence,
+            description: T::DESCRIPTION,
+            accepts: |ctx, attr| T::from_attr(ctx, attr).is_some(),
+            choices: |ctx| T::choices().iter().map(|choice| choice.to_attr(ctx)).collect(),
+            is_next: T::is_next,
+            parse: |p| Ok(T::parse(p)?.to_attr(p.context())),
+            print: |attr, p| match T::from_attr(p.context(), attr) {
+                Some(value) => value.print(p),
+                None => _ = p.attr(attr),
+            },
+        }
+    }
+
+    pub(crate) fn default_value(&self, ctx: &Context) -> Option<Attr> {
+        if let Presence::Default(make) = self.presence { Some(make(ctx)) } else { None }
+    }
+}
+
+/// The key of a property of the op `O` whose values are `T`s, for
+/// [`Ir::set_property`] and [`OperationState::set_property`](crate::OperationState::set_property).
+///
+/// `#[op]` makes a constant for each property, named as the field in upper case.
+pub struct Property<O, T> {
+    index: usize,
+    types: PhantomData<fn(O) -> T>,
+}
+
+impl<O, T> Property<O, T> {
+    /// The key of the property at `index` in `O`'s schema.
+    #[doc(hidden)]
+    pub const fn at(index: usize) -> Self {
+        Self { index, types: PhantomData }
+    }
+}
+
+impl<O: DeclaredOp, T: AttrValue> Property<O, T> {
+    /// Its name in text.
+    pub fn name(self) -> &'static str {
+        O::SCHEMA.properties[self.index].name
+    }
+
+    /// Its value in `op`, unless it is absent or, in broken IR, not a `T`.
+    #[inline]
+    #[track_caller]
+    pub fn get(self, ir: &Ir, op: O) -> Option<T> {
+        T::from_attr(ir, op.into().property_at(ir, self.index)?)
+    }
+
+    /// Its value in `op`. It panics if a verified op could not be like that.
+    #[doc(hidden)]
+    #[inline]
+    #[track_caller]
+    pub fn expect(self, ir: &Ir, op: O) -> T {
+        match self.get(ir, op) {
+            Some(value) => value,
+            None => {
+                panic!("'{}' is invalid: its '{}' must be {}", O::NAME, self.name(), T::DESCRIPTION)
+            }
+        }
+    }
+
+    #[inline]
+    #[track_caller]
+    pub(crate) fn name_in(self, ctx: &Context, op: OpName) -> Ident {
+        let info = op.info(ctx);
+        let is_ours = info.rust_type == Some(std::any::TypeId::of::<O>());
+        assert!(is_ours, "this is a property of '{}', not of '{}'", O::NAME, info.text);
+        info.properties.names[self.index]
+    }
+}
+
+impl<O, T> Clone for Property<O, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<O, T> Copy for Property<O, T> {}
+
+impl<O: DeclaredOp, T: AttrValue> fmt::Debug for Property<O, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Property({}, {})", O::NAME, self.name())
+    }
+}
+
+impl Op {
+    /// The property at `index` in its schema, found without comparing strings.
+    #[inline]
+    #[track_caller]
+    pub fn property_at(self, ir: &Ir, index: usize) -> Option<Attr> {
+        let name = *self.op_name(ir).info(ir).properties.names.get(index)?;
+        self.property_entries(ir).iter().find(|entry| entry.name == name).map(|entry| entry.value)
+    }
+}

@@ -1,0 +1,98 @@
+//! Facts that hold of every op of a name.
+
+use std::fmt;
+use std::ops::BitOr;
+
+/// A set of facts that hold of every op of a name. [`Op::has`](crate::Op::has) asks for them.
+///
+/// `#[op]` takes each by its name in lower case.
+#[doc(alias = "OpTrait")]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Traits(u64);
+
+macro_rules! traits {
+    ($($(#[$doc:meta])* $name:ident = $bit:literal,)*) => {
+        impl Traits {
+            $($(#[$doc])* pub const $name: Self = Self(1 << $bit);)*
+
+            const NAMED: &[(Self, &str)] = &[$((Self::$name, stringify!($name))),*];
+        }
+    };
+}
+
+traits! {
+    /// It ends a block. If it has no successors, it hands its operands to the op round it.
+    TERMINATOR = 0,
+    /// As a terminator, it hands control to nothing.
+    NO_RETURN = 1,
+    /// Nothing in its regions uses a value from outside them.
+    ISOLATED = 2,
+    /// It neither reads nor changes anything but its operands and results.
+    NO_EFFECTS = 3,
+    /// Its effects are those of the ops in its regions, and any that it declares.
+    RECURSIVE_EFFECTS = 4,
+    /// It always ends and never traps, so it may run where it would not have.
+    SPECULATABLE = 5,
+    /// It is speculatable if all the ops in its regions are.
+    RECURSIVELY_SPECULATABLE = 6,
+    /// The order of its operands does not matter.
+    COMMUTATIVE = 7,
+    /// Its one result is the value of its first property or, if it is undeclared, of `value`.
+    CONSTANT = 8,
+    /// It is referred to by its `sym_name`, if it has one.
+    SYMBOL = 9,
+    /// The symbols directly in its one block have unique names.
+    SYMBOL_TABLE = 10,
+    /// Its regions, which have one block, need no terminator.
+    NO_TERMINATOR = 11,
+    /// In its regions, which have one block, a value may be used before it is defined.
+    GRAPH_REGIONS = 12,
+    /// The entry blocks of its regions have no arguments.
+    NO_REGION_ARGUMENTS = 13,
+    /// Its custom form may leave out a terminator that has neither operands nor attributes.
+    IMPLICIT_TERMINATOR = 14,
+    /// On vectors and tensors it works element by element, so they all have one shape.
+    ELEMENTWISE = 15,
+}
+
+impl Traits {
+    /// No facts.
+    pub const NONE: Self = Self(0);
+
+    /// It has no effects and is speculatable.
+    pub const PURE: Self = Self::NO_EFFECTS.union(Self::SPECULATABLE);
+
+    /// The facts of both sets.
+    #[must_use]
+    pub const fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    /// Whether it has all of `other`.
+    #[inline]
+    pub const fn contains(self, other: Self) -> bool {
+        self.0 & other.0 == other.0
+    }
+
+    /// Whether it has any of `other`.
+    #[inline]
+    pub const fn intersects(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+}
+
+impl BitOr for Traits {
+    type Output = Self;
+
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        self.union(other)
+    }
+}
+
+impl fmt::Debug for Traits {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names = Self::NAMED.iter().filter(|(it, _)| self.contains(*it)).map(|(_, name)| name);
+        f.debug_set().entries(names).finish()
+    }
+}

@@ -1,0 +1,120 @@
+//! Reading blocks.
+
+use super::uses::NO_USE;
+use super::{Linked, item_at};
+use crate::{Block, Ir, Op, Region, Traits, Value, Values};
+
+impl Block {
+    /// The region that holds it, unless it is detached.
+    #[inline]
+    #[track_caller]
+    pub fn parent_region(self, ir: &Ir) -> Option<Region> {
+        ir.blocks[self].parent
+    }
+
+    /// The op that holds its region.
+    #[inline]
+    #[track_caller]
+    pub fn parent_op(self, ir: &Ir) -> Option<Op> {
+        self.parent_region(ir)?.parent_op(ir)
+    }
+
+    /// Whether it is the first block of a region.
+    #[inline]
+    #[track_caller]
+    pub fn is_entry(self, ir: &Ir) -> bool {
+        let data = &ir.blocks[self];
+        data.parent.is_some() && data.prev.is_none()
+    }
+
+    /// The block after it in its region.
+    #[inline]
+    #[track_caller]
+    pub fn next_block(self, ir: &Ir) -> Option<Block> {
+        ir.blocks[self].next
+    }
+
+    /// The block before it in its region.
+    #[inline]
+    #[track_caller]
+    pub fn prev_block(self, ir: &Ir) -> Option<Block> {
+        ir.blocks[self].prev
+    }
+
+    /// The arguments.
+    #[inline]
+    #[track_caller]
+    pub fn arguments(self, ir: &Ir) -> Values<'_> {
+        ir.value_lists[ir.blocks[self].arguments].into()
+    }
+
+    /// The argument at `index`. It panics if there is none.
+    #[inline]
+    #[track_caller]
+    pub fn argument_at(self, ir: &Ir, index: usize) -> Value {
+        item_at(&ir.value_lists[ir.blocks[self].arguments], index, "argument")
+    }
+
+    /// The ops, without those nested in them.
+    #[inline]
+    #[track_caller]
+    pub fn ops(self, ir: &Ir) -> impl DoubleEndedIterator<Item = Op> + Clone {
+        let data = &ir.blocks[self];
+        Linked::new(data.first, data.last, |op| (ir.ops[op].prev, ir.ops[op].next))
+    }
+
+    /// The first op.
+    #[inline]
+    #[track_caller]
+    pub fn first_op(self, ir: &Ir) -> Option<Op> {
+        ir.blocks[self].first
+    }
+
+    /// The last op.
+    #[inline]
+    #[track_caller]
+    pub fn last_op(self, ir: &Ir) -> Option<Op> {
+        ir.blocks[self].last
+    }
+
+    /// The last op, if it is a terminator or, being undeclared, may be one.
+    #[inline]
+    #[track_caller]
+    pub fn terminator(self, ir: &Ir) -> Option<Op> {
+        self.last_op(ir).filter(|op| op.might_have(ir, Traits::TERMINATOR))
+    }
+
+    /// The successors of its last op.
+    #[inline]
+    #[track_caller]
+    pub fn successors(
+        self,
+        ir: &Ir,
+    ) -> impl ExactSizeIterator<Item = Block> + DoubleEndedIterator + Clone {
+        let list = self.last_op(ir).map(|op| ir.extras_of(&ir.ops[op]).successors);
+        ir.successors.links[list.unwrap_or_default()].iter().map(|link| link.target)
+    }
+
+    /// Each edge into it, newest first: the op that branches, and which of its successors this is.
+    #[inline]
+    #[track_caller]
+    pub fn uses(self, ir: &Ir) -> impl Iterator<Item = (Op, usize)> + Clone {
+        ir.successors.chain(ir.blocks[self].first_use).map(|(position, link)| {
+            (link.owner, (position - ir.extras_of(&ir.ops[link.owner]).successors.start) as usize)
+        })
+    }
+
+    /// Whether any op names it as a successor.
+    #[inline]
+    #[track_caller]
+    pub fn is_used(self, ir: &Ir) -> bool {
+        ir.blocks[self].first_use != NO_USE
+    }
+
+    /// The block that each edge into it comes from. One with two such edges comes twice.
+    #[inline]
+    #[track_caller]
+    pub fn predecessors(self, ir: &Ir) -> impl Iterator<Item = Block> + Clone {
+        self.uses(ir).filter_map(|(op, _)| op.parent_block(ir))
+    }
+}

@@ -1,0 +1,138 @@
+//! The handles of what an `Ir` holds.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::num::NonZeroU32;
+
+use crate::{Ir, OpSchema, OperationState};
+
+/// A slotmap key whose version is mixed with the salt of its `Ir`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct RawHandle {
+    pub(crate) slot: u32,
+    pub(crate) version: NonZeroU32,
+}
+
+pub(crate) trait ArenaHandle: Copy + Eq {
+    const NOUN: &'static str;
+    fn from_raw(raw: RawHandle) -> Self;
+    fn raw(self) -> RawHandle;
+}
+
+/// An [`Op`], typed or not, a [`Region`], a [`Block`] or a [`Value`].
+pub trait Handle: Copy + Eq + Hash {
+    /// See [`Ir::contains`].
+    #[doc(hidden)]
+    fn is_in(self, ir: &Ir) -> bool;
+}
+
+macro_rules! handle {
+    ($(#[$meta:meta])* $name:ident, $noun:literal, $arena:ident) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, PartialEq, Eq)]
+        pub struct $name(RawHandle);
+
+        impl ArenaHandle for $name {
+            const NOUN: &'static str = $noun;
+
+            #[inline]
+            fn from_raw(raw: RawHandle) -> Self {
+                Self(raw)
+            }
+
+            #[inline]
+            fn raw(self) -> RawHandle {
+                self.0
+            }
+        }
+
+        impl Handle for $name {
+            #[inline]
+            fn is_in(self, ir: &Ir) -> bool {
+                ir.$arena.get(self).is_some()
+            }
+        }
+
+        // Neither shows the version, whose salt differs from run to run.
+        impl Hash for $name {
+            #[inline]
+            fn hash<H: Hasher>(&self, state: &mut H) {
+                state.write_u32(self.0.slot);
+            }
+        }
+
+        impl fmt::Debug for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, "{}({})", stringify!($name), self.0.slot)
+            }
+        }
+    };
+}
+
+handle! {
+    /// An operation: it uses values, defines results, and may hold regions.
+    ///
+    /// Its methods read; [`Ir`]'s write. All panic if the op was erased.
+    #[doc(alias = "Operation")]
+    Op, "op", ops
+}
+handle! {
+    /// A list of blocks, held by an op.
+    Region, "region", regions
+}
+handle! {
+    /// A list of ops, with arguments, held by a region.
+    Block, "block", blocks
+}
+handle! {
+    /// An SSA value: the result of an op or the argument of a block.
+    ///
+    /// It stays the same value when its neighbours are added or removed.
+    Value, "value", values
+}
+
+/// An [`Op`], or the typed handle of a declared op.
+pub trait AnyOp: Copy + Into<Op> {
+    /// Wraps `op` without looking at its name. [`Op::cast`] does look.
+    fn from_op_unchecked(op: Op) -> Self;
+}
+
+impl AnyOp for Op {
+    #[inline]
+    fn from_op_unchecked(op: Op) -> Self {
+        op
+    }
+}
+
+/// The typed handle of an op that a dialect declares. `#[op]` implements it.
+pub trait DeclaredOp: AnyOp + 'static {
+    /// The name with its dialect, such as `arith.addi`.
+    const NAME: &'static str;
+
+    /// The declaration, as data.
+    const SCHEMA: &'static OpSchema;
+
+    /// Lists the interfaces that the op implements.
+    fn interfaces(_: &mut crate::Interfaces<Self>) {}
+}
+
+impl<O: DeclaredOp + Eq + Hash> Handle for O {
+    #[inline]
+    fn is_in(self, ir: &Ir) -> bool {
+        self.into().is_in(ir)
+    }
+}
+
+/// Arguments from which the op `O` can be built.
+///
+/// `#[op]` implements it for a tuple of the result types (unless they are inferred), then the
+/// operands and required properties as declared. Implement it for other types to give an op more
+/// builders.
+#[diagnostic::on_unimplemented(
+    message = "`{O}` cannot be built from `{Self}`",
+    note = "pass the result types (unless inferred), then the operands and required properties as declared"
+)]
+pub trait BuildArgs<O> {
+    /// Adds everything but the name and the location to `state`.
+    fn fill(self, ir: &Ir, state: &mut OperationState);
+}

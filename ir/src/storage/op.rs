@@ -1,0 +1,303 @@
+//! Reading ops.
+
+use std::any::TypeId;
+
+use super::item_at;
+use crate::context::registry::dialect_prefix;
+use crate::{
+    Attr, Block, DeclaredOp, Ir, Loc, NamedAttr, Op, OpName, OpSchema, Region, Traits, Type, Value,
+    Values,
+};
+
+/// # Identity
+impl Op {
+    /// The name with its dialect, such as `arith.addi`.
+    #[inline]
+    #[track_caller]
+    pub fn name(self, ir: &Ir) -> &str {
+        self.op_name(ir).as_str(ir)
+    }
+
+    /// The name as a handle, which compares in O(1).
+    #[inline]
+    #[track_caller]
+    pub fn op_name(self, ir: &Ir) -> OpName {
+        ir.ops[self].name
+    }
+
+    /// The part of the name before the first dot.
+    #[track_caller]
+    pub fn dialect_name(self, ir: &Ir) -> &str {
+        let name = self.name(ir);
+        &name[..dialect_prefix(name.as_bytes()).len()]
+    }
+
+    /// The declaration, if it has one.
+    #[inline]
+    #[track_caller]
+    pub fn schema(self, ir: &Ir) -> Option<&'static OpSchema> {
+        self.op_name(ir).schema(ir)
+    }
+
+    /// Whether it is an `O`.
+    #[doc(alias = "isa")]
+    #[inline]
+    #[track_caller]
+    pub fn is<O: DeclaredOp>(self, ir: &Ir) -> bool {
+        self.op_name(ir).info(ir).rust_type == Some(TypeId::of::<O>())
+    }
+
+    /// The typed handle, if it is an `O`.
+    #[doc(alias = "dyn_cast")]
+    #[inline]
+    #[track_caller]
+    pub fn cast<O: DeclaredOp>(self, ir: &Ir) -> Option<O> {
+        self.is::<O>(ir).then(|| O::from_op_unchecked(self))
+    }
+
+    /// Whether it is known to have all of `traits`.
+    #[doc(alias = "hasTrait")]
+    #[inline]
+    #[track_caller]
+    pub fn has(self, ir: &Ir, traits: Traits) -> bool {
+        self.op_name(ir).traits(ir).contains(traits)
+    }
+
+    /// Whether it has all of `traits` or, being undeclared, may have.
+    #[doc(alias = "mightHaveTrait")]
+    #[inline]
+    #[track_caller]
+    pub fn might_have(self, ir: &Ir, traits: Traits) -> bool {
+        let info = self.op_name(ir).info(ir);
+        info.schema.is_none() || info.traits.contains(traits)
+    }
+
+    /// Where it came from.
+    #[inline]
+    #[track_caller]
+    pub fn loc(self, ir: &Ir) -> Loc {
+        ir.ops[self].loc
+    }
+}
+
+/// # Parts
+///
+/// The methods that end in `_at` panic if there is no such part.
+impl Op {
+    /// The values that it uses.
+    #[inline]
+    #[track_caller]
+    pub fn operands(self, ir: &Ir) -> Values<'_> {
+        Values::used(&ir.operands.links[ir.ops[self].operands])
+    }
+
+    /// The operand at `index`.
+    #[inline]
+    #[track_caller]
+    pub fn operand_at(self, ir: &Ir, index: usize) -> Value {
+        item_at(&ir.operands.links[ir.ops[self].operands], index, "operand").target
+    }
+
+    /// The type of each operand.
+    #[inline]
+    #[track_caller]
+    pub fn operand_types(
+        self,
+        ir: &Ir,
+    ) -> impl ExactSizeIterator<Item = Type> + DoubleEndedIterator + Clone {
+        self.operands(ir).types(ir)
+    }
+
+    /// The values that it defines.
+    #[inline]
+    #[track_caller]
+    pub fn results(self, ir: &Ir) -> Values<'_> {
+        ir.results_of(&ir.ops[self]).into()
+    }
+
+    /// The result at `index`.
+    #[inline]
+    #[track_caller]
+    pub fn result_at(self, ir: &Ir, index: usize) -> Value {
+        item_at(ir.results_of(&ir.ops[self]), index, "result")
+    }
+
+    /// The type of each result.
+    #[inline]
+    #[track_caller]
+    pub fn result_types(
+        self,
+        ir: &Ir,
+    ) -> impl ExactSizeIterator<Item = Type> + DoubleEndedIterator + Clone {
+        self.results(ir).types(ir)
+    }
+
+    /// Whether anything uses one of its results.
+    #[inline]
+    #[track_caller]
+    pub fn is_used(self, ir: &Ir) -> bool {
+        self.results(ir).any(|result| result.is_used(ir))
+    }
+
+    /// The regions.
+    #[inline]
+    #[track_caller]
+    pub fn regions(
+        self,
+        ir: &Ir,
+    ) -> impl ExactSizeIterator<Item = Region> + DoubleEndedIterator + Clone {
+        ir.regions_of(&ir.ops[self]).iter().copied()
+    }
+
+    /// The region at `index`.
+    #[inline]
+    #[track_caller]
+    pub fn region_at(self, ir: &Ir, index: usize) -> Region {
+        item_at(ir.regions_of(&ir.ops[self]), index, "region")
+    }
+
+    /// The blocks that it may branch to.
+    #[inline]
+    #[track_caller]
+    pub fn successors(
+        self,
+        ir: &Ir,
+    ) -> impl ExactSizeIterator<Item = Block> + DoubleEndedIterator + Clone {
+        ir.successors.links[ir.extras_of(&ir.ops[self]).successors].iter().map(|link| link.target)
+    }
+
+    /// The successor at `index`.
+    #[inline]
+    #[track_caller]
+    pub fn successor_at(self, ir: &Ir, index: usize) -> Block {
+        let list = ir.extras_of(&ir.ops[self]).successors;
+        item_at(&ir.successors.links[list], index, "successor").target
+    }
+}
+
+/// # Attributes
+///
+/// *Properties* belong to the op's meaning, and print in `<{...}>`. *Discardable* attributes are
+/// notes on it, and print in `{...}`.
+impl Op {
+    /// The property `name`, or failing that the discardable attribute.
+    #[doc(alias = "getAttr")]
+    #[track_caller]
+    pub fn attr(self, ir: &Ir, name: impl AsRef<[u8]>) -> Option<Attr> {
+        let data = &ir.ops[self];
+        [data.properties, ir.extras_of(data).attrs]
+            .into_iter()
+            .find_map(|dict| dict?.get(ir, &name))
+    }
+
+    /// The properties, then the discardable attributes, each sorted by name.
+    #[doc(alias = "getAttrs")]
+    #[track_caller]
+    pub fn attrs(self, ir: &Ir) -> impl Iterator<Item = NamedAttr> + Clone {
+        self.property_entries(ir).iter().chain(self.discardable_attrs(ir)).copied()
+    }
+
+    /// All the properties as one attribute. That of a declared op is a dictionary.
+    #[inline]
+    #[track_caller]
+    pub fn properties(self, ir: &Ir) -> Option<Attr> {
+        ir.ops[self].properties
+    }
+
+    #[inline]
+    #[track_caller]
+    pub(crate) fn property_entries(self, ir: &Ir) -> &[NamedAttr] {
+        self.properties(ir).and_then(|dict| dict.as_dict(ir)).unwrap_or_default()
+    }
+
+    /// The discardable attributes, sorted by name.
+    #[inline]
+    #[track_caller]
+    pub fn discardable_attrs(self, ir: &Ir) -> &[NamedAttr] {
+        ir.extras_of(&ir.ops[self]).attrs.and_then(|dict| dict.as_dict(ir)).unwrap_or_default()
+    }
+}
+
+/// # Place
+impl Op {
+    /// The block that holds it, unless it is detached.
+    #[doc(alias = "getBlock")]
+    #[inline]
+    #[track_caller]
+    pub fn parent_block(self, ir: &Ir) -> Option<Block> {
+        ir.ops[self].parent
+    }
+
+    /// The region that holds its block.
+    #[inline]
+    #[track_caller]
+    pub fn parent_region(self, ir: &Ir) -> Option<Region> {
+        self.parent_block(ir)?.parent_region(ir)
+    }
+
+    /// The op that holds its region.
+    #[inline]
+    #[track_caller]
+    pub fn parent_op(self, ir: &Ir) -> Option<Op> {
+        self.parent_block(ir)?.parent_op(ir)
+    }
+
+    /// The ops round it, innermost first, without itself.
+    #[inline]
+    #[track_caller]
+    pub fn ancestors(self, ir: &Ir) -> impl Iterator<Item = Op> + Clone {
+        std::iter::successors(self.parent_op(ir), |op| op.parent_op(ir))
+    }
+
+    /// The innermost `O` round it.
+    #[doc(alias = "getParentOfType")]
+    #[track_caller]
+    pub fn parent_of<O: DeclaredOp>(self, ir: &Ir) -> Option<O> {
+        self.ancestors(ir).find_map(|op| op.cast(ir))
+    }
+
+    /// Whether `other` is this op or lies within it. It costs the nesting depth.
+    #[track_caller]
+    pub fn is_ancestor_of(self, ir: &Ir, other: impl Into<Op>) -> bool {
+        let other = other.into();
+        other == self || other.ancestors(ir).any(|op| op == self)
+    }
+
+    /// This op, or the one round it, that stands directly in `region`.
+    #[doc(alias = "findAncestorOpInRegion")]
+    #[track_caller]
+    pub fn ancestor_in(self, ir: &Ir, region: Region) -> Option<Op> {
+        [self].into_iter().chain(self.ancestors(ir)).find(|op| op.parent_region(ir) == Some(region))
+    }
+
+    /// The op after it in its block.
+    #[inline]
+    #[track_caller]
+    pub fn next_op(self, ir: &Ir) -> Option<Op> {
+        ir.ops[self].next
+    }
+
+    /// The op before it in its block.
+    #[inline]
+    #[track_caller]
+    pub fn prev_op(self, ir: &Ir) -> Option<Op> {
+        ir.ops[self].prev
+    }
+
+    /// Whether it comes before `other`, in O(1).
+    ///
+    /// # Panics
+    ///
+    /// If they are not in one block.
+    #[doc(alias = "isBeforeInBlock")]
+    #[inline]
+    #[track_caller]
+    pub fn is_before(self, ir: &Ir, other: impl Into<Op>) -> bool {
+        let (this, other) = (&ir.ops[self], &ir.ops[other.into()]);
+        assert!(
+            this.parent.is_some() && this.parent == other.parent,
+            "the ops are not in one block"
+        );
+        this.order < other.order
+    }
+}

@@ -1,0 +1,92 @@
+//! The order of the ops in a block: their links, and the labels that compare in O(1).
+//!
+//! A new op takes a label between those of its neighbours. If there is none, the smallest aligned
+//! range of labels round it that is sparse enough is spread out evenly. Larger ranges must be
+//! sparser, which makes an insert amortized O(log n) wherever it happens (Bender et al., "Two
+//! simplified algorithms for maintaining order in a list").
+
+use crate::{Block, Ir, Op};
+
+const FIRST_LABEL: u64 = 1 << 30;
+/// The gap that a run of inserts leaves between its ops.
+const STRIDE: u64 = 256;
+/// How many times more ops a range may hold than one of half its size.
+const GROWTH: f64 = 1.7;
+
+impl Ir {
+    /// Puts the detached `op` into `block`, before `next` or else at the end.
+    #[inline]
+    pub(crate) fn link_op(&mut self, op: Op, block: Block, next: Option<Op>) {
+        let (prev, above) = match next {
+            Some(next) => {
+                let next = &mut self.ops[next];
+                (next.prev.replace(op), u64::from(next.order))
+            }
+            None => (self.blocks[block].last.replace(op), 1 << 32),
+        };
+        let below = match prev {
+            Some(prev) => {
+                let prev = &mut self.ops[prev];
+                prev.next = Some(op);
+                u64::from(prev.order)
+            }
+            None => {
+                self.blocks[block].first = Some(op);
+                0
+            }
+        };
+        let step = STRIDE.min((above - below) / 2);
+        let label = match (prev, next) {
+            (None, None) => FIRST_LABEL,
+            (None, Some(_)) => above - step,
+            (Some(_), _) => below + step,
+        };
+        let data = &mut self.ops[op];
+        (data.parent, data.prev, data.next, data.order) = (Some(block), prev, next, label as u32);
+        if step == 0 {
+            self.spread_labels(op);
+        }
+    }
+
+    /// Takes `op` out of its block, and returns that.
+    #[inline]
+    pub(crate) fn unlink_op(&mut self, op: Op) -> Option<Block> {
+        let data = &mut self.ops[op];
+        let (block, prev, next) = (data.parent.take()?, data.prev.take(), data.next.take());
+        match prev {
+            Some(prev) => self.ops[prev].next = next,
+            None => self.blocks[block].first = next,
+        }
+        match next {
+            Some(next) => self.ops[next].prev = prev,
+            None => self.blocks[block].last = prev,
+        }
+        Some(block)
+    }
+
+    /// Makes room round `op`, which shares its label with a neighbour.
+    #[cold]
+    fn spread_labels(&mut self, op: Op) {
+        let label = u64::from(self.ops[op].order);
+        let (mut first, mut last, mut count, mut allowed) = (op, op, 1, 1.0);
+        for level in 1..=32 {
+            let is_inside = |op: &Op| u64::from(self.ops[*op].order) >> level == label >> level;
+            while let Some(prev) = self.ops[first].prev.filter(is_inside) {
+                (first, count) = (prev, count + 1);
+            }
+            while let Some(next) = self.ops[last].next.filter(is_inside) {
+                (last, count) = (next, count + 1);
+            }
+            allowed *= GROWTH;
+            if count as f64 <= allowed || level == 32 {
+                let (start, gap) = (label >> level << level, (1 << level) / count);
+                for index in 0..count {
+                    let data = &mut self.ops[first];
+                    data.order = (start + gap / 2 + index * gap) as u32;
+                    first = data.next.unwrap_or(first);
+                }
+                return;
+            }
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! Reading regions.
+
+use super::Linked;
+use crate::{Block, Ir, Op, Region, Values};
+
+impl Region {
+    /// The op that holds it, unless it is detached.
+    #[inline]
+    #[track_caller]
+    pub fn parent_op(self, ir: &Ir) -> Option<Op> {
+        ir.regions[self].parent
+    }
+
+    /// The region that holds its op.
+    #[inline]
+    #[track_caller]
+    pub fn parent_region(self, ir: &Ir) -> Option<Region> {
+        self.parent_op(ir)?.parent_region(ir)
+    }
+
+    /// Its position among the regions of its op.
+    #[doc(alias = "getRegionNumber")]
+    #[inline]
+    #[track_caller]
+    pub fn index(self, ir: &Ir) -> usize {
+        ir.regions[self].index as usize
+    }
+
+    /// The blocks.
+    #[inline]
+    #[track_caller]
+    pub fn blocks(self, ir: &Ir) -> impl DoubleEndedIterator<Item = Block> + Clone {
+        let data = &ir.regions[self];
+        Linked::new(data.first, data.last, |block| (ir.blocks[block].prev, ir.blocks[block].next))
+    }
+
+    /// The first block.
+    #[doc(alias = "front")]
+    #[inline]
+    #[track_caller]
+    pub fn entry(self, ir: &Ir) -> Option<Block> {
+        ir.regions[self].first
+    }
+
+    /// The block, if there is exactly one.
+    #[doc(alias = "hasOneBlock")]
+    #[inline]
+    #[track_caller]
+    pub fn only_block(self, ir: &Ir) -> Option<Block> {
+        let data = &ir.regions[self];
+        data.first.filter(|_| data.first == data.last)
+    }
+
+    /// Whether it has no blocks.
+    #[inline]
+    #[track_caller]
+    pub fn is_empty(self, ir: &Ir) -> bool {
+        self.entry(ir).is_none()
+    }
+
+    /// The arguments of the first block.
+    #[inline]
+    #[track_caller]
+    pub fn arguments(self, ir: &Ir) -> Values<'_> {
+        self.entry(ir).map_or(Values::from(&[][..]), |entry| entry.arguments(ir))
+    }
+
+    /// The ops of each block, without those nested in them.
+    #[inline]
+    #[track_caller]
+    pub fn ops(self, ir: &Ir) -> impl DoubleEndedIterator<Item = Op> + Clone {
+        self.blocks(ir).flat_map(|block| block.ops(ir))
+    }
+
+    /// The terminators through which control leaves the region: those without successors.
+    #[track_caller]
+    pub fn exits(self, ir: &Ir) -> impl Iterator<Item = Op> + Clone {
+        self.blocks(ir)
+            .filter_map(|block| block.terminator(ir))
+            .filter(|op| op.successors(ir).len() == 0)
+    }
+
+    /// Whether `other` is this region or lies within it. It costs the nesting depth.
+    #[track_caller]
+    pub fn is_ancestor_of(self, ir: &Ir, other: Region) -> bool {
+        std::iter::successors(Some(other), |region| region.parent_region(ir)).any(|it| it == self)
+    }
+
+    /// Whether its values may be used before they are defined: it has one block, and its op is
+    /// declared to have graph regions or is not declared at all.
+    #[inline]
+    #[track_caller]
+    pub fn is_graph(self, ir: &Ir) -> bool {
+        self.only_block(ir).is_some()
+            && self.parent_op(ir).is_some_and(|op| op.might_have(ir, crate::Traits::GRAPH_REGIONS))
+    }
+}

@@ -1,0 +1,194 @@
+//! Use lists, for the operands that use a value and the successors that name a block.
+
+use super::arena::Arena;
+use super::handles::ArenaHandle;
+use super::pool::{List, Pool, same_class};
+use crate::Op;
+
+/// The end of a use list.
+pub(crate) const NO_USE: u32 = u32::MAX;
+
+/// One use: an item of its owner's list, and a link in its target's chain.
+#[derive(Clone, Copy)]
+pub(crate) struct Link<H> {
+    pub(crate) target: H,
+    pub(crate) owner: Op,
+    pub(crate) prev: u32,
+    pub(crate) next: u32,
+}
+
+/// What holds the head of a chain.
+pub(crate) trait Used {
+    fn first_use(&mut self) -> &mut u32;
+}
+
+/// A pool of lists whose items are also chained by target, newest first.
+///
+/// A link is named by its position in the pool, so moving one mends its neighbours. Every step
+/// on a single link is O(1).
+#[derive(Clone)]
+pub(crate) struct UsePool<H> {
+    pub(crate) links: Pool<Link<H>>,
+}
+
+impl<H> Default for UsePool<H> {
+    fn default() -> Self {
+        Self { links: Pool::default() }
+    }
+}
+
+impl<H: ArenaHandle> UsePool<H> {
+    #[inline]
+    pub(crate) fn at(&self, position: u32) -> &Link<H> {
+        &self.links.items[position as usize]
+    }
+
+    /// The chain that starts at `first`, with the position of each link.
+    #[inline]
+    pub(crate) fn chain(&self, first: u32) -> impl Iterator<Item = (u32, &Link<H>)> + Clone {
+        let mut position = first;
+        std::iter::from_fn(move || {
+            let link = self.links.items.get(position as usize)?;
+            Some((std::mem::replace(&mut position, link.next), link))
+        })
+    }
+
+    /// Makes room for a list whose links the caller goes on to [`link`](Self::link).
+    #[inline]
+    pub(crate) fn allocate(&mut self, owner: Op, len: usize) -> List {
+        let target = H::from_raw(owner.raw());
+        self.links.allocate(len, Link { target, owner, prev: NO_USE, next: NO_USE })
+    }
+
+    #[inline]
+    pub(crate) fn store<T: Used>(
+        &mut self,
+        owner: Op,
+        targets: &[H],
+        heads: &mut Arena<H, T>,
+    ) -> List {
+        let list = self.allocate(owner, targets.len());
+        for (position, &target) in (list.start..).zip(targets) {
+            self.link(position, owner, target, heads);
+        }
+        list
+    }
+
+    #[inline]
+    pub(crate) fn link<T: Used>(
+        &mut self,
+        position: u32,
+        owner: Op,
+        target: H,
+        heads: &mut Arena<H, T>,
+    ) {
+        let next = std::mem::replace(heads[target].first_use(), position);
+        self.links.items[position as usize] = Link { target, owner, prev: NO_USE, next };
+        if let Some(next) = self.links.items.get_mut(next as usize) {
+            next.prev = position;
+        }
+    }
+
+    /// Makes the neighbours of `link` point forward to `forward` and back to `back`.
+    #[inline]
+    fn redirect<T: Used>(
+        &mut self,
+        link: Link<H>,
+        forward: u32,
+        back: u32,
+        heads: &mut Arena<H, T>,
+    ) {
+        match self.links.items.get_mut(link.prev as usize) {
+            Some(prev) => prev.next = forward,
+            None => *heads[link.target].first_use() = forward,
+        }
+        if let Some(next) = self.links.items.get_mut(link.next as usize) {
+            next.prev = back;
+        }
+    }
+
+    /// Takes a link out of its chain, and returns it.
+    #[inline]
+    pub(crate) fn unlink<T: Used>(&mut self, position: u32, heads: &mut Arena<H, T>) -> Link<H> {
+        let link = *self.at(position);
+        self.redirect(link, link.next, link.prev, heads);
+        link
+    }
+
+    /// Points a link at another target, and returns it as it was.
+    #[inline]
+    pub(crate) fn retarget<T: Used>(
+        &mut self,
+        position: u32,
+        target: H,
+        heads: &mut Arena<H, T>,
+    ) -> Link<H> {
+        let old = self.unlink(position, heads);
+        self.link(position, old.owner, target, heads);
+        old
+    }
+
+    fn relocate<T: Used>(&mut self, from: u32, to: u32, heads: &mut Arena<H, T>) {
+        let link = *self.at(from);
+        self.links.items[to as usize] = link;
+        self.redirect(link, to, to, heads);
+    }
+
+    /// Changes the length of `list`, keeping its first links.
+    fn resize<T: Used>(
+        &mut self,
+        owner: Op,
+        list: List,
+        len: u32,
+        heads: &mut Arena<H, T>,
+    ) -> List {
+        if same_class(list.len as usize, len as usize) {
+            return List { len, ..list };
+        }
+        let resized = self.allocate(owner, len as usize);
+        for index in 0..list.len.min(len) {
+            self.relocate(list.start + index, resized.start + index, heads);
+        }
+        self.links.release(list);
+        resized
+    }
+
+    pub(crate) fn insert<T: Used>(
+        &mut self,
+        owner: Op,
+        list: List,
+        index: u32,
+        targets: &[H],
+        heads: &mut Arena<H, T>,
+    ) -> List {
+        let added = targets.len() as u32;
+        let grown = self.resize(owner, list, list.len + added, heads);
+        for position in (grown.start + index..grown.start + list.len).rev() {
+            self.relocate(position, position + added, heads);
+        }
+        for (position, &target) in (grown.start + index..).zip(targets) {
+            self.link(position, owner, target, heads);
+        }
+        grown
+    }
+
+    /// Drops the links whose flag is set. The others keep their places in their chains.
+    pub(crate) fn remove<T: Used>(
+        &mut self,
+        owner: Op,
+        list: List,
+        doomed: &[bool],
+        heads: &mut Arena<H, T>,
+    ) -> List {
+        let mut len = 0;
+        for (position, &doomed) in (list.start..).zip(doomed) {
+            if doomed {
+                self.unlink(position, heads);
+            } else {
+                self.relocate(position, list.start + len, heads);
+                len += 1;
+            }
+        }
+        self.resize(owner, list, len, heads)
+    }
+}

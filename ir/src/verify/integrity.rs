@@ -1,0 +1,177 @@
+//! Checking the storage itself.
+
+use crate::storage::arena::Arena;
+use crate::storage::handles::ArenaHandle;
+use crate::storage::pool::List;
+use crate::storage::uses::{NO_USE, UsePool};
+use crate::storage::{NO_EXTRAS, OpExtras};
+use crate::{Definition, Diagnostic, Ir, Op, Result, Value};
+
+macro_rules! require {
+    ($holds:expr, $($problem:tt)*) => {
+        if !$holds {
+            return Err(Diagnostic::new(format_args!($($problem)*)));
+        }
+    };
+}
+
+impl Ir {
+    /// Checks the storage, for tests of regionir itself. No edit can make it fail, even one that
+    /// leaves the IR invalid.
+    ///
+    /// - The ops of each block, and the blocks of each region, are linked both ways and name their
+    ///   parent. Whatever names a parent is in its list. Labels increase along each block.
+    /// - Each value and each attached region is listed once, by its owner, at the position it names.
+    /// - The chain of each value and block holds exactly the operands and successors that name it.
+    /// - The lists in use and the free ones tile each pool.
+    /// - Nothing holds itself.
+    pub fn check_integrity(&self) -> Result<()> {
+        self.check_op_lists()?;
+        self.check_block_lists()?;
+        self.check_owners()?;
+        let lists = |pick: fn(&OpExtras) -> List| {
+            self.ops.iter().map(move |(op, data)| (op, pick(self.extras_of(data))))
+        };
+        let operands = || self.ops.iter().map(|(op, data)| (op, data.operands));
+        check_uses(&self.operands, operands, &self.values, |data| data.first_use)?;
+        check_uses(
+            &self.successors,
+            || lists(|it| it.successors),
+            &self.blocks,
+            |data| data.first_use,
+        )?;
+
+        let blocks = || self.blocks.iter().map(|(_, data)| data);
+        let values =
+            lists(|it| it.results).map(|it| it.1).chain(blocks().map(|data| data.arguments));
+        let extras =
+            self.ops.iter().map(|(_, data)| data.extras).filter(|&start| start != NO_EXTRAS);
+        let are_tiled = self.value_lists.is_tiled_by(values)
+            && self.loc_lists.is_tiled_by(blocks().map(|data| data.argument_locs))
+            && self.region_lists.is_tiled_by(lists(|it| it.regions).map(|it| it.1))
+            && self
+                .extras
+                .is_tiled_by(extras.chain([NO_EXTRAS]).map(|start| List { start, len: 1 }));
+        require!(are_tiled, "a pool leaks or shares space");
+
+        let roots = self.ops.iter().map(|(op, _)| op).filter(|op| op.parent_op(self).is_none());
+        require!(
+            roots.flat_map(|op| op.walk(self)).count() == self.ops.len(),
+            "an op holds itself"
+        );
+        Ok(())
+    }
+
+    fn check_op_lists(&self) -> Result<()> {
+        let mut listed = 0;
+        for (block, data) in self.blocks.iter() {
+            let (mut prev, mut next): (Option<Op>, _) = (None, data.first);
+            while let Some(op) = next {
+                let found =
+                    self.ops.get(op).filter(|it| it.parent == Some(block) && it.prev == prev);
+                require!(found.is_some(), "{op:?} is badly linked in {block:?}");
+                require!(
+                    prev.is_none_or(|prev| prev.is_before(self, op)),
+                    "{op:?} has a label out of order"
+                );
+                (prev, next, listed) = (next, op.next_op(self), listed + 1);
+            }
+            require!(data.last == prev, "{block:?} has the wrong last op");
+        }
+        let linked =
+            self.ops.iter().filter(|(_, it)| it.parent.is_some() || it.prev.or(it.next).is_some());
+        require!(linked.count() == listed, "an op has links, but is in no block's list");
+        Ok(())
+    }
+
+    fn check_block_lists(&self) -> Result<()> {
+        let mut listed = 0;
+        for (region, data) in self.regions.iter() {
+            let (mut prev, mut next) = (None, data.first);
+            while let Some(block) = next {
+                let found = self
+                    .blocks
+                    .get(block)
+                    .filter(|it| it.parent == Some(region) && it.prev == prev);
+                require!(found.is_some(), "{block:?} is badly linked in {region:?}");
+                (prev, next, listed) = (next, block.next_block(self), listed + 1);
+            }
+            require!(data.last == prev, "{region:?} has the wrong last block");
+        }
+        let linked = self
+            .blocks
+            .iter()
+            .filter(|(_, it)| it.parent.is_some() || it.prev.or(it.next).is_some());
+        require!(linked.count() == listed, "a block has links, but is in no region's list");
+        Ok(())
+    }
+
+    fn check_owners(&self) -> Result<()> {
+        let (mut values, mut regions) = (0, 0);
+        let mut check_values = |list: &[Value], owner: Definition| {
+            values += list.len();
+            let is_right = |(index, &value): (usize, &Value)| {
+                self.contains(value)
+                    && value.definition(self) == owner
+                    && value.index(self) == index
+            };
+            require!(
+                list.iter().enumerate().all(is_right),
+                "a value of {owner:?} names another place"
+            );
+            Ok(())
+        };
+        for (op, data) in self.ops.iter() {
+            check_values(self.results_of(data), Definition::Result(op))?;
+            for (index, region) in op.regions(self).enumerate() {
+                let found = self
+                    .regions
+                    .get(region)
+                    .filter(|it| it.parent == Some(op) && it.index as usize == index);
+                require!(found.is_some(), "a region of {op:?} names another place");
+                regions += 1;
+            }
+        }
+        for (block, data) in self.blocks.iter() {
+            check_values(&self.value_lists[data.arguments], Definition::Argument(block))?;
+            require!(data.arguments.len == data.argument_locs.len, "{block:?} lacks a location");
+        }
+        require!(values == self.values.len(), "a value has no owner");
+        let attached = self.regions.iter().filter(|(_, data)| data.parent.is_some());
+        require!(attached.count() == regions, "a region is not listed by its op");
+        Ok(())
+    }
+}
+
+fn check_uses<H: ArenaHandle + std::fmt::Debug, T, L: Iterator<Item = (Op, List)>>(
+    pool: &UsePool<H>,
+    lists: impl Fn() -> L,
+    targets: &Arena<H, T>,
+    first_use: impl Fn(&T) -> u32,
+) -> Result<()> {
+    require!(
+        pool.links.is_tiled_by(lists().map(|it| it.1)),
+        "a pool of uses leaks or shares space"
+    );
+    let mut unchained = vec![false; pool.links.items.len()];
+    for (op, list) in lists() {
+        require!(
+            pool.links[list].iter().all(|link| link.owner == op),
+            "a use by {op:?} names another op"
+        );
+        unchained[list.range()].fill(true);
+    }
+    for (target, data) in targets.iter() {
+        let mut prev = NO_USE;
+        for (position, link) in pool.chain(first_use(data)) {
+            let is_live = std::mem::take(&mut unchained[position as usize]);
+            require!(
+                is_live && link.target == target && link.prev == prev,
+                "the uses of {target:?} are badly linked"
+            );
+            prev = position;
+        }
+    }
+    require!(!unchained.contains(&true), "a use is in no chain");
+    Ok(())
+}

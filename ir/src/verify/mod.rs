@@ -1,0 +1,261 @@
+//! The verifier: one walk that checks structure, dominance and each op's declaration.
+
+mod flow;
+mod integrity;
+mod schema;
+mod symbols;
+
+use hashbrown::{HashMap, HashSet};
+
+use crate::interfaces::SymbolUser;
+use crate::{
+    Block, Definition, Diagnostic, DominatorTree, Ir, Op, Region, Result, SymbolTables, Traits,
+    Value,
+};
+
+impl Op {
+    /// Checks this op and all within it, and returns the first problem.
+    ///
+    /// - Each op fits its declaration, passes its own checks, and is known to its dialect.
+    /// - Each block ends in a terminator, unless its op needs none. Branches stay in their region,
+    ///   and never go to its entry.
+    /// - Each use is dominated by its definition, except in graph regions and unreachable blocks,
+    ///   and does not cross an isolated op.
+    /// - Types agree along region flow and branches.
+    /// - Symbols are unique in their table, and references to them resolve. Those are checked when
+    ///   their table is, so not if this op is just a function.
+    ///
+    /// It takes linear time, and does not recurse.
+    #[track_caller]
+    pub fn verify(self, ir: &Ir) -> Result<()> {
+        // An op's own checks may rely on its parent's fields.
+        if let Some(parent) = self.parent_op(ir) {
+            schema::check_fields(ir, parent)?;
+        }
+        Verifier {
+            ir,
+            root: self,
+            scopes: Vec::new(),
+            depths: HashMap::new(),
+            outside: HashSet::new(),
+            symbol_users: Vec::new(),
+            tables: SymbolTables::new(),
+            dominance_error: None,
+        }
+        .run()
+    }
+}
+
+/// A region that the walk is in.
+struct Scope {
+    region: Region,
+    block: Block,
+    /// The op of `block` that the walk is at or in.
+    op: Option<Op>,
+    /// Only a region of several blocks needs one.
+    tree: Option<Box<DominatorTree>>,
+    is_graph: bool,
+    is_reachable: bool,
+    /// The depth of the outermost scope whose values may be used here, if an op is isolated.
+    horizon: Option<usize>,
+}
+
+struct Verifier<'a> {
+    ir: &'a Ir,
+    root: Op,
+    scopes: Vec<Scope>,
+    depths: HashMap<Region, usize>,
+    /// Blocks that are known to lie outside the root.
+    outside: HashSet<Block>,
+    /// For each symbol table that the walk is in, the ops to check on leaving it.
+    symbol_users: Vec<Vec<Box<dyn SymbolUser>>>,
+    tables: SymbolTables,
+    /// Kept for last, as other problems often cause it.
+    dominance_error: Option<Diagnostic>,
+}
+
+impl Verifier<'_> {
+    fn run(mut self) -> Result<()> {
+        let ir = self.ir;
+        self.enter_op(self.root)?;
+        while let Some(scope) = self.scopes.last_mut() {
+            let (region, block) = (scope.region, scope.block);
+            scope.op = scope.op.map_or_else(|| block.first_op(ir), |op| op.next_op(ir));
+            if let Some(op) = scope.op {
+                self.check_operands(op, block)?;
+                self.enter_op(op)?;
+                continue;
+            }
+            check_block_end(ir, region, block)?;
+            if let Some(next) = block.next_block(ir) {
+                scope.is_reachable =
+                    scope.tree.as_ref().is_some_and(|tree| tree.is_reachable(next));
+                scope.block = next;
+            } else {
+                self.scopes.pop();
+                self.depths.remove(&region);
+                let owner = self.scopes.last().and_then(|scope| scope.op).unwrap_or(self.root);
+                self.enter_region(owner, region.index(ir) + 1)?;
+            }
+        }
+        self.dominance_error.map_or(Ok(()), Err)
+    }
+
+    #[inline]
+    fn enter_op(&mut self, op: Op) -> Result<()> {
+        let ir = self.ir;
+        if op.successors(ir).len() > 0 {
+            check_successors(ir, op)?;
+        }
+        schema::check(ir, op)?;
+        if let Some(user) = op.interface::<dyn SymbolUser>(ir)
+            && let Some(users) = self.symbol_users.last_mut()
+        {
+            users.push(user);
+        }
+        if op.has(ir, Traits::SYMBOL_TABLE) {
+            self.symbol_users.push(Vec::new());
+        }
+        self.enter_region(op, 0)
+    }
+
+    /// Enters the first region of `op` from `index` on that has blocks, or else leaves `op`.
+    #[inline]
+    fn enter_region(&mut self, op: Op, index: usize) -> Result<()> {
+        let ir = self.ir;
+        let regions = &ir.regions_of(&ir.ops[op])[index..];
+        let Some((region, block)) =
+            regions.iter().find_map(|&region| Some((region, region.entry(ir)?)))
+        else {
+            return self.leave_op(op);
+        };
+        if block.is_used(ir) {
+            return Err(op.error(ir, "has a region whose entry block has predecessors"));
+        }
+        let depth = self.scopes.len();
+        let inherited = self.scopes.last().and_then(|scope| scope.horizon);
+        self.depths.insert(region, depth);
+        self.scopes.push(Scope {
+            region,
+            block,
+            op: None,
+            tree: block.next_block(ir).map(|_| Box::new(DominatorTree::new(ir, region))),
+            is_graph: region.is_graph(ir),
+            is_reachable: true,
+            horizon: if op.has(ir, Traits::ISOLATED) { Some(depth) } else { inherited },
+        });
+        Ok(())
+    }
+
+    #[inline]
+    fn leave_op(&mut self, op: Op) -> Result<()> {
+        let ir = self.ir;
+        if op.has(ir, Traits::SYMBOL_TABLE) {
+            symbols::check_table(ir, op, &mut self.tables)?;
+            let users = self.symbol_users.pop().unwrap_or_default();
+            users.iter().try_for_each(|user| user.verify_symbol_uses(ir, &mut self.tables))?;
+        }
+        let Some(schema) = op.schema(ir) else { return Ok(()) };
+        let has_regions = !schema.regions.is_empty();
+        if has_regions {
+            schema::check_terminators(ir, op, schema)?;
+        }
+        schema.hooks.verify_regions.map_or(Ok(()), |verify| verify(op, ir))?;
+        if has_regions { flow::check_region_flow(ir, op) } else { Ok(()) }
+    }
+
+    #[inline]
+    fn check_operands(&mut self, op: Op, block: Block) -> Result<()> {
+        let ir = self.ir;
+        let order = ir.ops[op].order;
+        for (index, value) in op.operands(ir).enumerate() {
+            let is_plainly_available = match value.definition(ir) {
+                Definition::Result(source) => {
+                    ir.ops[source].parent == Some(block) && ir.ops[source].order < order
+                }
+                Definition::Argument(owner) => owner == block,
+            };
+            if !is_plainly_available {
+                self.check_operand(op, index, value)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn check_operand(&mut self, op: Op, index: usize, value: Value) -> Result<()> {
+        let ir = self.ir;
+        let error = |problem: &str| {
+            let note = Diagnostic::new("the operand is defined here").at(ir, value.loc(ir));
+            let error = op.error(ir, format_args!("operand #{index} {problem}"));
+            if note.position().is_some() { error.with_note(note) } else { error }
+        };
+        let crosses_isolation =
+            || error("is defined outside an op round it that is isolated from above");
+        let here = &self.scopes[self.scopes.len() - 1];
+        let Some(block) = value.parent_block(ir) else {
+            if here.horizon.is_none() && value.defining_op(ir) == Some(self.root) {
+                return Ok(());
+            }
+            return Err(error("is the result of an op that is in no block"));
+        };
+        let depth = block.parent_region(ir).and_then(|region| self.depths.get(&region));
+        let dominates = match depth {
+            Some(&depth) if here.horizon.is_some_and(|horizon| depth < horizon) => {
+                return Err(crosses_isolation());
+            }
+            Some(&depth) => !here.is_reachable || self.scopes[depth].sees(ir, value, block),
+            None if !self.outside.contains(&block) && !is_outside(ir, self.root, block) => false,
+            None if here.horizon.is_some() => return Err(crosses_isolation()),
+            None => {
+                self.outside.insert(block);
+                true
+            }
+        };
+        if !dominates && self.dominance_error.is_none() {
+            self.dominance_error = Some(error("does not dominate this use"));
+        }
+        Ok(())
+    }
+}
+
+impl Scope {
+    /// Whether `value`, which is defined in `block` of this region, is available where the walk is.
+    fn sees(&self, ir: &Ir, value: Value, block: Block) -> bool {
+        if block != self.block {
+            return self.tree.as_ref().is_some_and(|tree| tree.dominates(block, self.block));
+        }
+        self.is_graph
+            || value
+                .defining_op(ir)
+                .zip(self.op)
+                .is_none_or(|(source, user)| source.is_before(ir, user))
+    }
+}
+
+fn is_outside(ir: &Ir, root: Op, block: Block) -> bool {
+    !block.parent_op(ir).is_some_and(|op| root.is_ancestor_of(ir, op))
+}
+
+fn check_successors(ir: &Ir, op: Op) -> Result<()> {
+    if op.next_op(ir).is_some() {
+        return Err(op.error(ir, "has successors, so it must be the last op of its block"));
+    }
+    let region = op.parent_region(ir);
+    if region.is_some() && op.successors(ir).any(|block| block.parent_region(ir) != region) {
+        return Err(op.error(ir, "branches to a block of another region"));
+    }
+    Ok(())
+}
+
+fn check_block_end(ir: &Ir, region: Region, block: Block) -> Result<()> {
+    let Some(owner) = region.parent_op(ir) else { return Ok(()) };
+    if block.terminator(ir).is_some()
+        || region.only_block(ir).is_some() && owner.might_have(ir, Traits::NO_TERMINATOR)
+    {
+        return Ok(());
+    }
+    Err(match block.last_op(ir) {
+        Some(last) => last.error(ir, "ends a block, but is not a terminator"),
+        None => owner.error(ir, "has an empty block, which needs at least a terminator"),
+    })
+}

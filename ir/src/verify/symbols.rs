@@ -1,0 +1,38 @@
+//! Checking symbols and their tables.
+
+use crate::symbols::VISIBILITY;
+use crate::{Diagnostic, Ir, Op, Result, SymbolTables, Traits, Visibility};
+
+pub(super) fn check_symbol(ir: &Ir, op: Op) -> Result<()> {
+    if op.symbol_name(ir).is_none() {
+        return Ok(());
+    }
+    if op
+        .attr(ir, VISIBILITY)
+        .is_some_and(|attr| attr.as_str(ir).and_then(Visibility::from_keyword).is_none())
+    {
+        return Err(op.error(ir, "must have the visibility \"public\", \"private\" or \"nested\""));
+    }
+    if op.parent_op(ir).is_some_and(|parent| !parent.might_have(ir, Traits::SYMBOL_TABLE)) {
+        return Err(op.error(ir, "is a symbol, so it must stand directly in a symbol table"));
+    }
+    Ok(())
+}
+
+pub(super) fn check_table(ir: &Ir, op: Op, tables: &mut SymbolTables) -> Result<()> {
+    let table = tables.table(ir, op);
+    for symbol in op.regions(ir).flat_map(|region| region.ops(ir)) {
+        if let Some(name) = symbol.symbol_name(ir)
+            && let Some(first) = table.get(ir, name).filter(|&first| first != symbol)
+        {
+            let error = symbol.error(
+                ir,
+                format_args!("is a redefinition of the symbol '{}'", name.to_str_lossy(ir)),
+            );
+            return Err(
+                error.with_note(Diagnostic::new("it is first defined here").at(ir, first.loc(ir)))
+            );
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,3 @@
+//! The tests that cross crates, in one binary so that they link once.
+
+mod support;
