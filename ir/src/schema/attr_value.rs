@@ -132,11 +132,14 @@ macro_rules! attr_value {
     };
 }
 
-attr_value!(Attr, "an attribute", |ctx, &attr| attr, |attr| Some(attr));
-attr_value!(TypedAttr, "an attribute with a type", |ctx, it| it.0, |attr| attr
-    .ty(ctx)
-    .map(|_| Self(attr)));
-attr_value!(
+attr_value! {
+    Attr, "an attribute", |ctx, &attr| attr, |attr| Some(attr)
+}
+attr_value! {
+    TypedAttr, "an attribute with a type",
+    |ctx, it| it.0, |attr| attr.ty(ctx).map(|_| Self(attr))
+}
+attr_value! {
     Unit,
     "unit",
     |ctx, _| Attr::UNIT,
@@ -144,8 +147,8 @@ attr_value!(
     fn choices() -> Vec<Self> {
         vec![Self]
     }
-);
-attr_value!(
+}
+attr_value! {
     Dict,
     "a dictionary",
     |ctx, it| it.0,
@@ -153,8 +156,8 @@ attr_value!(
     fn is_next(p: &Parser<'_>) -> bool {
         p.is_next("{")
     }
-);
-attr_value!(
+}
+attr_value! {
     Type,
     "a type",
     |ctx, &ty| ctx.type_attr(ty),
@@ -162,60 +165,60 @@ attr_value!(
     fn is_next(p: &Parser<'_>) -> bool {
         p.is_type_next()
     }
-);
-attr_value!(
+}
+attr_value! {
     bool,
     "true or false",
     |ctx, &value| ctx.bool_attr(value),
     |attr| attr.as_bool(ctx),
     fn choices() -> Vec<Self> {
         vec![false, true]
-    },
+    }
     fn is_next(p: &Parser<'_>) -> bool {
         p.is_next("true") || p.is_next("false")
     }
-);
-attr_value!(
+}
+attr_value! {
     Ident,
     "a string",
     |ctx, &value| ctx.attr(AttrKind::String { value, ty: None }),
     |attr| attr.as_ident(ctx),
     fn is_next(p: &Parser<'_>) -> bool {
         p.is_next("\"")
-    },
+    }
     fn parse(p: &mut Parser<'_>) -> Result<Self> {
         p.string()
     }
-);
-attr_value!(
+}
+attr_value! {
     String,
     "a UTF-8 string",
     |ctx, text| ctx.string_attr(text),
     |attr| attr.as_str(ctx).map(Self::from),
     fn is_next(p: &Parser<'_>) -> bool {
         Ident::is_next(p)
-    },
+    }
     fn parse(p: &mut Parser<'_>) -> Result<Self> {
         let (start, text) = (p.mark(), p.string()?.as_str(p.context()));
         text.map(Self::from).ok_or_else(|| p.error_at(start, "this string must be UTF-8"))
     }
-);
-attr_value!(
+}
+attr_value! {
     SymbolName,
     "a string",
     |ctx, it| it.0.to_attr(ctx),
     |attr| attr.as_ident(ctx).map(Self),
     fn is_next(p: &Parser<'_>) -> bool {
         p.is_next("@")
-    },
+    }
     fn parse(p: &mut Parser<'_>) -> Result<Self> {
         p.symbol_name().map(Self)
-    },
+    }
     fn print(&self, p: &mut Printer<'_>) {
         p.symbol_name(self.0);
     }
-);
-attr_value!(
+}
+attr_value! {
     FlatSymbolRef,
     "a symbol reference such as @f",
     |ctx, it| ctx.attr(AttrKind::SymbolRef(&[it.0])),
@@ -223,8 +226,8 @@ attr_value!(
     fn is_next(p: &Parser<'_>) -> bool {
         p.is_next("@")
     }
-);
-attr_value!(
+}
+attr_value! {
     SymbolRef,
     "a symbol reference",
     |ctx, it| it.0,
@@ -232,7 +235,7 @@ attr_value!(
     fn is_next(p: &Parser<'_>) -> bool {
         p.is_next("@")
     }
-);
+}
 
 fn unsigned_type(ctx: &Context, width: u32) -> Type {
     ctx.ty(TypeKind::Int { width, signedness: Signedness::Unsigned })
