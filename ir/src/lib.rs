@@ -44,6 +44,7 @@ pub use crate::edit::place::InsertionPoint;
 pub use crate::edit::record::{Edit, EditCursor};
 pub use crate::parse::ops::{Argument, OpParser, OperandName};
 pub use crate::parse::{Mark, ParseOptions, Parser};
+pub use crate::print::file::Text;
 pub use crate::print::ops::{OpPrinter, RegionStyle};
 pub use crate::print::{PrintOptions, Printer};
 pub use crate::schema::attr_value::{
@@ -61,9 +62,10 @@ pub use crate::schema::{
 pub use crate::side_table::{HandleMap, HandleSet};
 pub use crate::storage::Ir;
 pub use crate::storage::handles::{AnyOp, Block, BuildArgs, DeclaredOp, Handle, Op, Region, Value};
+pub use crate::storage::iterators::{Blocks, Ops, Users, Uses};
 pub use crate::storage::value::{Definition, Use, Values};
 pub use crate::symbols::{SymbolTable, SymbolTables, SymbolUsers, Visibility};
-pub use crate::walk::Walk;
+pub use crate::walk::{Walk, WalkOf};
 pub use crate::walker::Walker;
 
 /// What the macros expand to. None of it is stable.

@@ -1,6 +1,7 @@
 //! Iterators over nested ops. They borrow the `Ir`; a [`Walker`](crate::Walker) does not.
 
 use std::fmt;
+use std::marker::PhantomData;
 
 use crate::storage::OpData;
 use crate::{Block, DeclaredOp, Ir, Op, Region};
@@ -99,6 +100,20 @@ impl fmt::Debug for Walk<'_> {
     }
 }
 
+/// The ops of a [`Walk`] that are `O`s.
+#[derive(Clone, Debug)]
+pub struct WalkOf<'a, O>(Walk<'a>, PhantomData<O>);
+
+impl<O: DeclaredOp> Iterator for WalkOf<'_, O> {
+    type Item = O;
+
+    #[inline]
+    fn next(&mut self) -> Option<O> {
+        let ir = self.0.ir;
+        self.0.find_map(|op| op.cast(ir))
+    }
+}
+
 /// Ops in post-order. `owner` is the op whose regions `level` goes through.
 #[inline]
 fn post_order<'a>(
@@ -145,8 +160,8 @@ impl Op {
     /// Each `O` of [`walk`](Self::walk).
     #[inline]
     #[track_caller]
-    pub fn walk_of<O: DeclaredOp>(self, ir: &Ir) -> impl Iterator<Item = O> + Clone {
-        self.walk(ir).filter_map(|op| op.cast(ir))
+    pub fn walk_of<O: DeclaredOp>(self, ir: &Ir) -> WalkOf<'_, O> {
+        WalkOf(self.walk(ir), PhantomData)
     }
 }
 
@@ -170,8 +185,8 @@ macro_rules! walks {
             /// Each `O` of [`walk`](Self::walk).
             #[inline]
             #[track_caller]
-            pub fn walk_of<O: DeclaredOp>(self, ir: &Ir) -> impl Iterator<Item = O> + Clone {
-                self.walk(ir).filter_map(|op| op.cast(ir))
+            pub fn walk_of<O: DeclaredOp>(self, ir: &Ir) -> WalkOf<'_, O> {
+                WalkOf(self.walk(ir), PhantomData)
             }
         }
     };

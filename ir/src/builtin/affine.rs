@@ -97,11 +97,13 @@ impl AffineOperator {
 }
 
 impl Context {
-    /// The expression with these contents, after folding its constants and moving them right.
+    /// The expression with these contents, after folding its constants, and moving them and what
+    /// has only symbols to the right.
     pub fn affine_expr(&self, kind: AffineKind) -> AffineExpr {
         use AffineKind::{Binary, Constant};
         use AffineOperator::{Add, CeilDiv, FloorDiv, Mul};
         let constant = |value| self.affine_expr(Constant(value));
+        let has_dims = |expr: AffineExpr| expr.summary(self).has_affine_dims;
         if let Binary(operator, lhs, rhs) = kind {
             match (operator, lhs.kind(self), rhs.kind(self)) {
                 (_, Constant(a), Constant(b)) => {
@@ -110,6 +112,9 @@ impl Context {
                     }
                 }
                 (Add | Mul, Constant(_), _) => return self.affine_expr(Binary(operator, rhs, lhs)),
+                (Add | Mul, ..) if !has_dims(lhs) && has_dims(rhs) => {
+                    return self.affine_expr(Binary(operator, rhs, lhs));
+                }
                 (Add, _, Constant(0)) | (Mul | FloorDiv | CeilDiv, _, Constant(1)) => return lhs,
                 (Mul, _, Constant(0)) => return rhs,
                 (Add | Mul, Binary(inner, rest, a), Constant(b)) if inner == operator => {

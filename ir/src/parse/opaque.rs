@@ -10,28 +10,27 @@ use crate::{Attr, AttrKind, Opaque, Parameters, Result, Type, TypeKind};
 /// The end of the brackets that open at `start`, or where and why they do not close.
 pub(crate) fn scan_brackets(text: &[u8], start: usize) -> Result<usize, (usize, &'static str)> {
     let (mut closers, mut at) = (smallvec::SmallVec::<[u8; 16]>::new(), start);
+    let unbalanced = (start, "the brackets of this dialect type or attribute are unbalanced");
     loop {
         match text[at..] {
             [b'"', ..] => at = scan_string(text, at)? - 1,
             [b'-', b'>', ..] => at += 1,
             [b'(', ..] => closers.push(b')'),
             [open @ (b'<' | b'[' | b'{'), ..] => closers.push(open + 2),
-            [close @ (b'>' | b']' | b'}' | b')'), ..] if closers.pop() == Some(close) => {
-                if closers.is_empty() {
-                    return Ok(at + 1);
-                }
-            }
-            [b'>' | b']' | b'}' | b')', ..] | [] => {
-                return Err((
-                    start,
-                    "the brackets of this dialect type or attribute are unbalanced",
-                ));
-            }
+            [close @ (b'>' | b']' | b'}' | b')'), ..] => match closers.pop() == Some(close) {
+                true if closers.is_empty() => return Ok(at + 1),
+                true => {}
+                false => return Err(unbalanced),
+            },
+            [] => return Err(unbalanced),
             _ => {}
         }
         at += 1;
     }
 }
+
+/// Where a name stands in opaque text, and what it means.
+type Named = (Range<usize>, MentionTarget);
 
 enum Extended {
     Alias(Attr),
@@ -187,10 +186,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The end of the token of opaque text at `at`, and the name in it that means something outside.
-    fn opaque_token(
-        &mut self,
-        at: usize,
-    ) -> Result<(usize, Option<(Range<usize>, MentionTarget)>)> {
+    fn opaque_token(&mut self, at: usize) -> Result<(usize, Option<Named>)> {
         self.rewind(Mark { pos: at, prev_end: at });
         let (byte, next) = (self.peek(), self.byte_at(at + 1));
         let found = match byte {

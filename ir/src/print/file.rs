@@ -5,10 +5,41 @@ use std::{fmt, io};
 use super::definitions::Aliases;
 use super::names::Names;
 use super::ops::OpPrinter;
-use super::{PrintOptions, Printer, Shown, Sink};
+use super::{PrintOptions, Printer, Sink};
 use crate::builtin::nested::Node;
 use crate::parse::resources::{DIALECT_SECTION, EXTERNAL_SECTION};
 use crate::{Attr, Context, HandleMap, Ir, Loc, Op, Traits, Type};
+
+/// Displays an op, type, attribute or location as MLIR text.
+///
+/// Only the strings in an opaque type or attribute can hold bytes that are not UTF-8. It escapes
+/// those, where [`Op::write`] keeps them as they are.
+#[derive(Clone, Copy, Debug)]
+pub struct Text<'a>(Subject<'a>);
+
+#[derive(Clone, Copy, Debug)]
+enum Subject<'a> {
+    Op(&'a Ir, Op, PrintOptions),
+    Node(&'a Context, Node),
+}
+
+impl fmt::Display for Text<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut write = |bytes: &[u8]| match str::from_utf8(bytes) {
+            Ok(text) => f.write_str(text),
+            Err(_) => bytes.utf8_chunks().try_for_each(|chunk| {
+                f.write_str(chunk.valid())?;
+                chunk.invalid().iter().try_for_each(|byte| write!(f, "\\{byte:02X}"))
+            }),
+        };
+        let sink = &mut |bytes: &[u8]| write(bytes).map_err(io::Error::other);
+        let printed = match self.0 {
+            Subject::Op(ir, op, options) => print_op(ir, op, options, sink),
+            Subject::Node(ctx, node) => print_node(ctx, node, sink),
+        };
+        printed.map_err(|_| fmt::Error)
+    }
+}
 
 /// # Text
 impl Op {
@@ -17,13 +48,13 @@ impl Op {
     /// A detached op is written as a file: with aliases and resources, and a last newline. An op
     /// in a block gets the names that it has in the isolated op round it, which costs that op.
     #[doc(alias = "print", alias = "dump")]
-    pub fn display(self, ir: &Ir) -> impl fmt::Display {
+    pub fn display(self, ir: &Ir) -> Text<'_> {
         self.display_with(ir, PrintOptions::default())
     }
 
     /// Like [`display`](Self::display), with options.
-    pub fn display_with(self, ir: &Ir, options: PrintOptions) -> impl fmt::Display {
-        Shown(move |sink: Sink<'_>| print_op(ir, self, options, sink))
+    pub fn display_with(self, ir: &Ir, options: PrintOptions) -> Text<'_> {
+        Text(Subject::Op(ir, self, options))
     }
 
     /// Writes its [text](Self::display) to `out`, in large pieces.
@@ -64,38 +95,36 @@ fn print_op(ir: &Ir, op: Op, mut options: PrintOptions, sink: Sink<'_>) -> io::R
     p.printer.status
 }
 
-fn display(ctx: &Context, node: Node) -> impl fmt::Display {
-    Shown(move |sink: Sink<'_>| {
-        let mut p = Printer::new(ctx, sink);
-        if node.summary(ctx).weight > super::definitions::MAX_EXPANSION {
-            p.begin_survey(Aliases::IfNeeded);
-            p.node(node);
-            p.end_survey();
-            p.alias_definitions(false);
-        }
-        p.node(node).flush();
-        p.status
-    })
+fn print_node(ctx: &Context, node: Node, sink: Sink<'_>) -> io::Result<()> {
+    let mut p = Printer::new(ctx, sink);
+    if node.summary(ctx).weight > super::definitions::MAX_EXPANSION {
+        p.begin_survey(Aliases::IfNeeded);
+        p.node(node);
+        p.end_survey();
+        p.alias_definitions(false);
+    }
+    p.node(node).flush();
+    p.status
 }
 
 impl Type {
     /// Its text.
-    pub fn display(self, ctx: &Context) -> impl fmt::Display {
-        display(ctx, Node::Type(self))
+    pub fn display(self, ctx: &Context) -> Text<'_> {
+        Text(Subject::Node(ctx, Node::Type(self)))
     }
 }
 
 impl Attr {
     /// Its text.
-    pub fn display(self, ctx: &Context) -> impl fmt::Display {
-        display(ctx, Node::of_attr(ctx, self))
+    pub fn display(self, ctx: &Context) -> Text<'_> {
+        Text(Subject::Node(ctx, Node::of_attr(ctx, self)))
     }
 }
 
 impl Loc {
     /// Its text, as `loc(...)`.
-    pub fn display(self, ctx: &Context) -> impl fmt::Display {
-        display(ctx, Node::Loc(self))
+    pub fn display(self, ctx: &Context) -> Text<'_> {
+        Text(Subject::Node(ctx, Node::Loc(self)))
     }
 }
 

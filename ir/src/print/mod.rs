@@ -4,7 +4,7 @@ mod affine;
 mod attrs;
 mod definitions;
 mod elements;
-mod file;
+pub(crate) mod file;
 mod format;
 mod locs;
 mod names;
@@ -200,22 +200,5 @@ impl<'a> Printer<'a> {
 impl fmt::Debug for Printer<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Printer").finish_non_exhaustive()
-    }
-}
-
-/// Displays what a function writes. Only the strings in an opaque type or attribute can hold bytes
-/// that are not UTF-8, and there an escape means the same.
-struct Shown<F>(F);
-
-impl<F: Fn(Sink<'_>) -> io::Result<()>> fmt::Display for Shown<F> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut write = |bytes: &[u8]| match str::from_utf8(bytes) {
-            Ok(text) => f.write_str(text),
-            Err(_) => bytes.utf8_chunks().try_for_each(|chunk| {
-                f.write_str(chunk.valid())?;
-                chunk.invalid().iter().try_for_each(|byte| write!(f, "\\{byte:02X}"))
-            }),
-        };
-        (self.0)(&mut |bytes| write(bytes).map_err(io::Error::other)).map_err(|_| fmt::Error)
     }
 }

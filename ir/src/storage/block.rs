@@ -1,8 +1,8 @@
 //! Reading blocks.
 
+use super::item_at;
 use super::uses::NO_USE;
-use super::{Linked, item_at};
-use crate::{Block, Ir, Op, Region, Traits, Value, Values};
+use crate::{Block, Ir, Op, Ops, Region, Traits, Value, Values};
 
 impl Block {
     /// The region that holds it, unless it is detached.
@@ -58,9 +58,9 @@ impl Block {
     /// The ops, without those nested in them.
     #[inline]
     #[track_caller]
-    pub fn ops(self, ir: &Ir) -> impl DoubleEndedIterator<Item = Op> + Clone {
+    pub fn ops(self, ir: &Ir) -> Ops<'_> {
         let data = &ir.blocks[self];
-        Linked::new(data.first, data.last, |op| (ir.ops[op].prev, ir.ops[op].next))
+        Ops { ir, ends: data.first.zip(data.last) }
     }
 
     /// The first op.

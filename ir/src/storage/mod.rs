@@ -3,6 +3,7 @@
 pub(crate) mod arena;
 mod block;
 pub(crate) mod handles;
+pub(crate) mod iterators;
 mod op;
 mod order;
 pub(crate) mod paged;
@@ -233,40 +234,6 @@ impl Deref for Ir {
 impl fmt::Debug for Ir {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Ir").field("ops", &self.ops.len()).finish_non_exhaustive()
-    }
-}
-
-/// A doubly linked list, from both ends. `links` gives an item's previous and next.
-#[derive(Clone)]
-pub(crate) struct Linked<H, F> {
-    ends: Option<(H, H)>,
-    links: F,
-}
-
-impl<H: Copy + Eq, F: Fn(H) -> (Option<H>, Option<H>)> Linked<H, F> {
-    #[inline]
-    pub(crate) fn new(first: Option<H>, last: Option<H>, links: F) -> Self {
-        Self { ends: first.zip(last), links }
-    }
-}
-
-impl<H: Copy + Eq, F: Fn(H) -> (Option<H>, Option<H>)> Iterator for Linked<H, F> {
-    type Item = H;
-
-    #[inline]
-    fn next(&mut self) -> Option<H> {
-        let (first, last) = self.ends?;
-        self.ends = (self.links)(first).1.filter(|_| first != last).map(|next| (next, last));
-        Some(first)
-    }
-}
-
-impl<H: Copy + Eq, F: Fn(H) -> (Option<H>, Option<H>)> DoubleEndedIterator for Linked<H, F> {
-    #[inline]
-    fn next_back(&mut self) -> Option<H> {
-        let (first, last) = self.ends?;
-        self.ends = (self.links)(last).0.filter(|_| first != last).map(|prev| (first, prev));
-        Some(last)
     }
 }
 

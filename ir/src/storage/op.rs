@@ -1,6 +1,8 @@
 //! Reading ops.
 
 use std::any::TypeId;
+use std::iter::Copied;
+use std::slice;
 
 use super::item_at;
 use crate::context::registry::dialect_prefix;
@@ -142,10 +144,7 @@ impl Op {
     /// The regions.
     #[inline]
     #[track_caller]
-    pub fn regions(
-        self,
-        ir: &Ir,
-    ) -> impl ExactSizeIterator<Item = Region> + DoubleEndedIterator + Clone {
+    pub fn regions(self, ir: &Ir) -> Copied<slice::Iter<'_, Region>> {
         ir.regions_of(&ir.ops[self]).iter().copied()
     }
 

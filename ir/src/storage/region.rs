@@ -1,7 +1,6 @@
 //! Reading regions.
 
-use super::Linked;
-use crate::{Block, Ir, Op, Region, Values};
+use crate::{Block, Blocks, Ir, Op, Region, Values};
 
 impl Region {
     /// The op that holds it, unless it is detached.
@@ -29,9 +28,9 @@ impl Region {
     /// The blocks.
     #[inline]
     #[track_caller]
-    pub fn blocks(self, ir: &Ir) -> impl DoubleEndedIterator<Item = Block> + Clone {
+    pub fn blocks(self, ir: &Ir) -> Blocks<'_> {
         let data = &ir.regions[self];
-        Linked::new(data.first, data.last, |block| (ir.blocks[block].prev, ir.blocks[block].next))
+        Blocks { ir, ends: data.first.zip(data.last) }
     }
 
     /// The first block.

@@ -6,7 +6,7 @@ use std::{fmt, slice};
 use super::handles::ArenaHandle;
 use super::uses::{Link, NO_USE};
 use super::{IS_ARGUMENT, ValueData};
-use crate::{Block, Ir, Loc, Op, Region, Type, Value};
+use crate::{Block, Ir, Loc, Op, Region, Type, Users, Uses, Value};
 
 /// What defines a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -117,18 +117,15 @@ impl Value {
     /// Its uses, newest first.
     #[inline]
     #[track_caller]
-    pub fn uses(self, ir: &Ir) -> impl Iterator<Item = Use> + Clone {
-        ir.operands.chain(ir.values[self].first_use).map(|(position, link)| Use {
-            op: link.owner,
-            index: (position - ir.ops[link.owner].operands.start) as usize,
-        })
+    pub fn uses(self, ir: &Ir) -> Uses<'_> {
+        Uses(self.users(ir))
     }
 
     /// The op of each use, newest first. An op that uses it twice comes twice.
     #[inline]
     #[track_caller]
-    pub fn users(self, ir: &Ir) -> impl Iterator<Item = Op> + Clone {
-        ir.operands.chain(ir.values[self].first_use).map(|(_, link)| link.owner)
+    pub fn users(self, ir: &Ir) -> Users<'_> {
+        Users { ir, position: ir.values[self].first_use }
     }
 
     /// Whether anything uses it.

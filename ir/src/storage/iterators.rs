@@ -1,0 +1,80 @@
+//! The iterators over linked lists.
+//!
+//! They are named types, not `impl Iterator`, so that the compiler knows that they need no drop and
+//! accepts `ir.erase_op(block.ops(&ir).next().unwrap())`.
+
+use crate::{Block, Ir, Op, Use};
+
+macro_rules! linked_list {
+    ($(#[$doc:meta])* $name:ident, $item:ident, $arena:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Debug)]
+        pub struct $name<'a> {
+            pub(crate) ir: &'a Ir,
+            pub(crate) ends: Option<($item, $item)>,
+        }
+
+        impl Iterator for $name<'_> {
+            type Item = $item;
+
+            #[inline]
+            fn next(&mut self) -> Option<$item> {
+                let (first, last) = self.ends?;
+                let next = self.ir.$arena[first].next.filter(|_| first != last);
+                self.ends = next.map(|next| (next, last));
+                Some(first)
+            }
+        }
+
+        impl DoubleEndedIterator for $name<'_> {
+            #[inline]
+            fn next_back(&mut self) -> Option<$item> {
+                let (first, last) = self.ends?;
+                let prev = self.ir.$arena[last].prev.filter(|_| first != last);
+                self.ends = prev.map(|prev| (first, prev));
+                Some(last)
+            }
+        }
+    };
+}
+
+linked_list! {
+    /// The ops of a block.
+    Ops, Op, ops
+}
+linked_list! {
+    /// The blocks of a region.
+    Blocks, Block, blocks
+}
+
+/// The uses of a value, newest first.
+#[derive(Clone, Debug)]
+pub struct Uses<'a>(pub(crate) Users<'a>);
+
+/// The op of each use of a value, newest first.
+#[derive(Clone, Debug)]
+pub struct Users<'a> {
+    pub(crate) ir: &'a Ir,
+    pub(crate) position: u32,
+}
+
+impl Iterator for Users<'_> {
+    type Item = Op;
+
+    #[inline]
+    fn next(&mut self) -> Option<Op> {
+        let link = self.ir.operands.links.items.get(self.position as usize)?;
+        self.position = link.next;
+        Some(link.owner)
+    }
+}
+
+impl Iterator for Uses<'_> {
+    type Item = Use;
+
+    #[inline]
+    fn next(&mut self) -> Option<Use> {
+        let (position, op) = (self.0.position, self.0.next()?);
+        Some(Use { op, index: (position - self.0.ir.ops[op].operands.start) as usize })
+    }
+}

@@ -1,0 +1,517 @@
+//! Random sequences of every edit, on the real `Ir` and on a naive model of it.
+//!
+//! Where the model says that an edit is misuse, the real one must panic and change nothing.
+
+mod naive;
+
+use std::cell::RefCell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use proptest::collection::vec;
+use proptest::prelude::any;
+use proptest::test_runner::TestRunner;
+use regionir_ir::*;
+
+use self::naive::{Naive, NaiveBlock, NaiveOp};
+use crate::support::{new_ir, seeded, state};
+
+struct Pair {
+    ir: Ir,
+    naive: Naive,
+    choices: std::array::IntoIter<u8, 24>,
+}
+
+/// An edit gives `None` if there is nothing to apply it to, and else whether it was allowed.
+type Step = fn(&mut Pair) -> Option<bool>;
+
+const STEPS: &[(&str, Step)] = &[
+    ("create_op", Pair::create_op),
+    ("create_op", Pair::create_op),
+    ("create_op", Pair::create_op),
+    ("create_block", Pair::create_block),
+    ("create_block", Pair::create_block),
+    ("move_op", Pair::move_op),
+    ("move_op", Pair::move_op),
+    ("move_op", Pair::move_op),
+    ("move_block", Pair::move_block),
+    ("move_block", Pair::move_block),
+    ("detach", Pair::detach),
+    ("erase_ops", Pair::erase_ops),
+    ("erase_blocks", Pair::erase_blocks),
+    ("replace_op", Pair::replace_op),
+    ("split_block", Pair::split_block),
+    ("inline_block", Pair::inline_block),
+    ("take_body", Pair::take_body),
+    ("inline_region", Pair::inline_region),
+    ("clone_op", Pair::clone_op),
+    ("clone_region", Pair::clone_region),
+    ("replace_uses", Pair::replace_uses),
+    ("change_operands", Pair::change_operands),
+    ("insert_values", Pair::insert_values),
+    ("remove_values", Pair::remove_values),
+    ("change_successors", Pair::change_successors),
+    ("change_notes", Pair::change_notes),
+];
+
+impl Pair {
+    fn below(&mut self, limit: usize) -> usize {
+        usize::from(self.choices.next().unwrap_or(0)) % limit
+    }
+
+    fn pick<T: Copy>(&mut self, items: Vec<T>) -> Option<T> {
+        (!items.is_empty()).then(|| items[self.below(items.len())])
+    }
+
+    fn op(&mut self) -> Option<Op> {
+        self.pick(self.naive.ops.keys().collect())
+    }
+
+    fn block(&mut self) -> Option<Block> {
+        self.pick(self.naive.blocks.keys().collect())
+    }
+
+    fn region(&mut self) -> Option<Region> {
+        self.pick(self.naive.regions.keys().collect())
+    }
+
+    fn value(&mut self) -> Option<Value> {
+        self.pick(self.naive.types.keys().collect())
+    }
+
+    fn several<T>(&mut self, most: usize, one: fn(&mut Self) -> Option<T>) -> Vec<T> {
+        (0..self.below(most + 1)).filter_map(|_| one(self)).collect()
+    }
+
+    fn ty(&mut self) -> Option<Type> {
+        let width = self.below(3) as u32;
+        Some(self.ir.int_type(width))
+    }
+
+    /// A place, with its block and the position there.
+    fn point(&mut self) -> Option<(InsertionPoint, Block, usize)> {
+        let block = self.block()?;
+        let ops = self.naive.blocks[block].ops.clone();
+        let index = self.below(ops.len() + 1);
+        let point = match self.below(2) {
+            0 => {
+                ops.get(index).map_or(InsertionPoint::End(block), |&op| InsertionPoint::Before(op))
+            }
+            _ => index
+                .checked_sub(1)
+                .map_or(InsertionPoint::Start(block), |it| InsertionPoint::After(ops[it])),
+        };
+        Some((point, block, index))
+    }
+
+    fn position(&mut self) -> Option<(BlockPosition, Region, usize)> {
+        let region = self.region()?;
+        let blocks = self.naive.regions[region].clone();
+        let index = self.below(blocks.len() + 1);
+        let position = match self.below(2) {
+            0 => blocks
+                .get(index)
+                .map_or(BlockPosition::End(region), |&it| BlockPosition::Before(it)),
+            _ => index
+                .checked_sub(1)
+                .map_or(BlockPosition::Start(region), |it| BlockPosition::After(blocks[it])),
+        };
+        Some((position, region, index))
+    }
+
+    /// Runs `edit`, and then `mirror` if it is allowed.
+    fn attempt(
+        &mut self,
+        is_allowed: bool,
+        edit: impl FnOnce(&mut Ir),
+        mirror: impl FnOnce(&mut Naive),
+    ) -> Option<bool> {
+        let revision = self.ir.revision();
+        assert_eq!(catch_unwind(AssertUnwindSafe(|| edit(&mut self.ir))).is_ok(), is_allowed);
+        if is_allowed {
+            mirror(&mut self.naive);
+        } else {
+            assert_eq!(self.ir.revision(), revision);
+        }
+        Some(is_allowed)
+    }
+
+    fn create_op(&mut self) -> Option<bool> {
+        let (operands, types) = (self.several(6, Self::value), self.several(3, Self::ty));
+        let successors = if self.below(4) == 0 { self.several(2, Self::block) } else { Vec::new() };
+        let mut state = state(&self.ir, "t.op");
+        state
+            .add_operands(operands.clone())
+            .add_results(types.clone())
+            .add_successors(successors.clone());
+        let region_count = self.below(3);
+        let op = self.ir.create_op(state.add_empty_regions(region_count));
+        let (results, regions): (Vec<_>, Vec<_>) =
+            (op.results(&self.ir).collect(), op.regions(&self.ir).collect());
+        assert_eq!((results.len(), regions.len()), (types.len(), region_count));
+        self.naive.types.extend(results.iter().copied().zip(types));
+        self.naive.regions.extend(regions.iter().map(|&region| (region, Vec::new())));
+        let loc = self.ir.unknown_loc();
+        self.naive.ops.insert(
+            op,
+            NaiveOp { operands, results, regions, successors, note: None, properties: None, loc },
+        );
+        Some(true)
+    }
+
+    fn create_block(&mut self) -> Option<bool> {
+        let types = self.several(2, Self::ty);
+        let block = self.ir.create_block(self.ir.unknown_loc(), &types);
+        let arguments: Vec<_> =
+            (0..types.len()).map(|index| block.argument_at(&self.ir, index)).collect();
+        self.naive.types.extend(arguments.iter().copied().zip(types));
+        self.naive.blocks.insert(block, NaiveBlock { arguments, ops: Vec::new() });
+        Some(true)
+    }
+
+    fn move_op(&mut self) -> Option<bool> {
+        let (op, (point, block, index)) = (self.op()?, self.point()?);
+        let is_allowed = !self.naive.subtree(&[op], &[]).blocks.contains(&block);
+        self.attempt(
+            is_allowed,
+            |ir| ir.move_op(op, point),
+            |naive| {
+                let index = index - usize::from(naive.blocks[block].ops[..index].contains(&op));
+                naive.detach_op(op);
+                naive.blocks[block].ops.insert(index, op);
+            },
+        )
+    }
+
+    fn move_block(&mut self) -> Option<bool> {
+        let (block, (position, region, index)) = (self.block()?, self.position()?);
+        let is_allowed = !self.naive.subtree(&[], &[block]).regions.contains(&region);
+        self.attempt(
+            is_allowed,
+            |ir| ir.move_block(block, position),
+            |naive| {
+                let index = index - usize::from(naive.regions[region][..index].contains(&block));
+                naive.detach_block(block);
+                naive.regions[region].insert(index, block);
+            },
+        )
+    }
+
+    fn detach(&mut self) -> Option<bool> {
+        let (op, block) = (self.op()?, self.block()?);
+        match self.below(2) {
+            0 => self.attempt(true, |ir| ir.detach_op(op), |naive| naive.detach_op(op)),
+            _ => self.attempt(true, |ir| ir.detach_block(block), |naive| naive.detach_block(block)),
+        }
+    }
+
+    fn erase(&mut self, ops: &[Op], blocks: &[Block], edit: impl FnOnce(&mut Ir)) -> Option<bool> {
+        let doomed = self.naive.subtree(ops, blocks);
+        let is_allowed =
+            self.attempt(self.naive.can_erase(&doomed), edit, |naive| naive.erase(&doomed))?;
+        let ir = &self.ir;
+        assert!(doomed.ops.iter().all(|&it| ir.contains(it) != is_allowed));
+        assert!(doomed.values.iter().all(|&it| ir.contains(it) != is_allowed));
+        assert!(doomed.blocks.iter().all(|&it| ir.contains(it) != is_allowed));
+        assert!(doomed.regions.iter().all(|&it| ir.contains(it) != is_allowed));
+        Some(is_allowed)
+    }
+
+    fn erase_ops(&mut self) -> Option<bool> {
+        let ops = self.several(3, Self::op);
+        self.erase(&ops, &[], |ir| {
+            if let [op] = ops[..] { ir.erase_op(op) } else { ir.erase_ops(ops.clone()) }
+        })
+    }
+
+    fn erase_blocks(&mut self) -> Option<bool> {
+        if self.below(2) == 0 {
+            let region = self.region()?;
+            return self
+                .erase(&[], &self.naive.regions[region].clone(), |ir| ir.clear_region(region));
+        }
+        let blocks = self.several(2, Self::block);
+        self.erase(&[], &blocks, |ir| ir.erase_blocks(blocks.clone()))
+    }
+
+    fn replace_op(&mut self) -> Option<bool> {
+        let op = self.op()?;
+        let values: Vec<_> =
+            (0..self.naive.ops[op].results.len()).map(|_| self.value()).collect::<Option<_>>()?;
+        let (doomed, mut after) = (self.naive.subtree(&[op], &[]), self.naive.clone());
+        self.naive.ops[op]
+            .results
+            .iter()
+            .zip(&values)
+            .for_each(|(&old, &new)| after.replace_uses(old, new, |_| true));
+        let is_allowed =
+            after.can_erase(&doomed) && !values.iter().any(|it| doomed.values.contains(it));
+        after.erase(&doomed);
+        self.attempt(is_allowed, |ir| ir.replace_op(op, &values), |naive| *naive = after)
+    }
+
+    fn split_block(&mut self) -> Option<bool> {
+        let (point, block, index) = self.point()?;
+        let (tail, naive) = (self.ir.split_block(point), &mut self.naive);
+        let ops = naive.blocks[block].ops.split_off(index);
+        naive.blocks.insert(tail, NaiveBlock { arguments: Vec::new(), ops });
+        if let Some(region) = naive.region_of(block) {
+            let index = naive.regions[region].iter().position(|&it| it == block)?;
+            naive.regions[region].insert(index + 1, tail);
+        }
+        Some(true)
+    }
+
+    fn inline_block(&mut self) -> Option<bool> {
+        let (source, (point, block, index)) = (self.block()?, self.point()?);
+        let arguments = self.naive.blocks[source].arguments.clone();
+        let values: Vec<_> = arguments.iter().map(|_| self.value()).collect::<Option<_>>()?;
+        let is_allowed = !self.naive.subtree(&[], &[source]).blocks.contains(&block)
+            && !self.naive.ops.values().any(|op| op.successors.contains(&source))
+            && !values.iter().any(|value| arguments.contains(value));
+        self.attempt(
+            is_allowed,
+            |ir| ir.inline_block(source, point, &values),
+            |naive| {
+                arguments
+                    .iter()
+                    .zip(&values)
+                    .for_each(|(&old, &new)| naive.replace_uses(old, new, |_| true));
+                let ops = std::mem::take(&mut naive.blocks[source].ops);
+                naive.blocks[block].ops.splice(index..index, ops);
+                naive.erase(&naive.subtree(&[], &[source]));
+            },
+        )
+    }
+
+    fn is_within(&self, inner: Region, outer: Region) -> bool {
+        inner == outer
+            || self.naive.subtree(&[], &self.naive.regions[outer]).regions.contains(&inner)
+    }
+
+    fn take_body(&mut self) -> Option<bool> {
+        let (to, from) = (self.region()?, self.region()?);
+        let doomed = self.naive.subtree(&[], &self.naive.regions[to]);
+        let is_allowed =
+            !self.is_within(to, from) && !self.is_within(from, to) && self.naive.can_erase(&doomed);
+        self.attempt(
+            is_allowed,
+            |ir| ir.take_body(to, from),
+            |naive| {
+                naive.erase(&doomed);
+                naive.regions[to] = std::mem::take(&mut naive.regions[from]);
+            },
+        )
+    }
+
+    fn inline_region(&mut self) -> Option<bool> {
+        let (from, (position, to, index)) = (self.region()?, self.position()?);
+        self.attempt(
+            !self.is_within(to, from),
+            |ir| ir.inline_region(from, position),
+            |naive| {
+                let blocks = std::mem::take(&mut naive.regions[from]);
+                naive.regions[to].splice(index..index, blocks);
+            },
+        )
+    }
+
+    fn clone_op(&mut self) -> Option<bool> {
+        let (op, mut mapping) = (self.op().filter(|_| self.naive.ops.len() < 60)?, Mapping::new());
+        let (source, original) = (self.naive.clone(), self.naive.subtree(&[op], &[]));
+        let remapped = self.value().zip(self.value()).filter(|_| self.below(2) == 0);
+        remapped.inspect(|&(from, to)| mapping.map_value(from, to));
+        let copy = match self.below(2) {
+            0 => self.ir.clone_op_with(op, &mut mapping),
+            _ => self.ir.import(&self.ir.clone(), op, &mut mapping),
+        };
+        assert!(remapped.is_some() || op.is_equivalent(&self.ir, &self.ir, copy));
+        self.naive.add_copy(&self.ir, &source, &original, &mapping);
+        Some(true)
+    }
+
+    fn clone_region(&mut self) -> Option<bool> {
+        let (from, (position, to, index)) =
+            (self.region().filter(|_| self.naive.ops.len() < 60)?, self.position()?);
+        let (source, mut mapping) = (self.naive.clone(), Mapping::new());
+        self.ir.clone_region(from, position, &mut mapping);
+        self.naive.add_copy(
+            &self.ir,
+            &source,
+            &source.subtree(&[], &source.regions[from]),
+            &mapping,
+        );
+        self.naive.regions[to].splice(
+            index..index,
+            source.regions[from].iter().map(|&it| mapping.block(it).unwrap()),
+        );
+        Some(true)
+    }
+
+    fn replace_uses(&mut self) -> Option<bool> {
+        let (old, new) = (self.value()?, self.value()?);
+        match self.below(2) {
+            0 => self.attempt(
+                true,
+                |ir| ir.replace_all_uses(old, new),
+                |it| it.replace_uses(old, new, |_| true),
+            ),
+            _ => self.attempt(
+                true,
+                |ir| ir.replace_uses_if(old, new, |_, it| it.index % 2 == 0),
+                |naive| naive.replace_uses(old, new, |index| index % 2 == 0),
+            ),
+        }
+    }
+
+    fn change_operands(&mut self) -> Option<bool> {
+        let (op, value, values) = (self.op()?, self.value()?, self.several(5, Self::value));
+        let len = self.naive.ops[op].operands.len();
+        let (index, mask) = (self.below(len + 2), self.below(256));
+        let is_doomed = move |index: &usize| mask >> (index % 8) & 1 == 1;
+        match self.below(4) {
+            0 => self.attempt(
+                index < len,
+                |ir| ir.set_operand(op, index, value),
+                |it| it.ops[op].operands[index] = value,
+            ),
+            1 => self.attempt(
+                true,
+                |ir| ir.set_operands(op, &values),
+                |it| it.ops[op].operands = values.clone(),
+            ),
+            2 => self.attempt(
+                index <= len,
+                |ir| ir.insert_operands(op, index, &values),
+                |naive| {
+                    naive.ops[op].operands.splice(index..index, values.clone());
+                },
+            ),
+            _ => self.attempt(
+                true,
+                |ir| ir.remove_operands(op, (0..len).filter(is_doomed)),
+                |naive| {
+                    (0..len)
+                        .filter(is_doomed)
+                        .rev()
+                        .for_each(|index| _ = naive.ops[op].operands.remove(index));
+                },
+            ),
+        }
+    }
+
+    fn insert_values(&mut self) -> Option<bool> {
+        let (op, block, types, seed) =
+            (self.op()?, self.block()?, self.several(4, Self::ty), self.below(256));
+        let is_result = self.below(2) == 0;
+        let Self { ir, naive, .. } = self;
+        let list =
+            if is_result { &mut naive.ops[op].results } else { &mut naive.blocks[block].arguments };
+        let index = seed % (list.len() + 1);
+        if is_result {
+            ir.insert_results(op, index, &types)
+        } else {
+            ir.insert_arguments(block, index, ir.unknown_loc(), &types)
+        }
+        let added = if is_result { op.results(ir) } else { block.arguments(ir) }
+            .slice(index..index + types.len());
+        list.splice(index..index, added.clone());
+        added.zip(types).for_each(|(value, ty)| assert!(naive.types.insert(value, ty).is_none()));
+        Some(true)
+    }
+
+    fn remove_values(&mut self) -> Option<bool> {
+        let (op, block, mask, is_result) =
+            (self.op()?, self.block()?, self.below(256), self.below(2) == 0);
+        let list = if is_result {
+            &self.naive.ops[op].results
+        } else {
+            &self.naive.blocks[block].arguments
+        };
+        let indices: Vec<_> =
+            (0..list.len()).filter(|index| mask >> (index % 8) & 1 == 1).collect();
+        let doomed: Vec<_> = indices.iter().map(|&index| list[index]).collect();
+        self.attempt(
+            !doomed.iter().any(|&value| self.naive.is_used(value)),
+            |ir| {
+                if is_result {
+                    ir.remove_results(op, indices)
+                } else {
+                    ir.remove_arguments(block, indices)
+                }
+            },
+            |naive| {
+                naive.ops[op].results.retain(|value| !doomed.contains(value));
+                naive.blocks[block].arguments.retain(|value| !doomed.contains(value));
+                naive.types.retain(|value, _| !doomed.contains(&value));
+            },
+        )
+    }
+
+    fn change_successors(&mut self) -> Option<bool> {
+        let (op, old, new) = (self.op()?, self.block()?, self.block()?);
+        if self.below(2) == 0 {
+            let is_allowed = !self.naive.ops[op].successors.is_empty();
+            return self.attempt(
+                is_allowed,
+                |ir| ir.set_successor(op, 0, new),
+                |it| it.ops[op].successors[0] = new,
+            );
+        }
+        self.attempt(
+            true,
+            |ir| ir.replace_block_uses(old, new),
+            |naive| {
+                naive.ops.retain(|_, op| {
+                    op.successors.iter_mut().filter(|it| **it == old).for_each(|it| *it = new);
+                    true
+                });
+            },
+        )
+    }
+
+    fn change_notes(&mut self) -> Option<bool> {
+        let (op, value, ty) = (self.op()?, self.value()?, self.ty()?);
+        let (attr, loc) =
+            (self.ir.type_attr(ty), self.ir.file_loc("f", self.naive.ops.len() as u32, 1));
+        match self.below(5) {
+            0 => self.attempt(
+                true,
+                |ir| ir.set_attr(op, "note", attr),
+                |it| it.ops[op].note = Some(attr),
+            ),
+            1 => {
+                self.attempt(true, |ir| _ = ir.remove_attr(op, "note"), |it| it.ops[op].note = None)
+            }
+            2 => self.attempt(
+                true,
+                |ir| ir.set_properties(op, Some(attr)),
+                |it| it.ops[op].properties = Some(attr),
+            ),
+            3 => self.attempt(true, |ir| ir.set_loc(op, loc), |it| it.ops[op].loc = loc),
+            _ => self.attempt(true, |ir| ir.set_type(value, ty), |it| it.types[value] = ty),
+        }
+    }
+}
+
+#[test]
+fn every_edit_does_what_a_naive_model_does() {
+    let outcomes = RefCell::new(HandleSet::new());
+    let run = |script: Vec<(u8, [u8; 24])>| {
+        let mut pair = Pair { ir: new_ir(), naive: Naive::default(), choices: [0; 24].into_iter() };
+        for (step, choices) in script {
+            let (name, step) = STEPS[usize::from(step) % STEPS.len()];
+            pair.choices = choices.into_iter();
+            outcomes.borrow_mut().extend(step(&mut pair).map(|is_allowed| (name, is_allowed)));
+            pair.naive.compare(&pair.ir);
+        }
+        // Whatever state that left, printing it is safe.
+        assert!(
+            pair.naive.ops.keys().all(|op| op.display(&pair.ir).to_string().contains("\"t.op\"("))
+        );
+        Ok(())
+    };
+    TestRunner::new(seeded(150)).run(&vec(any::<(u8, [u8; 24])>(), 0..150), run).unwrap();
+    let outcomes = outcomes.into_inner();
+    assert!(STEPS.iter().all(|&(name, _)| outcomes.contains((name, true))), "{outcomes:?}");
+    assert_eq!(outcomes.iter().filter(|(_, is_allowed)| !is_allowed).count(), 11, "{outcomes:?}");
+}

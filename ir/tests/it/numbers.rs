@@ -1,0 +1,98 @@
+//! Integers, floats and elements.
+
+use proptest::prelude::*;
+use regionir_ir::*;
+
+use crate::support::{new_ir, seeded};
+
+#[test]
+fn every_small_float_survives_text_and_f64() {
+    let ir = new_ir();
+    for &format in FloatFormat::ALL.iter().filter(|format| format.width() <= 16) {
+        for bits in (0..1 << format.width()).step_by(if format.width() > 8 { 37 } else { 1 }) {
+            let float = Float::from_bits(format, bits);
+            assert!(
+                float.to_f64().is_nan() || Float::from_f64(format, float.to_f64()) == float,
+                "{float:?}"
+            );
+            let attr = ir.attr(AttrKind::Float(float));
+            assert_eq!(ir.parse_attr(attr.display(&ir).to_string()).unwrap(), attr, "{float:?}");
+        }
+    }
+}
+
+#[test]
+fn floats_round_and_print_as_in_mlir() {
+    let ir = new_ir();
+    for (text, printed) in [
+        ("0.1 : f32", "1.000000e-01 : f32"),
+        ("1.0e-9 : f32", "9.99999971E-10 : f32"),
+        ("123456789.0", "0x419D6F3454000000 : f64"),
+        ("-65519.0 : f16", "-6.550400e+04 : f16"),
+        ("65520.0 : f16", "0x7C00 : f16"),
+        ("1.0e9 : f4E2M1FN", "6.000000e+00 : f4E2M1FN"),
+        ("1.0e9 : f8E4M3FN", "0x7F : f8E4M3FN"),
+        ("1.0e9 : f8E5M2FNUZ", "0x80 : f8E5M2FNUZ"),
+        ("-0.0 : f8E5M2FNUZ", "0.000000e+00 : f8E5M2FNUZ"),
+        ("3.0 : f8E8M0FNU", "4.000000e+00 : f8E8M0FNU"),
+        ("0.1 : f80", "0.100000000000000005551 : f80"),
+        ("0x3FFF0000000000000000000000000001 : f128", "0x3FFF0000000000000000000000000001 : f128"),
+    ] {
+        assert_eq!(ir.parse_attr(text).unwrap().display(&ir).to_string(), printed);
+    }
+}
+
+#[test]
+fn integers_wrap_to_their_type() {
+    let ir = new_ir();
+    let value = |text: &str| ir.parse_attr(text).unwrap().as_int(&ir).unwrap();
+    assert_eq!(
+        [value("255 : i8"), value("255 : ui8"), value("true")],
+        [-1, 255, -1].map(Int::from)
+    );
+    assert_eq!(ir.int_attr(ir.int_type(4), 24), ir.parse_attr("-8 : i4").unwrap());
+    assert_eq!(value("0x100000000000000000000000000000000 : i200"), Int::from(1) << 128);
+    assert_eq!(Int::from(-1).wrap_unsigned(128).to::<u128>(), Some(u128::MAX));
+}
+
+#[test]
+fn equal_elements_are_stored_once() {
+    let ir = new_ir();
+    let ty = ir.tensor_type(&[Some(3)], ir.int_type(3));
+    let attr = ir.dense_int_attr(ty, [-1, 7, 15]).unwrap();
+    assert_eq!(attr, ir.dense_int_attr(ty, [-1]).unwrap());
+    let elements = attr.as_elements(&ir).unwrap();
+    assert!(elements.is_splat() && elements.ints().unwrap().eq([-1; 3].map(Int::from)));
+    assert!(ir.dense_int_attr(ty, [1, 2]).is_err() && ir.dense_float_attr(ty, [1.0]).is_err());
+}
+
+proptest! {
+    #![proptest_config(seeded(2000))]
+
+    #[test]
+    fn rounding_to_f32_is_the_hardware_s(bits: u64, exponent in 860u64..1160) {
+        let value = f64::from_bits(bits & !(0x7FF << 52) | exponent << 52);
+        let float = Float::from_f64(FloatFormat::F32, value);
+        prop_assert_eq!(float.to_bits(), (value as f32).to_bits().into());
+        prop_assert_eq!(float.to_f64(), f64::from(value as f32));
+    }
+
+    #[test]
+    fn wide_floats_survive_text(bits: u128, format in prop::sample::select(&FloatFormat::ALL[..7])) {
+        let ir = new_ir();
+        for float in [Float::from_bits(format, bits), Float::from_f64(format, f64::from_bits(bits as u64))] {
+            let attr = ir.attr(AttrKind::Float(float));
+            prop_assert_eq!(ir.parse_attr(attr.display(&ir).to_string()).unwrap(), attr);
+        }
+    }
+
+    #[test]
+    fn big_arithmetic_agrees_with_small(a: i128, b: i128, by in 0u32..200) {
+        let (x, y) = (Int::from(a), Int::from(b));
+        prop_assert_eq!((&x * &y).wrap_signed(128), a.wrapping_mul(b).into());
+        prop_assert_eq!((&x + &y).wrap_unsigned(128), (a.wrapping_add(b) as u128).into());
+        prop_assert_eq!((&x - &y).wrap_signed(64), (a.wrapping_sub(b) as i64).into());
+        let shifted = x.clone() << by;
+        prop_assert_eq!(Int::from_le_bytes(&shifted.to_le_bytes()) >> by, x);
+    }
+}

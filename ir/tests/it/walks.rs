@@ -1,0 +1,71 @@
+//! Walks and walkers.
+
+use regionir_ir::*;
+
+use crate::support::{find, parse};
+
+const TEXT: &str = r#"
+"a"() ({ "b"() ({}) : () -> ()  ^next: "c"() : () -> () }, {}, { "d"() : () -> () }) : () -> ()
+"e"() : () -> ()
+"f"() : () -> ()"#;
+
+fn names(ir: &Ir, ops: impl Iterator<Item = Op>) -> String {
+    ops.map(|op| op.name(ir)).collect()
+}
+
+/// The names that a walker over the module's body visits, while `edit` runs at each op.
+fn visited(
+    order: fn(Walker) -> Walker,
+    mut edit: impl FnMut(&mut Ir, ModuleOp, &str, &mut Walker),
+) -> String {
+    let (mut ir, module) = parse(TEXT);
+    let (mut walker, mut visited) = (order(module.body(&ir).walker()), String::new());
+    while let Some(op) = walker.next(&ir) {
+        let name = op.name(&ir).to_owned();
+        edit(&mut ir, module, &name, &mut walker);
+        visited += &name;
+    }
+    visited
+}
+
+#[test]
+fn walks_and_walkers_agree_on_both_orders() {
+    let (ir, module) = parse(TEXT);
+    let (body, a) = (module.body(&ir), find(&ir, module, "a"));
+    assert_eq!([names(&ir, body.walk(&ir)), visited(|it| it, |_, _, _, _| {})], ["abcdef"; 2]);
+    assert_eq!(
+        [names(&ir, body.walk_post_order(&ir)), visited(Walker::post_order, |_, _, _, _| {})],
+        ["bcdaef"; 2]
+    );
+    assert_eq!([names(&ir, a.walk(&ir)), names(&ir, a.walk_post_order(&ir))], ["abcd", "bcda"]);
+    assert_eq!(names(&ir, a.region_at(&ir, 0).walk(&ir)), "bc");
+    assert_eq!(names(&ir, body.ops(&ir).rev()), "fea");
+}
+
+#[test]
+fn a_walker_skips_what_is_erased_moved_out_or_added() {
+    let at = |trigger: &'static str, edit: fn(&mut Ir, ModuleOp, &mut Walker)| {
+        visited(
+            |it| it,
+            |ir, module, name, walker| {
+                if name == trigger {
+                    edit(ir, module, walker)
+                }
+            },
+        )
+    };
+    assert_eq!(at("a", |_, _, walker| walker.skip_regions()), "aef");
+    assert_eq!(at("b", |ir, module, _| ir.erase_op(find(ir, module, "a"))), "abef");
+    assert_eq!(at("a", |ir, module, _| ir.detach_op(find(ir, module, "e"))), "abcdf");
+    assert_eq!(
+        at("e", |ir, module, _| ir
+            .move_op(find(ir, module, "a"), InsertionPoint::End(module.body(ir)))),
+        "abcdef"
+    );
+    // The block of `d` has not been entered, so there `e` is met.
+    assert_eq!(
+        at("b", |ir, module, _| ir
+            .move_op(find(ir, module, "e"), InsertionPoint::Before(find(ir, module, "d")))),
+        "abcedf"
+    );
+}
