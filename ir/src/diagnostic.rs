@@ -69,7 +69,9 @@ impl Diagnostic {
         }
     }
 
-    pub(crate) fn at_position(mut self, file: &str, line: u32, column: u32) -> Self {
+    /// Places it in a file. Lines and columns count from 1.
+    #[must_use]
+    pub fn at_position(mut self, file: &str, line: u32, column: u32) -> Self {
         (self.0.position, self.0.excerpt) = (Some((file.to_owned(), line, column)), None);
         self
     }

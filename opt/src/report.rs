@@ -1,0 +1,34 @@
+//! What goes to standard error. Nothing here panics if that is closed.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::time::Duration;
+
+use regionir::Diagnostic;
+
+pub(crate) fn line(text: impl Display) {
+    // Standard error has no buffer, so this makes it one write.
+    let _ = io::stderr().write_all(format!("{text}\n").as_bytes());
+}
+
+pub(crate) fn diagnostic(diagnostic: &Diagnostic) {
+    line(diagnostic);
+}
+
+/// The table of `--mlir-timing`, laid out as MLIR's.
+pub(crate) fn timing(total: Duration, mut rows: Vec<(&str, Duration)>) {
+    let rest = total.saturating_sub(rows.iter().map(|&(_, time)| time).sum());
+    rows.extend([("Rest", rest), ("Total", total)]);
+    let (rule, total) = (format!("==={}===", "-".repeat(73)), total.as_secs_f64());
+    line(format_args!("{rule}\n{:25}... Execution time report ...\n{rule}", ""));
+    line(format_args!(
+        "  Total Execution Time: {total:.4} seconds\n\n  ----Wall Time----  ----Name----"
+    ));
+    for (name, time) in rows {
+        let seconds = time.as_secs_f64();
+        line(format_args!(
+            "  {seconds:8.4} ({:5.1}%)  {name}",
+            100.0 * seconds / total.max(f64::MIN_POSITIVE)
+        ));
+    }
+}

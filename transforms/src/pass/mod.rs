@@ -1,0 +1,160 @@
+//! Passes, pipelines of them, and the manager that runs those.
+//!
+//! A [`Pass`] gives a transform a name and options. A [`Pipeline`] lists passes, and is built in
+//! Rust or read from MLIR's syntax with the names in a [`Passes`].
+//!
+//! ```
+//! # use regionir_ir::{Context, Dialects, Ir};
+//! use regionir_transforms::pass::{self, Pipeline};
+//!
+//! let stamp = pass::from_fn("stamp", "Marks each module as seen", |ir, op, _| {
+//!     ir.set_attr(op, "my.seen", ir.unit_attr());
+//!     Ok(())
+//! });
+//! let passes = pass::builtin().with(stamp);
+//! let pipeline = Pipeline::parse("builtin.module(builtin.module(stamp))", &passes)?;
+//!
+//! let mut ir = Ir::new(&Context::new(Dialects::new()));
+//! let module = ir.parse("module @a {}  module @b {}")?;
+//! pipeline.run(&mut ir, module)?;
+//! assert!(module.body(&ir).ops(&ir).all(|op| op.attr(&ir, "my.seen").is_some()));
+//! # Ok::<(), regionir_ir::Diagnostic>(())
+//! ```
+
+mod context;
+mod manager;
+mod observers;
+mod options;
+mod pipeline;
+mod registry;
+mod syntax;
+
+use std::fmt;
+
+use regionir_ir::{Ir, Op, Result};
+
+pub use self::context::{Analysis, PassContext};
+pub use self::manager::{Observer, Outcome, PassManager, PassRun};
+pub use self::observers::{IrDumps, Selection, Timing};
+pub use self::options::{OptionValue, PassOption};
+pub use self::pipeline::Pipeline;
+pub use self::registry::{Passes, builtin};
+
+/// A transform with a name and options. For one without options, [`from_fn`] is shorter.
+///
+/// ```
+/// # use regionir_ir::{Ir, Op, Result};
+/// use regionir_transforms::pass::{Pass, PassContext, PassOption};
+///
+/// #[derive(Clone, Default)]
+/// struct LimitSize {
+///     most: usize,
+/// }
+///
+/// impl Pass for LimitSize {
+///     fn name(&self) -> &'static str {
+///         "limit-size"
+///     }
+///
+///     fn summary(&self) -> &'static str {
+///         "Warns of large functions"
+///     }
+///
+///     fn anchor(&self) -> Option<&'static str> {
+///         Some("func.func")
+///     }
+///
+///     fn options(&mut self) -> Vec<PassOption<'_>> {
+///         vec![PassOption::new("most", "How many ops are too few to warn of", &mut self.most)]
+///     }
+///
+///     fn run(&self, ir: &mut Ir, op: Op, cx: &mut PassContext) -> Result<()> {
+///         if op.walk(ir).count() > self.most {
+///             cx.warn(op.error(ir, "is large"));
+///         }
+///         Ok(())
+///     }
+/// }
+/// ```
+pub trait Pass: Send + Sync + 'static {
+    /// Its name in a pipeline and as a flag, such as `symbol-dce`.
+    #[doc(alias = "getArgument")]
+    fn name(&self) -> &'static str;
+
+    /// What it does, in one line.
+    #[doc(alias = "getDescription")]
+    fn summary(&self) -> &'static str;
+
+    /// The name of the op that it runs on, unless any op will do.
+    #[doc(alias = "getOpName")]
+    fn anchor(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// The fields that a pipeline's text can set.
+    fn options(&mut self) -> Vec<PassOption<'_>> {
+        Vec::new()
+    }
+
+    /// Transforms what is within `op`, and perhaps its attributes. `op` itself must stay.
+    #[doc(alias = "runOnOperation")]
+    fn run(&self, ir: &mut Ir, op: Op, cx: &mut PassContext) -> Result<()>;
+}
+
+impl fmt::Debug for dyn Pass {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Pass({})", self.name())
+    }
+}
+
+/// A pass without options that calls `run`.
+pub fn from_fn<F>(name: &'static str, summary: &'static str, run: F) -> FnPass<F>
+where
+    F: Fn(&mut Ir, Op, &mut PassContext) -> Result<()> + Send + Sync + 'static,
+{
+    FnPass { name, summary, anchor: None, run }
+}
+
+/// The pass that [`from_fn`] makes.
+#[derive(Clone, Copy)]
+#[must_use]
+pub struct FnPass<F> {
+    name: &'static str,
+    summary: &'static str,
+    anchor: Option<&'static str>,
+    run: F,
+}
+
+impl<F> FnPass<F> {
+    /// Makes it run only on ops named `anchor`.
+    pub fn on(self, anchor: &'static str) -> Self {
+        Self { anchor: Some(anchor), ..self }
+    }
+}
+
+impl<F> Pass for FnPass<F>
+where
+    F: Fn(&mut Ir, Op, &mut PassContext) -> Result<()> + Send + Sync + 'static,
+{
+    fn name(&self) -> &'static str {
+        self.name
+    }
+
+    fn summary(&self) -> &'static str {
+        self.summary
+    }
+
+    fn anchor(&self) -> Option<&'static str> {
+        self.anchor
+    }
+
+    fn run(&self, ir: &mut Ir, op: Op, cx: &mut PassContext) -> Result<()> {
+        (self.run)(ir, op, cx)
+    }
+}
+
+impl<F> fmt::Debug for FnPass<F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Pass({})", self.name)
+    }
+}
