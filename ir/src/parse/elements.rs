@@ -65,8 +65,8 @@ impl Parser<'_> {
 
     /// Reads the skipped elements again, as those of `ty`.
     fn reread(&mut self, skipped: &Skipped, ty: Type) -> Result<Attr> {
-        let (ctx, start, end) = (self.ctx, skipped.start.pos, self.mark());
-        let count = static_count(ctx, ty).map_err(|error| self.place(error, end.prev_end))?;
+        let (ctx, start, end) = (self.ctx, skipped.start.prev_end, self.mark());
+        let count = static_count(ctx, ty).map_err(|error| self.place(error, start))?;
         let fits = if skipped.shape.is_empty() {
             skipped.count == 1 || count == 0
         } else {

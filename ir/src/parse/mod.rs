@@ -86,6 +86,8 @@ pub struct Parser<'a> {
     aliases: HashMap<&'a [u8], Alias>,
     distinct: HashMap<u64, (DistinctId, Option<Attr>)>,
     blobs: HashMap<Ident, Blob>,
+    /// The short container types read so far, by their text, with how deep each nests.
+    containers: HashMap<&'a [u8], (Type, usize)>,
 }
 
 #[derive(Clone, Copy)]
@@ -127,6 +129,7 @@ impl<'a> Parser<'a> {
             aliases: HashMap::new(),
             distinct: HashMap::new(),
             blobs: HashMap::new(),
+            containers: HashMap::new(),
         };
         let refusal = match *text {
             [b'M', b'L', 0xEF, b'R', ..] => {

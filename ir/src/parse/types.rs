@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::Parser;
 use super::tokens::scan;
+use crate::builtin::nested::Node;
 use crate::{Attr, AttrKind, Dim, FloatFormat, Result, Signedness, Type, TypeKind};
 
 type Shape = SmallVec<[Dim; 6]>;
@@ -29,6 +30,17 @@ fn decimal(digits: &[u8]) -> Option<i64> {
     digits
         .iter()
         .try_fold(0i64, |sum, digit| sum.checked_mul(10)?.checked_add((digit - b'0').into()))
+}
+
+/// The start of `text` up to where its angle brackets seem to close, if that is soon.
+#[inline]
+fn short_container(text: &[u8]) -> &[u8] {
+    let mut open = 0;
+    let closes = |&byte: &u8| {
+        open += i32::from(byte == b'<') - i32::from(byte == b'>');
+        byte == b'>' && open == 0
+    };
+    &text[..text.iter().take(128).position(closes).map_or(0, |last| last + 1)]
 }
 
 /// # Types
@@ -96,7 +108,7 @@ impl Parser<'_> {
             b"index" => Type::INDEX,
             b"none" => self.ctx.intern_type(TypeKind::None),
             b"tensor" | b"memref" | b"vector" | b"tuple" | b"complex" => {
-                return self.nested(|p| p.container(word));
+                return self.remembered_container(word);
             }
             _ if self.peek() == b'!' => return self.dialect_type(),
             _ => match split_int_name(word) {
@@ -118,6 +130,27 @@ impl Parser<'_> {
 
     fn checked_type(&self, start: usize, kind: TypeKind<'_>) -> Result<Type> {
         self.ctx.try_type(kind).map_err(|error| self.place(error, start))
+    }
+
+    /// Most files repeat a few tensor types, which are quicker to look up than to read.
+    fn remembered_container(&mut self, word: &[u8]) -> Result<Type> {
+        let start = self.pos;
+        let text = short_container(&self.text[start..]);
+        if let Some(&(ty, levels)) = self.containers.get(text) {
+            self.reach(start, levels)?;
+            self.advance_to(start + text.len());
+            return Ok(ty);
+        }
+        let deepest = std::mem::replace(&mut self.deepest, self.depth);
+        let ty = self.nested(|p| p.container(word))?;
+        // What a name in opaque text means can change as aliases are defined.
+        if self.prev_end == start + text.len()
+            && !Node::Type(ty).summary(self.ctx).needs_definitions
+        {
+            self.containers.insert(text, (ty, self.deepest - self.depth));
+        }
+        self.deepest = self.deepest.max(deepest);
+        Ok(ty)
     }
 
     fn container(&mut self, word: &[u8]) -> Result<Type> {

@@ -14,9 +14,11 @@ mod types;
 use std::io::Write as _;
 use std::{fmt, io};
 
+use hashbrown::HashMap;
+
 use self::definitions::Definitions;
 use crate::parse::tokens::{is_bare, starts_keyword};
-use crate::{Context, Ident, Int};
+use crate::{Context, Ident, Int, Type};
 
 /// How to write text. By default: custom forms, and no locations.
 #[doc(alias = "OpPrintingFlags")]
@@ -61,11 +63,20 @@ pub struct Printer<'a> {
     sink: Sink<'a>,
     status: io::Result<()>,
     definitions: Definitions,
+    /// The text of the short types written so far, as most files repeat a few.
+    type_texts: HashMap<Type, Box<[u8]>>,
 }
 
 impl<'a> Printer<'a> {
     fn new(ctx: &'a Context, sink: Sink<'a>) -> Self {
-        Self { ctx, out: Vec::new(), sink, status: Ok(()), definitions: Definitions::default() }
+        Self {
+            ctx,
+            out: Vec::new(),
+            sink,
+            status: Ok(()),
+            definitions: Definitions::default(),
+            type_texts: HashMap::new(),
+        }
     }
 
     /// The context.

@@ -69,8 +69,22 @@ impl Printer<'_> {
         match ty {
             Type::I32 => self.text("i32"),
             Type::I64 => self.text("i64"),
-            _ => with_stack(|| self.type_kind(ty.kind(self.ctx))),
+            Type::INDEX => self.text("index"),
+            _ => self.remembered_type(ty),
         }
+    }
+
+    fn remembered_type(&mut self, ty: Type) -> &mut Self {
+        if let Some(text) = self.type_texts.get(&ty) {
+            self.out.extend_from_slice(text);
+            return self;
+        }
+        let start = self.out.len();
+        with_stack(|| self.type_kind(ty.kind(self.ctx)));
+        if self.out.len() - start <= 128 {
+            self.type_texts.insert(ty, self.out[start..].into());
+        }
+        self
     }
 
     fn type_kind(&mut self, kind: TypeKind<'_>) -> &mut Self {
