@@ -11,7 +11,7 @@ use super::options::quoted_list;
 
 /// The passes that work on any dialect.
 pub fn builtin() -> Passes {
-    Passes::new()
+    Passes::new().with(crate::prune::dead_results_pass()).with(crate::prune::dead_values_pass())
 }
 
 /// The passes that a pipeline's text may name. Each use starts from a clone of the one given here.

@@ -1,0 +1,41 @@
+//! Removing and adding the values that go through regions, branches and calls.
+//!
+//! A *slot* is a set of positions that must come and go together, such as a loop's initial value,
+//! its block argument, the operand of its yield and its result. [`Slots`] and [`add_slots`] are the
+//! mechanisms. [`dead_results`] and [`dead_values`] bring a policy: they assume that nothing is
+//! needed until an effect or a use outside shows otherwise, so they also find values that only keep
+//! each other alive.
+
+mod add;
+mod functions;
+mod liveness;
+mod passes;
+mod remove;
+mod slots;
+
+pub use self::add::{add_slots, add_slots_with, set_source};
+pub use self::passes::{dead_results_pass, dead_values_pass};
+pub use self::slots::{Position, Slot, Slots};
+
+use regionir_ir::{Ir, Op};
+
+use self::functions::Functions;
+
+/// Removes the dead slots of `op`, and all the dead slots, block arguments and ops within it.
+/// Says whether there were any.
+///
+/// The op itself stays, with the handles of its other results, and so does the signature of every
+/// function. It costs what `op` holds, so call it once on the outermost op rather than on each.
+pub fn dead_results(ir: &mut Ir, op: impl Into<Op>) -> bool {
+    liveness::prune(ir, op.into(), &Functions::default())
+}
+
+/// As [`dead_results`], but also through calls: a private function within `root` loses the inputs
+/// and results that nothing needs, unless something other than a call refers to it. A call whose
+/// results are dead goes too, if the callee could be inlined and has no effects.
+#[doc(alias = "RemoveDeadValues")]
+pub fn dead_values(ir: &mut Ir, root: impl Into<Op>) -> bool {
+    let root = root.into();
+    let functions = Functions::within(ir, root);
+    liveness::prune(ir, root, &functions)
+}
