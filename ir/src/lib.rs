@@ -72,6 +72,7 @@ pub use crate::walker::Walker;
 #[doc(hidden)]
 pub mod __private {
     pub use crate::parse::format::Parsed;
+    pub use crate::schema::attr_value::parse_qualified;
     pub use crate::schema::format::{Element, Format, Typed};
     pub use crate::schema::parametric::{parse_stripped, print_stripped};
     pub use crate::schema::{Hooks, Syntax};

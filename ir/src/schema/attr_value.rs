@@ -54,15 +54,20 @@ pub trait AttrValue: Sized {
 
     /// Reads it in a custom form.
     fn parse(p: &mut Parser<'_>) -> Result<Self> {
-        let (start, attr) = (p.mark(), p.attr()?);
-        let value = Self::from_attr(p.context(), attr);
-        value.ok_or_else(|| p.error_at(start, format_args!("expected {}", Self::DESCRIPTION)))
+        parse_qualified(p)
     }
 
     /// Writes it in a custom form.
     fn print(&self, p: &mut Printer<'_>) {
         p.attr(self.to_attr(p.context()));
     }
+}
+
+/// Reads a `T` in the full form of its attribute.
+pub fn parse_qualified<T: AttrValue>(p: &mut Parser<'_>) -> Result<T> {
+    let (start, attr) = (p.mark(), p.attr()?);
+    let value = T::from_attr(p.context(), attr);
+    value.ok_or_else(|| p.error_at(start, format_args!("expected {}", T::DESCRIPTION)))
 }
 
 /// The width of the integers in a dense array, and the conversions of one.

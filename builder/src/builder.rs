@@ -1,0 +1,332 @@
+//! A place to put new ops.
+
+use std::fmt;
+use std::ops::{Deref, DerefMut};
+use std::panic::Location;
+
+use regionir_ir::{
+    AnyOp, Block, BlockPosition, BuildArgs, DeclaredOp, InsertionPoint, Ir, Loc, Mapping, Op,
+    OperationState, Region, Replacement, Type, Value,
+};
+use smallvec::SmallVec;
+
+/// An `&mut Ir` and a place where new ops go, one after the other. It derefs to the [`Ir`].
+///
+/// The place is held as the op that follows it, its *anchor*, or as the end of a block. The
+/// builder's own [`erase_op`](Self::erase_op), [`replace_op`](Self::replace_op) and
+/// [`take_body`](Self::take_body) keep it valid. If any other edit erases or detaches the anchor,
+/// the next insertion panics. Without a place, new ops are left detached.
+///
+/// ```
+/// # use regionir_builder::OpBuilder;
+/// # use regionir_ir::{Context, Dialects, Ir, ModuleOp};
+/// let mut ir = Ir::new(&Context::new(Dialects::new()));
+/// let mut b = OpBuilder::new(&mut ir);
+/// let outer = b.create::<ModuleOp>(b.here(), ());
+/// b.set_insertion_point_to_end(outer.body(&b));
+/// let inner = b.create::<ModuleOp>(b.here(), ());
+/// assert_eq!(inner.parent_of::<ModuleOp>(&ir), Some(outer));
+/// ```
+#[doc(alias = "IRRewriter", alias = "PatternRewriter")]
+pub struct OpBuilder<'ir> {
+    ir: &'ir mut Ir,
+    /// Always `Before` or `End`, so that inserting does not move it.
+    point: Option<InsertionPoint>,
+    /// The places that unfinished calls of `build_block` will go back to.
+    suspended: Vec<Option<InsertionPoint>>,
+}
+
+/// # Choosing the place
+///
+/// A place beside an op needs that op to be in a block, and panics otherwise.
+impl<'ir> OpBuilder<'ir> {
+    /// A builder that has no place yet.
+    #[inline]
+    pub fn new(ir: &'ir mut Ir) -> Self {
+        Self { ir, point: None, suspended: Vec::new() }
+    }
+
+    /// A builder at `point`.
+    #[inline]
+    #[track_caller]
+    pub fn at(ir: &'ir mut Ir, point: InsertionPoint) -> Self {
+        let mut builder = Self::new(ir);
+        builder.set_insertion_point(point);
+        builder
+    }
+
+    /// A builder just before `op`.
+    #[inline]
+    #[track_caller]
+    pub fn before(ir: &'ir mut Ir, op: impl Into<Op>) -> Self {
+        Self::at(ir, InsertionPoint::Before(op.into()))
+    }
+
+    /// A builder just after `op`.
+    #[inline]
+    #[track_caller]
+    pub fn after(ir: &'ir mut Ir, op: impl Into<Op>) -> Self {
+        Self::at(ir, InsertionPoint::After(op.into()))
+    }
+
+    /// A builder before the ops that `block` has now.
+    #[doc(alias = "atBlockBegin")]
+    #[inline]
+    #[track_caller]
+    pub fn at_start(ir: &'ir mut Ir, block: Block) -> Self {
+        Self::at(ir, InsertionPoint::Start(block))
+    }
+
+    /// A builder at the end of `block`.
+    #[doc(alias = "atBlockEnd")]
+    #[inline]
+    #[track_caller]
+    pub fn at_end(ir: &'ir mut Ir, block: Block) -> Self {
+        Self::at(ir, InsertionPoint::End(block))
+    }
+
+    /// Where the next op goes: before an op, or at the end of a block.
+    #[doc(alias = "saveInsertionPoint")]
+    #[inline]
+    pub fn insertion_point(&self) -> Option<InsertionPoint> {
+        self.point
+    }
+
+    /// Puts new ops at `point`.
+    #[doc(alias = "restoreInsertionPoint")]
+    #[inline]
+    #[track_caller]
+    pub fn set_insertion_point(&mut self, point: InsertionPoint) {
+        self.point = Some(anchored(self.ir, point));
+    }
+
+    /// Puts new ops just before `op`.
+    #[inline]
+    #[track_caller]
+    pub fn set_insertion_point_before(&mut self, op: impl Into<Op>) {
+        self.set_insertion_point(InsertionPoint::Before(op.into()));
+    }
+
+    /// Puts new ops after `op`, and before the op that follows it now.
+    #[inline]
+    #[track_caller]
+    pub fn set_insertion_point_after(&mut self, op: impl Into<Op>) {
+        self.set_insertion_point(InsertionPoint::After(op.into()));
+    }
+
+    /// Puts new ops before those that `block` has now.
+    #[inline]
+    #[track_caller]
+    pub fn set_insertion_point_to_start(&mut self, block: Block) {
+        self.set_insertion_point(InsertionPoint::Start(block));
+    }
+
+    /// Puts new ops at the end of `block`.
+    #[inline]
+    #[track_caller]
+    pub fn set_insertion_point_to_end(&mut self, block: Block) {
+        self.set_insertion_point(InsertionPoint::End(block));
+    }
+
+    /// Leaves new ops detached.
+    pub fn clear_insertion_point(&mut self) {
+        self.point = None;
+    }
+}
+
+/// # Making ops
+///
+/// All of these panic, before any change, if the place is gone.
+impl OpBuilder<'_> {
+    /// Makes an `O` here. `args` are its result types, unless they are inferred, then its operands,
+    /// required properties and successors as declared.
+    #[inline]
+    #[track_caller]
+    pub fn create<O: DeclaredOp>(&mut self, loc: Loc, args: impl BuildArgs<O>) -> O {
+        let state = OperationState::of::<O>(self.ir, loc, args);
+        O::from_op_unchecked(self.create_op(&state))
+    }
+
+    /// Makes any op here, declared or not.
+    #[track_caller]
+    pub fn create_op(&mut self, state: &OperationState) -> Op {
+        self.check_point();
+        let op = self.ir.create_op(state);
+        self.place(op)
+    }
+
+    /// Moves `op` here, from another place or from none.
+    #[track_caller]
+    pub fn insert<O: AnyOp>(&mut self, op: O) -> O {
+        self.check_point();
+        self.place(op)
+    }
+
+    /// Puts here a copy of `op` and all that it holds.
+    #[doc(alias = "clone")]
+    #[track_caller]
+    pub fn clone_op<O: AnyOp>(&mut self, op: O) -> O {
+        self.check_point();
+        let copy = self.ir.clone_op(op);
+        self.place(copy)
+    }
+
+    /// Like [`clone_op`](Self::clone_op), but the copy uses what `mapping` gives, and is added to it.
+    #[track_caller]
+    pub fn clone_op_with<O: AnyOp>(&mut self, op: O, mapping: &mut Mapping) -> O {
+        self.check_point();
+        let copy = self.ir.clone_op_with(op, mapping);
+        self.place(copy)
+    }
+
+    #[inline]
+    #[track_caller]
+    fn check_point(&self) {
+        assert!(
+            self.point.is_none_or(|point| exists(self.ir, point)),
+            "the builder's insertion point is gone: the op or block that it was at has been erased or detached"
+        );
+    }
+
+    #[inline]
+    #[track_caller]
+    fn place<O: AnyOp>(&mut self, op: O) -> O {
+        if let Some(point) = self.point {
+            self.ir.move_op(op, point);
+        }
+        op
+    }
+}
+
+/// # Blocks and edits
+impl OpBuilder<'_> {
+    /// Appends to `region` a block with arguments of these types, and calls `fill` with the builder
+    /// at its end and with the arguments. Then the builder goes back to where it was.
+    #[doc(alias = "createBlock")]
+    #[track_caller]
+    pub fn build_block<R>(
+        &mut self,
+        region: Region,
+        loc: Loc,
+        argument_types: &[Type],
+        fill: impl FnOnce(&mut Self, &[Value]) -> R,
+    ) -> R {
+        assert!(self.ir.contains(region), "this region was erased, or belongs to another `Ir`");
+        let block = self.ir.create_block(loc, argument_types);
+        self.ir.move_block(block, BlockPosition::End(region));
+        let arguments: SmallVec<[Value; 8]> = block.arguments(self.ir).collect();
+        self.suspended.push(self.point.replace(InsertionPoint::End(block)));
+        let result = fill(self, &arguments);
+        self.point = self.suspended.pop().flatten();
+        result
+    }
+
+    /// [`Ir::erase_op`]. If the builder was just before `op` or inside it, it is left where `op` was.
+    #[track_caller]
+    pub fn erase_op(&mut self, op: impl Into<Op>) {
+        let op = op.into();
+        let watch = self.watch(place_after(self.ir, op));
+        self.ir.erase_op(op);
+        self.recover(watch);
+    }
+
+    /// [`Ir::replace_op`]. If the builder was just before `op` or inside it, it is left where `op` was.
+    #[track_caller]
+    pub fn replace_op(&mut self, op: impl Into<Op>, with: impl Replacement) {
+        let op = op.into();
+        let watch = self.watch(place_after(self.ir, op));
+        self.ir.replace_op(op, with);
+        self.recover(watch);
+    }
+
+    /// [`Ir::take_body`]. If the builder was in `source`, it moves with the blocks. If it was in what
+    /// `destination` held, it is left at the start of the new body or, if that is empty, without a
+    /// place.
+    #[doc(alias = "takeBody")]
+    #[track_caller]
+    pub fn take_body(&mut self, destination: Region, source: Region) {
+        let watch = self.watch(
+            source.entry(self.ir).map(|entry| anchored(self.ir, InsertionPoint::Start(entry))),
+        );
+        self.ir.take_body(destination, source);
+        self.recover(watch);
+    }
+
+    /// The location of the Rust line that calls this, so that an error in the op points at the code
+    /// that made it.
+    #[track_caller]
+    pub fn here(&self) -> Loc {
+        let caller = Location::caller();
+        self.ir.file_loc(caller.file(), caller.line(), caller.column())
+    }
+
+    fn watch(&self, refuge: Option<InsertionPoint>) -> Watch {
+        let points = self.suspended.iter().chain([&self.point]);
+        Watch {
+            existed: points.map(|point| point.is_some_and(|it| exists(self.ir, it))).collect(),
+            refuge,
+        }
+    }
+
+    /// Moves each place that was lost since `watch` to its refuge.
+    fn recover(&mut self, watch: Watch) {
+        for (point, existed) in
+            self.suspended.iter_mut().chain([&mut self.point]).zip(watch.existed)
+        {
+            if existed && point.is_some_and(|point| !exists(self.ir, point)) {
+                *point = watch.refuge;
+            }
+        }
+    }
+}
+
+/// The state of a builder's places before an edit.
+struct Watch {
+    /// A place that some other edit lost stays lost, so that using it is reported.
+    existed: SmallVec<[bool; 8]>,
+    refuge: Option<InsertionPoint>,
+}
+
+#[inline]
+#[track_caller]
+fn anchored(ir: &Ir, point: InsertionPoint) -> InsertionPoint {
+    let (block, next) = point.resolve(ir);
+    next.map_or(InsertionPoint::End(block), InsertionPoint::Before)
+}
+
+#[track_caller]
+fn place_after(ir: &Ir, op: Op) -> Option<InsertionPoint> {
+    op.parent_block(ir).map(|_| anchored(ir, InsertionPoint::After(op)))
+}
+
+#[inline]
+fn exists(ir: &Ir, point: InsertionPoint) -> bool {
+    match point {
+        InsertionPoint::Before(op) | InsertionPoint::After(op) => {
+            ir.contains(op) && op.parent_block(ir).is_some()
+        }
+        InsertionPoint::Start(block) | InsertionPoint::End(block) => ir.contains(block),
+    }
+}
+
+impl Deref for OpBuilder<'_> {
+    type Target = Ir;
+
+    #[inline]
+    fn deref(&self) -> &Ir {
+        self.ir
+    }
+}
+
+impl DerefMut for OpBuilder<'_> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Ir {
+        self.ir
+    }
+}
+
+impl fmt::Debug for OpBuilder<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("OpBuilder").field("point", &self.point).finish_non_exhaustive()
+    }
+}
