@@ -14,6 +14,11 @@ impl ToTokens for Private {
     }
 }
 
+/// Points errors at `span`, but sees the expansion's own variables, even if `span` is from a `macro_rules!`.
+pub(crate) fn at(span: Span) -> Span {
+    Span::call_site().located_at(span)
+}
+
 pub(crate) fn fail<T>(at: impl ToTokens, message: impl std::fmt::Display) -> Result<T> {
     Err(Error::new_spanned(at, message))
 }

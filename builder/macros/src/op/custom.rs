@@ -44,8 +44,8 @@ impl Compiler<'_> {
         }
         let span = self.source.span();
         let (parse, print) = custom_functions(name, span);
-        let parse = quote_spanned!(span=> #parse(__p #(, #inputs)*));
-        let print = quote_spanned!(span=> #print(__p #(, #printed)*));
+        let parse = quote_spanned!(crate::support::at(span)=> #parse(__p #(, #inputs)*));
+        let print = quote_spanned!(crate::support::at(span)=> #print(__p #(, #printed)*));
         Ok(quote! {
             #Private::Element::Custom {
                 parse: |__p, __parsed| {

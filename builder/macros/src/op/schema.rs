@@ -6,7 +6,7 @@ use syn::spanned::Spanned;
 
 use super::model::{Arity, Declaration, Field, Kind};
 use super::types::{Rule, fixed_type};
-use crate::support::Private;
+use crate::support::{Private, at};
 
 pub(super) fn expand(
     op: &Declaration,
@@ -39,7 +39,7 @@ pub(super) fn expand(
     let hooks = hooks(op, format);
     let interfaces = (!options.interfaces.is_empty()).then(|| {
         let added = options.interfaces.iter().map(|it| {
-            quote_spanned!(it.span()=> __interfaces.add::<dyn #it>(|op| ::std::boxed::Box::new(op));)
+            quote_spanned!(at(it.span())=> __interfaces.add::<dyn #it>(|op| ::std::boxed::Box::new(op));)
         });
         quote!(fn interfaces(__interfaces: &mut #Private::Interfaces<Self>) { #(#added)* })
     });
@@ -117,7 +117,7 @@ fn hooks(op: &Declaration, format: Option<TokenStream>) -> TokenStream {
         [(quote!(verify), &options.verify), (quote!(verify_regions), &options.verify_regions)]
     {
         let Some(check) = check else { continue };
-        let call = quote_spanned!(check.span()=> (#check)(Self(__op), __ir));
+        let call = quote_spanned!(at(check.span())=> (#check)(Self(__op), __ir));
         hooks.extend(
             quote!(__schema.hooks.#hook = ::core::option::Option::Some(|__op, __ir| #call);),
         );
@@ -128,7 +128,7 @@ fn hooks(op: &Declaration, format: Option<TokenStream>) -> TokenStream {
     let own_names = options
         .value_names
         .iter()
-        .map(|it| quote_spanned!(it.span()=> (#it)(Self(__op), __ir, __name);));
+        .map(|it| quote_spanned!(at(it.span())=> (#it)(Self(__op), __ir, __name);));
     let names: Vec<_> = hints.chain(own_names).collect();
     if !names.is_empty() {
         hooks.extend(quote!(__schema.hooks.value_names = ::core::option::Option::Some(|__op, __ir, __name| { #(#names)* });));
@@ -137,7 +137,7 @@ fn hooks(op: &Declaration, format: Option<TokenStream>) -> TokenStream {
         hooks.extend(quote!(__schema.hooks.syntax = #Private::Syntax::Format(&const { #format });));
     }
     if let Some(word) = options.word("custom_syntax") {
-        let functions = quote_spanned!(word.span()=> parse: Self::parse, print: |op, p| Self::print(Self(op), p));
+        let functions = quote_spanned!(at(word.span())=> parse: Self::parse, print: |op, p| Self::print(Self(op), p));
         hooks.extend(quote!(__schema.hooks.syntax = #Private::Syntax::Custom { #functions };));
     }
     hooks
