@@ -1,7 +1,17 @@
 //! Analyses and transforms for any regionir dialect.
 #![forbid(unsafe_code)]
 
+pub mod canonicalize;
 pub mod capture;
+pub mod cse;
+pub mod debug_info;
+pub mod fold;
+pub mod hoist;
 pub mod outline;
 pub mod pass;
+pub mod patterns;
 pub mod prune;
+mod purity;
+pub mod simplify;
+pub mod sink;
+mod visit;

@@ -80,15 +80,13 @@ impl Pipeline {
 
     /// The name that `op` would need for this to run on it, unless it has it.
     pub(super) fn unmet_anchor(&self, ir: &Ir, op: Op) -> Option<&str> {
-        let of_passes = self.steps.iter().filter_map(|step| match step {
-            Step::Pass(pass, _) => pass.anchor(),
-            Step::Nested(_) => None,
-        });
-        self.anchor
-            .as_deref()
-            .into_iter()
-            .chain(of_passes.map(|anchor| &anchor[..]))
-            .find(|&it| it != op.name(ir))
+        let is_unmet = |anchor: &&str| *anchor != op.name(ir);
+        self.anchor.as_deref().filter(is_unmet).or_else(|| {
+            self.steps.iter().find_map(|step| match step {
+                Step::Pass(pass, _) => pass.anchor().filter(is_unmet),
+                Step::Nested(_) => None,
+            })
+        })
     }
 }
 

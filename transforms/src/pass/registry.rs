@@ -11,14 +11,23 @@ use super::options::quoted_list;
 
 /// The passes that work on any dialect.
 pub fn builtin() -> Passes {
-    Passes::new().with(crate::prune::dead_results_pass()).with(crate::prune::dead_values_pass())
+    Passes::new()
+        .with(crate::canonicalize::CanonicalizePass::default())
+        .with(crate::cse::pass())
+        .with(crate::hoist::pass())
+        .with(crate::sink::pass())
+        .with(crate::debug_info::pass())
+        .with(crate::prune::dead_results_pass())
+        .with(crate::prune::dead_values_pass())
 }
 
 /// The passes that a pipeline's text may name. Each use starts from a clone of the one given here.
 #[doc(alias = "PassRegistry")]
 #[derive(Clone, Default)]
 #[must_use]
-pub struct Passes(BTreeMap<&'static str, Arc<dyn Fn() -> Box<dyn Pass> + Send + Sync>>);
+pub struct Passes(BTreeMap<&'static str, Maker>);
+
+type Maker = Arc<dyn Fn() -> Box<dyn Pass> + Send + Sync>;
 
 impl Passes {
     /// No passes.

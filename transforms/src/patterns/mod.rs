@@ -1,6 +1,38 @@
 //! Local rewrites, and the drivers that apply them.
+//!
+//! A pattern is a closure or function that gets a builder and an op, and says whether it changed
+//! the IR. It may use any edit and any transform: the drivers learn what it did from the record of
+//! edits.
+//!
+//! ```
+//! # use regionir_ir::{Context, Dialects, Ir};
+//! use regionir_transforms::patterns::{self, Patterns};
+//!
+//! let mut ir = Ir::new(&Context::new(Dialects::new()));
+//! let module = ir.parse(
+//!     r#"%x = "t.input"() : () -> i8
+//!        %y = "t.copy"(%x) : (i8) -> i8
+//!        "t.output"(%y) : (i8) -> ()"#,
+//! )?;
+//! let patterns = Patterns::new().on_name("t.copy", |b, copy| {
+//!     b.replace_op(copy, [copy.operand_at(b, 0)]);
+//!     true
+//! });
+//! assert!(patterns::apply(&mut ir, module, &patterns));
+//! assert_eq!(module.body(&ir).ops(&ir).count(), 2);
+//! # Ok::<(), regionir_ir::Diagnostic>(())
+//! ```
+
+mod greedy;
+pub mod matchers;
+mod set;
+mod worklist;
 
 use regionir_builder::OpBuilder;
+use regionir_ir::{Ir, Op};
+
+pub use self::greedy::{GreedyOptions, Order, Rewritten, apply, apply_checked, apply_with};
+pub use self::set::Patterns;
 
 /// An op that can rewrite itself into a simpler form. The `canonicalize` pass asks every op.
 #[doc(alias = "getCanonicalizationPatterns")]
@@ -8,4 +40,18 @@ pub trait Canonicalize {
     /// Makes a simplification if there is one, and says whether it changed the IR. The builder
     /// stands just before the op. The op is asked again after a change.
     fn canonicalize(&self, b: &mut OpBuilder<'_>) -> bool;
+}
+
+/// Offers each op within `root` to the patterns once, in post-order, and returns whether any
+/// changed the IR. Nothing is folded or erased besides, and new ops are not visited.
+#[doc(alias = "walkAndApplyPatterns")]
+pub fn apply_once(ir: &mut Ir, root: impl Into<Op>, patterns: &Patterns<'_>) -> bool {
+    let (root, revision) = (root.into(), ir.revision());
+    let mut applier = set::Applier::new(patterns);
+    for op in root.walk_post_order(ir).filter(|&op| op != root).collect::<Vec<_>>() {
+        if ir.contains(op) && op.parent_block(ir).is_some() {
+            applier.rewrite(ir, op);
+        }
+    }
+    ir.revision() != revision
 }

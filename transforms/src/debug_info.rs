@@ -1,0 +1,34 @@
+//! Removing locations.
+
+use regionir_ir::{Ir, Op, Value};
+
+use crate::pass::{self, Pass};
+
+/// Gives `root`, and every op and block argument within it, the unknown location. Returns whether
+/// any had another. It takes linear time.
+#[doc(alias = "createStripDebugInfoPass")]
+pub fn strip(ir: &mut Ir, root: impl Into<Op>) -> bool {
+    let (revision, unknown) = (ir.revision(), ir.unknown_loc());
+    let mut walker = root.into().walker();
+    while let Some(op) = walker.next(ir) {
+        if op.loc(ir) != unknown {
+            ir.set_loc(op, unknown);
+        }
+        let arguments = op
+            .regions(ir)
+            .flat_map(|region| region.blocks(ir))
+            .flat_map(|block| block.arguments(ir));
+        let located: Vec<Value> =
+            arguments.filter(|argument| argument.loc(ir) != unknown).collect();
+        located.into_iter().for_each(|argument| ir.set_argument_loc(argument, unknown));
+    }
+    ir.revision() != revision
+}
+
+/// The pass `strip-debuginfo`.
+pub fn pass() -> impl Pass + Clone {
+    pass::from_fn("strip-debuginfo", "Make every location unknown", |ir, op, _| {
+        strip(ir, op);
+        Ok(())
+    })
+}

@@ -1,0 +1,135 @@
+//! Moving invariant work out of loops.
+
+use std::collections::BinaryHeap;
+
+use hashbrown::HashMap;
+use regionir_ir::interfaces::Loop;
+use regionir_ir::{DominatorTree, InsertionPoint, Ir, Op, Region, Traits};
+use smallvec::SmallVec;
+
+use crate::pass::{self, Pass};
+use crate::purity::{Purity, is_structural};
+use crate::visit::{DominanceWalk, Event};
+
+/// Moves each op out of the [loops](Loop) directly round it, as far as the values that it uses
+/// allow, if it has no effects and may be speculated. Returns whether any moved.
+///
+/// It works on the loops within `root`, and on `root` if that is one. An op moves once, however
+/// many loops it leaves, so the cost is O(n log n) at worst, plus the nesting depth for each op with
+/// regions that moves.
+#[doc(alias = "moveLoopInvariantCode", alias = "licm")]
+pub fn invariant_ops(ir: &mut Ir, root: impl Into<Op>) -> bool {
+    let mut purity = Purity::default();
+    invariant_ops_if(ir, root, |ir, op| purity.is_pure(ir, op))
+}
+
+/// Like [`invariant_ops`], but `may_move` decides which ops are safe to run just once, before their
+/// loops. It is asked only of invariant ops that are neither terminators nor symbols.
+pub fn invariant_ops_if(
+    ir: &mut Ir,
+    root: impl Into<Op>,
+    mut may_move: impl FnMut(&Ir, Op) -> bool,
+) -> bool {
+    let (root, revision) = (root.into(), ir.revision());
+    let mut nest = Nest { levels: vec![Level::default()], depths: HashMap::new() };
+    let mut walk = DominanceWalk::within(ir, root);
+    while let Some(event) = walk.next(ir) {
+        match event {
+            Event::EnterRegion(region) => nest.enter(ir, region),
+            Event::Op(op) => nest.place(ir, op, &mut may_move),
+            Event::LeaveRegion => nest.leave(),
+            Event::EnterBlock(_) | Event::LeaveBlock => {}
+        }
+    }
+    ir.revision() != revision
+}
+
+/// The pass `loop-invariant-code-motion`.
+pub fn pass() -> impl Pass + Clone {
+    pass::from_fn("loop-invariant-code-motion", "Move invariant ops out of loops", |ir, op, _| {
+        invariant_ops(ir, op);
+        Ok(())
+    })
+}
+
+/// A region that the walk is in. Level 0 stands for all that is outside the root.
+#[derive(Default)]
+struct Level {
+    region: Option<Region>,
+    /// The outermost level from which only loops lead here.
+    floor: usize,
+    /// The outer levels whose values are used here, by the ops that stay.
+    needs: BinaryHeap<usize>,
+    /// The levels whose values are used in the regions of the op that the walk is at.
+    inner_needs: BinaryHeap<usize>,
+}
+
+struct Nest {
+    levels: Vec<Level>,
+    depths: HashMap<Region, usize>,
+}
+
+impl Nest {
+    fn enter(&mut self, ir: &Ir, region: Region) {
+        let can_leave = region.parent_op(ir).is_some_and(|op| {
+            let is_loop = op
+                .interface::<dyn Loop>(ir)
+                .is_some_and(|op| op.loop_regions(ir).contains(&region));
+            is_loop && !op.has(ir, Traits::ISOLATED) && op.parent_block(ir).is_some()
+        });
+        let depth = self.levels.len();
+        let floor = if can_leave { self.levels[depth - 1].floor } else { depth };
+        let mut needs = BinaryHeap::new();
+        if region.blocks(ir).nth(1).is_some() {
+            // The walk leaves unreachable blocks out, but what they use must stay in sight of them.
+            let tree = DominatorTree::new(ir, region);
+            let unreachable = region.blocks(ir).filter(|&block| !tree.is_reachable(block));
+            let used = unreachable.flat_map(|block| block.walk(ir)).flat_map(|op| op.operands(ir));
+            needs.extend(used.filter_map(|value| self.depths.get(&value.parent_region(ir)?)));
+        }
+        self.depths.insert(region, depth);
+        self.levels.push(Level { region: Some(region), floor, needs, ..Level::default() });
+    }
+
+    fn leave(&mut self) {
+        if let Some(Level { region: Some(region), mut needs, .. }) = self.levels.pop() {
+            self.depths.remove(&region);
+            let depth = self.levels.len() - 1;
+            self.levels[depth].inner_needs.append(&mut needs);
+        }
+    }
+
+    fn place(&mut self, ir: &mut Ir, op: Op, may_move: &mut impl FnMut(&Ir, Op) -> bool) {
+        let depth = self.levels.len() - 1;
+        let here = &mut self.levels[depth];
+        let depth_of = |region| match region {
+            _ if region == here.region => depth,
+            Some(region) => self.depths.get(&region).copied().unwrap_or(0),
+            None => 0,
+        };
+        let own = op.operands(ir).map(|operand| depth_of(operand.parent_region(ir)));
+        let own: SmallVec<[usize; 4]> = own.collect();
+        let mut inner = std::mem::take(&mut here.inner_needs);
+        let mut target =
+            own.iter().copied().chain(inner.peek().copied()).fold(here.floor, usize::max);
+
+        let is_free = target < depth && !is_structural(ir, op) && may_move(ir, op);
+        match self.levels.get(target + 1).and_then(|level| level.region?.parent_op(ir)) {
+            Some(outermost_loop) if is_free => {
+                ir.move_op(op, InsertionPoint::Before(outermost_loop))
+            }
+            _ => target = depth,
+        }
+
+        while inner.peek() == Some(&target) {
+            inner.pop();
+        }
+        let needs = &mut self.levels[target].needs;
+        needs.append(&mut inner);
+        for level in own {
+            if level < target && needs.peek() != Some(&level) {
+                needs.push(level);
+            }
+        }
+    }
+}

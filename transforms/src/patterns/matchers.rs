@@ -1,0 +1,42 @@
+//! Small questions that patterns ask of values. They return an `Option`, to chain with `?`.
+//!
+//! [`Value::constant`] and [`Value::defined_by`] are two more.
+
+use regionir_ir::{AttrValue, DeclaredOp, Int, Ir, Op, Traits, Value};
+
+/// The value of the constant that defines `value`, if it reads as a `T`.
+#[doc(alias = "m_Constant")]
+pub fn constant<T: AttrValue>(ir: &Ir, value: Value) -> Option<T> {
+    T::from_attr(ir, value.constant(ir)?)
+}
+
+/// The value of the constant that defines `value`, if it is an integer of any type.
+#[doc(alias = "m_ConstantInt")]
+pub fn integer(ir: &Ir, value: Value) -> Option<Int> {
+    value.constant(ir)?.as_int(ir)
+}
+
+/// The op that defines `value`, if it is named `name`. For a declared op, use
+/// [`Value::defined_by`].
+#[doc(alias = "m_Op")]
+pub fn defined_by_name(ir: &Ir, value: Value, name: &str) -> Option<Op> {
+    value.defining_op(ir).filter(|op| op.name(ir) == name)
+}
+
+/// The user of `value`, if it has just one use and that is by an `O`.
+pub fn only_user<O: DeclaredOp>(ir: &Ir, value: Value) -> Option<O> {
+    value.users(ir).next().filter(|_| value.has_one_use(ir))?.cast(ir)
+}
+
+/// What `matcher` makes of the two operands of `op`: in order, and then swapped if `op` is
+/// commutative.
+pub fn either_order<T>(
+    ir: &Ir,
+    op: impl Into<Op>,
+    mut matcher: impl FnMut(Value, Value) -> Option<T>,
+) -> Option<T> {
+    let op = Some(op.into()).filter(|op| op.operands(ir).len() == 2)?;
+    let (left, right) = (op.operand_at(ir, 0), op.operand_at(ir, 1));
+    matcher(left, right)
+        .or_else(|| op.has(ir, Traits::COMMUTATIVE).then(|| matcher(right, left))?)
+}
