@@ -29,3 +29,7 @@ pub mod prelude {
 pub mod __private {
     pub use regionir_builder::__private::*;
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/transforms.md")]
+struct TransformsGuide;
