@@ -1,1 +1,55 @@
-//! The func, arith, scf and cf dialects for regionir.
+//! The standard dialects: [`func`], [`arith`], [`scf`] and [`cf`], with the ops that MLIR 22 has
+//! in them.
+//!
+//! They are declared with the same macros and interfaces as any dialect of yours. Depend on the
+//! `regionir` crate, which re-exports this one as `regionir::dialects`.
+#![forbid(unsafe_code)]
+
+extern crate regionir_builder as regionir;
+
+pub mod arith;
+pub mod cf;
+pub mod func;
+pub mod scf;
+
+use regionir_ir::{Dialects, Ir, Op, Result, Type, Values};
+
+/// The four standard dialects, for [`Context::new`](regionir_ir::Context::new).
+///
+/// ```
+/// # use regionir_ir::{Context, Ir};
+/// let mut ir = Ir::new(&Context::new(regionir_dialects::standard()));
+/// assert!(ir.parse("func.func private @square(f32) -> f32").is_ok());
+/// ```
+pub fn standard() -> Dialects {
+    Dialects::new().with(arith::dialect()).with(cf::dialect()).with(func::dialect()).with(scf::dialect())
+}
+
+/// Returns an error at `op` unless the condition holds.
+macro_rules! ensure {
+    ($holds:expr, $op:expr, $ir:expr, $($problem:tt)*) => {
+        if !$holds {
+            return Err($op.error($ir, format_args!($($problem)*)));
+        }
+    };
+}
+use ensure;
+
+/// Adds each op to a dialect.
+macro_rules! with_ops {
+    ($dialect:expr, $($op:ty),* $(,)?) => { $dialect$(.op::<$op>())* };
+}
+use with_ops;
+
+/// Checks that the `values` of `op` have the types `wanted`. The words name the two lists.
+fn check_types(ir: &Ir, op: Op, ours: &str, values: Values<'_>, theirs: &str, wanted: &[Type]) -> Result<()> {
+    let (count, needed) = (values.len(), wanted.len());
+    ensure!(count == needed, op, ir, "has a count of {count} for {ours}, but {needed} for {theirs}");
+    for (index, (found, &wanted)) in values.types(ir).zip(wanted).enumerate() {
+        ensure!(
+            found == wanted, op, ir,
+            "has '{}' as #{index} of {ours}, but '{}' among {theirs}", found.display(ir), wanted.display(ir)
+        );
+    }
+    Ok(())
+}

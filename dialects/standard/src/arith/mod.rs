@@ -1,0 +1,36 @@
+//! Arithmetic on integers and floats, and element by element on vectors and tensors of them.
+//!
+//! Integers have no sign: each op says how it reads them. Dividing by zero, and dividing the least
+//! signed number by -1, is undefined, so a division or remainder is speculated only if its divisor
+//! is a constant that rules those out.
+
+mod attrs;
+mod casts;
+mod compare;
+mod constant;
+mod float;
+mod integer;
+
+use regionir_ir::Dialect;
+
+pub use self::attrs::{CmpFPredicate, CmpIPredicate, FastMath, FastMathAttr, Overflow, OverflowAttr, RoundingMode};
+pub use self::casts::*;
+pub use self::compare::{CmpFOp, CmpIOp, SelectOp};
+pub use self::constant::ConstantOp;
+pub(crate) use self::constant::make_constant;
+pub use self::float::*;
+pub use self::integer::*;
+use crate::with_ops;
+
+/// The `arith` dialect.
+pub fn dialect() -> Dialect {
+    with_ops! {
+        Dialect::new("arith").attr::<FastMathAttr>().attr::<OverflowAttr>().constants(make_constant),
+        AddFOp, AddIOp, AddUIExtendedOp, AndIOp, BitcastOp, CeilDivSIOp, CeilDivUIOp, CmpFOp, CmpIOp,
+        ConstantOp, DivFOp, DivSIOp, DivUIOp, ExtFOp, ExtSIOp, ExtUIOp, FloorDivSIOp, FPToSIOp,
+        FPToUIOp, IndexCastOp, IndexCastUIOp, MaximumFOp, MaxNumFOp, MaxSIOp, MaxUIOp, MinimumFOp,
+        MinNumFOp, MinSIOp, MinUIOp, MulFOp, MulIOp, MulSIExtendedOp, MulUIExtendedOp, NegFOp, OrIOp,
+        RemFOp, RemSIOp, RemUIOp, ScalingExtFOp, ScalingTruncFOp, SelectOp, ShLIOp, ShRSIOp, ShRUIOp,
+        SIToFPOp, SubFOp, SubIOp, TruncFOp, TruncIOp, UIToFPOp, XOrIOp,
+    }
+}

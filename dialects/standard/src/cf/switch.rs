@@ -1,0 +1,154 @@
+//! `cf.switch`.
+
+use std::ops::Range;
+
+use regionir::op;
+use regionir_ir::constraints::AnyInteger;
+use regionir_ir::interfaces::Branch;
+use regionir_ir::{
+    Attr, Block, BuildArgs, Context, Int, Ir, OpParser, OpPrinter, OperationState, Result, Type, Value,
+};
+
+use crate::ensure;
+
+/// Goes to the block of the first case whose value an integer has, or else to a default block.
+///
+/// Its builder takes the integer, the default block, the arguments of that, and a slice of [`Case`]s.
+///
+/// ```mlir
+/// cf.switch %n : i32, [
+///   default: ^other,
+///   7: ^seven(%x : f32)
+/// ]
+/// ```
+#[op("cf.switch", pure, terminator, operand_segments, custom_syntax, no_builder, verify = Self::check,
+     implements(Branch))]
+pub struct SwitchOp {
+    #[ty(AnyInteger)]
+    flag: Operand,
+    default_arguments: Vec<Operand>,
+    #[split_by(case_operand_segments)]
+    case_arguments: Vec<Operand>,
+    /// Dense integers, one for each case.
+    case_values: Option<Attr>,
+    case_operand_segments: Vec<i32>,
+    default_target: Successor,
+    case_targets: Vec<Successor>,
+}
+
+/// One way out of a [`SwitchOp`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Case {
+    /// When it is taken.
+    pub value: Int,
+    /// Where it goes.
+    pub target: Block,
+    /// What it passes.
+    pub arguments: Vec<Value>,
+}
+
+/// Fills in all but the flag, which is an integer of type `ty`.
+fn add_ways(ctx: &Context, state: &mut OperationState, ty: Type, default: (Block, &[Value]), cases: &[Case]) {
+    state.add_successors([default.0]).add_operands(default.1.iter().copied());
+    for case in cases {
+        state.add_successors([case.target]).add_operands(case.arguments.iter().copied());
+    }
+    let sizes = || cases.iter().map(|case| case.arguments.len());
+    state.set_operand_segments(ctx, &[1, default.1.len(), sizes().sum()]);
+    state.set_property(ctx, SwitchOp::CASE_OPERAND_SEGMENTS, sizes().map(|size| size as i32).collect::<Vec<_>>());
+    if !cases.is_empty() && ty.int_width(ctx).is_some() {
+        let values = cases.iter().map(|case| case.value.clone());
+        if let Ok(values) = ctx.dense_int_attr(ctx.vector_type(&[cases.len() as i64], ty), values) {
+            state.set_property(ctx, SwitchOp::CASE_VALUES, values);
+        }
+    }
+}
+
+impl<A: AsRef<[Value]>, C: AsRef<[Case]>> BuildArgs<SwitchOp> for (Value, Block, A, C) {
+    fn fill(self, ir: &Ir, state: &mut OperationState) {
+        let (flag, target, arguments, cases) = self;
+        add_ways(ir, state.add_operands([flag]), flag.ty(ir), (target, arguments.as_ref()), cases.as_ref());
+    }
+}
+
+impl SwitchOp {
+    /// Its cases, in order.
+    pub fn cases(self, ir: &Ir) -> Vec<Case> {
+        let ways = self.successors(ir).zip(self.successor_operands(ir)).skip(1);
+        let arguments = |range| self.operands(ir).slice(range).to_vec();
+        let case = |(value, (target, range))| Case { value, target, arguments: arguments(range) };
+        self.values(ir).zip(ways).map(case).collect()
+    }
+
+    fn values(self, ir: &Ir) -> impl Iterator<Item = Int> {
+        self.case_values(ir).and_then(|values| values.as_elements(ir)?.ints()).into_iter().flatten()
+    }
+
+    fn check(self, ir: &Ir) -> Result<()> {
+        let (count, ty) = (self.successors(ir).len() - 1, self.flag(ir).ty(ir));
+        let has_sizes = self.case_operand_segments(ir).len() == count;
+        ensure!(has_sizes, self, ir, "must have a size in 'case_operand_segments' for each of its {count} cases");
+        let fits = self.case_values(ir).map_or(count == 0, |values| {
+            let elements = values.as_elements(ir).filter(|_| values.ty(ir).is_some());
+            elements.is_some_and(|it| it.element_type() == ty && it.len() == count as u64)
+        });
+        ensure!(fits, self, ir, "must have a dense value of type '{}' for each of its {count} cases", ty.display(ir));
+        Ok(())
+    }
+
+    fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
+        let flag = p.operand()?;
+        p.expect(":")?;
+        let (start, ty) = (p.mark(), p.ty()?);
+        if ty.int_width(p.context()).is_none() {
+            return Err(p.error_at(start, "expected an integer type"));
+        }
+        state.add_operands([p.resolve(flag, ty)?]);
+        [",", "[", "default", ":"].into_iter().try_for_each(|token| p.expect(token))?;
+        let (default, mut cases) = (p.successor_with_operands()?, Vec::new());
+        while p.eat(",") {
+            let value = p.big_integer()?;
+            p.expect(":")?;
+            let (target, arguments) = p.successor_with_operands()?;
+            cases.push(Case { value, target, arguments });
+        }
+        p.expect("]")?;
+        add_ways(p.context(), state, ty, (default.0, &default.1), &cases);
+        p.attr_dict(state)
+    }
+
+    fn print(self, p: &mut OpPrinter<'_>) {
+        let ir = p.ir();
+        let (flag, cases) = (self.flag(ir), self.cases(ir));
+        let width = flag.ty(ir).int_width(ir).unwrap_or(0);
+        p.text(" ").value(flag).text(" : ").ty(flag.ty(ir)).text(", [").newline().text("  default: ");
+        p.successor_with_operands(self.default_target(ir), self.default_arguments(ir));
+        for Case { value, target, arguments } in &cases {
+            p.text(",").newline().text("  ").display(value.wrap_unsigned(width)).text(": ");
+            p.successor_with_operands(*target, arguments.iter().copied());
+        }
+        if !cases.is_empty() {
+            p.newline();
+        }
+        p.text("]").attr_dict(self, &["case_values", "case_operand_segments"]);
+    }
+}
+
+impl Branch for SwitchOp {
+    fn successor_operands(&self, ir: &Ir) -> Vec<Range<usize>> {
+        let mut ranges = vec![self.operand_group_range(ir, 1)];
+        for size in self.case_operand_segments(ir) {
+            let start = ranges[ranges.len() - 1].end;
+            ranges.push(start..start.saturating_add(size as usize));
+        }
+        ranges
+    }
+
+    fn taken(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<usize> {
+        if self.successors(ir).len() == 1 {
+            return Some(0);
+        }
+        let flag = (*operands.first()?)?.as_int(ir)?;
+        Some(self.values(ir).position(|value| value == flag).map_or(0, |case| case + 1))
+    }
+}

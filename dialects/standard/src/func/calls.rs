@@ -1,0 +1,147 @@
+//! Ops that refer to functions.
+
+use std::ops::Range;
+
+use regionir::op;
+use regionir_ir::constraints::AnyFunction;
+use regionir_ir::interfaces::{Call, Callee, Signature, SymbolUser};
+use regionir_ir::{
+    AttrValue, BuildArgs, Dict, FlatSymbolRef, Ir, Op, OpParser, OpPrinter, OperationState, Result, SymbolTables,
+    Type, Unit, Value,
+};
+
+use super::FuncOp;
+use super::function::move_attrs;
+use crate::{check_types, ensure};
+
+/// Calls a function by name. Its builder also takes just a [`FuncOp`] and the arguments.
+///
+/// ```mlir
+/// %y = func.call @square(%x) : (f32) -> f32
+/// ```
+#[op("func.call", implements(Call, SymbolUser),
+     format = "$callee `(` $arguments `)` attr-dict `:` functional-type($arguments, $results)")]
+pub struct CallOp {
+    callee: FlatSymbolRef,
+    arguments: Vec<Operand>,
+    results: Vec<OpResult>,
+    arg_attrs: Option<Vec<Dict>>,
+    res_attrs: Option<Vec<Dict>>,
+    no_inline: Unit,
+}
+
+impl<A: AsRef<[Value]>> BuildArgs<CallOp> for (FuncOp, A) {
+    fn fill(self, ir: &Ir, state: &mut OperationState) {
+        let (function, arguments) = self;
+        state.add_operands(arguments.as_ref().iter().copied());
+        state.add_results(function.signature(ir).1.iter().copied());
+        state.set_property(ir, CallOp::CALLEE, function.sym_name(ir).0);
+    }
+}
+
+fn resolve(ir: &Ir, user: Op, name: FlatSymbolRef, tables: &mut SymbolTables) -> Result<FuncOp> {
+    let found = tables.resolve(ir, user, name.to_attr(ir)).and_then(|op| op.cast(ir));
+    found.ok_or_else(|| user.error(ir, format_args!("refers to @{}, which is no function", name.0.to_str_lossy(ir))))
+}
+
+fn check_call(ir: &Ir, op: Op, first_argument: usize, (inputs, results): (&[Type], &[Type])) -> Result<()> {
+    check_types(ir, op, "its arguments", op.operands(ir).slice(first_argument..), "the callee's inputs", inputs)?;
+    check_types(ir, op, "its results", op.results(ir), "the callee's", results)
+}
+
+impl SymbolUser for CallOp {
+    fn verify_symbol_uses(&self, ir: &Ir, tables: &mut SymbolTables) -> Result<()> {
+        check_call(ir, **self, 0, resolve(ir, **self, Self::callee(*self, ir), tables)?.signature(ir))
+    }
+}
+
+impl Call for CallOp {
+    fn callee(&self, ir: &Ir) -> Callee {
+        // The callee is the first property, so it need not be interned again.
+        Callee::Symbol(self.property_at(ir, 0).unwrap_or(ir.unit_attr()))
+    }
+
+    fn argument_range(&self, ir: &Ir) -> Range<usize> {
+        0..self.operands(ir).len()
+    }
+
+    fn may_inline(&self, ir: &Ir) -> bool {
+        !self.no_inline(ir)
+    }
+
+    fn signature_changed(&self, ir: &mut Ir, signature: &Signature) {
+        move_attrs(ir, **self, signature);
+    }
+}
+
+/// Calls a function that is a value. Its builder takes that value and the arguments.
+#[op("func.call_indirect", custom_syntax, no_builder, verify = Self::check, implements(Call))]
+pub struct CallIndirectOp {
+    #[ty(AnyFunction)]
+    callee: Operand,
+    arguments: Vec<Operand>,
+    results: Vec<OpResult>,
+    arg_attrs: Option<Vec<Dict>>,
+    res_attrs: Option<Vec<Dict>>,
+}
+
+impl<A: AsRef<[Value]>> BuildArgs<CallIndirectOp> for (Value, A) {
+    fn fill(self, ir: &Ir, state: &mut OperationState) {
+        let (callee, arguments) = self;
+        state.add_operands([callee]).add_operands(arguments.as_ref().iter().copied());
+        state.add_results(callee.ty(ir).signature(ir).unwrap_or_default().1.iter().copied());
+    }
+}
+
+impl CallIndirectOp {
+    fn check(self, ir: &Ir) -> Result<()> {
+        check_call(ir, *self, 1, self.callee(ir).ty(ir).signature(ir).unwrap_or_default())
+    }
+
+    fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
+        let (callee, arguments) = (p.operand()?, p.list("(", ")", OpParser::operand)?);
+        p.attr_dict(state)?;
+        p.expect(":")?;
+        let (inputs, results) = p.function_type()?;
+        let ty = p.context().function_type(&inputs, &results);
+        state.add_operands([p.resolve(callee, ty)?]).add_operands(p.resolve_all(&arguments, &inputs)?);
+        state.add_results(results);
+        Ok(())
+    }
+
+    fn print(self, p: &mut OpPrinter<'_>) {
+        let ir = p.ir();
+        p.text(" ").value(self.callee(ir)).text("(").values(self.arguments(ir)).text(")");
+        p.attr_dict(self, &[]).text(" : ").ty(self.callee(ir).ty(ir));
+    }
+}
+
+impl Call for CallIndirectOp {
+    fn callee(&self, ir: &Ir) -> Callee {
+        Callee::Value(Self::callee(*self, ir))
+    }
+
+    fn argument_range(&self, ir: &Ir) -> Range<usize> {
+        1..self.operands(ir).len()
+    }
+
+    fn signature_changed(&self, ir: &mut Ir, signature: &Signature) {
+        move_attrs(ir, **self, signature);
+    }
+}
+
+/// A function, as a value.
+#[op("func.constant", pure, constant, implements(SymbolUser), format = "attr-dict $value `:` type($result)")]
+pub struct ConstantOp {
+    value: FlatSymbolRef,
+    #[hint("f")]
+    result: OpResult,
+}
+
+impl SymbolUser for ConstantOp {
+    fn verify_symbol_uses(&self, ir: &Ir, tables: &mut SymbolTables) -> Result<()> {
+        let ty = resolve(ir, **self, self.value(ir), tables)?.function_type(ir);
+        ensure!(ty == self.result(ir).ty(ir), self, ir, "must have the function's type, '{}'", ty.display(ir));
+        Ok(())
+    }
+}

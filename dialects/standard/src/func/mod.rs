@@ -1,0 +1,19 @@
+//! Functions, and calls of them.
+
+mod calls;
+mod function;
+
+use regionir_ir::{Dialect, FlatSymbolRef, AttrValue, OperationState};
+
+pub use self::calls::{CallIndirectOp, CallOp, ConstantOp};
+pub use self::function::{FuncOp, ReturnOp};
+use crate::{arith, with_ops};
+
+/// The `func` dialect.
+pub fn dialect() -> Dialect {
+    let dialect = Dialect::new("func").constants(|ir, loc, value, ty| match FlatSymbolRef::from_attr(ir, value) {
+        Some(name) => ty.signature(ir).map(|_| OperationState::of::<ConstantOp>(ir, loc, (ty, name))),
+        None => arith::make_constant(ir, loc, value, ty),
+    });
+    with_ops!(dialect, CallIndirectOp, CallOp, ConstantOp, FuncOp, ReturnOp)
+}

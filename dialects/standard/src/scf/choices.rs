@@ -1,0 +1,204 @@
+//! Ops that run at most one region, once.
+
+use std::collections::HashSet;
+
+use regionir::op;
+use regionir_ir::constraints::{I1, IndexType};
+use regionir_ir::interfaces::{Edge, Place, RegionFlow};
+use regionir_ir::{Attr, Ir, Op, OpParser, OpPrinter, OperationState, Region, RegionStyle, Result, Unit};
+
+use super::YieldOp;
+use super::syntax::{parse_index, parse_region_with_block, print_result_types};
+use crate::ensure;
+
+/// The edges of an op that runs one of its regions. An empty one stands for doing nothing.
+fn one_of_the_regions(ir: &Ir, op: Op) -> Vec<Edge> {
+    let mut edges = Vec::with_capacity(2 * op.regions(ir).len());
+    for region in op.regions(ir) {
+        match region.is_empty(ir) {
+            true => edges.push(Edge::skip().without_values()),
+            false => edges.extend([Edge::enter(region).without_values(), Edge::exit(region)]),
+        }
+    }
+    edges
+}
+
+/// Runs one of two regions. Without results, `else_region` may be empty.
+///
+/// ```mlir
+/// %least = scf.if %less -> (i32) {
+///   scf.yield %a : i32
+/// } else {
+///   scf.yield %b : i32
+/// }
+/// ```
+#[op("scf.if", recursive_effects, recursively_speculatable, implicit_terminator, no_region_arguments,
+     custom_syntax, verify = Self::check, implements(RegionFlow))]
+pub struct IfOp {
+    #[ty(= I1)]
+    condition: Operand,
+    results: Vec<OpResult>,
+    #[blocks(1)]
+    #[ends_in(YieldOp)]
+    then_region: Region,
+    #[blocks(..=1)]
+    #[ends_in(YieldOp)]
+    else_region: Region,
+}
+
+impl IfOp {
+    fn check(self, ir: &Ir) -> Result<()> {
+        let is_whole = self.results(ir).is_empty() || !self.else_region(ir).is_empty(ir);
+        ensure!(is_whole, self, ir, "has results, so it must have an else block");
+        Ok(())
+    }
+
+    fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
+        let (condition, ty) = (p.operand()?, p.context().bool_type());
+        state.add_operands([p.resolve(condition, ty)?]).add_results(p.arrow_types()?).add_region(p.region(&[])?);
+        if p.eat("else") {
+            state.add_region(parse_region_with_block(p)?);
+        } else {
+            state.add_empty_regions(1);
+        }
+        p.attr_dict(state)
+    }
+
+    fn print(self, p: &mut OpPrinter<'_>) {
+        let (ir, style) = (p.ir(), RegionStyle::WHOLE.without_implicit_terminator());
+        print_result_types(p.text(" ").value(self.condition(ir)), self.results(ir));
+        p.text(" ").region(self.then_region(ir), style);
+        if !self.else_region(ir).is_empty(ir) {
+            p.text(" else ").region(self.else_region(ir), style);
+        }
+        p.attr_dict(self, &[]);
+    }
+}
+
+impl RegionFlow for IfOp {
+    fn edges(&self, ir: &Ir) -> Vec<Edge> {
+        one_of_the_regions(ir, **self)
+    }
+
+    fn next(&self, ir: &Ir, from: Place, operands: &[Option<Attr>]) -> Option<Place> {
+        if from != Place::Op {
+            return Some(Place::Op);
+        }
+        let region = if (*operands.first()?)?.as_bool(ir)? { self.then_region(ir) } else { self.else_region(ir) };
+        Some(if region.is_empty(ir) { Place::Op } else { Place::Region(region) })
+    }
+}
+
+/// Runs the region of the case that an index equals, or else the default region.
+#[op("scf.index_switch", recursive_effects, implicit_terminator, no_region_arguments, custom_syntax,
+     verify = Self::check, implements(RegionFlow))]
+pub struct IndexSwitchOp {
+    #[ty(= IndexType)]
+    flag: Operand,
+    results: Vec<OpResult>,
+    cases: Vec<i64>,
+    #[blocks(1)]
+    #[ends_in(YieldOp)]
+    default_region: Region,
+    #[blocks(1)]
+    #[ends_in(YieldOp)]
+    case_regions: Vec<Region>,
+}
+
+impl IndexSwitchOp {
+    fn check(self, ir: &Ir) -> Result<()> {
+        let (cases, regions, mut seen) = (self.cases(ir), self.regions(ir).len() - 1, HashSet::new());
+        ensure!(cases.len() == regions, self, ir, "has {regions} case regions, but {} values", cases.len());
+        for case in cases {
+            ensure!(seen.insert(case), self, ir, "has the case {case} twice");
+        }
+        Ok(())
+    }
+
+    fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
+        state.add_operands([parse_index(p)?]);
+        p.attr_dict(state)?;
+        if p.eat("->") {
+            state.add_results(p.types()?);
+        }
+        let (mut cases, mut regions) = (Vec::<i64>::new(), Vec::new());
+        while p.eat("case") {
+            cases.push(p.integer()?);
+            regions.push(p.region(&[])?);
+        }
+        p.expect("default")?;
+        state.set_property(p.context(), Self::CASES, cases).add_region(p.region(&[])?);
+        regions.into_iter().for_each(|region| _ = state.add_region(region));
+        Ok(())
+    }
+
+    fn print(self, p: &mut OpPrinter<'_>) {
+        let ir = p.ir();
+        p.text(" ").value(self.flag(ir)).attr_dict(self, &["cases"]);
+        if !self.results(ir).is_empty() {
+            p.text(" -> ").types(self.result_types(ir));
+        }
+        p.text(" ");
+        for (case, region) in self.cases(ir).into_iter().zip(self.case_regions(ir)) {
+            p.newline().text("case ").integer(case).text(" ").region(region, RegionStyle::WHOLE);
+        }
+        p.newline().text("default ").region(self.default_region(ir), RegionStyle::WHOLE.without_implicit_terminator());
+    }
+}
+
+impl RegionFlow for IndexSwitchOp {
+    fn edges(&self, ir: &Ir) -> Vec<Edge> {
+        one_of_the_regions(ir, **self)
+    }
+
+    fn next(&self, ir: &Ir, from: Place, operands: &[Option<Attr>]) -> Option<Place> {
+        if from != Place::Op {
+            return Some(Place::Op);
+        }
+        let flag: i64 = (*operands.first()?)?.as_int(ir)?.to()?;
+        let case = self.cases(ir).into_iter().position(|case| case == flag);
+        self.regions(ir).nth(case.map_or(0, |case| case + 1)).map(Place::Region)
+    }
+}
+
+/// Runs a region once. That allows several blocks in a place that takes only one.
+#[op("scf.execute_region", recursive_effects, no_region_arguments, custom_syntax, verify = Self::check,
+     implements(RegionFlow))]
+pub struct ExecuteRegionOp {
+    results: Vec<OpResult>,
+    /// Keeps canonicalization from putting the body in its place.
+    no_inline: Unit,
+    body: Region,
+}
+
+impl ExecuteRegionOp {
+    fn check(self, ir: &Ir) -> Result<()> {
+        ensure!(!self.body(ir).is_empty(ir), self, ir, "must have a block");
+        Ok(())
+    }
+
+    fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
+        state.add_results(p.arrow_types()?);
+        if p.eat("no_inline") {
+            state.set_property(p.context(), Self::NO_INLINE, Unit);
+        }
+        state.add_region(p.region(&[])?);
+        p.attr_dict(state)
+    }
+
+    fn print(self, p: &mut OpPrinter<'_>) {
+        let ir = p.ir();
+        p.arrow_types(self.result_types(ir)).text(if self.no_inline(ir) { " no_inline " } else { " " });
+        p.region(self.body(ir), RegionStyle::WHOLE).attr_dict(self, &["no_inline"]);
+    }
+}
+
+impl RegionFlow for ExecuteRegionOp {
+    fn edges(&self, ir: &Ir) -> Vec<Edge> {
+        one_of_the_regions(ir, **self)
+    }
+
+    fn next(&self, ir: &Ir, from: Place, _: &[Option<Attr>]) -> Option<Place> {
+        Some(if from == Place::Op { Place::Region(self.body(ir)) } else { Place::Op })
+    }
+}

@@ -1,0 +1,213 @@
+//! `scf.forall`.
+
+use regionir::op;
+use regionir_ir::constraints::{AnyRankedTensor, IndexType};
+use regionir_ir::interfaces::{Edge, Loop, RegionFlow};
+use regionir_ir::{
+    Attr, AttrKind, BuildArgs, Context, Ir, OpParser, OpPrinter, OperationState, Region, RegionStyle, Result, Value,
+    Values,
+};
+
+use super::parallel::any_number_of_turns;
+use super::syntax::{Assignments, parse_dimensions, parse_index, parse_region_with_block, print_result_types};
+use crate::{check_types, ensure};
+
+/// Runs its body for each point of a grid, as threads that fill in shared tensors. The arguments of
+/// the body are the counters and then those tensors.
+///
+/// Its builder takes the lower bounds, upper bounds and steps, as slices of [`Bound`], and the tensors.
+///
+/// ```mlir
+/// scf.forall (%i, %j) in (%n, 4) {
+///   func.call @visit(%i, %j) : (index, index) -> ()
+/// }
+/// ```
+#[op("scf.forall", recursive_effects, implicit_terminator, operand_segments, custom_syntax, no_builder,
+     verify = Self::check, implements(RegionFlow, Loop))]
+pub struct ForallOp {
+    #[ty(IndexType)]
+    dynamic_lower: Vec<Operand>,
+    #[ty(IndexType)]
+    dynamic_upper: Vec<Operand>,
+    #[ty(IndexType)]
+    dynamic_steps: Vec<Operand>,
+    #[ty(AnyRankedTensor)]
+    outputs: Vec<Operand>,
+    #[ty(= outputs)]
+    results: Vec<OpResult>,
+    #[rename("staticLowerBound")]
+    static_lower: Vec<i64>,
+    #[rename("staticUpperBound")]
+    static_upper: Vec<i64>,
+    #[rename("staticStep")]
+    static_steps: Vec<i64>,
+    /// The hardware that each dimension runs on.
+    mapping: Option<Vec<Attr>>,
+    #[blocks(1)]
+    #[ends_in(InParallelOp)]
+    body: Region,
+}
+
+/// A bound or step of a [`ForallOp`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Bound {
+    /// A number other than `i64::MIN`.
+    Static(i64),
+    /// A value of type `index`.
+    Dynamic(Value),
+}
+
+/// In a list of static bounds, it stands for the next dynamic one.
+const DYNAMIC: i64 = i64::MIN;
+
+fn add_operands(ctx: &Context, state: &mut OperationState, bounds: [&[Bound]; 3], outputs: &[Value]) {
+    let mut sizes = [0, 0, 0, outputs.len()];
+    for (group, key) in [ForallOp::STATIC_LOWER, ForallOp::STATIC_UPPER, ForallOp::STATIC_STEPS].into_iter().enumerate() {
+        let number = |bound: &Bound| match *bound {
+            Bound::Static(number) => number,
+            Bound::Dynamic(value) => {
+                state.add_operands([value]);
+                sizes[group] += 1;
+                DYNAMIC
+            }
+        };
+        let numbers: Vec<i64> = bounds[group].iter().map(number).collect();
+        state.set_property(ctx, key, numbers);
+    }
+    state.add_operands(outputs.iter().copied()).set_operand_segments(ctx, &sizes);
+}
+
+impl<B: AsRef<[Bound]>, V: AsRef<[Value]>> BuildArgs<ForallOp> for (B, B, B, V) {
+    fn fill(self, ir: &Ir, state: &mut OperationState) {
+        let outputs = self.3.as_ref();
+        add_operands(ir, state, [self.0.as_ref(), self.1.as_ref(), self.2.as_ref()], outputs);
+        state.add_results(outputs.iter().map(|output| output.ty(ir))).add_empty_regions(1);
+    }
+}
+
+impl ForallOp {
+    /// The lower bounds, the upper bounds and the steps.
+    #[doc(alias = "getMixedLowerBound", alias = "getMixedUpperBound", alias = "getMixedStep")]
+    pub fn bounds(self, ir: &Ir) -> [Vec<Bound>; 3] {
+        self.stored_bounds(ir).map(|(numbers, mut values)| {
+            let bound = |number| if number == DYNAMIC { values.next().map(Bound::Dynamic) } else { Some(Bound::Static(number)) };
+            numbers.into_iter().filter_map(bound).collect()
+        })
+    }
+
+    fn stored_bounds(self, ir: &Ir) -> [(Vec<i64>, Values<'_>); 3] {
+        [
+            (self.static_lower(ir), self.dynamic_lower(ir)),
+            (self.static_upper(ir), self.dynamic_upper(ir)),
+            (self.static_steps(ir), self.dynamic_steps(ir)),
+        ]
+    }
+
+    fn check(self, ir: &Ir) -> Result<()> {
+        let rank = self.static_lower(ir).len();
+        for (numbers, values) in self.stored_bounds(ir) {
+            ensure!(numbers.len() == rank, self, ir, "must have two bounds and a step for each dimension");
+            let count = numbers.iter().filter(|&&number| number == DYNAMIC).count();
+            ensure!(count == values.len(), self, ir, "must have one operand for each dynamic bound or step");
+        }
+        let types: Vec<_> = std::iter::repeat_n(ir.index_type(), rank).chain(self.result_types(ir)).collect();
+        let arguments = self.body(ir).arguments(ir);
+        check_types(ir, *self, "the arguments of its body", arguments, "its counters and outputs", &types)?;
+
+        // Which attributes of other dialects map a dimension, and which mask one, is not known here.
+        let mapping = self.mapping(ir).unwrap_or_default();
+        let is_foreign = |attr: &Attr| matches!(attr.kind(ir), AttrKind::Dialect(_) | AttrKind::Opaque { .. });
+        let fits = mapping.is_empty() || (rank..=rank + 1).contains(&mapping.len()) && mapping.iter().all(is_foreign);
+        ensure!(fits, self, ir, "must have a device's attribute in 'mapping' for each of its {rank} dimensions");
+        Ok(())
+    }
+
+    fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
+        let mut arguments = p.list("(", ")", OpParser::argument)?;
+        let (rank, is_normal) = (arguments.len(), p.is_next("in"));
+        let mut list = |keyword| {
+            parse_dimensions(p, keyword, rank, |p| match p.is_next("%") {
+                true => parse_index(p).map(Bound::Dynamic),
+                false => p.integer().map(Bound::Static),
+            })
+        };
+        let [lower, upper, steps] = match is_normal {
+            true => [vec![Bound::Static(0); rank], list("in")?, vec![Bound::Static(1); rank]],
+            false => [list("=")?, list("to")?, list("step")?],
+        };
+        let (assignments, types) = Assignments::parse_clause(p, "shared_outs")?;
+        let outputs = assignments.resolve(p, &types, &mut arguments)?;
+        add_operands(p.context(), state, [&lower, &upper, &steps], &outputs);
+        state.add_results(types).add_region(p.region(&arguments)?);
+        p.attr_dict(state)
+    }
+
+    fn print(self, p: &mut OpPrinter<'_>) {
+        let ir = p.ir();
+        let ([lower, upper, steps], arguments) = (self.bounds(ir), self.body(ir).arguments(ir));
+        let list = |p: &mut OpPrinter<'_>, keyword, bounds: &[Bound]| {
+            p.text(keyword).list(bounds, |p, bound| match *bound {
+                Bound::Static(number) => _ = p.integer(number),
+                Bound::Dynamic(value) => _ = p.value(value),
+            });
+        };
+        let are_all = |bounds: &[Bound], number| bounds.iter().all(|bound| bound.constant(ir) == Some(number));
+        p.text(" (").values(arguments.slice(..lower.len()));
+        if are_all(&lower, 0) && are_all(&steps, 1) {
+            list(p, ") in (", &upper);
+        } else {
+            list(p, ") = (", &lower);
+            list(p, ") to (", &upper);
+            list(p, ") step (", &steps);
+        }
+        Assignments::print(p.text(")"), " shared_outs", arguments.slice(lower.len()..), self.outputs(ir));
+        print_result_types(p, self.results(ir));
+        let style = RegionStyle::WHOLE.without_entry_arguments();
+        let style = if self.results(ir).is_empty() { style.without_implicit_terminator() } else { style };
+        p.text(" ").region(self.body(ir), style);
+        p.attr_dict(self, &["staticLowerBound", "staticUpperBound", "staticStep"]);
+    }
+}
+
+impl Bound {
+    /// Its number, if it is static or a constant op defines it.
+    pub fn constant(self, ir: &Ir) -> Option<i64> {
+        match self {
+            Self::Static(number) => Some(number),
+            Self::Dynamic(value) => value.constant(ir)?.as_int(ir)?.to(),
+        }
+    }
+}
+
+impl RegionFlow for ForallOp {
+    fn edges(&self, ir: &Ir) -> Vec<Edge> {
+        any_number_of_turns(self.body(ir))
+    }
+}
+
+impl Loop for ForallOp {
+    fn loop_regions(&self, ir: &Ir) -> Vec<Region> {
+        vec![self.body(ir)]
+    }
+}
+
+/// Ends a thread of a [`ForallOp`]. The ops in it, which are of other dialects, put what the thread
+/// made into the shared tensors.
+#[op("scf.forall.in_parallel", terminator, recursive_effects, no_terminator, graph_regions, no_region_arguments,
+     parent(ForallOp), custom_syntax)]
+pub struct InParallelOp {
+    #[blocks(1)]
+    body: Region,
+}
+
+impl InParallelOp {
+    fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
+        state.add_region(parse_region_with_block(p)?);
+        p.attr_dict(state)
+    }
+
+    fn print(self, p: &mut OpPrinter<'_>) {
+        let body = self.body(p.ir());
+        p.text(" ").region(body, RegionStyle::WHOLE).attr_dict(self, &[]);
+    }
+}
