@@ -14,7 +14,7 @@ macro_rules! casts {
         $(casts! { @one $(#[$doc])* $name $signature $format $fields })*
     };
     (
-        @one $(#[$doc:meta])* $name:ident ($text:tt, $($from:ident => $to:ident,)? $verify:ident)
+        @one $(#[$doc:meta])* $name:ident ($text:tt, $verify:ident $(, $from:ident => $to:ident)?)
         $format:tt { $($fields:tt)* }
     ) => {
         $(#[$doc])*
@@ -32,17 +32,17 @@ macro_rules! casts {
 casts! {
     "$input attr-dict `:` type($input) `to` type($result)" {}
     /// Widens an integer, copying its sign.
-    ExtSIOp("arith.extsi", IntegerLike => IntegerLike, widens);
+    ExtSIOp("arith.extsi", widens, IntegerLike => IntegerLike);
     /// Widens an integer, filling with zeros.
-    ExtUIOp("arith.extui", IntegerLike => IntegerLike, widens);
+    ExtUIOp("arith.extui", widens, IntegerLike => IntegerLike);
     /// The float nearest to a signed integer.
-    SIToFPOp("arith.sitofp", IntegerLike => FloatLike, keeps_shape);
+    SIToFPOp("arith.sitofp", keeps_shape, IntegerLike => FloatLike);
     /// The float nearest to an unsigned integer.
-    UIToFPOp("arith.uitofp", IntegerLike => FloatLike, keeps_shape);
+    UIToFPOp("arith.uitofp", keeps_shape, IntegerLike => FloatLike);
     /// Rounds a float toward zero, to a signed integer. One that does not fit gives poison.
-    FPToSIOp("arith.fptosi", FloatLike => IntegerLike, keeps_shape);
+    FPToSIOp("arith.fptosi", keeps_shape, FloatLike => IntegerLike);
     /// Rounds a float toward zero, to an unsigned integer. One that does not fit gives poison.
-    FPToUIOp("arith.fptoui", FloatLike => IntegerLike, keeps_shape);
+    FPToUIOp("arith.fptoui", keeps_shape, FloatLike => IntegerLike);
     /// Converts between `index` and an integer, copying the sign if that widens.
     IndexCastOp("arith.index_cast", crosses_index);
     /// Converts between `index` and an integer, filling with zeros if that widens.
@@ -55,28 +55,28 @@ casts! {
     "$input (`overflow` `` $overflow^)? attr-dict `:` type($input) `to` type($result)"
     { #[default] #[rename("overflowFlags")] overflow: OverflowAttr, }
     /// Keeps the low bits of an integer.
-    TruncIOp("arith.trunci", IntegerLike => IntegerLike, narrows);
+    TruncIOp("arith.trunci", narrows, IntegerLike => IntegerLike);
 }
 
 casts! {
     "$input (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `to` type($result)"
     { fastmath: Option<FastMathAttr>, }
     /// Widens a float.
-    ExtFOp("arith.extf", FloatLike => FloatLike, widens);
+    ExtFOp("arith.extf", widens, FloatLike => FloatLike);
 }
 
 casts! {
     "$input ($rounding^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `to` type($result)"
     { #[rename("roundingmode")] rounding: Option<RoundingMode>, fastmath: Option<FastMathAttr>, }
     /// Rounds a float to a narrower format.
-    TruncFOp("arith.truncf", FloatLike => FloatLike, narrows);
+    TruncFOp("arith.truncf", narrows, FloatLike => FloatLike);
 }
 
 casts! {
     "$input `,` $scale (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `,` type($scale) `to` type($result)"
     { #[ty(FloatLike)] scale: Operand, fastmath: Option<FastMathAttr>, }
     /// Widens a float, and multiplies it by the power of two in `scale`.
-    ScalingExtFOp("arith.scaling_extf", FloatLike => FloatLike, widens);
+    ScalingExtFOp("arith.scaling_extf", widens, FloatLike => FloatLike);
 }
 
 casts! {
@@ -88,7 +88,7 @@ casts! {
         fastmath: Option<FastMathAttr>,
     }
     /// Divides a float by the power of two in `scale`, and rounds it to a narrower format.
-    ScalingTruncFOp("arith.scaling_truncf", FloatLike => FloatLike, narrows);
+    ScalingTruncFOp("arith.scaling_truncf", narrows, FloatLike => FloatLike);
 }
 
 /// The elements of a shaped type, or else the type itself.

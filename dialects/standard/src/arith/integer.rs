@@ -130,7 +130,7 @@ fn avoids(ir: &Ir, divisor: Value, traps: &[i8]) -> bool {
 }
 
 macro_rules! divisions {
-    ($($($name:ident)* avoid $traps:expr;)*) => {$($(
+    ($($($name:ident)* => $traps:expr;)*) => {$($(
         impl Speculation for $name {
             fn is_speculatable(&self, ir: &Ir) -> bool {
                 avoids(ir, self.rhs(ir), &$traps)
@@ -140,6 +140,6 @@ macro_rules! divisions {
 }
 
 divisions! {
-    DivUIOp CeilDivUIOp RemUIOp avoid [0];
-    DivSIOp CeilDivSIOp FloorDivSIOp RemSIOp avoid [0, -1];
+    DivUIOp CeilDivUIOp RemUIOp => [0];
+    DivSIOp CeilDivSIOp FloorDivSIOp RemSIOp => [0, -1];
 }

@@ -8,7 +8,7 @@ use regionir_ir::interfaces::{Edge, Place, RegionFlow};
 use regionir_ir::{Attr, Ir, Op, OpParser, OpPrinter, OperationState, Region, RegionStyle, Result, Unit};
 
 use super::YieldOp;
-use super::syntax::{parse_index, parse_region_with_block, print_result_types};
+use super::syntax::{parse_index, print_result_types};
 use crate::ensure;
 
 /// The edges of an op that runs one of its regions. An empty one stands for doing nothing.
@@ -57,7 +57,7 @@ impl IfOp {
         let (condition, ty) = (p.operand()?, p.context().bool_type());
         state.add_operands([p.resolve(condition, ty)?]).add_results(p.arrow_types()?).add_region(p.region(&[])?);
         if p.eat("else") {
-            state.add_region(parse_region_with_block(p)?);
+            state.add_region(p.region(&[])?);
         } else {
             state.add_empty_regions(1);
         }

@@ -9,7 +9,7 @@ use regionir_ir::{
 };
 
 use super::parallel::any_number_of_turns;
-use super::syntax::{Assignments, parse_dimensions, parse_index, parse_region_with_block, print_result_types};
+use super::syntax::{Assignments, parse_dimensions, parse_index, print_result_types};
 use crate::{check_types, ensure};
 
 /// Runs its body for each point of a grid, as threads that fill in shared tensors. The arguments of
@@ -202,7 +202,7 @@ pub struct InParallelOp {
 
 impl InParallelOp {
     fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
-        state.add_region(parse_region_with_block(p)?);
+        state.add_region(p.region(&[])?);
         p.attr_dict(state)
     }
 

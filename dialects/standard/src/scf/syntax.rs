@@ -1,6 +1,6 @@
 //! Pieces of text that several loops share.
 
-use regionir_ir::{Argument, BlockPosition, Region, OpParser, OpPrinter, OperandName, Result, Type, Value, Values};
+use regionir_ir::{Argument, OpParser, OpPrinter, OperandName, Result, Type, Value, Values};
 
 /// `(%argument = %init, ...)`, before the types are known.
 #[derive(Default)]
@@ -70,14 +70,4 @@ pub(super) fn parse_dimensions<'a, T>(
 pub(super) fn parse_index(p: &mut OpParser<'_>) -> Result<Value> {
     let (name, ty) = (p.operand()?, p.context().index_type());
     p.resolve(name, ty)
-}
-
-/// Reads a region without arguments, in which `{}` stands for one empty block.
-pub(super) fn parse_region_with_block(p: &mut OpParser<'_>) -> Result<Region> {
-    let (region, ir) = (p.region(&[])?, p.ir());
-    if region.is_empty(ir) {
-        let block = ir.create_block(ir.unknown_loc(), &[]);
-        ir.move_block(block, BlockPosition::End(region));
-    }
-    Ok(region)
 }
