@@ -26,7 +26,7 @@ use crate::flags::Flags;
 
 /// The dialects of `regionir-opt`.
 pub fn dialects() -> Dialects {
-    Dialects::new()
+    regionir::dialects::standard()
 }
 
 /// The passes of `regionir-opt`.

@@ -1,3 +1,5 @@
 //! The tests that cross crates, in one binary so that they link once.
 
+mod broken;
+mod contract;
 mod support;

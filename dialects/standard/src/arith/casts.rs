@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use regionir::op;
+use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::{AnyFloat, FloatLike, IntegerLike, SignlessInteger, TypeConstraint};
 use regionir_ir::{Context, Ir, Op, Result, Type, TypeKind};
 

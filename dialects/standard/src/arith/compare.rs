@@ -1,6 +1,6 @@
 //! Comparing and choosing.
 
-use regionir::op;
+use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::{BoolLike, FloatLike, IntegerOrIndexLike};
 use regionir_ir::{Context, Ir, OpParser, OpPrinter, OperationState, Result, Type};
 

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use regionir::op;
+use regionir::{OpResult, op};
 use regionir_ir::constraints::{SignlessInteger, TypeConstraint};
 use regionir_ir::{Attr, AttrKind, Context, Ir, Loc, OperationState, Result, Type, TypeKind, TypedAttr, Value};
 

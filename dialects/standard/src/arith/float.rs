@@ -1,6 +1,6 @@
 //! Ops on floats.
 
-use regionir::op;
+use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::FloatLike;
 
 use super::FastMathAttr;

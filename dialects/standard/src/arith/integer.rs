@@ -1,6 +1,6 @@
 //! Ops on two integers.
 
-use regionir::op;
+use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::{BoolLike, IntegerOrIndexLike};
 use regionir_ir::interfaces::Speculation;
 use regionir_ir::{Int, Ir, Unit, Value};

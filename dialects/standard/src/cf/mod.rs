@@ -4,7 +4,7 @@ mod switch;
 
 use std::ops::Range;
 
-use regionir::op;
+use regionir::{Operand, Successor, op};
 use regionir_ir::constraints::I1;
 use regionir_ir::interfaces::{Branch, Effect, EffectKind, EffectTarget, Effects};
 use regionir_ir::{Attr, Dialect, Ident, Ir, Result};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use regionir::op;
+use regionir::{Operand, Successor, op};
 use regionir_ir::constraints::AnyInteger;
 use regionir_ir::interfaces::Branch;
 use regionir_ir::{
@@ -125,7 +125,7 @@ impl SwitchOp {
         p.successor_with_operands(self.default_target(ir), self.default_arguments(ir));
         for Case { value, target, arguments } in &cases {
             p.text(",").newline().text("  ").display(value.wrap_unsigned(width)).text(": ");
-            p.successor_with_operands(*target, arguments.iter().copied());
+            p.successor_with_operands(*target, arguments[..].into());
         }
         if !cases.is_empty() {
             p.newline();

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use regionir::op;
+use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::AnyFunction;
 use regionir_ir::interfaces::{Call, Callee, Signature, SymbolUser};
 use regionir_ir::{

@@ -1,6 +1,6 @@
 //! `func.func` and `func.return`.
 
-use regionir::op;
+use regionir::{Operand, op};
 use regionir_ir::interfaces::{Function, Signature};
 use regionir_ir::{
     Argument, Attr, Context, Dict, Ident, Ir, NamedAttr, Op, OpParser, OpPrinter, OperationState, Region,

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use regionir::op;
+use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::{I1, IndexType};
 use regionir_ir::interfaces::{Edge, Place, RegionFlow};
 use regionir_ir::{Attr, Ir, Op, OpParser, OpPrinter, OperationState, Region, RegionStyle, Result, Unit};

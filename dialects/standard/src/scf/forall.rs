@@ -1,6 +1,6 @@
 //! `scf.forall`.
 
-use regionir::op;
+use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::{AnyRankedTensor, IndexType};
 use regionir_ir::interfaces::{Edge, Loop, RegionFlow};
 use regionir_ir::{

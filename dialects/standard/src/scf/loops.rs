@@ -1,6 +1,6 @@
 //! Loops whose turns run in order.
 
-use regionir::op;
+use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::{I1, SignlessIntegerOrIndex};
 use regionir_ir::interfaces::{Edge, Loop, Place, RegionFlow, Speculation};
 use regionir_ir::{Attr, Int, Ir, OpParser, OpPrinter, OperationState, Region, RegionStyle, Result, Unit, Value, Values};

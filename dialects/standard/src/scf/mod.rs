@@ -6,7 +6,7 @@ mod loops;
 mod parallel;
 mod syntax;
 
-use regionir::op;
+use regionir::{Operand, op};
 use regionir_ir::Dialect;
 
 pub use self::choices::{ExecuteRegionOp, IfOp, IndexSwitchOp};

@@ -1,6 +1,6 @@
 //! `scf.parallel` and its reductions.
 
-use regionir::op;
+use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::IndexType;
 use regionir_ir::interfaces::{Edge, Loop, RegionFlow};
 use regionir_ir::{Int, Ir, OpParser, OpPrinter, OperationState, Region, RegionStyle, Result};
