@@ -111,7 +111,8 @@ fn damage(ir: &mut Ir, module: ModuleOp, kind: u8, [a, b, c]: [Index; 3]) -> Opt
         11 => ir.detach_block(inner?),
         12 => _ = ir.add_argument(inner?, ir.unknown_loc(), value.ty(ir)),
         13 => _ = ir.split_block(InsertionPoint::Before(op)),
-        14 => ir.set_successor(op, pick(0..op.successors(ir).len(), b)?, pick(blocks, c)?),
+    state.add_attrs(op.attrs(ir)).add_empty_regions(op.regions(ir).len());
+    let new = ir.create_op(&state);
         15 => {
             let block = pick(blocks, c)
                 .filter(|it| !it.parent_op(ir).is_some_and(|it| op.is_ancestor_of(ir, it)))?;
