@@ -111,8 +111,7 @@ fn damage(ir: &mut Ir, module: ModuleOp, kind: u8, [a, b, c]: [Index; 3]) -> Opt
         11 => ir.detach_block(inner?),
         12 => _ = ir.add_argument(inner?, ir.unknown_loc(), value.ty(ir)),
         13 => _ = ir.split_block(InsertionPoint::Before(op)),
-    state.add_attrs(op.attrs(ir)).add_empty_regions(op.regions(ir).len());
-    let new = ir.create_op(&state);
+        14 => ir.set_successor(op, pick(0..op.successors(ir).len(), b)?, pick(blocks, c)?),
         15 => {
             let block = pick(blocks, c)
                 .filter(|it| !it.parent_op(ir).is_some_and(|it| op.is_ancestor_of(ir, it)))?;
@@ -135,7 +134,8 @@ fn rename(ir: &mut Ir, op: Op, name: &str) {
         .add_operands(op.operands(ir))
         .add_results(op.result_types(ir))
         .add_successors(op.successors(ir));
-    let new = ir.create_op(state.add_attrs(op.attrs(ir)).add_empty_regions(op.regions(ir).len()));
+    state.add_attrs(op.attrs(ir)).add_empty_regions(op.regions(ir).len());
+    let new = ir.create_op(&state);
     ir.move_op(new, InsertionPoint::Before(op));
     for index in 0..op.regions(ir).len() {
         ir.take_body(new.region_at(ir, index), op.region_at(ir, index));
