@@ -26,12 +26,12 @@ use crate::flags::Flags;
 
 /// The dialects of `regionir-opt`.
 pub fn dialects() -> Dialects {
-    regionir::dialects::standard()
+    regionir::dialects::standard().with(regionir_tensorflow::dialects())
 }
 
 /// The passes of `regionir-opt`.
 pub fn passes() -> Passes {
-    pass::builtin()
+    pass::builtin().with(regionir::dialects::passes()).with(regionir_tensorflow::passes())
 }
 
 /// Does what the process's arguments ask, with just these dialects and passes. The status is 1 if

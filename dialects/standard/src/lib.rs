@@ -25,6 +25,11 @@ pub fn standard() -> Dialects {
     Dialects::new().with(arith::dialect()).with(cf::dialect()).with(func::dialect()).with(scf::dialect())
 }
 
+/// The passes that name ops of these dialects.
+pub fn passes() -> regionir_transforms::pass::Passes {
+    regionir_transforms::pass::Passes::new().with(func::OutlineRegions::default())
+}
+
 /// Returns an error at `op` unless the condition holds.
 macro_rules! ensure {
     ($holds:expr, $op:expr, $ir:expr, $($problem:tt)*) => {

@@ -50,7 +50,7 @@ fn dict_array<'a>(ctx: &Context, dicts: impl Iterator<Item = &'a [NamedAttr]> + 
 }
 
 /// Makes the attributes of the inputs and results of a function or call follow them to `signature`.
-pub(super) fn move_attrs(ir: &mut Ir, op: Op, signature: &Signature) {
+pub fn move_attrs(ir: &mut Ir, op: Op, signature: &Signature) {
     for (name, items) in [(ARG_ATTRS, &signature.inputs), (RES_ATTRS, &signature.results)] {
         let Some(old) = dicts(ir, op, name) else { continue };
         let ctx = ir.context();

@@ -1,0 +1,51 @@
+//! Passes on clusters and launches.
+
+use regionir::dialects::func;
+use regionir::prelude::*;
+use regionir::transforms::{capture, outline};
+
+use crate::tf_device::{ClusterFuncOp, ClusterOp, LaunchFuncOp, LaunchOp};
+use crate::{ensure, tf};
+
+const WANTED_NAME: &str = "_cluster_outlined_function_name";
+
+/// `tf-device-cluster-outlining`: turns each cluster within `root` into a function and a call.
+pub fn outline_clusters(ir: &mut Ir, root: impl Into<Op>) -> Result<()> {
+    outline_each::<ClusterOp, ClusterFuncOp>(ir, root.into())
+}
+
+/// `tf-device-launch-outlining`: turns each launch within `root` into a function and a call.
+pub fn outline_launches(ir: &mut Ir, root: impl Into<Op>) -> Result<()> {
+    outline_each::<LaunchOp, LaunchFuncOp>(ir, root.into())
+}
+
+fn outline_each<Old: DeclaredOp, New: DeclaredOp>(ir: &mut Ir, root: Op) -> Result<()> {
+    let (mut walker, mut tables) = (root.walker().post_order(), SymbolTables::new());
+    while let Some(op) = walker.next_of::<Old>(ir).map(Into::<Op>::into) {
+        let region = op.region_at(ir, 0);
+        let fits = region.exits(ir).all(|exit| exit.operand_types(ir).eq(op.result_types(ir)));
+        ensure!(fits, op, ir, "must return values of its result types to be outlined");
+
+        let wanted = op.attr(ir, WANTED_NAME).and_then(|name| name.as_ident(ir));
+        let name = wanted.map_or(&b"_func"[..], |name| name.as_bytes(ir)).to_vec();
+        let outlined = outline::body(ir, region, name, &func::Outlining, &mut tables)?;
+
+        let mut call = OperationState::new(ir.op_name_of::<New>(), op.loc(ir));
+        let is_kept =
+            |name: &[u8]| name != b"func" && (wanted.is_none() || name != WANTED_NAME.as_bytes());
+        call.add_operands(outlined.captures).add_results(op.result_types(ir));
+        call.add_attrs(op.attrs(ir).filter(|attr| is_kept(attr.name.as_bytes(ir))));
+        call.add_attr(ir.named_attr("func", FlatSymbolRef(outlined.name).to_attr(ir)));
+        let call = OpBuilder::before(ir, op).create_op(&call);
+        ir.replace_op(op, call);
+    }
+    Ok(())
+}
+
+/// `tf-device-constant-sinking`: gives each cluster within `root` the `tf.Const`s that it captures.
+pub fn sink_constants(ir: &mut Ir, root: impl Into<Op>) {
+    let mut walker = root.into().walker().post_order();
+    while let Some(cluster) = walker.next_of::<ClusterOp>(ir) {
+        capture::sink_constants(ir, cluster.body(ir), |ir, op| op.name(ir) == tf::CONST);
+    }
+}

@@ -1,0 +1,74 @@
+//! Removing the values that a `tfl.while` carries for nothing.
+
+use regionir::prelude::*;
+use regionir::transforms::capture;
+use regionir::transforms::prune::Slots;
+
+use crate::tfl::WhileOp;
+
+/// `tfl-reduce-while`: prunes each `tfl.while` within `root` whose ops are all pure.
+///
+/// It keeps what TensorFlow keeps, which is more than
+/// [`dead_results`](regionir::transforms::prune::dead_results) does. It reads each op once for
+/// each such loop round it.
+pub fn reduce_while(ir: &mut Ir, root: impl Into<Op>) -> Result<()> {
+    let mut walker = root.into().walker().post_order();
+    while let Some(op) = walker.next_of::<WhileOp>(ir) {
+        if op.walk(ir).skip(1).all(|inner| is_simple(ir, inner)) {
+            reduce(ir, op)?;
+        }
+    }
+    Ok(())
+}
+
+fn is_simple(ir: &Ir, op: Op) -> bool {
+    let is_near =
+        |it: Op| it.has(ir, Traits::CONSTANT) || it.parent_block(ir) == op.parent_block(ir);
+    (op.has(ir, Traits::NO_EFFECTS) || op.has(ir, Traits::TERMINATOR) || op.is::<WhileOp>(ir))
+        && op.operands(ir).filter_map(|value| value.defining_op(ir)).all(is_near)
+}
+
+fn reduce(ir: &mut Ir, op: WhileOp) -> Result<()> {
+    let (body, slots) = (op.body(ir), Slots::of(ir, op));
+    let carried = op.cond(ir).arguments(ir).to_vec();
+    let is_needed = |index: &usize| {
+        carried[*index].is_used(ir) || op.results(ir).get(*index).is_some_and(|it| it.is_used(ir))
+    };
+    let mut needed: HandleSet<usize> = (0..carried.len()).filter(is_needed).collect();
+    if needed.is_empty() && !op.is_used(ir) {
+        ir.erase_op(op);
+        return Ok(());
+    }
+    let is_pinned = |&value: &Value| slots.get(value).is_none_or(|slot| slots.is_pinned(slot));
+    if needed.len() == carried.len() || carried.iter().any(is_pinned) {
+        return Ok(());
+    }
+
+    let kept = close(ir, body, &mut needed);
+    let is_dead = |&it: &Op| !kept.contains(it) && !it.has(ir, Traits::CONSTANT);
+    let dead_ops: Vec<Op> = body.ops(ir).filter(is_dead).collect();
+    let dead = (0..carried.len()).filter(|&index| !needed.contains(index));
+    let dead: Vec<_> = dead.filter_map(|index| slots.get(carried[index])).collect();
+    slots.remove(ir, dead, &dead_ops)
+}
+
+/// Adds the slots on which the `needed` ones depend, and returns the ops that compute them all.
+fn close(ir: &Ir, body: Region, needed: &mut HandleSet<usize>) -> HandleSet<Op> {
+    let mut kept: HandleSet<Op> = body.exits(ir).collect();
+    let (yielded, count) = (kept[0].operands(ir), body.arguments(ir).len());
+    let mut pending: Vec<Value> = needed.iter().filter_map(|index| yielded.get(index)).collect();
+    pending.extend(yielded.slice(count..));
+    while let Some(value) = pending.pop() {
+        match value.defining_op(ir) {
+            Some(op) if kept.insert(op) => {
+                let captured = capture::values_defined_above(ir, op.regions(ir));
+                pending.extend(captured.iter().filter(|it| it.parent_region(ir) == Some(body)));
+                pending.extend(op.operands(ir));
+            }
+            // As in TensorFlow, an argument of any block keeps the slot with its number.
+            None if needed.insert(value.index(ir)) => pending.extend(yielded.get(value.index(ir))),
+            _ => {}
+        }
+    }
+    kept
+}

@@ -1,0 +1,142 @@
+//! The op that runs one region on several replicas.
+
+use regionir::Dict;
+use regionir::prelude::*;
+
+use super::{ReturnOp, returned_count};
+use crate::{MAX_RESULTS, ensure, tf_type};
+
+/// Runs its region `n` times. An argument takes one of `n` replicated operands each time, or the
+/// same packed one, and each returned value becomes `n` results.
+///
+/// ```mlir
+/// %r:2 = tf_device.replicate([%a, %b] as %x: tensor<f32>, %p as %y: tensor<i1>) {n = 2 : i32} {
+///   tf_device.return %x : tensor<f32>
+/// }
+/// ```
+#[op("tf_device.replicate", operand_segments, implicit_terminator, custom_syntax,
+     verify_regions = Self::check, implements(RegionFlow))]
+pub struct ReplicateOp {
+    replicated: Vec<Operand>,
+    packed: Vec<Operand>,
+    results: Vec<OpResult>,
+    n: i32,
+    devices: Option<Dict>,
+    #[blocks(1)]
+    #[ends_in(ReturnOp)]
+    body: Region,
+}
+
+impl ReplicateOp {
+    fn replicas(self, ir: &Ir) -> usize {
+        self.n(ir).max(1) as usize
+    }
+
+    fn check(self, ir: &Ir) -> Result<()> {
+        let (n, replicated) = (self.replicas(ir), self.replicated(ir).len());
+        ensure!(n >= 2, self, ir, "must have at least 2 replicas");
+        for entry in self.devices(ir).and_then(|it| it.0.as_dict(ir)).unwrap_or_default() {
+            let names = entry.value.as_array(ir).unwrap_or_default();
+            let fits = names.len() == n && names.iter().all(|name| name.as_ident(ir).is_some());
+            ensure!(fits, self, ir, "must list {n} device names under each key of 'devices'");
+        }
+        ensure!(replicated % n == 0, self, ir, "must have replicated operands in groups of {n}");
+        let wanted = replicated / n + self.packed(ir).len();
+        let has_arguments = self.body(ir).arguments(ir).len() == wanted;
+        ensure!(has_arguments, self, ir, "must have {wanted} block arguments");
+        let wanted = n * returned_count(ir, self.body(ir));
+        ensure!(self.results(ir).len() == wanted, self, ir, "must have {wanted} results");
+        Ok(())
+    }
+
+    fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
+        let start = p.mark();
+        let mut inputs = if p.is_next("(") { p.list("(", ")", parse_input)? } else { Vec::new() };
+        inputs.sort_by_key(|input| input.is_packed);
+
+        let attrs = p.optional_dict()?;
+        let ctx = p.context();
+        let n = attrs.iter().find(|attr| attr.name.as_bytes(ctx) == b"n");
+        let n = n.and_then(|attr| i32::from_attr(ctx, attr.value)).filter(|&n| n >= 2);
+        let n = n.ok_or_else(|| p.error_at(start, "expected an i32 'n' of at least 2"))? as usize;
+        let mut sizes = [0, 0];
+        for input in &inputs {
+            if !input.is_packed && input.values.len() != n {
+                return Err(p.error_at(start, format_args!("expected {n} operands in brackets")));
+            }
+            sizes[usize::from(input.is_packed)] += input.values.len();
+            state.add_operands(input.values.iter().copied());
+        }
+        let is_implied = |attr: &NamedAttr| attr.name.as_bytes(ctx) == SEGMENTS.as_bytes();
+        state.add_attrs(attrs.into_iter().filter(|attr| !is_implied(attr)));
+        state.set_operand_segments(ctx, &sizes);
+
+        let body = p.region(&inputs.into_iter().map(|input| input.argument).collect::<Vec<_>>())?;
+        state.add_region(body);
+        let ir = &*p.ir();
+        let exit = body.ops(ir).next_back().filter(|op| op.is::<ReturnOp>(ir));
+        let returned: Vec<Type> = exit.into_iter().flat_map(|op| op.operand_types(ir)).collect();
+        if returned.len().saturating_mul(n) > MAX_RESULTS {
+            return Err(p.error_at(start, format_args!("expected at most {MAX_RESULTS} results")));
+        }
+        state.add_results(returned.into_iter().flat_map(|ty| std::iter::repeat_n(ty, n)));
+        Ok(())
+    }
+
+    fn print(self, p: &mut OpPrinter<'_>) {
+        let ir = p.ir();
+        let (n, replicated) = (self.replicas(ir), self.replicated(ir));
+        let (groups, arguments) = (replicated.len() / n, self.body(ir).arguments(ir));
+        if !arguments.is_empty() {
+            p.text("(").list(arguments.enumerate(), |p, (index, argument)| {
+                match index.checked_sub(groups) {
+                    Some(packed) => p.values(self.packed(ir).slice(packed..=packed)),
+                    None => {
+                        p.text("[").values(replicated.slice(index * n..(index + 1) * n)).text("]")
+                    }
+                };
+                p.text(" as ").value(argument).text(": ").ty(argument.ty(ir));
+            });
+            p.text(")");
+        }
+        p.attr_dict(self, &[SEGMENTS]).text(" ");
+        p.region(self.body(ir), RegionStyle::WHOLE.without_entry_arguments());
+    }
+}
+
+const SEGMENTS: &str = "operandSegmentSizes";
+
+struct Input {
+    values: Vec<Value>,
+    is_packed: bool,
+    argument: regionir::Argument,
+}
+
+fn parse_input(p: &mut OpParser<'_>) -> Result<Input> {
+    let is_packed = !p.is_next("[");
+    let names = if is_packed { vec![p.operand()?] } else { p.list("[", "]", OpParser::operand)? };
+    p.expect("as")?;
+    let argument = p.typed_argument()?;
+    let values = p.resolve_all(&names, &vec![argument.ty; names.len()])?;
+    Ok(Input { values, is_packed, argument })
+}
+
+impl RegionFlow for ReplicateOp {
+    fn edges(&self, ir: &Ir) -> Vec<Edge> {
+        let (n, body, replicated) = (self.replicas(ir), self.body(ir), self.replicated(ir).len());
+        let one = |edge: Edge, from, to| edge.operands(from..=from).targets(to..=to).pinned();
+        let mut edges = vec![
+            Edge::enter(body).operands(replicated..).targets(replicated / n..).pinned(),
+            Edge::between(body, body).without_values(),
+            Edge::exit(body).without_values(),
+        ];
+        edges.extend((0..replicated).map(|index| one(Edge::enter(body), index, index / n)));
+        let results = 0..self.results(ir).len();
+        edges.extend(results.map(|index| one(Edge::exit(body), index / n, index)));
+        edges
+    }
+
+    fn are_compatible(&self, ir: &Ir, from: Type, to: Type) -> bool {
+        tf_type::are_compatible(ir, from, to)
+    }
+}

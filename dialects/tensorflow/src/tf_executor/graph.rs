@@ -1,0 +1,158 @@
+//! Graphs and islands.
+
+use regionir::prelude::*;
+
+use super::syntax::resolve_controls;
+use super::{ControlType, check_controls_last, data_operands};
+use crate::ensure;
+
+/// Holds `tf_executor` ops. Its results are the data operands of its [`FetchOp`].
+#[op("tf_executor.graph", implicit_terminator, no_region_arguments, custom_syntax,
+     verify_regions = Self::check, implements(RegionFlow))]
+pub struct GraphOp {
+    results: Vec<OpResult>,
+    #[blocks(1)]
+    #[ends_in(FetchOp)]
+    body: Region,
+}
+
+/// Ends a graph with its results, then the controls that must be reached.
+#[op("tf_executor.fetch", terminator, parent(GraphOp), verify = check_controls_last,
+     format = "($fetches^ `:` type($fetches))? attr-dict")]
+pub struct FetchOp {
+    fetches: Vec<Operand>,
+}
+
+/// Runs ordinary ops in order, once its controls and what it captures are ready.
+///
+/// ```mlir
+/// %outputs, %control = tf_executor.island(%c) wraps "tf.Neg"(%x) : (tensor<f32>) -> tensor<f32>
+/// ```
+#[op(
+    "tf_executor.island",
+    implicit_terminator,
+    no_region_arguments,
+    custom_syntax,
+    parent(GraphOp),
+    implements(RegionFlow)
+)]
+pub struct IslandOp {
+    #[ty(ControlType)]
+    controls: Vec<Operand>,
+    #[hint("outputs")]
+    outputs: Vec<OpResult>,
+    #[ty(ControlType)]
+    #[hint("control")]
+    control: OpResult,
+    #[blocks(1)]
+    #[ends_in(YieldOp)]
+    body: Region,
+}
+
+/// Ends an island with its outputs.
+#[op("tf_executor.yield", terminator, parent(IslandOp), verify = Self::check,
+     format = "($values^ `:` type($values))? attr-dict")]
+pub struct YieldOp {
+    values: Vec<Operand>,
+}
+
+/// Reads a region, and gives the op a result for each data operand of the `End` that ends it.
+fn parse_body<End: DeclaredOp>(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
+    let body = p.region(&[])?;
+    let ir = &*p.ir();
+    if let Some(end) = body.ops(ir).next_back().filter(|op| op.is::<End>(ir)) {
+        state.add_results(data_operands(ir, end).types(ir));
+    }
+    state.add_region(body);
+    Ok(())
+}
+
+impl GraphOp {
+    fn check(self, ir: &Ir) -> Result<()> {
+        for op in self.body(ir).ops(ir) {
+            let is_node = op.dialect_name(ir) == "tf_executor" && !op.is::<Self>(ir);
+            ensure!(is_node, op, ir, "is unallowed directly inside a 'tf_executor.graph'");
+        }
+        for fetch in self.body(ir).exits(ir) {
+            let (found, wanted) = (data_operands(ir, fetch).len(), self.results(ir).len());
+            ensure!(found == wanted, fetch, ir, "has {found} data operands for {wanted} results");
+        }
+        Ok(())
+    }
+
+    fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
+        parse_body::<FetchOp>(p, state)?;
+        p.attr_dict(state)
+    }
+
+    fn print(self, p: &mut OpPrinter<'_>) {
+        let body = self.body(p.ir());
+        p.text(" ").region(body, RegionStyle::WHOLE).attr_dict(self, &[]);
+    }
+}
+
+impl RegionFlow for GraphOp {
+    fn edges(&self, ir: &Ir) -> Vec<Edge> {
+        let (body, count) = (self.body(ir), self.results(ir).len());
+        vec![Edge::enter(body).without_values(), Edge::exit(body).operands(..count)]
+    }
+}
+
+impl YieldOp {
+    fn check(self, ir: &Ir) -> Result<()> {
+        let is_data = data_operands(ir, *self).len() == self.values(ir).len();
+        ensure!(is_data, self, ir, "cannot yield a control");
+        Ok(())
+    }
+}
+
+impl IslandOp {
+    /// Its only op, if it yields just the results of that op, in order.
+    pub fn wrapped(self, ir: &Ir) -> Option<Op> {
+        let op = self.body(ir).ops(ir).next()?;
+        let end = op.next_op(ir).filter(|end| end.is::<YieldOp>(ir))?;
+        end.operands(ir).eq(op.results(ir)).then_some(op)
+    }
+
+    fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
+        let names = if p.is_next("(") { p.list("(", ")", OpParser::operand)? } else { Vec::new() };
+        let controls = resolve_controls(p, &names, &[])?;
+        if p.eat("wraps") {
+            let (op, body) = (p.generic_op()?, p.empty_region());
+            let mut b = OpBuilder::new(p.ir());
+            let (loc, results) = (op.loc(&b), op.results(&b).to_vec());
+            *state = OperationState::new(state.name(), loc);
+            state.add_results(op.result_types(&b)).add_region(body);
+            b.build_block(body, loc, &[], |b, _| {
+                b.insert(op);
+                b.create::<YieldOp>(loc, results);
+            });
+        } else {
+            parse_body::<YieldOp>(p, state)?;
+        }
+        state.add_operands(controls).add_results([ControlType.to_type(p.context())]);
+        p.attr_dict(state)
+    }
+
+    fn print(self, p: &mut OpPrinter<'_>) {
+        let ir = p.ir();
+        if !self.controls(ir).is_empty() {
+            p.text("(").values(self.controls(ir)).text(")");
+        }
+        // The short form has room for one location and no attributes.
+        let is_plain = self.attrs(ir).next().is_none()
+            && self.body(ir).exits(ir).all(|end| end.attrs(ir).next().is_none())
+            && self.body(ir).ops(ir).all(|op| op.loc(ir) == self.loc(ir));
+        match self.wrapped(ir).filter(|_| is_plain) {
+            Some(op) => p.text(" wraps ").generic_op(op),
+            None => p.text(" ").region(self.body(ir), RegionStyle::WHOLE).attr_dict(self, &[]),
+        };
+    }
+}
+
+impl RegionFlow for IslandOp {
+    fn edges(&self, ir: &Ir) -> Vec<Edge> {
+        let (body, count) = (self.body(ir), self.outputs(ir).len());
+        vec![Edge::enter(body).without_values(), Edge::exit(body).targets(..count)]
+    }
+}

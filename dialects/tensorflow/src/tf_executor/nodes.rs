@@ -1,0 +1,284 @@
+//! The nodes that make branches and loops in a graph.
+
+use regionir::prelude::*;
+
+use super::syntax::{Expansion, parse_types, print_types, resolve_controls};
+use super::{ControlType, GraphOp, TokenType, check_controls_last, data_operands};
+use crate::{MAX_RESULTS, ensure};
+
+fn scalar(ctx: &Context, width: u32) -> Type {
+    ctx.tensor_type(&[], ctx.int_type(width))
+}
+
+fn forwarded(_: &Context, ty: Type) -> Expansion {
+    (vec![ty], vec![ty])
+}
+
+/// Gives ops the form `%operands : types {attrs}`.
+macro_rules! plain_syntax {
+    ($($name:ident: $expand:expr;)*) => {$(
+        impl $name {
+            fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
+                let names = p.operands()?;
+                parse_types(p, state, &names, $expand)
+            }
+
+            fn print(self, p: &mut OpPrinter<'_>) {
+                let operands = self.operands(p.ir());
+                print_types(p.text(" ").values(operands), *self, &[], $expand);
+            }
+        }
+    )*};
+}
+
+plain_syntax! {
+    SwitchOp: |ctx, ty| (vec![ty, scalar(ctx, 1)], vec![ty, ty]);
+    MergeOp: |ctx, ty| (vec![ty, ty], vec![ty, scalar(ctx, 32)]);
+    ExitOp: forwarded;
+    LoopCondOp: forwarded;
+}
+
+/// Sends its data to one of two outputs.
+#[op("tf_executor.Switch", parent(GraphOp), custom_syntax)]
+pub struct SwitchOp {
+    data: Operand,
+    #[ty(AnyTensor)]
+    predicate: Operand,
+    #[ty(ControlType)]
+    controls: Vec<Operand>,
+    false_output: OpResult,
+    true_output: OpResult,
+    #[ty(ControlType)]
+    control: OpResult,
+}
+
+/// Sends its data to the output that an index picks.
+#[op("tf_executor._SwitchN", parent(GraphOp), custom_syntax, verify = Self::check)]
+pub struct SwitchNOp {
+    #[ty(AnyTensor)]
+    data: Operand,
+    #[ty(AnyTensor)]
+    index: Operand,
+    #[ty(ControlType)]
+    controls: Vec<Operand>,
+    #[ty(AnyTensor)]
+    outputs: Vec<OpResult>,
+    #[ty(ControlType)]
+    control: OpResult,
+    num_outs: i64,
+}
+
+impl SwitchNOp {
+    fn check(self, ir: &Ir) -> Result<()> {
+        let count = self.outputs(ir).len();
+        let fits = count > 0 && self.num_outs(ir) == count as i64;
+        ensure!(fits, self, ir, "must have 'num_outs' outputs, and at least one");
+        Ok(())
+    }
+
+    fn expand(ctx: &Context, ty: Type, count: usize) -> Expansion {
+        (vec![ty, scalar(ctx, 32)], vec![ty; count])
+    }
+
+    fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
+        let mut names = p.operands()?;
+        p.expect("of")?;
+        let (start, count) = (p.mark(), p.integer::<usize>()?);
+        if count > MAX_RESULTS {
+            return Err(p.error_at(start, format_args!("expected at most {MAX_RESULTS} outputs")));
+        }
+        if p.is_next("(") {
+            names.extend(p.list("(", ")", OpParser::operand)?);
+        }
+        state.set_property(p.context(), Self::NUM_OUTS, count as i64);
+        parse_types(p, state, &names, |ctx, ty| Self::expand(ctx, ty, count))
+    }
+
+    fn print(self, p: &mut OpPrinter<'_>) {
+        let ir = p.ir();
+        let count = self.outputs(ir).len();
+        p.text(" ").values(self.operands(ir).slice(..2)).text(" of ").display(count);
+        if !self.controls(ir).is_empty() {
+            p.text(" (").values(self.controls(ir)).text(")");
+        }
+        print_types(p, *self, &["num_outs"], |ctx, ty| Self::expand(ctx, ty, count));
+    }
+}
+
+/// Forwards whichever of its data operands is ready, and says which. Controls follow the data.
+#[op("tf_executor.Merge", parent(GraphOp), custom_syntax, verify = Self::check)]
+pub struct MergeOp {
+    inputs: Vec<Operand>,
+    #[ty(AnyTensor)]
+    output: OpResult,
+    #[ty(AnyTensor)]
+    value_index: OpResult,
+    #[ty(ControlType)]
+    control: OpResult,
+}
+
+impl MergeOp {
+    fn check(self, ir: &Ir) -> Result<()> {
+        ensure!(!data_operands(ir, *self).is_empty(), self, ir, "must have a data operand");
+        check_controls_last(self, ir)
+    }
+}
+
+/// Takes a value into the frame of a loop.
+#[op("tf_executor.Enter", parent(GraphOp), custom_syntax)]
+pub struct EnterOp {
+    data: Operand,
+    #[ty(ControlType)]
+    controls: Vec<Operand>,
+    output: OpResult,
+    #[ty(ControlType)]
+    control: OpResult,
+    frame_name: Ident,
+    #[fallback(10)]
+    parallel_iterations: Option<i64>,
+    #[fallback(false)]
+    is_constant: Option<bool>,
+}
+
+impl EnterOp {
+    fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
+        let (names, ctx) = (p.operands()?, p.context());
+        p.expect("frame")?;
+        state.set_property(ctx, Self::FRAME_NAME, p.string()?);
+        let iterations = if p.eat("parallel_iterations") { p.integer::<i64>()? } else { 10 };
+        state.set_property(ctx, Self::PARALLEL_ITERATIONS, iterations);
+        state.set_property(ctx, Self::IS_CONSTANT, p.eat("constant"));
+        parse_types(p, state, &names, forwarded)
+    }
+
+    fn print(self, p: &mut OpPrinter<'_>) {
+        let ir = p.ir();
+        p.text(" ").values(self.operands(ir));
+        p.text(" frame ").string(self.frame_name(ir).as_bytes(ir));
+        if self.parallel_iterations(ir) != 10 {
+            p.text(" parallel_iterations ").display(self.parallel_iterations(ir));
+        }
+        if self.is_constant(ir) {
+            p.text(" constant");
+        }
+        print_types(p, *self, &["frame_name", "parallel_iterations", "is_constant"], forwarded);
+    }
+}
+
+/// Takes a value out of the frame of a loop.
+#[op("tf_executor.Exit", parent(GraphOp), custom_syntax)]
+pub struct ExitOp {
+    data: Operand,
+    #[ty(ControlType)]
+    controls: Vec<Operand>,
+    output: OpResult,
+    #[ty(ControlType)]
+    control: OpResult,
+}
+
+/// Forwards the flag that says whether a loop goes on.
+#[op("tf_executor.LoopCond", parent(GraphOp), custom_syntax)]
+pub struct LoopCondOp {
+    #[ty(AnyTensor)]
+    input: Operand,
+    #[ty(ControlType)]
+    controls: Vec<Operand>,
+    #[ty(AnyTensor)]
+    output: OpResult,
+    #[ty(ControlType)]
+    control: OpResult,
+}
+
+/// Where the back edge of a loop arrives.
+#[op("tf_executor.NextIteration.Source", parent(GraphOp), custom_syntax, verify = Self::check)]
+pub struct NextIterationSourceOp {
+    output: OpResult,
+    #[ty(TokenType)]
+    token: OpResult,
+    #[ty(ControlType)]
+    control: OpResult,
+}
+
+impl NextIterationSourceOp {
+    fn check(self, ir: &Ir) -> Result<()> {
+        let token = self.token(ir);
+        let is_tied =
+            token.has_one_use(ir) && token.users(ir).all(|op| op.is::<NextIterationSinkOp>(ir));
+        ensure!(is_tied, self, ir, "must have a token whose one user is a sink");
+        Ok(())
+    }
+
+    fn expand(ctx: &Context, ty: Type) -> Expansion {
+        (Vec::new(), vec![ty, TokenType.to_type(ctx)])
+    }
+
+    fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
+        parse_types(p, state, &[], Self::expand)
+    }
+
+    fn print(self, p: &mut OpPrinter<'_>) {
+        print_types(p, *self, &[], Self::expand);
+    }
+}
+
+/// Where the back edge of a loop leaves.
+#[op("tf_executor.NextIteration.Sink", parent(GraphOp), custom_syntax, verify = Self::check)]
+pub struct NextIterationSinkOp {
+    #[ty(TokenType)]
+    token: Operand,
+    input: Operand,
+    #[ty(ControlType)]
+    controls: Vec<Operand>,
+}
+
+impl NextIterationSinkOp {
+    fn check(self, ir: &Ir) -> Result<()> {
+        let source = self.token(ir).defined_by::<NextIterationSourceOp>(ir);
+        let ty = source.and_then(|source| source.result_types(ir).next());
+        let fits = ty == Some(self.input(ir).ty(ir));
+        ensure!(fits, self, ir, "must take its token from a source of its input's type");
+        Ok(())
+    }
+
+    fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
+        p.expect("[")?;
+        let mut names = vec![p.operand()?];
+        p.expect("]")?;
+        names.extend(p.operands()?);
+        p.expect(":")?;
+        let data = [TokenType.to_type(p.context()), p.ty()?];
+        state.add_operands(resolve_controls(p, &names, &data)?);
+        p.attr_dict(state)
+    }
+
+    fn print(self, p: &mut OpPrinter<'_>) {
+        let ir = p.ir();
+        p.text("[").value(self.token(ir)).text("] ").values(self.operands(ir).slice(1..));
+        p.text(" : ").ty(self.input(ir).ty(ir)).attr_dict(self, &[]);
+    }
+}
+
+/// Is reached once its controls are, even those on a branch that was not taken.
+#[op("tf_executor.ControlTrigger", parent(GraphOp), custom_syntax)]
+pub struct ControlTriggerOp {
+    #[ty(ControlType)]
+    controls: Vec<Operand>,
+    #[ty(ControlType)]
+    control: OpResult,
+}
+
+impl ControlTriggerOp {
+    fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
+        let names = p.operands()?;
+        state.add_operands(resolve_controls(p, &names, &[])?);
+        p.attr_dict(state.add_results([ControlType.to_type(p.context())]))
+    }
+
+    fn print(self, p: &mut OpPrinter<'_>) {
+        let controls = self.controls(p.ir());
+        if !controls.is_empty() {
+            p.text(" ").values(controls);
+        }
+        p.attr_dict(self, &[]);
+    }
+}

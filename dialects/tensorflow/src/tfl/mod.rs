@@ -1,0 +1,65 @@
+//! TensorFlow Lite's ops. The loop and the ops with a short form are declared.
+
+mod binary;
+mod facts;
+
+use regionir::prelude::*;
+
+pub use self::binary::*;
+use crate::{ensure, tf, tf_type};
+
+/// The `tfl` dialect.
+pub fn dialect() -> Dialect {
+    let dialect = Dialect::new("tfl").op::<WhileOp>().op::<YieldOp>().casts(tf::make_cast);
+    binary::add_to(dialect).undeclared_ops(facts::traits).undeclared_types()
+}
+
+/// Ends a region of a `tfl` op.
+#[op("tfl.yield", pure, terminator)]
+pub struct YieldOp {
+    values: Vec<Operand>,
+}
+
+/// Runs `body` while `cond` yields true. Operands beyond the regions' arguments never change.
+#[op("tfl.while", verify_regions = Self::check, implements(RegionFlow))]
+pub struct WhileOp {
+    inits: Vec<Operand>,
+    results: Vec<OpResult>,
+    #[fallback(false)]
+    is_stateless: Option<bool>,
+    #[blocks(1)]
+    #[ends_in(YieldOp)]
+    cond: Region,
+    #[blocks(1)]
+    #[ends_in(YieldOp)]
+    body: Region,
+}
+
+impl WhileOp {
+    fn check(self, ir: &Ir) -> Result<()> {
+        let is_even = self.inits(ir).len() == self.results(ir).len();
+        ensure!(is_even, self, ir, "must have as many results as operands");
+        let (cond, body) = (self.cond(ir).arguments(ir), self.body(ir).arguments(ir));
+        let agree = cond.len() == body.len()
+            && cond.types(ir).zip(body.types(ir)).all(|(a, b)| a.is_shape_compatible(ir, b));
+        ensure!(agree, self, ir, "must have arguments of compatible shapes in both regions");
+        Ok(())
+    }
+}
+
+impl RegionFlow for WhileOp {
+    fn edges(&self, ir: &Ir) -> Vec<Edge> {
+        let count = self.cond(ir).arguments(ir).len();
+        let [cond, body] = [self.cond(ir), self.body(ir)].map(Place::Region);
+        let mut edges = tf::loop_edges(cond, body, count);
+        if self.inits(ir).len() > count {
+            edges.push(Edge::skip().operands(count..).targets(count..).pinned());
+        }
+        // TensorFlow does not verify the types along them, and its own output relies on that.
+        edges.into_iter().map(Edge::unchecked).collect()
+    }
+
+    fn are_compatible(&self, ir: &Ir, from: Type, to: Type) -> bool {
+        tf_type::are_compatible(ir, from, to)
+    }
+}
