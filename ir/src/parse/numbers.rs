@@ -120,12 +120,14 @@ impl<'a> Parser<'a> {
                     None => "this hexadecimal float has too many bits for its type",
                 }
             }
-            Notation::Float if literal.negative && format.is_exponent_only() => {
-                "this float type has no sign"
-            }
             Notation::Float => {
                 match str::from_utf8(literal.digits).ok().and_then(|text| text.parse::<f64>().ok())
                 {
+                    Some(value)
+                        if literal.negative && value != 0.0 && format.is_exponent_only() =>
+                    {
+                        "this float type has no sign"
+                    }
                     Some(value) => {
                         return Ok(Float::from_f64(
                             format,

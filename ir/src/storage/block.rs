@@ -2,7 +2,7 @@
 
 use super::item_at;
 use super::uses::NO_USE;
-use crate::{Block, Ir, Op, Ops, Region, Traits, Value, Values};
+use crate::{Block, Ir, Op, Ops, Region, Successors, Traits, Value, Values};
 
 impl Block {
     /// The region that holds it, unless it is detached.
@@ -87,12 +87,8 @@ impl Block {
     /// The successors of its last op.
     #[inline]
     #[track_caller]
-    pub fn successors(
-        self,
-        ir: &Ir,
-    ) -> impl ExactSizeIterator<Item = Block> + DoubleEndedIterator + Clone {
-        let list = self.last_op(ir).map(|op| ir.extras_of(&ir.ops[op]).successors);
-        ir.successors.links[list.unwrap_or_default()].iter().map(|link| link.target)
+    pub fn successors(self, ir: &Ir) -> Successors<'_> {
+        self.last_op(ir).map_or(Successors([].iter()), |op| op.successors(ir))
     }
 
     /// Each edge into it, newest first: the op that branches, and which of its successors this is.

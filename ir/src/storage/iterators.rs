@@ -3,6 +3,7 @@
 //! They are named types, not `impl Iterator`, so that the compiler knows that they need no drop and
 //! accepts `ir.erase_op(block.ops(&ir).next().unwrap())`.
 
+use super::uses::Link;
 use crate::{Block, Ir, Op, Use};
 
 macro_rules! linked_list {
@@ -76,5 +77,43 @@ impl Iterator for Uses<'_> {
     fn next(&mut self) -> Option<Use> {
         let (position, op) = (self.0.position, self.0.next()?);
         Some(Use { op, index: (position - self.0.ir.ops[op].operands.start) as usize })
+    }
+}
+
+/// The blocks that an op may branch to.
+#[derive(Clone)]
+pub struct Successors<'a>(pub(crate) std::slice::Iter<'a, Link<Block>>);
+
+impl Iterator for Successors<'_> {
+    type Item = Block;
+
+    #[inline]
+    fn next(&mut self) -> Option<Block> {
+        self.nth(0)
+    }
+
+    #[inline]
+    fn nth(&mut self, n: usize) -> Option<Block> {
+        self.0.nth(n).map(|link| link.target)
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.0.size_hint()
+    }
+}
+
+impl DoubleEndedIterator for Successors<'_> {
+    #[inline]
+    fn next_back(&mut self) -> Option<Block> {
+        self.0.next_back().map(|link| link.target)
+    }
+}
+
+impl ExactSizeIterator for Successors<'_> {}
+
+impl std::fmt::Debug for Successors<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_list().entries(self.clone()).finish()
     }
 }

@@ -7,8 +7,8 @@ use std::slice;
 use super::item_at;
 use crate::context::registry::dialect_prefix;
 use crate::{
-    Attr, Block, DeclaredOp, Ir, Loc, NamedAttr, Op, OpName, OpSchema, Region, Traits, Type, Value,
-    Values,
+    Attr, Block, DeclaredOp, Ir, Loc, NamedAttr, Op, OpName, OpSchema, Region, Successors, Traits,
+    Type, Value, Values,
 };
 
 /// # Identity
@@ -158,11 +158,8 @@ impl Op {
     /// The blocks that it may branch to.
     #[inline]
     #[track_caller]
-    pub fn successors(
-        self,
-        ir: &Ir,
-    ) -> impl ExactSizeIterator<Item = Block> + DoubleEndedIterator + Clone {
-        ir.successors.links[ir.extras_of(&ir.ops[self]).successors].iter().map(|link| link.target)
+    pub fn successors(self, ir: &Ir) -> Successors<'_> {
+        Successors(ir.successors.links[ir.extras_of(&ir.ops[self]).successors].iter())
     }
 
     /// The successor at `index`.
