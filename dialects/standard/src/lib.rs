@@ -10,6 +10,7 @@ extern crate regionir_builder as regionir;
 pub mod arith;
 pub mod cf;
 pub mod func;
+mod rewrite;
 pub mod scf;
 
 use regionir_ir::{Dialects, Ir, Op, Result, Type, Values};
@@ -22,7 +23,11 @@ use regionir_ir::{Dialects, Ir, Op, Result, Type, Values};
 /// assert!(ir.parse("func.func private @square(f32) -> f32").is_ok());
 /// ```
 pub fn standard() -> Dialects {
-    Dialects::new().with(arith::dialect()).with(cf::dialect()).with(func::dialect()).with(scf::dialect())
+    Dialects::new()
+        .with(arith::dialect())
+        .with(cf::dialect())
+        .with(func::dialect())
+        .with(scf::dialect())
 }
 
 /// The passes that name ops of these dialects.
@@ -47,13 +52,29 @@ macro_rules! with_ops {
 use with_ops;
 
 /// Checks that the `values` of `op` have the types `wanted`. The words name the two lists.
-fn check_types(ir: &Ir, op: Op, ours: &str, values: Values<'_>, theirs: &str, wanted: &[Type]) -> Result<()> {
+fn check_types(
+    ir: &Ir,
+    op: Op,
+    ours: &str,
+    values: Values<'_>,
+    theirs: &str,
+    wanted: &[Type],
+) -> Result<()> {
     let (count, needed) = (values.len(), wanted.len());
-    ensure!(count == needed, op, ir, "has a count of {count} for {ours}, but {needed} for {theirs}");
+    ensure!(
+        count == needed,
+        op,
+        ir,
+        "has a count of {count} for {ours}, but {needed} for {theirs}"
+    );
     for (index, (found, &wanted)) in values.types(ir).zip(wanted).enumerate() {
         ensure!(
-            found == wanted, op, ir,
-            "has '{}' as #{index} of {ours}, but '{}' among {theirs}", found.display(ir), wanted.display(ir)
+            found == wanted,
+            op,
+            ir,
+            "has '{}' as #{index} of {ours}, but '{}' among {theirs}",
+            found.display(ir),
+            wanted.display(ir)
         );
     }
     Ok(())

@@ -25,6 +25,7 @@
 
 mod greedy;
 pub mod matchers;
+pub mod region_flow;
 mod set;
 mod worklist;
 

@@ -4,7 +4,9 @@ use std::cmp::Ordering;
 
 use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::{AnyFloat, FloatLike, IntegerLike, SignlessInteger, TypeConstraint};
+use regionir_ir::interfaces::Fold;
 use regionir_ir::{Context, Ir, Op, Result, Type, TypeKind};
+use regionir_transforms::patterns::Canonicalize;
 
 use super::{FastMathAttr, OverflowAttr, RoundingMode};
 use crate::ensure;
@@ -14,11 +16,12 @@ macro_rules! casts {
         $(casts! { @one $(#[$doc])* $name $signature $format $fields })*
     };
     (
-        @one $(#[$doc:meta])* $name:ident ($text:tt, $verify:ident $(, $from:ident => $to:ident)?)
+        @one $(#[$doc:meta])* $name:ident
+        ($text:tt, $verify:ident $(, $from:ident => $to:ident)? $(; $($interface:ident),+)?)
         $format:tt { $($fields:tt)* }
     ) => {
         $(#[$doc])*
-        #[op($text, pure, elementwise, format = $format, verify = $verify)]
+        #[op($text, pure, elementwise, format = $format, verify = $verify $(, implements($($interface),+))?)]
         pub struct $name {
             $(#[ty($from)])?
             input: Operand,
@@ -32,44 +35,44 @@ macro_rules! casts {
 casts! {
     "$input attr-dict `:` type($input) `to` type($result)" {}
     /// Widens an integer, copying its sign.
-    ExtSIOp("arith.extsi", widens, IntegerLike => IntegerLike);
+    ExtSIOp("arith.extsi", widens, IntegerLike => IntegerLike; Fold, Canonicalize);
     /// Widens an integer, filling with zeros.
-    ExtUIOp("arith.extui", widens, IntegerLike => IntegerLike);
+    ExtUIOp("arith.extui", widens, IntegerLike => IntegerLike; Fold, Canonicalize);
     /// The float nearest to a signed integer.
-    SIToFPOp("arith.sitofp", keeps_shape, IntegerLike => FloatLike);
+    SIToFPOp("arith.sitofp", keeps_shape, IntegerLike => FloatLike; Fold);
     /// The float nearest to an unsigned integer.
-    UIToFPOp("arith.uitofp", keeps_shape, IntegerLike => FloatLike);
+    UIToFPOp("arith.uitofp", keeps_shape, IntegerLike => FloatLike; Fold);
     /// Rounds a float toward zero, to a signed integer. One that does not fit gives poison.
-    FPToSIOp("arith.fptosi", keeps_shape, FloatLike => IntegerLike);
+    FPToSIOp("arith.fptosi", keeps_shape, FloatLike => IntegerLike; Fold);
     /// Rounds a float toward zero, to an unsigned integer. One that does not fit gives poison.
-    FPToUIOp("arith.fptoui", keeps_shape, FloatLike => IntegerLike);
+    FPToUIOp("arith.fptoui", keeps_shape, FloatLike => IntegerLike; Fold);
     /// Converts between `index` and an integer, copying the sign if that widens.
-    IndexCastOp("arith.index_cast", crosses_index);
+    IndexCastOp("arith.index_cast", crosses_index; Fold, Canonicalize);
     /// Converts between `index` and an integer, filling with zeros if that widens.
-    IndexCastUIOp("arith.index_castui", crosses_index);
+    IndexCastUIOp("arith.index_castui", crosses_index; Fold, Canonicalize);
     /// Reads the bits of an integer or float as another of the same width.
-    BitcastOp("arith.bitcast", keeps_width);
+    BitcastOp("arith.bitcast", keeps_width; Fold, Canonicalize);
 }
 
 casts! {
     "$input (`overflow` `` $overflow^)? attr-dict `:` type($input) `to` type($result)"
     { #[default] #[rename("overflowFlags")] overflow: OverflowAttr, }
     /// Keeps the low bits of an integer.
-    TruncIOp("arith.trunci", narrows, IntegerLike => IntegerLike);
+    TruncIOp("arith.trunci", narrows, IntegerLike => IntegerLike; Fold, Canonicalize);
 }
 
 casts! {
     "$input (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `to` type($result)"
     { fastmath: Option<FastMathAttr>, }
     /// Widens a float.
-    ExtFOp("arith.extf", widens, FloatLike => FloatLike);
+    ExtFOp("arith.extf", widens, FloatLike => FloatLike; Fold);
 }
 
 casts! {
     "$input ($rounding^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `to` type($result)"
     { #[rename("roundingmode")] rounding: Option<RoundingMode>, fastmath: Option<FastMathAttr>, }
     /// Rounds a float to a narrower format.
-    TruncFOp("arith.truncf", narrows, FloatLike => FloatLike);
+    TruncFOp("arith.truncf", narrows, FloatLike => FloatLike; Fold, Canonicalize);
 }
 
 casts! {
@@ -106,9 +109,10 @@ pub(super) fn fixed_width(ctx: &Context, ty: Type) -> Option<u32> {
 fn element_types(ir: &Ir, op: Op) -> Result<(Type, Type)> {
     let (from, to) = (op.operand_at(ir, 0).ty(ir), op.result_at(ir, 0).ty(ir));
     let is_kept = match (from.kind(ir), to.kind(ir)) {
-        (TypeKind::Tensor { shape, encoding, .. }, TypeKind::Tensor { shape: other, encoding: others, .. }) => {
-            (shape, encoding) == (other, others)
-        }
+        (
+            TypeKind::Tensor { shape, encoding, .. },
+            TypeKind::Tensor { shape: other, encoding: others, .. },
+        ) => (shape, encoding) == (other, others),
         (TypeKind::MemRef { .. }, TypeKind::MemRef { .. }) => from.is_shape_compatible(ir, to),
         _ => from.with_element_type(ir, ir.bool_type()) == to.with_element_type(ir, ir.bool_type()),
     };
@@ -123,7 +127,14 @@ fn keeps_shape(op: impl Into<Op>, ir: &Ir) -> Result<()> {
 fn check_width(ir: &Ir, op: Op, wanted: Ordering, words: &str) -> Result<()> {
     let (from, to) = element_types(ir, op)?;
     let fits = fixed_width(ir, to).cmp(&fixed_width(ir, from)) == wanted;
-    ensure!(fits, op, ir, "must give a type {words} '{}', but gives '{}'", from.display(ir), to.display(ir));
+    ensure!(
+        fits,
+        op,
+        ir,
+        "must give a type {words} '{}', but gives '{}'",
+        from.display(ir),
+        to.display(ir)
+    );
     Ok(())
 }
 
@@ -139,7 +150,12 @@ fn keeps_width(op: impl Into<Op>, ir: &Ir) -> Result<()> {
     let op = op.into();
     let (from, to) = element_types(ir, op)?;
     let has_bits = |ty| SignlessInteger::accepts(ir, ty) || AnyFloat::accepts(ir, ty);
-    ensure!(has_bits(from) && has_bits(to), op, ir, "must cast between signless integers and floats");
+    ensure!(
+        has_bits(from) && has_bits(to),
+        op,
+        ir,
+        "must cast between signless integers and floats"
+    );
     check_width(ir, op, Ordering::Equal, "as wide as")
 }
 
@@ -147,6 +163,11 @@ fn crosses_index(op: impl Into<Op>, ir: &Ir) -> Result<()> {
     let op = op.into();
     let (from, to) = element_types(ir, op)?;
     let are = |index, int| index == ir.index_type() && SignlessInteger::accepts(ir, int);
-    ensure!(are(from, to) || are(to, from), op, ir, "must cast between index and a signless integer");
+    ensure!(
+        are(from, to) || are(to, from),
+        op,
+        ir,
+        "must cast between index and a signless integer"
+    );
     Ok(())
 }

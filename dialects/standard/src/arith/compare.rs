@@ -2,7 +2,9 @@
 
 use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::{BoolLike, FloatLike, IntegerOrIndexLike};
+use regionir_ir::interfaces::Fold;
 use regionir_ir::{Context, Ir, OpParser, OpPrinter, OperationState, Result, Type};
+use regionir_transforms::patterns::Canonicalize;
 
 use super::{CmpFPredicate, CmpIPredicate, FastMathAttr};
 use crate::ensure;
@@ -17,7 +19,13 @@ pub(super) fn bool_like(ctx: &Context, ty: Type) -> Type {
 /// ```mlir
 /// %less = arith.cmpi slt, %a, %b : i32
 /// ```
-#[op("arith.cmpi", pure, elementwise, format = "$predicate `,` $lhs `,` $rhs attr-dict `:` type($lhs)")]
+#[op(
+    "arith.cmpi",
+    pure,
+    elementwise,
+    format = "$predicate `,` $lhs `,` $rhs attr-dict `:` type($lhs)",
+    implements(Fold, Canonicalize)
+)]
 pub struct CmpIOp {
     predicate: CmpIPredicate,
     #[ty(IntegerOrIndexLike)]
@@ -29,8 +37,13 @@ pub struct CmpIOp {
 }
 
 /// Compares floats.
-#[op("arith.cmpf", pure, elementwise,
-     format = "$predicate `,` $lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($lhs)")]
+#[op(
+    "arith.cmpf",
+    pure,
+    elementwise,
+    format = "$predicate `,` $lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($lhs)",
+    implements(Fold, Canonicalize)
+)]
 pub struct CmpFOp {
     predicate: CmpFPredicate,
     #[ty(FloatLike)]
@@ -44,7 +57,8 @@ pub struct CmpFOp {
 }
 
 /// Chooses one of two values: whole if the condition is an `i1`, and else element by element.
-#[op("arith.select", pure, custom_syntax, verify = Self::check)]
+#[op("arith.select", pure, custom_syntax, verify = Self::check,
+     implements(Fold, Canonicalize))]
 pub struct SelectOp {
     #[ty(BoolLike)]
     condition: Operand,
@@ -71,7 +85,8 @@ impl SelectOp {
         p.attr_dict(state)?;
         p.expect(":")?;
         let first = p.ty()?;
-        let (condition, ty) = if p.eat(",") { (first, p.ty()?) } else { (p.context().bool_type(), first) };
+        let (condition, ty) =
+            if p.eat(",") { (first, p.ty()?) } else { (p.context().bool_type(), first) };
         state.add_operands(p.resolve_all(&names, &[condition, ty, ty])?).add_results([ty]);
         Ok(())
     }

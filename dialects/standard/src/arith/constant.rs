@@ -4,7 +4,9 @@ use std::io::Write;
 
 use regionir::{OpResult, op};
 use regionir_ir::constraints::{SignlessInteger, TypeConstraint};
-use regionir_ir::{Attr, AttrKind, Context, Ir, Loc, OperationState, Result, Type, TypeKind, TypedAttr, Value};
+use regionir_ir::{
+    Attr, AttrKind, Context, Ir, Loc, OperationState, Result, Type, TypeKind, TypedAttr, Value,
+};
 
 /// A number, or a vector or tensor of numbers.
 ///
@@ -21,7 +23,11 @@ pub struct ConstantOp {
 /// Why `value` cannot be the value of a constant, if it cannot.
 fn problem(ctx: &Context, value: Attr) -> Option<&'static str> {
     let (ty, is_splat) = match value.kind(ctx) {
-        AttrKind::Int(int) if int.ty() == ctx.index_type() || SignlessInteger::accepts(ctx, int.ty()) => return None,
+        AttrKind::Int(int)
+            if int.ty() == ctx.index_type() || SignlessInteger::accepts(ctx, int.ty()) =>
+        {
+            return None;
+        }
         AttrKind::Float(_) => return None,
         AttrKind::Int(_) => return Some("must have a signless type if it is an integer"),
         AttrKind::Dense { ty, values } => (ty, values.is_splat()),
@@ -29,7 +35,8 @@ fn problem(ctx: &Context, value: Attr) -> Option<&'static str> {
         AttrKind::DenseResource { ty, .. } | AttrKind::Sparse { ty, .. } => (ty, false),
         _ => return Some("must have an integer, a float or elements as its value"),
     };
-    let is_scalable = matches!(ty.kind(ctx), TypeKind::Vector { scalable, .. } if scalable.contains(&true));
+    let is_scalable =
+        matches!(ty.kind(ctx), TypeKind::Vector { scalable, .. } if scalable.contains(&true));
     (is_scalable && !is_splat).then_some("must be a splat, as the size of its vector is scalable")
 }
 
@@ -40,7 +47,8 @@ fn verify(op: ConstantOp, ir: &Ir) -> Result<()> {
 
 /// A constant op, unless `value` is not a number of type `ty` or `arith` is not registered.
 pub(crate) fn make_constant(ir: &Ir, loc: Loc, value: Attr, ty: Type) -> Option<OperationState> {
-    let is_valid = value.ty(ir) == Some(ty) && problem(ir, value).is_none() && ir.dialect("arith").is_some();
+    let is_valid =
+        value.ty(ir) == Some(ty) && problem(ir, value).is_none() && ir.dialect("arith").is_some();
     is_valid.then(|| OperationState::of::<ConstantOp>(ir, loc, value))
 }
 

@@ -2,6 +2,8 @@
 
 use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::FloatLike;
+use regionir_ir::interfaces::Fold;
+use regionir_transforms::patterns::Canonicalize;
 
 use super::FastMathAttr;
 
@@ -23,28 +25,34 @@ macro_rules! binary_ops {
 
 binary_ops! {
     /// Adds floats.
-    AddFOp("arith.addf", commutative);
+    AddFOp("arith.addf", commutative, implements(Fold, Canonicalize));
     /// Subtracts floats.
-    SubFOp("arith.subf");
+    SubFOp("arith.subf", implements(Fold));
     /// Multiplies floats.
-    MulFOp("arith.mulf", commutative);
+    MulFOp("arith.mulf", commutative, implements(Fold, Canonicalize));
     /// Divides floats.
-    DivFOp("arith.divf");
+    DivFOp("arith.divf", implements(Fold, Canonicalize));
     /// The remainder of a division that rounds toward zero, as C's `fmod`.
-    RemFOp("arith.remf");
+    RemFOp("arith.remf", implements(Fold));
     /// The greater float, or NaN if either is. Negative zero is below zero.
-    MaximumFOp("arith.maximumf", commutative);
+    MaximumFOp("arith.maximumf", commutative, implements(Fold, Canonicalize));
     /// The lesser float, or NaN if either is. Negative zero is below zero.
-    MinimumFOp("arith.minimumf", commutative);
+    MinimumFOp("arith.minimumf", commutative, implements(Fold, Canonicalize));
     /// The greater float, or if one is NaN the other.
-    MaxNumFOp("arith.maxnumf", commutative);
+    MaxNumFOp("arith.maxnumf", commutative, implements(Fold, Canonicalize));
     /// The lesser float, or if one is NaN the other.
-    MinNumFOp("arith.minnumf", commutative);
+    MinNumFOp("arith.minnumf", commutative, implements(Fold, Canonicalize));
 }
 
 /// Flips the sign of a float.
-#[op("arith.negf", pure, same_type, elementwise,
-     format = "$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)")]
+#[op(
+    "arith.negf",
+    pure,
+    same_type,
+    elementwise,
+    format = "$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
+    implements(Fold)
+)]
 pub struct NegFOp {
     operand: Operand,
     #[ty(FloatLike)]

@@ -2,11 +2,13 @@
 
 use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::{BoolLike, IntegerOrIndexLike};
+use regionir_ir::interfaces::Fold;
 use regionir_ir::interfaces::Speculation;
-use regionir_ir::{Int, Ir, Unit, Value};
+use regionir_ir::{Ir, Unit, Value};
+use regionir_transforms::patterns::Canonicalize;
 
-use super::OverflowAttr;
 use super::compare::bool_like;
+use super::{OverflowAttr, numbers};
 
 /// Declares ops that have the same format and extra fields.
 macro_rules! binary_ops {
@@ -30,59 +32,65 @@ binary_ops! {
     "$lhs `,` $rhs (`overflow` `` $overflow^)? attr-dict `:` type($result)"
     { #[default] #[rename("overflowFlags")] overflow: OverflowAttr, }
     /// Adds, and wraps.
-    AddIOp("arith.addi", pure, commutative);
+    AddIOp("arith.addi", pure, commutative, implements(Fold, Canonicalize));
     /// Subtracts, and wraps.
-    SubIOp("arith.subi", pure);
+    SubIOp("arith.subi", pure, implements(Fold, Canonicalize));
     /// Multiplies, and wraps.
-    MulIOp("arith.muli", pure, commutative);
+    MulIOp("arith.muli", pure, commutative, implements(Fold, Canonicalize));
     /// Shifts left. Shifting by the width or more gives poison.
-    ShLIOp("arith.shli", pure);
+    ShLIOp("arith.shli", pure, implements(Fold));
 }
 
 binary_ops! {
     "$lhs `,` $rhs (`exact` $is_exact^)? attr-dict `:` type($result)"
     { #[rename("isExact")] is_exact: Unit, }
     /// Divides signed integers, rounding toward zero. If exact, a remainder gives poison.
-    DivSIOp("arith.divsi", no_effects, implements(Speculation));
+    DivSIOp("arith.divsi", no_effects, implements(Fold, Speculation));
     /// Divides unsigned integers, rounding down. If exact, a remainder gives poison.
-    DivUIOp("arith.divui", no_effects, implements(Speculation));
+    DivUIOp("arith.divui", no_effects, implements(Fold, Speculation));
     /// Shifts right, copying the sign. If exact, losing a set bit gives poison.
-    ShRSIOp("arith.shrsi", pure);
+    ShRSIOp("arith.shrsi", pure, implements(Fold));
     /// Shifts right, filling with zeros. If exact, losing a set bit gives poison.
-    ShRUIOp("arith.shrui", pure);
+    ShRUIOp("arith.shrui", pure, implements(Fold));
 }
 
 binary_ops! {
     "$lhs `,` $rhs attr-dict `:` type($result)" {}
     /// Divides signed integers, rounding up.
-    CeilDivSIOp("arith.ceildivsi", no_effects, implements(Speculation));
+    CeilDivSIOp("arith.ceildivsi", no_effects, implements(Fold, Speculation));
     /// Divides unsigned integers, rounding up.
-    CeilDivUIOp("arith.ceildivui", no_effects, implements(Speculation));
+    CeilDivUIOp("arith.ceildivui", no_effects, implements(Fold, Speculation));
     /// Divides signed integers, rounding down.
-    FloorDivSIOp("arith.floordivsi", no_effects, implements(Speculation));
+    FloorDivSIOp("arith.floordivsi", no_effects, implements(Fold, Speculation));
     /// The remainder of a signed division, which has the sign of the dividend.
-    RemSIOp("arith.remsi", no_effects, implements(Speculation));
+    RemSIOp("arith.remsi", no_effects, implements(Fold, Speculation));
     /// The remainder of an unsigned division.
-    RemUIOp("arith.remui", no_effects, implements(Speculation));
+    RemUIOp("arith.remui", no_effects, implements(Fold, Speculation));
     /// Bitwise and.
-    AndIOp("arith.andi", pure, commutative);
+    AndIOp("arith.andi", pure, commutative, implements(Fold, Canonicalize));
     /// Bitwise or.
-    OrIOp("arith.ori", pure, commutative);
+    OrIOp("arith.ori", pure, commutative, implements(Fold, Canonicalize));
     /// Bitwise exclusive or.
-    XOrIOp("arith.xori", pure, commutative);
+    XOrIOp("arith.xori", pure, commutative, implements(Fold, Canonicalize));
     /// The greater of two signed integers.
-    MaxSIOp("arith.maxsi", pure, commutative);
+    MaxSIOp("arith.maxsi", pure, commutative, implements(Fold, Canonicalize));
     /// The greater of two unsigned integers.
-    MaxUIOp("arith.maxui", pure, commutative);
+    MaxUIOp("arith.maxui", pure, commutative, implements(Fold, Canonicalize));
     /// The lesser of two signed integers.
-    MinSIOp("arith.minsi", pure, commutative);
+    MinSIOp("arith.minsi", pure, commutative, implements(Fold, Canonicalize));
     /// The lesser of two unsigned integers.
-    MinUIOp("arith.minui", pure, commutative);
+    MinUIOp("arith.minui", pure, commutative, implements(Fold, Canonicalize));
 }
 
 /// Adds unsigned integers, and says whether the sum wrapped.
-#[op("arith.addui_extended", pure, commutative, elementwise,
-     format = "$lhs `,` $rhs attr-dict `:` type($sum) `,` type($overflow)")]
+#[op(
+    "arith.addui_extended",
+    pure,
+    commutative,
+    elementwise,
+    format = "$lhs `,` $rhs attr-dict `:` type($sum) `,` type($overflow)",
+    implements(Fold, Canonicalize)
+)]
 pub struct AddUIExtendedOp {
     #[ty(IntegerOrIndexLike)]
     lhs: Operand,
@@ -100,7 +108,8 @@ pub struct AddUIExtendedOp {
 macro_rules! extended_products {
     ($($(#[$doc:meta])* $name:ident $text:tt;)*) => {$(
         $(#[$doc])*
-        #[op($text, pure, commutative, same_type, elementwise, format = "$lhs `,` $rhs attr-dict `:` type($lhs)")]
+        #[op($text, pure, commutative, same_type, elementwise, implements(Fold, Canonicalize),
+             format = "$lhs `,` $rhs attr-dict `:` type($lhs)")]
         pub struct $name {
             #[ty(IntegerOrIndexLike)]
             lhs: Operand,
@@ -122,11 +131,9 @@ extended_products! {
 
 /// Whether `divisor` is a constant with none of the `traps` in it.
 fn avoids(ir: &Ir, divisor: Value, traps: &[i8]) -> bool {
-    let is_safe = |int: Int| !int.to().is_some_and(|small| traps.contains(&small));
-    let Some(constant) = divisor.constant(ir) else { return false };
-    let Some(elements) = constant.as_elements(ir) else { return constant.as_int(ir).is_some_and(is_safe) };
-    let stored = if elements.is_splat() { 1 } else { usize::MAX };
-    elements.ints().is_some_and(|ints| ints.take(stored).all(is_safe))
+    numbers::all(ir, divisor.constant(ir), |int| {
+        !int.to().is_some_and(|small| traps.contains(&small))
+    })
 }
 
 macro_rules! divisions {

@@ -9,11 +9,16 @@ mod casts;
 mod compare;
 mod constant;
 mod float;
+mod fold;
 mod integer;
+mod numbers;
+mod patterns;
 
 use regionir_ir::Dialect;
 
-pub use self::attrs::{CmpFPredicate, CmpIPredicate, FastMath, FastMathAttr, Overflow, OverflowAttr, RoundingMode};
+pub use self::attrs::{
+    CmpFPredicate, CmpIPredicate, FastMath, FastMathAttr, Overflow, OverflowAttr, RoundingMode,
+};
 pub use self::casts::*;
 pub use self::compare::{CmpFOp, CmpIOp, SelectOp};
 pub use self::constant::ConstantOp;

@@ -1,5 +1,6 @@
 //! Branches between the blocks of a region.
 
+mod patterns;
 mod switch;
 
 use std::ops::Range;
@@ -8,17 +9,24 @@ use regionir::{Operand, Successor, op};
 use regionir_ir::constraints::I1;
 use regionir_ir::interfaces::{Branch, Effect, EffectKind, EffectTarget, Effects};
 use regionir_ir::{Attr, Dialect, Ident, Ir, Result};
+use regionir_transforms::patterns::Canonicalize;
 
 pub use self::switch::{Case, SwitchOp};
 use crate::{arith, ensure, with_ops};
 
 /// The `cf` dialect.
 pub fn dialect() -> Dialect {
-    with_ops!(Dialect::new("cf").constants(arith::make_constant), AssertOp, BranchOp, CondBranchOp, SwitchOp)
+    with_ops!(
+        Dialect::new("cf").constants(arith::make_constant),
+        AssertOp,
+        BranchOp,
+        CondBranchOp,
+        SwitchOp
+    )
 }
 
 /// Stops the program with a message, unless a condition holds.
-#[op("cf.assert", implements(Effects), format = "$condition `,` $message attr-dict")]
+#[op("cf.assert", implements(Effects, Canonicalize), format = "$condition `,` $message attr-dict")]
 pub struct AssertOp {
     #[ty(= I1)]
     condition: Operand,
@@ -37,8 +45,13 @@ impl Effects for AssertOp {
 /// ```mlir
 /// cf.br ^next(%x : i32)
 /// ```
-#[op("cf.br", pure, terminator, implements(Branch),
-     format = "$target (`(` $arguments^ `:` type($arguments) `)`)? attr-dict")]
+#[op(
+    "cf.br",
+    pure,
+    terminator,
+    implements(Branch, Canonicalize),
+    format = "$target (`(` $arguments^ `:` type($arguments) `)`)? attr-dict"
+)]
 pub struct BranchOp {
     arguments: Vec<Operand>,
     target: Successor,
@@ -59,7 +72,7 @@ impl Branch for BranchOp {
 /// ```mlir
 /// cf.cond_br %more, ^again(%i : index), ^done
 /// ```
-#[op("cf.cond_br", pure, terminator, operand_segments, verify = Self::check, implements(Branch),
+#[op("cf.cond_br", pure, terminator, operand_segments, verify = Self::check, implements(Branch, Canonicalize),
      format = "$condition (`weights` `(` $weights^ `)`)? `,`
                $true_target (`(` $true_arguments^ `:` type($true_arguments) `)`)? `,`
                $false_target (`(` $false_arguments^ `:` type($false_arguments) `)`)? attr-dict")]
@@ -78,7 +91,12 @@ pub struct CondBranchOp {
 impl CondBranchOp {
     fn check(self, ir: &Ir) -> Result<()> {
         let weights = self.weights(ir).unwrap_or_default();
-        ensure!(matches!(weights.len(), 0 | 2), self, ir, "must have a weight for each of its two successors");
+        ensure!(
+            matches!(weights.len(), 0 | 2),
+            self,
+            ir,
+            "must have a weight for each of its two successors"
+        );
         ensure!(weights != [0, 0], self, ir, "must have a weight that is not zero");
         Ok(())
     }

@@ -6,8 +6,10 @@ use regionir::{Operand, Successor, op};
 use regionir_ir::constraints::AnyInteger;
 use regionir_ir::interfaces::Branch;
 use regionir_ir::{
-    Attr, Block, BuildArgs, Context, Int, Ir, OpParser, OpPrinter, OperationState, Result, Type, Value,
+    Attr, Block, BuildArgs, Context, Int, Ir, OpParser, OpPrinter, OperationState, Result, Type,
+    Value,
 };
+use regionir_transforms::patterns::Canonicalize;
 
 use crate::ensure;
 
@@ -22,7 +24,7 @@ use crate::ensure;
 /// ]
 /// ```
 #[op("cf.switch", pure, terminator, operand_segments, custom_syntax, no_builder, verify = Self::check,
-     implements(Branch))]
+     implements(Branch, Canonicalize))]
 pub struct SwitchOp {
     #[ty(AnyInteger)]
     flag: Operand,
@@ -48,14 +50,24 @@ pub struct Case {
 }
 
 /// Fills in all but the flag, which is an integer of type `ty`.
-fn add_ways(ctx: &Context, state: &mut OperationState, ty: Type, default: (Block, &[Value]), cases: &[Case]) {
+fn add_ways(
+    ctx: &Context,
+    state: &mut OperationState,
+    ty: Type,
+    default: (Block, &[Value]),
+    cases: &[Case],
+) {
     state.add_successors([default.0]).add_operands(default.1.iter().copied());
     for case in cases {
         state.add_successors([case.target]).add_operands(case.arguments.iter().copied());
     }
     let sizes = || cases.iter().map(|case| case.arguments.len());
     state.set_operand_segments(ctx, &[1, default.1.len(), sizes().sum()]);
-    state.set_property(ctx, SwitchOp::CASE_OPERAND_SEGMENTS, sizes().map(|size| size as i32).collect::<Vec<_>>());
+    state.set_property(
+        ctx,
+        SwitchOp::CASE_OPERAND_SEGMENTS,
+        sizes().map(|size| size as i32).collect::<Vec<_>>(),
+    );
     if !cases.is_empty() && ty.int_width(ctx).is_some() {
         let values = cases.iter().map(|case| case.value.clone());
         if let Ok(values) = ctx.dense_int_attr(ctx.vector_type(&[cases.len() as i64], ty), values) {
@@ -67,7 +79,13 @@ fn add_ways(ctx: &Context, state: &mut OperationState, ty: Type, default: (Block
 impl<A: AsRef<[Value]>, C: AsRef<[Case]>> BuildArgs<SwitchOp> for (Value, Block, A, C) {
     fn fill(self, ir: &Ir, state: &mut OperationState) {
         let (flag, target, arguments, cases) = self;
-        add_ways(ir, state.add_operands([flag]), flag.ty(ir), (target, arguments.as_ref()), cases.as_ref());
+        add_ways(
+            ir,
+            state.add_operands([flag]),
+            flag.ty(ir),
+            (target, arguments.as_ref()),
+            cases.as_ref(),
+        );
     }
 }
 
@@ -80,19 +98,30 @@ impl SwitchOp {
         self.values(ir).zip(ways).map(case).collect()
     }
 
-    fn values(self, ir: &Ir) -> impl Iterator<Item = Int> {
+    pub(super) fn values(self, ir: &Ir) -> impl Iterator<Item = Int> {
         self.case_values(ir).and_then(|values| values.as_elements(ir)?.ints()).into_iter().flatten()
     }
 
     fn check(self, ir: &Ir) -> Result<()> {
         let (count, ty) = (self.successors(ir).len() - 1, self.flag(ir).ty(ir));
         let has_sizes = self.case_operand_segments(ir).len() == count;
-        ensure!(has_sizes, self, ir, "must have a size in 'case_operand_segments' for each of its {count} cases");
+        ensure!(
+            has_sizes,
+            self,
+            ir,
+            "must have a size in 'case_operand_segments' for each of its {count} cases"
+        );
         let fits = self.case_values(ir).map_or(count == 0, |values| {
             let elements = values.as_elements(ir).filter(|_| values.ty(ir).is_some());
             elements.is_some_and(|it| it.element_type() == ty && it.len() == count as u64)
         });
-        ensure!(fits, self, ir, "must have a dense value of type '{}' for each of its {count} cases", ty.display(ir));
+        ensure!(
+            fits,
+            self,
+            ir,
+            "must have a dense value of type '{}' for each of its {count} cases",
+            ty.display(ir)
+        );
         Ok(())
     }
 
@@ -121,7 +150,13 @@ impl SwitchOp {
         let ir = p.ir();
         let (flag, cases) = (self.flag(ir), self.cases(ir));
         let width = flag.ty(ir).int_width(ir).unwrap_or(0);
-        p.text(" ").value(flag).text(" : ").ty(flag.ty(ir)).text(", [").newline().text("  default: ");
+        p.text(" ")
+            .value(flag)
+            .text(" : ")
+            .ty(flag.ty(ir))
+            .text(", [")
+            .newline()
+            .text("  default: ");
         p.successor_with_operands(self.default_target(ir), self.default_arguments(ir));
         for Case { value, target, arguments } in &cases {
             p.text(",").newline().text("  ").display(value.wrap_unsigned(width)).text(": ");

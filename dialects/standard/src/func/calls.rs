@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
+use regionir::OpBuilder;
 use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::AnyFunction;
 use regionir_ir::interfaces::{Call, Callee, Signature, SymbolUser};
 use regionir_ir::{
-    AttrValue, BuildArgs, Dict, FlatSymbolRef, Ir, Op, OpParser, OpPrinter, OperationState, Result, SymbolTables,
-    Type, Unit, Value,
+    AttrValue, BuildArgs, Dict, FlatSymbolRef, Ir, Op, OpParser, OpPrinter, OperationState, Result,
+    SymbolTables, Type, Unit, Value,
 };
+use regionir_transforms::patterns::Canonicalize;
 
 use super::FuncOp;
 use super::function::move_attrs;
@@ -19,8 +21,11 @@ use crate::{check_types, ensure};
 /// ```mlir
 /// %y = func.call @square(%x) : (f32) -> f32
 /// ```
-#[op("func.call", implements(Call, SymbolUser),
-     format = "$callee `(` $arguments `)` attr-dict `:` functional-type($arguments, $results)")]
+#[op(
+    "func.call",
+    implements(Call, SymbolUser),
+    format = "$callee `(` $arguments `)` attr-dict `:` functional-type($arguments, $results)"
+)]
 pub struct CallOp {
     callee: FlatSymbolRef,
     arguments: Vec<Operand>,
@@ -41,17 +46,36 @@ impl<A: AsRef<[Value]>> BuildArgs<CallOp> for (FuncOp, A) {
 
 fn resolve(ir: &Ir, user: Op, name: FlatSymbolRef, tables: &mut SymbolTables) -> Result<FuncOp> {
     let found = tables.resolve(ir, user, name.to_attr(ir)).and_then(|op| op.cast(ir));
-    found.ok_or_else(|| user.error(ir, format_args!("refers to @{}, which is no function", name.0.to_str_lossy(ir))))
+    found.ok_or_else(|| {
+        user.error(ir, format_args!("refers to @{}, which is no function", name.0.to_str_lossy(ir)))
+    })
 }
 
-fn check_call(ir: &Ir, op: Op, first_argument: usize, (inputs, results): (&[Type], &[Type])) -> Result<()> {
-    check_types(ir, op, "its arguments", op.operands(ir).slice(first_argument..), "the callee's inputs", inputs)?;
+fn check_call(
+    ir: &Ir,
+    op: Op,
+    first_argument: usize,
+    (inputs, results): (&[Type], &[Type]),
+) -> Result<()> {
+    check_types(
+        ir,
+        op,
+        "its arguments",
+        op.operands(ir).slice(first_argument..),
+        "the callee's inputs",
+        inputs,
+    )?;
     check_types(ir, op, "its results", op.results(ir), "the callee's", results)
 }
 
 impl SymbolUser for CallOp {
     fn verify_symbol_uses(&self, ir: &Ir, tables: &mut SymbolTables) -> Result<()> {
-        check_call(ir, **self, 0, resolve(ir, **self, Self::callee(*self, ir), tables)?.signature(ir))
+        check_call(
+            ir,
+            **self,
+            0,
+            resolve(ir, **self, Self::callee(*self, ir), tables)?.signature(ir),
+        )
     }
 }
 
@@ -75,7 +99,7 @@ impl Call for CallOp {
 }
 
 /// Calls a function that is a value. Its builder takes that value and the arguments.
-#[op("func.call_indirect", custom_syntax, no_builder, verify = Self::check, implements(Call))]
+#[op("func.call_indirect", custom_syntax, no_builder, verify = Self::check, implements(Call, Canonicalize))]
 pub struct CallIndirectOp {
     #[ty(AnyFunction)]
     callee: Operand,
@@ -104,7 +128,9 @@ impl CallIndirectOp {
         p.expect(":")?;
         let (inputs, results) = p.function_type()?;
         let ty = p.context().function_type(&inputs, &results);
-        state.add_operands([p.resolve(callee, ty)?]).add_operands(p.resolve_all(&arguments, &inputs)?);
+        state
+            .add_operands([p.resolve(callee, ty)?])
+            .add_operands(p.resolve_all(&arguments, &inputs)?);
         state.add_results(results);
         Ok(())
     }
@@ -130,8 +156,30 @@ impl Call for CallIndirectOp {
     }
 }
 
+impl Canonicalize for CallIndirectOp {
+    /// A call of a constant is a call by name.
+    fn canonicalize(&self, b: &mut OpBuilder<'_>) -> bool {
+        let Some(constant) = Self::callee(*self, b).defined_by::<ConstantOp>(b) else {
+            return false;
+        };
+        let types: Vec<_> = self.result_types(b).collect();
+        let args = (types, constant.value(b), self.arguments(b).to_vec());
+        let mut state = OperationState::of::<CallOp>(b, self.loc(b), args);
+        state.add_attrs(self.attrs(b));
+        let call = b.create_op(&state);
+        b.replace_op(*self, call);
+        true
+    }
+}
+
 /// A function, as a value.
-#[op("func.constant", pure, constant, implements(SymbolUser), format = "attr-dict $value `:` type($result)")]
+#[op(
+    "func.constant",
+    pure,
+    constant,
+    implements(SymbolUser),
+    format = "attr-dict $value `:` type($result)"
+)]
 pub struct ConstantOp {
     value: FlatSymbolRef,
     #[hint("f")]
@@ -141,7 +189,13 @@ pub struct ConstantOp {
 impl SymbolUser for ConstantOp {
     fn verify_symbol_uses(&self, ir: &Ir, tables: &mut SymbolTables) -> Result<()> {
         let ty = resolve(ir, **self, self.value(ir), tables)?.function_type(ir);
-        ensure!(ty == self.result(ir).ty(ir), self, ir, "must have the function's type, '{}'", ty.display(ir));
+        ensure!(
+            ty == self.result(ir).ty(ir),
+            self,
+            ir,
+            "must have the function's type, '{}'",
+            ty.display(ir)
+        );
         Ok(())
     }
 }

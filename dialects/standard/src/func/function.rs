@@ -3,8 +3,8 @@
 use regionir::{Operand, op};
 use regionir_ir::interfaces::{Function, Signature};
 use regionir_ir::{
-    Argument, Attr, Context, Dict, Ident, Ir, NamedAttr, Op, OpParser, OpPrinter, OperationState, Region,
-    RegionStyle, Result, SymbolName, Type, Unit, Visibility,
+    Argument, Attr, Context, Dict, Ident, Ir, NamedAttr, Op, OpParser, OpPrinter, OperationState,
+    Region, RegionStyle, Result, SymbolName, Type, Unit, Visibility,
 };
 
 use crate::ensure;
@@ -44,9 +44,13 @@ fn entries<'a>(ctx: &'a Context, dicts: &[Attr], index: usize) -> &'a [NamedAttr
 }
 
 /// The array of these dictionaries, unless they are all empty.
-fn dict_array<'a>(ctx: &Context, dicts: impl Iterator<Item = &'a [NamedAttr]> + Clone) -> Option<Attr> {
+fn dict_array<'a>(
+    ctx: &Context,
+    dicts: impl Iterator<Item = &'a [NamedAttr]> + Clone,
+) -> Option<Attr> {
     let is_needed = dicts.clone().any(|entries| !entries.is_empty());
-    is_needed.then(|| ctx.array_attr(&dicts.map(|entries| ctx.dict_attr(entries)).collect::<Vec<_>>()))
+    is_needed
+        .then(|| ctx.array_attr(&dicts.map(|entries| ctx.dict_attr(entries)).collect::<Vec<_>>()))
 }
 
 /// Makes the attributes of the inputs and results of a function or call follow them to `signature`.
@@ -54,7 +58,10 @@ pub fn move_attrs(ir: &mut Ir, op: Op, signature: &Signature) {
     for (name, items) in [(ARG_ATTRS, &signature.inputs), (RES_ATTRS, &signature.results)] {
         let Some(old) = dicts(ir, op, name) else { continue };
         let ctx = ir.context();
-        match dict_array(ctx, items.iter().map(|item| item.1.map_or(&[][..], |index| entries(ctx, old, index)))) {
+        match dict_array(
+            ctx,
+            items.iter().map(|item| item.1.map_or(&[][..], |index| entries(ctx, old, index))),
+        ) {
             Some(array) => ir.set_attr(op, name, array),
             None => _ = ir.remove_attr(op, name),
         }
@@ -71,12 +78,24 @@ impl FuncOp {
         let Some((inputs, results)) = self.function_type(ir).signature(ir) else {
             return Err(self.error(ir, "must have a function type"));
         };
-        for (name, noun, count) in [(ARG_ATTRS, "input", inputs.len()), (RES_ATTRS, "result", results.len())] {
+        for (name, noun, count) in
+            [(ARG_ATTRS, "input", inputs.len()), (RES_ATTRS, "result", results.len())]
+        {
             let Some(dicts) = dicts(ir, *self, name) else { continue };
-            ensure!(dicts.len() == count, self, ir, "must have one dictionary in '{name}' for each {noun}");
+            ensure!(
+                dicts.len() == count,
+                self,
+                ir,
+                "must have one dictionary in '{name}' for each {noun}"
+            );
             for entry in (0..count).flat_map(|index| entries(ir, dicts, index)) {
                 let key = entry.name.to_str_lossy(ir);
-                ensure!(key.contains('.'), self, ir, "{noun} attribute '{key}' must have a dialect's prefix");
+                ensure!(
+                    key.contains('.'),
+                    self,
+                    ir,
+                    "{noun} attribute '{key}' must have a dialect's prefix"
+                );
             }
         }
         let Some(entry) = self.body(ir).entry(ir) else {
@@ -84,12 +103,21 @@ impl FuncOp {
             ensure!(!is_public, self, ir, "has no body, so it cannot be public");
             return Ok(());
         };
-        crate::check_types(ir, *self, "the arguments of its body", entry.arguments(ir), "its inputs", inputs)
+        crate::check_types(
+            ir,
+            *self,
+            "the arguments of its body",
+            entry.arguments(ir),
+            "its inputs",
+            inputs,
+        )
     }
 
     fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
         let ctx = p.context();
-        if let Some(visibility) = ["public", "private", "nested"].into_iter().find(|word| p.eat(word)) {
+        if let Some(visibility) =
+            ["public", "private", "nested"].into_iter().find(|word| p.eat(word))
+        {
             state.set_property(ctx, Self::SYM_VISIBILITY, visibility);
         }
         state.set_property(ctx, Self::SYM_NAME, p.symbol_name()?);
@@ -101,15 +129,24 @@ impl FuncOp {
             false => Vec::new(),
         };
         let types = |items: &[Described]| items.iter().map(|item| item.0).collect::<Vec<_>>();
-        state.set_property(ctx, Self::FUNCTION_TYPE, ctx.function_type(&types(&inputs), &types(&results)));
+        state.set_property(
+            ctx,
+            Self::FUNCTION_TYPE,
+            ctx.function_type(&types(&inputs), &types(&results)),
+        );
         if p.eat("attributes") {
             let start = p.mark();
             if !p.is_next("{") {
                 return Err(p.expected("'{'"));
             }
             for attr in p.optional_dict()? {
-                if let name @ ("sym_name" | "sym_visibility" | "function_type") = &*attr.name.to_str_lossy(ctx) {
-                    return Err(p.error_at(start, format_args!("'{name}' is already given by the signature")));
+                if let name @ ("sym_name" | "sym_visibility" | "function_type") =
+                    &*attr.name.to_str_lossy(ctx)
+                {
+                    return Err(p.error_at(
+                        start,
+                        format_args!("'{name}' is already given by the signature"),
+                    ));
                 }
                 state.add_attr(attr);
             }
@@ -125,7 +162,10 @@ impl FuncOp {
         }
         let (start, body) = (p.mark(), p.region(&arguments)?);
         if body.is_empty(p.ir()) {
-            return Err(p.error_at(start, "a function's body cannot be empty: leave it out to declare one"));
+            return Err(p.error_at(
+                start,
+                "a function's body cannot be empty: leave it out to declare one",
+            ));
         }
         state.add_region(body);
         Ok(())
@@ -134,7 +174,8 @@ impl FuncOp {
     fn print(self, p: &mut OpPrinter<'_>) {
         let ir = p.ir();
         let ((inputs, results), entry) = (self.signature(ir), self.body(ir).entry(ir));
-        let [input_dicts, result_dicts] = [ARG_ATTRS, RES_ATTRS].map(|name| dicts(ir, *self, name).unwrap_or_default());
+        let [input_dicts, result_dicts] =
+            [ARG_ATTRS, RES_ATTRS].map(|name| dicts(ir, *self, name).unwrap_or_default());
         let describe = |p: &mut OpPrinter<'_>, dicts: &[Attr], index| {
             if !entries(ir, dicts, index).is_empty() {
                 p.text(" ").attr(dicts[index]);
@@ -146,7 +187,11 @@ impl FuncOp {
         }
         p.text(" ").symbol_name(self.sym_name(ir).0).text("(");
         p.list(inputs.iter().enumerate(), |p, (index, &ty)| match entry {
-            Some(entry) => _ = p.argument_with(entry.argument_at(ir, index), |p| describe(p, input_dicts, index)),
+            Some(entry) => {
+                _ = p.argument_with(entry.argument_at(ir, index), |p| {
+                    describe(p, input_dicts, index)
+                })
+            }
             None => describe(p.ty(ty), input_dicts, index),
         });
         p.text(")");
@@ -154,9 +199,15 @@ impl FuncOp {
             p.arrow_types(results.iter().copied());
         } else {
             p.text(" -> (");
-            p.list(results.iter().enumerate(), |p, (index, &ty)| describe(p.ty(ty), result_dicts, index)).text(")");
+            p.list(results.iter().enumerate(), |p, (index, &ty)| {
+                describe(p.ty(ty), result_dicts, index)
+            })
+            .text(")");
         }
-        p.attr_dict_with_keyword(self, &["sym_name", "function_type", "sym_visibility", ARG_ATTRS, RES_ATTRS]);
+        p.attr_dict_with_keyword(
+            self,
+            &["sym_name", "function_type", "sym_visibility", ARG_ATTRS, RES_ATTRS],
+        );
         if entry.is_some() {
             p.text(" ").region(self.body(ir), RegionStyle::WHOLE.without_entry_arguments());
         }
@@ -216,6 +267,13 @@ impl ReturnOp {
     fn check(self, ir: &Ir) -> Result<()> {
         let Some(function) = self.parent_of::<FuncOp>(ir) else { return Ok(()) };
         let results = function.signature(ir).1;
-        crate::check_types(ir, *self, "its operands", self.values(ir), "the function's results", results)
+        crate::check_types(
+            ir,
+            *self,
+            "its operands",
+            self.values(ir),
+            "the function's results",
+            results,
+        )
     }
 }

@@ -5,7 +5,10 @@ use std::collections::HashSet;
 use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::{I1, IndexType};
 use regionir_ir::interfaces::{Edge, Place, RegionFlow};
-use regionir_ir::{Attr, Ir, Op, OpParser, OpPrinter, OperationState, Region, RegionStyle, Result, Unit};
+use regionir_ir::{
+    Attr, Ir, Op, OpParser, OpPrinter, OperationState, Region, RegionStyle, Result, Unit,
+};
+use regionir_transforms::patterns::Canonicalize;
 
 use super::YieldOp;
 use super::syntax::{parse_index, print_result_types};
@@ -33,7 +36,7 @@ fn one_of_the_regions(ir: &Ir, op: Op) -> Vec<Edge> {
 /// }
 /// ```
 #[op("scf.if", recursive_effects, recursively_speculatable, implicit_terminator, no_region_arguments,
-     custom_syntax, verify = Self::check, implements(RegionFlow))]
+     custom_syntax, verify = Self::check, implements(RegionFlow, Canonicalize))]
 pub struct IfOp {
     #[ty(= I1)]
     condition: Operand,
@@ -55,7 +58,10 @@ impl IfOp {
 
     fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
         let (condition, ty) = (p.operand()?, p.context().bool_type());
-        state.add_operands([p.resolve(condition, ty)?]).add_results(p.arrow_types()?).add_region(p.region(&[])?);
+        state
+            .add_operands([p.resolve(condition, ty)?])
+            .add_results(p.arrow_types()?)
+            .add_region(p.region(&[])?);
         if p.eat("else") {
             state.add_region(p.region(&[])?);
         } else {
@@ -84,14 +90,18 @@ impl RegionFlow for IfOp {
         if from != Place::Op {
             return Some(Place::Op);
         }
-        let region = if (*operands.first()?)?.as_bool(ir)? { self.then_region(ir) } else { self.else_region(ir) };
+        let region = if (*operands.first()?)?.as_bool(ir)? {
+            self.then_region(ir)
+        } else {
+            self.else_region(ir)
+        };
         Some(if region.is_empty(ir) { Place::Op } else { Place::Region(region) })
     }
 }
 
 /// Runs the region of the case that an index equals, or else the default region.
 #[op("scf.index_switch", recursive_effects, implicit_terminator, no_region_arguments, custom_syntax,
-     verify = Self::check, implements(RegionFlow))]
+     verify = Self::check, implements(RegionFlow, Canonicalize))]
 pub struct IndexSwitchOp {
     #[ty(= IndexType)]
     flag: Operand,
@@ -107,8 +117,15 @@ pub struct IndexSwitchOp {
 
 impl IndexSwitchOp {
     fn check(self, ir: &Ir) -> Result<()> {
-        let (cases, regions, mut seen) = (self.cases(ir), self.regions(ir).len() - 1, HashSet::new());
-        ensure!(cases.len() == regions, self, ir, "has {regions} case regions, but {} values", cases.len());
+        let (cases, regions, mut seen) =
+            (self.cases(ir), self.regions(ir).len() - 1, HashSet::new());
+        ensure!(
+            cases.len() == regions,
+            self,
+            ir,
+            "has {regions} case regions, but {} values",
+            cases.len()
+        );
         for case in cases {
             ensure!(seen.insert(case), self, ir, "has the case {case} twice");
         }
@@ -142,7 +159,9 @@ impl IndexSwitchOp {
         for (case, region) in self.cases(ir).into_iter().zip(self.case_regions(ir)) {
             p.newline().text("case ").integer(case).text(" ").region(region, RegionStyle::WHOLE);
         }
-        p.newline().text("default ").region(self.default_region(ir), RegionStyle::WHOLE.without_implicit_terminator());
+        p.newline()
+            .text("default ")
+            .region(self.default_region(ir), RegionStyle::WHOLE.without_implicit_terminator());
     }
 }
 
@@ -163,7 +182,7 @@ impl RegionFlow for IndexSwitchOp {
 
 /// Runs a region once. That allows several blocks in a place that takes only one.
 #[op("scf.execute_region", recursive_effects, no_region_arguments, custom_syntax, verify = Self::check,
-     implements(RegionFlow))]
+     implements(RegionFlow, Canonicalize))]
 pub struct ExecuteRegionOp {
     results: Vec<OpResult>,
     /// Keeps canonicalization from putting the body in its place.
@@ -188,7 +207,11 @@ impl ExecuteRegionOp {
 
     fn print(self, p: &mut OpPrinter<'_>) {
         let ir = p.ir();
-        p.arrow_types(self.result_types(ir)).text(if self.no_inline(ir) { " no_inline " } else { " " });
+        p.arrow_types(self.result_types(ir)).text(if self.no_inline(ir) {
+            " no_inline "
+        } else {
+            " "
+        });
         p.region(self.body(ir), RegionStyle::WHOLE).attr_dict(self, &["no_inline"]);
     }
 }

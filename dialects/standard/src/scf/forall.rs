@@ -4,9 +4,10 @@ use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::{AnyRankedTensor, IndexType};
 use regionir_ir::interfaces::{Edge, Loop, RegionFlow};
 use regionir_ir::{
-    Attr, AttrKind, BuildArgs, Context, Ir, OpParser, OpPrinter, OperationState, Region, RegionStyle, Result, Value,
-    Values,
+    Attr, AttrKind, BuildArgs, Context, Ir, OpParser, OpPrinter, OperationState, Region,
+    RegionStyle, Result, Value, Values,
 };
+use regionir_transforms::patterns::Canonicalize;
 
 use super::parallel::any_number_of_turns;
 use super::syntax::{Assignments, parse_dimensions, parse_index, print_result_types};
@@ -23,7 +24,7 @@ use crate::{check_types, ensure};
 /// }
 /// ```
 #[op("scf.forall", recursive_effects, implicit_terminator, operand_segments, custom_syntax, no_builder,
-     verify = Self::check, implements(RegionFlow, Loop))]
+     verify = Self::check, implements(RegionFlow, Loop, Canonicalize))]
 pub struct ForallOp {
     #[ty(IndexType)]
     dynamic_lower: Vec<Operand>,
@@ -60,9 +61,17 @@ pub enum Bound {
 /// In a list of static bounds, it stands for the next dynamic one.
 const DYNAMIC: i64 = i64::MIN;
 
-fn add_operands(ctx: &Context, state: &mut OperationState, bounds: [&[Bound]; 3], outputs: &[Value]) {
+fn add_operands(
+    ctx: &Context,
+    state: &mut OperationState,
+    bounds: [&[Bound]; 3],
+    outputs: &[Value],
+) {
     let mut sizes = [0, 0, 0, outputs.len()];
-    for (group, key) in [ForallOp::STATIC_LOWER, ForallOp::STATIC_UPPER, ForallOp::STATIC_STEPS].into_iter().enumerate() {
+    for (group, key) in [ForallOp::STATIC_LOWER, ForallOp::STATIC_UPPER, ForallOp::STATIC_STEPS]
+        .into_iter()
+        .enumerate()
+    {
         let number = |bound: &Bound| match *bound {
             Bound::Static(number) => number,
             Bound::Dynamic(value) => {
@@ -90,7 +99,13 @@ impl ForallOp {
     #[doc(alias = "getMixedLowerBound", alias = "getMixedUpperBound", alias = "getMixedStep")]
     pub fn bounds(self, ir: &Ir) -> [Vec<Bound>; 3] {
         self.stored_bounds(ir).map(|(numbers, mut values)| {
-            let bound = |number| if number == DYNAMIC { values.next().map(Bound::Dynamic) } else { Some(Bound::Static(number)) };
+            let bound = |number| {
+                if number == DYNAMIC {
+                    values.next().map(Bound::Dynamic)
+                } else {
+                    Some(Bound::Static(number))
+                }
+            };
             numbers.into_iter().filter_map(bound).collect()
         })
     }
@@ -106,19 +121,44 @@ impl ForallOp {
     fn check(self, ir: &Ir) -> Result<()> {
         let rank = self.static_lower(ir).len();
         for (numbers, values) in self.stored_bounds(ir) {
-            ensure!(numbers.len() == rank, self, ir, "must have two bounds and a step for each dimension");
+            ensure!(
+                numbers.len() == rank,
+                self,
+                ir,
+                "must have two bounds and a step for each dimension"
+            );
             let count = numbers.iter().filter(|&&number| number == DYNAMIC).count();
-            ensure!(count == values.len(), self, ir, "must have one operand for each dynamic bound or step");
+            ensure!(
+                count == values.len(),
+                self,
+                ir,
+                "must have one operand for each dynamic bound or step"
+            );
         }
-        let types: Vec<_> = std::iter::repeat_n(ir.index_type(), rank).chain(self.result_types(ir)).collect();
+        let types: Vec<_> =
+            std::iter::repeat_n(ir.index_type(), rank).chain(self.result_types(ir)).collect();
         let arguments = self.body(ir).arguments(ir);
-        check_types(ir, *self, "the arguments of its body", arguments, "its counters and outputs", &types)?;
+        check_types(
+            ir,
+            *self,
+            "the arguments of its body",
+            arguments,
+            "its counters and outputs",
+            &types,
+        )?;
 
         // Which attributes of other dialects map a dimension, and which mask one, is not known here.
         let mapping = self.mapping(ir).unwrap_or_default();
-        let is_foreign = |attr: &Attr| matches!(attr.kind(ir), AttrKind::Dialect(_) | AttrKind::Opaque { .. });
-        let fits = mapping.is_empty() || (rank..=rank + 1).contains(&mapping.len()) && mapping.iter().all(is_foreign);
-        ensure!(fits, self, ir, "must have a device's attribute in 'mapping' for each of its {rank} dimensions");
+        let is_foreign =
+            |attr: &Attr| matches!(attr.kind(ir), AttrKind::Dialect(_) | AttrKind::Opaque { .. });
+        let fits = mapping.is_empty()
+            || (rank..=rank + 1).contains(&mapping.len()) && mapping.iter().all(is_foreign);
+        ensure!(
+            fits,
+            self,
+            ir,
+            "must have a device's attribute in 'mapping' for each of its {rank} dimensions"
+        );
         Ok(())
     }
 
@@ -151,7 +191,9 @@ impl ForallOp {
                 Bound::Dynamic(value) => _ = p.value(value),
             });
         };
-        let are_all = |bounds: &[Bound], number| bounds.iter().all(|bound| bound.constant(ir) == Some(number));
+        let are_all = |bounds: &[Bound], number| {
+            bounds.iter().all(|bound| bound.constant(ir) == Some(number))
+        };
         p.text(" (").values(arguments.slice(..lower.len()));
         if are_all(&lower, 0) && are_all(&steps, 1) {
             list(p, ") in (", &upper);
@@ -160,10 +202,16 @@ impl ForallOp {
             list(p, ") to (", &upper);
             list(p, ") step (", &steps);
         }
-        Assignments::print(p.text(")"), " shared_outs", arguments.slice(lower.len()..), self.outputs(ir));
+        Assignments::print(
+            p.text(")"),
+            " shared_outs",
+            arguments.slice(lower.len()..),
+            self.outputs(ir),
+        );
         print_result_types(p, self.results(ir));
         let style = RegionStyle::WHOLE.without_entry_arguments();
-        let style = if self.results(ir).is_empty() { style.without_implicit_terminator() } else { style };
+        let style =
+            if self.results(ir).is_empty() { style.without_implicit_terminator() } else { style };
         p.text(" ").region(self.body(ir), style);
         p.attr_dict(self, &["staticLowerBound", "staticUpperBound", "staticStep"]);
     }
@@ -193,8 +241,16 @@ impl Loop for ForallOp {
 
 /// Ends a thread of a [`ForallOp`]. The ops in it, which are of other dialects, put what the thread
 /// made into the shared tensors.
-#[op("scf.forall.in_parallel", terminator, recursive_effects, no_terminator, graph_regions, no_region_arguments,
-     parent(ForallOp), custom_syntax)]
+#[op(
+    "scf.forall.in_parallel",
+    terminator,
+    recursive_effects,
+    no_terminator,
+    graph_regions,
+    no_region_arguments,
+    parent(ForallOp),
+    custom_syntax
+)]
 pub struct InParallelOp {
     #[blocks(1)]
     body: Region,

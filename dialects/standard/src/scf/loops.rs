@@ -3,7 +3,11 @@
 use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::{I1, SignlessIntegerOrIndex};
 use regionir_ir::interfaces::{Edge, Loop, Place, RegionFlow, Speculation};
-use regionir_ir::{Attr, Int, Ir, OpParser, OpPrinter, OperationState, Region, RegionStyle, Result, Unit, Value, Values};
+use regionir_ir::{
+    Attr, Int, Ir, OpParser, OpPrinter, OperationState, Region, RegionStyle, Result, Unit, Value,
+    Values,
+};
+use regionir_transforms::patterns::Canonicalize;
 
 use super::YieldOp;
 use super::syntax::{Assignments, print_result_types};
@@ -19,7 +23,7 @@ use crate::ensure;
 /// }
 /// ```
 #[op("scf.for", recursive_effects, implicit_terminator, custom_syntax, verify_regions = Self::check,
-     implements(RegionFlow, Loop, Speculation))]
+     implements(RegionFlow, Loop, Speculation, Canonicalize))]
 pub struct ForOp {
     #[ty(SignlessIntegerOrIndex)]
     lower: Operand,
@@ -71,19 +75,27 @@ impl ForOp {
         if self.lower(ir) == self.upper(ir) {
             return Some(Int::ZERO);
         }
-        let [lower, upper, step] = [0, 1, 2].map(|index| self.number(ir, self.operand_at(ir, index).constant(ir)));
+        let [lower, upper, step] =
+            [0, 1, 2].map(|index| self.number(ir, self.operand_at(ir, index).constant(ir)));
         trip_count(lower, upper, step)
     }
 
     /// A bound or step, as the loop reads it.
     fn number(self, ir: &Ir, constant: Option<Attr>) -> Option<Int> {
-        let (int, width) = (constant?.as_int(ir)?, self.lower(ir).ty(ir).int_width(ir).unwrap_or(64));
+        let (int, width) =
+            (constant?.as_int(ir)?, self.lower(ir).ty(ir).int_width(ir).unwrap_or(64));
         Some(if self.is_unsigned(ir) { int.wrap_unsigned(width) } else { int })
     }
 
     fn check(self, ir: &Ir) -> Result<()> {
         let (counter, ty) = (self.body(ir).arguments(ir).types(ir).next(), self.lower(ir).ty(ir));
-        ensure!(counter == Some(ty), self, ir, "must have an induction variable of type '{}'", ty.display(ir));
+        ensure!(
+            counter == Some(ty),
+            self,
+            ir,
+            "must have an induction variable of type '{}'",
+            ty.display(ir)
+        );
         Ok(())
     }
 
@@ -106,15 +118,24 @@ impl ForOp {
 
     fn print(self, p: &mut OpPrinter<'_>) {
         let ir = p.ir();
-        p.text(if self.is_unsigned(ir) { " unsigned " } else { " " }).value(self.induction_variable(ir));
-        p.text(" = ").value(self.lower(ir)).text(" to ").value(self.upper(ir)).text(" step ").value(self.step(ir));
+        p.text(if self.is_unsigned(ir) { " unsigned " } else { " " })
+            .value(self.induction_variable(ir));
+        p.text(" = ")
+            .value(self.lower(ir))
+            .text(" to ")
+            .value(self.upper(ir))
+            .text(" step ")
+            .value(self.step(ir));
         Assignments::print(p, " iter_args", self.iter_args(ir), self.inits(ir));
         print_result_types(p, self.results(ir));
         let ty = self.lower(ir).ty(ir);
         if ty != ir.index_type() {
             p.text("  : ").ty(ty);
         }
-        p.text(" ").region(self.body(ir), RegionStyle::WHOLE.without_entry_arguments().without_implicit_terminator());
+        p.text(" ").region(
+            self.body(ir),
+            RegionStyle::WHOLE.without_entry_arguments().without_implicit_terminator(),
+        );
         p.attr_dict(self, &["unsignedCmp"]);
     }
 }
@@ -165,7 +186,7 @@ impl Speculation for ForOp {
 ///   scf.yield %next : i32
 /// }
 /// ```
-#[op("scf.while", recursive_effects, custom_syntax, implements(RegionFlow, Loop))]
+#[op("scf.while", recursive_effects, custom_syntax, implements(RegionFlow, Loop, Canonicalize))]
 pub struct WhileOp {
     inits: Vec<Operand>,
     results: Vec<OpResult>,
@@ -179,7 +200,8 @@ pub struct WhileOp {
 
 impl WhileOp {
     fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
-        let assignments = if p.is_next("(") { Assignments::parse(p)? } else { Assignments::default() };
+        let assignments =
+            if p.is_next("(") { Assignments::parse(p)? } else { Assignments::default() };
         p.expect(":")?;
         let ((inputs, results), mut arguments) = (p.function_type()?, Vec::new());
         state.add_operands(assignments.resolve(p, &inputs, &mut arguments)?).add_results(results);
@@ -214,7 +236,11 @@ impl RegionFlow for WhileOp {
         if from != before {
             return Some(before);
         }
-        Some(if (*operands.first()?)?.as_bool(ir)? { Place::Region(self.after(ir)) } else { Place::Op })
+        Some(if (*operands.first()?)?.as_bool(ir)? {
+            Place::Region(self.after(ir))
+        } else {
+            Place::Op
+        })
     }
 }
 
@@ -226,8 +252,13 @@ impl Loop for WhileOp {
 
 /// Ends the `before` region of a [`WhileOp`]. Its values go to the `after` region if the condition
 /// holds, and otherwise become the results.
-#[op("scf.condition", pure, terminator, parent(WhileOp),
-     format = "`(` $condition `)` attr-dict ($values^ `:` type($values))?")]
+#[op(
+    "scf.condition",
+    pure,
+    terminator,
+    parent(WhileOp),
+    format = "`(` $condition `)` attr-dict ($values^ `:` type($values))?"
+)]
 pub struct ConditionOp {
     #[ty(= I1)]
     condition: Operand,

@@ -4,6 +4,7 @@ mod choices;
 mod forall;
 mod loops;
 mod parallel;
+mod patterns;
 mod syntax;
 
 use regionir::{Operand, op};
@@ -25,8 +26,13 @@ pub fn dialect() -> Dialect {
 }
 
 /// Ends a region, and hands values to the op round it.
-#[op("scf.yield", pure, terminator, parent(ExecuteRegionOp, ForOp, IfOp, IndexSwitchOp, WhileOp),
-     format = "attr-dict ($values^ `:` type($values))?")]
+#[op(
+    "scf.yield",
+    pure,
+    terminator,
+    parent(ExecuteRegionOp, ForOp, IfOp, IndexSwitchOp, WhileOp),
+    format = "attr-dict ($values^ `:` type($values))?"
+)]
 pub struct YieldOp {
     values: Vec<Operand>,
 }

@@ -4,6 +4,7 @@ use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::IndexType;
 use regionir_ir::interfaces::{Edge, Loop, RegionFlow};
 use regionir_ir::{Int, Ir, OpParser, OpPrinter, OperationState, Region, RegionStyle, Result};
+use regionir_transforms::patterns::Canonicalize;
 
 use super::syntax::{parse_dimensions, parse_index};
 use crate::{check_types, ensure};
@@ -17,7 +18,7 @@ use crate::{check_types, ensure};
 /// }
 /// ```
 #[op("scf.parallel", recursive_effects, implicit_terminator, operand_segments, custom_syntax,
-     verify = Self::check, implements(RegionFlow, Loop))]
+     verify = Self::check, implements(RegionFlow, Loop, Canonicalize))]
 pub struct ParallelOp {
     #[ty(IndexType)]
     lower: Vec<Operand>,
@@ -41,13 +42,28 @@ impl ParallelOp {
         let mut steps = self.steps(ir).filter_map(|step| step.constant(ir)?.as_int(ir));
         ensure!(steps.all(|step| step > Int::ZERO), self, ir, "must have positive steps");
         let indices = vec![ir.index_type(); rank];
-        check_types(ir, *self, "the arguments of its body", body.arguments(ir), "its steps", &indices)?;
+        check_types(
+            ir,
+            *self,
+            "the arguments of its body",
+            body.arguments(ir),
+            "its steps",
+            &indices,
+        )?;
 
-        let Some(reduce) = body.ops(ir).next_back().and_then(|last| last.cast::<ReduceOp>(ir)) else {
+        let Some(reduce) = body.ops(ir).next_back().and_then(|last| last.cast::<ReduceOp>(ir))
+        else {
             return Err(self.error(ir, "must end in 'scf.reduce'"));
         };
-        let (types, count): (Vec<_>, _) = (self.result_types(ir).collect(), reduce.regions(ir).len());
-        ensure!(types.len() == count, self, ir, "has {} results, but {count} reductions", types.len());
+        let (types, count): (Vec<_>, _) =
+            (self.result_types(ir).collect(), reduce.regions(ir).len());
+        ensure!(
+            types.len() == count,
+            self,
+            ir,
+            "has {} results, but {count} reductions",
+            types.len()
+        );
         check_types(ir, *reduce, "its operands", reduce.operands(ir), "the loop's results", &types)
     }
 
@@ -60,7 +76,9 @@ impl ParallelOp {
         let inits = if p.eat("init") { p.list("(", ")", OpParser::operand)? } else { Vec::new() };
         let types = p.arrow_types()?;
         state.add_operands(p.resolve_all(&inits, &types)?).add_results(types);
-        state.set_operand_segments(p.context(), &[rank, rank, rank, inits.len()]).add_region(p.region(&counters)?);
+        state
+            .set_operand_segments(p.context(), &[rank, rank, rank, inits.len()])
+            .add_region(p.region(&counters)?);
         p.attr_dict(state)
     }
 
@@ -78,7 +96,9 @@ impl ParallelOp {
 
 /// The edges of a loop that makes the arguments of its body and its results in its own way.
 pub(super) fn any_number_of_turns(body: Region) -> Vec<Edge> {
-    [Edge::enter(body), Edge::skip(), Edge::between(body, body), Edge::exit(body)].map(Edge::without_values).into()
+    [Edge::enter(body), Edge::skip(), Edge::between(body, body), Edge::exit(body)]
+        .map(Edge::without_values)
+        .into()
 }
 
 impl RegionFlow for ParallelOp {
@@ -104,9 +124,21 @@ pub struct ReduceOp {
 
 impl ReduceOp {
     fn check(self, ir: &Ir) -> Result<()> {
-        ensure!(self.regions(ir).len() == self.values(ir).len(), self, ir, "must have a region for each operand");
+        ensure!(
+            self.regions(ir).len() == self.values(ir).len(),
+            self,
+            ir,
+            "must have a region for each operand"
+        );
         for (region, ty) in self.regions(ir).zip(self.operand_types(ir)) {
-            check_types(ir, *self, "the arguments of a region", region.arguments(ir), "the two to combine", &[ty; 2])?;
+            check_types(
+                ir,
+                *self,
+                "the arguments of a region",
+                region.arguments(ir),
+                "the two to combine",
+                &[ty; 2],
+            )?;
         }
         Ok(())
     }
@@ -130,7 +162,9 @@ impl ReduceOp {
         if !self.values(ir).is_empty() {
             p.text("(").values(self.values(ir)).text(" : ").types(self.operand_types(ir)).text(")");
         }
-        p.text(" ").list(self.regions(ir), |p, region| _ = p.region(region, RegionStyle::WHOLE)).attr_dict(self, &[]);
+        p.text(" ")
+            .list(self.regions(ir), |p, region| _ = p.region(region, RegionStyle::WHOLE))
+            .attr_dict(self, &[]);
     }
 }
 
@@ -143,9 +177,18 @@ pub struct ReduceReturnOp {
 
 impl ReduceReturnOp {
     fn check(self, ir: &Ir) -> Result<()> {
-        let Some(input) = self.parent_region(ir).and_then(|region| region.arguments(ir).next()) else { return Ok(()) };
+        let Some(input) = self.parent_region(ir).and_then(|region| region.arguments(ir).next())
+        else {
+            return Ok(());
+        };
         let ty = input.ty(ir);
-        ensure!(self.value(ir).ty(ir) == ty, self, ir, "must return the type that it combines, '{}'", ty.display(ir));
+        ensure!(
+            self.value(ir).ty(ir) == ty,
+            self,
+            ir,
+            "must return the type that it combines, '{}'",
+            ty.display(ir)
+        );
         Ok(())
     }
 }

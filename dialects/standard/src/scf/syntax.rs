@@ -27,17 +27,30 @@ impl Assignments {
     }
 
     /// Appends the arguments with their `types` to `arguments`, and returns the initial values.
-    pub(super) fn resolve(self, p: &mut OpParser<'_>, types: &[Type], arguments: &mut Vec<Argument>) -> Result<Vec<Value>> {
+    pub(super) fn resolve(
+        self,
+        p: &mut OpParser<'_>,
+        types: &[Type],
+        arguments: &mut Vec<Argument>,
+    ) -> Result<Vec<Value>> {
         let (typed, names): (Vec<_>, Vec<_>) = self.0.into_iter().unzip();
-        arguments.extend(typed.into_iter().zip(types).map(|(argument, &ty)| argument.with_type(ty)));
+        arguments
+            .extend(typed.into_iter().zip(types).map(|(argument, &ty)| argument.with_type(ty)));
         p.resolve_all(&names, types)
     }
 
     /// Writes `prefix` and the assignments, if there are any.
-    pub(super) fn print(p: &mut OpPrinter<'_>, prefix: &str, arguments: Values<'_>, inits: Values<'_>) {
+    pub(super) fn print(
+        p: &mut OpPrinter<'_>,
+        prefix: &str,
+        arguments: Values<'_>,
+        inits: Values<'_>,
+    ) {
         if !inits.is_empty() {
             p.text(prefix).text("(");
-            p.list(arguments.zip(inits), |p, (argument, init)| _ = p.value(argument).text(" = ").value(init));
+            p.list(arguments.zip(inits), |p, (argument, init)| {
+                _ = p.value(argument).text(" = ").value(init)
+            });
             p.text(")");
         }
     }
@@ -61,7 +74,10 @@ pub(super) fn parse_dimensions<'a, T>(
     p.expect(keyword)?;
     let (start, items) = (p.mark(), p.list("(", ")", item)?);
     if items.len() != rank {
-        return Err(p.error_at(start, format_args!("expected one value for each of the {rank} induction variables")));
+        return Err(p.error_at(
+            start,
+            format_args!("expected one value for each of the {rank} induction variables"),
+        ));
     }
     Ok(items)
 }

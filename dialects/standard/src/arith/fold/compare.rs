@@ -1,0 +1,135 @@
+//! Folds of comparisons and of `arith.select`.
+
+use std::cmp::Ordering;
+
+use regionir_ir::interfaces::{Fold, Folded};
+use regionir_ir::{Attr, Int, Ir, Value};
+use rustc_apfloat::Float as _;
+
+use super::float::quad;
+use super::{Binary, binary_folds, input_of};
+use crate::arith::*;
+
+impl CmpIPredicate {
+    /// Whether it holds of two integers of `width` bits, which are given as signed.
+    fn holds(self, a: &Int, b: &Int, width: u32) -> bool {
+        use CmpIPredicate::*;
+        let order = match self {
+            Ult | Ule | Ugt | Uge => a.wrap_unsigned(width).cmp(&b.wrap_unsigned(width)),
+            _ => a.cmp(b),
+        };
+        match self {
+            Eq => order.is_eq(),
+            Ne => order.is_ne(),
+            Slt | Ult => order.is_lt(),
+            Sle | Ule => order.is_le(),
+            Sgt | Ugt => order.is_gt(),
+            Sge | Uge => order.is_ge(),
+        }
+    }
+}
+
+impl CmpFPredicate {
+    /// Whether it holds of two floats in this order, or in none.
+    pub(in crate::arith) fn holds(self, order: Option<Ordering>) -> bool {
+        use CmpFPredicate::*;
+        match order {
+            Some(Ordering::Less) => matches!(self, Olt | Ole | One | Ord | Ult | Ule | Une | True),
+            Some(Ordering::Equal) => matches!(self, Oeq | Oge | Ole | Ord | Ueq | Uge | Ule | True),
+            Some(Ordering::Greater) => {
+                matches!(self, Ogt | Oge | One | Ord | Ugt | Uge | Une | True)
+            }
+            None => matches!(self, Ueq | Ugt | Uge | Ult | Ule | Une | Uno | True),
+        }
+    }
+}
+
+impl Binary<'_> {
+    fn compare_ints(&self) -> Option<Folded> {
+        let (ir, predicate) = (self.ir, self.op.cast::<CmpIOp>(self.ir)?.predicate(self.ir));
+        if self.lhs == self.rhs {
+            return self.number_if(true, predicate.holds(&Int::ZERO, &Int::ZERO, self.width));
+        }
+        if let Some(constant) = self.compute(|a, b| Some(predicate.holds(a, b, self.width).into()))
+        {
+            return Some(constant);
+        }
+        // A truth value, widened or not, may be compared only to get it back.
+        let (truth, when_true) =
+            match (input_of::<ExtUIOp>(ir, self.lhs), input_of::<ExtSIOp>(ir, self.lhs)) {
+                (Some(input), _) => (input, 1),
+                (_, input) => (input.unwrap_or(self.lhs), -1),
+            };
+        let right = self.right.as_ref().filter(|_| truth.ty(ir) == self.ty())?;
+        match [0, when_true].map(|left| predicate.holds(&left.into(), right, self.width)) {
+            [false, true] => Some(truth.into()),
+            [if_false, if_true] => self.number_if(if_false == if_true, if_true),
+        }
+    }
+
+    fn compare_floats(&self) -> Option<Folded> {
+        let predicate = self.op.cast::<CmpFOp>(self.ir)?.predicate(self.ir);
+        let is_nan = |bits: &Int| self.float(bits).is_some_and(|float| quad(float).is_nan());
+        let is_decided = matches!(predicate, CmpFPredicate::False | CmpFPredicate::True)
+            || self.constants.iter().any(|&constant| numbers::all(self.ir, constant, is_nan));
+        self.number_if(is_decided, predicate.holds(None)).or_else(|| {
+            self.compute(|a, b| {
+                Some(
+                    predicate.holds(quad(self.float(a)?).partial_cmp(&quad(self.float(b)?))).into(),
+                )
+            })
+        })
+    }
+}
+
+binary_folds! {
+    CmpIOp |it| it.compare_ints();
+    CmpFOp |it| it.compare_floats();
+}
+
+impl SelectOp {
+    /// Choosing between two values by whether they are equal always gives the same one.
+    fn decided_by_equality(self, ir: &Ir) -> Option<Value> {
+        let (compare, yes, no) = (
+            self.condition(ir).defined_by::<CmpIOp>(ir)?,
+            self.true_value(ir),
+            self.false_value(ir),
+        );
+        match compare.predicate(ir) {
+            _ if ![(yes, no), (no, yes)].contains(&(compare.lhs(ir), compare.rhs(ir))) => None,
+            CmpIPredicate::Eq => Some(no),
+            CmpIPredicate::Ne => Some(yes),
+            _ => None,
+        }
+    }
+}
+
+impl Fold for SelectOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let &[condition, if_true, if_false] = operands else { return None };
+        let (test, yes, no) = (self.condition(ir), self.true_value(ir), self.false_value(ir));
+        let is_set = |constant| numbers::uniform(ir, constant).map(|number| !number.is_zero());
+        let folded = match is_set(condition) {
+            Some(holds) => Folded::Value(if holds { yes } else { no }),
+            None if yes == no => yes.into(),
+            None if if_true.is_some() && if_true == if_false => if_true?.into(),
+            None if test.ty(ir) == yes.ty(ir)
+                && (is_set(if_true), is_set(if_false)) == (Some(true), Some(false)) =>
+            {
+                test.into()
+            }
+            None => match self.decided_by_equality(ir) {
+                Some(value) => value.into(),
+                None => {
+                    let is_complex = casts::fixed_width(ir, yes.ty(ir)).is_none()
+                        && casts::scalar(ir, yes.ty(ir)) != ir.index_type();
+                    let pick = |row: &[Int]| {
+                        (!is_complex).then(|| row[1 + usize::from(row[0].is_zero())].clone())
+                    };
+                    numbers::map(ir, yes.ty(ir), operands, &pick)?.into()
+                }
+            },
+        };
+        Some(vec![folded])
+    }
+}
