@@ -3,6 +3,7 @@
 
 pub mod canonicalize;
 pub mod capture;
+pub mod conversion;
 pub mod cse;
 pub mod debug_info;
 pub mod fold;

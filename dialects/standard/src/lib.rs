@@ -12,6 +12,7 @@ pub mod cf;
 pub mod func;
 mod rewrite;
 pub mod scf;
+pub mod scf_to_cf;
 
 use regionir_ir::{Dialects, Ir, Op, Result, Type, Values};
 
@@ -32,7 +33,7 @@ pub fn standard() -> Dialects {
 
 /// The passes that name ops of these dialects.
 pub fn passes() -> regionir_transforms::pass::Passes {
-    regionir_transforms::pass::Passes::new().with(func::OutlineRegions::default())
+    regionir_transforms::pass::Passes::new().with(func::OutlineRegions::default()).with(scf_to_cf::pass())
 }
 
 /// Returns an error at `op` unless the condition holds.

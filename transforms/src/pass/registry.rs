@@ -13,6 +13,7 @@ use super::options::quoted_list;
 pub fn builtin() -> Passes {
     Passes::new()
         .with(crate::canonicalize::CanonicalizePass::default())
+        .with(crate::conversion::reconcile_casts_pass())
         .with(crate::cse::pass())
         .with(crate::hoist::pass())
         .with(crate::sink::pass())

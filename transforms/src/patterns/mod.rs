@@ -33,6 +33,7 @@ use regionir_builder::OpBuilder;
 use regionir_ir::{Ir, Op};
 
 pub use self::greedy::{GreedyOptions, Order, Rewritten, apply, apply_checked, apply_with};
+pub(crate) use self::set::Applier;
 pub use self::set::Patterns;
 
 /// An op that can rewrite itself into a simpler form. The `canonicalize` pass asks every op.

@@ -89,24 +89,24 @@ impl fmt::Debug for Patterns<'_> {
 }
 
 /// A pattern that changed the IR, or said so.
-pub(super) struct Attempt<'a> {
+pub(crate) struct Attempt<'a> {
     pub(super) pattern: &'a Pattern<'a>,
-    pub(super) has_changed: bool,
+    pub(crate) has_changed: bool,
     pub(super) says_changed: bool,
 }
 
 /// Finds the patterns for an op in O(1).
-pub(super) struct Applier<'a> {
+pub(crate) struct Applier<'a> {
     patterns: &'a [Pattern<'a>],
     by_name: HashMap<OpName, SmallVec<[&'a Pattern<'a>; 2]>>,
 }
 
 impl<'a> Applier<'a> {
-    pub(super) fn new(patterns: &'a Patterns<'a>) -> Self {
+    pub(crate) fn new(patterns: &'a Patterns<'a>) -> Self {
         Self { patterns: &patterns.0, by_name: HashMap::new() }
     }
 
-    pub(super) fn rewrite(&mut self, ir: &mut Ir, op: Op) -> Option<Attempt<'a>> {
+    pub(crate) fn rewrite(&mut self, ir: &mut Ir, op: Op) -> Option<Attempt<'a>> {
         let candidates = self.by_name.entry(op.op_name(ir)).or_insert_with(|| {
             let is_for_op =
                 |pattern: &&Pattern| pattern.root.as_ref().is_none_or(|root| root == op.name(ir));

@@ -1,0 +1,268 @@
+//! Lowering [`scf`] ops to blocks and [`cf`] branches.
+
+use regionir_builder::OpBuilder;
+use regionir_ir::{
+    Block, BlockCount, BlockPosition, InsertionPoint, Ir, Loc, Op, Region, Result, Traits, Type,
+    Value,
+};
+use regionir_transforms::pass::{self, Pass};
+
+use crate::arith::{self, CmpIPredicate};
+use crate::scf::{self, Bound};
+use crate::{cf, ensure};
+
+/// Replaces each scf op within `root` by blocks and branches. Parallel loops become sequential.
+/// Returns whether there were any.
+///
+/// It takes linear time: outer ops go before inner ones, and in a block the last goes first, so
+/// that no op or block moves more than a few times.
+///
+/// # Errors
+///
+/// Before any change, at an op that stands in a region that cannot have more blocks, or at an
+/// `scf.forall` that has shared outputs.
+#[doc(alias = "SCFToControlFlow")]
+pub fn run(ir: &mut Ir, root: impl Into<Op>) -> Result<bool> {
+    let (root, revision) = (root.into(), ir.revision());
+    root.walk(ir)
+        .skip(1)
+        .filter(|&op| is_structured(ir, op))
+        .try_for_each(|op| check(ir, root, op))?;
+    let mut pending: Vec<Op> = holders_in(ir, root).collect();
+    while let Some(op) = pending.pop() {
+        let b = &mut OpBuilder::before(ir, op);
+        if let Some(op) = op.cast(b) {
+            pending.push(forall_to_parallel(b, op));
+        } else if let Some(op) = op.cast(b) {
+            pending.push(parallel_to_for(b, op));
+        } else {
+            pending.extend(holders_in(b, op));
+            lower(b, op);
+        }
+    }
+    Ok(ir.revision() != revision)
+}
+
+/// The pass `convert-scf-to-cf`.
+pub fn pass() -> impl Pass + Clone {
+    pass::from_fn("convert-scf-to-cf", "Lower structured control flow to branches", |ir, op, _| {
+        run(ir, op).map(drop)
+    })
+}
+
+/// The ops directly in `op` that have regions.
+fn holders_in(ir: &Ir, op: Op) -> impl Iterator<Item = Op> {
+    op.regions(ir).flat_map(|region| region.ops(ir)).filter(|op| op.regions(ir).len() > 0)
+}
+
+fn is_structured(ir: &Ir, op: Op) -> bool {
+    op.regions(ir).len() > 0 && op.dialect_name(ir) == "scf" && !op.has(ir, Traits::TERMINATOR)
+}
+
+fn check(ir: &Ir, root: Op, op: Op) -> Result<()> {
+    if let Some(forall) = op.cast::<scf::ForallOp>(ir) {
+        let is_plain = forall.outputs(ir).is_empty()
+            && last_op(ir, body_of(ir, forall.body(ir))).walk(ir).nth(1).is_none();
+        ensure!(
+            is_plain,
+            op,
+            ir,
+            "cannot be lowered while it writes to shared outputs: bufferize it first"
+        );
+    }
+    let (Some(region), Some(parent)) = (op.parent_region(ir), op.parent_op(ir)) else {
+        return Ok(());
+    };
+    let field = parent.schema(ir).and_then(|schema| schema.region_field(region.index(ir)));
+    let has_terminator = op
+        .parent_block(ir)
+        .is_some_and(|block| last_op(ir, block).might_have(ir, Traits::TERMINATOR));
+    let allows_blocks = has_terminator
+        && field.is_none_or(|field| field.blocks == BlockCount::Any)
+        && !parent.op_name(ir).traits(ir).intersects(Traits::NO_TERMINATOR | Traits::GRAPH_REGIONS);
+    let is_lowered_too = parent != root && parent.dialect_name(ir) == "scf";
+    ensure!(
+        allows_blocks || is_lowered_too,
+        op,
+        ir,
+        "cannot be lowered: the region of '{}' must stay one block",
+        parent.name(ir)
+    );
+    Ok(())
+}
+
+fn body_of(ir: &Ir, region: Region) -> Block {
+    region.entry(ir).expect("this region of a valid op has a block")
+}
+
+fn last_op(ir: &Ir, block: Block) -> Op {
+    block.last_op(ir).expect("a valid block has a terminator")
+}
+
+fn lower(b: &mut OpBuilder<'_>, op: Op) {
+    if let Some(op) = op.cast(b) {
+        lower_for(b, op);
+    } else if let Some(op) = op.cast(b) {
+        lower_while(b, op);
+    } else if let Some(op) = op.cast::<scf::IfOp>(b) {
+        let (condition, loc) = (op.condition(b), op.loc(b));
+        lower_choice(b, *op, |b, entries| {
+            b.create::<cf::CondBranchOp>(loc, (condition, [], [], entries[0], entries[1]));
+        });
+    } else if let Some(op) = op.cast::<scf::ExecuteRegionOp>(b) {
+        lower_choice(b, *op, |b, entries| {
+            _ = b.create::<cf::BranchOp>(op.loc(b), ([], entries[0]))
+        });
+    } else if let Some(op) = op.cast::<scf::IndexSwitchOp>(b) {
+        lower_choice(b, *op, |b, entries| {
+            let flag = b
+                .create::<arith::IndexCastOp>(op.loc(b), (b.int_type(64), op.flag(b)))
+                .result_at(b, 0);
+            let case = |(value, &target): (i64, &Block)| cf::Case {
+                value: value.into(),
+                target,
+                arguments: Vec::new(),
+            };
+            let cases: Vec<_> = op.cases(b).into_iter().zip(&entries[1..]).map(case).collect();
+            b.create::<cf::SwitchOp>(op.loc(b), (flag, entries[0], [], cases));
+        });
+    }
+}
+
+/// Moves what follows `op` into a new block, and the blocks of `op` to just before that.
+fn open(ir: &mut Ir, op: Op) -> Block {
+    let rest = ir.split_block(InsertionPoint::After(op));
+    for index in 0..op.regions(ir).len() {
+        ir.inline_region(op.region_at(ir, index), BlockPosition::Before(rest));
+    }
+    rest
+}
+
+/// Erases the terminator of `block`, leaves the builder there, and returns its operands.
+fn reopen(b: &mut OpBuilder<'_>, block: Block) -> Vec<Value> {
+    let terminator = last_op(b, block);
+    let operands = terminator.operands(b).to_vec();
+    b.set_insertion_point_to_end(block);
+    b.erase_op(terminator);
+    operands
+}
+
+/// Lowers an op that runs one of its regions, once. `enter` branches to their entry blocks.
+fn lower_choice(b: &mut OpBuilder<'_>, op: Op, enter: impl FnOnce(&mut OpBuilder<'_>, &[Block])) {
+    let entries: Vec<_> = op.regions(b).map(|region| region.entry(b)).collect();
+    let exits = op.regions(b).flat_map(|region| region.exits(b));
+    let yields: Vec<Op> = exits.filter(|exit| exit.is::<scf::YieldOp>(b)).collect();
+    let (loc, types, rest) = (op.loc(b), op.result_types(b).collect::<Vec<_>>(), open(b, op));
+    b.insert_arguments(rest, 0, loc, &types);
+    enter(b, &entries.into_iter().map(|entry| entry.unwrap_or(rest)).collect::<Vec<_>>());
+    for exit in yields {
+        b.set_insertion_point_before(exit);
+        b.create::<cf::BranchOp>(exit.loc(b), (exit.operands(b).to_vec(), rest));
+        b.erase_op(exit);
+    }
+    b.replace_op(op, rest.arguments(b).to_vec());
+}
+
+fn lower_for(b: &mut OpBuilder<'_>, op: scf::ForOp) {
+    // The body's block keeps its arguments and becomes the test, and its ops move on.
+    let (loc, test) = (op.loc(b), body_of(b, op.body(b)));
+    let (rest, arguments) = (open(b, *op), test.arguments(b).to_vec());
+    let body = b.split_block(InsertionPoint::Start(test));
+    b.create::<cf::BranchOp>(
+        loc,
+        ([op.lower(b)].into_iter().chain(op.inits(b)).collect::<Vec<_>>(), test),
+    );
+
+    b.set_insertion_point_to_end(test);
+    let is_less = if op.is_unsigned(b) { CmpIPredicate::Ult } else { CmpIPredicate::Slt };
+    let goes_on = b.create::<arith::CmpIOp>(loc, (is_less, arguments[0], op.upper(b))).result(b);
+    b.create::<cf::CondBranchOp>(loc, (goes_on, [], [], body, rest));
+
+    let mut carried = reopen(b, body);
+    carried.insert(0, b.create::<arith::AddIOp>(loc, (arguments[0], op.step(b))).result(b));
+    b.create::<cf::BranchOp>(loc, (carried, test));
+    b.replace_op(op, &arguments[1..]);
+}
+
+fn lower_while(b: &mut OpBuilder<'_>, op: scf::WhileOp) {
+    let (loc, before, after) = (op.loc(b), body_of(b, op.before(b)), body_of(b, op.after(b)));
+    let (rest, exit) = (open(b, *op), last_op(b, after));
+    b.create::<cf::BranchOp>(loc, (op.inits(b).to_vec(), before));
+
+    // A second region that only hands its arguments back needs no block.
+    let again = if after.first_op(b) == Some(exit) && exit.operands(b).eq(after.arguments(b)) {
+        b.erase_block(after);
+        before
+    } else {
+        let carried = reopen(b, after);
+        b.create::<cf::BranchOp>(loc, (carried, before));
+        after
+    };
+    let tested = reopen(b, before);
+    b.create::<cf::CondBranchOp>(loc, (tested[0], &tested[1..], [], again, rest));
+    b.replace_op(op, &tested[1..]);
+}
+
+fn forall_to_parallel(b: &mut OpBuilder<'_>, op: scf::ForallOp) -> Op {
+    let (loc, mut bounds) = (op.loc(b), op.bounds(b));
+    // Without dimensions it runs once, but an `scf.parallel` needs one.
+    if bounds[0].is_empty() {
+        let (body, index) = (body_of(b, op.body(b)), b.index_type());
+        b.add_argument(body, loc, index);
+        bounds = [0, 1, 1].map(|number| vec![Bound::Static(number)]);
+    }
+    let [lower, upper, steps] = bounds
+        .map(|bounds| bounds.into_iter().map(|it| bound_value(b, loc, it)).collect::<Vec<_>>());
+    let parallel = b.create::<scf::ParallelOp>(loc, (lower, upper, steps, []));
+    b.take_body(parallel.body(b), op.body(b));
+    reopen(b, body_of(b, parallel.body(b)));
+    b.create::<scf::ReduceOp>(loc, ([], 0));
+    b.erase_op(op);
+    *parallel
+}
+
+fn bound_value(b: &mut OpBuilder<'_>, loc: Loc, bound: Bound) -> Value {
+    match bound {
+        Bound::Static(number) => {
+            b.create::<arith::ConstantOp>(loc, b.int_attr(b.index_type(), number)).result(b)
+        }
+        Bound::Dynamic(value) => value,
+    }
+}
+
+/// Makes a nest of `scf.for`s that carry the reductions. Returns the outermost.
+fn parallel_to_for(b: &mut OpBuilder<'_>, op: scf::ParallelOp) -> Op {
+    let (loc, body) = (op.loc(b), body_of(b, op.body(b)));
+    let (mut carried, mut indices) = (op.inits(b).to_vec(), Vec::new());
+    let types: Vec<Type> = [b.index_type()].into_iter().chain(op.result_types(b)).collect();
+
+    let dimensions: Vec<_> = op.lower(b).zip(op.upper(b)).zip(op.steps(b)).collect();
+    let (mut outermost, mut innermost) = (None, body);
+    for ((lower, upper), step) in dimensions {
+        let nested = b.create::<scf::ForOp>(loc, (lower, upper, step, &carried));
+        if outermost.is_some() {
+            b.create::<scf::YieldOp>(loc, nested.results(b).to_vec());
+        }
+        outermost.get_or_insert(*nested);
+        b.build_block(nested.body(b), loc, &types, |_, arguments| {
+            indices.push(arguments[0]);
+            carried = arguments[1..].to_vec();
+        });
+        innermost = body_of(b, nested.body(b));
+        b.set_insertion_point_to_end(innermost);
+    }
+    let (outermost, reduce) = (outermost.expect("a valid loop has a dimension"), last_op(b, body));
+    b.merge_blocks(innermost, body, &indices);
+    b.set_insertion_point_before(reduce);
+    for (index, total) in carried.iter_mut().enumerate() {
+        let (block, term) = (body_of(b, reduce.region_at(b, index)), reduce.operand_at(b, index));
+        let exit = last_op(b, block);
+        b.inline_block(block, InsertionPoint::Before(reduce), &[*total, term]);
+        *total = exit.operand_at(b, 0);
+        b.erase_op(exit);
+    }
+    b.erase_op(reduce);
+    b.create::<scf::YieldOp>(loc, carried);
+    b.replace_op(op, outermost);
+    outermost
+}

@@ -1,0 +1,136 @@
+//! What each type becomes, and the casts between old values and new ones.
+
+use std::fmt;
+
+use regionir_builder::OpBuilder;
+use regionir_ir::{
+    Context, Definition, InsertionPoint, Ir, Loc, Op, Type, UnrealizedConversionCastOp, Value,
+};
+
+type Rule<'a> = Box<dyn Fn(&Context, Type) -> Option<Type> + 'a>;
+type CastMaker<'a> = Box<dyn Fn(&mut OpBuilder<'_>, Loc, Value, Type) -> Option<Value> + 'a>;
+
+/// Says which type each type becomes. One that no rule answers for stays as it is.
+#[derive(Default)]
+#[must_use]
+pub struct TypeConverter<'a> {
+    rules: Vec<Rule<'a>>,
+    cast_makers: Vec<CastMaker<'a>>,
+}
+
+impl<'a> TypeConverter<'a> {
+    /// A converter that changes no type.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a rule, which is asked before those added earlier. What it returns must be a type that
+    /// stays as it is.
+    #[doc(alias = "addConversion")]
+    pub fn rule(mut self, rule: impl Fn(&Context, Type) -> Option<Type> + 'a) -> Self {
+        self.rules.push(Box::new(rule));
+        self
+    }
+
+    /// Adds a way to cast a value to a type, old or new, which is tried before those added earlier.
+    /// It is used at the end of a conversion, for the casts that did not cancel.
+    #[doc(alias = "addSourceMaterialization", alias = "addTargetMaterialization")]
+    pub fn casts(
+        mut self,
+        make: impl Fn(&mut OpBuilder<'_>, Loc, Value, Type) -> Option<Value> + 'a,
+    ) -> Self {
+        self.cast_makers.push(Box::new(make));
+        self
+    }
+
+    /// What `ty` becomes.
+    #[doc(alias = "convertType")]
+    pub fn ty(&self, ctx: &Context, ty: Type) -> Type {
+        self.rules.iter().rev().find_map(|rule| rule(ctx, ty)).unwrap_or(ty)
+    }
+
+    /// Whether the types of the operands and results of `op` all stay as they are.
+    pub fn is_legal(&self, ir: &Ir, op: impl Into<Op>) -> bool {
+        let op = op.into();
+        op.operands(ir).chain(op.results(ir)).all(|value| self.keeps(ir, value))
+    }
+
+    pub(super) fn keeps(&self, ir: &Ir, value: Value) -> bool {
+        self.ty(ir, value.ty(ir)) == value.ty(ir)
+    }
+
+    /// `value` in its new type: what it was converted to or, failing that, a cast at the builder.
+    #[doc(alias = "getRemappedValue")]
+    pub fn value(&self, b: &mut OpBuilder<'_>, value: Value) -> Value {
+        let ty = self.ty(b, value.ty(b));
+        if ty == value.ty(b) {
+            return value;
+        }
+        let cast = value.defined_by::<UnrealizedConversionCastOp>(b);
+        match cast.and_then(|cast| only_source(b, *cast)).filter(|source| source.ty(b) == ty) {
+            Some(source) => source,
+            None => b
+                .create::<UnrealizedConversionCastOp>(value.loc(b), ([ty], [value]))
+                .result_at(b, 0),
+        }
+    }
+
+    /// The [`value`](Self::value) of each operand of `op`.
+    #[doc(alias = "OpAdaptor")]
+    pub fn operands(&self, b: &mut OpBuilder<'_>, op: impl Into<Op>) -> Vec<Value> {
+        op.into().operands(b).to_vec().into_iter().map(|operand| self.value(b, operand)).collect()
+    }
+
+    /// Gives a result or a block argument its new type. Its users get a cast to the old one.
+    pub fn retype(&self, ir: &mut Ir, value: Value) {
+        if !self.keeps(ir, value) {
+            shield(ir, value);
+            ir.set_type(value, self.ty(ir, value.ty(ir)));
+        }
+    }
+
+    /// Replaces an unrealized cast by the first real one that can be made for it.
+    pub(super) fn realize(&self, ir: &mut Ir, cast: Op) {
+        let Some(source) = only_source(ir, cast) else { return };
+        let (loc, ty) = (cast.loc(ir), cast.result_at(ir, 0).ty(ir));
+        let mut b = OpBuilder::before(ir, cast);
+        if let Some(value) =
+            self.cast_makers.iter().rev().find_map(|make| make(&mut b, loc, source, ty))
+        {
+            assert!(
+                value.ty(ir) == ty,
+                "a cast to '{}' gave a value of another type",
+                ty.display(ir)
+            );
+            ir.replace_op(cast, [value]);
+        }
+    }
+}
+
+/// The operand of a cast from one value to one.
+fn only_source(ir: &Ir, cast: Op) -> Option<Value> {
+    cast.operands(ir).get(0).filter(|_| cast.operands(ir).len() == 1 && cast.results(ir).len() == 1)
+}
+
+/// Puts a cast to its present type between `value` and its users, if it has any. Whatever then
+/// replaces or retypes the value, they still see that type.
+pub(super) fn shield(ir: &mut Ir, value: Value) -> Option<Op> {
+    if !value.is_used(ir) {
+        return None;
+    }
+    let point = match value.definition(ir) {
+        Definition::Result(op) => InsertionPoint::After(op),
+        Definition::Argument(block) => InsertionPoint::Start(block),
+    };
+    let (loc, ty) = (value.loc(ir), value.ty(ir));
+    let cast = OpBuilder::at(ir, point).create::<UnrealizedConversionCastOp>(loc, ([ty], [value]));
+    ir.replace_all_uses(value, cast.result_at(ir, 0));
+    ir.set_operand(cast, 0, value);
+    Some(*cast)
+}
+
+impl fmt::Debug for TypeConverter<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("TypeConverter").finish_non_exhaustive()
+    }
+}
