@@ -209,8 +209,12 @@ impl SymbolTables {
         self.resolve_path(ir, user.into(), path).nth(path.len() - 1)
     }
 
-    /// The symbol for each name of `path`, as far as they exist.
-    fn resolve_path<'a>(
+    /// The symbol for each name of `path`, the names of a reference, as far as they exist.
+    ///
+    /// # Panics
+    ///
+    /// If `path` is empty.
+    pub fn resolve_path<'a>(
         &'a mut self,
         ir: &'a Ir,
         user: Op,

@@ -1,18 +1,23 @@
 //! Analyses and transforms for any regionir dialect.
 #![forbid(unsafe_code)]
 
+pub mod analysis;
 pub mod canonicalize;
 pub mod capture;
 pub mod conversion;
 pub mod cse;
+pub mod dataflow;
 pub mod debug_info;
 pub mod fold;
 pub mod hoist;
+pub mod inline;
 pub mod outline;
 pub mod pass;
 pub mod patterns;
 pub mod prune;
 mod purity;
+pub mod sccp;
 pub mod simplify;
 pub mod sink;
+pub mod symbol_dce;
 mod visit;

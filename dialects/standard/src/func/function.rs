@@ -6,6 +6,7 @@ use regionir_ir::{
     Argument, Attr, Context, Dict, Ident, Ir, NamedAttr, Op, OpParser, OpPrinter, OperationState,
     Region, RegionStyle, Result, SymbolName, Type, Unit, Visibility,
 };
+use regionir_transforms::inline::Return;
 
 use crate::ensure;
 
@@ -257,7 +258,7 @@ impl Function for FuncOp {
 }
 
 /// Leaves a function, with its results.
-#[op("func.return", pure, terminator, parent(FuncOp), verify = Self::check,
+#[op("func.return", pure, terminator, parent(FuncOp), implements(Return), verify = Self::check,
      format = "attr-dict ($values^ `:` type($values))?")]
 pub struct ReturnOp {
     values: Vec<Operand>,

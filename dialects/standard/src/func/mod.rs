@@ -2,6 +2,7 @@
 
 mod calls;
 mod function;
+mod inline;
 mod outlining;
 
 use regionir_ir::{AttrValue, Dialect, FlatSymbolRef, OperationState};

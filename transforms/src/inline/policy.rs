@@ -1,0 +1,333 @@
+//! The policy: which calls to inline, and in what order.
+//!
+//! Callees are simplified before their callers copy them. A function with a single call is the
+//! exception: it is left alone until it has moved into its caller, so that along a chain of such
+//! functions each op moves once rather than once for each link.
+
+use std::rc::Rc;
+
+use hashbrown::HashMap;
+use regionir_ir::interfaces::{Call, Callee, Function};
+use regionir_ir::{HandleSet, Ir, Op, Result, SymbolTables};
+
+use super::splice::{Body, accepts_blocks, can_erase};
+use crate::analysis::CallGraph;
+use crate::analysis::references::{for_each_referenced, is_internal};
+use crate::pass::{Pass, PassContext, PassOption};
+use crate::{canonicalize, symbol_dce};
+
+/// Regions nest no deeper than this through inlining.
+const MAX_DEPTH: usize = 256;
+
+/// The bounds of [`run_with`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// How often a function is searched for calls, which canonicalizing may have made direct.
+    pub max_iterations: usize,
+    /// A callee of at most this many ops is inlined whatever is left of the budget.
+    pub small_size: usize,
+    /// The budget for larger callees, in ops, is this plus `growth` times the ops of the input.
+    pub base_budget: usize,
+    /// See `base_budget`.
+    pub growth: usize,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { max_iterations: 4, small_size: 24, base_budget: 10_000, growth: 2 }
+    }
+}
+
+/// The pass `inline`.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct InlinePass {
+    /// Its bounds.
+    pub options: Options,
+}
+
+impl Pass for InlinePass {
+    fn name(&self) -> &'static str {
+        "inline"
+    }
+
+    fn summary(&self) -> &'static str {
+        "Inline calls, and canonicalize every function"
+    }
+
+    fn options(&mut self) -> Vec<PassOption<'_>> {
+        let Options { max_iterations, small_size, base_budget, growth } = &mut self.options;
+        vec![
+            PassOption::new(
+                "max-iterations",
+                "How often a function is searched for calls",
+                max_iterations,
+            ),
+            PassOption::new(
+                "small-size",
+                "The most ops of a callee that needs no budget",
+                small_size,
+            ),
+            PassOption::new(
+                "base-budget",
+                "The ops that may be inlined into any input",
+                base_budget,
+            ),
+            PassOption::new(
+                "growth",
+                "The further ops that may be, for each op of the input",
+                growth,
+            ),
+        ]
+    }
+
+    fn run(&self, ir: &mut Ir, op: Op, _: &mut PassContext) -> Result<()> {
+        run_with(ir, op, &self.options);
+        Ok(())
+    }
+}
+
+/// [`run_with`] the default options.
+pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
+    run_with(ir, root, &Options::default())
+}
+
+/// Inlines calls between the functions within `root`, canonicalizes each function, and erases the
+/// private definitions that nothing needs any more. It says whether anything changed.
+///
+/// A function on a cycle of calls is inlined only if that erases it. One that holds ops of an
+/// unknown dialect is not inlined, nor is anything inlined into an unknown op or a graph region.
+/// The output and the time are linear in the input.
+#[doc(alias = "Inliner")]
+pub fn run_with(ir: &mut Ir, root: impl Into<Op>, options: &Options) -> bool {
+    let root = root.into();
+    let mut has_changed = false;
+    let mut walker = root.walker();
+    while let Some(op) = walker.next(ir) {
+        if is_definition(ir, op) {
+            walker.skip_regions();
+            has_changed |= canonicalize::run(ir, op);
+        }
+    }
+    has_changed |= symbol_dce::erase_dead(ir, root, is_definition);
+
+    let graph = CallGraph::new(ir, root);
+    if graph.functions().all(|function| function == root) {
+        return has_changed;
+    }
+    let mut inliner = Inliner::new(ir, root, &graph, options);
+    let order = inliner.plan(ir, &graph);
+    for function in order {
+        inliner.roots.push(function);
+        while let Some(function) = inliner.roots.pop() {
+            inliner.process(ir, function);
+        }
+    }
+    if inliner.has_inlined {
+        symbol_dce::erase_dead(ir, root, is_definition);
+    }
+    has_changed || inliner.has_inlined
+}
+
+fn is_definition(ir: &Ir, op: Op) -> bool {
+    op.regions(ir).len() > 0
+        && op.interface::<dyn Function>(ir).is_some_and(|it| !it.body(ir).is_empty(ir))
+}
+
+/// A function that may be inlined, as it stood when it was measured.
+struct Candidate {
+    body: Body,
+    size: usize,
+    /// How deep regions nest within its body.
+    depth: usize,
+    has_references: bool,
+}
+
+impl Candidate {
+    fn of(ir: &Ir, function: Op) -> Option<Self> {
+        let body = Body::of(ir, function).ok()?;
+        let mut pending = vec![(body.region, 0)];
+        let mut it = Self { body, size: 0, depth: 0, has_references: false };
+        while let Some((region, depth)) = pending.pop() {
+            it.depth = it.depth.max(depth);
+            for op in region.ops(ir) {
+                // An unknown op may depend on which function it is in.
+                op.op_name(ir).dialect(ir)?;
+                // Long lists of values cost as much to copy as many ops.
+                it.size += 1 + (op.operands(ir).len() + op.results(ir).len()) / 8;
+                op.for_each_symbol_ref(ir, |_| it.has_references = true);
+                pending.extend(op.regions(ir).map(|region| (region, depth + 1)));
+            }
+        }
+        Some(it)
+    }
+
+    fn suits(&self, ir: &Ir, function: Op, call: Op) -> bool {
+        let is_known = |op: Op| op.schema(ir).is_some();
+        call.parent_op(ir).is_some_and(is_known)
+            && call.parent_region(ir).is_some_and(|region| !region.is_graph(ir))
+            && (self.depth == 0 || self.depth + call.ancestors(ir).count() <= MAX_DEPTH)
+            && (!self.has_references || call.parent_symbol_table(ir) == function.parent_op(ir))
+            && self.body.check_site(ir, call).is_ok()
+    }
+}
+
+struct Inliner<'a> {
+    root: Op,
+    options: &'a Options,
+    budget: usize,
+    tables: SymbolTables,
+    /// For each function, the references to it.
+    uses: HashMap<Op, isize>,
+    candidates: HashMap<Op, Option<Rc<Candidate>>>,
+    recursive: HandleSet<Op>,
+    /// The functions that wait to move into their only caller.
+    deferred: HandleSet<Op>,
+    /// The functions to inline into next.
+    roots: Vec<Op>,
+    has_inlined: bool,
+}
+
+impl<'a> Inliner<'a> {
+    fn new(ir: &Ir, root: Op, graph: &CallGraph, options: &'a Options) -> Self {
+        let growth = options.growth.saturating_mul(root.walk(ir).count());
+        let mut inliner = Self {
+            root,
+            options,
+            budget: options.base_budget.saturating_add(growth),
+            tables: SymbolTables::new(),
+            uses: graph.functions().map(|function| (function, 0)).collect(),
+            candidates: HashMap::new(),
+            recursive: HandleSet::new(),
+            deferred: HandleSet::new(),
+            roots: Vec::new(),
+            has_inlined: false,
+        };
+        inliner.count_uses(ir, root.walk(ir), 1);
+        inliner
+    }
+
+    /// Finds the recursive and the deferred functions, and returns the others, callees first.
+    fn plan(&mut self, ir: &Ir, graph: &CallGraph) -> Vec<Op> {
+        let mut order = Vec::new();
+        // Those that have several blocks, or may get them from their own callees.
+        let mut branching = HandleSet::new();
+        for component in graph.reference_components() {
+            if component.len() > 1 || graph.refers_to_itself(component[0]) {
+                self.recursive.extend(component.iter().copied());
+                order.extend(component);
+                continue;
+            }
+            let function = component[0];
+            let body = function.interface::<dyn Function>(ir).map(|it| it.body(ir));
+            if body.is_some_and(|body| body.blocks(ir).nth(1).is_some()) {
+                branching.insert(function);
+            }
+            let sites = graph.call_sites(function);
+            let takes_blocks =
+                |call: Op| call.parent_region(ir).is_some_and(|it| accepts_blocks(ir, it));
+            let is_branching = branching.contains(function);
+            if is_branching {
+                branching.extend(sites.iter().filter_map(|call| call.parent_op(ir)));
+            }
+            match *sites {
+                [call]
+                    if !graph.is_exposed(function)
+                        && self.callee(ir, call) == Some(function)
+                        && call.ancestors(ir).any(|op| self.uses.contains_key(&op))
+                        && (!is_branching || takes_blocks(call)) =>
+                {
+                    self.deferred.insert(function);
+                }
+                _ => order.push(function),
+            }
+        }
+        order
+    }
+
+    fn count_uses(&mut self, ir: &Ir, ops: impl IntoIterator<Item = Op>, change: isize) {
+        for op in ops {
+            for_each_referenced(ir, &mut self.tables, op, |symbol| {
+                self.uses.get_mut(&symbol).into_iter().for_each(|count| *count += change);
+            });
+        }
+    }
+
+    fn callee(&mut self, ir: &Ir, call: Op) -> Option<Op> {
+        let Callee::Symbol(name) = call.interface::<dyn Call>(ir)?.callee(ir) else { return None };
+        self.tables.resolve(ir, call, name).filter(|function| self.uses.contains_key(function))
+    }
+
+    /// Adds the calls in and within `ops` to `calls`, except those of nested functions.
+    fn find_calls(&self, ir: &Ir, ops: impl IntoIterator<Item = Op>, calls: &mut Vec<Op>) {
+        for mut walk in ops.into_iter().map(|op| op.walk(ir)) {
+            while let Some(op) = walk.next() {
+                if is_definition(ir, op) {
+                    walk.skip_regions();
+                } else if op.interface::<dyn Call>(ir).is_some() {
+                    calls.push(op);
+                }
+            }
+        }
+    }
+
+    fn process(&mut self, ir: &mut Ir, function: Op) {
+        if !ir.contains(function) {
+            return;
+        }
+        for _ in 0..self.options.max_iterations {
+            let (mut calls, mut has_inlined) = (Vec::new(), false);
+            self.find_calls(ir, function.regions(ir).flat_map(|it| it.ops(ir)), &mut calls);
+            // Last first, so that splitting a block moves no op twice.
+            while let Some(call) = calls.pop() {
+                has_inlined |= self.try_inline(ir, call, &mut calls).is_some();
+            }
+            if !has_inlined {
+                return;
+            }
+            self.has_inlined = true;
+            self.count_uses(ir, function.walk(ir), -1);
+            canonicalize::run(ir, function);
+            self.count_uses(ir, function.walk(ir), 1);
+            for op in function.walk(ir).filter(|op| op.regions(ir).len() > 0) {
+                self.candidates.remove(&op);
+            }
+        }
+    }
+
+    /// Inlines `call` if the policy allows it. The calls of a body that moves join `calls`.
+    fn try_inline(&mut self, ir: &mut Ir, call: Op, calls: &mut Vec<Op>) -> Option<()> {
+        let function = self.callee(ir, call)?;
+        let is_deferred = self.deferred.swap_remove(function);
+        if is_deferred {
+            // If it is not gone by then, it gets a turn of its own.
+            self.roots.push(function);
+        }
+        let is_last = self.uses[&function] == 1
+            && is_internal(ir, function, self.root)
+            && can_erase(ir, function, call);
+        if !is_last && self.recursive.contains(function) {
+            return None;
+        }
+        let measure = || Candidate::of(ir, function).map(Rc::new);
+        let candidate = self.candidates.entry(function).or_insert_with(measure).clone()?;
+        if !candidate.suits(ir, function, call) {
+            return None;
+        }
+        if candidate.size > self.options.small_size && !(is_deferred && is_last) {
+            self.budget = self.budget.checked_sub(candidate.size)?;
+        }
+
+        self.count_uses(ir, [call], -1);
+        if is_last {
+            self.candidates.remove(&function);
+            let moved = candidate.body.move_to(ir, call);
+            self.find_calls(ir, moved, calls);
+        } else {
+            let copies = candidate.body.copy_to(ir, call);
+            self.count_uses(ir, copies.iter().flat_map(|op| op.walk(ir)), 1);
+        }
+        Some(())
+    }
+}

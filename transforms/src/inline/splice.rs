@@ -1,0 +1,251 @@
+//! The mechanism: inlining one call.
+
+use regionir_ir::interfaces::{Call, Function};
+use regionir_ir::{
+    BlockCount, BlockPosition, HandleSet, InsertionPoint, Ir, Loc, LocKind, Mapping, Op, OpName,
+    OperationState, Region, Result, Traits, Type, Value,
+};
+
+use super::Return;
+use crate::capture::values_defined_above;
+
+/// Replaces `call` with a copy of the body of `function`, and returns the ops that were copied,
+/// without those nested in them.
+///
+/// Each gets a call-site location. Where the types of the call differ from the body's, the call's
+/// dialect [casts](regionir_ir::Dialect::casts). Symbol references are copied as they are, even
+/// from another table. It costs the body and, if that has several blocks, the ops after the call.
+///
+/// # Errors
+///
+/// If either op forbids it, or the body cannot stand where the call does. Nothing has then changed.
+#[doc(alias = "inlineCall")]
+pub fn call(ir: &mut Ir, call: impl Into<Op>, function: impl Into<Op>) -> Result<Vec<Op>> {
+    let call = call.into();
+    Ok(checked_body(ir, call, function.into())?.copy_to(ir, call))
+}
+
+/// Like [`call`], but moves the body, whose handles stay valid, and erases `function`. It is for
+/// the caller to know that nothing else refers to that.
+///
+/// # Errors
+///
+/// Where [`call`] fails, and if `call` lies within `function` or the results of that are used.
+pub fn last_call(ir: &mut Ir, call: impl Into<Op>, function: impl Into<Op>) -> Result<Vec<Op>> {
+    let (call, function) = (call.into(), function.into());
+    if !can_erase(ir, function, call) {
+        return Err(call.error(ir, "cannot be inlined: the callee is still needed afterwards"));
+    }
+    Ok(checked_body(ir, call, function)?.move_to(ir, call))
+}
+
+pub(super) fn can_erase(ir: &Ir, function: Op, call: Op) -> bool {
+    !function.is_used(ir) && !function.is_ancestor_of(ir, call)
+}
+
+fn checked_body(ir: &Ir, call: Op, function: Op) -> Result<Body> {
+    let body = Body::of(ir, function).and_then(|body| body.check_site(ir, call).map(|()| body));
+    body.map_err(|reason| call.error(ir, format_args!("cannot be inlined: {reason}")))
+}
+
+/// The body of a function that can be inlined somewhere.
+pub(super) struct Body {
+    function: Op,
+    pub(super) region: Region,
+    /// Whether it is more than one block that ends in a return.
+    pub(super) needs_blocks: bool,
+    returns: Vec<Op>,
+    /// The kinds of ops at its top that can stand only in certain parents.
+    choosy: HandleSet<OpName>,
+}
+
+impl Body {
+    pub(super) fn of(ir: &Ir, function: Op) -> Result<Self, &'static str> {
+        let interface =
+            function.interface::<dyn Function>(ir).ok_or("the callee is no function")?;
+        let region = interface.body(ir);
+        if region.is_empty(ir) {
+            return Err("the callee has no body");
+        }
+        if !interface.may_inline(ir) {
+            return Err("the callee forbids it");
+        }
+        if !region
+            .blocks(ir)
+            .all(|it| it.last_op(ir).is_some_and(|it| it.has(ir, Traits::TERMINATOR)))
+        {
+            return Err("a block of the callee ends in an op that is not known to be a terminator");
+        }
+        if region.is_graph(ir) {
+            return Err("the ops of the callee have no order");
+        }
+        if !function.has(ir, Traits::ISOLATED) && !values_defined_above(ir, [region]).is_empty() {
+            return Err("the callee uses values from outside it");
+        }
+        let returns: Vec<Op> = returns(ir, region).collect();
+        let needs_blocks = region.only_block(ir).is_none() || returns.is_empty();
+        let can_branch =
+            |op: &Op| op.interface::<dyn Return>(ir).is_some_and(|it| it.can_branch(ir));
+        if needs_blocks && !returns.iter().all(can_branch) {
+            return Err("the callee has several blocks, and an exit that cannot become a branch");
+        }
+        let is_choosy =
+            |op: &Op| op.schema(ir).is_some_and(|it| !it.parents.is_empty()) && !is_return(ir, *op);
+        let choosy = region.ops(ir).filter(is_choosy).map(|op| op.op_name(ir)).collect();
+        Ok(Self { function, region, needs_blocks, returns, choosy })
+    }
+
+    pub(super) fn check_site(&self, ir: &Ir, call: Op) -> Result<(), &'static str> {
+        let interface = call.interface::<dyn Call>(ir).ok_or("it is no call")?;
+        let region = call.parent_region(ir).ok_or("it is in no region")?;
+        if !interface.may_inline(ir) {
+            return Err("it forbids that");
+        }
+        if call.has(ir, Traits::TERMINATOR)
+            || call.successors(ir).len() + call.regions(ir).len() > 0
+        {
+            return Err("it does more than call");
+        }
+        if call.operands(ir).any(|value| value.defining_op(ir) == Some(call)) {
+            return Err("it uses its own result");
+        }
+        if self.needs_blocks && !accepts_blocks(ir, region) {
+            return Err("the callee has several blocks, and the region here can have only one");
+        }
+        let parent = region.parent_op(ir).map_or("", |op| op.name(ir));
+        if self
+            .choosy
+            .iter()
+            .filter_map(|name| name.schema(ir))
+            .any(|it| !it.parents.contains(&parent))
+        {
+            return Err("the callee holds an op that cannot stand here");
+        }
+        let arguments = call.operands(ir).slice(interface.argument_range(ir));
+        let results = self.returns.iter().map(|exit| (exit.operands(ir), call.results(ir)));
+        for (from, to) in [(arguments, self.region.arguments(ir))].into_iter().chain(results) {
+            if from.len() != to.len() {
+                return Err("it has not as many arguments or results as the callee");
+            }
+            let fits =
+                |(from, ty): (Value, Type)| from.ty(ir) == ty || cast(ir, call, from, ty).is_some();
+            if !from.zip(to.types(ir)).all(fits) {
+                return Err("its types differ from the callee's, and its dialect has no such cast");
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn copy_to(&self, ir: &mut Ir, call: Op) -> Vec<Op> {
+        let loose = ir.create_region();
+        ir.clone_region(self.region, BlockPosition::End(loose), &mut Mapping::new());
+        self.splice(ir, call, loose)
+    }
+
+    pub(super) fn move_to(&self, ir: &mut Ir, call: Op) -> Vec<Op> {
+        let loose = ir.create_region();
+        ir.take_body(loose, self.region);
+        ir.erase_op(self.function);
+        self.splice(ir, call, loose)
+    }
+
+    /// Puts the blocks of the detached region `loose` in place of `call`.
+    fn splice(&self, ir: &mut Ir, call: Op, loose: Region) -> Vec<Op> {
+        add_call_site(ir, loose, call.loc(ir));
+        let inlined: Vec<Op> = loose.ops(ir).filter(|&op| !is_return(ir, op)).collect();
+        let exits: Vec<Op> = returns(ir, loose).collect();
+        let entry = loose.entry(ir).expect("the body was checked");
+        let interface = call.interface::<dyn Call>(ir).expect("the call was checked");
+
+        let arguments = call.operands(ir).slice(interface.argument_range(ir)).to_vec();
+        let types: Vec<Type> = entry.arguments(ir).types(ir).collect();
+        let arguments = convert(ir, call, arguments, &types, call);
+        let types: Vec<Type> = call.result_types(ir).collect();
+        let results = if self.needs_blocks {
+            let tail = ir.split_block(InsertionPoint::After(call));
+            ir.insert_arguments(tail, 0, call.loc(ir), &types);
+            ir.inline_region(loose, BlockPosition::Before(tail));
+            for exit in exits {
+                let values = convert(ir, call, exit.operands(ir).to_vec(), &types, exit);
+                let interface = exit.interface::<dyn Return>(ir).expect("the exits were checked");
+                let branch = ir.create_op(&interface.branch(ir, tail, &values));
+                ir.move_op(branch, InsertionPoint::Before(exit));
+                ir.erase_op(exit);
+            }
+            ir.inline_block(entry, InsertionPoint::Before(call), &arguments);
+            tail.arguments(ir).to_vec()
+        } else {
+            ir.inline_block(entry, InsertionPoint::Before(call), &arguments);
+            let values = exits[0].operands(ir).to_vec();
+            ir.erase_op(exits[0]);
+            convert(ir, call, values, &types, call)
+        };
+        ir.replace_op(call, results);
+        ir.erase_region(loose);
+        inlined
+    }
+}
+
+fn is_return(ir: &Ir, op: Op) -> bool {
+    op.has(ir, Traits::TERMINATOR) && !op.has(ir, Traits::NO_RETURN) && op.successors(ir).len() == 0
+}
+
+fn returns(ir: &Ir, region: Region) -> impl Iterator<Item = Op> {
+    region.exits(ir).filter(|&op| is_return(ir, op))
+}
+
+/// Whether `region` is known to allow any number of blocks.
+pub(super) fn accepts_blocks(ir: &Ir, region: Region) -> bool {
+    let one_block = Traits::GRAPH_REGIONS | Traits::SYMBOL_TABLE | Traits::NO_TERMINATOR;
+    let schema = region.parent_op(ir).and_then(|op| op.schema(ir));
+    schema.filter(|it| !it.traits.intersects(one_block)).is_some_and(|schema| {
+        let field = schema.regions.get(region.index(ir)).or(schema.regions.last());
+        field.is_some_and(|field| field.blocks == BlockCount::Any)
+    })
+}
+
+fn cast(ir: &Ir, call: Op, value: Value, ty: Type) -> Option<OperationState> {
+    call.op_name(ir).dialect(ir)?.make_cast(ir, call.loc(ir), value, ty)
+}
+
+/// `values` as `types`, through casts just before `next`.
+fn convert(ir: &mut Ir, call: Op, mut values: Vec<Value>, types: &[Type], next: Op) -> Vec<Value> {
+    for (value, &ty) in values.iter_mut().zip(types) {
+        if value.ty(ir) != ty {
+            let op = ir.create_op(&cast(ir, call, *value, ty).expect("the casts were checked"));
+            ir.move_op(op, InsertionPoint::Before(next));
+            *value = op.result_at(ir, 0);
+        }
+    }
+    values
+}
+
+/// A longer chain of call sites loses frames from its middle, so that its text can be read back.
+const MAX_FRAMES: usize = 64;
+
+/// `loc`, or the next location along the chain that `next` follows if that chain is too long.
+fn shorten(ir: &Ir, loc: Loc, next: fn(Loc, Loc) -> Loc) -> Loc {
+    let step = |loc: &Loc| match loc.kind(ir) {
+        LocKind::CallSite { callee, caller } => Some(next(callee, caller)),
+        _ => None,
+    };
+    std::iter::successors(Some(loc), step).nth(MAX_FRAMES).and(step(&loc)).unwrap_or(loc)
+}
+
+/// Notes in each location within `region` that it was reached through a call at `site`.
+fn add_call_site(ir: &mut Ir, region: Region, site: Loc) {
+    let (caller, unknown) = (shorten(ir, site, |_, caller| caller), ir.unknown_loc());
+    let relabel = |ir: &Ir, loc| match shorten(ir, loc, |callee, _| callee) {
+        callee if callee == unknown && caller == unknown => unknown,
+        callee => ir.loc(LocKind::CallSite { callee, caller }),
+    };
+    let ops: Vec<Op> = region.walk(ir).collect();
+    let nested = ops.iter().flat_map(|op| op.regions(ir)).flat_map(|region| region.blocks(ir));
+    let blocks = region.blocks(ir).skip(1).chain(nested);
+    for argument in blocks.flat_map(|block| block.arguments(ir)).collect::<Vec<_>>() {
+        ir.set_argument_loc(argument, relabel(ir, argument.loc(ir)));
+    }
+    for op in ops {
+        ir.set_loc(op, relabel(ir, op.loc(ir)));
+    }
+}

@@ -1,0 +1,50 @@
+//! Erasing symbols that nothing needs.
+
+use regionir_ir::{HandleSet, Ir, Op, SymbolTables};
+
+use crate::analysis::references::{for_each_referenced, is_internal};
+use crate::pass::{self, Pass};
+
+/// Erases the symbols within `root` that nothing outside it can see and nothing live refers to,
+/// cycles included, and says whether there were any.
+///
+/// A reference in any attribute of any op counts. An op that is not declared to be a symbol, or
+/// whose results are used, stays. It costs one walk.
+#[doc(alias = "SymbolDCE")]
+pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
+    erase_dead(ir, root.into(), |_, _| true)
+}
+
+/// Like [`run`], but the symbols that `may_erase` refuses count as live.
+pub(crate) fn erase_dead(ir: &mut Ir, root: Op, may_erase: impl Fn(&Ir, Op) -> bool) -> bool {
+    let is_candidate = |op: Op| is_internal(ir, op, root) && !op.is_used(ir) && may_erase(ir, op);
+    let (mut tables, mut referenced) = (SymbolTables::new(), HandleSet::new());
+    // Candidates that have been passed by, and that nothing has referred to so far.
+    let mut dead = HandleSet::new();
+    let mut pending = vec![root];
+    while let Some(top) = pending.pop() {
+        let mut walk = top.walk(ir);
+        while let Some(op) = walk.next() {
+            if op != top && is_candidate(op) && !referenced.contains(op) {
+                dead.insert(op);
+                walk.skip_regions();
+                continue;
+            }
+            for_each_referenced(ir, &mut tables, op, |symbol| {
+                if referenced.insert(symbol) && dead.swap_remove(symbol) {
+                    pending.push(symbol);
+                }
+            });
+        }
+    }
+    ir.erase_ops(dead.iter());
+    !dead.is_empty()
+}
+
+/// The pass `symbol-dce`.
+pub fn pass() -> impl Pass + Clone {
+    pass::from_fn("symbol-dce", "Erase private symbols that nothing needs", |ir, op, _| {
+        run(ir, op);
+        Ok(())
+    })
+}
