@@ -2,4 +2,6 @@
 
 mod broken;
 mod contract;
+mod dataflow;
+mod interprocedural;
 mod support;
