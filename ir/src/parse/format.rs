@@ -6,10 +6,11 @@ use super::ops::{OpParser, OperandName};
 use crate::schema::format::{Element, Format, Group, Typed};
 use crate::schema::groups::Side;
 use crate::{
-    Arity, Attr, AttrValue, Block, Field, NamedAttr, OpSchema, OperationState, Region, Result, Type,
+    Arity, Attr, AttrValue, Block, Field, NamedAttr, OpSchema, OperationState, Region, Result,
+    Type, TypeRule,
 };
 
-type Groups<T> = Vec<SmallVec<[T; 2]>>;
+type Groups<T> = Vec<Vec<T>>;
 
 /// What has been read of an op so far, by field.
 #[derive(Debug, Default)]
@@ -25,6 +26,7 @@ pub struct Parsed {
     all_operands: Option<Vec<OperandName>>,
     all_operand_types: Option<Vec<Type>>,
     all_result_types: Option<Vec<Type>>,
+    no_types: Vec<Type>,
 }
 
 impl Parsed {
@@ -44,11 +46,21 @@ impl Parsed {
         grow(&mut self.successors, schema.successors.len());
     }
 
+    /// The types of an operand or result field. A property has none here.
+    #[inline]
+    fn types_mut(&mut self, field: Field) -> &mut Vec<Type> {
+        match field {
+            Field::Operand(group) => &mut self.operand_types[group],
+            Field::Result(group) => &mut self.result_types[group],
+            Field::Property(_) => &mut self.no_types,
+        }
+    }
+
     #[inline]
     fn set_types(&mut self, typed: Typed, types: Vec<Type>) {
         match typed {
-            Typed::Operands(Some(group)) => self.operand_types[group] = SmallVec::from_vec(types),
-            Typed::Results(Some(group)) => self.result_types[group] = SmallVec::from_vec(types),
+            Typed::Operands(Some(group)) => self.operand_types[group] = types,
+            Typed::Results(Some(group)) => self.result_types[group] = types,
             Typed::Operands(None) => self.all_operand_types = Some(types),
             Typed::Results(None) => self.all_result_types = Some(types),
         }
@@ -57,7 +69,7 @@ impl Parsed {
 
 /// Gives each group the next of `sizes` of the items, and says whether that used them up.
 fn divide<T: Copy>(mut items: &[T], sizes: &[usize], groups: &mut Groups<T>) -> bool {
-    let mut take = |(group, &size): (&mut SmallVec<_>, &usize)| {
+    let mut take = |(group, &size): (&mut Vec<_>, &usize)| {
         items.split_off(..size).map(|it| *group = it.into())
     };
     groups.iter_mut().zip(sizes).all(|pair| take(pair).is_some()) && items.is_empty()
@@ -143,12 +155,10 @@ impl OpParser<'_> {
                     }
                 }
                 Element::Optional { then, otherwise, .. } => {
-                    self.elements(
-                        schema,
-                        if self.starts(schema, then) { then } else { otherwise },
-                        parsed,
-                        state,
-                    )?;
+                    let chosen = if self.starts(schema, then) { then } else { otherwise };
+                    if !chosen.is_empty() {
+                        self.elements(schema, chosen, parsed, state)?;
+                    }
                 }
                 Element::Clauses(clauses) => self.clauses(schema, clauses, parsed, state)?,
                 Element::Custom { parse, .. } => parse(self, parsed)?,
@@ -198,7 +208,7 @@ impl OpParser<'_> {
         &mut self,
         arity: Arity,
         sigil: u8,
-        items: &mut SmallVec<[T; 2]>,
+        items: &mut Vec<T>,
         read: impl Fn(&mut Self) -> Result<T>,
     ) -> Result<()> {
         if arity != Arity::One && self.peek() != sigil {
@@ -206,9 +216,12 @@ impl OpParser<'_> {
         }
         loop {
             items.push(read(self)?);
+            if arity != Arity::Variadic {
+                return Ok(());
+            }
             // A comma may also be what follows the field in the format.
             let end = self.mark();
-            if arity != Arity::Variadic || !self.eat(",") || self.peek() != sigil {
+            if !self.eat(",") || self.peek() != sigil {
                 self.rewind(end);
                 return Ok(());
             }
@@ -271,7 +284,7 @@ impl OpParser<'_> {
             fits &= divide(&names, &sizes(Side::Operands, names.len()), &mut parsed.operands);
         }
         if let Some(types) = parsed.all_operand_types.take() {
-            let sizes: Vec<_> = parsed.operands.iter().map(SmallVec::len).collect();
+            let sizes: Vec<_> = parsed.operands.iter().map(Vec::len).collect();
             fits &= divide(&types, &sizes, &mut parsed.operand_types);
         }
         if let Some(types) = parsed.all_result_types.take() {
@@ -289,30 +302,32 @@ impl OpParser<'_> {
                 Field::Result(group) => usize::from(schema.results[group].arity == Arity::One),
                 Field::Property(_) => continue,
             };
-            let held = rule.sources.iter().map(|&source| match source {
-                Field::Property(index) => parsed.properties[index]
-                    .or_else(|| schema.properties[index].default_value(self.ctx))?
-                    .held_type(self.ctx),
-                _ => None,
-            });
-            let held: SmallVec<[Option<Type>; 2]> = held.collect();
-            let types_of = |field| match field {
-                Field::Operand(group) => &parsed.operand_types[group][..],
-                Field::Result(group) => &parsed.result_types[group][..],
-                Field::Property(_) => rule
-                    .sources
-                    .iter()
-                    .position(|&it| it == field)
-                    .map_or(&[][..], |at| held[at].as_slice()),
-            };
-            let types = schema.apply_rule(self.ctx, rule, count, types_of).unwrap_or_default();
-            let target = match rule.target {
-                Field::Operand(group) => &mut parsed.operand_types[group],
-                Field::Result(group) | Field::Property(group) => &mut parsed.result_types[group],
-            };
-            if target.is_empty() {
-                types.into_iter().for_each(|ty| target.push(ty));
+            if let (None, &[source], 1) = (rule.derive, rule.sources, count)
+                && let &[ty] = &parsed.types_mut(source)[..]
+                && parsed.types_mut(rule.target).is_empty()
+            {
+                parsed.types_mut(rule.target).push(ty);
+            } else {
+                self.apply_rule(schema, rule, count, parsed);
             }
+        }
+    }
+
+    fn apply_rule(&self, schema: &OpSchema, rule: &TypeRule, count: usize, parsed: &mut Parsed) {
+        let types_of = |field| -> SmallVec<[Type; 4]> {
+            match field {
+                Field::Operand(group) => parsed.operand_types[group][..].into(),
+                Field::Result(group) => parsed.result_types[group][..].into(),
+                Field::Property(index) => {
+                    let value = parsed.properties[index]
+                        .or_else(|| schema.properties[index].default_value(self.ctx));
+                    value.and_then(|value| value.held_type(self.ctx)).as_slice().into()
+                }
+            }
+        };
+        let types = schema.apply_rule(self.ctx, rule, count, types_of).unwrap_or_default();
+        if parsed.types_mut(rule.target).is_empty() {
+            parsed.types_mut(rule.target).extend_from_slice(&types);
         }
     }
 
@@ -327,11 +342,11 @@ impl OpParser<'_> {
         let (ctx, (operands, results)) = (self.ctx, (schema.operands.len(), schema.results.len()));
         if let Some(index) = Side::Operands.segments(schema) {
             parsed.properties[index] =
-                Some(ctx.sizes_attr(parsed.operands[..operands].iter().map(SmallVec::len)));
+                Some(ctx.sizes_attr(parsed.operands[..operands].iter().map(Vec::len)));
         }
         if let Some(index) = Side::Results.segments(schema) {
             parsed.properties[index] =
-                Some(ctx.sizes_attr(parsed.result_types[..results].iter().map(SmallVec::len)));
+                Some(ctx.sizes_attr(parsed.result_types[..results].iter().map(Vec::len)));
         }
         for (names, types) in
             parsed.operands.iter_mut().zip(&mut parsed.operand_types).take(operands)
@@ -353,6 +368,9 @@ impl OpParser<'_> {
             if let Some(value) = value.take() {
                 state.attrs.push(NamedAttr { name, value });
             }
+        }
+        if schema.regions.is_empty() && schema.successors.is_empty() {
+            return Ok(());
         }
         let has_all_regions = parsed.regions.first().is_some_and(|first| first.len() > 1);
         for (regions, field) in parsed.regions.iter_mut().zip(schema.regions) {

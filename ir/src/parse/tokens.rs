@@ -7,6 +7,7 @@ use crate::{Diagnostic, Ident, Result};
 
 const BARE: u8 = 1;
 const SUFFIX: u8 = 2;
+const SPACE: u8 = 4;
 
 static CLASSES: [u8; 256] = {
     let (mut classes, mut byte) = ([0; 256], 0u8);
@@ -17,6 +18,8 @@ static CLASSES: [u8; 256] = {
         byte += 1;
     }
     classes[b'-' as usize] = SUFFIX;
+    (classes[b' ' as usize], classes[b'\t' as usize]) = (SPACE, SPACE);
+    (classes[b'\n' as usize], classes[b'\r' as usize]) = (SPACE, SPACE);
     classes
 };
 
@@ -118,7 +121,7 @@ impl<'a> Parser<'a> {
     #[inline]
     pub(crate) fn advance_to(&mut self, end: usize) {
         self.prev_end = end;
-        self.pos = scan(self.text, end, |byte| matches!(byte, b' ' | b'\n' | b'\t' | b'\r'));
+        self.pos = scan(self.text, end, |byte| CLASSES[byte as usize] == SPACE);
         if self.peek() == b'/' {
             self.skip_comments();
         }
@@ -135,17 +138,19 @@ impl<'a> Parser<'a> {
     /// Whether `token` comes next.
     #[inline]
     pub fn is_next(&self, token: &str) -> bool {
-        let (token, rest) = (token.as_bytes(), &self.text[self.pos..]);
-        match *token {
-            [b'-'] => self.peek() == b'-' && !rest.starts_with(b"->"),
-            [b'{'] => self.peek() == b'{' && !rest.starts_with(b"{-#"),
-            [only] if !is_bare(only) => self.peek() == only,
-            [first, ..] => {
-                self.peek() == first
-                    && rest.starts_with(token)
-                    && !(starts_keyword(first) && is_bare(self.byte_at(self.pos + token.len())))
-            }
-            [] => true,
+        match *token.as_bytes() {
+            [first, ..] if first != self.peek() => false,
+            [b',' | b':' | b'=' | b'(' | b')' | b'<' | b'>' | b'[' | b']'] => true,
+            _ => self.is_whole_token(token.as_bytes()),
+        }
+    }
+
+    fn is_whole_token(&self, token: &[u8]) -> bool {
+        let Some(rest) = self.text[self.pos..].strip_prefix(token) else { return false };
+        match (token, rest) {
+            (b"-", [b'>', ..]) | (b"{", [b'-', b'#', ..]) => false,
+            (&[first, ..], &[next, ..]) => !(starts_keyword(first) && is_bare(next)),
+            _ => true,
         }
     }
 

@@ -105,6 +105,8 @@ impl Parser<'_> {
     fn non_function_type(&mut self) -> Result<Type> {
         let (start, word) = (self.pos, self.peek_keyword());
         let ty = match word {
+            b"i32" => Type::I32,
+            b"i64" => Type::I64,
             b"index" => Type::INDEX,
             b"none" => self.ctx.intern_type(TypeKind::None),
             b"tensor" | b"memref" | b"vector" | b"tuple" | b"complex" => {

@@ -3,37 +3,45 @@
 use super::ops::{OpPrinter, RegionStyle};
 use crate::schema::format::{Element, Format, Group, Typed};
 use crate::schema::groups::Side;
-use crate::{Arity, Ir, NamedAttr, Op, OpSchema, Traits, Values};
+use crate::{Arity, Ir, NamedAttr, Op, OpSchema, Traits, Value, Values};
 
-#[derive(Clone, Copy)]
 struct Formatted<'a> {
     ir: &'a Ir,
     op: Op,
     schema: &'static OpSchema,
     format: &'static Format,
+    operands: Values<'a>,
+    results: Values<'a>,
+    has_only_defaults: bool,
 }
 
 impl<'a> Formatted<'a> {
-    #[inline]
-    fn values(self, typed: Typed) -> Values<'a> {
-        let (side, group) = match typed {
-            Typed::Operands(group) => (Side::Operands, group),
-            Typed::Results(group) => (Side::Results, group),
+    fn values(&self, typed: Typed) -> Values<'a> {
+        let (side, all, group) = match typed {
+            Typed::Operands(group) => (Side::Operands, &self.operands, group),
+            Typed::Results(group) => (Side::Results, &self.results, group),
         };
-        let all = side.values(self.ir, self.op);
-        group.map_or(all.clone(), |group| {
-            all.slice(self.op.group_range(self.ir, self.schema, side, group))
-        })
+        group.map_or_else(
+            || all.clone(),
+            |group| all.slice(self.op.group_range(self.ir, self.schema, side, group)),
+        )
     }
 
-    fn has_only_defaults(self) -> bool {
-        self.op.properties(self.ir) == self.op.op_name(self.ir).info(self.ir).properties.defaults
+    /// The value of a field, if it and all before it have one each.
+    #[inline]
+    fn plain(&self, typed: Typed) -> Option<Value> {
+        let (fields, all, group) = match typed {
+            Typed::Operands(group) => (self.schema.operands, &self.operands, group?),
+            Typed::Results(group) => (self.schema.results, &self.results, group?),
+        };
+        all.get(group).filter(|_| fields[..=group].iter().all(|field| field.arity == Arity::One))
     }
 
     /// Whether `element` has anything to write.
-    fn is_present(self, element: &Element) -> bool {
-        let Self { ir, op, schema, .. } = self;
+    fn is_present(&self, element: &Element) -> bool {
+        let &Self { ir, op, schema, .. } = self;
         match *element {
+            Element::Property(_) if self.has_only_defaults => false,
             Element::Operands(group) => !self.values(Typed::Operands(group)).is_empty(),
             Element::Types(typed) => !self.values(typed).is_empty(),
             Element::FunctionalType(inputs, results) => {
@@ -48,8 +56,7 @@ impl<'a> Formatted<'a> {
                         .and_then(|it| it.as_dict(ir))
                         .is_some_and(|defaults| defaults.contains(&entry))
                 };
-                !self.has_only_defaults()
-                    && op.property_at(ir, index).is_some_and(|value| !is_default(value))
+                op.property_at(ir, index).is_some_and(|value| !is_default(value))
             }
             Element::Regions(group) => {
                 let is_variadic =
@@ -64,7 +71,7 @@ impl<'a> Formatted<'a> {
     }
 
     /// Whether the format has no place of its own for `property`, nor implies it.
-    fn leaves_out(self, property: &NamedAttr) -> bool {
+    fn leaves_out(&self, property: &NamedAttr) -> bool {
         let names = &self.op.op_name(self.ir).info(self.ir).properties.names;
         let Some(index) = names.iter().position(|&name| name == property.name) else { return true };
         let lumps = |side| {
@@ -100,18 +107,30 @@ fn part<T>(
 impl OpPrinter<'_> {
     #[inline]
     pub(super) fn by_format(&mut self, op: Op, schema: &'static OpSchema, format: &'static Format) {
-        self.elements(Formatted { ir: self.ir, op, schema, format }, format.elements);
+        let ir = self.ir;
+        let (operands, results) = (op.operands(ir), op.results(ir));
+        let has_only_defaults = op.properties(ir) == op.op_name(ir).info(ir).properties.defaults;
+        self.elements(
+            &Formatted { ir, op, schema, format, operands, results, has_only_defaults },
+            format.elements,
+        );
     }
 
-    fn elements(&mut self, it: Formatted<'_>, elements: &[Element]) {
-        let Formatted { ir, op, schema, format } = it;
+    fn elements(&mut self, it: &Formatted<'_>, elements: &[Element]) {
+        let &Formatted { ir, op, schema, format, .. } = it;
         for element in elements {
             match *element {
                 Element::Literal(_, text) => _ = self.text(text),
                 Element::Space => _ = self.text(" "),
                 Element::Newline => _ = self.newline(),
-                Element::Operands(group) => _ = self.values(it.values(Typed::Operands(group))),
-                Element::Types(typed) => _ = self.types(it.values(typed).types(ir)),
+                Element::Operands(group) => match it.plain(Typed::Operands(group)) {
+                    Some(value) => _ = self.value(value),
+                    None => _ = self.values(it.values(Typed::Operands(group))),
+                },
+                Element::Types(typed) => match it.plain(typed) {
+                    Some(value) => _ = self.ty(value.ty(ir)),
+                    None => _ = self.types(it.values(typed).types(ir)),
+                },
                 Element::FunctionalType(inputs, results) => {
                     self.function_type(it.values(inputs).types(ir), it.values(results).types(ir));
                 }
@@ -145,7 +164,7 @@ impl OpPrinter<'_> {
                     });
                 }
                 Element::AttrDict { .. }
-                    if it.has_only_defaults() && op.discardable_attrs(ir).is_empty() => {}
+                    if it.has_only_defaults && op.discardable_attrs(ir).is_empty() => {}
                 Element::AttrDict { keyword } => {
                     let has_prop_dict =
                         format.elements.iter().any(|element| matches!(element, Element::PropDict));
@@ -162,9 +181,11 @@ impl OpPrinter<'_> {
                         self.text(" <").dict(entries).text(">");
                     }
                 }
-                Element::Optional { anchor, then, otherwise } => {
-                    self.elements(it, if it.is_present(anchor) { then } else { otherwise })
-                }
+                Element::Optional { anchor, then, otherwise } => match it.is_present(anchor) {
+                    true => self.elements(it, then),
+                    false if otherwise.is_empty() => {}
+                    false => self.elements(it, otherwise),
+                },
                 Element::Clauses(clauses) => {
                     for clause in clauses
                         .iter()

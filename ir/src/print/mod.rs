@@ -102,7 +102,13 @@ impl<'a> Printer<'a> {
 
     #[inline]
     fn bytes(&mut self, bytes: &[u8]) -> &mut Self {
-        self.out.extend_from_slice(bytes);
+        // A copy of a known length needs no call, and most tokens are this short.
+        match *bytes {
+            [a] => self.out.push(a),
+            [a, b] => self.out.extend_from_slice(&[a, b]),
+            [a, b, c] => self.out.extend_from_slice(&[a, b, c]),
+            _ => self.out.extend_from_slice(bytes),
+        }
         self
     }
 

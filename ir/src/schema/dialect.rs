@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use super::parametric::ParametricSchema;
 use crate::{
-    Attr, DeclaredOp, DialectAttr, DialectType, Ir, Loc, Op, OpSchema, OperationState, Traits,
-    Type, Value,
+    Attr, Context, DeclaredOp, DialectAttr, DialectType, Ir, Loc, Op, OpName, OpSchema,
+    OperationState, Traits, Type, Value,
 };
 
 /// For each interface `I` that it has, the [`Provider<I>`].
@@ -59,10 +59,19 @@ impl Op {
     #[inline]
     #[track_caller]
     pub fn interface<I: ?Sized + 'static>(self, ir: &Ir) -> Option<Box<I>> {
-        let name = self.op_name(ir);
-        let provider =
-            name.info(ir).interfaces.get::<I>().or_else(|| name.dialect(ir)?.answers.get::<I>())?;
-        provider(ir, self)
+        self.op_name(ir).provider::<I>(ir)?(ir, self)
+    }
+}
+
+impl OpName {
+    #[inline]
+    fn provider<I: ?Sized + 'static>(self, ctx: &Context) -> Option<&Provider<I>> {
+        self.info(ctx).interfaces.get::<I>().or_else(|| self.dialect(ctx)?.answers.get::<I>())
+    }
+
+    /// Whether any op of this name may have the interface `I`.
+    pub(crate) fn may_implement<I: ?Sized + 'static>(self, ctx: &Context) -> bool {
+        self.provider::<I>(ctx).is_some()
     }
 }
 
@@ -78,7 +87,7 @@ type Maker<T> = fn(&Ir, Loc, T, Type) -> Option<OperationState>;
 /// A family of ops, types and attributes whose names share a prefix.
 ///
 /// Registration is explicit: list what the dialect has, and give it to
-/// [`Context::new`](crate::Context::new). The methods that add something panic if its name lacks
+/// [`Context::new`]. The methods that add something panic if its name lacks
 /// the prefix.
 #[derive(Clone)]
 #[must_use]
@@ -233,7 +242,7 @@ impl fmt::Debug for Dialect {
     }
 }
 
-/// The dialects for a [`Context`](crate::Context), which adds the builtin one.
+/// The dialects for a [`Context`], which adds the builtin one.
 #[doc(alias = "DialectRegistry")]
 #[derive(Clone, Default)]
 #[must_use]

@@ -3,11 +3,14 @@
 mod flow;
 mod integrity;
 mod schema;
+mod signatures;
 mod symbols;
 
 use hashbrown::{HashMap, HashSet};
 
+use self::signatures::{Left, MAX_OPERANDS, Signature, Signatures};
 use crate::interfaces::SymbolUser;
+use crate::storage::{NO_EXTRAS, OpData};
 use crate::{
     Block, Definition, Diagnostic, DominatorTree, Ir, Op, Region, Result, SymbolTables, Traits,
     Value,
@@ -32,6 +35,7 @@ impl Op {
         if let Some(parent) = self.parent_op(ir) {
             schema::check_fields(ir, parent)?;
         }
+        schema::check_signature(ir, self)?;
         Verifier {
             ir,
             root: self,
@@ -40,6 +44,7 @@ impl Op {
             outside: HashSet::new(),
             symbol_users: Vec::new(),
             tables: SymbolTables::new(),
+            signatures: Signatures::new(),
             dominance_error: None,
         }
         .run()
@@ -70,22 +75,23 @@ struct Verifier<'a> {
     /// For each symbol table that the walk is in, the ops to check on leaving it.
     symbol_users: Vec<Vec<Box<dyn SymbolUser>>>,
     tables: SymbolTables,
+    signatures: Signatures,
     /// Kept for last, as other problems often cause it.
     dominance_error: Option<Diagnostic>,
 }
 
 impl Verifier<'_> {
-    fn run(mut self) -> Result<()> {
+    fn run(&mut self) -> Result<()> {
         let ir = self.ir;
         self.enter_op(self.root)?;
         while let Some(scope) = self.scopes.last_mut() {
             let (region, block) = (scope.region, scope.block);
-            scope.op = scope.op.map_or_else(|| block.first_op(ir), |op| op.next_op(ir));
-            if let Some(op) = scope.op {
-                self.check_operands(op, block)?;
-                self.enter_op(op)?;
+            let next = scope.op.map_or_else(|| block.first_op(ir), |op| op.next_op(ir));
+            if let Some(first) = next {
+                self.check_run(first, block)?;
                 continue;
             }
+            scope.op = None;
             check_block_end(ir, region, block)?;
             if let Some(next) = block.next_block(ir) {
                 scope.is_reachable =
@@ -98,16 +104,47 @@ impl Verifier<'_> {
                 self.enter_region(owner, region.index(ir) + 1)?;
             }
         }
-        self.dominance_error.map_or(Ok(()), Err)
+        self.dominance_error.take().map_or(Ok(()), Err)
     }
 
-    #[inline]
+    /// Checks the ops of `block` from `op` on, up to the last or to one whose region it enters.
+    fn check_run(&mut self, mut op: Op, block: Block) -> Result<()> {
+        let (ir, depth) = (self.ir, self.scopes.len());
+        loop {
+            let data = &ir.ops[op];
+            self.scopes[depth - 1].op = Some(op);
+            let signature = self.check_operands(op, data, block)?;
+            let left = match signature.as_ref().and_then(|it| self.signatures.get(it)) {
+                Some(left) => left,
+                None => self.check_signature(op, signature)?,
+            };
+            if left == Left::Hooks {
+                self.enter_op(op)?;
+            }
+            match data.next {
+                Some(next) if self.scopes.len() == depth => op = next,
+                _ => return Ok(()),
+            }
+        }
+    }
+
+    fn check_signature(&mut self, op: Op, signature: Option<Signature>) -> Result<Left> {
+        schema::check_signature(self.ir, op)?;
+        let Some(signature) = signature else { return Ok(Left::Hooks) };
+        let has_hooks = signature.name.may_implement::<dyn SymbolUser>(self.ir)
+            || schema::has_hooks(self.ir, signature.name);
+        let left = if has_hooks { Left::Hooks } else { Left::Nothing };
+        self.signatures.insert(signature, left);
+        Ok(left)
+    }
+
+    /// Checks what the signature of `op` does not decide, and goes on into it.
     fn enter_op(&mut self, op: Op) -> Result<()> {
         let ir = self.ir;
         if op.successors(ir).len() > 0 {
             check_successors(ir, op)?;
         }
-        schema::check(ir, op)?;
+        schema::check_hooks(ir, op)?;
         if let Some(user) = op.interface::<dyn SymbolUser>(ir)
             && let Some(users) = self.symbol_users.last_mut()
         {
@@ -164,22 +201,34 @@ impl Verifier<'_> {
         if has_regions { flow::check_region_flow(ir, op) } else { Ok(()) }
     }
 
+    /// Checks that each operand is available, and returns the op's signature if it has one.
     #[inline]
-    fn check_operands(&mut self, op: Op, block: Block) -> Result<()> {
-        let ir = self.ir;
-        let order = ir.ops[op].order;
-        for (index, value) in op.operands(ir).enumerate() {
-            let is_plainly_available = match value.definition(ir) {
+    fn check_operands(&mut self, op: Op, data: &OpData, block: Block) -> Result<Option<Signature>> {
+        let (ir, mut operands) = (self.ir, [None; MAX_OPERANDS]);
+        for (index, link) in ir.operands.links[data.operands].iter().enumerate() {
+            let value = &ir.values[link.target];
+            let is_plainly_available = match value.definition() {
                 Definition::Result(source) => {
-                    ir.ops[source].parent == Some(block) && ir.ops[source].order < order
+                    let source = &ir.ops[source];
+                    source.parent == Some(block) && source.order < data.order
                 }
                 Definition::Argument(owner) => owner == block,
             };
             if !is_plainly_available {
-                self.check_operand(op, index, value)?;
+                self.check_operand(op, index, link.target)?;
+            }
+            if let Some(ty) = operands.get_mut(index) {
+                *ty = Some(value.ty);
             }
         }
-        Ok(())
+        let is_plain = data.extras == NO_EXTRAS && data.operands.len as usize <= MAX_OPERANDS;
+        let result = data.only_result.map(|result| result.ty(ir));
+        Ok(is_plain.then_some(Signature {
+            name: data.name,
+            properties: data.properties,
+            operands,
+            result,
+        }))
     }
 
     fn check_operand(&mut self, op: Op, index: usize, value: Value) -> Result<()> {

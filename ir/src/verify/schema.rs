@@ -5,13 +5,12 @@ use smallvec::SmallVec;
 use super::{flow, symbols};
 use crate::schema::groups::Side;
 use crate::{
-    Arity, BlockCount, Diagnostic, Field, Ir, Op, OpSchema, Presence, PropertySchema, Result,
-    Traits, Type, TypeKind, TypeRule,
+    Arity, BlockCount, Diagnostic, Field, Ir, Op, OpName, OpSchema, Presence, PropertySchema,
+    Result, Traits, Type, TypeKind, TypeRule,
 };
 
-/// All that can be checked before the ops within `op` are.
-#[inline]
-pub(super) fn check(ir: &Ir, op: Op) -> Result<()> {
+/// Checks what depends only on the name, properties, types and shape of `op`.
+pub(super) fn check_signature(ir: &Ir, op: Op) -> Result<()> {
     let Some(schema) = op.schema(ir) else {
         return match op.op_name(ir).dialect(ir) {
             Some(dialect) if dialect.undeclared_traits.is_none() => {
@@ -21,11 +20,25 @@ pub(super) fn check(ir: &Ir, op: Op) -> Result<()> {
         };
     };
     check_fields(ir, op)?;
-    if schema.traits.intersects(Traits::TERMINATOR | Traits::SYMBOL) || !schema.parents.is_empty() {
+    if schema.traits.contains(Traits::ELEMENTWISE) { check_elementwise(ir, op) } else { Ok(()) }
+}
+
+fn has_place(schema: &OpSchema) -> bool {
+    schema.traits.intersects(Traits::TERMINATOR | Traits::SYMBOL) || !schema.parents.is_empty()
+}
+
+/// Whether a plain op of this name needs more checks than those of its signature.
+pub(super) fn has_hooks(ir: &Ir, name: OpName) -> bool {
+    name.schema(ir)
+        .is_some_and(|it| has_place(it) || it.hooks.verify.or(it.hooks.verify_regions).is_some())
+}
+
+/// Checks the rest of what can be, before the ops within `op` are.
+#[inline]
+pub(super) fn check_hooks(ir: &Ir, op: Op) -> Result<()> {
+    let Some(schema) = op.schema(ir) else { return Ok(()) };
+    if has_place(schema) {
         check_place(ir, op, schema)?;
-    }
-    if schema.traits.contains(Traits::ELEMENTWISE) {
-        check_elementwise(ir, op)?;
     }
     schema.hooks.verify.map_or(Ok(()), |verify| verify(op, ir))?;
     if schema.successors.is_empty() { Ok(()) } else { flow::check_branch(ir, op) }
