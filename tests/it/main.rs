@@ -4,4 +4,7 @@ mod broken;
 mod contract;
 mod dataflow;
 mod interprocedural;
+mod motion;
+mod pass_manager;
+mod patterns;
 mod support;
