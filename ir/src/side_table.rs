@@ -1,11 +1,52 @@
 //! Maps and sets keyed by handles.
 
 use std::fmt;
-use std::hash::Hash;
+use std::hash::{BuildHasherDefault, Hash, Hasher};
 use std::ops::{Index, IndexMut};
 
-use hashbrown::DefaultHashBuilder;
 use indexmap::{IndexMap, IndexSet};
+
+/// Hashes neighbouring numbers to neighbouring buckets, and scatters each run of them.
+///
+/// Handles are mostly looked up in the order in which they were made, so in a table that outgrows
+/// the cache, a run costs one miss instead of one each.
+#[derive(Clone, Copy, Default)]
+struct NearHasher {
+    run: u64,
+    offset: u64,
+}
+
+const RUN: u64 = 8;
+
+impl Hasher for NearHasher {
+    #[inline]
+    fn write_u64(&mut self, number: u64) {
+        let product =
+            u128::from(self.run ^ (number / RUN) ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
+        self.run = product as u64 ^ (product >> 64) as u64;
+        self.offset = self.offset.wrapping_mul(RUN + 1).wrapping_add(number % RUN);
+    }
+
+    #[inline]
+    fn write_u32(&mut self, number: u32) {
+        self.write_u64(number.into());
+    }
+
+    #[inline]
+    fn write_usize(&mut self, number: usize) {
+        self.write_u64(number as u64);
+    }
+
+    fn write(&mut self, bytes: &[u8]) {
+        bytes.iter().for_each(|&byte| self.write_u64(u64::from(byte) * RUN));
+    }
+
+    /// The low bits choose the bucket, and the top seven tell apart the keys near it.
+    #[inline]
+    fn finish(&self) -> u64 {
+        self.run.wrapping_add(self.offset).wrapping_add(self.offset << 57)
+    }
+}
 
 /// A map for facts about ops, values or any other handles.
 ///
@@ -13,12 +54,12 @@ use indexmap::{IndexMap, IndexSet};
 /// size follows its entries, not the `Ir`.
 #[doc(alias = "MapVector", alias = "DenseMap", alias = "SecondaryMap")]
 #[derive(Clone)]
-pub struct HandleMap<K, V>(IndexMap<K, V, DefaultHashBuilder>);
+pub struct HandleMap<K, V>(IndexMap<K, V, BuildHasherDefault<NearHasher>>);
 
 /// A set of handles, ordered and sized like a [`HandleMap`].
 #[doc(alias = "SetVector", alias = "DenseSet")]
 #[derive(Clone)]
-pub struct HandleSet<K>(IndexSet<K, DefaultHashBuilder>);
+pub struct HandleSet<K>(IndexSet<K, BuildHasherDefault<NearHasher>>);
 
 impl<K: Copy + Eq + Hash, V> HandleMap<K, V> {
     /// An empty map.

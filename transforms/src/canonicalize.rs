@@ -1,6 +1,6 @@
 //! Bringing ops into their simplest form.
 
-use regionir_ir::{Ir, Op, Result};
+use regionir_ir::{Ir, Op, Result, Traits};
 
 use crate::pass::{Pass, PassContext, PassOption};
 use crate::patterns::{self, Canonicalize, GreedyOptions, Order, Patterns};
@@ -12,7 +12,26 @@ use crate::simplify::Simplification;
 /// It is [`patterns::apply`] with [`Patterns::canonical`].
 #[doc(alias = "createCanonicalizerPass")]
 pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
-    patterns::apply(ir, root, &Patterns::canonical())
+    let (units, patterns) = (units(ir, root.into()), Patterns::canonical());
+    units
+        .into_iter()
+        .fold(false, |has_changed, unit| patterns::apply(ir, unit, &patterns) | has_changed)
+}
+
+/// The functions of `root` if it holds nothing else, and otherwise `root`. Finishing one function
+/// before the next keeps it in the cache, and spares it the rounds that others need.
+fn units(ir: &Ir, root: Op) -> Vec<Op> {
+    let is_apart = |op: Op| {
+        op.has(ir, Traits::ISOLATED | Traits::SYMBOL)
+            && op.results(ir).is_empty()
+            && op.interface::<dyn Canonicalize>(ir).is_none()
+    };
+    let children = root.regions(ir).flat_map(|region| region.ops(ir));
+    if root.has(ir, Traits::SYMBOL_TABLE) && children.clone().all(is_apart) {
+        children.collect()
+    } else {
+        vec![root]
+    }
 }
 
 /// The pass `canonicalize`.
@@ -87,10 +106,12 @@ impl Pass for CanonicalizePass {
                 && (self.enable_patterns.is_empty() || is_in(&self.enable_patterns));
             is_wanted && op.interface::<dyn Canonicalize>(b).is_some_and(|op| op.canonicalize(b))
         });
-        if self.test_convergence {
-            patterns::apply_checked(ir, op, &patterns, self.driver)?;
-        } else {
-            patterns::apply_with(ir, op, &patterns, self.driver);
+        for unit in units(ir, op) {
+            if self.test_convergence {
+                patterns::apply_checked(ir, unit, &patterns, self.driver)?;
+            } else {
+                patterns::apply_with(ir, unit, &patterns, self.driver);
+            }
         }
         Ok(())
     }

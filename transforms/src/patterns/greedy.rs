@@ -65,7 +65,7 @@ pub struct Rewritten {
 ///
 /// Each round offers every op to the [folder](Folder) and then to the patterns, erases dead ops,
 /// comes back to whatever an edit touches, and [simplifies](simplify) the regions. It costs the ops
-/// plus the edits. `root` itself is not rewritten.
+/// plus the edits. `root` itself is not rewritten, but it may lose results that nothing uses.
 #[doc(alias = "applyPatternsGreedily", alias = "applyPatternsAndFoldGreedily")]
 pub fn apply(ir: &mut Ir, root: impl Into<Op>, patterns: &Patterns<'_>) -> bool {
     apply_with(ir, root, patterns, GreedyOptions::default()).has_changed
