@@ -174,8 +174,8 @@ fn errors_say_where_and_what() {
         &["--mlir-print-ir-after=sce"],
         "",
         expect![[r#"
-        error: there is no pass named 'sce'; did you mean 'cse'?
-    "#]],
+            error: there is no pass named 'sce'; did you mean 'cse', 'sccp'?
+        "#]],
     );
     check_error(
         &["--pass-pipeline=builtin.module(func.func(arith.xori(cse)))"],

@@ -122,7 +122,10 @@ fn cse_follows_dominance() {
         %flagged = arith.subi %p, %a overflow<nsw> : i32
         "t.use"(%r, %same, %swapped, %flagged) : (i32, i32, i32, i32) -> ()
       }"#;
-    check_body(cse::run, body, expect![[r#"
+    check_body(
+        cse::run,
+        body,
+        expect![[r#"
         %0 = arith.addi %arg1, %arg2 : i32
         cf.cond_br %arg0, ^bb1, ^bb2
         %1 = arith.subi %0, %arg1 : i32
@@ -138,7 +141,8 @@ fn cse_follows_dominance() {
           "t.use"(%2, %2, %3, %4) : (i32, i32, i32, i32) -> ()
         }
         return
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -154,7 +158,10 @@ fn cse_merges_reads_only_with_no_write_between() {
       }
       %later = "mem.load"() : () -> i32
       "t.use"(%first, %same, %later, %p, %q) : (i32, i32, i32, i32, i32) -> ()"#;
-    check_body(cse::run, body, expect![[r#"
+    check_body(
+        cse::run,
+        body,
+        expect![[r#"
         %0 = "mem.load"() : () -> i32
         %1 = "mem.alloc"() : () -> i32
         %2 = "mem.alloc"() : () -> i32
@@ -165,7 +172,8 @@ fn cse_merges_reads_only_with_no_write_between() {
         %3 = "mem.load"() : () -> i32
         "t.use"(%0, %0, %3, %1, %2) : (i32, i32, i32, i32, i32) -> ()
         return
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -177,7 +185,10 @@ fn cse_looks_inside_regions() {
     };
     let ops = [choice("p", "a"), choice("q", "b"), choice("r", "b"), choice("s", "a")].join(" ");
     let body = format!(r#"{ops} "t.use"(%p, %q, %r, %s) : (i32, i32, i32, i32) -> ()"#);
-    check_body(cse::run, &body, expect![[r#"
+    check_body(
+        cse::run,
+        &body,
+        expect![[r#"
         %0 = scf.if %arg0 -> (i32) {
           scf.yield %arg1 : i32
         } else {
@@ -190,7 +201,8 @@ fn cse_looks_inside_regions() {
         }
         "t.use"(%0, %1, %1, %0) : (i32, i32, i32, i32) -> ()
         return
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -210,7 +222,10 @@ fn each_op_leaves_as_many_loops_as_it_can() {
           "t.use"(%none) : (i32) -> ()
         }
       }"#;
-    check_body(hoist::invariant_ops, body, expect![[r#"
+    check_body(
+        hoist::invariant_ops,
+        body,
+        expect![[r#"
         %c3_i32 = arith.constant 3 : i32
         %0 = arith.divsi %arg1, %c3_i32 : i32
         scf.for %arg3 = %arg1 to %arg2 step %arg2  : i32 {
@@ -226,7 +241,8 @@ fn each_op_leaves_as_many_loops_as_it_can() {
           }
         }
         return
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -253,7 +269,10 @@ fn ops_sink_to_where_they_run_least() {
           scf.if %c { "t.use"(%looped, %shared) : (i32, i32) -> () }
         }
       }"#;
-    check_body(sink::into_branches, body, expect![[r#"
+    check_body(
+        sink::into_branches,
+        body,
+        expect![[r#"
         %0 = arith.addi %arg1, %arg2 : i32
         scf.if %arg0 {
           %1 = arith.ori %arg1, %arg2 : i32
@@ -276,7 +295,8 @@ fn ops_sink_to_where_they_run_least() {
           }
         }
         return
-    "#]]);
+    "#]],
+    );
 }
 
 /// A function of `depth` nested loops, or conditions, each with an op that uses only the outside.

@@ -42,12 +42,10 @@ fn the_greedy_driver_revisits_folds_and_cleans_up() {
         expect![[r#"
             module {
               func.func @f(%arg0: i32) -> i32 {
-                %c1_i32 = arith.constant 1 : i32
                 %0 = arith.addi %arg0, %arg0 : i32
                 %1 = arith.addi %0, %0 : i32
                 %2 = arith.addi %1, %1 : i32
-                %3 = arith.muli %2, %c1_i32 : i32
-                return %3 : i32
+                return %2 : i32
               }
             }
         "#]],
@@ -145,22 +143,26 @@ fn nothing_outside_the_root_is_touched() {
         let root = module.walk_of::<scf::IfOp>(ir).next().unwrap();
         canonicalize::run(ir, root)
     };
-    check(input, inside_the_if, expect![[r#"
-        module {
-          func.func @f(%arg0: i1) -> i32 {
-            %c9_i32 = arith.constant 9 : i32
-            %c1_i32 = arith.constant 1 : i32
-            %0 = scf.if %arg0 -> (i32) {
-              %1 = arith.addi %c1_i32, %c1_i32 : i32
-              scf.yield %1 : i32
-            } else {
-              %1 = arith.subi %c1_i32, %c1_i32 : i32
-              scf.yield %1 : i32
+    check(
+        input,
+        inside_the_if,
+        expect![[r#"
+            module {
+              func.func @f(%arg0: i1) -> i32 {
+                %c9_i32 = arith.constant 9 : i32
+                %c1_i32 = arith.constant 1 : i32
+                %0 = scf.if %arg0 -> (i32) {
+                  %c2_i32 = arith.constant 2 : i32
+                  scf.yield %c2_i32 : i32
+                } else {
+                  %c0_i32 = arith.constant 0 : i32
+                  scf.yield %c0_i32 : i32
+                }
+                return %0 : i32
+              }
             }
-            return %0 : i32
-          }
-        }
-    "#]]);
+        "#]],
+    );
 }
 
 #[test]
@@ -180,7 +182,10 @@ fn constants_are_shared_within_a_function_or_an_unknown_op() {
       }) : (i32) -> ()
       return
     }"#;
-    check(input, canonicalize::run, expect![[r#"
+    check(
+        input,
+        canonicalize::run,
+        expect![[r#"
         module {
           func.func @f(%arg0: i1, %arg1: i32) {
             %c5_i32 = arith.constant 5 : i32
@@ -196,7 +201,8 @@ fn constants_are_shared_within_a_function_or_an_unknown_op() {
             return
           }
         }
-    "#]]);
+    "#]],
+    );
     let (mut ir, module) = parse(input);
     assert!(canonicalize::run(&mut ir, module) && !canonicalize::run(&mut ir, module));
 }
@@ -231,7 +237,10 @@ fn unreachable_cycles_and_dead_arguments_go() {
     ^exit:
       return
     }"#;
-    check(input, canonicalize::run, expect![[r#"
+    check(
+        input,
+        canonicalize::run,
+        expect![[r#"
         module {
           func.func @f(%arg0: i32) {
             cf.br ^bb1
@@ -242,7 +251,8 @@ fn unreachable_cycles_and_dead_arguments_go() {
             return
           }
         }
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -266,7 +276,10 @@ fn only_truly_identical_blocks_merge() {
       "t.op"() : () -> ()
       return %a : i32
     }"#;
-    check(input, simplify::merge_identical_blocks, expect![[r#"
+    check(
+        input,
+        simplify::merge_identical_blocks,
+        expect![[r#"
         module {
           func.func @f(%arg0: i32, %arg1: i32) -> i32 {
             cf.switch %arg0 : i32, [
@@ -290,5 +303,6 @@ fn only_truly_identical_blocks_merge() {
             return %arg0 : i32
           }
         }
-    "#]]);
+    "#]],
+    );
 }
