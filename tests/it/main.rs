@@ -7,4 +7,5 @@ mod interprocedural;
 mod motion;
 mod pass_manager;
 mod patterns;
+mod standard;
 mod support;

@@ -33,7 +33,9 @@ pub fn standard() -> Dialects {
 
 /// The passes that name ops of these dialects.
 pub fn passes() -> regionir_transforms::pass::Passes {
-    regionir_transforms::pass::Passes::new().with(func::OutlineRegions::default()).with(scf_to_cf::pass())
+    regionir_transforms::pass::Passes::new()
+        .with(func::OutlineRegions::default())
+        .with(scf_to_cf::pass())
 }
 
 /// Returns an error at `op` unless the condition holds.

@@ -2,7 +2,7 @@
 //!
 //! An integer is its signed value, and a float is its bits.
 
-use regionir_ir::{Attr, AttrKind, Context, Float, Int, Type};
+use regionir_ir::{Attr, AttrKind, Context, Float, Int, Type, TypeKind};
 use smallvec::{SmallVec, smallvec};
 
 use super::casts::{fixed_width, scalar};
@@ -17,7 +17,9 @@ fn read(ctx: &Context, constant: Attr) -> Option<SmallVec<[Int; 1]>> {
     match constant.kind(ctx) {
         AttrKind::Int(int) => Some(smallvec![int.value()]),
         AttrKind::Float(float) => Some(smallvec![float.to_bits().into()]),
-        AttrKind::Dense { values, .. } => {
+        AttrKind::Dense { values, .. }
+            if !matches!(values.element_type().kind(ctx), TypeKind::Complex(_)) =>
+        {
             let stored = if values.is_splat() { 1 } else { usize::MAX };
             match values.ints() {
                 Some(ints) => Some(ints.take(stored).collect()),

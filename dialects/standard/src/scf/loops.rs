@@ -11,6 +11,7 @@ use regionir_transforms::patterns::Canonicalize;
 
 use super::YieldOp;
 use super::syntax::{Assignments, print_result_types};
+use crate::arith::{AddIOp, Overflow};
 use crate::ensure;
 
 /// Counts from `lower` up to but not including `upper`, by a positive `step`, and carries values
@@ -77,7 +78,17 @@ impl ForOp {
         }
         let [lower, upper, step] =
             [0, 1, 2].map(|index| self.number(ir, self.operand_at(ir, index).constant(ir)));
-        trip_count(lower, upper, step)
+        trip_count(lower, upper, step.clone())
+            .or_else(|| trip_count(Some(Int::ZERO), self.distance(ir), step))
+    }
+
+    /// The constant that `upper` adds to `lower`, if the sum is promised not to wrap.
+    fn distance(self, ir: &Ir) -> Option<Int> {
+        let sum =
+            self.upper(ir).defined_by::<AddIOp>(ir).filter(|sum| sum.lhs(ir) == self.lower(ir))?;
+        let promise = if self.is_unsigned(ir) { Overflow::Nuw } else { Overflow::Nsw };
+        self.number(ir, sum.rhs(ir).constant(ir))
+            .filter(|_| sum.overflow(ir).flags.contains(promise))
     }
 
     /// A bound or step, as the loop reads it.
@@ -156,7 +167,10 @@ impl RegionFlow for ForOp {
             return (self.trip_count(ir)? == Int::from(1)).then_some(Place::Op);
         }
         let bound = |index: usize| self.number(ir, *operands.get(index)?);
-        let is_entered = self.lower(ir) != self.upper(ir) && bound(0)? < bound(1)?;
+        let is_entered = match bound(0).zip(bound(1)) {
+            Some((lower, upper)) => lower < upper,
+            None => !self.trip_count(ir)?.is_zero(),
+        };
         Some(if is_entered { Place::Region(self.body(ir)) } else { Place::Op })
     }
 }

@@ -109,23 +109,26 @@ impl Fold for SelectOp {
         let &[condition, if_true, if_false] = operands else { return None };
         let (test, yes, no) = (self.condition(ir), self.true_value(ir), self.false_value(ir));
         let is_set = |constant| numbers::uniform(ir, constant).map(|number| !number.is_zero());
-        let folded = match is_set(condition) {
-            Some(holds) => Folded::Value(if holds { yes } else { no }),
-            None if yes == no => yes.into(),
-            None if if_true.is_some() && if_true == if_false => if_true?.into(),
-            None if test.ty(ir) == yes.ty(ir)
-                && (is_set(if_true), is_set(if_false)) == (Some(true), Some(false)) =>
-            {
-                test.into()
+        // An arm that is the condition itself is known whenever it is chosen.
+        let truths = || {
+            let truth =
+                |arm, constant, holds| if arm == test { Some(holds) } else { is_set(constant) };
+            truth(yes, if_true, true)
+                .zip(truth(no, if_false, false))
+                .filter(|_| test.ty(ir) == yes.ty(ir))
+        };
+        let folded = match (is_set(condition), truths()) {
+            (Some(holds), _) => Folded::Value(if holds { yes } else { no }),
+            _ if yes == no => yes.into(),
+            _ if if_true.is_some() && if_true == if_false => if_true?.into(),
+            (_, Some((true, false))) => test.into(),
+            (_, Some((always, again))) if always == again => {
+                numbers::splat(ir, test.ty(ir), always)?.into()
             }
-            None => match self.decided_by_equality(ir) {
+            _ => match self.decided_by_equality(ir) {
                 Some(value) => value.into(),
                 None => {
-                    let is_complex = casts::fixed_width(ir, yes.ty(ir)).is_none()
-                        && casts::scalar(ir, yes.ty(ir)) != ir.index_type();
-                    let pick = |row: &[Int]| {
-                        (!is_complex).then(|| row[1 + usize::from(row[0].is_zero())].clone())
-                    };
+                    let pick = |row: &[Int]| Some(row[1 + usize::from(row[0].is_zero())].clone());
                     numbers::map(ir, yes.ty(ir), operands, &pick)?.into()
                 }
             },

@@ -33,7 +33,7 @@ pub(super) fn negate_comparison(b: &mut OpBuilder<'_>, op: XOrIOp) -> Option<()>
     replace::<CmpIOp>(b, op, (compare.predicate(b).negated(), compare.lhs(b), compare.rhs(b)))
 }
 
-/// An integer that became a float exactly can be compared with a constant as it was.
+/// An integer that became a float can be compared with a constant as it was.
 pub(super) fn compare_as_integers(b: &mut OpBuilder<'_>, op: CmpFOp) -> Option<()> {
     use CmpIPredicate::*;
     let signed = input_of::<SIToFPOp>(b, op.lhs(b));
@@ -42,16 +42,18 @@ pub(super) fn compare_as_integers(b: &mut OpBuilder<'_>, op: CmpFOp) -> Option<(
     let span = Int::from(1) << numbers::width(b, int.ty(b));
     let least = if signed.is_some() { -(span.clone() >> 1) } else { Int::ZERO };
     let most = &least + &span - Int::from(1);
-    // If the ends of the range are exact, so is all between, as the greatest has every bit set.
-    let is_exact = |int: &Int| {
-        from_int(limit.format(), int).and_then(|it| truncate(quad(it))).as_ref() == Some(int)
-    };
-    require(is_exact(&least) && is_exact(&most) && !quad(limit).is_nan())?;
+    require(!quad(limit).is_nan())?;
 
     // The limit is `whole`, or on one `side` of it, nearer than the next integer.
     let whole =
         truncate(quad(limit)).unwrap_or(if quad(limit).is_negative() { -span } else { span });
     let whole = whole.clamp(least.clone(), most.clone());
+    // Rounding keeps the order, so only the integers next to the limit need be exact.
+    let is_exact =
+        |int: Int| from_int(limit.format(), &int).and_then(|it| truncate(quad(it))) == Some(int);
+    let neighbours =
+        [-1, 0, 1].map(|offset| (&whole + &Int::from(offset)).clamp(least.clone(), most.clone()));
+    require(neighbours.into_iter().all(is_exact))?;
     let side = quad(from_int(limit.format(), &whole)?).partial_cmp(&quad(limit));
     let [below, at, above] =
         [Some(Ordering::Less), side, Some(Ordering::Greater)].map(|it| op.predicate(b).holds(it));

@@ -17,7 +17,8 @@ use super::*;
 use crate::rewrite::{canonicalize, require};
 
 canonicalize! {
-    IfOp => inline, swap_arms, spread_condition, choose_by_select, slim, drop_empty_else, join_nested, join_adjacent;
+    IfOp => inline, swap_arms, spread_condition, slim, join_adjacent, choose_by_select, join_nested,
+        drop_empty_else;
     IndexSwitchOp => inline, slim;
     ExecuteRegionOp => inline_body, inline_blocks, slim;
     ForOp => fix_counter, inline, yield_invariants, slim;

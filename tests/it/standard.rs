@@ -1,0 +1,187 @@
+//! The standard dialects: their text, verifiers, folds and canonicalization patterns.
+
+use expect_test::expect_file;
+use regionir::dialects::{self, cf, func, scf};
+use regionir::prelude::*;
+use regionir::transforms::patterns::{self, GreedyOptions, Patterns};
+use regionir::{Int, PrintOptions};
+
+use crate::support::{check, checked_text, parse};
+
+/// As `mlir-opt` 22 prints it.
+const SYNTAX: &str = include_str!("standard/syntax.mlir");
+
+fn canonicalize(ir: &mut Ir, module: ModuleOp) {
+    patterns::apply_checked(ir, module, &Patterns::canonical(), GreedyOptions::default()).unwrap();
+}
+
+#[test]
+fn custom_forms_print_as_in_mlir_and_survive_the_generic_form() {
+    let (ir, module) = parse(SYNTAX);
+    assert_eq!(checked_text(&ir, module), SYNTAX);
+    let mut options = PrintOptions::default();
+    options.generic = true;
+    let (other, reread) = parse(&module.display_with(&ir, options).to_string());
+    assert_eq!(checked_text(&other, reread), SYNTAX);
+
+    for schema in ir.dialects().filter(|it| it.name() != "builtin").flat_map(|it| it.ops()) {
+        assert!(module.walk(&ir).any(|op| op.name(&ir) == schema.name), "no {}", schema.name);
+    }
+}
+
+/// Each case marks the line on which `mlir-opt` 22 reports its error too.
+#[test]
+fn invalid_ops_are_refused_on_the_right_line() {
+    let ctx = Context::new(dialects::standard());
+    for case in include_str!("standard/invalid.mlir").split("// -----\n") {
+        let mut lines = case.lines().zip(1..);
+        let wanted = lines.find_map(|(text, line)| Some((line, text.split_once(" // error: ")?.1)));
+        let error = Ir::new(&ctx).parse(case).expect_err(case);
+        assert_eq!(Some((error.position().unwrap().1, error.message())), wanted, "{case}");
+    }
+}
+
+#[test]
+fn patterns_simplify_and_settle() {
+    let (mut ir, module) = parse(include_str!("standard/patterns.mlir"));
+    canonicalize(&mut ir, module);
+    expect_file!["standard/patterns.out.mlir"].assert_eq(&checked_text(&ir, module));
+}
+
+/// What an op on `constants` folds to. In `op`, they are `%0`, `%1` and so on.
+fn fold(constants: &[impl AsRef<str>], op: &str, ty: &str) -> Option<String> {
+    let define = |(index, value): (_, &str)| format!("%{index} = arith.constant {value}\n");
+    let constants: String = constants.iter().map(AsRef::as_ref).enumerate().map(define).collect();
+    let (mut ir, module) =
+        parse(&format!("{constants}%r = arith.{op}\n\"t.use\"(%r) : ({ty}) -> ()"));
+    canonicalize(&mut ir, module);
+    let result = module.body(&ir).last_op(&ir)?.operand_at(&ir, 0);
+    Some(result.constant(&ir)?.display(&ir).to_string())
+}
+
+#[test]
+fn integer_folds_agree_with_the_machine() {
+    type Model = fn(i8, i8) -> Option<i8>;
+    fn real(a: i8, b: i8) -> Option<f64> {
+        a.checked_div(b).map(|_| f64::from(a) / f64::from(b))
+    }
+    let models: &[(&str, Model)] = &[
+        ("addi", |a, b| Some(a.wrapping_add(b))),
+        ("subi", |a, b| Some(a.wrapping_sub(b))),
+        ("muli", |a, b| Some(a.wrapping_mul(b))),
+        ("divsi", i8::checked_div),
+        ("remsi", i8::checked_rem),
+        ("ceildivsi", |a, b| Some(real(a, b)?.ceil() as i8)),
+        ("floordivsi", |a, b| Some(real(a, b)?.floor() as i8)),
+        ("divui", |a, b| Some((a as u8).checked_div(b as u8)? as i8)),
+        ("remui", |a, b| Some((a as u8).checked_rem(b as u8)? as i8)),
+        ("ceildivui", |a, b| (b != 0).then(|| (a as u8).div_ceil(b as u8) as i8)),
+        ("shli", |a, b| a.checked_shl(b as u32)),
+        ("shrsi", |a, b| a.checked_shr(b as u32)),
+        ("shrui", |a, b| Some((a as u8).checked_shr(b as u32)? as i8)),
+        ("andi", |a, b| Some(a & b)),
+        ("ori", |a, b| Some(a | b)),
+        ("xori", |a, b| Some(a ^ b)),
+        ("maxsi", |a, b| Some(a.max(b))),
+        ("minsi", |a, b| Some(a.min(b))),
+        ("maxui", |a, b| Some((a as u8).max(b as u8) as i8)),
+        ("minui", |a, b| Some((a as u8).min(b as u8) as i8)),
+    ];
+    let samples = [-128, -7, -1, 0, 1, 2, 8, 127];
+    for (name, model) in models {
+        for (a, b) in samples.into_iter().flat_map(|a| samples.map(|b| (a, b))) {
+            let typed = |int: i8| format!("{int} : i8");
+            let folded = fold(&[typed(a), typed(b)], &format!("{name} %0, %1 : i8"), "i8");
+            assert_eq!(folded, model(a, b).map(typed), "{name} {a}, {b}");
+        }
+    }
+}
+
+#[test]
+fn folds_are_exact_at_any_width_and_shape() {
+    // Constants | op | its result, or the type of that if it must not fold.
+    let cases = "
+        18446744073709551616 : i200 | muli %0, %0 : i200 | 340282366920938463463374607431768211456 : i200
+        -1 : i8 | extui %0 : i8 to i130 | 255 : i130
+        -1 : i32 | index_castui %0 : i32 to index | 4294967295 : index
+        dense<[1, 2]> : tensor<2xi4>; dense<7> : tensor<2xi4> | addi %0, %1 : tensor<2xi4> | dense<[-8, -7]> : tensor<2xi4>
+        dense<[1, 0]> : tensor<2xi4> | divui %0, %0 : tensor<2xi4> | tensor<2xi4>
+        dense<3> : tensor<4000000000xi8> | muli %0, %0 : tensor<4000000000xi8> | dense<9> : tensor<4000000000xi8>
+        0.1 : f32; 0.2 : f32 | addf %0, %1 : f32 | 3.000000e-01 : f32
+        0.1; 0.2 | addf %0, %1 : f64 | 0.30000000000000004 : f64
+        1.0 : f80; 3.0 : f80 | divf %0, %1 : f80 | 0x3FFDAAAAAAAAAAAAAAAB : f80
+        0.0 : f4E2M1FN | divf %0, %0 : f4E2M1FN | f4E2M1FN
+        -5.5 : f16; 2.0 : f16 | remf %0, %1 : f16 | -1.500000e+00 : f16
+        -0.0 : f32; 0.0 : f32 | minimumf %1, %0 : f32 | -0.000000e+00 : f32
+        0x7FC00001 : f32; 2.0 : f32 | maxnumf %0, %1 : f32 | 2.000000e+00 : f32
+        0x7FC00001 : f32 | negf %0 : f32 | 0xFFC00001 : f32
+        16777217 : i32 | sitofp %0 : i32 to f32 | 0x4B800000 : f32
+        -2.9 : f32 | fptosi %0 : f32 to i8 | -2 : i8
+        128.0 : f32 | fptosi %0 : f32 to i8 | i8
+        -1.0 : f32 | fptoui %0 : f32 to i8 | i8
+        0.1 | truncf %0 downward : f64 to f32 | f32
+        -2.0 : f32 | bitcast %0 : f32 to i32 | -1073741824 : i32";
+    for case in cases.trim().lines() {
+        let [constants, op, result] = case.split(" | ").collect::<Vec<_>>()[..] else {
+            panic!("{case}")
+        };
+        let ty = result.rsplit(" : ").next().unwrap();
+        let folded = fold(&constants.split("; ").collect::<Vec<_>>(), op, ty);
+        assert_eq!(folded.as_deref().unwrap_or(ty), result, "{case}");
+    }
+}
+
+#[test]
+fn a_division_is_speculated_only_if_it_cannot_trap() {
+    for name in ["divsi", "ceildivsi", "floordivsi", "remsi", "divui", "ceildivui", "remui"] {
+        for (divisor, is_safe) in [(0, false), (-1, name.ends_with("ui")), (2, true)] {
+            let (ir, module) =
+                parse(&format!("%k = arith.constant {divisor}\n%r = arith.{name} %k, %k : i64"));
+            let op = module.body(&ir).last_op(&ir).unwrap();
+            assert_eq!(op.is_speculatable(&ir), is_safe, "{name} by {divisor}");
+        }
+    }
+}
+
+#[test]
+fn builders_make_switches_grids_and_calls() {
+    let input = "func.func private @log(index)\nfunc.func @f(%n: index, %k: i8) {\n  return\n^end(%a: index):\n  return\n}";
+    let build = |ir: &mut Ir, module: ModuleOp| {
+        let [log, function] = module.walk_of::<func::FuncOp>(ir).collect::<Vec<_>>()[..] else {
+            panic!()
+        };
+        let [entry, end] = function.body(ir).blocks(ir).collect::<Vec<_>>()[..] else { panic!() };
+        let (n, k, loc) = (entry.argument_at(ir, 0), entry.argument_at(ir, 1), ir.unknown_loc());
+        ir.erase_op(entry.last_op(ir).unwrap());
+        let mut b = OpBuilder::at_end(ir, entry);
+        let bounds = [scf::Bound::Static(2), scf::Bound::Dynamic(n), scf::Bound::Static(3)];
+        let grid = b.create::<scf::ForallOp>(loc, ([bounds[0]], [bounds[1]], [bounds[2]], []));
+        b.build_block(grid.body(&b), loc, &[n.ty(&b)], |b, counters| {
+            b.create::<func::CallOp>(loc, (log, counters));
+            let exit = b.create::<scf::InParallelOp>(loc, ());
+            b.build_block(exit.body(b), loc, &[], |_, _| ());
+        });
+        let cases = [cf::Case { value: Int::from(-2), target: end, arguments: vec![n] }];
+        assert_eq!(b.create::<cf::SwitchOp>(loc, (k, end, [n], &cases)).cases(&b), cases);
+    };
+    check(
+        input,
+        build,
+        expect_test::expect![[r#"
+        module {
+          func.func private @log(index)
+          func.func @f(%arg0: index, %arg1: i8) {
+            scf.forall (%arg2) = (2) to (%arg0) step (3) {
+              func.call @log(%arg2) : (index) -> ()
+            }
+            cf.switch %arg1 : i8, [
+              default: ^bb1(%arg0 : index),
+              254: ^bb1(%arg0 : index)
+            ]
+          ^bb1(%0: index):  // 2 preds: ^bb0, ^bb0
+            return
+          }
+        }
+    "#]],
+    );
+}
