@@ -1,11 +1,15 @@
 //! The tests that cross crates, in one binary so that they link once.
 
 mod broken;
+mod builder;
 mod contract;
+mod conversion;
 mod dataflow;
 mod interprocedural;
+mod mistakes;
 mod motion;
 mod pass_manager;
 mod patterns;
+mod scf_to_cf;
 mod standard;
 mod support;

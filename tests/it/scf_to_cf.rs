@@ -1,0 +1,203 @@
+//! Lowering structured control flow to branches.
+
+use expect_test::{Expect, expect};
+use regionir::dialects::scf_to_cf;
+
+use crate::support::{check, checked_text, parse};
+
+#[track_caller]
+fn lower(body: &str, expected: Expect) {
+    let input =
+        format!("func.func @f(%n: index, %c: i1) -> index {{\n{body}\nreturn %r : index\n}}");
+    check(&input, |ir, module| assert!(scf_to_cf::run(ir, module).unwrap()), expected);
+}
+
+#[test]
+fn a_loop_with_a_choice_in_it() {
+    lower(
+        "%r = scf.for unsigned %i = %n to %n step %n iter_args(%s = %n) -> index {
+           scf.if %c { cf.assert %c, \"x\" }
+           %t = scf.if %c -> index { scf.yield %i : index } else { scf.yield %s : index }
+           scf.yield %t : index
+         }",
+        expect![[r#"
+            module {
+              func.func @f(%arg0: index, %arg1: i1) -> index {
+                cf.br ^bb1(%arg0, %arg0 : index, index)
+              ^bb1(%0: index, %1: index):  // 2 preds: ^bb0, ^bb7
+                %2 = arith.cmpi ult, %0, %arg0 : index
+                cf.cond_br %2, ^bb2, ^bb8
+              ^bb2:  // pred: ^bb1
+                cf.cond_br %arg1, ^bb3, ^bb4
+              ^bb3:  // pred: ^bb2
+                cf.assert %arg1, "x"
+                cf.br ^bb4
+              ^bb4:  // 2 preds: ^bb2, ^bb3
+                cf.cond_br %arg1, ^bb5, ^bb6
+              ^bb5:  // pred: ^bb4
+                cf.br ^bb7(%0 : index)
+              ^bb6:  // pred: ^bb4
+                cf.br ^bb7(%1 : index)
+              ^bb7(%3: index):  // 2 preds: ^bb5, ^bb6
+                %4 = arith.addi %0, %arg0 : index
+                cf.br ^bb1(%4, %3 : index, index)
+              ^bb8:  // pred: ^bb1
+                return %1 : index
+              }
+            }
+        "#]],
+    );
+}
+
+#[test]
+fn a_while_needs_no_block_for_a_body_that_only_forwards() {
+    lower(
+        "%p:2 = scf.while (%a = %n, %b = %n) : (index, index) -> (index, index) {
+           scf.condition(%c) %a, %b : index, index
+         } do { ^bb0(%a: index, %b: index): scf.yield %b, %a : index, index }
+         %r = scf.while (%a = %p#1) : (index) -> index {
+           %twice = arith.addi %a, %a : index
+           scf.condition(%c) %twice : index
+         } do { ^bb0(%a: index): scf.yield %a : index }",
+        expect![[r#"
+            module {
+              func.func @f(%arg0: index, %arg1: i1) -> index {
+                cf.br ^bb1(%arg0, %arg0 : index, index)
+              ^bb1(%0: index, %1: index):  // 2 preds: ^bb0, ^bb2
+                cf.cond_br %arg1, ^bb2(%0, %1 : index, index), ^bb3
+              ^bb2(%2: index, %3: index):  // pred: ^bb1
+                cf.br ^bb1(%3, %2 : index, index)
+              ^bb3:  // pred: ^bb1
+                cf.br ^bb4(%1 : index)
+              ^bb4(%4: index):  // 2 preds: ^bb3, ^bb4
+                %5 = arith.addi %4, %4 : index
+                cf.cond_br %arg1, ^bb4(%5 : index), ^bb5
+              ^bb5:  // pred: ^bb4
+                return %5 : index
+              }
+            }
+        "#]],
+    );
+}
+
+#[test]
+fn a_switch_compares_all_the_bits_of_its_index() {
+    lower(
+        "%r = scf.index_switch %n -> index
+         case 4294967296 { scf.yield %n : index }
+         default {
+           %e = scf.execute_region -> index {
+             cf.br ^next
+           ^next:
+             scf.yield %n : index
+           }
+           scf.yield %e : index
+         }",
+        expect![[r#"
+            module {
+              func.func @f(%arg0: index, %arg1: i1) -> index {
+                %0 = arith.index_cast %arg0 : index to i64
+                cf.switch %0 : i64, [
+                  default: ^bb1,
+                  4294967296: ^bb5
+                ]
+              ^bb1:  // pred: ^bb0
+                cf.br ^bb2
+              ^bb2:  // pred: ^bb1
+                cf.br ^bb3
+              ^bb3:  // pred: ^bb2
+                cf.br ^bb4(%arg0 : index)
+              ^bb4(%1: index):  // pred: ^bb3
+                cf.br ^bb6(%1 : index)
+              ^bb5:  // pred: ^bb0
+                cf.br ^bb6(%arg0 : index)
+              ^bb6(%2: index):  // 2 preds: ^bb4, ^bb5
+                return %2 : index
+              }
+            }
+        "#]],
+    );
+}
+
+#[test]
+fn parallel_loops_become_sequential() {
+    lower(
+        "scf.forall (%i) in (4) { cf.assert %c, \"x\" }
+         %r = scf.parallel (%i, %j) = (%n, %n) to (%n, %n) step (%n, %n) init (%n) -> index {
+           scf.reduce(%j : index) {
+           ^bb0(%total: index, %term: index):
+             %difference = arith.subi %total, %term : index
+             scf.reduce.return %difference : index
+           }
+         }",
+        expect![[r#"
+            module {
+              func.func @f(%arg0: index, %arg1: i1) -> index {
+                %c0 = arith.constant 0 : index
+                %c4 = arith.constant 4 : index
+                %c1 = arith.constant 1 : index
+                cf.br ^bb1(%c0 : index)
+              ^bb1(%0: index):  // 2 preds: ^bb0, ^bb2
+                %1 = arith.cmpi slt, %0, %c4 : index
+                cf.cond_br %1, ^bb2, ^bb3
+              ^bb2:  // pred: ^bb1
+                cf.assert %arg1, "x"
+                %2 = arith.addi %0, %c1 : index
+                cf.br ^bb1(%2 : index)
+              ^bb3:  // pred: ^bb1
+                cf.br ^bb4(%arg0, %arg0 : index, index)
+              ^bb4(%3: index, %4: index):  // 2 preds: ^bb3, ^bb8
+                %5 = arith.cmpi slt, %3, %arg0 : index
+                cf.cond_br %5, ^bb5, ^bb9
+              ^bb5:  // pred: ^bb4
+                cf.br ^bb6(%arg0, %4 : index, index)
+              ^bb6(%6: index, %7: index):  // 2 preds: ^bb5, ^bb7
+                %8 = arith.cmpi slt, %6, %arg0 : index
+                cf.cond_br %8, ^bb7, ^bb8
+              ^bb7:  // pred: ^bb6
+                %9 = arith.subi %7, %6 : index
+                %10 = arith.addi %6, %arg0 : index
+                cf.br ^bb6(%10, %9 : index, index)
+              ^bb8:  // pred: ^bb6
+                %11 = arith.addi %3, %arg0 : index
+                cf.br ^bb4(%11, %7 : index, index)
+              ^bb9:  // pred: ^bb4
+                return %4 : index
+              }
+            }
+        "#]],
+    );
+}
+
+#[test]
+fn what_cannot_be_lowered_is_an_error_before_any_change() {
+    let fine = "func.func @fine(%c: i1) { scf.if %c {}\n return }\n";
+    let shared = "func.func @f(%t: tensor<4xf32>) {
+        %r = scf.forall (%i) in (4) shared_outs(%o = %t) -> tensor<4xf32> { scf.forall.in_parallel {} }
+        return
+    }";
+    for (text, reason) in [
+        ("%c = arith.constant true\nscf.if %c {}", "must stay one block"),
+        (shared, "shared outputs"),
+    ] {
+        let (mut ir, module) = parse(&format!("{fine}{text}"));
+        let revision = ir.revision();
+        assert!(scf_to_cf::run(&mut ir, module).unwrap_err().message().contains(reason));
+        assert_eq!(ir.revision(), revision);
+    }
+}
+
+#[test]
+fn the_edits_are_linear_in_both_length_and_depth() {
+    let edits = |count: usize| {
+        let (row, open, close) =
+            ("scf.if %c {}\n".repeat(count), "scf.if %c {\n".repeat(count), "}\n".repeat(count));
+        let (mut ir, module) =
+            parse(&format!("func.func @f(%c: i1) {{\n{row}{open}{close}return\n}}"));
+        let revision = ir.revision();
+        scf_to_cf::run(&mut ir, module).unwrap();
+        assert!(!checked_text(&ir, module).contains("scf."));
+        ir.revision() - revision
+    };
+    assert!(edits(400) <= 11 * edits(40));
+}

@@ -1,0 +1,8 @@
+use regionir::prelude::*;
+
+#[op("bad")]
+pub struct BadOp {
+    input: Operand,
+}
+
+fn main() {}

@@ -1,0 +1,10 @@
+use regionir::prelude::*;
+
+#[op("t.bad")]
+pub struct BadOp {
+    input: Operand,
+    #[ty(= inpt)]
+    output: OpResult,
+}
+
+fn main() {}

@@ -1,0 +1,8 @@
+use regionir::prelude::*;
+
+#[op("t.bad", format = "$input attr-dict : type($input)")]
+pub struct BadOp {
+    input: Operand,
+}
+
+fn main() {}
