@@ -24,7 +24,8 @@ fn plain_edges(ir: &Ir, op: Op) -> Option<Vec<Edge>> {
 /// Each argument and result that only edges feed, with its place and its source on each way there.
 fn sources(ir: &Ir, op: Op) -> HandleMap<Value, (Place, Vec<Value>)> {
     let mut ways: HashMap<Place, HandleSet<Op>> = HashMap::new();
-    let mut fed: HandleMap<Value, (Place, Vec<(Option<usize>, Value)>)> = HandleMap::new();
+    // For each target, its place, and each source with the number of its way there.
+    let mut fed: HandleMap<Value, (Place, Vec<_>)> = HandleMap::new();
     for edge in plain_edges(ir, op).unwrap_or_default() {
         let ways = ways.entry(edge.to).or_default();
         for (source, values) in edge.source_values(ir, op) {

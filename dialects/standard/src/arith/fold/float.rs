@@ -52,6 +52,11 @@ pub(in crate::arith) fn from_int(format: FloatFormat, int: &Int) -> Option<Float
     round(format, if int.is_negative() { -value } else { value })
 }
 
+/// The quiet NaN that an op makes of `nan`.
+fn quiet(nan: Float) -> Option<Float> {
+    Some(Float::from_bits(nan.format(), nan.to_bits() | round(nan.format(), Quad::NAN)?.to_bits()))
+}
+
 #[derive(Clone, Copy)]
 enum Operator {
     Add,
@@ -78,10 +83,7 @@ impl Operator {
     fn on(self, a: Float, b: Float) -> Option<Float> {
         let format = a.format();
         if let Some(nan) = [a, b].into_iter().find(|&it| quad(it).is_nan()) {
-            return Some(Float::from_bits(
-                format,
-                nan.to_bits() | round(format, Quad::NAN)?.to_bits(),
-            ));
+            return quiet(nan);
         }
         if format == FloatFormat::F80 {
             let [a, b] = [a, b].map(|it| X87DoubleExtended::from_bits(it.to_bits()));
@@ -108,10 +110,15 @@ impl Binary<'_> {
         self.compute(|a, b| Some(operator.on(self.float(a)?, self.float(b)?)?.to_bits().into()))
     }
 
-    /// The constant that is on the `side` of the other. Of a NaN and a number, `wins` picks one.
+    /// The constant that is on the `side` of the other. Of a quiet NaN and a number, `wins` picks one.
     fn extreme(&self, side: Ordering, wins: fn(Quad) -> bool) -> Option<Folded> {
         let picked = self.compute(|left, right| {
-            let (a, b) = (quad(self.float(left)?), quad(self.float(right)?));
+            let floats = [self.float(left)?, self.float(right)?];
+            let is_signaling = |&it: &Float| quad(it).is_nan() && quiet(it) != Some(it);
+            if let Some(nan) = floats.into_iter().find(is_signaling) {
+                return Some(quiet(nan)?.to_bits().into());
+            }
+            let [a, b] = floats.map(quad);
             let order =
                 a.partial_cmp(&b).map(|order| order.then(b.is_negative().cmp(&a.is_negative())));
             Some(if order.map_or(wins(a), |order| order == side) { left } else { right }.clone())

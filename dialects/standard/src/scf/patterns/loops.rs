@@ -4,7 +4,7 @@ use regionir::OpBuilder;
 use regionir_ir::{HandleMap, Int, Ir, Op, Value};
 use regionir_transforms::capture;
 
-use super::{exit, is_idle, move_body, yielded};
+use super::{exit, is_idle, move_body, replace_each, yielded};
 use crate::arith::CmpIOp;
 use crate::rewrite::{require, require_arith, truth};
 use crate::scf::{ConditionOp, ForOp, IfOp, WhileOp};
@@ -17,16 +17,14 @@ pub(super) fn fix_counter(b: &mut OpBuilder<'_>, op: ForOp) -> Option<()> {
     Some(())
 }
 
-/// A loop that is sure to run gives the values from outside that it yields.
+/// A loop that is sure to run, and yields only values from outside, gives those.
 pub(super) fn yield_invariants(b: &mut OpBuilder<'_>, op: ForOp) -> Option<()> {
-    require(!op.trip_count(b)?.is_zero())?;
-    let body = op.body(b);
-    let is_outside = |&(result, value): &(Value, Value)| {
-        result.is_used(b) && value.parent_region(b) != Some(body)
-    };
-    let known: Vec<_> = op.results(b).zip(yielded(b, body)).filter(is_outside).collect();
-    known.iter().for_each(|&(result, value)| b.replace_all_uses(result, value));
-    require(!known.is_empty())
+    require(op.is_used(b) && !op.trip_count(b)?.is_zero())?;
+    let (body, results) = (op.body(b), op.results(b).to_vec());
+    let values = yielded(b, body);
+    require(values.iter().all(|value| value.parent_region(b) != Some(body)))?;
+    replace_each(b, results, values);
+    Some(())
 }
 
 fn condition_op(ir: &Ir, op: WhileOp) -> Option<ConditionOp> {

@@ -38,7 +38,8 @@ fn slim(b: &mut OpBuilder<'_>, op: Op) -> Option<()> {
     require(is_loop || !op.results(b).is_empty())?;
     let changed = region_flow::forward_values(b, op) | region_flow::merge_duplicates(b, op);
     let has_dead_result = !is_loop && op.results(b).any(|result| !result.is_used(b));
-    require((changed || has_dead_result) && prune::dead_results(b, op) || changed)
+    let pruned = (changed || has_dead_result) && prune::dead_results(b, op);
+    require(changed || pruned)
 }
 
 /// The terminator of a region of one block.
