@@ -92,7 +92,13 @@ impl Backward for Trace {
 }
 
 /// The state of what each sink uses and each source makes, as `id=state`.
-fn states<S>(ir: &Ir, module: ModuleOp, name: &str, solution: &Solution<S>, text: fn(&S) -> String) -> String {
+fn states<S>(
+    ir: &Ir,
+    module: ModuleOp,
+    name: &str,
+    solution: &Solution<S>,
+    text: fn(&S) -> String,
+) -> String {
     let line = |op: Op| {
         let value = op.operands(ir).chain(op.results(ir)).next().unwrap();
         let is_reached = solution.is_reachable(op.parent_block(ir).unwrap());
@@ -182,7 +188,12 @@ func.func @f() {
 
 #[test]
 fn states_go_through_calls() {
-    check_trace(CALLS, Trace::default(), expect!["U=unreached S=b P=?c O=?"], expect!["a= b=S c=?P d=?"]);
+    check_trace(
+        CALLS,
+        Trace::default(),
+        expect!["U=unreached S=b P=?c O=?"],
+        expect!["a= b=S c=?P d=?"],
+    );
 }
 
 #[test]
@@ -264,7 +275,8 @@ fn liveness_follows_loops_and_nested_uses() {
     let blocks = Vec::from_iter(function.body(&ir).blocks(&ir));
     let [a, b, c] = blocks[0].arguments(&ir).to_vec()[..] else { panic!() };
     let (x, liveness) = (blocks[1].argument_at(&ir, 0), Liveness::new(&ir, function));
-    let sets = |block| (Vec::from_iter(liveness.live_in(block)), Vec::from_iter(liveness.live_out(block)));
+    let sets =
+        |block| (Vec::from_iter(liveness.live_in(block)), Vec::from_iter(liveness.live_out(block)));
     assert_eq!(sets(blocks[0]), (vec![], vec![c, b]));
     assert_eq!(sets(blocks[1]), (vec![c, b], vec![c, x, b]));
     assert_eq!(sets(blocks[2]), (vec![c, x, b], vec![c, b]));
@@ -288,7 +300,8 @@ fn the_call_graph_lists_callees_before_callers() {
     );
     let graph = CallGraph::new(&ir, module);
     let name = |op: Op| op.symbol_name(&ir).unwrap().as_str(&ir).unwrap();
-    let components = graph.components().into_iter().map(|it| Vec::from_iter(it.into_iter().map(name)).join("+"));
+    let components =
+        graph.components().into_iter().map(|it| Vec::from_iter(it.into_iter().map(name)).join("+"));
     assert_eq!(Vec::from_iter(components), ["leaf", "ping+pong", "noted", "main", "taken"]);
     let exposed = graph.functions().filter(|&it| graph.is_exposed(it));
     assert_eq!(Vec::from_iter(exposed.map(name)), ["main", "noted", "taken"]);
@@ -330,11 +343,14 @@ fn the_effect_order_is_exactly_that_of_conflicts() {
     let position = |op| ops.iter().position(|&it| it == op).unwrap();
     for code in 0..6usize.pow(5) {
         let accesses = [0, 1, 2, 3, 4].map(|k| kinds[code / 6usize.pow(k) % 6]);
-        let order = EffectOrder::with_accesses(&ir, module.body(&ir), |op, all| all.push(accesses[position(op)]));
+        let order = EffectOrder::with_accesses(&ir, module.body(&ir), |op, all| {
+            all.push(accesses[position(op)])
+        });
         let (mut found, mut wanted) = ([0u8; 5], [0u8; 5]);
         for later in 0..5 {
             for earlier in 0..later {
-                let ((a, a_writes), (b, b_writes)) = (parts(accesses[earlier]), parts(accesses[later]));
+                let ((a, a_writes), (b, b_writes)) =
+                    (parts(accesses[earlier]), parts(accesses[later]));
                 if (a_writes || b_writes) && (a == b || a.is_none() || b.is_none()) {
                     wanted[later] |= wanted[earlier] | 1 << earlier;
                 }

@@ -137,6 +137,20 @@ fn sccp_keeps_effects_whose_results_it_knows() {
 }
 
 #[test]
+fn sccp_folds_unreachable_code() {
+    let (mut ir, module) = parse(
+        "func.func private @uncalled() -> i32 {
+          %one = arith.constant 1 : i32
+          %two = arith.addi %one, %one : i32
+          return %two : i32
+        }",
+    );
+    sccp::run(&mut ir, module);
+    let names = Vec::from_iter(module.walk(&ir).skip(2).map(|op| op.name(&ir)));
+    assert_eq!(names, ["arith.constant", "func.return"]);
+}
+
+#[test]
 fn symbol_dce_keeps_what_anything_live_names() {
     let (mut ir, module) = parse(
         r#"module attributes {t.entry = @entry} {
@@ -161,7 +175,8 @@ fn symbol_dce_keeps_what_anything_live_names() {
 
 #[test]
 fn symbol_dce_in_a_named_module_keeps_what_the_outside_can_see() {
-    let (mut ir, module) = parse("module { module @m { func.func nested @a()  func.func private @b() } }");
+    let (mut ir, module) =
+        parse("module { module @m { func.func nested @a()  func.func private @b() } }");
     let inner = module.body(&ir).first_op(&ir).unwrap();
     symbol_dce::run(&mut ir, inner);
     assert_eq!(symbols(&ir, module), "m a");
@@ -273,7 +288,8 @@ fn the_dialect_of_the_call_makes_the_casts() {
             return %2 : i64
           }
         }
-    "#]].assert_eq(&checked_text(&ir, module));
+    "#]]
+    .assert_eq(&checked_text(&ir, module));
 }
 
 #[test]
@@ -345,7 +361,9 @@ fn chain(length: usize, width: usize) -> (Ir, ModuleOp) {
     let mut text = format!("func.func private @f{length}(%v: i32) -> i32 {{ return %v : i32 }}\n");
     for k in 0..length {
         let visibility = if k == 0 { "" } else { "private" };
-        text += &format!("func.func {visibility} @f{k}(%x: i32) -> i32 {{ %v0 = arith.muli %x, %x : i32\n");
+        text += &format!(
+            "func.func {visibility} @f{k}(%x: i32) -> i32 {{ %v0 = arith.muli %x, %x : i32\n"
+        );
         for n in 0..width {
             text += &format!("%v{} = call @f{}(%v{n}) : (i32) -> i32\n", n + 1, k + 1);
         }
