@@ -22,7 +22,7 @@ pub fn builtin() -> Passes {
         .with(crate::symbol_dce::pass())
         .with(crate::debug_info::pass())
         .with(crate::prune::dead_results_pass())
-        .with(crate::prune::dead_values_pass())
+        .with(crate::prune::RemoveDeadValuesPass::default())
 }
 
 /// The passes that a pipeline's text may name. Each use starts from a clone of the one given here.

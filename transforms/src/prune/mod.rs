@@ -14,7 +14,7 @@ mod remove;
 mod slots;
 
 pub use self::add::{add_slots, add_slots_with, set_source};
-pub use self::passes::{dead_results_pass, dead_values_pass};
+pub use self::passes::{RemoveDeadValuesPass, dead_results_pass};
 pub use self::slots::{Position, Slot, Slots};
 
 use regionir_ir::{Ir, Op};

@@ -275,8 +275,29 @@ impl<'a> Finder<'a> {
 
     fn tie_edges(&mut self, op: Op) {
         let Some(flow) = op.interface::<dyn RegionFlow>(self.ir) else { return };
-        for edge in flow.edges(self.ir).iter().filter(|edge| !edge.is_control_only()) {
-            self.tie_edge(op, edge);
+        for edge in &flow.edges(self.ir) {
+            self.pin_uncarried(op, edge);
+            if !edge.is_control_only() {
+                self.tie_edge(op, edge);
+            }
+        }
+    }
+
+    /// What `edge` leaves out of a function's signature is for `op` itself, as a loop's flag is.
+    fn pin_uncarried(&mut self, op: Op, edge: &Edge) {
+        let outside = |range: &Range<usize>| [0..range.start, range.end..usize::MAX];
+        if let Place::Function(name) = edge.from
+            && let Some(function) = self.functions.callee(op, name)
+        {
+            let carried = if edge.carries == Carries::Operands { &edge.sources } else { &(0..0) };
+            for range in outside(carried) {
+                self.pin(&End::outputs(self.ir, function, &range));
+            }
+        }
+        if let Place::Function(_) = edge.to {
+            for range in outside(&edge.targets) {
+                self.pin(&self.arguments(op, edge.to, &range));
+            }
         }
     }
 
