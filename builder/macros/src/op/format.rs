@@ -217,9 +217,6 @@ impl<'a> Compiler<'a> {
             return self.custom(name, arguments);
         }
         let (element, parts) = self.resolve(item)?;
-        if matches!(&item.node, Node::Directive(name, _) if name == "operands") {
-            self.seen.push("operands");
-        }
         parts.into_iter().try_for_each(|(position, aspect)| self.show(item, position, aspect))?;
         Ok(element)
     }
@@ -431,24 +428,14 @@ impl<'a> Compiler<'a> {
         )
     }
 
-    /// A bit for each property that the text shows, or that follows from how it groups values.
+    /// A bit for each property that the text shows.
     fn shown_properties(&self) -> Result<u64> {
         let op = self.op;
-        let shown = op
-            .fields
-            .iter()
-            .enumerate()
-            .filter(|&(position, _)| self.is_shown(position, Aspect::Itself));
-        let shown = shown.filter_map(|(_, field)| {
-            if field.kind == Kind::Property { Some(field) } else { op.sizes_of(field) }
+        let fields = op.fields.iter().enumerate();
+        let shown = fields.filter(|&(at, field)| {
+            field.kind == Kind::Property && self.is_shown(at, Aspect::Itself)
         });
-        let declared = op.of_kind(Kind::Property).count();
-        let is_implied = |kind| kind == Kind::Result || !self.seen.contains(&"operands");
-        let segments = (declared..)
-            .zip(op.segment_properties())
-            .filter(|(_, (kind, _))| is_implied(*kind))
-            .map(|it| it.0);
-        shown.map(|field| field.index).chain(segments).try_fold(0, |bits, index| {
+        shown.map(|(_, field)| field.index).try_fold(0, |bits, index| {
             match 1u64.checked_shl(index as u32) {
                 Some(bit) => Ok(bits | bit),
                 None => fail(

@@ -81,7 +81,7 @@ pub(crate) fn expand(input: &DeriveInput, kind: Kind) -> Result<TokenStream> {
     };
     let (options, parameters) = (attribute.parse_args_with(options)?, parameters(input)?);
     let (parse, print) = match options.has_custom_syntax {
-        true => (quote!(Self::parse(p)), quote!(Self::print(self, p);)),
+        true => own_syntax(ident),
         false => syntax::compile(&parameters, options.format.as_ref(), options.name.span())?,
     };
     let check = options.verify.map(|verify| {
@@ -136,6 +136,17 @@ pub(crate) fn expand(input: &DeriveInput, kind: Kind) -> Result<TokenStream> {
 
         #rest
     })
+}
+
+/// Calls the user's `parse` and `print`. Were they missing, the calls could mean those of
+/// `AttrValue` and never end, so a rival trait makes that a compile error.
+fn own_syntax(ident: &Ident) -> (TokenStream, TokenStream) {
+    let rival = quote! {
+        #[allow(dead_code)]
+        trait NeedsOwnParseAndPrint { fn parse() {} fn print() {} }
+        impl NeedsOwnParseAndPrint for #ident {}
+    };
+    (quote!(#rival Self::parse(p)), quote!(#rival Self::print(self, p);))
 }
 
 fn as_type(ident: &Ident, name: &LitStr, is_fixed: bool) -> TokenStream {
