@@ -89,7 +89,11 @@ impl Cost for Undeclared {
 
 fn dialects() -> Dialects {
     let types = Dialect::new("t").ty::<TokenType>().ty::<ArrayType>().ty::<PtrType>();
-    let own = types.attr::<LayoutAttr>().attr::<VersionAttr>().op::<LoadOp>().undeclared_ops(|_| Traits::NONE);
+    let own = types
+        .attr::<LayoutAttr>()
+        .attr::<VersionAttr>()
+        .op::<LoadOp>()
+        .undeclared_ops(|_| Traits::NONE);
     let own = own.answer::<dyn Cost>(|_, op| Some(Box::new(Undeclared(op))));
     dialects::standard().with(own).attach::<arith::AddIOp, dyn Cost>(|op| Box::new(op))
 }
@@ -98,8 +102,12 @@ fn dialects() -> Dialects {
 fn types_are_uniqued_read_back_and_printed() {
     let ctx = Context::new(dialects());
     let array = ArrayType { element: TokenType.to_type(&ctx), length: 4 };
-    for (space, text) in [(None, "!t.ptr<!t.array<!t.token, 4>>"), (Some(3), "!t.ptr<!t.array<!t.token, 4>, 3 : ui8>")] {
-        let (ptr, ty) = (PtrType { pointee: array.to_type(&ctx), space }, ctx.parse_type(text).unwrap());
+    for (space, text) in [
+        (None, "!t.ptr<!t.array<!t.token, 4>>"),
+        (Some(3), "!t.ptr<!t.array<!t.token, 4>, 3 : ui8>"),
+    ] {
+        let (ptr, ty) =
+            (PtrType { pointee: array.to_type(&ctx), space }, ctx.parse_type(text).unwrap());
         assert_eq!((ptr.to_type(&ctx), ty.display(&ctx).to_string()), (ty, text.into()));
         assert_eq!((ty.downcast(&ctx), ty.downcast::<ArrayType>(&ctx)), (Some(ptr), None));
     }
@@ -110,7 +118,9 @@ fn invalid_parameters_are_errors() {
     let ctx = Context::new(dialects());
     assert!(ArrayType { element: ctx.f32_type(), length: -1 }.try_to_type(&ctx).is_err());
     assert!(ctx.parse_type("!t.array<f32, -1>").unwrap_err().message().contains("negative"));
-    for text in ["#t.layout<align = 4>", "#t.layout<size = 1, size = 2>", "#t.layout<size = 1, width = 2>"] {
+    for text in
+        ["#t.layout<align = 4>", "#t.layout<size = 1, size = 2>", "#t.layout<size = 1, width = 2>"]
+    {
         assert!(ctx.parse_attr(text).is_err(), "{text}");
     }
 }
@@ -138,6 +148,7 @@ fn an_interface_is_declared_attached_or_answered_by_the_dialect() {
           return
         }"#,
     );
-    let costs = module.walk(&ir).skip(2).map(|op| op.interface::<dyn Cost>(&ir).map(|it| it.cycles(&ir)));
+    let costs =
+        module.walk(&ir).skip(2).map(|op| op.interface::<dyn Cost>(&ir).map(|it| it.cycles(&ir)));
     assert_eq!(costs.collect::<Vec<_>>(), [Some(8), Some(1), Some(101), None]);
 }

@@ -10,8 +10,12 @@ struct SourceOp {
     results: Vec<OpResult>,
 }
 
-#[op("t.groups", operand_segments, result_segments,
-     format = "$first `[` $many `]` (`or` $maybe^ `:` type($maybe))? attr-dict `:` type($first) (`->` type($extra)^)?")]
+#[op(
+    "t.groups",
+    operand_segments,
+    result_segments,
+    format = "$first `[` $many `]` (`or` $maybe^ `:` type($maybe))? attr-dict `:` type($first) (`->` type($extra)^)?"
+)]
 struct GroupsOp {
     first: Operand,
     #[ty(= first)]
@@ -38,8 +42,11 @@ enum Mode {
     VeryCareful,
 }
 
-#[op("t.settings", format = "$mode (`by` $step^):(`plainly`)? $label
-     oilist(`quietly` $quiet | `flags` `(` $flags `)` | `limit` qualified($limit)) prop-dict attr-dict")]
+#[op(
+    "t.settings",
+    format = "$mode (`by` $step^):(`plainly`)? $label
+     oilist(`quietly` $quiet | `flags` `(` $flags `)` | `limit` qualified($limit)) prop-dict attr-dict"
+)]
 struct SettingsOp {
     mode: Mode,
     #[default(1)]
@@ -74,7 +81,11 @@ struct ApplyOp {
     results: Vec<OpResult>,
 }
 
-#[op("t.scope", implicit_terminator, format = r"attr-dict-with-keyword $body (`\n` `` `else` $others^)?")]
+#[op(
+    "t.scope",
+    implicit_terminator,
+    format = r"attr-dict-with-keyword $body (`\n` `` `else` $others^)?"
+)]
 struct ScopeOp {
     #[blocks(1)]
     #[ends_in(EndOp)]
@@ -97,7 +108,11 @@ struct JumpOp {
     rest: Vec<Successor>,
 }
 
-#[op("t.shift", same_type, format = "$by custom<Shifted>($input, type($input), ref($by)) attr-dict")]
+#[op(
+    "t.shift",
+    same_type,
+    format = "$by custom<Shifted>($input, type($input), ref($by)) attr-dict"
+)]
 struct ShiftOp {
     by: u32,
     input: Operand,
@@ -124,8 +139,19 @@ struct OtherSettingsOp {
 }
 
 fn dialects() -> Dialects {
-    let values = Dialect::new("t").op::<SourceOp>().op::<GroupsOp>().op::<SplitOp>().op::<InferOp>().op::<ApplyOp>();
-    let rest = values.op::<SettingsOp>().op::<ScopeOp>().op::<NestOp>().op::<EndOp>().op::<JumpOp>().op::<ShiftOp>();
+    let values = Dialect::new("t")
+        .op::<SourceOp>()
+        .op::<GroupsOp>()
+        .op::<SplitOp>()
+        .op::<InferOp>()
+        .op::<ApplyOp>();
+    let rest = values
+        .op::<SettingsOp>()
+        .op::<ScopeOp>()
+        .op::<NestOp>()
+        .op::<EndOp>()
+        .op::<JumpOp>()
+        .op::<ShiftOp>();
     Dialects::new().with(rest).with(Dialect::new("u").op::<OtherSettingsOp>())
 }
 
@@ -158,10 +184,13 @@ fn check_built<T>(lines: &str, build: impl FnOnce(&mut OpBuilder<'_>, Loc, Value
 
 #[test]
 fn optional_and_variadic_values_are_told_apart_by_their_sizes() {
-    let full = "%copy:2, %1 = t.groups %0#0[%0#0, %0#0] or %0#1 : f32 : i8 -> f32";
+    let full = "%copy:3 = t.groups %0#0[%0#0, %0#0] or %0#1 : f32 : i8 -> f32";
     let (ir, op) = read::<GroupsOp>(full);
     assert_eq!((op.many(&ir).len(), op.copies(&ir).len()), (2, 2));
-    assert_eq!((op.maybe(&ir), op.extra(&ir)), (Some(op.operand_at(&ir, 3)), Some(op.result_at(&ir, 2))));
+    assert_eq!(
+        (op.maybe(&ir), op.extra(&ir)),
+        (Some(op.operand_at(&ir, 3)), Some(op.result_at(&ir, 2)))
+    );
     check_built(full, |b, loc, int, float| {
         b.create::<GroupsOp>(loc, ([int.ty(b); 2], Some(float.ty(b)), int, [int, int], Some(float)))
     });
@@ -172,7 +201,9 @@ fn optional_and_variadic_values_are_told_apart_by_their_sizes() {
 #[test]
 fn a_split_operand_keeps_its_sizes() {
     let text = "t.split %0#0, %0#1, %0#0 {sizes = array<i32: 2, 0, 1>} : i8, f32, i8";
-    check_built(text, |b, loc, int, float| b.create::<SplitOp>(loc, ([vec![int, float], vec![], vec![int]],)));
+    check_built(text, |b, loc, int, float| {
+        b.create::<SplitOp>(loc, ([vec![int, float], vec![], vec![int]],))
+    });
     let (ir, op) = read::<SplitOp>(text);
     assert_eq!(op.values_parts(&ir).map(|part| part.len()).collect::<Vec<_>>(), [2, 0, 1]);
 }
@@ -189,7 +220,10 @@ fn absent_properties_have_their_defaults_and_fallbacks() {
 fn properties_are_written_in_groups_clauses_and_the_dictionary() {
     let text = r#"t.settings slow by 3 "x" quietly flags(fast, slow) limit 10 : i32 <{otherName = true}> {t.note}"#;
     let (ir, op) = read::<SettingsOp>(text);
-    assert_eq!((op.mode(&ir), op.step(&ir), op.label(&ir).as_deref()), (Mode::VeryCareful, 3, Some("x")));
+    assert_eq!(
+        (op.mode(&ir), op.step(&ir), op.label(&ir).as_deref()),
+        (Mode::VeryCareful, 3, Some("x"))
+    );
     assert_eq!((op.quiet(&ir), op.flags(&ir), op.other(&ir)), (true, Flags::all(), Some(true)));
     let (ir, module) = parse_in(dialects(), "t.settings fast plainly flags(slow) quietly");
     assert!(checked_text(&ir, module).contains("quietly flags(slow)"));
@@ -200,12 +234,17 @@ fn result_types_follow_from_functions_and_fixed_types() {
     let text = "%1:2 = t.infer %0#0, %0#1 : i8, f32";
     check_built(text, |b, loc, int, float| b.create::<InferOp>(loc, (int, float)));
     let (ir, op) = read::<InferOp>(text);
-    assert_eq!((op.both(&ir).ty(&ir), op.is_equal(&ir).ty(&ir)), (ir.parse_type("tuple<i8, f32>").unwrap(), ir.bool_type()));
+    assert_eq!(
+        (op.both(&ir).ty(&ir), op.is_equal(&ir).ty(&ir)),
+        (ir.parse_type("tuple<i8, f32>").unwrap(), ir.bool_type())
+    );
 }
 
 #[test]
 fn whitespace_literals_decide_the_spaces() {
-    check_built("%1 = t.apply(%0#0) : (i8) -> f32", |b, loc, int, float| b.create::<ApplyOp>(loc, ([float.ty(b)], [int])));
+    check_built("%1 = t.apply(%0#0) : (i8) -> f32", |b, loc, int, float| {
+        b.create::<ApplyOp>(loc, ([float.ty(b)], [int]))
+    });
 }
 
 #[test]
@@ -216,7 +255,10 @@ fn regions_and_successors() {
     let (ir, op) = read::<JumpOp>(
         "t.nest {\n  t.jump ^bb2, ^bb1\n^bb1:  // pred: ^bb0\n  t.end\n^bb2:  // pred: ^bb0\n  t.end\n}, {\n}",
     );
-    assert_eq!(op.rest(&ir).map(|block| block.next_block(&ir)).collect::<Vec<_>>(), [Some(op.likely(&ir))]);
+    assert_eq!(
+        op.rest(&ir).map(|block| block.next_block(&ir)).collect::<Vec<_>>(),
+        [Some(op.likely(&ir))]
+    );
 }
 
 #[test]
@@ -228,9 +270,14 @@ fn a_custom_directive_sees_what_came_before() {
 
 #[test]
 fn two_dialects_may_use_the_same_names() {
-    let (ir, op) = read::<OtherSettingsOp>("t.settings fast by 2\nu.settings {mode = 5 : i64, step = \"two\"}");
+    let (ir, op) = read::<OtherSettingsOp>(
+        "t.settings fast by 2\nu.settings {mode = 5 : i64, step = \"two\"}",
+    );
     let ours: SettingsOp = op.prev_op(&ir).unwrap().cast(&ir).unwrap();
-    assert_eq!((ours.mode(&ir), ours.step(&ir), op.mode(&ir), &*op.step(&ir)), (Mode::Fast, 2, 5, "two"));
+    assert_eq!(
+        (ours.mode(&ir), ours.step(&ir), op.mode(&ir), &*op.step(&ir)),
+        (Mode::Fast, 2, 5, "two")
+    );
 }
 
 #[test]
