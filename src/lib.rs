@@ -33,3 +33,7 @@ pub mod __private {
 #[cfg(doctest)]
 #[doc = include_str!("../docs/transforms.md")]
 struct TransformsGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/dialects.md")]
+struct DialectsGuide;
