@@ -1,5 +1,6 @@
 //! A walk during which anything may be edited.
 
+use crate::storage::OpData;
 use crate::{Block, Ir, Op, Region};
 
 /// A walk that borrows nothing between steps.
@@ -22,27 +23,38 @@ use crate::{Block, Ir, Op, Region};
 /// ```
 #[derive(Clone, Debug)]
 pub struct Walker {
-    /// What is left to do, last first.
+    /// The ops noted in each block that it is in, outermost block first.
+    noted: Vec<Op>,
+    /// Those of the innermost block.
+    run: Run,
+    /// What is left to do after `run`, last first.
     steps: Vec<Step>,
     /// In pre-order, the op returned last, whose blocks are yet to be noted.
     to_enter: Option<Op>,
     is_post_order: bool,
 }
 
+/// A part of `noted` that reaches to its end.
+#[derive(Clone, Copy, Debug, Default)]
+struct Run {
+    start: usize,
+    next: usize,
+    /// The block that the ops must still be in, unless this is the root op.
+    home: Option<Block>,
+}
+
 #[derive(Clone, Copy, Debug)]
 enum Step {
-    /// An op, and the block that it must still be in unless it is the root.
-    Op(Op, Option<Block>),
-    /// In post-order, such an op once all within it is done.
-    Leave(Op, Option<Block>),
+    /// Go on with a run. In post-order, first return the op that interrupted it.
+    Resume(Run),
     /// A block, and the region that it must still be in unless it is the root.
     Block(Block, Option<Region>),
     Region(Region),
 }
 
 impl Walker {
-    fn new(root: Step) -> Self {
-        Self { steps: vec![root], to_enter: None, is_post_order: false }
+    fn new(noted: Vec<Op>, steps: Vec<Step>) -> Self {
+        Self { noted, run: Run::default(), steps, to_enter: None, is_post_order: false }
     }
 
     /// Makes it return each op after the ops within it. Call it before the first step.
@@ -61,30 +73,49 @@ impl Walker {
     #[inline]
     pub fn next(&mut self, ir: &Ir) -> Option<Op> {
         if let Some(op) = self.to_enter.take() {
-            self.note_blocks(ir, op);
+            self.enter(ir, op);
         }
         loop {
-            match self.steps.pop()? {
-                step @ (Step::Op(op, home) | Step::Leave(op, home)) => {
-                    let Some(data) =
-                        ir.ops.get(op).filter(|data| home.is_none() || data.parent == home)
-                    else {
-                        continue;
-                    };
-                    if ir.regions_of(data).is_empty() || matches!(step, Step::Leave(..)) {
-                        return Some(op);
-                    }
-                    if !self.is_post_order {
-                        self.to_enter = Some(op);
-                        return Some(op);
-                    }
-                    self.steps.push(Step::Leave(op, home));
-                    self.note_blocks(ir, op);
+            let Some(&op) = self.noted.get(self.run.next) else {
+                match self.step(ir)? {
+                    Some(left) => return Some(left),
+                    None => continue,
                 }
-                Step::Block(block, home) => self.note_ops(ir, block, home),
-                Step::Region(region) => self.note_region(ir, region),
+            };
+            self.run.next += 1;
+            match self.data_if_home(ir, op) {
+                Some(data) if ir.regions_of(data).is_empty() => return Some(op),
+                Some(_) if self.is_post_order => self.enter(ir, op),
+                Some(_) => return Some(*self.to_enter.insert(op)),
+                None => {}
             }
         }
+    }
+
+    #[inline]
+    fn data_if_home<'a>(&self, ir: &'a Ir, op: Op) -> Option<&'a OpData> {
+        ir.ops.get(op).filter(|data| data.parent == self.run.home || self.run.home.is_none())
+    }
+
+    /// Ends the current run and takes the next step, if there is one, which may leave an op.
+    fn step(&mut self, ir: &Ir) -> Option<Option<Op>> {
+        self.noted.truncate(self.run.start);
+        self.run.next = self.run.start;
+        match self.steps.pop()? {
+            Step::Resume(run) => {
+                self.run = run;
+                let op = self.noted[run.next - 1];
+                return Some(self.data_if_home(ir, op).filter(|_| self.is_post_order).map(|_| op));
+            }
+            Step::Block(block, home) => {
+                if ir.blocks.get(block).is_some_and(|data| home.is_none() || data.parent == home) {
+                    self.noted.extend(block.ops(ir));
+                    self.run.home = Some(block);
+                }
+            }
+            Step::Region(region) => self.note_region(ir, region),
+        }
+        Some(None)
     }
 
     /// The next op that is an `O`.
@@ -93,8 +124,10 @@ impl Walker {
         std::iter::from_fn(|| self.next(ir)).find_map(|op| op.cast(ir))
     }
 
-    fn note_blocks(&mut self, ir: &Ir, op: Op) {
+    fn enter(&mut self, ir: &Ir, op: Op) {
         if ir.contains(op) {
+            self.steps.push(Step::Resume(self.run));
+            (self.run.start, self.run.next) = (self.noted.len(), self.noted.len());
             op.regions(ir).rev().for_each(|region| self.note_region(ir, region));
         }
     }
@@ -105,31 +138,25 @@ impl Walker {
                 .extend(region.blocks(ir).rev().map(|block| Step::Block(block, Some(region))));
         }
     }
-
-    fn note_ops(&mut self, ir: &Ir, block: Block, home: Option<Region>) {
-        if ir.blocks.get(block).is_some_and(|data| home.is_none() || data.parent == home) {
-            self.steps.extend(block.ops(ir).rev().map(|op| Step::Op(op, Some(block))));
-        }
-    }
 }
 
 impl Op {
     /// A walker over this op and all within it, in pre-order.
     pub fn walker(self) -> Walker {
-        Walker::new(Step::Op(self, None))
+        Walker::new(vec![self], Vec::new())
     }
 }
 
 impl Region {
     /// A walker over all the ops within it, in pre-order.
     pub fn walker(self) -> Walker {
-        Walker::new(Step::Region(self))
+        Walker::new(Vec::new(), vec![Step::Region(self)])
     }
 }
 
 impl Block {
     /// A walker over all the ops within it, in pre-order.
     pub fn walker(self) -> Walker {
-        Walker::new(Step::Block(self, None))
+        Walker::new(Vec::new(), vec![Step::Block(self, None)])
     }
 }

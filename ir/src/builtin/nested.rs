@@ -29,7 +29,16 @@ pub(crate) struct Summary {
 /// MLIR prints longer tuples through an alias.
 pub(crate) const MAX_INLINE_TUPLE: usize = 16;
 
+/// The printer counts the uses of what weighs more than this, and may share it through an alias.
+pub(crate) const HEAVY: u32 = 1024;
+
 impl Summary {
+    /// Whether the printer must look at it before it writes anything.
+    #[inline]
+    pub(crate) fn is_notable(self) -> bool {
+        self.needs_definitions || self.weight > HEAVY
+    }
+
     fn leaf(weight: usize) -> Self {
         Self { weight: u32::try_from(weight + 4).unwrap_or(u32::MAX), ..Self::default() }
     }
@@ -56,7 +65,7 @@ impl Summary {
         summary.needs_definitions |=
             matches!(kind, TypeKind::Tuple(it) if it.len() > MAX_INLINE_TUPLE);
         kind.for_each_child(&mut |child| summary.add(child.summary(ctx)));
-        summary
+        ctx.note_summary(summary)
     }
 
     pub(crate) fn of_attr(ctx: &Context, kind: AttrKind<'_>) -> Self {
@@ -83,7 +92,7 @@ impl Summary {
             matches!(kind, AffineMap(_) | IntegerSet(_) | Distinct { .. } | DenseResource { .. });
         summary.has_symbol_refs = matches!(kind, SymbolRef(_));
         kind.for_each_child(&mut |child| summary.add(child.summary(ctx)));
-        summary
+        ctx.note_summary(summary)
     }
 
     pub(crate) fn of_loc(ctx: &Context, kind: LocKind<'_>) -> Self {
@@ -133,6 +142,11 @@ impl Node {
             Self::Loc(loc) if loc.is_packed() => Summary::of_loc(ctx, loc.kind(ctx)),
             Self::Loc(loc) => ctx.tables(|_, t| t.locs.get(loc.position()).1),
         }
+    }
+
+    #[inline]
+    pub(crate) fn is_notable(self, ctx: &Context) -> bool {
+        self.summary(ctx).is_notable()
     }
 
     pub(crate) fn for_each_child(self, ctx: &Context, visit: &mut impl FnMut(Node)) {

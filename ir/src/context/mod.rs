@@ -5,7 +5,7 @@ pub(crate) mod registry;
 
 use std::fmt;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use bumpalo_herd::Herd;
 
@@ -37,6 +37,7 @@ struct Shared {
     tables: TablesInHerd,
     registry: Registry,
     distinct_ids: AtomicU64,
+    has_notable_nodes: AtomicBool,
 }
 
 self_cell::self_cell!(
@@ -75,6 +76,7 @@ impl Context {
             tables: TablesInHerd::new(Herd::new(), |_| Tables::default()),
             registry: Registry::new(dialects.into()),
             distinct_ids: AtomicU64::new(0),
+            has_notable_nodes: AtomicBool::new(false),
         }));
         ctx.intern_common_types();
         ctx.intern_common_attrs();
@@ -96,6 +98,19 @@ impl Context {
     #[inline]
     pub(crate) fn registry(&self) -> &Registry {
         &self.0.registry
+    }
+
+    /// Notes, and returns, the summary of a type or attribute that is being interned.
+    pub(crate) fn note_summary(&self, summary: Summary) -> Summary {
+        if summary.is_notable() {
+            self.0.has_notable_nodes.store(true, Ordering::Relaxed);
+        }
+        summary
+    }
+
+    /// If no type or attribute is notable, the printer need not look for one.
+    pub(crate) fn has_notable_nodes(&self) -> bool {
+        self.0.has_notable_nodes.load(Ordering::Relaxed)
     }
 
     pub(crate) fn next_distinct_id(&self) -> u64 {

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::create::NewRegion;
 use crate::storage::handles::ArenaHandle;
 use crate::storage::paged::PagedMap;
+use crate::storage::pool::List;
 use crate::storage::uses::UsePool;
 use crate::storage::{NO_EXTRAS, OpExtras};
 use crate::{AnyOp, Block, BlockPosition, HandleSet, Ir, Loc, Op, Region, Type, Value};
@@ -61,22 +62,32 @@ impl fmt::Debug for Mapping {
     }
 }
 
-/// Copies in two steps, since a use may come before its definition: first everything is made,
-/// with operands and successors that still name the originals; then those are mapped and linked.
+/// A use may come before its definition, so a copied operand or successor may go on naming the
+/// original until everything is made. Only then is it mapped and linked.
 struct Cloner<'a> {
     ir: &'a mut Ir,
     /// Where the originals are, if not in `ir`.
     foreign: Option<&'a Ir>,
     mapping: &'a mut Mapping,
-    maps_ops: bool,
+    /// Whether the mapping is the caller's, and so may hold entries that this clone will replace.
+    is_callers: bool,
     /// Originals, and their copies that are still empty.
     pending: Vec<(Region, Region)>,
-    copies: Vec<Op>,
+    unlinked_operands: Vec<(Op, u32)>,
+    unlinked_successors: Vec<(Op, u32)>,
 }
 
 impl<'a> Cloner<'a> {
     fn new(ir: &'a mut Ir, foreign: Option<&'a Ir>, mapping: &'a mut Mapping) -> Self {
-        Self { ir, foreign, mapping, maps_ops: true, pending: Vec::new(), copies: Vec::new() }
+        Self {
+            ir,
+            foreign,
+            mapping,
+            is_callers: true,
+            pending: Vec::new(),
+            unlinked_operands: Vec::new(),
+            unlinked_successors: Vec::new(),
+        }
     }
 
     #[inline]
@@ -86,21 +97,39 @@ impl<'a> Cloner<'a> {
 
     #[inline]
     fn copy_op(&mut self, op: Op) -> Op {
-        let source = self.source();
-        let (data, types) =
-            (source.ops[op], op.result_types(source).collect::<SmallVec<[Type; 4]>>());
-        let copy = self.ir.allocate_op(data.name, data.loc, data.properties, &types);
-        let foreign = self.foreign;
-        self.ir.ops[copy].operands = copy_targets(
+        let (data, foreign) = (self.source().ops[op], self.foreign);
+        let copy = match data.only_result {
+            Some(result) => self.ir.allocate_op(
+                data.name,
+                data.loc,
+                data.properties,
+                &[result.ty(self.source())],
+            ),
+            None => {
+                let types: SmallVec<[Type; 4]> = op.result_types(self.source()).collect();
+                self.ir.allocate_op(data.name, data.loc, data.properties, &types)
+            }
+        };
+        let operands = copy_targets(
             &mut self.ir.operands,
             foreign.map(|ir| &ir.operands),
             copy,
             data.operands,
         );
-        for index in 0..types.len() {
-            self.mapping
+        self.ir.ops[copy].operands = operands;
+        for position in operands.start..operands.start + operands.len {
+            match self
+                .mapping
                 .values
-                .insert(op.result_at(self.source(), index), copy.result_at(self.ir, index));
+                .get(self.ir.operands.at(position).target)
+                .filter(|_| !self.is_callers)
+            {
+                Some(value) => self.ir.operands.link(position, copy, value, &mut self.ir.values),
+                None => self.unlinked_operands.push((copy, position)),
+            }
+        }
+        for (result, copy) in op.results(foreign.unwrap_or(self.ir)).zip(copy.results(self.ir)) {
+            self.mapping.values.insert(result, copy);
         }
         if data.extras != NO_EXTRAS {
             let OpExtras { attrs, resources, successors, regions, .. } =
@@ -113,13 +142,14 @@ impl<'a> Cloner<'a> {
             );
             self.ir
                 .update_extras(copy, |it| *it = OpExtras { attrs, resources, successors, ..*it });
+            self.unlinked_successors
+                .extend(successors.range().map(|position| (copy, position as u32)));
             self.ir.give_regions(copy, (0..regions.len).map(|_| NewRegion::Empty));
             self.pending.extend(op.regions(foreign.unwrap_or(self.ir)).zip(copy.regions(self.ir)));
         }
-        if self.maps_ops {
+        if self.is_callers {
             self.mapping.ops.insert(op, copy);
         }
-        self.copies.push(copy);
         copy
     }
 
@@ -151,27 +181,24 @@ impl<'a> Cloner<'a> {
             }
             done += 1;
         }
-        let Self { ir, mapping, copies, .. } = self;
-        for op in copies {
-            let data = ir.ops[op];
-            for position in data.operands.range().map(|position| position as u32) {
-                let value = ir.operands.at(position).target;
-                ir.operands.link(
-                    position,
-                    op,
-                    mapping.values.get(value).unwrap_or(value),
-                    &mut ir.values,
-                );
-            }
-            for position in ir.extras_of(&data).successors.range().map(|position| position as u32) {
-                let block = ir.successors.at(position).target;
-                ir.successors.link(
-                    position,
-                    op,
-                    mapping.blocks.get(block).unwrap_or(block),
-                    &mut ir.blocks,
-                );
-            }
+        let Self { ir, mapping, .. } = self;
+        for (op, position) in self.unlinked_operands {
+            let value = ir.operands.at(position).target;
+            ir.operands.link(
+                position,
+                op,
+                mapping.values.get(value).unwrap_or(value),
+                &mut ir.values,
+            );
+        }
+        for (op, position) in self.unlinked_successors {
+            let block = ir.successors.at(position).target;
+            ir.successors.link(
+                position,
+                op,
+                mapping.blocks.get(block).unwrap_or(block),
+                &mut ir.blocks,
+            );
         }
     }
 
@@ -188,8 +215,8 @@ fn copy_targets<H: ArenaHandle>(
     pool: &mut UsePool<H>,
     foreign: Option<&UsePool<H>>,
     owner: Op,
-    list: crate::storage::pool::List,
-) -> crate::storage::pool::List {
+    list: List,
+) -> List {
     let copy = pool.allocate(owner, list.len as usize);
     for (from, to) in list.range().zip(copy.range()) {
         pool.links.items[to].target = foreign.unwrap_or(pool).links.items[from].target;
@@ -205,7 +232,7 @@ impl Ir {
     pub fn clone_op<O: AnyOp>(&mut self, op: O) -> O {
         self.ops.check(op.into());
         let mapping = &mut Mapping::new();
-        let cloner = Cloner { maps_ops: false, ..Cloner::new(self, None, mapping) };
+        let cloner = Cloner { is_callers: false, ..Cloner::new(self, None, mapping) };
         O::from_op_unchecked(cloner.clone_op(op.into()))
     }
 

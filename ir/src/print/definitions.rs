@@ -10,13 +10,11 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::Printer;
-use crate::builtin::nested::{MAX_INLINE_TUPLE, Node};
+use crate::builtin::nested::{HEAVY, MAX_INLINE_TUPLE, Node};
 use crate::builtin::opaque::MentionTarget;
 use crate::parse::with_stack;
 use crate::{Attr, AttrKind, Blob, Context, DistinctId, HandleMap, Ident, Opaque, TypeKind};
 
-/// What weighs more than this is counted, and may be shared through an alias.
-pub(super) const HEAVY: u32 = 1024;
 /// Sharing starts if the heavy things would otherwise take more than this in all.
 pub(super) const MAX_EXPANSION: u32 = 8 << 20;
 
@@ -288,15 +286,6 @@ fn unique(
         name = ctx.ident([base, format!("{separator}{suffix}").as_bytes()].concat());
     }
     name
-}
-
-impl Node {
-    /// Whether the survey must look at it.
-    #[inline]
-    pub(super) fn is_notable(self, ctx: &Context) -> bool {
-        let summary = self.summary(ctx);
-        summary.needs_definitions || summary.weight > HEAVY
-    }
 }
 
 impl Printer<'_> {

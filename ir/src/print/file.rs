@@ -75,10 +75,10 @@ fn print_op(ir: &Ir, op: Op, mut options: PrintOptions, sink: Sink<'_>) -> io::R
         .or_else(|| outwards().last())
         .unwrap_or(op);
     options.generic = options.generic || !options.assume_verified && scope.verify(ir).is_err();
-    let (names, is_file) = (Names::new(ir, scope, options), op.parent_block(ir).is_none());
-    let needs_survey = names.needs_survey;
+    let (names, is_file) =
+        (Names::new(ir, scope, options, Default::default()), op.parent_block(ir).is_none());
     let mut p = OpPrinter::new(Printer::new(ir, sink), ir, options, names);
-    if needs_survey {
+    if options.debug_info || ir.has_notable_nodes() && op.walk(ir).any(|op| is_notable(ir, op)) {
         p.begin_survey(if is_file { Aliases::AsMlir } else { Aliases::IfNeeded });
         p.op(op);
         p.end_survey();
@@ -93,6 +93,16 @@ fn print_op(ir: &Ir, op: Op, mut options: PrintOptions, sink: Sink<'_>) -> io::R
     p.resource_section(op.resources(ir));
     p.flush();
     p.printer.status
+}
+
+/// Whether `op` has a type or attribute that may need a definition.
+fn is_notable(ir: &Ir, op: Op) -> bool {
+    let arguments =
+        op.regions(ir).flat_map(|region| region.blocks(ir)).flat_map(|block| block.arguments(ir));
+    let mut values = op.operands(ir).chain(op.results(ir)).chain(arguments);
+    let mut attrs = [op.properties(ir), ir.extras_of(&ir.ops[op]).attrs].into_iter().flatten();
+    attrs.any(|attr| Node::Attr(attr).is_notable(ir))
+        || values.any(|value| Node::Type(value.ty(ir)).is_notable(ir))
 }
 
 fn print_node(ctx: &Context, node: Node, sink: Sink<'_>) -> io::Result<()> {

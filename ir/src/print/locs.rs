@@ -1,8 +1,7 @@
 //! Writing locations.
 
 use super::Printer;
-use super::definitions::HEAVY;
-use crate::builtin::nested::Node;
+use crate::builtin::nested::{HEAVY, Node};
 use crate::parse::with_stack;
 use crate::{FileSpan, Loc, LocKind};
 

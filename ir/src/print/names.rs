@@ -6,24 +6,56 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 use smallvec::SmallVec;
 
 use super::PrintOptions;
-use crate::builtin::nested::Node;
 use crate::parse::tokens::is_suffix;
 use crate::storage::paged::PagedMap;
-use crate::{Block, Ir, Op, Region, Type, Value};
+use crate::{Block, Ir, Op, Region, Traits, Value};
 
-/// `%7`, or the text at a span of [`Names::texts`]; then `#index` if it is in a group.
+/// `%name`, then `#index` if it is in a group.
 #[derive(Clone, Copy)]
 pub(super) struct Name {
-    pub(super) number_or_start: u32,
-    /// 0 for a number.
-    pub(super) len: u16,
+    /// The text with its `%`. If that is too long, its start in [`Names::texts`].
+    bytes: [u8; 12],
+    len: u16,
     /// Whether results share the name. A value's index in its group is found from `first`.
     pub(super) is_group: bool,
     pub(super) first: u32,
 }
 
+impl Name {
+    #[inline]
+    fn of_number(mut number: u32) -> Self {
+        let (mut bytes, len) = ([b'%'; 12], number.checked_ilog10().unwrap_or(0) as usize + 2);
+        for digit in bytes[1..len].iter_mut().rev() {
+            (*digit, number) = (b'0' + (number % 10) as u8, number / 10);
+        }
+        Self { bytes, len: len as u16, is_group: false, first: 0 }
+    }
+
+    fn of_span(texts: &[u8], (start, len): (u32, u16)) -> Self {
+        let mut bytes = [0; 12];
+        match bytes.get_mut(..len.into()) {
+            Some(short) => short.copy_from_slice(&texts[start as usize..][..len.into()]),
+            None => bytes[..4].copy_from_slice(&start.to_le_bytes()),
+        }
+        Self { bytes, len, is_group: false, first: 0 }
+    }
+
+    #[inline]
+    pub(super) fn write(self, names: &Names, out: &mut Vec<u8>) {
+        let ([a, b, c, d, ..], len) = (self.bytes, usize::from(self.len));
+        if len > self.bytes.len() {
+            return out.extend_from_slice(
+                &names.texts[u32::from_le_bytes([a, b, c, d]) as usize..][..len],
+            );
+        }
+        let end = out.len() + len;
+        out.extend_from_slice(&self.bytes);
+        out.truncate(end);
+    }
+}
+
 #[derive(Clone, Copy, Default)]
-struct Counters {
+pub(super) struct Counters {
     value: u32,
     argument: u32,
     conflict: u32,
@@ -33,9 +65,10 @@ struct Counters {
 pub(super) struct Names {
     pub(super) values: PagedMap<Value, Name>,
     pub(super) blocks: PagedMap<Block, u32>,
-    pub(super) texts: Vec<u8>,
-    /// Whether any type, attribute or location may need a definition.
-    pub(super) needs_survey: bool,
+    texts: Vec<u8>,
+    /// The isolated ops whose regions are named only when they are written, while they are in the
+    /// cache, with the counters to start from.
+    pub(super) postponed: PagedMap<Op, Counters>,
 }
 
 struct Namer<'a> {
@@ -47,26 +80,22 @@ struct Namer<'a> {
     used: HashTable<(u32, u16)>,
     used_in_order: Vec<(u64, u32)>,
     hasher: DefaultHashBuilder,
-    /// The type that was last found to need no definition.
-    plain_type: Option<Type>,
 }
 
 /// Longer hints are cut.
 const MAX_HINT_BYTES: usize = 4096;
 
 impl Names {
-    pub(super) fn new(ir: &Ir, root: Op, options: PrintOptions) -> Self {
+    pub(super) fn new(ir: &Ir, root: Op, options: PrintOptions, counters: Counters) -> Self {
         let mut namer = Namer {
             ir,
             options,
-            names: Self { needs_survey: options.debug_info, ..Self::default() },
-            counters: Counters::default(),
+            names: Self::default(),
+            counters,
             used: HashTable::new(),
             used_in_order: Vec::new(),
             hasher: DefaultHashBuilder::default(),
-            plain_type: None,
         };
-        root.operand_types(ir).for_each(|ty| namer.note_type(ty));
         let mut inner = Vec::new();
         namer.op(root, &mut inner);
         // A region's names follow all those of the region round it. In custom form, siblings reuse
@@ -82,11 +111,28 @@ impl Names {
                 namer.forget_texts_from(used);
             }
             namer.region(region, &mut inner);
+            if !options.generic && namer.used_in_order.is_empty() {
+                inner.retain(|&region| !namer.postpone(region));
+            }
         }
     }
 }
 
 impl Namer<'_> {
+    /// Leaves the op of `region` for later, if its text has none of the names round it.
+    fn postpone(&mut self, region: Region) -> bool {
+        let ir = self.ir;
+        let stands_alone = |op: &Op| {
+            op.has(ir, Traits::ISOLATED)
+                && op.operands(ir).len() + op.results(ir).len() + op.successors(ir).len() == 0
+        };
+        region
+            .parent_op(ir)
+            .filter(stands_alone)
+            .inspect(|&op| self.names.postponed.insert(op, self.counters))
+            .is_some()
+    }
+
     fn forget_texts_from(&mut self, count: usize) {
         for (hash, start) in self.used_in_order.drain(count..) {
             if let Ok(entry) = self.used.find_entry(hash, |span| span.0 == start) {
@@ -105,7 +151,6 @@ impl Namer<'_> {
         for (number, block) in (0..).zip(region.blocks(ir)) {
             self.names.blocks.insert(block, number);
             for argument in block.arguments(ir) {
-                self.note_type(argument.ty(ir));
                 if self.names.values.get(argument).is_some() {
                     continue;
                 }
@@ -119,15 +164,8 @@ impl Namer<'_> {
     #[inline]
     fn op(&mut self, op: Op, inner: &mut Vec<Region>) {
         let (ir, data) = (self.ir, &self.ir.ops[op]);
-        let attrs = [
-            data.properties.filter(|_| data.properties != data.name.info(ir).properties.defaults),
-            ir.extras_of(data).attrs,
-        ];
-        self.names.needs_survey |=
-            attrs.into_iter().flatten().any(|attr| Node::Attr(attr).is_notable(ir));
-        inner.extend_from_slice(ir.regions_of(data));
+        ir.regions_of(data).iter().for_each(|&region| inner.push(region));
         let results = ir.results_of(data);
-        results.iter().for_each(|result| self.note_type(result.ty(ir)));
         let has_hints = self.hints(op, |value| value.defining_op(ir) == Some(op));
         if let (&[only], false) = (results, has_hints) {
             let name = self.next_number();
@@ -148,14 +186,6 @@ impl Namer<'_> {
             };
             group = Some(name);
             self.names.values.insert(result, name);
-        }
-    }
-
-    #[inline]
-    fn note_type(&mut self, ty: Type) {
-        if self.plain_type != Some(ty) {
-            self.names.needs_survey |= Node::Type(ty).is_notable(self.ir);
-            self.plain_type = Some(ty);
         }
     }
 
@@ -180,7 +210,7 @@ impl Namer<'_> {
     #[inline]
     fn next_number(&mut self) -> Name {
         self.counters.value += 1;
-        Name { number_or_start: self.counters.value - 1, len: 0, is_group: false, first: 0 }
+        Name::of_number(self.counters.value - 1)
     }
 
     fn next_argument_name(&mut self) -> Name {
@@ -194,6 +224,7 @@ impl Namer<'_> {
     fn unique_name(&mut self, hint: &str) -> Name {
         let texts = &mut self.names.texts;
         let start = texts.len();
+        texts.push(b'%');
         if hint.as_bytes()[0].is_ascii_digit() {
             texts.push(b'_');
         }
@@ -212,7 +243,7 @@ impl Namer<'_> {
             if self.used.find(hash, |other| text_of(other) == text_of(&span)).is_none() {
                 self.used.insert_unique(hash, span, |other| self.hasher.hash_one(text_of(other)));
                 self.used_in_order.push((hash, span.0));
-                return Name { number_or_start: span.0, len: span.1, is_group: false, first: 0 };
+                return Name::of_span(texts, span);
             }
             texts.truncate(base_end);
             texts.push(b'_');

@@ -154,8 +154,9 @@ impl<'a> OpPrinter<'a> {
     #[inline]
     pub fn newline(&mut self) -> &mut Self {
         let out = &mut self.printer.out;
-        out.push(b'\n');
-        out.resize(out.len() + self.indent.min(MAX_INDENT), b' ');
+        let end = out.len() + 1 + self.indent.min(MAX_INDENT);
+        out.extend_from_slice(b"\n               ");
+        out.resize(end, b' ');
         self
     }
 
@@ -170,11 +171,7 @@ impl<'a> OpPrinter<'a> {
 
     #[inline]
     fn name(&mut self, name: Name) -> &mut Self {
-        let p = self.printer.text("%");
-        match name.len {
-            0 => p.number(name.number_or_start),
-            len => p.bytes(&self.names.texts[name.number_or_start as usize..][..len.into()]),
-        };
+        name.write(&self.names, &mut self.printer.out);
         self
     }
 
@@ -346,7 +343,17 @@ impl<'a> OpPrinter<'a> {
         .list(sources, |p, source| _ = p.successor(source));
     }
 
+    #[inline]
     pub(super) fn op(&mut self, op: Op) {
+        let counters = (op.regions(self.ir).len() > 0).then(|| self.names.postponed.get(op));
+        let Some(counters) = counters.flatten() else { return self.named_op(op) };
+        let outer =
+            std::mem::replace(&mut self.names, Names::new(self.ir, op, self.options, counters));
+        self.named_op(op);
+        self.names = outer;
+    }
+
+    fn named_op(&mut self, op: Op) {
         let ir = self.ir;
         self.result_names(op);
         match op
@@ -369,6 +376,10 @@ impl<'a> OpPrinter<'a> {
 
     #[inline]
     fn result_names(&mut self, op: Op) {
+        if let Some(only) = self.ir.ops[op].only_result {
+            self.value(only).text(" = ");
+            return;
+        }
         let mut results = op.results(self.ir).peekable();
         while let Some(name) = results.next().and_then(|first| self.names.values.get(first)) {
             self.name(name);
@@ -389,8 +400,9 @@ impl<'a> OpPrinter<'a> {
 
     #[inline]
     fn custom_name(&mut self, name: &str) -> &mut Self {
-        let short =
-            self.default_dialect.and_then(|dialect| name.strip_prefix(dialect)?.strip_prefix('.'));
+        let dialect =
+            self.default_dialect.filter(|it| name.as_bytes().get(it.len()) == Some(&b'.'));
+        let short = dialect.and_then(|dialect| name.strip_prefix(dialect)?.get(1..));
         self.text(short.filter(|short| !short.contains('.')).unwrap_or(name))
     }
 
