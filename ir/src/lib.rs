@@ -14,6 +14,7 @@ mod parse;
 mod print;
 mod schema;
 mod side_table;
+mod signature;
 mod storage;
 mod symbols;
 mod verify;

@@ -82,9 +82,14 @@ impl Ir {
     #[track_caller]
     pub fn erase_op(&mut self, op: impl Into<Op>) {
         let op = op.into();
-        if op.regions(self).len() == 0 && !op.is_used(self) {
+        let data = &self.ops[op];
+        let is_alone = match data.extras {
+            NO_EXTRAS => data.only_result.is_none_or(|result| !result.is_used(self)),
+            _ => op.regions(self).len() == 0 && !op.is_used(self),
+        };
+        if is_alone {
             let parent = self.unlink_op(op);
-            self.free_op(op, parent);
+            self.free_op(op, parent, |_, _| true);
         } else {
             self.erase_ops([op]);
         }
@@ -172,7 +177,7 @@ impl Ir {
         }
         for op in doomed.ops.iter() {
             let parent = self.unlink_op(op);
-            self.free_op(op, parent);
+            self.free_op(op, parent, Self::contains);
         }
         for (block, parent) in doomed.blocks.iter().zip(parents) {
             let data = self.blocks.remove(block);
@@ -180,7 +185,7 @@ impl Ir {
             self.loc_lists.release(data.argument_locs);
             let mut next = data.first;
             while let Some(op) = next {
-                next = self.free_op(op, Some(block));
+                next = self.free_op(op, Some(block), Self::contains);
             }
             self.record.note(Edit::BlockErased { block, parent });
         }
@@ -191,11 +196,16 @@ impl Ir {
     /// A value or block that is already freed has lost its whole chain of uses, so those are
     /// simply dropped.
     #[inline]
-    fn free_op(&mut self, op: Op, parent: Option<Block>) -> Option<Op> {
+    fn free_op(
+        &mut self,
+        op: Op,
+        parent: Option<Block>,
+        is_live: impl Fn(&Self, Value) -> bool,
+    ) -> Option<Op> {
         let data = self.ops.remove(op);
         for position in data.operands.range() {
             let value = self.operands.at(position as u32).target;
-            if self.contains(value) {
+            if is_live(self, value) {
                 self.operands.unlink(position as u32, &mut self.values);
                 self.record.note(Edit::UseRemoved(value));
             }

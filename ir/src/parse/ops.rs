@@ -85,6 +85,8 @@ pub struct OpParser<'a> {
     pub(super) spare: Vec<Box<Parsed>>,
     pub(super) default_dialect: Option<&'static str>,
     generic_names: HashMap<&'a [u8], OpName>,
+    /// The last name in custom form that had its dialect, as ops come in runs.
+    last_name: Option<(&'a [u8], OpName)>,
     /// Whether the current op at the top of the file is a module.
     pub(super) is_in_top_module: bool,
 }
@@ -125,6 +127,7 @@ impl<'a> OpParser<'a> {
             spare: Vec::new(),
             default_dialect: Some("builtin"),
             generic_names: HashMap::new(),
+            last_name: None,
             is_in_top_module: false,
         }
     }
@@ -363,6 +366,13 @@ impl<'a> OpParser<'a> {
 
     #[inline]
     fn custom_name(&mut self) -> Result<OpName> {
+        if let Some((text, name)) = self.last_name
+            && self.text[self.pos..].starts_with(text)
+            && !tokens::is_bare(self.byte_at(self.pos + text.len()))
+        {
+            self.parser.advance_to(self.parser.pos + text.len());
+            return Ok(name);
+        }
         let (registry, word) = (self.ctx.registry(), self.peek_keyword());
         if word.is_empty() {
             return Err(self.expected("an op"));
@@ -380,6 +390,9 @@ impl<'a> OpParser<'a> {
                 "custom op '{name}' is unknown: an undeclared op must be in generic form"
             )));
         };
+        if word.contains(&b'.') {
+            self.last_name = Some((word, name));
+        }
         self.parser.advance_to(self.parser.pos + word.len());
         Ok(name)
     }

@@ -9,6 +9,7 @@ mod format;
 mod locs;
 mod names;
 pub(crate) mod ops;
+mod templates;
 mod types;
 
 use std::io::Write as _;

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use hashbrown::{DefaultHashBuilder, HashTable};
 use smallvec::SmallVec;
 
-use super::PrintOptions;
+use super::{PrintOptions, Printer};
 use crate::parse::tokens::is_suffix;
 use crate::storage::paged::PagedMap;
 use crate::{Block, Ir, Op, Region, Traits, Value};
@@ -86,6 +86,18 @@ struct Namer<'a> {
 const MAX_HINT_BYTES: usize = 4096;
 
 impl Names {
+    #[inline]
+    pub(super) fn write_value(&self, ir: &Ir, value: Value, p: &mut Printer<'_>) {
+        let Some(name) = self.values.get(value) else {
+            p.text("<<UNKNOWN SSA VALUE>>");
+            return;
+        };
+        name.write(self, &mut p.out);
+        if name.is_group {
+            p.text("#").number(value.index(ir) - name.first as usize);
+        }
+    }
+
     pub(super) fn new(ir: &Ir, root: Op, options: PrintOptions, counters: Counters) -> Self {
         let mut namer = Namer {
             ir,

@@ -6,11 +6,13 @@ use std::ops::{Deref, DerefMut};
 use smallvec::SmallVec;
 
 use super::definitions::Aliases;
-use super::names::{Name, Names};
+use super::names::Names;
+use super::templates::Template;
 use super::{PrintOptions, Printer};
 use crate::parse::with_stack;
 use crate::schema::Syntax;
 use crate::schema::groups::{OPERAND_SEGMENTS, RESULT_SEGMENTS};
+use crate::signature::SignatureCache;
 use crate::{Attr, Block, Context, Ident, Int, Ir, NamedAttr, Op, Region, Traits, Type, Value};
 
 /// Indentation stops growing here, or the text would be quadratic in the nesting.
@@ -49,7 +51,10 @@ pub struct OpPrinter<'a> {
     pub(super) printer: Printer<'a>,
     pub(super) ir: &'a Ir,
     options: PrintOptions,
-    names: Names,
+    pub(super) names: Names,
+    pub(super) templates: SignatureCache<Template>,
+    /// While a template is made: the start and end of each value that is written.
+    pub(super) written_values: Option<SmallVec<[(usize, usize, Value); 4]>>,
     indent: usize,
     default_dialect: Option<&'static str>,
 }
@@ -95,7 +100,16 @@ impl<'a> OpPrinter<'a> {
         options: PrintOptions,
         names: Names,
     ) -> Self {
-        Self { printer, ir, options, names, indent: 0, default_dialect: Some("builtin") }
+        Self {
+            printer,
+            ir,
+            options,
+            names,
+            templates: SignatureCache::new(),
+            written_values: None,
+            indent: 0,
+            default_dialect: Some("builtin"),
+        }
     }
 
     /// The `Ir` that is being written.
@@ -169,22 +183,14 @@ impl<'a> OpPrinter<'a> {
         self
     }
 
-    #[inline]
-    fn name(&mut self, name: Name) -> &mut Self {
-        name.write(&self.names, &mut self.printer.out);
-        self
-    }
-
     /// Writes `%name`.
     #[doc(alias = "printOperand")]
     #[inline]
     pub fn value(&mut self, value: Value) -> &mut Self {
-        let Some(name) = self.names.values.get(value) else {
-            return self.text("<<UNKNOWN SSA VALUE>>");
-        };
-        self.name(name);
-        if name.is_group {
-            self.printer.text("#").number(value.index(self.ir) - name.first as usize);
+        let start = self.out.len();
+        self.names.write_value(self.ir, value, &mut self.printer);
+        if let Some(written) = &mut self.written_values {
+            written.push((start, self.printer.out.len(), value));
         }
         self
     }
@@ -361,13 +367,14 @@ impl<'a> OpPrinter<'a> {
             .filter(|_| !self.options.generic)
             .map(|schema| (schema, schema.hooks.syntax))
         {
-            Some((schema, Syntax::Format(format))) => {
-                self.custom_name(schema.name).by_format(op, schema, format)
+            Some((schema, syntax @ Syntax::Format(format))) => {
+                self.custom_name(schema.name)
+                    .through_template(op, syntax, |p| p.by_format(op, schema, format));
             }
             Some((schema, Syntax::Custom { print, .. })) => {
                 print(op, self.custom_name(schema.name))
             }
-            _ => _ = self.generic_op(op),
+            _ => self.through_template(op, Syntax::Generic, |p| _ = p.generic_op(op)),
         }
         if self.options.debug_info {
             self.op_loc(op.loc(ir));
@@ -377,12 +384,13 @@ impl<'a> OpPrinter<'a> {
     #[inline]
     fn result_names(&mut self, op: Op) {
         if let Some(only) = self.ir.ops[op].only_result {
-            self.value(only).text(" = ");
+            self.names.write_value(self.ir, only, &mut self.printer);
+            self.text(" = ");
             return;
         }
         let mut results = op.results(self.ir).peekable();
         while let Some(name) = results.next().and_then(|first| self.names.values.get(first)) {
-            self.name(name);
+            name.write(&self.names, &mut self.printer.out);
             if name.is_group {
                 let is_member = |result: &Value| {
                     self.names.values.get(*result).is_some_and(|it| it.first == name.first)

@@ -14,13 +14,13 @@ const PAGE: usize = 32;
 pub(crate) struct PagedMap<H, V> {
     entries: Vec<Option<(H, V)>>,
     page_starts: HashMap<u32, u32>,
-    /// The page of the last insert and its start, which most look-ups want.
-    recent: (u32, u32),
+    /// A copy of part of `page_starts`, by the low bits of the page. Neighbours never collide.
+    shortcuts: Vec<(u32, u32)>,
 }
 
 impl<H, V> Default for PagedMap<H, V> {
     fn default() -> Self {
-        Self { entries: Vec::new(), page_starts: HashMap::new(), recent: (u32::MAX, 0) }
+        Self { entries: Vec::new(), page_starts: HashMap::new(), shortcuts: Vec::new() }
     }
 }
 
@@ -31,24 +31,43 @@ fn locate(handle: impl ArenaHandle) -> (u32, usize) {
 
 impl<H: ArenaHandle, V: Copy> PagedMap<H, V> {
     #[inline]
+    fn start_of(&self, page: u32) -> Option<u32> {
+        match self.shortcuts.get(page as usize & self.shortcuts.len().wrapping_sub(1))? {
+            &(known, start) if known == page => Some(start),
+            _ => self.look_up(page),
+        }
+    }
+
+    fn look_up(&self, page: u32) -> Option<u32> {
+        self.page_starts.get(&page).copied()
+    }
+
+    #[inline]
     pub(crate) fn get(&self, handle: H) -> Option<V> {
         let (page, offset) = locate(handle);
-        let start =
-            if page == self.recent.0 { self.recent.1 } else { *self.page_starts.get(&page)? };
-        self.entries[start as usize + offset].filter(|entry| entry.0 == handle).map(|entry| entry.1)
+        let (known, value) = self.entries[self.start_of(page)? as usize + offset].as_ref()?;
+        (*known == handle).then_some(*value)
     }
 
     #[inline]
     pub(crate) fn insert(&mut self, handle: H, value: V) {
         let (page, offset) = locate(handle);
-        if page != self.recent.0 {
-            let start = *self.page_starts.entry(page).or_insert_with(|| {
-                let start = self.entries.len();
-                self.entries.resize(start + PAGE, None);
-                start as u32
-            });
-            self.recent = (page, start);
+        let start = self.start_of(page).unwrap_or_else(|| self.add_page(page));
+        self.entries[start as usize + offset] = Some((handle, value));
+    }
+
+    fn add_page(&mut self, page: u32) -> u32 {
+        let start = self.entries.len() as u32;
+        self.entries.resize(start as usize + PAGE, None);
+        self.page_starts.insert(page, start);
+        let mask = self.page_starts.len().next_power_of_two().max(4) - 1;
+        if self.shortcuts.len() <= mask {
+            self.shortcuts = vec![(u32::MAX, 0); mask + 1];
+            self.page_starts
+                .iter()
+                .for_each(|(&page, &start)| self.shortcuts[page as usize & mask] = (page, start));
         }
-        self.entries[self.recent.1 as usize + offset] = Some((handle, value));
+        self.shortcuts[page as usize & mask] = (page, start);
+        start
     }
 }

@@ -3,14 +3,13 @@
 mod flow;
 mod integrity;
 mod schema;
-mod signatures;
 mod symbols;
 
 use hashbrown::{HashMap, HashSet};
 
-use self::signatures::{Left, MAX_OPERANDS, Signature, Signatures};
 use crate::interfaces::SymbolUser;
-use crate::storage::{NO_EXTRAS, OpData};
+use crate::signature::{OpSignature, SignatureCache};
+use crate::storage::{OpData, ValueData};
 use crate::{
     Block, Definition, Diagnostic, DominatorTree, Ir, Op, Region, Result, SymbolTables, Traits,
     Value,
@@ -44,11 +43,18 @@ impl Op {
             outside: HashSet::new(),
             symbol_users: Vec::new(),
             tables: SymbolTables::new(),
-            signatures: Signatures::new(),
+            signatures: SignatureCache::new(),
             dominance_error: None,
         }
         .run()
     }
+}
+
+/// What is left to check of an op whose signature fits.
+#[derive(Clone, Copy, PartialEq)]
+enum Left {
+    Nothing,
+    Hooks,
 }
 
 /// A region that the walk is in.
@@ -75,7 +81,7 @@ struct Verifier<'a> {
     /// For each symbol table that the walk is in, the ops to check on leaving it.
     symbol_users: Vec<Vec<Box<dyn SymbolUser>>>,
     tables: SymbolTables,
-    signatures: Signatures,
+    signatures: SignatureCache<Left>,
     /// Kept for last, as other problems often cause it.
     dominance_error: Option<Diagnostic>,
 }
@@ -88,7 +94,7 @@ impl Verifier<'_> {
             let (region, block) = (scope.region, scope.block);
             let next = scope.op.map_or_else(|| block.first_op(ir), |op| op.next_op(ir));
             if let Some(first) = next {
-                self.check_run(first, block)?;
+                self.check_run(first)?;
                 continue;
             }
             scope.op = None;
@@ -107,15 +113,20 @@ impl Verifier<'_> {
         self.dominance_error.take().map_or(Ok(()), Err)
     }
 
-    /// Checks the ops of `block` from `op` on, up to the last or to one whose region it enters.
-    fn check_run(&mut self, mut op: Op, block: Block) -> Result<()> {
+    /// Checks the ops of a block from `op` on, up to the last or to one whose region it enters.
+    fn check_run(&mut self, mut op: Op) -> Result<()> {
         let (ir, depth) = (self.ir, self.scopes.len());
         loop {
             let data = &ir.ops[op];
             self.scopes[depth - 1].op = Some(op);
-            let signature = self.check_operands(op, data, block)?;
+            let mut are_all_local = true;
+            let signature =
+                OpSignature::of(ir, data, |value| are_all_local &= is_just_above(ir, value, data));
+            if !are_all_local {
+                self.check_operands(op, data)?;
+            }
             let left = match signature.as_ref().and_then(|it| self.signatures.get(it)) {
-                Some(left) => left,
+                Some(&left) => left,
                 None => self.check_signature(op, signature)?,
             };
             if left == Left::Hooks {
@@ -128,11 +139,11 @@ impl Verifier<'_> {
         }
     }
 
-    fn check_signature(&mut self, op: Op, signature: Option<Signature>) -> Result<Left> {
+    fn check_signature(&mut self, op: Op, signature: Option<OpSignature>) -> Result<Left> {
         schema::check_signature(self.ir, op)?;
         let Some(signature) = signature else { return Ok(Left::Hooks) };
-        let has_hooks = signature.name.may_implement::<dyn SymbolUser>(self.ir)
-            || schema::has_hooks(self.ir, signature.name);
+        let has_hooks = op.op_name(self.ir).may_implement::<dyn SymbolUser>(self.ir)
+            || schema::has_hooks(self.ir, op.op_name(self.ir));
         let left = if has_hooks { Left::Hooks } else { Left::Nothing };
         self.signatures.insert(signature, left);
         Ok(left)
@@ -201,34 +212,13 @@ impl Verifier<'_> {
         if has_regions { flow::check_region_flow(ir, op) } else { Ok(()) }
     }
 
-    /// Checks that each operand is available, and returns the op's signature if it has one.
-    #[inline]
-    fn check_operands(&mut self, op: Op, data: &OpData, block: Block) -> Result<Option<Signature>> {
-        let (ir, mut operands) = (self.ir, [None; MAX_OPERANDS]);
-        for (index, link) in ir.operands.links[data.operands].iter().enumerate() {
-            let value = &ir.values[link.target];
-            let is_plainly_available = match value.definition() {
-                Definition::Result(source) => {
-                    let source = &ir.ops[source];
-                    source.parent == Some(block) && source.order < data.order
-                }
-                Definition::Argument(owner) => owner == block,
-            };
-            if !is_plainly_available {
-                self.check_operand(op, index, link.target)?;
-            }
-            if let Some(ty) = operands.get_mut(index) {
-                *ty = Some(value.ty);
-            }
-        }
-        let is_plain = data.extras == NO_EXTRAS && data.operands.len as usize <= MAX_OPERANDS;
-        let result = data.only_result.map(|result| result.ty(ir));
-        Ok(is_plain.then_some(Signature {
-            name: data.name,
-            properties: data.properties,
-            operands,
-            result,
-        }))
+    fn check_operands(&mut self, op: Op, data: &OpData) -> Result<()> {
+        let ir = self.ir;
+        let mut distant = op
+            .operands(ir)
+            .enumerate()
+            .filter(|&(_, value)| !is_just_above(ir, &ir.values[value], data));
+        distant.try_for_each(|(index, value)| self.check_operand(op, index, value))
     }
 
     fn check_operand(&mut self, op: Op, index: usize, value: Value) -> Result<()> {
@@ -278,6 +268,18 @@ impl Scope {
                 .defining_op(ir)
                 .zip(self.op)
                 .is_none_or(|(source, user)| source.is_before(ir, user))
+    }
+}
+
+/// Whether `value` is defined before `user` in its very block.
+#[inline]
+fn is_just_above(ir: &Ir, value: &ValueData, user: &OpData) -> bool {
+    match value.definition() {
+        Definition::Result(source) => {
+            let source = &ir.ops[source];
+            source.parent == user.parent && source.order < user.order
+        }
+        Definition::Argument(owner) => Some(owner) == user.parent,
     }
 }
 

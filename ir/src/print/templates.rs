@@ -1,0 +1,89 @@
+//! Writing a plain op from the text of an earlier one with the same signature.
+
+use smallvec::SmallVec;
+
+use super::ops::OpPrinter;
+use crate::schema::Syntax;
+use crate::schema::format::Element;
+use crate::signature::{MAX_OPERANDS, OpSignature};
+use crate::{Op, Value};
+
+/// The text of an op without its operands, and in custom form without its name.
+pub(super) struct Template {
+    text: Box<[u8]>,
+    /// Where in `text` an operand goes, and which.
+    holes: SmallVec<[(usize, usize); MAX_OPERANDS]>,
+}
+
+/// Longer text is not worth keeping.
+const MAX_BYTES: usize = 512;
+
+/// Whether the text depends on nothing but the op's signature and the names of its operands.
+fn is_fixed(elements: &[Element]) -> bool {
+    elements.iter().all(|element| match *element {
+        Element::Custom { .. } | Element::Newline => false,
+        Element::Optional { then, otherwise, .. } => is_fixed(then) && is_fixed(otherwise),
+        Element::Clauses(clauses) => clauses.iter().all(|clause| is_fixed(clause)),
+        _ => true,
+    })
+}
+
+impl OpPrinter<'_> {
+    /// Writes `op` as `write` does in `syntax`.
+    #[inline]
+    pub(super) fn through_template(
+        &mut self,
+        op: Op,
+        syntax: Syntax,
+        write: impl FnOnce(&mut Self),
+    ) {
+        let (ir, data) = (self.ir, &self.ir.ops[op]);
+        let Some(signature) =
+            OpSignature::of(ir, data, |_| {}).filter(|_| !self.definitions.is_surveying())
+        else {
+            return write(self);
+        };
+        if let Some(template) = self.templates.get(&signature) {
+            let (out, operands, mut done) =
+                (&mut self.printer, &ir.operands.links[data.operands], 0);
+            for &(end, operand) in &template.holes {
+                out.bytes(&template.text[done..end]);
+                self.names.write_value(ir, operands[operand].target, out);
+                done = end;
+            }
+            out.bytes(&template.text[done..]);
+            return;
+        }
+        if !matches!(syntax, Syntax::Generic)
+            && !matches!(syntax, Syntax::Format(it) if is_fixed(it.elements))
+        {
+            return write(self);
+        }
+        let start = self.out.len();
+        self.written_values = Some(SmallVec::new());
+        write(self);
+        let written = self.written_values.take().unwrap_or_default();
+        if let Some(template) = self.template(op, start, &written) {
+            self.templates.insert(signature, template);
+        }
+    }
+
+    fn template(
+        &self,
+        op: Op,
+        mut done: usize,
+        written: &[(usize, usize, Value)],
+    ) -> Option<Template> {
+        let capacity = Some(self.out.len() - done).filter(|&len| len <= MAX_BYTES)?;
+        let (mut text, mut holes) = (Vec::with_capacity(capacity), SmallVec::new());
+        for &(start, end, value) in written {
+            // An op that uses a value twice does not show which hole is for which operand.
+            let mut places = op.operands(self.ir).enumerate().filter(|it| it.1 == value);
+            let (operand, _) = places.next().filter(|_| places.next().is_none())?;
+            text.extend_from_slice(&self.out[std::mem::replace(&mut done, end)..start]);
+            holes.push((text.len(), operand));
+        }
+        text.extend_from_slice(&self.out[done..]);
+        Some(Template { text: text.into(), holes })
+    }
+}
