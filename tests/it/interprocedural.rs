@@ -116,7 +116,7 @@ fn sccp_keeps_effects_whose_results_it_knows() {
           }
           return %r : i32
         }"#,
-        |ir, module| sccp::run(ir, module),
+        sccp::run,
         expect![[r#"
             module {
               func.func @f() -> i32 {
@@ -309,7 +309,7 @@ fn inlining_resolves_indirect_calls_and_erases_what_it_makes_dead() {
           %r = arith.muli %x, %x : i32
           return %r : i32
         }",
-        |ir, module| inline::run(ir, module),
+        inline::run,
         expect![[r#"
             module {
               func.func @f(%arg0: i32) -> i32 {
