@@ -155,7 +155,7 @@ func.func @_func(%a: !T) -> !T {
 }
 
 #[test]
-fn a_reduced_loop_keeps_what_an_inner_loop_captures() {
+fn only_a_pure_loop_that_captures_nothing_is_reduced() {
     let input = r#"
 func.func @f(%a: !T) -> !T {
   %r:3 = "tfl.while"(%a, %a, %a) ({
@@ -164,45 +164,39 @@ func.func @f(%a: !T) -> !T {
     "tfl.yield"(%more) : (tensor<i1>) -> ()
   }, {
   ^bb0(%x: !T, %y: !T, %z: !T):
-    %next = "tfl.while"(%x) ({
-    ^bb0(%i: !T):
-      %more = tfl.less(%i, %z) : (!T, !T) -> tensor<i1>
-      "tfl.yield"(%more) : (tensor<i1>) -> ()
-    }, {
-    ^bb0(%i: !T):
-      "tfl.yield"(%i) : (!T) -> ()
-    }) : (!T) -> !T
+    %next = "tfl.abs"(%x) : (!T) -> !T
     %dead = tfl.pow %y, %x : !T
-    "tfl.yield"(%next, %dead, %z) : (!T, !T, !T) -> ()
+    %more = tfl.pow %next, %z : !T
+    "tfl.yield"(%more, %dead, %z) : (!T, !T, !T) -> ()
   }) : (!T, !T, !T) -> (!T, !T, !T)
   return %r#0 : !T
 }"#;
+    for obstacle in ["tfl.pow %y, %a : !T", r#""tf.MadeUp"() : () -> !T"#] {
+        let (mut ir, module) = parse(&input.replace("tfl.pow %y, %x : !T", obstacle)).unwrap();
+        let before = module.display(&ir).to_string();
+        regionir_tensorflow::passes::reduce_while(&mut ir, module).unwrap();
+        assert_eq!(module.display(&ir).to_string(), before);
+    }
     check(
         "func.func(tfl-reduce-while)",
         input,
         expect![[r#"
-        module {
-          func.func @f(%arg0: !T) -> !T {
-            %0:2 = "tfl.while"(%arg0, %arg0) ({
-            ^bb0(%arg1: !T, %arg2: !T):
-              %1 = tfl.less(%arg1, %arg1) : (!T, !T) -> tensor<i1>
-              "tfl.yield"(%1) : (tensor<i1>) -> ()
-            }, {
-            ^bb0(%arg1: !T, %arg2: !T):
-              %1 = "tfl.while"(%arg1) ({
-              ^bb0(%arg3: !T):
-                %2 = tfl.less(%arg3, %arg2) : (!T, !T) -> tensor<i1>
-                "tfl.yield"(%2) : (tensor<i1>) -> ()
-              }, {
-              ^bb0(%arg3: !T):
-                "tfl.yield"(%arg3) : (!T) -> ()
-              }) : (!T) -> !T
-              "tfl.yield"(%1, %arg2) : (!T, !T) -> ()
-            }) : (!T, !T) -> (!T, !T)
-            return %0#0 : !T
-          }
-        }
-    "#]],
+            module {
+              func.func @f(%arg0: !T) -> !T {
+                %0:2 = "tfl.while"(%arg0, %arg0) ({
+                ^bb0(%arg1: !T, %arg2: !T):
+                  %1 = tfl.less(%arg1, %arg1) : (!T, !T) -> tensor<i1>
+                  "tfl.yield"(%1) : (tensor<i1>) -> ()
+                }, {
+                ^bb0(%arg1: !T, %arg2: !T):
+                  %1 = "tfl.abs"(%arg1) : (!T) -> !T
+                  %2 = tfl.pow %1, %arg2 : !T
+                  "tfl.yield"(%2, %arg2) : (!T, !T) -> ()
+                }) : (!T, !T) -> (!T, !T)
+                return %0#0 : !T
+              }
+            }
+        "#]],
     );
 }
 

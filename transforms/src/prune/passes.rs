@@ -1,9 +1,12 @@
 //! The passes that prune.
 
+use regionir_builder::OpBuilder;
+use regionir_ir::interfaces::{Branch, RegionFlow};
 use regionir_ir::{Ir, Op, Result};
 
 use crate::pass::{self, Pass, PassContext, PassOption};
-use crate::{canonicalize, sccp};
+use crate::patterns::{self, Canonicalize, Patterns};
+use crate::sccp;
 
 /// The pass `prune-dead-results`: [`dead_results`](super::dead_results) on the op that it is given.
 pub fn dead_results_pass() -> impl Pass + Clone {
@@ -18,8 +21,8 @@ pub fn dead_results_pass() -> impl Pass + Clone {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct RemoveDeadValuesPass {
-    /// Whether it then propagates constants, canonicalizes and prunes again, so that values which
-    /// only unreachable code needs go too. It does by default, as MLIR's pass does.
+    /// Whether it then folds constants, simplifies control flow and prunes again, so that values
+    /// which only unreachable code needs go too. It does by default, as MLIR's pass does.
     pub canonicalize: bool,
 }
 
@@ -45,9 +48,21 @@ impl Pass for RemoveDeadValuesPass {
 
     fn run(&self, ir: &mut Ir, op: Op, _: &mut PassContext) -> Result<()> {
         super::dead_values(ir, op);
-        if self.canonicalize && (sccp::run(ir, op) | canonicalize::run(ir, op)) {
+        let patterns = Patterns::new().on_any(simplify_flow);
+        if self.canonicalize && (sccp::run(ir, op) | patterns::apply(ir, op, &patterns)) {
             super::dead_values(ir, op);
         }
         Ok(())
     }
+}
+
+/// Canonicalizes ops with region flow, and branches that have no choice. Other ops are left to
+/// folding, since their canonical form may be longer.
+fn simplify_flow(b: &mut OpBuilder<'_>, op: Op) -> bool {
+    let is_decided = |branch: Box<dyn Branch>| {
+        let known: Vec<_> = op.operands(b).map(|value| value.constant(b)).collect();
+        op.successors(b).len() == 1 || branch.taken(b, &known).is_some()
+    };
+    (op.interface::<dyn RegionFlow>(b).is_some() || op.interface(b).is_some_and(is_decided))
+        && op.interface::<dyn Canonicalize>(b).is_some_and(|op| op.canonicalize(b))
 }

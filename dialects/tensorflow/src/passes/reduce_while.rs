@@ -1,31 +1,34 @@
 //! Removing the values that a `tfl.while` carries for nothing.
 
 use regionir::prelude::*;
-use regionir::transforms::capture;
 use regionir::transforms::prune::Slots;
 
 use crate::tfl::WhileOp;
 
-/// `tfl-reduce-while`: prunes each `tfl.while` within `root` whose ops are all pure.
+/// `tfl-reduce-while`: prunes each `tfl.while` within `root` whose ops are all pure and
+/// capture only constants.
 ///
 /// It keeps what TensorFlow keeps, which is more than
-/// [`dead_results`](regionir::transforms::prune::dead_results) does. It reads each op once for
-/// each such loop round it.
+/// [`dead_results`](regionir::transforms::prune::dead_results) does.
 pub fn reduce_while(ir: &mut Ir, root: impl Into<Op>) -> Result<()> {
     let mut walker = root.into().walker().post_order();
     while let Some(op) = walker.next_of::<WhileOp>(ir) {
-        if op.walk(ir).skip(1).all(|inner| is_simple(ir, inner)) {
+        if op.walk(ir).skip(1).all(|inner| is_simple(ir, op, inner)) {
             reduce(ir, op)?;
         }
     }
     Ok(())
 }
 
-fn is_simple(ir: &Ir, op: Op) -> bool {
-    let is_near =
-        |it: Op| it.has(ir, Traits::CONSTANT) || it.parent_block(ir) == op.parent_block(ir);
+/// As in TensorFlow, an op nested any deeper than the loop's own blocks may use only constants.
+fn is_simple(ir: &Ir, outer: WhileOp, op: Op) -> bool {
+    let is_direct = op.parent_op(ir) == Some(*outer);
+    let is_near = |value: Value| {
+        is_direct && value.parent_block(ir) == op.parent_block(ir)
+            || value.defining_op(ir).is_some_and(|it| it.has(ir, Traits::CONSTANT))
+    };
     (op.has(ir, Traits::NO_EFFECTS) || op.has(ir, Traits::TERMINATOR) || op.is::<WhileOp>(ir))
-        && op.operands(ir).filter_map(|value| value.defining_op(ir)).all(is_near)
+        && op.operands(ir).all(is_near)
 }
 
 fn reduce(ir: &mut Ir, op: WhileOp) -> Result<()> {
@@ -60,12 +63,7 @@ fn close(ir: &Ir, body: Region, needed: &mut HandleSet<usize>) -> HandleSet<Op> 
     pending.extend(yielded.slice(count..));
     while let Some(value) = pending.pop() {
         match value.defining_op(ir) {
-            Some(op) if kept.insert(op) => {
-                let captured = capture::values_defined_above(ir, op.regions(ir));
-                pending.extend(captured.iter().filter(|it| it.parent_region(ir) == Some(body)));
-                pending.extend(op.operands(ir));
-            }
-            // As in TensorFlow, an argument of any block keeps the slot with its number.
+            Some(op) if kept.insert(op) => pending.extend(op.operands(ir)),
             None if needed.insert(value.index(ir)) => pending.extend(yielded.get(value.index(ir))),
             _ => {}
         }
