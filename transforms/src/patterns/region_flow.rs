@@ -2,11 +2,15 @@
 //!
 //! The first two leave values unused, for [`prune`](crate::prune) to remove.
 
-use std::collections::HashMap;
+use std::ops::Range;
 
+use hashbrown::HashMap;
 use regionir_builder::OpBuilder;
 use regionir_ir::interfaces::{Edge, Place, RegionFlow};
-use regionir_ir::{HandleMap, HandleSet, InsertionPoint, Ir, Op, Region, Traits, Value};
+use regionir_ir::{
+    Definition, HandleMap, HandleSet, InsertionPoint, Ir, Op, Region, Traits, Value, Values,
+};
+use smallvec::SmallVec;
 
 /// The edges of `op`, if they stay within it and what each carries is known.
 fn plain_edges(ir: &Ir, op: Op) -> Option<Vec<Edge>> {
@@ -21,28 +25,78 @@ fn plain_edges(ir: &Ir, op: Op) -> Option<Vec<Edge>> {
     edges.iter().all(is_plain).then_some(edges)
 }
 
-/// Each argument and result that only edges feed, with its place and its source on each way there.
-fn sources(ir: &Ir, op: Op) -> HandleMap<Value, (Place, Vec<Value>)> {
-    let mut ways: HashMap<Place, HandleSet<Op>> = HashMap::new();
-    // For each target, its place, and each source with the number of its way there.
-    let mut fed: HandleMap<Value, (Place, Vec<_>)> = HandleMap::new();
-    for edge in plain_edges(ir, op).unwrap_or_default() {
-        let ways = ways.entry(edge.to).or_default();
-        for (source, values) in edge.source_values(ir, op) {
-            ways.insert(source);
-            // A pinned edge need not copy one value to one other.
-            let way = ways.index_of(source).filter(|_| !edge.is_pinned);
-            for (target, value) in edge.target_values(ir, op).zip(values) {
-                fed.get_or_insert_with(target, || (edge.to, Vec::new())).1.push((way, value));
+/// The results of an op and the arguments of its regions, numbered, with what edges feed them.
+///
+/// Every op with regions is asked for this several times, so it is flat and hashes nothing.
+struct Targets {
+    op: Op,
+    /// Where the values of each place start: the results, then each region's arguments.
+    starts: SmallVec<[usize; 4]>,
+    all: Vec<Target>,
+    sources: Vec<Value>,
+}
+
+struct Target {
+    value: Value,
+    place: usize,
+    /// Its source on each way to its place, or nothing unless only edges feed it.
+    sources: Range<usize>,
+}
+
+impl Targets {
+    fn new(ir: &Ir, op: Op) -> Self {
+        let (mut starts, mut all) = (SmallVec::<[usize; 4]>::new(), Vec::with_capacity(8));
+        let lists = [op.results(ir)].into_iter().chain(op.regions(ir).map(|it| it.arguments(ir)));
+        for (place, values) in lists.enumerate() {
+            starts.push(all.len());
+            all.extend(values.map(|value| Target { value, place, sources: 0..0 }));
+        }
+        let number =
+            |place| if let Place::Region(region) = place { 1 + region.index(ir) } else { 0 };
+        let (mut ways, mut flows) = (SmallVec::<[_; 8]>::new(), Vec::with_capacity(16));
+        for edge in plain_edges(ir, op).unwrap_or_default() {
+            let to = number(edge.to);
+            for (exit, (_, values)) in edge.source_values(ir, op).enumerate() {
+                let way = (number(edge.from), exit);
+                ways.push((to, way));
+                // A pinned edge need not copy one value to one other.
+                let way = (!edge.is_pinned).then_some(way);
+                for (target, value) in edge.target_values(ir, op).zip(values) {
+                    flows.push((starts[to] + target.index(ir), way, value));
+                }
             }
         }
+        ways.sort_unstable();
+        ways.dedup();
+        flows.sort_by_key(|&(target, way, _)| (target, way));
+        let mut sources = Vec::with_capacity(flows.len());
+        for feeds in flows.chunk_by(|a, b| a.0 == b.0) {
+            let target = &mut all[feeds[0].0];
+            let ways = &ways[ways.partition_point(|way| way.0 < target.place)..];
+            let ways = ways.iter().take_while(|way| way.0 == target.place).map(|way| Some(way.1));
+            if feeds.iter().map(|feed| feed.1).eq(ways) {
+                target.sources = sources.len()..sources.len() + feeds.len();
+                sources.extend(feeds.iter().map(|feed| feed.2));
+            }
+        }
+        Self { op, starts, all, sources }
     }
-    let whole = fed.into_iter().filter_map(|(target, (place, mut sources))| {
-        sources.sort_by_key(|source| source.0);
-        let is_whole = sources.iter().map(|source| source.0).eq((0..ways[&place].len()).map(Some));
-        is_whole.then(|| (target, (place, sources.into_iter().map(|source| source.1).collect())))
-    });
-    whole.collect()
+
+    fn sources(&self, target: &Target) -> &[Value] {
+        &self.sources[target.sources.clone()]
+    }
+
+    /// The number of `value`, if only edges feed it.
+    fn number(&self, ir: &Ir, value: Value) -> Option<usize> {
+        let place = match value.definition(ir) {
+            Definition::Result(op) => (op == self.op).then_some(0)?,
+            Definition::Argument(block) => {
+                let is_ours = block.is_entry(ir) && block.parent_op(ir) == Some(self.op);
+                1 + block.parent_region(ir).filter(|_| is_ours)?.index(ir)
+            }
+        };
+        Some(self.starts[place] + value.index(ir)).filter(|&it| !self.all[it].sources.is_empty())
+    }
 }
 
 fn replace_if_fit(ir: &mut Ir, old: Value, new: Value) -> bool {
@@ -57,35 +111,34 @@ fn replace_if_fit(ir: &mut Ir, old: Value, new: Value) -> bool {
 /// that value instead. It says whether it changed anything, and costs the values on the edges.
 pub fn forward_values(ir: &mut Ir, op: impl Into<Op>) -> bool {
     let op = op.into();
-    let sources = sources(ir, op);
-    let mut readers: HandleMap<Value, Vec<Value>> = HandleMap::new();
-    let mut arrivals = Vec::new();
-    for (target, (_, values)) in sources.iter() {
-        for &value in values {
-            if sources.contains_key(value) {
-                readers.get_or_insert_with(value, Vec::new).push(target);
+    let targets = Targets::new(ir, op);
+    let (mut readers, mut arrivals) = (SmallVec::<[_; 16]>::new(), SmallVec::<[_; 16]>::new());
+    for (number, target) in targets.all.iter().enumerate() {
+        for &value in targets.sources(target) {
+            if let Some(source) = targets.number(ir, value) {
+                readers.push((source, number));
             } else {
                 let is_outside =
                     value.parent_region(ir).and_then(|region| region.parent_op(ir)) != Some(op);
-                arrivals.push((target, is_outside.then_some(value)));
+                arrivals.push((number, is_outside.then_some(value)));
             }
         }
     }
-    // `None` stands for several values, or for one that is made within the op.
-    let mut origins: HandleMap<Value, Option<Value>> = HandleMap::new();
-    while let Some((target, arrived)) = arrivals.pop() {
-        let old = origins.get(target).copied();
-        let new = arrived.filter(|_| old.is_none_or(|old| old == arrived));
-        if origins.insert(target, new) != Some(new) {
-            arrivals.extend(readers.get(target).into_iter().flatten().map(|&reader| (reader, new)));
+    readers.sort_unstable();
+    // `Some(None)` stands for several values, or for one that is made within the op.
+    let mut origins: Vec<Option<Option<Value>>> = vec![None; targets.all.len()];
+    while let Some((number, arrived)) = arrivals.pop() {
+        let new = arrived.filter(|_| origins[number].is_none_or(|old| old == arrived));
+        if origins[number].replace(new) != Some(new) {
+            let readers = &readers[readers.partition_point(|it| it.0 < number)..];
+            arrivals.extend(readers.iter().take_while(|it| it.0 == number).map(|it| (it.1, new)));
         }
     }
     let mut changed = false;
-    for (target, origin) in origins {
-        if let Some(origin) =
-            origin.filter(|_| sources[target].0 == Place::Op || !op.has(ir, Traits::ISOLATED))
-        {
-            changed |= replace_if_fit(ir, target, origin);
+    for (target, origin) in targets.all.iter().zip(origins) {
+        let is_in_sight = target.place == 0 || !op.has(ir, Traits::ISOLATED);
+        if let Some(origin) = origin.flatten().filter(|_| is_in_sight) {
+            changed |= replace_if_fit(ir, target.value, origin);
         }
     }
     changed
@@ -94,10 +147,18 @@ pub fn forward_values(ir: &mut Ir, op: impl Into<Op>) -> bool {
 /// Where two results of `op`, or two arguments of a region, get the same value on every edge, uses
 /// the first for both. It says whether it changed anything, and costs the values on the edges.
 pub fn merge_duplicates(ir: &mut Ir, op: impl Into<Op>) -> bool {
-    let (mut firsts, mut changed) = (HashMap::new(), false);
-    for (target, key) in sources(ir, op.into()) {
-        if target.is_used(ir) {
-            changed |= replace_if_fit(ir, target, *firsts.entry(key).or_insert(target));
+    let op = op.into();
+    let has_two_used = |values: Values<'_>| values.filter(|it| it.is_used(ir)).nth(1).is_some();
+    if !has_two_used(op.results(ir)) && !op.regions(ir).any(|it| has_two_used(it.arguments(ir))) {
+        return false;
+    }
+    let (targets, mut changed) = (Targets::new(ir, op), false);
+    let mut firsts = HashMap::with_capacity(targets.all.len());
+    for target in targets.all.iter().filter(|target| !target.sources.is_empty()) {
+        if target.value.is_used(ir) {
+            let first =
+                firsts.entry((target.place, targets.sources(target))).or_insert(target.value);
+            changed |= replace_if_fit(ir, target.value, *first);
         }
     }
     changed
