@@ -109,7 +109,11 @@ impl Walker {
             }
             Step::Block(block, home) => {
                 if ir.blocks.get(block).is_some_and(|data| home.is_none() || data.parent == home) {
-                    self.noted.extend(block.ops(ir));
+                    let mut next = block.first_op(ir);
+                    while let Some(op) = next {
+                        self.noted.push(op);
+                        next = op.next_op(ir);
+                    }
                     self.run.home = Some(block);
                 }
             }

@@ -1,7 +1,7 @@
 //! Erasing ops, blocks and regions, with all that they hold.
 
-use crate::storage::NO_EXTRAS;
 use crate::storage::pool::List;
+use crate::storage::{NO_EXTRAS, OpData};
 use crate::{Block, Edit, HandleSet, Ir, Op, Region, Value};
 
 /// What is about to be erased.
@@ -87,8 +87,11 @@ impl Ir {
             NO_EXTRAS => data.only_result.is_none_or(|result| !result.is_used(self)),
             _ => op.regions(self).len() == 0 && !op.is_used(self),
         };
+        let parent = data.parent;
         if is_alone {
-            let parent = self.unlink_op(op);
+            if let Some(block) = parent {
+                self.join_ops(block, data.prev, data.next);
+            }
             self.free_op(op, parent, |_, _| true);
         } else {
             self.erase_ops([op]);
@@ -202,23 +205,24 @@ impl Ir {
         parent: Option<Block>,
         is_live: impl Fn(&Self, Value) -> bool,
     ) -> Option<Op> {
-        let data = self.ops.remove(op);
-        for position in data.operands.range() {
+        let OpData { name, operands, only_result, extras, next, .. } = self.ops[op];
+        self.ops.remove(op);
+        for position in operands.range() {
             let value = self.operands.at(position as u32).target;
             if is_live(self, value) {
                 self.operands.unlink(position as u32, &mut self.values);
                 self.record.note(Edit::UseRemoved(value));
             }
         }
-        self.operands.links.release(data.operands);
-        if let Some(result) = data.only_result {
+        self.operands.links.release(operands);
+        if let Some(result) = only_result {
             self.values.remove(result);
         }
-        if data.extras != NO_EXTRAS {
-            self.free_extras(data.extras);
+        if extras != NO_EXTRAS {
+            self.free_extras(extras);
         }
-        self.record.note(Edit::OpErased { op, name: data.name, parent });
-        data.next
+        self.record.note(Edit::OpErased { op, name, parent });
+        next
     }
 
     fn free_extras(&mut self, start: u32) {

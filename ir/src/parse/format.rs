@@ -33,17 +33,20 @@ impl Parsed {
     /// Makes room for the fields of `schema`. Each list is left empty by the op before.
     #[inline]
     fn prepare(&mut self, schema: &OpSchema) {
-        fn grow<T: Default>(items: &mut Vec<T>, len: usize) {
-            if items.len() < len {
-                items.resize_with(len, T::default);
-            }
+        let values = schema.operands.len() + schema.results.len() + schema.properties.len();
+        let fields = values + schema.regions.len() + schema.successors.len();
+        if fields > self.properties.len() {
+            self.grow(fields);
         }
-        grow(&mut self.operands, schema.operands.len());
-        grow(&mut self.operand_types, schema.operands.len());
-        grow(&mut self.result_types, schema.results.len());
-        grow(&mut self.properties, schema.properties.len());
-        grow(&mut self.regions, schema.regions.len());
-        grow(&mut self.successors, schema.successors.len());
+    }
+
+    fn grow(&mut self, room: usize) {
+        self.operands.resize_with(room, Vec::new);
+        self.operand_types.resize_with(room, Vec::new);
+        self.result_types.resize_with(room, Vec::new);
+        self.properties.resize(room, None);
+        self.regions.resize_with(room, Vec::new);
+        self.successors.resize_with(room, Vec::new);
     }
 
     /// The types of an operand or result field. A property has none here.

@@ -163,8 +163,11 @@ impl<'a> Parser<'a> {
             number -= memchr::memchr_iter(b'\n', &self.text[offset..start]).count() as u32;
             start = memchr::memrchr(b'\n', &self.text[..offset]).map_or(0, |at| at + 1);
         } else if offset > scanned {
-            for at in memchr::memchr_iter(b'\n', &self.text[scanned..offset]) {
-                (number, start) = (number.saturating_add(1), scanned + at + 1);
+            // The last line break is near, and there is seldom another.
+            let passed = &self.text[scanned..offset];
+            if let Some(last) = passed.iter().rposition(|&byte| byte == b'\n') {
+                let others = memchr::memchr_iter(b'\n', &passed[..last]).map(|_| 1).sum::<u32>();
+                (number, start) = (number.saturating_add(others + 1), scanned + last + 1);
             }
         } else {
             return self.line;
@@ -174,8 +177,9 @@ impl<'a> Parser<'a> {
 
     #[inline]
     fn loc_at(&mut self, offset: usize) -> Loc {
-        self.line = self.line_of(offset);
-        self.points.at(self.ctx, self.line.number, (offset - self.line.start + 1) as u32)
+        let line @ Line { number, start, .. } = self.line_of(offset);
+        self.line = line;
+        self.points.at(self.ctx, number, (offset - start + 1) as u32)
     }
 
     /// An error at the next token.

@@ -86,7 +86,7 @@ struct Namer<'a> {
 const MAX_HINT_BYTES: usize = 4096;
 
 impl Names {
-    #[inline]
+    #[inline(always)]
     pub(super) fn write_value(&self, ir: &Ir, value: Value, p: &mut Printer<'_>) {
         let Some(name) = self.values.get(value) else {
             p.text("<<UNKNOWN SSA VALUE>>");

@@ -53,6 +53,13 @@ impl Ir {
     pub(crate) fn unlink_op(&mut self, op: Op) -> Option<Block> {
         let data = &mut self.ops[op];
         let (block, prev, next) = (data.parent.take()?, data.prev.take(), data.next.take());
+        self.join_ops(block, prev, next);
+        Some(block)
+    }
+
+    /// Makes `prev` and `next` neighbours in `block`, where `None` is an end of it.
+    #[inline]
+    pub(crate) fn join_ops(&mut self, block: Block, prev: Option<Op>, next: Option<Op>) {
         match prev {
             Some(prev) => self.ops[prev].next = next,
             None => self.blocks[block].first = next,
@@ -61,7 +68,6 @@ impl Ir {
             Some(next) => self.ops[next].prev = prev,
             None => self.blocks[block].last = prev,
         }
-        Some(block)
     }
 
     /// Makes room round `op`, which shares its label with a neighbour.

@@ -38,24 +38,26 @@ impl<H: ArenaHandle, V: Copy> PagedMap<H, V> {
         }
     }
 
+    #[cold]
     fn look_up(&self, page: u32) -> Option<u32> {
         self.page_starts.get(&page).copied()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get(&self, handle: H) -> Option<V> {
         let (page, offset) = locate(handle);
         let (known, value) = self.entries[self.start_of(page)? as usize + offset].as_ref()?;
         (*known == handle).then_some(*value)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn insert(&mut self, handle: H, value: V) {
         let (page, offset) = locate(handle);
         let start = self.start_of(page).unwrap_or_else(|| self.add_page(page));
         self.entries[start as usize + offset] = Some((handle, value));
     }
 
+    #[cold]
     fn add_page(&mut self, page: u32) -> u32 {
         let start = self.entries.len() as u32;
         self.entries.resize(start as usize + PAGE, None);

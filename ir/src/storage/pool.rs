@@ -25,14 +25,17 @@ impl List {
 pub(crate) struct Pool<T> {
     pub(crate) items: Vec<T>,
     /// The starts of freed lists, by size class.
-    free: Vec<Vec<u32>>,
+    free: Box<[Vec<u32>; CLASSES]>,
 }
 
 impl<T> Default for Pool<T> {
     fn default() -> Self {
-        Self { items: Vec::new(), free: Vec::new() }
+        Self { items: Vec::new(), free: Box::new([const { Vec::new() }; CLASSES]) }
     }
 }
+
+/// Enough for a list of 2^32 items.
+const CLASSES: usize = 35;
 
 /// The size class of a list, and the room that it has.
 #[inline]
@@ -53,7 +56,7 @@ impl<T: Copy> Pool<T> {
     #[inline]
     pub(crate) fn allocate(&mut self, len: usize, filler: T) -> List {
         let (class, room) = class(len);
-        let start = match self.free.get_mut(class).and_then(Vec::pop) {
+        let start = match self.free[class].pop() {
             Some(start) => start,
             None if len == 0 => 0,
             None => {
@@ -77,11 +80,7 @@ impl<T: Copy> Pool<T> {
     #[inline]
     pub(crate) fn release(&mut self, list: List) {
         if list.len > 0 {
-            let (class, _) = class(list.len as usize);
-            if self.free.len() <= class {
-                self.free.resize_with(class + 1, Vec::new);
-            }
-            self.free[class].push(list.start);
+            self.free[class(list.len as usize).0].push(list.start);
         }
     }
 
