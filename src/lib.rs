@@ -2,6 +2,27 @@
 //!
 //! Ops hold regions, regions hold blocks, blocks hold ops, and values are SSA. A [`Context`] has the
 //! types, attributes and dialects; an [`Ir`] has the ops. Handles read, and the `Ir` writes.
+//!
+//! ```
+//! use regionir::dialects::{self, arith, func};
+//! use regionir::prelude::*;
+//!
+//! let ctx = Context::new(dialects::standard());
+//! let mut ir = Ir::new(&ctx);
+//! let mut b = OpBuilder::new(&mut ir);
+//! let int = ctx.int_type(32);
+//! let square = b.create::<func::FuncOp>(b.here(), ("square", ctx.function_type(&[int], &[int])));
+//! b.build_block(square.body(&b), b.here(), &[int], |b, args| {
+//!     let product = b.create::<arith::MulIOp>(b.here(), (args[0], args[0])).result(b);
+//!     b.create::<func::ReturnOp>(b.here(), [product]);
+//! });
+//! square.verify(&ir)?;
+//! assert!(square.display(&ir).to_string().contains("%0 = arith.muli %arg0, %arg0 : i32"));
+//! # Ok::<(), Diagnostic>(())
+//! ```
+//!
+//! [`OpBuilder`] makes IR, [`macro@op`] declares an op, [`interfaces`] says what it does, and
+//! [`transforms`] then works on it.
 #![forbid(unsafe_code)]
 
 pub use regionir_builder::*;
@@ -11,7 +32,9 @@ pub use regionir_transforms as transforms;
 
 /// What nearly every user needs: `use regionir::prelude::*`.
 pub mod prelude {
-    pub use regionir_builder::*;
+    pub use regionir_builder::{
+        DialectAttr, DialectType, Keyword, OpBuilder, OpResult, Operand, Successor, op,
+    };
     pub use regionir_ir::constraints::*;
     pub use regionir_ir::interfaces::*;
     pub use regionir_ir::{
@@ -37,3 +60,7 @@ struct TransformsGuide;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/dialects.md")]
 struct DialectsGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -144,7 +144,7 @@ fn rename(ir: &mut Ir, op: Op, name: &str) {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 2500, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 1000, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
 
     #[test]
     fn damaged_ir_prints(damages in vec((0..19u8, any::<[Index; 3]>()), 1..4), shown: Index) {

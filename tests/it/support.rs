@@ -35,12 +35,3 @@ pub(crate) fn check<T>(input: &str, edit: impl FnOnce(&mut Ir, ModuleOp) -> T, e
     edit(&mut ir, module);
     expected.assert_eq(&checked_text(&ir, module));
 }
-
-/// Checks the first line of the error that reading `input` gives.
-#[track_caller]
-pub(crate) fn check_error(input: &str, expected: Expect) {
-    let mut ir = Ir::new(&Context::new(dialects::standard()));
-    let error = ir.parse(input).unwrap_err().to_string();
-    assert_eq!(ir.op_count(), 0);
-    expected.assert_eq(error.lines().next().unwrap_or_default());
-}

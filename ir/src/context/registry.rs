@@ -16,14 +16,14 @@ uniqued_handle! {
     OpName
 }
 
-#[derive(Default)]
 pub(crate) struct OpInfo {
     pub(crate) bytes: Box<[u8]>,
     /// `bytes`, with anything that is not UTF-8 replaced.
     pub(crate) text: Box<str>,
     pub(crate) dialect: Option<usize>,
     pub(crate) schema: Option<&'static OpSchema>,
-    pub(crate) rust_type: Option<TypeId>,
+    /// That of `()`, if the op is undeclared.
+    pub(crate) rust_type: TypeId,
     pub(crate) traits: Traits,
     pub(crate) properties: InternedProperties,
     pub(crate) interfaces: InterfaceTable,
@@ -89,7 +89,7 @@ impl Registry {
                 text: text.into(),
                 dialect: Some(self.dialects.len()),
                 schema: Some(op.schema),
-                rust_type: Some(op.rust_type),
+                rust_type: op.rust_type,
                 traits: op.schema.traits,
                 properties: InternedProperties::default(),
                 interfaces: op.interfaces.clone(),
@@ -165,7 +165,16 @@ impl Context {
             let dialect = registry.dialect_position(dialect_prefix(name));
             let traits = dialect.and_then(|at| registry.dialects[at].undeclared_traits);
             let traits = traits.map_or(Traits::NONE, |traits| traits(&text));
-            OpInfo { bytes: name.into(), text, dialect, traits, ..OpInfo::default() }
+            OpInfo {
+                bytes: name.into(),
+                text,
+                dialect,
+                schema: None,
+                rust_type: TypeId::of::<()>(),
+                traits,
+                properties: InternedProperties::default(),
+                interfaces: InterfaceTable::default(),
+            }
         };
         let position = registry.undeclared.intern(name, |info| *info.bytes == *name, describe);
         OpName::at(registry.declared.len() as u32 + position)

@@ -8,9 +8,6 @@ use crate::{FileSpan, Loc, LocKind};
 impl Printer<'_> {
     /// Writes ` loc(...)` after an op.
     pub(super) fn op_loc(&mut self, loc: Loc) -> &mut Self {
-        if self.definitions.is_surveying() {
-            return self.survey(Node::Loc(loc), true);
-        }
         self.text(" loc(").inner_loc(loc).text(")")
     }
 

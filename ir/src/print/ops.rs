@@ -9,6 +9,7 @@ use super::definitions::Aliases;
 use super::names::Names;
 use super::templates::Template;
 use super::{PrintOptions, Printer};
+use crate::builtin::nested::Node;
 use crate::parse::with_stack;
 use crate::schema::Syntax;
 use crate::schema::groups::{OPERAND_SEGMENTS, RESULT_SEGMENTS};
@@ -361,6 +362,11 @@ impl<'a> OpPrinter<'a> {
 
     fn named_op(&mut self, op: Op) {
         let ir = self.ir;
+        let (has_loc, is_survey) = (self.options.debug_info, self.definitions.is_surveying());
+        // MLIR numbers the alias of an op's location before those within the op.
+        if has_loc && is_survey {
+            self.survey(Node::Loc(op.loc(ir)), true);
+        }
         self.result_names(op);
         match op
             .schema(ir)
@@ -376,7 +382,7 @@ impl<'a> OpPrinter<'a> {
             }
             _ => self.through_template(op, Syntax::Generic, |p| _ = p.generic_op(op)),
         }
-        if self.options.debug_info {
+        if has_loc && !is_survey {
             self.op_loc(op.loc(ir));
         }
     }

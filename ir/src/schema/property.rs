@@ -106,7 +106,7 @@ impl<O: DeclaredOp, T: AttrValue> Property<O, T> {
     #[track_caller]
     pub(crate) fn name_in(self, ctx: &Context, op: OpName) -> Ident {
         let info = op.info(ctx);
-        let is_ours = info.rust_type == Some(std::any::TypeId::of::<O>());
+        let is_ours = info.rust_type == std::any::TypeId::of::<O>();
         assert!(is_ours, "this is a property of '{}', not of '{}'", O::NAME, info.text);
         info.properties.names[self.index]
     }

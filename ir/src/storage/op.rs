@@ -46,7 +46,7 @@ impl Op {
     #[inline]
     #[track_caller]
     pub fn is<O: DeclaredOp>(self, ir: &Ir) -> bool {
-        self.op_name(ir).info(ir).rust_type == Some(TypeId::of::<O>())
+        self.op_name(ir).info(ir).rust_type == TypeId::of::<O>()
     }
 
     /// The typed handle, if it is an `O`.

@@ -288,15 +288,15 @@ fn locations_are_kept_and_compare_by_contents() {
     }
     let text = "\"t.a\"() ({ ^a(%x: i1 loc(#arg)): }) : () -> () loc(#op)\n#arg = loc(\"x\")\n#op = loc(fused[#arg, unknown, fused[\"y\", #arg]])";
     expect![[r##"
-        #loc = loc("x")
+        #loc1 = loc("x")
         module {
           "t.a"() ({
           ^bb0(%arg0: i1 loc("x")):
           }) : () -> () loc(#loc3)
-        } loc(#loc2)
-        #loc1 = loc("y")
-        #loc2 = loc("<input>":0:0)
-        #loc3 = loc(fused[#loc, #loc1])
+        } loc(#loc)
+        #loc = loc("<input>":0:0)
+        #loc2 = loc("y")
+        #loc3 = loc(fused[#loc1, #loc2])
     "##]]
     .assert_eq(&reprint(text, PrintOptions::default().with_debug_info()));
 }
