@@ -306,3 +306,33 @@ fn only_truly_identical_blocks_merge() {
     "#]],
     );
 }
+
+#[test]
+fn an_argument_that_always_gets_one_value_becomes_that_value() {
+    check(
+        r#"
+func.func @f(%c: i1, %a: i32, %b: i32) -> (i32, i32, i32) {
+  cf.cond_br %c, ^loop(%a, %a : i32, i32), ^loop(%a, %b : i32, i32)
+^exit(%last: i32):
+  "t.jump"(%last)[^unknown] : (i32) -> ()
+^loop(%same: i32, %varies: i32):
+  cf.cond_br %c, ^loop(%same, %varies : i32, i32), ^exit(%same : i32)
+^unknown(%opaque: i32):
+  return %last, %varies, %opaque : i32, i32, i32
+}"#,
+        |ir, module| simplify::run(ir, module, simplify::Simplification::Normal),
+        expect![[r#"
+            module {
+              func.func @f(%arg0: i1, %arg1: i32, %arg2: i32) -> (i32, i32, i32) {
+                cf.cond_br %arg0, ^bb2(%arg1 : i32), ^bb2(%arg2 : i32)
+              ^bb1:  // pred: ^bb2
+                "t.jump"(%arg1)[^bb3] : (i32) -> ()
+              ^bb2(%0: i32):  // 3 preds: ^bb0, ^bb0, ^bb2
+                cf.cond_br %arg0, ^bb2(%0 : i32), ^bb1
+              ^bb3(%1: i32):  // pred: ^bb1
+                return %arg1, %0, %1 : i32, i32, i32
+              }
+            }
+        "#]],
+    );
+}

@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashMap, HashSet};
 use regionir_ir::interfaces::Branch;
-use regionir_ir::{Attr, Block, Ir, NamedAttr, Op, OpName, Region, Type, Value};
+use regionir_ir::{Attr, Block, DominatorTree, Ir, NamedAttr, Op, OpName, Region, Type, Value};
 
 use crate::prune;
 
@@ -15,7 +15,8 @@ use crate::prune;
 pub enum Simplification {
     /// Only unreachable blocks are erased.
     Disabled,
-    /// Dead ops, block arguments and slots go too, also those that only keep each other alive.
+    /// Dead ops, block arguments and slots go too, also those that only keep each other alive, and
+    /// block arguments that always get the same value.
     #[default]
     Normal,
     /// Identical blocks are merged too.
@@ -28,6 +29,7 @@ pub fn run(ir: &mut Ir, root: impl Into<Op>, level: Simplification) -> bool {
     let (root, revision) = (root.into(), ir.revision());
     erase_unreachable_blocks(ir, root);
     if level != Simplification::Disabled {
+        forward_block_arguments(ir, root);
         prune::dead_results(ir, root);
     }
     if level == Simplification::Aggressive {
@@ -60,6 +62,41 @@ pub fn erase_unreachable_blocks(ir: &mut Ir, root: impl Into<Op>) -> bool {
         ir.erase_blocks(unreachable);
     }
     has_any
+}
+
+/// Replaces the uses of each block argument to which every branch passes the same value.
+fn forward_block_arguments(ir: &mut Ir, root: Op) {
+    for region in branching_regions(ir, root) {
+        // What each argument is passed, or `None` if that varies or is not known.
+        let mut passed = HashMap::<Value, Option<Value>>::new();
+        for op in region.blocks(ir).filter_map(|block| block.last_op(ir)) {
+            let ranges = op.interface::<dyn Branch>(ir).map(|it| it.successor_operands(ir));
+            for (index, block) in op.successors(ir).enumerate() {
+                let range = ranges.as_ref().and_then(|ranges| ranges.get(index).cloned());
+                let mut values = op.operands(ir).slice(range.unwrap_or_default());
+                for argument in block.arguments(ir) {
+                    let value = values.next();
+                    if value != Some(argument) {
+                        let known = passed.entry(argument).or_insert(value);
+                        *known = known.filter(|_| *known == value);
+                    }
+                }
+            }
+        }
+        if passed.values().all(Option::is_none) {
+            continue;
+        }
+        // A value's block comes first in this order, so each use moves once, to its last value.
+        for block in DominatorTree::new(ir, region).pre_order() {
+            for argument in block.arguments(ir).to_vec() {
+                if let Some(&Some(value)) = passed.get(&argument) {
+                    let value = passed.get(&value).copied().flatten().unwrap_or(value);
+                    passed.insert(argument, Some(value));
+                    ir.replace_all_uses(argument, value);
+                }
+            }
+        }
+    }
 }
 
 /// Merges blocks within `root` that do the same with the same values, and go to the same places.
