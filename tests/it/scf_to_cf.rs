@@ -201,3 +201,23 @@ fn the_edits_are_linear_in_both_length_and_depth() {
     };
     assert!(edits(400) <= 11 * edits(40));
 }
+
+#[test]
+fn a_parallel_loop_that_lacks_a_bound_is_kept_but_not_lowered() {
+    let (mut ir, module) = crate::support::parse(
+        r#"func.func @f(%n: index) {
+          "scf.parallel"(%n, %n) <{operandSegmentSizes = array<i32: 0, 1, 1, 0>}> ({
+          ^bb0(%i: index):
+            "t.work"(%i) : (index) -> ()
+            scf.reduce
+          }) : (index, index) -> ()
+          return
+        }"#,
+    );
+    assert!(!regionir::transforms::canonicalize::run(&mut ir, module));
+    assert!(
+        crate::support::checked_text(&ir, module).contains("\n    \"scf.parallel\"(%arg0, %arg0)")
+    );
+    let error = regionir::dialects::scf_to_cf::run(&mut ir, module).unwrap_err();
+    assert!(error.message().ends_with("without two bounds for each step"), "{error}");
+}

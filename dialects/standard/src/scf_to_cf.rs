@@ -19,8 +19,8 @@ use crate::{cf, ensure};
 ///
 /// # Errors
 ///
-/// Before any change, at an op that stands in a region that cannot have more blocks, or at an
-/// `scf.forall` that has shared outputs.
+/// Before any change, at an op that stands in a region that cannot have more blocks, at an
+/// `scf.forall` that has shared outputs, or at an `scf.parallel` that lacks a bound.
 #[doc(alias = "SCFToControlFlow")]
 pub fn run(ir: &mut Ir, root: impl Into<Op>) -> Result<bool> {
     let (root, revision) = (root.into(), ir.revision());
@@ -60,6 +60,8 @@ fn is_structured(ir: &Ir, op: Op) -> bool {
 }
 
 fn check(ir: &Ir, root: Op, op: Op) -> Result<()> {
+    let has_bounds = op.cast::<scf::ParallelOp>(ir).is_none_or(|op| op.has_all_bounds(ir));
+    ensure!(has_bounds, op, ir, "cannot be lowered without two bounds for each step");
     if let Some(forall) = op.cast::<scf::ForallOp>(ir) {
         let is_plain = forall.outputs(ir).is_empty()
             && last_op(ir, body_of(ir, forall.body(ir))).walk(ir).nth(1).is_none();

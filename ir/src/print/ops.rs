@@ -56,6 +56,8 @@ pub struct OpPrinter<'a> {
     pub(super) templates: SignatureCache<Template>,
     /// While a template is made: the start and end of each value that is written.
     pub(super) written_values: Option<SmallVec<[(usize, usize, Value); 4]>>,
+    /// Where in the buffer the name of the last op in custom form starts.
+    name_start: usize,
     indent: usize,
     default_dialect: Option<&'static str>,
 }
@@ -108,6 +110,7 @@ impl<'a> OpPrinter<'a> {
             names,
             templates: SignatureCache::new(),
             written_values: None,
+            name_start: 0,
             indent: 0,
             default_dialect: Some("builtin"),
         }
@@ -414,6 +417,7 @@ impl<'a> OpPrinter<'a> {
 
     #[inline]
     fn custom_name(&mut self, name: &str) -> &mut Self {
+        self.name_start = self.out.len();
         let dialect =
             self.default_dialect.filter(|it| name.as_bytes().get(it.len()) == Some(&b'.'));
         let short = dialect.and_then(|dialect| name.strip_prefix(dialect)?.get(1..));
@@ -425,6 +429,13 @@ impl<'a> OpPrinter<'a> {
     pub fn generic_op(&mut self, op: impl Into<Op>) -> &mut Self {
         let (op, ir) = (op.into(), self.ir);
         self.string(&op.op_name(ir).info(ir).bytes).generic_rest(op)
+    }
+
+    /// Takes back the name of `op` and writes it in generic form, for an op that is valid but that
+    /// its custom form cannot express. Call it before writing anything else.
+    pub fn generic_instead(&mut self, op: impl Into<Op>) {
+        self.printer.out.truncate(self.name_start);
+        self.generic_op(op);
     }
 
     /// Writes all that follows the name of `op` in generic form.

@@ -364,7 +364,7 @@ func.func @f(%n: index, %c: i1, %x: i32, %f: f32, %t: tensor<4xf32>, %v: vector<
 }
 // -----
 func.func @f(%n: index, %c: i1, %x: i32, %f: f32, %t: tensor<4xf32>, %v: vector<2xi1>) {
-  scf.parallel () = () to () step () { // error: 'scf.parallel' op must have a dimension, and two bounds and a step for each
+  scf.parallel () = () to () step () { // error: 'scf.parallel' op must have a dimension
   }
   return
 }

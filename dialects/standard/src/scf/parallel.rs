@@ -35,10 +35,15 @@ pub struct ParallelOp {
 }
 
 impl ParallelOp {
+    /// Whether each step has its two bounds. MLIR's verifier does not ask for that, so files exist
+    /// without; they are kept, but have no custom form and no meaning.
+    pub(crate) fn has_all_bounds(self, ir: &Ir) -> bool {
+        [self.lower(ir).len(), self.upper(ir).len()] == [self.steps(ir).len(); 2]
+    }
+
     fn check(self, ir: &Ir) -> Result<()> {
         let (rank, body) = (self.steps(ir).len(), self.body(ir));
-        let has_bounds = rank > 0 && self.lower(ir).len() == rank && self.upper(ir).len() == rank;
-        ensure!(has_bounds, self, ir, "must have a dimension, and two bounds and a step for each");
+        ensure!(rank > 0, self, ir, "must have a dimension");
         let mut steps = self.steps(ir).filter_map(|step| step.constant(ir)?.as_int(ir));
         ensure!(steps.all(|step| step > Int::ZERO), self, ir, "must have positive steps");
         let indices = vec![ir.index_type(); rank];
@@ -84,6 +89,9 @@ impl ParallelOp {
 
     fn print(self, p: &mut OpPrinter<'_>) {
         let ir = p.ir();
+        if !self.has_all_bounds(ir) {
+            return p.generic_instead(self);
+        }
         p.text(" (").values(self.body(ir).arguments(ir)).text(") = (").values(self.lower(ir));
         p.text(") to (").values(self.upper(ir)).text(") step (").values(self.steps(ir)).text(")");
         if !self.inits(ir).is_empty() {

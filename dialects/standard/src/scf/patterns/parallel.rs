@@ -18,6 +18,7 @@ fn single_turns(counts: impl Iterator<Item = Option<Int>>) -> Option<Vec<usize>>
 
 /// A dimension of no turns removes the loop, and one of one turn is no dimension.
 pub(super) fn drop_short_dimensions(b: &mut OpBuilder<'_>, op: ParallelOp) -> Option<()> {
+    require(op.has_all_bounds(b))?;
     let (rank, body, inits) = (op.steps(b).len(), op.body(b).entry(b)?, op.inits(b).to_vec());
     let number = |index| op.operand_at(b, index).constant(b)?.as_int(b);
     let counts =
@@ -56,6 +57,7 @@ pub(super) fn drop_short_dimensions(b: &mut OpBuilder<'_>, op: ParallelOp) -> Op
 pub(super) fn join_grids(b: &mut OpBuilder<'_>, outer: ParallelOp) -> Option<()> {
     let region = outer.body(b);
     let inner = only_op(b, region)?.cast::<ParallelOp>(b)?;
+    require(outer.has_all_bounds(b) && inner.has_all_bounds(b))?;
     require(outer.results(b).is_empty() && inner.results(b).is_empty())?;
     require(inner.operands(b).all(|bound| bound.parent_region(b) != Some(region)))?;
     for group in 0..3 {
