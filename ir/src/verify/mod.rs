@@ -16,6 +16,12 @@ use crate::{
 };
 
 impl Op {
+    /// Checks that each region ends in the op that its declaration names. The verifier does so
+    /// after the ops within; as an op's own `verify`, this blames the op before them.
+    pub fn verify_terminators(self, ir: &Ir) -> Result<()> {
+        self.schema(ir).map_or(Ok(()), |declared| schema::check_terminators(ir, self, declared))
+    }
+
     /// Checks this op and all within it, and returns the first problem.
     ///
     /// - Each op fits its declaration, passes its own checks, and is known to its dialect.

@@ -84,6 +84,10 @@ fn check_properties(ir: &Ir, op: Op, schema: &OpSchema) -> Result<()> {
     if op.properties(ir).is_some_and(|properties| properties.as_dict(ir).is_none()) {
         return Err(op.error(ir, "must have a dictionary as its properties"));
     }
+    if let ([], [first, ..]) = (schema.properties, op.property_entries(ir)) {
+        let name = first.name.to_str_lossy(ir);
+        return Err(op.error(ir, format_args!("takes no properties, but has '{name}'")));
+    }
     for (index, property @ PropertySchema { name, description, .. }) in
         schema.properties.iter().enumerate()
     {

@@ -581,3 +581,28 @@ func.func @f() {
 }
 // -----
 func.return // error: 'func.return' op must stand directly in 'func.func'
+
+// -----
+func.func @f(%n: index) {
+  scf.index_switch %n // error: 'scf.index_switch' op region #0 must end in 'scf.yield', but ends in 'func.return'
+  default {
+    func.return
+  }
+  return
+}
+
+// -----
+func.func @f() {
+  scf.while : () -> () { // error: 'scf.while' op region #0 must end in 'scf.condition', but ends in 'func.return'
+    func.return
+  } do {
+    scf.yield
+  }
+  return
+}
+
+// -----
+func.func @f(%a: i32) {
+  %0 = "arith.andi"(%a, %a) <{note}> : (i32, i32) -> i32 // error: 'arith.andi' op takes no properties, but has 'note'
+  return
+}

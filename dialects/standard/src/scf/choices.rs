@@ -117,6 +117,7 @@ pub struct IndexSwitchOp {
 
 impl IndexSwitchOp {
     fn check(self, ir: &Ir) -> Result<()> {
+        self.verify_terminators(ir)?;
         let (cases, regions, mut seen) =
             (self.cases(ir), self.regions(ir).len() - 1, HashSet::new());
         ensure!(

@@ -200,7 +200,8 @@ impl Speculation for ForOp {
 ///   scf.yield %next : i32
 /// }
 /// ```
-#[op("scf.while", recursive_effects, custom_syntax, implements(RegionFlow, Loop, Canonicalize))]
+#[op("scf.while", recursive_effects, custom_syntax, verify = Self::check,
+     implements(RegionFlow, Loop, Canonicalize))]
 pub struct WhileOp {
     inits: Vec<Operand>,
     results: Vec<OpResult>,
@@ -213,6 +214,10 @@ pub struct WhileOp {
 }
 
 impl WhileOp {
+    fn check(self, ir: &Ir) -> Result<()> {
+        self.verify_terminators(ir)
+    }
+
     fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
         let assignments =
             if p.is_next("(") { Assignments::parse(p)? } else { Assignments::default() };
