@@ -25,6 +25,8 @@ use crate::{Block, Ir, Op, Region};
 pub struct Walker {
     /// The ops noted in each block that it is in, outermost block first.
     noted: Vec<Op>,
+    /// Room for the second half of a block, while it is noted.
+    tail: Vec<Op>,
     /// Those of the innermost block.
     run: Run,
     /// What is left to do after `run`, last first.
@@ -54,7 +56,14 @@ enum Step {
 
 impl Walker {
     fn new(noted: Vec<Op>, steps: Vec<Step>) -> Self {
-        Self { noted, run: Run::default(), steps, to_enter: None, is_post_order: false }
+        Self {
+            noted,
+            tail: Vec::new(),
+            run: Run::default(),
+            steps,
+            to_enter: None,
+            is_post_order: false,
+        }
     }
 
     /// Makes it return each op after the ops within it. Call it before the first step.
@@ -109,11 +118,7 @@ impl Walker {
             }
             Step::Block(block, home) => {
                 if ir.blocks.get(block).is_some_and(|data| home.is_none() || data.parent == home) {
-                    let mut next = block.first_op(ir);
-                    while let Some(op) = next {
-                        self.noted.push(op);
-                        next = op.next_op(ir);
-                    }
+                    self.note_ops(ir, block);
                     self.run.home = Some(block);
                 }
             }
@@ -134,6 +139,23 @@ impl Walker {
             (self.run.start, self.run.next) = (self.noted.len(), self.noted.len());
             op.regions(ir).rev().for_each(|region| self.note_region(ir, region));
         }
+    }
+
+    /// Follows the list from both ends, so that two loads are always under way.
+    fn note_ops(&mut self, ir: &Ir, block: Block) {
+        let (mut front, mut back) = (block.first_op(ir), block.last_op(ir));
+        while let (Some(first), Some(last)) = (front, back) {
+            self.noted.push(first);
+            if first == last {
+                break;
+            }
+            self.tail.push(last);
+            (front, back) = (first.next_op(ir), last.prev_op(ir));
+            if front == Some(last) {
+                break;
+            }
+        }
+        self.noted.extend(self.tail.drain(..).rev());
     }
 
     fn note_region(&mut self, ir: &Ir, region: Region) {

@@ -198,7 +198,7 @@ impl Ir {
     ///
     /// A value or block that is already freed has lost its whole chain of uses, so those are
     /// simply dropped.
-    #[inline]
+    #[inline(always)]
     fn free_op(
         &mut self,
         op: Op,
