@@ -1,0 +1,46 @@
+use std::fmt;
+
+use regionir::prelude::*;
+
+/// A module with the [`Ir`] that holds it: what the kit generates, runs and reduces.
+///
+/// It prints as MLIR text. A clone is a snapshot in which the same handles work.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Program {
+    /// The storage.
+    pub ir: Ir,
+    /// The root op.
+    pub module: Op,
+}
+
+impl Program {
+    /// Wraps a module that is already built.
+    pub fn new(ir: Ir, module: impl Into<Op>) -> Self {
+        Self { ir, module: module.into() }
+    }
+
+    /// Reads and verifies MLIR text.
+    pub fn parse(ctx: &Context, text: impl AsRef<[u8]>) -> Result<Self, Diagnostic> {
+        let mut ir = Ir::new(ctx);
+        let module = ir.parse(text)?;
+        Ok(Self::new(ir, module))
+    }
+
+    /// How many ops there are within the module, at any depth.
+    pub fn op_count(&self) -> usize {
+        self.module.walk(&self.ir).count() - 1
+    }
+}
+
+impl fmt::Display for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.module.display(&self.ir).fmt(f)
+    }
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,1 @@
+//! The kit, as its users call it.
