@@ -17,3 +17,4 @@ mod prune;
 mod scf_to_cf;
 mod standard;
 mod support;
+mod unshare;

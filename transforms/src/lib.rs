@@ -20,4 +20,5 @@ pub mod sccp;
 pub mod simplify;
 pub mod sink;
 pub mod symbol_dce;
+pub mod unshare;
 mod visit;

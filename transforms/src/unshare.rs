@@ -1,0 +1,194 @@
+//! Giving a call, or an edge that ends in a function, a function that nothing else sees.
+//!
+//! Only such a function can have its signature or its body changed for the sake of one op.
+
+use hashbrown::HashMap;
+use regionir_ir::interfaces::Function;
+use regionir_ir::{
+    Attr, Edit, EditCursor, HandleSet, Ident, Ir, Op, Result, SymbolTables, Visibility,
+};
+
+/// Where an op names a function: an attribute, or one item of an array.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Site {
+    op: Op,
+    name: Ident,
+    item: Option<usize>,
+}
+
+impl Site {
+    /// The attribute `name` of `op`.
+    pub fn attribute(ir: &Ir, op: impl Into<Op>, name: impl AsRef<[u8]>) -> Self {
+        Self { op: op.into(), name: ir.ident(name), item: None }
+    }
+
+    /// The item `index` of the array that is the attribute `name` of `op`.
+    pub fn item(ir: &Ir, op: impl Into<Op>, name: impl AsRef<[u8]>, index: usize) -> Self {
+        Self { item: Some(index), ..Self::attribute(ir, op, name) }
+    }
+
+    /// The function that it names.
+    ///
+    /// # Errors
+    ///
+    /// If it holds no reference to a function.
+    pub fn function(self, ir: &Ir, tables: &mut SymbolTables) -> Result<Op> {
+        let symbol = self.reference(ir).and_then(|it| tables.resolve(ir, self.op, it));
+        symbol.filter(|it| it.interface::<dyn Function>(ir).is_some()).ok_or_else(|| {
+            let name = String::from_utf8_lossy(self.name.as_bytes(ir));
+            self.op.error(ir, format!("names no function in its attribute '{name}'"))
+        })
+    }
+
+    /// Makes it refer to `name`, in the same symbol table as before.
+    ///
+    /// # Panics
+    ///
+    /// If it holds no symbol reference.
+    #[track_caller]
+    pub fn redirect(self, ir: &mut Ir, name: Ident) {
+        let path = self.reference(ir).and_then(|it| it.as_symbol_ref(ir));
+        let mut path = path.expect("the site holds no symbol reference").to_vec();
+        path.pop();
+        path.push(name);
+        let (key, mut value) =
+            (self.name.as_bytes(ir).to_vec(), ir.attr(regionir_ir::AttrKind::SymbolRef(&path)));
+        if let Some(index) = self.item
+            && let Some(items) = self.op.attr(ir, &key).and_then(|it| it.as_array(ir))
+        {
+            let mut items = items.to_vec();
+            items[index] = value;
+            value = ir.array_attr(&items);
+        }
+        ir.set_attr(self.op, key, value);
+    }
+
+    fn reference(self, ir: &Ir) -> Option<Attr> {
+        let attr = self.op.attr(ir, self.name.as_bytes(ir))?;
+        self.item.map_or(Some(attr), |index| attr.as_array(ir)?.get(index).copied())
+    }
+}
+
+/// Points `site` at a private copy of its function, and returns the copy. It goes to the end of the
+/// original's symbol table, as `name` with a suffix if that is taken. Calls within it are as before.
+///
+/// # Errors
+///
+/// If `site` names no function with a body.
+pub fn copy(
+    ir: &mut Ir,
+    site: Site,
+    name: impl AsRef<[u8]>,
+    tables: &mut SymbolTables,
+) -> Result<Op> {
+    let original = definition(ir, site, tables)?;
+    let table = original.parent_op(ir).expect("it was found in a table");
+    let copy = ir.clone_op(original);
+    ir.set_attr(copy, "sym_name", ir.string_attr(name));
+    ir.set_visibility(copy, Visibility::Private);
+    let name = tables.table(ir, table).insert(ir, copy, None);
+    site.redirect(ir, name);
+    Ok(copy)
+}
+
+/// Returns a function that only `site` can see: its own if that is private and
+/// [not shared](Sharing::is_shared), and otherwise a [`copy`]. So the last user keeps the original.
+///
+/// # Errors
+///
+/// Where [`copy`] does.
+pub fn callee(
+    ir: &mut Ir,
+    site: Site,
+    name: impl AsRef<[u8]>,
+    sharing: &mut Sharing,
+    tables: &mut SymbolTables,
+) -> Result<Op> {
+    let function = definition(ir, site, tables)?;
+    if function.visibility(ir) == Visibility::Private && !sharing.is_shared(ir, function, tables) {
+        return Ok(function);
+    }
+    copy(ir, site, name, tables)
+}
+
+fn definition(ir: &Ir, site: Site, tables: &mut SymbolTables) -> Result<Op> {
+    let function = site.function(ir, tables)?;
+    match function.interface::<dyn Function>(ir) {
+        Some(it) if !it.body(ir).is_empty(ir) => Ok(function),
+        _ => Err(site.op.error(ir, "cannot have its own copy of a function without a body")),
+    }
+}
+
+/// Which symbols are referred to more than once. It follows every edit of the [`Ir`], so one serves
+/// a whole pass.
+///
+/// Making it takes one walk. A question then costs the edits since the last one, and the attributes
+/// of two users.
+#[derive(Debug)]
+pub struct Sharing {
+    /// The ops that have had each name in a reference. Some may have lost it since.
+    users: HashMap<Ident, HandleSet<Op>>,
+    cursor: EditCursor,
+}
+
+impl Sharing {
+    /// Notes the references within `root`, which must hold every user of the symbols to ask about.
+    pub fn new(ir: &mut Ir, root: impl Into<Op>) -> Self {
+        let mut sharing = Self { users: HashMap::new(), cursor: ir.record_edits() };
+        root.into().walk(ir).for_each(|op| sharing.note(ir, op));
+        sharing
+    }
+
+    /// Whether there are two references to `symbol`, even in one op.
+    pub fn is_shared(&mut self, ir: &Ir, symbol: impl Into<Op>, tables: &mut SymbolTables) -> bool {
+        while let Some(edit) = ir.next_edit(&mut self.cursor) {
+            match edit {
+                Edit::OpCreated(op) | Edit::OpChanged(op) if ir.contains(op) => self.note(ir, op),
+                _ => {}
+            }
+        }
+        let symbol = symbol.into();
+        let Some(name) = symbol.symbol_name(ir) else { return false };
+        let Some(users) = self.users.get_mut(&name) else { return false };
+        let (mut index, mut count) = (0, 0);
+        while let Some(user) = users.get(index).filter(|_| count < 2) {
+            let mut has_name = false;
+            if ir.contains(user) {
+                for_each_path(ir, user, |path| {
+                    if path.contains(&name) {
+                        has_name = true;
+                        let own = tables.resolve_path(ir, user, path).any(|it| it == symbol);
+                        // A table's own attributes may mean what it holds.
+                        count += usize::from(own || symbol.parent_op(ir) == Some(user));
+                    }
+                });
+            }
+            if has_name {
+                index += 1;
+            } else {
+                users.swap_remove(user);
+            }
+        }
+        count > 1
+    }
+
+    fn note(&mut self, ir: &Ir, op: Op) {
+        op.for_each_symbol_ref(ir, |reference| {
+            for &name in reference.as_symbol_ref(ir).unwrap_or(&[]) {
+                self.users.entry(name).or_default().insert(op);
+            }
+        });
+    }
+}
+
+/// Unlike [`Op::for_each_symbol_ref`], it visits a reference at each site that holds it.
+fn for_each_path(ir: &Ir, op: Op, mut visit: impl FnMut(&[Ident])) {
+    let whole = op.properties(ir).filter(|it| it.as_dict(ir).is_none());
+    for attr in op.attrs(ir).map(|it| it.value).chain(whole) {
+        for item in attr.as_array(ir).unwrap_or(&[attr]) {
+            item.for_each_symbol_ref(ir, |it| {
+                it.as_symbol_ref(ir).into_iter().for_each(&mut visit)
+            });
+        }
+    }
+}
