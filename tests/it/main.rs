@@ -9,6 +9,7 @@ mod dialect_items;
 mod interprocedural;
 mod mistakes;
 mod motion;
+mod nest;
 mod op_declarations;
 mod outline;
 mod pass_manager;

@@ -9,7 +9,7 @@ use regionir_ir::{
     SymbolTables, Traits, Type, Value,
 };
 
-use crate::capture;
+use crate::{capture, nest};
 
 /// The ops of a dialect with which outlined code is defined and called.
 pub trait Target {
@@ -139,8 +139,7 @@ pub fn ops(
     home.check_movable(ir, run.iter().copied())?;
 
     let inside: HandleSet<Op> = run.iter().flat_map(|op| op.walk(ir)).collect();
-    let escapes = |value: &Value| value.users(ir).any(|user| !inside.contains(user));
-    let escaping: Vec<Value> = run.iter().flat_map(|op| op.results(ir)).filter(escapes).collect();
+    let escaping = nest::escaping_values(ir, source, &run.iter().copied().collect());
     let results: Vec<Type> = escaping.iter().map(|value| value.ty(ir)).collect();
     let place = last.next_op(ir).map_or(InsertionPoint::End(source), InsertionPoint::Before);
 

@@ -7,13 +7,13 @@ use std::ops::Range;
 use hashbrown::HashMap;
 use regionir_builder::OpBuilder;
 use regionir_ir::interfaces::{Edge, Place, RegionFlow};
-use regionir_ir::{
-    Definition, HandleMap, HandleSet, InsertionPoint, Ir, Op, Region, Traits, Value, Values,
-};
+use regionir_ir::{Definition, HandleSet, Ir, Op, Region, Traits, Value, Values};
 use smallvec::SmallVec;
 
+use crate::nest::inline_path;
+
 /// The edges of `op`, if they stay within it and what each carries is known.
-fn plain_edges(ir: &Ir, op: Op) -> Option<Vec<Edge>> {
+pub(crate) fn plain_edges(ir: &Ir, op: Op) -> Option<Vec<Edge>> {
     let edges = op.interface::<dyn RegionFlow>(ir)?.edges(ir);
     let is_plain = |edge: &Edge| {
         let count = edge.target_values(ir, op).len();
@@ -191,40 +191,6 @@ fn certain_path(ir: &Ir, op: Op) -> Option<HandleSet<Region>> {
 pub fn inline_certain_path(b: &mut OpBuilder<'_>, op: impl Into<Op>) -> bool {
     let op = op.into();
     let Some(path) = certain_path(b, op) else { return false };
-    let Some(edges) =
-        plain_edges(b, op).filter(|_| op.own_effects(b).is_some_and(|all| all.is_empty()))
-    else {
-        return false;
-    };
-    let places = || path.iter().map(Place::Region);
-    let mut copies: HandleMap<Value, Value> = HandleMap::new();
-    for (from, to) in std::iter::once(Place::Op).chain(places()).zip(places().chain([Place::Op])) {
-        for edge in
-            edges.iter().filter(|edge| (edge.from, edge.to) == (from, to) && !edge.is_pinned)
-        {
-            for (target, value) in
-                edge.source_values(b, op).flat_map(|it| edge.target_values(b, op).zip(it.1))
-            {
-                copies.insert(target, copies.get(value).copied().unwrap_or(value));
-            }
-        }
-    }
-    let mut targets = path.iter().flat_map(|region| region.arguments(b)).chain(op.results(b));
-    if !targets.all(|target| {
-        copies.get(target).map_or(!target.is_used(b), |value| value.ty(b) == target.ty(b))
-    }) {
-        return false;
-    }
-    drop(targets);
-    for (target, value) in copies {
-        b.replace_all_uses(target, value);
-    }
-    for region in path {
-        let body: Vec<Op> = region.ops(b).collect();
-        body[..body.len() - 1]
-            .iter()
-            .for_each(|&inner| b.move_op(inner, InsertionPoint::Before(op)));
-    }
-    b.erase_op(op);
-    true
+    op.own_effects(b).is_some_and(|all| all.is_empty())
+        && inline_path(b, op, &path.to_vec()).is_ok()
 }

@@ -1,0 +1,82 @@
+//! Replacing an op with the ops in its regions.
+
+use regionir_builder::OpBuilder;
+use regionir_ir::interfaces::Place;
+use regionir_ir::{HandleMap, InsertionPoint, Ir, Op, Region, Result, Traits, Value};
+
+use crate::patterns::region_flow::plain_edges;
+
+/// Replaces `op` with the ops of its one region, as if that ran once. Its results and the region's
+/// arguments become what its [edges](regionir_ir::interfaces::RegionFlow) carry there.
+///
+/// Whatever else `op` did is lost: [`inline_certain_path`] is the form that asks first. It costs the
+/// ops that move and the uses of the results.
+///
+/// [`inline_certain_path`]: crate::patterns::region_flow::inline_certain_path
+///
+/// # Errors
+///
+/// Unless `op` has region flow, and one region of one block that returns to it. Also if a result or
+/// an argument has another type than its source, or is used and has none.
+///
+/// # Panics
+///
+/// If `op` is in no block.
+#[track_caller]
+pub fn dissolve(ir: &mut Ir, op: impl Into<Op>) -> Result<()> {
+    let op = op.into();
+    assert!(op.parent_block(ir).is_some(), "the op to dissolve is in no block");
+    let outcome = match op.regions(ir).len() {
+        1 => {
+            let region = op.region_at(ir, 0);
+            inline_path(&mut OpBuilder::new(ir), op, &[region])
+        }
+        _ => Err("it does not have exactly one region"),
+    };
+    outcome.map_err(|why| op.error(ir, format!("cannot be dissolved: {why}")))
+}
+
+/// Replaces `op` with the ops of the regions in `path`, or says why not.
+pub(crate) fn inline_path(
+    b: &mut OpBuilder<'_>,
+    op: Op,
+    path: &[Region],
+) -> Result<(), &'static str> {
+    let returns = |region: &Region| {
+        let exit = region.only_block(b).and_then(|block| block.terminator(b));
+        exit.is_some_and(|it| !it.has(b, Traits::NO_RETURN) && it.regions(b).len() == 0)
+    };
+    if !path.iter().all(returns) {
+        return Err("its region is not one block that returns");
+    }
+    let edges = plain_edges(b, op).ok_or("what flows through it is not known")?;
+    let places = || path.iter().copied().map(Place::Region);
+    let mut copies: HandleMap<Value, Value> = HandleMap::new();
+    for (from, to) in std::iter::once(Place::Op).chain(places()).zip(places().chain([Place::Op])) {
+        for edge in edges.iter().filter(|it| (it.from, it.to) == (from, to) && !it.is_pinned) {
+            for (target, value) in
+                edge.source_values(b, op).flat_map(|it| edge.target_values(b, op).zip(it.1))
+            {
+                copies.insert(target, copies.get(value).copied().unwrap_or(value));
+            }
+        }
+    }
+    for target in path.iter().flat_map(|region| region.arguments(b)).chain(op.results(b)) {
+        match copies.get(target) {
+            Some(value) if value.ty(b) != target.ty(b) => return Err("a value changes its type"),
+            None if target.is_used(b) => return Err("a value of its own making is used"),
+            _ => {}
+        }
+    }
+    for (target, value) in copies {
+        b.replace_all_uses(target, value);
+    }
+    for region in path {
+        let body: Vec<Op> = region.ops(b).collect();
+        for &inner in &body[..body.len() - 1] {
+            b.move_op(inner, InsertionPoint::Before(op));
+        }
+    }
+    b.erase_op(op);
+    Ok(())
+}

@@ -1,0 +1,193 @@
+//! Putting ops into a new op.
+
+use regionir_ir::{
+    Block, BlockPosition, DeclaredOp, HandleSet, InsertionPoint, Ir, Loc, Op, OpName,
+    OperationState, Result, Type, Value,
+};
+
+use super::{ancestor_in, check_movable, escaping_values, is_among};
+
+/// An op to put round others, and the terminator of its region.
+///
+/// The values that leave the region come before any operands of `exit`, and any results of `op`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Wrapper {
+    /// The op, with one empty region. Add its attributes, operands and own results here.
+    pub op: OperationState,
+    /// The terminator.
+    pub exit: OperationState,
+}
+
+impl Wrapper {
+    /// A bare `O` whose region ends in an `Exit`.
+    pub fn of<O: DeclaredOp, Exit: DeclaredOp>(ir: &Ir, loc: Loc) -> Self {
+        Self::new(loc, ir.op_name_of::<O>(), ir.op_name_of::<Exit>())
+    }
+
+    /// The same, for ops that need not be declared.
+    pub fn named(ir: &Ir, loc: Loc, op: &str, exit: &str) -> Self {
+        Self::new(loc, ir.op_name(op), ir.op_name(exit))
+    }
+
+    fn new(loc: Loc, op: OpName, exit: OpName) -> Self {
+        let mut op = OperationState::new(op, loc);
+        op.add_empty_regions(1);
+        Self { op, exit: OperationState::new(exit, loc) }
+    }
+
+    fn check(&self, ir: &Ir, ops: impl IntoIterator<Item = Op>) -> Result<()> {
+        ops.into_iter().try_for_each(|op| check_movable(ir, op, self.op.name().as_str(ir)))
+    }
+
+    /// Makes the op at `place`, round `ops`. No use changes yet.
+    fn build(
+        &self,
+        ir: &mut Ir,
+        place: InsertionPoint,
+        ops: impl IntoIterator<Item = Op>,
+        values: &[Value],
+    ) -> Op {
+        let (op, block) = (ir.create_op(&self.op), ir.create_block(self.op.loc(), &[]));
+        let types: Vec<Type> = values.iter().map(|value| value.ty(ir)).collect();
+        ir.insert_results(op, 0, &types);
+        ir.move_op(op, place);
+        ir.move_block(block, BlockPosition::End(op.region_at(ir, 0)));
+        let exit = ir.create_op(&self.exit);
+        ir.insert_operands(exit, 0, values);
+        for inner in ops.into_iter().chain([exit]) {
+            ir.move_op(inner, InsertionPoint::End(block));
+        }
+        op
+    }
+}
+
+/// Moves `ops`, in the order given, into a new op that stands where the latest of them stood, and
+/// returns it. Its results are those of the ops that are used elsewhere, in order.
+///
+/// The ops need not be neighbours. Those between them that depend on them move to just after the
+/// new op, and keep their order. It costs the uses of the ops that move, times their depth.
+///
+/// # Errors
+///
+/// If one of them depends on another through an op that is not among them, which
+/// [`Groups`](super::Groups) rules out. Also if one uses a later one, or may not stand in the new op.
+///
+/// # Panics
+///
+/// Unless they are one or more ops of one block.
+#[track_caller]
+pub fn wrap(ir: &mut Ir, ops: &[Op], wrapper: &Wrapper) -> Result<Op> {
+    wrap_with_followers(ir, ops, wrapper, |_| &[])
+}
+
+/// [`wrap`], where the `followers` of an op depend on it as its users do.
+#[track_caller]
+pub(super) fn wrap_with_followers<'a>(
+    ir: &mut Ir,
+    ops: &[Op],
+    wrapper: &Wrapper,
+    followers: impl Fn(Op) -> &'a [Op],
+) -> Result<Op> {
+    let block = ops.first().and_then(|op| op.parent_block(ir));
+    let block = block.expect("there are no ops to wrap, or they are in no block");
+    let is_together = ops.iter().all(|op| op.parent_block(ir) == Some(block));
+    assert!(is_together, "the ops to wrap are in different blocks");
+    let ops: HandleSet<Op> = ops.iter().copied().collect();
+    wrapper.check(ir, ops.iter())?;
+    let last = ops.iter().fold(ops[0], |last, op| if last.is_before(ir, op) { op } else { last });
+
+    let mut reached = ops.clone();
+    let mut index = 0;
+    while let Some(op) = reached.get(index) {
+        let users = op.results(ir).flat_map(|value| value.users(ir));
+        let later = users.chain(followers(op).iter().copied());
+        for next in later.filter_map(|it| ancestor_in(ir, it, block)) {
+            match ops.index_of(next) {
+                Some(_) if index >= ops.len() => {
+                    return Err(op.error(ir, "both needs and is needed by the ops to wrap"));
+                }
+                Some(at) if at <= index => {
+                    return Err(next.error(ir, "would be wrapped before an op that it needs"));
+                }
+                None if next.is_before(ir, last) => drop(reached.insert(next)),
+                _ => {}
+            }
+        }
+        index += 1;
+    }
+    let mut displaced: Vec<Op> = reached.iter().skip(ops.len()).collect();
+    displaced.sort_by(|a, &b| b.is_before(ir, *a).cmp(&a.is_before(ir, b)));
+
+    let values = escaping_values(ir, block, &ops);
+    let made = enclose(ir, block, last, &ops, &values, wrapper);
+    for op in displaced.into_iter().rev() {
+        ir.move_op(op, InsertionPoint::After(made));
+    }
+    Ok(made)
+}
+
+/// Moves `op` into a new op in its place, and returns that. It has all the results of `op`, used
+/// or not.
+///
+/// # Errors
+///
+/// If `op` may not stand in the new op.
+///
+/// # Panics
+///
+/// If `op` is in no block.
+#[track_caller]
+pub fn wrap_op(ir: &mut Ir, op: impl Into<Op>, wrapper: &Wrapper) -> Result<Op> {
+    let op = op.into();
+    let block = op.parent_block(ir).expect("the op to wrap is in no block");
+    wrapper.check(ir, [op])?;
+    let values = op.results(ir).to_vec();
+    Ok(enclose(ir, block, op, &[op].into_iter().collect(), &values, wrapper))
+}
+
+/// Moves all the ops of `block` but the last into a new op, and returns that. It has a result for
+/// each operand of the last op, which takes those instead.
+///
+/// # Errors
+///
+/// If one of the ops may not stand in the new op, or if another block uses its results.
+///
+/// # Panics
+///
+/// If the block is empty.
+#[track_caller]
+pub fn wrap_block(ir: &mut Ir, block: Block, wrapper: &Wrapper) -> Result<Op> {
+    let end = block.last_op(ir).expect("the block to wrap is empty");
+    let ops: HandleSet<Op> = block.ops(ir).filter(|&op| op != end).collect();
+    wrapper.check(ir, ops.iter())?;
+    let mut users = ops.iter().flat_map(|op| op.results(ir)).flat_map(|value| value.users(ir));
+    if let Some(user) = users.find(|&user| user != end && !is_among(ir, user, block, &ops)) {
+        return Err(user.error(ir, "uses a value that wrapping its block would hide"));
+    }
+    drop(users);
+    let values = end.operands(ir).to_vec();
+    let made = wrapper.build(ir, InsertionPoint::Before(end), ops, &values);
+    for index in 0..values.len() {
+        ir.set_operand(end, index, made.result_at(ir, index));
+    }
+    Ok(made)
+}
+
+/// Wraps `ops` after `last`, and gives the other users of `values` the new results.
+fn enclose(
+    ir: &mut Ir,
+    block: Block,
+    last: Op,
+    ops: &HandleSet<Op>,
+    values: &[Value],
+    wrapper: &Wrapper,
+) -> Op {
+    let made = wrapper.build(ir, InsertionPoint::After(last), ops.iter(), values);
+    for (index, &value) in values.iter().enumerate() {
+        ir.replace_uses_if(value, made.result_at(ir, index), |ir, it| {
+            ancestor_in(ir, it.op, block) != Some(made)
+        });
+    }
+    made
+}
