@@ -3,5 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod program;
+mod reduce;
 
 pub use program::Program;
+pub use reduce::{Reducer, reduce};

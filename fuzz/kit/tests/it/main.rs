@@ -1,1 +1,2 @@
 //! The kit, as its users call it.
+mod reduce;

@@ -1,0 +1,405 @@
+//! The reducer: a program and a predicate in, a small program out.
+
+use expect_test::{Expect, expect};
+use regionir::dialects;
+use regionir::prelude::*;
+use regionir_testkit::{Program, Reducer, reduce};
+
+fn parse(text: &str) -> Program {
+    Program::parse(&Context::new(dialects::standard()), text).unwrap()
+}
+
+fn named<'a>(program: &'a Program, name: &'a str) -> impl Iterator<Item = Op> + 'a {
+    program.module.walk(&program.ir).filter(move |op| op.name(&program.ir) == name)
+}
+
+fn has(name: &str) -> impl Fn(&Program) -> bool {
+    move |program| named(program, name).next().is_some()
+}
+
+/// Whether a `user` has an operand that a `source` defines.
+fn feeds<'a>(source: &'a str, user: &'a str) -> impl Fn(&Program) -> bool + 'a {
+    move |program| {
+        let users = named(program, source).flat_map(|op| op.results(&program.ir));
+        users.flat_map(|it| it.users(&program.ir)).any(|op| op.name(&program.ir) == user)
+    }
+}
+
+/// Also checks that each candidate is sound and new, and that the result is a fixed point.
+#[track_caller]
+fn check(text: &str, is_interesting: impl Fn(&Program) -> bool, expected: Expect) {
+    let (program, mut seen) = (parse(text), Vec::new());
+    assert!(is_interesting(&program));
+    let small = reduce(program, |candidate| {
+        candidate.ir.check_integrity().unwrap();
+        candidate.module.verify(&candidate.ir).unwrap();
+        assert!(!seen.contains(&candidate.to_string()), "offered twice:\n{candidate}");
+        seen.push(candidate.to_string());
+        is_interesting(candidate)
+    });
+    expected.assert_eq(&small.to_string());
+    assert_eq!(reduce(small.clone(), &is_interesting).to_string(), small.to_string());
+}
+
+const NESTED: &str = "
+    func.func @main(%x: i32, %n: index, %c: i1) -> (i32, i64) {
+      %a, %b = call @loops(%x, %n, %c) : (i32, index, i1) -> (i32, i32)
+      %wide = call @widen(%b) : (i32) -> i64
+      return %a, %wide : i32, i64
+    }
+    func.func private @widen(%x: i32) -> i64 {
+      %wide = arith.extsi %x : i32 to i64
+      return %wide : i64
+    }
+    func.func private @loops(%x: i32, %n: index, %c: i1) -> (i32, i32) {
+      %zero = arith.constant 0 : index
+      %one = arith.constant 1 : index
+      %k = arith.constant 1000 : i32
+      %r:2 = scf.for %i = %zero to %n step %one iter_args(%p = %x, %q = %k) -> (i32, i32) {
+        %s = arith.addi %p, %q overflow<nsw> {note = 1} : i32
+        %t = scf.if %c -> i32 {
+          %d = arith.divsi %s, %k : i32
+          scf.yield %d : i32
+        } else {
+          %m = arith.muli %s, %x : i32
+          scf.yield %m : i32
+        }
+        scf.yield %t, %s : i32, i32
+      }
+      return %r#0, %r#1 : i32, i32
+    }";
+
+#[test]
+fn nothing_is_left_if_anything_will_do() {
+    check(
+        NESTED,
+        |_| true,
+        expect![[r#"
+        module {
+        }
+    "#]],
+    );
+}
+
+#[test]
+fn nothing_changes_if_nothing_else_will_do() {
+    assert_eq!(reduce(parse(NESTED), |_| false).to_string(), parse(NESTED).to_string());
+}
+
+#[test]
+fn ops_leave_their_regions_and_functions() {
+    check(
+        NESTED,
+        feeds("arith.addi", "arith.divsi"),
+        expect![[r#"
+        module {
+          func.func @loops(%arg0: i32) {
+            %0 = arith.addi %arg0, %arg0 : i32
+            %1 = arith.divsi %0, %arg0 : i32
+            return
+          }
+        }
+    "#]],
+    );
+}
+
+#[test]
+fn both_branches_can_be_kept() {
+    check(
+        NESTED,
+        |it| has("arith.divsi")(it) && has("arith.muli")(it),
+        expect![[r#"
+        module {
+          func.func @loops(%arg0: i32) {
+            %0 = arith.divsi %arg0, %arg0 : i32
+            %1 = arith.muli %arg0, %arg0 : i32
+            return
+          }
+        }
+    "#]],
+    );
+}
+
+#[test]
+fn calls_are_inlined() {
+    check(
+        NESTED,
+        |it| {
+            has("arith.extsi")(it)
+                && has("scf.for")(it)
+                && it.to_string().matches("func.func @").count() == 1
+        },
+        expect![[r#"
+            module {
+              func.func @main() {
+                return
+              }
+              func.func private @widen(%arg0: i32) {
+                %0 = arith.extsi %arg0 : i32 to i64
+                return
+              }
+              func.func private @loops(%arg0: index) {
+                scf.for %arg1 = %arg0 to %arg0 step %arg0 {
+                }
+                return
+              }
+            }
+        "#]],
+    );
+}
+
+#[test]
+fn a_loop_keeps_the_slot_that_matters() {
+    check(
+        NESTED,
+        |it| feeds("arith.addi", "scf.yield")(it) && has("scf.for")(it),
+        expect![[r#"
+        module {
+          func.func @loops(%arg0: index, %arg1: i32) {
+            %0 = arith.addi %arg1, %arg1 : i32
+            %1 = scf.for %arg2 = %arg0 to %arg0 step %arg0 iter_args(%arg3 = %arg1) -> (i32) {
+              scf.yield %0 : i32
+            }
+            return
+          }
+        }
+    "#]],
+    );
+}
+
+#[test]
+fn an_earlier_value_of_another_type_is_returned() {
+    let text = "
+        func.func @f(%x: i8) -> f32 {
+          %a = arith.muli %x, %x : i8
+          %b = arith.sitofp %a : i8 to f32
+          return %b : f32
+        }";
+    let returns_a_product_or_its_cast = |it: &Program| {
+        feeds("arith.muli", "func.return")(it)
+            || feeds("arith.muli", "arith.sitofp")(it) && feeds("arith.sitofp", "func.return")(it)
+    };
+    check(
+        text,
+        returns_a_product_or_its_cast,
+        expect![[r#"
+        module {
+          func.func @f(%arg0: i8) -> i8 {
+            %0 = arith.muli %arg0, %arg0 : i8
+            return %0 : i8
+          }
+        }
+    "#]],
+    );
+}
+
+#[test]
+fn new_arguments_are_passed_down_through_calls() {
+    let text = r#"
+        func.func @outer() {
+          call @inner() : () -> ()
+          return
+        }
+        func.func private @inner() {
+          %a = "t.make"() : () -> !t.thing
+          %b:2 = "t.pass"(%a) : (!t.thing) -> (!t.other, i8)
+          "t.take"(%b#0, %b#1) : (!t.other, i8) -> ()
+          return
+        }"#;
+    let is_interesting = |it: &Program| {
+        let takes_two = named(it, "t.take").any(|op| op.operands(&it.ir).len() == 2);
+        takes_two && it.to_string().contains("call @inner") && it.to_string().contains("!t.other")
+    };
+    check(
+        text,
+        is_interesting,
+        expect![[r#"
+        module {
+          func.func @outer(%arg0: !t.other, %arg1: i8) {
+            call @inner(%arg0, %arg1) : (!t.other, i8) -> ()
+            return
+          }
+          func.func @inner(%arg0: !t.other, %arg1: i8) {
+            "t.take"(%arg0, %arg1) : (!t.other, i8) -> ()
+            return
+          }
+        }
+    "#]],
+    );
+}
+
+#[test]
+fn unknown_ops_lose_regions_results_and_attributes() {
+    let text = r#"
+        %a:2 = "t.source"() {list = [1, 2, 77, 4], tag} : () -> (i8, i16)
+        "t.scope"(%a#0) ({
+        ^entry(%x: i8):
+          "t.sink"(%x, %a#1) {a = 1, b = 2} : (i8, i16) -> ()
+          "t.end"() : () -> ()
+        }) : (i8) -> ()"#;
+    check(
+        text,
+        |it| feeds("t.source", "t.sink")(it) && it.to_string().contains("77"),
+        expect![[r#"
+        module {
+          %0 = "t.source"() {list = [77]} : () -> i16
+          "t.sink"(%0) : (i16) -> ()
+        }
+    "#]],
+    );
+}
+
+const BRANCHES: &str = "
+    func.func @f(%x: i32, %c: i1) -> i32 {
+      cf.switch %x : i32, [default: ^exit(%x : i32), 1: ^left, 2: ^head(%x : i32)]
+    ^left:
+      %l = arith.subi %x, %x : i32
+      cf.br ^head(%l : i32)
+    ^head(%i: i32):
+      %next = arith.addi %i, %x : i32
+      cf.cond_br %c, ^latch(%next : i32), ^exit(%i : i32)
+    ^latch(%j: i32):
+      cf.br ^head(%j : i32)
+    ^orphan:
+      %o = arith.xori %o, %x : i32
+      cf.br ^exit(%o : i32)
+    ^exit(%r: i32):
+      %m = arith.muli %r, %r : i32
+      return %m : i32
+    }";
+
+#[test]
+fn a_path_through_branches_becomes_one_block() {
+    let all = |it: &Program| ["arith.subi", "arith.addi", "arith.muli"].iter().all(|n| has(n)(it));
+    check(
+        BRANCHES,
+        all,
+        expect![[r#"
+            module {
+              func.func @f(%arg0: i32) {
+                %0 = arith.subi %arg0, %arg0 : i32
+                %1 = arith.addi %arg0, %arg0 : i32
+                %2 = arith.muli %arg0, %arg0 : i32
+                return
+              }
+            }
+        "#]],
+    );
+}
+
+#[test]
+fn a_cycle_of_blocks_becomes_one_block() {
+    let has_choice_and_cycle = |it: &Program| {
+        let leads_back = |op: Op| {
+            let start = op.successor_at(&it.ir, 0);
+            let path = std::iter::successors(Some(start), |block| block.successors(&it.ir).next());
+            path.take(4).any(|block| op.parent_block(&it.ir) == Some(block))
+        };
+        named(it, "cf.cond_br").any(leads_back) && has("func.return")(it)
+    };
+    check(
+        BRANCHES,
+        has_choice_and_cycle,
+        expect![[r#"
+            module {
+              func.func @f(%arg0: i1) {
+                cf.br ^bb1
+              ^bb1:  // 2 preds: ^bb0, ^bb1
+                cf.cond_br %arg0, ^bb1, ^bb2
+              ^bb2:  // pred: ^bb1
+                return
+              }
+            }
+        "#]],
+    );
+}
+
+#[test]
+fn unreachable_code_can_be_kept() {
+    check(
+        BRANCHES,
+        feeds("arith.xori", "arith.xori"),
+        expect![[r#"
+        module {
+          func.func @f(%arg0: i32) {
+            return
+          ^bb1:  // no predecessors
+            %0 = arith.xori %0, %arg0 : i32
+            return
+          }
+        }
+    "#]],
+    );
+}
+
+#[test]
+fn constants_are_folded_and_shrink() {
+    let text = "
+        func.func @f() -> (i64, f32, tensor<2xi8>) {
+          %a = arith.constant -1000000 : i64
+          %b = arith.muli %a, %a : i64
+          %f = arith.constant 2.5 : f32
+          %t = arith.constant dense<[3, 4]> : tensor<2xi8>
+          return %b, %f, %t : i64, f32, tensor<2xi8>
+        }";
+    let is_interesting = |it: &Program| {
+        let numbers = named(it, "arith.constant").filter_map(|op| op.constant_value(&it.ir));
+        let is_big = |attr: Attr| attr.as_int(&it.ir).is_some_and(|it| it > Int::from(100));
+        let numbers: Vec<Attr> = numbers.collect();
+        numbers.len() >= 3
+            && numbers.iter().any(|attr| attr.as_float(&it.ir).is_some_and(|it| it.to_f64() > 0.0))
+            && (numbers.into_iter().any(is_big) || it.to_string() == parse(text).to_string())
+    };
+    check(
+        text,
+        is_interesting,
+        expect![[r#"
+        module {
+          func.func @f() {
+            %c116_i64 = arith.constant 116 : i64
+            %cst = arith.constant 1.000000e+00 : f32
+            %cst_0 = arith.constant dense<0> : tensor<2xi8>
+            return
+          }
+        }
+    "#]],
+    );
+}
+
+#[test]
+fn a_big_module_takes_few_candidates() {
+    let function = |index: usize| {
+        let ops = (0..40).map(|at| {
+            let name = if (index, at) == (31, 17) { "divsi" } else { "addi" };
+            format!("%{} = arith.{name} %{at}, %{at} : i8\n", at + 1)
+        });
+        format!(
+            "func.func @f{index}(%0: i8) -> i8 {{ {} return %40 : i8 }}",
+            ops.collect::<String>()
+        )
+    };
+    let mut count = 0;
+    let small = reduce(parse(&(0..100).map(function).collect::<String>()), |candidate| {
+        count += 1;
+        has("arith.divsi")(candidate)
+    });
+    assert_eq!(small.op_count(), 3);
+    assert!(count < 80, "{count} candidates");
+}
+
+#[test]
+fn a_program_that_does_not_verify_has_no_candidates() {
+    let mut program = parse(NESTED);
+    let exit = named(&program, "func.return").next().unwrap();
+    program.ir.erase_op(exit);
+    assert!(Reducer::new(program).next_candidate().is_none());
+}
+
+#[test]
+#[should_panic(expected = "there is no candidate to accept")]
+fn accepting_twice_is_misuse() {
+    let mut reducer = Reducer::new(parse(NESTED));
+    reducer.next_candidate();
+    reducer.accept();
+    reducer.accept();
+}
