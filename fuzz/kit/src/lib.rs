@@ -2,8 +2,10 @@
 
 #![forbid(unsafe_code)]
 
+mod interpret;
 mod program;
 mod reduce;
 
+pub use interpret::{Allocation, Datum, Event, Halt, Interpreter, Resource, Run, Semantics, Step};
 pub use program::Program;
 pub use reduce::{Reducer, reduce};

@@ -1,5 +1,6 @@
 use std::fmt;
 
+use regionir::Visibility;
 use regionir::prelude::*;
 
 /// A module with the [`Ir`] that holds it: what the kit generates, runs and reduces.
@@ -25,6 +26,15 @@ impl Program {
         let mut ir = Ir::new(ctx);
         let module = ir.parse(text)?;
         Ok(Self::new(ir, module))
+    }
+
+    /// The functions directly in the module that are public and have a body.
+    pub fn entry_points(&self) -> impl Iterator<Item = Op> {
+        let ir = &self.ir;
+        self.module.regions(ir).flat_map(|region| region.ops(ir)).filter(|op| {
+            op.visibility(ir) == Visibility::Public
+                && op.interface::<dyn Function>(ir).is_some_and(|it| !it.body(ir).is_empty(ir))
+        })
     }
 
     /// How many ops there are within the module, at any depth.
