@@ -40,7 +40,10 @@ impl Purity {
 
     #[inline]
     pub(crate) fn is_dead(&mut self, ir: &Ir, op: Op) -> bool {
-        !op.is_used(ir) && !is_structural(ir, op) && self.impact(ir, op) < Impact::Anything
+        !op.is_used(ir)
+            && !is_structural(ir, op)
+            && !op.has(ir, Traits::KEPT_IF_UNUSED)
+            && self.impact(ir, op) < Impact::Anything
     }
 
     /// Call it when `op`, or anything directly within it, has changed.

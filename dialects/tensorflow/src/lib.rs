@@ -21,19 +21,30 @@
 #![forbid(unsafe_code)]
 
 pub mod passes;
+pub mod quant;
+pub mod quantization;
 pub mod tf;
 pub mod tf_device;
 pub mod tf_executor;
+pub mod tf_saved_model;
 pub mod tf_type;
 pub mod tfl;
 
-use regionir::Dialects;
+use regionir::prelude::*;
 use regionir::transforms::pass::Passes;
 
 /// TensorFlow's dialects. Its programs also need the [standard ones](regionir::dialects::standard).
 pub fn dialects() -> Dialects {
-    let all =
-        [tf::dialect, tf_device::dialect, tf_executor::dialect, tf_type::dialect, tfl::dialect];
+    let all = [
+        quant::dialect,
+        quantization::dialect,
+        tf::dialect,
+        tf_device::dialect,
+        tf_executor::dialect,
+        tf_saved_model::dialect,
+        tf_type::dialect,
+        tfl::dialect,
+    ];
     all.into_iter().fold(Dialects::new(), |dialects, make| dialects.with(make()))
 }
 
@@ -44,6 +55,19 @@ pub fn passes() -> Passes {
 
 /// The most results that a count in an op's custom form may ask for.
 const MAX_RESULTS: usize = 1 << 16;
+
+/// The inputs and results of the function that `user` refers to as `name`, which must exist.
+fn signature_of<'a>(
+    ir: &'a Ir,
+    user: Op,
+    name: Attr,
+    tables: &mut SymbolTables,
+) -> Result<(&'a [Type], &'a [Type])> {
+    let function = tables.resolve(ir, user, name).and_then(|op| op.interface::<dyn Function>(ir));
+    function.and_then(|it| it.function_type(ir).signature(ir)).ok_or_else(|| {
+        user.error(ir, format_args!("refers to an undefined function: {}", name.display(ir)))
+    })
+}
 
 /// Returns an error at `op` unless the condition holds.
 macro_rules! ensure {

@@ -37,6 +37,20 @@ pub(crate) struct InternedProperties {
     pub(crate) defaults: Option<Attr>,
 }
 
+impl InternedProperties {
+    /// Those of `listed`, which has each name with its default.
+    fn new(ctx: &Context, listed: impl IntoIterator<Item = (&'static str, Option<Attr>)>) -> Self {
+        let (mut names, mut defaults) = (Vec::new(), Vec::new());
+        for (name, default) in listed {
+            let name = ctx.ident(name);
+            names.push(name);
+            defaults.extend(default.map(|value| NamedAttr { name, value }));
+        }
+        let defaults = (!defaults.is_empty()).then(|| ctx.dict_attr(&defaults));
+        Self { names: names.into(), defaults }
+    }
+}
+
 pub(crate) struct Registry {
     pub(crate) dialects: Vec<Dialect>,
     declared: Vec<OpInfo>,
@@ -109,14 +123,10 @@ impl Registry {
     /// Default values may be dialect attributes, so they are made once the context exists.
     pub(crate) fn intern_properties(&self, ctx: &Context) -> Vec<InternedProperties> {
         let intern = |schema: &OpSchema| {
-            let names: Box<[Ident]> = schema.properties.iter().map(|p| ctx.ident(p.name)).collect();
-            let defaults: Vec<_> = (schema.properties.iter().zip(&names))
-                .filter_map(|(p, &name)| Some(NamedAttr { name, value: p.default_value(ctx)? }))
-                .collect();
-            InternedProperties {
-                names,
-                defaults: (!defaults.is_empty()).then(|| ctx.dict_attr(&defaults)),
-            }
+            InternedProperties::new(
+                ctx,
+                schema.properties.iter().map(|p| (p.name, p.default_value(ctx))),
+            )
         };
         self.declared.iter().filter_map(|info| info.schema).map(intern).collect()
     }
@@ -165,6 +175,8 @@ impl Context {
             let dialect = registry.dialect_position(dialect_prefix(name));
             let traits = dialect.and_then(|at| registry.dialects[at].undeclared_traits);
             let traits = traits.map_or(Traits::NONE, |traits| traits(&text));
+            let list = dialect.and_then(|at| registry.dialects[at].undeclared_properties);
+            let listed = list.map_or_else(Vec::new, |list| list(self, &text));
             OpInfo {
                 bytes: name.into(),
                 text,
@@ -172,7 +184,7 @@ impl Context {
                 schema: None,
                 rust_type: TypeId::of::<()>(),
                 traits,
-                properties: InternedProperties::default(),
+                properties: InternedProperties::new(self, listed),
                 interfaces: InterfaceTable::default(),
             }
         };

@@ -50,7 +50,7 @@ impl Ir {
     pub fn set_properties(&mut self, op: impl Into<Op>, mut properties: Option<Attr>) {
         let op = op.into();
         let info = op.op_name(self).info(self);
-        if info.schema.is_some() {
+        if info.sorts_properties(self, properties) {
             properties = info.complete_properties(self, properties, &[]);
         }
         if std::mem::replace(&mut self.ops[op].properties, properties) != properties {

@@ -186,6 +186,12 @@ impl OperationState {
 }
 
 impl OpInfo {
+    /// Whether the op, with the properties `given`, keeps them in a dictionary of known names.
+    pub(crate) fn sorts_properties(&self, ctx: &Context, given: Option<Attr>) -> bool {
+        self.schema.is_some()
+            || !self.properties.names.is_empty() && given.is_none_or(|it| it.as_dict(ctx).is_some())
+    }
+
     /// The properties of a declared op: its defaults, then `given`, then `more`.
     pub(crate) fn complete_properties(
         &self,
@@ -214,14 +220,14 @@ impl OpInfo {
             return (self.properties.defaults, None);
         }
         type Attrs = SmallVec<[NamedAttr; 4]>;
-        let (declared, discardable): (Attrs, Attrs) = state
-            .attrs
-            .iter()
-            .copied()
-            .partition(|attr| self.properties.names.contains(&attr.name));
-        let properties = match self.schema {
-            Some(_) => self.complete_properties(ctx, state.properties, &declared),
-            None => state.properties,
+        let is_sorted = self.sorts_properties(ctx, state.properties);
+        let is_declared =
+            |attr: &NamedAttr| is_sorted && self.properties.names.contains(&attr.name);
+        let (declared, discardable): (Attrs, Attrs) =
+            state.attrs.iter().copied().partition(is_declared);
+        let properties = match is_sorted {
+            true => self.complete_properties(ctx, state.properties, &declared),
+            false => state.properties,
         };
         (properties, (!discardable.is_empty()).then(|| ctx.dict_attr(&discardable)))
     }

@@ -142,7 +142,7 @@ impl Op {
     #[track_caller]
     pub fn is_removable(self, ir: &Ir) -> bool {
         let traits = self.op_name(ir).traits(ir);
-        !traits.intersects(Traits::TERMINATOR | Traits::SYMBOL)
+        !traits.intersects(Traits::TERMINATOR | Traits::SYMBOL | Traits::KEPT_IF_UNUSED)
             && self.successors(ir).len() == 0
             && (traits.contains(Traits::NO_EFFECTS)
                 || self.all_effects(ir, |op, it| it.is_unobservable(ir, op)))

@@ -101,8 +101,12 @@ impl<'a> Parser<'a> {
             }
             self.rewind(after_name);
         }
+        let is_allowed = |known: &crate::Dialect| match sigil {
+            b'!' => known.allows_undeclared_types,
+            _ => known.allows_undeclared_attrs,
+        };
         match known {
-            Some(known) if !known.allows_undeclared_types => {
+            Some(known) if !is_allowed(known) => {
                 return Err(error(self, "is not declared by its dialect"));
             }
             None if !self.options.allow_unregistered_dialects => {

@@ -82,6 +82,7 @@ pub(crate) struct DialectOp {
     pub(crate) interfaces: InterfaceTable,
 }
 
+type PropertyLister = fn(&Context, &str) -> Vec<(&'static str, Option<Attr>)>;
 type Maker<T> = fn(&Ir, Loc, T, Type) -> Option<OperationState>;
 
 /// A family of ops, types and attributes whose names share a prefix.
@@ -96,6 +97,8 @@ pub struct Dialect {
     pub(crate) ops: Vec<DialectOp>,
     pub(crate) parametrics: Vec<ParametricSchema>,
     pub(crate) allows_undeclared_types: bool,
+    pub(crate) allows_undeclared_attrs: bool,
+    pub(crate) undeclared_properties: Option<PropertyLister>,
     /// It is there if undeclared ops are allowed.
     pub(crate) undeclared_traits: Option<fn(&str) -> Traits>,
     answers: InterfaceTable,
@@ -111,6 +114,8 @@ impl Dialect {
             ops: Vec::new(),
             parametrics: Vec::new(),
             allows_undeclared_types: false,
+            allows_undeclared_attrs: false,
+            undeclared_properties: None,
             undeclared_traits: None,
             answers: InterfaceTable::default(),
             make_constant: None,
@@ -171,11 +176,26 @@ impl Dialect {
         self
     }
 
+    /// Says which attributes of an undeclared op are properties, each with its default if it has
+    /// one. They are then stored and printed as properties, however they are given. `list` is
+    /// asked once for a name, and must not make op names.
+    #[doc(alias = "getInherentAttr")]
+    pub fn undeclared_properties(mut self, list: PropertyLister) -> Self {
+        self.undeclared_properties = Some(list);
+        self
+    }
+
+    /// Accepts attributes that it does not declare, and keeps them as text.
+    pub fn undeclared_attrs(mut self) -> Self {
+        self.allows_undeclared_attrs = true;
+        self
+    }
+
     /// Accepts types and attributes that it does not declare, and keeps them as text.
     #[doc(alias = "allowUnknownTypes")]
     pub fn undeclared_types(mut self) -> Self {
         self.allows_undeclared_types = true;
-        self
+        self.undeclared_attrs()
     }
 
     /// Answers for the interface `I` on each of its ops that does not implement that itself.

@@ -53,6 +53,8 @@ traits! {
     IMPLICIT_TERMINATOR = 14,
     /// On vectors and tensors it works element by element, so they all have one shape.
     ELEMENTWISE = 15,
+    /// Being unused is no reason to erase it, even if it has no effects.
+    KEPT_IF_UNUSED = 16,
 }
 
 impl Traits {

@@ -25,6 +25,7 @@ const TRAITS: &[&str] = &[
     "no_region_arguments",
     "implicit_terminator",
     "elementwise",
+    "kept_if_unused",
 ];
 const SWITCHES: &[&str] =
     &["same_type", "operand_segments", "result_segments", "custom_syntax", "no_builder"];

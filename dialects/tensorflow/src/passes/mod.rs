@@ -1,6 +1,9 @@
 //! TensorFlow's passes, as plain functions. Each brings a policy to a mechanism of `regionir`.
 
 mod clusters;
+mod greedy;
+mod hash_order;
+mod names;
 mod reduce_while;
 
 use regionir::transforms::pass::{self, Pass, PassContext, PassOption, Passes};

@@ -2,10 +2,17 @@
 
 use regionir::prelude::*;
 
-use crate::{ensure, tf_type};
+use super::GeneratorDatasetRegionOp;
+use super::control_checks as checks;
+use crate::tf_type::{self, BoolScalar, I32Tensor, TfTensor};
 
 /// Ends a region of a `tf` op.
-#[op("tf.Yield", pure, terminator)]
+#[op(
+    "tf.Yield",
+    pure,
+    terminator,
+    parent(CaseRegionOp, IfRegionOp, WhileRegionOp, GeneratorDatasetRegionOp)
+)]
 pub struct YieldOp {
     values: Vec<Operand>,
 }
@@ -13,8 +20,9 @@ pub struct YieldOp {
 /// Runs one of two regions.
 #[op("tf.IfRegion", no_region_arguments, implements(RegionFlow))]
 pub struct IfRegionOp {
-    #[ty(AnyTensor)]
+    #[ty(BoolScalar)]
     condition: Operand,
+    #[ty(AnyTensor)]
     results: Vec<OpResult>,
     is_stateless: bool,
     #[rename("_then_func_name")]
@@ -30,10 +38,11 @@ pub struct IfRegionOp {
 }
 
 /// Runs the region that an index picks, or else the last one.
-#[op("tf.CaseRegion", no_region_arguments, implements(RegionFlow))]
+#[op("tf.CaseRegion", no_region_arguments, verify = checks::case_region, implements(RegionFlow))]
 pub struct CaseRegionOp {
-    #[ty(AnyTensor)]
+    #[ty(I32Tensor)]
     branch_index: Operand,
+    #[ty(TfTensor)]
     results: Vec<OpResult>,
     is_stateless: bool,
     #[blocks(1)]
@@ -42,9 +51,11 @@ pub struct CaseRegionOp {
 }
 
 /// Runs `body` while `cond` yields true. After that flag, `cond` may yield all its arguments.
-#[op("tf.WhileRegion", verify_regions = Self::check, implements(RegionFlow))]
+#[op("tf.WhileRegion", verify_regions = checks::while_region, implements(RegionFlow, Loop))]
 pub struct WhileRegionOp {
+    #[ty(AnyTensor)]
     inits: Vec<Operand>,
+    #[ty(AnyTensor)]
     results: Vec<OpResult>,
     is_stateless: bool,
     #[fallback(10)]
@@ -59,11 +70,13 @@ pub struct WhileRegionOp {
 }
 
 /// Calls one of two functions.
-#[op("tf.If", implements(RegionFlow))]
+#[op("tf.If", implements(RegionFlow, SymbolUser))]
 pub struct IfOp {
-    #[ty(AnyTensor)]
+    #[ty(TfTensor)]
     condition: Operand,
+    #[ty(TfTensor)]
     inputs: Vec<Operand>,
+    #[ty(TfTensor)]
     results: Vec<OpResult>,
     then_branch: FlatSymbolRef,
     else_branch: FlatSymbolRef,
@@ -71,20 +84,24 @@ pub struct IfOp {
 }
 
 /// Calls the function that an index picks, or else the last one.
-#[op("tf.Case", implements(RegionFlow))]
+#[op("tf.Case", verify = checks::case, implements(RegionFlow, SymbolUser))]
 pub struct CaseOp {
-    #[ty(AnyTensor)]
+    #[ty(I32Tensor)]
     branch_index: Operand,
+    #[ty(TfTensor)]
     inputs: Vec<Operand>,
+    #[ty(TfTensor)]
     results: Vec<OpResult>,
     branches: Vec<regionir::SymbolRef>,
     is_stateless: bool,
 }
 
 /// Calls `body` while `cond` returns true.
-#[op("tf.While", implements(RegionFlow))]
+#[op("tf.While", verify = checks::while_attrs, implements(RegionFlow, SymbolUser))]
 pub struct WhileOp {
+    #[ty(TfTensor)]
     inits: Vec<Operand>,
+    #[ty(TfTensor)]
     results: Vec<OpResult>,
     cond: FlatSymbolRef,
     body: FlatSymbolRef,
@@ -94,16 +111,9 @@ pub struct WhileOp {
     shape_invariant: Unit,
 }
 
-impl WhileRegionOp {
-    fn check(self, ir: &Ir) -> Result<()> {
-        let cond = self.cond(ir);
-        for exit in cond.exits(ir) {
-            let rest = exit.operands(ir).slice(1..);
-            let is_right =
-                !exit.operands(ir).is_empty() && (rest.is_empty() || rest.eq(cond.arguments(ir)));
-            ensure!(is_right, exit, ir, "must yield a flag, alone or before all the arguments");
-        }
-        Ok(())
+impl Loop for WhileRegionOp {
+    fn loop_regions(&self, ir: &Ir) -> Vec<Region> {
+        self.regions(ir).collect()
     }
 }
 

@@ -1,44 +1,138 @@
-//! TensorFlow's ops. Those of control flow are declared; a table answers for all the others.
+//! TensorFlow's ops. Those of control flow and calls are declared; a table answers for the others.
 
+mod calls;
 mod control;
-mod facts;
+mod control_checks;
+mod dataset;
+pub(crate) mod facts;
+mod fold;
 
 use regionir::prelude::*;
 
+pub use self::calls::{
+    LegacyCallOp, PartitionedCallOp, RemoteCallOp, StatefulPartitionedCallOp, TPUPartitionedCallOp,
+};
 pub(crate) use self::control::loop_edges;
 pub use self::control::{CaseOp, CaseRegionOp, IfOp, IfRegionOp, WhileOp, WhileRegionOp, YieldOp};
+pub use self::dataset::{GeneratorDatasetOp, GeneratorDatasetRegionOp};
 
 /// The name of the op that holds a constant tensor.
 pub const CONST: &str = "tf.Const";
+
+/// The name of the op that converts a tensor to another type.
+pub const CAST: &str = "tf.Cast";
 
 /// The `tf` dialect.
 pub fn dialect() -> Dialect {
     Dialect::new("tf")
         .op::<CaseOp>()
         .op::<CaseRegionOp>()
+        .op::<GeneratorDatasetOp>()
+        .op::<GeneratorDatasetRegionOp>()
         .op::<IfOp>()
         .op::<IfRegionOp>()
+        .op::<LegacyCallOp>()
+        .op::<PartitionedCallOp>()
+        .op::<RemoteCallOp>()
+        .op::<StatefulPartitionedCallOp>()
+        .op::<TPUPartitionedCallOp>()
         .op::<WhileOp>()
         .op::<WhileRegionOp>()
         .op::<YieldOp>()
         .undeclared_ops(facts::traits)
-        .undeclared_types()
+        .undeclared_properties(facts::properties)
         .answer::<dyn Effects>(facts::effects)
+        .answer::<dyn Fold>(fold::answer)
+        .answer::<dyn SymbolUser>(calls::symbol_user)
         .constants(|ir, loc, value, ty| {
-            value.as_elements(ir).map(|_| with_property(ir, loc, CONST, ty, "value", value))
+            let is_tensor = value.ty(ir).is_some_and(|it| AnyTensor::accepts(ir, it));
+            is_tensor.then(|| state(ir, CONST, loc, [], [ty], &[("value", value)]))
         })
         .casts(make_cast)
 }
 
-/// A `tf.Cast` that does not truncate.
-pub(crate) fn make_cast(ir: &Ir, loc: Loc, value: Value, ty: Type) -> Option<OperationState> {
-    let mut state = with_property(ir, loc, "tf.Cast", ty, "Truncate", ir.bool_attr(false));
-    state.add_operands([value]);
-    (AnyTensor::accepts(ir, value.ty(ir)) && AnyTensor::accepts(ir, ty)).then_some(state)
+fn state(
+    ir: &Ir,
+    name: &str,
+    loc: Loc,
+    operands: impl IntoIterator<Item = Value>,
+    results: impl IntoIterator<Item = Type>,
+    attrs: &[(&str, Attr)],
+) -> OperationState {
+    let mut state = OperationState::new(ir.op_name(name), loc);
+    state.add_operands(operands).add_results(results);
+    state.add_attrs(attrs.iter().map(|&(name, value)| ir.named_attr(name, value)));
+    state
 }
 
-fn with_property(ir: &Ir, loc: Loc, op: &str, ty: Type, key: &str, value: Attr) -> OperationState {
-    let mut state = OperationState::new(ir.op_name(op), loc);
-    state.add_results([ty]).set_properties(ir.dict_attr(&[ir.named_attr(key, value)]));
-    state
+/// Builds an op without regions by its name. Its inherent attributes become properties.
+///
+/// ```
+/// use regionir::prelude::*;
+/// use regionir_tensorflow::tf;
+///
+/// let mut ir = Ir::new(&Context::new(regionir_tensorflow::dialects()));
+/// let mut b = OpBuilder::new(&mut ir);
+/// let (loc, ty) = (b.here(), b.parse_type("tensor<f32>")?);
+/// let two = b.parse_attr("dense<2.0> : tensor<f32>")?;
+/// let x = tf::constant(&mut b, loc, two);
+/// let attrs = [("alpha", b.float_attr(b.f32_type(), 0.5)), ("device", b.string_attr("cpu"))];
+/// let op = tf::create(&mut b, "tf.LeakyRelu", loc, [x], [ty], &attrs);
+/// assert_eq!(op.discardable_attrs(&ir).len(), 1);
+/// # Ok::<(), Diagnostic>(())
+/// ```
+pub fn create(
+    b: &mut OpBuilder<'_>,
+    name: &str,
+    loc: Loc,
+    operands: impl IntoIterator<Item = Value>,
+    results: impl IntoIterator<Item = Type>,
+    attrs: &[(&str, Attr)],
+) -> Op {
+    let state = state(b, name, loc, operands, results, attrs);
+    b.create_op(&state)
+}
+
+/// Builds a `tf.Const` of the type of `value`.
+///
+/// # Panics
+///
+/// If `value` has no type.
+#[track_caller]
+pub fn constant(b: &mut OpBuilder<'_>, loc: Loc, value: Attr) -> Value {
+    let ty = value.ty(b).expect("the value of a constant must have a type");
+    create(b, CONST, loc, [], [ty], &[("value", value)]).result_at(b, 0)
+}
+
+/// Builds a `tf.Cast` that does not truncate, even if `value` has the type `ty` already.
+pub fn cast(b: &mut OpBuilder<'_>, loc: Loc, value: Value, ty: Type) -> Value {
+    let state = cast_state(b, loc, value, ty);
+    b.create_op(&state).result_at(b, 0)
+}
+
+fn cast_state(ir: &Ir, loc: Loc, value: Value, ty: Type) -> OperationState {
+    state(ir, CAST, loc, [value], [ty], &[("Truncate", ir.bool_attr(false))])
+}
+
+/// The cast for the general transforms, which must change a type but not the value.
+pub(crate) fn make_cast(ir: &Ir, loc: Loc, value: Value, ty: Type) -> Option<OperationState> {
+    let are_tensors = AnyTensor::accepts(ir, value.ty(ir)) && AnyTensor::accepts(ir, ty);
+    are_tensors.then(|| cast_state(ir, loc, value, ty))
+}
+
+/// Whether TensorFlow takes `op` to have no effects: it is pure, or it is a `tf` op that is a
+/// terminator or says `is_stateless = true`.
+#[doc(alias = "CanHaveSideEffects")]
+pub fn is_effect_free(ir: &Ir, op: impl Into<Op>) -> bool {
+    let op = op.into();
+    let is_stateless = || op.attr(ir, "is_stateless").and_then(|it| it.as_bool(ir)) == Some(true);
+    op.is_effect_free(ir)
+        || op.dialect_name(ir) == "tf" && (op.has(ir, Traits::TERMINATOR) || is_stateless())
+}
+
+/// The attributes that TensorFlow copies from an op to one that replaces it: `device`, and those
+/// whose names start with `_`.
+#[doc(alias = "CopyDeviceAndUnderscoredAttributes")]
+pub fn private_attrs(ir: &Ir, op: impl Into<Op>) -> impl Iterator<Item = NamedAttr> {
+    op.into().attrs(ir).filter(|attr| matches!(attr.name.as_bytes(ir), b"device" | [b'_', ..]))
 }

@@ -8,7 +8,7 @@ use regionir::Dict;
 use regionir::prelude::*;
 
 pub use self::replicate::ReplicateOp;
-use crate::ensure;
+use crate::{ensure, signature_of};
 
 /// The `tf_device` dialect.
 pub fn dialect() -> Dialect {
@@ -97,11 +97,7 @@ impl Call for ClusterFuncOp {
 
 impl SymbolUser for ClusterFuncOp {
     fn verify_symbol_uses(&self, ir: &Ir, tables: &mut SymbolTables) -> Result<()> {
-        let found = tables.resolve(ir, *self, self.func(ir).to_attr(ir));
-        let is_function = found.is_some_and(|op| op.interface::<dyn Function>(ir).is_some());
-        let name = self.func(ir).0.to_str_lossy(ir);
-        ensure!(is_function, self, ir, "refers to an undefined function: @{name}");
-        Ok(())
+        signature_of(ir, **self, self.func(ir).to_attr(ir), tables).map(drop)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Graphs and islands.
 
 use regionir::prelude::*;
+use regionir::transforms::fold::KeepsConstants;
 
 use super::syntax::resolve_controls;
 use super::{ControlType, check_controls_last, data_operands};
@@ -34,7 +35,7 @@ pub struct FetchOp {
     no_region_arguments,
     custom_syntax,
     parent(GraphOp),
-    implements(RegionFlow)
+    implements(RegionFlow, KeepsConstants)
 )]
 pub struct IslandOp {
     #[ty(ControlType)]
@@ -149,6 +150,8 @@ impl IslandOp {
         };
     }
 }
+
+impl KeepsConstants for IslandOp {}
 
 impl RegionFlow for IslandOp {
     fn edges(&self, ir: &Ir) -> Vec<Edge> {

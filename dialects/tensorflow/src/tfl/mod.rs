@@ -4,6 +4,7 @@ mod binary;
 mod facts;
 
 use regionir::prelude::*;
+use regionir::transforms::fold::KeepsConstants;
 
 pub use self::binary::*;
 use crate::{ensure, tf, tf_type};
@@ -21,7 +22,7 @@ pub struct YieldOp {
 }
 
 /// Runs `body` while `cond` yields true. Operands beyond the regions' arguments never change.
-#[op("tfl.while", verify_regions = Self::check, implements(RegionFlow))]
+#[op("tfl.while", verify_regions = Self::check, implements(RegionFlow, Loop, KeepsConstants))]
 pub struct WhileOp {
     inits: Vec<Operand>,
     results: Vec<OpResult>,
@@ -46,6 +47,14 @@ impl WhileOp {
         Ok(())
     }
 }
+
+impl Loop for WhileOp {
+    fn loop_regions(&self, ir: &Ir) -> Vec<Region> {
+        self.regions(ir).collect()
+    }
+}
+
+impl KeepsConstants for WhileOp {}
 
 impl RegionFlow for WhileOp {
     fn edges(&self, ir: &Ir) -> Vec<Edge> {

@@ -1,0 +1,167 @@
+//! Calls, and the other ops that must name a function.
+
+use std::ops::Range;
+
+use regionir::prelude::*;
+use regionir::{Dict, SymbolRef};
+
+use crate::tf_type::{CallTensor, I32OrRefTensor, StringTensor, TfTensor};
+use crate::{ensure, signature_of};
+
+/// Calls a function without state, which may run on several devices. It is pure whatever it calls.
+#[op("tf.PartitionedCall", pure, implements(Call, SymbolUser))]
+pub struct PartitionedCallOp {
+    #[ty(CallTensor)]
+    arguments: Vec<Operand>,
+    #[ty(CallTensor)]
+    results: Vec<OpResult>,
+    f: SymbolRef,
+    config: Option<Ident>,
+    config_proto: Option<Ident>,
+    executor_type: Option<Ident>,
+    arg_attrs: Option<Vec<Dict>>,
+    res_attrs: Option<Vec<Dict>>,
+}
+
+/// Calls a function that may have effects, and may run on several devices.
+#[op("tf.StatefulPartitionedCall", implements(Call, SymbolUser))]
+pub struct StatefulPartitionedCallOp {
+    #[ty(CallTensor)]
+    arguments: Vec<Operand>,
+    #[ty(CallTensor)]
+    results: Vec<OpResult>,
+    f: FlatSymbolRef,
+    config: Ident,
+    config_proto: Ident,
+    executor_type: Ident,
+    arg_attrs: Option<Vec<Dict>>,
+    res_attrs: Option<Vec<Dict>>,
+}
+
+/// What a graph's node becomes if its op is the name of a function. It is pure whatever it calls.
+#[op("tf.LegacyCall", pure, implements(Call, SymbolUser))]
+pub struct LegacyCallOp {
+    #[ty(TfTensor)]
+    arguments: Vec<Operand>,
+    #[ty(TfTensor)]
+    results: Vec<OpResult>,
+    f: FlatSymbolRef,
+    #[rename("_disable_call_shape_inference")]
+    #[fallback(false)]
+    disable_call_shape_inference: Option<bool>,
+    arg_attrs: Option<Vec<Dict>>,
+    res_attrs: Option<Vec<Dict>>,
+}
+
+/// Calls a function on the TPU that its last operand picks.
+#[op("tf.TPUPartitionedCall", implements(Call, SymbolUser))]
+pub struct TPUPartitionedCallOp {
+    #[ty(TfTensor)]
+    arguments: Vec<Operand>,
+    #[ty(I32OrRefTensor)]
+    device_ordinal: Operand,
+    #[ty(TfTensor)]
+    results: Vec<OpResult>,
+    f: SymbolRef,
+    #[fallback(0)]
+    autotuner_thresh: Option<i64>,
+    arg_attrs: Option<Vec<Dict>>,
+    res_attrs: Option<Vec<Dict>>,
+}
+
+/// Calls a function on the device that its first operand names.
+#[op("tf.RemoteCall", implements(Call))]
+pub struct RemoteCallOp {
+    #[ty(StringTensor)]
+    target: Operand,
+    #[ty(TfTensor)]
+    arguments: Vec<Operand>,
+    #[ty(TfTensor)]
+    results: Vec<OpResult>,
+    f: SymbolRef,
+}
+
+/// Whether `call` says nothing of where or how its callee runs, which inlining would lose.
+fn is_plain(ir: &Ir, call: Op) -> bool {
+    let says = |name| {
+        call.attr(ir, name)
+            .is_some_and(|it| it.as_str(ir) != Some("") && it.as_bool(ir) != Some(false))
+    };
+    !["device", "_XlaMustCompile", "_tpu_replicate", "_replication_info", "_noinline"]
+        .into_iter()
+        .any(says)
+}
+
+macro_rules! calls {
+    ($($name:ident from $first:literal inlines $may_inline:expr;)*) => {$(
+        impl Call for $name {
+            fn callee(&self, ir: &Ir) -> Callee {
+                Callee::Symbol(self.f(ir).to_attr(ir))
+            }
+
+            fn argument_range(&self, ir: &Ir) -> Range<usize> {
+                $first..self.arguments(ir).len().saturating_add($first)
+            }
+
+            fn may_inline(&self, ir: &Ir) -> bool {
+                ($may_inline)(ir, **self)
+            }
+
+            fn signature_changed(&self, ir: &mut Ir, signature: &Signature) {
+                regionir::dialects::func::move_attrs(ir, **self, signature);
+            }
+        }
+    )*};
+}
+
+calls! {
+    PartitionedCallOp from 0 inlines is_plain;
+    StatefulPartitionedCallOp from 0 inlines is_plain;
+    LegacyCallOp from 0 inlines is_plain;
+    TPUPartitionedCallOp from 0 inlines |_, _| false;
+    RemoteCallOp from 1 inlines |_, _| false;
+}
+
+/// TensorFlow counts the arguments of these calls, but compares no types.
+macro_rules! counted_calls {
+    ($($name:ident)*) => {$(
+        impl SymbolUser for $name {
+            fn verify_symbol_uses(&self, ir: &Ir, tables: &mut SymbolTables) -> Result<()> {
+                let wanted = signature_of(ir, **self, self.f(ir).to_attr(ir), tables)?.0.len();
+                let found = self.arguments(ir).len();
+                ensure!(found == wanted, self, ir, "has {found} arguments, but its callee takes {wanted}");
+                Ok(())
+            }
+        }
+    )*};
+}
+
+counted_calls!(PartitionedCallOp StatefulPartitionedCallOp TPUPartitionedCallOp);
+
+impl SymbolUser for LegacyCallOp {
+    fn verify_symbol_uses(&self, ir: &Ir, tables: &mut SymbolTables) -> Result<()> {
+        signature_of(ir, **self, self.f(ir).to_attr(ir), tables).map(drop)
+    }
+}
+
+pub(super) fn symbol_user(ir: &Ir, op: Op) -> Option<Box<dyn SymbolUser>> {
+    match op.name(ir) {
+        "tf.BatchFunction" => Some(Box::new(Referrer(op, "f"))),
+        "tf.XlaCallModule" => Some(Box::new(Referrer(op, "function_list"))),
+        _ => None,
+    }
+}
+
+/// An undeclared op, with its attribute that names one function or lists several.
+struct Referrer(Op, &'static str);
+
+impl SymbolUser for Referrer {
+    fn verify_symbol_uses(&self, ir: &Ir, tables: &mut SymbolTables) -> Result<()> {
+        let Some(attr) = self.0.attr(ir, self.1) else {
+            ensure!(self.1 != "f", self.0, ir, "needs the attribute 'f'");
+            return Ok(());
+        };
+        let names = attr.as_array(ir).unwrap_or(std::slice::from_ref(&attr));
+        names.iter().try_for_each(|&name| signature_of(ir, self.0, name, tables).map(drop))
+    }
+}

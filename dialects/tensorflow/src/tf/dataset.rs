@@ -1,0 +1,62 @@
+//! Data sets whose elements come from three functions or regions.
+
+use regionir::SymbolRef;
+use regionir::prelude::*;
+
+use super::YieldOp;
+use crate::ensure;
+use crate::tf_type::{ShapeAttr, TfTensor, VariantTensor};
+
+/// A data set that calls `init_func` once, `next_func` for each element, and then `finalize_func`.
+#[op("tf.GeneratorDataset", operand_segments, verify = check)]
+pub struct GeneratorDatasetOp {
+    #[ty(TfTensor)]
+    init_args: Vec<Operand>,
+    #[ty(TfTensor)]
+    next_args: Vec<Operand>,
+    #[ty(TfTensor)]
+    finalize_args: Vec<Operand>,
+    #[ty(VariantTensor)]
+    handle: OpResult,
+    init_func: SymbolRef,
+    next_func: SymbolRef,
+    finalize_func: SymbolRef,
+    output_types: Vec<Type>,
+    output_shapes: Vec<ShapeAttr>,
+    metadata: Option<Ident>,
+}
+
+/// A [`GeneratorDatasetOp`] with regions. They run later, when the data set is read, so it
+/// declares no region flow.
+#[op("tf.GeneratorDatasetRegion", operand_segments, verify = check)]
+pub struct GeneratorDatasetRegionOp {
+    #[ty(TfTensor)]
+    init_args: Vec<Operand>,
+    #[ty(TfTensor)]
+    next_args: Vec<Operand>,
+    #[ty(TfTensor)]
+    finalize_args: Vec<Operand>,
+    #[ty(VariantTensor)]
+    handle: OpResult,
+    output_types: Vec<Type>,
+    output_shapes: Vec<ShapeAttr>,
+    metadata: Option<Ident>,
+    #[blocks(1)]
+    #[ends_in(YieldOp)]
+    init: Region,
+    #[blocks(1)]
+    #[ends_in(YieldOp)]
+    next_region: Region,
+    #[blocks(1)]
+    #[ends_in(YieldOp)]
+    finalize: Region,
+}
+
+fn check(op: impl Into<Op>, ir: &Ir) -> Result<()> {
+    let op = op.into();
+    for name in ["output_types", "output_shapes"] {
+        let items = op.attr(ir, name).and_then(|it| it.as_array(ir)).unwrap_or_default();
+        ensure!(!items.is_empty(), op, ir, "must have at least one item in '{name}'");
+    }
+    Ok(())
+}

@@ -1,0 +1,131 @@
+//! The general transforms, on TensorFlow's ops.
+
+use expect_test::expect;
+use regionir::prelude::*;
+use regionir::transforms::prune;
+use regionir_tensorflow::tf;
+
+use crate::support::{check, check_edit, parse};
+
+const FUNCTIONAL: &str = r#"
+func.func private @cond(%x: !T, %y: !T) -> !T { return %x : !T }
+func.func private @body(%x: !T, %y: !T) -> (!T, !T) {
+  %z = "tf.Neg"(%y) : (!T) -> !T
+  return %x, %z : !T, !T
+}
+func.func @f(%a: !T, %wide: tensor<*xi32>) -> !T {
+  %r:2 = "tf.While"(%a, %a) {cond = @cond, body = @body, is_stateless = true} : (!T, !T) -> (!T, !T)
+  return %r#0 : !T
+}"#;
+
+#[test]
+fn slots_reach_into_the_functions_of_a_loop() {
+    check(
+        "remove-dead-values{canonicalize=false}",
+        FUNCTIONAL,
+        expect![[r#"
+        module {
+          func.func private @cond(%arg0: !T) -> !T {
+            return %arg0 : !T
+          }
+          func.func private @body(%arg0: !T) -> !T {
+            return %arg0 : !T
+          }
+          func.func @f(%arg0: !T, %arg1: tensor<*xi32>) -> !T {
+            %0 = "tf.While"(%arg0) <{body = @body, cond = @cond, is_stateless = true}> : (!T) -> !T
+            return %0 : !T
+          }
+        }
+    "#]],
+    );
+
+    let (mut ir, module) = parse(&FUNCTIONAL.replace("private @cond", "@cond")).unwrap();
+    assert!(!prune::dead_values(&mut ir, module));
+    let op = module.walk_of::<tf::WhileOp>(&ir).next().unwrap();
+    let value = op.operand_at(&ir, 0);
+    assert!(prune::add_slots(&mut ir, op, &[value]).is_err());
+}
+
+#[test]
+fn an_added_slot_is_cast_where_types_do_not_fit() {
+    let add = |ir: &mut Ir, module: ModuleOp| {
+        let op = module.walk_of::<tf::WhileOp>(ir).next().unwrap();
+        let (value, float) = (op.operand_at(ir, 0), ir.tensor_type(&[], ir.f32_type()));
+        prune::add_slots_with(ir, op, &[value], |_, _| float).unwrap();
+        let wide = op.parent_region(ir).unwrap().arguments(ir).get(1).unwrap();
+        prune::set_source(ir, op, Use { op: *op, index: 0 }, wide).unwrap();
+        prune::set_source(ir, op, Use { op: *op, index: 2 }, wide).unwrap();
+    };
+    check_edit(
+        FUNCTIONAL,
+        add,
+        expect![[r#"
+        module {
+          func.func private @cond(%arg0: !T, %arg1: !T, %arg2: tensor<f32>) -> !T {
+            return %arg0 : !T
+          }
+          func.func private @body(%arg0: !T, %arg1: !T, %arg2: tensor<f32>) -> (!T, !T, tensor<f32>) {
+            %0 = "tf.Neg"(%arg1) : (!T) -> !T
+            return %arg0, %0, %arg2 : !T, !T, tensor<f32>
+          }
+          func.func @f(%arg0: !T, %arg1: tensor<*xi32>) -> !T {
+            %0 = "tf.Cast"(%arg0) <{Truncate = false}> : (!T) -> tensor<f32>
+            %1 = "tf.Cast"(%arg1) <{Truncate = false}> : (tensor<*xi32>) -> tensor<f32>
+            %2:3 = "tf.While"(%arg1, %arg0, %1) <{body = @body, cond = @cond, is_stateless = true}> : (tensor<*xi32>, !T, tensor<f32>) -> (!T, !T, tensor<f32>)
+            return %2#0 : !T
+          }
+        }
+    "#]],
+    );
+}
+
+#[test]
+fn pruning_respects_effects_and_pinned_slots() {
+    let input = r#"
+func.func @f(%a: !T, %v: tensor<!tf_type.resource>) {
+  %read = "tf.ReadVariableOp"(%v) : (tensor<!tf_type.resource>) -> !T
+  %handle = "tf.VarHandleOp"() : () -> tensor<!tf_type.resource>
+  "tf.AssignVariableOp"(%v, %a) : (tensor<!tf_type.resource>, !T) -> ()
+  %unknown = "tf.MadeUp"() : () -> !T
+  %r:2 = tf_device.replicate([%a, %a] as %x: !T) {n = 2 : i32} { tf_device.return %x : !T }
+  %g = tf_executor.graph {
+    %i:2 = tf_executor.island wraps "tf.Neg"(%a) : (!T) -> !T
+    tf_executor.fetch %i#0, %i#1 : !T, !tf_executor.control
+  }
+  %w = "tf.WhileRegion"(%a) ({
+  ^bb0(%x: !T):
+    "tf.Yield"(%a, %x) : (!T, !T) -> ()
+  }, {
+  ^bb0(%x: !T):
+    "tf.Yield"(%x) : (!T) -> ()
+  }) {is_stateless = false} : (!T) -> !T
+  return
+}"#;
+    check(
+        "prune-dead-results",
+        input,
+        expect![[r#"
+        module {
+          func.func @f(%arg0: !T, %arg1: tensor<!tf_type.resource>) {
+            "tf.AssignVariableOp"(%arg1, %arg0) : (tensor<!tf_type.resource>, !T) -> ()
+            %0 = "tf.MadeUp"() : () -> !T
+            %1:2 = tf_device.replicate([%arg0, %arg0] as %arg2: !T) {n = 2 : i32} {
+              tf_device.return %arg2 : !T
+            }
+            tf_executor.graph {
+              %control = tf_executor.island {
+                tf_executor.yield
+              }
+              tf_executor.fetch %control : !tf_executor.control
+            }
+            "tf.WhileRegion"() <{is_stateless = false}> ({
+              "tf.Yield"(%arg0) : (!T) -> ()
+            }, {
+              "tf.Yield"() : () -> ()
+            }) : () -> ()
+            return
+          }
+        }
+    "#]],
+    );
+}
