@@ -7,6 +7,7 @@ mod conversion;
 mod dataflow;
 mod dialect_items;
 mod interprocedural;
+mod lift;
 mod mistakes;
 mod motion;
 mod nest;

@@ -11,6 +11,7 @@ pub mod debug_info;
 pub mod fold;
 pub mod hoist;
 pub mod inline;
+pub mod lift;
 pub mod nest;
 pub mod outline;
 pub mod pass;

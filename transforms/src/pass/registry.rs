@@ -17,6 +17,7 @@ pub fn builtin() -> Passes {
         .with(crate::cse::pass())
         .with(crate::hoist::pass())
         .with(crate::sink::pass())
+        .with(crate::lift::pass())
         .with(crate::sccp::pass())
         .with(crate::inline::InlinePass::default())
         .with(crate::symbol_dce::pass())

@@ -104,6 +104,11 @@ pub fn add_slots_with(
     Ok(added)
 }
 
+/// Whether [`add_slots`] would succeed.
+pub(crate) fn can_add_slots(ir: &Ir, op: Op) -> bool {
+    Plan::new(ir, op).is_ok()
+}
+
 /// Makes `value` an operand of `op`, or of an exit of one of its regions. If `op` does not accept
 /// its type where that operand goes, the dialect of `op` casts it to the old operand's type.
 ///

@@ -13,6 +13,7 @@ mod passes;
 mod remove;
 mod slots;
 
+pub(crate) use self::add::can_add_slots;
 pub use self::add::{add_slots, add_slots_with, set_source};
 pub use self::passes::{RemoveDeadValuesPass, dead_results_pass};
 pub use self::slots::{Position, Slot, Slots};
