@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use expect_test::{Expect, expect};
 use regionir::dialects::{arith, func};
 use regionir::prelude::*;
-use regionir::transforms::analysis::{Access, CallGraph, EffectOrder, Liveness};
+use regionir::transforms::analysis::{
+    Access, CallGraph, EffectOrder, EffectOrderBuilder, Liveness,
+};
 use regionir::transforms::dataflow::{self, Backward, Constants, Forward, Lattice, Solution};
 
 use crate::support::parse;
@@ -328,37 +330,88 @@ fn unknown_effects_are_ordered_even_when_nested() {
     assert_eq!(order.successors(ops[0]), [ops[2]]);
 }
 
-/// Every sequence of five accesses: the order is the transitive closure of the conflicts.
-#[test]
-fn the_effect_order_is_exactly_that_of_conflicts() {
-    use Access::{Read, ReadAny, Write, WriteAny};
-    let kinds = [Read(0), Read(1), Write(0), Write(1), ReadAny, WriteAny];
+/// Whether two accesses must stay in order.
+fn conflict(a: Access<u8>, b: Access<u8>) -> bool {
+    use Access::{Read, Write, WriteAny, WriteIsolated};
     let parts = |access| match access {
         Read(key) => (Some(key), false),
         Write(key) => (Some(key), true),
         other => (None, other == WriteAny),
     };
-    let (ir, module) = parse(&"\"t.op\"() : () -> ()\n".repeat(5));
-    let ops = Vec::from_iter(module.body(&ir).ops(&ir));
-    let position = |op| ops.iter().position(|&it| it == op).unwrap();
-    for code in 0..6usize.pow(5) {
-        let accesses = [0, 1, 2, 3, 4].map(|k| kinds[code / 6usize.pow(k) % 6]);
-        let order = EffectOrder::with_accesses(&ir, module.body(&ir), |op, all| {
-            all.push(accesses[position(op)])
-        });
-        let (mut found, mut wanted) = ([0u8; 5], [0u8; 5]);
-        for later in 0..5 {
-            for earlier in 0..later {
-                let ((a, a_writes), (b, b_writes)) =
-                    (parts(accesses[earlier]), parts(accesses[later]));
-                if (a_writes || b_writes) && (a == b || a.is_none() || b.is_none()) {
-                    wanted[later] |= wanted[earlier] | 1 << earlier;
-                }
-                if order.predecessors(ops[later]).contains(&ops[earlier]) {
-                    found[later] |= found[earlier] | 1 << earlier;
-                }
-            }
-        }
-        assert_eq!(found, wanted, "{accesses:?}");
+    if matches!(a, WriteIsolated(_)) || matches!(b, WriteIsolated(_)) {
+        return a == b;
     }
+    let ((a, a_writes), (b, b_writes)) = (parts(a), parts(b));
+    (a_writes || b_writes) && (a == b || a.is_none() || b.is_none())
+}
+
+/// For each of six ops, the set of those that it follows through `is_edge`.
+fn closure(is_edge: impl Fn(usize, usize) -> bool) -> [u8; 6] {
+    let mut follows = [0; 6];
+    for later in 0..6 {
+        for earlier in (0..later).filter(|&earlier| is_edge(earlier, later)) {
+            follows[later] |= follows[earlier] | 1 << earlier;
+        }
+    }
+    follows
+}
+
+/// Checks the order of every sequence of five accesses and an end. `before` may fork and join
+/// before each op, and `check` gets the accesses and the closure of the order.
+fn check_orders(
+    before: impl Fn(&mut EffectOrderBuilder<u8>, usize),
+    check: impl Fn(&[Access<u8>; 5], [u8; 6]),
+) {
+    use Access::{Read, ReadAny, Write, WriteAny, WriteIsolated};
+    let kinds = [Read(0), Read(1), Write(0), Write(1), ReadAny, WriteAny, WriteIsolated(2)];
+    let (ir, module) = parse(&"\"t.op\"() : () -> ()\n".repeat(6));
+    let ops = Vec::from_iter(module.body(&ir).ops(&ir));
+    for code in 0..7usize.pow(5) {
+        let accesses = [0, 1, 2, 3, 4].map(|k| kinds[code / 7usize.pow(k) % 7]);
+        for mut builder in
+            [EffectOrderBuilder::new(), EffectOrderBuilder::new().with_implied_edges()]
+        {
+            for (index, access) in accesses.into_iter().chain([Access::End]).enumerate() {
+                before(&mut builder, index);
+                builder.push(ops[index], [access]);
+            }
+            let order = builder.finish();
+            let found = closure(|a, b| order.predecessors(ops[b]).contains(&ops[a]));
+            assert_eq!(found, closure(|a, b| order.successors(ops[a]).contains(&ops[b])));
+            for (index, access) in accesses.iter().enumerate() {
+                let is_read = matches!(access, Read(_) | ReadAny);
+                assert!(is_read || found[5] >> index & 1 == 1, "{accesses:?} end too early");
+            }
+            check(&accesses, found);
+        }
+    }
+}
+
+#[test]
+fn the_effect_order_is_exactly_that_of_conflicts() {
+    check_orders(
+        |_, _| {},
+        |accesses, found| {
+            let wanted = closure(|a, b| b < 5 && conflict(accesses[a], accesses[b]));
+            assert_eq!(found[..5], wanted[..5], "{accesses:?}");
+        },
+    );
+}
+
+#[test]
+fn only_ops_in_different_branches_of_a_fork_lose_their_order() {
+    check_orders(
+        |builder, index| match index {
+            2 => builder.fork(),
+            3 => builder.next_branch(),
+            4 => builder.join(),
+            _ => {}
+        },
+        |accesses, found| {
+            let wanted =
+                closure(|a, b| b < 5 && (a, b) != (2, 3) && conflict(accesses[a], accesses[b]));
+            assert!((0..5).all(|op| wanted[op] & !found[op] == 0), "{accesses:?}");
+            assert_eq!(found[3] & 1 << 2, 0, "{accesses:?}");
+        },
+    );
 }

@@ -157,8 +157,9 @@ impl CallGraph {
         self.components_by(|node, nth| node.callees.get(nth).copied())
     }
 
-    /// Likewise if taking an address counts as a call, as it may become one.
-    pub(crate) fn reference_components(&self) -> Vec<Vec<Op>> {
+    /// The [components](Self::components) if any reference to a function counts as a call, as it
+    /// may become one.
+    pub fn reference_components(&self) -> Vec<Vec<Op>> {
         self.components_by(|node, nth| node.callees.iter().chain(&node.mentions).nth(nth).copied())
     }
 

@@ -3,7 +3,9 @@
 use std::hash::Hash;
 
 use regionir_ir::interfaces::{EffectKind, EffectTarget};
-use regionir_ir::{Block, HandleMap, HandleSet, Ir, Op};
+use regionir_ir::{Block, HandleSet, Ir, Op};
+
+use super::effect_history::Histories;
 
 /// One thing that an op does to a resource, named by a key of type `K`. Different keys are apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -17,15 +19,10 @@ pub enum Access<K> {
     ReadAny,
     /// It may change any resource.
     WriteAny,
-}
-
-/// The accesses to one resource since the last op that may have changed anything.
-#[derive(Default)]
-struct History {
-    write: Option<usize>,
-    reads: Vec<usize>,
-    /// How many reads of anything came before `write`.
-    earlier_reads_of_any: usize,
+    /// It changes a resource that the accesses to *any* resource leave alone, such as a channel.
+    WriteIsolated(K),
+    /// It ends the block, so it follows every change, also of isolated resources.
+    End,
 }
 
 /// For each op of a block, the earlier ops that it must follow because one of the two changes what
@@ -37,8 +34,22 @@ struct History {
 #[derive(Clone, Debug)]
 pub struct EffectOrder {
     ops: HandleSet<Op>,
-    predecessors: Vec<Vec<Op>>,
-    successors: Vec<Vec<Op>>,
+    predecessors: Lists,
+    successors: Lists,
+}
+
+/// A list for each op, end to end.
+#[derive(Clone, Debug)]
+struct Lists {
+    /// Where each list starts, and where the last one ends.
+    bounds: Vec<usize>,
+    items: Vec<Op>,
+}
+
+impl Lists {
+    fn get(&self, index: usize) -> &[Op] {
+        &self.items[self.bounds[index]..self.bounds[index + 1]]
+    }
 }
 
 impl EffectOrder {
@@ -72,21 +83,12 @@ impl EffectOrder {
         block: Block,
         mut list: impl FnMut(Op, &mut Vec<Access<K>>),
     ) -> Self {
-        let ops: HandleSet<Op> = block.ops(ir).collect();
-        let (mut predecessors, mut successors) = (Vec::new(), vec![Vec::new(); ops.len()]);
-        let mut tracker =
-            Tracker { barrier: None, reads_of_any: Vec::new(), resources: HandleMap::new() };
-        let (mut accesses, mut earlier) = (Vec::new(), Vec::new());
-        for (index, op) in ops.iter().enumerate() {
+        let (mut builder, mut accesses) = (EffectOrderBuilder::new(), Vec::new());
+        for op in block.ops(ir) {
             list(op, &mut accesses);
-            accesses.drain(..).for_each(|access| tracker.add(index, access, &mut earlier));
-            earlier.retain(|&other| other != index);
-            earlier.sort_unstable();
-            earlier.dedup();
-            earlier.iter().for_each(|&other| successors[other].push(op));
-            predecessors.push(earlier.drain(..).map(|other| ops[other]).collect());
+            builder.push(op, accesses.drain(..));
         }
-        Self { ops, predecessors, successors }
+        builder.finish()
     }
 
     #[track_caller]
@@ -97,63 +99,152 @@ impl EffectOrder {
     /// The ops that `op` must directly follow, in block order. It panics if `op` is from elsewhere.
     #[track_caller]
     pub fn predecessors(&self, op: impl Into<Op>) -> &[Op] {
-        &self.predecessors[self.index(op.into())]
+        self.predecessors.get(self.index(op.into()))
     }
 
     /// The ops that must directly follow `op`, in block order. It panics if `op` is from elsewhere.
     #[track_caller]
     pub fn successors(&self, op: impl Into<Op>) -> &[Op] {
-        &self.successors[self.index(op.into())]
+        self.successors.get(self.index(op.into()))
     }
 }
 
-/// What has happened so far, with ops named by their positions.
-struct Tracker<K> {
-    /// The last op that may have changed anything.
-    barrier: Option<usize>,
-    reads_of_any: Vec<usize>,
-    resources: HandleMap<K, History>,
+/// Makes an [`EffectOrder`] op by op, for blocks in which runs of ops are concurrent branches.
+///
+/// Ops in different branches of a [fork](Self::fork) are not ordered, whatever they access. A read
+/// also follows the last read of its resource before a fork or a join. Each fork, branch and join
+/// costs the resources.
+///
+/// ```
+/// use regionir_ir::{Context, Dialects, Ir, Op};
+/// use regionir_transforms::analysis::{Access, EffectOrderBuilder};
+///
+/// let mut ir = Ir::new(&Context::new(Dialects::new()));
+/// let module = ir.parse(r#""t.left"() : () -> ()  "t.right"() : () -> ()  "t.last"() : () -> ()"#)?;
+/// let ops: Vec<Op> = module.body(&ir).ops(&ir).collect();
+/// let mut builder = EffectOrderBuilder::new();
+/// builder.fork();
+/// builder.push(ops[0], [Access::Write("x")]);
+/// builder.next_branch();
+/// builder.push(ops[1], [Access::Write("x")]);
+/// builder.join();
+/// builder.push(ops[2], [Access::Read("x")]);
+/// let order = builder.finish();
+/// assert!(order.predecessors(ops[1]).is_empty());
+/// assert_eq!(order.predecessors(ops[2]), &ops[..2]);
+/// # Ok::<(), regionir_ir::Diagnostic>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct EffectOrderBuilder<K> {
+    ops: HandleSet<Op>,
+    bounds: Vec<usize>,
+    /// The predecessors of all ops so far, by position.
+    earlier: Vec<usize>,
+    histories: Histories<K>,
+    /// For each open fork, what its branches start from, and how the finished ones ended.
+    forks: Vec<(Histories<K>, Histories<K>)>,
+    /// The ops that may have changed anything.
+    barriers: HandleSet<usize>,
+    lists_implied: bool,
 }
 
-impl<K: Copy + Eq + Hash> Tracker<K> {
-    /// Notes an access of `op`, and adds the ops that it must follow to `earlier`.
-    fn add(&mut self, op: usize, access: Access<K>, earlier: &mut Vec<usize>) {
-        let known = earlier.len();
-        match access {
-            Access::Read(key) => {
-                let history = self.resources.get_or_insert_with(key, History::default);
-                earlier.extend(history.write);
-                history.reads.push(op);
+impl<K: Copy + Eq + Hash> Default for EffectOrderBuilder<K> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<K: Copy + Eq + Hash> EffectOrderBuilder<K> {
+    /// A builder that has no ops yet.
+    pub fn new() -> Self {
+        Self {
+            ops: HandleSet::new(),
+            bounds: vec![0],
+            earlier: Vec::new(),
+            histories: Histories::new(),
+            forks: Vec::new(),
+            barriers: HandleSet::new(),
+            lists_implied: false,
+        }
+    }
+
+    /// Makes a write after a read of *any* resource list the previous write too, and all such
+    /// reads, as TensorFlow does. The order is the same, but the lists may be quadratic.
+    #[must_use]
+    pub fn with_implied_edges(mut self) -> Self {
+        self.lists_implied = true;
+        self
+    }
+
+    /// Adds the next op. It panics if `op` was added before.
+    #[track_caller]
+    pub fn push(&mut self, op: impl Into<Op>, accesses: impl IntoIterator<Item = Access<K>>) {
+        let (position, start) = (self.ops.len(), self.earlier.len());
+        assert!(self.ops.insert(op.into()), "the op is in the order already");
+        for access in accesses {
+            if access == Access::End {
+                // A barrier is among those that the end follows anyway.
+                let writes = self.histories.isolated_writes();
+                self.earlier.extend(writes.filter(|&it| !self.barriers.contains(it)));
+            } else if access == Access::WriteAny {
+                self.barriers.insert(position);
             }
-            Access::Write(key) => {
-                let history = self.resources.get_or_insert_with(key, History::default);
-                earlier.append(&mut history.reads);
-                earlier.extend(&self.reads_of_any[history.earlier_reads_of_any..]);
-                if earlier.len() == known {
-                    earlier.extend(history.write);
-                }
-                (history.write, history.earlier_reads_of_any) = (Some(op), self.reads_of_any.len());
-            }
-            Access::ReadAny => {
-                earlier.extend(self.resources.values().filter_map(|history| history.write));
-                self.reads_of_any.push(op);
-            }
-            Access::WriteAny => {
-                for (_, history) in std::mem::take(&mut self.resources) {
-                    let is_read = !history.reads.is_empty()
-                        || history.earlier_reads_of_any < self.reads_of_any.len();
-                    earlier.extend(history.write.filter(|_| !is_read));
-                    earlier.extend(history.reads);
-                }
-                earlier.append(&mut self.reads_of_any);
+            self.histories.add(position, access, self.lists_implied, &mut self.earlier);
+        }
+
+        self.earlier[start..].sort_unstable();
+        let mut end = start;
+        for index in start..self.earlier.len() {
+            let other = self.earlier[index];
+            if other != position && self.earlier[start..end].last() != Some(&other) {
+                self.earlier[end] = other;
+                end += 1;
             }
         }
-        // Everything else that is tracked already follows the barrier.
-        if earlier.len() == known {
-            earlier.extend(self.barrier);
+        self.earlier.truncate(end);
+        self.bounds.push(end);
+    }
+
+    /// Starts the first of some concurrent branches. Forks may nest.
+    pub fn fork(&mut self) {
+        let mut start = Histories::new();
+        start.merge(&self.histories);
+        self.histories = start.clone();
+        self.forks.push((start, Histories::new()));
+    }
+
+    /// Starts another branch of the innermost fork. It panics if there is none.
+    #[track_caller]
+    pub fn next_branch(&mut self) {
+        let (start, ends) = self.forks.last_mut().expect("no fork is open");
+        ends.merge(&self.histories);
+        self.histories = start.clone();
+    }
+
+    /// Ends the innermost fork, so that later ops follow all its branches. It panics if there is
+    /// none.
+    #[track_caller]
+    pub fn join(&mut self) {
+        let (_, mut ends) = self.forks.pop().expect("no fork is open");
+        ends.merge(&self.histories);
+        self.histories = ends;
+    }
+
+    /// The order of the ops that were added.
+    pub fn finish(self) -> EffectOrder {
+        let Self { ops, bounds, earlier, .. } = self;
+        let predecessors = Lists { items: earlier.iter().map(|&it| ops[it]).collect(), bounds };
+
+        // Each bound starts as the end of its list, and moves to the start as that is filled.
+        let mut successors = Lists { bounds: vec![0; ops.len() + 1], ..predecessors.clone() };
+        earlier.iter().for_each(|&it| successors.bounds[it] += 1);
+        (0..ops.len()).for_each(|it| successors.bounds[it + 1] += successors.bounds[it]);
+        for (op, range) in ops.iter().zip(predecessors.bounds.windows(2)).rev() {
+            for &other in &earlier[range[0]..range[1]] {
+                successors.bounds[other] -= 1;
+                successors.items[successors.bounds[other]] = op;
+            }
         }
-        if access == Access::WriteAny {
-            self.barrier = Some(op);
-        }
+        EffectOrder { ops, predecessors, successors }
     }
 }
