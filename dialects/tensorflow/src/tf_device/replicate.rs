@@ -28,7 +28,7 @@ pub struct ReplicateOp {
 }
 
 impl ReplicateOp {
-    fn replicas(self, ir: &Ir) -> usize {
+    pub(crate) fn replicas(self, ir: &Ir) -> usize {
         self.n(ir).max(1) as usize
     }
 

@@ -1,0 +1,82 @@
+//! The order that effects put on the ops of a block.
+
+use regionir::prelude::*;
+use regionir::transforms::analysis::{Access, EffectOrder, EffectOrderBuilder};
+
+use super::accesses::Table;
+use super::aliases::{Aliases, ResourceId};
+use super::declared::Uses;
+use super::functions::Functions;
+use super::parallel::Branches;
+use crate::tf_executor::{FetchOp, GraphOp, IslandOp};
+
+/// What each op within a root does to each resource, with what its regions and callees do.
+#[doc(alias = "SideEffectAnalysis")]
+#[derive(Clone, Debug)]
+pub struct SideEffects {
+    aliases: Aliases,
+    table: Table,
+}
+
+impl SideEffects {
+    /// Analyses the ops within `root`. An op costs the resources that it accesses.
+    pub fn new(ir: &Ir, root: impl Into<Op>) -> Self {
+        let functions = Functions::new(ir, root.into());
+        let mut aliases = Aliases::of(ir, &functions);
+        Self { table: Table::new(ir, &functions, &mut aliases), aliases }
+    }
+
+    /// The resources of the handles.
+    pub fn aliases(&self) -> &Aliases {
+        &self.aliases
+    }
+
+    /// What `op` accesses, with an access to any resource first. An op that was made after the
+    /// analysis accesses nothing.
+    pub fn accesses(&self, op: impl Into<Op>) -> impl Iterator<Item = Access<ResourceId>> {
+        let accesses = self.table.get(op.into());
+        let any =
+            accesses.first().filter(|it| it.0 == ResourceId::UNKNOWN && it.1 != Uses::ALLOCATE);
+        let any = any.map(|it| it.1);
+        accesses.iter().filter_map(move |&(id, uses)| match (id, uses) {
+            (_, Uses::ALLOCATE) => None,
+            (ResourceId::UNKNOWN, Uses::READ) => Some(Access::ReadAny),
+            (ResourceId::UNKNOWN, _) => Some(Access::WriteAny),
+            (_, Uses::READ) => any.is_none().then_some(Access::Read(id)),
+            _ if self.aliases.is_isolated(id) => Some(Access::WriteIsolated(id)),
+            _ => any.is_none_or(|any| any == Uses::READ).then_some(Access::Write(id)),
+        })
+    }
+
+    /// The control predecessors and successors of the ops that are now in `block`.
+    #[doc(alias = "DirectControlPredecessors", alias = "DirectControlSuccessors")]
+    pub fn order(&self, ir: &Ir, block: Block) -> EffectOrder {
+        let mut builder = EffectOrderBuilder::new().with_implied_edges();
+        block.ops(ir).for_each(|op| self.push(ir, &mut builder, op));
+        builder.finish()
+    }
+
+    /// The order of the islands and the fetch of `graph`, in which the islands of different
+    /// parallel branches are concurrent.
+    pub(crate) fn island_order(&self, ir: &Ir, graph: GraphOp) -> Result<EffectOrder> {
+        let mut builder = EffectOrderBuilder::new().with_implied_edges();
+        let mut branches = Branches::default();
+        for op in graph.body(ir).ops(ir) {
+            let island = op.cast::<IslandOp>(ir);
+            branches.go_to(ir, island.and_then(|it| it.wrapped(ir)), &mut builder)?;
+            // No control edge starts at another node, so it must not stand in for earlier islands.
+            if island.is_some() || op.is::<FetchOp>(ir) {
+                self.push(ir, &mut builder, op);
+            }
+        }
+        Ok(builder.finish())
+    }
+
+    fn push(&self, ir: &Ir, builder: &mut EffectOrderBuilder<ResourceId>, op: Op) {
+        if op.is::<FetchOp>(ir) {
+            builder.push(op, [Access::End]);
+        } else {
+            builder.push(op, self.accesses(op));
+        }
+    }
+}
