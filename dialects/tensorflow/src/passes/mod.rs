@@ -1,8 +1,10 @@
 //! TensorFlow's passes, as plain functions. Each brings a policy to a mechanism of `regionir`.
 
 mod clusters;
+mod devices;
 mod greedy;
 mod hash_order;
+mod islands;
 mod names;
 mod reduce_while;
 
@@ -10,6 +12,10 @@ use regionir::transforms::pass::{self, Pass, PassContext, PassOption, Passes};
 use regionir::{Ir, Op, Result};
 
 pub use self::clusters::{outline_clusters, outline_launches, sink_constants};
+pub use self::islands::{
+    break_up_islands, executor_to_functional, functional_to_executor, inline_tpu_islands,
+    outline_tpu_islands, split_into_island_per_op, update_control_dependencies,
+};
 pub use self::reduce_while::reduce_while;
 
 pub(crate) fn all() -> Passes {
@@ -28,6 +34,7 @@ pub(crate) fn all() -> Passes {
         |ir, op, _| reduce_while(ir, op),
     );
     Passes::new()
+        .with(islands::passes())
         .with(outlining(
             "tf-device-cluster-outlining",
             "Turns each tf_device.cluster into a function and a tf_device.cluster_func",

@@ -1,0 +1,122 @@
+//! Moving TPU islands into a nested module.
+
+use regionir::dialects::func::{self, FuncOp};
+use regionir::prelude::*;
+use regionir::transforms::outline::{self, Target};
+use regionir::{AttrKind, ModuleOp, Visibility};
+
+use super::{OUTLINED, flatten_references, functions, terminator};
+use crate::ensure;
+use crate::tf::PartitionedCallOp;
+use crate::tf_executor::IslandOp;
+
+const SKIP: &str = "_skip_island_outlining";
+
+/// `tf-executor-tpu-v1-island-outlining`: turns each TPU island of `module` into a function of a
+/// new nested module, and a call. The functions that those refer to, at any remove, move there
+/// too, or are copied if `module` still needs them.
+///
+/// # Errors
+///
+/// If the nested module exists already.
+pub fn outline_tpu_islands(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
+    let (module, mut tables) = (module.into(), SymbolTables::new());
+    ensure!(module.is::<ModuleOp>(ir), module, ir, "is no module");
+    if let Some(present) = tables.table(ir, module).lookup(ir, OUTLINED) {
+        return Err(present.error(ir, "unexpected already present outlined module"));
+    }
+    let mut state = OperationState::of::<ModuleOp>(ir, module.loc(ir), OUTLINED);
+    state.add_attrs(module.attrs(ir).filter(|attr| attr.name.as_bytes(ir) != b"sym_name"));
+    let nested = ir.create_op(&state);
+    tables.table(ir, module).insert(ir, nested, None);
+
+    let mut moved = HandleSet::new();
+    for (index, island) in selected(ir, module).into_iter().enumerate() {
+        let name = format!("{OUTLINED}_func{index}");
+        let (outlined, _) = outline::region(ir, island.body(ir), name, &Partitioned, &mut tables)?;
+        ir.set_visibility(outlined.function, Visibility::Nested);
+        ir.set_loc(terminator(ir, island), island.loc(ir));
+        moved.insert(outlined.function);
+    }
+
+    let (outlined_count, table) = (moved.len(), tables.table(ir, module));
+    add_referenced(ir, table, &mut moved);
+    let stays = module.region_at(ir, 0).ops(ir).filter(|&op| !moved.contains(op));
+    let mut needed: HandleSet<Op> = stays.collect();
+    add_referenced(ir, table, &mut needed);
+    let body = nested.region_at(ir, 0).entry(ir).expect("a module has a block");
+    for (index, function) in moved.iter().enumerate() {
+        let is_copied = index >= outlined_count && needed.contains(function);
+        let function = if is_copied { ir.clone_op(function) } else { function };
+        ir.move_op(function, InsertionPoint::End(body));
+    }
+    flatten_references(ir, nested);
+
+    for function in functions(ir, module) {
+        ir.remove_attr(function, SKIP);
+    }
+    Ok(())
+}
+
+fn selected(ir: &Ir, module: Op) -> Vec<IslandOp> {
+    let text = |op: Op, name| op.attr(ir, name).and_then(|it| it.as_ident(ir));
+    let is_for_tpu = |op: Op| {
+        let is_compiled =
+            text(op, "_xla_compile_device_type").is_some_and(|it| it.as_bytes(ir) == b"TPU");
+        op.name(ir) == "tf.TPUReplicateMetadata"
+            || is_compiled && text(op, "_replication_info").is_none()
+    };
+    let is_skipped = |it: &FuncOp| it.attr(ir, SKIP).and_then(|it| it.as_bool(ir)) == Some(true);
+    let functions = functions(ir, module).into_iter().filter(|it| !is_skipped(it));
+    let islands = functions.flat_map(|it| it.walk_post_order(ir)).filter_map(|op| op.cast(ir));
+    islands.filter(|island: &IslandOp| island.body(ir).ops(ir).any(is_for_tpu)).collect()
+}
+
+/// Appends the functions of `table` that `ops` refer to by a flat name, then those of these.
+fn add_referenced(ir: &Ir, table: &SymbolTable, ops: &mut HandleSet<Op>) {
+    let mut index = 0;
+    while let Some(top) = ops.get(index) {
+        index += 1;
+        // The names in another table are its own.
+        for op in top.walk_post_order(ir).filter(|_| !top.has(ir, Traits::SYMBOL_TABLE)) {
+            let mut attrs: Vec<NamedAttr> = op.attrs(ir).collect();
+            attrs.sort_by_key(|attr| attr.name.as_bytes(ir));
+            for attr in attrs {
+                attr.value.for_each_symbol_ref(ir, |reference| {
+                    let Some(&[name]) = reference.as_symbol_ref(ir) else { return };
+                    ops.extend(table.get(ir, name).filter(|it| it.is::<FuncOp>(ir)));
+                });
+            }
+        }
+    }
+}
+
+/// Outlines into a function that is called as if it were in the nested module.
+struct Partitioned;
+
+impl Target for Partitioned {
+    fn function(&self, ir: &Ir, loc: Loc, name: Ident, ty: Type) -> OperationState {
+        func::Outlining.function(ir, loc, name, ty)
+    }
+
+    fn exit(&self, ir: &Ir, loc: Loc, values: &[Value]) -> OperationState {
+        func::Outlining.exit(ir, loc, values)
+    }
+
+    fn call(
+        &self,
+        ir: &Ir,
+        loc: Loc,
+        name: Ident,
+        arguments: &[Value],
+        results: &[Type],
+    ) -> OperationState {
+        let mut state = OperationState::new(ir.op_name_of::<PartitionedCallOp>(), loc);
+        let callee = ir.attr(AttrKind::SymbolRef(&[ir.ident(OUTLINED), name]));
+        let empty = ["config", "config_proto", "executor_type"]
+            .map(|it| ir.named_attr(it, ir.string_attr("")));
+        state.add_operands(arguments.iter().copied()).add_results(results.iter().copied());
+        state.add_attrs(empty).add_attr(ir.named_attr("f", callee));
+        state
+    }
+}
