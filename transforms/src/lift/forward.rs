@@ -110,7 +110,7 @@ impl<K: Copy + Eq + Hash> Stores<K> {
 
 fn key<K>(access: Access<K>) -> Option<K> {
     match access {
-        Access::Read(key) | Access::Write(key) => Some(key),
-        Access::ReadAny | Access::WriteAny => None,
+        Access::Read(key) | Access::Write(key) | Access::WriteIsolated(key) => Some(key),
+        Access::ReadAny | Access::WriteAny | Access::End => None,
     }
 }
