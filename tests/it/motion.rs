@@ -349,3 +349,49 @@ fn deep_nests_take_linear_time() {
     assert_eq!(module.walk_of::<arith::ConstantOp>(&ir).count(), 1);
     module.verify(&ir).unwrap();
 }
+
+#[test]
+fn a_policy_says_how_many_loops_an_op_leaves() {
+    let input = r#"
+        func.func @f(%n: index) {
+          "t.loop"() ({
+            scf.for %i = %n to %n step %n {
+              "t.leaves"() {count = 0} : () -> ()
+              "t.leaves"() {count = 1} : () -> ()
+              "t.leaves"() {count = 2} : () -> ()
+              "t.leaves"(%i) {count = 2} : (index) -> ()
+              "t.leaves"() {count = 9} : () -> ()
+            }
+            "t.end"() : () -> ()
+          }) : () -> ()
+          return
+        }"#;
+    let hoist = |ir: &mut Ir, module| {
+        let reach = |ir: &Ir, op: Op, loops: &[Op]| {
+            assert_eq!(loops.last().copied(), op.parent_op(ir));
+            op.attr(ir, "count").and_then(|it| i64::from_attr(ir, it)).unwrap_or(0) as usize
+        };
+        assert!(hoist::invariant_ops_with(ir, module, |_, _| true, reach));
+    };
+    crate::support::check(
+        input,
+        hoist,
+        expect![[r#"
+        module {
+          func.func @f(%arg0: index) {
+            "t.leaves"() {count = 2 : i64} : () -> ()
+            "t.leaves"() {count = 9 : i64} : () -> ()
+            "t.loop"() ({
+              "t.leaves"() {count = 1 : i64} : () -> ()
+              scf.for %arg1 = %arg0 to %arg0 step %arg0 {
+                "t.leaves"() {count = 0 : i64} : () -> ()
+                "t.leaves"(%arg1) {count = 2 : i64} : (index) -> ()
+              }
+              "t.end"() : () -> ()
+            }) : () -> ()
+            return
+          }
+        }
+    "#]],
+    );
+}

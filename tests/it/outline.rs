@@ -225,3 +225,88 @@ fn what_cannot_be_outlined_is_left_as_it_was() {
     "#]].assert_debug_eq(&errors.each_ref().map(Diagnostic::message));
     assert_eq!(checked_text(&ir, module), before);
 }
+
+#[test]
+fn regions_that_are_isolated_together_get_the_same_arguments() {
+    let input = r#"
+        func.func @f(%a: i8, %b: i16, %c: i32) {
+          %leaf = "t.leaf"() : () -> i64
+          %inner = "t.inner"(%a) : (i8) -> i1
+          "t.scope"() ({ "t.use"(%b, %leaf, %inner) : (i16, i64, i1) -> () },
+                       { "t.use"(%a, %b) : (i8, i16) -> () }) : () -> ()
+          return
+        }"#;
+    let isolate = |ir: &mut Ir, module| {
+        let regions: Vec<Region> = named(ir, module, "t.scope").regions(ir).collect();
+        assert_eq!(capture::copy_leaves(ir, regions[0], |_, _| true).len(), 1);
+        let last = named(ir, module, "func.func").region_at(ir, 0).arguments(ir).get(2).unwrap();
+        assert_eq!(capture::isolate_together(ir, &regions, [last, last]).len(), 4);
+    };
+    check(
+        input,
+        isolate,
+        expect![[r#"
+        module {
+          func.func @f(%arg0: i8, %arg1: i16, %arg2: i32) {
+            %0 = "t.leaf"() : () -> i64
+            %1 = "t.inner"(%arg0) : (i8) -> i1
+            "t.scope"() ({
+            ^bb0(%arg3: i32, %arg4: i16, %arg5: i1, %arg6: i8):
+              %2 = "t.leaf"() : () -> i64
+              "t.use"(%arg4, %2, %arg5) : (i16, i64, i1) -> ()
+            }, {
+            ^bb0(%arg3: i32, %arg4: i16, %arg5: i1, %arg6: i8):
+              "t.use"(%arg6, %arg4) : (i8, i16) -> ()
+            }) : () -> ()
+            return
+          }
+        }
+    "#]],
+    );
+}
+
+#[test]
+fn the_captures_of_a_loop_become_slots() {
+    let input = r#"
+        func.func @f(%a: i32, %b: i32, %more: i1) -> i32 {
+          %r = scf.while (%x = %a) : (i32) -> i32 {
+            scf.condition(%more) %x : i32
+          } do {
+          ^bb0(%y: i32):
+            "t.use"(%b, %y) : (i32, i32) -> ()
+            scf.yield %a : i32
+          }
+          scf.if %more { "t.use"(%b) : (i32) -> () }
+          return %r : i32
+        }"#;
+    let thread = |ir: &mut Ir, module| {
+        let op = named(ir, module, "scf.while");
+        assert_eq!(capture::into_slots(ir, op).unwrap().len(), 3);
+        assert!(capture::values_defined_above(ir, op.regions(ir)).is_empty());
+        let (branch, revision) = (named(ir, module, "scf.if"), ir.revision());
+        let error = capture::into_slots(ir, branch).unwrap_err();
+        assert!(error.message().contains("cannot pass what it captures"), "{error}");
+        assert_eq!(ir.revision(), revision);
+    };
+    check(
+        input,
+        thread,
+        expect![[r#"
+        module {
+          func.func @f(%arg0: i32, %arg1: i32, %arg2: i1) -> i32 {
+            %0:4 = scf.while (%arg3 = %arg0, %arg4 = %arg2, %arg5 = %arg1, %arg6 = %arg0) : (i32, i1, i32, i32) -> (i32, i1, i32, i32) {
+              scf.condition(%arg4) %arg3, %arg4, %arg5, %arg6 : i32, i1, i32, i32
+            } do {
+            ^bb0(%arg3: i32, %arg4: i1, %arg5: i32, %arg6: i32):
+              "t.use"(%arg5, %arg3) : (i32, i32) -> ()
+              scf.yield %arg6, %arg4, %arg5, %arg6 : i32, i1, i32, i32
+            }
+            scf.if %arg2 {
+              "t.use"(%arg1) : (i32) -> ()
+            }
+            return %0#0 : i32
+          }
+        }
+    "#]],
+    );
+}

@@ -2,7 +2,10 @@
 //!
 //! Each function costs the ops within the regions that it is given.
 
-use regionir_ir::{HandleSet, InsertionPoint, Ir, Mapping, Op, Region, Traits, Use, Value};
+use regionir_ir::interfaces::{Place, RegionFlow};
+use regionir_ir::{HandleSet, InsertionPoint, Ir, Mapping, Op, Region, Result, Traits, Use, Value};
+
+use crate::prune;
 
 /// Each use, at any depth in `region`, of a value that is defined outside it, in post-order.
 #[doc(alias = "visitUsedValuesDefinedAbove")]
@@ -49,13 +52,20 @@ pub fn copy_constants(
     region: Region,
     mut pick: impl FnMut(&Ir, Op) -> bool,
 ) -> Vec<Op> {
+    copy_leaves(ir, region, |ir, op| op.has(ir, Traits::CONSTANT) && pick(ir, op))
+}
+
+/// As [`copy_constants`], but `pick` may accept any op without operands and regions. It answers
+/// for its being safe to run such an op again.
+pub fn copy_leaves(ir: &mut Ir, region: Region, mut pick: impl FnMut(&Ir, Op) -> bool) -> Vec<Op> {
     let Some(entry) = region.entry(ir) else { return Vec::new() };
     let (mut copies, mut originals) = (Mapping::new(), Vec::new());
     for operand in uses_defined_above(ir, region).collect::<Vec<_>>() {
         let value = operand.value(ir);
         if copies.value(value).is_none()
             && let Some(op) = value.defining_op(ir)
-            && op.has(ir, Traits::CONSTANT)
+            && op.operands(ir).is_empty()
+            && op.regions(ir).len() == 0
             && pick(ir, op)
         {
             let copy = ir.clone_op_with(op, &mut copies);
@@ -85,17 +95,89 @@ pub fn sink_constants(ir: &mut Ir, region: Region, pick: impl FnMut(&Ir, Op) -> 
 /// values. It is up to the caller to pass them in.
 #[doc(alias = "makeRegionIsolatedFromAbove")]
 pub fn isolate(ir: &mut Ir, region: Region) -> Vec<Value> {
-    let Some(entry) = region.entry(ir) else { return Vec::new() };
-    let uses: Vec<Use> = uses_defined_above(ir, region).collect();
-    let captured: HandleSet<Value> = uses.iter().map(|operand| operand.value(ir)).collect();
+    isolate_together(ir, &[region], [])
+}
 
-    let first = entry.arguments(ir).len();
-    for value in captured.iter() {
-        ir.add_argument(entry, value.loc(ir), value.ty(ir));
+/// As [`isolate`], but each of `regions` gets the same further arguments: one for each distinct
+/// value of `first`, used or not, and then one for each other value that any of them captures.
+pub fn isolate_together(
+    ir: &mut Ir,
+    regions: &[Region],
+    first: impl IntoIterator<Item = Value>,
+) -> Vec<Value> {
+    let captures = Captures::new(ir, regions.iter().copied(), first.into_iter().collect());
+    for (region, uses) in &captures.uses {
+        let Some(entry) = region.entry(ir) else { continue };
+        let add = |value: Value| ir.add_argument(entry, value.loc(ir), value.ty(ir));
+        let arguments: Vec<Value> = captures.values.iter().map(add).collect();
+        redirect(ir, uses, &arguments);
     }
-    for operand in uses {
-        let index = captured.index_of(operand.value(ir)).expect("it was collected from these uses");
-        ir.set_operand(operand.op, operand.index, entry.argument_at(ir, first + index));
+    captures.values.to_vec()
+}
+
+/// Threads what the regions of `op` capture through it as [new slots](prune::add_slots), so that
+/// they capture nothing. Returns the values, in the order of [`values_defined_above`].
+///
+/// # Errors
+///
+/// Where [`prune::add_slots`] does, and if no edge brings values into a region that captures some.
+pub fn into_slots(ir: &mut Ir, op: impl Into<Op>) -> Result<Vec<Value>> {
+    let op = op.into();
+    let captures = Captures::new(ir, op.regions(ir), HandleSet::new());
+    let values = captures.values.to_vec();
+    if values.is_empty() {
+        return Ok(values);
     }
-    captured.to_vec()
+    let edges = op.interface::<dyn RegionFlow>(ir).map_or(Vec::new(), |flow| flow.edges(ir));
+    let open = edges.iter().filter(|edge| !edge.is_control_only() && !edge.is_pinned);
+    let entered: HandleSet<Place> = open.map(|edge| edge.to).collect();
+    if !op.regions(ir).all(|region| entered.contains(Place::Region(region))) {
+        return Err(op.error(ir, "cannot pass what it captures into each of its regions"));
+    }
+    let added = prune::add_slots(ir, op, &values)?;
+    for (region, uses) in &captures.uses {
+        // The new operands of an exit may have pushed its old ones along.
+        let arguments = &added[Place::Region(*region)];
+        if uses.iter().any(|it| it.0.op.has(ir, Traits::TERMINATOR)) {
+            let again = Captures::new(ir, [*region], captures.values.clone());
+            redirect(ir, &again.uses[0].1, arguments);
+        } else {
+            redirect(ir, uses, arguments);
+        }
+    }
+    Ok(values)
+}
+
+/// What some regions capture.
+struct Captures {
+    values: HandleSet<Value>,
+    /// The uses in each region, with the index of the value.
+    uses: Vec<(Region, Vec<(Use, usize)>)>,
+}
+
+impl Captures {
+    fn new(
+        ir: &Ir,
+        regions: impl IntoIterator<Item = Region>,
+        mut values: HandleSet<Value>,
+    ) -> Self {
+        let mut number = |operand: Use| {
+            let value = operand.value(ir);
+            let index = values.index_of(value).unwrap_or(values.len());
+            if index == values.len() {
+                values.insert(value);
+            }
+            (operand, index)
+        };
+        let in_region =
+            |region| (region, uses_defined_above(ir, region).map(&mut number).collect());
+        let uses = regions.into_iter().map(in_region).collect();
+        Self { values, uses }
+    }
+}
+
+fn redirect(ir: &mut Ir, uses: &[(Use, usize)], values: &[Value]) {
+    for &(operand, index) in uses {
+        ir.set_operand(operand.op, operand.index, values[index]);
+    }
 }

@@ -30,13 +30,37 @@ pub fn invariant_ops_if(
     root: impl Into<Op>,
     mut may_move: impl FnMut(&Ir, Op) -> bool,
 ) -> bool {
+    let is_loop = |ir: &Ir, region: Region| {
+        let owner = region.parent_op(ir).and_then(|op| op.interface::<dyn Loop>(ir));
+        owner.is_some_and(|op| op.loop_regions(ir).contains(&region))
+    };
+    invariant_ops_with(
+        ir,
+        root,
+        is_loop,
+        |ir, op, loops| {
+            if may_move(ir, op) { loops.len() } else { 0 }
+        },
+    )
+}
+
+/// Like [`invariant_ops_if`], but `is_loop` picks the regions that ops may leave, and `reach` says
+/// how far each goes. That gets an op and the loops in which it is invariant, the outermost first,
+/// and returns how many of them it may leave.
+pub fn invariant_ops_with(
+    ir: &mut Ir,
+    root: impl Into<Op>,
+    mut is_loop: impl FnMut(&Ir, Region) -> bool,
+    mut reach: impl FnMut(&Ir, Op, &[Op]) -> usize,
+) -> bool {
     let (root, revision) = (root.into(), ir.revision());
-    let mut nest = Nest { levels: vec![Level::default()], depths: HashMap::new() };
+    let mut nest =
+        Nest { levels: vec![Level::default()], owners: Vec::new(), depths: HashMap::new() };
     let mut walk = DominanceWalk::within(ir, root);
     while let Some(event) = walk.next(ir) {
         match event {
-            Event::EnterRegion(region) => nest.enter(ir, region),
-            Event::Op(op) => nest.place(ir, op, &mut may_move),
+            Event::EnterRegion(region) => nest.enter(ir, region, &mut is_loop),
+            Event::Op(op) => nest.place(ir, op, &mut reach),
             Event::LeaveRegion => nest.leave(),
             Event::EnterBlock(_) | Event::LeaveBlock => {}
         }
@@ -66,17 +90,18 @@ struct Level {
 
 struct Nest {
     levels: Vec<Level>,
+    /// The op of each level but the first.
+    owners: Vec<Op>,
     depths: HashMap<Region, usize>,
 }
 
 impl Nest {
-    fn enter(&mut self, ir: &Ir, region: Region) {
-        let can_leave = region.parent_op(ir).is_some_and(|op| {
-            let is_loop = op
-                .interface::<dyn Loop>(ir)
-                .is_some_and(|op| op.loop_regions(ir).contains(&region));
-            is_loop && !op.has(ir, Traits::ISOLATED) && op.parent_block(ir).is_some()
-        });
+    fn enter(&mut self, ir: &Ir, region: Region, is_loop: &mut impl FnMut(&Ir, Region) -> bool) {
+        let owner = region.parent_op(ir).expect("the walk is within an op");
+        let can_leave = is_loop(ir, region)
+            && !owner.has(ir, Traits::ISOLATED)
+            && owner.parent_block(ir).is_some();
+        self.owners.push(owner);
         let depth = self.levels.len();
         let floor = if can_leave { self.levels[depth - 1].floor } else { depth };
         let mut needs = BinaryHeap::new();
@@ -94,12 +119,13 @@ impl Nest {
     fn leave(&mut self) {
         if let Some(Level { region: Some(region), mut needs, .. }) = self.levels.pop() {
             self.depths.remove(&region);
+            self.owners.pop();
             let depth = self.levels.len() - 1;
             self.levels[depth].inner_needs.append(&mut needs);
         }
     }
 
-    fn place(&mut self, ir: &mut Ir, op: Op, may_move: &mut impl FnMut(&Ir, Op) -> bool) {
+    fn place(&mut self, ir: &mut Ir, op: Op, reach: &mut impl FnMut(&Ir, Op, &[Op]) -> usize) {
         let depth = self.levels.len() - 1;
         let here = &mut self.levels[depth];
         let depth_of = |region| match region {
@@ -110,15 +136,13 @@ impl Nest {
         let own = op.operands(ir).map(|operand| depth_of(operand.parent_region(ir)));
         let own: SmallVec<[usize; 4]> = own.collect();
         let mut inner = std::mem::take(&mut here.inner_needs);
-        let mut target =
-            own.iter().copied().chain(inner.peek().copied()).fold(here.floor, usize::max);
+        let limit = own.iter().copied().chain(inner.peek().copied()).fold(here.floor, usize::max);
 
-        let is_free = target < depth && !is_structural(ir, op) && may_move(ir, op);
-        match self.levels.get(target + 1).and_then(|level| level.region?.parent_op(ir)) {
-            Some(outermost_loop) if is_free => {
-                ir.move_op(op, InsertionPoint::Before(outermost_loop))
-            }
-            _ => target = depth,
+        let loops = self.owners.get(limit..).unwrap_or(&[]);
+        let is_free = !loops.is_empty() && !is_structural(ir, op);
+        let target = depth - if is_free { reach(ir, op, loops).min(loops.len()) } else { 0 };
+        if let Some(&outermost_loop) = self.owners.get(target) {
+            ir.move_op(op, InsertionPoint::Before(outermost_loop));
         }
 
         while inner.peek() == Some(&target) {

@@ -348,7 +348,14 @@ impl<'a> Finder<'a> {
         let Some(body) = self.functions.body(op) else { return };
         let (inputs, outputs) =
             (End::Values(body.arguments(self.ir)), End::outputs(self.ir, op, &ALL));
-        self.tie_exits(body, &ALL, &outputs);
+        for exit in returning_exits(self.ir, body) {
+            if exit.has(self.ir, Traits::TERMINATOR) {
+                self.tie(&End::operands(self.ir, exit, &ALL), &outputs);
+            } else if !exit.operands(self.ir).is_empty() {
+                // Without operands, an undeclared exit has no position that could be left behind.
+                self.pin(&outputs);
+            }
+        }
         for end in [inputs, outputs] {
             if self.functions.is_hidden(self.ir, op) {
                 self.tie(&end, &end);

@@ -1,6 +1,7 @@
 //! TensorFlow's passes, as plain functions. Each brings a policy to a mechanism of `regionir`.
 
 mod clusters;
+mod control;
 mod devices;
 mod greedy;
 mod hash_order;
@@ -12,6 +13,11 @@ use regionir::transforms::pass::{self, Pass, PassContext, PassOption, Passes};
 use regionir::{Ir, Op, Result};
 
 pub use self::clusters::{outline_clusters, outline_launches, sink_constants};
+pub use self::control::{
+    ToRegionsOptions, functional_control_flow_to_regions, hoist_loop_invariant,
+    outline_while_loops, region_control_flow_to_functional, remove_unused_arguments,
+    remove_unused_while_results,
+};
 pub use self::islands::{
     break_up_islands, executor_to_functional, functional_to_executor, inline_tpu_islands,
     outline_tpu_islands, split_into_island_per_op, update_control_dependencies,
@@ -35,6 +41,7 @@ pub(crate) fn all() -> Passes {
     );
     Passes::new()
         .with(islands::passes())
+        .with(control::passes())
         .with(outlining(
             "tf-device-cluster-outlining",
             "Turns each tf_device.cluster into a function and a tf_device.cluster_func",

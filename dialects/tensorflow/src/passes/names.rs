@@ -24,15 +24,20 @@ impl OpNames {
             return name;
         }
         let text = location_name(ir, op.loc(ir)).unwrap_or_else(|| op.name(ir).into());
-        let base = ir.ident(&text);
+        let name = self.numbered(ir, ir.ident(text));
+        self.given.insert(op, name);
+        name
+    }
+
+    /// `base` the first time, and then `base1`, `base2` and so on, but no name twice.
+    pub(crate) fn numbered(&mut self, ir: &Ir, base: Ident) -> Ident {
         let mut name = base;
         while self.suffixes.contains_key(&name) {
             let suffix = self.suffixes.entry(base).or_default();
-            name = ir.ident([&text, suffix.to_string().as_bytes()].concat());
+            name = ir.ident([base.as_bytes(ir), suffix.to_string().as_bytes()].concat());
             *suffix += 1;
         }
         self.suffixes.insert(name, 1);
-        self.given.insert(op, name);
         name
     }
 }
