@@ -2,10 +2,12 @@
 
 #![forbid(unsafe_code)]
 
+mod generate;
 mod interpret;
 mod program;
 mod reduce;
 
+pub use generate::{Feature, Generator, Site};
 pub use interpret::{Allocation, Datum, Event, Halt, Interpreter, Resource, Run, Semantics, Step};
 pub use program::Program;
 pub use reduce::{Reducer, reduce};

@@ -1,0 +1,41 @@
+/// Something that generated programs have, unless [`Generator::without`](super::Generator::without)
+/// switches it off.
+///
+/// Dead slots, dead code, duplicates and invariants also come about by chance. Switching one of
+/// those off stops the generator from making them on purpose.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Feature {
+    /// Ops with regions, within functions.
+    Regions,
+    /// Ops that are a [`Loop`](regionir::interfaces::Loop). The standard ones take a few turns.
+    Loops,
+    /// Standard loops and back edges that may take no turn.
+    ZeroTripLoops,
+    /// Uses of values from outside a region, at any depth.
+    Captures,
+    /// Arguments and results that nothing uses, and loop values that feed only themselves.
+    DeadSlots,
+    /// Unused ops, unused functions and unreachable blocks.
+    DeadCode,
+    /// Functions and regions of several blocks.
+    Branches,
+    /// Loops made of branches.
+    BackEdges,
+    /// Calls, of private and public functions.
+    Calls,
+    /// Calls of functions without a body. They are the effects of a standard program.
+    Declarations,
+    /// Functions that call themselves, or each other, a few times.
+    Recursion,
+    /// Ops that have effects, or may have.
+    Effects,
+    /// Copies of earlier ops, exact or with one small difference.
+    Duplicates,
+    /// Ops in a loop that use only values from outside it.
+    Invariants,
+    /// Constants such as the least and greatest integers, infinities and NaN.
+    EdgeCases,
+    /// Standard ops that may be undefined or give poison, in one program of six.
+    Undefined,
+}
