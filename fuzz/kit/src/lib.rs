@@ -2,11 +2,13 @@
 
 #![forbid(unsafe_code)]
 
+mod check;
 mod generate;
 mod interpret;
 mod program;
 mod reduce;
 
+pub use check::{Checker, Failure, FailureKind, Summary};
 pub use generate::{Feature, Generator, Site};
 pub use interpret::{Allocation, Datum, Event, Halt, Interpreter, Resource, Run, Semantics, Step};
 pub use program::Program;

@@ -90,6 +90,13 @@ impl Pipeline {
     }
 }
 
+/// A pipeline on `builtin.module` of one pass.
+impl<P: Pass> From<P> for Pipeline {
+    fn from(pass: P) -> Self {
+        Self::on("builtin.module").then(pass)
+    }
+}
+
 impl fmt::Display for Pipeline {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}(", self.anchor.as_deref().unwrap_or(Self::ANY))?;

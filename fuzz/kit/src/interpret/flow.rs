@@ -133,7 +133,7 @@ impl Machine<'_> {
         let fill = |(datum, target): (Option<Datum>, Value)| {
             datum.unwrap_or_else(|| {
                 own = own.and(1);
-                Datum::uniform(ir, target.ty(ir), own.0)
+                Datum::uniform(ir, self.data_type(target.ty(ir)), own.0)
             })
         };
         data.into_iter().zip(targets).map(fill).collect()

@@ -179,9 +179,16 @@ impl<'a> Machine<'a> {
         target.ok_or_else(|| self.unsupported(op, "takes a successor that it lacks"))
     }
 
+    pub(super) fn data_type(&self, ty: Type) -> Type {
+        self.interpreter.representation(self.ir, ty)
+    }
+
     /// The data as constants, for the interfaces that take those.
     pub(super) fn constants(&self, values: Values<'_>, data: &[Datum]) -> Vec<Option<Attr>> {
-        values.zip(data).map(|(it, datum)| datum.to_attr(self.ir, it.ty(self.ir))).collect()
+        values
+            .zip(data)
+            .map(|(it, datum)| datum.to_attr(self.ir, self.data_type(it.ty(self.ir))))
+            .collect()
     }
 
     fn evaluate(&mut self, op: Op, operands: Vec<Datum>) -> Data {

@@ -32,6 +32,7 @@ pub trait Semantics {
 }
 
 type Evaluate = dyn Fn(&mut Step<'_, '_>) -> Result<Vec<Datum>, Halt> + Send + Sync;
+type Representation = dyn Fn(&Context, Type) -> Option<Type> + Send + Sync;
 type NameFilter = dyn Fn(&str) -> bool + Send + Sync;
 
 /// Runs functions, with exact semantics for func, arith, scf and cf on scalars.
@@ -70,13 +71,19 @@ type NameFilter = dyn Fn(&str) -> bool + Send + Sync;
 pub struct Interpreter {
     fuel: u64,
     ops: HashMap<String, Arc<Evaluate>>,
+    representations: Vec<Arc<Representation>>,
     ignored_attrs: Vec<Arc<NameFilter>>,
 }
 
 impl Interpreter {
     /// An interpreter with fuel for 20,000 ops.
     pub fn new() -> Self {
-        Self { fuel: 20_000, ops: HashMap::new(), ignored_attrs: Vec::new() }
+        Self {
+            fuel: 20_000,
+            ops: HashMap::new(),
+            representations: Vec::new(),
+            ignored_attrs: Vec::new(),
+        }
     }
 
     /// Sets how many ops a run may execute.
@@ -92,6 +99,21 @@ impl Interpreter {
     ) -> Self {
         self.ops.insert(name.into(), Arc::new(evaluate));
         self
+    }
+
+    /// Says that values of a type of yours hold the data of a builtin one, such as `i64`. Otherwise
+    /// they are [opaque](Datum::Opaque) unless an op says what they are.
+    pub fn represent(
+        mut self,
+        as_builtin: impl Fn(&Context, Type) -> Option<Type> + Send + Sync + 'static,
+    ) -> Self {
+        self.representations.push(Arc::new(as_builtin));
+        self
+    }
+
+    /// The type whose data the values of `ty` hold.
+    pub(crate) fn representation(&self, ctx: &Context, ty: Type) -> Type {
+        self.representations.iter().rev().find_map(|it| it(ctx, ty)).unwrap_or(ty)
     }
 
     /// Keeps uninterpreted functions from depending on the attributes whose names `is_ignored`

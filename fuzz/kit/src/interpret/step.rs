@@ -90,7 +90,7 @@ impl<'a, 'ir> Step<'a, 'ir> {
     /// The value, of type `ty`, of an uninterpreted function. Ops that name the same function are
     /// equivalent, so a pass may turn one into another.
     pub fn apply(&mut self, function: &str, arguments: &[Datum], ty: Type) -> Datum {
-        let ir = self.ir();
+        let (ir, ty) = (self.ir(), self.machine.data_type(ty));
         let digest = self.machine.world.digests.data(ir, arguments);
         digest.map_or(Datum::Poison, |it| {
             Datum::uniform(ir, ty, Digest::of_text(function).then(it).0)
@@ -105,12 +105,14 @@ impl<'a, 'ir> Step<'a, 'ir> {
     /// What the cell of `handle` holds. Every datum but poison is the handle of a cell, which
     /// holds something arbitrary of type `ty` until it is stored to.
     pub fn load(&mut self, handle: &Datum, ty: Type) -> Result<Datum, Halt> {
+        let ty = self.machine.data_type(ty);
         self.machine.world.load(self.machine.ir, handle, ty).ok_or_else(|| self.poisoned())
     }
 
     /// Puts a datum of type `ty` in the cell of `handle`. That is no event: only what is left at
     /// the end counts, and only in cells that the program did not allocate.
     pub fn store(&mut self, handle: &Datum, ty: Type, datum: Datum) -> Result<(), Halt> {
+        let ty = self.machine.data_type(ty);
         self.machine.world.store(self.machine.ir, handle, ty, datum).ok_or_else(|| self.poisoned())
     }
 

@@ -53,7 +53,7 @@ impl Machine<'_> {
     /// Data for `values` that depend on `digest` alone.
     pub(super) fn made_up(&self, values: Values<'_>, digest: Digest) -> Vec<Datum> {
         let datum = |(value, index): (Value, u64)| {
-            Datum::uniform(self.ir, value.ty(self.ir), digest.and(index).0)
+            Datum::uniform(self.ir, self.data_type(value.ty(self.ir)), digest.and(index).0)
         };
         values.zip(0..).map(datum).collect()
     }

@@ -1,0 +1,172 @@
+//! The checks on one program.
+
+use regionir::prelude::*;
+use regionir::transforms::pass::Pipeline;
+
+use super::failure::Details;
+use super::{Checker, Failure, FailureKind, Summary, panics};
+use crate::interpret::{Shown, mix};
+use crate::{Datum, Program};
+
+/// A pass, and the seed of the arguments that programs are called with.
+pub(super) struct Case<'a> {
+    pub checker: &'a Checker,
+    pub pipeline: &'a Pipeline,
+    pub seed: u64,
+}
+
+type Fault = (FailureKind, String);
+
+impl Case<'_> {
+    /// Checks `program`, and if that fails, the least program that fails in the same way.
+    pub(super) fn check_and_reduce(&self, program: &Program) -> Result<Summary, Failure> {
+        if let Err(error) = program.module.verify(&program.ir) {
+            return Err(self.failure(
+                (FailureKind::BadInput, error.to_string()),
+                Some(program),
+                None,
+            ));
+        }
+        self.check(program).map_err(|failure| {
+            let fails_alike = |it: &Program| {
+                self.check_output(it, &mut it.clone())
+                    .is_err_and(|(kind, _)| kind == failure.kind())
+            };
+            self.check(&crate::reduce(program.clone(), fails_alike)).err().unwrap_or(failure)
+        })
+    }
+
+    fn check(&self, before: &Program) -> Result<Summary, Failure> {
+        let mut after = before.clone();
+        self.check_output(before, &mut after).map_err(|fault| {
+            let is_finished = !matches!(fault.0, FailureKind::Panic | FailureKind::Error);
+            self.failure(fault, Some(before), is_finished.then(|| after.to_string()))
+        })
+    }
+
+    pub(super) fn failure(
+        &self,
+        (kind, message): Fault,
+        before: Option<&Program>,
+        after: Option<String>,
+    ) -> Failure {
+        let (pipeline, before) = (self.pipeline.to_string(), before.cloned());
+        Failure(Box::new(Details { kind, message, pipeline, before, after, seed: None }))
+    }
+
+    /// `after` starts as a clone of `before`.
+    fn check_output(&self, before: &Program, after: &mut Program) -> Result<Summary, Fault> {
+        let mut summary = Summary { programs: 1, ..Summary::default() };
+        match self.transform(after) {
+            Err((FailureKind::Error, _)) if self.checker.allows_errors => {
+                return Ok(Summary { refused: 1, ..summary });
+            }
+            outcome => outcome?,
+        }
+        let text = round_trip(after).map_err(|message| (FailureKind::RoundTrip, message))?;
+        if !after.module.is_equivalent(&after.ir, &before.ir, before.module) {
+            summary.changed = 1;
+            self.compare(before, after, &mut summary).map_err(|it| (FailureKind::Behaviour, it))?;
+        }
+
+        let mut again = before.clone();
+        let second = match self.transform(&mut again) {
+            Ok(()) => again.to_string(),
+            Err((_, message)) => message,
+        };
+        if second != text {
+            return Err((FailureKind::Nondeterminism, format!("// Second run\n{second}")));
+        }
+        Ok(summary)
+    }
+
+    fn transform(&self, Program { ir, module }: &mut Program) -> Result<(), Fault> {
+        let outcome = panics::catch(|| self.pipeline.run(ir, *module));
+        let outcome = outcome.map_err(|message| (FailureKind::Panic, message))?;
+        let invalid = |error: Diagnostic| (FailureKind::Invalid, error.to_string());
+        ir.check_integrity().map_err(invalid)?;
+        match (outcome, module.verify(ir)) {
+            (Ok(_), verdict) => verdict.map_err(invalid),
+            // The pass manager verifies too, and reports that as the pass's error.
+            (Err(error), Err(verdict)) if error.message() == verdict.message() => {
+                Err(invalid(error))
+            }
+            (Err(error), _) => Err((FailureKind::Error, error.to_string())),
+        }
+    }
+
+    /// Calls each entry point of both programs, with the same arguments.
+    fn compare(
+        &self,
+        before: &Program,
+        after: &Program,
+        summary: &mut Summary,
+    ) -> Result<(), String> {
+        let (old_ir, new_ir, interpreter) = (&before.ir, &after.ir, &self.checker.interpreter);
+        let symbols = SymbolTable::new(new_ir, after.module);
+        for old in before.entry_points() {
+            let Some(name) = old.symbol_name(old_ir) else { continue };
+            let (new, name) = (symbols.get(new_ir, name), name.to_str_lossy(old_ir));
+            let new = new.ok_or_else(|| format!("The public function @{name} is gone."))?;
+            let inputs = input_types(old_ir, old);
+            if input_types(new_ir, new).len() != inputs.len() {
+                return Err(format!("The public function @{name} takes other arguments."));
+            }
+            for call in 0..if inputs.is_empty() { 1 } else { self.checker.calls } {
+                let seed = mix(self.seed, call.into());
+                let argument = |(&ty, index)| {
+                    Datum::argument(
+                        old_ir,
+                        interpreter.representation(old_ir, ty),
+                        mix(seed, index),
+                    )
+                };
+                let arguments: Vec<_> = inputs.iter().zip(0..).map(argument).collect();
+                let expected = interpreter.run(old_ir, old, &arguments);
+                if !expected.is_binding() {
+                    summary.skipped_runs += 1;
+                    continue;
+                }
+                summary.compared_runs += 1;
+                let actual = interpreter.run_patiently(new_ir, new, &arguments);
+                if let Some(deviation) = actual.deviation_from(new_ir, &expected) {
+                    return Err(format!(
+                        "In @{name}({}), {deviation}.\nBefore, it {}\nAfter, it {}",
+                        Shown(&arguments, old_ir),
+                        expected.display(old_ir),
+                        actual.display(new_ir),
+                    ));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn input_types(ir: &Ir, function: Op) -> &[Type] {
+    let ty = function.interface::<dyn Function>(ir).map(|it| it.function_type(ir));
+    ty.and_then(|ty| ty.signature(ir)).map_or(&[], |(inputs, _)| inputs)
+}
+
+/// The text of `program`, which reads back as the same program.
+fn round_trip(program: &Program) -> Result<String, String> {
+    let (text, mut ir) = (program.to_string(), Ir::new(&program.ir));
+    let mut options = ParseOptions::default();
+    options.allow_unregistered_dialects = true;
+    let module = ir.parse_with(&text, &options).map_err(|error| error.to_string())?;
+    let reread = module.display(&ir).to_string();
+    if reread != text {
+        return Err(format!("// Read and printed again\n{reread}"));
+    }
+    // Equal text can hide what a custom form leaves out.
+    let mut generic = PrintOptions::default();
+    generic.generic = true;
+    if !program.module.is_equivalent(&program.ir, &ir, module) {
+        let old = program.module.display_with(&program.ir, generic).to_string();
+        let new = module.display_with(&ir, generic).to_string();
+        if old != new {
+            return Err(format!("// In generic form\n{old}\n// Read again\n{new}"));
+        }
+    }
+    Ok(text)
+}
