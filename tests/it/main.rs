@@ -16,6 +16,7 @@ mod outline;
 mod pass_manager;
 mod patterns;
 mod prune;
+mod rename;
 mod scf_to_cf;
 mod standard;
 mod support;

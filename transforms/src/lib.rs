@@ -18,6 +18,7 @@ pub mod pass;
 pub mod patterns;
 pub mod prune;
 mod purity;
+pub mod rename;
 pub mod sccp;
 pub mod simplify;
 pub mod sink;

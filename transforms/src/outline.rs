@@ -139,7 +139,8 @@ pub fn ops(
     home.check_movable(ir, run.iter().copied())?;
 
     let inside: HandleSet<Op> = run.iter().flat_map(|op| op.walk(ir)).collect();
-    let escaping = nest::escaping_values(ir, source, &run.iter().copied().collect());
+    let escapes = |value: &Value| nest::escapes(ir, *value, &inside);
+    let escaping: Vec<Value> = run.iter().flat_map(|op| op.results(ir)).filter(escapes).collect();
     let results: Vec<Type> = escaping.iter().map(|value| value.ty(ir)).collect();
     let place = last.next_op(ir).map_or(InsertionPoint::End(source), InsertionPoint::Before);
 

@@ -11,4 +11,5 @@ pub(crate) mod loc;
 pub(crate) mod nested;
 pub(crate) mod opaque;
 pub(crate) mod ops;
+mod replace;
 pub(crate) mod types;

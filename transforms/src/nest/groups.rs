@@ -101,7 +101,7 @@ impl Groups {
     pub fn wrap(&mut self, ir: &mut Ir, group: Group, wrapper: &Wrapper) -> Result<Op> {
         let followers = |op| self.followers.get(op).map_or(&[][..], Vec::as_slice);
         let members = self.members(group);
-        let made = wrap_with_followers(ir, members, wrapper, followers)?;
+        let made = wrap_with_followers(ir, members, wrapper, |_| false, followers)?;
         let all = members.iter().flat_map(|&op| followers(op)).copied();
         let outside = all.filter(|op| op.parent_op(ir) != Some(made)).collect();
         self.followers.insert(made, outside);

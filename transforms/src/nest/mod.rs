@@ -31,7 +31,7 @@ pub use self::dissolve::dissolve;
 pub(crate) use self::dissolve::inline_path;
 pub use self::ends::{move_out_after, move_out_before};
 pub use self::groups::{Group, Groups};
-pub use self::wrap::{Wrapper, wrap, wrap_block, wrap_op};
+pub use self::wrap::{Wrapper, wrap, wrap_block, wrap_keeping, wrap_op};
 
 /// What `op` and the ops within it use, in post-order and with repeats.
 fn used_values(ir: &Ir, op: Op) -> impl Iterator<Item = Value> {
@@ -48,10 +48,10 @@ fn is_among(ir: &Ir, user: Op, block: Block, ops: &HandleSet<Op>) -> bool {
     ancestor_in(ir, user, block).is_some_and(|it| ops.contains(it))
 }
 
-/// The results of `ops`, which stand in `block`, that anything else uses.
-pub(crate) fn escaping_values(ir: &Ir, block: Block, ops: &HandleSet<Op>) -> Vec<Value> {
-    let escapes = |value: &Value| value.users(ir).any(|user| !is_among(ir, user, block, ops));
-    ops.iter().flat_map(|op| op.results(ir)).filter(escapes).collect()
+/// Whether anything but `ops` uses `value`, which one of them defines.
+pub(crate) fn escapes(ir: &Ir, value: Value, ops: &HandleSet<Op>) -> bool {
+    let block = value.parent_block(ir);
+    block.is_some_and(|block| value.users(ir).any(|user| !is_among(ir, user, block, ops)))
 }
 
 /// Checks that `op` may stand directly in an op with the name `parent`.

@@ -5,7 +5,7 @@ use regionir_ir::{
     OperationState, Result, Type, Value,
 };
 
-use super::{ancestor_in, check_movable, escaping_values, is_among};
+use super::{ancestor_in, check_movable, escapes, is_among};
 
 /// An op to put round others, and the terminator of its region.
 ///
@@ -78,15 +78,31 @@ impl Wrapper {
 /// Unless they are one or more ops of one block.
 #[track_caller]
 pub fn wrap(ir: &mut Ir, ops: &[Op], wrapper: &Wrapper) -> Result<Op> {
-    wrap_with_followers(ir, ops, wrapper, |_| &[])
+    wrap_keeping(ir, ops, wrapper, |_| false)
 }
 
-/// [`wrap`], where the `followers` of an op depend on it as its users do.
+/// As [`wrap`], but the new op also passes on the unused results that `keep` accepts.
+///
+/// # Errors
+///
+/// Where [`wrap`] does.
+#[track_caller]
+pub fn wrap_keeping(
+    ir: &mut Ir,
+    ops: &[Op],
+    wrapper: &Wrapper,
+    keep: impl Fn(Value) -> bool,
+) -> Result<Op> {
+    wrap_with_followers(ir, ops, wrapper, keep, |_| &[])
+}
+
+/// [`wrap_keeping`], where the `followers` of an op depend on it as its users do.
 #[track_caller]
 pub(super) fn wrap_with_followers<'a>(
     ir: &mut Ir,
     ops: &[Op],
     wrapper: &Wrapper,
+    keep: impl Fn(Value) -> bool,
     followers: impl Fn(Op) -> &'a [Op],
 ) -> Result<Op> {
     let block = ops.first().and_then(|op| op.parent_block(ir));
@@ -119,8 +135,14 @@ pub(super) fn wrap_with_followers<'a>(
     let mut displaced: Vec<Op> = reached.iter().skip(ops.len()).collect();
     displaced.sort_by(|a, &b| b.is_before(ir, *a).cmp(&a.is_before(ir, b)));
 
-    let values = escaping_values(ir, block, &ops);
-    let made = enclose(ir, block, last, &ops, &values, wrapper);
+    let results = ops.iter().flat_map(|op| op.results(ir));
+    let values: Vec<Value> = results.filter(|&it| keep(it) || escapes(ir, it, &ops)).collect();
+    let made = wrapper.build(ir, InsertionPoint::After(last), ops, &values);
+    for (index, &value) in values.iter().enumerate() {
+        ir.replace_uses_if(value, made.result_at(ir, index), |ir, it| {
+            ancestor_in(ir, it.op, block) != Some(made)
+        });
+    }
     for op in displaced.into_iter().rev() {
         ir.move_op(op, InsertionPoint::After(made));
     }
@@ -139,11 +161,7 @@ pub(super) fn wrap_with_followers<'a>(
 /// If `op` is in no block.
 #[track_caller]
 pub fn wrap_op(ir: &mut Ir, op: impl Into<Op>, wrapper: &Wrapper) -> Result<Op> {
-    let op = op.into();
-    let block = op.parent_block(ir).expect("the op to wrap is in no block");
-    wrapper.check(ir, [op])?;
-    let values = op.results(ir).to_vec();
-    Ok(enclose(ir, block, op, &[op].into_iter().collect(), &values, wrapper))
+    wrap_keeping(ir, &[op.into()], wrapper, |_| true)
 }
 
 /// Moves all the ops of `block` but the last into a new op, and returns that. It has a result for
@@ -172,22 +190,4 @@ pub fn wrap_block(ir: &mut Ir, block: Block, wrapper: &Wrapper) -> Result<Op> {
         ir.set_operand(end, index, made.result_at(ir, index));
     }
     Ok(made)
-}
-
-/// Wraps `ops` after `last`, and gives the other users of `values` the new results.
-fn enclose(
-    ir: &mut Ir,
-    block: Block,
-    last: Op,
-    ops: &HandleSet<Op>,
-    values: &[Value],
-    wrapper: &Wrapper,
-) -> Op {
-    let made = wrapper.build(ir, InsertionPoint::After(last), ops.iter(), values);
-    for (index, &value) in values.iter().enumerate() {
-        ir.replace_uses_if(value, made.result_at(ir, index), |ir, it| {
-            ancestor_in(ir, it.op, block) != Some(made)
-        });
-    }
-    made
 }

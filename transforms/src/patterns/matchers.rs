@@ -2,7 +2,7 @@
 //!
 //! [`Value::constant`] and [`Value::defined_by`] are two more.
 
-use regionir_ir::{AttrValue, DeclaredOp, Int, Ir, Op, Traits, Value};
+use regionir_ir::{AttrValue, DeclaredOp, Int, Ir, Op, Traits, Use, Value};
 
 /// The value of the constant that defines `value`, if it reads as a `T`.
 #[doc(alias = "m_Constant")]
@@ -23,9 +23,14 @@ pub fn defined_by_name(ir: &Ir, value: Value, name: &str) -> Option<Op> {
     value.defining_op(ir).filter(|op| op.name(ir) == name)
 }
 
+/// The use of `value`, if it has just one.
+pub fn only_use(ir: &Ir, value: Value) -> Option<Use> {
+    value.uses(ir).next().filter(|_| value.has_one_use(ir))
+}
+
 /// The user of `value`, if it has just one use and that is by an `O`.
 pub fn only_user<O: DeclaredOp>(ir: &Ir, value: Value) -> Option<O> {
-    value.users(ir).next().filter(|_| value.has_one_use(ir))?.cast(ir)
+    only_use(ir, value)?.op.cast(ir)
 }
 
 /// What `matcher` makes of the two operands of `op`: in order, and then swapped if `op` is
