@@ -11,8 +11,31 @@ use crate::{ensure, tf, tf_type};
 
 /// The `tfl` dialect.
 pub fn dialect() -> Dialect {
-    let dialect = Dialect::new("tfl").op::<WhileOp>().op::<YieldOp>().casts(tf::make_cast);
+    let dialect =
+        Dialect::new("tfl").op::<CustomOp>().op::<WhileOp>().op::<YieldOp>().casts(tf::make_cast);
     binary::add_to(dialect).undeclared_ops(facts::traits).undeclared_types()
+}
+
+/// Runs a kernel that the application supplies.
+#[op("tfl.custom")]
+pub struct CustomOp {
+    inputs: Vec<Operand>,
+    results: Vec<OpResult>,
+    /// The name of the kernel.
+    custom_code: Ident,
+    /// What the kernel is given, as [`const_bytes`].
+    custom_option: Attr,
+}
+
+/// The attribute `#tfl<const_bytes : "0x...">` that holds `bytes`.
+///
+/// # Panics
+///
+/// If `ctx` does not accept the `tfl` dialect.
+pub fn const_bytes(ctx: &Context, bytes: &[u8]) -> Attr {
+    let digits: String = bytes.iter().map(|byte| format!("{byte:02X}")).collect();
+    let text = format!(r#"#tfl<const_bytes : "0x{digits}">"#);
+    ctx.parse_attr(text).expect("the `tfl` dialect is not registered")
 }
 
 /// Ends a region of a `tfl` op.

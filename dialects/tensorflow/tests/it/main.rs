@@ -2,7 +2,10 @@
 
 mod control;
 mod executor;
+mod fusion;
 mod generic;
+mod launches;
 mod outlining;
+mod quantization;
 mod reduce_while;
 mod support;

@@ -1,4 +1,4 @@
-//! Passes on clusters and launches.
+//! Turning clusters and launches into functions.
 
 use regionir::dialects::func;
 use regionir::prelude::*;
