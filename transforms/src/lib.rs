@@ -20,6 +20,7 @@ pub mod prune;
 mod purity;
 pub mod rename;
 pub mod sccp;
+pub mod signature;
 pub mod simplify;
 pub mod sink;
 pub mod symbol_dce;

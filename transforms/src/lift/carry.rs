@@ -24,6 +24,17 @@ pub(super) fn orderly_regions(ir: &Ir, op: Op) -> HandleSet<Region> {
     edges(ir, op).into_iter().filter_map(region).filter(|it| !it.is_graph(ir)).collect()
 }
 
+/// The places to which each region of `op` passes values.
+pub(super) fn successors(ir: &Ir, op: Op) -> HandleMap<Region, Vec<Place>> {
+    let mut successors = HandleMap::new();
+    for edge in edges(ir, op).into_iter().filter(is_open) {
+        if let Place::Region(region) = edge.from {
+            successors.get_or_insert_with(region, Vec::new).push(edge.to);
+        }
+    }
+    successors
+}
+
 /// The ways in which a stored value can leave the regions of an op.
 pub(super) struct Exits {
     /// The regions from whose end a new slot reaches every place that may come next.

@@ -77,8 +77,9 @@
 //! ```
 //!
 //! A variable that outlives the code at hand must still be loaded and stored somewhere. For those,
-//! [`out_of`] and [`forward`] are the mechanisms, and the caller says what may alias.
+//! [`out_of`], [`arguments`] and [`forward`] are the mechanisms, and the caller says what may alias.
 
+mod arguments;
 mod carry;
 mod forward;
 mod local;
@@ -87,6 +88,7 @@ mod regions;
 use regionir_builder::OpBuilder;
 use regionir_ir::{Ir, Op, Traits, Type, Value};
 
+pub use self::arguments::arguments;
 pub use self::forward::forward;
 pub use self::local::variables;
 pub use self::regions::{Variable, out_of};

@@ -1,10 +1,10 @@
 //! Taking the loads and stores of outer variables out of one op.
 
-use regionir_ir::interfaces::Place;
+use regionir_ir::interfaces::{Place, RegionFlow};
 use regionir_ir::{HandleMap, HandleSet, Ir, Op, Region, Result, Type, Value};
 
 use super::Action;
-use super::carry::{Carrier, Exits, orderly_regions};
+use super::carry::{Carrier, Exits, orderly_regions, successors};
 
 /// A variable that [`out_of`] takes out of an op.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,19 +87,33 @@ fn survey(
     given: &HandleMap<Value, Variable>,
 ) -> Result<(HandleSet<Value>, HandleSet<Region>)> {
     let (mut written, mut writing) = (HandleSet::new(), HandleSet::new());
-    let (orderly, dialect) = (orderly_regions(ir, op), op.op_name(ir).dialect(ir));
+    let (orderly, next) = (orderly_regions(ir, op), successors(ir, op));
+    let flow = op.interface::<dyn RegionFlow>(ir);
+    let fits = |value: Value, ty| {
+        let dialect = op.op_name(ir).dialect(ir);
+        value.ty(ir) == ty
+            || flow.as_ref().is_some_and(|flow| flow.are_compatible(ir, value.ty(ir), ty))
+            || dialect.is_some_and(|it| it.make_cast(ir, op.loc(ir), value, ty).is_some())
+    };
     for region in op.regions(ir) {
+        // What each load will give, and each variable will hold, or a value of the same type.
+        let (mut loaded, mut stored) = (HandleMap::new(), HandleMap::new());
         for (handle, action) in region.ops(ir).filter_map(|inner| Action::of(ir, inner)) {
             let Some(variable) = given.get(handle) else { continue };
-            if !orderly.contains(region) || matches!(action, Action::Free) {
-                return Err(op.error(ir, "uses a variable in a way that cannot be moved out"));
-            }
-            let Action::Store(value) = action else { continue };
-            let converts = |ty| {
-                value.ty(ir) == ty
-                    || dialect.is_some_and(|it| it.make_cast(ir, op.loc(ir), value, ty).is_some())
+            match action {
+                Action::Load(result) if orderly.contains(region) => {
+                    loaded.insert(result, stored.get(handle).copied().unwrap_or(variable.before))
+                }
+                Action::Store(value) if orderly.contains(region) => {
+                    stored.insert(handle, loaded.get(value).copied().unwrap_or(value))
+                }
+                _ => return Err(op.error(ir, "uses a variable in a way that cannot be moved out")),
             };
-            if !converts(variable.before.ty(ir)) || !variable.result_type.is_none_or(converts) {
+        }
+        for (handle, value) in stored {
+            let Variable { before, result_type, .. } = given[handle];
+            let type_at = |to| result_type.filter(|_| to == Place::Op).unwrap_or(before.ty(ir));
+            if !next.get(region).into_iter().flatten().all(|&to| fits(value, type_at(to))) {
                 return Err(op.error(ir, "stores a value that its dialect cannot cast"));
             }
             written.insert(handle);

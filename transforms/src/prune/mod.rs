@@ -16,6 +16,8 @@ mod slots;
 pub(crate) use self::add::can_add_slots;
 pub use self::add::{add_slots, add_slots_with, set_source};
 pub use self::passes::{RemoveDeadValuesPass, dead_results_pass};
+pub(crate) use self::remove::{check_unused, remove as remove_positions};
+pub(crate) use self::slots::returning_exits;
 pub use self::slots::{Position, Slot, Slots};
 
 use regionir_ir::{Ir, Op};

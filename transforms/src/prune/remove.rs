@@ -23,12 +23,7 @@ impl Slots {
         let goes = |operand: Use| {
             erased.contains(operand.op) || self.get(operand).is_some_and(|it| slots.contains(it))
         };
-        let check = |value: Value| match value.uses(ir).find(|&operand| !goes(operand)) {
-            Some(Use { op, index }) => {
-                Err(op.error(ir, format!("still needs its operand #{index}, so that cannot go")))
-            }
-            None => Ok(()),
-        };
+        let check = |value: Value| check_unused(ir, value, goes);
         ops.iter().flat_map(|op| op.results(ir)).try_for_each(check)?;
         for slot in slots.iter() {
             for position in self.positions(slot) {
@@ -42,6 +37,16 @@ impl Slots {
         }
         remove(ir, slots.iter().flat_map(|slot| self.positions(slot)), ops);
         Ok(())
+    }
+}
+
+/// Fails unless each use of `value` is one that `goes`.
+pub(crate) fn check_unused(ir: &Ir, value: Value, goes: impl Fn(Use) -> bool) -> Result<()> {
+    match value.uses(ir).find(|&operand| !goes(operand)) {
+        Some(Use { op, index }) => {
+            Err(op.error(ir, format!("still needs its operand #{index}, so that cannot go")))
+        }
+        None => Ok(()),
     }
 }
 
@@ -78,7 +83,7 @@ impl Loss {
 }
 
 /// [`Slots::remove`] without its checks.
-pub(super) fn remove(ir: &mut Ir, positions: impl Iterator<Item = Position>, doomed: &[Op]) {
+pub(crate) fn remove(ir: &mut Ir, positions: impl Iterator<Item = Position>, doomed: &[Op]) {
     let mut ops = HandleMap::<Op, Loss>::new();
     let mut functions = HandleMap::<Op, Loss>::new();
     let mut blocks = HandleMap::<Block, Vec<usize>>::new();

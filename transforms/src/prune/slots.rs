@@ -158,7 +158,7 @@ pub(super) fn has_known_ends(ir: &Ir, region: Region) -> bool {
 }
 
 /// The exits of `region` that hand their operands on.
-pub(super) fn returning_exits(ir: &Ir, region: Region) -> impl Iterator<Item = Op> {
+pub(crate) fn returning_exits(ir: &Ir, region: Region) -> impl Iterator<Item = Op> {
     region.exits(ir).filter(|exit| !exit.has(ir, Traits::NO_RETURN))
 }
 

@@ -11,9 +11,6 @@ use crate::tf_device::{ClusterOp, LaunchOp, ReplicateOp};
 use crate::tf_executor::{GraphOp, IslandOp};
 use crate::{tf, tf_type};
 
-/// The `shared_name` that asks for a new resource each time.
-const ANONYMOUS: &str = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
-
 /// One resource. Different ids of one [`Aliases`] are different resources.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ResourceId(u32);
@@ -177,7 +174,7 @@ fn made_key(ir: &Ir, op: Op, handle: Value) -> Option<Key> {
     if has("named_handle") {
         let part = |name| op.attr(ir, name).unwrap_or_else(|| ir.string_attr(""));
         let parts = ["container", "shared_name", "device"].map(part);
-        let is_anonymous = parts[1].as_str(ir) == Some(ANONYMOUS);
+        let is_anonymous = tf::variables::is_anonymous(ir, op);
         Some(if is_anonymous { Key::Own(handle) } else { Key::Named(parts) })
     } else if has("unique_handle") {
         Some(Key::Own(handle))

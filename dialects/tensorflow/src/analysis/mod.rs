@@ -36,4 +36,4 @@ pub use self::order::SideEffects;
 
 /// The most resources that a handle or a function is tracked for. Beyond it they count as unknown,
 /// which keeps long chains of handles or of calls linear.
-const MAX_RESOURCES: usize = 256;
+pub(crate) const MAX_RESOURCES: usize = 256;

@@ -10,6 +10,7 @@ mod islands;
 mod names;
 mod quantization;
 mod reduce_while;
+mod resources;
 
 use regionir::transforms::pass::{self, Passes};
 
@@ -29,6 +30,9 @@ pub use self::islands::{
 };
 pub use self::quantization::{OpSet, QuantizeOptions, insert_main, quantize};
 pub use self::reduce_while::reduce_while;
+pub use self::resources::{
+    decompose_stacks, lift_resources, lift_resources_in_main, localize_var_handles,
+};
 
 pub(crate) fn all() -> Passes {
     let reducing = pass::from_fn(
@@ -42,5 +46,6 @@ pub(crate) fn all() -> Passes {
         .with(clusters::passes())
         .with(fusion::passes())
         .with(quantization::passes())
+        .with(resources::passes())
         .with(reducing.on("func.func"))
 }

@@ -6,8 +6,10 @@ mod control_checks;
 mod dataset;
 pub(crate) mod facts;
 mod fold;
+pub(crate) mod variables;
 
 use regionir::prelude::*;
+use regionir::transforms::lift::{Load, Store};
 
 pub use self::calls::{
     LegacyCallOp, PartitionedCallOp, RemoteCallOp, StatefulPartitionedCallOp, TPUPartitionedCallOp,
@@ -43,6 +45,8 @@ pub fn dialect() -> Dialect {
         .undeclared_properties(facts::properties)
         .answer::<dyn Effects>(facts::effects)
         .answer::<dyn Fold>(fold::answer)
+        .answer::<dyn Load>(variables::load)
+        .answer::<dyn Store>(variables::store)
         .answer::<dyn SymbolUser>(calls::symbol_user)
         .constants(|ir, loc, value, ty| {
             let is_tensor = value.ty(ir).is_some_and(|it| AnyTensor::accepts(ir, it));

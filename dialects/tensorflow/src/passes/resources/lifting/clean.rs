@@ -1,0 +1,250 @@
+//! Making ops use handles directly, rather than through identities and control flow.
+
+use regionir::prelude::*;
+use regionir::transforms::prune::Slots;
+use regionir::transforms::signature;
+
+use crate::passes::resources::callees::{self, Body, Callees, Kind};
+use crate::passes::resources::retyping;
+use crate::tf::variables::{HANDLE, LOCAL, VariableOp, is_anonymous, is_handle};
+use crate::tf_device::ClusterOp;
+use crate::{ensure, tf};
+
+/// Cleans each of `roots`, with all that it holds and calls.
+pub(super) fn run(ir: &mut Ir, roots: Vec<Op>, callees: &mut Callees) -> Result<()> {
+    let (cleaned, copied, read_only) = Default::default();
+    let mut cleaner = Cleaner { callees, cleaned, copied, read_only };
+    let mut tasks: Vec<Task> = roots.into_iter().rev().map(Task::Enter).collect();
+    while let Some(task) = tasks.pop() {
+        match task {
+            Task::Enter(op) if ir.contains(op) => cleaner.enter(ir, op, &mut tasks)?,
+            Task::Enter(_) => {}
+            Task::Leave(op) => cleaner.leave(ir, op)?,
+        }
+    }
+    Ok(())
+}
+
+enum Task {
+    Enter(Op),
+    /// All that the op holds and calls is clean.
+    Leave(Op),
+}
+
+struct Cleaner<'a> {
+    callees: &'a mut Callees,
+    /// The functions that are clean or being cleaned.
+    cleaned: HandleSet<Op>,
+    copied: HandleSet<Op>,
+    /// The loop conditions that are known to assign nothing.
+    read_only: HandleSet<Region>,
+}
+
+impl Cleaner<'_> {
+    fn enter(&mut self, ir: &Ir, op: Op, tasks: &mut Vec<Task>) -> Result<()> {
+        if op.interface::<dyn Function>(ir).is_some() && !self.cleaned.insert(op) {
+            return Ok(());
+        }
+        let mut inner: Vec<Op> = op.regions(ir).flat_map(|region| region.ops(ir)).collect();
+        if let Some(call) = op.interface::<dyn Call>(ir) {
+            let Callee::Symbol(name) = call.callee(ir) else { return Ok(()) };
+            let function = self.callees.tables.resolve(ir, op, name);
+            inner.push(function.ok_or_else(|| op.error(ir, "calls an unknown function"))?);
+        } else {
+            inner.extend(self.callees.bodies(ir, op)?.into_iter().map(|it| it.function));
+        }
+        if let Some(Kind::Loop) = Kind::of(ir, op) {
+            inner.reverse();
+            self.check_condition(ir, op, inner[0].region_at(ir, 0))?;
+        }
+        if !inner.is_empty() || op.regions(ir).len() > 0 {
+            tasks.push(Task::Leave(op));
+            tasks.extend(inner.into_iter().rev().map(Task::Enter));
+        }
+        Ok(())
+    }
+
+    fn leave(&mut self, ir: &mut Ir, op: Op) -> Result<()> {
+        for region in op.regions(ir).collect::<Vec<_>>() {
+            let problem = "must have one block in each region for resources to be lifted";
+            let block = region.only_block(ir).ok_or_else(|| op.error(ir, problem))?;
+            remove_pass_throughs(ir, block);
+            remove_unread_locals(ir, block);
+        }
+        if let Some(op) = op.cast::<tf::WhileRegionOp>(ir) {
+            self.check_condition(ir, *op, op.cond(ir))?;
+        }
+        let handles: Vec<Value> = op.results(ir).filter(|&it| is_handle(ir, it)).collect();
+        match Kind::of(ir, op) {
+            _ if handles.is_empty() => Ok(()),
+            Some(Kind::Branch) => self.untie_branches(ir, op, &handles),
+            Some(Kind::Loop) => self.untie_loop(ir, op, &handles),
+            _ if op.is::<tf::WhileRegionOp>(ir) => untie_region_loop(ir, op, &handles),
+            _ if op.is::<ClusterOp>(ir) || callees::is_region_control_flow(ir, op) => {
+                untie_regions(ir, op, &handles)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn check_condition(&mut self, ir: &Ir, op: Op, condition: Region) -> Result<()> {
+        let mut pending = vec![condition];
+        while let Some(region) = pending.pop() {
+            if !self.read_only.insert(region) {
+                continue;
+            }
+            for inner in region.ops(ir) {
+                let assigns = VariableOp::of(ir, inner).is_some_and(|it| it.is_assign);
+                ensure!(!assigns, op, ir, "found resource write in loop condition");
+                pending.extend(inner.regions(ir));
+            }
+        }
+        Ok(())
+    }
+
+    /// A function that has been copied shares its own callees, so it needs cleaning again. Doing
+    /// that every time would copy whole trees of calls.
+    fn unshare(&mut self, ir: &mut Ir, op: Op, originals: &[Body]) -> Result<Vec<Body>> {
+        let bodies = self.callees.unshare(ir, op)?;
+        for (original, body) in originals.iter().zip(&bodies) {
+            if original.function != body.function
+                && self.cleaned.insert(body.function)
+                && !original.function.is_ancestor_of(ir, op)
+                && self.copied.insert(original.function)
+            {
+                self.cleaned.swap_remove(original.function);
+            }
+        }
+        Ok(bodies)
+    }
+
+    fn untie_branches(&mut self, ir: &mut Ir, op: Op, handles: &[Value]) -> Result<()> {
+        let originals = self.callees.bodies(ir, op)?;
+        let inputs = callees::inputs(ir, op).to_vec();
+        for &result in handles {
+            let (index, mut common) = (result.index(ir), None);
+            for body in &originals {
+                let Some(argument) = body.returned_argument(ir, index) else {
+                    let name = body.function.symbol_name(ir).map(|it| it.to_str_lossy(ir));
+                    let (name, problem) =
+                        (name.unwrap_or_default(), "not tied to function argument");
+                    return Err(
+                        op.error(ir, format!("result #{index} {problem} for branch @{name}"))
+                    );
+                };
+                let problem = "is not tied to the same argument across all branches";
+                ensure!(
+                    *common.get_or_insert(argument) == argument,
+                    op,
+                    ir,
+                    "result #{index} {problem}"
+                );
+            }
+            common.into_iter().for_each(|argument| retyping::replace(ir, result, inputs[argument]));
+        }
+
+        let bodies = self.unshare(ir, op, &originals)?;
+        let results: Vec<usize> = unused_results(ir, op).map(|it| it.index(ir)).collect();
+        bodies.iter().try_for_each(|it| signature::remove(ir, it.function, &[], &results))?;
+        // The originals count too, as they do in TensorFlow.
+        let is_unused = |&index: &usize| {
+            originals.iter().all(|it| !it.block.argument_at(ir, index).is_used(ir))
+        };
+        let inputs: Vec<usize> = (0..inputs.len()).filter(is_unused).collect();
+        for body in bodies {
+            signature::remove(ir, body.function, &inputs, &[])?;
+            signature::refresh(ir, body.function);
+        }
+        signature::remove_at_call(ir, op, &inputs, &results)
+    }
+
+    fn untie_loop(&mut self, ir: &mut Ir, op: Op, handles: &[Value]) -> Result<()> {
+        let originals = self.callees.bodies(ir, op)?;
+        for &result in handles {
+            let index = result.index(ir);
+            let Some(argument) = originals[0].returned_argument(ir, index) else {
+                return Err(op.error(ir, format!("result #{index} not tied to function argument")));
+            };
+            ensure!(argument == index, op, ir, "result #{index} is tied to argument #{argument}");
+            retyping::replace(ir, result, op.operand_at(ir, index));
+        }
+        for body in self.unshare(ir, op, &originals)? {
+            signature::refresh(ir, body.function);
+        }
+        Ok(())
+    }
+}
+
+fn remove_pass_throughs(ir: &mut Ir, block: Block) {
+    for op in block.ops(ir).collect::<Vec<_>>() {
+        let casts_handle = op.name(ir) == tf::CAST
+            && (op.operands(ir).len(), op.results(ir).len()) == (1, 1)
+            && is_handle(ir, op.operand_at(ir, 0));
+        if casts_handle || retyping::is_identity(ir, op) {
+            retyping::bypass(ir, op);
+        }
+    }
+}
+
+fn remove_unread_locals(ir: &mut Ir, block: Block) {
+    let is_local = |op: &Op| op.name(ir) == LOCAL || op.name(ir) == HANDLE && is_anonymous(ir, *op);
+    let only_writes = |user: Op| {
+        VariableOp::of(ir, user).is_some_and(|it| it.is_assign)
+            || user.name(ir) == "tf.DestroyResourceOp" && user.results(ir).is_empty()
+    };
+    let mut doomed = HandleSet::new();
+    for op in block.ops(ir).filter(is_local) {
+        let users = || op.results(ir).flat_map(|it| it.users(ir));
+        if users().all(only_writes) {
+            doomed.extend(users().chain([op]));
+        }
+    }
+    ir.erase_ops(doomed);
+}
+
+fn unused_results(ir: &Ir, op: Op) -> impl Iterator<Item = Value> {
+    op.results(ir).filter(|result| !result.is_used(ir))
+}
+
+fn yielded(ir: &Ir, region: Region, index: usize) -> Option<Value> {
+    region.exits(ir).next()?.operands(ir).get(index)
+}
+
+fn remove_slots(ir: &mut Ir, op: Op, results: &[Value]) -> Result<()> {
+    let slots = Slots::of(ir, op);
+    let doomed: Vec<_> = results.iter().filter_map(|&result| slots.get(result)).collect();
+    slots.remove(ir, doomed, &[])
+}
+
+fn untie_regions(ir: &mut Ir, op: Op, handles: &[Value]) -> Result<()> {
+    for &result in handles {
+        let index = result.index(ir);
+        let is_tied = |&first: &Value| {
+            let is_inner = first.parent_region(ir).and_then(|it| it.parent_op(ir)) == Some(op);
+            op.regions(ir).all(|region| yielded(ir, region, index) == Some(first))
+                && !(is_inner && result.is_used(ir))
+        };
+        let Some(capture) = yielded(ir, op.region_at(ir, 0), index).filter(is_tied) else {
+            let problem = "not tied to the same capture across all regions";
+            return Err(op.error(ir, format!("result #{index} {problem}")));
+        };
+        retyping::replace(ir, result, capture);
+    }
+    let unused: Vec<Value> = unused_results(ir, op).collect();
+    remove_slots(ir, op, &unused)
+}
+
+fn untie_region_loop(ir: &mut Ir, op: Op, handles: &[Value]) -> Result<()> {
+    let (cond, body) = (op.region_at(ir, 0), op.region_at(ir, 1));
+    for &result in handles {
+        let index = result.index(ir);
+        let [in_cond, in_body] = [cond, body].map(|region| region.arguments(ir).get(index));
+        let (operand, next) = (op.operand_at(ir, index), yielded(ir, body, index));
+        let is_tied = next == in_body || next == Some(operand);
+        ensure!(is_tied, op, ir, "result #{index} is not tied to arg #{index} of the body");
+        for value in [in_body, in_cond, Some(result)].into_iter().flatten() {
+            retyping::replace(ir, value, operand);
+        }
+    }
+    remove_slots(ir, op, handles)
+}

@@ -1,0 +1,122 @@
+//! Lifting the variables that a cluster, or a branch or loop with regions, captures.
+
+use regionir::prelude::*;
+use regionir::transforms::lift::{self, Variable};
+
+use super::footprints::Footprints;
+use crate::passes::resources::retyping;
+use crate::tf::variables::{self, VariableOp};
+use crate::{tf, tf_type};
+
+/// A variable that leaves the op.
+struct Lifted {
+    handle: Value,
+    /// The type of the read before the op.
+    ty: Type,
+    reads: Vec<VariableOp>,
+    assigns: Vec<VariableOp>,
+    read_attrs: Vec<NamedAttr>,
+    assign_attrs: Vec<NamedAttr>,
+}
+
+/// Moves the reads that are directly in the regions of `op` before it, and the assigns after it.
+pub(super) fn lift(
+    ir: &mut Ir,
+    op: Op,
+    footprints: &mut Footprints,
+    tables: &mut SymbolTables,
+) -> Result<()> {
+    footprints.forget(op);
+    let lifted = choose(ir, op, footprints, tables);
+    if lifted.is_empty() {
+        return Ok(());
+    }
+    footprints.forget(op);
+
+    let replaced = lifted.iter().flat_map(|it| it.reads.iter().map(|read| (read.value, it.ty)));
+    let new_types: HandleMap<Value, Type> = replaced.collect();
+    let leading = op.cast::<tf::WhileRegionOp>(ir).map_or(op.region_at(ir, 0), |it| it.body(ir));
+    let (loc, mut moved, mut reads) = (op.loc(ir), Vec::new(), Vec::new());
+    for variable in &lifted {
+        let Lifted { handle, ty, .. } = *variable;
+        let read = variables::read(&mut OpBuilder::before(ir, op), loc, handle, ty);
+        set_attrs(ir, read, &variable.read_attrs);
+        let last = variable.assigns.iter().rfind(|it| it.op.parent_region(ir) == Some(leading));
+        let type_of = |value: Value| new_types.get(value).copied().unwrap_or(value.ty(ir));
+        let result_type = last.map_or(ty, |assign| type_of(assign.value));
+        moved.push(Variable::new(handle, read.result_at(ir, 0)).with_result_type(result_type));
+        reads.push(read);
+    }
+    new_types.into_iter().for_each(|(value, ty)| retyping::prepare(ir, value, ty));
+    let after = lift::out_of(ir, op, &moved)?;
+
+    let mut b = OpBuilder::after(ir, op);
+    for ((variable, value), read) in lifted.iter().zip(after).zip(reads) {
+        if let Some(value) = value {
+            let assign = variables::assign(&mut b, loc, variable.handle, value);
+            let unchecked = b.bool_attr(false);
+            b.set_attr(assign, "validate_shape", unchecked);
+            set_attrs(&mut b, assign, &variable.assign_attrs);
+        }
+        // Every path assigns it and none reads it.
+        if variable.reads.is_empty() && !read.is_used(&b) {
+            b.erase_op(read);
+        }
+    }
+    Ok(())
+}
+
+fn choose(ir: &Ir, op: Op, footprints: &mut Footprints, tables: &mut SymbolTables) -> Vec<Lifted> {
+    let ops = || op.regions(ir).flat_map(|region| region.ops(ir));
+    let mut refused = footprints.entangled(ir, ops(), tables, Some);
+    let mut accesses = HandleMap::<Value, Vec<VariableOp>>::new();
+    let condition = op.cast::<tf::WhileRegionOp>(ir).map(|it| it.cond(ir));
+    for inner in ops() {
+        match VariableOp::of(ir, inner) {
+            Some(it) if !it.is_assign || inner.parent_region(ir) != condition => {
+                accesses.get_or_insert_with(it.handle, Vec::new).push(it);
+            }
+            _ => refused.extend(inner.operands(ir)),
+        }
+    }
+    let captures = footprints.captures(ir, op, tables).into_iter();
+    let chosen = captures.filter(|&handle| !refused.contains(handle));
+    chosen.filter_map(|handle| describe(ir, handle, accesses.get(handle)?)).collect()
+}
+
+/// It is `None` if no type fits all that the variable holds.
+fn describe(ir: &Ir, handle: Value, accesses: &[VariableOp]) -> Option<Lifted> {
+    let (assigns, reads): (Vec<_>, Vec<_>) = accesses.iter().partition(|it| it.is_assign);
+    let first_read = in_use_order(ir, &reads).first().copied();
+    let last_assign = in_use_order(ir, &assigns).last().copied();
+    let subtypes = Some(tf_type::subtypes(ir, handle.ty(ir))).filter(|it| it.len() == 1);
+    let held = first_read.iter().chain(&assigns).map(|it| it.value.ty(ir));
+    let mut types = subtypes.into_iter().flatten().chain(held);
+    let first = types.next()?;
+    let ty = types.try_fold(first, |a, b| tf_type::refine(ir, a, b))?;
+    let attrs = |access: Option<VariableOp>| access.map_or(Vec::new(), |it| kept_attrs(ir, it.op));
+    let (read_attrs, assign_attrs) = (attrs(first_read), attrs(last_assign));
+    Some(Lifted { handle, ty, reads, assigns, read_attrs, assign_attrs })
+}
+
+/// A handle may have many uses elsewhere, so they are only searched if the order can show.
+fn in_use_order(ir: &Ir, accesses: &[VariableOp]) -> Vec<VariableOp> {
+    let look = |it: &VariableOp| ((!it.is_assign).then(|| it.value.ty(ir)), kept_attrs(ir, it.op));
+    if accesses.windows(2).all(|pair| look(&pair[0]) == look(&pair[1])) {
+        return accesses.to_vec();
+    }
+    let by_op: HandleMap<Op, VariableOp> = accesses.iter().map(|it| (it.op, *it)).collect();
+    let users = accesses[0].handle.users(ir);
+    users.filter_map(|user| by_op.get(user).copied()).take(accesses.len()).collect()
+}
+
+fn kept_attrs(ir: &Ir, op: Op) -> Vec<NamedAttr> {
+    op.attrs(ir).filter(|attr| attr.name.as_bytes(ir) != b"device").collect()
+}
+
+fn set_attrs(ir: &mut Ir, op: Op, attrs: &[NamedAttr]) {
+    for attr in attrs {
+        let name = attr.name.as_bytes(ir).to_vec();
+        ir.set_attr(op, name, attr.value);
+    }
+}

@@ -1,0 +1,72 @@
+//! Replacing values by ones of another type.
+//!
+//! As in TensorFlow, `tf` ops take any compatible type and get no cast. Other ops would become
+//! invalid, so they get one.
+
+use regionir::dialects::func::{FuncOp, ReturnOp};
+use regionir::prelude::*;
+
+use crate::tf;
+use crate::tf_device::{self, ClusterOp, LaunchOp};
+
+/// A return is left to [`cast_returns`], since its function's type may yet follow it.
+fn takes_any_type(ir: &Ir, user: Op) -> bool {
+    let is_loose = |parent: Op| parent.is::<ClusterOp>(ir) || parent.is::<LaunchOp>(ir);
+    user.dialect_name(ir) == "tf"
+        || user.is::<ReturnOp>(ir)
+        || user.is::<tf_device::ReturnOp>(ir) && user.parent_op(ir).is_some_and(is_loose)
+}
+
+/// Readies `value` to become a `ty`: each user that needs its present type gets it through a cast.
+pub(super) fn prepare(ir: &mut Ir, value: Value, ty: Type) {
+    let old = value.ty(ir);
+    if old != ty {
+        let strict: Vec<Use> = value.uses(ir).filter(|it| !takes_any_type(ir, it.op)).collect();
+        strict.into_iter().for_each(|operand| cast_operand(ir, operand, old));
+    }
+}
+
+fn cast_operand(ir: &mut Ir, operand: Use, ty: Type) {
+    let (loc, value) = (operand.op.loc(ir), operand.value(ir));
+    let cast = tf::cast(&mut OpBuilder::before(ir, operand.op), loc, value, ty);
+    ir.set_operand(operand.op, operand.index, cast);
+}
+
+pub(super) fn replace(ir: &mut Ir, old: Value, new: Value) {
+    prepare(ir, old, new.ty(ir));
+    ir.replace_all_uses(old, new);
+}
+
+/// Gives the results of `op` these types.
+pub(super) fn set_result_types(ir: &mut Ir, op: Op, types: Vec<Type>) {
+    for (result, ty) in op.results(ir).to_vec().into_iter().zip(types) {
+        prepare(ir, result, ty);
+        ir.set_type(result, ty);
+    }
+}
+
+/// Whether `op` is a `tf.Identity` or a `tf.IdentityN`.
+pub(super) fn is_identity(ir: &Ir, op: Op) -> bool {
+    matches!(op.name(ir), "tf.Identity" | "tf.IdentityN")
+        && op.operands(ir).len() == op.results(ir).len()
+}
+
+/// Replaces the results of `op` by its operands, and erases it.
+pub(super) fn bypass(ir: &mut Ir, op: Op) {
+    for index in 0..op.results(ir).len() {
+        replace(ir, op.result_at(ir, index), op.operand_at(ir, index));
+    }
+    ir.erase_op(op);
+}
+
+/// Casts what the functions within `root` return to their result types.
+pub(super) fn cast_returns(ir: &mut Ir, root: Op) {
+    for exit in root.walk_of::<ReturnOp>(ir).collect::<Vec<_>>() {
+        let Some(function) = exit.parent_of::<FuncOp>(ir) else { continue };
+        for (index, ty) in function.signature(ir).1.to_vec().into_iter().enumerate() {
+            if exit.operand_at(ir, index).ty(ir) != ty {
+                cast_operand(ir, Use { op: *exit, index }, ty);
+            }
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! The ops that read and assign a resource variable.
+
+use regionir::prelude::*;
+use regionir::transforms::lift::{Load, Store};
+
+use crate::{tf, tf_type};
+
+pub(crate) const HANDLE: &str = "tf.VarHandleOp";
+pub(crate) const LOCAL: &str = "tf.MlirLocalVarOp";
+const READ: &str = "tf.ReadVariableOp";
+const ASSIGN: &str = "tf.AssignVariableOp";
+
+/// A read or an assign.
+#[derive(Clone, Copy)]
+pub(crate) struct VariableOp {
+    pub(crate) op: Op,
+    pub(crate) handle: Value,
+    /// The result of a read, or the operand of an assign.
+    pub(crate) value: Value,
+    pub(crate) is_assign: bool,
+}
+
+impl VariableOp {
+    /// Nothing verifies these ops, so one of another shape is taken for an unknown op.
+    pub(crate) fn of(ir: &Ir, op: Op) -> Option<Self> {
+        let (value, is_assign) = match (op.name(ir), op.operands(ir).len(), op.results(ir).len()) {
+            (READ, 1, 1) => (op.result_at(ir, 0), false),
+            (ASSIGN, 2, 0) => (op.operand_at(ir, 1), true),
+            _ => return None,
+        };
+        let handle = op.operand_at(ir, 0);
+        let is_data = AnyTensor::accepts(ir, value.ty(ir)) && !is_handle(ir, value);
+        let is_sound = is_data && is_handle(ir, handle) && op.regions(ir).len() == 0;
+        is_sound.then_some(Self { op, handle, value, is_assign })
+    }
+}
+
+impl Load for VariableOp {
+    fn variable(&self, _: &Ir) -> Value {
+        self.handle
+    }
+}
+
+impl Store for VariableOp {
+    fn variable(&self, _: &Ir) -> Value {
+        self.handle
+    }
+
+    fn stored(&self, _: &Ir) -> Value {
+        self.value
+    }
+}
+
+pub(super) fn load(ir: &Ir, op: Op) -> Option<Box<dyn Load>> {
+    Some(Box::new(VariableOp::of(ir, op).filter(|it| !it.is_assign)?))
+}
+
+pub(super) fn store(ir: &Ir, op: Op) -> Option<Box<dyn Store>> {
+    Some(Box::new(VariableOp::of(ir, op).filter(|it| it.is_assign)?))
+}
+
+pub(crate) fn is_handle(ir: &Ir, value: Value) -> bool {
+    tf_type::is_resource(ir, value.ty(ir))
+}
+
+/// Whether `op` has the `shared_name` that asks for a new resource each time it runs.
+pub(crate) fn is_anonymous(ir: &Ir, op: Op) -> bool {
+    let name = op.attr(ir, "shared_name").and_then(|name| name.as_str(ir));
+    name == Some("cd2c89b7-88b7-44c8-ad83-06c2a9158347")
+}
+
+/// Builds a read that has no attributes.
+pub(crate) fn read(b: &mut OpBuilder<'_>, loc: Loc, handle: Value, ty: Type) -> Op {
+    tf::create(b, READ, loc, [handle], [ty], &[])
+}
+
+/// Builds an assign that has no attributes.
+pub(crate) fn assign(b: &mut OpBuilder<'_>, loc: Loc, handle: Value, value: Value) -> Op {
+    tf::create(b, ASSIGN, loc, [handle, value], [], &[])
+}
