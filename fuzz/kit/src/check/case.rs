@@ -63,26 +63,36 @@ impl Case<'_> {
             }
             outcome => outcome?,
         }
-        let text = round_trip(after).map_err(|message| (FailureKind::RoundTrip, message))?;
+        let text = self.round_trip(after).map_err(|message| (FailureKind::RoundTrip, message))?;
         if !after.module.is_equivalent(&after.ir, &before.ir, before.module) {
             summary.changed = 1;
             self.compare(before, after, &mut summary).map_err(|it| (FailureKind::Behaviour, it))?;
         }
 
         let mut again = before.clone();
-        let second = match self.transform(&mut again) {
-            Ok(()) => again.to_string(),
+        let second = match self.run_pass(&mut again) {
+            Ok(Ok(())) if again.module.is_equivalent(&again.ir, &after.ir, after.module) => {
+                return Ok(summary);
+            }
+            Ok(Ok(())) => again.to_string(),
+            Ok(Err(error)) => error.to_string(),
             Err((_, message)) => message,
         };
+        // Two runs make different `distinct` attributes, which print alike.
         if second != text {
             return Err((FailureKind::Nondeterminism, format!("// Second run\n{second}")));
         }
         Ok(summary)
     }
 
-    fn transform(&self, Program { ir, module }: &mut Program) -> Result<(), Fault> {
-        let outcome = panics::catch(|| self.pipeline.run(ir, *module));
-        let outcome = outcome.map_err(|message| (FailureKind::Panic, message))?;
+    fn run_pass(&self, Program { ir, module }: &mut Program) -> Result<Result<()>, Fault> {
+        let outcome = panics::catch(|| self.pipeline.run(ir, *module).map(drop));
+        outcome.map_err(|message| (FailureKind::Panic, message))
+    }
+
+    fn transform(&self, program: &mut Program) -> Result<(), Fault> {
+        let outcome = self.run_pass(program)?;
+        let Program { ir, module } = program;
         let invalid = |error: Diagnostic| (FailureKind::Invalid, error.to_string());
         ir.check_integrity().map_err(invalid)?;
         match (outcome, module.verify(ir)) {
@@ -93,6 +103,20 @@ impl Case<'_> {
             }
             (Err(error), _) => Err((FailureKind::Error, error.to_string())),
         }
+    }
+
+    /// The text of `program`, which reads back as a program that prints and behaves alike.
+    fn round_trip(&self, program: &Program) -> Result<String, String> {
+        let text = program.to_string();
+        let reread = Program::parse(&program.ir, &text).map_err(|error| error.to_string())?;
+        if !program.module.is_equivalent(&program.ir, &reread.ir, reread.module) {
+            if reread.to_string() != text {
+                return Err(format!("// Read and printed again\n{reread}"));
+            }
+            // A custom form may leave out what does not matter, as `scf.forall` does a step of 1.
+            self.compare(program, &reread, &mut Summary::default())?;
+        }
+        Ok(text)
     }
 
     /// Calls each entry point of both programs, with the same arguments.
@@ -146,27 +170,4 @@ impl Case<'_> {
 fn input_types(ir: &Ir, function: Op) -> &[Type] {
     let ty = function.interface::<dyn Function>(ir).map(|it| it.function_type(ir));
     ty.and_then(|ty| ty.signature(ir)).map_or(&[], |(inputs, _)| inputs)
-}
-
-/// The text of `program`, which reads back as the same program.
-fn round_trip(program: &Program) -> Result<String, String> {
-    let (text, mut ir) = (program.to_string(), Ir::new(&program.ir));
-    let mut options = ParseOptions::default();
-    options.allow_unregistered_dialects = true;
-    let module = ir.parse_with(&text, &options).map_err(|error| error.to_string())?;
-    let reread = module.display(&ir).to_string();
-    if reread != text {
-        return Err(format!("// Read and printed again\n{reread}"));
-    }
-    // Equal text can hide what a custom form leaves out.
-    let mut generic = PrintOptions::default();
-    generic.generic = true;
-    if !program.module.is_equivalent(&program.ir, &ir, module) {
-        let old = program.module.display_with(&program.ir, generic).to_string();
-        let new = module.display_with(&ir, generic).to_string();
-        if old != new {
-            return Err(format!("// In generic form\n{old}\n// Read again\n{new}"));
-        }
-    }
-    Ok(text)
 }
