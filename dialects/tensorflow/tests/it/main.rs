@@ -1,11 +1,14 @@
 //! IR in, IR out. `UPDATE_EXPECT=1 cargo test` rewrites the expectations.
 
+mod analysis;
 mod control;
 mod executor;
 mod fusion;
 mod generic;
+mod islands;
 mod launches;
 mod outlining;
 mod quantization;
 mod reduce_while;
 mod support;
+mod tpu_islands;

@@ -7,7 +7,7 @@ use regionir::transforms::inline;
 use super::{OUTLINED, flatten_references, functions};
 use crate::ensure;
 use crate::passes::devices::Device;
-use crate::tf::PartitionedCallOp;
+use crate::tf::{self, PartitionedCallOp};
 
 /// `tf-executor-tpu-v1-island-inlining`: undoes [`outline_tpu_islands`](super::outline_tpu_islands).
 ///
@@ -49,7 +49,12 @@ pub fn inline_tpu_islands(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
             ir,
             "Failed to inline: the callee has 'tf._noinline', or is not one block"
         );
+        // A call with these refuses the general inliner, which would lose them.
         let device = call.attr(ir, "device");
+        let private = tf::private_attrs(ir, call).map(|attr| attr.name.as_bytes(ir).to_vec());
+        for name in private.collect::<Vec<_>>() {
+            ir.remove_attr(call, name);
+        }
         let inlined = if is_last {
             inline::last_call(ir, call, callee)
         } else {
