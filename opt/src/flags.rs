@@ -45,7 +45,7 @@ const OUTPUT_MARKER: &str = "output-split-marker";
 const BEFORE: &str = "mlir-print-ir-before";
 const AFTER: &str = "mlir-print-ir-after";
 
-fn long(name: &'static str, help: impl Into<String>) -> Arg {
+pub(crate) fn long(name: &'static str, help: impl Into<String>) -> Arg {
     Arg::new(name).long(name).help(help.into())
 }
 
@@ -74,18 +74,24 @@ fn pass_flag(mut pass: Box<dyn Pass>) -> Arg {
         .conflicts_with(PIPELINE)
 }
 
-fn command(passes: &Passes) -> Command {
+/// What every command has: a file to read, a file to write, and the form of their text.
+pub(crate) fn text_command(name: &'static str) -> Command {
     let input =
         Arg::new(INPUT).help("The file to read, or - for standard input").default_value("-");
     let output =
         Arg::new(OUTPUT).short('o').alias("o").help("The file to write, whole or not at all");
-    let split = long(SPLIT, format!("Treat each part between markers ({SPLIT_MARKER}) as a file"));
-    Command::new(env!("CARGO_PKG_NAME"))
+    Command::new(name)
         .version(env!("CARGO_PKG_VERSION"))
-        .about("Reads MLIR text, verifies it, runs passes on it, and prints it")
         .args_override_self(true)
         .arg(input.value_parser(value_parser!(PathBuf)))
         .arg(output.value_name("FILE").default_value("-").value_parser(value_parser!(PathBuf)))
+        .args([UNREGISTERED, GENERIC, DEBUG_INFO].map(switch))
+}
+
+pub(crate) fn command(passes: &Passes) -> Command {
+    let split = long(SPLIT, format!("Treat each part between markers ({SPLIT_MARKER}) as a file"));
+    text_command(env!("CARGO_PKG_NAME"))
+        .about("Reads MLIR text, verifies it, runs passes on it, and prints it")
         .arg(
             long(PIPELINE, "The passes to run, as in 'builtin.module(func.func(cse),inline)'")
                 .value_name("PIPELINE"),
@@ -100,7 +106,7 @@ fn command(passes: &Passes) -> Command {
                 .value_name("MARKER")
                 .default_value(SPLIT_MARKER),
         )
-        .args([UNREGISTERED, GENERIC, DEBUG_INFO, SHOW_DIALECTS, LIST_PASSES].map(switch))
+        .args([SHOW_DIALECTS, LIST_PASSES].map(switch))
         .arg(switch(VERIFY_EACH).default_value("true").hide_default_value(true))
         .arg(switch(NO_THREADS).hide(true))
         .next_help_heading("Watching passes, on standard error")
@@ -130,13 +136,22 @@ fn with_double_dashes(command: &Command, args: impl Iterator<Item = OsString>) -
         let is_known = || command.get_arguments().any(|arg| arg.get_long() == Some(name));
         name.len() > 1 && !name.starts_with('-') && (!name.starts_with('o') || is_known())
     };
-    let mut are_flags_over = false;
+    let takes_anything = |arg: &OsString| {
+        let name = arg.to_str().and_then(|text| text.strip_prefix("--"));
+        command.get_arguments().any(|it| it.is_allow_hyphen_values_set() && it.get_long() == name)
+    };
+    let (mut are_flags_over, mut is_value) = (false, false);
     let respell = |arg: OsString| {
+        if std::mem::take(&mut is_value) {
+            return arg;
+        }
         are_flags_over |= arg == "--";
-        match arg.to_str().and_then(|text| text.strip_prefix('-')) {
+        let arg = match arg.to_str().and_then(|text| text.strip_prefix('-')) {
             Some(text) if !are_flags_over && is_long(text) => format!("--{text}").into(),
             _ => arg,
-        }
+        };
+        is_value = takes_anything(&arg);
+        arg
     };
     args.map(respell).collect()
 }
@@ -147,15 +162,21 @@ pub(crate) struct Flags(ArgMatches);
 impl Flags {
     pub(crate) fn parse(
         args: impl Iterator<Item = OsString>,
-        passes: &Passes,
+        command: Command,
     ) -> Result<Self, clap::Error> {
-        let command = command(passes);
         let args = with_double_dashes(&command, args);
         command.try_get_matches_from(args).map(Self)
     }
 
     pub(crate) fn has(&self, Switch(name, _): Switch) -> bool {
         self.0.get_one(name) == Some(&true)
+    }
+
+    pub(crate) fn values<T: Clone + Send + Sync + 'static>(
+        &self,
+        name: &str,
+    ) -> impl Iterator<Item = &T> {
+        self.0.get_many(name).into_iter().flatten()
     }
 
     fn text(&self, name: &str) -> Option<&str> {

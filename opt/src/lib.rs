@@ -1,4 +1,5 @@
 //! An `mlir-opt` work-alike, and a [`main`] for a tool with your own dialects and passes.
+//! [`reduce`] has the same for a reducer.
 //!
 //! ```no_run
 //! use regionir::Dialect;
@@ -14,13 +15,15 @@
 
 mod flags;
 mod output;
+pub mod reduce;
 mod report;
 mod tool;
 
 use std::process::ExitCode;
 
+use clap::Command;
 use regionir::transforms::pass::{self, Passes};
-use regionir::{Context, Dialects};
+use regionir::{Context, Dialects, Result};
 
 use crate::flags::Flags;
 
@@ -39,8 +42,13 @@ pub fn passes() -> Passes {
 #[doc(alias = "MlirOptMain")]
 pub fn main(dialects: impl Into<Dialects>, passes: impl Into<Passes>) -> ExitCode {
     let passes = passes.into();
-    let succeeded = match Flags::parse(std::env::args_os(), &passes) {
-        Ok(flags) => tool::run(&Context::new(dialects), &passes, &flags).unwrap_or_else(|error| {
+    run_command(flags::command(&passes), |flags| tool::run(&Context::new(dialects), &passes, flags))
+}
+
+/// `run` says whether it succeeded, unless it has an error to report.
+fn run_command(command: Command, run: impl FnOnce(&Flags) -> Result<bool>) -> ExitCode {
+    let succeeded = match Flags::parse(std::env::args_os(), command) {
+        Ok(flags) => run(&flags).unwrap_or_else(|error| {
             report::diagnostic(&error);
             false
         }),

@@ -62,7 +62,7 @@ fn listing(ctx: &Context, passes: &Passes, flags: &Flags) -> Option<String> {
     })
 }
 
-fn read(path: Option<&Path>) -> Result<Vec<u8>> {
+pub(crate) fn read(path: Option<&Path>) -> Result<Vec<u8>> {
     let mut piped = Vec::new();
     let bytes = path.map_or_else(|| io::stdin().read_to_end(&mut piped).map(|_| piped), fs::read);
     bytes.map_err(|error| {
@@ -71,7 +71,7 @@ fn read(path: Option<&Path>) -> Result<Vec<u8>> {
 }
 
 /// A reader that has gone away, as `head` does, has had all that it wants.
-fn written(path: Option<&Path>, result: io::Result<()>) -> Result<()> {
+pub(crate) fn written(path: Option<&Path>, result: io::Result<()>) -> Result<()> {
     match result {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Diagnostic::new(format_args!(
             "cannot write {}: {error}",
