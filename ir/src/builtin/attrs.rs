@@ -7,7 +7,7 @@ use super::nested::Summary;
 use crate::context::{keep, uniqued_handle};
 use crate::{
     AffineMap, Context, Diagnostic, Dim, Elements, Float, Ident, Int, IntegerSet, Loc, Opaque,
-    Parameters, Result, Signedness, Type,
+    Parameters, Result, Signedness, Type, TypeKind,
 };
 
 uniqued_handle! {
@@ -191,6 +191,13 @@ impl Context {
                 if all.iter().all(|it| it == first) =>
             {
                 self.intern_attr(AttrKind::DenseStrings { ty, values: &all[..1] })
+            }
+            // In text, the type `none` is the same as no type.
+            AttrKind::String { value, ty: Some(ty) } if ty.kind(self) == TypeKind::None => {
+                self.intern_attr(AttrKind::String { value, ty: None })
+            }
+            AttrKind::Opaque { value, ty: Some(ty) } if ty.kind(self) == TypeKind::None => {
+                self.intern_attr(AttrKind::Opaque { value, ty: None })
             }
             _ => self.intern_attr(kind),
         })

@@ -319,3 +319,13 @@ fn booleans_in_hexadecimal_are_bits_or_bytes() {
         format!("dense<\"0x0002{}\"> : tensor<104xi1>", "00".repeat(11))
     );
 }
+
+#[test]
+fn a_string_of_type_none_is_a_plain_string() {
+    let ir = new_ir();
+    let (value, ty) = (ir.ident("a"), Some(ir.ty(TypeKind::None)));
+    assert_eq!(ir.attr(AttrKind::String { value, ty }), ir.string_attr("a"));
+    let plain = ir.parse_attr("#t.a").unwrap();
+    let AttrKind::Opaque { value, .. } = plain.kind(&ir) else { panic!() };
+    assert_eq!(ir.attr(AttrKind::Opaque { value, ty }), plain);
+}
