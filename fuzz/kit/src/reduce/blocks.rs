@@ -101,13 +101,26 @@ pub(super) fn merge(program: &Program) -> Plan {
     })
 }
 
-/// Puts a copy of an exit of its region in place of a branch.
+/// A terminator that is declared to belong in the op round `region`.
+fn exit_name(ir: &Ir, region: Region) -> Option<OpName> {
+    let parent = region.parent_op(ir)?.name(ir);
+    let is_exit = |schema: &&OpSchema| {
+        schema.traits.contains(Traits::TERMINATOR) && schema.parents.contains(&parent)
+    };
+    ir.dialects().flat_map(Dialect::ops).find(is_exit).map(|schema| ir.op_name(schema.name))
+}
+
+/// Puts a copy of an exit of its region in place of a branch, or a bare exit if there is none.
 pub(super) fn leave(program: &Program) -> Plan {
     let ir = &program.ir;
     let branches = ops_backward(program).filter(|op| op.successors(ir).len() > 0);
     let sites = branches.flat_map(|op| [Choice::Related(0), Choice::Near(0)].map(|it| (op, it)));
     Plan::one_by_one(sites, |Program { ir, module }, (branch, choice)| {
-        let exit = branch.parent_region(ir)?.exits(ir).next()?;
+        let region = branch.parent_region(ir)?;
+        let Some(exit) = region.exits(ir).next() else {
+            let state = OperationState::new(exit_name(ir, region)?, branch.loc(ir));
+            return replace_branch(ir, branch, &state);
+        };
         let (mut state, mut stand_ins) =
             (OperationState::like(ir, exit), StandIns::new(*module, choice));
         for old in exit.operands(ir).to_vec() {

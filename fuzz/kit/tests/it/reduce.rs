@@ -1,9 +1,10 @@
 //! The reducer: a program and a predicate in, a small program out.
 
 use expect_test::{Expect, expect};
+use proptest::test_runner::{Config, RngSeed, TestCaseError, TestError, TestRunner};
 use regionir::dialects;
 use regionir::prelude::*;
-use regionir_testkit::{Program, Reducer, reduce};
+use regionir_testkit::{Generator, Program, Reducer, reduce};
 
 fn parse(text: &str) -> Program {
     Program::parse(&Context::new(dialects::standard()), text).unwrap()
@@ -132,16 +133,10 @@ fn calls_are_inlined() {
         runs_both,
         expect![[r#"
             module {
-              func.func @main() {
-                return
-              }
-              func.func private @widen(%arg0: i32) {
-                %0 = arith.extsi %arg0 : i32 to i64
-                return
-              }
-              func.func private @loops(%arg0: index) {
-                scf.for %arg1 = %arg0 to %arg0 step %arg0 {
+              func.func @main(%arg0: index, %arg1: i32) {
+                scf.for %arg2 = %arg0 to %arg0 step %arg0 {
                 }
+                %0 = arith.extsi %arg1 : i32 to i64
                 return
               }
             }
@@ -403,4 +398,34 @@ fn accepting_twice_is_misuse() {
     reducer.next_candidate();
     reducer.accept();
     reducer.accept();
+}
+
+#[test]
+fn proptest_shrinks_each_program_of_a_pair() {
+    let programs = Generator::new(&Context::new(dialects::standard()));
+    let mut config = Config { failure_persistence: None, ..Config::default() };
+    (config.rng_seed, config.max_shrink_iters) = (RngSeed::Fixed(1), 10_000);
+    let outcome = TestRunner::new(config).run(&(programs.clone(), programs), |(a, b)| {
+        let fails = has("scf.while")(&a) && has("arith.muli")(&b);
+        if fails { Err(TestCaseError::fail("found")) } else { Ok(()) }
+    });
+    let Err(TestError::Fail(_, (a, b))) = outcome else { panic!("{outcome:?}") };
+    assert!(has("scf.while")(&a) && has("arith.muli")(&b));
+    assert_eq!((a.op_count(), b.op_count()), (5, 3), "{a}{b}");
+}
+
+/// An arbitrary predicate leads the steps through states that no sensible one does.
+#[test]
+fn every_step_copes_with_generated_programs() {
+    let programs = Generator::new(&Context::new(dialects::standard())).ops(10..=25);
+    for seed in 0..6 {
+        let (program, mut count) = (programs.generate_seeded(seed), seed);
+        let floor = program.op_count() / 2;
+        let mut is_interesting = |it: &Program| {
+            it.ir.check_integrity().unwrap();
+            count += 1;
+            it.op_count() >= floor && count % 7 == 0
+        };
+        assert!(reduce(program.clone(), &mut is_interesting).op_count() < program.op_count());
+    }
 }
