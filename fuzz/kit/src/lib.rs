@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod check;
+pub mod fuzz;
 mod generate;
 mod interpret;
 mod program;

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::Site;
 
-pub(super) enum Choices<'a> {
+pub(crate) enum Choices<'a> {
     /// Zeros follow the end, and a zero always makes the simplest choice.
     Bytes(&'a [u8]),
     /// The state of a SplitMix64 generator.
@@ -23,21 +23,25 @@ impl Choices<'_> {
         }
     }
 
-    pub(super) fn is_exhausted(&self) -> bool {
+    pub(crate) fn is_exhausted(&self) -> bool {
         matches!(self, Self::Bytes([]))
     }
 
-    pub(super) fn bits(&mut self, count: u32) -> u64 {
+    pub(crate) fn bits(&mut self, count: u32) -> u64 {
         (0..count.div_ceil(8)).fold(0, |bits, _| bits << 8 | u64::from(self.byte()))
     }
 
     /// A number up to `most`. Two spare bits keep the remainder fairly even.
-    pub(super) fn up_to(&mut self, most: u64) -> u64 {
+    pub(crate) fn up_to(&mut self, most: u64) -> u64 {
         if most == 0 {
             return 0;
         }
         let bits = self.bits((most.ilog2() + 3).min(64));
         most.checked_add(1).map_or(bits, |count| bits % count)
+    }
+
+    pub(crate) fn pick<T: Clone>(&mut self, items: &[T]) -> Option<T> {
+        Some(items[self.up_to(items.len().checked_sub(1)? as u64) as usize].clone())
     }
 }
 
@@ -72,7 +76,7 @@ impl Site<'_> {
     }
 
     pub(super) fn choose_any<T: Clone>(&mut self, items: &[T]) -> Option<T> {
-        Some(items[self.number(0..=items.len().checked_sub(1)?)].clone())
+        self.choices.pick(items)
     }
 
     /// All of `items`, starting at any one.

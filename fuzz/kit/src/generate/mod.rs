@@ -34,7 +34,7 @@ use std::sync::{Arc, OnceLock};
 
 use regionir::prelude::*;
 
-use self::choices::Choices;
+pub(crate) use self::choices::Choices;
 pub use self::feature::Feature;
 pub use self::site::Site;
 use self::table::Table;

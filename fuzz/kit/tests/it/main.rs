@@ -1,2 +1,3 @@
 //! The kit, as its users call it.
+mod fuzz;
 mod reduce;

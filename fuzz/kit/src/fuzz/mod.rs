@@ -1,0 +1,175 @@
+//! The bodies of fuzz targets. Each takes a fuzzer's bytes, and panics if it finds a bug.
+//!
+//! | Function | The bytes are | It tests |
+//! |---|---|---|
+//! | [`parser`] | MLIR text | parsers, verifiers and printers, on anything |
+//! | [`round_trip`] | a program, and attributes and locations for it | printers against parsers |
+//! | [`edits`](edits()) | a program, and edits to it | the storage; verifiers and printers, on broken IR |
+//! | [`pipeline`] | a program, and passes to run on it | passes, on each other's output |
+//!
+//! Run one with `cargo fuzz run NAME`; on stable Rust, add `--sanitizer none`. The same call in a
+//! loop over random bytes is a plain test. A target for your dialect is:
+//!
+//! ```text
+//! #![no_main]
+//! libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+//!     regionir_testkit::fuzz::parser(&regionir::Context::new(toy::dialects()), bytes);
+//! });
+//! ```
+//!
+//! A [`Context`] never frees what it has interned, so make a new one for each input, as here.
+
+mod edits;
+mod literals;
+mod text;
+
+use regionir::prelude::*;
+use regionir::transforms::pass::{Passes, Pipeline};
+
+use self::edits::Editor;
+use self::literals::Literals;
+use crate::generate::Choices;
+use crate::{Checker, Generator, Program};
+
+/// The most passes in a pipeline.
+const MAX_PASSES: usize = 5;
+
+/// Reads `bytes` as MLIR text.
+///
+/// ```
+/// # use regionir::{Context, dialects};
+/// let ctx = Context::new(dialects::standard());
+/// regionir_testkit::fuzz::parser(&ctx, b"func.func private @f(i32)");
+/// regionir_testkit::fuzz::parser(&ctx, b"func.func \xff");
+/// ```
+///
+/// # Panics
+///
+/// If a syntax error has no position, if the `Ir` is left corrupt, if what was read cannot be
+/// printed, or if it verifies but does not survive a round trip through text.
+pub fn parser(ctx: &Context, bytes: &[u8]) {
+    let (mut ir, mut options) = (Ir::new(ctx), ParseOptions::default());
+    options.verify = false;
+    let parsed = ir.parse_with(bytes, &options);
+    check_integrity(&ir);
+    match parsed {
+        Ok(module) => check_text(&Program::new(ir, module)),
+        Err(error) => {
+            let shown = error.to_string();
+            assert!(error.position().is_some(), "an error has no position: {shown}");
+        }
+    }
+}
+
+/// Generates a program, gives its ops arbitrary builtin attributes and locations, prints it in
+/// custom and in generic form, and reads each back.
+///
+/// ```
+/// # use regionir::{Context, dialects};
+/// # use regionir_testkit::{Generator, fuzz};
+/// let generator = Generator::new(&Context::new(dialects::standard()));
+/// fuzz::round_trip(&generator, b"any bytes at all make a program");
+/// ```
+///
+/// # Panics
+///
+/// If the program does not verify, or comes back as another.
+pub fn round_trip(generator: &Generator, bytes: &[u8]) {
+    let (mut program, mut choices) = generate(generator, bytes);
+    let ops: Vec<Op> = program.module.walk(&program.ir).skip(1).collect();
+    while !choices.is_exhausted()
+        && let Some(op) = choices.pick(&ops)
+    {
+        let is_location = choices.up_to(3) == 3;
+        let mut literals = Literals::new(generator.context(), &mut choices);
+        if is_location {
+            program.ir.set_loc(op, literals.loc());
+        } else {
+            // With a prefix, the name is none that an op declares.
+            program.ir.set_attr(op, [&b"fuzz."[..], &literals.name()].concat(), literals.attr());
+        }
+    }
+    if let Err(error) = program.module.verify(&program.ir) {
+        panic!("a generated program does not verify: {error}\n{program}");
+    }
+    text::check_round_trip(&program);
+}
+
+/// Generates a program and edits it at random, in any way that is no misuse. The result is seldom
+/// valid, so this also shows verifiers and printers the IR that a faulty pass leaves.
+///
+/// ```
+/// # use regionir::{Context, dialects};
+/// # use regionir_testkit::{Generator, fuzz};
+/// let generator = Generator::new(&Context::new(dialects::standard()));
+/// fuzz::edits(&generator, b"the first bytes make a program, and the others edit it");
+/// ```
+///
+/// # Panics
+///
+/// If an edit leaves the `Ir` [corrupt](Ir::check_integrity) or changes a snapshot, if the verifier
+/// or the printer panics, or if the result verifies but does not survive a round trip.
+pub fn edits(generator: &Generator, bytes: &[u8]) {
+    let (program, choices) = generate(generator, bytes);
+    let (snapshot, text) = (program.clone(), program.to_string());
+    let mut editor = Editor::new(program, choices);
+    while editor.step() {
+        let Program { ir, module } = &editor.program;
+        check_integrity(ir);
+        drop(module.verify(ir));
+    }
+    check_text(&editor.program);
+    assert_eq!(snapshot.to_string(), text, "an edit has changed a snapshot");
+}
+
+/// Has `checker` check a few of the passes in `menu`, in any order, on a generated program. An item
+/// of the menu is a piece of a pipeline's text, in which `passes` are known.
+///
+/// ```
+/// # use regionir::{Context, dialects, transforms::pass};
+/// # use regionir_testkit::{Checker, Generator, fuzz};
+/// let checker = Checker::new(Generator::new(&Context::new(dialects::standard())));
+/// let menu = ["cse", "inline", "func.func(canonicalize{top-down=false})"];
+/// fuzz::pipeline(&checker, &pass::builtin(), &menu, b"some bytes pick passes, the rest a program");
+/// ```
+///
+/// # Panics
+///
+/// With the report of a [`Failure`](crate::Failure), which holds the program, reduced. Also if the
+/// menu is empty, or a chosen item cannot be read.
+#[track_caller]
+pub fn pipeline(checker: &Checker, passes: &Passes, menu: &[&str], bytes: &[u8]) {
+    assert!(!menu.is_empty(), "there are no passes to choose from");
+    let (head, rest) = bytes.split_at(bytes.len().min(1 + MAX_PASSES));
+    let mut choices = Choices::Bytes(head);
+    let count = 1 + choices.up_to(MAX_PASSES as u64 - 1);
+    let chosen: Vec<&str> = (0..count).filter_map(|_| choices.pick(menu)).collect();
+    let program = checker.generator().generate(rest);
+    let text = format!("{}({})", program.module.name(&program.ir), chosen.join(","));
+    let pipeline = Pipeline::parse(&text, passes).unwrap_or_else(|error| panic!("{error}"));
+    if let Err(failure) = checker.check_program(&pipeline, &program) {
+        panic!("{failure}");
+    }
+}
+
+/// A program from the start of `bytes`, and choices from the rest. The first byte says where the
+/// one ends, so that a mutation of either leaves the other alone.
+fn generate<'a>(generator: &Generator, bytes: &'a [u8]) -> (Program, Choices<'a>) {
+    let (&length, bytes) = bytes.split_first().unwrap_or((&0, &[]));
+    let (head, rest) = bytes.split_at(bytes.len().min(2 * usize::from(length)));
+    (generator.generate(head), Choices::Bytes(rest))
+}
+
+fn check_integrity(ir: &Ir) {
+    if let Err(error) = ir.check_integrity() {
+        panic!("the IR is corrupt: {error}");
+    }
+}
+
+/// Any program must be verified and printed without a panic, and a valid one must be read back.
+fn check_text(program: &Program) {
+    match program.module.verify(&program.ir) {
+        Ok(()) => text::check_round_trip(program),
+        Err(error) => drop((error.to_string(), program.to_string())),
+    }
+}

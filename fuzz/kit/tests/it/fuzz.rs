@@ -1,0 +1,103 @@
+//! Each fuzz target, for a moment, on seeded bytes.
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::Index;
+use proptest::test_runner::{RngSeed, TestRunner};
+use regionir::transforms::pass;
+use regionir::{Context, Dialect, Dialects, OpParser, OpPrinter, OperationState, dialects, op};
+use regionir_testkit::{Checker, Generator, fuzz};
+
+fn generator() -> Generator {
+    Generator::new(&Context::new(dialects::standard()))
+}
+
+#[track_caller]
+fn run<S: Strategy>(cases: u32, inputs: S, target: impl Fn(S::Value)) {
+    let (rng_seed, failure_persistence) = (RngSeed::Fixed(1), None);
+    let config = ProptestConfig { cases, rng_seed, failure_persistence, ..Default::default() };
+    let outcome = TestRunner::new(config).run(&inputs.no_shrink(), |input| {
+        target(input);
+        Ok(())
+    });
+    outcome.unwrap();
+}
+
+fn bytes() -> impl Strategy<Value = Vec<u8>> {
+    vec(any::<u8>(), 0..1000)
+}
+
+/// Random bytes seldom get past the first token, so this splices pieces of a program into itself.
+#[test]
+fn parser() {
+    let generator = generator().ops(3..=10);
+    run(500, (any::<u64>(), vec(any::<(Index, Index, u8)>(), 0..3)), |(seed, splices)| {
+        let mut text = generator.generate_seeded(seed).to_string().into_bytes();
+        for (from, to, byte) in splices {
+            let (from, to) = (from.index(text.len()), to.index(text.len()));
+            let piece = text[from..].iter().take(usize::from(byte % 16)).copied();
+            let piece: Vec<u8> = if byte % 16 == 0 { vec![byte] } else { piece.collect() };
+            text.splice(to..text.len().min(to + usize::from(byte / 32)), piece);
+        }
+        fuzz::parser(generator.context(), &text);
+    });
+}
+
+#[test]
+fn round_trip() {
+    let generator = generator();
+    run(100, bytes(), |bytes| fuzz::round_trip(&generator, &bytes));
+}
+
+#[test]
+fn edits() {
+    let generator = generator();
+    run(40, bytes(), |bytes| fuzz::edits(&generator, &bytes));
+}
+
+#[test]
+fn pipeline() {
+    let (checker, passes) = (Checker::new(generator()), pass::builtin().with(dialects::passes()));
+    let menu = ["canonicalize", "cse", "sccp", "inline", "remove-dead-values", "convert-scf-to-cf"];
+    run(40, bytes(), |bytes| fuzz::pipeline(&checker, &passes, &menu, &bytes));
+}
+
+/// Its custom form drops its attributes.
+#[op("lossy.mark", custom_syntax)]
+struct MarkOp {}
+
+impl MarkOp {
+    fn parse(_: &mut OpParser<'_>, _: &mut OperationState) -> regionir::Result<()> {
+        Ok(())
+    }
+
+    fn print(self, _: &mut OpPrinter<'_>) {}
+}
+
+fn lossy() -> Context {
+    Context::new(Dialects::with(dialects::standard(), Dialect::new("lossy").op::<MarkOp>()))
+}
+
+#[test]
+#[should_panic(expected = "reading a program back changes")]
+fn the_parser_target_finds_a_lossy_printer() {
+    fuzz::parser(&lossy(), br#""lossy.mark"() {note} : () -> ()"#);
+}
+
+#[test]
+#[should_panic(expected = "reading a program back changes")]
+fn the_round_trip_target_finds_a_lossy_printer() {
+    let generator = Generator::new(&lossy()).only(["lossy"]);
+    run(100, bytes(), |bytes| fuzz::round_trip(&generator, &bytes));
+}
+
+#[test]
+#[should_panic(expected = "is gone")]
+fn the_pipeline_target_finds_a_faulty_pass() {
+    let clear = pass::from_fn("clear", "Erases every function", |ir, op, _| {
+        ir.erase_ops(Vec::from_iter(op.region_at(ir, 0).ops(ir)));
+        Ok(())
+    });
+    let (checker, passes) = (Checker::new(generator()), pass::builtin().with(clear));
+    run(20, bytes(), |bytes| fuzz::pipeline(&checker, &passes, &["cse", "clear"], &bytes));
+}
