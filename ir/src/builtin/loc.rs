@@ -161,7 +161,7 @@ impl Context {
             match part.kind(self) {
                 LocKind::Fused { parts, metadata: inner } if inner == metadata => {
                     if opened.insert(part) {
-                        flat.extend(parts.iter().copied());
+                        flat.extend(parts.iter().copied().filter(|&it| it != Loc::UNKNOWN));
                     }
                 }
                 LocKind::Unknown => {}

@@ -329,3 +329,11 @@ fn a_string_of_type_none_is_a_plain_string() {
     let AttrKind::Opaque { value, .. } = plain.kind(&ir) else { panic!() };
     assert_eq!(ir.attr(AttrKind::Opaque { value, ty }), plain);
 }
+
+#[test]
+fn opening_an_empty_fused_location_adds_no_unknown_part() {
+    let ir = new_ir();
+    let (named, metadata) = (ir.name_loc("a", ir.unknown_loc()), Some(ir.unit_attr()));
+    let fused = ir.fused_loc(&[ir.fused_loc(&[], metadata), named], metadata);
+    assert_eq!(fused.display(&ir).to_string(), r#"loc(fused<unit>["a"])"#);
+}
