@@ -12,6 +12,7 @@ mod liveness;
 mod passes;
 mod remove;
 mod slots;
+mod table;
 
 pub(crate) use self::add::can_add_slots;
 pub use self::add::{add_slots, add_slots_with, set_source};

@@ -18,14 +18,16 @@ impl Slots {
         slots: impl IntoIterator<Item = Slot>,
         ops: &[Op],
     ) -> Result<()> {
-        let slots: HandleSet<Slot> = slots.into_iter().collect();
+        let mut is_chosen = vec![false; self.bound()];
+        let is_new = |slot: &Slot| !std::mem::replace(&mut is_chosen[slot.0], true);
+        let slots: Vec<Slot> = slots.into_iter().filter(is_new).collect();
         let erased: HandleSet<Op> = ops.iter().flat_map(|op| op.walk(ir)).collect();
         let goes = |operand: Use| {
-            erased.contains(operand.op) || self.get(operand).is_some_and(|it| slots.contains(it))
+            erased.contains(operand.op) || self.get(operand).is_some_and(|it| is_chosen[it.0])
         };
         let check = |value: Value| check_unused(ir, value, goes);
         ops.iter().flat_map(|op| op.results(ir)).try_for_each(check)?;
-        for slot in slots.iter() {
+        for &slot in &slots {
             for position in self.positions(slot) {
                 if self.is_pinned(slot) {
                     return Err(owner(ir, position).error(ir, "has a slot that cannot be removed"));
@@ -35,7 +37,7 @@ impl Slots {
                 }
             }
         }
-        remove(ir, slots.iter().flat_map(|slot| self.positions(slot)), ops);
+        remove(ir, slots.iter().flat_map(|&slot| self.positions(slot)), ops);
         Ok(())
     }
 }

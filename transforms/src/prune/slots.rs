@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use regionir_ir::interfaces::{Branch, Carries, Edge, Function, Place, RegionFlow};
-use regionir_ir::{Arity, Block, HandleSet, Ir, Op, Region, Traits, Use, Value, Values};
+use regionir_ir::interfaces::{Branch, Carries, Edge, Place, RegionFlow};
+use regionir_ir::{Arity, Block, Ir, Op, Region, Traits, Use, Value};
 
 use super::functions::{Functions, direct_callee};
+use super::table::{List, Table};
 
 /// A place in a list of operands, results or arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -41,15 +42,7 @@ pub struct Slot(pub(super) usize);
 /// position that is not variadic, an end that differs in length from the other, a terminator that
 /// is not declared, or a function that others may see.
 #[derive(Clone, Debug)]
-pub struct Slots {
-    positions: HandleSet<Position>,
-    /// For each position, the first one of its slot, which stands for the slot.
-    leaders: Vec<u32>,
-    /// For each position, the next one of its slot, round a ring.
-    next: Vec<u32>,
-    /// It is read at leaders only.
-    pinned: Vec<bool>,
-}
+pub struct Slots(Table);
 
 impl Slots {
     /// The slots that the edges of `op` make. Those that reach a function are pinned.
@@ -79,70 +72,35 @@ impl Slots {
 
     /// The slots.
     pub fn iter(&self) -> impl Iterator<Item = Slot> {
-        (0..self.leaders.len()).filter(|&index| self.leaders[index] as usize == index).map(Slot)
+        self.0.leaders().map(Slot)
     }
 
     /// The slot that has `position`.
     pub fn get(&self, position: impl Into<Position>) -> Option<Slot> {
-        Some(Slot(self.leaders[self.positions.index_of(position.into())?] as usize))
+        self.0.leader(position.into()).map(Slot)
     }
 
     /// The positions of `slot`.
     pub fn positions(&self, slot: Slot) -> impl Iterator<Item = Position> {
-        let next = move |&at: &usize| Some(self.next[at] as usize).filter(|&next| next != slot.0);
-        std::iter::successors(Some(slot.0), next).map(|index| self.positions[index])
+        self.0.members(slot.0)
     }
 
     /// Whether `slot` must stay.
     pub fn is_pinned(&self, slot: Slot) -> bool {
-        self.pinned[slot.0]
+        self.0.is_pinned(slot.0)
     }
 
     /// A number above that of every slot.
     pub(super) fn bound(&self) -> usize {
-        self.leaders.len()
+        self.0.len()
     }
 }
 
-/// One end of a flow of values.
-#[derive(Clone)]
-enum End<'a> {
-    Operands(Op, Range<usize>),
-    Values(Values<'a>),
-    Outputs(Op, Range<usize>),
-    /// One that cannot be seen or understood.
-    Unknown,
-}
+/// One end of a flow of values, or `None` for one that cannot be seen or understood.
+type End = Option<(List, Range<usize>)>;
 
-impl End<'_> {
-    fn operands(ir: &Ir, op: Op, range: &Range<usize>) -> Self {
-        Self::Operands(op, clip(range, op.operands(ir).len()))
-    }
-
-    fn outputs(ir: &Ir, function: Op, range: &Range<usize>) -> Self {
-        let ty = function.interface::<dyn Function>(ir).map(|it| it.function_type(ir));
-        let count = ty.and_then(|ty| ty.signature(ir)).map_or(0, |(_, results)| results.len());
-        Self::Outputs(function, clip(range, count))
-    }
-
-    fn len(&self) -> Option<usize> {
-        match self {
-            Self::Operands(_, range) | Self::Outputs(_, range) => Some(range.len()),
-            Self::Values(values) => Some(values.len()),
-            Self::Unknown => None,
-        }
-    }
-
-    fn positions(&self) -> impl Iterator<Item = Position> {
-        (0..self.len().unwrap_or(0)).filter_map(|at| match *self {
-            Self::Operands(op, ref range) => Some(Use { op, index: range.start + at }.into()),
-            Self::Values(ref values) => values.get(at).map(Position::Value),
-            Self::Outputs(function, ref range) => {
-                Some(Position::Output(function, range.start + at))
-            }
-            Self::Unknown => None,
-        })
-    }
+fn end(ir: &Ir, list: List, range: &Range<usize>) -> End {
+    Some((list, clip(range, list.len(ir))))
 }
 
 pub(super) const ALL: Range<usize> = 0..usize::MAX;
@@ -181,85 +139,42 @@ fn variadic_ranges(
     let mut end = 0;
     let declared = fields.into_iter().flatten().enumerate().filter_map(move |(group, field)| {
         let start = end;
-        end += len(group);
+        end += if field.arity == Arity::One { 1 } else { len(group) };
         (field.arity == Arity::Variadic).then_some(start..end)
     });
     declared.chain(fields.is_none().then_some(ALL))
 }
 
-/// A union-find over positions. Until it finishes, `leaders` holds the parents.
 struct Finder<'a> {
     ir: &'a Ir,
     functions: &'a Functions,
-    slots: Slots,
+    table: Table,
 }
 
 impl<'a> Finder<'a> {
     fn new(ir: &'a Ir, functions: &'a Functions) -> Self {
-        let slots =
-            Slots { positions: HandleSet::new(), leaders: vec![], next: vec![], pinned: vec![] };
-        Self { ir, functions, slots }
+        Self { ir, functions, table: Table::default() }
     }
 
     fn finish(mut self) -> Slots {
-        // A parent always comes before its children.
-        let leaders = &mut self.slots.leaders;
-        for index in 0..leaders.len() {
-            leaders[index] = leaders[leaders[index] as usize];
-        }
-        self.slots
+        self.table.finish();
+        Slots(self.table)
     }
 
-    /// The leader of `position`, which is added if it is new.
-    fn leader(&mut self, position: Position) -> usize {
-        let Some(mut index) = self.slots.positions.index_of(position) else {
-            let index = self.slots.positions.len();
-            self.slots.positions.insert(position);
-            self.slots.leaders.push(index as u32);
-            self.slots.next.push(index as u32);
-            self.slots.pinned.push(self.is_fixed(position));
-            return index;
-        };
-        let parents = &mut self.slots.leaders;
-        while parents[index] as usize != index {
-            parents[index] = parents[parents[index] as usize];
-            index = parents[index] as usize;
-        }
-        index
-    }
-
-    /// Whether the declaration of its op requires `position`.
-    fn is_fixed(&self, position: Position) -> bool {
-        let ir = self.ir;
-        match position {
-            Position::Operand(Use { op, index }) => {
-                !variadic_operands(ir, op).any(|range| range.contains(&index))
-            }
-            Position::Value(value) => value.defining_op(ir).is_some_and(|op| {
-                !variadic_results(ir, op).any(|range| range.contains(&value.index(ir)))
-            }),
-            Position::Output(..) => false,
-        }
+    fn numbers(&mut self, end: &End) -> Range<usize> {
+        end.as_ref().map_or(0..0, |(list, range)| self.table.numbers(self.ir, *list, range))
     }
 
     fn pin(&mut self, end: &End) {
-        for position in end.positions() {
-            let leader = self.leader(position);
-            self.slots.pinned[leader] = true;
-        }
+        self.numbers(end).for_each(|number| self.table.pin(number));
     }
 
     fn tie(&mut self, from: &End, to: &End) {
-        if from.len() != to.len() {
-            self.pin(from);
-            return self.pin(to);
-        }
-        for (source, target) in from.positions().zip(to.positions()) {
-            let (a, b) = (self.leader(source), self.leader(target));
-            let (first, second) = (a.min(b), a.max(b));
-            self.slots.leaders[second] = first as u32;
-            self.slots.pinned[first] |= self.slots.pinned[second];
-            self.slots.next.swap(first, second);
+        let (sources, targets) = (self.numbers(from), self.numbers(to));
+        if sources.len() == targets.len() {
+            sources.zip(targets).for_each(|(source, target)| self.table.tie(source, target));
+        } else {
+            sources.chain(targets).for_each(|number| self.table.pin(number));
         }
     }
 
@@ -269,7 +184,7 @@ impl<'a> Finder<'a> {
             return self.pin(to);
         }
         for exit in returning_exits(self.ir, region) {
-            self.tie(&End::operands(self.ir, exit, range), to);
+            self.tie(&end(self.ir, List::Operands(exit), range), to);
         }
     }
 
@@ -291,7 +206,7 @@ impl<'a> Finder<'a> {
         {
             let carried = if edge.carries == Carries::Operands { &edge.sources } else { &(0..0) };
             for range in outside(carried) {
-                self.pin(&End::outputs(self.ir, function, &range));
+                self.pin(&end(self.ir, List::Outputs(function), &range));
             }
         }
         if let Place::Function(_) = edge.to {
@@ -304,28 +219,28 @@ impl<'a> Finder<'a> {
     fn tie_edge(&mut self, op: Op, edge: &Edge) {
         let (ir, sources) = (self.ir, &edge.sources);
         let to = match edge.to {
-            Place::Op => End::Values(op.results(ir).slice(edge.targets.clone())),
+            Place::Op => end(ir, List::Results(op), &edge.targets),
             place => self.arguments(op, place, &edge.targets),
         };
         if edge.is_pinned {
             self.pin(&to);
         }
         let from = match (edge.from, edge.carries) {
-            (Place::Op, _) => End::operands(ir, op, sources),
+            (Place::Op, _) => end(ir, List::Operands(op), sources),
             (place, Carries::Arguments) => self.arguments(op, place, sources),
             (Place::Region(region), Carries::Operands) => {
                 return self.tie_exits(region, sources, &to);
             }
             (Place::Function(name), Carries::Operands) => {
                 let function = self.functions.callee(op, name);
-                function.map_or(End::Unknown, |function| End::outputs(ir, function, sources))
+                function.and_then(|function| end(ir, List::Outputs(function), sources))
             }
-            _ => End::Unknown,
+            _ => None,
         };
         self.tie(&from, &to);
     }
 
-    fn arguments(&self, op: Op, place: Place, range: &Range<usize>) -> End<'a> {
+    fn arguments(&self, op: Op, place: Place, range: &Range<usize>) -> End {
         let region = match place {
             Place::Region(region) => Some(region),
             Place::Function(name) => {
@@ -333,7 +248,7 @@ impl<'a> Finder<'a> {
             }
             _ => None,
         };
-        region.map_or(End::Unknown, |it| End::Values(it.arguments(self.ir).slice(range.clone())))
+        end(self.ir, List::Arguments(region?.entry(self.ir)?), range)
     }
 
     fn tie_call(&mut self, op: Op) {
@@ -346,11 +261,13 @@ impl<'a> Finder<'a> {
     /// Calls meet returns at the outputs, so that their numbers add up instead of multiplying.
     fn tie_function(&mut self, op: Op) {
         let Some(body) = self.functions.body(op) else { return };
-        let (inputs, outputs) =
-            (End::Values(body.arguments(self.ir)), End::outputs(self.ir, op, &ALL));
+        let (inputs, outputs) = (
+            body.entry(self.ir).and_then(|it| end(self.ir, List::Arguments(it), &ALL)),
+            end(self.ir, List::Outputs(op), &ALL),
+        );
         for exit in returning_exits(self.ir, body) {
             if exit.has(self.ir, Traits::TERMINATOR) {
-                self.tie(&End::operands(self.ir, exit, &ALL), &outputs);
+                self.tie(&end(self.ir, List::Operands(exit), &ALL), &outputs);
             } else if !exit.operands(self.ir).is_empty() {
                 // Without operands, an undeclared exit has no position that could be left behind.
                 self.pin(&outputs);
@@ -367,7 +284,7 @@ impl<'a> Finder<'a> {
 
     fn tie_blocks(&mut self, region: Region) {
         let ir = self.ir;
-        let arguments = |block: Block| End::Values(block.arguments(ir));
+        let arguments = |block: Block| end(ir, List::Arguments(block), &ALL);
         for block in region.blocks(ir) {
             if !block.is_entry(ir) && !block.is_used(ir) {
                 self.tie(&arguments(block), &arguments(block));
@@ -378,7 +295,7 @@ impl<'a> Finder<'a> {
             let branch = op.interface::<dyn Branch>(ir);
             let ranges = branch.map_or(Vec::new(), |branch| branch.successor_operands(ir));
             for (index, successor) in op.successors(ir).enumerate() {
-                let from = ranges.get(index).map_or(End::Unknown, |it| End::operands(ir, op, it));
+                let from = ranges.get(index).and_then(|it| end(ir, List::Operands(op), it));
                 self.tie(&from, &arguments(successor));
             }
         }

@@ -32,8 +32,8 @@ pub(super) fn simplify(b: &mut OpBuilder<'_>, op: WhileRegionOp) -> bool {
     }
     if is_gone.contains(&true) {
         let slots = Slots::of(b, op);
-        let gone = op.results(b).zip(is_gone).filter(|it| it.1).filter_map(|it| slots.get(it.0));
-        let gone: Vec<_> = gone.collect();
+        let inits = (0..count).filter(|&index| is_gone[index]).map(|index| Use { op: *op, index });
+        let gone: Vec<_> = inits.filter_map(|init| slots.get(init)).collect();
         slots.remove(b, gone, &[]).expect("an unused slot of a verified loop can go");
     }
     b.revision() != revision

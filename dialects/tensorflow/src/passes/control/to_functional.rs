@@ -111,6 +111,8 @@ impl Outliner {
         copy_constants(ir, *op);
         let is_closed = capture::values_defined_above(ir, op.regions(ir)).is_empty();
         ensure!(is_closed, op, ir, "failed to convert to functional form: it captures values");
+        // It uses up a name even if it needs none.
+        self.names.of(ir, op);
         let mut state = other_form::<tf::GeneratorDatasetOp>(ir, *op);
         state.add_operands(op.operands(ir));
         for (index, part) in ["init", "next", "finalize"].into_iter().enumerate() {
