@@ -10,5 +10,6 @@ mod launches;
 mod outlining;
 mod quantization;
 mod reduce_while;
+mod resources;
 mod support;
 mod tpu_islands;
