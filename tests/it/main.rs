@@ -18,6 +18,7 @@ mod patterns;
 mod prune;
 mod rename;
 mod scf_to_cf;
+mod signature;
 mod standard;
 mod support;
 mod unshare;

@@ -1,109 +1,18 @@
 //! Lifting variables into SSA values.
 
+mod dialect;
+mod generated;
+
 use std::fmt::Write;
 
 use expect_test::{Expect, expect};
-use regionir::dialects::{self, arith, func, scf};
+use regionir::dialects::{func, scf};
 use regionir::prelude::*;
 use regionir::transforms::analysis::Access;
-use regionir::transforms::lift::{self, Allocate, Free, Load, Store, Variable};
+use regionir::transforms::lift::{self, Variable};
 
+use self::dialect::{SetOp, dialects};
 use crate::support::{checked_text, parse_in};
-
-/// Makes a variable that holds an `i32`, at first zero.
-#[op("var.new", implements(Allocate), format = "attr-dict")]
-pub(crate) struct NewOp {
-    #[ty(= IndexType)]
-    handle: OpResult,
-}
-
-impl Allocate for NewOp {
-    fn variable(&self, ir: &Ir) -> Value {
-        self.handle(ir)
-    }
-
-    fn value_type(&self, ir: &Ir) -> Type {
-        ir.int_type(32)
-    }
-
-    fn initial_value(&self, b: &mut OpBuilder<'_>) -> Value {
-        let zero = b.int_attr(b.int_type(32), 0);
-        b.create::<arith::ConstantOp>(self.loc(b), zero).result_at(b, 0)
-    }
-}
-
-/// Reads a variable.
-#[op("var.get", implements(Load), format = "$handle attr-dict `:` type($value)")]
-pub(crate) struct GetOp {
-    #[ty(= IndexType)]
-    handle: Operand,
-    value: OpResult,
-}
-
-impl Load for GetOp {
-    fn variable(&self, ir: &Ir) -> Value {
-        self.handle(ir)
-    }
-}
-
-/// Writes a variable.
-#[op("var.set", implements(Store), format = "$handle `,` $value attr-dict `:` type($value)")]
-pub(crate) struct SetOp {
-    #[ty(= IndexType)]
-    handle: Operand,
-    value: Operand,
-}
-
-impl Store for SetOp {
-    fn variable(&self, ir: &Ir) -> Value {
-        self.handle(ir)
-    }
-
-    fn stored(&self, ir: &Ir) -> Value {
-        self.value(ir)
-    }
-}
-
-/// Ends a variable.
-#[op("var.drop", implements(Free), format = "$handle attr-dict")]
-pub(crate) struct DropOp {
-    #[ty(= IndexType)]
-    handle: Operand,
-}
-
-impl Free for DropOp {
-    fn variable(&self, ir: &Ir) -> Value {
-        self.handle(ir)
-    }
-}
-
-/// A loop whose `cond` hands on its arguments.
-#[op("var.loop", implements(RegionFlow))]
-pub(crate) struct LoopOp {
-    inits: Vec<Operand>,
-    results: Vec<OpResult>,
-    cond: Region,
-    body: Region,
-}
-
-impl RegionFlow for LoopOp {
-    fn edges(&self, ir: &Ir) -> Vec<Edge> {
-        let (cond, body) = (self.cond(ir), self.body(ir));
-        let onward = [Edge::between(cond, body), Edge::exit(cond)].map(|edge| edge.arguments(..));
-        [Edge::enter(cond), Edge::between(body, cond)].into_iter().chain(onward).collect()
-    }
-}
-
-/// Ends a region of a [`LoopOp`].
-#[op("var.yield", pure, terminator)]
-pub(crate) struct YieldOp {
-    values: Vec<Operand>,
-}
-
-pub(crate) fn dialects() -> Dialects {
-    let accesses = Dialect::new("var").op::<NewOp>().op::<GetOp>().op::<SetOp>().op::<DropOp>();
-    dialects::standard().with(accesses.op::<LoopOp>().op::<YieldOp>())
-}
 
 /// Puts `body` into a function that returns `%r`.
 fn parse(body: &str) -> (Ir, ModuleOp) {
@@ -427,4 +336,39 @@ fn forwarding_stops_at_what_may_touch_the_variable() {
         return %3 : i32
     "#]],
     );
+}
+
+#[test]
+fn a_function_takes_and_returns_what_its_variables_hold() {
+    let text = "
+      func.func @swap(%p: index, %q: index, %shared: index) -> (index, i32) {
+        %x = var.get %p : i32
+        %y = var.get %q : i32
+        var.set %q, %x : i32
+        var.set %p, %y : i32
+        scf.execute_region { var.set %shared, %x : i32  scf.yield }
+        return %p, %x : index, i32
+      }";
+    let (mut ir, module) = parse_in(dialects(), text);
+    let (function, ty) = (module.body(&ir).first_op(&ir).unwrap(), ir.int_type(32));
+    let before = checked_text(&ir, module);
+    for wrong in [2, 3] {
+        let error = lift::arguments(&mut ir, function, &[(0, ty), (wrong, ty)]).unwrap_err();
+        assert!(error.message().contains(&format!("argument #{wrong}")), "{error}");
+        assert_eq!(checked_text(&ir, module), before);
+    }
+    let finals = lift::arguments(&mut ir, function, &[(0, ty), (1, ty)]).unwrap();
+    assert_eq!(finals.iter().map(|it| it.index(&ir)).collect::<Vec<_>>(), [1, 0]);
+    expect![[r#"
+        module {
+          func.func @swap(%arg0: i32, %arg1: i32, %arg2: index) -> (i32, i32) {
+            scf.execute_region {
+              var.set %arg2, %arg0 : i32
+              scf.yield
+            }
+            return %arg1, %arg0 : i32, i32
+          }
+        }
+    "#]]
+    .assert_eq(&checked_text(&ir, module));
 }

@@ -1,0 +1,81 @@
+//! `lift-variables` on generated programs.
+
+use regionir::prelude::*;
+use regionir::transforms::lift;
+use regionir_testkit::{Checker, Datum, Generator, Interpreter, Site};
+
+use super::dialect::{GetOp, NewOp, SetOp, dialects};
+
+/// A variable in scope, or one of a few at the start of the function.
+fn variable(site: &mut Site<'_>) -> Value {
+    let entry = site.function().region_at(site, 0).entry(site).unwrap();
+    let outer = entry.ops(site).map_while(|op| op.cast::<NewOp>(site));
+    let mut known: Vec<Value> = outer.map(|op| op.handle(site)).collect();
+    if known.len() < 3 {
+        let (loc, mut b) = (site.function().loc(site), site.builder());
+        b.set_insertion_point_to_start(entry);
+        known.push(b.create::<NewOp>(loc, ()).handle(&b));
+    }
+    let in_scope = site.values_in_scope().into_iter();
+    known.extend(in_scope.filter(|value| value.defined_by::<NewOp>(site).is_some()));
+    site.choose(&known)
+}
+
+fn generator() -> Generator {
+    let ctx = Context::new(dialects());
+    Generator::new(&ctx)
+        .types([ctx.int_type(32), ctx.bool_type()])
+        .weight("var", 0)
+        .hook("new", |site| _ = site.add::<NewOp>(()))
+        .hook("get", |site| {
+            let (handle, ty) = (variable(site), site.int_type(32));
+            site.add::<GetOp>((ty, handle));
+        })
+        .hook("set", |site| {
+            let (handle, ty) = (variable(site), site.int_type(32));
+            let value = site.value(ty);
+            site.add::<SetOp>((handle, value));
+        })
+        .weight("new", 15)
+        .weight("get", 60)
+        .weight("set", 60)
+}
+
+fn interpreter() -> Interpreter {
+    Interpreter::new()
+        .op("var.new", |step| {
+            let (handle, ty) = (step.allocate(), step.ir().int_type(32));
+            step.store(&handle, ty, Datum::int(step.ir(), ty, 0))?;
+            Ok(vec![handle])
+        })
+        .op("var.get", |step| Ok(vec![step.load(&step.operands()[0], step.result_type(0))?]))
+        .op("var.set", |step| {
+            step.store(&step.operands()[0], step.operand_type(1), step.operands()[1].clone())?;
+            Ok(vec![])
+        })
+}
+
+#[test]
+fn lifting_keeps_the_meaning_of_programs() {
+    let summary =
+        Checker::new(generator()).interpreter(interpreter()).cases(100).check(lift::pass());
+    assert!(summary.changed > summary.programs / 2, "{summary:?}");
+    assert!(summary.compared_runs > summary.skipped_runs, "{summary:?}");
+}
+
+#[test]
+fn the_programs_make_ops_carry_variables() {
+    let generator = generator();
+    let results = |ir: &Ir, module: Op| -> usize {
+        let nests = module.walk(ir).filter(|op| op.regions(ir).len() > 0);
+        nests.map(|op| op.results(ir).len()).sum()
+    };
+    let gains_slots = |&seed: &u64| {
+        let mut program = generator.generate_seeded(seed);
+        let before = results(&program.ir, program.module);
+        lift::variables(&mut program.ir, program.module);
+        results(&program.ir, program.module) > before
+    };
+    let count = (0..50).filter(gains_slots).count();
+    assert!(count >= 15, "{count}");
+}
