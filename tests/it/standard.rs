@@ -185,3 +185,20 @@ fn builders_make_switches_grids_and_calls() {
     "#]],
     );
 }
+
+#[test]
+fn a_switch_is_generic_where_mlir_could_not_read_it() {
+    let text = |default: &str, case: &str| {
+        let (ir, module) = crate::support::parse(&format!(
+            r#"func.func @f(%k: i8) {{
+                %pair:2 = "t.pair"() : () -> (i8, i8)
+                cf.switch %k : i8, [default: ^end({default} : i8), 1: ^end({case} : i8)]
+              ^end(%x: i8):
+                return
+            }}"#
+        ));
+        crate::support::checked_text(&ir, module)
+    };
+    assert!(text("%pair#1", "%k").contains(r#""cf.switch"(%arg0, %0#1, %arg0)"#));
+    assert!(text("%k", "%pair#1").contains("1: ^bb1(%0#1 : i8)"));
+}

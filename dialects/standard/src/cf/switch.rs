@@ -148,6 +148,11 @@ impl SwitchOp {
 
     fn print(self, p: &mut OpPrinter<'_>) {
         let ir = p.ir();
+        // MLIR cannot read `%name#1` among the default's arguments.
+        let mut sources = self.default_arguments(ir).filter_map(|value| value.defining_op(ir));
+        if sources.any(|op| op.results(ir).len() > 1) {
+            return p.generic_instead(self);
+        }
         let (flag, cases) = (self.flag(ir), self.cases(ir));
         let width = flag.ty(ir).int_width(ir).unwrap_or(0);
         p.text(" ")

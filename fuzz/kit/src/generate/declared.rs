@@ -31,6 +31,11 @@ impl Site<'_> {
             let more = self.any_types();
             slots.extend(more.into_iter().skip(slots.len()));
         }
+        let counter = self.counter_for(declared);
+        if let Some(counter) = counter.filter(|_| self.chance(1, 2)) {
+            slots.truncate(self.generator.max_slots.saturating_sub(1));
+            slots.push(counter);
+        }
         let types = self.solve(schema, &declared.typing, wish, &slots)?;
         let mark = self.mark();
         let op = self.draft(declared, &types, wish).and_then(|draft| {
@@ -40,8 +45,8 @@ impl Site<'_> {
             let regions: usize = schema.regions.iter().map(|it| self.count(it.arity)).sum();
             let op = self.builder().create_op(state.add_empty_regions(regions));
             let is_valid = match regions {
-                0 => op.verify(self).is_ok(),
-                _ => self.fill_regions(op, &slots),
+                0 => self.verifies(op),
+                _ => self.fill_regions(op, &slots, counter),
             };
             (is_valid && self.is_permitted(op) && self.bind_callee(op)).then_some(op)
         });
@@ -49,6 +54,21 @@ impl Site<'_> {
             self.roll_back(mark);
         }
         op
+    }
+
+    /// Whether `op`, which is the latest op of the block, is valid.
+    pub(super) fn verifies(&mut self, op: Op) -> bool {
+        if op.verify(self).is_ok() {
+            return true;
+        }
+        // The verifier looks at the parent too, whose later regions may still be empty.
+        if !op.parent_op(self).is_some_and(|it| it.regions(self).any(|it| it.is_empty(self))) {
+            return false;
+        }
+        self.detach_op(op);
+        let is_valid = op.verify(self).is_ok();
+        self.builder().insert(op);
+        is_valid
     }
 
     /// How many regions or successors to give a field.
@@ -71,14 +91,23 @@ impl Site<'_> {
             placed[free] = Some(value);
         }
         let attrs = self.properties(declared, &types.properties)?;
-        // An op that is made for its result takes what there is, or making values would never end.
-        let operands = placed.into_iter().zip(wanted).map(|(value, ty)| match wish.result {
-            Some(_) => value.or_else(|| self.pick(|_, it| it == ty)).or_else(|| self.constant(ty)),
-            None => value.or_else(|| Some(self.value(ty))),
-        });
-        let operands = operands.collect::<Option<_>>()?;
+        let (mut operands, mut taken) = (Vec::new(), wish.operands.to_vec());
+        for (value, ty) in placed.into_iter().zip(wanted) {
+            operands.push(match (value, wish.result) {
+                (Some(value), _) => value,
+                // An op that is made for its result takes what there is, or making values would never end.
+                (None, Some(_)) => self.pick(|_, it| it == ty).or_else(|| self.constant(ty))?,
+                (None, None) => self.other_value(ty, &taken),
+            });
+            taken.extend(operands.last());
+        }
         let mut draft = Draft { operands, results: types.results.concat(), attrs };
-        if let Some(adjust) = declared.adjust {
+        // Guards need constants, which a tensor of unknown shape lacks.
+        let has_constants =
+            |ty: Type| ty.element_type(self).is_none() || ty.element_count(self).is_some();
+        if let Some(adjust) =
+            declared.adjust.filter(|_| draft.operands.iter().all(|it| has_constants(it.ty(self))))
+        {
             adjust(self, &mut draft);
         }
         Some(draft)

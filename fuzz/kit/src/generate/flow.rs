@@ -8,6 +8,7 @@ use regionir::prelude::*;
 use regionir::{Arity, BlockCount, UnrealizedConversionCastOp};
 
 use super::branches::Exits;
+use super::counters::{Counting, has_counter, is_steered_loop};
 use super::declared::set_sizes;
 use super::table::Declared;
 use super::{Feature, Site};
@@ -66,14 +67,25 @@ impl Shape {
 }
 
 impl Site<'_> {
-    /// Fills the empty regions of `op`, and says whether it then verifies.
-    pub(super) fn fill_regions(&mut self, op: Op, slots: &[Type]) -> bool {
+    /// Fills the empty regions of `op`, and says whether it then verifies. If it is a loop that could
+    /// carry a `counter`, it must.
+    pub(super) fn fill_regions(&mut self, op: Op, slots: &[Type], counter: Option<Type>) -> bool {
         let regions: Vec<_> = op.regions(self).collect();
         for _ in 0..GUESSES {
-            if self.sketch(op, slots).is_some() && op.verify(self).is_ok() {
+            if self.sketch(op, slots).is_some() && self.verifies(op) {
+                let is_loop = self.table.has_arith && is_steered_loop(self, op);
+                let is_counted = is_loop && has_counter(self, op);
+                if !self.is_permitted(op)
+                    || is_loop && !is_counted && counter.is_some_and(|it| slots.last() != Some(&it))
+                {
+                    return false;
+                }
                 let dead = self.dead_slots(op);
-                regions.iter().for_each(|&region| self.flesh_out(op, region, &dead));
-                return op.verify(self).is_ok();
+                for &region in &regions {
+                    let counting = Counting::new(self, op, region).filter(|_| is_counted);
+                    self.flesh_out(op, region, &dead, counting);
+                }
+                return self.verifies(op);
             }
             regions.iter().for_each(|&region| self.clear_region(region));
         }
@@ -172,7 +184,7 @@ impl Site<'_> {
     }
 
     /// Replaces the sketch in `region` by a body.
-    fn flesh_out(&mut self, op: Op, region: Region, slots: &[Slot]) {
+    fn flesh_out(&mut self, op: Op, region: Region, slots: &[Slot], counting: Option<Counting>) {
         let Some(block) = region.entry(self) else { return };
         let exits = block.last_op(self).map(|exit| Exits {
             terminator: OperationState::like(self, exit),
@@ -182,7 +194,9 @@ impl Site<'_> {
         self.erase_ops(sketch);
         let Some(exits) = exits else { return self.within(block, Self::fill) };
         let field = op.schema(self).and_then(|schema| schema.region_field(region.index(self)));
-        let may_branch = field.is_some_and(|field| field.blocks == BlockCount::Any)
+        // An early exit would not count its turn.
+        let may_branch = counting.is_none()
+            && field.is_some_and(|field| field.blocks == BlockCount::Any)
             && !op
                 .op_name(self)
                 .traits(self)
@@ -192,7 +206,13 @@ impl Site<'_> {
             let mut terminator = exits.terminator.clone();
             site.scope.exits.push(exits);
             site.scope.frame_mut().may_branch = may_branch;
-            let values = site.body(&block.arguments(site).to_vec(), &types, slots);
+            let arguments = block.arguments(site).to_vec();
+            let kept = usize::from(counting.as_ref().is_some_and(|it| it.advances));
+            let (own, types) = (&arguments[..arguments.len() - kept], &types[..types.len() - kept]);
+            let mut values = site.body(own, types, slots.get(kept..).unwrap_or_default());
+            if let Some((counting, &counter)) = counting.as_ref().zip(arguments.last()) {
+                site.count_turn(counting, counter, &mut values);
+            }
             site.scope.exits.pop();
             site.builder().create_op(terminator.add_operands(values));
         });

@@ -242,7 +242,7 @@ impl Site<'_> {
     /// Passes `value` to a function without a body, if such calls are allowed.
     pub(super) fn report(&mut self, value: Value) -> bool {
         let is_allowed = self.has(Feature::Calls) && self.has(Feature::Declarations);
-        if !is_allowed || self.generator.weight_of(CallOp::NAME) == 0 {
+        if !is_allowed || !self.allows(CallOp::NAME) {
             return false;
         }
         let inputs = [value.ty(self)];
@@ -274,7 +274,7 @@ pub(super) fn call_indirect(site: &mut Site<'_>) {
     };
     let mut target = address(site, callee);
     let other = site.earlier_function(|ir, it| it != callee && it.function_type(ir) == ty);
-    if let Some(other) = other.filter(|_| site.table.has_arith) {
+    if let Some(other) = other.filter(|_| site.table.has_arith && site.allows(SelectOp::NAME)) {
         let (condition, other) = (site.value(site.bool_type()), address(site, other));
         target = site.add::<SelectOp>((condition, target, other)).result(site);
         site.hide(target);

@@ -6,7 +6,7 @@
 //! | `site`, `scope`, `choices` | where ops go, which values they may use, and the bytes that decide |
 //! | `steps` | filling a block |
 //! | `typing`, `declared` | one op from its schema |
-//! | `flow`, `branches`, `functions` | regions, blocks and calls |
+//! | `flow`, `counters`, `branches`, `functions` | regions, loops that end, blocks and calls |
 //! | `values`, `constants` | making a value of a type, and finding a use for each value |
 //! | `standard` | what the schemas of arith, scf and cf do not say |
 //!
@@ -16,6 +16,7 @@
 mod branches;
 mod choices;
 mod constants;
+mod counters;
 mod declared;
 mod feature;
 mod flow;
@@ -72,6 +73,7 @@ type EntryHook = Arc<dyn Fn(&mut Site<'_>) -> Vec<Value> + Send + Sync>;
 /// | operand and result types | its constraints and type rules, over the [`types`](Self::types) |
 /// | properties | their keywords, or samples of the builtin attributes and of your own |
 /// | region arguments and yielded values | the edges of its [`RegionFlow`] |
+/// | the end of a loop | a counter that it carries, if it can carry an integer and arith is there |
 /// | terminators | `#[ends_in]`, or else the terminators of its dialect that fit |
 /// | successors | one variadic operand field for each, as its [`Branch`] confirms |
 /// | a callee | a `func.func` with the signature that its [`Call`] gives |
@@ -142,7 +144,7 @@ impl Generator {
     }
 
     /// The program that `bytes` stand for. Any bytes will do; when they run out, the program is
-    /// brought to an end. One op takes about ten.
+    /// brought to an end. One op takes about a dozen.
     pub fn generate(&self, bytes: &[u8]) -> Program {
         self.run(Choices::Bytes(bytes))
     }
@@ -226,7 +228,8 @@ impl Generator {
     ///
     /// Your ops and hooks weigh 10 each by default, and the standard dialects about 170 in all. An
     /// op of weight 0 appears only as a part of another: as a terminator, or as the arithmetic that
-    /// bounds a loop or a divisor.
+    /// keeps a loop short or an operand in range. Without `arith.constant`, the generator does not
+    /// turn to arith for loops of other dialects, back edges or recursion.
     pub fn weight(self, name: &str, weight: u32) -> Self {
         self.changed(|it| it.weights.push((name.to_owned(), Some(weight))))
     }

@@ -63,6 +63,10 @@ impl Scope {
         self.frames.last_mut().expect("a site is in a block")
     }
 
+    pub(super) fn is_in_loop(&self) -> bool {
+        self.frame().loop_start.is_some()
+    }
+
     /// Says that the values from here on vary in a loop. It returns what `end_loop` needs.
     pub(super) fn start_loop(&mut self) -> Option<usize> {
         let start = self.values.len();

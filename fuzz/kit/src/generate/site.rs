@@ -75,6 +75,11 @@ impl<'a> Site<'a> {
         site
     }
 
+    /// Whether the op of this name has any weight.
+    pub(super) fn allows(&self, name: &str) -> bool {
+        self.generator.weight_of(name) > 0
+    }
+
     /// Whether to use `feature` this time, which is once in `period` if it is on.
     pub(super) fn sometimes(&mut self, feature: Feature, period: usize) -> bool {
         self.has(feature) && self.chance(1, period)

@@ -36,7 +36,7 @@ impl Site<'_> {
     fn step(&mut self) {
         if self.sometimes(Feature::Duplicates, 9) {
             self.duplicate();
-        } else if self.sometimes(Feature::Invariants, 4) {
+        } else if self.scope.is_in_loop() && self.sometimes(Feature::Invariants, 3) {
             self.invariantly(|site| (0..site.number(1..=2)).for_each(|_| site.follow_a_recipe()));
         } else {
             self.follow_a_recipe();
@@ -118,9 +118,17 @@ impl Site<'_> {
             self.pick_value(|ir, value| value.defining_op(ir).is_some_and(|op| accept(ir, op)))
         });
         let Some(original) = original.and_then(|value| value.defining_op(self)) else { return };
+        let read =
+            original.own_effects(self).into_iter().flatten().find(|it| it.kind == EffectKind::Read);
+        if let Some(read) = read.filter(|_| self.chance(1, 2)) {
+            match read.target {
+                EffectTarget::Value(value) => self.add_write(&[value]),
+                _ => self.add_write(&[]),
+            };
+        }
         let mark = self.mark();
         let copy = self.builder().clone_op(original);
-        if self.chance(1, 3) && self.vary(copy) && copy.verify(self).is_err() {
+        if self.chance(1, 3) && self.vary(copy) && !self.verifies(copy) {
             self.roll_back(mark);
         }
     }

@@ -42,17 +42,31 @@ impl Site<'_> {
     pub fn value(&mut self, ty: Type) -> Value {
         let found = self.pick(|_, it| it == ty);
         if found.is_none_or(|it| it.constant(self).is_some())
-            && self.chance(3, 4)
+            && self.chance(if ty == self.bool_type() { 7 } else { 5 }, 8)
             && let Some(derived) = self.derive(ty)
         {
             return derived;
         }
-        found.filter(|_| !self.chance(1, 6)).unwrap_or_else(|| self.fresh(ty))
+        found.filter(|_| !self.chance(1, 8)).unwrap_or_else(|| self.fresh(ty))
     }
 
-    /// A [`value`](Self::value) of each type.
+    /// A [`value`](Self::value) of each type. Seldom are two the same, so that their order matters.
     pub fn values(&mut self, types: &[Type]) -> Vec<Value> {
-        types.iter().map(|&ty| self.value(ty)).collect()
+        let mut values = Vec::new();
+        for &ty in types {
+            values.push(self.other_value(ty, &values));
+        }
+        values
+    }
+
+    /// A value of type `ty` that is seldom one of `taken`.
+    pub(super) fn other_value(&mut self, ty: Type, taken: &[Value]) -> Value {
+        let value = self.value(ty);
+        if !taken.contains(&value) || self.chance(1, 4) {
+            return value;
+        }
+        self.pick_value(|ir, it| it.ty(ir) == ty && !taken.contains(&it))
+            .unwrap_or_else(|| self.fresh(ty))
     }
 
     /// A new value of type `ty`, from the first of these that gives one: a
@@ -81,10 +95,10 @@ impl Site<'_> {
             let Some(state) = dialect.make_constant(self, self.unknown_loc(), attr, ty) else {
                 continue;
             };
-            if generator.weight_of(state.name().as_str(self)) > 0 {
+            if self.allows(state.name().as_str(self)) {
                 let mark = self.mark();
                 let op = self.builder().create_op(&state);
-                if op.result_types(self).eq([ty]) && op.verify(self).is_ok() {
+                if op.result_types(self).eq([ty]) && self.verifies(op) {
                     return Some(op.result_at(self, 0));
                 }
                 self.roll_back(mark);
@@ -182,14 +196,15 @@ impl Site<'_> {
 
     /// Passes `value` to an op whose effect shows, if there is one.
     fn observe(&mut self, value: Value) -> bool {
-        if !self.has(Feature::Effects) {
-            return false;
-        }
-        let wish = Wish { operands: &[value], result: None };
+        self.has(Feature::Effects) && (self.add_write(&[value]) || self.report(value))
+    }
+
+    /// Adds a declared op that takes `operands` and does more than read, if there is one.
+    pub(super) fn add_write(&mut self, operands: &[Value]) -> bool {
         // An assertion would end most runs.
-        let may_show = |it: &Declared| !is_pure(it) && it.adjust.is_none();
-        self.try_plain(wish, may_show, |ir, op| !op.is_removable(ir)).is_some()
-            || self.report(value)
+        let may_write = |it: &Declared| !is_pure(it) && it.adjust.is_none();
+        self.try_plain(Wish { operands, result: None }, may_write, |ir, op| !op.is_removable(ir))
+            .is_some()
     }
 }
 

@@ -1,3 +1,4 @@
 //! The kit, as its users call it.
 mod fuzz;
+mod generate;
 mod reduce;

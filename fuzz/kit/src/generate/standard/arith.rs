@@ -16,29 +16,32 @@ impl Site<'_> {
     /// The constant `number`, in each element if `ty` has several.
     pub(in crate::generate) fn int(&mut self, ty: Type, number: impl Into<Int>) -> Value {
         let attr = match ty.element_type(self) {
-            Some(_) => self.dense_int_attr(ty, [number]).ok(),
-            None => Some(self.int_attr(ty, number)),
+            Some(_) => self.dense_int_attr(ty, [number]).expect("its shape is known"),
+            None => self.int_attr(ty, number),
         };
-        self.literal(ty, attr)
+        self.literal(attr)
     }
 
     fn float(&mut self, ty: Type, number: f64) -> Value {
         let attr = match ty.element_type(self) {
-            Some(_) => self.dense_float_attr(ty, [number]).ok(),
-            None => Some(self.float_attr(ty, number)),
+            Some(_) => self.dense_float_attr(ty, [number]).expect("its shape is known"),
+            None => self.float_attr(ty, number),
         };
-        self.literal(ty, attr)
+        self.literal(attr)
     }
 
-    /// A constant op for `attr`, which a tensor of unknown shape lacks.
-    fn literal(&mut self, ty: Type, attr: Option<Attr>) -> Value {
-        let Some(attr) = attr else { return self.value(ty) };
+    fn literal(&mut self, attr: Attr) -> Value {
         self.pick_value(|ir, it| it.constant(ir) == Some(attr))
             .unwrap_or_else(|| self.add::<arith::ConstantOp>(attr).result(self))
     }
 
     /// Adds the op `name` on `value` and the constant `number`.
-    pub(super) fn with_int(&mut self, name: &str, value: Value, number: impl Into<Int>) -> Value {
+    pub(in crate::generate) fn with_int(
+        &mut self,
+        name: &str,
+        value: Value,
+        number: impl Into<Int>,
+    ) -> Value {
         let ty = value.ty(self);
         let number = self.int(ty, number);
         self.apply(name, &[value, number], ty)
@@ -48,7 +51,12 @@ impl Site<'_> {
         self.add_op(name, operands, &[result]).result_at(self, 0)
     }
 
-    pub(super) fn compare(&mut self, predicate: CmpIPredicate, lhs: Value, rhs: Value) -> Value {
+    pub(in crate::generate) fn compare(
+        &mut self,
+        predicate: CmpIPredicate,
+        lhs: Value,
+        rhs: Value,
+    ) -> Value {
         self.add::<arith::CmpIOp>((predicate, lhs, rhs)).result(self)
     }
 
@@ -74,6 +82,7 @@ impl Site<'_> {
             _ if from == to => return Some(value),
             (Some(from), Some(to)) if from < to => "arith.extf",
             (Some(from), Some(to)) if from > to => "arith.truncf",
+            (Some(_), _) if !self.allows(arith::CmpFOp::NAME) => return None,
             // The bits of a NaN are not specified, and a conversion may give poison.
             (Some(_), _) => {
                 let other = self.partner(value);
@@ -82,7 +91,7 @@ impl Site<'_> {
                 let bit = self.add::<arith::CmpFOp>((predicate, value, other)).result(self);
                 return self.convert_number(bit, to);
             }
-            _ if to == bool && self.chance(3, 4) => {
+            _ if to == bool && self.allows(arith::CmpIOp::NAME) && self.chance(3, 4) => {
                 let (other, predicate) =
                     (self.partner(value), self.choose(&CmpIPredicate::choices()));
                 return Some(self.compare(predicate, value, other));
@@ -96,7 +105,7 @@ impl Site<'_> {
             _ if from.int_width(self) > to.int_width(self) => "arith.trunci",
             _ => self.choose(&["arith.extsi", "arith.extui"]),
         };
-        Some(self.apply(name, &[value], to))
+        self.allows(name).then(|| self.apply(name, &[value], to))
     }
 
     /// Another value of the type of `value`, to compare it with.
@@ -117,7 +126,7 @@ impl Site<'_> {
             Some(_) => self.choose(&["arith.addf", "arith.subf"]),
             None => self.choose(&["arith.addi", "arith.subi", "arith.xori"]),
         };
-        Some(self.apply(name, &[into, other], ty))
+        self.allows(name).then(|| self.apply(name, &[into, other], ty))
     }
 
     /// Divides a value from outside the loop by the loop's guard. That is defined only because the
@@ -125,8 +134,7 @@ impl Site<'_> {
     pub(super) fn divide_by_guard(&mut self) {
         let names = ["arith.divui", "arith.divsi", "arith.remui", "arith.remsi", "arith.ceildivsi"];
         let name = self.choose(&names);
-        let Some(guard) = self.scope.frame().guard.filter(|_| self.generator.weight_of(name) > 0)
-        else {
+        let Some(guard) = self.scope.frame().guard.filter(|_| self.allows(name)) else {
             return;
         };
         self.invariantly(|site| {

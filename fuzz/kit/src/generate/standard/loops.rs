@@ -110,8 +110,7 @@ impl Site<'_> {
     /// A function that calls itself up to three times over, perhaps through another. Its first
     /// argument counts down, and `inputs` follow.
     pub(in crate::generate) fn recursive_function(&mut self, inputs: &[Type]) -> Option<FuncOp> {
-        let can_choose =
-            self.dialect("scf").is_some() && self.generator.weight_of(scf::IfOp::NAME) > 0;
+        let can_choose = self.dialect("scf").is_some() && self.allows(scf::IfOp::NAME);
         let may_nest = self.has(Feature::Regions)
             && self.has(Feature::Captures)
             && self.generator.max_depth > 0;

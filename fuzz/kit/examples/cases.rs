@@ -1,0 +1,108 @@
+//! Prints generated programs and what the interpreter makes of them, for `scripts/compare_mlir.py`.
+//!
+//! `cases FIRST_SEED COUNT` writes one JSON object a line. Each number in it is an `i64`: an
+//! integer, or the bits of a float as an `f64`, with -1 for any NaN.
+
+use std::process::ExitCode;
+
+use regionir::Visibility;
+use regionir::dialects::func::{CallOp, FuncOp, ReturnOp};
+use regionir::dialects::{self, arith};
+use regionir::prelude::*;
+use regionir::transforms::simplify;
+use regionir_testkit::{Datum, Generator, Halt, Interpreter, Program};
+
+const RUNS_PER_FUNCTION: u64 = 3;
+
+fn main() -> ExitCode {
+    let arguments: Result<Vec<u64>, _> = std::env::args().skip(1).map(|it| it.parse()).collect();
+    let Ok(&[first, count]) = arguments.as_deref() else {
+        eprintln!("usage: cases FIRST_SEED COUNT");
+        return ExitCode::from(2);
+    };
+    let generator = Generator::new(&Context::new(dialects::standard()));
+    for seed in first..first.saturating_add(count) {
+        let mut program = generator.generate_seeded(seed);
+        let text = program.to_string();
+        settle_external_results(&mut program);
+        // MLIR's conversions pass over these, and leave IR that is half lowered.
+        simplify::erase_unreachable_blocks(&mut program.ir, program.module);
+        let mut runs = Vec::new();
+        for function in program.entry_points().filter_map(|it| it.cast(&program.ir)) {
+            let seeds =
+                (0..RUNS_PER_FUNCTION).map(|run| seed.wrapping_mul(RUNS_PER_FUNCTION) ^ run);
+            runs.extend(seeds.map(|seed| describe_run(&program.ir, function, seed)));
+        }
+        let (runnable, runs) = (program.to_string(), runs.join(", "));
+        println!(
+            r#"{{"seed": {seed}, "text": {text:?}, "runnable": {runnable:?}, "runs": [{runs}]}}"#
+        );
+    }
+    ExitCode::SUCCESS
+}
+
+/// Makes each declared function return constants, and pass its arguments to one without results.
+fn settle_external_results(Program { ir, module, .. }: &mut Program) {
+    let is_open = |it: &FuncOp| it.body(ir).is_empty(ir) && !it.signature(ir).1.is_empty();
+    let functions: Vec<FuncOp> = module.walk_of(ir).filter(is_open).collect();
+    for (number, function) in (0..).zip(functions) {
+        let (inputs, results) = function.signature(ir);
+        let (inputs, results, loc) = (inputs.to_vec(), results.to_vec(), ir.unknown_loc());
+        let mut b = OpBuilder::before(ir, function);
+        let (name, ty) = (format!("observer{number}"), b.function_type(&inputs, &[]));
+        let observer = b.create::<FuncOp>(loc, (&*name, ty));
+        b.set_visibility(observer, Visibility::Private);
+        b.build_block(function.body(&b), loc, &inputs, |b, arguments| {
+            b.create::<CallOp>(loc, (observer, arguments));
+            let constant = |ty| {
+                let value = Datum::argument(b, ty, number).to_attr(b, ty).expect("it is a number");
+                b.create::<arith::ConstantOp>(loc, value).result(b)
+            };
+            let values: Vec<_> = results.into_iter().map(constant).collect();
+            b.create::<ReturnOp>(loc, values);
+        });
+    }
+}
+
+fn describe_run(ir: &Ir, function: FuncOp, seed: u64) -> String {
+    let (inputs, results) = function.signature(ir);
+    let argument =
+        |(index, &ty)| Datum::argument(ir, ty, seed.wrapping_mul(64).wrapping_add(index));
+    let arguments: Vec<_> = (0..).zip(inputs).map(argument).collect();
+    let run = Interpreter::new().run(ir, function, &arguments);
+    let (status, returned) = match &run.outcome {
+        Err(Halt::Undefined(_)) => ("undefined", &[][..]),
+        _ if !run.is_determined => ("undetermined", &[][..]),
+        Ok(returned) => ("defined", &returned[..]),
+        Err(Halt::Trap(_)) => ("trapped", &[][..]),
+        Err(_) => ("unfinished", &[][..]),
+    };
+    let literal = |(datum, &ty): (&Datum, &Type)| {
+        datum.to_attr(ir, ty).expect("it is a number").display(ir).to_string()
+    };
+    let literals: Vec<_> = arguments.iter().zip(inputs).map(literal).collect();
+    let names =
+        |types: &[Type]| types.iter().map(|ty| ty.display(ir).to_string()).collect::<Vec<_>>();
+    let calls = run.trace.iter().filter(|event| event.op.interface::<dyn Call>(ir).is_some());
+    let observed =
+        calls.flat_map(|event| &event.operands).filter(|it| !matches!(it, Datum::Constant(_)));
+    format!(
+        r#"{{"function": {:?}, "status": "{status}", "arguments": {literals:?}, "inputs": {:?}, "results": {:?}, "observed": [{}], "returned": [{}]}}"#,
+        function.symbol_name(ir).expect("it has a name").to_str_lossy(ir),
+        names(inputs),
+        names(results),
+        numbers(observed),
+        numbers(returned),
+    )
+}
+
+/// Poison is `null`.
+fn numbers<'a>(data: impl IntoIterator<Item = &'a Datum>) -> String {
+    let number = |datum: &Datum| match datum {
+        Datum::Int(int) => int.to_string(),
+        Datum::Float(float) if float.to_f64().is_nan() => "-1".to_owned(),
+        Datum::Float(float) => (float.to_f64().to_bits() as i64).to_string(),
+        _ => "null".to_owned(),
+    };
+    data.into_iter().map(number).collect::<Vec<_>>().join(", ")
+}

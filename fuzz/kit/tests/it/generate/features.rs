@@ -1,0 +1,205 @@
+//! Each feature appears, and goes when it is switched off.
+
+use std::sync::LazyLock;
+
+use regionir::dialects::func::{CallOp, FuncOp};
+use regionir::dialects::scf::ForOp;
+use regionir::prelude::*;
+use regionir_testkit::{Feature, Program};
+
+use super::{programs, standard};
+
+static WITH_ALL: LazyLock<Vec<Program>> = LazyLock::new(|| programs(&standard(), 300).collect());
+
+fn without(feature: Feature) -> Vec<Program> {
+    programs(&standard().without(feature), 100).collect()
+}
+
+/// How many ops show something.
+fn count(programs: &[Program], shows: impl Fn(&Ir, Op) -> bool) -> usize {
+    programs.iter().map(|it| it.module.walk(&it.ir).filter(|&op| shows(&it.ir, op)).count()).sum()
+}
+
+#[track_caller]
+fn check(feature: Feature, shows: impl Fn(&Ir, Op) -> bool) {
+    assert!(count(&WITH_ALL[..100], &shows) > 0);
+    assert_eq!(count(&without(feature), &shows), 0);
+}
+
+/// For what also happens by chance.
+#[track_caller]
+fn check_mostly(feature: Feature, shows: impl Fn(&Ir, Op) -> bool) {
+    let (on, off) = (count(&WITH_ALL[..100], &shows), count(&without(feature), &shows));
+    assert!(on > 3 && on > 2 * off, "{on} with it, {off} without");
+}
+
+#[test]
+fn a_feature_can_be_switched_on_again() {
+    let again = standard().without(Feature::Calls).with(Feature::Calls);
+    assert!(programs(&again, 10).zip(&*WITH_ALL).all(|(a, b)| a.to_string() == b.to_string()));
+}
+
+/// How many regions lie between `op` and the definition of `value`.
+fn distance(ir: &Ir, op: Op, value: Value) -> usize {
+    let regions = std::iter::successors(op.parent_region(ir), |region| region.parent_region(ir));
+    regions.take_while(|&region| Some(region) != value.parent_region(ir)).count()
+}
+
+fn callee(ir: &Ir, op: Op) -> Option<FuncOp> {
+    let name = op.cast::<CallOp>(ir)?.attr(ir, "callee")?;
+    SymbolTables::new().resolve(ir, op, name)?.cast(ir)
+}
+
+#[test]
+fn regions() {
+    check(Feature::Regions, |ir, op| op.ancestors(ir).count() > 2);
+    assert!(count(&WITH_ALL, |ir, op| op.ancestors(ir).count() >= 5) > 0);
+}
+
+#[test]
+fn loops() {
+    check(Feature::Loops, |ir, op| op.interface::<dyn Loop>(ir).is_some());
+}
+
+#[test]
+fn zero_trip_loops() {
+    check(Feature::ZeroTripLoops, |ir, op| {
+        op.cast::<ForOp>(ir).and_then(|it| it.trip_count(ir)).is_some_and(|it| it.is_zero())
+    });
+}
+
+#[test]
+fn captures() {
+    let captures = |ir: &Ir, op: Op, depth| op.operands(ir).any(|it| distance(ir, op, it) >= depth);
+    check(Feature::Captures, |ir, op| captures(ir, op, 1));
+    assert!(count(&WITH_ALL, |ir, op| captures(ir, op, 3)) > 0);
+}
+
+#[test]
+fn dead_slots() {
+    check_mostly(Feature::DeadSlots, |ir, op| {
+        op.regions(ir).len() > 0 && op.results(ir).any(|it| !it.is_used(ir))
+    });
+}
+
+#[test]
+fn cyclic_slots() {
+    check_mostly(Feature::DeadSlots, |ir, op| {
+        let Some(op) = op.cast::<ForOp>(ir) else { return false };
+        let yielded = op.body(ir).exits(ir).next().unwrap().operands(ir);
+        op.iter_args(ir).zip(yielded).zip(op.results(ir)).any(|((argument, next), result)| {
+            let feeds_only_itself =
+                argument.has_one_use(ir) && argument.users(ir).eq(next.defining_op(ir));
+            feeds_only_itself && next.has_one_use(ir) && !result.is_used(ir)
+        })
+    });
+}
+
+#[test]
+fn dead_code() {
+    check_mostly(Feature::DeadCode, |ir, op| {
+        op.parent_block(ir).is_some_and(|block| !block.is_entry(ir) && !block.is_used(ir))
+    });
+}
+
+#[test]
+fn branches() {
+    check(Feature::Branches, |ir, op| op.successors(ir).len() > 0);
+    let returns_early = |ir: &Ir, op: Op| op.regions(ir).any(|it| it.exits(ir).count() > 1);
+    assert!(count(&WITH_ALL, returns_early) > 0);
+}
+
+#[test]
+fn back_edges() {
+    check(Feature::BackEdges, |ir, op| {
+        let mut pending: Vec<_> = op.successors(ir).collect();
+        let mut reached = HandleSet::new();
+        while let Some(block) = pending.pop() {
+            if reached.insert(block) {
+                pending.extend(block.successors(ir));
+            }
+        }
+        op.parent_block(ir).is_some_and(|block| reached.contains(block))
+    });
+}
+
+#[test]
+fn calls() {
+    check(Feature::Calls, |ir, op| op.interface::<dyn Call>(ir).is_some());
+    for visibility in [regionir::Visibility::Public, regionir::Visibility::Private] {
+        let calls = |ir: &Ir, op| callee(ir, op).is_some_and(|it| it.visibility(ir) == visibility);
+        assert!(count(&WITH_ALL, calls) > 0);
+    }
+}
+
+#[test]
+fn declarations() {
+    check(Feature::Declarations, |ir, op| {
+        callee(ir, op).is_some_and(|it| it.body(ir).is_empty(ir))
+    });
+}
+
+#[test]
+fn recursion() {
+    let is_cycle = |ir: &Ir, op: Op, length: usize| {
+        let first_callee = |it: &FuncOp| it.walk(ir).find_map(|op| callee(ir, op));
+        let last = std::iter::successors(callee(ir, op), first_callee).nth(length - 1);
+        last.is_some() && last == op.parent_of(ir)
+    };
+    check(Feature::Recursion, |ir, op| is_cycle(ir, op, 1));
+    assert!(count(&WITH_ALL, |ir, op| is_cycle(ir, op, 2) && !is_cycle(ir, op, 1)) > 0);
+}
+
+#[test]
+fn effects() {
+    check(Feature::Effects, |ir, op| {
+        op.name(ir) == "cf.assert" || callee(ir, op).is_some_and(|it| it.body(ir).is_empty(ir))
+    });
+}
+
+#[test]
+fn duplicates() {
+    check_mostly(Feature::Duplicates, |ir, op| {
+        let Some(operand) = op.operands(ir).next() else { return false };
+        let is_same = |other: Op| {
+            (other.name(ir), other.properties(ir)) == (op.name(ir), op.properties(ir))
+                && other.operands(ir).eq(op.operands(ir))
+                && other.result_types(ir).eq(op.result_types(ir))
+        };
+        op.is_used(ir) && operand.users(ir).any(|other| other != op && is_same(other))
+    });
+}
+
+#[test]
+fn invariants() {
+    let is_invariant = |ir: &Ir, op: Op| {
+        op.parent_op(ir).is_some_and(|parent| parent.interface::<dyn Loop>(ir).is_some())
+            && op.is_used(ir)
+            && op.operands(ir).len() > 0
+            && op.operands(ir).all(|it| distance(ir, op, it) > 0 || it.constant(ir).is_some())
+    };
+    let share = |programs: &[Program]| {
+        let in_loop = |ir: &Ir, op: Op| {
+            op.parent_op(ir).is_some_and(|it| it.interface::<dyn Loop>(ir).is_some())
+        };
+        count(programs, is_invariant) * 1000 / count(programs, in_loop)
+    };
+    let (on, off) = (share(&WITH_ALL), share(&without(Feature::Invariants)));
+    assert!(on * 4 > off * 5, "{on} with it, {off} without");
+}
+
+#[test]
+fn edge_cases() {
+    let holds = |ir: &Ir, op: Op, text| op.constant_value(ir) == Some(ir.parse_attr(text).unwrap());
+    check(Feature::EdgeCases, |ir, op| holds(ir, op, "-2147483648 : i32"));
+    check(Feature::EdgeCases, |ir, op| {
+        op.constant_value(ir).and_then(|it| it.as_float(ir)).is_some_and(|it| it.to_f64().is_nan())
+    });
+}
+
+#[test]
+fn undefined() {
+    check(Feature::Undefined, |ir, op| {
+        op.attr(ir, "overflowFlags").is_some_and(|it| it.display(ir).to_string().contains("nsw"))
+    });
+}
