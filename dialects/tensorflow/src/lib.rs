@@ -57,6 +57,11 @@ pub fn passes() -> Passes {
 /// The most results that a count in an op's custom form may ask for.
 const MAX_RESULTS: usize = 1 << 16;
 
+/// Blames `op` for a wrong terminator, which would otherwise be blamed for standing there.
+fn check_terminators(op: impl Into<Op>, ir: &Ir) -> Result<()> {
+    op.into().verify_terminators(ir)
+}
+
 /// The inputs and results of the function that `user` refers to as `name`, which must exist.
 fn signature_of<'a>(
     ir: &'a Ir,

@@ -45,6 +45,11 @@ impl UniformType {
 
     fn check(&self, ctx: &Context) -> Result<()> {
         let is_within = |(min, max)| min <= self.min && self.min < self.max && self.max <= max;
+        let format = self.expressed.float_format(ctx).unwrap_or(FloatFormat::F64);
+        let is_scale = |&scale: &f64| {
+            let held = Float::from_f64(format, scale).to_f64();
+            held > 0.0 && held.is_finite()
+        };
         let count = self.scales.len();
         let problem = match self.full_range(ctx) {
             None => "be stored in an integer of 1 to 32 bits",
@@ -55,8 +60,8 @@ impl UniformType {
                 "have a scale, or several along an axis"
             }
             _ if count != self.zero_points.len() => "have a zero point for each scale",
-            _ if !self.scales.iter().all(|&it| it > 0.0 && it.is_finite()) => {
-                "have positive scales"
+            _ if !self.scales.iter().all(is_scale) => {
+                "have positive scales that its float can hold"
             }
             _ => return Ok(()),
         };

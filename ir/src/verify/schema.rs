@@ -60,11 +60,11 @@ pub(super) fn check_fields(ir: &Ir, op: Op) -> Result<()> {
         op.successors(ir).len(),
         schema.successors.iter().map(|it| it.arity),
     )?;
+    let is_plain = check_values(ir, op, schema, Side::Operands)?
+        & check_values(ir, op, schema, Side::Results)?;
     if !schema.regions.is_empty() {
         check_regions(ir, op, schema)?;
     }
-    let is_plain = check_values(ir, op, schema, Side::Operands)?
-        & check_values(ir, op, schema, Side::Results)?;
     schema.type_rules.iter().try_for_each(|rule| match (rule.target, rule.sources, rule.derive) {
         (target, &[source], None)
             if is_plain && plain_type(ir, op, target) == plain_type(ir, op, source) =>

@@ -15,8 +15,11 @@ pub(super) fn expand(
     summary: TokenStream,
 ) -> TokenStream {
     let (name, options) = (&op.name, &op.options);
-    let segments = op.segment_properties().map(|(_, name)| {
-        quote!(#Private::PropertySchema::of::<::std::vec::Vec<i32>>(#name, #Private::Presence::Required))
+    // As in MLIR, sizes that are left out are all zero.
+    let segments = op.segment_properties().map(|(kind, name)| {
+        let count = op.of_kind(kind).count();
+        let zeros = quote!(#Private::Presence::Default(|ctx| ctx.i32_array_attr(&[0; #count])));
+        quote!(#Private::PropertySchema::of::<::std::vec::Vec<i32>>(#name, #zeros))
     });
     let fields = |kind| op.of_kind(kind).map(|field| describe(op, field));
     let parents = options

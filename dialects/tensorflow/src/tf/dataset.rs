@@ -28,7 +28,7 @@ pub struct GeneratorDatasetOp {
 
 /// A [`GeneratorDatasetOp`] with regions. They run later, when the data set is read, so it
 /// declares no region flow.
-#[op("tf.GeneratorDatasetRegion", operand_segments, verify = check)]
+#[op("tf.GeneratorDatasetRegion", operand_segments, verify = Self::check)]
 pub struct GeneratorDatasetRegionOp {
     #[ty(TfTensor)]
     init_args: Vec<Operand>,
@@ -50,6 +50,19 @@ pub struct GeneratorDatasetRegionOp {
     #[blocks(1)]
     #[ends_in(YieldOp)]
     finalize: Region,
+}
+
+impl GeneratorDatasetRegionOp {
+    fn check(self, ir: &Ir) -> Result<()> {
+        let (given, taken) = (self.init_args(ir).len(), self.init(ir).arguments(ir).len());
+        ensure!(
+            given == taken,
+            self,
+            ir,
+            "passes {given} values to region #0, which takes {taken}"
+        );
+        check(self, ir)
+    }
 }
 
 fn check(op: impl Into<Op>, ir: &Ir) -> Result<()> {

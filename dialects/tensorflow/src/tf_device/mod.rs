@@ -1,5 +1,6 @@
 //! Ops that place other ops on devices.
 
+mod remote;
 mod replicate;
 
 use std::ops::Range;
@@ -7,6 +8,7 @@ use std::ops::Range;
 use regionir::Dict;
 use regionir::prelude::*;
 
+pub use self::remote::{ReceiveOp, RemoteRunOp, SendOp};
 pub use self::replicate::ReplicateOp;
 use crate::{ensure, signature_of};
 
@@ -18,9 +20,11 @@ pub fn dialect() -> Dialect {
         .op::<LaunchFuncOp>()
         .op::<LaunchOp>()
         .op::<ParallelExecuteOp>()
+        .op::<ReceiveOp>()
+        .op::<RemoteRunOp>()
         .op::<ReplicateOp>()
         .op::<ReturnOp>()
-        .undeclared_ops(|_| Traits::NONE)
+        .op::<SendOp>()
 }
 
 /// Ends a region of a `tf_device` op.

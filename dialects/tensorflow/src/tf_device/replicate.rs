@@ -4,7 +4,7 @@ use regionir::Dict;
 use regionir::prelude::*;
 
 use super::{ReturnOp, returned_count};
-use crate::{MAX_RESULTS, ensure, tf_type};
+use crate::{MAX_RESULTS, check_terminators, ensure, tf_type};
 
 /// Runs its region `n` times. An argument takes one of `n` replicated operands each time, or the
 /// same packed one, and each returned value becomes `n` results.
@@ -15,7 +15,7 @@ use crate::{MAX_RESULTS, ensure, tf_type};
 /// }
 /// ```
 #[op("tf_device.replicate", operand_segments, implicit_terminator, custom_syntax,
-     verify_regions = Self::check, implements(RegionFlow))]
+     verify = check_terminators, verify_regions = Self::check, implements(RegionFlow))]
 pub struct ReplicateOp {
     replicated: Vec<Operand>,
     packed: Vec<Operand>,
@@ -137,6 +137,6 @@ impl RegionFlow for ReplicateOp {
     }
 
     fn are_compatible(&self, ir: &Ir, from: Type, to: Type) -> bool {
-        tf_type::are_compatible(ir, from, to)
+        tf_type::element(ir, from) == tf_type::element(ir, to) && from.is_shape_compatible(ir, to)
     }
 }

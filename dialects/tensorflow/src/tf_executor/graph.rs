@@ -5,11 +5,11 @@ use regionir::transforms::fold::KeepsConstants;
 
 use super::syntax::resolve_controls;
 use super::{ControlType, check_controls_last, data_operands};
-use crate::ensure;
+use crate::{check_terminators, ensure};
 
 /// Holds `tf_executor` ops. Its results are the data operands of its [`FetchOp`].
 #[op("tf_executor.graph", implicit_terminator, no_region_arguments, custom_syntax,
-     verify_regions = Self::check, implements(RegionFlow))]
+     verify = check_terminators, verify_regions = Self::check, implements(RegionFlow))]
 pub struct GraphOp {
     results: Vec<OpResult>,
     #[blocks(1)]
@@ -35,6 +35,7 @@ pub struct FetchOp {
     no_region_arguments,
     custom_syntax,
     parent(GraphOp),
+    verify = check_terminators,
     implements(RegionFlow, KeepsConstants)
 )]
 pub struct IslandOp {
@@ -75,7 +76,17 @@ impl GraphOp {
             ensure!(is_node, op, ir, "is unallowed directly inside a 'tf_executor.graph'");
         }
         for fetch in self.body(ir).exits(ir) {
-            let (found, wanted) = (data_operands(ir, fetch).len(), self.results(ir).len());
+            let (data, wanted) = (data_operands(ir, fetch), self.results(ir).len());
+            for (index, (a, b)) in data.clone().types(ir).zip(self.result_types(ir)).enumerate() {
+                let (ours, theirs) = (a.display(ir), b.display(ir));
+                ensure!(
+                    a == b,
+                    fetch,
+                    ir,
+                    "has '{ours}' for the graph's result #{index} of '{theirs}'"
+                );
+            }
+            let found = data.len();
             ensure!(found == wanted, fetch, ir, "has {found} data operands for {wanted} results");
         }
         Ok(())

@@ -2,8 +2,9 @@
 
 use regionir::prelude::*;
 
-use super::syntax::{Expansion, parse_types, print_types, resolve_controls};
+use super::syntax::{Expansion, is_short, parse_short, parse_types, print_types, resolve_controls};
 use super::{ControlType, GraphOp, TokenType, check_controls_last, data_operands};
+use crate::tf_type::{self, BoolTensor, I32Tensor};
 use crate::{MAX_RESULTS, ensure};
 
 fn scalar(ctx: &Context, width: u32) -> Type {
@@ -34,21 +35,46 @@ macro_rules! plain_syntax {
 plain_syntax! {
     SwitchOp: |ctx, ty| (vec![ty, scalar(ctx, 1)], vec![ty, ty]);
     MergeOp: |ctx, ty| (vec![ty, ty], vec![ty, scalar(ctx, 32)]);
-    ExitOp: forwarded;
     LoopCondOp: forwarded;
 }
 
+/// Checks that the first operand broadcasts to each result before the control.
+fn check_broadcast(op: impl Into<Op>, ir: &Ir) -> Result<()> {
+    let op = op.into();
+    let data = op.operand_at(ir, 0).ty(ir);
+    for (index, ty) in op.result_types(ir).enumerate().take(op.results(ir).len() - 1) {
+        let fits = AnyTensor::accepts(ir, data) && tf_type::are_broadcastable(ir, data, ty);
+        ensure!(fits, op, ir, "must have data that is broadcastable to result #{index}");
+    }
+    Ok(())
+}
+
+/// Checks that `op` may forward a value of type `from` as one of type `to`, subtypes aside.
+fn check_forwarding(ir: &Ir, op: Op, from: Type, to: Type) -> Result<()> {
+    let (source, target) = (from.display(ir), to.display(ir));
+    ensure!(AnyTensor::accepts(ir, from), op, ir, "must have tensors as data, not '{source}'");
+    let keeps_ref = tf_type::is_ref(ir, from) || !tf_type::is_ref(ir, to);
+    ensure!(keeps_ref, op, ir, "cannot make the reference '{target}' of '{source}'");
+    let element = |ty| tf_type::drop_subtypes(ir, tf_type::drop_ref(ir, ty));
+    let fits = element(from) == element(to) && tf_type::do_shapes_broadcast(ir, from, to);
+    ensure!(fits, op, ir, "has data of '{source}', which is not broadcastable to '{target}'");
+    Ok(())
+}
+
 /// Sends its data to one of two outputs.
-#[op("tf_executor.Switch", parent(GraphOp), custom_syntax)]
+#[op("tf_executor.Switch", parent(GraphOp), custom_syntax, verify = check_broadcast)]
 pub struct SwitchOp {
     data: Operand,
-    #[ty(AnyTensor)]
+    #[ty(BoolTensor)]
     predicate: Operand,
     #[ty(ControlType)]
     controls: Vec<Operand>,
+    #[hint("falseOutput")]
     false_output: OpResult,
+    #[hint("trueOutput")]
     true_output: OpResult,
     #[ty(ControlType)]
+    #[hint("control")]
     control: OpResult,
 }
 
@@ -57,13 +83,15 @@ pub struct SwitchOp {
 pub struct SwitchNOp {
     #[ty(AnyTensor)]
     data: Operand,
-    #[ty(AnyTensor)]
+    #[ty(I32Tensor)]
     index: Operand,
     #[ty(ControlType)]
     controls: Vec<Operand>,
     #[ty(AnyTensor)]
+    #[hint("outputs")]
     outputs: Vec<OpResult>,
     #[ty(ControlType)]
+    #[hint("control")]
     control: OpResult,
     num_outs: i64,
 }
@@ -73,7 +101,8 @@ impl SwitchNOp {
         let count = self.outputs(ir).len();
         let fits = count > 0 && self.num_outs(ir) == count as i64;
         ensure!(fits, self, ir, "must have 'num_outs' outputs, and at least one");
-        Ok(())
+        let data = self.data(ir).ty(ir);
+        self.outputs(ir).types(ir).try_for_each(|ty| check_forwarding(ir, *self, data, ty))
     }
 
     fn expand(ctx: &Context, ty: Type, count: usize) -> Expansion {
@@ -91,12 +120,16 @@ impl SwitchNOp {
             names.extend(p.list("(", ")", OpParser::operand)?);
         }
         state.set_property(p.context(), Self::NUM_OUTS, count as i64);
-        parse_types(p, state, &names, |ctx, ty| Self::expand(ctx, ty, count))
+        parse_short(p, state, &names, |ctx, ty| Self::expand(ctx, ty, count))
     }
 
     fn print(self, p: &mut OpPrinter<'_>) {
         let ir = p.ir();
         let count = self.outputs(ir).len();
+        // TensorFlow reads no function type here.
+        if !is_short(ir, *self, |ctx, ty| Self::expand(ctx, ty, count)) {
+            return p.generic_instead(self);
+        }
         p.text(" ").values(self.operands(ir).slice(..2)).text(" of ").display(count);
         if !self.controls(ir).is_empty() {
             p.text(" (").values(self.controls(ir)).text(")");
@@ -110,28 +143,35 @@ impl SwitchNOp {
 pub struct MergeOp {
     inputs: Vec<Operand>,
     #[ty(AnyTensor)]
+    #[hint("output")]
     output: OpResult,
-    #[ty(AnyTensor)]
+    #[ty(I32Tensor)]
+    #[hint("value_index")]
     value_index: OpResult,
     #[ty(ControlType)]
+    #[hint("control")]
     control: OpResult,
 }
 
 impl MergeOp {
     fn check(self, ir: &Ir) -> Result<()> {
         ensure!(!data_operands(ir, *self).is_empty(), self, ir, "must have a data operand");
+        let (data, output) = (data_operands(ir, *self), self.output(ir).ty(ir));
+        data.types(ir).try_for_each(|ty| check_forwarding(ir, *self, ty, output))?;
         check_controls_last(self, ir)
     }
 }
 
 /// Takes a value into the frame of a loop.
-#[op("tf_executor.Enter", parent(GraphOp), custom_syntax)]
+#[op("tf_executor.Enter", parent(GraphOp), custom_syntax, verify = check_broadcast)]
 pub struct EnterOp {
     data: Operand,
     #[ty(ControlType)]
     controls: Vec<Operand>,
+    #[hint("output")]
     output: OpResult,
     #[ty(ControlType)]
+    #[hint("control")]
     control: OpResult,
     frame_name: Ident,
     #[fallback(10)]
@@ -166,36 +206,59 @@ impl EnterOp {
 }
 
 /// Takes a value out of the frame of a loop.
-#[op("tf_executor.Exit", parent(GraphOp), custom_syntax)]
+#[op("tf_executor.Exit", parent(GraphOp), custom_syntax, verify = check_broadcast)]
 pub struct ExitOp {
     data: Operand,
     #[ty(ControlType)]
     controls: Vec<Operand>,
+    #[hint("output")]
     output: OpResult,
     #[ty(ControlType)]
+    #[hint("control")]
     control: OpResult,
+}
+
+impl ExitOp {
+    fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
+        let names = p.operands()?;
+        parse_short(p, state, &names, forwarded)
+    }
+
+    fn print(self, p: &mut OpPrinter<'_>) {
+        let ir = p.ir();
+        // TensorFlow reads no function type here.
+        if !is_short(ir, *self, forwarded) {
+            return p.generic_instead(self);
+        }
+        print_types(p.text(" ").values(self.operands(ir)), *self, &[], forwarded);
+    }
 }
 
 /// Forwards the flag that says whether a loop goes on.
 #[op("tf_executor.LoopCond", parent(GraphOp), custom_syntax)]
 pub struct LoopCondOp {
-    #[ty(AnyTensor)]
+    #[ty(BoolTensor)]
     input: Operand,
     #[ty(ControlType)]
     controls: Vec<Operand>,
-    #[ty(AnyTensor)]
+    #[ty(BoolTensor)]
+    #[hint("output")]
     output: OpResult,
     #[ty(ControlType)]
+    #[hint("control")]
     control: OpResult,
 }
 
 /// Where the back edge of a loop arrives.
 #[op("tf_executor.NextIteration.Source", parent(GraphOp), custom_syntax, verify = Self::check)]
 pub struct NextIterationSourceOp {
+    #[hint("output")]
     output: OpResult,
     #[ty(TokenType)]
+    #[hint("token")]
     token: OpResult,
     #[ty(ControlType)]
+    #[hint("control")]
     control: OpResult,
 }
 
@@ -213,11 +276,12 @@ impl NextIterationSourceOp {
     }
 
     fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
-        parse_types(p, state, &[], Self::expand)
+        parse_short(p, state, &[], Self::expand)
     }
 
     fn print(self, p: &mut OpPrinter<'_>) {
-        print_types(p, *self, &[], Self::expand);
+        let ir = p.ir();
+        p.text(" : ").ty(self.output(ir).ty(ir)).attr_dict(self, &[]);
     }
 }
 
@@ -234,9 +298,10 @@ pub struct NextIterationSinkOp {
 impl NextIterationSinkOp {
     fn check(self, ir: &Ir) -> Result<()> {
         let source = self.token(ir).defined_by::<NextIterationSourceOp>(ir);
+        ensure!(source.is_some(), self, ir, "must take its token straight from a source");
         let ty = source.and_then(|source| source.result_types(ir).next());
         let fits = ty == Some(self.input(ir).ty(ir));
-        ensure!(fits, self, ir, "must take its token from a source of its input's type");
+        ensure!(fits, self, ir, "must have an input of the type that its source gives");
         Ok(())
     }
 

@@ -20,8 +20,8 @@ pub(super) fn resolve_controls(
     p.resolve_all(names, &types)
 }
 
-/// Reads the types and attributes of a node whose operands are `names`.
-pub(super) fn parse_types(
+/// Reads the one type and the attributes of a node whose operands are `names`.
+pub(super) fn parse_short(
     p: &mut OpParser<'_>,
     state: &mut OperationState,
     names: &[OperandName],
@@ -29,16 +29,35 @@ pub(super) fn parse_types(
 ) -> Result<()> {
     p.expect(":")?;
     let (ty, ctx) = (p.ty()?, p.context());
-    let (inputs, results) = match ty.signature(ctx) {
-        Some((inputs, results)) => (inputs.to_vec(), results.to_vec()),
-        None => {
-            let (inputs, mut results) = expand(ctx, ty);
-            results.push(ControlType.to_type(ctx));
-            (inputs, results)
-        }
-    };
-    state.add_operands(resolve_controls(p, names, &inputs)?).add_results(results);
+    let (inputs, results) = expand(ctx, ty);
+    state.add_operands(resolve_controls(p, names, &inputs)?);
+    p.attr_dict(state.add_results(results).add_results([ControlType.to_type(ctx)]))
+}
+
+/// Like [`parse_short`], but a function type may list all the types.
+pub(super) fn parse_types(
+    p: &mut OpParser<'_>,
+    state: &mut OperationState,
+    names: &[OperandName],
+    expand: impl FnOnce(&Context, Type) -> Expansion,
+) -> Result<()> {
+    let start = p.mark();
+    if !(p.eat(":") && p.is_next("(")) {
+        p.rewind(start);
+        return parse_short(p, state, names, expand);
+    }
+    let (inputs, results) = p.function_type()?;
+    state.add_operands(p.resolve_all(names, &inputs)?).add_results(results);
     p.attr_dict(state)
+}
+
+/// Whether the type of the first result of `op` stands for all its types.
+pub(super) fn is_short(ir: &Ir, op: Op, expand: impl FnOnce(&Context, Type) -> Expansion) -> bool {
+    let ty = op.result_at(ir, 0).ty(ir);
+    let (inputs, results) = expand(ir, ty);
+    ty.signature(ir).is_none()
+        && super::data_operands(ir, op).types(ir).eq(inputs)
+        && op.result_types(ir).take(op.results(ir).len() - 1).eq(results)
 }
 
 /// Writes the types of `op`, as one type if that reads back the same, and then its attributes.
@@ -49,12 +68,8 @@ pub(super) fn print_types(
     expand: impl FnOnce(&Context, Type) -> Expansion,
 ) {
     let ir = p.ir();
-    let ty = op.result_at(ir, 0).ty(ir);
-    let (inputs, results) = expand(ir, ty);
-    let is_short = super::data_operands(ir, op).types(ir).eq(inputs)
-        && op.result_types(ir).take(op.results(ir).len() - 1).eq(results);
-    if is_short {
-        p.text(" : ").ty(ty);
+    if is_short(ir, op, expand) {
+        p.text(" : ").ty(op.result_at(ir, 0).ty(ir));
     } else {
         p.text(" : ").function_type(op.operand_types(ir), op.result_types(ir));
     }

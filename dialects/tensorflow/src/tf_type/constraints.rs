@@ -13,18 +13,7 @@ fn is_dtype(ctx: &Context, ty: Type) -> bool {
         TypeKind::Int { width, signedness } => {
             signedness != Signedness::Signed && matches!(width, 2 | 4 | 8 | 16 | 32 | 64)
         }
-        TypeKind::Float(format) => matches!(
-            format,
-            F16 | BF16
-                | F32
-                | F64
-                | F8E4M3FN
-                | F8E5M2
-                | F8E4M3FNUZ
-                | F8E4M3B11FNUZ
-                | F8E5M2FNUZ
-                | F4E2M1FN
-        ),
+        TypeKind::Float(format) => matches!(format, F16 | BF16 | F32 | F64 | F8E4M3FN | F8E5M2),
         TypeKind::Complex(part) => matches!(part.float_format(ctx), Some(F32 | F64)),
         _ => type_name(ctx, ty).is_some_and(|name| name.starts_with("tf_type.")),
     }

@@ -3,10 +3,10 @@
 use regionir::prelude::*;
 
 macro_rules! binary_ops {
-    ($($name:ident $text:literal $doc:literal { $($fields:tt)* })*) => {
+    ($($name:ident $text:literal $doc:literal $($trait:ident)? { $($fields:tt)* })*) => {
         $(
             #[doc = $doc]
-            #[op($text, pure, custom_syntax)]
+            #[op($text, pure, custom_syntax $(, $trait)?)]
             pub struct $name {
                 #[ty(AnyTensor)]
                 lhs: Operand,
@@ -35,9 +35,9 @@ macro_rules! binary_ops {
 }
 
 binary_ops! {
-    AddOp "tfl.add" "Adds, element by element." { fused_activation_function: Ident, }
+    AddOp "tfl.add" "Adds, element by element." commutative { fused_activation_function: Ident, }
     SubOp "tfl.sub" "Subtracts, element by element." { fused_activation_function: Ident, }
-    MulOp "tfl.mul" "Multiplies, element by element." { fused_activation_function: Ident, }
+    MulOp "tfl.mul" "Multiplies, element by element." commutative { fused_activation_function: Ident, }
     DivOp "tfl.div" "Divides, element by element." { fused_activation_function: Ident, }
     FloorDivOp "tfl.floor_div" "Divides and rounds down, element by element." {}
     PowOp "tfl.pow" "Raises to a power, element by element." {}
@@ -46,7 +46,7 @@ binary_ops! {
     LessEqualOp "tfl.less_equal" "Compares with `<=`, element by element." {}
     GreaterOp "tfl.greater" "Compares with `>`, element by element." {}
     GreaterEqualOp "tfl.greater_equal" "Compares with `>=`, element by element." {}
-    NotEqualOp "tfl.not_equal" "Compares with `!=`, element by element." {}
+    NotEqualOp "tfl.not_equal" "Compares with `!=`, element by element." commutative {}
     LogicalAndOp "tfl.logical_and" "Is true where both are, element by element." {}
     LogicalOrOp "tfl.logical_or" "Is true where either is, element by element." {}
 }

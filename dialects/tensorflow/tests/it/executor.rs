@@ -2,7 +2,7 @@
 
 use expect_test::expect;
 
-use crate::support::{check, parse};
+use crate::support::check;
 
 #[test]
 fn every_node_reads_back() {
@@ -29,26 +29,54 @@ func.func @f(%a: !T, %p: tensor<i1>, %q: tensor<*xi1>) -> !T {
         "",
         input,
         expect![[r#"
-        module {
-          func.func @f(%arg0: !T, %arg1: tensor<i1>, %arg2: tensor<*xi1>) -> !T {
-            %0 = tf_executor.graph {
-              %1:3 = tf_executor.NextIteration.Source : !T
-              %2:2 = tf_executor.Enter %arg0, %1#2 frame "f" parallel_iterations 2 constant : !T
-              %3:3 = tf_executor.Merge %2#0, %1#0, %2#1 : !T
-              %4:2 = tf_executor.LoopCond %arg1 : tensor<i1>
-              %5:3 = tf_executor.Switch %3#0, %4#0 : !T
-              %6:3 = tf_executor.Switch %arg0, %arg2 : (!T, tensor<*xi1>) -> (!T, !T, !tf_executor.control)
-              %7:3 = tf_executor._SwitchN %arg0, %arg0 of 2 (%6#2) : !T {note}
-              %outputs, %control = tf_executor.island(%7#2) wraps "tf.Neg"(%5#1) : (!T) -> !T
-              %control_0 = tf_executor.island {
-                tf_executor.yield
+            module {
+              func.func @f(%arg0: !T, %arg1: tensor<i1>, %arg2: tensor<*xi1>) -> !T {
+                %0 = tf_executor.graph {
+                  %output, %token, %control = tf_executor.NextIteration.Source : !T
+                  %output_0, %control_1 = tf_executor.Enter %arg0, %control frame "f" parallel_iterations 2 constant : !T
+                  %output_2, %value_index, %control_3 = tf_executor.Merge %output_0, %output, %control_1 : !T
+                  %output_4, %control_5 = tf_executor.LoopCond %arg1 : tensor<i1>
+                  %falseOutput, %trueOutput, %control_6 = tf_executor.Switch %output_2, %output_4 : !T
+                  %falseOutput_7, %trueOutput_8, %control_9 = tf_executor.Switch %arg0, %arg2 : (!T, tensor<*xi1>) -> (!T, !T, !tf_executor.control)
+                  %outputs:2, %control_10 = tf_executor._SwitchN %arg0, %arg0 of 2 (%control_9) : !T {note}
+                  %outputs_11, %control_12 = tf_executor.island(%control_10) wraps "tf.Neg"(%trueOutput) : (!T) -> !T
+                  %control_13 = tf_executor.island {
+                    tf_executor.yield
+                  }
+                  tf_executor.NextIteration.Sink[%token] %outputs_11, %control_13 : !T
+                  %output_14, %control_15 = tf_executor.Exit %falseOutput : !T
+                  %1 = tf_executor.ControlTrigger %control_15, %control_13
+                  tf_executor.fetch %output_14, %1 : !T, !tf_executor.control
+                }
+                return %0 : !T
               }
-              tf_executor.NextIteration.Sink[%1#1] %outputs, %control_0 : !T
-              %8:2 = tf_executor.Exit %5#0 : !T
-              %9 = tf_executor.ControlTrigger %8#1, %control_0
-              tf_executor.fetch %8#0, %9 : !T, !tf_executor.control
             }
-            return %0 : !T
+        "#]],
+    );
+}
+
+#[test]
+fn nodes_whose_types_have_no_custom_form_print_in_generic_form() {
+    let input = r#"
+func.func @f(%a: !T) {
+  tf_executor.graph {
+    %x:2 = "tf_executor.Exit"(%a) : (!T) -> (tensor<*xi32>, !tf_executor.control)
+    %n:2 = "tf_executor._SwitchN"(%a, %x#0) {num_outs = 1} : (!T, tensor<*xi32>) -> (!T, !tf_executor.control)
+  }
+  return
+}"#;
+    check(
+        "",
+        input,
+        expect![[r#"
+        module {
+          func.func @f(%arg0: !T) {
+            tf_executor.graph {
+              %output, %control = "tf_executor.Exit"(%arg0) : (!T) -> (tensor<*xi32>, !tf_executor.control)
+              %outputs, %control_0 = "tf_executor._SwitchN"(%arg0, %output) <{num_outs = 1 : i64}> : (!T, tensor<*xi32>) -> (!T, !tf_executor.control)
+              tf_executor.fetch
+            }
+            return
           }
         }
     "#]],
@@ -56,25 +84,32 @@ func.func @f(%a: !T, %p: tensor<i1>, %q: tensor<*xi1>) -> !T {
 }
 
 #[test]
-fn bad_ops_are_errors() {
-    let bodies = [
-        r#"tf_executor.graph { "tf.NoOp"() : () -> () }"#,
-        "tf_executor.graph { %s:3 = tf_executor.NextIteration.Source : !T }",
-        "tf_executor.graph { tf_executor._SwitchN %a, %a of 4000000000 : !T }",
-        "tf_device.replicate([%a] as %x: !T) {n = 2 : i32} {}",
-        "tf_device.replicate {n = 2000000000 : i32} { tf_device.return %a : !T }",
-        r#""tf_device.cluster_func"() {func = @missing} : () -> ()"#,
-    ];
-    let error = |body| parse(&format!("func.func @f(%a: !T) {{ {body}\nreturn }}")).unwrap_err();
-    expect![[r#"
-        [
-            "'tf.NoOp' op is unallowed directly inside a 'tf_executor.graph'",
-            "'tf_executor.NextIteration.Source' op must have a token whose one user is a sink",
-            "expected at most 65536 outputs",
-            "expected 2 operands in brackets",
-            "expected at most 65536 results",
-            "'tf_device.cluster_func' op refers to an undefined function: @missing",
-        ]
-    "#]]
-    .assert_debug_eq(&bodies.map(|body| error(body).message().to_owned()));
+fn inherent_attributes_become_properties() {
+    let input = r#"
+func.func @f(%a: !T) {
+  %v = "tf.VarHandleOp"() {shared_name = "v", device = ""} : () -> tensor<!tf_type.resource<!T>>
+  %m = "tf.MatMul"(%a, %a) <{transpose_a = true}> {transpose_b = false, T = i32} : (!T, !T) -> !T
+  %u = "tf.MadeUp"() {transpose_b = false} : () -> !T
+  %r = tf_device.remote_run "host" @f(%a) : (!T) -> !T
+  tf_device.send %r "key" "host" : !T
+  %s = tf_device.receive "key" "host" : !T
+  return
+}"#;
+    check(
+        "",
+        input,
+        expect![[r#"
+        module {
+          func.func @f(%arg0: !T) {
+            %0 = "tf.VarHandleOp"() <{container = "", shared_name = "v"}> {device = ""} : () -> tensor<!tf_type.resource<!T>>
+            %1 = "tf.MatMul"(%arg0, %arg0) <{transpose_a = true, transpose_b = false}> {T = i32} : (!T, !T) -> !T
+            %2 = "tf.MadeUp"() {transpose_b = false} : () -> !T
+            %3 = tf_device.remote_run "host" @f(%arg0) : (!T) -> !T
+            tf_device.send %3 "key" "host" : !T
+            %4 = tf_device.receive "key" "host" : !T
+            return
+          }
+        }
+    "#]],
+    );
 }

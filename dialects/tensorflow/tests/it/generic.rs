@@ -82,7 +82,7 @@ fn an_added_slot_is_cast_where_types_do_not_fit() {
 #[test]
 fn pruning_respects_effects_and_pinned_slots() {
     let input = r#"
-func.func @f(%a: !T, %v: tensor<!tf_type.resource>) {
+func.func @f(%a: !T, %v: tensor<!tf_type.resource>, %p: tensor<i1>) {
   %read = "tf.ReadVariableOp"(%v) : (tensor<!tf_type.resource>) -> !T
   %handle = "tf.VarHandleOp"() : () -> tensor<!tf_type.resource>
   "tf.AssignVariableOp"(%v, %a) : (tensor<!tf_type.resource>, !T) -> ()
@@ -94,7 +94,7 @@ func.func @f(%a: !T, %v: tensor<!tf_type.resource>) {
   }
   %w = "tf.WhileRegion"(%a) ({
   ^bb0(%x: !T):
-    "tf.Yield"(%a, %x) : (!T, !T) -> ()
+    "tf.Yield"(%p, %x) : (tensor<i1>, !T) -> ()
   }, {
   ^bb0(%x: !T):
     "tf.Yield"(%x) : (!T) -> ()
@@ -105,27 +105,27 @@ func.func @f(%a: !T, %v: tensor<!tf_type.resource>) {
         "prune-dead-results",
         input,
         expect![[r#"
-        module {
-          func.func @f(%arg0: !T, %arg1: tensor<!tf_type.resource>) {
-            "tf.AssignVariableOp"(%arg1, %arg0) : (tensor<!tf_type.resource>, !T) -> ()
-            %0 = "tf.MadeUp"() : () -> !T
-            %1:2 = tf_device.replicate([%arg0, %arg0] as %arg2: !T) {n = 2 : i32} {
-              tf_device.return %arg2 : !T
-            }
-            tf_executor.graph {
-              %control = tf_executor.island {
-                tf_executor.yield
+            module {
+              func.func @f(%arg0: !T, %arg1: tensor<!tf_type.resource>, %arg2: tensor<i1>) {
+                "tf.AssignVariableOp"(%arg1, %arg0) : (tensor<!tf_type.resource>, !T) -> ()
+                %0 = "tf.MadeUp"() : () -> !T
+                %1:2 = tf_device.replicate([%arg0, %arg0] as %arg3: !T) {n = 2 : i32} {
+                  tf_device.return %arg3 : !T
+                }
+                tf_executor.graph {
+                  %control = tf_executor.island {
+                    tf_executor.yield
+                  }
+                  tf_executor.fetch %control : !tf_executor.control
+                }
+                "tf.WhileRegion"() <{is_stateless = false}> ({
+                  "tf.Yield"(%arg2) : (tensor<i1>) -> ()
+                }, {
+                  "tf.Yield"() : () -> ()
+                }) : () -> ()
+                return
               }
-              tf_executor.fetch %control : !tf_executor.control
             }
-            "tf.WhileRegion"() <{is_stateless = false}> ({
-              "tf.Yield"(%arg0) : (!T) -> ()
-            }, {
-              "tf.Yield"() : () -> ()
-            }) : () -> ()
-            return
-          }
-        }
-    "#]],
+        "#]],
     );
 }

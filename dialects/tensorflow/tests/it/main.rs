@@ -3,6 +3,7 @@
 mod analysis;
 mod control;
 mod executor;
+mod folds;
 mod fusion;
 mod generic;
 mod islands;
@@ -13,3 +14,5 @@ mod reduce_while;
 mod resources;
 mod support;
 mod tpu_islands;
+mod types;
+mod verify;

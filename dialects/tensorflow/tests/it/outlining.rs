@@ -27,25 +27,25 @@ func.func @_func(%a: !T) -> !T {
         passes,
         input,
         expect![[r#"
-        module {
-          func.func @_func(%arg0: !T) -> !T {
-            %0 = "tf.Const"() {value = dense<1> : !T} : () -> !T
-            %1:2 = tf_device.replicate([%arg0, %arg0] as %arg1: !T, %0 as %arg2: !T) {n = 2 : i32} {
-              %2 = "tf_device.cluster_func"(%arg1) <{func = @named}> {policy = "p"} : (!T) -> !T
-              tf_device.return %2 : !T
+            module {
+              func.func @_func(%arg0: !T) -> !T {
+                %0 = "tf.Const"() <{value = dense<1> : !T}> : () -> !T
+                %1:2 = tf_device.replicate([%arg0, %arg0] as %arg1: !T, %0 as %arg2: !T) {n = 2 : i32} {
+                  %2 = "tf_device.cluster_func"(%arg1) <{func = @named}> {policy = "p"} : (!T) -> !T
+                  tf_device.return %2 : !T
+                }
+                return %1#0 : !T
+              }
+              func.func private @named(%arg0: !T) -> !T {
+                %0 = "tf.Const"() <{value = dense<1> : !T}> : () -> !T
+                %1 = "tf_device.launch_func"(%0, %arg0) <{device = "d", func = @_func_0}> : (!T, !T) -> !T
+                return %1 : !T
+              }
+              func.func private @_func_0(%arg0: !T, %arg1: !T) -> !T {
+                %0 = "tf.AddV2"(%arg0, %arg1) : (!T, !T) -> !T
+                return %0 : !T
+              }
             }
-            return %1#0 : !T
-          }
-          func.func private @named(%arg0: !T) -> !T {
-            %0 = "tf.Const"() {value = dense<1> : !T} : () -> !T
-            %1 = "tf_device.launch_func"(%0, %arg0) <{device = "d", func = @_func_0}> : (!T, !T) -> !T
-            return %1 : !T
-          }
-          func.func private @_func_0(%arg0: !T, %arg1: !T) -> !T {
-            %0 = "tf.AddV2"(%arg0, %arg1) : (!T, !T) -> !T
-            return %0 : !T
-          }
-        }
-    "#]],
+        "#]],
     );
 }

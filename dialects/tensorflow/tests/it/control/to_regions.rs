@@ -90,7 +90,7 @@ fn a_generator_is_converted_only_with_the_option() {
         func.func @f(%x: !T) {
           %a = "tf.GeneratorDataset"(%x) {init_func = @g, next_func = @g, finalize_func = @g,
               output_types = [i32], output_shapes = [#tf_type.shape<>],
-              operandSegmentSizes = array<i32: 0, 1, 0>} : (!T) -> tensor<!tf_type.variant>
+              operandSegmentSizes = array<i32: 1, 0, 0>} : (!T) -> tensor<!tf_type.variant>
           return
         }"#;
     assert_eq!(run(PASS, input).unwrap(), run("", input).unwrap());
@@ -101,7 +101,7 @@ fn a_generator_is_converted_only_with_the_option() {
         module {
           func.func private @g(!T) -> !T
           func.func @f(%arg0: !T) {
-            %0 = "tf.GeneratorDatasetRegion"(%arg0) <{metadata = "", operandSegmentSizes = array<i32: 0, 1, 0>, output_shapes = [#tf_type.shape<>], output_types = [i32]}> ({
+            %0 = "tf.GeneratorDatasetRegion"(%arg0) <{metadata = "", operandSegmentSizes = array<i32: 1, 0, 0>, output_shapes = [#tf_type.shape<>], output_types = [i32]}> ({
             ^bb0(%arg1: !T):
               %1 = func.call @g(%arg1) : (!T) -> !T
               "tf.Yield"(%1) : (!T) -> ()
