@@ -129,21 +129,21 @@ fn breaking_up_orders_effects_and_joins_sources_and_sinks() {
         BREAK_UP,
         &graph(nodes),
         expect![[r#"
-        %outputs, %control = island {
-          %2 = "tf.Identity"(%arg0)
-          yield %2
-        }
-        %control_0 = island wraps "tf.NoOp"()
-        %control_1 = island(%control_0, %control) wraps "tf.NoOp"()
-        %control_2 = island(%control_1) wraps "tf.AssignVariableOp"(%arg1, %arg0)
-        %control_3 = island(%control_1) wraps "tf.AssignVariableOp"(%arg2, %arg0)
-        %outputs_4, %control_5 = island(%control_2) wraps "tf.ReadVariableOp"(%arg1)
-        %outputs_6, %control_7 = island wraps "tf.Neg"(%outputs_4)
-        %control_8 = island(%control_3, %control_7) wraps "tf.NoOp"()
-        %1:3 = Switch %outputs_6, %arg3, %control_8
-        %outputs_9, %control_10 = island(%control_8) wraps "tf.AddV2"(%outputs_6, %outputs)
-        fetch %outputs_9, %control_8
-    "#]],
+            %outputs, %control = island {
+              %1 = "tf.Identity"(%arg0)
+              yield %1
+            }
+            %control_0 = island wraps "tf.NoOp"()
+            %control_1 = island(%control_0, %control) wraps "tf.NoOp"()
+            %control_2 = island(%control_1) wraps "tf.AssignVariableOp"(%arg1, %arg0)
+            %control_3 = island(%control_1) wraps "tf.AssignVariableOp"(%arg2, %arg0)
+            %outputs_4, %control_5 = island(%control_2) wraps "tf.ReadVariableOp"(%arg1)
+            %outputs_6, %control_7 = island wraps "tf.Neg"(%outputs_4)
+            %control_8 = island(%control_3, %control_7) wraps "tf.NoOp"()
+            %falseOutput, %trueOutput, %control_9 = Switch %outputs_6, %arg3, %control_8
+            %outputs_10, %control_11 = island(%control_8) wraps "tf.AddV2"(%outputs_6, %outputs)
+            fetch %outputs_10, %control_8
+        "#]],
     );
 }
 
@@ -268,12 +268,12 @@ fn a_switch_does_not_hide_the_effects_before_it() {
         UPDATE,
         &graph(nodes),
         expect![[r#"
-        %control = island wraps "tf.AssignVariableOp"(%arg1, %arg0)
-        %control_0 = island wraps "tf.AssignVariableOp"(%arg2, %arg0)
-        %1:3 = Switch %arg0, %arg3
-        %outputs, %control_1 = island(%control) wraps "tf.ReadVariableOp"(%arg1)
-        fetch %outputs, %control_0, %control_1
-    "#]],
+            %control = island wraps "tf.AssignVariableOp"(%arg1, %arg0)
+            %control_0 = island wraps "tf.AssignVariableOp"(%arg2, %arg0)
+            %falseOutput, %trueOutput, %control_1 = Switch %arg0, %arg3
+            %outputs, %control_2 = island(%control) wraps "tf.ReadVariableOp"(%arg1)
+            fetch %outputs, %control_0, %control_2
+        "#]],
     );
 }
 

@@ -1,0 +1,89 @@
+"""The ways in which regionir is meant to differ from TensorFlow. docs/tensorflow.md lists them.
+
+A rule is asked only about programs whose outcomes differ. It must accept its own difference and no
+other, so where it can, it takes that difference away and compares what is left.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from tensorflow_process import Outcome, TensorFlow
+
+
+@dataclass(frozen=True)
+class Case:
+    """One program, and what both sides make of it. TensorFlow has printed each module."""
+
+    suite: str
+    passes: str
+    program: str
+    ours: Outcome
+    theirs: Outcome
+    tensorflow: TensorFlow
+
+
+Rule = Callable[[Case], bool]
+RULES: list[tuple[str, tuple[str, ...], Rule]] = []
+
+
+def difference(name: str, *suites: str) -> Callable[[Rule], Rule]:
+    """Lists a rule for these suites, or for all if none is named."""
+
+    def add(rule: Rule) -> Rule:
+        RULES.append((name, suites, rule))
+        return rule
+
+    return add
+
+
+def explain(case: Case) -> str | None:
+    """The name of the first listed difference that `case` shows."""
+    rules = ((name, rule) for name, suites, rule in RULES if not suites or case.suite in suites)
+    return next((name for name, rule in rules if rule(case)), None)
+
+
+VALUE = re.compile(r"%[\w.$-]+")
+CONSTANT = re.compile(r'\s*(%[\w.$-]+) = "tf\.Const"\(\) <\{value = (.*)\}>.* -> (.*)')
+
+
+def with_constants_in_place(module: str) -> str:
+    """`module` with each constant written where it is used, and the other values renumbered."""
+    names: dict[str, str] = {}
+    lines: list[str] = []
+    for line in module.splitlines():
+        if constant := CONSTANT.fullmatch(line):
+            names[constant[1]] = f"({constant[2]} as {constant[3]})"
+            continue
+        # Sibling regions and functions use the same names again.
+        is_head = line.lstrip().startswith(("func.func", "^"))
+        defined = line if is_head else line.partition(" = ")[0] * line.lstrip().startswith("%")
+        for index, name in enumerate(VALUE.findall(defined)):
+            names[name] = f"%{len(lines)}.{index}"
+        lines.append(VALUE.sub(lambda name: names.get(name[0], name[0]), line))
+    return "\n".join(lines)
+
+
+# It runs the greedy driver, and its own pattern needs ops that no generated program has.
+FOLD = "func.func(tf-fused-kernel-matcher)"
+
+
+def has_op_on_constants(module: str) -> bool:
+    """Whether an op that is not a terminator or a call has constants as its only operands."""
+    op = r'= "tf\.(?!If|Case|While|\w*Call|Opaque|Obscure)\w+"\((\(dense<[^%()]*\)(, )?)+\)'
+    return re.search(op, with_constants_in_place(module)) is not None
+
+
+@difference("ops on constants are not evaluated")
+def evaluated(case: Case) -> bool:
+    """TensorFlow gets its own result from ours, by folding it and running the passes again."""
+    if (case.ours.status, case.theirs.status) != ("ok", "ok"):
+        return False
+    if not has_op_on_constants(case.ours.text):
+        return False
+    theirs = with_constants_in_place(case.theirs.text)
+    for passes in (FOLD, case.passes):
+        folded = case.tensorflow.run(case.ours.text, passes)
+        if folded.status == "ok" and with_constants_in_place(folded.text) == theirs:
+            return True
+    return False
