@@ -49,12 +49,14 @@ impl Wrapper {
         values: &[Value],
     ) -> Op {
         let (op, block) = (ir.create_op(&self.op), ir.create_block(self.op.loc(), &[]));
-        let types: Vec<Type> = values.iter().map(|value| value.ty(ir)).collect();
-        ir.insert_results(op, 0, &types);
         ir.move_op(op, place);
         ir.move_block(block, BlockPosition::End(op.region_at(ir, 0)));
         let exit = ir.create_op(&self.exit);
-        ir.insert_operands(exit, 0, values);
+        if !values.is_empty() {
+            let types: Vec<Type> = values.iter().map(|value| value.ty(ir)).collect();
+            ir.insert_results(op, 0, &types);
+            ir.insert_operands(exit, 0, values);
+        }
         for inner in ops.into_iter().chain([exit]) {
             ir.move_op(inner, InsertionPoint::End(block));
         }

@@ -154,7 +154,7 @@ impl Finder<'_> {
             return is_harmful;
         }
 
-        let mut on_handles: HandleMap<Value, Uses> = HandleMap::new();
+        let mut on_handles: Vec<(Value, Uses)> = Vec::new();
         let mut declares_effects = name == "tf.XlaCallModule";
         if let Some(callees) = self.functions.callees(ir, op) {
             let mut called = Summary::default();
@@ -168,18 +168,15 @@ impl Finder<'_> {
         } else {
             declares_effects = declared::for_each(ir, op, |target, uses| match target {
                 Target::Global(key) => own.summary.global.push((self.aliases.id(key), uses)),
-                Target::Handle(handle) => {
-                    let known = on_handles.get_or_insert_with(handle, || uses);
-                    *known = known.and(uses);
-                }
+                Target::Handle(handle) => on_handles.push((handle, uses)),
             });
             if !declares_effects && !op.is::<tf_executor::YieldOp>(ir) {
                 own.summary.global.push(ANYTHING);
             }
         }
 
-        for (_, handle) in handles(ir, op.operands(ir).chain(op.results(ir))) {
-            let uses = on_handles.get(handle).copied().unwrap_or(Uses::ALL);
+        add_undeclared(ir, op, &mut on_handles);
+        for (handle, uses) in on_handles {
             for &id in self.aliases.resources(handle).unwrap_or(&[ResourceId::UNKNOWN]) {
                 own.accesses.push((id, uses));
                 if uses != Uses::ALLOCATE && is_shared(self.aliases.key(id)) {
@@ -208,6 +205,17 @@ impl Finder<'_> {
             }
         }
     }
+}
+
+/// Adds every use of each handle of `op` that `on_handles` does not have yet.
+fn add_undeclared(ir: &Ir, op: Op, on_handles: &mut Vec<(Value, Uses)>) {
+    // Most ops declare one handle, for which a set is not worth making.
+    let first = on_handles.first().map(|it| it.0);
+    let others: HandleSet<Value> =
+        on_handles.iter().map(|it| it.0).filter(|&it| Some(it) != first).collect();
+    let values = op.operands(ir).chain(op.results(ir));
+    let undeclared = values.filter(|&it| Some(it) != first && !others.contains(it));
+    on_handles.extend(handles(ir, undeclared).map(|(_, handle)| (handle, Uses::ALL)));
 }
 
 /// Whether two functions can reach the resource without passing each other its handle.

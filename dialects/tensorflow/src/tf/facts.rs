@@ -1,22 +1,32 @@
 //! The traits, properties and effects of undeclared ops, from `facts.txt`, whose header gives its
 //! format.
 
-use std::sync::LazyLock;
+use std::collections::HashMap;
+use std::sync::{LazyLock, OnceLock};
 
 use regionir::prelude::*;
 
 use crate::tf_type;
 
-static ROWS: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
+struct Row {
+    words: &'static str,
+    /// The kind and target of each effect, as analyses ask for them op by op.
+    effects: OnceLock<Vec<(&'static str, &'static str)>>,
+}
+
+static ROWS: LazyLock<HashMap<&str, Row>> = LazyLock::new(|| {
     let rows = include_str!("facts.txt").lines().filter(|line| !line.starts_with('#'));
-    rows.filter_map(|line| line.split_once(' ')).collect()
+    let rows = rows.filter_map(|line| line.split_once(' '));
+    rows.map(|(name, words)| (name, Row { words, effects: OnceLock::new() })).collect()
 });
+
+fn row(name: &str) -> Option<&'static Row> {
+    ROWS.get(name.strip_prefix("tf.")?)
+}
 
 /// The words of the row for the op `name`.
 pub(crate) fn of(name: &str) -> impl Iterator<Item = &'static str> + use<> {
-    let name = name.strip_prefix("tf.");
-    let row = name.and_then(|name| ROWS.binary_search_by_key(&name, |row| row.0).ok());
-    row.into_iter().flat_map(|index| ROWS[index].1.split(' '))
+    row(name).into_iter().flat_map(|row| row.words.split(' '))
 }
 
 pub(super) fn traits(name: &str) -> Traits {
@@ -54,9 +64,9 @@ impl Effects for Listed {
                 return Some(Vec::new());
             }
         }
-        let mut listed = of(name).filter_map(|fact| fact.split_once(':')).peekable();
-        listed.peek()?;
-        let mut effects = Vec::new();
+        let split = || of(name).filter_map(|fact| fact.split_once(':')).collect();
+        let listed = Some(row(name)?.effects.get_or_init(split)).filter(|it| !it.is_empty())?;
+        let mut effects = Vec::with_capacity(listed.len());
         for (kind, target) in listed {
             self.add(ir, kind, target, &mut effects)?;
         }
@@ -106,13 +116,5 @@ impl Listed {
     fn written(&self, ir: &Ir) -> Option<Vec<bool>> {
         let indices = self.0.attr(ir, "device_var_updates_indices")?.as_array(ir)?;
         Some(indices.iter().map(|it| it.as_int(ir).is_none_or(|it| !it.is_negative())).collect())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn the_rows_are_in_order_for_the_search() {
-        assert!(super::ROWS.is_sorted_by(|a, b| a.0 < b.0));
     }
 }
