@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from tensorflow_graphs import Node, only_adds_edges
 from tensorflow_process import Outcome, TensorFlow
 
 
@@ -87,3 +88,50 @@ def evaluated(case: Case) -> bool:
         if folded.status == "ok" and with_constants_in_place(folded.text) == theirs:
             return True
     return False
+
+
+RUNS_MORE = re.compile(r'"tf\.(While\w*|If|Case|\w+Call)"|call"? ?[@(]')
+
+
+def is_misjudged(graph: list[Node], at: int) -> bool:
+    """Whether the node holds a loop or runs a function, or has a handle from one that does."""
+    handles = (it for it in graph[at].data if "resource" in graph[it].text.rpartition(" -> ")[2])
+    return bool(RUNS_MORE.search(graph[at].text)) or any(is_misjudged(graph, it) for it in handles)
+
+
+def is_missed(graph: list[Node], first: int, last: int) -> bool:
+    """Whether TensorFlow is known to miss the edge between these nodes."""
+    texts = [node.text for node in graph[first : last + 1]]
+    is_send = ["XlaSendToHost" in text for text in texts]
+    return (
+        is_misjudged(graph, first)
+        or is_misjudged(graph, last)
+        or (is_send[0] and is_send[-1] and any("\n" in text for text in (texts[0], texts[-1])))
+        or (texts[-1].startswith("tf_executor.fetch") and any("XlaSend" in it.text for it in graph))
+        or ("ReadVariableOp" in texts[0] and any("_parallel_execution_ids" in it for it in texts))
+    )
+
+
+@difference(
+    "control edges that TensorFlow misses",
+    "break_up",
+    "break_up_with_handles",
+    "update_controls",
+    "update_controls_with_handles",
+)
+def missed_edges(case: Case) -> bool:
+    is_ok = (case.ours.status, case.theirs.status) == ("ok", "ok")
+    return is_ok and only_adds_edges(case.ours.text, case.theirs.text, is_missed)
+
+
+MISSING = re.compile(r"undefined|valid function|not found|does not refer")
+
+
+@difference(
+    "a function that both modules call is copied", "outline_tpu_islands", "inline_tpu_islands"
+)
+def copied(case: Case) -> bool:
+    """TensorFlow's outlining moves it, after which its verifier misses it in the outer module."""
+    outlined = case.tensorflow.run(case.program, "tf-executor-tpu-v1-island-outlining")
+    is_lost = outlined.status == "error" and MISSING.search(outlined.text.partition("\n")[0])
+    return case.ours.status == "ok" and bool(is_lost)

@@ -22,7 +22,10 @@ macro_rules! suites {
 mod base;
 mod flow;
 mod generic;
+mod islands;
 mod outlining;
+#[cfg(test)]
+mod schedules;
 mod semantics;
 
 use regionir::prelude::*;
@@ -34,6 +37,7 @@ use regionir_testkit::{Checker, Generator, Interpreter};
 pub(crate) fn all() -> Vec<(&'static str, Suite)> {
     let mut all = Vec::new();
     all.extend(generic::suites());
+    all.extend(islands::suites());
     all.extend(outlining::suites());
     all
 }

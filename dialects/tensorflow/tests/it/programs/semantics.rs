@@ -8,29 +8,47 @@ type Data = Result<Vec<Datum>, Halt>;
 pub(super) fn interpreter() -> Interpreter {
     Interpreter::new()
         .ignore_attrs(|name| name == "device" || name.starts_with('_'))
-        .op("tf.Cast", cast)
+        .op("tf.Cast", shaped(1, 1, cast))
         .op("tf.Identity", unchanged)
         .op("tf.IdentityN", unchanged)
         // A functional op tests its condition as this would, so both must choose the same branch.
         .op("tf.ToBool", unchanged)
         .op("tf.NoOp", unchanged)
-        .op("tf.Neg", |step| Ok(vec![involution(step)]))
-        .op("tf.LogicalNot", |step| Ok(vec![involution(step)]))
-        .op("tf.Abs", |step| Ok(vec![idempotent(step)]))
-        .op("tf.VarHandleOp", handle)
-        .op("tf.ReadVariableOp", |step| {
-            Ok(vec![step.load(&step.operands()[0], step.result_type(0))?])
-        })
-        .op("tf.AssignVariableOp", |step| assign(step, step.operands()[1].clone()))
-        .op("tf.AssignAddVariableOp", |step| {
-            let ty = step.operand_type(1);
-            let terms = [step.load(&step.operands()[0], ty)?, step.operands()[1].clone()];
-            let sum = step.apply("sum", &terms, ty);
-            assign(step, sum)
-        })
+        .op("tf.Neg", shaped(1, 1, |step| Ok(vec![involution(step)])))
+        .op("tf.LogicalNot", shaped(1, 1, |step| Ok(vec![involution(step)])))
+        .op("tf.Abs", shaped(1, 1, |step| Ok(vec![idempotent(step)])))
+        .op("tf.VarHandleOp", shaped(0, 1, handle))
+        .op(
+            "tf.ReadVariableOp",
+            shaped(1, 1, |step| Ok(vec![step.load(&step.operands()[0], step.result_type(0))?])),
+        )
+        .op("tf.AssignVariableOp", shaped(2, 0, |step| assign(step, step.operands()[1].clone())))
+        .op(
+            "tf.AssignAddVariableOp",
+            shaped(2, 0, |step| {
+                let ty = step.operand_type(1);
+                let terms = [step.load(&step.operands()[0], ty)?, step.operands()[1].clone()];
+                let sum = step.apply("sum", &terms, ty);
+                assign(step, sum)
+            }),
+        )
         .op("tf_device.launch_func", |step| {
             step.call(step.op().attr(step.ir(), "func").unwrap(), step.operands())
         })
+}
+
+/// `semantics`, for an op with so many operands and results. The reducer may leave it fewer.
+pub(super) fn shaped(
+    operands: usize,
+    results: usize,
+    semantics: fn(&mut Step<'_, '_>) -> Data,
+) -> impl Fn(&mut Step<'_, '_>) -> Data {
+    move |step| {
+        if (step.operands().len(), step.op().results(step.ir()).len()) != (operands, results) {
+            return Err(Halt::Unsupported("an op lacks an operand or a result".into()));
+        }
+        semantics(step)
+    }
 }
 
 fn unchanged(step: &mut Step<'_, '_>) -> Data {

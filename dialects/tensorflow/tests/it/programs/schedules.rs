@@ -1,0 +1,95 @@
+//! Control edges must be enough. The interpreter runs the nodes of a graph as they are written, so
+//! these tests first put them in another order that the edges allow.
+
+use std::collections::BinaryHeap;
+
+use regionir::prelude::*;
+use regionir::transforms::analysis::CallGraph;
+use regionir::transforms::pass::{self, Pipeline};
+use regionir_tensorflow::tf_executor::GraphOp;
+use regionir_testkit::{Checker, Failure, FailureKind, Generator, Summary};
+
+use super::islands::{BREAK_UP, UPDATE, chains, effects};
+use super::{Suite, base, semantics};
+
+/// Erases the nodes that the fetch does not wait for, and runs the others as far from their written
+/// order as possible: of those that are ready, always the last.
+fn reschedule(ir: &mut Ir, graph: GraphOp) {
+    let body = graph.body(ir);
+    let nodes: HandleSet<Op> = body.ops(ir).collect();
+    let inputs = |node: Op| -> Vec<usize> {
+        let sources =
+            node.walk(ir).flat_map(|op| op.operands(ir)).filter_map(|it| it.defining_op(ir));
+        sources.filter_map(|op| nodes.index_of(op)).collect()
+    };
+    let fetch = nodes.len() - 1;
+    let (mut waits, mut waiters) = (vec![0; nodes.len()], vec![Vec::new(); nodes.len()]);
+    let (mut ready, mut dead) = (BinaryHeap::new(), Vec::new());
+    for node in (0..nodes.len()).rev() {
+        if node != fetch && waiters[node].is_empty() {
+            dead.push(nodes[node]);
+            continue;
+        }
+        for input in inputs(nodes[node]) {
+            waits[node] += 1;
+            waiters[input].push(node);
+        }
+        ready.extend((waits[node] == 0).then_some(node));
+    }
+    ir.erase_ops(dead);
+    let end = InsertionPoint::End(body.entry(ir).unwrap());
+    while let Some(node) = ready.pop() {
+        ir.move_op(nodes[node], end);
+        for &waiter in &waiters[node] {
+            waits[waiter] -= 1;
+            ready.extend((waits[waiter] == 0).then_some(waiter));
+        }
+    }
+}
+
+/// Checks `passes`, followed by [`reschedule`]. The checker may pass one handle twice, so the
+/// arguments of each function are first marked as one resource.
+fn check(passes: &'static str, generator: fn(&Context) -> Generator) -> Result<Summary, Failure> {
+    let reorder = pass::from_fn("reschedule", "Reorders graphs", |ir, module, _| {
+        // TensorFlow assumes that no caller passes a variable that the callee names itself.
+        let calls = CallGraph::new(ir, module);
+        let uncalled = calls.functions().filter(|&it| calls.call_sites(it).is_empty());
+        let graphs: Vec<GraphOp> = uncalled.flat_map(|it| it.walk_of(ir)).collect();
+        graphs.into_iter().for_each(|graph| reschedule(ir, graph));
+        Ok(())
+    });
+    let mark = pass::from_fn("mark", "Says that arguments may alias", |ir, function, _| {
+        let id = ir.named_attr("tf._resource_arg_unique_id", ir.int_attr(ir.int_type(64), 0));
+        let attrs = vec![ir.dict_attr(&[id]); function.region_at(ir, 0).arguments(ir).len()];
+        ir.set_attr(function, "arg_attrs", ir.array_attr(&attrs));
+        Ok(())
+    });
+    let known = regionir_tensorflow::passes().with(reorder).with(mark);
+    let text = format!("builtin.module(func.func(mark),{passes},reschedule)");
+    let checker = Checker::new(Suite::new(passes, generator).generator());
+    let checker = checker.interpreter(semantics::interpreter()).cases(30).calls(3).seed(1);
+    checker.try_check(Pipeline::parse(&text, &known).unwrap())
+}
+
+#[track_caller]
+fn check_holds(passes: &'static str, generator: fn(&Context) -> Generator) {
+    let summary = check(passes, generator).unwrap_or_else(|failure| panic!("{failure}"));
+    assert!(summary.compared_runs > summary.programs, "too little was compared: {summary:?}");
+}
+
+#[test]
+fn any_order_of_broken_up_islands_behaves_alike() {
+    check_holds(BREAK_UP, |ctx| base::with_handles(chains(ctx)));
+}
+
+#[test]
+fn any_order_of_updated_islands_behaves_alike() {
+    check_holds(UPDATE, |ctx| base::with_handles(effects(ctx)));
+}
+
+#[test]
+fn islands_without_control_edges_do_not() {
+    let split =
+        "func.func(tf-functional-to-executor-conversion,tf-executor-split-into-island-per-op)";
+    assert_eq!(check(split, effects).unwrap_err().kind(), FailureKind::Behaviour);
+}
