@@ -1,13 +1,31 @@
 //! Clusters and launches to outline, and pure `tfl.while`s to reduce.
 
 use regionir::Context;
-use regionir_testkit::{Feature, Generator};
+use regionir_testkit::{Feature, Generator, Site};
 
 use super::{Suite, base};
 
 fn devices(ctx: &Context) -> Generator {
     let generator = base::with_handles(base::generator(ctx));
     generator.weight("tf_device.cluster", 14).weight("tf_device.launch", 14)
+}
+
+fn constants(ctx: &Context) -> Generator {
+    devices(ctx).hook("constant", use_constant).weight("constant", 40)
+}
+
+/// Uses a constant, mostly one from far above.
+fn use_constant(site: &mut Site<'_>) {
+    let mut known = site.values_in_scope();
+    known.retain(|it| it.constant(site).is_some());
+    let constant = if known.is_empty() || site.chance(1, 5) {
+        site.fresh(base::scalar(site, site.f32_type()))
+    } else {
+        site.choose(&known)
+    };
+    if site.chance(3, 4) {
+        site.add_op("tf.Opaque", &[constant], &[]);
+    }
 }
 
 fn pure_loops(ctx: &Context) -> Generator {
@@ -18,6 +36,6 @@ fn pure_loops(ctx: &Context) -> Generator {
 suites! {
     cluster_outlining: Suite::new("tf-device-cluster-outlining", devices),
     launch_outlining: Suite::new("tf-device-launch-outlining", devices),
-    constant_sinking: Suite::new("func.func(tf-device-constant-sinking)", devices).changes(5),
-    reduce_while: Suite::new("func.func(tfl-reduce-while)", pure_loops).changes(30),
+    constant_sinking: Suite::new("func.func(tf-device-constant-sinking)", constants),
+    reduce_while: Suite::new("func.func(tfl-reduce-while)", pure_loops).changes(40),
 }
