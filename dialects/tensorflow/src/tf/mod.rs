@@ -118,10 +118,11 @@ fn cast_state(ir: &Ir, loc: Loc, value: Value, ty: Type) -> OperationState {
     state(ir, CAST, loc, [value], [ty], &[("Truncate", ir.bool_attr(false))])
 }
 
-/// The cast for the general transforms, which must change a type but not the value.
+/// The cast for the general transforms, where TensorFlow would accept one.
 pub(crate) fn make_cast(ir: &Ir, loc: Loc, value: Value, ty: Type) -> Option<OperationState> {
     let are_tensors = AnyTensor::accepts(ir, value.ty(ir)) && AnyTensor::accepts(ir, ty);
-    are_tensors.then(|| cast_state(ir, loc, value, ty))
+    (are_tensors && value.ty(ir).is_shape_compatible(ir, ty))
+        .then(|| cast_state(ir, loc, value, ty))
 }
 
 /// Whether TensorFlow takes `op` to have no effects: it is pure, or it is a `tf` op that is a

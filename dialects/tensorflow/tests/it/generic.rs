@@ -129,3 +129,60 @@ func.func @f(%a: !T, %v: tensor<!tf_type.resource>, %p: tensor<i1>) {
         "#]],
     );
 }
+
+#[test]
+fn calls_that_do_not_fit_their_callees_or_say_where_to_run_stay() {
+    let input = r#"
+func.func private @g(%x: !T, %dead: !T) -> !T { return %x : !T }
+func.func @f(%a: !T, %u: tensor<*xi32>, %v: tensor<2xi32>, %s: tensor<!tf_type.string>) {
+  %cast = "tf.PartitionedCall"(%u, %a) {f = @g, device = ""} : (tensor<*xi32>, !T) -> tensor<*xi32>
+  %shape = "tf.PartitionedCall"(%v, %a) {f = @g} : (tensor<2xi32>, !T) -> !T
+  %many:2 = "tf.PartitionedCall"(%a, %a) {f = @g} : (!T, !T) -> (!T, !T)
+  %few = "tf.LegacyCall"(%a) {f = @g} : (!T) -> !T
+  %placed = "tf.PartitionedCall"(%a, %a) {f = @g, device = "gpu"} : (!T, !T) -> !T
+  %remote = "tf.RemoteCall"(%s, %a, %a) {f = @g} : (tensor<!tf_type.string>, !T, !T) -> !T
+  "tf.Use"(%cast, %shape, %many#1, %few, %placed) : (tensor<*xi32>, !T, !T, !T, !T) -> ()
+  return
+}"#;
+    check("inline,sccp,remove-dead-values", input, expect![[r#"
+        module {
+          func.func private @g(%arg0: !T, %arg1: !T) -> !T {
+            return %arg0 : !T
+          }
+          func.func @f(%arg0: !T, %arg1: tensor<*xi32>, %arg2: tensor<2xi32>, %arg3: tensor<!tf_type.string>) {
+            %0 = "tf.Cast"(%arg1) <{Truncate = false}> : (tensor<*xi32>) -> !T
+            %1 = "tf.Cast"(%0) <{Truncate = false}> : (!T) -> tensor<*xi32>
+            %2 = "tf.PartitionedCall"(%arg2, %arg0) <{f = @g}> : (tensor<2xi32>, !T) -> !T
+            %3:2 = "tf.PartitionedCall"(%arg0, %arg0) <{f = @g}> : (!T, !T) -> (!T, !T)
+            %4 = "tf.LegacyCall"(%arg0) <{f = @g}> : (!T) -> !T
+            %5 = "tf.PartitionedCall"(%arg0, %arg0) <{f = @g}> {device = "gpu"} : (!T, !T) -> !T
+            %6 = "tf.RemoteCall"(%arg3, %arg0, %arg0) <{f = @g}> : (tensor<!tf_type.string>, !T, !T) -> !T
+            "tf.Use"(%1, %2, %3#1, %4, %5) : (tensor<*xi32>, !T, !T, !T, !T) -> ()
+            return
+          }
+        }
+    "#]]);
+}
+
+#[test]
+fn effects_on_lists_of_operands_and_by_attribute() {
+    let input = r#"
+func.func @f(%a: !T, %v: tensor<!tf_type.resource>, %w: tensor<!tf_type.resource>) {
+  "tf.TPUExecuteAndUpdateVariables"(%a, %v, %w, %a) {device_var_updates_indices = [-1, 0]} : (!T, tensor<!tf_type.resource>, tensor<!tf_type.resource>, !T) -> ()
+  "tf.XlaCallModule"() {function_list = []} : () -> ()
+  "tf.XlaCallModule"() {function_list = [@f]} : () -> ()
+  "tf.AssignVariableOp"() : () -> ()
+  return
+}"#;
+    let (ir, module) = parse(input).unwrap();
+    let ops: Vec<Op> = module.walk(&ir).skip(2).collect();
+    let kinds_on = |index| {
+        let effects = ops[0].own_effects(&ir).unwrap().into_iter();
+        let target = ops[0].operand_at(&ir, index).into();
+        effects.filter(|it| it.target == target).map(|it| it.kind).collect::<Vec<_>>()
+    };
+    let (read, write) = (EffectKind::Read, EffectKind::Write);
+    assert_eq!([0, 1, 2].map(kinds_on), [vec![], vec![read], vec![read, write]]);
+    assert!(ops[1].is_effect_free(&ir) && !ops[2].is_effect_free(&ir));
+    assert_eq!(ops[3].own_effects(&ir), None);
+}

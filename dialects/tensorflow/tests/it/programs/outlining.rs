@@ -11,7 +11,9 @@ fn devices(ctx: &Context) -> Generator {
 }
 
 fn constants(ctx: &Context) -> Generator {
-    devices(ctx).hook("constant", use_constant).weight("constant", 40)
+    let others = ["pure", "tf.WhileRegion", "tf_device.launch"];
+    let generator = base::generator(ctx).only(others).weight("tf_device.cluster", 25);
+    generator.hook("constant", use_constant).weight("constant", 40)
 }
 
 /// Uses a constant, mostly one from far above.
