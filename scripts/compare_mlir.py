@@ -18,6 +18,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BATCH = 100
 LOWERING = [
+    # This comes first, as arith-expand's maximumf and minimumf mistake the sign of a zero.
+    "--convert-arith-to-llvm",
     "--arith-expand=include-f8e8m0",
     "--scf-forall-to-for",
     "--convert-scf-to-cf",

@@ -187,6 +187,14 @@ fn builders_make_switches_grids_and_calls() {
 }
 
 #[test]
+fn a_wide_case_has_a_sign_so_that_mlir_can_read_it() {
+    let (ir, module) = crate::support::parse(
+        "func.func @f(%k: i64) { cf.switch %k : i64, [default: ^end, -1: ^end] ^end: return }",
+    );
+    assert!(crate::support::checked_text(&ir, module).contains(" -1: ^bb1"));
+}
+
+#[test]
 fn a_switch_is_generic_where_mlir_could_not_read_it() {
     let text = |default: &str, case: &str| {
         let (ir, module) = crate::support::parse(&format!(

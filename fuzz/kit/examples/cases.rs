@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use regionir::Visibility;
 use regionir::dialects::func::{CallOp, FuncOp, ReturnOp};
-use regionir::dialects::{self, arith};
+use regionir::dialects::{self, arith, scf};
 use regionir::prelude::*;
 use regionir::transforms::simplify;
 use regionir_testkit::{Datum, Generator, Halt, Interpreter, Program};
@@ -25,8 +25,7 @@ fn main() -> ExitCode {
         let mut program = generator.generate_seeded(seed);
         let text = program.to_string();
         settle_external_results(&mut program);
-        // MLIR's conversions pass over these, and leave IR that is half lowered.
-        simplify::erase_unreachable_blocks(&mut program.ir, program.module);
+        avoid_miscompilation(&mut program);
         let mut runs = Vec::new();
         for function in program.entry_points().filter_map(|it| it.cast(&program.ir)) {
             let seeds =
@@ -61,6 +60,25 @@ fn settle_external_results(Program { ir, module, .. }: &mut Program) {
             let values: Vec<_> = results.into_iter().map(constant).collect();
             b.create::<ReturnOp>(loc, values);
         });
+    }
+}
+
+/// Removes what MLIR accepts, but compiles to something else than it specifies.
+fn avoid_miscompilation(Program { ir, module, .. }: &mut Program) {
+    // Its conversions pass over these, and leave IR that is half lowered.
+    simplify::erase_unreachable_blocks(ir, *module);
+    for op in module.walk(ir).collect::<Vec<_>>() {
+        // LLVM takes the mode as a promise about the processor's state, and does not set it.
+        ir.remove_attr(op, "roundingmode");
+        // It compares only the low 32 bits of the flag. No generated case is this large.
+        if let Some(switch) = op.cast::<scf::IndexSwitchOp>(ir) {
+            let (flag, loc, most) =
+                (switch.flag(ir), op.loc(ir), ir.int_attr(ir.index_type(), i32::MAX));
+            let mut b = OpBuilder::before(ir, op);
+            let most = b.create::<arith::ConstantOp>(loc, most).result(&b);
+            let flag = b.create::<arith::MinUIOp>(loc, (flag, most)).result(&b);
+            b.set_operand(op, 0, flag);
+        }
     }
 }
 

@@ -164,7 +164,11 @@ impl SwitchOp {
             .text("  default: ");
         p.successor_with_operands(self.default_target(ir), self.default_arguments(ir));
         for Case { value, target, arguments } in &cases {
-            p.text(",").newline().text("  ").display(value.wrap_unsigned(width)).text(": ");
+            // MLIR writes a case without a sign, but reads it as an `i64`.
+            let unsigned = value.wrap_unsigned(width);
+            let case =
+                if unsigned.to::<i64>().is_some() { unsigned } else { value.wrap_signed(width) };
+            p.text(",").newline().text("  ").display(case).text(": ");
             p.successor_with_operands(*target, arguments[..].into());
         }
         if !cases.is_empty() {

@@ -9,7 +9,6 @@ use regionir::dialects::func::{CallIndirectOp, CallOp, ConstantOp, FuncOp, Retur
 use regionir::prelude::*;
 
 use super::branches::Exits;
-use super::scope::Scope;
 use super::{Feature, Site};
 use crate::Program;
 
@@ -98,7 +97,7 @@ impl Site<'_> {
         function: FuncOp,
         build: impl FnOnce(&mut Self, &[Value]) -> Vec<Value>,
     ) {
-        let outer = std::mem::replace(&mut self.scope, Scope::default());
+        let outer = std::mem::take(&mut self.scope);
         self.functions.open.push(function);
         self.functions.defined += 1;
         self.budget = self.budget.saturating_sub(2);
