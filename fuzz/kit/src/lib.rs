@@ -1,4 +1,16 @@
 //! Property tests and fuzzing for any regionir dialect and its passes.
+//!
+//! A [`Generator`] makes programs from the declarations of your ops, an [`Interpreter`] runs them,
+//! and [`reduce()`] makes one smaller. A [`Checker`] joins the three to check a pass, and [`fuzz`]
+//! has the bodies of fuzz targets.
+//!
+//! ```
+//! use regionir::{Context, dialects, transforms::hoist};
+//! use regionir_testkit::{Checker, Generator};
+//!
+//! let ctx = Context::new(dialects::standard());
+//! Checker::new(Generator::new(&ctx)).cases(20).seed(1).check(hoist::pass());
+//! ```
 
 #![forbid(unsafe_code)]
 
@@ -14,3 +26,7 @@ pub use generate::{Feature, Generator, Site};
 pub use interpret::{Allocation, Datum, Event, Halt, Interpreter, Resource, Run, Semantics, Step};
 pub use program::Program;
 pub use reduce::{Reducer, reduce};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/testing.md")]
+struct TestingGuide;

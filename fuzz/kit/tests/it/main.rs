@@ -1,4 +1,9 @@
 //! The kit, as its users call it.
+mod bare;
+mod checker;
 mod fuzz;
 mod generate;
+mod interpret;
+mod passes;
+mod planted;
 mod reduce;

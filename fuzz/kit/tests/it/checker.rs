@@ -1,0 +1,124 @@
+//! What the checker reports, and what it refuses to call a pass.
+
+use std::panic::{self, AssertUnwindSafe};
+use std::{env, fs, process};
+
+use expect_test::expect;
+use regionir::dialects::{self, arith};
+use regionir::prelude::*;
+use regionir::transforms::pass::{self, Pass, Pipeline};
+use regionir_testkit::{Checker, FailureKind, Generator, Halt, Interpreter, Program};
+
+const PROGRAM: &str = "func.func @f(%x: i32, %y: i32) -> i32 {
+  %sum = arith.addi %x, %y : i32
+  %difference = arith.subi %sum, %y : i32
+  %square = arith.muli %difference, %difference : i32
+  %r = arith.subi %square, %x : i32
+  return %r : i32
+}";
+
+fn checker() -> Checker {
+    Checker::new(Generator::new(&Context::new(dialects::standard()))).cases(20).seed(0)
+}
+
+fn swap() -> impl Pass {
+    pass::from_fn("swap", "", |ir, root, _| {
+        for op in root.walk_of::<arith::SubIOp>(ir).collect::<Vec<_>>() {
+            ir.set_operands(op, &[op.rhs(ir), op.lhs(ir)]);
+        }
+        Ok(())
+    })
+}
+
+fn panic_of<T>(work: impl FnOnce() -> T) -> String {
+    *panic::catch_unwind(AssertUnwindSafe(work)).err().unwrap().downcast().unwrap()
+}
+
+#[test]
+fn a_report_has_the_inputs_and_both_programs() {
+    let program = Program::parse(checker().generator().context(), PROGRAM).unwrap();
+    let failure = checker().check_program(&swap().into(), &program).unwrap_err();
+    expect![[r#"
+        builtin.module(swap) changes what the program does
+
+        In @f(4, -2), result 0 differs.
+        Before, it returns (-6)
+        After, it returns (6)
+
+        // Before
+        module {
+          func.func @f(%arg0: i32, %arg1: i32) -> i32 {
+            %0 = arith.subi %arg1, %arg0 : i32
+            return %0 : i32
+          }
+        }
+
+        // After
+        module {
+          func.func @f(%arg0: i32, %arg1: i32) -> i32 {
+            %0 = arith.subi %arg0, %arg1 : i32
+            return %0 : i32
+          }
+        }
+    "#]]
+    .assert_eq(&failure.to_string());
+}
+
+#[test]
+fn files_are_checked_and_named() {
+    let path = env::temp_dir().join(format!("regionir-checker-{}.mlir", process::id()));
+    fs::write(&path, PROGRAM).unwrap();
+    let canonicalize = Pipeline::parse("builtin.module(canonicalize)", &pass::builtin()).unwrap();
+    let summary = checker().check_files(canonicalize, [&path]);
+    assert_eq!((summary.changed, summary.compared_runs), (1, 6));
+    let report = panic_of(|| checker().check_files(swap(), [&path]));
+    assert!(report.starts_with(&format!("{}: builtin.module(swap) changes", path.display())));
+
+    fs::write(&path, "func.func @f(").unwrap();
+    assert!(panic_of(|| checker().check_files(swap(), [&path])).contains(".mlir:1:14: error"));
+    fs::remove_file(&path).unwrap();
+    assert!(panic_of(|| checker().check_files(swap(), [&path])).contains("cannot be checked"));
+}
+
+#[test]
+fn an_error_fails_unless_allowed() {
+    let refuse = pass::from_fn("refuse", "", |ir, op, _| Err(op.error(ir, "is not for me")));
+    assert_eq!(checker().try_check(refuse).unwrap_err().kind(), FailureKind::Error);
+    assert_eq!(checker().allow_errors().try_check(refuse).unwrap().changed, 0);
+    assert!(
+        panic_of(|| checker().allow_errors().check(refuse)).contains("no behaviour was compared")
+    );
+}
+
+#[test]
+fn a_check_that_runs_nothing_fails() {
+    let stuck = Interpreter::new().op("func.return", |_| Err(Halt::OutOfFuel));
+    let generator = checker().generator().clone().only(["arith.subi"]);
+    let checker = Checker::new(generator).interpreter(stuck).cases(20).seed(0);
+    assert!(panic_of(|| checker.check(swap())).contains("no behaviour was compared"));
+}
+
+#[test]
+fn a_custom_form_that_loses_something_fails() {
+    #[op("lossy.pick", pure, custom_syntax)]
+    struct PickOp {
+        index: i32,
+        #[ty(= I32)]
+        result: OpResult,
+    }
+
+    impl PickOp {
+        fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
+            let ctx = p.context();
+            state.set_property(ctx, Self::INDEX, 0).add_results([ctx.int_type(32)]);
+            Ok(())
+        }
+
+        fn print(self, _: &mut OpPrinter<'_>) {}
+    }
+
+    let ctx = Context::new(dialects::standard().with(Dialect::new("lossy").op::<PickOp>()));
+    let nothing = pass::from_fn("nothing", "", |_, _, _| Ok(()));
+    let failure = Checker::new(Generator::new(&ctx)).seed(0).try_check(nothing).unwrap_err();
+    assert_eq!(failure.kind(), FailureKind::RoundTrip);
+}

@@ -1,0 +1,87 @@
+//! Every pass of the library, on generated programs. `PROPTEST_CASES` sets how many.
+
+use regionir::dialects;
+use regionir::prelude::*;
+use regionir::transforms::pass::{self, Pipeline};
+use regionir_testkit::{Checker, Generator};
+
+use crate::bare;
+
+#[track_caller]
+fn check(generator: Generator, passes: &str) {
+    let registry = pass::builtin().with(dialects::passes());
+    let pipeline = Pipeline::parse(&format!("builtin.module({passes})"), &registry).unwrap();
+    let summary = Checker::new(generator).cases(60).seed(0).check(pipeline);
+    println!("{passes}: {summary:?}");
+    assert!(summary.changed * 20 > summary.programs, "the pass has little to do: {summary:?}");
+    assert!(summary.compared_runs > summary.skipped_runs, "most runs show nothing: {summary:?}");
+}
+
+macro_rules! passes {
+    ($generator:expr; $($name:ident: $passes:literal,)*) => {$(
+        #[test]
+        fn $name() {
+            check($generator, $passes);
+        }
+    )*};
+}
+
+passes! {
+    Generator::new(&Context::new(dialects::standard()));
+    canonicalize: "canonicalize",
+    canonicalize_bottom_up: "canonicalize{top-down=false region-simplify=aggressive}",
+    cse: "cse",
+    hoist: "loop-invariant-code-motion",
+    sink: "control-flow-sink",
+    sccp: "sccp",
+    inline: "inline",
+    symbol_dce: "symbol-dce",
+    prune_dead_results: "prune-dead-results",
+    remove_dead_values: "remove-dead-values",
+    outline: "outline-regions{op=scf.for},outline-regions{op=scf.if},outline-regions{op=scf.while}",
+    scf_to_cf: "convert-scf-to-cf",
+    all_in_turn: "sccp,inline,cse,loop-invariant-code-motion,control-flow-sink,remove-dead-values,\
+                  convert-scf-to-cf,canonicalize,strip-debuginfo,symbol-dce",
+}
+
+passes! {
+    Generator::new(&bare::context()).weight("bare", 30);
+    bare_canonicalize: "canonicalize",
+    bare_cse: "cse",
+    bare_hoist: "loop-invariant-code-motion",
+    bare_sink: "control-flow-sink",
+    bare_inline: "inline",
+    bare_remove_dead_values: "remove-dead-values",
+    bare_outline: "outline-regions{op=bare.repeat},outline-regions{op=bare.either}",
+}
+
+/// Programs have no locations, so this gives them some.
+#[test]
+fn strip_debuginfo() {
+    let generator = Generator::new(&Context::new(dialects::standard()));
+    let locate = pass::from_fn("locate", "", |ir, root, _| {
+        for op in root.walk(ir).collect::<Vec<_>>() {
+            ir.set_loc(op, OpBuilder::new(&mut Ir::new(ir)).here());
+        }
+        Ok(())
+    });
+    let is_stripped = pass::from_fn("is-stripped", "", |ir, root, _| {
+        let located = root.walk(ir).find(|op| op.loc(ir) != ir.unknown_loc());
+        located.map_or(Ok(()), |op| Err(op.error(ir, "has a location")))
+    });
+    let pipeline = Pipeline::from(locate).then(regionir::transforms::debug_info::pass());
+    let summary = Checker::new(generator).cases(20).seed(0).check(pipeline.then(is_stripped));
+    assert_eq!(summary.changed, 0);
+}
+
+#[test]
+fn reconcile_casts() {
+    let ctx = Context::new(dialects::standard());
+    let cast = "builtin.unrealized_conversion_cast";
+    let generator = Generator::new(&ctx).weight("casts", 40).hook("casts", move |site| {
+        let (input, other) = (site.any_value(), site.tuple_type(&[]));
+        let there = site.add_op(cast, &[input], &[other]).result_at(site, 0);
+        site.add_op(cast, &[there], &[input.ty(site)]);
+    });
+    check(generator, "reconcile-unrealized-casts");
+}

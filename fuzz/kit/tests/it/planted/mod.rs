@@ -1,0 +1,64 @@
+//! The kit can fail: with its default settings it finds each planted bug, and reduces the case.
+
+mod bugs;
+
+use regionir::dialects::{self, arith, scf};
+use regionir::prelude::*;
+use regionir::transforms::pass;
+use regionir_testkit::FailureKind::{Behaviour, Invalid, Nondeterminism, Panic};
+use regionir_testkit::{Checker, FailureKind, Generator};
+
+use crate::bare;
+
+#[track_caller]
+fn assert_found(ctx: &Context, kind: FailureKind, bug: fn(&mut Ir, Op)) {
+    let pass = pass::from_fn("planted", "", move |ir, op, _| {
+        bug(ir, op);
+        Ok(())
+    });
+    let checker = Checker::new(Generator::new(ctx));
+    // The suite is seeded, but any seed should do.
+    let is_seeded = std::env::var_os("PROPTEST_RNG_SEED").is_some();
+    let checker = if is_seeded { checker } else { checker.seed(0) };
+    let failure = checker.try_check(pass).expect_err("the bug was not found");
+    assert_eq!(failure.kind(), kind, "{failure}");
+    assert!(failure.program().unwrap().op_count() <= 15, "{failure}");
+    let replayed = checker.replay(failure.seed().unwrap()).try_check(pass).unwrap_err();
+    assert_eq!(replayed.kind(), kind);
+}
+
+macro_rules! planted {
+    ($ctx:expr; $($name:ident: $kind:ident = $bug:expr;)*) => {$(
+        #[test]
+        fn $name() {
+            assert_found(&$ctx, $kind, $bug);
+        }
+    )*};
+}
+
+planted! {
+    Context::new(dialects::standard());
+    live_slot_pruned: Behaviour = bugs::prune_live_slot::<scf::ForOp>;
+    zero_trips_forgotten: Behaviour = bugs::forget_zero_trips::<scf::ForOp>;
+    division_hoisted: Behaviour = bugs::hoist_unspeculatable::<arith::DivSIOp>;
+    nested_capture_missed: Invalid = bugs::miss_nested_capture;
+    outlined_arguments_swapped: Behaviour = bugs::swap_outlined_arguments::<scf::IfOp>;
+    comparisons_merged_despite_predicates: Behaviour = bugs::merge_by_operands::<arith::CmpIOp>;
+    subtraction_commuted: Behaviour = bugs::commute_subtraction;
+    nan_taken_to_equal_itself: Behaviour = bugs::fold_self_comparison;
+    one_predecessor_trusted: Behaviour = bugs::trust_one_predecessor;
+    call_with_effects_erased: Behaviour = bugs::erase_unused_call;
+    used_op_erased: Panic = bugs::erase_half_used_op;
+    names_from_a_global_counter: Nondeterminism = bugs::name_from_global_counter;
+}
+
+planted! {
+    bare::context();
+    bare_live_slot_pruned: Behaviour = bugs::prune_live_slot::<bare::RepeatOp>;
+    bare_zero_trips_forgotten: Behaviour = bugs::forget_zero_trips::<bare::RepeatOp>;
+    bare_division_hoisted: Behaviour = bugs::hoist_unspeculatable::<bare::QuotientOp>;
+    bare_outlined_arguments_swapped: Behaviour = bugs::swap_outlined_arguments::<bare::EitherOp>;
+    bare_reads_merged_across_a_write: Behaviour = bugs::merge_by_operands::<bare::ReadOp>;
+    bare_read_hoisted_past_a_write: Behaviour = bugs::hoist_read;
+    bare_write_sunk_into_a_branch: Behaviour = bugs::sink_write;
+}
