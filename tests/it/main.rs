@@ -6,6 +6,7 @@ mod contract;
 mod conversion;
 mod dataflow;
 mod dialect_items;
+mod dot;
 mod interprocedural;
 mod lift;
 mod mistakes;

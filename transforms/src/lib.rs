@@ -8,6 +8,7 @@ pub mod conversion;
 pub mod cse;
 pub mod dataflow;
 pub mod debug_info;
+pub mod dot;
 pub mod fold;
 pub mod hoist;
 pub mod inline;

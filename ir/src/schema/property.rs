@@ -54,7 +54,8 @@ impl PropertySchema {
         }
     }
 
-    pub(crate) fn default_value(&self, ctx: &Context) -> Option<Attr> {
+    /// The value that it has unless another is set, if it is always there.
+    pub fn default_value(&self, ctx: &Context) -> Option<Attr> {
         if let Presence::Default(make) = self.presence { Some(make(ctx)) } else { None }
     }
 }

@@ -22,6 +22,7 @@ pub fn builtin() -> Passes {
         .with(crate::inline::InlinePass::default())
         .with(crate::symbol_dce::pass())
         .with(crate::debug_info::pass())
+        .with(crate::dot::pass())
         .with(crate::prune::dead_results_pass())
         .with(crate::prune::RemoveDeadValuesPass::default())
 }
