@@ -64,3 +64,7 @@ struct DialectsGuide;
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/from-mlir.md")]
+struct FromMlir;
