@@ -58,12 +58,10 @@ impl Machine<'_> {
                 None => self.constants(op.operands(ir), operands),
                 Some(body) => self.exit_constants(body, &at.operands),
             };
-            let mut ways = Vec::new();
-            for edge in leaving.iter().filter(|edge| edge.to != Place::Op) {
-                if !ways.contains(&edge.to) {
-                    ways.push(edge.to);
-                }
-            }
+            // Edges to one place are one way, unless they repeat: two branches may share a function.
+            let is_way = |edge: &Edge| leaving.iter().find(|it| it.to == edge.to) == Some(&edge);
+            let inward = leaving.iter().filter(|edge| edge.to != Place::Op && is_way(edge));
+            let ways: Vec<Place> = inward.map(|edge| edge.to).collect();
             let can_leave = ways.is_empty() || leaving.iter().any(|edge| edge.to == Place::Op);
             let to = flow.next(ir, at.place, &constants).unwrap_or_else(|| {
                 choices += u64::from(can_leave && !ways.is_empty());

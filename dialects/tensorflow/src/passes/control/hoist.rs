@@ -13,8 +13,8 @@ const HANDLE: &str = "tf.VarHandleOp";
 /// `tf-hoist-loop-invariant`: moves pure ops, and reads of variables that nothing writes, out of
 /// the bodies of `tf.WhileRegion` and `tfl.while` in each function of `root`, which may be one.
 ///
-/// A function that takes a resource is left alone. It is linear, except that a function with a read
-/// to move also costs all that its loops may call.
+/// A function that takes a resource is left alone. It is linear, except that a loop with a read
+/// to move also costs all that it may call.
 pub fn hoist_loop_invariant(ir: &mut Ir, root: impl Into<Op>) {
     let (mut walker, mut tables) = (root.into().walker(), SymbolTables::new());
     while let Some(function) = walker.next_of::<FuncOp>(ir) {
@@ -27,37 +27,32 @@ pub fn hoist_loop_invariant(ir: &mut Ir, root: impl Into<Op>) {
 
 fn hoist_in(ir: &mut Ir, function: FuncOp, tables: &mut SymbolTables) {
     let has_lite_loop = function.walk_of::<tfl::WhileOp>(ir).next().is_some();
-    let (mut written, mut written_in_calls) = (None, None);
-    let mut is_read_only = |ir: &Ir, variable: Variable| {
-        !written.get_or_insert_with(|| written_variables(ir, [*function])).contains(&variable)
-            && !written_in_calls
-                .get_or_insert_with(|| {
-                    written_variables(ir, called_in_loops(ir, *function, tables))
-                })
-                .contains(&variable)
-    };
-    hoist::invariant_ops_with(ir, function, is_loop_body, |ir, op, loops| {
-        let may_move = match read_variable(ir, op) {
-            Some(variable) => is_read_only(ir, variable),
-            None => op.has(ir, Traits::NO_EFFECTS) && op.is_speculatable(ir),
-        };
-        match may_move {
-            false => 0,
-            // TensorFlow takes no value to be defined outside a `tfl.while`.
-            true if has_lite_loop && !op.operands(ir).is_empty() => {
-                loops.iter().rev().take_while(|it| !it.is::<tfl::WhileOp>(ir)).count()
-            }
-            true => loops.len(),
+    let (mut written, mut written_in_calls) = (None, HandleMap::new());
+    hoist::invariant_ops_with(ir, function, is_loop_body, |ir, op, mut loops| {
+        // TensorFlow takes no value to be defined outside a `tfl.while`.
+        if has_lite_loop && !op.operands(ir).is_empty() {
+            let last = loops.iter().rposition(|it| it.is::<tfl::WhileOp>(ir));
+            loops = &loops[last.map_or(0, |index| index + 1)..];
         }
+        let Some(variable) = read_variable(ir, op) else {
+            let is_pure = op.has(ir, Traits::NO_EFFECTS) && op.is_speculatable(ir);
+            return if is_pure { loops.len() } else { 0 };
+        };
+        if written.get_or_insert_with(|| written_variables(ir, [*function])).contains(&variable) {
+            return 0;
+        }
+        // TensorFlow overlooks what callees write. A loop calls all that those within it do.
+        let calls_writer = |&scope: &Op| {
+            let find = || written_variables(ir, called_from(ir, scope, tables));
+            written_in_calls.get_or_insert_with(scope, find).contains(&variable)
+        };
+        loops.len() - loops.partition_point(calls_writer)
     });
 }
 
-fn is_loop(ir: &Ir, op: Op) -> bool {
-    op.is::<tf::WhileRegionOp>(ir) || op.is::<tfl::WhileOp>(ir)
-}
-
 fn is_loop_body(ir: &Ir, region: Region) -> bool {
-    region.parent_op(ir).is_some_and(|op| is_loop(ir, op) && op.region_at(ir, 1) == region)
+    let is_loop = |op: Op| op.is::<tf::WhileRegionOp>(ir) || op.is::<tfl::WhileOp>(ir);
+    region.parent_op(ir).is_some_and(|op| is_loop(op) && op.region_at(ir, 1) == region)
 }
 
 /// The `container`, `shared_name` and `device` of a handle. An empty one is `None`.
@@ -86,16 +81,9 @@ fn written_variables(ir: &Ir, functions: impl IntoIterator<Item = Op>) -> HashSe
     handles.filter(is_written).map(|handle| variable(ir, handle)).collect()
 }
 
-/// The functions that may run during a loop of `function`. TensorFlow overlooks what they write.
-fn called_in_loops(ir: &Ir, function: Op, tables: &mut SymbolTables) -> Vec<Op> {
-    let (mut pending, mut walk) = (Vec::new(), function.walk(ir));
-    while let Some(op) = walk.next() {
-        if is_loop(ir, op) {
-            pending.push(op);
-            walk.skip_regions();
-        }
-    }
-    let mut called = HandleSet::new();
+/// The functions that may run while `scope` does.
+fn called_from(ir: &Ir, scope: Op, tables: &mut SymbolTables) -> Vec<Op> {
+    let (mut pending, mut called) = (vec![scope], HandleSet::new());
     while let Some(scope) = pending.pop() {
         for op in scope.walk(ir) {
             op.for_each_symbol_ref(ir, |reference| {

@@ -105,4 +105,9 @@ fn a_write_in_a_callee_of_the_loop_counts() {
     let call = "func.call @far(%x) : (!T) -> ()";
     assert!(!read_moves("", "", call));
     assert!(read_moves("", call, ""));
+    let other_loop = format!(
+        r#""tfl.while"() ({{ "tfl.yield"(%c) : (tensor<i1>) -> () }},
+                          {{ {call} "tfl.yield"() : () -> () }}) : () -> ()"#
+    );
+    assert!(read_moves("", &other_loop, ""));
 }

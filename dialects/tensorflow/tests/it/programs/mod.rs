@@ -20,6 +20,7 @@ macro_rules! suites {
 }
 
 mod base;
+mod control;
 mod flow;
 mod generic;
 mod islands;
@@ -36,6 +37,7 @@ use regionir_testkit::{Checker, Generator, Interpreter};
 #[cfg_attr(test, allow(dead_code))]
 pub(crate) fn all() -> Vec<(&'static str, Suite)> {
     let mut all = Vec::new();
+    all.extend(control::suites());
     all.extend(generic::suites());
     all.extend(islands::suites());
     all.extend(outlining::suites());
