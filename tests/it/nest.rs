@@ -274,7 +274,9 @@ proptest! {
         for (index, &(colour, ..)) in plan.iter().enumerate() {
             if let Some(Some((group, home))) = open.get(colour) {
                 homes.push(*home);
+                let can_join = groups.can_join(*group, ops[index]);
                 let has_joined = groups.join(*group, ops[index]);
+                prop_assert_eq!(has_joined, can_join);
                 prop_assert_eq!(has_joined, !has_cycle(&edges, &homes));
                 if has_joined {
                     continue;
@@ -289,10 +291,8 @@ proptest! {
             }
         }
         all.sort_by_key(|it| it.0);
-        let wrapper = scope(&ir);
-        for (_, group) in all {
-            groups.wrap(&mut ir, group, &wrapper).unwrap();
-        }
+        let all: Vec<_> = all.into_iter().map(|(_, group)| (group, scope(&ir))).collect();
+        groups.wrap(&mut ir, &all).unwrap();
         checked_text(&ir, module);
         let order: HandleSet<Op> = module.walk(&ir).collect();
         for (from, to) in edges {

@@ -36,7 +36,7 @@ impl Wrapper {
         Self { op, exit: OperationState::new(exit, loc) }
     }
 
-    fn check(&self, ir: &Ir, ops: impl IntoIterator<Item = Op>) -> Result<()> {
+    pub(super) fn check(&self, ir: &Ir, ops: impl IntoIterator<Item = Op>) -> Result<()> {
         ops.into_iter().try_for_each(|op| check_movable(ir, op, self.op.name().as_str(ir)))
     }
 
@@ -95,18 +95,6 @@ pub fn wrap_keeping(
     wrapper: &Wrapper,
     keep: impl Fn(Value) -> bool,
 ) -> Result<Op> {
-    wrap_with_followers(ir, ops, wrapper, keep, |_| &[])
-}
-
-/// [`wrap_keeping`], where the `followers` of an op depend on it as its users do.
-#[track_caller]
-pub(super) fn wrap_with_followers<'a>(
-    ir: &mut Ir,
-    ops: &[Op],
-    wrapper: &Wrapper,
-    keep: impl Fn(Value) -> bool,
-    followers: impl Fn(Op) -> &'a [Op],
-) -> Result<Op> {
     let block = ops.first().and_then(|op| op.parent_block(ir));
     let block = block.expect("there are no ops to wrap, or they are in no block");
     let is_together = ops.iter().all(|op| op.parent_block(ir) == Some(block));
@@ -119,8 +107,7 @@ pub(super) fn wrap_with_followers<'a>(
     let mut index = 0;
     while let Some(op) = reached.get(index) {
         let users = op.results(ir).flat_map(|value| value.users(ir));
-        let later = users.chain(followers(op).iter().copied());
-        for next in later.filter_map(|it| ancestor_in(ir, it, block)) {
+        for next in users.filter_map(|it| ancestor_in(ir, it, block)) {
             match ops.index_of(next) {
                 Some(_) if index >= ops.len() => {
                     return Err(op.error(ir, "both needs and is needed by the ops to wrap"));

@@ -119,10 +119,11 @@ fn forming_and_dissolving_take_linear_time() {
     const COUNT: usize = 5_000;
     type Shape = fn(usize) -> (String, usize);
     // For each op, its device and how far back its operand is.
-    let shapes: [(Shape, usize); 4] = [
+    let shapes: [(Shape, usize); 5] = [
         (|_| ("a".into(), 1), 1),
         (|at| (format!("d{}", at % 2), 1), COUNT),
         (|at| (format!("d{at}"), 1), COUNT),
+        (|at| (format!("d{}", at % (COUNT / 2)), 1), COUNT),
         (|at| (["a", ""][at % 2].into(), 2), 1),
     ];
     for (shape, launches) in shapes {

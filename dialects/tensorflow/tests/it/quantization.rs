@@ -65,7 +65,7 @@ fn a_quantizable_call_absorbs_the_casts_round_it() {
     );
     assert_eq!(quantized("", "A dense"), "call");
     assert_eq!(quantized("", "dense B"), "call");
-    assert_eq!(quantized("", "A Tanh B"), "Tanh");
+    assert_eq!(quantized("", "A B A Tanh B"), "Tanh");
 }
 
 #[test]

@@ -34,16 +34,18 @@ pub fn form_clusters(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
             plans.extend(blocks.map(|block| plan(ir, block, &effects.order(ir, block))));
         }
     }
-    for (mut groups, by_device) in plans {
-        let names = hash_order::strings(by_device.keys().map(|it| it.as_bytes(ir)));
-        for device in names.into_iter().map(|name| ir.ident(name)).collect::<Vec<_>>() {
+    for (groups, by_device) in plans {
+        let (mut launches, mut members) = (Vec::new(), Vec::<Op>::new());
+        for name in hash_order::strings(by_device.keys().map(|it| it.as_bytes(ir))) {
+            let device = ir.ident(name);
             for &group in &by_device[device] {
-                let wrapper = launches::wrapper(ir, groups.members(group), device);
-                groups.wrap(ir, group, &wrapper)?;
-                for &op in groups.members(group) {
-                    ir.remove_attr(op, "device");
-                }
+                launches.push((group, launches::wrapper(ir, groups.members(group), device)));
+                members.extend(groups.members(group));
             }
+        }
+        groups.wrap(ir, &launches)?;
+        for op in members {
+            ir.remove_attr(op, "device");
         }
     }
     Ok(())
@@ -72,6 +74,8 @@ fn plan(ir: &Ir, block: Block, order: &EffectOrder) -> (Groups, HandleMap<Ident,
         let feeders: Vec<_> = feeders.collect();
         let has_joined = open.get_mut(own).is_some_and(|it| {
             order.predecessors(op).iter().all(|&earlier| ops.index_of(earlier) <= Some(it.last))
+                // This is only a short cut: a cycle is often quicker to see.
+                && (feeders.is_empty() || groups.can_join(it.group, op))
                 && !feeders.iter().any(|&(other, first)| it.feeds(ir, &ops, other, first))
                 && groups.join(it.group, op)
         });

@@ -39,7 +39,8 @@ pub fn insert_main(ir: &mut Ir, module: ModuleOp) -> Result<()> {
     let outputs = ports(ir, &entries, "outputs", |it| it.signature(ir).1)?;
     let nodes = nodes(ir, &outputs)?;
     if let Some((op, name)) = old {
-        rename::symbol(ir, module, op, name.as_bytes(ir).to_vec())?;
+        let name = name.as_bytes(ir).to_vec();
+        rename::symbol(ir, module, op, name)?;
         table = SymbolTable::new(ir, module);
     }
 
@@ -172,7 +173,8 @@ fn hide(ir: &mut Ir, function: FuncOp) {
     let is_saved = |ir: &Ir, it: &NamedAttr| it.name.as_bytes(ir).starts_with(b"tf_saved_model.");
     ir.set_visibility(function, Visibility::Private);
     for attr in function.attrs(ir).filter(|it| is_saved(ir, it)).collect::<Vec<_>>() {
-        ir.remove_attr(function, attr.name.as_bytes(ir).to_vec());
+        let name = attr.name.as_bytes(ir).to_vec();
+        ir.remove_attr(function, name);
     }
     for list in ["arg_attrs", "res_attrs"] {
         let dicts = function.attr(ir, list).and_then(|it| it.as_array(ir)).unwrap_or_default();

@@ -145,22 +145,41 @@ pub(super) fn is_boundary(ir: &Ir, op: Op) -> bool {
 }
 
 fn cancel_storage_casts(b: &mut OpBuilder<'_>, cast: Op) -> bool {
-    let first = operand(b, cast).and_then(|it| cast_source(b, it, STORAGE_CAST));
-    let first = first.filter(|it| it.ty(b) == cast.result_at(b, 0).ty(b));
-    first.inspect(|&first| b.replace_op(cast, [first])).is_some()
+    cancel(b, cast, STORAGE_CAST, |_, from, to| from == to)
 }
 
 fn cancel_round_trip(b: &mut OpBuilder<'_>, cast: Op) -> bool {
-    let Some(float) = operand(b, cast).and_then(|it| cast_source(b, it, QUANTIZE)) else {
-        return false;
+    cancel(b, cast, QUANTIZE, |ir, from, to| tf_type::are_compatible(ir, from, to))
+}
+
+/// Replaces `last` by the operand of the cast called `inverse` that it undoes, if the type `fits`.
+/// Like pairs above it go first, or else the users of each would move once for each pair.
+fn cancel(
+    b: &mut OpBuilder<'_>,
+    last: Op,
+    inverse: &str,
+    fits: fn(&Ir, Type, Type) -> bool,
+) -> bool {
+    let origin = |ir: &Ir, cast: Op| {
+        let origin = cast_source(ir, operand(ir, cast)?, inverse)?;
+        let is_alike = cast.op_name(ir) == last.op_name(ir);
+        (is_alike && fits(ir, origin.ty(ir), cast.result_at(ir, 0).ty(ir))).then_some(origin)
     };
-    let (ty, loc) = (cast.result_at(b, 0).ty(b), cast.loc(b));
-    if !tf_type::are_compatible(b, float.ty(b), ty) {
-        return false;
+    let (mut casts, mut next) = (HandleSet::new(), Some(last));
+    while let Some((cast, value)) = next.and_then(|cast| Some((cast, origin(b, cast)?))) {
+        next = casts.insert(cast).then(|| value.defining_op(b)).flatten();
     }
-    let float = if float.ty(b) == ty { float } else { tf::cast(b, loc, float, ty) };
-    b.replace_op(cast, [float]);
-    true
+    for cast in casts.iter().rev() {
+        // Only in a graph region can a cast be its own origin.
+        let Some(value) = origin(b, cast).filter(|it| it.defining_op(b) != Some(cast)) else {
+            continue;
+        };
+        let (ty, loc) = (cast.result_at(b, 0).ty(b), cast.loc(b));
+        b.set_insertion_point_before(cast);
+        let value = if value.ty(b) == ty { value } else { tf::cast(b, loc, value, ty) };
+        b.replace_op(cast, [value]);
+    }
+    !casts.is_empty()
 }
 
 impl Pass for QuantizeOptions {

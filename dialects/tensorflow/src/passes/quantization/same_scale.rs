@@ -57,12 +57,8 @@ pub(super) fn rewrite_users(b: &mut OpBuilder<'_>, root: Op, target: OpSet) -> R
         } else if !sides.agree(b, op) {
             continue;
         }
-        // TensorFlow puts the casts there even if that is after their user or before their sources.
-        let wanted = last_made.and_then(|it: Op| it.next_op(b)).unwrap_or(root);
-        let fits = is_at_or_before(b, wanted, op)
-            && sides.inputs.iter().flatten().all(|&source| is_defined_at(b, source, wanted));
-        b.set_insertion_point_before(if fits { wanted } else { op });
-        last_made = Some(sides.rewrite(b, op)?);
+        let anchor = last_made.and_then(|it: Op| it.next_op(b)).unwrap_or(root);
+        last_made = Some(sides.rewrite(b, op, anchor)?);
     }
     Ok(last_made.is_some())
 }
@@ -121,10 +117,13 @@ impl Sides {
         }
     }
 
-    /// Casts the operands of `op` where `b` stands, and its results after it. Returns the last cast.
-    fn rewrite(self, b: &mut OpBuilder<'_>, op: Op) -> Result<Op> {
+    /// Casts the operands of `op` before `anchor`, and its results after it. Returns the last cast.
+    fn rewrite(self, b: &mut OpBuilder<'_>, op: Op, anchor: Op) -> Result<Op> {
         for (index, source) in self.inputs.into_iter().enumerate() {
             if let Some(source) = source {
+                // TensorFlow keeps to the anchor even if that is after `op` or before `source`.
+                let fits = is_at_or_before(b, anchor, op) && is_defined_at(b, source, anchor);
+                b.set_insertion_point_before(if fits { anchor } else { op });
                 let (loc, ty) = (op.operand_at(b, index).loc(b), storage_type(b, source.ty(b)));
                 let stored = storage_cast(b, loc, source, ty).result_at(b, 0);
                 b.set_operand(op, index, stored);
