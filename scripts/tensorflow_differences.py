@@ -237,3 +237,42 @@ def callee_writes(case: Case) -> bool:
         ):
             return True
     return False
+
+
+@difference("TensorFlow puts a use before its definition", "cluster_formation", "quantize")
+def undominated(case: Case) -> bool:
+    return case.ours.status == "ok" and "does not dominate this use" in case.theirs.text
+
+
+POSITION = re.compile(r'_position = "(\d+)"')
+
+
+def effect_edges(case: Case) -> list[tuple[str, str]]:
+    """The pairs of numbered ops that must stay in order, by TensorFlow's own analysis."""
+    islands = case.tensorflow.run(
+        case.program,
+        "func.func(tf-executor-to-functional-conversion,tf-functional-to-executor-conversion,"
+        "tf-executor-split-into-island-per-op),tf-executor-update-control-dependencies",
+    )
+    head = r"(%control\w*) = tf_executor\.island(?:\((.*?)\))?"
+    parts = re.split(head, islands.text)[1:]
+    positions: dict[str, str] = {}
+    edges: list[tuple[str, str]] = []
+    for control, operands, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+        if position := POSITION.search(body):
+            positions[control] = position[1]
+            edges += [(positions[it], position[1]) for it in VALUE.findall(operands or "")]
+    return edges
+
+
+@difference("TensorFlow sinks an op past one that it must precede", "cluster_formation")
+def reordered(case: Case) -> bool:
+    if (case.ours.status, case.theirs.status) != ("ok", "ok"):
+        return False
+    edges = effect_edges(case)
+
+    def keeps_order(module: str) -> bool:
+        order = POSITION.findall(module)
+        return all(order.index(first) < order.index(second) for first, second in edges)
+
+    return keeps_order(case.ours.text) and not keeps_order(case.theirs.text)

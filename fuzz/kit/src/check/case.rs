@@ -28,9 +28,10 @@ impl Case<'_> {
             ));
         }
         self.check(program).map_err(|failure| {
+            // A user's semantics may panic on an undeclared op that has lost an operand.
             let fails_alike = |it: &Program| {
-                self.check_output(it, &mut it.clone())
-                    .is_err_and(|(kind, _)| kind == failure.kind())
+                panics::catch(|| self.check_output(it, &mut it.clone()))
+                    .is_ok_and(|outcome| outcome.is_err_and(|(kind, _)| kind == failure.kind()))
             };
             self.check(&crate::reduce(program.clone(), fails_alike)).err().unwrap_or(failure)
         })

@@ -22,8 +22,10 @@ macro_rules! suites {
 mod base;
 mod control;
 mod flow;
+mod fusion;
 mod generic;
 mod islands;
+mod launches;
 mod outlining;
 #[cfg(test)]
 mod schedules;
@@ -38,8 +40,10 @@ use regionir_testkit::{Checker, Generator, Interpreter};
 pub(crate) fn all() -> Vec<(&'static str, Suite)> {
     let mut all = Vec::new();
     all.extend(control::suites());
+    all.extend(fusion::suites());
     all.extend(generic::suites());
     all.extend(islands::suites());
+    all.extend(launches::suites());
     all.extend(outlining::suites());
     all
 }

@@ -1,0 +1,137 @@
+//! Ops with devices, launches to dissolve, and clusters with host ops.
+
+use regionir::prelude::*;
+use regionir::transforms::nest::{self, Wrapper};
+use regionir_tensorflow::tf_device::{ClusterOp, LaunchOp, ReturnOp};
+use regionir_tensorflow::tf_executor::{ControlType, FetchOp, GraphOp, IslandOp, YieldOp};
+use regionir_testkit::{Generator, Site};
+
+use super::{Suite, base};
+
+/// Programs that are mostly straight lines of pure ops and variables.
+fn straight(ctx: &Context) -> Generator {
+    let generator = base::generator(ctx).only(["cast", "identity"]).max_depth(2);
+    let weights = [("pure", 60), ("variable", 12), ("unknown", 4), ("tf.IfRegion", 3)];
+    weights.into_iter().fold(generator, |it, (name, weight)| it.weight(name, weight))
+}
+
+/// Fills the block with about `count` ops, and gives the values to end it with.
+fn fill(site: &mut Site<'_>, count: usize) -> Vec<Value> {
+    site.fill_with(count);
+    let types = site.any_types();
+    base::outputs(site, &types)
+}
+
+fn main_body(site: &mut Site<'_>) -> Vec<Value> {
+    for _ in 0..2 {
+        let ty = site.any_type();
+        site.argument(ty);
+    }
+    let values = fill(site, 24);
+    // The checker may pass one variable twice, which TensorFlow rules out unless it is told.
+    let (function, count) = (*site.function(), site.block().arguments(site).len());
+    base::set(site, function, "arg_attrs", |ctx| {
+        ctx.array_attr(&vec![ctx.parse_attr("{tf._resource_arg_unique_id = 0}").unwrap(); count])
+    });
+    values
+}
+
+/// Moves the ops of the block into one island of a graph, which gives `values`.
+fn into_graph(site: &mut Site<'_>, values: &[Value]) -> Vec<Value> {
+    let (block, loc) = (site.block(), site.unknown_loc());
+    let mut island = Wrapper::of::<IslandOp, YieldOp>(site, loc);
+    island.op.add_results([ControlType.to_type(site)]);
+    let graph = Wrapper::of::<GraphOp, FetchOp>(site, loc);
+    let end = site.add_op("tf.End", values, &[]);
+    let control = nest::wrap_block(site, block, &island).unwrap().result_at(site, values.len());
+    let graph = nest::wrap_block(site, block, &graph).unwrap();
+    let fetch = graph.region_at(site, 0).exits(site).next().unwrap();
+    site.add_operands(fetch, &[control]);
+    site.erase_op(end);
+    graph.results(site).to_vec()
+}
+
+/// The script tells from `_position` whether an op has passed another.
+fn placed(ctx: &Context) -> Generator {
+    straight(ctx).entry(|site| {
+        let values = main_body(site);
+        let devices = &["", "cpu", "tpu", "gpu", "npu"][..site.number(2..=5)];
+        for (position, op) in site.block().ops(site).enumerate().collect::<Vec<_>>() {
+            base::set(site, op, "_position", |ctx| ctx.string_attr(position.to_string()));
+            // A device is a part of a variable's name.
+            if op.name(site) != "tf.VarHandleOp" {
+                let device = site.choose(devices);
+                base::set(site, op, "device", |ctx| ctx.string_attr(device));
+            }
+        }
+        if site.chance(1, 3) { into_graph(site, &values) } else { values }
+    })
+}
+
+/// Adds an `O` round random ops, and lets `mark` change each of those.
+fn scope<O: DeclaredOp>(site: &mut Site<'_>, mark: impl Fn(&mut Site<'_>, Op)) -> Op {
+    let region = site.create_region();
+    let types: Vec<Type> = site.build_block(region, &[], |site, _| {
+        let count = site.number(0..=8);
+        let values = fill(site, count);
+        site.block().ops(site).collect::<Vec<_>>().into_iter().for_each(|op| mark(site, op));
+        site.add::<ReturnOp>(&values[..]).operand_types(site).collect()
+    });
+    let mut state = site.state(O::SCHEMA.name);
+    site.builder().create_op(state.add_results(types).add_region(region))
+}
+
+fn launch(site: &mut Site<'_>) {
+    let usually = |site: &mut Site<'_>| if site.chance(1, 40) { "gpu" } else { "tpu" };
+    let op = scope::<LaunchOp>(site, |site, op| {
+        if site.chance(1, 4) && !op.is::<LaunchOp>(site) {
+            let device = if site.chance(1, 2) { usually(site) } else { "" };
+            base::set(site, op, "device", |ctx| ctx.string_attr(device));
+        }
+    });
+    let device = usually(site);
+    base::set(site, op, "device", |ctx| ctx.string_attr(device));
+    if site.chance(1, 3) {
+        let ids = format!("p0:{}", site.number(0..=3));
+        base::set(site, op, "_parallel_execution_ids", |ctx| ctx.string_attr(ids));
+    }
+}
+
+fn launched(ctx: &Context) -> Generator {
+    straight(ctx).hook("launch", launch).weight("launch", 25).max_depth(3)
+}
+
+fn launched_in_islands(ctx: &Context) -> Generator {
+    launched(ctx).entry(|site| {
+        let values = main_body(site);
+        into_graph(site, &values)
+    })
+}
+
+fn hosted(ctx: &Context) -> Generator {
+    let cluster = |site: &mut Site<'_>| {
+        scope::<ClusterOp>(site, |site, op| {
+            if site.chance(1, 2) {
+                base::set(site, op, "_xla_outside_compilation", |ctx| ctx.string_attr("0"));
+            }
+        });
+    };
+    let generator = straight(ctx).hook("cluster", cluster).weight("cluster", 25);
+    generator.weight("variable", 40).weight("unknown", 10).max_depth(3).entry(|site| {
+        let module = site.function().parent_op(site).unwrap();
+        base::set(site, module, "tf.devices", |ctx| ctx.array_attr(&[ctx.string_attr("/cpu:0")]));
+        main_body(site)
+    })
+}
+
+suites! {
+    cluster_formation: Suite::new("tf-device-cluster-formation", placed).cases(80),
+    launch_to_device: Suite::new("func.func(tf-launch-to-device-attribute)", launched).may_refuse(),
+    launch_to_islands: Suite::new(
+        "func.func(tf-launch-to-device-attribute{legacy-graph-export=false})",
+        launched_in_islands,
+    ).may_refuse(),
+    head_and_tail: Suite::new("tf-extract-head-tail-outside-compilation", hosted)
+        .not_in_tensorflow()
+        .cases(80),
+}
