@@ -14,7 +14,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 SECONDS = 30
 
@@ -44,7 +44,7 @@ class TensorFlow:
             text=True,
         )
 
-    def __enter__(self) -> "TensorFlow":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -84,7 +84,8 @@ def _run(run: Runner, module: str, passes: str) -> str:
     }}"""
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "output.mlir")
-        nested = f"builtin.module(builtin.module({passes},snapshot-op-locations{{filename={file}}}))"
+        write = f"snapshot-op-locations{{filename={file}}}"
+        nested = f"builtin.module(builtin.module({passes},{write}))"
         run(outer, f"{LOADERS},func.func(tf-materialize-passthrough-op,{nested})", False)
         if not file.exists():
             raise ValueError("TensorFlow cannot read this module")

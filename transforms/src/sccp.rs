@@ -1,6 +1,7 @@
 //! Sparse conditional constant propagation.
 
-use regionir_ir::{InsertionPoint, Ir, Op, Value};
+use regionir_ir::interfaces::{Carries, Edge, Place, RegionFlow};
+use regionir_ir::{HandleSet, InsertionPoint, Ir, Op, Region, Use, Value};
 
 use crate::dataflow::{self, Constant, Constants};
 use crate::fold::{Folder, is_constant};
@@ -18,6 +19,7 @@ pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
     let solution = dataflow::forward(ir, root, &mut Constants);
     let known = |value| solution.state(value).copied().filter(|it| it.value().is_some());
     let (mut folder, mut found, mut unreached) = (Folder::new(root), Vec::new(), Vec::new());
+    let mut repeating = HandleSet::new();
     for op in root.walk(ir).collect::<Vec<_>>() {
         if op != root && is_constant(ir, op) {
             folder.share(ir, op);
@@ -25,13 +27,17 @@ pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
         }
         let blocks = op.regions(ir).flat_map(|region| region.blocks(ir));
         let values = op.results(ir).chain(blocks.flat_map(|block| block.arguments(ir)));
+        let count = found.len();
         found.extend(values.filter_map(|value| Some((value, known(value)?, op))));
+        if found.len() > count && op.regions(ir).len() > 0 {
+            repeating.extend(repeating_exits(ir, op));
+        }
         if op != root && op.parent_block(ir).is_some_and(|block| !solution.is_reachable(block)) {
             unreached.push(op);
         }
     }
     for (value, constant, owner) in found {
-        replace(ir, &mut folder, value, constant, owner);
+        replace(ir, &mut folder, value, constant, owner, &repeating);
     }
     // The analysis has no states there, and proving code unreachable should not leave more of it.
     for op in unreached {
@@ -51,6 +57,21 @@ pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
     ir.revision() != revision
 }
 
+/// The exits of the regions of `op` whose edges carry both their arguments and their exits'
+/// operands. Such an exit repeats the arguments, and nothing else will do in their place.
+fn repeating_exits(ir: &Ir, op: Op) -> Vec<Op> {
+    let edges = op.interface::<dyn RegionFlow>(ir).map_or_else(Vec::new, |flow| flow.edges(ir));
+    let starts = |carries| {
+        let carry = edges.iter().filter(move |it| it.carries == carries && !it.is_control_only());
+        carry.filter_map(
+            |it: &Edge| if let Place::Region(from) = it.from { Some(from) } else { None },
+        )
+    };
+    let with_operands: HandleSet<Region> = starts(Carries::Operands).collect();
+    let with_both = starts(Carries::Arguments).filter(|&region| with_operands.contains(region));
+    with_both.flat_map(|region| region.exits(ir)).collect()
+}
+
 /// Replaces `value`, a result of `owner` or an argument within it, if a dialect can make `constant`.
 fn replace(
     ir: &mut Ir,
@@ -58,14 +79,19 @@ fn replace(
     value: Value,
     constant: Constant,
     owner: Op,
+    repeating: &HandleSet<Op>,
 ) -> Option<()> {
-    let block = value.parent_block(ir).filter(|_| value.is_used(ir))?;
+    let (block, is_argument) = (value.parent_block(ir)?, value.defining_op(ir).is_none());
+    let may_change = |ir: &Ir, Use { op, .. }| {
+        !(is_argument && repeating.contains(op) && op.parent_block(ir) == Some(block))
+    };
+    value.uses(ir).find(|&it| may_change(ir, it))?;
     let (attr, loc, ty) = (constant.value()?, value.loc(ir), value.ty(ir));
     let mut dialects =
         [owner.op_name(ir), constant.origin()?].into_iter().filter_map(|it| it.dialect(ir));
     let state = dialects.find_map(|dialect| dialect.make_constant(ir, loc, attr, ty))?;
     let replacement = folder.create(ir, InsertionPoint::Start(block), &state);
-    ir.replace_all_uses(value, replacement);
+    ir.replace_uses_if(value, replacement, may_change);
     Some(())
 }
 

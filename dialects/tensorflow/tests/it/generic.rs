@@ -144,7 +144,10 @@ func.func @f(%a: !T, %u: tensor<*xi32>, %v: tensor<2xi32>, %s: tensor<!tf_type.s
   "tf.Use"(%cast, %shape, %many#1, %few, %placed) : (tensor<*xi32>, !T, !T, !T, !T) -> ()
   return
 }"#;
-    check("inline,sccp,remove-dead-values", input, expect![[r#"
+    check(
+        "inline,sccp,remove-dead-values",
+        input,
+        expect![[r#"
         module {
           func.func private @g(%arg0: !T, %arg1: !T) -> !T {
             return %arg0 : !T
@@ -161,7 +164,8 @@ func.func @f(%a: !T, %u: tensor<*xi32>, %v: tensor<2xi32>, %s: tensor<!tf_type.s
             return
           }
         }
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -185,4 +189,41 @@ func.func @f(%a: !T, %v: tensor<!tf_type.resource>, %w: tensor<!tf_type.resource
     assert_eq!([0, 1, 2].map(kinds_on), [vec![], vec![read], vec![read, write]]);
     assert!(ops[1].is_effect_free(&ir) && !ops[2].is_effect_free(&ir));
     assert_eq!(ops[3].own_effects(&ir), None);
+}
+
+#[test]
+fn a_condition_keeps_forwarding_an_argument_that_is_constant() {
+    let input = r#"
+func.func @f() -> !T {
+  %one = "tf.Const"() {value = dense<1> : !T} : () -> !T
+  %r = "tf.WhileRegion"(%one) ({
+  ^bb0(%x: !T):
+    %p = "tf.Test"(%x) : (!T) -> tensor<i1>
+    "tf.Yield"(%p, %x) : (tensor<i1>, !T) -> ()
+  }, {
+  ^bb0(%x: !T):
+    "tf.Yield"(%x) : (!T) -> ()
+  }) {is_stateless = false} : (!T) -> !T
+  return %r : !T
+}"#;
+    check(
+        "sccp",
+        input,
+        expect![[r#"
+        module {
+          func.func @f() -> !T {
+            %0 = "tf.Const"() <{value = dense<1> : !T}> : () -> !T
+            %1 = "tf.WhileRegion"(%0) <{is_stateless = false}> ({
+            ^bb0(%arg0: !T):
+              %2 = "tf.Test"(%0) : (!T) -> tensor<i1>
+              "tf.Yield"(%2, %arg0) : (tensor<i1>, !T) -> ()
+            }, {
+            ^bb0(%arg0: !T):
+              "tf.Yield"(%0) : (!T) -> ()
+            }) : (!T) -> !T
+            return %0 : !T
+          }
+        }
+    "#]],
+    );
 }
