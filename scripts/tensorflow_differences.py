@@ -137,16 +137,23 @@ def is_missed(graph: list[Node], first: int, last: int) -> bool:
     )
 
 
-@difference(
-    "control edges that TensorFlow misses",
-    "break_up",
-    "break_up_with_handles",
-    "update_controls",
-    "update_controls_with_handles",
-)
+ORDERING = ("break_up", "break_up_with_handles", "update_controls", "update_controls_with_handles")
+
+
+@difference("control edges that TensorFlow misses", *ORDERING)
 def missed_edges(case: Case) -> bool:
     is_ok = (case.ours.status, case.theirs.status) == ("ok", "ok")
     return is_ok and only_adds_edges(case.ours.text, case.theirs.text, is_missed)
+
+
+@difference("an op does not follow itself", *ORDERING)
+def self_edge(case: Case) -> bool:
+    """Breaking up crashes on such an edge, and updating makes it, which does not verify."""
+    if case.ours.status != "ok" or case.theirs.status == "ok":
+        return False
+    updated = case.tensorflow.run(case.ours.text, "tf-executor-update-control-dependencies")
+    is_own = re.search(r"(\S+): error: operand #\d+ does not dominate", updated.text)
+    return is_own is not None and f"{is_own[1]}: note: operand defined here" in updated.text
 
 
 MISSING = re.compile(r"undefined|valid function|not found|does not refer")

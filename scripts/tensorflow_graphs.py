@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-GRAPH = re.compile(r"^    \S.*executor\.graph \{\n|^    tf_executor\.graph \{\n", re.MULTILINE)
+GRAPH = re.compile(r"^    (?:%\S+ = )?tf_executor\.graph \{\n", re.MULTILINE)
 NODE = re.compile(r"^      (?=%|tf_executor\.)", re.MULTILINE)
 RESULT = re.compile(r"%(?:outputs|control)(?:_\d+)?")
+CONSTANT = re.compile(r"%cst\w*")  # Their numbers follow those of the controls.
 CONTROLS = re.compile(r"\((?:%control\w*(?:, )?)+\)|,? ?%control\w*|,? ?!tf_executor\.control")
 
 
@@ -33,6 +34,8 @@ def read_graph(text: str) -> list[Node]:
             continue
         data = frozenset[int]().union(*(sources[name] for name in used if "outputs" in name))
         plain = RESULT.sub(lambda name: f"%{set(sources[name[0]])}", CONTROLS.sub("", rest))
+        for index, name in enumerate(dict.fromkeys(CONSTANT.findall(plain))):
+            plain = re.sub(rf"{name}\b", f"%constant{index}", plain)
         earlier = inputs.union(*(nodes[at].earlier for at in inputs))
         sources.update(dict.fromkeys(RESULT.findall(results), frozenset([len(nodes)])))
         nodes.append(Node(plain.rstrip(" :\n"), data, inputs, earlier))

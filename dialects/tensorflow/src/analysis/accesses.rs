@@ -28,8 +28,9 @@ fn normalize(accesses: &mut Accesses) {
 struct Summary {
     /// The effects that are not on handles.
     global: Accesses,
-    /// The effects on handles that are not passed in, but that the caller may hold too.
-    shared: Accesses,
+    /// What TensorFlow overlooks: the effects of loop conditions, and those on handles that are not
+    /// passed in, but that the caller may hold too. An op with no others is unknown all the same.
+    overlooked: Accesses,
     /// Whether a call has any effects, even on the handles that it passes.
     is_harmful: bool,
 }
@@ -37,7 +38,12 @@ struct Summary {
 impl Summary {
     fn add(&mut self, other: &Self) {
         self.global.extend(&other.global);
-        self.shared.extend(&other.shared);
+        self.overlooked.extend(&other.overlooked);
+    }
+
+    /// Marks the effects so far as those of a loop's condition.
+    fn overlook(&mut self) {
+        self.overlooked.append(&mut self.global);
     }
 }
 
@@ -46,6 +52,8 @@ impl Summary {
 struct Frame {
     summary: Summary,
     accesses: Accesses,
+    /// Whether the op lies in the condition of a loop, at any depth.
+    is_in_condition: bool,
 }
 
 /// The accesses of every op that has some.
@@ -91,7 +99,7 @@ impl Finder<'_> {
             whole.add(&part);
             whole.is_harmful |= part.is_harmful;
         }
-        for accesses in [&mut whole.global, &mut whole.shared] {
+        for accesses in [&mut whole.global, &mut whole.overlooked] {
             normalize(accesses);
             if accesses.len() > MAX_RESOURCES {
                 accesses.retain(|access| self.aliases.is_isolated(access.0));
@@ -112,8 +120,10 @@ impl Finder<'_> {
         let mut is_harmful = is_declared_with_handle(ir, unit.op);
         for &step in &unit.steps {
             let op = match step {
-                Step::Enter(_) => {
-                    outer.push(std::mem::take(&mut frame));
+                Step::Enter(op) => {
+                    let is_in_condition = frame.is_in_condition || is_in_condition(ir, op);
+                    let inner = Frame { is_in_condition, ..Frame::default() };
+                    outer.push(std::mem::replace(&mut frame, inner));
                     continue;
                 }
                 Step::Leave(op) => op,
@@ -123,6 +133,7 @@ impl Finder<'_> {
             if tf::is_effect_free(ir, op) {
                 continue;
             }
+            own.is_in_condition = frame.is_in_condition || is_in_condition(ir, op);
             is_harmful |= self.describe(op, inner, &mut own);
 
             normalize(&mut own.accesses);
@@ -135,7 +146,7 @@ impl Finder<'_> {
             }
             own.accesses.clear();
             own.summary.global.clear();
-            own.summary.shared.clear();
+            own.summary.overlooked.clear();
         }
         Summary { is_harmful, ..frame.summary }
     }
@@ -144,7 +155,7 @@ impl Finder<'_> {
     fn describe(&mut self, op: Op, mut inner: Frame, own: &mut Frame) -> bool {
         let (ir, name) = (self.ir, op.name(self.ir));
         normalize(&mut inner.summary.global);
-        normalize(&mut inner.summary.shared);
+        normalize(&mut inner.summary.overlooked);
         own.summary.add(&inner.summary);
         let is_stateless = || op.attr(ir, "is_stateless").and_then(|it| it.as_bool(ir));
         let mut is_harmful =
@@ -158,7 +169,12 @@ impl Finder<'_> {
         let mut declares_effects = name == "tf.XlaCallModule";
         if let Some(callees) = self.functions.callees(ir, op) {
             let mut called = Summary::default();
-            callees.into_iter().for_each(|callee| self.add_callee(callee, &mut called));
+            for (index, callee) in callees.into_iter().enumerate() {
+                self.add_callee(callee, &mut called);
+                if index == 0 && op.is::<tf::WhileOp>(ir) {
+                    called.overlook();
+                }
+            }
             let is_call = op.interface::<dyn Call>(ir).is_some();
             is_harmful &= called.is_harmful || !(is_call || op.is::<tf::IfOp>(ir));
             own.summary.add(&called);
@@ -180,15 +196,18 @@ impl Finder<'_> {
             for &id in self.aliases.resources(handle).unwrap_or(&[ResourceId::UNKNOWN]) {
                 own.accesses.push((id, uses));
                 if uses != Uses::ALLOCATE && is_shared(self.aliases.key(id)) {
-                    own.summary.shared.push((id, uses));
+                    own.summary.overlooked.push((id, uses));
                 }
             }
+        }
+        if own.is_in_condition {
+            own.summary.overlook();
         }
         own.accesses.extend(&own.summary.global);
         if own.accesses.is_empty() && !declares_effects {
             own.accesses.push(ANYTHING);
         }
-        own.accesses.extend(own.summary.shared.iter().chain(&inner.accesses));
+        own.accesses.extend(own.summary.overlooked.iter().chain(&inner.accesses));
         is_harmful
     }
 
@@ -205,6 +224,11 @@ impl Finder<'_> {
             }
         }
     }
+}
+
+fn is_in_condition(ir: &Ir, op: Op) -> bool {
+    let owner = op.parent_op(ir).and_then(|it| it.cast::<tf::WhileRegionOp>(ir));
+    owner.is_some_and(|it| op.parent_region(ir) == Some(it.cond(ir)))
 }
 
 /// Adds every use of each handle of `op` that `on_handles` does not have yet.

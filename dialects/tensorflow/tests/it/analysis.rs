@@ -145,6 +145,21 @@ fn an_unknown_handle_conflicts_with_every_known_one() {
 }
 
 #[test]
+fn an_op_does_not_follow_itself() {
+    check_order(
+        "",
+        r#"%u = "tf.A"() : () -> !R
+           "tf_device.cluster"() ({
+             y: read %u
+             z: write %g
+             tf_device.return
+           }) {id = "a"} : () -> ()
+           b: write %h"#,
+        "z<y b<a",
+    );
+}
+
+#[test]
 fn global_state_is_split_into_instances() {
     check_order(
         "",

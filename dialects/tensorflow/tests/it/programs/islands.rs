@@ -78,11 +78,6 @@ fn graphs(ctx: &Context) -> Generator {
     effects(ctx).entry(|site| graph(site, some_of))
 }
 
-/// Programs whose entry point is a graph in which each node waits for the one before.
-pub(super) fn chains(ctx: &Context) -> Generator {
-    effects(ctx).entry(|site| graph(site, |_, all| all.last().copied().into_iter().collect()))
-}
-
 fn tpu_graphs(ctx: &Context) -> Generator {
     let work = |site: &mut Site<'_>| {
         let value = site.any_value();
@@ -115,7 +110,10 @@ fn add_with_region(
 }
 
 /// Adds a graph of islands, and gives its results. `awaited` picks among the earlier controls.
-fn graph(site: &mut Site<'_>, awaited: fn(&mut Site<'_>, &[Value]) -> Vec<Value>) -> Vec<Value> {
+pub(super) fn graph(
+    site: &mut Site<'_>,
+    awaited: fn(&mut Site<'_>, &[Value]) -> Vec<Value>,
+) -> Vec<Value> {
     let state = site.state("tf_executor.graph");
     let mut fetched = Vec::new();
     let graph = add_with_region(site, state, "tf_executor.fetch", |site| {

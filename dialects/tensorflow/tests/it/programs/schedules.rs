@@ -9,8 +9,13 @@ use regionir::transforms::pass::{self, Pipeline};
 use regionir_tensorflow::tf_executor::GraphOp;
 use regionir_testkit::{Checker, Failure, FailureKind, Generator, Summary};
 
-use super::islands::{BREAK_UP, UPDATE, chains, effects};
+use super::islands::{BREAK_UP, UPDATE, effects, graph};
 use super::{Suite, base, semantics};
+
+/// Programs whose entry point is a graph in which each node waits for the one before.
+fn chains(ctx: &Context) -> Generator {
+    effects(ctx).entry(|site| graph(site, |_, all| all.last().copied().into_iter().collect()))
+}
 
 /// Erases the nodes that the fetch does not wait for, and runs the others as far from their written
 /// order as possible: of those that are ready, always the last.
