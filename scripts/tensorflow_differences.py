@@ -84,12 +84,16 @@ def has_op_on_constants(module: str) -> bool:
     return re.search(op, with_constants_in_place(module)) is not None
 
 
+# Their passes fold nothing.
+RESOURCE_SUITES = ("lifting", "main_lifting", "stacks", "localizing")
+
+
 @difference("ops on constants are not evaluated")
 def evaluated(case: Case) -> bool:
     """TensorFlow gets its own result from ours, by folding it and running the passes again."""
     if (case.ours.status, case.theirs.status) != ("ok", "ok"):
         return False
-    if not has_op_on_constants(case.ours.text):
+    if case.suite in RESOURCE_SUITES or not has_op_on_constants(case.ours.text):
         return False
     theirs = with_constants_in_place(case.theirs.text)
     for passes in (FOLD, case.passes):
@@ -283,3 +287,56 @@ def reordered(case: Case) -> bool:
         return all(order.index(first) < order.index(second) for first, second in edges)
 
     return keeps_order(case.ours.text) and not keeps_order(case.theirs.text)
+
+
+@difference("a function that other ops still need is copied", "lifting", "main_lifting", "stacks")
+def shared_function(case: Case) -> bool:
+    """A function has two users, and TensorFlow leaves an op at odds with its function."""
+    mismatch = r"(branch\S*( #\d+)? input|condition input|body input|argument count mismatch)"
+    references = re.findall(r"[=\[,] ?(@\w+)", case.program)
+    return fails_with(case, mismatch) and len(set(references)) < len(references)
+
+
+@difference("a user that needs its type gets a cast", "lifting", "main_lifting", "stacks")
+def returned_type(case: Case) -> bool:
+    return fails_with(case, "type of return operand")
+
+
+def fails_with(case: Case, problem: str) -> bool:
+    """Whether only TensorFlow fails, and its first error matches `problem`."""
+    is_theirs_alone = (case.ours.status, case.theirs.status) == ("ok", "error")
+    return is_theirs_alone and re.search(problem, case.theirs.text.partition("\n")[0]) is not None
+
+
+def has_forgotten_call(module: str) -> bool:
+    """Whether a call names a function that has a lifted copy."""
+    originals = re.findall(r"func\.func private @(\w+)_resource_lifted\(", module)
+    return any(f"f = @{name}}}" in module for name in originals)
+
+
+@difference("every call of a lifted function is lifted", "lifting", "main_lifting")
+def forgotten_call(case: Case) -> bool:
+    return (
+        (case.ours.status, case.theirs.status) == ("ok", "ok")
+        and has_forgotten_call(case.theirs.text)
+        and not has_forgotten_call(case.ours.text)
+    )
+
+
+@difference("an unknown handle is not taken for a known one", "localizing")
+def unknown_handle(case: Case) -> bool:
+    """TensorFlow only makes more handles, each where we keep one that a branch has chosen."""
+    if (case.ours.status, case.theirs.status) != ("ok", "ok"):
+        return False
+    theirs = iter(case.theirs.text.splitlines())
+    chosen = set()
+    for line in case.ours.text.splitlines():
+        other = next(theirs, "")
+        if '= "tf.IfRegion"' in line:
+            chosen.add(VALUE.findall(line)[0])
+        operand = re.search(r'VariableOp"\((%\w+)', line)
+        if operand and operand[1] in chosen and '"tf.VarHandleOp"' in other:
+            other = next(theirs, "")
+        if VALUE.sub("%", line) != VALUE.sub("%", other):
+            return False
+    return next(theirs, None) is None and case.ours.text.count("\n") < case.theirs.text.count("\n")

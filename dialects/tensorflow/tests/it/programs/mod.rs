@@ -24,12 +24,15 @@ mod control;
 mod flow;
 mod fusion;
 mod generic;
+mod handles;
 mod islands;
 mod launches;
 mod outlining;
 #[cfg(test)]
 mod schedules;
 mod semantics;
+mod stacks;
+mod variables;
 
 use regionir::prelude::*;
 use regionir::transforms::pass::{self, Pipeline};
@@ -45,6 +48,8 @@ pub(crate) fn all() -> Vec<(&'static str, Suite)> {
     all.extend(islands::suites());
     all.extend(launches::suites());
     all.extend(outlining::suites());
+    all.extend(stacks::suites());
+    all.extend(variables::suites());
     all
 }
 

@@ -219,7 +219,7 @@ fn what_cannot_be_decomposed_is_refused() {
     refuse(&format!("{pushed}\n%b = stack %x\n%q = push %b, %x"), "unknown max element count");
     refuse(&format!("{pushed}\n%m = const -1\n%b = stack %m\n%q = push %b, %x"), "unknown max");
     refuse(&format!("{pushed}\nclose %a\n%y = pop %a"), "unknown stack");
-    refuse(&format!("{pushed}\n\"tf.StackPopV2\"() : () -> ()"), "must have 1 operands");
+    refuse(&format!("{pushed}\n\"tf.StackPopV2\"() : () -> ()"), "must have 1 operand");
     let unknown = r#"%u = "tf.Mystery"() : () -> !S"#;
     refuse(&format!("{unknown}\n%b = {}\n%c = {}", put("%a"), put("%u")), "unknown stack");
     let yields = r#"{ "tf.Yield"(%a) : (!S) -> () }"#;

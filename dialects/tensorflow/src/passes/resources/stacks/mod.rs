@@ -80,7 +80,7 @@ fn visit(
 ) -> Result<()> {
     let has_shape = |operands, results| {
         let fits = (op.operands(ir).len(), op.results(ir).len()) == (operands, results);
-        ensure!(fits, op, ir, "must have {operands} operands and {results} results");
+        ensure!(fits, op, ir, "must have {operands} operand(s) and {results} result(s)");
         Ok(())
     };
     let size = || stacks.size(op.operand_at(ir, 0)).ok_or_else(|| op.error(ir, "unknown stack"));
