@@ -3,6 +3,7 @@
 //! Without arguments, it lists the suites: a name, its passes, and whether TensorFlow has those.
 //! With `SUITE COUNT [FIRST_SEED]`, it prints programs, each followed by what the passes make of it.
 
+#[allow(dead_code, reason = "some generators serve only tests")]
 #[path = "../tests/it/programs/mod.rs"]
 mod programs;
 

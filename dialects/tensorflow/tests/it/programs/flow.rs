@@ -7,8 +7,10 @@ use regionir_testkit::Site;
 
 use super::base::{function, loosened, outputs, scalar, set};
 
+type Hook = fn(&mut Site<'_>);
+
 /// Each hook with its name and weight.
-pub(super) const HOOKS: [(&str, u32, fn(&mut Site<'_>)); 10] = [
+pub(super) const HOOKS: [(&str, u32, Hook); 10] = [
     ("tf.If", 2, |site| functional_choice(site, "tf.If")),
     ("tf.Case", 1, |site| functional_choice(site, "tf.Case")),
     ("tf.While", 2, functional_loop),

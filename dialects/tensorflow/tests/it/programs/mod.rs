@@ -120,8 +120,8 @@ impl Suite {
         let checker = checker.cases(self.cases).calls(3).seed(1);
         let checker = if self.may_refuse { checker.allow_errors() } else { checker };
         let summary = checker.try_check(self.pipeline()).unwrap_or_else(|it| panic!("{it}"));
-        let wanted = summary.programs as u64 * u64::from(self.changes);
-        assert!(summary.changed as u64 * 100 >= wanted, "too few programs changed: {summary:?}");
+        let wanted = summary.programs * u64::from(self.changes);
+        assert!(summary.changed * 100 >= wanted, "too few programs changed: {summary:?}");
         assert!(summary.compared_runs > 0, "no behaviour was compared: {summary:?}");
     }
 }
