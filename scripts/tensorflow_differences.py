@@ -41,11 +41,7 @@ def difference(name: str, *suites: str) -> Callable[[Rule], Rule]:
 
 def explain(case: Case) -> str | None:
     """The name of the first listed difference that `case` shows."""
-    rules = (
-        (name, rule)
-        for name, suites, rule in RULES
-        if not suites or case.suite in suites
-    )
+    rules = ((name, rule) for name, suites, rule in RULES if not suites or case.suite in suites)
     return next((name for name, rule in rules if rule(case)), None)
 
 
@@ -63,11 +59,7 @@ def with_constants_in_place(module: str) -> str:
             continue
         # Sibling regions and functions use the same names again.
         is_head = line.lstrip().startswith(("func.func", "^"))
-        defined = (
-            line
-            if is_head
-            else line.partition(" = ")[0] * line.lstrip().startswith("%")
-        )
+        defined = line if is_head else line.partition(" = ")[0] * line.lstrip().startswith("%")
         for index, name in enumerate(VALUE.findall(defined)):
             names[name] = f"%{len(lines)}.{index}"
         lines.append(VALUE.sub(lambda name: names.get(name[0], name[0]), line))
@@ -108,14 +100,8 @@ RUNS_MORE = re.compile(r'"tf\.(While\w*|If|Case|\w+Call)"|call"? ?[@(]')
 
 def is_misjudged(graph: list[Node], at: int) -> bool:
     """Whether the node holds a loop or runs a function, or has a handle from one that does."""
-    handles = (
-        it
-        for it in graph[at].data
-        if "resource" in graph[it].text.rpartition(" -> ")[2]
-    )
-    return bool(RUNS_MORE.search(graph[at].text)) or any(
-        is_misjudged(graph, it) for it in handles
-    )
+    handles = (it for it in graph[at].data if "resource" in graph[it].text.rpartition(" -> ")[2])
+    return bool(RUNS_MORE.search(graph[at].text)) or any(is_misjudged(graph, it) for it in handles)
 
 
 def is_missed(graph: list[Node], first: int, last: int) -> bool:
@@ -125,19 +111,9 @@ def is_missed(graph: list[Node], first: int, last: int) -> bool:
     return (
         is_misjudged(graph, first)
         or is_misjudged(graph, last)
-        or (
-            is_send[0]
-            and is_send[-1]
-            and any("\n" in text for text in (texts[0], texts[-1]))
-        )
-        or (
-            texts[-1].startswith("tf_executor.fetch")
-            and any("XlaSend" in it.text for it in graph)
-        )
-        or (
-            "ReadVariableOp" in texts[0]
-            and any("_parallel_execution_ids" in it for it in texts)
-        )
+        or (is_send[0] and is_send[-1] and any("\n" in text for text in (texts[0], texts[-1])))
+        or (texts[-1].startswith("tf_executor.fetch") and any("XlaSend" in it.text for it in graph))
+        or ("ReadVariableOp" in texts[0] and any("_parallel_execution_ids" in it for it in texts))
     )
 
 
@@ -164,16 +140,12 @@ MISSING = re.compile(r"undefined|valid function|not found|does not refer")
 
 
 @difference(
-    "a function that both modules call is copied",
-    "outline_tpu_islands",
-    "inline_tpu_islands",
+    "a function that both modules call is copied", "outline_tpu_islands", "inline_tpu_islands"
 )
 def copied(case: Case) -> bool:
     """TensorFlow's outlining moves it, after which its verifier misses it in the outer module."""
     outlined = case.tensorflow.run(case.program, "tf-executor-tpu-v1-island-outlining")
-    is_lost = outlined.status == "error" and MISSING.search(
-        outlined.text.partition("\n")[0]
-    )
+    is_lost = outlined.status == "error" and MISSING.search(outlined.text.partition("\n")[0])
     return case.ours.status == "ok" and bool(is_lost)
 
 
@@ -190,21 +162,15 @@ def forwarding_kept(case: Case) -> bool:
 @difference("the branches of a Case keep their signatures", "unused_arguments")
 def case_branches_kept(case: Case) -> bool:
     """TensorFlow agrees once those functions are public, which keeps its pass from them."""
-    names = re.findall(
-        r"@\w+", " ".join(re.findall(r"branches = \[(.*?)\]", case.program))
-    )
+    names = re.findall(r"@\w+", " ".join(re.findall(r"branches = \[(.*?)\]", case.program)))
 
     def published(module: str) -> str:
         for name in names:
-            module = re.sub(
-                rf"func\.func private ({name}\(.*\{{\n)", r"func.func \1", module
-            )
+            module = re.sub(rf"func\.func private ({name}\(.*\{{\n)", r"func.func \1", module)
         return module
 
     theirs = case.tensorflow.run(published(case.program), case.passes)
-    return case.ours.status == "ok" and theirs == Outcome(
-        "ok", published(case.ours.text)
-    )
+    return case.ours.status == "ok" and theirs == Outcome("ok", published(case.ours.text))
 
 
 @difference("a write in a callee keeps a read in its loop", "loop_invariants")
@@ -213,39 +179,21 @@ def callee_writes(case: Case) -> bool:
     handle = re.compile(r'(%\w+) = "tf\.VarHandleOp".*shared_name = (".*?").* -> (.*)')
     functions = re.split(r"^(?=  func\.func )", case.program, flags=re.MULTILINE)
     assigned = [
-        {
-            it[2]
-            for it in handle.finditer(text)
-            if f'"tf.AssignVariableOp"({it[1]},' in text
-        }
+        {it[2] for it in handle.finditer(text) if f'"tf.AssignVariableOp"({it[1]},' in text}
         for text in functions
     ]
     suspects = sorted(
-        {
-            (at, it[2])
-            for at, text in enumerate(functions)
-            for it in handle.finditer(text)
-        }
-        & {
-            (at, name)
-            for at, own in enumerate(assigned)
-            for it in assigned
-            for name in it - own
-        }
+        {(at, it[2]) for at, text in enumerate(functions) for it in handle.finditer(text)}
+        & {(at, name) for at, own in enumerate(assigned) for it in assigned for name in it - own}
     )
     for chosen in (it for count in (1, 2, 3) for it in combinations(suspects, count)):
         texts = list(functions)
         for at, name in chosen:
-            for it in {
-                it[0]: it for it in handle.finditer(texts[at]) if it[2] == name
-            }.values():
+            for it in {it[0]: it for it in handle.finditer(texts[at]) if it[2] == name}.values():
                 write = f'"tf.Written"({it[1]}) : ({it[3]}) -> ()'
                 texts[at] = texts[at].replace(it[0], f"{it[0]}\n{write}")
         theirs = case.tensorflow.run("".join(texts), case.passes)
-        if (
-            Outcome(theirs.status, re.sub(r'.*"tf\.Written".*\n', "", theirs.text))
-            == case.ours
-        ):
+        if Outcome(theirs.status, re.sub(r'.*"tf\.Written".*\n', "", theirs.text)) == case.ours:
             return True
     return False
 

@@ -200,3 +200,18 @@ fn an_analysis_lasts_until_an_edit_that_it_does_not_survive() {
         .run(&mut ir, module)
         .unwrap();
 }
+
+#[test]
+fn the_runs_on_siblings_share_the_tables_round_them() {
+    let (mut ir, module) = crate::support::parse("func.func private @f()  func.func private @g()");
+    // A table's counter shows whether it is the same one.
+    let naming = pass::from_fn("name", "Warns of a free name", |ir, op, cx| {
+        let table = cx.outer_symbols().table(ir, op.parent_op(ir).unwrap());
+        let name = table.unique_name(ir, "f");
+        cx.warn(Diagnostic::new(name.to_str_lossy(ir)));
+        Ok(())
+    });
+    let pipeline = Pipeline::on("builtin.module").then(naming.on("func.func"));
+    let warnings = pipeline.run(&mut ir, module).unwrap();
+    assert!(warnings.iter().map(|it| it.message()).eq(["f_0", "f_1"]));
+}

@@ -57,11 +57,12 @@ pub struct PassContext {
     /// It is there only while there are analyses, so that edits are not recorded in vain.
     cursor: Option<EditCursor>,
     pub(super) warnings: Vec<Diagnostic>,
+    pub(super) outer_symbols: SymbolTables,
 }
 
 impl PassContext {
-    pub(super) fn new(op: Op) -> Self {
-        Self { op, analyses: Vec::new(), cursor: None, warnings: Vec::new() }
+    pub(super) fn new(op: Op, outer_symbols: SymbolTables) -> Self {
+        Self { op, analyses: Vec::new(), cursor: None, warnings: Vec::new(), outer_symbols }
     }
 
     /// Reports `diagnostic` as a warning. The pass goes on.
@@ -83,6 +84,12 @@ impl PassContext {
             self.cursor.get_or_insert_with(|| ir.record_edits());
             analysis
         })
+    }
+
+    /// Tables in which to look up symbols outside the op that the pass runs on, such as a function's
+    /// callees. The runs on its siblings share them, so each table is made only once.
+    pub fn outer_symbols(&mut self) -> &mut SymbolTables {
+        &mut self.outer_symbols
     }
 
     pub(super) fn forget_stale(&mut self, ir: &Ir) {

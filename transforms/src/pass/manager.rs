@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use regionir_ir::{Diagnostic, Ir, Op, Result, Traits};
+use regionir_ir::{Diagnostic, Ir, Op, Result, SymbolTables, Traits};
 
 use super::pipeline::Step;
 use super::{Pass, PassContext, Pipeline};
@@ -87,7 +87,7 @@ impl<'a> PassManager<'a> {
             Some(anchor) => {
                 Err(op.error(ir, format_args!("cannot run a pipeline that is for '{anchor}'")))
             }
-            None => self.run_steps(ir, op, pipeline, 0),
+            None => self.run_steps(ir, op, pipeline, 0, &mut SymbolTables::new()),
         }
     }
 
@@ -102,8 +102,9 @@ impl<'a> PassManager<'a> {
         op: Op,
         pipeline: &Pipeline,
         mut position: usize,
+        outer_symbols: &mut SymbolTables,
     ) -> Result<()> {
-        let mut cx = PassContext::new(op);
+        let mut cx = PassContext::new(op, std::mem::take(outer_symbols));
         for step in &pipeline.steps {
             match step {
                 Step::Pass(pass, _) => {
@@ -117,6 +118,7 @@ impl<'a> PassManager<'a> {
             }
             cx.forget_stale(ir);
         }
+        *outer_symbols = cx.outer_symbols;
         Ok(())
     }
 
@@ -131,12 +133,13 @@ impl<'a> PassManager<'a> {
         let children = parent.regions(ir).flat_map(|region| region.ops(ir));
         let chosen: Vec<Op> =
             children.filter(|&op| pipeline.unmet_anchor(ir, op).is_none()).collect();
+        let mut outer_symbols = SymbolTables::new();
         for op in chosen {
             if !ir.contains(op) {
                 continue;
             }
             if op.has(ir, Traits::ISOLATED) {
-                self.run_steps(ir, op, pipeline, position)?;
+                self.run_steps(ir, op, pipeline, position, &mut outer_symbols)?;
             } else if pipeline.anchor.is_some() {
                 return Err(op.error(
                     ir,

@@ -16,11 +16,15 @@ const HANDLE: &str = "tf.VarHandleOp";
 /// A function that takes a resource is left alone. It is linear, except that a loop with a read
 /// to move also costs all that it may call.
 pub fn hoist_loop_invariant(ir: &mut Ir, root: impl Into<Op>) {
-    let (mut walker, mut tables) = (root.into().walker(), SymbolTables::new());
+    hoist_within(ir, root.into(), &mut SymbolTables::new());
+}
+
+pub(super) fn hoist_within(ir: &mut Ir, root: Op, tables: &mut SymbolTables) {
+    let mut walker = root.walker();
     while let Some(function) = walker.next_of::<FuncOp>(ir) {
         walker.skip_regions();
         if !function.body(ir).arguments(ir).any(|it| tf_type::is_resource(ir, it.ty(ir))) {
-            hoist_in(ir, function, &mut tables);
+            hoist_in(ir, function, tables);
         }
     }
 }

@@ -46,8 +46,8 @@ pub(super) fn passes() -> Passes {
     let hoisting = pass::from_fn(
         "tf-hoist-loop-invariant",
         "Moves pure ops and reads of read-only variables out of loop bodies",
-        |ir, op, _| {
-            hoist_loop_invariant(ir, op);
+        |ir, op, cx| {
+            hoist::hoist_within(ir, op, cx.outer_symbols());
             Ok(())
         },
     );
