@@ -175,7 +175,7 @@ fn invariants() {
     let is_invariant = |ir: &Ir, op: Op| {
         op.parent_op(ir).is_some_and(|parent| parent.interface::<dyn Loop>(ir).is_some())
             && op.is_used(ir)
-            && op.operands(ir).len() > 0
+            && !op.operands(ir).is_empty()
             && op.operands(ir).all(|it| distance(ir, op, it) > 0 || it.constant(ir).is_some())
     };
     let share = |programs: &[Program]| {
@@ -200,6 +200,7 @@ fn edge_cases() {
 #[test]
 fn undefined() {
     check(Feature::Undefined, |ir, op| {
-        op.attr(ir, "overflowFlags").is_some_and(|it| it.display(ir).to_string().contains("nsw"))
+        let properties = op.properties(ir).map(|it| it.display(ir).to_string()).unwrap_or_default();
+        ["nsw", "nuw", "nnan", "ninf", "isExact"].iter().any(|promise| properties.contains(promise))
     });
 }
