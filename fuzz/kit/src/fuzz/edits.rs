@@ -7,7 +7,7 @@ use crate::Program;
 use crate::generate::Choices;
 
 /// Copying stops at this many ops, as each copy could double them.
-const MAX_OPS: usize = 400;
+const MAX_OPS: usize = 200;
 
 /// An edit gives `None` if what it picked does not allow it.
 type Edit = fn(&mut Editor<'_>) -> Option<()>;

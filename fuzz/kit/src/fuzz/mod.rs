@@ -7,8 +7,11 @@
 //! | [`edits`](edits()) | a program, and edits to it | the storage; verifiers and printers, on broken IR |
 //! | [`pipeline`] | a program, and passes to run on it | passes, on each other's output |
 //!
-//! Run one with `cargo fuzz run NAME`; on stable Rust, add `--sanitizer none`. The same call in a
-//! loop over random bytes is a plain test. A target for your dialect is:
+//! Run one with `cargo fuzz run NAME`; on stable Rust, add `--sanitizer none`. For all but the
+//! parser, add `--no-trace-compares` too: that tracing takes most of the time, and their bytes hold
+//! no magic numbers. The same call in a loop over random bytes is a plain test.
+//!
+//! A target for your dialect is:
 //!
 //! ```text
 //! #![no_main]
@@ -30,6 +33,9 @@ use self::edits::Editor;
 use self::literals::Literals;
 use crate::generate::Choices;
 use crate::{Checker, Generator, Program};
+
+/// The most edits to a program. Checking one costs the whole program.
+const MAX_EDITS: usize = 64;
 
 /// The most passes in a pipeline.
 const MAX_PASSES: usize = 5;
@@ -113,7 +119,10 @@ pub fn edits(generator: &Generator, bytes: &[u8]) {
     let (program, choices) = generate(generator, bytes);
     let (snapshot, text) = (program.clone(), program.to_string());
     let mut editor = Editor::new(program, choices);
-    while editor.step() {
+    for _ in 0..MAX_EDITS {
+        if !editor.step() {
+            break;
+        }
         let Program { ir, module } = &editor.program;
         check_integrity(ir);
         drop(module.verify(ir));
