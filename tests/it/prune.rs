@@ -7,7 +7,7 @@ use regionir::dialects::{func, scf};
 use regionir::prelude::*;
 use regionir::transforms::prune::{self, Slots};
 
-use crate::support::{check, checked_text, parse};
+use crate::support::{check, checked_text, parse, parse_in};
 
 /// Checks that nothing in `input` counts as dead.
 #[track_caller]
@@ -320,4 +320,40 @@ fn a_deep_nest_is_pruned_without_recursion() {
 
     assert!(prune::dead_values(&mut ir, module));
     assert_eq!(module.walk(&ir).filter(|op| !op.results(&ir).is_empty()).count(), 1);
+}
+
+#[test]
+fn results_that_are_typed_by_operands_go_with_those() {
+    /// No edge joins its operands to its results.
+    #[op("test.scope", recursive_effects, implements(RegionFlow))]
+    struct ScopeOp {
+        inits: Vec<Operand>,
+        #[ty(= inits)]
+        results: Vec<OpResult>,
+        body: Region,
+    }
+
+    impl RegionFlow for ScopeOp {
+        fn edges(&self, ir: &Ir) -> Vec<Edge> {
+            vec![Edge::enter(self.body(ir)), Edge::exit(self.body(ir))]
+        }
+    }
+
+    #[op("test.yield", pure, terminator)]
+    struct YieldOp {
+        values: Vec<Operand>,
+    }
+
+    let (mut ir, module) = parse_in(
+        regionir::dialects::standard().with(Dialect::new("test").op::<ScopeOp>().op::<YieldOp>()),
+        r#"func.func @f(%x: i8, %y: i16) -> i8 {
+          %r:2 = "test.scope"(%x, %y) ({
+          ^bb0(%a: i8, %b: i16):
+            "test.yield"(%x, %y) : (i8, i16) -> ()
+          }) : (i8, i16) -> (i8, i16)
+          return %r#0 : i8
+        }"#,
+    );
+    assert!(prune::dead_results(&mut ir, module));
+    assert!(checked_text(&ir, module).contains("}) : (i8) -> i8"));
 }

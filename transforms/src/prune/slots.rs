@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use regionir_ir::interfaces::{Branch, Carries, Edge, Place, RegionFlow};
-use regionir_ir::{Arity, Block, Ir, Op, Region, Traits, Use, Value};
+use regionir_ir::{Arity, Block, Field, Ir, Op, Region, Traits, Use, Value};
 
 use super::functions::{Functions, direct_callee};
 use super::table::{List, Table};
@@ -190,10 +190,41 @@ impl<'a> Finder<'a> {
 
     fn tie_edges(&mut self, op: Op) {
         let Some(flow) = op.interface::<dyn RegionFlow>(self.ir) else { return };
-        for edge in &flow.edges(self.ir) {
+        let edges = flow.edges(self.ir);
+        for edge in &edges {
             self.pin_uncarried(op, edge);
             if !edge.is_control_only() {
                 self.tie_edge(op, edge);
+            }
+        }
+        self.tie_paired_fields(op, &edges);
+    }
+
+    /// Results that take their types from operands, one by one, come and go with those.
+    fn tie_paired_fields(&mut self, op: Op, edges: &[Edge]) {
+        let (ir, Some(schema)) = (self.ir, op.schema(self.ir)) else { return };
+        for rule in schema.type_rules {
+            let ((Field::Result(result), &[Field::Operand(operand)])
+            | (Field::Operand(operand), &[Field::Result(result)])) = (rule.target, rule.sources)
+            else {
+                continue;
+            };
+            let (operands, results) =
+                (op.operand_group_range(ir, operand), op.result_group(ir, result));
+            let Some(first) = results.get(0).filter(|_| results.len() == operands.len()) else {
+                continue;
+            };
+            let results = first.index(ir)..first.index(ir) + results.len();
+            let takes = |it: &Edge| it.from == Place::Op && it.sources.contains(&operands.start);
+            let feeds = |it: &Edge| it.to == Place::Op && it.targets.contains(&results.start);
+            let (from, to) =
+                (end(ir, List::Operands(op), &operands), end(ir, List::Results(op), &results));
+            match (edges.iter().any(takes), edges.iter().any(feeds)) {
+                _ if schema.operands[operand].arity != Arity::Variadic => {}
+                (true, true) => self.tie(&from, &to),
+                (true, false) => self.pin(&from),
+                (false, true) => self.pin(&to),
+                (false, false) => {}
             }
         }
     }
