@@ -147,7 +147,9 @@ impl Site<'_> {
     fn returned_values(&mut self, most: usize) -> Vec<Value> {
         let types = self.scope.exits[0].types.clone().unwrap_or_else(|| {
             let unused = self.unused_values();
-            let types: Vec<_> = unused.iter().rev().take(most).map(|it| it.ty(self)).collect();
+            let types = unused.iter().rev().map(|it| it.ty(self));
+            let types: Vec<_> =
+                types.filter(|it| self.table.types.contains(it)).take(most).collect();
             if types.is_empty() { self.any_types() } else { types }
         });
         self.outputs(&types)
@@ -241,7 +243,8 @@ impl Site<'_> {
     /// Passes `value` to a function without a body, if such calls are allowed.
     pub(super) fn report(&mut self, value: Value) -> bool {
         let is_allowed = self.has(Feature::Calls) && self.has(Feature::Declarations);
-        if !is_allowed || !self.allows(CallOp::NAME) {
+        if !is_allowed || !self.allows(CallOp::NAME) || !self.table.types.contains(&value.ty(self))
+        {
             return false;
         }
         let inputs = [value.ty(self)];

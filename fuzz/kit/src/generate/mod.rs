@@ -207,7 +207,8 @@ impl Generator {
     }
 
     /// The types to choose from. Each program favours a few, so that its ops can feed each other.
-    /// Types that an op fixes, such as the `i1` of a condition, appear as well.
+    /// Types that an op fixes, such as the `i1` of a condition, appear as well, but are not
+    /// passed between functions.
     ///
     /// By default they are `i1`, `i8`, `i16`, `i32`, `i64`, `index`, `f32`, `f64`, and each dialect
     /// type that takes no parameters, or just types and numbers. An op that accepts none of those

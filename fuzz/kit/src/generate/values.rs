@@ -80,6 +80,11 @@ impl Site<'_> {
             .or_else(|| self.constant(ty))
             .or_else(|| self.make_for(wish, |it| it.schema.operands.is_empty()))
             .or_else(|| self.make_for(wish, |_| true))
+            .or_else(|| {
+                // Its op may only lack an operand, and an argument should have a listed type.
+                let seed = (!self.table.types.contains(&ty)).then(|| self.any_value())?;
+                self.make_for(Wish { operands: &[seed], ..wish }, |_| true)
+            })
             .or_else(|| self.argument(ty))
             .or_else(|| self.pick(|_, it| it == ty))
             .unwrap_or_else(|| {
