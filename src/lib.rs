@@ -43,8 +43,10 @@ pub mod prelude {
         HandleMap, HandleSet, Ident, InsertionPoint, Int, Ir, Keyword, Loc, Mapping, ModuleOp,
         NamedAttr, Op, OpParser, OpPrinter, OperationState, ParseOptions, Parser, PrintOptions,
         Printer, Region, RegionStyle, Result, SymbolName, SymbolTable, SymbolTables, Traits, Type,
-        TypeKind, TypedAttr, Unit, Use, Value, Values,
+        TypeKind, TypedAttr, Unit, Use, Value, Values, Visibility,
     };
+    pub use regionir_transforms::pass::{Pass, Pipeline};
+    pub use regionir_transforms::patterns::{Canonicalize, Patterns};
 }
 
 /// What the macros expand to. None of it is stable.

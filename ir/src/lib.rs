@@ -63,7 +63,7 @@ pub use crate::schema::{
 pub use crate::side_table::{HandleMap, HandleSet};
 pub use crate::storage::Ir;
 pub use crate::storage::handles::{AnyOp, Block, BuildArgs, DeclaredOp, Handle, Op, Region, Value};
-pub use crate::storage::iterators::{Blocks, Ops, Successors, Users, Uses};
+pub use crate::storage::iterators::{Blocks, Ops, Regions, Successors, Users, Uses};
 pub use crate::storage::value::{Definition, Use, Values};
 pub use crate::symbols::{SymbolTable, SymbolTables, SymbolUsers, Visibility};
 pub use crate::walk::{Walk, WalkOf};

@@ -46,13 +46,13 @@ fn regions_are_clusters_and_captures_are_marked() {
         op1 -> op2 [];
         value1 -> op3 [style=dashed color="#c62828"];
         }
-    "##]].assert_eq(&dot::graph(&ir, choice, &DotOptions::default()));
+    "##]].assert_eq(&dot::graph(&ir, choice, DotOptions::default()));
 }
 
 #[test]
 fn names_and_strings_stay_text() {
     let (ir, module) = parse(r#""a.\22]; x -> y [\\N&lt;\0A\FF"() {"k\22" = "\\l"} : () -> ()"#);
-    let graph = dot::graph(&ir, module, &DotOptions::default());
+    let graph = dot::graph(&ir, module, DotOptions::default());
     let node = graph.lines().find(|line| line.starts_with("op1 ")).unwrap();
     assert_eq!(node, r#"op1 [label="a.\"]; x -> y [\\N&amp;lt;\\0A�\nk\" = \"\\\\l\"" ];"#);
 }
@@ -63,7 +63,7 @@ fn deep_nests_and_long_strings_give_a_short_picture() {
     let (open, close) = (r#""a.b"() ({"#.repeat(depth), "}) : () -> ()".repeat(depth));
     let (ir, module) =
         parse(&format!(r#"{open} "a.{long}"() {{{long} = "{long}"}} : () -> () {close}"#));
-    let graph = dot::graph(&ir, module, &DotOptions::default());
+    let graph = dot::graph(&ir, module, DotOptions::default());
     assert!(graph.lines().all(|line| line.len() < 300));
     assert_eq!(graph.matches('{').count(), graph.matches('}').count());
 }

@@ -49,6 +49,11 @@ pub struct CanonicalizePass {
     pub enable_patterns: Vec<String>,
 }
 
+/// The pass `canonicalize`, with its default options.
+pub fn pass() -> CanonicalizePass {
+    CanonicalizePass::default()
+}
+
 impl Pass for CanonicalizePass {
     fn name(&self) -> &'static str {
         "canonicalize"

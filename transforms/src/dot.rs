@@ -10,7 +10,7 @@
 //!
 //! let mut ir = Ir::new(&Context::new(Dialects::new()));
 //! let module = ir.parse("%0 = unrealized_conversion_cast to i32")?;
-//! let graph = dot::graph(&ir, module, &DotOptions::default());
+//! let graph = dot::graph(&ir, module, DotOptions::default());
 //! assert!(graph.starts_with("digraph") && graph.contains("unrealized_conversion_cast"));
 //! # Ok::<(), regionir_ir::Diagnostic>(())
 //! ```
@@ -24,7 +24,7 @@ use regionir_ir::{Attr, Block, HandleSet, Ir, Op, Region, Result, Type, Value};
 use crate::pass::{Pass, PassContext, PassOption};
 
 /// What a picture shows.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct DotOptions {
     /// How many characters of a type or an attribute are shown. It is 20 by default.
@@ -53,7 +53,7 @@ impl Default for DotOptions {
 
 /// The DOT text for `root` and all within it, with the values that it uses from outside.
 #[doc(alias = "viewGraph", alias = "view-op-graph", alias = "graphviz")]
-pub fn graph(ir: &Ir, root: impl Into<Op>, options: &DotOptions) -> String {
+pub fn graph(ir: &Ir, root: impl Into<Op>, options: DotOptions) -> String {
     let root = root.into();
     let mut picture = Picture {
         ir,
@@ -119,7 +119,7 @@ enum Item {
 
 struct Picture<'a> {
     ir: &'a Ir,
-    options: &'a DotOptions,
+    options: DotOptions,
     /// The position of each is the number of its node.
     ops: HandleSet<Op>,
     /// Likewise, for the values that have a node of their own.
@@ -231,8 +231,8 @@ impl Picture<'_> {
     }
 
     fn edges(&mut self, op: Op) {
-        let (ir, to) = (self.ir, self.op_id(op));
-        for value in op.operands(ir).filter(|_| self.options.data_flow_edges) {
+        let (ir, options, to) = (self.ir, self.options, self.op_id(op));
+        for value in op.operands(ir).filter(|_| options.data_flow_edges) {
             let mut style = String::new();
             let from = match value.defining_op(ir).filter(|&it| self.ops.contains(it)) {
                 Some(source) => {
@@ -258,8 +258,7 @@ impl Picture<'_> {
         for first in op.successors(ir).filter_map(|block| block.first_op(ir)) {
             _ = writeln!(self.out, "{to} -> {} [style=bold];", self.op_id(first));
         }
-        let next =
-            op.next_op(ir).filter(|&it| self.options.control_flow_edges && self.ops.contains(it));
+        let next = op.next_op(ir).filter(|&it| options.control_flow_edges && self.ops.contains(it));
         if let Some(next) = next {
             _ = writeln!(self.out, "{to} -> {} [style=dotted];", self.op_id(next));
         }
@@ -304,7 +303,7 @@ impl Pass for ViewOpGraph {
     }
 
     fn run(&self, ir: &mut Ir, op: Op, _: &mut PassContext) -> Result<()> {
-        let written = io::stderr().write_all(graph(ir, op, &self.0).as_bytes());
+        let written = io::stderr().write_all(graph(ir, op, self.0).as_bytes());
         written.map_err(|error| op.error(ir, format_args!("cannot be drawn: {error}")))
     }
 }

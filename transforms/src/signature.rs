@@ -1,6 +1,6 @@
 //! Changing the inputs and results of a function, and of each op that runs it.
 //!
-//! [`prune`](crate::prune) finds the users of a function and changes them all at once. Here the
+//! [`prune`] finds the users of a function and changes them all at once. Here the
 //! caller does the finding, and changes a function and its users one at a time: it knows them from
 //! [`unshare`](crate::unshare), say. Until it is done, they disagree. Each step costs the lists that
 //! it changes, and attributes follow their inputs and results.

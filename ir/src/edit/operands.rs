@@ -8,7 +8,7 @@ use crate::storage::item_at;
 use crate::storage::uses::NO_USE;
 use crate::{AnyOp, Block, Edit, Ir, Op, Use, Value};
 
-/// What can stand in for the results of an op: another op, or a list of values.
+/// What can stand in for the results of an op: another op, a value, or a list of values.
 pub trait Replacement {
     /// Calls `visit` on each value.
     fn for_each_value(&self, ir: &Ir, visit: &mut dyn FnMut(Value));
@@ -18,6 +18,12 @@ impl<O: AnyOp> Replacement for O {
     #[track_caller]
     fn for_each_value(&self, ir: &Ir, visit: &mut dyn FnMut(Value)) {
         (*self).into().results(ir).for_each(visit);
+    }
+}
+
+impl Replacement for Value {
+    fn for_each_value(&self, _: &Ir, visit: &mut dyn FnMut(Value)) {
+        visit(*self);
     }
 }
 

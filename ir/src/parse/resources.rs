@@ -22,7 +22,7 @@ impl Op {
     /// `{-# ... #-}` section. Each entry is the section's, group's and key's names and a value, as
     /// string or boolean attributes. They are printed with the op.
     #[track_caller]
-    pub fn resources(self, ir: &Ir) -> impl Iterator<Item = [Attr; 4]> + Clone {
+    pub(crate) fn resources(self, ir: &Ir) -> impl Iterator<Item = [Attr; 4]> + Clone {
         let entries = ir.extras_of(&ir.ops[self]).resources.and_then(|it| it.as_array(ir));
         entries.into_iter().flatten().filter_map(|entry| entry.as_array(ir)?.try_into().ok())
     }

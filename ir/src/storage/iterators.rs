@@ -80,40 +80,54 @@ impl Iterator for Uses<'_> {
     }
 }
 
-/// The blocks that an op may branch to.
-#[derive(Clone)]
-pub struct Successors<'a>(pub(crate) std::slice::Iter<'a, Link<Block>>);
+/// Declares an iterator over the handles in a slice.
+macro_rules! slice_iterator {
+    ($(#[$doc:meta])* $name:ident: $stored:ty => $item:ty = $read:expr) => {
+        $(#[$doc])*
+        #[derive(Clone)]
+        pub struct $name<'a>(pub(crate) std::slice::Iter<'a, $stored>);
 
-impl Iterator for Successors<'_> {
-    type Item = Block;
+        impl Iterator for $name<'_> {
+            type Item = $item;
 
-    #[inline]
-    fn next(&mut self) -> Option<Block> {
-        self.nth(0)
-    }
+            #[inline]
+            fn next(&mut self) -> Option<$item> {
+                self.nth(0)
+            }
 
-    #[inline]
-    fn nth(&mut self, n: usize) -> Option<Block> {
-        self.0.nth(n).map(|link| link.target)
-    }
+            #[inline]
+            fn nth(&mut self, n: usize) -> Option<$item> {
+                self.0.nth(n).map($read)
+            }
 
-    #[inline]
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        self.0.size_hint()
-    }
+            #[inline]
+            fn size_hint(&self) -> (usize, Option<usize>) {
+                self.0.size_hint()
+            }
+        }
+
+        impl DoubleEndedIterator for $name<'_> {
+            #[inline]
+            fn next_back(&mut self) -> Option<$item> {
+                self.0.next_back().map($read)
+            }
+        }
+
+        impl ExactSizeIterator for $name<'_> {}
+
+        impl std::fmt::Debug for $name<'_> {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.debug_list().entries(self.clone()).finish()
+            }
+        }
+    };
 }
 
-impl DoubleEndedIterator for Successors<'_> {
-    #[inline]
-    fn next_back(&mut self) -> Option<Block> {
-        self.0.next_back().map(|link| link.target)
-    }
+slice_iterator! {
+    /// The blocks that an op may branch to.
+    Successors: Link<Block> => Block = |link| link.target
 }
-
-impl ExactSizeIterator for Successors<'_> {}
-
-impl std::fmt::Debug for Successors<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_list().entries(self.clone()).finish()
-    }
+slice_iterator! {
+    /// The regions of an op.
+    Regions: crate::Region => crate::Region = |region| *region
 }

@@ -1,14 +1,12 @@
 //! Reading ops.
 
 use std::any::TypeId;
-use std::iter::Copied;
-use std::slice;
 
 use super::item_at;
 use crate::context::registry::dialect_prefix;
 use crate::{
-    Attr, Block, DeclaredOp, Ir, Loc, NamedAttr, Op, OpName, OpSchema, Region, Successors, Traits,
-    Type, Value, Values,
+    Attr, Block, DeclaredOp, Ir, Loc, NamedAttr, Op, OpName, OpSchema, Region, Regions, Successors,
+    Traits, Type, Value, Values,
 };
 
 /// # Identity
@@ -144,8 +142,8 @@ impl Op {
     /// The regions.
     #[inline]
     #[track_caller]
-    pub fn regions(self, ir: &Ir) -> Copied<slice::Iter<'_, Region>> {
-        ir.regions_of(&ir.ops[self]).iter().copied()
+    pub fn regions(self, ir: &Ir) -> Regions<'_> {
+        Regions(ir.regions_of(&ir.ops[self]).iter())
     }
 
     /// The region at `index`.

@@ -7,7 +7,7 @@ mod splice;
 
 use regionir_ir::{Block, Ir, OperationState, Value};
 
-pub use self::policy::{InlinePass, Options, run, run_with};
+pub use self::policy::{InlineOptions, InlinePass, pass, run, run_with};
 pub use self::splice::{call, last_call};
 
 /// An exit of a function that can become a branch. Only a body of several blocks needs it.

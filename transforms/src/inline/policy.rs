@@ -22,7 +22,7 @@ const MAX_DEPTH: usize = 256;
 /// The bounds of [`run_with`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Options {
+pub struct InlineOptions {
     /// How often a function is searched for calls, which canonicalizing may have made direct.
     pub max_iterations: usize,
     /// A callee of at most this many ops is inlined whatever is left of the budget.
@@ -33,7 +33,7 @@ pub struct Options {
     pub growth: usize,
 }
 
-impl Default for Options {
+impl Default for InlineOptions {
     fn default() -> Self {
         Self { max_iterations: 4, small_size: 24, base_budget: 10_000, growth: 2 }
     }
@@ -44,7 +44,12 @@ impl Default for Options {
 #[non_exhaustive]
 pub struct InlinePass {
     /// Its bounds.
-    pub options: Options,
+    pub options: InlineOptions,
+}
+
+/// The pass `inline`, with its default options.
+pub fn pass() -> InlinePass {
+    InlinePass::default()
 }
 
 impl Pass for InlinePass {
@@ -57,7 +62,7 @@ impl Pass for InlinePass {
     }
 
     fn options(&mut self) -> Vec<PassOption<'_>> {
-        let Options { max_iterations, small_size, base_budget, growth } = &mut self.options;
+        let InlineOptions { max_iterations, small_size, base_budget, growth } = &mut self.options;
         vec![
             PassOption::new(
                 "max-iterations",
@@ -83,14 +88,14 @@ impl Pass for InlinePass {
     }
 
     fn run(&self, ir: &mut Ir, op: Op, _: &mut PassContext) -> Result<()> {
-        run_with(ir, op, &self.options);
+        run_with(ir, op, self.options);
         Ok(())
     }
 }
 
 /// [`run_with`] the default options.
 pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
-    run_with(ir, root, &Options::default())
+    run_with(ir, root, InlineOptions::default())
 }
 
 /// Inlines calls between the functions within `root`, canonicalizes each function, and erases the
@@ -100,7 +105,7 @@ pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
 /// unknown dialect is not inlined, nor is anything inlined into an unknown op or a graph region.
 /// The output and the time are linear in the input.
 #[doc(alias = "Inliner")]
-pub fn run_with(ir: &mut Ir, root: impl Into<Op>, options: &Options) -> bool {
+pub fn run_with(ir: &mut Ir, root: impl Into<Op>, options: InlineOptions) -> bool {
     let root = root.into();
     let mut has_changed = false;
     let mut walker = root.walker();
@@ -116,7 +121,7 @@ pub fn run_with(ir: &mut Ir, root: impl Into<Op>, options: &Options) -> bool {
     if graph.functions().all(|function| function == root) {
         return has_changed;
     }
-    let mut inliner = Inliner::new(ir, root, &graph, options);
+    let mut inliner = Inliner::new(ir, root, &graph, &options);
     let order = inliner.plan(ir, &graph);
     for function in order {
         inliner.roots.push(function);
@@ -175,7 +180,7 @@ impl Candidate {
 
 struct Inliner<'a> {
     root: Op,
-    options: &'a Options,
+    options: &'a InlineOptions,
     budget: usize,
     tables: SymbolTables,
     /// For each function, the references to it.
@@ -190,7 +195,7 @@ struct Inliner<'a> {
 }
 
 impl<'a> Inliner<'a> {
-    fn new(ir: &Ir, root: Op, graph: &CallGraph, options: &'a Options) -> Self {
+    fn new(ir: &Ir, root: Op, graph: &CallGraph, options: &'a InlineOptions) -> Self {
         let growth = options.growth.saturating_mul(root.walk(ir).count());
         let mut inliner = Self {
             root,

@@ -16,7 +16,7 @@ mod table;
 
 pub(crate) use self::add::can_add_slots;
 pub use self::add::{add_slots, add_slots_with, set_source};
-pub use self::passes::{RemoveDeadValuesPass, dead_results_pass};
+pub use self::passes::{RemoveDeadValuesPass, dead_results_pass, dead_values_pass};
 pub(crate) use self::remove::{check_unused, remove as remove_positions};
 pub(crate) use self::slots::returning_exits;
 pub use self::slots::{Position, Slot, Slots};

@@ -32,6 +32,11 @@ impl Default for RemoveDeadValuesPass {
     }
 }
 
+/// The pass `remove-dead-values`, with its default options.
+pub fn dead_values_pass() -> RemoveDeadValuesPass {
+    RemoveDeadValuesPass::default()
+}
+
 impl Pass for RemoveDeadValuesPass {
     fn name(&self) -> &'static str {
         "remove-dead-values"
