@@ -1,0 +1,255 @@
+//! The ops and types that mirror the source language.
+
+use regionir::prelude::*;
+use regionir::transforms::lift::{Allocate, Load, Store};
+
+/// The one type of value: an integer of 64 bits, whose arithmetic wraps.
+#[derive(Debug, PartialEq, DialectType)]
+#[dialect_type("mini.num")]
+pub struct NumType;
+
+/// A mutable variable.
+#[derive(Debug, PartialEq, DialectType)]
+#[dialect_type("mini.var")]
+pub struct VarType;
+
+/// A number.
+#[op("mini.const", pure, constant, format = "$value attr-dict")]
+pub struct ConstOp {
+    value: i64,
+    #[ty(= NumType)]
+    result: OpResult,
+}
+
+/// What a [`BinaryOp`] computes. A comparison gives 1 or 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Keyword)]
+pub enum Operator {
+    /// `+`
+    Add,
+    /// `-`
+    Sub,
+    /// `*`
+    Mul,
+    /// `/`, which rounds toward zero. A division by zero gives zero.
+    Div,
+    /// `==`
+    Equal,
+    /// `<`
+    Less,
+}
+
+/// Arithmetic, or a comparison.
+#[op("mini.binary", pure, format = "$operator $lhs `,` $rhs attr-dict", implements(Fold))]
+pub struct BinaryOp {
+    operator: Operator,
+    #[ty(= NumType)]
+    lhs: Operand,
+    #[ty(= NumType)]
+    rhs: Operand,
+    #[ty(= NumType)]
+    result: OpResult,
+}
+
+impl Fold for BinaryOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let number = |index: usize| i64::from_attr(ir, operands[index]?);
+        let folded = match (self.operator(ir), number(0), number(1)) {
+            (operator, Some(a), Some(b)) => operator.apply(a, b).to_attr(ir).into(),
+            (Operator::Add | Operator::Sub, _, Some(0)) => self.lhs(ir).into(),
+            (Operator::Mul | Operator::Div, _, Some(1)) => self.lhs(ir).into(),
+            _ => return None,
+        };
+        Some(vec![folded])
+    }
+}
+
+impl Operator {
+    /// Its result on two numbers.
+    pub fn apply(self, a: i64, b: i64) -> i64 {
+        match self {
+            Self::Add => a.wrapping_add(b),
+            Self::Sub => a.wrapping_sub(b),
+            Self::Mul => a.wrapping_mul(b),
+            Self::Div if b == 0 => 0,
+            Self::Div => a.wrapping_div(b),
+            Self::Equal => (a == b).into(),
+            Self::Less => (a < b).into(),
+        }
+    }
+}
+
+/// Makes a variable.
+#[op("mini.let", format = "$initial attr-dict", implements(Allocate))]
+pub struct LetOp {
+    #[ty(= NumType)]
+    initial: Operand,
+    #[ty(= VarType)]
+    variable: OpResult,
+}
+
+/// Reads a variable.
+#[op("mini.get", format = "$variable attr-dict", implements(Load))]
+pub struct GetOp {
+    #[ty(= VarType)]
+    variable: Operand,
+    #[ty(= NumType)]
+    result: OpResult,
+}
+
+/// Writes a variable.
+#[op("mini.set", format = "$variable `=` $value attr-dict", implements(Store))]
+pub struct SetOp {
+    #[ty(= VarType)]
+    variable: Operand,
+    #[ty(= NumType)]
+    value: Operand,
+}
+
+impl Allocate for LetOp {
+    fn variable(&self, ir: &Ir) -> Value {
+        self.result_at(ir, 0)
+    }
+
+    fn value_type(&self, ir: &Ir) -> Type {
+        NumType.to_type(ir)
+    }
+
+    fn initial_value(&self, b: &mut OpBuilder<'_>) -> Value {
+        self.initial(b)
+    }
+}
+
+impl Load for GetOp {
+    fn variable(&self, ir: &Ir) -> Value {
+        self.operand_at(ir, 0)
+    }
+}
+
+impl Store for SetOp {
+    fn variable(&self, ir: &Ir) -> Value {
+        self.operand_at(ir, 0)
+    }
+
+    fn stored(&self, ir: &Ir) -> Value {
+        self.value(ir)
+    }
+}
+
+/// Runs its first region if `condition` is not zero, and else its second.
+#[op(
+    "mini.if",
+    recursive_effects,
+    no_region_arguments,
+    implements(RegionFlow),
+    format = "$condition (`->` type($results)^)? $then_region `else` $else_region attr-dict"
+)]
+pub struct IfOp {
+    #[ty(= NumType)]
+    condition: Operand,
+    #[ty(NumType)]
+    results: Vec<OpResult>,
+    #[blocks(1)]
+    #[ends_in(YieldOp)]
+    then_region: Region,
+    #[blocks(1)]
+    #[ends_in(YieldOp)]
+    else_region: Region,
+}
+
+impl RegionFlow for IfOp {
+    fn edges(&self, ir: &Ir) -> Vec<Edge> {
+        self.regions(ir).flat_map(|it| [Edge::enter(it).without_values(), Edge::exit(it)]).collect()
+    }
+
+    fn next(&self, ir: &Ir, from: Place, operands: &[Option<Attr>]) -> Option<Place> {
+        if from != Place::Op {
+            return Some(Place::Op);
+        }
+        let is_zero = i64::from_attr(ir, operands[0]?)? == 0;
+        Some(Place::Region(if is_zero { self.else_region(ir) } else { self.then_region(ir) }))
+    }
+}
+
+/// Runs `test` and `body` in turn, until `test` ends on a zero.
+#[op("mini.while", recursive_effects, implements(RegionFlow, Loop))]
+pub struct WhileOp {
+    #[ty(NumType)]
+    inits: Vec<Operand>,
+    #[ty(= inits)]
+    results: Vec<OpResult>,
+    #[blocks(1)]
+    #[ends_in(ContinueOp)]
+    test: Region,
+    #[blocks(1)]
+    #[ends_in(YieldOp)]
+    body: Region,
+}
+
+impl RegionFlow for WhileOp {
+    fn edges(&self, ir: &Ir) -> Vec<Edge> {
+        let (test, body) = (self.test(ir), self.body(ir));
+        vec![
+            Edge::enter(test),
+            Edge::between(test, body).operands(1..),
+            Edge::exit(test).operands(1..),
+            Edge::between(body, test),
+        ]
+    }
+
+    fn next(&self, ir: &Ir, from: Place, operands: &[Option<Attr>]) -> Option<Place> {
+        let test = Place::Region(self.test(ir));
+        if from != test {
+            return Some(test);
+        }
+        let is_zero = i64::from_attr(ir, operands[0]?)? == 0;
+        Some(if is_zero { Place::Op } else { Place::Region(self.body(ir)) })
+    }
+}
+
+impl Loop for WhileOp {
+    fn loop_regions(&self, ir: &Ir) -> Vec<Region> {
+        self.regions(ir).collect()
+    }
+}
+
+/// Ends the test of a loop, and hands `values` to its body or to its results.
+#[op(
+    "mini.continue",
+    pure,
+    terminator,
+    parent(WhileOp),
+    format = "`if` $condition (`with` $values^)? attr-dict"
+)]
+pub struct ContinueOp {
+    #[ty(= NumType)]
+    condition: Operand,
+    #[ty(= NumType)]
+    values: Vec<Operand>,
+}
+
+/// Ends any other region.
+#[op("mini.yield", pure, terminator, format = "attr-dict $values")]
+pub struct YieldOp {
+    #[ty(= NumType)]
+    values: Vec<Operand>,
+}
+
+/// The standard dialects, and `mini`.
+pub fn dialects() -> Dialects {
+    let mini = Dialect::new("mini")
+        .ty::<NumType>()
+        .ty::<VarType>()
+        .op::<ConstOp>()
+        .op::<BinaryOp>()
+        .op::<LetOp>()
+        .op::<GetOp>()
+        .op::<SetOp>()
+        .op::<IfOp>()
+        .op::<WhileOp>()
+        .op::<ContinueOp>()
+        .op::<YieldOp>()
+        .constants(|ir, loc, value, _| {
+            Some(OperationState::of::<ConstOp>(ir, loc, i64::from_attr(ir, value)?))
+        });
+    regionir::dialects::standard().with(mini)
+}

@@ -1,0 +1,33 @@
+//! A compiler from a small language to native code. `docs/tutorial.md` goes through it.
+
+pub mod dialect;
+pub mod jit;
+mod lexer;
+pub mod lower;
+mod parser;
+pub mod simplify;
+
+use regionir::dialects;
+use regionir::prelude::*;
+use regionir::transforms::pass::{self, Passes, Pipeline};
+
+/// Reads source text into the `mini` dialect. An error shows its line of `source`.
+pub fn parse(file: &str, source: &str) -> Result<(Ir, ModuleOp)> {
+    let mut ir = Ir::new(&Context::new(dialect::dialects()));
+    let module = parser::parse(&mut ir, file, source).map_err(|it| it.with_source(file, source))?;
+    Ok((ir, module))
+}
+
+/// The passes of the library, and ours.
+pub fn passes() -> Passes {
+    pass::builtin().with(dialects::passes()).with(simplify::pass()).with(lower::pass())
+}
+
+/// From the `mini` dialect to func, arith and cf.
+pub fn pipeline() -> Pipeline {
+    let text = "builtin.module(
+        lift-variables, mini-simplify, mini-lower,
+        inline, sccp, remove-dead-values, loop-invariant-code-motion, cse,
+        convert-scf-to-cf, canonicalize)";
+    Pipeline::parse(text, &passes()).expect("the passes are registered")
+}

@@ -1,0 +1,30 @@
+//! Rewrites that know what the language's operators mean.
+
+use regionir::prelude::*;
+use regionir::transforms::pass::{self, Pass};
+use regionir::transforms::patterns::{self, Patterns, matchers};
+
+use crate::dialect::{BinaryOp, ConstOp, Operator};
+
+/// `(x + 1) + 2` becomes `x + 3`, and likewise for `*`.
+fn join_constants(b: &mut OpBuilder<'_>, outer: BinaryOp) -> bool {
+    let (loc, operator) = (outer.loc(b), outer.operator(b));
+    let Some(inner) = outer.lhs(b).defined_by::<BinaryOp>(b) else { return false };
+    let constants = [inner, outer].map(|op| matchers::constant::<i64>(b, op.rhs(b)));
+    let [Some(first), Some(second)] = constants else { return false };
+    if inner.operator(b) != operator || ![Operator::Add, Operator::Mul].contains(&operator) {
+        return false;
+    }
+    let joined = b.create::<ConstOp>(loc, operator.apply(first, second)).result(b);
+    let whole = b.create::<BinaryOp>(loc, (operator, inner.lhs(b), joined));
+    b.replace_op(outer, whole);
+    true
+}
+
+/// The pass `mini-simplify`.
+pub fn pass() -> impl Pass + Clone {
+    pass::from_fn("mini-simplify", "Fold, and join constants", |ir, op, _| {
+        patterns::apply(ir, op, &Patterns::new().on(join_constants));
+        Ok(())
+    })
+}
