@@ -18,6 +18,8 @@ pub(super) struct Handles {
     pub(super) may_alias: bool,
 }
 
+type Hook = fn(Handles, &mut Site<'_>);
+
 impl Handles {
     /// The base programs, with handles that go through the hooks of this file.
     pub(super) fn generator(self, ctx: &Context) -> Generator {
@@ -29,7 +31,7 @@ impl Handles {
         };
         let off = ["variable", "tf.If", "tf.Case", "tf.While", "tf.WhileRegion", "call"];
         let plain = off.into_iter().fold(plain, |it, name| it.weight(name, 0)).weight("pure", 15);
-        let hooks: [(_, _, fn(Self, &mut Site<'_>)); 7] = [
+        let hooks: [(_, _, Hook); 7] = [
             ("create", 3, |this, site| _ = (this.create)(site)),
             ("touch", 40, Self::touch_any),
             ("if", 6, |this, site| this.branch(site, "tf.If")),

@@ -6,6 +6,7 @@ use regionir_testkit::{Datum, Feature, Generator, Halt, Interpreter, Site, Step}
 
 use super::base::{outputs, set};
 use super::handles::Handles;
+use super::semantics::shaped;
 use super::{Suite, variables};
 
 const STACKS: Handles = Handles { create, touch: push_or_pop, may_alias: false };
@@ -133,40 +134,61 @@ fn on_sizes(step: &mut Step<'_, '_>, sign: i64) -> Data {
 
 fn interpreter() -> Interpreter {
     variables::interpreter()
-        .op("tf.StackV2", |step| {
-            let stack = step.allocate();
-            step.store(&stack, step.result_type(0), Datum::List(step.operands().into()))?;
-            Ok(vec![stack])
-        })
-        .op("tf.StackPushV2", |step| {
-            let element = &step.operands()[1];
-            edit_stack(step, |list| {
-                list.push(element.clone());
-                Some(element.clone())
-            })
-        })
-        .op("tf.StackPopV2", |step| edit_stack(step, Vec::pop))
-        .op("tf.StackCloseV2", |_| Ok(Vec::new()))
-        .op("tf.BroadcastTo", |step| {
-            let rows = vec![step.operands()[0].clone(); check_shape(step, 1)?[0] as usize];
-            Ok(vec![Datum::List(rows.into())])
-        })
-        .op("tf.Reshape", |step| check_shape(step, 1).map(|_| vec![step.operands()[0].clone()]))
-        .op("tf.ConcatV2", |step| {
-            let [first, rest] = [0, 1].map(|at| numbers(step, &step.operands()[at]));
-            list(step, [first?, rest?].concat())
-        })
-        .op("tf.XlaDynamicUpdateSlice", |step| {
-            let (mut rows, at) = row(step, 2)?;
-            rows[at] = step.operands()[1].clone();
-            Ok(vec![Datum::List(rows.into())])
-        })
-        .op("tf.Slice", |step| {
-            check_shape(step, 2)?;
-            row(step, 1).map(|(rows, at)| vec![rows[at].clone()])
-        })
-        .op("tf.AddV2", |step| on_sizes(step, 1))
-        .op("tf.Sub", |step| on_sizes(step, -1))
+        .op(
+            "tf.StackV2",
+            shaped(1, 1, |step| {
+                let stack = step.allocate();
+                step.store(&stack, step.result_type(0), Datum::List(step.operands().into()))?;
+                Ok(vec![stack])
+            }),
+        )
+        .op(
+            "tf.StackPushV2",
+            shaped(2, 1, |step| {
+                let element = &step.operands()[1];
+                edit_stack(step, |list| {
+                    list.push(element.clone());
+                    Some(element.clone())
+                })
+            }),
+        )
+        .op("tf.StackPopV2", shaped(1, 1, |step| edit_stack(step, Vec::pop)))
+        .op("tf.StackCloseV2", shaped(1, 0, |_| Ok(Vec::new())))
+        .op(
+            "tf.BroadcastTo",
+            shaped(2, 1, |step| {
+                let rows = vec![step.operands()[0].clone(); check_shape(step, 1)?[0] as usize];
+                Ok(vec![Datum::List(rows.into())])
+            }),
+        )
+        .op(
+            "tf.Reshape",
+            shaped(2, 1, |step| check_shape(step, 1).map(|_| vec![step.operands()[0].clone()])),
+        )
+        .op(
+            "tf.ConcatV2",
+            shaped(3, 1, |step| {
+                let [first, rest] = [0, 1].map(|at| numbers(step, &step.operands()[at]));
+                list(step, [first?, rest?].concat())
+            }),
+        )
+        .op(
+            "tf.XlaDynamicUpdateSlice",
+            shaped(3, 1, |step| {
+                let (mut rows, at) = row(step, 2)?;
+                rows[at] = step.operands()[1].clone();
+                Ok(vec![Datum::List(rows.into())])
+            }),
+        )
+        .op(
+            "tf.Slice",
+            shaped(3, 1, |step| {
+                check_shape(step, 2)?;
+                row(step, 1).map(|(rows, at)| vec![rows[at].clone()])
+            }),
+        )
+        .op("tf.AddV2", shaped(2, 1, |step| on_sizes(step, 1)))
+        .op("tf.Sub", shaped(2, 1, |step| on_sizes(step, -1)))
 }
 
 const PASS: &str = "tf-stack-ops-decomposition";

@@ -6,9 +6,10 @@
 use regionir::prelude::*;
 use regionir_testkit::{Datum, Generator, Interpreter, Site};
 
+use super::Suite;
 use super::base::{self, loosened, outputs, scalar, set};
 use super::handles::{Handles, held_type};
-use super::{Suite, semantics};
+use super::semantics::{self, shaped};
 
 const PLAIN: Handles = Handles { create: distinct, touch: read_or_assign, may_alias: false };
 const HAZARDS: Handles = Handles { create: one_of_a_few, touch: any_use, may_alias: true };
@@ -143,12 +144,16 @@ fn named_or_unknown(site: &mut Site<'_>) -> Value {
 }
 
 pub(super) fn interpreter() -> Interpreter {
-    semantics::interpreter().op("tf.MlirLocalVarOp", |step| Ok(vec![step.allocate()])).op(
-        "tf.VarIsInitializedOp",
-        |step| {
-            Ok(vec![Datum::Constant(step.ir().dense_int_attr(step.result_type(0), [1]).unwrap())])
-        },
-    )
+    semantics::interpreter()
+        .op("tf.MlirLocalVarOp", shaped(0, 1, |step| Ok(vec![step.allocate()])))
+        .op(
+            "tf.VarIsInitializedOp",
+            shaped(1, 1, |step| {
+                Ok(vec![Datum::Constant(
+                    step.ir().dense_int_attr(step.result_type(0), [1]).unwrap(),
+                )])
+            }),
+        )
 }
 
 fn suite(passes: &'static str, generator: fn(&Context) -> Generator) -> Suite {

@@ -183,3 +183,18 @@ fn a_handle_that_a_cluster_makes_cannot_replace_its_result() {
       }"#;
     check_refused(CLUSTERS, input, "not tied to the same capture");
 }
+
+#[test]
+fn a_variable_that_takes_several_shapes_stays() {
+    let assign = |size| {
+        format!(
+            r#"{{ %v = "tf.Make"() : () -> tensor<{size}xi32>
+                 "tf.AssignVariableOp"(%h, %v) : (!S, tensor<{size}xi32>) -> ()
+                 "tf.Yield"() : () -> () }}"#
+        )
+    };
+    let (two, three) = (assign(2), assign(3));
+    let branch =
+        format!(r#""tf.IfRegion"(%c) ({two}, {three}) {{is_stateless = false}} : (!B) -> ()"#);
+    check_unchanged(MAIN, &format!("func.func @main(%c: !B, %h: !S) {{ {branch} return }}"));
+}

@@ -231,3 +231,18 @@ fn what_cannot_be_decomposed_is_refused() {
     refuse(&format!("{pushed}\n{case}"), "not decomposed in");
     refuse("%r = call @put(%a, %x) : (!S, !T) -> !S", "not decomposed in");
 }
+
+#[test]
+fn a_loop_must_return_a_stack_whose_size_is_known() {
+    let body = r#"
+      %p = push %a, %x
+      %r:2 = "tf.While"(%a, %x) {cond = @cond, body = @body, is_stateless = false}
+        : (!S, !T) -> (!S, !T)"#;
+    let functions = r#"
+      func.func private @cond(%a: !S, %x: !T) -> !T { return %x : !T }
+      func.func private @body(%a: !S, %x: !T) -> (!S, !T) {
+        %other = "tf.Mystery"() : () -> !S
+        return %other, %x : !S, !T
+      }"#;
+    check_refused(STACKS, &(main(body) + functions), "returns an unknown stack");
+}
