@@ -158,7 +158,11 @@ impl Picture<'_> {
                     if block.prev_block(ir).or(block.next_block(ir)).is_some() {
                         self.open_cluster(&mut steps, "block", "style=dotted; color=gray40");
                     }
-                    block.arguments(ir).for_each(|argument| _ = self.ellipse(argument));
+                    let arguments: Vec<_> =
+                        block.arguments(ir).map(|it| self.ellipse(it)).collect();
+                    if arguments.len() > 1 {
+                        _ = writeln!(self.out, "{{ rank=same; {} }}", arguments.join("; "));
+                    }
                     steps.extend(block.ops(ir).rev().map(Step::Op));
                 }
                 Step::CloseCluster => self.out.push_str("}\n"),
