@@ -17,14 +17,20 @@ ROOT = Path(__file__).resolve().parent.parent
 SNAPSHOT = ROOT / "docs/api.txt"
 FACADE = "regionir"
 # What follows these headings is inherited, or the same for every type.
-INHERITED = re.compile(r'<h2 id="(deref-methods|blanket-implementations|implementors|foreign-impls)')
+INHERITED = re.compile(
+    r'<h2 id="(deref-methods|blanket-implementations|implementors|foreign-impls)'
+)
 SECTION = re.compile(r'<h2 id="')
-HEADER = re.compile(r'<section id="[^"]*" class="([^"]*)">.*?<h([34]) class="code-header">(.*?)</h\2>', re.S)
+HEADER = re.compile(
+    r'<section id="[^"]*" class="([^"]*)">.*?<h([34]) class="code-header">(.*?)</h\2>', re.S
+)
 DECLARATION = re.compile(r'<pre class="rust item-decl">(.*?)</pre>', re.S)
 COMMENT = re.compile(r"// .*")
 TOGGLE = re.compile(r"<summary.*?</summary>", re.S)
 # The other automatic traits come and go with the compiler.
-UNSTABLE = re.compile(r"\b(Freeze|Unpin|UnsafeUnpin|UnwindSafe|RefUnwindSafe|StructuralPartialEq) for ")
+UNSTABLE = re.compile(
+    r"\b(Freeze|Unpin|UnsafeUnpin|UnwindSafe|RefUnwindSafe|StructuralPartialEq) for "
+)
 
 
 def plain(markup: str) -> str:
@@ -82,7 +88,9 @@ def crate_lines(folder: Path) -> Iterator[str]:
 
 def current_api() -> list[str]:
     command = ["cargo", "metadata", "--no-deps", "--format-version=1"]
-    metadata = json.loads(subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE).stdout)
+    metadata = json.loads(
+        subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE).stdout
+    )
     published = sorted(it["name"] for it in metadata["packages"] if it["publish"] != [])
     folders = [Path(metadata["target_directory"], "doc", it.replace("-", "_")) for it in published]
     subprocess.run(["cargo", "doc", "-q", "--workspace", "--no-deps"], cwd=ROOT, check=True)

@@ -73,7 +73,10 @@ def noise(matrix: Array, vector: Array) -> Array:
 
 
 PROGRAMS = {it.__name__: it for it in (descent, recurrent, branches, gradient, noise)}
-ARGUMENTS = [np.linspace(-1, 1, 16, dtype="float32").reshape(4, 4), np.arange(4, dtype="float32")]
+ARGUMENTS: list[Any] = [
+    np.linspace(-1, 1, 16, dtype="float32").reshape(4, 4),
+    np.arange(4, dtype="float32"),
+]
 
 
 def export(program: Callable[[Array, Array], Array]) -> str:
