@@ -14,7 +14,7 @@ pub(super) const UPDATE: &str = "func.func(tf-functional-to-executor-conversion,
 
 suites! {
     to_executor: Suite::new("func.func(tf-functional-to-executor-conversion)", base::generator),
-    to_functional: Suite::new("func.func(tf-executor-to-functional-conversion)", graphs),
+    from_executor: Suite::new("func.func(tf-executor-to-functional-conversion)", graphs),
     break_up: Suite::new(BREAK_UP, |ctx| with_state(graphs(ctx))),
     break_up_with_handles: Suite::new(BREAK_UP, |ctx| with_state(base::with_handles(graphs(ctx)))),
     split: Suite::new(
