@@ -4,6 +4,7 @@
 #![forbid(unsafe_code)]
 
 mod builtin;
+mod chained;
 mod context;
 mod diagnostic;
 mod dominance;
@@ -17,6 +18,7 @@ mod side_table;
 mod signature;
 mod storage;
 mod symbols;
+mod threads;
 mod verify;
 mod walk;
 mod walker;

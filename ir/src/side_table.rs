@@ -1,52 +1,10 @@
 //! Maps and sets keyed by handles.
 
 use std::fmt;
-use std::hash::{BuildHasherDefault, Hash, Hasher};
+use std::hash::Hash;
 use std::ops::{Index, IndexMut};
 
-use indexmap::{IndexMap, IndexSet};
-
-/// Hashes neighbouring numbers to neighbouring buckets, and scatters each run of them.
-///
-/// Handles are mostly looked up in the order in which they were made, so in a table that outgrows
-/// the cache, a run costs one miss instead of one each.
-#[derive(Clone, Copy, Default)]
-struct NearHasher {
-    run: u64,
-    offset: u64,
-}
-
-const RUN: u64 = 8;
-
-impl Hasher for NearHasher {
-    #[inline]
-    fn write_u64(&mut self, number: u64) {
-        let product =
-            u128::from(self.run ^ (number / RUN) ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
-        self.run = product as u64 ^ (product >> 64) as u64;
-        self.offset = self.offset.wrapping_mul(RUN + 1).wrapping_add(number % RUN);
-    }
-
-    #[inline]
-    fn write_u32(&mut self, number: u32) {
-        self.write_u64(number.into());
-    }
-
-    #[inline]
-    fn write_usize(&mut self, number: usize) {
-        self.write_u64(number as u64);
-    }
-
-    fn write(&mut self, bytes: &[u8]) {
-        bytes.iter().for_each(|&byte| self.write_u64(u64::from(byte) * RUN));
-    }
-
-    /// The low bits choose the bucket, and the top seven tell apart the keys near it.
-    #[inline]
-    fn finish(&self) -> u64 {
-        self.run.wrapping_add(self.offset).wrapping_add(self.offset << 57)
-    }
-}
+use crate::chained::ChainedTable;
 
 /// A map for facts about ops, values or any other handles.
 ///
@@ -54,12 +12,12 @@ impl Hasher for NearHasher {
 /// size follows its entries, not the `Ir`.
 #[doc(alias = "MapVector", alias = "DenseMap", alias = "SecondaryMap")]
 #[derive(Clone)]
-pub struct HandleMap<K, V>(IndexMap<K, V, BuildHasherDefault<NearHasher>>);
+pub struct HandleMap<K, V>(ChainedTable<K, V>);
 
 /// A set of handles, ordered and sized like a [`HandleMap`].
 #[doc(alias = "SetVector", alias = "DenseSet")]
 #[derive(Clone)]
-pub struct HandleSet<K>(IndexSet<K, BuildHasherDefault<NearHasher>>);
+pub struct HandleSet<K>(ChainedTable<K, ()>);
 
 impl<K: Copy + Eq + Hash, V> HandleMap<K, V> {
     /// An empty map.
@@ -69,47 +27,63 @@ impl<K: Copy + Eq + Hash, V> HandleMap<K, V> {
 
     /// The number of entries.
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.0.entries.len()
     }
 
     /// Whether there are no entries.
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.0.entries.is_empty()
     }
 
     /// Sets the value of `key`, which keeps its place if it had one, and returns the old value.
+    #[inline]
     pub fn insert(&mut self, key: K, value: V) -> Option<V> {
-        self.0.insert(key, value)
+        let mut value = Some(value);
+        let index = self.0.find_or_push(key, || value.take().expect("it is taken once"));
+        Some(std::mem::replace(&mut self.0.entries[index].value, value?))
     }
 
     /// Whether `key` has a value.
+    #[inline]
     pub fn contains_key(&self, key: K) -> bool {
-        self.0.contains_key(&key)
+        self.0.find(key).is_some()
     }
 
     /// The value of `key`.
+    #[inline]
     pub fn get(&self, key: K) -> Option<&V> {
-        self.0.get(&key)
+        Some(&self.0.entries[self.0.find(key)?].value)
     }
 
     /// The value of `key`, to change.
+    #[inline]
     pub fn get_mut(&mut self, key: K) -> Option<&mut V> {
-        self.0.get_mut(&key)
+        self.0.find(key).map(|index| &mut self.0.entries[index].value)
     }
 
     /// The value of `key`, which `make` gives if there is none yet.
+    #[inline]
     pub fn get_or_insert_with(&mut self, key: K, make: impl FnOnce() -> V) -> &mut V {
-        self.0.entry(key).or_insert_with(make)
+        let index = self.0.find_or_push(key, make);
+        &mut self.0.entries[index].value
     }
 
     /// Removes `key` in O(1), by moving the last entry into its place.
+    #[inline]
     pub fn swap_remove(&mut self, key: K) -> Option<V> {
-        self.0.swap_remove(&key)
+        self.0.find(key).map(|index| self.0.swap_remove(index).value)
+    }
+
+    /// Removes and returns the last entry.
+    #[inline]
+    pub fn pop(&mut self) -> Option<(K, V)> {
+        let entry = self.0.swap_remove(self.len().checked_sub(1)?);
+        Some((entry.key, entry.value))
     }
 
     /// Keeps the entries that `keep` accepts, in their order.
-    pub fn retain(&mut self, mut keep: impl FnMut(K, &mut V) -> bool) {
-        self.0.retain(|&key, value| keep(key, value));
+    pub fn retain(&mut self, keep: impl FnMut(K, &mut V) -> bool) {
+        self.0.retain(keep);
     }
 
     /// Removes every entry.
@@ -119,17 +93,17 @@ impl<K: Copy + Eq + Hash, V> HandleMap<K, V> {
 
     /// The entries.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (K, &V)> + DoubleEndedIterator + Clone {
-        self.0.iter().map(|(&key, value)| (key, value))
+        self.0.entries.iter().map(|entry| (entry.key, &entry.value))
     }
 
     /// The keys.
     pub fn keys(&self) -> impl ExactSizeIterator<Item = K> + DoubleEndedIterator + Clone {
-        self.0.keys().copied()
+        self.0.entries.iter().map(|entry| entry.key)
     }
 
     /// The values.
     pub fn values(&self) -> impl ExactSizeIterator<Item = &V> + DoubleEndedIterator + Clone {
-        self.0.values()
+        self.0.entries.iter().map(|entry| &entry.value)
     }
 }
 
@@ -141,47 +115,59 @@ impl<K: Copy + Eq + Hash> HandleSet<K> {
 
     /// The number of members.
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.0.entries.len()
     }
 
     /// Whether there are no members.
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.0.entries.is_empty()
     }
 
     /// Adds `key` at the end unless it is a member, and says whether it was new.
+    #[inline]
     pub fn insert(&mut self, key: K) -> bool {
-        self.0.insert(key)
+        self.len() == self.0.find_or_push(key, || ())
+    }
+
+    /// The position of `key`, which is added at the end unless it is a member.
+    #[inline]
+    pub fn index_or_insert(&mut self, key: K) -> usize {
+        self.0.find_or_push(key, || ())
     }
 
     /// Whether `key` is a member.
+    #[inline]
     pub fn contains(&self, key: K) -> bool {
-        self.0.contains(&key)
+        self.0.find(key).is_some()
     }
 
     /// The member at `index`.
+    #[inline]
     pub fn get(&self, index: usize) -> Option<K> {
-        self.0.get_index(index).copied()
+        Some(self.0.entries.get(index)?.key)
     }
 
     /// The position of `key`.
+    #[inline]
     pub fn index_of(&self, key: K) -> Option<usize> {
-        self.0.get_index_of(&key)
+        self.0.find(key)
     }
 
     /// Removes and returns the last member.
+    #[inline]
     pub fn pop(&mut self) -> Option<K> {
-        self.0.pop()
+        self.len().checked_sub(1).map(|last| self.0.swap_remove(last).key)
     }
 
     /// Removes `key` in O(1), by moving the last member into its place.
+    #[inline]
     pub fn swap_remove(&mut self, key: K) -> bool {
-        self.0.swap_remove(&key)
+        self.0.find(key).map(|index| self.0.swap_remove(index)).is_some()
     }
 
     /// Keeps the members that `keep` accepts, in their order.
     pub fn retain(&mut self, mut keep: impl FnMut(K) -> bool) {
-        self.0.retain(|&key| keep(key));
+        self.0.retain(|key, ()| keep(key));
     }
 
     /// Removes every member.
@@ -191,7 +177,7 @@ impl<K: Copy + Eq + Hash> HandleSet<K> {
 
     /// The members.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = K> + DoubleEndedIterator + Clone {
-        self.0.iter().copied()
+        self.0.entries.iter().map(|entry| entry.key)
     }
 
     /// The members, copied.
@@ -220,21 +206,27 @@ impl<K> Index<usize> for HandleSet<K> {
     type Output = K;
 
     fn index(&self, index: usize) -> &K {
-        &self.0[index]
+        &self.0.entries[index].key
+    }
+}
+
+impl<K: fmt::Debug, V: fmt::Debug> fmt::Debug for HandleMap<K, V> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self.0.entries.iter().map(|it| (&it.key, &it.value))).finish()
+    }
+}
+
+impl<K: fmt::Debug> fmt::Debug for HandleSet<K> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.0.entries.iter().map(|it| &it.key)).finish()
     }
 }
 
 macro_rules! collection {
-    ($name:ident<$($parameter:ident),*>, $item:ty) => {
+    ($name:ident<$($parameter:ident),*>, $item:ty, $pattern:pat, ($($part:ident),*)) => {
         impl<$($parameter),*> Default for $name<$($parameter),*> {
             fn default() -> Self {
                 Self(Default::default())
-            }
-        }
-
-        impl<$($parameter: fmt::Debug),*> fmt::Debug for $name<$($parameter),*> {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                self.0.fmt(f)
             }
         }
 
@@ -243,7 +235,9 @@ macro_rules! collection {
             K: Copy + Eq + Hash,
         {
             fn from_iter<I: IntoIterator<Item = $item>>(items: I) -> Self {
-                Self(items.into_iter().collect())
+                let mut all = Self::default();
+                all.extend(items);
+                all
             }
         }
 
@@ -252,7 +246,9 @@ macro_rules! collection {
             K: Copy + Eq + Hash,
         {
             fn extend<I: IntoIterator<Item = $item>>(&mut self, items: I) {
-                self.0.extend(items);
+                let items = items.into_iter();
+                self.0.reserve(items.size_hint().0.saturating_sub(self.len()));
+                items.for_each(|$pattern| _ = self.insert($($part),*));
             }
         }
 
@@ -261,10 +257,10 @@ macro_rules! collection {
             type IntoIter = std::vec::IntoIter<$item>;
 
             fn into_iter(self) -> Self::IntoIter {
-                Vec::from_iter(self.0).into_iter()
+                Vec::from_iter(self.0.entries.into_iter().map(|it| ($(it.$part),*))).into_iter()
             }
         }
     };
 }
-collection!(HandleMap<K, V>, (K, V));
-collection!(HandleSet<K>, K);
+collection!(HandleMap<K, V>, (K, V), (key, value), (key, value));
+collection!(HandleSet<K>, K, key, (key));

@@ -34,8 +34,8 @@ const AFTER_FAILURE: Switch =
     Switch("mlir-print-ir-after-failure", "Show the IR only after a pass that fails");
 const MODULE_SCOPE: Switch =
     Switch("mlir-print-ir-module-scope", "Show the whole module, not just a pass's op");
-const NO_THREADS: Switch =
-    Switch("mlir-disable-threading", "Changes nothing: passes run on one thread");
+pub(crate) const NO_THREADS: Switch =
+    Switch("mlir-disable-threading", "Verify and print on one thread, as passes run");
 
 const INPUT: &str = "INPUT";
 const OUTPUT: &str = "o";
@@ -108,7 +108,7 @@ pub(crate) fn command(passes: &Passes) -> Command {
         )
         .args([SHOW_DIALECTS, LIST_PASSES].map(switch))
         .arg(switch(VERIFY_EACH).default_value("true").hide_default_value(true))
-        .arg(switch(NO_THREADS).hide(true))
+        .arg(switch(NO_THREADS))
         .next_help_heading("Watching passes, on standard error")
         .arg(pass_names(BEFORE, "Show the IR before these passes"))
         .arg(pass_names(AFTER, "Show the IR after these passes"))

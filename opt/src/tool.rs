@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::{self, BufWriter, ErrorKind, Read, Stderr, Write};
 use std::path::Path;
+use std::thread::available_parallelism;
 use std::time::{Duration, Instant};
 
 use memchr::memmem;
@@ -18,6 +19,9 @@ pub(crate) fn run(ctx: &Context, passes: &Passes, flags: &Flags) -> Result<bool>
     let start = Instant::now();
     if let Some(listing) = listing(ctx, passes, flags) {
         return written(None, writeln!(io::stdout(), "{listing}")).map(|()| true);
+    }
+    if let (false, Ok(count)) = (flags.has(flags::NO_THREADS), available_parallelism()) {
+        ctx.set_threads(count);
     }
     let pipeline = flags.pipeline(passes)?;
     if flags.has(flags::DUMP_PIPELINE) {
@@ -113,8 +117,12 @@ struct Tool<'a> {
 
 impl Tool<'_> {
     fn run_on_parts(&mut self, ctx: &Context) -> io::Result<()> {
-        for (index, part) in split(self.source, self.flags.input_marker()).into_iter().enumerate() {
-            if index > 0 {
+        let mut previous = None;
+        for part in split(self.source, self.flags.input_marker()) {
+            if let Some(previous) = previous.replace(part) {
+                let lines = memchr::memchr_iter(b'\n', previous).count();
+                let line = &mut self.parse_options.first_line;
+                *line = line.saturating_add(lines.try_into().unwrap_or(u32::MAX));
                 let marker = self.flags.output_marker();
                 writeln!(self.writer()?, "{marker}")?;
             }
@@ -126,8 +134,6 @@ impl Tool<'_> {
                     self.has_failed = true;
                 }
             }
-            let lines = u32::try_from(memchr::memchr_iter(b'\n', part).count()).unwrap_or(u32::MAX);
-            self.parse_options.first_line = self.parse_options.first_line.saturating_add(lines);
         }
         self.output.take().filter(|_| !self.has_failed).map_or(Ok(()), Output::commit)
     }

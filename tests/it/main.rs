@@ -19,6 +19,7 @@ mod patterns;
 mod prune;
 mod rename;
 mod scf_to_cf;
+mod shortcuts;
 mod signature;
 mod standard;
 mod support;

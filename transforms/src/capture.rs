@@ -58,9 +58,19 @@ pub fn copy_constants(
 /// As [`copy_constants`], but `pick` may accept any op without operands and regions. It answers
 /// for its being safe to run such an op again.
 pub fn copy_leaves(ir: &mut Ir, region: Region, mut pick: impl FnMut(&Ir, Op) -> bool) -> Vec<Op> {
+    let uses = uses_defined_above(ir, region).collect();
+    copy_for(ir, region, uses, &mut pick)
+}
+
+fn copy_for(
+    ir: &mut Ir,
+    region: Region,
+    uses: Vec<Use>,
+    pick: &mut dyn FnMut(&Ir, Op) -> bool,
+) -> Vec<Op> {
     let Some(entry) = region.entry(ir) else { return Vec::new() };
     let (mut copies, mut originals) = (Mapping::new(), Vec::new());
-    for operand in uses_defined_above(ir, region).collect::<Vec<_>>() {
+    for operand in uses {
         let value = operand.value(ir);
         if copies.value(value).is_none()
             && let Some(op) = value.defining_op(ir)
@@ -83,7 +93,51 @@ pub fn copy_leaves(ir: &mut Ir, region: Region, mut pick: impl FnMut(&Ir, Op) ->
 /// Says whether there were any.
 pub fn sink_constants(ir: &mut Ir, region: Region, pick: impl FnMut(&Ir, Op) -> bool) -> bool {
     let originals = copy_constants(ir, region, pick);
-    for &op in &originals {
+    erase_unused(ir, &originals)
+}
+
+/// [`sink_constants`] for each region within `root` that `is_target` accepts, inner ones first. It
+/// costs the ops of `root`, however deeply the targets nest.
+pub fn sink_constants_into_each(
+    ir: &mut Ir,
+    root: impl Into<Op>,
+    is_target: impl Fn(&Ir, Region) -> bool,
+    mut pick: impl FnMut(&Ir, Op) -> bool,
+) -> bool {
+    let all = root.into().walk_post_order(ir).flat_map(|op| op.regions(ir));
+    let targets: Vec<Region> = all.filter(|&region| is_target(ir, region)).collect();
+    let mut pick = |ir: &Ir, op: Op| op.has(ir, Traits::CONSTANT) && pick(ir, op);
+    targets.into_iter().fold(false, |has_changed, region| {
+        // An inner target has its own constants by now.
+        let uses = uses_from_above_except(ir, region, |inner| is_target(ir, inner));
+        let originals = copy_for(ir, region, uses, &mut pick);
+        erase_unused(ir, &originals) | has_changed
+    })
+}
+
+/// [`uses_defined_above`], without those in the nested regions that `skip` accepts.
+fn uses_from_above_except(ir: &Ir, region: Region, skip: impl Fn(Region) -> bool) -> Vec<Use> {
+    // Taking the last op first, and turning the list round at the end, gives post-order.
+    let (mut inside, mut uses) = (HandleSet::from_iter([region]), Vec::new());
+    let mut pending: Vec<Op> = region.ops(ir).collect();
+    while let Some(op) = pending.pop() {
+        let is_above = |operand: &Use| {
+            !operand.value(ir).parent_region(ir).is_some_and(|home| inside.contains(home))
+        };
+        uses.extend(
+            (0..op.operands(ir).len()).rev().map(|index| Use { op, index }).filter(is_above),
+        );
+        for inner in op.regions(ir).filter(|&inner| !skip(inner)) {
+            inside.insert(inner);
+            pending.extend(inner.ops(ir));
+        }
+    }
+    uses.reverse();
+    uses
+}
+
+fn erase_unused(ir: &mut Ir, originals: &[Op]) -> bool {
+    for &op in originals {
         if !op.is_used(ir) {
             ir.erase_op(op);
         }

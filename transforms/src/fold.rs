@@ -1,6 +1,6 @@
 //! Folding ops, and sharing the constants that come of it.
 
-use std::hash::{BuildHasher, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 
 use hashbrown::{DefaultHashBuilder, HashMap};
 use regionir_ir::interfaces::{Fold, Folded};
@@ -15,6 +15,9 @@ pub trait KeepsConstants {}
 /// How far up a use is followed to see that a shared constant already comes before it.
 const NEAR: usize = 8;
 
+/// A home, and a hash of a constant there.
+type Key = (Region, u64);
+
 /// Folds the ops within one op, and keeps one copy of each constant.
 ///
 /// A constant's *home* is the start of the nearest region round it whose op is the root, may be
@@ -27,7 +30,7 @@ pub struct Folder {
     root: Op,
     homes: HashMap<Region, Region>,
     /// By home and hash. An entry may be out of date, so each hit is checked.
-    constants: HashMap<(Region, u64), Op>,
+    constants: HashMap<Key, Op>,
     hasher: DefaultHashBuilder,
 }
 
@@ -47,10 +50,19 @@ impl Folder {
         if is_constant(ir, op) {
             self.share(ir, op);
         } else {
-            if op.has(ir, Traits::COMMUTATIVE) {
-                move_constants_last(ir, op);
+            let is_commutative = op.has(ir, Traits::COMMUTATIVE);
+            let foldable = op.interface::<dyn Fold>(ir);
+            if !is_commutative && foldable.is_none() {
+                return false;
             }
-            self.replace_results(ir, op);
+            let mut known = constant_operands(ir, op);
+            if is_commutative && !known.is_sorted_by_key(Option::is_some) {
+                move_constants_last(ir, op);
+                known.sort_by_key(Option::is_some);
+            }
+            if let Some(folded) = foldable.and_then(|it| it.fold(ir, &known)) {
+                self.replace_results(ir, op, folded);
+            }
         }
         ir.revision() != revision
     }
@@ -96,7 +108,7 @@ impl Folder {
         let is_twin = |&twin: &Op| {
             ir.contains(twin)
                 && twin.parent_block(ir) == Some(entry)
-                && twin.is_equivalent(ir, ir, op)
+                && (twin == op || twin.is_equivalent(ir, ir, op))
         };
         match self.constants.get(&key).copied().filter(is_twin) {
             Some(twin) if twin == op => op,
@@ -129,9 +141,10 @@ impl Folder {
         self.homes = HashMap::new();
     }
 
-    fn key(&self, ir: &Ir, home: Region, op: Op) -> (Region, u64) {
+    fn key(&self, ir: &Ir, home: Region, op: Op) -> Key {
         let mut state = self.hasher.build_hasher();
-        op.hash_structure(ir, &mut state);
+        (op.op_name(ir), op.properties(ir), op.result_at(ir, 0).ty(ir)).hash(&mut state);
+        op.discardable_attrs(ir).iter().for_each(|attr| attr.hash(&mut state));
         (home, state.finish())
     }
 
@@ -155,17 +168,12 @@ impl Folder {
         region
     }
 
-    fn replace_results(&mut self, ir: &mut Ir, op: Op) -> Option<()> {
+    fn replace_results(&mut self, ir: &mut Ir, op: Op, folded: Vec<Folded>) -> Option<()> {
         enum Plan {
             Use(Value),
             Make(Box<OperationState>),
         }
-        let foldable = op.interface::<dyn Fold>(ir)?;
-        let operands: SmallVec<[_; 4]> =
-            op.operands(ir).map(|operand| operand.constant(ir)).collect();
-        let folded =
-            foldable.fold(ir, &operands).filter(|all| all.len() == op.results(ir).len())?;
-        op.parent_block(ir)?;
+        op.parent_block(ir).filter(|_| folded.len() == op.results(ir).len())?;
         // Nothing changes until every result is sure of a replacement.
         let plan = |(folded, result): (Folded, Value)| match folded {
             Folded::Value(value) => (value.ty(ir) == result.ty(ir)
@@ -207,13 +215,25 @@ fn describe_constant(ir: &Ir, user: Op, value: Attr, ty: Type) -> Option<Operati
 }
 
 fn move_constants_last(ir: &mut Ir, op: Op) {
-    let is_known = |value: Value| value.constant(ir).is_some();
-    if !op.operands(ir).is_sorted_by_key(is_known) {
-        let mut operands: SmallVec<[Value; 4]> = op.operands(ir).collect();
-        operands.sort_by_key(|&value| is_known(value));
-        // One at a time, so that the sizes of its operand groups stay.
-        for (index, value) in operands.into_iter().enumerate() {
-            ir.set_operand(op, index, value);
-        }
+    let mut operands: SmallVec<[Value; 4]> = op.operands(ir).collect();
+    operands.sort_by_key(|value| value.constant(ir).is_some());
+    // One at a time, so that the sizes of its operand groups stay.
+    for (index, value) in operands.into_iter().enumerate() {
+        ir.set_operand(op, index, value);
     }
+}
+
+/// The constant that each operand of `op` is, if any.
+#[inline]
+pub(crate) fn constant_operands(ir: &Ir, op: Op) -> SmallVec<[Option<Attr>; 8]> {
+    let mut known = SmallVec::new();
+    op.operands(ir).for_each(|operand| known.push(operand.constant(ir)));
+    known
+}
+
+/// Whether folding `op` would give the uses of a result to a value that is already there.
+pub(crate) fn folds_to_value(ir: &Ir, op: Op) -> bool {
+    let folded =
+        op.interface::<dyn Fold>(ir).and_then(|it| it.fold(ir, &constant_operands(ir, op)));
+    folded.into_iter().flatten().any(|it| matches!(it, Folded::Value(_)))
 }

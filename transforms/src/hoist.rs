@@ -2,9 +2,8 @@
 
 use std::collections::BinaryHeap;
 
-use hashbrown::HashMap;
 use regionir_ir::interfaces::Loop;
-use regionir_ir::{DominatorTree, InsertionPoint, Ir, Op, Region, Traits};
+use regionir_ir::{DominatorTree, HandleMap, InsertionPoint, Ir, Op, Region, Traits};
 use smallvec::SmallVec;
 
 use crate::pass::{self, Pass};
@@ -55,7 +54,7 @@ pub fn invariant_ops_with(
 ) -> bool {
     let (root, revision) = (root.into(), ir.revision());
     let mut nest =
-        Nest { levels: vec![Level::default()], owners: Vec::new(), depths: HashMap::new() };
+        Nest { levels: vec![Level::default()], owners: Vec::new(), depths: HandleMap::new() };
     let mut walk = DominanceWalk::within(ir, root);
     while let Some(event) = walk.next(ir) {
         match event {
@@ -92,7 +91,7 @@ struct Nest {
     levels: Vec<Level>,
     /// The op of each level but the first.
     owners: Vec<Op>,
-    depths: HashMap<Region, usize>,
+    depths: HandleMap<Region, usize>,
 }
 
 impl Nest {
@@ -110,7 +109,7 @@ impl Nest {
             let tree = DominatorTree::new(ir, region);
             let unreachable = region.blocks(ir).filter(|&block| !tree.is_reachable(block));
             let used = unreachable.flat_map(|block| block.walk(ir)).flat_map(|op| op.operands(ir));
-            needs.extend(used.filter_map(|value| self.depths.get(&value.parent_region(ir)?)));
+            needs.extend(used.filter_map(|value| self.depths.get(value.parent_region(ir)?)));
         }
         self.depths.insert(region, depth);
         self.levels.push(Level { region: Some(region), floor, needs, ..Level::default() });
@@ -118,7 +117,7 @@ impl Nest {
 
     fn leave(&mut self) {
         if let Some(Level { region: Some(region), mut needs, .. }) = self.levels.pop() {
-            self.depths.remove(&region);
+            self.depths.swap_remove(region);
             self.owners.pop();
             let depth = self.levels.len() - 1;
             self.levels[depth].inner_needs.append(&mut needs);
@@ -130,7 +129,7 @@ impl Nest {
         let here = &mut self.levels[depth];
         let depth_of = |region| match region {
             _ if region == here.region => depth,
-            Some(region) => self.depths.get(&region).copied().unwrap_or(0),
+            Some(region) => self.depths.get(region).copied().unwrap_or(0),
             None => 0,
         };
         let own = op.operands(ir).map(|operand| depth_of(operand.parent_region(ir)));

@@ -2,9 +2,11 @@
 
 use std::hash::BuildHasher;
 
-use hashbrown::{DefaultHashBuilder, HashMap, HashSet};
+use hashbrown::{DefaultHashBuilder, HashMap};
 use regionir_ir::interfaces::Branch;
-use regionir_ir::{Attr, Block, DominatorTree, Ir, NamedAttr, Op, OpName, Region, Type, Value};
+use regionir_ir::{
+    Attr, Block, DominatorTree, HandleSet, Ir, NamedAttr, Op, OpName, Region, Type, Value,
+};
 
 use crate::prune;
 
@@ -27,9 +29,10 @@ pub enum Simplification {
 #[doc(alias = "simplifyRegions")]
 pub fn run(ir: &mut Ir, root: impl Into<Op>, level: Simplification) -> bool {
     let (root, revision) = (root.into(), ir.revision());
-    erase_unreachable_blocks(ir, root);
+    let regions = branching_regions(ir, root);
+    erase_unreachable_in(ir, &regions);
     if level != Simplification::Disabled {
-        forward_block_arguments(ir, root);
+        forward_block_arguments(ir, &regions);
         prune::dead_results(ir, root);
     }
     if level == Simplification::Aggressive {
@@ -40,22 +43,33 @@ pub fn run(ir: &mut Ir, root: impl Into<Op>, level: Simplification) -> bool {
 
 /// The regions within `root` that have more than one block.
 fn branching_regions(ir: &Ir, root: Op) -> Vec<Region> {
-    let regions = root.walk(ir).flat_map(|op| op.regions(ir));
-    regions.filter(|region| region.blocks(ir).nth(1).is_some()).collect()
+    let mut found = Vec::new();
+    for op in root.walk(ir) {
+        found.extend(op.regions(ir).filter(|&region| is_branching(ir, region)));
+    }
+    found
+}
+
+fn is_branching(ir: &Ir, region: Region) -> bool {
+    region.entry(ir).is_some_and(|entry| entry.next_block(ir).is_some())
 }
 
 /// Erases the blocks within `root` that no path from the entry of their region reaches. Returns
 /// whether there were any.
 #[doc(alias = "eraseUnreachableBlocks")]
 pub fn erase_unreachable_blocks(ir: &mut Ir, root: impl Into<Op>) -> bool {
+    erase_unreachable_in(ir, &branching_regions(ir, root.into()))
+}
+
+fn erase_unreachable_in(ir: &mut Ir, regions: &[Region]) -> bool {
     let mut unreachable = Vec::new();
-    for region in branching_regions(ir, root.into()) {
+    for region in regions {
         let mut pending: Vec<Block> = region.entry(ir).into_iter().collect();
-        let mut reached: HashSet<Block> = pending.iter().copied().collect();
+        let mut reached: HandleSet<Block> = pending.iter().copied().collect();
         while let Some(block) = pending.pop() {
             pending.extend(block.successors(ir).filter(|&next| reached.insert(next)));
         }
-        unreachable.extend(region.blocks(ir).filter(|block| !reached.contains(block)));
+        unreachable.extend(region.blocks(ir).filter(|block| !reached.contains(*block)));
     }
     let has_any = !unreachable.is_empty();
     if has_any {
@@ -65,8 +79,11 @@ pub fn erase_unreachable_blocks(ir: &mut Ir, root: impl Into<Op>) -> bool {
 }
 
 /// Replaces the uses of each block argument to which every branch passes the same value.
-fn forward_block_arguments(ir: &mut Ir, root: Op) {
-    for region in branching_regions(ir, root) {
+fn forward_block_arguments(ir: &mut Ir, regions: &[Region]) {
+    for &region in regions {
+        if !ir.contains(region) || !is_branching(ir, region) {
+            continue;
+        }
         // What each argument is passed, or `None` if that varies or is not known.
         let mut passed = HashMap::<Value, Option<Value>>::new();
         for op in region.blocks(ir).filter_map(|block| block.last_op(ir)) {

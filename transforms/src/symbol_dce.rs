@@ -18,6 +18,10 @@ pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
 /// Like [`run`], but the symbols that `may_erase` refuses count as live.
 pub(crate) fn erase_dead(ir: &mut Ir, root: Op, may_erase: impl Fn(&Ir, Op) -> bool) -> bool {
     let is_candidate = |op: Op| is_internal(ir, op, root) && !op.is_used(ir) && may_erase(ir, op);
+    // Reading the table round a lone function would cost its neighbours, for each of them.
+    if !root.walk(ir).any(is_candidate) {
+        return false;
+    }
     let (mut tables, mut referenced) = (SymbolTables::new(), HandleSet::new());
     // Candidates that have been passed by, and that nothing has referred to so far.
     let mut dead = HandleSet::new();

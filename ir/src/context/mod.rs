@@ -4,8 +4,9 @@ mod interner;
 pub(crate) mod registry;
 
 use std::fmt;
+use std::num::NonZeroUsize;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 
 use bumpalo_herd::Herd;
 
@@ -38,6 +39,7 @@ struct Shared {
     registry: Registry,
     distinct_ids: AtomicU64,
     has_notable_nodes: AtomicBool,
+    threads: AtomicUsize,
 }
 
 self_cell::self_cell!(
@@ -77,6 +79,7 @@ impl Context {
             registry: Registry::new(dialects.into()),
             distinct_ids: AtomicU64::new(0),
             has_notable_nodes: AtomicBool::new(false),
+            threads: AtomicUsize::new(1),
         }));
         ctx.intern_common_types();
         ctx.intern_common_attrs();
@@ -85,6 +88,18 @@ impl Context {
         let shared = Arc::get_mut(&mut ctx.0).expect("no default value keeps its context");
         shared.registry.set_properties(interned);
         ctx
+    }
+
+    /// Lets verifying and printing a large module share its functions among `count` threads, in
+    /// every `Ir` of this context. Results are the same for any count. At first it is 1, and no
+    /// thread is ever started.
+    #[doc(alias = "enableMultithreading")]
+    pub fn set_threads(&self, count: NonZeroUsize) {
+        self.0.threads.store(count.get(), Ordering::Relaxed);
+    }
+
+    pub(crate) fn threads(&self) -> usize {
+        self.0.threads.load(Ordering::Relaxed)
     }
 
     #[inline]

@@ -27,6 +27,8 @@ pub(crate) struct OpInfo {
     pub(crate) traits: Traits,
     pub(crate) properties: InternedProperties,
     pub(crate) interfaces: InterfaceTable,
+    /// The mask of those, and of what its dialect answers.
+    pub(crate) interface_mask: u64,
 }
 
 #[derive(Default)]
@@ -81,7 +83,9 @@ impl Registry {
             let Some(name) = registry.by_name.get(op.as_bytes()) else {
                 panic!("an interface is attached to '{op}', but no dialect here declares that op");
             };
-            registry.declared[name.position() as usize].interfaces.extend(interfaces);
+            let info = &mut registry.declared[name.position() as usize];
+            info.interface_mask |= interfaces.mask();
+            info.interfaces.extend(interfaces);
         }
         registry
     }
@@ -107,6 +111,7 @@ impl Registry {
                 traits: op.schema.traits,
                 properties: InternedProperties::default(),
                 interfaces: op.interfaces.clone(),
+                interface_mask: op.interfaces.mask() | dialect.answers.mask(),
             });
         }
         for schema in &dialect.parametrics {
@@ -186,6 +191,7 @@ impl Context {
                 traits,
                 properties: InternedProperties::new(self, listed),
                 interfaces: InterfaceTable::default(),
+                interface_mask: dialect.map_or(0, |at| registry.dialects[at].answers.mask()),
             }
         };
         let position = registry.undeclared.intern(name, |info| *info.bytes == *name, describe);

@@ -219,6 +219,13 @@ impl OpInfo {
         if state.attrs.is_empty() && state.properties.is_none() {
             return (self.properties.defaults, None);
         }
+        // One property, such as a constant's value, is a dictionary as it stands.
+        if let (&[only], None, None) =
+            (&state.attrs[..], state.properties, self.properties.defaults)
+            && self.properties.names.contains(&only.name)
+        {
+            return (Some(ctx.dict_attr(&[only])), None);
+        }
         type Attrs = SmallVec<[NamedAttr; 4]>;
         let is_sorted = self.sorts_properties(ctx, state.properties);
         let is_declared =

@@ -64,9 +64,13 @@ impl Ir {
     /// Adds an argument after the others.
     #[track_caller]
     pub fn add_argument(&mut self, block: Block, loc: Loc, ty: Type) -> Value {
-        let index = block.arguments(self).len();
-        self.insert_arguments(block, index, loc, &[ty]);
-        block.argument_at(self, index)
+        let data = &mut self.blocks[block];
+        let (owner, position) = (block.raw(), IS_ARGUMENT | data.arguments.len);
+        let value = self.values.insert(ValueData { ty, first_use: NO_USE, owner, position });
+        data.arguments = self.value_lists.push(data.arguments, value);
+        data.argument_locs = self.loc_lists.push(data.argument_locs, loc);
+        self.record.note(Edit::ArgumentsChanged(block));
+        value
     }
 
     /// Adds arguments at `index`. It costs the arguments from there on.
@@ -139,6 +143,9 @@ impl Ir {
         loc: Loc,
         types: &[Type],
     ) {
+        if types.is_empty() {
+            return;
+        }
         let arguments = self.blocks[block].arguments;
         let arguments = self.insert_values(arguments, index, block.raw(), IS_ARGUMENT, types);
         let locs = SmallVec::<[Loc; 8]>::from_elem(loc, types.len());

@@ -2,6 +2,7 @@
 
 use std::ops::{Range, RangeBounds};
 
+use crate::storage::region::exits_from;
 use crate::storage::value::clamp;
 use crate::{Attr, Ir, Op, Region, Traits, Type, Values};
 
@@ -53,6 +54,7 @@ pub struct Edge {
 
 impl Edge {
     /// An edge between any two places.
+    #[inline]
     pub fn new(from: Place, to: Place) -> Self {
         let (sources, targets) = (0..usize::MAX, 0..usize::MAX);
         Self {
@@ -67,21 +69,25 @@ impl Edge {
     }
 
     /// From the op's operands to the arguments of `region`.
+    #[inline]
     pub fn enter(region: Region) -> Self {
         Self::new(Place::Op, Place::Region(region))
     }
 
     /// From the exits of `from` to the arguments of `to`.
+    #[inline]
     pub fn between(from: Region, to: Region) -> Self {
         Self::new(Place::Region(from), Place::Region(to))
     }
 
     /// From the exits of `region` to the op's results.
+    #[inline]
     pub fn exit(region: Region) -> Self {
         Self::new(Place::Region(region), Place::Op)
     }
 
     /// From the op's operands to its results, with no region run.
+    #[inline]
     pub fn skip() -> Self {
         Self::new(Place::Op, Place::Op)
     }
@@ -102,6 +108,7 @@ impl Edge {
     }
 
     /// Carries control alone.
+    #[inline]
     pub fn without_values(self) -> Self {
         Self { sources: 0..0, targets: 0..0, ..self }
     }
@@ -117,11 +124,13 @@ impl Edge {
     }
 
     /// Whether it is [`without_values`](Self::without_values).
+    #[inline]
     pub fn is_control_only(&self) -> bool {
         self.sources == (0..0) && self.targets == (0..0)
     }
 
     /// The values that it feeds in `op`. There are none if it ends in a function.
+    #[inline]
     pub fn target_values<'a>(&self, ir: &'a Ir, op: Op) -> Values<'a> {
         match self.to {
             Place::Op => op.results(ir).slice(self.targets.clone()),
@@ -134,25 +143,21 @@ impl Edge {
     /// of a region that may return. There are none if it starts in a function.
     ///
     /// An exit may be an undeclared op, and who knows what that does with its operands?
+    #[inline]
     pub fn source_values<'a>(
         &self,
         ir: &'a Ir,
         op: Op,
     ) -> impl Iterator<Item = (Op, Values<'a>)> + use<'a> {
         let region = if let Place::Region(region) = self.from { Some(region) } else { None };
-        let exits = region
-            .into_iter()
-            .flat_map(|region| region.exits(ir))
-            .filter(|it| !it.has(ir, Traits::NO_RETURN));
+        let mut exits = exits_from(ir, region.and_then(|region| region.entry(ir)));
+        let mut own = (self.from == Place::Op).then_some(op);
         let (arguments, range) =
             (region.filter(|_| self.carries == Carries::Arguments), self.sources.clone());
-        (self.from == Place::Op).then_some(op).into_iter().chain(exits).map(move |source| {
-            (
-                source,
-                arguments
-                    .map_or(source.operands(ir), |region| region.arguments(ir))
-                    .slice(range.clone()),
-            )
+        std::iter::from_fn(move || {
+            let source = own.take().or_else(|| exits.find(|it| !it.has(ir, Traits::NO_RETURN)))?;
+            let values = arguments.map_or_else(|| source.operands(ir), |it| it.arguments(ir));
+            Some((source, values.slice(range.clone())))
         })
     }
 }

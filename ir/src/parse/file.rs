@@ -26,6 +26,8 @@ impl Ir {
     }
 
     fn parse_bytes(&mut self, text: &[u8], options: &ParseOptions) -> Result<ModuleOp> {
+        // Most lines are an op. Room that is never touched costs next to nothing, unlike growing.
+        self.reserve(memchr::memchr_iter(b'\n', text).count().min(text.len() / 16).min(1 << 20));
         let ctx = self.ctx.clone();
         let mut p = OpParser::new(Parser::new(&ctx, text, options)?, self);
         let result = p.file().map_err(|error| p.with_source(error));
@@ -93,6 +95,7 @@ impl OpParser<'_> {
         self.deepest = 0;
         let value = if sigil == b'#' { self.attr()? } else { self.ctx.type_attr(self.ty()?) };
         let depth = self.deepest;
+        self.templates.forget();
         self.aliases.insert(name, Alias { value, depth });
         Ok(())
     }

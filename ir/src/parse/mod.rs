@@ -12,6 +12,7 @@ pub(crate) mod opaque;
 pub(crate) mod ops;
 mod regions;
 pub(crate) mod resources;
+mod templates;
 pub(crate) mod tokens;
 mod types;
 
@@ -88,6 +89,8 @@ pub struct Parser<'a> {
     blobs: HashMap<Ident, Blob>,
     /// The short container types read so far, by their text, with how deep each nests.
     containers: HashMap<&'a [u8], (Type, usize)>,
+    /// The entry of those that was found last, as types come in runs.
+    last_container: Option<(&'a [u8], (Type, usize))>,
 }
 
 #[derive(Clone, Copy)]
@@ -100,8 +103,13 @@ struct Alias {
 struct Line {
     number: u32,
     start: usize,
-    /// No line break lies between `start` and this.
-    scanned: usize,
+    /// Where its line break is, or the end of the text.
+    end: usize,
+}
+
+#[inline]
+fn line_end(text: &[u8], from: usize) -> usize {
+    memchr::memchr(b'\n', &text[from..]).map_or(text.len(), |found| from + found)
 }
 
 pub(crate) fn strip_byte_order_mark(text: &[u8]) -> &[u8] {
@@ -122,7 +130,11 @@ impl<'a> Parser<'a> {
             text: strip_byte_order_mark(text),
             pos: 0,
             prev_end: 0,
-            line: Line { number: options.first_line, start: 0, scanned: 0 },
+            line: Line {
+                number: options.first_line,
+                start: 0,
+                end: line_end(strip_byte_order_mark(text), 0),
+            },
             points: FilePoints::new(ctx.ident(&options.file_name)),
             depth: 0,
             deepest: 0,
@@ -130,6 +142,7 @@ impl<'a> Parser<'a> {
             distinct: HashMap::new(),
             blobs: HashMap::new(),
             containers: HashMap::new(),
+            last_container: None,
         };
         let refusal = match *text {
             [b'M', b'L', 0xEF, b'R', ..] => {
@@ -158,21 +171,16 @@ impl<'a> Parser<'a> {
     /// The line of `offset`. It costs the distance from the line that was looked up last.
     #[inline]
     fn line_of(&self, offset: usize) -> Line {
-        let Line { mut number, mut start, scanned } = self.line;
-        if offset < start {
-            number -= memchr::memchr_iter(b'\n', &self.text[offset..start]).count() as u32;
-            start = memchr::memrchr(b'\n', &self.text[..offset]).map_or(0, |at| at + 1);
-        } else if offset > scanned {
-            // The last line break is near, and there is seldom another.
-            let passed = &self.text[scanned..offset];
-            if let Some(last) = passed.iter().rposition(|&byte| byte == b'\n') {
-                let others = memchr::memchr_iter(b'\n', &passed[..last]).map(|_| 1).sum::<u32>();
-                (number, start) = (number.saturating_add(others + 1), scanned + last + 1);
-            }
-        } else {
-            return self.line;
+        let Line { mut number, mut start, mut end } = self.line;
+        while offset < start {
+            (number, end) = (number.saturating_sub(1), start - 1);
+            start = memchr::memrchr(b'\n', &self.text[..end]).map_or(0, |at| at + 1);
         }
-        Line { number, start, scanned: offset }
+        while offset > end && end < self.text.len() {
+            (number, start) = (number.saturating_add(1), end + 1);
+            end = line_end(self.text, start);
+        }
+        Line { number, start, end }
     }
 
     #[inline]

@@ -1,10 +1,9 @@
 //! Which value each `%name` stands for.
 
 use hashbrown::HashMap;
-use hashbrown::hash_map::Entry;
 
 use super::ops::{OpParser, OperandName};
-use crate::{Block, Diagnostic, Loc, Result, Type, Value};
+use crate::{Block, Diagnostic, HandleMap, Ir, Loc, Result, Type, Value};
 
 /// A name, or the values `#0` to `#count - 1` of one.
 #[derive(Clone, Copy)]
@@ -21,9 +20,8 @@ struct Key(u64);
 #[derive(Default)]
 pub(super) struct Names<'a> {
     long_names: HashMap<&'a [u8], Key>,
-    defined: HashMap<Key, Defined>,
-    /// The defined names in order, so that those of a region can be forgotten at its end.
-    order: Vec<Key>,
+    /// In the order of their definitions, so the innermost region's are last.
+    defined: HandleMap<Key, Defined>,
     /// The stand-ins for values that are used before they are defined, with their first uses.
     forward: HashMap<(Key, u32), (Value, OperandName)>,
     /// The detached block whose arguments the stand-ins are.
@@ -33,34 +31,43 @@ pub(super) struct Names<'a> {
 impl<'a> Names<'a> {
     #[inline]
     fn key(&mut self, text: &'a [u8], name: OperandName) -> Key {
+        // The last digit goes lowest, so that numbered names are neighbours in the table.
         // Without the `%`. No name has a zero byte or one above 127.
         let (start, len) = (name.start + 1, name.len as usize - 1);
         match text.get(start..start + 8).and_then(|it| it.try_into().ok()) {
-            Some(bytes) if len <= 8 => Key(u64::from_le_bytes(bytes) & u64::MAX >> (64 - 8 * len)),
+            Some(bytes) if len <= 8 => Key(u64::from_be_bytes(bytes) >> (64 - 8 * len)),
             _ => self.unusual_key(&text[start..start + len]),
         }
     }
 
+    /// The value that `name` means, if it has been defined.
+    #[inline]
+    pub(super) fn find(&mut self, ir: &Ir, text: &'a [u8], name: OperandName) -> Option<Value> {
+        let key = self.key(text, name);
+        let &Defined { first, count, .. } = self.defined.get(key)?;
+        if name.index == 0 {
+            return Some(first);
+        }
+        let op = first.defining_op(ir).filter(|_| name.index < count)?;
+        Some(op.result_at(ir, first.index(ir) + name.index as usize))
+    }
+
     fn unusual_key(&mut self, name: &'a [u8]) -> Key {
         if name.len() <= 8 {
-            return Key(name.iter().rev().fold(0, |key, &byte| key << 8 | u64::from(byte)));
+            return Key(name.iter().fold(0, |key, &byte| key << 8 | u64::from(byte)));
         }
         let next = Key(1 << 63 | self.long_names.len() as u64);
         *self.long_names.entry(name).or_insert(next)
     }
 
     pub(super) fn scope_start(&self) -> usize {
-        self.order.len()
+        self.defined.len()
     }
 
     pub(super) fn end_scope(&mut self, start: usize) {
-        // Clearing costs the capacity, which a much larger scope may have left.
-        if start == 0 && self.order.len() * 8 >= self.defined.capacity() {
-            self.defined.clear();
-        } else {
-            self.order[start..].iter().for_each(|key| _ = self.defined.remove(key));
+        while self.defined.len() > start {
+            self.defined.pop();
         }
-        self.order.truncate(start);
     }
 }
 
@@ -75,20 +82,12 @@ impl OpParser<'_> {
     #[doc(alias = "resolveOperand")]
     #[inline]
     pub fn resolve(&mut self, name: OperandName, ty: Type) -> Result<Value> {
-        let key = self.names.key(self.parser.text, name);
-        let value = match self.names.defined.get(&key) {
-            Some(defined) if name.index == 0 => defined.first,
-            Some(&Defined { first, count, .. }) => {
-                match first.defining_op(self.ir).filter(|_| name.index < count) {
-                    Some(op) => op.result_at(self.ir, first.index(self.ir) + name.index as usize),
-                    None => {
-                        return Err(self.name_error(name, |name| {
-                            format!("{name} names a result that does not exist")
-                        }));
-                    }
-                }
-            }
-            None => self.stand_in(key, name, ty),
+        if self.templates.end.is_some() {
+            self.templates.resolved.push(name);
+        }
+        let value = match self.names.find(self.ir, self.parser.text, name) {
+            Some(value) => value,
+            None => self.stand_in(name, ty)?,
         };
         if value.ty(self.ir) == ty {
             Ok(value)
@@ -105,11 +104,16 @@ impl OpParser<'_> {
         })
     }
 
-    fn stand_in(&mut self, key: Key, name: OperandName, ty: Type) -> Value {
+    fn stand_in(&mut self, name: OperandName, ty: Type) -> Result<Value> {
+        let key = self.names.key(self.parser.text, name);
+        if self.names.defined.contains_key(key) {
+            let problem = |name| format!("{name} names a result that does not exist");
+            return Err(self.name_error(name, problem));
+        }
         let block =
             *self.names.stand_ins.get_or_insert_with(|| self.ir.create_block(Loc::UNKNOWN, &[]));
         let make = || (self.ir.add_argument(block, Loc::UNKNOWN, ty), name);
-        self.names.forward.entry((key, name.index)).or_insert_with(make).0
+        Ok(self.names.forward.entry((key, name.index)).or_insert_with(make).0)
     }
 
     /// [Resolves](Self::resolve) each name with the type at its position.
@@ -135,17 +139,11 @@ impl OpParser<'_> {
     #[inline]
     pub(super) fn define(&mut self, name: OperandName, first: Value, count: u32) -> Result<()> {
         let key = self.names.key(self.parser.text, name);
-        match self.names.defined.entry(key) {
-            Entry::Vacant(entry) => _ = entry.insert(Defined { first, count, offset: name.start }),
-            Entry::Occupied(entry) => {
-                let offset = entry.get().offset;
-                let error = self.name_error(name, |name| format!("redefinition of {name}"));
-                return Err(
-                    error.with_note(self.error_at_offset(offset, "it is first defined here"))
-                );
-            }
+        let defined = Defined { first, count, offset: name.start };
+        if let Some(Defined { offset, .. }) = self.names.defined.insert(key, defined) {
+            let error = self.name_error(name, |name| format!("redefinition of {name}"));
+            return Err(error.with_note(self.error_at_offset(offset, "it is first defined here")));
         }
-        self.names.order.push(key);
         if self.names.forward.is_empty() {
             Ok(())
         } else {

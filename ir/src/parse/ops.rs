@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use super::format::Parsed;
 use super::names::Names;
 use super::regions::Labels;
+use super::templates::Templates;
 use super::tokens::{self, scan, unescape};
 use super::{Mark, Parser};
 use crate::context::registry::dialect_prefix;
@@ -84,6 +85,7 @@ pub struct OpParser<'a> {
     #[allow(clippy::vec_box, reason = "one is moved in and out for every op")]
     pub(super) spare: Vec<Box<Parsed>>,
     pub(super) default_dialect: Option<&'static str>,
+    pub(super) templates: Templates,
     generic_names: HashMap<&'a [u8], OpName>,
     /// The last name in custom form that had its dialect, as ops come in runs.
     last_name: Option<(&'a [u8], OpName)>,
@@ -126,6 +128,7 @@ impl<'a> OpParser<'a> {
             relocated: Vec::new(),
             spare: Vec::new(),
             default_dialect: Some("builtin"),
+            templates: Templates::default(),
             generic_names: HashMap::new(),
             last_name: None,
             is_in_top_module: false,
@@ -306,7 +309,28 @@ impl<'a> OpParser<'a> {
     #[inline]
     fn unnamed_op(&mut self, block: Option<Block>) -> Result<Op> {
         let start = self.pos;
-        let (loc, is_generic) = (self.loc_at(start), self.peek() == b'"');
+        let loc = self.loc_at(start);
+        let op = match self.op_by_template(loc) {
+            Some(op) => op,
+            None => self.op_by_syntax(loc)?,
+        };
+        match block {
+            Some(block) => self.ir.link_op(op, block, None),
+            None => self.loose_ops.push(op),
+        }
+        match self.trailing_loc()? {
+            Trailing::Absent => return Ok(op),
+            Trailing::Given(loc) => self.ir.ops[op].loc = loc,
+            Trailing::Deferred(mark) => self.deferred_locs.push((Located::Op(op), mark)),
+        }
+        self.relocated.push((op, start));
+        Ok(op)
+    }
+
+    /// Reads an op up to its location, and creates it.
+    #[inline(never)]
+    fn op_by_syntax(&mut self, loc: Loc) -> Result<Op> {
+        let (start, is_generic) = (self.pos, self.peek() == b'"');
         let mut state = OperationState::new(
             if is_generic { self.generic_name()? } else { self.custom_name()? },
             loc,
@@ -319,21 +343,8 @@ impl<'a> OpParser<'a> {
         } else {
             self.custom_rest(start, &mut state)?
         }
-        let trailing = self.trailing_loc()?;
-        if let Trailing::Given(loc) = trailing {
-            state.loc = loc;
-        }
         let op = self.ir.create_op(&state);
-        match block {
-            Some(block) => self.ir.link_op(op, block, None),
-            None => self.loose_ops.push(op),
-        }
-        if let Trailing::Deferred(mark) = trailing {
-            self.deferred_locs.push((Located::Op(op), mark));
-        }
-        if !matches!(trailing, Trailing::Absent) {
-            self.relocated.push((op, start));
-        }
+        self.keep_template(op, is_generic, self.parser.prev_end);
         Ok(op)
     }
 

@@ -137,8 +137,12 @@ impl Parser<'_> {
     /// Most files repeat a few tensor types, which are quicker to look up than to read.
     fn remembered_container(&mut self, word: &[u8]) -> Result<Type> {
         let start = self.pos;
-        let text = short_container(&self.text[start..]);
-        if let Some(&(ty, levels)) = self.containers.get(text) {
+        let rest = &self.text[start..];
+        let recent = self.last_container.filter(|(text, _)| rest.starts_with(text));
+        let text = recent.map_or_else(|| short_container(rest), |(text, _)| text);
+        let known = recent.map(|(_, it)| it).or_else(|| self.containers.get(text).copied());
+        if let Some((ty, levels)) = known {
+            self.last_container = Some((text, (ty, levels)));
             self.reach(start, levels)?;
             self.advance_to(start + text.len());
             return Ok(ty);

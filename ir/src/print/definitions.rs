@@ -63,6 +63,8 @@ struct Definition {
 #[derive(Default)]
 pub(super) struct Definitions {
     survey: Option<Survey>,
+    /// Whether there has been a survey. If not, all the rest stays empty.
+    pub(super) are_needed: bool,
     pub(super) aliases_wanted: Option<Aliases>,
     list: Vec<Definition>,
     /// The alias that is written in place of each node that has one.

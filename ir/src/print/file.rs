@@ -8,7 +8,8 @@ use super::ops::OpPrinter;
 use super::{PrintOptions, Printer, Sink};
 use crate::builtin::nested::Node;
 use crate::parse::resources::{DIALECT_SECTION, EXTERNAL_SECTION};
-use crate::{Attr, Context, HandleMap, Ir, Loc, Op, Traits, Type};
+use crate::threads::Units;
+use crate::{Attr, Block, Context, HandleMap, Ir, Loc, Op, Traits, Type};
 
 /// Displays an op, type, attribute or location as MLIR text.
 ///
@@ -79,6 +80,7 @@ fn print_op(ir: &Ir, op: Op, mut options: PrintOptions, sink: Sink<'_>) -> io::R
         (Names::new(ir, scope, options, Default::default()), op.parent_block(ir).is_none());
     let mut p = OpPrinter::new(Printer::new(ir, sink), ir, options, names);
     if options.debug_info || ir.has_notable_nodes() && op.walk(ir).any(|op| is_notable(ir, op)) {
+        p.definitions.are_needed = true;
         p.begin_survey(if is_file { Aliases::AsMlir } else { Aliases::IfNeeded });
         p.op(op);
         p.end_survey();
@@ -135,6 +137,40 @@ impl Loc {
     /// Its text, as `loc(...)`.
     pub fn display(self, ctx: &Context) -> Text<'_> {
         Text(Subject::Node(ctx, Node::Loc(self)))
+    }
+}
+
+impl OpPrinter<'_> {
+    /// Writes the ops of `block`, each on a new line, if threads can share the work.
+    #[inline]
+    pub(super) fn on_threads(&mut self, block: Block) -> bool {
+        let is_apart = |op: &Op| self.names.postponed.get(*op).is_some();
+        let is_worth_asking =
+            !self.definitions.are_needed && block.first_op(self.ir).as_ref().is_some_and(is_apart);
+        let units = is_worth_asking.then(|| Units::of(self.ir, block)).flatten();
+        let units = units.filter(|units| units.ops().iter().all(is_apart));
+        units.map(|units| self.units(&units)).is_some()
+    }
+
+    fn units(&mut self, units: &Units) {
+        let Self { printer, ir, options, names, indent, default_dialect, .. } = self;
+        let write = |ops: &[Op]| {
+            let mut text = Vec::new();
+            let sink = &mut |bytes: &[u8]| io::Write::write_all(&mut text, bytes);
+            let mut p = OpPrinter::new(Printer::new(ir, sink), ir, *options, Names::default());
+            (p.indent, p.default_dialect) = (*indent, *default_dialect);
+            for &op in ops {
+                p.names = Names::new(ir, op, *options, names.postponed.get(op).unwrap_or_default());
+                p.newline().op(op);
+            }
+            p.flush();
+            drop(p);
+            text
+        };
+        printer.flush();
+        if printer.status.is_ok() {
+            printer.status = units.try_each_part(write, |text| (printer.sink)(&text));
+        }
     }
 }
 

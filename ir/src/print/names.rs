@@ -3,12 +3,12 @@
 use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
-use smallvec::SmallVec;
 
 use super::{PrintOptions, Printer};
 use crate::parse::tokens::is_suffix;
 use crate::storage::paged::PagedMap;
-use crate::{Block, Ir, Op, Region, Traits, Value};
+use crate::threads::stands_alone;
+use crate::{Block, Ir, Op, Region, Value};
 
 /// `%name`, then `#index` if it is in a group.
 #[derive(Clone, Copy)]
@@ -102,10 +102,10 @@ impl Names {
         let mut namer = Namer {
             ir,
             options,
-            names: Self::default(),
+            names: Self { texts: Vec::with_capacity(256), ..Self::default() },
             counters,
-            used: HashTable::new(),
-            used_in_order: Vec::new(),
+            used: HashTable::with_capacity(28),
+            used_in_order: Vec::with_capacity(28),
             hasher: DefaultHashBuilder::default(),
         };
         let mut inner = Vec::new();
@@ -130,17 +130,19 @@ impl Names {
     }
 }
 
+/// Whether `block` is left out of [`Names::blocks`], as most are: it can only be `^bb0`.
+#[inline]
+pub(super) fn has_no_number(ir: &Ir, block: Block) -> bool {
+    block.is_entry(ir) && block.next_block(ir).is_none() && !block.is_used(ir)
+}
+
 impl Namer<'_> {
     /// Leaves the op of `region` for later, if its text has none of the names round it.
     fn postpone(&mut self, region: Region) -> bool {
         let ir = self.ir;
-        let stands_alone = |op: &Op| {
-            op.has(ir, Traits::ISOLATED)
-                && op.operands(ir).len() + op.results(ir).len() + op.successors(ir).len() == 0
-        };
         region
             .parent_op(ir)
-            .filter(stands_alone)
+            .filter(|&op| stands_alone(ir, op))
             .inspect(|&op| self.names.postponed.insert(op, self.counters))
             .is_some()
     }
@@ -161,7 +163,9 @@ impl Namer<'_> {
             });
         }
         for (number, block) in (0..).zip(region.blocks(ir)) {
-            self.names.blocks.insert(block, number);
+            if !has_no_number(ir, block) {
+                self.names.blocks.insert(block, number);
+            }
             for argument in block.arguments(ir) {
                 if self.names.values.get(argument).is_some() {
                     continue;
@@ -226,11 +230,11 @@ impl Namer<'_> {
     }
 
     fn next_argument_name(&mut self) -> Name {
-        let mut digits = itoa::Buffer::new();
-        let text: SmallVec<[u8; 16]> =
-            b"arg".iter().copied().chain(digits.format(self.counters.argument).bytes()).collect();
+        let start = self.names.texts.len();
+        self.names.texts.extend_from_slice(b"%arg");
+        self.names.texts.extend(itoa::Buffer::new().format(self.counters.argument).bytes());
         self.counters.argument += 1;
-        self.unique_name(str::from_utf8(&text).unwrap_or_default())
+        self.make_unique(start)
     }
 
     fn unique_name(&mut self, hint: &str) -> Name {
@@ -247,6 +251,12 @@ impl Namer<'_> {
                 _ => texts.extend(format!("{byte:X}").bytes()),
             }
         }
+        self.make_unique(start)
+    }
+
+    /// Claims the last text, which begins at `start`, with a suffix if it needs one.
+    fn make_unique(&mut self, start: usize) -> Name {
+        let texts = &mut self.names.texts;
         let base_end = texts.len();
         loop {
             let text_of = |&(start, len): &(u32, u16)| &texts[start as usize..][..len.into()];

@@ -6,7 +6,7 @@ use std::ops::{Deref, DerefMut};
 use smallvec::SmallVec;
 
 use super::definitions::Aliases;
-use super::names::Names;
+use super::names::{Names, has_no_number};
 use super::templates::Template;
 use super::{PrintOptions, Printer};
 use crate::builtin::nested::Node;
@@ -51,15 +51,15 @@ impl RegionStyle {
 pub struct OpPrinter<'a> {
     pub(super) printer: Printer<'a>,
     pub(super) ir: &'a Ir,
-    options: PrintOptions,
+    pub(super) options: PrintOptions,
     pub(super) names: Names,
     pub(super) templates: SignatureCache<Template>,
     /// While a template is made: the start and end of each value that is written.
     pub(super) written_values: Option<SmallVec<[(usize, usize, Value); 4]>>,
     /// Where in the buffer the name of the last op in custom form starts.
     name_start: usize,
-    indent: usize,
-    default_dialect: Option<&'static str>,
+    pub(super) indent: usize,
+    pub(super) default_dialect: Option<&'static str>,
 }
 
 impl<'a> Deref for OpPrinter<'a> {
@@ -225,7 +225,9 @@ impl<'a> OpPrinter<'a> {
     /// Writes `^name`.
     #[doc(alias = "printSuccessor")]
     pub fn successor(&mut self, block: Block) -> &mut Self {
-        match self.names.blocks.get(block) {
+        let ir = self.ir;
+        let lone = || (ir.contains(block) && has_no_number(ir, block)).then_some(0);
+        match self.names.blocks.get(block).or_else(lone) {
             Some(number) => self.printer.text("^bb").number(number),
             None => self.printer.text("^INVALIDBLOCK"),
         };
@@ -296,9 +298,13 @@ impl<'a> OpPrinter<'a> {
         prefix: &str,
         entries: impl Iterator<Item = NamedAttr>,
     ) -> &mut Self {
+        let mut entries = entries.peekable();
+        if entries.peek().is_none() {
+            return self;
+        }
         let mut entries: SmallVec<[NamedAttr; 8]> = entries.collect();
         entries.sort_by_key(|entry| entry.name.as_bytes(self.ir));
-        if entries.is_empty() { self } else { self.text(prefix).dict(entries) }
+        self.text(prefix).dict(entries)
     }
 
     /// Writes `{ ... }`.
@@ -321,6 +327,9 @@ impl<'a> OpPrinter<'a> {
                 .last_op(ir)
                 .filter(|&op| is_entry && !style.terminators && is_implicit(ir, op));
             self.indented(|p| {
+                if skipped.is_none() && p.on_threads(block) {
+                    return;
+                }
                 with_stack(|| {
                     for op in block.ops(ir).filter(|&op| Some(op) != skipped) {
                         p.newline().op(op);

@@ -4,7 +4,6 @@ use smallvec::SmallVec;
 
 use super::ops::OpPrinter;
 use crate::schema::Syntax;
-use crate::schema::format::Element;
 use crate::signature::{MAX_OPERANDS, OpSignature};
 use crate::{Op, Value};
 
@@ -17,16 +16,6 @@ pub(super) struct Template {
 
 /// Longer text is not worth keeping.
 const MAX_BYTES: usize = 512;
-
-/// Whether the text depends on nothing but the op's signature and the names of its operands.
-fn is_fixed(elements: &[Element]) -> bool {
-    elements.iter().all(|element| match *element {
-        Element::Custom { .. } | Element::Newline => false,
-        Element::Optional { then, otherwise, .. } => is_fixed(then) && is_fixed(otherwise),
-        Element::Clauses(clauses) => clauses.iter().all(|clause| is_fixed(clause)),
-        _ => true,
-    })
-}
 
 impl OpPrinter<'_> {
     /// Writes `op` as `write` does in `syntax`.
@@ -55,7 +44,7 @@ impl OpPrinter<'_> {
             return;
         }
         if !matches!(syntax, Syntax::Generic)
-            && !matches!(syntax, Syntax::Format(it) if is_fixed(it.elements))
+            && !matches!(syntax, Syntax::Format(it) if it.is_fixed())
         {
             return write(self);
         }

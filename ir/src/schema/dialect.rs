@@ -2,6 +2,7 @@
 
 use std::any::{Any, TypeId};
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 use std::sync::Arc;
 
@@ -17,6 +18,26 @@ pub(crate) struct InterfaceTable(Vec<(TypeId, Arc<dyn Any + Send + Sync>)>);
 
 type Provider<I> = Box<dyn Fn(&Ir, Op) -> Option<Box<I>> + Send + Sync>;
 
+/// The bit of an interface in a [mask](InterfaceTable::mask). It is a constant once this is inlined.
+#[inline]
+fn bit(id: TypeId) -> u64 {
+    struct Word(u64);
+    impl Hasher for Word {
+        #[inline]
+        fn write(&mut self, bytes: &[u8]) {
+            self.0 ^= bytes.first().map_or(0, |&byte| byte.into());
+        }
+
+        #[inline]
+        fn finish(&self) -> u64 {
+            self.0
+        }
+    }
+    let mut word = Word(0);
+    id.hash(&mut word);
+    1 << (word.finish() % 64)
+}
+
 impl InterfaceTable {
     fn insert<I: ?Sized + 'static>(&mut self, provider: Provider<I>) {
         self.0.insert(0, (TypeId::of::<I>(), Arc::new(provider)));
@@ -25,6 +46,11 @@ impl InterfaceTable {
     /// Adds those of `other`, in place of any that it has.
     pub(crate) fn extend(&mut self, other: Self) {
         self.0.splice(0..0, other.0);
+    }
+
+    /// One bit for each interface, which a few others share.
+    pub(crate) fn mask(&self) -> u64 {
+        self.0.iter().fold(0, |mask, &(id, _)| mask | bit(id))
     }
 
     #[inline]
@@ -66,7 +92,12 @@ impl Op {
 impl OpName {
     #[inline]
     fn provider<I: ?Sized + 'static>(self, ctx: &Context) -> Option<&Provider<I>> {
-        self.info(ctx).interfaces.get::<I>().or_else(|| self.dialect(ctx)?.answers.get::<I>())
+        // Most questions get a no, which takes no search.
+        let info = self.info(ctx);
+        if info.interface_mask & bit(TypeId::of::<I>()) == 0 {
+            return None;
+        }
+        info.interfaces.get::<I>().or_else(|| self.dialect(ctx)?.answers.get::<I>())
     }
 
     /// Whether any op of this name may have the interface `I`.
@@ -101,7 +132,7 @@ pub struct Dialect {
     pub(crate) undeclared_properties: Option<PropertyLister>,
     /// It is there if undeclared ops are allowed.
     pub(crate) undeclared_traits: Option<fn(&str) -> Traits>,
-    answers: InterfaceTable,
+    pub(crate) answers: InterfaceTable,
     make_constant: Option<Maker<Attr>>,
     make_cast: Option<Maker<Value>>,
 }

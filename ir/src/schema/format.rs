@@ -57,3 +57,21 @@ pub enum Element {
         print: fn(Op, &mut OpPrinter<'_>),
     },
 }
+
+impl Format {
+    /// Whether an op's text depends on nothing but its name, attributes and types, and the names of
+    /// its operands.
+    pub(crate) fn is_fixed(&self) -> bool {
+        fn are_fixed(elements: &[Element]) -> bool {
+            elements.iter().all(|element| match *element {
+                Element::Custom { .. } | Element::Newline => false,
+                Element::Optional { then, otherwise, .. } => {
+                    are_fixed(then) && are_fixed(otherwise)
+                }
+                Element::Clauses(clauses) => clauses.iter().all(|clause| are_fixed(clause)),
+                _ => true,
+            })
+        }
+        are_fixed(self.elements)
+    }
+}

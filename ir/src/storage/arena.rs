@@ -74,6 +74,10 @@ impl<H: ArenaHandle, T> Arena<H, T> {
         }
     }
 
+    pub(crate) fn reserve(&mut self, more: usize) {
+        self.slots.reserve(more);
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.slots.len()
     }

@@ -8,7 +8,7 @@ mod op;
 mod order;
 pub(crate) mod paged;
 pub(crate) mod pool;
-mod region;
+pub(crate) mod region;
 pub(crate) mod uses;
 pub(crate) mod value;
 
@@ -185,6 +185,14 @@ impl Ir {
     /// The number of ops, detached ones included.
     pub fn op_count(&self) -> usize {
         self.ops.len()
+    }
+
+    /// Makes room for about this many ops in all.
+    pub(crate) fn reserve(&mut self, ops: usize) {
+        let ops = ops.saturating_sub(self.ops.len());
+        self.ops.reserve(ops);
+        self.values.reserve(ops);
+        self.operands.links.items.reserve(2 * ops);
     }
 
     #[inline]

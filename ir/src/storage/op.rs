@@ -178,10 +178,19 @@ impl Op {
     #[doc(alias = "getAttr")]
     #[track_caller]
     pub fn attr(self, ir: &Ir, name: impl AsRef<[u8]>) -> Option<Attr> {
+        self.attr_named(ir, name.as_ref())
+    }
+
+    #[track_caller]
+    fn attr_named(self, ir: &Ir, name: &[u8]) -> Option<Attr> {
         let data = &ir.ops[self];
-        [data.properties, ir.extras_of(data).attrs]
-            .into_iter()
-            .find_map(|dict| dict?.get(ir, &name))
+        // The declaration has the names of the properties at hand, and the context does not.
+        let declared = data.name.schema(ir).map_or(&[][..], |schema| schema.properties);
+        let property = match declared.iter().position(|it| it.name.as_bytes() == name) {
+            Some(index) => self.property_at(ir, index),
+            None => data.properties.and_then(|dict| dict.get(ir, name)),
+        };
+        property.or_else(|| ir.extras_of(data).attrs?.get(ir, name))
     }
 
     /// The properties, then the discardable attributes, each sorted by name.

@@ -60,6 +60,9 @@ impl<H: ArenaHandle, V: Copy> PagedMap<H, V> {
     #[cold]
     fn add_page(&mut self, page: u32) -> u32 {
         let start = self.entries.len() as u32;
+        if start == 0 {
+            self.entries.reserve(4 * PAGE);
+        }
         self.entries.resize(start as usize + PAGE, None);
         self.page_starts.insert(page, start);
         let mask = self.page_starts.len().next_power_of_two().max(4) - 1;

@@ -47,6 +47,7 @@ fn class(len: usize) -> (usize, usize) {
     }
 }
 
+#[inline]
 pub(crate) fn same_class(a: usize, b: usize) -> bool {
     class(a) == class(b)
 }
@@ -91,9 +92,17 @@ impl<T: Copy> Pool<T> {
         }
         let resized = self.allocate(len, filler);
         let kept = List { len: list.len.min(resized.len), ..list };
-        self.items.copy_within(kept.range(), resized.start as usize);
+        if kept.len > 0 {
+            self.items.copy_within(kept.range(), resized.start as usize);
+        }
         self.release(list);
         resized
+    }
+
+    pub(crate) fn push(&mut self, list: List, item: T) -> List {
+        let grown = self.resize(list, list.len as usize + 1, item);
+        self.items[grown.range().end - 1] = item;
+        grown
     }
 
     pub(crate) fn insert(&mut self, list: List, index: usize, items: &[T]) -> List {

@@ -2,6 +2,20 @@
 
 use crate::{Block, Blocks, Ir, Op, Region, Values};
 
+/// The exits of `next` and of the blocks after it.
+#[inline]
+pub(crate) fn exits_from(ir: &Ir, mut next: Option<Block>) -> impl Iterator<Item = Op> + Clone {
+    std::iter::from_fn(move || {
+        loop {
+            let block = next?;
+            next = block.next_block(ir);
+            if let Some(op) = block.terminator(ir).filter(|op| op.successors(ir).len() == 0) {
+                return Some(op);
+            }
+        }
+    })
+}
+
 impl Region {
     /// The op that holds it, unless it is detached.
     #[inline]
@@ -72,11 +86,10 @@ impl Region {
     }
 
     /// The terminators through which control leaves the region: those without successors.
+    #[inline]
     #[track_caller]
     pub fn exits(self, ir: &Ir) -> impl Iterator<Item = Op> + Clone {
-        self.blocks(ir)
-            .filter_map(|block| block.terminator(ir))
-            .filter(|op| op.successors(ir).len() == 0)
+        exits_from(ir, self.entry(ir))
     }
 
     /// Whether `other` is this region or lies within it. It costs the nesting depth.

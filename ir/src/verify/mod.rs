@@ -5,14 +5,15 @@ mod integrity;
 mod schema;
 mod symbols;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashSet;
 
 use crate::interfaces::SymbolUser;
 use crate::signature::{OpSignature, SignatureCache};
 use crate::storage::{OpData, ValueData};
+use crate::threads::Units;
 use crate::{
-    Block, Definition, Diagnostic, DominatorTree, Ir, Op, Region, Result, SymbolTables, Traits,
-    Value,
+    Block, Definition, Diagnostic, DominatorTree, HandleSet, Ir, Op, Region, Result, SymbolTables,
+    Traits, Value,
 };
 
 impl Op {
@@ -41,18 +42,7 @@ impl Op {
             schema::check_fields(ir, parent)?;
         }
         schema::check_signature(ir, self)?;
-        Verifier {
-            ir,
-            root: self,
-            scopes: Vec::new(),
-            depths: HashMap::new(),
-            outside: HashSet::new(),
-            symbol_users: Vec::new(),
-            tables: SymbolTables::new(),
-            signatures: SignatureCache::new(),
-            dominance_error: None,
-        }
-        .run()
+        Verifier::new(ir, self).run()
     }
 }
 
@@ -81,22 +71,71 @@ struct Verifier<'a> {
     ir: &'a Ir,
     root: Op,
     scopes: Vec<Scope>,
-    depths: HashMap<Region, usize>,
+    /// The region of each scope, to find its depth.
+    regions: HandleSet<Region>,
     /// Blocks that are known to lie outside the root.
     outside: HashSet<Block>,
     /// For each symbol table that the walk is in, the ops to check on leaving it.
-    symbol_users: Vec<Vec<Box<dyn SymbolUser>>>,
+    symbol_users: Vec<Vec<Op>>,
     tables: SymbolTables,
     signatures: SignatureCache<Left>,
     /// Kept for last, as other problems often cause it.
     dominance_error: Option<Diagnostic>,
 }
 
-impl Verifier<'_> {
+impl<'a> Verifier<'a> {
+    fn new(ir: &'a Ir, root: Op) -> Self {
+        Self {
+            ir,
+            root,
+            scopes: Vec::new(),
+            regions: HandleSet::new(),
+            outside: HashSet::new(),
+            symbol_users: Vec::new(),
+            tables: SymbolTables::new(),
+            signatures: SignatureCache::new(),
+            dominance_error: None,
+        }
+    }
+
     fn run(&mut self) -> Result<()> {
-        let ir = self.ir;
         self.enter_op(self.root)?;
-        while let Some(scope) = self.scopes.last_mut() {
+        if let Some(scope) = self.scopes.first().filter(|scope| scope.tree.is_none())
+            && let Some(units) = Units::of(self.ir, scope.block)
+        {
+            self.check_on_threads(scope.region, &units)?;
+        }
+        self.leave_scopes(0)?;
+        self.dominance_error.take().map_or(Ok(()), Err)
+    }
+
+    /// Checks all the ops of the outermost scope, which is that of `region`.
+    fn check_on_threads(&mut self, region: Region, units: &Units) -> Result<()> {
+        let (ir, root) = (self.ir, self.root);
+        let check = |ops: &[Op]| {
+            let mut helper = Self { symbol_users: vec![Vec::new()], ..Self::new(ir, root) };
+            helper.enter_region(root, region.index(ir))?;
+            for &op in ops {
+                helper.scopes[0].op = Some(op);
+                schema::check_signature(ir, op)?;
+                helper.enter_op(op)?;
+                helper.leave_scopes(1)?;
+            }
+            Ok((helper.symbol_users.remove(0), helper.dominance_error))
+        };
+        self.scopes[0].op = units.ops().last().copied();
+        units.try_each_part(check, |found: Result<_>| {
+            let (symbol_users, dominance_error) = found?;
+            self.symbol_users[0].extend(symbol_users);
+            self.dominance_error = self.dominance_error.take().or(dominance_error);
+            Ok(())
+        })
+    }
+
+    /// Walks on until only `depth` scopes are left.
+    fn leave_scopes(&mut self, depth: usize) -> Result<()> {
+        let ir = self.ir;
+        while let Some(scope) = self.scopes[depth..].last_mut() {
             let (region, block) = (scope.region, scope.block);
             let next = scope.op.map_or_else(|| block.first_op(ir), |op| op.next_op(ir));
             if let Some(first) = next {
@@ -111,12 +150,12 @@ impl Verifier<'_> {
                 scope.block = next;
             } else {
                 self.scopes.pop();
-                self.depths.remove(&region);
+                self.regions.pop();
                 let owner = self.scopes.last().and_then(|scope| scope.op).unwrap_or(self.root);
                 self.enter_region(owner, region.index(ir) + 1)?;
             }
         }
-        self.dominance_error.take().map_or(Ok(()), Err)
+        Ok(())
     }
 
     /// Checks the ops of a block from `op` on, up to the last or to one whose region it enters.
@@ -162,10 +201,10 @@ impl Verifier<'_> {
             check_successors(ir, op)?;
         }
         schema::check_hooks(ir, op)?;
-        if let Some(user) = op.interface::<dyn SymbolUser>(ir)
+        if op.op_name(ir).may_implement::<dyn SymbolUser>(ir)
             && let Some(users) = self.symbol_users.last_mut()
         {
-            users.push(user);
+            users.push(op);
         }
         if op.has(ir, Traits::SYMBOL_TABLE) {
             self.symbol_users.push(Vec::new());
@@ -188,7 +227,7 @@ impl Verifier<'_> {
         }
         let depth = self.scopes.len();
         let inherited = self.scopes.last().and_then(|scope| scope.horizon);
-        self.depths.insert(region, depth);
+        self.regions.insert(region);
         self.scopes.push(Scope {
             region,
             block,
@@ -207,7 +246,8 @@ impl Verifier<'_> {
         if op.has(ir, Traits::SYMBOL_TABLE) {
             symbols::check_table(ir, op, &mut self.tables)?;
             let users = self.symbol_users.pop().unwrap_or_default();
-            users.iter().try_for_each(|user| user.verify_symbol_uses(ir, &mut self.tables))?;
+            let mut users = users.iter().filter_map(|user| user.interface::<dyn SymbolUser>(ir));
+            users.try_for_each(|user| user.verify_symbol_uses(ir, &mut self.tables))?;
         }
         let Some(schema) = op.schema(ir) else { return Ok(()) };
         let has_regions = !schema.regions.is_empty();
@@ -243,12 +283,12 @@ impl Verifier<'_> {
             }
             return Err(error("is the result of an op that is in no block"));
         };
-        let depth = block.parent_region(ir).and_then(|region| self.depths.get(&region));
+        let depth = block.parent_region(ir).and_then(|region| self.regions.index_of(region));
         let dominates = match depth {
-            Some(&depth) if here.horizon.is_some_and(|horizon| depth < horizon) => {
+            Some(depth) if here.horizon.is_some_and(|horizon| depth < horizon) => {
                 return Err(crosses_isolation());
             }
-            Some(&depth) => !here.is_reachable || self.scopes[depth].sees(ir, value, block),
+            Some(depth) => !here.is_reachable || self.scopes[depth].sees(ir, value, block),
             None if !self.outside.contains(&block) && !is_outside(ir, self.root, block) => false,
             None if here.horizon.is_some() => return Err(crosses_isolation()),
             None => {

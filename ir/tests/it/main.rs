@@ -7,6 +7,7 @@ mod limits;
 mod misuse;
 mod model;
 mod numbers;
+mod side_tables;
 mod support;
 mod symbols;
 mod text;

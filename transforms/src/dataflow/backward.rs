@@ -103,7 +103,7 @@ pub fn backward<A: Backward>(ir: &Ir, root: impl Into<Op>, analysis: &mut A) -> 
     };
     let mut worklist = Worklist::default();
     for (index, op) in (0..).zip(&plain) {
-        op.results(ir).for_each(|it| graph.listen(graph.nodes[&it], Listener::Task(index)));
+        op.results(ir).for_each(|it| graph.listen(graph.nodes[it], Listener::Task(index)));
         worklist.push(index, cost(index));
     }
     let ask = |graph: &mut Graph<A::State>, worklist: &mut Worklist, value, state| {
@@ -116,7 +116,7 @@ pub fn backward<A: Backward>(ir: &Ir, root: impl Into<Op>, analysis: &mut A) -> 
     }
     while let Some(index) = worklist.pop() {
         let op = plain[index as usize];
-        let results = op.results(ir).filter_map(|it| graph.state(graph.nodes[&it]));
+        let results = op.results(ir).filter_map(|it| graph.state(graph.nodes[it]));
         let states = analysis.transfer(ir, op, &results.collect::<SmallVec<[_; 2]>>());
         let states = states
             .unwrap_or_else(|| op.operands(ir).map(|it| analysis.unknown(ir, it, op)).collect());
@@ -136,7 +136,7 @@ fn forwarded_operands<A: Forward>(solver: &Solver<'_, A>, task: &Task) -> Option
     let is_terminator = op.has(ir, Traits::TERMINATOR) || op.successors(ir).len() > 0;
     let parent = task.left.and_then(|_| op.parent_op(ir));
     let (body, outer) =
-        (parent.and_then(|it| solver.bodies.get(&it)), parent.and_then(|it| solver.flows.get(&it)));
+        (parent.and_then(|it| solver.bodies.get(it)), parent.and_then(|it| solver.flows.get(it)));
     // An undeclared op at the end of a block may hand its operands to the op round it.
     let may_be_exit = task.left.is_some()
         && op.might_have(ir, Traits::TERMINATOR)
@@ -154,7 +154,7 @@ fn forwarded_operands<A: Forward>(solver: &Solver<'_, A>, task: &Task) -> Option
         let edges = flow.from(from).iter().map(|it| &it.2);
         edges.filter(|edge| edge.carries == Carries::Operands).for_each(|edge| mark(&edge.sources));
     };
-    if let Some(flow) = solver.flows.get(&op) {
+    if let Some(flow) = solver.flows.get(op) {
         mark_edges(flow, Place::Op);
     } else if let Some(branch) = op.interface::<dyn Branch>(ir) {
         branch.successor_operands(ir).iter().for_each(mark);

@@ -124,7 +124,7 @@ impl<A: Forward> Solver<'_, A> {
     pub(super) fn enter_op(&mut self, task: usize, taken: Choice) -> Choice {
         let op = self.tasks[task].op;
         if taken == Choice::Undecided {
-            let flow = self.flows[&op].clone();
+            let flow = self.flows[op].clone();
             let unlisted =
                 op.regions(self.ir).filter(|&it| !flow.places.contains(Place::Region(it)));
             unlisted.for_each(|region| self.enter_blindly(region));
@@ -146,14 +146,14 @@ impl<A: Forward> Solver<'_, A> {
         if !may_exit(ir, last) {
             return choice;
         }
-        if let Some(body) = self.bodies.get(&parent).filter(|body| body.region == region) {
+        if let Some(body) = self.bodies.get(parent).filter(|body| body.region == region) {
             for (value, (result, _)) in
                 last.operands(ir).zip(body.results.clone().unwrap_or_default())
             {
                 let node = self.graph.node(value);
                 self.link(node, result);
             }
-        } else if self.flows.contains_key(&parent) {
+        } else if self.flows.contains_key(parent) {
             if is_understood(ir, last) {
                 return self.choose(parent, Place::Region(region), task, taken);
             }
@@ -197,7 +197,7 @@ impl<A: Forward> Solver<'_, A> {
         if taken == Choice::All {
             return taken;
         }
-        let flow = self.flows[&op].clone();
+        let flow = self.flows[op].clone();
         let next = flow
             .interface
             .as_ref()
@@ -220,7 +220,7 @@ impl<A: Forward> Solver<'_, A> {
         operands: Option<Values<'_>>,
         pick: impl Fn(usize) -> bool,
     ) {
-        let (ir, flow) = (self.ir, self.flows[&op].clone());
+        let (ir, flow) = (self.ir, self.flows[op].clone());
         let steps = |from| flow.from(from).chunk_by(|a, b| a.1 == b.1);
         let picked = steps(from).filter(|step| pick(step[0].1));
         let mut pending: Vec<_> = picked.map(|step| (step, operands.clone())).collect();
@@ -252,7 +252,7 @@ impl<A: Forward> Solver<'_, A> {
 
     fn body_of(&mut self, op: Op, place: Place) -> Option<&mut Body> {
         let Place::Function(name) = place else { return None };
-        self.bodies.get_mut(&self.calls.target(op, name)?)
+        self.bodies.get_mut(self.calls.target(op, name)?)
     }
 
     fn region_of(&mut self, op: Op, place: Place) -> Option<Region> {

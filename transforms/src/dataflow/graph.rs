@@ -1,7 +1,6 @@
 //! The states of values, and what depends on each.
 
-use hashbrown::HashMap;
-use regionir_ir::Value;
+use regionir_ir::{HandleMap, Value};
 
 use super::Lattice;
 
@@ -20,7 +19,7 @@ pub(super) enum Listener {
 const END: u32 = u32::MAX;
 
 pub(super) struct Graph<S> {
-    pub(super) nodes: HashMap<Value, Node>,
+    pub(super) nodes: HandleMap<Value, Node>,
     pub(super) states: Vec<Option<S>>,
     /// For each node, the head of its list in `listeners`.
     first_listener: Vec<u32>,
@@ -28,7 +27,7 @@ pub(super) struct Graph<S> {
 }
 
 impl<S: Lattice> Graph<S> {
-    pub(super) fn new(nodes: HashMap<Value, Node>, states: Vec<Option<S>>) -> Self {
+    pub(super) fn new(nodes: HandleMap<Value, Node>, states: Vec<Option<S>>) -> Self {
         Self { nodes, first_listener: vec![END; states.len()], states, listeners: Vec::new() }
     }
 
@@ -40,7 +39,7 @@ impl<S: Lattice> Graph<S> {
 
     pub(super) fn node(&mut self, value: Value) -> Node {
         let fresh = self.states.len() as Node;
-        let node = *self.nodes.entry(value).or_insert(fresh);
+        let node = *self.nodes.get_or_insert_with(value, || fresh);
         if node == fresh { self.junction() } else { node }
     }
 

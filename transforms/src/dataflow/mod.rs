@@ -56,8 +56,7 @@ mod graph;
 mod solver;
 mod worklist;
 
-use hashbrown::HashMap;
-use regionir_ir::{Block, HandleSet, Value};
+use regionir_ir::{Block, HandleMap, HandleSet, Value};
 
 pub use self::backward::{Backward, backward};
 pub use self::constants::{Constant, Constants};
@@ -87,7 +86,7 @@ impl<K: Copy + Eq + std::hash::Hash> Lattice for HandleSet<K> {
 /// The least states that satisfy an analysis, and the blocks that control can reach.
 #[derive(Clone, Debug)]
 pub struct Solution<S> {
-    nodes: HashMap<Value, graph::Node>,
+    nodes: HandleMap<Value, graph::Node>,
     states: Vec<Option<S>>,
     reachable: HandleSet<Block>,
 }
@@ -96,7 +95,7 @@ impl<S> Solution<S> {
     /// The state of `value`. It has none in unreachable code, nor, going forward, if it is never
     /// computed, like the result of a call that never returns.
     pub fn state(&self, value: Value) -> Option<&S> {
-        self.states[*self.nodes.get(&value)? as usize].as_ref()
+        self.states[*self.nodes.get(value)? as usize].as_ref()
     }
 
     /// Whether control may reach `block`.

@@ -3,8 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use hashbrown::HashMap;
-use regionir_ir::{Block, HandleSet, Ir, Op, Region, Traits, Value};
+use regionir_ir::{Block, HandleMap, HandleSet, Ir, Op, Region, Traits, Value};
 use smallvec::SmallVec;
 
 use super::Forward;
@@ -38,8 +37,8 @@ pub(super) struct Solver<'a, A: Forward> {
     worklist: Worklist,
     /// Results of ops in graph regions, which may wait for each other in a cycle.
     unordered: Vec<Value>,
-    pub(super) flows: HashMap<Op, Rc<Flow>>,
-    pub(super) bodies: HashMap<Op, Body>,
+    pub(super) flows: HandleMap<Op, Rc<Flow>>,
+    pub(super) bodies: HandleMap<Op, Body>,
     /// Values that go where no state follows them, with the op that sends them there.
     pub(super) escapes: Vec<(Value, Op)>,
 }
@@ -50,14 +49,14 @@ impl<'a, A: Forward> Solver<'a, A> {
             ir,
             analysis,
             calls: CallGraph::new(ir, root),
-            graph: Graph::new(HashMap::new(), Vec::new()),
+            graph: Graph::new(HandleMap::new(), Vec::new()),
             reachable: HandleSet::new(),
             tasks: Vec::new(),
             operands: Vec::new(),
             worklist: Worklist::default(),
             unordered: Vec::new(),
-            flows: HashMap::new(),
-            bodies: HashMap::new(),
+            flows: HandleMap::new(),
+            bodies: HandleMap::new(),
             escapes: Vec::new(),
         };
         if !root.has(ir, Traits::ISOLATED) {
@@ -162,7 +161,7 @@ impl<'a, A: Forward> Solver<'a, A> {
         if let Some(choice) = entered {
             self.tasks[task].entered = Some(self.enter_op(task, choice));
         } else {
-            if op.regions(ir).len() > 0 && !self.bodies.contains_key(&op) {
+            if op.regions(ir).len() > 0 && !self.bodies.contains_key(op) {
                 op.regions(ir).for_each(|region| self.enter_blindly(region));
             }
             if !op.results(ir).is_empty() {

@@ -4,10 +4,10 @@ use std::panic::Location;
 
 use regionir_ir::{Block, Diagnostic, Edit, EditCursor, Ir, Loc, Op, OpName, Result};
 
-use super::Patterns;
 use super::set::{Applier, Attempt};
 use super::worklist::Worklist;
-use crate::fold::{Folder, is_constant};
+use super::{Canonicalize, Patterns};
+use crate::fold::{Folder, folds_to_value, is_constant};
 use crate::purity::Purity;
 use crate::simplify::{self, Simplification};
 
@@ -15,6 +15,8 @@ use crate::simplify::{self, Simplification};
 /// that patterns that undo each other cannot hang the compiler.
 const REWRITES_PER_OP: usize = 64;
 const SPARE_REWRITES: usize = 10_000;
+/// How many uses or ops may be passed up from one op to the next.
+const MANY: usize = 32;
 
 /// The order in which each round first looks at the ops.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -177,12 +179,12 @@ impl<'a> Driver<'a> {
 
     /// Fills the worklist, and returns with how many ops.
     fn seed(&mut self, ir: &mut Ir) -> usize {
-        let mut ops: Vec<Op> = match self.options.order {
-            Order::TopDown => self.root.walk(ir).skip(1).collect(),
-            Order::BottomUp => {
-                self.root.walk_post_order(ir).filter(|&op| op != self.root).collect()
-            }
-        };
+        let mut ops = Vec::with_capacity(64);
+        let add = |op| ops.extend(Some(op).filter(|&op| op != self.root));
+        match self.options.order {
+            Order::TopDown => self.root.walk(ir).for_each(add),
+            Order::BottomUp => self.root.walk_post_order(ir).for_each(add),
+        }
         self.purity = Purity::default();
         self.folder.forget_homes();
         if self.options.fold {
@@ -212,6 +214,11 @@ impl<'a> Driver<'a> {
             let (revision, site) = (ir.revision(), Site(op.op_name(ir), op.loc(ir)));
             if self.purity.is_dead(ir, op) {
                 ir.erase_op(op);
+            } else if self.options.order == Order::BottomUp
+                && may_pass_much_up(ir, op)
+                && self.worklist.put_off(op)
+            {
+                continue;
             } else if !(self.options.fold && self.folder.fold(ir, op))
                 && let Some(attempt) = self.applier.rewrite(ir, op)
             {
@@ -288,4 +295,15 @@ impl<'a> Driver<'a> {
         self.worklist.forget_places();
         self.folder.forget_homes();
     }
+}
+
+/// Whether rewriting `op` may give many uses to an earlier value, or many ops to the block round it.
+/// From the bottom up, each link of a chain or a nest would then move all that again.
+fn may_pass_much_up(ir: &Ir, op: Op) -> bool {
+    let has_many_uses = || op.results(ir).any(|result| result.users(ir).nth(MANY).is_some());
+    if op.regions(ir).len() == 0 {
+        return has_many_uses() && folds_to_value(ir, op);
+    }
+    (has_many_uses() || op.regions(ir).any(|region| region.ops(ir).nth(MANY).is_some()))
+        && op.interface::<dyn Canonicalize>(ir).is_some()
 }

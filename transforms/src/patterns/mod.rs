@@ -26,7 +26,9 @@
 mod greedy;
 pub mod matchers;
 pub mod region_flow;
+mod ripple;
 mod set;
+mod targets;
 mod worklist;
 
 use regionir_builder::OpBuilder;

@@ -4,9 +4,8 @@ use std::borrow::Cow;
 use std::fmt;
 use std::panic::Location;
 
-use hashbrown::HashMap;
 use regionir_builder::OpBuilder;
-use regionir_ir::{DeclaredOp, Ir, Op, OpName};
+use regionir_ir::{DeclaredOp, HandleMap, Ir, Op, OpName};
 use smallvec::SmallVec;
 
 use super::Canonicalize;
@@ -98,25 +97,40 @@ pub(crate) struct Attempt<'a> {
 /// Finds the patterns for an op in O(1).
 pub(crate) struct Applier<'a> {
     patterns: &'a [Pattern<'a>],
-    by_name: HashMap<OpName, SmallVec<[&'a Pattern<'a>; 2]>>,
+    are_for_all: bool,
+    /// It stays empty if every pattern is for all ops.
+    by_name: HandleMap<OpName, SmallVec<[&'a Pattern<'a>; 2]>>,
 }
 
 impl<'a> Applier<'a> {
     pub(crate) fn new(patterns: &'a Patterns<'a>) -> Self {
-        Self { patterns: &patterns.0, by_name: HashMap::new() }
+        let are_for_all = patterns.0.iter().all(|pattern| pattern.root.is_none());
+        Self { patterns: &patterns.0, are_for_all, by_name: HandleMap::new() }
     }
 
     pub(crate) fn rewrite(&mut self, ir: &mut Ir, op: Op) -> Option<Attempt<'a>> {
-        let candidates = self.by_name.entry(op.op_name(ir)).or_insert_with(|| {
+        if self.are_for_all {
+            return self.patterns.iter().find_map(|pattern| pattern.offer(ir, op));
+        }
+        let candidates = self.by_name.get_or_insert_with(op.op_name(ir), || {
             let is_for_op =
                 |pattern: &&Pattern| pattern.root.as_ref().is_none_or(|root| root == op.name(ir));
             self.patterns.iter().filter(is_for_op).collect()
         });
+        candidates.iter().find_map(|pattern| pattern.offer(ir, op))
+    }
+}
+
+impl<'a> Pattern<'a> {
+    #[inline]
+    fn offer(&'a self, ir: &mut Ir, op: Op) -> Option<Attempt<'a>> {
         let revision = ir.revision();
-        candidates.iter().find_map(|&pattern| {
-            let says_changed = (pattern.rewrite)(&mut OpBuilder::before(ir, op), op);
-            let has_changed = ir.revision() != revision;
-            (has_changed || says_changed).then_some(Attempt { pattern, has_changed, says_changed })
+        let says_changed = (self.rewrite)(&mut OpBuilder::before(ir, op), op);
+        let has_changed = ir.revision() != revision;
+        (has_changed || says_changed).then_some(Attempt {
+            pattern: self,
+            has_changed,
+            says_changed,
         })
     }
 }

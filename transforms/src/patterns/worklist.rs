@@ -18,19 +18,30 @@ pub(super) struct Worklist {
     soon: HandleSet<Op>,
     later: VecDeque<Op>,
     in_later: HandleSet<Op>,
+    /// A stack of those that were [put off](Self::put_off), and a set of all that ever were.
+    postponed: HandleSet<Op>,
+    once_postponed: HandleSet<Op>,
     /// Blocks that are known to lie within the root.
     inside: HandleSet<Block>,
+    /// The last of those that was asked for.
+    recent: Option<Block>,
 }
 
 impl Worklist {
     pub(super) fn new(root: Op) -> Self {
-        let (soon, later, in_later, inside) = Default::default();
-        Self { root, soon, later, in_later, inside }
+        let (soon, later, in_later, postponed, once_postponed, inside) = Default::default();
+        Self { root, soon, later, in_later, postponed, once_postponed, inside, recent: None }
     }
 
     /// Starts afresh with `ops`, the last of which comes first.
     pub(super) fn reset(&mut self, ops: Vec<Op>) {
-        *self = Self { soon: ops.into_iter().collect(), ..Self::new(self.root) };
+        self.soon.clear();
+        self.soon.extend(ops);
+        self.later.clear();
+        self.in_later.clear();
+        self.postponed.clear();
+        self.once_postponed.clear();
+        self.forget_places();
     }
 
     /// Adds `op`, unless it is erased or already waiting.
@@ -45,12 +56,20 @@ impl Worklist {
         }
     }
 
+    /// Has `op` wait for all the rest, also for those that are put off after it. It says whether `op`
+    /// does wait: once its turn has come, it never does again.
+    pub(super) fn put_off(&mut self, op: Op) -> bool {
+        if self.once_postponed.insert(op) {
+            self.postponed.insert(op);
+        }
+        self.postponed.contains(op)
+    }
+
     /// The next op that still exists, and is within the root.
     pub(super) fn pop(&mut self, ir: &Ir) -> Option<Op> {
         loop {
-            let op = self.soon.pop().or_else(|| {
-                self.later.pop_front().inspect(|&op| _ = self.in_later.swap_remove(op))
-            })?;
+            let later = || self.later.pop_front().inspect(|&op| _ = self.in_later.swap_remove(op));
+            let op = self.soon.pop().or_else(later).or_else(|| self.postponed.pop())?;
             if ir.contains(op) && self.is_inside(ir, op) {
                 return Some(op);
             }
@@ -59,10 +78,15 @@ impl Worklist {
 
     /// Call it when a block, or an op that holds one, has moved.
     pub(super) fn forget_places(&mut self) {
-        self.inside = HandleSet::new();
+        self.inside.clear();
+        self.recent = None;
     }
 
     fn is_inside(&mut self, ir: &Ir, mut op: Op) -> bool {
+        let home = op.parent_block(ir);
+        if home.is_some() && home == self.recent {
+            return true;
+        }
         let mut path = SmallVec::<[Block; 8]>::new();
         while op != self.root {
             let Some(block) = op.parent_block(ir) else { return false };
@@ -74,6 +98,7 @@ impl Worklist {
             op = parent;
         }
         self.inside.extend(path);
+        self.recent = home;
         true
     }
 }

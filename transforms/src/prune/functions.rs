@@ -17,6 +17,7 @@ pub(super) struct Functions {
 impl Functions {
     pub(super) fn within(ir: &Ir, root: Op) -> Self {
         let (mut found, mut tables) = (Self::default(), SymbolTables::new());
+        let mut users = Vec::new();
         for op in root.walk(ir) {
             if op != root
                 && let Some(function) = op.interface::<dyn Function>(ir)
@@ -26,9 +27,15 @@ impl Functions {
             }
             let mut references = SmallVec::<[Attr; 2]>::new();
             op.for_each_symbol_ref(ir, |reference| references.push(reference));
-            if references.is_empty() {
-                continue;
+            if !references.is_empty() {
+                users.push((op, references));
             }
+        }
+        // Reading the table round a lone function would cost its neighbours, for each of them.
+        if found.bodies.is_empty() {
+            return found;
+        }
+        for (op, references) in users {
             let mut called = called_references(ir, op);
             for reference in references {
                 let Some(symbol) = tables.resolve(ir, op, reference) else { continue };

@@ -45,7 +45,9 @@ struct Tree {
 
 impl Tree {
     fn new(ir: &Ir, root: Op) -> Self {
-        let ops: HandleSet<Op> = root.walk(ir).collect();
+        let mut listed = Vec::with_capacity(64);
+        listed.extend(root.walk(ir));
+        let ops: HandleSet<Op> = listed.into_iter().collect();
         let mut nodes = Vec::with_capacity(ops.len());
         nodes.push(Node { end: 1, ..Node::default() });
         let mut parent = 0;
@@ -122,7 +124,7 @@ impl<'a> Marker<'a> {
     fn run(ir: &'a Ir, tree: &'a mut Tree, slots: &'a Slots) -> Vec<bool> {
         let (mut live_slots, root) = (vec![false; slots.bound()], tree.ops[0]);
         slots.iter().for_each(|slot| live_slots[slot.0] = slots.is_pinned(slot));
-        let (pending_ops, pending_slots) = (Vec::new(), Vec::new());
+        let (pending_ops, pending_slots) = (Vec::with_capacity(16), Vec::with_capacity(16));
         let mut marker = Self { ir, tree, slots, live_slots, pending_ops, pending_slots };
 
         marker.mark_op(0);

@@ -34,6 +34,28 @@ pub fn dead_results(ir: &mut Ir, op: impl Into<Op>) -> bool {
     liveness::prune(ir, op.into(), &Functions::default())
 }
 
+/// [`dead_results`] for a pattern, which may run on each op of a deep nest. It costs only the slots
+/// of `op`: if much lies within it, only those go that nothing else uses, and the rest is left to the
+/// end of the driver's round.
+pub fn dead_results_nearby(ir: &mut Ir, op: impl Into<Op>) -> bool {
+    const FEW_OPS: usize = 128;
+    let op = op.into();
+    if op.walk(ir).nth(FEW_OPS).is_none() {
+        return dead_results(ir, op);
+    }
+    let slots = Slots::of(ir, op);
+    let is_unused = |&slot: &Slot| {
+        slots.positions(slot).all(|position| match position {
+            Position::Value(value) => value.uses(ir).all(|it| slots.get(it) == Some(slot)),
+            _ => true,
+        })
+    };
+    let dead: Vec<Slot> =
+        slots.iter().filter(|&it| !slots.is_pinned(it)).filter(is_unused).collect();
+    remove::remove(ir, dead.iter().flat_map(|&slot| slots.positions(slot)), &[]);
+    !dead.is_empty()
+}
+
 /// As [`dead_results`], but also through calls: a private function within `root` loses the inputs
 /// and results that nothing needs, unless something other than a call refers to it. A call whose
 /// results are dead goes too, if the callee could be inlined and has no effects.

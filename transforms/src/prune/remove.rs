@@ -2,6 +2,7 @@
 
 use regionir_ir::interfaces::{Call, Function, Signature};
 use regionir_ir::{Block, Definition, HandleMap, HandleSet, Ir, Op, Result, Type, Use, Value};
+use smallvec::SmallVec;
 
 use super::{Position, Slot, Slots};
 
@@ -62,11 +63,13 @@ fn owner(ir: &Ir, position: Position) -> Op {
     }
 }
 
+type Indices = SmallVec<[usize; 2]>;
+
 /// The indices that one op loses: of its operands and results, or of a function's signature.
 #[derive(Default)]
 struct Loss {
-    inputs: Vec<usize>,
-    results: Vec<usize>,
+    inputs: Indices,
+    results: Indices,
 }
 
 impl Loss {
@@ -88,7 +91,7 @@ impl Loss {
 pub(crate) fn remove(ir: &mut Ir, positions: impl Iterator<Item = Position>, doomed: &[Op]) {
     let mut ops = HandleMap::<Op, Loss>::new();
     let mut functions = HandleMap::<Op, Loss>::new();
-    let mut blocks = HandleMap::<Block, Vec<usize>>::new();
+    let mut blocks = HandleMap::<Block, Indices>::new();
     for position in positions {
         let indices = match position {
             Position::Operand(it) => (&mut loss(&mut ops, it.op).inputs, it.index),
@@ -98,7 +101,7 @@ pub(crate) fn remove(ir: &mut Ir, positions: impl Iterator<Item = Position>, doo
             Position::Value(value) => match value.definition(ir) {
                 Definition::Result(op) => (&mut loss(&mut ops, op).results, value.index(ir)),
                 Definition::Argument(block) => {
-                    (blocks.get_or_insert_with(block, Vec::new), value.index(ir))
+                    (blocks.get_or_insert_with(block, Indices::new), value.index(ir))
                 }
             },
         };
@@ -123,11 +126,13 @@ pub(crate) fn remove(ir: &mut Ir, positions: impl Iterator<Item = Position>, doo
             let results: Vec<Type> = op.result_types(ir).collect();
             calls.push((op, call, loss.apply(range.start, &inputs, &results)));
         }
-        ir.remove_operands(op, loss.inputs.iter().copied());
+        if !loss.inputs.is_empty() {
+            ir.remove_operands(op, loss.inputs.iter().copied());
+        }
     }
     ir.erase_ops(doomed.iter().copied());
     for (op, loss) in ops {
-        if ir.contains(op) {
+        if ir.contains(op) && !loss.results.is_empty() {
             ir.remove_results(op, loss.results);
         }
     }

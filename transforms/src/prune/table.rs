@@ -55,6 +55,15 @@ pub(super) struct Table {
 }
 
 impl Table {
+    /// Most tables are for one small function, and growing four lists from nothing is dear.
+    fn start(&mut self) {
+        const ROOM: usize = 64;
+        self.positions.reserve(ROOM);
+        self.parents.reserve(ROOM);
+        self.next.reserve(ROOM);
+        self.pinned.reserve(ROOM);
+    }
+
     /// The numbers of the positions `range` of `list`.
     pub(super) fn numbers(&mut self, ir: &Ir, list: List, range: &Range<usize>) -> Range<usize> {
         if range.is_empty() {
@@ -70,6 +79,9 @@ impl Table {
     fn add(&mut self, ir: &Ir, list: List) -> usize {
         let (start, indices) = (self.positions.len(), 0..list.len(ir));
         let end = start + indices.len();
+        if start == 0 {
+            self.start();
+        }
         self.lists.insert(list, start..end);
         self.parents.resize(end, NONE);
         self.next.extend(start as u32..end as u32);

@@ -61,10 +61,16 @@ fn name(op: ConstantOp, ir: &Ir, set: &mut dyn FnMut(Value, &str)) {
     if width == Some(1) {
         return set(result, if value.is_zero() { "false" } else { "true" });
     }
-    let mut name = smallvec::SmallVec::<[u8; 64]>::new();
-    _ = match width {
-        Some(width) => write!(name, "c{value}_i{width}"),
-        None => write!(name, "c{value}"),
-    };
+    let (mut name, mut digits) = (smallvec::SmallVec::<[u8; 64]>::new(), itoa::Buffer::new());
+    // Formatting machinery would take longer than all the rest of printing the op.
+    match value.to::<i64>() {
+        Some(small) => {
+            _ = name.write_all(b"c").and(name.write_all(digits.format(small).as_bytes()))
+        }
+        None => _ = write!(name, "c{value}"),
+    }
+    if let Some(width) = width {
+        _ = name.write_all(b"_i").and(name.write_all(digits.format(width).as_bytes()));
+    }
     set(result, str::from_utf8(&name).unwrap_or("cst"));
 }

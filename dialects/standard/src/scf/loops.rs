@@ -76,10 +76,12 @@ impl ForOp {
         if self.lower(ir) == self.upper(ir) {
             return Some(Int::ZERO);
         }
-        let [lower, upper, step] =
-            [0, 1, 2].map(|index| self.number(ir, self.operand_at(ir, index).constant(ir)));
-        trip_count(lower, upper, step.clone())
-            .or_else(|| trip_count(Some(Int::ZERO), self.distance(ir), step))
+        let number = |value: Value| self.number(ir, value.constant(ir));
+        let (lower, upper) = match number(self.upper(ir)) {
+            Some(upper) => (number(self.lower(ir))?, upper),
+            None => (Int::ZERO, self.distance(ir)?),
+        };
+        trip_count(Some(lower), Some(upper), number(self.step(ir)))
     }
 
     /// The constant that `upper` adds to `lower`, if the sum is promised not to wrap.
@@ -167,7 +169,7 @@ impl RegionFlow for ForOp {
             return (self.trip_count(ir)? == Int::from(1)).then_some(Place::Op);
         }
         let bound = |index: usize| self.number(ir, *operands.get(index)?);
-        let is_entered = match bound(0).zip(bound(1)) {
+        let is_entered = match bound(1).and_then(|upper| Some((bound(0)?, upper))) {
             Some((lower, upper)) => lower < upper,
             None => !self.trip_count(ir)?.is_zero(),
         };

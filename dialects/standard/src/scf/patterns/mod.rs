@@ -36,9 +36,9 @@ fn inline(b: &mut OpBuilder<'_>, op: Op) -> Option<()> {
 fn slim(b: &mut OpBuilder<'_>, op: Op) -> Option<()> {
     let is_loop = op.interface::<dyn Loop>(b).is_some();
     require(is_loop || !op.results(b).is_empty())?;
-    let changed = region_flow::forward_values(b, op) | region_flow::merge_duplicates(b, op);
+    let changed = region_flow::share_values(b, op);
     let has_dead_result = !is_loop && op.results(b).any(|result| !result.is_used(b));
-    let pruned = (changed || has_dead_result) && prune::dead_results(b, op);
+    let pruned = (changed || has_dead_result) && prune::dead_results_nearby(b, op);
     require(changed || pruned)
 }
 

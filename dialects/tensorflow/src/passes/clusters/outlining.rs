@@ -44,8 +44,7 @@ fn outline_each<Old: DeclaredOp, New: DeclaredOp>(ir: &mut Ir, root: Op) -> Resu
 
 /// `tf-device-constant-sinking`: gives each cluster within `root` the `tf.Const`s that it captures.
 pub fn sink_constants(ir: &mut Ir, root: impl Into<Op>) {
-    let mut walker = root.into().walker().post_order();
-    while let Some(cluster) = walker.next_of::<ClusterOp>(ir) {
-        capture::sink_constants(ir, cluster.body(ir), |ir, op| op.name(ir) == tf::CONST);
-    }
+    let is_cluster =
+        |ir: &Ir, region: Region| region.parent_op(ir).is_some_and(|op| op.is::<ClusterOp>(ir));
+    capture::sink_constants_into_each(ir, root, is_cluster, |ir, op| op.name(ir) == tf::CONST);
 }

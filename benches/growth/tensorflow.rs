@@ -1,0 +1,161 @@
+//! Inputs in TensorFlow's dialects. Every pass of TensorFlow's runs on each.
+
+use regionir::transforms::pass::Passes;
+
+use crate::{Shape, emit, list, repeated, shape};
+
+fn passes(all: &Passes) -> Vec<&'static str> {
+    let own = all.iter().map(|pass| pass.name()).filter(|name| name.starts_with("tf"));
+    let pipelines = ["tf-functional-to-executor-conversion,tf-executor-break-up-islands"];
+    own.chain(pipelines).chain(["canonicalize", "cse", "remove-dead-values"]).collect()
+}
+
+pub(crate) const SHAPES: &[Shape] = &[
+    shape!(tf_clusters, 500, passes),
+    shape!(tf_nested_clusters, 99, passes),
+    shape!(tf_devices, 1000, passes),
+    shape!(tf_while, 500, passes),
+    shape!(tf_choices, 300, passes),
+    shape!(tf_callers, 300, passes),
+    shape!(tf_variables, 1000, passes),
+    shape!(tf_cluster_variables, 500, passes),
+    shape!(tf_islands, 500, passes),
+];
+
+const T: &str = "tensor<i32>";
+
+/// Clusters in a row, each capturing two values.
+fn tf_clusters(out: &mut String, size: usize) {
+    emit!(out, "func.func @main(%v0: {T}) -> {T} {{");
+    for (k, next) in (0..size).zip(1..) {
+        emit!(
+            out,
+            r#"  %v{next} = "tf_device.cluster"() ({{
+    %s = "tf.AddV2"(%v{k}, %v0) : ({T}, {T}) -> {T}
+    tf_device.return %s : {T}
+  }}) : () -> {T}"#
+        );
+    }
+    emit!(out, "  return %v{size} : {T}\n}}");
+}
+
+/// Clusters within each other, each capturing one constant.
+fn tf_nested_clusters(out: &mut String, size: usize) {
+    emit!(out, "func.func @main(%v0: {T}) -> {T} {{");
+    emit!(out, r#"%k = "tf.Const"() {{value = dense<1> : {T}}} : () -> {T}"#);
+    for (outer, k) in (0..size).zip(1..) {
+        emit!(out, r#"%r{k} = "tf_device.cluster"() ({{"#);
+        emit!(out, r#"%v{k} = "tf.AddV2"(%v{outer}, %k) : ({T}, {T}) -> {T}"#);
+    }
+    emit!(out, "tf_device.return %v{size} : {T}\n}}) : () -> {T}");
+    (2..=size).rev().for_each(|k| emit!(out, "tf_device.return %r{k} : {T}\n}}) : () -> {T}"));
+    emit!(out, "return %r1 : {T}\n}}");
+}
+
+/// One loop that carries many values, of which only the first is used.
+fn tf_while(out: &mut String, size: usize) {
+    let types = repeated(size, T);
+    emit!(out, "func.func @main(%a: {T}) -> {T} {{");
+    emit!(out, r#"  %r:{size} = "tf.WhileRegion"({}) ({{"#, repeated(size, "%a"));
+    emit!(out, "  ^bb0({}):", list(size, |k| format!("%c{k}: {T}")));
+    emit!(out, r#"    %more = "tf.Less"(%c0, %a) : ({T}, {T}) -> tensor<i1>"#);
+    emit!(out, "    \"tf.Yield\"(%more) : (tensor<i1>) -> ()\n  }}, {{");
+    emit!(out, "  ^bb0({}):", list(size, |k| format!("%x{k}: {T}")));
+    (0..size).for_each(|k| emit!(out, r#"    %y{k} = "tf.Mul"(%x{k}, %a) : ({T}, {T}) -> {T}"#));
+    emit!(out, r#"    "tf.Yield"({}) : ({types}) -> ()"#, list(size, |k| format!("%y{k}")));
+    emit!(out, "  }}) {{is_stateless = true}} : ({types}) -> ({types})");
+    emit!(out, "  return %r#0 : {T}\n}}");
+}
+
+/// Reads and writes, spread over 16 variables.
+fn tf_variables(out: &mut String, size: usize) {
+    let var = format!("tensor<!tf_type.resource<{T}>>");
+    emit!(out, "func.func @main(%v0: {T}) -> {T} {{");
+    for k in 0..16 {
+        let attrs = format!(r#"{{container = "", shared_name = "v{k}"}}"#);
+        emit!(out, r#"  %h{k} = "tf.VarHandleOp"() {attrs} : () -> {var}"#);
+    }
+    for (k, next) in (0..size / 2).zip(1..) {
+        emit!(out, r#"  "tf.AssignVariableOp"(%h{}, %v{k}) : ({var}, {T}) -> ()"#, k % 16);
+        emit!(out, r#"  %v{next} = "tf.ReadVariableOp"(%h{}) : ({var}) -> {T}"#, k * 7 % 16);
+    }
+    emit!(out, "  return %v{} : {T}\n}}", size / 2);
+}
+
+/// Long chains of ops on one device, and then on another.
+fn tf_devices(out: &mut String, size: usize) {
+    emit!(out, "func.func @main(%v0: {T}) -> {T} {{");
+    for (k, next) in (0..size).zip(1..) {
+        let device = format!(r#"{{device = "/device:GPU:{}"}}"#, 2 * k / size);
+        emit!(out, r#"  %v{next} = "tf.AddV2"(%v{k}, %v0) {device} : ({T}, {T}) -> {T}"#);
+    }
+    emit!(out, "  return %v{size} : {T}\n}}");
+}
+
+/// Conditions with regions, in a row.
+fn tf_choices(out: &mut String, size: usize) {
+    emit!(out, "func.func @main(%c: tensor<i1>, %v0: {T}) -> {T} {{");
+    for (k, next) in (0..size).zip(1..) {
+        emit!(
+            out,
+            r#"  %v{next} = "tf.IfRegion"(%c) ({{
+    %s = "tf.AddV2"(%v{k}, %v0) : ({T}, {T}) -> {T}
+    "tf.Yield"(%s) : ({T}) -> ()
+  }}, {{
+    "tf.Yield"(%v{k}) : ({T}) -> ()
+  }}) {{is_stateless = true}} : (tensor<i1>) -> {T}"#
+        );
+    }
+    emit!(out, "  return %v{size} : {T}\n}}");
+}
+
+/// Functions that each have a loop, all with the same body and an unused value.
+fn tf_callers(out: &mut String, size: usize) {
+    emit!(
+        out,
+        r#"func.func private @cond(%x: {T}, %y: {T}) -> tensor<i1> {{
+  %more = "tf.Less"(%x, %x) : ({T}, {T}) -> tensor<i1>
+  return %more : tensor<i1>
+}}
+func.func private @body(%x: {T}, %y: {T}) -> ({T}, {T}) {{
+  %z = "tf.Mul"(%x, %x) : ({T}, {T}) -> {T}
+  return %z, %y : {T}, {T}
+}}"#
+    );
+    for k in 0..size {
+        emit!(
+            out,
+            r#"func.func @f{k}(%a: {T}) -> {T} {{
+  %r:2 = "tf.While"(%a, %a) {{body = @body, cond = @cond, is_stateless = true}}
+      : ({T}, {T}) -> ({T}, {T})
+  return %r#0 : {T}
+}}"#
+        );
+    }
+}
+
+/// One cluster that reads and writes many variables.
+fn tf_cluster_variables(out: &mut String, size: usize) {
+    let var = format!("tensor<!tf_type.resource<{T}>>");
+    emit!(out, "func.func @main(%a: {T}) {{");
+    for k in 0..size {
+        let attrs = format!(r#"{{container = "", shared_name = "v{k}"}}"#);
+        emit!(out, r#"  %h{k} = "tf.VarHandleOp"() {attrs} : () -> {var}"#);
+    }
+    emit!(out, r#"  "tf_device.cluster"() ({{"#);
+    for k in 0..size {
+        emit!(out, r#"    %v{k} = "tf.ReadVariableOp"(%h{}) : ({var}) -> {T}"#, k / 2);
+        emit!(out, r#"    "tf.AssignVariableOp"(%h{k}, %v{k}) : ({var}, {T}) -> ()"#);
+    }
+    emit!(out, "    tf_device.return\n  }}) : () -> ()\n  return\n}}");
+}
+
+/// A graph that is one chain of islands.
+fn tf_islands(out: &mut String, size: usize) {
+    emit!(out, "func.func @main(%v0: {T}) -> {T} {{\n  %r = tf_executor.graph {{");
+    for (k, next) in (0..size).zip(1..) {
+        let op = format!(r#""tf.AddV2"(%v{k}, %v0) : ({T}, {T}) -> {T}"#);
+        emit!(out, "    %v{next}, %c{next} = tf_executor.island wraps {op}");
+    }
+    emit!(out, "    tf_executor.fetch %v{size} : {T}\n  }}\n  return %r : {T}\n}}");
+}
