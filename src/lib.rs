@@ -70,3 +70,7 @@ struct Readme;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/from-mlir.md")]
 struct FromMlir;
+
+#[cfg(doctest)]
+#[doc = include_str!("../builder/macros/src/op/example.md")]
+struct OpExample;

@@ -18,8 +18,8 @@ use smallvec::SmallVec;
 /// the next insertion panics. Without a place, new ops are left detached.
 ///
 /// ```
-/// # use regionir_builder::OpBuilder;
-/// # use regionir_ir::{Context, Dialects, Ir, ModuleOp};
+/// # use regionir::OpBuilder;
+/// # use regionir::{Context, Dialects, Ir, ModuleOp};
 /// let mut ir = Ir::new(&Context::new(Dialects::new()));
 /// let mut b = OpBuilder::new(&mut ir);
 /// let outer = b.create::<ModuleOp>(b.here(), ());

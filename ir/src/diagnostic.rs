@@ -5,9 +5,11 @@ use std::fmt::{self, Write};
 use crate::{Context, Ir, Loc, Op};
 
 /// A result whose error is a [`Diagnostic`].
+#[doc(alias = "LogicalResult", alias = "FailureOr")]
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
 /// How grave a [`Diagnostic`] is.
+#[doc(alias = "DiagnosticSeverity")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Severity {
@@ -23,6 +25,20 @@ pub enum Severity {
 ///
 /// It displays as `file:line:col: error: message`, then the source line with a caret if that is
 /// known, then its notes. Columns count bytes, as MLIR's do.
+///
+/// ```
+/// use regionir::dialects;
+/// use regionir::prelude::*;
+///
+/// let mut ir = Ir::new(&Context::new(dialects::standard()));
+/// let module = ir.parse_with("func.func private @f()", &ParseOptions::for_file("in.mlir"))?;
+/// let function = module.body(&ir).first_op(&ir).unwrap();
+/// let error = function.error(&ir, "has no body").with_note(Diagnostic::new("define it"));
+/// assert!(error.to_string().starts_with("in.mlir:1:1: error: 'func.func' op has no body"));
+/// assert_eq!(error.notes()[0].message(), "define it");
+/// # Ok::<(), Diagnostic>(())
+/// ```
+#[doc(alias = "InFlightDiagnostic")]
 #[derive(Clone)]
 pub struct Diagnostic(Box<Contents>);
 
@@ -84,6 +100,7 @@ impl Diagnostic {
     }
 
     /// Adds `note` below it.
+    #[doc(alias = "attachNote")]
     #[must_use]
     pub fn with_note(mut self, mut note: Diagnostic) -> Self {
         note.0.severity = Severity::Note;

@@ -9,6 +9,28 @@ const NONE: usize = usize::MAX;
 /// The dominator or post-dominator tree of one region's blocks, as they were when it was made.
 ///
 /// Making it takes O(edges × log blocks), by Lengauer and Tarjan's method; each query is O(1).
+///
+/// ```
+/// use regionir::DominatorTree;
+/// use regionir::dialects::{self, func};
+/// use regionir::prelude::*;
+///
+/// let mut ir = Ir::new(&Context::new(dialects::standard()));
+/// let module = ir.parse(
+///     "func.func @f(%c: i1) {
+///        cf.cond_br %c, ^then, ^end
+///      ^then:
+///        cf.br ^end
+///      ^end:
+///        return
+///      }",
+/// )?;
+/// let body = module.walk_of::<func::FuncOp>(&ir).next().unwrap().body(&ir);
+/// let [entry, then, end] = body.blocks(&ir).collect::<Vec<_>>()[..] else { panic!() };
+/// assert_eq!(DominatorTree::new(&ir, body).parent(end), Some(entry));
+/// assert!(DominatorTree::post(&ir, body).dominates(end, then));
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct DominatorTree {
     /// The reachable blocks, in the order of a depth-first search. Node `i + 1` is block `i`, and
@@ -88,6 +110,7 @@ impl DominatorTree {
     }
 
     /// Whether the tree has `block`: for dominators, whether the entry reaches it.
+    #[doc(alias = "isReachableFromEntry")]
     pub fn is_reachable(&self, block: Block) -> bool {
         self.blocks.contains(block)
     }
@@ -105,6 +128,7 @@ impl DominatorTree {
     }
 
     /// The lowest block that dominates both. It costs the depth of the tree.
+    #[doc(alias = "findNearestCommonDominator")]
     pub fn nearest_common_dominator(&self, a: Block, b: Block) -> Option<Block> {
         std::iter::successors(Some(a), |&a| self.parent(a)).find(|&a| self.dominates(a, b))
     }
@@ -172,6 +196,29 @@ fn immediate_dominators<I: Iterator<Item = usize>>(
 /// It makes the tree of a region of several blocks when first asked, and each query then costs the
 /// nesting depth. Ops may be added, moved and erased meanwhile, but after a change to a region's
 /// blocks or branches, [`invalidate`](Self::invalidate) it.
+///
+/// ```
+/// use regionir::Dominance;
+/// use regionir::dialects::{self, arith, func};
+/// use regionir::prelude::*;
+///
+/// let mut ir = Ir::new(&Context::new(dialects::standard()));
+/// let module = ir.parse(
+///     "func.func @f(%c: i1) {
+///        %outer = arith.constant 1 : i32
+///        scf.if %c { %inner = arith.constant 2 : i32 }
+///        return
+///      }",
+/// )?;
+/// let [outer, inner] = module.walk_of::<arith::ConstantOp>(&ir).collect::<Vec<_>>()[..] else {
+///     panic!()
+/// };
+/// let exit = module.walk_of::<func::ReturnOp>(&ir).next().unwrap();
+/// let mut dominance = Dominance::new();
+/// assert!(dominance.dominates(&ir, outer, inner));
+/// assert!(!dominance.is_available(&ir, inner.result(&ir), exit));
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[doc(alias = "DominanceInfo", alias = "PostDominanceInfo")]
 #[derive(Clone, Debug, Default)]
 pub struct Dominance {
@@ -192,6 +239,7 @@ impl Dominance {
     }
 
     /// The dominator tree of `region`.
+    #[doc(alias = "getDomTree")]
     pub fn tree(&mut self, ir: &Ir, region: Region) -> &DominatorTree {
         self.trees.entry(region).or_insert_with(|| DominatorTree::new(ir, region))
     }
@@ -202,6 +250,7 @@ impl Dominance {
     }
 
     /// Whether `user` may use `value`.
+    #[doc(alias = "properlyDominates")]
     pub fn is_available(&mut self, ir: &Ir, value: Value, user: impl Into<Op>) -> bool {
         let Some(block) = value.parent_block(ir) else { return false };
         let Some((user, user_block)) = beside(ir, block, user.into()) else { return false };

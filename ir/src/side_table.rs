@@ -10,11 +10,37 @@ use crate::chained::ChainedTable;
 ///
 /// It iterates in insertion order, so output that depends on it is the same in every run, and its
 /// size follows its entries, not the `Ir`.
+///
+/// ```
+/// use regionir::dialects;
+/// use regionir::prelude::*;
+///
+/// let mut ir = Ir::new(&Context::new(dialects::standard()));
+/// let module = ir.parse("%x = arith.constant 2 : i32  %y = arith.addi %x, %x : i32")?;
+/// let mut depths = HandleMap::<Value, u32>::new();
+/// for op in module.body(&ir).ops(&ir) {
+///     let depth = op.operands(&ir).map(|operand| depths[operand] + 1).max().unwrap_or(0);
+///     depths.insert(op.result_at(&ir, 0), depth);
+/// }
+/// assert_eq!(depths.values().copied().collect::<Vec<_>>(), [0, 1]);
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[doc(alias = "MapVector", alias = "DenseMap", alias = "SecondaryMap")]
 #[derive(Clone)]
 pub struct HandleMap<K, V>(ChainedTable<K, V>);
 
 /// A set of handles, ordered and sized like a [`HandleMap`].
+///
+/// ```
+/// use regionir::dialects;
+/// use regionir::prelude::*;
+///
+/// let mut ir = Ir::new(&Context::new(dialects::standard()));
+/// let module = ir.parse("%x = arith.constant 2 : i32  %y = arith.addi %x, %x : i32")?;
+/// let used: HandleSet<Value> = module.walk(&ir).flat_map(|op| op.operands(&ir)).collect();
+/// assert_eq!(used.len(), 1);
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[doc(alias = "SetVector", alias = "DenseSet")]
 #[derive(Clone)]
 pub struct HandleSet<K>(ChainedTable<K, ()>);

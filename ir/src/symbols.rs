@@ -37,12 +37,14 @@ impl Visibility {
 /// # Symbols
 impl Op {
     /// Its `sym_name`.
+    #[doc(alias = "getSymbolName")]
     #[track_caller]
     pub fn symbol_name(self, ir: &Ir) -> Option<Ident> {
         self.attr(ir, NAME)?.as_ident(ir)
     }
 
     /// Its `sym_visibility`, which is public if it has none.
+    #[doc(alias = "getSymbolVisibility")]
     #[track_caller]
     pub fn visibility(self, ir: &Ir) -> Visibility {
         let keyword = self.attr(ir, VISIBILITY).and_then(|attr| attr.as_str(ir));
@@ -57,6 +59,7 @@ impl Op {
     }
 
     /// Calls `visit` on each symbol reference in its attributes, at any depth.
+    #[doc(alias = "getSymbolUses")]
     #[track_caller]
     pub fn for_each_symbol_ref(self, ir: &Ir, mut visit: impl FnMut(Attr)) {
         let data = &ir.ops[self];
@@ -75,6 +78,7 @@ impl Op {
 
 impl Ir {
     /// Sets the `sym_visibility` of `symbol`.
+    #[doc(alias = "setSymbolVisibility")]
     #[track_caller]
     pub fn set_visibility(&mut self, symbol: impl Into<Op>, visibility: Visibility) {
         match visibility {
@@ -90,7 +94,7 @@ impl Ir {
 /// symbols, but learns of new ones only through [`insert`](Self::insert).
 ///
 /// ```
-/// # use regionir_ir::*;
+/// # use regionir::*;
 /// let mut ir = Ir::new(&Context::new(Dialects::new()));
 /// let module = ir.parse(r#""t.global"() {sym_name = "g"} : () -> ()"#)?;
 /// let mut table = SymbolTable::new(&ir, module);
@@ -136,6 +140,7 @@ impl SymbolTable {
 
     /// `base` if it is free, and otherwise `base_N`. As in MLIR, N comes from one counter for the
     /// whole table, which advances at every attempt.
+    #[doc(alias = "generateSymbolName")]
     pub fn unique_name(&mut self, ir: &Ir, base: impl AsRef<[u8]>) -> Ident {
         let mut name = base.as_ref().to_vec();
         while self.lookup(ir, &name).is_some() {
@@ -181,6 +186,21 @@ impl SymbolTable {
 }
 
 /// The [`SymbolTable`]s of many ops, each made when it is first needed.
+///
+/// ```
+/// use regionir::dialects;
+/// use regionir::prelude::*;
+///
+/// let mut ir = Ir::new(&Context::new(dialects::standard()));
+/// let module = ir.parse(
+///     "module @lib { func.func nested @sqrt(f32) -> f32 }
+///      func.func @user() { return }",
+/// )?;
+/// let user = module.body(&ir).last_op(&ir).unwrap();
+/// let sqrt = SymbolTables::new().resolve(&ir, user, ir.parse_attr("@lib::@sqrt")?);
+/// assert_eq!(sqrt.unwrap().symbol_name(&ir), Some(ir.ident("sqrt")));
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[doc(alias = "SymbolTableCollection")]
 #[derive(Clone, Debug, Default)]
 pub struct SymbolTables {
@@ -201,8 +221,8 @@ impl SymbolTables {
 
     /// What the symbol reference `reference` means to `user`. It costs the nesting depth.
     ///
-    /// The search starts in the nearest table round `user`. An undeclared op on the way is tried as
-    /// a table too, and passed through if it lacks the name.
+    /// The search starts in the nearest table round `user`, never in `user` itself. An undeclared op
+    /// on the way is tried as a table too, and passed through if it lacks the name.
     #[doc(alias = "lookupNearestSymbolFrom")]
     pub fn resolve(&mut self, ir: &Ir, user: impl Into<Op>, reference: Attr) -> Option<Op> {
         let path = reference.as_symbol_ref(ir)?;
@@ -236,6 +256,21 @@ impl SymbolTables {
 }
 
 /// Which ops refer to each symbol, as things stood when it was made.
+///
+/// ```
+/// use regionir::SymbolUsers;
+/// use regionir::dialects::{self, func};
+/// use regionir::prelude::*;
+///
+/// let mut ir = Ir::new(&Context::new(dialects::standard()));
+/// let module = ir.parse(
+///     "func.func private @g()  func.func @f() { call @g() : () -> ()  return }",
+/// )?;
+/// let g = SymbolTable::new(&ir, module).lookup(&ir, "g").unwrap();
+/// let call = module.walk_of::<func::CallOp>(&ir).next().unwrap();
+/// assert_eq!(SymbolUsers::new(&ir, module, &mut SymbolTables::new()).of(g), [*call]);
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[doc(alias = "SymbolUserMap")]
 #[derive(Clone, Debug)]
 pub struct SymbolUsers {

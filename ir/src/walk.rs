@@ -35,7 +35,7 @@ impl<'a> Level<'a> {
 /// Ops in pre-order: each before the ops within it. It does not recurse.
 ///
 /// ```
-/// # use regionir_ir::{Context, Dialects, Ir};
+/// # use regionir::{Context, Dialects, Ir};
 /// let mut ir = Ir::new(&Context::new(Dialects::new()));
 /// let module = ir.parse(r#""t.outer"() ({ "t.inner"() : () -> () }) : () -> ()"#)?;
 /// let (mut walk, mut names) = (module.walk(&ir), Vec::new());
@@ -46,7 +46,7 @@ impl<'a> Level<'a> {
 ///     }
 /// }
 /// assert_eq!(names, ["builtin.module", "t.outer"]);
-/// # Ok::<(), regionir_ir::Diagnostic>(())
+/// # Ok::<(), regionir::Diagnostic>(())
 /// ```
 #[derive(Clone)]
 pub struct Walk<'a> {

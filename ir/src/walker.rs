@@ -9,7 +9,7 @@ use crate::{Block, Ir, Op, Region};
 /// those since erased or moved out, and does not visit those added.
 ///
 /// ```
-/// # use regionir_ir::{Context, Dialects, Ir};
+/// # use regionir::{Context, Dialects, Ir};
 /// let mut ir = Ir::new(&Context::new(Dialects::new()));
 /// let module = ir.parse(r#""t.note"() : () -> ()  "t.work"() : () -> ()"#)?;
 /// let mut walker = module.walker();
@@ -19,7 +19,7 @@ use crate::{Block, Ir, Op, Region};
 ///     }
 /// }
 /// assert_eq!(module.body(&ir).ops(&ir).count(), 1);
-/// # Ok::<(), regionir_ir::Diagnostic>(())
+/// # Ok::<(), regionir::Diagnostic>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Walker {

@@ -1,4 +1,22 @@
 //! Bringing ops into their simplest form.
+//!
+//! ```
+//! use regionir::dialects;
+//! use regionir::prelude::*;
+//! use regionir::transforms::canonicalize;
+//!
+//! let mut ir = Ir::new(&Context::new(dialects::standard()));
+//! let module = ir.parse(
+//!     "func.func @f(%x: i32) -> i32 {
+//!        %zero = arith.constant 0 : i32
+//!        %y = arith.addi %zero, %x : i32
+//!        return %y : i32
+//!      }",
+//! )?;
+//! assert!(canonicalize::run(&mut ir, module));
+//! assert!(module.display(&ir).to_string().contains("return %arg0"));
+//! # Ok::<(), Diagnostic>(())
+//! ```
 
 use regionir_ir::{Ir, Op, Result, Traits};
 

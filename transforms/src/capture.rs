@@ -1,6 +1,24 @@
 //! The values that a region uses but does not define.
 //!
 //! Each function costs the ops within the regions that it is given.
+//!
+//! ```
+//! use regionir::dialects;
+//! use regionir::prelude::*;
+//! use regionir::transforms::capture;
+//!
+//! let mut ir = Ir::new(&Context::new(dialects::standard()));
+//! let module = ir.parse(
+//!     r#"%x = "t.make"() : () -> i32
+//!        "t.closure"() ({ "t.use"(%x) : (i32) -> () }) : () -> ()"#,
+//! )?;
+//! let closure = module.body(&ir).last_op(&ir).unwrap();
+//! let body = closure.region_at(&ir, 0);
+//! let captured = capture::isolate(&mut ir, body);
+//! ir.add_operands(closure, &captured);
+//! assert!(module.display(&ir).to_string().contains(r#""t.use"(%arg0)"#));
+//! # Ok::<(), Diagnostic>(())
+//! ```
 
 use regionir_ir::interfaces::{Place, RegionFlow};
 use regionir_ir::{HandleSet, InsertionPoint, Ir, Mapping, Op, Region, Result, Traits, Use, Value};
@@ -22,8 +40,8 @@ pub fn uses_defined_above(ir: &Ir, region: Region) -> impl Iterator<Item = Use> 
 /// The values that `regions` capture: region by region, in order of first use in a post-order walk.
 ///
 /// ```
-/// # use regionir_ir::*;
-/// # use regionir_transforms::capture;
+/// # use regionir::*;
+/// use regionir::transforms::capture;
 /// let mut ir = Ir::new(&Context::new(Dialects::new()));
 /// let module = ir.parse(
 ///     r#"%x = "t.make"() : () -> i32

@@ -1,4 +1,22 @@
 //! Common subexpression elimination.
+//!
+//! ```
+//! use regionir::dialects;
+//! use regionir::prelude::*;
+//! use regionir::transforms::cse;
+//!
+//! let mut ir = Ir::new(&Context::new(dialects::standard()));
+//! let module = ir.parse(
+//!     "func.func @f(%x: i32, %y: i32) -> (i32, i32) {
+//!        %a = arith.addi %x, %y : i32
+//!        %b = arith.addi %y, %x : i32
+//!        return %a, %b : i32, i32
+//!      }",
+//! )?;
+//! assert!(cse::run(&mut ir, module));
+//! assert!(module.display(&ir).to_string().contains("return %0, %0"));
+//! # Ok::<(), Diagnostic>(())
+//! ```
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
@@ -34,6 +52,7 @@ pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
 }
 
 /// The pass `cse`.
+#[doc(alias = "createCSEPass")]
 pub fn pass() -> impl Pass + Clone {
     pass::from_fn("cse", "Replace ops by equivalent ones that dominate them", |ir, op, _| {
         run(ir, op);

@@ -1,4 +1,16 @@
 //! Removing locations.
+//!
+//! ```
+//! use regionir::dialects;
+//! use regionir::prelude::*;
+//! use regionir::transforms::debug_info;
+//!
+//! let mut ir = Ir::new(&Context::new(dialects::standard()));
+//! let module = ir.parse(r#"%x = arith.constant true loc("a.toy":1:2)"#)?;
+//! assert!(debug_info::strip(&mut ir, module));
+//! assert!(module.walk(&ir).all(|op| op.loc(&ir) == ir.unknown_loc()));
+//! # Ok::<(), Diagnostic>(())
+//! ```
 
 use regionir_ir::{Ir, Op, Value};
 

@@ -5,14 +5,14 @@
 //! captures is drawn in red, with a dashed arrow to each such use.
 //!
 //! ```
-//! # use regionir_ir::{Context, Dialects, Ir};
-//! use regionir_transforms::dot::{self, DotOptions};
+//! # use regionir::{Context, Dialects, Ir};
+//! use regionir::transforms::dot::{self, DotOptions};
 //!
 //! let mut ir = Ir::new(&Context::new(Dialects::new()));
 //! let module = ir.parse("%0 = unrealized_conversion_cast to i32")?;
 //! let graph = dot::graph(&ir, module, DotOptions::default());
 //! assert!(graph.starts_with("digraph") && graph.contains("unrealized_conversion_cast"));
-//! # Ok::<(), regionir_ir::Diagnostic>(())
+//! # Ok::<(), regionir::Diagnostic>(())
 //! ```
 
 use std::fmt::{Display, Write as _};

@@ -1,4 +1,23 @@
 //! Folding ops, and sharing the constants that come of it.
+//!
+//! ```
+//! use regionir::dialects::{self, arith};
+//! use regionir::prelude::*;
+//! use regionir::transforms::fold;
+//!
+//! let mut ir = Ir::new(&Context::new(dialects::standard()));
+//! let module = ir.parse(
+//!     "func.func @f() -> i32 {
+//!        %two = arith.constant 2 : i32
+//!        %square = arith.muli %two, %two : i32
+//!        return %square : i32
+//!      }",
+//! )?;
+//! let square = module.walk_of::<arith::MulIOp>(&ir).next().unwrap();
+//! assert!(fold::Folder::new(module).fold(&mut ir, square));
+//! assert!(module.display(&ir).to_string().contains("return %c4_i32"));
+//! # Ok::<(), Diagnostic>(())
+//! ```
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
@@ -9,6 +28,27 @@ use smallvec::SmallVec;
 
 /// An op whose regions are a place of their own, such as a device, though they may use values from
 /// outside. A [`Folder`] keeps their constants within them, and nothing is sunk into them.
+///
+/// ```
+/// use regionir::dialects::{self, arith};
+/// use regionir::prelude::*;
+/// use regionir::transforms::canonicalize;
+/// use regionir::transforms::fold::KeepsConstants;
+///
+/// /// Runs its region on another device.
+/// #[op("toy.launch", no_terminator, implements(KeepsConstants), format = "$body attr-dict")]
+/// pub struct LaunchOp { #[blocks(1)] body: Region }
+///
+/// impl KeepsConstants for LaunchOp {}
+///
+/// let toy = Dialect::new("toy").op::<LaunchOp>();
+/// let mut ir = Ir::new(&Context::new(dialects::standard().with(toy)));
+/// let module = ir.parse(r#"toy.launch { %x = arith.constant true  "t.use"(%x) : (i1) -> () }"#)?;
+/// canonicalize::run(&mut ir, module);
+/// let constant = module.walk_of::<arith::ConstantOp>(&ir).next().unwrap();
+/// assert!(constant.parent_of::<LaunchOp>(&ir).is_some());
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[doc(alias = "shouldMaterializeInto")]
 pub trait KeepsConstants {}
 
@@ -88,6 +128,7 @@ impl Folder {
     }
 
     /// The result of the constant that `state` describes, shared, and available at `point`.
+    #[doc(alias = "createOrFold")]
     #[track_caller]
     pub fn create(&mut self, ir: &mut Ir, point: InsertionPoint, state: &OperationState) -> Value {
         point.resolve(ir);

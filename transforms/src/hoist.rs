@@ -1,4 +1,26 @@
 //! Moving invariant work out of loops.
+//!
+//! ```
+//! use regionir::dialects::{self, scf};
+//! use regionir::prelude::*;
+//! use regionir::transforms::hoist;
+//!
+//! let mut ir = Ir::new(&Context::new(dialects::standard()));
+//! let module = ir.parse(
+//!     "func.func @f(%from: i32, %to: i32, %by: i32) {
+//!        scf.for %i = %from to %to step %by : i32 {
+//!          %invariant = arith.muli %to, %to : i32
+//!          %varying = arith.addi %invariant, %i : i32
+//!        }
+//!        return
+//!      }",
+//! )?;
+//! assert!(hoist::invariant_ops(&mut ir, module));
+//! let body = module.walk_of::<scf::ForOp>(&ir).next().unwrap().body(&ir);
+//! let left: Vec<_> = body.ops(&ir).map(|op| op.name(&ir)).collect();
+//! assert_eq!(left, ["arith.addi", "scf.yield"]);
+//! # Ok::<(), Diagnostic>(())
+//! ```
 
 use std::collections::BinaryHeap;
 
@@ -68,6 +90,7 @@ pub fn invariant_ops_with(
 }
 
 /// The pass `loop-invariant-code-motion`.
+#[doc(alias = "createLoopInvariantCodeMotionPass")]
 pub fn pass() -> impl Pass + Clone {
     pass::from_fn("loop-invariant-code-motion", "Move invariant ops out of loops", |ir, op, _| {
         invariant_ops(ir, op);

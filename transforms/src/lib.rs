@@ -1,4 +1,24 @@
 //! Analyses and transforms for any regionir dialect.
+//!
+//! ```
+//! use regionir::dialects;
+//! use regionir::prelude::*;
+//! use regionir::transforms::{canonicalize, cse};
+//!
+//! let mut ir = Ir::new(&Context::new(dialects::standard()));
+//! let module = ir.parse(
+//!     "func.func @f(%x: i32) -> i32 {
+//!        %a = arith.muli %x, %x : i32
+//!        %b = arith.muli %x, %x : i32
+//!        %difference = arith.subi %a, %b : i32
+//!        return %difference : i32
+//!      }",
+//! )?;
+//! cse::run(&mut ir, module);
+//! canonicalize::run(&mut ir, module);
+//! assert!(module.display(&ir).to_string().contains("return %c0_i32"));
+//! # Ok::<(), Diagnostic>(())
+//! ```
 #![forbid(unsafe_code)]
 
 pub mod analysis;

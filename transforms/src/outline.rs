@@ -2,6 +2,21 @@
 //!
 //! Each function checks first, so an `Err` means that nothing changed. It costs the ops that move,
 //! plus the nesting depth. Handles of the moved ops stay valid, except those of a region's exits.
+//!
+//! ```
+//! use regionir::dialects::{self, arith, func};
+//! use regionir::prelude::*;
+//! use regionir::transforms::outline;
+//!
+//! let mut ir = Ir::new(&Context::new(dialects::standard()));
+//! let module = ir.parse(
+//!     "func.func @f(%x: f32) -> f32 { %y = arith.negf %x : f32  return %y : f32 }",
+//! )?;
+//! let negate = module.walk_of::<arith::NegFOp>(&ir).next().unwrap();
+//! outline::ops(&mut ir, negate, negate, "negate", &func::Outlining, &mut SymbolTables::new())?;
+//! assert!(module.display(&ir).to_string().contains("call @negate(%arg0) : (f32) -> f32"));
+//! # Ok::<(), Diagnostic>(())
+//! ```
 
 use regionir_ir::interfaces::Function;
 use regionir_ir::{
@@ -12,6 +27,8 @@ use regionir_ir::{
 use crate::{capture, nest};
 
 /// The ops of a dialect with which outlined code is defined and called.
+///
+/// [`outline`](crate::outline) has an example, with the one that the `func` dialect supplies.
 pub trait Target {
     /// A function with an empty body. It must implement [`Function`].
     fn function(&self, ir: &Ir, loc: Loc, name: Ident, ty: Type) -> OperationState;

@@ -6,8 +6,8 @@ use regionir_ir::{Attr, AttrKind, Ir, Op, Result, SymbolTables};
 /// [`SymbolTables`] that were made earlier do not learn the new name.
 ///
 /// ```
-/// # use regionir_ir::*;
-/// # use regionir_transforms::rename;
+/// # use regionir::*;
+/// use regionir::transforms::rename;
 /// let mut ir = Ir::new(&Context::new(Dialects::new()));
 /// let module = ir.parse(r#"module @old {}  "t.use"() {all = [@old]} : () -> ()"#)?;
 /// let symbol = module.body(&ir).ops(&ir).next().unwrap();

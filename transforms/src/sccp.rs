@@ -1,4 +1,25 @@
 //! Sparse conditional constant propagation.
+//!
+//! ```
+//! use regionir::dialects;
+//! use regionir::prelude::*;
+//! use regionir::transforms::sccp;
+//!
+//! let mut ir = Ir::new(&Context::new(dialects::standard()));
+//! let module = ir.parse(
+//!     "func.func @f(%from: i32, %to: i32, %by: i32) -> i32 {
+//!        %one = arith.constant 1 : i32
+//!        %power = scf.for %i = %from to %to step %by iter_args(%x = %one) -> i32 : i32 {
+//!          %square = arith.muli %x, %x : i32
+//!          scf.yield %square : i32
+//!        }
+//!        return %power : i32
+//!      }",
+//! )?;
+//! assert!(sccp::run(&mut ir, module));
+//! assert!(module.display(&ir).to_string().contains("return %c1_i32"));
+//! # Ok::<(), Diagnostic>(())
+//! ```
 
 use regionir_ir::interfaces::{Carries, Edge, Place, RegionFlow};
 use regionir_ir::{HandleSet, InsertionPoint, Ir, Op, Region, Use, Value};
@@ -96,6 +117,7 @@ fn replace(
 }
 
 /// The pass `sccp`.
+#[doc(alias = "createSCCPPass")]
 pub fn pass() -> impl Pass + Clone {
     pass::from_fn("sccp", "Propagate constants through branches, regions and calls", |ir, op, _| {
         run(ir, op);

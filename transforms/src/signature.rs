@@ -6,6 +6,27 @@
 //! it changes, and attributes follow their inputs and results.
 //!
 //! A *call* is an op with [`Call`], or one whose [`RegionFlow`] passes operands to a function.
+//!
+//! ```
+//! use regionir::dialects::{self, func};
+//! use regionir::prelude::*;
+//! use regionir::transforms::signature;
+//!
+//! let mut ir = Ir::new(&Context::new(dialects::standard()));
+//! let module = ir.parse(
+//!     "func.func @g() { return }
+//!      func.func @f(%x: i32) { call @g() : () -> ()  return }",
+//! )?;
+//! let g = module.body(&ir).first_op(&ir).unwrap();
+//! let call = module.walk_of::<func::CallOp>(&ir).next().unwrap();
+//! let x = call.parent_block(&ir).unwrap().argument_at(&ir, 0);
+//! let ty = x.ty(&ir);
+//! signature::add_inputs(&mut ir, g, &[ty]);
+//! assert!(module.verify(&ir).is_err());
+//! signature::add_at_call(&mut ir, call, &[x], &[]);
+//! module.verify(&ir)?;
+//! # Ok::<(), Diagnostic>(())
+//! ```
 
 use std::ops::Range;
 
@@ -46,6 +67,7 @@ pub fn refresh(ir: &mut Ir, function: impl Into<Op>) {
 }
 
 /// Appends inputs to `function`, [refreshes](refresh) it, and returns their arguments.
+#[doc(alias = "insertArguments")]
 #[track_caller]
 pub fn add_inputs(ir: &mut Ir, function: impl Into<Op>, types: &[Type]) -> Vec<Value> {
     let function = function.into();
@@ -57,6 +79,7 @@ pub fn add_inputs(ir: &mut Ir, function: impl Into<Op>, types: &[Type]) -> Vec<V
 }
 
 /// Makes each exit of `function` return `values` too, and [refreshes](refresh) it.
+#[doc(alias = "insertResults")]
 #[track_caller]
 pub fn add_results(ir: &mut Ir, function: impl Into<Op>, values: &[Value]) {
     let function = function.into();
@@ -71,6 +94,7 @@ pub fn add_results(ir: &mut Ir, function: impl Into<Op>, values: &[Value]) {
 /// # Errors
 ///
 /// If there is no such input or result, or if an argument is used other than as one of `results`.
+#[doc(alias = "eraseArguments", alias = "eraseResults")]
 #[track_caller]
 pub fn remove(
     ir: &mut Ir,

@@ -1,4 +1,16 @@
 //! Simplifying the blocks of regions.
+//!
+//! ```
+//! use regionir::dialects::{self, cf};
+//! use regionir::prelude::*;
+//! use regionir::transforms::simplify::{self, Simplification};
+//!
+//! let mut ir = Ir::new(&Context::new(dialects::standard()));
+//! let module = ir.parse("func.func @f() { return  ^unreachable: cf.br ^unreachable }")?;
+//! assert!(simplify::run(&mut ir, module, Simplification::Normal));
+//! assert_eq!(module.walk_of::<cf::BranchOp>(&ir).count(), 0);
+//! # Ok::<(), Diagnostic>(())
+//! ```
 
 use std::hash::BuildHasher;
 

@@ -1,4 +1,23 @@
 //! Moving work into the conditional regions that need it.
+//!
+//! ```
+//! use regionir::dialects::{self, arith, scf};
+//! use regionir::prelude::*;
+//! use regionir::transforms::sink;
+//!
+//! let mut ir = Ir::new(&Context::new(dialects::standard()));
+//! let module = ir.parse(
+//!     "func.func @f(%c: i1, %x: f32) -> f32 {
+//!        %minus = arith.negf %x : f32
+//!        %y = scf.if %c -> f32 { scf.yield %minus : f32 } else { scf.yield %x : f32 }
+//!        return %y : f32
+//!      }",
+//! )?;
+//! assert!(sink::into_branches(&mut ir, module));
+//! let negate = module.walk_of::<arith::NegFOp>(&ir).next().unwrap();
+//! assert!(negate.parent_of::<scf::IfOp>(&ir).is_some());
+//! # Ok::<(), Diagnostic>(())
+//! ```
 
 use hashbrown::{HashMap, HashSet};
 use regionir_ir::interfaces::{Loop, Place, RegionFlow};
@@ -39,6 +58,7 @@ pub fn into_branches(ir: &mut Ir, root: impl Into<Op>) -> bool {
 }
 
 /// The pass `control-flow-sink`.
+#[doc(alias = "createControlFlowSinkPass")]
 pub fn pass() -> impl Pass + Clone {
     pass::from_fn(
         "control-flow-sink",

@@ -1,4 +1,20 @@
 //! Erasing symbols that nothing needs.
+//!
+//! ```
+//! use regionir::dialects;
+//! use regionir::prelude::*;
+//! use regionir::transforms::symbol_dce;
+//!
+//! let mut ir = Ir::new(&Context::new(dialects::standard()));
+//! let module = ir.parse(
+//!     "func.func @main() { return }
+//!      func.func private @spin() { call @spin() : () -> ()  return }",
+//! )?;
+//! assert!(symbol_dce::run(&mut ir, module));
+//! let symbols = SymbolTable::new(&ir, module);
+//! assert!(symbols.lookup(&ir, "main").is_some() && symbols.lookup(&ir, "spin").is_none());
+//! # Ok::<(), Diagnostic>(())
+//! ```
 
 use regionir_ir::{HandleSet, Ir, Op, SymbolTables};
 
@@ -46,6 +62,7 @@ pub(crate) fn erase_dead(ir: &mut Ir, root: Op, may_erase: impl Fn(&Ir, Op) -> b
 }
 
 /// The pass `symbol-dce`.
+#[doc(alias = "createSymbolDCEPass")]
 pub fn pass() -> impl Pass + Clone {
     pass::from_fn("symbol-dce", "Erase private symbols that nothing needs", |ir, op, _| {
         run(ir, op);

@@ -1,6 +1,27 @@
 //! Giving a call, or an edge that ends in a function, a function that nothing else sees.
 //!
 //! Only such a function can have its signature or its body changed for the sake of one op.
+//!
+//! ```
+//! use regionir::dialects::{self, func};
+//! use regionir::prelude::*;
+//! use regionir::transforms::unshare::{self, Sharing, Site};
+//!
+//! let mut ir = Ir::new(&Context::new(dialects::standard()));
+//! let module = ir.parse(
+//!     "func.func private @g() { return }
+//!      func.func @f() { call @g() : () -> ()  call @g() : () -> ()  return }",
+//! )?;
+//! let (mut sharing, mut tables) = (Sharing::new(&mut ir, module), SymbolTables::new());
+//! let mut names = Vec::new();
+//! for call in module.walk_of::<func::CallOp>(&ir).collect::<Vec<_>>() {
+//!     let site = Site::attribute(&ir, call, "callee");
+//!     let own = unshare::callee(&mut ir, site, "copy", &mut sharing, &mut tables)?;
+//!     names.extend(own.symbol_name(&ir));
+//! }
+//! assert_eq!(names, [ir.ident("copy"), ir.ident("g")]);
+//! # Ok::<(), Diagnostic>(())
+//! ```
 
 use hashbrown::HashMap;
 use regionir_ir::interfaces::Function;

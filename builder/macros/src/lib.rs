@@ -18,6 +18,10 @@ use crate::parametric::Kind;
 ///
 /// The arguments are its name, then its traits and options. Each field of the struct is an
 /// `Operand`, `OpResult`, `Region` or `Successor`, a `Vec` or `Option` of one, or else a property.
+///
+// The `regionir` crate tests the example: depending on it here would build it again for the host.
+#[cfg_attr(not(doctest), doc = include_str!("op/example.md"))]
+#[doc(alias = "ODS", alias = "TableGen", alias = "assemblyFormat")]
 #[proc_macro_attribute]
 pub fn op(arguments: TokenStream, item: TokenStream) -> TokenStream {
     op::expand(arguments.into(), item.into()).into()

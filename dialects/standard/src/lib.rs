@@ -19,8 +19,8 @@ use regionir_ir::{Dialects, Ir, Op, Result, Type, Values};
 /// The four standard dialects, for [`Context::new`](regionir_ir::Context::new).
 ///
 /// ```
-/// # use regionir_ir::{Context, Ir};
-/// let mut ir = Ir::new(&Context::new(regionir_dialects::standard()));
+/// # use regionir::{Context, Ir};
+/// let mut ir = Ir::new(&Context::new(regionir::dialects::standard()));
 /// assert!(ir.parse("func.func private @square(f32) -> f32").is_ok());
 /// ```
 pub fn standard() -> Dialects {

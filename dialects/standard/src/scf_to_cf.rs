@@ -1,4 +1,17 @@
 //! Lowering [`scf`] ops to blocks and [`cf`] branches.
+//!
+//! ```
+//! use regionir::dialects::{self, scf_to_cf};
+//! use regionir::prelude::*;
+//!
+//! let mut ir = Ir::new(&Context::new(dialects::standard()));
+//! let module = ir.parse(
+//!     r#"func.func @f(%c: i1) { scf.if %c { "t.beep"() : () -> () }  return }"#,
+//! )?;
+//! assert!(scf_to_cf::run(&mut ir, module)?);
+//! assert!(module.display(&ir).to_string().contains("cf.cond_br %arg0, ^bb1, ^bb2"));
+//! # Ok::<(), Diagnostic>(())
+//! ```
 
 use regionir_builder::OpBuilder;
 use regionir_ir::{
@@ -44,6 +57,7 @@ pub fn run(ir: &mut Ir, root: impl Into<Op>) -> Result<bool> {
 }
 
 /// The pass `convert-scf-to-cf`.
+#[doc(alias = "createSCFToControlFlowPass")]
 pub fn pass() -> impl Pass + Clone {
     pass::from_fn("convert-scf-to-cf", "Lower structured control flow to branches", |ir, op, _| {
         run(ir, op).map(drop)

@@ -6,6 +6,23 @@ use regionir::prelude::*;
 /// A module with the [`Ir`] that holds it: what the kit generates, runs and reduces.
 ///
 /// It prints as MLIR text. A clone is a snapshot in which the same handles work.
+///
+/// ```
+/// use regionir::dialects;
+/// use regionir::prelude::*;
+/// use regionir::transforms::symbol_dce;
+/// use regionir_testkit::Program;
+///
+/// let ctx = Context::new(dialects::standard());
+/// let text = "func.func @f() { return }  func.func private @g() { return }";
+/// let program = Program::parse(&ctx, text)?;
+/// assert_eq!(program.entry_points().count(), 1);
+///
+/// let mut copy = program.clone();
+/// symbol_dce::run(&mut copy.ir, copy.module);
+/// assert_eq!(program.op_count() - copy.op_count(), 2);
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Program {

@@ -13,6 +13,17 @@ use crate::{
 uniqued_handle! {
     /// An attribute: a constant that an op carries. [`kind`](Self::kind) shows what is in it, and
     /// [`Context`] makes one.
+    ///
+    /// ```
+    /// use regionir::prelude::*;
+    ///
+    /// let ctx = Context::new(Dialects::new());
+    /// let dict = ctx.parse_attr(r#"{device = "cpu", threads = 4 : i32}"#)?;
+    /// assert!(matches!(dict.kind(&ctx), AttrKind::Dict([_, _])));
+    /// assert_eq!(dict.get(&ctx, "device").unwrap().as_str(&ctx), Some("cpu"));
+    /// assert_eq!(dict.get(&ctx, "threads"), Some(ctx.int_attr(ctx.int_type(32), 4)));
+    /// # Ok::<(), Diagnostic>(())
+    /// ```
     #[doc(alias = "Attribute")]
     Attr
 }
@@ -122,6 +133,7 @@ pub enum AttrKind<'a> {
 pub struct DistinctId(pub(crate) u64);
 
 /// Data that stands in a file's resource section.
+#[doc(alias = "AsmResourceBlob")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Blob {
     /// The bytes.
@@ -183,6 +195,7 @@ impl Context {
     }
 
     /// The attribute with these contents, or what is wrong with them.
+    #[doc(alias = "getChecked")]
     pub fn try_attr(&self, kind: AttrKind<'_>) -> Result<Attr> {
         kind.check(self)?;
         Ok(match kind {
@@ -229,6 +242,7 @@ impl Context {
     /// # Panics
     ///
     /// If `ty` is neither an integer type nor `index`.
+    #[doc(alias = "getIntegerAttr")]
     #[track_caller]
     pub fn int_attr(&self, ty: Type, value: impl Into<Int>) -> Attr {
         self.wrapped_int_attr(ty, &value.into())
@@ -277,6 +291,7 @@ impl Context {
     }
 
     /// `{entries}`. Of two entries with one name, the later stays.
+    #[doc(alias = "DictionaryAttr", alias = "getDictionaryAttr")]
     pub fn dict_attr(&self, entries: &[NamedAttr]) -> Attr {
         let mut sorted: SmallVec<[NamedAttr; 8]> = match entries {
             [] => return Attr::EMPTY_DICT,
@@ -289,6 +304,7 @@ impl Context {
     }
 
     /// An entry for a dictionary.
+    #[doc(alias = "getNamedAttr")]
     pub fn named_attr(&self, name: impl AsRef<[u8]>, value: Attr) -> NamedAttr {
         NamedAttr { name: self.ident(name), value }
     }

@@ -78,7 +78,7 @@ impl ElementLayout {
 /// Dense elements that are all equal are stored once, however many there are.
 ///
 /// ```
-/// # use regionir_ir::{Context, Dialects};
+/// # use regionir::{Context, Dialects};
 /// let ctx = Context::new(Dialects::new());
 /// let attr = ctx.parse_attr("dense<[[1.5], [-2.0]]> : tensor<2x1xf16>").unwrap();
 /// let floats = attr.as_elements(&ctx).unwrap().floats().unwrap();

@@ -92,7 +92,7 @@ impl FloatFormat {
 /// A floating-point value: a format and a bit pattern. Equality compares the bits.
 ///
 /// ```
-/// # use regionir_ir::{Float, FloatFormat};
+/// # use regionir::{Float, FloatFormat};
 /// let third = Float::from_f64(FloatFormat::BF16, 1.0 / 3.0);
 /// assert_eq!((third.to_bits(), third.to_f64()), (0x3EAB, 0.333984375));
 /// ```

@@ -7,6 +7,15 @@ use crate::context::{keep, uniqued_handle};
 
 uniqued_handle! {
     /// A uniqued string: a name, or the contents of a string attribute. It need not be UTF-8.
+    ///
+    /// ```
+    /// use regionir::prelude::*;
+    ///
+    /// let ctx = Context::new(Dialects::new());
+    /// assert_eq!(ctx.ident("main"), ctx.ident(b"main"));
+    /// assert_eq!(ctx.ident("main").as_str(&ctx), Some("main"));
+    /// assert_eq!(ctx.ident(b"\xff").as_str(&ctx), None);
+    /// ```
     Ident
 }
 

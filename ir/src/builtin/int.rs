@@ -14,7 +14,7 @@ use num_bigint::{BigInt, Sign};
 /// in an `i128` allocate nothing.
 ///
 /// ```
-/// # use regionir_ir::Int;
+/// # use regionir::Int;
 /// let sum = Int::from(100) + Int::from(100);
 /// assert_eq!(sum.wrap_signed(8), Int::from(-56));
 /// assert_eq!((Int::from(1) << 130).to_string(), "1361129467683753853853498429727072845824");

@@ -10,6 +10,15 @@ use crate::{Attr, Context, HandleSet, Ident};
 uniqued_handle! {
     /// Where an op or a block argument came from. [`kind`](Self::kind) shows what is in it, and
     /// [`Context`] makes one.
+    ///
+    /// ```
+    /// use regionir::prelude::*;
+    ///
+    /// let ctx = Context::new(Dialects::new());
+    /// let loc = ctx.name_loc("total", ctx.file_loc("sum.toy", 3, 7));
+    /// assert_eq!(loc.file_span(&ctx).map(|span| (span.line, span.column)), Some((3, 7)));
+    /// assert_eq!(Diagnostic::new("too big").at(&ctx, loc).position(), Some(("sum.toy", 3, 7)));
+    /// ```
     #[doc(alias = "Location")]
     Loc
 }
@@ -37,6 +46,7 @@ impl FileSpan {
 }
 
 /// The contents of a [`Loc`].
+#[doc(alias = "LocationAttr", alias = "CallSiteLoc")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum LocKind<'a> {

@@ -50,6 +50,17 @@ typed_op! {
     /// `builtin.module`: the top of a file, and a symbol table.
     ///
     /// Build it from `()`, or from a name. It starts with its one block.
+    ///
+    /// ```
+    /// use regionir::prelude::*;
+    ///
+    /// let mut ir = Ir::new(&Context::new(Dialects::new()));
+    /// let mut b = OpBuilder::new(&mut ir);
+    /// let module = b.create::<ModuleOp>(b.here(), ());
+    /// b.set_insertion_point_to_end(module.body(&b));
+    /// b.create::<ModuleOp>(b.here(), "inner");
+    /// assert!(SymbolTable::new(&ir, module).lookup(&ir, "inner").is_some());
+    /// ```
     pub struct ModuleOp
 }
 

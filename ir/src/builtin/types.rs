@@ -8,10 +8,23 @@ use crate::{Attr, AttrKind, Context, Diagnostic, FloatFormat, Opaque, Parameters
 
 uniqued_handle! {
     /// A type. [`kind`](Self::kind) shows what is in it, and [`Context`] makes one.
+    ///
+    /// ```
+    /// use regionir::prelude::*;
+    ///
+    /// let ctx = Context::new(Dialects::new());
+    /// let ty = ctx.parse_type("tensor<4x?xi8>")?;
+    /// assert_eq!(ty, ctx.tensor_type(&[Some(4), None], ctx.int_type(8)));
+    /// assert!(matches!(ty.kind(&ctx), TypeKind::Tensor { shape: Some([_, None]), .. }));
+    /// let floats = ty.with_element_type(&ctx, ctx.f32_type());
+    /// assert_eq!(floats.display(&ctx).to_string(), "tensor<4x?xf32>");
+    /// # Ok::<(), Diagnostic>(())
+    /// ```
     Type
 }
 
 /// Whether an integer type says how to read its top bit.
+#[doc(alias = "SignednessSemantics")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Signedness {
     /// `i32`: each op decides.
@@ -23,6 +36,7 @@ pub enum Signedness {
 }
 
 /// A size, stride or offset; `None` is `?`, known only at run time.
+#[doc(alias = "kDynamic")]
 pub type Dim = Option<i64>;
 
 /// The contents of a [`Type`].
@@ -133,6 +147,7 @@ impl Context {
     }
 
     /// The type with these contents, or what is wrong with them.
+    #[doc(alias = "getChecked")]
     pub fn try_type(&self, mut kind: TypeKind<'_>) -> Result<Type> {
         if let TypeKind::MemRef { layout, memory_space, .. } = &mut kind {
             *memory_space = memory_space.filter(|a| !a.as_int(self).is_some_and(|n| n.is_zero()));
@@ -158,6 +173,7 @@ impl Context {
     }
 
     /// The signless integer type of `width` bits.
+    #[doc(alias = "IntegerType", alias = "getIntegerType")]
     #[inline]
     #[track_caller]
     pub fn int_type(&self, width: u32) -> Type {
@@ -169,6 +185,7 @@ impl Context {
     }
 
     /// `i1`
+    #[doc(alias = "getI1Type")]
     #[inline]
     pub fn bool_type(&self) -> Type {
         Type::I1
@@ -193,6 +210,7 @@ impl Context {
     }
 
     /// The float type of `format`.
+    #[doc(alias = "FloatType")]
     pub fn float_type(&self, format: FloatFormat) -> Type {
         match format {
             FloatFormat::F32 => Type::F32,
@@ -212,6 +230,7 @@ impl Context {
     }
 
     /// A ranked tensor type without an encoding.
+    #[doc(alias = "RankedTensorType")]
     #[track_caller]
     pub fn tensor_type(&self, shape: &[Dim], element: Type) -> Type {
         self.ty(TypeKind::Tensor { shape: Some(shape), element, encoding: None })
@@ -233,6 +252,7 @@ impl Type {
     }
 
     /// The width of an integer type of any signedness. `index` has none.
+    #[doc(alias = "getIntOrFloatBitWidth")]
     #[inline]
     pub fn int_width(self, ctx: &Context) -> Option<u32> {
         match self.kind(ctx) {
@@ -270,6 +290,7 @@ impl Type {
     }
 
     /// The sizes of a vector, or of a ranked tensor or memref.
+    #[doc(alias = "getShape", alias = "ShapedType")]
     pub fn shape(self, ctx: &Context) -> Option<&[Dim]> {
         match self.kind(ctx) {
             TypeKind::Vector { shape, .. } => Some(shape),
@@ -279,6 +300,7 @@ impl Type {
     }
 
     /// Whether both could have one shape at run time: the ranks and sizes agree where both are known.
+    #[doc(alias = "verifyCompatibleShape")]
     pub fn is_shape_compatible(self, ctx: &Context, other: Type) -> bool {
         self.shape(ctx).zip(other.shape(ctx)).is_none_or(|(ours, theirs)| {
             ours.len() == theirs.len()
@@ -287,6 +309,7 @@ impl Type {
     }
 
     /// The product of the sizes, if all are known and it fits.
+    #[doc(alias = "getNumElements")]
     pub fn element_count(self, ctx: &Context) -> Option<u64> {
         let shape = self.shape(ctx).filter(|shape| !shape.contains(&None))?;
         if shape.contains(&Some(0)) {
@@ -296,6 +319,7 @@ impl Type {
     }
 
     /// The element type of a vector, tensor or memref.
+    #[doc(alias = "getElementType")]
     #[inline]
     pub fn element_type(self, ctx: &Context) -> Option<Type> {
         match self.kind(ctx) {
@@ -311,6 +335,7 @@ impl Type {
     /// # Panics
     ///
     /// If the container cannot hold `new`.
+    #[doc(alias = "cloneWith")]
     #[track_caller]
     pub fn with_element_type(self, ctx: &Context, new: Type) -> Type {
         let mut kind = self.kind(ctx);

@@ -25,7 +25,7 @@ use crate::{AffineKind, AttrKind, Dialects, Ident, LocKind, TypeKind};
 /// A handle means nothing to another `Context`, and that mistake is not always caught.
 ///
 /// ```
-/// # use regionir_ir::{Context, Dialects};
+/// # use regionir::{Context, Dialects};
 /// let ctx = Context::new(Dialects::new());
 /// let matrix = ctx.tensor_type(&[Some(2), None], ctx.f32_type());
 /// assert_eq!(ctx.parse_type("tensor<2x?xf32>").unwrap(), matrix);

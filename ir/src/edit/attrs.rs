@@ -46,6 +46,7 @@ impl Ir {
     }
 
     /// Replaces all the properties. Those of an undeclared op may be any attribute.
+    #[doc(alias = "setPropertiesFromAttribute")]
     #[track_caller]
     pub fn set_properties(&mut self, op: impl Into<Op>, mut properties: Option<Attr>) {
         let op = op.into();

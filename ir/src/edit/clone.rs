@@ -16,6 +16,24 @@ use crate::{AnyOp, Block, BlockPosition, HandleSet, Ir, Loc, Op, Region, Type, V
 ///
 /// Before a clone, enter what the copy should use in place of outside values and blocks. After it,
 /// the mapping also has the copy of everything that was cloned.
+///
+/// ```
+/// use regionir::dialects::{self, arith};
+/// use regionir::prelude::*;
+///
+/// let mut ir = Ir::new(&Context::new(dialects::standard()));
+/// let module = ir.parse("func.func @f(%x: f32, %y: f32) { %z = arith.negf %x : f32  return }")?;
+/// let negate = module.walk_of::<arith::NegFOp>(&ir).next().unwrap();
+/// let block = negate.parent_block(&ir).unwrap();
+/// let (x, y) = (block.argument_at(&ir, 0), block.argument_at(&ir, 1));
+///
+/// let mut mapping = Mapping::new();
+/// mapping.map_value(x, y);
+/// let copy = ir.clone_op_with(negate, &mut mapping);
+/// assert_eq!(copy.operand_at(&ir, 0), y);
+/// assert_eq!(mapping.value(negate.result(&ir)), Some(copy.result(&ir)));
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[doc(alias = "IRMapping")]
 #[derive(Clone, Default)]
 pub struct Mapping {
@@ -41,6 +59,7 @@ impl Mapping {
     }
 
     /// What stands for `value`.
+    #[doc(alias = "lookupOrNull")]
     pub fn value(&self, value: Value) -> Option<Value> {
         self.values.get(value)
     }

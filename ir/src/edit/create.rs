@@ -15,7 +15,7 @@ use crate::{
 /// All that an op is made from, for any op, declared or not.
 ///
 /// ```
-/// # use regionir_ir::{Context, Dialects, Ir, OperationState};
+/// # use regionir::{Context, Dialects, Ir, OperationState};
 /// let ctx = Context::new(Dialects::new());
 /// let mut ir = Ir::new(&ctx);
 /// let mut state = OperationState::new(ctx.op_name("t.random"), ctx.unknown_loc());

@@ -173,6 +173,7 @@ impl Ir {
     ///
     /// If there is not one value for each result, if one of them dies with `op`, or where
     /// [`erase_op`](Self::erase_op) does.
+    #[doc(alias = "replaceOpWithNewOp")]
     #[track_caller]
     pub fn replace_op(&mut self, op: impl Into<Op>, with: impl Replacement) {
         let mut values = SmallVec::<[Value; 4]>::new();

@@ -3,6 +3,20 @@
 use crate::{Block, Edit, Ir, Op};
 
 /// A place between the ops of a block.
+///
+/// ```
+/// use regionir::dialects;
+/// use regionir::prelude::*;
+///
+/// let mut ir = Ir::new(&Context::new(dialects::standard()));
+/// let module = ir.parse("%x = arith.constant 1 : i32  %y = arith.constant 2 : i32")?;
+/// let block = module.body(&ir);
+/// let last = block.last_op(&ir).unwrap();
+/// ir.move_op(last, InsertionPoint::Start(block));
+/// assert_eq!(block.first_op(&ir), Some(last));
+/// # Ok::<(), Diagnostic>(())
+/// ```
+#[doc(alias = "InsertPoint")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum InsertionPoint {
     /// Just before an op.

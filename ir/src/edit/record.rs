@@ -58,14 +58,14 @@ pub enum Edit {
 /// them or been dropped; with no cursor, nothing is recorded.
 ///
 /// ```
-/// # use regionir_ir::{Context, Dialects, Edit, Ir};
+/// # use regionir::{Context, Dialects, Edit, Ir};
 /// let mut ir = Ir::new(&Context::new(Dialects::new()));
 /// let module = ir.parse("")?;
 /// let mut cursor = ir.record_edits();
 /// ir.set_attr(module, "t.seen", ir.unit_attr());
 /// assert_eq!(ir.next_edit(&mut cursor), Some(Edit::OpChanged(*module)));
 /// assert_eq!(ir.next_edit(&mut cursor), None);
-/// # Ok::<(), regionir_ir::Diagnostic>(())
+/// # Ok::<(), regionir::Diagnostic>(())
 /// ```
 #[doc(alias = "Listener")]
 #[derive(Debug)]

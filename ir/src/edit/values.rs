@@ -47,6 +47,7 @@ impl Ir {
     /// # Panics
     ///
     /// If one of them still has uses.
+    #[doc(alias = "eraseOpResults")]
     #[track_caller]
     pub fn remove_results(&mut self, op: impl Into<Op>, indices: impl IntoIterator<Item = usize>) {
         let op = op.into();

@@ -29,6 +29,7 @@ pub enum EffectTarget {
 }
 
 /// One thing that an op does besides computing its results.
+#[doc(alias = "EffectInstance")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Effect {
@@ -60,14 +61,59 @@ impl From<Value> for EffectTarget {
 }
 
 /// An op that can list its effects. One that has none just declares `pure` or `no_effects`.
+///
+/// ```
+/// use regionir::dialects;
+/// use regionir::prelude::*;
+///
+/// /// Reads the clock.
+/// #[op("toy.now", implements(Effects), format = "attr-dict")]
+/// pub struct NowOp { #[ty(= I64)] time: OpResult }
+///
+/// impl Effects for NowOp {
+///     fn effects(&self, ir: &Ir) -> Option<Vec<Effect>> {
+///         Some(vec![Effect::new(EffectKind::Read, EffectTarget::Resource(ir.ident("clock")))])
+///     }
+/// }
+///
+/// let toy = Dialect::new("toy").op::<NowOp>();
+/// let mut ir = Ir::new(&Context::new(dialects::standard().with(toy)));
+/// let now = ir.parse("%unused = toy.now")?.body(&ir).first_op(&ir).unwrap();
+/// assert!(!now.is_effect_free(&ir));
+/// assert!(now.is_dead(&ir));
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[doc(alias = "MemoryEffectOpInterface")]
 pub trait Effects {
     /// All its effects, or `None` if they are not known. With `recursive_effects`, those of the
     /// ops in its regions count as well.
+    #[doc(alias = "getEffects")]
     fn effects(&self, ir: &Ir) -> Option<Vec<Effect>>;
 }
 
 /// An op that can be speculated only sometimes, such as a division by a constant.
+///
+/// ```
+/// use regionir::dialects;
+/// use regionir::prelude::*;
+///
+/// /// Its operand, which must be true.
+/// #[op("toy.sure", no_effects, same_type, implements(Speculation), format = "$input attr-dict")]
+/// pub struct SureOp { #[ty(= I1)] input: Operand, #[ty(= I1)] result: OpResult }
+///
+/// impl Speculation for SureOp {
+///     fn is_speculatable(&self, ir: &Ir) -> bool {
+///         self.input(ir).constant(ir) == Some(ir.bool_attr(true))
+///     }
+/// }
+///
+/// let toy = Dialect::new("toy").op::<SureOp>();
+/// let mut ir = Ir::new(&Context::new(dialects::standard().with(toy)));
+/// let module = ir.parse("%x = arith.constant true  %y = toy.sure %x  %z = toy.sure %y")?;
+/// let answers = module.walk_of::<SureOp>(&ir).map(|op| Op::is_speculatable(*op, &ir));
+/// assert_eq!(answers.collect::<Vec<_>>(), [true, false]);
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[doc(alias = "ConditionallySpeculatable")]
 pub trait Speculation {
     /// Whether it always ends and never traps, provided that the ops in its regions do too.

@@ -7,6 +7,7 @@ use crate::storage::value::clamp;
 use crate::{Attr, Ir, Op, Region, Traits, Type, Values};
 
 /// One end of an [`Edge`].
+#[doc(alias = "RegionBranchPoint")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Place {
@@ -32,6 +33,30 @@ pub enum Carries {
 ///
 /// By default, all the operands at its start become all the values at its end, pairwise. Several
 /// edges may join the same two places, to carry several ranges.
+///
+/// ```
+/// use regionir::dialects::{self, scf};
+/// use regionir::prelude::*;
+///
+/// let mut ir = Ir::new(&Context::new(dialects::standard()));
+/// let module = ir.parse(
+///     "func.func @f(%c: i1, %x: i32, %y: i32) {
+///        %z = scf.if %c -> i32 { scf.yield %x : i32 } else { scf.yield %y : i32 }
+///        return
+///      }",
+/// )?;
+/// let choice = module.walk_of::<scf::IfOp>(&ir).next().unwrap();
+///
+/// // What may become the result?
+/// let edges = choice.interface::<dyn RegionFlow>(&ir).unwrap().edges(&ir);
+/// let sources: Vec<Value> = (edges.iter().filter(|edge| edge.to == Place::Op))
+///     .flat_map(|edge| edge.source_values(&ir, *choice))
+///     .flat_map(|(_, values)| values)
+///     .collect();
+/// assert_eq!(sources, choice.parent_block(&ir).unwrap().arguments(&ir).slice(1..).to_vec());
+/// # Ok::<(), Diagnostic>(())
+/// ```
+#[doc(alias = "RegionSuccessor")]
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[must_use]
@@ -167,9 +192,44 @@ impl Edge {
 /// The verifier compares the types along each edge. Positions that edges tie together form a
 /// *slot*, which transforms remove or add whole. An operand that no edge carries is one that the op
 /// itself needs, as a loop needs its bound.
+///
+/// ```
+/// use regionir::dialects;
+/// use regionir::prelude::*;
+/// use regionir::transforms::prune;
+///
+/// /// Runs its region once, on its operands.
+/// #[op("toy.scope", recursive_effects, implements(RegionFlow))]
+/// pub struct ScopeOp { inputs: Vec<Operand>, results: Vec<OpResult>, body: Region }
+///
+/// impl RegionFlow for ScopeOp {
+///     fn edges(&self, ir: &Ir) -> Vec<Edge> {
+///         vec![Edge::enter(self.body(ir)), Edge::exit(self.body(ir))]
+///     }
+/// }
+///
+/// /// Ends a region.
+/// #[op("toy.yield", pure, terminator)]
+/// pub struct YieldOp { values: Vec<Operand> }
+///
+/// let toy = Dialect::new("toy").op::<ScopeOp>().op::<YieldOp>();
+/// let mut ir = Ir::new(&Context::new(dialects::standard().with(toy)));
+/// let module = ir.parse(
+///     r#"%x = arith.constant 1 : i32
+///        %unused = "toy.scope"(%x) ({
+///        ^entry(%y: i32):
+///          "toy.yield"(%y) : (i32) -> ()
+///        }) : (i32) -> i32"#,
+/// )?;
+/// let scope = module.walk_of::<ScopeOp>(&ir).next().unwrap();
+/// prune::dead_results(&mut ir, scope);
+/// assert!(scope.inputs(&ir).is_empty() && scope.results(&ir).is_empty());
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[doc(alias = "RegionBranchOpInterface")]
 pub trait RegionFlow {
     /// Every step that control can take. It is only asked of an op that fits its schema.
+    #[doc(alias = "getSuccessorRegions")]
     fn edges(&self, ir: &Ir) -> Vec<Edge>;
 
     /// Whether a value of type `from` may become one of type `to`.
@@ -187,13 +247,65 @@ pub trait RegionFlow {
 }
 
 /// An op that may run some of its regions many times.
+///
+/// ```
+/// use regionir::dialects::{self, arith};
+/// use regionir::prelude::*;
+/// use regionir::transforms::hoist;
+///
+/// /// Runs its region a thousand times.
+/// #[op("toy.repeat", no_terminator, recursive_effects, implements(Loop),
+///      format = "$body attr-dict")]
+/// pub struct RepeatOp { #[blocks(1)] body: Region }
+///
+/// impl Loop for RepeatOp {
+///     fn loop_regions(&self, ir: &Ir) -> Vec<Region> {
+///         vec![self.body(ir)]
+///     }
+/// }
+///
+/// let toy = Dialect::new("toy").op::<RepeatOp>();
+/// let mut ir = Ir::new(&Context::new(dialects::standard().with(toy)));
+/// let module = ir.parse(
+///     "func.func @f(%x: f32) { toy.repeat { %y = arith.negf %x : f32 }  return }",
+/// )?;
+/// hoist::invariant_ops(&mut ir, module);
+/// let negate = module.walk_of::<arith::NegFOp>(&ir).next().unwrap();
+/// assert_eq!(negate.parent_of::<RepeatOp>(&ir), None);
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[doc(alias = "LoopLikeOpInterface")]
 pub trait Loop {
     /// The regions out of which invariant work may move, to just before the op.
+    #[doc(alias = "getLoopRegions")]
     fn loop_regions(&self, ir: &Ir) -> Vec<Region>;
 }
 
 /// A terminator that passes operands to the arguments of its successors.
+///
+/// ```
+/// use std::ops::Range;
+///
+/// use regionir::dialects;
+/// use regionir::prelude::*;
+///
+/// /// Goes to a block.
+/// #[op("toy.goto", pure, terminator, implements(Branch))]
+/// pub struct GotoOp { arguments: Vec<Operand>, target: Successor }
+///
+/// impl Branch for GotoOp {
+///     fn successor_operands(&self, ir: &Ir) -> Vec<Range<usize>> {
+///         vec![0..self.arguments(ir).len()]
+///     }
+/// }
+///
+/// let toy = Dialect::new("toy").op::<GotoOp>();
+/// let mut ir = Ir::new(&Context::new(dialects::standard().with(toy)));
+/// let text = r#"func.func @f(%x: i32) { "toy.goto"(%x)[^end] : (i32) -> ()
+///               ^end(%y: i32): return }"#;
+/// assert!(ir.parse(text).is_ok());
+/// assert!(ir.parse(text.replace("%y: i32", "%y: f32")).is_err());
+/// ```
 #[doc(alias = "BranchOpInterface")]
 pub trait Branch {
     /// For each successor, the positions of the operands that it gets.

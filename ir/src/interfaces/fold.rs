@@ -25,6 +25,34 @@ impl From<Attr> for Folded {
 }
 
 /// An op whose results can sometimes be known without running it.
+///
+/// ```
+/// use regionir::dialects::{self, arith};
+/// use regionir::prelude::*;
+/// use regionir::transforms::canonicalize;
+///
+/// /// Negates a truth value.
+/// #[op("toy.not", pure, implements(Fold), format = "$input attr-dict")]
+/// pub struct NotOp { #[ty(= I1)] input: Operand, #[ty(= I1)] result: OpResult }
+///
+/// impl Fold for NotOp {
+///     fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+///         Some(vec![ir.bool_attr(!operands[0]?.as_bool(ir)?).into()])
+///     }
+/// }
+///
+/// let toy = Dialect::new("toy").op::<NotOp>().constants(|ir, loc, value, _| {
+///     Some(OperationState::of::<arith::ConstantOp>(ir, loc, value))
+/// });
+/// let mut ir = Ir::new(&Context::new(dialects::standard().with(toy)));
+/// let module = ir.parse(
+///     "func.func @f() -> i1 { %x = arith.constant true  %y = toy.not %x  return %y : i1 }",
+/// )?;
+/// canonicalize::run(&mut ir, module);
+/// assert!(module.display(&ir).to_string().contains("return %false"));
+/// # Ok::<(), Diagnostic>(())
+/// ```
+#[doc(alias = "hasFolder")]
 pub trait Fold {
     /// What each result is, given the value of each operand that is known to be constant.
     ///

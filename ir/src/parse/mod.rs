@@ -24,6 +24,17 @@ use crate::builtin::loc::FilePoints;
 use crate::{Attr, Blob, Context, Diagnostic, DistinctId, Ident, Loc, Result, Type};
 
 /// How to read text.
+///
+/// ```
+/// use regionir::prelude::*;
+///
+/// let mut ir = Ir::new(&Context::new(Dialects::new()));
+/// let mut options = ParseOptions::for_file("in.mlir");
+/// options.allow_unregistered_dialects = false;
+/// let error = ir.parse_with(r#""toy.nop"() : () -> ()"#, &options).unwrap_err();
+/// assert!(error.to_string().starts_with("in.mlir:1:"));
+/// ```
+#[doc(alias = "ParserConfig")]
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ParseOptions {

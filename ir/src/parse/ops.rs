@@ -69,6 +69,30 @@ pub(super) enum Located {
 
 /// Reads the custom form of an op: its operands, regions and successors, and through [`Parser`]
 /// its tokens, types and attributes.
+///
+/// ```
+/// use regionir::dialects;
+/// use regionir::prelude::*;
+///
+/// /// Prints a value, which is an `i64` unless its type is written.
+/// #[op("toy.print", custom_syntax)]
+/// pub struct PrintOp { input: Operand }
+///
+/// impl PrintOp {
+///     fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
+///         let name = p.operand()?;
+///         let ty = if p.eat(":") { p.ty()? } else { p.context().int_type(64) };
+///         state.add_operands([p.resolve(name, ty)?]);
+///         p.attr_dict(state)
+///     }
+/// #   fn print(self, p: &mut OpPrinter<'_>) { p.generic_instead(self) }
+/// }
+///
+/// let toy = Dialect::new("toy").op::<PrintOp>();
+/// let mut ir = Ir::new(&Context::new(dialects::standard().with(toy)));
+/// assert!(ir.parse("%x = arith.constant 7 : i64  toy.print %x").is_ok());
+/// assert!(ir.parse("%x = arith.constant 7 : i32  toy.print %x").is_err());
+/// ```
 #[doc(alias = "OpAsmParser")]
 pub struct OpParser<'a> {
     pub(super) parser: Parser<'a>,

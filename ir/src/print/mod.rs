@@ -22,6 +22,17 @@ use crate::parse::tokens::{is_bare, starts_keyword};
 use crate::{Context, Ident, Int, Type};
 
 /// How to write text. By default: custom forms, and no locations.
+///
+/// ```
+/// use regionir::dialects;
+/// use regionir::prelude::*;
+///
+/// let mut ir = Ir::new(&Context::new(dialects::standard()));
+/// let module = ir.parse("%x = arith.constant true")?;
+/// let text = module.display_with(&ir, PrintOptions::GENERIC).to_string();
+/// assert!(text.contains(r#"%0 = "arith.constant"() <{value = true}> : () -> i1"#));
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[doc(alias = "OpPrintingFlags")]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]

@@ -47,6 +47,32 @@ impl RegionStyle {
 
 /// Writes the custom form of an op: its values, regions and successors, and through [`Printer`]
 /// its tokens, types and attributes. It is only given ops that verify.
+///
+/// ```
+/// use regionir::dialects;
+/// use regionir::prelude::*;
+///
+/// /// Prints a value.
+/// #[op("toy.print", custom_syntax)]
+/// pub struct PrintOp { input: Operand }
+///
+/// impl PrintOp {
+///     fn print(self, p: &mut OpPrinter<'_>) {
+///         let (ir, input) = (p.ir(), self.input(p.ir()));
+///         p.text(" ").value(input).text(" : ").ty(input.ty(ir));
+///         p.attr_dict(self, &[]);
+///     }
+/// #   fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
+/// #       p.generic_rest(state)
+/// #   }
+/// }
+///
+/// let toy = Dialect::new("toy").op::<PrintOp>();
+/// let mut ir = Ir::new(&Context::new(dialects::standard().with(toy)));
+/// let module = ir.parse(r#"%x = arith.constant 7 : i8  "toy.print"(%x) : (i8) -> ()"#)?;
+/// assert!(module.display(&ir).to_string().contains("toy.print %c7_i8 : i8"));
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[doc(alias = "OpAsmPrinter")]
 pub struct OpPrinter<'a> {
     pub(super) printer: Printer<'a>,

@@ -24,6 +24,31 @@ use crate::{
 /// | any other `Vec<T>` | `[a, b]` | the same |
 /// | a [`Keyword`](crate::Keyword), [`Flags`](crate::Flags) | an integer | `slt`; `nsw, nuw` |
 /// | a [`DialectType`](crate::DialectType), a [`DialectAttr`](crate::DialectAttr) | itself | itself; its body alone |
+///
+/// ```
+/// use regionir::prelude::*;
+///
+/// /// A property that is stored as a string.
+/// #[derive(Debug, PartialEq)]
+/// struct Address(std::net::IpAddr);
+///
+/// impl AttrValue for Address {
+///     const DESCRIPTION: &'static str = "an IP address";
+///
+///     fn to_attr(&self, ctx: &Context) -> Attr {
+///         ctx.string_attr(self.0.to_string())
+///     }
+///
+///     fn from_attr(ctx: &Context, attr: Attr) -> Option<Self> {
+///         attr.as_str(ctx)?.parse().ok().map(Self)
+///     }
+/// }
+///
+/// let ctx = Context::new(Dialects::new());
+/// let address = Address([192, 0, 2, 1].into());
+/// assert_eq!(Address::from_attr(&ctx, address.to_attr(&ctx)), Some(address));
+/// assert_eq!(Address::from_attr(&ctx, ctx.string_attr("here")), None);
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be stored as an attribute",
     note = "an op's field is an `Operand`, `OpResult`, `Region` or `Successor`, or else a property whose type implements `AttrValue`"

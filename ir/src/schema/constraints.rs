@@ -5,7 +5,7 @@ use crate::{Context, Signedness, Type, TypeKind};
 /// A class of types, named by a Rust type. A dialect's own types are constraints too.
 ///
 /// ```
-/// # use regionir_ir::{Context, Type, constraints::TypeConstraint};
+/// # use regionir::{Context, Type, constraints::TypeConstraint};
 /// struct Byte;
 /// impl TypeConstraint for Byte {
 ///     const DESCRIPTION: &str = "an integer of 8 bits";

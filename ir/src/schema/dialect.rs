@@ -121,6 +121,18 @@ type Maker<T> = fn(&Ir, Loc, T, Type) -> Option<OperationState>;
 /// Registration is explicit: list what the dialect has, and give it to
 /// [`Context::new`]. The methods that add something panic if its name lacks
 /// the prefix.
+///
+/// ```
+/// use regionir::prelude::*;
+///
+/// /// Stops the program.
+/// #[op("toy.halt", format = "attr-dict")]
+/// pub struct HaltOp;
+///
+/// let mut ir = Ir::new(&Context::new(Dialect::new("toy").op::<HaltOp>()));
+/// assert!(ir.parse("toy.halt").is_ok());
+/// assert!(ir.parse(r#""toy.other"() : () -> ()"#).is_err());
+/// ```
 #[derive(Clone)]
 #[must_use]
 pub struct Dialect {
@@ -165,6 +177,7 @@ impl Dialect {
     }
 
     /// Adds the op `O`.
+    #[doc(alias = "addOperations")]
     #[track_caller]
     pub fn op<O: DeclaredOp>(self) -> Self {
         let mut interfaces = Interfaces(InterfaceTable::default(), PhantomData);
@@ -184,6 +197,7 @@ impl Dialect {
     }
 
     /// Adds the type `T`.
+    #[doc(alias = "addTypes")]
     #[track_caller]
     pub fn ty<T: DialectType>(mut self) -> Self {
         self.check_prefix(T::NAME);
@@ -192,6 +206,7 @@ impl Dialect {
     }
 
     /// Adds the attribute `A`.
+    #[doc(alias = "addAttributes")]
     #[track_caller]
     pub fn attr<A: DialectAttr>(mut self) -> Self {
         self.check_prefix(A::NAME);
@@ -294,6 +309,15 @@ impl fmt::Debug for Dialect {
 }
 
 /// The dialects for a [`Context`], which adds the builtin one.
+///
+/// ```
+/// use regionir::dialects::{arith, func};
+/// use regionir::prelude::*;
+///
+/// let ctx = Context::new(Dialects::new().with(func::dialect()).with(arith::dialect()));
+/// assert!(ctx.dialect("arith").is_some() && ctx.dialect("builtin").is_some());
+/// assert!(ctx.dialect("scf").is_none());
+/// ```
 #[doc(alias = "DialectRegistry")]
 #[derive(Clone, Default)]
 #[must_use]

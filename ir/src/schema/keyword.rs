@@ -8,6 +8,22 @@ use crate::{Attr, AttrValue, Context, IntoProperty, Parser, Printer, Result};
 
 /// An enum that is stored as an integer attribute and written as a keyword.
 /// `#[derive(Keyword)]` implements it.
+///
+/// ```
+/// use regionir::prelude::*;
+///
+/// #[derive(Clone, Copy, Debug, PartialEq, Eq, Keyword)]
+/// pub enum Direction { Left, Right, StraightOn }
+///
+/// /// Steers.
+/// #[op("toy.turn", format = "$direction attr-dict")]
+/// pub struct TurnOp { direction: Direction }
+///
+/// let mut ir = Ir::new(&Context::new(Dialect::new("toy").op::<TurnOp>()));
+/// let turn = ir.parse("toy.turn straight_on")?.walk_of::<TurnOp>(&ir).next().unwrap();
+/// assert_eq!(turn.direction(&ir), Direction::StraightOn);
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[doc(alias = "EnumAttr")]
 pub trait Keyword: Copy + Eq + 'static {
     /// Each variant, with its keyword and its number.

@@ -17,6 +17,16 @@ use self::property::PropertySchema;
 use crate::{Context, Ir, Op, OpParser, OpPrinter, OperationState, Result, Traits, Type, Value};
 
 /// The declaration of an op. `#[op]` writes it; the verifier, parser, printer and tools read it.
+///
+/// ```
+/// use regionir::dialects::arith;
+/// use regionir::prelude::*;
+///
+/// let schema = arith::AddIOp::SCHEMA;
+/// assert_eq!(schema.name, "arith.addi");
+/// assert_eq!(schema.operands.iter().map(|field| field.name).collect::<Vec<_>>(), ["lhs", "rhs"]);
+/// ```
+#[doc(alias = "RegisteredOperationName")]
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct OpSchema {

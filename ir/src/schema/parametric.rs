@@ -33,6 +33,21 @@ pub trait Parametric: Sized + 'static {
 }
 
 /// A type of a dialect, as a Rust struct. [`Type::downcast`] reads it back.
+///
+/// ```
+/// use regionir::prelude::*;
+///
+/// #[derive(Debug, PartialEq, DialectType)]
+/// #[dialect_type("toy.ptr", format = "`<` $pointee `>`")]
+/// pub struct PtrType { pointee: Type }
+///
+/// let ctx = Context::new(Dialect::new("toy").ty::<PtrType>());
+/// let ty = PtrType { pointee: ctx.f32_type() }.to_type(&ctx);
+/// assert_eq!(ty, ctx.parse_type("!toy.ptr<f32>")?);
+/// assert_eq!(ty.downcast(&ctx), Some(PtrType { pointee: ctx.f32_type() }));
+/// # Ok::<(), Diagnostic>(())
+/// ```
+#[doc(alias = "TypeDef")]
 pub trait DialectType: Parametric {
     /// The uniqued type, or why the fields are invalid.
     ///
@@ -53,6 +68,20 @@ pub trait DialectType: Parametric {
 
 /// An attribute of a dialect, as a Rust struct. [`AttrValue::to_attr`](crate::AttrValue::to_attr)
 /// makes it, and [`Attr::downcast`] reads it back.
+///
+/// ```
+/// use regionir::prelude::*;
+///
+/// #[derive(Debug, PartialEq, DialectAttr)]
+/// #[dialect_attr("toy.range")]
+/// pub struct RangeAttr { low: i64, high: i64 }
+///
+/// let ctx = Context::new(Dialect::new("toy").attr::<RangeAttr>());
+/// let attr = ctx.parse_attr("#toy.range<0, 9>")?;
+/// assert_eq!(attr.downcast(&ctx), Some(RangeAttr { low: 0, high: 9 }));
+/// # Ok::<(), Diagnostic>(())
+/// ```
+#[doc(alias = "AttrDef")]
 pub trait DialectAttr: Parametric {
     /// The uniqued attribute, or why the fields are invalid.
     ///

@@ -6,6 +6,18 @@ use std::ops::BitOr;
 /// A set of facts that hold of every op of a name. [`Op::has`](crate::Op::has) asks for them.
 ///
 /// `#[op]` takes each by its name in lower case.
+///
+/// ```
+/// use regionir::dialects;
+/// use regionir::prelude::*;
+///
+/// let mut ir = Ir::new(&Context::new(dialects::standard()));
+/// let module = ir.parse("%x = arith.constant 2 : i32  %y = arith.addi %x, %x : i32")?;
+/// let add = module.body(&ir).last_op(&ir).unwrap();
+/// assert!(add.has(&ir, Traits::PURE | Traits::COMMUTATIVE));
+/// assert!(!add.has(&ir, Traits::TERMINATOR));
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[doc(alias = "OpTrait")]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Traits(u64);
@@ -22,34 +34,44 @@ macro_rules! traits {
 
 traits! {
     /// It ends a block. If it has no successors, it hands its operands to the op round it.
+    #[doc(alias = "IsTerminator")]
     TERMINATOR = 0,
     /// As a terminator, it hands control to nothing.
     NO_RETURN = 1,
     /// Nothing in its regions uses a value from outside them.
+    #[doc(alias = "IsolatedFromAbove")]
     ISOLATED = 2,
     /// It neither reads nor changes anything but its operands and results.
+    #[doc(alias = "NoMemoryEffect")]
     NO_EFFECTS = 3,
     /// Its effects are those of the ops in its regions, and any that it declares.
+    #[doc(alias = "RecursiveMemoryEffects")]
     RECURSIVE_EFFECTS = 4,
     /// It always ends and never traps, so it may run where it would not have.
+    #[doc(alias = "AlwaysSpeculatable")]
     SPECULATABLE = 5,
     /// It is speculatable if all the ops in its regions are.
     RECURSIVELY_SPECULATABLE = 6,
     /// The order of its operands does not matter.
+    #[doc(alias = "IsCommutative")]
     COMMUTATIVE = 7,
     /// Its one result is the value of its first property or, if it is undeclared, of `value`.
+    #[doc(alias = "ConstantLike")]
     CONSTANT = 8,
     /// It is referred to by its `sym_name`, if it has one.
+    #[doc(alias = "SymbolOpInterface")]
     SYMBOL = 9,
     /// The symbols directly in its one block have unique names.
     SYMBOL_TABLE = 10,
     /// Its regions, which have one block, need no terminator.
     NO_TERMINATOR = 11,
     /// In its regions, which have one block, a value may be used before it is defined.
+    #[doc(alias = "HasOnlyGraphRegion")]
     GRAPH_REGIONS = 12,
     /// The entry blocks of its regions have no arguments.
     NO_REGION_ARGUMENTS = 13,
     /// Its custom form may leave out a terminator that has neither operands nor attributes.
+    #[doc(alias = "SingleBlockImplicitTerminator")]
     IMPLICIT_TERMINATOR = 14,
     /// On vectors and tensors it works element by element, so they all have one shape.
     ELEMENTWISE = 15,

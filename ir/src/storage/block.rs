@@ -6,6 +6,7 @@ use crate::{Block, Ir, Op, Ops, Region, Successors, Traits, Value, Values};
 
 impl Block {
     /// The region that holds it, unless it is detached.
+    #[doc(alias = "getParent")]
     #[inline]
     #[track_caller]
     pub fn parent_region(self, ir: &Ir) -> Option<Region> {
@@ -20,6 +21,7 @@ impl Block {
     }
 
     /// Whether it is the first block of a region.
+    #[doc(alias = "isEntryBlock")]
     #[inline]
     #[track_caller]
     pub fn is_entry(self, ir: &Ir) -> bool {
@@ -42,6 +44,7 @@ impl Block {
     }
 
     /// The arguments.
+    #[doc(alias = "getArguments")]
     #[inline]
     #[track_caller]
     pub fn arguments(self, ir: &Ir) -> Values<'_> {
@@ -49,6 +52,7 @@ impl Block {
     }
 
     /// The argument at `index`. It panics if there is none.
+    #[doc(alias = "getArgument")]
     #[inline]
     #[track_caller]
     pub fn argument_at(self, ir: &Ir, index: usize) -> Value {
@@ -56,6 +60,7 @@ impl Block {
     }
 
     /// The ops, without those nested in them.
+    #[doc(alias = "getOperations")]
     #[inline]
     #[track_caller]
     pub fn ops(self, ir: &Ir) -> Ops<'_> {
@@ -64,6 +69,7 @@ impl Block {
     }
 
     /// The first op.
+    #[doc(alias = "front")]
     #[inline]
     #[track_caller]
     pub fn first_op(self, ir: &Ir) -> Option<Op> {
@@ -71,6 +77,7 @@ impl Block {
     }
 
     /// The last op.
+    #[doc(alias = "back")]
     #[inline]
     #[track_caller]
     pub fn last_op(self, ir: &Ir) -> Option<Op> {
@@ -78,6 +85,7 @@ impl Block {
     }
 
     /// The last op, if it is a terminator or, being undeclared, may be one.
+    #[doc(alias = "getTerminator")]
     #[inline]
     #[track_caller]
     pub fn terminator(self, ir: &Ir) -> Option<Op> {
@@ -108,6 +116,7 @@ impl Block {
     }
 
     /// The block that each edge into it comes from. One with two such edges comes twice.
+    #[doc(alias = "getPredecessors")]
     #[inline]
     #[track_caller]
     pub fn predecessors(self, ir: &Ir) -> impl Iterator<Item = Block> + Clone {

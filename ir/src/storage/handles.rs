@@ -73,21 +73,80 @@ handle! {
     /// An operation: it uses values, defines results, and may hold regions.
     ///
     /// Its methods read; [`Ir`]'s write. All panic if the op was erased.
+    ///
+    /// ```
+    /// use regionir::dialects::{self, arith};
+    /// use regionir::prelude::*;
+    ///
+    /// let mut ir = Ir::new(&Context::new(dialects::standard()));
+    /// let module = ir.parse("%x = arith.constant 2 : i32  %y = arith.addi %x, %x : i32")?;
+    /// let op = module.body(&ir).last_op(&ir).unwrap();
+    /// assert_eq!((op.name(&ir), op.operands(&ir).len()), ("arith.addi", 2));
+    /// assert_eq!(op.parent_of::<ModuleOp>(&ir), Some(module));
+    ///
+    /// // A typed handle names the parts, and derefs to `Op`.
+    /// let add = op.cast::<arith::AddIOp>(&ir).unwrap();
+    /// assert_eq!(add.rhs(&ir), add.operand_at(&ir, 1));
+    /// # Ok::<(), Diagnostic>(())
+    /// ```
     #[doc(alias = "Operation")]
     Op, "op", ops
 }
 handle! {
     /// A list of blocks, held by an op.
+    ///
+    /// ```
+    /// use regionir::dialects;
+    /// use regionir::prelude::*;
+    ///
+    /// let mut ir = Ir::new(&Context::new(dialects::standard()));
+    /// let module = ir.parse("func.func @f(%x: i32) { cf.br ^end  ^end: return }")?;
+    /// let function = module.body(&ir).first_op(&ir).unwrap();
+    /// let body = function.region_at(&ir, 0);
+    /// assert_eq!(body.parent_op(&ir), Some(function));
+    /// assert_eq!((body.blocks(&ir).count(), body.arguments(&ir).len()), (2, 1));
+    /// assert_eq!(body.exits(&ir).map(|op| op.name(&ir)).collect::<Vec<_>>(), ["func.return"]);
+    /// # Ok::<(), Diagnostic>(())
+    /// ```
     Region, "region", regions
 }
 handle! {
     /// A list of ops, with arguments, held by a region.
+    ///
+    /// ```
+    /// use regionir::dialects::{self, cf};
+    /// use regionir::prelude::*;
+    ///
+    /// let mut ir = Ir::new(&Context::new(dialects::standard()));
+    /// let module = ir.parse("func.func @f(%x: i8) { cf.br ^end(%x : i8)  ^end(%y: i8): return }")?;
+    /// let branch = module.walk_of::<cf::BranchOp>(&ir).next().unwrap();
+    /// let (entry, end) = (branch.parent_block(&ir).unwrap(), branch.target(&ir));
+    /// assert!(entry.is_entry(&ir));
+    /// assert_eq!(end.predecessors(&ir).collect::<Vec<_>>(), [entry]);
+    /// assert_eq!(end.argument_at(&ir, 0).ty(&ir), ir.int_type(8));
+    /// # Ok::<(), Diagnostic>(())
+    /// ```
     Block, "block", blocks
 }
 handle! {
     /// An SSA value: the result of an op or the argument of a block.
     ///
     /// It stays the same value when its neighbours are added or removed.
+    ///
+    /// ```
+    /// use regionir::dialects::{self, arith};
+    /// use regionir::prelude::*;
+    ///
+    /// let mut ir = Ir::new(&Context::new(dialects::standard()));
+    /// let module = ir.parse("%x = arith.constant 2 : i32  %y = arith.addi %x, %x : i32")?;
+    /// let add = module.walk_of::<arith::AddIOp>(&ir).next().unwrap();
+    /// let x = add.lhs(&ir);
+    /// assert_eq!(x.ty(&ir), ir.int_type(32));
+    /// assert!(x.defined_by::<arith::ConstantOp>(&ir).is_some());
+    /// assert_eq!(x.users(&ir).collect::<Vec<_>>(), [*add, *add]);
+    /// assert!(!add.result(&ir).is_used(&ir));
+    /// # Ok::<(), Diagnostic>(())
+    /// ```
     Value, "value", values
 }
 

@@ -42,7 +42,7 @@ use crate::{Attr, Block, Context, Handle, Loc, Op, OpName, Region, Type, Value};
 /// anything. An edit that merely makes the IR invalid is allowed: [`Op::verify`] finds it.
 ///
 /// ```
-/// # use regionir_ir::{Context, Dialects, Ir};
+/// # use regionir::{Context, Dialects, Ir};
 /// let mut ir = Ir::new(&Context::new(Dialects::new()));
 /// let module = ir.parse(r#"
 ///     %a = "t.source"() : () -> i32
@@ -52,7 +52,7 @@ use crate::{Attr, Block, Context, Handle, Loc, Op, OpName, Region, Type, Value};
 /// ir.replace_op(copy, [copy.operand_at(&ir, 0)]);
 /// assert!(!ir.contains(copy));
 /// assert!(module.display(&ir).to_string().contains(r#""t.sink"(%0)"#));
-/// # Ok::<(), regionir_ir::Diagnostic>(())
+/// # Ok::<(), regionir::Diagnostic>(())
 /// ```
 #[derive(Clone)]
 pub struct Ir {

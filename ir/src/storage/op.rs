@@ -19,6 +19,7 @@ impl Op {
     }
 
     /// The name as a handle, which compares in O(1).
+    #[doc(alias = "getName")]
     #[inline]
     #[track_caller]
     pub fn op_name(self, ir: &Ir) -> OpName {
@@ -33,6 +34,7 @@ impl Op {
     }
 
     /// The declaration, if it has one.
+    #[doc(alias = "getRegisteredInfo")]
     #[inline]
     #[track_caller]
     pub fn schema(self, ir: &Ir) -> Option<&'static OpSchema> {
@@ -73,6 +75,7 @@ impl Op {
     }
 
     /// Where it came from.
+    #[doc(alias = "getLoc")]
     #[inline]
     #[track_caller]
     pub fn loc(self, ir: &Ir) -> Loc {
@@ -85,6 +88,7 @@ impl Op {
 /// The methods that end in `_at` panic if there is no such part.
 impl Op {
     /// The values that it uses.
+    #[doc(alias = "getOperands")]
     #[inline]
     #[track_caller]
     pub fn operands(self, ir: &Ir) -> Values<'_> {
@@ -92,6 +96,7 @@ impl Op {
     }
 
     /// The operand at `index`.
+    #[doc(alias = "getOperand")]
     #[inline]
     #[track_caller]
     pub fn operand_at(self, ir: &Ir, index: usize) -> Value {
@@ -99,6 +104,7 @@ impl Op {
     }
 
     /// The type of each operand.
+    #[doc(alias = "getOperandTypes")]
     #[inline]
     #[track_caller]
     pub fn operand_types(
@@ -109,6 +115,7 @@ impl Op {
     }
 
     /// The values that it defines.
+    #[doc(alias = "getResults")]
     #[inline]
     #[track_caller]
     pub fn results(self, ir: &Ir) -> Values<'_> {
@@ -116,6 +123,7 @@ impl Op {
     }
 
     /// The result at `index`.
+    #[doc(alias = "getResult")]
     #[inline]
     #[track_caller]
     pub fn result_at(self, ir: &Ir, index: usize) -> Value {
@@ -123,6 +131,7 @@ impl Op {
     }
 
     /// The type of each result.
+    #[doc(alias = "getResultTypes")]
     #[inline]
     #[track_caller]
     pub fn result_types(
@@ -133,6 +142,7 @@ impl Op {
     }
 
     /// Whether anything uses one of its results.
+    #[doc(alias = "use_empty")]
     #[inline]
     #[track_caller]
     pub fn is_used(self, ir: &Ir) -> bool {
@@ -140,6 +150,7 @@ impl Op {
     }
 
     /// The regions.
+    #[doc(alias = "getRegions")]
     #[inline]
     #[track_caller]
     pub fn regions(self, ir: &Ir) -> Regions<'_> {
@@ -147,6 +158,7 @@ impl Op {
     }
 
     /// The region at `index`.
+    #[doc(alias = "getRegion")]
     #[inline]
     #[track_caller]
     pub fn region_at(self, ir: &Ir, index: usize) -> Region {
@@ -154,6 +166,7 @@ impl Op {
     }
 
     /// The blocks that it may branch to.
+    #[doc(alias = "getSuccessors")]
     #[inline]
     #[track_caller]
     pub fn successors(self, ir: &Ir) -> Successors<'_> {
@@ -161,6 +174,7 @@ impl Op {
     }
 
     /// The successor at `index`.
+    #[doc(alias = "getSuccessor")]
     #[inline]
     #[track_caller]
     pub fn successor_at(self, ir: &Ir, index: usize) -> Block {
@@ -201,6 +215,7 @@ impl Op {
     }
 
     /// All the properties as one attribute. That of a declared op is a dictionary.
+    #[doc(alias = "getPropertiesAsAttribute")]
     #[inline]
     #[track_caller]
     pub fn properties(self, ir: &Ir) -> Option<Attr> {
@@ -214,6 +229,7 @@ impl Op {
     }
 
     /// The discardable attributes, sorted by name.
+    #[doc(alias = "getDiscardableAttrs")]
     #[inline]
     #[track_caller]
     pub fn discardable_attrs(self, ir: &Ir) -> &[NamedAttr] {
@@ -232,6 +248,7 @@ impl Op {
     }
 
     /// The region that holds its block.
+    #[doc(alias = "getParentRegion")]
     #[inline]
     #[track_caller]
     pub fn parent_region(self, ir: &Ir) -> Option<Region> {
@@ -239,6 +256,7 @@ impl Op {
     }
 
     /// The op that holds its region.
+    #[doc(alias = "getParentOp")]
     #[inline]
     #[track_caller]
     pub fn parent_op(self, ir: &Ir) -> Option<Op> {
@@ -260,6 +278,7 @@ impl Op {
     }
 
     /// Whether `other` is this op or lies within it. It costs the nesting depth.
+    #[doc(alias = "isAncestor")]
     #[track_caller]
     pub fn is_ancestor_of(self, ir: &Ir, other: impl Into<Op>) -> bool {
         let other = other.into();
@@ -274,6 +293,7 @@ impl Op {
     }
 
     /// The op after it in its block.
+    #[doc(alias = "getNextNode")]
     #[inline]
     #[track_caller]
     pub fn next_op(self, ir: &Ir) -> Option<Op> {
@@ -281,6 +301,7 @@ impl Op {
     }
 
     /// The op before it in its block.
+    #[doc(alias = "getPrevNode")]
     #[inline]
     #[track_caller]
     pub fn prev_op(self, ir: &Ir) -> Option<Op> {

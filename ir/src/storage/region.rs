@@ -40,6 +40,7 @@ impl Region {
     }
 
     /// The blocks.
+    #[doc(alias = "getBlocks")]
     #[inline]
     #[track_caller]
     pub fn blocks(self, ir: &Ir) -> Blocks<'_> {
@@ -79,6 +80,7 @@ impl Region {
     }
 
     /// The ops of each block, without those nested in them.
+    #[doc(alias = "getOps")]
     #[inline]
     #[track_caller]
     pub fn ops(self, ir: &Ir) -> impl DoubleEndedIterator<Item = Op> + Clone {
@@ -93,6 +95,7 @@ impl Region {
     }
 
     /// Whether `other` is this region or lies within it. It costs the nesting depth.
+    #[doc(alias = "isAncestor")]
     #[track_caller]
     pub fn is_ancestor_of(self, ir: &Ir, other: Region) -> bool {
         std::iter::successors(Some(other), |region| region.parent_region(ir)).any(|it| it == self)
@@ -100,6 +103,7 @@ impl Region {
 
     /// Whether its values may be used before they are defined: it has one block, and its op is
     /// declared to have graph regions or is not declared at all.
+    #[doc(alias = "mayBeGraphRegion")]
     #[inline]
     #[track_caller]
     pub fn is_graph(self, ir: &Ir) -> bool {

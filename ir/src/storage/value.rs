@@ -9,6 +9,7 @@ use super::{IS_ARGUMENT, ValueData};
 use crate::{Block, Ir, Loc, Op, Region, Type, Users, Uses, Value};
 
 /// What defines a value.
+#[doc(alias = "BlockArgument")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Definition {
     /// The value is a result of this op.
@@ -51,6 +52,7 @@ impl ValueData {
 
 impl Value {
     /// The type.
+    #[doc(alias = "getType")]
     #[inline]
     #[track_caller]
     pub fn ty(self, ir: &Ir) -> Type {
@@ -65,6 +67,7 @@ impl Value {
     }
 
     /// The op that it is a result of.
+    #[doc(alias = "getDefiningOp")]
     #[inline]
     #[track_caller]
     pub fn defining_op(self, ir: &Ir) -> Option<Op> {
@@ -72,6 +75,7 @@ impl Value {
     }
 
     /// The op that it is a result of, if that is an `O`.
+    #[doc(alias = "getDefiningOp")]
     #[inline]
     #[track_caller]
     pub fn defined_by<O: crate::DeclaredOp>(self, ir: &Ir) -> Option<O> {
@@ -87,6 +91,7 @@ impl Value {
     }
 
     /// The block that it is defined in, unless its op is detached.
+    #[doc(alias = "getParentBlock")]
     #[inline]
     #[track_caller]
     pub fn parent_block(self, ir: &Ir) -> Option<Block> {
@@ -115,6 +120,7 @@ impl Value {
     }
 
     /// Its uses, newest first.
+    #[doc(alias = "getUses")]
     #[inline]
     #[track_caller]
     pub fn uses(self, ir: &Ir) -> Uses<'_> {
@@ -122,6 +128,7 @@ impl Value {
     }
 
     /// The op of each use, newest first. An op that uses it twice comes twice.
+    #[doc(alias = "getUsers")]
     #[inline]
     #[track_caller]
     pub fn users(self, ir: &Ir) -> Users<'_> {

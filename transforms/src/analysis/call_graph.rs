@@ -22,6 +22,23 @@ struct Node {
 /// function. A call of a value has no edge: whatever it reaches [is exposed](Self::is_exposed).
 ///
 /// Making it takes one walk, and a look-up for each symbol reference.
+///
+/// ```
+/// use regionir::dialects;
+/// use regionir::prelude::*;
+/// use regionir::transforms::analysis::CallGraph;
+///
+/// let mut ir = Ir::new(&Context::new(dialects::standard()));
+/// let module = ir.parse(
+///     "func.func @main() { call @helper() : () -> ()  return }
+///      func.func private @helper() { return }",
+/// )?;
+/// let [main, helper] = module.body(&ir).ops(&ir).collect::<Vec<_>>()[..] else { panic!() };
+/// let graph = CallGraph::new(&ir, module);
+/// assert_eq!(graph.components(), [[helper], [main]]);
+/// assert!(graph.is_exposed(main) && !graph.is_exposed(helper));
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct CallGraph {
     functions: HandleSet<Op>,

@@ -31,6 +31,23 @@ pub enum Access<K> {
 /// Only the nearest such ops are listed: the rest follow by transitivity. Operands and traps do
 /// not count. Making it costs the accesses, except that each read of *any* resource costs the
 /// resources.
+///
+/// ```
+/// use regionir::dialects;
+/// use regionir::prelude::*;
+/// use regionir::transforms::analysis::EffectOrder;
+///
+/// let mut ir = Ir::new(&Context::new(dialects::standard()));
+/// let module = ir.parse(
+///     r#""t.open"() : () -> ()  %x = arith.constant true  "t.close"() : () -> ()"#,
+/// )?;
+/// let block = module.body(&ir);
+/// let [open, constant, close] = block.ops(&ir).collect::<Vec<_>>()[..] else { panic!() };
+/// let order = EffectOrder::new(&ir, block);
+/// assert_eq!(order.predecessors(close), [open]);
+/// assert!(order.predecessors(constant).is_empty());
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct EffectOrder {
     ops: HandleSet<Op>,
@@ -116,8 +133,8 @@ impl EffectOrder {
 /// costs the resources.
 ///
 /// ```
-/// use regionir_ir::{Context, Dialects, Ir, Op};
-/// use regionir_transforms::analysis::{Access, EffectOrderBuilder};
+/// use regionir::{Context, Dialects, Ir, Op};
+/// use regionir::transforms::analysis::{Access, EffectOrderBuilder};
 ///
 /// let mut ir = Ir::new(&Context::new(Dialects::new()));
 /// let module = ir.parse(r#""t.left"() : () -> ()  "t.right"() : () -> ()  "t.last"() : () -> ()"#)?;
@@ -132,7 +149,7 @@ impl EffectOrder {
 /// let order = builder.finish();
 /// assert!(order.predecessors(ops[1]).is_empty());
 /// assert_eq!(order.predecessors(ops[2]), &ops[..2]);
-/// # Ok::<(), regionir_ir::Diagnostic>(())
+/// # Ok::<(), regionir::Diagnostic>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct EffectOrderBuilder<K> {

@@ -9,6 +9,22 @@ use regionir_ir::{Block, HandleMap, HandleSet, Ir, Op, Value};
 /// MLIR, paths end at the region's exits, even if the region may run again.
 ///
 /// Making it costs the uses, plus the edges into each block for each value that is live there.
+///
+/// ```
+/// use regionir::dialects::{self, func};
+/// use regionir::prelude::*;
+/// use regionir::transforms::analysis::Liveness;
+///
+/// let mut ir = Ir::new(&Context::new(dialects::standard()));
+/// let module = ir.parse(
+///     "func.func @f(%x: i8, %y: i8) -> i8 { cf.br ^end  ^end: return %y : i8 }",
+/// )?;
+/// let exit = module.walk_of::<func::ReturnOp>(&ir).next().unwrap();
+/// let end = exit.parent_block(&ir).unwrap();
+/// let live: Vec<Value> = Liveness::new(&ir, module).live_in(end).collect();
+/// assert_eq!(live, [exit.operand_at(&ir, 0)]);
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Liveness {
     live_in: HandleMap<Block, HandleSet<Value>>,

@@ -21,6 +21,7 @@ pub fn reconcile_casts(ir: &mut Ir, root: impl Into<Op>) -> bool {
 }
 
 /// The pass `reconcile-unrealized-casts`.
+#[doc(alias = "createReconcileUnrealizedCastsPass")]
 pub fn reconcile_casts_pass() -> impl Pass + Clone {
     pass::from_fn(
         "reconcile-unrealized-casts",

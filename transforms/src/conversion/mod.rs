@@ -6,6 +6,30 @@
 //! casts join the old types to the new meanwhile, and are removed at the end where they cancel.
 //!
 //! It works in one shot: each edit is real when it is made, and none is undone.
+//!
+//! ```
+//! use regionir::dialects::{self, arith};
+//! use regionir::prelude::*;
+//! use regionir::transforms::conversion::{self, Target, TypeConverter};
+//!
+//! let types = TypeConverter::new().rule(|ctx, ty| (ty == ctx.f32_type()).then(|| ctx.f64_type()));
+//! let target = Target::new()
+//!     .others_legal_if(|ir, op| types.is_legal(ir, op) && types.is_signature_legal(ir, op));
+//! let patterns = types.signature_patterns().on::<arith::NegFOp>(|b, op| {
+//!     let operands = types.operands(b, op);
+//!     let wide = b.create::<arith::NegFOp>(op.loc(b), operands[0]);
+//!     b.replace_op(op, wide);
+//!     true
+//! });
+//!
+//! let mut ir = Ir::new(&Context::new(dialects::standard()));
+//! let module = ir.parse(
+//!     "func.func @f(%x: f32) -> f32 { %y = arith.negf %x : f32  return %y : f32 }",
+//! )?;
+//! conversion::full(&mut ir, module, &target, &types, &patterns)?;
+//! assert!(module.display(&ir).to_string().contains("@f(%arg0: f64) -> f64"));
+//! # Ok::<(), Diagnostic>(())
+//! ```
 
 mod casts;
 mod signatures;

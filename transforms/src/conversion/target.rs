@@ -9,6 +9,20 @@ type Test<'a> = Box<dyn Fn(&Ir, Op) -> bool + 'a>;
 
 /// Says which ops are legal. A rule for an op goes before one for its dialect, and that before
 /// [`others_legal_if`](Self::others_legal_if). A later rule replaces an earlier one for the same name.
+///
+/// ```
+/// use regionir::dialects::{self, arith};
+/// use regionir::prelude::*;
+/// use regionir::transforms::conversion::Target;
+///
+/// let target = Target::new().legal_dialect("arith").illegal::<arith::NegFOp>();
+///
+/// let mut ir = Ir::new(&Context::new(dialects::standard()));
+/// let module = ir.parse("%x = arith.constant 1.0 : f32  %y = arith.negf %x : f32")?;
+/// let answers: Vec<_> = module.walk(&ir).map(|op| target.is_legal(&ir, op)).collect();
+/// assert_eq!(answers, [None, Some(true), Some(false)]);
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[doc(alias = "ConversionTarget")]
 #[derive(Default)]
 #[must_use]

@@ -11,6 +11,18 @@ type Rule<'a> = Box<dyn Fn(&Context, Type) -> Option<Type> + 'a>;
 type CastMaker<'a> = Box<dyn Fn(&mut OpBuilder<'_>, Loc, Value, Type) -> Option<Value> + 'a>;
 
 /// Says which type each type becomes. One that no rule answers for stays as it is.
+///
+/// ```
+/// use regionir::prelude::*;
+/// use regionir::transforms::conversion::TypeConverter;
+///
+/// let types =
+///     TypeConverter::new().rule(|ctx, ty| (ty == ctx.index_type()).then(|| ctx.int_type(64)));
+///
+/// let ctx = Context::new(Dialects::new());
+/// assert_eq!(types.ty(&ctx, ctx.index_type()), ctx.int_type(64));
+/// assert_eq!(types.ty(&ctx, ctx.f32_type()), ctx.f32_type());
+/// ```
 #[derive(Default)]
 #[must_use]
 pub struct TypeConverter<'a> {

@@ -14,6 +14,39 @@ use super::worklist::Worklist;
 use super::{Constant, Constants, Forward, Lattice, Solution};
 
 /// An analysis in which the states of operands follow from those of results.
+///
+/// ```
+/// use regionir::prelude::*;
+/// use regionir::transforms::dataflow::{self, Backward};
+///
+/// /// Finds the ops that print a value, or anything that is made from it.
+/// struct Printed;
+///
+/// impl Backward for Printed {
+///     type State = HandleSet<Op>;
+///
+///     fn unknown(&mut self, _: &Ir, _: Value, user: Op) -> Self::State {
+///         [user].into_iter().collect()
+///     }
+///
+///     fn transfer(&mut self, ir: &Ir, op: Op, after: &[&Self::State]) -> Option<Vec<Self::State>> {
+///         let own = (op.name(ir) == "t.print").then_some(op);
+///         let prints = after.iter().flat_map(|it| it.iter()).chain(own).collect();
+///         Some(vec![prints; op.operands(ir).len()])
+///     }
+/// }
+///
+/// let mut ir = Ir::new(&Context::new(Dialects::new()));
+/// let module = ir.parse(
+///     r#"%x = "t.input"() : () -> i32
+///        %y = "t.twice"(%x) : (i32) -> i32
+///        "t.print"(%y) : (i32) -> ()"#,
+/// )?;
+/// let ops: Vec<Op> = module.body(&ir).ops(&ir).collect();
+/// let solution = dataflow::backward(&ir, module, &mut Printed);
+/// assert_eq!(solution.state(ops[0].result_at(&ir, 0)).unwrap().to_vec(), [ops[2]]);
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[doc(alias = "SparseBackwardDataFlowAnalysis")]
 pub trait Backward {
     /// What it knows of a value: the join of what each use asks of it. The default is the state of

@@ -10,6 +10,8 @@ use super::{Lattice, Solution};
 ///
 /// A pair of analyses is one too. Pair yours with [`Constants`](super::Constants) to skip code
 /// that only folding shows to be unreachable.
+///
+/// [`dataflow`](crate::dataflow) has an example.
 #[doc(alias = "SparseForwardDataFlowAnalysis")]
 pub trait Forward {
     /// What it knows of a value.

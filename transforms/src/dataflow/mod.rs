@@ -8,8 +8,8 @@
 //! worst.
 //!
 //! ```
-//! use regionir_ir::{Context, Dialects, Ir, Op, Value};
-//! use regionir_transforms::dataflow::{self, Forward, Lattice};
+//! use regionir::{Context, Dialects, Ir, Op, Value};
+//! use regionir::transforms::dataflow::{self, Forward, Lattice};
 //!
 //! /// Whether a value may derive from a secret.
 //! #[derive(Clone, Debug, PartialEq)]
@@ -45,7 +45,7 @@
 //! let results = module.body(&ir).ops(&ir).map(|op| op.result_at(&ir, 0));
 //! let tainted: Vec<bool> = results.map(|it| solution.state(it).unwrap().0).collect();
 //! assert_eq!(tainted, [true, false, true]);
-//! # Ok::<(), regionir_ir::Diagnostic>(())
+//! # Ok::<(), regionir::Diagnostic>(())
 //! ```
 
 mod backward;
@@ -63,6 +63,9 @@ pub use self::constants::{Constant, Constants};
 pub use self::forward::{Forward, forward};
 
 /// What an analysis knows of one value. Every rising chain of states must be finite.
+///
+/// [`dataflow`](crate::dataflow) has an example.
+#[doc(alias = "AbstractSparseLattice")]
 pub trait Lattice: Clone {
     /// Makes `self` the least state that covers both, and says whether it changed.
     fn join(&mut self, other: &Self) -> bool;
@@ -84,6 +87,7 @@ impl<K: Copy + Eq + std::hash::Hash> Lattice for HandleSet<K> {
 }
 
 /// The least states that satisfy an analysis, and the blocks that control can reach.
+#[doc(alias = "DataFlowSolver")]
 #[derive(Clone, Debug)]
 pub struct Solution<S> {
     nodes: HandleMap<Value, graph::Node>,

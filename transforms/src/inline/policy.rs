@@ -20,6 +20,7 @@ use crate::{canonicalize, symbol_dce};
 const MAX_DEPTH: usize = 256;
 
 /// The bounds of [`run_with`].
+#[doc(alias = "InlinerConfig")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct InlineOptions {
@@ -48,6 +49,7 @@ pub struct InlinePass {
 }
 
 /// The pass `inline`, with its default options.
+#[doc(alias = "createInlinerPass")]
 pub fn pass() -> InlinePass {
     InlinePass::default()
 }

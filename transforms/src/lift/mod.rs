@@ -6,11 +6,8 @@
 //! [slots](crate::prune).
 //!
 //! ```
-//! # extern crate regionir_builder as regionir;
-//! # use regionir_builder::*;
-//! # use regionir_ir::{Context, Diagnostic, Dialect, Ir, Region, Type, Value};
-//! # use regionir_ir::interfaces::{Edge, RegionFlow};
-//! use regionir_transforms::lift::{self, Allocate, Load, Store};
+//! # use regionir::prelude::*;
+//! use regionir::transforms::lift::{self, Allocate, Load, Store};
 //!
 //! /// Makes a variable that holds `initial`.
 //! #[op("my.var", implements(Allocate))]
@@ -95,6 +92,8 @@ pub use self::regions::{Variable, out_of};
 use crate::pass::{self, Pass};
 
 /// An op that does nothing but make a new variable each time it runs.
+///
+/// [`lift`](crate::lift) has an example.
 #[doc(alias = "PromotableAllocationOpInterface")]
 pub trait Allocate {
     /// The result that stands for the variable.
@@ -110,6 +109,8 @@ pub trait Allocate {
 }
 
 /// An op that does nothing but give all that a variable holds, as its one result.
+///
+/// [`lift`](crate::lift) has an example.
 #[doc(alias = "PromotableMemOpInterface")]
 pub trait Load {
     /// The operand that stands for the variable.
@@ -117,6 +118,8 @@ pub trait Load {
 }
 
 /// An op without results that does nothing but replace all that a variable holds.
+///
+/// [`lift`](crate::lift) has an example.
 #[doc(alias = "PromotableMemOpInterface")]
 pub trait Store {
     /// The operand that stands for the variable.

@@ -5,8 +5,8 @@
 //! Handles of the moved ops stay valid.
 //!
 //! ```
-//! # use regionir_ir::*;
-//! # use regionir_transforms::nest::{self, Wrapper};
+//! # use regionir::*;
+//! use regionir::transforms::nest::{self, Wrapper};
 //! let mut ir = Ir::new(&Context::new(Dialects::new()));
 //! let module = ir.parse(
 //!     r#"%x = "t.make"() : () -> i32

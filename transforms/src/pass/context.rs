@@ -11,6 +11,31 @@ use regionir_ir::{
 /// Facts about an op that passes can share, through [`PassContext::analysis`].
 ///
 /// No pass says what it preserves: the edits that it made decide.
+///
+/// ```
+/// use regionir::dialects;
+/// use regionir::prelude::*;
+/// use regionir::transforms::pass::{self, Analysis};
+///
+/// struct Size(usize);
+///
+/// impl Analysis for Size {
+///     fn compute(ir: &Ir, op: Op) -> Self {
+///         Size(op.walk(ir).count())
+///     }
+/// }
+///
+/// let report = pass::from_fn("report-size", "Counts the ops", |ir, _, cx| {
+///     let size = cx.analysis::<Size>(ir);
+///     cx.warn(Diagnostic::new(format!("{} ops", size.0)));
+///     Ok(())
+/// });
+/// let mut ir = Ir::new(&Context::new(dialects::standard()));
+/// let module = ir.parse("func.func private @f()")?;
+/// let warnings = Pipeline::on_any().then(report).run(&mut ir, module)?;
+/// assert_eq!(warnings[0].message(), "2 ops");
+/// # Ok::<(), Diagnostic>(())
+/// ```
 pub trait Analysis: Any {
     /// Finds the facts about `op`.
     fn compute(ir: &Ir, op: Op) -> Self

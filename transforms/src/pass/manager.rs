@@ -32,6 +32,32 @@ pub enum Outcome {
 }
 
 /// Something that watches passes run.
+///
+/// ```
+/// use regionir::dialects;
+/// use regionir::prelude::*;
+/// use regionir::transforms::cse;
+/// use regionir::transforms::pass::{Observer, Outcome, PassManager, PassRun};
+///
+/// /// The places in the pipeline of the passes that changed something.
+/// struct Useful(Vec<usize>);
+///
+/// impl Observer for Useful {
+///     fn after(&mut self, _: &Ir, run: PassRun<'_>, outcome: Outcome) {
+///         if outcome == Outcome::Changed {
+///             self.0.push(run.position);
+///         }
+///     }
+/// }
+///
+/// let mut ir = Ir::new(&Context::new(dialects::standard()));
+/// let module = ir.parse("%unused = arith.constant true")?;
+/// let twice = Pipeline::on_any().then(cse::pass()).then(cse::pass());
+/// let mut useful = Useful(Vec::new());
+/// PassManager::new().observed_by(&mut useful).run(&mut ir, module, &twice)?;
+/// assert_eq!(useful.0, [0]);
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[doc(alias = "PassInstrumentation")]
 pub trait Observer {
     /// Called before a pass runs.
@@ -49,6 +75,21 @@ pub trait Observer {
 ///
 /// A pass that makes no edit costs no verification. One in a nested pipeline costs that of its own
 /// op, and the op round them all is verified once at the end, for references to symbols.
+///
+/// ```
+/// use regionir::dialects;
+/// use regionir::prelude::*;
+/// use regionir::transforms::pass::{PassManager, Timing};
+/// use regionir::transforms::{cse, sccp};
+///
+/// let mut ir = Ir::new(&Context::new(dialects::standard()));
+/// let module = ir.parse("func.func @f() { return }")?;
+/// let pipeline = Pipeline::on_any().then(cse::pass()).then(sccp::pass());
+/// let mut timing = Timing::new();
+/// PassManager::new().observed_by(&mut timing).run(&mut ir, module, &pipeline)?;
+/// assert_eq!(timing.totals().map(|(name, _)| name).collect::<Vec<_>>(), ["cse", "sccp"]);
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[derive(Default)]
 #[must_use]
 pub struct PassManager<'a> {
@@ -64,6 +105,7 @@ impl<'a> PassManager<'a> {
     }
 
     /// Makes it trust the passes.
+    #[doc(alias = "enableVerifier")]
     pub fn without_verification(self) -> Self {
         Self { skips_verification: true, ..self }
     }

@@ -4,8 +4,8 @@
 //! Rust or read from MLIR's syntax with the names in a [`Passes`].
 //!
 //! ```
-//! # use regionir_ir::{Context, Dialects, Ir};
-//! use regionir_transforms::pass::{self, Pipeline};
+//! # use regionir::{Context, Dialects, Ir};
+//! use regionir::transforms::pass::{self, Pipeline};
 //!
 //! let stamp = pass::from_fn("stamp", "Marks each module as seen", |ir, op, _| {
 //!     ir.set_attr(op, "my.seen", ir.unit_attr());
@@ -18,7 +18,7 @@
 //! let module = ir.parse("module @a {}  module @b {}")?;
 //! pipeline.run(&mut ir, module)?;
 //! assert!(module.body(&ir).ops(&ir).all(|op| op.attr(&ir, "my.seen").is_some()));
-//! # Ok::<(), regionir_ir::Diagnostic>(())
+//! # Ok::<(), regionir::Diagnostic>(())
 //! ```
 
 mod context;
@@ -43,8 +43,8 @@ pub use self::registry::{Passes, builtin};
 /// A transform with a name and options. For one without options, [`from_fn`] is shorter.
 ///
 /// ```
-/// # use regionir_ir::{Ir, Op, Result};
-/// use regionir_transforms::pass::{Pass, PassContext, PassOption};
+/// # use regionir::{Ir, Op, Result};
+/// use regionir::transforms::pass::{Pass, PassContext, PassOption};
 ///
 /// #[derive(Clone, Default)]
 /// struct LimitSize {

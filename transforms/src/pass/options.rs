@@ -74,6 +74,7 @@ impl<T: OptionValue> OptionValue for Vec<T> {
 type Setter<'a> = Box<dyn FnMut(&str) -> Result<(), String> + 'a>;
 
 /// A field of a pass, with the name under which a pipeline's text sets it.
+#[doc(alias = "ListOption")]
 pub struct PassOption<'a> {
     name: &'static str,
     summary: &'static str,

@@ -9,6 +9,23 @@ use super::{Pass, PassManager, Passes, syntax};
 /// Passes to run on an op in order, and pipelines to run on the ops directly within it.
 ///
 /// It displays in the syntax that [`parse`](Self::parse) reads, with every option.
+///
+/// ```
+/// use regionir::dialects;
+/// use regionir::prelude::*;
+/// use regionir::transforms::{cse, symbol_dce};
+///
+/// let pipeline = Pipeline::on("builtin.module")
+///     .nest(Pipeline::on("func.func").then(cse::pass()))
+///     .then(symbol_dce::pass());
+/// assert_eq!(pipeline.to_string(), "builtin.module(func.func(cse),symbol-dce)");
+///
+/// let mut ir = Ir::new(&Context::new(dialects::standard()));
+/// let module = ir.parse("func.func private @unused() { return }")?;
+/// pipeline.run(&mut ir, module)?;
+/// assert_eq!(module.body(&ir).first_op(&ir), None);
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[doc(alias = "OpPassManager")]
 #[must_use]
 pub struct Pipeline {

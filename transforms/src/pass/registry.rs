@@ -28,6 +28,16 @@ pub fn builtin() -> Passes {
 }
 
 /// The passes that a pipeline's text may name. Each use starts from a clone of the one given here.
+///
+/// ```
+/// use regionir::prelude::*;
+/// use regionir::transforms::pass;
+///
+/// let verify = pass::from_fn("verify", "Verifies the op", |ir, op, _| op.verify(ir));
+/// let passes = pass::builtin().with(verify);
+/// assert!(Pipeline::parse("builtin.module(cse,verify)", &passes).is_ok());
+/// assert!(Pipeline::parse("builtin.module(cse,verify)", &pass::builtin()).is_err());
+/// ```
 #[doc(alias = "PassRegistry")]
 #[derive(Clone, Default)]
 #[must_use]

@@ -5,8 +5,8 @@
 //! edits.
 //!
 //! ```
-//! # use regionir_ir::{Context, Dialects, Ir};
-//! use regionir_transforms::patterns::{self, Patterns};
+//! # use regionir::{Context, Dialects, Ir};
+//! use regionir::transforms::patterns::{self, Patterns};
 //!
 //! let mut ir = Ir::new(&Context::new(Dialects::new()));
 //! let module = ir.parse(
@@ -20,7 +20,7 @@
 //! });
 //! assert!(patterns::apply(&mut ir, module, &patterns));
 //! assert_eq!(module.body(&ir).ops(&ir).count(), 2);
-//! # Ok::<(), regionir_ir::Diagnostic>(())
+//! # Ok::<(), regionir::Diagnostic>(())
 //! ```
 
 mod greedy;
@@ -39,6 +39,32 @@ pub(crate) use self::set::Applier;
 pub use self::set::Patterns;
 
 /// An op that can rewrite itself into a simpler form. The `canonicalize` pass asks every op.
+///
+/// ```
+/// use regionir::dialects::{self, arith};
+/// use regionir::prelude::*;
+/// use regionir::transforms::canonicalize;
+///
+/// /// Doubles an integer.
+/// #[op("toy.twice", pure, implements(Canonicalize), format = "$input attr-dict")]
+/// pub struct TwiceOp { #[ty(= I32)] input: Operand, #[ty(= I32)] result: OpResult }
+///
+/// impl Canonicalize for TwiceOp {
+///     fn canonicalize(&self, b: &mut OpBuilder<'_>) -> bool {
+///         let input = self.input(b);
+///         let sum = b.create::<arith::AddIOp>(self.loc(b), (input, input));
+///         b.replace_op(*self, sum);
+///         true
+///     }
+/// }
+///
+/// let toy = Dialect::new("toy").op::<TwiceOp>();
+/// let mut ir = Ir::new(&Context::new(dialects::standard().with(toy)));
+/// let module = ir.parse("func.func @f(%x: i32) -> i32 { %y = toy.twice %x  return %y : i32 }")?;
+/// canonicalize::run(&mut ir, module);
+/// assert!(module.display(&ir).to_string().contains("arith.addi %arg0, %arg0"));
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[doc(alias = "getCanonicalizationPatterns")]
 pub trait Canonicalize {
     /// Makes a simplification if there is one, and says whether it changed the IR. The builder

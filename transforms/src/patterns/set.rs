@@ -23,6 +23,33 @@ pub(super) struct Pattern<'a> {
 /// A list of patterns. An op is offered to those for it in order, until one changes the IR.
 ///
 /// Each gets a builder that stands just before the op, and returns whether it changed anything.
+///
+/// ```
+/// use regionir::dialects::{self, arith};
+/// use regionir::prelude::*;
+/// use regionir::transforms::patterns::{self, matchers};
+///
+/// /// `x * 2` becomes `x + x`.
+/// fn double(b: &mut OpBuilder, mul: arith::MulIOp) -> bool {
+///     let times_two = |x, k| (matchers::constant::<i32>(b, k)? == 2).then_some(x);
+///     let Some(x) = matchers::either_order(b, mul, times_two) else { return false };
+///     let sum = b.create::<arith::AddIOp>(mul.loc(b), (x, x));
+///     b.replace_op(mul, sum);
+///     true
+/// }
+///
+/// let mut ir = Ir::new(&Context::new(dialects::standard()));
+/// let module = ir.parse(
+///     "func.func @f(%x: i32) -> i32 {
+///        %two = arith.constant 2 : i32
+///        %y = arith.muli %two, %x : i32
+///        return %y : i32
+///      }",
+/// )?;
+/// patterns::apply(&mut ir, module, &Patterns::new().on(double));
+/// assert!(module.display(&ir).to_string().contains("arith.addi %arg0, %arg0"));
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[doc(alias = "RewritePatternSet")]
 #[derive(Default)]
 #[must_use]

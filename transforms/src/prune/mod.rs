@@ -5,6 +5,28 @@
 //! mechanisms. [`dead_results`] and [`dead_values`] bring a policy: they assume that nothing is
 //! needed until an effect or a use outside shows otherwise, so they also find values that only keep
 //! each other alive.
+//!
+//! ```
+//! use regionir::dialects::{self, arith, scf};
+//! use regionir::prelude::*;
+//! use regionir::transforms::prune;
+//!
+//! let mut ir = Ir::new(&Context::new(dialects::standard()));
+//! let module = ir.parse(
+//!     "func.func @f(%from: i32, %to: i32, %by: i32) {
+//!        %unused = scf.for %i = %from to %to step %by iter_args(%sum = %from) -> i32 : i32 {
+//!          %next = arith.addi %sum, %i : i32
+//!          scf.yield %next : i32
+//!        }
+//!        return
+//!      }",
+//! )?;
+//! let counted = module.walk_of::<scf::ForOp>(&ir).next().unwrap();
+//! assert!(prune::dead_results(&mut ir, counted));
+//! assert!(counted.iter_args(&ir).is_empty());
+//! assert_eq!(module.walk_of::<arith::AddIOp>(&ir).count(), 0);
+//! # Ok::<(), Diagnostic>(())
+//! ```
 
 mod add;
 mod functions;

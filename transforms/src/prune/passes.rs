@@ -33,6 +33,7 @@ impl Default for RemoveDeadValuesPass {
 }
 
 /// The pass `remove-dead-values`, with its default options.
+#[doc(alias = "createRemoveDeadValuesPass")]
 pub fn dead_values_pass() -> RemoveDeadValuesPass {
     RemoveDeadValuesPass::default()
 }

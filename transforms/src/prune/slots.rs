@@ -41,6 +41,27 @@ pub struct Slot(pub(super) usize);
 /// A slot is *pinned*, and cannot be [removed](Self::remove), if an edge says so, or if it has a
 /// position that is not variadic, an end that differs in length from the other, a terminator that
 /// is not declared, or a function that others may see.
+///
+/// ```
+/// use regionir::dialects::{self, scf};
+/// use regionir::prelude::*;
+/// use regionir::transforms::prune::Slots;
+///
+/// let mut ir = Ir::new(&Context::new(dialects::standard()));
+/// let module = ir.parse(
+///     "func.func @f(%c: i1, %x: i32, %y: i32) {
+///        %z = scf.if %c -> i32 { scf.yield %x : i32 } else { scf.yield %y : i32 }
+///        return
+///      }",
+/// )?;
+/// let choice = module.walk_of::<scf::IfOp>(&ir).next().unwrap();
+/// let slots = Slots::of(&ir, choice);
+/// let slot = slots.get(choice.result_at(&ir, 0)).unwrap();
+/// assert_eq!(slots.positions(slot).count(), 3); // The result, and the operand of each yield.
+/// slots.remove(&mut ir, [slot], &[])?;
+/// assert!(choice.walk(&ir).all(|op| op.results(&ir).is_empty()));
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Slots(Table);
 

@@ -3,6 +3,20 @@
 //! Integers have no sign: each op says how it reads them. Dividing by zero, and dividing the least
 //! signed number by -1, is undefined, so a division or remainder is speculated only if its divisor
 //! is a constant that rules those out.
+//!
+//! ```
+//! use regionir::dialects::{self, arith};
+//! use regionir::prelude::*;
+//!
+//! let mut ir = Ir::new(&Context::new(dialects::standard()));
+//! let mut b = OpBuilder::new(&mut ir);
+//! let module = b.create::<ModuleOp>(b.here(), ());
+//! b.set_insertion_point_to_end(module.body(&b));
+//! let two = b.create::<arith::ConstantOp>(b.here(), b.int_attr(b.int_type(32), 2)).result(&b);
+//! let four = b.create::<arith::AddIOp>(b.here(), (two, two)).result(&b);
+//! b.create::<arith::CmpIOp>(b.here(), (arith::CmpIPredicate::Slt, two, four));
+//! assert!(module.display(&ir).to_string().contains("%1 = arith.cmpi slt, %c2_i32, %0 : i32"));
+//! ```
 
 mod attrs;
 mod casts;
@@ -28,6 +42,7 @@ pub use self::integer::*;
 use crate::with_ops;
 
 /// The `arith` dialect.
+#[doc(alias = "ArithDialect")]
 pub fn dialect() -> Dialect {
     with_ops! {
         Dialect::new("arith").attr::<FastMathAttr>().attr::<OverflowAttr>().constants(make_constant),

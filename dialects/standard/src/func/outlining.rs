@@ -12,11 +12,11 @@ use super::{CallOp, FuncOp, ReturnOp};
 /// The [target](outline::Target) that outlines into a private [`FuncOp`] and a [`CallOp`].
 ///
 /// ```
-/// # use regionir_ir::*;
-/// use regionir_dialects::{func, scf};
-/// use regionir_transforms::outline;
+/// # use regionir::*;
+/// use regionir::dialects::{func, scf};
+/// use regionir::transforms::outline;
 ///
-/// let mut ir = Ir::new(&Context::new(regionir_dialects::standard()));
+/// let mut ir = Ir::new(&Context::new(regionir::dialects::standard()));
 /// let module = ir.parse(
 ///     "func.func @f(%x: i32) -> i32 {
 ///        %y = scf.execute_region -> i32 { scf.yield %x : i32 }

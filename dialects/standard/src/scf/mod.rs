@@ -1,4 +1,24 @@
 //! Structured control flow: loops and choices whose bodies are regions.
+//!
+//! ```
+//! use regionir::dialects::{self, scf};
+//! use regionir::prelude::*;
+//!
+//! let mut ir = Ir::new(&Context::new(dialects::standard()));
+//! let module = ir.parse(
+//!     "%zero = arith.constant 0 : index
+//!      %three = arith.constant 3 : index
+//!      %ten = arith.constant 10 : index
+//!      %sum = scf.for %i = %zero to %ten step %three iter_args(%so_far = %zero) -> index {
+//!        %next = arith.addi %so_far, %i : index
+//!        scf.yield %next : index
+//!      }",
+//! )?;
+//! let counted = module.walk_of::<scf::ForOp>(&ir).next().unwrap();
+//! assert_eq!(counted.trip_count(&ir), Some(Int::from(4)));
+//! assert!(counted.induction_variable(&ir).has_one_use(&ir));
+//! # Ok::<(), Diagnostic>(())
+//! ```
 
 mod choices;
 mod forall;
@@ -17,6 +37,7 @@ pub use self::parallel::{ParallelOp, ReduceOp, ReduceReturnOp};
 use crate::{arith, with_ops};
 
 /// The `scf` dialect.
+#[doc(alias = "SCFDialect")]
 pub fn dialect() -> Dialect {
     with_ops! {
         Dialect::new("scf").constants(arith::make_constant),

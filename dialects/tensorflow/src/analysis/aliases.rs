@@ -43,6 +43,28 @@ pub(super) enum Key {
 ///
 /// As in TensorFlow, the arguments of a function are taken to be apart from each other, unless
 /// they share a `tf._resource_arg_unique_id`, and from the handles that the function makes.
+///
+/// ```
+/// use regionir::prelude::*;
+/// use regionir_tensorflow::analysis::Aliases;
+///
+/// let dialects = regionir::dialects::standard().with(regionir_tensorflow::dialects());
+/// let mut ir = Ir::new(&Context::new(dialects));
+/// let module = ir.parse(
+///     r#"!R = tensor<!tf_type.resource<tensor<f32>>>
+///        func.func @f() {
+///          %a = "tf.VarHandleOp"() {shared_name = "a"} : () -> !R
+///          %b = "tf.VarHandleOp"() {shared_name = "b"} : () -> !R
+///          %c = "tf.Identity"(%a) : (!R) -> !R
+///          return
+///        }"#,
+/// )?;
+/// let handles: Vec<Value> = module.walk(&ir).flat_map(|op| op.results(&ir)).collect();
+/// let aliases = Aliases::new(&ir, module);
+/// assert!(aliases.may_alias(handles[0], handles[2]));
+/// assert!(!aliases.may_alias(handles[0], handles[1]));
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[doc(alias = "ResourceAliasAnalysis")]
 #[derive(Clone, Debug)]
 pub struct Aliases {

@@ -1,4 +1,27 @@
 //! TensorFlow's passes, as plain functions. Each brings a policy to a mechanism of `regionir`.
+//!
+//! ```
+//! use regionir::prelude::*;
+//! use regionir_tensorflow::passes;
+//!
+//! let dialects = regionir::dialects::standard().with(regionir_tensorflow::dialects());
+//! let mut ir = Ir::new(&Context::new(dialects));
+//! let module = ir.parse(
+//!     r#"func.func @f(%x: tensor<f32>) -> tensor<f32> {
+//!          %y = "tf.Neg"(%x) : (tensor<f32>) -> tensor<f32>
+//!          return %y : tensor<f32>
+//!        }"#,
+//! )?;
+//! let plain = module.display(&ir).to_string();
+//! passes::functional_to_executor(&mut ir, module)?;
+//! assert!(module.display(&ir).to_string().contains("tf_executor.island"));
+//!
+//! // The same passes have TensorFlow's names in a pipeline.
+//! let text = "builtin.module(func.func(tf-executor-to-functional-conversion))";
+//! Pipeline::parse(text, &regionir_tensorflow::passes())?.run(&mut ir, module)?;
+//! assert_eq!(module.display(&ir).to_string(), plain);
+//! # Ok::<(), Diagnostic>(())
+//! ```
 
 mod clusters;
 mod control;

@@ -10,6 +10,7 @@ use crate::tfl::WhileOp;
 ///
 /// It keeps what TensorFlow keeps, which is more than
 /// [`dead_results`](regionir::transforms::prune::dead_results) does.
+#[doc(alias = "tfl-reduce-while")]
 pub fn reduce_while(ir: &mut Ir, root: impl Into<Op>) -> Result<()> {
     let mut walker = root.into().walker().post_order();
     while let Some(op) = walker.next_of::<WhileOp>(ir) {

@@ -1,4 +1,22 @@
 //! TensorFlow's ops. Those of control flow and calls are declared; a table answers for the others.
+//!
+//! ```
+//! use regionir::prelude::*;
+//! use regionir_tensorflow::tf;
+//!
+//! let dialects = regionir::dialects::standard().with(regionir_tensorflow::dialects());
+//! let mut ir = Ir::new(&Context::new(dialects));
+//! let module = ir.parse(
+//!     r#"func.func @f(%x: tensor<f32>) {
+//!          %y = "tf.Neg"(%x) : (tensor<f32>) -> tensor<f32>
+//!          "tf.PrintV2"(%y) : (tensor<f32>) -> ()
+//!          return
+//!        }"#,
+//! )?;
+//! let ops: Vec<Op> = module.walk(&ir).filter(|op| op.dialect_name(&ir) == "tf").collect();
+//! assert!(tf::is_effect_free(&ir, ops[0]) && !tf::is_effect_free(&ir, ops[1]));
+//! # Ok::<(), Diagnostic>(())
+//! ```
 
 mod calls;
 mod control;

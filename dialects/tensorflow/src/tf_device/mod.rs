@@ -1,4 +1,18 @@
 //! Ops that place other ops on devices.
+//!
+//! ```
+//! use regionir::prelude::*;
+//! use regionir_tensorflow::tf_device;
+//!
+//! let dialects = regionir::dialects::standard().with(regionir_tensorflow::dialects());
+//! let mut ir = Ir::new(&Context::new(dialects));
+//! let module = ir.parse(
+//!     r#""tf_device.launch"() <{device = "/gpu:0"}> ({ tf_device.return }) : () -> ()"#,
+//! )?;
+//! let launch = module.walk_of::<tf_device::LaunchOp>(&ir).next().unwrap();
+//! assert_eq!(launch.device(&ir).as_str(&ir), Some("/gpu:0"));
+//! # Ok::<(), Diagnostic>(())
+//! ```
 
 mod remote;
 mod replicate;

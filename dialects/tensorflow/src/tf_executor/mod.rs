@@ -1,4 +1,25 @@
 //! TensorFlow's dataflow graphs, in which order comes only from data and control edges.
+//!
+//! ```
+//! use regionir::prelude::*;
+//! use regionir_tensorflow::tf_executor;
+//!
+//! let dialects = regionir::dialects::standard().with(regionir_tensorflow::dialects());
+//! let mut ir = Ir::new(&Context::new(dialects));
+//! let module = ir.parse(
+//!     r#"func.func @f() {
+//!          tf_executor.graph {
+//!            %first = tf_executor.island wraps "tf.NoOp"() : () -> ()
+//!            %second = tf_executor.island(%first) wraps "tf.NoOp"() : () -> ()
+//!            tf_executor.fetch %second : !tf_executor.control
+//!          }
+//!          return
+//!        }"#,
+//! )?;
+//! let islands: Vec<_> = module.walk_of::<tf_executor::IslandOp>(&ir).collect();
+//! assert_eq!(islands[1].operands(&ir).to_vec(), [islands[0].control(&ir)]);
+//! # Ok::<(), Diagnostic>(())
+//! ```
 
 mod graph;
 mod nodes;

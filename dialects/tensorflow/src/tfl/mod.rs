@@ -1,4 +1,21 @@
 //! TensorFlow Lite's ops. The loop and the ops with a short form are declared.
+//!
+//! ```
+//! use regionir::prelude::*;
+//! use regionir_tensorflow::tfl;
+//!
+//! let dialects = regionir::dialects::standard().with(regionir_tensorflow::dialects());
+//! let mut ir = Ir::new(&Context::new(dialects));
+//! let module = ir.parse(
+//!     r#"func.func @f(%x: tensor<4xf32>) {
+//!          %y = tfl.add %x, %x {fused_activation_function = "RELU"} : tensor<4xf32>
+//!          return
+//!        }"#,
+//! )?;
+//! let add = module.walk_of::<tfl::AddOp>(&ir).next().unwrap();
+//! assert_eq!(add.fused_activation_function(&ir).as_str(&ir), Some("RELU"));
+//! # Ok::<(), Diagnostic>(())
+//! ```
 
 mod binary;
 mod facts;

@@ -25,6 +25,30 @@ pub use self::step::Step;
 
 /// What an op computes. Attach it to an op with `Dialects::attach`, so that the dialect's own
 /// crate need not depend on the kit. [`Interpreter::op`] does the same by name.
+///
+/// ```
+/// use regionir::dialects;
+/// use regionir::prelude::*;
+/// use regionir_testkit::{Datum, Halt, Interpreter, Program, Semantics, Step};
+///
+/// /// The number seven.
+/// #[op("toy.seven", pure, format = "attr-dict")]
+/// pub struct SevenOp { #[ty(= I32)] result: OpResult }
+///
+/// impl Semantics for SevenOp {
+///     fn evaluate(&self, step: &mut Step<'_, '_>) -> Result<Vec<Datum>, Halt> {
+///         Ok(vec![Datum::int(step.ir(), step.result_type(0), 7)])
+///     }
+/// }
+///
+/// let all = dialects::standard().with(Dialect::new("toy").op::<SevenOp>());
+/// let ctx = Context::new(all.attach::<SevenOp, dyn Semantics>(|op| Box::new(op)));
+/// let text = "func.func @f() -> i32 { %x = toy.seven  return %x : i32 }";
+/// let program = Program::parse(&ctx, text)?;
+/// let f = program.entry_points().next().unwrap();
+/// assert_eq!(Interpreter::new().run(&program.ir, f, &[]).outcome, Ok(vec![Datum::Int(7.into())]));
+/// # Ok::<(), Diagnostic>(())
+/// ```
 pub trait Semantics {
     /// Runs the op, and gives a datum for each result. A terminator gives the data that it hands
     /// to the op round it.

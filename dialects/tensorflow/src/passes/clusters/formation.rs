@@ -21,6 +21,7 @@ use crate::tf_executor::IslandOp;
 /// # Errors
 ///
 /// If an op with a device may not stand in a launch.
+#[doc(alias = "tf-device-cluster-formation")]
 pub fn form_clusters(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
     let module = module.into();
     let effects = SideEffects::new(ir, module);

@@ -18,6 +18,7 @@ const MARK: &str = "_xla_outside_compilation";
 /// # Errors
 ///
 /// If the module's `tf.devices` is malformed, or gives no host for a cluster that needs one.
+#[doc(alias = "tf-extract-head-tail-outside-compilation")]
 pub fn extract_head_and_tail(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
     let module = module.into();
     let hosts = Hosts::of(ir, module)?;

@@ -49,6 +49,7 @@ pub(super) fn adopt_returned_types(ir: &mut Ir, op: Op) -> Result<()> {
 /// # Errors
 ///
 /// If such an op has another device, or one that is not a string.
+#[doc(alias = "tf-launch-to-device-attribute")]
 pub fn dissolve_launches(ir: &mut Ir, root: impl Into<Op>) -> Result<()> {
     let root = root.into();
     let (mut launches, mut marks) = (Vec::new(), Vec::new());

@@ -10,11 +10,13 @@ use crate::{ensure, tf};
 const WANTED_NAME: &str = "_cluster_outlined_function_name";
 
 /// `tf-device-cluster-outlining`: turns each cluster within `root` into a function and a call.
+#[doc(alias = "tf-device-cluster-outlining")]
 pub fn outline_clusters(ir: &mut Ir, root: impl Into<Op>) -> Result<()> {
     outline_each::<ClusterOp, ClusterFuncOp>(ir, root.into())
 }
 
 /// `tf-device-launch-outlining`: turns each launch within `root` into a function and a call.
+#[doc(alias = "tf-device-launch-outlining")]
 pub fn outline_launches(ir: &mut Ir, root: impl Into<Op>) -> Result<()> {
     outline_each::<LaunchOp, LaunchFuncOp>(ir, root.into())
 }
@@ -43,6 +45,7 @@ fn outline_each<Old: DeclaredOp, New: DeclaredOp>(ir: &mut Ir, root: Op) -> Resu
 }
 
 /// `tf-device-constant-sinking`: gives each cluster within `root` the `tf.Const`s that it captures.
+#[doc(alias = "tf-device-constant-sinking")]
 pub fn sink_constants(ir: &mut Ir, root: impl Into<Op>) {
     let is_cluster =
         |ir: &Ir, region: Region| region.parent_op(ir).is_some_and(|op| op.is::<ClusterOp>(ir));

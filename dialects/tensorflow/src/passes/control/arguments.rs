@@ -16,6 +16,7 @@ use crate::{tf, tf_type};
 /// # Errors
 ///
 /// None on IR that verifies.
+#[doc(alias = "tf-remove-unused-arguments")]
 pub fn remove_unused_arguments(ir: &mut Ir, root: impl Into<Op>) -> Result<()> {
     let root = root.into();
     let (slots, users) =

@@ -15,6 +15,7 @@ const HANDLE: &str = "tf.VarHandleOp";
 ///
 /// A function that takes a resource is left alone. It is linear, except that a loop with a read
 /// to move also costs all that it may call.
+#[doc(alias = "tf-hoist-loop-invariant")]
 pub fn hoist_loop_invariant(ir: &mut Ir, root: impl Into<Op>) {
     hoist_within(ir, root.into(), &mut SymbolTables::new());
 }

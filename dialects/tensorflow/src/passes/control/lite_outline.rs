@@ -14,6 +14,7 @@ use crate::{ensure, tf, tf_type, tfl};
 /// # Errors
 ///
 /// If a loop has fewer operands than arguments, or its body yields too few values.
+#[doc(alias = "tfl-while-loop-outline")]
 pub fn outline_while_loops(ir: &mut Ir, root: impl Into<Op>) -> Result<()> {
     let (mut walker, mut outliner) = (root.into().walker().post_order(), Outliner::default());
     while let Some(op) = walker.next_of::<tfl::WhileOp>(ir) {

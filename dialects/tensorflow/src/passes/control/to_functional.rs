@@ -19,6 +19,7 @@ use crate::{ensure, tf};
 ///
 /// If a region captures what the new op cannot pass in: for a generator anything but a constant,
 /// and for the others a value that is no tensor.
+#[doc(alias = "tf-region-control-flow-to-functional")]
 pub fn region_control_flow_to_functional(ir: &mut Ir, root: impl Into<Op>) -> Result<()> {
     let root = root.into();
     let is_function = |op: &Op| op.is::<func::FuncOp>(ir);

@@ -22,6 +22,7 @@ pub struct ToRegionsOptions {
 /// # Errors
 ///
 /// If an op names a function that is not in its own symbol table.
+#[doc(alias = "tf-functional-control-flow-to-regions")]
 pub fn functional_control_flow_to_regions(
     ir: &mut Ir,
     root: impl Into<Op>,

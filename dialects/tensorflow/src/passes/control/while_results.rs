@@ -12,6 +12,7 @@ use crate::tf::{self, WhileRegionOp};
 ///
 /// It keeps what TensorFlow keeps, which is more than
 /// [`dead_results`](regionir::transforms::prune::dead_results) does.
+#[doc(alias = "tf-remove-unused-while-results")]
 pub fn remove_unused_while_results(ir: &mut Ir, root: impl Into<Op>) {
     let root = root.into();
     let (mut walker, mut used) = (root.walker().post_order(), UsedResults::default());

@@ -22,6 +22,7 @@ const MAX_OPTIONS: usize = 4096;
 /// # Errors
 ///
 /// If a fusable op has an option that is not an integer, a float or a string.
+#[doc(alias = "tfl-prepare-composite-funcs-tf")]
 pub fn fuse_composites(ir: &mut Ir, module: impl Into<Op>) -> Result<Vec<Diagnostic>> {
     let tops = module.into().regions(ir).flat_map(|region| region.ops(ir));
     let functions: Vec<FuncOp> = tops.filter_map(|op| op.cast(ir)).collect();

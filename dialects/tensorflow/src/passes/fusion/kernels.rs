@@ -10,6 +10,7 @@ use crate::tf_type;
 
 /// `tf-fused-kernel-matcher`: turns `tf.Conv2D` or `tf.MatMul`, then `tf.BiasAdd`, then perhaps an
 /// activation, into one fused op. It also folds, gathers constants and erases dead ops.
+#[doc(alias = "tf-fused-kernel-matcher")]
 pub fn fuse_kernels(ir: &mut Ir, root: impl Into<Op>) {
     let patterns = Patterns::new()
         .on_name("tf.Conv2D", |b, op| fuse_convolution(b, op).is_some())

@@ -19,6 +19,7 @@ type Queued = HandleMap<Op, Vec<Value>>;
 ///
 /// Unless each function with a body is a graph, or if an island of several ops yields the result
 /// of a node that is no island.
+#[doc(alias = "tf-executor-break-up-islands")]
 pub fn break_up_islands(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
     let module = module.into();
     let effects = SideEffects::new(ir, module);

@@ -14,6 +14,7 @@ use crate::ensure;
 /// # Errors
 ///
 /// Unless each function is a graph whose islands wrap one op each, or if such ids are malformed.
+#[doc(alias = "tf-executor-update-control-dependencies")]
 pub fn update_control_dependencies(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
     let module = module.into();
     for function in module.walk_of::<FuncOp>(ir) {

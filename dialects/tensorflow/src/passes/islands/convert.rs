@@ -10,6 +10,7 @@ use crate::tf_executor::{FetchOp, GraphOp, IslandOp};
 
 /// `tf-functional-to-executor-conversion`: puts the ops of each function within `root` into one
 /// island of a graph. It skips those that are graphs already, or not one block that returns.
+#[doc(alias = "tf-functional-to-executor-conversion")]
 pub fn functional_to_executor(ir: &mut Ir, root: impl Into<Op>) -> Result<()> {
     let mut walker = root.into().walker();
     while let Some(function) = walker.next_of::<FuncOp>(ir) {
@@ -36,6 +37,7 @@ pub fn functional_to_executor(ir: &mut Ir, root: impl Into<Op>) -> Result<()> {
 /// # Errors
 ///
 /// If a graph holds a node other than an island, such as a switch.
+#[doc(alias = "tf-executor-to-functional-conversion")]
 pub fn executor_to_functional(ir: &mut Ir, root: impl Into<Op>) -> Result<()> {
     let mut walker = root.into().walker().post_order();
     while let Some(graph) = walker.next_of::<GraphOp>(ir) {

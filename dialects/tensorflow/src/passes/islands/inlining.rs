@@ -17,6 +17,7 @@ use crate::tf::{self, PartitionedCallOp};
 /// # Errors
 ///
 /// If a callee has `tf._noinline`, or is not one block.
+#[doc(alias = "tf-executor-tpu-v1-island-inlining")]
 pub fn inline_tpu_islands(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
     let (module, mut tables) = (module.into(), SymbolTables::new());
     let Some(nested) = tables.table(ir, module).lookup(ir, OUTLINED) else { return Ok(()) };

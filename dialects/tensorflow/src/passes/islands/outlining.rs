@@ -19,6 +19,7 @@ const SKIP: &str = "_skip_island_outlining";
 /// # Errors
 ///
 /// If the nested module exists already.
+#[doc(alias = "tf-executor-tpu-v1-island-outlining")]
 pub fn outline_tpu_islands(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
     let (module, mut tables) = (module.into(), SymbolTables::new());
     ensure!(module.is::<ModuleOp>(ir), module, ir, "is no module");

@@ -15,6 +15,7 @@ use crate::{ensure, tf};
 /// # Errors
 ///
 /// Unless each function with a body is a graph of one island.
+#[doc(alias = "tf-executor-split-into-island-per-op")]
 pub fn split_into_island_per_op(ir: &mut Ir, root: impl Into<Op>) -> Result<()> {
     let mut walker = root.into().walker();
     while let Some(function) = walker.next_of::<FuncOp>(ir) {

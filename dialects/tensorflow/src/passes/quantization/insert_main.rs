@@ -23,6 +23,7 @@ const MAX_GAPS: usize = 1024;
 ///
 /// If the names in a `tf.entry_function` do not fit its function, or two outputs that may differ
 /// have one name. Nothing has changed then.
+#[doc(alias = "quant-insert-main-function")]
 pub fn insert_main(ir: &mut Ir, module: ModuleOp) -> Result<()> {
     let mut table = SymbolTable::new(ir, module);
     let old =

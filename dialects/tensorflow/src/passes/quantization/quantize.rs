@@ -47,6 +47,7 @@ pub struct QuantizeOptions {
 /// # Errors
 ///
 /// If a `tf.AvgPool` would have different quantized types on its two sides.
+#[doc(alias = "quant-quantize")]
 pub fn quantize(ir: &mut Ir, root: impl Into<Op>, options: QuantizeOptions) -> Result<()> {
     let (root, outcome) = (root.into(), RefCell::new(Ok(())));
     let note = |step: Result<bool>| {

@@ -18,6 +18,7 @@ const GLOBAL_TENSOR: &str = "tf_saved_model.global_tensor";
 ///
 /// A handle that may come from an unknown place is left alone, and so is one of a resource that
 /// has no name by which to find it again.
+#[doc(alias = "tf-localize-var-handles")]
 pub fn localize_var_handles(ir: &mut Ir, module: impl Into<Op>) {
     let module = module.into();
     let users: Vec<Op> = module.walk(ir).filter(|&op| wants_handle(ir, op)).collect();

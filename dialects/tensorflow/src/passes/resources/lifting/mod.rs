@@ -29,6 +29,7 @@ use crate::tf_device::ClusterOp;
 ///
 /// If control flow gives a resource that is not simply one of its inputs, if a loop's condition
 /// assigns a variable, or if a region or function in a cluster has not exactly one block.
+#[doc(alias = "tf-resource-op-lifting")]
 pub fn lift_resources(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
     let module = module.into();
     let roots = outermost_clusters(ir, module);
@@ -54,6 +55,7 @@ pub fn lift_resources(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
 /// # Errors
 ///
 /// Where [`lift_resources`] does.
+#[doc(alias = "tf-resource-op-lifting-for-main-function")]
 pub fn lift_resources_in_main(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
     let module = module.into();
     let Some(main) = callees::main_function(ir, module) else { return Ok(()) };

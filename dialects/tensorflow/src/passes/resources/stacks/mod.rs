@@ -24,6 +24,7 @@ const CLOSE: &str = "tf.StackCloseV2";
 ///
 /// If a stack has no constant size or no static element shape, if a push or a pop is not of a
 /// stack that the pass has followed, or if a stack reaches one that the pass does not visit.
+#[doc(alias = "tf-stack-ops-decomposition")]
 pub fn decompose_stacks(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
     let module = module.into();
     let main = callees::main_function(ir, module);
