@@ -108,3 +108,32 @@ fn a_user_that_needs_the_type_of_the_result_gets_a_cast() {
     "#]],
     );
 }
+
+#[test]
+fn a_remote_call_is_bypassed_by_the_right_operand() {
+    let input = r#"
+        func.func private @second(%a: !T, %b: !T) -> !T { return %b : !T }
+        func.func @f(%where: tensor<!tf_type.string>, %a: !T, %b: !T) -> !T {
+          %r = "tf.RemoteCall"(%where, %a, %b) {f = @second} : (tensor<!tf_type.string>, !T, !T) -> !T
+          return %r : !T
+        }"#;
+    let output = run(PASS, input).unwrap();
+    assert!(output.contains(r#""tf.RemoteCall"(%arg0) "#), "{output}");
+    assert!(output.contains("return %arg2 :"), "{output}");
+}
+
+#[test]
+fn the_attributes_of_a_call_go_with_their_positions() {
+    let input = r#"
+        func.func private @g(%ignored: !T, %used: !T) -> (!T, !T) {
+          %n = "tf.Neg"(%used) : (!T) -> !T
+          return %used, %n : !T, !T
+        }
+        func.func @f(%x: !T) -> !T {
+          %r:2 = "tf.PartitionedCall"(%x, %x)
+            {f = @g, arg_attrs = [{t.a}, {t.b}], res_attrs = [{t.c}, {t.d}]} : (!T, !T) -> (!T, !T)
+          return %r#1 : !T
+        }"#;
+    let output = run(PASS, input).unwrap();
+    assert!(output.contains("<{arg_attrs = [{t.b}], f = @g, res_attrs = [{t.d}]}>"), "{output}");
+}
