@@ -29,7 +29,7 @@ fn interpreter() -> Interpreter {
                 Operator::Equal => i64::from(a == b).into(),
                 Operator::Less => i64::from(a < b).into(),
             };
-            Ok(vec![Datum::int(ir, ir.int_type(64), result)])
+            Ok(vec![step.int_result(0, result)])
         })
         .op("mini.let", |step| {
             let variable = step.allocate();

@@ -1,12 +1,14 @@
 //! The checks on one program.
 
+use std::collections::BTreeSet;
+
 use regionir::prelude::*;
 use regionir::transforms::pass::Pipeline;
 
 use super::failure::Details;
 use super::{Checker, Failure, FailureKind, Summary, panics};
 use crate::interpret::{Shown, mix};
-use crate::{Datum, Program};
+use crate::{Datum, Program, Run};
 
 /// A pass, and the seed of the arguments that programs are called with.
 pub(super) struct Case<'a> {
@@ -14,6 +16,9 @@ pub(super) struct Case<'a> {
     pub pipeline: &'a Pipeline,
     pub seed: u64,
 }
+
+/// An output may rightly run more ops than its input did, up to this many times the fuel.
+const PATIENCE: u64 = 16;
 
 type Fault = (FailureKind, String);
 
@@ -28,6 +33,9 @@ impl Case<'_> {
             ));
         }
         self.check(program).map_err(|failure| {
+            if failure.kind() == FailureKind::BadInput {
+                return failure;
+            }
             // A user's semantics may panic on an undeclared op that has lost an operand.
             let fails_alike = |it: &Program| {
                 panics::catch(|| self.check_output(it, &mut it.clone()))
@@ -39,8 +47,10 @@ impl Case<'_> {
 
     fn check(&self, before: &Program) -> Result<Summary, Failure> {
         let mut after = before.clone();
-        self.check_output(before, &mut after).map_err(|fault| {
-            let is_finished = !matches!(fault.0, FailureKind::Panic | FailureKind::Error);
+        let outcome = panics::catch(|| self.check_output(before, &mut after));
+        outcome.unwrap_or_else(|it| Err((FailureKind::BadInput, it))).map_err(|fault| {
+            let is_finished =
+                !matches!(fault.0, FailureKind::BadInput | FailureKind::Panic | FailureKind::Error);
             self.failure(fault, Some(before), is_finished.then(|| after.to_string()))
         })
     }
@@ -137,35 +147,43 @@ impl Case<'_> {
             if input_types(new_ir, new).len() != inputs.len() {
                 return Err(format!("The public function @{name} takes other arguments."));
             }
-            for call in 0..if inputs.is_empty() { 1 } else { self.checker.calls } {
+            for call in 0..self.checker.calls {
                 let seed = mix(self.seed, call.into());
                 let argument = |(&ty, index)| {
-                    Datum::argument(
-                        old_ir,
-                        interpreter.representation(old_ir, ty),
-                        mix(seed, index),
-                    )
+                    interpreter.make_up(old_ir, ty, mix(seed, index), Datum::argument)
                 };
                 let arguments: Vec<_> = inputs.iter().zip(0..).map(argument).collect();
-                let expected = interpreter.run(old_ir, old, &arguments);
+                let expected = interpreter.run_salted(old_ir, old, &arguments, seed, 1);
                 if !expected.is_binding() {
                     summary.skipped_runs += 1;
                     continue;
                 }
                 summary.compared_runs += 1;
-                let actual = interpreter.run_patiently(new_ir, new, &arguments);
+                let actual = interpreter.run_salted(new_ir, new, &arguments, seed, PATIENCE);
                 if let Some(deviation) = actual.deviation_from(new_ir, &expected) {
                     return Err(format!(
-                        "In @{name}({}), {deviation}.\nBefore, it {}\nAfter, it {}",
+                        "In @{name}({}), {deviation}.\nBefore, it {}\nAfter, it {}{}",
                         Shown(&arguments, old_ir),
                         expected.display(old_ir),
                         actual.display(new_ir),
+                        doubt(old_ir, &expected, &actual),
                     ));
                 }
             }
         }
         Ok(())
     }
+}
+
+/// Warns that a report may be a false alarm, if it rests on ops that mean nothing to the interpreter.
+fn doubt(ctx: &Context, before: &Run, after: &Run) -> String {
+    let ops = before.uninterpreted_ops.iter().chain(&after.uninterpreted_ops);
+    let names: BTreeSet<_> = ops.map(|name| name.as_str(ctx)).collect();
+    if names.is_empty() {
+        return String::new();
+    }
+    let names = Vec::from_iter(names).join(", ");
+    format!("\nIf the pass relies on what these ops mean, say it with `Interpreter::op`: {names}")
 }
 
 fn input_types(ir: &Ir, function: Op) -> &[Type] {

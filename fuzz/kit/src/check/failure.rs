@@ -9,7 +9,7 @@ use crate::Program;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum FailureKind {
-    /// The input could not be read, or does not verify. The pass is not to blame.
+    /// The input could not be read or does not verify, or the semantics of an op panicked. The pass is not to blame.
     BadInput,
     /// The pass panicked.
     Panic,
@@ -65,7 +65,7 @@ impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Details { kind, message, pipeline, before, after, seed } = &*self.0;
         let what = match kind {
-            FailureKind::BadInput => "cannot be checked, as its input is not valid",
+            FailureKind::BadInput => "cannot be checked on this input",
             FailureKind::Panic => "panics",
             FailureKind::Error => "returns an error",
             FailureKind::Invalid => "leaves IR that does not verify",

@@ -101,9 +101,16 @@ impl Checker {
     /// # Panics
     ///
     /// With the report of a [`Failure`]. Also if the check shows nothing: of 20 programs or more,
-    /// the pass refuses all, or changes some and none of those can be run.
+    /// the pass refuses all, or changes some and none of those can be run; or the generator makes
+    /// no op of one of your dialects.
     #[track_caller]
     pub fn check(&self, pass: impl Into<Pipeline>) -> Summary {
+        if let Some(dialect) = self.generator.absent_dialect() {
+            panic!(
+                "the generator makes no op of the dialect '{dialect}': give it `.types(...)` that \
+                 those ops take, or a hook, or say that it is meant, with `.weight(\"{dialect}\", 0)`"
+            );
+        }
         let config = Config { source_file: Some(Location::caller().file()), ..Config::default() };
         let summary = match self.search(&pass.into(), config) {
             Ok(summary) => summary,
@@ -201,7 +208,7 @@ impl Checker {
         });
         match (failure.take(), outcome) {
             (Some(failure), _) => Err(failure),
-            // A hook of the generator, or the semantics of an op, panicked.
+            // A hook of the generator panicked.
             (None, Err(error)) => panic!("{error}"),
             (None, Ok(())) => Ok(summary.get()),
         }

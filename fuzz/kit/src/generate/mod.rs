@@ -158,6 +158,21 @@ impl Generator {
         Site::new(self, self.table.get_or_init(|| Table::new(self)), choices).into_program()
     }
 
+    /// A dialect of the user's that has ops to be chosen, but none in the first hundred programs.
+    pub(crate) fn absent_dialect(&self) -> Option<&'static str> {
+        let is_wanted = |dialect: &&Dialect| {
+            !matches!(dialect.name(), "builtin" | "func" | "arith" | "scf" | "cf")
+                && dialect.ops().any(|op| self.weight_of(op.name) > 0)
+        };
+        let mut absent: Vec<_> = self.ctx.dialects().filter(is_wanted).map(Dialect::name).collect();
+        for seed in 0..100 {
+            absent.first()?;
+            let Program { ir, module } = self.generate_seeded(seed);
+            absent.retain(|&name| module.walk(&ir).all(|op| op.dialect_name(&ir) != name));
+        }
+        absent.first().copied()
+    }
+
     /// Applies a change that the table depends on.
     fn changed(mut self, change: impl FnOnce(&mut Self)) -> Self {
         change(&mut self);

@@ -52,7 +52,10 @@ impl Datum {
     #[track_caller]
     pub fn int(ctx: &Context, ty: Type, value: impl Into<Int>) -> Self {
         let Some(width) = int_width(ctx, ty) else {
-            panic!("'{}' is not an integer type", ty.display(ctx))
+            panic!(
+                "'{}' is not an integer type; `Step::int_result` knows represented types",
+                ty.display(ctx)
+            )
         };
         let is_unsigned = width <= 1
             || matches!(ty.kind(ctx), TypeKind::Int { signedness: Signedness::Unsigned, .. });

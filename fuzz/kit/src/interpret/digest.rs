@@ -20,6 +20,8 @@ pub(crate) fn mix(a: u64, b: u64) -> u64 {
 pub(super) struct Digest(pub u64);
 
 impl Digest {
+    pub(super) const OF_NO_DATA: Self = Self(3);
+
     pub(super) fn of_text(text: impl AsRef<[u8]>) -> Self {
         let text = text.as_ref();
         text.chunks(8).fold(Self(text.len() as u64), |digest, chunk| {
@@ -67,7 +69,7 @@ impl Digests {
         ctx: &Context,
         data: impl IntoIterator<Item = &'a Datum>,
     ) -> Option<Digest> {
-        let mut digest = Digest(3);
+        let mut digest = Digest::OF_NO_DATA;
         for datum in data {
             digest = digest.then(self.datum(ctx, datum)?);
         }

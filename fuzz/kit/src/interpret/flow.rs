@@ -2,7 +2,8 @@
 //!
 //! The way that control takes depends on the operands that no edge carries, and on the turn. It
 //! depends neither on the op's name nor on what it carries, so a pass may add and remove slots, or
-//! turn regions into functions.
+//! turn regions into functions. Where there is no such operand, it depends on the op's attributes, such
+//! as a fixed count, and on the run's salt, so that some runs take each way.
 
 use std::ops::Range;
 
@@ -50,10 +51,12 @@ impl Machine<'_> {
         let edges = flow.edges(ir);
         let mut at = Departure { place: Place::Op, arguments: vec![], operands: operands.to_vec() };
         let mut body = None;
-        let (mut path, mut choices) = (Digest::default(), 0);
+        let (mut path, mut choices, mut is_steered) = (Digest::default(), 0, false);
         loop {
             let leaving: Vec<_> = edges.iter().filter(|edge| edge.from == at.place).collect();
-            path = path.then(self.steering_at(op, &at, &leaving)?);
+            let steering = self.steering_at(op, &at, &leaving)?;
+            is_steered |= steering != Digest::OF_NO_DATA;
+            path = path.then(steering);
             let constants = match body {
                 None => self.constants(op.operands(ir), operands),
                 Some(body) => self.exit_constants(body, &at.operands),
@@ -64,6 +67,9 @@ impl Machine<'_> {
             let ways: Vec<Place> = inward.map(|edge| edge.to).collect();
             let can_leave = ways.is_empty() || leaving.iter().any(|edge| edge.to == Place::Op);
             let to = flow.next(ir, at.place, &constants).unwrap_or_else(|| {
+                if !is_steered && ways.len() + usize::from(can_leave) > 1 {
+                    path = path.then(self.identity(op)).and(self.salt);
+                }
                 choices += u64::from(can_leave && !ways.is_empty());
                 let pick = (path.0 >> 8) as usize;
                 match can_leave {
@@ -131,7 +137,7 @@ impl Machine<'_> {
         let fill = |(datum, target): (Option<Datum>, Value)| {
             datum.unwrap_or_else(|| {
                 own = own.and(1);
-                Datum::uniform(ir, self.data_type(target.ty(ir)), own.0)
+                self.arbitrary(target.ty(ir), own.0)
             })
         };
         data.into_iter().zip(targets).map(fill).collect()

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::mem;
 
+use regionir::OpName;
 use regionir::prelude::*;
 
 use super::digest::Digest;
@@ -19,6 +20,9 @@ pub(super) struct Machine<'a> {
     pub ir: &'a Ir,
     pub world: World,
     pub is_determined: bool,
+    /// Decides the choices that nothing in the program does.
+    pub salt: u64,
+    pub uninterpreted_ops: HandleSet<OpName>,
     pub survived: HashSet<Digest>,
     pub risked: Vec<(Digest, Op)>,
     /// The values of the function that is running.
@@ -29,12 +33,14 @@ pub(super) struct Machine<'a> {
 }
 
 impl<'a> Machine<'a> {
-    pub(super) fn new(interpreter: &'a Interpreter, ir: &'a Ir, fuel: u64) -> Self {
+    pub(super) fn new(interpreter: &'a Interpreter, ir: &'a Ir, fuel: u64, salt: u64) -> Self {
         Self {
             interpreter,
             ir,
             world: World::default(),
             is_determined: true,
+            salt,
+            uninterpreted_ops: HandleSet::new(),
             survived: HashSet::new(),
             risked: Vec::new(),
             frame: HandleMap::new(),
@@ -55,6 +61,7 @@ impl<'a> Machine<'a> {
             histories: self.world.histories(),
             stored: self.world.stored(),
             trace: self.world.trace,
+            uninterpreted_ops: self.uninterpreted_ops.to_vec(),
             survived: self.survived,
             risked: self.risked,
         }
@@ -177,6 +184,11 @@ impl<'a> Machine<'a> {
         let arguments = ranges.get(taken).and_then(|range| operands.get(range.clone()));
         let target = op.successors(ir).nth(taken).zip(arguments.map(<[_]>::to_vec));
         target.ok_or_else(|| self.unsupported(op, "takes a successor that it lacks"))
+    }
+
+    /// A datum of type `ty` that depends on `bits` alone.
+    pub(super) fn arbitrary(&self, ty: Type, bits: u64) -> Datum {
+        self.interpreter.make_up(self.ir, ty, bits, Datum::uniform)
     }
 
     pub(super) fn data_type(&self, ty: Type) -> Type {

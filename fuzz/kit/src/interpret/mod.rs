@@ -18,6 +18,7 @@ use regionir::prelude::*;
 
 pub(crate) use self::datum::Shown;
 pub use self::datum::{Allocation, Datum};
+use self::digest::Digests;
 pub(crate) use self::digest::mix;
 use self::machine::Machine;
 pub use self::run::{Event, Halt, Resource, Run};
@@ -57,6 +58,7 @@ pub trait Semantics {
 
 type Evaluate = dyn Fn(&mut Step<'_, '_>) -> Result<Vec<Datum>, Halt> + Send + Sync;
 type Representation = dyn Fn(&Context, Type) -> Option<Type> + Send + Sync;
+type Confinement = dyn Fn(&Context, Type, &Datum) -> Option<Datum> + Send + Sync;
 type NameFilter = dyn Fn(&str) -> bool + Send + Sync;
 
 /// Runs functions, with exact semantics for func, arith, scf and cf on scalars.
@@ -96,6 +98,7 @@ pub struct Interpreter {
     fuel: u64,
     ops: HashMap<String, Arc<Evaluate>>,
     representations: Vec<Arc<Representation>>,
+    confinements: Vec<Arc<Confinement>>,
     ignored_attrs: Vec<Arc<NameFilter>>,
 }
 
@@ -106,6 +109,7 @@ impl Interpreter {
             fuel: 20_000,
             ops: HashMap::new(),
             representations: Vec::new(),
+            confinements: Vec::new(),
             ignored_attrs: Vec::new(),
         }
     }
@@ -135,8 +139,30 @@ impl Interpreter {
         self
     }
 
+    /// Limits the data that are made up for a type of yours, as arguments and as the results of
+    /// uninterpreted functions. `fit` gives a valid datum in place of one, or `None` to leave it.
+    pub fn confine(
+        mut self,
+        fit: impl Fn(&Context, Type, &Datum) -> Option<Datum> + Send + Sync + 'static,
+    ) -> Self {
+        self.confinements.push(Arc::new(fit));
+        self
+    }
+
+    /// What `make` gives for `bits`, as a valid datum of type `ty`.
+    pub(crate) fn make_up(
+        &self,
+        ctx: &Context,
+        ty: Type,
+        bits: u64,
+        make: fn(&Context, Type, u64) -> Datum,
+    ) -> Datum {
+        let datum = make(ctx, self.representation(ctx, ty), bits);
+        self.confinements.iter().rev().find_map(|fit| fit(ctx, ty, &datum)).unwrap_or(datum)
+    }
+
     /// The type whose data the values of `ty` hold.
-    pub(crate) fn representation(&self, ctx: &Context, ty: Type) -> Type {
+    fn representation(&self, ctx: &Context, ty: Type) -> Type {
         self.representations.iter().rev().find_map(|it| it(ctx, ty)).unwrap_or(ty)
     }
 
@@ -152,12 +178,20 @@ impl Interpreter {
 
     /// Calls `function`, which should verify.
     pub fn run(&self, ir: &Ir, function: impl Into<Op>, arguments: &[Datum]) -> Run {
-        Machine::new(self, ir, self.fuel).run(function.into(), arguments)
+        let salt = Digests::default().data(ir, arguments).unwrap_or_default().0;
+        self.run_salted(ir, function.into(), arguments, salt, 1)
     }
 
-    /// Calls the output of a pass, which may rightly run more ops than its input did.
-    pub(crate) fn run_patiently(&self, ir: &Ir, function: Op, arguments: &[Datum]) -> Run {
-        Machine::new(self, ir, self.fuel.saturating_mul(16)).run(function, arguments)
+    /// Gives the run `patience` times the fuel.
+    pub(crate) fn run_salted(
+        &self,
+        ir: &Ir,
+        function: Op,
+        arguments: &[Datum],
+        salt: u64,
+        patience: u64,
+    ) -> Run {
+        Machine::new(self, ir, self.fuel.saturating_mul(patience), salt).run(function, arguments)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 
+use regionir::OpName;
 use regionir::prelude::*;
 
 use super::Datum;
@@ -70,6 +71,8 @@ pub struct Run {
     /// Whether no other run is allowed. It is false after an op that has a choice of results, such
     /// as one with `fastmath<fast>`, or a bitcast of a NaN.
     pub is_determined: bool,
+    /// The kinds of op that ran as uninterpreted functions.
+    pub(crate) uninterpreted_ops: Vec<OpName>,
     /// For each resource with events, what it is and what they were, sorted.
     pub(super) histories: Vec<(Digest, Digest)>,
     /// What was left in the cells that the caller can see, by their handles.

@@ -16,7 +16,7 @@ use super::{Datum, Event, Halt, Resource};
 /// let interpreter = Interpreter::new()
 ///     .op("toy.square", |step| {
 ///         let Datum::Int(x) = &step.operands()[0] else { return Ok(vec![Datum::Poison]) };
-///         Ok(vec![Datum::int(step.ir(), step.result_type(0), x * x)])
+///         Ok(vec![step.int_result(0, x * x)])
 ///     })
 ///     .op("toy.variable", |step| Ok(vec![step.allocate()]))
 ///     .op("toy.load", |step| Ok(vec![step.load(&step.operands()[0], step.result_type(0))?]))
@@ -61,6 +61,13 @@ impl<'a, 'ir> Step<'a, 'ir> {
         self.op.result_at(self.ir(), index).ty(self.ir())
     }
 
+    /// `value`, wrapped to fit the op's result `index`, or the type that
+    /// [represents](super::Interpreter::represent) that.
+    #[track_caller]
+    pub fn int_result(&self, index: usize, value: impl Into<Int>) -> Datum {
+        Datum::int(self.ir(), self.machine.data_type(self.result_type(index)), value)
+    }
+
     /// An operand as an integer that steers control or an effect, so that poison is undefined.
     #[track_caller]
     pub fn defined_int(&self, index: usize) -> Result<&'a Int, Halt> {
@@ -90,11 +97,10 @@ impl<'a, 'ir> Step<'a, 'ir> {
     /// The value, of type `ty`, of an uninterpreted function. Ops that name the same function are
     /// equivalent, so a pass may turn one into another.
     pub fn apply(&mut self, function: &str, arguments: &[Datum], ty: Type) -> Datum {
-        let (ir, ty) = (self.ir(), self.machine.data_type(ty));
-        let digest = self.machine.world.digests.data(ir, arguments);
-        digest.map_or(Datum::Poison, |it| {
-            Datum::uniform(ir, ty, Digest::of_text(function).then(it).0)
-        })
+        match self.machine.world.digests.data(self.machine.ir, arguments) {
+            Some(digest) => self.machine.arbitrary(ty, Digest::of_text(function).then(digest).0),
+            None => Datum::Poison,
+        }
     }
 
     /// A handle to a new cell, which the caller of the program cannot see.
@@ -105,15 +111,18 @@ impl<'a, 'ir> Step<'a, 'ir> {
     /// What the cell of `handle` holds. Every datum but poison is the handle of a cell, which
     /// holds something arbitrary of type `ty` until it is stored to.
     pub fn load(&mut self, handle: &Datum, ty: Type) -> Result<Datum, Halt> {
-        let ty = self.machine.data_type(ty);
-        self.machine.world.load(self.machine.ir, handle, ty).ok_or_else(|| self.poisoned())
+        let Machine { ir, interpreter, world, .. } = &mut *self.machine;
+        let loaded =
+            world.load(ir, handle, |bits| interpreter.make_up(ir, ty, bits, Datum::uniform));
+        loaded.ok_or_else(|| self.poisoned())
     }
 
     /// Puts a datum of type `ty` in the cell of `handle`. That is no event: only what is left at
     /// the end counts, and only in cells that the program did not allocate.
     pub fn store(&mut self, handle: &Datum, ty: Type, datum: Datum) -> Result<(), Halt> {
-        let ty = self.machine.data_type(ty);
-        self.machine.world.store(self.machine.ir, handle, ty, datum).ok_or_else(|| self.poisoned())
+        let Machine { ir, interpreter, world, .. } = &mut *self.machine;
+        let make_up = |bits| interpreter.make_up(ir, ty, bits, Datum::uniform);
+        world.store(ir, handle, datum, make_up).ok_or_else(|| self.poisoned())
     }
 
     /// Adds an event to the trace of a named resource. Which op emits it does not count.

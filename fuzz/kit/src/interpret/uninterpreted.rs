@@ -15,6 +15,7 @@ impl Machine<'_> {
         let ir = self.ir;
         let mut inputs = operands.to_vec();
         let identity = self.identity(op);
+        self.uninterpreted_ops.insert(op.op_name(ir));
         for region in op.regions(ir) {
             let seed = self.world.digests.data(ir, &inputs).ok_or_else(|| self.poisoned(op))?;
             let arguments = self.made_up(region.arguments(ir), identity.then(seed));
@@ -52,14 +53,13 @@ impl Machine<'_> {
 
     /// Data for `values` that depend on `digest` alone.
     pub(super) fn made_up(&self, values: Values<'_>, digest: Digest) -> Vec<Datum> {
-        let datum = |(value, index): (Value, u64)| {
-            Datum::uniform(self.ir, self.data_type(value.ty(self.ir)), digest.and(index).0)
-        };
+        let datum =
+            |(value, index): (Value, u64)| self.arbitrary(value.ty(self.ir), digest.and(index).0);
         values.zip(0..).map(datum).collect()
     }
 
     /// Stands for the op's name and attributes, wherever each attribute is kept.
-    fn identity(&mut self, op: Op) -> Digest {
+    pub(super) fn identity(&mut self, op: Op) -> Digest {
         let (ir, mut sum) = (self.ir, 0u64);
         for attr in op.attrs(ir) {
             let name = attr.name.to_str_lossy(ir);

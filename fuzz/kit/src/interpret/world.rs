@@ -89,15 +89,27 @@ impl World {
         Some(())
     }
 
-    pub(super) fn load(&mut self, ir: &Ir, handle: &Datum, ty: Type) -> Option<Datum> {
+    /// `make_up` gives the datum that some bits stand for.
+    pub(super) fn load(
+        &mut self,
+        ir: &Ir,
+        handle: &Datum,
+        make_up: impl FnOnce(u64) -> Datum,
+    ) -> Option<Datum> {
         let cell = self.cell(ir, &Resource::Datum(handle.clone()))?;
-        Some(cell.stored.clone().unwrap_or_else(|| Datum::uniform(ir, ty, cell.unknown_content.0)))
+        Some(cell.stored.clone().unwrap_or_else(|| make_up(cell.unknown_content.0)))
     }
 
-    pub(super) fn store(&mut self, ir: &Ir, handle: &Datum, ty: Type, datum: Datum) -> Option<()> {
+    pub(super) fn store(
+        &mut self,
+        ir: &Ir,
+        handle: &Datum,
+        datum: Datum,
+        make_up: impl FnOnce(u64) -> Datum,
+    ) -> Option<()> {
         let cell = self.cell(ir, &Resource::Datum(handle.clone()))?;
         // Writing back what was there must look like not writing.
-        let is_new = datum != Datum::uniform(ir, ty, cell.unknown_content.0);
+        let is_new = datum != make_up(cell.unknown_content.0);
         cell.stored = is_new.then_some(datum);
         Some(())
     }

@@ -112,6 +112,22 @@ impl Loop for RepeatOp {
     }
 }
 
+/// Nothing but its property says how often it turns.
+#[op("bare.times", recursive_effects, no_region_arguments, implements(RegionFlow))]
+pub(crate) struct TimesOp {
+    count: i32,
+    #[blocks(1)]
+    #[ends_in(YieldOp)]
+    body: Region,
+}
+
+impl RegionFlow for TimesOp {
+    fn edges(&self, ir: &Ir) -> Vec<Edge> {
+        let body = self.body(ir);
+        vec![Edge::enter(body), Edge::between(body, body), Edge::exit(body), Edge::skip()]
+    }
+}
+
 #[op("bare.yield", pure, terminator)]
 pub(crate) struct YieldOp {
     values: Vec<Operand>,
@@ -120,6 +136,6 @@ pub(crate) struct YieldOp {
 /// The standard dialects, and this one.
 pub(crate) fn context() -> Context {
     let bare = Dialect::new("bare").ty::<CellType>().op::<MixOp>().op::<QuotientOp>();
-    let bare = bare.op::<NewOp>().op::<ReadOp>().op::<WriteOp>().op::<LogOp>();
+    let bare = bare.op::<NewOp>().op::<ReadOp>().op::<WriteOp>().op::<LogOp>().op::<TimesOp>();
     Context::new(dialects::standard().with(bare.op::<EitherOp>().op::<RepeatOp>().op::<YieldOp>()))
 }

@@ -7,7 +7,7 @@ use expect_test::expect;
 use regionir::dialects::{self, arith};
 use regionir::prelude::*;
 use regionir::transforms::pass::{self, Pass, Pipeline};
-use regionir_testkit::{Checker, FailureKind, Generator, Halt, Interpreter, Program};
+use regionir_testkit::{Checker, Datum, FailureKind, Generator, Halt, Interpreter, Program};
 
 const PROGRAM: &str = "func.func @f(%x: i32, %y: i32) -> i32 {
   %sum = arith.addi %x, %y : i32
@@ -121,4 +121,64 @@ fn a_custom_form_that_loses_something_fails() {
     let nothing = pass::from_fn("nothing", "", |_, _, _| Ok(()));
     let failure = Checker::new(Generator::new(&ctx)).seed(0).try_check(nothing).unwrap_err();
     assert_eq!(failure.kind(), FailureKind::RoundTrip);
+}
+
+/// The numbers below `modulus`. The generator cannot guess its syntax.
+#[derive(Debug, PartialEq, DialectType)]
+#[dialect_type("ring.z", format = "`<` `mod` $modulus `>`")]
+struct RingType {
+    modulus: i64,
+}
+
+#[op("ring.reduce", pure, same_type)]
+struct ReduceOp {
+    #[ty(RingType)]
+    input: Operand,
+    result: OpResult,
+}
+
+fn ring_generator() -> Generator {
+    let ring = Dialect::new("ring").ty::<RingType>().op::<ReduceOp>();
+    Generator::new(&Context::new(dialects::standard().with(ring)))
+}
+
+#[test]
+fn a_dialect_that_never_appears_fails() {
+    let report = panic_of(|| Checker::new(ring_generator()).check(swap()));
+    assert!(report.contains("no op of the dialect 'ring'"), "{report}");
+}
+
+#[test]
+fn a_type_of_the_user_holds_only_what_it_is_confined_to() {
+    let generator = ring_generator().only(["ring"]);
+    let ring = RingType { modulus: 12 }.to_type(generator.context());
+    let checker = Checker::new(generator.types([ring])).cases(20).seed(0);
+    let bypass = pass::from_fn("bypass", "", |ir, root, _| {
+        for op in root.walk_of::<ReduceOp>(ir).collect::<Vec<_>>() {
+            ir.replace_op(op, op.input(ir));
+        }
+        Ok(())
+    });
+    let with = |interpreter| checker.clone().interpreter(interpreter).try_check(bypass);
+    assert!(
+        with(Interpreter::new()).unwrap_err().message().ends_with("`Interpreter::op`: ring.reduce")
+    );
+
+    let exact = Interpreter::new()
+        .op("ring.reduce", |step| Ok(vec![step.int_result(0, step.defined_int(0)? % &12.into())]));
+    assert!(with(exact.clone()).unwrap().compared_runs == 0);
+    let exact = exact.represent(move |ctx, ty| (ty == ring).then(|| ctx.int_type(64)));
+    assert_eq!(with(exact.clone()).unwrap_err().kind(), FailureKind::Behaviour);
+    let confined = exact.confine(move |_, ty, datum| {
+        (ty == ring).then_some(Datum::Int(datum.as_int()? % &12.into()))
+    });
+    assert!(with(confined).unwrap().compared_runs > 0);
+}
+
+#[test]
+fn semantics_that_panic_are_reported_with_the_program() {
+    let broken = Interpreter::new().op("func.return", |_| panic!("not written yet"));
+    let failure = checker().interpreter(broken).try_check(swap()).unwrap_err();
+    assert_eq!(failure.kind(), FailureKind::BadInput);
+    assert!(failure.message().contains("not written yet") && failure.program().is_some());
 }

@@ -164,6 +164,11 @@ pub(super) fn erase_unused_call(ir: &mut Ir, root: Op) {
     ir.erase_ops(unused.into_iter().map(Op::from));
 }
 
+/// Erases a loop that has no results, without asking what its body does.
+pub(super) fn erase_loop_without_results(ir: &mut Ir, root: Op) {
+    all::<bare::TimesOp>(ir, root).into_iter().for_each(|op| ir.erase_op(op));
+}
+
 /// Sinks an op with effects into the branch that follows it.
 pub(super) fn sink_write(ir: &mut Ir, root: Op) {
     for op in all::<bare::WriteOp>(ir, root) {

@@ -60,5 +60,6 @@ planted! {
     bare_outlined_arguments_swapped: Behaviour = bugs::swap_outlined_arguments::<bare::EitherOp>;
     bare_reads_merged_across_a_write: Behaviour = bugs::merge_by_operands::<bare::ReadOp>;
     bare_read_hoisted_past_a_write: Behaviour = bugs::hoist_read;
+    bare_counted_loop_erased: Behaviour = bugs::erase_loop_without_results;
     bare_write_sunk_into_a_branch: Behaviour = bugs::sink_write;
 }
