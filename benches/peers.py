@@ -287,9 +287,13 @@ CHARTED = {
 }
 
 
-def place_of(table: str) -> re.Pattern[str]:
-    """What lies between a table's two comments in the page."""
-    return re.compile(f"(?<=<!-- {table} -->\n).*?(?=<!-- end -->)", re.DOTALL)
+def split_at(table: str, page: str) -> tuple[str, str, str]:
+    """What comes before, between and after the two comments round a table of the page."""
+    before, opening, rest = page.partition(f"<!-- {table} -->\n")
+    between, closing, after = rest.partition("<!-- end -->")
+    if not closing:
+        sys.exit(f"{PAGE} has no place for the table '{table}'")
+    return before + opening, between, closing + after
 
 
 def chart(page: str) -> str:
@@ -303,7 +307,7 @@ def chart(page: str) -> str:
     for table, title in CHARTED.items():
         y += step + 8
         text(12, y, title, 'font-weight="bold"')
-        for line in "".join(place_of(table).findall(page)).strip().splitlines()[2:]:
+        for line in split_at(table, page)[1].strip().splitlines()[2:]:
             label, *_, ratio = line.strip("| ").split(" | ")
             end = min(zero + decade * math.log10(float(ratio.replace(",", ""))), width - 60)
             y += step
@@ -334,7 +338,8 @@ def main() -> None:
         table = "\n" + "\n".join(TABLES[name]()) + "\n\n"
         print(f"## {name}\n{table}", end="", flush=True)
         if options.write:
-            page = place_of(name).sub(table, PAGE.read_text(encoding="utf-8"))
+            before, _, after = split_at(name, PAGE.read_text(encoding="utf-8"))
+            page = before + table + after
             PAGE.write_text(page, encoding="utf-8")
             CHART.write_text(chart(page), encoding="utf-8")
 

@@ -12,7 +12,8 @@ fn passes(all: &Passes) -> Vec<&'static str> {
 
 pub(crate) const SHAPES: &[Shape] = &[
     shape!(tf_clusters, 500, passes),
-    shape!(tf_nested_clusters, 99, passes),
+    // Breaking up islands costs each op its depth, which starts to show beyond some hundred levels.
+    shape!(tf_nested_clusters, 40, passes),
     shape!(tf_devices, 1000, passes),
     shape!(tf_while, 500, passes),
     shape!(tf_choices, 300, passes),

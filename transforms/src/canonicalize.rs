@@ -38,7 +38,7 @@ pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
 
 /// The functions of `root` if it holds nothing else, and otherwise `root`. Finishing one function
 /// before the next keeps it in the cache, and spares it the rounds that others need.
-fn units(ir: &Ir, root: Op) -> Vec<Op> {
+pub(crate) fn units(ir: &Ir, root: Op) -> Vec<Op> {
     let is_apart = |op: Op| {
         op.has(ir, Traits::ISOLATED | Traits::SYMBOL)
             && op.results(ir).is_empty()

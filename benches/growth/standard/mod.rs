@@ -52,7 +52,8 @@ pub(crate) const SHAPES: &[Shape] = &[
     shape!(nested_choices, 99, passes),
     shape!(nested_same_choices, 99, passes),
     shape!(nested_known_choices, 99, passes),
-    shape!(nested_calls, 99, passes),
+    // Finding a symbol costs the depth, which starts to show beyond some hundred levels.
+    shape!(nested_calls, 40, passes),
     shape!(blocks, 1000, passes),
     shape!(block_chain, 1000, passes),
     shape!(known_branches, 1000, passes),

@@ -74,8 +74,11 @@ pub(crate) fn users_among(
     ops: impl Iterator<Item = Op> + Clone,
     contains: impl Fn(Op) -> bool,
 ) -> Vec<Op> {
-    let fewer = condition.users(ir).zip(ops.clone()).count();
-    match condition.users(ir).nth(fewer) {
+    // Asking whether a user is among them may take a climb through its ancestors.
+    let steps =
+        || condition.users(ir).flat_map(|user| [user].into_iter().chain(user.ancestors(ir)));
+    let fewer = steps().zip(ops.clone()).count();
+    match steps().nth(fewer) {
         None => condition.users(ir).filter(|&user| contains(user)).collect(),
         Some(_) => ops.filter(|op| op.operands(ir).any(|operand| operand == condition)).collect(),
     }

@@ -4,6 +4,7 @@ use regionir_builder::OpBuilder;
 use regionir_ir::interfaces::{Branch, RegionFlow};
 use regionir_ir::{Ir, Op, Result};
 
+use crate::canonicalize::units;
 use crate::pass::{self, Pass, PassContext, PassOption};
 use crate::patterns::{self, Canonicalize, Patterns};
 use crate::sccp;
@@ -55,7 +56,14 @@ impl Pass for RemoveDeadValuesPass {
     fn run(&self, ir: &mut Ir, op: Op, _: &mut PassContext) -> Result<()> {
         super::dead_values(ir, op);
         let patterns = Patterns::new().on_any(simplify_flow);
-        if self.canonicalize && (sccp::run(ir, op) | patterns::apply(ir, op, &patterns)) {
+        if !self.canonicalize {
+            return Ok(());
+        }
+        let mut has_changed = sccp::run(ir, op);
+        for unit in units(ir, op) {
+            has_changed |= patterns::apply(ir, unit, &patterns);
+        }
+        if has_changed {
             super::dead_values(ir, op);
         }
         Ok(())
