@@ -163,8 +163,11 @@ impl Site<'_> {
         state.add_attrs(self.properties(exit, &[])?);
         set_sizes(self, &mut state, exit.schema, &types, &[]);
         let mut b = OpBuilder::at_end(self, block);
-        let placeholders = b.create::<UnrealizedConversionCastOp>(loc, (types.concat(), []));
-        state.add_operands(placeholders.results(&b));
+        // A cast must have a result.
+        if types.iter().any(|group| !group.is_empty()) {
+            let placeholders = b.create::<UnrealizedConversionCastOp>(loc, (types.concat(), []));
+            state.add_operands(placeholders.results(&b));
+        }
         b.create_op(&state);
         Some(())
     }

@@ -173,8 +173,7 @@ impl<'a> Machine<'a> {
             return Err(self.unsupported(op, "has successors, but does not implement Branch"));
         };
         let ranges = branch.successor_operands(ir);
-        let step = Step { machine: self, op, operands };
-        let taken = match standard::successor(&step)? {
+        let taken = match standard::successor(&mut Step { machine: self, op, operands })? {
             Some(taken) => taken,
             None => match branch.taken(ir, &self.constants(op.operands(ir), operands)) {
                 Some(taken) => taken,

@@ -134,14 +134,30 @@ fn runs_that_do_not_return() {
     assert_runs("func.func @f() { cf.br ^a  ^a: cf.br ^a }", "runs out of fuel");
     assert_runs("func.func @f() { call @f() : () -> ()  return }", "runs out of fuel");
     assert_runs(
-        &format!("func.func @f() {{ {poison}  scf.if %p {{}}  return }}"),
-        "has undefined behaviour: 'scf.if' depends on poison",
+        &format!("func.func @f() {{ {poison}  cf.assert %p, \"\"  return }}"),
+        "has undefined behaviour: 'cf.assert' depends on poison",
     );
     assert_runs(
         r#"func.func @f() { %no = arith.constant false  "bare.log"(%no) : (i1) -> ()
            cf.assert %no, "stop"  return }"#,
         "traps: stop\n  bare.log(0) on log",
     );
+}
+
+#[test]
+fn what_may_be_speculated_is_not_undefined_on_poison() {
+    for op in
+        ["scf.if %p {}", "scf.for %i = %x to %x step %one : i8 {}", "cf.cond_br %p, ^a, ^a  ^a:"]
+    {
+        let program = parse(&format!(
+            "func.func @f() {{ %t = arith.constant true  %p = arith.shli %t, %t : i1
+               %x = arith.extui %p : i1 to i8  %one = arith.constant 1 : i8
+               {op}
+               return }}"
+        ));
+        let run = run(&Interpreter::new(), &program, 0);
+        assert_eq!((run.outcome, run.is_determined), (Ok(vec![]), false), "{op}");
+    }
 }
 
 /// Whether a pass may turn one body into another. `%p` and `%q` are cells, which may be one.

@@ -13,7 +13,7 @@ fn check(generator: Generator, passes: &str) {
     let pipeline = Pipeline::parse(&format!("builtin.module({passes})"), &registry).unwrap();
     let summary = Checker::new(generator).cases(60).seed(0).check(pipeline);
     println!("{passes}: {summary:?}");
-    assert!(summary.changed * 20 > summary.programs, "the pass has little to do: {summary:?}");
+    assert!(summary.changed * 10 > summary.programs, "the pass has little to do: {summary:?}");
     assert!(summary.compared_runs > summary.skipped_runs, "most runs show nothing: {summary:?}");
 }
 
@@ -35,7 +35,6 @@ passes! {
     sink: "control-flow-sink",
     sccp: "sccp",
     inline: "inline",
-    symbol_dce: "symbol-dce",
     prune_dead_results: "prune-dead-results",
     remove_dead_values: "remove-dead-values",
     outline: "outline-regions{op=scf.for},outline-regions{op=scf.if},outline-regions{op=scf.while}",
@@ -53,6 +52,17 @@ passes! {
     bare_inline: "inline",
     bare_remove_dead_values: "remove-dead-values",
     bare_outline: "outline-regions{op=bare.repeat},outline-regions{op=bare.either}",
+}
+
+#[test]
+fn symbol_dce() {
+    let generator = Generator::new(&Context::new(dialects::standard())).hook("unused", |site| {
+        site.build_function(&[], |site, _| {
+            site.fill_with(3);
+            Vec::new()
+        });
+    });
+    check(generator, "symbol-dce");
 }
 
 /// Programs have no locations, so this gives them some.

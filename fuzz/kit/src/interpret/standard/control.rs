@@ -1,4 +1,7 @@
 //! The ops of scf and cf. Parallel loops run in order, as `convert-scf-to-cf` makes them.
+//!
+//! MLIR lets `scf.if` and `scf.for` be speculated, so poison in a condition or a bound cannot make
+//! them undefined, nor the `cf.cond_br` that they become. It is a choice, and we choose "false".
 
 use regionir::dialects::{cf, scf};
 use regionir::prelude::*;
@@ -8,10 +11,10 @@ use crate::interpret::machine::Data;
 use crate::interpret::{Datum, Halt, Step};
 
 /// The position of the successor that a branch of cf takes.
-pub(in crate::interpret) fn successor(step: &Step<'_, '_>) -> Result<Option<usize>, Halt> {
+pub(in crate::interpret) fn successor(step: &mut Step<'_, '_>) -> Result<Option<usize>, Halt> {
     let (ir, op) = (step.ir(), step.op());
     if op.is::<cf::CondBranchOp>(ir) {
-        return Ok(Some(usize::from(step.defined_int(0)?.is_zero())));
+        return Ok(Some(usize::from(is_false(step)?)));
     }
     let Some(switch) = op.cast::<cf::SwitchOp>(ir) else { return Ok(None) };
     let flag = Datum::Int(step.defined_int(0)?.clone());
@@ -23,9 +26,7 @@ pub(super) fn evaluate(step: &mut Step<'_, '_>) -> Option<Data> {
     let (ir, op) = (step.ir(), step.op());
     Some(match op.name(ir) {
         "cf.assert" => assert(step, op.cast(ir)?),
-        "scf.if" => step
-            .defined_int(0)
-            .and_then(|flag| step.run_region(op.region_at(ir, usize::from(flag.is_zero())), &[])),
+        "scf.if" => is_false(step).and_then(|it| step.run_region(op.region_at(ir, it.into()), &[])),
         "scf.index_switch" => index_switch(step, op.cast(ir)?),
         "scf.execute_region" => step.run_region(op.region_at(ir, 0), &[]),
         "scf.for" => for_loop(step, op.cast(ir)?),
@@ -34,6 +35,14 @@ pub(super) fn evaluate(step: &mut Step<'_, '_>) -> Option<Data> {
         "scf.forall" if op.results(ir).is_empty() => forall(step, op.cast(ir)?),
         _ => return None,
     })
+}
+
+fn is_false(step: &mut Step<'_, '_>) -> Result<bool, Halt> {
+    if step.operands()[0] == Datum::Poison {
+        step.note_choice();
+        return Ok(true);
+    }
+    Ok(step.defined_int(0)?.is_zero())
 }
 
 fn assert(step: &Step<'_, '_>, op: cf::AssertOp) -> Data {
@@ -54,9 +63,13 @@ fn for_loop(step: &mut Step<'_, '_>, op: scf::ForOp) -> Data {
     let width = int_width(ir, ty).unwrap_or(0);
     let wrap = if op.is_unsigned(ir) { Int::wrap_unsigned } else { Int::wrap_signed };
     let bound = |index| step.defined_int(index).map(|it| wrap(it, width));
-    let (mut counter, upper, stride) = (bound(0)?, bound(1)?, bound(2)?);
+    let (stride, mut carried) = (bound(2)?, step.operands()[3..].to_vec());
     check_stride(step, &stride)?;
-    let mut carried = step.operands()[3..].to_vec();
+    if step.operands()[..2].contains(&Datum::Poison) {
+        step.note_choice();
+        return Ok(carried);
+    }
+    let (mut counter, upper) = (bound(0)?, bound(1)?);
     while counter < upper {
         carried.insert(0, Datum::int(ir, ty, counter.clone()));
         carried = step.run_region(op.body(ir), &carried)?;

@@ -298,7 +298,8 @@ fn a_read_is_repeated_after_a_write() {
             reads.clone().any(|it| it.is_before(ir, set)) && reads.any(|it| set.is_before(ir, it))
         })
     });
-    assert!(rereads.count() >= 5);
+    let count = rereads.count();
+    assert!(count >= 5, "{count}");
 }
 
 #[test]

@@ -133,14 +133,14 @@ pub(super) fn commute_subtraction(ir: &mut Ir, root: Op) {
     }
 }
 
-/// Takes a float to equal itself, which NaN does not.
-pub(super) fn fold_self_comparison(ir: &mut Ir, root: Op) {
-    use arith::CmpFPredicate::{Oeq, Oge, Ole, Ord};
+/// Makes unordered comparisons ordered, as if there were no NaN.
+pub(super) fn forget_nan(ir: &mut Ir, root: Op) {
+    use arith::CmpFPredicate::*;
+    let pairs =
+        [(Ueq, Oeq), (Ugt, Ogt), (Uge, Oge), (Ult, Olt), (Ule, Ole), (Une, One), (Uno, False)];
     for op in all::<arith::CmpFOp>(ir, root) {
-        if op.lhs(ir) == op.rhs(ir) && [Oeq, Oge, Ole, Ord].contains(&op.predicate(ir)) {
-            let mut b = OpBuilder::before(ir, op);
-            let yes = b.create::<arith::ConstantOp>(op.loc(&b), b.bool_attr(true));
-            b.replace_op(op, yes);
+        if let Some(&(_, ordered)) = pairs.iter().find(|pair| pair.0 == op.predicate(ir)) {
+            ir.set_property(op, arith::CmpFOp::PREDICATE, ordered);
         }
     }
 }

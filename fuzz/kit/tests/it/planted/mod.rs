@@ -45,7 +45,7 @@ planted! {
     outlined_arguments_swapped: Behaviour = bugs::swap_outlined_arguments::<scf::IfOp>;
     comparisons_merged_despite_predicates: Behaviour = bugs::merge_by_operands::<arith::CmpIOp>;
     subtraction_commuted: Behaviour = bugs::commute_subtraction;
-    nan_taken_to_equal_itself: Behaviour = bugs::fold_self_comparison;
+    nan_forgotten: Behaviour = bugs::forget_nan;
     one_predecessor_trusted: Behaviour = bugs::trust_one_predecessor;
     call_with_effects_erased: Behaviour = bugs::erase_unused_call;
     used_op_erased: Panic = bugs::erase_half_used_op;
