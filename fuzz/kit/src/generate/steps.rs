@@ -40,7 +40,20 @@ impl Site<'_> {
             self.invariantly(|site| (0..site.number(1..=2)).for_each(|_| site.follow_a_recipe()));
         } else {
             self.follow_a_recipe();
+            // Two reads with a write between them are rare unless they are sought.
+            let last = self.block().ops(self).rfind(|op| !op.has(self, Traits::TERMINATOR));
+            if let Some(read) = last.filter(|&op| self.read_of(op).is_some())
+                && read.regions(self).len() == 0
+                && self.sometimes(Feature::Duplicates, 4)
+            {
+                self.catch_up();
+                self.repeat(read);
+            }
         }
+    }
+
+    fn read_of(&self, op: Op) -> Option<Effect> {
+        op.own_effects(self)?.into_iter().find(|it| it.kind == EffectKind::Read)
     }
 
     fn follow_a_recipe(&mut self) {
@@ -111,16 +124,19 @@ impl Site<'_> {
                 && op.walk(ir).nth(if may_nest { LARGEST_COPY } else { 1 }).is_none()
                 && op.walk(ir).skip(1).all(|inner| inner.regions(ir).len() == 0)
         };
-        // Two reads with a write between them are rare unless they are sought.
         let original = [wants_effects, false].into_iter().find_map(|needs_effects| {
             let accept =
                 |ir: &Ir, op: Op| is_copyable(ir, op) && !(needs_effects && op.is_effect_free(ir));
             self.pick_value(|ir, value| value.defining_op(ir).is_some_and(|op| accept(ir, op)))
         });
-        let Some(original) = original.and_then(|value| value.defining_op(self)) else { return };
-        let read =
-            original.own_effects(self).into_iter().flatten().find(|it| it.kind == EffectKind::Read);
-        if let Some(read) = read.filter(|_| self.chance(1, 2)) {
+        if let Some(original) = original.and_then(|value| value.defining_op(self)) {
+            self.repeat(original);
+        }
+    }
+
+    /// Adds a copy of `original`, and perhaps before that a write of what it reads.
+    fn repeat(&mut self, original: Op) {
+        if let Some(read) = self.read_of(original).filter(|_| self.chance(1, 2)) {
             match read.target {
                 EffectTarget::Value(value) => self.add_write(&[value]),
                 _ => self.add_write(&[]),
