@@ -311,7 +311,8 @@ def chart(page: str) -> str:
             label, *_, ratio = line.strip("| ").split(" | ")
             end = min(zero + decade * math.log10(float(ratio.replace(",", ""))), width - 60)
             y += step
-            text(zero - 8, y, re.sub(r"`| [\d,]+(?=\))|tf-", "", label)[:72], 'text-anchor="end"')
+            label = re.sub(r"`| [\d,]+(?=\))|tf-", "", label)
+            text(zero - 8, y, label if len(label) < 64 else f"…{label[-62:]}", 'text-anchor="end"')
             box = f'x="{min(zero, end):.0f}" y="{y - 11}" width="{abs(end - zero):.0f}" height="13"'
             shapes.append(f'<rect {box} fill="{"#3b78b5" if end >= zero else "#c4503c"}"/>')
             text(max(zero, end) + 5, y, f"{ratio}×")
