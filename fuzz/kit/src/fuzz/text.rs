@@ -17,6 +17,7 @@ pub(super) fn check_round_trip(program: &Program) {
         let custom = PrintOptions::default();
         compare(&print(&old, custom), &print(&new, custom), &text);
         forget_absorbed_constants(&mut old, &mut new);
+        [&mut old, &mut new].into_iter().for_each(forget_blank_lists);
         // Distinct attributes and resources are new objects, so only their text can be the same.
         compare(&print(&old, PrintOptions::GENERIC), &print(&new, PrintOptions::GENERIC), &text);
     }
@@ -36,6 +37,19 @@ fn forget_absorbed_constants(old: &mut Program, new: &mut Program) {
             ir.set_operands(op, &Vec::from_iter(variables));
             ir.set_properties(op, None);
         }
+    }
+}
+
+/// It may also leave out a list of empty dictionaries, as `func.func` does `arg_attrs = [{}]`.
+fn forget_blank_lists(Program { ir, module }: &mut Program) {
+    let mut walker = module.walker();
+    while let Some(op) = walker.next(ir) {
+        let Some(properties) = op.properties(ir).and_then(|it| it.as_dict(ir)) else { continue };
+        let is_empty = |item: &Attr| item.as_dict(ir).is_some_and(<[_]>::is_empty);
+        let is_blank = |list: &[Attr]| list.iter().all(is_empty);
+        let kept = properties.iter().filter(|it| !it.value.as_array(ir).is_some_and(is_blank));
+        let kept = ir.dict_attr(&Vec::from_iter(kept.copied()));
+        ir.set_properties(op, Some(kept));
     }
 }
 

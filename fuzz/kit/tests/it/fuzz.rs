@@ -101,3 +101,13 @@ fn the_pipeline_target_finds_a_faulty_pass() {
     let (checker, passes) = (Checker::new(generator()), pass::builtin().with(clear));
     run(20, bytes(), |bytes| fuzz::pipeline(&checker, &passes, &["cse", "clear"], &bytes));
 }
+
+#[test]
+fn a_custom_form_may_leave_out_empty_argument_attributes() {
+    let text = br#""func.func"() <{arg_attrs = [{}], res_attrs = [], function_type = (i8) -> (),
+                   sym_name = "f", sym_visibility = "private"}> ({}) : () -> ()"#;
+    let ctx = Context::new(dialects::standard());
+    let printed = regionir_testkit::Program::parse(&ctx, text).unwrap().to_string();
+    assert!(printed.contains("func.func private @f(i8)\n"), "{printed}");
+    fuzz::parser(&ctx, text);
+}
