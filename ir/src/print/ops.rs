@@ -377,7 +377,9 @@ impl<'a> OpPrinter<'a> {
                 .text(")");
         }
         self.text(":");
-        let mut sources: SmallVec<[Block; 4]> = block.predecessors(ir).collect();
+        // A detached op may still branch here, but it is no part of the text.
+        let is_beside = |source: &Block| source.parent_region(ir) == block.parent_region(ir);
+        let mut sources: SmallVec<[Block; 4]> = block.predecessors(ir).filter(is_beside).collect();
         sources.sort_by_key(|&source| self.names.blocks.get(source));
         match sources.len() {
             0 if block.is_entry(ir) => self,
@@ -408,7 +410,7 @@ impl<'a> OpPrinter<'a> {
         self.result_names(op);
         match op
             .schema(ir)
-            .filter(|_| !self.options.generic)
+            .filter(|_| !self.options.generic && !has_stray_property(ir, op))
             .map(|schema| (schema, schema.hooks.syntax))
         {
             Some((schema, syntax @ Syntax::Format(format))) => {
@@ -507,6 +509,14 @@ impl<'a> OpPrinter<'a> {
         self.definitions.aliases_wanted = wanted;
         self.dict(op.discardable_attrs(ir).iter().copied())
     }
+}
+
+/// Whether `op` has a property that it does not declare, and so that no custom form has a place for.
+#[inline]
+fn has_stray_property(ir: &Ir, op: Op) -> bool {
+    let declared = &op.op_name(ir).info(ir).properties;
+    op.properties(ir) != declared.defaults
+        && op.property_entries(ir).iter().any(|entry| !declared.names.contains(&entry.name))
 }
 
 /// Whether the parser could put `op` back, were it left out.

@@ -337,3 +337,22 @@ fn opening_an_empty_fused_location_adds_no_unknown_part() {
     let fused = ir.fused_loc(&[ir.fused_loc(&[], metadata), named], metadata);
     assert_eq!(fused.display(&ir).to_string(), r#"loc(fused<unit>["a"])"#);
 }
+
+#[test]
+fn a_property_that_is_not_declared_stays_a_property() {
+    let text =
+        "\"builtin.module\"() <{stray = 1 : i8, sym_name = \"m\"}> ({\n^bb0:\n}) : () -> ()\n";
+    assert_eq!(reprint(text, PrintOptions::default()), text);
+}
+
+#[test]
+fn a_detached_branch_is_not_listed_as_a_predecessor() {
+    let mut ir = new_ir();
+    let text = r#""t.f"() ({ "t.br"()[^a] : () -> ()  ^a: "t.end"() : () -> () }) : () -> ()"#;
+    let module = ir.parse(text).unwrap();
+    let before = module.display(&ir).to_string();
+    let copy = ir.clone_op(find(&ir, module, "t.br"));
+    let elsewhere = ir.create_block(ir.unknown_loc(), &[]);
+    ir.move_op(copy, InsertionPoint::End(elsewhere));
+    assert_eq!(module.display(&ir).to_string(), before);
+}
