@@ -210,3 +210,11 @@ fn a_switch_is_generic_where_mlir_could_not_read_it() {
     assert!(text("%pair#1", "%k").contains(r#""cf.switch"(%arg0, %0#1, %arg0)"#));
     assert!(text("%k", "%pair#1").contains("1: ^bb1(%0#1 : i8)"));
 }
+
+#[test]
+fn a_function_in_generic_form_gives_its_ops_their_full_names() {
+    let (ir, module) = parse(
+        r#""func.func"() <{function_type = () -> (), stray, sym_name = "f"}> ({ func.return }) : () -> ()"#,
+    );
+    assert!(checked_text(&ir, module).contains("func.return"));
+}

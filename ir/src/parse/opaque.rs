@@ -181,9 +181,8 @@ impl<'a> Parser<'a> {
                     target,
                 });
             }
-            if !self.text[at..].starts_with(b"\r\n") {
-                body.extend_from_slice(&self.text[at..end]);
-            }
+            while self.text[at] == b'\n' && body.pop_if(|last| *last == b'\r').is_some() {}
+            body.extend_from_slice(&self.text[at..end]);
             at = end;
         }
         Ok((body, mentions))

@@ -24,12 +24,12 @@ const MAX_INDENT: usize = 2 * 1024;
 pub struct RegionStyle {
     entry_arguments: bool,
     terminators: bool,
-    empty_entry: bool,
+    is_generic: bool,
 }
 
 impl RegionStyle {
     /// Everything.
-    pub const WHOLE: Self = Self { entry_arguments: true, terminators: true, empty_entry: false };
+    pub const WHOLE: Self = Self { entry_arguments: true, terminators: true, is_generic: false };
 
     /// Leaves out the label and arguments of the entry block, which the op has written itself.
     #[must_use]
@@ -337,7 +337,9 @@ impl<'a> OpPrinter<'a> {
     #[doc(alias = "printRegion")]
     pub fn region(&mut self, region: Region, style: RegionStyle) -> &mut Self {
         let ir = self.ir;
-        let dialect = region.parent_op(ir).and_then(|op| op.schema(ir)?.default_dialect);
+        // Only the parser of a custom form sets the default dialect.
+        let owner = region.parent_op(ir).filter(|_| !style.is_generic);
+        let dialect = owner.and_then(|op| op.schema(ir)?.default_dialect);
         let outer_dialect = std::mem::replace(&mut self.default_dialect, dialect);
         self.text("{");
         for block in region.blocks(ir) {
@@ -345,7 +347,7 @@ impl<'a> OpPrinter<'a> {
             let has_label = !is_entry
                 || block.is_used(ir)
                 || style.entry_arguments && !block.arguments(ir).is_empty()
-                || style.empty_entry && block.first_op(ir).is_none();
+                || style.is_generic && block.first_op(ir).is_none();
             if has_label {
                 self.label(block);
             }
@@ -487,7 +489,7 @@ impl<'a> OpPrinter<'a> {
         }
         op.properties(ir).inspect(|&properties| _ = self.text(" <").attr(properties).text(">"));
         if op.regions(ir).len() > 0 {
-            let style = RegionStyle { empty_entry: true, ..RegionStyle::WHOLE };
+            let style = RegionStyle { is_generic: true, ..RegionStyle::WHOLE };
             self.text(" (").list(op.regions(ir), |p, region| _ = p.region(region, style)).text(")");
         }
         if let attrs @ [_, ..] = op.discardable_attrs(ir) {

@@ -15,7 +15,7 @@ use crate::{
 /// | `bool` | `true`, `false` | the same |
 /// | `i8` to `i64`, `u8` to `u64`, `usize` | `7 : i32`, `7 : ui32`, `7 : index` | `7` |
 /// | `f32`, `f64` | `1.5 : f32` | `1.5` |
-/// | [`Ident`], `String` | `"text"` | the same |
+/// | [`Ident`], `String` | `"text"`, without a type | the same |
 /// | [`SymbolName`] | `"f"` | `@f` |
 /// | [`FlatSymbolRef`], [`SymbolRef`] | `@f`; `@a::@f` too | the same |
 /// | [`Dict`] | `{a = 1}` | the same |
@@ -212,7 +212,11 @@ attr_value! {
     Ident,
     "a string",
     |ctx, &value| ctx.attr(AttrKind::String { value, ty: None }),
-    |attr| attr.as_ident(ctx),
+    // A type would be lost on the way back.
+    |attr| match attr.kind(ctx) {
+        AttrKind::String { value, ty: None } => Some(value),
+        _ => None,
+    },
     fn is_next(p: &Parser<'_>) -> bool {
         p.is_next("\"")
     }
@@ -224,7 +228,7 @@ attr_value! {
     String,
     "a UTF-8 string",
     |ctx, text| ctx.string_attr(text),
-    |attr| attr.as_str(ctx).map(Self::from),
+    |attr| Ident::from_attr(ctx, attr)?.as_str(ctx).map(Self::from),
     fn is_next(p: &Parser<'_>) -> bool {
         Ident::is_next(p)
     }
@@ -237,7 +241,7 @@ attr_value! {
     SymbolName,
     "a string",
     |ctx, it| it.0.to_attr(ctx),
-    |attr| attr.as_ident(ctx).map(Self),
+    |attr| Ident::from_attr(ctx, attr).map(Self),
     fn is_next(p: &Parser<'_>) -> bool {
         p.is_next("@")
     }

@@ -356,3 +356,19 @@ fn a_detached_branch_is_not_listed_as_a_predecessor() {
     ir.move_op(copy, InsertionPoint::End(elsewhere));
     assert_eq!(module.display(&ir).to_string(), before);
 }
+
+#[test]
+fn a_declared_string_takes_no_type() {
+    check_errors(
+        &[r#""builtin.module"() <{sym_name = "m" : i32}> ({ ^bb0: }) : () -> ()"#],
+        expect![[r#"
+            <input>:1:1: error: 'builtin.module' op attribute 'sym_name' must be a string, but is "m" : i32
+        "#]],
+    );
+}
+
+#[test]
+fn opaque_text_loses_every_carriage_return_before_a_line_break() {
+    let text = reprint("\"t.a\"() {a = #t.b<x\ry\r\r\r\nz>} : () -> ()", PrintOptions::default());
+    assert!(text.contains("#t.b<x\ry\nz>"), "{text:?}");
+}
