@@ -67,8 +67,9 @@ impl DominatorTree {
         backward: impl Fn(Block) -> Backward,
         is_exit: impl Fn(Block) -> bool,
     ) -> Self {
-        let (mut blocks, mut search_parents) = (HandleSet::new(), vec![0]);
-        let mut path = Vec::new();
+        let (mut blocks, mut search_parents) = (HandleSet::new(), Vec::with_capacity(16));
+        let mut path = Vec::with_capacity(16);
+        search_parents.push(0);
         for root in roots {
             let mut next = Some((0, root));
             while let Some((parent, block)) = next {
@@ -149,9 +150,12 @@ fn immediate_dominators<I: Iterator<Item = usize>>(
     sources: impl Fn(usize) -> I,
 ) -> Vec<usize> {
     let count = parents.len();
-    let (mut semi, mut best): (Vec<_>, Vec<_>) = ((0..count).collect(), (0..count).collect());
-    let (mut ancestors, mut dominators) = (vec![NONE; count], vec![0; count]);
-    let (mut buckets, mut next_in_bucket) = (vec![NONE; count], vec![NONE; count]);
+    // Most graphs are small, so the lists share one allocation.
+    let (mut room, mut dominators) = (vec![NONE; 5 * count], vec![0; count]);
+    let mut lists = room.chunks_exact_mut(count);
+    let [semi, best, ancestors, buckets, next_in_bucket] =
+        std::array::from_fn(|_| lists.next().unwrap_or_default());
+    (0..count).for_each(|node| (semi[node], best[node]) = (node, node));
     let mut path = Vec::new();
     // The node of least semidominator on the linked path above `node`.
     let mut evaluate = |node: usize, ancestors: &mut [usize], semi: &[usize]| {
@@ -171,14 +175,14 @@ fn immediate_dominators<I: Iterator<Item = usize>>(
     };
     for node in (1..count).rev() {
         for source in sources(node) {
-            semi[node] = semi[node].min(semi[evaluate(source, &mut ancestors, &semi)]);
+            semi[node] = semi[node].min(semi[evaluate(source, ancestors, semi)]);
         }
         next_in_bucket[node] = std::mem::replace(&mut buckets[semi[node]], node);
         let parent = parents[node];
         ancestors[node] = parent;
         let mut waiting = std::mem::replace(&mut buckets[parent], NONE);
         while waiting != NONE {
-            let least = evaluate(waiting, &mut ancestors, &semi);
+            let least = evaluate(waiting, ancestors, semi);
             dominators[waiting] = if semi[least] < semi[waiting] { least } else { parent };
             waiting = next_in_bucket[waiting];
         }

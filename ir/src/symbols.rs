@@ -108,19 +108,21 @@ pub struct SymbolTable {
     op: Op,
     symbols: HashMap<Ident, Op>,
     next_suffix: u64,
+    /// Whether two symbols had one name when it was made.
+    pub(crate) has_clash: bool,
 }
 
 impl SymbolTable {
     /// The table of `op`. Of two symbols with one name, it has the first.
     #[track_caller]
     pub fn new(ir: &Ir, op: impl Into<Op>) -> Self {
-        let (op, mut symbols) = (op.into(), HashMap::new());
+        let (op, mut symbols, mut has_clash) = (op.into(), HashMap::new(), false);
         for symbol in op.regions(ir).flat_map(|region| region.ops(ir)) {
             if let Some(name) = symbol.symbol_name(ir) {
-                symbols.entry(name).or_insert(symbol);
+                has_clash |= *symbols.entry(name).or_insert(symbol) != symbol;
             }
         }
-        Self { op, symbols, next_suffix: 0 }
+        Self { op, symbols, next_suffix: 0, has_clash }
     }
 
     /// The op whose table this is.

@@ -1,15 +1,16 @@
 //! Sharing out the reading of a large module among threads.
 
-use std::sync::mpsc::{Receiver, sync_channel};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::sync_channel;
 use std::thread::{Builder, scope};
 
 use crate::{Block, Ir, Op, Traits};
 
 /// Below this many ops in the `Ir`, starting threads costs more than it saves.
 const MIN_OPS: usize = 4096;
-/// How many parts each thread gets, so that they all end at about the same time.
+/// How many parts there are for each thread, so that they all end at about the same time.
 const PARTS_PER_THREAD: usize = 16;
-/// How many parts a thread may be ahead.
+/// How many results of each thread may wait to be taken.
 const LEAD: usize = 4;
 /// As much as a main thread has, since the hooks of a dialect may count on that.
 const STACK_BYTES: usize = 8 << 20;
@@ -43,20 +44,33 @@ impl Units {
         work: impl Fn(&[Op]) -> T + Sync,
         mut take: impl FnMut(T) -> Result<(), E>,
     ) -> Result<(), E> {
-        let parts = self.ops.chunks(self.ops.len().div_ceil(self.threads * PARTS_PER_THREAD));
+        let size = self.ops.len().div_ceil(self.threads * PARTS_PER_THREAD);
+        let (parts, claimed) = (Vec::from_iter(self.ops.chunks(size)), AtomicUsize::new(0));
+        // Each thread, this one too, claims a part when it is free, so a slow one holds up little.
+        let work_on_next = || {
+            let index = claimed.fetch_add(1, Ordering::Relaxed);
+            Some((index, work(parts.get(index)?)))
+        };
         scope(|scope| {
-            let start = |index| {
-                let (sender, receiver) = sync_channel(LEAD);
-                let (mut own, work) = (parts.clone().skip(index).step_by(self.threads), &work);
-                let run = move || _ = own.try_for_each(|part| sender.send(work(part)));
-                Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, run).ok()?;
-                Some(receiver)
-            };
-            let results: Vec<Option<Receiver<T>>> = (0..self.threads).map(start).collect();
-            // What a thread does not deliver, because it could not start or has panicked, is done here.
-            parts.clone().zip(results.iter().cycle()).try_for_each(|(part, result)| {
-                take(result.as_ref().and_then(|it| it.recv().ok()).unwrap_or_else(|| work(part)))
-            })
+            let (sender, receiver) = sync_channel(LEAD * self.threads);
+            for sender in std::iter::repeat_n(sender, self.threads - 1) {
+                let run =
+                    move || std::iter::from_fn(work_on_next).all(|it| sender.send(it).is_ok());
+                // If it cannot start, the others do its share.
+                _ = Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, run);
+            }
+            let mut results = Vec::from_iter(parts.iter().map(|_| None));
+            for (index, part) in parts.iter().enumerate() {
+                while results[index].is_none() {
+                    let done = receiver.try_recv().ok().or_else(work_on_next);
+                    // A part that never comes was with a thread that panicked.
+                    let done = done.or_else(|| receiver.recv().ok());
+                    let (index, result) = done.unwrap_or_else(|| (index, work(part)));
+                    results[index] = Some(result);
+                }
+                results[index].take().map_or(Ok(()), &mut take)?;
+            }
+            Ok(())
         })
     }
 }

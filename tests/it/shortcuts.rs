@@ -5,6 +5,7 @@ use std::num::NonZeroUsize;
 use regionir::dialects::{self, func};
 use regionir::prelude::*;
 use regionir::transforms::pass::{self, Pipeline};
+use regionir::transforms::patterns::{self, GreedyOptions};
 use regionir::{ParseOptions, PrintOptions};
 
 use crate::support::{checked_text, parse};
@@ -105,6 +106,44 @@ fn a_repeated_line_may_mean_more_where_it_stands() {
     check_repeats("func.func @f() {\nreturn\n}\nmodule {\nreturn\n}");
     let mention = "\"t.op\"() {k = #t.k<#name>} : () -> ()\n\"t.end\"() : () -> ()";
     check_repeats(&format!("{mention}\n#name = 1\n{mention}"));
+}
+
+#[test]
+fn a_repeated_branch_is_written_and_checked_as_any_other() {
+    let block = |k: usize| {
+        let (yes, no) = (k + 1, if k % 3 == 0 { k + 1 } else { 21 });
+        format!("^bb{k}(%x{k}: i1):\ncf.cond_br %c, ^bb{yes}(%x{k} : i1), ^bb{no}(%d : i1)\n")
+    };
+    let text = format!(
+        "func.func @f(%c: i1, %d: i1) {{\ncf.br ^bb1(%c : i1)\n{}^bb21(%x: i1):\nreturn\n}}",
+        (1..21).map(block).collect::<String>()
+    );
+    let labels = |text: &str| -> Vec<String> {
+        let branches = text.lines().filter(|line| line.contains("cf.cond_br"));
+        branches
+            .flat_map(|line| line.split(['^', '(']).skip(1).step_by(2))
+            .map(Into::into)
+            .collect()
+    };
+    assert_eq!(labels(&outcome(&text, 1, PrintOptions::default())), labels(&text));
+    let wrong = text
+        .replace("^bb20(%x19 : i1)", "^bb22(%x19 : i1)")
+        .replace("return", "return\n^bb22:\nreturn");
+    assert!(
+        outcome(&wrong, 1, PrintOptions::default()).contains("passes 1 value where 0 should be")
+    );
+}
+
+#[test]
+fn sharing_constants_calls_for_no_further_round() {
+    let (mut ir, module) = parse(
+        r#"%a = arith.constant 1 : i8  %b = arith.constant 1 : i8  "t.use"(%a, %b) : (i8, i8) -> ()"#,
+    );
+    let mut options = GreedyOptions::default();
+    options.max_iterations = Some(1);
+    let rewritten = patterns::apply_with(&mut ir, module, &Patterns::canonical(), options);
+    assert!(rewritten.has_changed && rewritten.has_converged);
+    assert_eq!(module.body(&ir).ops(&ir).count(), 2);
 }
 
 /// How many edits `passes` makes, and how many ops the function then has.

@@ -49,7 +49,7 @@ impl Purity {
     /// Call it when `op`, or anything directly within it, has changed.
     #[inline]
     pub(crate) fn forget(&mut self, ir: &Ir, op: Op) {
-        let mut next = Some(op);
+        let mut next = Some(op).filter(|_| !self.0.is_empty());
         while let Some(op) = next.filter(|op| self.0.remove(op).is_some()) {
             next = op.parent_op(ir);
         }

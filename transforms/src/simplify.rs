@@ -56,8 +56,10 @@ pub fn run(ir: &mut Ir, root: impl Into<Op>, level: Simplification) -> bool {
 /// The regions within `root` that have more than one block.
 fn branching_regions(ir: &Ir, root: Op) -> Vec<Region> {
     let mut found = Vec::new();
-    for op in root.walk(ir) {
-        found.extend(op.regions(ir).filter(|&region| is_branching(ir, region)));
+    for region in root.walk(ir).flat_map(|op| op.regions(ir)) {
+        if is_branching(ir, region) {
+            found.push(region);
+        }
     }
     found
 }

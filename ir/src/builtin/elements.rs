@@ -1,6 +1,7 @@
 //! Packed lists of numbers: dense elements and dense arrays.
 
 use bumpalo_herd::Herd;
+use smallvec::SmallVec;
 
 use super::attr_checks::static_count;
 use crate::context::keep;
@@ -246,8 +247,8 @@ impl Context {
 
     /// `array<i32: values>`
     pub fn i32_array_attr(&self, values: &[i32]) -> Attr {
-        let bytes: Vec<u8> = values.iter().flat_map(|value| value.to_le_bytes()).collect();
-        Diagnostic::or_panic(self.dense_array_attr_from_bytes(Type::I32, &bytes))
+        let items: SmallVec<[_; 8]> = values.iter().map(|value| value.to_le_bytes()).collect();
+        Diagnostic::or_panic(self.dense_array_attr_from_bytes(Type::I32, items.as_flattened()))
     }
 
     /// `array<i64: values>`

@@ -225,8 +225,14 @@ impl OpName {
         let registry = ctx.registry();
         match registry.declared.get(self.position() as usize) {
             Some(info) => info,
-            None => registry.undeclared.get(self.position() - registry.declared.len() as u32),
+            None => self.undeclared_info(registry),
         }
+    }
+
+    /// It stays out of line, so that the many getters that ask for an `OpInfo` can be inlined.
+    #[inline(never)]
+    fn undeclared_info(self, registry: &Registry) -> &OpInfo {
+        registry.undeclared.get(self.position() - registry.declared.len() as u32)
     }
 
     /// The name with its dialect, such as `arith.addi`. Bytes that are not UTF-8 are replaced.

@@ -253,17 +253,18 @@ impl Ir {
         for &operand in &state.operands {
             self.values.check(operand);
         }
-        let has_structure = !state.regions.is_empty() || !state.successors.is_empty();
-        if has_structure {
+        if !state.regions.is_empty() || !state.successors.is_empty() {
             self.check_structure(state);
         }
         let (properties, attrs) = state.name.info(self).split_attrs(self, state);
         let op = self.allocate_op(state.name, state.loc, properties, &state.result_types);
         let operands = self.operands.store(op, &state.operands, &mut self.values);
         self.ops[op].operands = operands;
-        if has_structure || attrs.is_some() {
+        if !state.successors.is_empty() || attrs.is_some() {
             let successors = self.successors.store(op, &state.successors, &mut self.blocks);
             self.update_extras(op, |extras| *extras = OpExtras { attrs, successors, ..*extras });
+        }
+        if !state.regions.is_empty() {
             self.give_regions(op, state.regions.iter().copied());
         }
         op

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::ops::{OpParser, OperandName};
 use super::tokens::{is_bare, scan, scan_suffix};
 use crate::schema::Syntax;
-use crate::{Attr, Loc, Op, OpName, Type, Value};
+use crate::{Attr, Loc, Op, OpName, OpSchema, Type, Value};
 
 /// Longer lines are seldom repeated.
 const MAX_BYTES: usize = 400;
@@ -46,6 +46,32 @@ impl Templates {
     }
 }
 
+/// Appends `text[at..end]` to `key`, or only up to and with its first `%`, whose offset it gives.
+/// The stretches are too short for `memchr`, so it goes a word at a time.
+#[inline]
+fn copy_to_sigil(
+    text: &[u8],
+    mut at: usize,
+    end: usize,
+    key: &mut Vec<u8>,
+) -> Option<Option<usize>> {
+    const ONES: u64 = u64::MAX / 255;
+    while at < end {
+        let word: &[u8; 8] = text.get(at..)?.first_chunk()?;
+        let differences = u64::from_le_bytes(*word) ^ (ONES * u64::from(b'%'));
+        let zeros = differences.wrapping_sub(ONES) & !differences & (ONES << 7);
+        let (found, room) = (zeros.trailing_zeros() as usize / 8, (end - at).min(8));
+        let len = key.len() + room.min(found + 1);
+        key.extend_from_slice(word);
+        key.truncate(len);
+        if found < room {
+            return Some(Some(at + found));
+        }
+        at += room;
+    }
+    (at == end).then_some(None)
+}
+
 impl OpParser<'_> {
     /// Makes the key of the op that starts here, and returns where its text should end.
     #[inline]
@@ -62,9 +88,7 @@ impl OpParser<'_> {
         let Templates { key, names, .. } = &mut self.templates;
         key.clear();
         names.clear();
-        while let Some(found) = memchr::memchr(b'%', text.get(at..end)?) {
-            key.extend_from_slice(&text[at..=at + found]);
-            let start = at + found;
+        while let Some(start) = copy_to_sigil(text, at, end, key)? {
             at = scan_suffix(text, start + 1);
             let len = u32::try_from(at - start).ok().filter(|&len| len > 1)?;
             let mut index = 0;
@@ -76,7 +100,6 @@ impl OpParser<'_> {
             }
             names.push(OperandName { start, len, index });
         }
-        key.extend_from_slice(&text[at..end]);
         key.push(b'\n');
         // An optional part of the op might start with what follows.
         let next = scan(text, end, |byte| byte.is_ascii_whitespace());
@@ -122,12 +145,12 @@ impl OpParser<'_> {
     pub(super) fn keep_template(&mut self, op: Op, is_generic: bool, end: usize) -> Option<()> {
         let (ir, Templates { known, key, names, resolved, end: expected }) =
             (&*self.ir, &mut self.templates);
-        let is_fixed = is_generic
-            || matches!(op.schema(ir)?.hooks.syntax, Syntax::Format(it) if it.is_fixed());
         let is_plain = expected.take() == Some(end)
             && op.regions(ir).len() + op.successors(ir).len() == 0
             && [names.len(), resolved.len()] == [op.operands(ir).len(); 2];
-        if !is_fixed || !is_plain {
+        let is_fixed =
+            |it: &OpSchema| matches!(it.hooks.syntax, Syntax::Format(it) if it.is_fixed());
+        if !is_plain || !(is_generic || op.schema(ir).is_some_and(is_fixed)) {
             return None;
         }
         let mut operands = SmallVec::new();

@@ -98,6 +98,14 @@ impl Names {
         }
     }
 
+    pub(super) fn write_block(&self, ir: &Ir, block: Block, p: &mut Printer<'_>) {
+        let lone = || (ir.contains(block) && has_no_number(ir, block)).then_some(0);
+        match self.blocks.get(block).or_else(lone) {
+            Some(number) => p.text("^bb").number(number),
+            None => p.text("^INVALIDBLOCK"),
+        };
+    }
+
     pub(super) fn new(ir: &Ir, root: Op, options: PrintOptions, counters: Counters) -> Self {
         let mut namer = Namer {
             ir,
@@ -132,7 +140,7 @@ impl Names {
 
 /// Whether `block` is left out of [`Names::blocks`], as most are: it can only be `^bb0`.
 #[inline]
-pub(super) fn has_no_number(ir: &Ir, block: Block) -> bool {
+fn has_no_number(ir: &Ir, block: Block) -> bool {
     block.is_entry(ir) && block.next_block(ir).is_none() && !block.is_used(ir)
 }
 

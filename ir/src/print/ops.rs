@@ -6,8 +6,8 @@ use std::ops::{Deref, DerefMut};
 use smallvec::SmallVec;
 
 use super::definitions::Aliases;
-use super::names::{Names, has_no_number};
-use super::templates::Template;
+use super::names::Names;
+use super::templates::{Filling, Template};
 use super::{PrintOptions, Printer};
 use crate::builtin::nested::Node;
 use crate::parse::with_stack;
@@ -80,8 +80,8 @@ pub struct OpPrinter<'a> {
     pub(super) options: PrintOptions,
     pub(super) names: Names,
     pub(super) templates: SignatureCache<Template>,
-    /// While a template is made: the start and end of each value that is written.
-    pub(super) written_values: Option<SmallVec<[(usize, usize, Value); 4]>>,
+    /// While a template is made: the start and end of each value and successor that is written.
+    pub(super) fillings: Option<SmallVec<[(usize, usize, Filling); 4]>>,
     /// Where in the buffer the name of the last op in custom form starts.
     name_start: usize,
     pub(super) indent: usize,
@@ -135,7 +135,7 @@ impl<'a> OpPrinter<'a> {
             options,
             names,
             templates: SignatureCache::new(),
-            written_values: None,
+            fillings: None,
             name_start: 0,
             indent: 0,
             default_dialect: Some("builtin"),
@@ -219,8 +219,8 @@ impl<'a> OpPrinter<'a> {
     pub fn value(&mut self, value: Value) -> &mut Self {
         let start = self.out.len();
         self.names.write_value(self.ir, value, &mut self.printer);
-        if let Some(written) = &mut self.written_values {
-            written.push((start, self.printer.out.len(), value));
+        if let Some(written) = &mut self.fillings {
+            written.push((start, self.printer.out.len(), Filling::Operand(value)));
         }
         self
     }
@@ -251,12 +251,11 @@ impl<'a> OpPrinter<'a> {
     /// Writes `^name`.
     #[doc(alias = "printSuccessor")]
     pub fn successor(&mut self, block: Block) -> &mut Self {
-        let ir = self.ir;
-        let lone = || (ir.contains(block) && has_no_number(ir, block)).then_some(0);
-        match self.names.blocks.get(block).or_else(lone) {
-            Some(number) => self.printer.text("^bb").number(number),
-            None => self.printer.text("^INVALIDBLOCK"),
-        };
+        let start = self.out.len();
+        self.names.write_block(self.ir, block, &mut self.printer);
+        if let Some(written) = &mut self.fillings {
+            written.push((start, self.printer.out.len(), Filling::Successor(block)));
+        }
         self
     }
 

@@ -5,13 +5,20 @@ use smallvec::SmallVec;
 use super::ops::OpPrinter;
 use crate::schema::Syntax;
 use crate::signature::{MAX_OPERANDS, OpSignature};
-use crate::{Op, Value};
+use crate::{Block, Op, Value};
 
-/// The text of an op without its operands, and in custom form without its name.
+/// The text of an op without its operands and successors, and in custom form without its name.
 pub(super) struct Template {
     text: Box<[u8]>,
-    /// Where in `text` an operand goes, and which.
+    /// Where in `text` something goes, and its position among the operands and then the successors.
     holes: SmallVec<[(usize, usize); MAX_OPERANDS]>,
+}
+
+/// What a hole is left for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Filling {
+    Operand(Value),
+    Successor(Block),
 }
 
 /// Longer text is not worth keeping.
@@ -35,9 +42,15 @@ impl OpPrinter<'_> {
         if let Some(template) = self.templates.get(&signature) {
             let (out, operands, mut done) =
                 (&mut self.printer, &ir.operands.links[data.operands], 0);
-            for &(end, operand) in &template.holes {
+            for &(end, position) in &template.holes {
                 out.bytes(&template.text[done..end]);
-                self.names.write_value(ir, operands[operand].target, out);
+                match operands.get(position) {
+                    Some(operand) => self.names.write_value(ir, operand.target, out),
+                    None => {
+                        let block = op.successor_at(ir, position - operands.len());
+                        self.names.write_block(ir, block, out);
+                    }
+                }
                 done = end;
             }
             out.bytes(&template.text[done..]);
@@ -49,9 +62,9 @@ impl OpPrinter<'_> {
             return write(self);
         }
         let start = self.out.len();
-        self.written_values = Some(SmallVec::new());
+        self.fillings = Some(SmallVec::new());
         write(self);
-        let written = self.written_values.take().unwrap_or_default();
+        let written = self.fillings.take().unwrap_or_default();
         if let Some(template) = self.template(op, start, &written) {
             self.templates.insert(signature, template);
         }
@@ -61,16 +74,18 @@ impl OpPrinter<'_> {
         &self,
         op: Op,
         mut done: usize,
-        written: &[(usize, usize, Value)],
+        written: &[(usize, usize, Filling)],
     ) -> Option<Template> {
         let capacity = Some(self.out.len() - done).filter(|&len| len <= MAX_BYTES)?;
         let (mut text, mut holes) = (Vec::with_capacity(capacity), SmallVec::new());
-        for &(start, end, value) in written {
-            // An op that uses a value twice does not show which hole is for which operand.
-            let mut places = op.operands(self.ir).enumerate().filter(|it| it.1 == value);
-            let (operand, _) = places.next().filter(|_| places.next().is_none())?;
+        let operands = op.operands(self.ir).map(Filling::Operand);
+        let fillings = operands.chain(op.successors(self.ir).map(Filling::Successor));
+        for &(start, end, filling) in written {
+            // An op that uses something twice does not show which hole is for which use.
+            let mut places = fillings.clone().enumerate().filter(|it| it.1 == filling);
+            let (position, _) = places.next().filter(|_| places.next().is_none())?;
             text.extend_from_slice(&self.out[std::mem::replace(&mut done, end)..start]);
-            holes.push((text.len(), operand));
+            holes.push((text.len(), position));
         }
         text.extend_from_slice(&self.out[done..]);
         Some(Template { text: text.into(), holes })

@@ -93,11 +93,15 @@ impl OpName {
     #[inline]
     fn provider<I: ?Sized + 'static>(self, ctx: &Context) -> Option<&Provider<I>> {
         // Most questions get a no, which takes no search.
-        let info = self.info(ctx);
-        if info.interface_mask & bit(TypeId::of::<I>()) == 0 {
+        if self.info(ctx).interface_mask & bit(TypeId::of::<I>()) == 0 {
             return None;
         }
-        info.interfaces.get::<I>().or_else(|| self.dialect(ctx)?.answers.get::<I>())
+        self.find_provider(ctx)
+    }
+
+    #[inline(never)]
+    fn find_provider<I: ?Sized + 'static>(self, ctx: &Context) -> Option<&Provider<I>> {
+        self.info(ctx).interfaces.get::<I>().or_else(|| self.dialect(ctx)?.answers.get::<I>())
     }
 
     /// Whether any op of this name may have the interface `I`.

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use crate::storage::value::clamp;
 use crate::{Arity, Attr, AttrKind, Context, Ir, Op, OpSchema, Type, ValueSchema, Values};
 
@@ -39,7 +41,9 @@ impl Side {
 
 impl Context {
     pub(crate) fn sizes_attr(&self, sizes: impl IntoIterator<Item = usize>) -> Attr {
-        self.i32_array_attr(&sizes.into_iter().map(|size| size as i32).collect::<Vec<_>>())
+        self.i32_array_attr(
+            &sizes.into_iter().map(|size| size as i32).collect::<SmallVec<[_; 8]>>(),
+        )
     }
 }
 

@@ -222,11 +222,15 @@ impl Ir {
         let data = &mut self.ops[op];
         let mut extras = self.extras.items[data.extras as usize];
         update(&mut extras);
-        if data.extras != NO_EXTRAS {
-            self.extras.release(List { start: data.extras, len: 1 });
+        match (data.extras, extras == OpExtras::default()) {
+            (NO_EXTRAS, true) => {}
+            (NO_EXTRAS, false) => data.extras = self.extras.store(&[extras]).start,
+            (start, true) => {
+                self.extras.release(List { start, len: 1 });
+                data.extras = NO_EXTRAS;
+            }
+            (start, false) => self.extras.items[start as usize] = extras,
         }
-        let is_empty = extras == OpExtras::default();
-        data.extras = if is_empty { NO_EXTRAS } else { self.extras.store(&[extras]).start };
     }
 }
 

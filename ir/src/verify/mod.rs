@@ -187,7 +187,8 @@ impl<'a> Verifier<'a> {
     fn check_signature(&mut self, op: Op, signature: Option<OpSignature>) -> Result<Left> {
         schema::check_signature(self.ir, op)?;
         let Some(signature) = signature else { return Ok(Left::Hooks) };
-        let has_hooks = op.op_name(self.ir).may_implement::<dyn SymbolUser>(self.ir)
+        let has_hooks = signature.successors > 0
+            || op.op_name(self.ir).may_implement::<dyn SymbolUser>(self.ir)
             || schema::has_hooks(self.ir, op.op_name(self.ir));
         let left = if has_hooks { Left::Hooks } else { Left::Nothing };
         self.signatures.insert(signature, left);
@@ -196,20 +197,21 @@ impl<'a> Verifier<'a> {
 
     /// Checks what the signature of `op` does not decide, and goes on into it.
     fn enter_op(&mut self, op: Op) -> Result<()> {
-        let ir = self.ir;
-        if op.successors(ir).len() > 0 {
+        let (ir, data) = (self.ir, &self.ir.ops[op]);
+        let (extras, traits) = (ir.extras_of(data), data.name.traits(ir));
+        if extras.successors.len > 0 {
             check_successors(ir, op)?;
         }
         schema::check_hooks(ir, op)?;
-        if op.op_name(ir).may_implement::<dyn SymbolUser>(ir)
+        if data.name.may_implement::<dyn SymbolUser>(ir)
             && let Some(users) = self.symbol_users.last_mut()
         {
             users.push(op);
         }
-        if op.has(ir, Traits::SYMBOL_TABLE) {
+        if traits.contains(Traits::SYMBOL_TABLE) {
             self.symbol_users.push(Vec::new());
         }
-        self.enter_region(op, 0)
+        if extras.regions.len == 0 { self.leave_op(op) } else { self.enter_region(op, 0) }
     }
 
     /// Enters the first region of `op` from `index` on that has blocks, or else leaves `op`.
@@ -242,14 +244,14 @@ impl<'a> Verifier<'a> {
 
     #[inline]
     fn leave_op(&mut self, op: Op) -> Result<()> {
-        let ir = self.ir;
-        if op.has(ir, Traits::SYMBOL_TABLE) {
+        let (ir, info) = (self.ir, op.op_name(self.ir).info(self.ir));
+        if info.traits.contains(Traits::SYMBOL_TABLE) {
             symbols::check_table(ir, op, &mut self.tables)?;
             let users = self.symbol_users.pop().unwrap_or_default();
             let mut users = users.iter().filter_map(|user| user.interface::<dyn SymbolUser>(ir));
             users.try_for_each(|user| user.verify_symbol_uses(ir, &mut self.tables))?;
         }
-        let Some(schema) = op.schema(ir) else { return Ok(()) };
+        let Some(schema) = info.schema else { return Ok(()) };
         let has_regions = !schema.regions.is_empty();
         if has_regions {
             schema::check_terminators(ir, op, schema)?;
@@ -283,7 +285,12 @@ impl<'a> Verifier<'a> {
             }
             return Err(error("is the result of an op that is in no block"));
         };
-        let depth = block.parent_region(ir).and_then(|region| self.regions.index_of(region));
+        // Most values come from nearby.
+        let nearby = || self.scopes.iter().rev().take(4).position(|scope| scope.block == block);
+        let depth = match nearby() {
+            Some(distance) => Some(self.scopes.len() - 1 - distance),
+            None => block.parent_region(ir).and_then(|region| self.regions.index_of(region)),
+        };
         let dominates = match depth {
             Some(depth) if here.horizon.is_some_and(|horizon| depth < horizon) => {
                 return Err(crosses_isolation());

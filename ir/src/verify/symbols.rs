@@ -21,6 +21,9 @@ pub(super) fn check_symbol(ir: &Ir, op: Op) -> Result<()> {
 
 pub(super) fn check_table(ir: &Ir, op: Op, tables: &mut SymbolTables) -> Result<()> {
     let table = tables.table(ir, op);
+    if !table.has_clash {
+        return Ok(());
+    }
     for symbol in op.regions(ir).flat_map(|region| region.ops(ir)) {
         if let Some(name) = symbol.symbol_name(ir)
             && let Some(first) = table.get(ir, name).filter(|&first| first != symbol)

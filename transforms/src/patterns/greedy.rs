@@ -17,6 +17,10 @@ const REWRITES_PER_OP: usize = 64;
 const SPARE_REWRITES: usize = 10_000;
 /// How many uses or ops may be passed up from one op to the next.
 const MANY: usize = 32;
+/// Up to this many ops, a round costs about as much as coming back to each op with regions.
+const FEW_OPS: usize = 128;
+/// With fewer rounds allowed than this, none leaves its work to the next.
+const MIN_ROUNDS: usize = 10;
 
 /// The order in which each round first looks at the ops.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -59,7 +63,7 @@ impl Default for GreedyOptions {
 pub struct Rewritten {
     /// Whether the IR changed.
     pub has_changed: bool,
-    /// Whether a whole round changed nothing, before a limit was reached.
+    /// Whether a whole round found nothing to rewrite, before a limit was reached.
     pub has_converged: bool,
 }
 
@@ -155,9 +159,13 @@ impl<'a> Driver<'a> {
         let (start, mut limit) = (ir.revision(), self.options.max_rewrites);
         // In unreachable code a value may depend on itself, and patterns would chase it for ever.
         simplify::erase_unreachable_blocks(ir, self.root);
-        for round in 0..self.options.max_iterations.unwrap_or(usize::MAX) {
+        let rounds = self.options.max_iterations.unwrap_or(usize::MAX);
+        for round in 0..rounds {
             let revision = ir.revision();
             let count = self.seed(ir);
+            let seeded = ir.revision();
+            // If the first round changes anything, a second follows, on regions that are pruned.
+            self.worklist.revisits_costly = round > 0 || count > FEW_OPS || rounds < MIN_ROUNDS;
             let limit = *limit.get_or_insert(SPARE_REWRITES + REWRITES_PER_OP * count);
             let is_drained = self.drain(ir, limit, &mut judge)?;
             // The last round ended with a simplification, which leaves nothing for another.
@@ -167,8 +175,9 @@ impl<'a> Driver<'a> {
             {
                 simplify::run(ir, self.root, self.options.simplification);
             }
-            if ir.revision() == revision {
-                return Ok(Rewritten { has_changed: revision != start, has_converged: is_drained });
+            // Sharing constants comes before any op is looked at, so it calls for no other round.
+            if ir.revision() == seeded {
+                return Ok(Rewritten { has_changed: seeded != start, has_converged: is_drained });
             }
             if !is_drained && self.options.max_rewrites.is_none() {
                 break;
@@ -180,7 +189,11 @@ impl<'a> Driver<'a> {
     /// Fills the worklist, and returns with how many ops.
     fn seed(&mut self, ir: &mut Ir) -> usize {
         let mut ops = Vec::with_capacity(64);
-        let add = |op| ops.extend(Some(op).filter(|&op| op != self.root));
+        let add = |op| {
+            if op != self.root {
+                ops.push(op);
+            }
+        };
         match self.options.order {
             Order::TopDown => self.root.walk(ir).for_each(add),
             Order::BottomUp => self.root.walk_post_order(ir).for_each(add),
@@ -206,12 +219,13 @@ impl<'a> Driver<'a> {
         mut limit: usize,
         judge: &mut impl FnMut(&Ir, Site, &Attempt<'a>) -> Result<(), E>,
     ) -> Result<bool, E> {
-        let mut cursor = ir.record_edits();
+        let (mut cursor, seeded) = (ir.record_edits(), ir.revision());
         while let Some(op) = self.worklist.pop(ir) {
             if limit == 0 {
                 return Ok(false);
             }
             let (revision, site) = (ir.revision(), Site(op.op_name(ir), op.loc(ir)));
+            let is_shared = revision == seeded && is_constant(ir, op);
             if self.purity.is_dead(ir, op) {
                 ir.erase_op(op);
             } else if self.options.order == Order::BottomUp
@@ -219,13 +233,14 @@ impl<'a> Driver<'a> {
                 && self.worklist.put_off(op)
             {
                 continue;
-            } else if !(self.options.fold && self.folder.fold(ir, op))
+            } else if !(self.options.fold && !is_shared && self.folder.fold(ir, op))
                 && let Some(attempt) = self.applier.rewrite(ir, op)
             {
                 judge(ir, site, &attempt)?;
                 limit -= usize::from(attempt.has_changed);
             }
             if ir.revision() != revision {
+                self.worklist.note_edit();
                 self.follow_edits(ir, &mut cursor);
                 self.worklist.push(ir, op);
             }

@@ -14,8 +14,12 @@ const WIDE: usize = 16;
 /// or a thousand edits in a loop would look at the loop a thousand times.
 pub(super) struct Worklist {
     root: Op,
-    /// A stack. It starts with all the ops, costly or not.
+    /// All the ops, until the first edit. A round that changes nothing so hashes nothing.
+    untouched: Vec<Op>,
+    /// A stack. It takes those over, costly or not.
     soon: HandleSet<Op>,
+    /// Whether costly ops come back in this round at all.
+    pub(super) revisits_costly: bool,
     later: VecDeque<Op>,
     in_later: HandleSet<Op>,
     /// A stack of those that were [put off](Self::put_off), and a set of all that ever were.
@@ -29,19 +33,38 @@ pub(super) struct Worklist {
 
 impl Worklist {
     pub(super) fn new(root: Op) -> Self {
-        let (soon, later, in_later, postponed, once_postponed, inside) = Default::default();
-        Self { root, soon, later, in_later, postponed, once_postponed, inside, recent: None }
+        let (untouched, soon, later, in_later) = Default::default();
+        let (postponed, once_postponed, inside, recent) = Default::default();
+        Self {
+            root,
+            untouched,
+            soon,
+            revisits_costly: true,
+            later,
+            in_later,
+            postponed,
+            once_postponed,
+            inside,
+            recent,
+        }
     }
 
     /// Starts afresh with `ops`, the last of which comes first.
     pub(super) fn reset(&mut self, ops: Vec<Op>) {
         self.soon.clear();
-        self.soon.extend(ops);
+        self.untouched = ops;
         self.later.clear();
         self.in_later.clear();
         self.postponed.clear();
         self.once_postponed.clear();
         self.forget_places();
+    }
+
+    /// Call it after an edit, before any push or pop.
+    pub(super) fn note_edit(&mut self) {
+        if !self.untouched.is_empty() {
+            self.soon.extend(self.untouched.drain(..));
+        }
     }
 
     /// Adds `op`, unless it is erased or already waiting.
@@ -51,7 +74,7 @@ impl Worklist {
         }
         if op.regions(ir).len() == 0 && op.operands(ir).len().max(op.results(ir).len()) <= WIDE {
             self.soon.insert(op);
-        } else if !self.soon.contains(op) && self.in_later.insert(op) {
+        } else if self.revisits_costly && !self.soon.contains(op) && self.in_later.insert(op) {
             self.later.push_back(op);
         }
     }
@@ -66,7 +89,12 @@ impl Worklist {
     }
 
     /// The next op that still exists, and is within the root.
+    #[inline]
     pub(super) fn pop(&mut self, ir: &Ir) -> Option<Op> {
+        self.untouched.pop().or_else(|| self.pop_after_edits(ir))
+    }
+
+    fn pop_after_edits(&mut self, ir: &Ir) -> Option<Op> {
         loop {
             let later = || self.later.pop_front().inspect(|&op| _ = self.in_later.swap_remove(op));
             let op = self.soon.pop().or_else(later).or_else(|| self.postponed.pop())?;

@@ -50,6 +50,10 @@ impl Functions {
         found
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.bodies.is_empty()
+    }
+
     /// The body of `op`, if it is one of the functions.
     pub(super) fn body(&self, op: Op) -> Option<Region> {
         self.bodies.get(op).copied()

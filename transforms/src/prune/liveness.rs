@@ -5,17 +5,25 @@
 //! - An operand is live if its op is, and so is its slot if it has one.
 //! - A value is live if a live operand uses it, and then so is its slot. Pinned slots are live.
 
-use regionir_ir::interfaces::Function;
-use regionir_ir::{HandleMap, HandleSet, Ir, Op, Traits, Use, Value};
+use regionir_ir::interfaces::{Function, RegionFlow};
+use regionir_ir::{Definition, HandleMap, HandleSet, Ir, Op, Traits, Value};
 
 use super::functions::{Functions, direct_callee};
+use super::table::List;
 use super::{Position, Slot, Slots, remove};
 
 /// Erases the dead ops and removes the dead slots of `root`, and says whether there were any.
 pub(super) fn prune(ir: &mut Ir, root: Op, functions: &Functions) -> bool {
     let mut tree = Tree::new(ir, root);
     tree.find_effects(ir, functions);
-    let slots = Slots::find(ir, tree.ops.iter(), functions);
+    // Without functions, all the slots of a plain call are pinned, which is as good as none.
+    let has_slots = |op: &Op| {
+        !functions.is_empty()
+            || op.regions(ir).len() > 0
+            || op.next_op(ir).is_none()
+            || op.interface::<dyn RegionFlow>(ir).is_some()
+    };
+    let slots = Slots::find(ir, tree.ops.iter().filter(has_slots), functions);
     let live_slots = Marker::run(ir, &mut tree, &slots);
 
     let is_doomed = |node: &Node| !node.is_live && tree.nodes[node.parent as usize].is_live;
@@ -46,7 +54,7 @@ struct Tree {
 impl Tree {
     fn new(ir: &Ir, root: Op) -> Self {
         let mut listed = Vec::with_capacity(64);
-        listed.extend(root.walk(ir));
+        root.walk(ir).for_each(|op| listed.push(op));
         let ops: HandleSet<Op> = listed.into_iter().collect();
         let mut nodes = Vec::with_capacity(ops.len());
         nodes.push(Node { end: 1, ..Node::default() });
@@ -151,10 +159,14 @@ impl<'a> Marker<'a> {
     }
 
     fn mark_value(&mut self, value: Value) {
-        if let Some(index) = value.defining_op(self.ir).and_then(|op| self.tree.ops.index_of(op)) {
-            self.mark_op(index);
-        }
-        if let Some(slot) = self.slots.get(value)
+        let list = match value.definition(self.ir) {
+            Definition::Result(op) => {
+                self.tree.ops.index_of(op).into_iter().for_each(|index| self.mark_op(index));
+                List::Results(op)
+            }
+            Definition::Argument(block) => List::Arguments(block),
+        };
+        if let Some(slot) = self.slots.in_list(list)(value.index(self.ir))
             && !std::mem::replace(&mut self.live_slots[slot.0], true)
         {
             self.pending_slots.push(slot);
@@ -163,8 +175,9 @@ impl<'a> Marker<'a> {
 
     fn visit_op(&mut self, index: usize) {
         let op = self.tree.ops[index];
+        let slot_at = self.slots.in_list(List::Operands(op));
         for (index, value) in op.operands(self.ir).enumerate() {
-            if self.slots.get(Use { op, index }).is_none_or(|slot| self.live_slots[slot.0]) {
+            if slot_at(index).is_none_or(|slot| self.live_slots[slot.0]) {
                 self.mark_value(value);
             }
         }

@@ -111,6 +111,13 @@ impl Slots {
         self.0.is_pinned(slot.0)
     }
 
+    /// The slot at each index of `list`.
+    #[inline]
+    pub(super) fn in_list(&self, list: List) -> impl Fn(usize) -> Option<Slot> {
+        let leader_at = self.0.leaders_in(list);
+        move |index| leader_at(index).map(Slot)
+    }
+
     /// A number above that of every slot.
     pub(super) fn bound(&self) -> usize {
         self.0.len()

@@ -39,6 +39,11 @@ impl List {
 /// The parent of a position that is in a known list, but in no slot.
 const NONE: u32 = u32::MAX;
 
+#[inline]
+fn leader(parent: u32) -> Option<usize> {
+    (parent != NONE).then_some(parent as usize)
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Table {
     lists: HandleMap<List, Range<usize>>,
@@ -152,13 +157,18 @@ impl Table {
     }
 
     pub(super) fn leader(&self, position: Position) -> Option<usize> {
-        let in_list = |list, index| self.lists.get(list)?.clone().nth(index);
-        let number = match position {
-            Position::Operand(Use { op, index }) => in_list(List::Operands(op), index)?,
-            Position::Output(function, index) => in_list(List::Outputs(function), index)?,
-            Position::Value(value) => *self.values().get(value)? as usize,
-        };
-        Some(self.parents[number]).filter(|&leader| leader != NONE).map(|leader| leader as usize)
+        match position {
+            Position::Operand(Use { op, index }) => self.leaders_in(List::Operands(op))(index),
+            Position::Output(function, index) => self.leaders_in(List::Outputs(function))(index),
+            Position::Value(value) => leader(self.parents[*self.values().get(value)? as usize]),
+        }
+    }
+
+    /// The leader at each index of `list`.
+    #[inline]
+    pub(super) fn leaders_in(&self, list: List) -> impl Fn(usize) -> Option<usize> {
+        let parents = &self.parents[self.lists.get(list).cloned().unwrap_or_default()];
+        move |index| leader(*parents.get(index)?)
     }
 
     fn values(&self) -> &HandleMap<Value, u32> {
