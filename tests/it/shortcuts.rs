@@ -175,6 +175,20 @@ fn a_chain_of_folds_moves_each_use_few_times_from_the_bottom_up() {
 }
 
 #[test]
+fn a_nest_on_one_condition_is_undone_from_the_outside_in_either_order() {
+    let depth = 300;
+    let open =
+        |k| format!("%c{k} = arith.andi %c, %c : i1\nscf.if %c{k} {{\n\"t.work\"() : () -> ()\n");
+    let (opens, closes) = ((0..depth).map(open).collect::<String>(), "}\n".repeat(depth));
+    let text = format!("func.func @f(%c: i1) {{\n{opens}{closes}return\n}}");
+    for order in ["true", "false"] {
+        let passes = format!("builtin.module(canonicalize{{top-down={order}}})");
+        let (edits, ops) = edits_and_ops(&text, &passes);
+        assert!(ops == depth + 3 && edits < 50 * depth as u64, "{edits} edits leave {ops} ops");
+    }
+}
+
+#[test]
 fn carried_values_that_settle_one_after_another_take_few_rewrites() {
     let (count, changing) = (200, 150);
     let step = |k: usize| match k {

@@ -42,6 +42,7 @@ pub(crate) const SHAPES: &[Shape] = &[
     shape!(loops, 2000, passes),
     shape!(wide, 1000, passes),
     shape!(wide_ripple, 500, passes),
+    shape!(wide_ripple_of_choices, 500, passes),
     shape!(wide_invariant, 1000, passes),
     shape!(wide_choice, 1000, passes),
     shape!(loop_chain, 500, passes),

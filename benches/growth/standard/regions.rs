@@ -76,6 +76,20 @@ pub(super) fn wide_ripple(out: &mut String, size: usize) {
     });
 }
 
+/// Likewise, but each step takes a pattern and not just a fold.
+pub(super) fn wide_ripple_of_choices(out: &mut String, size: usize) {
+    let (types, inits) = (repeated(size, "i1"), list(size, |k| format!("%x{k} = %true")));
+    emit!(out, "func.func @f(%n: index, %p: i1) -> i1 {{\n{BOUNDS}\n%true = arith.constant true");
+    emit!(out, "%r:{size} = scf.for %i = %c0 to %n step %c1 iter_args({inits}) -> ({types}) {{");
+    emit!(out, "%y0 = arith.constant true");
+    for (previous, k) in (0..).zip(1..size) {
+        emit!(out, "%y{k} = scf.if %x{previous} -> i1 {{\nscf.yield %true : i1\n}} else {{");
+        emit!(out, "%z = arith.xori %x{k}, %p : i1\nscf.yield %z : i1\n}}");
+    }
+    emit!(out, "scf.yield {} : {types}\n}}", list(size, |k| format!("%y{k}")));
+    emit!(out, "return %r#{} : i1\n}}", size - 1);
+}
+
 /// Carried values that are all made from what is outside the loop.
 pub(super) fn wide_invariant(out: &mut String, size: usize) {
     wide_loop(out, size, size, |k| match k {

@@ -319,6 +319,6 @@ fn may_pass_much_up(ir: &Ir, op: Op) -> bool {
     if op.regions(ir).len() == 0 {
         return has_many_uses() && folds_to_value(ir, op);
     }
-    (has_many_uses() || op.regions(ir).any(|region| region.ops(ir).nth(MANY).is_some()))
+    (has_many_uses() || op.walk(ir).nth(MANY).is_some())
         && op.interface::<dyn Canonicalize>(ir).is_some()
 }

@@ -2,11 +2,15 @@
 
 use std::collections::VecDeque;
 
-use regionir_ir::{Block, HandleSet, Ir, Op};
+use regionir_ir::{Block, HandleMap, HandleSet, Ir, Op};
 use smallvec::SmallVec;
 
 /// An op with more operands or results than this is costly to look at.
 const WIDE: usize = 16;
+/// An op with more than this comes back only so many times in a round. Each look costs its width, and
+/// may bring on just one more rewrite.
+const VERY_WIDE: usize = 64;
+const MAX_RETURNS: usize = 32;
 
 /// Ops within a root, each at most once.
 ///
@@ -22,9 +26,11 @@ pub(super) struct Worklist {
     pub(super) revisits_costly: bool,
     later: VecDeque<Op>,
     in_later: HandleSet<Op>,
+    returns: HandleMap<Op, usize>,
     /// A stack of those that were [put off](Self::put_off), and a set of all that ever were.
     postponed: HandleSet<Op>,
     once_postponed: HandleSet<Op>,
+    is_postponed_sorted: bool,
     /// Blocks that are known to lie within the root.
     inside: HandleSet<Block>,
     /// The last of those that was asked for.
@@ -33,7 +39,7 @@ pub(super) struct Worklist {
 
 impl Worklist {
     pub(super) fn new(root: Op) -> Self {
-        let (untouched, soon, later, in_later) = Default::default();
+        let (untouched, soon, later, in_later, returns) = Default::default();
         let (postponed, once_postponed, inside, recent) = Default::default();
         Self {
             root,
@@ -42,8 +48,10 @@ impl Worklist {
             revisits_costly: true,
             later,
             in_later,
+            returns,
             postponed,
             once_postponed,
+            is_postponed_sorted: false,
             inside,
             recent,
         }
@@ -55,8 +63,10 @@ impl Worklist {
         self.untouched = ops;
         self.later.clear();
         self.in_later.clear();
+        self.returns.clear();
         self.postponed.clear();
         self.once_postponed.clear();
+        self.is_postponed_sorted = false;
         self.forget_places();
     }
 
@@ -72,20 +82,40 @@ impl Worklist {
         if op == self.root || !ir.contains(op) {
             return;
         }
-        if op.regions(ir).len() == 0 && op.operands(ir).len().max(op.results(ir).len()) <= WIDE {
+        let width = op.operands(ir).len().max(op.results(ir).len());
+        if op.regions(ir).len() == 0 && width <= WIDE {
             self.soon.insert(op);
-        } else if self.revisits_costly && !self.soon.contains(op) && self.in_later.insert(op) {
+        } else if self.revisits_costly
+            && !self.soon.contains(op)
+            && !self.in_later.contains(op)
+            && (width <= VERY_WIDE || self.may_return(op))
+        {
+            self.in_later.insert(op);
             self.later.push_back(op);
         }
     }
 
-    /// Has `op` wait for all the rest, also for those that are put off after it. It says whether `op`
-    /// does wait: once its turn has come, it never does again.
+    fn may_return(&mut self, op: Op) -> bool {
+        let count = self.returns.get_or_insert_with(op, || 0);
+        *count += 1;
+        *count <= MAX_RETURNS
+    }
+
+    /// Has `op` wait for all the rest. Those that wait then go from the top down. It says whether
+    /// `op` does wait: once its turn has come, it never does again.
     pub(super) fn put_off(&mut self, op: Op) -> bool {
         if self.once_postponed.insert(op) {
             self.postponed.insert(op);
         }
         self.postponed.contains(op)
+    }
+
+    fn pop_postponed(&mut self, ir: &Ir) -> Option<Op> {
+        if self.postponed.len() > 1 && !std::mem::replace(&mut self.is_postponed_sorted, true) {
+            let ops = self.root.walk(ir).filter(|&op| self.postponed.contains(op));
+            self.postponed = Vec::from_iter(ops).into_iter().rev().collect();
+        }
+        self.postponed.pop()
     }
 
     /// The next op that still exists, and is within the root.
@@ -97,7 +127,7 @@ impl Worklist {
     fn pop_after_edits(&mut self, ir: &Ir) -> Option<Op> {
         loop {
             let later = || self.later.pop_front().inspect(|&op| _ = self.in_later.swap_remove(op));
-            let op = self.soon.pop().or_else(later).or_else(|| self.postponed.pop())?;
+            let op = self.soon.pop().or_else(later).or_else(|| self.pop_postponed(ir))?;
             if ir.contains(op) && self.is_inside(ir, op) {
                 return Some(op);
             }
