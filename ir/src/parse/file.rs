@@ -61,6 +61,7 @@ impl OpParser<'_> {
             }
         }
         self.check_all_defined()?;
+        self.replace_late_uses();
         self.resolve_deferred_locs()?;
         self.end_region()?;
         let only = block

@@ -24,6 +24,8 @@ pub(super) struct Names<'a> {
     defined: HandleMap<Key, Defined>,
     /// The stand-ins for values that are used before they are defined, with their first uses.
     forward: HashMap<(Key, u32), (Value, OperandName)>,
+    /// The stand-ins whose values have been defined since, with those.
+    settled: Vec<(Value, Value)>,
     /// The detached block whose arguments the stand-ins are.
     pub(super) stand_ins: Option<Block>,
 }
@@ -172,8 +174,18 @@ impl OpParser<'_> {
                 ));
             }
             self.ir.replace_all_uses(stand_in, value);
+            self.names.settled.push((stand_in, value));
         }
         Ok(())
+    }
+
+    /// An op is made after its regions, so it may take a stand-in for a value that those define.
+    pub(super) fn replace_late_uses(&mut self) {
+        for (stand_in, value) in std::mem::take(&mut self.names.settled) {
+            if self.ir.contains(value) {
+                self.ir.replace_all_uses(stand_in, value);
+            }
+        }
     }
 
     pub(super) fn check_all_defined(&self) -> Result<()> {

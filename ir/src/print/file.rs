@@ -13,8 +13,8 @@ use crate::{Attr, Block, Context, HandleMap, Ir, Loc, Op, Traits, Type};
 
 /// Displays an op, type, attribute or location as MLIR text.
 ///
-/// Only the strings in an opaque type or attribute can hold bytes that are not UTF-8. It escapes
-/// those, where [`Op::write`] keeps them as they are.
+/// Only an opaque type or attribute can hold bytes that are not UTF-8. It escapes those, which means
+/// the same only within a string. [`Op::write`] keeps them as they are.
 #[derive(Clone, Copy, Debug)]
 pub struct Text<'a>(Subject<'a>);
 

@@ -53,24 +53,31 @@ fn forget_blank_lists(Program { ir, module }: &mut Program) {
     }
 }
 
-fn print(program: &Program, mut options: PrintOptions) -> String {
+/// Bytes, as a `String` cannot hold all opaque text as it is.
+fn print(program: &Program, mut options: PrintOptions) -> Vec<u8> {
     options.assume_verified = true;
-    program.module.display_with(&program.ir, options).to_string()
+    let mut text = Vec::new();
+    program.module.write(&program.ir, options, &mut text).expect("a `Vec` takes any bytes");
+    text
 }
 
-fn parse(ctx: &Context, text: &str) -> Program {
+fn parse(ctx: &Context, text: &[u8]) -> Program {
     // Printing adds a module and aliases, which count as nesting.
     let (mut ir, mut options) = (Ir::new(ctx), ParseOptions::default());
     options.max_nesting *= 2;
     match ir.parse_with(text, &options) {
         Ok(module) => Program::new(ir, module),
-        Err(error) => panic!("a program cannot be read back: {error}\nIts text is:\n{text}"),
+        Err(error) => {
+            let text = String::from_utf8_lossy(text);
+            panic!("a program cannot be read back: {error}\nIts text is:\n{text}")
+        }
     }
 }
 
-fn compare(old: &str, new: &str, text: &str) {
+fn compare(old: &[u8], new: &[u8], text: &[u8]) {
     if old != new {
-        let (old, new) = old.lines().zip(new.lines()).find(|(a, b)| a != b).unwrap_or((old, new));
+        let [old, new, text] = [old, new, text].map(String::from_utf8_lossy);
+        let (old, new) = old.lines().zip(new.lines()).find(|(a, b)| a != b).unwrap_or((&old, &new));
         panic!("reading a program back changes\n{old}\ninto\n{new}\nIts text is:\n{text}");
     }
 }

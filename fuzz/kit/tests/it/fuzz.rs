@@ -111,3 +111,11 @@ fn a_custom_form_may_leave_out_empty_argument_attributes() {
     assert!(printed.contains("func.func private @f(i8)\n"), "{printed}");
     fuzz::parser(&ctx, text);
 }
+
+#[test]
+fn opaque_text_that_is_not_utf8_keeps_its_distinct_numbers() {
+    let text = b"\"t.op\"() {a = distinct[5]<>, b = #t.b<\xFFdistinct[0]<>>} : () -> ()";
+    let ctx = Context::new(dialects::standard());
+    assert!(regionir::Ir::new(&ctx).parse(text).is_ok());
+    fuzz::parser(&ctx, text);
+}
