@@ -41,7 +41,10 @@ impl Case<'_> {
                 panics::catch(|| self.check_output(it, &mut it.clone()))
                     .is_ok_and(|outcome| outcome.is_err_and(|(kind, _)| kind == failure.kind()))
             };
-            self.check(&crate::reduce(program.clone(), fails_alike)).err().unwrap_or(failure)
+            let reduced = crate::reduce(program.clone(), fails_alike);
+            let Err(mut failure) = self.check(&reduced) else { return failure };
+            failure.0.culprit = self.blame(&reduced, failure.kind());
+            failure
         })
     }
 
@@ -62,7 +65,15 @@ impl Case<'_> {
         after: Option<String>,
     ) -> Failure {
         let (pipeline, before) = (self.pipeline.to_string(), before.cloned());
-        Failure(Box::new(Details { kind, message, pipeline, before, after, seed: None }))
+        Failure(Box::new(Details {
+            kind,
+            message,
+            pipeline,
+            culprit: None,
+            before,
+            after,
+            seed: None,
+        }))
     }
 
     /// `after` starts as a clone of `before`.
@@ -117,7 +128,7 @@ impl Case<'_> {
     }
 
     /// The text of `program`, which reads back as a program that prints and behaves alike.
-    fn round_trip(&self, program: &Program) -> Result<String, String> {
+    pub(super) fn round_trip(&self, program: &Program) -> Result<String, String> {
         let text = program.to_string();
         let reread = Program::parse(&program.ir, &text).map_err(|error| error.to_string())?;
         if !program.module.is_equivalent(&program.ir, &reread.ir, reread.module) {
@@ -131,7 +142,7 @@ impl Case<'_> {
     }
 
     /// Calls each entry point of both programs, with the same arguments.
-    fn compare(
+    pub(super) fn compare(
         &self,
         before: &Program,
         after: &Program,
@@ -155,7 +166,12 @@ impl Case<'_> {
                 let arguments: Vec<_> = inputs.iter().zip(0..).map(argument).collect();
                 let expected = interpreter.run_salted(old_ir, old, &arguments, seed, 1);
                 if !expected.is_binding() {
+                    let reason = match &expected.outcome {
+                        Err(halt) if expected.is_determined => halt.to_string(),
+                        _ => "has a choice of results".into(),
+                    };
                     summary.skipped_runs += 1;
+                    *summary.skip_reasons.entry(reason).or_default() += 1;
                     continue;
                 }
                 summary.compared_runs += 1;

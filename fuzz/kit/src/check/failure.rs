@@ -1,8 +1,10 @@
 //! What a check reports.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::AddAssign;
 
+use super::blame::Culprit;
 use crate::Program;
 
 /// Which promise a pass broke.
@@ -34,6 +36,7 @@ pub(super) struct Details {
     pub kind: FailureKind,
     pub message: String,
     pub pipeline: String,
+    pub culprit: Option<Culprit>,
     pub before: Option<Program>,
     pub after: Option<String>,
     pub seed: Option<u64>,
@@ -50,6 +53,11 @@ impl Failure {
         &self.0.message
     }
 
+    /// The name of the first pass after which the fault shows, if one could be told.
+    pub fn pass(&self) -> Option<&'static str> {
+        self.0.culprit.map(|it| it.name)
+    }
+
     /// The reduced input, unless it could not be read.
     pub fn program(&self) -> Option<&Program> {
         self.0.before.as_ref()
@@ -63,7 +71,7 @@ impl Failure {
 
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { kind, message, pipeline, before, after, seed } = &*self.0;
+        let Details { kind, message, pipeline, culprit, before, after, seed } = &*self.0;
         let what = match kind {
             FailureKind::BadInput => "cannot be checked on this input",
             FailureKind::Panic => "panics",
@@ -73,12 +81,16 @@ impl fmt::Display for Failure {
             FailureKind::Behaviour => "changes what the program does",
             FailureKind::Nondeterminism => "gives another output on a second run",
         };
-        writeln!(f, "{pipeline} {what}\n\n{}", message.trim_end())?;
+        let subject = culprit.map_or(pipeline.clone(), |it| format!("The pass '{}'", it.name));
+        writeln!(f, "{subject} {what}\n\n{}", message.trim_end())?;
         if let Some(before) = before {
             writeln!(f, "\n// Before\n{}", before.to_string().trim_end())?;
         }
         if let Some(after) = after {
             writeln!(f, "\n// After\n{}", after.trim_end())?;
+        }
+        if let Some(Culprit { position, .. }) = culprit {
+            writeln!(f, "\nIt is pass {} of {pipeline}", position + 1)?;
         }
         seed.map_or(Ok(()), |it| {
             writeln!(f, "\nSeed {it}: `.replay({it})` checks this case alone.")
@@ -95,7 +107,7 @@ impl fmt::Debug for Failure {
 impl std::error::Error for Failure {}
 
 /// How much a check that passed has shown.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Summary {
     /// The programs that the pass was given.
@@ -109,6 +121,8 @@ pub struct Summary {
     /// The calls that were not, as the input was undefined, undetermined or too long on them, or
     /// could not be interpreted.
     pub skipped_runs: u64,
+    /// How many of those there were for each reason. The wording is for people, and may change.
+    pub skip_reasons: BTreeMap<String, u64>,
 }
 
 impl AddAssign for Summary {
@@ -118,5 +132,8 @@ impl AddAssign for Summary {
         self.refused += more.refused;
         self.compared_runs += more.compared_runs;
         self.skipped_runs += more.skipped_runs;
+        for (reason, count) in more.skip_reasons {
+            *self.skip_reasons.entry(reason).or_default() += count;
+        }
     }
 }

@@ -1,10 +1,11 @@
 //! Checks a pass against the interpreter.
 
+mod blame;
 mod case;
 mod failure;
 mod panics;
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::panic::Location;
 use std::path::Path;
 use std::{env, fs};
@@ -195,22 +196,21 @@ impl Checker {
         if env::var_os("PROPTEST_CASES").is_none() {
             config.cases = self.cases;
         }
-        let (summary, failure) = (Cell::new(Summary::default()), RefCell::new(None));
+        let (summary, failure) = (RefCell::new(Summary::default()), RefCell::new(None));
         let outcome = TestRunner::new(config).run(&any::<u64>().no_shrink(), |seed| {
-            let mut total = self.check_seed(pipeline, seed).map_err(|found| {
+            let more = self.check_seed(pipeline, seed).map_err(|found| {
                 let reason = TestCaseError::fail(format!("{:?}", found.kind()));
                 failure.replace(Some(found));
                 reason
             })?;
-            total += summary.get();
-            summary.set(total);
+            *summary.borrow_mut() += more;
             Ok(())
         });
         match (failure.take(), outcome) {
             (Some(failure), _) => Err(failure),
             // A hook of the generator panicked.
             (None, Err(error)) => panic!("{error}"),
-            (None, Ok(())) => Ok(summary.get()),
+            (None, Ok(())) => Ok(summary.take()),
         }
     }
 }

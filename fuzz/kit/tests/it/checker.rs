@@ -1,11 +1,13 @@
 //! What the checker reports, and what it refuses to call a pass.
 
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::{AtomicI64, Ordering};
 use std::{env, fs, process};
 
 use expect_test::expect;
 use regionir::dialects::{self, arith};
 use regionir::prelude::*;
+use regionir::transforms::canonicalize;
 use regionir::transforms::pass::{self, Pass, Pipeline};
 use regionir_testkit::{Checker, Datum, FailureKind, Generator, Halt, Interpreter, Program};
 
@@ -39,7 +41,7 @@ fn a_report_has_the_inputs_and_both_programs() {
     let program = Program::parse(checker().generator().context(), PROGRAM).unwrap();
     let failure = checker().check_program(&swap().into(), &program).unwrap_err();
     expect![[r#"
-        builtin.module(swap) changes what the program does
+        The pass 'swap' changes what the program does
 
         In @f(4, -2), result 0 differs.
         Before, it returns (-6)
@@ -60,8 +62,33 @@ fn a_report_has_the_inputs_and_both_programs() {
             return %0 : i32
           }
         }
+
+        It is pass 1 of builtin.module(swap)
     "#]]
     .assert_eq(&failure.to_string());
+}
+
+#[test]
+fn the_guilty_pass_of_a_pipeline_is_named() {
+    fn blamed(guilty: impl Pass) -> Option<&'static str> {
+        let pipeline = Pipeline::on("builtin.module").then(canonicalize::pass()).then(guilty);
+        let failure = checker().try_check(pipeline.then(canonicalize::pass())).unwrap_err();
+        assert!(failure.to_string().contains("It is pass 2 of builtin.module("), "{failure}");
+        failure.pass()
+    }
+
+    static RUNS: AtomicI64 = AtomicI64::new(0);
+    let count = pass::from_fn("count", "", |ir, op, _| {
+        ir.set_attr(
+            op,
+            "t.run",
+            ir.int_attr(ir.index_type(), RUNS.fetch_add(1, Ordering::Relaxed)),
+        );
+        Ok(())
+    });
+    assert_eq!(blamed(swap()), Some("swap"));
+    assert_eq!(blamed(count), Some("count"));
+    assert_eq!(blamed(pass::from_fn("crash", "", |_, _, _| panic!("on purpose"))), Some("crash"));
 }
 
 #[test]
@@ -72,7 +99,7 @@ fn files_are_checked_and_named() {
     let summary = checker().check_files(canonicalize, [&path]);
     assert_eq!((summary.changed, summary.compared_runs), (1, 6));
     let report = panic_of(|| checker().check_files(swap(), [&path]));
-    assert!(report.starts_with(&format!("{}: builtin.module(swap) changes", path.display())));
+    assert!(report.starts_with(&format!("{}: The pass 'swap' changes", path.display())));
 
     fs::write(&path, "func.func @f(").unwrap();
     assert!(panic_of(|| checker().check_files(swap(), [&path])).contains(".mlir:1:14: error"));
@@ -95,7 +122,8 @@ fn a_check_that_runs_nothing_fails() {
     let stuck = Interpreter::new().op("func.return", |_| Err(Halt::OutOfFuel));
     let generator = checker().generator().clone().only(["arith.subi"]);
     let checker = Checker::new(generator).interpreter(stuck).cases(20).seed(0);
-    assert!(panic_of(|| checker.check(swap())).contains("no behaviour was compared"));
+    let report = panic_of(|| checker.check(swap()));
+    assert!(report.contains("no behaviour was compared") && report.contains("runs out of fuel"));
 }
 
 #[test]

@@ -55,7 +55,7 @@ fn programs_verify_and_have_every_op() {
 }
 
 #[test]
-#[ignore = "takes minutes"]
+#[ignore = "takes half a minute in a release build"]
 fn a_hundred_thousand_programs_verify() {
     assert_eq!(programs(&standard(), 100_000).count(), 100_000);
 }
