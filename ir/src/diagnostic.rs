@@ -76,6 +76,11 @@ impl Diagnostic {
         }))
     }
 
+    pub(crate) fn followed_by(mut self, text: &str) -> Self {
+        self.0.message.push_str(text);
+        self
+    }
+
     /// Places it at the first file position in `loc`, if there is one.
     #[must_use]
     pub fn at(self, ctx: &Context, loc: Loc) -> Self {

@@ -17,6 +17,7 @@ mod schema;
 mod side_table;
 mod signature;
 mod storage;
+mod suggest;
 mod symbols;
 mod threads;
 mod verify;
@@ -48,7 +49,8 @@ pub use crate::edit::record::{Edit, EditCursor};
 pub use crate::parse::ops::{Argument, OpParser, OperandName};
 pub use crate::parse::{Mark, ParseOptions, Parser};
 pub use crate::print::file::Text;
-pub use crate::print::ops::{OpPrinter, RegionStyle};
+pub use crate::print::ops::OpPrinter;
+pub use crate::print::regions::RegionStyle;
 pub use crate::print::{PrintOptions, Printer};
 pub use crate::schema::attr_value::{
     AttrValue, Dict, FlatSymbolRef, IntoProperty, SymbolName, SymbolRef, TypedAttr, Unit,

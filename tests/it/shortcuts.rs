@@ -111,7 +111,7 @@ fn a_repeated_line_may_mean_more_where_it_stands() {
 #[test]
 fn a_repeated_branch_is_written_and_checked_as_any_other() {
     let block = |k: usize| {
-        let (yes, no) = (k + 1, if k % 3 == 0 { k + 1 } else { 21 });
+        let (yes, no) = (k + 1, if k.is_multiple_of(3) { k + 1 } else { 21 });
         format!("^bb{k}(%x{k}: i1):\ncf.cond_br %c, ^bb{yes}(%x{k} : i1), ^bb{no}(%d : i1)\n")
     };
     let text = format!(

@@ -218,3 +218,31 @@ fn a_function_in_generic_form_gives_its_ops_their_full_names() {
     );
     assert!(checked_text(&ir, module).contains("func.return"));
 }
+
+#[test]
+fn an_operand_that_the_ops_own_region_defines_is_an_error() {
+    let text = "func.func @f(%n: index) {
+      scf.for %i = %inner to %n step %n { %inner = arith.constant 5 : index }
+      return
+    }";
+    let mut ir = Ir::new(&Context::new(dialects::standard()));
+    let error = ir.parse(text).unwrap_err();
+    assert_eq!(error.message(), "'scf.for' op operand #0 does not dominate this use");
+    let mut options = ParseOptions::default();
+    options.verify = false;
+    let module = ir.parse_with(text, &options).unwrap();
+    let counted = module.walk_of::<scf::ForOp>(&ir).next().unwrap();
+    assert_eq!(counted.lower(&ir).parent_region(&ir), Some(counted.body(&ir)));
+}
+
+#[test]
+fn a_wrong_op_name_gets_suggestions() {
+    let mut ir = Ir::new(&Context::new(dialects::standard()));
+    let mut message = |text: &str| ir.parse(text).unwrap_err().message().to_owned();
+    assert!(message("scf.whlie").ends_with("generic form; did you mean 'scf.while'?"));
+    assert!(message("cond_br").ends_with("did you mean 'cf.cond_br'?"));
+    assert!(
+        message(r#""arith.selct"() : () -> ()"#).ends_with("'arith'; did you mean 'arith.select'?")
+    );
+    assert!(message("arith.nothing_like_it").ends_with("generic form"));
+}

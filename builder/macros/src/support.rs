@@ -82,7 +82,7 @@ pub(crate) fn unknown(
     known: impl IntoIterator<Item = impl AsRef<str>>,
 ) -> String {
     let known: Vec<String> = known.into_iter().map(|it| it.as_ref().into()).collect();
-    let nearest = known.iter().map(|it| (edit_distance(word, it), it)).min_by_key(|it| it.0);
+    let nearest = known.iter().map(|it| (strsim::levenshtein(word, it), it)).min_by_key(|it| it.0);
     match nearest {
         Some((distance, near)) if distance * 3 <= word.len() => {
             format!("there is no {noun} `{word}`: did you mean `{near}`?")
@@ -90,19 +90,6 @@ pub(crate) fn unknown(
         Some(_) => format!("there is no {noun} `{word}`: use {}", alternatives(&known, '`')),
         None => format!("there is no {noun} `{word}`: declare it, or remove this"),
     }
-}
-
-fn edit_distance(from: &str, to: &str) -> usize {
-    let mut row: Vec<usize> = (0..=to.len()).collect();
-    for (done, old) in from.bytes().enumerate() {
-        let mut diagonal = std::mem::replace(&mut row[0], done + 1);
-        for (column, new) in to.bytes().enumerate() {
-            let best =
-                (diagonal + usize::from(old != new)).min(row[column] + 1).min(row[column + 1] + 1);
-            diagonal = std::mem::replace(&mut row[column + 1], best);
-        }
-    }
-    row[to.len()]
 }
 
 /// Checks that `name` is a dialect's name, a dot, and a name within the dialect.

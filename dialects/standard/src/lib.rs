@@ -64,11 +64,12 @@ fn check_types(
     wanted: &[Type],
 ) -> Result<()> {
     let (count, needed) = (values.len(), wanted.len());
+    let plural = if count == 1 { "" } else { "s" };
     ensure!(
         count == needed,
         op,
         ir,
-        "has a count of {count} for {ours}, but {needed} for {theirs}"
+        "has {count} value{plural} as {ours}, but needs {needed} for {theirs}"
     );
     for (index, (found, &wanted)) in values.types(ir).zip(wanted).enumerate() {
         ensure!(

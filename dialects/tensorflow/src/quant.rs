@@ -14,6 +14,15 @@ pub fn dialect() -> Dialect {
 /// !quant.uniform<i8<-127:127>:f32, 0.5:3>
 /// !quant.uniform<u8:f32:1, {0.5:3, 0.25}>
 /// ```
+///
+/// ```
+/// use regionir_tensorflow::quant::UniformType;
+///
+/// let ctx = regionir::Context::new(regionir_tensorflow::dialects());
+/// let ty: UniformType = ctx.parse_type("!quant.uniform<u8:f32, 0.5:3>")?.downcast(&ctx).unwrap();
+/// assert_eq!((ty.max, ty.scales[0], ty.zero_points[0]), (255, 0.5, 3));
+/// # Ok::<(), regionir::Diagnostic>(())
+/// ```
 #[doc(alias = "UniformQuantizedType", alias = "UniformQuantizedPerAxisType")]
 #[derive(DialectType, Clone, Debug, PartialEq)]
 #[dialect_type("quant.uniform", custom_syntax, verify = Self::check)]

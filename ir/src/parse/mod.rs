@@ -80,6 +80,34 @@ pub struct Mark {
 }
 
 /// Reads tokens, types and attributes, for the custom syntax of a dialect.
+///
+/// ```
+/// use regionir::prelude::*;
+///
+/// /// A range of bits, such as `!toy.bits<3 to 7>`.
+/// #[derive(DialectType, Clone, Debug, PartialEq)]
+/// #[dialect_type("toy.bits", custom_syntax)]
+/// pub struct BitsType { low: u32, high: u32 }
+///
+/// impl BitsType {
+///     fn parse(p: &mut Parser<'_>) -> Result<Self> {
+///         p.expect("<")?;
+///         let low = p.integer()?;
+///         p.expect("to")?;
+///         let high = p.integer()?;
+///         p.expect(">")?;
+///         Ok(Self { low, high })
+///     }
+/// #   fn print(&self, p: &mut Printer<'_>) {
+/// #       p.text("<").integer(self.low).text(" to ").integer(self.high).text(">");
+/// #   }
+/// }
+///
+/// let ctx = Context::new(Dialect::new("toy").ty::<BitsType>());
+/// let ty = ctx.parse_type("!toy.bits<3 to 0x7>")?;
+/// assert_eq!(ty.downcast(&ctx), Some(BitsType { low: 3, high: 7 }));
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[doc(alias = "AsmParser")]
 pub struct Parser<'a> {
     ctx: &'a Context,

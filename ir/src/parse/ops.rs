@@ -420,10 +420,11 @@ impl<'a> OpParser<'a> {
             )
         };
         let Some(name) = registry.declared_name(word).or_else(in_default_dialect) else {
-            let name = word.escape_ascii();
-            return Err(self.error(format_args!(
+            let name = word.escape_ascii().to_string();
+            let error = self.error(format_args!(
                 "custom op '{name}' is unknown: an undeclared op must be in generic form"
-            )));
+            ));
+            return Err(error.suggesting_ops(self.ctx, &name));
         };
         if word.contains(&b'.') {
             self.last_name = Some((word, name));

@@ -1,6 +1,7 @@
 //! Writing an op by its assembly format.
 
-use super::ops::{OpPrinter, RegionStyle};
+use super::ops::OpPrinter;
+use super::regions::RegionStyle;
 use crate::schema::format::{Element, Format, Group, Typed};
 use crate::schema::groups::Side;
 use crate::{Arity, Ir, NamedAttr, Op, OpSchema, Traits, Value, Values};

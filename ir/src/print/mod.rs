@@ -9,6 +9,7 @@ mod format;
 mod locs;
 mod names;
 pub(crate) mod ops;
+pub(crate) mod regions;
 mod templates;
 mod types;
 
@@ -68,6 +69,34 @@ type Sink<'a> = &'a mut dyn FnMut(&[u8]) -> io::Result<()>;
 /// Writes tokens, types and attributes, for the custom syntax of a dialect.
 ///
 /// Its methods chain, cannot fail, and add no spaces of their own unless they say so.
+///
+/// ```
+/// use regionir::prelude::*;
+///
+/// /// A range of bits, such as `!toy.bits<3 to 7>`.
+/// #[derive(DialectType, Clone, Debug, PartialEq)]
+/// #[dialect_type("toy.bits", custom_syntax)]
+/// pub struct BitsType { low: u32, high: u32 }
+///
+/// impl BitsType {
+///     fn print(&self, p: &mut Printer<'_>) {
+///         p.text("<").integer(self.low).text(" to ").integer(self.high).text(">");
+///     }
+/// #   fn parse(p: &mut Parser<'_>) -> Result<Self> {
+/// #       p.expect("<")?;
+/// #       let low = p.integer()?;
+/// #       p.expect("to")?;
+/// #       let high = p.integer()?;
+/// #       p.expect(">")?;
+/// #       Ok(Self { low, high })
+/// #   }
+/// }
+///
+/// let ctx = Context::new(Dialect::new("toy").ty::<BitsType>());
+/// let ty = ctx.parse_type("!toy.bits<3 to 0x7>")?;
+/// assert_eq!(ty.display(&ctx).to_string(), "!toy.bits<3 to 7>");
+/// # Ok::<(), Diagnostic>(())
+/// ```
 #[doc(alias = "AsmPrinter")]
 pub struct Printer<'a> {
     ctx: &'a Context,
@@ -208,15 +237,9 @@ impl<'a> Printer<'a> {
         &mut self,
         separator: &str,
         items: impl IntoIterator<Item = T>,
-        mut print: impl FnMut(&mut Self, T),
+        print: impl FnMut(&mut Self, T),
     ) -> &mut Self {
-        for (index, item) in items.into_iter().enumerate() {
-            if index > 0 {
-                self.text(separator);
-            }
-            print(self, item);
-        }
-        self
+        separated(self, |p| p, separator, items, print)
     }
 
     pub(crate) fn writes_anything(&mut self, print: impl FnOnce(&mut Self)) -> bool {
@@ -224,6 +247,24 @@ impl<'a> Printer<'a> {
         print(self);
         self.out.len() > start
     }
+}
+
+/// Writes each item through `p`, which is or holds a `Printer`, with `separator` between.
+#[inline]
+fn separated<'p, 'a, P, T>(
+    p: &'p mut P,
+    printer: impl Fn(&mut P) -> &mut Printer<'a>,
+    separator: &str,
+    items: impl IntoIterator<Item = T>,
+    mut print: impl FnMut(&mut P, T),
+) -> &'p mut P {
+    for (index, item) in items.into_iter().enumerate() {
+        if index > 0 {
+            printer(p).text(separator);
+        }
+        print(p, item);
+    }
+    p
 }
 
 impl fmt::Debug for Printer<'_> {

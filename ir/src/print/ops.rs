@@ -1,4 +1,4 @@
-//! Writing ops, blocks and regions.
+//! Writing ops.
 
 use std::fmt;
 use std::ops::{Deref, DerefMut};
@@ -7,43 +7,17 @@ use smallvec::SmallVec;
 
 use super::definitions::Aliases;
 use super::names::Names;
+use super::regions::RegionStyle;
 use super::templates::{Filling, Template};
 use super::{PrintOptions, Printer};
 use crate::builtin::nested::Node;
-use crate::parse::with_stack;
 use crate::schema::Syntax;
 use crate::schema::groups::{OPERAND_SEGMENTS, RESULT_SEGMENTS};
 use crate::signature::SignatureCache;
-use crate::{Attr, Block, Context, Ident, Int, Ir, NamedAttr, Op, Region, Traits, Type, Value};
+use crate::{Attr, Block, Context, Ident, Int, Ir, NamedAttr, Op, Type, Value};
 
 /// Indentation stops growing here, or the text would be quadratic in the nesting.
 const MAX_INDENT: usize = 2 * 1024;
-
-/// What [`OpPrinter::region`] writes of a region.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct RegionStyle {
-    entry_arguments: bool,
-    terminators: bool,
-    is_generic: bool,
-}
-
-impl RegionStyle {
-    /// Everything.
-    pub const WHOLE: Self = Self { entry_arguments: true, terminators: true, is_generic: false };
-
-    /// Leaves out the label and arguments of the entry block, which the op has written itself.
-    #[must_use]
-    pub const fn without_entry_arguments(self) -> Self {
-        Self { entry_arguments: false, ..self }
-    }
-
-    /// Leaves out the terminator of the entry block, if it has no operands, results or attributes
-    /// and nothing in its regions, so that the parser can put it back.
-    #[must_use]
-    pub const fn without_implicit_terminator(self) -> Self {
-        Self { terminators: false, ..self }
-    }
-}
 
 /// Writes the custom form of an op: its values, regions and successors, and through [`Printer`]
 /// its tokens, types and attributes. It is only given ops that verify.
@@ -186,12 +160,9 @@ impl<'a> OpPrinter<'a> {
         &mut self,
         separator: &str,
         items: impl IntoIterator<Item = T>,
-        mut print: impl FnMut(&mut Self, T),
+        print: impl FnMut(&mut Self, T),
     ) -> &mut Self {
-        for (index, item) in items.into_iter().enumerate() {
-            print(if index > 0 { self.text(separator) } else { self }, item);
-        }
-        self
+        super::separated(self, |p| &mut p.printer, separator, items, print)
     }
 
     /// Starts a new line, indented as the op is.
@@ -332,65 +303,6 @@ impl<'a> OpPrinter<'a> {
         self.text(prefix).dict(entries)
     }
 
-    /// Writes `{ ... }`.
-    #[doc(alias = "printRegion")]
-    pub fn region(&mut self, region: Region, style: RegionStyle) -> &mut Self {
-        let ir = self.ir;
-        // Only the parser of a custom form sets the default dialect.
-        let owner = region.parent_op(ir).filter(|_| !style.is_generic);
-        let dialect = owner.and_then(|op| op.schema(ir)?.default_dialect);
-        let outer_dialect = std::mem::replace(&mut self.default_dialect, dialect);
-        self.text("{");
-        for block in region.blocks(ir) {
-            let is_entry = block.is_entry(ir);
-            let has_label = !is_entry
-                || block.is_used(ir)
-                || style.entry_arguments && !block.arguments(ir).is_empty()
-                || style.is_generic && block.first_op(ir).is_none();
-            if has_label {
-                self.label(block);
-            }
-            let skipped = block
-                .last_op(ir)
-                .filter(|&op| is_entry && !style.terminators && is_implicit(ir, op));
-            self.indented(|p| {
-                if skipped.is_none() && p.on_threads(block) {
-                    return;
-                }
-                with_stack(|| {
-                    for op in block.ops(ir).filter(|&op| Some(op) != skipped) {
-                        p.newline().op(op);
-                        p.flush_if_full();
-                    }
-                })
-            });
-        }
-        self.default_dialect = outer_dialect;
-        self.newline().text("}")
-    }
-
-    fn label(&mut self, block: Block) {
-        let ir = self.ir;
-        self.newline().successor(block);
-        if !block.arguments(ir).is_empty() {
-            self.text("(")
-                .list(block.arguments(ir), |p, argument| _ = p.argument(argument))
-                .text(")");
-        }
-        self.text(":");
-        // A detached op may still branch here, but it is no part of the text.
-        let is_beside = |source: &Block| source.parent_region(ir) == block.parent_region(ir);
-        let mut sources: SmallVec<[Block; 4]> = block.predecessors(ir).filter(is_beside).collect();
-        sources.sort_by_key(|&source| self.names.blocks.get(source));
-        match sources.len() {
-            0 if block.is_entry(ir) => self,
-            0 => self.text("  // no predecessors"),
-            1 => self.text("  // pred: "),
-            count => self.text("  // ").integer(count).text(" preds: "),
-        }
-        .list(sources, |p, source| _ = p.successor(source));
-    }
-
     #[inline]
     pub(super) fn op(&mut self, op: Op) {
         let counters = (op.regions(self.ir).len() > 0).then(|| self.names.postponed.get(op));
@@ -488,7 +400,7 @@ impl<'a> OpPrinter<'a> {
         }
         op.properties(ir).inspect(|&properties| _ = self.text(" <").attr(properties).text(">"));
         if op.regions(ir).len() > 0 {
-            let style = RegionStyle { is_generic: true, ..RegionStyle::WHOLE };
+            let style = RegionStyle::GENERIC;
             self.text(" (").list(op.regions(ir), |p, region| _ = p.region(region, style)).text(")");
         }
         if let attrs @ [_, ..] = op.discardable_attrs(ir) {
@@ -518,16 +430,4 @@ fn has_stray_property(ir: &Ir, op: Op) -> bool {
     let declared = &op.op_name(ir).info(ir).properties;
     op.properties(ir) != declared.defaults
         && op.property_entries(ir).iter().any(|entry| !declared.names.contains(&entry.name))
-}
-
-/// Whether the parser could put `op` back, were it left out.
-fn is_implicit(ir: &Ir, op: Op) -> bool {
-    op.has(ir, Traits::TERMINATOR)
-        && op.operands(ir).len()
-            + op.results(ir).len()
-            + op.successors(ir).len()
-            + op.discardable_attrs(ir).len()
-            == 0
-        && op.properties(ir) == op.op_name(ir).info(ir).properties.defaults
-        && op.walk(ir).nth(1).is_none()
 }

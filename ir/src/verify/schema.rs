@@ -14,7 +14,8 @@ pub(super) fn check_signature(ir: &Ir, op: Op) -> Result<()> {
     let Some(schema) = op.schema(ir) else {
         return match op.op_name(ir).dialect(ir) {
             Some(dialect) if dialect.undeclared_traits.is_none() => {
-                Err(op.error(ir, format_args!("is not an op of the dialect '{}'", dialect.name())))
+                let problem = format!("is not an op of the dialect '{}'", dialect.name());
+                Err(op.error(ir, problem).suggesting_ops(ir, op.name(ir)))
             }
             _ => Ok(()),
         };

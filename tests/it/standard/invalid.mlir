@@ -407,7 +407,7 @@ func.func @f(%n: index, %c: i1, %x: i32, %f: f32, %t: tensor<4xf32>, %v: vector<
 // -----
 func.func @f(%n: index, %c: i1, %x: i32, %f: f32, %t: tensor<4xf32>, %v: vector<2xi1>) {
   %0 = scf.parallel (%i) = (%n) to (%n) step (%n) init (%x) -> i32 {
-    scf.reduce(%x : i32) { // error: 'scf.reduce' op has a count of 1 for the arguments of a region, but 2 for the two to combine
+    scf.reduce(%x : i32) { // error: 'scf.reduce' op has 1 value as the arguments of a region, but needs 2 for the two to combine
     ^bb0(%a: i32):
       scf.reduce.return %a : i32
     }
@@ -520,7 +520,7 @@ func.func @f(%n: index, %c: i1, %x: i32, %f: f32, %t: tensor<4xf32>, %v: vector<
 }
 // -----
 func.func @f(%n: index, %c: i1, %x: i32, %f: f32, %t: tensor<4xf32>, %v: vector<2xi1>) {
-  call @f() : () -> () // error: 'func.call' op has a count of 0 for its arguments, but 6 for the callee's inputs
+  call @f() : () -> () // error: 'func.call' op has 0 values as its arguments, but needs 6 for the callee's inputs
   return
 }
 // -----
@@ -560,7 +560,7 @@ func.func private @f(%a: i1, i1) // error: expected a value such as %x
 // -----
 func.func private @f(i1, %a: i1) // error: expected a type
 // -----
-func.func @f(i1) { // error: 'func.func' op has a count of 0 for the arguments of its body, but 1 for its inputs
+func.func @f(i1) { // error: 'func.func' op has 0 values as the arguments of its body, but needs 1 for its inputs
   return
 }
 // -----

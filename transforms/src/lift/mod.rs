@@ -131,6 +131,19 @@ pub trait Store {
 }
 
 /// An op without results that does nothing but end the life of a variable.
+///
+/// ```
+/// use regionir::prelude::*;
+/// use regionir::transforms::lift::Free;
+///
+/// /// Releases a variable. It goes away with the variable, when that is lifted.
+/// #[op("my.drop", implements(Free))]
+/// pub struct DropOp { address: Operand }
+///
+/// impl Free for DropOp {
+///     fn variable(&self, ir: &Ir) -> Value { self.address(ir) }
+/// }
+/// ```
 pub trait Free {
     /// The operand that stands for the variable.
     fn variable(&self, ir: &Ir) -> Value;

@@ -7,6 +7,7 @@ use regionir_ir::Flags;
 #[doc(alias = "IntegerOverflowFlags")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Keyword)]
 #[keyword(width = 32)]
+#[non_exhaustive]
 pub enum Overflow {
     /// No signed wrap.
     Nsw,
@@ -27,6 +28,7 @@ pub struct OverflowAttr {
 #[doc(alias = "FastMathFlags")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Keyword)]
 #[keyword(width = 32, separator = ",", all = "fast")]
+#[non_exhaustive]
 pub enum FastMath {
     /// It may be reassociated.
     Reassoc,
@@ -56,6 +58,7 @@ pub struct FastMathAttr {
 /// Which neighbour a float becomes if the narrower format lacks it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Keyword)]
 #[keyword(width = 32)]
+#[non_exhaustive]
 pub enum RoundingMode {
     /// The nearer; in a tie, the even one.
     ToNearestEven,

@@ -50,11 +50,11 @@ binary_ops! {
     pure,
     same_type,
     elementwise,
-    format = "$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
+    format = "$input (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
     implements(Fold)
 )]
 pub struct NegFOp {
-    operand: Operand,
+    input: Operand,
     #[ty(FloatLike)]
     result: OpResult,
     #[default]

@@ -55,7 +55,8 @@ fn dict_array<'a>(
 }
 
 /// Makes the attributes of the inputs and results of a function or call follow them to `signature`.
-pub fn move_attrs(ir: &mut Ir, op: Op, signature: &Signature) {
+pub fn move_attrs(ir: &mut Ir, op: impl Into<Op>, signature: &Signature) {
+    let op = op.into();
     for (name, items) in [(ARG_ATTRS, &signature.inputs), (RES_ATTRS, &signature.results)] {
         let Some(old) = dicts(ir, op, name) else { continue };
         let ctx = ir.context();

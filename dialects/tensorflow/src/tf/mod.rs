@@ -37,10 +37,10 @@ pub use self::control::{CaseOp, CaseRegionOp, IfOp, IfRegionOp, WhileOp, WhileRe
 pub use self::dataset::{GeneratorDatasetOp, GeneratorDatasetRegionOp};
 
 /// The name of the op that holds a constant tensor.
-pub const CONST: &str = "tf.Const";
+pub(crate) const CONST: &str = "tf.Const";
 
 /// The name of the op that converts a tensor to another type.
-pub const CAST: &str = "tf.Cast";
+pub(crate) const CAST: &str = "tf.Cast";
 
 /// The `tf` dialect.
 pub fn dialect() -> Dialect {

@@ -157,6 +157,6 @@ impl Fold for NegFOp {
             Some((value.to_bits() ^ sign).into())
         };
         let constant = numbers::map(ir, ty, operands, &negate).map(Folded::from);
-        Some(vec![constant.or_else(|| input_of::<Self>(ir, self.operand(ir)).map(Folded::from))?])
+        Some(vec![constant.or_else(|| input_of::<Self>(ir, self.input(ir)).map(Folded::from))?])
     }
 }

@@ -15,5 +15,5 @@ pub(super) fn passes() -> Passes {
         "Adds a main function that calls each signature of a saved model",
         |ir, op, _| insert_main(ir, op.cast(ir).expect("the pass runs on modules")),
     );
-    Passes::new().with(inserting.on("builtin.module")).with(QuantizeOptions::default())
+    Passes::new().with(inserting.on("builtin.module")).with(quantize::QuantizePass::default())
 }

@@ -183,7 +183,10 @@ fn cancel(
     !casts.is_empty()
 }
 
-impl Pass for QuantizeOptions {
+#[derive(Clone, Default)]
+pub(super) struct QuantizePass(QuantizeOptions);
+
+impl Pass for QuantizePass {
     fn name(&self) -> &'static str {
         "quant-quantize"
     }
@@ -204,12 +207,12 @@ impl Pass for QuantizeOptions {
         ];
         let hybrid = "Whether ops keep their float operands and results";
         vec![
-            PassOption::choice("target-opset", "The ops to use", &mut self.target, SETS),
-            PassOption::new("weight-quantization", hybrid, &mut self.weights_only),
+            PassOption::choice("target-opset", "The ops to use", &mut self.0.target, SETS),
+            PassOption::new("weight-quantization", hybrid, &mut self.0.weights_only),
         ]
     }
 
     fn run(&self, ir: &mut Ir, op: Op, _: &mut PassContext) -> Result<()> {
-        quantize(ir, op, *self)
+        quantize(ir, op, self.0)
     }
 }

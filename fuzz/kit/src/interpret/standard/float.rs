@@ -144,6 +144,7 @@ fn rounded(step: &Step<'_, '_>, value: Quad) -> Option<Result<Datum, Halt>> {
         RoundingMode::Upward => Round::TowardPositive,
         RoundingMode::TowardZero => Round::TowardZero,
         RoundingMode::ToNearestAway => Round::NearestTiesToAway,
+        _ => return Some(Err(step.machine.unsupported(op, "has an unknown rounding mode"))),
     };
     Some(in_format!(format, F => {
         if carrier::<F>(format) != format && round != Round::NearestTiesToEven {
