@@ -134,7 +134,6 @@ fn forward_block_arguments(ir: &mut Ir, regions: &[Region]) {
 /// Returns whether there were any.
 ///
 /// A block is left alone if it holds an undeclared op or a region, or if another uses its values.
-#[doc(alias = "mergeIdenticalBlocks")]
 pub fn merge_identical_blocks(ir: &mut Ir, root: impl Into<Op>) -> bool {
     let (revision, hasher) = (ir.revision(), DefaultHashBuilder::default());
     for region in branching_regions(ir, root.into()) {

@@ -1,4 +1,11 @@
 //! The casts to and from [quantized types](crate::quant). All its ops are in generic form.
+//!
+//! ```
+//! use regionir::prelude::*;
+//!
+//! let ctx = Context::new(regionir_tensorflow::dialects());
+//! assert!(ctx.op_name("quantization.qcast").traits(&ctx).contains(Traits::PURE));
+//! ```
 
 use regionir::prelude::*;
 

@@ -282,7 +282,6 @@ impl<'a> Parser<'a> {
 
     /// An error that says what should have come next. As in MLIR, it points just past the last
     /// token, which may be lines before the next one.
-    #[doc(alias = "emitWrongTokenError")]
     #[cold]
     pub fn expected(&self, what: impl std::fmt::Display) -> Diagnostic {
         let byte = self.peek();

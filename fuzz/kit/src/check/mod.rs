@@ -6,6 +6,7 @@ mod failure;
 mod panics;
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::panic::Location;
 use std::path::Path;
 use std::{env, fs};
@@ -103,7 +104,8 @@ impl Checker {
     ///
     /// With the report of a [`Failure`]. Also if the check shows nothing: of 20 programs or more,
     /// the pass refuses all, or changes some and none of those can be run; or the generator makes
-    /// no op of one of your dialects.
+    /// no op of one of your dialects. Also if a weight or semantics names an op that its dialect
+    /// lacks.
     #[track_caller]
     pub fn check(&self, pass: impl Into<Pipeline>) -> Summary {
         if let Some(dialect) = self.generator.absent_dialect() {
@@ -124,6 +126,7 @@ impl Checker {
     }
 
     /// Like [`check`](Self::check), but returns the failure, and writes no file.
+    #[track_caller]
     pub fn try_check(&self, pass: impl Into<Pipeline>) -> Result<Summary, Failure> {
         self.search(&pass.into(), Config { failure_persistence: None, ..Config::default() })
     }
@@ -187,7 +190,23 @@ impl Checker {
         })
     }
 
+    /// A setting for an op that cannot exist would silently do nothing.
+    #[track_caller]
+    fn check_names(&self) {
+        let mut ir = Ir::new(self.generator.context());
+        let names = self.generator.weighted_names().chain(self.interpreter.op_names());
+        for name in BTreeSet::from_iter(names.filter(|name| name.contains('.'))) {
+            let state = OperationState::new(ir.op_name(name), ir.unknown_loc());
+            let op = ir.create_op(&state);
+            if let (None, Err(error)) = (op.schema(&ir), op.verify(&ir)) {
+                panic!("the generator or the interpreter has a wrong name: {}", error.message());
+            }
+        }
+    }
+
+    #[track_caller]
     fn search(&self, pipeline: &Pipeline, mut config: Config) -> Result<Summary, Failure> {
+        self.check_names();
         match self.seeds {
             Seeds::Random => {}
             Seeds::From(seed) => config.rng_seed = RngSeed::Fixed(seed),

@@ -258,6 +258,12 @@ impl Generator {
         })
     }
 
+    /// The names that weights are given to, but for those of hooks.
+    pub(crate) fn weighted_names(&self) -> impl Iterator<Item = &str> {
+        let is_hook = |name: &str| self.hooks.iter().any(|(hook, _)| hook == name);
+        self.weights.iter().map(|(name, _)| &**name).filter(move |name| !is_hook(name))
+    }
+
     fn weight_of(&self, op: &str) -> u32 {
         let dialect = op.split('.').next().unwrap_or(op);
         let rule = self.weights.iter().rfind(|(name, _)| ["", op, dialect].contains(&&**name));

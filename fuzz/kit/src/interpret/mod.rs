@@ -129,6 +129,11 @@ impl Interpreter {
         self
     }
 
+    /// The names of the ops that [`op`](Self::op) has given semantics.
+    pub(crate) fn op_names(&self) -> impl Iterator<Item = &str> {
+        self.ops.keys().map(|name| &**name)
+    }
+
     /// Says that values of a type of yours hold the data of a builtin one, such as `i64`. Otherwise
     /// they are [opaque](Datum::Opaque) unless an op says what they are.
     pub fn represent(

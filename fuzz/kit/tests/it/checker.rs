@@ -127,6 +127,20 @@ fn a_check_that_runs_nothing_fails() {
 }
 
 #[test]
+fn a_setting_for_a_mistyped_op_fails() {
+    let generator = checker().generator().clone();
+    let weighted = Checker::new(generator.clone().weight("arith.selct", 50));
+    assert!(panic_of(|| weighted.check(swap())).ends_with("did you mean 'arith.select'?"));
+    let meaning = |name| Interpreter::new().op(name, |_| Err(Halt::OutOfFuel));
+    let interpreted = checker().interpreter(meaning("scf.whlie"));
+    assert!(panic_of(|| interpreted.try_check(swap())).ends_with("did you mean 'scf.while'?"));
+
+    let hooked = generator.hook("arith.pair", |_| {}).weight("arith.pair", 1);
+    let checker = Checker::new(hooked).interpreter(meaning("unknown.op")).cases(1).seed(0);
+    assert_eq!(checker.check(canonicalize::pass()).programs, 1);
+}
+
+#[test]
 fn a_custom_form_that_loses_something_fails() {
     #[op("lossy.pick", pure, custom_syntax)]
     struct PickOp {
