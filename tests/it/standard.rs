@@ -244,5 +244,6 @@ fn a_wrong_op_name_gets_suggestions() {
     assert!(
         message(r#""arith.selct"() : () -> ()"#).ends_with("'arith'; did you mean 'arith.select'?")
     );
+    assert!(message("toy.print").contains("the context has no dialect 'toy'"));
     assert!(message("arith.nothing_like_it").ends_with("generic form"));
 }

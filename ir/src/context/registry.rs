@@ -1,6 +1,7 @@
 //! What a context knows about each dialect and op name.
 
 use std::any::TypeId;
+use std::fmt;
 
 use hashbrown::HashMap;
 
@@ -8,7 +9,10 @@ use super::interner::Interner;
 use super::uniqued_handle;
 use crate::schema::dialect::InterfaceTable;
 use crate::schema::parametric::ParametricSchema;
-use crate::{Attr, Context, DeclaredOp, Dialect, Dialects, Ident, NamedAttr, OpSchema, Traits};
+use crate::{
+    Attr, Context, DeclaredOp, Diagnostic, Dialect, Dialects, Ident, NamedAttr, OpSchema, Result,
+    Traits,
+};
 
 uniqued_handle! {
     /// The name of an op, declared or not, through which its schema and traits are found.
@@ -251,6 +255,35 @@ impl OpName {
     #[inline]
     pub fn dialect(self, ctx: &Context) -> Option<&Dialect> {
         self.info(ctx).dialect.map(|position| &ctx.registry().dialects[position])
+    }
+
+    /// Checks that an op may have this name: not if its dialect is here, and takes only the ops that
+    /// it declares, and this is none of them. The error suggests those that are near.
+    ///
+    /// ```
+    /// # use regionir::{Context, dialects};
+    /// let ctx = Context::new(dialects::standard());
+    /// assert!(ctx.op_name("scf.while").verify(&ctx).is_ok());
+    /// assert!(ctx.op_name("unknown.whlie").verify(&ctx).is_ok());
+    /// assert!(ctx.op_name("scf.whlie").verify(&ctx).is_err());
+    /// ```
+    pub fn verify(self, ctx: &Context) -> Result<()> {
+        let name = self.as_str(ctx);
+        self.verify_with(ctx, |problem| Diagnostic::new(format_args!("'{name}' {problem}")))
+    }
+
+    pub(crate) fn verify_with(
+        self,
+        ctx: &Context,
+        error: impl FnOnce(fmt::Arguments<'_>) -> Diagnostic,
+    ) -> Result<()> {
+        match self.dialect(ctx) {
+            Some(dialect) if self.schema(ctx).is_none() && dialect.undeclared_traits.is_none() => {
+                let error = error(format_args!("is not an op of the dialect '{}'", dialect.name()));
+                Err(error.suggesting_ops(ctx, self.as_str(ctx)))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// What the op's declaration, or else its dialect, says of it.

@@ -421,8 +421,14 @@ impl<'a> OpParser<'a> {
         };
         let Some(name) = registry.declared_name(word).or_else(in_default_dialect) else {
             let name = word.escape_ascii().to_string();
+            let cause = match name.split_once('.') {
+                Some((dialect, _)) if self.ctx.dialect(dialect).is_none() => {
+                    format!("the context has no dialect '{dialect}', and ")
+                }
+                _ => String::new(),
+            };
             let error = self.error(format_args!(
-                "custom op '{name}' is unknown: an undeclared op must be in generic form"
+                "custom op '{name}' is unknown: {cause}an undeclared op must be in generic form"
             ));
             return Err(error.suggesting_ops(self.ctx, &name));
         };

@@ -12,13 +12,7 @@ use crate::{
 /// Checks what depends only on the name, properties, types and shape of `op`.
 pub(super) fn check_signature(ir: &Ir, op: Op) -> Result<()> {
     let Some(schema) = op.schema(ir) else {
-        return match op.op_name(ir).dialect(ir) {
-            Some(dialect) if dialect.undeclared_traits.is_none() => {
-                let problem = format!("is not an op of the dialect '{}'", dialect.name());
-                Err(op.error(ir, problem).suggesting_ops(ir, op.name(ir)))
-            }
-            _ => Ok(()),
-        };
+        return op.op_name(ir).verify_with(ir, |problem| op.error(ir, problem));
     };
     check_fields(ir, op)?;
     if schema.traits.contains(Traits::ELEMENTWISE) { check_elementwise(ir, op) } else { Ok(()) }

@@ -192,7 +192,7 @@ fn syntax_errors_are_located_and_leave_nothing_behind() {
             <input>:1:17: error: vector types must have positive constant sizes
             <input>:1:24: error: '#never' is an undefined alias
             <input>:1:19: error: expected '"' to end the string literal
-            <input>:1:1: error: custom op 't.custom' is unknown: an undeclared op must be in generic form
+            <input>:1:1: error: custom op 't.custom' is unknown: the context has no dialect 't', and an undeclared op must be in generic form
         "#]],
     );
 }

@@ -118,13 +118,14 @@ impl<'a> PassManager<'a> {
     }
 
     /// Runs `pipeline` on `op`, which should verify. It stops at the first error, which may leave
-    /// the IR broken.
+    /// the IR broken. An anchor that no op can have as its name is an error before any change.
     ///
     /// # Panics
     ///
     /// If a pass erases the op that it runs on.
     pub fn run(&mut self, ir: &mut Ir, op: impl Into<Op>, pipeline: &Pipeline) -> Result<()> {
         let op = op.into();
+        pipeline.verify_anchors(ir)?;
         match pipeline.unmet_anchor(ir, op) {
             Some(anchor) => {
                 Err(op.error(ir, format_args!("cannot run a pipeline that is for '{anchor}'")))

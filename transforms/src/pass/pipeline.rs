@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use regionir_ir::{Diagnostic, Ir, Op, Result};
+use regionir_ir::{Context, Diagnostic, Ir, Op, Result};
 
 use super::{Pass, PassManager, Passes, syntax};
 
@@ -93,6 +93,20 @@ impl Pipeline {
         let mut manager = PassManager::new();
         manager.run(ir, op, self)?;
         Ok(manager.take_warnings())
+    }
+
+    /// A nested pipeline with a mistyped anchor would run on nothing, and say nothing.
+    pub(super) fn verify_anchors(&self, ctx: &Context) -> Result<()> {
+        let mut pending = vec![self];
+        while let Some(pipeline) = pending.pop() {
+            for step in &pipeline.steps {
+                if let Step::Nested(inner) = step {
+                    inner.anchor.iter().try_for_each(|name| ctx.op_name(name).verify(ctx))?;
+                    pending.push(inner);
+                }
+            }
+        }
+        Ok(())
     }
 
     /// The name that `op` would need for this to run on it, unless it has it.

@@ -90,7 +90,7 @@ impl fmt::Display for Failure {
             writeln!(f, "\n// After\n{}", after.trim_end())?;
         }
         if let Some(Culprit { position, .. }) = culprit {
-            writeln!(f, "\nIt is pass {} of {pipeline}", position + 1)?;
+            writeln!(f, "\nIt is pass {} of the pipeline.", position + 1)?;
         }
         seed.map_or(Ok(()), |it| {
             writeln!(f, "\nSeed {it}: `.replay({it})` checks this case alone.")

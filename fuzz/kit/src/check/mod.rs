@@ -193,14 +193,11 @@ impl Checker {
     /// A setting for an op that cannot exist would silently do nothing.
     #[track_caller]
     fn check_names(&self) {
-        let mut ir = Ir::new(self.generator.context());
-        let names = self.generator.weighted_names().chain(self.interpreter.op_names());
-        for name in BTreeSet::from_iter(names.filter(|name| name.contains('.'))) {
-            let state = OperationState::new(ir.op_name(name), ir.unknown_loc());
-            let op = ir.create_op(&state);
-            if let (None, Err(error)) = (op.schema(&ir), op.verify(&ir)) {
-                panic!("the generator or the interpreter has a wrong name: {}", error.message());
-            }
+        let ctx = self.generator.context();
+        let mut ops = BTreeSet::from_iter(self.interpreter.op_names()).into_iter();
+        let semantics = ops.try_for_each(|name| ctx.op_name(name).verify(ctx));
+        if let Err(error) = self.generator.verify_names().and(semantics) {
+            panic!("the generator or the interpreter has a wrong name: {}", error.message());
         }
     }
 

@@ -157,7 +157,7 @@ pub fn pipeline(checker: &Checker, passes: &Passes, menu: &[&str], bytes: &[u8])
     let text = format!("{}({})", program.module.name(&program.ir), chosen.join(","));
     let pipeline = Pipeline::parse(&text, passes).unwrap_or_else(|error| panic!("{error}"));
     if let Err(failure) = checker.check_program(&pipeline, &program) {
-        panic!("{failure}");
+        panic!("{failure}\nThe pipeline is {text}");
     }
 }
 

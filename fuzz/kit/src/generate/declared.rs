@@ -1,11 +1,11 @@
 //! Making one op from its schema.
 
 use regionir::prelude::*;
-use regionir::{Arity, OpSchema, Presence};
+use regionir::{Arity, OpSchema, Presence, PropertySchema};
 
-use super::Site;
 use super::table::Declared;
 use super::typing::{Types, Wish};
+use super::{Feature, Site};
 
 const OPERAND_SEGMENTS: &str = "operandSegmentSizes";
 const RESULT_SEGMENTS: &str = "resultSegmentSizes";
@@ -131,19 +131,29 @@ impl Site<'_> {
                 continue;
             } else if matches!(property.presence, Presence::Required) {
                 match self.choose_any(samples) {
-                    Some(sample) => sample,
+                    Some(sample) => self.varied(property, sample),
                     // `bind_callee` puts a function's name here.
                     None => Some(self.symbol_ref_attr("?"))
                         .filter(|&it| (property.accepts)(self, it))?,
                 }
             } else if !samples.is_empty() && self.chance(1, 4) {
-                self.choose(samples)
+                let sample = self.choose(samples);
+                self.varied(property, sample)
             } else {
                 continue;
             };
             attrs.push(self.named_attr(property.name, value));
         }
         Some(attrs)
+    }
+
+    /// `sample`, or now and then any number of its type, so that passes meet overflow.
+    fn varied(&mut self, property: &PropertySchema, sample: Attr) -> Attr {
+        let is_number = matches!(sample.kind(self), AttrKind::Int(_) | AttrKind::Float(_));
+        let is_free = is_number && (property.choices)(self).is_empty();
+        let ty = sample.ty(self).filter(|_| is_free && self.sometimes(Feature::EdgeCases, 2));
+        let number = ty.and_then(|ty| self.constant_attr(ty));
+        number.filter(|&it| (property.accepts)(self, it)).unwrap_or(sample)
     }
 
     /// Gives `op` a callee if it needs one, and says whether its symbol references then resolve.

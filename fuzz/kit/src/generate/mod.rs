@@ -258,14 +258,24 @@ impl Generator {
         })
     }
 
-    /// The names that weights are given to, but for those of hooks.
-    pub(crate) fn weighted_names(&self) -> impl Iterator<Item = &str> {
-        let is_hook = |name: &str| self.hooks.iter().any(|(hook, _)| hook == name);
-        self.weights.iter().map(|(name, _)| &**name).filter(move |name| !is_hook(name))
+    /// Checks that each weight is for a hook, a dialect, or an op that may exist.
+    pub(crate) fn verify_names(&self) -> Result<()> {
+        let hooks = self.hooks.iter().flat_map(|(name, _)| [&**name, dialect_of(name)]);
+        let known = hooks.chain(self.ctx.dialects().map(Dialect::name).collect::<Vec<_>>());
+        for (name, weight) in &self.weights {
+            if name.contains('.') && !known.clone().any(|it| it == name) {
+                self.ctx.op_name(name).verify(&self.ctx)?;
+            } else if *weight != Some(0) && !name.is_empty() && !known.clone().any(|it| it == name)
+            {
+                let error = Diagnostic::new(format_args!("'{name}' is no dialect and no hook"));
+                return Err(error.suggesting(name, known));
+            }
+        }
+        Ok(())
     }
 
     fn weight_of(&self, op: &str) -> u32 {
-        let dialect = op.split('.').next().unwrap_or(op);
+        let dialect = dialect_of(op);
         let rule = self.weights.iter().rfind(|(name, _)| ["", op, dialect].contains(&&**name));
         rule.and_then(|rule| rule.1).unwrap_or_else(|| standard::default_weight(op))
     }
@@ -322,6 +332,10 @@ impl Generator {
     pub fn entry(self, hook: impl Fn(&mut Site<'_>) -> Vec<Value> + Send + Sync + 'static) -> Self {
         Self { entry: Some(Arc::new(hook)), ..self }
     }
+}
+
+fn dialect_of(op: &str) -> &str {
+    op.split('.').next().unwrap_or(op)
 }
 
 impl fmt::Debug for Generator {

@@ -9,7 +9,9 @@ use regionir::dialects::{self, arith};
 use regionir::prelude::*;
 use regionir::transforms::canonicalize;
 use regionir::transforms::pass::{self, Pass, Pipeline};
-use regionir_testkit::{Checker, Datum, FailureKind, Generator, Halt, Interpreter, Program};
+use regionir_testkit::{
+    Checker, Datum, FailureKind, Feature, Generator, Halt, Interpreter, Program,
+};
 
 const PROGRAM: &str = "func.func @f(%x: i32, %y: i32) -> i32 {
   %sum = arith.addi %x, %y : i32
@@ -63,7 +65,7 @@ fn a_report_has_the_inputs_and_both_programs() {
           }
         }
 
-        It is pass 1 of builtin.module(swap)
+        It is pass 1 of the pipeline.
     "#]]
     .assert_eq(&failure.to_string());
 }
@@ -73,7 +75,7 @@ fn the_guilty_pass_of_a_pipeline_is_named() {
     fn blamed(guilty: impl Pass) -> Option<&'static str> {
         let pipeline = Pipeline::on("builtin.module").then(canonicalize::pass()).then(guilty);
         let failure = checker().try_check(pipeline.then(canonicalize::pass())).unwrap_err();
-        assert!(failure.to_string().contains("It is pass 2 of builtin.module("), "{failure}");
+        assert!(failure.to_string().contains("It is pass 2 of the pipeline"), "{failure}");
         failure.pass()
     }
 
@@ -131,6 +133,11 @@ fn a_setting_for_a_mistyped_op_fails() {
     let generator = checker().generator().clone();
     let weighted = Checker::new(generator.clone().weight("arith.selct", 50));
     assert!(panic_of(|| weighted.check(swap())).ends_with("did you mean 'arith.select'?"));
+    let only = Checker::new(generator.clone().only(["arit"]));
+    assert!(panic_of(|| only.check(swap())).ends_with("did you mean 'arith'?"));
+    let nested = Pipeline::on("builtin.module").nest(Pipeline::on("func.funk").then(swap()));
+    let failure = checker().try_check(nested).unwrap_err();
+    assert!(failure.message().contains("did you mean 'func.func'?"), "{failure}");
     let meaning = |name| Interpreter::new().op(name, |_| Err(Halt::OutOfFuel));
     let interpreted = checker().interpreter(meaning("scf.whlie"));
     assert!(panic_of(|| interpreted.try_check(swap())).ends_with("did you mean 'scf.while'?"));
@@ -138,6 +145,25 @@ fn a_setting_for_a_mistyped_op_fails() {
     let hooked = generator.hook("arith.pair", |_| {}).weight("arith.pair", 1);
     let checker = Checker::new(hooked).interpreter(meaning("unknown.op")).cases(1).seed(0);
     assert_eq!(checker.check(canonicalize::pass()).programs, 1);
+}
+
+#[test]
+fn a_number_property_takes_extreme_values() {
+    #[op("toy.scale", pure, same_type)]
+    struct ScaleOp {
+        factor: i64,
+        input: Operand,
+        result: OpResult,
+    }
+
+    let ctx = Context::new(dialects::standard().with(Dialect::new("toy").op::<ScaleOp>()));
+    let overflows = |generator: &Generator| {
+        (0..20).map(|seed| generator.generate_seeded(seed)).any(|Program { ir, module, .. }| {
+            module.walk_of::<ScaleOp>(&ir).any(|op| op.factor(&ir).checked_mul(3).is_none())
+        })
+    };
+    let generator = Generator::new(&ctx).only(["toy"]);
+    assert!(overflows(&generator) && !overflows(&generator.without(Feature::EdgeCases)));
 }
 
 #[test]
