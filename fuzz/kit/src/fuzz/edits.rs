@@ -6,8 +6,8 @@ use super::literals::Literals;
 use crate::Program;
 use crate::generate::Choices;
 
-/// Copying stops at this many ops, as each copy could double them.
-const MAX_OPS: usize = 200;
+/// Copying stops at this many ops and blocks, as each copy could double them.
+const MAX_SIZE: usize = 300;
 
 /// An edit gives `None` if what it picked does not allow it.
 type Edit = fn(&mut Editor<'_>) -> Option<()>;
@@ -56,6 +56,10 @@ impl<'a> Editor<'a> {
             self.choices.pick(EDITS).and_then(|edit| edit(self));
         }
         has_choices
+    }
+
+    fn may_copy(&self) -> bool {
+        self.ops.len() + self.blocks().len() < MAX_SIZE
     }
 
     /// Any op but the module.
@@ -205,7 +209,7 @@ impl<'a> Editor<'a> {
     }
 
     fn clone_op(&mut self) -> Option<()> {
-        let (op, (point, _)) = (self.op().filter(|_| self.ops.len() < MAX_OPS)?, self.point()?);
+        let (op, (point, _)) = (self.op().filter(|_| self.may_copy())?, self.point()?);
         let copy = self.program.ir.clone_op(op);
         self.program.ir.move_op(copy, point);
         Some(())
@@ -214,6 +218,7 @@ impl<'a> Editor<'a> {
     fn move_or_copy_region(&mut self) -> Option<()> {
         let (source, (position, target), kind) = (self.region()?, self.position()?, self.up_to(2));
         let old = (target.walk(&self.program.ir).collect(), target.blocks(&self.program.ir));
+        let may_copy = self.may_copy();
         let can_clear = self.is_closed(&old.0, &Vec::from_iter(old.1));
         let ir = &mut self.program.ir;
         let is_inside = source.is_ancestor_of(ir, target);
@@ -221,8 +226,7 @@ impl<'a> Editor<'a> {
             0 => (!is_inside).then(|| ir.inline_region(source, position)),
             1 => (can_clear && !is_inside && !target.is_ancestor_of(ir, source))
                 .then(|| ir.take_body(target, source)),
-            _ => (self.ops.len() < MAX_OPS)
-                .then(|| ir.clone_region(source, position, &mut Mapping::new())),
+            _ => may_copy.then(|| ir.clone_region(source, position, &mut Mapping::new())),
         }
     }
 
@@ -318,4 +322,20 @@ impl<'a> Editor<'a> {
 
 fn unused(ir: &Ir, values: Values<'_>) -> Vec<usize> {
     values.filter(|value| !value.is_used(ir)).map(|value| value.index(ir)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn copies_of_empty_blocks_are_bounded() {
+        let program = Program::parse(&Context::new(Dialects::new()), "").unwrap();
+        // This byte picks the edit that copies a region, and then copying over moving.
+        let mut editor = Editor::new(program, Choices::Bytes(&[26; 200]));
+        while editor.step() {
+            assert!(editor.blocks().len() < 2 * MAX_SIZE);
+        }
+        assert!(editor.blocks().len() >= MAX_SIZE);
+    }
 }
