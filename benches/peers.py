@@ -112,12 +112,12 @@ def output(*command: str | Path, cwd: Path = ROOT) -> str:
 
 @cache
 def executable(name: str) -> Path:
-    """Builds the tool and the benchmarks together, so that they share what they depend on."""
-    targets = "-p regionir-opt -p regionir-benches --bin regionir-opt"
-    benches = [f"--bench={bench}" for bench in ("core", "growth", "small")]
-    report = output(
-        "cargo", "build", "-q", "--release", "--message-format=json", *targets.split(), *benches
-    )
+    """Builds the tool or a benchmark, each in its own profile."""
+    if name == "regionir-opt":
+        target = f"--release -p {name} --bin {name}"
+    else:
+        target = f"--profile bench -p regionir-benches --bench {name}"
+    report = output("cargo", "build", "-q", "--message-format=json", *target.split())
     built = [it for it in map(json.loads, report.splitlines()) if it.get("executable")]
     return next(Path(it["executable"]) for it in built if it["target"]["name"] == name)
 
