@@ -135,6 +135,13 @@ fn a_repeated_branch_is_written_and_checked_as_any_other() {
 }
 
 #[test]
+fn a_repeated_op_keeps_a_property_that_it_does_not_declare() {
+    let line = |k| format!("%x{k} = \"arith.constant\"() <{{stray, value = true}}> : () -> i1\n");
+    let text = outcome(&(0..20).map(line).collect::<String>(), 1, PrintOptions::default());
+    assert_eq!(text.matches(r#" = "arith.constant"() <{stray, value = true}>"#).count(), 20);
+}
+
+#[test]
 fn sharing_constants_calls_for_no_further_round() {
     let (mut ir, module) = parse(
         r#"%a = arith.constant 1 : i8  %b = arith.constant 1 : i8  "t.use"(%a, %b) : (i8, i8) -> ()"#,

@@ -323,14 +323,21 @@ impl<'a> OpPrinter<'a> {
         self.result_names(op);
         match op
             .schema(ir)
-            .filter(|_| !self.options.generic && !has_stray_property(ir, op))
+            .filter(|_| !self.options.generic)
             .map(|schema| (schema, schema.hooks.syntax))
         {
             Some((schema, syntax @ Syntax::Format(format))) => {
-                self.custom_name(schema.name)
-                    .through_template(op, syntax, |p| p.by_format(op, schema, format));
+                self.custom_name(schema.name).through_template(op, syntax, |p| {
+                    if has_stray_property(ir, op) {
+                        // A template cannot take the name back.
+                        p.fillings = None;
+                        p.generic_instead(op);
+                    } else {
+                        p.by_format(op, schema, format);
+                    }
+                });
             }
-            Some((schema, Syntax::Custom { print, .. })) => {
+            Some((schema, Syntax::Custom { print, .. })) if !has_stray_property(ir, op) => {
                 print(op, self.custom_name(schema.name))
             }
             _ => self.through_template(op, Syntax::Generic, |p| _ = p.generic_op(op)),

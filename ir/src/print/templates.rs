@@ -64,8 +64,8 @@ impl OpPrinter<'_> {
         let start = self.out.len();
         self.fillings = Some(SmallVec::new());
         write(self);
-        let written = self.fillings.take().unwrap_or_default();
-        if let Some(template) = self.template(op, start, &written) {
+        let written = self.fillings.take();
+        if let Some(template) = written.and_then(|written| self.template(op, start, &written)) {
             self.templates.insert(signature, template);
         }
     }
