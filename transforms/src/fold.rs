@@ -87,10 +87,10 @@ impl Folder {
     #[doc(alias = "tryToFold")]
     pub fn fold(&mut self, ir: &mut Ir, op: impl Into<Op>) -> bool {
         let (op, revision) = (op.into(), ir.revision());
-        let is_commutative = op.has(ir, Traits::COMMUTATIVE);
         if is_constant(ir, op) {
             self.share(ir, op);
         } else {
+            let is_commutative = op.has(ir, Traits::COMMUTATIVE);
             let foldable = op.interface::<dyn Fold>(ir);
             if !is_commutative && foldable.is_none() {
                 return false;

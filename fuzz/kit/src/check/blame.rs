@@ -14,7 +14,7 @@ pub(super) struct Culprit {
     pub position: usize,
 }
 
-/// The passes that have started, each with the whole `Ir` as it left that, if it ended.
+/// The passes that have started, each with the whole `Ir` as it left that, if it changed it.
 #[derive(Default)]
 struct History(Vec<(Culprit, Option<Ir>)>);
 
@@ -35,26 +35,28 @@ impl Case<'_> {
     /// run of a pass, so that should be reduced.
     pub(super) fn blame(&self, program: &Program, kind: FailureKind) -> Option<Culprit> {
         let history = self.history(program);
-        if matches!(kind, FailureKind::Panic | FailureKind::Error | FailureKind::Invalid) {
-            return history.last().map(|&(culprit, _)| culprit);
-        }
         let stage = |ir: Option<Ir>| Some(Program::new(ir?, program.module));
-        let mut again = self.history(program).into_iter().map(|(_, ir)| stage(ir));
-        let mut is_faulty = |after: Option<Program>| match (kind, after) {
-            (FailureKind::Nondeterminism, after) => {
-                let text = |it: Option<Program>| it.map(|it| it.to_string());
-                text(after) != text(again.next().flatten())
+        let mut stages = history.into_iter().map(|(pass, ir)| (pass, stage(ir)));
+        let find = || match kind {
+            FailureKind::Nondeterminism => {
+                let text = |it: &Option<Program>| it.as_ref().map(Program::to_string);
+                let mut again = self.history(program).into_iter();
+                stages.find(|(_, after)| {
+                    text(after) != text(&again.next().and_then(|(_, ir)| stage(ir)))
+                })
             }
-            (FailureKind::RoundTrip, Some(after)) => self.round_trip(&after).is_err(),
-            (FailureKind::Behaviour, Some(after)) => {
-                self.compare(program, &after, &mut Summary::default()).is_err()
+            FailureKind::RoundTrip => stages
+                .find(|(_, after)| after.as_ref().is_some_and(|it| self.round_trip(it).is_err())),
+            FailureKind::Behaviour => {
+                let differs =
+                    |it: &Program| self.compare(program, it, &mut Summary::default()).is_err();
+                stages.find(|(_, after)| after.as_ref().is_some_and(differs))
             }
-            _ => false,
+            // The pipeline stopped there.
+            _ => stages.next_back(),
         };
-        let find =
-            || history.into_iter().find_map(|(pass, ir)| is_faulty(stage(ir)).then_some(pass));
         // Between the functions of a nested pipeline, the module need not verify.
-        panics::catch(find).ok()?
+        panics::catch(find).ok()?.map(|(pass, _)| pass)
     }
 
     fn history(&self, program: &Program) -> Vec<(Culprit, Option<Ir>)> {

@@ -261,14 +261,13 @@ impl Generator {
     /// Checks that each weight is for a hook, a dialect, or an op that may exist.
     pub(crate) fn verify_names(&self) -> Result<()> {
         let hooks = self.hooks.iter().flat_map(|(name, _)| [&**name, dialect_of(name)]);
-        let known = hooks.chain(self.ctx.dialects().map(Dialect::name).collect::<Vec<_>>());
-        for (name, weight) in &self.weights {
-            if name.contains('.') && !known.clone().any(|it| it == name) {
+        let known: Vec<_> = hooks.chain(self.ctx.dialects().map(|it| it.name())).collect();
+        for (name, weight) in self.weights.iter().filter(|it| !known.contains(&&*it.0)) {
+            if name.contains('.') {
                 self.ctx.op_name(name).verify(&self.ctx)?;
-            } else if *weight != Some(0) && !name.is_empty() && !known.clone().any(|it| it == name)
-            {
+            } else if *weight != Some(0) && !name.is_empty() {
                 let error = Diagnostic::new(format_args!("'{name}' is no dialect and no hook"));
-                return Err(error.suggesting(name, known));
+                return Err(error.suggesting(name, known.iter().copied()));
             }
         }
         Ok(())
