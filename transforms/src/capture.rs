@@ -37,6 +37,14 @@ pub fn uses_defined_above(ir: &Ir, region: Region) -> impl Iterator<Item = Use> 
     })
 }
 
+/// Each use, by `op` or an op within it, of a value that is not defined within it, in post-order.
+/// These are the values that `op` needs wherever it moves.
+pub fn uses_from_outside(ir: &Ir, op: impl Into<Op>) -> impl Iterator<Item = Use> {
+    let op = op.into();
+    let captured = op.regions(ir).flat_map(|region| uses_defined_above(ir, region));
+    captured.chain((0..op.operands(ir).len()).map(move |index| Use { op, index }))
+}
+
 /// The values that `regions` capture: region by region, in order of first use in a post-order walk.
 ///
 /// ```

@@ -4,7 +4,7 @@ use std::fmt;
 
 /// A device name. Each field may be unset, or `*`.
 #[doc(alias = "ParsedName")]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Device<'a> {
     pub(super) job: Option<&'a str>,
     pub(super) replica: Option<u32>,

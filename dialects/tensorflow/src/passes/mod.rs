@@ -38,8 +38,8 @@ mod resources;
 use regionir::transforms::pass::{self, Passes};
 
 pub use self::clusters::{
-    dissolve_launches, dissolve_launches_into_islands, extract_head_and_tail, form_clusters,
-    outline_clusters, outline_launches, sink_constants,
+    dissolve_launches, dissolve_launches_into_islands, extract_head_and_tail,
+    extract_outside_compilation, form_clusters, outline_clusters, outline_launches, sink_constants,
 };
 pub use self::control::{
     ToRegionsOptions, functional_control_flow_to_regions, hoist_loop_invariant,

@@ -7,10 +7,9 @@ use regionir::transforms::{capture, nest};
 
 use super::host_device::Hosts;
 use super::launches;
+use super::marks::{MAP_MARK, MARK};
 use crate::analysis::SideEffects;
 use crate::tf_device::{ClusterOp, ReturnOp};
-
-const MARK: &str = "_xla_outside_compilation";
 
 /// `tf-extract-head-tail-outside-compilation`: moves the ops marked `_xla_outside_compilation` that
 /// can run before or after the rest of their cluster into launches on its host.
@@ -34,7 +33,7 @@ pub fn extract_head_and_tail(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
         let head = head(ir, &marked, &order);
         let tail = tail(ir, marked.into_iter().filter(|&op| !head.contains(op)), &order);
         if !head.is_empty() || !tail.is_empty() {
-            plans.insert(*cluster, (cluster, head.to_vec(), tail, hosts.host(ir, cluster)?));
+            plans.insert(*cluster, (cluster, head.to_vec(), tail, hosts.first(ir, cluster)?));
         }
     }
     for (_, (cluster, head, tail, host)) in plans {
@@ -45,7 +44,7 @@ pub fn extract_head_and_tail(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
 
 fn is_marked(ir: &Ir, op: Op) -> bool {
     op.attr(ir, MARK).is_some_and(|it| it.as_ident(ir).is_some())
-        && op.attr(ir, "_xla_map_outside_compilation").is_none_or(|it| it.as_bool(ir).is_none())
+        && op.attr(ir, MAP_MARK).is_none_or(|it| it.as_bool(ir).is_none())
         && !op.has(ir, Traits::TERMINATOR)
 }
 

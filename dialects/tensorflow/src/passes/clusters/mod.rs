@@ -4,7 +4,10 @@ mod formation;
 mod head_tail;
 mod host_device;
 mod launches;
+mod marks;
 mod outlining;
+mod outside;
+mod topology;
 
 use regionir::transforms::pass::{self, Pass, PassContext, PassOption, Passes};
 use regionir::{Ir, Op, Result};
@@ -14,6 +17,7 @@ pub use self::head_tail::extract_head_and_tail;
 use self::launches::LaunchToDeviceAttribute;
 pub use self::launches::{dissolve_launches, dissolve_launches_into_islands};
 pub use self::outlining::{outline_clusters, outline_launches, sink_constants};
+pub use self::outside::extract_outside_compilation;
 
 pub(super) fn passes() -> Passes {
     let outlining = |name, summary, run| Outlining { name, summary, run, is_unique: true };
@@ -35,6 +39,11 @@ pub(super) fn passes() -> Passes {
         "Moves the host ops at the two ends of each cluster into launches beside it",
         |ir, op, _| extract_head_and_tail(ir, op),
     );
+    let splitting = pass::from_fn(
+        "tf-extract-outside-compilation",
+        "Moves the host ops of each cluster into launches that run beside it",
+        |ir, op, _| extract_outside_compilation(ir, op).map(drop),
+    );
     Passes::new()
         .with(outlining(
             "tf-device-cluster-outlining",
@@ -49,6 +58,7 @@ pub(super) fn passes() -> Passes {
         .with(sinking.on("func.func"))
         .with(forming.on("builtin.module"))
         .with(extracting.on("builtin.module"))
+        .with(splitting.on("builtin.module"))
         .with(LaunchToDeviceAttribute { is_legacy: true })
 }
 

@@ -1,0 +1,252 @@
+//! Moving the marked ops of a block to the host, with the transfers that they need.
+
+use std::mem;
+
+use regionir::prelude::*;
+use regionir::transforms::capture;
+
+use super::exchange::Exchange;
+use super::group::{Group, Sides};
+use super::host::Host;
+use super::plan::{Plan, is_marked};
+use super::sharding::Sharding;
+use super::types::{is_dynamic, is_sendable};
+
+/// Extracts the blocks of one cluster, inner ones first.
+pub(super) struct Extractor<'a> {
+    plan: &'a Plan,
+    pub(super) host: Host,
+    sharding: Option<Sharding>,
+    /// The place of each op of the cluster in a post-order walk. A twin has that of its original.
+    positions: HandleMap<Op, usize>,
+    /// For each block that is still to be extracted: the uses of its values by ops that have moved
+    /// into a twin. Collecting them here saves walking each twin again at every level of a nest.
+    nested_uses: HandleMap<Block, Vec<Use>>,
+    twins: HandleMap<Op, Twin>,
+}
+
+struct Twin {
+    /// The uses within it of values of the block in which it stands, in post-order.
+    uses: Vec<Use>,
+    /// Whether it holds sends or receives.
+    has_transfers: bool,
+}
+
+/// A block that is being extracted.
+struct Extraction {
+    block: Block,
+    /// Where its ops go.
+    destination: InsertionPoint,
+    /// What the host has already received for each static value.
+    received: HandleMap<Value, Value>,
+    has_transfers: bool,
+}
+
+impl Sides for Extractor<'_> {
+    fn is_host_return(&self, user: Op) -> bool {
+        user == self.plan.exit && self.plan.allows_host_results()
+    }
+
+    fn is_host_op(&self, user: Op) -> bool {
+        self.plan.host_ops.contains(user) || self.twins.contains_key(user)
+    }
+}
+
+impl<'a> Extractor<'a> {
+    pub(super) fn new(ir: &mut Ir, plan: &'a Plan) -> Self {
+        let holders = plan.control_flow.iter().copied().chain([*plan.cluster]);
+        let blocks = holders.flat_map(|op| op.regions(ir)).flat_map(|region| region.blocks(ir));
+        Self {
+            plan,
+            sharding: plan.is_mapped.then(|| Sharding::new(ir, plan.hosts.len())),
+            positions: plan.cluster.walk_post_order(ir).zip(0..).collect(),
+            nested_uses: blocks.map(|block| (block, Vec::new())).collect(),
+            twins: HandleMap::new(),
+            host: Host::new(ir, plan),
+        }
+    }
+
+    /// The place that `op` had in a post-order walk of the cluster.
+    pub(super) fn position(&self, op: Op) -> usize {
+        self.positions[op]
+    }
+
+    /// Puts the filled `twin` before its `original`, from where it moves as a marked op does.
+    pub(super) fn add_twin(&mut self, ir: &mut Ir, twin: Op, original: Op, has_transfers: bool) {
+        ir.move_op(twin, InsertionPoint::Before(original));
+        self.positions.insert(twin, self.position(original));
+        let block = original.parent_block(ir).expect("it is within the cluster");
+        let mut uses = mem::take(&mut self.nested_uses[block]);
+        uses.sort_by_key(|operand| (self.position(operand.op), operand.index));
+        self.twins.insert(twin, Twin { uses, has_transfers });
+    }
+
+    /// Moves the marked ops of `block` to `destination`. It returns whether what arrives there
+    /// holds any transfer.
+    pub(super) fn extract(
+        &mut self,
+        ir: &mut Ir,
+        block: Block,
+        destination: InsertionPoint,
+    ) -> Result<bool> {
+        let mut extraction =
+            Extraction { block, destination, received: HandleMap::new(), has_transfers: false };
+        let mut waiting: Option<Group> = None;
+        for op in block.ops(ir).filter(|&op| is_marked(ir, op)).collect::<Vec<_>>() {
+            // The host would wait for a group's exchange while the device waits within the twin.
+            let stands_alone = self.twins.get(op).is_some_and(|twin| twin.has_transfers);
+            extraction.has_transfers |= stands_alone;
+            if let Some(group) = waiting.take_if(|group| stands_alone || !group.accepts(ir, op)) {
+                self.emit(ir, &mut extraction, &group)?;
+            }
+            self.reuse_received(ir, &extraction, op);
+
+            let mut group = waiting.take().unwrap_or_default();
+            if group.add(ir, op, self) {
+                waiting = Some(group);
+            } else {
+                self.emit(ir, &mut extraction, &group)?;
+            }
+        }
+        if let Some(group) = waiting {
+            self.emit(ir, &mut extraction, &group)?;
+        }
+        Ok(extraction.has_transfers)
+    }
+
+    /// Lets `op` use what the host has already received, unless its shapes may depend on it.
+    fn reuse_received(&self, ir: &mut Ir, extraction: &Extraction, op: Op) {
+        if self.plan.dynamic_ops.contains(op) {
+            return;
+        }
+        for index in 0..op.operands(ir).len() {
+            if let Some(&received) = extraction.received.get(op.operand_at(ir, index)) {
+                ir.set_operand(op, index, received);
+            }
+        }
+    }
+
+    /// Moves `group` to the host, and leaves an exchange in its place if any value crosses.
+    fn emit(&mut self, ir: &mut Ir, extraction: &mut Extraction, group: &Group) -> Result<()> {
+        let members = group.members().to_vec();
+        let sends_all = group.has_dynamic_escape(ir);
+        let uses: Vec<Use> =
+            members.iter().flat_map(|&op| self.uses_of(ir, op, sends_all)).collect();
+        let is_input = |value: Value| {
+            if sends_all {
+                !group.defines(ir, value) && !self.host.defines(ir, value)
+            } else {
+                self.is_sent_from(ir, extraction.block, value)
+            }
+        };
+        let used = uses.iter().map(|operand| operand.value(ir));
+        let inputs: HandleSet<Value> =
+            used.filter(|&value| is_sendable(ir, value) && is_input(value)).collect();
+        let outputs = group.outputs(ir, |user| {
+            !self.is_host_return(user) && (sends_all || self.needs_device_copy(user))
+        });
+
+        let mut received = Vec::new();
+        if inputs.is_empty() && outputs.is_empty() {
+            move_members(ir, &members, extraction.destination);
+        } else {
+            let exchange =
+                Exchange::new(ir, &members, inputs.to_vec(), outputs, self.host.new_channel());
+            let answers = exchange.build(ir, self.sharding.as_mut())?;
+            self.replace_outputs(ir, &exchange, &answers);
+            received = self.move_between_transfers(ir, &exchange, extraction.destination);
+            extraction.has_transfers = true;
+        }
+
+        for operand in uses {
+            let value = operand.value(ir);
+            if let Some(index) = inputs.index_of(value) {
+                ir.set_operand(operand.op, operand.index, received[index]);
+            } else if let Some(block) = value.parent_block(ir)
+                && block != extraction.block
+                && let Some(nested_uses) = self.nested_uses.get_mut(block)
+            {
+                nested_uses.push(operand);
+            }
+        }
+        for (input, received) in inputs.iter().zip(received) {
+            if !is_dynamic(ir, input) {
+                extraction.received.get_or_insert_with(input, || received);
+            }
+        }
+        Ok(())
+    }
+
+    /// The uses in `op` of values from outside it, in post-order. Unless `all` are wanted, a twin
+    /// gives only those that may have to cross here.
+    fn uses_of(&self, ir: &Ir, op: Op, all: bool) -> Vec<Use> {
+        match self.twins.get(op) {
+            Some(twin) if !all => {
+                let own = (0..op.operands(ir).len()).map(|index| Use { op, index });
+                twin.uses.iter().copied().chain(own).collect()
+            }
+            _ => capture::uses_from_outside(ir, op).collect(),
+        }
+    }
+
+    /// Whether the device sends `value` to a host op of `block`. The argument of an enclosing loop
+    /// is sent from that loop's block instead, once in each iteration.
+    fn is_sent_from(&self, ir: &Ir, block: Block, value: Value) -> bool {
+        let is_in_cluster =
+            value.parent_block(ir).is_some_and(|it| self.nested_uses.contains_key(it));
+        match value.defining_op(ir) {
+            Some(op) => is_in_cluster && !self.is_host_op(op),
+            None => value.parent_block(ir) == Some(block),
+        }
+    }
+
+    /// Whether `user` takes a host op's result by way of the device. A host op with a dynamic result
+    /// does, since its exchange infers that shape from its inputs.
+    fn needs_device_copy(&self, user: Op) -> bool {
+        !self.is_host_op(user) || self.plan.dynamic_ops.contains(user)
+    }
+
+    /// Gives the `answers` of `exchange` to the users of its outputs that need them.
+    fn replace_outputs(&self, ir: &mut Ir, exchange: &Exchange<'_>, answers: &[Value]) {
+        if answers.is_empty() {
+            return;
+        }
+        let moving: HandleSet<Op> = exchange.members.iter().flat_map(|op| op.walk(ir)).collect();
+        let is_any_dynamic = answers.iter().any(|&answer| is_dynamic(ir, answer));
+        for (&output, &answer) in exchange.outputs.iter().zip(answers) {
+            ir.replace_uses_if(output, answer, |_, Use { op, .. }| {
+                !moving.contains(op) && (is_any_dynamic || self.needs_device_copy(op))
+            });
+        }
+    }
+
+    /// Moves the members to `destination`, after a receive and before a send, and returns what is
+    /// received for the inputs.
+    fn move_between_transfers(
+        &mut self,
+        ir: &mut Ir,
+        exchange: &Exchange<'_>,
+        destination: InsertionPoint,
+    ) -> Vec<Value> {
+        let loc = exchange.last_member().loc(ir);
+        let mut b = OpBuilder::at(ir, destination);
+        let mut received = Vec::new();
+        if !exchange.inputs.is_empty() {
+            let types: Vec<Type> = exchange.inputs.iter().map(|input| input.ty(&b)).collect();
+            received =
+                self.host.receive(&mut b, loc, exchange.inputs_key, &types).results(&b).to_vec();
+        }
+        move_members(&mut b, exchange.members, destination);
+        if !exchange.outputs.is_empty() {
+            self.host.send(&mut b, loc, exchange.outputs_key, &exchange.outputs);
+        }
+        received
+    }
+}
+
+fn move_members(ir: &mut Ir, members: &[Op], destination: InsertionPoint) {
+    for &member in members {
+        ir.move_op(member, destination);
+        ir.remove_attr(member, "device");
+    }
+}

@@ -1,0 +1,155 @@
+//! The host's program while it is built, and its end of each transfer.
+
+use regionir::prelude::*;
+
+use super::plan::Plan;
+use crate::passes::clusters::host_device;
+use crate::tf;
+use crate::tf_type::StringType;
+
+/// The program of the first host. It stays detached until [`Host::into_programs`].
+pub(super) struct Host {
+    program: Block,
+    /// The program and the blocks of the twins within it.
+    blocks: HandleSet<Block>,
+    /// What each transfer takes: the program's key and, in a replicated cluster, the core's number.
+    context: Vec<Value>,
+    device_type: Option<Attr>,
+    /// The ops that name the core, with the attribute that does.
+    numbered: HandleMap<Op, &'static str>,
+    channel_count: usize,
+}
+
+impl Host {
+    pub(super) fn new(ir: &mut Ir, plan: &Plan) -> Self {
+        let loc = plan.cluster.loc(ir);
+        let device_type = plan.cluster.attr(ir, "_xla_compile_device_type");
+        let mut host = Self {
+            program: detached_block(ir, loc),
+            blocks: HandleSet::new(),
+            context: Vec::new(),
+            device_type: device_type.filter(|attr| attr.as_ident(ir).is_some()),
+            numbered: HandleMap::new(),
+            channel_count: 0,
+        };
+        host.blocks.insert(host.program);
+
+        let mut b = OpBuilder::at_end(ir, host.program);
+        let key_type = b.tensor_type(&[Some(3)], StringType.to_type(&b));
+        let name = "tf._XlaCompileMlirPlaceholderProgramKey";
+        host.context.push(tf::create(&mut b, name, loc, [], [key_type], &[]).result_at(&b, 0));
+        if host_device::is_replicated(&b, plan.cluster) {
+            let ty = b.tensor_type(&[], b.int_type(64));
+            let ordinal = if plan.has_tpus {
+                let op = tf::create(&mut b, "tf._TPUDeviceOrdinalPlaceholder", loc, [], [ty], &[]);
+                host.number(&mut b, op, "logical_core");
+                op.result_at(&b, 0)
+            } else {
+                let zero = b.dense_int_attr(ty, [0]).expect("the type has one element");
+                tf::constant(&mut b, loc, zero)
+            };
+            host.context.push(ordinal);
+        }
+        host
+    }
+
+    pub(super) fn program(&self) -> Block {
+        self.program
+    }
+
+    /// Counts `block`, which is a twin's, as a part of the program.
+    pub(super) fn adopt(&mut self, block: Block) {
+        self.blocks.insert(block);
+    }
+
+    /// Whether `value` is of an op that is already on the host.
+    pub(super) fn defines(&self, ir: &Ir, value: Value) -> bool {
+        value.parent_block(ir).is_some_and(|block| self.blocks.contains(block))
+    }
+
+    /// The number of a new channel.
+    pub(super) fn new_channel(&mut self) -> usize {
+        self.channel_count += 1;
+        self.channel_count - 1
+    }
+
+    /// Builds an op that receives values of `types` from the device.
+    pub(super) fn receive(
+        &mut self,
+        b: &mut OpBuilder<'_>,
+        loc: Loc,
+        key: Attr,
+        types: &[Type],
+    ) -> Op {
+        self.transfer(b, "tf._XlaRecvAtHost", loc, key, &[], types)
+    }
+
+    /// Builds an op that sends `values` to the device.
+    pub(super) fn send(&mut self, b: &mut OpBuilder<'_>, loc: Loc, key: Attr, values: &[Value]) {
+        self.transfer(b, "tf._XlaSendFromHost", loc, key, values, &[]);
+    }
+
+    fn transfer(
+        &mut self,
+        b: &mut OpBuilder<'_>,
+        name: &str,
+        loc: Loc,
+        key: Attr,
+        values: &[Value],
+        types: &[Type],
+    ) -> Op {
+        let takes_ordinal = self.context.len() > 1;
+        let name = if takes_ordinal { &format!("{name}V2") } else { name };
+        let mut attrs = vec![("key", key), ("_xla_has_host_transfer", b.bool_attr(true))];
+        attrs.extend(self.device_type.map(|kind| ("device_type", kind)));
+        let operands = values.iter().chain(&self.context).copied();
+        let op = tf::create(b, name, loc, operands, types.iter().copied(), &attrs);
+        if !takes_ordinal {
+            self.number(b, op, "device_ordinal");
+        }
+        op
+    }
+
+    /// Makes the attribute `name` of `op` name the core, here and in each copy of the program.
+    fn number(&mut self, ir: &mut Ir, op: Op, name: &'static str) {
+        set_core(ir, op, name, 0);
+        self.numbered.insert(op, name);
+    }
+
+    /// The program of each host, as a block in a detached region, without a terminator.
+    pub(super) fn into_programs(self, ir: &mut Ir, plan: &Plan) -> Vec<Block> {
+        let mut prologue: Vec<Op> = self.program.ops(ir).take(self.context.len()).collect();
+        if self.channel_count == 0 {
+            ir.erase_ops(prologue.drain(..));
+        }
+        let shared = if plan.is_mapped { self.program.ops(ir).collect() } else { prologue };
+
+        let mut programs = vec![self.program];
+        for core in 1..plan.hosts.len() {
+            let program = detached_block(ir, plan.cluster.loc(ir));
+            let mut b = OpBuilder::at_end(ir, program);
+            let mut mapping = Mapping::new();
+            for &op in &shared {
+                let copy = b.clone_op_with(op, &mut mapping);
+                if let Some(name) = self.numbered.get(op) {
+                    set_core(&mut b, copy, name, core);
+                }
+            }
+            programs.push(program);
+        }
+        programs
+    }
+}
+
+fn set_core(ir: &mut Ir, op: Op, name: &str, core: usize) {
+    let number = ir.int_attr(ir.int_type(64), core as i64);
+    ir.set_attr(op, name, number);
+}
+
+/// An empty block in a region that is in no op.
+fn detached_block(ir: &mut Ir, loc: Loc) -> Block {
+    let region = ir.create_region();
+    let block = ir.create_block(loc, &[]);
+    ir.move_block(block, BlockPosition::End(region));
+    block
+}
