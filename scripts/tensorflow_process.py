@@ -4,6 +4,7 @@
 imports TensorFlow once, and serves requests from a forked child, which it replaces after a crash.
 """
 
+import ctypes
 import importlib
 import json
 import os
@@ -22,6 +23,10 @@ SECONDS = 30
 # these passes load `tf`, `tfl` and `quantization` without running.
 LOADERS = "ml_program.subgraph(func.func(tfl-reduce-while,quant-convert-fake-quant-to-qdq))"
 NEEDS_LOADERS = re.compile(r"\btfl\.|#tfl<|\bquantization\.|!quant\.")
+
+# The package has the code of these passes, but gives them no name in a pipeline.
+UNREGISTERED = ("ExtractOutsideCompilation", "ExtractHeadTailOutsideCompilation")
+SHAPE_MODULE = re.compile(r'(?<=host_mlir_module = ")(?:[^"\\]|\\.)+')
 
 
 class Outcome(NamedTuple):
@@ -92,11 +97,43 @@ def _run(run: Runner, module: str, passes: str) -> str:
         return file.read_text()
 
 
+def _without_inner_locations(run: Runner, module: str) -> str:
+    """Reprints the modules that `module` holds as strings. One that cannot be read stays."""
+
+    def reprint(string: re.Match[str]) -> str:
+        escaped = string[0].replace("\\\\", "\\5C")
+        inner = re.sub(r"\\(..)", lambda escape: chr(int(escape[1], 16)), escaped)
+        if "<<UNKNOWN SSA VALUE>>" in inner:
+            return string[0]
+        return re.sub(r'["\\\n]', lambda it: f"\\{ord(it[0]):02X}", _run(run, inner, ""))
+
+    return SHAPE_MODULE.sub(reprint, module)
+
+
+@ctypes.CFUNCTYPE(ctypes.c_bool)
+def _manage_nothing() -> bool:
+    return False
+
+
+def _register_passes() -> None:
+    """Hands the factory of each unregistered pass to `mlir::registerPass`, by their C++ names."""
+    folder = Path(importlib.import_module("tensorflow").__path__[0])
+    library = ctypes.CDLL(str(folder / "libtensorflow_cc.so.2"))
+    pointer = "St10unique_ptrINS_4PassESt14default_deleteIS2_EE"
+    register = library[f"_ZN4mlir12registerPassERKSt8functionIF{pointer}vEE"]
+    for name in (f"Create{it}Pass" for it in UNREGISTERED):
+        factory = library[f"_ZN10tensorflow6tf2xla8internal{len(name)}{name}Ev"]
+        # A `std::function` is two words of captured state, a manager of that state, and the code.
+        words = [ctypes.cast(it, ctypes.c_void_p) for it in (0, 0, _manage_nothing, factory)]
+        register((ctypes.c_void_p * 4)(*words))
+
+
 def _serve() -> None:
     # TensorFlow's own output must not mix with the replies.
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
     run = importlib.import_module("tensorflow.python.pywrap_mlir").experimental_run_pass_pipeline
+    _register_passes()
 
     def reply(status: str, text: str) -> None:
         print(json.dumps([status, text]), file=replies, flush=True)
@@ -111,7 +148,8 @@ def _serve() -> None:
     while request := sys.stdin.readline():
         signal.alarm(SECONDS)
         try:
-            outcome = Outcome("ok", _run(run, *json.loads(request)).strip() + "\n")
+            module = _without_inner_locations(run, _run(run, *json.loads(request)))
+            outcome = Outcome("ok", module.strip() + "\n")
         except Exception as error:  # noqa: BLE001 - TensorFlow has a class for each status code.
             outcome = Outcome("error", str(error))
         signal.alarm(0)

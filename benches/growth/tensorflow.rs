@@ -10,6 +10,10 @@ fn passes(all: &Passes) -> Vec<&'static str> {
     own.chain(pipelines).chain(["canonicalize", "cse", "remove-dead-values"]).collect()
 }
 
+fn extraction(_: &Passes) -> Vec<&'static str> {
+    vec!["tf-extract-outside-compilation", "tf-extract-head-tail-outside-compilation"]
+}
+
 pub(crate) const SHAPES: &[Shape] = &[
     shape!(tf_clusters, 500, passes),
     // Breaking up islands costs each op its depth, which starts to show beyond some hundred levels.
@@ -21,6 +25,13 @@ pub(crate) const SHAPES: &[Shape] = &[
     shape!(tf_variables, 1000, passes),
     shape!(tf_cluster_variables, 500, passes),
     shape!(tf_islands, 500, passes),
+    shape!(tf_host_ops, 500, extraction),
+    shape!(tf_host_results, 500, extraction),
+    shape!(tf_dynamic_host_ops, 500, extraction),
+    shape!(tf_mapped_host_ops, 500, extraction),
+    shape!(tf_host_branches, 300, extraction),
+    shape!(tf_host_nest, 90, extraction),
+    shape!(tf_host_clusters, 300, extraction),
 ];
 
 const T: &str = "tensor<i32>";
@@ -159,4 +170,121 @@ fn tf_islands(out: &mut String, size: usize) {
         emit!(out, "    %v{next}, %c{next} = tf_executor.island wraps {op}");
     }
     emit!(out, "    tf_executor.fetch %v{size} : {T}\n  }}\n  return %r : {T}\n}}");
+}
+
+const HOST: &str = r#"_xla_outside_compilation = "0""#;
+
+/// A replicated cluster with two cores, whose body `fill` writes after `%v0`.
+fn replicated_cluster(out: &mut String, ty: &str, results: &str, fill: impl FnOnce(&mut String)) {
+    emit!(out, "func.func @main(%c: tensor<i1>) {{\ntf_device.replicate {{n = 2 : i32}} {{");
+    emit!(out, r#""tf_device.cluster"() ({{"#);
+    emit!(out, r#"%v0 = "tf.Device"() {{_XlaSharding = "rows"}} : () -> {ty}"#);
+    fill(out);
+    emit!(out, "}}) {{num_cores_per_replica = 2}} : () -> ({results})\n}}\nreturn\n}}");
+}
+
+/// Host ops and device ops in turn, which all use the first value too.
+fn alternating(out: &mut String, size: usize, marks: &str) {
+    let ty = "tensor<2xi32>";
+    replicated_cluster(out, ty, "", |out| {
+        for (k, next) in (0..size).zip(1..) {
+            let types = format!("({ty}, {ty}) -> {ty}");
+            emit!(out, r#"%h{k} = "tf.Host"(%v{k}, %v0) {{{marks}}} : {types}"#);
+            emit!(out, r#"%v{next} = "tf.Device"(%h{k}, %v0) {{_XlaSharding = "rows"}} : {types}"#);
+        }
+        emit!(out, "tf_device.return");
+    });
+}
+
+fn tf_host_ops(out: &mut String, size: usize) {
+    alternating(out, size, HOST);
+}
+
+fn tf_mapped_host_ops(out: &mut String, size: usize) {
+    alternating(out, size, &format!("{HOST}, _xla_map_outside_compilation"));
+}
+
+/// Host ops whose results all go to one wide host op, one wide device op and the cluster's return.
+fn tf_host_results(out: &mut String, size: usize) {
+    let types = repeated(size, T);
+    replicated_cluster(out, T, &types, |out| {
+        for k in 0..size {
+            emit!(out, r#"%h{k}:2 = "tf.Host"(%v0) {{{HOST}}} : ({T}) -> ({T}, {T})"#);
+        }
+        let firsts = list(size, |k| format!("%h{k}#0"));
+        emit!(out, r#""tf.Host"({firsts}) {{{HOST}}} : ({types}) -> ({types})"#);
+        emit!(out, r#""tf.Device"({firsts}) : ({types}) -> ()"#);
+        emit!(out, "tf_device.return {} : {types}", list(size, |k| format!("%h{k}#1")));
+    });
+}
+
+/// A chain of host ops with dynamic shapes, which form one group.
+fn tf_dynamic_host_ops(out: &mut String, size: usize) {
+    let ty = "tensor<?xi32>";
+    replicated_cluster(out, ty, "", |out| {
+        for (k, next) in (0..size).zip(1..) {
+            emit!(out, r#"%v{next} = "tf.Host"(%v{k}, %v0) {{{HOST}}} : ({ty}, {ty}) -> {ty}"#);
+        }
+        emit!(out, r#""tf.Device"(%v{size}) : ({ty}) -> ()"#);
+        emit!(out, "tf_device.return");
+    });
+}
+
+/// Conditions in a row, each of which sends the first value to the host.
+fn tf_host_branches(out: &mut String, size: usize) {
+    replicated_cluster(out, T, "", |out| {
+        for _ in 0..size {
+            emit!(
+                out,
+                r#""tf.IfRegion"(%c) ({{
+  "tf.Host"(%v0) {{{HOST}}} : ({T}) -> ()
+  "tf.Yield"() : () -> ()
+}}, {{
+  "tf.Yield"() : () -> ()
+}}) {{is_stateless = false}} : (tensor<i1>) -> ()"#
+            );
+        }
+        emit!(out, "tf_device.return");
+    });
+}
+
+/// Loops within each other. A host op in each uses its own loop's value and the outermost one's.
+fn tf_host_nest(out: &mut String, size: usize) {
+    replicated_cluster(out, T, "", |out| {
+        for (outer, k) in (0..size).zip(1..) {
+            emit!(
+                out,
+                r#""tf.WhileRegion"(%v{outer}) ({{
+^bb0(%a{k}: {T}):
+  "tf.Yield"(%c) : (tensor<i1>) -> ()
+}}, {{
+^bb0(%v{k}: {T}):
+  %h{k} = "tf.Host"(%v{k}, %v1) {{{HOST}}} : ({T}, {T}) -> {T}"#
+            );
+        }
+        for k in (1..=size).rev() {
+            emit!(out, r#""tf.Yield"(%h{k}) : ({T}) -> ()"#);
+            emit!(out, "}}) {{is_stateless = false}} : ({T}) -> {T}");
+        }
+        emit!(out, "tf_device.return");
+    });
+}
+
+/// Clusters in a row that each have a host op, in a module that lists as many devices.
+fn tf_host_clusters(out: &mut String, size: usize) {
+    let names =
+        |k| ["CPU", "TPU", "TPU_SYSTEM"].map(|kind| format!(r#""/task:{k}/device:{kind}:0""#));
+    emit!(out, "module attributes {{tf.devices = [{}]}} {{", list(size, |k| names(k).join(", ")));
+    emit!(out, "func.func @main(%v0: {T}) -> {T} {{");
+    for (k, next) in (0..size).zip(1..) {
+        emit!(
+            out,
+            r#"%v{next} = "tf_device.cluster"() ({{
+  %h = "tf.Host"(%v{k}) {{{HOST}}} : ({T}) -> {T}
+  %d = "tf.Device"(%h) : ({T}) -> {T}
+  tf_device.return %d : {T}
+}}) {{topology = "", device_assignment = []}} : () -> {T}"#
+        );
+    }
+    emit!(out, "return %v{size} : {T}\n}}\n}}");
 }

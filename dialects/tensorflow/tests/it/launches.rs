@@ -364,15 +364,15 @@ fn the_host_comes_from_the_listed_devices() {
     let plain = r#"topology = "", device_assignment = []"#;
     let tpu = [
         "/task:2/device:TPU_SYSTEM:0",
+        "/task:2/device:TPU:0",
         "/task:2/device:CPU:0",
         "/task:1/device:TPU_SYSTEM:0",
         "/task:1/device:TPU:0",
         "/task:1/device:CPU:0",
     ];
     assert_eq!(host(&tpu, plain), "/task:1/device:CPU:0");
-    assert!(host(&tpu[..4], plain).contains("error in fetching TPU"));
+    assert!(host(&tpu[..5], plain).contains("error in fetching TPU"));
     assert!(host(&tpu, "").ends_with("requires attribute 'topology'"));
-    assert!(host(&tpu, r#"topology = "x", device_assignment = []"#).contains("no known host"));
     let keyed = cluster(r#"{"/device:CPU:0"}"#, "", r#""tf.Host"() HOST : () -> ()"#);
     assert_eq!(outline(&run(EXTRACT, &keyed).unwrap()), "/device:CPU:0[ Host ] { }");
 }

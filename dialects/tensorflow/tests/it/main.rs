@@ -9,6 +9,7 @@ mod generic;
 mod islands;
 mod launches;
 mod outlining;
+mod outside;
 mod programs;
 mod quantization;
 mod reduce_while;

@@ -6,7 +6,7 @@ use regionir_tensorflow::tf_device::{ClusterOp, LaunchOp, ReturnOp};
 use regionir_tensorflow::tf_executor::{ControlType, FetchOp, GraphOp, IslandOp, YieldOp};
 use regionir_testkit::{Generator, Site};
 
-use super::{Suite, base};
+use super::{Suite, base, hardware};
 
 /// Programs that are mostly straight lines of pure ops and variables.
 fn straight(ctx: &Context) -> Generator {
@@ -110,18 +110,15 @@ fn launched_in_islands(ctx: &Context) -> Generator {
 
 fn hosted(ctx: &Context) -> Generator {
     let cluster = |site: &mut Site<'_>| {
-        scope::<ClusterOp>(site, |site, op| {
+        let cluster = scope::<ClusterOp>(site, |site, op| {
             if site.chance(1, 2) {
                 base::set(site, op, "_xla_outside_compilation", |ctx| ctx.string_attr("0"));
             }
         });
+        hardware::assign(site, cluster);
     };
     let generator = straight(ctx).hook("cluster", cluster).weight("cluster", 25);
-    generator.weight("variable", 40).weight("unknown", 10).max_depth(3).entry(|site| {
-        let module = site.function().parent_op(site).unwrap();
-        base::set(site, module, "tf.devices", |ctx| ctx.array_attr(&[ctx.string_attr("/cpu:0")]));
-        main_body(site)
-    })
+    generator.weight("variable", 40).weight("unknown", 10).max_depth(3).entry(main_body)
 }
 
 suites! {
@@ -132,6 +129,6 @@ suites! {
         launched_in_islands,
     ).may_refuse(),
     head_and_tail: Suite::new("tf-extract-head-tail-outside-compilation", hosted)
-        .not_in_tensorflow()
+        .may_refuse()
         .cases(80),
 }

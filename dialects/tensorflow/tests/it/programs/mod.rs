@@ -20,14 +20,17 @@ macro_rules! suites {
 }
 
 mod base;
+mod channels;
 mod control;
 mod flow;
 mod fusion;
 mod generic;
 mod handles;
+mod hardware;
 mod islands;
 mod launches;
 mod outlining;
+mod outside;
 #[cfg(test)]
 mod schedules;
 mod semantics;
@@ -48,6 +51,7 @@ pub(crate) fn all() -> Vec<(&'static str, Suite)> {
     all.extend(islands::suites());
     all.extend(launches::suites());
     all.extend(outlining::suites());
+    all.extend(outside::suites());
     all.extend(stacks::suites());
     all.extend(variables::suites());
     all
@@ -62,6 +66,7 @@ pub(crate) struct Suite {
     pub(crate) is_in_tensorflow: bool,
     generator: fn(&Context) -> Generator,
     interpreter: fn() -> Interpreter,
+    checker: fn(&Self),
     may_refuse: bool,
     cases: u32,
     changes: u32,
@@ -76,6 +81,7 @@ impl Suite {
             is_in_tensorflow,
             generator,
             interpreter,
+            checker: Self::check_with_kit,
             may_refuse: false,
             cases: 40,
             changes: 50,
@@ -84,6 +90,11 @@ impl Suite {
 
     fn interpreter(self, interpreter: fn() -> Interpreter) -> Self {
         Self { interpreter, ..self }
+    }
+
+    /// Has `checker` check the programs, where the kit's interpreter cannot run them.
+    fn checked_by(self, checker: fn(&Self)) -> Self {
+        Self { checker, ..self }
     }
 
     /// Lets the passes end with an error.
@@ -116,6 +127,10 @@ impl Suite {
     }
 
     fn check(&self) {
+        (self.checker)(self);
+    }
+
+    fn check_with_kit(&self) {
         let checker = Checker::new(self.generator()).interpreter((self.interpreter)());
         let checker = checker.cases(self.cases).calls(3).seed(1);
         let checker = if self.may_refuse { checker.allow_errors() } else { checker };
