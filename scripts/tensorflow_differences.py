@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from tensorflow_graphs import Node, only_adds_edges
+from tensorflow_hosts import POSITION, device_program, reorders_effects
 from tensorflow_process import Outcome, TensorFlow
 
 
@@ -203,9 +204,6 @@ def undominated(case: Case) -> bool:
     return case.ours.status == "ok" and "does not dominate this use" in case.theirs.text
 
 
-POSITION = re.compile(r'_position = "(\d+)"')
-
-
 def effect_edges(case: Case) -> list[tuple[str, str]]:
     """The pairs of numbered ops that must stay in order, by TensorFlow's own analysis."""
     islands = case.tensorflow.run(
@@ -288,3 +286,36 @@ def unknown_handle(case: Case) -> bool:
         if VALUE.sub("%", line) != VALUE.sub("%", other):
             return False
     return next(theirs, None) is None and case.ours.text.count("\n") < case.theirs.text.count("\n")
+
+
+@difference("TensorFlow's split does not verify", "outside_compilation")
+def invalid_split(case: Case) -> bool:
+    return fails_with(
+        case,
+        r"does not dominate this use|'tf_device.parallel_execute' op output types"
+        r"|'host_mlir_module' can not be deserialized|'tf._XlaSendFromHost\w*' op operand",
+    )
+
+
+@difference("TensorFlow crashes on a mapped op's input that no op defines", "outside_compilation")
+def unsharded_argument(case: Case) -> bool:
+    statuses = (case.ours.status, case.theirs.status)
+    return statuses == ("error", "crash") and "explicit sharding" in case.ours.text
+
+
+@difference("TensorFlow leaves a host op on the device", "outside_compilation")
+def left_on_device(case: Case) -> bool:
+    return (
+        (case.ours.status, case.theirs.status) == ("ok", "ok")
+        and '"tf.Host"' in device_program(case.theirs.text)
+        and '"tf.Host"' not in device_program(case.ours.text)
+    )
+
+
+@difference("TensorFlow moves a host op past one that it must follow or precede", "head_and_tail")
+def host_op_reordered(case: Case) -> bool:
+    return (
+        (case.ours.status, case.theirs.status) == ("ok", "ok")
+        and reorders_effects(case.program, case.theirs.text)
+        and not reorders_effects(case.program, case.ours.text)
+    )

@@ -110,14 +110,13 @@ def _without_inner_locations(run: Runner, module: str) -> str:
     return SHAPE_MODULE.sub(reprint, module)
 
 
-@ctypes.CFUNCTYPE(ctypes.c_bool)
-def _manage_nothing() -> bool:
-    return False
+# TensorFlow keeps this pointer, so it must live as long as the process.
+_manage_nothing = ctypes.CFUNCTYPE(ctypes.c_bool)(lambda: False)
 
 
 def _register_passes() -> None:
     """Hands the factory of each unregistered pass to `mlir::registerPass`, by their C++ names."""
-    folder = Path(importlib.import_module("tensorflow").__path__[0])
+    folder = Path(str(importlib.import_module("tensorflow").__file__)).parent
     library = ctypes.CDLL(str(folder / "libtensorflow_cc.so.2"))
     pointer = "St10unique_ptrINS_4PassESt14default_deleteIS2_EE"
     register = library[f"_ZN4mlir12registerPassERKSt8functionIF{pointer}vEE"]

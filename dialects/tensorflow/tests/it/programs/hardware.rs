@@ -5,8 +5,7 @@ use regionir_testkit::Site;
 
 use super::base::set;
 
-/// Gives `cluster` cores, a topology and an assignment. Now and then they do not fit the devices.
-/// The first call for a module lists its devices.
+/// Gives `cluster` cores, a topology and an assignment. The first call for a module lists its devices.
 pub(super) fn assign(site: &mut Site<'_>, cluster: Op) {
     let (tasks, tpus_per_task) = system(site);
     if site.chance(1, 3) {
@@ -22,7 +21,7 @@ pub(super) fn assign(site: &mut Site<'_>, cluster: Op) {
     let free = (0..12).map(|number| [number / 4, number / 2 % 2, 0, number % 2]).collect();
     let places = draw(site, free, tasks * tpus_per_task);
     let cores = site.number(1..=places.len().min(2));
-    let mut assignment = draw(site, places.clone(), cores).concat();
+    let assignment = draw(site, places.clone(), cores).concat();
     // Each entry is a tag, which is 8 times its field plus its kind, and then its bytes.
     let repeated = |site: &mut Site<'_>, field: u8, numbers: &[u8]| match site.chance(3, 4) {
         true => [&[8 * field + 2, numbers.len() as u8], numbers].concat(),
@@ -35,13 +34,7 @@ pub(super) fn assign(site: &mut Site<'_>, cluster: Op) {
         repeated(site, 4, &places.concat()),
         vec![8 * 5 + 2, 2, 8, 1],
     ];
-    let mut topology = draw(site, entries, 5).concat();
-    match site.number(0..=60) {
-        1 => topology.truncate(site.number(1..=topology.len() - 1)),
-        2 => assignment[0] = site.number(0..=3) as u8,
-        3 => drop(assignment.pop()),
-        _ => {}
-    }
+    let topology = draw(site, entries, 5).concat();
 
     set(site, cluster, "topology", |ctx| ctx.string_attr(topology));
     let int = |ctx: &Context, number: u8| ctx.int_attr(ctx.int_type(64), number);
@@ -49,6 +42,21 @@ pub(super) fn assign(site: &mut Site<'_>, cluster: Op) {
     set(site, cluster, "device_assignment", |ctx| {
         ctx.array_attr(&assignment.iter().map(|&number| int(ctx, number)).collect::<Vec<_>>())
     });
+}
+
+/// Now and then cuts the topology of `cluster` short, or changes its assignment.
+pub(super) fn sometimes_damage(site: &mut Site<'_>, cluster: Op) {
+    let attr = |name| cluster.attr(site, name).unwrap();
+    let mut topology = attr("topology").as_ident(site).unwrap().as_bytes(site).to_vec();
+    let mut assignment = attr("device_assignment").as_array(site).unwrap().to_vec();
+    match site.number(0..=60) {
+        1 => topology.truncate(site.number(0..=topology.len())),
+        2 => assignment.reverse(),
+        3 => drop(assignment.pop()),
+        _ => {}
+    }
+    set(site, cluster, "topology", |ctx| ctx.string_attr(topology));
+    set(site, cluster, "device_assignment", |ctx| ctx.array_attr(&assignment));
 }
 
 /// How many tasks the module has, and how many TPUs each of them.

@@ -108,17 +108,32 @@ fn launched_in_islands(ctx: &Context) -> Generator {
     })
 }
 
-fn hosted(ctx: &Context) -> Generator {
-    let cluster = |site: &mut Site<'_>| {
+/// Clusters with host ops. A TPU cannot run a cluster within another, but the IR `may_nest` them.
+fn hosted(ctx: &Context, may_nest: bool) -> Generator {
+    let cluster = move |site: &mut Site<'_>| {
         let cluster = scope::<ClusterOp>(site, |site, op| {
             if site.chance(1, 2) {
                 base::set(site, op, "_xla_outside_compilation", |ctx| ctx.string_attr("0"));
             }
         });
         hardware::assign(site, cluster);
+        if !may_nest {
+            hardware::sometimes_damage(site, cluster);
+            for inner in cluster.walk_of::<ClusterOp>(site).skip(1).collect::<Vec<_>>() {
+                nest::dissolve(site, inner).unwrap();
+            }
+        }
     };
     let generator = straight(ctx).hook("cluster", cluster).weight("cluster", 25);
-    generator.weight("variable", 40).weight("unknown", 10).max_depth(3).entry(main_body)
+    generator.weight("variable", 40).weight("unknown", 10).max_depth(3).entry(|site| {
+        let values = main_body(site);
+        // The script tells ops apart by `_position`.
+        let ops = site.function().walk(site).skip(1).filter(|op| !op.has(site, Traits::TERMINATOR));
+        for (position, op) in ops.enumerate().collect::<Vec<_>>() {
+            base::set(site, op, "_position", |ctx| ctx.string_attr(position.to_string()));
+        }
+        values
+    })
 }
 
 suites! {
@@ -128,7 +143,9 @@ suites! {
         "func.func(tf-launch-to-device-attribute{legacy-graph-export=false})",
         launched_in_islands,
     ).may_refuse(),
-    head_and_tail: Suite::new("tf-extract-head-tail-outside-compilation", hosted)
+    head_and_tail: Suite::new("tf-extract-head-tail-outside-compilation", |ctx| hosted(ctx, false))
         .may_refuse()
-        .cases(80),
+        .cases(60),
+    nested_head_and_tail: Suite::new("tf-extract-head-tail-outside-compilation", |ctx| hosted(ctx, true))
+        .not_in_tensorflow(),
 }

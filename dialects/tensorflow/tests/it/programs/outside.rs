@@ -151,6 +151,7 @@ impl Builder {
         state.add_results(exit.operand_types(site)).add_region(region);
         let cluster = site.builder().create_op(&state);
         hardware::assign(site, cluster);
+        hardware::sometimes_damage(site, cluster);
         let results = cluster.results(site).to_vec();
         let user = site.add_op("tf.Use", &results, &[]);
         set(site, user, "id", |ctx| ctx.int_attr(ctx.int_type(64), 0));
