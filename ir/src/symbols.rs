@@ -135,6 +135,11 @@ impl SymbolTable {
         self.symbols.get(&name).copied().filter(|&symbol| ir.contains(symbol))
     }
 
+    /// Whether it has no symbols.
+    pub fn is_empty(&self, ir: &Ir) -> bool {
+        !self.symbols.values().any(|&symbol| ir.contains(symbol))
+    }
+
     /// The symbol whose name has this text.
     pub fn lookup(&self, ir: &Ir, name: impl AsRef<[u8]>) -> Option<Op> {
         self.get(ir, ir.find_ident(name.as_ref())?)
@@ -231,6 +236,16 @@ impl SymbolTables {
         self.resolve_path(ir, user.into(), path).nth(path.len() - 1)
     }
 
+    /// The innermost op that encloses `user` and is a symbol table, or looks like one: it is not
+    /// declared, and it has a name or holds symbols.
+    pub fn nearest_possible_table(&mut self, ir: &Ir, user: impl Into<Op>) -> Option<Op> {
+        user.into().ancestors(ir).filter(|op| op.may_be_symbol_table(ir)).find(|&op| {
+            op.has(ir, Traits::SYMBOL_TABLE)
+                || op.symbol_name(ir).is_some()
+                || !self.table(ir, op).is_empty(ir)
+        })
+    }
+
     /// The symbol for each name of `path`, the names of a reference, as far as they exist.
     ///
     /// # Panics
@@ -249,7 +264,31 @@ impl SymbolTables {
                 break;
             }
         }
-        let mut names = path[1..].iter();
+        self.descend(ir, root, &path[1..])
+    }
+
+    /// The symbol for each name of `reference`, as far as they exist, if the search starts in `table`
+    /// itself. That is what a table's own attributes may mean, as in `module attributes {entry = @f}`.
+    /// There are none unless `table` is a symbol table.
+    pub fn resolve_within<'a>(
+        &'a mut self,
+        ir: &'a Ir,
+        table: Op,
+        reference: Attr,
+    ) -> impl Iterator<Item = Op> {
+        let path = reference.as_symbol_ref(ir).unwrap_or_default();
+        let table = Some(table).filter(|op| op.has(ir, Traits::SYMBOL_TABLE));
+        self.descend(ir, table, path).skip(1)
+    }
+
+    /// `root`, and then the symbol for each of `names` in the one before it.
+    fn descend<'a>(
+        &'a mut self,
+        ir: &'a Ir,
+        root: Option<Op>,
+        names: &'a [Ident],
+    ) -> impl Iterator<Item = Op> {
+        let mut names = names.iter();
         std::iter::successors(root, move |&table| {
             let &name = names.next().filter(|_| table.may_be_symbol_table(ir))?;
             self.table(ir, table).get(ir, name)
@@ -287,12 +326,14 @@ impl SymbolUsers {
         for user in root.into().walk(ir) {
             user.for_each_symbol_ref(ir, |reference| {
                 let Some(path) = reference.as_symbol_ref(ir) else { return };
-                for symbol in tables.resolve_path(ir, user, path) {
+                let mut add = |symbol| {
                     let users = users.get_or_insert_with(symbol, Vec::new);
                     if users.last() != Some(&user) {
                         users.push(user);
                     }
-                }
+                };
+                tables.resolve_path(ir, user, path).for_each(&mut add);
+                tables.resolve_within(ir, user, reference).for_each(add);
             });
         }
         Self { users }

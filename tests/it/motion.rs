@@ -212,7 +212,8 @@ fn each_op_leaves_as_many_loops_as_it_can() {
         scf.for %j = %a to %b step %b : i32 {
           %three = arith.constant 3 : i32
           %both = arith.divsi %a, %three : i32
-          %one = scf.if %c -> i32 {
+          %odd = arith.trunci %i : i32 to i1
+          %one = scf.if %odd -> i32 {
             %guarded = arith.muli %both, %i : i32
             scf.yield %guarded : i32
           } else {
@@ -226,22 +227,23 @@ fn each_op_leaves_as_many_loops_as_it_can() {
         hoist::invariant_ops,
         body,
         expect![[r#"
-        %c3_i32 = arith.constant 3 : i32
-        %0 = arith.divsi %arg1, %c3_i32 : i32
-        scf.for %arg3 = %arg1 to %arg2 step %arg2  : i32 {
-          %1 = scf.if %arg0 -> (i32) {
-            %2 = arith.muli %0, %arg3 : i32
-            scf.yield %2 : i32
-          } else {
-            scf.yield %arg1 : i32
-          }
-          scf.for %arg4 = %arg1 to %arg2 step %arg2  : i32 {
-            %2 = arith.addi %1, %arg4 : i32
-            "t.use"(%2) : (i32) -> ()
-          }
-        }
-        return
-    "#]],
+            %c3_i32 = arith.constant 3 : i32
+            %0 = arith.divsi %arg1, %c3_i32 : i32
+            scf.for %arg3 = %arg1 to %arg2 step %arg2  : i32 {
+              %1 = arith.trunci %arg3 : i32 to i1
+              %2 = scf.if %1 -> (i32) {
+                %3 = arith.muli %0, %arg3 : i32
+                scf.yield %3 : i32
+              } else {
+                scf.yield %arg1 : i32
+              }
+              scf.for %arg4 = %arg1 to %arg2 step %arg2  : i32 {
+                %3 = arith.addi %2, %arg4 : i32
+                "t.use"(%3) : (i32) -> ()
+              }
+            }
+            return
+        "#]],
     );
 }
 

@@ -357,3 +357,19 @@ fn results_that_are_typed_by_operands_go_with_those() {
     assert!(prune::dead_results(&mut ir, module));
     assert!(checked_text(&ir, module).contains("}) : (i8) -> i8"));
 }
+
+#[test]
+fn a_function_that_its_module_names_keeps_its_signature() {
+    let (mut ir, module) = crate::support::parse(
+        "module attributes {t.entry = @g, t.inner = @lib::@h} {
+           func.func private @g(%x: i32) -> i32 { return %x : i32 }
+           module @lib { func.func private @h(%x: i32) -> i32 { return %x : i32 } }
+         }",
+    );
+    assert!(!prune::dead_values(&mut ir, module));
+    assert!(!regionir::transforms::symbol_dce::run(&mut ir, module));
+
+    let entry = module.body(&ir).first_op(&ir).unwrap();
+    regionir::transforms::rename::symbol(&mut ir, module, entry, "start").unwrap();
+    assert_eq!(module.attr(&ir, "t.entry"), Some(ir.symbol_ref_attr("start")));
+}

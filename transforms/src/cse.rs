@@ -32,7 +32,7 @@ use crate::visit::{DominanceWalk, Event};
 ///
 /// An op must have no effects, or only read: then its twin must be in the same block, with nothing
 /// between them that may write. Ops with regions count, and so do commutative ops whose two
-/// operands are swapped. No value is shared across an op that may be isolated from above.
+/// operands are swapped. So does a loop that may never end, since its twin has ended. No value is shared across an op that may be isolated from above.
 ///
 /// It takes linear time, plus the size of each op with regions that looks like an earlier one.
 #[doc(alias = "eliminateCommonSubExpressions")]
@@ -125,7 +125,7 @@ impl Cse {
         let validity = match impact {
             Impact::Anything => return self.scope.epoch = self.fresh_name(),
             _ if is_structural => return,
-            _ if !op.is_used(ir) => {
+            _ if self.purity.is_dead(ir, op) => {
                 self.discount(ir, op);
                 return ir.erase_op(op);
             }

@@ -24,10 +24,11 @@
 
 use std::collections::BinaryHeap;
 
-use regionir_ir::interfaces::Loop;
-use regionir_ir::{DominatorTree, HandleMap, InsertionPoint, Ir, Op, Region, Traits};
+use regionir_ir::interfaces::{Loop, Place, RegionFlow};
+use regionir_ir::{Block, DominatorTree, HandleMap, InsertionPoint, Ir, Op, Region, Traits};
 use smallvec::SmallVec;
 
+use crate::fold::constant_operands;
 use crate::pass::{self, Pass};
 use crate::purity::{Purity, is_structural};
 use crate::visit::{DominanceWalk, Event};
@@ -35,13 +36,16 @@ use crate::visit::{DominanceWalk, Event};
 /// Moves each op out of the [loops](Loop) directly round it, as far as the values that it uses
 /// allow, if it has no effects and may be speculated. Returns whether any moved.
 ///
+/// A condition or a loop that may not be speculated, as when it may branch on poison, still leaves
+/// the loops that are certain to run it, if it has no effects and always ends.
+///
 /// It works on the loops within `root`, and on `root` if that is one. An op moves once, however
 /// many loops it leaves, so the cost is O(n log n) at worst, plus the nesting depth for each op with
 /// regions that moves.
 #[doc(alias = "moveLoopInvariantCode", alias = "licm")]
 pub fn invariant_ops(ir: &mut Ir, root: impl Into<Op>) -> bool {
-    let mut purity = Purity::default();
-    invariant_ops_if(ir, root, |ir, op| purity.is_pure(ir, op))
+    let mut policy = Policy { purity: Purity::with_speculation(), stops: HandleMap::new() };
+    invariant_ops_with(ir, root, is_loop_region, |ir, op, loops| policy.reach(ir, op, loops))
 }
 
 /// Like [`invariant_ops`], but `may_move` decides which ops are safe to run just once, before their
@@ -51,18 +55,8 @@ pub fn invariant_ops_if(
     root: impl Into<Op>,
     mut may_move: impl FnMut(&Ir, Op) -> bool,
 ) -> bool {
-    let is_loop = |ir: &Ir, region: Region| {
-        let owner = region.parent_op(ir).and_then(|op| op.interface::<dyn Loop>(ir));
-        owner.is_some_and(|op| op.loop_regions(ir).contains(&region))
-    };
-    invariant_ops_with(
-        ir,
-        root,
-        is_loop,
-        |ir, op, loops| {
-            if may_move(ir, op) { loops.len() } else { 0 }
-        },
-    )
+    let reach = |ir: &Ir, op, loops: &[Op]| if may_move(ir, op) { loops.len() } else { 0 };
+    invariant_ops_with(ir, root, is_loop_region, reach)
 }
 
 /// Like [`invariant_ops_if`], but `is_loop` picks the regions that ops may leave, and `reach` says
@@ -96,6 +90,66 @@ pub fn pass() -> impl Pass + Clone {
         invariant_ops(ir, op);
         Ok(())
     })
+}
+
+fn is_loop_region(ir: &Ir, region: Region) -> bool {
+    let owner = region.parent_op(ir).and_then(|op| op.interface::<dyn Loop>(ir));
+    owner.is_some_and(|op| op.loop_regions(ir).contains(&region))
+}
+
+/// Decides how far [`invariant_ops`] moves an op.
+struct Policy {
+    purity: Purity,
+    stops: HandleMap<Block, Stop>,
+}
+
+/// Where control may stop on its way from the start of a loop through one of its blocks.
+#[derive(Clone, Copy)]
+enum Stop {
+    /// It may never get to the block.
+    BeforeBlock,
+    /// It gets to this op, which may never end or may end the program. Such an op never moves.
+    At(Op),
+    Nowhere,
+}
+
+impl Policy {
+    /// How many of the enclosing `loops` may be left by `op`.
+    fn reach(&mut self, ir: &Ir, op: Op, loops: &[Op]) -> usize {
+        if self.purity.is_pure(ir, op) {
+            return loops.len();
+        }
+        if op.regions(ir).len() == 0 || !self.purity.only_computes(ir, op) {
+            return 0;
+        }
+        let inside_out = std::iter::once(op).chain(loops[1..].iter().rev().copied());
+        inside_out.take_while(|&inner| self.runs_whenever_parent_does(ir, inner)).count()
+    }
+
+    fn runs_whenever_parent_does(&mut self, ir: &Ir, op: Op) -> bool {
+        let Some(block) = op.parent_block(ir) else { return false };
+        match *self.stops.get_or_insert_with(block, || first_stop(ir, block, &mut self.purity)) {
+            Stop::BeforeBlock => false,
+            Stop::At(stop) => stop == op || op.is_before(ir, stop),
+            Stop::Nowhere => true,
+        }
+    }
+}
+
+fn first_stop(ir: &Ir, block: Block, purity: &mut Purity) -> Stop {
+    let (Some(region), Some(owner)) = (block.parent_region(ir), block.parent_op(ir)) else {
+        return Stop::BeforeBlock;
+    };
+    let flow = owner.interface::<dyn RegionFlow>(ir);
+    let first = flow.and_then(|flow| flow.next(ir, Place::Op, &constant_operands(ir, owner)));
+    let is_entered = first == Some(Place::Region(region))
+        && owner.own_effects(ir).is_some_and(|effects| effects.is_empty())
+        && block.is_entry(ir)
+        && !region.is_graph(ir);
+    if !is_entered {
+        return Stop::BeforeBlock;
+    }
+    block.ops(ir).find(|&op| !purity.is_unobservable(ir, op)).map_or(Stop::Nowhere, Stop::At)
 }
 
 /// A region that the walk is in. Level 0 stands for all that is outside the root.

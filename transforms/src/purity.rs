@@ -17,6 +17,9 @@ pub(crate) enum Impact {
 #[derive(Clone, Copy)]
 struct Facts {
     impact: Impact,
+    /// It is true only if the impact is less than [`Impact::Anything`].
+    terminates: bool,
+    /// It is true only if the impact is [`Impact::Nothing`].
     is_speculatable: bool,
 }
 
@@ -24,18 +27,39 @@ struct Facts {
 ///
 /// If it knows an op, it knows every op with regions within it.
 #[derive(Default)]
-pub(crate) struct Purity(HashMap<Op, Facts>);
+pub(crate) struct Purity {
+    known: HashMap<Op, Facts>,
+    /// Asking an op whether it may be speculated is expensive, and most transforms need not know.
+    tracks_speculation: bool,
+}
 
 impl Purity {
+    /// One that can also answer [`is_pure`](Self::is_pure).
+    pub(crate) fn with_speculation() -> Self {
+        Self { tracks_speculation: true, ..Self::default() }
+    }
+
     #[inline]
     pub(crate) fn impact(&mut self, ir: &Ir, op: Op) -> Impact {
         let counts_regions = op.has(ir, Traits::RECURSIVE_EFFECTS) && op.regions(ir).len() > 0;
         if counts_regions { self.facts(ir, op).impact } else { own_impact(ir, op) }
     }
 
+    /// Whether `op` always ends, and has no effect that shows.
+    #[inline]
+    pub(crate) fn is_unobservable(&mut self, ir: &Ir, op: Op) -> bool {
+        self.impact(ir, op) < Impact::Anything && self.facts(ir, op).terminates
+    }
+
+    /// Whether `op` always ends and has no effects, so that it may run later, or not at all.
+    pub(crate) fn only_computes(&mut self, ir: &Ir, op: Op) -> bool {
+        self.impact(ir, op) == Impact::Nothing && self.facts(ir, op).terminates
+    }
+
     /// Whether `op` may run anywhere that its operands are available, or not at all.
     pub(crate) fn is_pure(&mut self, ir: &Ir, op: Op) -> bool {
-        self.impact(ir, op) == Impact::Nothing && self.facts(ir, op).is_speculatable
+        debug_assert!(self.tracks_speculation);
+        self.only_computes(ir, op) && self.facts(ir, op).is_speculatable
     }
 
     #[inline]
@@ -43,14 +67,14 @@ impl Purity {
         !op.is_used(ir)
             && !is_structural(ir, op)
             && !op.has(ir, Traits::KEPT_IF_UNUSED)
-            && self.impact(ir, op) < Impact::Anything
+            && self.is_unobservable(ir, op)
     }
 
     /// Call it when `op`, or anything directly within it, has changed.
     #[inline]
     pub(crate) fn forget(&mut self, ir: &Ir, op: Op) {
-        let mut next = Some(op).filter(|_| !self.0.is_empty());
-        while let Some(op) = next.filter(|op| self.0.remove(op).is_some()) {
+        let mut next = Some(op).filter(|_| !self.known.is_empty());
+        while let Some(op) = next.filter(|op| self.known.remove(op).is_some()) {
             next = op.parent_op(ir);
         }
     }
@@ -61,7 +85,7 @@ impl Purity {
         }
         let (mut unknown, mut walk) = (Vec::new(), op.walk(ir));
         while let Some(op) = walk.next() {
-            if op.regions(ir).len() == 0 || self.0.contains_key(&op) {
+            if op.regions(ir).len() == 0 || self.known.contains_key(&op) {
                 walk.skip_regions();
             } else {
                 unknown.push(op);
@@ -69,23 +93,32 @@ impl Purity {
         }
         for op in unknown.into_iter().rev() {
             let facts = self.combine(ir, op);
-            self.0.insert(op, facts);
+            self.known.insert(op, facts);
         }
-        self.0[&op]
+        self.known[&op]
     }
 
     /// The facts of `op`, given those of the ops with regions within it.
     fn combine(&self, ir: &Ir, op: Op) -> Facts {
         let mut facts =
-            Facts { impact: own_impact(ir, op), is_speculatable: is_itself_speculatable(ir, op) };
+            Facts { impact: own_impact(ir, op), terminates: true, is_speculatable: true };
         for inner in op.regions(ir).flat_map(|region| region.ops(ir)) {
-            let inner =
-                if inner.regions(ir).len() == 0 { self.combine(ir, inner) } else { self.0[&inner] };
+            let has_regions = inner.regions(ir).len() > 0;
+            let inner = if has_regions { self.known[&inner] } else { self.combine(ir, inner) };
             if op.has(ir, Traits::RECURSIVE_EFFECTS) {
                 facts.impact = facts.impact.max(inner.impact);
             }
-            facts.is_speculatable &= inner.is_speculatable || op.has(ir, Traits::SPECULATABLE);
+            if !op.has(ir, Traits::SPECULATABLE) {
+                facts.terminates &= inner.terminates;
+                facts.is_speculatable &= inner.is_speculatable;
+            }
         }
+        facts.terminates =
+            facts.terminates && facts.impact < Impact::Anything && op.always_terminates_shallow(ir);
+        facts.is_speculatable = facts.is_speculatable
+            && self.tracks_speculation
+            && facts.impact == Impact::Nothing
+            && is_itself_speculatable(ir, op);
         facts
     }
 }
@@ -109,6 +142,9 @@ fn own_impact(ir: &Ir, op: Op) -> Impact {
 }
 
 fn is_itself_speculatable(ir: &Ir, op: Op) -> bool {
+    if op.successors(ir).len() > 1 {
+        return false;
+    }
     op.op_name(ir).traits(ir).intersects(Traits::SPECULATABLE | Traits::RECURSIVELY_SPECULATABLE)
         || op.interface::<dyn Speculation>(ir).is_some_and(|op| op.is_speculatable(ir))
 }

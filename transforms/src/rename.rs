@@ -46,7 +46,10 @@ pub fn symbol(
     for user in root.into().walk(ir) {
         let mut renamed = |reference: Attr| {
             let path = reference.as_symbol_ref(ir).filter(|path| path.contains(&old))?;
-            let index = tables.resolve_path(ir, user, path).position(|it| it == symbol)?;
+            let outside = tables.resolve_path(ir, user, path).position(|it| it == symbol);
+            let index = outside.or_else(|| {
+                tables.resolve_within(ir, user, reference).position(|it| it == symbol)
+            })?;
             let path = [&path[..index], &[new], &path[index + 1..]].concat();
             Some(ir.attr(AttrKind::SymbolRef(&path)))
         };

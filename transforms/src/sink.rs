@@ -25,10 +25,10 @@ use regionir_ir::{DominatorTree, InsertionPoint, Ir, Op, Region, Traits};
 
 use crate::fold::KeepsConstants;
 use crate::pass::{self, Pass};
-use crate::purity::{Impact, Purity, is_structural};
+use crate::purity::{Purity, is_structural};
 
-/// Moves each op within `root` that has no effects into a region that may not run, if all its uses
-/// are there. Returns whether any moved.
+/// Moves each op within `root` that has no effects and always ends into a region that may not run,
+/// if all its uses are there. Returns whether any moved.
 ///
 /// Of the regions round all its uses, an op goes to the outermost in which it runs least often,
 /// counting one for each loop round it and minus one for each condition. So it enters a loop only
@@ -47,7 +47,7 @@ pub fn into_branches(ir: &mut Ir, root: impl Into<Op>) -> bool {
         if let Some(target) = tree.best_place(ir, op, node)
             && let Some(entry) = tree.nodes[target].region.entry(ir)
             && !is_structural(ir, op)
-            && purity.impact(ir, op) == Impact::Nothing
+            && purity.only_computes(ir, op)
         {
             ir.move_op(op, InsertionPoint::Start(entry));
             node = target;

@@ -116,7 +116,8 @@ pub trait Effects {
 /// ```
 #[doc(alias = "ConditionallySpeculatable")]
 pub trait Speculation {
-    /// Whether it always ends and never traps, provided that the ops in its regions do too.
+    /// Whether it always ends, never traps and is never undefined, provided that the ops in its
+    /// regions are so too. Its operands may be poison, and a branch on poison is undefined.
     fn is_speculatable(&self, ir: &Ir) -> bool;
 }
 
@@ -156,7 +157,7 @@ impl Op {
         true
     }
 
-    /// Whether it is known to have no effects.
+    /// Whether it is known to have no effects. It may still [never end](Self::always_terminates).
     #[doc(alias = "isMemoryEffectFree")]
     #[inline]
     #[track_caller]
@@ -164,13 +165,16 @@ impl Op {
         self.has(ir, Traits::NO_EFFECTS) || self.all_effects(ir, |_, _| false)
     }
 
-    /// Whether it may run where it would not have, effects aside: it always ends and never traps.
+    /// Whether it may run where it would not have, effects aside: it always ends, never traps and
+    /// is never undefined. An op that chooses among successors may not: it may branch on poison.
     #[doc(alias = "isSpeculatable")]
     #[track_caller]
     pub fn is_speculatable(self, ir: &Ir) -> bool {
         let mut walk = self.walk(ir);
         while let Some(op) = walk.next() {
-            if op.has(ir, Traits::SPECULATABLE) {
+            if op.successors(ir).len() > 1 {
+                return false;
+            } else if op.has(ir, Traits::SPECULATABLE) {
                 walk.skip_regions();
             } else if !op.has(ir, Traits::RECURSIVELY_SPECULATABLE)
                 && !op.interface::<dyn Speculation>(ir).is_some_and(|op| op.is_speculatable(ir))
@@ -178,11 +182,11 @@ impl Op {
                 return false;
             }
         }
-        true
+        self.always_terminates(ir)
     }
 
     /// Whether nothing but its results shows that it ran: it is neither a terminator nor a symbol,
-    /// and at most reads, or allocates its own results.
+    /// it [always ends](Self::always_terminates), and at most reads, or allocates its own results.
     #[doc(alias = "wouldOpBeTriviallyDead")]
     #[inline]
     #[track_caller]
@@ -192,6 +196,7 @@ impl Op {
             && self.successors(ir).len() == 0
             && (traits.contains(Traits::NO_EFFECTS)
                 || self.all_effects(ir, |op, it| it.is_unobservable(ir, op)))
+            && self.always_terminates(ir)
     }
 
     /// Whether it [is removable](Self::is_removable) and its results are unused.

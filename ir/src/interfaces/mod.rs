@@ -7,8 +7,10 @@ mod calls;
 mod effects;
 mod flow;
 mod fold;
+mod termination;
 
 pub use self::calls::{Call, Callee, Function, Signature, SymbolUser};
 pub use self::effects::{Effect, EffectKind, EffectTarget, Effects, Speculation};
 pub use self::flow::{Branch, Carries, Edge, Loop, Place, RegionFlow};
 pub use self::fold::{Fold, Folded};
+pub use self::termination::Termination;

@@ -47,7 +47,8 @@ traits! {
     /// Its effects are those of the ops in its regions, and any that it declares.
     #[doc(alias = "RecursiveMemoryEffects")]
     RECURSIVE_EFFECTS = 4,
-    /// It always ends and never traps, so it may run where it would not have.
+    /// It always ends, never traps and is never undefined, even if an operand is poison. So it may
+    /// run where it would not have.
     #[doc(alias = "AlwaysSpeculatable")]
     SPECULATABLE = 5,
     /// It is speculatable if all the ops in its regions are.
@@ -77,6 +78,13 @@ traits! {
     ELEMENTWISE = 15,
     /// Being unused is no reason to erase it, even if it has no effects.
     KEPT_IF_UNUSED = 16,
+    /// It ends if its regions do, as a counted loop does. Without this or
+    /// [`Termination`](crate::interfaces::Termination), a loop or a call may run for ever.
+    #[doc(alias = "willreturn")]
+    TERMINATES = 17,
+    /// It does the same in any function, so it may be outlined. In particular, its results refer to
+    /// nothing on the stack.
+    FRAME_INDEPENDENT = 18,
 }
 
 impl Traits {

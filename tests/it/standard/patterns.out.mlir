@@ -53,7 +53,7 @@ module {
   }
   func.func @nested_ifs(%arg0: i1, %arg1: i1, %arg2: i8, %arg3: i8) -> i8 {
     %0 = arith.select %arg0, %arg2, %arg3 : i8
-    %1 = arith.andi %arg0, %arg1 : i1
+    %1 = arith.select %arg0, %arg1, %arg0 : i1
     scf.if %1 {
       "t.both"() : () -> ()
     }

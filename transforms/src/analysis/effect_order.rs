@@ -72,7 +72,7 @@ impl Lists {
 impl EffectOrder {
     /// The order that the declared [effects](regionir_ir::interfaces::Effects) give, including
     /// those in nested regions. All that values refer to counts as one resource, since values may
-    /// alias, and an op with unknown effects may change anything.
+    /// alias, and an op that has unknown effects, or may never end, counts as changing anything.
     pub fn new(ir: &Ir, block: Block) -> Self {
         Self::with_accesses(ir, block, |op, accesses| {
             let is_known = op.all_effects(ir, |owner, effect| {
@@ -88,7 +88,7 @@ impl EffectOrder {
                 }
                 true
             });
-            if !is_known {
+            if !is_known || !op.always_terminates(ir) {
                 accesses.push(Access::WriteAny);
             }
         })

@@ -26,9 +26,6 @@ pub(crate) fn for_each_referenced(
     user.for_each_symbol_ref(ir, |reference| {
         let Some(path) = reference.as_symbol_ref(ir) else { return };
         tables.resolve_path(ir, user, path).for_each(&mut visit);
-        // A table's own attributes may mean what it holds, as in `module attributes {entry = @f}`.
-        if user.has(ir, Traits::SYMBOL_TABLE) {
-            tables.table(ir, user).get(ir, path[0]).into_iter().for_each(&mut visit);
-        }
+        tables.resolve_within(ir, user, reference).for_each(&mut visit);
     });
 }

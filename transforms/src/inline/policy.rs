@@ -170,12 +170,13 @@ impl Candidate {
         Some(it)
     }
 
-    fn suits(&self, ir: &Ir, function: Op, call: Op) -> bool {
+    fn suits(&self, ir: &Ir, function: Op, call: Op, tables: &mut SymbolTables) -> bool {
         let is_known = |op: Op| op.schema(ir).is_some();
         call.parent_op(ir).is_some_and(is_known)
             && call.parent_region(ir).is_some_and(|region| !region.is_graph(ir))
             && (self.depth == 0 || self.depth + call.ancestors(ir).count() <= MAX_DEPTH)
-            && (!self.has_references || call.parent_symbol_table(ir) == function.parent_op(ir))
+            && (!self.has_references
+                || tables.nearest_possible_table(ir, call) == function.parent_op(ir))
             && self.body.check_site(ir, call).is_ok()
     }
 }
@@ -319,7 +320,7 @@ impl<'a> Inliner<'a> {
         }
         let measure = || Candidate::of(ir, function).map(Rc::new);
         let candidate = self.candidates.entry(function).or_insert_with(measure).clone()?;
-        if !candidate.suits(ir, function, call) {
+        if !candidate.suits(ir, function, call, &mut self.tables) {
             return None;
         }
         if candidate.size > self.options.small_size && !(is_deferred && is_last) {

@@ -38,6 +38,8 @@ impl Functions {
         for (op, references) in users {
             let mut called = called_references(ir, op);
             for reference in references {
+                // A table's own attributes may name what it holds.
+                found.escaped.extend(tables.resolve_within(ir, op, reference).last());
                 let Some(symbol) = tables.resolve(ir, op, reference) else { continue };
                 // A second sighting is in another attribute, whose meaning is unknown.
                 if called.swap_remove(reference) {

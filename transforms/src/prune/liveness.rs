@@ -1,7 +1,7 @@
 //! Which ops and slots are needed. Everything starts dead, and is marked at most once.
 //!
 //! - An op is live if one of its results is, or if the op round it is live and it *matters*: it has
-//!   effects that show, ends its block, or is a symbol.
+//!   effects that show, may never end, ends its block, or is a symbol.
 //! - An operand is live if its op is, and so is its slot if it has one.
 //! - A value is live if a live operand uses it, and then so is its slot. Pinned slots are live.
 
@@ -15,7 +15,9 @@ use super::{Position, Slot, Slots, remove};
 /// Erases the dead ops and removes the dead slots of `root`, and says whether there were any.
 pub(super) fn prune(ir: &mut Ir, root: Op, functions: &Functions) -> bool {
     let mut tree = Tree::new(ir, root);
-    tree.find_effects(ir, functions);
+    let calls = tree.transparent_calls(ir, functions);
+    tree.find_effects(ir, &calls);
+    tree.find_terminating(ir, &calls);
     // Without functions, all the slots of a plain call are pinned, which is as good as none.
     let has_slots = |op: &Op| {
         !functions.is_empty()
@@ -42,6 +44,8 @@ struct Node {
     /// Whether it stays for a reason other than effects.
     is_kept: bool,
     has_effects: bool,
+    /// Whether it is known to end, and its effects are known not to show.
+    terminates: bool,
     is_live: bool,
 }
 
@@ -77,37 +81,101 @@ impl Tree {
         Self { ops, nodes }
     }
 
-    /// Spreads effects from ops to those round them, and from functions to their calls.
-    fn find_effects(&mut self, ir: &Ir, functions: &Functions) {
-        let mut callers = HandleMap::<Op, Vec<usize>>::new();
+    /// For each function, the calls that do nothing but run its body.
+    fn transparent_calls(&self, ir: &Ir, functions: &Functions) -> Calls {
+        let mut calls = Calls::default();
+        for (index, op) in self.ops.iter().enumerate().skip(1).filter(|_| !functions.is_empty()) {
+            if let Some(function) = transparent_callee(ir, op, functions) {
+                calls.of_function.get_or_insert_with(function, Vec::new).push(index);
+                calls.all.insert(op);
+            }
+        }
+        calls
+    }
+
+    /// Spreads effects from ops to the enclosing ops, and from functions to their calls.
+    fn find_effects(&mut self, ir: &Ir, calls: &Calls) {
         let mut pending = Vec::new();
         for (index, op) in self.ops.iter().enumerate().skip(1) {
             let shows = match op.own_effects(ir) {
                 Some(effects) => !effects.iter().all(|effect| effect.is_unobservable(ir, op)),
-                None => match transparent_callee(ir, op, functions) {
-                    Some(function) => {
-                        callers.get_or_insert_with(function, Vec::new).push(index);
-                        false
-                    }
-                    None => true,
-                },
+                None => !calls.all.contains(op),
             };
             if shows {
                 pending.push(index);
             }
         }
+        let mut impure_functions = HandleSet::new();
         while let Some(index) = pending.pop() {
             let node = &mut self.nodes[index];
             if std::mem::replace(&mut node.has_effects, true) {
                 continue;
             }
-            let parent = node.parent as usize;
-            pending.extend(callers.swap_remove(self.ops[parent]).into_iter().flatten());
-            if self.ops[parent].has(ir, Traits::RECURSIVE_EFFECTS) {
-                pending.push(parent);
+            let parent = self.ops[node.parent as usize];
+            if let Some(callers) = calls.of_function.get(parent)
+                && impure_functions.insert(parent)
+            {
+                pending.extend(callers.iter().filter(|&&call| {
+                    // A call that lists its effects is taken at its word.
+                    self.ops[call].own_effects(ir).is_none()
+                }));
+            }
+            if parent.has(ir, Traits::RECURSIVE_EFFECTS) {
+                pending.push(node.parent as usize);
             }
         }
     }
+
+    /// Finds the ops that end. An op is known to once all the ops directly within it are, and a call
+    /// once its function is, so the calls of a recursion never are.
+    fn find_terminating(&mut self, ir: &Ir, calls: &Calls) {
+        // For each op, how many ops are still to be shown to end before it is.
+        let mut waiting = vec![0u32; self.nodes.len()];
+        for node in &self.nodes[1..] {
+            waiting[node.parent as usize] += 1;
+        }
+        for &call in calls.of_function.values().flatten() {
+            waiting[call] += 1;
+        }
+        let mut ready = Vec::with_capacity(self.nodes.len());
+        for (index, op) in self.ops.iter().enumerate().skip(1) {
+            let is_promised = op.has(ir, Traits::SPECULATABLE)
+                || calls.all.contains(op) && op.always_terminates_shallow(ir);
+            if is_promised || waiting[index] == 0 {
+                // It is ready now, and must not become so again.
+                waiting[index] = u32::MAX;
+                ready.push(index);
+            }
+        }
+        while let Some(index) = ready.pop() {
+            let (op, node) = (self.ops[index], &mut self.nodes[index]);
+            let callers = calls.of_function.get(op).map_or(&[][..], Vec::as_slice);
+            node.terminates = if callers.is_empty() {
+                !node.has_effects && (calls.all.contains(op) || op.always_terminates_shallow(ir))
+            } else {
+                !op.regions(ir).any(|body| body.has_cycle(ir))
+            };
+            if !node.terminates {
+                continue;
+            }
+            // A function is only defined where it stands, and runs at its calls.
+            let parent = Some(node.parent as usize).filter(|_| callers.is_empty());
+            for dependent in parent.into_iter().chain(callers.iter().copied()) {
+                waiting[dependent] -= 1;
+                if waiting[dependent] == 0 && dependent != 0 {
+                    ready.push(dependent);
+                }
+            }
+        }
+    }
+}
+
+/// The calls that do nothing but run the body of a function in the [`Tree`].
+#[derive(Default)]
+struct Calls {
+    all: HandleSet<Op>,
+    /// Their indices in the tree, by function.
+    of_function: HandleMap<Op, Vec<usize>>,
 }
 
 /// The function that `op` calls, if running its body is all that `op` does.
@@ -184,7 +252,7 @@ impl<'a> Marker<'a> {
         let mut child = index + 1;
         while child < self.tree.nodes[index].end as usize {
             let node = self.tree.nodes[child];
-            if node.is_kept || node.has_effects {
+            if node.is_kept || node.has_effects || !node.terminates {
                 self.mark_op(child);
             }
             child = node.end as usize;

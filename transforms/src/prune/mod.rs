@@ -80,7 +80,7 @@ pub fn dead_results_nearby(ir: &mut Ir, op: impl Into<Op>) -> bool {
 
 /// As [`dead_results`], but also through calls: a private function within `root` loses the inputs
 /// and results that nothing needs, unless something other than a call refers to it. A call whose
-/// results are dead goes too, if the callee could be inlined and has no effects.
+/// results are dead goes too, if the callee could be inlined, has no effects and always ends.
 #[doc(alias = "RemoveDeadValues")]
 pub fn dead_values(ir: &mut Ir, root: impl Into<Op>) -> bool {
     let root = root.into();

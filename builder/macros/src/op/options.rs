@@ -26,6 +26,8 @@ const TRAITS: &[&str] = &[
     "implicit_terminator",
     "elementwise",
     "kept_if_unused",
+    "terminates",
+    "frame_independent",
 ];
 const SWITCHES: &[&str] =
     &["same_type", "operand_segments", "result_segments", "custom_syntax", "no_builder"];

@@ -4,13 +4,14 @@ use std::collections::HashSet;
 
 use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::{I1, IndexType};
-use regionir_ir::interfaces::{Edge, Place, RegionFlow};
+use regionir_ir::interfaces::{Edge, Place, RegionFlow, Speculation};
 use regionir_ir::{
     Attr, Ir, Op, OpParser, OpPrinter, OperationState, Region, RegionStyle, Result, Unit,
 };
 use regionir_transforms::patterns::Canonicalize;
 
 use super::YieldOp;
+use super::poison::is_never_poison;
 use super::syntax::{parse_index, print_result_types};
 use crate::ensure;
 
@@ -26,7 +27,8 @@ fn one_of_the_regions(ir: &Ir, op: Op) -> Vec<Edge> {
     edges
 }
 
-/// Runs one of two regions. Without results, `else_region` may be empty.
+/// Runs one of two regions. Without results, `else_region` may be empty. It is undefined if the
+/// condition is poison.
 ///
 /// ```mlir
 /// %least = scf.if %less -> (i32) {
@@ -35,8 +37,8 @@ fn one_of_the_regions(ir: &Ir, op: Op) -> Vec<Edge> {
 ///   scf.yield %b : i32
 /// }
 /// ```
-#[op("scf.if", recursive_effects, recursively_speculatable, implicit_terminator, no_region_arguments,
-     custom_syntax, verify = Self::check, implements(RegionFlow, Canonicalize))]
+#[op("scf.if", recursive_effects, terminates, implicit_terminator, no_region_arguments,
+     custom_syntax, verify = Self::check, implements(RegionFlow, Speculation, Canonicalize))]
 pub struct IfOp {
     #[ty(= I1)]
     condition: Operand,
@@ -99,9 +101,15 @@ impl RegionFlow for IfOp {
     }
 }
 
+impl Speculation for IfOp {
+    fn is_speculatable(&self, ir: &Ir) -> bool {
+        is_never_poison(ir, self.condition(ir))
+    }
+}
+
 /// Runs the region of the case that an index equals, or else the default region.
-#[op("scf.index_switch", recursive_effects, implicit_terminator, no_region_arguments, custom_syntax,
-     verify = Self::check, implements(RegionFlow, Canonicalize))]
+#[op("scf.index_switch", recursive_effects, terminates, implicit_terminator, no_region_arguments,
+     custom_syntax, verify = Self::check, implements(RegionFlow, Canonicalize))]
 pub struct IndexSwitchOp {
     #[ty(= IndexType)]
     flag: Operand,
@@ -182,8 +190,8 @@ impl RegionFlow for IndexSwitchOp {
 }
 
 /// Runs a region once. That allows several blocks in a place that takes only one.
-#[op("scf.execute_region", recursive_effects, no_region_arguments, custom_syntax, verify = Self::check,
-     implements(RegionFlow, Canonicalize))]
+#[op("scf.execute_region", recursive_effects, terminates, no_region_arguments, custom_syntax,
+     verify = Self::check, implements(RegionFlow, Canonicalize))]
 pub struct ExecuteRegionOp {
     results: Vec<OpResult>,
     /// Keeps canonicalization from putting the body in its place.

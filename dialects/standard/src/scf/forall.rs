@@ -23,8 +23,8 @@ use crate::{check_types, ensure};
 ///   func.call @visit(%i, %j) : (index, index) -> ()
 /// }
 /// ```
-#[op("scf.forall", recursive_effects, implicit_terminator, operand_segments, custom_syntax, no_builder,
-     verify = Self::check, implements(RegionFlow, Loop, Canonicalize))]
+#[op("scf.forall", recursive_effects, terminates, implicit_terminator, operand_segments, custom_syntax,
+     no_builder, verify = Self::check, implements(RegionFlow, Loop, Canonicalize))]
 pub struct ForallOp {
     #[ty(IndexType)]
     dynamic_lower: Vec<Operand>,
@@ -245,6 +245,7 @@ impl Loop for ForallOp {
     "scf.forall.in_parallel",
     terminator,
     recursive_effects,
+    terminates,
     no_terminator,
     graph_regions,
     no_region_arguments,

@@ -2,7 +2,7 @@
 
 use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::{I1, SignlessIntegerOrIndex};
-use regionir_ir::interfaces::{Edge, Loop, Place, RegionFlow, Speculation};
+use regionir_ir::interfaces::{Edge, Loop, Place, RegionFlow, Speculation, Termination};
 use regionir_ir::{
     Attr, Int, Ir, OpParser, OpPrinter, OperationState, Region, RegionStyle, Result, Unit, Value,
     Values,
@@ -10,6 +10,7 @@ use regionir_ir::{
 use regionir_transforms::patterns::Canonicalize;
 
 use super::YieldOp;
+use super::poison::is_never_poison;
 use super::syntax::{Assignments, print_result_types};
 use crate::arith::{AddIOp, Overflow};
 use crate::ensure;
@@ -17,14 +18,17 @@ use crate::ensure;
 /// Counts from `lower` up to but not including `upper`, by a positive `step`, and carries values
 /// from turn to turn. The arguments of its body are the counter and then those values.
 ///
+/// It always ends. It is undefined if a bound is poison, if the step is not positive, or if adding
+/// the step overflows the counter.
+///
 /// ```mlir
 /// %sum = scf.for %i = %lower to %upper step %one iter_args(%so_far = %zero) -> (index) {
 ///   %next = arith.addi %so_far, %i : index
 ///   scf.yield %next : index
 /// }
 /// ```
-#[op("scf.for", recursive_effects, implicit_terminator, custom_syntax, verify_regions = Self::check,
-     implements(RegionFlow, Loop, Speculation, Canonicalize))]
+#[op("scf.for", recursive_effects, terminates, implicit_terminator, custom_syntax,
+     verify_regions = Self::check, implements(RegionFlow, Loop, Speculation, Canonicalize))]
 pub struct ForOp {
     #[ty(SignlessIntegerOrIndex)]
     lower: Operand,
@@ -184,13 +188,18 @@ impl Loop for ForOp {
 }
 
 impl Speculation for ForOp {
-    /// With any other step the counter could wrap past the bound, and the loop never end.
     fn is_speculatable(&self, ir: &Ir) -> bool {
+        // With any other step the counter could overflow.
         self.number(ir, self.step(ir).constant(ir)) == Some(Int::from(1))
+            && is_never_poison(ir, self.lower(ir))
+            && is_never_poison(ir, self.upper(ir))
     }
 }
 
 /// Runs `before`, and then, for as long as its [`ConditionOp`] says so, `after` and `before` again.
+///
+/// It may run for ever. Transforms take it to end only if its condition compares a fixed bound with
+/// a counter that is certain to reach that, by a constant step or by shrinking to zero.
 ///
 /// ```mlir
 /// %last = scf.while (%i = %zero) : (i32) -> i32 {
@@ -203,7 +212,7 @@ impl Speculation for ForOp {
 /// }
 /// ```
 #[op("scf.while", recursive_effects, custom_syntax, verify = Self::check,
-     implements(RegionFlow, Loop, Canonicalize))]
+     implements(RegionFlow, Loop, Termination, Canonicalize))]
 pub struct WhileOp {
     inits: Vec<Operand>,
     results: Vec<OpResult>,

@@ -25,7 +25,9 @@ mod forall;
 mod loops;
 mod parallel;
 mod patterns;
+mod poison;
 mod syntax;
+mod termination;
 
 use regionir::{Operand, op};
 use regionir_ir::Dialect;

@@ -17,8 +17,8 @@ use crate::{check_types, ensure};
 ///   func.call @visit(%i, %j) : (index, index) -> ()
 /// }
 /// ```
-#[op("scf.parallel", recursive_effects, implicit_terminator, operand_segments, custom_syntax,
-     verify = Self::check, implements(RegionFlow, Loop, Canonicalize))]
+#[op("scf.parallel", recursive_effects, terminates, implicit_terminator, operand_segments,
+     custom_syntax, verify = Self::check, implements(RegionFlow, Loop, Canonicalize))]
 pub struct ParallelOp {
     #[ty(IndexType)]
     lower: Vec<Operand>,
@@ -122,7 +122,8 @@ impl Loop for ParallelOp {
 }
 
 /// Ends a turn of a [`ParallelOp`]. For each value it has a region that combines two such values.
-#[op("scf.reduce", terminator, recursive_effects, parent(ParallelOp), custom_syntax, verify_regions = Self::check)]
+#[op("scf.reduce", terminator, recursive_effects, terminates, parent(ParallelOp), custom_syntax,
+     verify_regions = Self::check)]
 pub struct ReduceOp {
     values: Vec<Operand>,
     #[blocks(1)]

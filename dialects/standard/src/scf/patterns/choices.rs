@@ -6,6 +6,7 @@ use regionir_ir::{BlockPosition, InsertionPoint, Ir, Op, Region, Value};
 
 use super::{exit, inline, is_idle, move_body, only_op, replace_each, yielded};
 use crate::rewrite::{negation_of, require, require_arith, substitute_truth, users_among, value};
+use crate::scf::poison::is_never_poison;
 use crate::scf::{ExecuteRegionOp, IfOp, YieldOp};
 use crate::{arith, cf};
 
@@ -69,7 +70,13 @@ pub(super) fn join_nested(b: &mut OpBuilder<'_>, outer: IfOp) -> Option<()> {
     };
     require(yielded(b, yes).into_iter().zip(yielded(b, no)).all(agrees))?;
     require_arith(b)?;
-    let both = value::<arith::AndIOp>(b, outer.loc(b), (outer.condition(b), inner.condition(b)));
+    let (first, second) = (outer.condition(b), inner.condition(b));
+    let both = if is_never_poison(b, second) {
+        value::<arith::AndIOp>(b, outer.loc(b), (first, second))
+    } else {
+        // The first test may be what keeps the second from being poison, and `andi` would pass that on.
+        value::<arith::SelectOp>(b, outer.loc(b), (first, second, first))
+    };
     b.set_operand(outer, 0, both);
     let (body, values) = (inner.then_region(b), yielded(b, inner.then_region(b)));
     move_body(b, body, *inner);

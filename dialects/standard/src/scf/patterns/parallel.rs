@@ -1,12 +1,13 @@
 //! Patterns on `scf.parallel` and `scf.forall`.
 
 use regionir::OpBuilder;
-use regionir_ir::{Int, Op, Value};
+use regionir_ir::{HandleSet, Int, Ir, Op, Value};
 
 use super::{exit, move_body, only_op, replace_each, yielded};
 use crate::arith;
 use crate::rewrite::{require, require_arith, value};
 use crate::scf::loops::trip_count;
+use crate::scf::poison::is_never_poison;
 use crate::scf::{Bound, ForallOp, ParallelOp};
 
 /// The dimensions that take one turn, or `None` if one takes none.
@@ -53,6 +54,24 @@ pub(super) fn drop_short_dimensions(b: &mut OpBuilder<'_>, op: ParallelOp) -> Op
     Some(())
 }
 
+fn constant(ir: &Ir, value: Value) -> Option<Int> {
+    value.constant(ir)?.as_int(ir)
+}
+
+fn always_runs(ir: &Ir, op: ParallelOp) -> bool {
+    op.lower(ir).zip(op.upper(ir)).all(|(lower, upper)| {
+        constant(ir, lower).zip(constant(ir, upper)).is_some_and(|(lower, upper)| lower < upper)
+    })
+}
+
+/// Whether each step of `inner` is positive and no bound is poison, given that `outer` is defined.
+fn has_defined_bounds(ir: &Ir, inner: ParallelOp, outer: ParallelOp) -> bool {
+    let outer_bounds: HandleSet<Value> = outer.operands(ir).collect();
+    let is_defined = |bound| outer_bounds.contains(bound) || is_never_poison(ir, bound);
+    inner.lower(ir).chain(inner.upper(ir)).all(is_defined)
+        && inner.steps(ir).all(|step| constant(ir, step) > Some(Int::ZERO))
+}
+
 /// A loop that holds just another, whose bounds do not vary, is one loop over both grids.
 pub(super) fn join_grids(b: &mut OpBuilder<'_>, outer: ParallelOp) -> Option<()> {
     let region = outer.body(b);
@@ -60,6 +79,8 @@ pub(super) fn join_grids(b: &mut OpBuilder<'_>, outer: ParallelOp) -> Option<()>
     require(outer.has_all_bounds(b) && inner.has_all_bounds(b))?;
     require(outer.results(b).is_empty() && inner.results(b).is_empty())?;
     require(inner.operands(b).all(|bound| bound.parent_region(b) != Some(region)))?;
+    // The joined loop reads the inner bounds even if the outer loop takes no turn.
+    require(always_runs(b, outer) || has_defined_bounds(b, inner, outer))?;
     for group in 0..3 {
         let bounds = inner.operand_group(b, group).to_vec();
         b.extend_operand_group(outer, group, &bounds);

@@ -1,0 +1,67 @@
+//! Proving that a value is not poison, so that control may depend on it in a new place.
+//!
+//! A branch on poison is undefined. Any value may be poison unless it is shown not to be: a
+//! function's arguments too, since a caller may pass it.
+
+use regionir_ir::{Ir, Op, Value};
+
+use super::{ForOp, ForallOp, ParallelOp};
+use crate::arith::{FastMathAttr, OverflowAttr};
+
+/// How many values one proof may look at. It keeps the cost of a question constant.
+const MAX_VALUES: usize = 32;
+
+/// Whether `value` is computed from constants and loop counters, by ops that make no poison.
+pub(super) fn is_never_poison(ir: &Ir, value: Value) -> bool {
+    let mut pending = vec![value];
+    for _ in 0..MAX_VALUES {
+        let Some(value) = pending.pop() else { return true };
+        match value.defining_op(ir) {
+            Some(op) if makes_no_poison(ir, op) => pending.extend(op.operands(ir)),
+            None if is_loop_counter(ir, value) => {}
+            _ => return false,
+        }
+    }
+    pending.is_empty()
+}
+
+/// A loop with poison in a bound is undefined already, so its counters are never poison.
+fn is_loop_counter(ir: &Ir, argument: Value) -> bool {
+    let Some(owner) = argument.parent_block(ir).and_then(|block| block.parent_op(ir)) else {
+        return false;
+    };
+    let counters = if let Some(forall) = owner.cast::<ForallOp>(ir) {
+        forall.body(ir).arguments(ir).len() - forall.outputs(ir).len()
+    } else if let Some(parallel) = owner.cast::<ParallelOp>(ir) {
+        parallel.steps(ir).len()
+    } else {
+        usize::from(owner.is::<ForOp>(ir))
+    };
+    argument.index(ir) < counters
+}
+
+/// Whether the results of `op` are poison only if an operand is.
+fn makes_no_poison(ir: &Ir, op: Op) -> bool {
+    match op.name(ir).strip_prefix("arith.") {
+        None | Some("fptosi" | "fptoui" | "scaling_extf" | "scaling_truncf") => false,
+        Some("shli" | "shrsi" | "shrui") => is_shift_in_range(ir, op) && !has_poison_flags(ir, op),
+        Some(_) => !has_poison_flags(ir, op),
+    }
+}
+
+fn is_shift_in_range(ir: &Ir, shift: Op) -> bool {
+    let amount = shift.operand_at(ir, 1);
+    // No target has an `index` of fewer bits.
+    let width = amount.ty(ir).int_width(ir).unwrap_or(32);
+    let amount = amount.constant(ir).and_then(|amount| amount.as_int(ir)?.to::<u32>());
+    amount.is_some_and(|amount| amount < width)
+}
+
+/// Whether `op` makes a promise, such as `nsw`, that gives poison if it is broken.
+fn has_poison_flags(ir: &Ir, op: Op) -> bool {
+    let overflow = op.attr(ir, "overflowFlags").and_then(|attr| attr.downcast::<OverflowAttr>(ir));
+    let fast_math = op.attr(ir, "fastmath").and_then(|attr| attr.downcast::<FastMathAttr>(ir));
+    overflow.unwrap_or_default() != OverflowAttr::default()
+        || fast_math.unwrap_or_default() != FastMathAttr::default()
+        || op.attr(ir, "isExact").is_some()
+}

@@ -1,0 +1,144 @@
+//! Whether control comes back from an op.
+//!
+//! A program that never ends is a defined one, so a loop or a call that may run for ever is neither
+//! erased nor moved, even if it has no effects.
+
+use super::{Call, Loop, Place, RegionFlow, Speculation};
+use crate::{HandleMap, Ir, Op, Region, Traits};
+
+/// An op that is known to end only sometimes, such as a `while` loop that counts. One that always
+/// ends just declares `terminates`.
+///
+/// ```
+/// use regionir::dialects;
+/// use regionir::prelude::*;
+///
+/// /// Runs its region `count` times or, without a count, for ever.
+/// #[op("toy.repeat", no_terminator, recursive_effects, implements(Termination),
+///      format = "$body attr-dict")]
+/// pub struct RepeatOp { count: Option<i64>, #[blocks(1)] body: Region }
+///
+/// impl Termination for RepeatOp {
+///     fn terminates(&self, ir: &Ir) -> bool {
+///         self.count(ir).is_some()
+///     }
+/// }
+///
+/// let toy = Dialect::new("toy").op::<RepeatOp>();
+/// let mut ir = Ir::new(&Context::new(dialects::standard().with(toy)));
+/// let module = ir.parse("toy.repeat { ^body: } {count = 3}  toy.repeat { ^body: }")?;
+/// let are_dead: Vec<_> = module.body(&ir).ops(&ir).map(|op| op.is_dead(&ir)).collect();
+/// assert_eq!(are_dead, [true, false]);
+/// # Ok::<(), Diagnostic>(())
+/// ```
+#[doc(alias = "willreturn", alias = "mustprogress")]
+pub trait Termination {
+    /// Whether it ends in every run that is defined, provided that its regions do.
+    fn terminates(&self, ir: &Ir) -> bool;
+}
+
+/// # Termination
+impl Op {
+    /// Whether it is known to end in every run that is defined. It costs the ops within it.
+    #[track_caller]
+    pub fn always_terminates(self, ir: &Ir) -> bool {
+        let mut walk = self.walk(ir);
+        while let Some(op) = walk.next() {
+            if !op.always_terminates_shallow(ir) {
+                return false;
+            }
+            if op.has(ir, Traits::SPECULATABLE) {
+                walk.skip_regions();
+            }
+        }
+        true
+    }
+
+    /// Whether it is known to end, provided that each op within it does.
+    ///
+    /// It does if it is speculatable. Otherwise the blocks of its regions must form no cycle, and
+    /// either it says so, by [`Traits::TERMINATES`] or [`Termination`], or it has no way to repeat:
+    /// its effects are known, it calls nothing, and it has no regions or a [`RegionFlow`] without a
+    /// cycle.
+    #[inline]
+    #[track_caller]
+    pub fn always_terminates_shallow(self, ir: &Ir) -> bool {
+        let traits = self.op_name(ir).traits(ir);
+        if traits.contains(Traits::NO_RETURN) {
+            return false;
+        }
+        if traits.contains(Traits::SPECULATABLE) {
+            return true;
+        }
+        if self.regions(ir).any(|region| region.has_cycle(ir)) {
+            return false;
+        }
+        if traits.intersects(Traits::TERMINATES | Traits::RECURSIVELY_SPECULATABLE) {
+            return true;
+        }
+        match self.interface::<dyn Termination>(ir) {
+            Some(op) => op.terminates(ir),
+            None => {
+                cannot_repeat(ir, self)
+                    || self
+                        .interface::<dyn Speculation>(ir)
+                        .is_some_and(|op| op.is_speculatable(ir))
+            }
+        }
+    }
+}
+
+fn cannot_repeat(ir: &Ir, op: Op) -> bool {
+    if op.interface::<dyn Call>(ir).is_some()
+        || op.interface::<dyn Loop>(ir).is_some()
+        || op.own_effects(ir).is_none()
+    {
+        return false;
+    }
+    let Some(flow) = op.interface::<dyn RegionFlow>(ir) else {
+        return op.regions(ir).all(|region| region.is_empty(ir));
+    };
+    let mut steps = Vec::new();
+    for edge in flow.edges(ir) {
+        match (edge.from, edge.to) {
+            (Place::Function(_), _) | (_, Place::Function(_)) => return false,
+            (Place::Region(from), Place::Region(to)) => steps.push((from, to)),
+            _ => {}
+        }
+    }
+    !has_cycle(steps)
+}
+
+impl Region {
+    /// Whether branches lead from one of its blocks back to that block. It costs the branches.
+    #[track_caller]
+    pub fn has_cycle(self, ir: &Ir) -> bool {
+        let branches = self
+            .blocks(ir)
+            .flat_map(|block| block.successors(ir).map(move |successor| (block, successor)));
+        self.only_block(ir).is_none() && has_cycle(branches)
+    }
+}
+
+/// Whether a directed graph has a cycle: whether edges are left after removing, again and again,
+/// those whose start no edge leads to.
+fn has_cycle<N: Copy + Eq + std::hash::Hash>(edges: impl IntoIterator<Item = (N, N)>) -> bool {
+    let mut successors = HandleMap::<N, Vec<N>>::new();
+    let mut incoming = HandleMap::<N, usize>::new();
+    for (from, to) in edges {
+        successors.get_or_insert_with(from, Vec::new).push(to);
+        *incoming.get_or_insert_with(to, || 0) += 1;
+    }
+    let mut ready: Vec<N> =
+        successors.keys().filter(|&node| !incoming.contains_key(node)).collect();
+    while let Some(node) = ready.pop() {
+        for next in successors.swap_remove(node).unwrap_or_default() {
+            let count = incoming.get_or_insert_with(next, || 0);
+            *count -= 1;
+            if *count == 0 {
+                ready.push(next);
+            }
+        }
+    }
+    !successors.is_empty()
+}
