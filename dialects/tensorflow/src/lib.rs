@@ -21,6 +21,8 @@
 #![forbid(unsafe_code)]
 
 pub mod analysis;
+mod block_end;
+mod devices;
 pub mod passes;
 pub mod quant;
 pub mod quantization;

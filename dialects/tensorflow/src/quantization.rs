@@ -9,10 +9,17 @@
 
 use regionir::prelude::*;
 
+use crate::block_end;
+
 /// The `quantization` dialect.
 pub fn dialect() -> Dialect {
-    Dialect::new("quantization").undeclared_ops(|name| match name {
-        "quantization.qcast" | "quantization.dcast" | "quantization.scast" => Traits::PURE,
-        _ => Traits::NONE,
-    })
+    Dialect::new("quantization")
+        .undeclared_ops(|name| if is_cast(name) { Traits::PURE } else { Traits::NONE })
+        .answer::<dyn SymbolUser>(|ir, op| {
+            block_end::check(ir, op).filter(|_| is_cast(op.name(ir)))
+        })
+}
+
+fn is_cast(name: &str) -> bool {
+    matches!(name, "quantization.qcast" | "quantization.dcast" | "quantization.scast")
 }

@@ -31,14 +31,29 @@ struct Summary {
     /// What TensorFlow overlooks: the effects of loop conditions, and those on handles that are not
     /// passed in, but that the caller may hold too. An op with no others is unknown all the same.
     overlooked: Accesses,
-    /// Whether a call has any effects, even on the handles that it passes.
+    /// Whether a call that admits to being stateful keeps its order. Any op that is not pure makes
+    /// it so, even an island.
     is_harmful: bool,
+    /// Whether there really is an effect, even on a handle that is passed in. Then no op that runs
+    /// these is believed to be stateless.
+    has_effects: bool,
+    /// Whether there is a loop or recursion.
+    may_not_end: bool,
 }
 
 impl Summary {
     fn add(&mut self, other: &Self) {
         self.global.extend(&other.global);
         self.overlooked.extend(&other.overlooked);
+        self.has_effects |= other.has_effects;
+        self.may_not_end |= other.may_not_end;
+    }
+
+    /// Empties it, but keeps its memory.
+    fn clear(&mut self) {
+        self.global.clear();
+        self.overlooked.clear();
+        (self.has_effects, self.may_not_end) = (false, false);
     }
 
     /// Marks the effects so far as those of a loop's condition.
@@ -65,8 +80,16 @@ pub(super) struct Table {
 
 impl Table {
     pub(super) fn new(ir: &Ir, functions: &Functions, aliases: &mut Aliases) -> Self {
-        let (summaries, table) = (HandleMap::new(), Self::default());
-        let mut finder = Finder { ir, functions, aliases, summaries, table, recurses: false };
+        let mut ops = functions.components.iter().flatten().flat_map(Unit::ops);
+        let mut finder = Finder {
+            ir,
+            functions,
+            aliases,
+            summaries: HandleMap::new(),
+            table: Self::default(),
+            recurses: false,
+            has_impure_data_sets: ops.any(|op| is_impure_data_set(ir, op)),
+        };
         functions.components.iter().for_each(|units| finder.add_component(units));
         finder.table
     }
@@ -85,6 +108,8 @@ struct Finder<'a> {
     table: Table,
     /// Whether such a function was asked for.
     recurses: bool,
+    /// Whether stepping an iterator may run a function that has effects.
+    has_impure_data_sets: bool,
 }
 
 impl Finder<'_> {
@@ -117,7 +142,12 @@ impl Finder<'_> {
     fn add_unit(&mut self, unit: &Unit) -> Summary {
         let ir = self.ir;
         let (mut frame, mut outer, mut own) = (Frame::default(), Vec::new(), Frame::default());
-        let mut is_harmful = is_declared_with_handle(ir, unit.op);
+        let body = unit.op.interface::<dyn Function>(ir).map(|function| function.body(ir));
+        if body.is_some_and(|body| body.is_empty(ir)) {
+            let global = vec![ANYTHING];
+            return Summary { global, is_harmful: true, has_effects: true, ..Summary::default() };
+        }
+        let mut is_harmful = false;
         for &step in &unit.steps {
             let op = match step {
                 Step::Enter(op) => {
@@ -130,23 +160,27 @@ impl Finder<'_> {
             };
             let inner = (op.regions(ir).len() > 0).then(|| outer.pop()).flatten();
             let inner = inner.map(|outer| std::mem::replace(&mut frame, outer)).unwrap_or_default();
-            if tf::is_effect_free(ir, op) {
+            let runs_more = op.regions(ir).len() > 0 || tf::effects::runs_functions(ir, op);
+            if !runs_more && tf::is_effect_free(ir, op) {
                 continue;
             }
             own.is_in_condition = frame.is_in_condition || is_in_condition(ir, op);
             is_harmful |= self.describe(op, inner, &mut own);
+            own.summary.may_not_end |= is_loop(ir, op);
 
             normalize(&mut own.accesses);
             let start = self.table.accesses.len();
             self.table.accesses.extend(&own.accesses);
+            if own.summary.may_not_end && !self.orders_with_unknown_ops(&own.accesses) {
+                self.table.accesses.push((self.aliases.id(Key::Progress), Uses::READ));
+            }
             self.table.ranges.insert(op, start..self.table.accesses.len());
             if !op.has(ir, Traits::TERMINATOR) {
                 frame.accesses.extend(&own.accesses);
                 frame.summary.add(&own.summary);
             }
             own.accesses.clear();
-            own.summary.global.clear();
-            own.summary.overlooked.clear();
+            own.summary.clear();
         }
         Summary { is_harmful, ..frame.summary }
     }
@@ -157,9 +191,8 @@ impl Finder<'_> {
         normalize(&mut inner.summary.global);
         normalize(&mut inner.summary.overlooked);
         own.summary.add(&inner.summary);
-        let is_stateless = || op.attr(ir, "is_stateless").and_then(|it| it.as_bool(ir));
-        let mut is_harmful =
-            !op.has(ir, Traits::TERMINATOR) && name != "tf.Assert" && is_stateless() != Some(true);
+        let says_stateless = tf::says_stateless(ir, op) || tf::effects::is_stateless_call(ir, op);
+        let mut is_harmful = !op.has(ir, Traits::TERMINATOR) && !says_stateless;
         if runs_once(ir, op) || matches!(name, "tf.IfRegion" | "tf.CaseRegion" | "tf.WhileRegion") {
             own.accesses.append(&mut inner.accesses);
             return is_harmful;
@@ -178,7 +211,17 @@ impl Finder<'_> {
             let is_call = op.interface::<dyn Call>(ir).is_some();
             is_harmful &= called.is_harmful || !(is_call || op.is::<tf::IfOp>(ir));
             own.summary.add(&called);
-            if is_call && !called.is_harmful {
+            if op.operand_types(ir).any(|ty| tf_type::is_ref(ir, ty)) {
+                own.summary.global.push((self.aliases.id(Key::References), Uses::READ));
+                own.summary.has_effects = true;
+            }
+            if declares_effects && tf::effects::has_impure_module(ir, op) {
+                own.summary.global.push(ANYTHING);
+                own.summary.has_effects = true;
+            }
+            if !own.summary.has_effects && (says_stateless || is_call && !called.is_harmful) {
+                own.summary.global.clear();
+                own.summary.overlooked.clear();
                 return false;
             }
         } else {
@@ -186,16 +229,22 @@ impl Finder<'_> {
                 Target::Global(key) => own.summary.global.push((self.aliases.id(key), uses)),
                 Target::Handle(handle) => on_handles.push((handle, uses)),
             });
-            if !declares_effects && !op.is::<tf_executor::YieldOp>(ir) {
+            let runs_data_set = self.has_impure_data_sets && tf::effects::steps_iterator(ir, op);
+            if runs_data_set || !declares_effects && !op.is::<tf_executor::YieldOp>(ir) {
                 own.summary.global.push(ANYTHING);
             }
+            // The nodes of a graph only pass values on, and a new handle changes nothing yet.
+            let only_allocates = op.all_effects(ir, |_, it| it.kind == EffectKind::Allocate);
+            own.summary.has_effects |= !only_allocates
+                && op.dialect_name(ir) != "tf_executor"
+                && !op.has(ir, Traits::TERMINATOR);
         }
 
         add_undeclared(ir, op, &mut on_handles);
         for (handle, uses) in on_handles {
             for &id in self.aliases.resources(handle).unwrap_or(&[ResourceId::UNKNOWN]) {
                 own.accesses.push((id, uses));
-                if uses != Uses::ALLOCATE && is_shared(self.aliases.key(id)) {
+                if uses != Uses::ALLOCATE && self.aliases.key(id).is_shared() {
                     own.summary.overlooked.push((id, uses));
                 }
             }
@@ -211,19 +260,35 @@ impl Finder<'_> {
         is_harmful
     }
 
+    fn orders_with_unknown_ops(&self, accesses: &Accesses) -> bool {
+        accesses.iter().any(|&(id, uses)| uses != Uses::ALLOCATE && !self.aliases.is_isolated(id))
+    }
+
     fn add_callee(&mut self, callee: Option<Op>, called: &mut Summary) {
         match callee.and_then(|callee| self.summaries.get(callee)) {
             Some(Some(summary)) => {
                 called.add(summary);
                 called.is_harmful |= summary.is_harmful;
             }
-            Some(None) => self.recurses = true,
+            Some(None) => {
+                self.recurses = true;
+                called.may_not_end = true;
+            }
             None => {
                 called.global.push(ANYTHING);
                 called.is_harmful = true;
+                called.has_effects = true;
             }
         }
     }
+}
+
+/// Whether `op` is a loop, or closes one.
+fn is_loop(ir: &Ir, op: Op) -> bool {
+    op.is::<tf::WhileOp>(ir)
+        || op.is::<tf_executor::NextIterationSinkOp>(ir)
+        || op.interface::<dyn Loop>(ir).is_some()
+        || op.successors(ir).len() > 0
 }
 
 fn is_in_condition(ir: &Ir, op: Op) -> bool {
@@ -242,18 +307,9 @@ fn add_undeclared(ir: &Ir, op: Op, on_handles: &mut Vec<(Value, Uses)>) {
     on_handles.extend(handles(ir, undeclared).map(|(_, handle)| (handle, Uses::ALL)));
 }
 
-/// Whether two functions can reach the resource without passing each other its handle.
-fn is_shared(key: Key) -> bool {
-    matches!(key, Key::Unknown | Key::Named(_) | Key::Allocated(_))
-        && key != Key::Allocated("Variable")
-}
-
-/// Whether `op` is a function without a body that takes a handle, with which it may do anything.
-fn is_declared_with_handle(ir: &Ir, op: Op) -> bool {
-    op.interface::<dyn Function>(ir).is_some_and(|function| {
-        let TypeKind::Function { inputs, .. } = function.function_type(ir).kind(ir) else {
-            return false;
-        };
-        function.body(ir).is_empty(ir) && inputs.iter().any(|&ty| tf_type::is_resource(ir, ty))
-    })
+/// Whether `op` makes a data set whose functions may have effects.
+fn is_impure_data_set(ir: &Ir, op: Op) -> bool {
+    (tf::effects::runs_functions(ir, op) || op.regions(ir).len() > 0)
+        && (op.name(ir).contains("Dataset") || op.name(ir) == "tf.OneShotIterator")
+        && !tf::effects::runs_only_pure_code(ir, op)
 }

@@ -7,6 +7,7 @@ use regionir::prelude::*;
 use super::MAX_RESOURCES;
 use super::declared;
 use super::functions::{Functions, Step, Unit};
+use super::sharing::{self, Callers, Name};
 use crate::tf_device::{ClusterOp, LaunchOp, ReplicateOp};
 use crate::tf_executor::{GraphOp, IslandOp};
 use crate::{tf, tf_type};
@@ -27,7 +28,7 @@ pub(super) enum Key {
     Own(Value),
     /// The arguments of a function that have this `tf._resource_arg_unique_id`.
     Numbered(Op, i64),
-    /// A container, a shared name and a device.
+    /// A container, a shared name and a device, or the name again if the device does not count.
     Named([Attr; 3]),
     /// All other handles that are made for a kind of resource.
     Allocated(&'static str),
@@ -37,12 +38,25 @@ pub(super) enum Key {
     Channel(Ident, [Option<Attr>; 4]),
     /// State that only this op has.
     Private(Op),
+    /// What all references refer to. Only unknown ops write it.
+    References,
+    /// What an op that may never end reads, which keeps it in order with the unknown ops.
+    Progress,
+}
+
+impl Key {
+    /// Whether two functions can reach the resource without passing each other its handle.
+    pub(super) fn is_shared(self) -> bool {
+        matches!(self, Key::Unknown | Key::Named(_) | Key::Allocated(_))
+            && self != Key::Allocated("Variable")
+    }
 }
 
 /// The resources that each handle within an op may name.
 ///
-/// As in TensorFlow, the arguments of a function are taken to be apart from each other, unless
-/// they share a `tf._resource_arg_unique_id`, and from the handles that the function makes.
+/// By TensorFlow's calling convention, a caller from outside passes a function resources that are
+/// apart from each other, unless they share a `tf._resource_arg_unique_id`, and from those that it
+/// finds by name. If a caller within the op may do otherwise, the arguments may name any resource.
 ///
 /// ```
 /// use regionir::prelude::*;
@@ -72,6 +86,8 @@ pub struct Aliases {
     /// Where in `ids` the set of each known handle is.
     sets: HandleMap<Value, Range<usize>>,
     ids: Vec<ResourceId>,
+    /// The names that are one resource on all their devices.
+    loosely_placed: HandleSet<Name>,
 }
 
 impl Aliases {
@@ -81,14 +97,40 @@ impl Aliases {
     }
 
     pub(super) fn of(ir: &Ir, functions: &Functions) -> Self {
-        let keys = [Key::Unknown].into_iter().collect();
-        let mut aliases = Self { keys, sets: HandleMap::new(), ids: Vec::new() };
-        let mut tracer = Tracer { ir, functions, origins: HandleMap::new() };
-        for unit in functions.components.iter().flatten() {
-            tracer.trace(unit);
-            aliases.add_unit(&tracer, unit);
+        let (mut aliases, tracer) = Self::start(ir, functions);
+        let mut callers = Callers::new(ir, functions, &mut aliases);
+        for unit in functions.components.iter().rev().flatten() {
+            if !callers.is_entangled(unit.op) {
+                aliases.add_arguments(ir, unit);
+            }
+            aliases.add_ops(&tracer, unit);
+            callers.add(unit, &aliases);
         }
         aliases
+    }
+
+    /// Like [`new`](Self::new), for a pass that finds out by itself which arguments alias.
+    pub(crate) fn ignoring_callers(ir: &Ir, root: Op) -> Self {
+        let functions = Functions::new(ir, root);
+        let (mut aliases, tracer) = Self::start(ir, &functions);
+        for unit in functions.components.iter().flatten() {
+            aliases.add_arguments(ir, unit);
+            aliases.add_ops(&tracer, unit);
+        }
+        aliases
+    }
+
+    /// One that knows no handle yet, and the origins of all handles.
+    fn start<'a>(ir: &'a Ir, functions: &'a Functions) -> (Self, Tracer<'a>) {
+        let mut tracer = Tracer { ir, functions, origins: HandleMap::new() };
+        functions.components.iter().flatten().for_each(|unit| tracer.trace(unit));
+        let aliases = Self {
+            keys: [Key::Unknown].into_iter().collect(),
+            sets: HandleMap::new(),
+            ids: Vec::new(),
+            loosely_placed: sharing::loosely_placed(ir, functions),
+        };
+        (aliases, tracer)
     }
 
     /// The resources that `handle` may name, in order, or `None` if it may name any.
@@ -103,6 +145,12 @@ impl Aliases {
     }
 
     pub(super) fn id(&mut self, key: Key) -> ResourceId {
+        let key = match key {
+            Key::Named([container, name, _]) if self.loosely_placed.contains([container, name]) => {
+                Key::Named([container, name, name])
+            }
+            key => key,
+        };
         let index = self.keys.index_of(key).unwrap_or_else(|| {
             self.keys.insert(key);
             self.keys.len() - 1
@@ -143,8 +191,8 @@ impl Aliases {
         Some(())
     }
 
-    fn add_unit(&mut self, tracer: &Tracer, unit: &Unit) {
-        let ir = tracer.ir;
+    /// Gives each argument of a function a resource of its own.
+    fn add_arguments(&mut self, ir: &Ir, unit: &Unit) {
         if let Some(function) = unit.op.interface::<dyn Function>(ir) {
             let attrs = unit.op.attr(ir, "arg_attrs").and_then(|it| it.as_array(ir));
             for (index, handle) in handles(ir, function.body(ir).arguments(ir)) {
@@ -157,6 +205,10 @@ impl Aliases {
                 );
             }
         }
+    }
+
+    fn add_ops(&mut self, tracer: &Tracer, unit: &Unit) {
+        let ir = tracer.ir;
         for &step in &unit.steps {
             match step {
                 Step::Enter(op) => {
@@ -191,7 +243,7 @@ pub(super) fn handles(
 }
 
 /// The resource that `op` makes for its result `handle`, if it makes one.
-fn made_key(ir: &Ir, op: Op, handle: Value) -> Option<Key> {
+pub(super) fn made_key(ir: &Ir, op: Op, handle: Value) -> Option<Key> {
     let has = |fact| tf::facts::of(op.name(ir)).any(|it| it == fact);
     if has("named_handle") {
         let part = |name| op.attr(ir, name).unwrap_or_else(|| ir.string_attr(""));

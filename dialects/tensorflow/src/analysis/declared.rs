@@ -48,6 +48,12 @@ pub(super) fn for_each(ir: &Ir, op: Op, mut visit: impl FnMut(Target, Uses)) -> 
     for effect in effects {
         let target = match effect.target {
             EffectTarget::Value(it) if tf_type::is_resource(ir, it.ty(ir)) => Target::Handle(it),
+            EffectTarget::Value(it) if tf_type::is_ref(ir, it.ty(ir)) => {
+                visit(Target::Global(Key::References), Uses::READ);
+                // Only the ops of TensorFlow 1 on tables take their handle as a reference.
+                let Some(kind @ "LookupTable") = kind_of_value(ir, op, it) else { continue };
+                Target::Global(Key::Global(ir.ident(kind), [None; 4]))
+            }
             EffectTarget::Value(it) => {
                 let whole = |kind| Key::Global(ir.ident(kind), [None; 4]);
                 Target::Global(kind_of_value(ir, op, it).map_or(Key::Unknown, whole))

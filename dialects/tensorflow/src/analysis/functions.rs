@@ -20,6 +20,16 @@ pub(super) struct Unit {
     pub(super) steps: Vec<Step>,
 }
 
+impl Unit {
+    /// The ops that it holds, each after those within it.
+    pub(super) fn ops(&self) -> impl Iterator<Item = Op> {
+        self.steps.iter().filter_map(|step| match *step {
+            Step::Enter(_) => None,
+            Step::Leave(op) => Some(op),
+        })
+    }
+}
+
 pub(super) struct Functions {
     /// Groups of functions that refer to each other, each after the groups that it refers to.
     pub(super) components: Vec<Vec<Unit>>,

@@ -30,6 +30,7 @@ mod declared;
 mod functions;
 mod order;
 mod parallel;
+mod sharing;
 
 pub use self::aliases::{Aliases, ResourceId};
 pub use self::order::SideEffects;

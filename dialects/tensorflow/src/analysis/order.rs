@@ -4,11 +4,11 @@ use regionir::prelude::*;
 use regionir::transforms::analysis::{Access, EffectOrder, EffectOrderBuilder};
 
 use super::accesses::Table;
-use super::aliases::{Aliases, ResourceId};
+use super::aliases::{Aliases, Key, ResourceId};
 use super::declared::Uses;
 use super::functions::Functions;
 use super::parallel::Branches;
-use crate::tf_executor::{FetchOp, GraphOp, IslandOp};
+use crate::tf_executor::{ControlType, FetchOp, GraphOp, IslandOp};
 
 /// What each op within a root does to each resource, with what its regions and callees do.
 #[doc(alias = "SideEffectAnalysis")]
@@ -48,6 +48,11 @@ impl SideEffects {
         })
     }
 
+    /// Whether `op` accesses anything, apart from perhaps never ending.
+    pub(crate) fn touches_state(&self, op: Op) -> bool {
+        self.table.get(op).iter().any(|access| self.aliases.key(access.0) != Key::Progress)
+    }
+
     /// The control predecessors and successors of the ops that are now in `block`.
     #[doc(alias = "DirectControlPredecessors", alias = "DirectControlSuccessors")]
     pub fn order(&self, ir: &Ir, block: Block) -> EffectOrder {
@@ -61,15 +66,42 @@ impl SideEffects {
     pub(crate) fn island_order(&self, ir: &Ir, graph: GraphOp) -> Result<EffectOrder> {
         let mut builder = EffectOrderBuilder::new().with_implied_edges();
         let mut branches = Branches::default();
+        let awaited = self.awaited_anyway(ir, graph);
         for op in graph.body(ir).ops(ir) {
             let island = op.cast::<IslandOp>(ir);
             branches.go_to(ir, island.and_then(|it| it.wrapped(ir)), &mut builder)?;
             // No control edge starts at another node, so it must not stand in for earlier islands.
-            if island.is_some() || op.is::<FetchOp>(ir) {
+            if awaited.contains(op) && !self.touches_state(op) {
+                builder.push(op, []);
+            } else if island.is_some() || op.is::<FetchOp>(ir) {
                 self.push(ir, &mut builder, op);
             }
         }
         Ok(builder.finish())
+    }
+
+    /// The islands of `graph` whose ending needs no control edge: the fetch waits for their
+    /// results, and there is no unknown op to keep them in order with.
+    fn awaited_anyway(&self, ir: &Ir, graph: GraphOp) -> HandleSet<Op> {
+        let body = graph.body(ir);
+        let is_unknown = |op: Op| op.is::<IslandOp>(ir) && self.may_do_anything(op);
+        let mut awaited = HandleSet::new();
+        if body.ops(ir).any(is_unknown) {
+            return awaited;
+        }
+        for node in body.ops(ir).rev() {
+            if node.is::<FetchOp>(ir) || awaited.contains(node) {
+                let operands = node.walk(ir).flat_map(|op| op.operands(ir));
+                let data = operands.filter(|value| !ControlType::accepts(ir, value.ty(ir)));
+                let sources = data.filter_map(|value| value.defining_op(ir));
+                awaited.extend(sources.filter(|source| source.is::<IslandOp>(ir)));
+            }
+        }
+        awaited
+    }
+
+    fn may_do_anything(&self, op: Op) -> bool {
+        self.accesses(op).next() == Some(Access::WriteAny)
     }
 
     fn push(&self, ir: &Ir, builder: &mut EffectOrderBuilder<ResourceId>, op: Op) {

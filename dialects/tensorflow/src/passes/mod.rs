@@ -25,7 +25,6 @@
 
 mod clusters;
 mod control;
-mod devices;
 mod fusion;
 mod greedy;
 mod hash_order;
@@ -56,6 +55,7 @@ pub use self::reduce_while::reduce_while;
 pub use self::resources::{
     decompose_stacks, lift_resources, lift_resources_in_main, localize_var_handles,
 };
+use crate::devices;
 
 pub(crate) fn all() -> Passes {
     let reducing = pass::from_fn(

@@ -6,7 +6,7 @@ use regionir::transforms::prune::Slots;
 use crate::tfl::WhileOp;
 
 /// `tfl-reduce-while`: prunes each `tfl.while` within `root` whose ops are all pure and
-/// capture only constants.
+/// capture only constants. It erases a loop only if that never starts, as any other may never end.
 ///
 /// It keeps what TensorFlow keeps, which is more than
 /// [`dead_results`](regionir::transforms::prune::dead_results) does.
@@ -14,22 +14,27 @@ use crate::tfl::WhileOp;
 pub fn reduce_while(ir: &mut Ir, root: impl Into<Op>) -> Result<()> {
     let mut walker = root.into().walker().post_order();
     while let Some(op) = walker.next_of::<WhileOp>(ir) {
-        if op.walk(ir).skip(1).all(|inner| is_simple(ir, op, inner)) {
+        if op.walk(ir).skip(1).all(|inner| is_simple(ir, inner)) {
             reduce(ir, op)?;
         }
     }
     Ok(())
 }
 
-/// As in TensorFlow, an op nested any deeper than the loop's own blocks may use only constants.
-fn is_simple(ir: &Ir, outer: WhileOp, op: Op) -> bool {
-    let is_direct = op.parent_op(ir) == Some(*outer);
+fn is_simple(ir: &Ir, op: Op) -> bool {
     let is_near = |value: Value| {
-        is_direct && value.parent_block(ir) == op.parent_block(ir)
+        value.parent_block(ir) == op.parent_block(ir)
             || value.defining_op(ir).is_some_and(|it| it.has(ir, Traits::CONSTANT))
     };
-    (op.has(ir, Traits::NO_EFFECTS) || op.has(ir, Traits::TERMINATOR) || op.is::<WhileOp>(ir))
-        && op.operands(ir).all(is_near)
+    op.regions(ir).len() == 0 && op.is_effect_free(ir) && op.operands(ir).all(is_near)
+}
+
+/// Whether the condition of `op` is the constant false.
+fn never_starts(ir: &Ir, op: WhileOp) -> bool {
+    let flag = op.cond(ir).exits(ir).next().and_then(|exit| exit.operands(ir).get(0));
+    let elements = flag.and_then(|flag| flag.constant(ir)?.as_elements(ir));
+    let first = elements.filter(|all| all.len() == 1).and_then(|all| all.ints()?.next());
+    first.is_some_and(|flag| flag.is_zero())
 }
 
 fn reduce(ir: &mut Ir, op: WhileOp) -> Result<()> {
@@ -39,7 +44,7 @@ fn reduce(ir: &mut Ir, op: WhileOp) -> Result<()> {
         carried[*index].is_used(ir) || op.results(ir).get(*index).is_some_and(|it| it.is_used(ir))
     };
     let mut needed: HandleSet<usize> = (0..carried.len()).filter(is_needed).collect();
-    if needed.is_empty() && !op.is_used(ir) {
+    if !op.is_used(ir) && never_starts(ir, op) {
         ir.erase_op(op);
         return Ok(());
     }

@@ -5,11 +5,12 @@ use std::ops::Range;
 use regionir::prelude::*;
 use regionir::{Dict, SymbolRef};
 
+use super::{callees, facts};
 use crate::tf_type::{CallTensor, I32OrRefTensor, StringTensor, TfTensor};
-use crate::{ensure, signature_of};
+use crate::{block_end, ensure, signature_of};
 
-/// Calls a function without state, which may run on several devices. It is pure whatever it calls.
-#[op("tf.PartitionedCall", pure, implements(Call, SymbolUser))]
+/// Calls a function, which may run on several devices. It has the effects of that function.
+#[op("tf.PartitionedCall", implements(Call, SymbolUser))]
 pub struct PartitionedCallOp {
     #[ty(CallTensor)]
     arguments: Vec<Operand>,
@@ -38,8 +39,9 @@ pub struct StatefulPartitionedCallOp {
     res_attrs: Option<Vec<Dict>>,
 }
 
-/// What a graph's node becomes if its op is the name of a function. It is pure whatever it calls.
-#[op("tf.LegacyCall", pure, implements(Call, SymbolUser))]
+/// What a graph's node becomes if its op is the name of a function. It has the effects of that
+/// function.
+#[op("tf.LegacyCall", implements(Call, SymbolUser))]
 pub struct LegacyCallOp {
     #[ty(TfTensor)]
     arguments: Vec<Operand>,
@@ -92,6 +94,15 @@ fn is_plain(ir: &Ir, call: Op) -> bool {
         .any(says)
 }
 
+/// Whether `call` is plain, and its callee does not say `tf._noinline = true`.
+fn may_inline(ir: &Ir, call: Op) -> bool {
+    let forbids = |callee: Op| {
+        callee.attr(ir, "tf._noinline").is_some_and(|flag| flag.as_bool(ir) != Some(false))
+    };
+    let callee = || callees::find(ir, call, call.attr(ir, "f")?);
+    is_plain(ir, call) && !callee().is_some_and(forbids)
+}
+
 macro_rules! calls {
     ($($name:ident from $first:literal inlines $may_inline:expr;)*) => {$(
         impl Call for $name {
@@ -115,9 +126,9 @@ macro_rules! calls {
 }
 
 calls! {
-    PartitionedCallOp from 0 inlines is_plain;
-    StatefulPartitionedCallOp from 0 inlines is_plain;
-    LegacyCallOp from 0 inlines is_plain;
+    PartitionedCallOp from 0 inlines may_inline;
+    StatefulPartitionedCallOp from 0 inlines may_inline;
+    LegacyCallOp from 0 inlines may_inline;
     TPUPartitionedCallOp from 0 inlines |_, _| false;
     RemoteCallOp from 1 inlines |_, _| false;
 }
@@ -145,7 +156,9 @@ impl SymbolUser for LegacyCallOp {
 }
 
 pub(super) fn symbol_user(ir: &Ir, op: Op) -> Option<Box<dyn SymbolUser>> {
+    let misplaced = block_end::check(ir, op).filter(|_| facts::row(op.name(ir)).is_some());
     match op.name(ir) {
+        _ if misplaced.is_some() => misplaced,
         "tf.BatchFunction" => Some(Box::new(Referrer(op, "f"))),
         "tf.XlaCallModule" => Some(Box::new(Referrer(op, "function_list"))),
         _ => None,

@@ -1,5 +1,5 @@
 //! The folds of undeclared ops that run no kernel: they look only at types, and at constants that
-//! are neutral.
+//! are neutral. Each is exact, for signed zeros and NaNs too.
 
 use regionir::prelude::*;
 
@@ -7,7 +7,11 @@ use super::facts;
 use crate::tf_type;
 
 pub(super) fn answer(ir: &Ir, op: Op) -> Option<Box<dyn Fold>> {
-    let is_simple = op.results(ir).len() == 1 && !op.operands(ir).is_empty();
+    let is_simple = op.results(ir).len() == 1
+        && !op.operands(ir).is_empty()
+        && op.regions(ir).len() == 0
+        // What a reference holds, and even its shape, depends on when it is read.
+        && !op.operand_types(ir).any(|ty| tf_type::is_ref(ir, ty));
     is_simple.then(|| Box::new(Folds(op)) as _)
 }
 
@@ -28,7 +32,7 @@ fn same_value(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Value> {
     let (operands, ty) = (op.operands(ir), op.result_at(ir, 0).ty(ir));
     let (first, second) = (operands.get(0)?, constants.get(1).copied().flatten());
     let is_all =
-        |index: usize, number| is_splat(ir, constants.get(index).copied().flatten(), number);
+        |index: usize, number: f64| is_splat(ir, constants.get(index).copied().flatten(), number);
     let beside = |index: usize, number| {
         let fits = operands.len() == 2
             && is_all(index, number)
@@ -36,12 +40,13 @@ fn same_value(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Value> {
         operands.get(1 - index).filter(|_| fits)
     };
     let is_same = match op.name(ir).strip_prefix("tf.")? {
-        "AddV2" => return beside(1, 0).or_else(|| beside(0, 0)),
-        "Mul" | "LogicalAnd" => return beside(1, 1).or_else(|| beside(0, 1)),
-        "Sub" => return beside(1, 0),
-        "Div" | "RealDiv" | "Pow" => return beside(1, 1),
+        // Adding a positive zero turns a negative zero into a positive one.
+        "AddV2" => return beside(1, -0.0).or_else(|| beside(0, -0.0)),
+        "Mul" | "LogicalAnd" => return beside(1, 1.0).or_else(|| beside(0, 1.0)),
+        "Sub" => return beside(1, 0.0),
+        "Div" | "RealDiv" | "Pow" => return beside(1, 1.0),
         "AddN" => {
-            let mut terms = (0..operands.len()).filter(|&index| !is_all(index, 0));
+            let mut terms = (0..operands.len()).filter(|&index| !is_all(index, -0.0));
             let (term, is_alone) = (terms.next(), terms.next().is_none());
             let is_known = operands.len() == 1 || is_static(ir, ty);
             return operands.get(term.unwrap_or(0)).filter(|_| is_alone && is_known);
@@ -49,7 +54,7 @@ fn same_value(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Value> {
         "Transpose" => return untransposed(ir, first, second?),
         "Cast" => true,
         "BroadcastTo" | "Reshape" => is_static(ir, ty),
-        "Tile" => is_all(1, 1),
+        "Tile" => is_all(1, 1.0),
         "LeakyRelu" => op.attr(ir, "alpha")?.as_float(ir)?.to_f64() == 1.0,
         "Sum" => operands.get(1)?.ty(ir).element_count(ir) == Some(0),
         "EnsureShape" => {
@@ -61,13 +66,18 @@ fn same_value(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Value> {
         _ => {
             let inner = first.defining_op(ir).filter(|it| it.op_name(ir) == op.op_name(ir))?;
             return facts::of(op.name(ir)).find_map(|fact| match fact {
-                "idempotent" => Some(first),
+                // The sign of a complex number is a quotient, which is rounded each time.
+                "idempotent" => Some(first).filter(|_| !is_complex(ir, ty)),
                 "involution" => inner.operands(ir).get(0),
                 _ => None,
             });
         }
     };
     is_same.then_some(first)
+}
+
+fn is_complex(ir: &Ir, ty: Type) -> bool {
+    matches!(tf_type::element(ir, ty).kind(ir), TypeKind::Complex(_))
 }
 
 fn is_static(ir: &Ir, ty: Type) -> bool {
@@ -82,8 +92,8 @@ fn never_widens(ir: &Ir, operand: Type, result: Type) -> bool {
             && tf_type::do_shapes_broadcast(ir, operand, result)
 }
 
-/// Whether every element of `constant` is `number`. Negative zero is not zero here.
-fn is_splat(ir: &Ir, constant: Option<Attr>, number: u8) -> bool {
+/// Whether every element of `constant` is `number`, a zero or one. Only floats have two zeros.
+fn is_splat(ir: &Ir, constant: Option<Attr>, number: f64) -> bool {
     let Some(elements) = constant.and_then(|it| it.as_elements(ir)).filter(|it| it.is_splat())
     else {
         return false;
@@ -91,9 +101,9 @@ fn is_splat(ir: &Ir, constant: Option<Attr>, number: u8) -> bool {
     let width = elements.element_type().int_width(ir);
     let int = elements.ints().and_then(|mut all| Some(all.next()?.wrap_unsigned(width?)));
     let float = elements.floats().and_then(|mut all| all.next());
-    int == Some(number.into())
+    int == Some((number as u8).into())
         || AnyFloat::accepts(ir, elements.element_type())
-            && float.is_some_and(|it| it.to_f64().to_bits() == f64::from(number).to_bits())
+            && float.is_some_and(|it| it.to_f64().to_bits() == number.to_bits())
 }
 
 fn permutation(ir: &Ir, constant: Attr) -> Option<Vec<usize>> {
@@ -119,9 +129,7 @@ fn from_shape(ir: &Ir, op: Op) -> Option<Attr> {
     let sizes = |ty: Type| ty.shape(ir)?.iter().copied().collect::<Option<Vec<i64>>>();
     let numbers = match op.name(ir).strip_prefix("tf.")? {
         "Shape" => sizes(input)?,
-        "VariableShape" | "TensorListElementShape" => {
-            sizes(*tf_type::subtypes(ir, input).first()?)?
-        }
+        "VariableShape" => sizes(*tf_type::subtypes(ir, input).first()?)?,
         "Rank" => vec![input.shape(ir)?.len() as i64],
         "Size" => vec![input.element_count(ir)?.try_into().ok()?],
         _ => return None,

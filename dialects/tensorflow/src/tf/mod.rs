@@ -18,12 +18,16 @@
 //! # Ok::<(), Diagnostic>(())
 //! ```
 
+mod callees;
 mod calls;
 mod control;
 mod control_checks;
 mod dataset;
+pub(crate) mod effects;
 pub(crate) mod facts;
 mod fold;
+pub(crate) mod speculation;
+mod static_shapes;
 pub(crate) mod variables;
 
 use regionir::prelude::*;
@@ -35,6 +39,7 @@ pub use self::calls::{
 pub(crate) use self::control::loop_edges;
 pub use self::control::{CaseOp, CaseRegionOp, IfOp, IfRegionOp, WhileOp, WhileRegionOp, YieldOp};
 pub use self::dataset::{GeneratorDatasetOp, GeneratorDatasetRegionOp};
+use crate::tf_type;
 
 /// The name of the op that holds a constant tensor.
 pub(crate) const CONST: &str = "tf.Const";
@@ -61,9 +66,10 @@ pub fn dialect() -> Dialect {
         .op::<YieldOp>()
         .undeclared_ops(facts::traits)
         .undeclared_properties(facts::properties)
-        .answer::<dyn Effects>(facts::effects)
+        .answer::<dyn Effects>(effects::answer)
         .answer::<dyn Fold>(fold::answer)
         .answer::<dyn Load>(variables::load)
+        .answer::<dyn Speculation>(speculation::answer)
         .answer::<dyn Store>(variables::store)
         .answer::<dyn SymbolUser>(calls::symbol_user)
         .constants(|ir, loc, value, ty| {
@@ -143,14 +149,32 @@ pub(crate) fn make_cast(ir: &Ir, loc: Loc, value: Value, ty: Type) -> Option<Ope
         .then(|| cast_state(ir, loc, value, ty))
 }
 
-/// Whether TensorFlow takes `op` to have no effects: it is pure, or it is a `tf` op that is a
-/// terminator or says `is_stateless = true`.
+/// Whether `op` is sure to end and to have no effects, or is a terminator of `tf`.
+///
+/// A branch counts if it says `is_stateless = true` and what it runs bears that out. A loop never
+/// does. An op of which nothing else is known is taken at its word, unless it takes a reference.
 #[doc(alias = "CanHaveSideEffects")]
 pub fn is_effect_free(ir: &Ir, op: impl Into<Op>) -> bool {
     let op = op.into();
-    let is_stateless = || op.attr(ir, "is_stateless").and_then(|it| it.as_bool(ir)) == Some(true);
-    op.is_effect_free(ir)
-        || op.dialect_name(ir) == "tf" && (op.has(ir, Traits::TERMINATOR) || is_stateless())
+    if op.is_effect_free(ir) {
+        return true;
+    }
+    if op.dialect_name(ir) != "tf" || !says_stateless(ir, op) {
+        return op.dialect_name(ir) == "tf" && op.has(ir, Traits::TERMINATOR);
+    }
+    if op.operand_types(ir).any(|ty| tf_type::is_ref(ir, ty)) {
+        return false;
+    }
+    if op.regions(ir).len() > 0 || effects::runs_functions(ir, op) {
+        return effects::runs_only_pure_code(ir, op);
+    }
+    let has_no_row = facts::row(op.name(ir)).is_none();
+    has_no_row || facts::of(op.name(ir)).any(|fact| fact == ".is_stateless")
+}
+
+/// Whether `op` says `is_stateless = true`, which may be false.
+pub(crate) fn says_stateless(ir: &Ir, op: Op) -> bool {
+    op.attr(ir, "is_stateless").and_then(|flag| flag.as_bool(ir)) == Some(true)
 }
 
 /// The attributes that TensorFlow copies from an op to one that replaces it: `device`, and those

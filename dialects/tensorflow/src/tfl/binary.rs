@@ -6,7 +6,7 @@ macro_rules! binary_ops {
     ($($name:ident $text:literal $doc:literal $($trait:ident)? { $($fields:tt)* })*) => {
         $(
             #[doc = $doc]
-            #[op($text, pure, custom_syntax $(, $trait)?)]
+            #[op($text, custom_syntax $(, $trait)?)]
             pub struct $name {
                 #[ty(AnyTensor)]
                 lhs: Operand,

@@ -1,29 +1,59 @@
-//! The traits of undeclared ops, as TensorFlow 2.22 has them.
+//! The traits and effects of ops, from `facts.txt`, whose header gives its format.
 
-use regionir::Traits;
+use std::collections::HashMap;
+use std::sync::LazyLock;
 
-const PURE: &str = "\
-    abs add_n arg_max arg_min atan2 average_pool_2d basic_lstm batch_matmul batch_to_space_nd
-    bitcast broadcast_args broadcast_to bucketize cast ceil complex_abs concatenation conv_2d
-    conv_3d conv_3d_transpose cos cumsum densify depth_to_space depthwise_conv_2d dilate
-    dynamic_update_slice elu embedding_lookup exp expand_dims external_const fake_quant fill floor
-    floor_mod fully_connected gather gather_nd gelu hard_swish imag l2_normalization leaky_relu
-    local_response_normalization log log_softmax logical_not logistic matrix_diag matrix_set_diag
-    max_pool_2d mean mirror_pad neg non_max_suppression_v4 non_max_suppression_v5 one_hot pack pad
-    padv2 prelu pseudo_qconst pseudo_sparse_const pseudo_sparse_qconst range rank real reduce_all
-    reduce_any reduce_max reduce_min reduce_prod relu relu6 relu_0_to_1 relu_n1_to_1 reshape
-    resize_bilinear resize_nearest_neighbor reverse_sequence reverse_v2 rfft2d right_shift round
-    rsqrt scatter_nd segment_sum select select_v2 shape sign sin slice softmax space_to_batch_nd
-    space_to_depth sparse_to_dense split split_v sqrt square squeeze strided_slice sum tanh tile
-    topk_v2 transpose transpose_conv unique unpack unsorted_segment_max unsorted_segment_min
-    unsorted_segment_prod unsorted_segment_sum where zeros_like";
+use regionir::prelude::*;
+
+use crate::{block_end, tf};
+
+static ROWS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
+    let rows = include_str!("facts.txt").lines().filter(|line| !line.starts_with('#'));
+    rows.filter_map(|line| line.split_once(' ')).collect()
+});
+
+/// The words of the row for the op `name`.
+fn of(name: &str) -> impl Iterator<Item = &'static str> + use<> {
+    let row = name.strip_prefix("tfl.").and_then(|name| ROWS.get(name));
+    row.into_iter().flat_map(|words| words.split(' '))
+}
 
 pub(super) fn traits(name: &str) -> Traits {
-    match name.strip_prefix("tfl.").unwrap_or(name) {
-        "pseudo_const" | "no_value" => Traits::PURE | Traits::CONSTANT,
-        "quantize" | "dequantize" => Traits::NO_EFFECTS,
-        "bitwise_xor" | "equal" | "maximum" | "minimum" => Traits::PURE | Traits::COMMUTATIVE,
-        name if PURE.split_whitespace().any(|it| it == name) => Traits::PURE,
+    let traits = of(name).map(|fact| match fact {
+        "constant" => Traits::CONSTANT | Traits::PURE,
+        "commutative" => Traits::COMMUTATIVE,
         _ => Traits::NONE,
+    });
+    traits.fold(Traits::NONE, Traits::union)
+}
+
+pub(super) fn effects(ir: &Ir, op: Op) -> Option<Box<dyn Effects>> {
+    is_pure(ir, op).then(|| Box::new(Pure(op)) as _)
+}
+
+pub(super) fn speculation(ir: &Ir, op: Op) -> Option<Box<dyn Speculation>> {
+    is_pure(ir, op).then(|| Box::new(Pure(op)) as _)
+}
+
+pub(super) fn check_block_end(ir: &Ir, op: Op) -> Option<Box<dyn SymbolUser>> {
+    block_end::check(ir, op).filter(|_| of(op.name(ir)).next().is_some())
+}
+
+fn is_pure(ir: &Ir, op: Op) -> bool {
+    op.regions(ir).len() == 0 && of(op.name(ir)).any(|fact| fact == "pure")
+}
+
+struct Pure(Op);
+
+impl Effects for Pure {
+    fn effects(&self, ir: &Ir) -> Option<Vec<Effect>> {
+        Some(tf::effects::reference_reads(ir, self.0))
+    }
+}
+
+impl Speculation for Pure {
+    fn is_speculatable(&self, ir: &Ir) -> bool {
+        let twin = of(self.0.name(ir)).find_map(|fact| fact.strip_prefix("like="));
+        twin.is_some_and(|twin| tf::speculation::is_safe_as(ir, self.0, &format!("tf.{twin}")))
     }
 }

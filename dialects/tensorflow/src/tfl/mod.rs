@@ -30,7 +30,12 @@ use crate::{ensure, tf, tf_type};
 pub fn dialect() -> Dialect {
     let dialect =
         Dialect::new("tfl").op::<CustomOp>().op::<WhileOp>().op::<YieldOp>().casts(tf::make_cast);
-    binary::add_to(dialect).undeclared_ops(facts::traits).undeclared_types()
+    binary::add_to(dialect)
+        .undeclared_ops(facts::traits)
+        .undeclared_types()
+        .answer::<dyn Effects>(facts::effects)
+        .answer::<dyn Speculation>(facts::speculation)
+        .answer::<dyn SymbolUser>(facts::check_block_end)
 }
 
 /// Runs a kernel that the application supplies.

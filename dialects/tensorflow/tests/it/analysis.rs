@@ -180,6 +180,73 @@ fn global_state_is_split_into_instances() {
 }
 
 #[test]
+fn a_claim_to_be_stateless_hides_nothing() {
+    check_order(
+        r#"func.func @writes(%a: !R) {
+             %x = "tf.Const"() {value = dense<1> : !T} : () -> !T
+             z: write %a
+             return
+           }
+           func.func @idles(%a: !R) { return }"#,
+        r#"a: read %g
+           "tf.PartitionedCall"(%g) {id = "b", f = @idles} : (!R) -> ()
+           "tf.LegacyCall"(%g) {id = "c", f = @writes} : (!R) -> ()
+           "tf.If"(%p, %g) {id = "d", then_branch = @idles, else_branch = @writes, is_stateless = true} : (tensor<i1>, !R) -> ()
+           "tf.If"(%p, %g) {id = "e", then_branch = @idles, else_branch = @idles, is_stateless = true} : (tensor<i1>, !R) -> ()
+           "tf.CaseRegion"(%x) ({
+             y: read %g
+             "tf.Yield"() : () -> ()
+           }) {id = "f", is_stateless = true} : (!T) -> ()"#,
+        "c<a d<c f<d",
+    );
+}
+
+#[test]
+fn reads_of_references_and_loops_stay_between_unknown_ops() {
+    check_order(
+        "",
+        r#"%v = "tf.VariableV2"() {id = "a"} : () -> tensor<!tf_type.int32ref>
+           "tf.Neg"(%v) {id = "b"} : (tensor<!tf_type.int32ref>) -> !T
+           "tf.WhileRegion"() ({ "tf.Yield"(%p) : (tensor<i1>) -> () }, { "tf.Yield"() : () -> () }) {id = "c", is_stateless = true} : () -> ()
+           d: unknown"#,
+        "b<a c<a d<bc",
+    );
+}
+
+#[test]
+fn arguments_alias_if_a_caller_passes_one_handle_twice() {
+    let callee = r#"func.func @both(%x: !T, %a: !R, %b: !R) {
+          a: write %a
+          b: read %b
+          return
+        }"#;
+    check_order(callee, "func.call @both(%x, %g, %h) : (!T, !R, !R) -> ()", "");
+    check_order(callee, "func.call @both(%x, %g, %g) : (!T, !R, !R) -> ()", "b<a");
+}
+
+#[test]
+fn handles_are_apart_only_if_their_devices_must_differ() {
+    for (device, expected) in [("/device:CPU:1", ""), ("/job:a/cpu:0", "b<a"), ("", "b<a")] {
+        let body = format!(
+            r#"%a = "tf.VarHandleOp"() {{shared_name = "v", device = "/device:CPU:0"}} : () -> !R
+               %b = "tf.VarHandleOp"() {{shared_name = "v", device = "{device}"}} : () -> !R
+               a: write %a
+               b: read %b"#
+        );
+        check_order("", &body, expected);
+    }
+}
+
+#[test]
+fn an_iterator_runs_the_functions_of_data_sets() {
+    let body = r#""tf.MapDataset"() {id = "z", f = @map} : () -> tensor<!tf_type.variant>
+        "tf.IteratorGetNext"(%h) {id = "a"} : (!R) -> !T
+        b: read %g"#;
+    check_order("func.func @map() { return }", body, "");
+    check_order("func.func private @map()", body, "a<z b<a");
+}
+
+#[test]
 fn a_call_does_what_its_callee_does() {
     check_order(
         r#"func.func @checks(%p: tensor<i1>, %a: !R) { "tf.Assert"(%p) : (tensor<i1>) -> ()  return }
@@ -193,7 +260,7 @@ fn a_call_does_what_its_callee_does() {
            func.call @reads(%g) {id = "c"} : (!R) -> ()
            d: read %h
            func.call @external(%h) {id = "e"} : (!R) -> ()"#,
-        "c<a e<d",
+        "b<a c<b d<b e<cd",
     );
 }
 

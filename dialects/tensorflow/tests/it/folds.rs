@@ -15,6 +15,7 @@ fn left(body: &str, result: &str) -> String {
         }}"#
     );
     let input = input.replace("!V", "tensor<2x2xf32>").replace("!D", "tensor<?x?xf32>");
+    let input = input.replace("!C", "tensor<complex<f32>>");
     let output =
         run("func.func(tf-remove-unused-while-results)", &input.replace("!I", "tensor<2xi32>"));
     let names = output.as_ref().unwrap().split("\"tf.").skip(1);
@@ -24,7 +25,34 @@ fn left(body: &str, result: &str) -> String {
 #[test]
 fn only_what_cannot_change_the_value_folds() {
     for (body, result, expected) in [
-        (r#"%r = "tf.AddV2"(%zero, %d) : (tensor<f32>, !D) -> !D"#, "!D", ""),
+        (r#"%r = "tf.AddV2"(%minus, %d) : (tensor<f32>, !D) -> !D"#, "!D", ""),
+        (r#"%r = "tf.AddV2"(%zero, %d) : (tensor<f32>, !D) -> !D"#, "!D", "Const AddV2"),
+        (r#"%r = "tf.Sub"(%d, %zero) : (!D, tensor<f32>) -> !D"#, "!D", ""),
+        (
+            r#"%y = "tf.Reciprocal"(%x) : (!V) -> !V  %r = "tf.Reciprocal"(%y) : (!V) -> !V"#,
+            "!V",
+            "Reciprocal Reciprocal",
+        ),
+        (
+            r#"%z = "tf.Const"() {value = dense<0.0> : !V} : () -> !V  %r = "tf.AddN"(%x, %z) : (!V, !V) -> !V"#,
+            "!V",
+            "Const AddN",
+        ),
+        (
+            r#"%c = "tf.Make"() : () -> !C  %y = "tf.Sign"(%c) : (!C) -> !C  %r = "tf.Sign"(%y) : (!C) -> !C"#,
+            "!C",
+            "Make Sign Sign",
+        ),
+        (
+            r#"%v = "tf.Make"() : () -> tensor<2x2x!tf_type.f32ref>  %r = "tf.Shape"(%v) : (tensor<2x2x!tf_type.f32ref>) -> !I"#,
+            "!I",
+            "Make Shape",
+        ),
+        (
+            r#"%l = "tf.Make"() : () -> tensor<!tf_type.variant<!V>>  %r = "tf.TensorListElementShape"(%l) : (tensor<!tf_type.variant<!V>>) -> !I"#,
+            "!I",
+            "Make TensorListElementShape",
+        ),
         (r#"%r = "tf.Sub"(%x, %minus) : (!V, tensor<f32>) -> !V"#, "!V", "Const Sub"),
         (r#"%r = "tf.Sub"(%zero, %x) : (tensor<f32>, !V) -> !V"#, "!V", "Const Sub"),
         (r#"%r = "tf.RealDiv"(%x, %ones) : (!V, !V) -> !V"#, "!V", ""),

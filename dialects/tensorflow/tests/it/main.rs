@@ -2,6 +2,7 @@
 
 mod analysis;
 mod control;
+mod effects;
 mod executor;
 mod folds;
 mod fusion;
@@ -14,6 +15,7 @@ mod programs;
 mod quantization;
 mod reduce_while;
 mod resources;
+mod speculation;
 mod support;
 mod tpu_islands;
 mod types;

@@ -52,10 +52,13 @@ pub fn form_clusters(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
     Ok(())
 }
 
-/// A terminator has to stay where it is, whatever its device.
+/// The device of an op that may move into a launch. A terminator has to stay where it is, and an op
+/// whose device is a property, as that of a launch is, cannot give it up.
 fn device(ir: &Ir, op: Op) -> Option<Ident> {
     let name = op.attr(ir, "device")?.as_ident(ir)?;
-    (!name.as_bytes(ir).is_empty() && !op.has(ir, Traits::TERMINATOR)).then_some(name)
+    let is_property = op.properties(ir).is_some_and(|all| all.get(ir, "device").is_some());
+    let ends_block = op.next_op(ir).is_none();
+    (!name.as_bytes(ir).is_empty() && !is_property && !ends_block).then_some(name)
 }
 
 /// The groups of `block`, and those of each device in the order in which they start.

@@ -10,8 +10,9 @@ use crate::{tf, tf_type, tfl};
 
 const HANDLE: &str = "tf.VarHandleOp";
 
-/// `tf-hoist-loop-invariant`: moves pure ops, and reads of variables that nothing writes, out of
-/// the bodies of `tf.WhileRegion` and `tfl.while` in each function of `root`, which may be one.
+/// `tf-hoist-loop-invariant`: moves pure ops that cannot fail, and reads of variables that nothing
+/// writes, out of the bodies of `tf.WhileRegion` and `tfl.while` in each function of `root`, which
+/// may be one.
 ///
 /// A function that takes a resource is left alone. It is linear, except that a loop with a read
 /// to move also costs all that it may call.
@@ -40,16 +41,17 @@ fn hoist_in(ir: &mut Ir, function: FuncOp, tables: &mut SymbolTables) {
             loops = &loops[last.map_or(0, |index| index + 1)..];
         }
         let Some(variable) = read_variable(ir, op) else {
-            let is_pure = op.has(ir, Traits::NO_EFFECTS) && op.is_speculatable(ir);
+            let is_pure =
+                op.regions(ir).len() == 0 && op.is_effect_free(ir) && op.is_speculatable(ir);
             return if is_pure { loops.len() } else { 0 };
         };
-        if written.get_or_insert_with(|| written_variables(ir, [*function])).contains(&variable) {
+        if written.get_or_insert_with(|| written_variables(ir, [*function])).includes(variable) {
             return 0;
         }
         // TensorFlow overlooks what callees write. A loop calls all that those within it do.
         let calls_writer = |&scope: &Op| {
             let find = || written_variables(ir, called_from(ir, scope, tables));
-            written_in_calls.get_or_insert_with(scope, find).contains(&variable)
+            written_in_calls.get_or_insert_with(scope, find).includes(variable)
         };
         loops.len() - loops.partition_point(calls_writer)
     });
@@ -60,11 +62,12 @@ fn is_loop_body(ir: &Ir, region: Region) -> bool {
     region.parent_op(ir).is_some_and(|op| is_loop(op) && op.region_at(ir, 1) == region)
 }
 
-/// The `container`, `shared_name` and `device` of a handle. An empty one is `None`.
-type Variable = [Option<Ident>; 3];
+/// The `container` and `shared_name` of a handle. An empty one is `None`. The device does not count,
+/// as the runtime may place handles whose devices are written differently on the same one.
+type Variable = [Option<Ident>; 2];
 
 fn variable(ir: &Ir, handle: Op) -> Variable {
-    ["container", "shared_name", "device"]
+    ["container", "shared_name"]
         .map(|key| handle.attr(ir, key)?.as_ident(ir).filter(|text| !text.as_bytes(ir).is_empty()))
 }
 
@@ -74,16 +77,53 @@ fn read_variable(ir: &Ir, op: Op) -> Option<Variable> {
     resource.defining_op(ir).filter(|it| it.name(ir) == HANDLE).map(|it| variable(ir, it))
 }
 
+/// The variables whose reads must stay where they are.
+#[derive(Default)]
+struct Written {
+    named: HashSet<Variable>,
+    /// Whether there is a write through a handle that may name any variable.
+    has_unknown: bool,
+}
+
+impl Written {
+    fn includes(&self, variable: Variable) -> bool {
+        self.has_unknown || self.named.contains(&variable)
+    }
+}
+
 /// The variables with a handle in `functions` that goes to an op not known to do nothing but read.
-fn written_variables(ir: &Ir, functions: impl IntoIterator<Item = Op>) -> HashSet<Variable> {
+/// A test of whether one is initialized counts too, since it shows that a read might fail.
+fn written_variables(ir: &Ir, functions: impl IntoIterator<Item = Op>) -> Written {
     let only_reads = |user: Op| {
         let effects = user.own_effects(ir).unwrap_or_default();
-        !effects.is_empty() && effects.iter().all(|effect| effect.kind == EffectKind::Read)
+        let is_read = |effect: &Effect| effect.kind == EffectKind::Read;
+        !effects.is_empty()
+            && effects.iter().all(is_read)
+            && user.name(ir) != "tf.VarIsInitializedOp"
     };
-    let is_written = |op: &Op| !op.results(ir).flat_map(|it| it.users(ir)).all(only_reads);
-    let handles =
-        functions.into_iter().flat_map(|it| it.walk(ir)).filter(|op| op.name(ir) == HANDLE);
-    handles.filter(is_written).map(|handle| variable(ir, handle)).collect()
+    let mut written = Written::default();
+    for op in functions.into_iter().flat_map(|function| function.walk(ir)) {
+        // A function without a body, or one of a data set, may find any variable by its name.
+        written.has_unknown |= op.cast::<FuncOp>(ir).is_some_and(|it| it.body(ir).is_empty(ir))
+            || tf::effects::steps_iterator(ir, op);
+        let mut handles = op.results(ir).filter(|&value| tf::variables::is_handle(ir, value));
+        if handles.all(|handle| handle.users(ir).all(only_reads)) {
+            continue;
+        }
+        if op.name(ir) == HANDLE {
+            written.named.insert(variable(ir, op));
+        } else {
+            written.has_unknown |= !has_known_handles(ir, op);
+        }
+    }
+    written
+}
+
+/// Whether the handles that `op` gives are new, or have come from ops that the search sees too.
+fn has_known_handles(ir: &Ir, op: Op) -> bool {
+    op.own_effects(ir).is_some()
+        || op.interface::<dyn RegionFlow>(ir).is_some()
+        || op.interface::<dyn Call>(ir).is_some()
 }
 
 /// The functions that may run while `scope` does.

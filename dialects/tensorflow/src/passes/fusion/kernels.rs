@@ -66,6 +66,10 @@ impl Chain {
             (operand.index == 0 && names.contains(&operand.op.name(ir))).then_some(operand.op)
         };
         contraction.parent_op(ir).filter(|it| it.is::<FuncOp>(ir) && takes(&contraction, 2))?;
+        // The fused op stands later, where a reference may hold something else.
+        if contraction.operand_types(ir).any(|ty| tf_type::is_ref(ir, ty)) {
+            return None;
+        }
         let bias_add = next(contraction, &["tf.BiasAdd"]).filter(|it| takes(it, 2))?;
         let activation =
             next(bias_add, &["tf.Relu", "tf.Relu6", "tf.Elu"]).filter(|it| takes(it, 1));

@@ -38,7 +38,7 @@ pub fn break_up_islands(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
             controls.retain(|control| sources.insert(control.defining_op(ir)));
             ir.add_operands(node, &controls);
         }
-        fetch_stateful_branches(ir, graph);
+        fetch_stateful_branches(ir, graph, &effects);
     }
     Ok(())
 }
@@ -57,7 +57,7 @@ fn break_up(
     let classify = |&op: &Op| {
         let is_fed = op.operands(ir).filter_map(|value| value.defining_op(ir)).any(is_inside);
         let feeds = op.results(ir).flat_map(|value| value.users(ir)).any(is_inside);
-        let ignores_data = is_stateful_branch(ir, op);
+        let ignores_data = is_stateful_branch(ir, op, effects);
         let is_source = order.predecessors(op).is_empty() && (ignores_data || !is_fed);
         let is_sink = order.successors(op).iter().all(|&it| it == end) && (ignores_data || !feeds);
         (op, is_source, is_sink)
@@ -110,16 +110,17 @@ fn joined(ir: &mut Ir, next: IslandOp, controls: Vec<Value>) -> Result<Option<Va
     move_to_new_island(ir, no_op, next, controls).map(Some)
 }
 
-fn is_stateful_branch(ir: &Ir, op: Op) -> bool {
+fn is_stateful_branch(ir: &Ir, op: Op, effects: &SideEffects) -> bool {
     (op.is::<tf::IfOp>(ir) || op.is::<tf::CaseOp>(ir) || op.is::<tf::WhileOp>(ir))
-        && !tf::is_effect_free(ir, op)
+        && (!tf::says_stateless(ir, op) || effects.touches_state(op))
 }
 
 /// The runtime inlines a branch, after which its data no longer waits for its effects.
-fn fetch_stateful_branches(ir: &mut Ir, graph: GraphOp) {
+fn fetch_stateful_branches(ir: &mut Ir, graph: GraphOp, effects: &SideEffects) {
     let fetch = terminator(ir, graph);
     let mut fetched: HandleSet<Value> = fetch.operands(ir).collect();
-    let is_branch = |it: &IslandOp| it.wrapped(ir).is_some_and(|op| is_stateful_branch(ir, op));
+    let is_branch =
+        |it: &IslandOp| it.wrapped(ir).is_some_and(|op| is_stateful_branch(ir, op, effects));
     let controls = islands(ir, graph).into_iter().filter(is_branch).map(|it| it.control(ir));
     let controls: Vec<Value> = controls.filter(|&control| fetched.insert(control)).collect();
     ir.add_operands(fetch, &controls);

@@ -6,8 +6,8 @@
 use regionir::dialects::func::{FuncOp, ReturnOp};
 use regionir::prelude::*;
 
-use crate::tf;
 use crate::tf_device::{self, ClusterOp, LaunchOp};
+use crate::{tf, tf_type};
 
 /// A return is left to [`cast_returns`], since its function's type may yet follow it.
 fn takes_any_type(ir: &Ir, user: Op) -> bool {
@@ -45,10 +45,14 @@ pub(super) fn set_result_types(ir: &mut Ir, op: Op, types: Vec<Type>) {
     }
 }
 
-/// Whether `op` is a `tf.Identity` or a `tf.IdentityN`.
+/// Whether `op` is a `tf.Identity` or a `tf.IdentityN` that only passes its operands on. One that
+/// takes a reference reads it.
 pub(super) fn is_identity(ir: &Ir, op: Op) -> bool {
+    let passes_on =
+        |(from, to)| !tf_type::is_ref(ir, from) && tf_type::are_compatible(ir, from, to);
     matches!(op.name(ir), "tf.Identity" | "tf.IdentityN")
         && op.operands(ir).len() == op.results(ir).len()
+        && op.operand_types(ir).zip(op.result_types(ir)).all(passes_on)
 }
 
 /// Replaces the results of `op` by its operands, and erases it.

@@ -93,10 +93,13 @@ fn read_moves(arguments: &str, before: &str, inside: &str) -> bool {
 fn a_read_moves_only_if_nothing_writes_its_variable() {
     let assign = |handle| format!(r#""tf.AssignVariableOp"({handle}, %x) : (!R, !T) -> ()"#);
     assert!(read_moves("", "", ""));
-    assert!(read_moves("", "", &assign("%far")));
+    assert!(!read_moves("", "", &assign("%far")));
     assert!(!read_moves("", "", &assign("%twin")));
     assert!(!read_moves("", &assign("%v"), ""));
     assert!(!read_moves("", r#"%alias = "tf.Identity"(%v) : (!R) -> !R"#, ""));
+    let unknown = format!(r#"%any = "tf.Find"() : () -> !R  {}"#, assign("%any"));
+    assert!(!read_moves("", "", &unknown));
+    assert!(!read_moves("", r#""tf.VarIsInitializedOp"(%v) : (!R) -> tensor<i1>"#, ""));
     assert!(!read_moves(", %unknown: !R", "", ""));
 }
 

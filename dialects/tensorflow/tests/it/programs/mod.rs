@@ -22,12 +22,14 @@ macro_rules! suites {
 mod base;
 mod channels;
 mod control;
+mod effects;
 mod flow;
 mod fusion;
 mod generic;
 mod handles;
 mod hardware;
 mod islands;
+mod kernels;
 mod launches;
 mod outlining;
 mod outside;
@@ -46,6 +48,7 @@ use regionir_testkit::{Checker, Generator, Interpreter};
 pub(crate) fn all() -> Vec<(&'static str, Suite)> {
     let mut all = Vec::new();
     all.extend(control::suites());
+    all.extend(effects::suites());
     all.extend(fusion::suites());
     all.extend(generic::suites());
     all.extend(islands::suites());

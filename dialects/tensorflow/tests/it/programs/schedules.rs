@@ -4,13 +4,12 @@
 use std::collections::BinaryHeap;
 
 use regionir::prelude::*;
-use regionir::transforms::analysis::CallGraph;
 use regionir::transforms::pass::{self, Pipeline};
 use regionir_tensorflow::tf_executor::GraphOp;
-use regionir_testkit::{Checker, Failure, FailureKind, Generator, Summary};
+use regionir_testkit::{Checker, Failure, FailureKind, Generator, Interpreter, Summary};
 
 use super::islands::{BREAK_UP, UPDATE, effects, graph};
-use super::{Suite, base, semantics};
+use super::{Suite, base, kernels, semantics};
 
 /// Programs whose entry point is a graph in which each node waits for the one before.
 fn chains(ctx: &Context) -> Generator {
@@ -53,17 +52,21 @@ fn reschedule(ir: &mut Ir, graph: GraphOp) {
 }
 
 /// Checks `passes`, followed by [`reschedule`]. The checker may pass one handle twice, so the
-/// arguments of each function are first marked as one resource.
-fn check(passes: &'static str, generator: fn(&Context) -> Generator) -> Result<Summary, Failure> {
+/// arguments of each public function are first marked as one resource.
+fn check(
+    passes: &'static str,
+    generator: fn(&Context) -> Generator,
+    interpreter: Interpreter,
+) -> Result<Summary, Failure> {
     let reorder = pass::from_fn("reschedule", "Reorders graphs", |ir, module, _| {
-        // TensorFlow assumes that no caller passes a variable that the callee names itself.
-        let calls = CallGraph::new(ir, module);
-        let uncalled = calls.functions().filter(|&it| calls.call_sites(it).is_empty());
-        let graphs: Vec<GraphOp> = uncalled.flat_map(|it| it.walk_of(ir)).collect();
+        let graphs: Vec<GraphOp> = module.walk_of(ir).collect();
         graphs.into_iter().for_each(|graph| reschedule(ir, graph));
         Ok(())
     });
     let mark = pass::from_fn("mark", "Says that arguments may alias", |ir, function, _| {
+        if function.visibility(ir) != Visibility::Public {
+            return Ok(());
+        }
         let id = ir.named_attr("tf._resource_arg_unique_id", ir.int_attr(ir.int_type(64), 0));
         let attrs = vec![ir.dict_attr(&[id]); function.region_at(ir, 0).arguments(ir).len()];
         ir.set_attr(function, "arg_attrs", ir.array_attr(&attrs));
@@ -72,29 +75,50 @@ fn check(passes: &'static str, generator: fn(&Context) -> Generator) -> Result<S
     let known = regionir_tensorflow::passes().with(reorder).with(mark);
     let text = format!("builtin.module(func.func(mark),{passes},reschedule)");
     let checker = Checker::new(Suite::new(passes, generator).generator());
-    let checker = checker.interpreter(semantics::interpreter()).cases(30).calls(3).seed(1);
+    let checker = checker.interpreter(interpreter).cases(30).calls(3).seed(1);
     checker.try_check(Pipeline::parse(&text, &known).unwrap())
 }
 
 #[track_caller]
-fn check_holds(passes: &'static str, generator: fn(&Context) -> Generator) {
-    let summary = check(passes, generator).unwrap_or_else(|failure| panic!("{failure}"));
+fn check_holds(
+    passes: &'static str,
+    generator: fn(&Context) -> Generator,
+    interpreter: Interpreter,
+) {
+    let summary =
+        check(passes, generator, interpreter).unwrap_or_else(|failure| panic!("{failure}"));
     assert!(summary.compared_runs > summary.programs, "too little was compared: {summary:?}");
 }
 
 #[test]
 fn any_order_of_broken_up_islands_behaves_alike() {
-    check_holds(BREAK_UP, |ctx| base::with_handles(chains(ctx)));
+    check_holds(BREAK_UP, |ctx| base::with_handles(chains(ctx)), semantics::interpreter());
 }
 
 #[test]
 fn any_order_of_updated_islands_behaves_alike() {
-    check_holds(UPDATE, |ctx| base::with_handles(effects(ctx)));
+    check_holds(UPDATE, |ctx| base::with_handles(effects(ctx)), semantics::interpreter());
+}
+
+#[test]
+fn hidden_effects_keep_their_order() {
+    let generator = |ctx: &Context| super::effects::generator(ctx).weight("spin", 0);
+    check_holds(BREAK_UP, generator, kernels::interpreter());
+    check_holds(UPDATE, generator, kernels::interpreter());
+}
+
+#[test]
+fn endless_loops_keep_their_place_among_unknown_ops() {
+    check_holds(BREAK_UP, super::effects::endless, kernels::interpreter());
+    check_holds(UPDATE, super::effects::endless, kernels::interpreter());
 }
 
 #[test]
 fn islands_without_control_edges_do_not() {
     let split =
         "func.func(tf-functional-to-executor-conversion,tf-executor-split-into-island-per-op)";
-    assert_eq!(check(split, effects).unwrap_err().kind(), FailureKind::Behaviour);
+    assert_eq!(
+        check(split, effects, semantics::interpreter()).unwrap_err().kind(),
+        FailureKind::Behaviour
+    );
 }

@@ -44,7 +44,7 @@ pub(super) struct Footprints {
 
 impl Footprints {
     pub(super) fn new(ir: &Ir, module: Op, callees: &mut Callees) -> Self {
-        let aliases = Aliases::new(ir, module);
+        let aliases = Aliases::ignoring_callers(ir, module);
         let made_by = |is_maker: &dyn Fn(Op) -> bool| -> HandleSet<ResourceId> {
             let handles = module.walk(ir).filter(|&op| is_maker(op)).flat_map(|op| op.results(ir));
             handles.flat_map(|it| aliases.resources(it).unwrap_or_default()).copied().collect()
@@ -162,9 +162,8 @@ impl Footprints {
                 .extend(self.opened.get(function).map_or(&[Access::WriteAny][..], Vec::as_slice));
         }
         let mut handles = op.operands(ir).filter(|&it| is_handle(ir, it)).peekable();
-        // A partitioned call claims to be pure, whatever it calls.
         let is_plain = handles.peek().is_some() && functions.is_empty();
-        if is_plain && op.has(ir, Traits::NO_EFFECTS) {
+        if is_plain && op.is_effect_free(ir) {
             return;
         }
         let mut writes = HandleMap::<EffectTarget, bool>::new();
