@@ -81,6 +81,46 @@ def has_op_on_constants(module: str) -> bool:
 RESOURCE_SUITES = ("lifting", "main_lifting", "stacks", "localizing")
 
 
+@difference("a loop that may never end is not erased", "reduce_while")
+def endless_loop(case: Case) -> bool:
+    """We keep more loops, and TensorFlow gets its own result from ours."""
+    if (case.ours.status, case.theirs.status) != ("ok", "ok"):
+        return False
+    again = case.tensorflow.run(case.ours.text, case.passes)
+    keeps_more = case.ours.text.count("tfl.while") > case.theirs.text.count("tfl.while")
+    return keeps_more and again == case.theirs
+
+
+def lines_in_place(module: str) -> list[tuple[int, str]]:
+    """Each line with its depth, but without its position in its block or the names of values."""
+    lines = (VALUE.sub("%", line) for line in module.splitlines())
+    return sorted((len(line) - len(line.lstrip()), line.strip()) for line in lines)
+
+
+# Two tensors of unknown shapes may not broadcast, and a shape that a cast claims may not hold.
+MAY_FAIL = re.compile(
+    r'"tf\.\w+"(?=\(.*: \(tensor<\*x\w+>, tensor<\*x\w+>\) -> tensor)(?<!Opaque")(?<!Obscure")'
+    r'|"tf\.Cast"(?=.*: \(tensor<\*x\w+>\) -> tensor<\w+>)'
+    r'|"tf\.(Partitioned|Legacy)Call"'
+)
+
+
+@difference("what may fail, or may be written, stays in its loop", "loop_invariants")
+def not_hoisted(case: Case) -> bool:
+    """TensorFlow moves nothing more once it cannot see those ops, and all the rest if it can."""
+    if (case.ours.status, case.theirs.status) != ("ok", "ok"):
+        return False
+    hidden = MAY_FAIL.sub('"tf.Hidden"', case.ours.text)
+    # A function without a body may write any variable, and an unknown handle may name any.
+    if re.search(r"func\.func private @external|(Opaque|Obscure).* -> .*resource", case.program):
+        hidden = hidden.replace('"tf.ReadVariableOp"', '"tf.HiddenRead"')
+    tensorflow = case.tensorflow
+    is_done = tensorflow.run(hidden, case.passes) == tensorflow.run(hidden)
+    again = tensorflow.run(case.ours.text, case.passes)
+    is_rest = lines_in_place(again.text) == lines_in_place(case.theirs.text)
+    return is_done and is_rest and again != case.ours
+
+
 @difference("ops on constants are not evaluated")
 def evaluated(case: Case) -> bool:
     """TensorFlow gets its own result from ours, by folding it and running the passes again."""
@@ -125,6 +165,31 @@ ORDERING = ("break_up", "break_up_with_handles", "update_controls", "update_cont
 def missed_edges(case: Case) -> bool:
     is_ok = (case.ours.status, case.theirs.status) == ("ok", "ok")
     return is_ok and only_adds_edges(case.ours.text, case.theirs.text, is_missed)
+
+
+def has_passed_handle(graph: list[Node], at: int) -> bool:
+    """Whether the node uses a handle that may be an argument of its function."""
+    if "resource" not in graph[at].text:
+        return False
+    return "%arg" in graph[at].text or any(has_passed_handle(graph, it) for it in graph[at].data)
+
+
+@difference("arguments that a caller may make aliases", *ORDERING)
+def passed_aliases(case: Case) -> bool:
+    """Besides the edges that TensorFlow misses, a called function has more at its arguments."""
+    if (case.ours.status, case.theirs.status) != ("ok", "ok"):
+        return False
+
+    def is_aliased(graph: list[Node], first: int, last: int) -> bool:
+        has_alias = has_passed_handle(graph, first) or has_passed_handle(graph, last)
+        return has_alias or is_missed(graph, first, last)
+
+    def agree(ours: str, theirs: str) -> bool:
+        is_called = any(case.program.count(it) > 1 for it in re.findall(r"@\w+", ours)[:1])
+        return only_adds_edges(ours, theirs, is_aliased if is_called else is_missed)
+
+    ours, theirs = (it.text.split("\n  func.func ") for it in (case.ours, case.theirs))
+    return len(ours) == len(theirs) and all(map(agree, ours, theirs))
 
 
 @difference("an op does not follow itself", *ORDERING)

@@ -44,7 +44,7 @@ fn reduce(ir: &mut Ir, op: WhileOp) -> Result<()> {
         carried[*index].is_used(ir) || op.results(ir).get(*index).is_some_and(|it| it.is_used(ir))
     };
     let mut needed: HandleSet<usize> = (0..carried.len()).filter(is_needed).collect();
-    if !op.is_used(ir) && never_starts(ir, op) {
+    if needed.is_empty() && !op.is_used(ir) && never_starts(ir, op) {
         ir.erase_op(op);
         return Ok(());
     }

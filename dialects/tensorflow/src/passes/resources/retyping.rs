@@ -48,8 +48,11 @@ pub(super) fn set_result_types(ir: &mut Ir, op: Op, types: Vec<Type>) {
 /// Whether `op` is a `tf.Identity` or a `tf.IdentityN` that only passes its operands on. One that
 /// takes a reference reads it.
 pub(super) fn is_identity(ir: &Ir, op: Op) -> bool {
-    let passes_on =
-        |(from, to)| !tf_type::is_ref(ir, from) && tf_type::are_compatible(ir, from, to);
+    let passes_on = |(from, to)| {
+        // The handle of a stack changes what it holds before its users are visited.
+        let are_handles = tf_type::is_resource(ir, from) && tf_type::is_resource(ir, to);
+        are_handles || !tf_type::is_ref(ir, from) && tf_type::are_compatible(ir, from, to)
+    };
     matches!(op.name(ir), "tf.Identity" | "tf.IdentityN")
         && op.operands(ir).len() == op.results(ir).len()
         && op.operand_types(ir).zip(op.result_types(ir)).all(passes_on)
