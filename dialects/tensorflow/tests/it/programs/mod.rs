@@ -20,6 +20,8 @@ macro_rules! suites {
 }
 
 mod base;
+#[cfg(test)]
+mod chains;
 mod channels;
 mod control;
 mod effects;
@@ -44,7 +46,6 @@ use regionir::transforms::pass::{self, Pipeline};
 use regionir_testkit::{Checker, Generator, Interpreter};
 
 /// Every suite, by name.
-#[cfg_attr(test, allow(dead_code))]
 pub(crate) fn all() -> Vec<(&'static str, Suite)> {
     let mut all = Vec::new();
     all.extend(control::suites());

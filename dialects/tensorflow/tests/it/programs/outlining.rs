@@ -39,5 +39,5 @@ suites! {
     cluster_outlining: Suite::new("tf-device-cluster-outlining", devices),
     launch_outlining: Suite::new("tf-device-launch-outlining", devices),
     constant_sinking: Suite::new("func.func(tf-device-constant-sinking)", constants),
-    reduce_while: Suite::new("func.func(tfl-reduce-while)", pure_loops).changes(40),
+    reduce_while: Suite::new("func.func(tfl-reduce-while)", pure_loops).changes(30),
 }
