@@ -10,7 +10,14 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from tensorflow_graphs import Node, only_adds_edges
-from tensorflow_hosts import POSITION, device_program, reorders_effects
+from tensorflow_hosts import (
+    POSITION,
+    device_program,
+    marked_positions,
+    plain_ops,
+    reorders_effects,
+    unmarked,
+)
 from tensorflow_process import Outcome, TensorFlow
 
 
@@ -374,7 +381,19 @@ def left_on_device(case: Case) -> bool:
         (case.ours.status, case.theirs.status) == ("ok", "ok")
         and '"tf.Host"' in device_program(case.theirs.text)
         and '"tf.Host"' not in device_program(case.ours.text)
+        and sorted(plain_ops(case.ours.text)) == sorted(plain_ops(case.theirs.text))
     )
+
+
+def agrees_on_what_stays(case: Case) -> bool:
+    """Whether we move each op that TensorFlow can move out without reordering effects."""
+    stayed = marked_positions(case.ours.text)
+    for position in stayed:
+        alone = case.tensorflow.run(unmarked(case.program, stayed - {position}), case.passes)
+        is_moved = position not in marked_positions(alone.text)
+        if alone.status == "ok" and is_moved and not reorders_effects(case.program, alone.text):
+            return False
+    return True
 
 
 @difference("TensorFlow moves a host op past one that it must follow or precede", "head_and_tail")
@@ -383,4 +402,5 @@ def host_op_reordered(case: Case) -> bool:
         (case.ours.status, case.theirs.status) == ("ok", "ok")
         and reorders_effects(case.program, case.theirs.text)
         and not reorders_effects(case.program, case.ours.text)
+        and agrees_on_what_stays(case)
     )

@@ -5,6 +5,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 POSITION = re.compile(r'_position = "(\d+)"')
+MARK = ', _xla_outside_compilation = "0"'
 HANDLE = re.compile(r'(%\w+) = "tf\.VarHandleOp".*shared_name = "(\w+)"')
 ACCESS = re.compile(r'"tf\.(Opaque|Obscure|(\w+)VariableOp)"\((%[\w#]+)?')
 
@@ -13,6 +14,22 @@ def device_program(module: str) -> str:
     """The text of the first cluster in `module`, without the modules that it holds as strings."""
     cluster = re.search(r'^( *)[^\n]*"tf_device\.cluster".*?^\1\}\) ', module, re.S | re.M)
     return re.sub(r'host_mlir_module = "[^"]*"', "", cluster[0]) if cluster else ""
+
+
+def plain_ops(module: str) -> list[str]:
+    """The id of each generated op, without those in modules that are held as strings."""
+    return re.findall(r'"tf\.(?:Host|Device)"(?=.*id = (\d+))', module)
+
+
+def marked_positions(module: str) -> set[str]:
+    """The `_position` of each op that is marked for the host."""
+    return {it for line in module.splitlines() if MARK in line for it in POSITION.findall(line)}
+
+
+def unmarked(module: str, positions: set[str]) -> str:
+    """`module` without the marks of the ops at these positions."""
+    lines = module.splitlines(keepends=True)
+    return "".join(it.replace(MARK, "") if marked_positions(it) & positions else it for it in lines)
 
 
 class Access(NamedTuple):

@@ -39,6 +39,20 @@ pub fn uses_defined_above(ir: &Ir, region: Region) -> impl Iterator<Item = Use> 
 
 /// Each use, by `op` or an op within it, of a value that is not defined within it, in post-order.
 /// These are the values that `op` needs wherever it moves.
+///
+/// ```
+/// # use regionir::*;
+/// use regionir::transforms::capture;
+/// let mut ir = Ir::new(&Context::new(Dialects::new()));
+/// let module = ir.parse(
+///     r#"%x, %y = "t.make"() : () -> (i32, i32)
+///        "t.scope"(%x) ({ ^b(%own: i32): "t.use"(%own, %y) : (i32, i32) -> () }) : (i32) -> ()"#,
+/// )?;
+/// let scope = module.body(&ir).last_op(&ir).unwrap();
+/// let uses = capture::uses_from_outside(&ir, scope);
+/// assert_eq!(uses.map(|it| it.value(&ir).index(&ir)).collect::<Vec<_>>(), [1, 0]);
+/// # Ok::<(), Diagnostic>(())
+/// ```
 pub fn uses_from_outside(ir: &Ir, op: impl Into<Op>) -> impl Iterator<Item = Use> {
     let op = op.into();
     let captured = op.regions(ir).flat_map(|region| uses_defined_above(ir, region));

@@ -53,6 +53,18 @@ impl SideEffects {
         self.table.get(op).iter().any(|access| self.aliases.key(access.0) != Key::Progress)
     }
 
+    /// The resources that `op` is known to access through handles, and whether it may write each.
+    pub(crate) fn variable_accesses(&self, op: Op) -> impl Iterator<Item = (ResourceId, bool)> {
+        let is_known =
+            |id| matches!(self.aliases.key(id), Key::Own(_) | Key::Numbered(..) | Key::Named(_));
+        let accesses = self
+            .table
+            .get(op)
+            .iter()
+            .filter(move |&&(id, uses)| is_known(id) && uses != Uses::ALLOCATE);
+        accesses.map(|&(id, uses)| (id, uses != Uses::READ))
+    }
+
     /// The control predecessors and successors of the ops that are now in `block`.
     #[doc(alias = "DirectControlPredecessors", alias = "DirectControlSuccessors")]
     pub fn order(&self, ir: &Ir, block: Block) -> EffectOrder {

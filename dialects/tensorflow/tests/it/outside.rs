@@ -59,6 +59,14 @@ fn sides(passes: &str, input: &str) -> String {
     module.walk(&ir).filter_map(word).collect::<Vec<_>>().join(" ")
 }
 
+/// The first `host_mlir_module` that splitting `input` gives.
+fn shape_module(input: &str) -> String {
+    let (mut ir, module) = parse(input).unwrap();
+    pipeline(SPLIT).run(&mut ir, module).unwrap();
+    let text = module.walk(&ir).find_map(|op| op.attr(&ir, "host_mlir_module")).unwrap();
+    text.as_str(&ir).unwrap().to_owned()
+}
+
 /// The message with which `passes` refuse `input`, at `line` and before any change.
 #[track_caller]
 fn refusal(passes: &str, input: &str, line: u32) -> String {
@@ -215,9 +223,6 @@ fn the_function_that_infers_shapes_has_placeholders_for_what_does_not_cross() {
     let body = r#"%s = "tf.Name"() {HOST} : () -> !S
       %d = "tf.Host"(%s, %x) {HOST} : (!S, !T) -> !D
       "tf.Device"(%d) : (!D) -> ()"#;
-    let (mut ir, module) = parse(&cluster(body)).unwrap();
-    pipeline(SPLIT).run(&mut ir, module).unwrap();
-    let text = module.walk(&ir).find_map(|op| op.attr(&ir, "host_mlir_module")).unwrap();
     expect![[r#"
         module {
           func.func @host_func(%arg0: !T) -> tensor<?xi32> {
@@ -226,13 +231,15 @@ fn the_function_that_infers_shapes_has_placeholders_for_what_does_not_cross() {
             return %1 : tensor<?xi32>
           }
         }
-    "#]].assert_eq(&run("", text.as_str(&ir).unwrap()).unwrap());
+    "#]].assert_eq(&run("", &shape_module(&cluster(body))).unwrap());
 }
 
 #[test]
 fn what_cannot_be_split_is_refused() {
     let refused = |body: &str| refusal(SPLIT, &cluster(body), 8);
     let host = r#""tf.Host"() {HOST} : () -> ()"#;
+    let scalar = "%n = arith.constant 1 : i32\n\"tf.Host\"(%n) {HOST} : (i32) -> ()";
+    assert!(refused(scalar).contains("uses a 'i32', which cannot pass"));
     expect!["'tf.Host' op cannot move to the host from a 'tf.Scope'"]
         .assert_eq(&refused(&format!("\"tf.Scope\"() ({{\n{host} }}) : () -> ()")));
     expect!["'tf.Host' op is marked for outside compilation, and has an ancestor marked too"]
@@ -261,10 +268,80 @@ fn the_two_sides_may_not_race_on_a_variable() {
         cluster(&format!("{}\n{}", device.replace("SIDE", ""), host.replace("SIDE", "{HOST}")))
     };
     for input in [both(write, read), both(read, write), both(write, write)] {
-        assert!(refusal(SPLIT, &input, 8).contains("would race with the device"));
+        assert!(refusal(SPLIT, &input, 8).contains("no value orders the two"));
     }
     for input in [both(read, read), both(write, &write.replace("%v", "%w"))] {
         assert!(sides(SPLIT, &input).contains("VariableOp [cluster]"));
+    }
+}
+
+#[test]
+fn a_value_that_crosses_orders_accesses_to_a_variable() {
+    for (first, second) in [("", "{HOST}"), ("{HOST}", "")] {
+        let body = |stored: &str| {
+            cluster(&format!(
+                r#"%a = "tf.ReadVariableOp"(%v) {first} : (!V) -> !T
+                "tf.AssignVariableOp"(%v, {stored}) {second} : (!V, !T) -> ()"#
+            ))
+        };
+        assert!(sides(SPLIT, &body("%a")).contains("exchange"));
+        assert!(refusal(SPLIT, &body("%x"), 8).contains("no value orders the two"));
+    }
+}
+
+/// `input` with `functions` at the start of its module.
+fn with_functions(input: &str, functions: &str) -> String {
+    input.replacen("func.func", &format!("{} func.func", functions.replace('\n', " ")), 1)
+}
+
+#[test]
+fn a_race_through_a_callee_is_refused() {
+    let callee = r#"func.func @set(%x: !T) {
+      %h = "tf.VarHandleOp"() {shared_name = "a"} : () -> !V
+      "tf.AssignVariableOp"(%h, %x) : (!V, !T) -> ()
+      return
+    }"#;
+    let body = r#"func.call @set(%x) : (!T) -> ()
+      %h = "tf.VarHandleOp"() {HOST, shared_name = "a"} : () -> !V
+      "tf.ReadVariableOp"(%h) {HOST} : (!V) -> !T"#;
+    let message = refusal(SPLIT, &with_functions(&cluster(body), callee), 9);
+    assert!(message.contains("no value orders the two"), "{message}");
+}
+
+#[test]
+fn the_module_that_infers_shapes_holds_the_functions_that_it_calls() {
+    let functions = r#"func.func @inner() -> !D { %d = "tf.Make"() : () -> !D  return %d : !D }
+      func.func @unrelated() { return }
+      func.func @outer() -> !D { %d = call @inner() : () -> !D  return %d : !D }"#;
+    let body = r#"%d = func.call @outer() {HOST} : () -> !D
+      "tf.Device"(%d) : (!D) -> ()"#;
+    let text = shape_module(&with_functions(&cluster(body), functions));
+    let (ir, module) = parse(&text).unwrap();
+    let names: Vec<_> =
+        module.body(&ir).ops(&ir).filter_map(|op| op.attr(&ir, "sym_name")?.as_str(&ir)).collect();
+    assert_eq!(names, ["host_func", "outer", "inner"]);
+}
+
+#[test]
+fn a_variant_is_dynamic_unless_all_that_it_holds_has_a_shape() {
+    let needs_shapes = |held: &str| {
+        let ty = format!("tensor<!tf_type.variant{held}>");
+        let body =
+            format!(r#"%l = "tf.Host"() {{HOST}} : () -> {ty}  "tf.Device"(%l) : ({ty}) -> ()"#);
+        !shape_module(&cluster(&body)).is_empty()
+    };
+    let cases =
+        ["<!T>", "", "<!T, !D>", "<tensor<!tf_type.variant>>", "<tensor<!tf_type.variant<!T>>>"];
+    assert_eq!(cases.map(needs_shapes), [false, true, true, true, false]);
+}
+
+#[test]
+fn a_cluster_takes_its_hosts_from_its_nearest_module() {
+    let inner = cluster(r#""tf.Host"() {HOST} : () -> ()"#);
+    let outer = r#"module attributes {tf.devices = ["/job:outer/cpu:0"]} { module"#;
+    let input = inner.replacen("module", outer, 1) + "}";
+    for passes in [SPLIT, HEAD_AND_TAIL] {
+        assert_eq!(sides(passes, &input), "[/task:0/device:CPU:0] Host [cluster]");
     }
 }
 

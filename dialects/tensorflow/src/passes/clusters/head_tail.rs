@@ -20,7 +20,7 @@ use crate::tf_device::{ClusterOp, ReturnOp};
 #[doc(alias = "tf-extract-head-tail-outside-compilation")]
 pub fn extract_head_and_tail(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
     let module = module.into();
-    let hosts = Hosts::of(ir, module)?;
+    let mut hosts = Hosts::of(ir, module)?;
     let effects = SideEffects::new(ir, module);
     let clusters = module.walk_post_order(ir).filter_map(|op| op.cast::<ClusterOp>(ir));
     // A cluster that loses ops must stay between the launches that get them.
@@ -33,6 +33,7 @@ pub fn extract_head_and_tail(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
         let head = head(ir, &marked, &order);
         let tail = tail(ir, marked.into_iter().filter(|&op| !head.contains(op)), &order);
         if !head.is_empty() || !tail.is_empty() {
+            launches::check_result_count(ir, *cluster)?;
             plans.insert(*cluster, (cluster, head.to_vec(), tail, hosts.first(ir, cluster)?));
         }
     }

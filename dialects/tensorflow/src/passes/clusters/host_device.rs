@@ -1,5 +1,6 @@
 //! Choosing the hosts of a cluster from the devices that its module lists.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
 use regionir::prelude::*;
@@ -11,8 +12,14 @@ use crate::tf_device::{ClusterOp, ReplicateOp};
 /// The most cores that a cluster may have. Each gets a launch, so a typo must not exhaust memory.
 const MAX_CORES: usize = 1 << 16;
 
-/// What a module's `tf.devices` says about hosts.
-pub(super) enum Hosts {
+/// Finds the hosts of clusters. Each cluster goes by the `tf.devices` of its nearest module.
+pub(super) struct Hosts {
+    root: Op,
+    systems: HandleMap<Op, System>,
+}
+
+/// What one `tf.devices` says about hosts.
+enum System {
     /// No TPU is listed. This is the CPU that runs all host ops, if one is listed.
     WithoutTpus(Option<Ident>),
     /// The tasks that have TPUs, or what is wrong with them. That matters only if a host is needed.
@@ -20,14 +27,21 @@ pub(super) enum Hosts {
 }
 
 /// The tasks of a TPU system, in order.
-pub(super) struct Tasks {
-    /// The name of each task's `CPU:0`, and whether that is listed.
-    cpus: Vec<(Ident, bool)>,
+struct Tasks {
+    cpus: Vec<Cpu>,
     devices_per_task: usize,
+    /// The topologies decoded so far, which clusters mostly share.
+    topologies: HashMap<Ident, Topology>,
 }
 
-impl Hosts {
-    pub(super) fn of(ir: &Ir, module: Op) -> Result<Self> {
+/// The `CPU:0` of a task.
+struct Cpu {
+    name: Ident,
+    is_listed: bool,
+}
+
+impl System {
+    fn of(ir: &Ir, module: Op) -> Result<Self> {
         let Some(devices) = listed_devices(ir, module) else {
             let why = "has a bad 'tf.devices' attribute: it must list valid device names";
             return Err(module.error(ir, why));
@@ -35,17 +49,32 @@ impl Hosts {
         if devices.iter().any(|device| device.kind == Some("TPU")) {
             return Ok(Self::WithTpus(Tasks::of(ir, &devices)));
         }
-        let cpus: Vec<Device<'_>> = first_of_kind(&devices, "CPU").collect();
+        let cpus: Vec<Device<'_>> = numbered_zero(&devices, "CPU").collect();
         let cpu = cpus.iter().rfind(|cpu| cpu.job == Some("chief")).or(cpus.first());
         Ok(Self::WithoutTpus(cpu.map(|cpu| ir.ident(cpu.to_string()))))
     }
+}
 
-    pub(super) fn has_tpus(&self) -> bool {
-        matches!(self, Self::WithTpus(_))
+impl Hosts {
+    /// For the clusters within `root`, whose own `tf.devices` must be well-formed.
+    pub(super) fn of(ir: &Ir, root: Op) -> Result<Self> {
+        Ok(Self { root, systems: [(root, System::of(ir, root)?)].into_iter().collect() })
+    }
+
+    fn system(&mut self, ir: &Ir, cluster: ClusterOp) -> Result<&mut System> {
+        let module = cluster.parent_of::<ModuleOp>(ir).map_or(self.root, Op::from);
+        if !self.systems.contains_key(module) {
+            self.systems.insert(module, System::of(ir, module)?);
+        }
+        Ok(&mut self.systems[module])
+    }
+
+    pub(super) fn has_tpus(&mut self, ir: &Ir, cluster: ClusterOp) -> Result<bool> {
+        Ok(matches!(self.system(ir, cluster)?, System::WithTpus(_)))
     }
 
     /// The host of the first core of `cluster`.
-    pub(super) fn first(&self, ir: &Ir, cluster: ClusterOp) -> Result<Ident> {
+    pub(super) fn first(&mut self, ir: &Ir, cluster: ClusterOp) -> Result<Ident> {
         if is_replicated(ir, cluster) {
             return Ok(replicated_host(ir, 0));
         }
@@ -53,15 +82,15 @@ impl Hosts {
     }
 
     /// The host of each core of `cluster`. There is at least one, and without TPUs only one.
-    pub(super) fn all(&self, ir: &Ir, cluster: ClusterOp) -> Result<Vec<Ident>> {
+    pub(super) fn all(&mut self, ir: &Ir, cluster: ClusterOp) -> Result<Vec<Ident>> {
         if is_replicated(ir, cluster) {
             let cores = 0..core_count(ir, cluster)?;
             return Ok(cores.map(|core| replicated_host(ir, core)).collect());
         }
-        let tasks = match self {
-            Self::WithTpus(tasks) => tasks,
-            Self::WithoutTpus(Some(cpu)) => return Ok(vec![*cpu]),
-            Self::WithoutTpus(None) => {
+        let tasks = match self.system(ir, cluster)? {
+            System::WithTpus(tasks) => tasks,
+            System::WithoutTpus(Some(cpu)) => return Ok(vec![*cpu]),
+            System::WithoutTpus(None) => {
                 return Err(cluster.error(ir, "has no host: 'tf.devices' lists no CPU:0"));
             }
         };
@@ -71,7 +100,7 @@ impl Hosts {
         let assignment = device_assignment(ir, cluster)?;
         let core_count = core_count(ir, cluster)?;
         let hosts = match tasks {
-            Ok(tasks) => tasks.hosts(ir, topology.as_bytes(ir), &assignment, core_count),
+            Ok(tasks) => tasks.hosts(ir, topology, &assignment, core_count),
             Err(why) => Err(why.clone()),
         };
         hosts.map_err(|why| {
@@ -83,7 +112,7 @@ impl Hosts {
 
 impl Tasks {
     fn of(ir: &Ir, devices: &[Device<'_>]) -> Result<Self, String> {
-        let mut systems: Vec<Device<'_>> = first_of_kind(devices, "TPU_SYSTEM").collect();
+        let mut systems: Vec<Device<'_>> = numbered_zero(devices, "TPU_SYSTEM").collect();
         systems.sort_by_key(|system| system.task);
         let Some(&first) = systems.first() else {
             return Err("'tf.devices' lists no TPU_SYSTEM:0".into());
@@ -104,21 +133,29 @@ impl Tasks {
             return Err("each task with a TPU_SYSTEM:0 must have equally many TPUs".into());
         }
 
-        let listed: HashSet<Device<'_>> = first_of_kind(devices, "CPU").collect();
+        let listed: HashSet<Device<'_>> = numbered_zero(devices, "CPU").collect();
         let cpus = systems.iter().map(|&system| Device { kind: Some("CPU"), ..system });
-        let cpus = cpus.map(|cpu| (ir.ident(cpu.to_string()), listed.contains(&cpu))).collect();
-        Ok(Self { cpus, devices_per_task })
+        let cpus = cpus
+            .map(|cpu| Cpu { name: ir.ident(cpu.to_string()), is_listed: listed.contains(&cpu) })
+            .collect();
+        Ok(Self { cpus, devices_per_task, topologies: HashMap::new() })
     }
 
     fn hosts(
-        &self,
+        &mut self,
         ir: &Ir,
-        topology: &[u8],
+        topology: Ident,
         assignment: &[i64],
         core_count: usize,
     ) -> Result<Vec<Ident>, String> {
-        let tasks = if !topology.is_empty() {
-            let topology = Topology::decode(topology, self.cpus.len(), self.devices_per_task)?;
+        let bytes = topology.as_bytes(ir);
+        let tasks = if !bytes.is_empty() {
+            let topology = match self.topologies.entry(topology) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => {
+                    new.insert(Topology::decode(bytes, self.cpus.len(), self.devices_per_task)?)
+                }
+            };
             topology.tasks(assignment, core_count)?
         } else if assignment.is_empty() && core_count == 1 {
             vec![0]
@@ -128,8 +165,10 @@ impl Tasks {
             );
         };
         let host = |task: usize| match self.cpus[task] {
-            (cpu, true) => Ok(cpu),
-            (cpu, false) => Err(format!("'tf.devices' does not list {}", cpu.to_str_lossy(ir))),
+            Cpu { name, is_listed: true } => Ok(name),
+            Cpu { name, .. } => {
+                Err(format!("'tf.devices' does not list {}", name.to_str_lossy(ir)))
+            }
         };
         tasks.into_iter().map(host).collect()
     }
@@ -160,7 +199,7 @@ fn listed_devices(ir: &Ir, module: Op) -> Option<Vec<Device<'_>>> {
 }
 
 /// The devices of this kind that have the number 0.
-fn first_of_kind<'a>(devices: &[Device<'a>], kind: &str) -> impl Iterator<Item = Device<'a>> {
+fn numbered_zero<'a>(devices: &[Device<'a>], kind: &str) -> impl Iterator<Item = Device<'a>> {
     devices.iter().copied().filter(move |device| device.kind == Some(kind) && device.id == Some(0))
 }
 

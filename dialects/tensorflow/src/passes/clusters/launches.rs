@@ -19,13 +19,20 @@ pub(super) fn wrapper(ir: &Ir, ops: &[Op], device: Ident) -> Wrapper {
     wrapper
 }
 
+/// Checks that a launch or cluster returns a value for each result, which TensorFlow does not verify.
+pub(super) fn check_result_count(ir: &Ir, op: Op) -> Result<()> {
+    let found = op.region_at(ir, 0).exits(ir).flat_map(|exit| exit.operands(ir)).count();
+    let wanted = op.results(ir).len();
+    ensure!(found == wanted, op, ir, "has {wanted} results, but returns {found} values");
+    Ok(())
+}
+
 /// Gives the results of a launch or cluster the types of what it returns, which TensorFlow does not
 /// verify. Users that may insist on the old type get a cast.
 pub(super) fn adopt_returned_types(ir: &mut Ir, op: Op) -> Result<()> {
+    check_result_count(ir, op)?;
     let exits = op.region_at(ir, 0).exits(ir);
     let returned: Vec<Type> = exits.flat_map(|exit| exit.operand_types(ir)).collect();
-    let (found, wanted) = (returned.len(), op.results(ir).len());
-    ensure!(found == wanted, op, ir, "has {wanted} results, but returns {found} values");
     for (result, ty) in op.results(ir).to_vec().into_iter().zip(returned) {
         let old = result.ty(ir);
         if old == ty {

@@ -23,6 +23,10 @@ pub(super) fn check(suite: &Suite) {
             continue;
         }
         output.ir.check_integrity().unwrap();
+        assert!(
+            !output.to_string().contains("_xla_outside_compilation = \""),
+            "seed {seed}: a mark stays"
+        );
         let mut expected = run(&input).unwrap();
         let found = run(&output).unwrap_or_else(|why| panic!("seed {seed}: {why}\n{output}"));
         if input.to_string().contains("_xla_map_outside_compilation") {
@@ -160,13 +164,8 @@ impl<'a> Machine<'a> {
                 self.enter(op, 0, &[])
             }
             "tf_device.parallel_execute" => self.run_in_parallel(op)?,
-            "tf._XlaCompileMlirPlaceholderProgramKey" | "tf.Const" => {
-                // Without TPUs the number of every core is 0, so the thread tells them apart.
-                let Side::Host(core) = thread.side else {
-                    return Err("the device has a host's op");
-                };
-                self.finish(op, &[core as u64])
-            }
+            // The only constant is the number of a core.
+            "tf._XlaCompileMlirPlaceholderProgramKey" | "tf.Const" => self.finish(op, &[0]),
             "tf._TPUDeviceOrdinalPlaceholder" => {
                 self.finish(op, &[number("logical_core").unwrap() as u64])
             }

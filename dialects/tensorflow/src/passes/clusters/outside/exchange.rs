@@ -47,10 +47,15 @@ impl<'a> Exchange<'a> {
     }
 
     /// Builds it before the last member, and returns what the device gets for the outputs.
-    pub(super) fn build(&self, ir: &mut Ir, sharding: Option<&mut Sharding>) -> Result<Vec<Value>> {
+    pub(super) fn build(
+        &self,
+        ir: &mut Ir,
+        sharding: Option<&mut Sharding>,
+        tables: &mut SymbolTables,
+    ) -> Result<Vec<Value>> {
         let last = self.last_member();
         let needs_shapes = self.outputs.iter().any(|&output| is_dynamic(ir, output));
-        let shape_module = if needs_shapes { self.shape_module(ir) } else { Vec::new() };
+        let shape_module = if needs_shapes { self.shape_module(ir, tables) } else { Vec::new() };
         let mut attrs = vec![
             ("send_key", self.inputs_key),
             ("recv_key", self.outputs_key),
@@ -79,7 +84,7 @@ impl<'a> Exchange<'a> {
 
     /// The text of a module whose function computes the outputs. TensorFlow infers their shapes
     /// from it, once those of the inputs are known.
-    fn shape_module(&self, ir: &mut Ir) -> Vec<u8> {
+    fn shape_module(&self, ir: &mut Ir, tables: &mut SymbolTables) -> Vec<u8> {
         let types_of =
             |values: &[Value]| -> Vec<Type> { values.iter().map(|it| it.ty(ir)).collect() };
         let input_types = types_of(&self.inputs);
@@ -114,9 +119,31 @@ impl<'a> Exchange<'a> {
             b.create::<ReturnOp>(loc, &results[..]);
         });
 
+        for symbol in referenced_symbols(&b, self.members, tables) {
+            b.clone_op(symbol);
+        }
+
         let mut text = Vec::new();
         module.write(ir, PrintOptions::default(), &mut text).expect("a vector takes any text");
         ir.erase_op(module);
         text
     }
+}
+
+/// The symbols that `ops` and the ops within them refer to, at any remove. Of a nested reference,
+/// that is the outermost.
+fn referenced_symbols(ir: &Ir, ops: &[Op], tables: &mut SymbolTables) -> HandleSet<Op> {
+    let table = ops[0].parent_symbol_table(ir).and_then(|table| table.regions(ir).next());
+    let mut symbols = HandleSet::new();
+    let mut pending = ops.to_vec();
+    while let Some(root) = pending.pop() {
+        for op in root.walk(ir) {
+            op.for_each_symbol_ref(ir, |reference| {
+                let symbol = tables.resolve(ir, op, reference);
+                let outermost = symbol.zip(table).and_then(|(it, table)| it.ancestor_in(ir, table));
+                pending.extend(outermost.filter(|&symbol| symbols.insert(symbol)));
+            });
+        }
+    }
+    symbols
 }

@@ -6,7 +6,7 @@ use regionir::prelude::*;
 use regionir::transforms::capture;
 
 use super::exchange::Exchange;
-use super::group::{Group, Sides};
+use super::group::Group;
 use super::host::Host;
 use super::plan::{Plan, is_marked};
 use super::sharding::Sharding;
@@ -17,6 +17,7 @@ pub(super) struct Extractor<'a> {
     plan: &'a Plan,
     pub(super) host: Host,
     sharding: Option<Sharding>,
+    tables: &'a mut SymbolTables,
     /// The place of each op of the cluster in a post-order walk. A twin has that of its original.
     positions: HandleMap<Op, usize>,
     /// For each block that is still to be extracted: the uses of its values by ops that have moved
@@ -42,22 +43,21 @@ struct Extraction {
     has_transfers: bool,
 }
 
-impl Sides for Extractor<'_> {
-    fn is_host_return(&self, user: Op) -> bool {
-        user == self.plan.exit && self.plan.allows_host_results()
-    }
-
-    fn is_host_op(&self, user: Op) -> bool {
-        self.plan.host_ops.contains(user) || self.twins.contains_key(user)
-    }
+/// What a group takes from the device and gives back.
+struct Crossing {
+    /// The uses by its ops among which the inputs were found.
+    uses: Vec<Use>,
+    inputs: HandleSet<Value>,
+    outputs: Vec<Value>,
 }
 
 impl<'a> Extractor<'a> {
-    pub(super) fn new(ir: &mut Ir, plan: &'a Plan) -> Self {
-        let holders = plan.control_flow.iter().copied().chain([*plan.cluster]);
+    pub(super) fn new(ir: &mut Ir, plan: &'a Plan, tables: &'a mut SymbolTables) -> Self {
+        let holders = plan.control_flow.iter().chain([*plan.cluster]);
         let blocks = holders.flat_map(|op| op.regions(ir)).flat_map(|region| region.blocks(ir));
         Self {
             plan,
+            tables,
             sharding: plan.is_mapped.then(|| Sharding::new(ir, plan.hosts.len())),
             positions: plan.cluster.walk_post_order(ir).zip(0..).collect(),
             nested_uses: blocks.map(|block| (block, Vec::new())).collect(),
@@ -102,7 +102,7 @@ impl<'a> Extractor<'a> {
             self.reuse_received(ir, &extraction, op);
 
             let mut group = waiting.take().unwrap_or_default();
-            if group.add(ir, op, self) {
+            if group.add(ir, op, self.plan) {
                 waiting = Some(group);
             } else {
                 self.emit(ir, &mut extraction, &group)?;
@@ -129,30 +129,14 @@ impl<'a> Extractor<'a> {
     /// Moves `group` to the host, and leaves an exchange in its place if any value crosses.
     fn emit(&mut self, ir: &mut Ir, extraction: &mut Extraction, group: &Group) -> Result<()> {
         let members = group.members().to_vec();
-        let sends_all = group.has_dynamic_escape(ir);
-        let uses: Vec<Use> =
-            members.iter().flat_map(|&op| self.uses_of(ir, op, sends_all)).collect();
-        let is_input = |value: Value| {
-            if sends_all {
-                !group.defines(ir, value) && !self.host.defines(ir, value)
-            } else {
-                self.is_sent_from(ir, extraction.block, value)
-            }
-        };
-        let used = uses.iter().map(|operand| operand.value(ir));
-        let inputs: HandleSet<Value> =
-            used.filter(|&value| is_sendable(ir, value) && is_input(value)).collect();
-        let outputs = group.outputs(ir, |user| {
-            !self.is_host_return(user) && (sends_all || self.needs_device_copy(user))
-        });
-
+        let Crossing { uses, inputs, outputs } = self.crossing(ir, extraction.block, group);
         let mut received = Vec::new();
         if inputs.is_empty() && outputs.is_empty() {
             move_members(ir, &members, extraction.destination);
         } else {
             let exchange =
                 Exchange::new(ir, &members, inputs.to_vec(), outputs, self.host.new_channel());
-            let answers = exchange.build(ir, self.sharding.as_mut())?;
+            let answers = exchange.build(ir, self.sharding.as_mut(), self.tables)?;
             self.replace_outputs(ir, &exchange, &answers);
             received = self.move_between_transfers(ir, &exchange, extraction.destination);
             extraction.has_transfers = true;
@@ -160,13 +144,9 @@ impl<'a> Extractor<'a> {
 
         for operand in uses {
             let value = operand.value(ir);
-            if let Some(index) = inputs.index_of(value) {
-                ir.set_operand(operand.op, operand.index, received[index]);
-            } else if let Some(block) = value.parent_block(ir)
-                && block != extraction.block
-                && let Some(nested_uses) = self.nested_uses.get_mut(block)
-            {
-                nested_uses.push(operand);
+            match inputs.index_of(value) {
+                Some(index) => ir.set_operand(operand.op, operand.index, received[index]),
+                None => self.leave_to_outer_block(ir, extraction.block, operand),
             }
         }
         for (input, received) in inputs.iter().zip(received) {
@@ -177,15 +157,44 @@ impl<'a> Extractor<'a> {
         Ok(())
     }
 
-    /// The uses in `op` of values from outside it, in post-order. Unless `all` are wanted, a twin
-    /// gives only those that may have to cross here.
-    fn uses_of(&self, ir: &Ir, op: Op, all: bool) -> Vec<Use> {
-        match self.twins.get(op) {
-            Some(twin) if !all => {
-                let own = (0..op.operands(ir).len()).map(|index| Use { op, index });
-                twin.uses.iter().copied().chain(own).collect()
-            }
-            _ => capture::uses_from_outside(ir, op).collect(),
+    /// Finds what must cross for `group`, which stands in `block`.
+    fn crossing(&self, ir: &Ir, block: Block, group: &Group) -> Crossing {
+        let members = group.members().iter();
+        let is_sent = |&value: &Value| is_sendable(ir, value) && !group.defines(ir, value);
+        let values = |uses: &[Use]| {
+            uses.iter().map(|operand| operand.value(ir)).filter(is_sent).collect::<HandleSet<_>>()
+        };
+        let is_reader = |user: Op| !self.plan.is_host_return(user);
+        if group.has_dynamic_escape(ir) {
+            let uses: Vec<Use> =
+                members.flat_map(|op| capture::uses_from_outside(ir, op)).collect();
+            let mut inputs = values(&uses);
+            inputs.retain(|value| !self.host.defines(ir, value));
+            return Crossing { uses, inputs, outputs: group.outputs(ir, is_reader) };
+        }
+        let uses: Vec<Use> = members.flat_map(|op| self.uses_to_consider(ir, op)).collect();
+        let mut inputs = values(&uses);
+        inputs.retain(|value| self.is_sent_from(ir, block, value));
+        let outputs = group.outputs(ir, |user| is_reader(user) && self.needs_device_copy(ir, user));
+        Crossing { uses, inputs, outputs }
+    }
+
+    /// The uses in `op` of values from outside it, in post-order. A twin gives only those of the
+    /// values of its own block, as the others have been dealt with.
+    fn uses_to_consider(&self, ir: &Ir, op: Op) -> Vec<Use> {
+        let Some(twin) = self.twins.get(op) else {
+            return capture::uses_from_outside(ir, op).collect();
+        };
+        let own = (0..op.operands(ir).len()).map(|index| Use { op, index });
+        twin.uses.iter().copied().chain(own).collect()
+    }
+
+    /// Notes `operand` if its value is of a block that encloses `block`. The twin that stands there
+    /// may have to receive it.
+    fn leave_to_outer_block(&mut self, ir: &Ir, block: Block, operand: Use) {
+        let outer = operand.value(ir).parent_block(ir).filter(|&outer| outer != block);
+        if let Some(uses) = outer.and_then(|outer| self.nested_uses.get_mut(outer)) {
+            uses.push(operand);
         }
     }
 
@@ -195,15 +204,15 @@ impl<'a> Extractor<'a> {
         let is_in_cluster =
             value.parent_block(ir).is_some_and(|it| self.nested_uses.contains_key(it));
         match value.defining_op(ir) {
-            Some(op) => is_in_cluster && !self.is_host_op(op),
+            Some(op) => is_in_cluster && !self.plan.is_host_op(ir, op),
             None => value.parent_block(ir) == Some(block),
         }
     }
 
     /// Whether `user` takes a host op's result by way of the device. A host op with a dynamic result
     /// does, since its exchange infers that shape from its inputs.
-    fn needs_device_copy(&self, user: Op) -> bool {
-        !self.is_host_op(user) || self.plan.dynamic_ops.contains(user)
+    fn needs_device_copy(&self, ir: &Ir, user: Op) -> bool {
+        !self.plan.is_host_op(ir, user) || self.plan.dynamic_ops.contains(user)
     }
 
     /// Gives the `answers` of `exchange` to the users of its outputs that need them.
@@ -214,8 +223,8 @@ impl<'a> Extractor<'a> {
         let moving: HandleSet<Op> = exchange.members.iter().flat_map(|op| op.walk(ir)).collect();
         let is_any_dynamic = answers.iter().any(|&answer| is_dynamic(ir, answer));
         for (&output, &answer) in exchange.outputs.iter().zip(answers) {
-            ir.replace_uses_if(output, answer, |_, Use { op, .. }| {
-                !moving.contains(op) && (is_any_dynamic || self.needs_device_copy(op))
+            ir.replace_uses_if(output, answer, |ir, Use { op, .. }| {
+                !moving.contains(op) && (is_any_dynamic || self.needs_device_copy(ir, op))
             });
         }
     }

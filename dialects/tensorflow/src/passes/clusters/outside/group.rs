@@ -5,15 +5,8 @@
 
 use regionir::prelude::*;
 
+use super::plan::Plan;
 use super::types::{is_dynamic, is_sendable};
-
-/// Tells the users of a host op's results apart.
-pub(super) trait Sides {
-    /// Whether `user` returns its operands from the host, so that they need not cross.
-    fn is_host_return(&self, user: Op) -> bool;
-    /// Whether `user` is, or will be, on the host.
-    fn is_host_op(&self, user: Op) -> bool;
-}
 
 /// Consecutive marked ops of one block.
 #[derive(Default)]
@@ -40,7 +33,7 @@ impl Group {
     }
 
     /// Adds `op`, and returns whether the group waits for more.
-    pub(super) fn add(&mut self, ir: &Ir, op: Op, sides: &impl Sides) -> bool {
+    pub(super) fn add(&mut self, ir: &Ir, op: Op, plan: &Plan) -> bool {
         let is_awaited = |value: Value| is_dynamic(ir, value) && is_sendable(ir, value);
         let arrived = op.operands(ir).filter(|&value| self.defines(ir, value) && is_awaited(value));
         self.awaited_uses -= arrived.count();
@@ -49,8 +42,8 @@ impl Group {
         let mut device_users = Vec::new();
         for result in op.results(ir) {
             let is_awaited = is_awaited(result);
-            for user in result.users(ir).filter(|&user| !sides.is_host_return(user)) {
-                if sides.is_host_op(user) {
+            for user in result.users(ir).filter(|&user| !plan.is_host_return(user)) {
+                if plan.is_host_op(ir, user) {
                     self.awaited_uses += usize::from(is_awaited);
                 } else {
                     self.feeds_device |= is_awaited;

@@ -12,8 +12,10 @@ pub(super) struct Host {
     program: Block,
     /// The program and the blocks of the twins within it.
     blocks: HandleSet<Block>,
-    /// What each transfer takes: the program's key and, in a replicated cluster, the core's number.
-    context: Vec<Value>,
+    /// What names the compiled cluster. Each transfer takes it.
+    program_key: Value,
+    /// The number of the core, which in a replicated cluster is an operand of each transfer.
+    ordinal: Option<Value>,
     device_type: Option<Attr>,
     /// The ops that name the core, with the attribute that does.
     numbered: HandleMap<Op, &'static str>,
@@ -24,20 +26,19 @@ impl Host {
     pub(super) fn new(ir: &mut Ir, plan: &Plan) -> Self {
         let loc = plan.cluster.loc(ir);
         let device_type = plan.cluster.attr(ir, "_xla_compile_device_type");
+        let program = detached_block(ir, loc);
+        let mut b = OpBuilder::at_end(ir, program);
+        let key_type = b.tensor_type(&[Some(3)], StringType.to_type(&b));
+        let name = "tf._XlaCompileMlirPlaceholderProgramKey";
         let mut host = Self {
-            program: detached_block(ir, loc),
-            blocks: HandleSet::new(),
-            context: Vec::new(),
-            device_type: device_type.filter(|attr| attr.as_ident(ir).is_some()),
+            program,
+            blocks: [program].into_iter().collect(),
+            program_key: tf::create(&mut b, name, loc, [], [key_type], &[]).result_at(&b, 0),
+            ordinal: None,
+            device_type: device_type.filter(|attr| attr.as_ident(&b).is_some()),
             numbered: HandleMap::new(),
             channel_count: 0,
         };
-        host.blocks.insert(host.program);
-
-        let mut b = OpBuilder::at_end(ir, host.program);
-        let key_type = b.tensor_type(&[Some(3)], StringType.to_type(&b));
-        let name = "tf._XlaCompileMlirPlaceholderProgramKey";
-        host.context.push(tf::create(&mut b, name, loc, [], [key_type], &[]).result_at(&b, 0));
         if host_device::is_replicated(&b, plan.cluster) {
             let ty = b.tensor_type(&[], b.int_type(64));
             let ordinal = if plan.has_tpus {
@@ -48,7 +49,7 @@ impl Host {
                 let zero = b.dense_int_attr(ty, [0]).expect("the type has one element");
                 tf::constant(&mut b, loc, zero)
             };
-            host.context.push(ordinal);
+            host.ordinal = Some(ordinal);
         }
         host
     }
@@ -98,13 +99,12 @@ impl Host {
         values: &[Value],
         types: &[Type],
     ) -> Op {
-        let takes_ordinal = self.context.len() > 1;
-        let name = if takes_ordinal { &format!("{name}V2") } else { name };
+        let name = if self.ordinal.is_some() { &format!("{name}V2") } else { name };
         let mut attrs = vec![("key", key), ("_xla_has_host_transfer", b.bool_attr(true))];
         attrs.extend(self.device_type.map(|kind| ("device_type", kind)));
-        let operands = values.iter().chain(&self.context).copied();
+        let operands = values.iter().copied().chain([self.program_key]).chain(self.ordinal);
         let op = tf::create(b, name, loc, operands, types.iter().copied(), &attrs);
-        if !takes_ordinal {
+        if self.ordinal.is_none() {
             self.number(b, op, "device_ordinal");
         }
         op
@@ -118,7 +118,11 @@ impl Host {
 
     /// The program of each host, as a block in a detached region, without a terminator.
     pub(super) fn into_programs(self, ir: &mut Ir, plan: &Plan) -> Vec<Block> {
-        let mut prologue: Vec<Op> = self.program.ops(ir).take(self.context.len()).collect();
+        let mut prologue: Vec<Op> = [self.program_key]
+            .into_iter()
+            .chain(self.ordinal)
+            .filter_map(|value| value.defining_op(ir))
+            .collect();
         if self.channel_count == 0 {
             ir.erase_ops(prologue.drain(..));
         }

@@ -1,21 +1,23 @@
 //! Splitting a cluster into a device program and a host program that run side by side.
 //!
-//! - `plan` finds the clusters to split, and refuses what cannot be split.
+//! - `plan` finds the clusters to split, and refuses what cannot be split: by the `types` that
+//!   would cross, and by the `races` that would arise.
 //! - `split` splits one: it goes through the control flow from the inside out, and makes a `twin`
 //!   on the host of each branch or loop that holds host ops.
 //! - `extract` moves the host ops of one block to the host, a `group` at a time.
-//! - `host` holds the host's program meanwhile, and `exchange` makes the device's end of a transfer.
+//! - `host` holds the host's program meanwhile, and `exchange` makes the device's end of a transfer,
+//!   with the `sharding` of mapped ops.
 
 mod exchange;
 mod extract;
 mod group;
 mod host;
 mod plan;
+mod races;
 mod sharding;
 mod split;
 mod twin;
 mod types;
-mod variables;
 
 use regionir::prelude::*;
 
@@ -50,13 +52,16 @@ use super::marks::{MAP_MARK, MARK};
 /// # Errors
 ///
 /// If a cluster has no host, if a marked op stands where the host cannot follow, if a string or a
-/// resource would have to cross, if the two sides would race on a variable, or if a mapped op cannot
+/// resource would have to cross, if the two sides are known to race on a variable, or if a mapped op cannot
 /// be sharded. Then nothing has changed.
 #[doc(alias = "tf-extract-outside-compilation")]
 pub fn extract_outside_compilation(ir: &mut Ir, module: impl Into<Op>) -> Result<bool> {
     let module = module.into();
     let plans = plan::all(ir, module)?;
-    let split_all = |ir: &mut Ir| plans.iter().try_for_each(|plan| split::cluster(ir, plan));
+    let split_all = |ir: &mut Ir| {
+        let mut tables = SymbolTables::new();
+        plans.iter().try_for_each(|plan| split::cluster(ir, plan, &mut tables))
+    };
     if plans.iter().any(|plan| plan.is_mapped) {
         // Only splitting shows which values must be sharded, so a copy finds those errors first.
         split_all(&mut ir.clone())?;

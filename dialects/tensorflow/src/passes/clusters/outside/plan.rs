@@ -2,11 +2,12 @@
 
 use regionir::prelude::*;
 
-use super::types::{is_dynamic, is_sendable};
-use super::variables;
-use crate::analysis::Aliases;
+use super::races;
+use super::types::{is_dynamic, is_known_to_xla, is_sendable};
+use crate::analysis::SideEffects;
 use crate::ensure;
 use crate::passes::clusters::host_device::Hosts;
+use crate::passes::clusters::launches;
 use crate::passes::clusters::marks::{MAP_MARK, MARK};
 use crate::tf::{CaseRegionOp, IfRegionOp, WhileRegionOp};
 use crate::tf_device::ClusterOp;
@@ -22,7 +23,7 @@ pub(super) struct Plan {
     /// Whether its marked ops run on every host, rather than on the first.
     pub(super) is_mapped: bool,
     /// The branches and loops that hold marked ops, inner ones first.
-    pub(super) control_flow: Vec<Op>,
+    pub(super) control_flow: HandleSet<Op>,
     /// The marked ops, and the ops within them.
     pub(super) host_ops: HandleSet<Op>,
     /// The host ops that have a dynamic result.
@@ -31,8 +32,18 @@ pub(super) struct Plan {
 
 impl Plan {
     /// Whether a host can return a result of the cluster. A shard of it would not do.
-    pub(super) fn allows_host_results(&self) -> bool {
+    fn allows_host_results(&self) -> bool {
         !self.is_mapped || self.hosts.len() == 1
+    }
+
+    /// Whether `user` returns what the host makes from the host, so that it need not cross.
+    pub(super) fn is_host_return(&self, user: Op) -> bool {
+        user == self.exit && self.allows_host_results()
+    }
+
+    /// Whether `op` is, or will be, on the host. That includes twins, which are marked.
+    pub(super) fn is_host_op(&self, ir: &Ir, op: Op) -> bool {
+        self.host_ops.contains(op) || is_marked(ir, op)
     }
 }
 
@@ -43,7 +54,7 @@ pub(super) fn is_marked(ir: &Ir, op: Op) -> bool {
 
 /// A plan for each cluster within `module` that holds marked ops.
 pub(super) fn all(ir: &Ir, module: Op) -> Result<Vec<Plan>> {
-    let hosts = Hosts::of(ir, module)?;
+    let mut hosts = Hosts::of(ir, module)?;
     let marked = marked_ops(ir, module)?;
     for cluster in module.walk_of::<ClusterOp>(ir).filter(|&it| !marked.contains_key(it)) {
         check_results(ir, cluster, cluster.results(ir))?;
@@ -52,7 +63,7 @@ pub(super) fn all(ir: &Ir, module: Op) -> Result<Vec<Plan>> {
         return Ok(Vec::new());
     }
     let is_mapped = are_mapped(ir, &marked)?;
-    let aliases = Aliases::new(ir, module);
+    let effects = SideEffects::new(ir, module);
     let plan = |(cluster, marked): (ClusterOp, &Vec<Op>)| {
         let host_ops: HandleSet<Op> = marked.iter().flat_map(|op| op.walk(ir)).collect();
         let has_dynamic_result = |op: &Op| op.results(ir).any(|result| is_dynamic(ir, result));
@@ -60,14 +71,14 @@ pub(super) fn all(ir: &Ir, module: Op) -> Result<Vec<Plan>> {
             cluster,
             exit: cluster.body(ir).exits(ir).next().expect("a cluster ends in a return"),
             hosts: hosts.all(ir, cluster)?,
-            has_tpus: hosts.has_tpus(),
+            has_tpus: hosts.has_tpus(ir, cluster)?,
             is_mapped,
             control_flow: control_flow(ir, cluster, marked),
             dynamic_ops: host_ops.iter().filter(has_dynamic_result).collect(),
             host_ops,
         };
         check_crossings(ir, &plan)?;
-        variables::check_apart(ir, &aliases, cluster, &plan.host_ops)?;
+        races::check(ir, &effects, cluster, &plan.host_ops, &plan.control_flow)?;
         Ok(plan)
     };
     marked.iter().map(plan).collect()
@@ -142,7 +153,7 @@ fn are_mapped(ir: &Ir, marked: &HandleMap<ClusterOp, Vec<Op>>) -> Result<bool> {
     Ok(are_mapped == Some(true))
 }
 
-fn control_flow(ir: &Ir, cluster: ClusterOp, marked: &[Op]) -> Vec<Op> {
+fn control_flow(ir: &Ir, cluster: ClusterOp, marked: &[Op]) -> HandleSet<Op> {
     let mut holders = HandleSet::new();
     for op in marked {
         for ancestor in op.ancestors(ir) {
@@ -157,9 +168,7 @@ fn control_flow(ir: &Ir, cluster: ClusterOp, marked: &[Op]) -> Vec<Op> {
 /// Checks that every value which would pass through the device can.
 fn check_crossings(ir: &Ir, plan: &Plan) -> Result<()> {
     let cluster = plan.cluster;
-    let wanted = cluster.results(ir).len();
-    let found = plan.exit.operands(ir).len();
-    ensure!(found == wanted, cluster, ir, "has {wanted} results, but returns {found} values");
+    launches::check_result_count(ir, *cluster)?;
 
     let is_host_result = |value: Value| {
         let is_of_host = value.defining_op(ir).is_some_and(|op| plan.host_ops.contains(op));
@@ -171,7 +180,8 @@ fn check_crossings(ir: &Ir, plan: &Plan) -> Result<()> {
         let arguments = op.regions(ir).flat_map(|region| region.arguments(ir));
         for value in op.results(ir).chain(arguments).filter(|&value| !is_sendable(ir, value)) {
             let crosses = |&user: &Op| {
-                user != plan.exit && plan.host_ops.contains(user) != plan.host_ops.contains(op)
+                !plan.is_host_return(user)
+                    && plan.host_ops.contains(user) != plan.host_ops.contains(op)
             };
             if let Some(user) = value.users(ir).find(crosses) {
                 let ty = value.ty(ir).display(ir);
@@ -189,7 +199,7 @@ fn check_results(
     cluster: ClusterOp,
     mut values: impl Iterator<Item = Value>,
 ) -> Result<()> {
-    let Some(value) = values.find(|&value| !is_sendable(ir, value)) else { return Ok(()) };
+    let Some(value) = values.find(|&value| !is_known_to_xla(ir, value)) else { return Ok(()) };
     let ty = value.ty(ir).display(ir);
     Err(cluster.error(ir, format_args!("has a result with a non-XLA type, '{ty}'")))
 }

@@ -7,19 +7,20 @@ use super::extract::Extractor;
 use super::plan::Plan;
 use super::twin;
 use crate::passes::clusters::launches;
+use crate::tf::WhileRegionOp;
 use crate::tf_device::{LaunchOp, ParallelExecuteOp, ReturnOp};
 
 /// Replaces the cluster by a `parallel_execute` of a launch on each host and the cluster.
-pub(super) fn cluster(ir: &mut Ir, plan: &Plan) -> Result<()> {
+pub(super) fn cluster(ir: &mut Ir, plan: &Plan, tables: &mut SymbolTables) -> Result<()> {
     launches::adopt_returned_types(ir, *plan.cluster)?;
-    let mut extractor = Extractor::new(ir, plan);
-    for &op in &plan.control_flow {
+    let mut extractor = Extractor::new(ir, plan, tables);
+    for op in plan.control_flow.iter() {
         let twin = twin::create(ir, &mut extractor.host, op);
-        let mut has_transfers = false;
+        // The twin of a loop receives its condition.
+        let mut has_transfers = op.is::<WhileRegionOp>(ir);
         for index in 0..op.regions(ir).len() {
             // The twin's block holds just its yield, and in a loop the receive of the condition.
             let first = only_block(ir, twin, index).first_op(ir).expect("it has a yield");
-            has_transfers |= !first.has(ir, Traits::TERMINATOR);
             let block = only_block(ir, op, index);
             has_transfers |= extractor.extract(ir, block, InsertionPoint::Before(first))?;
         }

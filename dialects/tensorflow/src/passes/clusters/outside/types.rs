@@ -2,10 +2,15 @@
 
 use regionir::prelude::*;
 
-use crate::tf_type::{self, StringType};
+use crate::tf_type::{self, StringType, TfTensor};
 
-/// Whether `value` can cross. XLA has neither strings nor resources.
+/// Whether `value` can cross.
 pub(super) fn is_sendable(ir: &Ir, value: Value) -> bool {
+    TfTensor::accepts(ir, value.ty(ir)) && is_known_to_xla(ir, value)
+}
+
+/// Whether a cluster may return `value`. XLA has neither strings nor resources.
+pub(super) fn is_known_to_xla(ir: &Ir, value: Value) -> bool {
     let element = tf_type::element(ir, value.ty(ir));
     element.downcast::<StringType>(ir).is_none() && !tf_type::is_resource(ir, element)
 }

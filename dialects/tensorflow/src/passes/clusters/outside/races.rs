@@ -1,0 +1,64 @@
+//! Refusing a cluster whose two sides would race on a variable.
+//!
+//! Each side runs in order, and only values order the two: an op that uses a result of the other
+//! side follows the op that made it, and all before that. Only ops directly in the cluster are
+//! relied on for this, since those in a branch or a loop may not run.
+
+use std::collections::HashMap;
+
+use regionir::prelude::*;
+
+use crate::analysis::{ResourceId, SideEffects};
+use crate::tf_device::ClusterOp;
+
+/// What one side has done so far. Positions count the ops directly in the cluster, from 1.
+#[derive(Default)]
+struct Side {
+    last_access: HashMap<ResourceId, usize>,
+    last_write: HashMap<ResourceId, usize>,
+    /// The position up to which the other side has waited for this one.
+    awaited: usize,
+}
+
+/// Checks that the accesses of the two sides to each variable keep their order. `holders` are the
+/// branches and loops that hold `host_ops`.
+pub(super) fn check(
+    ir: &Ir,
+    effects: &SideEffects,
+    cluster: ClusterOp,
+    host_ops: &HandleSet<Op>,
+    holders: &HandleSet<Op>,
+) -> Result<()> {
+    let side_of = |op: Op| usize::from(host_ops.contains(op));
+    let mut sides = [Side::default(), Side::default()];
+    let mut positions = HandleMap::new();
+    for (outer, position) in cluster.body(ir).ops(ir).zip(1..) {
+        for source in outer.operands(ir).filter_map(|operand| operand.defining_op(ir)) {
+            if let Some(&made) = positions.get(source).filter(|_| side_of(source) != side_of(outer))
+            {
+                let side = &mut sides[side_of(source)];
+                side.awaited = side.awaited.max(made);
+            }
+        }
+        positions.insert(outer, position);
+
+        // A holder's accesses are those of the ops within it, which are on both sides.
+        for op in outer.walk(ir).filter(|&op| !holders.contains(op)) {
+            for (variable, is_write) in effects.variable_accesses(op) {
+                let other = &sides[1 - side_of(op)];
+                let rivals = if is_write { &other.last_access } else { &other.last_write };
+                if rivals.get(&variable).is_some_and(|&last| last > other.awaited) {
+                    let why =
+                        "shares a variable between device and host, and no value orders the two";
+                    return Err(op.error(ir, why));
+                }
+                let own = &mut sides[side_of(op)];
+                own.last_access.insert(variable, position);
+                if is_write {
+                    own.last_write.insert(variable, position);
+                }
+            }
+        }
+    }
+    Ok(())
+}
