@@ -7,6 +7,7 @@ mod conversion;
 mod dataflow;
 mod dialect_items;
 mod dot;
+mod graph;
 mod interprocedural;
 mod lift;
 mod mistakes;

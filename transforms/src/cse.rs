@@ -23,6 +23,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use hashbrown::{DefaultHashBuilder, HashMap};
 use regionir_ir::{Ir, Op, Region, Traits};
 
+use crate::graph::Edges;
 use crate::pass::{self, Pass};
 use crate::purity::{Impact, Purity, is_structural};
 use crate::visit::{DominanceWalk, Event};
@@ -38,6 +39,7 @@ use crate::visit::{DominanceWalk, Event};
 #[doc(alias = "eliminateCommonSubExpressions")]
 pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
     let (root, revision) = (root.into(), ir.revision());
+    let edges = Edges::of(ir, root);
     let (mut cse, mut walk) = (Cse::default(), DominanceWalk::within(ir, root));
     while let Some(event) = walk.next(ir) {
         match event {
@@ -48,6 +50,7 @@ pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
             Event::LeaveRegion => cse.leave_region(),
         }
     }
+    edges.restore(ir);
     ir.revision() != revision
 }
 

@@ -30,6 +30,7 @@ pub mod dataflow;
 pub mod debug_info;
 pub mod dot;
 pub mod fold;
+pub mod graph;
 pub mod hoist;
 pub mod inline;
 pub mod lift;

@@ -4,6 +4,8 @@ use hashbrown::HashMap;
 use regionir_ir::interfaces::{EffectKind, Speculation};
 use regionir_ir::{Ir, Op, Traits};
 
+use crate::graph;
+
 /// The most that an op may do, from least to most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Impact {
@@ -128,6 +130,7 @@ impl Purity {
 pub(crate) fn is_structural(ir: &Ir, op: Op) -> bool {
     op.op_name(ir).traits(ir).intersects(Traits::TERMINATOR | Traits::SYMBOL)
         || op.successors(ir).len() > 0
+        || graph::is_part_of_structure(ir, op)
 }
 
 #[inline]

@@ -26,6 +26,7 @@ use regionir_ir::{HandleSet, InsertionPoint, Ir, Op, Region, Use, Value};
 
 use crate::dataflow::{self, Constant, Constants};
 use crate::fold::{Folder, is_constant};
+use crate::graph::{self, Edges};
 use crate::pass::{self, Pass};
 use crate::purity::Purity;
 
@@ -37,11 +38,15 @@ use crate::purity::Purity;
 #[doc(alias = "SCCP")]
 pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
     let (root, revision) = (root.into(), ir.revision());
+    let edges = Edges::of(ir, root);
     let solution = dataflow::forward(ir, root, &mut Constants);
     let known = |value| solution.state(value).copied().filter(|it| it.value().is_some());
     let (mut folder, mut found, mut unreached) = (Folder::new(root), Vec::new(), Vec::new());
     let mut repeating = HandleSet::new();
     for op in root.walk(ir).collect::<Vec<_>>() {
+        if !edges.is_empty() && graph::is_node(ir, op) {
+            continue;
+        }
         if op != root && is_constant(ir, op) {
             folder.share(ir, op);
             continue;
@@ -75,6 +80,7 @@ pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
             ir.erase_op(op);
         }
     }
+    edges.restore(ir);
     ir.revision() != revision
 }
 

@@ -20,7 +20,7 @@ use regionir_ir::{
     Attr, Block, DominatorTree, HandleSet, Ir, NamedAttr, Op, OpName, Region, Type, Value,
 };
 
-use crate::prune;
+use crate::{graph, prune};
 
 /// How much [`run`] does.
 #[doc(alias = "GreedySimplifyRegionLevel")]
@@ -40,12 +40,18 @@ pub enum Simplification {
 /// Simplifies every region within `root`, in linear time. Returns whether anything changed.
 #[doc(alias = "simplifyRegions")]
 pub fn run(ir: &mut Ir, root: impl Into<Op>, level: Simplification) -> bool {
-    let (root, revision) = (root.into(), ir.revision());
+    let root = root.into();
+    graph::preserve_edges(ir, root, |ir| run_within_edges(ir, root, level))
+}
+
+/// [`run`], for a caller that preserves the edges of graphs itself.
+pub(crate) fn run_within_edges(ir: &mut Ir, root: Op, level: Simplification) -> bool {
+    let revision = ir.revision();
     let regions = branching_regions(ir, root);
     erase_unreachable_in(ir, &regions);
     if level != Simplification::Disabled {
         forward_block_arguments(ir, &regions);
-        prune::dead_results(ir, root);
+        prune::dead_results_within_edges(ir, root);
     }
     if level == Simplification::Aggressive {
         merge_identical_blocks(ir, root);
@@ -72,10 +78,10 @@ fn is_branching(ir: &Ir, region: Region) -> bool {
 /// whether there were any.
 #[doc(alias = "eraseUnreachableBlocks")]
 pub fn erase_unreachable_blocks(ir: &mut Ir, root: impl Into<Op>) -> bool {
-    erase_unreachable_in(ir, &branching_regions(ir, root.into()))
+    run(ir, root, Simplification::Disabled)
 }
 
-fn erase_unreachable_in(ir: &mut Ir, regions: &[Region]) -> bool {
+fn erase_unreachable_in(ir: &mut Ir, regions: &[Region]) {
     let mut unreachable = Vec::new();
     for region in regions {
         let mut pending: Vec<Block> = region.entry(ir).into_iter().collect();
@@ -85,11 +91,9 @@ fn erase_unreachable_in(ir: &mut Ir, regions: &[Region]) -> bool {
         }
         unreachable.extend(region.blocks(ir).filter(|block| !reached.contains(*block)));
     }
-    let has_any = !unreachable.is_empty();
-    if has_any {
+    if !unreachable.is_empty() {
         ir.erase_blocks(unreachable);
     }
-    has_any
 }
 
 /// Replaces the uses of each block argument to which every branch passes the same value.

@@ -3,7 +3,7 @@
 use super::ops::{Located, OpParser};
 use super::resources::Sections;
 use super::{Alias, ParseOptions, Parser};
-use crate::{AnyOp, Diagnostic, Ir, ModuleOp, OperationState, Result};
+use crate::{AnyOp, Diagnostic, HandleMap, HandleSet, Ir, ModuleOp, OperationState, Result};
 
 impl Ir {
     /// Reads and verifies MLIR text, and returns it as a detached module. Unless the text is just
@@ -102,12 +102,28 @@ impl OpParser<'_> {
     }
 
     fn resolve_deferred_locs(&mut self) -> Result<()> {
+        // An op whose custom form wraps another may have taken that op's provisional location.
+        let mut wrappers = HandleSet::new();
+        let mut resolved = HandleMap::new();
         for (located, mark) in std::mem::take(&mut self.deferred_locs) {
             self.rewind(mark);
             let loc = self.parenthesized_loc()?;
             match located {
                 Located::Op(op) => self.ir.set_loc(op, loc),
                 Located::Argument(value) => self.ir.set_argument_loc(value, loc),
+                Located::Wrapped(op) => {
+                    resolved.insert(op.loc(self.ir), loc);
+                    wrappers.extend(op.parent_op(self.ir));
+                    self.ir.set_loc(op, loc);
+                }
+            }
+        }
+        for wrapper in wrappers {
+            let inner = wrapper.regions(self.ir).flat_map(|region| region.ops(self.ir));
+            for op in inner.chain([wrapper]).collect::<Vec<_>>() {
+                if let Some(&loc) = resolved.get(op.loc(self.ir)) {
+                    self.ir.set_loc(op, loc);
+                }
             }
         }
         Ok(())

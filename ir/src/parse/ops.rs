@@ -64,6 +64,8 @@ pub(super) enum Trailing {
 #[derive(Clone, Copy)]
 pub(super) enum Located {
     Op(Op),
+    /// An op that another's custom form has read.
+    Wrapped(Op),
     Argument(Value),
 }
 
@@ -322,12 +324,22 @@ impl<'a> OpParser<'a> {
 
     /// Reads a whole op in generic form, without names for its results. It is detached: move it
     /// into a region that this parser gave you.
+    ///
+    /// You may give its location to the op being read, and to other ops directly within that. They
+    /// follow it if it is an alias that the file defines further on.
     #[doc(alias = "parseGenericOperation")]
     pub fn generic_op(&mut self) -> Result<Op> {
         if self.peek() != b'"' {
             return Err(self.expected("an op in generic form"));
         }
-        self.unnamed_op(None)
+        let deferred = self.deferred_locs.len();
+        let op = self.unnamed_op(None)?;
+        if let Some((located, _)) = self.deferred_locs[deferred..].last_mut()
+            && matches!(*located, Located::Op(last) if last == op)
+        {
+            *located = Located::Wrapped(op);
+        }
+        Ok(op)
     }
 
     #[inline]

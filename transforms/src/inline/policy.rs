@@ -14,7 +14,7 @@ use super::splice::{Body, accepts_blocks, can_erase};
 use crate::analysis::CallGraph;
 use crate::analysis::references::{for_each_referenced, is_internal};
 use crate::pass::{Pass, PassContext, PassOption};
-use crate::{canonicalize, symbol_dce};
+use crate::{canonicalize, graph, symbol_dce};
 
 /// Regions nest no deeper than this through inlining.
 const MAX_DEPTH: usize = 256;
@@ -161,6 +161,9 @@ impl Candidate {
             for op in region.ops(ir) {
                 // An unknown op may depend on which function it is in.
                 op.op_name(ir).dialect(ir)?;
+                if graph::is_graph(ir, op) {
+                    return None;
+                }
                 // Long lists of values cost as much to copy as many ops.
                 it.size += 1 + (op.operands(ir).len() + op.results(ir).len()) / 8;
                 op.for_each_symbol_ref(ir, |_| it.has_references = true);
@@ -174,6 +177,7 @@ impl Candidate {
         let is_known = |op: Op| op.schema(ir).is_some();
         call.parent_op(ir).is_some_and(is_known)
             && call.parent_region(ir).is_some_and(|region| !region.is_graph(ir))
+            && !graph::is_node(ir, call)
             && (self.depth == 0 || self.depth + call.ancestors(ir).count() <= MAX_DEPTH)
             && (!self.has_references
                 || tables.nearest_possible_table(ir, call) == function.parent_op(ir))
@@ -287,10 +291,15 @@ impl<'a> Inliner<'a> {
         for _ in 0..self.options.max_iterations {
             let (mut calls, mut has_inlined) = (Vec::new(), false);
             self.find_calls(ir, function.regions(ir).flat_map(|it| it.ops(ir)), &mut calls);
-            // Last first, so that splitting a block moves no op twice.
-            while let Some(call) = calls.pop() {
-                has_inlined |= self.try_inline(ir, call, &mut calls).is_some();
+            if calls.is_empty() {
+                return;
             }
+            graph::preserve_edges(ir, function, |ir| {
+                // Last first, so that splitting a block moves no op twice.
+                while let Some(call) = calls.pop() {
+                    has_inlined |= self.try_inline(ir, call, &mut calls).is_some();
+                }
+            });
             if !has_inlined {
                 return;
             }

@@ -6,6 +6,7 @@ use regionir_ir::{Block, HandleMap, HandleSet, Ir, Op, Region, Traits, Type, Val
 
 use super::carry::{Carrier, Exits, orderly_regions};
 use super::{Action, Allocate};
+use crate::graph;
 use crate::visit::{DominanceWalk, Event};
 
 /// Replaces each variable that is [allocated](Allocate) within `root` by SSA values, and says
@@ -29,7 +30,7 @@ pub fn variables(ir: &mut Ir, root: impl Into<Op>) -> bool {
     let mut locals = find_locals(ir, root);
     let carried = plan_slots(ir, &mut locals);
     if !locals.is_empty() {
-        rewrite(ir, root, &locals, &carried);
+        graph::preserve_edges(ir, root, |ir| rewrite(ir, root, &locals, &carried));
     }
     !locals.is_empty()
 }
@@ -56,15 +57,18 @@ fn find_locals(ir: &Ir, root: Op) -> HandleMap<Value, Local> {
         match event {
             Event::EnterRegion(region) => {
                 let op = region.parent_op(ir).expect("it is within the root");
+                let is_graph = region.is_graph(ir) || graph::is_graph(ir, op);
                 let is_orderly = !locals.is_empty()
+                    && !is_graph
                     && orderly.get_or_insert_with(op, || orderly_regions(ir, op)).contains(region);
-                let own = floors.len() + if region.is_graph(ir) { 2 } else { 1 };
+                let own = floors.len() + if is_graph { 2 } else { 1 };
                 floors.push(floors.last().copied().filter(|_| is_orderly).unwrap_or(own));
             }
             Event::LeaveRegion => drop(floors.pop()),
             Event::Op(op) => {
                 let depth = floors.len();
-                if let Some((variable, ty)) = allocation(ir, op) {
+                if let Some((variable, ty)) = allocation(ir, op).filter(|_| !graph::is_node(ir, op))
+                {
                     let home = op.parent_block(ir).expect("it is within the root");
                     locals.insert(variable, Local { home, depth, ty, stores: vec![], accesses: 0 });
                 } else if let Some((variable, action)) = Action::of(ir, op)

@@ -8,6 +8,7 @@ use super::set::{Applier, Attempt};
 use super::worklist::Worklist;
 use super::{Canonicalize, Patterns};
 use crate::fold::{Folder, folds_to_value, is_constant};
+use crate::graph::{self, Edges};
 use crate::purity::Purity;
 use crate::simplify::{self, Simplification};
 
@@ -142,23 +143,45 @@ struct Driver<'a> {
     worklist: Worklist,
     folder: Folder,
     purity: Purity,
+    /// Whether it may meet the nodes of a dataflow graph.
+    has_graphs: bool,
 }
 
 impl<'a> Driver<'a> {
     fn new(root: Op, patterns: &'a Patterns<'a>, options: GreedyOptions) -> Self {
         let (applier, worklist, folder) =
             (Applier::new(patterns), Worklist::new(root), Folder::new(root));
-        Self { root, options, applier, worklist, folder, purity: Purity::default() }
+        Self {
+            root,
+            options,
+            applier,
+            worklist,
+            folder,
+            purity: Purity::default(),
+            has_graphs: false,
+        }
     }
 
     fn run<E>(
         mut self,
         ir: &mut Ir,
+        judge: impl FnMut(&Ir, Site, &Attempt<'a>) -> Result<(), E>,
+    ) -> Result<Rewritten, E> {
+        let edges = Edges::of(ir, self.root);
+        self.has_graphs = !edges.is_empty();
+        let outcome = self.run_rounds(ir, judge);
+        edges.restore(ir);
+        outcome
+    }
+
+    fn run_rounds<E>(
+        &mut self,
+        ir: &mut Ir,
         mut judge: impl FnMut(&Ir, Site, &Attempt<'a>) -> Result<(), E>,
     ) -> Result<Rewritten, E> {
         let (start, mut limit) = (ir.revision(), self.options.max_rewrites);
         // In unreachable code a value may depend on itself, and patterns would chase it for ever.
-        simplify::erase_unreachable_blocks(ir, self.root);
+        simplify::run_within_edges(ir, self.root, Simplification::Disabled);
         let rounds = self.options.max_iterations.unwrap_or(usize::MAX);
         for round in 0..rounds {
             let revision = ir.revision();
@@ -173,7 +196,7 @@ impl<'a> Driver<'a> {
                 || ir.revision() != revision
                 || self.options.simplification == Simplification::Aggressive
             {
-                simplify::run(ir, self.root, self.options.simplification);
+                simplify::run_within_edges(ir, self.root, self.options.simplification);
             }
             // Sharing constants comes before any op is looked at, so it calls for no other round.
             if ir.revision() == seeded {
@@ -198,6 +221,7 @@ impl<'a> Driver<'a> {
             Order::TopDown => self.root.walk(ir).for_each(add),
             Order::BottomUp => self.root.walk_post_order(ir).for_each(add),
         }
+        ops.retain(|&op| !self.is_foreign_node(ir, op));
         self.purity = Purity::default();
         self.folder.forget_homes();
         if self.options.fold {
@@ -224,6 +248,9 @@ impl<'a> Driver<'a> {
             if limit == 0 {
                 return Ok(false);
             }
+            if self.is_foreign_node(ir, op) {
+                continue;
+            }
             let (revision, site) = (ir.revision(), Site(op.op_name(ir), op.loc(ir)));
             let is_shared = revision == seeded && is_constant(ir, op);
             if self.purity.is_dead(ir, op) {
@@ -246,6 +273,11 @@ impl<'a> Driver<'a> {
             }
         }
         Ok(true)
+    }
+
+    /// Only the folds and patterns of a graph's own dialect know what its edges mean.
+    fn is_foreign_node(&self, ir: &Ir, op: Op) -> bool {
+        self.has_graphs && graph::is_foreign_node(ir, op)
     }
 
     fn follow_edits(&mut self, ir: &Ir, cursor: &mut EditCursor) {

@@ -37,6 +37,7 @@ use regionir_ir::{Ir, Op};
 pub use self::greedy::{GreedyOptions, Order, Rewritten, apply, apply_checked, apply_with};
 pub(crate) use self::set::Applier;
 pub use self::set::Patterns;
+use crate::graph::{self, Edges};
 
 /// An op that can rewrite itself into a simpler form. The `canonicalize` pass asks every op.
 ///
@@ -77,11 +78,13 @@ pub trait Canonicalize {
 #[doc(alias = "walkAndApplyPatterns")]
 pub fn apply_once(ir: &mut Ir, root: impl Into<Op>, patterns: &Patterns<'_>) -> bool {
     let (root, revision) = (root.into(), ir.revision());
+    let edges = Edges::of(ir, root);
     let mut applier = set::Applier::new(patterns);
     for op in root.walk_post_order(ir).filter(|&op| op != root).collect::<Vec<_>>() {
-        if ir.contains(op) && op.parent_block(ir).is_some() {
+        if ir.contains(op) && op.parent_block(ir).is_some() && !graph::is_foreign_node(ir, op) {
             applier.rewrite(ir, op);
         }
     }
+    edges.restore(ir);
     ir.revision() != revision
 }

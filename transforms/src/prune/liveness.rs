@@ -11,6 +11,7 @@ use regionir_ir::{Definition, HandleMap, HandleSet, Ir, Op, Traits, Value};
 use super::functions::{Functions, direct_callee};
 use super::table::List;
 use super::{Position, Slot, Slots, remove};
+use crate::graph;
 
 /// Erases the dead ops and removes the dead slots of `root`, and says whether there were any.
 pub(super) fn prune(ir: &mut Ir, root: Op, functions: &Functions) -> bool {
@@ -69,7 +70,8 @@ impl Tree {
                 parent = nodes[parent].parent as usize;
             }
             let is_kept = op.has(ir, Traits::SYMBOL)
-                || op.next_op(ir).is_none() && op.might_have(ir, Traits::TERMINATOR);
+                || op.next_op(ir).is_none() && op.might_have(ir, Traits::TERMINATOR)
+                || graph::is_part_of_structure(ir, op);
             let end = index as u32 + 1;
             nodes.push(Node { parent: parent as u32, end, is_kept, ..Node::default() });
             parent = index;

@@ -46,6 +46,7 @@ pub use self::slots::{Position, Slot, Slots};
 use regionir_ir::{Ir, Op};
 
 use self::functions::Functions;
+use crate::graph;
 
 /// Removes the dead slots of `op`, and all the dead slots, block arguments and ops within it.
 /// Says whether there were any.
@@ -53,7 +54,13 @@ use self::functions::Functions;
 /// The op itself stays, with the handles of its other results, and so does the signature of every
 /// function. It costs what `op` holds, so call it once on the outermost op rather than on each.
 pub fn dead_results(ir: &mut Ir, op: impl Into<Op>) -> bool {
-    liveness::prune(ir, op.into(), &Functions::default())
+    let op = op.into();
+    graph::preserve_edges(ir, op, |ir| dead_results_within_edges(ir, op))
+}
+
+/// [`dead_results`], for a caller that preserves the edges of graphs itself.
+pub(crate) fn dead_results_within_edges(ir: &mut Ir, op: Op) -> bool {
+    liveness::prune(ir, op, &Functions::default())
 }
 
 /// [`dead_results`] for a pattern, which may run on each op of a deep nest. It costs only the slots
@@ -63,7 +70,7 @@ pub fn dead_results_nearby(ir: &mut Ir, op: impl Into<Op>) -> bool {
     const FEW_OPS: usize = 128;
     let op = op.into();
     if op.walk(ir).nth(FEW_OPS).is_none() {
-        return dead_results(ir, op);
+        return dead_results_within_edges(ir, op);
     }
     let slots = Slots::of(ir, op);
     let is_unused = |&slot: &Slot| {
@@ -85,5 +92,5 @@ pub fn dead_results_nearby(ir: &mut Ir, op: impl Into<Op>) -> bool {
 pub fn dead_values(ir: &mut Ir, root: impl Into<Op>) -> bool {
     let root = root.into();
     let functions = Functions::within(ir, root);
-    liveness::prune(ir, root, &functions)
+    graph::preserve_edges(ir, root, |ir| liveness::prune(ir, root, &functions))
 }

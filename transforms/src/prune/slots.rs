@@ -7,6 +7,7 @@ use regionir_ir::{Arity, Block, Field, Ir, Op, Region, Traits, Use, Value};
 
 use super::functions::{Functions, direct_callee};
 use super::table::{List, Table};
+use crate::graph;
 
 /// A place in a list of operands, results or arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -40,7 +41,8 @@ pub struct Slot(pub(super) usize);
 ///
 /// A slot is *pinned*, and cannot be [removed](Self::remove), if an edge says so, or if it has a
 /// position that is not variadic, an end that differs in length from the other, a terminator that
-/// is not declared, or a function that others may see.
+/// is not declared, a function that others may see, or a result of a
+/// [dataflow graph](crate::graph) or of one of its nodes.
 ///
 /// ```
 /// use regionir::dialects::{self, scf};
@@ -226,6 +228,14 @@ impl<'a> Finder<'a> {
             }
         }
         self.tie_paired_fields(op, &edges);
+        self.pin_graph_results(op);
+    }
+
+    /// The results of a dataflow graph and of its nodes stand for edges, even if they are unused.
+    fn pin_graph_results(&mut self, op: Op) {
+        if graph::is_graph(self.ir, op) || graph::is_node(self.ir, op) {
+            self.pin(&end(self.ir, List::Results(op), &ALL));
+        }
     }
 
     /// Results that take their types from operands, one by one, come and go with those.
@@ -315,6 +325,7 @@ impl<'a> Finder<'a> {
         let place = Place::Function(name);
         self.tie_edge(op, &Edge::new(Place::Op, place).operands(call.argument_range(self.ir)));
         self.tie_edge(op, &Edge::new(place, Place::Op));
+        self.pin_graph_results(op);
     }
 
     /// Calls meet returns at the outputs, so that their numbers add up instead of multiplying.

@@ -1,6 +1,7 @@
 //! Removing the values that a `tfl.while` carries for nothing.
 
 use regionir::prelude::*;
+use regionir::transforms::graph;
 use regionir::transforms::prune::Slots;
 
 use crate::tfl::WhileOp;
@@ -12,7 +13,12 @@ use crate::tfl::WhileOp;
 /// [`dead_results`](regionir::transforms::prune::dead_results) does.
 #[doc(alias = "tfl-reduce-while")]
 pub fn reduce_while(ir: &mut Ir, root: impl Into<Op>) -> Result<()> {
-    let mut walker = root.into().walker().post_order();
+    let root = root.into();
+    graph::preserve_edges(ir, root, |ir| reduce_within(ir, root))
+}
+
+fn reduce_within(ir: &mut Ir, root: Op) -> Result<()> {
+    let mut walker = root.walker().post_order();
     while let Some(op) = walker.next_of::<WhileOp>(ir) {
         if op.walk(ir).skip(1).all(|inner| is_simple(ir, inner)) {
             reduce(ir, op)?;

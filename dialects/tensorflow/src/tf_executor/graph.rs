@@ -2,14 +2,17 @@
 
 use regionir::prelude::*;
 use regionir::transforms::fold::KeepsConstants;
+use regionir::transforms::graph::DataflowGraph;
+use regionir::transforms::nest::{self, Wrapper};
 
 use super::syntax::resolve_controls;
 use super::{ControlType, check_controls_last, data_operands};
-use crate::{check_terminators, ensure};
+use crate::{check_terminators, ensure, tf};
 
 /// Holds `tf_executor` ops. Its results are the data operands of its [`FetchOp`].
 #[op("tf_executor.graph", implicit_terminator, no_region_arguments, custom_syntax,
-     verify = check_terminators, verify_regions = Self::check, implements(RegionFlow))]
+     verify = check_terminators, verify_regions = Self::check,
+     implements(RegionFlow, DataflowGraph, Canonicalize))]
 pub struct GraphOp {
     results: Vec<OpResult>,
     #[blocks(1)]
@@ -36,7 +39,7 @@ pub struct FetchOp {
     custom_syntax,
     parent(GraphOp),
     verify = check_terminators,
-    implements(RegionFlow, KeepsConstants)
+    implements(RegionFlow, KeepsConstants, Canonicalize)
 )]
 pub struct IslandOp {
     #[ty(ControlType)]
@@ -92,6 +95,14 @@ impl GraphOp {
         Ok(())
     }
 
+    /// Replaces it with the ops of its islands, in order. It must hold no other node.
+    pub(crate) fn dissolve(self, ir: &mut Ir) -> Result<()> {
+        let islands: Vec<IslandOp> = self.body(ir).ops(ir).filter_map(|op| op.cast(ir)).collect();
+        islands.iter().for_each(|&island| ir.set_operands(island, &[]));
+        nest::dissolve(ir, self)?;
+        islands.into_iter().try_for_each(|island| nest::dissolve(ir, island))
+    }
+
     fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
         parse_body::<FetchOp>(p, state)?;
         p.attr_dict(state)
@@ -124,6 +135,39 @@ impl IslandOp {
         let op = self.body(ir).ops(ir).next()?;
         let end = op.next_op(ir).filter(|end| end.is::<YieldOp>(ir))?;
         end.operands(ir).eq(op.results(ir)).then_some(op)
+    }
+
+    /// Describes an island that waits for `controls`, for [`nest`] to put around some ops.
+    pub(crate) fn wrapper(ir: &Ir, loc: Loc, controls: impl IntoIterator<Item = Value>) -> Wrapper {
+        let mut wrapper = Wrapper::of::<Self, YieldOp>(ir, loc);
+        wrapper.op.add_operands(controls).add_results([ControlType.to_type(ir)]);
+        wrapper
+    }
+
+    /// Puts `op`, which stands in a graph, into an island that waits for `controls`.
+    pub(crate) fn wrap(
+        ir: &mut Ir,
+        op: Op,
+        controls: impl IntoIterator<Item = Value>,
+    ) -> Result<Self> {
+        let wrapper = Self::wrapper(ir, op.loc(ir), controls);
+        let island = nest::wrap_op(ir, op, &wrapper)?;
+        Ok(island.cast(ir).expect("the wrapper is an island"))
+    }
+
+    /// Gives it an op that forwards what it yields, if it has none: TensorFlow exports no empty
+    /// island. It returns whether it did.
+    pub(crate) fn fill_if_empty(self, ir: &mut Ir) -> bool {
+        let Some(end) = self.body(ir).ops(ir).next().filter(|op| op.is::<YieldOp>(ir)) else {
+            return false;
+        };
+        let values = end.operands(ir).to_vec();
+        let types: Vec<Type> = end.operand_types(ir).collect();
+        let name = ["tf.NoOp", "tf.Identity", "tf.IdentityN"][values.len().min(2)];
+        let loc = self.loc(ir);
+        let filler = tf::create(&mut OpBuilder::before(ir, end), name, loc, values, types, &[]);
+        ir.set_operands(end, &filler.results(ir).to_vec());
+        true
     }
 
     fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {

@@ -21,12 +21,15 @@
 //! # Ok::<(), Diagnostic>(())
 //! ```
 
+mod canonical;
+mod edges;
 mod graph;
 mod nodes;
 mod syntax;
 
 use regionir::prelude::*;
 
+pub(crate) use self::edges::{Bearing, Controls};
 pub use self::graph::{FetchOp, GraphOp, IslandOp, YieldOp};
 pub use self::nodes::{
     ControlTriggerOp, EnterOp, ExitOp, LoopCondOp, MergeOp, NextIterationSinkOp,

@@ -112,11 +112,9 @@ func.func @f(%a: !T, %v: tensor<!tf_type.resource>, %p: tensor<i1>) {
                 %1:2 = tf_device.replicate([%arg0, %arg0] as %arg3: !T) {n = 2 : i32} {
                   tf_device.return %arg3 : !T
                 }
-                tf_executor.graph {
-                  %control = tf_executor.island {
-                    tf_executor.yield
-                  }
-                  tf_executor.fetch %control : !tf_executor.control
+                %2 = tf_executor.graph {
+                  %outputs, %control = tf_executor.island wraps "tf.Neg"(%arg0) : (!T) -> !T
+                  tf_executor.fetch %outputs, %control : !T, !tf_executor.control
                 }
                 "tf.WhileRegion"() <{is_stateless = false}> ({
                   "tf.Yield"(%arg2) : (tensor<i1>) -> ()

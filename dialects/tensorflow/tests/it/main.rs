@@ -7,6 +7,7 @@ mod executor;
 mod folds;
 mod fusion;
 mod generic;
+mod graphs;
 mod islands;
 mod launches;
 mod outlining;

@@ -49,6 +49,12 @@ impl<'a, 'ir> Step<'a, 'ir> {
         self.operands
     }
 
+    /// What any value of the running function holds, such as one that a region of the op captures.
+    /// It is `None` if the value has not been computed.
+    pub fn datum(&self, value: Value) -> Option<&Datum> {
+        self.machine.datum(value)
+    }
+
     /// The type of one of its operands.
     #[track_caller]
     pub fn operand_type(&self, index: usize) -> Type {

@@ -2,6 +2,7 @@
 
 use regionir::prelude::*;
 use regionir::transforms::analysis::EffectOrder;
+use regionir::transforms::graph;
 use regionir::transforms::prune::Slots;
 use regionir::transforms::{capture, nest};
 
@@ -20,6 +21,10 @@ use crate::tf_device::{ClusterOp, ReturnOp};
 #[doc(alias = "tf-extract-head-tail-outside-compilation")]
 pub fn extract_head_and_tail(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
     let module = module.into();
+    graph::preserve_edges(ir, module, |ir| extract_within(ir, module))
+}
+
+fn extract_within(ir: &mut Ir, module: Op) -> Result<()> {
     let mut hosts = Hosts::of(ir, module)?;
     let effects = SideEffects::new(ir, module);
     let clusters = module.walk_post_order(ir).filter_map(|op| op.cast::<ClusterOp>(ir));

@@ -1,6 +1,7 @@
 //! Making launches, and dissolving them.
 
 use regionir::prelude::*;
+use regionir::transforms::graph;
 use regionir::transforms::nest::{self, Wrapper};
 use regionir::transforms::pass::{Pass, PassContext, PassOption};
 
@@ -59,6 +60,10 @@ pub(super) fn adopt_returned_types(ir: &mut Ir, op: Op) -> Result<()> {
 #[doc(alias = "tf-launch-to-device-attribute")]
 pub fn dissolve_launches(ir: &mut Ir, root: impl Into<Op>) -> Result<()> {
     let root = root.into();
+    graph::preserve_edges(ir, root, |ir| dissolve_within(ir, root))
+}
+
+fn dissolve_within(ir: &mut Ir, root: Op) -> Result<()> {
     let (mut launches, mut marks) = (Vec::new(), Vec::new());
     // Walking each launch in turn would visit an op once for each launch round it.
     let mut scopes = HandleMap::<Op, Scope>::new();

@@ -2,6 +2,7 @@
 
 use regionir::SymbolUsers;
 use regionir::prelude::*;
+use regionir::transforms::graph;
 use regionir::transforms::prune::{Position, Slot, Slots};
 
 use crate::{tf, tf_type};
@@ -19,6 +20,10 @@ use crate::{tf, tf_type};
 #[doc(alias = "tf-remove-unused-arguments")]
 pub fn remove_unused_arguments(ir: &mut Ir, root: impl Into<Op>) -> Result<()> {
     let root = root.into();
+    graph::preserve_edges(ir, root, |ir| remove_within(ir, root))
+}
+
+fn remove_within(ir: &mut Ir, root: Op) -> Result<()> {
     let (slots, users) =
         (Slots::within(ir, root), SymbolUsers::new(ir, root, &mut SymbolTables::new()));
     let (mut gone, mut bypasses) = (Vec::new(), Vec::new());

@@ -2,6 +2,7 @@
 
 use regionir::dialects::func;
 use regionir::prelude::*;
+use regionir::transforms::graph;
 use regionir::transforms::{capture, outline};
 
 use super::{BRANCH_NAMES, TO_BOOL, other_form, reuse, terminator};
@@ -22,6 +23,10 @@ use crate::{ensure, tf};
 #[doc(alias = "tf-region-control-flow-to-functional")]
 pub fn region_control_flow_to_functional(ir: &mut Ir, root: impl Into<Op>) -> Result<()> {
     let root = root.into();
+    graph::preserve_edges(ir, root, |ir| convert_within(ir, root))
+}
+
+fn convert_within(ir: &mut Ir, root: Op) -> Result<()> {
     let is_function = |op: &Op| op.is::<func::FuncOp>(ir);
     let functions: Vec<Op> = match is_function(&root) {
         true => vec![root],

@@ -1,6 +1,7 @@
 //! Removing the values that a `tf.WhileRegion` carries for nothing.
 
 use regionir::prelude::*;
+use regionir::transforms::graph;
 use regionir::transforms::patterns::Patterns;
 
 use super::{pass_through, terminator};
@@ -15,6 +16,10 @@ use crate::tf::{self, WhileRegionOp};
 #[doc(alias = "tf-remove-unused-while-results")]
 pub fn remove_unused_while_results(ir: &mut Ir, root: impl Into<Op>) {
     let root = root.into();
+    graph::preserve_edges(ir, root, |ir| remove_within(ir, root));
+}
+
+fn remove_within(ir: &mut Ir, root: Op) {
     let (mut walker, mut used) = (root.walker().post_order(), UsedResults::default());
     while let Some(op) = walker.next_of::<WhileRegionOp>(ir) {
         let exit = terminator(ir, op.body(ir));

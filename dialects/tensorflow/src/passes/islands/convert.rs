@@ -4,7 +4,7 @@ use regionir::dialects::func::{FuncOp, ReturnOp};
 use regionir::prelude::*;
 use regionir::transforms::nest::{self, Wrapper};
 
-use super::{control_of, island_wrapper, islands, only_graph};
+use super::{control_of, only_graph};
 use crate::ensure;
 use crate::tf_executor::{FetchOp, GraphOp, IslandOp};
 
@@ -21,7 +21,7 @@ pub fn functional_to_executor(ir: &mut Ir, root: impl Into<Op>) -> Result<()> {
             continue;
         }
         let loc = function.loc(ir);
-        let island = nest::wrap_block(ir, block, &island_wrapper(ir, loc, []))?;
+        let island = nest::wrap_block(ir, block, &IslandOp::wrapper(ir, loc, []))?;
         let mut graph = Wrapper::of::<GraphOp, FetchOp>(ir, loc);
         if island.results(ir).len() == 1 {
             graph.exit.add_operands([control_of(ir, island)]);
@@ -45,10 +45,7 @@ pub fn executor_to_functional(ir: &mut Ir, root: impl Into<Op>) -> Result<()> {
             let is_plain = op.is::<IslandOp>(ir) || op.is::<FetchOp>(ir);
             ensure!(is_plain, op, ir, "is not supported for lifting out of tf_executor.graph");
         }
-        let islands = islands(ir, graph);
-        islands.iter().for_each(|&island| ir.set_operands(island, &[]));
-        nest::dissolve(ir, graph)?;
-        islands.into_iter().try_for_each(|island| nest::dissolve(ir, island))?;
+        graph.dissolve(ir)?;
     }
     Ok(())
 }

@@ -9,7 +9,6 @@ mod split;
 
 use regionir::dialects::func::FuncOp;
 use regionir::prelude::*;
-use regionir::transforms::nest::Wrapper;
 use regionir::transforms::pass::{self, Passes};
 
 pub use self::break_up::break_up_islands;
@@ -19,7 +18,7 @@ pub use self::inlining::inline_tpu_islands;
 pub use self::outlining::outline_tpu_islands;
 pub(super) use self::split::split;
 pub use self::split::split_into_island_per_op;
-use crate::tf_executor::{ControlType, GraphOp, IslandOp, YieldOp};
+use crate::tf_executor::{GraphOp, IslandOp};
 
 pub(super) fn passes() -> Passes {
     let on = |anchor, name, summary, run: fn(&mut Ir, Op) -> Result<()>| {
@@ -102,13 +101,6 @@ fn required_graph(ir: &Ir, function: FuncOp) -> Result<Option<GraphOp>> {
 /// The yield of an island, or the fetch of a graph.
 fn terminator(ir: &Ir, op: impl Into<Op>) -> Op {
     op.into().region_at(ir, 0).ops(ir).next_back().expect("the op was verified")
-}
-
-/// An island to put round some ops.
-fn island_wrapper(ir: &Ir, loc: Loc, controls: impl IntoIterator<Item = Value>) -> Wrapper {
-    let mut wrapper = Wrapper::of::<IslandOp, YieldOp>(ir, loc);
-    wrapper.op.add_operands(controls).add_results([ControlType.to_type(ir)]);
-    wrapper
 }
 
 fn control_of(ir: &Ir, island: Op) -> Value {

@@ -4,9 +4,9 @@ use regionir::dialects::func::FuncOp;
 use regionir::prelude::*;
 use regionir::transforms::nest;
 
-use super::{control_of, island_wrapper, required_graph, set_fetched_controls, terminator};
+use super::{required_graph, set_fetched_controls, terminator};
+use crate::ensure;
 use crate::tf_executor::IslandOp;
-use crate::{ensure, tf};
 
 /// `tf-executor-split-into-island-per-op`: gives each op of each function within `root` an island,
 /// and drops all control edges. [`update_control_dependencies`](super::update_control_dependencies)
@@ -47,16 +47,7 @@ pub(in crate::passes) fn split(ir: &mut Ir, island: IslandOp) -> Result<()> {
 
 /// Fills `island` if it is empty, and returns whether it now wraps one op.
 pub(super) fn make_single(ir: &mut Ir, island: IslandOp) -> bool {
-    let end = terminator(ir, island);
-    if end.prev_op(ir).is_some() {
-        return island.wrapped(ir).is_some();
-    }
-    let (values, loc) = (end.operands(ir).to_vec(), island.loc(ir));
-    let types: Vec<Type> = end.operand_types(ir).collect();
-    let name = ["tf.NoOp", "tf.Identity", "tf.IdentityN"][values.len().min(2)];
-    let filler = tf::create(&mut OpBuilder::before(ir, end), name, loc, values, types, &[]);
-    ir.set_operands(end, &filler.results(ir).to_vec());
-    true
+    island.fill_if_empty(ir) || island.wrapped(ir).is_some()
 }
 
 /// The ops of `island` but its yield.
@@ -73,7 +64,6 @@ pub(super) fn move_to_new_island(
     next: IslandOp,
     controls: impl IntoIterator<Item = Value>,
 ) -> Result<Value> {
-    let wrapper = island_wrapper(ir, op.loc(ir), controls);
     ir.move_op(op, InsertionPoint::Before(*next));
-    nest::wrap_op(ir, op, &wrapper).map(|island| control_of(ir, island))
+    IslandOp::wrap(ir, op, controls).map(|island| island.control(ir))
 }

@@ -4,6 +4,7 @@ use regionir::UnrealizedConversionCastOp;
 use regionir::dialects::func::FuncOp;
 use regionir::prelude::*;
 use regionir::transforms::dataflow::{self, Forward, Lattice};
+use regionir::transforms::graph;
 
 use super::retyping::is_identity;
 use crate::tf;
@@ -21,6 +22,10 @@ const GLOBAL_TENSOR: &str = "tf_saved_model.global_tensor";
 #[doc(alias = "tf-localize-var-handles")]
 pub fn localize_var_handles(ir: &mut Ir, module: impl Into<Op>) {
     let module = module.into();
+    graph::preserve_edges(ir, module, |ir| localize_within(ir, module));
+}
+
+fn localize_within(ir: &mut Ir, module: Op) {
     let users: Vec<Op> = module.walk(ir).filter(|&op| wants_handle(ir, op)).collect();
     if users.is_empty() {
         return;

@@ -95,7 +95,7 @@ fn some_of(site: &mut Site<'_>, controls: &[Value]) -> Vec<Value> {
 }
 
 /// Adds an op that has one region, which `build` fills, and ends with `exit`.
-fn add_with_region(
+pub(super) fn add_with_region(
     site: &mut Site<'_>,
     mut state: OperationState,
     exit: &str,

@@ -39,6 +39,7 @@ mod outside;
 mod schedules;
 mod semantics;
 mod stacks;
+mod switches;
 mod variables;
 
 use regionir::prelude::*;
@@ -57,6 +58,7 @@ pub(crate) fn all() -> Vec<(&'static str, Suite)> {
     all.extend(outlining::suites());
     all.extend(outside::suites());
     all.extend(stacks::suites());
+    all.extend(switches::suites());
     all.extend(variables::suites());
     all
 }

@@ -5,11 +5,11 @@ use std::collections::BinaryHeap;
 
 use regionir::prelude::*;
 use regionir::transforms::pass::{self, Pipeline};
-use regionir_tensorflow::tf_executor::GraphOp;
+use regionir_tensorflow::tf_executor::{GraphOp, IslandOp};
 use regionir_testkit::{Checker, Failure, FailureKind, Generator, Interpreter, Summary};
 
 use super::islands::{BREAK_UP, UPDATE, effects, graph};
-use super::{Suite, base, kernels, semantics};
+use super::{Suite, base, kernels, semantics, switches};
 
 /// Programs whose entry point is a graph in which each node waits for the one before.
 fn chains(ctx: &Context) -> Generator {
@@ -51,6 +51,16 @@ fn reschedule(ir: &mut Ir, graph: GraphOp) {
     }
 }
 
+/// TensorFlow can export neither an empty island nor a graph within an island.
+fn check_islands(ir: &Ir, module: Op) -> Result<()> {
+    for island in module.walk_of::<IslandOp>(ir) {
+        if island.body(ir).ops(ir).count() == 1 || island.walk_of::<GraphOp>(ir).next().is_some() {
+            return Err(island.error(ir, "is empty, or holds a graph"));
+        }
+    }
+    Ok(())
+}
+
 /// Checks `passes`, followed by [`reschedule`]. The checker may pass one handle twice, so the
 /// arguments of each public function are first marked as one resource.
 fn check(
@@ -59,6 +69,7 @@ fn check(
     interpreter: Interpreter,
 ) -> Result<Summary, Failure> {
     let reorder = pass::from_fn("reschedule", "Reorders graphs", |ir, module, _| {
+        check_islands(ir, module)?;
         let graphs: Vec<GraphOp> = module.walk_of(ir).collect();
         graphs.into_iter().for_each(|graph| reschedule(ir, graph));
         Ok(())
@@ -72,7 +83,7 @@ fn check(
         ir.set_attr(function, "arg_attrs", ir.array_attr(&attrs));
         Ok(())
     });
-    let known = regionir_tensorflow::passes().with(reorder).with(mark);
+    let known = pass::builtin().with(regionir_tensorflow::passes()).with(reorder).with(mark);
     let text = format!("builtin.module(func.func(mark),{passes},reschedule)");
     let checker = Checker::new(Suite::new(passes, generator).generator());
     let checker = checker.interpreter(interpreter).cases(30).calls(3).seed(1);
@@ -121,4 +132,26 @@ fn islands_without_control_edges_do_not() {
         check(split, effects, semantics::interpreter()).unwrap_err().kind(),
         FailureKind::Behaviour
     );
+}
+
+#[test]
+fn general_passes_keep_the_edges_of_a_graph() {
+    for passes in
+        ["canonicalize", "cse", "sccp", "inline", "prune-dead-results", "remove-dead-values"]
+    {
+        check_holds(passes, switches::conditions, switches::interpreter());
+    }
+}
+
+#[test]
+fn tensorflows_passes_keep_the_edges_of_a_graph() {
+    for passes in [
+        "tf-remove-unused-arguments",
+        "func.func(tf-remove-unused-while-results)",
+        "tf-region-control-flow-to-functional",
+        "func.func(tf-functional-to-executor-conversion),tf-executor-break-up-islands",
+        "inline,func.func(tf-functional-to-executor-conversion),tf-executor-break-up-islands",
+    ] {
+        check_holds(passes, switches::conditions, switches::interpreter());
+    }
 }

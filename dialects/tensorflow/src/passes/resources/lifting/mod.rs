@@ -10,6 +10,7 @@ mod functions;
 mod regions;
 
 use regionir::prelude::*;
+use regionir::transforms::graph;
 use regionir::transforms::lift;
 
 use self::footprints::Footprints;
@@ -32,6 +33,10 @@ use crate::tf_device::ClusterOp;
 #[doc(alias = "tf-resource-op-lifting")]
 pub fn lift_resources(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
     let module = module.into();
+    graph::preserve_edges(ir, module, |ir| lift_from_clusters(ir, module))
+}
+
+fn lift_from_clusters(ir: &mut Ir, module: Op) -> Result<()> {
     let roots = outermost_clusters(ir, module);
     if roots.is_empty() {
         return Ok(());
@@ -58,6 +63,10 @@ pub fn lift_resources(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
 #[doc(alias = "tf-resource-op-lifting-for-main-function")]
 pub fn lift_resources_in_main(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
     let module = module.into();
+    graph::preserve_edges(ir, module, |ir| lift_in_main(ir, module))
+}
+
+fn lift_in_main(ir: &mut Ir, module: Op) -> Result<()> {
     let Some(main) = callees::main_function(ir, module) else { return Ok(()) };
     Body::of(ir, main)?;
     let mut callees = Callees::new(ir, module);

@@ -5,6 +5,7 @@ mod passing;
 mod search;
 
 use regionir::prelude::*;
+use regionir::transforms::graph;
 
 use self::passing::{Passing, Role};
 use super::callees::{self, Body, Kind};
@@ -27,6 +28,10 @@ const CLOSE: &str = "tf.StackCloseV2";
 #[doc(alias = "tf-stack-ops-decomposition")]
 pub fn decompose_stacks(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
     let module = module.into();
+    graph::preserve_edges(ir, module, |ir| decompose_within(ir, module))
+}
+
+fn decompose_within(ir: &mut Ir, module: Op) -> Result<()> {
     let main = callees::main_function(ir, module);
     let Some(entry) = main.and_then(|it| it.region_at(ir, 0).entry(ir)) else { return Ok(()) };
     let (mut stacks, mut passing) = (Stacks::default(), Passing::new(ir, module, entry));
