@@ -25,6 +25,7 @@ pub(crate) const SHAPES: &[Shape] = &[
     shape!(tf_variables, 1000, passes),
     shape!(tf_cluster_variables, 500, passes),
     shape!(tf_islands, 500, passes),
+    shape!(tf_lost_edges, 500, passes),
     shape!(tf_host_ops, 500, extraction),
     shape!(tf_host_results, 500, extraction),
     shape!(tf_dynamic_host_ops, 500, extraction),
@@ -170,6 +171,34 @@ fn tf_islands(out: &mut String, size: usize) {
         emit!(out, "    %v{next}, %c{next} = tf_executor.island wraps {op}");
     }
     emit!(out, "    tf_executor.fetch %v{size} : {T}\n  }}\n  return %r : {T}\n}}");
+}
+
+/// A graph of switches, whose islands use what guards them only in dead ops. The last uses it all.
+fn tf_lost_edges(out: &mut String, size: usize) {
+    emit!(out, "func.func @main(%v0: {T}, %p: tensor<i1>) -> {T} {{\n  %r = tf_executor.graph {{");
+    for (k, next) in (0..size).zip(1..) {
+        emit!(
+            out,
+            r#"    %f{k}, %t{k}, %s{k} = tf_executor.Switch %v{k}, %p : {T}
+    %v{next}, %c{k} = tf_executor.island {{
+      %dead = "tf.Neg"(%t{k}) : ({T}) -> {T}
+      %made = "tf.Make"() : () -> {T}
+      tf_executor.yield %made : {T}
+    }}"#
+        );
+    }
+    let (all, types) = (list(size, |k| format!("%t{k}")), repeated(size, T));
+    emit!(
+        out,
+        r#"    %last = tf_executor.island {{
+      %dead = "tf.AddN"({all}) : ({types}) -> {T}
+      "tf.Write"() : () -> ()
+    }}
+    tf_executor.fetch %v{size}, %last : {T}, !tf_executor.control
+  }}
+  return %r : {T}
+}}"#
+    );
 }
 
 const HOST: &str = r#"_xla_outside_compilation = "0""#;

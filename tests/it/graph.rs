@@ -90,5 +90,6 @@ fn a_transform_of_an_op_within_a_node_restores_only_what_the_node_has_lost() {
             return %arg0 : i32
           }
         }
-    "#]].assert_eq(&checked_text(&ir, module));
+    "#]]
+    .assert_eq(&checked_text(&ir, module));
 }

@@ -89,14 +89,18 @@ fn an_island_whose_op_folds_away_is_filled() {
 #[test]
 fn a_graph_of_one_fetched_island_is_dissolved() {
     let island = r#"%r, %c = tf_executor.island wraps "tf.Make"() : () -> !T"#;
-    check("canonicalize", &graph(island), expect![[r#"
+    check(
+        "canonicalize",
+        &graph(island),
+        expect![[r#"
         module {
           func.func @f(%arg0: !T, %arg1: tensor<i1>) -> !T {
             %0 = "tf.Make"() : () -> !T
             return %0 : !T
           }
         }
-    "#]]);
+    "#]],
+    );
     let unfetched = graph(island).replace("fetch %r", "fetch %x");
     assert_eq!(run("canonicalize", &unfetched).unwrap(), run("", &unfetched).unwrap());
 }
@@ -127,7 +131,10 @@ fn a_callee_is_inlined_into_an_island_unless_it_is_a_graph() {
           }
           return %g : !T
         }"#;
-    check("inline,strip-debuginfo", &(graph(&nodes) + callees), expect![[r#"
+    check(
+        "inline,strip-debuginfo",
+        &(graph(&nodes) + callees),
+        expect![[r#"
         module {
           func.func @f(%arg0: !T, %arg1: tensor<i1>) -> !T {
             %0 = tf_executor.graph {
@@ -148,7 +155,8 @@ fn a_callee_is_inlined_into_an_island_unless_it_is_a_graph() {
             return %0 : !T
           }
         }
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -161,7 +169,10 @@ fn every_op_of_a_broken_up_island_stays_guarded() {
           tf_executor.yield %y : !T
         }"#,
     );
-    check("tf-executor-break-up-islands", &input, expect![[r#"
+    check(
+        "tf-executor-break-up-islands",
+        &input,
+        expect![[r#"
         module {
           func.func @f(%arg0: !T, %arg1: tensor<i1>) -> !T {
             %0 = tf_executor.graph {
@@ -175,7 +186,8 @@ fn every_op_of_a_broken_up_island_stays_guarded() {
             return %0 : !T
           }
         }
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
