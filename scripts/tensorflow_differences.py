@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations
 
-from tensorflow_graphs import Node, only_adds_edges
+from tensorflow_graphs import Node, only_adds_edges, with_controls
 from tensorflow_hosts import (
     POSITION,
     device_program,
@@ -184,19 +184,30 @@ def has_passed_handle(graph: list[Node], at: int) -> bool:
 @difference("arguments that a caller may make aliases", *ORDERING)
 def passed_aliases(case: Case) -> bool:
     """Besides the edges that TensorFlow misses, a called function has more at its arguments."""
-    if (case.ours.status, case.theirs.status) != ("ok", "ok"):
+    return adds_known_edges(case, case.theirs)
+
+
+@difference("an island's ops wait for all that it captures", "break_up", "break_up_with_handles")
+def awaited_captures(case: Case) -> bool:
+    """Our further edges are those that TensorFlow makes once the captures have controls."""
+    return adds_known_edges(case, case.tensorflow.run(with_controls(case.program), case.passes))
+
+
+def adds_known_edges(case: Case, bound: Outcome) -> bool:
+    """Whether we add to TensorFlow's edges only those of `bound`, missed ones and aliased ones."""
+    if {case.ours.status, case.theirs.status, bound.status} != {"ok"}:
         return False
 
     def is_aliased(graph: list[Node], first: int, last: int) -> bool:
         has_alias = has_passed_handle(graph, first) or has_passed_handle(graph, last)
         return has_alias or is_missed(graph, first, last)
 
-    def agree(ours: str, theirs: str) -> bool:
+    def agree(ours: str, theirs: str, most: str) -> bool:
         is_called = any(case.program.count(it) > 1 for it in re.findall(r"@\w+", ours)[:1])
-        return only_adds_edges(ours, theirs, is_aliased if is_called else is_missed)
+        return only_adds_edges(ours, theirs, is_aliased if is_called else is_missed, most)
 
-    ours, theirs = (it.text.split("\n  func.func ") for it in (case.ours, case.theirs))
-    return len(ours) == len(theirs) and all(map(agree, ours, theirs))
+    ours, theirs, most = (it.text.split("\n  func.func ") for it in (case.ours, case.theirs, bound))
+    return len(ours) == len(theirs) and all(map(agree, ours, theirs, most))
 
 
 @difference("an op does not follow itself", *ORDERING)

@@ -42,15 +42,34 @@ def read_graph(text: str) -> list[Node]:
     return nodes
 
 
-def only_adds_edges(ours: str, theirs: str, allow: Callable[[list[Node], int, int], bool]) -> bool:
-    """Whether the modules differ only by edges of ours that `allow` accepts, by their two ends."""
-    our_graphs, their_graphs = ([*map(read_graph, GRAPH.split(it)[1:])] for it in (ours, theirs))
-    texts = [[[node.text for node in graph] for graph in it] for it in (our_graphs, their_graphs)]
-    if texts[0] != texts[1]:
+def only_adds_edges(
+    ours: str, theirs: str, allow: Callable[[list[Node], int, int], bool], most: str | None = None
+) -> bool:
+    """Whether the modules differ only by edges of ours that `allow` accepts, by their two ends.
+
+    Any edge that `most`, a third version of the module, implies is accepted as well.
+    """
+    versions = [[*map(read_graph, GRAPH.split(it)[1:])] for it in (ours, theirs, most or theirs)]
+    texts = [[[node.text for node in graph] for graph in it] for it in versions]
+    if not texts[0] == texts[1] == texts[2]:
         return False
-    for graph, their_graph in zip(our_graphs, their_graphs, strict=True):
-        for at, (node, their_node) in enumerate(zip(graph, their_graph, strict=True)):
-            added = node.inputs - their_node.earlier
+    for graph, *others in zip(*versions, strict=True):
+        for at, (node, their_node, most_node) in enumerate(zip(graph, *others, strict=True)):
+            added = node.inputs - their_node.earlier - most_node.earlier
             if their_node.earlier - node.earlier or not all(allow(graph, it, at) for it in added):
                 return False
     return True
+
+
+def with_controls(program: str) -> str:
+    """`program` in which each island of several ops has a control for each output that it uses."""
+
+    def add_controls(island: re.Match[str]) -> str:
+        body = program[island.end() :].partition("\n      }")[0]
+        earlier = program[: island.start()].rpartition("tf_executor.graph")[2]
+        controls = dict(re.findall(r"(%outputs\w*)(?::\d+)?, (%control\w*) =", earlier))
+        captured = [controls[it] for it in re.findall(r"%outputs\w*", body)]
+        awaited = ", ".join(dict.fromkeys(RESULT.findall(island[2] or "") + captured))
+        return f"{island[1]}({awaited}) {{" if awaited else island[0]
+
+    return re.sub(r"(tf_executor\.island)(?:\(([^)]*)\))? \{", add_controls, program)

@@ -1,13 +1,14 @@
 //! Breaking islands up, with the control edges that keep their meaning.
 
 use regionir::prelude::*;
-use regionir::transforms::{capture, nest};
+use regionir::transforms::nest;
 
+use super::captures::await_captures;
 use super::split::{body_ops, make_single, move_to_new_island};
 use super::{functions, islands, required_graph, terminator};
 use crate::analysis::SideEffects;
 use crate::tf;
-use crate::tf_executor::{Bearing, Controls, GraphOp, IslandOp};
+use crate::tf_executor::{GraphOp, IslandOp};
 
 /// For each node of a graph, the controls that it is to get, last first.
 type Queued = HandleMap<Op, Vec<Value>>;
@@ -25,11 +26,10 @@ pub fn break_up_islands(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
     let effects = SideEffects::new(ir, module);
     for function in functions(ir, module) {
         let Some(graph) = required_graph(ir, function)? else { continue };
+        await_captures(ir, graph, &effects);
         let mut queued = Queued::new();
-        let mut controls = Controls::new(ir, graph, &[]);
         for island in islands(ir, graph).into_iter().rev() {
             if !make_single(ir, island) {
-                await_captures(ir, island, &mut controls);
                 break_up(ir, graph, island, &effects, &mut queued)?;
             }
         }
@@ -43,37 +43,6 @@ pub fn break_up_islands(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
         fetch_stateful_branches(ir, graph, &effects);
     }
     Ok(())
-}
-
-/// Gives `island` a control for each captured value that one of its ops must wait for, but does not
-/// use. An op with effects must follow earlier effects, and none may escape a branch or a loop.
-fn await_captures(ir: &mut Ir, island: IslandOp, controls: &mut Controls) {
-    let mut captured = capture::values_defined_above(ir, [island.body(ir)]);
-    captured.retain(|value| controls.bearing(ir, value) != Bearing::None);
-    let is_guarded = captured.iter().any(|value| controls.bearing(ir, value) == Bearing::Guard);
-    let yielded = terminator(ir, island).operands(ir);
-    let yielding: HandleSet<Op> = yielded.filter_map(|value| value.defining_op(ir)).collect();
-
-    // The ops that use every captured value, themselves or through one earlier op.
-    let mut waiting = HandleSet::new();
-    let mut needs_controls = false;
-    for op in body_ops(ir, island) {
-        let used: HandleSet<Value> =
-            capture::uses_from_outside(ir, op).map(|it| it.value(ir)).collect();
-        let mut sources = used.iter().filter_map(|value| value.defining_op(ir));
-        if sources.any(|source| waiting.contains(source))
-            || captured.iter().all(|value| used.contains(value))
-        {
-            waiting.insert(op);
-        } else {
-            needs_controls |= !tf::is_effect_free(ir, op) || is_guarded && yielding.contains(op);
-        }
-    }
-    if needs_controls {
-        let mut all: HandleSet<Value> = island.controls(ir).collect();
-        all.extend(captured.iter().map(|value| controls.control_for(ir, value)));
-        ir.set_operands(island, &all.to_vec());
-    }
 }
 
 fn break_up(

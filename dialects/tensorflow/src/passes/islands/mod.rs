@@ -1,6 +1,7 @@
 //! Passes on graphs and their islands.
 
 mod break_up;
+mod captures;
 mod controls;
 mod convert;
 mod inlining;
