@@ -7,7 +7,7 @@ use regionir_ir::{Ir, Op, Result};
 use crate::canonicalize::units;
 use crate::pass::{self, Pass, PassContext, PassOption};
 use crate::patterns::{self, Canonicalize, Patterns};
-use crate::sccp;
+use crate::{graph, sccp};
 
 /// The pass `prune-dead-results`: [`dead_results`](super::dead_results) on the op that it is given.
 pub fn dead_results_pass() -> impl Pass + Clone {
@@ -70,13 +70,14 @@ impl Pass for RemoveDeadValuesPass {
     }
 }
 
-/// Canonicalizes ops with region flow, and branches that have no choice. Other ops are left to
+/// Canonicalizes ops with region flow but for dataflow graphs, and branches that have no choice. Other ops are left to
 /// folding, since their canonical form may be longer.
 fn simplify_flow(b: &mut OpBuilder<'_>, op: Op) -> bool {
     let is_decided = |branch: Box<dyn Branch>| {
         let known: Vec<_> = op.operands(b).map(|value| value.constant(b)).collect();
         op.successors(b).len() == 1 || branch.taken(b, &known).is_some()
     };
-    (op.interface::<dyn RegionFlow>(b).is_some() || op.interface(b).is_some_and(is_decided))
+    let has_flow = op.interface::<dyn RegionFlow>(b).is_some() && !graph::is_graph(b, op);
+    (has_flow || op.interface(b).is_some_and(is_decided))
         && op.interface::<dyn Canonicalize>(b).is_some_and(|op| op.canonicalize(b))
 }
