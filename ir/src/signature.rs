@@ -47,11 +47,11 @@ impl OpSignature {
 
     #[inline]
     fn hash(&self) -> usize {
-        let number = |ty: Option<Type>| ty.map_or(0, |ty| ty.position() + 1);
+        let number = |ty: Option<Type>| ty.map_or(0, Type::plain_bits);
         let [a, b, c] = self.operands.map(number);
         let types = a ^ b << 5 ^ c << 10 ^ number(self.result) << 15;
-        let word = u64::from(self.name.position() << 20 ^ types) << 24
-            ^ u64::from(self.properties.map_or(0, Attr::position));
+        let word = u64::from(self.name.plain_bits() << 20 ^ types) << 24
+            ^ u64::from(self.properties.map_or(0, Attr::plain_bits));
         (word.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 52) as usize
     }
 }

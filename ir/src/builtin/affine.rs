@@ -8,7 +8,7 @@ use crate::context::uniqued_handle;
 
 uniqued_handle! {
     /// An affine expression over dimensions and symbols. [`Context::affine_expr`] makes one.
-    AffineExpr
+    pub struct AffineExpr, common = 0
 }
 
 /// An operator in an affine expression. `a - b` is `a + b * -1`.
@@ -125,7 +125,7 @@ impl Context {
                 _ => {}
             }
         }
-        AffineExpr::at(self.tables(|_, t| {
+        AffineExpr::at(self, self.tables(|_, t| {
             t.affine_exprs.intern(
                 kind,
                 |it| it.0 == kind,
@@ -138,7 +138,7 @@ impl Context {
 impl AffineExpr {
     /// The contents.
     pub fn kind(self, ctx: &Context) -> AffineKind {
-        ctx.tables(|_, t| t.affine_exprs.get(self.position()).0)
+        ctx.tables(|_, t| t.affine_exprs.get(self.position(ctx)).0)
     }
 
     /// The value of a constant expression.

@@ -25,7 +25,7 @@ uniqued_handle! {
     /// # Ok::<(), Diagnostic>(())
     /// ```
     #[doc(alias = "Attribute")]
-    Attr
+    pub struct Attr, common = 2
 }
 
 /// An entry of a dictionary.
@@ -174,8 +174,8 @@ impl IntAttr<'_> {
 }
 
 impl Attr {
-    pub(crate) const UNIT: Self = Self::at(0);
-    pub(crate) const EMPTY_DICT: Self = Self::at(1);
+    pub(crate) const UNIT: Self = Self::from_bits(1);
+    pub(crate) const EMPTY_DICT: Self = Self::from_bits(2);
 }
 
 impl Context {
@@ -185,7 +185,7 @@ impl Context {
     }
 
     pub(crate) fn intern_attr(&self, kind: AttrKind<'_>) -> Attr {
-        Attr::at(self.tables(|herd, t| {
+        Attr::at(self, self.tables(|herd, t| {
             t.attrs.intern(
                 kind,
                 |it| it.0 == kind,
@@ -324,7 +324,12 @@ impl Attr {
     /// The contents.
     #[inline]
     pub fn kind(self, ctx: &Context) -> AttrKind<'_> {
-        ctx.tables(|_, t| t.attrs.get(self.position()).0)
+        ctx.tables(|_, t| t.attrs.get(self.position(ctx)).0)
+    }
+
+    /// Panics unless it is of `ctx`, before an edit stores it.
+    pub(crate) fn check_own(self, ctx: &Context) {
+        self.kind(ctx);
     }
 
     /// The type of a number, of elements, or of a string or opaque attribute that has one.

@@ -16,7 +16,7 @@ uniqued_handle! {
     /// assert_eq!(ctx.ident("main").as_str(&ctx), Some("main"));
     /// assert_eq!(ctx.ident(b"\xff").as_str(&ctx), None);
     /// ```
-    Ident
+    pub struct Ident, common = 0
 }
 
 impl Context {
@@ -27,13 +27,15 @@ impl Context {
 
     fn intern_bytes(&self, text: &[u8]) -> Ident {
         Ident::at(
+            self,
             self.tables(|herd, t| t.idents.intern(text, |it| *it == text, || keep(herd, text))),
         )
     }
 
     /// The handle of a string, if it has one already.
     pub(crate) fn find_ident(&self, text: &[u8]) -> Option<Ident> {
-        self.tables(|_, t| t.idents.find(text, |it| *it == text)).map(Ident::at)
+        let position = self.tables(|_, t| t.idents.find(text, |it| *it == text))?;
+        Some(Ident::at(self, position))
     }
 }
 
@@ -41,7 +43,7 @@ impl Ident {
     /// The bytes.
     #[inline]
     pub fn as_bytes(self, ctx: &Context) -> &[u8] {
-        ctx.tables(|_, t| *t.idents.get(self.position()))
+        ctx.tables(|_, t| *t.idents.get(self.position(ctx)))
     }
 
     /// The text, if it is UTF-8.

@@ -4,6 +4,7 @@ use bumpalo_herd::Herd;
 use hashbrown::HashSet;
 
 use super::nested::Summary;
+use crate::context::handle::PACKED;
 use crate::context::{keep, uniqued_handle};
 use crate::{Attr, Context, HandleSet, Ident};
 
@@ -20,7 +21,7 @@ uniqued_handle! {
     /// assert_eq!(Diagnostic::new("too big").at(&ctx, loc).position(), Some(("sum.toy", 3, 7)));
     /// ```
     #[doc(alias = "Location")]
-    Loc
+    pub struct Loc, common = 1
 }
 
 /// A stretch of a file, or a point if both ends are equal. Lines and columns count from 1.
@@ -79,7 +80,6 @@ pub enum LocKind<'a> {
 
 // The parser gives every op a point in a file. Interning each would cost more than the op, so
 // a point is packed into its handle: a flag, an interned run of lines, a line in it and a column.
-const PACKED: u32 = 1 << 31;
 const COLUMN_BITS: u32 = 7;
 const LINE_BITS: u32 = 6;
 const MAX_RUNS: usize = (1 << (31 - LINE_BITS - COLUMN_BITS)) - 1;
@@ -113,7 +113,7 @@ impl FilePoints {
         match position {
             Some(position) if column < 1 << COLUMN_BITS => {
                 let line = position << LINE_BITS | line & ((1 << LINE_BITS) - 1);
-                Loc::at(PACKED | line << COLUMN_BITS | column)
+                Loc::from_bits(PACKED | ctx.salt().toggle(line << COLUMN_BITS | column))
             }
             _ => ctx.intern_loc(LocKind::File(FileSpan::point(self.file, line, column))),
         }
@@ -126,7 +126,7 @@ impl Context {
     }
 
     fn intern_loc(&self, kind: LocKind<'_>) -> Loc {
-        Loc::at(self.tables(|herd, t| {
+        Loc::at(self, self.tables(|herd, t| {
             t.locs.intern(
                 kind,
                 |it| it.0 == kind,
@@ -188,21 +188,38 @@ impl Context {
 }
 
 impl Loc {
-    pub(crate) const UNKNOWN: Self = Self::at(0);
+    pub(crate) const UNKNOWN: Self = Self::from_bits(1);
 
     pub(crate) fn is_packed(self) -> bool {
-        self.position() & PACKED != 0
+        self.0.get() & PACKED != 0
+    }
+
+    /// The run, line and column of a packed location, side by side.
+    #[inline]
+    fn packed_point(self, ctx: &Context) -> u32 {
+        ctx.salt().toggle(self.0.get() & !PACKED)
+    }
+
+    #[inline]
+    pub(crate) fn belongs_to(self, ctx: &Context) -> bool {
+        if self.is_packed() {
+            let run = self.packed_point(ctx) >> (LINE_BITS + COLUMN_BITS);
+            ctx.tables(|_, t| t.line_runs.contains(run))
+        } else {
+            ctx.tables(|_, t| t.locs.contains(self.position(ctx)))
+        }
     }
 
     /// The contents.
     pub fn kind(self, ctx: &Context) -> LocKind<'_> {
         if !self.is_packed() {
-            return ctx.tables(|_, t| t.locs.get(self.position()).0);
+            return ctx.tables(|_, t| t.locs.get(self.position(ctx)).0);
         }
-        let (lines, column) = ((self.position() & !PACKED) >> COLUMN_BITS, self.position());
+        let point = self.packed_point(ctx);
+        let lines = point >> COLUMN_BITS;
         let (file, run) = ctx.tables(|_, t| *t.line_runs.get(lines >> LINE_BITS));
         let line = run << LINE_BITS | lines & ((1 << LINE_BITS) - 1);
-        LocKind::File(FileSpan::point(file, line, column & ((1 << COLUMN_BITS) - 1)))
+        LocKind::File(FileSpan::point(file, line, point & ((1 << COLUMN_BITS) - 1)))
     }
 
     /// The first place in a file that it names, at any depth.

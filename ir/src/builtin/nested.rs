@@ -120,7 +120,7 @@ impl Summary {
 
 impl AffineExpr {
     pub(crate) fn summary(self, ctx: &Context) -> Summary {
-        ctx.tables(|_, t| t.affine_exprs.get(self.position()).1)
+        ctx.tables(|_, t| t.affine_exprs.get(self.position(ctx)).1)
     }
 }
 
@@ -137,10 +137,10 @@ impl Node {
     #[inline]
     pub(crate) fn summary(self, ctx: &Context) -> Summary {
         match self {
-            Self::Type(ty) => ctx.tables(|_, t| t.types.get(ty.position()).1),
-            Self::Attr(attr) => ctx.tables(|_, t| t.attrs.get(attr.position()).1),
+            Self::Type(ty) => ctx.tables(|_, t| t.types.get(ty.position(ctx)).1),
+            Self::Attr(attr) => ctx.tables(|_, t| t.attrs.get(attr.position(ctx)).1),
             Self::Loc(loc) if loc.is_packed() => Summary::of_loc(ctx, loc.kind(ctx)),
-            Self::Loc(loc) => ctx.tables(|_, t| t.locs.get(loc.position()).1),
+            Self::Loc(loc) => ctx.tables(|_, t| t.locs.get(loc.position(ctx)).1),
         }
     }
 

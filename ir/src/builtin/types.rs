@@ -20,7 +20,7 @@ uniqued_handle! {
     /// assert_eq!(floats.display(&ctx).to_string(), "tensor<4x?xf32>");
     /// # Ok::<(), Diagnostic>(())
     /// ```
-    Type
+    pub struct Type, common = COMMON.len() as u32
 }
 
 /// Whether an integer type says how to read its top bit.
@@ -121,12 +121,18 @@ const COMMON: [TypeKind<'static>; 8] = [
 ];
 
 impl Type {
-    pub(crate) const I1: Self = Self::at(0);
-    pub(crate) const I32: Self = Self::at(3);
-    pub(crate) const I64: Self = Self::at(4);
-    pub(crate) const INDEX: Self = Self::at(5);
-    pub(crate) const F32: Self = Self::at(6);
-    pub(crate) const F64: Self = Self::at(7);
+    pub(crate) const I1: Self = Self::common(0);
+    pub(crate) const I32: Self = Self::common(3);
+    pub(crate) const I64: Self = Self::common(4);
+    pub(crate) const INDEX: Self = Self::common(5);
+    pub(crate) const F32: Self = Self::common(6);
+    pub(crate) const F64: Self = Self::common(7);
+
+    /// The type at `position` in [`COMMON`].
+    #[inline]
+    const fn common(position: u32) -> Self {
+        Self::from_bits(position + 1)
+    }
 }
 
 impl Context {
@@ -137,7 +143,7 @@ impl Context {
     }
 
     pub(crate) fn intern_type(&self, kind: TypeKind<'_>) -> Type {
-        Type::at(self.tables(|herd, t| {
+        Type::at(self, self.tables(|herd, t| {
             t.types.intern(
                 kind,
                 |it| it.0 == kind,
@@ -179,7 +185,7 @@ impl Context {
     pub fn int_type(&self, width: u32) -> Type {
         match width {
             1 => Type::I1,
-            8 | 16 | 32 | 64 => Type::at(width.ilog2() - 2),
+            8 | 16 | 32 | 64 => Type::common(width.ilog2() - 2),
             _ => self.ty(signless(width)),
         }
     }
@@ -248,7 +254,7 @@ impl Type {
     /// The contents.
     #[inline]
     pub fn kind(self, ctx: &Context) -> TypeKind<'_> {
-        ctx.tables(|_, t| t.types.get(self.position()).0)
+        ctx.tables(|_, t| t.types.get(self.position(ctx)).0)
     }
 
     /// The width of an integer type of any signedness. `index` has none.

@@ -26,7 +26,15 @@ fn widen(hash: u32) -> u64 {
 impl<T> Interner<T> {
     #[inline]
     pub(crate) fn get(&self, position: u32) -> &T {
-        self.items.get(position as usize).expect("this handle belongs to another `Context`")
+        match self.items.get(position as usize) {
+            Some(item) => item,
+            None => super::handle::foreign(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn contains(&self, position: u32) -> bool {
+        (position as usize) < self.items.count()
     }
 
     /// The position of the item that `is_key` accepts.

@@ -1,5 +1,6 @@
 //! The owner of all that is immutable and uniqued.
 
+pub(crate) mod handle;
 mod interner;
 pub(crate) mod registry;
 
@@ -10,10 +11,12 @@ use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 
 use bumpalo_herd::Herd;
 
+use self::handle::Salt;
+pub(crate) use self::handle::uniqued_handle;
 use self::interner::Interner;
 use self::registry::Registry;
 use crate::builtin::nested::Summary;
-use crate::{AffineKind, AttrKind, Dialects, Ident, LocKind, TypeKind};
+use crate::{AffineKind, AttrKind, Dialects, Ident, Loc, LocKind, Type, TypeKind};
 
 /// Holds strings, types, attributes, locations and the dialects.
 ///
@@ -22,7 +25,9 @@ use crate::{AffineKind, AttrKind, Dialects, Ident, LocKind, TypeKind};
 /// can share one. Reading takes no lock; interning takes a short one. Nothing is freed until the
 /// last clone is dropped.
 ///
-/// A handle means nothing to another `Context`, and that mistake is not always caught.
+/// A handle belongs to the context that made it. Reading it through another, or putting it into an
+/// `Ir` of another, almost always panics. The few that every context has, such as `i32` and the
+/// unknown location, mean the same in each.
 ///
 /// ```
 /// # use regionir::{Context, Dialects};
@@ -36,6 +41,7 @@ pub struct Context(Arc<Shared>);
 
 struct Shared {
     tables: TablesInHerd,
+    salt: Salt,
     registry: Registry,
     distinct_ids: AtomicU64,
     has_notable_nodes: AtomicBool,
@@ -76,6 +82,7 @@ impl Context {
     pub fn new(dialects: impl Into<Dialects>) -> Self {
         let mut ctx = Self(Arc::new(Shared {
             tables: TablesInHerd::new(Herd::new(), |_| Tables::default()),
+            salt: Salt::next(),
             registry: Registry::new(dialects.into()),
             distinct_ids: AtomicU64::new(0),
             has_notable_nodes: AtomicBool::new(false),
@@ -108,6 +115,21 @@ impl Context {
         read: impl for<'a> FnOnce(&'a Herd, &'c Tables<'a>) -> R,
     ) -> R {
         self.0.tables.with_dependent(read)
+    }
+
+    #[inline]
+    pub(crate) fn salt(&self) -> Salt {
+        self.0.salt
+    }
+
+    /// Panics unless `loc` and `types` are of this context, before an edit stores them.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn check_own(&self, loc: Loc, types: &[Type]) {
+        let owns = |ty: &Type| self.tables(|_, t| t.types.contains(ty.position(self)));
+        if !loc.belongs_to(self) || !types.iter().all(owns) {
+            handle::foreign();
+        }
     }
 
     #[inline]
@@ -148,25 +170,3 @@ impl fmt::Debug for Context {
         f.debug_struct("Context").field("dialects", &dialects).finish_non_exhaustive()
     }
 }
-
-/// Declares the 4-byte handle of something uniqued.
-macro_rules! uniqued_handle {
-    ($(#[$meta:meta])* $name:ident) => {
-        $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub struct $name(std::num::NonZeroU32);
-
-        impl $name {
-            #[inline]
-            pub(crate) const fn at(position: u32) -> Self {
-                Self(std::num::NonZeroU32::MIN.saturating_add(position))
-            }
-
-            #[inline]
-            pub(crate) const fn position(self) -> u32 {
-                self.0.get() - 1
-            }
-        }
-    };
-}
-pub(crate) use uniqued_handle;

@@ -17,7 +17,7 @@ use crate::{
 uniqued_handle! {
     /// The name of an op, declared or not, through which its schema and traits are found.
     #[doc(alias = "OperationName")]
-    OpName
+    pub struct OpName, common = 0
 }
 
 pub(crate) struct OpInfo {
@@ -61,8 +61,9 @@ pub(crate) struct Registry {
     pub(crate) dialects: Vec<Dialect>,
     declared: Vec<OpInfo>,
     undeclared: Interner<OpInfo>,
-    by_name: HashMap<&'static [u8], OpName>,
-    by_rust_type: HashMap<TypeId, OpName>,
+    /// Positions in `declared`.
+    by_name: HashMap<&'static [u8], u32>,
+    by_rust_type: HashMap<TypeId, u32>,
     /// Dialect types and attributes.
     pub(crate) parametrics: Vec<ParametricSchema>,
     pub(crate) parametric_by_rust_type: HashMap<TypeId, u32>,
@@ -84,10 +85,10 @@ impl Registry {
             registry.add(dialect);
         }
         for (op, interfaces) in attached {
-            let Some(name) = registry.by_name.get(op.as_bytes()) else {
+            let Some(&position) = registry.by_name.get(op.as_bytes()) else {
                 panic!("an interface is attached to '{op}', but no dialect here declares that op");
             };
-            let info = &mut registry.declared[name.position() as usize];
+            let info = &mut registry.declared[position as usize];
             info.interface_mask |= interfaces.mask();
             info.interfaces.extend(interfaces);
         }
@@ -102,10 +103,10 @@ impl Registry {
             "two dialects are named '{name}'"
         );
         for op in &dialect.ops {
-            let (text, handle) = (op.schema.name, OpName::at(self.declared.len() as u32));
-            let twin = self.by_name.insert(text.as_bytes(), handle);
+            let (text, position) = (op.schema.name, self.declared.len() as u32);
+            let twin = self.by_name.insert(text.as_bytes(), position);
             assert!(twin.is_none(), "two ops are named '{text}'");
-            self.by_rust_type.insert(op.rust_type, handle);
+            self.by_rust_type.insert(op.rust_type, position);
             self.declared.push(OpInfo {
                 bytes: text.as_bytes().into(),
                 text: text.into(),
@@ -149,11 +150,6 @@ impl Registry {
     pub(crate) fn dialect_position(&self, name: &[u8]) -> Option<usize> {
         self.dialects.iter().position(|dialect| dialect.name().as_bytes() == name)
     }
-
-    #[inline]
-    pub(crate) fn declared_name(&self, name: &[u8]) -> Option<OpName> {
-        self.by_name.get(name).copied()
-    }
 }
 
 /// The part of an op's name before the first dot.
@@ -173,10 +169,15 @@ impl Context {
         registry.dialect_position(name.as_ref()).map(|position| &registry.dialects[position])
     }
 
+    #[inline]
+    pub(crate) fn declared_name(&self, name: &[u8]) -> Option<OpName> {
+        self.registry().by_name.get(name).map(|&position| OpName::at(self, position))
+    }
+
     /// The op name `name`, whether or not a dialect declares it.
     pub fn op_name(&self, name: impl AsRef<[u8]>) -> OpName {
         let (registry, name) = (self.registry(), name.as_ref());
-        if let Some(declared) = registry.declared_name(name) {
+        if let Some(declared) = self.declared_name(name) {
             return declared;
         }
         let describe = || {
@@ -199,7 +200,7 @@ impl Context {
             }
         };
         let position = registry.undeclared.intern(name, |info| *info.bytes == *name, describe);
-        OpName::at(registry.declared.len() as u32 + position)
+        OpName::at(self, registry.declared.len() as u32 + position)
     }
 
     /// The name of the declared op `O`, found without hashing a string.
@@ -211,7 +212,7 @@ impl Context {
     #[track_caller]
     pub fn op_name_of<O: DeclaredOp>(&self) -> OpName {
         match self.registry().by_rust_type.get(&TypeId::of::<O>()) {
-            Some(&name) => name,
+            Some(&position) => OpName::at(self, position),
             None => not_registered(O::SCHEMA.name),
         }
     }
@@ -226,17 +227,17 @@ pub(crate) fn not_registered(name: &str) -> ! {
 impl OpName {
     #[inline]
     pub(crate) fn info(self, ctx: &Context) -> &OpInfo {
-        let registry = ctx.registry();
-        match registry.declared.get(self.position() as usize) {
+        match ctx.registry().declared.get(self.position(ctx) as usize) {
             Some(info) => info,
-            None => self.undeclared_info(registry),
+            None => self.undeclared_info(ctx),
         }
     }
 
     /// It stays out of line, so that the many getters that ask for an `OpInfo` can be inlined.
     #[inline(never)]
-    fn undeclared_info(self, registry: &Registry) -> &OpInfo {
-        registry.undeclared.get(self.position() - registry.declared.len() as u32)
+    fn undeclared_info(self, ctx: &Context) -> &OpInfo {
+        let registry = ctx.registry();
+        registry.undeclared.get(self.position(ctx) - registry.declared.len() as u32)
     }
 
     /// The name with its dialect, such as `arith.addi`. Bytes that are not UTF-8 are replaced.

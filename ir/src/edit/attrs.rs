@@ -11,6 +11,7 @@ impl Ir {
     #[track_caller]
     pub fn set_loc(&mut self, op: impl Into<Op>, loc: Loc) {
         let op = op.into();
+        self.check_own(loc, &[]);
         if std::mem::replace(&mut self.ops[op].loc, loc) != loc {
             self.record.note(Edit::OpChanged(op));
         }
@@ -50,6 +51,7 @@ impl Ir {
     #[track_caller]
     pub fn set_properties(&mut self, op: impl Into<Op>, mut properties: Option<Attr>) {
         let op = op.into();
+        properties.inspect(|properties| properties.check_own(self));
         let info = op.op_name(self).info(self);
         if info.sorts_properties(self, properties) {
             properties = info.complete_properties(self, properties, &[]);

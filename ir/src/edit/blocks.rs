@@ -42,6 +42,7 @@ impl Ir {
 
     /// Makes a detached, empty block with arguments of these types, all at `loc`.
     pub fn create_block(&mut self, loc: Loc, argument_types: &[Type]) -> Block {
+        self.check_own(loc, argument_types);
         let block = self.blocks.insert(BlockData {
             parent: None,
             prev: None,

@@ -219,6 +219,7 @@ impl OpInfo {
         if state.attrs.is_empty() && state.properties.is_none() {
             return (self.properties.defaults, None);
         }
+        state.properties.inspect(|properties| properties.check_own(ctx));
         // One property, such as a constant's value, is a dictionary as it stands.
         if let (&[only], None, None) =
             (&state.attrs[..], state.properties, self.properties.defaults)
@@ -250,6 +251,7 @@ impl Ir {
     /// If a region of `state` already belongs to an op, or is given twice.
     #[track_caller]
     pub fn create_op(&mut self, state: &OperationState) -> Op {
+        self.check_own(state.loc, &state.result_types);
         for &operand in &state.operands {
             self.values.check(operand);
         }

@@ -14,6 +14,7 @@ impl Ir {
     /// Gives `value` another type.
     #[track_caller]
     pub fn set_type(&mut self, value: Value, ty: Type) {
+        self.check_own(Loc::UNKNOWN, &[ty]);
         if std::mem::replace(&mut self.values[value].ty, ty) != ty {
             self.record.note(Edit::TypeChanged(value));
         }
@@ -34,6 +35,7 @@ impl Ir {
     #[track_caller]
     pub fn insert_results(&mut self, op: impl Into<Op>, index: usize, types: &[Type]) {
         let op = op.into();
+        self.check_own(Loc::UNKNOWN, types);
         check_insert_index(index, op.results(self).len(), "result");
         let group = op.group_touching(self, Side::Results, index);
         self.grow_group(op, Side::Results, group, index, types.len());
@@ -65,6 +67,7 @@ impl Ir {
     /// Adds an argument after the others.
     #[track_caller]
     pub fn add_argument(&mut self, block: Block, loc: Loc, ty: Type) -> Value {
+        self.check_own(loc, &[ty]);
         let data = &mut self.blocks[block];
         let (owner, position) = (block.raw(), IS_ARGUMENT | data.arguments.len);
         let value = self.values.insert(ValueData { ty, first_use: NO_USE, owner, position });
@@ -77,6 +80,7 @@ impl Ir {
     /// Adds arguments at `index`. It costs the arguments from there on.
     #[track_caller]
     pub fn insert_arguments(&mut self, block: Block, index: usize, loc: Loc, types: &[Type]) {
+        self.check_own(loc, types);
         check_insert_index(index, block.arguments(self).len(), "argument");
         self.splice_arguments(block, index, loc, types);
         self.record.note(Edit::ArgumentsChanged(block));
@@ -108,6 +112,7 @@ impl Ir {
     /// If `argument` is a result.
     #[track_caller]
     pub fn set_argument_loc(&mut self, argument: Value, loc: Loc) {
+        self.check_own(loc, &[]);
         let Definition::Argument(block) = argument.definition(self) else {
             panic!("a result has the location of its op: use `set_loc`");
         };

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::tokens::{is_bare, scan, scan_string, scan_suffix, starts_keyword};
 use super::{Mark, Parser};
 use crate::builtin::opaque::{Mention, MentionTarget};
+use crate::schema::parametric::ParametricId;
 use crate::{Attr, AttrKind, Opaque, Parameters, Result, Type, TypeKind};
 
 /// The end of the brackets that open at `start`, or where and why they do not close.
@@ -34,7 +35,7 @@ type Named = (Range<usize>, MentionTarget);
 
 enum Extended {
     Alias(Attr),
-    Declared(u32, Vec<Attr>),
+    Declared(ParametricId, Vec<Attr>),
     Opaque(crate::Ident, Vec<u8>, Vec<Mention>),
 }
 
@@ -164,7 +165,7 @@ impl<'a> Parser<'a> {
         if !is_pretty {
             self.expect(">")?;
         }
-        Ok(Some(Extended::Declared(position as u32, values)))
+        Ok(Some(Extended::Declared(ParametricId::at(self.ctx, position as u32), values)))
     }
 
     /// The text of `range` with its line ends made plain, and what that mentions.

@@ -420,18 +420,18 @@ impl<'a> OpParser<'a> {
             self.parser.advance_to(self.parser.pos + text.len());
             return Ok(name);
         }
-        let (registry, word) = (self.ctx.registry(), self.peek_keyword());
+        let (ctx, word) = (self.ctx, self.peek_keyword());
         if word.is_empty() {
             return Err(self.expected("an op"));
         }
         let in_default_dialect = || {
             let parts =
                 [self.default_dialect.filter(|_| !word.contains(&b'.'))?.as_bytes(), b".", word];
-            registry.declared_name(
+            ctx.declared_name(
                 &parts.into_iter().flatten().copied().collect::<SmallVec<[u8; 64]>>(),
             )
         };
-        let Some(name) = registry.declared_name(word).or_else(in_default_dialect) else {
+        let Some(name) = ctx.declared_name(word).or_else(in_default_dialect) else {
             let name = word.escape_ascii().to_string();
             let cause = match name.split_once('.') {
                 Some((dialect, _)) if self.ctx.dialect(dialect).is_none() => {

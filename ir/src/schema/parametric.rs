@@ -4,8 +4,8 @@ use std::any::TypeId;
 
 use bumpalo_herd::Herd;
 
-use crate::context::keep;
 use crate::context::registry::not_registered;
+use crate::context::{handle, keep, uniqued_handle};
 use crate::{Attr, AttrKind, Context, Diagnostic, Parser, Printer, Result, Type, TypeKind};
 
 /// A Rust struct that is stored as a list of attributes, one a field, and so is uniqued.
@@ -100,17 +100,22 @@ fn intern<P: Parametric, H>(
     ctx: &Context,
     make: impl FnOnce(Parameters<'_>) -> H,
 ) -> Result<H> {
-    let Some(&schema) = ctx.registry().parametric_by_rust_type.get(&TypeId::of::<P>()) else {
+    let Some(&position) = ctx.registry().parametric_by_rust_type.get(&TypeId::of::<P>()) else {
         not_registered(P::NAME)
     };
     value.check(ctx)?;
-    Ok(make(Parameters { schema, values: &value.to_parameters(ctx) }))
+    Ok(make(Parameters { schema: ParametricId::at(ctx, position), values: &value.to_parameters(ctx) }))
+}
+
+uniqued_handle! {
+    /// The declaration of a dialect's type or attribute.
+    pub(crate) struct ParametricId, common = 0
 }
 
 /// A dialect's type or attribute as it is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Parameters<'a> {
-    pub(crate) schema: u32,
+    pub(crate) schema: ParametricId,
     pub(crate) values: &'a [Attr],
 }
 
@@ -126,7 +131,8 @@ impl<'a> Parameters<'a> {
     }
 
     pub(crate) fn schema(self, ctx: &Context) -> &ParametricSchema {
-        &ctx.registry().parametrics[self.schema as usize]
+        let position = self.schema.position(ctx) as usize;
+        ctx.registry().parametrics.get(position).unwrap_or_else(|| handle::foreign())
     }
 
     pub(crate) fn keep(self, herd: &Herd) -> Parameters<'_> {

@@ -1,5 +1,6 @@
 //! Misuse panics, names its cause and the caller's line, and changes nothing.
 
+use std::hash::{DefaultHasher, Hasher};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use regionir_ir::*;
@@ -88,6 +89,50 @@ fn a_handle_or_cursor_of_another_ir() {
         let module = other.parse(TEXT).unwrap();
         ir.import(&other, find(&other, module, "t.outer"), &mut Mapping::new());
     });
+}
+
+#[test]
+fn a_type_attribute_or_location_of_another_context() {
+    const CAUSE: &str = "belongs to another `Context`";
+    // It holds less than the contexts below, so each of its positions is in use there too.
+    let other = new_ir();
+    let (ty, attr) = (other.int_type(7), other.string_attr("text"));
+    let (ident, name) = (other.ident("text"), other.op_name("t.other"));
+    let declared = other.op_name_of::<ModuleOp>();
+    let expr = other.affine_expr(AffineKind::Dim(0));
+    let point = other.file_loc("text", 0, 0);
+
+    check(CAUSE, |ir, _| _ = (ir.int_type(101), ty.kind(ir)));
+    check(CAUSE, |ir, _| _ = ir.tuple_type(&[ty]));
+    check(CAUSE, |ir, _| _ = attr.kind(ir));
+    check(CAUSE, |ir, _| _ = ident.as_bytes(ir));
+    check(CAUSE, |ir, _| _ = name.as_str(ir));
+    check(CAUSE, |ir, _| _ = declared.as_str(ir));
+    check(CAUSE, |ir, _| _ = (ir.affine_expr(AffineKind::Dim(1)), expr.kind(ir)));
+    check(CAUSE, |ir, it| ir.set_type(it.source.result_at(ir, 0), ty));
+    check(CAUSE, |ir, it| _ = ir.add_result(it.source, ty));
+    check(CAUSE, |ir, it| _ = ir.add_argument(it.entry, ir.unknown_loc(), ty));
+    check(CAUSE, |ir, it| ir.set_attr(it.source, "a", attr));
+    check(CAUSE, |ir, it| ir.set_properties(it.source, Some(attr)));
+    check(CAUSE, |ir, _| _ = ir.create_op(state(ir, "t.new").add_results([ty])));
+    check(CAUSE, |ir, _| _ = ir.create_op(state(ir, "t.new").set_properties(attr)));
+    for loc in [point, other.name_loc("text", point)] {
+        check(CAUSE, |ir, _| _ = (ir.name_loc("own", ir.unknown_loc()), loc.kind(ir)));
+        check(CAUSE, |ir, it| ir.set_loc(it.source, loc));
+        check(CAUSE, |ir, _| _ = ir.create_block(loc, &[]));
+        check(CAUSE, |ir, _| _ = ir.create_op(&OperationState::new(ir.op_name("t.new"), loc)));
+    }
+}
+
+#[test]
+fn neither_hashes_nor_debug_text_show_the_context() {
+    let observe = || {
+        let (ir, module) = parse(r#"%a = "t.source"() {n = 1 : i7} : () -> i7"#);
+        let mut hasher = DefaultHasher::new();
+        module.hash_structure(&ir, &mut hasher);
+        (hasher.finish(), format!("{:?}", (ir.int_type(7), module.loc(&ir))))
+    };
+    assert_eq!(observe(), observe());
 }
 
 #[test]

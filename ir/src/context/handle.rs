@@ -1,0 +1,107 @@
+//! The handles of what a context interns, and the salt that ties them to that context.
+//!
+//! A handle is a position in one of the context's tables, plus one, with the context's salt XORed
+//! into its high bits. Another context takes out another salt, which leaves a position far past the
+//! end of its table. Only what every context interns first, such as `i32`, has no salt.
+
+use std::num::NonZeroU32;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+/// The bits of a handle that no salt changes.
+pub(crate) const PLAIN_BITS: u32 = (1 << 21) - 1;
+
+/// The bit that marks a [`Loc`](crate::Loc) that holds its position in a file. No other handle has it.
+pub(crate) const PACKED: u32 = 1 << 31;
+
+/// What sets the handles of one context apart from those of the 1,023 that are made next.
+#[derive(Clone, Copy)]
+pub(crate) struct Salt(u32);
+
+impl Salt {
+    /// Positions count up from the low end and salts from the high end, so the handles of two
+    /// contexts differ until their tables are large.
+    pub(crate) fn next() -> Self {
+        static COUNT: AtomicU32 = AtomicU32::new(0);
+        Self(COUNT.fetch_add(1, Ordering::Relaxed).reverse_bits() >> 1 & !PLAIN_BITS)
+    }
+
+    /// Puts the salt into `bits`, or takes it out again.
+    #[inline]
+    pub(crate) fn toggle(self, bits: u32) -> u32 {
+        bits ^ self.0
+    }
+
+    /// Like [`toggle`](Self::toggle), but leaves the first `common` handles as they are. That also
+    /// keeps any handle from becoming zero.
+    #[inline]
+    pub(crate) fn toggle_unless_common(self, bits: u32, common: u32) -> u32 {
+        if bits & PLAIN_BITS <= common { bits } else { self.toggle(bits) }
+    }
+}
+
+/// The bits of a handle. They are never zero, so an `Option` of it is no larger.
+#[inline]
+pub(crate) const fn non_zero(bits: u32) -> NonZeroU32 {
+    match NonZeroU32::new(bits) {
+        Some(bits) => bits,
+        None => NonZeroU32::MIN,
+    }
+}
+
+#[cold]
+#[track_caller]
+pub(crate) fn foreign() -> ! {
+    panic!("this type, attribute, location or name belongs to another `Context`")
+}
+
+/// Declares the 4-byte handle of something uniqued, of which every context has the same first
+/// `common`.
+macro_rules! uniqued_handle {
+    ($(#[$meta:meta])* $visibility:vis struct $name:ident, common = $common:expr) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, PartialEq, Eq)]
+        $visibility struct $name(std::num::NonZeroU32);
+
+        impl $name {
+            /// The handle of `position` in its table in `ctx`.
+            #[inline]
+            pub(crate) fn at(ctx: &$crate::Context, position: u32) -> Self {
+                Self::from_bits(ctx.salt().toggle_unless_common(position + 1, $common))
+            }
+
+            #[inline]
+            const fn from_bits(bits: u32) -> Self {
+                Self($crate::context::handle::non_zero(bits))
+            }
+
+            /// The position in its table in `ctx`. That of a foreign handle is out of range.
+            #[inline]
+            pub(crate) fn position(self, ctx: &$crate::Context) -> u32 {
+                ctx.salt().toggle_unless_common(self.0.get(), $common) - 1
+            }
+
+            /// A number that is the same for any salt, and that few other handles share.
+            #[inline]
+            pub(crate) fn plain_bits(self) -> u32 {
+                self.0.get() & $crate::context::handle::PLAIN_BITS
+            }
+        }
+
+        // Neither shows the salt, which differs from run to run. Only a packed location is hashed
+        // whole, since its low bits repeat within a long file.
+        impl std::hash::Hash for $name {
+            #[inline]
+            fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+                let is_packed = self.0.get() & $crate::context::handle::PACKED != 0;
+                state.write_u32(if is_packed { self.0.get() } else { self.plain_bits() });
+            }
+        }
+
+        impl std::fmt::Debug for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.debug_tuple(stringify!($name)).field(&self.plain_bits()).finish()
+            }
+        }
+    };
+}
+pub(crate) use uniqued_handle;
