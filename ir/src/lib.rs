@@ -60,9 +60,10 @@ pub use crate::schema::keyword::{Flags, Keyword};
 pub use crate::schema::parametric::{DialectAttr, DialectType, Parameters, Parametric};
 pub use crate::schema::property::{Presence, Property, PropertySchema};
 pub use crate::schema::traits::Traits;
+pub use crate::schema::type_rule::{Field, TypeRule};
 pub use crate::schema::{
-    Arity, BlockCount, Constraint, Field, OpSchema, RegionSchema, SuccessorSchema, TypeRule,
-    ValueSchema, constraints,
+    Arity, BlockCount, Constraint, OpSchema, RegionSchema, SuccessorSchema, ValueSchema,
+    constraints,
 };
 pub use crate::side_table::{HandleMap, HandleSet};
 pub use crate::storage::Ir;

@@ -21,6 +21,10 @@ const GENERIC: Switch = Switch("mlir-print-op-generic", "Print every op in gener
 const DEBUG_INFO: Switch = Switch("mlir-print-debuginfo", "Print locations");
 pub(crate) const VERIFY_EACH: Switch =
     Switch("verify-each", "Verify after each pass that changes the IR (on)");
+const UNVERIFIED: Switch = Switch(
+    "mlir-very-unsafe-disable-verifier-on-parsing",
+    "Read invalid IR too, and print it in generic form; passes still need valid IR",
+);
 pub(crate) const SHOW_DIALECTS: Switch = Switch("show-dialects", "List the dialects, and exit");
 pub(crate) const LIST_PASSES: Switch = Switch("list-passes", "List the passes, and exit");
 pub(crate) const DUMP_PIPELINE: Switch =
@@ -108,7 +112,7 @@ pub(crate) fn command(passes: &Passes) -> Command {
         )
         .args([SHOW_DIALECTS, LIST_PASSES].map(switch))
         .arg(switch(VERIFY_EACH).default_value("true").hide_default_value(true))
-        .arg(switch(NO_THREADS))
+        .args([UNVERIFIED, NO_THREADS].map(switch))
         .next_help_heading("Watching passes, on standard error")
         .arg(pass_names(BEFORE, "Show the IR before these passes"))
         .arg(pass_names(AFTER, "Show the IR after these passes"))
@@ -213,6 +217,11 @@ impl Flags {
         options
     }
 
+    /// Whether the input must verify as it is read.
+    pub(crate) fn verifies_input(&self) -> bool {
+        !self.has(UNVERIFIED)
+    }
+
     pub(crate) fn print_options(&self) -> PrintOptions {
         let mut options = PrintOptions::default();
         (options.generic, options.debug_info) = (self.has(GENERIC), self.has(DEBUG_INFO));
@@ -241,6 +250,11 @@ impl Flags {
             .try_fold(Pipeline::on("builtin.module"), |pipeline, (_, name, options)| {
                 Ok(pipeline.then_boxed(passes.create(name, options)?))
             })
+    }
+
+    /// Whether any of `passes` is asked for.
+    pub(crate) fn names_passes(&self, passes: &Passes) -> bool {
+        self.text(PIPELINE).is_some() || passes.iter().any(|pass| self.0.contains_id(pass.name()))
     }
 
     pub(crate) fn dumps<W: Write>(&self, passes: &Passes, out: W) -> Result<IrDumps<W>> {

@@ -27,12 +27,15 @@ pub(crate) fn run(ctx: &Context, passes: &Passes, flags: &Flags) -> Result<bool>
     if flags.has(flags::DUMP_PIPELINE) {
         report::line(&pipeline);
     }
+    let mut parse_options = flags.parse_options();
+    parse_options.verify = flags.verifies_input();
     let mut tool = Tool {
         flags,
         dumps: flags.dumps(passes, BufWriter::new(io::stderr()))?,
         source: &read(flags.input())?,
         pipeline,
-        parse_options: flags.parse_options(),
+        has_passes: flags.names_passes(passes),
+        parse_options,
         output: None,
         has_failed: false,
         timing: Timing::new(),
@@ -105,6 +108,7 @@ struct Tool<'a> {
     flags: &'a Flags,
     source: &'a [u8],
     pipeline: Pipeline,
+    has_passes: bool,
     parse_options: ParseOptions,
     /// It is opened as late as can be, so that an interrupted run leaves no draft behind.
     output: Option<Output>,
@@ -147,6 +151,12 @@ impl Tool<'_> {
         let quote = |diagnostic: Diagnostic| {
             diagnostic.with_source(&self.parse_options.file_name, self.source)
         };
+        if !self.parse_options.verify {
+            if !self.has_passes {
+                return Ok(module);
+            }
+            module.verify(ir).map_err(quote)?;
+        }
         let verifies_each = self.flags.has(flags::VERIFY_EACH);
         let manager = PassManager::new().observed_by(&mut self.dumps).observed_by(&mut self.timing);
         let mut manager = if verifies_each { manager } else { manager.without_verification() };
@@ -160,7 +170,7 @@ impl Tool<'_> {
 
     fn print(&mut self, ir: &Ir, module: ModuleOp) -> io::Result<()> {
         let (start, mut options) = (Instant::now(), self.flags.print_options());
-        options.assume_verified = true;
+        options.assume_verified = self.parse_options.verify;
         let mut out = self.writer()?;
         module.write(ir, options, &mut out)?;
         out.write_all(b"\n")?;

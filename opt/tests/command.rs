@@ -312,3 +312,13 @@ fn a_closed_pipe_ends_it_quietly() {
     child.stderr.take().unwrap().read_to_string(&mut err).unwrap();
     assert_eq!((child.wait().unwrap().code(), &*err), (Some(0), ""));
 }
+
+#[test]
+fn invalid_ir_can_be_printed_but_not_transformed() {
+    const FLAG: &str = "--mlir-very-unsafe-disable-verifier-on-parsing";
+    let text = "func.func @f(%a: i8) { %0 = arith.extsi %a : i8 to i4  return }";
+    assert_eq!(run(&[], text).status, Some(1));
+    assert!(run(&[FLAG], text).out.contains(r#""arith.extsi"(%arg0) : (i8) -> i4"#));
+    assert!(run(&[FLAG, "--cse"], text).err.contains("must give a type wider than"));
+    assert_eq!(run(&[FLAG, "--cse"], TWICE).out, run(&["--cse"], TWICE).out);
+}

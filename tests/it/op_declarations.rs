@@ -295,3 +295,84 @@ fn what_breaks_a_declaration_is_an_error() {
         assert!(error.message().contains(word) && error.position().unwrap().1 == 3, "{error}");
     }
 }
+
+/// The only member of a tuple. Like a user's function, it trusts the op's constraints.
+fn member(ctx: &Context, ty: Type) -> Type {
+    let TypeKind::Tuple(&[member]) = ty.kind(ctx) else { panic!("the rule ran unchecked") };
+    member
+}
+
+fn boxed(ctx: &Context, ty: Type) -> Type {
+    ctx.tuple_type(&[ty])
+}
+
+struct Boxed;
+
+impl TypeConstraint for Boxed {
+    const DESCRIPTION: &'static str = "a box";
+
+    fn accepts(ctx: &Context, ty: Type) -> bool {
+        matches!(ty.kind(ctx), TypeKind::Tuple([_]))
+    }
+}
+
+#[op("t.unbox", format = "$input attr-dict `:` type($input)")]
+struct UnboxOp {
+    #[ty(Boxed)]
+    input: Operand,
+    #[ty(= member(input))]
+    result: OpResult,
+}
+
+/// The source of its function is constrained only through an equality that is declared later.
+#[op("t.unbox_twin", format = "$first `,` $twin `,` $model attr-dict `:` type($twin)")]
+struct UnboxTwinOp {
+    #[ty(= member(twin))]
+    first: Operand,
+    #[ty(= model)]
+    twin: Operand,
+    #[ty(Boxed)]
+    model: Operand,
+}
+
+/// The source of one function is constrained only by another.
+#[op("t.rebox", format = "$input attr-dict `:` type($input) `,` type($outer)")]
+struct ReboxOp {
+    input: Operand,
+    #[ty(= member(outer))]
+    inner: OpResult,
+    #[ty(= boxed(input))]
+    outer: OpResult,
+}
+
+#[test]
+fn a_type_rule_sees_only_checked_types() {
+    let dialect =
+        Dialect::new("t").op::<SourceOp>().op::<UnboxOp>().op::<UnboxTwinOp>().op::<ReboxOp>();
+    let mut ir = Ir::new(&Context::new(dialect));
+    let valid = "%i, %b = t.source : i64, tuple<i64>
+        t.unbox %b : tuple<i64>
+        t.unbox_twin %i, %b, %b : tuple<i64>
+        t.rebox %i : i64, tuple<i64>";
+    ir.parse(valid).unwrap();
+    let not_a_box = "'t.unbox' op operand #0 ('input') must be a box, but is 'i64'";
+    let not_boxed =
+        "'t.rebox' op 'outer' must have type 'tuple<i64>', going by 'input', but has 'i64'";
+    for (op, message) in [
+        ("t.unbox %i : i64", not_a_box),
+        (r#""t.unbox"(%i) : (i64) -> i64"#, not_a_box),
+        (
+            "t.unbox_twin %i, %i, %i : i64",
+            "'t.unbox_twin' op operand #2 ('model') must be a box, but is 'i64'",
+        ),
+        (
+            r#""t.unbox_twin"(%i, %i, %b) : (i64, i64, tuple<i64>) -> ()"#,
+            "'t.unbox_twin' op 'twin' must have type 'tuple<i64>', going by 'model', but has 'i64'",
+        ),
+        ("t.rebox %i : i64, i64", not_boxed),
+        (r#""t.rebox"(%i) : (i64) -> (i64, i64)"#, not_boxed),
+    ] {
+        let error = ir.parse(format!("{valid}\n{op}")).unwrap_err();
+        assert_eq!((error.position().unwrap().1, error.message()), (5, message));
+    }
+}

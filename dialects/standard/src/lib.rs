@@ -25,10 +25,10 @@ use regionir_ir::{Dialects, Ir, Op, Result, Type, Values};
 /// ```
 pub fn standard() -> Dialects {
     Dialects::new()
-        .with(arith::dialect())
-        .with(cf::dialect())
-        .with(func::dialect())
-        .with(scf::dialect())
+        .with(arith::dialect().strict_text())
+        .with(cf::dialect().strict_text())
+        .with(func::dialect().strict_text())
+        .with(scf::dialect().strict_text())
 }
 
 /// The passes that name ops of these dialects.

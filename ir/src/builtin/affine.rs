@@ -80,7 +80,7 @@ impl AffineMap<'_> {
 }
 
 impl AffineOperator {
-    fn apply(self, a: i64, b: i64) -> Option<i64> {
+    pub(super) fn apply(self, a: i64, b: i64) -> Option<i64> {
         let is_inexact = || a % b != 0;
         match self {
             Self::Add => a.checked_add(b),
@@ -125,13 +125,16 @@ impl Context {
                 _ => {}
             }
         }
-        AffineExpr::at(self, self.tables(|_, t| {
-            t.affine_exprs.intern(
-                kind,
-                |it| it.0 == kind,
-                || (kind, Summary::of_affine(self, kind)),
-            )
-        }))
+        AffineExpr::at(
+            self,
+            self.tables(|_, t| {
+                t.affine_exprs.intern(
+                    kind,
+                    |it| it.0 == kind,
+                    || (kind, Summary::of_affine(self, kind)),
+                )
+            }),
+        )
     }
 }
 

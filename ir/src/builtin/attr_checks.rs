@@ -33,7 +33,8 @@ impl AttrKind<'_> {
                 require(fits, "the number of strings does not fit the type")
             }
             Self::DenseResource { ty, blob, .. } => {
-                require(ty.element_type(ctx).is_some(), "`dense_resource` needs a shaped type")?;
+                let may_be_shaped = ty.element_type(ctx).is_some() || ty.is_of_unknown_dialect(ctx);
+                require(may_be_shaped, "`dense_resource` needs a shaped type")?;
                 let aligned = blob.is_none_or(|blob| blob.alignment.is_power_of_two());
                 require(aligned, "a blob's alignment must be a power of two")
             }

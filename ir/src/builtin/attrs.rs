@@ -185,13 +185,16 @@ impl Context {
     }
 
     pub(crate) fn intern_attr(&self, kind: AttrKind<'_>) -> Attr {
-        Attr::at(self, self.tables(|herd, t| {
-            t.attrs.intern(
-                kind,
-                |it| it.0 == kind,
-                || (kind.keep(herd), Summary::of_attr(self, kind)),
-            )
-        }))
+        Attr::at(
+            self,
+            self.tables(|herd, t| {
+                t.attrs.intern(
+                    kind,
+                    |it| it.0 == kind,
+                    || (kind.keep(herd), Summary::of_attr(self, kind)),
+                )
+            }),
+        )
     }
 
     /// The attribute with these contents, or what is wrong with them.

@@ -10,8 +10,8 @@ use crate::{
     TypeKind,
 };
 
-/// Wider elements are written only as a hexadecimal string, so that a short text cannot ask for a
-/// huge allocation.
+/// Wider dense elements are written as a hexadecimal string. A short list of them could ask for a
+/// huge allocation, so the parser reads only so many.
 pub(crate) const MAX_LISTED_WIDTH: u32 = 4096;
 
 /// The kind of number in a list.
@@ -68,9 +68,7 @@ impl ElementLayout {
 
     fn is_for_dense_array(self) -> bool {
         let width = self.scalar.width();
-        !self.complex
-            && self.ty != Type::INDEX
-            && (width == 1 || width.is_multiple_of(8) && width <= MAX_LISTED_WIDTH)
+        !self.complex && self.ty != Type::INDEX && (width == 1 || width.is_multiple_of(8))
     }
 }
 
@@ -122,7 +120,12 @@ impl<'a> Elements<'a> {
     /// What is stored: each number little-endian, padded to whole bytes.
     #[inline]
     pub fn as_bytes(self) -> &'a [u8] {
-        self.bytes
+        if self.len == 0 { &[] } else { self.bytes }
+    }
+
+    /// The one number of a literal such as `dense<7> : tensor<0xi8>`, which stands for no element.
+    pub(crate) fn unused_splat(self) -> Option<Self> {
+        (self.len == 0 && !self.bytes.is_empty()).then_some(Self { len: 1, ..self })
     }
 
     /// The integers, read as [`IntAttr::value`](crate::IntAttr::value) does. A complex element
@@ -181,6 +184,13 @@ fn pack(width: u32, values: impl IntoIterator<Item = impl Into<Int>>) -> Vec<u8>
 impl Context {
     /// Dense elements of type `ty`, from the [bytes](Elements::as_bytes) of all or of one.
     pub fn dense_attr_from_bytes(&self, ty: Type, bytes: &[u8]) -> Result<Attr> {
+        let attr = self.dense_attr_as_written(ty, bytes)?;
+        let has_unused_splat = attr.as_elements(self).and_then(Elements::unused_splat).is_some();
+        if has_unused_splat { self.dense_attr_as_written(ty, &[]) } else { Ok(attr) }
+    }
+
+    /// Dense elements that keep their one number even if there are none.
+    pub(crate) fn dense_attr_as_written(&self, ty: Type, bytes: &[u8]) -> Result<Attr> {
         let len = static_count(self, ty)?;
         let layout = ty.element_type(self).and_then(|element| ElementLayout::of(self, element));
         let layout = layout.ok_or_else(|| Diagnostic::new("the elements are not numbers"))?;
@@ -197,7 +207,7 @@ impl Context {
             }
         }
         let bytes = if masked.is_empty() { bytes } else { &masked };
-        let bytes = if len == 0 { &[] } else { compact(bytes, size) };
+        let bytes = compact(bytes, size);
         Ok(self.intern_attr(AttrKind::Dense { ty, values: Elements { layout, len, bytes } }))
     }
 
@@ -234,14 +244,22 @@ impl Context {
     pub fn dense_array_attr_from_bytes(&self, element: Type, bytes: &[u8]) -> Result<Attr> {
         let layout = self.dense_array_layout(element)?;
         let len = bytes.len().checked_div(layout.byte_len()).unwrap_or(0) as u64;
+        self.dense_array_attr(layout, len, bytes)
+    }
+
+    /// The number of items does not follow from the bytes if they are `i0`s.
+    pub(crate) fn dense_array_attr(
+        &self,
+        layout: ElementLayout,
+        len: u64,
+        bytes: &[u8],
+    ) -> Result<Attr> {
         self.try_attr(AttrKind::DenseArray(Elements { layout, len, bytes }))
     }
 
     pub(crate) fn dense_array_layout(&self, element: Type) -> Result<ElementLayout> {
         ElementLayout::of(self, element).filter(|it| it.is_for_dense_array()).ok_or_else(|| {
-            Diagnostic::new(
-                "a dense array holds `i1`, or integers or floats of up to 512 whole bytes",
-            )
+            Diagnostic::new("a dense array holds `i1`, or integers or floats of whole bytes")
         })
     }
 

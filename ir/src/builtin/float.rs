@@ -2,8 +2,10 @@
 
 use std::fmt;
 
-use rustc_apfloat::Float as _;
 use rustc_apfloat::ieee::{Double, Quad};
+use rustc_apfloat::{Float as _, Round, Status};
+
+use super::int::MAX_DECIMAL_DIGITS;
 
 /// How a format spends its largest exponent.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,6 +27,28 @@ struct Layout {
     fraction_bits: u32,
     bias: i32,
     specials: Specials,
+}
+
+/// The exponent and fraction fields, side by side, of the values at the top of a format.
+struct Limits {
+    largest: u128,
+    /// What a greater number becomes.
+    overflow: u128,
+    nan: u128,
+}
+
+impl Layout {
+    fn limits(self) -> Limits {
+        let all_ones = ones(self.exponent_bits + self.fraction_bits);
+        let infinity = ones(self.exponent_bits) << self.fraction_bits;
+        let (largest, overflow, nan) = match self.specials {
+            Specials::Ieee => (infinity - 1, infinity, infinity | 1 << (self.fraction_bits - 1)),
+            Specials::NanAllOnes => (all_ones - 1, all_ones, all_ones),
+            Specials::NanNegativeZero => (all_ones, all_ones + 1, all_ones + 1),
+            Specials::Finite => (all_ones, all_ones, 0),
+        };
+        Limits { largest, overflow, nan }
+    }
 }
 
 macro_rules! formats {
@@ -83,6 +107,21 @@ formats! {
 }
 
 impl FloatFormat {
+    /// The significant bits of a normal value, with its leading one: 24 for `f32`.
+    pub fn precision(self) -> u32 {
+        self.layout().fraction_bits + 1
+    }
+
+    /// The greatest finite value.
+    pub fn largest(self) -> Float {
+        Float::from_fields(self, self.layout().limits().largest)
+    }
+
+    /// The least value above zero.
+    pub fn smallest(self) -> Float {
+        Float::from_bits(self, u128::from(!self.is_exponent_only()))
+    }
+
     /// `f8E8M0FNU` is a bare exponent, with neither sign nor zero.
     pub(crate) fn is_exponent_only(self) -> bool {
         self == Self::F8E8M0FNU
@@ -132,6 +171,34 @@ impl Float {
         Self::from_bits(FloatFormat::F64, value.to_bits().into()).convert(format)
     }
 
+    /// The value of `format` nearest to a decimal without a sign, or to its negation. There is
+    /// none if finding it would take too long.
+    pub(crate) fn from_decimal(format: FloatFormat, negative: bool, digits: &str) -> Option<Self> {
+        let signed = |value: Self| Self::encode(format, negative, value.decode().1);
+        if format.width() <= 64 {
+            let double: f64 = digits.parse().ok()?;
+            // Rounding by way of `f64` goes wrong only if that lands halfway between two values.
+            let is_halfway = || {
+                Self::from_f64(format, double.next_down())
+                    != Self::from_f64(format, double.next_up())
+            };
+            if format == FloatFormat::F64 || double == 0.0 || !is_halfway() {
+                return Some(signed(Self::from_f64(FloatFormat::F64, double)));
+            }
+        }
+        if digits.len() > MAX_DECIMAL_DIGITS {
+            return None;
+        }
+        let bits = if format == FloatFormat::F128 {
+            Quad::from_str_r(digits, Round::NearestTiesToEven).ok()?.value.to_bits()
+        } else {
+            // Rounding to odd, with bits to spare, does not change how the value rounds next.
+            let truncated = Quad::from_str_r(digits, Round::TowardZero).ok()?;
+            truncated.value.to_bits() | u128::from(truncated.status.contains(Status::INEXACT))
+        };
+        Some(signed(Self::from_bits(FloatFormat::F128, bits)))
+    }
+
     /// The format.
     pub fn format(self) -> FloatFormat {
         self.format
@@ -168,15 +235,23 @@ impl Float {
         let (field, fraction) =
             (bits >> stored_bits & ones(exponent_bits), bits & ones(fraction_bits));
         let top = field == ones(exponent_bits);
+        let has_leading_bit = match self.format {
+            FloatFormat::F80 => bits >> fraction_bits & 1 == 1,
+            _ => field != 0 || bare,
+        };
         let magnitude = match specials {
+            // The x87 takes these encodings of `f80` for NaNs.
+            _ if field != 0 && !has_leading_bit => Magnitude::Nan,
             Specials::Ieee if top && fraction == 0 => Magnitude::Infinite,
             Specials::Ieee if top => Magnitude::Nan,
             Specials::NanAllOnes if top && fraction == ones(fraction_bits) => Magnitude::Nan,
-            Specials::NanNegativeZero if negative && field == 0 && fraction == 0 => Magnitude::Nan,
+            Specials::NanNegativeZero if negative && field == 0 && fraction == 0 => {
+                return (false, Magnitude::Nan);
+            }
             _ => {
                 let normal = field != 0 || bare;
                 Magnitude::Finite {
-                    significand: fraction | u128::from(normal) << fraction_bits,
+                    significand: fraction | u128::from(has_leading_bit) << fraction_bits,
                     exponent: field as i32 + i32::from(!normal) - bias - fraction_bits as i32,
                 }
             }
@@ -185,16 +260,9 @@ impl Float {
     }
 
     fn encode(format: FloatFormat, negative: bool, magnitude: Magnitude) -> Self {
-        let layout @ Layout { exponent_bits, fraction_bits, specials, .. } = format.layout();
-        let all_ones = ones(exponent_bits + fraction_bits);
-        let infinity = ones(exponent_bits) << fraction_bits;
-        let (largest, overflow, nan) = match specials {
-            Specials::Ieee => (infinity - 1, infinity, infinity | 1 << (fraction_bits - 1)),
-            Specials::NanAllOnes => (all_ones - 1, all_ones, all_ones),
-            Specials::NanNegativeZero => (all_ones, all_ones + 1, all_ones + 1),
-            Specials::Finite => (all_ones, all_ones, 0),
-        };
-        let mut bits = match magnitude {
+        let layout = format.layout();
+        let Limits { largest, overflow, nan } = layout.limits();
+        let fields = match magnitude {
             Magnitude::Nan => nan,
             Magnitude::Infinite => overflow,
             Magnitude::Finite { significand: 0, .. } => 0,
@@ -203,18 +271,27 @@ impl Float {
                 if rounded > largest { overflow } else { rounded }
             }
         };
-        if format == FloatFormat::F80 {
-            let field = bits >> fraction_bits;
-            bits = field << 64 | u128::from(field != 0) << 63 | bits & ones(fraction_bits);
-        }
+        let bits = Self::from_fields(format, fields).to_bits();
         let unsigned =
-            format.is_exponent_only() || specials == Specials::NanNegativeZero && bits == 0;
+            format.is_exponent_only() || layout.specials == Specials::NanNegativeZero && bits == 0;
         Self::from_bits(format, bits | u128::from(negative && !unsigned) << (format.width() - 1))
+    }
+
+    /// The value with these exponent and fraction fields, side by side.
+    fn from_fields(format: FloatFormat, fields: u128) -> Self {
+        if format != FloatFormat::F80 {
+            return Self::from_bits(format, fields);
+        }
+        let exponent = fields >> 63;
+        Self::from_bits(
+            format,
+            exponent << 64 | u128::from(exponent != 0) << 63 | fields & ones(63),
+        )
     }
 
     /// The decimal text that MLIR writes, if there is one that reads back as the same bits.
     pub(crate) fn decimal(self) -> Option<String> {
-        // Decimal literals are read as `f64` first, so other values of wider formats need hex.
+        // MLIR reads a decimal as an `f64` first, so other values of wider formats need hex.
         let value = self.to_f64();
         if !value.is_finite() || Self::from_f64(self.format, value) != self {
             return None;

@@ -7,6 +7,9 @@ use std::ops;
 
 use num_bigint::{BigInt, Sign};
 
+/// Converting decimal takes quadratic time, so longer numbers must be hexadecimal.
+pub(crate) const MAX_DECIMAL_DIGITS: usize = 20_000;
+
 /// A mathematical integer: the value of an integer attribute of any width.
 ///
 /// Arithmetic never overflows. [`wrap_signed`](Self::wrap_signed) and

@@ -126,13 +126,16 @@ impl Context {
     }
 
     fn intern_loc(&self, kind: LocKind<'_>) -> Loc {
-        Loc::at(self, self.tables(|herd, t| {
-            t.locs.intern(
-                kind,
-                |it| it.0 == kind,
-                || (kind.keep(herd), Summary::of_loc(self, kind)),
-            )
-        }))
+        Loc::at(
+            self,
+            self.tables(|herd, t| {
+                t.locs.intern(
+                    kind,
+                    |it| it.0 == kind,
+                    || (kind.keep(herd), Summary::of_loc(self, kind)),
+                )
+            }),
+        )
     }
 
     /// The location with these contents. A fused one is simplified as by

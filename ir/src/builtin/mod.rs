@@ -1,6 +1,7 @@
 //! MLIR's builtin dialect: its types, attributes, locations and two ops.
 
 pub(crate) mod affine;
+mod affine_sum;
 pub(crate) mod attr_checks;
 pub(crate) mod attrs;
 pub(crate) mod elements;

@@ -3,12 +3,15 @@
 use bumpalo_herd::Herd;
 
 use crate::context::keep;
-use crate::{Attr, Blob, DistinctId, Ident};
+use crate::{Attr, Blob, Context, DistinctId, Ident, Type, TypeKind};
 
 /// A type or attribute that no dialect here declares. Parsing makes one.
 ///
 /// Its text may name aliases, distinct attributes, resources and symbols. It remembers what they
 /// stood for, so that their definitions are printed with it, and symbols count as used.
+///
+/// Dense or sparse elements whose type is of an unknown dialect are kept like this too. Their
+/// dialect is `builtin`, and their body is the whole of `dense<...>`.
 #[doc(alias = "OpaqueType", alias = "OpaqueAttr")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Opaque<'a> {
@@ -52,5 +55,13 @@ impl<'a> Opaque<'a> {
     pub(crate) fn keep(self, herd: &Herd) -> Opaque<'_> {
         let (body, mentions) = (keep(herd, self.body), keep(herd, self.mentions));
         Opaque { dialect: self.dialect, body, mentions }
+    }
+}
+
+impl Type {
+    /// Whether it is of a dialect that the context lacks, so that it may be shaped for all we know.
+    pub(crate) fn is_of_unknown_dialect(self, ctx: &Context) -> bool {
+        let TypeKind::Opaque(opaque) = self.kind(ctx) else { return false };
+        ctx.dialect(opaque.dialect.as_bytes(ctx)).is_none()
     }
 }

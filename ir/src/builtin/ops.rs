@@ -1,15 +1,16 @@
 //! The two builtin ops, declared by hand because `#[op]` builds on this crate.
 
+use crate::interfaces::{Fold, Folded};
 use crate::schema::Syntax;
 use crate::schema::format::{Element, Format, Typed};
 use crate::{
-    Arity, Block, BlockCount, BuildArgs, DeclaredOp, Dialect, Ident, Ir, Op, OpSchema,
-    OperationState, Presence, PropertySchema, RegionSchema, Result, SymbolName, Traits, Type,
-    Value, ValueSchema, Values, symbols,
+    Arity, Attr, Block, BlockCount, BuildArgs, DeclaredOp, Dialect, Ident, Interfaces, Ir, Op,
+    OpSchema, OperationState, Presence, PropertySchema, RegionSchema, Result, SymbolName, Traits,
+    Type, Value, ValueSchema, Values, symbols,
 };
 
 pub(crate) fn dialect() -> Dialect {
-    Dialect::new("builtin").op::<ModuleOp>().op::<UnrealizedConversionCastOp>()
+    Dialect::new("builtin").strict_text().op::<ModuleOp>().op::<UnrealizedConversionCastOp>()
 }
 
 /// Declares the typed handle of an op.
@@ -176,6 +177,29 @@ impl DeclaredOp for UnrealizedConversionCastOp {
         });
         schema
     };
+
+    fn interfaces(interfaces: &mut Interfaces<Self>) {
+        interfaces.add::<dyn Fold>(|op| Box::new(op));
+    }
+}
+
+impl Fold for UnrealizedConversionCastOp {
+    /// A cast that changes no type, or that undoes the whole of another, is not needed.
+    fn fold(&self, ir: &Ir, _: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let has_output_types =
+            |values: &Values<'_>| values.clone().types(ir).eq(self.result_types(ir));
+        let mut sources = self.inputs(ir);
+        if !has_output_types(&sources) {
+            let earlier = sources.get(0)?.defined_by::<Self>(ir)?;
+            if !earlier.outputs(ir).eq(sources) {
+                return None;
+            }
+            sources = earlier.inputs(ir);
+        }
+        // In a graph region, a cast may feed itself.
+        let is_cyclic = sources.clone().any(|source| source.defining_op(ir) == Some(**self));
+        (has_output_types(&sources) && !is_cyclic).then(|| sources.map(Folded::from).collect())
+    }
 }
 
 impl UnrealizedConversionCastOp {

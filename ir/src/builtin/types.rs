@@ -143,13 +143,16 @@ impl Context {
     }
 
     pub(crate) fn intern_type(&self, kind: TypeKind<'_>) -> Type {
-        Type::at(self, self.tables(|herd, t| {
-            t.types.intern(
-                kind,
-                |it| it.0 == kind,
-                || (kind.keep(herd), Summary::of_type(self, kind)),
-            )
-        }))
+        Type::at(
+            self,
+            self.tables(|herd, t| {
+                t.types.intern(
+                    kind,
+                    |it| it.0 == kind,
+                    || (kind.keep(herd), Summary::of_type(self, kind)),
+                )
+            }),
+        )
     }
 
     /// The type with these contents, or what is wrong with them.

@@ -122,6 +122,7 @@ impl Registry {
         for schema in &dialect.parametrics {
             let is_twin = |other: &ParametricSchema| {
                 (other.name, other.is_type) == (schema.name, schema.is_type)
+                    && other.overload.is_none()
             };
             assert!(!self.parametrics.iter().any(is_twin), "'{}' is declared twice", schema.name);
             self.parametric_by_rust_type.insert(schema.rust_type, self.parametrics.len() as u32);

@@ -109,13 +109,21 @@ impl<'a> Parser<'a> {
                 break;
             };
             self.reach(start, levels)?;
-            let factor = self.affine_operand(names)?;
+            let mut factor = self.affine_operand(names)?;
             let has_dims = |expr: AffineExpr| expr.summary(self.ctx).has_affine_dims;
             if has_dims(factor) && (operator != Mul || has_dims(product)) {
-                return Err(self.error_at_offset(
-                    start,
-                    "this is not affine: the right operand must be constant or symbolic",
-                ));
+                if let Some(symbolic) = factor.without_dims(self.ctx) {
+                    factor = symbolic;
+                } else if operator == Mul
+                    && let Some(symbolic) = product.without_dims(self.ctx)
+                {
+                    product = symbolic;
+                } else {
+                    return Err(self.error_at_offset(
+                        start,
+                        "this is not affine: the right operand must be constant or symbolic",
+                    ));
+                }
             }
             product = self.combine(operator, product, factor);
         }

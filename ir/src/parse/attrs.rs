@@ -42,7 +42,9 @@ impl Parser<'_> {
                 let ty = ty.filter(|ty| ty.kind(ctx) != TypeKind::None);
                 return Ok(ctx.intern_attr(AttrKind::String { value, ty }));
             }
-            b'[' => return Ok(ctx.array_attr(&self.nested(|p| p.list("[", "]", Self::attr))?)),
+            b'[' => {
+                return Ok(ctx.array_attr(&self.nested(|p| p.list("[", "]", Self::enclosed_attr))?));
+            }
             b'{' => return Ok(ctx.dict_attr(&self.nested(Self::dict)?)),
             b'@' => return self.symbol_ref(),
             b'#' => return self.dialect_attr(),
@@ -67,6 +69,17 @@ impl Parser<'_> {
         };
         self.advance_to(start + word.len());
         read(self)
+    }
+
+    /// Reads an attribute where a colon after it can belong to nothing else. As in MLIR, a dialect's
+    /// attribute may then have a type, which means nothing.
+    pub(super) fn enclosed_attr(&mut self) -> Result<Attr> {
+        let may_have_type = self.peek() == b'#' && !self.is_alias_next();
+        let attr = self.attr()?;
+        if may_have_type && matches!(attr.kind(self.ctx), AttrKind::Dialect(_)) {
+            self.trailing_type()?;
+        }
+        Ok(attr)
     }
 
     pub(super) fn trailing_type(&mut self) -> Result<Option<Type>> {
@@ -119,7 +132,7 @@ impl Parser<'_> {
                     p.error_at_offset(start, format_args!("duplicate key '{name}' in dictionary"))
                 );
             }
-            Ok(NamedAttr { name, value: if p.eat("=") { p.attr()? } else { Attr::UNIT } })
+            Ok(NamedAttr { name, value: if p.eat("=") { p.enclosed_attr()? } else { Attr::UNIT } })
         })
     }
 

@@ -1,10 +1,15 @@
 //! Reading dense and sparse elements, and dense arrays.
 
+use std::ops::Range;
+
 use super::tokens::hex_digit;
 use super::{Mark, Parser};
 use crate::builtin::attr_checks::static_count;
 use crate::builtin::elements::{ElementLayout, MAX_LISTED_WIDTH, Scalar};
-use crate::{Attr, AttrKind, Dim, Int, Result, Type};
+use crate::{Attr, AttrKind, Dim, Int, Opaque, Result, Signedness, Type};
+
+/// What one text may spend on elements of over [`MAX_LISTED_WIDTH`] bits that are written as numbers.
+const MAX_WIDE_ELEMENT_BYTES: usize = 64 << 20;
 
 /// Elements whose type comes after them. They are read a second time once that is known.
 struct Skipped {
@@ -88,12 +93,12 @@ impl Parser<'_> {
                 ctx.try_attr(AttrKind::DenseStrings { ty, values: &values })
             }
             Some(layout) if self.peek() == b'"' => {
-                ctx.dense_attr_from_bytes(ty, &unpack_bits(self.hex_string()?, layout, count))
+                ctx.dense_attr_as_written(ty, &unpack_bits(self.hex_string()?, layout, count))
             }
             Some(layout) => {
                 let mut bytes = Vec::new();
                 self.for_each_element(skipped.count, |p| p.element(layout, &mut bytes))?;
-                ctx.dense_attr_from_bytes(ty, &bytes)
+                ctx.dense_attr_as_written(ty, &bytes)
             }
         };
         self.rewind(end);
@@ -131,12 +136,10 @@ impl Parser<'_> {
             _ if !self.is_number_next() => {
                 return Err(self.error("expected a number of the element type"));
             }
-            _ if scalar.width() > MAX_LISTED_WIDTH => {
-                return Err(self.error(format_args!(
-                    "elements of over {MAX_LISTED_WIDTH} bits must be one hexadecimal string"
-                )));
-            }
             Scalar::Int(width, signedness) => {
+                if width > MAX_LISTED_WIDTH {
+                    self.count_wide_element(width)?;
+                }
                 let literal = self.literal()?;
                 self.int_in_range(literal, width, signedness)?
             }
@@ -144,6 +147,16 @@ impl Parser<'_> {
         };
         value.append_bits(scalar.width(), bytes);
         Ok(())
+    }
+
+    fn count_wide_element(&mut self, width: u32) -> Result<()> {
+        self.wide_element_bytes += width.div_ceil(8) as usize;
+        if self.wide_element_bytes <= MAX_WIDE_ELEMENT_BYTES {
+            return Ok(());
+        }
+        Err(self.error(format_args!(
+            "so many elements of over {MAX_LISTED_WIDTH} bits must be one hexadecimal string"
+        )))
     }
 
     /// Reads `"0x..."`.
@@ -169,20 +182,39 @@ impl Parser<'_> {
     }
 
     pub(super) fn dense(&mut self) -> Result<Attr> {
+        let start = self.prev_end - "dense".len();
         self.expect("<")?;
-        let (skipped, ty) = (self.skip_elements_if_any()?, self.closing_type()?);
+        let skipped = self.skip_elements_if_any()?;
+        let (end, ty) = (self.pos + ">".len(), self.closing_type()?);
+        if ty.is_of_unknown_dialect(self.ctx) {
+            return self.elements_as_text(start..end, ty);
+        }
         self.reread(&skipped, ty)
+    }
+
+    /// Keeps elements as text, since only its dialect knows the shape and element type of `ty`.
+    fn elements_as_text(&mut self, text: Range<usize>, ty: Type) -> Result<Attr> {
+        let end = self.mark();
+        let (body, mentions) = self.opaque_body(text)?;
+        self.rewind(end);
+        let value = Opaque { dialect: self.ctx.ident("builtin"), body: &body, mentions: &mentions };
+        Ok(self.ctx.intern_attr(AttrKind::Opaque { value, ty: Some(ty) }))
     }
 
     pub(super) fn sparse(&mut self) -> Result<Attr> {
         let (ctx, start) = (self.ctx, self.pos);
+        let keyword_start = self.prev_end - "sparse".len();
         self.expect("<")?;
         let is_empty = self.is_next(">");
         let indices = self.skip_elements_if_any()?;
         if !is_empty {
             self.expect(",")?;
         }
-        let (values, ty) = (self.skip_elements_if_any()?, self.closing_type()?);
+        let values = self.skip_elements_if_any()?;
+        let (end, ty) = (self.pos + ">".len(), self.closing_type()?);
+        if ty.is_of_unknown_dialect(ctx) {
+            return self.elements_as_text(keyword_start..end, ty);
+        }
         static_count(ctx, ty).map_err(|error| self.place(error, start))?;
         let rank = ty.shape(ctx).map_or(0, <[_]>::len) as i64;
         let shape_of = |skipped: &Skipped, implied: &[Dim]| {
@@ -214,14 +246,26 @@ impl Parser<'_> {
         let (start, element, mut bytes) = (self.pos, self.ty()?, Vec::new());
         let layout =
             self.ctx.dense_array_layout(element).map_err(|error| self.place(error, start))?;
+        let mut len = 0;
         if !self.eat(">") {
             self.expect(":")?;
-            self.comma_separated(|p| p.scalar(layout.scalar, &mut bytes))?;
+            len = self.comma_separated(|p| p.array_item(layout.scalar, &mut bytes))?.len() as u64;
             self.expect(">")?;
         }
-        self.ctx
-            .dense_array_attr_from_bytes(element, &bytes)
-            .map_err(|error| self.place(error, start))
+        self.ctx.dense_array_attr(layout, len, &bytes).map_err(|error| self.place(error, start))
+    }
+
+    fn array_item(&mut self, scalar: Scalar, bytes: &mut Vec<u8>) -> Result<()> {
+        match scalar {
+            Scalar::Int(1, _) if !self.is_next("true") && !self.is_next("false") => {
+                Err(self.error("expected true or false as an item of an array of `i1`"))
+            }
+            // Unlike dense elements, an array of unsigned integers takes their bits from a negative.
+            Scalar::Int(width, Signedness::Unsigned) => {
+                self.scalar(Scalar::Int(width, Signedness::Signless), bytes)
+            }
+            _ => self.scalar(scalar, bytes),
+        }
     }
 }
 

@@ -1,13 +1,10 @@
 //! Reading an op by its assembly format.
 
-use smallvec::SmallVec;
-
 use super::ops::{OpParser, OperandName};
 use crate::schema::format::{Element, Format, Group, Typed};
 use crate::schema::groups::Side;
 use crate::{
-    Arity, Attr, AttrValue, Block, Field, NamedAttr, OpSchema, OperationState, Region, Result,
-    Type, TypeRule,
+    Arity, Attr, AttrValue, Block, Field, NamedAttr, OpSchema, OperationState, Region, Result, Type,
 };
 
 type Groups<T> = Vec<Vec<T>>;
@@ -51,7 +48,7 @@ impl Parsed {
 
     /// The types of an operand or result field. A property has none here.
     #[inline]
-    fn types_mut(&mut self, field: Field) -> &mut Vec<Type> {
+    pub(super) fn types_mut(&mut self, field: Field) -> &mut Vec<Type> {
         match field {
             Field::Operand(group) => &mut self.operand_types[group],
             Field::Result(group) => &mut self.result_types[group],
@@ -96,7 +93,9 @@ impl OpParser<'_> {
         {
             self.divide_all(start, schema, &mut parsed, state)?;
         }
-        self.infer_types(schema, format, &mut parsed);
+        parsed.infer_types(self.ctx, schema, format).map_err(|problem| {
+            self.error_at_offset(start, format_args!("'{}' op {problem}", schema.name))
+        })?;
         self.fill(schema, &mut parsed, state)?;
         self.spare.push(parsed);
         Ok(())
@@ -153,8 +152,7 @@ impl OpParser<'_> {
                 Element::AttrDict { keyword: true } => self.attr_dict_with_keyword(state)?,
                 Element::PropDict => {
                     if self.eat("<") {
-                        state.properties = Some(self.ctx.dict_attr(&self.dict()?));
-                        self.expect(">")?;
+                        self.property_dict(state)?;
                     }
                 }
                 Element::Optional { then, otherwise, .. } => {
@@ -295,43 +293,6 @@ impl OpParser<'_> {
         }
         let problem = format_args!("'{}' has the wrong number of operands or types", schema.name);
         if fits { Ok(()) } else { Err(self.error_at_offset(start, problem)) }
-    }
-
-    #[inline]
-    fn infer_types(&self, schema: &OpSchema, format: &Format, parsed: &mut Parsed) {
-        for rule in format.inference {
-            let count = match rule.target {
-                Field::Operand(group) => parsed.operands[group].len(),
-                Field::Result(group) => usize::from(schema.results[group].arity == Arity::One),
-                Field::Property(_) => continue,
-            };
-            if let (None, &[source], 1) = (rule.derive, rule.sources, count)
-                && let &[ty] = &parsed.types_mut(source)[..]
-                && parsed.types_mut(rule.target).is_empty()
-            {
-                parsed.types_mut(rule.target).push(ty);
-            } else {
-                self.apply_rule(schema, rule, count, parsed);
-            }
-        }
-    }
-
-    fn apply_rule(&self, schema: &OpSchema, rule: &TypeRule, count: usize, parsed: &mut Parsed) {
-        let types_of = |field| -> SmallVec<[Type; 4]> {
-            match field {
-                Field::Operand(group) => parsed.operand_types[group][..].into(),
-                Field::Result(group) => parsed.result_types[group][..].into(),
-                Field::Property(index) => {
-                    let value = parsed.properties[index]
-                        .or_else(|| schema.properties[index].default_value(self.ctx));
-                    value.and_then(|value| value.held_type(self.ctx)).as_slice().into()
-                }
-            }
-        };
-        let types = schema.apply_rule(self.ctx, rule, count, types_of).unwrap_or_default();
-        if parsed.types_mut(rule.target).is_empty() {
-            parsed.types_mut(rule.target).extend_from_slice(&types);
-        }
     }
 
     /// Moves everything from `parsed` into `state`.

@@ -5,11 +5,13 @@ mod attrs;
 mod elements;
 mod file;
 pub(crate) mod format;
+mod inference;
 mod locs;
 mod names;
 mod numbers;
 pub(crate) mod opaque;
 pub(crate) mod ops;
+mod properties;
 mod regions;
 pub(crate) mod resources;
 mod templates;
@@ -126,6 +128,8 @@ pub struct Parser<'a> {
     aliases: HashMap<&'a [u8], Alias>,
     distinct: HashMap<u64, (DistinctId, Option<Attr>)>,
     blobs: HashMap<Ident, Blob>,
+    /// The bytes that very wide elements written as numbers have taken so far.
+    wide_element_bytes: usize,
     /// The short container types read so far, by their text, with how deep each nests.
     containers: HashMap<&'a [u8], (Type, usize)>,
     /// The entry of those that was found last, as types come in runs.
@@ -180,6 +184,7 @@ impl<'a> Parser<'a> {
             aliases: HashMap::new(),
             distinct: HashMap::new(),
             blobs: HashMap::new(),
+            wide_element_bytes: 0,
             containers: HashMap::new(),
             last_container: None,
         };

@@ -2,10 +2,8 @@
 
 use super::Parser;
 use super::tokens::scan;
+use crate::builtin::int::MAX_DECIMAL_DIGITS;
 use crate::{Float, FloatFormat, Int, Result, Signedness};
-
-/// Converting decimal takes quadratic time, so longer integers must be hexadecimal.
-const MAX_DECIMAL_DIGITS: usize = 20_000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Notation {
@@ -93,6 +91,7 @@ impl<'a> Parser<'a> {
             Signedness::Unsigned if literal.negative => {
                 "a negative integer is not valid for an unsigned type"
             }
+            _ if literal.negative && value.is_zero() => "an integer zero takes no minus",
             _ => {
                 let needs_sign =
                     value.is_negative() || signedness == Signedness::Signed && !value.is_zero();
@@ -121,20 +120,14 @@ impl<'a> Parser<'a> {
                 }
             }
             Notation::Float => {
-                match str::from_utf8(literal.digits).ok().and_then(|text| text.parse::<f64>().ok())
-                {
-                    Some(value)
-                        if literal.negative && value != 0.0 && format.is_exponent_only() =>
-                    {
-                        "this float type has no sign"
+                let digits = str::from_utf8(literal.digits).unwrap_or_default();
+                if literal.negative && format.is_exponent_only() && digits.parse() != Ok(0.0) {
+                    "this float type has no sign"
+                } else {
+                    match Float::from_decimal(format, literal.negative, digits) {
+                        Some(value) => return Ok(value),
+                        None => "this float has too many digits: write it in hexadecimal",
                     }
-                    Some(value) => {
-                        return Ok(Float::from_f64(
-                            format,
-                            if literal.negative { -value } else { value },
-                        ));
-                    }
-                    None => "this float is malformed",
                 }
             }
         };
@@ -145,8 +138,10 @@ impl<'a> Parser<'a> {
     #[inline]
     pub fn integer<T: TryFrom<i128> + TryFrom<u128>>(&mut self) -> Result<T> {
         let literal = self.literal()?;
+        let is_unsigned = T::try_from(-1i128).is_err();
         self.int_value(literal)?
             .to()
+            .filter(|_| !(literal.negative && is_unsigned))
             .ok_or_else(|| self.error_at_offset(literal.start, "this integer is out of range"))
     }
 

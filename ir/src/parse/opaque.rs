@@ -79,6 +79,12 @@ impl<'a> Parser<'a> {
         !name.contains(&b'.') && self.byte_at(end) != b'<'
     }
 
+    /// Whether the `#` or `!` that comes next starts the name of an alias.
+    pub(crate) fn is_alias_next(&self) -> bool {
+        let end = scan_suffix(self.text, self.pos + 1);
+        self.is_alias(&self.text[self.pos..end], end)
+    }
+
     fn extended(&mut self, sigil: u8) -> Result<Extended> {
         let (start, name) = (self.pos, self.sigil_name(sigil, "a type or attribute")?);
         let name_end = start + name.len();
@@ -147,12 +153,16 @@ impl<'a> Parser<'a> {
         let is_named = |name: &[u8]| {
             name.strip_prefix(dialect).and_then(|it| it.strip_prefix(b".")) == Some(mnemonic)
         };
-        let Some(position) =
-            schemas.iter().position(|it| it.is_type == is_type && is_named(it.name.as_bytes()))
-        else {
+        let (mnemonic_end, whole) = (self.pos + mnemonic.len(), self.text);
+        let Some(position) = schemas.iter().position(|schema| {
+            if schema.is_type != is_type || !is_named(schema.name.as_bytes()) {
+                return false;
+            }
+            self.advance_to(mnemonic_end);
+            schema.overload.is_none_or(|is_next| is_next(self))
+        }) else {
             return Ok(None);
         };
-        let (mnemonic_end, whole) = (self.pos + mnemonic.len(), self.text);
         // Without brackets of its own, what follows a bare name is not its body.
         if is_pretty && self.byte_at(mnemonic_end) != b'<' {
             self.text = &whole[..mnemonic_end];
@@ -169,7 +179,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The text of `range` with its line ends made plain, and what that mentions.
-    fn opaque_body(&mut self, range: Range<usize>) -> Result<(Vec<u8>, Vec<Mention>)> {
+    pub(super) fn opaque_body(&mut self, range: Range<usize>) -> Result<(Vec<u8>, Vec<Mention>)> {
         let (mut body, mut mentions, mut at) =
             (Vec::with_capacity(range.len()), Vec::new(), range.start);
         while at < range.end {

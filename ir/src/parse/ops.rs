@@ -8,13 +8,13 @@ use smallvec::SmallVec;
 
 use super::format::Parsed;
 use super::names::Names;
+use super::properties::WrittenProperty;
 use super::regions::Labels;
 use super::templates::Templates;
 use super::tokens::{self, scan, unescape};
 use super::{Mark, Parser};
 use crate::context::registry::dialect_prefix;
 use crate::schema::Syntax;
-use crate::schema::groups::{OPERAND_SEGMENTS, RESULT_SEGMENTS};
 use crate::{Block, Ir, Loc, Op, OpName, OperationState, Region, Result, Type, Value};
 
 /// A `%name` or `%name#1` whose type is not yet known. [`OpParser::resolve`] gives its value.
@@ -112,6 +112,8 @@ pub struct OpParser<'a> {
     pub(super) spare: Vec<Box<Parsed>>,
     pub(super) default_dialect: Option<&'static str>,
     pub(super) templates: Templates,
+    /// The properties in the attribute dictionaries of the ops that are being read.
+    pub(super) written_properties: Vec<WrittenProperty>,
     generic_names: HashMap<&'a [u8], OpName>,
     /// The last name in custom form that had its dialect, as ops come in runs.
     last_name: Option<(&'a [u8], OpName)>,
@@ -155,6 +157,7 @@ impl<'a> OpParser<'a> {
             spare: Vec::new(),
             default_dialect: Some("builtin"),
             templates: Templates::default(),
+            written_properties: Vec::new(),
             generic_names: HashMap::new(),
             last_name: None,
             is_in_top_module: false,
@@ -245,30 +248,6 @@ impl<'a> OpParser<'a> {
     #[doc(alias = "parseOptionalAttrDictWithKeyword")]
     pub fn attr_dict_with_keyword(&mut self, state: &mut OperationState) -> Result<()> {
         if self.eat("attributes") { self.required_attr_dict(state) } else { Ok(()) }
-    }
-
-    fn required_attr_dict(&mut self, state: &mut OperationState) -> Result<()> {
-        let (ctx, start) = (self.ctx, self.pos);
-        let declared = &state.name.info(ctx).properties.names;
-        let earlier = state.attrs.len();
-        for mut entry in self.dict()? {
-            // Older files spell these two in snake case.
-            let modern = match entry.name.as_bytes(ctx) {
-                b"operand_segment_sizes" => Some(ctx.ident(OPERAND_SEGMENTS)),
-                b"result_segment_sizes" => Some(ctx.ident(RESULT_SEGMENTS)),
-                _ => None,
-            };
-            entry.name = modern.filter(|name| declared.contains(name)).unwrap_or(entry.name);
-            if state.attrs[..earlier].iter().take(64).any(|it| it.name == entry.name) {
-                let name = entry.name.to_str_lossy(ctx);
-                return Err(self.error_at_offset(
-                    start,
-                    format_args!("the attribute '{name}' is given twice"),
-                ));
-            }
-            state.attrs.push(entry);
-        }
-        Ok(())
     }
 
     #[inline]
@@ -374,10 +353,14 @@ impl<'a> OpParser<'a> {
         if self.labels.len() == 1 {
             self.is_in_top_module = state.name == self.ctx.op_name_of::<crate::ModuleOp>();
         }
+        let of_enclosing_ops = self.written_properties.len();
         if is_generic {
             self.generic_rest(&mut state)?
         } else {
             self.custom_rest(start, &mut state)?
+        }
+        if self.written_properties.len() > of_enclosing_ops {
+            self.check_written_properties(&state, of_enclosing_ops)?;
         }
         let op = self.ir.create_op(&state);
         self.keep_template(op, is_generic, self.parser.prev_end);
@@ -427,9 +410,7 @@ impl<'a> OpParser<'a> {
         let in_default_dialect = || {
             let parts =
                 [self.default_dialect.filter(|_| !word.contains(&b'.'))?.as_bytes(), b".", word];
-            ctx.declared_name(
-                &parts.into_iter().flatten().copied().collect::<SmallVec<[u8; 64]>>(),
-            )
+            ctx.declared_name(&parts.into_iter().flatten().copied().collect::<SmallVec<[u8; 64]>>())
         };
         let Some(name) = ctx.declared_name(word).or_else(in_default_dialect) else {
             let name = word.escape_ascii().to_string();
@@ -482,12 +463,7 @@ impl<'a> OpParser<'a> {
             self.expect("]")?;
         }
         if self.eat("<") {
-            state.properties = Some(if self.is_next("{") {
-                self.ctx.dict_attr(&self.dict()?)
-            } else {
-                self.attr()?
-            });
-            self.expect(">")?;
+            self.properties(state)?;
         }
         if self.eat("(") {
             self.comma_separated(|p| p.region(&[]).map(|region| _ = state.add_region(region)))?;

@@ -77,7 +77,13 @@ impl Parser<'_> {
             }
             p.expect(":")?;
             p.list("{", "}", |p| {
-                let group = p.keyword()?;
+                let (start, group) = (p.pos, p.keyword()?);
+                let is_strict = p.ctx.dialect(group).is_some_and(|dialect| dialect.has_strict_text);
+                if section == DIALECT_SECTION && group != "builtin" && is_strict && p.options.verify
+                {
+                    let problem = format_args!("the dialect '{group}' has no resources");
+                    return Err(p.error_at_offset(start, problem));
+                }
                 p.expect(":")?;
                 p.list("{", "}", |p| p.resource(section, group, &mut sections.kept))
             })

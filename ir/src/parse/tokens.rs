@@ -9,6 +9,9 @@ const BARE: u8 = 1;
 const SUFFIX: u8 = 2;
 const SPACE: u8 = 4;
 
+const VERTICAL_TAB: u8 = 0x0B;
+const FORM_FEED: u8 = 0x0C;
+
 static CLASSES: [u8; 256] = {
     let (mut classes, mut byte) = ([0; 256], 0u8);
     while byte < 128 {
@@ -20,6 +23,7 @@ static CLASSES: [u8; 256] = {
     classes[b'-' as usize] = SUFFIX;
     (classes[b' ' as usize], classes[b'\t' as usize]) = (SPACE, SPACE);
     (classes[b'\n' as usize], classes[b'\r' as usize]) = (SPACE, SPACE);
+    classes[0] = SPACE;
     classes
 };
 
@@ -131,7 +135,7 @@ impl<'a> Parser<'a> {
         while self.text[self.pos..].starts_with(b"//") {
             let end = memchr::memchr2(b'\n', b'\r', &self.text[self.pos..])
                 .map_or(self.text.len(), |at| self.pos + at);
-            self.pos = scan(self.text, end, |byte| byte.is_ascii_whitespace());
+            self.pos = scan(self.text, end, |byte| CLASSES[byte as usize] == SPACE);
         }
     }
 
@@ -152,6 +156,13 @@ impl<'a> Parser<'a> {
             (&[first, ..], &[next, ..]) => !(starts_keyword(first) && is_bare(next)),
             _ => true,
         }
+    }
+
+    /// Whether `text`, which needs no escapes, comes next in quotes.
+    pub(crate) fn is_string_next(&self, text: &str) -> bool {
+        let rest = self.text[self.pos..].strip_prefix(b"\"");
+        let rest = rest.and_then(|rest| rest.strip_prefix(text.as_bytes()));
+        rest.is_some_and(|rest| rest.starts_with(b"\""))
     }
 
     /// Reads `token` if it comes next, and says whether it did.
@@ -209,6 +220,11 @@ impl<'a> Parser<'a> {
         let start = self.pos;
         let end = scan_string(self.text, start)
             .map_err(|(at, problem)| self.error_at_offset(at, problem))?;
+        if let Some(at) = memchr::memchr2(VERTICAL_TAB, FORM_FEED, &self.text[start..end]) {
+            return Err(
+                self.error_at_offset(start + at, "this character must be escaped in a string")
+            );
+        }
         self.advance_to(end);
         Ok(&self.text[start + 1..end - 1])
     }

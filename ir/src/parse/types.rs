@@ -191,11 +191,11 @@ impl Parser<'_> {
                 TypeKind::Vector { shape: shape.unwrap_or_default(), scalable: &scalable, element }
             }
             b"complex" => TypeKind::Complex(element),
-            b"tensor" => TypeKind::Tensor {
-                shape,
-                element,
-                encoding: self.eat(",").then(|| self.attr()).transpose()?,
-            },
+            b"tensor" => {
+                let has_encoding = self.eat(",") && !self.is_next(">");
+                let encoding = has_encoding.then(|| self.enclosed_attr()).transpose()?;
+                TypeKind::Tensor { shape, element, encoding }
+            }
             _ => {
                 let (layout, memory_space) = self.layout_and_space()?;
                 TypeKind::MemRef { shape, element, layout, memory_space }

@@ -97,6 +97,9 @@ impl Printer<'_> {
                 if value != Attr::UNIT { self.attr(value) } else { self }.text(">")
             }
             AttrKind::Dialect(parameters) => self.text("#").declared(parameters),
+            AttrKind::Opaque { value, .. } if value.dialect.as_bytes(ctx) == b"builtin" => {
+                self.bytes(value.body)
+            }
             AttrKind::Opaque { value, .. } => self.text("#").opaque(value),
         }
     }

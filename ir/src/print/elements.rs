@@ -59,7 +59,11 @@ impl Printer<'_> {
                     _ = rest.next().map(|it| p.string(it.as_bytes(ctx)))
                 })
             }
-            AttrKind::Dense { ty, values } if !values.is_empty() => {
+            AttrKind::Dense { ty, values } => {
+                let values = values.unused_splat().unwrap_or(values);
+                if values.is_empty() {
+                    return self;
+                }
                 let is_long = values.len() > MAX_LISTED && !values.is_splat();
                 if !is_long && values.layout.scalar.width() <= MAX_LISTED_WIDTH {
                     return self.nested_lists(

@@ -14,7 +14,7 @@ use crate::builtin::nested::Node;
 use crate::schema::Syntax;
 use crate::schema::groups::{OPERAND_SEGMENTS, RESULT_SEGMENTS};
 use crate::signature::SignatureCache;
-use crate::{Attr, Block, Context, Ident, Int, Ir, NamedAttr, Op, Type, Value};
+use crate::{Attr, Block, Context, Ident, Int, Ir, NamedAttr, Op, OpSchema, Type, Value};
 
 /// Indentation stops growing here, or the text would be quadratic in the nesting.
 const MAX_INDENT: usize = 2 * 1024;
@@ -328,7 +328,7 @@ impl<'a> OpPrinter<'a> {
         {
             Some((schema, syntax @ Syntax::Format(format))) => {
                 self.custom_name(schema.name).through_template(op, syntax, |p| {
-                    if has_stray_property(ir, op) {
+                    if has_stray_property(ir, op) || has_unequal_types(ir, op, schema) {
                         // A template cannot take the name back.
                         p.fillings = None;
                         p.generic_instead(op);
@@ -437,4 +437,12 @@ fn has_stray_property(ir: &Ir, op: Op) -> bool {
     let declared = &op.op_name(ir).info(ir).properties;
     op.properties(ir) != declared.defaults
         && op.property_entries(ir).iter().any(|entry| !declared.names.contains(&entry.name))
+}
+
+/// Whether two types of `op` are only compatible, where its format takes them to be equal.
+fn has_unequal_types(ir: &Ir, op: Op, schema: &OpSchema) -> bool {
+    let types_of = |field| crate::verify::schema::field_types(ir, op, field);
+    let mut loose_rules = schema.type_rules.iter().filter(|rule| rule.allows_compatible);
+    loose_rules
+        .any(|rule| schema.rule_problem(ir, &rule.allowing_compatible(false), types_of).is_some())
 }

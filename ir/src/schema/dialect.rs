@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::parametric::ParametricSchema;
 use crate::{
     Attr, Context, DeclaredOp, DialectAttr, DialectType, Ir, Loc, Op, OpName, OpSchema,
-    OperationState, Traits, Type, Value,
+    OperationState, Parser, Traits, Type, Value,
 };
 
 /// For each interface `I` that it has, the [`Provider<I>`].
@@ -145,6 +145,7 @@ pub struct Dialect {
     pub(crate) parametrics: Vec<ParametricSchema>,
     pub(crate) allows_undeclared_types: bool,
     pub(crate) allows_undeclared_attrs: bool,
+    pub(crate) has_strict_text: bool,
     pub(crate) undeclared_properties: Option<PropertyLister>,
     /// It is there if undeclared ops are allowed.
     pub(crate) undeclared_traits: Option<fn(&str) -> Traits>,
@@ -162,6 +163,7 @@ impl Dialect {
             parametrics: Vec::new(),
             allows_undeclared_types: false,
             allows_undeclared_attrs: false,
+            has_strict_text: false,
             undeclared_properties: None,
             undeclared_traits: None,
             answers: InterfaceTable::default(),
@@ -209,6 +211,18 @@ impl Dialect {
         self
     }
 
+    /// Adds the type `T`, whose name another type has too. Text is read as a `T` if `is_next`
+    /// accepts what follows the name. It may read ahead; the parser goes back afterwards.
+    #[track_caller]
+    pub fn overloaded_ty<T: DialectType>(mut self, is_next: fn(&mut Parser<'_>) -> bool) -> Self {
+        self.check_prefix(T::NAME);
+        let schema =
+            ParametricSchema { overload: Some(is_next), ..ParametricSchema::of::<T>(true) };
+        // The first that fits is read, and a plain type always fits.
+        self.parametrics.insert(0, schema);
+        self
+    }
+
     /// Adds the attribute `A`.
     #[doc(alias = "addAttributes")]
     #[track_caller]
@@ -248,6 +262,15 @@ impl Dialect {
         self.undeclared_attrs()
     }
 
+    /// For a dialect that MLIR has too: refuses what MLIR does there, and is harmless elsewhere.
+    /// That is a group of resources, `<{}>` on an op without properties, and the full form of an
+    /// attribute between a keyword and the op's `:`.
+    #[doc(hidden)]
+    pub fn strict_text(mut self) -> Self {
+        self.has_strict_text = true;
+        self
+    }
+
     /// Answers for the interface `I` on each of its ops that does not implement that itself.
     #[doc(alias = "getRegisteredInterfaceForOp")]
     pub fn answer<I: ?Sized + 'static>(mut self, provider: fn(&Ir, Op) -> Option<Box<I>>) -> Self {
@@ -281,7 +304,7 @@ impl Dialect {
 
     /// The names of the declared types.
     pub fn type_names(&self) -> impl Iterator<Item = &'static str> {
-        self.parametrics.iter().filter(|it| it.is_type).map(|it| it.name)
+        self.parametrics.iter().filter(|it| it.is_type && it.overload.is_none()).map(|it| it.name)
     }
 
     /// The names of the declared attributes.

@@ -68,7 +68,7 @@ impl<K: Keyword> AttrValue for K {
     }
 
     fn is_next(p: &Parser<'_>) -> bool {
-        K::VARIANTS.iter().any(|variant| p.is_next(variant.1))
+        K::VARIANTS.iter().any(|variant| p.is_next(variant.1) || p.is_string_next(variant.1))
     }
 
     fn parse(p: &mut Parser<'_>) -> Result<Self> {

@@ -9,11 +9,11 @@ pub(crate) mod keyword;
 pub(crate) mod parametric;
 pub(crate) mod property;
 pub(crate) mod traits;
-
-use smallvec::SmallVec;
+pub(crate) mod type_rule;
 
 use self::constraints::TypeConstraint;
 use self::property::PropertySchema;
+use self::type_rule::TypeRule;
 use crate::{Context, Ir, Op, OpParser, OpPrinter, OperationState, Result, Traits, Type, Value};
 
 /// The declaration of an op. `#[op]` writes it; the verifier, parser, printer and tools read it.
@@ -46,7 +46,8 @@ pub struct OpSchema {
     pub regions: &'static [RegionSchema],
     /// The successor fields. Only the last may be variadic.
     pub successors: &'static [SuccessorSchema],
-    /// The types that follow from others.
+    /// The types that follow from others. They are checked in order: first the equalities, then
+    /// each function after those that give its sources.
     pub type_rules: &'static [TypeRule],
     /// The names of the ops that it may stand directly in. If there are none, any will do.
     pub parents: &'static [&'static str],
@@ -109,37 +110,6 @@ impl OpSchema {
     pub fn region_field(&self, index: usize) -> Option<&'static RegionSchema> {
         self.regions.get(index).or(self.regions.last().filter(|last| last.arity == Arity::Variadic))
     }
-
-    /// The name and arity of a field.
-    pub(crate) fn describe(&self, field: Field) -> (&'static str, Arity) {
-        match field {
-            Field::Operand(index) => (self.operands[index].name, self.operands[index].arity),
-            Field::Result(index) => (self.results[index].name, self.results[index].arity),
-            Field::Property(index) => (self.properties[index].name, Arity::One),
-        }
-    }
-
-    /// The types that `rule` gives a target of `count` values, unless a source is absent.
-    #[inline]
-    pub(crate) fn apply_rule<T: AsRef<[Type]>>(
-        &self,
-        ctx: &Context,
-        rule: &TypeRule,
-        count: usize,
-        types_of: impl Fn(Field) -> T,
-    ) -> Option<SmallVec<[Type; 4]>> {
-        let first_of = |&source| types_of(source).as_ref().first().copied();
-        let ty = match (rule.derive, rule.sources) {
-            (Some(derive), sources) => {
-                derive(ctx, &sources.iter().map(first_of).collect::<Option<SmallVec<[_; 4]>>>()?)
-            }
-            (None, &[source]) if self.describe(source).1 != Arity::One => {
-                return Some(types_of(source).as_ref().into());
-            }
-            (None, sources) => first_of(sources.first()?)?,
-        };
-        Some(SmallVec::from_elem(ty, count))
-    }
 }
 
 /// How many operands, results, regions or successors a field stands for.
@@ -171,6 +141,20 @@ impl ValueSchema {
     /// A field of any type.
     pub const fn new(name: &'static str, arity: Arity) -> Self {
         Self { name, arity, constraint: None, split_by: None }
+    }
+
+    /// What is wrong with `ty` for this field, as the operand or result (`noun`) at `index`.
+    #[inline]
+    pub(crate) fn problem(
+        &self,
+        ctx: &Context,
+        noun: &str,
+        index: usize,
+        ty: Type,
+    ) -> Option<String> {
+        let broken = self.constraint.filter(|constraint| !(constraint.accepts)(ctx, ty))?;
+        let (name, wanted, ty) = (self.name, broken.description, ty.display(ctx));
+        Some(format!("{noun} #{index} ('{name}') must be {wanted}, but is '{ty}'"))
     }
 }
 
@@ -238,43 +222,5 @@ impl SuccessorSchema {
     /// A field.
     pub const fn new(name: &'static str, arity: Arity) -> Self {
         Self { name, arity }
-    }
-}
-
-/// A field that has a type, by its position among those of its kind.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Field {
-    /// An operand field.
-    Operand(usize),
-    /// A result field.
-    Result(usize),
-    /// A property that is a type or has one.
-    Property(usize),
-}
-
-/// Says that the types of one field follow from those of others.
-///
-/// Without `derive` they are those of the one source: pairwise if that is variadic too, and
-/// otherwise each. With it, each is what it gives for one type from each source.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct TypeRule {
-    /// The field whose types follow.
-    pub target: Field,
-    /// The fields that they follow from. A fixed type has none.
-    pub sources: &'static [Field],
-    /// How they follow, unless they are equal.
-    pub derive: Option<fn(&Context, &[Type]) -> Type>,
-}
-
-impl TypeRule {
-    /// A rule.
-    pub const fn new(
-        target: Field,
-        sources: &'static [Field],
-        derive: Option<fn(&Context, &[Type]) -> Type>,
-    ) -> Self {
-        Self { target, sources, derive }
     }
 }

@@ -4,7 +4,7 @@ use std::any::TypeId;
 
 use bumpalo_herd::Herd;
 
-use crate::context::registry::not_registered;
+use crate::context::registry::{dialect_prefix, not_registered};
 use crate::context::{handle, keep, uniqued_handle};
 use crate::{Attr, AttrKind, Context, Diagnostic, Parser, Printer, Result, Type, TypeKind};
 
@@ -104,7 +104,10 @@ fn intern<P: Parametric, H>(
         not_registered(P::NAME)
     };
     value.check(ctx)?;
-    Ok(make(Parameters { schema: ParametricId::at(ctx, position), values: &value.to_parameters(ctx) }))
+    Ok(make(Parameters {
+        schema: ParametricId::at(ctx, position),
+        values: &value.to_parameters(ctx),
+    }))
 }
 
 uniqued_handle! {
@@ -166,6 +169,8 @@ pub(crate) struct ParametricSchema {
     pub(crate) name: &'static str,
     pub(crate) is_type: bool,
     pub(crate) rust_type: TypeId,
+    /// Whether the text after the name is of this type, if it shares its name.
+    pub(crate) overload: Option<fn(&mut Parser<'_>) -> bool>,
     pub(crate) parse: fn(&mut Parser<'_>) -> Result<Vec<Attr>>,
     pub(crate) print: fn(&[Attr], &mut Printer<'_>),
 }
@@ -176,6 +181,7 @@ impl ParametricSchema {
             name: P::NAME,
             is_type,
             rust_type: TypeId::of::<P>(),
+            overload: None,
             parse: |p| Ok(parse_checked::<P>(p)?.to_parameters(p.context())),
             print: |parameters, p| {
                 P::from_parameters(p.context(), parameters).inspect(|value| value.print_body(p));
@@ -195,7 +201,14 @@ pub fn parse_stripped<A: DialectAttr>(p: &mut Parser<'_>) -> Result<A> {
     if !p.is_next("#") {
         return p.nested(parse_checked);
     }
-    let (start, attr) = (p.mark(), p.attr()?);
+    let start = p.mark();
+    let is_alias = p.is_alias_next();
+    let attr = p.attr()?;
+    let dialect = p.context().dialect(dialect_prefix(A::NAME.as_bytes()));
+    // MLIR would take what follows the colon for the type of the attribute.
+    if !is_alias && p.is_next(":") && dialect.is_some_and(|dialect| dialect.has_strict_text) {
+        return Err(p.error_at(start, format_args!("leave out '#{}' here", A::NAME)));
+    }
     attr.downcast(p.context())
         .ok_or_else(|| p.error_at(start, format_args!("expected a #{}", A::NAME)))
 }

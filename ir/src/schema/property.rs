@@ -54,6 +54,16 @@ impl PropertySchema {
         }
     }
 
+    /// Says that it does not accept `value`.
+    pub(crate) fn refusal(&self, ctx: &Context, value: Attr) -> String {
+        format!(
+            "attribute '{}' must be {}, but is {}",
+            self.name,
+            self.description,
+            value.display(ctx)
+        )
+    }
+
     /// The value that it has unless another is set, if it is always there.
     pub fn default_value(&self, ctx: &Context) -> Option<Attr> {
         if let Presence::Default(make) = self.presence { Some(make(ctx)) } else { None }

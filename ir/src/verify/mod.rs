@@ -2,7 +2,7 @@
 
 mod flow;
 mod integrity;
-mod schema;
+pub(crate) mod schema;
 mod symbols;
 
 use hashbrown::HashSet;

@@ -83,19 +83,14 @@ fn check_properties(ir: &Ir, op: Op, schema: &OpSchema) -> Result<()> {
         let name = first.name.to_str_lossy(ir);
         return Err(op.error(ir, format_args!("takes no properties, but has '{name}'")));
     }
-    for (index, property @ PropertySchema { name, description, .. }) in
-        schema.properties.iter().enumerate()
-    {
+    for (index, property) in schema.properties.iter().enumerate() {
+        let name = property.name;
         match op.property_at(ir, index) {
             None if is_required(property) => {
                 return Err(op.error(ir, format_args!("requires attribute '{name}'")));
             }
             Some(value) if !(property.accepts)(ir, value) => {
-                let value = value.display(ir);
-                return Err(op.error(
-                    ir,
-                    format_args!("attribute '{name}' must be {description}, but is {value}"),
-                ));
+                return Err(op.error(ir, property.refusal(ir, value)));
             }
             _ => {}
         }
@@ -177,14 +172,9 @@ fn check_values(ir: &Ir, op: Op, schema: &OpSchema, side: Side) -> Result<bool> 
                 op.error(ir, format_args!("has sizes for '{}' that do not add up", field.name))
             );
         }
-        let Some(constraint) = field.constraint else { continue };
         for (index, ty) in range.clone().zip(values.slice(range).types(ir)) {
-            if !(constraint.accepts)(ir, ty) {
-                let (name, wanted, ty) = (field.name, constraint.description, ty.display(ir));
-                return Err(op.error(
-                    ir,
-                    format_args!("{noun} #{index} ('{name}') must be {wanted}, but is '{ty}'"),
-                ));
+            if let Some(problem) = field.problem(ir, noun, index, ty) {
+                return Err(op.error(ir, problem));
             }
         }
     }
@@ -225,28 +215,18 @@ fn plain_type(ir: &Ir, op: Op, field: Field) -> Option<Type> {
     }
 }
 
+/// The types of a field of an op that has the right number of operands and results.
+pub(crate) fn field_types(ir: &Ir, op: Op, field: Field) -> SmallVec<[Type; 4]> {
+    match field {
+        Field::Operand(group) => op.operand_group(ir, group).types(ir).collect(),
+        Field::Result(group) => op.result_group(ir, group).types(ir).collect(),
+        Field::Property(_) => plain_type(ir, op, field).into_iter().collect(),
+    }
+}
+
 fn check_type_rule(ir: &Ir, op: Op, schema: &OpSchema, rule: &TypeRule) -> Result<()> {
-    let types_of = |field| -> SmallVec<[Type; 4]> {
-        match field {
-            Field::Operand(group) => op.operand_group(ir, group).types(ir).collect(),
-            Field::Result(group) => op.result_group(ir, group).types(ir).collect(),
-            Field::Property(_) => plain_type(ir, op, field).into_iter().collect(),
-        }
-    };
-    let found = types_of(rule.target);
-    let Some(wanted) =
-        schema.apply_rule(ir, rule, found.len(), types_of).filter(|wanted| *wanted != found)
-    else {
-        return Ok(());
-    };
-    let list = |types: &[Type]| {
-        types.iter().take(20).map(|ty| ty.display(ir).to_string()).collect::<Vec<_>>().join(", ")
-    };
-    let reason =
-        rule.sources.first().map(|&source| format!(", going by '{}'", schema.describe(source).0));
-    let (name, reason) = (schema.describe(rule.target).0, reason.unwrap_or_default());
-    let (wanted, found) = (list(&wanted), list(&found));
-    Err(op.error(ir, format_args!("'{name}' must have type '{wanted}'{reason}, but has '{found}'")))
+    let problem = schema.rule_problem(ir, rule, |field| field_types(ir, op, field));
+    problem.map_or(Ok(()), |problem| Err(op.error(ir, problem)))
 }
 
 fn check_place(ir: &Ir, op: Op, schema: &OpSchema) -> Result<()> {

@@ -112,7 +112,7 @@ fn sizes_in_the_text_allocate_nothing() {
         "use of undeclared value '%0#4000000000'"
     );
     assert!(
-        error(&with_attr("dense<[1, 2]> : tensor<2xi16777215>"))
+        error(&with_attr(&format!("dense<[{}2]> : tensor<99xi16777215>", "1, ".repeat(98))))
             .contains("must be one hexadecimal string")
     );
     assert!(

@@ -22,7 +22,7 @@ fn every_small_float_survives_text_and_f64() {
 }
 
 #[test]
-fn floats_round_and_print_as_in_mlir() {
+fn floats_round_once_and_print_as_in_mlir() {
     let ir = new_ir();
     for (text, printed) in [
         ("0.1 : f32", "1.000000e-01 : f32"),
@@ -35,7 +35,16 @@ fn floats_round_and_print_as_in_mlir() {
         ("1.0e9 : f8E5M2FNUZ", "0x80 : f8E5M2FNUZ"),
         ("-0.0 : f8E5M2FNUZ", "0.000000e+00 : f8E5M2FNUZ"),
         ("3.0 : f8E8M0FNU", "4.000000e+00 : f8E8M0FNU"),
-        ("0.1 : f80", "0.100000000000000005551 : f80"),
+        ("0.1 : f80", "0x3FFBCCCCCCCCCCCCCCCD : f80"),
+        ("-0.1 : f128", "0xBFFB999999999999999999999999999A : f128"),
+        ("1.0e400 : f80", "0x452FDA763FC8CB9FF9E6 : f80"),
+        ("1.0e5000 : f80", "0x7FFF8000000000000000 : f80"),
+        ("1.0e-99999999999999999999 : f128", "0.000000e+00 : f128"),
+        ("0.100000000000000005551 : f80", "0.100000000000000005551 : f80"),
+        // The nearest `f64` is halfway between two values.
+        ("1.00000005960464477539062500001 : f32", "1.00000012 : f32"),
+        ("2049.00000000000000000001 : f16", "2.050000e+03 : f16"),
+        ("2049.0 : f16", "2.048000e+03 : f16"),
         ("0x3FFF0000000000000000000000000001 : f128", "0x3FFF0000000000000000000000000001 : f128"),
     ] {
         assert_eq!(ir.parse_attr(text).unwrap().display(&ir).to_string(), printed);
@@ -83,6 +92,15 @@ proptest! {
         for float in [Float::from_bits(format, bits), Float::from_f64(format, f64::from_bits(bits as u64))] {
             let attr = ir.attr(AttrKind::Float(float));
             prop_assert_eq!(ir.parse_attr(attr.display(&ir).to_string()).unwrap(), attr);
+        }
+    }
+
+    /// MLIR reads every decimal as an `f64` first.
+    #[test]
+    fn a_printed_decimal_is_the_same_by_way_of_f64(bits: u64, format in prop::sample::select(FloatFormat::ALL)) {
+        let float = Float::from_f64(format, f64::from_bits(bits));
+        if let Ok(double) = float.to_string().parse() {
+            prop_assert_eq!(Float::from_f64(format, double), float);
         }
     }
 

@@ -372,3 +372,46 @@ fn opaque_text_loses_every_carriage_return_before_a_line_break() {
     let text = reprint("\"t.a\"() {a = #t.b<x\ry\r\r\r\nz>} : () -> ()", PrintOptions::default());
     assert!(text.contains("#t.b<x\ry\nz>"), "{text:?}");
 }
+
+#[test]
+fn unusual_attributes_are_read() {
+    let ir = new_ir();
+    for (text, printed) in [
+        ("dense<7> : tensor<0xi8>", "dense<7> : tensor<0xi8>"),
+        ("array<i0: 0, 0, 0>", "array<i0: 0, 0, 0>"),
+        ("array<ui8: -1>", "array<ui8: 255>"),
+        ("array<i8192: -1>", "array<i8192: -1>"),
+        ("dense<[4, 9]> : !t.array<2xi32>", "dense<[4, 9]> : !t.array<2xi32>"),
+        ("sparse<0, 1.5> : !t.array<2xf32>", "sparse<0, 1.5> : !t.array<2xf32>"),
+        ("[\0 1,\0 2]", "[1, 2]"),
+        ("tensor<2xi8, >", "tensor<2xi8>"),
+        ("affine_map<(i, j) -> (i * (j - j))>", "affine_map<(d0, d1) -> (0)>"),
+        ("affine_map<(i, j) -> ((j * 4 + 3) mod 2 * i)>", "affine_map<(d0, d1) -> (d0)>"),
+        (
+            "affine_map<(i)[s] -> (i mod ((i * 6) floordiv 2 + s - i * 3))>",
+            "affine_map<(d0)[s0] -> (d0 mod s0)>",
+        ),
+    ] {
+        assert_eq!(ir.parse_attr(text).unwrap().display(&ir).to_string(), printed);
+    }
+    let empty = ir.parse_attr("dense<7> : tensor<0xi8>").unwrap().as_elements(&ir).unwrap();
+    assert!(empty.as_bytes().is_empty() && empty.ints().unwrap().next().is_none());
+}
+
+#[test]
+fn near_misses_among_attributes_are_refused() {
+    let ir = new_ir();
+    for (text, problem) in [
+        ("-0 : i8", "takes no minus"),
+        ("dense<[1, -0]> : tensor<2xi8>", "takes no minus"),
+        ("array<i1: true, 1>", "true or false"),
+        ("loc(\"f\":-0:1)", "out of range"),
+        ("\"form\x0Cfeed\"", "must be escaped"),
+        ("dense<[4, 9> : !t.array<2xi32>", "expected"),
+        ("affine_map<(i, j) -> (i * (j * 2 - j))>", "not affine"),
+        ("affine_map<(i, j) -> (i * ((j * 3) mod 2))>", "not affine"),
+    ] {
+        let error = ir.parse_attr(text).expect_err(text);
+        assert!(error.message().contains(problem), "{error}");
+    }
+}

@@ -256,6 +256,9 @@ impl Field {
         loop {
             if input.parse::<Token![=]>().is_ok() {
                 self.notes.equations.push(input.parse()?);
+            } else if input.parse::<Token![~]>().is_ok() {
+                input.parse::<Token![=]>()?;
+                self.notes.loose_equations.push(input.parse()?);
             } else {
                 let constraint: Type = input.parse()?;
                 if type_name(&constraint).is_some_and(|name| name.starts_with(char::is_lowercase)) {

@@ -65,6 +65,8 @@ pub(super) struct Notes {
     pub(super) constraint: Option<Type>,
     /// What follows the `=` of each `#[ty(= ...)]`.
     pub(super) equations: Vec<Expr>,
+    /// What follows the `~=` of each `#[ty(~= ...)]`.
+    pub(super) loose_equations: Vec<Expr>,
     pub(super) split_by: Option<Ident>,
     pub(super) hint: Option<LitStr>,
     pub(super) blocks: Option<Ident>,

@@ -16,8 +16,11 @@ pub(super) struct Rule {
     pub(super) sources: Vec<usize>,
     /// A `fn(&Context, Type, ...) -> Type`. Without one, the types are equal.
     pub(super) function: Option<TokenStream>,
+    /// Whether a tensor of a compatible shape will do.
+    allows_compatible: bool,
 }
 
+/// The rules of `op`, in the order in which to check them.
 pub(super) fn rules(op: &Declaration) -> Result<Vec<Rule>> {
     let mut rules = Vec::new();
     if let Some(word) = op.options.word("same_type") {
@@ -30,14 +33,38 @@ pub(super) fn rules(op: &Declaration) -> Result<Vec<Rule>> {
             );
         };
         let others = values.filter(|&target| target != model);
-        rules.extend(others.map(|target| Rule { target, sources: vec![model], function: None }));
+        rules.extend(others.map(|target| Rule::new(target, vec![model], None)));
     }
     for (target, field) in op.fields.iter().enumerate() {
         for equation in &field.notes.equations {
             rules.push(read_rule(op, target, equation)?);
         }
+        for equation in &field.notes.loose_equations {
+            rules.push(Rule { allows_compatible: true, ..read_rule(op, target, equation)? });
+        }
     }
-    Ok(rules)
+    Ok(in_checking_order(op, rules))
+}
+
+/// Puts the equalities first, and each function after those that give its sources, so that a
+/// function never sees a type that another rule would refuse.
+fn in_checking_order(op: &Declaration, rules: Vec<Rule>) -> Vec<Rule> {
+    let (mut ordered, mut functions): (Vec<_>, Vec<_>) =
+        rules.into_iter().partition(|rule| rule.function.is_none());
+    // Fields whose types are equal get the same class.
+    let mut classes: Vec<usize> = (0..op.fields.len()).collect();
+    for equality in &ordered {
+        let (old, new) = (classes[equality.target], classes[equality.sources[0]]);
+        classes.iter_mut().filter(|class| **class == old).for_each(|class| *class = new);
+    }
+    while !functions.is_empty() {
+        let is_pending =
+            |&source: &usize| functions.iter().any(|rule| classes[rule.target] == classes[source]);
+        let ready = functions.iter().position(|rule| !rule.sources.iter().any(is_pending));
+        // Functions that depend on each other stay in the order of their declaration.
+        ordered.push(functions.remove(ready.unwrap_or(0)));
+    }
+    ordered
 }
 
 /// The name in `expr`, if it is written like that of a field.
@@ -77,11 +104,11 @@ fn read_rule(op: &Declaration, target: usize, equation: &Expr) -> Result<Rule> {
     };
     if let Some(fixed) = fixed_type(equation) {
         let function = quote_spanned!(fixed.span()=> <#fixed as #Private::FixedType>::get);
-        return Ok(Rule { target, sources: Vec::new(), function: Some(function) });
+        return Ok(Rule::new(target, Vec::new(), Some(function)));
     }
     if let Expr::Call(call) = equation {
         let sources = call.args.iter().map(source).collect::<Result<_>>()?;
-        return Ok(Rule { target, sources, function: Some(call.func.to_token_stream()) });
+        return Ok(Rule::new(target, sources, Some(call.func.to_token_stream())));
     }
     let source = source(equation)?;
     if op.fields[source].arity == Arity::Variadic && op.fields[target].arity != Arity::Variadic {
@@ -90,10 +117,14 @@ fn read_rule(op: &Declaration, target: usize, equation: &Expr) -> Result<Rule> {
             "this field has any number of types: make both fields a `Vec`, or name another",
         );
     }
-    Ok(Rule { target, sources: vec![source], function: None })
+    Ok(Rule::new(target, vec![source], None))
 }
 
 impl Rule {
+    fn new(target: usize, sources: Vec<usize>, function: Option<TokenStream>) -> Self {
+        Self { target, sources, function, allows_compatible: false }
+    }
+
     /// Whether it pairs the types of two lists, and so also gives their number.
     pub(super) fn is_pairwise(&self, op: &Declaration) -> bool {
         self.function.is_none() && op.fields[self.sources[0]].arity != Arity::One
@@ -126,21 +157,21 @@ impl Rule {
             let (positions, types) = (0..self.sources.len(), format_ident!("_types"));
             quote!(|__ctx, #types| #function(__ctx #(, #types[#positions])*))
         }));
-        quote!(#Private::TypeRule::new(#target, &[#(#sources),*], #derive))
+        let loosened = self.allows_compatible.then(|| quote!(.allowing_compatible(true)));
+        quote!(#Private::TypeRule::new(#target, &[#(#sources),*], #derive) #loosened)
     }
 }
 
 /// The rules that give the types of fields that are not `known`, each after those that it needs.
-/// It marks the fields that they give.
+/// It marks the fields that they give. A function waits until no equality gives more, so that the
+/// constraints on all equal fields can be checked before it runs.
 pub(super) fn infer(op: &Declaration, rules: &[Rule], known: &mut [bool]) -> Vec<Rule> {
     let equalities = rules.iter().filter(|rule| rule.function.is_none());
-    let reversed = equalities.map(|rule| Rule {
-        target: rule.sources[0],
-        sources: vec![rule.target],
-        function: None,
-    });
-    let usable: Vec<Rule> =
-        rules.iter().cloned().chain(reversed).filter(|rule| rule.determines(op)).collect();
+    let reversed =
+        equalities.clone().map(|rule| Rule::new(rule.sources[0], vec![rule.target], None));
+    let functions = rules.iter().filter(|rule| rule.function.is_some());
+    let all = equalities.cloned().chain(reversed).chain(functions.cloned());
+    let usable: Vec<Rule> = all.filter(|rule| rule.determines(op)).collect();
     let mut order = Vec::new();
     while let Some(rule) =
         usable.iter().find(|rule| !known[rule.target] && rule.sources.iter().all(|&it| known[it]))

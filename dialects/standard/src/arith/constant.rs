@@ -8,6 +8,9 @@ use regionir_ir::{
     Attr, AttrKind, Context, Ir, Loc, OperationState, Result, Type, TypeKind, TypedAttr, Value,
 };
 
+/// A greater integer is not spelled out in the name of its result, which would take too long.
+const MAX_NAMED_BITS: u64 = 1 << 16;
+
 /// A number, or a vector or tensor of numbers.
 ///
 /// ```mlir
@@ -33,11 +36,17 @@ fn problem(ctx: &Context, value: Attr) -> Option<&'static str> {
         AttrKind::Dense { ty, values } => (ty, values.is_splat()),
         AttrKind::DenseStrings { ty, values } => (ty, values.len() == 1),
         AttrKind::DenseResource { ty, .. } | AttrKind::Sparse { ty, .. } => (ty, false),
+        // An attribute of another dialect may be elements too.
+        AttrKind::Opaque { ty: Some(ty), .. } if may_be_shaped(ctx, ty) => (ty, false),
         _ => return Some("must have an integer, a float or elements as its value"),
     };
     let is_scalable =
         matches!(ty.kind(ctx), TypeKind::Vector { scalable, .. } if scalable.contains(&true));
     (is_scalable && !is_splat).then_some("must be a splat, as the size of its vector is scalable")
+}
+
+fn may_be_shaped(ctx: &Context, ty: Type) -> bool {
+    ty.element_type(ctx).is_some() || matches!(ty.kind(ctx), TypeKind::Opaque(_))
 }
 
 fn verify(op: ConstantOp, ir: &Ir) -> Result<()> {
@@ -67,7 +76,8 @@ fn name(op: ConstantOp, ir: &Ir, set: &mut dyn FnMut(Value, &str)) {
         Some(small) => {
             _ = name.write_all(b"c").and(name.write_all(digits.format(small).as_bytes()))
         }
-        None => _ = write!(name, "c{value}"),
+        None if value.magnitude_bits() <= MAX_NAMED_BITS => _ = write!(name, "c{value}"),
+        None => name.push(b'c'),
     }
     if let Some(width) = width {
         _ = name.write_all(b"_i").and(name.write_all(digits.format(width).as_bytes()));

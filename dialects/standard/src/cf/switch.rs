@@ -129,16 +129,16 @@ impl SwitchOp {
         let flag = p.operand()?;
         p.expect(":")?;
         let (start, ty) = (p.mark(), p.ty()?);
-        if ty.int_width(p.context()).is_none() {
+        let Some(width) = ty.int_width(p.context()) else {
             return Err(p.error_at(start, "expected an integer type"));
-        }
+        };
         state.add_operands([p.resolve(flag, ty)?]);
         [",", "[", "default", ":"].into_iter().try_for_each(|token| p.expect(token))?;
-        let (default, mut cases) = (p.successor_with_operands()?, Vec::new());
+        let (default, mut cases) = (parse_target(p)?, Vec::new());
         while p.eat(",") {
-            let value = p.big_integer()?;
+            let value = parse_case_value(p, width)?;
             p.expect(":")?;
-            let (target, arguments) = p.successor_with_operands()?;
+            let (target, arguments) = parse_target(p)?;
             cases.push(Case { value, target, arguments });
         }
         p.expect("]")?;
@@ -155,6 +155,10 @@ impl SwitchOp {
         }
         let (flag, cases) = (self.flag(ir), self.cases(ir));
         let width = flag.ty(ir).int_width(ir).unwrap_or(0);
+        // Nor can it read a case that is no `i64`.
+        if cases.iter().any(|case| case.value.wrap_signed(width).to::<i64>().is_none()) {
+            return p.generic_instead(self);
+        }
         p.text(" ")
             .value(flag)
             .text(" : ")
@@ -176,6 +180,35 @@ impl SwitchOp {
         }
         p.text("]").attr_dict(self, &["case_values", "case_operand_segments"]);
     }
+}
+
+/// Reads the value of a case. As in MLIR, any `i64` is cut to `width` bits. A greater number must fit.
+fn parse_case_value(p: &mut OpParser<'_>, width: u32) -> Result<Int> {
+    if p.eat("true") {
+        return Ok(Int::from(-1));
+    }
+    if p.eat("false") {
+        return Ok(Int::ZERO);
+    }
+    let (start, value) = (p.mark(), p.big_integer()?);
+    let bits = value.magnitude_bits() + u64::from(value.is_negative());
+    if value.to::<i64>().is_none() && (width <= 64 || bits > u64::from(width)) {
+        return Err(p.error_at(start, "this case is out of range"));
+    }
+    Ok(value)
+}
+
+/// Reads a block and its arguments, which take no parentheses if there are none.
+fn parse_target(p: &mut OpParser<'_>) -> Result<(Block, Vec<Value>)> {
+    let block = p.successor()?;
+    if !p.eat("(") {
+        return Ok((block, Vec::new()));
+    }
+    let names = p.comma_separated(OpParser::operand)?;
+    p.expect(":")?;
+    let types = p.types()?;
+    p.expect(")")?;
+    Ok((block, p.resolve_all(&names, &types)?))
 }
 
 impl Branch for SwitchOp {

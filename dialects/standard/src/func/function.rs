@@ -136,26 +136,26 @@ impl FuncOp {
             Self::FUNCTION_TYPE,
             ctx.function_type(&types(&inputs), &types(&results)),
         );
+        let mut given = vec!["sym_name", "sym_visibility", "function_type"];
+        for (name, items) in [(ARG_ATTRS, &inputs), (RES_ATTRS, &results)] {
+            if let Some(array) = dict_array(ctx, items.iter().map(|item| &item.1[..])) {
+                state.add_attr(ctx.named_attr(name, array));
+                given.push(name);
+            }
+        }
         if p.eat("attributes") {
             let start = p.mark();
             if !p.is_next("{") {
                 return Err(p.expected("'{'"));
             }
             for attr in p.optional_dict()? {
-                if let name @ ("sym_name" | "sym_visibility" | "function_type") =
-                    &*attr.name.to_str_lossy(ctx)
-                {
-                    return Err(p.error_at(
-                        start,
-                        format_args!("'{name}' is already given by the signature"),
-                    ));
+                let name = attr.name.to_str_lossy(ctx);
+                if given.contains(&&*name) {
+                    let problem = format_args!("'{name}' is already given by the signature");
+                    return Err(p.error_at(start, problem));
                 }
                 state.add_attr(attr);
             }
-        }
-        for (name, items) in [(ARG_ATTRS, &inputs), (RES_ATTRS, &results)] {
-            let array = dict_array(ctx, items.iter().map(|item| &item.1[..]));
-            state.add_attrs(array.map(|array| ctx.named_attr(name, array)));
         }
 
         if !p.is_next("{") {

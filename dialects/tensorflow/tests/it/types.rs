@@ -18,6 +18,9 @@ fn types_and_attributes_read_back() {
         "t<2x!tf_type.quint8ref>",
         "!quant.uniform<u8:f32, 5.000000e-01:128>",
         "!quant.uniform<i8<-127:127>:f32:1, {2.500000e-01,5.000000e-01:-3}>",
+        "!quant.uniform<i8:f32:{0:2}, {2.500000e-01, 5.000000e-01:-3}>",
+        "t<4x2x!quant.uniform<u4<1:9>:f16:{0:2, 1:2}, {{{5.000000e-01:1}}, {{2.500000e-01}}}>>",
+        "!quant.uniform<i8:f32:{}, {{1.000000e+00, 2.000000e+00}, {3.000000e+00, 4.000000e+00}}>",
     ] {
         let text = expand(text);
         assert_eq!(ctx.parse_type(&text).unwrap().display(&ctx).to_string(), text);
@@ -48,6 +51,11 @@ fn bad_types_are_errors() {
         ("!quant.uniform<i8:i8, 1.0>", "express a float"),
         ("!quant.uniform<i8:f16, 1.0e9>", "positive scales"),
         ("!quant.uniform<i8:f32:0, {}>", "have a scale"),
+        ("!quant.uniform<i8:f32:{0:0}, {1.0}>", "positive block sizes"),
+        ("!quant.uniform<i8:f32:{-1:1}, {1.0}>", "negative axis"),
+        ("!quant.uniform<i8:f16:{0:1}, {65510.0}>", "in the range of its float"),
+        ("!quant.uniform<i8:f32:{0:1}, {{1.0}, {1.0, 2.0}}>", "differ in length"),
+        ("!quant.uniform<i8:f32:{0:1}, {{1.0}, 2.0}>", "expected '{'"),
     ] {
         let error = ctx.parse_type(expand(text)).unwrap_err();
         assert!(error.message().contains(problem), "{text}: {error}");

@@ -1,0 +1,131 @@
+//! Types of an op that follow from its other types.
+
+use smallvec::SmallVec;
+
+use crate::{Arity, Context, OpSchema, Type, TypeKind};
+
+/// A field that has a type, by its position among those of its kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Field {
+    /// An operand field.
+    Operand(usize),
+    /// A result field.
+    Result(usize),
+    /// A property that is a type or has one.
+    Property(usize),
+}
+
+/// Says that the types of one field follow from those of others.
+///
+/// Without `derive` they are those of the one source: pairwise if that is variadic too, and
+/// otherwise each. With it, each is what it gives for one type from each source.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct TypeRule {
+    /// The field whose types follow.
+    pub target: Field,
+    /// The fields that they follow from. A fixed type has none.
+    pub sources: &'static [Field],
+    /// How they follow, unless they are equal.
+    pub derive: Option<fn(&Context, &[Type]) -> Type>,
+    /// Whether a ranked tensor may also differ in which of its sizes are known. The op is then
+    /// written in generic form.
+    pub allows_compatible: bool,
+}
+
+impl TypeRule {
+    /// A rule.
+    pub const fn new(
+        target: Field,
+        sources: &'static [Field],
+        derive: Option<fn(&Context, &[Type]) -> Type>,
+    ) -> Self {
+        Self { target, sources, derive, allows_compatible: false }
+    }
+
+    #[doc(hidden)]
+    pub const fn allowing_compatible(self, allows_compatible: bool) -> Self {
+        Self { allows_compatible, ..self }
+    }
+}
+
+impl OpSchema {
+    /// The name and arity of a field.
+    pub(crate) fn describe(&self, field: Field) -> (&'static str, Arity) {
+        match field {
+            Field::Operand(index) => (self.operands[index].name, self.operands[index].arity),
+            Field::Result(index) => (self.results[index].name, self.results[index].arity),
+            Field::Property(index) => (self.properties[index].name, Arity::One),
+        }
+    }
+
+    /// The types that `rule` gives a target of `count` values, unless a source is absent.
+    #[inline]
+    pub(crate) fn apply_rule<T: AsRef<[Type]>>(
+        &self,
+        ctx: &Context,
+        rule: &TypeRule,
+        count: usize,
+        types_of: impl Fn(Field) -> T,
+    ) -> Option<SmallVec<[Type; 4]>> {
+        let first_of = |&source| types_of(source).as_ref().first().copied();
+        let ty = match (rule.derive, rule.sources) {
+            (Some(derive), sources) => {
+                derive(ctx, &sources.iter().map(first_of).collect::<Option<SmallVec<[_; 4]>>>()?)
+            }
+            (None, &[source]) if self.describe(source).1 != Arity::One => {
+                return Some(types_of(source).as_ref().into());
+            }
+            (None, sources) => first_of(sources.first()?)?,
+        };
+        Some(SmallVec::from_elem(ty, count))
+    }
+
+    /// How the types of an op break `rule`, if they do.
+    pub(crate) fn rule_problem<T: AsRef<[Type]>>(
+        &self,
+        ctx: &Context,
+        rule: &TypeRule,
+        types_of: impl Fn(Field) -> T,
+    ) -> Option<String> {
+        let found = types_of(rule.target);
+        let found = found.as_ref();
+        let wanted = self.apply_rule(ctx, rule, found.len(), &types_of)?;
+        let fits = |(&found, &wanted): (&Type, &Type)| {
+            found == wanted || rule.allows_compatible && is_compatible_tensor(ctx, found, wanted)
+        };
+        if found.len() == wanted.len() && found.iter().zip(&wanted).all(fits) {
+            return None;
+        }
+        let list = |types: &[Type]| {
+            let texts = types.iter().take(20).map(|ty| ty.display(ctx).to_string());
+            texts.collect::<Vec<_>>().join(", ")
+        };
+        let name = self.describe(rule.target).0;
+        let reason = match rule.sources.first() {
+            Some(&source) => format!(", going by '{}'", self.describe(source).0),
+            None => String::new(),
+        };
+        Some(format!(
+            "'{name}' must have type '{}'{reason}, but has '{}'",
+            list(&wanted),
+            list(found)
+        ))
+    }
+}
+
+/// Whether both are ranked tensors that could be the same at run time. `found` may add an encoding.
+fn is_compatible_tensor(ctx: &Context, found: Type, wanted: Type) -> bool {
+    match (found.kind(ctx), wanted.kind(ctx)) {
+        (
+            TypeKind::Tensor { shape: Some(_), element, encoding },
+            TypeKind::Tensor { shape: Some(_), element: wanted_element, encoding: wanted_encoding },
+        ) => {
+            element == wanted_element
+                && (wanted_encoding.is_none() || encoding == wanted_encoding)
+                && found.is_shape_compatible(ctx, wanted)
+        }
+        _ => false,
+    }
+}
