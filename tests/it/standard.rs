@@ -1,5 +1,8 @@
 //! The standard dialects: their text, verifiers, folds and canonicalization patterns.
 
+mod arith;
+mod text;
+
 use expect_test::expect_file;
 use regionir::dialects::{self, cf, func, scf};
 use regionir::prelude::*;
@@ -70,7 +73,7 @@ fn integer_folds_agree_with_the_machine() {
         ("subi", |a, b| Some(a.wrapping_sub(b))),
         ("muli", |a, b| Some(a.wrapping_mul(b))),
         ("divsi", i8::checked_div),
-        ("remsi", i8::checked_rem),
+        ("remsi", |a, b| (b != 0).then(|| a.wrapping_rem(b))),
         ("ceildivsi", |a, b| Some(real(a, b)?.ceil() as i8)),
         ("floordivsi", |a, b| Some(real(a, b)?.floor() as i8)),
         ("divui", |a, b| Some((a as u8).checked_div(b as u8)? as i8)),
@@ -114,6 +117,18 @@ fn folds_are_exact_at_any_width_and_shape() {
         -5.5 : f16; 2.0 : f16 | remf %0, %1 : f16 | -1.500000e+00 : f16
         -0.0 : f32; 0.0 : f32 | minimumf %1, %0 : f32 | -0.000000e+00 : f32
         0x7FC00001 : f32; 2.0 : f32 | maxnumf %0, %1 : f32 | 2.000000e+00 : f32
+        0x7F800001 : f32; 2.0 : f32 | maxnumf %0, %1 : f32 | 2.000000e+00 : f32
+        0x7F800001 : f32; 2.0 : f32 | minnumf %1, %0 : f32 | 2.000000e+00 : f32
+        0x7F800001 : f32 | minnumf %0, %0 : f32 | 0x7FC00001 : f32
+        0x7F800001 : f32; 2.0 : f32 | maximumf %1, %0 : f32 | 0x7FC00001 : f32
+        1.0 : f4E2M1FN; 0.0 : f4E2M1FN | divf %0, %1 : f4E2M1FN | f4E2M1FN
+        0x40000000000000000001 : f80 | cmpf uno, %0, %0 : f80 | true
+        28.0 : f6E3M2FN | extf %0 : f6E3M2FN to f8E3M4 | f8E3M4
+        14.0 : f6E3M2FN | extf %0 : f6E3M2FN to f8E3M4 | 1.400000e+01 : f8E3M4
+        6.0 : f4E2M1FN | extf %0 : f4E2M1FN to f8E8M0FNU | f8E8M0FNU
+        100.0 : f32 | truncf %0 : f32 to f4E2M1FN | f4E2M1FN
+        3.0 : f32 | truncf %0 : f32 to f8E8M0FNU | f8E8M0FNU
+        0x7FC00001 : f32 | extf %0 : f32 to f64 | 0x7FF8000000000000 : f64
         0x7FC00001 : f32 | negf %0 : f32 | 0xFFC00001 : f32
         16777217 : i32 | sitofp %0 : i32 to f32 | 0x4B800000 : f32
         -2.9 : f32 | fptosi %0 : f32 to i8 | -2 : i8
@@ -125,7 +140,7 @@ fn folds_are_exact_at_any_width_and_shape() {
         let [constants, op, result] = case.split(" | ").collect::<Vec<_>>()[..] else {
             panic!("{case}")
         };
-        let ty = result.rsplit(" : ").next().unwrap();
+        let ty = if result == "true" { "i1" } else { result.rsplit(" : ").next().unwrap() };
         let folded = fold(&constants.split("; ").collect::<Vec<_>>(), op, ty);
         assert_eq!(folded.as_deref().unwrap_or(ty), result, "{case}");
     }

@@ -10,12 +10,13 @@ use super::FastMathAttr;
 macro_rules! binary_ops {
     ($($(#[$doc:meta])* $name:ident($($options:tt)*);)*) => {$(
         $(#[$doc])*
-        #[op($($options)*, pure, same_type, elementwise,
+        #[op($($options)*, pure, elementwise,
              format = "$lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($result)")]
         pub struct $name {
             lhs: Operand,
+            #[ty(~= lhs)]
             rhs: Operand,
-            #[ty(FloatLike)]
+            #[ty(FloatLike, = lhs)]
             result: OpResult,
             #[default]
             fastmath: FastMathAttr,

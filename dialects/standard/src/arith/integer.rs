@@ -17,11 +17,12 @@ macro_rules! binary_ops {
     };
     (@one $(#[$doc:meta])* $name:ident ($($options:tt)*) $format:tt { $($fields:tt)* }) => {
         $(#[$doc])*
-        #[op($($options)*, same_type, elementwise, format = $format)]
+        #[op($($options)*, elementwise, format = $format)]
         pub struct $name {
             lhs: Operand,
+            #[ty(~= lhs)]
             rhs: Operand,
-            #[ty(IntegerOrIndexLike)]
+            #[ty(IntegerOrIndexLike, = lhs)]
             result: OpResult,
             $($fields)*
         }

@@ -1,72 +1,130 @@
 //! Constants as lists of numbers, so that one rule folds scalars, splats and dense elements.
 //!
-//! An integer is its signed value, and a float is its bits.
+//! An integer is its signed value, and a float is its bits. Every constant that a fold or pattern
+//! makes is made here, which is where their size is limited.
 
-use regionir_ir::{Attr, AttrKind, Context, Float, Int, Type, TypeKind};
-use smallvec::{SmallVec, smallvec};
+use regionir_ir::{Attr, AttrKind, Context, Elements, Float, Int, Type, TypeKind};
+use smallvec::SmallVec;
 
 use super::casts::{fixed_width, scalar};
+
+/// The bits in the greatest integer that folds compute with. Multiplying and dividing take more
+/// than linear time. Any constant of this size may be made, however small its operands.
+const MAX_BITS: u64 = 1 << 15;
+
+/// The bits that each element of a constant may take, however narrow those of its operands.
+const MAX_WIDENED_BITS: u64 = 256;
 
 /// The bits in each number of `ty`. Like MLIR, folding takes `index` to have 64.
 pub(super) fn width(ctx: &Context, ty: Type) -> u32 {
     fixed_width(ctx, ty).unwrap_or(64)
 }
 
-/// The numbers of a constant: just one for a scalar or a splat.
-fn read(ctx: &Context, constant: Attr) -> Option<SmallVec<[Int; 1]>> {
-    match constant.kind(ctx) {
-        AttrKind::Int(int) => Some(smallvec![int.value()]),
-        AttrKind::Float(float) => Some(smallvec![float.to_bits().into()]),
-        AttrKind::Dense { values, .. }
-            if !matches!(values.element_type().kind(ctx), TypeKind::Complex(_)) =>
-        {
-            let stored = if values.is_splat() { 1 } else { usize::MAX };
-            match values.ints() {
-                Some(ints) => Some(ints.take(stored).collect()),
-                None => Some(
-                    values.floats()?.take(stored).map(|float| float.to_bits().into()).collect(),
-                ),
+/// `int` as an unsigned number of `width` bits, unless that is too great to compute with.
+pub(super) fn unsigned(int: &Int, width: u32) -> Option<Int> {
+    (!int.is_negative() || u64::from(width) <= MAX_BITS).then(|| int.wrap_unsigned(width))
+}
+
+/// The numbers of a constant, read as they are needed.
+enum Numbers<'a> {
+    /// Those of a scalar or a splat.
+    Uniform(Int),
+    Listed(Box<dyn Iterator<Item = Int> + 'a>),
+}
+
+impl<'a> Numbers<'a> {
+    fn of(ctx: &'a Context, constant: Attr) -> Option<Self> {
+        match constant.kind(ctx) {
+            AttrKind::Int(int) => Some(Self::Uniform(int.value())),
+            AttrKind::Float(float) => Some(Self::Uniform(float.to_bits().into())),
+            AttrKind::Dense { values, .. } => {
+                let element = values.element_type();
+                // Even a small number takes long to read from a very wide element.
+                if matches!(element.kind(ctx), TypeKind::Complex(_))
+                    || u64::from(width(ctx, element)) > MAX_BITS
+                {
+                    return None;
+                }
+                let mut all: Box<dyn Iterator<Item = Int>> = match values.ints() {
+                    Some(ints) => Box::new(ints),
+                    None => Box::new(values.floats()?.map(|float| float.to_bits().into())),
+                };
+                Some(if values.is_splat() { Self::Uniform(all.next()?) } else { Self::Listed(all) })
             }
+            _ => None,
         }
-        _ => None,
+    }
+
+    /// The next number, unless it is too great to compute with.
+    fn next(&mut self) -> Option<Int> {
+        let number = match self {
+            Self::Uniform(number) => number.clone(),
+            Self::Listed(numbers) => numbers.next()?,
+        };
+        (number.magnitude_bits() <= MAX_BITS).then_some(number)
     }
 }
 
-/// The constant of type `ty` with the low bits of `numbers`, of which one stands for all.
-pub(super) fn write(ctx: &Context, ty: Type, numbers: &[Int]) -> Option<Attr> {
+/// The constant of type `ty` with the low bits of `count` numbers, of which one stands for all.
+/// There is none if `next` refuses, or if it would take far more room than `operand_bits`.
+fn write(
+    ctx: &Context,
+    ty: Type,
+    count: u64,
+    operand_bits: u64,
+    mut next: impl FnMut() -> Option<Int>,
+) -> Option<Attr> {
     let (element, width) = (scalar(ctx, ty), width(ctx, ty));
-    let bits = |number: &Int| number.wrap_unsigned(width).to::<u128>().unwrap_or(0);
-    match (element.float_format(ctx), element == ty) {
-        (None, true) => Some(ctx.int_attr(ty, numbers.first()?.wrap_signed(width))),
-        (None, false) => ctx.dense_int_attr(ty, numbers.iter().cloned()).ok(),
-        (Some(format), true) => {
-            Some(ctx.attr(AttrKind::Float(Float::from_bits(format, bits(numbers.first()?)))))
+    let bits = |number: Int| number.wrap_unsigned(width).to::<u128>().unwrap_or(0);
+    let format = element.float_format(ctx);
+    if element == ty {
+        let number = next()?;
+        if let Some(format) = format {
+            return Some(ctx.attr(AttrKind::Float(Float::from_bits(format, bits(number)))));
         }
-        (Some(_), false) => {
-            let bytes =
-                |number| bits(number).to_le_bytes().into_iter().take(width.div_ceil(8) as usize);
-            ctx.dense_attr_from_bytes(ty, &numbers.iter().flat_map(bytes).collect::<Vec<_>>()).ok()
-        }
+        // Unlike an element, a lone integer takes only the room that its value needs.
+        let number = number.wrap_signed(width);
+        return (number.magnitude_bits() <= MAX_BITS).then(|| ctx.int_attr(ty, number));
     }
+
+    let allowed_bits = MAX_BITS.max(operand_bits).max(count.saturating_mul(MAX_WIDENED_BITS));
+    if count.saturating_mul(width.into()) > allowed_bits {
+        return None;
+    }
+    let size = width.div_ceil(8) as usize;
+    let mut bytes = Vec::new();
+    for _ in 0..count {
+        let (number, end) = (next()?, bytes.len() + size);
+        match number.to::<i128>() {
+            Some(small) => bytes.extend(small.to_le_bytes()),
+            None => bytes.extend(number.to_le_bytes()),
+        }
+        bytes.resize(end, if number.is_negative() { 0xFF } else { 0 });
+    }
+    ctx.dense_attr_from_bytes(ty, &bytes).ok()
 }
 
 /// The constant of type `ty` that is `number` throughout, if the shape of `ty` is known.
 pub(super) fn splat(ctx: &Context, ty: Type, number: impl Into<Int>) -> Option<Attr> {
-    write(ctx, ty, &[number.into()])
+    let mut number = Some(number.into());
+    write(ctx, ty, 1, 0, || number.take())
 }
 
 /// The number that a constant is throughout.
 pub(super) fn uniform(ctx: &Context, constant: Option<Attr>) -> Option<Int> {
-    let constant =
-        constant.filter(|it| it.as_elements(ctx).is_none_or(|elements| elements.is_splat()))?;
-    read(ctx, constant)?.pop()
+    match Numbers::of(ctx, constant?)? {
+        mut numbers @ Numbers::Uniform(_) => numbers.next(),
+        Numbers::Listed(_) => None,
+    }
 }
 
 /// Whether `accept` accepts each number of a constant.
-pub(super) fn all(ctx: &Context, constant: Option<Attr>, accept: impl FnMut(&Int) -> bool) -> bool {
-    constant
-        .and_then(|constant| read(ctx, constant))
-        .is_some_and(|numbers| numbers.iter().all(accept))
+pub(super) fn all(ctx: &Context, constant: Option<Attr>, accept: impl Fn(&Int) -> bool) -> bool {
+    match constant.and_then(|constant| Numbers::of(ctx, constant)) {
+        Some(Numbers::Uniform(number)) => accept(&number),
+        Some(Numbers::Listed(mut numbers)) => numbers.all(|number| accept(&number)),
+        None => false,
+    }
 }
 
 /// Applies `rule` element by element, if all operands are constants and it never refuses.
@@ -79,13 +137,12 @@ pub(super) fn map(
     if operands.contains(&None) {
         return None;
     }
-    let lists: SmallVec<[_; 3]> =
-        operands.iter().map(|&operand| read(ctx, operand?)).collect::<Option<_>>()?;
-    let len = lists.iter().map(SmallVec::len).find(|&len| len != 1).unwrap_or(1);
-    let result = |index: usize| {
-        let row =
-            lists.iter().map(|list| list.get(if list.len() == 1 { 0 } else { index }).cloned());
-        rule(&row.collect::<Option<SmallVec<[Int; 3]>>>()?)
-    };
-    write(ctx, ty, &(0..len).map(result).collect::<Option<SmallVec<[Int; 1]>>>()?)
+    let dense = || operands.iter().filter_map(|&operand| operand?.as_elements(ctx));
+    let count = dense().find(|elements| !elements.is_splat()).map_or(1, Elements::len);
+    let operand_bits = dense().map(|elements| 8 * elements.as_bytes().len() as u64).max();
+    let mut lists: SmallVec<[_; 3]> =
+        operands.iter().map(|&operand| Numbers::of(ctx, operand?)).collect::<Option<_>>()?;
+    write(ctx, ty, count, operand_bits.unwrap_or(0), || {
+        rule(&lists.iter_mut().map(Numbers::next).collect::<Option<SmallVec<[Int; 3]>>>()?)
+    })
 }

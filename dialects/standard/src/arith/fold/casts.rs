@@ -4,7 +4,7 @@ use regionir_ir::interfaces::{Fold, Folded};
 use regionir_ir::{Attr, DeclaredOp, Float, FloatFormat, Int, Ir, Op, Type, Value};
 use rustc_apfloat::Float as _;
 
-use super::float::{float, from_int, quad, round, truncate};
+use super::float::{float, from_int, holds_floats, is_same, quad, round, truncate};
 use super::input_of;
 use crate::arith::casts::scalar;
 use crate::arith::*;
@@ -18,8 +18,8 @@ struct Cast<'a> {
 }
 
 impl Cast<'_> {
-    fn unsigned(&self, int: &Int) -> Int {
-        int.wrap_unsigned(numbers::width(self.ir, self.input.ty(self.ir)))
+    fn unsigned(&self, int: &Int) -> Option<Int> {
+        numbers::unsigned(int, numbers::width(self.ir, self.input.ty(self.ir)))
     }
 
     fn float(&self, bits: &Int) -> Option<Float> {
@@ -42,13 +42,14 @@ impl Cast<'_> {
 
     /// Changes the format. Only a number that is to be rounded in the usual way may lose anything.
     fn convert(&self, bits: &Int) -> Option<Int> {
-        let value = self.float(bits)?;
-        let (exact, rounded) = (quad(value), round(self.format()?, quad(value))?);
+        let (value, format) = (self.float(bits)?, self.format()?);
+        let rounded = round(format, quad(value))?;
         let mode = self.op.cast::<TruncFOp>(self.ir).map(|op| op.rounding(self.ir));
-        let may_round =
-            matches!(mode, Some(None | Some(RoundingMode::ToNearestEven))) && exact.is_finite();
-        (may_round && quad(rounded).is_finite() || rounded.convert(value.format()) == value)
-            .then(|| rounded.to_bits().into())
+        // Targets differ in what overflows become, and in how they round to a bare exponent.
+        let may_round = matches!(mode, Some(None | Some(RoundingMode::ToNearestEven)))
+            && format != FloatFormat::F8E8M0FNU
+            && quad(value).abs() <= quad(format.largest());
+        (may_round || is_same(rounded, value)).then(|| rounded.to_bits().into())
     }
 
     /// The input of the `O` before this op, if this op goes back to its type.
@@ -73,9 +74,8 @@ impl Cast<'_> {
     /// Narrowing what was just widened, if the wider format has all the values of the narrower.
     fn undoes_widening(&self) -> Option<Value> {
         let between = scalar(self.ir, self.input.ty(self.ir)).float_format(self.ir)?;
-        let is_lossless =
-            between.width() >= 32 || between == FloatFormat::BF16 && self.format()?.width() <= 8;
-        self.undoes::<ExtFOp>().filter(|_| is_lossless)
+        let source = self.undoes::<ExtFOp>()?;
+        holds_floats(between, self.format()?).then_some(source)
     }
 }
 
@@ -95,13 +95,13 @@ macro_rules! cast_folds {
 
 cast_folds! {
     ExtSIOp |it, int| Some(int.clone());
-    ExtUIOp |it, int| Some(it.unsigned(int));
+    ExtUIOp |it, int| it.unsigned(int);
     TruncIOp |it, int| Some(int.clone()), it.undoes::<ExtSIOp>(), it.undoes::<ExtUIOp>();
     IndexCastOp |it, int| Some(int.clone()), it.undoes_losslessly::<IndexCastOp>();
-    IndexCastUIOp |it, int| Some(it.unsigned(int)), it.undoes_losslessly::<IndexCastUIOp>();
+    IndexCastUIOp |it, int| it.unsigned(int), it.undoes_losslessly::<IndexCastUIOp>();
     BitcastOp |it, bits| Some(bits.clone()), (it.input.ty(it.ir) == it.to).then_some(it.input), it.undoes::<BitcastOp>();
     SIToFPOp |it, int| it.nearest_float(int);
-    UIToFPOp |it, int| it.nearest_float(&it.unsigned(int));
+    UIToFPOp |it, int| it.nearest_float(&it.unsigned(int)?);
     FPToSIOp |it, bits| it.whole_part(bits, Int::wrap_signed);
     FPToUIOp |it, bits| it.whole_part(bits, Int::wrap_unsigned);
     ExtFOp |it, bits| it.convert(bits), it.undoes_contractible();

@@ -11,11 +11,12 @@ use super::{Binary, binary_folds, input_of};
 use crate::arith::*;
 
 impl CmpIPredicate {
-    /// Whether it holds of two integers of `width` bits, which are given as signed.
-    fn holds(self, a: &Int, b: &Int, width: u32) -> bool {
+    /// Whether it holds of two integers of one width, which are given as signed.
+    fn holds(self, a: &Int, b: &Int) -> bool {
         use CmpIPredicate::*;
         let order = match self {
-            Ult | Ule | Ugt | Uge => a.wrap_unsigned(width).cmp(&b.wrap_unsigned(width)),
+            // Read as unsigned, the negative numbers come after the others.
+            Ult | Ule | Ugt | Uge => (a.is_negative(), a).cmp(&(b.is_negative(), b)),
             _ => a.cmp(b),
         };
         match self {
@@ -48,10 +49,9 @@ impl Binary<'_> {
     fn compare_ints(&self) -> Option<Folded> {
         let (ir, predicate) = (self.ir, self.op.cast::<CmpIOp>(self.ir)?.predicate(self.ir));
         if self.lhs == self.rhs {
-            return self.number_if(true, predicate.holds(&Int::ZERO, &Int::ZERO, self.width));
+            return self.number_if(true, predicate.holds(&Int::ZERO, &Int::ZERO));
         }
-        if let Some(constant) = self.compute(|a, b| Some(predicate.holds(a, b, self.width).into()))
-        {
+        if let Some(constant) = self.compute(|a, b| Some(predicate.holds(a, b).into())) {
             return Some(constant);
         }
         // A truth value, widened or not, may be compared only to get it back.
@@ -61,7 +61,7 @@ impl Binary<'_> {
                 (_, input) => (input.unwrap_or(self.lhs), -1),
             };
         let right = self.right.as_ref().filter(|_| truth.ty(ir) == self.ty())?;
-        match [0, when_true].map(|left| predicate.holds(&left.into(), right, self.width)) {
+        match [0, when_true].map(|left| predicate.holds(&left.into(), right)) {
             [false, true] => Some(truth.into()),
             [if_false, if_true] => self.number_if(if_false == if_true, if_true),
         }

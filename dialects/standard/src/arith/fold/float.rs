@@ -21,11 +21,41 @@ pub(in crate::arith) fn quad(value: Float) -> Quad {
     Quad::from_bits(value.convert(FloatFormat::F128).to_bits())
 }
 
-/// The value of `format` nearest to `value`, unless that is a number where `value` is a NaN.
+/// The value of `format` nearest to `value`, unless that is a number where `value` is none.
 pub(super) fn round(format: FloatFormat, value: Quad) -> Option<Float> {
     let rounded = Float::from_bits(FloatFormat::F128, value.to_bits()).convert(format);
     let lost_sign = format == FloatFormat::F8E8M0FNU && (value.is_negative() || value.is_zero());
-    (!lost_sign && (!value.is_nan() || quad(rounded).is_nan())).then_some(rounded)
+    let became_number = !value.is_finite() && quad(rounded).is_finite();
+    (!lost_sign && !became_number).then_some(rounded)
+}
+
+/// Whether both are the same number or infinity, with the same sign, or both are NaNs.
+pub(super) fn is_same(a: Float, b: Float) -> bool {
+    let (a, b) = (quad(a), quad(b));
+    a.to_bits() == b.to_bits() || a.is_nan() && b.is_nan()
+}
+
+/// Whether `wide` has every value of `narrow`. More bits do not imply that.
+pub(in crate::arith) fn holds_floats(wide: FloatFormat, narrow: FloatFormat) -> bool {
+    let specials = [-0.0, f64::INFINITY, f64::NAN].map(|value| Float::from_f64(narrow, value));
+    let mut extremes = [narrow.smallest(), narrow.largest()].into_iter().chain(specials);
+    wide.precision() >= narrow.precision()
+        && extremes.all(|value| is_same(value.convert(wide), value))
+}
+
+/// Whether `format` has every integer from `-2^bits` to `2^bits`.
+pub(in crate::arith) fn holds_integers(format: FloatFormat, bits: u32) -> bool {
+    format != FloatFormat::F8E8M0FNU
+        && bits <= format.precision()
+        && quad(format.largest()) >= Quad::from_u128(1 << bits).value
+}
+
+/// Whether each integer that `wide` has to round is too great for `narrow`, both before and after.
+pub(in crate::arith) fn rounds_only_overflows(wide: FloatFormat, narrow: FloatFormat) -> bool {
+    let bits = wide.precision();
+    holds_integers(wide, bits)
+        && quad(narrow.largest()) < Quad::from_u128(1 << (bits - 1)).value
+        && quad(Float::from_f64(wide, f64::INFINITY)).is_infinite()
 }
 
 /// A finite float, rounded toward zero.
@@ -110,18 +140,15 @@ impl Binary<'_> {
         self.compute(|a, b| Some(operator.on(self.float(a)?, self.float(b)?)?.to_bits().into()))
     }
 
-    /// The constant that is on the `side` of the other. Of a quiet NaN and a number, `wins` picks one.
+    /// The constant that is on the `side` of the other. Of a NaN and a number, `wins` picks one.
     fn extreme(&self, side: Ordering, wins: fn(Quad) -> bool) -> Option<Folded> {
         let picked = self.compute(|left, right| {
-            let floats = [self.float(left)?, self.float(right)?];
-            let is_signaling = |&it: &Float| quad(it).is_nan() && quiet(it) != Some(it);
-            if let Some(nan) = floats.into_iter().find(is_signaling) {
-                return Some(quiet(nan)?.to_bits().into());
-            }
-            let [a, b] = floats.map(quad);
+            let (left, right) = (self.float(left)?, self.float(right)?);
+            let (a, b) = (quad(left), quad(right));
             let order =
                 a.partial_cmp(&b).map(|order| order.then(b.is_negative().cmp(&a.is_negative())));
-            Some(if order.map_or(wins(a), |order| order == side) { left } else { right }.clone())
+            let picked = if order.map_or(wins(a), |order| order == side) { left } else { right };
+            Some(if quad(picked).is_nan() { quiet(picked)? } else { picked }.to_bits().into())
         });
         picked.or(self.lhs_if(self.lhs == self.rhs))
     }

@@ -22,7 +22,11 @@ impl Binary<'_> {
     /// Divides signed constants. `adjust` is given the sign of what rounding toward zero lost.
     fn divide(&self, adjust: fn(i8) -> i8) -> Option<Folded> {
         self.compute(|a, b| {
-            let rest = self.remainder(a, b)?;
+            let overflows = *b == -one() && *a == self.signed_min();
+            if b.is_zero() || overflows {
+                return None;
+            }
+            let rest = a % b;
             let lost = if rest.is_zero() {
                 0
             } else if rest.is_negative() == b.is_negative() {
@@ -34,13 +38,9 @@ impl Binary<'_> {
         })
     }
 
-    fn remainder(&self, a: &Int, b: &Int) -> Option<Int> {
-        let traps = b.is_zero() || *b == -one() && *a == self.signed_min();
-        (!traps).then(|| a % b)
-    }
-
     fn shift_distance(&self, by: &Int) -> Option<u32> {
-        by.wrap_unsigned(self.width).to().filter(|&by| by < self.width)
+        // A negative number, read as unsigned, is never below the width.
+        by.to().filter(|&by| by < self.width)
     }
 
     /// `(a * b) / b` is `a`, if the product did not wrap.
@@ -77,7 +77,7 @@ binary_folds! {
     DivSIOp |it| it.divide(|_| 0), it.lhs_if(it.right_is(1)), it.undo_product(Overflow::Nsw);
     CeilDivSIOp |it| it.divide(|lost| lost.max(0)), it.lhs_if(it.right_is(1));
     FloorDivSIOp |it| it.divide(|lost| lost.min(0)), it.lhs_if(it.right_is(1));
-    RemSIOp |it| it.compute(|a, b| it.remainder(a, b)), it.number_if(it.right_is(1), 0);
+    RemSIOp |it| it.compute(|a, b| (!b.is_zero()).then(|| a % b)), it.number_if(it.right_is(1), 0);
     DivUIOp |it| it.compute_unsigned(|a, b| (!b.is_zero()).then(|| a / b)), it.lhs_if(it.right_is(1)),
         it.undo_product(Overflow::Nuw);
     CeilDivUIOp |it| it.compute_unsigned(|a, b| (!b.is_zero()).then(|| &(a + b - one()) / b)),
@@ -112,7 +112,8 @@ impl Fold for AddUIExtendedOp {
             return Some(vec![it.lhs.into(), numbers::splat(ir, flag, 0)?.into()]);
         }
         let carry = |row: &[Int]| {
-            Some((row[0].wrap_unsigned(it.width) + row[1].wrap_unsigned(it.width)) >> it.width)
+            let sum = numbers::unsigned(&row[0], it.width)? + numbers::unsigned(&row[1], it.width)?;
+            Some(sum >> it.width)
         };
         Some(vec![
             it.compute(|a, b| Some(a + b))?,

@@ -1,4 +1,5 @@
-//! What arithmetic ops fold to. An op whose result is undefined or poison is left alone.
+//! What arithmetic ops fold to. An op whose result is undefined or poison is left alone, unless
+//! it has an obvious value.
 
 mod casts;
 mod compare;
@@ -25,8 +26,8 @@ struct Binary<'a> {
 
 impl<'a> Binary<'a> {
     fn new(ir: &'a Ir, op: Op, constants: &[Option<Attr>]) -> Option<Self> {
-        let (mut constants, mut values): ([_; 2], _) =
-            (constants.try_into().ok()?, [op.operand_at(ir, 0), op.operand_at(ir, 1)]);
+        let mut constants: [_; 2] = constants.try_into().ok()?;
+        let mut values: [_; 2] = pair(ir, op)?.into();
         if constants[0].is_some() && constants[1].is_none() && op.has(ir, Traits::COMMUTATIVE) {
             constants.reverse();
             values.reverse();
@@ -60,7 +61,9 @@ impl<'a> Binary<'a> {
 
     /// Like [`compute`](Self::compute), with the operands read as unsigned.
     fn compute_unsigned(&self, rule: impl Fn(&Int, &Int) -> Option<Int>) -> Option<Folded> {
-        self.compute(|a, b| rule(&a.wrap_unsigned(self.width), &b.wrap_unsigned(self.width)))
+        self.compute(|a, b| {
+            rule(&numbers::unsigned(a, self.width)?, &numbers::unsigned(b, self.width)?)
+        })
     }
 
     /// Tries `rule` on the operands in both orders.
@@ -69,10 +72,16 @@ impl<'a> Binary<'a> {
     }
 }
 
+/// The two operands of `op`, if they have one type. Tensors whose shapes are only compatible cannot
+/// stand in for each other, so nothing is done with those.
+pub(super) fn pair(ir: &Ir, op: Op) -> Option<(Value, Value)> {
+    let (lhs, rhs) = (op.operand_at(ir, 0), op.operand_at(ir, 1));
+    (lhs.ty(ir) == rhs.ty(ir)).then_some((lhs, rhs))
+}
+
 /// The two operands of the `O` that defines `value`.
 pub(super) fn operands_of<O: DeclaredOp>(ir: &Ir, value: Value) -> Option<(Value, Value)> {
-    let op: Op = value.defined_by::<O>(ir)?.into();
-    Some((op.operand_at(ir, 0), op.operand_at(ir, 1)))
+    pair(ir, value.defined_by::<O>(ir)?.into())
 }
 
 /// The first operand of the `O` that defines `value`.

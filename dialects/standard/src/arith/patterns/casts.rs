@@ -1,15 +1,21 @@
 //! Patterns on conversions.
 
 use regionir::OpBuilder;
-use regionir_ir::{BuildArgs, DeclaredOp, Int, Ir, Op, Type, Value};
+use regionir_ir::{BuildArgs, DeclaredOp, FloatFormat, Int, Ir, Op, Type, Unit, Value};
 
-use super::number;
+use super::{number, promises, replace_promising};
+use crate::arith::casts::scalar;
+use crate::arith::fold::float::{holds_floats, holds_integers, rounds_only_overflows};
 use crate::arith::fold::{input_of, operands_of};
 use crate::arith::*;
 use crate::rewrite::{replace, require};
 
 fn width(ir: &Ir, value: Value) -> u32 {
     numbers::width(ir, value.ty(ir))
+}
+
+fn format(ir: &Ir, value: Value) -> Option<FloatFormat> {
+    scalar(ir, value.ty(ir)).float_format(ir)
 }
 
 /// The op can do the work of an `O` before it too.
@@ -20,13 +26,27 @@ pub(super) fn skip<O: DeclaredOp>(b: &mut OpBuilder<'_>, op: Op) -> Option<()> {
     Some(())
 }
 
+/// Two bitcasts are one, unless they pass a memref between different sizes by way of an unknown one.
+pub(super) fn bitcast_once(b: &mut OpBuilder<'_>, op: BitcastOp) -> Option<()> {
+    let source = input_of::<BitcastOp>(b, op.input(b))?;
+    require(source.ty(b).is_shape_compatible(b, op.result(b).ty(b)))?;
+    skip::<BitcastOp>(b, *op)
+}
+
 /// What was filled with zeros has no sign to copy.
 pub(super) fn extend_unsigned(b: &mut OpBuilder<'_>, op: ExtSIOp) -> Option<()> {
     replace::<ExtUIOp>(b, op, (op.result(b).ty(b), input_of::<ExtUIOp>(b, op.input(b))?))
 }
 
 pub(super) fn truncate_once(b: &mut OpBuilder<'_>, op: TruncIOp) -> Option<()> {
-    replace::<TruncIOp>(b, op, (op.result(b).ty(b), input_of::<TruncIOp>(b, op.input(b))?))
+    let first = op.input(b).defined_by::<TruncIOp>(b)?;
+    // What is not negative stays so if the first keeps its signed value.
+    let mut proven = promises(b, first);
+    if proven.contains(Overflow::Nsw) {
+        proven = proven | Overflow::Nuw;
+    }
+    let flags = promises(b, op) & proven;
+    replace_promising::<TruncIOp>(b, op, (op.result(b).ty(b), first.input(b)), flags)
 }
 
 /// Widening with `O` and then narrowing is one or the other.
@@ -37,11 +57,12 @@ where
     let (source, result) = (input_of::<O>(b, op.input(b))?, op.result(b));
     let (args, from, to) = ((result.ty(b), source), width(b, source), width(b, result));
     require(from != to)?;
-    if from < to { replace::<O>(b, op, args) } else { narrow(b, op, source) }
-}
-
-fn narrow(b: &mut OpBuilder<'_>, op: TruncIOp, source: Value) -> Option<()> {
-    replace::<TruncIOp>(b, op, (op.result(b).ty(b), source))
+    if from < to {
+        return replace::<O>(b, op, args);
+    }
+    // The flags hold on, as the bits that are dropped now were dropped before.
+    b.set_operand(op, 0, source);
+    Some(())
 }
 
 /// The value that `op` takes the top bits of, by way of the shift `O`, and the distance of that.
@@ -53,8 +74,14 @@ fn top_bits<O: DeclaredOp>(ir: &Ir, op: TruncIOp) -> Option<(Value, Value)> {
 /// It does not matter what a shift fills with, if just that is cut off.
 pub(super) fn shift_unsigned(b: &mut OpBuilder<'_>, op: TruncIOp) -> Option<()> {
     let operands = top_bits::<ShRSIOp>(b, op)?;
-    let shifted = crate::rewrite::value::<ShRUIOp>(b, op.loc(b), operands);
-    narrow(b, op, shifted)
+    let is_exact = op.input(b).defined_by::<ShRSIOp>(b)?.is_exact(b);
+    let shift = b.create::<ShRUIOp>(op.loc(b), operands);
+    if is_exact {
+        b.set_property(shift, ShRUIOp::IS_EXACT, Unit);
+    }
+    // The bits that are dropped are now zeros, which need not be copies of the sign.
+    let flags = promises(b, op) & Overflow::Nuw.into();
+    replace_promising::<TruncIOp>(b, op, (op.result(b).ty(b), shift.result(b)), flags)
 }
 
 /// The top half of a product of twice the width is what an extended product gives.
@@ -71,10 +98,30 @@ pub(super) fn high_half(b: &mut OpBuilder<'_>, op: TruncIOp) -> Option<()> {
     Some(())
 }
 
-/// Widening to `f32` or more loses nothing, so narrowing further afterwards can start before it.
+/// If widening a float loses nothing, narrowing it afterwards is one conversion.
 pub(super) fn truncate_widened(b: &mut OpBuilder<'_>, op: TruncFOp) -> Option<()> {
-    let source = input_of::<ExtFOp>(b, op.input(b)).filter(|_| width(b, op.input(b)) >= 32)?;
-    require(width(b, source) > width(b, op.result(b)))?;
-    b.set_operand(op, 0, source);
-    Some(())
+    let source = input_of::<ExtFOp>(b, op.input(b))?;
+    let (from, to) = (format(b, source)?, format(b, op.result(b))?);
+    require(holds_floats(format(b, op.input(b))?, from))?;
+    if from.width() > to.width() {
+        b.set_operand(op, 0, source);
+        return Some(());
+    }
+    require(from.width() < to.width() && holds_floats(to, from))?;
+    replace::<ExtFOp>(b, op, (op.result(b).ty(b), source))
+}
+
+/// If `O` makes a float of an integer without rounding that shows, it can round to the narrower
+/// format itself.
+pub(super) fn truncate_converted<O: DeclaredOp>(b: &mut OpBuilder<'_>, op: TruncFOp) -> Option<()>
+where
+    (Type, Value): BuildArgs<O>,
+{
+    let int = input_of::<O>(b, op.input(b))?;
+    require(matches!(op.rounding(b), None | Some(RoundingMode::ToNearestEven)))?;
+    let is_signed = op.input(b).defined_by::<SIToFPOp>(b).is_some();
+    let magnitude_bits = width(b, int).saturating_sub(is_signed.into());
+    let (between, to) = (format(b, op.input(b))?, format(b, op.result(b))?);
+    require(holds_integers(between, magnitude_bits) || rounds_only_overflows(between, to))?;
+    replace::<O>(b, op, (op.result(b).ty(b), int))
 }

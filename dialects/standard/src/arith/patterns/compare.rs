@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use regionir::OpBuilder;
+use regionir_ir::constraints::{SignlessInteger, TypeConstraint};
 use regionir_ir::{Float, Int, Op};
 use rustc_apfloat::Float as _;
 
@@ -42,7 +43,13 @@ pub(super) fn compare_as_integers(b: &mut OpBuilder<'_>, op: CmpFOp) -> Option<(
     let span = Int::from(1) << numbers::width(b, int.ty(b));
     let least = if signed.is_some() { -(span.clone() >> 1) } else { Int::ZERO };
     let most = &least + &span - Int::from(1);
-    require(!quad(limit).is_nan())?;
+    // In a format without infinities, an integer that is too great may become a NaN.
+    let lowest = quad(from_int(limit.format(), &least)?);
+    let highest = quad(from_int(limit.format(), &most)?);
+    let orders = (lowest.partial_cmp(&quad(limit))?, highest.partial_cmp(&quad(limit))?);
+    if orders.0 == orders.1 {
+        return replace_with_truth(b, op, op.predicate(b).holds(Some(orders.0)));
+    }
 
     // The limit is `whole`, or on one `side` of it, nearer than the next integer.
     let whole =
@@ -67,14 +74,16 @@ pub(super) fn compare_as_integers(b: &mut OpBuilder<'_>, op: CmpFOp) -> Option<(
         (true, true, false) => pick(Sle, Ule),
         (false, false, true) => pick(Sgt, Ugt),
         (false, true, true) => pick(Sge, Uge),
-        (_, always, _) => {
-            let result = constant(b, op.result(b), always)?;
-            b.replace_op(op, [result]);
-            return Some(());
-        }
+        (_, always, _) => return replace_with_truth(b, op, always),
     };
     let whole = constant(b, int, whole)?;
     replace::<CmpIOp>(b, op, (predicate, int, whole))
+}
+
+fn replace_with_truth(b: &mut OpBuilder<'_>, op: CmpFOp, holds: bool) -> Option<()> {
+    let result = constant(b, op.result(b), holds)?;
+    b.replace_op(op, [result]);
+    Some(())
 }
 
 pub(super) fn select_on_negation(b: &mut OpBuilder<'_>, op: SelectOp) -> Option<()> {
@@ -97,8 +106,8 @@ pub(super) fn select_nested(b: &mut OpBuilder<'_>, op: Op) -> Option<()> {
 /// A choice between one and zero is the condition or its negation, widened.
 pub(super) fn select_truth(b: &mut OpBuilder<'_>, op: SelectOp) -> Option<()> {
     let (mut condition, ty) = (op.condition(b), op.result(b).ty(b));
-    let width = ty.int_width(b).filter(|&width| width > 0)?;
-    let bits = |arm| number(b, arm)?.wrap_unsigned(width).to::<u8>();
+    let width = ty.int_width(b).filter(|&width| width > 0 && SignlessInteger::accepts(b, ty))?;
+    let bits = |arm| numbers::unsigned(&number(b, arm)?, width)?.to::<u8>();
     match (bits(op.true_value(b))?, bits(op.false_value(b))?) {
         (1, 0) => {}
         (0, 1) => {

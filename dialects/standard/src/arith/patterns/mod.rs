@@ -1,18 +1,19 @@
 //! The canonicalization patterns of arithmetic ops: the rewrites that make new ops.
 //!
-//! A new op has no overflow flags, as those of the ops that it replaces promise nothing about it.
+//! A new op keeps an overflow flag only where the ops that it replaces prove that promise, so no
+//! result becomes poison that was not.
 
 mod casts;
 mod compare;
 mod integer;
 
 use regionir::OpBuilder;
-use regionir_ir::{Int, Ir, Op, Value};
+use regionir_ir::{AttrValue, BuildArgs, DeclaredOp, Flags, Int, Ir, Op, OperationState, Value};
 
 use self::casts::*;
 use self::compare::*;
 use self::integer::*;
-use super::fold::input_of;
+use super::fold::{input_of, pair};
 use super::*;
 use crate::rewrite::{self, canonicalize, require};
 
@@ -35,13 +36,32 @@ canonicalize! {
     ExtUIOp | IndexCastUIOp => skip::<ExtUIOp>;
     ExtSIOp => skip::<ExtSIOp>, extend_unsigned;
     IndexCastOp => skip::<ExtSIOp>;
-    BitcastOp => skip::<BitcastOp>;
+    BitcastOp => bitcast_once;
     TruncIOp => truncate_once, truncate_extended::<ExtSIOp>, truncate_extended::<ExtUIOp>, shift_unsigned, high_half;
-    TruncFOp => truncate_widened;
+    TruncFOp => truncate_widened, truncate_converted::<SIToFPOp>, truncate_converted::<UIToFPOp>;
 }
 
-fn pair(ir: &Ir, op: Op) -> (Value, Value) {
-    (op.operand_at(ir, 0), op.operand_at(ir, 1))
+/// The overflows that `op` promises not to have.
+fn promises(ir: &Ir, op: impl Into<Op>) -> Flags<Overflow> {
+    let attr = op.into().attr(ir, AddIOp::OVERFLOW.name());
+    attr.and_then(|attr| attr.downcast::<OverflowAttr>(ir)).unwrap_or_default().flags
+}
+
+/// Puts a new `O` that makes the promises `flags` in the place of `op`.
+fn replace_promising<O: DeclaredOp>(
+    b: &mut OpBuilder<'_>,
+    op: impl Into<Op>,
+    args: impl BuildArgs<O>,
+    flags: Flags<Overflow>,
+) -> Option<()> {
+    let op = op.into();
+    let mut state = OperationState::of::<O>(b, op.loc(b), args);
+    if !flags.is_empty() {
+        state.add_attr(b.named_attr(AddIOp::OVERFLOW.name(), OverflowAttr { flags }.to_attr(b)));
+    }
+    let new = b.create_op(&state);
+    b.replace_op(op, new);
+    Some(())
 }
 
 /// The number that a constant op gives `value` throughout.
@@ -57,7 +77,7 @@ fn constant(b: &mut OpBuilder<'_>, like: Value, number: impl Into<Int>) -> Optio
 
 /// Swaps the operands if only the first is a constant, so that other patterns need look in one place.
 fn constant_last(b: &mut OpBuilder<'_>, op: Op) -> Option<()> {
-    let (lhs, rhs) = pair(b, op);
+    let (lhs, rhs) = pair(b, op)?;
     require(lhs.constant(b).is_some() && rhs.constant(b).is_none())?;
     b.set_operands(op, &[rhs, lhs]);
     Some(())
@@ -65,7 +85,7 @@ fn constant_last(b: &mut OpBuilder<'_>, op: Op) -> Option<()> {
 
 /// `-a * -b` is `a * b`, and so for a quotient.
 fn cancel_negations(b: &mut OpBuilder<'_>, op: Op) -> Option<()> {
-    let (lhs, rhs) = pair(b, op);
+    let (lhs, rhs) = pair(b, op)?;
     let operands = [input_of::<NegFOp>(b, lhs)?, input_of::<NegFOp>(b, rhs)?];
     b.set_operands(op, &operands);
     Some(())
