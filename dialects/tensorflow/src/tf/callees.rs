@@ -54,6 +54,18 @@ pub(super) fn behaviour(ir: &Ir, op: Op) -> Option<Behaviour> {
     Some(behaviour)
 }
 
+pub(super) fn termination(ir: &Ir, op: Op) -> Option<Box<dyn Termination>> {
+    effects::is_stateless_call(ir, op).then(|| Box::new(StatelessCall(op)) as _)
+}
+
+struct StatelessCall(Op);
+
+impl Termination for StatelessCall {
+    fn terminates(&self, ir: &Ir) -> bool {
+        behaviour(ir, self.0).is_some()
+    }
+}
+
 /// The symbol that `name` means to `user`. It costs the distance between the two in their module.
 pub(super) fn find(ir: &Ir, user: Op, name: Attr) -> Option<Op> {
     let mut search = Search { ir, pending: Vec::new(), steps_left: usize::MAX };

@@ -72,6 +72,7 @@ pub fn dialect() -> Dialect {
         .answer::<dyn Speculation>(speculation::answer)
         .answer::<dyn Store>(variables::store)
         .answer::<dyn SymbolUser>(calls::symbol_user)
+        .answer::<dyn Termination>(callees::termination)
         .constants(|ir, loc, value, ty| {
             let is_tensor = value.ty(ir).is_some_and(|it| AnyTensor::accepts(ir, it));
             is_tensor.then(|| state(ir, CONST, loc, [], [ty], &[("value", value)]))

@@ -6,6 +6,10 @@ use crate::support::{parse, run};
 fn program(body: &str) -> String {
     let text = format!(
         r#"func.func private @pure(%x: !T) -> !T {{ %y = "tf.Neg"(%x) : (!T) -> !T  return %y : !T }}
+        func.func private @divides(%x: !T) -> !T {{
+          %y = "tf.Div"(%x, %x) : (!T, !T) -> !T
+          return %y : !T
+        }}
         func.func private @nested(%x: !T) -> !T {{ %y = call @pure(%x) : (!T) -> !T  return %y : !T }}
         func.func private @prints(%x: !T) -> !T {{ "tf.PrintV2"(%x) : (!T) -> ()  return %x : !T }}
         func.func private @recurses(%x: !T) -> !T {{
@@ -36,7 +40,7 @@ fn twins(op: &str, between: &str) -> usize {
 fn an_op_has_the_effects_of_the_functions_that_it_names() {
     for name in ["PartitionedCall", "LegacyCall", "SymbolicGradient", "MapDefun"] {
         let call = |callee| format!(r#""tf.{name}"(%x) {{f = @{callee}}} : (!T) -> !T"#);
-        for callee in ["pure", "nested"] {
+        for callee in ["pure", "nested", "divides"] {
             assert_eq!(twins(&call(callee), ""), 1, "{name} of {callee}");
         }
         for callee in ["prints", "recurses", "spins", "external"] {
@@ -44,6 +48,12 @@ fn an_op_has_the_effects_of_the_functions_that_it_names() {
             assert_eq!(count("canonicalize", &call(callee), name), 1, "{name} of {callee}");
         }
     }
+}
+
+#[test]
+fn an_unused_call_of_a_pure_function_goes() {
+    let call = r#""tf.PartitionedCall"(%x) {f = @divides} : (!T) -> !T"#;
+    assert_eq!(count("canonicalize", call, "PartitionedCall"), 0);
 }
 
 #[test]
