@@ -8,10 +8,10 @@ use regionir_testkit::{Feature, Generator, Site};
 use super::base::{self, outputs, scalar, set};
 use super::{Suite, kernels};
 
-const HOOKS: [(&str, u32, fn(&mut Site<'_>)); 11] = [
+const HOOKS: [(&str, u32, fn(&mut Site<'_>)); 13] = [
     ("arithmetic", 20, arithmetic),
     ("identity pair", 4, almost_identity),
-    ("fallible", 10, fallible),
+    ("fallible", 2, fallible),
     ("reference", 12, reference),
     ("file", 4, file),
     ("placeholder", 3, placeholder),
@@ -20,6 +20,8 @@ const HOOKS: [(&str, u32, fn(&mut Site<'_>)); 11] = [
     ("lying branch", 3, lying_branch),
     ("counted loop", 8, counted_loop),
     ("spin", 1, spin),
+    ("spinning call", 0, spinning_call),
+    ("aliased call", 0, aliased_call),
 ];
 
 pub(super) fn generator(ctx: &Context) -> Generator {
@@ -31,7 +33,7 @@ pub(super) fn generator(ctx: &Context) -> Generator {
 
 /// Programs that never end, or end after a few events, and hold no other state.
 pub(super) fn endless(ctx: &Context) -> Generator {
-    generator(ctx).only(["custom call", "spin", "lying call"]).ops(10..=30)
+    generator(ctx).only(["custom call", "spin", "spinning call"]).ops(10..=30)
 }
 
 fn number_type(site: &mut Site<'_>) -> Type {
@@ -64,6 +66,15 @@ fn arithmetic(site: &mut Site<'_>) {
     compute(site, name, &operands, ty);
 }
 
+/// A sum of a constant and two floats, whose rounding depends on their order.
+fn long_sum(site: &mut Site<'_>) {
+    let ty = scalar(site, site.f32_type());
+    let mut terms = site.values(&[ty, ty]);
+    terms.insert(0, literal(site, "dense<0.1> : tensor<f32>"));
+    let sum = compute(site, "tf.AddN", &terms, ty);
+    observe(site, sum);
+}
+
 /// Ops on a float that give it back, or nearly.
 fn almost_identity(site: &mut Site<'_>) {
     let ty = scalar(site, site.f32_type());
@@ -92,9 +103,24 @@ fn fallible(site: &mut Site<'_>) {
         let dividend = site.value(ty);
         compute(site, "tf.FloorMod", &[dividend, risky], ty);
     } else {
-        let table = literal(site, "dense<[5, 6, 7]> : tensor<3xi32>");
-        let axis = integer(site, 0);
-        compute(site, "tf.GatherV2", &[table, risky, axis], ty);
+        gather(site, risky);
+    }
+}
+
+fn gather(site: &mut Site<'_>, index: Value) -> Value {
+    let table = literal(site, "dense<[5, 6, 7]> : tensor<3xi32>");
+    let axis = integer(site, 0);
+    compute(site, "tf.GatherV2", &[table, index, axis], index.ty(site))
+}
+
+/// An invariant op that fails just when its loop runs no `rounds`.
+fn guarded(site: &mut Site<'_>, rounds: Value) {
+    let (ty, one) = (rounds.ty(site), integer(site, 1));
+    if site.chance(1, 2) {
+        compute(site, "tf.FloorMod", &[one, rounds], ty);
+    } else {
+        let last = compute(site, "tf.Sub", &[rounds, one], ty);
+        gather(site, last);
     }
 }
 
@@ -236,6 +262,7 @@ fn counted_loop(site: &mut Site<'_>) {
     });
     site.build_block(op.region_at(site, 1), &[ty; 3], |site, arguments| {
         site.hide(arguments[2]);
+        guarded(site, limit);
         site.fill();
         let result = outputs(site, &[ty])[0];
         let update = match site.chance(1, 2) {
@@ -261,6 +288,40 @@ fn spin(site: &mut Site<'_>) {
     site.build_block(op.region_at(site, 1), &[], |site, _| site.add_op(exit, &[], &[]));
 }
 
+/// A call whose callee does nothing but spin.
+fn spinning_call(site: &mut Site<'_>) {
+    let callee = site.build_function(&[], |site, _| {
+        spin(site);
+        Vec::new()
+    });
+    let callee = site.reference(callee);
+    let op = site.add_op("tf.PartitionedCall", &[], &[]);
+    site.set_attr(op, "f", callee);
+}
+
+/// A call that passes one variable twice. Its callee assigns one argument, and reads the other.
+fn aliased_call(site: &mut Site<'_>) {
+    let handle = base::handle(site);
+    let held = tf_type::subtypes(site, handle.ty(site))[0];
+    let callee = site.build_function(&[handle.ty(site); 2], |site, arguments| {
+        let value = site.value(held);
+        site.add_op("tf.AssignVariableOp", &[arguments[0], value], &[]);
+        vec![compute(site, "tf.ReadVariableOp", &[arguments[1]], held)]
+    });
+    let callee = site.reference(callee);
+    let op = site.add_op("tf.PartitionedCall", &[handle, handle], &[held]);
+    site.set_attr(op, "f", callee);
+}
+
+fn folds(ctx: &Context) -> Generator {
+    generator(ctx).only(["identity pair", "arithmetic"]).hook("long sum", long_sum)
+}
+
+fn references(ctx: &Context) -> Generator {
+    let others = ["counted loop", "tf.IfRegion", "custom call"];
+    generator(ctx).only(others).weight("reference", 40)
+}
+
 fn loops(ctx: &Context) -> Generator {
     generator(ctx).weight("counted loop", 25).weight("variable", 0).weight("spin", 0)
 }
@@ -271,9 +332,12 @@ fn suite(passes: &'static str, generator: fn(&Context) -> Generator) -> Suite {
 
 suites! {
     effects_canonicalize: suite("canonicalize", generator),
+    exact_folds: suite("canonicalize", folds),
+    references_cse: suite("cse", references),
+    references_code_motion: suite("loop-invariant-code-motion", references),
+    references_sink: suite("control-flow-sink", references).changes(20),
     effects_cse: suite("cse", generator),
     effects_inline: suite("inline", generator),
-    effects_sink: suite("control-flow-sink", |ctx| generator(ctx).weight("tf.IfRegion", 20)).changes(20),
     effects_dead_values: suite("remove-dead-values", generator),
     effects_code_motion: suite("loop-invariant-code-motion", loops),
     effects_hoisting: suite("func.func(tf-hoist-loop-invariant)", loops),

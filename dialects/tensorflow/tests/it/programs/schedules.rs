@@ -113,7 +113,8 @@ fn any_order_of_updated_islands_behaves_alike() {
 
 #[test]
 fn hidden_effects_keep_their_order() {
-    let generator = |ctx: &Context| super::effects::generator(ctx).weight("spin", 0);
+    let generator =
+        |ctx: &Context| super::effects::generator(ctx).weight("spin", 0).weight("aliased call", 4);
     check_holds(BREAK_UP, generator, kernels::interpreter());
     check_holds(UPDATE, generator, kernels::interpreter());
 }
