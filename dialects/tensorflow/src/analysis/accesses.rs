@@ -234,7 +234,9 @@ impl Finder<'_> {
                 own.summary.global.push(ANYTHING);
             }
             // The nodes of a graph only pass values on, and a new handle changes nothing yet.
-            let only_allocates = op.all_effects(ir, |_, it| it.kind == EffectKind::Allocate);
+            let only_allocates = op
+                .own_effects(ir)
+                .is_some_and(|all| all.iter().all(|it| it.kind == EffectKind::Allocate));
             own.summary.has_effects |= !only_allocates
                 && op.dialect_name(ir) != "tf_executor"
                 && !op.has(ir, Traits::TERMINATOR);

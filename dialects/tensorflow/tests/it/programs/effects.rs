@@ -124,17 +124,22 @@ fn guarded(site: &mut Site<'_>, rounds: Value) {
     }
 }
 
-/// Reads or assigns a reference variable, some times over.
-fn reference(site: &mut Site<'_>) {
-    let ty = scalar(site, site.int_type(32));
-    let variable = site.pick(|ir, it| tf_type::is_ref(ir, it)).unwrap_or_else(|| {
+/// The program's reference variable.
+fn variable(site: &mut Site<'_>) -> Value {
+    site.pick(|ir, it| tf_type::is_ref(ir, it)).unwrap_or_else(|| {
         let reference = site.parse_type("tensor<!tf_type.int32ref>").unwrap();
         let op = site.add_op("tf.VariableV2", &[], &[reference]);
         for (key, text) in [("shared_name", r#""v""#), ("shape", "#tf_type.shape<>")] {
             set(site, op, key, |ctx| ctx.parse_attr(text).unwrap());
         }
         op.result_at(site, 0)
-    });
+    })
+}
+
+/// Reads or assigns the reference variable, some times over.
+fn reference(site: &mut Site<'_>) {
+    let ty = scalar(site, site.int_type(32));
+    let variable = variable(site);
     for _ in 0..site.number(1..=4) {
         let other = site.value(ty);
         match site.number(0..=3) {
@@ -142,6 +147,27 @@ fn reference(site: &mut Site<'_>) {
             1 => compute(site, "tf.Assign", &[variable, other], variable.ty(site)),
             _ => compute(site, "tf.Identity", &[variable], ty),
         };
+    }
+}
+
+/// Reads the reference variable and assigns it. Then one branch uses what was read.
+fn read_for_a_branch(site: &mut Site<'_>) {
+    let ty = scalar(site, site.int_type(32));
+    let (variable, other) = (variable(site), site.value(ty));
+    let flag = site.value(scalar(site, site.bool_type()));
+    let read = compute(site, "tf.Identity", &[variable], ty);
+    let product = compute(site, "tf.Mul", &[read, other], ty);
+    site.hide(read);
+    site.hide(product);
+    compute(site, "tf.Assign", &[variable, other], variable.ty(site));
+
+    let mut state = site.state("tf.IfRegion");
+    state.add_operands([flag]).add_results([ty]).add_empty_regions(2);
+    let op = site.builder().create_op(&state);
+    set(site, op, "is_stateless", |ctx| ctx.bool_attr(true));
+    for (index, value) in [product, other].into_iter().enumerate() {
+        let region = op.region_at(site, index);
+        site.build_block(region, &[], |site, _| site.add_op("tf.Yield", &[value], &[]));
     }
 }
 
@@ -313,13 +339,17 @@ fn aliased_call(site: &mut Site<'_>) {
     site.set_attr(op, "f", callee);
 }
 
+fn calls(ctx: &Context) -> Generator {
+    generator(ctx).only(["lying call", "custom call", "arithmetic"])
+}
+
 fn folds(ctx: &Context) -> Generator {
     generator(ctx).only(["identity pair", "arithmetic"]).hook("long sum", long_sum)
 }
 
 fn references(ctx: &Context) -> Generator {
-    let others = ["counted loop", "tf.IfRegion", "custom call"];
-    generator(ctx).only(others).weight("reference", 40)
+    let others = ["counted loop", "custom call"];
+    generator(ctx).only(others).weight("reference", 40).hook("branch", read_for_a_branch)
 }
 
 fn loops(ctx: &Context) -> Generator {
@@ -332,10 +362,11 @@ fn suite(passes: &'static str, generator: fn(&Context) -> Generator) -> Suite {
 
 suites! {
     effects_canonicalize: suite("canonicalize", generator),
+    calls_cse: suite("cse", calls),
     exact_folds: suite("canonicalize", folds),
     references_cse: suite("cse", references),
     references_code_motion: suite("loop-invariant-code-motion", references),
-    references_sink: suite("control-flow-sink", references).changes(20),
+    references_sink: suite("control-flow-sink", references),
     effects_cse: suite("cse", generator),
     effects_inline: suite("inline", generator),
     effects_dead_values: suite("remove-dead-values", generator),
