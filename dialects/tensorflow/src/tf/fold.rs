@@ -7,11 +7,8 @@ use super::facts;
 use crate::tf_type;
 
 pub(super) fn answer(ir: &Ir, op: Op) -> Option<Box<dyn Fold>> {
-    let is_simple = op.results(ir).len() == 1
-        && !op.operands(ir).is_empty()
-        && op.regions(ir).len() == 0
-        // What a reference holds, and even its shape, depends on when it is read.
-        && !op.operand_types(ir).any(|ty| tf_type::is_ref(ir, ty));
+    let is_simple =
+        op.results(ir).len() == 1 && !op.operands(ir).is_empty() && op.regions(ir).len() == 0;
     is_simple.then(|| Box::new(Folds(op)) as _)
 }
 
@@ -20,10 +17,13 @@ struct Folds(Op);
 impl Fold for Folds {
     fn fold(&self, ir: &Ir, constants: &[Option<Attr>]) -> Option<Vec<Folded>> {
         let (op, ty) = (self.0, self.0.result_at(ir, 0).ty(ir));
-        match same_value(ir, op, constants) {
-            Some(value) => (value.ty(ir) == ty).then(|| vec![value.into()]),
-            None => Some(vec![from_shape(ir, op)?.into()]),
-        }
+        let folded: Folded = match same_value(ir, op, constants) {
+            Some(value) => (value.ty(ir) == ty).then_some(value)?.into(),
+            None => from_shape(ir, op)?.into(),
+        };
+        // What a reference holds, and even its shape, depends on when it is read.
+        let reads_reference = op.operand_types(ir).any(|ty| tf_type::is_ref(ir, ty));
+        (!reads_reference).then(|| vec![folded])
     }
 }
 
