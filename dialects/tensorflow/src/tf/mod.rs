@@ -26,6 +26,7 @@ mod dataset;
 pub(crate) mod effects;
 pub(crate) mod facts;
 mod fold;
+mod operand_types;
 pub(crate) mod speculation;
 mod static_shapes;
 pub(crate) mod variables;
@@ -39,6 +40,7 @@ pub use self::calls::{
 pub(crate) use self::control::loop_edges;
 pub use self::control::{CaseOp, CaseRegionOp, IfOp, IfRegionOp, WhileOp, WhileRegionOp, YieldOp};
 pub use self::dataset::{GeneratorDatasetOp, GeneratorDatasetRegionOp};
+pub(crate) use self::operand_types::takes_type;
 use crate::tf_type;
 
 /// The name of the op that holds a constant tensor.

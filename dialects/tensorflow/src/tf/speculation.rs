@@ -51,7 +51,9 @@ pub(crate) fn is_safe_as(ir: &Ir, op: Op, name: &str) -> bool {
     match rule {
         "elementwise" => always_broadcasts(ir, op),
         // Dividing the least integer by -1 overflows.
-        "division" => always_broadcasts(ir, op) && is_right_operand(ir, op, |it| it > 0 || it < -1),
+        "division" => {
+            always_broadcasts(ir, op) && is_right_operand(ir, op, |it| !matches!(it, -1 | 0))
+        }
         "power" => always_broadcasts(ir, op) && is_right_operand(ir, op, |it| it >= 0),
         "same_shapes" => static_shapes::are_equal(ir, op),
         "reduction" => static_shapes::can_reduce(ir, op, name),

@@ -162,3 +162,30 @@ fn a_launch_is_not_put_into_another() {
     let twice = "tf-device-cluster-formation,tf-device-cluster-formation";
     assert_eq!(count(twice, body, "tf_device.launch"), 1);
 }
+
+#[test]
+fn a_sharper_type_gets_a_cast_where_it_would_not_fit() {
+    let sources = [
+        ("tf-stack-ops-decomposition", r#""tf.Identity"(%x) : (!T) -> !U"#),
+        ("tf-remove-unused-arguments", r#""tf.LegacyCall"(%x) {f = @same} : (!T) -> !U"#),
+        (
+            "func.func(tf-launch-to-device-attribute)",
+            r#""tf_device.launch"() ({ tf_device.return %x : !T }) {device = "d"} : () -> !U"#,
+        ),
+    ];
+    let users = [
+        r#""tf.If"(%p, %u) {then_branch = @f, else_branch = @f, is_stateless = true} : (tensor<i1>, !U) -> ()"#,
+        r#""tf.CaseRegion"(%x) ({ "tf.Yield"(%u) : (!U) -> () }) {is_stateless = true} : (!T) -> tensor<3xi32>"#,
+    ];
+    for (pass, source) in sources {
+        for user in users {
+            let text = format!(
+                "func.func private @same(%u: !U) -> !U {{ return %u : !U }}
+                 func.func @f(%y: tensor<3xi32>) {{ return }}
+                 func.func @main(%x: !T, %p: tensor<i1>) {{ %u = {source}  {user}  return }}"
+            );
+            let output = run(pass, &text.replace("!U", "tensor<*xi32>")).unwrap();
+            assert_eq!(output.matches("tf.Cast").count(), 1, "{output}");
+        }
+    }
+}

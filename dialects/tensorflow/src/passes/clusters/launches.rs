@@ -39,7 +39,7 @@ pub(super) fn adopt_returned_types(ir: &mut Ir, op: Op) -> Result<()> {
         if old == ty {
             continue;
         }
-        let is_strict = |it: &Use| it.op.dialect_name(ir) != "tf" && !it.op.is::<ReturnOp>(ir);
+        let is_strict = |it: &Use| !tf::takes_type(ir, *it, ty) && !it.op.is::<ReturnOp>(ir);
         let strict: Vec<Use> = result.uses(ir).filter(is_strict).collect();
         ir.set_type(result, ty);
         if !strict.is_empty() {

@@ -80,7 +80,10 @@ fn bypass(ir: &mut Ir, call: Op, result: usize, operand: usize) {
     let (loc, ty) = (call.loc(ir), old.ty(ir));
     if new.ty(ir) != ty {
         if tf_type::are_compatible(ir, new.ty(ir), ty) {
-            ir.replace_uses_if(old, new, |ir, it| matches!(it.op.dialect_name(ir), "tf" | "tfl"));
+            let takes_new = |ir: &Ir, user: Use| {
+                user.op.dialect_name(ir) == "tfl" || tf::takes_type(ir, user, new.ty(ir))
+            };
+            ir.replace_uses_if(old, new, takes_new);
         }
         if old.is_used(ir) {
             new = tf::cast(&mut OpBuilder::before(ir, call), loc, new, ty);

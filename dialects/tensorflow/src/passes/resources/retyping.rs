@@ -1,6 +1,6 @@
 //! Replacing values by ones of another type.
 //!
-//! As in TensorFlow, `tf` ops take any compatible type and get no cast. Other ops would become
+//! As in TensorFlow, `tf` ops take any type that fits and get no cast. Other ops would become
 //! invalid, so they get one.
 
 use regionir::dialects::func::{FuncOp, ReturnOp};
@@ -10,9 +10,10 @@ use crate::tf_device::{self, ClusterOp, LaunchOp};
 use crate::{tf, tf_type};
 
 /// A return is left to [`cast_returns`], since its function's type may yet follow it.
-fn takes_any_type(ir: &Ir, user: Op) -> bool {
+fn takes_type(ir: &Ir, operand: Use, ty: Type) -> bool {
+    let user = operand.op;
     let is_loose = |parent: Op| parent.is::<ClusterOp>(ir) || parent.is::<LaunchOp>(ir);
-    user.dialect_name(ir) == "tf"
+    tf::takes_type(ir, operand, ty)
         || user.is::<ReturnOp>(ir)
         || user.is::<tf_device::ReturnOp>(ir) && user.parent_op(ir).is_some_and(is_loose)
 }
@@ -21,7 +22,7 @@ fn takes_any_type(ir: &Ir, user: Op) -> bool {
 pub(super) fn prepare(ir: &mut Ir, value: Value, ty: Type) {
     let old = value.ty(ir);
     if old != ty {
-        let strict: Vec<Use> = value.uses(ir).filter(|it| !takes_any_type(ir, it.op)).collect();
+        let strict: Vec<Use> = value.uses(ir).filter(|&it| !takes_type(ir, it, ty)).collect();
         strict.into_iter().for_each(|operand| cast_operand(ir, operand, old));
     }
 }

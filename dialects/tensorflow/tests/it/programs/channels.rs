@@ -204,7 +204,7 @@ impl<'a> Machine<'a> {
             return self.enter(parent, 0, operands);
         }
         let carried: Vec<u64> = region.arguments(ir).map(|value| self.values[value]).collect();
-        if operands[0] % 2 == 0 {
+        if operands[0].is_multiple_of(2) {
             self.enter(parent, 1, &carried)
         } else {
             self.finish(parent, &carried)

@@ -6,9 +6,11 @@ use regionir_tensorflow::{tf, tf_type};
 use regionir_testkit::{Feature, Generator, Site};
 
 use super::base::{self, outputs, scalar, set};
+use super::flow::Hook;
 use super::{Suite, kernels};
 
-const HOOKS: [(&str, u32, fn(&mut Site<'_>)); 13] = [
+/// Each hook with its name and weight.
+const HOOKS: [(&str, u32, Hook); 13] = [
     ("arithmetic", 20, arithmetic),
     ("identity pair", 4, almost_identity),
     ("fallible", 2, fallible),

@@ -7,7 +7,7 @@ use regionir_testkit::Site;
 
 use super::base::{function, loosened, outputs, scalar, set};
 
-type Hook = fn(&mut Site<'_>);
+pub(super) type Hook = fn(&mut Site<'_>);
 
 /// Each hook with its name and weight.
 pub(super) const HOOKS: [(&str, u32, Hook); 10] = [
