@@ -6,12 +6,18 @@
 use regionir::prelude::*;
 
 use super::{CaseOp, CaseRegionOp, IfOp, IfRegionOp, WhileOp, WhileRegionOp, YieldOp, callees};
+use crate::tf_type;
 
-/// Whether `operand` belongs to an op of `tf` that stays valid if it gets a `ty`, which is
-/// compatible with its present type.
+/// Whether `operand` belongs to an op of `tf` that stays valid if it gets a `ty`.
 pub(crate) fn takes_type(ir: &Ir, operand: Use, ty: Type) -> bool {
     let Use { op, index } = operand;
     if op.dialect_name(ir) != "tf" {
+        return false;
+    }
+    // What a handle holds may be about to change, in the ops that take it too.
+    let present = operand.value(ir).ty(ir);
+    let are_handles = tf_type::is_resource(ir, present) && tf_type::is_resource(ir, ty);
+    if op.schema(ir).is_some() && !are_handles && !tf_type::are_compatible(ir, present, ty) {
         return false;
     }
     let parent_loop = op.parent_op(ir).and_then(|parent| parent.cast::<WhileRegionOp>(ir));

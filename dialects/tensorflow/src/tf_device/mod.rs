@@ -162,3 +162,9 @@ impl RegionFlow for ParallelExecuteOp {
         edges.collect()
     }
 }
+
+/// Whether `op` ends a cluster or a launch, which do not check the types that they return.
+pub(crate) fn returns_any_type(ir: &Ir, op: Op) -> bool {
+    let is_unchecked = |parent: Op| parent.is::<ClusterOp>(ir) || parent.is::<LaunchOp>(ir);
+    op.is::<ReturnOp>(ir) && op.parent_op(ir).is_some_and(is_unchecked)
+}

@@ -164,6 +164,15 @@ fn a_launch_is_not_put_into_another() {
 }
 
 #[test]
+fn a_replicate_keeps_its_types_when_a_launch_dissolves() {
+    let body = r#"%r:2 = tf_device.replicate {n = 2 : i32} {
+          %l = "tf_device.launch"() ({ tf_device.return %p : tensor<i1> }) {device = "d"} : () -> !T
+          tf_device.return %l : !T
+        }"#;
+    assert_eq!(count("func.func(tf-launch-to-device-attribute)", body, "tf.Cast"), 1);
+}
+
+#[test]
 fn a_sharper_type_gets_a_cast_where_it_would_not_fit() {
     let sources = [
         ("tf-stack-ops-decomposition", r#""tf.Identity"(%x) : (!T) -> !U"#),

@@ -6,7 +6,7 @@ use regionir::transforms::nest::{self, Wrapper};
 use regionir::transforms::pass::{Pass, PassContext, PassOption};
 
 use crate::passes::islands;
-use crate::tf_device::{LaunchOp, ReturnOp};
+use crate::tf_device::{LaunchOp, ReturnOp, returns_any_type};
 use crate::tf_executor::{FetchOp, IslandOp};
 use crate::{ensure, tf};
 
@@ -39,7 +39,7 @@ pub(super) fn adopt_returned_types(ir: &mut Ir, op: Op) -> Result<()> {
         if old == ty {
             continue;
         }
-        let is_strict = |it: &Use| !tf::takes_type(ir, *it, ty) && !it.op.is::<ReturnOp>(ir);
+        let is_strict = |&it: &Use| !tf::takes_type(ir, it, ty) && !returns_any_type(ir, it.op);
         let strict: Vec<Use> = result.uses(ir).filter(is_strict).collect();
         ir.set_type(result, ty);
         if !strict.is_empty() {

@@ -6,16 +6,13 @@
 use regionir::dialects::func::{FuncOp, ReturnOp};
 use regionir::prelude::*;
 
-use crate::tf_device::{self, ClusterOp, LaunchOp};
-use crate::{tf, tf_type};
+use crate::{tf, tf_device, tf_type};
 
 /// A return is left to [`cast_returns`], since its function's type may yet follow it.
 fn takes_type(ir: &Ir, operand: Use, ty: Type) -> bool {
-    let user = operand.op;
-    let is_loose = |parent: Op| parent.is::<ClusterOp>(ir) || parent.is::<LaunchOp>(ir);
     tf::takes_type(ir, operand, ty)
-        || user.is::<ReturnOp>(ir)
-        || user.is::<tf_device::ReturnOp>(ir) && user.parent_op(ir).is_some_and(is_loose)
+        || operand.op.is::<ReturnOp>(ir)
+        || tf_device::returns_any_type(ir, operand.op)
 }
 
 /// Readies `value` to become a `ty`: each user that needs its present type gets it through a cast.
