@@ -38,4 +38,8 @@ pub enum Feature {
     EdgeCases,
     /// Standard ops that may be undefined or give poison, in one program of six.
     Undefined,
+    /// Loops and recursion that never end for some inputs.
+    EndlessLoops,
+    /// Conditions and bounds that would be poison, but for an enclosing condition or loop.
+    GuardedPoison,
 }

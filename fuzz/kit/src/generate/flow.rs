@@ -81,7 +81,12 @@ impl Site<'_> {
                     return false;
                 }
                 let dead = self.dead_slots(op);
+                let is_endless = is_counted && self.sometimes(Feature::EndlessLoops, 8);
                 for &region in &regions {
+                    if is_endless {
+                        self.pass_values_on(region);
+                        continue;
+                    }
                     let counting = Counting::new(self, op, region).filter(|_| is_counted);
                     self.flesh_out(op, region, &dead, counting);
                 }
@@ -184,6 +189,20 @@ impl Site<'_> {
             if is_loop && self.chance(1, 2) { Slot::Cyclic } else { Slot::Live }
         };
         results.into_iter().map(slot).collect()
+    }
+
+    /// Replaces the sketch in `region` by an exit that computes next to nothing, so that each turn of
+    /// its loop soon is like an earlier one.
+    fn pass_values_on(&mut self, region: Region) {
+        let Some((block, exit)) = region.entry(self).zip(region.exits(self).next()) else { return };
+        let mut terminator = OperationState::like(self, exit);
+        let types: Vec<_> = exit.operand_types(self).collect();
+        let sketch: Vec<_> = block.ops(self).collect();
+        self.erase_ops(sketch);
+        self.within(block, |site| {
+            let values = site.values(&types);
+            site.builder().create_op(terminator.add_operands(values));
+        });
     }
 
     /// Replaces the sketch in `region` by a body.

@@ -49,7 +49,8 @@ type EntryHook = Arc<dyn Fn(&mut Site<'_>) -> Vec<Value> + Send + Sync>;
 ///
 /// A program is a module of `func.func`s. Its entry points are the public ones with a body, of
 /// which one is `@main`. Most values reach a return or an effect, and most programs are free of
-/// undefined behaviour and poison, so that a wrong transform changes what the program does.
+/// undefined behaviour and poison, so that a wrong transform changes what the program does. Some
+/// [never end](Feature::EndlessLoops).
 ///
 /// ```
 /// use regionir::{dialects, prelude::*};
@@ -277,6 +278,11 @@ impl Generator {
         let dialect = dialect_of(op);
         let rule = self.weights.iter().rfind(|(name, _)| ["", op, dialect].contains(&&**name));
         rule.and_then(|rule| rule.1).unwrap_or_else(|| standard::default_weight(op))
+    }
+
+    /// Whether the context has the dialect of `op`, and `op` has any weight.
+    fn may_add(&self, op: &str) -> bool {
+        self.ctx.dialect(dialect_of(op)).is_some() && self.weight_of(op) > 0
     }
 
     fn has(&self, feature: Feature) -> bool {

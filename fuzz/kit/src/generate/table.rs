@@ -81,6 +81,9 @@ impl Table {
                 table.plain.extend(schema.regions.is_empty().then_some(index));
             }
         }
+        for (weight, shape) in standard::shapes(generator) {
+            table.add_step(weight, Recipe::Builtin(shape));
+        }
         for (name, hook) in &generator.hooks {
             table.add_step(generator.weight_of(name), Recipe::Hook(Arc::clone(hook)));
         }

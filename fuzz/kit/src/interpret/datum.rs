@@ -17,7 +17,7 @@ pub enum Datum {
     /// A float.
     Float(Float),
     /// The result of a broken promise, such as a shift by too much. A pass may put anything in its
-    /// place. To steer control or an effect by it is undefined, or else a choice.
+    /// place. To steer control or an effect by it is undefined.
     Poison,
     /// Any other constant: a tensor, a string, or the symbol of a function.
     Constant(Attr),

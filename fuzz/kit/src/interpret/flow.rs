@@ -11,6 +11,7 @@ use regionir::prelude::*;
 
 use super::digest::Digest;
 use super::machine::{Data, Machine};
+use super::repetition::LoopWatch;
 use super::{Datum, Halt};
 
 /// After this many choices, control takes the first way out that it is offered.
@@ -51,6 +52,7 @@ impl Machine<'_> {
         let edges = flow.edges(ir);
         let mut at = Departure { place: Place::Op, arguments: vec![], operands: operands.to_vec() };
         let mut body = None;
+        let mut watch = LoopWatch::new();
         let (mut path, mut choices, mut is_steered) = (Digest::default(), 0, false);
         loop {
             let leaving: Vec<_> = edges.iter().filter(|edge| edge.from == at.place).collect();
@@ -67,6 +69,8 @@ impl Machine<'_> {
             let ways: Vec<Place> = inward.map(|edge| edge.to).collect();
             let can_leave = ways.is_empty() || leaving.iter().any(|edge| edge.to == Place::Op);
             let to = flow.next(ir, at.place, &constants).unwrap_or_else(|| {
+                // The way depends on the turn, so a turn that looks like an earlier one proves nothing.
+                self.world.version += u64::from(ways.len() + usize::from(can_leave) > 1);
                 if !is_steered && ways.len() + usize::from(can_leave) > 1 {
                     path = path.then(self.identity(op)).and(self.salt);
                 }
@@ -88,6 +92,7 @@ impl Machine<'_> {
                 _ => return Ok(self.carry(&at, &leaving, to, op.results(ir), path)),
             };
             let arguments = self.carry(&at, &leaving, to, region.arguments(ir), path);
+            watch.turn(self, to, &arguments)?;
             let operands = match to {
                 Place::Function(_) => self.call_body(region, arguments.clone())?,
                 _ => self.run_region(region, arguments.clone())?,
@@ -133,6 +138,7 @@ impl Machine<'_> {
             };
             data.splice(fed, carried.into_iter().map(Some));
         }
+        self.world.version += u64::from(data.contains(&None));
         let mut own = path;
         let fill = |(datum, target): (Option<Datum>, Value)| {
             datum.unwrap_or_else(|| {

@@ -7,6 +7,7 @@ use regionir::OpName;
 use regionir::prelude::*;
 
 use super::digest::Digest;
+use super::repetition::LoopWatch;
 use super::world::World;
 use super::{Datum, Halt, Interpreter, Run, Semantics, Step, standard};
 
@@ -26,7 +27,9 @@ pub(super) struct Machine<'a> {
     pub survived: HashSet<Digest>,
     pub risked: Vec<(Digest, Op)>,
     /// The values of the function that is running.
-    frame: HandleMap<Value, Datum>,
+    pub frame: HandleMap<Value, Datum>,
+    /// The body and the arguments of each call under way, with the world's version at its start.
+    open_calls: HashSet<(Region, Vec<Datum>, u64)>,
     symbols: SymbolTables,
     fuel: u64,
     depth: usize,
@@ -44,6 +47,7 @@ impl<'a> Machine<'a> {
             survived: HashSet::new(),
             risked: Vec::new(),
             frame: HandleMap::new(),
+            open_calls: HashSet::new(),
             symbols: SymbolTables::new(),
             fuel,
             depth: 0,
@@ -113,9 +117,14 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn call_body(&mut self, body: Region, arguments: Vec<Datum>) -> Data {
+        let call = (body, arguments.clone(), self.world.version);
+        if !self.open_calls.insert(call.clone()) {
+            return Err(Halt::NeverEnds);
+        }
         let caller = mem::take(&mut self.frame);
         let results = self.run_region(body, arguments);
         self.frame = caller;
+        self.open_calls.remove(&call);
         results
     }
 
@@ -148,6 +157,7 @@ impl<'a> Machine<'a> {
         let (Some(mut block), Some(owner)) = (region.entry(ir), region.parent_op(ir)) else {
             return Ok(Vec::new());
         };
+        let mut watch = LoopWatch::new();
         'blocks: loop {
             self.bind(owner, block.arguments(ir), arguments)?;
             for op in block.ops(ir) {
@@ -155,6 +165,7 @@ impl<'a> Machine<'a> {
                 let operands = self.operands(op)?;
                 if op.successors(ir).len() > 0 {
                     (block, arguments) = self.branch(op, &operands)?;
+                    watch.turn(self, block, &arguments)?;
                     continue 'blocks;
                 }
                 let data = self.evaluate(op, operands)?;
@@ -173,7 +184,7 @@ impl<'a> Machine<'a> {
             return Err(self.unsupported(op, "has successors, but does not implement Branch"));
         };
         let ranges = branch.successor_operands(ir);
-        let taken = match standard::successor(&mut Step { machine: self, op, operands })? {
+        let taken = match standard::successor(&Step { machine: self, op, operands })? {
             Some(taken) => taken,
             None => match branch.taken(ir, &self.constants(op.operands(ir), operands)) {
                 Some(taken) => taken,

@@ -4,6 +4,7 @@ mod datum;
 mod digest;
 mod flow;
 mod machine;
+mod repetition;
 mod run;
 mod standard;
 mod step;
@@ -91,7 +92,7 @@ type NameFilter = dyn Fn(&str) -> bool + Send + Sync;
 /// | writes, frees or is unknown | the same, and it is an [`Event`] in the trace |
 ///
 /// Poison makes the results of such an op poison. If the op has effects, or may not be speculated,
-/// the behaviour is undefined.
+/// the behaviour is undefined. So is a branch on poison.
 #[derive(Clone)]
 #[must_use]
 pub struct Interpreter {

@@ -22,6 +22,9 @@ pub enum Halt {
     OutOfFuel,
     /// The interpreter cannot tell what happens.
     Unsupported(String),
+    /// It came back to a state that it had been in, so it would go on for ever, with no more events.
+    /// A pass must keep that.
+    NeverEnds,
 }
 
 impl fmt::Display for Halt {
@@ -29,6 +32,7 @@ impl fmt::Display for Halt {
         match self {
             Self::Undefined(why) => write!(f, "has undefined behaviour: {why}"),
             Self::Trap(why) => write!(f, "traps: {why}"),
+            Self::NeverEnds => write!(f, "never ends"),
             Self::OutOfFuel => write!(f, "runs out of fuel"),
             Self::Unsupported(why) => write!(f, "cannot be interpreted: {why}"),
         }
@@ -84,9 +88,9 @@ pub struct Run {
 }
 
 impl Run {
-    /// Whether a pass must keep what it did: it is determined, and it returned or trapped.
+    /// Whether a pass must keep what it did: it is determined, and it returned, trapped or never ends.
     pub fn is_binding(&self) -> bool {
-        self.is_determined && matches!(self.outcome, Ok(_) | Err(Halt::Trap(_)))
+        self.is_determined && matches!(self.outcome, Ok(_) | Err(Halt::Trap(_) | Halt::NeverEnds))
     }
 
     /// Why a pass may not turn `original` into this run of `ir`, if it may not.
@@ -101,7 +105,9 @@ impl Run {
                 }
             }
             (Ok(_), Ok(_)) => return Some("the number of results differs".into()),
-            (Err(Halt::Trap(_)), Err(_)) => {}
+            (Err(Halt::Trap(_)), Err(Halt::Trap(_))) => {}
+            (Err(Halt::NeverEnds | Halt::OutOfFuel), Err(Halt::NeverEnds)) => {}
+            (Ok(_), Err(Halt::NeverEnds)) => return Some("it now ends".into()),
             (Ok(_), Err(_)) => return Some("it no longer traps".into()),
             (Err(halt), _) => return Some(format!("it now {halt}")),
         }
@@ -113,7 +119,8 @@ impl Run {
             (Some((_, now)), Some((_, before))) => now.refines(before),
             _ => false,
         };
-        if !self.stored.keys().chain(original.stored.keys()).all(is_kept) {
+        let is_memory_seen = original.outcome != Err(Halt::NeverEnds);
+        if is_memory_seen && !self.stored.keys().chain(original.stored.keys()).all(is_kept) {
             return Some("it leaves other values in memory".into());
         }
         let (_, op) = self.risked.iter().find(|(it, _)| !original.survived.contains(it))?;

@@ -26,6 +26,8 @@ struct Cell {
 pub(super) struct World {
     pub digests: Digests,
     pub trace: Vec<Event>,
+    /// It grows whenever something happens that the rest of the run may depend on.
+    pub version: u64,
     cells: HashMap<Resource, Cell>,
     /// The history of [`Resource::Anything`].
     epoch: Digest,
@@ -37,6 +39,7 @@ pub(super) struct World {
 impl World {
     pub(super) fn allocate(&mut self, origin: Digest) -> Datum {
         self.allocations += 1;
+        self.version += 1;
         Datum::Allocation(Allocation { origin, number: self.allocations })
     }
 
@@ -71,6 +74,7 @@ impl World {
     pub(super) fn clobber(&mut self, ir: &Ir, resource: &Resource, cause: Digest) -> Option<()> {
         let cell = self.cell(ir, resource)?;
         (cell.unknown_content, cell.stored) = (cause.then(cell.name), None);
+        self.version += 1;
         Some(())
     }
 
@@ -111,6 +115,7 @@ impl World {
         // Writing back what was there must look like not writing.
         let is_new = datum != make_up(cell.unknown_content.0);
         cell.stored = is_new.then_some(datum);
+        self.version += 1;
         Some(())
     }
 

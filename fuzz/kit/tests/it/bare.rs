@@ -25,7 +25,7 @@ pub(crate) struct QuotientOp {
     result: OpResult,
 }
 
-#[op("bare.new", implements(Effects))]
+#[op("bare.new", frame_independent, implements(Effects))]
 pub(crate) struct NewOp {
     #[ty(CellType)]
     cell: OpResult,
@@ -128,6 +128,46 @@ impl RegionFlow for TimesOp {
     }
 }
 
+/// Runs its body again for as long as that yields true first. Nothing says that it ends.
+#[op("bare.while", recursive_effects, implements(RegionFlow, Loop))]
+pub(crate) struct WhileOp {
+    inits: Vec<Operand>,
+    #[ty(= inits)]
+    results: Vec<OpResult>,
+    #[blocks(1)]
+    #[ends_in(AgainOp)]
+    body: Region,
+}
+
+impl RegionFlow for WhileOp {
+    fn edges(&self, ir: &Ir) -> Vec<Edge> {
+        let body = self.body(ir);
+        vec![
+            Edge::enter(body),
+            Edge::between(body, body).operands(1..),
+            Edge::exit(body).operands(1..),
+        ]
+    }
+
+    fn next(&self, ir: &Ir, from: Place, operands: &[Option<Attr>]) -> Option<Place> {
+        let goes_on = from == Place::Op || operands[0]?.as_bool(ir)?;
+        Some(if goes_on { Place::Region(self.body(ir)) } else { Place::Op })
+    }
+}
+
+impl Loop for WhileOp {
+    fn loop_regions(&self, ir: &Ir) -> Vec<Region> {
+        vec![self.body(ir)]
+    }
+}
+
+#[op("bare.again", pure, terminator, parent(WhileOp))]
+pub(crate) struct AgainOp {
+    #[ty(= I1)]
+    condition: Operand,
+    values: Vec<Operand>,
+}
+
 #[op("bare.yield", pure, terminator)]
 pub(crate) struct YieldOp {
     values: Vec<Operand>,
@@ -137,5 +177,6 @@ pub(crate) struct YieldOp {
 pub(crate) fn context() -> Context {
     let bare = Dialect::new("bare").ty::<CellType>().op::<MixOp>().op::<QuotientOp>();
     let bare = bare.op::<NewOp>().op::<ReadOp>().op::<WriteOp>().op::<LogOp>().op::<TimesOp>();
+    let bare = bare.op::<WhileOp>().op::<AgainOp>();
     Context::new(dialects::standard().with(bare.op::<EitherOp>().op::<RepeatOp>().op::<YieldOp>()))
 }

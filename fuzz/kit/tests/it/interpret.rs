@@ -131,8 +131,8 @@ fn loops_branches_and_calls() {
 #[test]
 fn runs_that_do_not_return() {
     let poison = "%t = arith.constant true  %p = arith.shli %t, %t : i1";
-    assert_runs("func.func @f() { cf.br ^a  ^a: cf.br ^a }", "runs out of fuel");
-    assert_runs("func.func @f() { call @f() : () -> ()  return }", "runs out of fuel");
+    assert_runs("func.func @f() { cf.br ^a  ^a: cf.br ^a }", "never ends");
+    assert_runs("func.func @f() { call @f() : () -> ()  return }", "never ends");
     assert_runs(
         &format!("func.func @f() {{ {poison}  cf.assert %p, \"\"  return }}"),
         "has undefined behaviour: 'cf.assert' depends on poison",
@@ -145,7 +145,7 @@ fn runs_that_do_not_return() {
 }
 
 #[test]
-fn what_may_be_speculated_is_not_undefined_on_poison() {
+fn a_branch_on_poison_is_undefined() {
     for op in
         ["scf.if %p {}", "scf.for %i = %x to %x step %one : i8 {}", "cf.cond_br %p, ^a, ^a  ^a:"]
     {
@@ -156,7 +156,8 @@ fn what_may_be_speculated_is_not_undefined_on_poison() {
                return }}"
         ));
         let run = run(&Interpreter::new(), &program, 0);
-        assert_eq!((run.outcome, run.is_determined), (Ok(vec![]), false), "{op}");
+        let halt = run.outcome.unwrap_err().to_string();
+        assert!(halt.starts_with("has undefined") && halt.ends_with("depends on poison"), "{op}");
     }
 }
 
@@ -239,4 +240,63 @@ fn semantics_attach_to_an_op() {
                   %r = "bare.mix"(%a, %a) : (i8, i8) -> i8  return %r : i8 }"#;
     let program = Program::parse(&ctx, text).unwrap();
     assert_eq!(run(&Interpreter::new(), &program, 0).outcome, Ok(vec![Datum::Int(6.into())]));
+}
+
+/// A loop that adds `step` to a counter of type `ty`, from 0 until that is 101.
+fn count_to_101(ty: &str, step: i32) -> String {
+    format!(
+        "func.func @f() {{
+           %zero = arith.constant 0 : {ty}  %step = arith.constant {step} : {ty}
+           %end = arith.constant 101 : {ty}
+           %last = scf.while (%i = %zero) : ({ty}) -> {ty} {{
+             %more = arith.cmpi ne, %i, %end : {ty}
+             scf.condition(%more) %i : {ty}
+           }} do {{ ^bb0(%j: {ty}): %k = arith.addi %j, %step : {ty}  scf.yield %k : {ty} }}
+           return
+         }}"
+    )
+}
+
+#[test]
+fn only_a_state_that_comes_back_proves_that_a_run_never_ends() {
+    assert_runs(&count_to_101("i8", 2), "never ends");
+    assert_runs(&count_to_101("i8", 3), "returns ()");
+    assert_runs(&count_to_101("i64", 2), "runs out of fuel");
+    // The inner block takes no arguments, but the counter that it sees differs each time.
+    assert_runs(
+        "func.func @f() {
+           %zero = arith.constant 0 : i8  %one = arith.constant 1 : i8
+           cf.br ^head(%zero : i8)
+         ^head(%i: i8): cf.br ^body
+         ^body: cf.br ^latch
+         ^latch:
+           %j = arith.addi %i, %one : i8  %done = arith.cmpi eq, %j, %zero : i8
+           cf.cond_br %done, ^exit, ^head(%j : i8)
+         ^exit: return }",
+        "returns ()",
+    );
+    let program = parse(r#"func.func @f() { cf.br ^a  ^a: "t.beep"() : () -> ()  cf.br ^a }"#);
+    assert_eq!(
+        run(&Interpreter::new(), &program, 0).outcome.unwrap_err().to_string(),
+        "runs out of fuel"
+    );
+}
+
+#[test]
+fn a_run_that_never_ends_must_not_end_nor_gain_events() {
+    let spin =
+        "%yes = arith.constant true  scf.while : () -> () { scf.condition(%yes) } do { scf.yield }";
+    let beep = r#""t.beep"() : () -> ()"#;
+    let run_of = |body: &str| {
+        let program = parse(&format!("func.func @f() {{ {body} return }}"));
+        (run(&Interpreter::new(), &program, 0), program)
+    };
+    let deviation = |before: &str, after: &str| {
+        let (after, program) = run_of(after);
+        after.deviation_from(&program.ir, &run_of(before).0)
+    };
+    assert_eq!(deviation(&format!("{spin} {beep}"), spin), None);
+    assert_eq!(deviation(spin, "").unwrap(), "it now ends");
+    assert_eq!(deviation("", spin).unwrap(), "it now never ends");
+    assert_eq!(deviation(spin, &format!("{beep} {spin}")).unwrap(), "its effects differ");
 }

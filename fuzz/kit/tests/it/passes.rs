@@ -95,3 +95,20 @@ fn reconcile_casts() {
     });
     check(generator, "reconcile-unrealized-casts");
 }
+
+/// In the default mix, few programs have a loop that never ends or a guarded shift.
+#[test]
+fn endless_loops_and_guarded_poison() {
+    let ops = ["arith.constant", "arith.cmpi", "arith.trunci", "arith.extui", "func.call"];
+    let mut generator = Generator::new(&Context::new(dialects::standard())).only([]).ops(40..=60);
+    for name in ops.into_iter().chain(["scf", "cf.cond_br"]) {
+        generator = generator.weight(name, 1);
+    }
+    for passes in [
+        "canonicalize",
+        "loop-invariant-code-motion,control-flow-sink,cse,sccp",
+        "remove-dead-values",
+    ] {
+        check(generator.clone(), passes);
+    }
+}

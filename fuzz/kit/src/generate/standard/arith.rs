@@ -232,6 +232,13 @@ pub(super) fn fast_math(site: &mut Site<'_>, draft: &mut Draft) {
     }
 }
 
+/// Often compares a float with itself, as the usual test for NaN does.
+pub(super) fn float_comparison(site: &mut Site<'_>, draft: &mut Draft) {
+    if site.chance(1, 2) {
+        draft.operands[1] = draft.operands[0];
+    }
+}
+
 /// Makes a condition that seldom fails, since nothing after a failure is run.
 pub(super) fn assertion(site: &mut Site<'_>, draft: &mut Draft) {
     if !site.table.has_arith || site.chance(1, 8) {

@@ -1,15 +1,21 @@
 //! What the schemas of the standard dialects do not say: how to stay defined, and how to end.
+//! `endless` and `guards` make the shapes that come close to doing neither.
 
 mod arith;
+mod endless;
+mod guards;
 mod loops;
 
 use regionir::prelude::*;
 
 use super::declared::Draft;
-use super::{Site, branches, functions};
+use super::{Feature, Generator, Site, branches, functions};
 
 /// Changes the operands or properties of an op before it is made.
 pub(super) type Adjust = fn(&mut Site<'_>, &mut Draft);
+
+/// Adds ops at the site.
+type Step = fn(&mut Site<'_>);
 
 pub(super) fn default_weight(name: &str) -> u32 {
     match name {
@@ -25,7 +31,7 @@ pub(super) fn default_weight(name: &str) -> u32 {
 }
 
 /// The hook of an op that its schema cannot make.
-pub(super) fn hook(ctx: &Context, name: &str) -> Option<fn(&mut Site<'_>)> {
+pub(super) fn hook(ctx: &Context, name: &str) -> Option<Step> {
     let can_count = ctx.dialect("arith").is_some();
     Some(match name {
         "func.call" => functions::call,
@@ -41,6 +47,21 @@ pub(super) fn hook(ctx: &Context, name: &str) -> Option<fn(&mut Site<'_>)> {
     })
 }
 
+/// The steps that make a shape of several ops, with their weights.
+pub(super) fn shapes(generator: &Generator) -> Vec<(u32, Step)> {
+    let is_possible = generator.has(Feature::Regions)
+        && generator.has(Feature::Captures)
+        && ["arith.constant", "arith.cmpi", "scf.if"].iter().all(|name| generator.may_add(name));
+    let mut shapes: Vec<(u32, Step)> = Vec::new();
+    if is_possible && generator.has(Feature::EndlessLoops) {
+        shapes.push((3, endless::any));
+    }
+    if is_possible && generator.has(Feature::GuardedPoison) {
+        shapes.push((2, guards::any));
+    }
+    shapes
+}
+
 pub(super) fn adjustment(name: &str) -> Option<Adjust> {
     Some(match name.split_once('.')? {
         (
@@ -51,6 +72,7 @@ pub(super) fn adjustment(name: &str) -> Option<Adjust> {
         ("arith", "fptosi" | "fptoui") => arith::float_to_int,
         ("arith", "addi" | "subi" | "muli" | "trunci") => arith::overflow,
         ("arith", "addf" | "subf" | "mulf" | "divf") => arith::fast_math,
+        ("arith", "cmpf") => arith::float_comparison,
         ("arith", "scaling_extf" | "scaling_truncf") => arith::scaling,
         ("cf", "assert") => arith::assertion,
         ("scf", "index_switch") => arith::selector,

@@ -1,20 +1,20 @@
 //! The ops of scf and cf. Parallel loops run in order, as `convert-scf-to-cf` makes them.
 //!
-//! MLIR lets `scf.if` and `scf.for` be speculated, so poison in a condition or a bound cannot make
-//! them undefined, nor the `cf.cond_br` that they become. It is a choice, and we choose "false".
+//! As in LLVM, poison in a condition, a flag or a bound is undefined.
 
 use regionir::dialects::{cf, scf};
 use regionir::prelude::*;
 
 use crate::interpret::datum::int_width;
 use crate::interpret::machine::Data;
+use crate::interpret::repetition::LoopWatch;
 use crate::interpret::{Datum, Halt, Step};
 
 /// The position of the successor that a branch of cf takes.
-pub(in crate::interpret) fn successor(step: &mut Step<'_, '_>) -> Result<Option<usize>, Halt> {
+pub(in crate::interpret) fn successor(step: &Step<'_, '_>) -> Result<Option<usize>, Halt> {
     let (ir, op) = (step.ir(), step.op());
     if op.is::<cf::CondBranchOp>(ir) {
-        return Ok(Some(usize::from(is_false(step)?)));
+        return Ok(Some(usize::from(step.defined_int(0)?.is_zero())));
     }
     let Some(switch) = op.cast::<cf::SwitchOp>(ir) else { return Ok(None) };
     let flag = Datum::Int(step.defined_int(0)?.clone());
@@ -26,7 +26,9 @@ pub(super) fn evaluate(step: &mut Step<'_, '_>) -> Option<Data> {
     let (ir, op) = (step.ir(), step.op());
     Some(match op.name(ir) {
         "cf.assert" => assert(step, op.cast(ir)?),
-        "scf.if" => is_false(step).and_then(|it| step.run_region(op.region_at(ir, it.into()), &[])),
+        "scf.if" => step
+            .defined_int(0)
+            .and_then(|flag| step.run_region(op.region_at(ir, flag.is_zero().into()), &[])),
         "scf.index_switch" => index_switch(step, op.cast(ir)?),
         "scf.execute_region" => step.run_region(op.region_at(ir, 0), &[]),
         "scf.for" => for_loop(step, op.cast(ir)?),
@@ -35,14 +37,6 @@ pub(super) fn evaluate(step: &mut Step<'_, '_>) -> Option<Data> {
         "scf.forall" if op.results(ir).is_empty() => forall(step, op.cast(ir)?),
         _ => return None,
     })
-}
-
-fn is_false(step: &mut Step<'_, '_>) -> Result<bool, Halt> {
-    if step.operands()[0] == Datum::Poison {
-        step.note_choice();
-        return Ok(true);
-    }
-    Ok(step.defined_int(0)?.is_zero())
 }
 
 fn assert(step: &Step<'_, '_>, op: cf::AssertOp) -> Data {
@@ -65,10 +59,6 @@ fn for_loop(step: &mut Step<'_, '_>, op: scf::ForOp) -> Data {
     let bound = |index| step.defined_int(index).map(|it| wrap(it, width));
     let (stride, mut carried) = (bound(2)?, step.operands()[3..].to_vec());
     check_stride(step, &stride)?;
-    if step.operands()[..2].contains(&Datum::Poison) {
-        step.note_choice();
-        return Ok(carried);
-    }
     let (mut counter, upper) = (bound(0)?, bound(1)?);
     while counter < upper {
         carried.insert(0, Datum::int(ir, ty, counter.clone()));
@@ -91,7 +81,9 @@ fn check_stride(step: &Step<'_, '_>, stride: &Int) -> Result<(), Halt> {
 fn while_loop(step: &mut Step<'_, '_>, op: scf::WhileOp) -> Data {
     let ir = step.ir();
     let mut carried = step.operands().to_vec();
+    let mut watch = LoopWatch::new();
     loop {
+        watch.turn(step.machine, (), &carried)?;
         let mut forwarded = step.run_region(op.before(ir), &carried)?;
         match forwarded.remove(0) {
             Datum::Int(flag) if flag.is_zero() => return Ok(forwarded),

@@ -29,7 +29,8 @@ fn check(feature: Feature, shows: impl Fn(&Ir, Op) -> bool) {
 /// For what also happens by chance.
 #[track_caller]
 fn check_mostly(feature: Feature, shows: impl Fn(&Ir, Op) -> bool) {
-    let (on, off) = (count(&WITH_ALL[..100], &shows), count(&without(feature), &shows));
+    let without: Vec<_> = programs(&standard().without(feature), 200).collect();
+    let (on, off) = (count(&WITH_ALL[..200], &shows), count(&without, &shows));
     assert!(on > 3 && on > 2 * off, "{on} with it, {off} without");
 }
 
@@ -202,5 +203,14 @@ fn undefined() {
     check(Feature::Undefined, |ir, op| {
         let properties = op.properties(ir).map(|it| it.display(ir).to_string()).unwrap_or_default();
         ["nsw", "nuw", "nnan", "ninf", "isExact"].iter().any(|promise| properties.contains(promise))
+    });
+}
+
+#[test]
+fn guarded_poison() {
+    check_mostly(Feature::GuardedPoison, |ir, op| {
+        let source = |value: Value| value.defining_op(ir)?.operands(ir).get(0)?.defining_op(ir);
+        op.name(ir) == "scf.if"
+            && source(op.operand_at(ir, 0)).is_some_and(|source| source.name(ir) == "arith.shrui")
     });
 }

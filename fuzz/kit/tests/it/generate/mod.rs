@@ -165,9 +165,22 @@ fn runs_end_and_most_are_defined() {
         };
         programs(&generator, 300).zip(0..).filter(is_clean).count()
     };
+    let standard = || standard().without(Feature::EndlessLoops);
     let clean = count_clean(standard());
     assert!((255..300).contains(&clean), "{clean}");
     assert_eq!(count_clean(standard().without(Feature::Undefined)), 300);
+}
+
+#[test]
+fn some_runs_provably_never_end() {
+    let count = |generator: Generator| {
+        let runs =
+            programs(&generator, 200).map(|program| run_main(&Interpreter::new(), &program, 0));
+        runs.filter(|run| run.outcome == Err(Halt::NeverEnds)).count()
+    };
+    let endless = count(standard());
+    assert!((5..50).contains(&endless), "{endless}");
+    assert_eq!(count(standard().without(Feature::EndlessLoops)), 0);
 }
 
 #[test]

@@ -307,6 +307,7 @@ fn registered_loops_end() {
     let ctx = Context::new(dialects::standard().with(own::dialect()));
     let generator =
         Generator::new(&ctx).weight("own.repeat", 100).max_depth(2).without(Feature::Calls);
+    let generator = generator.without(Feature::EndlessLoops);
     for (program, seed) in programs(&generator, 100).zip(0..) {
         assert_ne!(
             run_main(&Interpreter::new(), &program, seed).outcome,

@@ -196,3 +196,88 @@ pub(super) fn name_from_global_counter(ir: &mut Ir, root: Op) {
         outline::region(ir, op.then_region(ir), name, &func::Outlining, &mut tables).unwrap();
     }
 }
+
+/// Takes a float to equal itself, which NaN does not.
+pub(super) fn fold_self_comparison(ir: &mut Ir, root: Op) {
+    use arith::CmpFPredicate::{Oeq, Oge, Ole, Ord};
+    for op in all::<arith::CmpFOp>(ir, root) {
+        if op.lhs(ir) == op.rhs(ir) && [Oeq, Oge, Ole, Ord].contains(&op.predicate(ir)) {
+            let mut b = OpBuilder::before(ir, op);
+            let yes = b.create::<arith::ConstantOp>(op.loc(&b), b.bool_attr(true));
+            b.replace_op(op, yes);
+        }
+    }
+}
+
+/// Erases an unused op without effects, though it may never end.
+pub(super) fn assume_it_ends<O: DeclaredOp>(ir: &mut Ir, root: Op) {
+    for op in all::<O>(ir, root) {
+        let op: Op = op.into();
+        if !op.is_used(ir) && op.is_effect_free(ir) {
+            ir.erase_op(op);
+        }
+    }
+}
+
+/// Sinks a loop without effects to its only user, though it may never end.
+pub(super) fn sink_loop(ir: &mut Ir, root: Op) {
+    for op in all::<scf::WhileOp>(ir, root) {
+        let users: Vec<_> = op.results(ir).flat_map(|result| result.users(ir)).collect();
+        if let [user] = users[..]
+            && user.parent_op(ir).is_some_and(|parent| parent.is::<scf::IfOp>(ir))
+            && op.is_effect_free(ir)
+        {
+            ir.move_op(op, InsertionPoint::Before(user));
+        }
+    }
+}
+
+/// Erases an unused call of a function that has no effects, though it calls itself, if
+/// `IS_RECURSIVE`, or else may loop.
+pub(super) fn erase_call_without_effects<const IS_RECURSIVE: bool>(ir: &mut Ir, root: Op) {
+    let symbols = SymbolTable::new(ir, root);
+    let callee = |op: Op| symbols.get(ir, op.cast::<func::CallOp>(ir)?.callee(ir).0);
+    let is_removable = |call: &Op| {
+        let Some(function) = callee(*call).filter(|it| !it.is_ancestor_of(ir, *call)) else {
+            return false;
+        };
+        let body = function.region_at(ir, 0);
+        let mut others = body.walk(ir).filter(|&op| callee(op) != Some(function));
+        !call.is_used(ir)
+            && !body.is_empty(ir)
+            && body.walk(ir).any(|op| callee(op).is_some()) == IS_RECURSIVE
+            && others.all(|op| op.own_effects(ir).is_some_and(|effects| effects.is_empty()))
+    };
+    let calls: Vec<Op> = root.walk(ir).filter(is_removable).collect();
+    ir.erase_ops(calls);
+}
+
+/// Hoists a condition or a loop whose regions are pure, though it may branch on poison.
+pub(super) fn hoist_branch<O: DeclaredOp>(ir: &mut Ir, root: Op) {
+    hoist::invariant_ops_if(ir, root, |ir, op| {
+        let mut inside = op.walk(ir).skip(usize::from(op.is::<O>(ir)));
+        inside.all(|inner| inner.has(ir, Traits::PURE))
+    });
+}
+
+/// Has the outer of two nested conditions test both, though it guards the inner one.
+pub(super) fn join_conditions(ir: &mut Ir, root: Op) {
+    let fallbacks = |ir: &Ir, op: scf::IfOp| {
+        op.else_region(ir).ops(ir).next().map(|it| it.operands(ir).to_vec())
+    };
+    for outer in all::<scf::IfOp>(ir, root) {
+        let [inner, exit] = outer.then_region(ir).ops(ir).collect::<Vec<_>>()[..] else { continue };
+        let Some(inner) = inner.cast::<scf::IfOp>(ir) else { continue };
+        let is_idle = |op: scf::IfOp| op.else_region(ir).ops(ir).count() == 1;
+        if is_idle(outer)
+            && is_idle(inner)
+            && exit.operands(ir).eq(inner.results(ir))
+            && fallbacks(ir, outer) == fallbacks(ir, inner)
+        {
+            let conditions = (outer.condition(ir), inner.condition(ir));
+            let mut b = OpBuilder::before(ir, outer);
+            let both = b.create::<arith::AndIOp>(outer.loc(&b), conditions).result(&b);
+            b.set_operand(outer, 0, both);
+        }
+    }
+}

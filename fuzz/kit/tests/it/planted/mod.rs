@@ -46,6 +46,15 @@ planted! {
     comparisons_merged_despite_predicates: Behaviour = bugs::merge_by_operands::<arith::CmpIOp>;
     subtraction_commuted: Behaviour = bugs::commute_subtraction;
     nan_forgotten: Behaviour = bugs::forget_nan;
+    nan_taken_to_equal_itself: Behaviour = bugs::fold_self_comparison;
+    endless_loop_erased: Behaviour = bugs::assume_it_ends::<scf::WhileOp>;
+    cycle_of_blocks_erased: Behaviour = bugs::assume_it_ends::<scf::ExecuteRegionOp>;
+    endless_loop_sunk: Behaviour = bugs::sink_loop;
+    call_of_a_cycle_erased: Behaviour = bugs::erase_call_without_effects::<false>;
+    endless_recursion_erased: Behaviour = bugs::erase_call_without_effects::<true>;
+    condition_on_poison_hoisted: Behaviour = bugs::hoist_branch::<scf::IfOp>;
+    bound_of_poison_hoisted: Behaviour = bugs::hoist_branch::<scf::ForOp>;
+    guard_joined_by_and: Behaviour = bugs::join_conditions;
     one_predecessor_trusted: Behaviour = bugs::trust_one_predecessor;
     call_with_effects_erased: Behaviour = bugs::erase_unused_call;
     used_op_erased: Panic = bugs::erase_half_used_op;
@@ -61,5 +70,6 @@ planted! {
     bare_reads_merged_across_a_write: Behaviour = bugs::merge_by_operands::<bare::ReadOp>;
     bare_read_hoisted_past_a_write: Behaviour = bugs::hoist_read;
     bare_counted_loop_erased: Behaviour = bugs::erase_loop_without_results;
+    bare_endless_loop_erased: Behaviour = bugs::assume_it_ends::<bare::WhileOp>;
     bare_write_sunk_into_a_branch: Behaviour = bugs::sink_write;
 }
