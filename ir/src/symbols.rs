@@ -237,13 +237,12 @@ impl SymbolTables {
     }
 
     /// The innermost op that encloses `user` and is a symbol table, or looks like one: it is not
-    /// declared, and it has a name or holds symbols.
+    /// declared, and it holds symbols.
     pub fn nearest_possible_table(&mut self, ir: &Ir, user: impl Into<Op>) -> Option<Op> {
-        user.into().ancestors(ir).filter(|op| op.may_be_symbol_table(ir)).find(|&op| {
-            op.has(ir, Traits::SYMBOL_TABLE)
-                || op.symbol_name(ir).is_some()
-                || !self.table(ir, op).is_empty(ir)
-        })
+        user.into()
+            .ancestors(ir)
+            .filter(|op| op.may_be_symbol_table(ir))
+            .find(|&op| op.has(ir, Traits::SYMBOL_TABLE) || !self.table(ir, op).is_empty(ir))
     }
 
     /// The symbol for each name of `path`, the names of a reference, as far as they exist.

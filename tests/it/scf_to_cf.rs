@@ -221,3 +221,78 @@ fn a_parallel_loop_that_lacks_a_bound_is_kept_but_not_lowered() {
     let error = regionir::dialects::scf_to_cf::run(&mut ir, module).unwrap_err();
     assert!(error.message().ends_with("without two bounds for each step"), "{error}");
 }
+
+#[test]
+fn a_loop_annotation_moves_to_the_back_edge_and_stays_there() {
+    let (work, note) =
+        (r#""t.work"() : () -> ()"#, "{llvm.loop_annotation = #llvm.note<1>, t.other}");
+    for op in [
+        format!("scf.for %i = %n to %m step %n {{ {work} }} {note}"),
+        format!("scf.for %i = %n to %m step %n {{ scf.if %c {{ {work} }} }} {note}"),
+        format!("scf.parallel (%i) = (%n) to (%m) step (%n) {{ {work} }} {note}"),
+        format!("scf.forall (%i) in (%n) {{ {work} }} {note}"),
+        format!(
+            "scf.while : () -> () {{ scf.condition(%c) }} do {{ {work} scf.yield }} attributes {note}"
+        ),
+        format!(
+            "scf.while : () -> () {{ {work} scf.condition(%c) }} do {{ scf.yield }} attributes {note}"
+        ),
+        format!(
+            "scf.while : () -> () {{ scf.condition(%c) }} do {{ scf.if %d {{ {work} }} scf.yield }} attributes {note}"
+        ),
+    ] {
+        let text = format!("func.func @f(%n: index, %m: index, %c: i1, %d: i1) {{ {op} return }}");
+        let (mut ir, module) = crate::support::parse(&text);
+        regionir::dialects::scf_to_cf::run(&mut ir, module).unwrap();
+        for _ in 0..2 {
+            let annotated: Vec<_> = module
+                .walk(&ir)
+                .filter(|op| op.attr(&ir, "llvm.loop_annotation").is_some())
+                .collect();
+            let [branch] = annotated[..] else { panic!("{}", module.display(&ir)) };
+            let (latch, header) = (branch.parent_block(&ir).unwrap(), branch.successor_at(&ir, 0));
+            assert!(regionir::Dominance::new().block_dominates(&ir, header, latch), "{op}");
+            assert_eq!(branch.attr(&ir, "t.other"), None);
+            regionir::transforms::canonicalize::run(&mut ir, module);
+        }
+    }
+}
+
+#[test]
+fn a_parallel_loop_that_takes_no_turn_or_is_undefined_is_erased() {
+    for op in [
+        "scf.parallel (%i) = (%n) to (%n) step (%m)",
+        "scf.forall (%i) = (%n) to (%n) step (%m)",
+        "%zero = arith.subi %n, %n : index  scf.parallel (%i) = (%n) to (%m) step (%zero)",
+    ] {
+        let text = format!(
+            r#"func.func @f(%n: index, %m: index) {{ {op} {{ "t.work"() : () -> () }} return }}"#
+        );
+        let (mut ir, module) = crate::support::parse(&text);
+        regionir::transforms::canonicalize::run(&mut ir, module);
+        assert_eq!(module.walk(&ir).count(), 3, "{op}");
+    }
+}
+
+#[test]
+fn scf_text_is_accepted_and_refused_as_by_mlir() {
+    let is_accepted = |op: &str| {
+        let mut ir = regionir::Ir::new(&regionir::Context::new(regionir::dialects::standard()));
+        ir.parse(format!("func.func @f(%n: index) {{ {op} return }}")).is_ok()
+    };
+    for op in [
+        "scf.index_switch %n case 1 { scf.yield } default {}",
+        "scf.index_switch %n default { ^bb0(%x: i8): scf.yield }",
+        "scf.forall (%i, %j) in ([4], [%n]) shared_outs() {}",
+    ] {
+        assert!(is_accepted(op), "{op}");
+    }
+    for op in [
+        "scf.index_switch %n case 1 {} default {}",
+        r#"scf.index_switch %n case 1 { "t.work"() : () -> () } default {}"#,
+        "scf.forall (%i) in (%n) { scf.forall.in_parallel { %x = arith.constant true } }",
+        r#"scf.for %i loc("here") = %n to %n step %n {}"#,
+    ] {
+        assert!(!is_accepted(op), "{op}");
+    }
+}

@@ -15,9 +15,10 @@
 
 use regionir_builder::OpBuilder;
 use regionir_ir::{
-    Block, BlockCount, BlockPosition, InsertionPoint, Ir, Loc, Op, Region, Result, Traits, Type,
-    Value,
+    AttrKind, Block, BlockPosition, HandleSet, InsertionPoint, Ir, Loc, NamedAttr, Op, Region,
+    Result, Traits, Type, Value,
 };
+use regionir_transforms::nest;
 use regionir_transforms::pass::{self, Pass};
 
 use crate::arith::{self, CmpIPredicate};
@@ -25,22 +26,25 @@ use crate::scf::{self, Bound};
 use crate::{cf, ensure};
 
 /// Replaces each scf op within `root` by blocks and branches. Parallel loops become sequential.
-/// Returns whether there were any.
+/// Returns whether there were any. A loop's `llvm` annotations move to its back edge.
 ///
 /// It takes linear time: outer ops go before inner ones, and in a block the last goes first, so
 /// that no op or block moves more than a few times.
 ///
 /// # Errors
 ///
-/// Before any change, at an op that stands in a region that cannot have more blocks, at an
-/// `scf.forall` that has shared outputs, or at an `scf.parallel` that lacks a bound.
+/// Before any change, at an op that stands in a region that cannot have more blocks, at one that
+/// gives back its own result or has a region argument without a source, at an `scf.forall` that has shared outputs, or at an `scf.parallel` that lacks a bound.
 #[doc(alias = "SCFToControlFlow")]
 pub fn run(ir: &mut Ir, root: impl Into<Op>) -> Result<bool> {
     let (root, revision) = (root.into(), ir.revision());
-    root.walk(ir)
-        .skip(1)
-        .filter(|&op| is_structured(ir, op))
-        .try_for_each(|op| check(ir, root, op))?;
+    let mut splittable = HandleSet::new();
+    for op in root.walk(ir).skip(1).filter(|&op| is_structured(ir, op)) {
+        check(ir, op)?;
+        if let Some(block) = op.parent_block(ir).filter(|&block| splittable.insert(block)) {
+            check_splittable(ir, root, op, block)?;
+        }
+    }
     let mut pending: Vec<Op> = holders_in(ir, root).collect();
     while let Some(op) = pending.pop() {
         let b = &mut OpBuilder::before(ir, op);
@@ -73,7 +77,7 @@ fn is_structured(ir: &Ir, op: Op) -> bool {
     op.regions(ir).len() > 0 && op.dialect_name(ir) == "scf" && !op.has(ir, Traits::TERMINATOR)
 }
 
-fn check(ir: &Ir, root: Op, op: Op) -> Result<()> {
+fn check(ir: &Ir, op: Op) -> Result<()> {
     let has_bounds = op.cast::<scf::ParallelOp>(ir).is_none_or(|op| op.has_all_bounds(ir));
     ensure!(has_bounds, op, ir, "cannot be lowered without two bounds for each step");
     if let Some(forall) = op.cast::<scf::ForallOp>(ir) {
@@ -86,17 +90,36 @@ fn check(ir: &Ir, root: Op, op: Op) -> Result<()> {
             "cannot be lowered while it writes to shared outputs: bufferize it first"
         );
     }
-    let (Some(region), Some(parent)) = (op.parent_region(ir), op.parent_op(ir)) else {
+    let has_arguments = op.is::<scf::IndexSwitchOp>(ir)
+        && op.regions(ir).any(|region| !region.arguments(ir).is_empty());
+    ensure!(
+        !has_arguments,
+        op,
+        ir,
+        "cannot be lowered: nothing feeds the arguments of its regions"
+    );
+    // The verifier allows that within an unreachable block.
+    let forwards_own_result = op.cast::<scf::WhileOp>(ir).is_some_and(|op| {
+        let condition = last_op(ir, body_of(ir, op.before(ir)));
+        condition.operands(ir).any(|value| value.defining_op(ir) == Some(*op))
+    });
+    ensure!(!forwards_own_result, op, ir, "cannot be lowered: it gives back its own result");
+    Ok(())
+}
+
+/// Checks that `block`, in which `op` stands, may become several blocks.
+fn check_splittable(ir: &Ir, root: Op, op: Op, block: Block) -> Result<()> {
+    let (Some(region), Some(parent)) = (block.parent_region(ir), block.parent_op(ir)) else {
         return Ok(());
     };
-    let field = parent.schema(ir).and_then(|schema| schema.region_field(region.index(ir)));
-    let has_terminator = op
-        .parent_block(ir)
-        .is_some_and(|block| last_op(ir, block).might_have(ir, Traits::TERMINATOR));
-    let allows_blocks = has_terminator
-        && field.is_none_or(|field| field.blocks == BlockCount::Any)
-        && !parent.op_name(ir).traits(ir).intersects(Traits::NO_TERMINATOR | Traits::GRAPH_REGIONS);
     let is_lowered_too = parent != root && parent.dialect_name(ir) == "scf";
+    // The one block of an unknown op may be a graph or a symbol table, and several are neither.
+    let needs_one_block = region.is_graph(ir)
+        && (nest::forward_use(ir, block).is_some()
+            || block.ops(ir).any(|inner| inner.symbol_name(ir).is_some()));
+    let allows_blocks = last_op(ir, block).might_have(ir, Traits::TERMINATOR)
+        && scf::may_have_blocks(ir, region)
+        && !needs_one_block;
     ensure!(
         allows_blocks || is_lowered_too,
         op,
@@ -196,7 +219,8 @@ fn lower_for(b: &mut OpBuilder<'_>, op: scf::ForOp) {
 
     let mut carried = reopen(b, body);
     carried.insert(0, b.create::<arith::AddIOp>(loc, (arguments[0], op.step(b))).result(b));
-    b.create::<cf::BranchOp>(loc, (carried, test));
+    let back_edge = b.create::<cf::BranchOp>(loc, (carried, test));
+    copy_loop_annotations(b, *op, *back_edge);
     b.replace_op(op, &arguments[1..]);
 }
 
@@ -211,12 +235,30 @@ fn lower_while(b: &mut OpBuilder<'_>, op: scf::WhileOp) {
         before
     } else {
         let carried = reopen(b, after);
-        b.create::<cf::BranchOp>(loc, (carried, before));
+        let back_edge = b.create::<cf::BranchOp>(loc, (carried, before));
+        copy_loop_annotations(b, *op, *back_edge);
         after
     };
     let tested = reopen(b, before);
-    b.create::<cf::CondBranchOp>(loc, (tested[0], &tested[1..], [], again, rest));
+    let test = b.create::<cf::CondBranchOp>(loc, (tested[0], &tested[1..], [], again, rest));
+    if again == before {
+        copy_loop_annotations(b, *op, *test);
+    }
     b.replace_op(op, &tested[1..]);
+}
+
+/// Gives `to` the attributes of the loop `from` whose values are of the `llvm` dialect.
+fn copy_loop_annotations(ir: &mut Ir, from: Op, to: Op) {
+    let is_llvm = |attr: &NamedAttr| match attr.value.kind(ir) {
+        AttrKind::Opaque { value, .. } => value.dialect().as_bytes(ir) == b"llvm",
+        AttrKind::Dialect(parameters) => parameters.name(ir).starts_with("llvm."),
+        _ => false,
+    };
+    let annotations: Vec<_> = from.discardable_attrs(ir).iter().copied().filter(is_llvm).collect();
+    for NamedAttr { name, value } in annotations {
+        let name = name.as_bytes(ir).to_vec();
+        ir.set_attr(to, name, value);
+    }
 }
 
 fn forall_to_parallel(b: &mut OpBuilder<'_>, op: scf::ForallOp) -> Op {
@@ -230,6 +272,7 @@ fn forall_to_parallel(b: &mut OpBuilder<'_>, op: scf::ForallOp) -> Op {
     let [lower, upper, steps] = bounds
         .map(|bounds| bounds.into_iter().map(|it| bound_value(b, loc, it)).collect::<Vec<_>>());
     let parallel = b.create::<scf::ParallelOp>(loc, (lower, upper, steps, []));
+    copy_loop_annotations(b, *op, *parallel);
     b.take_body(parallel.body(b), op.body(b));
     reopen(b, body_of(b, parallel.body(b)));
     b.create::<scf::ReduceOp>(loc, ([], 0));
@@ -268,6 +311,8 @@ fn parallel_to_for(b: &mut OpBuilder<'_>, op: scf::ParallelOp) -> Op {
         b.set_insertion_point_to_end(innermost);
     }
     let (outermost, reduce) = (outermost.expect("a valid loop has a dimension"), last_op(b, body));
+    let innermost_loop = innermost.parent_op(b).expect("it is the body of a loop");
+    copy_loop_annotations(b, *op, innermost_loop);
     b.merge_blocks(innermost, body, &indices);
     b.set_insertion_point_before(reduce);
     for (index, total) in carried.iter_mut().enumerate() {

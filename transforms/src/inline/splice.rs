@@ -8,6 +8,7 @@ use regionir_ir::{
 
 use super::Return;
 use crate::capture::values_defined_above;
+use crate::nest::keeps_order;
 
 /// Replaces `call` with a copy of the body of `function`, and returns the ops that were copied,
 /// without those nested in them.
@@ -111,6 +112,11 @@ impl Body {
         }
         if self.needs_blocks && !accepts_blocks(ir, region) {
             return Err("the callee has several blocks, and the region here can have only one");
+        }
+        let ops = self.region.ops(ir).filter(|&op| !is_return(ir, op));
+        let is_graph = region.parent_op(ir).is_some_and(|op| op.has(ir, Traits::GRAPH_REGIONS));
+        if is_graph && !keeps_order(ir, ops, region) {
+            return Err("the ops of the callee need their order, and the region here has none");
         }
         let parent = region.parent_op(ir).map_or("", |op| op.name(ir));
         if self

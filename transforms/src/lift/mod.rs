@@ -169,6 +169,11 @@ enum Action {
     Free,
 }
 
+/// The variable that `op` loads, stores to or frees.
+pub(crate) fn accessed_variable(ir: &Ir, op: Op) -> Option<Value> {
+    Action::of(ir, op).map(|(variable, _)| variable)
+}
+
 impl Action {
     /// The variable on which `op` acts, and how.
     fn of(ir: &Ir, op: Op) -> Option<(Value, Self)> {

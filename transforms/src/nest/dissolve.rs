@@ -4,6 +4,7 @@ use regionir_builder::OpBuilder;
 use regionir_ir::interfaces::Place;
 use regionir_ir::{HandleMap, InsertionPoint, Ir, Op, Region, Result, Traits, Value};
 
+use super::forward_use;
 use crate::patterns::region_flow::plain_edges;
 
 /// Replaces `op` with the ops of its one region, as if that ran once. Its results and the region's
@@ -17,7 +18,8 @@ use crate::patterns::region_flow::plain_edges;
 /// # Errors
 ///
 /// Unless `op` has region flow, and one region of one block that returns to it. Also if a result or
-/// an argument has another type than its source, or is used and has none.
+/// an argument has another type than its source, or is used and has none, if a result is its own
+/// source, or if the ops cannot stand where `op` does.
 ///
 /// # Panics
 ///
@@ -49,6 +51,7 @@ pub(crate) fn inline_path(
     if !path.iter().all(returns) {
         return Err("its region is not one block that returns");
     }
+    check_destination(b, op, path)?;
     let edges = plain_edges(b, op).ok_or("what flows through it is not known")?;
     let places = || path.iter().copied().map(Place::Region);
     let mut copies: HandleMap<Value, Value> = HandleMap::new();
@@ -64,6 +67,9 @@ pub(crate) fn inline_path(
     for target in path.iter().flat_map(|region| region.arguments(b)).chain(op.results(b)) {
         match copies.get(target) {
             Some(value) if value.ty(b) != target.ty(b) => return Err("a value changes its type"),
+            Some(value) if value.defining_op(b) == Some(op) && target.defining_op(b).is_some() => {
+                return Err("it gives back its own result");
+            }
             None if target.is_used(b) => return Err("a value of its own making is used"),
             _ => {}
         }
@@ -78,5 +84,23 @@ pub(crate) fn inline_path(
         }
     }
     b.erase_op(op);
+    Ok(())
+}
+
+/// Checks that the IR still verifies with the ops of `path` in the place of `op`.
+fn check_destination(ir: &Ir, op: Op, path: &[Region]) -> Result<(), &'static str> {
+    let (Some(destination), Some(parent)) = (op.parent_region(ir), op.parent_op(ir)) else {
+        return Ok(());
+    };
+    let has_forward_use = |region: &Region| {
+        region.is_graph(ir) && region.blocks(ir).any(|block| forward_use(ir, block).is_some())
+    };
+    if !destination.is_graph(ir) && path.iter().any(has_forward_use) {
+        return Err("one of its ops uses a value of a later one");
+    }
+    let mut moved = path.iter().flat_map(|region| region.ops(ir));
+    if parent.might_have(ir, Traits::SYMBOL_TABLE) && moved.any(|op| op.symbol_name(ir).is_some()) {
+        return Err("one of its ops would become a symbol of the enclosing table");
+    }
     Ok(())
 }

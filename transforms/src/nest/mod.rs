@@ -23,6 +23,7 @@
 mod dissolve;
 mod ends;
 mod groups;
+mod order;
 mod wrap;
 
 use regionir_ir::{Block, HandleSet, Ir, Op, Result, Traits, Value};
@@ -31,6 +32,8 @@ pub use self::dissolve::dissolve;
 pub(crate) use self::dissolve::inline_path;
 pub use self::ends::{move_out_after, move_out_before};
 pub use self::groups::{Group, Groups};
+pub(crate) use self::order::use_before_definition;
+pub use self::order::{forward_use, keeps_order};
 pub use self::wrap::{Wrapper, wrap, wrap_block, wrap_keeping, wrap_op};
 
 /// What `op` and the ops within it use, in post-order and with repeats.

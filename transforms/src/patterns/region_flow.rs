@@ -9,7 +9,7 @@ use regionir_ir::{HandleSet, Ir, Op, Region, Traits, Value};
 use super::ripple::{self, Ripple};
 use super::targets::{Targets, fits};
 use crate::fold::constant_operands;
-use crate::nest::inline_path;
+use crate::nest::{inline_path, keeps_order};
 
 /// The edges of `op`, if they stay within it and what each carries is known.
 pub(crate) fn plain_edges(ir: &Ir, op: Op) -> Option<Vec<Edge>> {
@@ -100,9 +100,20 @@ fn certain_path(ir: &Ir, op: Op) -> Option<HandleSet<Region>> {
 /// It says whether it did, and costs the ops that move.
 ///
 /// It declines if `op` has effects of its own, or makes a value in its own way that is then used.
+/// Also if a graph region would [lose the order](keeps_order) of the ops, or one needs its parent.
 pub fn inline_certain_path(b: &mut OpBuilder<'_>, op: impl Into<Op>) -> bool {
     let op = op.into();
     let Some(path) = certain_path(b, op) else { return false };
+    let Some(destination) = op.parent_region(b) else { return false };
+    let moved = || path.iter().flat_map(|region| region.ops(b).rev().skip(1));
+    let parent = destination.parent_op(b).map_or("", |parent| parent.name(b));
+    let fits_parent = |inner: Op| {
+        inner
+            .schema(b)
+            .is_none_or(|schema| schema.parents.is_empty() || schema.parents.contains(&parent))
+    };
     op.own_effects(b).is_some_and(|all| all.is_empty())
+        && keeps_order(b, moved(), destination)
+        && moved().all(fits_parent)
         && inline_path(b, op, &path.to_vec()).is_ok()
 }

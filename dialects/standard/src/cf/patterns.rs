@@ -4,13 +4,11 @@ use std::collections::HashSet;
 
 use regionir::OpBuilder;
 use regionir_ir::interfaces::Branch;
-use regionir_ir::{Block, HandleSet, Ir, Op, Value};
+use regionir_ir::{Block, HandleSet, Ir, NamedAttr, Op, Value};
 
 use super::{AssertOp, BranchOp, Case, CondBranchOp, SwitchOp};
 use crate::arith::SelectOp;
-use crate::rewrite::{
-    canonicalize, replace, require, require_arith, substitute_truth, users_among, value,
-};
+use crate::rewrite::{canonicalize, require, require_arith, substitute_truth, users_among, value};
 
 canonicalize! {
     AssertOp => erase_if_true;
@@ -35,7 +33,19 @@ fn ways(ir: &Ir, op: Op) -> Vec<Way> {
 
 /// Replaces `op` with a plain branch.
 fn jump(b: &mut OpBuilder<'_>, op: impl Into<Op>, (target, arguments): Way) -> Option<()> {
-    replace::<BranchOp>(b, op, (arguments, target))
+    let op = op.into();
+    let new = b.create::<BranchOp>(op.loc(b), (arguments, target));
+    replace_branch(b, op, *new);
+    Some(())
+}
+
+/// Puts `new` in the place of `old`, with its annotations: on a back edge they describe the loop.
+fn replace_branch(ir: &mut Ir, old: Op, new: Op) {
+    for NamedAttr { name, value } in old.discardable_attrs(ir).to_vec() {
+        let name = name.as_bytes(ir).to_vec();
+        ir.set_attr(new, name, value);
+    }
+    ir.erase_op(old);
 }
 
 /// The one edge into `block`, as a branch and the position of the successor.
@@ -81,9 +91,15 @@ fn merge_chain(b: &mut OpBuilder<'_>, op: BranchOp) -> Option<()> {
     Some(())
 }
 
-/// The branch that is all that `block` holds, and all that uses its arguments.
+/// The branch that is all that `block` holds, and all that uses its arguments. One with a loop
+/// annotation does not count: control must go on passing it.
 fn lone_branch(ir: &Ir, block: Block) -> Option<BranchOp> {
     let branch = block.first_op(ir)?.cast::<BranchOp>(ir)?;
+    require(
+        ["llvm.loop_annotation", "loop_annotation"]
+            .iter()
+            .all(|name| branch.attr(ir, name).is_none()),
+    )?;
     block
         .arguments(ir)
         .flat_map(|argument| argument.users(ir))
@@ -143,7 +159,7 @@ fn skip_after_condition(b: &mut OpBuilder<'_>, op: CondBranchOp) -> Option<()> {
     if let Some(weights) = op.weights(b) {
         b.set_property(new, CondBranchOp::WEIGHTS, weights);
     }
-    b.erase_op(op);
+    replace_branch(b, *op, *new);
     Some(())
 }
 
@@ -186,7 +202,9 @@ fn default_way(ir: &Ir, op: SwitchOp) -> Way {
 }
 
 fn switch(b: &mut OpBuilder<'_>, op: SwitchOp, default: Way, cases: Vec<Case>) -> Option<()> {
-    replace::<SwitchOp>(b, op, (op.flag(b), default.0, default.1, cases))
+    let new = b.create::<SwitchOp>(op.loc(b), (op.flag(b), default.0, default.1, cases));
+    replace_branch(b, *op, *new);
+    Some(())
 }
 
 /// Keeps the cases that `keep` picks, if that is not all of them.

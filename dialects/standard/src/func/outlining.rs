@@ -84,14 +84,10 @@ impl Pass for OutlineRegions {
         if self.op.is_empty() {
             return Err(root.error(ir, "cannot be outlined from: 'outline-regions' needs op=NAME"));
         }
-        let (mut walker, mut tables) = (root.walker().post_order(), SymbolTables::new());
-        while let Some(op) = walker.next(ir) {
-            if op != root && op.name(ir) == self.op {
-                for region in op.regions(ir).filter(|it| !it.is_empty(ir)).collect::<Vec<_>>() {
-                    outline::region(ir, region, "outlined", &Outlining, &mut tables)?;
-                }
-            }
-        }
+        let chosen = root.walk_post_order(ir).filter(|&op| op != root && op.name(ir) == self.op);
+        let regions = chosen.flat_map(|op| op.regions(ir)).filter(|region| !region.is_empty(ir));
+        let regions: Vec<_> = regions.collect();
+        outline::regions(ir, &regions, "outlined", &Outlining, &mut SymbolTables::new())?;
         Ok(())
     }
 }

@@ -6,7 +6,7 @@ use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::{I1, IndexType};
 use regionir_ir::interfaces::{Edge, Place, RegionFlow, Speculation};
 use regionir_ir::{
-    Attr, Ir, Op, OpParser, OpPrinter, OperationState, Region, RegionStyle, Result, Unit,
+    Attr, Ir, Op, OpParser, OpPrinter, OperationState, Region, RegionStyle, Result, Traits, Unit,
 };
 use regionir_transforms::patterns::Canonicalize;
 
@@ -108,8 +108,8 @@ impl Speculation for IfOp {
 }
 
 /// Runs the region of the case that an index equals, or else the default region.
-#[op("scf.index_switch", recursive_effects, terminates, implicit_terminator, no_region_arguments,
-     custom_syntax, verify = Self::check, implements(RegionFlow, Canonicalize))]
+#[op("scf.index_switch", recursive_effects, terminates, implicit_terminator, custom_syntax,
+     verify = Self::check, implements(RegionFlow, Canonicalize))]
 pub struct IndexSwitchOp {
     #[ty(= IndexType)]
     flag: Operand,
@@ -142,6 +142,7 @@ impl IndexSwitchOp {
     }
 
     fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
+        let start = p.mark();
         state.add_operands([parse_index(p)?]);
         p.attr_dict(state)?;
         if p.eat("->") {
@@ -150,7 +151,15 @@ impl IndexSwitchOp {
         let (mut cases, mut regions) = (Vec::<i64>::new(), Vec::new());
         while p.eat("case") {
             cases.push(p.integer()?);
-            regions.push(p.region(&[])?);
+            let region = p.region(&[])?;
+            let ir = p.ir();
+            // Only the default region may leave its terminator out.
+            if !region.ops(ir).next_back().is_some_and(|last| last.has(ir, Traits::TERMINATOR)) {
+                return Err(
+                    p.error_at(start, "each case of 'scf.index_switch' must end in 'scf.yield'")
+                );
+            }
+            regions.push(region);
         }
         p.expect("default")?;
         state.set_property(p.context(), Self::CASES, cases).add_region(p.region(&[])?);

@@ -165,17 +165,16 @@ impl ForallOp {
     fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
         let mut arguments = p.list("(", ")", OpParser::argument)?;
         let (rank, is_normal) = (arguments.len(), p.is_next("in"));
-        let mut list = |keyword| {
-            parse_dimensions(p, keyword, rank, |p| match p.is_next("%") {
-                true => parse_index(p).map(Bound::Dynamic),
-                false => p.integer().map(Bound::Static),
-            })
-        };
+        let mut list = |keyword| parse_dimensions(p, keyword, rank, Bound::parse);
         let [lower, upper, steps] = match is_normal {
             true => [vec![Bound::Static(0); rank], list("in")?, vec![Bound::Static(1); rank]],
             false => [list("=")?, list("to")?, list("step")?],
         };
-        let (assignments, types) = Assignments::parse_clause(p, "shared_outs")?;
+        let (assignments, types) = if p.eat("shared_outs") {
+            (Assignments::parse(p)?, p.arrow_types()?)
+        } else {
+            Default::default()
+        };
         let outputs = assignments.resolve(p, &types, &mut arguments)?;
         add_operands(p.context(), state, [&lower, &upper, &steps], &outputs);
         state.add_results(types).add_region(p.region(&arguments)?);
@@ -218,6 +217,20 @@ impl ForallOp {
 }
 
 impl Bound {
+    fn parse(p: &mut OpParser<'_>) -> Result<Self> {
+        // Brackets mark a scalable size in other ops' lists, and mean nothing here.
+        let is_bracketed = p.eat("[");
+        let bound = if p.is_next("%") {
+            Self::Dynamic(parse_index(p)?)
+        } else {
+            Self::Static(p.integer()?)
+        };
+        if is_bracketed {
+            p.expect("]")?;
+        }
+        Ok(bound)
+    }
+
     /// Its number, if it is static or a constant op defines it.
     pub fn constant(self, ir: &Ir) -> Option<i64> {
         match self {
@@ -248,9 +261,9 @@ impl Loop for ForallOp {
     terminates,
     no_terminator,
     graph_regions,
-    no_region_arguments,
     parent(ForallOp),
-    custom_syntax
+    custom_syntax,
+    verify = Self::check
 )]
 pub struct InParallelOp {
     #[blocks(1)]
@@ -258,6 +271,21 @@ pub struct InParallelOp {
 }
 
 impl InParallelOp {
+    fn check(self, ir: &Ir) -> Result<()> {
+        for op in self.body(ir).ops(ir) {
+            let is_standard =
+                matches!(op.dialect_name(ir), "builtin" | "func" | "arith" | "scf" | "cf");
+            ensure!(
+                !is_standard,
+                self,
+                ir,
+                "may hold only ops that fill in shared tensors, not '{}'",
+                op.name(ir)
+            );
+        }
+        Ok(())
+    }
+
     fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
         state.add_region(p.region(&[])?);
         p.attr_dict(state)

@@ -121,6 +121,10 @@ impl ForOp {
         if p.eat("unsigned") {
             state.set_property(ctx, Self::IS_UNSIGNED, Unit);
         }
+        // The counter takes no `loc(...)`, though other arguments do.
+        let start = p.mark();
+        p.operand().and_then(|_| p.expect("="))?;
+        p.rewind(start);
         let counter = p.argument()?;
         let mut after = |token| p.expect(token).and_then(|()| p.operand());
         let bounds = [after("=")?, after("to")?, after("step")?];

@@ -30,7 +30,7 @@ mod syntax;
 mod termination;
 
 use regionir::{Operand, op};
-use regionir_ir::Dialect;
+use regionir_ir::{BlockCount, Dialect, Ir, Region, Traits};
 
 pub use self::choices::{ExecuteRegionOp, IfOp, IndexSwitchOp};
 pub use self::forall::{Bound, ForallOp, InParallelOp};
@@ -46,6 +46,16 @@ pub fn dialect() -> Dialect {
         ConditionOp, ExecuteRegionOp, ForallOp, ForOp, IfOp, IndexSwitchOp, InParallelOp, ParallelOp,
         ReduceOp, ReduceReturnOp, WhileOp, YieldOp,
     }
+}
+
+/// Whether the declaration of its op, if that has one, lets `region` have any number of blocks.
+pub(crate) fn may_have_blocks(ir: &Ir, region: Region) -> bool {
+    let one_block = Traits::NO_TERMINATOR | Traits::GRAPH_REGIONS | Traits::SYMBOL_TABLE;
+    region.parent_op(ir).is_some_and(|op| {
+        let field = op.schema(ir).and_then(|schema| schema.region_field(region.index(ir)));
+        field.is_none_or(|field| field.blocks == BlockCount::Any)
+            && !op.op_name(ir).traits(ir).intersects(one_block)
+    })
 }
 
 /// Ends a region, and hands values to the op round it.

@@ -7,7 +7,7 @@ use regionir_ir::{BlockPosition, InsertionPoint, Ir, Op, Region, Value};
 use super::{exit, inline, is_idle, move_body, only_op, replace_each, yielded};
 use crate::rewrite::{negation_of, require, require_arith, substitute_truth, users_among, value};
 use crate::scf::poison::is_never_poison;
-use crate::scf::{ExecuteRegionOp, IfOp, YieldOp};
+use crate::scf::{ExecuteRegionOp, IfOp, YieldOp, may_have_blocks};
 use crate::{arith, cf};
 
 fn arms(ir: &Ir, op: IfOp) -> [Region; 2] {
@@ -95,6 +95,8 @@ fn follower(ir: &Ir, op: IfOp) -> Option<(IfOp, [Region; 2])> {
 
 /// A run of `if`s on one condition is one. It starts at the first, so no op moves twice.
 pub(super) fn join_adjacent(b: &mut OpBuilder<'_>, op: IfOp) -> Option<()> {
+    // In a graph the first may need a result of the second, and would then wait for itself.
+    require(!op.parent_region(b)?.is_graph(b))?;
     let mut head = op;
     while let Some(previous) =
         head.prev_op(b).and_then(|it| it.cast(b)).filter(|&it| follower(b, it).is_some())
@@ -147,6 +149,7 @@ fn has_blocks_to_inline(ir: &Ir, op: Op) -> Option<ExecuteRegionOp> {
 pub(super) fn inline_blocks(b: &mut OpBuilder<'_>, first: Op) -> Option<()> {
     let parent = first.parent_op(b)?;
     require(parent.is::<ExecuteRegionOp>(b) || parent.interface::<dyn Function>(b).is_some())?;
+    require(may_have_blocks(b, first.parent_region(b)?))?;
     require(has_blocks_to_inline(b, first).is_some() && b.dialect("cf").is_some())?;
     let block = first.parent_block(b)?;
     let ops = std::iter::successors(Some(first), |op| op.next_op(b))

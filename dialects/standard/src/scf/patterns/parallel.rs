@@ -2,6 +2,7 @@
 
 use regionir::OpBuilder;
 use regionir_ir::{HandleSet, Int, Ir, Op, Value};
+use regionir_transforms::nest;
 
 use super::{exit, move_body, only_op, replace_each, yielded};
 use crate::arith;
@@ -10,25 +11,59 @@ use crate::scf::loops::trip_count;
 use crate::scf::poison::is_never_poison;
 use crate::scf::{Bound, ForallOp, ParallelOp};
 
+/// How many turns a dimension takes, if its bounds show that.
+fn turns(ir: &Ir, lower: Bound, upper: Bound, step: Bound) -> Option<Int> {
+    let number = |bound: Bound| bound.constant(ir).map(Int::from);
+    if lower == upper {
+        return Some(Int::ZERO);
+    }
+    trip_count(number(lower), number(upper), number(step))
+}
+
 /// The dimensions that take one turn, or `None` if one takes none.
-fn single_turns(counts: impl Iterator<Item = Option<Int>>) -> Option<Vec<usize>> {
-    let counts: Vec<_> = counts.collect();
+fn single_turns(ir: &Ir, [lower, upper, steps]: &[Vec<Bound>; 3]) -> Option<Vec<usize>> {
+    let rank = steps.len();
+    let counts: Vec<_> = (0..rank).map(|at| turns(ir, lower[at], upper[at], steps[at])).collect();
     require(!counts.contains(&Some(Int::ZERO)))?;
-    Some((0..counts.len()).filter(|&dimension| counts[dimension] == Some(Int::from(1))).collect())
+    Some((0..rank).filter(|&dimension| counts[dimension] == Some(Int::from(1))).collect())
+}
+
+/// Whether the ops in the body of `op` can take its place, as far as their order and names go.
+fn can_dissolve(ir: &Ir, op: Op) -> bool {
+    let Some(region) = op.parent_region(ir) else { return false };
+    let body = op.region_at(ir, 0);
+    let reductions = body.exits(ir).flat_map(|exit| exit.regions(ir));
+    let moved: Vec<Op> =
+        std::iter::once(body).chain(reductions).flat_map(|it| it.ops(ir).rev().skip(1)).collect();
+    // Only a graph lets the body use the loop's own results, which would be left without a source.
+    let is_self_contained = !region.is_graph(ir) || op.results(ir).is_empty() || {
+        let mut users = op.results(ir).flat_map(|result| result.users(ir));
+        users.all(|user| user != op && user.ancestor_in(ir, body).is_none())
+    };
+    is_self_contained
+        && moved.iter().all(|inner| inner.symbol_name(ir).is_none())
+        && nest::keeps_order(ir, moved, region)
+}
+
+/// Replaces a loop that takes no turn with its `inits`, unless it is one of those itself.
+fn skip_loop(b: &mut OpBuilder<'_>, op: Op, inits: Vec<Value>) -> Option<()> {
+    require(inits.iter().all(|init| init.defining_op(b) != Some(op)))?;
+    b.replace_op(op, inits);
+    Some(())
 }
 
 /// A dimension of no turns removes the loop, and one of one turn is no dimension.
 pub(super) fn drop_short_dimensions(b: &mut OpBuilder<'_>, op: ParallelOp) -> Option<()> {
     require(op.has_all_bounds(b))?;
     let (rank, body, inits) = (op.steps(b).len(), op.body(b).entry(b)?, op.inits(b).to_vec());
-    let number = |index| op.operand_at(b, index).constant(b)?.as_int(b);
-    let counts =
-        (0..rank).map(|at| trip_count(number(at), number(rank + at), number(2 * rank + at)));
-    let Some(single) = single_turns(counts) else {
-        b.replace_op(op, inits);
-        return Some(());
+    let bounds = [op.lower(b), op.upper(b), op.steps(b)];
+    let bounds = bounds.map(|values| values.map(Bound::Dynamic).collect::<Vec<_>>());
+    // A step that has folded to zero or less is undefined, and no longer verifies.
+    let is_undefined = op.steps(b).any(|step| constant(b, step).is_some_and(|it| it <= Int::ZERO));
+    let Some(single) = single_turns(b, &bounds).filter(|_| !is_undefined) else {
+        return skip_loop(b, *op, inits);
     };
-    require(!single.is_empty())?;
+    require(!single.is_empty() && (single.len() < rank || can_dissolve(b, *op)))?;
     for &dimension in &single {
         let (counter, lower) = (body.argument_at(b, dimension), op.operand_at(b, dimension));
         b.replace_all_uses(counter, lower);
@@ -79,6 +114,8 @@ pub(super) fn join_grids(b: &mut OpBuilder<'_>, outer: ParallelOp) -> Option<()>
     require(outer.has_all_bounds(b) && inner.has_all_bounds(b))?;
     require(outer.results(b).is_empty() && inner.results(b).is_empty())?;
     require(inner.operands(b).all(|bound| bound.parent_region(b) != Some(region)))?;
+    // One loop has no place for what describes the other.
+    require(inner.discardable_attrs(b) == outer.discardable_attrs(b))?;
     // The joined loop reads the inner bounds even if the outer loop takes no turn.
     require(always_runs(b, outer) || has_defined_bounds(b, inner, outer))?;
     for group in 0..3 {
@@ -104,19 +141,14 @@ pub(super) fn simplify_grid(b: &mut OpBuilder<'_>, op: ForallOp) -> Option<()> {
     };
     let mut bounds = old.clone().map(|bounds| bounds.into_iter().map(fix).collect::<Vec<_>>());
     let (rank, mapping) = (bounds[0].len(), op.mapping(b).filter(|mapping| !mapping.is_empty()));
-    let number = |group: usize, at: usize| bounds[group][at].constant(b).map(Int::from);
-    let Some(mut single) =
-        single_turns((0..rank).map(|at| trip_count(number(0, at), number(1, at), number(2, at))))
-    else {
-        b.replace_op(op, outputs);
-        return Some(());
-    };
+    let Some(mut single) = single_turns(b, &bounds) else { return skip_loop(b, *op, outputs) };
     // What another dialect does to the shared tensors has no meaning outside the loop.
     let is_silent = outputs.is_empty() && exit(b, region)?.walk(b).nth(1).is_none();
-    if mapping.is_some() || require_arith(b).is_none() || single.len() == rank && !is_silent {
+    let may_vanish = single.len() == rank && is_silent && can_dissolve(b, *op);
+    if mapping.is_some() || require_arith(b).is_none() || single.len() == rank && !may_vanish {
         single.clear();
     }
-    let vanishes = single.len() == rank && is_silent && mapping.is_none();
+    let vanishes = single.len() == rank && may_vanish && mapping.is_none();
     require(vanishes || !single.is_empty() || bounds != old)?;
 
     let (block, loc) = (region.entry(b)?, op.loc(b));

@@ -3,6 +3,11 @@
 //! Each function checks first, so an `Err` means that nothing changed. It costs the ops that move,
 //! plus the nesting depth. Handles of the moved ops stay valid, except those of a region's exits.
 //!
+//! Code is refused if it would leave an op that holds symbols, if it holds a symbol or an op that
+//! needs another parent, or if it may depend on the stack frame of its function. That is so of an
+//! allocation that may be in use afterwards, and of an op that may be one for all that it declares,
+//! unless the op is [`frame_independent`](regionir_ir::Traits::FRAME_INDEPENDENT).
+//!
 //! ```
 //! use regionir::dialects::{self, arith, func};
 //! use regionir::prelude::*;
@@ -18,10 +23,13 @@
 //! # Ok::<(), Diagnostic>(())
 //! ```
 
+mod checks;
+mod frame;
+
 use regionir_ir::interfaces::Function;
 use regionir_ir::{
     BlockPosition, HandleSet, Ident, InsertionPoint, Ir, Loc, Op, OperationState, Region, Result,
-    SymbolTables, Traits, Type, Value,
+    SymbolTables, Type, Value,
 };
 
 use crate::{capture, nest};
@@ -65,7 +73,7 @@ pub struct Outlined {
 /// # Errors
 ///
 /// If the region is empty or in no symbol table, if its blocks do not end in declared terminators,
-/// if its exits differ in their types, or if one of its ops could not stand in a function.
+/// if its exits have regions or differ in their types, or if its code [is refused](self).
 pub fn body(
     ir: &mut Ir,
     region: Region,
@@ -73,16 +81,27 @@ pub fn body(
     target: &impl Target,
     tables: &mut SymbolTables,
 ) -> Result<Outlined> {
-    let (owner, exits) = check_region(ir, region)?;
-    let home = Home::new(ir, owner, name.as_ref(), target)?;
-    home.check_movable(ir, region.ops(ir).filter(|&op| !exits.contains(op)))?;
+    checks::body(ir, region, &HandleSet::new(), target, tables)?;
+    Ok(move_body(ir, region, name.as_ref(), target, tables))
+}
+
+/// [`body`], without its checks.
+fn move_body(
+    ir: &mut Ir,
+    region: Region,
+    name: &[u8],
+    target: &impl Target,
+    tables: &mut SymbolTables,
+) -> Outlined {
+    let owner = region.parent_op(ir).expect("the region was checked");
+    let exits = checks::returning_exits(ir, region);
     let results: Vec<Type> = exits.iter().take(1).flat_map(|op| op.operand_types(ir)).collect();
     for exit in exits {
         let state = target.exit(ir, exit.loc(ir), &exit.operands(ir).to_vec());
         create_at(ir, &state, InsertionPoint::Before(exit));
         ir.erase_op(exit);
     }
-    Ok(home.define(ir, region, &results, tables))
+    Destination::new(ir, owner, name, target).define(ir, region, &results, tables)
 }
 
 /// Moves the [`body`] of `region` into a new function, and leaves in its place a call and an exit
@@ -99,19 +118,51 @@ pub fn region(
     target: &impl Target,
     tables: &mut SymbolTables,
 ) -> Result<(Outlined, Op)> {
-    let (owner, exits) = check_region(ir, region)?;
-    let Some(first) = exits.get(0) else {
-        return Err(owner.error(ir, "has a region that never returns, so it cannot be outlined"));
-    };
-    let is_alike = |op: Op| op.op_name(ir) == first.op_name(ir) && op.attrs(ir).eq(first.attrs(ir));
-    if let Some(other) = exits.iter().find(|&op| !is_alike(op)) {
-        return Err(other.error(ir, "cannot be outlined: it differs from the region's first exit"));
+    Ok(regions(ir, &[region], name, target, tables)?.remove(0))
+}
+
+/// Outlines each [`region`] in turn, or else none. A region must come before any that encloses it.
+///
+/// # Errors
+///
+/// If [`region`] refuses any of them.
+///
+/// # Panics
+///
+/// If a region is given twice.
+#[track_caller]
+pub fn regions(
+    ir: &mut Ir,
+    regions: &[Region],
+    name: impl AsRef<[u8]>,
+    target: &impl Target,
+    tables: &mut SymbolTables,
+) -> Result<Vec<(Outlined, Op)>> {
+    let mut checked = HandleSet::new();
+    for &region in regions {
+        checks::body(ir, region, &checked, target, tables)?;
+        checks::one_kind_of_exit(ir, region)?;
+        assert!(checked.insert(region), "a region to outline is given twice");
     }
+    let outline = |&region| replace_with_call(ir, region, name.as_ref(), target, tables);
+    Ok(regions.iter().map(outline).collect())
+}
+
+/// [`region`], without its checks.
+fn replace_with_call(
+    ir: &mut Ir,
+    region: Region,
+    name: &[u8],
+    target: &impl Target,
+    tables: &mut SymbolTables,
+) -> (Outlined, Op) {
+    let owner = region.parent_op(ir).expect("the region was checked");
+    let first = checks::returning_exits(ir, region)[0];
     let (loc, mut exit) = (owner.loc(ir), OperationState::like(ir, first));
     let results: Vec<Type> = first.operand_types(ir).collect();
     let old_arguments = region.arguments(ir).to_vec();
 
-    let outlined = body(ir, region, name, target, tables)?;
+    let outlined = move_body(ir, region, name, target, tables);
 
     let block = ir.create_block(loc, &[]);
     ir.move_block(block, BlockPosition::End(region));
@@ -121,7 +172,7 @@ pub fn region(
     let call = target.call(ir, loc, outlined.name, &arguments, &results);
     let call = create_at(ir, &call, InsertionPoint::End(block));
     create_at(ir, exit.add_operands(call.results(ir)), InsertionPoint::End(block));
-    Ok((outlined, call))
+    (outlined, call)
 }
 
 /// Moves the ops from `first` to `last` into a new function, and leaves a call in their place.
@@ -129,7 +180,7 @@ pub fn region(
 ///
 /// # Errors
 ///
-/// If they are in no symbol table, or one of them ends the block or could not stand in a function.
+/// If they are in no symbol table, one of them ends the block, or their code [is refused](self).
 ///
 /// # Panics
 ///
@@ -147,21 +198,17 @@ pub fn ops(
     let next = |&op: &Op| op.next_op(ir).filter(|_| op != last);
     let run: Vec<Op> = std::iter::successors(Some(first), next).collect();
     assert!(run.last() == Some(&last), "the last op to outline does not follow the first");
-    let home = Home::new(ir, first, name.as_ref(), target)?;
-    let source = first.parent_block(ir).expect("it is in a symbol table");
-    let needs_no_end = source.parent_op(ir).is_some_and(|op| op.has(ir, Traits::NO_TERMINATOR));
-    if source.terminator(ir) == Some(last) && !needs_no_end {
-        return Err(last.error(ir, "cannot be outlined: it ends its block"));
-    }
-    home.check_movable(ir, run.iter().copied())?;
-
     let inside: HandleSet<Op> = run.iter().flat_map(|op| op.walk(ir)).collect();
     let escapes = |value: &Value| nest::escapes(ir, *value, &inside);
     let escaping: Vec<Value> = run.iter().flat_map(|op| op.results(ir)).filter(escapes).collect();
+    checks::ops(ir, &run, &escaping.iter().copied().collect(), target, tables)?;
+
+    let destination = Destination::new(ir, first, name.as_ref(), target);
+    let source = first.parent_block(ir).expect("it is in a symbol table");
     let results: Vec<Type> = escaping.iter().map(|value| value.ty(ir)).collect();
     let place = last.next_op(ir).map_or(InsertionPoint::End(source), InsertionPoint::Before);
 
-    let (loc, scratch) = (home.loc, ir.create_region());
+    let (loc, scratch) = (destination.loc, ir.create_region());
     let block = ir.create_block(loc, &[]);
     ir.move_block(block, BlockPosition::End(scratch));
     for op in run {
@@ -169,7 +216,7 @@ pub fn ops(
     }
     let exit = target.exit(ir, loc, &escaping);
     let exit = create_at(ir, &exit, InsertionPoint::End(block));
-    let outlined = home.define(ir, scratch, &results, tables);
+    let outlined = destination.define(ir, scratch, &results, tables);
     ir.erase_region(scratch);
 
     let call = target.call(ir, loc, outlined.name, &outlined.captures, &results);
@@ -181,64 +228,18 @@ pub fn ops(
     Ok((outlined, call))
 }
 
-/// The op of `region` and the exits that return to it, provided that they can become returns.
-fn check_region(ir: &Ir, region: Region) -> Result<(Op, HandleSet<Op>)> {
-    let Some(owner) = region.parent_op(ir) else {
-        return Err(regionir_ir::Diagnostic::new("a detached region cannot be outlined"));
-    };
-    let is_ended = |block: regionir_ir::Block| {
-        block.last_op(ir).is_some_and(|op| op.has(ir, Traits::TERMINATOR))
-    };
-    if region.is_empty(ir) || !region.blocks(ir).all(is_ended) {
-        let why = "has a region that does not end in a known terminator, so it cannot be outlined";
-        return Err(owner.error(ir, why));
-    }
-    let exits: HandleSet<Op> =
-        region.exits(ir).filter(|op| !op.has(ir, Traits::NO_RETURN)).collect();
-    if let Some(odd) = exits.iter().find(|op| !op.operand_types(ir).eq(exits[0].operand_types(ir)))
-    {
-        return Err(odd.error(ir, "cannot be outlined: the region's first exit has other types"));
-    }
-    Ok((owner, exits))
-}
-
 /// Where a new function goes, and what it is made with.
-struct Home<'a, T> {
+struct Destination<'a, T> {
     table: Op,
     loc: Loc,
     name: Ident,
     target: &'a T,
 }
 
-impl<'a, T: Target> Home<'a, T> {
-    fn new(ir: &Ir, origin: Op, name: &[u8], target: &'a T) -> Result<Self> {
-        let Some(table) = origin.parent_symbol_table(ir) else {
-            return Err(origin.error(ir, "cannot be outlined: it is in no symbol table"));
-        };
-        Ok(Self { table, loc: origin.loc(ir), name: ir.ident(name), target })
-    }
-
-    /// Checks that `ops`, in this order, may stand directly in a function.
-    fn check_movable(&self, ir: &Ir, ops: impl Iterator<Item = Op>) -> Result<()> {
-        let function = self.target.function(ir, self.loc, self.name, ir.function_type(&[], &[]));
-        let function = function.name().as_str(ir);
-        let ops: HandleSet<Op> = ops.collect();
-        for (index, op) in ops.iter().enumerate() {
-            let parents = op.schema(ir).map_or(&[][..], |schema| schema.parents);
-            if op.has(ir, Traits::SYMBOL) || !(parents.is_empty() || parents.contains(&function)) {
-                let why = format!("cannot be outlined: it may not move into a '{function}'");
-                return Err(op.error(ir, why));
-            }
-            let is_later = |value: Value| {
-                value.defining_op(ir).and_then(|it| ops.index_of(it)).is_some_and(|it| it >= index)
-            };
-            if op.parent_region(ir).is_some_and(|region| region.is_graph(ir))
-                && op.walk(ir).flat_map(|it| it.operands(ir)).any(is_later)
-            {
-                return Err(op.error(ir, "cannot be outlined: it uses a value of a later op"));
-            }
-        }
-        Ok(())
+impl<'a, T: Target> Destination<'a, T> {
+    fn new(ir: &Ir, origin: Op, name: &[u8], target: &'a T) -> Self {
+        let table = origin.parent_symbol_table(ir).expect("the code was checked");
+        Self { table, loc: origin.loc(ir), name: ir.ident(name), target }
     }
 
     /// Makes the function from the blocks of `region`, which already end in its returns.

@@ -1,0 +1,179 @@
+//! What must hold before code moves into a function. Nothing here changes the IR.
+
+use regionir_ir::interfaces::Function;
+use regionir_ir::{
+    Block, Diagnostic, Dominance, DominatorTree, HandleSet, Ir, Op, Region, Result, SymbolTables,
+    Traits, Value,
+};
+
+use super::{Target, frame};
+use crate::capture::values_defined_above;
+use crate::nest::use_before_definition;
+
+/// The exits of `region` that hand their operands to its op.
+pub(super) fn returning_exits(ir: &Ir, region: Region) -> HandleSet<Op> {
+    region.exits(ir).filter(|exit| !exit.has(ir, Traits::NO_RETURN)).collect()
+}
+
+/// Checks that the blocks of `region` can become a function. The regions in `checked` are passed
+/// over, where they lie within it.
+pub(super) fn body(
+    ir: &Ir,
+    region: Region,
+    checked: &HandleSet<Region>,
+    target: &impl Target,
+    tables: &mut SymbolTables,
+) -> Result<()> {
+    let Some(owner) = region.parent_op(ir) else {
+        return Err(Diagnostic::new("a detached region cannot be outlined"));
+    };
+    let is_ended =
+        |block: Block| block.last_op(ir).is_some_and(|op| op.has(ir, Traits::TERMINATOR));
+    let Some(first) = region.ops(ir).next().filter(|_| region.blocks(ir).all(is_ended)) else {
+        let why = "has a region that does not end in a known terminator, so it cannot be outlined";
+        return Err(owner.error(ir, why));
+    };
+    let exits = returning_exits(ir, region);
+    for exit in exits.iter() {
+        if exit.regions(ir).len() > 0 || !exit.results(ir).is_empty() {
+            return Err(refusal(ir, exit, "it has regions or results, and a return has none"));
+        }
+        if !exit.operand_types(ir).eq(exits[0].operand_types(ir)) {
+            return Err(refusal(ir, exit, "the region's first exit has other types"));
+        }
+    }
+    symbol_table(ir, owner, first, tables)?;
+    let moved = || region.ops(ir).filter(|&op| !exits.contains(op));
+    for op in moved() {
+        movable(ir, op, target)?;
+        if region.is_graph(ir) {
+            in_order(ir, op)?;
+        }
+    }
+    let all = with_nested_ops(ir, moved(), checked);
+    if has_unreachable_block(ir, all.iter().flat_map(|op| op.regions(ir)).chain([region])) {
+        available(ir, values_defined_above(ir, [region]), first)?;
+    }
+    frame::check(ir, &all, &HandleSet::new())
+}
+
+/// Checks that one exit, after a call, can stand for all those of `region`.
+pub(super) fn one_kind_of_exit(ir: &Ir, region: Region) -> Result<()> {
+    let exits = returning_exits(ir, region);
+    let Some(first) = exits.get(0) else {
+        let owner = region.parent_op(ir).expect("the body was checked");
+        return Err(owner.error(ir, "has a region that never returns, so it cannot be outlined"));
+    };
+    let is_alike = |op: Op| op.op_name(ir) == first.op_name(ir) && op.attrs(ir).eq(first.attrs(ir));
+    match exits.iter().find(|&exit| !is_alike(exit)) {
+        Some(other) => Err(refusal(ir, other, "it differs from the region's first exit")),
+        None => Ok(()),
+    }
+}
+
+/// Checks that `run`, some adjacent ops of one block, can become a function that returns `escaping`.
+pub(super) fn ops(
+    ir: &Ir,
+    run: &[Op],
+    escaping: &HandleSet<Value>,
+    target: &impl Target,
+    tables: &mut SymbolTables,
+) -> Result<()> {
+    let (first, last) = (run[0], run[run.len() - 1]);
+    symbol_table(ir, first, first, tables)?;
+    let block = first.parent_block(ir).expect("it is in a symbol table");
+    let needs_no_end = block.parent_op(ir).is_some_and(|op| op.has(ir, Traits::NO_TERMINATOR));
+    if block.terminator(ir) == Some(last) && !needs_no_end {
+        return Err(refusal(ir, last, "it ends its block"));
+    }
+    for &op in run {
+        movable(ir, op, target)?;
+        in_order(ir, op)?;
+        // In a graph, the call could come to wait for its own result.
+        let mut sources = op.walk(ir).flat_map(|inner| inner.operands(ir));
+        let is_later =
+            |source: Op| source.parent_block(ir) == Some(block) && last.is_before(ir, source);
+        if sources.any(|value| value.defining_op(ir).is_some_and(is_later)) {
+            return Err(refusal(ir, op, USES_LATER_OP));
+        }
+    }
+    let all = with_nested_ops(ir, run.iter().copied(), &HandleSet::new());
+    if has_unreachable_block(ir, all.iter().flat_map(|op| op.regions(ir))) {
+        for &op in run {
+            available(ir, values_defined_above(ir, op.regions(ir)), op)?;
+        }
+    }
+    frame::check(ir, &all, escaping)
+}
+
+/// `ops` and the ops within them, but not those within a function or a region in `skipped`.
+fn with_nested_ops(ir: &Ir, ops: impl Iterator<Item = Op>, skipped: &HandleSet<Region>) -> Vec<Op> {
+    let mut all: Vec<Op> = ops.collect();
+    let mut done = 0;
+    while let Some(&op) = all.get(done) {
+        if op.regions(ir).len() > 0 && op.interface::<dyn Function>(ir).is_none() {
+            let regions = op.regions(ir).filter(|&region| !skipped.contains(region));
+            all.extend(regions.flat_map(|region| region.ops(ir)));
+        }
+        done += 1;
+    }
+    all
+}
+
+fn has_unreachable_block(ir: &Ir, regions: impl Iterator<Item = Region>) -> bool {
+    regions.filter(|region| region.blocks(ir).nth(1).is_some()).any(|region| {
+        let tree = DominatorTree::new(ir, region);
+        region.blocks(ir).any(|block| !tree.is_reachable(block))
+    })
+}
+
+/// Checks that a call in the place of `op` could pass `captures`. An unreachable block may use values
+/// that are not available there.
+fn available(ir: &Ir, captures: HandleSet<Value>, op: Op) -> Result<()> {
+    let mut dominance = Dominance::new();
+    if captures.iter().all(|value| dominance.is_available(ir, value, op)) {
+        return Ok(());
+    }
+    Err(refusal(ir, op, "unreachable code with it uses a value that is not available here"))
+}
+
+const USES_LATER_OP: &str = "it uses a value of a later op";
+
+fn refusal(ir: &Ir, op: Op, why: &str) -> Diagnostic {
+    op.error(ir, format!("cannot be outlined: {why}"))
+}
+
+/// Checks that a name means the same to `moved` as in the symbol table that encloses `origin`,
+/// where the function goes.
+fn symbol_table(ir: &Ir, origin: Op, moved: Op, tables: &mut SymbolTables) -> Result<()> {
+    let Some(table) = origin.parent_symbol_table(ir) else {
+        return Err(refusal(ir, origin, "it is in no symbol table"));
+    };
+    match tables.nearest_possible_table(ir, moved) {
+        Some(nearest) if nearest != table => {
+            let why = format!("its ops would leave '{}', which holds symbols", nearest.name(ir));
+            Err(refusal(ir, origin, &why))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Checks that `op` may stand directly in a function of `target`.
+fn movable(ir: &Ir, op: Op, target: &impl Target) -> Result<()> {
+    let parents = op.schema(ir).map_or(&[][..], |schema| schema.parents);
+    let is_symbol = op.has(ir, Traits::SYMBOL) || op.symbol_name(ir).is_some();
+    if parents.is_empty() && !is_symbol {
+        return Ok(());
+    }
+    let function = target.function(ir, op.loc(ir), ir.ident(""), ir.function_type(&[], &[]));
+    let function = function.name().as_str(ir);
+    if is_symbol || !parents.contains(&function) {
+        return Err(refusal(ir, op, &format!("it may not move into a '{function}'")));
+    }
+    Ok(())
+}
+
+/// Checks that the results of `op` are used only after it, as a function's body requires.
+fn in_order(ir: &Ir, op: Op) -> Result<()> {
+    use_before_definition(ir, op).map_or(Ok(()), |user| Err(refusal(ir, user, USES_LATER_OP)))
+}

@@ -1,0 +1,118 @@
+//! Whether code depends on the stack frame of the function that it stands in.
+//!
+//! A stack allocation ends when its function returns, so it may move into a callee only if nothing
+//! refers to it afterwards. Effects do not tell the stack from the heap, so any allocation counts,
+//! and so does any op of which too little is known, unless it is `frame_independent`.
+
+use regionir_ir::interfaces::{Call, EffectKind, EffectTarget, RegionFlow};
+use regionir_ir::{HandleSet, Ir, Op, Result, Traits, Type, TypeKind, Value};
+
+use crate::lift;
+
+/// Checks that `ops` do the same in a function of their own. `returned` are the results of theirs
+/// that the function is to return, besides what their terminators pass on.
+pub(super) fn check(ir: &Ir, ops: &[Op], returned: &HandleSet<Value>) -> Result<()> {
+    let mut addresses = HandleSet::new();
+    for &op in ops {
+        if op.has(ir, Traits::FRAME_INDEPENDENT) || op.has(ir, Traits::NO_EFFECTS) {
+            continue;
+        }
+        if op.op_name(ir).dialect(ir).is_none() && may_use_frame(ir, op) {
+            let why = "it is not known, and may depend on which function it is in";
+            return Err(op.error(ir, format!("cannot be outlined: {why}")));
+        }
+        for result in possible_allocations(ir, op) {
+            if may_escape(ir, result, returned, &mut addresses) {
+                let why =
+                    "its result may be on the stack, and in use after the new function returns";
+                return Err(op.error(ir, format!("cannot be outlined: {why}")));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Whether an op of an unknown dialect may return from its function, or be given a part of the
+/// frame, such as a saved stack pointer or the state of variadic arguments.
+fn may_use_frame(ir: &Ir, op: Op) -> bool {
+    let is_terminator = op.next_op(ir).is_none()
+        && op.parent_op(ir).is_some_and(|parent| !parent.might_have(ir, Traits::NO_TERMINATOR));
+    is_terminator || op.operand_types(ir).any(|ty| matches!(ty.kind(ir), TypeKind::Opaque(_)))
+}
+
+/// The results of `op` that may refer to something that it allocates on the stack.
+fn possible_allocations(ir: &Ir, op: Op) -> Vec<Value> {
+    if let Some(allocation) = op.interface::<dyn lift::Allocate>(ir) {
+        return vec![allocation.variable(ir)];
+    }
+    let mut results = op.results(ir).to_vec();
+    if let Some(effects) = op.own_effects(ir) {
+        let allocates = effects.iter().any(|effect| effect.kind == EffectKind::Allocate);
+        results.retain(|result| allocates && can_hold_address(ir, result.ty(ir)));
+    } else if op.interface::<dyn Call>(ir).is_some() || op.interface::<dyn RegionFlow>(ir).is_some()
+    {
+        results.clear();
+    } else {
+        // In an unknown dialect a plain number may be an address, unless it is read from memory.
+        let is_number_suspect = op.op_name(ir).dialect(ir).is_none()
+            && !op.operand_types(ir).any(|ty| is_reference(ir, ty));
+        let is_suspect = if is_number_suspect { can_hold_address } else { is_reference };
+        results.retain(|result| is_suspect(ir, result.ty(ir)));
+    }
+    results
+}
+
+/// Whether `address`, or a value computed from it, may be kept by anything. `seen` has the values
+/// that have been followed already.
+fn may_escape(
+    ir: &Ir,
+    address: Value,
+    returned: &HandleSet<Value>,
+    seen: &mut HandleSet<Value>,
+) -> bool {
+    let mut pending = vec![address];
+    while let Some(address) = pending.pop() {
+        if returned.contains(address) {
+            return true;
+        }
+        for user in address.users(ir) {
+            if user.has(ir, Traits::TERMINATOR) || user.regions(ir).len() > 0 {
+                return true;
+            }
+            if user.has(ir, Traits::NO_EFFECTS) {
+                let derived = user.results(ir).filter(|result| can_hold_address(ir, result.ty(ir)));
+                pending.extend(derived.filter(|&result| seen.insert(result)));
+            } else if !only_accesses(ir, user, address) {
+                return true;
+            }
+        }
+    }
+    false
+}
+
+/// Whether `op` reads, writes or frees what `address` refers to, and neither stores nor returns it.
+fn only_accesses(ir: &Ir, op: Op, address: Value) -> bool {
+    let variable = lift::accessed_variable(ir, op);
+    let effects = op.own_effects(ir).unwrap_or_default();
+    let has_effect_on_it =
+        effects.iter().any(|effect| effect.target == EffectTarget::Value(address))
+            && op.result_types(ir).all(|ty| ty != address.ty(ir));
+    (variable == Some(address) || has_effect_on_it)
+        && op.operands(ir).filter(|&operand| operand == address).count() == 1
+}
+
+/// Whether values of `ty` may refer to memory. Numbers, tensors and functions do not.
+fn is_reference(ir: &Ir, ty: Type) -> bool {
+    let element = match ty.kind(ir) {
+        TypeKind::Vector { element, .. } => element,
+        _ => ty,
+    };
+    matches!(
+        element.kind(ir),
+        TypeKind::MemRef { .. } | TypeKind::Tuple(_) | TypeKind::Dialect(_) | TypeKind::Opaque(_)
+    )
+}
+
+fn can_hold_address(ir: &Ir, ty: Type) -> bool {
+    is_reference(ir, ty) || ty == ir.index_type() || ty.int_width(ir) >= Some(64)
+}
