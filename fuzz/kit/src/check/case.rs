@@ -11,14 +11,21 @@ use crate::interpret::{Shown, mix};
 use crate::{Datum, Program, Run};
 
 /// A pass, and the seed of the arguments that programs are called with.
+#[derive(Clone, Copy)]
 pub(super) struct Case<'a> {
     pub checker: &'a Checker,
     pub pipeline: &'a Pipeline,
     pub seed: u64,
+    /// How many ops a run of the input may execute.
+    pub fuel: u64,
 }
 
 /// An output may rightly run more ops than its input did, up to this many times the fuel.
 const PATIENCE: u64 = 16;
+
+/// The reducer's edits often make a loop very long, so it gives up on runs this many times sooner,
+/// if the failure still shows then.
+const HASTE: u64 = 32;
 
 type Fault = (FailureKind, String);
 
@@ -37,11 +44,13 @@ impl Case<'_> {
                 return failure;
             }
             // A user's semantics may panic on an undeclared op that has lost an operand.
-            let fails_alike = |it: &Program| {
-                panics::catch(|| self.check_output(it, &mut it.clone()))
+            let fails_alike = |case: &Case<'_>, it: &Program| {
+                panics::catch(|| case.check_output(it, &mut it.clone()))
                     .is_ok_and(|outcome| outcome.is_err_and(|(kind, _)| kind == failure.kind()))
             };
-            let reduced = crate::reduce(program.clone(), fails_alike);
+            let hasty = Case { fuel: self.fuel / HASTE, ..*self };
+            let case = if fails_alike(&hasty, program) { &hasty } else { self };
+            let reduced = crate::reduce(program.clone(), |it: &Program| fails_alike(case, it));
             let Err(mut failure) = self.check(&reduced) else { return failure };
             failure.0.culprit = self.blame(&reduced, failure.kind());
             failure
@@ -164,7 +173,7 @@ impl Case<'_> {
                     interpreter.make_up(old_ir, ty, mix(seed, index), Datum::argument)
                 };
                 let arguments: Vec<_> = inputs.iter().zip(0..).map(argument).collect();
-                let expected = interpreter.run_salted(old_ir, old, &arguments, seed, 1);
+                let expected = interpreter.run_salted(old_ir, old, &arguments, seed, self.fuel);
                 if !expected.is_binding() {
                     let reason = match &expected.outcome {
                         Err(halt) if expected.is_determined => halt.to_string(),
@@ -175,7 +184,8 @@ impl Case<'_> {
                     continue;
                 }
                 summary.compared_runs += 1;
-                let actual = interpreter.run_salted(new_ir, new, &arguments, seed, PATIENCE);
+                let fuel = self.fuel.saturating_mul(PATIENCE);
+                let actual = interpreter.run_salted(new_ir, new, &arguments, seed, fuel);
                 if let Some(deviation) = actual.deviation_from(new_ir, &expected) {
                     return Err(format!(
                         "In @{name}({}), {deviation}.\nBefore, it {}\nAfter, it {}{}",

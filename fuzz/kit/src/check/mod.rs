@@ -179,11 +179,11 @@ impl Checker {
             Seeds::Random => 0,
             Seeds::From(seed) | Seeds::Only(seed) => seed,
         };
-        Case { checker: self, pipeline, seed }
+        Case { checker: self, pipeline, seed, fuel: self.interpreter.fuel }
     }
 
     fn check_seed(&self, pipeline: &Pipeline, seed: u64) -> Result<Summary, Failure> {
-        let case = Case { checker: self, pipeline, seed };
+        let case = Case { seed, ..self.case(pipeline) };
         case.check_and_reduce(&self.generator.generate_seeded(seed)).map_err(|mut failure| {
             failure.0.seed = Some(seed);
             failure

@@ -96,7 +96,7 @@ type NameFilter = dyn Fn(&str) -> bool + Send + Sync;
 #[derive(Clone)]
 #[must_use]
 pub struct Interpreter {
-    fuel: u64,
+    pub(crate) fuel: u64,
     ops: HashMap<String, Arc<Evaluate>>,
     representations: Vec<Arc<Representation>>,
     confinements: Vec<Arc<Confinement>>,
@@ -185,19 +185,19 @@ impl Interpreter {
     /// Calls `function`, which should verify.
     pub fn run(&self, ir: &Ir, function: impl Into<Op>, arguments: &[Datum]) -> Run {
         let salt = Digests::default().data(ir, arguments).unwrap_or_default().0;
-        self.run_salted(ir, function.into(), arguments, salt, 1)
+        self.run_salted(ir, function.into(), arguments, salt, self.fuel)
     }
 
-    /// Gives the run `patience` times the fuel.
+    /// Like [`run`](Self::run), with this much `fuel`. `salt` decides what nothing in the program does.
     pub(crate) fn run_salted(
         &self,
         ir: &Ir,
         function: Op,
         arguments: &[Datum],
         salt: u64,
-        patience: u64,
+        fuel: u64,
     ) -> Run {
-        Machine::new(self, ir, self.fuel.saturating_mul(patience), salt).run(function, arguments)
+        Machine::new(self, ir, fuel, salt).run(function, arguments)
     }
 }
 
