@@ -269,6 +269,8 @@ fn a_parallel_loop_that_takes_no_turn_or_is_undefined_is_erased() {
             r#"func.func @f(%n: index, %m: index) {{ {op} {{ "t.work"() : () -> () }} return }}"#
         );
         let (mut ir, module) = crate::support::parse(&text);
+        regionir::transforms::sccp::run(&mut ir, module);
+        module.verify(&ir).unwrap();
         regionir::transforms::canonicalize::run(&mut ir, module);
         assert_eq!(module.walk(&ir).count(), 3, "{op}");
     }
@@ -282,6 +284,8 @@ fn scf_text_is_accepted_and_refused_as_by_mlir() {
     };
     for op in [
         "scf.index_switch %n case 1 { scf.yield } default {}",
+        "scf.index_switch %n case true { scf.yield } default {}",
+        "scf.forall (%i) in (4) {} {mapping = [#gpu.thread<x>, #gpu.mask<3>]}",
         "scf.index_switch %n default { ^bb0(%x: i8): scf.yield }",
         "scf.forall (%i, %j) in ([4], [%n]) shared_outs() {}",
     ] {
@@ -289,6 +293,8 @@ fn scf_text_is_accepted_and_refused_as_by_mlir() {
     }
     for op in [
         "scf.index_switch %n case 1 {} default {}",
+        "scf.forall (%i) in (4) {} {mapping = [#gpu.thread<x>, #gpu.thread<y>]}",
+        "scf.forall (%i) in (4) {} {mapping = [#arith.overflow<nsw>]}",
         r#"scf.index_switch %n case 1 { "t.work"() : () -> () } default {}"#,
         "scf.forall (%i) in (%n) { scf.forall.in_parallel { %x = arith.constant true } }",
         r#"scf.for %i loc("here") = %n to %n step %n {}"#,

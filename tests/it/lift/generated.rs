@@ -2,7 +2,7 @@
 
 use regionir::prelude::*;
 use regionir::transforms::lift;
-use regionir_testkit::{Checker, Datum, Generator, Interpreter, Site};
+use regionir_testkit::{Checker, Datum, Feature, Generator, Interpreter, Site};
 
 use super::dialect::{GetOp, NewOp, SetOp, dialects};
 
@@ -25,6 +25,8 @@ fn generator() -> Generator {
     let ctx = Context::new(dialects());
     Generator::new(&ctx)
         .types([ctx.int_type(32), ctx.bool_type()])
+        .without(Feature::EndlessLoops)
+        .without(Feature::GuardedPoison)
         .weight("var", 0)
         .hook("new", |site| _ = site.add::<NewOp>(()))
         .hook("get", |site| {

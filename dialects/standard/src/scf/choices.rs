@@ -12,7 +12,7 @@ use regionir_transforms::patterns::Canonicalize;
 
 use super::YieldOp;
 use super::poison::is_never_poison;
-use super::syntax::{parse_index, print_result_types};
+use super::syntax::{parse_index, parse_number, print_result_types};
 use crate::ensure;
 
 /// The edges of an op that runs one of its regions. An empty one stands for doing nothing.
@@ -150,7 +150,7 @@ impl IndexSwitchOp {
         }
         let (mut cases, mut regions) = (Vec::<i64>::new(), Vec::new());
         while p.eat("case") {
-            cases.push(p.integer()?);
+            cases.push(parse_number(p)?);
             let region = p.region(&[])?;
             let ir = p.ir();
             // Only the default region may leave its terminator out.

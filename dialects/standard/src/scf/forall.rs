@@ -10,7 +10,7 @@ use regionir_ir::{
 use regionir_transforms::patterns::Canonicalize;
 
 use super::parallel::any_number_of_turns;
-use super::syntax::{Assignments, parse_dimensions, parse_index, print_result_types};
+use super::syntax::{Assignments, parse_dimensions, parse_index, parse_number, print_result_types};
 use crate::{check_types, ensure};
 
 /// Runs its body for each point of a grid, as threads that fill in shared tensors. The arguments of
@@ -147,12 +147,8 @@ impl ForallOp {
             &types,
         )?;
 
-        // Which attributes of other dialects map a dimension, and which mask one, is not known here.
         let mapping = self.mapping(ir).unwrap_or_default();
-        let is_foreign =
-            |attr: &Attr| matches!(attr.kind(ir), AttrKind::Dialect(_) | AttrKind::Opaque { .. });
-        let fits = mapping.is_empty()
-            || (rank..=rank + 1).contains(&mapping.len()) && mapping.iter().all(is_foreign);
+        let fits = mapping.is_empty() || maps_dimensions(ir, &mapping, rank);
         ensure!(
             fits,
             self,
@@ -216,6 +212,23 @@ impl ForallOp {
     }
 }
 
+/// Whether `mapping` may have a device's attribute for each of `rank` dimensions, and at most a mask
+/// besides. Which attributes are masks is known only for the `gpu` dialect.
+fn maps_dimensions(ir: &Ir, mapping: &[Attr], rank: usize) -> bool {
+    let may_be_of_device = |attr: &Attr| match attr.kind(ir) {
+        AttrKind::Dialect(parameters) => !parameters.name(ir).starts_with("arith."),
+        kind => matches!(kind, AttrKind::Opaque { .. }),
+    };
+    let may_be_mask = |attr: &Attr| match attr.kind(ir) {
+        AttrKind::Opaque { value, .. } if value.dialect().as_bytes(ir) == b"gpu" => {
+            value.body().starts_with(b"mask")
+        }
+        _ => true,
+    };
+    let has_mask = mapping.len() == rank + 1 && mapping.iter().any(may_be_mask);
+    (mapping.len() == rank || has_mask) && mapping.iter().all(may_be_of_device)
+}
+
 impl Bound {
     fn parse(p: &mut OpParser<'_>) -> Result<Self> {
         // Brackets mark a scalable size in other ops' lists, and mean nothing here.
@@ -223,7 +236,7 @@ impl Bound {
         let bound = if p.is_next("%") {
             Self::Dynamic(parse_index(p)?)
         } else {
-            Self::Static(p.integer()?)
+            Self::Static(parse_number(p)?)
         };
         if is_bracketed {
             p.expect("]")?;

@@ -87,3 +87,14 @@ pub(super) fn parse_index(p: &mut OpParser<'_>) -> Result<Value> {
     let (name, ty) = (p.operand()?, p.context().index_type());
     p.resolve(name, ty)
 }
+
+/// Reads an integer, for which MLIR also takes `true` and `false`.
+pub(super) fn parse_number(p: &mut OpParser<'_>) -> Result<i64> {
+    if p.eat("true") {
+        Ok(1)
+    } else if p.eat("false") {
+        Ok(0)
+    } else {
+        p.integer()
+    }
+}
