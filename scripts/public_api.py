@@ -1,7 +1,7 @@
 """Compares the public API with its snapshot, docs/api.txt. With --update, rewrites the snapshot.
 
 The API is read from the pages of `cargo doc`, as stable Rust has no other view of what macros
-declare. A line that leaves the snapshot is a broken promise: see docs/architecture.md.
+declare. docs/architecture.md says which changes to it need an upgrade step.
 """
 
 import difflib
