@@ -96,7 +96,7 @@ impl Folder {
                 return false;
             }
             let mut known = constant_operands(ir, op);
-            if is_commutative && !known.is_sorted_by_key(Option::is_some) {
+            if is_commutative && !known.is_sorted_by_key(Option::is_some) && may_reorder(ir, op) {
                 move_constants_last(ir, op);
                 known.sort_by_key(Option::is_some);
             }
@@ -253,6 +253,13 @@ fn describe_constant(ir: &Ir, user: Op, value: Attr, ty: Type) -> Option<Operati
     let mut dialects =
         [user].into_iter().chain(sources).filter_map(|op| op.op_name(ir).dialect(ir));
     dialects.find_map(|dialect| dialect.make_constant(ir, user.loc(ir), value, ty))
+}
+
+/// Whether the op's type rules hold for its operands in any order.
+fn may_reorder(ir: &Ir, op: Op) -> bool {
+    let first = op.operand_types(ir).next();
+    op.operand_types(ir).all(|ty| Some(ty) == first)
+        || op.schema(ir).is_none_or(|schema| schema.type_rules.is_empty())
 }
 
 fn move_constants_last(ir: &mut Ir, op: Op) {

@@ -264,3 +264,14 @@ fn unrealized_casts_that_cancel_are_folded() {
     assert_eq!(casts_left("%m#1, %m#0", "i8, i16"), 2);
     assert_eq!(casts_left("%m#0, %m#1", "i16, i8"), 2);
 }
+
+#[test]
+fn a_constant_stays_first_where_it_gives_the_result_its_type() {
+    let ops = r#"%k = arith.constant dense<[1, 2]> : tensor<2xi8>
+        %r = "arith.addi"(%k, %a) : (tensor<2xi8>, tensor<?xi8>) -> tensor<2xi8>"#;
+    let (mut ir, module) = parse(&format!(
+        "func.func @f(%a: tensor<?xi8>) -> tensor<2xi8> {{ {ops}\n return %r : tensor<2xi8> }}"
+    ));
+    canonicalize(&mut ir, module);
+    assert!(checked_text(&ir, module).contains("(%cst, %arg0)"));
+}
