@@ -48,7 +48,8 @@ pub fn dialects() -> Dialects {
         tf_type::dialect,
         tfl::dialect,
     ];
-    all.into_iter().fold(Dialects::new(), |dialects, make| dialects.with(make()))
+    let all = all.into_iter().fold(Dialects::new(), |dialects, make| dialects.with(make()));
+    all.attach(tf::with_noinline)
 }
 
 /// TensorFlow's passes, under TensorFlow's names.

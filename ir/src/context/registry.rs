@@ -85,9 +85,8 @@ impl Registry {
             registry.add(dialect);
         }
         for (op, interfaces) in attached {
-            let Some(&position) = registry.by_name.get(op.as_bytes()) else {
-                panic!("an interface is attached to '{op}', but no dialect here declares that op");
-            };
+            // The op's dialect may be one that this context does without.
+            let Some(&position) = registry.by_name.get(op.as_bytes()) else { continue };
             let info = &mut registry.declared[position as usize];
             info.interface_mask |= interfaces.mask();
             info.interfaces.extend(interfaces);

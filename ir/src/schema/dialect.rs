@@ -370,7 +370,7 @@ impl Dialects {
     /// Gives the op `O`, of any crate, the interface `I`, in place of its own if it has one.
     ///
     /// Where Rust's orphan rule forbids implementing the trait for `O`, `wrap` can put the op
-    /// into a type of yours.
+    /// into a type of yours. It has no effect in a context that lacks `O`.
     #[doc(alias = "attachInterface")]
     pub fn attach<O: DeclaredOp, I: ?Sized + 'static>(mut self, wrap: fn(O) -> Box<I>) -> Self {
         let mut interfaces = Interfaces(InterfaceTable::default(), PhantomData);

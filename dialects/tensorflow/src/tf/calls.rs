@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use regionir::dialects::func::FuncOp;
 use regionir::prelude::*;
 use regionir::{Dict, SymbolRef};
 
-use super::{callees, facts};
+use super::facts;
 use crate::tf_type::{CallTensor, I32OrRefTensor, StringTensor, TfTensor};
 use crate::{block_end, ensure, signature_of};
 
@@ -94,13 +95,30 @@ fn is_plain(ir: &Ir, call: Op) -> bool {
         .any(says)
 }
 
-/// Whether `call` is plain, and its callee does not say `tf._noinline = true`.
-fn may_inline(ir: &Ir, call: Op) -> bool {
-    let forbids = |callee: Op| {
-        callee.attr(ir, "tf._noinline").is_some_and(|flag| flag.as_bool(ir) != Some(false))
-    };
-    let callee = || callees::find(ir, call, call.attr(ir, "f")?);
-    is_plain(ir, call) && !callee().is_some_and(forbids)
+/// `function`, which also forbids inlining if it says `tf._noinline = true`.
+pub(crate) fn with_noinline(function: FuncOp) -> Box<dyn Function> {
+    Box::new(TfFunction(function))
+}
+
+struct TfFunction(FuncOp);
+
+impl Function for TfFunction {
+    fn function_type(&self, ir: &Ir) -> Type {
+        self.0.function_type(ir)
+    }
+
+    fn body(&self, ir: &Ir) -> Region {
+        self.0.body(ir)
+    }
+
+    fn set_signature(&self, ir: &mut Ir, signature: &Signature) {
+        Function::set_signature(&self.0, ir, signature);
+    }
+
+    fn may_inline(&self, ir: &Ir) -> bool {
+        let flag = self.0.attr(ir, "tf._noinline");
+        Function::may_inline(&self.0, ir) && flag.is_none_or(|it| it.as_bool(ir) == Some(false))
+    }
 }
 
 macro_rules! calls {
@@ -126,9 +144,9 @@ macro_rules! calls {
 }
 
 calls! {
-    PartitionedCallOp from 0 inlines may_inline;
-    StatefulPartitionedCallOp from 0 inlines may_inline;
-    LegacyCallOp from 0 inlines may_inline;
+    PartitionedCallOp from 0 inlines is_plain;
+    StatefulPartitionedCallOp from 0 inlines is_plain;
+    LegacyCallOp from 0 inlines is_plain;
     TPUPartitionedCallOp from 0 inlines |_, _| false;
     RemoteCallOp from 1 inlines |_, _| false;
 }

@@ -34,6 +34,7 @@ pub(crate) mod variables;
 use regionir::prelude::*;
 use regionir::transforms::lift::{Load, Store};
 
+pub(crate) use self::calls::with_noinline;
 pub use self::calls::{
     LegacyCallOp, PartitionedCallOp, RemoteCallOp, StatefulPartitionedCallOp, TPUPartitionedCallOp,
 };

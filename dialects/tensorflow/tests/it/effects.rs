@@ -66,6 +66,7 @@ fn a_callee_may_forbid_inlining() {
     };
     assert_eq!(count("inline", &call("kept"), "PartitionedCall"), 1);
     assert_eq!(count("inline", &call("pure"), "PartitionedCall"), 0);
+    assert_eq!(count("inline", "%y = func.call @kept(%x) : (!T) -> !T", "@kept"), 1);
 }
 
 #[test]
