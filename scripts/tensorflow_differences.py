@@ -7,7 +7,6 @@ other, so where it can, it takes that difference away and compares what is left.
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import combinations
 
 from tensorflow_graphs import Node, only_adds_edges, with_controls
 from tensorflow_hosts import (
@@ -118,9 +117,8 @@ def not_hoisted(case: Case) -> bool:
     if (case.ours.status, case.theirs.status) != ("ok", "ok"):
         return False
     hidden = MAY_FAIL.sub('"tf.Hidden"', case.ours.text)
-    # A function without a body may write any variable, and an unknown handle may name any.
-    if re.search(r"func\.func private @external|(Opaque|Obscure).* -> .*resource", case.program):
-        hidden = hidden.replace('"tf.ReadVariableOp"', '"tf.HiddenRead"')
+    # A variable may not be initialized, or a callee may write it.
+    hidden = hidden.replace('"tf.ReadVariableOp"', '"tf.HiddenRead"')
     tensorflow = case.tensorflow
     is_done = tensorflow.run(hidden, case.passes) == tensorflow.run(hidden)
     again = tensorflow.run(case.ours.text, case.passes)
@@ -255,31 +253,6 @@ def case_branches_kept(case: Case) -> bool:
 
     theirs = case.tensorflow.run(published(case.program), case.passes)
     return case.ours.status == "ok" and theirs == Outcome("ok", published(case.ours.text))
-
-
-@difference("a write in a callee keeps a read in its loop", "loop_invariants")
-def callee_writes(case: Case) -> bool:
-    """TensorFlow agrees once it sees a write to some variables that another function assigns."""
-    handle = re.compile(r'(%\w+) = "tf\.VarHandleOp".*shared_name = (".*?").* -> (.*)')
-    functions = re.split(r"^(?=  func\.func )", case.program, flags=re.MULTILINE)
-    assigned = [
-        {it[2] for it in handle.finditer(text) if f'"tf.AssignVariableOp"({it[1]},' in text}
-        for text in functions
-    ]
-    suspects = sorted(
-        {(at, it[2]) for at, text in enumerate(functions) for it in handle.finditer(text)}
-        & {(at, name) for at, own in enumerate(assigned) for it in assigned for name in it - own}
-    )
-    for chosen in (it for count in (1, 2, 3) for it in combinations(suspects, count)):
-        texts = list(functions)
-        for at, name in chosen:
-            for it in {it[0]: it for it in handle.finditer(texts[at]) if it[2] == name}.values():
-                write = f'"tf.Written"({it[1]}) : ({it[3]}) -> ()'
-                texts[at] = texts[at].replace(it[0], f"{it[0]}\n{write}")
-        theirs = case.tensorflow.run("".join(texts), case.passes)
-        if Outcome(theirs.status, re.sub(r'.*"tf\.Written".*\n', "", theirs.text)) == case.ours:
-            return True
-    return False
 
 
 @difference("TensorFlow puts a use before its definition", "cluster_formation", "quantize")

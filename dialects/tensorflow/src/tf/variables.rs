@@ -78,3 +78,9 @@ pub(crate) fn read(b: &mut OpBuilder<'_>, loc: Loc, handle: Value, ty: Type) -> 
 pub(crate) fn assign(b: &mut OpBuilder<'_>, loc: Loc, handle: Value, value: Value) -> Op {
     tf::create(b, ASSIGN, loc, [handle, value], [], &[])
 }
+
+/// The handle of the variable of which `op` asks whether it is initialized, if it does.
+pub(crate) fn tested_handle(ir: &Ir, op: Op) -> Option<Value> {
+    let is_test = op.name(ir) == "tf.VarIsInitializedOp" && op.results(ir).len() == 1;
+    op.operands(ir).get(0).filter(|_| is_test)
+}

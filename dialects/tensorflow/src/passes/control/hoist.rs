@@ -14,7 +14,8 @@ const HANDLE: &str = "tf.VarHandleOp";
 /// writes, out of the bodies of `tf.WhileRegion` and `tfl.while` in each function of `root`, which
 /// may be one.
 ///
-/// A function that takes a resource is left alone. It is linear, except that a loop with a read
+/// A read fails if its variable is not initialized, so it leaves a loop only if another read is sure
+/// to have run. A function that takes a resource is left alone. It is linear, except that a loop with a read
 /// to move also costs all that it may call.
 #[doc(alias = "tf-hoist-loop-invariant")]
 pub fn hoist_loop_invariant(ir: &mut Ir, root: impl Into<Op>) {
@@ -34,6 +35,7 @@ pub(super) fn hoist_within(ir: &mut Ir, root: Op, tables: &mut SymbolTables) {
 fn hoist_in(ir: &mut Ir, function: FuncOp, tables: &mut SymbolTables) {
     let has_lite_loop = function.walk_of::<tfl::WhileOp>(ir).next().is_some();
     let (mut written, mut written_in_calls) = (None, HandleMap::new());
+    let mut first_reads = None;
     hoist::invariant_ops_with(ir, function, is_loop_body, |ir, op, mut loops| {
         // TensorFlow takes no value to be defined outside a `tfl.while`.
         if has_lite_loop && !op.operands(ir).is_empty() {
@@ -48,6 +50,8 @@ fn hoist_in(ir: &mut Ir, function: FuncOp, tables: &mut SymbolTables) {
         if written.get_or_insert_with(|| written_variables(ir, [*function])).includes(variable) {
             return 0;
         }
+        let first_reads = first_reads.get_or_insert_with(|| FirstReads::of(ir, function));
+        loops = &loops[loops.len() - first_reads.loops_after_a_read(ir, op, loops)..];
         // TensorFlow overlooks what callees write. A loop calls all that those within it do.
         let calls_writer = |&scope: &Op| {
             let find = || written_variables(ir, called_from(ir, scope, tables));
@@ -77,6 +81,53 @@ fn read_variable(ir: &Ir, op: Op) -> Option<Variable> {
     resource.defining_op(ir).filter(|it| it.name(ir) == HANDLE).map(|it| variable(ir, it))
 }
 
+/// A variable, with the device that its handle names.
+type PlacedVariable = (Variable, Option<Attr>);
+
+fn placed_variable(ir: &Ir, read: Op) -> Option<PlacedVariable> {
+    let variable = read_variable(ir, read)?;
+    Some((variable, read.operand_at(ir, 0).defining_op(ir)?.attr(ir, "device")))
+}
+
+/// The first read of each variable in each block, which shows that it is initialized from there on.
+struct FirstReads(HandleMap<(Block, PlacedVariable), Op>);
+
+impl FirstReads {
+    fn of(ir: &Ir, function: FuncOp) -> Self {
+        let mut reads = HandleMap::new();
+        for op in function.walk(ir) {
+            if let Some(key) = op.parent_block(ir).zip(placed_variable(ir, op)) {
+                reads.get_or_insert_with(key, || op);
+            }
+        }
+        Self(reads)
+    }
+
+    /// How many of `loops`, from the innermost, are entered only if the variable of `read` is read
+    /// before their bodies. It costs the depth of `read`.
+    fn loops_after_a_read(&self, ir: &Ir, read: Op, loops: &[Op]) -> usize {
+        let Some(variable) = placed_variable(ir, read) else { return 0 };
+        let first_in = |block: Option<Block>| self.0.get((block?, variable)).copied();
+        let follows_a_read = |op: Op| {
+            let block = op.parent_block(ir);
+            // That read may have been hoisted since, which leaves it before `op` all the same.
+            first_in(block)
+                .is_some_and(|first| first.parent_block(ir) != block || first.is_before(ir, op))
+        };
+        let mut unvisited = loops.iter().rev().peekable();
+        let mut count = 0;
+        for ancestor in read.ancestors(ir) {
+            let is_loop = unvisited.next_if_eq(&&ancestor).is_some();
+            let condition_reads =
+                is_loop && first_in(ancestor.region_at(ir, 0).entry(ir)).is_some();
+            if condition_reads || follows_a_read(ancestor) {
+                count = loops.len() - unvisited.len();
+            }
+        }
+        count
+    }
+}
+
 /// The variables whose reads must stay where they are.
 #[derive(Default)]
 struct Written {
@@ -92,14 +143,11 @@ impl Written {
 }
 
 /// The variables with a handle in `functions` that goes to an op not known to do nothing but read.
-/// A test of whether one is initialized counts too, since it shows that a read might fail.
 fn written_variables(ir: &Ir, functions: impl IntoIterator<Item = Op>) -> Written {
     let only_reads = |user: Op| {
         let effects = user.own_effects(ir).unwrap_or_default();
         let is_read = |effect: &Effect| effect.kind == EffectKind::Read;
-        !effects.is_empty()
-            && effects.iter().all(is_read)
-            && user.name(ir) != "tf.VarIsInitializedOp"
+        !effects.is_empty() && effects.iter().all(is_read)
     };
     let mut written = Written::default();
     for op in functions.into_iter().flat_map(|function| function.walk(ir)) {

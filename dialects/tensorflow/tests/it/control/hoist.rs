@@ -61,6 +61,12 @@ fn pure_ops_leave_bodies_but_only_leaves_get_out_of_a_lite_loop() {
 
 /// Whether a read of the variable `v` leaves a loop that also holds `inside`.
 fn read_moves(arguments: &str, before: &str, inside: &str) -> bool {
+    moves_after(arguments, &format!("{READ}\n{before}"), "", inside)
+}
+
+const READ: &str = r#""tf.ReadVariableOp"(%v) : (!R) -> !T"#;
+
+fn moves_after(arguments: &str, before: &str, condition: &str, inside: &str) -> bool {
     let input = format!(
         r#"func.func private @write(%x: !T) {{
           %v = "tf.VarHandleOp"() {{shared_name = "v"}} : () -> !R
@@ -77,8 +83,8 @@ fn read_moves(arguments: &str, before: &str, inside: &str) -> bool {
           %twin = "tf.VarHandleOp"() {{shared_name = "v", device = ""}} : () -> !R
           %far = "tf.VarHandleOp"() {{shared_name = "v", device = "far"}} : () -> !R
           {before}
-          "tf.WhileRegion"() ({{ "tf.Yield"(%c) : (tensor<i1>) -> () }}, {{
-            %read = "tf.ReadVariableOp"(%v) : (!R) -> !T
+          "tf.WhileRegion"() ({{ {condition} "tf.Yield"(%c) : (tensor<i1>) -> () }}, {{
+            %read = "tf.ReadVariableOp"(%v) {{in_loop}} : (!R) -> !T
             {inside}
             "tf.Yield"() : () -> ()
           }}) {{is_stateless = false}} : () -> ()
@@ -86,7 +92,7 @@ fn read_moves(arguments: &str, before: &str, inside: &str) -> bool {
         }}"#
     );
     let output = run(PASS, &input.replace("!R", "tensor<!tf_type.resource<!T>>")).unwrap();
-    output.find("tf.ReadVariableOp") < output.find("tf.WhileRegion")
+    output.find("in_loop") < output.find("tf.WhileRegion")
 }
 
 #[test]
@@ -99,7 +105,6 @@ fn a_read_moves_only_if_nothing_writes_its_variable() {
     assert!(!read_moves("", r#"%alias = "tf.Identity"(%v) : (!R) -> !R"#, ""));
     let unknown = format!(r#"%any = "tf.Find"() : () -> !R  {}"#, assign("%any"));
     assert!(!read_moves("", "", &unknown));
-    assert!(!read_moves("", r#""tf.VarIsInitializedOp"(%v) : (!R) -> tensor<i1>"#, ""));
     assert!(!read_moves(", %unknown: !R", "", ""));
 }
 
@@ -113,4 +118,18 @@ fn a_write_in_a_callee_of_the_loop_counts() {
                           {{ {call} "tfl.yield"() : () -> () }}) : () -> ()"#
     );
     assert!(read_moves("", &other_loop, ""));
+}
+
+#[test]
+fn a_read_moves_only_if_its_variable_is_sure_to_be_initialized() {
+    assert!(!moves_after("", "", "", ""));
+    assert!(!moves_after("", "", "", READ));
+    assert!(moves_after("", READ, "", ""));
+    assert!(moves_after("", "", READ, ""));
+    assert!(!moves_after("", &READ.replace("%v", "%far"), "", ""));
+    let end = r#""tf.Yield"() : () -> ()"#;
+    let maybe = format!(
+        r#""tf.IfRegion"(%c) ({{ {READ} {end} }}, {{ {end} }}) {{is_stateless = false}} : (tensor<i1>) -> ()"#
+    );
+    assert!(!moves_after("", &maybe, "", ""));
 }

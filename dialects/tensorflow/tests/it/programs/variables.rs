@@ -97,7 +97,9 @@ fn in_cluster(ctx: &Context, handles: Handles) -> Generator {
         let (handle, ty) = (handles.any(site), scalar(site, site.bool_type()));
         site.add_op("tf.VarIsInitializedOp", &[handle], &[ty]);
     };
-    let generator = in_main(ctx, handles).hook("ready", is_initialized).weight("ready", 2);
+    // TensorFlow takes every variable to be initialized, so tests are among the hazards.
+    let generator = in_main(ctx, handles).hook("ready", is_initialized);
+    let generator = generator.weight("ready", if handles.may_alias { 2 } else { 0 });
     generator.weight("tf_device.cluster", if handles.may_alias { 2 } else { 0 }).entry(
         move |site| {
             for _ in 0..site.number(1..=4) {

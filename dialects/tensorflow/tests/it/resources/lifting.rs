@@ -208,7 +208,7 @@ fn shared_branches_are_copied() {
 }
 
 #[test]
-fn local_variables_go_and_variables_count_as_initialized() {
+fn local_variables_go_and_a_test_after_an_assign_is_true() {
     let input = r#"
       func.func @f(%x: !T) -> (!T, !B) {
         %r:2 = "tf_device.cluster"() ({
@@ -235,6 +235,25 @@ fn local_variables_go_and_variables_count_as_initialized() {
         }
     "#]],
     );
+}
+
+#[test]
+fn a_variable_that_may_not_be_initialized_stays() {
+    let guarded_read = r#"
+          %ready = "tf.VarIsInitializedOp"(%h) : (!R) -> !B
+          %y = "tf.IfRegion"(%ready) ({
+            %value = read %h
+            "tf.Yield"(%value) : (!T) -> ()
+          }, {
+            "tf.Yield"(%x) : (!T) -> ()
+          }) {is_stateless = false} : (!B) -> !T"#;
+    let main =
+        |body: &str| format!("func.func @main(%h: !R, %x: !T) -> !T {{ {body}\n return %y : !T }}");
+    super::check_unchanged(MAIN, &main(guarded_read));
+    let cluster = format!(
+        "%y = \"tf_device.cluster\"() ({{ {guarded_read}\n tf_device.return %y : !T }}) : () -> !T"
+    );
+    super::check_unchanged(CLUSTERS, &main(&cluster));
 }
 
 #[test]

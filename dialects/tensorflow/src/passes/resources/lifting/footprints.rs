@@ -11,7 +11,7 @@ use regionir::transforms::analysis::{Access, CallGraph};
 
 use crate::analysis::{Aliases, MAX_RESOURCES, ResourceId};
 use crate::passes::resources::callees::{self, Callees};
-use crate::tf::variables::{HANDLE, LOCAL, VariableOp, is_anonymous, is_handle};
+use crate::tf::variables::{HANDLE, LOCAL, VariableOp, is_anonymous, is_handle, tested_handle};
 
 /// Handles that may name one variable share a key. Where it is an `Option`, `None` is any key.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -39,6 +39,8 @@ pub(super) struct Footprints {
     /// What each function does to variables that it is not given.
     opened: HandleMap<Op, Vec<Access<Key>>>,
     recursive: HandleSet<Op>,
+    /// The variables that may not be initialized, since some op asks whether they are.
+    tested: HandleSet<Option<Key>>,
     inside: HandleMap<Op, Inside>,
 }
 
@@ -51,8 +53,9 @@ impl Footprints {
         };
         let locals = made_by(&|op| op.name(ir) == LOCAL);
         let named = made_by(&|op| op.name(ir) == HANDLE && !is_anonymous(ir, op));
-        let (also, opened, inside) = Default::default();
-        let mut this = Self { aliases, locals, also, opened, inside, recursive: HandleSet::new() };
+        let (also, opened, inside, tested) = Default::default();
+        let mut this =
+            Self { aliases, locals, also, opened, inside, tested, recursive: HandleSet::new() };
 
         let graph = CallGraph::new(ir, module);
         let components = graph.reference_components();
@@ -63,6 +66,10 @@ impl Footprints {
             this.summarize(ir, component, &named, &mut callees.tables);
         }
         this.find_twins(ir, components.concat(), callees);
+        let tested = module.walk(ir).filter_map(|op| tested_handle(ir, op));
+        // Nothing tests a local variable from afar, and the tests beside its accesses may fold.
+        let keys = tested.flat_map(|handle| this.keys(ir, handle));
+        this.tested = keys.filter(|key| !matches!(key, Some(Key::Local(_)))).collect();
         this
     }
 
@@ -171,7 +178,9 @@ impl Footprints {
             *writes.get_or_insert_with(effect.target, || false) |= effect.kind != EffectKind::Read;
         }
         for handle in handles {
-            let is_write = writes.get(handle.into()) != Some(&false);
+            // A read that fails must not pass a test of whether it would.
+            let is_write =
+                writes.get(handle.into()) != Some(&false) || tested_handle(ir, op).is_some();
             accesses.extend(self.keys(ir, handle).into_iter().map(|key| join(key, is_write)));
         }
     }
@@ -236,7 +245,14 @@ impl Footprints {
         for op in ops {
             let owner = VariableOp::of(ir, op).and_then(|it| variable(it.handle));
             self.add_accesses(ir, op, tables, &mut accesses);
-            all.extend(accesses.drain(..).map(|access| (owner, access)));
+            for access in accesses.drain(..) {
+                let key = split(access).0;
+                // A test elsewhere may guard the access, so it must not run any earlier.
+                if owner.is_some() && (self.tested.contains(key) || self.tested.contains(None)) {
+                    all.push((None, join(key, true)));
+                }
+                all.push((owner, access));
+            }
         }
         clashes(all)
     }

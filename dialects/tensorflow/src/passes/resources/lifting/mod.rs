@@ -18,13 +18,15 @@ use self::functions::LiftedCalls;
 use super::callees::{self, Body, Callees, Kind};
 use super::retyping;
 use crate::tf;
+use crate::tf::variables::{VariableOp, tested_handle};
 use crate::tf_device::ClusterOp;
 
 /// `tf-resource-op-lifting`: moves the reads and assigns of outer variables out of each cluster in
 /// `module`, and out of the control flow and partitioned calls within it.
 ///
-/// A variable stays where it is if anything else there may touch it. As in TensorFlow, variables
-/// are taken to be initialized, and the arguments of a function that nothing calls to be apart.
+/// A variable stays where it is if anything else there may touch it. So does one that a
+/// `tf.VarIsInitializedOp` tests. The others must be initialized, as they may be read earlier. As in
+/// TensorFlow, the arguments of a function that nothing calls are taken to be apart.
 ///
 /// # Errors
 ///
@@ -127,7 +129,7 @@ impl Hoister {
                     let block = region.only_block(ir).filter(|_| self.entered.insert(region));
                     let Some(block) = block else { continue };
                     if self.scope == Scope::Clusters {
-                        assume_initialized(ir, block)?;
+                        fold_certain_tests(ir, block)?;
                     }
                     tasks.push(Task::Forward(block));
                     tasks.extend(block.ops(ir).rev().map(Task::Visit));
@@ -175,10 +177,20 @@ impl Hoister {
     }
 }
 
-/// Replaces the `tf.VarIsInitializedOp`s of `block` by one constant.
-fn assume_initialized(ir: &mut Ir, block: Block) -> Result<()> {
-    let is_test = |op: &Op| op.name(ir) == "tf.VarIsInitializedOp" && op.results(ir).len() == 1;
-    let tests: Vec<Op> = block.ops(ir).filter(is_test).collect();
+/// Replaces by one constant each `tf.VarIsInitializedOp` of `block` that follows a read or an assign.
+fn fold_certain_tests(ir: &mut Ir, block: Block) -> Result<()> {
+    let mut initialized = HandleSet::new();
+    let mut tests = Vec::new();
+    for op in block.ops(ir) {
+        if let Some(access) = VariableOp::of(ir, op) {
+            initialized.insert(access.handle);
+        } else if let Some(handle) = tested_handle(ir, op) {
+            tests.extend(initialized.contains(handle).then_some(op));
+        } else if !initialized.is_empty() && !op.is_effect_free(ir) {
+            // It may destroy a variable.
+            initialized = HandleSet::new();
+        }
+    }
     let Some(&first) = tests.first() else { return Ok(()) };
     let (loc, yes) = (first.loc(ir), ir.dense_int_attr(ir.tensor_type(&[], ir.bool_type()), [1])?);
     let yes = tf::constant(&mut OpBuilder::before(ir, first), loc, yes);
