@@ -58,7 +58,12 @@ fn a_branch_on_what_may_be_poison_leaves_only_a_loop_that_runs_it() {
 
 #[test]
 fn a_branch_on_what_cannot_be_poison_leaves_any_loop() {
-    for op in ["scf.if %safe {}", "scf.for %j = %zero to %half step %one {}"] {
+    for op in [
+        "scf.if %safe {}",
+        "scf.for %j = %zero to %half step %one {}",
+        // The outermost loop would be undefined if its bound were poison.
+        "scf.for %j = %zero to %n step %one {}",
+    ] {
         assert!(is_hoisted("%n", EFFECT, op), "{op}");
     }
 }
@@ -104,4 +109,13 @@ fn grids_are_joined_only_if_that_reads_no_new_bound() {
         canonicalize::run(&mut ir, module);
         assert_eq!(module.walk_of::<scf::ParallelOp>(&ir).count(), left, "{outer} {inner} {step}");
     }
+}
+
+#[test]
+fn a_branch_is_no_proof_that_its_own_condition_is_defined() {
+    let region = "scf.for %k = %zero to %four step %one iter_args(%count = %bit) -> index {
+                    scf.for %j = %zero to %count step %one {}
+                    scf.yield %count : index
+                  }";
+    assert!(!is_hoisted("%n", "", region));
 }

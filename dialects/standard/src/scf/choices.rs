@@ -103,7 +103,7 @@ impl RegionFlow for IfOp {
 
 impl Speculation for IfOp {
     fn is_speculatable(&self, ir: &Ir) -> bool {
-        is_never_poison(ir, self.condition(ir))
+        is_never_poison(ir, self.condition(ir), **self)
     }
 }
 

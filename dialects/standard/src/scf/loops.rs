@@ -195,8 +195,8 @@ impl Speculation for ForOp {
     fn is_speculatable(&self, ir: &Ir) -> bool {
         // With any other step the counter could overflow.
         self.number(ir, self.step(ir).constant(ir)) == Some(Int::from(1))
-            && is_never_poison(ir, self.lower(ir))
-            && is_never_poison(ir, self.upper(ir))
+            && is_never_poison(ir, self.lower(ir), **self)
+            && is_never_poison(ir, self.upper(ir), **self)
     }
 }
 

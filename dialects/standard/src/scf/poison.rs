@@ -3,26 +3,54 @@
 //! A branch on poison is undefined. Any value may be poison unless it is shown not to be: a
 //! function's arguments too, since a caller may pass it.
 
-use regionir_ir::{Ir, Op, Value};
+use regionir_ir::{HandleSet, Ir, Op, Traits, Value};
 
-use super::{ForOp, ForallOp, ParallelOp};
-use crate::arith::{FastMathAttr, OverflowAttr};
+use super::{ForOp, ForallOp, IfOp, ParallelOp};
+use crate::arith::{FastMathAttr, OverflowAttr, SelectOp};
 
-/// How many values one proof may look at. It keeps the cost of a question constant.
+/// How many values one proof may look at, and how many ops after each. They keep its cost constant.
 const MAX_VALUES: usize = 32;
+const MAX_OPS: usize = 64;
 
-/// Whether `value` is computed from constants and loop counters, by ops that make no poison.
-pub(super) fn is_never_poison(ir: &Ir, value: Value) -> bool {
+/// Whether `value` is computed, by ops that make no poison, from constants, loop counters and
+/// block arguments that an op other than `user` is certain to branch on.
+pub(super) fn is_never_poison(ir: &Ir, value: Value, user: Op) -> bool {
     let mut pending = vec![value];
     for _ in 0..MAX_VALUES {
         let Some(value) = pending.pop() else { return true };
         match value.defining_op(ir) {
             Some(op) if makes_no_poison(ir, op) => pending.extend(op.operands(ir)),
             None if is_loop_counter(ir, value) => {}
+            // A result would not do: its op could be speculated to where no such branch follows.
+            None if first_branch_on(ir, value).is_some_and(|branch| branch != user) => {}
             _ => return false,
         }
     }
     pending.is_empty()
+}
+
+/// The `scf.if` or `scf.for` that would be undefined if `argument` were poison, if only arithmetic
+/// comes before that op in the argument's block.
+fn first_branch_on(ir: &Ir, argument: Value) -> Option<Op> {
+    if argument.parent_region(ir)?.is_graph(ir) {
+        return None;
+    }
+    let mut poisoned = HandleSet::from_iter([argument]);
+    for op in argument.parent_block(ir)?.ops(ir).take(MAX_OPS) {
+        // The operands whose poison an op does not ignore.
+        let count = if op.is::<IfOp>(ir) || op.is::<SelectOp>(ir) { 1 } else { 2 };
+        let is_poisoned = op.operands(ir).take(count).any(|operand| poisoned.contains(operand));
+        if op.is::<IfOp>(ir) || op.is::<ForOp>(ir) {
+            return is_poisoned.then_some(op);
+        }
+        if op.dialect_name(ir) != "arith" || !op.has(ir, Traits::NO_EFFECTS) {
+            return None;
+        }
+        if is_poisoned {
+            poisoned.extend(op.results(ir));
+        }
+    }
+    None
 }
 
 /// A loop with poison in a bound is undefined already, so its counters are never poison.

@@ -88,10 +88,10 @@ pub(super) fn parse_index(p: &mut OpParser<'_>) -> Result<Value> {
     p.resolve(name, ty)
 }
 
-/// Reads an integer, for which MLIR also takes `true` and `false`.
+/// Reads an integer, for which MLIR also takes `true`, as -1, and `false`.
 pub(super) fn parse_number(p: &mut OpParser<'_>) -> Result<i64> {
     if p.eat("true") {
-        Ok(1)
+        Ok(-1)
     } else if p.eat("false") {
         Ok(0)
     } else {

@@ -71,7 +71,7 @@ pub(super) fn join_nested(b: &mut OpBuilder<'_>, outer: IfOp) -> Option<()> {
     require(yielded(b, yes).into_iter().zip(yielded(b, no)).all(agrees))?;
     require_arith(b)?;
     let (first, second) = (outer.condition(b), inner.condition(b));
-    let both = if is_never_poison(b, second) {
+    let both = if is_never_poison(b, second, *inner) {
         value::<arith::AndIOp>(b, outer.loc(b), (first, second))
     } else {
         // The first test may be what keeps the second from being poison, and `andi` would pass that on.

@@ -102,7 +102,7 @@ fn always_runs(ir: &Ir, op: ParallelOp) -> bool {
 /// Whether each step of `inner` is positive and no bound is poison, given that `outer` is defined.
 fn has_defined_bounds(ir: &Ir, inner: ParallelOp, outer: ParallelOp) -> bool {
     let outer_bounds: HandleSet<Value> = outer.operands(ir).collect();
-    let is_defined = |bound| outer_bounds.contains(bound) || is_never_poison(ir, bound);
+    let is_defined = |bound| outer_bounds.contains(bound) || is_never_poison(ir, bound, *inner);
     inner.lower(ir).chain(inner.upper(ir)).all(is_defined)
         && inner.steps(ir).all(|step| constant(ir, step) > Some(Int::ZERO))
 }
