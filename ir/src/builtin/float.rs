@@ -2,8 +2,9 @@
 
 use std::fmt;
 
+use num_bigint::BigUint;
+use rustc_apfloat::Float as _;
 use rustc_apfloat::ieee::{Double, Quad};
-use rustc_apfloat::{Float as _, Round, Status};
 
 use super::int::MAX_DECIMAL_DIGITS;
 
@@ -155,6 +156,46 @@ enum Magnitude {
     Nan,
 }
 
+impl Magnitude {
+    /// A decimal such as `1.5e-3`, precise enough that every format rounds it as it would the exact
+    /// number. There is none if it has too many digits.
+    fn from_decimal(text: &str) -> Option<Self> {
+        /// No format has a value above this power of ten, or between zero and its reciprocal.
+        const MAX_POWER: i64 = 5000;
+        /// Some more than the precision of any format.
+        const KEPT_BITS: i64 = 120;
+
+        if text.len() > MAX_DECIMAL_DIGITS {
+            return None;
+        }
+        let (mantissa, power) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+        let (whole, fraction) = mantissa.split_once('.')?;
+        let digits = format!("{whole}{fraction}");
+        let digits = digits.trim_start_matches('0');
+        // The power may have any number of digits. By way of a float, it saturates.
+        let power = i64::from(power.parse::<f64>().ok()? as i32) - fraction.len() as i64;
+        let leading_power = power + digits.len() as i64;
+        if digits.is_empty() || leading_power < -MAX_POWER {
+            return Some(Self::Finite { significand: 0, exponent: 0 });
+        }
+        if leading_power > MAX_POWER {
+            return Some(Self::Infinite);
+        }
+
+        let ten_to = |power: i64| BigUint::from(10u8).pow(power.max(0) as u32);
+        let numerator = digits.parse::<BigUint>().ok()? * ten_to(power);
+        let denominator = ten_to(-power);
+        let exponent = numerator.bits() as i64 - denominator.bits() as i64 - KEPT_BITS;
+        let numerator = numerator << (-exponent).max(0);
+        let denominator = denominator << exponent.max(0);
+        let quotient = &numerator / &denominator;
+        // The lowest bit stands for any remainder, so that what is just above a tie rounds up.
+        let is_inexact = &quotient * denominator != numerator;
+        let significand = u128::try_from(quotient).ok()? | u128::from(is_inexact);
+        Some(Self::Finite { significand, exponent: exponent as i32 })
+    }
+}
+
 fn ones(count: u32) -> u128 {
     u128::MAX.checked_shr(128 - count).unwrap_or(0)
 }
@@ -174,7 +215,6 @@ impl Float {
     /// The value of `format` nearest to a decimal without a sign, or to its negation. There is
     /// none if finding it would take too long.
     pub(crate) fn from_decimal(format: FloatFormat, negative: bool, digits: &str) -> Option<Self> {
-        let signed = |value: Self| Self::encode(format, negative, value.decode().1);
         if format.width() <= 64 {
             let double: f64 = digits.parse().ok()?;
             // Rounding by way of `f64` goes wrong only if that lands halfway between two values.
@@ -183,20 +223,10 @@ impl Float {
                     != Self::from_f64(format, double.next_up())
             };
             if format == FloatFormat::F64 || double == 0.0 || !is_halfway() {
-                return Some(signed(Self::from_f64(FloatFormat::F64, double)));
+                return Some(Self::from_f64(format, if negative { -double } else { double }));
             }
         }
-        if digits.len() > MAX_DECIMAL_DIGITS {
-            return None;
-        }
-        let bits = if format == FloatFormat::F128 {
-            Quad::from_str_r(digits, Round::NearestTiesToEven).ok()?.value.to_bits()
-        } else {
-            // Rounding to odd, with bits to spare, does not change how the value rounds next.
-            let truncated = Quad::from_str_r(digits, Round::TowardZero).ok()?;
-            truncated.value.to_bits() | u128::from(truncated.status.contains(Status::INEXACT))
-        };
-        Some(signed(Self::from_bits(FloatFormat::F128, bits)))
+        Some(Self::encode(format, negative, Magnitude::from_decimal(digits)?))
     }
 
     /// The format.

@@ -40,6 +40,11 @@ fn floats_round_once_and_print_as_in_mlir() {
         ("1.0e400 : f80", "0x452FDA763FC8CB9FF9E6 : f80"),
         ("1.0e5000 : f80", "0x7FFF8000000000000000 : f80"),
         ("1.0e-99999999999999999999 : f128", "0.000000e+00 : f128"),
+        ("-1.0e99999999999999999999 : f128", "0xFFFF0000000000000000000000000000 : f128"),
+        ("1.0e4999 : f128", "0x7FFF0000000000000000000000000000 : f128"),
+        ("6.0e-4966 : f128", "0x1 : f128"),
+        ("3.0e-4966 : f128", "0.000000e+00 : f128"),
+        ("-00.e+7 : f80", "-0.000000e+00 : f80"),
         ("0.100000000000000005551 : f80", "0.100000000000000005551 : f80"),
         // The nearest `f64` is halfway between two values.
         ("1.00000005960464477539062500001 : f32", "1.00000012 : f32"),
@@ -93,6 +98,25 @@ proptest! {
             let attr = ir.attr(AttrKind::Float(float));
             prop_assert_eq!(ir.parse_attr(attr.display(&ir).to_string()).unwrap(), attr);
         }
+    }
+
+    /// The decimals are exactly halfway between two neighbours, and just to either side of that.
+    #[test]
+    fn a_decimal_near_a_tie_rounds_to_the_nearest(bits: u128, scale in 1u32..150, format in prop::sample::select(&[FloatFormat::F32, FloatFormat::F80, FloatFormat::F128][..])) {
+        let ir = new_ir();
+        let lower = Int::from(bits >> (129 - format.precision()) | 1 << (format.precision() - 1));
+        let upper = &lower + &Int::from(1);
+        // In units of `10^-(scale + 1)`, this is half of `2^-scale`.
+        let half_step = (0..=scale).fold(Int::from(1), |power, _| power * Int::from(5));
+        let read = |halves: Int, offset: i32| {
+            let digits = &halves * &half_step * Int::from(1000) + Int::from(offset);
+            ir.parse_attr(format!("{digits}.0e-{} : {}", scale + 4, format.name())).unwrap()
+        };
+        let tie = &lower + &upper;
+        let [lower, upper] = [lower, upper].map(|exact| read(exact << 1, 0));
+        let even = if bits >> (129 - format.precision()) & 1 == 0 { lower } else { upper };
+        prop_assert_ne!(lower, upper);
+        prop_assert_eq!([-1, 0, 1].map(|offset| read(tie.clone(), offset)), [lower, even, upper]);
     }
 
     /// MLIR reads every decimal as an `f64` first.
