@@ -128,7 +128,12 @@ fn folds_are_exact_at_any_width_and_shape() {
         6.0 : f4E2M1FN | extf %0 : f4E2M1FN to f8E8M0FNU | f8E8M0FNU
         100.0 : f32 | truncf %0 : f32 to f4E2M1FN | f4E2M1FN
         3.0 : f32 | truncf %0 : f32 to f8E8M0FNU | f8E8M0FNU
-        0x7FC00001 : f32 | extf %0 : f32 to f64 | 0x7FF8000000000000 : f64
+        0x7FC00001 : f32 | extf %0 : f32 to f64 | 0x7FF8000020000000 : f64
+        0xFF800001 : f32 | extf %0 : f32 to f80 | 0xFFFFC000010000000000 : f80
+        0x7FA02001 : f32 | truncf %0 : f32 to f16 | 0x7F01 : f16
+        0x7FC02001 : f32 | truncf %0 : f32 to f8E5M2FNUZ | 0x80 : f8E5M2FNUZ
+        0x7FC02001 : f32 | truncf %0 : f32 to f4E2M1FN | f4E2M1FN
+        0x7F : f8E4M3FN | extf %0 : f8E4M3FN to f32 | 0x7FC00000 : f32
         0x7FC00001 : f32 | negf %0 : f32 | 0xFFC00001 : f32
         16777217 : i32 | sitofp %0 : i32 to f32 | 0x4B800000 : f32
         -2.9 : f32 | fptosi %0 : f32 to i8 | -2 : i8

@@ -4,7 +4,7 @@ use regionir_ir::interfaces::{Fold, Folded};
 use regionir_ir::{Attr, DeclaredOp, Float, FloatFormat, Int, Ir, Op, Type, Value};
 use rustc_apfloat::Float as _;
 
-use super::float::{float, from_int, holds_floats, is_same, quad, round, truncate};
+use super::float::{convert_nan, float, from_int, holds_floats, is_same, quad, round, truncate};
 use super::input_of;
 use crate::arith::casts::scalar;
 use crate::arith::*;
@@ -43,6 +43,9 @@ impl Cast<'_> {
     /// Changes the format. Only a number that is to be rounded in the usual way may lose anything.
     fn convert(&self, bits: &Int) -> Option<Int> {
         let (value, format) = (self.float(bits)?, self.format()?);
+        if quad(value).is_nan() {
+            return Some(convert_nan(format, value)?.to_bits().into());
+        }
         let rounded = round(format, quad(value))?;
         let mode = self.op.cast::<TruncFOp>(self.ir).map(|op| op.rounding(self.ir));
         // Targets differ in what overflows become, and in how they round to a bare exponent.

@@ -55,7 +55,23 @@ pub(in crate::arith) fn rounds_only_overflows(wide: FloatFormat, narrow: FloatFo
     let bits = wide.precision();
     holds_integers(wide, bits)
         && quad(narrow.largest()) < Quad::from_u128(1 << (bits - 1)).value
-        && quad(Float::from_f64(wide, f64::INFINITY)).is_infinite()
+        && has_infinities(wide)
+}
+
+/// Whether `format` has infinities, and with them NaNs that have payloads.
+fn has_infinities(format: FloatFormat) -> bool {
+    quad(Float::from_f64(format, f64::INFINITY)).is_infinite()
+}
+
+/// The quiet NaN of `format` that `nan` converts to. As in hardware, it keeps the top of the payload.
+pub(super) fn convert_nan(format: FloatFormat, nan: Float) -> Option<Float> {
+    let plain = round(format, quad(nan))?;
+    if !has_infinities(format) || !has_infinities(nan.format()) {
+        return Some(plain);
+    }
+    let unused_bits = |format: FloatFormat| u128::BITS - (format.precision() - 1);
+    let payload = nan.to_bits() << unused_bits(nan.format()) >> unused_bits(format);
+    Some(Float::from_bits(format, plain.to_bits() | payload))
 }
 
 /// A finite float, rounded toward zero.

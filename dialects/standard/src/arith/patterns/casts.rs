@@ -40,7 +40,8 @@ pub(super) fn extend_unsigned(b: &mut OpBuilder<'_>, op: ExtSIOp) -> Option<()> 
 
 pub(super) fn truncate_once(b: &mut OpBuilder<'_>, op: TruncIOp) -> Option<()> {
     let first = op.input(b).defined_by::<TruncIOp>(b)?;
-    // What is not negative stays so if the first keeps its signed value.
+    // A `nuw` on the second says that its input is not negative. With `nsw`, the first one's input
+    // is that same number, so the first does not wrap as unsigned either.
     let mut proven = promises(b, first);
     if proven.contains(Overflow::Nsw) {
         proven = proven | Overflow::Nuw;
