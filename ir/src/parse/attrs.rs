@@ -176,7 +176,7 @@ impl Parser<'_> {
         let (start, number) = (self.pos, self.integer()?);
         self.expect("]")?;
         self.expect("<")?;
-        let value = if self.is_next(">") { Attr::UNIT } else { self.attr()? };
+        let value = if self.is_next(">") { Attr::UNIT } else { self.enclosed_attr()? };
         self.expect(">")?;
         let (id, first) = self.distinct_entry(number);
         let id = *id;

@@ -137,9 +137,7 @@ impl Parser<'_> {
                 return Err(self.error("expected a number of the element type"));
             }
             Scalar::Int(width, signedness) => {
-                if width > MAX_LISTED_WIDTH {
-                    self.count_wide_element(width)?;
-                }
+                self.count_element(width)?;
                 let literal = self.literal()?;
                 self.int_in_range(literal, width, signedness)?
             }
@@ -149,7 +147,14 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn count_wide_element(&mut self, width: u32) -> Result<()> {
+    /// Notes that the next number becomes an element of `width` bits. It fails once the text has
+    /// asked for too much memory in that way.
+    #[doc(hidden)]
+    #[inline]
+    pub fn count_element(&mut self, width: u32) -> Result<()> {
+        if width <= MAX_LISTED_WIDTH {
+            return Ok(());
+        }
         self.wide_element_bytes += width.div_ceil(8) as usize;
         if self.wide_element_bytes <= MAX_WIDE_ELEMENT_BYTES {
             return Ok(());

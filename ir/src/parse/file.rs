@@ -94,7 +94,8 @@ impl OpParser<'_> {
         }
         self.expect("=")?;
         self.deepest = 0;
-        let value = if sigil == b'#' { self.attr()? } else { self.ctx.type_attr(self.ty()?) };
+        let value =
+            if sigil == b'#' { self.enclosed_attr()? } else { self.ctx.type_attr(self.ty()?) };
         let depth = self.deepest;
         self.templates.forget();
         self.aliases.insert(name, Alias { value, depth });

@@ -68,7 +68,7 @@ impl Parser<'_> {
     }
 
     fn fused(&mut self) -> Result<Loc> {
-        let metadata = self.eat("<").then(|| self.attr()).transpose()?;
+        let metadata = self.eat("<").then(|| self.enclosed_attr()).transpose()?;
         if metadata.is_some() {
             self.expect(">")?;
         }

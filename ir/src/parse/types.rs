@@ -206,7 +206,7 @@ impl Parser<'_> {
     }
 
     fn layout_and_space(&mut self) -> Result<(Option<Attr>, Option<Attr>)> {
-        let Some(first) = self.eat(",").then(|| self.attr()).transpose()? else {
+        let Some(first) = self.eat(",").then(|| self.enclosed_attr()).transpose()? else {
             return Ok((None, None));
         };
         if self.eat(",") {
@@ -214,7 +214,7 @@ impl Parser<'_> {
             let is_layout = |attr: Attr| {
                 matches!(attr.kind(ctx), AttrKind::AffineMap(_) | AttrKind::Strided { .. })
             };
-            let (start, space) = (self.pos, self.attr()?);
+            let (start, space) = (self.pos, self.enclosed_attr()?);
             return match is_layout(space) {
                 true => {
                     Err(self

@@ -33,6 +33,17 @@ fn unusual_forms_are_read() {
             in_function(r#""t.op"() {k = #arith.overflow<nsw> : i8} : () -> ()"#),
             "#arith.overflow<nsw>}",
         ),
+        (
+            r#"#a = #arith.overflow<nsw> : i8
+            "t.op"() {a = #a, b = distinct[0]<#arith.overflow<nuw> : i8>} : () -> ()
+                loc(fused<#arith.overflow<nuw> : i8>["f"])"#
+                .into(),
+            "a = #arith.overflow<nsw>,",
+        ),
+        (
+            "func.func private @f(memref<2xi8, #arith.overflow<nsw> : i8>)".into(),
+            "memref<2xi8, #arith.overflow<nsw>>",
+        ),
         (in_function("%0 = arith.constant #t.elements<[3]> : tensor<1xi64>"), "#t.elements<[3]>"),
         (in_function("%0 = arith.constant dense<[3]> : !t.array<1xi64>"), "dense<[3]> : !t.array"),
         (
@@ -100,6 +111,13 @@ fn near_misses_are_refused() {
             "out of range",
         ),
         (in_block("cf.switch %a : i8, [default: ^end()]"), "expected a value"),
+        (
+            in_block(&format!(
+                "%0 = arith.constant 0 : i16000000  cf.switch %0 : i16000000, [default: ^end{}]",
+                ", 1: ^end".repeat(40)
+            )),
+            "so many elements of over 4096 bits",
+        ),
     ] {
         let error = Ir::new(&ctx).parse(&text).expect_err(&text);
         assert!(error.message().contains(problem), "{error}");

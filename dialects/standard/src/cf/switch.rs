@@ -184,6 +184,7 @@ impl SwitchOp {
 
 /// Reads the value of a case. As in MLIR, any `i64` is cut to `width` bits. A greater number must fit.
 fn parse_case_value(p: &mut OpParser<'_>, width: u32) -> Result<Int> {
+    p.count_element(width)?;
     if p.eat("true") {
         return Ok(Int::from(-1));
     }
