@@ -4,7 +4,7 @@ use regionir::prelude::*;
 use regionir::transforms::analysis::{Access, EffectOrder, EffectOrderBuilder};
 
 use super::accesses::Table;
-use super::aliases::{Aliases, Key, ResourceId};
+use super::aliases::{Aliases, Key, ResourceId, handles};
 use super::declared::Uses;
 use super::functions::Functions;
 use super::parallel::Branches;
@@ -53,16 +53,24 @@ impl SideEffects {
         self.table.get(op).iter().any(|access| self.aliases.key(access.0) != Key::Progress)
     }
 
-    /// The resources that `op` is known to access through handles, and whether it may write each.
-    pub(crate) fn variable_accesses(&self, op: Op) -> impl Iterator<Item = (ResourceId, bool)> {
-        let is_known =
-            |id| matches!(self.aliases.key(id), Key::Own(_) | Key::Numbered(..) | Key::Named(_));
-        let accesses = self
-            .table
-            .get(op)
-            .iter()
-            .filter(move |&&(id, uses)| is_known(id) && uses != Uses::ALLOCATE);
-        accesses.map(|&(id, uses)| (id, uses != Uses::READ))
+    /// The resources that `op` accesses through handles, and whether it may write each. `None` is
+    /// for a handle that may name any.
+    pub(crate) fn handle_accesses(
+        &self,
+        ir: &Ir,
+        op: Op,
+    ) -> impl Iterator<Item = (Option<ResourceId>, bool)> {
+        let takes_unknown_handle = handles(ir, op.operands(ir))
+            .any(|(_, handle)| self.aliases.resources(handle).is_none());
+        let accesses = self.table.get(op).iter().filter(|&&(_, uses)| uses != Uses::ALLOCATE);
+        accesses.filter_map(move |&(id, uses)| {
+            let resource = match self.aliases.key(id) {
+                Key::Own(_) | Key::Numbered(..) | Key::Named(_) | Key::Allocated(_) => Some(id),
+                Key::Unknown if takes_unknown_handle => None,
+                _ => return None,
+            };
+            Some((resource, uses != Uses::READ))
+        })
     }
 
     /// The control predecessors and successors of the ops that are now in `block`.

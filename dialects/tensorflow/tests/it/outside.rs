@@ -276,6 +276,22 @@ fn the_two_sides_may_not_race_on_a_variable() {
 }
 
 #[test]
+fn a_race_through_an_unknown_handle_is_refused() {
+    let write = r#""tf.AssignVariableOp"(%u, %x) SIDE : (!V, !T) -> ()"#;
+    let read = r#""tf.ReadVariableOp"(%u) SIDE : (!V) -> !T"#;
+    let both = |device: &str, host: &str| {
+        let ops = format!("{}\n{}", device.replace("SIDE", ""), host.replace("SIDE", "{HOST}"));
+        let start = r#""tf_device.cluster"()"#;
+        cluster(&ops).replace(start, &format!(r#"%u = "tf.Find"() : () -> !V {start}"#))
+    };
+    let known_read = read.replace("%u", "%v");
+    for input in [both(write, read), both(write, &known_read), both(&known_read, write)] {
+        assert!(refusal(SPLIT, &input, 8).contains("no value orders the two"));
+    }
+    assert!(sides(SPLIT, &both(read, read)).contains("VariableOp [cluster]"));
+}
+
+#[test]
 fn a_value_that_crosses_orders_accesses_to_a_variable() {
     for (first, second) in [("", "{HOST}"), ("{HOST}", "")] {
         let body = |stored: &str| {

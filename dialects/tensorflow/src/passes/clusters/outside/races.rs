@@ -14,10 +14,30 @@ use crate::tf_device::ClusterOp;
 /// What one side has done so far. Positions count the ops directly in the cluster, from 1.
 #[derive(Default)]
 struct Side {
-    last_access: HashMap<ResourceId, usize>,
-    last_write: HashMap<ResourceId, usize>,
+    accesses: Latest,
+    writes: Latest,
     /// The position up to which the other side has waited for this one.
     awaited: usize,
+}
+
+/// The position of the latest access to each variable, or 0. `None` may be any variable.
+#[derive(Default)]
+struct Latest {
+    by_variable: HashMap<Option<ResourceId>, usize>,
+    of_all: usize,
+}
+
+impl Latest {
+    fn add(&mut self, variable: Option<ResourceId>, position: usize) {
+        self.by_variable.insert(variable, position);
+        self.of_all = position;
+    }
+
+    /// Of the accesses that may be to `variable`.
+    fn position(&self, variable: Option<ResourceId>) -> usize {
+        let exactly = |key| self.by_variable.get(&key).copied().unwrap_or(0);
+        if variable.is_some() { exactly(variable).max(exactly(None)) } else { self.of_all }
+    }
 }
 
 /// Checks that the accesses of the two sides to each variable keep their order. `holders` are the
@@ -44,18 +64,18 @@ pub(super) fn check(
 
         // A holder's accesses are those of the ops within it, which are on both sides.
         for op in outer.walk(ir).filter(|&op| !holders.contains(op)) {
-            for (variable, is_write) in effects.variable_accesses(op) {
+            for (variable, is_write) in effects.handle_accesses(ir, op) {
                 let other = &sides[1 - side_of(op)];
-                let rivals = if is_write { &other.last_access } else { &other.last_write };
-                if rivals.get(&variable).is_some_and(|&last| last > other.awaited) {
+                let rivals = if is_write { &other.accesses } else { &other.writes };
+                if rivals.position(variable) > other.awaited {
                     let why =
                         "shares a variable between device and host, and no value orders the two";
                     return Err(op.error(ir, why));
                 }
                 let own = &mut sides[side_of(op)];
-                own.last_access.insert(variable, position);
+                own.accesses.add(variable, position);
                 if is_write {
-                    own.last_write.insert(variable, position);
+                    own.writes.add(variable, position);
                 }
             }
         }
