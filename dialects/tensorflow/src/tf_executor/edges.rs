@@ -1,7 +1,5 @@
 //! Which edges of a graph matter beyond their data, and how a node keeps one without the data.
 
-use std::iter;
-
 use regionir::prelude::*;
 use regionir::transforms::graph::{DataflowGraph, LostEdge};
 
@@ -13,7 +11,7 @@ use crate::{tf, tf_type};
 pub(crate) enum Bearing {
     /// Nothing: the node always runs, and only computes.
     None,
-    /// It, or a node that it waits for, has effects.
+    /// It, or a node that it waits for, has effects or may never end.
     Order,
     /// It is, or waits for, a part of a branch or a loop, so it may run any number of times.
     Guard,
@@ -32,16 +30,19 @@ impl Controls {
         let mut lost = lost.iter().peekable();
         let mut controls = Self { bearings: HandleMap::new(), pivots: HandleMap::new() };
         for node in graph.body(ir).ops(ir) {
-            let is_quiet = |op: Op| op.has(ir, Traits::TERMINATOR) || op.is_effect_free(ir);
+            let only_computes = |op: Op| {
+                op.has(ir, Traits::TERMINATOR) || op.is_effect_free(ir) && op.always_terminates(ir)
+            };
             let own = match node.cast::<IslandOp>(ir) {
-                Some(island) if island.body(ir).ops(ir).all(is_quiet) => Bearing::None,
+                Some(island) if island.body(ir).ops(ir).all(only_computes) => Bearing::None,
                 Some(_) => Bearing::Order,
                 None => Bearing::Guard,
             };
             let used = node.walk(ir).flat_map(|op| op.operands(ir));
-            let used =
-                used.chain(iter::from_fn(|| Some(lost.next_if(|edge| edge.node == node)?.value)));
-            let bearing = used.map(|value| controls.bearing(ir, value)).fold(own, Bearing::max);
+            let mut bearing = used.map(|value| controls.bearing(ir, value)).fold(own, Bearing::max);
+            while let Some(edge) = lost.next_if(|edge| edge.node == node) {
+                bearing = bearing.max(controls.bearing(ir, edge.value));
+            }
             controls.bearings.insert(node, bearing);
         }
         controls

@@ -7,6 +7,7 @@ use regionir::transforms::nest::{self, Wrapper};
 
 use super::syntax::resolve_controls;
 use super::{ControlType, check_controls_last, data_operands};
+use crate::tf_type::TfTensor;
 use crate::{check_terminators, ensure, tf};
 
 /// Holds `tf_executor` ops. Its results are the data operands of its [`FetchOp`].
@@ -155,18 +156,21 @@ impl IslandOp {
         Ok(island.cast(ir).expect("the wrapper is an island"))
     }
 
-    /// Gives it an op that forwards what it yields, if it has none: TensorFlow exports no empty
-    /// island. It returns whether it did.
+    /// Gives it an op if it has none, as TensorFlow exports no empty island, and returns whether it
+    /// did. That op forwards what it yields, if those are tensors.
     pub(crate) fn fill_if_empty(self, ir: &mut Ir) -> bool {
         let Some(end) = self.body(ir).ops(ir).next().filter(|op| op.is::<YieldOp>(ir)) else {
             return false;
         };
-        let values = end.operands(ir).to_vec();
-        let types: Vec<Type> = end.operand_types(ir).collect();
+        let are_tensors = end.operand_types(ir).all(|ty| TfTensor::accepts(ir, ty));
+        let values = if are_tensors { end.operands(ir).to_vec() } else { Vec::new() };
+        let types: Vec<Type> = values.iter().map(|value| value.ty(ir)).collect();
         let name = ["tf.NoOp", "tf.Identity", "tf.IdentityN"][values.len().min(2)];
         let loc = self.loc(ir);
         let filler = tf::create(&mut OpBuilder::before(ir, end), name, loc, values, types, &[]);
-        ir.set_operands(end, &filler.results(ir).to_vec());
+        if are_tensors {
+            ir.set_operands(end, &filler.results(ir).to_vec());
+        }
         true
     }
 

@@ -87,6 +87,39 @@ fn an_island_whose_op_folds_away_is_filled() {
 }
 
 #[test]
+fn no_identity_is_made_of_a_value_that_is_no_tensor() {
+    let input = graph(
+        r#"%a, %c = tf_executor.island wraps "tf.Make"() : () -> i32
+        %b, %d = tf_executor.island { tf_executor.yield %a : i32 }
+        %r, %e = tf_executor.island wraps "tf.Use"(%b) : (i32) -> !T"#,
+    );
+    for passes in ["canonicalize", "tf-executor-break-up-islands"] {
+        let output = run(passes, &input).unwrap();
+        assert!(output.contains("tf.NoOp") && !output.contains("tf.Identity"), "{output}");
+    }
+}
+
+#[test]
+fn an_island_keeps_waiting_for_one_that_may_never_end() {
+    let input = graph(
+        r#"%a, %c = tf_executor.island {
+          %yes = arith.constant true
+          scf.while : () -> () { scf.condition(%yes) } do { scf.yield }
+          tf_executor.yield %x : !T
+        }
+        %r, %d = tf_executor.island {
+          %dead = "tf.Neg"(%a) : (!T) -> !T
+          %y = "tf.Abs"(%x) : (!T) -> !T
+          tf_executor.yield %y : !T
+        }"#,
+    );
+    for passes in GENERAL {
+        let output = run(passes, &input).unwrap();
+        assert!(output.contains("island(%control)") && !output.contains("tf.Neg"), "{output}");
+    }
+}
+
+#[test]
 fn a_graph_of_one_fetched_island_is_dissolved() {
     let island = r#"%r, %c = tf_executor.island wraps "tf.Make"() : () -> !T"#;
     check(

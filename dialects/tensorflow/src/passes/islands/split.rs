@@ -47,7 +47,8 @@ pub(in crate::passes) fn split(ir: &mut Ir, island: IslandOp) -> Result<()> {
 
 /// Fills `island` if it is empty, and returns whether it now wraps one op.
 pub(super) fn make_single(ir: &mut Ir, island: IslandOp) -> bool {
-    island.fill_if_empty(ir) || island.wrapped(ir).is_some()
+    island.fill_if_empty(ir);
+    island.wrapped(ir).is_some()
 }
 
 /// The ops of `island` but its yield.
