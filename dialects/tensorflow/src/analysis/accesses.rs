@@ -8,7 +8,7 @@ use super::MAX_RESOURCES;
 use super::aliases::{Aliases, Key, ResourceId, handles, runs_once};
 use super::declared::{self, Target, Uses};
 use super::functions::{Functions, Step, Unit};
-use crate::{tf, tf_executor, tf_type};
+use crate::{tf, tf_executor};
 
 pub(super) type Accesses = Vec<(ResourceId, Uses)>;
 
@@ -182,6 +182,8 @@ impl Finder<'_> {
             own.accesses.clear();
             own.summary.clear();
         }
+        // Several blocks might form a loop.
+        frame.summary.may_not_end |= body.is_some_and(|body| body.only_block(ir).is_none());
         Summary { is_harmful, ..frame.summary }
     }
 
@@ -211,7 +213,7 @@ impl Finder<'_> {
             let is_call = op.interface::<dyn Call>(ir).is_some();
             is_harmful &= called.is_harmful || !(is_call || op.is::<tf::IfOp>(ir));
             own.summary.add(&called);
-            if op.operand_types(ir).any(|ty| tf_type::is_ref(ir, ty)) {
+            if tf::effects::takes_reference(ir, op) {
                 own.summary.global.push((self.aliases.id(Key::References), Uses::READ));
                 own.summary.has_effects = true;
             }
@@ -290,7 +292,6 @@ fn is_loop(ir: &Ir, op: Op) -> bool {
     op.is::<tf::WhileOp>(ir)
         || op.is::<tf_executor::NextIterationSinkOp>(ir)
         || op.interface::<dyn Loop>(ir).is_some()
-        || op.successors(ir).len() > 0
 }
 
 fn is_in_condition(ir: &Ir, op: Op) -> bool {

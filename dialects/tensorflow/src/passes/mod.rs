@@ -55,7 +55,6 @@ pub use self::reduce_while::reduce_while;
 pub use self::resources::{
     decompose_stacks, lift_resources, lift_resources_in_main, localize_var_handles,
 };
-use crate::devices;
 
 pub(crate) fn all() -> Passes {
     let reducing = pass::from_fn(

@@ -14,10 +14,19 @@ use crate::{tf, tf_device};
 const MAX_STEPS: usize = 1024;
 
 /// What some ops do, given that they end and change nothing.
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 pub(super) struct Behaviour {
     pub(super) reads: bool,
-    pub(super) may_fail: bool,
+    /// Whether a call has other types than its callee. Most calls do not check them, and the callee
+    /// relies on the shapes that it declares.
+    has_other_types: bool,
+    ops: Vec<Op>,
+}
+
+impl Behaviour {
+    pub(super) fn may_fail(&self, ir: &Ir) -> bool {
+        self.has_other_types || self.ops.iter().any(|&op| may_fail(ir, op))
+    }
 }
 
 /// What `op` and all that it runs do. It is `None` if they may change something or never end, or if
@@ -41,15 +50,14 @@ pub(super) fn behaviour(ir: &Ir, op: Op) -> Option<Behaviour> {
         next.for_each_symbol_ref(ir, |name| names.push(name));
         for name in names {
             let body = search.symbol(next, name)?.cast::<FuncOp>(ir)?.body(ir);
-            // Most calls do not check types, and the callee relies on the shapes that it declares.
-            behaviour.may_fail |= !body.arguments(ir).types(ir).eq(next.operand_types(ir))
+            behaviour.has_other_types |= !body.arguments(ir).types(ir).eq(next.operand_types(ir))
                 || body.exits(ir).any(|exit| !exit.operand_types(ir).eq(next.result_types(ir)));
             search.enter(body)?;
         }
         for region in next.regions(ir) {
             search.enter(region)?;
         }
-        behaviour.may_fail |= may_fail(ir, next);
+        behaviour.ops.push(next);
     }
     Some(behaviour)
 }

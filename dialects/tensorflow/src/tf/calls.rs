@@ -174,9 +174,10 @@ impl SymbolUser for LegacyCallOp {
 }
 
 pub(super) fn symbol_user(ir: &Ir, op: Op) -> Option<Box<dyn SymbolUser>> {
-    let misplaced = block_end::check(ir, op).filter(|_| facts::row(op.name(ir)).is_some());
+    if let Some(check) = block_end::check(ir, op).filter(|_| facts::row(op.name(ir)).is_some()) {
+        return Some(check);
+    }
     match op.name(ir) {
-        _ if misplaced.is_some() => misplaced,
         "tf.BatchFunction" => Some(Box::new(Referrer(op, "f"))),
         "tf.XlaCallModule" => Some(Box::new(Referrer(op, "function_list"))),
         _ => None,

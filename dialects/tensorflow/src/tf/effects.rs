@@ -47,6 +47,11 @@ pub(crate) fn steps_iterator(ir: &Ir, op: Op) -> bool {
     op.name(ir).contains("IteratorGetNext") || op.name(ir) == "tf.MakeIterator"
 }
 
+/// Whether an operand of `op` is a reference.
+pub(crate) fn takes_reference(ir: &Ir, op: Op) -> bool {
+    op.operand_types(ir).any(|ty| tf_type::is_ref(ir, ty))
+}
+
 /// A read of each operand of `op` that is a reference.
 pub(crate) fn reference_reads(ir: &Ir, op: Op) -> Vec<Effect> {
     let references = op.operands(ir).filter(|operand| tf_type::is_ref(ir, operand.ty(ir)));

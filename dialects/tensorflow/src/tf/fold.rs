@@ -3,7 +3,7 @@
 
 use regionir::prelude::*;
 
-use super::facts;
+use super::{effects, facts};
 use crate::tf_type;
 
 pub(super) fn answer(ir: &Ir, op: Op) -> Option<Box<dyn Fold>> {
@@ -22,8 +22,7 @@ impl Fold for Folds {
             None => from_shape(ir, op)?.into(),
         };
         // What a reference holds, and even its shape, depends on when it is read.
-        let reads_reference = op.operand_types(ir).any(|ty| tf_type::is_ref(ir, ty));
-        (!reads_reference).then(|| vec![folded])
+        (!effects::takes_reference(ir, op)).then(|| vec![folded])
     }
 }
 

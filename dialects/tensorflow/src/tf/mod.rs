@@ -42,7 +42,6 @@ pub(crate) use self::control::loop_edges;
 pub use self::control::{CaseOp, CaseRegionOp, IfOp, IfRegionOp, WhileOp, WhileRegionOp, YieldOp};
 pub use self::dataset::{GeneratorDatasetOp, GeneratorDatasetRegionOp};
 pub(crate) use self::operand_types::takes_type;
-use crate::tf_type;
 
 /// The name of the op that holds a constant tensor.
 pub(crate) const CONST: &str = "tf.Const";
@@ -161,12 +160,15 @@ pub(crate) fn make_cast(ir: &Ir, loc: Loc, value: Value, ty: Type) -> Option<Ope
 pub fn is_effect_free(ir: &Ir, op: impl Into<Op>) -> bool {
     let op = op.into();
     if op.is_effect_free(ir) {
+        return op.always_terminates(ir);
+    }
+    if op.dialect_name(ir) != "tf" {
+        return false;
+    }
+    if op.has(ir, Traits::TERMINATOR) {
         return true;
     }
-    if op.dialect_name(ir) != "tf" || !says_stateless(ir, op) {
-        return op.dialect_name(ir) == "tf" && op.has(ir, Traits::TERMINATOR);
-    }
-    if op.operand_types(ir).any(|ty| tf_type::is_ref(ir, ty)) {
+    if !says_stateless(ir, op) || effects::takes_reference(ir, op) {
         return false;
     }
     if op.regions(ir).len() > 0 || effects::runs_functions(ir, op) {

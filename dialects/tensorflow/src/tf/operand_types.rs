@@ -29,6 +29,10 @@ pub(crate) fn takes_type(ir: &Ir, operand: Use, ty: Type) -> bool {
     if index == 0 && (op.is::<CaseOp>(ir) || op.is::<CaseRegionOp>(ir)) {
         return ty.shape(ir).is_none_or(<[_]>::is_empty);
     }
+    // Only shapes matter from here on, and finding a callee is expensive.
+    if ty.shape(ir) == present.shape(ir) {
+        return true;
+    }
     let wanted = if op.is::<YieldOp>(ir) {
         op.parent_op(ir).map_or_else(Vec::new, |parent| slot_types(ir, parent, index))
     } else if op.is::<WhileOp>(ir) || op.is::<WhileRegionOp>(ir) {

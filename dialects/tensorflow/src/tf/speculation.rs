@@ -20,7 +20,7 @@ struct Proof(Op);
 impl Speculation for Proof {
     fn is_speculatable(&self, ir: &Ir) -> bool {
         if effects::is_stateless_call(ir, self.0) {
-            return callees::behaviour(ir, self.0).is_some_and(|behaviour| !behaviour.may_fail);
+            return callees::behaviour(ir, self.0).is_some_and(|behaviour| !behaviour.may_fail(ir));
         }
         is_safe(ir, self.0)
     }
@@ -113,8 +113,8 @@ pub(super) fn broadcast(left: &[Dim], right: &[Dim]) -> Option<Vec<Dim>> {
     Some(whole)
 }
 
-/// Whether the second operand of `op` holds no integers, or is a constant whose integers `accept`
-/// all accepts.
+/// Whether the second operand of `op` holds no integers, or is a constant of which `accept` accepts
+/// each element.
 fn is_right_operand(ir: &Ir, op: Op, accept: impl Fn(i64) -> bool) -> bool {
     op.operands(ir).get(1).is_some_and(|operand| {
         tf_type::element(ir, operand.ty(ir)).int_width(ir).is_none()

@@ -7,7 +7,7 @@ use super::speculation::broadcast;
 /// The highest rank that all the kernels below support.
 const MAX_RANK: usize = 5;
 
-/// Whether `value` is a constant whose integers `accept` all accepts.
+/// Whether `value` is a constant of integers, and `accept` accepts each.
 pub(super) fn all_integers(ir: &Ir, value: Value, accept: impl Fn(i64) -> bool) -> bool {
     let Some(elements) = value.constant(ir).and_then(|it| it.as_elements(ir)) else { return false };
     let distinct = if elements.is_splat() { 1 } else { usize::MAX };

@@ -371,3 +371,12 @@ fn a_long_chain_of_calls_needs_no_deep_stack() {
         "b<a c<a d<b",
     );
 }
+
+#[test]
+fn a_callee_whose_blocks_form_a_loop_stays_in_order_with_unknown_ops() {
+    let callee = "func.func private @spin() { cf.br ^again  ^again: cf.br ^again }";
+    let body = r#"a: unknown
+        "tf.LegacyCall"() {f = @spin, id = "b"} : () -> ()
+        c: unknown"#;
+    check_order(callee, body, "b<a c<b");
+}

@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use regionir::prelude::*;
 
 use super::topology::Topology;
-use crate::passes::devices::Device;
+use crate::devices::Device;
 use crate::tf_device::{ClusterOp, ReplicateOp};
 
 /// The most cores that a cluster may have. Each gets a launch, so a typo must not exhaust memory.

@@ -14,9 +14,9 @@ const HANDLE: &str = "tf.VarHandleOp";
 /// writes, out of the bodies of `tf.WhileRegion` and `tfl.while` in each function of `root`, which
 /// may be one.
 ///
-/// A read fails if its variable is not initialized, so it leaves a loop only if another read is sure
-/// to have run. A function that takes a resource is left alone. It is linear, except that a loop with a read
-/// to move also costs all that it may call.
+/// A read fails if its variable is not initialized, so it leaves a loop only if another read is
+/// sure to have run. A function that takes a resource is left alone. It is linear, except that a
+/// loop with a read to move also costs all that it may call.
 #[doc(alias = "tf-hoist-loop-invariant")]
 pub fn hoist_loop_invariant(ir: &mut Ir, root: impl Into<Op>) {
     hoist_within(ir, root.into(), &mut SymbolTables::new());

@@ -4,8 +4,9 @@ use regionir::dialects::func::FuncOp;
 use regionir::prelude::*;
 use regionir::transforms::patterns::{Patterns, matchers};
 
-use crate::passes::devices::Device;
+use crate::devices::Device;
 use crate::passes::greedy;
+use crate::tf::effects;
 use crate::tf_type;
 
 /// `tf-fused-kernel-matcher`: turns `tf.Conv2D` or `tf.MatMul`, then `tf.BiasAdd`, then perhaps an
@@ -67,7 +68,7 @@ impl Chain {
         };
         contraction.parent_op(ir).filter(|it| it.is::<FuncOp>(ir) && takes(&contraction, 2))?;
         // The fused op stands later, where a reference may hold something else.
-        if contraction.operand_types(ir).any(|ty| tf_type::is_ref(ir, ty)) {
+        if effects::takes_reference(ir, contraction) {
             return None;
         }
         let bias_add = next(contraction, &["tf.BiasAdd"]).filter(|it| takes(it, 2))?;
