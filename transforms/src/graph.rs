@@ -9,6 +9,7 @@
 //! - A node is not erased, merged, moved, folded or inlined, and neither it nor the graph loses a
 //!   result. Only patterns on the graph's own dialect see it.
 //! - The ops within a node are transformed as anywhere else, but its only op is not erased.
+//! - `sccp` puts no constant beside a node's only op, nor beside a graph that fills its block.
 //! - If a node loses an edge or all its ops, the graph [mends](DataflowGraph::restore_edges) it.
 //! - A function that holds a graph is not inlined, so graphs do not end up within nodes.
 //!
@@ -107,10 +108,23 @@ pub(crate) fn is_foreign_node(ir: &Ir, op: Op) -> bool {
 /// Whether `op` is a node, or the only op of one.
 #[inline]
 pub(crate) fn is_part_of_structure(ir: &Ir, op: Op) -> bool {
-    let is_alone = || {
-        op.prev_op(ir).is_none() && op.next_op(ir).is_none_or(|it| it.has(ir, Traits::TERMINATOR))
-    };
-    op.parent_op(ir).is_some_and(|parent| is_graph(ir, parent) || is_alone() && is_node(ir, parent))
+    op.parent_op(ir)
+        .is_some_and(|parent| is_graph(ir, parent) || is_alone(ir, op) && is_node(ir, parent))
+}
+
+/// Whether a constant in place of `value` would stand beside an op that has to stay alone: a graph
+/// that fills its block, or the only op of a node, unless the constant makes that op dead.
+pub(crate) fn has_no_room_for_constant(ir: &Ir, value: Value) -> bool {
+    let first = value.parent_block(ir).and_then(|block| block.first_op(ir));
+    let Some(only) = first.filter(|&op| is_alone(ir, op)) else { return false };
+    let is_replaced = || only.results(ir).eq([value]) && only.is_removable(ir);
+    is_graph(ir, only) || is_part_of_structure(ir, only) && !is_replaced()
+}
+
+/// Whether `op` shares its block with nothing but a terminator.
+#[inline]
+fn is_alone(ir: &Ir, op: Op) -> bool {
+    op.prev_op(ir).is_none() && op.next_op(ir).is_none_or(|next| next.has(ir, Traits::TERMINATOR))
 }
 
 /// The edges that a transform of some op may drop, as they were before it.

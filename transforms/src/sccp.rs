@@ -56,6 +56,8 @@ pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
         }
         let blocks = op.regions(ir).flat_map(|region| region.blocks(ir));
         let values = op.results(ir).chain(blocks.flat_map(|block| block.arguments(ir)));
+        let values =
+            values.filter(|&value| edges.is_empty() || !graph::has_no_room_for_constant(ir, value));
         let count = found.len();
         found.extend(values.filter_map(|value| Some((value, known(value)?, op))));
         if found.len() > count && op.regions(ir).len() > 0 {

@@ -338,6 +338,10 @@ impl<'a> Finder<'a> {
         for exit in returning_exits(self.ir, body) {
             if exit.has(self.ir, Traits::TERMINATOR) {
                 self.tie(&end(self.ir, List::Operands(exit), &ALL), &outputs);
+                // A graph keeps its results, and a function that is a graph returns just those.
+                if exit.prev_op(self.ir).is_some_and(|last| graph::is_graph(self.ir, last)) {
+                    self.pin(&outputs);
+                }
             } else if !exit.operands(self.ir).is_empty() {
                 // Without operands, an undeclared exit has no position that could be left behind.
                 self.pin(&outputs);

@@ -76,6 +76,39 @@ fn a_dropped_use_becomes_a_control_edge_if_it_guards_or_orders() {
 }
 
 #[test]
+fn propagating_constants_leaves_each_function_a_graph_of_single_ops() {
+    let call = r#"f = @callee, config = "", config_proto = "", executor_type = """#;
+    let nodes = format!(
+        r#"%k, %c = tf_executor.island wraps "tf.Const"() {{value = dense<1> : !T}} : () -> !T
+        %r, %d = tf_executor.island wraps "tf.StatefulPartitionedCall"(%k) {{{call}}} : (!T) -> !T"#
+    );
+    let callee = r#"func.func private @callee(%x: !T) -> !T {
+      %g = tf_executor.graph {
+        %w = tf_executor.island wraps "tf.Write"(%x) : (!T) -> ()
+        %k, %c = tf_executor.island wraps "tf.Const"() {value = dense<2> : !T} : () -> !T
+        tf_executor.fetch %k, %w : !T, !tf_executor.control
+      }
+      return %g : !T
+    }"#;
+    let input = graph(&nodes) + callee;
+    for passes in ["sccp", "remove-dead-values"] {
+        assert_eq!(run(passes, &input).unwrap(), run("", &input).unwrap(), "{passes}");
+    }
+}
+
+#[test]
+fn a_function_that_is_a_graph_returns_all_that_it_fetches() {
+    let callee =
+        graph(r#"%r, %c = tf_executor.island wraps "tf.Make"(%x, %p) : (!T, tensor<i1>) -> !T"#);
+    let input = callee.replace("func @f", "func private @f")
+        + "func.func @main(%x: !T, %p: tensor<i1>) {
+            %unused = call @f(%x, %p) : (!T, tensor<i1>) -> !T
+            return
+          }";
+    assert_eq!(run("remove-dead-values", &input).unwrap(), run("", &input).unwrap());
+}
+
+#[test]
 fn an_island_whose_op_folds_away_is_filled() {
     let input = graph(
         r#"%a, %c = tf_executor.island wraps "tf.Make"() : () -> !T
