@@ -20,6 +20,11 @@ fn parse_body(body: &str) -> (Ir, ModuleOp) {
              %shifted = arith.cmpi ult, %bit, %four : index
              %sum = arith.addi %outer, %one overflow<nsw> : index
              %promised = arith.cmpi ult, %sum, %four : index
+             %safe_choice, %risky_choice = scf.if %c -> (i1, i1) {{
+               scf.yield %safe, %safe : i1, i1
+             }} else {{
+               scf.yield %safe, %shifted : i1, i1
+             }}
              {body}
            }}
            return
@@ -46,6 +51,7 @@ fn a_branch_on_what_may_be_poison_leaves_only_a_loop_that_runs_it() {
         "scf.if %c {}",
         "scf.if %shifted {}",
         "scf.if %promised {}",
+        "scf.if %risky_choice {}",
         "scf.if %safe { scf.if %c {} }",
         "scf.for %j = %zero to %bit step %one {}",
         "scf.for %j = %bit to %four step %one {}",
@@ -60,6 +66,7 @@ fn a_branch_on_what_may_be_poison_leaves_only_a_loop_that_runs_it() {
 fn a_branch_on_what_cannot_be_poison_leaves_any_loop() {
     for op in [
         "scf.if %safe {}",
+        "scf.if %safe_choice {}",
         "scf.for %j = %zero to %half step %one {}",
         // The outermost loop would be undefined if its bound were poison.
         "scf.for %j = %zero to %n step %one {}",
@@ -73,7 +80,7 @@ fn a_branch_stops_at_the_first_loop_that_may_not_run_it() {
     let (mut ir, module) = parse_body("scf.for %i = %zero to %four step %one { scf.if %c {} }");
     let outer = module.walk_of::<scf::ForOp>(&ir).next().unwrap();
     hoist::invariant_ops(&mut ir, module);
-    let choice = module.walk_of::<scf::IfOp>(&ir).next().unwrap();
+    let choice = module.walk_of::<scf::IfOp>(&ir).last().unwrap();
     assert_eq!(choice.parent_op(&ir), Some(*outer));
 }
 
@@ -118,4 +125,26 @@ fn a_branch_is_no_proof_that_its_own_condition_is_defined() {
                     scf.yield %count : index
                   }";
     assert!(!is_hoisted("%n", "", region));
+}
+
+#[test]
+fn an_argument_is_defined_if_its_block_is_certain_to_branch_on_it() {
+    for (earlier, is_certain) in [
+        ("scf.if %c {}", true),
+        ("scf.if %d { %square = arith.muli %n, %n : index }  scf.if %c {}", true),
+        ("scf.if %d { scf.if %c {} }", false),
+        ("%either = arith.select %d, %c, %d : i1  scf.if %either {}", false),
+        (r#"scf.if %d { cf.assert %d, "it may stop here" }  scf.if %c {}"#, false),
+        ("scf.while : () -> () { scf.condition(%d) } do { scf.yield }  scf.if %c {}", false),
+    ] {
+        let (ir, module) = parse(&format!(
+            "func.func @f(%c: i1, %d: i1, %n: index) {{
+               {earlier}
+               scf.for %i = %n to %n step %n {{ scf.if %c {{}} }}
+               return
+             }}"
+        ));
+        let choice = module.walk_of::<scf::IfOp>(&ir).last().unwrap();
+        assert_eq!(choice.is_speculatable(&ir), is_certain, "{earlier}");
+    }
 }

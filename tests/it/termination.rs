@@ -212,6 +212,10 @@ fn a_while_loop_ends_if_its_counter_must_reach_the_bound() {
         ("%m", "ne, %i, %c0", "divsi %j, %c10", true),
         ("%m", "ugt, %i, %n", "shrui %j, %c1", true),
         ("%m", "ne, %i, %c0", "remui %n, %j", true),
+        ("%m", "sgt, %i, %c0", "shrsi %j, %c1", true),
+        ("%c0", "ne, %i, %n", "addi %j, %c9", true),
+        ("%m", "ugt, %i, %c0", "shrsi %j, %c1", false),
+        ("%c1", "ne, %i, %n", "addi %j, %c2", false),
         ("%m", "sle, %i, %n", "addi %j, %c1", false),
         ("%m", "sle, %i, %c127", "addi %j, %c1", false),
         ("%m", "uge, %i, %c0", "subi %j, %c1", false),
@@ -230,4 +234,66 @@ fn a_while_loop_ends_if_its_counter_must_reach_the_bound() {
     ] {
         assert_eq!(is_proved(init, test, update), ends, "from {init}, while {test}, by {update}");
     }
+}
+
+/// Whether the one `scf.while` in `body` is known to end.
+fn is_loop_proved(body: &str) -> bool {
+    let constants = [-1, 0, 1, 2, 3, 100].map(|n| format!("%c{n} = arith.constant {n} : i8 "));
+    let constants = constants.concat();
+    let (ir, module) =
+        parse(&format!("func.func @f(%n: i8, %p: i1, %q: i1) {{ {constants} {body} return }}"));
+    module.walk_of::<scf::WhileOp>(&ir).next().unwrap().always_terminates(&ir)
+}
+
+#[test]
+fn trial_division_ends_if_the_divisor_must_come_to_one() {
+    for (init, step, remainder, test, ends) in [
+        ("%n", "%c1", "remui %n, %d", "ne, %rest, %c0", true),
+        ("%c3", "%c2", "remsi %n, %d", "ne, %rest, %c0", true),
+        ("%n", "%c2", "remui %n, %d", "ne, %rest, %c0", false),
+        ("%c2", "%c1", "remui %n, %d", "ne, %rest, %c3", false),
+        ("%c2", "%c1", "remui %n, %d", "eq, %rest, %c0", false),
+        ("%c2", "%c1", "remui %n, %c3", "ne, %rest, %c0", false),
+    ] {
+        let body = format!(
+            "scf.while (%d = {init}) : (i8) -> i8 {{
+               %rest = arith.{remainder} : i8
+               %more = arith.cmpi {test} : i8
+               scf.condition(%more) %d : i8
+             }} do {{ ^bb0(%e: i8): %next = arith.addi %e, {step} : i8  scf.yield %next : i8 }}"
+        );
+        assert_eq!(is_loop_proved(&body), ends, "{body}");
+    }
+}
+
+#[test]
+fn a_binary_search_ends_if_its_range_must_narrow() {
+    let search = "scf.while (%from = %c0, %to = %n) : (i8, i8) -> (i8, i8) {
+          %more = arith.cmpi slt, %from, %to : i8
+          scf.condition(%more) %from, %to : i8, i8
+        } do {
+        ^bb0(%low: i8, %high: i8):
+          %sum = arith.addi %high, %low : i8
+          %mid = arith.shrui %sum, %c1 : i8
+          %above = arith.addi %mid, %c1 : i8
+          %start = scf.if %p -> i8 { scf.yield %above : i8 } else { scf.yield %low : i8 }
+          %end = arith.select %p, %high, %mid : i8
+          scf.yield %start, %end : i8, i8
+        }";
+    for (old, new, ends) in [
+        ("slt, %from, %to", "sgt, %to, %from", true),
+        ("shrui %sum, %c1", "divui %sum, %c2", true),
+        ("slt", "sle", false),
+        ("slt", "ult", false),
+        ("%from = %c0", "%from = %c-1", false),
+        ("shrui", "shrsi", false),
+        ("%sum, %c1", "%sum, %c2", false),
+        ("addi %high, %low", "addi %high, %high", false),
+        ("yield %above", "yield %mid", false),
+        ("select %p", "select %q", false),
+        ("%high, %mid", "%mid, %high", false),
+    ] {
+        assert_eq!(is_loop_proved(&search.replace(old, new)), ends, "{new}");
+    }
+    assert!(is_loop_proved(&search.replace("slt", "ult").replace("%to = %n", "%to = %c100")));
 }

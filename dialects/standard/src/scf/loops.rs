@@ -202,8 +202,8 @@ impl Speculation for ForOp {
 
 /// Runs `before`, and then, for as long as its [`ConditionOp`] says so, `after` and `before` again.
 ///
-/// It may run for ever. Transforms take it to end only if its condition compares a fixed bound with
-/// a counter that is certain to reach that, by a constant step or by shrinking to zero.
+/// It may run for ever. Transforms take it to end only if they can show that its condition must
+/// fail, as when it compares a fixed bound with a counter that is certain to reach that.
 ///
 /// ```mlir
 /// %last = scf.while (%i = %zero) : (i32) -> i32 {

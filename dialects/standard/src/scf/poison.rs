@@ -5,7 +5,7 @@
 
 use regionir_ir::{HandleSet, Ir, Op, Traits, Value};
 
-use super::{ForOp, ForallOp, IfOp, ParallelOp};
+use super::{ForOp, ForallOp, IfOp, ParallelOp, YieldOp};
 use crate::arith::{FastMathAttr, OverflowAttr, SelectOp};
 
 /// How many values one proof may look at, and how many ops after each. They keep its cost constant.
@@ -15,38 +15,46 @@ const MAX_OPS: usize = 64;
 /// Whether `value` is computed, by ops that make no poison, from constants, loop counters and
 /// block arguments that an op other than `user` is certain to branch on.
 pub(super) fn is_never_poison(ir: &Ir, value: Value, user: Op) -> bool {
-    let mut pending = vec![value];
-    for _ in 0..MAX_VALUES {
-        let Some(value) = pending.pop() else { return true };
+    let mut sources = HandleSet::from_iter([value]);
+    for index in 0..MAX_VALUES {
+        let Some(value) = sources.get(index) else { return true };
         match value.defining_op(ir) {
-            Some(op) if makes_no_poison(ir, op) => pending.extend(op.operands(ir)),
+            Some(op) if makes_no_poison(ir, op) => sources.extend(op.operands(ir)),
+            Some(op) if op.is::<IfOp>(ir) => {
+                let exits = op.regions(ir).flat_map(|arm| arm.exits(ir));
+                sources.extend(exits.map(|exit| exit.operand_at(ir, value.index(ir))));
+            }
             None if is_loop_counter(ir, value) => {}
             // A result would not do: its op could be speculated to where no such branch follows.
             None if first_branch_on(ir, value).is_some_and(|branch| branch != user) => {}
             _ => return false,
         }
     }
-    pending.is_empty()
+    false
 }
 
-/// The `scf.if` or `scf.for` that would be undefined if `argument` were poison, if only arithmetic
-/// comes before that op in the argument's block.
+/// The first `scf.if` or `scf.for` in the block of `argument` that would be undefined if that were
+/// poison, provided that nothing but computation comes before it.
 fn first_branch_on(ir: &Ir, argument: Value) -> Option<Op> {
-    if argument.parent_region(ir)?.is_graph(ir) {
+    let block = argument.parent_block(ir)?;
+    if block.parent_region(ir)?.is_graph(ir) {
         return None;
     }
     let mut poisoned = HandleSet::from_iter([argument]);
-    for op in argument.parent_block(ir)?.ops(ir).take(MAX_OPS) {
-        // The operands whose poison an op does not ignore.
-        let count = if op.is::<IfOp>(ir) || op.is::<SelectOp>(ir) { 1 } else { 2 };
-        let is_poisoned = op.operands(ir).take(count).any(|operand| poisoned.contains(operand));
-        if op.is::<IfOp>(ir) || op.is::<ForOp>(ir) {
-            return is_poisoned.then_some(op);
-        }
-        if op.dialect_name(ir) != "arith" || !op.has(ir, Traits::NO_EFFECTS) {
+    for op in block.walk(ir).take(MAX_OPS) {
+        let is_branch = op.is::<IfOp>(ir) || op.is::<ForOp>(ir);
+        let is_arithmetic = op.dialect_name(ir) == "arith" && op.has(ir, Traits::NO_EFFECTS);
+        if !is_branch && !is_arithmetic && !op.is::<YieldOp>(ir) {
             return None;
         }
-        if is_poisoned {
+        // A `select` may ignore all but its condition, and a loop all but its bounds.
+        let mut decisive = op.operands(ir).take(if op.is::<SelectOp>(ir) { 1 } else { 2 });
+        let is_poisoned = decisive.any(|operand| poisoned.contains(operand));
+        // A nested op may not run.
+        if is_poisoned && op.parent_block(ir) == Some(block) {
+            if is_branch {
+                return Some(op);
+            }
             poisoned.extend(op.results(ir));
         }
     }
@@ -70,7 +78,8 @@ fn is_loop_counter(ir: &Ir, argument: Value) -> bool {
 
 /// Whether the results of `op` are poison only if an operand is.
 fn makes_no_poison(ir: &Ir, op: Op) -> bool {
-    match op.name(ir).strip_prefix("arith.") {
+    // The flags of an op that is not declared cannot be read.
+    match op.schema(ir).and_then(|_| op.name(ir).strip_prefix("arith.")) {
         None | Some("fptosi" | "fptoui" | "scaling_extf" | "scaling_truncf") => false,
         Some("shli" | "shrsi" | "shrui") => is_shift_in_range(ir, op) && !has_poison_flags(ir, op),
         Some(_) => !has_poison_flags(ir, op),

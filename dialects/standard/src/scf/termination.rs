@@ -1,15 +1,17 @@
 //! Proving that an `scf.while` ends.
 //!
-//! The proof looks for a comparison, in the loop's condition, of a carried integer with a value that
-//! never changes. It then shows that the integer comes to a value for which the comparison fails:
-//! either it moves by a constant step, or it shrinks to zero.
+//! The proof looks for a comparison, in the loop's condition, that must fail in some iteration:
+//!
+//! - of a fixed bound with a counter, which moves by a constant step or shrinks to zero;
+//! - of a fixed bound with a remainder, which is zero once its divisor has counted to one;
+//! - of the two ends of a range that is bisected.
 
 use std::ops::RangeInclusive;
 
 use regionir_ir::interfaces::Termination;
-use regionir_ir::{Int, Ir, Op, Value};
+use regionir_ir::{Int, Ir, Op, Region, Value};
 
-use super::{ConditionOp, WhileOp};
+use super::{ConditionOp, IfOp, WhileOp};
 use crate::arith::{self, CmpIOp, CmpIPredicate, Overflow};
 
 /// How many parts of a condition, and how many additions to a counter, are looked at. It keeps the
@@ -29,6 +31,12 @@ struct Sum {
     /// Whether each addition on the way gives poison if it wraps, as a signed and as an unsigned one.
     no_signed_wrap: bool,
     no_unsigned_wrap: bool,
+}
+
+/// A value that is the first of `values` if `condition` holds, and else the second.
+struct Choice {
+    condition: Value,
+    values: [Value; 2],
 }
 
 /// One run through both regions of a loop.
@@ -64,9 +72,10 @@ impl<'a> Iteration<'a> {
                 }
             } else if let Some(test) = conjunct.defined_by::<CmpIOp>(ir) {
                 let (predicate, lhs, rhs) = (test.predicate(ir), test.lhs(ir), test.rhs(ir));
-                if self.comes_to_fail(predicate, lhs, rhs)
-                    || self.comes_to_fail(predicate.swapped(), rhs, lhs)
-                {
+                let fails = |predicate, lhs, rhs| {
+                    self.reaches_bound(predicate, lhs, rhs) || self.bisects(predicate, lhs, rhs)
+                };
+                if fails(predicate, lhs, rhs) || fails(predicate.swapped(), rhs, lhs) {
                     return true;
                 }
             }
@@ -74,20 +83,26 @@ impl<'a> Iteration<'a> {
         false
     }
 
-    /// Whether `tested predicate bound` is false in some iteration.
-    fn comes_to_fail(&self, predicate: CmpIPredicate, tested: Value, bound: Value) -> bool {
-        let width = tested.ty(self.ir).int_width(self.ir).unwrap_or(64);
+    /// Whether `bound` is fixed, and `tested predicate bound` is false in some iteration.
+    fn reaches_bound(&self, predicate: CmpIPredicate, tested: Value, bound: Value) -> bool {
+        let width = self.width(tested);
         if width == 0 || !self.is_invariant(bound) {
             return false;
         }
         let bound = self.constant(bound);
-        // Some value fails `ne`, but without the bound it is not known which.
-        let is_exit_known = bound.is_some() || predicate != CmpIPredicate::Ne;
-        let exits = failing_values(predicate, bound, width);
-        if is_exit_known && exits.contains(&Int::ZERO) && self.shrinks_to_zero(tested) {
-            return true;
+        if bound.is_none() && predicate == CmpIPredicate::Ne {
+            // The counter must visit every number. It does if it visits an even and an odd one.
+            return [0, 1].into_iter().all(|parity| self.counts_into(tested, &only(parity)));
         }
+        let exits = failing_values(predicate, bound, width);
+        self.counts_into(tested, &exits)
+            || self.shrinks_into(tested, &exits)
+            || exits.contains(&Int::ZERO) && self.is_remainder_by_one(tested)
+    }
 
+    /// Whether `tested` moves by a constant step, and so comes to be one of `exits`.
+    fn counts_into(&self, tested: Value, exits: &RangeInclusive<Int>) -> bool {
+        let width = self.width(tested);
         let tested = self.as_sum(tested);
         let Some(next) = self.next_value(tested.base).map(|next| self.as_sum(next)) else {
             return false;
@@ -102,8 +117,7 @@ impl<'a> Iteration<'a> {
         }
         // A counter that wraps visits every number that it equals modulo the step's lowest set bit.
         let modulus = &step & &-step.clone();
-        let init = self.op.inits(self.ir).get(tested.base.index(self.ir));
-        let distance = match init.and_then(|init| self.constant(init)).filter(|_| is_exit_known) {
+        let distance = match self.constant_init(tested.base) {
             Some(init) => &(&(init + tested.offset) - exits.start()) & &(modulus - Int::from(1)),
             None => modulus - Int::from(1),
         };
@@ -111,9 +125,12 @@ impl<'a> Iteration<'a> {
     }
 
     /// Whether `tested` is a carried value, or its next value, and that comes closer to zero in each
-    /// iteration until it is zero.
-    fn shrinks_to_zero(&self, tested: Value) -> bool {
+    /// iteration until it is one of `exits`.
+    fn shrinks_into(&self, tested: Value, exits: &RangeInclusive<Int>) -> bool {
         let ir = self.ir;
+        if !exits.contains(&Int::ZERO) {
+            return false;
+        }
         let next = self.next_value(tested).unwrap_or(tested);
         let Some(op) = next.defining_op(ir).filter(|op| op.operands(ir).len() == 2) else {
             return false;
@@ -131,6 +148,10 @@ impl<'a> Iteration<'a> {
         match op.name(ir) {
             "arith.divui" | "arith.divsi" => is_counter(lhs) && is_at_least(rhs, 2),
             "arith.shrui" => is_counter(lhs) && is_at_least(rhs, 1),
+            // A negative number stops at -1.
+            "arith.shrsi" => {
+                is_counter(lhs) && is_at_least(rhs, 1) && exits.contains(&Int::from(-1))
+            }
             // Euclid's algorithm.
             "arith.remui" | "arith.remsi" => is_counter(rhs),
             // `x & (x - 1)` clears one bit.
@@ -139,6 +160,79 @@ impl<'a> Iteration<'a> {
             }
             _ => false,
         }
+    }
+
+    /// Whether `tested` is a remainder whose divisor is 1 in some iteration, as in trial division.
+    fn is_remainder_by_one(&self, tested: Value) -> bool {
+        let ir = self.ir;
+        tested.defining_op(ir).is_some_and(|op| {
+            matches!(op.name(ir), "arith.remui" | "arith.remsi")
+                && self.counts_into(op.operand_at(ir, 1), &only(1))
+        })
+    }
+
+    /// Whether the comparison is `low < high`, and each iteration keeps one half of that range, as
+    /// in a binary search.
+    fn bisects(&self, predicate: CmpIPredicate, low: Value, high: Value) -> bool {
+        // Both ends then lack the sign bit, so their unsigned sum does not wrap.
+        let is_sum_exact = match predicate {
+            CmpIPredicate::Slt => self.constant_init(low) >= Some(Int::ZERO),
+            CmpIPredicate::Ult => self.constant_init(high) >= Some(Int::ZERO),
+            _ => false,
+        };
+        let next_choice = |end| self.as_choice(self.next_value(end)?);
+        let (Some(lows), Some(highs)) = (next_choice(low), next_choice(high)) else { return false };
+        let is_half = |(next_low, next_high): (Value, Value)| {
+            let sum = self.as_sum(next_low);
+            let is_lower = next_low == low && self.is_midpoint(next_high, low, high);
+            let is_upper = next_high == high
+                && sum.offset == Int::from(1)
+                && self.is_midpoint(sum.base, low, high);
+            is_lower || is_upper
+        };
+        is_sum_exact
+            && lows.condition == highs.condition
+            && lows.values.into_iter().zip(highs.values).all(is_half)
+    }
+
+    /// Whether `value` is half the unsigned sum of `low` and `high`.
+    fn is_midpoint(&self, value: Value, low: Value, high: Value) -> bool {
+        let ir = self.ir;
+        let Some(half) = value.defining_op(ir) else { return false };
+        let amount = match half.name(ir) {
+            "arith.shrui" => 1,
+            "arith.divui" => 2,
+            _ => return false,
+        };
+        let Some(sum) = half.operand_at(ir, 0).defined_by::<arith::AddIOp>(ir) else {
+            return false;
+        };
+        let terms = [self.origin(sum.lhs(ir)), self.origin(sum.rhs(ir))];
+        self.constant(half.operand_at(ir, 1)) == Some(Int::from(amount))
+            && (terms == [low, high] || terms == [high, low])
+    }
+
+    /// What `value` is chosen from, if an `arith.select` or an `scf.if` defines it.
+    fn as_choice(&self, value: Value) -> Option<Choice> {
+        let ir = self.ir;
+        let (condition, values) = if let Some(select) = value.defined_by::<arith::SelectOp>(ir) {
+            (select.condition(ir), [select.true_value(ir), select.false_value(ir)])
+        } else {
+            let op = value.defined_by::<IfOp>(ir)?;
+            let yielded = |arm: Region| arm.exits(ir).next()?.operands(ir).get(value.index(ir));
+            (op.condition(ir), [yielded(op.then_region(ir))?, yielded(op.else_region(ir))?])
+        };
+        Some(Choice { condition, values: values.map(|value| self.origin(value)) })
+    }
+
+    fn width(&self, value: Value) -> u32 {
+        value.ty(self.ir).int_width(self.ir).unwrap_or(64)
+    }
+
+    /// The constant that `value` starts as, if it is an argument of the `before` region.
+    fn constant_init(&self, value: Value) -> Option<Int> {
+        self.next_value(value)?;
+        self.constant(self.op.inits(self.ir).get(value.index(self.ir))?)
     }
 
     fn constant(&self, value: Value) -> Option<Int> {
@@ -196,6 +290,10 @@ impl<'a> Iteration<'a> {
         }
         sum
     }
+}
+
+fn only(number: i32) -> RangeInclusive<Int> {
+    Int::from(number)..=Int::from(number)
 }
 
 /// A range of the `x` for which `x predicate bound` is false. An unknown bound is taken to be the
