@@ -21,6 +21,7 @@ mod pass_manager;
 mod patterns;
 mod poison;
 mod prune;
+mod refused_constants;
 mod rename;
 mod scf_to_cf;
 mod shortcuts;

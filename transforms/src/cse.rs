@@ -33,7 +33,8 @@ use crate::visit::{DominanceWalk, Event};
 ///
 /// An op must have no effects, or only read: then its twin must be in the same block, with nothing
 /// between them that may write. Ops with regions count, and so do commutative ops whose two
-/// operands are swapped. So does a loop that may never end, since its twin has ended. No value is shared across an op that may be isolated from above.
+/// operands are swapped. So does a loop that may never end, since its twin has ended. No value is
+/// shared across an op that may be isolated from above.
 ///
 /// It takes linear time, plus the size of each op with regions that looks like an earlier one.
 #[doc(alias = "eliminateCommonSubExpressions")]

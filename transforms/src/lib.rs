@@ -40,6 +40,7 @@ pub mod pass;
 pub mod patterns;
 pub mod prune;
 mod purity;
+mod refused_constants;
 pub mod rename;
 pub mod sccp;
 pub mod signature;

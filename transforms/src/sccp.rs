@@ -21,17 +21,15 @@
 //! # Ok::<(), Diagnostic>(())
 //! ```
 
-use regionir_builder::OpBuilder;
 use regionir_ir::interfaces::{Carries, Edge, Place, RegionFlow};
-use regionir_ir::{
-    HandleSet, InsertionPoint, Ir, Op, Region, UnrealizedConversionCastOp, Use, Value,
-};
+use regionir_ir::{HandleSet, InsertionPoint, Ir, Op, Region, Use, Value};
 
 use crate::dataflow::{self, Constant, Constants};
 use crate::fold::{Folder, is_constant};
 use crate::graph::{self, Edges};
 use crate::pass::{self, Pass};
 use crate::purity::Purity;
+use crate::refused_constants;
 
 /// Replaces each value within `root` that [`Constants`] proves constant, erases unused ops without
 /// effects, and says whether anything changed.
@@ -83,29 +81,12 @@ pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
     for op in ops.into_iter().rev() {
         if ir.contains(op) && purity.is_dead(ir, op) {
             ir.erase_op(op);
-        } else if ir.contains(op) && op.regions(ir).len() > 0 && ir.revision() != revision {
-            hide_refused_constants(ir, op);
+        } else if ir.contains(op) && ir.revision() != revision {
+            refused_constants::hide(ir, op);
         }
     }
     edges.restore(ir);
     ir.revision() != revision
-}
-
-/// Puts the constant operands of `op` behind casts if its verifier refuses them, as that of a loop
-/// may a step of zero. The same step is valid, though undefined, as long as it is computed.
-fn hide_refused_constants(ir: &mut Ir, op: Op) {
-    let verify = op.schema(ir).and_then(|schema| schema.hooks.verify);
-    let operands = op.operands(ir).enumerate();
-    let constants: Vec<_> = operands.filter(|(_, value)| value.constant(ir).is_some()).collect();
-    if constants.is_empty() || verify.is_none_or(|verify| verify(op, ir).is_ok()) {
-        return;
-    }
-    for (index, value) in constants {
-        let (loc, ty) = (op.loc(ir), value.ty(ir));
-        let cast =
-            OpBuilder::before(ir, op).create::<UnrealizedConversionCastOp>(loc, ([ty], [value]));
-        ir.set_operand(op, index, cast.result_at(ir, 0));
-    }
 }
 
 /// The exits of the regions of `op` whose edges carry both their arguments and their exits'

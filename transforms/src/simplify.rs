@@ -20,7 +20,7 @@ use regionir_ir::{
     Attr, Block, DominatorTree, HandleSet, Ir, NamedAttr, Op, OpName, Region, Type, Value,
 };
 
-use crate::{graph, prune};
+use crate::{graph, prune, refused_constants};
 
 /// How much [`run`] does.
 #[doc(alias = "GreedySimplifyRegionLevel")]
@@ -41,7 +41,11 @@ pub enum Simplification {
 #[doc(alias = "simplifyRegions")]
 pub fn run(ir: &mut Ir, root: impl Into<Op>, level: Simplification) -> bool {
     let root = root.into();
-    graph::preserve_edges(ir, root, |ir| run_within_edges(ir, root, level))
+    let has_changed = graph::preserve_edges(ir, root, |ir| run_within_edges(ir, root, level));
+    if has_changed {
+        refused_constants::hide_within(ir, root);
+    }
+    has_changed
 }
 
 /// [`run`], for a caller that preserves the edges of graphs itself.

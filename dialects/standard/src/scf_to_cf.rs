@@ -34,7 +34,8 @@ use crate::{cf, ensure};
 /// # Errors
 ///
 /// Before any change, at an op that stands in a region that cannot have more blocks, at one that
-/// gives back its own result or has a region argument without a source, at an `scf.forall` that has shared outputs, or at an `scf.parallel` that lacks a bound.
+/// gives back its own result or has a region argument without a source, at an `scf.forall` that has
+/// shared outputs, or at an `scf.parallel` that lacks a bound.
 #[doc(alias = "SCFToControlFlow")]
 pub fn run(ir: &mut Ir, root: impl Into<Op>) -> Result<bool> {
     let (root, revision) = (root.into(), ir.revision());

@@ -11,7 +11,8 @@ use regionir::prelude::*;
 use regionir::transforms::analysis::Access;
 use regionir::transforms::lift::{self, Variable};
 
-use self::dialect::{SetOp, dialects};
+use self::dialect::SetOp;
+pub(crate) use self::dialect::dialects;
 use crate::support::{checked_text, parse_in};
 
 /// Puts `body` into a function that returns `%r`.

@@ -4,6 +4,7 @@ use hashbrown::HashMap;
 use regionir_ir::{HandleMap, HandleSet, Ir, Op, Type, UnrealizedConversionCastOp, Value};
 
 use crate::pass::{self, Pass};
+use crate::refused_constants;
 
 /// Bypasses each chain of `builtin.unrealized_conversion_cast`s within `root` that ends in the types
 /// that it started from, and erases the casts that nothing then needs. Returns whether it changed
@@ -17,6 +18,9 @@ pub fn reconcile_casts(ir: &mut Ir, root: impl Into<Op>) -> bool {
         .filter(|&it| it != root)
         .collect();
     reconcile(ir, casts);
+    if ir.revision() != revision {
+        refused_constants::hide_within(ir, root);
+    }
     ir.revision() != revision
 }
 

@@ -14,7 +14,7 @@ use super::splice::{Body, accepts_blocks, can_erase};
 use crate::analysis::CallGraph;
 use crate::analysis::references::{for_each_referenced, is_internal};
 use crate::pass::{Pass, PassContext, PassOption};
-use crate::{canonicalize, graph, symbol_dce};
+use crate::{canonicalize, graph, refused_constants, symbol_dce};
 
 /// Regions nest no deeper than this through inlining.
 const MAX_DEPTH: usize = 256;
@@ -133,6 +133,7 @@ pub fn run_with(ir: &mut Ir, root: impl Into<Op>, options: InlineOptions) -> boo
     }
     if inliner.has_inlined {
         symbol_dce::erase_dead(ir, root, is_definition);
+        refused_constants::hide_within(ir, root);
     }
     has_changed || inliner.has_inlined
 }

@@ -9,6 +9,7 @@ use regionir_ir::{
 use super::Return;
 use crate::capture::values_defined_above;
 use crate::nest::keeps_order;
+use crate::refused_constants;
 
 /// Replaces `call` with a copy of the body of `function`, and returns the ops that were copied,
 /// without those nested in them.
@@ -22,8 +23,7 @@ use crate::nest::keeps_order;
 /// If either op forbids it, or the body cannot stand where the call does. Nothing has then changed.
 #[doc(alias = "inlineCall")]
 pub fn call(ir: &mut Ir, call: impl Into<Op>, function: impl Into<Op>) -> Result<Vec<Op>> {
-    let call = call.into();
-    Ok(checked_body(ir, call, function.into())?.copy_to(ir, call))
+    inline_checked(ir, call.into(), function.into(), Body::copy_to)
 }
 
 /// Like [`call`], but moves the body, whose handles stay valid, and erases `function`. It is for
@@ -37,16 +37,31 @@ pub fn last_call(ir: &mut Ir, call: impl Into<Op>, function: impl Into<Op>) -> R
     if !can_erase(ir, function, call) {
         return Err(call.error(ir, "cannot be inlined: the callee is still needed afterwards"));
     }
-    Ok(checked_body(ir, call, function)?.move_to(ir, call))
+    inline_checked(ir, call, function, Body::move_to)
 }
 
 pub(super) fn can_erase(ir: &Ir, function: Op, call: Op) -> bool {
     !function.is_used(ir) && !function.is_ancestor_of(ir, call)
 }
 
-fn checked_body(ir: &Ir, call: Op, function: Op) -> Result<Body> {
-    let body = Body::of(ir, function).and_then(|body| body.check_site(ir, call).map(|()| body));
-    body.map_err(|reason| call.error(ir, format_args!("cannot be inlined: {reason}")))
+/// Checks that the body of `function` can replace `call`, and has `splice` put it there.
+fn inline_checked(
+    ir: &mut Ir,
+    call: Op,
+    function: Op,
+    splice: fn(&Body, &mut Ir, Op) -> Vec<Op>,
+) -> Result<Vec<Op>> {
+    let refusal = |reason| call.error(ir, format_args!("cannot be inlined: {reason}"));
+    let body = Body::of(ir, function).map_err(refusal)?;
+    body.check_site(ir, call).map_err(refusal)?;
+
+    let mut affected: HandleSet<Op> = call.results(ir).flat_map(|value| value.users(ir)).collect();
+    let inlined = splice(&body, ir, call);
+    affected.extend(inlined.iter().flat_map(|op| op.walk(ir)));
+    for op in affected {
+        refused_constants::hide(ir, op);
+    }
+    Ok(inlined)
 }
 
 /// The body of a function that can be inlined somewhere.

@@ -6,8 +6,8 @@ use regionir_ir::{Block, HandleMap, HandleSet, Ir, Op, Region, Traits, Type, Val
 
 use super::carry::{Carrier, Exits, orderly_regions};
 use super::{Action, Allocate};
-use crate::graph;
 use crate::visit::{DominanceWalk, Event};
+use crate::{graph, refused_constants};
 
 /// Replaces each variable that is [allocated](Allocate) within `root` by SSA values, and says
 /// whether there was any. An op gains a slot for each outer variable that is stored to within it;
@@ -31,6 +31,7 @@ pub fn variables(ir: &mut Ir, root: impl Into<Op>) -> bool {
     let carried = plan_slots(ir, &mut locals);
     if !locals.is_empty() {
         graph::preserve_edges(ir, root, |ir| rewrite(ir, root, &locals, &carried));
+        refused_constants::hide_within(ir, root);
     }
     !locals.is_empty()
 }

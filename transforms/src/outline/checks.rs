@@ -6,7 +6,7 @@ use regionir_ir::{
     Traits, Value,
 };
 
-use super::{Target, frame};
+use super::{Target, frame, refusal};
 use crate::capture::values_defined_above;
 use crate::nest::use_before_definition;
 
@@ -138,10 +138,6 @@ fn available(ir: &Ir, captures: HandleSet<Value>, op: Op) -> Result<()> {
 }
 
 const USES_LATER_OP: &str = "it uses a value of a later op";
-
-fn refusal(ir: &Ir, op: Op, why: &str) -> Diagnostic {
-    op.error(ir, format!("cannot be outlined: {why}"))
-}
 
 /// Checks that a name means the same to `moved` as in the symbol table that encloses `origin`,
 /// where the function goes.

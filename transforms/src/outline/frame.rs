@@ -7,6 +7,7 @@
 use regionir_ir::interfaces::{Call, EffectKind, EffectTarget, RegionFlow};
 use regionir_ir::{HandleSet, Ir, Op, Result, Traits, Type, TypeKind, Value};
 
+use super::refusal;
 use crate::lift;
 
 /// Checks that `ops` do the same in a function of their own. `returned` are the results of theirs
@@ -19,13 +20,13 @@ pub(super) fn check(ir: &Ir, ops: &[Op], returned: &HandleSet<Value>) -> Result<
         }
         if op.op_name(ir).dialect(ir).is_none() && may_use_frame(ir, op) {
             let why = "it is not known, and may depend on which function it is in";
-            return Err(op.error(ir, format!("cannot be outlined: {why}")));
+            return Err(refusal(ir, op, why));
         }
         for result in possible_allocations(ir, op) {
             if may_escape(ir, result, returned, &mut addresses) {
                 let why =
                     "its result may be on the stack, and in use after the new function returns";
-                return Err(op.error(ir, format!("cannot be outlined: {why}")));
+                return Err(refusal(ir, op, why));
             }
         }
     }

@@ -28,8 +28,8 @@ mod frame;
 
 use regionir_ir::interfaces::Function;
 use regionir_ir::{
-    BlockPosition, HandleSet, Ident, InsertionPoint, Ir, Loc, Op, OperationState, Region, Result,
-    SymbolTables, Type, Value,
+    BlockPosition, Diagnostic, HandleSet, Ident, InsertionPoint, Ir, Loc, Op, OperationState,
+    Region, Result, SymbolTables, Type, Value,
 };
 
 use crate::{capture, nest};
@@ -226,6 +226,10 @@ pub fn ops(
         ir.replace_uses_if(value, call.result_at(ir, index), |_, it| is_outside(it.op));
     }
     Ok((outlined, call))
+}
+
+fn refusal(ir: &Ir, op: Op, why: &str) -> Diagnostic {
+    op.error(ir, format!("cannot be outlined: {why}"))
 }
 
 /// Where a new function goes, and what it is made with.

@@ -10,6 +10,7 @@ use super::{Canonicalize, Patterns};
 use crate::fold::{Folder, folds_to_value, is_constant};
 use crate::graph::{self, Edges};
 use crate::purity::Purity;
+use crate::refused_constants;
 use crate::simplify::{self, Simplification};
 
 /// Without a limit, a round may still rewrite only this many times for each op at the start, so
@@ -167,10 +168,14 @@ impl<'a> Driver<'a> {
         ir: &mut Ir,
         judge: impl FnMut(&Ir, Site, &Attempt<'a>) -> Result<(), E>,
     ) -> Result<Rewritten, E> {
+        let revision = ir.revision();
         let edges = Edges::of(ir, self.root);
         self.has_graphs = !edges.is_empty();
         let outcome = self.run_rounds(ir, judge);
         edges.restore(ir);
+        if ir.revision() != revision {
+            refused_constants::hide_within(ir, self.root);
+        }
         outcome
     }
 

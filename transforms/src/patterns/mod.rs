@@ -38,6 +38,7 @@ pub use self::greedy::{GreedyOptions, Order, Rewritten, apply, apply_checked, ap
 pub(crate) use self::set::Applier;
 pub use self::set::Patterns;
 use crate::graph::{self, Edges};
+use crate::refused_constants;
 
 /// An op that can rewrite itself into a simpler form. The `canonicalize` pass asks every op.
 ///
@@ -86,5 +87,8 @@ pub fn apply_once(ir: &mut Ir, root: impl Into<Op>, patterns: &Patterns<'_>) -> 
         }
     }
     edges.restore(ir);
+    if ir.revision() != revision {
+        refused_constants::hide_within(ir, root);
+    }
     ir.revision() != revision
 }

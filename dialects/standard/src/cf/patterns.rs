@@ -95,11 +95,8 @@ fn merge_chain(b: &mut OpBuilder<'_>, op: BranchOp) -> Option<()> {
 /// annotation does not count: control must go on passing it.
 fn lone_branch(ir: &Ir, block: Block) -> Option<BranchOp> {
     let branch = block.first_op(ir)?.cast::<BranchOp>(ir)?;
-    require(
-        ["llvm.loop_annotation", "loop_annotation"]
-            .iter()
-            .all(|name| branch.attr(ir, name).is_none()),
-    )?;
+    let has_attr = |name| branch.attr(ir, name).is_some();
+    require(!has_attr("llvm.loop_annotation") && !has_attr("loop_annotation"))?;
     block
         .arguments(ir)
         .flat_map(|argument| argument.users(ir))

@@ -1,7 +1,7 @@
 //! Patterns on `scf.parallel` and `scf.forall`.
 
 use regionir::OpBuilder;
-use regionir_ir::{HandleSet, Int, Ir, Op, Value};
+use regionir_ir::{HandleSet, Int, Ir, Op, Region, Value};
 use regionir_transforms::nest;
 
 use super::{exit, move_body, only_op, replace_each, yielded};
@@ -33,14 +33,13 @@ fn can_dissolve(ir: &Ir, op: Op) -> bool {
     let Some(region) = op.parent_region(ir) else { return false };
     let body = op.region_at(ir, 0);
     let reductions = body.exits(ir).flat_map(|exit| exit.regions(ir));
-    let moved: Vec<Op> =
-        std::iter::once(body).chain(reductions).flat_map(|it| it.ops(ir).rev().skip(1)).collect();
+    let all_but_exit = |region: Region| region.ops(ir).rev().skip(1);
+    let moved: Vec<Op> = std::iter::once(body).chain(reductions).flat_map(all_but_exit).collect();
     // Only a graph lets the body use the loop's own results, which would be left without a source.
-    let is_self_contained = !region.is_graph(ir) || op.results(ir).is_empty() || {
-        let mut users = op.results(ir).flat_map(|result| result.users(ir));
-        users.all(|user| user != op && user.ancestor_in(ir, body).is_none())
-    };
-    is_self_contained
+    let mut users = op.results(ir).flat_map(|result| result.users(ir));
+    let uses_own_result =
+        region.is_graph(ir) && users.any(|user| user == op || user.ancestor_in(ir, body).is_some());
+    !uses_own_result
         && moved.iter().all(|inner| inner.symbol_name(ir).is_none())
         && nest::keeps_order(ir, moved, region)
 }
