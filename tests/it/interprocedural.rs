@@ -241,6 +241,27 @@ fn a_refusal_changes_nothing() {
     assert_eq!(ir.revision(), revision);
 }
 
+#[test]
+fn a_body_that_refers_to_symbols_stays_in_its_table() {
+    let (mut ir, module) = parse(
+        "func.func private @g()
+         func.func private @f() { call @g() : () -> ()  return }
+         func.func private @leaf() { return }
+         module {
+           func.func private @g()
+           func.func @main() { call @g() : () -> ()  return }
+         }",
+    );
+    let functions: Vec<Op> = module.body(&ir).ops(&ir).collect();
+    let (call, revision) = (calls(&ir, module)[1], ir.revision());
+    for inline in [inline::call, inline::last_call] {
+        let error = inline(&mut ir, call, functions[1]).unwrap_err();
+        assert!(error.message().ends_with("is in another symbol table"), "{error}");
+    }
+    assert_eq!(ir.revision(), revision);
+    inline::call(&mut ir, call, functions[2]).unwrap();
+}
+
 /// A call whose types need not be its callee's.
 #[op("loose.call", implements(Call))]
 struct LooseCallOp {

@@ -3,7 +3,7 @@
 use regionir_ir::interfaces::{Call, Function};
 use regionir_ir::{
     BlockCount, BlockPosition, HandleSet, InsertionPoint, Ir, Loc, LocKind, Mapping, Op, OpName,
-    OperationState, Region, Result, Traits, Type, Value,
+    OperationState, Region, Result, SymbolTables, Traits, Type, Value,
 };
 
 use super::Return;
@@ -15,12 +15,13 @@ use crate::refused_constants;
 /// without those nested in them.
 ///
 /// Each gets a call-site location. Where the types of the call differ from the body's, the call's
-/// dialect [casts](regionir_ir::Dialect::casts). Symbol references are copied as they are, even
-/// from another table. It costs the body and, if that has several blocks, the ops after the call.
+/// dialect [casts](regionir_ir::Dialect::casts). It costs the body and, if that has several
+/// blocks, the ops after the call.
 ///
 /// # Errors
 ///
-/// If either op forbids it, or the body cannot stand where the call does. Nothing has then changed.
+/// If either op forbids it, if the body cannot stand where the call does, or if it refers to symbols
+/// and the call is in another symbol table. Nothing has then changed.
 #[doc(alias = "inlineCall")]
 pub fn call(ir: &mut Ir, call: impl Into<Op>, function: impl Into<Op>) -> Result<Vec<Op>> {
     inline_checked(ir, call.into(), function.into(), Body::copy_to)
@@ -54,6 +55,9 @@ fn inline_checked(
     let refusal = |reason| call.error(ir, format_args!("cannot be inlined: {reason}"));
     let body = Body::of(ir, function).map_err(refusal)?;
     body.check_site(ir, call).map_err(refusal)?;
+    if body.may_rebind(ir, call) {
+        return Err(refusal("the callee refers to symbols, and is in another symbol table"));
+    }
 
     let mut affected: HandleSet<Op> = call.results(ir).flat_map(|value| value.users(ir)).collect();
     let inlined = splice(&body, ir, call);
@@ -155,6 +159,18 @@ impl Body {
             }
         }
         Ok(())
+    }
+
+    /// Whether a symbol reference in it could mean something else where `call` is.
+    fn may_rebind(&self, ir: &Ir, call: Op) -> bool {
+        let mut has_references = false;
+        for op in self.region.walk(ir) {
+            op.for_each_symbol_ref(ir, |_| has_references = true);
+        }
+        let mut tables = SymbolTables::new();
+        has_references
+            && tables.nearest_possible_table(ir, call)
+                != tables.nearest_possible_table(ir, self.function)
     }
 
     pub(super) fn copy_to(&self, ir: &mut Ir, call: Op) -> Vec<Op> {

@@ -56,11 +56,7 @@ pub fn inline_tpu_islands(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
         for name in private.collect::<Vec<_>>() {
             ir.remove_attr(call, name);
         }
-        let inlined = if is_last {
-            inline::last_call(ir, call, callee)
-        } else {
-            inline::call(ir, call, callee)
-        }?;
+        let inlined = inline_in_table_of_call(ir, call, callee, is_last)?;
         device.into_iter().for_each(|device| inherit_device(ir, &inlined, device));
         *remaining.get_or_insert_with(callee, || 1) -= 1;
     }
@@ -74,6 +70,22 @@ pub fn inline_tpu_islands(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
     ir.erase_op(nested);
     flatten_references(ir, module);
     Ok(())
+}
+
+/// Inlines `callee` as if it were a function of the module of `call`, which the outlined ones are
+/// about to join.
+fn inline_in_table_of_call(ir: &mut Ir, call: Op, callee: Op, is_last: bool) -> Result<Vec<Op>> {
+    let block = callee.parent_block(ir).expect("it is in the outlined module");
+    let origin = callee.next_op(ir).map_or(InsertionPoint::End(block), InsertionPoint::Before);
+    let table = call.parent_symbol_table(ir).expect("its callee was resolved");
+    let body = table.region_at(ir, 0).entry(ir).expect("it holds the call");
+    ir.move_op(callee, InsertionPoint::Start(body));
+    let inlined =
+        if is_last { inline::last_call(ir, call, callee) } else { inline::call(ir, call, callee) };
+    if ir.contains(callee) {
+        ir.move_op(callee, origin);
+    }
+    inlined
 }
 
 /// Lets the `tf` ops within `ops` take from `device` what their own does not say.
