@@ -9,11 +9,10 @@ use regionir_ir::{Ir, Op, UnrealizedConversionCastOp};
 
 /// Calls [`hide`] on each op within `root`.
 pub(crate) fn hide_within(ir: &mut Ir, root: Op) {
-    let mut walker = root.walker();
-    while let Some(op) = walker.next(ir) {
-        if op != root {
-            hide(ir, op);
-        }
+    let mut holders = Vec::new();
+    root.walk(ir).for_each(|op| holders.extend((op.regions(ir).len() > 0).then_some(op)));
+    for op in holders.into_iter().filter(|&op| op != root) {
+        hide(ir, op);
     }
 }
 

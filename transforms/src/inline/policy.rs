@@ -133,7 +133,6 @@ pub fn run_with(ir: &mut Ir, root: impl Into<Op>, options: InlineOptions) -> boo
     }
     if inliner.has_inlined {
         symbol_dce::erase_dead(ir, root, is_definition);
-        refused_constants::hide_within(ir, root);
     }
     has_changed || inliner.has_inlined
 }
@@ -307,9 +306,13 @@ impl<'a> Inliner<'a> {
             self.has_inlined = true;
             self.count_uses(ir, function.walk(ir), -1);
             canonicalize::run(ir, function);
-            self.count_uses(ir, function.walk(ir), 1);
-            for op in function.walk(ir).filter(|op| op.regions(ir).len() > 0) {
-                self.candidates.remove(&op);
+            let ops: Vec<Op> = function.walk(ir).collect();
+            self.count_uses(ir, ops.iter().copied(), 1);
+            for op in ops {
+                if op.regions(ir).len() > 0 {
+                    self.candidates.remove(&op);
+                    refused_constants::hide(ir, op);
+                }
             }
         }
     }

@@ -226,7 +226,9 @@ impl<'a> Driver<'a> {
             Order::TopDown => self.root.walk(ir).for_each(add),
             Order::BottomUp => self.root.walk_post_order(ir).for_each(add),
         }
-        ops.retain(|&op| !self.is_foreign_node(ir, op));
+        if self.has_graphs {
+            ops.retain(|&op| !graph::is_foreign_node(ir, op));
+        }
         self.purity = Purity::default();
         self.folder.forget_homes();
         if self.options.fold {

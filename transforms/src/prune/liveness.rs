@@ -64,14 +64,17 @@ impl Tree {
         let mut nodes = Vec::with_capacity(ops.len());
         nodes.push(Node { end: 1, ..Node::default() });
         let mut parent = 0;
+        // A graph comes before its nodes, so most ops need not be asked whether they are one.
+        let mut is_near_graph = graph::is_graph(ir, root) || graph::is_node(ir, root);
         for op in ops.iter().skip(1) {
             let (index, owner) = (nodes.len(), op.parent_op(ir));
             while Some(ops[parent]) != owner {
                 parent = nodes[parent].parent as usize;
             }
+            is_near_graph |= graph::is_graph(ir, op);
             let is_kept = op.has(ir, Traits::SYMBOL)
                 || op.next_op(ir).is_none() && op.might_have(ir, Traits::TERMINATOR)
-                || graph::is_part_of_structure(ir, op);
+                || is_near_graph && graph::is_part_of_structure(ir, op);
             let end = index as u32 + 1;
             nodes.push(Node { parent: parent as u32, end, is_kept, ..Node::default() });
             parent = index;
