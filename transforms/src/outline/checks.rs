@@ -15,12 +15,19 @@ pub(super) fn returning_exits(ir: &Ir, region: Region) -> HandleSet<Op> {
     region.exits(ir).filter(|exit| !exit.has(ir, Traits::NO_RETURN)).collect()
 }
 
-/// Checks that the blocks of `region` can become a function. The regions in `checked` are passed
-/// over, where they lie within it.
+/// What earlier calls of [`body`] have shown, so that a nest is not checked again at each level.
+#[derive(Default)]
+pub(super) struct Checked {
+    regions: HandleSet<Region>,
+    /// The ops whose regions see the symbols of the table that a function would go into.
+    owners: HandleSet<Op>,
+}
+
+/// Checks that the blocks of `region` can become a function.
 pub(super) fn body(
     ir: &Ir,
     region: Region,
-    checked: &HandleSet<Region>,
+    checked: &mut Checked,
     target: &impl Target,
     tables: &mut SymbolTables,
 ) -> Result<()> {
@@ -42,7 +49,14 @@ pub(super) fn body(
             return Err(refusal(ir, exit, "the region's first exit has other types"));
         }
     }
-    symbol_table(ir, owner, first, tables)?;
+    if !checked.owners.contains(owner) {
+        symbol_table(ir, owner, first, tables)?;
+        for op in first.ancestors(ir).take_while(|op| !op.has(ir, Traits::SYMBOL_TABLE)) {
+            if !checked.owners.insert(op) {
+                break;
+            }
+        }
+    }
     let moved = || region.ops(ir).filter(|&op| !exits.contains(op));
     for op in moved() {
         movable(ir, op, target)?;
@@ -50,10 +64,11 @@ pub(super) fn body(
             in_order(ir, op)?;
         }
     }
-    let all = with_nested_ops(ir, moved(), checked);
+    let all = with_nested_ops(ir, moved(), &checked.regions);
     if has_unreachable_block(ir, all.iter().flat_map(|op| op.regions(ir)).chain([region])) {
         available(ir, values_defined_above(ir, [region]), first)?;
     }
+    assert!(checked.regions.insert(region), "a region to outline is given twice");
     frame::check(ir, &all, &HandleSet::new())
 }
 

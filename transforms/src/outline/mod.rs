@@ -81,7 +81,7 @@ pub fn body(
     target: &impl Target,
     tables: &mut SymbolTables,
 ) -> Result<Outlined> {
-    checks::body(ir, region, &HandleSet::new(), target, tables)?;
+    checks::body(ir, region, &mut checks::Checked::default(), target, tables)?;
     Ok(move_body(ir, region, name.as_ref(), target, tables))
 }
 
@@ -138,11 +138,10 @@ pub fn regions(
     target: &impl Target,
     tables: &mut SymbolTables,
 ) -> Result<Vec<(Outlined, Op)>> {
-    let mut checked = HandleSet::new();
+    let mut checked = checks::Checked::default();
     for &region in regions {
-        checks::body(ir, region, &checked, target, tables)?;
+        checks::body(ir, region, &mut checked, target, tables)?;
         checks::one_kind_of_exit(ir, region)?;
-        assert!(checked.insert(region), "a region to outline is given twice");
     }
     let outline = |&region| replace_with_call(ir, region, name.as_ref(), target, tables);
     Ok(regions.iter().map(outline).collect())
