@@ -25,6 +25,7 @@ pub(crate) const SHAPES: &[Shape] = &[
     shape!(tf_variables, 1000, passes),
     shape!(tf_cluster_variables, 500, passes),
     shape!(tf_islands, 500, passes),
+    shape!(tf_sharpened_operands, 300, passes),
     shape!(tf_lost_edges, 500, passes),
     shape!(tf_host_ops, 500, extraction),
     shape!(tf_host_results, 500, extraction),
@@ -171,6 +172,23 @@ fn tf_islands(out: &mut String, size: usize) {
         emit!(out, "    %v{next}, %c{next} = tf_executor.island wraps {op}");
     }
     emit!(out, "    tf_executor.fetch %v{size} : {T}\n  }}\n  return %r : {T}\n}}");
+}
+
+/// Functions in which a launch hides the shape of an operand of a branch. All have one callee.
+fn tf_sharpened_operands(out: &mut String, size: usize) {
+    let any = "tensor<*xi32>";
+    emit!(out, "func.func private @branch(%x: {any}) {{\n  return\n}}");
+    for k in 0..size {
+        emit!(
+            out,
+            r#"func.func @f{k}(%c: tensor<i1>, %x: {T}) {{
+  %y = "tf_device.launch"() ({{ tf_device.return %x : {T} }}) {{device = "cpu"}} : () -> {any}
+  "tf.If"(%c, %y) {{then_branch = @branch, else_branch = @branch, is_stateless = false}}
+      : (tensor<i1>, {any}) -> ()
+  return
+}}"#
+        );
+    }
 }
 
 /// A graph of switches, whose islands use what guards them only in dead ops. The last uses it all.

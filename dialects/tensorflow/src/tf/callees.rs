@@ -74,12 +74,6 @@ impl Termination for StatelessCall {
     }
 }
 
-/// The symbol that `name` means to `user`. It costs the distance between the two in their module.
-pub(super) fn find(ir: &Ir, user: Op, name: Attr) -> Option<Op> {
-    let mut search = Search { ir, pending: Vec::new(), steps_left: usize::MAX };
-    search.symbol(user, name).or_else(|| SymbolTables::new().resolve(ir, user, name))
-}
-
 fn is_exit(ir: &Ir, op: Op) -> bool {
     op.is::<func::ReturnOp>(ir)
         || op.is::<tf::YieldOp>(ir)

@@ -5,11 +5,11 @@
 
 use regionir::prelude::*;
 
-use super::{CaseOp, CaseRegionOp, IfOp, IfRegionOp, WhileOp, WhileRegionOp, YieldOp, callees};
+use super::{CaseOp, CaseRegionOp, IfOp, IfRegionOp, WhileOp, WhileRegionOp, YieldOp};
 use crate::tf_type;
 
 /// Whether `operand` belongs to an op of `tf` that stays valid if it gets a `ty`.
-pub(crate) fn takes_type(ir: &Ir, operand: Use, ty: Type) -> bool {
+pub(crate) fn takes_type(ir: &Ir, operand: Use, ty: Type, tables: &mut SymbolTables) -> bool {
     let Use { op, index } = operand;
     if op.dialect_name(ir) != "tf" {
         return false;
@@ -29,16 +29,16 @@ pub(crate) fn takes_type(ir: &Ir, operand: Use, ty: Type) -> bool {
     if index == 0 && (op.is::<CaseOp>(ir) || op.is::<CaseRegionOp>(ir)) {
         return ty.shape(ir).is_none_or(<[_]>::is_empty);
     }
-    // Only shapes matter from here on, and finding a callee is expensive.
+    // Only shapes matter from here on.
     if ty.shape(ir) == present.shape(ir) {
         return true;
     }
     let wanted = if op.is::<YieldOp>(ir) {
-        op.parent_op(ir).map_or_else(Vec::new, |parent| slot_types(ir, parent, index))
+        op.parent_op(ir).map_or_else(Vec::new, |parent| slot_types(ir, parent, index, tables))
     } else if op.is::<WhileOp>(ir) || op.is::<WhileRegionOp>(ir) {
-        slot_types(ir, op, index)
+        slot_types(ir, op, index, tables)
     } else if op.is::<IfOp>(ir) || op.is::<CaseOp>(ir) {
-        index.checked_sub(1).map_or_else(Vec::new, |input| argument_types(ir, op, input))
+        index.checked_sub(1).map_or_else(Vec::new, |input| argument_types(ir, op, input, tables))
     } else {
         Vec::new()
     };
@@ -46,18 +46,18 @@ pub(crate) fn takes_type(ir: &Ir, operand: Use, ty: Type) -> bool {
 }
 
 /// The types of the result of `op` at `index`, and of the arguments there.
-fn slot_types(ir: &Ir, op: Op, index: usize) -> Vec<Type> {
-    let mut types = argument_types(ir, op, index);
+fn slot_types(ir: &Ir, op: Op, index: usize, tables: &mut SymbolTables) -> Vec<Type> {
+    let mut types = argument_types(ir, op, index, tables);
     types.extend(op.results(ir).get(index).map(|result| result.ty(ir)));
     types
 }
 
 /// The types that the regions and functions of `op` take at `index`.
-fn argument_types(ir: &Ir, op: Op, index: usize) -> Vec<Type> {
+fn argument_types(ir: &Ir, op: Op, index: usize, tables: &mut SymbolTables) -> Vec<Type> {
     let arguments = op.regions(ir).filter_map(|region| region.arguments(ir).get(index));
     let mut types: Vec<Type> = arguments.map(|argument| argument.ty(ir)).collect();
     op.for_each_symbol_ref(ir, |name| {
-        let function = callees::find(ir, op, name).and_then(|it| it.interface::<dyn Function>(ir));
+        let function = tables.resolve(ir, op, name).and_then(|it| it.interface::<dyn Function>(ir));
         let signature = function.and_then(|function| function.function_type(ir).signature(ir));
         types.extend(signature.and_then(|(inputs, _)| inputs.get(index)));
     });

@@ -42,8 +42,9 @@ fn extract_within(ir: &mut Ir, module: Op) -> Result<()> {
             plans.insert(*cluster, (cluster, head.to_vec(), tail, hosts.first(ir, cluster)?));
         }
     }
+    let mut tables = SymbolTables::new();
     for (_, (cluster, head, tail, host)) in plans {
-        extract(ir, cluster, &head, &tail, host)?;
+        extract(ir, cluster, &head, &tail, host, &mut tables)?;
     }
     Ok(())
 }
@@ -102,8 +103,15 @@ fn tail(ir: &Ir, marked: impl DoubleEndedIterator<Item = Op>, order: &EffectOrde
     tail.iter().rev().collect()
 }
 
-fn extract(ir: &mut Ir, cluster: ClusterOp, head: &[Op], tail: &[Op], host: Ident) -> Result<()> {
-    launches::adopt_returned_types(ir, *cluster)?;
+fn extract(
+    ir: &mut Ir,
+    cluster: ClusterOp,
+    head: &[Op],
+    tail: &[Op],
+    host: Ident,
+    tables: &mut SymbolTables,
+) -> Result<()> {
+    launches::adopt_returned_types(ir, *cluster, tables)?;
     if !head.is_empty() {
         let wrapper = launches::wrapper(ir, head, host);
         nest::move_out_before(ir, cluster, head)?;

@@ -30,7 +30,7 @@ pub(super) fn check_result_count(ir: &Ir, op: Op) -> Result<()> {
 
 /// Gives the results of a launch or cluster the types of what it returns, which TensorFlow does not
 /// verify. Users that may insist on the old type get a cast.
-pub(super) fn adopt_returned_types(ir: &mut Ir, op: Op) -> Result<()> {
+pub(super) fn adopt_returned_types(ir: &mut Ir, op: Op, tables: &mut SymbolTables) -> Result<()> {
     check_result_count(ir, op)?;
     let exits = op.region_at(ir, 0).exits(ir);
     let returned: Vec<Type> = exits.flat_map(|exit| exit.operand_types(ir)).collect();
@@ -39,7 +39,8 @@ pub(super) fn adopt_returned_types(ir: &mut Ir, op: Op) -> Result<()> {
         if old == ty {
             continue;
         }
-        let is_strict = |&it: &Use| !tf::takes_type(ir, it, ty) && !returns_any_type(ir, it.op);
+        let is_strict =
+            |&it: &Use| !tf::takes_type(ir, it, ty, tables) && !returns_any_type(ir, it.op);
         let strict: Vec<Use> = result.uses(ir).filter(is_strict).collect();
         ir.set_type(result, ty);
         if !strict.is_empty() {
@@ -59,11 +60,14 @@ pub(super) fn adopt_returned_types(ir: &mut Ir, op: Op) -> Result<()> {
 /// If such an op has another device, or one that is not a string.
 #[doc(alias = "tf-launch-to-device-attribute")]
 pub fn dissolve_launches(ir: &mut Ir, root: impl Into<Op>) -> Result<()> {
-    let root = root.into();
-    graph::preserve_edges(ir, root, |ir| dissolve_within(ir, root))
+    dissolve_with(ir, root.into(), &mut SymbolTables::new())
 }
 
-fn dissolve_within(ir: &mut Ir, root: Op) -> Result<()> {
+fn dissolve_with(ir: &mut Ir, root: Op, tables: &mut SymbolTables) -> Result<()> {
+    graph::preserve_edges(ir, root, |ir| dissolve_within(ir, root, tables))
+}
+
+fn dissolve_within(ir: &mut Ir, root: Op, tables: &mut SymbolTables) -> Result<()> {
     let (mut launches, mut marks) = (Vec::new(), Vec::new());
     // Walking each launch in turn would visit an op once for each launch round it.
     let mut scopes = HandleMap::<Op, Scope>::new();
@@ -90,7 +94,7 @@ fn dissolve_within(ir: &mut Ir, root: Op) -> Result<()> {
     // The types settle from the inside out, and each op moves once from the outside in.
     let inner_first: Vec<Op> =
         root.walk_post_order(ir).filter(|it| it.is::<LaunchOp>(ir)).collect();
-    inner_first.into_iter().try_for_each(|op| adopt_returned_types(ir, op))?;
+    inner_first.into_iter().try_for_each(|op| adopt_returned_types(ir, op, tables))?;
     launches.into_iter().try_for_each(|op| nest::dissolve(ir, op))
 }
 
@@ -146,6 +150,10 @@ impl Scope {
 pub fn dissolve_launches_into_islands(ir: &mut Ir, root: impl Into<Op>) -> Result<()> {
     let root = root.into();
     dissolve_launches(ir, root)?;
+    split_islands(ir, root)
+}
+
+fn split_islands(ir: &mut Ir, root: Op) -> Result<()> {
     for fetch in root.walk_of::<FetchOp>(ir).collect::<Vec<_>>() {
         let is_replaced = |value: Value| {
             value.defined_by::<IslandOp>(ir).is_some_and(|island| {
@@ -186,11 +194,8 @@ impl Pass for LaunchToDeviceAttribute {
         vec![PassOption::new("legacy-graph-export", summary, &mut self.is_legacy)]
     }
 
-    fn run(&self, ir: &mut Ir, op: Op, _: &mut PassContext) -> Result<()> {
-        if self.is_legacy {
-            dissolve_launches(ir, op)
-        } else {
-            dissolve_launches_into_islands(ir, op)
-        }
+    fn run(&self, ir: &mut Ir, op: Op, cx: &mut PassContext) -> Result<()> {
+        dissolve_with(ir, op, cx.outer_symbols())?;
+        if self.is_legacy { Ok(()) } else { split_islands(ir, op) }
     }
 }

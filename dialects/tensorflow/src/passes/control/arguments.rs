@@ -24,8 +24,9 @@ pub fn remove_unused_arguments(ir: &mut Ir, root: impl Into<Op>) -> Result<()> {
 }
 
 fn remove_within(ir: &mut Ir, root: Op) -> Result<()> {
-    let (slots, users) =
-        (Slots::within(ir, root), SymbolUsers::new(ir, root, &mut SymbolTables::new()));
+    let mut tables = SymbolTables::new();
+    let slots = Slots::within(ir, root);
+    let users = SymbolUsers::new(ir, root, &mut tables);
     let (mut gone, mut bypasses) = (Vec::new(), Vec::new());
     for op in root.walk(ir) {
         let Some(function) = op.interface::<dyn Function>(ir) else { continue };
@@ -54,7 +55,7 @@ fn remove_within(ir: &mut Ir, root: Op) -> Result<()> {
         gone.extend(unused.filter_map(|(argument, _)| -> Option<Slot> { free(argument.into()) }));
     }
     for (call, result, operand) in bypasses {
-        bypass(ir, call, result, operand);
+        bypass(ir, call, result, operand, &mut tables);
     }
     slots.remove(ir, gone, &[])
 }
@@ -75,13 +76,13 @@ fn forwarded(ir: &Ir, entry: Block) -> Vec<(usize, usize)> {
 
 /// Replaces a result of `call` by one of its operands. Most calls do not check types, so the two
 /// may differ: TensorFlow's own ops take the operand all the same, and others get a cast.
-fn bypass(ir: &mut Ir, call: Op, result: usize, operand: usize) {
+fn bypass(ir: &mut Ir, call: Op, result: usize, operand: usize, tables: &mut SymbolTables) {
     let (old, mut new) = (call.result_at(ir, result), call.operand_at(ir, operand));
     let (loc, ty) = (call.loc(ir), old.ty(ir));
     if new.ty(ir) != ty {
         if tf_type::are_compatible(ir, new.ty(ir), ty) {
             let takes_new = |ir: &Ir, user: Use| {
-                user.op.dialect_name(ir) == "tfl" || tf::takes_type(ir, user, new.ty(ir))
+                user.op.dialect_name(ir) == "tfl" || tf::takes_type(ir, user, new.ty(ir), tables)
             };
             ir.replace_uses_if(old, new, takes_new);
         }

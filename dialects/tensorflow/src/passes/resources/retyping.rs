@@ -9,17 +9,18 @@ use regionir::prelude::*;
 use crate::{tf, tf_device, tf_type};
 
 /// A return is left to [`cast_returns`], since its function's type may yet follow it.
-fn takes_type(ir: &Ir, operand: Use, ty: Type) -> bool {
-    tf::takes_type(ir, operand, ty)
+fn takes_type(ir: &Ir, operand: Use, ty: Type, tables: &mut SymbolTables) -> bool {
+    tf::takes_type(ir, operand, ty, tables)
         || operand.op.is::<ReturnOp>(ir)
         || tf_device::returns_any_type(ir, operand.op)
 }
 
 /// Readies `value` to become a `ty`: each user that needs its present type gets it through a cast.
-pub(super) fn prepare(ir: &mut Ir, value: Value, ty: Type) {
+pub(super) fn prepare(ir: &mut Ir, value: Value, ty: Type, tables: &mut SymbolTables) {
     let old = value.ty(ir);
     if old != ty {
-        let strict: Vec<Use> = value.uses(ir).filter(|&it| !takes_type(ir, it, ty)).collect();
+        let strict: Vec<Use> =
+            value.uses(ir).filter(|&it| !takes_type(ir, it, ty, tables)).collect();
         strict.into_iter().for_each(|operand| cast_operand(ir, operand, old));
     }
 }
@@ -30,15 +31,15 @@ fn cast_operand(ir: &mut Ir, operand: Use, ty: Type) {
     ir.set_operand(operand.op, operand.index, cast);
 }
 
-pub(super) fn replace(ir: &mut Ir, old: Value, new: Value) {
-    prepare(ir, old, new.ty(ir));
+pub(super) fn replace(ir: &mut Ir, old: Value, new: Value, tables: &mut SymbolTables) {
+    prepare(ir, old, new.ty(ir), tables);
     ir.replace_all_uses(old, new);
 }
 
 /// Gives the results of `op` these types.
-pub(super) fn set_result_types(ir: &mut Ir, op: Op, types: Vec<Type>) {
+pub(super) fn set_result_types(ir: &mut Ir, op: Op, types: Vec<Type>, tables: &mut SymbolTables) {
     for (result, ty) in op.results(ir).to_vec().into_iter().zip(types) {
-        prepare(ir, result, ty);
+        prepare(ir, result, ty, tables);
         ir.set_type(result, ty);
     }
 }
@@ -57,9 +58,9 @@ pub(super) fn is_identity(ir: &Ir, op: Op) -> bool {
 }
 
 /// Replaces the results of `op` by its operands, and erases it.
-pub(super) fn bypass(ir: &mut Ir, op: Op) {
+pub(super) fn bypass(ir: &mut Ir, op: Op, tables: &mut SymbolTables) {
     for index in 0..op.results(ir).len() {
-        replace(ir, op.result_at(ir, index), op.operand_at(ir, index));
+        replace(ir, op.result_at(ir, index), op.operand_at(ir, index), tables);
     }
     ir.erase_op(op);
 }

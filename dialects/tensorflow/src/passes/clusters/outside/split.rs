@@ -12,7 +12,7 @@ use crate::tf_device::{LaunchOp, ParallelExecuteOp, ReturnOp};
 
 /// Replaces the cluster by a `parallel_execute` of a launch on each host and the cluster.
 pub(super) fn cluster(ir: &mut Ir, plan: &Plan, tables: &mut SymbolTables) -> Result<()> {
-    launches::adopt_returned_types(ir, *plan.cluster)?;
+    launches::adopt_returned_types(ir, *plan.cluster, tables)?;
     let mut extractor = Extractor::new(ir, plan, tables);
     for op in plan.control_flow.iter() {
         let twin = twin::create(ir, &mut extractor.host, op);

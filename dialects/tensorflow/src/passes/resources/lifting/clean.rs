@@ -68,7 +68,7 @@ impl Cleaner<'_> {
         for region in op.regions(ir).collect::<Vec<_>>() {
             let problem = "must have one block in each region for resources to be lifted";
             let block = region.only_block(ir).ok_or_else(|| op.error(ir, problem))?;
-            remove_pass_throughs(ir, block);
+            remove_pass_throughs(ir, block, &mut self.callees.tables);
             remove_unread_locals(ir, block);
         }
         if let Some(op) = op.cast::<tf::WhileRegionOp>(ir) {
@@ -79,9 +79,11 @@ impl Cleaner<'_> {
             _ if handles.is_empty() => Ok(()),
             Some(Kind::Branch) => self.untie_branches(ir, op, &handles),
             Some(Kind::Loop) => self.untie_loop(ir, op, &handles),
-            _ if op.is::<tf::WhileRegionOp>(ir) => untie_region_loop(ir, op, &handles),
+            _ if op.is::<tf::WhileRegionOp>(ir) => {
+                untie_region_loop(ir, op, &handles, &mut self.callees.tables)
+            }
             _ if op.is::<ClusterOp>(ir) || callees::is_region_control_flow(ir, op) => {
-                untie_regions(ir, op, &handles)
+                untie_regions(ir, op, &handles, &mut self.callees.tables)
             }
             _ => Ok(()),
         }
@@ -140,7 +142,9 @@ impl Cleaner<'_> {
                     "result #{index} {problem}"
                 );
             }
-            common.into_iter().for_each(|argument| retyping::replace(ir, result, inputs[argument]));
+            common.into_iter().for_each(|argument| {
+                retyping::replace(ir, result, inputs[argument], &mut self.callees.tables)
+            });
         }
 
         let bodies = self.unshare(ir, op, &originals)?;
@@ -166,7 +170,7 @@ impl Cleaner<'_> {
                 return Err(op.error(ir, format!("result #{index} not tied to function argument")));
             };
             ensure!(argument == index, op, ir, "result #{index} is tied to argument #{argument}");
-            retyping::replace(ir, result, op.operand_at(ir, index));
+            retyping::replace(ir, result, op.operand_at(ir, index), &mut self.callees.tables);
         }
         for body in self.unshare(ir, op, &originals)? {
             signature::refresh(ir, body.function);
@@ -175,13 +179,13 @@ impl Cleaner<'_> {
     }
 }
 
-fn remove_pass_throughs(ir: &mut Ir, block: Block) {
+fn remove_pass_throughs(ir: &mut Ir, block: Block, tables: &mut SymbolTables) {
     for op in block.ops(ir).collect::<Vec<_>>() {
         let casts_handle = op.name(ir) == tf::CAST
             && (op.operands(ir).len(), op.results(ir).len()) == (1, 1)
             && is_handle(ir, op.operand_at(ir, 0));
         if casts_handle || retyping::is_identity(ir, op) {
-            retyping::bypass(ir, op);
+            retyping::bypass(ir, op, tables);
         }
     }
 }
@@ -216,7 +220,7 @@ fn remove_slots(ir: &mut Ir, op: Op, results: &[Value]) -> Result<()> {
     slots.remove(ir, doomed, &[])
 }
 
-fn untie_regions(ir: &mut Ir, op: Op, handles: &[Value]) -> Result<()> {
+fn untie_regions(ir: &mut Ir, op: Op, handles: &[Value], tables: &mut SymbolTables) -> Result<()> {
     for &result in handles {
         let index = result.index(ir);
         let is_tied = |&first: &Value| {
@@ -228,13 +232,18 @@ fn untie_regions(ir: &mut Ir, op: Op, handles: &[Value]) -> Result<()> {
             let problem = "not tied to the same capture across all regions";
             return Err(op.error(ir, format!("result #{index} {problem}")));
         };
-        retyping::replace(ir, result, capture);
+        retyping::replace(ir, result, capture, tables);
     }
     let unused: Vec<Value> = unused_results(ir, op).collect();
     remove_slots(ir, op, &unused)
 }
 
-fn untie_region_loop(ir: &mut Ir, op: Op, handles: &[Value]) -> Result<()> {
+fn untie_region_loop(
+    ir: &mut Ir,
+    op: Op,
+    handles: &[Value],
+    tables: &mut SymbolTables,
+) -> Result<()> {
     let (cond, body) = (op.region_at(ir, 0), op.region_at(ir, 1));
     for &result in handles {
         let index = result.index(ir);
@@ -243,7 +252,7 @@ fn untie_region_loop(ir: &mut Ir, op: Op, handles: &[Value]) -> Result<()> {
         let is_tied = next == in_body || next == Some(operand);
         ensure!(is_tied, op, ir, "result #{index} is not tied to arg #{index} of the body");
         for value in [in_body, in_cond, Some(result)].into_iter().flatten() {
-            retyping::replace(ir, value, operand);
+            retyping::replace(ir, value, operand, tables);
         }
     }
     remove_slots(ir, op, handles)

@@ -76,13 +76,19 @@ impl Plan {
     }
 
     /// Changes a function, which loses `results`, and returns what each typed argument ends as.
-    fn apply(&self, ir: &mut Ir, body: Body, results: &[usize]) -> Result<Vec<Value>> {
+    fn apply(
+        &self,
+        ir: &mut Ir,
+        body: Body,
+        results: &[usize],
+        tables: &mut SymbolTables,
+    ) -> Result<Vec<Value>> {
         signature::remove(ir, body.function, &self.unused, results)?;
         for &(index, ty) in &self.typed {
             let users = body.block.argument_at(ir, index).users(ir);
             let reads = users.filter_map(|op| VariableOp::of(ir, op)).filter(|it| !it.is_assign);
             for read in reads.collect::<Vec<_>>() {
-                retyping::prepare(ir, read.value, ty);
+                retyping::prepare(ir, read.value, ty, tables);
             }
         }
         lift::arguments(ir, body.function, &self.typed)
@@ -151,18 +157,24 @@ pub(super) fn lift_control_flow(
     let bodies = callees.unshare(ir, op)?;
     originals.iter().zip(&bodies).for_each(|(a, b)| footprints.note_copy(a.function, b.function));
     let updates = if is_loop {
-        lift_loop(ir, op, &bodies, &plan)?
+        lift_loop(ir, op, &bodies, &plan, &mut callees.tables)?
     } else {
-        lift_branches(ir, op, &bodies, &plan)?
+        lift_branches(ir, op, &bodies, &plan, &mut callees.tables)?
     };
-    retyping::set_result_types(ir, op, result_types(ir, bodies[0]));
+    retyping::set_result_types(ir, op, result_types(ir, bodies[0]), &mut callees.tables);
     plan.access_outside(ir, op, &updates);
     Ok(())
 }
 
-fn lift_loop(ir: &mut Ir, op: Op, bodies: &[Body], plan: &Plan) -> Result<HandleMap<usize, Value>> {
-    let finals = plan.apply(ir, bodies[0], &plan.unused)?;
-    plan.apply(ir, bodies[1], &[])?;
+fn lift_loop(
+    ir: &mut Ir,
+    op: Op,
+    bodies: &[Body],
+    plan: &Plan,
+    tables: &mut SymbolTables,
+) -> Result<HandleMap<usize, Value>> {
+    let finals = plan.apply(ir, bodies[0], &plan.unused, tables)?;
+    plan.apply(ir, bodies[1], &[], tables)?;
     signature::remove_at_call(ir, op, &plan.unused, &plan.unused)?;
     let slots = plan.typed.iter().map(|it| it.0).enumerate();
     let changed = slots.filter(|&(at, index)| finals[at] != bodies[0].block.argument_at(ir, index));
@@ -174,9 +186,10 @@ fn lift_branches(
     op: Op,
     bodies: &[Body],
     plan: &Plan,
+    tables: &mut SymbolTables,
 ) -> Result<HandleMap<usize, Value>> {
     for &body in bodies {
-        let finals = plan.apply(ir, body, &[])?;
+        let finals = plan.apply(ir, body, &[], tables)?;
         let returned: Vec<Value> = plan.updated.iter().map(|&at| finals[at]).collect();
         signature::add_results(ir, body.function, &returned);
     }
@@ -220,13 +233,18 @@ impl LiftedCalls {
         let name = copy.function.symbol_name(ir).expect("a function has a name");
         callees::sites(ir, op)[0].redirect(ir, name);
         for &(result, argument) in forwarded {
-            retyping::replace(ir, op.result_at(ir, result), op.operand_at(ir, argument));
+            retyping::replace(
+                ir,
+                op.result_at(ir, result),
+                op.operand_at(ir, argument),
+                &mut callees.tables,
+            );
         }
         let results: Vec<usize> = forwarded.iter().map(|it| it.0).collect();
         signature::remove_at_call(ir, op, &plan.unused, &results)?;
         let types = result_types(ir, *copy);
         let added = signature::add_at_call(ir, op, &[], &types[op.results(ir).len()..]);
-        retyping::set_result_types(ir, op, types);
+        retyping::set_result_types(ir, op, types, &mut callees.tables);
         plan.access_outside(ir, op, &plan.updated.iter().copied().zip(added).collect());
         Ok(())
     }
@@ -263,7 +281,7 @@ fn lift_callee(
     plan.updated = updated.to_vec();
 
     let results: Vec<usize> = forwarded.iter().map(|it| it.0).collect();
-    let finals = plan.apply(ir, copy, &results)?;
+    let finals = plan.apply(ir, copy, &results, &mut callees.tables)?;
     let returned: Vec<Value> = plan.updated.iter().map(|&at| finals[at]).collect();
     signature::add_results(ir, copy.function, &returned);
     Ok(Some(LiftedCallee { copy, plan, forwarded }))

@@ -129,7 +129,7 @@ impl Hoister {
                     let block = region.only_block(ir).filter(|_| self.entered.insert(region));
                     let Some(block) = block else { continue };
                     if self.scope == Scope::Clusters {
-                        fold_certain_tests(ir, block)?;
+                        fold_certain_tests(ir, block, &mut self.callees.tables)?;
                     }
                     tasks.push(Task::Forward(block));
                     tasks.extend(block.ops(ir).rev().map(Task::Visit));
@@ -178,7 +178,7 @@ impl Hoister {
 }
 
 /// Replaces by one constant each `tf.VarIsInitializedOp` of `block` that follows a read or an assign.
-fn fold_certain_tests(ir: &mut Ir, block: Block) -> Result<()> {
+fn fold_certain_tests(ir: &mut Ir, block: Block, tables: &mut SymbolTables) -> Result<()> {
     let mut initialized = HandleSet::new();
     let mut tests = Vec::new();
     for op in block.ops(ir) {
@@ -195,7 +195,7 @@ fn fold_certain_tests(ir: &mut Ir, block: Block) -> Result<()> {
     let (loc, yes) = (first.loc(ir), ir.dense_int_attr(ir.tensor_type(&[], ir.bool_type()), [1])?);
     let yes = tf::constant(&mut OpBuilder::before(ir, first), loc, yes);
     for op in tests {
-        retyping::replace(ir, op.result_at(ir, 0), yes);
+        retyping::replace(ir, op.result_at(ir, 0), yes, tables);
         ir.erase_op(op);
     }
     Ok(())

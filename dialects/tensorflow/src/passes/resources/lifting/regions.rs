@@ -47,7 +47,7 @@ pub(super) fn lift(
         moved.push(Variable::new(handle, read.result_at(ir, 0)).with_result_type(result_type));
         reads.push(read);
     }
-    new_types.into_iter().for_each(|(value, ty)| retyping::prepare(ir, value, ty));
+    new_types.into_iter().for_each(|(value, ty)| retyping::prepare(ir, value, ty, tables));
     let after = lift::out_of(ir, op, &moved)?;
 
     let mut b = OpBuilder::after(ir, op);

@@ -88,13 +88,18 @@ impl<'a> Emitter<'a> {
     }
 }
 
-fn replace(ir: &mut Ir, op: Op, value: Value) {
-    retyping::replace(ir, op.result_at(ir, 0), value);
+fn replace(ir: &mut Ir, op: Op, value: Value, tables: &mut SymbolTables) {
+    retyping::replace(ir, op.result_at(ir, 0), value, tables);
     ir.erase_op(op);
 }
 
 /// Replaces the `tf.StackV2` `op`, whose elements have a static type. Returns its two variables.
-pub(super) fn create(ir: &mut Ir, op: Op, element: Type) -> Result<(Value, Value)> {
+pub(super) fn create(
+    ir: &mut Ir,
+    op: Op,
+    element: Type,
+    tables: &mut SymbolTables,
+) -> Result<(Value, Value)> {
     let count = max_count(ir, op).ok_or_else(|| op.error(ir, "unknown max element count"))?;
     let shape: Vec<i64> = element.shape(ir).into_iter().flatten().flatten().copied().collect();
     let fits = shape.iter().all(|&size| i32::try_from(size).is_ok());
@@ -110,7 +115,7 @@ pub(super) fn create(ir: &mut Ir, op: Op, element: Type) -> Result<(Value, Value
     let empty = e.list(&[0]);
     e.assign(size, empty);
     e.assign(buffer, zeros);
-    replace(ir, op, buffer);
+    replace(ir, op, buffer, tables);
     Ok((buffer, size))
 }
 
@@ -121,7 +126,7 @@ fn max_count(ir: &Ir, op: Op) -> Option<i32> {
     (count >= 0).then_some(count)
 }
 
-pub(super) fn push(ir: &mut Ir, op: Op, size_variable: Value) {
+pub(super) fn push(ir: &mut Ir, op: Op, size_variable: Value, tables: &mut SymbolTables) {
     let (buffer_variable, element) = (op.operand_at(ir, 0), op.operand_at(ir, 1));
     let (mut e, buffer, size) = Emitter::open(ir, op, size_variable);
     let is_row = element.ty(&e.b) == e.tensor(&e.rows(1), e.scalar);
@@ -131,10 +136,10 @@ pub(super) fn push(ir: &mut Ir, op: Op, size_variable: Value) {
     e.assign(buffer_variable, updated);
     let larger = e.step("tf.AddV2", size);
     e.assign(size_variable, larger);
-    replace(ir, op, element);
+    replace(ir, op, element, tables);
 }
 
-pub(super) fn pop(ir: &mut Ir, op: Op, size_variable: Value) {
+pub(super) fn pop(ir: &mut Ir, op: Op, size_variable: Value, tables: &mut SymbolTables) {
     let (mut e, buffer, size) = Emitter::open(ir, op, size_variable);
     let smaller = e.step("tf.Sub", size);
     let extent = e.list(&e.rows(1));
@@ -142,5 +147,5 @@ pub(super) fn pop(ir: &mut Ir, op: Op, size_variable: Value) {
     let row = e.op("tf.Slice", operands, e.tensor(&e.rows(1), e.scalar));
     let element = e.shaped("tf.Reshape", row, &e.shape.clone());
     e.assign(size_variable, smaller);
-    replace(ir, op, element);
+    replace(ir, op, element, tables);
 }

@@ -96,23 +96,23 @@ fn visit(
             let element = search::element_type(ir, op.result_at(ir, 0), passing.tables());
             let element =
                 element.ok_or_else(|| op.error(ir, "cannot infer element shape of stack"))?;
-            let (buffer, size) = buffer::create(ir, op, element)?;
+            let (buffer, size) = buffer::create(ir, op, element, passing.tables())?;
             stacks.add(buffer, size);
         }
         PUSH => {
             let size = has_shape(2, 1).and_then(|()| size())?;
-            buffer::push(ir, op, size);
+            buffer::push(ir, op, size, passing.tables());
         }
         POP => {
             let size = has_shape(1, 1).and_then(|()| size())?;
-            buffer::pop(ir, op, size);
+            buffer::pop(ir, op, size, passing.tables());
         }
         CLOSE => {
             has_shape(1, 0)?;
             stacks.open.swap_remove(op.operand_at(ir, 0));
             ir.erase_op(op);
         }
-        _ if retyping::is_identity(ir, op) => retyping::bypass(ir, op),
+        _ if retyping::is_identity(ir, op) => retyping::bypass(ir, op, passing.tables()),
         _ if callees::is_region_control_flow(ir, op) => {
             let has_handle = op.operands(ir).chain(op.results(ir)).any(|it| is_handle(ir, it));
             let problem =

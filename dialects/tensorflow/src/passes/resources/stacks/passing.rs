@@ -110,7 +110,7 @@ impl Passing {
         }
         for &(index, ty, _) in passed {
             let buffer = body.block.argument_at(ir, index);
-            retyping::prepare(ir, buffer, ty);
+            retyping::prepare(ir, buffer, ty, &mut self.callees.tables);
             ir.set_type(buffer, ty);
         }
         let types: Vec<Type> = passed.iter().map(|it| it.2).collect();
@@ -165,11 +165,11 @@ impl Passing {
                 && bodies.iter().all(|body| body.returned_argument(ir, index) == Some(argument))
                 && (!is_loop || argument == index)
             {
-                retyping::replace(ir, result, input);
+                retyping::replace(ir, result, input, &mut self.callees.tables);
             }
         }
         signature::add_at_call(ir, op, sizes, &types[op.results(ir).len()..]);
-        retyping::set_result_types(ir, op, types);
+        retyping::set_result_types(ir, op, types, &mut self.callees.tables);
         Ok(())
     }
 
