@@ -12,13 +12,15 @@ use regionir::dialects::{self, arith, func};
 use regionir::prelude::*;
 
 fn build(ir: &mut Ir, ctx: &Context, funcs: usize, ops: usize) -> ModuleOp {
-    let (int, loc) = (ctx.int_type(64), ctx.unknown_loc());
+    let int = ctx.int_type(64);
+    let loc = ctx.unknown_loc();
     let mut b = OpBuilder::new(ir);
     let module = b.create::<ModuleOp>(loc, ());
     b.set_insertion_point_to_end(module.body(&b));
     let mut values = Vec::new();
     for f in 0..funcs {
-        let (name, ty) = (format!("f{f}"), ctx.function_type(&[int, int], &[int]));
+        let name = format!("f{f}");
+        let ty = ctx.function_type(&[int, int], &[int]);
         let function = b.create::<func::FuncOp>(loc, (name.as_str(), ty));
         b.build_block(function.body(&b), loc, &[int, int], |b, args| {
             values.clear();
@@ -38,7 +40,8 @@ fn build(ir: &mut Ir, ctx: &Context, funcs: usize, ops: usize) -> ModuleOp {
 }
 
 fn erase_every_second_add(ir: &mut Ir, module: ModuleOp) {
-    let (mut walker, mut seen) = (module.walker(), 0);
+    let mut walker = module.walker();
+    let mut seen = 0;
     while let Some(op) = walker.next(ir) {
         let Some(add) = op.cast::<arith::AddIOp>(ir) else { continue };
         if seen % 2 == 0 {

@@ -32,10 +32,13 @@ fn check_steady(count: usize, mut job: impl FnMut(usize)) {
 #[test]
 fn building_and_erasing_functions_takes_no_more_room() {
     let ctx = Context::new(dialects::standard());
-    let (mut ir, int, loc) = (Ir::new(&ctx), ctx.int_type(64), ctx.unknown_loc());
+    let mut ir = Ir::new(&ctx);
+    let int = ctx.int_type(64);
+    let loc = ctx.unknown_loc();
     let module = OpBuilder::new(&mut ir).create::<ModuleOp>(loc, ());
     check_steady(FUNCTIONS, |index| {
-        let (mut b, inputs) = (OpBuilder::new(&mut ir), vec![int; 1 + index % 9]);
+        let mut b = OpBuilder::new(&mut ir);
+        let inputs = vec![int; 1 + index % 9];
         b.set_insertion_point_to_end(module.body(&b));
         let function = b.create::<func::FuncOp>(loc, ("f", ctx.function_type(&inputs, &inputs)));
         b.build_block(function.body(&b), loc, &inputs, |b, arguments| {

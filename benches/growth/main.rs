@@ -89,7 +89,8 @@ impl Input {
 
     /// A pass may refuse an input that is not meant for it, which must be quick too.
     fn run(&self, passes: &Passes, work: &str) -> Duration {
-        let (mut ir, module) = (self.ir.clone(), self.module);
+        let mut ir = self.ir.clone();
+        let module = self.module;
         match work {
             "parse" => time(|| ir.parse(&self.text)),
             "print" => time(|| module.write(&ir, Default::default(), &mut std::io::sink())),

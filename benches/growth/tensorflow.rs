@@ -205,7 +205,8 @@ fn tf_lost_edges(out: &mut String, size: usize) {
     }}"#
         );
     }
-    let (all, types) = (list(size, |k| format!("%t{k}")), repeated(size, T));
+    let all = list(size, |k| format!("%t{k}"));
+    let types = repeated(size, T);
     emit!(
         out,
         r#"    %last = tf_executor.island {{

@@ -63,7 +63,8 @@ pub fn split<'a>(
 
 /// The values of all `parts`, and the size of each.
 pub fn join(parts: impl IntoIterator<Item: AsRef<[Value]>>) -> (Vec<Value>, Vec<i32>) {
-    let (mut values, mut sizes) = (Vec::new(), Vec::new());
+    let mut values = Vec::new();
+    let mut sizes = Vec::new();
     for part in parts {
         values.extend_from_slice(part.as_ref());
         sizes.push(part.as_ref().len() as i32);

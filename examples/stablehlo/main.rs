@@ -27,7 +27,8 @@ struct WhileOp {
 
 impl RegionFlow for WhileOp {
     fn edges(&self, ir: &Ir) -> Vec<Edge> {
-        let (cond, body) = (self.cond(ir), self.body(ir));
+        let cond = self.cond(ir);
+        let body = self.body(ir);
         vec![
             Edge::enter(cond),
             Edge::between(cond, body).arguments(..),

@@ -105,7 +105,8 @@ impl<K: Copy + Eq + Hash, V> ChainedTable<K, V> {
         if let Some(index) = self.find_hashed(hash, key) {
             return index;
         }
-        let (index, value) = (self.entries.len(), make());
+        let index = self.entries.len();
+        let value = make();
         self.reserve(1);
         let bucket = self.bucket(hash);
         let next = std::mem::replace(&mut self.heads[bucket], index as u32);

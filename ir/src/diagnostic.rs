@@ -65,7 +65,10 @@ impl Diagnostic {
         {
             message.replace_range(end.., "...");
         }
-        let (position, excerpt, op, notes) = (None, None, None, Vec::new());
+        let position = None;
+        let excerpt = None;
+        let op = None;
+        let notes = Vec::new();
         Self(Box::new(Contents {
             severity: Severity::Error,
             message,
@@ -196,8 +199,8 @@ fn printable(character: char) -> char {
 fn excerpt(line: &[u8], offset: usize) -> String {
     let line = line.strip_suffix(b"\r").unwrap_or(line);
     let offset = offset.min(line.len());
-    let (start, end) =
-        (offset.saturating_sub(EXCERPT_BYTES), line.len().min(offset + EXCERPT_BYTES));
+    let start = offset.saturating_sub(EXCERPT_BYTES);
+    let end = line.len().min(offset + EXCERPT_BYTES);
     let shown = |bytes| String::from_utf8_lossy(bytes).chars().map(printable).collect::<String>();
     let dots = |is_clipped| if is_clipped { "..." } else { "" };
     let before = format!("{}{}", dots(start > 0), shown(&line[start..offset]));

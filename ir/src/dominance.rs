@@ -67,7 +67,8 @@ impl DominatorTree {
         backward: impl Fn(Block) -> Backward,
         is_exit: impl Fn(Block) -> bool,
     ) -> Self {
-        let (mut blocks, mut search_parents) = (HandleSet::new(), Vec::with_capacity(16));
+        let mut blocks = HandleSet::new();
+        let mut search_parents = Vec::with_capacity(16);
         let mut path = Vec::with_capacity(16);
         search_parents.push(0);
         for root in roots {
@@ -151,7 +152,8 @@ fn immediate_dominators<I: Iterator<Item = usize>>(
 ) -> Vec<usize> {
     let count = parents.len();
     // Most graphs are small, so the lists share one allocation.
-    let (mut room, mut dominators) = (vec![NONE; 5 * count], vec![0; count]);
+    let mut room = vec![NONE; 5 * count];
+    let mut dominators = vec![0; count];
     let mut lists = room.chunks_exact_mut(count);
     let [semi, best, ancestors, buckets, next_in_bucket] =
         std::array::from_fn(|_| lists.next().unwrap_or_default());

@@ -39,7 +39,8 @@ impl OpSignature {
             let is_branch = extras.results.len + extras.regions.len == 0 && extras.attrs.is_none();
             successors = is_branch.then_some(extras.successors.len)?;
         }
-        let (name, properties) = (data.name, data.properties);
+        let name = data.name;
+        let properties = data.properties;
         let result = data.only_result.map(|result| result.ty(ir));
         let signature = Self { name, properties, operands, result, successors };
         (data.operands.len as usize <= MAX_OPERANDS).then_some(signature)

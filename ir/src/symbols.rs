@@ -116,7 +116,9 @@ impl SymbolTable {
     /// The table of `op`. Of two symbols with one name, it has the first.
     #[track_caller]
     pub fn new(ir: &Ir, op: impl Into<Op>) -> Self {
-        let (op, mut symbols, mut has_clash) = (op.into(), HashMap::new(), false);
+        let op = op.into();
+        let mut symbols = HashMap::new();
+        let mut has_clash = false;
         for symbol in op.regions(ir).flat_map(|region| region.ops(ir)) {
             if let Some(name) = symbol.symbol_name(ir) {
                 has_clash |= *symbols.entry(name).or_insert(symbol) != symbol;

@@ -45,7 +45,8 @@ impl Units {
         mut take: impl FnMut(T) -> Result<(), E>,
     ) -> Result<(), E> {
         let size = self.ops.len().div_ceil(self.threads * PARTS_PER_THREAD);
-        let (parts, claimed) = (Vec::from_iter(self.ops.chunks(size)), AtomicUsize::new(0));
+        let parts = Vec::from_iter(self.ops.chunks(size));
+        let claimed = AtomicUsize::new(0);
         // Each thread, this one too, claims a part when it is free, so a slow one holds up little.
         let work_on_next = || {
             let index = claimed.fetch_add(1, Ordering::Relaxed);

@@ -143,7 +143,8 @@ impl Walker {
 
     /// Follows the list from both ends, so that two loads are always under way.
     fn note_ops(&mut self, ir: &Ir, block: Block) {
-        let (mut front, mut back) = (block.first_op(ir), block.last_op(ir));
+        let mut front = block.first_op(ir);
+        let mut back = block.last_op(ir);
         while let (Some(first), Some(last)) = (front, back) {
             self.noted.push(first);
             if first == last {

@@ -144,7 +144,8 @@ fn with_double_dashes(command: &Command, args: impl Iterator<Item = OsString>) -
         let name = arg.to_str().and_then(|text| text.strip_prefix("--"));
         command.get_arguments().any(|it| it.is_allow_hyphen_values_set() && it.get_long() == name)
     };
-    let (mut are_flags_over, mut is_value) = (false, false);
+    let mut are_flags_over = false;
+    let mut is_value = false;
     let respell = |arg: OsString| {
         if std::mem::take(&mut is_value) {
             return arg;

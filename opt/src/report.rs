@@ -19,7 +19,8 @@ pub(crate) fn diagnostic(diagnostic: &Diagnostic) {
 pub(crate) fn timing(total: Duration, mut rows: Vec<(&str, Duration)>) {
     let rest = total.saturating_sub(rows.iter().map(|&(_, time)| time).sum());
     rows.extend([("Rest", rest), ("Total", total)]);
-    let (rule, total) = (format!("==={}===", "-".repeat(73)), total.as_secs_f64());
+    let rule = format!("==={}===", "-".repeat(73));
+    let total = total.as_secs_f64();
     line(format_args!("{rule}\n{:25}... Execution time report ...\n{rule}", ""));
     line(format_args!(
         "  Total Execution Time: {total:.4} seconds\n\n  ----Wall Time----  ----Name----"

@@ -94,7 +94,8 @@ fn describe(path: Option<&Path>, stream: &str) -> String {
 
 /// The parts of `source` between markers. The rest of a marker's line belongs to no part.
 fn split<'a>(source: &'a [u8], marker: Option<&str>) -> Vec<&'a [u8]> {
-    let (mut parts, mut rest) = (Vec::new(), source);
+    let mut parts = Vec::new();
+    let mut rest = source;
     while let Some(at) = marker.and_then(|marker| memmem::find(rest, marker.as_bytes())) {
         parts.push(&rest[..at]);
         rest = &rest[at + 1..];
@@ -169,7 +170,8 @@ impl Tool<'_> {
     }
 
     fn print(&mut self, ir: &Ir, module: ModuleOp) -> io::Result<()> {
-        let (start, mut options) = (Instant::now(), self.flags.print_options());
+        let start = Instant::now();
+        let mut options = self.flags.print_options();
         options.assume_verified = self.parse_options.verify;
         let mut out = self.writer()?;
         module.write(ir, options, &mut out)?;

@@ -47,7 +47,8 @@ impl Folder {
     }
 
     fn write(&self, name: &str, text: &str, mode: u32) {
-        let (_guard, path) = (WRITING_OR_STARTING.lock(), self.0.path().join(name));
+        let _guard = WRITING_OR_STARTING.lock();
+        let path = self.0.path().join(name);
         fs::write(&path, text).unwrap();
         fs::set_permissions(path, fs::Permissions::from_mode(mode)).unwrap();
     }

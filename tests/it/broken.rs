@@ -93,7 +93,8 @@ fn damage(ir: &mut Ir, module: ModuleOp, kind: u8, [a, b, c]: [Index; 3]) -> Opt
         .walk(ir)
         .flat_map(|op| op.results(ir))
         .chain(blocks.iter().flat_map(|it| it.arguments(ir)));
-    let (value, attr) = (pick(values, c)?, ir.parse_attr(pick(ATTRS, c)?).unwrap());
+    let value = pick(values, c)?;
+    let attr = ir.parse_attr(pick(ATTRS, c)?).unwrap();
     let property = pick(op.schema(ir)?.properties, b).map_or("t.note", |property| property.name);
     let region = pick(op.regions(ir), b);
     let inner = region.and_then(|region| region.entry(ir));

@@ -99,7 +99,8 @@ fn another_edit_that_erases_the_anchor_is_reported() {
 #[test]
 fn here_is_the_calling_line() {
     let (mut ir, ..) = start();
-    let (loc, line) = (OpBuilder::new(&mut ir).here(), line!());
+    let loc = OpBuilder::new(&mut ir).here();
+    let line = line!();
     let error = Diagnostic::new("wrong").at(&ir, loc);
     assert_eq!(error.position().map(|(file, line, _)| (file, line)), Some((file!(), line)));
 }

@@ -31,7 +31,8 @@ fn parse_count() -> (Ir, ModuleOp, scf::WhileOp) {
 #[test]
 fn typed_builders_make_what_the_parser_makes() {
     let ctx = Context::new(dialects::standard());
-    let (int, loc) = (ctx.int_type(64), ctx.unknown_loc());
+    let int = ctx.int_type(64);
+    let loc = ctx.unknown_loc();
     let mut ir = Ir::new(&ctx);
     let mut b = OpBuilder::new(&mut ir);
 
@@ -39,7 +40,8 @@ fn typed_builders_make_what_the_parser_makes() {
     b.set_insertion_point_to_end(module.body(&b));
     let count = b.create::<func::FuncOp>(loc, ("count", ctx.function_type(&[int, int], &[int])));
     b.build_block(count.body(&b), loc, &[int, int], |b, args| {
-        let (n, step) = (args[0], args[1]);
+        let n = args[0];
+        let step = args[1];
         let zero = b.create::<arith::ConstantOp>(loc, ctx.int_attr(int, 0)).result(b);
         let while_op = b.create::<scf::WhileOp>(loc, ([int, int], [zero, zero]));
         b.build_block(while_op.before(b), loc, &[int, int], |b, args| {
@@ -93,7 +95,8 @@ fn captured_values_come_in_order_of_first_use() {
 #[test]
 fn pruning_keeps_the_surviving_handles() {
     let (mut ir, module, while_op) = parse_count();
-    let (kept, dead) = (while_op.result_at(&ir, 0), while_op.result_at(&ir, 1));
+    let kept = while_op.result_at(&ir, 0);
+    let dead = while_op.result_at(&ir, 1);
 
     assert!(prune::dead_results(&mut ir, while_op));
 
@@ -118,7 +121,8 @@ fn a_walk_is_in_pre_order() {
 fn a_walker_skips_what_is_erased_on_the_way() {
     let (mut ir, module, _) = parse_count();
     let mul = module.walk_of::<arith::MulIOp>(&ir).next().unwrap();
-    let (mut walker, mut visited) = (module.walker(), 0);
+    let mut walker = module.walker();
+    let mut visited = 0;
     while let Some(op) = walker.next(&ir) {
         visited += 1;
         if let Some(add) = op.cast::<arith::AddIOp>(&ir) {

@@ -159,8 +159,9 @@ fn the_error_names_the_op_that_stays_illegal_and_the_ir_stays_valid() {
 #[test]
 fn only_a_full_conversion_minds_ops_without_a_rule() {
     let (mut ir, module) = parse(SUMS);
-    let (target, types, none) =
-        (Target::new().legal_dialect("func"), TypeConverter::new(), Patterns::new());
+    let target = Target::new().legal_dialect("func");
+    let types = TypeConverter::new();
+    let none = Patterns::new();
     conversion::partial(&mut ir, module, &target, &types, &none).unwrap();
     assert!(
         conversion::full(&mut ir, module, &target, &types, &none)

@@ -234,9 +234,11 @@ fn unknown_ops_and_terminators_are_not_seen_through() {
 fn a_wide_op_is_not_visited_once_for_each_operand() {
     let count = 300;
     let list = |item: &dyn Fn(usize) -> String| Vec::from_iter((0..count).map(item)).join(", ");
-    let (inits, types) = (list(&|k| format!("%x{k} = %a")), list(&|_| "i32".into()));
+    let inits = list(&|k| format!("%x{k} = %a"));
+    let types = list(&|_| "i32".into());
     let steps = (1..count).map(|k| format!("%y{k} = arith.muli %x{0}, %x{0} : i32\n", k - 1));
-    let (steps, yields) = (String::from_iter(steps), list(&|k| format!("%y{k}")));
+    let steps = String::from_iter(steps);
+    let yields = list(&|k| format!("%y{k}"));
     let (ir, module) = parse(&format!(
         r#"func.func @f(%m: index, %n: index) {{
           %a = "t.source"() {{id = "a"}} : () -> i32
@@ -276,7 +278,8 @@ fn liveness_follows_loops_and_nested_uses() {
     let function = module.walk_of::<func::FuncOp>(&ir).next().unwrap();
     let blocks = Vec::from_iter(function.body(&ir).blocks(&ir));
     let [a, b, c] = blocks[0].arguments(&ir).to_vec()[..] else { panic!() };
-    let (x, liveness) = (blocks[1].argument_at(&ir, 0), Liveness::new(&ir, function));
+    let x = blocks[1].argument_at(&ir, 0);
+    let liveness = Liveness::new(&ir, function);
     let sets =
         |block| (Vec::from_iter(liveness.live_in(block)), Vec::from_iter(liveness.live_out(block)));
     assert_eq!(sets(blocks[0]), (vec![], vec![c, b]));
@@ -324,7 +327,8 @@ fn unknown_effects_are_ordered_even_when_nested() {
         }"#,
     );
     let block = module.walk_of::<arith::AndIOp>(&ir).next().unwrap().parent_block(&ir).unwrap();
-    let (ops, order) = (Vec::from_iter(block.ops(&ir)), EffectOrder::new(&ir, block));
+    let ops = Vec::from_iter(block.ops(&ir));
+    let order = EffectOrder::new(&ir, block);
     let predecessors = Vec::from_iter(ops.iter().map(|&op| order.predecessors(op)));
     assert_eq!(predecessors, [&[][..], &[], &[ops[0]], &[ops[2]], &[]]);
     assert_eq!(order.successors(ops[0]), [ops[2]]);
@@ -341,7 +345,8 @@ fn conflict(a: Access<u8>, b: Access<u8>) -> bool {
     if matches!(a, WriteIsolated(_)) || matches!(b, WriteIsolated(_)) {
         return a == b;
     }
-    let ((a, a_writes), (b, b_writes)) = (parts(a), parts(b));
+    let (a, a_writes) = parts(a);
+    let (b, b_writes) = parts(b);
     (a_writes || b_writes) && (a == b || a.is_none() || b.is_none())
 }
 

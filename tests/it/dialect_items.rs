@@ -106,8 +106,8 @@ fn types_are_uniqued_read_back_and_printed() {
         (None, "!t.ptr<!t.array<!t.token, 4>>"),
         (Some(3), "!t.ptr<!t.array<!t.token, 4>, 3 : ui8>"),
     ] {
-        let (ptr, ty) =
-            (PtrType { pointee: array.to_type(&ctx), space }, ctx.parse_type(text).unwrap());
+        let ptr = PtrType { pointee: array.to_type(&ctx), space };
+        let ty = ctx.parse_type(text).unwrap();
         assert_eq!((ptr.to_type(&ctx), ty.display(&ctx).to_string()), (ty, text.into()));
         assert_eq!((ty.downcast(&ctx), ty.downcast::<ArrayType>(&ctx)), (Some(ptr), None));
     }

@@ -59,8 +59,10 @@ fn names_and_strings_stay_text() {
 
 #[test]
 fn deep_nests_and_long_strings_give_a_short_picture() {
-    let (depth, long) = (900, "x".repeat(100_000));
-    let (open, close) = (r#""a.b"() ({"#.repeat(depth), "}) : () -> ()".repeat(depth));
+    let depth = 900;
+    let long = "x".repeat(100_000);
+    let open = r#""a.b"() ({"#.repeat(depth);
+    let close = "}) : () -> ()".repeat(depth);
     let (ir, module) =
         parse(&format!(r#"{open} "a.{long}"() {{{long} = "{long}"}} : () -> () {close}"#));
     let graph = dot::graph(&ir, module, DotOptions::default());

@@ -94,7 +94,8 @@ fn the_block_of_an_unknown_op_is_split_only_if_it_is_in_order_and_holds_no_symbo
         );
         run("convert-scf-to-cf", &text).0
     };
-    let (make, user) = (r#"%x = "t.make"() : () -> i32"#, r#""t.use"(%x) : (i32) -> ()"#);
+    let make = r#"%x = "t.make"() : () -> i32"#;
+    let user = r#""t.use"(%x) : (i32) -> ()"#;
     assert!(is_lowered(&format!("{make} {user}")));
     assert!(!is_lowered(&format!("{user} {make}")));
     assert!(!is_lowered(&format!("scf.if %c {{ {user} }} {make}")));

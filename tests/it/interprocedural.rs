@@ -202,8 +202,10 @@ fn inlining_several_blocks_turns_returns_into_branches() {
             }}"
         ),
         |ir, module| {
-            let (call, max) = (calls(ir, module)[0], module.body(ir).first_op(ir).unwrap());
-            let (site, first) = (call.loc(ir), max.walk(ir).nth(1).unwrap());
+            let call = calls(ir, module)[0];
+            let max = module.body(ir).first_op(ir).unwrap();
+            let site = call.loc(ir);
+            let first = max.walk(ir).nth(1).unwrap();
             let place = first.loc(ir);
             assert_eq!(inline::last_call(ir, call, max).unwrap()[0], first);
             assert_eq!(first.loc(ir), ir.loc(LocKind::CallSite { callee: place, caller: site }));
@@ -234,7 +236,8 @@ fn a_refusal_changes_nothing() {
           return
         }}"
     ));
-    let (call, max) = (calls(&ir, module)[0], module.body(&ir).first_op(&ir).unwrap());
+    let call = calls(&ir, module)[0];
+    let max = module.body(&ir).first_op(&ir).unwrap();
     let revision = ir.revision();
     let error = inline::call(&mut ir, call, max).unwrap_err();
     expect!["'func.call' op cannot be inlined: the callee has several blocks, and the region here can have only one"].assert_eq(error.message());
@@ -253,7 +256,8 @@ fn a_body_that_refers_to_symbols_stays_in_its_table() {
          }",
     );
     let functions: Vec<Op> = module.body(&ir).ops(&ir).collect();
-    let (call, revision) = (calls(&ir, module)[1], ir.revision());
+    let call = calls(&ir, module)[1];
+    let revision = ir.revision();
     for inline in [inline::call, inline::last_call] {
         let error = inline(&mut ir, call, functions[1]).unwrap_err();
         assert!(error.message().ends_with("is in another symbol table"), "{error}");

@@ -4,8 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 fn files_within(folder: &str, extension: &str) -> Vec<PathBuf> {
-    let (mut pending, mut files) =
-        (vec![Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)], Vec::new());
+    let mut pending = vec![Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)];
+    let mut files = Vec::new();
     while let Some(path) = pending.pop() {
         if path.is_dir() {
             pending.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));

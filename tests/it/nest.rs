@@ -48,7 +48,8 @@ fn ops_that_depend_on_the_wrapped_ones_move_after_them() {
     check(
         CHAIN,
         |ir, module| {
-            let (ops, wrapper) = (all_named(ir, module, &["t.a", "t.e"]), scope(ir));
+            let ops = all_named(ir, module, &["t.a", "t.e"]);
+            let wrapper = scope(ir);
             nest::wrap(ir, &ops, &wrapper).unwrap()
         },
         expect![[r#"
@@ -76,7 +77,8 @@ fn a_wrapped_op_passes_on_all_results_and_a_block_what_its_end_takes() {
     check(
         CHAIN,
         |ir, module| {
-            let (op, mut wrapper) = (named(ir, module, "t.a"), scope(ir));
+            let op = named(ir, module, "t.a");
+            let mut wrapper = scope(ir);
             let block = op.parent_block(ir).unwrap();
             nest::wrap_op(ir, op, &wrapper).unwrap();
             wrapper = Wrapper::named(ir, op.loc(ir), "t.task", "t.done");
@@ -110,7 +112,8 @@ fn a_wrapped_op_passes_on_all_results_and_a_block_what_its_end_takes() {
 fn wrapping_refuses_cycles_wrong_orders_and_terminators() {
     let refuse = |names: &[&str]| {
         refusal(CHAIN, |ir, module| {
-            let (ops, wrapper) = (all_named(ir, module, names), scope(ir));
+            let ops = all_named(ir, module, names);
+            let wrapper = scope(ir);
             nest::wrap(ir, &ops, &wrapper)
         })
     };
@@ -125,7 +128,8 @@ fn wrapping_refuses_cycles_wrong_orders_and_terminators() {
       return %a : i32
     }"#;
     let message = refusal(two_blocks, |ir, module| {
-        let (block, wrapper) = (named(ir, module, "t.a").parent_block(ir).unwrap(), scope(ir));
+        let block = named(ir, module, "t.a").parent_block(ir).unwrap();
+        let wrapper = scope(ir);
         nest::wrap_block(ir, block, &wrapper)
     });
     assert!(message.contains("would hide"), "{message}");
@@ -269,7 +273,8 @@ proptest! {
             plan.get(index).filter(|it| it.2 < index).map_or(&[], |it| &list[it.2..=it.2])
         });
 
-        let (mut homes, mut all) = (Vec::new(), Vec::new());
+        let mut homes = Vec::new();
+        let mut all = Vec::new();
         let mut open: [Option<(Group, usize)>; 4] = [None; 4];
         for (index, &(colour, ..)) in plan.iter().enumerate() {
             if let Some(Some((group, home))) = open.get(colour) {

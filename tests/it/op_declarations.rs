@@ -175,7 +175,9 @@ fn read<O: DeclaredOp>(lines: &str) -> (Ir, O) {
 fn check_built<T>(lines: &str, build: impl FnOnce(&mut OpBuilder<'_>, Loc, Value, Value) -> T) {
     let (mut ir, module) = parse_in(dialects(), SOURCE);
     let source = module.walk_of::<SourceOp>(&ir).next().unwrap();
-    let (loc, int, float) = (ir.unknown_loc(), source.result_at(&ir, 0), source.result_at(&ir, 1));
+    let loc = ir.unknown_loc();
+    let int = source.result_at(&ir, 0);
+    let float = source.result_at(&ir, 1);
     build(&mut OpBuilder::after(&mut ir, source), loc, int, float);
     let parsed = ir.parse(in_module(lines)).unwrap();
     assert_eq!(checked_text(&ir, module), in_module(lines));

@@ -180,7 +180,8 @@ func.func @f(%a: i32) -> i32 {
   return %r : i32
 }";
     let edit = |ir: &mut Ir, module| {
-        let (first, last) = (named(ir, module, "arith.addi"), named(ir, module, "arith.xori"));
+        let first = named(ir, module, "arith.addi");
+        let last = named(ir, module, "arith.xori");
         outline::ops(ir, first, last, "g", &func::Outlining, &mut SymbolTables::new()).unwrap()
     };
     check(
@@ -207,9 +208,11 @@ func.func @f(%a: i32) -> i32 {
 #[test]
 fn what_cannot_be_outlined_is_left_as_it_was() {
     let (mut ir, module) = parse(SCOPE);
-    let (before, target, tables) =
-        (checked_text(&ir, module), &func::Outlining, &mut SymbolTables::new());
-    let (region, end) = (scope(&ir, module), named(&ir, module, "func.return"));
+    let before = checked_text(&ir, module);
+    let target = &func::Outlining;
+    let tables = &mut SymbolTables::new();
+    let region = scope(&ir, module);
+    let end = named(&ir, module, "func.return");
     let function = named(&ir, module, "func.func");
     let errors = [
         outline::region(&mut ir, region, "g", target, tables).unwrap_err(),
@@ -283,7 +286,8 @@ fn the_captures_of_a_loop_become_slots() {
         let op = named(ir, module, "scf.while");
         assert_eq!(capture::into_slots(ir, op).unwrap().len(), 3);
         assert!(capture::values_defined_above(ir, op.regions(ir)).is_empty());
-        let (branch, revision) = (named(ir, module, "scf.if"), ir.revision());
+        let branch = named(ir, module, "scf.if");
+        let revision = ir.revision();
         let error = capture::into_slots(ir, branch).unwrap_err();
         assert!(error.message().contains("cannot pass what it captures"), "{error}");
         assert_eq!(ir.revision(), revision);

@@ -98,7 +98,8 @@ fn a_run_of_ops_does_not_return_its_stack_slot() {
     let (mut ir, module) = parse(
         r#"func.func @f() { %p = "mem.alloc"() : () -> !p  %v = "mem.load"(%p) : (!p) -> i32  return }"#,
     );
-    let (allocate, load) = (module.walk(&ir).nth(2).unwrap(), module.walk(&ir).nth(3).unwrap());
+    let allocate = module.walk(&ir).nth(2).unwrap();
+    let load = module.walk(&ir).nth(3).unwrap();
     let tables = &mut SymbolTables::new();
     assert!(outline::ops(&mut ir, allocate, allocate, "g", &func::Outlining, tables).is_err());
     assert!(outline::ops(&mut ir, allocate, load, "g", &func::Outlining, tables).is_ok());

@@ -117,7 +117,8 @@ fn bad_pipelines_are_errors() {
 
 #[test]
 fn broken_ir_stops_the_pipeline_and_names_the_pass() {
-    let (note, (mut ir, module)) = (Note::default(), parse(MODULE));
+    let note = Note::default();
+    let (mut ir, module) = parse(MODULE);
     let mut dumps = IrDumps::new(Vec::new());
     (dumps.after, dumps.outcomes) = (Selection::All, vec![Outcome::Failed]);
     let mut manager = PassManager::new().observed_by(&mut dumps);

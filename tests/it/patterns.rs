@@ -74,7 +74,8 @@ fn the_one_walk_driver_does_not() {
 #[test]
 fn the_order_decides_which_op_comes_first() {
     for (order, wanted) in [(Order::TopDown, "func.func"), (Order::BottomUp, "func.return")] {
-        let ((mut ir, module), seen) = (parse(TIMES_EIGHT), RefCell::new(Vec::new()));
+        let (mut ir, module) = parse(TIMES_EIGHT);
+        let seen = RefCell::new(Vec::new());
         let patterns = Patterns::new().on_any(|b, op| {
             seen.borrow_mut().push(op.name(b).to_owned());
             false

@@ -203,7 +203,8 @@ func.func private @g(%a: i32) -> i32 {
 #[test]
 fn a_slot_that_is_still_needed_is_refused_before_any_change() {
     let (mut ir, module) = parse(NEST);
-    let (op, before) = (first::<scf::ForOp>(&ir, module), checked_text(&ir, module));
+    let op = first::<scf::ForOp>(&ir, module);
+    let before = checked_text(&ir, module);
     let slots = Slots::of(&ir, op);
     assert_eq!(slots.iter().map(|slot| slots.positions(slot).count()).collect::<Vec<_>>(), [4; 3]);
     let slot = slots.get(op.result_at(&ir, 2)).unwrap();
@@ -276,8 +277,10 @@ func.func @f(%n: index, %c: i1, %extra: f32) {
 #[test]
 fn a_slot_that_needs_a_missing_cast_is_not_added() {
     let (mut ir, module) = parse(NEST);
-    let (op, before) = (first::<scf::ForOp>(&ir, module), checked_text(&ir, module));
-    let (value, float) = (op.operand_at(&ir, 0), ir.f32_type());
+    let op = first::<scf::ForOp>(&ir, module);
+    let before = checked_text(&ir, module);
+    let value = op.operand_at(&ir, 0);
+    let float = ir.f32_type();
     let error = prune::add_slots_with(&mut ir, op, &[value], |_, _| float).unwrap_err();
     assert!(error.message().contains("needs a cast"), "{error}");
     assert_eq!(checked_text(&ir, module), before);
@@ -287,7 +290,8 @@ fn a_slot_that_needs_a_missing_cast_is_not_added() {
 fn liveness_runs_down_a_long_chain_of_slots() {
     let size = 20_000;
     let list = |item: &dyn Fn(usize) -> String| (0..size).map(item).collect::<Vec<_>>().join(", ");
-    let (inits, types) = (list(&|k| format!("%x{k} = %n")), list(&|_| "index".into()));
+    let inits = list(&|k| format!("%x{k} = %n"));
+    let types = list(&|_| "index".into());
     let mut text = "func.func @f(%n: index) -> index {\n".to_owned();
     writeln!(text, "%r:{size} = scf.for %i = %n to %n step %n iter_args({inits}) -> ({types}) {{")
         .unwrap();
@@ -303,11 +307,13 @@ fn liveness_runs_down_a_long_chain_of_slots() {
 #[test]
 fn a_deep_nest_is_pruned_without_recursion() {
     let (mut ir, module) = parse("func.func @f() { return }");
-    let (loc, int) = (ir.unknown_loc(), ir.int_type(32));
+    let loc = ir.unknown_loc();
+    let int = ir.int_type(32);
     let mut b = OpBuilder::new(&mut ir);
     let mut inner = b.create_op(OperationState::new(b.op_name("t.make"), loc).add_results([int]));
     for _ in 0..50_000 {
-        let (block, name) = (b.create_block(loc, &[]), b.op_name_of::<scf::ExecuteRegionOp>());
+        let block = b.create_block(loc, &[]);
+        let name = b.op_name_of::<scf::ExecuteRegionOp>();
         let end = b.create::<scf::YieldOp>(loc, [inner.result_at(&b, 0)]);
         b.move_op(inner, InsertionPoint::End(block));
         b.move_op(end, InsertionPoint::End(block));

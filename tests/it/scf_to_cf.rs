@@ -190,8 +190,9 @@ fn what_cannot_be_lowered_is_an_error_before_any_change() {
 #[test]
 fn the_edits_are_linear_in_both_length_and_depth() {
     let edits = |count: usize| {
-        let (row, open, close) =
-            ("scf.if %c {}\n".repeat(count), "scf.if %c {\n".repeat(count), "}\n".repeat(count));
+        let row = "scf.if %c {}\n".repeat(count);
+        let open = "scf.if %c {\n".repeat(count);
+        let close = "}\n".repeat(count);
         let (mut ir, module) =
             parse(&format!("func.func @f(%c: i1) {{\n{row}{open}{close}return\n}}"));
         let revision = ir.revision();
@@ -224,8 +225,8 @@ fn a_parallel_loop_that_lacks_a_bound_is_kept_but_not_lowered() {
 
 #[test]
 fn a_loop_annotation_moves_to_the_back_edge_and_stays_there() {
-    let (work, note) =
-        (r#""t.work"() : () -> ()"#, "{llvm.loop_annotation = #llvm.note<1>, t.other}");
+    let work = r#""t.work"() : () -> ()"#;
+    let note = "{llvm.loop_annotation = #llvm.note<1>, t.other}";
     for op in [
         format!("scf.for %i = %n to %m step %n {{ {work} }} {note}"),
         format!("scf.for %i = %n to %m step %n {{ scf.if %c {{ {work} }} }} {note}"),
@@ -250,7 +251,8 @@ fn a_loop_annotation_moves_to_the_back_edge_and_stays_there() {
                 .filter(|op| op.attr(&ir, "llvm.loop_annotation").is_some())
                 .collect();
             let [branch] = annotated[..] else { panic!("{}", module.display(&ir)) };
-            let (latch, header) = (branch.parent_block(&ir).unwrap(), branch.successor_at(&ir, 0));
+            let latch = branch.parent_block(&ir).unwrap();
+            let header = branch.successor_at(&ir, 0);
             assert!(regionir::Dominance::new().block_dominates(&ir, header, latch), "{op}");
             assert_eq!(branch.attr(&ir, "t.other"), None);
             regionir::transforms::canonicalize::run(&mut ir, module);

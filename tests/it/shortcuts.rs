@@ -48,7 +48,8 @@ fn threads_print_the_same() {
 
 #[test]
 fn threads_find_the_same_error_first() {
-    let (early, unknown) = ("%e = arith.addi %r, %r : i32", "call @nowhere() : () -> ()");
+    let early = "%e = arith.addi %r, %r : i32";
+    let unknown = "call @nowhere() : () -> ()";
     let wrong = "%w = arith.extsi %k : i32 to i8";
     let cases: [(&[_], _); 4] = [
         (&[(70, wrong), (60, wrong)], "arith.extsi"),
@@ -67,8 +68,8 @@ fn threads_find_the_same_error_first() {
 #[track_caller]
 fn check_repeats(body: &str) {
     let read = |text: &str| {
-        let (mut ir, mut options) =
-            (Ir::new(&Context::new(dialects::standard())), ParseOptions::default());
+        let mut ir = Ir::new(&Context::new(dialects::standard()));
+        let mut options = ParseOptions::default();
         options.verify = false;
         let module = ir.parse_with(text, &options).map_err(|it| it.message().to_owned())?;
         Ok::<_, String>(
@@ -111,7 +112,8 @@ fn a_repeated_line_may_mean_more_where_it_stands() {
 #[test]
 fn a_repeated_branch_is_written_and_checked_as_any_other() {
     let block = |k: usize| {
-        let (yes, no) = (k + 1, if k.is_multiple_of(3) { k + 1 } else { 21 });
+        let yes = k + 1;
+        let no = if k.is_multiple_of(3) { k + 1 } else { 21 };
         format!("^bb{k}(%x{k}: i1):\ncf.cond_br %c, ^bb{yes}(%x{k} : i1), ^bb{no}(%d : i1)\n")
     };
     let text = format!(
@@ -156,7 +158,8 @@ fn sharing_constants_calls_for_no_further_round() {
 /// How many edits `passes` makes, and how many ops the function then has.
 fn edits_and_ops(text: &str, passes: &str) -> (u64, usize) {
     let (mut ir, module) = parse(text);
-    let (pipeline, before) = (Pipeline::parse(passes, &pass::builtin()).unwrap(), ir.revision());
+    let pipeline = Pipeline::parse(passes, &pass::builtin()).unwrap();
+    let before = ir.revision();
     pipeline.run(&mut ir, module).unwrap();
     checked_text(&ir, module);
     let function = module.walk_of::<func::FuncOp>(&ir).next().unwrap();
@@ -170,7 +173,8 @@ fn list(count: usize, item: impl Fn(usize) -> String) -> String {
 #[test]
 fn a_chain_of_folds_moves_each_use_few_times_from_the_bottom_up() {
     let count = 3000;
-    let (types, values) = (list(count, |_| "i64".into()), list(count, |k| format!("%v{k}")));
+    let types = list(count, |_| "i64".into());
+    let values = list(count, |k| format!("%v{k}"));
     let adds: String =
         (0..count).map(|k| format!("%v{} = arith.addi %v{k}, %zero : i64\n", k + 1)).collect();
     let text = format!(
@@ -186,7 +190,8 @@ fn a_nest_on_one_condition_is_undone_from_the_outside_in_either_order() {
     let depth = 300;
     let open =
         |k| format!("%c{k} = arith.andi %c, %c : i1\nscf.if %c{k} {{\n\"t.work\"() : () -> ()\n");
-    let (opens, closes) = ((0..depth).map(open).collect::<String>(), "}\n".repeat(depth));
+    let opens = (0..depth).map(open).collect::<String>();
+    let closes = "}\n".repeat(depth);
     let text = format!("func.func @f(%c: i1) {{\n{opens}{closes}return\n}}");
     for order in ["true", "false"] {
         let passes = format!("builtin.module(canonicalize{{top-down={order}}})");
@@ -197,7 +202,8 @@ fn a_nest_on_one_condition_is_undone_from_the_outside_in_either_order() {
 
 #[test]
 fn carried_values_that_settle_one_after_another_take_few_rewrites() {
-    let (count, changing) = (200, 150);
+    let count = 200;
+    let changing = 150;
     let step = |k: usize| match k {
         0 => "%y0 = arith.andi %a, %a : i64\n".into(),
         _ if k == changing => format!("%y{k} = arith.muli %x{k}, %x{} : i64\n", k - 1),

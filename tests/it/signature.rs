@@ -64,7 +64,8 @@ fn attributes_follow_their_inputs_and_results() {
 #[test]
 fn what_is_used_or_missing_is_not_removed() {
     let (mut ir, module) = parse(TEXT);
-    let ((call, callee), before) = (call_and_callee(&ir, module), checked_text(&ir, module));
+    let (call, callee) = call_and_callee(&ir, module);
+    let before = checked_text(&ir, module);
     for (inputs, results) in [(&[0][..], &[1][..]), (&[2], &[]), (&[], &[2])] {
         signature::remove(&mut ir, callee, inputs, results).unwrap_err();
         signature::remove_at_call(&mut ir, call, inputs, results).unwrap_err();

@@ -171,7 +171,9 @@ fn builders_make_switches_grids_and_calls() {
             panic!()
         };
         let [entry, end] = function.body(ir).blocks(ir).collect::<Vec<_>>()[..] else { panic!() };
-        let (n, k, loc) = (entry.argument_at(ir, 0), entry.argument_at(ir, 1), ir.unknown_loc());
+        let n = entry.argument_at(ir, 0);
+        let k = entry.argument_at(ir, 1);
+        let loc = ir.unknown_loc();
         ir.erase_op(entry.last_op(ir).unwrap());
         let mut b = OpBuilder::at_end(ir, entry);
         let bounds = [scf::Bound::Static(2), scf::Bound::Dynamic(n), scf::Bound::Static(3)];

@@ -22,7 +22,8 @@ pub(crate) fn parse_in(dialects: impl Into<Dialects>, text: &str) -> (Ir, Module
 pub(crate) fn checked_text(ir: &Ir, module: ModuleOp) -> String {
     ir.check_integrity().unwrap();
     module.verify(ir).unwrap_or_else(|error| panic!("{error}\n{}", module.display(ir)));
-    let (text, mut other) = (module.display(ir).to_string(), Ir::new(ir));
+    let text = module.display(ir).to_string();
+    let mut other = Ir::new(ir);
     let reread = other.parse(&text).unwrap();
     assert_eq!(reread.display(&other).to_string(), text);
     text

@@ -23,7 +23,8 @@ fn the_last_user_of_a_private_function_keeps_it() {
         let call = module.walk_of::<func::CallOp>(ir).next().unwrap();
         let mut sites = vec![Site::attribute(ir, call, "callee")];
         sites.extend((0..4).map(|index| Site::item(ir, pick, "among", index)));
-        let (mut sharing, mut tables) = (Sharing::new(ir, module), SymbolTables::new());
+        let mut sharing = Sharing::new(ir, module);
+        let mut tables = SymbolTables::new();
         for &site in sites.iter().chain(&sites) {
             let own = unshare::callee(ir, site, "own", &mut sharing, &mut tables).unwrap();
             assert_eq!(site.function(ir, &mut tables).unwrap(), own);
@@ -74,7 +75,8 @@ fn sharing_follows_edits() {
          func.func @main() { call @leaf() : () -> ()  return }
          module { func.func @leaf() { call @leaf() : () -> ()  return } }",
     );
-    let (mut sharing, mut tables) = (Sharing::new(&mut ir, module), SymbolTables::new());
+    let mut sharing = Sharing::new(&mut ir, module);
+    let mut tables = SymbolTables::new();
     let [leaf, main] =
         ["leaf", "main"].map(|name| tables.table(&ir, module).lookup(&ir, name).unwrap());
     assert!(!sharing.is_shared(&ir, leaf, &mut tables));
@@ -91,7 +93,8 @@ fn sharing_follows_edits() {
 fn only_a_definition_is_copied() {
     let (mut ir, module) =
         parse(r#"func.func private @f()  "t.use"() {a = @f, b = @missing, c = 1} : () -> ()"#);
-    let (user, revision) = (module.body(&ir).last_op(&ir).unwrap(), ir.revision());
+    let user = module.body(&ir).last_op(&ir).unwrap();
+    let revision = ir.revision();
     for (name, why) in [("a", "without a body"), ("b", "no function"), ("c", "no function")] {
         let site = Site::attribute(&ir, user, name);
         let error = unshare::copy(&mut ir, site, "g", &mut SymbolTables::new()).unwrap_err();

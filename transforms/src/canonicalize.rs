@@ -30,7 +30,8 @@ use crate::simplify::Simplification;
 /// It is [`patterns::apply`] with [`Patterns::canonical`].
 #[doc(alias = "createCanonicalizerPass")]
 pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
-    let (units, patterns) = (units(ir, root.into()), Patterns::canonical());
+    let units = units(ir, root.into());
+    let patterns = Patterns::canonical();
     units
         .into_iter()
         .fold(false, |has_changed, unit| patterns::apply(ir, unit, &patterns) | has_changed)

@@ -109,7 +109,8 @@ fn copy_for(
     pick: &mut dyn FnMut(&Ir, Op) -> bool,
 ) -> Vec<Op> {
     let Some(entry) = region.entry(ir) else { return Vec::new() };
-    let (mut copies, mut originals) = (Mapping::new(), Vec::new());
+    let mut copies = Mapping::new();
+    let mut originals = Vec::new();
     for operand in uses {
         let value = operand.value(ir);
         if copies.value(value).is_none()
@@ -158,7 +159,8 @@ pub fn sink_constants_into_each(
 /// [`uses_defined_above`], without those in the nested regions that `skip` accepts.
 fn uses_from_above_except(ir: &Ir, region: Region, skip: impl Fn(Region) -> bool) -> Vec<Use> {
     // Taking the last op first, and turning the list round at the end, gives post-order.
-    let (mut inside, mut uses) = (HandleSet::from_iter([region]), Vec::new());
+    let mut inside = HandleSet::from_iter([region]);
+    let mut uses = Vec::new();
     let mut pending: Vec<Op> = region.ops(ir).collect();
     while let Some(op) = pending.pop() {
         let is_above = |operand: &Use| {

@@ -39,9 +39,11 @@ use crate::visit::{DominanceWalk, Event};
 /// It takes linear time, plus the size of each op with regions that looks like an earlier one.
 #[doc(alias = "eliminateCommonSubExpressions")]
 pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
-    let (root, revision) = (root.into(), ir.revision());
+    let root = root.into();
+    let revision = ir.revision();
     let edges = Edges::of(ir, root);
-    let (mut cse, mut walk) = (Cse::default(), DominanceWalk::within(ir, root));
+    let mut cse = Cse::default();
+    let mut walk = DominanceWalk::within(ir, root);
     while let Some(event) = walk.next(ir) {
         match event {
             Event::EnterRegion(region) => cse.enter_region(ir, region),
@@ -125,7 +127,8 @@ impl Cse {
 
     fn visit(&mut self, ir: &mut Ir, op: Op) {
         self.kept += 1;
-        let (impact, is_structural) = (self.purity.impact(ir, op), is_structural(ir, op));
+        let impact = self.purity.impact(ir, op);
+        let is_structural = is_structural(ir, op);
         let validity = match impact {
             Impact::Anything => return self.scope.epoch = self.fresh_name(),
             _ if is_structural => return,

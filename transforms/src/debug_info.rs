@@ -20,7 +20,8 @@ use crate::pass::{self, Pass};
 /// any had another. It takes linear time.
 #[doc(alias = "createStripDebugInfoPass")]
 pub fn strip(ir: &mut Ir, root: impl Into<Op>) -> bool {
-    let (revision, unknown) = (ir.revision(), ir.unknown_loc());
+    let revision = ir.revision();
+    let unknown = ir.unknown_loc();
     let mut walker = root.into().walker();
     while let Some(op) = walker.next(ir) {
         if op.loc(ir) != unknown {

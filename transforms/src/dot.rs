@@ -91,7 +91,8 @@ fn is_captured(ir: &Ir, value: Value, user: Op) -> bool {
 
 /// `text`, cut to `limit` characters, so that a DOT string shows it as it is.
 fn escaped(text: impl Display, limit: usize) -> String {
-    let (text, mut out) = (text.to_string(), String::new());
+    let text = text.to_string();
+    let mut out = String::new();
     let mut chars = text.chars();
     for next in chars.by_ref().take(limit.min(MOST_CHARS)) {
         match next {
@@ -133,7 +134,8 @@ struct Picture<'a> {
 
 impl Picture<'_> {
     fn nodes(&mut self, root: Op) {
-        let (ir, mut steps) = (self.ir, vec![Step::Op(root)]);
+        let ir = self.ir;
+        let mut steps = vec![Step::Op(root)];
         while let Some(step) = steps.pop() {
             match step {
                 Step::Op(op) => {
@@ -177,7 +179,8 @@ impl Picture<'_> {
     }
 
     fn text(&mut self, item: Item) -> &str {
-        let (ir, limit) = (self.ir, self.options.max_label_len);
+        let ir = self.ir;
+        let limit = self.options.max_label_len;
         self.texts.entry(item).or_insert_with_key(|item| match *item {
             Item::Type(ty) => escaped(ty.display(ir), limit),
             Item::Attr(attr) => escaped(attr.display(ir), limit),
@@ -208,7 +211,8 @@ impl Picture<'_> {
             }
         }
         let is_red = op.results(ir).any(|result| self.captured.contains(result));
-        let (node, color) = (self.op_id(op), if is_red { RED } else { "" });
+        let node = self.op_id(op);
+        let color = if is_red { RED } else { "" };
         _ = writeln!(self.out, "{node} [label=\"{label}\" {color}];");
     }
 
@@ -218,7 +222,8 @@ impl Picture<'_> {
 
     /// The node of a block argument, or of a value from outside the picture.
     fn ellipse(&mut self, value: Value) -> String {
-        let (ir, is_new) = (self.ir, self.ellipses.insert(value));
+        let ir = self.ir;
+        let is_new = self.ellipses.insert(value);
         let node = format!("value{}", self.ellipses.index_of(value).unwrap_or_default());
         if is_new {
             let mut label = match value.defining_op(ir) {
@@ -235,7 +240,9 @@ impl Picture<'_> {
     }
 
     fn edges(&mut self, op: Op) {
-        let (ir, options, to) = (self.ir, self.options, self.op_id(op));
+        let ir = self.ir;
+        let options = self.options;
+        let to = self.op_id(op);
         for value in op.operands(ir).filter(|_| options.data_flow_edges) {
             let mut style = String::new();
             let from = match value.defining_op(ir).filter(|&it| self.ops.contains(it)) {

@@ -86,7 +86,8 @@ impl Folder {
     /// Returns whether anything changed.
     #[doc(alias = "tryToFold")]
     pub fn fold(&mut self, ir: &mut Ir, op: impl Into<Op>) -> bool {
-        let (op, revision) = (op.into(), ir.revision());
+        let op = op.into();
+        let revision = ir.revision();
         if is_constant(ir, op) {
             self.share(ir, op);
         } else {

@@ -68,7 +68,8 @@ pub fn invariant_ops_with(
     mut is_loop: impl FnMut(&Ir, Region) -> bool,
     mut reach: impl FnMut(&Ir, Op, &[Op]) -> usize,
 ) -> bool {
-    let (root, revision) = (root.into(), ir.revision());
+    let root = root.into();
+    let revision = ir.revision();
     let mut nest =
         Nest { levels: vec![Level::default()], owners: Vec::new(), depths: HandleMap::new() };
     let mut walk = DominanceWalk::within(ir, root);

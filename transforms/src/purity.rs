@@ -85,7 +85,8 @@ impl Purity {
         if op.regions(ir).len() == 0 {
             return self.combine(ir, op);
         }
-        let (mut unknown, mut walk) = (Vec::new(), op.walk(ir));
+        let mut unknown = Vec::new();
+        let mut walk = op.walk(ir);
         while let Some(op) = walk.next() {
             if op.regions(ir).len() == 0 || self.known.contains_key(&op) {
                 walk.skip_regions();

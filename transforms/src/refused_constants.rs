@@ -30,7 +30,8 @@ pub(crate) fn hide(ir: &mut Ir, op: Op) {
     let mut casts = Vec::new();
     for (index, &value) in operands.iter().enumerate() {
         if value.constant(ir).is_some() {
-            let (loc, ty) = (op.loc(ir), value.ty(ir));
+            let loc = op.loc(ir);
+            let ty = value.ty(ir);
             let mut b = OpBuilder::before(ir, op);
             let cast = b.create::<UnrealizedConversionCastOp>(loc, ([ty], [value]));
             ir.set_operand(op, index, cast.result_at(ir, 0));

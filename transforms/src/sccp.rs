@@ -38,11 +38,14 @@ use crate::refused_constants;
 /// recursion. Branches stay, and unreachable code is only folded. It takes linear time.
 #[doc(alias = "SCCP")]
 pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
-    let (root, revision) = (root.into(), ir.revision());
+    let root = root.into();
+    let revision = ir.revision();
     let edges = Edges::of(ir, root);
     let solution = dataflow::forward(ir, root, &mut Constants);
     let known = |value| solution.state(value).copied().filter(|it| it.value().is_some());
-    let (mut folder, mut found, mut unreached) = (Folder::new(root), Vec::new(), Vec::new());
+    let mut folder = Folder::new(root);
+    let mut found = Vec::new();
+    let mut unreached = Vec::new();
     let mut repeating = HandleSet::new();
     for op in root.walk(ir).collect::<Vec<_>>() {
         if !edges.is_empty() && graph::is_node(ir, op) {
@@ -76,7 +79,8 @@ pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
     }
 
     // Users come after definitions, so one sweep from the end erases whole chains.
-    let (mut purity, mut ops) = (Purity::default(), root.walk_post_order(ir).collect::<Vec<_>>());
+    let mut purity = Purity::default();
+    let mut ops = root.walk_post_order(ir).collect::<Vec<_>>();
     ops.pop();
     for op in ops.into_iter().rev() {
         if ir.contains(op) && purity.is_dead(ir, op) {
@@ -113,12 +117,15 @@ fn replace(
     owner: Op,
     repeating: &HandleSet<Op>,
 ) -> Option<()> {
-    let (block, is_argument) = (value.parent_block(ir)?, value.defining_op(ir).is_none());
+    let block = value.parent_block(ir)?;
+    let is_argument = value.defining_op(ir).is_none();
     let may_change = |ir: &Ir, Use { op, .. }| {
         !(is_argument && repeating.contains(op) && op.parent_block(ir) == Some(block))
     };
     value.uses(ir).find(|&it| may_change(ir, it))?;
-    let (attr, loc, ty) = (constant.value()?, value.loc(ir), value.ty(ir));
+    let attr = constant.value()?;
+    let loc = value.loc(ir);
+    let ty = value.ty(ir);
     let mut dialects =
         [owner.op_name(ir), constant.origin()?].into_iter().filter_map(|it| it.dialect(ir));
     let state = dialects.find_map(|dialect| dialect.make_constant(ir, loc, attr, ty))?;

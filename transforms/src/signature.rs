@@ -103,7 +103,8 @@ pub fn remove(
     results: &[usize],
 ) -> Result<()> {
     let function = function.into();
-    let (entry, exits) = (definition(ir, function).1, exits(ir, function));
+    let entry = definition(ir, function).1;
+    let exits = exits(ir, function);
     let returns = exits.iter().flat_map(|&op| results.iter().map(move |&index| Use { op, index }));
     let arguments = inputs.iter().map(|&index| entry.arguments(ir).get(index));
     let mut positions = checked(ir, function, returns, arguments)?;
@@ -120,7 +121,8 @@ pub fn remove(
 #[track_caller]
 pub fn add_at_call(ir: &mut Ir, op: impl Into<Op>, values: &[Value], types: &[Type]) -> Vec<Value> {
     let op = op.into();
-    let (passed, first) = (passed_operands(ir, op).expect(NO_CALL), op.results(ir).len());
+    let passed = passed_operands(ir, op).expect(NO_CALL);
+    let first = op.results(ir).len();
     ir.insert_operands(op, passed.end, values);
     ir.insert_results(op, first, types);
     if let Some(call) = op.interface::<dyn Call>(ir) {

@@ -143,7 +143,8 @@ fn forward_block_arguments(ir: &mut Ir, regions: &[Region]) {
 ///
 /// A block is left alone if it holds an undeclared op or a region, or if another uses its values.
 pub fn merge_identical_blocks(ir: &mut Ir, root: impl Into<Op>) -> bool {
-    let (revision, hasher) = (ir.revision(), DefaultHashBuilder::default());
+    let revision = ir.revision();
+    let hasher = DefaultHashBuilder::default();
     for region in branching_regions(ir, root.into()) {
         let mut seen = HashMap::new();
         // Successors mostly come later, and merging them is what makes their predecessors alike.

@@ -38,8 +38,10 @@ use crate::purity::{Purity, is_structural};
 /// Each op moves at most once, and each use costs the logarithm of the nesting depth.
 #[doc(alias = "controlFlowSink")]
 pub fn into_branches(ir: &mut Ir, root: impl Into<Op>) -> bool {
-    let (root, revision) = (root.into(), ir.revision());
-    let (mut tree, mut purity) = (Tree::default(), Purity::default());
+    let root = root.into();
+    let revision = ir.revision();
+    let mut tree = Tree::default();
+    let mut purity = Purity::default();
     // Uses come before their definitions, and an op is placed before the ops within it.
     let mut pending = Vec::new();
     tree.add_regions(ir, root, None, &mut pending);
@@ -118,7 +120,8 @@ impl Steps {
 
     /// Whether control can go from `start` back to it without passing `avoided`.
     fn leads_back(&self, start: Place, avoided: Place) -> bool {
-        let (mut pending, mut reached) = (vec![start], HashSet::<_>::from_iter([avoided]));
+        let mut pending = vec![start];
+        let mut reached = HashSet::<_>::from_iter([avoided]);
         while let Some(from) = pending.pop() {
             pending.extend(
                 self.next.get(&from).into_iter().flatten().filter(|&&to| reached.insert(to)),
@@ -180,8 +183,10 @@ impl Tree {
         });
         self.by_region.insert(region, index);
         let Some(parent) = parent else { return index };
-        let (above, far) = (&self.nodes[parent], &self.nodes[self.nodes[parent].jump]);
-        let (depth, weight) = (above.depth + 1, above.weight + weight);
+        let above = &self.nodes[parent];
+        let far = &self.nodes[self.nodes[parent].jump];
+        let depth = above.depth + 1;
+        let weight = above.weight + weight;
         let is_long =
             above.depth > 0 && above.depth - far.depth == far.depth - self.nodes[far.jump].depth;
         let (jump, rival) =
@@ -212,9 +217,11 @@ impl Tree {
 
     fn common_ancestor(&self, a: usize, b: usize) -> usize {
         let depth = self.nodes[a].depth.min(self.nodes[b].depth);
-        let (mut a, mut b) = (self.climb(a, depth).0, self.climb(b, depth).0);
+        let mut a = self.climb(a, depth).0;
+        let mut b = self.climb(b, depth).0;
         while a != b && self.nodes[a].depth > 0 {
-            let (x, y) = (&self.nodes[a], &self.nodes[b]);
+            let x = &self.nodes[a];
+            let y = &self.nodes[b];
             (a, b) = if x.jump == y.jump { (x.parent, y.parent) } else { (x.jump, y.jump) };
         }
         a

@@ -38,7 +38,8 @@ pub(crate) fn erase_dead(ir: &mut Ir, root: Op, may_erase: impl Fn(&Ir, Op) -> b
     if !root.walk(ir).any(is_candidate) {
         return false;
     }
-    let (mut tables, mut referenced) = (SymbolTables::new(), HandleSet::new());
+    let mut tables = SymbolTables::new();
+    let mut referenced = HandleSet::new();
     // Candidates that have been passed by, and that nothing has referred to so far.
     let mut dead = HandleSet::new();
     let mut pending = vec![root];

@@ -72,8 +72,8 @@ impl Site {
         let mut path = path.expect("the site holds no symbol reference").to_vec();
         path.pop();
         path.push(name);
-        let (key, mut value) =
-            (self.name.as_bytes(ir).to_vec(), ir.attr(regionir_ir::AttrKind::SymbolRef(&path)));
+        let key = self.name.as_bytes(ir).to_vec();
+        let mut value = ir.attr(regionir_ir::AttrKind::SymbolRef(&path));
         if let Some(index) = self.item
             && let Some(items) = self.op.attr(ir, &key).and_then(|it| it.as_array(ir))
         {
@@ -171,7 +171,8 @@ impl Sharing {
         let symbol = symbol.into();
         let Some(name) = symbol.symbol_name(ir) else { return false };
         let Some(users) = self.users.get_mut(&name) else { return false };
-        let (mut index, mut count) = (0, 0);
+        let mut index = 0;
+        let mut count = 0;
         while let Some(user) = users.get(index).filter(|_| count < 2) {
             let mut has_name = false;
             if ir.contains(user) {

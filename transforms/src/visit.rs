@@ -65,7 +65,9 @@ impl DominanceWalk {
         if let Some(block) = region.only_block(ir) {
             return self.0.extend([Event::LeaveBlock, Event::EnterBlock(block)].map(Step::Report));
         }
-        let (tree, start, mut open) = (DominatorTree::new(ir, region), self.0.len(), Vec::new());
+        let tree = DominatorTree::new(ir, region);
+        let start = self.0.len();
+        let mut open = Vec::new();
         for block in tree.pre_order() {
             while open.pop_if(|last| Some(*last) != tree.parent(block)).is_some() {
                 self.0.push(Step::Report(Event::LeaveBlock));

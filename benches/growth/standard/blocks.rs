@@ -56,7 +56,8 @@ pub(super) fn diamonds(out: &mut String, size: usize) {
 /// Blocks that can each go back half the way.
 pub(super) fn back_edges(out: &mut String, size: usize) {
     row(out, size, |k, next| {
-        let (ops, back) = (product_and_test(k), k / 2);
+        let ops = product_and_test(k);
+        let back = k / 2;
         format!("{ops}\n  cf.cond_br %t{k}, ^b{next}(%y{k} : i64), ^b{back}(%x{k} : i64)")
     });
 }

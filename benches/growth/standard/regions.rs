@@ -54,7 +54,8 @@ const BOUNDS: &str = "  %c0 = arith.constant 0 : index\n  %c1 = arith.constant 1
 
 /// One loop that carries `size` values from `%x<k>` to `%y<k>`, and returns the first `returned`.
 fn wide_loop(out: &mut String, size: usize, returned: usize, step: impl Fn(usize) -> String) {
-    let (types, results) = (repeated(size, "i64"), repeated(returned, "i64"));
+    let types = repeated(size, "i64");
+    let results = repeated(returned, "i64");
     let inits = list(size, |k| format!("%x{k} = %a"));
     emit!(out, "func.func @wide(%n: index, %a: i64) -> ({results}) {{\n{BOUNDS}");
     emit!(out, "  %r:{size} = scf.for %i = %c0 to %n step %c1 iter_args({inits}) -> ({types}) {{");
@@ -78,7 +79,8 @@ pub(super) fn wide_ripple(out: &mut String, size: usize) {
 
 /// Likewise, but each step takes a pattern and not just a fold.
 pub(super) fn wide_ripple_of_choices(out: &mut String, size: usize) {
-    let (types, inits) = (repeated(size, "i1"), list(size, |k| format!("%x{k} = %true")));
+    let types = repeated(size, "i1");
+    let inits = list(size, |k| format!("%x{k} = %true"));
     emit!(out, "func.func @f(%n: index, %p: i1) -> i1 {{\n{BOUNDS}\n%true = arith.constant true");
     emit!(out, "%r:{size} = scf.for %i = %c0 to %n step %c1 iter_args({inits}) -> ({types}) {{");
     emit!(out, "%y0 = arith.constant true");

@@ -84,7 +84,8 @@ impl<'a> Source<'a> {
         let flat = |text: &str| {
             text.chars().map(|c| if c.is_whitespace() { ' ' } else { c }).collect::<Vec<_>>()
         };
-        let (before, after) = (flat(&self.text[..range.start]), flat(&self.text[range.start..]));
+        let before = flat(&self.text[..range.start]);
+        let after = flat(&self.text[range.start..]);
         let width = self.text[range].chars().count().clamp(1, 40);
         let before = &before[before.len().saturating_sub(40)..];
         let line: String = before.iter().chain(after.iter().take(width + 20)).collect();
@@ -224,7 +225,8 @@ impl<'a> Reader<'a> {
     }
 
     fn group(&mut self) -> Result<Node> {
-        let (then, mut otherwise) = (self.sequence()?, Vec::new());
+        let then = self.sequence()?;
+        let mut otherwise = Vec::new();
         self.expect(')', "to close the optional group")?;
         if self.eat(':') {
             self.expect('(', "to open what stands in place of the group")?;

@@ -51,7 +51,8 @@ pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
         keywords.push(keyword);
     }
     let variants: Vec<_> = data.variants.iter().map(|variant| &variant.ident).collect();
-    let (expected, positions) = (alternatives(&keywords, '\''), 0..variants.len());
+    let expected = alternatives(&keywords, '\'');
+    let positions = 0..variants.len();
     Ok(quote! {
         impl #Private::Keyword for #name {
             const VARIANTS: &'static [(Self, &'static str, i64)] = &[#((Self::#variants, #keywords, Self::#variants as i64)),*];

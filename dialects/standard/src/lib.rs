@@ -63,7 +63,8 @@ fn check_types(
     theirs: &str,
     wanted: &[Type],
 ) -> Result<()> {
-    let (count, needed) = (values.len(), wanted.len());
+    let count = values.len();
+    let needed = wanted.len();
     let plural = if count == 1 { "" } else { "s" };
     ensure!(
         count == needed,

@@ -38,7 +38,8 @@ use crate::{cf, ensure};
 /// shared outputs, or at an `scf.parallel` that lacks a bound.
 #[doc(alias = "SCFToControlFlow")]
 pub fn run(ir: &mut Ir, root: impl Into<Op>) -> Result<bool> {
-    let (root, revision) = (root.into(), ir.revision());
+    let root = root.into();
+    let revision = ir.revision();
     let mut splittable = HandleSet::new();
     for op in root.walk(ir).skip(1).filter(|&op| is_structured(ir, op)) {
         check(ir, op)?;
@@ -145,7 +146,8 @@ fn lower(b: &mut OpBuilder<'_>, op: Op) {
     } else if let Some(op) = op.cast(b) {
         lower_while(b, op);
     } else if let Some(op) = op.cast::<scf::IfOp>(b) {
-        let (condition, loc) = (op.condition(b), op.loc(b));
+        let condition = op.condition(b);
+        let loc = op.loc(b);
         lower_choice(b, *op, |b, entries| {
             b.create::<cf::CondBranchOp>(loc, (condition, [], [], entries[0], entries[1]));
         });
@@ -192,7 +194,9 @@ fn lower_choice(b: &mut OpBuilder<'_>, op: Op, enter: impl FnOnce(&mut OpBuilder
     let entries: Vec<_> = op.regions(b).map(|region| region.entry(b)).collect();
     let exits = op.regions(b).flat_map(|region| region.exits(b));
     let yields: Vec<Op> = exits.filter(|exit| exit.is::<scf::YieldOp>(b)).collect();
-    let (loc, types, rest) = (op.loc(b), op.result_types(b).collect::<Vec<_>>(), open(b, op));
+    let loc = op.loc(b);
+    let types = op.result_types(b).collect::<Vec<_>>();
+    let rest = open(b, op);
     b.insert_arguments(rest, 0, loc, &types);
     enter(b, &entries.into_iter().map(|entry| entry.unwrap_or(rest)).collect::<Vec<_>>());
     for exit in yields {
@@ -205,8 +209,10 @@ fn lower_choice(b: &mut OpBuilder<'_>, op: Op, enter: impl FnOnce(&mut OpBuilder
 
 fn lower_for(b: &mut OpBuilder<'_>, op: scf::ForOp) {
     // The body's block keeps its arguments and becomes the test, and its ops move on.
-    let (loc, test) = (op.loc(b), body_of(b, op.body(b)));
-    let (rest, arguments) = (open(b, *op), test.arguments(b).to_vec());
+    let loc = op.loc(b);
+    let test = body_of(b, op.body(b));
+    let rest = open(b, *op);
+    let arguments = test.arguments(b).to_vec();
     let body = b.split_block(InsertionPoint::Start(test));
     b.create::<cf::BranchOp>(
         loc,
@@ -226,8 +232,11 @@ fn lower_for(b: &mut OpBuilder<'_>, op: scf::ForOp) {
 }
 
 fn lower_while(b: &mut OpBuilder<'_>, op: scf::WhileOp) {
-    let (loc, before, after) = (op.loc(b), body_of(b, op.before(b)), body_of(b, op.after(b)));
-    let (rest, exit) = (open(b, *op), last_op(b, after));
+    let loc = op.loc(b);
+    let before = body_of(b, op.before(b));
+    let after = body_of(b, op.after(b));
+    let rest = open(b, *op);
+    let exit = last_op(b, after);
     b.create::<cf::BranchOp>(loc, (op.inits(b).to_vec(), before));
 
     // A second region that only hands its arguments back needs no block.
@@ -263,10 +272,12 @@ fn copy_loop_annotations(ir: &mut Ir, from: Op, to: Op) {
 }
 
 fn forall_to_parallel(b: &mut OpBuilder<'_>, op: scf::ForallOp) -> Op {
-    let (loc, mut bounds) = (op.loc(b), op.bounds(b));
+    let loc = op.loc(b);
+    let mut bounds = op.bounds(b);
     // Without dimensions it runs once, but an `scf.parallel` needs one.
     if bounds[0].is_empty() {
-        let (body, index) = (body_of(b, op.body(b)), b.index_type());
+        let body = body_of(b, op.body(b));
+        let index = b.index_type();
         b.add_argument(body, loc, index);
         bounds = [0, 1, 1].map(|number| vec![Bound::Static(number)]);
     }
@@ -292,12 +303,15 @@ fn bound_value(b: &mut OpBuilder<'_>, loc: Loc, bound: Bound) -> Value {
 
 /// Makes a nest of `scf.for`s that carry the reductions. Returns the outermost.
 fn parallel_to_for(b: &mut OpBuilder<'_>, op: scf::ParallelOp) -> Op {
-    let (loc, body) = (op.loc(b), body_of(b, op.body(b)));
-    let (mut carried, mut indices) = (op.inits(b).to_vec(), Vec::new());
+    let loc = op.loc(b);
+    let body = body_of(b, op.body(b));
+    let mut carried = op.inits(b).to_vec();
+    let mut indices = Vec::new();
     let types: Vec<Type> = [b.index_type()].into_iter().chain(op.result_types(b)).collect();
 
     let dimensions: Vec<_> = op.lower(b).zip(op.upper(b)).zip(op.steps(b)).collect();
-    let (mut outermost, mut innermost) = (None, body);
+    let mut outermost = None;
+    let mut innermost = body;
     for ((lower, upper), step) in dimensions {
         let nested = b.create::<scf::ForOp>(loc, (lower, upper, step, &carried));
         if outermost.is_some() {
@@ -311,13 +325,15 @@ fn parallel_to_for(b: &mut OpBuilder<'_>, op: scf::ParallelOp) -> Op {
         innermost = body_of(b, nested.body(b));
         b.set_insertion_point_to_end(innermost);
     }
-    let (outermost, reduce) = (outermost.expect("a valid loop has a dimension"), last_op(b, body));
+    let outermost = outermost.expect("a valid loop has a dimension");
+    let reduce = last_op(b, body);
     let innermost_loop = innermost.parent_op(b).expect("it is the body of a loop");
     copy_loop_annotations(b, *op, innermost_loop);
     b.merge_blocks(innermost, body, &indices);
     b.set_insertion_point_before(reduce);
     for (index, total) in carried.iter_mut().enumerate() {
-        let (block, term) = (body_of(b, reduce.region_at(b, index)), reduce.operand_at(b, index));
+        let block = body_of(b, reduce.region_at(b, index));
+        let term = reduce.operand_at(b, index);
         let exit = last_op(b, block);
         b.inline_block(block, InsertionPoint::Before(reduce), &[*total, term]);
         *total = exit.operand_at(b, 0);

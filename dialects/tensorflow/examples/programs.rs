@@ -14,7 +14,8 @@ use regionir::prelude::*;
 use regionir::transforms::pass::Pipeline;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let (arguments, mut out) = (env::args().skip(1).collect::<Vec<_>>(), io::stdout().lock());
+    let arguments = env::args().skip(1).collect::<Vec<_>>();
+    let mut out = io::stdout().lock();
     let Some(wanted) = arguments.first() else {
         for (name, suite) in programs::all() {
             writeln!(out, "{name}\t{}\t{}", suite.passes, suite.is_in_tensorflow)?;
@@ -26,7 +27,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let number = |index: usize, default| arguments.get(index).map_or(Ok(default), |it| it.parse());
     let (count, first): (u64, u64) = (number(1, 1)?, number(2, 0)?);
 
-    let (generator, pipeline) = (suite.generator(), suite.pipeline());
+    let generator = suite.generator();
+    let pipeline = suite.pipeline();
     for seed in first..first.saturating_add(count) {
         let program = generator.generate_seeded(seed).to_string();
         writeln!(out, "// ----- seed {seed}\n{program}")?;

@@ -203,7 +203,8 @@ fn parse_nested_scales(p: &mut Parser<'_>, pairs: &mut Vec<(f64, i64)>) -> Resul
         return Err(p.expected("'{'"));
     }
     // A size is zero until the first list of its depth ends.
-    let (mut shape, mut lengths) = (vec![0; rank], vec![0; rank]);
+    let mut shape = vec![0; rank];
+    let mut lengths = vec![0; rank];
     loop {
         pairs.push(parse_scale(p)?);
         let mut depth = rank;
@@ -285,12 +286,15 @@ impl Numbers {
     /// Reads up to the expressed type, which it leaves unset.
     fn parse_storage(p: &mut Parser<'_>) -> Result<Self> {
         p.expect("<")?;
-        let (ctx, start, word) = (p.context(), p.mark(), p.keyword()?);
+        let ctx = p.context();
+        let start = p.mark();
+        let word = p.keyword()?;
         let digits = ["i", "si", "ui", "u"].into_iter().find_map(|it| word.strip_prefix(it));
         let width = digits.and_then(|it| it.parse().ok()).filter(|it| (1..=32).contains(it));
         let width =
             width.ok_or_else(|| p.error_at(start, "expected a storage type, such as i8"))?;
-        let (storage, is_signed) = (ctx.int_type(width), !word.starts_with('u'));
+        let storage = ctx.int_type(width);
+        let is_signed = !word.starts_with('u');
         let mut numbers = Self { storage, is_signed, min: 0, max: 0, expressed: storage };
         (numbers.min, numbers.max) = numbers.full_range(ctx).unwrap_or_default();
         if p.eat("<") {

@@ -187,7 +187,8 @@ pub struct WhileOp {
 
 impl RegionFlow for WhileOp {
     fn edges(&self, ir: &Ir) -> Vec<Edge> {
-        let (test, body) = (self.test(ir), self.body(ir));
+        let test = self.test(ir);
+        let body = self.body(ir);
         vec![
             Edge::enter(test),
             Edge::between(test, body).operands(1..),

@@ -47,12 +47,15 @@ pub fn run(
         return Err(main.error(ir, "must take no arguments, as it is 'main'").into());
     }
 
-    let (mut context, mut scratch) = (jit.make_context(), FunctionBuilderContext::new());
+    let mut context = jit.make_context();
+    let mut scratch = FunctionBuilderContext::new();
     for function in module.walk_of::<func::FuncOp>(ir).filter(|it| !it.body(ir).is_empty(ir)) {
         context.func.signature = signature(ir, function, &jit);
         let b = FunctionBuilder::new(&mut context.func, &mut scratch);
-        let (values, blocks) = (HandleMap::new(), HandleMap::new());
-        let (symbols, functions) = (&symbols, &functions);
+        let values = HandleMap::new();
+        let blocks = HandleMap::new();
+        let symbols = &symbols;
+        let functions = &functions;
         Translator { ir, b, jit: &mut jit, symbols, functions, values, blocks }
             .body(function.body(ir))?;
         jit.define_function(functions[*function], &mut context)?;
@@ -91,7 +94,8 @@ struct Translator<'a> {
 impl Translator<'_> {
     fn body(mut self, body: Region) -> Result<()> {
         // In this order, each value is translated before its uses.
-        let (ir, order) = (self.ir, DominatorTree::new(self.ir, body).pre_order());
+        let ir = self.ir;
+        let order = DominatorTree::new(self.ir, body).pre_order();
         for &block in &order {
             let new = self.b.create_block();
             self.blocks.insert(block, new);
@@ -120,9 +124,10 @@ impl Translator<'_> {
         if let Some(branch) = op.cast::<cf::BranchOp>(ir) {
             self.b.ins().jump(self.blocks[branch.target(ir)], &passed(branch.arguments(ir)));
         } else if let Some(fork) = op.cast::<cf::CondBranchOp>(ir) {
-            let (yes, no) = (self.blocks[fork.true_target(ir)], self.blocks[fork.false_target(ir)]);
-            let (to_yes, to_no) =
-                (passed(fork.true_arguments(ir)), passed(fork.false_arguments(ir)));
+            let yes = self.blocks[fork.true_target(ir)];
+            let no = self.blocks[fork.false_target(ir)];
+            let to_yes = passed(fork.true_arguments(ir));
+            let to_no = passed(fork.false_arguments(ir));
             self.b.ins().brif(operands[0], yes, &to_yes, no, &to_no);
         } else if op.is::<func::ReturnOp>(ir) {
             self.b.ins().return_(operands);
@@ -139,7 +144,8 @@ impl Translator<'_> {
     }
 
     fn arithmetic(&mut self, op: Op, operands: &[clif::Value]) -> Option<clif::Value> {
-        let (ir, ins) = (self.ir, self.b.ins());
+        let ir = self.ir;
+        let ins = self.b.ins();
         let value = match (op.name(ir), operands) {
             ("arith.constant", []) => {
                 ins.iconst(types::I64, op.constant_value(ir)?.as_int(ir)?.to::<i64>()?)

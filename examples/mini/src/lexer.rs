@@ -18,7 +18,8 @@ impl Token<'_> {
 
 /// Any character is a token, so the parser reports those that it does not know.
 pub(crate) fn tokens<'a>(ctx: &Context, file: &str, source: &'a str) -> Vec<Token<'a>> {
-    let (mut tokens, mut end) = (Vec::new(), ctx.file_loc(file, 1, 1));
+    let mut tokens = Vec::new();
+    let mut end = ctx.file_loc(file, 1, 1);
     for (line, number) in source.trim_start_matches('\u{feff}').lines().zip(1..) {
         let code = line.split("//").next().unwrap_or(line);
         let loc = |rest: &str| ctx.file_loc(file, number, (code.len() - rest.len() + 1) as u32);

@@ -14,7 +14,8 @@ pub fn pass() -> impl Pass + Clone {
 }
 
 fn run(ir: &mut Ir, root: Op) -> Result<()> {
-    let (num, int) = (NumType.to_type(ir), ir.int_type(64));
+    let num = NumType.to_type(ir);
+    let int = ir.int_type(64);
     let types = TypeConverter::new().rule(move |_, ty| (ty == num).then_some(int));
     let target = Target::new()
         .illegal_dialect("mini")
@@ -33,8 +34,8 @@ fn run(ir: &mut Ir, root: Op) -> Result<()> {
             true
         })
         .on(|b, op: IfOp| {
-            let (condition, results) =
-                (flag(b, &types, *op), op.result_types(b).collect::<Vec<_>>());
+            let condition = flag(b, &types, *op);
+            let results = op.result_types(b).collect::<Vec<_>>();
             let new = b.create::<scf::IfOp>(op.loc(b), (results, condition));
             b.take_body(new.then_region(b), op.then_region(b));
             b.take_body(new.else_region(b), op.else_region(b));
@@ -42,7 +43,8 @@ fn run(ir: &mut Ir, root: Op) -> Result<()> {
             true
         })
         .on(|b, op: WhileOp| {
-            let (inits, results) = (op.inits(b).to_vec(), op.result_types(b).collect::<Vec<_>>());
+            let inits = op.inits(b).to_vec();
+            let results = op.result_types(b).collect::<Vec<_>>();
             let new = b.create::<scf::WhileOp>(op.loc(b), (results, inits));
             b.take_body(new.before(b), op.test(b));
             b.take_body(new.after(b), op.body(b));
@@ -69,7 +71,8 @@ fn constant(b: &mut OpBuilder<'_>, loc: Loc, value: i64) -> Value {
 
 /// Whether the first operand of `op` is not zero, as an `i1`.
 fn flag(b: &mut OpBuilder<'_>, types: &TypeConverter, op: Op) -> Value {
-    let (loc, number) = (op.loc(b), types.operands(b, op)[0]);
+    let loc = op.loc(b);
+    let number = types.operands(b, op)[0];
     let zero = constant(b, loc, 0);
     b.create::<arith::CmpIOp>(loc, (CmpIPredicate::Ne, number, zero)).result(b)
 }

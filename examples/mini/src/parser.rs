@@ -167,8 +167,10 @@ impl<'a> Parser<'a> {
             let value = self.expression(b)?;
             self.declare(b, name, value);
         } else if is_assignment {
-            let (name, sign) = (self.name(b)?, self.advance());
-            let (variable, value) = (self.variable(b, name)?, self.expression(b)?);
+            let name = self.name(b)?;
+            let sign = self.advance();
+            let variable = self.variable(b, name)?;
+            let value = self.expression(b)?;
             b.create::<SetOp>(sign.loc, (variable, value));
         } else if self.peek().text == "while" {
             return self.nested(b, Self::while_loop).map(Some);
@@ -197,7 +199,8 @@ impl<'a> Parser<'a> {
     }
 
     fn choice(&mut self, b: &mut OpBuilder<'_>) -> Result<Value> {
-        let (loc, condition) = (self.advance().loc, self.expression(b)?);
+        let loc = self.advance().loc;
+        let condition = self.expression(b)?;
         let op = b.create::<IfOp>(loc, ([NumType.to_type(b)], condition));
         b.build_block(op.then_region(b), loc, &[], |b, _| {
             self.block(b).map(|value| b.create::<YieldOp>(loc, [value]))
@@ -221,7 +224,8 @@ impl<'a> Parser<'a> {
         let Some(operators) = OPERATORS.get(level) else { return self.nested(b, Self::operand) };
         let mut lhs = self.chain(b, level + 1)?;
         while operators.contains(&self.peek().text) {
-            let (sign, rhs) = (self.advance(), self.chain(b, level + 1)?);
+            let sign = self.advance();
+            let rhs = self.chain(b, level + 1)?;
             lhs = binary(b, sign.loc, sign.text, lhs, rhs);
         }
         Ok(lhs)
@@ -236,7 +240,8 @@ impl<'a> Parser<'a> {
             let value = self.expression(b)?;
             self.expect(b, ")").map(|_| value)
         } else if token.text == "-" {
-            let (zero, value) = (constant(b, token.loc, 0), self.nested(b, Self::operand)?);
+            let zero = constant(b, token.loc, 0);
+            let value = self.nested(b, Self::operand)?;
             Ok(binary(b, token.loc, "-", zero, value))
         } else if token.text.starts_with(|it: char| it.is_ascii_digit()) {
             let number =

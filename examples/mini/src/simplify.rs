@@ -8,7 +8,8 @@ use crate::dialect::{BinaryOp, ConstOp, Operator};
 
 /// `(x + 1) + 2` becomes `x + 3`, and likewise for `*`.
 fn join_constants(b: &mut OpBuilder<'_>, outer: BinaryOp) -> bool {
-    let (loc, operator) = (outer.loc(b), outer.operator(b));
+    let loc = outer.loc(b);
+    let operator = outer.operator(b);
     let Some(inner) = outer.lhs(b).defined_by::<BinaryOp>(b) else { return false };
     let constants = [inner, outer].map(|op| matchers::constant::<i64>(b, op.rhs(b)));
     let [Some(first), Some(second)] = constants else { return false };

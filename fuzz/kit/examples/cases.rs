@@ -32,7 +32,8 @@ fn main() -> ExitCode {
                 (0..RUNS_PER_FUNCTION).map(|run| seed.wrapping_mul(RUNS_PER_FUNCTION) ^ run);
             runs.extend(seeds.map(|seed| describe_run(&program.ir, function, seed)));
         }
-        let (runnable, runs) = (program.to_string(), runs.join(", "));
+        let runnable = program.to_string();
+        let runs = runs.join(", ");
         println!(
             r#"{{"seed": {seed}, "text": {text:?}, "runnable": {runnable:?}, "runs": [{runs}]}}"#
         );
@@ -46,9 +47,12 @@ fn settle_external_results(Program { ir, module, .. }: &mut Program) {
     let functions: Vec<FuncOp> = module.walk_of(ir).filter(is_open).collect();
     for (number, function) in (0..).zip(functions) {
         let (inputs, results) = function.signature(ir);
-        let (inputs, results, loc) = (inputs.to_vec(), results.to_vec(), ir.unknown_loc());
+        let inputs = inputs.to_vec();
+        let results = results.to_vec();
+        let loc = ir.unknown_loc();
         let mut b = OpBuilder::before(ir, function);
-        let (name, ty) = (format!("observer{number}"), b.function_type(&inputs, &[]));
+        let name = format!("observer{number}");
+        let ty = b.function_type(&inputs, &[]);
         let observer = b.create::<FuncOp>(loc, (&*name, ty));
         b.set_visibility(observer, Visibility::Private);
         b.build_block(function.body(&b), loc, &inputs, |b, arguments| {
@@ -72,8 +76,9 @@ fn avoid_miscompilation(Program { ir, module, .. }: &mut Program) {
         ir.remove_attr(op, "roundingmode");
         // It compares only the low 32 bits of the flag. No generated case is this large.
         if let Some(switch) = op.cast::<scf::IndexSwitchOp>(ir) {
-            let (flag, loc, most) =
-                (switch.flag(ir), op.loc(ir), ir.int_attr(ir.index_type(), i32::MAX));
+            let flag = switch.flag(ir);
+            let loc = op.loc(ir);
+            let most = ir.int_attr(ir.index_type(), i32::MAX);
             let mut b = OpBuilder::before(ir, op);
             let most = b.create::<arith::ConstantOp>(loc, most).result(&b);
             let flag = b.create::<arith::MinUIOp>(loc, (flag, most)).result(&b);

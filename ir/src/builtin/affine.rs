@@ -151,7 +151,8 @@ impl AffineExpr {
 
     /// Whether it names only the first `dims` dimensions and the first `symbols` symbols.
     pub(crate) fn is_within(self, ctx: &Context, dims: u32, symbols: u32) -> bool {
-        let (mut pending, mut seen) = (vec![self], HashSet::new());
+        let mut pending = vec![self];
+        let mut seen = HashSet::new();
         while let Some(expr) = pending.pop() {
             match expr.kind(ctx) {
                 AffineKind::Dim(dim) if dim >= dims => return false,

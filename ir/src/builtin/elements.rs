@@ -196,7 +196,8 @@ impl Context {
         let layout = layout.ok_or_else(|| Diagnostic::new("the elements are not numbers"))?;
         let size = layout.byte_len();
         if bytes.len() != size && Some(bytes.len() as u64) != len.checked_mul(size as u64) {
-            let (found, ty) = (bytes.len(), ty.display(self));
+            let found = bytes.len();
+            let ty = ty.display(self);
             return Err(Diagnostic::new(format!("{found} bytes of data do not fit '{ty}'")));
         }
         let mut masked = Vec::new();

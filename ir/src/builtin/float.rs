@@ -259,11 +259,12 @@ impl Float {
 
     fn decode(self) -> (bool, Magnitude) {
         let Layout { exponent_bits, fraction_bits, bias, specials } = self.format.layout();
-        let (bits, bare) = (self.to_bits(), self.format.is_exponent_only());
+        let bits = self.to_bits();
+        let bare = self.format.is_exponent_only();
         let negative = !bare && bits >> (self.format.width() - 1) == 1;
         let stored_bits = fraction_bits + u32::from(self.format == FloatFormat::F80);
-        let (field, fraction) =
-            (bits >> stored_bits & ones(exponent_bits), bits & ones(fraction_bits));
+        let field = bits >> stored_bits & ones(exponent_bits);
+        let fraction = bits & ones(fraction_bits);
         let top = field == ones(exponent_bits);
         let has_leading_bit = match self.format {
             FloatFormat::F80 => bits >> fraction_bits & 1 == 1,
@@ -361,7 +362,8 @@ fn round(format: FloatFormat, layout: Layout, significand: u128, exponent: i32) 
     let kept = match dropped {
         ..=0 => significand << -dropped,
         1..=126 => {
-            let (kept, rest) = (significand >> dropped, significand & ones(dropped as u32));
+            let kept = significand >> dropped;
+            let rest = significand & ones(dropped as u32);
             let half = 1 << (dropped - 1);
             kept + u128::from(rest > half || rest == half && kept & 1 == 1)
         }

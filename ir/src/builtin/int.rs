@@ -74,7 +74,8 @@ impl Int {
 
     /// Appends the low `width` bits, padded with zeros to whole bytes.
     pub(crate) fn append_bits(&self, width: u32, out: &mut Vec<u8>) {
-        let (start, len) = (out.len(), width.div_ceil(8) as usize);
+        let start = out.len();
+        let len = width.div_ceil(8) as usize;
         match &self.0 {
             Repr::Small(small) => out.extend_from_slice(&small.to_le_bytes()),
             Repr::Big(big) => out.extend(big.to_signed_bytes_le()),

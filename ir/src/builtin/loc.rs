@@ -169,7 +169,8 @@ impl Context {
     /// Merges locations. Unknown and repeated parts are dropped, parts that are fused with the same
     /// metadata are opened, and without metadata a lone part stands for itself.
     pub fn fused_loc(&self, parts: &[Loc], metadata: Option<Attr>) -> Loc {
-        let (mut flat, mut opened) = (HandleSet::new(), HashSet::new());
+        let mut flat = HandleSet::new();
+        let mut opened = HashSet::new();
         for &part in parts {
             match part.kind(self) {
                 LocKind::Fused { parts, metadata: inner } if inner == metadata => {
@@ -227,7 +228,8 @@ impl Loc {
 
     /// The first place in a file that it names, at any depth.
     pub fn file_span(self, ctx: &Context) -> Option<FileSpan> {
-        let (mut pending, mut seen) = (vec![self], HashSet::new());
+        let mut pending = vec![self];
+        let mut seen = HashSet::new();
         while let Some(loc) = pending.pop() {
             match loc.kind(ctx) {
                 LocKind::File(span) => return Some(span),

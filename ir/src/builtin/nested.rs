@@ -164,7 +164,8 @@ impl Attr {
         if !Node::Attr(self).summary(ctx).has_symbol_refs {
             return;
         }
-        let (mut pending, mut seen) = (vec![Node::Attr(self)], HashSet::new());
+        let mut pending = vec![Node::Attr(self)];
+        let mut seen = HashSet::new();
         while let Some(node) = pending.pop() {
             match node {
                 Node::Attr(attr) if attr.as_symbol_ref(ctx).is_some() => visit(attr),

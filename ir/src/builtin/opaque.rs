@@ -53,7 +53,8 @@ impl<'a> Opaque<'a> {
     }
 
     pub(crate) fn keep(self, herd: &Herd) -> Opaque<'_> {
-        let (body, mentions) = (keep(herd, self.body), keep(herd, self.mentions));
+        let body = keep(herd, self.body);
+        let mentions = keep(herd, self.mentions);
         Opaque { dialect: self.dialect, body, mentions }
     }
 }

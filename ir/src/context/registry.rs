@@ -46,7 +46,8 @@ pub(crate) struct InternedProperties {
 impl InternedProperties {
     /// Those of `listed`, which has each name with its default.
     fn new(ctx: &Context, listed: impl IntoIterator<Item = (&'static str, Option<Attr>)>) -> Self {
-        let (mut names, mut defaults) = (Vec::new(), Vec::new());
+        let mut names = Vec::new();
+        let mut defaults = Vec::new();
         for (name, default) in listed {
             let name = ctx.ident(name);
             names.push(name);
@@ -102,7 +103,8 @@ impl Registry {
             "two dialects are named '{name}'"
         );
         for op in &dialect.ops {
-            let (text, position) = (op.schema.name, self.declared.len() as u32);
+            let text = op.schema.name;
+            let position = self.declared.len() as u32;
             let twin = self.by_name.insert(text.as_bytes(), position);
             assert!(twin.is_none(), "two ops are named '{text}'");
             self.by_rust_type.insert(op.rust_type, position);
@@ -176,7 +178,8 @@ impl Context {
 
     /// The op name `name`, whether or not a dialect declares it.
     pub fn op_name(&self, name: impl AsRef<[u8]>) -> OpName {
-        let (registry, name) = (self.registry(), name.as_ref());
+        let registry = self.registry();
+        let name = name.as_ref();
         if let Some(declared) = self.declared_name(name) {
             return declared;
         }

@@ -69,8 +69,8 @@ impl Ir {
                 kept.chain(value.map(|value| NamedAttr { name, value })).collect();
             (!entries.is_empty()).then(|| self.dict_attr(&entries))
         };
-        let (declared, properties) =
-            (&op.op_name(self).info(self).properties.names, op.property_entries(self));
+        let declared = &op.op_name(self).info(self).properties.names;
+        let properties = op.property_entries(self);
         if declared.contains(&name) || properties.iter().any(|entry| entry.name == name) {
             return self.set_properties(op, updated(properties));
         }

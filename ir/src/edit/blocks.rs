@@ -109,7 +109,9 @@ impl Ir {
 
     pub(crate) fn unlink_block(&mut self, block: Block) -> Option<Region> {
         let data = &mut self.blocks[block];
-        let (region, prev, next) = (data.parent.take()?, data.prev.take(), data.next.take());
+        let region = data.parent.take()?;
+        let prev = data.prev.take();
+        let next = data.next.take();
         match prev {
             Some(prev) => self.blocks[prev].next = next,
             None => self.regions[region].first = next,
@@ -152,7 +154,8 @@ impl Ir {
         let is_inside = block == source || has_regions && self.holds(source, block);
         assert!(!is_inside, "a block cannot be moved into itself");
         assert!(!source.is_used(self), "the block to be merged still has predecessors");
-        let (wanted, given) = (source.arguments(self).len(), arguments.len());
+        let wanted = source.arguments(self).len();
+        let given = arguments.len();
         assert!(wanted == given, "the block has {wanted} arguments, but {given} values were given");
         for argument in arguments {
             let is_own = argument.definition(self) == crate::Definition::Argument(source);

@@ -116,7 +116,8 @@ impl<'a> Cloner<'a> {
 
     #[inline]
     fn copy_op(&mut self, op: Op) -> Op {
-        let (data, foreign) = (self.source().ops[op], self.foreign);
+        let data = self.source().ops[op];
+        let foreign = self.foreign;
         let copy = match data.only_result {
             Some(result) => self.ir.allocate_op(
                 data.name,
@@ -178,7 +179,8 @@ impl<'a> Cloner<'a> {
         self.mapping.blocks.insert(block, copy);
         for index in 0..block.arguments(self.source()).len() {
             let argument = block.argument_at(self.source(), index);
-            let (loc, ty) = (argument.loc(self.source()), argument.ty(self.source()));
+            let loc = argument.loc(self.source());
+            let ty = argument.ty(self.source());
             self.ir.splice_arguments(copy, index, loc, &[ty]);
             self.mapping.values.insert(argument, copy.argument_at(self.ir, index));
         }

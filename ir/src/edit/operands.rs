@@ -183,7 +183,9 @@ impl Ir {
 
     #[track_caller]
     fn replace_op_with_values(&mut self, op: Op, values: &[Value]) {
-        let (name, wanted, given) = (op.name(self), op.results(self).len(), values.len());
+        let name = op.name(self);
+        let wanted = op.results(self).len();
+        let given = values.len();
         assert!(wanted == given, "'{name}' has {wanted} results, but {given} values were given");
         let inside = (op.regions(self).len() > 0).then(|| self.doom_interior_of(op));
         for &value in values {

@@ -63,7 +63,8 @@ impl Ir {
     #[inline]
     #[track_caller]
     pub fn move_op(&mut self, op: impl Into<Op>, to: InsertionPoint) {
-        let (op, (block, next)) = (op.into(), to.resolve(self));
+        let op = op.into();
+        let (block, next) = to.resolve(self);
         if op.regions(self).any(|region| !region.is_empty(self)) {
             let is_inside =
                 block.parent_op(self).is_some_and(|parent| op.is_ancestor_of(self, parent));

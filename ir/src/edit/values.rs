@@ -69,7 +69,8 @@ impl Ir {
     pub fn add_argument(&mut self, block: Block, loc: Loc, ty: Type) -> Value {
         self.check_own(loc, &[ty]);
         let data = &mut self.blocks[block];
-        let (owner, position) = (block.raw(), IS_ARGUMENT | data.arguments.len);
+        let owner = block.raw();
+        let position = IS_ARGUMENT | data.arguments.len;
         let value = self.values.insert(ValueData { ty, first_use: NO_USE, owner, position });
         data.arguments = self.value_lists.push(data.arguments, value);
         data.argument_locs = self.loc_lists.push(data.argument_locs, loc);

@@ -81,7 +81,8 @@ impl Edge {
     /// An edge between any two places.
     #[inline]
     pub fn new(from: Place, to: Place) -> Self {
-        let (sources, targets) = (0..usize::MAX, 0..usize::MAX);
+        let sources = 0..usize::MAX;
+        let targets = 0..usize::MAX;
         Self {
             from,
             to,
@@ -177,8 +178,8 @@ impl Edge {
         let region = if let Place::Region(region) = self.from { Some(region) } else { None };
         let mut exits = exits_from(ir, region.and_then(|region| region.entry(ir)));
         let mut own = (self.from == Place::Op).then_some(op);
-        let (arguments, range) =
-            (region.filter(|_| self.carries == Carries::Arguments), self.sources.clone());
+        let arguments = region.filter(|_| self.carries == Carries::Arguments);
+        let range = self.sources.clone();
         std::iter::from_fn(move || {
             let source = own.take().or_else(|| exits.find(|it| !it.has(ir, Traits::NO_RETURN)))?;
             let values = arguments.map_or_else(|| source.operands(ir), |it| it.arguments(ir));

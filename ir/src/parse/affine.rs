@@ -18,7 +18,8 @@ impl<'a> Parser<'a> {
         let mut declare = |p: &mut Self, open, close, kind: fn(u32) -> AffineKind| -> Result<u32> {
             let mut count = 0;
             p.list(open, close, |p| {
-                let (start, name) = (p.pos, p.keyword()?);
+                let start = p.pos;
+                let name = p.keyword()?;
                 count += 1;
                 match names.insert(name, p.ctx.affine_expr(kind(count - 1))) {
                     Some(_) => {
@@ -66,7 +67,8 @@ impl<'a> Parser<'a> {
     }
 
     fn affine_constraint(&mut self, names: &Names<'_>) -> Result<AffineConstraint> {
-        let (lhs, relation) = (self.affine_sum(names)?, self.peek());
+        let lhs = self.affine_sum(names)?;
+        let relation = self.peek();
         if !((self.eat(">") || self.eat("<") || self.eat("=")) && self.eat("=")) {
             return Err(self.error("expected '>=', '<=' or '==' in the constraint"));
         }
@@ -143,8 +145,8 @@ impl<'a> Parser<'a> {
         if self.peek().is_ascii_digit() {
             return Ok(self.ctx.affine_expr(AffineKind::Constant(self.integer()?)));
         }
-        let (start, name) =
-            (self.pos, self.keyword().map_err(|_| self.error("expected an affine expression"))?);
+        let start = self.pos;
+        let name = self.keyword().map_err(|_| self.error("expected an affine expression"))?;
         names.get(name).copied().ok_or_else(|| {
             self.error_at_offset(start, format_args!("use of undeclared identifier '{name}'"))
         })

@@ -34,11 +34,13 @@ impl Parser<'_> {
     /// Reads an attribute.
     #[doc(alias = "parseAttribute")]
     pub fn attr(&mut self) -> Result<Attr> {
-        let (start, ctx) = (self.pos, self.ctx);
+        let start = self.pos;
+        let ctx = self.ctx;
         match self.peek() {
             b'0'..=b'9' | b'-' if self.is_number_next() => return self.number(),
             b'"' => {
-                let (value, ty) = (self.string()?, self.trailing_type()?);
+                let value = self.string()?;
+                let ty = self.trailing_type()?;
                 let ty = ty.filter(|ty| ty.kind(ctx) != TypeKind::None);
                 return Ok(ctx.intern_attr(AttrKind::String { value, ty }));
             }
@@ -121,7 +123,8 @@ impl Parser<'_> {
     pub(super) fn dict(&mut self) -> Result<Vec<NamedAttr>> {
         let mut seen = HashSet::new();
         self.list("{", "}", |p| {
-            let (start, text) = (p.pos, p.keyword_or_string()?);
+            let start = p.pos;
+            let text = p.keyword_or_string()?;
             let name = p.ctx.ident(&text);
             if text.is_empty() {
                 return Err(p.error_at_offset(start, "an attribute's name may not be empty"));
@@ -154,7 +157,8 @@ impl Parser<'_> {
 
     fn strided(&mut self) -> Result<Attr> {
         self.expect("<")?;
-        let (strides, mut offset) = (self.list("[", "]", Self::dim)?, Some(0));
+        let strides = self.list("[", "]", Self::dim)?;
+        let mut offset = Some(0);
         if self.eat(",") {
             self.expect("offset")?;
             self.expect(":")?;
@@ -173,7 +177,8 @@ impl Parser<'_> {
 
     fn distinct(&mut self) -> Result<Attr> {
         self.expect("[")?;
-        let (start, number) = (self.pos, self.integer()?);
+        let start = self.pos;
+        let number = self.integer()?;
         self.expect("]")?;
         self.expect("<")?;
         let value = if self.is_next(">") { Attr::UNIT } else { self.enclosed_attr()? };

@@ -70,7 +70,9 @@ impl Parser<'_> {
 
     /// Reads the skipped elements again, as those of `ty`.
     fn reread(&mut self, skipped: &Skipped, ty: Type) -> Result<Attr> {
-        let (ctx, start, end) = (self.ctx, skipped.start.prev_end, self.mark());
+        let ctx = self.ctx;
+        let start = skipped.start.prev_end;
+        let end = self.mark();
         let count = static_count(ctx, ty).map_err(|error| self.place(error, start))?;
         let fits = if skipped.shape.is_empty() {
             skipped.count == 1 || count == 0
@@ -166,7 +168,8 @@ impl Parser<'_> {
 
     /// Reads `"0x..."`.
     pub(super) fn hex_string(&mut self) -> Result<Vec<u8>> {
-        let (start, text) = (self.pos, self.raw_string()?);
+        let start = self.pos;
+        let text = self.raw_string()?;
         decode_hex(text).ok_or_else(|| {
             self.error_at_offset(start, "expected \"0x\" and pairs of hexadecimal digits")
         })
@@ -190,7 +193,8 @@ impl Parser<'_> {
         let start = self.prev_end - "dense".len();
         self.expect("<")?;
         let skipped = self.skip_elements_if_any()?;
-        let (end, ty) = (self.pos + ">".len(), self.closing_type()?);
+        let end = self.pos + ">".len();
+        let ty = self.closing_type()?;
         if ty.is_of_unknown_dialect(self.ctx) {
             return self.elements_as_text(start..end, ty);
         }
@@ -207,7 +211,8 @@ impl Parser<'_> {
     }
 
     pub(super) fn sparse(&mut self) -> Result<Attr> {
-        let (ctx, start) = (self.ctx, self.pos);
+        let ctx = self.ctx;
+        let start = self.pos;
         let keyword_start = self.prev_end - "sparse".len();
         self.expect("<")?;
         let is_empty = self.is_next(">");
@@ -216,7 +221,8 @@ impl Parser<'_> {
             self.expect(",")?;
         }
         let values = self.skip_elements_if_any()?;
-        let (end, ty) = (self.pos + ">".len(), self.closing_type()?);
+        let end = self.pos + ">".len();
+        let ty = self.closing_type()?;
         if ty.is_of_unknown_dialect(ctx) {
             return self.elements_as_text(keyword_start..end, ty);
         }
@@ -226,8 +232,8 @@ impl Parser<'_> {
             if skipped.shape.is_empty() { implied.to_vec() } else { skipped.shape.clone() }
         };
         let index_shape = shape_of(&indices, &[Some((!is_empty).into()), Some(rank)]);
-        let (shape, element) =
-            (shape_of(&values, &index_shape[..1]), ty.element_type(ctx).unwrap_or(ty));
+        let shape = shape_of(&values, &index_shape[..1]);
+        let element = ty.element_type(ctx).unwrap_or(ty);
         let value_type =
             ctx.try_type(crate::TypeKind::Tensor { shape: Some(&shape), element, encoding: None });
         let value_type = value_type.map_err(|error| self.place(error, start))?;
@@ -238,7 +244,8 @@ impl Parser<'_> {
 
     pub(super) fn dense_resource(&mut self) -> Result<Attr> {
         self.expect("<")?;
-        let (start, key) = (self.pos, self.ctx.ident(self.keyword_or_string()?));
+        let start = self.pos;
+        let key = self.ctx.ident(self.keyword_or_string()?);
         let ty = self.closing_type()?;
         self.checked_attr(
             start,
@@ -248,7 +255,9 @@ impl Parser<'_> {
 
     pub(super) fn dense_array(&mut self) -> Result<Attr> {
         self.expect("<")?;
-        let (start, element, mut bytes) = (self.pos, self.ty()?, Vec::new());
+        let start = self.pos;
+        let element = self.ty()?;
+        let mut bytes = Vec::new();
         let layout =
             self.ctx.dense_array_layout(element).map_err(|error| self.place(error, start))?;
         let mut len = 0;

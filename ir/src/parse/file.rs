@@ -79,7 +79,8 @@ impl OpParser<'_> {
     }
 
     fn alias_definition(&mut self, sigil: u8) -> Result<()> {
-        let (start, name) = (self.pos, self.sigil_name(sigil, "an alias")?);
+        let start = self.pos;
+        let name = self.sigil_name(sigil, "an alias")?;
         let error = |problem| {
             Err(self.error_at_offset(
                 start,

@@ -303,7 +303,8 @@ impl OpParser<'_> {
         parsed: &mut Parsed,
         state: &mut OperationState,
     ) -> Result<()> {
-        let (ctx, (operands, results)) = (self.ctx, (schema.operands.len(), schema.results.len()));
+        let ctx = self.ctx;
+        let (operands, results) = (schema.operands.len(), schema.results.len());
         if let Some(index) = Side::Operands.segments(schema) {
             parsed.properties[index] =
                 Some(ctx.sizes_attr(parsed.operands[..operands].iter().map(Vec::len)));

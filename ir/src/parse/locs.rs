@@ -13,7 +13,8 @@ impl Parser<'_> {
     }
 
     fn loc(&mut self) -> Result<Loc> {
-        let (ctx, start) = (self.ctx, self.pos);
+        let ctx = self.ctx;
+        let start = self.pos;
         if self.peek() == b'#' {
             return match self.attr()?.kind(ctx) {
                 AttrKind::Loc(loc) => Ok(loc),

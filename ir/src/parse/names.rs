@@ -35,7 +35,8 @@ impl<'a> Names<'a> {
     fn key(&mut self, text: &'a [u8], name: OperandName) -> Key {
         // The last digit goes lowest, so that numbered names are neighbours in the table.
         // Without the `%`. No name has a zero byte or one above 127.
-        let (start, len) = (name.start + 1, name.len as usize - 1);
+        let start = name.start + 1;
+        let len = name.len as usize - 1;
         match text.get(start..start + 8).and_then(|it| it.try_into().ok()) {
             Some(bytes) if len <= 8 => Key(u64::from_be_bytes(bytes) >> (64 - 8 * len)),
             _ => self.unusual_key(&text[start..start + len]),
@@ -100,7 +101,8 @@ impl OpParser<'_> {
 
     #[cold]
     fn type_clash(&self, name: OperandName, here: Type, earlier: Type) -> Diagnostic {
-        let (here, earlier) = (here.display(self.ctx), earlier.display(self.ctx));
+        let here = here.display(self.ctx);
+        let earlier = earlier.display(self.ctx);
         self.name_error(name, |name| {
             format!("{name} has type '{here}' here, but '{earlier}' earlier")
         })

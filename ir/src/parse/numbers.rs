@@ -31,9 +31,11 @@ impl<'a> Parser<'a> {
     #[inline]
     pub(super) fn literal(&mut self) -> Result<Literal<'a>> {
         let negative = self.eat("-");
-        let (start, digits_from) =
-            (self.pos, |at| scan(self.text, at, |byte| byte.is_ascii_digit()));
-        let (mut from, mut end, mut notation) = (start, digits_from(start), Notation::Decimal);
+        let start = self.pos;
+        let digits_from = |at| scan(self.text, at, |byte| byte.is_ascii_digit());
+        let mut from = start;
+        let mut end = digits_from(start);
+        let mut notation = Notation::Decimal;
         match self.text[start..] {
             _ if end == start => return Err(self.expected("a number")),
             [b'0', b'x', digit, ..] if digit.is_ascii_hexdigit() => {

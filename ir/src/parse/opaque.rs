@@ -10,7 +10,8 @@ use crate::{Attr, AttrKind, Opaque, Parameters, Result, Type, TypeKind};
 
 /// The end of the brackets that open at `start`, or where and why they do not close.
 pub(crate) fn scan_brackets(text: &[u8], start: usize) -> Result<usize, (usize, &'static str)> {
-    let (mut closers, mut at) = (smallvec::SmallVec::<[u8; 16]>::new(), start);
+    let mut closers = smallvec::SmallVec::<[u8; 16]>::new();
+    let mut at = start;
     let unbalanced = (start, "the brackets of this dialect type or attribute are unbalanced");
     loop {
         match text[at..] {
@@ -86,7 +87,8 @@ impl<'a> Parser<'a> {
     }
 
     fn extended(&mut self, sigil: u8) -> Result<Extended> {
-        let (start, name) = (self.pos, self.sigil_name(sigil, "a type or attribute")?);
+        let start = self.pos;
+        let name = self.sigil_name(sigil, "a type or attribute")?;
         let name_end = start + name.len();
         let error = |p: &Self, problem: &str| {
             p.error_at_offset(start, format_args!("'{}' {problem}", name.escape_ascii()))
@@ -153,7 +155,8 @@ impl<'a> Parser<'a> {
         let is_named = |name: &[u8]| {
             name.strip_prefix(dialect).and_then(|it| it.strip_prefix(b".")) == Some(mnemonic)
         };
-        let (mnemonic_end, whole) = (self.pos + mnemonic.len(), self.text);
+        let mnemonic_end = self.pos + mnemonic.len();
+        let whole = self.text;
         let Some(position) = schemas.iter().position(|schema| {
             if schema.is_type != is_type || !is_named(schema.name.as_bytes()) {
                 return false;
@@ -180,8 +183,9 @@ impl<'a> Parser<'a> {
 
     /// The text of `range` with its line ends made plain, and what that mentions.
     pub(super) fn opaque_body(&mut self, range: Range<usize>) -> Result<(Vec<u8>, Vec<Mention>)> {
-        let (mut body, mut mentions, mut at) =
-            (Vec::with_capacity(range.len()), Vec::new(), range.start);
+        let mut body = Vec::with_capacity(range.len());
+        let mut mentions = Vec::new();
+        let mut at = range.start;
         while at < range.end {
             let (end, found) = self.opaque_token(at)?;
             let end = end.min(range.end);
@@ -202,7 +206,8 @@ impl<'a> Parser<'a> {
     /// The end of the token of opaque text at `at`, and the name in it that means something outside.
     fn opaque_token(&mut self, at: usize) -> Result<(usize, Option<Named>)> {
         self.rewind(Mark { pos: at, prev_end: at });
-        let (byte, next) = (self.peek(), self.byte_at(at + 1));
+        let byte = self.peek();
+        let next = self.byte_at(at + 1);
         let found = match byte {
             b'"' => return Ok((scan_string(self.text, at).unwrap_or(at + 1), None)),
             b'#' | b'!' => {
@@ -229,7 +234,8 @@ impl<'a> Parser<'a> {
                 && self.eat("<")
                 && (starts_keyword(self.peek()) || self.peek() == b'"') =>
             {
-                let (start, key) = (self.pos, self.ctx.ident(self.keyword_or_string()?));
+                let start = self.pos;
+                let key = self.ctx.ident(self.keyword_or_string()?);
                 Some((start, MentionTarget::Resource(key, self.blobs.get(&key).copied())))
             }
             _ => None,

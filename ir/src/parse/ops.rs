@@ -193,7 +193,8 @@ impl<'a> OpParser<'a> {
 
     #[inline]
     pub(super) fn value_name(&mut self) -> Result<OperandName> {
-        let (start, name) = (self.pos, self.sigil_name(b'%', "a value such as %x")?);
+        let start = self.pos;
+        let name = self.sigil_name(b'%', "a value such as %x")?;
         Ok(OperandName {
             start,
             len: name.len().try_into().map_err(|_| self.error("this name is too long"))?,
@@ -226,7 +227,8 @@ impl<'a> OpParser<'a> {
     /// Reads `^block`, and then `(%a, %b : i32, i32)` if a parenthesis comes next.
     #[doc(alias = "parseSuccessorAndUseList")]
     pub fn successor_with_operands(&mut self) -> Result<(Block, Vec<Value>)> {
-        let (block, mut values) = (self.successor()?, Vec::new());
+        let block = self.successor()?;
+        let mut values = Vec::new();
         if self.eat("(") && !self.eat(")") {
             let names = self.comma_separated(Self::operand)?;
             self.expect(":")?;
@@ -269,10 +271,11 @@ impl<'a> OpParser<'a> {
 
     /// Reads an op with the names of its results, and puts it at the end of `block`.
     pub(super) fn op(&mut self, block: Block) -> Result<()> {
-        let (start, mut names) = (self.pos, SmallVec::<[(OperandName, u32); 2]>::new());
+        let start = self.pos;
+        let mut names = SmallVec::<[(OperandName, u32); 2]>::new();
         while self.peek() == b'%' || !names.is_empty() {
-            let (name, count) =
-                (self.value_name()?, if self.eat(":") { self.integer()? } else { 1 });
+            let name = self.value_name()?;
+            let count = if self.eat(":") { self.integer()? } else { 1 };
             if count == 0 {
                 return Err(
                     self.error_at_offset(name.start, "a group of results needs at least one")
@@ -285,8 +288,8 @@ impl<'a> OpParser<'a> {
             }
         }
         let op = self.unnamed_op(Some(block))?;
-        let (named, results) =
-            (names.iter().map(|it| u64::from(it.1)).sum::<u64>(), op.results(self.ir).len());
+        let named = names.iter().map(|it| u64::from(it.1)).sum::<u64>();
+        let results = op.results(self.ir).len();
         if named != results as u64 && named > 0 {
             return Err(self.error_at_offset(
                 start,
@@ -345,7 +348,8 @@ impl<'a> OpParser<'a> {
     /// Reads an op up to its location, and creates it.
     #[inline(never)]
     fn op_by_syntax(&mut self, loc: Loc) -> Result<Op> {
-        let (start, is_generic) = (self.pos, self.peek() == b'"');
+        let start = self.pos;
+        let is_generic = self.peek() == b'"';
         let mut state = OperationState::new(
             if is_generic { self.generic_name()? } else { self.custom_name()? },
             loc,
@@ -368,7 +372,8 @@ impl<'a> OpParser<'a> {
     }
 
     fn generic_name(&mut self) -> Result<OpName> {
-        let (start, raw) = (self.pos, self.raw_string()?);
+        let start = self.pos;
+        let raw = self.raw_string()?;
         if let Some(&name) = self.generic_names.get(raw) {
             return Ok(name);
         }
@@ -403,7 +408,8 @@ impl<'a> OpParser<'a> {
             self.parser.advance_to(self.parser.pos + text.len());
             return Ok(name);
         }
-        let (ctx, word) = (self.ctx, self.peek_keyword());
+        let ctx = self.ctx;
+        let word = self.peek_keyword();
         if word.is_empty() {
             return Err(self.expected("an op"));
         }
@@ -471,7 +477,8 @@ impl<'a> OpParser<'a> {
         }
         self.attr_dict(state)?;
         self.expect(":")?;
-        let (start, (inputs, results)) = (self.pos, self.function_type()?);
+        let start = self.pos;
+        let (inputs, results) = self.function_type()?;
         self.check_type_count(&names, &inputs).map_err(|error| self.place(error, start))?;
         for (&name, ty) in names.iter().zip(inputs) {
             state.operands.push(self.resolve(name, ty)?);

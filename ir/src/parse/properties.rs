@@ -26,7 +26,8 @@ fn current_name(ctx: &Context, op: OpName, name: Ident) -> Ident {
 impl OpParser<'_> {
     /// Reads the properties of an op in generic form, after their `<`.
     pub(super) fn properties(&mut self, state: &mut OperationState) -> Result<()> {
-        let (ctx, start) = (self.ctx, self.pos);
+        let ctx = self.ctx;
+        let start = self.pos;
         if self.is_next("{") {
             self.property_dict(state)?;
         } else {
@@ -48,7 +49,8 @@ impl OpParser<'_> {
 
     /// Reads `{name = value, ...}>`.
     pub(super) fn property_dict(&mut self, state: &mut OperationState) -> Result<()> {
-        let (ctx, offset) = (self.ctx, self.pos);
+        let ctx = self.ctx;
+        let offset = self.pos;
         let mut entries = self.dict()?;
         for index in 0..entries.len() {
             let name = current_name(ctx, state.name, entries[index].name);
@@ -63,7 +65,8 @@ impl OpParser<'_> {
     }
 
     pub(super) fn required_attr_dict(&mut self, state: &mut OperationState) -> Result<()> {
-        let (ctx, offset) = (self.ctx, self.pos);
+        let ctx = self.ctx;
+        let offset = self.pos;
         let declared = &state.name.info(ctx).properties.names;
         let mut entries = self.dict()?;
         for entry in &mut entries {

@@ -37,14 +37,16 @@ impl<'a> OpParser<'a> {
     ) -> Result<(Argument, T)> {
         let name = self.value_name()?;
         self.expect(":")?;
-        let (ty, more) = (self.ty()?, more(self)?);
+        let ty = self.ty()?;
+        let more = more(self)?;
         Ok((Argument { name, ty, loc: self.trailing_loc()? }, more))
     }
 
     /// Reads `^block`, which may be defined later in the region.
     #[doc(alias = "parseSuccessor")]
     pub fn successor(&mut self) -> Result<Block> {
-        let (start, name) = (self.pos, self.sigil_name(b'^', "a block such as ^bb1")?);
+        let start = self.pos;
+        let name = self.sigil_name(b'^', "a block such as ^bb1")?;
         Ok(self.label(name, start).0)
     }
 
@@ -122,9 +124,11 @@ impl<'a> OpParser<'a> {
             self.ops(entry)?;
         }
         while self.peek() == b'^' {
-            let (start, name) = (self.pos, self.sigil_name(b'^', "a block")?);
+            let start = self.pos;
+            let name = self.sigil_name(b'^', "a block")?;
             let (block, first_use) = self.label(name, start);
-            let (block, is_new) = (*block, first_use.take().is_some());
+            let block = *block;
+            let is_new = first_use.take().is_some();
             if !is_new {
                 return Err(self.error_at_offset(
                     start,

@@ -31,7 +31,9 @@ impl Op {
 impl Parser<'_> {
     /// Reads every section ahead of the ops, so that an attribute can hold its blob from the start.
     pub(super) fn read_sections(&mut self) -> Result<Sections> {
-        let (mut sections, start, text) = (Sections::default(), self.mark(), self.text);
+        let mut sections = Sections::default();
+        let start = self.mark();
+        let text = self.text;
         let mut at = if memchr::memmem::find(text, b"{-#").is_some() { 0 } else { text.len() };
         while let Some(found) = memchr::memchr3(b'"', b'/', b'{', &text[at..]) {
             at += found;
@@ -68,7 +70,8 @@ impl Parser<'_> {
     fn section(&mut self, sections: &mut Sections) -> Result<()> {
         let start = self.pos;
         self.list("{-#", "#-}", |p| {
-            let (start, section) = (p.pos, p.keyword()?);
+            let start = p.pos;
+            let section = p.keyword()?;
             if section != DIALECT_SECTION && section != EXTERNAL_SECTION {
                 return Err(p.error_at_offset(
                     start,
@@ -77,7 +80,8 @@ impl Parser<'_> {
             }
             p.expect(":")?;
             p.list("{", "}", |p| {
-                let (start, group) = (p.pos, p.keyword()?);
+                let start = p.pos;
+                let group = p.keyword()?;
                 let is_strict = p.ctx.dialect(group).is_some_and(|dialect| dialect.has_strict_text);
                 if section == DIALECT_SECTION && group != "builtin" && is_strict && p.options.verify
                 {
@@ -93,7 +97,8 @@ impl Parser<'_> {
     }
 
     fn resource(&mut self, section: &str, group: &str, kept: &mut Vec<Attr>) -> Result<()> {
-        let (ctx, key) = (self.ctx, self.keyword_or_string()?);
+        let ctx = self.ctx;
+        let key = self.keyword_or_string()?;
         self.expect(":")?;
         let start = self.pos;
         if (section, group) != (DIALECT_SECTION, "builtin") {

@@ -60,7 +60,8 @@ fn copy_to_sigil(
         let word: &[u8; 8] = text.get(at..)?.first_chunk()?;
         let differences = u64::from_le_bytes(*word) ^ (ONES * u64::from(b'%'));
         let zeros = differences.wrapping_sub(ONES) & !differences & (ONES << 7);
-        let (found, room) = (zeros.trailing_zeros() as usize / 8, (end - at).min(8));
+        let found = zeros.trailing_zeros() as usize / 8;
+        let room = (end - at).min(8);
         let len = key.len() + room.min(found + 1);
         key.extend_from_slice(word);
         key.truncate(len);
@@ -76,7 +77,9 @@ impl OpParser<'_> {
     /// Makes the key of the op that starts here, and returns where its text should end.
     #[inline]
     fn make_key(&mut self) -> Option<usize> {
-        let (text, mut at, mut end) = (self.parser.text, self.parser.pos, self.parser.line.end);
+        let text = self.parser.text;
+        let mut at = self.parser.pos;
+        let mut end = self.parser.line.end;
         if end - at > MAX_BYTES || text[..end].ends_with(b"{") {
             return None;
         }
@@ -143,8 +146,8 @@ impl OpParser<'_> {
 
     /// Keeps what `op`, which has just been read the long way and ended at `end`, was made of.
     pub(super) fn keep_template(&mut self, op: Op, is_generic: bool, end: usize) -> Option<()> {
-        let (ir, Templates { known, key, names, resolved, end: expected }) =
-            (&*self.ir, &mut self.templates);
+        let ir = &*self.ir;
+        let Templates { known, key, names, resolved, end: expected } = &mut self.templates;
         let is_plain = expected.take() == Some(end)
             && op.regions(ir).len() + op.successors(ir).len() == 0
             && [names.len(), resolved.len()] == [op.operands(ir).len(); 2];

@@ -13,7 +13,8 @@ const VERTICAL_TAB: u8 = 0x0B;
 const FORM_FEED: u8 = 0x0C;
 
 static CLASSES: [u8; 256] = {
-    let (mut classes, mut byte) = ([0; 256], 0u8);
+    let mut classes = [0; 256];
+    let mut byte = 0u8;
     while byte < 128 {
         if byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.') {
             classes[byte as usize] = BARE | SUFFIX;
@@ -256,7 +257,8 @@ impl<'a> Parser<'a> {
         if self.peek() != sigil {
             return Err(self.expected(what));
         }
-        let (start, end) = (self.pos, scan_suffix(self.text, self.pos + 1));
+        let start = self.pos;
+        let end = scan_suffix(self.text, self.pos + 1);
         if end == start + 1 {
             return Err(self.error(format_args!("expected a name after '{}'", char::from(sigil))));
         }

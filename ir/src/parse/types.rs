@@ -91,7 +91,8 @@ impl Parser<'_> {
     /// Reads a function type, and returns its inputs and results.
     pub fn function_type(&mut self) -> Result<(Vec<Type>, Vec<Type>)> {
         if self.peek() != b'(' {
-            let (start, ty) = (self.pos, self.ty()?);
+            let start = self.pos;
+            let ty = self.ty()?;
             let (inputs, results) = ty
                 .signature(self.ctx)
                 .ok_or_else(|| self.error_at_offset(start, "expected a function type"))?;
@@ -103,7 +104,8 @@ impl Parser<'_> {
     }
 
     fn non_function_type(&mut self) -> Result<Type> {
-        let (start, word) = (self.pos, self.peek_keyword());
+        let start = self.pos;
+        let word = self.peek_keyword();
         let ty = match word {
             b"i32" => Type::I32,
             b"i64" => Type::I64,
@@ -166,7 +168,8 @@ impl Parser<'_> {
             return Ok(self.ctx.tuple_type(&self.list("<", ">", Self::ty)?));
         }
         self.expect("<")?;
-        let (mut shape, mut scalable) = (Some(Shape::new()), SmallVec::<[bool; 8]>::new());
+        let mut shape = Some(Shape::new());
+        let mut scalable = SmallVec::<[bool; 8]>::new();
         match (word, &mut shape) {
             (b"vector", Some(shape)) => {
                 while self.peek().is_ascii_digit() || self.peek() == b'[' {
@@ -185,7 +188,8 @@ impl Parser<'_> {
             }
             _ => shape = Some(self.sizes(true)?),
         }
-        let (shape, element) = (shape.as_deref(), self.ty()?);
+        let shape = shape.as_deref();
+        let element = self.ty()?;
         let kind = match word {
             b"vector" => {
                 TypeKind::Vector { shape: shape.unwrap_or_default(), scalable: &scalable, element }
@@ -214,7 +218,8 @@ impl Parser<'_> {
             let is_layout = |attr: Attr| {
                 matches!(attr.kind(ctx), AttrKind::AffineMap(_) | AttrKind::Strided { .. })
             };
-            let (start, space) = (self.pos, self.enclosed_attr()?);
+            let start = self.pos;
+            let space = self.enclosed_attr()?;
             return match is_layout(space) {
                 true => {
                     Err(self

@@ -151,7 +151,8 @@ impl Definitions {
 
     /// The key of a resource, which is another if a different blob has `key`.
     pub(super) fn resource_key(&mut self, ctx: &Context, key: Ident, blob: Option<Blob>) -> Ident {
-        let (taken, suffixes) = (&mut self.taken_keys, &mut self.next_suffixes);
+        let taken = &mut self.taken_keys;
+        let suffixes = &mut self.next_suffixes;
         *self.resources.get_or_insert_with((key, blob), || {
             unique(ctx, key.as_bytes(ctx), "_", taken, suffixes)
         })
@@ -183,7 +184,9 @@ impl Definitions {
             seen.mlir_order = Some(survey.mlir_count);
             survey.mlir_count += 1;
         }
-        let (opaque, mut depth, mut height) = (opaque_in(ctx, node), 0, 0);
+        let opaque = opaque_in(ctx, node);
+        let mut depth = 0;
+        let mut height = 0;
         if let Some(opaque) = opaque.filter(|_| is_first) {
             self.note_mentions(ctx, opaque);
         }
@@ -282,7 +285,8 @@ fn unique(
     taken: &mut HashSet<Ident>,
     next_suffixes: &mut HashMap<Vec<u8>, usize>,
 ) -> Ident {
-    let (mut name, suffix) = (ctx.ident(base), next_suffixes.entry_ref(base).or_insert(0));
+    let mut name = ctx.ident(base);
+    let suffix = next_suffixes.entry_ref(base).or_insert(0);
     while !taken.insert(name) {
         *suffix += 1;
         name = ctx.ident([base, format!("{separator}{suffix}").as_bytes()].concat());
@@ -305,7 +309,8 @@ impl Printer<'_> {
 
     /// Notes a use of `node`, in place of writing it.
     pub(super) fn survey(&mut self, node: Node, may_defer: bool) -> &mut Self {
-        let (weight, aliases) = (node.summary(self.ctx).weight, self.definitions.aliases_wanted);
+        let weight = node.summary(self.ctx).weight;
+        let aliases = self.definitions.aliases_wanted;
         if let (Some(survey), Some(aliases)) = (&mut self.definitions.survey, aliases)
             && node.is_notable(self.ctx)
         {

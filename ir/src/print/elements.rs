@@ -10,8 +10,8 @@ const MAX_LISTED: u64 = 100;
 impl Printer<'_> {
     /// A function that writes the next of `values` each time that it is called.
     fn element_writer<'v>(values: Elements<'v>) -> impl FnMut(&mut Printer<'_>) + use<'v> {
-        let (mut ints, mut floats) =
-            (values.ints().into_iter().flatten(), values.floats().into_iter().flatten());
+        let mut ints = values.ints().into_iter().flatten();
+        let mut floats = values.floats().into_iter().flatten();
         let is_bool = values.layout.scalar.width() == 1;
         let mut scalar = move |p: &mut Printer<'_>| match (ints.next(), floats.next()) {
             (Some(int), _) if is_bool => _ = p.display(!int.is_zero()),
@@ -30,7 +30,8 @@ impl Printer<'_> {
         shape: &[Dim],
         mut element: impl FnMut(&mut Printer<'_>),
     ) -> &mut Self {
-        let (mut position, mut opening) = (vec![0; shape.len()], shape.len());
+        let mut position = vec![0; shape.len()];
+        let mut opening = shape.len();
         loop {
             self.out.extend(std::iter::repeat_n(b'[', opening));
             element(self);

@@ -76,8 +76,8 @@ fn print_op(ir: &Ir, op: Op, mut options: PrintOptions, sink: Sink<'_>) -> io::R
         .or_else(|| outwards().last())
         .unwrap_or(op);
     options.generic = options.generic || !options.assume_verified && scope.verify(ir).is_err();
-    let (names, is_file) =
-        (Names::new(ir, scope, options, Default::default()), op.parent_block(ir).is_none());
+    let names = Names::new(ir, scope, options, Default::default());
+    let is_file = op.parent_block(ir).is_none();
     let mut p = OpPrinter::new(Printer::new(ir, sink), ir, options, names);
     if options.debug_info || ir.has_notable_nodes() && op.walk(ir).any(|op| is_notable(ir, op)) {
         p.definitions.are_needed = true;

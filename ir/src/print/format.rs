@@ -109,7 +109,8 @@ impl OpPrinter<'_> {
     #[inline]
     pub(super) fn by_format(&mut self, op: Op, schema: &'static OpSchema, format: &'static Format) {
         let ir = self.ir;
-        let (operands, results) = (op.operands(ir), op.results(ir));
+        let operands = op.operands(ir);
+        let results = op.results(ir);
         let has_only_defaults = op.properties(ir) == op.op_name(ir).info(ir).properties.defaults;
         self.elements(
             &Formatted { ir, op, schema, format, operands, results, has_only_defaults },

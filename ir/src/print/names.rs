@@ -24,7 +24,8 @@ pub(super) struct Name {
 impl Name {
     #[inline]
     fn of_number(mut number: u32) -> Self {
-        let (mut bytes, len) = ([b'%'; 12], number.checked_ilog10().unwrap_or(0) as usize + 2);
+        let mut bytes = [b'%'; 12];
+        let len = number.checked_ilog10().unwrap_or(0) as usize + 2;
         for digit in bytes[1..len].iter_mut().rev() {
             (*digit, number) = (b'0' + (number % 10) as u8, number / 10);
         }
@@ -42,7 +43,8 @@ impl Name {
 
     #[inline]
     pub(super) fn write(self, names: &Names, out: &mut Vec<u8>) {
-        let ([a, b, c, d, ..], len) = (self.bytes, usize::from(self.len));
+        let [a, b, c, d, ..] = self.bytes;
+        let len = usize::from(self.len);
         if len > self.bytes.len() {
             return out.extend_from_slice(
                 &names.texts[u32::from_le_bytes([a, b, c, d]) as usize..][..len],
@@ -187,7 +189,8 @@ impl Namer<'_> {
 
     #[inline]
     fn op(&mut self, op: Op, inner: &mut Vec<Region>) {
-        let (ir, data) = (self.ir, &self.ir.ops[op]);
+        let ir = self.ir;
+        let data = &self.ir.ops[op];
         ir.regions_of(data).iter().for_each(|&region| inner.push(region));
         let results = ir.results_of(data);
         let has_hints = self.hints(op, |value| value.defining_op(ir) == Some(op));

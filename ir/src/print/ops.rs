@@ -315,7 +315,8 @@ impl<'a> OpPrinter<'a> {
 
     fn named_op(&mut self, op: Op) {
         let ir = self.ir;
-        let (has_loc, is_survey) = (self.options.debug_info, self.definitions.is_surveying());
+        let has_loc = self.options.debug_info;
+        let is_survey = self.definitions.is_surveying();
         // MLIR numbers the alias of an op's location before those within the op.
         if has_loc && is_survey {
             self.survey(Node::Loc(op.loc(ir)), true);
@@ -384,7 +385,8 @@ impl<'a> OpPrinter<'a> {
     /// Writes `op` in generic form, without the names of its results or its location.
     #[doc(alias = "printGenericOp")]
     pub fn generic_op(&mut self, op: impl Into<Op>) -> &mut Self {
-        let (op, ir) = (op.into(), self.ir);
+        let op = op.into();
+        let ir = self.ir;
         self.string(&op.op_name(ir).info(ir).bytes).generic_rest(op)
     }
 
@@ -397,7 +399,8 @@ impl<'a> OpPrinter<'a> {
 
     /// Writes all that follows the name of `op` in generic form.
     pub fn generic_rest(&mut self, op: impl Into<Op>) -> &mut Self {
-        let (op, ir) = (op.into(), self.ir);
+        let op = op.into();
+        let ir = self.ir;
         if self.definitions.is_surveying() {
             return self.survey_generic(op);
         }

@@ -33,15 +33,17 @@ impl OpPrinter<'_> {
         syntax: Syntax,
         write: impl FnOnce(&mut Self),
     ) {
-        let (ir, data) = (self.ir, &self.ir.ops[op]);
+        let ir = self.ir;
+        let data = &self.ir.ops[op];
         let Some(signature) =
             OpSignature::of(ir, data, |_| {}).filter(|_| !self.definitions.is_surveying())
         else {
             return write(self);
         };
         if let Some(template) = self.templates.get(&signature) {
-            let (out, operands, mut done) =
-                (&mut self.printer, &ir.operands.links[data.operands], 0);
+            let out = &mut self.printer;
+            let operands = &ir.operands.links[data.operands];
+            let mut done = 0;
             for &(end, position) in &template.holes {
                 out.bytes(&template.text[done..end]);
                 match operands.get(position) {
@@ -77,7 +79,8 @@ impl OpPrinter<'_> {
         written: &[(usize, usize, Filling)],
     ) -> Option<Template> {
         let capacity = Some(self.out.len() - done).filter(|&len| len <= MAX_BYTES)?;
-        let (mut text, mut holes) = (Vec::with_capacity(capacity), SmallVec::new());
+        let mut text = Vec::with_capacity(capacity);
+        let mut holes = SmallVec::new();
         let operands = op.operands(self.ir).map(Filling::Operand);
         let fillings = operands.chain(op.successors(self.ir).map(Filling::Successor));
         for &(start, end, filling) in written {

@@ -90,7 +90,8 @@ pub trait AttrValue: Sized {
 
 /// Reads a `T` in the full form of its attribute.
 pub fn parse_qualified<T: AttrValue>(p: &mut Parser<'_>) -> Result<T> {
-    let (start, attr) = (p.mark(), p.attr()?);
+    let start = p.mark();
+    let attr = p.attr()?;
     let value = T::from_attr(p.context(), attr);
     value.ok_or_else(|| p.error_at(start, format_args!("expected {}", T::DESCRIPTION)))
 }
@@ -147,7 +148,8 @@ macro_rules! attr_value {
 
             #[inline]
             fn to_attr(&self, $ctx: &Context) -> Attr {
-                let (_, $value) = ($ctx, self);
+                let _ = $ctx;
+                let $value = self;
                 $to
             }
 
@@ -233,7 +235,8 @@ attr_value! {
         Ident::is_next(p)
     }
     fn parse(p: &mut Parser<'_>) -> Result<Self> {
-        let (start, text) = (p.mark(), p.string()?.as_str(p.context()));
+        let start = p.mark();
+        let text = p.string()?.as_str(p.context());
         text.map(Self::from).ok_or_else(|| p.error_at(start, "this string must be UTF-8"))
     }
 }
@@ -368,7 +371,8 @@ macro_rules! stand_ins {
         impl IntoProperty<$target> for $source {
             #[inline]
             fn into_property(self, $ctx: &Context) -> Attr {
-                let (_, $value) = ($ctx, self);
+                let _ = $ctx;
+                let $value = self;
                 $attr
             }
         }

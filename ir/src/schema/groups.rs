@@ -72,7 +72,8 @@ impl Op {
         side: Side,
         group: usize,
     ) -> Range<usize> {
-        let (fields, count) = (side.fields(schema), side.values(ir, self).len());
+        let fields = side.fields(schema);
+        let count = side.values(ir, self).len();
         let varying = fields.iter().take(group + 1).position(|field| field.arity != Arity::One);
         let (start, len) = match varying.map(|varying| (varying, side.segments(schema))) {
             None => (group, 1),
@@ -149,7 +150,8 @@ impl Ir {
     ) {
         let (Some(schema), Some(group)) = (op.schema(self), group) else { return };
         if let Some(property) = side.fields(schema)[group].split_by {
-            let (mut end, mut added) = (op.group_range(self, schema, side, group).start, added);
+            let mut end = op.group_range(self, schema, side, group).start;
+            let mut added = added;
             self.resize_parts(op, property, |_, size| {
                 end = end.saturating_add(size);
                 size.saturating_add(if index <= end { std::mem::take(&mut added) } else { 0 })

@@ -153,7 +153,9 @@ impl ValueSchema {
         ty: Type,
     ) -> Option<String> {
         let broken = self.constraint.filter(|constraint| !(constraint.accepts)(ctx, ty))?;
-        let (name, wanted, ty) = (self.name, broken.description, ty.display(ctx));
+        let name = self.name;
+        let wanted = broken.description;
+        let ty = ty.display(ctx);
         Some(format!("{noun} #{index} ('{name}') must be {wanted}, but is '{ty}'"))
     }
 }

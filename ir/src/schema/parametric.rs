@@ -191,7 +191,8 @@ impl ParametricSchema {
 }
 
 fn parse_checked<P: Parametric>(p: &mut Parser<'_>) -> Result<P> {
-    let (start, value) = (p.mark(), P::parse_body(p)?);
+    let start = p.mark();
+    let value = P::parse_body(p)?;
     value.check(p.context()).map_err(|error| p.error_at(start, error.message()))?;
     Ok(value)
 }

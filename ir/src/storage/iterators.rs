@@ -75,7 +75,8 @@ impl Iterator for Uses<'_> {
 
     #[inline]
     fn next(&mut self) -> Option<Use> {
-        let (position, op) = (self.0.position, self.0.next()?);
+        let position = self.0.position;
+        let op = self.0.next()?;
         Some(Use { op, index: (position - self.0.ir.ops[op].operands.start) as usize })
     }
 }

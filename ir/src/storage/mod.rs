@@ -152,7 +152,8 @@ impl Used for BlockData {
 impl Ir {
     /// An empty `Ir` whose types and attributes are those of `ctx`.
     pub fn new(ctx: &Context) -> Self {
-        let (salt, mut extras) = (next_salt(), Pool::default());
+        let salt = next_salt();
+        let mut extras = Pool::default();
         extras.store(&[OpExtras::default()]);
         Self {
             ctx: ctx.clone(),

@@ -317,7 +317,8 @@ impl Op {
     #[inline]
     #[track_caller]
     pub fn is_before(self, ir: &Ir, other: impl Into<Op>) -> bool {
-        let (this, other) = (&ir.ops[self], &ir.ops[other.into()]);
+        let this = &ir.ops[self];
+        let other = &ir.ops[other.into()];
         assert!(
             this.parent.is_some() && this.parent == other.parent,
             "the ops are not in one block"

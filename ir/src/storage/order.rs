@@ -52,7 +52,9 @@ impl Ir {
     #[inline]
     pub(crate) fn unlink_op(&mut self, op: Op) -> Option<Block> {
         let data = &mut self.ops[op];
-        let (block, prev, next) = (data.parent.take()?, data.prev.take(), data.next.take());
+        let block = data.parent.take()?;
+        let prev = data.prev.take();
+        let next = data.next.take();
         self.join_ops(block, prev, next);
         Some(block)
     }
@@ -74,7 +76,10 @@ impl Ir {
     #[cold]
     fn spread_labels(&mut self, op: Op) {
         let label = u64::from(self.ops[op].order);
-        let (mut first, mut last, mut count, mut allowed) = (op, op, 1, 1.0);
+        let mut first = op;
+        let mut last = op;
+        let mut count = 1;
+        let mut allowed = 1.0;
         for level in 1..=32 {
             let is_inside = |op: &Op| u64::from(self.ops[*op].order) >> level == label >> level;
             while let Some(prev) = self.ops[first].prev.filter(is_inside) {
@@ -85,7 +90,8 @@ impl Ir {
             }
             allowed *= GROWTH;
             if count as f64 <= allowed || level == 32 {
-                let (start, gap) = (label >> level << level, (1 << level) / count);
+                let start = label >> level << level;
+                let gap = (1 << level) / count;
                 for index in 0..count {
                     let data = &mut self.ops[first];
                     data.order = (start + gap / 2 + index * gap) as u32;

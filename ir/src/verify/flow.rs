@@ -35,7 +35,8 @@ pub(super) fn check_region_flow(ir: &Ir, op: Op) -> Result<()> {
                     Place::Region(region) => format!("region #{}", region.index(ir)),
                     _ => own.to_owned(),
                 };
-                let (from, to) = (name(edge.from, "its operands"), name(edge.to, "its results"));
+                let from = name(edge.from, "its operands");
+                let to = name(edge.to, "its results");
                 return Err(op.error(ir, format_args!("passes {problem}, from {from} to {to}")));
             }
         }

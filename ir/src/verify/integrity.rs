@@ -87,7 +87,8 @@ impl Ir {
     fn check_block_lists(&self) -> Result<()> {
         let mut listed = 0;
         for (region, data) in self.regions.iter() {
-            let (mut prev, mut next) = (None, data.first);
+            let mut prev = None;
+            let mut next = data.first;
             while let Some(block) = next {
                 let found = self
                     .blocks
@@ -107,7 +108,8 @@ impl Ir {
     }
 
     fn check_owners(&self) -> Result<()> {
-        let (mut values, mut regions) = (0, 0);
+        let mut values = 0;
+        let mut regions = 0;
         let mut check_values = |list: &[Value], owner: Definition| {
             values += list.len();
             let is_right = |(index, &value): (usize, &Value)| {

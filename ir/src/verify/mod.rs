@@ -111,7 +111,8 @@ impl<'a> Verifier<'a> {
 
     /// Checks all the ops of the outermost scope, which is that of `region`.
     fn check_on_threads(&mut self, region: Region, units: &Units) -> Result<()> {
-        let (ir, root) = (self.ir, self.root);
+        let ir = self.ir;
+        let root = self.root;
         let check = |ops: &[Op]| {
             let mut helper = Self { symbol_users: vec![Vec::new()], ..Self::new(ir, root) };
             helper.enter_region(root, region.index(ir))?;
@@ -136,7 +137,8 @@ impl<'a> Verifier<'a> {
     fn leave_scopes(&mut self, depth: usize) -> Result<()> {
         let ir = self.ir;
         while let Some(scope) = self.scopes[depth..].last_mut() {
-            let (region, block) = (scope.region, scope.block);
+            let region = scope.region;
+            let block = scope.block;
             let next = scope.op.map_or_else(|| block.first_op(ir), |op| op.next_op(ir));
             if let Some(first) = next {
                 self.check_run(first)?;
@@ -160,7 +162,8 @@ impl<'a> Verifier<'a> {
 
     /// Checks the ops of a block from `op` on, up to the last or to one whose region it enters.
     fn check_run(&mut self, mut op: Op) -> Result<()> {
-        let (ir, depth) = (self.ir, self.scopes.len());
+        let ir = self.ir;
+        let depth = self.scopes.len();
         loop {
             let data = &ir.ops[op];
             self.scopes[depth - 1].op = Some(op);
@@ -197,8 +200,10 @@ impl<'a> Verifier<'a> {
 
     /// Checks what the signature of `op` does not decide, and goes on into it.
     fn enter_op(&mut self, op: Op) -> Result<()> {
-        let (ir, data) = (self.ir, &self.ir.ops[op]);
-        let (extras, traits) = (ir.extras_of(data), data.name.traits(ir));
+        let ir = self.ir;
+        let data = &self.ir.ops[op];
+        let extras = ir.extras_of(data);
+        let traits = data.name.traits(ir);
         if extras.successors.len > 0 {
             check_successors(ir, op)?;
         }
@@ -244,7 +249,8 @@ impl<'a> Verifier<'a> {
 
     #[inline]
     fn leave_op(&mut self, op: Op) -> Result<()> {
-        let (ir, info) = (self.ir, op.op_name(self.ir).info(self.ir));
+        let ir = self.ir;
+        let info = op.op_name(self.ir).info(self.ir);
         if info.traits.contains(Traits::SYMBOL_TABLE) {
             symbols::check_table(ir, op, &mut self.tables)?;
             let users = self.symbol_users.pop().unwrap_or_default();

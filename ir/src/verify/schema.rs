@@ -154,7 +154,9 @@ fn check_regions(ir: &Ir, op: Op, schema: &OpSchema) -> Result<()> {
 /// Checks the number and types of the operands or results, and says whether each field has one.
 #[inline]
 fn check_values(ir: &Ir, op: Op, schema: &OpSchema, side: Side) -> Result<bool> {
-    let (fields, values, noun) = (side.fields(schema), side.values(ir, op), side.noun());
+    let fields = side.fields(schema);
+    let values = side.values(ir, op);
+    let noun = side.noun();
     let is_plain = fields.iter().all(|field| field.arity == Arity::One);
     if is_plain || !check_segments(ir, op, schema, side)? {
         check_count(ir, op, noun, values.len(), fields.iter().map(|field| field.arity))?;
@@ -184,9 +186,11 @@ fn check_values(ir: &Ir, op: Op, schema: &OpSchema, side: Side) -> Result<bool> 
 /// Checks the segment sizes, and says whether the op has any.
 fn check_segments(ir: &Ir, op: Op, schema: &OpSchema, side: Side) -> Result<bool> {
     let Some(property) = side.segments(schema) else { return Ok(false) };
-    let (name, fields, sizes) =
-        (schema.properties[property].name, side.fields(schema), op.sizes(ir, property));
-    let (noun, count) = (side.noun(), side.values(ir, op).len());
+    let name = schema.properties[property].name;
+    let fields = side.fields(schema);
+    let sizes = op.sizes(ir, property);
+    let noun = side.noun();
+    let count = side.values(ir, op).len();
     if sizes.len() != fields.len() || sizes.clone().fold(0, usize::saturating_add) != count {
         let groups = fields.len();
         return Err(op.error(

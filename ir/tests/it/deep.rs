@@ -12,7 +12,8 @@ const DEPTH: usize = 100_000;
 fn nest(ir: &mut Ir, depth: usize) -> (Op, Op) {
     let root = ir.create_op(state(ir, "t.root").add_region_with_block());
     let mut block = root.region_at(ir, 0).entry(ir).unwrap();
-    let (top, mut op) = (ir.add_argument(block, ir.unknown_loc(), ir.bool_type()), root);
+    let top = ir.add_argument(block, ir.unknown_loc(), ir.bool_type());
+    let mut op = root;
     for _ in 0..depth {
         op = ir.create_op(state(ir, "t.level").add_operands([top]).add_empty_regions(1));
         ir.move_op(op, InsertionPoint::End(block));

@@ -13,7 +13,8 @@ fn reaches(
     avoided: usize,
     is_goal: impl Fn(usize) -> bool,
 ) -> bool {
-    let (mut pending, mut seen) = (vec![from], HandleSet::from_iter([avoided]));
+    let mut pending = vec![from];
+    let mut seen = HandleSet::from_iter([avoided]);
     while let Some(node) = pending.pop() {
         if seen.insert(node) {
             if is_goal(node) {
@@ -39,7 +40,8 @@ proptest! {
             let branch = ir.create_op(state(&ir, "t.br").add_successors(targets.iter().map(|&it| blocks[it])));
             ir.move_op(branch, InsertionPoint::End(block));
         }
-        let (tree, post) = (DominatorTree::new(&ir, region), DominatorTree::post(&ir, region));
+        let tree = DominatorTree::new(&ir, region);
+        let post = DominatorTree::post(&ir, region);
         let is_exit = |node: usize| edges[node].is_empty();
         let all_end = (0..blocks.len()).all(|node| reaches(&edges, node, usize::MAX, is_exit));
         for (a, b) in (0..blocks.len()).flat_map(|a| (0..blocks.len()).map(move |b| (a, b))) {

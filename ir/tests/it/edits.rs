@@ -51,7 +51,9 @@ fn ops_stay_in_order_wherever_inserts_cluster() {
 fn each_cursor_reads_the_record_at_its_own_pace() {
     let (mut ir, module) = parse(TEXT);
     let [a, b, c, d] = ["t.a", "t.b", "t.c", "t.d"].map(|name| find(&ir, module, name));
-    let (value, old, name) = (a.result_at(&ir, 0), b.result_at(&ir, 0), b.op_name(&ir));
+    let value = a.result_at(&ir, 0);
+    let old = b.result_at(&ir, 0);
+    let name = b.op_name(&ir);
     let mut early = ir.record_edits();
     ir.replace_op(b, a);
     let mut late = ir.record_edits();
@@ -75,7 +77,8 @@ fn each_cursor_reads_the_record_at_its_own_pace() {
 #[test]
 fn an_edit_that_changes_nothing_is_no_revision() {
     let (mut ir, module) = parse(TEXT);
-    let (d, revision) = (find(&ir, module, "t.d"), ir.revision());
+    let d = find(&ir, module, "t.d");
+    let revision = ir.revision();
     ir.set_operand(d, 0, d.operand_at(&ir, 0));
     ir.set_loc(d, d.loc(&ir));
     ir.remove_operands(d, []);

@@ -157,7 +157,8 @@ proptest! {
         let sample = crate::text::EVERYTHING.as_bytes();
         let mut text = sample.to_vec();
         for (at, removed, from, added) in cuts {
-            let (at, from) = (usize::from(at) % (text.len() - 12), usize::from(from) % (sample.len() - 12));
+            let at = usize::from(at) % (text.len() - 12);
+            let from = usize::from(from) % (sample.len() - 12);
             text.splice(at..at + removed, sample[from..from + added].iter().copied());
         }
         let mut ir = new_ir();

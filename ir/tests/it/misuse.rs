@@ -32,7 +32,8 @@ fn check(cause: &str, misuse: impl FnOnce(&mut Ir, &Parts)) {
     let (mut ir, module) = parse(TEXT);
     let [source, outer, inner] =
         ["t.source", "t.outer", "t.inner"].map(|name| find(&ir, module, name));
-    let (body, stale) = (outer.region_at(&ir, 0), ir.clone_op(source));
+    let body = outer.region_at(&ir, 0);
+    let stale = ir.clone_op(source);
     let parts = Parts {
         source,
         outer,
@@ -96,8 +97,10 @@ fn a_type_attribute_or_location_of_another_context() {
     const CAUSE: &str = "belongs to another `Context`";
     // It holds less than the contexts below, so each of its positions is in use there too.
     let other = new_ir();
-    let (ty, attr) = (other.int_type(7), other.string_attr("text"));
-    let (ident, name) = (other.ident("text"), other.op_name("t.other"));
+    let ty = other.int_type(7);
+    let attr = other.string_attr("text");
+    let ident = other.ident("text");
+    let name = other.op_name("t.other");
     let declared = other.op_name_of::<ModuleOp>();
     let expr = other.affine_expr(AffineKind::Dim(0));
     let point = other.file_loc("text", 0, 0);

@@ -130,7 +130,8 @@ proptest! {
 
     #[test]
     fn big_arithmetic_agrees_with_small(a: i128, b: i128, by in 0u32..200) {
-        let (x, y) = (Int::from(a), Int::from(b));
+        let x = Int::from(a);
+        let y = Int::from(b);
         prop_assert_eq!((&x * &y).wrap_signed(128), a.wrapping_mul(b).into());
         prop_assert_eq!((&x + &y).wrap_unsigned(128), (a.wrapping_add(b) as u128).into());
         prop_assert_eq!((&x - &y).wrap_signed(64), (a.wrapping_sub(b) as i64).into());

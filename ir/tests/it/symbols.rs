@@ -46,7 +46,8 @@ fn users_are_found_at_any_depth_of_an_attribute() {
 #[test]
 fn unique_names_share_one_counter_and_erased_names_are_free() {
     let (mut ir, module) = parse(TEXT);
-    let (mut table, g) = (SymbolTable::new(&ir, module), find(&ir, module, "t.g"));
+    let mut table = SymbolTable::new(&ir, module);
+    let g = find(&ir, module, "t.g");
     for (name, expected) in [("g", "g_0"), ("g_1", "g_1"), ("g", "g_2"), ("lib", "lib_3")] {
         let symbol = ir.clone_op(g);
         ir.set_attr(symbol, "sym_name", ir.string_attr(name));

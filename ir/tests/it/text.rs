@@ -323,7 +323,8 @@ fn booleans_in_hexadecimal_are_bits_or_bytes() {
 #[test]
 fn a_string_of_type_none_is_a_plain_string() {
     let ir = new_ir();
-    let (value, ty) = (ir.ident("a"), Some(ir.ty(TypeKind::None)));
+    let value = ir.ident("a");
+    let ty = Some(ir.ty(TypeKind::None));
     assert_eq!(ir.attr(AttrKind::String { value, ty }), ir.string_attr("a"));
     let plain = ir.parse_attr("#t.a").unwrap();
     let AttrKind::Opaque { value, .. } = plain.kind(&ir) else { panic!() };
@@ -333,7 +334,8 @@ fn a_string_of_type_none_is_a_plain_string() {
 #[test]
 fn opening_an_empty_fused_location_adds_no_unknown_part() {
     let ir = new_ir();
-    let (named, metadata) = (ir.name_loc("a", ir.unknown_loc()), Some(ir.unit_attr()));
+    let named = ir.name_loc("a", ir.unknown_loc());
+    let metadata = Some(ir.unit_attr());
     let fused = ir.fused_loc(&[ir.fused_loc(&[], metadata), named], metadata);
     assert_eq!(fused.display(&ir).to_string(), r#"loc(fused<unit>["a"])"#);
 }

@@ -19,7 +19,8 @@ fn visited(
     mut edit: impl FnMut(&mut Ir, ModuleOp, &str, &mut Walker),
 ) -> String {
     let (mut ir, module) = parse(TEXT);
-    let (mut walker, mut visited) = (order(module.body(&ir).walker()), String::new());
+    let mut walker = order(module.body(&ir).walker());
+    let mut visited = String::new();
     while let Some(op) = walker.next(&ir) {
         let name = op.name(&ir).to_owned();
         edit(&mut ir, module, &name, &mut walker);
@@ -31,7 +32,8 @@ fn visited(
 #[test]
 fn walks_and_walkers_agree_on_both_orders() {
     let (ir, module) = parse(TEXT);
-    let (body, a) = (module.body(&ir), find(&ir, module, "a"));
+    let body = module.body(&ir);
+    let a = find(&ir, module, "a");
     assert_eq!([names(&ir, body.walk(&ir)), visited(|it| it, |_, _, _, _| {})], ["abcdef"; 2]);
     assert_eq!(
         [names(&ir, body.walk_post_order(&ir)), visited(Walker::post_order, |_, _, _, _| {})],

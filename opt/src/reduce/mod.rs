@@ -96,9 +96,12 @@ fn run(ctx: &Context, flags: &Flags) -> Result<bool> {
     )?;
     check_input(&script, &source, &print(&program, flags))?;
 
-    let (first_count, start) = (program.op_count(), Instant::now());
-    let (mut reducer, mut last_word) = (Reducer::new(program), start);
-    let (mut tests, mut timeouts) = (0_u64, 0_u64);
+    let first_count = program.op_count();
+    let start = Instant::now();
+    let mut reducer = Reducer::new(program);
+    let mut last_word = start;
+    let mut tests = 0_u64;
+    let mut timeouts = 0_u64;
     let mut is_interrupted = false;
     while !is_interrupted && let Some(candidate) = reducer.next_candidate() {
         let text = print(candidate, flags);
@@ -117,7 +120,8 @@ fn run(ctx: &Context, flags: &Flags) -> Result<bool> {
             save(flags.output(), &text)?;
         }
         if verdict == Verdict::Interesting || last_word.elapsed() > LONGEST_SILENCE {
-            let (step, count) = (reducer.step(), reducer.best().op_count());
+            let step = reducer.step();
+            let count = reducer.best().op_count();
             report::line(format_args!("test {tests}: {count} ops ({step})"));
             last_word = Instant::now();
         }

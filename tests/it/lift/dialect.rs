@@ -82,7 +82,8 @@ pub(crate) struct LoopOp {
 
 impl RegionFlow for LoopOp {
     fn edges(&self, ir: &Ir) -> Vec<Edge> {
-        let (cond, body) = (self.cond(ir), self.body(ir));
+        let cond = self.cond(ir);
+        let body = self.body(ir);
         let onward = [Edge::between(cond, body), Edge::exit(cond)].map(|edge| edge.arguments(..));
         [Edge::enter(cond), Edge::between(body, cond)].into_iter().chain(onward).collect()
     }

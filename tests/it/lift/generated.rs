@@ -12,7 +12,8 @@ fn variable(site: &mut Site<'_>) -> Value {
     let outer = entry.ops(site).map_while(|op| op.cast::<NewOp>(site));
     let mut known: Vec<Value> = outer.map(|op| op.handle(site)).collect();
     if known.len() < 3 {
-        let (loc, mut b) = (site.function().loc(site), site.builder());
+        let loc = site.function().loc(site);
+        let mut b = site.builder();
         b.set_insertion_point_to_start(entry);
         known.push(b.create::<NewOp>(loc, ()).handle(&b));
     }
@@ -30,11 +31,13 @@ fn generator() -> Generator {
         .weight("var", 0)
         .hook("new", |site| _ = site.add::<NewOp>(()))
         .hook("get", |site| {
-            let (handle, ty) = (variable(site), site.int_type(32));
+            let handle = variable(site);
+            let ty = site.int_type(32);
             site.add::<GetOp>((ty, handle));
         })
         .hook("set", |site| {
-            let (handle, ty) = (variable(site), site.int_type(32));
+            let handle = variable(site);
+            let ty = site.int_type(32);
             let value = site.value(ty);
             site.add::<SetOp>((handle, value));
         })
@@ -46,7 +49,8 @@ fn generator() -> Generator {
 fn interpreter() -> Interpreter {
     Interpreter::new()
         .op("var.new", |step| {
-            let (handle, ty) = (step.allocate(), step.ir().int_type(32));
+            let handle = step.allocate();
+            let ty = step.ir().int_type(32);
             step.store(&handle, ty, Datum::int(step.ir(), ty, 0))?;
             Ok(vec![handle])
         })

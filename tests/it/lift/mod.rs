@@ -188,7 +188,8 @@ fn a_condition_that_hands_on_its_arguments_may_load() {
 
 #[test]
 fn what_cannot_be_followed_is_left_alone() {
-    let (set, end) = ("var.set %x, %a : i32", r#""var.yield"() : () -> ()"#);
+    let set = "var.set %x, %a : i32";
+    let end = r#""var.yield"() : () -> ()"#;
     for middle in [
         r#""t.escape"(%x) : (index) -> ()"#.to_owned(),
         "var.set %n, %x : index".to_owned(),
@@ -285,7 +286,8 @@ fn an_op_that_cannot_give_up_a_variable_is_unchanged() {
         ("scf.if %c { var.drop %n }", "cannot be moved out"),
     ] {
         let (mut ir, module) = parse(&format!("{inner}\n%r = var.get %n : i32"));
-        let (before, block) = (checked_text(&ir, module), function_block(&ir, module));
+        let before = checked_text(&ir, module);
+        let block = function_block(&ir, module);
         let variable = Variable::new(block.argument_at(&ir, 3), block.argument_at(&ir, 1));
         let op = block.first_op(&ir).unwrap();
         let error = lift::out_of(&mut ir, op, &[variable]).unwrap_err();
@@ -351,7 +353,8 @@ fn a_function_takes_and_returns_what_its_variables_hold() {
         return %p, %x : index, i32
       }";
     let (mut ir, module) = parse_in(dialects(), text);
-    let (function, ty) = (module.body(&ir).first_op(&ir).unwrap(), ir.int_type(32));
+    let function = module.body(&ir).first_op(&ir).unwrap();
+    let ty = ir.int_type(32);
     let before = checked_text(&ir, module);
     for wrong in [2, 3] {
         let error = lift::arguments(&mut ir, function, &[(0, ty), (wrong, ty)]).unwrap_err();

@@ -49,7 +49,8 @@ fn check_for_all_arguments(ctx: &Context, types: &[&str], ops: &str, result: &st
         let [expected, found] = [before, after].map(|module| {
             interpreter.run(&ir, module.body(&ir).first_op(&ir).unwrap(), &row).outcome
         });
-        let (expected, found) = (expected.unwrap(), found.unwrap());
+        let expected = expected.unwrap();
+        let found = found.unwrap();
         assert!(
             found[0].refines(&expected[0]),
             "{text}\nbecame\n{}for {row:?}",

@@ -54,7 +54,8 @@ fn it_takes_at_most_sixty_lines() {
 #[test]
 fn it_builds_verifies_prints_and_parses() {
     let mut ir = new_ir();
-    let (int, loc) = (ir.int_type(64), ir.unknown_loc());
+    let int = ir.int_type(64);
+    let loc = ir.unknown_loc();
     let mut b = OpBuilder::new(&mut ir);
     let module = b.create::<ModuleOp>(loc, ());
     b.set_insertion_point_to_end(module.body(&b));

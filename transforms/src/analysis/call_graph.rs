@@ -100,7 +100,8 @@ impl CallGraph {
         }
 
         let mut called = HandleSet::new();
-        let (callees, mut is_only_called) = (called_symbols(ir, op), HashMap::new());
+        let callees = called_symbols(ir, op);
+        let mut is_only_called = HashMap::new();
         if !callees.is_empty() {
             for attr in op.attrs(ir) {
                 attr.value.for_each_symbol_ref(ir, |reference| {
@@ -192,7 +193,8 @@ impl CallGraph {
         const DONE: usize = usize::MAX;
         // For each node on `open`, the lowest position there (from 1) that it is known to reach.
         let mut low = vec![UNSEEN; self.nodes.len()];
-        let (mut open, mut components) = (Vec::new(), Vec::new());
+        let mut open = Vec::new();
+        let mut components = Vec::new();
         let mut path: Vec<(usize, usize, usize)> = Vec::new();
         for start in 0..self.nodes.len() {
             let mut next = (low[start] == UNSEEN).then_some(start);

@@ -100,7 +100,8 @@ impl EffectOrder {
         block: Block,
         mut list: impl FnMut(Op, &mut Vec<Access<K>>),
     ) -> Self {
-        let (mut builder, mut accesses) = (EffectOrderBuilder::new(), Vec::new());
+        let mut builder = EffectOrderBuilder::new();
+        let mut accesses = Vec::new();
         for op in block.ops(ir) {
             list(op, &mut accesses);
             builder.push(op, accesses.drain(..));
@@ -196,7 +197,8 @@ impl<K: Copy + Eq + Hash> EffectOrderBuilder<K> {
     /// Adds the next op. It panics if `op` was added before.
     #[track_caller]
     pub fn push(&mut self, op: impl Into<Op>, accesses: impl IntoIterator<Item = Access<K>>) {
-        let (position, start) = (self.ops.len(), self.earlier.len());
+        let position = self.ops.len();
+        let start = self.earlier.len();
         assert!(self.ops.insert(op.into()), "the op is in the order already");
         for access in accesses {
             if access == Access::End {

@@ -34,7 +34,9 @@ pub struct Liveness {
 impl Liveness {
     /// The liveness of all the blocks within `root`.
     pub fn new(ir: &Ir, root: impl Into<Op>) -> Self {
-        let (root, mut liveness, mut pending) = (root.into(), Self::default(), Vec::new());
+        let root = root.into();
+        let mut liveness = Self::default();
+        let mut pending = Vec::new();
         for user in root.walk(ir).skip(1) {
             for value in user.operands(ir) {
                 let home = value.parent_block(ir);

@@ -11,7 +11,8 @@ use crate::refused_constants;
 /// anything. It takes linear time, however long the chains.
 #[doc(alias = "reconcileUnrealizedCasts")]
 pub fn reconcile_casts(ir: &mut Ir, root: impl Into<Op>) -> bool {
-    let (root, revision) = (root.into(), ir.revision());
+    let root = root.into();
+    let revision = ir.revision();
     let casts = root
         .walk_of::<UnrealizedConversionCastOp>(ir)
         .map(Op::from)

@@ -121,7 +121,8 @@ fn rewrite(
     patterns: &Patterns<'_>,
     casts: &mut HandleSet<Op>,
 ) -> Result<()> {
-    let (mut applier, mut edits) = (Applier::new(patterns), ir.record_edits());
+    let mut applier = Applier::new(patterns);
+    let mut edits = ir.record_edits();
     let mut pending: Vec<_> =
         target.ops_within(ir, root).into_iter().rev().map(|op| (op, 0)).collect();
     while let Some((op, steps)) = pending.pop() {

@@ -96,7 +96,8 @@ impl TypeConverter<'_> {
     /// blocks directly in `op` and the uses of the values that change.
     #[doc(alias = "convertRegionTypes", alias = "applySignatureConversion")]
     pub fn convert_signature(&self, ir: &mut Ir, op: impl Into<Op>) -> bool {
-        let (op, revision) = (op.into(), ir.revision());
+        let op = op.into();
+        let revision = ir.revision();
         let Passed { operands, values } = Passed::of(ir, op);
         if let (Some(signature), Some(function)) =
             (self.new_signature(ir, op), op.interface::<dyn Function>(ir))

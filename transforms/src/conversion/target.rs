@@ -110,7 +110,8 @@ impl<'a> Target<'a> {
 
     /// The ops within `root` whose legality matters, in pre-order.
     pub(super) fn ops_within(&self, ir: &Ir, root: Op) -> Vec<Op> {
-        let (mut walk, mut ops) = (root.walk(ir), Vec::new());
+        let mut walk = root.walk(ir);
+        let mut ops = Vec::new();
         while let Some(op) = walk.next() {
             ops.extend((op != root).then_some(op));
             if self.sealed.contains(&op.name(ir)) && self.is_legal(ir, op) == Some(true) {

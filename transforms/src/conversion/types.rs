@@ -104,7 +104,8 @@ impl<'a> TypeConverter<'a> {
     /// Replaces an unrealized cast by the first real one that can be made for it.
     pub(super) fn realize(&self, ir: &mut Ir, cast: Op) {
         let Some(source) = only_source(ir, cast) else { return };
-        let (loc, ty) = (cast.loc(ir), cast.result_at(ir, 0).ty(ir));
+        let loc = cast.loc(ir);
+        let ty = cast.result_at(ir, 0).ty(ir);
         let mut b = OpBuilder::before(ir, cast);
         if let Some(value) =
             self.cast_makers.iter().rev().find_map(|make| make(&mut b, loc, source, ty))
@@ -134,7 +135,8 @@ pub(super) fn shield(ir: &mut Ir, value: Value) -> Option<Op> {
         Definition::Result(op) => InsertionPoint::After(op),
         Definition::Argument(block) => InsertionPoint::Start(block),
     };
-    let (loc, ty) = (value.loc(ir), value.ty(ir));
+    let loc = value.loc(ir);
+    let ty = value.ty(ir);
     let cast = OpBuilder::at(ir, point).create::<UnrealizedConversionCastOp>(loc, ([ty], [value]));
     ir.replace_all_uses(value, cast.result_at(ir, 0));
     ir.set_operand(cast, 0, value);

@@ -105,7 +105,8 @@ impl<A: Backward> Forward for Scout<'_, A> {
 pub fn backward<A: Backward>(ir: &Ir, root: impl Into<Op>, analysis: &mut A) -> Solution<A::State> {
     let mut scout = Scout(analysis);
     let mut solver = Solver::run(ir, root.into(), &mut scout);
-    let (mut plain, mut escapes) = (Vec::new(), std::mem::take(&mut solver.escapes));
+    let mut plain = Vec::new();
+    let mut escapes = std::mem::take(&mut solver.escapes);
     for task in solver.tasks.iter().rev().filter(|task| !task.op.operands(ir).is_empty()) {
         match forwarded_operands(&solver, task) {
             None => plain.push(task.op),
@@ -165,11 +166,12 @@ pub fn backward<A: Backward>(ir: &Ir, root: impl Into<Op>, analysis: &mut A) -> 
 /// For each operand of an op that steers control, whether it only goes along edges. Any other op
 /// has `None`.
 fn forwarded_operands<A: Forward>(solver: &Solver<'_, A>, task: &Task) -> Option<Vec<bool>> {
-    let (ir, op) = (solver.ir, task.op);
+    let ir = solver.ir;
+    let op = task.op;
     let is_terminator = op.has(ir, Traits::TERMINATOR) || op.successors(ir).len() > 0;
     let parent = task.left.and_then(|_| op.parent_op(ir));
-    let (body, outer) =
-        (parent.and_then(|it| solver.bodies.get(it)), parent.and_then(|it| solver.flows.get(it)));
+    let body = parent.and_then(|it| solver.bodies.get(it));
+    let outer = parent.and_then(|it| solver.flows.get(it));
     // An undeclared op at the end of a block may hand its operands to the op round it.
     let may_be_exit = task.left.is_some()
         && op.might_have(ir, Traits::TERMINATOR)

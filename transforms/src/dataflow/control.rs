@@ -98,7 +98,8 @@ impl<A: Forward> Solver<'_, A> {
     pub(super) fn add_body(&mut self, op: Op) {
         let ir = self.ir;
         let Some(function) = op.interface::<dyn Function>(ir) else { return };
-        let (region, ty) = (function.body(ir), function.function_type(ir));
+        let region = function.body(ir);
+        let ty = function.function_type(ir);
         let types = ty.signature(ir).map(|(_, results)| results).filter(|types| {
             let fits = |exit: Op| {
                 is_understood(ir, exit) && exit.operand_types(ir).eq(types.iter().copied())
@@ -134,7 +135,8 @@ impl<A: Forward> Solver<'_, A> {
 
     /// Sends control on from the last op of a block.
     pub(super) fn leave_block(&mut self, task: usize, taken: Choice) -> Choice {
-        let (ir, last) = (self.ir, self.tasks[task].op);
+        let ir = self.ir;
+        let last = self.tasks[task].op;
         if taken == Choice::All {
             return taken;
         }
@@ -165,7 +167,8 @@ impl<A: Forward> Solver<'_, A> {
     }
 
     fn branch(&mut self, task: usize, taken: Choice) -> Choice {
-        let (ir, op) = (self.ir, self.tasks[task].op);
+        let ir = self.ir;
+        let op = self.tasks[task].op;
         let branch = op.interface::<dyn Branch>(ir);
         let choice =
             taken.join(branch.as_ref().and_then(|it| it.taken(ir, &self.known_operands(task))));
@@ -180,7 +183,8 @@ impl<A: Forward> Solver<'_, A> {
             let sources = op.operands(ir).slice(ranges.get(index).cloned().unwrap_or_default());
             if sources.len() == block.arguments(ir).len() {
                 for (source, target) in sources.zip(block.arguments(ir)) {
-                    let (source, target) = (self.graph.node(source), self.graph.node(target));
+                    let source = self.graph.node(source);
+                    let target = self.graph.node(target);
                     self.link(source, target);
                 }
             } else {
@@ -220,7 +224,8 @@ impl<A: Forward> Solver<'_, A> {
         operands: Option<Values<'_>>,
         pick: impl Fn(usize) -> bool,
     ) {
-        let (ir, flow) = (self.ir, self.flows[op].clone());
+        let ir = self.ir;
+        let flow = self.flows[op].clone();
         let steps = |from| flow.from(from).chunk_by(|a, b| a.1 == b.1);
         let picked = steps(from).filter(|step| pick(step[0].1));
         let mut pending: Vec<_> = picked.map(|step| (step, operands.clone())).collect();

@@ -63,7 +63,8 @@ impl<S: Lattice> Graph<S> {
     /// that changes, and whether that is the first state of the node.
     pub(super) fn raise(&mut self, node: Node, state: &S, mut wake: impl FnMut(u32, bool)) {
         // Each node already covers those that it listens to, so `state` is all that can be new.
-        let (mut next, mut pending) = (Some(node), Vec::new());
+        let mut next = Some(node);
+        let mut pending = Vec::new();
         while let Some(node) = next.take().or_else(|| pending.pop()) {
             let slot = &mut self.states[node as usize];
             let is_first = slot.is_none();

@@ -108,7 +108,8 @@ impl<'a, A: Forward> Solver<'a, A> {
 
     pub(super) fn give_up_on(&mut self, values: impl IntoIterator<Item = Value>) {
         for value in values {
-            let (node, state) = (self.graph.node(value), self.analysis.unknown(self.ir, value));
+            let node = self.graph.node(value);
+            let state = self.analysis.unknown(self.ir, value);
             self.raise(node, &state);
         }
     }
@@ -123,12 +124,15 @@ impl<'a, A: Forward> Solver<'a, A> {
         if !self.reachable.insert(block) {
             return;
         }
-        let (ir, last) = (self.ir, block.last_op(self.ir));
+        let ir = self.ir;
+        let last = block.last_op(self.ir);
         if block.parent_region(ir).is_some_and(|region| region.is_graph(ir)) {
             self.unordered.extend(block.ops(ir).flat_map(|op| op.results(ir)));
         }
         for op in block.ops(ir) {
-            let (index, start, mut missing) = (self.tasks.len() as u32, self.operands.len(), 0);
+            let index = self.tasks.len() as u32;
+            let start = self.operands.len();
+            let mut missing = 0;
             for value in op.operands(ir) {
                 let node = self.graph.node(value);
                 self.operands.push(node);
@@ -156,8 +160,11 @@ impl<'a, A: Forward> Solver<'a, A> {
     }
 
     fn visit(&mut self, task: usize) {
-        let (ir, Task { op, entered, left, .. }) = (self.ir, &self.tasks[task]);
-        let (op, entered, left) = (*op, *entered, *left);
+        let ir = self.ir;
+        let Task { op, entered, left, .. } = &self.tasks[task];
+        let op = *op;
+        let entered = *entered;
+        let left = *left;
         if let Some(choice) = entered {
             self.tasks[task].entered = Some(self.enter_op(task, choice));
         } else {
@@ -177,8 +184,8 @@ impl<'a, A: Forward> Solver<'a, A> {
         let Task { op, operands: Range { start, end }, .. } = self.tasks[task];
         let nodes = self.operands[start as usize..end as usize].iter();
         let operands: SmallVec<[_; 4]> = nodes.filter_map(|&it| self.graph.state(it)).collect();
-        let (results, states) =
-            (op.results(self.ir), self.analysis.transfer(self.ir, op, &operands));
+        let results = op.results(self.ir);
+        let states = self.analysis.transfer(self.ir, op, &operands);
         drop(operands);
         let Some(states) = states else { return self.give_up_on(results) };
         let name = op.name(self.ir);

@@ -289,7 +289,8 @@ impl<'a> Inliner<'a> {
             return;
         }
         for _ in 0..self.options.max_iterations {
-            let (mut calls, mut has_inlined) = (Vec::new(), false);
+            let mut calls = Vec::new();
+            let mut has_inlined = false;
             self.find_calls(ir, function.regions(ir).flat_map(|it| it.ops(ir)), &mut calls);
             if calls.is_empty() {
                 return;

@@ -34,7 +34,8 @@ pub fn call(ir: &mut Ir, call: impl Into<Op>, function: impl Into<Op>) -> Result
 ///
 /// Where [`call`] fails, and if `call` lies within `function` or the results of that are used.
 pub fn last_call(ir: &mut Ir, call: impl Into<Op>, function: impl Into<Op>) -> Result<Vec<Op>> {
-    let (call, function) = (call.into(), function.into());
+    let call = call.into();
+    let function = function.into();
     if !can_erase(ir, function, call) {
         return Err(call.error(ir, "cannot be inlined: the callee is still needed afterwards"));
     }
@@ -271,7 +272,8 @@ fn shorten(ir: &Ir, loc: Loc, next: fn(Loc, Loc) -> Loc) -> Loc {
 
 /// Notes in each location within `region` that it was reached through a call at `site`.
 fn add_call_site(ir: &mut Ir, region: Region, site: Loc) {
-    let (caller, unknown) = (shorten(ir, site, |_, caller| caller), ir.unknown_loc());
+    let caller = shorten(ir, site, |_, caller| caller);
+    let unknown = ir.unknown_loc();
     let relabel = |ir: &Ir, loc| match shorten(ir, loc, |callee, _| callee) {
         callee if callee == unknown && caller == unknown => unknown,
         callee => ir.loc(LocKind::CallSite { callee, caller }),

@@ -27,7 +27,8 @@ pub fn arguments(
     let block = function.interface::<dyn Function>(ir).and_then(|it| it.body(ir).only_block(ir));
     let block = block.ok_or_else(|| function.error(ir, "is not a function of one block"))?;
     let exit = block.terminator(ir).filter(|exit| exit.successors(ir).len() == 0);
-    let (mut handles, mut returns) = (Vec::new(), Vec::new());
+    let mut handles = Vec::new();
+    let mut returns = Vec::new();
     for &(index, _) in lifted {
         let refuse = || function.error(ir, format!("cannot take its argument #{index} by value"));
         let handle = block.arguments(ir).get(index).ok_or_else(refuse)?;

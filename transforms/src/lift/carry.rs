@@ -70,7 +70,8 @@ fn fill(ir: &mut Ir, op: Op) -> Vec<Block> {
     let empty: Vec<Region> = op.regions(ir).filter(|it| it.is_empty(ir)).collect();
     let state = OperationState::new(exit.op_name(ir), op.loc(ir));
     let fill_one = |region| {
-        let (block, exit) = (ir.create_block(op.loc(ir), &[]), ir.create_op(&state));
+        let block = ir.create_block(op.loc(ir), &[]);
+        let exit = ir.create_op(&state);
         ir.move_block(block, BlockPosition::End(region));
         ir.move_op(exit, InsertionPoint::End(block));
         block

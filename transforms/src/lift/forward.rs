@@ -24,9 +24,11 @@ pub fn forward<K: Copy + Eq + Hash>(
     if block.parent_region(ir).is_some_and(|region| region.is_graph(ir)) {
         return false;
     }
-    let (revision, mut listed) = (ir.revision(), Vec::new());
+    let revision = ir.revision();
+    let mut listed = Vec::new();
     // The last stores whose values still hold, and those of them that nothing has looked at.
-    let (mut holding, mut unseen) = (Stores::new(), Stores::new());
+    let mut holding = Stores::new();
+    let mut unseen = Stores::new();
     let mut next = block.first_op(ir);
     while let Some(op) = next {
         next = op.next_op(ir);

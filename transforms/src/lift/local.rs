@@ -122,7 +122,8 @@ fn plan_slots(ir: &mut Ir, locals: &mut HandleMap<Value, Local>) -> HandleMap<Op
 
 /// The ops between the allocation of `local` and its stores, if they can all carry it.
 fn carriers(ir: &mut Ir, local: &Local, exits: &mut HandleMap<Op, Exits>) -> Option<HandleSet<Op>> {
-    let (mut found, home) = (HandleSet::new(), local.home.parent_region(ir)?);
+    let mut found = HandleSet::new();
+    let home = local.home.parent_region(ir)?;
     for mut op in local.stores.iter().copied() {
         while op.parent_block(ir) != Some(local.home) {
             let region = op.parent_region(ir).filter(|&it| it != home)?;
@@ -149,7 +150,8 @@ fn rewrite(
     // is carried by its op, and so is set anew for the next region and after the op.
     let mut held = HandleMap::<Value, Value>::new();
     let mut carriers = HandleMap::<Op, Carrier>::new();
-    let (mut regions, mut initializers) = (Vec::new(), Vec::new());
+    let mut regions = Vec::new();
+    let mut initializers = Vec::new();
     let mut walk = DominanceWalk::within(ir, root);
     while let Some(event) = walk.next(ir) {
         match event {
@@ -203,7 +205,8 @@ fn rewrite(
 /// The initial value of the variable that `op` allocates. The ops that make it join `made`.
 fn initialize(ir: &mut Ir, op: Op, made: &mut Vec<Op>) -> Value {
     let allocate = op.interface::<dyn Allocate>(ir).expect("it allocates a variable");
-    let (previous, start) = (op.prev_op(ir), made.len());
+    let previous = op.prev_op(ir);
+    let start = made.len();
     let value = allocate.initial_value(&mut OpBuilder::before(ir, op));
     assert!(
         value.ty(ir) == allocate.value_type(ir),

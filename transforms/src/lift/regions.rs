@@ -86,8 +86,10 @@ fn survey(
     op: Op,
     given: &HandleMap<Value, Variable>,
 ) -> Result<(HandleSet<Value>, HandleSet<Region>)> {
-    let (mut written, mut writing) = (HandleSet::new(), HandleSet::new());
-    let (orderly, next) = (orderly_regions(ir, op), successors(ir, op));
+    let mut written = HandleSet::new();
+    let mut writing = HandleSet::new();
+    let orderly = orderly_regions(ir, op);
+    let next = successors(ir, op);
     let flow = op.interface::<dyn RegionFlow>(ir);
     let fits = |value: Value, ty| {
         let dialect = op.op_name(ir).dialect(ir);
@@ -97,7 +99,8 @@ fn survey(
     };
     for region in op.regions(ir) {
         // What each load will give, and each variable will hold, or a value of the same type.
-        let (mut loaded, mut stored) = (HandleMap::new(), HandleMap::new());
+        let mut loaded = HandleMap::new();
+        let mut stored = HandleMap::new();
         for (handle, action) in region.ops(ir).filter_map(|inner| Action::of(ir, inner)) {
             let Some(variable) = given.get(handle) else { continue };
             match action {

@@ -67,7 +67,8 @@ pub fn move_out_after(ir: &mut Ir, op: impl Into<Op>, ops: &[Op]) -> Result<()> 
     }
 
     let returned = exit.operands(ir).slice(edge.sources.clone()).zip(edge.target_values(ir, op));
-    let (mut lost, mut outside) = (Vec::new(), HandleMap::new());
+    let mut lost = Vec::new();
+    let mut outside = HandleMap::new();
     for (value, result) in returned {
         if moves(ir, value) {
             lost.push((result, value));

@@ -137,7 +137,8 @@ impl Groups {
     fn sort(&self, ir: &mut Ir, outer: &[Op]) {
         let ops: HandleSet<Op> = self.block.ops(ir).collect();
         let position = |index| ops.index_of(outer[index]).expect("the block has changed");
-        let (mut waits, mut followers) = (vec![0; ops.len()], vec![Vec::new(); ops.len()]);
+        let mut waits = vec![0; ops.len()];
+        let mut followers = vec![Vec::new(); ops.len()];
         for (index, needs) in self.needs.iter().enumerate() {
             let later = position(index);
             for earlier in needs.iter().map(|&it| position(it)).filter(|&it| it != later) {
@@ -221,7 +222,9 @@ fn descendants(needs: &[Vec<usize>]) -> Vec<Range<usize>> {
     for (index, parent) in parents.iter().enumerate().rev() {
         parent.inspect(|&parent| sizes[parent] += sizes[index]);
     }
-    let (mut ranges, mut next_root, mut next_child) = (Vec::new(), 0, Vec::new());
+    let mut ranges = Vec::new();
+    let mut next_root = 0;
+    let mut next_child = Vec::new();
     for (parent, size) in parents.into_iter().zip(sizes) {
         let next = parent.map_or(&mut next_root, |parent| &mut next_child[parent]);
         let start = std::mem::replace(next, *next + size);

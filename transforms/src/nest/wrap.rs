@@ -48,7 +48,8 @@ impl Wrapper {
         ops: impl IntoIterator<Item = Op>,
         values: &[Value],
     ) -> Op {
-        let (op, block) = (ir.create_op(&self.op), ir.create_block(self.op.loc(), &[]));
+        let op = ir.create_op(&self.op);
+        let block = ir.create_block(self.op.loc(), &[]);
         ir.move_op(op, place);
         ir.move_block(block, BlockPosition::End(op.region_at(ir, 0)));
         let exit = ir.create_op(&self.exit);

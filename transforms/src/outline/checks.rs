@@ -94,7 +94,8 @@ pub(super) fn ops(
     target: &impl Target,
     tables: &mut SymbolTables,
 ) -> Result<()> {
-    let (first, last) = (run[0], run[run.len() - 1]);
+    let first = run[0];
+    let last = run[run.len() - 1];
     symbol_table(ir, first, first, tables)?;
     let block = first.parent_block(ir).expect("it is in a symbol table");
     let needs_no_end = block.parent_op(ir).is_some_and(|op| op.has(ir, Traits::NO_TERMINATOR));

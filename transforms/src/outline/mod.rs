@@ -157,7 +157,8 @@ fn replace_with_call(
 ) -> (Outlined, Op) {
     let owner = region.parent_op(ir).expect("the region was checked");
     let first = checks::returning_exits(ir, region)[0];
-    let (loc, mut exit) = (owner.loc(ir), OperationState::like(ir, first));
+    let loc = owner.loc(ir);
+    let mut exit = OperationState::like(ir, first);
     let results: Vec<Type> = first.operand_types(ir).collect();
     let old_arguments = region.arguments(ir).to_vec();
 
@@ -193,7 +194,8 @@ pub fn ops(
     target: &impl Target,
     tables: &mut SymbolTables,
 ) -> Result<(Outlined, Op)> {
-    let (first, last) = (first.into(), last.into());
+    let first = first.into();
+    let last = last.into();
     let next = |&op: &Op| op.next_op(ir).filter(|_| op != last);
     let run: Vec<Op> = std::iter::successors(Some(first), next).collect();
     assert!(run.last() == Some(&last), "the last op to outline does not follow the first");
@@ -207,7 +209,8 @@ pub fn ops(
     let results: Vec<Type> = escaping.iter().map(|value| value.ty(ir)).collect();
     let place = last.next_op(ir).map_or(InsertionPoint::End(source), InsertionPoint::Before);
 
-    let (loc, scratch) = (destination.loc, ir.create_region());
+    let loc = destination.loc;
+    let scratch = ir.create_region();
     let block = ir.create_block(loc, &[]);
     ir.move_block(block, BlockPosition::End(scratch));
     for op in run {

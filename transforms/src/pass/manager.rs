@@ -195,7 +195,8 @@ impl<'a> PassManager<'a> {
 
     fn run_pass(&mut self, ir: &mut Ir, run: PassRun<'_>, cx: &mut PassContext) -> Result<()> {
         self.observers.iter_mut().for_each(|observer| observer.before(ir, run));
-        let (revision, name) = (ir.revision(), run.pass.name());
+        let revision = ir.revision();
+        let name = run.pass.name();
         let result = run.pass.run(ir, run.op, cx);
         assert!(ir.contains(run.op), "the pass '{name}' erased the op that it ran on");
         let result = result

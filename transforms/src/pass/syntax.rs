@@ -110,8 +110,8 @@ impl<'a> Reader<'a> {
 
     fn locate(&self, at: usize, error: Diagnostic) -> Diagnostic {
         let before = &self.text[..at];
-        let (line, column) =
-            (before.matches('\n').count() + 1, at - before.rfind('\n').map_or(0, |it| it + 1) + 1);
+        let line = before.matches('\n').count() + 1;
+        let column = at - before.rfind('\n').map_or(0, |it| it + 1) + 1;
         error.at_position(FILE, line as u32, column as u32).with_source(FILE, self.text)
     }
 }
@@ -131,7 +131,8 @@ fn fit(pass: Box<dyn Pass>, anchor: &str) -> Result<Box<dyn Pass>> {
 
 /// The first character that `is_wanted`, outside quotes and braces.
 fn find_outside_groups(text: &str, is_wanted: impl Fn(char) -> bool) -> Option<usize> {
-    let (mut depth, mut quote) = (0_usize, None);
+    let mut depth = 0_usize;
+    let mut quote = None;
     for (at, character) in text.char_indices() {
         match (quote, character) {
             (Some(open), _) => quote = (open != character).then_some(open),
@@ -149,7 +150,9 @@ const GROUPS: [(char, char); 3] = [('"', '"'), ('\'', '\''), ('{', '}')];
 
 /// Sets options from `name=value` pairs that are separated by spaces.
 pub(super) fn set_options(pass: &mut dyn Pass, text: &str) -> Result<()> {
-    let (pass_name, mut options, mut rest) = (pass.name(), pass.options(), text.trim());
+    let pass_name = pass.name();
+    let mut options = pass.options();
+    let mut rest = text.trim();
     while !rest.is_empty() {
         let (pair, after) =
             rest.split_at(find_outside_groups(rest, char::is_whitespace).unwrap_or(rest.len()));
@@ -179,7 +182,8 @@ pub(super) fn set_options(pass: &mut dyn Pass, text: &str) -> Result<()> {
 /// The text that [`set_options`] reads back.
 pub(super) fn options_text(pass: &mut dyn Pass) -> String {
     let pairs = pass.options().into_iter().map(|option| {
-        let (name, value) = (option.name(), option.value());
+        let name = option.name();
+        let value = option.value();
         if !value.contains(|it: char| it.is_whitespace() || "{}\"'".contains(it)) {
             return format!("{name}={value}");
         }

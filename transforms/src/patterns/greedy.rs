@@ -101,7 +101,8 @@ pub fn apply_checked(
     patterns: &Patterns<'_>,
     options: GreedyOptions,
 ) -> Result<bool> {
-    let (root, mut last) = (root.into(), None);
+    let root = root.into();
+    let mut last = None;
     let rewritten = Driver::new(root, patterns, options).run(ir, |ir, site, attempt| {
         last = Some((site, attempt.pattern.origin));
         let problem = match (attempt.has_changed, attempt.says_changed) {
@@ -150,8 +151,9 @@ struct Driver<'a> {
 
 impl<'a> Driver<'a> {
     fn new(root: Op, patterns: &'a Patterns<'a>, options: GreedyOptions) -> Self {
-        let (applier, worklist, folder) =
-            (Applier::new(patterns), Worklist::new(root), Folder::new(root));
+        let applier = Applier::new(patterns);
+        let worklist = Worklist::new(root);
+        let folder = Folder::new(root);
         Self {
             root,
             options,
@@ -184,7 +186,8 @@ impl<'a> Driver<'a> {
         ir: &mut Ir,
         mut judge: impl FnMut(&Ir, Site, &Attempt<'a>) -> Result<(), E>,
     ) -> Result<Rewritten, E> {
-        let (start, mut limit) = (ir.revision(), self.options.max_rewrites);
+        let start = ir.revision();
+        let mut limit = self.options.max_rewrites;
         // In unreachable code a value may depend on itself, and patterns would chase it for ever.
         simplify::run_within_edges(ir, self.root, Simplification::Disabled);
         let rounds = self.options.max_iterations.unwrap_or(usize::MAX);
@@ -250,7 +253,8 @@ impl<'a> Driver<'a> {
         mut limit: usize,
         judge: &mut impl FnMut(&Ir, Site, &Attempt<'a>) -> Result<(), E>,
     ) -> Result<bool, E> {
-        let (mut cursor, seeded) = (ir.record_edits(), ir.revision());
+        let mut cursor = ir.record_edits();
+        let seeded = ir.revision();
         while let Some(op) = self.worklist.pop(ir) {
             if limit == 0 {
                 return Ok(false);
@@ -258,7 +262,8 @@ impl<'a> Driver<'a> {
             if self.is_foreign_node(ir, op) {
                 continue;
             }
-            let (revision, site) = (ir.revision(), Site(op.op_name(ir), op.loc(ir)));
+            let revision = ir.revision();
+            let site = Site(op.op_name(ir), op.loc(ir));
             let is_shared = revision == seeded && is_constant(ir, op);
             if self.purity.is_dead(ir, op) {
                 ir.erase_op(op);

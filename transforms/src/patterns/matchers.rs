@@ -41,7 +41,8 @@ pub fn either_order<T>(
     mut matcher: impl FnMut(Value, Value) -> Option<T>,
 ) -> Option<T> {
     let op = Some(op.into()).filter(|op| op.operands(ir).len() == 2)?;
-    let (left, right) = (op.operand_at(ir, 0), op.operand_at(ir, 1));
+    let left = op.operand_at(ir, 0);
+    let right = op.operand_at(ir, 1);
     matcher(left, right)
         .or_else(|| op.has(ir, Traits::COMMUTATIVE).then(|| matcher(right, left))?)
 }

@@ -78,7 +78,8 @@ pub trait Canonicalize {
 /// changed the IR. Nothing is folded or erased besides, and new ops are not visited.
 #[doc(alias = "walkAndApplyPatterns")]
 pub fn apply_once(ir: &mut Ir, root: impl Into<Op>, patterns: &Patterns<'_>) -> bool {
-    let (root, revision) = (root.into(), ir.revision());
+    let root = root.into();
+    let revision = ir.revision();
     let edges = Edges::of(ir, root);
     let mut applier = set::Applier::new(patterns);
     for op in root.walk_post_order(ir).filter(|&op| op != root).collect::<Vec<_>>() {

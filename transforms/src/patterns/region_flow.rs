@@ -80,7 +80,9 @@ pub fn share_values(ir: &mut Ir, op: impl Into<Op>) -> bool {
 /// The regions that `op` is certain to run, in order, if each has one block and runs once.
 fn certain_path(ir: &Ir, op: Op) -> Option<HandleSet<Region>> {
     let flow = op.interface::<dyn RegionFlow>(ir)?;
-    let (mut path, mut place, mut source) = (HandleSet::new(), Place::Op, op);
+    let mut path = HandleSet::new();
+    let mut place = Place::Op;
+    let mut source = op;
     loop {
         place = flow.next(ir, place, &constant_operands(ir, source))?;
         match place {

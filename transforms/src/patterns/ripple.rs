@@ -40,7 +40,8 @@ impl<'a> Ripple<'a> {
     /// Gives the uses of the target `number` to `origin`.
     pub(super) fn forward(&mut self, ir: &mut Ir, number: usize, origin: Value) {
         let target = &self.targets.all[number];
-        let (old, is_inner) = (target.value, !target.is_result);
+        let old = target.value;
+        let is_inner = !target.is_result;
         if self.targets.can_forward(ir, target, origin) {
             self.stale_ops.extend(old.users(ir).filter(|_| is_inner));
             ir.replace_all_uses(old, origin);
@@ -90,7 +91,9 @@ impl<'a> Ripple<'a> {
 
     /// The value from outside that the target `number` always has, if that is quickly seen.
     fn origin(&self, ir: &Ir, number: usize) -> Option<Value> {
-        let (mut seen, mut done, mut origin) = (HandleSet::from_iter([number]), 0, None);
+        let mut seen = HandleSet::from_iter([number]);
+        let mut done = 0;
+        let mut origin = None;
         while let Some(number) = seen.get(done) {
             for &value in self.targets.sources(&self.targets.all[number]) {
                 match self.targets.classify(ir, ir.contains(value).then_some(value)?) {

@@ -55,8 +55,9 @@ fn feeds<'a>(ir: &'a Ir, op: Op, places: &[PlaceData]) -> Option<Vec<Feed<'a>>> 
     let edges = op.interface::<dyn RegionFlow>(ir)?.edges(ir);
     let mut feeds = Vec::with_capacity(edges.len());
     for edge @ &Edge { is_pinned, .. } in &edges {
-        let (from, to, count) =
-            (number(edge.from)?, number(edge.to)?, edge.target_values(ir, op).len());
+        let from = number(edge.from)?;
+        let to = number(edge.to)?;
+        let count = edge.target_values(ir, op).len();
         let start = places.get(to)?.start + if count > 0 { edge.targets.start } else { 0 };
         for (exit, (source, values)) in edge.source_values(ir, op).enumerate() {
             if values.len() != count || source != op && !source.has(ir, Traits::TERMINATOR) {
@@ -81,7 +82,8 @@ pub(super) fn fits(ir: &Ir, old: Value, new: Value) -> bool {
 
 impl Targets {
     pub(super) fn new(ir: &Ir, op: Op) -> Self {
-        let (mut places, mut all) = (SmallVec::<[_; 4]>::new(), Vec::with_capacity(8));
+        let mut places = SmallVec::<[_; 4]>::new();
+        let mut all = Vec::with_capacity(8);
         let mut add = |place, values: Values<'_>| {
             places.push(PlaceData { start: all.len(), ways: 0 });
             for value in values {
@@ -164,7 +166,8 @@ impl Targets {
             let new = arrived.filter(|_| origins[number].is_none_or(|old| old == arrived));
             (origins[number].replace(new) != Some(new)).then_some((number, new))
         };
-        let (mut readers, mut changes) = (Vec::new(), Vec::with_capacity(self.sources.len()));
+        let mut readers = Vec::new();
+        let mut changes = Vec::with_capacity(self.sources.len());
         for (number, target) in self.all.iter().enumerate() {
             for &value in self.sources(target) {
                 match self.classify(ir, value) {

@@ -73,7 +73,8 @@ pub fn add_slots_with(
 
     let mut added = HandleMap::new();
     for (place, &index) in plan.targets.iter() {
-        let (types, range) = (&types[place], index..index + values.len());
+        let types = &types[place];
+        let range = index..index + values.len();
         let list = match plan.regions.get(place).and_then(|region| region.entry(ir)) {
             Some(entry) => {
                 ir.insert_arguments(entry, index, op.loc(ir), types);
@@ -116,7 +117,8 @@ pub(crate) fn can_add_slots(ir: &Ir, op: Op) -> bool {
 ///
 /// If the dialect has no such cast.
 pub fn set_source(ir: &mut Ir, op: impl Into<Op>, operand: Use, value: Value) -> Result<()> {
-    let (op, old) = (op.into(), operand.value(ir).ty(ir));
+    let op = op.into();
+    let old = operand.value(ir).ty(ir);
     let from = match operand.op.parent_region(ir) {
         Some(region) if operand.op != op => Place::Region(region),
         _ => Place::Op,
@@ -149,7 +151,8 @@ fn convert(ir: &mut Ir, op: Op, value: Value, ty: Type, user: Op) -> Result<Valu
 fn cast_state(ir: &Ir, op: Op, value: Value, ty: Type) -> Result<OperationState> {
     let dialect = op.op_name(ir).dialect(ir);
     dialect.and_then(|it| it.make_cast(ir, op.loc(ir), value, ty)).ok_or_else(|| {
-        let (from, to) = (value.ty(ir).display(ir), ty.display(ir));
+        let from = value.ty(ir).display(ir);
+        let to = ty.display(ir);
         op.error(ir, format!("needs a cast from '{from}' to '{to}', which its dialect lacks"))
     })
 }
@@ -200,7 +203,8 @@ impl Plan {
         let mut edges = flow.edges(ir);
         edges.retain(|edge| !edge.is_control_only() && !edge.is_pinned);
         let regions = regions_of(ir, op, &edges).map_err(refuse)?;
-        let (targets, sources) = (HandleMap::new(), HandleMap::new());
+        let targets = HandleMap::new();
+        let sources = HandleMap::new();
         let mut plan = Self { flow, edges: Vec::new(), regions, targets, sources };
         if edges.is_empty() {
             return Err(refuse("none of its edges is open"));
@@ -264,7 +268,8 @@ fn touches(mut ranges: impl Iterator<Item = Range<usize>>, index: usize) -> bool
 }
 
 fn regions_of(ir: &Ir, op: Op, edges: &[Edge]) -> Result<HandleMap<Place, Region>, &'static str> {
-    let (mut regions, mut functions) = (HandleMap::new(), None);
+    let mut regions = HandleMap::new();
+    let mut functions = None;
     for place in edges.iter().flat_map(|edge| [edge.from, edge.to]) {
         let region = match place {
             _ if regions.contains_key(place) => continue,

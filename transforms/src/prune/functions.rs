@@ -16,7 +16,8 @@ pub(super) struct Functions {
 
 impl Functions {
     pub(super) fn within(ir: &Ir, root: Op) -> Self {
-        let (mut found, mut tables) = (Self::default(), SymbolTables::new());
+        let mut found = Self::default();
+        let mut tables = SymbolTables::new();
         let mut users = Vec::new();
         for op in root.walk(ir) {
             if op != root

@@ -67,7 +67,8 @@ impl Tree {
         // A graph comes before its nodes, so most ops need not be asked whether they are one.
         let mut is_near_graph = graph::is_graph(ir, root) || graph::is_node(ir, root);
         for op in ops.iter().skip(1) {
-            let (index, owner) = (nodes.len(), op.parent_op(ir));
+            let index = nodes.len();
+            let owner = op.parent_op(ir);
             while Some(ops[parent]) != owner {
                 parent = nodes[parent].parent as usize;
             }
@@ -153,7 +154,8 @@ impl Tree {
             }
         }
         while let Some(index) = ready.pop() {
-            let (op, node) = (self.ops[index], &mut self.nodes[index]);
+            let op = self.ops[index];
+            let node = &mut self.nodes[index];
             let callers = calls.of_function.get(op).map_or(&[][..], Vec::as_slice);
             node.terminates = if callers.is_empty() {
                 !node.has_effects && (calls.all.contains(op) || op.always_terminates_shallow(ir))
@@ -203,9 +205,11 @@ struct Marker<'a> {
 impl<'a> Marker<'a> {
     /// Marks the live ops in `tree`, and returns which slots are live.
     fn run(ir: &'a Ir, tree: &'a mut Tree, slots: &'a Slots) -> Vec<bool> {
-        let (mut live_slots, root) = (vec![false; slots.bound()], tree.ops[0]);
+        let mut live_slots = vec![false; slots.bound()];
+        let root = tree.ops[0];
         slots.iter().for_each(|slot| live_slots[slot.0] = slots.is_pinned(slot));
-        let (pending_ops, pending_slots) = (Vec::with_capacity(16), Vec::with_capacity(16));
+        let pending_ops = Vec::with_capacity(16);
+        let pending_slots = Vec::with_capacity(16);
         let mut marker = Self { ir, tree, slots, live_slots, pending_ops, pending_slots };
 
         marker.mark_op(0);

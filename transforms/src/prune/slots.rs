@@ -200,7 +200,8 @@ impl<'a> Finder<'a> {
     }
 
     fn tie(&mut self, from: &End, to: &End) {
-        let (sources, targets) = (self.numbers(from), self.numbers(to));
+        let sources = self.numbers(from);
+        let targets = self.numbers(to);
         if sources.len() == targets.len() {
             sources.zip(targets).for_each(|(source, target)| self.table.tie(source, target));
         } else {
@@ -247,16 +248,16 @@ impl<'a> Finder<'a> {
             else {
                 continue;
             };
-            let (operands, results) =
-                (op.operand_group_range(ir, operand), op.result_group(ir, result));
+            let operands = op.operand_group_range(ir, operand);
+            let results = op.result_group(ir, result);
             let Some(first) = results.get(0).filter(|_| results.len() == operands.len()) else {
                 continue;
             };
             let results = first.index(ir)..first.index(ir) + results.len();
             let takes = |it: &Edge| it.from == Place::Op && it.sources.contains(&operands.start);
             let feeds = |it: &Edge| it.to == Place::Op && it.targets.contains(&results.start);
-            let (from, to) =
-                (end(ir, List::Operands(op), &operands), end(ir, List::Results(op), &results));
+            let from = end(ir, List::Operands(op), &operands);
+            let to = end(ir, List::Results(op), &results);
             match (edges.iter().any(takes), edges.iter().any(feeds)) {
                 _ if schema.operands[operand].arity != Arity::Variadic => {}
                 (true, true) => self.tie(&from, &to),
@@ -286,7 +287,8 @@ impl<'a> Finder<'a> {
     }
 
     fn tie_edge(&mut self, op: Op, edge: &Edge) {
-        let (ir, sources) = (self.ir, &edge.sources);
+        let ir = self.ir;
+        let sources = &edge.sources;
         let to = match edge.to {
             Place::Op => end(ir, List::Results(op), &edge.targets),
             place => self.arguments(op, place, &edge.targets),
@@ -331,10 +333,8 @@ impl<'a> Finder<'a> {
     /// Calls meet returns at the outputs, so that their numbers add up instead of multiplying.
     fn tie_function(&mut self, op: Op) {
         let Some(body) = self.functions.body(op) else { return };
-        let (inputs, outputs) = (
-            body.entry(self.ir).and_then(|it| end(self.ir, List::Arguments(it), &ALL)),
-            end(self.ir, List::Outputs(op), &ALL),
-        );
+        let inputs = body.entry(self.ir).and_then(|it| end(self.ir, List::Arguments(it), &ALL));
+        let outputs = end(self.ir, List::Outputs(op), &ALL);
         for exit in returning_exits(self.ir, body) {
             if exit.has(self.ir, Traits::TERMINATOR) {
                 self.tie(&end(self.ir, List::Operands(exit), &ALL), &outputs);

@@ -82,7 +82,8 @@ impl Table {
     }
 
     fn add(&mut self, ir: &Ir, list: List) -> usize {
-        let (start, indices) = (self.positions.len(), 0..list.len(ir));
+        let start = self.positions.len();
+        let indices = 0..list.len(ir);
         let end = start + indices.len();
         if start == 0 {
             self.start();
@@ -132,8 +133,10 @@ impl Table {
     }
 
     pub(super) fn tie(&mut self, a: usize, b: usize) {
-        let (a, b) = (self.find(a), self.find(b));
-        let (first, second) = (a.min(b), a.max(b));
+        let a = self.find(a);
+        let b = self.find(b);
+        let first = a.min(b);
+        let second = a.max(b);
         self.parents[second] = first as u32;
         self.pinned[first] |= self.pinned[second];
         self.next.swap(first, second);

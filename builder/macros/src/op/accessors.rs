@@ -7,7 +7,8 @@ use super::model::{Arity, Declaration, Field, Kind};
 use crate::support::Private;
 
 pub(super) fn expand(op: &Declaration) -> TokenStream {
-    let (name, items) = (&op.name, op.fields.iter().map(|field| items(op, field)));
+    let name = &op.name;
+    let items = op.fields.iter().map(|field| items(op, field));
     quote! {
         #[allow(dead_code, unreachable_pub, clippy::wrong_self_convention, clippy::should_implement_trait)]
         impl #name { #(#items)* }
@@ -16,7 +17,8 @@ pub(super) fn expand(op: &Declaration) -> TokenStream {
 
 fn items(op: &Declaration, field: &Field) -> TokenStream {
     let Field { ident, docs, index, ty, .. } = field;
-    let (visibility, name) = (&op.visibility, field.text_name());
+    let visibility = &op.visibility;
+    let name = field.text_name();
     let has_doc = docs.iter().any(|it| it.path().is_ident("doc"));
     let plural = if field.arity == Arity::Variadic { "s" } else { "" };
     let plain_doc =
@@ -51,7 +53,8 @@ fn items(op: &Declaration, field: &Field) -> TokenStream {
 }
 
 fn property(field: &Field) -> (TokenStream, TokenStream) {
-    let (ty, key) = (&field.ty, field.key());
+    let ty = &field.ty;
+    let key = field.key();
     match &field.notes.fallback {
         _ if field.is_flag => (quote!(bool), quote!(Self::#key.get(ir, self).is_some())),
         Some(fallback) => (
@@ -68,7 +71,9 @@ fn property(field: &Field) -> (TokenStream, TokenStream) {
 
 /// Reads an operand, result, region or successor, without the schema if its position is fixed.
 fn part(op: &Declaration, field: &Field) -> (TokenStream, TokenStream) {
-    let (index, noun, name) = (field.index, field.kind.noun(), field.name());
+    let index = field.index;
+    let noun = field.kind.noun();
+    let name = field.name();
     let [one, all, group] = ["_at", "s", "_group"].map(|suffix| format_ident!("{noun}{suffix}"));
     let item = match field.kind {
         Kind::Region => quote!(#Private::Region),

@@ -20,7 +20,8 @@ pub(super) fn expand(op: &Declaration, rules: &[Rule]) -> TokenStream {
     let arguments: Vec<&Field> =
         given_results.chain(op.fields.iter().filter(|it| is_argument(op, it))).collect();
 
-    let (name, body) = (&op.name, fill(op, &arguments, &inferred));
+    let name = &op.name;
+    let body = fill(op, &arguments, &inferred);
     let names = arguments.iter().map(|field| local(field));
     let (generics, types): (Vec<_>, Vec<_>) =
         arguments.iter().map(|field| argument_type(field)).unzip();
@@ -81,7 +82,8 @@ fn handle(field: &Field) -> TokenStream {
 
 /// The type parameter that an argument needs, if any, and its type.
 fn argument_type(field: &Field) -> (Option<TokenStream>, TokenStream) {
-    let (item, ty) = (handle(field), &field.ty);
+    let item = handle(field);
+    let ty = &field.ty;
     let bound = match (field.kind, field.arity) {
         (Kind::Property, _) => quote!(#Private::IntoProperty<#ty>),
         (Kind::Region, _) => return (None, quote!(usize)),
@@ -109,10 +111,13 @@ fn property_stand_ins(field: &Field) -> Vec<TokenStream> {
 }
 
 fn fill(op: &Declaration, arguments: &[&Field], inferred: &[Rule]) -> TokenStream {
-    let (name, mut body) = (&op.name, TokenStream::new());
+    let name = &op.name;
+    let mut body = TokenStream::new();
     // First each list becomes a slice, and each property an attribute.
     for field in arguments {
-        let (local, ty, key) = (local(field), &field.ty, field.key());
+        let local = local(field);
+        let ty = &field.ty;
+        let key = field.key();
         body.extend(match (field.kind, field.arity, op.sizes_of(field).map(Field::key)) {
             (Kind::Property, ..) => quote! {
                 let #local = #Private::IntoProperty::<#ty>::into_property(#local, __ir);
@@ -156,7 +161,9 @@ fn infer_result(op: &Declaration, rule: &Rule) -> TokenStream {
     let name = &op.name;
     let mut sources = rule.sources.iter().map(|&source| {
         let field = &op.fields[source];
-        let (local, index, ty) = (local(field), field.index, &field.ty);
+        let local = local(field);
+        let index = field.index;
+        let ty = &field.ty;
         match (field.kind, &field.notes.default) {
             (Kind::Result, _) => quote!(#local),
             (Kind::Operand, _) if field.arity == Arity::One => quote!(#local.ty(__ir)),

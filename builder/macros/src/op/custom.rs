@@ -11,8 +11,10 @@ use crate::support::{Private, custom_functions};
 
 impl Compiler<'_> {
     pub(super) fn custom(&mut self, name: &str, arguments: &[Item]) -> Result<TokenStream> {
-        let (mut inputs, mut outputs, mut stores, mut printed) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut inputs = Vec::new();
+        let mut outputs = Vec::new();
+        let mut stores = Vec::new();
+        let mut printed = Vec::new();
         for argument in arguments {
             if let Node::Code(code) = &argument.node {
                 let code = self.source.expression(argument, code)?;
@@ -85,7 +87,8 @@ impl Part<'_> {
 
     /// Keeps what the parse function returned for it.
     fn store(&self, value: TokenStream) -> TokenStream {
-        let (place, ty) = (self.place(), &self.field.ty);
+        let place = self.place();
+        let ty = &self.field.ty;
         let to_attr = quote!(#Private::IntoProperty::<#ty>::into_property);
         match (self.field.kind, self.field.arity) {
             _ if self.field.is_flag => {
@@ -104,7 +107,8 @@ impl Part<'_> {
 
     /// What the parse function is given for a `ref` to it.
     fn load(&self) -> TokenStream {
-        let (place, ty) = (self.place(), &self.field.ty);
+        let place = self.place();
+        let ty = &self.field.ty;
         let value = |attr| quote!(#attr.and_then(|it| <#ty as #Private::AttrValue>::from_attr(__p.context(), it)));
         match (self.field.kind, self.field.arity) {
             _ if self.field.is_flag => quote!(#place.is_some()),
@@ -124,7 +128,8 @@ impl Part<'_> {
 
     /// What the print function is given for it.
     fn read(&self, op: &syn::Ident) -> TokenStream {
-        let (accessor, key) = (&self.field.ident, self.field.key());
+        let accessor = &self.field.ident;
+        let key = self.field.key();
         let value = quote!(#op(__op).#accessor(__ir));
         match (self.aspect, self.field.arity) {
             _ if self.field.notes.fallback.is_some() => quote!(#op::#key.get(__ir, #op(__op))),

@@ -78,7 +78,8 @@ impl Declaration {
     }
 
     fn check_arity(&self, field: &Field) -> Result<()> {
-        let (noun, name) = (field.kind.noun(), field.name());
+        let noun = field.kind.noun();
+        let name = field.name();
         let varying = self
             .of_kind(field.kind)
             .take(field.index)

@@ -45,7 +45,8 @@ pub(super) struct Compiler<'a> {
 
 pub(super) fn compile(op: &Declaration, rules: &[Rule], format: &LitStr) -> Result<TokenStream> {
     let source = Source::new(format);
-    let (items, nothing) = (source.items()?, vec![false; op.fields.len()]);
+    let items = source.items()?;
+    let nothing = vec![false; op.fields.len()];
     let shown = [nothing.clone(), nothing];
     let mut compiler =
         Compiler { op, source, spacing: Spacing::START, shown, seen: Vec::new(), depth: 0 };
@@ -54,8 +55,8 @@ pub(super) fn compile(op: &Declaration, rules: &[Rule], format: &LitStr) -> Resu
         return fail(format, "the format has no place for other attributes: add `attr-dict`");
     }
     let inference = compiler.check_complete(rules)?;
-    let (inference, shown_properties) =
-        (inference.iter().map(|rule| rule.expand(op)), compiler.shown_properties()?);
+    let inference = inference.iter().map(|rule| rule.expand(op));
+    let shown_properties = compiler.shown_properties()?;
     Ok(quote! {
         #Private::Format {
             elements: &[#(#elements),*],
@@ -84,7 +85,8 @@ impl<'a> Compiler<'a> {
 
     pub(super) fn show(&mut self, item: &Item, position: usize, aspect: Aspect) -> Result<()> {
         let field = &self.op.fields[position];
-        let (name, of) = (field.name(), if aspect == Aspect::Types { "the type of " } else { "" });
+        let name = field.name();
+        let of = if aspect == Aspect::Types { "the type of " } else { "" };
         if field.kind == Kind::Result && aspect == Aspect::Itself {
             return self.fail(
                 item,
@@ -247,8 +249,8 @@ impl<'a> Compiler<'a> {
                 self.typed(values).map(|(typed, parts)| (quote!(Types(#typed)), parts))?
             }
             ("functional-type", [inputs, results]) => {
-                let ((inputs, first), (results, second)) =
-                    (self.typed(inputs)?, self.typed(results)?);
+                let (inputs, first) = self.typed(inputs)?;
+                let (results, second) = self.typed(results)?;
                 (quote!(FunctionalType(#inputs, #results)), [first, second].concat())
             }
             ("qualified", [inner]) => match self.field_of(inner) {
@@ -330,8 +332,8 @@ impl<'a> Compiler<'a> {
             return self.fail(first, "the parser cannot tell whether this is next: start the group with a literal or a field");
         }
         self.depth += 1;
-        let (then, otherwise) =
-            (self.sequence(then, Some(anchor))?, self.sequence(otherwise, None)?);
+        let then = self.sequence(then, Some(anchor))?;
+        let otherwise = self.sequence(otherwise, None)?;
         self.depth -= 1;
         Ok(
             quote!(#Private::Element::Optional { anchor: &#test, then: &[#(#then),*], otherwise: &[#(#otherwise),*] }),
@@ -362,7 +364,8 @@ impl<'a> Compiler<'a> {
     }
 
     fn clauses(&mut self, item: &Item, clauses: &'a [Vec<Item>]) -> Result<TokenStream> {
-        let (mut compiled, mut keywords) = (Vec::new(), Vec::new());
+        let mut compiled = Vec::new();
+        let mut keywords = Vec::new();
         self.depth += 1;
         for clause in clauses {
             let [first @ Item { node: Node::Literal(keyword), .. }, rest @ ..] = &clause[..] else {
@@ -398,7 +401,8 @@ impl<'a> Compiler<'a> {
             if !matches!(field.kind, Kind::Result | Kind::Property)
                 && !self.is_shown(position, Aspect::Itself)
             {
-                let (noun, name) = (field.kind.noun(), field.name());
+                let noun = field.kind.noun();
+                let name = field.name();
                 return fail(
                     &field.ident,
                     format!("the format leaves out this {noun}: add `${name}` to it"),
@@ -413,7 +417,8 @@ impl<'a> Compiler<'a> {
         let Some((_, field)) = fields.into_iter().find(|&(position, _)| !known[position]) else {
             return Ok(inference);
         };
-        let (noun, name) = (field.kind.noun(), field.name());
+        let noun = field.kind.noun();
+        let name = field.name();
         let is_uncounted = field.kind == Kind::Result && field.arity != Arity::One;
         let other = if is_uncounted {
             "pair it with a list by `#[ty(= list)]`"

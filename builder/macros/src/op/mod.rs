@@ -54,7 +54,8 @@ fn expand_parts(arguments: TokenStream, item: &ItemStruct) -> Result<TokenStream
     let format = op.options.format.as_ref().map(|format| format::compile(&op, &rules, format));
     let format = format.map(|format| format.unwrap_or_else(Error::into_compile_error));
     let schema = schema::expand(&op, &rules, format, crate::support::summary(&item.attrs));
-    let (accessors, builder) = (accessors::expand(&op), builder::expand(&op, &rules));
+    let accessors = accessors::expand(&op);
+    let builder = builder::expand(&op, &rules);
     Ok(quote!(#schema #accessors #builder))
 }
 

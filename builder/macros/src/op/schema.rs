@@ -14,7 +14,8 @@ pub(super) fn expand(
     format: Option<TokenStream>,
     summary: TokenStream,
 ) -> TokenStream {
-    let (name, options) = (&op.name, &op.options);
+    let name = &op.name;
+    let options = &op.options;
     // As in MLIR, sizes that are left out are all zero.
     let segments = op.segment_properties().map(|(kind, name)| {
         let count = op.of_kind(kind).count();
@@ -37,8 +38,9 @@ pub(super) fn expand(
     ];
     let lists = lists.iter().filter(|(_, items)| !items.is_empty());
     let lists = lists.map(|(list, items)| quote!(__schema.#list = &const { [#(#items),*] };));
-    let (text, traits, default_dialect) =
-        (&options.name, options.traits(), options.default_dialect.iter());
+    let text = &options.name;
+    let traits = options.traits();
+    let default_dialect = options.default_dialect.iter();
     let hooks = hooks(op, format);
     let interfaces = (!options.interfaces.is_empty()).then(|| {
         let added = options.interfaces.iter().map(|it| {
@@ -65,7 +67,9 @@ pub(super) fn expand(
 }
 
 fn describe(op: &Declaration, field: &Field) -> TokenStream {
-    let (name, notes, ty) = (field.text_name(), &field.notes, &field.ty);
+    let name = field.text_name();
+    let notes = &field.notes;
+    let ty = &field.ty;
     let arity = match field.arity {
         Arity::One => quote!(#Private::Arity::One),
         Arity::Optional => quote!(#Private::Arity::Optional),
@@ -115,7 +119,8 @@ fn describe(op: &Declaration, field: &Field) -> TokenStream {
 }
 
 fn hooks(op: &Declaration, format: Option<TokenStream>) -> TokenStream {
-    let (options, mut hooks) = (&op.options, TokenStream::new());
+    let options = &op.options;
+    let mut hooks = TokenStream::new();
     for (hook, check) in
         [(quote!(verify), &options.verify), (quote!(verify_regions), &options.verify_regions)]
     {

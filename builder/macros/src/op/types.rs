@@ -54,7 +54,8 @@ fn in_checking_order(op: &Declaration, rules: Vec<Rule>) -> Vec<Rule> {
     // Fields whose types are equal get the same class.
     let mut classes: Vec<usize> = (0..op.fields.len()).collect();
     for equality in &ordered {
-        let (old, new) = (classes[equality.target], classes[equality.sources[0]]);
+        let old = classes[equality.target];
+        let new = classes[equality.sources[0]];
         classes.iter_mut().filter(|class| **class == old).for_each(|class| *class = new);
     }
     while !functions.is_empty() {
@@ -151,10 +152,11 @@ impl Rule {
                 _ => quote!(#Private::Field::Property(#index)),
             }
         };
-        let (target, sources) =
-            (field(self.target), self.sources.iter().map(|&source| field(source)));
+        let target = field(self.target);
+        let sources = self.sources.iter().map(|&source| field(source));
         let derive = super::optional(self.function.as_ref().map(|function| {
-            let (positions, types) = (0..self.sources.len(), format_ident!("_types"));
+            let positions = 0..self.sources.len();
+            let types = format_ident!("_types");
             quote!(|__ctx, #types| #function(__ctx #(, #types[#positions])*))
         }));
         let loosened = self.allows_compatible.then(|| quote!(.allowing_compatible(true)));

@@ -74,12 +74,13 @@ fn parameters(input: &DeriveInput) -> Result<Vec<Parameter<'_>>> {
 }
 
 pub(crate) fn expand(input: &DeriveInput, kind: Kind) -> Result<TokenStream> {
-    let (ident, helper) =
-        (&input.ident, if kind == Kind::Type { "dialect_type" } else { "dialect_attr" });
+    let ident = &input.ident;
+    let helper = if kind == Kind::Type { "dialect_type" } else { "dialect_attr" };
     let Some(attribute) = input.attrs.iter().find(|it| it.path().is_ident(helper)) else {
         return fail(ident, format!("this needs a name: add `#[{helper}(\"dialect.name\")]`"));
     };
-    let (options, parameters) = (attribute.parse_args_with(options)?, parameters(input)?);
+    let options = attribute.parse_args_with(options)?;
+    let parameters = parameters(input)?;
     let (parse, print) = match options.has_custom_syntax {
         true => own_syntax(ident),
         false => syntax::compile(&parameters, options.format.as_ref(), options.name.span())?,

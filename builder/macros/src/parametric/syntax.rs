@@ -36,7 +36,8 @@ pub(super) fn compile(
     };
     let default = LitStr::new(default, span);
     let source = Source::new(format.unwrap_or(&default));
-    let (items, span) = (source.items()?, source.span());
+    let items = source.items()?;
+    let span = source.span();
     let mut compiler = Compiler {
         source,
         parameters,
@@ -54,8 +55,9 @@ pub(super) fn compile(
     }
     let slots = parameters.iter().map(slot);
     let fields = parameters.iter().map(|parameter| {
-        let (name, slot, wanted) =
-            (parameter.name, slot(parameter), format!("a value for '{}'", parameter.name));
+        let name = parameter.name;
+        let slot = slot(parameter);
+        let wanted = format!("a value for '{}'", parameter.name);
         if parameter.is_optional {
             quote!(#name: #slot)
         } else {
@@ -150,8 +152,8 @@ impl<'a> Compiler<'a> {
                 quote!(<#ty as #Private::AttrValue>::is_next(p))
             }
         };
-        let ((parse, print), (parse_else, print_else)) =
-            (self.sequence(then, true)?, self.sequence(otherwise, true)?);
+        let (parse, print) = self.sequence(then, true)?;
+        let (parse_else, print_else) = self.sequence(otherwise, true)?;
         Ok((
             quote!(if #is_next { #parse } else { #parse_else }),
             quote!(if self.#anchor.is_some() { #print } else { #print_else }),
@@ -164,7 +166,9 @@ impl<'a> Compiler<'a> {
             arguments.iter().map(|item| self.show(item)).collect::<Result<Vec<_>>>()?.concat();
         let (parses, prints): (Vec<_>, Vec<_>) = (shown.iter())
             .map(|parameter| {
-                let (name, slot, (parse, print)) = (parameter.name, slot(parameter), value(parameter, false));
+                let name = parameter.name;
+                let slot = slot(parameter);
+                let (parse, print) = value(parameter, false);
                 let key = syn::ext::IdentExt::unraw(name).to_string();
                 let is_there = if parameter.is_optional { quote!(self.#name.is_some()) } else { quote!(true) };
                 (
@@ -195,7 +199,8 @@ impl<'a> Compiler<'a> {
             arguments.iter().map(|item| self.show(item)).collect::<Result<Vec<_>>>()?.concat();
         let names: Vec<_> = shown.iter().map(|it| it.name).collect();
         let stores = shown.iter().map(|parameter| {
-            let (name, slot) = (parameter.name, slot(parameter));
+            let name = parameter.name;
+            let slot = slot(parameter);
             if parameter.is_optional {
                 quote!(#slot = #name;)
             } else {
@@ -211,7 +216,8 @@ impl<'a> Compiler<'a> {
 }
 
 fn value(parameter: &Parameter<'_>, is_qualified: bool) -> Code {
-    let (&Parameter { name, ty, is_optional }, slot) = (parameter, slot(parameter));
+    let &Parameter { name, ty, is_optional } = parameter;
+    let slot = slot(parameter);
     let value = quote!(<#ty as #Private::AttrValue>);
     let print = if is_qualified {
         quote!(p.attr(#value::to_attr(it, p.context()));)

@@ -107,7 +107,8 @@ pub(super) fn fixed_width(ctx: &Context, ty: Type) -> Option<u32> {
 
 /// The types of the elements that a cast takes and gives, if it changes nothing else.
 fn element_types(ir: &Ir, op: Op) -> Result<(Type, Type)> {
-    let (from, to) = (op.operand_at(ir, 0).ty(ir), op.result_at(ir, 0).ty(ir));
+    let from = op.operand_at(ir, 0).ty(ir);
+    let to = op.result_at(ir, 0).ty(ir);
     let is_ranked = |ty: Type| ty.element_type(ir).is_none() || ty.shape(ir).is_some();
     ensure!(is_ranked(from) && is_ranked(to), op, ir, "cannot cast an unranked tensor or memref");
     let is_kept = match (from.kind(ir), to.kind(ir)) {

@@ -71,14 +71,16 @@ pub struct SelectOp {
 
 impl SelectOp {
     fn check(self, ir: &Ir) -> Result<()> {
-        let (condition, result) = (self.condition(ir).ty(ir), self.result(ir).ty(ir));
+        let condition = self.condition(ir).ty(ir);
+        let result = self.result(ir).ty(ir);
         let fits = condition == ir.bool_type() || condition == bool_like(ir, result);
         ensure!(fits, self, ir, "must have a condition that is i1, or has the shape of its result");
         Ok(())
     }
 
     fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
-        let (start, names) = (p.mark(), p.operands()?);
+        let start = p.mark();
+        let names = p.operands()?;
         if names.len() != 3 {
             return Err(p.error_at(start, "expected a condition and two values"));
         }

@@ -66,11 +66,13 @@ fn name(op: ConstantOp, ir: &Ir, set: &mut dyn FnMut(Value, &str)) {
     let Some(AttrKind::Int(int)) = op.constant_value(ir).map(|value| value.kind(ir)) else {
         return set(result, "cst");
     };
-    let (value, width) = (int.value(), int.ty().int_width(ir));
+    let value = int.value();
+    let width = int.ty().int_width(ir);
     if width == Some(1) {
         return set(result, if value.is_zero() { "false" } else { "true" });
     }
-    let (mut name, mut digits) = (smallvec::SmallVec::<[u8; 64]>::new(), itoa::Buffer::new());
+    let mut name = smallvec::SmallVec::<[u8; 64]>::new();
+    let mut digits = itoa::Buffer::new();
     // Formatting machinery would take longer than all the rest of printing the op.
     match value.to::<i64>() {
         Some(small) => {

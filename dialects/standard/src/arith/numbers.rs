@@ -74,7 +74,8 @@ fn write(
     operand_bits: u64,
     mut next: impl FnMut() -> Option<Int>,
 ) -> Option<Attr> {
-    let (element, width) = (scalar(ctx, ty), width(ctx, ty));
+    let element = scalar(ctx, ty);
+    let width = width(ctx, ty);
     let bits = |number: Int| number.wrap_unsigned(width).to::<u128>().unwrap_or(0);
     let format = element.float_format(ctx);
     if element == ty {
@@ -94,7 +95,8 @@ fn write(
     let size = width.div_ceil(8) as usize;
     let mut bytes = Vec::new();
     for _ in 0..count {
-        let (number, end) = (next()?, bytes.len() + size);
+        let number = next()?;
+        let end = bytes.len() + size;
         match number.to::<i128>() {
             Some(small) => bytes.extend(small.to_le_bytes()),
             None => bytes.extend(number.to_le_bytes()),

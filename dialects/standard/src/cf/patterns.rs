@@ -84,7 +84,8 @@ fn merge_chain(b: &mut OpBuilder<'_>, op: BranchOp) -> Option<()> {
     while let Some(branch) = head.last_op(b).and_then(|last| last.cast::<BranchOp>(b))
         && joining_branch(b, branch.target(b)).is_some()
     {
-        let (target, arguments) = (branch.target(b), branch.arguments(b).to_vec());
+        let target = branch.target(b);
+        let arguments = branch.arguments(b).to_vec();
         b.erase_op(branch);
         b.merge_blocks(head, target, &arguments);
     }
@@ -120,7 +121,8 @@ fn redirect(ir: &mut Ir, branch: BranchOp, (target, arguments): Way) {
 /// Takes `way` past the blocks that only branch on, unless they do so for ever, and says whether
 /// there were any. Those blocks are pointed at the end too, so no run is followed twice.
 fn skip_empty_blocks(ir: &mut Ir, way: &mut Way) -> bool {
-    let (mut run, mut block) = (HandleSet::new(), way.0);
+    let mut run = HandleSet::new();
+    let mut block = way.0;
     while let Some(branch) = lone_branch(ir, block) {
         if !run.insert(branch) {
             return false;
@@ -167,7 +169,8 @@ fn join_ways(b: &mut OpBuilder<'_>, op: CondBranchOp) -> Option<()> {
     require(
         yes == no || target.uses(b).all(|(user, _)| user == *op) && require_arith(b).is_some(),
     )?;
-    let (condition, loc) = (op.condition(b), op.loc(b));
+    let condition = op.condition(b);
+    let loc = op.loc(b);
     let choose =
         |(yes, no)| if yes == no { yes } else { value::<SelectOp>(b, loc, (condition, yes, no)) };
     let arguments = yes.into_iter().zip(no).map(choose).collect();
@@ -218,7 +221,8 @@ fn retain_cases(
 
 /// Drops the cases that an earlier one hides, and those that do what the default does.
 fn drop_cases(b: &mut OpBuilder<'_>, op: SwitchOp) -> Option<()> {
-    let ((target, arguments), mut seen) = (default_way(b, op), HashSet::new());
+    let (target, arguments) = default_way(b, op);
+    let mut seen = HashSet::new();
     retain_cases(b, op, |case| {
         seen.insert(case.value.clone()) && (case.target != target || case.arguments != arguments)
     })

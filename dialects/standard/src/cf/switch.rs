@@ -103,7 +103,8 @@ impl SwitchOp {
     }
 
     fn check(self, ir: &Ir) -> Result<()> {
-        let (count, ty) = (self.successors(ir).len() - 1, self.flag(ir).ty(ir));
+        let count = self.successors(ir).len() - 1;
+        let ty = self.flag(ir).ty(ir);
         let has_sizes = self.case_operand_segments(ir).len() == count;
         ensure!(
             has_sizes,
@@ -128,13 +129,15 @@ impl SwitchOp {
     fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
         let flag = p.operand()?;
         p.expect(":")?;
-        let (start, ty) = (p.mark(), p.ty()?);
+        let start = p.mark();
+        let ty = p.ty()?;
         let Some(width) = ty.int_width(p.context()) else {
             return Err(p.error_at(start, "expected an integer type"));
         };
         state.add_operands([p.resolve(flag, ty)?]);
         [",", "[", "default", ":"].into_iter().try_for_each(|token| p.expect(token))?;
-        let (default, mut cases) = (parse_target(p)?, Vec::new());
+        let default = parse_target(p)?;
+        let mut cases = Vec::new();
         while p.eat(",") {
             let value = parse_case_value(p, width)?;
             p.expect(":")?;
@@ -153,7 +156,8 @@ impl SwitchOp {
         if sources.any(|op| op.results(ir).len() > 1) {
             return p.generic_instead(self);
         }
-        let (flag, cases) = (self.flag(ir), self.cases(ir));
+        let flag = self.flag(ir);
+        let cases = self.cases(ir);
         let width = flag.ty(ir).int_width(ir).unwrap_or(0);
         // Nor can it read a case that is no `i64`.
         if cases.iter().any(|case| case.value.wrap_signed(width).to::<i64>().is_none()) {
@@ -191,7 +195,8 @@ fn parse_case_value(p: &mut OpParser<'_>, width: u32) -> Result<Int> {
     if p.eat("false") {
         return Ok(Int::ZERO);
     }
-    let (start, value) = (p.mark(), p.big_integer()?);
+    let start = p.mark();
+    let value = p.big_integer()?;
     let bits = value.magnitude_bits() + u64::from(value.is_negative());
     if value.to::<i64>().is_none() && (width <= 64 || bits > u64::from(width)) {
         return Err(p.error_at(start, "this case is out of range"));

@@ -123,7 +123,8 @@ impl CallIndirectOp {
     }
 
     fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
-        let (callee, arguments) = (p.operand()?, p.list("(", ")", OpParser::operand)?);
+        let callee = p.operand()?;
+        let arguments = p.list("(", ")", OpParser::operand)?;
         p.attr_dict(state)?;
         p.expect(":")?;
         let (inputs, results) = p.function_type()?;

@@ -162,7 +162,8 @@ impl FuncOp {
             state.add_empty_regions(1);
             return Ok(());
         }
-        let (start, body) = (p.mark(), p.region(&arguments)?);
+        let start = p.mark();
+        let body = p.region(&arguments)?;
         if body.is_empty(p.ir()) {
             return Err(p.error_at(
                 start,
@@ -175,7 +176,8 @@ impl FuncOp {
 
     fn print(self, p: &mut OpPrinter<'_>) {
         let ir = p.ir();
-        let ((inputs, results), entry) = (self.signature(ir), self.body(ir).entry(ir));
+        let (inputs, results) = self.signature(ir);
+        let entry = self.body(ir).entry(ir);
         let [input_dicts, result_dicts] =
             [ARG_ATTRS, RES_ATTRS].map(|name| dicts(ir, *self, name).unwrap_or_default());
         let describe = |p: &mut OpPrinter<'_>, dicts: &[Attr], index| {
@@ -221,7 +223,8 @@ type Described = (Type, Vec<NamedAttr>);
 
 /// Reads the inputs of a function, and their names if they have any.
 fn parse_inputs(p: &mut OpParser<'_>) -> Result<(Vec<Described>, Vec<Argument>)> {
-    let (mut arguments, mut are_named) = (Vec::new(), None);
+    let mut arguments = Vec::new();
+    let mut are_named = None;
     let inputs = p.list("(", ")", |p| {
         if *are_named.get_or_insert(p.is_next("%")) {
             let (argument, attrs) = p.typed_argument_with(|p| p.optional_dict())?;

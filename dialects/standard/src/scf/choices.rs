@@ -59,7 +59,8 @@ impl IfOp {
     }
 
     fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
-        let (condition, ty) = (p.operand()?, p.context().bool_type());
+        let condition = p.operand()?;
+        let ty = p.context().bool_type();
         state
             .add_operands([p.resolve(condition, ty)?])
             .add_results(p.arrow_types()?)
@@ -73,7 +74,8 @@ impl IfOp {
     }
 
     fn print(self, p: &mut OpPrinter<'_>) {
-        let (ir, style) = (p.ir(), RegionStyle::WHOLE.without_implicit_terminator());
+        let ir = p.ir();
+        let style = RegionStyle::WHOLE.without_implicit_terminator();
         print_result_types(p.text(" ").value(self.condition(ir)), self.results(ir));
         p.text(" ").region(self.then_region(ir), style);
         if !self.else_region(ir).is_empty(ir) {
@@ -126,8 +128,9 @@ pub struct IndexSwitchOp {
 impl IndexSwitchOp {
     fn check(self, ir: &Ir) -> Result<()> {
         self.verify_terminators(ir)?;
-        let (cases, regions, mut seen) =
-            (self.cases(ir), self.regions(ir).len() - 1, HashSet::new());
+        let cases = self.cases(ir);
+        let regions = self.regions(ir).len() - 1;
+        let mut seen = HashSet::new();
         ensure!(
             cases.len() == regions,
             self,
@@ -148,7 +151,8 @@ impl IndexSwitchOp {
         if p.eat("->") {
             state.add_results(p.types()?);
         }
-        let (mut cases, mut regions) = (Vec::<i64>::new(), Vec::new());
+        let mut cases = Vec::<i64>::new();
+        let mut regions = Vec::new();
         while p.eat("case") {
             cases.push(parse_number(p)?);
             let region = p.region(&[])?;

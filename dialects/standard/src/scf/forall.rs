@@ -160,7 +160,8 @@ impl ForallOp {
 
     fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
         let mut arguments = p.list("(", ")", OpParser::argument)?;
-        let (rank, is_normal) = (arguments.len(), p.is_next("in"));
+        let rank = arguments.len();
+        let is_normal = p.is_next("in");
         let mut list = |keyword| parse_dimensions(p, keyword, rank, Bound::parse);
         let [lower, upper, steps] = match is_normal {
             true => [vec![Bound::Static(0); rank], list("in")?, vec![Bound::Static(1); rank]],
@@ -179,7 +180,8 @@ impl ForallOp {
 
     fn print(self, p: &mut OpPrinter<'_>) {
         let ir = p.ir();
-        let ([lower, upper, steps], arguments) = (self.bounds(ir), self.body(ir).arguments(ir));
+        let [lower, upper, steps] = self.bounds(ir);
+        let arguments = self.body(ir).arguments(ir);
         let list = |p: &mut OpPrinter<'_>, keyword, bounds: &[Bound]| {
             p.text(keyword).list(bounds, |p, bound| match *bound {
                 Bound::Static(number) => _ = p.integer(number),

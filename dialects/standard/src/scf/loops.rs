@@ -99,13 +99,14 @@ impl ForOp {
 
     /// A bound or step, as the loop reads it.
     fn number(self, ir: &Ir, constant: Option<Attr>) -> Option<Int> {
-        let (int, width) =
-            (constant?.as_int(ir)?, self.lower(ir).ty(ir).int_width(ir).unwrap_or(64));
+        let int = constant?.as_int(ir)?;
+        let width = self.lower(ir).ty(ir).int_width(ir).unwrap_or(64);
         Some(if self.is_unsigned(ir) { int.wrap_unsigned(width) } else { int })
     }
 
     fn check(self, ir: &Ir) -> Result<()> {
-        let (counter, ty) = (self.body(ir).arguments(ir).types(ir).next(), self.lower(ir).ty(ir));
+        let counter = self.body(ir).arguments(ir).types(ir).next();
+        let ty = self.lower(ir).ty(ir);
         ensure!(
             counter == Some(ty),
             self,
@@ -237,7 +238,8 @@ impl WhileOp {
         let assignments =
             if p.is_next("(") { Assignments::parse(p)? } else { Assignments::default() };
         p.expect(":")?;
-        let ((inputs, results), mut arguments) = (p.function_type()?, Vec::new());
+        let (inputs, results) = p.function_type()?;
+        let mut arguments = Vec::new();
         state.add_operands(assignments.resolve(p, &inputs, &mut arguments)?).add_results(results);
         state.add_region(p.region(&arguments)?);
         p.expect("do")?;
@@ -256,7 +258,8 @@ impl WhileOp {
 
 impl RegionFlow for WhileOp {
     fn edges(&self, ir: &Ir) -> Vec<Edge> {
-        let (before, after) = (self.before(ir), self.after(ir));
+        let before = self.before(ir);
+        let after = self.after(ir);
         vec![
             Edge::enter(before),
             Edge::between(before, after).operands(1..),

@@ -42,7 +42,8 @@ impl ParallelOp {
     }
 
     fn check(self, ir: &Ir) -> Result<()> {
-        let (rank, body) = (self.steps(ir).len(), self.body(ir));
+        let rank = self.steps(ir).len();
+        let body = self.body(ir);
         ensure!(rank > 0, self, ir, "must have a dimension");
         let mut steps = self.steps(ir).filter_map(|step| step.constant(ir)?.as_int(ir));
         ensure!(steps.all(|step| step > Int::ZERO), self, ir, "must have positive steps");

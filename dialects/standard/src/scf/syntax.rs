@@ -72,7 +72,8 @@ pub(super) fn parse_dimensions<'a, T>(
     item: impl FnMut(&mut OpParser<'a>) -> Result<T>,
 ) -> Result<Vec<T>> {
     p.expect(keyword)?;
-    let (start, items) = (p.mark(), p.list("(", ")", item)?);
+    let start = p.mark();
+    let items = p.list("(", ")", item)?;
     if items.len() != rank {
         return Err(p.error_at(
             start,
@@ -84,7 +85,8 @@ pub(super) fn parse_dimensions<'a, T>(
 
 /// Reads an operand of type `index`.
 pub(super) fn parse_index(p: &mut OpParser<'_>) -> Result<Value> {
-    let (name, ty) = (p.operand()?, p.context().index_type());
+    let name = p.operand()?;
+    let ty = p.context().index_type();
     p.resolve(name, ty)
 }
 

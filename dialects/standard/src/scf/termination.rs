@@ -66,12 +66,15 @@ impl<'a> Iteration<'a> {
             if let Some(both) = conjunct.defined_by::<arith::AndIOp>(ir) {
                 conjuncts.extend(both.operands(ir));
             } else if let Some(select) = conjunct.defined_by::<arith::SelectOp>(ir) {
-                let (first, otherwise) = (select.condition(ir), select.false_value(ir));
+                let first = select.condition(ir);
+                let otherwise = select.false_value(ir);
                 if otherwise == first || self.constant(otherwise) == Some(Int::ZERO) {
                     conjuncts.extend([first, select.true_value(ir)]);
                 }
             } else if let Some(test) = conjunct.defined_by::<CmpIOp>(ir) {
-                let (predicate, lhs, rhs) = (test.predicate(ir), test.lhs(ir), test.rhs(ir));
+                let predicate = test.predicate(ir);
+                let lhs = test.lhs(ir);
+                let rhs = test.rhs(ir);
                 let fails = |predicate, lhs, rhs| {
                     self.reaches_bound(predicate, lhs, rhs) || self.bisects(predicate, lhs, rhs)
                 };
@@ -271,7 +274,8 @@ impl<'a> Iteration<'a> {
         for _ in 0..MAX_STEPS {
             let (term, offset, flags) = if let Some(add) = sum.base.defined_by::<arith::AddIOp>(ir)
             {
-                let (lhs, rhs) = (add.lhs(ir), add.rhs(ir));
+                let lhs = add.lhs(ir);
+                let rhs = add.rhs(ir);
                 match self.constant(lhs) {
                     Some(offset) => (rhs, Some(offset), add.overflow(ir).flags),
                     None => (lhs, self.constant(rhs), add.overflow(ir).flags),

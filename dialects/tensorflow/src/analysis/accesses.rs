@@ -141,7 +141,9 @@ impl Finder<'_> {
 
     fn add_unit(&mut self, unit: &Unit) -> Summary {
         let ir = self.ir;
-        let (mut frame, mut outer, mut own) = (Frame::default(), Vec::new(), Frame::default());
+        let mut frame = Frame::default();
+        let mut outer = Vec::new();
+        let mut own = Frame::default();
         let body = unit.op.interface::<dyn Function>(ir).map(|function| function.body(ir));
         if body.is_some_and(|body| body.is_empty(ir)) {
             let global = vec![ANYTHING];
@@ -189,7 +191,8 @@ impl Finder<'_> {
 
     /// Fills `own` for an op that is not effect-free. Returns whether it makes its function harmful.
     fn describe(&mut self, op: Op, mut inner: Frame, own: &mut Frame) -> bool {
-        let (ir, name) = (self.ir, op.name(self.ir));
+        let ir = self.ir;
+        let name = op.name(self.ir);
         normalize(&mut inner.summary.global);
         normalize(&mut inner.summary.overlooked);
         own.summary.add(&inner.summary);

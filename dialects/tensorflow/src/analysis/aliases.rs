@@ -318,7 +318,8 @@ impl Tracer<'_> {
 
     /// The operands that a slot of a loop may hold, after any number of rounds.
     fn carried(&self, op: Op, body: Region, slot: usize) -> Option<Vec<Value>> {
-        let (mut slots, mut slot) = (HandleSet::new(), slot);
+        let mut slots = HandleSet::new();
+        let mut slot = slot;
         while slots.insert(slot) {
             slot = self.returned_argument(body, slot).filter(|_| slots.len() <= MAX_RESOURCES)?;
         }
@@ -332,7 +333,8 @@ impl Tracer<'_> {
             return self.carried(*op, op.body(ir), index);
         }
         let op = op.cast::<ReplicateOp>(ir)?;
-        let (replicated, count) = (op.replicated(ir), op.replicas(ir));
+        let replicated = op.replicated(ir);
+        let count = op.replicas(ir);
         match index.checked_sub(replicated.len() / count) {
             Some(packed) => Some(vec![op.packed(ir).get(packed)?]),
             None => Some(replicated.slice(index * count..(index + 1) * count).to_vec()),

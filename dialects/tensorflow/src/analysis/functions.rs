@@ -48,7 +48,8 @@ impl Functions {
         let components: Vec<Vec<Unit>> =
             components.into_iter().map(|ops| ops.into_iter().map(unit).collect()).collect();
 
-        let (mut listed, mut tables) = (HandleMap::new(), SymbolTables::new());
+        let mut listed = HandleMap::new();
+        let mut tables = SymbolTables::new();
         if root.has(ir, Traits::SYMBOL_TABLE) {
             for step in components.iter().flatten().flat_map(|unit| &unit.steps) {
                 let &Step::Leave(op) = step else { continue };
@@ -95,7 +96,8 @@ fn function_list(ir: &Ir, op: Op) -> Option<&[Attr]> {
 }
 
 fn steps(ir: &Ir, top: Op, functions: &HandleSet<Op>) -> Vec<Step> {
-    let (mut steps, mut open) = (Vec::new(), Vec::new());
+    let mut steps = Vec::new();
+    let mut open = Vec::new();
     let mut walk = top.walk(ir);
     walk.next();
     while let Some(op) = walk.next() {

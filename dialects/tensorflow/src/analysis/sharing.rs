@@ -64,7 +64,8 @@ impl<'a> Callers<'a> {
     pub(super) fn new(ir: &'a Ir, functions: &'a Functions, aliases: &mut Aliases) -> Self {
         let mut this = Self { ir, functions, named: HandleMap::new(), entangled: HandleSet::new() };
         for units in &functions.components {
-            let (mut named, mut has_too_many) = (HandleSet::new(), false);
+            let mut named = HandleSet::new();
+            let mut has_too_many = false;
             let mut is_recursive = false;
             for op in units.iter().flat_map(Unit::ops) {
                 let made = handles(ir, op.results(ir)).filter_map(|it| made_key(ir, op, it.1));

@@ -10,7 +10,8 @@ use regionir::transforms::simplify::Simplification;
 /// Applies `patterns` bottom-up within `root`, and returns whether anything changed. Even with no
 /// match it gathers constants, folds, and erases dead ops, but it removes no slots.
 pub(crate) fn apply(ir: &mut Ir, root: impl Into<Op>, patterns: &Patterns<'_>) -> bool {
-    let (root, revision) = (root.into(), ir.revision());
+    let root = root.into();
+    let revision = ir.revision();
     unify_constants(ir, root);
     let mut options = GreedyOptions::default();
     options.order = Order::BottomUp;

@@ -47,7 +47,8 @@ impl OpNames {
 pub(crate) fn location_name(ctx: &Context, loc: Loc) -> Option<Vec<u8>> {
     // Locations that share their parts could stand for more names than memory holds.
     const MAX_PARTS: usize = 1 << 12;
-    let (mut names, mut pending) = (Vec::<&[u8]>::new(), vec![loc]);
+    let mut names = Vec::<&[u8]>::new();
+    let mut pending = vec![loc];
     for _ in 0..MAX_PARTS {
         match pending.pop().map(|loc| loc.kind(ctx)) {
             None => break,
@@ -107,7 +108,8 @@ mod tests {
             r#""If:""#,
         ];
         let text = locs.map(|loc| format!(r#""t.op"() : () -> () loc({loc})"#)).join("\n");
-        let (module, mut names) = (ir.parse(text).unwrap(), OpNames::default());
+        let module = ir.parse(text).unwrap();
+        let mut names = OpNames::default();
         for _ in 0..2 {
             let ops = module.body(&ir).ops(&ir);
             let all: Vec<_> = ops.map(|op| names.of(&ir, op).to_str_lossy(&ir)).collect();
@@ -121,7 +123,8 @@ mod tests {
         let symbols =
             ["a", "a_0", "b"].map(|it| format!(r#""t.f"() {{sym_name = "{it}"}} : () -> ()"#));
         let module = ir.parse(symbols.join("\n")).unwrap();
-        let (table, mut names) = (SymbolTable::new(&ir, module), FreshNames::default());
+        let table = SymbolTable::new(&ir, module);
+        let mut names = FreshNames::default();
         let free = ["a", "b", "c", "a"].map(|it| names.free(&ir, &table, it).to_str_lossy(&ir));
         assert_eq!(free, ["a_1", "b_0", "c", "a_1"]);
     }

@@ -44,7 +44,8 @@ fn never_starts(ir: &Ir, op: WhileOp) -> bool {
 }
 
 fn reduce(ir: &mut Ir, op: WhileOp) -> Result<()> {
-    let (body, slots) = (op.body(ir), Slots::of(ir, op));
+    let body = op.body(ir);
+    let slots = Slots::of(ir, op);
     let carried = op.cond(ir).arguments(ir).to_vec();
     let is_needed = |index: &usize| {
         carried[*index].is_used(ir) || op.results(ir).get(*index).is_some_and(|it| it.is_used(ir))
@@ -70,7 +71,8 @@ fn reduce(ir: &mut Ir, op: WhileOp) -> Result<()> {
 /// Adds the slots on which the `needed` ones depend, and returns the ops that compute them all.
 fn close(ir: &Ir, body: Region, needed: &mut HandleSet<usize>) -> HandleSet<Op> {
     let mut kept: HandleSet<Op> = body.exits(ir).collect();
-    let (yielded, count) = (kept[0].operands(ir), body.arguments(ir).len());
+    let yielded = kept[0].operands(ir);
+    let count = body.arguments(ir).len();
     let mut pending: Vec<Value> = needed.iter().filter_map(|index| yielded.get(index)).collect();
     pending.extend(yielded.slice(count..));
     while let Some(value) = pending.pop() {

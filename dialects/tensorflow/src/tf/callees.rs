@@ -154,7 +154,8 @@ impl Search<'_> {
             }
             enclosing = self.visit(parent)?;
         }
-        let (mut before, mut after) = (Some(enclosing), enclosing.next_op(ir));
+        let mut before = Some(enclosing);
+        let mut after = enclosing.next_op(ir);
         while before.is_some() || after.is_some() {
             for candidate in [before, after].into_iter().flatten() {
                 if self.visit(candidate)?.symbol_name(ir) == Some(name) {

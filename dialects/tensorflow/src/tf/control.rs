@@ -162,7 +162,8 @@ flows! {
         loop_edges(cond, body, usize::MAX)
     };
     WhileRegionOp: |op, ir| {
-        let (cond, body) = (op.cond(ir), op.body(ir));
+        let cond = op.cond(ir);
+        let body = op.body(ir);
         let mut edges = loop_edges(Place::Region(cond), Place::Region(body), usize::MAX);
         if cond.exits(ir).any(|exit| exit.operands(ir).len() > 1) {
             edges.push(Edge::between(cond, body).operands(1..));

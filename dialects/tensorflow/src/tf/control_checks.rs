@@ -10,11 +10,13 @@ use crate::{ensure, signature_of};
 type Named<'a> = (&'a str, &'a [Type]);
 
 fn compatible(ir: &Ir, op: Op, (first, a): Named<'_>, (second, b): Named<'_>) -> Result<()> {
-    let (ours, theirs) = (a.len(), b.len());
+    let ours = a.len();
+    let theirs = b.len();
     ensure!(ours == theirs, op, ir, "has {ours} {first}s, but {theirs} {second}s");
     for (index, (&a, &b)) in a.iter().zip(b).enumerate() {
         if !tf_type::are_compatible(ir, a, b) {
-            let (a, b) = (a.display(ir), b.display(ir));
+            let a = a.display(ir);
+            let b = b.display(ir);
             let problem = format!(
                 "has '{a}' as {first} #{index}, which is incompatible with '{b}' as {second}"
             );
@@ -91,8 +93,10 @@ pub(super) fn while_attrs(op: impl Into<Op>, ir: &Ir) -> Result<()> {
 fn slots(ir: &Ir, op: Op, cond: &[Type], body: &[Type], yielded: &[Type]) -> Result<()> {
     let inputs: Vec<Type> = op.operand_types(ir).collect();
     let results: Vec<Type> = op.result_types(ir).collect();
-    let (inputs, results) = (("input", &inputs[..]), ("result", &results[..]));
-    let (cond, body) = (("condition argument", cond), ("body argument", body));
+    let inputs = ("input", &inputs[..]);
+    let results = ("result", &results[..]);
+    let cond = ("condition argument", cond);
+    let body = ("body argument", body);
     let yielded = ("body result", yielded);
     if op.attr(ir, "shape_invariant").is_none() {
         compatible(ir, op, inputs, results)?;
@@ -121,7 +125,8 @@ impl SymbolUser for WhileOp {
 
 pub(super) fn while_region(op: WhileRegionOp, ir: &Ir) -> Result<()> {
     while_attrs(op, ir)?;
-    let (cond, body) = (op.cond(ir), op.body(ir));
+    let cond = op.cond(ir);
+    let body = op.body(ir);
     for exit in cond.exits(ir) {
         let has_flag = exit.operand_types(ir).next().is_some_and(|it| BoolScalar::accepts(ir, it));
         ensure!(has_flag, op, ir, "must have a condition that yields a tensor<i1> first");

@@ -54,7 +54,8 @@ pub struct GeneratorDatasetRegionOp {
 
 impl GeneratorDatasetRegionOp {
     fn check(self, ir: &Ir) -> Result<()> {
-        let (given, taken) = (self.init_args(ir).len(), self.init(ir).arguments(ir).len());
+        let given = self.init_args(ir).len();
+        let taken = self.init(ir).arguments(ir).len();
         ensure!(
             given == taken,
             self,

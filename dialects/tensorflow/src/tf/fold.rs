@@ -16,7 +16,8 @@ struct Folds(Op);
 
 impl Fold for Folds {
     fn fold(&self, ir: &Ir, constants: &[Option<Attr>]) -> Option<Vec<Folded>> {
-        let (op, ty) = (self.0, self.0.result_at(ir, 0).ty(ir));
+        let op = self.0;
+        let ty = self.0.result_at(ir, 0).ty(ir);
         let folded: Folded = match same_value(ir, op, constants) {
             Some(value) => (value.ty(ir) == ty).then_some(value)?.into(),
             None => from_shape(ir, op)?.into(),
@@ -28,8 +29,10 @@ impl Fold for Folds {
 
 /// The value that the result of `op` equals, provided that the two have one type.
 fn same_value(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Value> {
-    let (operands, ty) = (op.operands(ir), op.result_at(ir, 0).ty(ir));
-    let (first, second) = (operands.get(0)?, constants.get(1).copied().flatten());
+    let operands = op.operands(ir);
+    let ty = op.result_at(ir, 0).ty(ir);
+    let first = operands.get(0)?;
+    let second = constants.get(1).copied().flatten();
     let is_all =
         |index: usize, number: f64| is_splat(ir, constants.get(index).copied().flatten(), number);
     let beside = |index: usize, number| {
@@ -46,7 +49,8 @@ fn same_value(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Value> {
         "Div" | "RealDiv" | "Pow" => return beside(1, 1.0),
         "AddN" => {
             let mut terms = (0..operands.len()).filter(|&index| !is_all(index, -0.0));
-            let (term, is_alone) = (terms.next(), terms.next().is_none());
+            let term = terms.next();
+            let is_alone = terms.next().is_none();
             let is_known = operands.len() == 1 || is_static(ir, ty);
             return operands.get(term.unwrap_or(0)).filter(|_| is_alone && is_known);
         }
@@ -124,7 +128,8 @@ fn untransposed(ir: &Ir, input: Value, order: Attr) -> Option<Value> {
 
 /// The constant that `op` gives, if the type of its operand decides that.
 fn from_shape(ir: &Ir, op: Op) -> Option<Attr> {
-    let (input, ty) = (op.operand_at(ir, 0).ty(ir), op.result_at(ir, 0).ty(ir));
+    let input = op.operand_at(ir, 0).ty(ir);
+    let ty = op.result_at(ir, 0).ty(ir);
     let sizes = |ty: Type| ty.shape(ir)?.iter().copied().collect::<Option<Vec<i64>>>();
     let numbers = match op.name(ir).strip_prefix("tf.")? {
         "Shape" => sizes(input)?,

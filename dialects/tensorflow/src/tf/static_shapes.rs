@@ -187,7 +187,9 @@ impl<'a> Operands<'a> {
     }
 
     fn can_slice(&self) -> Option<bool> {
-        let (input, starts, sizes) = (&self.shapes[0], self.vector(1)?, self.vector(2)?);
+        let input = &self.shapes[0];
+        let starts = self.vector(1)?;
+        let sizes = self.vector(2)?;
         let is_within = |axis: usize| {
             (0..=input[axis]).contains(&starts[axis])
                 && (-1..=input[axis] - starts[axis]).contains(&sizes[axis])
@@ -199,7 +201,9 @@ impl<'a> Operands<'a> {
     /// A range is clamped to its axis, but a single index must lie within it.
     fn can_stride(&self) -> Option<bool> {
         let input = &self.shapes[0];
-        let (starts, ends, strides) = (self.vector(1)?, self.vector(2)?, self.vector(3)?);
+        let starts = self.vector(1)?;
+        let ends = self.vector(2)?;
+        let strides = self.vector(3)?;
         let singles = self.number("shrink_axis_mask")?;
         let is_within = |axis: usize| match singles >> axis & 1 {
             0 => strides[axis] != 0,

@@ -33,7 +33,8 @@ impl ReplicateOp {
     }
 
     fn check(self, ir: &Ir) -> Result<()> {
-        let (n, replicated) = (self.replicas(ir), self.replicated(ir).len());
+        let n = self.replicas(ir);
+        let replicated = self.replicated(ir).len();
         ensure!(n >= 2, self, ir, "must have at least 2 replicas");
         for entry in self.devices(ir).and_then(|it| it.0.as_dict(ir)).unwrap_or_default() {
             let names = entry.value.as_array(ir).unwrap_or_default();
@@ -85,8 +86,10 @@ impl ReplicateOp {
 
     fn print(self, p: &mut OpPrinter<'_>) {
         let ir = p.ir();
-        let (n, replicated) = (self.replicas(ir), self.replicated(ir));
-        let (groups, arguments) = (replicated.len() / n, self.body(ir).arguments(ir));
+        let n = self.replicas(ir);
+        let replicated = self.replicated(ir);
+        let groups = replicated.len() / n;
+        let arguments = self.body(ir).arguments(ir);
         if !arguments.is_empty() {
             p.text("(").list(arguments.enumerate(), |p, (index, argument)| {
                 match index.checked_sub(groups) {
@@ -123,7 +126,9 @@ fn parse_input(p: &mut OpParser<'_>) -> Result<Input> {
 
 impl RegionFlow for ReplicateOp {
     fn edges(&self, ir: &Ir) -> Vec<Edge> {
-        let (n, body, replicated) = (self.replicas(ir), self.body(ir), self.replicated(ir).len());
+        let n = self.replicas(ir);
+        let body = self.body(ir);
+        let replicated = self.replicated(ir).len();
         let one = |edge: Edge, from, to| edge.operands(from..=from).targets(to..=to).pinned();
         let mut edges = vec![
             Edge::enter(body).operands(replicated..).targets(replicated / n..).pinned(),

@@ -80,9 +80,11 @@ impl GraphOp {
             ensure!(is_node, op, ir, "is unallowed directly inside a 'tf_executor.graph'");
         }
         for fetch in self.body(ir).exits(ir) {
-            let (data, wanted) = (data_operands(ir, fetch), self.results(ir).len());
+            let data = data_operands(ir, fetch);
+            let wanted = self.results(ir).len();
             for (index, (a, b)) in data.clone().types(ir).zip(self.result_types(ir)).enumerate() {
-                let (ours, theirs) = (a.display(ir), b.display(ir));
+                let ours = a.display(ir);
+                let theirs = b.display(ir);
                 ensure!(
                     a == b,
                     fetch,
@@ -117,7 +119,8 @@ impl GraphOp {
 
 impl RegionFlow for GraphOp {
     fn edges(&self, ir: &Ir) -> Vec<Edge> {
-        let (body, count) = (self.body(ir), self.results(ir).len());
+        let body = self.body(ir);
+        let count = self.results(ir).len();
         vec![Edge::enter(body).without_values(), Edge::exit(body).operands(..count)]
     }
 }
@@ -178,9 +181,11 @@ impl IslandOp {
         let names = if p.is_next("(") { p.list("(", ")", OpParser::operand)? } else { Vec::new() };
         let controls = resolve_controls(p, &names, &[])?;
         if p.eat("wraps") {
-            let (op, body) = (p.generic_op()?, p.empty_region());
+            let op = p.generic_op()?;
+            let body = p.empty_region();
             let mut b = OpBuilder::new(p.ir());
-            let (loc, results) = (op.loc(&b), op.results(&b).to_vec());
+            let loc = op.loc(&b);
+            let results = op.results(&b).to_vec();
             *state = OperationState::new(state.name(), loc);
             state.add_results(op.result_types(&b)).add_region(body);
             b.build_block(body, loc, &[], |b, _| {
@@ -214,7 +219,8 @@ impl KeepsConstants for IslandOp {}
 
 impl RegionFlow for IslandOp {
     fn edges(&self, ir: &Ir) -> Vec<Edge> {
-        let (body, count) = (self.body(ir), self.outputs(ir).len());
+        let body = self.body(ir);
+        let count = self.outputs(ir).len();
         vec![Edge::enter(body).without_values(), Edge::exit(body).targets(..count)]
     }
 }

@@ -51,7 +51,8 @@ fn check_broadcast(op: impl Into<Op>, ir: &Ir) -> Result<()> {
 
 /// Checks that `op` may forward a value of type `from` as one of type `to`, subtypes aside.
 fn check_forwarding(ir: &Ir, op: Op, from: Type, to: Type) -> Result<()> {
-    let (source, target) = (from.display(ir), to.display(ir));
+    let source = from.display(ir);
+    let target = to.display(ir);
     ensure!(AnyTensor::accepts(ir, from), op, ir, "must have tensors as data, not '{source}'");
     let keeps_ref = tf_type::is_ref(ir, from) || !tf_type::is_ref(ir, to);
     ensure!(keeps_ref, op, ir, "cannot make the reference '{target}' of '{source}'");
@@ -112,7 +113,8 @@ impl SwitchNOp {
     fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
         let mut names = p.operands()?;
         p.expect("of")?;
-        let (start, count) = (p.mark(), p.integer::<usize>()?);
+        let start = p.mark();
+        let count = p.integer::<usize>()?;
         if count > MAX_RESULTS {
             return Err(p.error_at(start, format_args!("expected at most {MAX_RESULTS} outputs")));
         }
@@ -156,7 +158,8 @@ pub struct MergeOp {
 impl MergeOp {
     fn check(self, ir: &Ir) -> Result<()> {
         ensure!(!data_operands(ir, *self).is_empty(), self, ir, "must have a data operand");
-        let (data, output) = (data_operands(ir, *self), self.output(ir).ty(ir));
+        let data = data_operands(ir, *self);
+        let output = self.output(ir).ty(ir);
         data.types(ir).try_for_each(|ty| check_forwarding(ir, *self, ty, output))?;
         check_controls_last(self, ir)
     }
@@ -182,7 +185,8 @@ pub struct EnterOp {
 
 impl EnterOp {
     fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
-        let (names, ctx) = (p.operands()?, p.context());
+        let names = p.operands()?;
+        let ctx = p.context();
         p.expect("frame")?;
         state.set_property(ctx, Self::FRAME_NAME, p.string()?);
         let iterations = if p.eat("parallel_iterations") { p.integer::<i64>()? } else { 10 };

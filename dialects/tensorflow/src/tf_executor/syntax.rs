@@ -28,7 +28,8 @@ pub(super) fn parse_short(
     expand: impl FnOnce(&Context, Type) -> Expansion,
 ) -> Result<()> {
     p.expect(":")?;
-    let (ty, ctx) = (p.ty()?, p.context());
+    let ty = p.ty()?;
+    let ctx = p.context();
     let (inputs, results) = expand(ctx, ty);
     state.add_operands(resolve_controls(p, names, &inputs)?);
     p.attr_dict(state.add_results(results).add_results([ControlType.to_type(ctx)]))

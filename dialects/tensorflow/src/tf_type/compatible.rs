@@ -81,9 +81,11 @@ fn refine_shape(ctx: &Context, a: Type, b: Type, element: Type) -> Type {
 #[doc(alias = "BroadcastCompatible")]
 pub fn are_broadcastable(ctx: &Context, a: Type, b: Type) -> bool {
     let may_hold = |ty| is_resource(ctx, ty) || is_variant(ctx, ty);
-    let (mut pending, mut seen) = (vec![(a, b)], HashSet::new());
+    let mut pending = vec![(a, b)];
+    let mut seen = HashSet::new();
     while let Some((a, b)) = pending.pop() {
-        let (a, b) = (drop_ref(ctx, a), drop_ref(ctx, b));
+        let a = drop_ref(ctx, a);
+        let b = drop_ref(ctx, b);
         if a == b || !seen.insert((a, b)) {
             continue;
         }

@@ -85,7 +85,8 @@ impl WhileOp {
     fn check(self, ir: &Ir) -> Result<()> {
         let is_even = self.inits(ir).len() == self.results(ir).len();
         ensure!(is_even, self, ir, "must have as many results as operands");
-        let (cond, body) = (self.cond(ir).arguments(ir), self.body(ir).arguments(ir));
+        let cond = self.cond(ir).arguments(ir);
+        let body = self.body(ir).arguments(ir);
         let agree = cond.len() == body.len()
             && cond.types(ir).zip(body.types(ir)).all(|(a, b)| a.is_shape_compatible(ir, b));
         ensure!(agree, self, ir, "must have arguments of compatible shapes in both regions");

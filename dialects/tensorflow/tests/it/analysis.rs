@@ -17,7 +17,8 @@ fn program(others: &str, body: &str) -> (Ir, ModuleOp) {
                 _ => ("Unknown", "(!T) -> ()"),
             };
             let operands = rest.iter().copied().chain((verb != "read").then_some("%x"));
-            let (operands, id) = (Vec::from_iter(operands).join(", "), &id[..1]);
+            let operands = Vec::from_iter(operands).join(", ");
+            let id = &id[..1];
             format!(r#""tf.{name}"({operands}) {{id = "{id}"}} : {ty}"#)
         }
         _ => line.to_owned(),

@@ -50,7 +50,8 @@ fn slots_reach_into_the_functions_of_a_loop() {
 fn an_added_slot_is_cast_where_types_do_not_fit() {
     let add = |ir: &mut Ir, module: ModuleOp| {
         let op = module.walk_of::<tf::WhileOp>(ir).next().unwrap();
-        let (value, float) = (op.operand_at(ir, 0), ir.tensor_type(&[], ir.f32_type()));
+        let value = op.operand_at(ir, 0);
+        let float = ir.tensor_type(&[], ir.f32_type());
         prune::add_slots_with(ir, op, &[value], |_, _| float).unwrap();
         let wide = op.parent_region(ir).unwrap().arguments(ir).get(1).unwrap();
         prune::set_source(ir, op, Use { op: *op, index: 0 }, wide).unwrap();
@@ -183,7 +184,8 @@ func.func @f(%a: !T, %v: tensor<!tf_type.resource>, %w: tensor<!tf_type.resource
         let target = ops[0].operand_at(&ir, index).into();
         effects.filter(|it| it.target == target).map(|it| it.kind).collect::<Vec<_>>()
     };
-    let (read, write) = (EffectKind::Read, EffectKind::Write);
+    let read = EffectKind::Read;
+    let write = EffectKind::Write;
     assert_eq!([0, 1, 2].map(kinds_on), [vec![], vec![read], vec![read, write]]);
     assert!(ops[1].is_effect_free(&ir) && !ops[2].is_effect_free(&ir));
     assert_eq!(ops[3].own_effects(&ir), None);

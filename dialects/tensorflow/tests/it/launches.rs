@@ -15,7 +15,8 @@ const EXTRACT: &str = "tf-extract-head-tail-outside-compilation";
 
 /// The `tf` ops of `text` in order, with brackets for launches and braces for clusters.
 fn outline(text: &str) -> String {
-    let (mut words, mut closers) = (Vec::new(), Vec::new());
+    let mut words = Vec::new();
+    let mut closers = Vec::new();
     for line in text.lines() {
         if let Some((_, rest)) = line.split_once("\"tf_device.launch\"() <{device = \"") {
             words.push(format!("{}[", rest.split('"').next().unwrap()));
@@ -40,7 +41,8 @@ fn function(ops: &[&str]) -> String {
         let head = words.next().unwrap();
         let (name, device) = head.split_once('@').unwrap_or((head, ""));
         let operands: Vec<_> = words.map(|word| format!("%{word}")).collect();
-        let (types, operands) = (vec!["!T"; operands.len()].join(", "), operands.join(", "));
+        let types = vec!["!T"; operands.len()].join(", ");
+        let operands = operands.join(", ");
         let attrs = format!(r#"{{device = "{device}"}}"#);
         writeln!(text, r#"%{name} = "tf.{name}"({operands}) {attrs} : ({types}) -> !T"#).unwrap();
     }
@@ -135,7 +137,8 @@ fn forming_and_dissolving_take_linear_time() {
         }
         let start = Instant::now();
         let (mut ir, module) = parse(&(text + "return }")).unwrap();
-        let (reading, start) = (start.elapsed(), Instant::now());
+        let reading = start.elapsed();
+        let start = Instant::now();
         passes::form_clusters(&mut ir, module).unwrap();
         assert_eq!(module.walk_of::<LaunchOp>(&ir).count(), launches);
         passes::dissolve_launches(&mut ir, module).unwrap();

@@ -13,7 +13,9 @@ const TYPES: &str = "!F = tensor<*xf32>
 /// A chain of `steps`: `A` and `B` are round trips through those types, a word in lower case is a
 /// quantizable call, and any other is a `tf` op.
 fn chain(steps: &str) -> String {
-    let (mut body, mut callees, mut count) = (String::new(), String::new(), 0);
+    let mut body = String::new();
+    let mut callees = String::new();
+    let mut count = 0;
     for (at, step) in steps.split(' ').enumerate() {
         count = at + 1;
         let op = match step {
@@ -140,7 +142,8 @@ const MAIN: &str = "quant-insert-main-function";
 
 /// An exported function that returns its argument `count` times.
 fn entry(name: &str, inputs: &str, outputs: &str, count: usize) -> String {
-    let (types, values) = (vec!["!T"; count].join(", "), vec!["%x"; count].join(", "));
+    let types = vec!["!T"; count].join(", ");
+    let values = vec!["%x"; count].join(", ");
     format!(
         r#"func.func @{name}(%x: !T {{tf_saved_model.index_path = ["x"], tf.kept}}) -> ({types})
              attributes {{tf.entry_function = {{inputs = "{inputs}", outputs = "{outputs}"}},

@@ -5,7 +5,10 @@ use crate::support::run;
 /// Whether the op `name` leaves a loop, in both passes that hoist. Each operand is the text of a
 /// constant, or the type of an argument. In all types, `<` stands for `tensor<`.
 fn is_hoisted(name: &str, operands: &[&str], attrs: &str, result: &str) -> bool {
-    let (mut arguments, mut constants, mut names, mut types) = (vec![], vec![], vec![], vec![]);
+    let mut arguments = vec![];
+    let mut constants = vec![];
+    let mut names = vec![];
+    let mut types = vec![];
     for (index, operand) in operands.iter().enumerate() {
         let (value, ty) = operand.split_once(" : ").unwrap_or(("", operand));
         if value.is_empty() {
@@ -16,8 +19,10 @@ fn is_hoisted(name: &str, operands: &[&str], attrs: &str, result: &str) -> bool 
         names.push(format!("%v{index}"));
         types.push(format!("tensor{ty}"));
     }
-    let (arguments, constants) = (arguments.concat(), constants.concat());
-    let (names, types) = (names.join(", "), types.join(", "));
+    let arguments = arguments.concat();
+    let constants = constants.concat();
+    let names = names.join(", ");
+    let types = types.join(", ");
     let input = format!(
         r#"func.func @main(%p: tensor<i1> {arguments}) {{
           {constants}
@@ -90,7 +95,9 @@ fn integers_need_a_harmless_divisor_or_exponent() {
 
 #[test]
 fn indices_must_be_constants_within_a_static_shape() {
-    let (one, two, single) = ("1 : <1xi32>", "2 : <1xi32>", "shrink_axis_mask = 1");
+    let one = "1 : <1xi32>";
+    let two = "2 : <1xi32>";
+    let single = "shrink_axis_mask = 1";
     check(&[
         (true, "tf.StridedSlice", &["<2xf32>", one, two, one], single, "<f32>"),
         (false, "tf.StridedSlice", &["<1xf32>", one, two, one], single, "<f32>"),

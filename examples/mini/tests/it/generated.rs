@@ -19,7 +19,9 @@ fn interpreter() -> Interpreter {
     Interpreter::new()
         .represent(|ctx, ty| (ty == NumType.to_type(ctx)).then(|| ctx.int_type(64)))
         .op("mini.binary", |step| {
-            let (ir, a, b) = (step.ir(), step.defined_int(0)?, step.defined_int(1)?);
+            let ir = step.ir();
+            let a = step.defined_int(0)?;
+            let b = step.defined_int(1)?;
             let result = match step.op().cast::<BinaryOp>(ir).unwrap().operator(ir) {
                 Operator::Add => a + b,
                 Operator::Sub => a - b,
@@ -72,7 +74,8 @@ fn native_code_agrees_with_the_interpreter() {
     let mut compared = 0;
     for seed in 0..200 {
         let program = generator.generate_seeded(seed);
-        let (ir, main) = (&program.ir, program.entry_points().next().unwrap());
+        let ir = &program.ir;
+        let main = program.entry_points().next().unwrap();
         if main.cast::<func::FuncOp>(ir).unwrap().body(ir).arguments(ir).is_empty()
             && let Ok(expected) = interpreter().fuel(400).run(ir, main, &[]).outcome
         {

@@ -60,7 +60,8 @@ impl Case<'_> {
     }
 
     fn history(&self, program: &Program) -> Vec<(Culprit, Option<Ir>)> {
-        let (mut ir, mut history) = (program.ir.clone(), History::default());
+        let mut ir = program.ir.clone();
+        let mut history = History::default();
         let mut manager = PassManager::new().observed_by(&mut history);
         drop(panics::catch(|| manager.run(&mut ir, program.module, self.pipeline)));
         history.0

@@ -73,7 +73,8 @@ impl Case<'_> {
         before: Option<&Program>,
         after: Option<String>,
     ) -> Failure {
-        let (pipeline, before) = (self.pipeline.to_string(), before.cloned());
+        let pipeline = self.pipeline.to_string();
+        let before = before.cloned();
         Failure(Box::new(Details {
             kind,
             message,
@@ -157,11 +158,14 @@ impl Case<'_> {
         after: &Program,
         summary: &mut Summary,
     ) -> Result<(), String> {
-        let (old_ir, new_ir, interpreter) = (&before.ir, &after.ir, &self.checker.interpreter);
+        let old_ir = &before.ir;
+        let new_ir = &after.ir;
+        let interpreter = &self.checker.interpreter;
         let symbols = SymbolTable::new(new_ir, after.module);
         for old in before.entry_points() {
             let Some(name) = old.symbol_name(old_ir) else { continue };
-            let (new, name) = (symbols.get(new_ir, name), name.to_str_lossy(old_ir));
+            let new = symbols.get(new_ir, name);
+            let name = name.to_str_lossy(old_ir);
             let new = new.ok_or_else(|| format!("The public function @{name} is gone."))?;
             let inputs = input_types(old_ir, old);
             if input_types(new_ir, new).len() != inputs.len() {

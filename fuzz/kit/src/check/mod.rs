@@ -55,7 +55,8 @@ enum Seeds {
 impl Checker {
     /// Checks 1,000 programs of `generator`, with a plain [`Interpreter`].
     pub fn new(generator: Generator) -> Self {
-        let (interpreter, seeds) = (Interpreter::new(), Seeds::Random);
+        let interpreter = Interpreter::new();
+        let seeds = Seeds::Random;
         Self { generator, interpreter, cases: 1_000, calls: 6, seeds, allows_errors: false }
     }
 
@@ -151,7 +152,8 @@ impl Checker {
         pass: impl Into<Pipeline>,
         paths: impl IntoIterator<Item: AsRef<Path>>,
     ) -> Summary {
-        let (pipeline, mut summary) = (pass.into(), Summary::default());
+        let pipeline = pass.into();
+        let mut summary = Summary::default();
         let case = self.case(&pipeline);
         for path in paths {
             let path = path.as_ref();
@@ -212,7 +214,8 @@ impl Checker {
         if env::var_os("PROPTEST_CASES").is_none() {
             config.cases = self.cases;
         }
-        let (summary, failure) = (RefCell::new(Summary::default()), RefCell::new(None));
+        let summary = RefCell::new(Summary::default());
+        let failure = RefCell::new(None);
         let outcome = TestRunner::new(config).run(&any::<u64>().no_shrink(), |seed| {
             let more = self.check_seed(pipeline, seed).map_err(|found| {
                 let reason = TestCaseError::fail(format!("{:?}", found.kind()));

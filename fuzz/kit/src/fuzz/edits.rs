@@ -107,7 +107,8 @@ impl<'a> Editor<'a> {
     }
 
     fn point(&mut self) -> Option<(InsertionPoint, Block)> {
-        let (block, ir) = (self.block()?, &self.program.ir);
+        let block = self.block()?;
+        let ir = &self.program.ir;
         let mut points = vec![InsertionPoint::Start(block), InsertionPoint::End(block)];
         let beside = |op| [InsertionPoint::Before(op), InsertionPoint::After(op)];
         points.extend(block.ops(ir).flat_map(beside));
@@ -115,7 +116,8 @@ impl<'a> Editor<'a> {
     }
 
     fn position(&mut self) -> Option<(BlockPosition, Region)> {
-        let (region, ir) = (self.region()?, &self.program.ir);
+        let region = self.region()?;
+        let ir = &self.program.ir;
         let mut positions = vec![BlockPosition::Start(region), BlockPosition::End(region)];
         let beside = |block| [BlockPosition::Before(block), BlockPosition::After(block)];
         positions.extend(region.blocks(ir).flat_map(beside));
@@ -141,7 +143,8 @@ impl<'a> Editor<'a> {
     }
 
     fn create_op(&mut self) -> Option<()> {
-        let (model, (point, _)) = (self.op(), self.point()?);
+        let model = self.op();
+        let (point, _) = self.point()?;
         let ir = &self.program.ir;
         let mut state = match model.filter(|_| self.choices.up_to(1) == 1) {
             Some(model) => OperationState::like(ir, model),
@@ -159,7 +162,8 @@ impl<'a> Editor<'a> {
     }
 
     fn create_block(&mut self) -> Option<()> {
-        let (types, (position, _)) = (self.few(Self::ty), self.position()?);
+        let types = self.few(Self::ty);
+        let (position, _) = self.position()?;
         let ir = &mut self.program.ir;
         let block = ir.create_block(ir.unknown_loc(), &types);
         ir.move_block(block, position);
@@ -167,12 +171,15 @@ impl<'a> Editor<'a> {
     }
 
     fn move_op(&mut self) -> Option<()> {
-        let (op, (point, block), ir) = (self.op()?, self.point()?, &mut self.program.ir);
+        let op = self.op()?;
+        let (point, block) = self.point()?;
+        let ir = &mut self.program.ir;
         (!op.is_ancestor_of(ir, block.parent_op(ir)?)).then(|| ir.move_op(op, point))
     }
 
     fn move_block(&mut self) -> Option<()> {
-        let (block, (position, region)) = (self.block()?, self.position()?);
+        let block = self.block()?;
+        let (position, region) = self.position()?;
         let outer = region.parent_op(&self.program.ir)?.parent_block(&self.program.ir);
         let is_inside = outer.is_some_and(|outer| self.holds(block, outer));
         (!is_inside).then(|| self.program.ir.move_block(block, position))
@@ -209,14 +216,17 @@ impl<'a> Editor<'a> {
     }
 
     fn clone_op(&mut self) -> Option<()> {
-        let (op, (point, _)) = (self.op().filter(|_| self.may_copy())?, self.point()?);
+        let op = self.op().filter(|_| self.may_copy())?;
+        let (point, _) = self.point()?;
         let copy = self.program.ir.clone_op(op);
         self.program.ir.move_op(copy, point);
         Some(())
     }
 
     fn move_or_copy_region(&mut self) -> Option<()> {
-        let (source, (position, target), kind) = (self.region()?, self.position()?, self.up_to(2));
+        let source = self.region()?;
+        let (position, target) = self.position()?;
+        let kind = self.up_to(2);
         let old = (target.walk(&self.program.ir).collect(), target.blocks(&self.program.ir));
         let may_copy = self.may_copy();
         let can_clear = self.is_closed(&old.0, &Vec::from_iter(old.1));
@@ -237,10 +247,12 @@ impl<'a> Editor<'a> {
     }
 
     fn inline_block(&mut self) -> Option<()> {
-        let (source, (point, target)) = (self.block()?, self.point()?);
+        let source = self.block()?;
+        let (point, target) = self.point()?;
         let count = source.arguments(&self.program.ir).len();
         let values = (0..count).map(|_| self.value()).collect::<Option<Vec<Value>>>()?;
-        let (is_inside, ir) = (self.holds(source, target), &mut self.program.ir);
+        let is_inside = self.holds(source, target);
+        let ir = &mut self.program.ir;
         let is_own = |value: &Value| value.definition(ir) == Definition::Argument(source);
         (!is_inside && !source.is_used(ir) && !values.iter().any(is_own))
             .then(|| ir.inline_block(source, point, &values))
@@ -249,20 +261,24 @@ impl<'a> Editor<'a> {
     fn change_uses(&mut self) -> Option<()> {
         match self.up_to(3) {
             0 => {
-                let (old, new) = (self.value()?, self.value()?);
+                let old = self.value()?;
+                let new = self.value()?;
                 self.program.ir.replace_all_uses(old, new);
             }
             1 => {
-                let (old, new) = (self.block()?, self.block()?);
+                let old = self.block()?;
+                let new = self.block()?;
                 self.program.ir.replace_block_uses(old, new);
             }
             2 => {
-                let (old, new) = (self.block()?, self.block()?);
+                let old = self.block()?;
+                let new = self.block()?;
                 let (op, index) = old.uses(&self.program.ir).next()?;
                 self.program.ir.set_successor(op, index, new);
             }
             _ => {
-                let (value, ty) = (self.value()?, self.ty()?);
+                let value = self.value()?;
+                let ty = self.ty()?;
                 self.program.ir.set_type(value, ty);
             }
         }
@@ -270,9 +286,12 @@ impl<'a> Editor<'a> {
     }
 
     fn change_operands(&mut self) -> Option<()> {
-        let (op, values) = (self.op()?, self.few(Self::value));
+        let op = self.op()?;
+        let values = self.few(Self::value);
         let len = op.operands(&self.program.ir).len();
-        let (kind, index, ir) = (self.up_to(3), self.up_to(len), &mut self.program.ir);
+        let kind = self.up_to(3);
+        let index = self.up_to(len);
+        let ir = &mut self.program.ir;
         match kind {
             0 if index < len => ir.set_operand(op, index, *values.first()?),
             1 => ir.set_operands(op, &values),
@@ -283,8 +302,10 @@ impl<'a> Editor<'a> {
     }
 
     fn change_results(&mut self) -> Option<()> {
-        let (op, types) = (self.op()?, self.few(Self::ty));
-        let (index, ir) = (self.up_to(op.results(&self.program.ir).len()), &mut self.program.ir);
+        let op = self.op()?;
+        let types = self.few(Self::ty);
+        let index = self.up_to(op.results(&self.program.ir).len());
+        let ir = &mut self.program.ir;
         if types.is_empty() {
             ir.remove_results(op, unused(ir, op.results(ir).slice(index..)));
         } else {
@@ -294,7 +315,8 @@ impl<'a> Editor<'a> {
     }
 
     fn change_arguments(&mut self) -> Option<()> {
-        let (block, types) = (self.block()?, self.few(Self::ty));
+        let block = self.block()?;
+        let types = self.few(Self::ty);
         let index = self.up_to(block.arguments(&self.program.ir).len());
         let ir = &mut self.program.ir;
         if types.is_empty() {
@@ -307,7 +329,9 @@ impl<'a> Editor<'a> {
 
     /// Removes an attribute, or gives it any value, or that of another.
     fn change_attrs(&mut self) -> Option<()> {
-        let (op, other, ir) = (self.op()?, self.op()?, &mut self.program.ir);
+        let op = self.op()?;
+        let other = self.op()?;
+        let ir = &mut self.program.ir;
         let ctx = Context::clone(ir);
         let attrs: Vec<NamedAttr> = op.attrs(ir).chain(other.attrs(ir)).collect();
         let name = self.choices.pick(&attrs)?.name.as_bytes(&ctx);

@@ -65,7 +65,8 @@ impl<'a, 'b> Literals<'a, 'b> {
     }
 
     fn type_within(&mut self, depth: u32) -> Type {
-        let (ctx, inner) = (self.ctx, |it: &mut Self| it.type_within(depth - 1));
+        let ctx = self.ctx;
+        let inner = |it: &mut Self| it.type_within(depth - 1);
         let dim = |it: &mut Self| -> Dim { it.choices.up_to(4).checked_sub(1).map(|it| it as i64) };
         let kind = self.kind(depth, 2, 8);
         let shape = if kind > 4 { self.few(dim) } else { Vec::new() };
@@ -97,7 +98,8 @@ impl<'a, 'b> Literals<'a, 'b> {
     }
 
     fn attr_within(&mut self, depth: u32) -> Attr {
-        let (ctx, inner) = (self.ctx, |it: &mut Self| it.attr_within(depth - 1));
+        let ctx = self.ctx;
+        let inner = |it: &mut Self| it.attr_within(depth - 1);
         let made = match self.kind(depth, 6, 12) {
             0 => Ok(ctx.unit_attr()),
             1 => Ok(self.number()),
@@ -105,7 +107,8 @@ impl<'a, 'b> Literals<'a, 'b> {
             3 => ctx.try_attr(AttrKind::SymbolRef(&self.few(|it| ctx.ident(it.name())))),
             4 => self.dense(),
             5 => {
-                let (element, count) = (self.scalar_type(), self.choices.up_to(3) as usize);
+                let element = self.scalar_type();
+                let count = self.choices.up_to(3) as usize;
                 ctx.dense_array_attr_from_bytes(element, &self.bytes(count * size(ctx, element)))
             }
             6 => Ok(ctx.type_attr(self.type_within(depth - 1))),
@@ -114,7 +117,8 @@ impl<'a, 'b> Literals<'a, 'b> {
             9 => Ok(ctx.distinct_attr(inner(self))),
             10 => ctx.try_attr(AttrKind::Loc(self.loc_within(depth - 1))),
             _ => {
-                let (value, ty) = (ctx.ident(self.name()), Some(self.type_within(depth - 1)));
+                let value = ctx.ident(self.name());
+                let ty = Some(self.type_within(depth - 1));
                 ctx.try_attr(AttrKind::String { value, ty })
             }
         };
@@ -130,7 +134,8 @@ impl<'a, 'b> Literals<'a, 'b> {
     }
 
     fn dense(&mut self) -> Result<Attr> {
-        let (ctx, scalar) = (self.ctx, self.scalar_type());
+        let ctx = self.ctx;
+        let scalar = self.scalar_type();
         let complex = ctx.try_type(TypeKind::Complex(scalar)).ok();
         let complex = complex.filter(|_| self.choices.up_to(3) == 3);
         // Past 100 elements, the text is hexadecimal.
@@ -142,7 +147,8 @@ impl<'a, 'b> Literals<'a, 'b> {
     }
 
     fn loc_within(&mut self, depth: u32) -> Loc {
-        let (ctx, inner) = (self.ctx, |it: &mut Self| it.loc_within(depth - 1));
+        let ctx = self.ctx;
+        let inner = |it: &mut Self| it.loc_within(depth - 1);
         match self.kind(depth, 2, 5) {
             0 => ctx.unknown_loc(),
             1 => {

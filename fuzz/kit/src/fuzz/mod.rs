@@ -54,7 +54,8 @@ const MAX_PASSES: usize = 5;
 /// If a syntax error has no position, if the `Ir` is left corrupt, if what was read cannot be
 /// printed, or if it verifies but does not survive a round trip through text.
 pub fn parser(ctx: &Context, bytes: &[u8]) {
-    let (mut ir, mut options) = (Ir::new(ctx), ParseOptions::default());
+    let mut ir = Ir::new(ctx);
+    let mut options = ParseOptions::default();
     options.verify = false;
     let parsed = ir.parse_with(bytes, &options);
     check_integrity(&ir);
@@ -117,7 +118,8 @@ pub fn round_trip(generator: &Generator, bytes: &[u8]) {
 /// or the printer panics, or if the result verifies but does not survive a round trip.
 pub fn edits(generator: &Generator, bytes: &[u8]) {
     let (program, choices) = generate(generator, bytes);
-    let (snapshot, text) = (program.clone(), program.to_string());
+    let snapshot = program.clone();
+    let text = program.to_string();
     let mut editor = Editor::new(program, choices);
     for _ in 0..MAX_EDITS {
         if !editor.step() {

@@ -12,7 +12,8 @@ pub(super) fn check_round_trip(program: &Program) {
 
     // A custom form may leave out locations, such as that of an implicit terminator.
     let text = print(program, PrintOptions::default().with_debug_info());
-    let (mut old, mut new) = (program.clone(), parse(&program.ir, &text));
+    let mut old = program.clone();
+    let mut new = parse(&program.ir, &text);
     if !old.module.is_equivalent(&old.ir, &new.ir, new.module) {
         let custom = PrintOptions::default();
         compare(&print(&old, custom), &print(&new, custom), &text);
@@ -63,7 +64,8 @@ fn print(program: &Program, mut options: PrintOptions) -> Vec<u8> {
 
 fn parse(ctx: &Context, text: &[u8]) -> Program {
     // Printing adds a module and aliases, which count as nesting.
-    let (mut ir, mut options) = (Ir::new(ctx), ParseOptions::default());
+    let mut ir = Ir::new(ctx);
+    let mut options = ParseOptions::default();
     options.max_nesting *= 2;
     match ir.parse_with(text, &options) {
         Ok(module) => Program::new(ir, module),

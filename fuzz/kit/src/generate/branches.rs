@@ -88,7 +88,8 @@ impl Site<'_> {
         }
         let types = self.any_types();
         let join = self.sibling(&types);
-        let (mut arms, mut ways) = (Vec::new(), Vec::new());
+        let mut arms = Vec::new();
+        let mut ways = Vec::new();
         for _ in 0..count {
             let target = if count == 1 || self.chance(1, 4) {
                 join

@@ -60,7 +60,8 @@ impl Site<'_> {
         if !matches!(ty.kind(self), TypeKind::Tensor { .. } | TypeKind::Vector { .. }) {
             return None;
         }
-        let (element, count) = (ty.element_type(self)?, ty.element_count(self)?);
+        let element = ty.element_type(self)?;
+        let count = ty.element_count(self)?;
         let count = if count <= 8 && self.chance(1, 2) { count } else { 1 };
         if let Some(format) = element.float_format(self) {
             let floats: Vec<_> = (0..count).map(|_| self.any_float(format).to_f64()).collect();
@@ -90,7 +91,9 @@ impl Site<'_> {
             let number = self.choose(&[0.0, 1.0, 2.0, -1.0, 0.5, 3.0, -2.5, 0.1, 100.0]);
             return Float::from_f64(format, number);
         }
-        let (infinity, tiny, huge) = (f64::INFINITY, f32::MIN_POSITIVE.into(), f32::MAX.into());
+        let infinity = f64::INFINITY;
+        let tiny = f32::MIN_POSITIVE.into();
+        let huge = f32::MAX.into();
         let edges = [-0.0, infinity, -infinity, f64::NAN, tiny, huge, f64::MAX, 16_777_217.0];
         match self.chance(1, 8) {
             true => Float::from_bits(format, 1),

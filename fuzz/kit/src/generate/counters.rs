@@ -47,7 +47,8 @@ fn is_carried(edges: &[Edge], region: Region, position: usize) -> bool {
 /// The integer operands of the exit of `region` that no edge carries, if it may leave the op. Zero
 /// is taken to leave, unless the flow says that it stays.
 fn steering(ir: &Ir, flow: &dyn RegionFlow, region: Region) -> Vec<(usize, i32)> {
-    let (edges, from) = (flow.edges(ir), Place::Region(region));
+    let edges = flow.edges(ir);
+    let from = Place::Region(region);
     let may_leave = edges.iter().any(|edge| edge.from == from && edge.to == Place::Op);
     let Some(exit) = region.exits(ir).next().filter(|_| may_leave) else { return Vec::new() };
     let steers = |&(position, ty): &(usize, Type)| {
@@ -64,7 +65,8 @@ fn steering(ir: &Ir, flow: &dyn RegionFlow, region: Region) -> Vec<(usize, i32)>
 impl Counting {
     /// For a region that is still a sketch, of an op that [`has_counter`].
     pub(super) fn new(ir: &Ir, op: Op, region: Region) -> Option<Self> {
-        let (flow, exit) = (op.interface::<dyn RegionFlow>(ir)?, region.exits(ir).next()?);
+        let flow = op.interface::<dyn RegionFlow>(ir)?;
+        let exit = region.exits(ir).next()?;
         let counter = region.arguments(ir).next_back()?;
         let advances = exit.operand_types(ir).enumerate().next_back().is_some_and(|(last, ty)| {
             ty == counter.ty(ir) && is_carried(&flow.edges(ir), region, last)
@@ -95,8 +97,8 @@ impl Site<'_> {
         }
         for &(position, leaving) in &counting.steering {
             // Up to four regions may each add one in a turn without stepping over this.
-            let (bit, zero) =
-                (self.with_int("arith.andi", counter, 4), self.int(counter.ty(self), 0));
+            let bit = self.with_int("arith.andi", counter, 4);
+            let zero = self.int(counter.ty(self), 0);
             let is_over = self.compare(CmpIPredicate::Ne, bit, zero);
             let leaving = self.int(values[position].ty(self), leaving);
             values[position] =

@@ -91,7 +91,8 @@ impl Site<'_> {
             placed[free] = Some(value);
         }
         let attrs = self.properties(declared, &types.properties)?;
-        let (mut operands, mut taken) = (Vec::new(), wish.operands.to_vec());
+        let mut operands = Vec::new();
+        let mut taken = wish.operands.to_vec();
         for (value, ty) in placed.into_iter().zip(wanted) {
             operands.push(match (value, wish.result) {
                 (Some(value), _) => value,
@@ -119,7 +120,8 @@ impl Site<'_> {
         declared: &Declared,
         typed: &[(usize, Type)],
     ) -> Option<Vec<NamedAttr>> {
-        let (schema, mut attrs) = (declared.schema, Vec::new());
+        let schema = declared.schema;
+        let mut attrs = Vec::new();
         for (index, property) in schema.properties.iter().enumerate() {
             let is_sizes = [OPERAND_SEGMENTS, RESULT_SEGMENTS].contains(&property.name)
                 || schema.operands.iter().any(|field| field.split_by == Some(index));
@@ -168,7 +170,8 @@ impl Site<'_> {
             op.operands(self).slice(call.argument_range(self)).types(self).collect();
         let results: Vec<_> = op.result_types(self).collect();
         let callee = self.callee(&inputs, &results);
-        let (name, callee) = (unbound.name.to_str_lossy(self).into_owned(), self.reference(callee));
+        let name = unbound.name.to_str_lossy(self).into_owned();
+        let callee = self.reference(callee);
         self.set_attr(op, name, callee);
         op.interface::<dyn SymbolUser>(self)
             .is_none_or(|user| user.verify_symbol_uses(self, &mut SymbolTables::new()).is_ok())

@@ -46,7 +46,8 @@ impl Shape {
                 Place::Op => Self::RESULTS,
                 _ => return None,
             };
-            let (from, to) = ((from, edge.sources.clone()), (to, edge.targets.clone()));
+            let from = (from, edge.sources.clone());
+            let to = (to, edge.targets.clone());
             Some([(from.clone(), to.clone()), (to, from)])
         };
         let ties: Vec<_> = edges.iter().filter_map(ends).flatten().collect();
@@ -99,7 +100,8 @@ impl Site<'_> {
 
     /// Gives each region a block with arguments, and a terminator whose operands are placeholders.
     fn sketch(&mut self, op: Op, slots: &[Type]) -> Option<()> {
-        let (schema, loc) = (op.schema(self)?, self.unknown_loc());
+        let schema = op.schema(self)?;
+        let loc = self.unknown_loc();
         let regions: Vec<_> = op.regions(self).collect();
         for (index, &region) in regions.iter().enumerate() {
             if schema.region_field(index)?.blocks != BlockCount::AtMostOne || !self.chance(1, 3) {
@@ -157,7 +159,8 @@ impl Site<'_> {
             spare -= if field.arity == Arity::One { 0 } else { count };
             let group = (0..count).map(|_| {
                 let ty = known.next().flatten().or_else(|| exit.typing.fixed_type(self, index));
-                let (candidates, bool) = (exit.typing.candidates(index), self.bool_type());
+                let candidates = exit.typing.candidates(index);
+                let bool = self.bool_type();
                 ty.or_else(|| (candidates.contains(&bool) && self.chance(1, 2)).then_some(bool))
                     .or_else(|| self.favoured_type(candidates))
             });
@@ -230,7 +233,8 @@ impl Site<'_> {
             site.scope.frame_mut().may_branch = may_branch;
             let arguments = block.arguments(site).to_vec();
             let kept = usize::from(counting.as_ref().is_some_and(|it| it.advances));
-            let (own, types) = (&arguments[..arguments.len() - kept], &types[..types.len() - kept]);
+            let own = &arguments[..arguments.len() - kept];
+            let types = &types[..types.len() - kept];
             let mut values = site.body(own, types, slots.get(kept..).unwrap_or_default());
             if let Some((counting, &counter)) = counting.as_ref().zip(arguments.last()) {
                 site.count_turn(counting, counter, &mut values);
@@ -278,7 +282,8 @@ impl Site<'_> {
 
 impl<'a> Site<'a> {
     fn terminator_for(&mut self, op: Op, required: Option<&str>) -> Option<&'a Declared> {
-        let (name, dialect) = (op.name(self), op.dialect_name(self));
+        let name = op.name(self);
+        let dialect = op.dialect_name(self);
         let fits = |it: &&Declared| match required {
             Some(required) => it.schema.name == required,
             None => {

@@ -82,7 +82,8 @@ impl Site<'_> {
             count => format!("{prefix}{count}"),
         };
         self.functions.count += 1;
-        let (loc, ty) = (self.unknown_loc(), self.function_type(inputs, results));
+        let loc = self.unknown_loc();
+        let ty = self.function_type(inputs, results);
         let body = self.functions.module.body(self);
         let function = OpBuilder::at_end(self, body).create::<FuncOp>(loc, (&*name, ty));
         if self.functions.count > 1 {
@@ -199,7 +200,8 @@ impl Site<'_> {
         if may_declare && self.chance(1, 3) {
             let earlier = self.earlier_function(|ir, it| it.body(ir).is_empty(ir));
             return earlier.filter(|_| self.chance(1, 2)).or_else(|| {
-                let (inputs, results) = (self.any_types(), self.any_types());
+                let inputs = self.any_types();
+                let results = self.any_types();
                 Some(self.external(&inputs, &results[..results.len().min(1)]))
             });
         }
@@ -277,7 +279,8 @@ pub(super) fn call_indirect(site: &mut Site<'_>) {
     let mut target = address(site, callee);
     let other = site.earlier_function(|ir, it| it != callee && it.function_type(ir) == ty);
     if let Some(other) = other.filter(|_| site.table.has_arith && site.allows(SelectOp::NAME)) {
-        let (condition, other) = (site.value(site.bool_type()), address(site, other));
+        let condition = site.value(site.bool_type());
+        let other = address(site, other);
         target = site.add::<SelectOp>((condition, target, other)).result(site);
         site.hide(target);
     }

@@ -232,7 +232,8 @@ impl Site<'_> {
         let mut found = vec![first];
         found.extend(rest.filter(|&value| accept(self, value)));
         // Constants are plentiful, and a program made of them just folds away.
-        let (wants_unused, wants_variable) = (self.chance(3, 5), self.chance(3, 4));
+        let wants_unused = self.chance(3, 5);
+        let wants_variable = self.chance(3, 4);
         let mut narrow = |keep: &dyn Fn(&Value) -> bool| {
             if found.iter().any(keep) {
                 found.retain(keep);

@@ -24,7 +24,8 @@ impl Site<'_> {
     /// Adds about `count` random ops, counting those within them, or as many as the program has left.
     pub fn fill_with(&mut self, count: usize) {
         self.catch_up();
-        let (floor, mut idle) = (self.budget.saturating_sub(count), 0);
+        let floor = self.budget.saturating_sub(count);
+        let mut idle = 0;
         while self.budget > floor && idle < PATIENCE && !self.choices.is_exhausted() {
             let before = self.budget;
             self.step();
@@ -116,8 +117,8 @@ impl Site<'_> {
 
     /// Adds a copy of an op whose results are in scope, perhaps with a difference.
     fn duplicate(&mut self) {
-        let (may_nest, wants_effects) =
-            (self.scope.depth < self.generator.max_depth, self.chance(1, 2));
+        let may_nest = self.scope.depth < self.generator.max_depth;
+        let wants_effects = self.chance(1, 2);
         let is_copyable = |ir: &Ir, op: Op| {
             op.schema(ir).is_none_or(|schema| schema.parents.is_empty())
                 && !op.has(ir, Traits::CONSTANT)

@@ -55,7 +55,8 @@ impl Table {
         };
         let schemas = ctx.dialects().filter(|it| it.name() != "builtin").flat_map(Dialect::ops);
         for schema in schemas.filter(|it| !it.traits.intersects(Traits::SYMBOL)) {
-            let (index, weight) = (table.declared.len(), generator.weight_of(schema.name));
+            let index = table.declared.len();
+            let weight = generator.weight_of(schema.name);
             let samples = schema.properties.iter().map(|property| {
                 let choices = (property.choices)(ctx);
                 let accepted = pool.iter().copied().filter(|&attr| (property.accepts)(ctx, attr));

@@ -60,7 +60,8 @@ impl Typing {
         let mut typing = Self { classes, fields: fields.into_iter().zip(0..).collect() };
         for rule in schema.type_rules {
             if let (None, &[source]) = (rule.derive, rule.sources) {
-                let (old, new) = (typing.class_of(rule.target), typing.class_of(source));
+                let old = typing.class_of(rule.target);
+                let new = typing.class_of(source);
                 typing.fields.iter_mut().filter(|it| it.1 == old).for_each(|it| it.1 = new);
             }
         }

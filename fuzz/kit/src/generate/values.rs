@@ -94,7 +94,8 @@ impl Site<'_> {
 
     /// A constant op of a dialect that has one for `ty`.
     pub(super) fn constant(&mut self, ty: Type) -> Option<Value> {
-        let (attr, generator) = (self.constant_attr(ty)?, self.generator);
+        let attr = self.constant_attr(ty)?;
+        let generator = self.generator;
         let dialects: Vec<_> = generator.ctx.dialects().collect();
         for dialect in self.rotated(&dialects) {
             let Some(state) = dialect.make_constant(self, self.unknown_loc(), attr, ty) else {

@@ -86,7 +86,8 @@ impl Datum {
     /// other data come from so few that two of them are often one.
     pub fn argument(ctx: &Context, ty: Type, seed: u64) -> Self {
         let bits = mix(seed, 0);
-        let (family, pick) = (bits % 8, (bits >> 8) as usize);
+        let family = bits % 8;
+        let pick = (bits >> 8) as usize;
         if let Some(width) = int_width(ctx, ty).filter(|&width| width > 1) {
             let sign = Int::from(1) << (width - 1);
             return match family {

@@ -53,7 +53,9 @@ impl Machine<'_> {
         let mut at = Departure { place: Place::Op, arguments: vec![], operands: operands.to_vec() };
         let mut body = None;
         let mut watch = LoopWatch::new();
-        let (mut path, mut choices, mut is_steered) = (Digest::default(), 0, false);
+        let mut path = Digest::default();
+        let mut choices = 0;
+        let mut is_steered = false;
         loop {
             let leaving: Vec<_> = edges.iter().filter(|edge| edge.from == at.place).collect();
             let steering = self.steering_at(op, &at, &leaving)?;
@@ -127,7 +129,8 @@ impl Machine<'_> {
         for edge in leaving.iter().filter(|edge| edge.to == to) {
             let from =
                 if edge.carries == Carries::Arguments { &at.arguments } else { &at.operands };
-            let (sources, fed) = (&from[within(from, &edge.sources)], within(&data, &edge.targets));
+            let sources = &from[within(from, &edge.sources)];
+            let fed = within(&data, &edge.targets);
             let carried = if sources.len() == fed.len() {
                 sources.to_vec()
             } else {

@@ -214,7 +214,8 @@ impl<'a> Machine<'a> {
     }
 
     fn evaluate(&mut self, op: Op, operands: Vec<Datum>) -> Data {
-        let (ir, interpreter) = (self.ir, self.interpreter);
+        let ir = self.ir;
+        let interpreter = self.interpreter;
         let mut step = Step { machine: self, op, operands: &operands };
         if let Some(evaluate) = interpreter.ops.get(op.name(ir)) {
             return evaluate(&mut step);

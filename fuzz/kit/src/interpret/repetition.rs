@@ -38,7 +38,8 @@ impl<P: PartialEq> LoopWatch<P> {
         place: P,
         carried: &[Datum],
     ) -> Result<(), Halt> {
-        let (frame, world_version) = (&machine.frame, machine.world.version);
+        let frame = &machine.frame;
+        let world_version = machine.world.version;
         if let Some(earlier) = &self.checkpoint
             && earlier.world_version == world_version
             && earlier.place == place
@@ -49,7 +50,8 @@ impl<P: PartialEq> LoopWatch<P> {
         }
         self.turns += 1;
         if self.turns >= FIRST_CHECKPOINT && self.turns.is_power_of_two() {
-            let (carried, frame) = (carried.to_vec(), frame.clone());
+            let carried = carried.to_vec();
+            let frame = frame.clone();
             self.checkpoint = Some(Checkpoint { place, carried, frame, world_version });
         }
         Ok(())

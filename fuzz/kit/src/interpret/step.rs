@@ -133,7 +133,8 @@ impl<'a, 'ir> Step<'a, 'ir> {
 
     /// Adds an event to the trace of a named resource. Which op emits it does not count.
     pub fn emit(&mut self, resource: &str, data: &[Datum]) -> Result<(), Halt> {
-        let (ir, world) = (self.machine.ir, &mut self.machine.world);
+        let ir = self.machine.ir;
+        let world = &mut self.machine.world;
         let resource = Resource::Named(ir.ident(resource));
         let event = Event { op: self.op, resource, operands: data.to_vec() };
         let cause = world.digests.data(ir, data);

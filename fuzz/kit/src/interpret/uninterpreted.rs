@@ -60,7 +60,8 @@ impl Machine<'_> {
 
     /// Stands for the op's name and attributes, wherever each attribute is kept.
     pub(super) fn identity(&mut self, op: Op) -> Digest {
-        let (ir, mut sum) = (self.ir, 0u64);
+        let ir = self.ir;
+        let mut sum = 0u64;
         for attr in op.attrs(ir) {
             let name = attr.name.to_str_lossy(ir);
             if !self.interpreter.ignored_attrs.iter().any(|is_ignored| is_ignored(&name)) {
@@ -72,7 +73,8 @@ impl Machine<'_> {
     }
 
     fn inputs(&mut self, op: Op, inputs: &[Datum]) -> Option<Digest> {
-        let (ir, digests) = (self.ir, &mut self.world.digests);
+        let ir = self.ir;
+        let digests = &mut self.world.digests;
         let mut all: Vec<_> =
             inputs.iter().map(|it| digests.datum(ir, it)).collect::<Option<_>>()?;
         if op.has(ir, Traits::COMMUTATIVE) {
@@ -116,7 +118,8 @@ impl Machine<'_> {
         let ir = self.ir;
         let effects =
             effects.unwrap_or_else(|| vec![Effect::new(EffectKind::Write, EffectTarget::Anything)]);
-        let (mut allocated, mut touched) = (Vec::new(), Vec::new());
+        let mut allocated = Vec::new();
+        let mut touched = Vec::new();
         for effect in effects {
             let resource = match effect.target {
                 EffectTarget::Value(value) if value.defining_op(ir) == Some(op) => {

@@ -121,8 +121,8 @@ pub(super) fn leave(program: &Program) -> Plan {
             let state = OperationState::new(exit_name(ir, region)?, branch.loc(ir));
             return replace_branch(ir, branch, &state);
         };
-        let (mut state, mut stand_ins) =
-            (OperationState::like(ir, exit), StandIns::new(*module, choice));
+        let mut state = OperationState::like(ir, exit);
+        let mut stand_ins = StandIns::new(*module, choice);
         for old in exit.operands(ir).to_vec() {
             let related: Vec<Value> = [old].into_iter().chain(branch.operands(ir)).collect();
             state.add_operands([stand_ins.find(ir, branch, old.ty(ir), &related)?]);

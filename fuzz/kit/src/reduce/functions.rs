@@ -92,7 +92,8 @@ pub(super) fn return_earlier(program: &Program) -> Plan {
         }
     }
     Plan::one_by_one(sites, |Program { ir, module }, (function, body, value)| {
-        let (ty, mut stand_ins) = (value.ty(ir), StandIns::new(*module, Choice::Related(0)));
+        let ty = value.ty(ir);
+        let mut stand_ins = StandIns::new(*module, Choice::Related(0));
         let exits = body.exits(ir).filter(|exit| !exit.has(ir, Traits::NO_RETURN));
         for exit in exits.collect::<Vec<Op>>() {
             let returned = stand_ins.find(ir, exit, ty, &[value])?;

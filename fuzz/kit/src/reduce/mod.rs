@@ -250,7 +250,8 @@ impl Reducer {
 
     /// `program`, if it is worth the user's time.
     fn admit(&mut self, mut program: Program) -> Option<Measured> {
-        let (size, mut capacity) = (Size::of(&program), self.best.capacity);
+        let size = Size::of(&program);
+        let mut capacity = self.best.capacity;
         if size >= self.best.size || program.module.verify(&program.ir).is_err() {
             return None;
         }
@@ -267,7 +268,8 @@ impl Reducer {
 }
 
 fn digest(program: &Program) -> u64 {
-    let (mut text, mut options) = (Vec::new(), PrintOptions::GENERIC);
+    let mut text = Vec::new();
+    let mut options = PrintOptions::GENERIC;
     options.assume_verified = true;
     program.module.write(&program.ir, options, &mut text).expect("a vector takes any write");
     let mut hasher = DefaultHasher::new();

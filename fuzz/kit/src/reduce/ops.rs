@@ -46,7 +46,8 @@ pub(super) fn replace(program: &Program) -> Plan {
 
 /// `ops` may hold each other.
 fn erase_all(Program { ir, module }: &mut Program, ops: &[Op], choice: Choice) -> Option<()> {
-    let (mut doomed, mut stand_ins) = (HandleSet::new(), StandIns::new(*module, choice));
+    let mut doomed = HandleSet::new();
+    let mut stand_ins = StandIns::new(*module, choice);
     for root in ops {
         let mut walk = root.walk(ir);
         while let Some(op) = walk.next() {
@@ -74,7 +75,8 @@ fn erase_all(Program { ir, module }: &mut Program, ops: &[Op], choice: Choice) -
 pub(super) fn rewire(program: &Program) -> Plan {
     const ALTERNATIVES: usize = 4;
     let Program { ir, module } = program;
-    let (mut sites, mut stand_ins) = (Vec::new(), StandIns::new(*module, Choice::Near(0)));
+    let mut sites = Vec::new();
+    let mut stand_ins = StandIns::new(*module, Choice::Near(0));
     for op in ops_backward(program) {
         for (index, old) in op.operands(ir).enumerate() {
             let sources = old.defining_op(ir).map_or(Vec::new(), |it| it.operands(ir).to_vec());

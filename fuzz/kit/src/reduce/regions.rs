@@ -19,10 +19,12 @@ pub(super) fn empty(program: &Program) -> Plan {
 /// Moves one op out of its region, or up to the block that dominates its own. That gains little by
 /// itself, but may free the op or the branch that guarded it.
 pub(super) fn hoist(program: &Program) -> Plan {
-    let (ir, mut dominance) = (&program.ir, Dominance::new());
+    let ir = &program.ir;
+    let mut dominance = Dominance::new();
     let ops = ops_backward(program).filter(|op| !op.has(ir, Traits::TERMINATOR));
     let mut sites: Vec<(Op, Op)> = Vec::from_iter(ops.filter_map(|op| {
-        let (block, region) = (op.parent_block(ir)?, op.parent_region(ir)?);
+        let block = op.parent_block(ir)?;
+        let region = op.parent_region(ir)?;
         let anchor = match dominance.tree(ir, region).parent(block) {
             Some(dominator) => dominator.last_op(ir)?,
             None => op.parent_op(ir).filter(|it| !it.has(ir, Traits::ISOLATED))?,
@@ -108,7 +110,8 @@ impl Splice {
             if !target.is_used(ir) {
                 continue;
             }
-            let (ty, source) = (target.ty(ir), brought.get(target).map(|&it| [it]));
+            let ty = target.ty(ir);
+            let source = brought.get(target).map(|&it| [it]);
             let exact = source.and_then(|it| self.stand_ins.usable(ir, self.op, ty, &it).pop());
             let value = exact.or_else(|| {
                 let related: Vec<Value> =

@@ -26,7 +26,8 @@ pub(super) struct Size {
 impl Size {
     /// The program need not verify.
     pub(super) fn of(Program { ir, module }: &Program) -> Self {
-        let (mut size, mut values) = (Self::default(), HandleSet::new());
+        let mut size = Self::default();
+        let mut values = HandleSet::new();
         for op in module.walk(ir) {
             size.computations += usize::from(!op.has(ir, Traits::CONSTANT));
             size.ops += 1;

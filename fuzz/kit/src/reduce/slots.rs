@@ -53,11 +53,13 @@ fn remove_all(program: &mut Program, named: &[Position], choice: Choice) -> Opti
     let find = |slots: &Slots| named.iter().map(|&it| slots.get(it)).collect::<Option<Vec<Slot>>>();
     let slots = all_slots(program);
     let doomed: HandleSet<Slot> = find(&slots)?.into_iter().collect();
-    let (ir, mut stand_ins) = (&mut program.ir, StandIns::new(program.module, choice));
+    let ir = &mut program.ir;
+    let mut stand_ins = StandIns::new(program.module, choice);
     let stays = |operand: Use| slots.get(operand).is_none_or(|slot| !doomed.contains(slot));
     let mut needed = Vec::new();
     for slot in doomed.iter() {
-        let (mut values, mut sources) = (Vec::new(), Vec::new());
+        let mut values = Vec::new();
+        let mut sources = Vec::new();
         for position in slots.positions(slot) {
             match position {
                 Position::Value(value) => values.push(value),

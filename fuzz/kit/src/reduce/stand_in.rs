@@ -43,7 +43,8 @@ pub(super) struct StandIns {
 
 impl StandIns {
     pub(super) fn new(root: Op, choice: Choice) -> Self {
-        let (doomed, added) = (HandleSet::new(), HandleMap::new());
+        let doomed = HandleSet::new();
+        let added = HandleMap::new();
         Self { root, choice, doomed, dominance: Dominance::new(), users: None, added }
     }
 
@@ -121,7 +122,8 @@ impl StandIns {
         let users = self
             .users
             .get_or_insert_with(|| SymbolUsers::new(ir, self.root, &mut SymbolTables::new()));
-        let (mut widened, mut calls) = (HandleSet::from_iter([function]), Vec::new());
+        let mut widened = HandleSet::from_iter([function]);
+        let mut calls = Vec::new();
         let mut next = 0;
         while let Some(callee) = widened.get(next) {
             next += 1;

@@ -14,7 +14,8 @@ fn generator() -> Generator {
 
 #[track_caller]
 fn run<S: Strategy>(cases: u32, inputs: S, target: impl Fn(S::Value)) {
-    let (rng_seed, failure_persistence) = (RngSeed::Fixed(1), None);
+    let rng_seed = RngSeed::Fixed(1);
+    let failure_persistence = None;
     let config = ProptestConfig { cases, rng_seed, failure_persistence, ..Default::default() };
     let outcome = TestRunner::new(config).run(&inputs.no_shrink(), |input| {
         target(input);
@@ -34,7 +35,8 @@ fn parser() {
     run(500, (any::<u64>(), vec(any::<(Index, Index, u8)>(), 0..3)), |(seed, splices)| {
         let mut text = generator.generate_seeded(seed).to_string().into_bytes();
         for (from, to, byte) in splices {
-            let (from, to) = (from.index(text.len()), to.index(text.len()));
+            let from = from.index(text.len());
+            let to = to.index(text.len());
             let piece = text[from..].iter().take(usize::from(byte % 16)).copied();
             let piece: Vec<u8> = if byte % 16 == 0 { vec![byte] } else { piece.collect() };
             text.splice(to..text.len().min(to + usize::from(byte / 32)), piece);
@@ -57,7 +59,8 @@ fn edits() {
 
 #[test]
 fn pipeline() {
-    let (checker, passes) = (Checker::new(generator()), pass::builtin().with(dialects::passes()));
+    let checker = Checker::new(generator());
+    let passes = pass::builtin().with(dialects::passes());
     let menu = ["canonicalize", "cse", "sccp", "inline", "remove-dead-values", "convert-scf-to-cf"];
     run(40, bytes(), |bytes| fuzz::pipeline(&checker, &passes, &menu, &bytes));
 }
@@ -98,7 +101,8 @@ fn the_pipeline_target_finds_a_faulty_pass() {
         ir.erase_ops(Vec::from_iter(op.region_at(ir, 0).ops(ir)));
         Ok(())
     });
-    let (checker, passes) = (Checker::new(generator()), pass::builtin().with(clear));
+    let checker = Checker::new(generator());
+    let passes = pass::builtin().with(clear);
     run(20, bytes(), |bytes| fuzz::pipeline(&checker, &passes, &["cse", "clear"], &bytes));
 }
 

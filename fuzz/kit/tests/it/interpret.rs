@@ -6,7 +6,8 @@ use regionir_testkit::{Datum, Halt, Interpreter, Program, Run, Semantics, Step};
 use crate::bare;
 
 fn parse(text: &str) -> Program {
-    let (mut ir, mut options) = (Ir::new(&bare::context()), ParseOptions::default());
+    let mut ir = Ir::new(&bare::context());
+    let mut options = ParseOptions::default();
     options.allow_unregistered_dialects = true;
     let module = ir.parse_with(text, &options).unwrap_or_else(|error| panic!("{error}"));
     Program::new(ir, module)
@@ -14,7 +15,8 @@ fn parse(text: &str) -> Program {
 
 /// Calls the first entry point with the arguments that `seed` gives.
 fn run(interpreter: &Interpreter, program: &Program, seed: u64) -> Run {
-    let (ir, function) = (&program.ir, program.entry_points().next().unwrap());
+    let ir = &program.ir;
+    let function = program.entry_points().next().unwrap();
     let types = function.region_at(ir, 0).arguments(ir).types(ir);
     let arguments: Vec<_> =
         types.zip(0..).map(|(ty, index)| Datum::argument(ir, ty, seed * 16 + index)).collect();
@@ -180,8 +182,10 @@ fn may_become(interpreter: &Interpreter, before: &str, after: &str) -> bool {
 
 #[test]
 fn ops_without_semantics_keep_what_their_effects_say() {
-    let (write, read) = (r#""bare.write"(%p, %x) :W "#, r#"%r = "bare.read"(%q) :R "#);
-    let (log, unknown) = (r#""bare.log"(%x) :L "#, r#""who.knows"(%y) :L "#);
+    let write = r#""bare.write"(%p, %x) :W "#;
+    let read = r#"%r = "bare.read"(%q) :R "#;
+    let log = r#""bare.log"(%x) :L "#;
+    let unknown = r#""who.knows"(%y) :L "#;
     let quotient = r#"%d = "bare.quotient"(%x, %y) :M "#;
     let may = |before: &[&str], after: &[&str], result: &str| {
         let [before, after] =
@@ -201,7 +205,8 @@ fn ops_without_semantics_keep_what_their_effects_say() {
 #[test]
 fn pure_ops_are_functions_of_name_attributes_and_operands() {
     let mix = |operands, attrs| format!(r#"%r = "bare.mix"({operands}) {attrs} :M return %r"#);
-    let (plain, lenient) = (Interpreter::new(), Interpreter::new().ignore_attrs(|it| it == "note"));
+    let plain = Interpreter::new();
+    let lenient = Interpreter::new().ignore_attrs(|it| it == "note");
     assert!(!may_become(&plain, &mix("%x, %y", ""), &mix("%y, %x", "")));
     assert!(!may_become(&plain, &mix("%x, %y", ""), &mix("%x, %y", "{note}")));
     assert!(may_become(&lenient, &mix("%x, %y", ""), &mix("%x, %y", "{note}")));

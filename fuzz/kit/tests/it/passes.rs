@@ -89,7 +89,8 @@ fn reconcile_casts() {
     let ctx = Context::new(dialects::standard());
     let cast = "builtin.unrealized_conversion_cast";
     let generator = Generator::new(&ctx).weight("casts", 40).hook("casts", move |site| {
-        let (input, other) = (site.any_value(), site.tuple_type(&[]));
+        let input = site.any_value();
+        let other = site.tuple_type(&[]);
         let there = site.add_op(cast, &[input], &[other]).result_at(site, 0);
         site.add_op(cast, &[there], &[input.ty(site)]);
     });

@@ -29,7 +29,8 @@ fn feeds<'a>(source: &'a str, user: &'a str) -> impl Fn(&Program) -> bool + 'a {
 /// Also checks that each candidate is sound and new, and that the result is a fixed point.
 #[track_caller]
 fn check(text: &str, is_interesting: impl Fn(&Program) -> bool, expected: Expect) {
-    let (program, mut seen) = (parse(text), Vec::new());
+    let program = parse(text);
+    let mut seen = Vec::new();
     assert!(is_interesting(&program));
     let small = reduce(program, |candidate| {
         candidate.ir.check_integrity().unwrap();
@@ -419,7 +420,8 @@ fn proptest_shrinks_each_program_of_a_pair() {
 fn every_step_copes_with_generated_programs() {
     let programs = Generator::new(&Context::new(dialects::standard())).ops(10..=25);
     for seed in 0..6 {
-        let (program, mut count) = (programs.generate_seeded(seed), seed);
+        let program = programs.generate_seeded(seed);
+        let mut count = seed;
         let floor = program.op_count() / 2;
         let mut is_interesting = |it: &Program| {
             it.ir.check_integrity().unwrap();

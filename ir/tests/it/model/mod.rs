@@ -136,7 +136,8 @@ impl Pair {
     }
 
     fn create_op(&mut self) -> Option<bool> {
-        let (operands, types) = (self.several(6, Self::value), self.several(3, Self::ty));
+        let operands = self.several(6, Self::value);
+        let types = self.several(3, Self::ty);
         let successors = if self.below(4) == 0 { self.several(2, Self::block) } else { Vec::new() };
         let mut state = state(&self.ir, "t.op");
         state
@@ -169,7 +170,8 @@ impl Pair {
     }
 
     fn move_op(&mut self) -> Option<bool> {
-        let (op, (point, block, index)) = (self.op()?, self.point()?);
+        let op = self.op()?;
+        let (point, block, index) = self.point()?;
         let is_allowed = !self.naive.subtree(&[op], &[]).blocks.contains(&block);
         self.attempt(
             is_allowed,
@@ -183,7 +185,8 @@ impl Pair {
     }
 
     fn move_block(&mut self) -> Option<bool> {
-        let (block, (position, region, index)) = (self.block()?, self.position()?);
+        let block = self.block()?;
+        let (position, region, index) = self.position()?;
         let is_allowed = !self.naive.subtree(&[], &[block]).regions.contains(&region);
         self.attempt(
             is_allowed,
@@ -197,7 +200,8 @@ impl Pair {
     }
 
     fn detach(&mut self) -> Option<bool> {
-        let (op, block) = (self.op()?, self.block()?);
+        let op = self.op()?;
+        let block = self.block()?;
         match self.below(2) {
             0 => self.attempt(true, |ir| ir.detach_op(op), |naive| naive.detach_op(op)),
             _ => self.attempt(true, |ir| ir.detach_block(block), |naive| naive.detach_block(block)),
@@ -237,7 +241,8 @@ impl Pair {
         let op = self.op()?;
         let values: Vec<_> =
             (0..self.naive.ops[op].results.len()).map(|_| self.value()).collect::<Option<_>>()?;
-        let (doomed, mut after) = (self.naive.subtree(&[op], &[]), self.naive.clone());
+        let doomed = self.naive.subtree(&[op], &[]);
+        let mut after = self.naive.clone();
         self.naive.ops[op]
             .results
             .iter()
@@ -251,7 +256,8 @@ impl Pair {
 
     fn split_block(&mut self) -> Option<bool> {
         let (point, block, index) = self.point()?;
-        let (tail, naive) = (self.ir.split_block(point), &mut self.naive);
+        let tail = self.ir.split_block(point);
+        let naive = &mut self.naive;
         let ops = naive.blocks[block].ops.split_off(index);
         naive.blocks.insert(tail, NaiveBlock { arguments: Vec::new(), ops });
         if let Some(region) = naive.region_of(block) {
@@ -262,7 +268,8 @@ impl Pair {
     }
 
     fn inline_block(&mut self) -> Option<bool> {
-        let (source, (point, block, index)) = (self.block()?, self.point()?);
+        let source = self.block()?;
+        let (point, block, index) = self.point()?;
         let arguments = self.naive.blocks[source].arguments.clone();
         let values: Vec<_> = arguments.iter().map(|_| self.value()).collect::<Option<_>>()?;
         let is_allowed = !self.naive.subtree(&[], &[source]).blocks.contains(&block)
@@ -289,7 +296,8 @@ impl Pair {
     }
 
     fn take_body(&mut self) -> Option<bool> {
-        let (to, from) = (self.region()?, self.region()?);
+        let to = self.region()?;
+        let from = self.region()?;
         let doomed = self.naive.subtree(&[], &self.naive.regions[to]);
         let is_allowed =
             !self.is_within(to, from) && !self.is_within(from, to) && self.naive.can_erase(&doomed);
@@ -304,7 +312,8 @@ impl Pair {
     }
 
     fn inline_region(&mut self) -> Option<bool> {
-        let (from, (position, to, index)) = (self.region()?, self.position()?);
+        let from = self.region()?;
+        let (position, to, index) = self.position()?;
         self.attempt(
             !self.is_within(to, from),
             |ir| ir.inline_region(from, position),
@@ -316,8 +325,10 @@ impl Pair {
     }
 
     fn clone_op(&mut self) -> Option<bool> {
-        let (op, mut mapping) = (self.op().filter(|_| self.naive.ops.len() < 60)?, Mapping::new());
-        let (source, original) = (self.naive.clone(), self.naive.subtree(&[op], &[]));
+        let op = self.op().filter(|_| self.naive.ops.len() < 60)?;
+        let mut mapping = Mapping::new();
+        let source = self.naive.clone();
+        let original = self.naive.subtree(&[op], &[]);
         let remapped = self.value().zip(self.value()).filter(|_| self.below(2) == 0);
         remapped.inspect(|&(from, to)| mapping.map_value(from, to));
         let copy = match self.below(2) {
@@ -330,9 +341,10 @@ impl Pair {
     }
 
     fn clone_region(&mut self) -> Option<bool> {
-        let (from, (position, to, index)) =
-            (self.region().filter(|_| self.naive.ops.len() < 60)?, self.position()?);
-        let (source, mut mapping) = (self.naive.clone(), Mapping::new());
+        let from = self.region().filter(|_| self.naive.ops.len() < 60)?;
+        let (position, to, index) = self.position()?;
+        let source = self.naive.clone();
+        let mut mapping = Mapping::new();
         self.ir.clone_region(from, position, &mut mapping);
         self.naive.add_copy(
             &self.ir,
@@ -348,7 +360,8 @@ impl Pair {
     }
 
     fn replace_uses(&mut self) -> Option<bool> {
-        let (old, new) = (self.value()?, self.value()?);
+        let old = self.value()?;
+        let new = self.value()?;
         match self.below(2) {
             0 => self.attempt(
                 true,
@@ -366,7 +379,8 @@ impl Pair {
     fn change_operands(&mut self) -> Option<bool> {
         let (op, value, values) = (self.op()?, self.value()?, self.several(5, Self::value));
         let len = self.naive.ops[op].operands.len();
-        let (index, mask) = (self.below(len + 2), self.below(256));
+        let index = self.below(len + 2);
+        let mask = self.below(256);
         let is_doomed = move |index: &usize| mask >> (index % 8) & 1 == 1;
         match self.below(4) {
             0 => self.attempt(
@@ -400,8 +414,10 @@ impl Pair {
     }
 
     fn insert_values(&mut self) -> Option<bool> {
-        let (op, block, types, seed) =
-            (self.op()?, self.block()?, self.several(4, Self::ty), self.below(256));
+        let op = self.op()?;
+        let block = self.block()?;
+        let types = self.several(4, Self::ty);
+        let seed = self.below(256);
         let is_result = self.below(2) == 0;
         let Self { ir, naive, .. } = self;
         let list =
@@ -420,8 +436,10 @@ impl Pair {
     }
 
     fn remove_values(&mut self) -> Option<bool> {
-        let (op, block, mask, is_result) =
-            (self.op()?, self.block()?, self.below(256), self.below(2) == 0);
+        let op = self.op()?;
+        let block = self.block()?;
+        let mask = self.below(256);
+        let is_result = self.below(2) == 0;
         let list = if is_result {
             &self.naive.ops[op].results
         } else {
@@ -448,7 +466,9 @@ impl Pair {
     }
 
     fn change_successors(&mut self) -> Option<bool> {
-        let (op, old, new) = (self.op()?, self.block()?, self.block()?);
+        let op = self.op()?;
+        let old = self.block()?;
+        let new = self.block()?;
         if self.below(2) == 0 {
             let is_allowed = !self.naive.ops[op].successors.is_empty();
             return self.attempt(
@@ -470,9 +490,11 @@ impl Pair {
     }
 
     fn change_notes(&mut self) -> Option<bool> {
-        let (op, value, ty) = (self.op()?, self.value()?, self.ty()?);
-        let (attr, loc) =
-            (self.ir.type_attr(ty), self.ir.file_loc("f", self.naive.ops.len() as u32, 1));
+        let op = self.op()?;
+        let value = self.value()?;
+        let ty = self.ty()?;
+        let attr = self.ir.type_attr(ty);
+        let loc = self.ir.file_loc("f", self.naive.ops.len() as u32, 1);
         match self.below(5) {
             0 => self.attempt(
                 true,

@@ -141,12 +141,14 @@ impl Naive {
             );
         }
         for &op in &original.ops {
-            let (data, copy) = (source.ops[op].clone(), mapping.op(op).unwrap());
+            let data = source.ops[op].clone();
+            let copy = mapping.op(op).unwrap();
             for (&region, copy) in data.regions.iter().zip(copy.regions(ir)) {
                 self.regions.insert(copy, blocks(&source.regions[region]));
             }
-            let (operands, results, successors) =
-                (values(&data.operands), values(&data.results), blocks(&data.successors));
+            let operands = values(&data.operands);
+            let results = values(&data.results);
+            let successors = blocks(&data.successors);
             self.ops.insert(
                 copy,
                 NaiveOp {

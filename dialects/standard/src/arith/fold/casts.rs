@@ -42,7 +42,8 @@ impl Cast<'_> {
 
     /// Changes the format. Only a number that is to be rounded in the usual way may lose anything.
     fn convert(&self, bits: &Int) -> Option<Int> {
-        let (value, format) = (self.float(bits)?, self.format()?);
+        let value = self.float(bits)?;
+        let format = self.format()?;
         if quad(value).is_nan() {
             return Some(convert_nan(format, value)?.to_bits().into());
         }
@@ -69,7 +70,8 @@ impl Cast<'_> {
 
     /// Widening what was just narrowed may skip the rounding, if both ops allow contraction.
     fn undoes_contractible(&self) -> Option<Value> {
-        let (ir, narrow) = (self.ir, self.input.defined_by::<TruncFOp>(self.ir)?);
+        let ir = self.ir;
+        let narrow = self.input.defined_by::<TruncFOp>(self.ir)?;
         let flags = self.op.cast::<ExtFOp>(ir)?.fastmath(ir)?.flags & narrow.fastmath(ir)?.flags;
         self.undoes::<TruncFOp>().filter(|_| flags.contains(FastMath::Contract))
     }

@@ -47,7 +47,8 @@ impl CmpFPredicate {
 
 impl Binary<'_> {
     fn compare_ints(&self) -> Option<Folded> {
-        let (ir, predicate) = (self.ir, self.op.cast::<CmpIOp>(self.ir)?.predicate(self.ir));
+        let ir = self.ir;
+        let predicate = self.op.cast::<CmpIOp>(self.ir)?.predicate(self.ir);
         if self.lhs == self.rhs {
             return self.number_if(true, predicate.holds(&Int::ZERO, &Int::ZERO));
         }
@@ -90,11 +91,9 @@ binary_folds! {
 impl SelectOp {
     /// Choosing between two values by whether they are equal always gives the same one.
     fn decided_by_equality(self, ir: &Ir) -> Option<Value> {
-        let (compare, yes, no) = (
-            self.condition(ir).defined_by::<CmpIOp>(ir)?,
-            self.true_value(ir),
-            self.false_value(ir),
-        );
+        let compare = self.condition(ir).defined_by::<CmpIOp>(ir)?;
+        let yes = self.true_value(ir);
+        let no = self.false_value(ir);
         match compare.predicate(ir) {
             _ if ![(yes, no), (no, yes)].contains(&(compare.lhs(ir), compare.rhs(ir))) => None,
             CmpIPredicate::Eq => Some(no),
@@ -107,7 +106,9 @@ impl SelectOp {
 impl Fold for SelectOp {
     fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
         let &[condition, if_true, if_false] = operands else { return None };
-        let (test, yes, no) = (self.condition(ir), self.true_value(ir), self.false_value(ir));
+        let test = self.condition(ir);
+        let yes = self.true_value(ir);
+        let no = self.false_value(ir);
         let is_set = |constant| numbers::uniform(ir, constant).map(|number| !number.is_zero());
         // An arm that is the condition itself is known whenever it is chosen.
         let truths = || {

@@ -31,7 +31,8 @@ pub(super) fn round(format: FloatFormat, value: Quad) -> Option<Float> {
 
 /// Whether both are the same number or infinity, with the same sign, or both are NaNs.
 pub(super) fn is_same(a: Float, b: Float) -> bool {
-    let (a, b) = (quad(a), quad(b));
+    let a = quad(a);
+    let b = quad(b);
     a.to_bits() == b.to_bits() || a.is_nan() && b.is_nan()
 }
 
@@ -76,7 +77,8 @@ pub(super) fn convert_nan(format: FloatFormat, nan: Float) -> Option<Float> {
 
 /// A finite float, rounded toward zero.
 pub(in crate::arith) fn truncate(value: Quad) -> Option<Int> {
-    let (bits, fraction_bits) = (value.abs().to_bits(), Quad::PRECISION as i32 - 1);
+    let bits = value.abs().to_bits();
+    let fraction_bits = Quad::PRECISION as i32 - 1;
     let significand = Int::from(bits & ((1 << fraction_bits) - 1) | 1 << fraction_bits);
     let magnitude =
         match (bits >> fraction_bits) as i32 - i32::from(Quad::MAX_EXP as i16) - fraction_bits {
@@ -159,8 +161,10 @@ impl Binary<'_> {
     /// The constant that is on the `side` of the other. Of a NaN and a number, `wins` picks one.
     fn extreme(&self, side: Ordering, wins: fn(Quad) -> bool) -> Option<Folded> {
         let picked = self.compute(|left, right| {
-            let (left, right) = (self.float(left)?, self.float(right)?);
-            let (a, b) = (quad(left), quad(right));
+            let left = self.float(left)?;
+            let right = self.float(right)?;
+            let a = quad(left);
+            let b = quad(right);
             let order =
                 a.partial_cmp(&b).map(|order| order.then(b.is_negative().cmp(&a.is_negative())));
             let picked = if order.map_or(wins(a), |order| order == side) { left } else { right };
@@ -194,7 +198,8 @@ impl Fold for NegFOp {
         let ty = self.result(ir).ty(ir);
         let negate = |row: &[Int]| {
             let value = float(ir, ty, &row[0])?;
-            let (format, negated) = (value.format(), round(value.format(), -quad(value))?);
+            let format = value.format();
+            let negated = round(value.format(), -quad(value))?;
             // Where a NaN has a sign, only that changes.
             let sign = negated.to_bits() ^ round(format, quad(value))?.to_bits();
             Some((value.to_bits() ^ sign).into())

@@ -107,7 +107,8 @@ binary_folds! {
 
 impl Fold for AddUIExtendedOp {
     fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
-        let (it, flag) = (Binary::new(ir, **self, operands)?, self.overflow(ir).ty(ir));
+        let it = Binary::new(ir, **self, operands)?;
+        let flag = self.overflow(ir).ty(ir);
         if it.right_is(0) {
             return Some(vec![it.lhs.into(), numbers::splat(ir, flag, 0)?.into()]);
         }

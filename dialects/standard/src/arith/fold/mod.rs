@@ -32,7 +32,8 @@ impl<'a> Binary<'a> {
             constants.reverse();
             values.reverse();
         }
-        let ([lhs, rhs], right) = (values, numbers::uniform(ir, constants[1]));
+        let [lhs, rhs] = values;
+        let right = numbers::uniform(ir, constants[1]);
         Some(Self { ir, op, lhs, rhs, constants, right, width: numbers::width(ir, lhs.ty(ir)) })
     }
 
@@ -75,7 +76,8 @@ impl<'a> Binary<'a> {
 /// The two operands of `op`, if they have one type. Tensors whose shapes are only compatible cannot
 /// stand in for each other, so nothing is done with those.
 pub(super) fn pair(ir: &Ir, op: Op) -> Option<(Value, Value)> {
-    let (lhs, rhs) = (op.operand_at(ir, 0), op.operand_at(ir, 1));
+    let lhs = op.operand_at(ir, 0);
+    let rhs = op.operand_at(ir, 1);
     (lhs.ty(ir) == rhs.ty(ir)).then_some((lhs, rhs))
 }
 

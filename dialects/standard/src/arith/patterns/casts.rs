@@ -55,8 +55,11 @@ pub(super) fn truncate_extended<O: DeclaredOp>(b: &mut OpBuilder<'_>, op: TruncI
 where
     (Type, Value): BuildArgs<O>,
 {
-    let (source, result) = (input_of::<O>(b, op.input(b))?, op.result(b));
-    let (args, from, to) = ((result.ty(b), source), width(b, source), width(b, result));
+    let source = input_of::<O>(b, op.input(b))?;
+    let result = op.result(b);
+    let args = (result.ty(b), source);
+    let from = width(b, source);
+    let to = width(b, result);
     require(from != to)?;
     if from < to {
         return replace::<O>(b, op, args);
@@ -102,7 +105,8 @@ pub(super) fn high_half(b: &mut OpBuilder<'_>, op: TruncIOp) -> Option<()> {
 /// If widening a float loses nothing, narrowing it afterwards is one conversion.
 pub(super) fn truncate_widened(b: &mut OpBuilder<'_>, op: TruncFOp) -> Option<()> {
     let source = input_of::<ExtFOp>(b, op.input(b))?;
-    let (from, to) = (format(b, source)?, format(b, op.result(b))?);
+    let from = format(b, source)?;
+    let to = format(b, op.result(b))?;
     require(holds_floats(format(b, op.input(b))?, from))?;
     if from.width() > to.width() {
         b.set_operand(op, 0, source);
@@ -122,7 +126,8 @@ where
     require(matches!(op.rounding(b), None | Some(RoundingMode::ToNearestEven)))?;
     let is_signed = op.input(b).defined_by::<SIToFPOp>(b).is_some();
     let magnitude_bits = width(b, int).saturating_sub(is_signed.into());
-    let (between, to) = (format(b, op.input(b))?, format(b, op.result(b))?);
+    let between = format(b, op.input(b))?;
+    let to = format(b, op.result(b))?;
     require(holds_integers(between, magnitude_bits) || rounds_only_overflows(between, to))?;
     replace::<O>(b, op, (op.result(b).ty(b), int))
 }

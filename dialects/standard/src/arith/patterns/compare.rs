@@ -64,8 +64,8 @@ pub(super) fn compare_as_integers(b: &mut OpBuilder<'_>, op: CmpFOp) -> Option<(
     let side = quad(from_int(limit.format(), &whole)?).partial_cmp(&quad(limit));
     let [below, at, above] =
         [Some(Ordering::Less), side, Some(Ordering::Greater)].map(|it| op.predicate(b).holds(it));
-    let (below, above) =
-        (if whole == least { at } else { below }, if whole == most { at } else { above });
+    let below = if whole == least { at } else { below };
+    let above = if whole == most { at } else { above };
     let pick = |if_signed, if_unsigned| if signed.is_some() { if_signed } else { if_unsigned };
     let predicate = match (below, at, above) {
         (false, true, false) => Eq,
@@ -105,7 +105,8 @@ pub(super) fn select_nested(b: &mut OpBuilder<'_>, op: Op) -> Option<()> {
 
 /// A choice between one and zero is the condition or its negation, widened.
 pub(super) fn select_truth(b: &mut OpBuilder<'_>, op: SelectOp) -> Option<()> {
-    let (mut condition, ty) = (op.condition(b), op.result(b).ty(b));
+    let mut condition = op.condition(b);
+    let ty = op.result(b).ty(b);
     let width = ty.int_width(b).filter(|&width| width > 0 && SignlessInteger::accepts(b, ty))?;
     let bits = |arm| numbers::unsigned(&number(b, arm)?, width)?.to::<u8>();
     match (bits(op.true_value(b))?, bits(op.false_value(b))?) {

@@ -60,7 +60,8 @@ pub(super) fn merge_offsets(b: &mut OpBuilder<'_>, op: Op) -> Option<()> {
     let is_negated = inner.is_negated != outer.is_negated;
     let is_subtracted = inner.is_subtracted && outer.is_subtracted;
     let merged = |promise| {
-        let (first, second) = (inner.offset(promise, width), outer.offset(promise, width));
+        let first = inner.offset(promise, width);
+        let second = outer.offset(promise, width);
         let offset = if outer.is_negated { second - first } else { second + first };
         if is_subtracted { -offset } else { offset }
     };
@@ -150,7 +151,8 @@ where
 {
     require(!op.result_at(b, 1).is_used(b))?;
     let operands = pair(b, op)?;
-    let (old, low) = (op.result_at(b, 0), value::<O>(b, op.loc(b), operands));
+    let old = op.result_at(b, 0);
+    let low = value::<O>(b, op.loc(b), operands);
     b.replace_all_uses(old, low);
     b.erase_op(op);
     Some(())
@@ -161,8 +163,11 @@ pub(super) fn signed_product_with_one(b: &mut OpBuilder<'_>, op: MulSIExtendedOp
     require(
         number(b, op.rhs(b))? == Int::from(1) && casts::fixed_width(b, op.low(b).ty(b)).is_some(),
     )?;
-    let (x, loc, zero) = (op.lhs(b), op.loc(b), constant(b, op.high(b), 0)?);
-    let (ty, is_negative) = (x.ty(b), value::<CmpIOp>(b, loc, (CmpIPredicate::Slt, x, zero)));
+    let x = op.lhs(b);
+    let loc = op.loc(b);
+    let zero = constant(b, op.high(b), 0)?;
+    let ty = x.ty(b);
+    let is_negative = value::<CmpIOp>(b, loc, (CmpIPredicate::Slt, x, zero));
     let high = value::<ExtSIOp>(b, loc, (ty, is_negative));
     b.replace_op(op, [x, high]);
     Some(())

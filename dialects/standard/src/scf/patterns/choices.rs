@@ -16,8 +16,10 @@ fn arms(ir: &Ir, op: IfOp) -> [Region; 2] {
 
 /// Swaps the arms, rather than negate the condition.
 pub(super) fn swap_arms(b: &mut OpBuilder<'_>, op: IfOp) -> Option<()> {
-    let (condition, [yes, no]) = (negation_of(b, op.condition(b))?, arms(b, op));
-    let (first, second) = (yes.entry(b)?, no.entry(b)?);
+    let condition = negation_of(b, op.condition(b))?;
+    let [yes, no] = arms(b, op);
+    let first = yes.entry(b)?;
+    let second = no.entry(b)?;
     b.set_operand(op, 0, condition);
     b.move_block(first, BlockPosition::End(no));
     b.move_block(second, BlockPosition::End(yes));
@@ -36,7 +38,8 @@ pub(super) fn spread_condition(b: &mut OpBuilder<'_>, op: IfOp) -> Option<()> {
 
 /// A result that is one of two values from outside needs no regions.
 pub(super) fn choose_by_select(b: &mut OpBuilder<'_>, op: IfOp) -> Option<()> {
-    let ([yes, no], mut changed) = (arms(b, op), false);
+    let [yes, no] = arms(b, op);
+    let mut changed = false;
     for (index, (if_true, if_false)) in yielded(b, yes).into_iter().zip(yielded(b, no)).enumerate()
     {
         let result = op.result_at(b, index);
@@ -70,7 +73,8 @@ pub(super) fn join_nested(b: &mut OpBuilder<'_>, outer: IfOp) -> Option<()> {
     };
     require(yielded(b, yes).into_iter().zip(yielded(b, no)).all(agrees))?;
     require_arith(b)?;
-    let (first, second) = (outer.condition(b), inner.condition(b));
+    let first = outer.condition(b);
+    let second = inner.condition(b);
     let both = if is_never_poison(b, second, *inner) {
         value::<arith::AndIOp>(b, outer.loc(b), (first, second))
     } else {
@@ -78,7 +82,8 @@ pub(super) fn join_nested(b: &mut OpBuilder<'_>, outer: IfOp) -> Option<()> {
         value::<arith::SelectOp>(b, outer.loc(b), (first, second, first))
     };
     b.set_operand(outer, 0, both);
-    let (body, values) = (inner.then_region(b), yielded(b, inner.then_region(b)));
+    let body = inner.then_region(b);
+    let values = yielded(b, inner.then_region(b));
     move_body(b, body, *inner);
     b.replace_op(inner, values);
     Some(())
@@ -87,7 +92,9 @@ pub(super) fn join_nested(b: &mut OpBuilder<'_>, outer: IfOp) -> Option<()> {
 /// The `if` just after `op`, if it tests the same, with its arms in the order of those of `op`.
 fn follower(ir: &Ir, op: IfOp) -> Option<(IfOp, [Region; 2])> {
     let next = op.next_op(ir)?.cast::<IfOp>(ir)?;
-    let (ours, theirs, [yes, no]) = (op.condition(ir), next.condition(ir), arms(ir, next));
+    let ours = op.condition(ir);
+    let theirs = next.condition(ir);
+    let [yes, no] = arms(ir, next);
     let is_opposite =
         negation_of(ir, ours) == Some(theirs) || negation_of(ir, theirs) == Some(ours);
     if ours == theirs { Some((next, [yes, no])) } else { is_opposite.then_some((next, [no, yes])) }
@@ -104,7 +111,8 @@ pub(super) fn join_adjacent(b: &mut OpBuilder<'_>, op: IfOp) -> Option<()> {
         head = previous;
     }
     follower(b, head)?;
-    let (own_arms, loc) = (arms(b, head), head.loc(b));
+    let own_arms = arms(b, head);
+    let loc = head.loc(b);
     if own_arms[1].is_empty(b) {
         b.build_block(own_arms[1], loc, &[], |b, _| b.create::<YieldOp>(loc, ()));
     }
@@ -155,8 +163,11 @@ pub(super) fn inline_blocks(b: &mut OpBuilder<'_>, first: Op) -> Option<()> {
     let ops = std::iter::successors(Some(first), |op| op.next_op(b))
         .filter_map(|op| has_blocks_to_inline(b, op));
     for op in ops.collect::<Vec<_>>().into_iter().rev() {
-        let (body, loc, results) = (op.body(b), op.loc(b), op.results(b).to_vec());
-        let (entry, rest) = (body.entry(b)?, b.split_block(InsertionPoint::After(*op)));
+        let body = op.body(b);
+        let loc = op.loc(b);
+        let results = op.results(b).to_vec();
+        let entry = body.entry(b)?;
+        let rest = b.split_block(InsertionPoint::After(*op));
         let types: Vec<_> = op.result_types(b).collect();
         let arguments: Vec<_> = types.into_iter().map(|ty| b.add_argument(rest, loc, ty)).collect();
         replace_each(b, results, arguments);

@@ -11,7 +11,8 @@ use crate::scf::{ConditionOp, ForOp, IfOp, WhileOp};
 
 /// In a loop of one turn, the counter is the lower bound.
 pub(super) fn fix_counter(b: &mut OpBuilder<'_>, op: ForOp) -> Option<()> {
-    let (counter, lower) = (op.induction_variable(b), op.lower(b));
+    let counter = op.induction_variable(b);
+    let lower = op.lower(b);
     require(counter.is_used(b) && op.trip_count(b)? == Int::from(1))?;
     b.replace_all_uses(counter, lower);
     Some(())
@@ -20,7 +21,8 @@ pub(super) fn fix_counter(b: &mut OpBuilder<'_>, op: ForOp) -> Option<()> {
 /// A loop that is sure to run, and yields only values from outside, gives those.
 pub(super) fn yield_invariants(b: &mut OpBuilder<'_>, op: ForOp) -> Option<()> {
     require(op.is_used(b) && !op.trip_count(b)?.is_zero())?;
-    let (body, results) = (op.body(b), op.results(b).to_vec());
+    let body = op.body(b);
+    let results = op.results(b).to_vec();
     let values = yielded(b, body);
     require(values.iter().all(|value| value.parent_region(b) != Some(body)))?;
     replace_each(b, results, values);
@@ -60,7 +62,8 @@ pub(super) fn assume_condition(b: &mut OpBuilder<'_>, op: WhileOp) -> Option<()>
 /// The comparison that let the loop go on is decided in the `after` region.
 pub(super) fn repeat_comparison(b: &mut OpBuilder<'_>, op: WhileOp) -> Option<()> {
     let exit = condition_op(b, op)?;
-    let (test, after) = (exit.condition(b).defined_by::<CmpIOp>(b)?, op.after(b));
+    let test = exit.condition(b).defined_by::<CmpIOp>(b)?;
+    let after = op.after(b);
     let origin = |value: Value| match value.defining_op(b).is_none()
         && value.parent_region(b) == Some(after)
     {
@@ -84,15 +87,19 @@ pub(super) fn move_if_down(b: &mut OpBuilder<'_>, op: WhileOp) -> Option<()> {
     let exit = condition_op(b, op)?;
     let guard =
         exit.prev_op(b)?.cast::<IfOp>(b).filter(|guard| guard.condition(b) == exit.condition(b))?;
-    let (work, before, after) = (guard.then_region(b), op.before(b), op.after(b).entry(b)?);
+    let work = guard.then_region(b);
+    let before = op.before(b);
+    let after = op.after(b).entry(b)?;
     require(is_idle(b, guard.else_region(b)))?;
 
-    let (if_true, if_false) = (yielded(b, work), yielded(b, guard.else_region(b)));
+    let if_true = yielded(b, work);
+    let if_false = yielded(b, guard.else_region(b));
     let mut captured = capture::values_defined_above(b, [work]);
     captured.retain(|value| value.parent_region(b) == Some(before));
     let mut passed = HandleMap::new();
     for value in captured.iter() {
-        let (ty, loc) = (value.ty(b), value.loc(b));
+        let ty = value.ty(b);
+        let loc = value.loc(b);
         b.add_result(op, ty);
         passed.insert(value, b.add_argument(after, loc, ty));
     }
@@ -103,7 +110,8 @@ pub(super) fn move_if_down(b: &mut OpBuilder<'_>, op: WhileOp) -> Option<()> {
     }
     for (index, value) in exit.values(b).to_vec().into_iter().enumerate() {
         if value.defining_op(b) == Some(*guard) {
-            let (argument, made) = (after.argument_at(b, index), pass(if_true[value.index(b)]));
+            let argument = after.argument_at(b, index);
+            let made = pass(if_true[value.index(b)]);
             b.replace_all_uses(argument, made);
         }
     }

@@ -54,7 +54,9 @@ fn skip_loop(b: &mut OpBuilder<'_>, op: Op, inits: Vec<Value>) -> Option<()> {
 /// A dimension of no turns removes the loop, and one of one turn is no dimension.
 pub(super) fn drop_short_dimensions(b: &mut OpBuilder<'_>, op: ParallelOp) -> Option<()> {
     require(op.has_all_bounds(b))?;
-    let (rank, body, inits) = (op.steps(b).len(), op.body(b).entry(b)?, op.inits(b).to_vec());
+    let rank = op.steps(b).len();
+    let body = op.body(b).entry(b)?;
+    let inits = op.inits(b).to_vec();
     let bounds = [op.lower(b), op.upper(b), op.steps(b)];
     let bounds = bounds.map(|values| values.map(Bound::Dynamic).collect::<Vec<_>>());
     // A step that has folded to zero or less is undefined, and no longer verifies.
@@ -64,7 +66,8 @@ pub(super) fn drop_short_dimensions(b: &mut OpBuilder<'_>, op: ParallelOp) -> Op
     };
     require(!single.is_empty() && (single.len() < rank || can_dissolve(b, *op)))?;
     for &dimension in &single {
-        let (counter, lower) = (body.argument_at(b, dimension), op.operand_at(b, dimension));
+        let counter = body.argument_at(b, dimension);
+        let lower = op.operand_at(b, dimension);
         b.replace_all_uses(counter, lower);
     }
     if single.len() < rank {
@@ -75,11 +78,14 @@ pub(super) fn drop_short_dimensions(b: &mut OpBuilder<'_>, op: ParallelOp) -> Op
         );
         return Some(());
     }
-    let (reduce, region, mut results) = (body.last_op(b)?, op.body(b), Vec::new());
+    let reduce = body.last_op(b)?;
+    let region = op.body(b);
+    let mut results = Vec::new();
     move_body(b, region, *op);
     for (index, init) in inits.into_iter().enumerate() {
         let reduction = reduce.region_at(b, index);
-        let (arguments, value) = (reduction.arguments(b).to_vec(), reduce.operand_at(b, index));
+        let arguments = reduction.arguments(b).to_vec();
+        let value = reduce.operand_at(b, index);
         replace_each(b, arguments, [init, value]);
         results.extend(yielded(b, reduction));
         move_body(b, reduction, *op);
@@ -121,9 +127,11 @@ pub(super) fn join_grids(b: &mut OpBuilder<'_>, outer: ParallelOp) -> Option<()>
         let bounds = inner.operand_group(b, group).to_vec();
         b.extend_operand_group(outer, group, &bounds);
     }
-    let (block, body) = (region.entry(b)?, inner.body(b));
+    let block = region.entry(b)?;
+    let body = inner.body(b);
     for counter in body.arguments(b).to_vec() {
-        let (loc, ty) = (counter.loc(b), counter.ty(b));
+        let loc = counter.loc(b);
+        let ty = counter.ty(b);
         let joined = b.add_argument(block, loc, ty);
         b.replace_all_uses(counter, joined);
     }
@@ -134,12 +142,15 @@ pub(super) fn join_grids(b: &mut OpBuilder<'_>, outer: ParallelOp) -> Option<()>
 
 /// Makes constant bounds static, and drops short dimensions unless they are mapped to hardware.
 pub(super) fn simplify_grid(b: &mut OpBuilder<'_>, op: ForallOp) -> Option<()> {
-    let (old, outputs, region) = (op.bounds(b), op.outputs(b).to_vec(), op.body(b));
+    let old = op.bounds(b);
+    let outputs = op.outputs(b).to_vec();
+    let region = op.body(b);
     let fix = |bound: Bound| {
         bound.constant(b).filter(|&number| number != i64::MIN).map_or(bound, Bound::Static)
     };
     let mut bounds = old.clone().map(|bounds| bounds.into_iter().map(fix).collect::<Vec<_>>());
-    let (rank, mapping) = (bounds[0].len(), op.mapping(b).filter(|mapping| !mapping.is_empty()));
+    let rank = bounds[0].len();
+    let mapping = op.mapping(b).filter(|mapping| !mapping.is_empty());
     let Some(mut single) = single_turns(b, &bounds) else { return skip_loop(b, *op, outputs) };
     // What another dialect does to the shared tensors has no meaning outside the loop.
     let is_silent = outputs.is_empty() && exit(b, region)?.walk(b).nth(1).is_none();
@@ -150,10 +161,11 @@ pub(super) fn simplify_grid(b: &mut OpBuilder<'_>, op: ForallOp) -> Option<()> {
     let vanishes = single.len() == rank && may_vanish && mapping.is_none();
     require(vanishes || !single.is_empty() || bounds != old)?;
 
-    let (block, loc) = (region.entry(b)?, op.loc(b));
+    let block = region.entry(b)?;
+    let loc = op.loc(b);
     for &at in &single {
-        let (counter, lower) =
-            (block.argument_at(b, at), b.int_attr(b.index_type(), bounds[0][at].constant(b)?));
+        let counter = block.argument_at(b, at);
+        let lower = b.int_attr(b.index_type(), bounds[0][at].constant(b)?);
         let lower: Value = value::<arith::ConstantOp>(b, loc, lower);
         b.replace_all_uses(counter, lower);
     }

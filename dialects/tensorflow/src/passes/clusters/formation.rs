@@ -36,7 +36,8 @@ pub fn form_clusters(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
         }
     }
     for (groups, by_device) in plans {
-        let (mut launches, mut members) = (Vec::new(), Vec::<Op>::new());
+        let mut launches = Vec::new();
+        let mut members = Vec::<Op>::new();
         for name in hash_order::strings(by_device.keys().map(|it| it.as_bytes(ir))) {
             let device = ir.ident(name);
             for &group in &by_device[device] {
@@ -71,7 +72,8 @@ fn plan(ir: &Ir, block: Block, order: &EffectOrder) -> (Groups, HandleMap<Ident,
         // For each operand from the open group of another device, that device and group's start.
         let feeders = op.operands(ir).filter_map(|value| {
             let source = value.defining_op(ir)?;
-            let (at, other) = (ops.index_of(source)?, device(ir, source)?);
+            let at = ops.index_of(source)?;
+            let other = device(ir, source)?;
             let first = open.get(other)?.first;
             (other != own && first <= at).then_some((other, first))
         });

@@ -140,7 +140,8 @@ fn replace_results(
     cluster: ClusterOp,
     mut substitute: impl FnMut(&Ir, Value, Value) -> Option<Value>,
 ) -> Result<()> {
-    let (slots, mut removed) = (Slots::of(ir, cluster), Vec::new());
+    let slots = Slots::of(ir, cluster);
+    let mut removed = Vec::new();
     let returned = cluster.body(ir).exits(ir).flat_map(|exit| exit.operands(ir));
     for (result, value) in cluster.results(ir).zip(returned).collect::<Vec<_>>() {
         if let Some(other) = substitute(ir, result, value) {

@@ -68,7 +68,8 @@ fn dissolve_with(ir: &mut Ir, root: Op, tables: &mut SymbolTables) -> Result<()>
 }
 
 fn dissolve_within(ir: &mut Ir, root: Op, tables: &mut SymbolTables) -> Result<()> {
-    let (mut launches, mut marks) = (Vec::new(), Vec::new());
+    let mut launches = Vec::new();
+    let mut marks = Vec::new();
     // Walking each launch in turn would visit an op once for each launch round it.
     let mut scopes = HandleMap::<Op, Scope>::new();
     for op in root.walk(ir).skip(1) {
@@ -134,7 +135,8 @@ impl Scope {
             _ => self.objector.zip(self.placer.map(|it| it.device(ir))),
         };
         conflict.map_or(Ok(()), |(launch, found)| {
-            let (found, wanted) = (found.to_str_lossy(ir), launch.device(ir).to_str_lossy(ir));
+            let found = found.to_str_lossy(ir);
+            let wanted = launch.device(ir).to_str_lossy(ir);
             let problem = "inner op has conflicting 'device' attribute";
             Err(launch.error(ir, format!("{problem}, got '{found}' but expected '{wanted}'")))
         })
@@ -161,7 +163,8 @@ fn split_islands(ir: &mut Ir, root: Op) -> Result<()> {
                 value == island.control(ir) && !is_empty && island.wrapped(ir).is_none()
             })
         };
-        let (mut seen, operands) = (HandleSet::new(), fetch.operands(ir).enumerate());
+        let mut seen = HandleSet::new();
+        let operands = fetch.operands(ir).enumerate();
         let dropped = operands.filter(|&(_, value)| is_replaced(value) && seen.insert(value));
         let dropped: Vec<usize> = dropped.map(|it| it.0).collect();
         ir.remove_operands(fetch, dropped);

@@ -22,7 +22,8 @@ pub fn outline_launches(ir: &mut Ir, root: impl Into<Op>) -> Result<()> {
 }
 
 fn outline_each<Old: DeclaredOp, New: DeclaredOp>(ir: &mut Ir, root: Op) -> Result<()> {
-    let (mut walker, mut tables) = (root.walker().post_order(), SymbolTables::new());
+    let mut walker = root.walker().post_order();
+    let mut tables = SymbolTables::new();
     while let Some(op) = walker.next_of::<Old>(ir).map(Into::<Op>::into) {
         let region = op.region_at(ir, 0);
         let fits = region.exits(ir).all(|exit| exit.operand_types(ir).eq(op.result_types(ir)));

@@ -27,7 +27,8 @@ fn remove_within(ir: &mut Ir, root: Op) -> Result<()> {
     let mut tables = SymbolTables::new();
     let slots = Slots::within(ir, root);
     let users = SymbolUsers::new(ir, root, &mut tables);
-    let (mut gone, mut bypasses) = (Vec::new(), Vec::new());
+    let mut gone = Vec::new();
+    let mut bypasses = Vec::new();
     for op in root.walk(ir) {
         let Some(function) = op.interface::<dyn Function>(ir) else { continue };
         let Some(entry) = function.body(ir).entry(ir) else { continue };
@@ -77,8 +78,10 @@ fn forwarded(ir: &Ir, entry: Block) -> Vec<(usize, usize)> {
 /// Replaces a result of `call` by one of its operands. Most calls do not check types, so the two
 /// may differ: TensorFlow's own ops take the operand all the same, and others get a cast.
 fn bypass(ir: &mut Ir, call: Op, result: usize, operand: usize, tables: &mut SymbolTables) {
-    let (old, mut new) = (call.result_at(ir, result), call.operand_at(ir, operand));
-    let (loc, ty) = (call.loc(ir), old.ty(ir));
+    let old = call.result_at(ir, result);
+    let mut new = call.operand_at(ir, operand);
+    let loc = call.loc(ir);
+    let ty = old.ty(ir);
     if new.ty(ir) != ty {
         if tf_type::are_compatible(ir, new.ty(ir), ty) {
             let takes_new = |ir: &Ir, user: Use| {

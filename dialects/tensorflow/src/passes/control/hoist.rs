@@ -34,7 +34,8 @@ pub(super) fn hoist_within(ir: &mut Ir, root: Op, tables: &mut SymbolTables) {
 
 fn hoist_in(ir: &mut Ir, function: FuncOp, tables: &mut SymbolTables) {
     let has_lite_loop = function.walk_of::<tfl::WhileOp>(ir).next().is_some();
-    let (mut written, mut written_in_calls) = (None, HandleMap::new());
+    let mut written = None;
+    let mut written_in_calls = HandleMap::new();
     let mut first_reads = None;
     hoist::invariant_ops_with(ir, function, is_loop_body, |ir, op, mut loops| {
         // TensorFlow takes no value to be defined outside a `tfl.while`.
@@ -176,7 +177,8 @@ fn has_known_handles(ir: &Ir, op: Op) -> bool {
 
 /// The functions that may run while `scope` does.
 fn called_from(ir: &Ir, scope: Op, tables: &mut SymbolTables) -> Vec<Op> {
-    let (mut pending, mut called) = (vec![scope], HandleSet::new());
+    let mut pending = vec![scope];
+    let mut called = HandleSet::new();
     while let Some(scope) = pending.pop() {
         for op in scope.walk(ir) {
             op.for_each_symbol_ref(ir, |reference| {

@@ -16,7 +16,8 @@ use crate::{ensure, tf, tf_type, tfl};
 /// If a loop has fewer operands than arguments, or its body yields too few values.
 #[doc(alias = "tfl-while-loop-outline")]
 pub fn outline_while_loops(ir: &mut Ir, root: impl Into<Op>) -> Result<()> {
-    let (mut walker, mut outliner) = (root.into().walker().post_order(), Outliner::default());
+    let mut walker = root.into().walker().post_order();
+    let mut outliner = Outliner::default();
     while let Some(op) = walker.next_of::<tfl::WhileOp>(ir) {
         outliner.outline_loop(ir, op)?;
     }
@@ -93,8 +94,10 @@ fn is_one_call(ir: &Ir, region: Region) -> bool {
 
 /// Makes `body` take and yield values of the `carried` types, and then yield its other arguments.
 fn fit_body(ir: &mut Ir, body: Region, carried: &[Type]) {
-    let (exit, arguments) = (terminator(ir, body), body.arguments(ir).to_vec());
-    let (loc, entry) = (exit.loc(ir), exit.parent_block(ir).expect("it ends the body"));
+    let exit = terminator(ir, body);
+    let arguments = body.arguments(ir).to_vec();
+    let loc = exit.loc(ir);
+    let entry = exit.parent_block(ir).expect("it ends the body");
     let mut b = OpBuilder::before(ir, entry.first_op(ir).unwrap_or(exit));
     // TensorFlow makes a function that does not verify where the regions' arguments differ.
     for (&argument, &ty) in arguments.iter().zip(carried) {

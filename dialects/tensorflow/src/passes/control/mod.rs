@@ -73,7 +73,8 @@ fn terminator(ir: &Ir, region: Region) -> Op {
 /// Follows `step` from `value` for as long as it leads on, or once round a cycle, as unreachable
 /// code may have one.
 fn look_through(mut value: Value, step: impl Fn(Value) -> Option<Value>) -> Value {
-    let (mut mark, mut count) = (value, 0_usize);
+    let mut mark = value;
+    let mut count = 0_usize;
     while let Some(next) = step(value).filter(|&next| next != mark) {
         (value, count) = (next, count + 1);
         if count.is_power_of_two() {

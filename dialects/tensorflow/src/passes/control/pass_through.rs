@@ -14,7 +14,8 @@ use crate::tf::WhileRegionOp;
 /// It goes on to the slots that this frees. Leaving them to the driver would take a pass over the
 /// loop for each link of a chain.
 pub(super) fn simplify(b: &mut OpBuilder<'_>, op: WhileRegionOp) -> bool {
-    let (revision, count) = (b.revision(), op.operands(b).len());
+    let revision = b.revision();
+    let count = op.operands(b).len();
     let mut state = Loop::new(b, op);
     let mut is_gone = vec![false; count];
     while let Some(index) = state.pending.pop_front() {

@@ -20,7 +20,8 @@ pub(super) fn branches(ir: &Ir, op: tf::IfRegionOp) -> Option<([Ident; 2], Vec<V
 ///
 /// TensorFlow also takes calls that permute or leave out arguments, and so changes the program.
 pub(super) fn loop_functions(ir: &Ir, op: tf::WhileRegionOp) -> Option<[Ident; 2]> {
-    let (cond, body) = (op.cond(ir), op.body(ir));
+    let cond = op.cond(ir);
+    let body = op.body(ir);
     let calls = [condition_call(ir, cond)?, plain_call(ir, body)?];
     let [tested, taken] = calls.map(|call| call.operands(ir));
     let is_direct = sources(ir, calls[0]).eq(cond.arguments(ir))

@@ -81,7 +81,8 @@ impl Outliner {
     }
 
     fn convert_case(&mut self, ir: &mut Ir, op: tf::CaseRegionOp) -> Result<()> {
-        let (inputs, mut branches) = (isolate(ir, *op), Vec::new());
+        let inputs = isolate(ir, *op);
+        let mut branches = Vec::new();
         check_inputs(ir, *op, &inputs)?;
         for index in 0..op.regions(ir).len() {
             let name = self.outline(ir, *op, index, &format!("branch{index}"))?;

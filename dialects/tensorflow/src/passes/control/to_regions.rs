@@ -28,7 +28,8 @@ pub fn functional_control_flow_to_regions(
     root: impl Into<Op>,
     options: ToRegionsOptions,
 ) -> Result<()> {
-    let (mut walker, mut tables) = (root.into().walker().post_order(), SymbolTables::new());
+    let mut walker = root.into().walker().post_order();
+    let mut tables = SymbolTables::new();
     while let Some(op) = walker.next(ir) {
         let references = references(ir, op, options);
         if references.is_empty() {
@@ -69,7 +70,8 @@ fn references(ir: &Ir, op: Op, options: ToRegionsOptions) -> Vec<Attr> {
 }
 
 fn convert_branch(b: &mut OpBuilder<'_>, op: Op, callees: &[func::FuncOp]) -> Op {
-    let (loc, mut choice) = (op.loc(b), op.operand_at(b, 0));
+    let loc = op.loc(b);
+    let mut choice = op.operand_at(b, 0);
     let mut private: Vec<NamedAttr> = tf::private_attrs(b, op).collect();
     let mut state = if op.is::<tf::IfOp>(b) {
         choice = to_bool(b, loc, choice, &private);
@@ -85,7 +87,8 @@ fn convert_branch(b: &mut OpBuilder<'_>, op: Op, callees: &[func::FuncOp]) -> Op
         other_form::<tf::CaseRegionOp>(b, op)
     };
     state.add_operands([choice]).add_attrs(private).add_empty_regions(callees.len());
-    let (new, inputs) = (b.create_op(&state), op.operands(b).slice(1..).to_vec());
+    let new = b.create_op(&state);
+    let inputs = op.operands(b).slice(1..).to_vec();
     for (index, &callee) in callees.iter().enumerate() {
         b.build_block(new.region_at(b, index), loc, &[], |b, _| {
             let results = call(b, loc, callee, &inputs);
@@ -102,7 +105,8 @@ fn convert_loop(
     callees: &[func::FuncOp],
     options: ToRegionsOptions,
 ) -> Op {
-    let (loc, is_while) = (op.loc(b), op.is::<tf::WhileOp>(b));
+    let loc = op.loc(b);
+    let is_while = op.is::<tf::WhileOp>(b);
     let mut state = match is_while {
         true => other_form::<tf::WhileRegionOp>(b, op),
         false => other_form::<tf::GeneratorDatasetRegionOp>(b, op),

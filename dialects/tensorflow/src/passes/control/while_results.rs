@@ -20,7 +20,8 @@ pub fn remove_unused_while_results(ir: &mut Ir, root: impl Into<Op>) {
 }
 
 fn remove_within(ir: &mut Ir, root: Op) {
-    let (mut walker, mut used) = (root.walker().post_order(), UsedResults::default());
+    let mut walker = root.walker().post_order();
+    let mut used = UsedResults::default();
     while let Some(op) = walker.next_of::<WhileRegionOp>(ir) {
         let exit = terminator(ir, op.body(ir));
         for index in 0..op.results(ir).len() {
@@ -82,7 +83,8 @@ fn cast_inits(b: &mut OpBuilder<'_>, op: WhileRegionOp) -> bool {
     };
     let casts: Vec<_> = cond.zip(body).enumerate().filter(is_needed).collect();
     for &(index, (ty, _)) in &casts {
-        let (loc, init) = (op.loc(b), op.operand_at(b, index));
+        let loc = op.loc(b);
+        let init = op.operand_at(b, index);
         let cast = tf::cast(b, loc, init, ty);
         b.set_operand(op, index, cast);
     }

@@ -84,7 +84,8 @@ fn unpooling_options(ir: &Ir, function: FuncOp, attrs: Attr) -> Result<Vec<u8>, 
         };
         pair.ok_or_else(|| format!("'{name}' must be an array of two 32-bit integers"))
     };
-    let (size, strides) = (pair("pool_size")?, pair("strides")?);
+    let size = pair("pool_size")?;
+    let strides = pair("strides")?;
     let padding = match attrs.get(ir, "padding").and_then(|it| it.as_str(ir)) {
         Some("SAME") => 1,
         Some("VALID") => 2,
@@ -129,14 +130,17 @@ fn flexbuffer(ir: &Ir, function: FuncOp, attrs: Attr) -> Result<Vec<u8>> {
 }
 
 fn replace_body(ir: &mut Ir, function: FuncOp, code: Ident, options: &[u8]) {
-    let (body, loc) = (function.body(ir), function.loc(ir));
+    let body = function.body(ir);
+    let loc = function.loc(ir);
     let (inputs, results) = function.signature(ir);
-    let (inputs, results) = (inputs.to_vec(), results.to_vec());
+    let inputs = inputs.to_vec();
+    let results = results.to_vec();
     let options = tfl::const_bytes(ir, options);
     ir.clear_region(body);
     let block = ir.create_block(loc, &inputs);
     ir.move_block(block, BlockPosition::End(body));
-    let (arguments, b) = (block.arguments(ir).to_vec(), &mut OpBuilder::at_end(ir, block));
+    let arguments = block.arguments(ir).to_vec();
+    let b = &mut OpBuilder::at_end(ir, block);
     let results =
         b.create::<CustomOp>(loc, (results, arguments, code, options)).results(b).to_vec();
     b.create::<ReturnOp>(loc, results);

@@ -52,7 +52,8 @@ fn break_up(
     effects: &SideEffects,
     queued: &mut Queued,
 ) -> Result<()> {
-    let (end, ops) = (terminator(ir, island), body_ops(ir, island));
+    let end = terminator(ir, island);
+    let ops = body_ops(ir, island);
     let block = end.parent_block(ir).expect("it ends the island");
     let order = effects.order(ir, block);
     let is_inside = |op: Op| op != end && op.parent_block(ir) == Some(block);
@@ -68,7 +69,8 @@ fn break_up(
 
     let start = awaited(ir, graph, island)?;
     let start = joined(ir, island, start)?;
-    let (mut sinks, mut controls) = (Vec::new(), Vec::new());
+    let mut sinks = Vec::new();
+    let mut controls = Vec::new();
     for (op, is_source, is_sink) in classified {
         // Each predecessor is in its new island by now.
         let earlier = order.predecessors(op).iter().filter_map(|it| it.parent_op(ir));

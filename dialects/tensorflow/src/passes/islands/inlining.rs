@@ -19,7 +19,8 @@ use crate::tf::{self, PartitionedCallOp};
 /// If a callee has `tf._noinline`, or is not one block.
 #[doc(alias = "tf-executor-tpu-v1-island-inlining")]
 pub fn inline_tpu_islands(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
-    let (module, mut tables) = (module.into(), SymbolTables::new());
+    let module = module.into();
+    let mut tables = SymbolTables::new();
     let Some(nested) = tables.table(ir, module).lookup(ir, OUTLINED) else { return Ok(()) };
     ensure!(nested.is::<regionir::ModuleOp>(ir), nested, ir, "has the name of the outlined module");
 

@@ -21,7 +21,8 @@ const SKIP: &str = "_skip_island_outlining";
 /// If the nested module exists already.
 #[doc(alias = "tf-executor-tpu-v1-island-outlining")]
 pub fn outline_tpu_islands(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
-    let (module, mut tables) = (module.into(), SymbolTables::new());
+    let module = module.into();
+    let mut tables = SymbolTables::new();
     ensure!(module.is::<ModuleOp>(ir), module, ir, "is no module");
     if let Some(present) = tables.table(ir, module).lookup(ir, OUTLINED) {
         return Err(present.error(ir, "unexpected already present outlined module"));
@@ -40,7 +41,8 @@ pub fn outline_tpu_islands(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
         moved.insert(outlined.function);
     }
 
-    let (outlined_count, table) = (moved.len(), tables.table(ir, module));
+    let outlined_count = moved.len();
+    let table = tables.table(ir, module);
     add_referenced(ir, table, &mut moved);
     let stays = module.region_at(ir, 0).ops(ir).filter(|&op| !moved.contains(op));
     let mut needed: HandleSet<Op> = stays.collect();

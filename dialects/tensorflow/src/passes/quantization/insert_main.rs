@@ -45,18 +45,22 @@ pub fn insert_main(ir: &mut Ir, module: ModuleOp) -> Result<()> {
         table = SymbolTable::new(ir, module);
     }
 
-    let (loc, main) = (module.loc(ir), declare(ir, module.loc(ir), &inputs, &outputs));
+    let loc = module.loc(ir);
+    let main = declare(ir, module.loc(ir), &inputs, &outputs);
     let types: Vec<Type> = inputs.iter().map(|it| it.ty).collect();
     let block = ir.create_block(loc, &types);
     ir.move_block(block, BlockPosition::End(main.region_at(ir, 0)));
     table.insert(ir, main, None);
 
     let b = &mut OpBuilder::at_end(ir, block);
-    let (mut arguments, mut results) = (block.arguments(b).to_vec().into_iter(), Vec::new());
+    let mut arguments = block.arguments(b).to_vec().into_iter();
+    let mut results = Vec::new();
     for Entry { function, name } in entries {
         let (inputs, outputs) = function.signature(b);
-        let (operands, types) = (arguments.by_ref().take(inputs.len()), outputs.to_vec());
-        let (none, callee) = (b.string_attr(""), FlatSymbolRef(name).to_attr(b));
+        let operands = arguments.by_ref().take(inputs.len());
+        let types = outputs.to_vec();
+        let none = b.string_attr("");
+        let callee = FlatSymbolRef(name).to_attr(b);
         let attrs =
             [("config", none), ("config_proto", none), ("executor_type", none), ("f", callee)];
         results
@@ -98,7 +102,8 @@ fn ports<'a>(
         let list = function.attr(ir, ENTRY).and_then(|it| it.get(ir, key)?.as_ident(ir));
         let names = list.map_or(&[][..], |it| it.as_bytes(ir)).split(|&it| it == b',');
         let names: Vec<_> = names.filter(|it| !it.is_empty()).collect();
-        let (named, count) = (names.len(), types(function).len());
+        let named = names.len();
+        let count = types(function).len();
         ensure!(
             named == count,
             function,
@@ -121,13 +126,15 @@ fn ports<'a>(
 type Nodes<'a> = HandleMap<&'a [u8], Vec<(usize, usize)>>;
 
 fn nodes<'a>(ir: &Ir, outputs: &'a [Port]) -> Result<Nodes<'a>> {
-    let (mut nodes, mut owners) = (Nodes::new(), HandleMap::new());
+    let mut nodes = Nodes::new();
+    let mut owners = HandleMap::new();
     for (position, port) in outputs.iter().enumerate() {
         let (node, index) = match port.name.iter().position(|&it| it == b':') {
             Some(colon) => (&port.name[..colon], &port.name[colon + 1..]),
             None => (&port.name[..], &b"0"[..]),
         };
-        let (function, name) = (port.function, String::from_utf8_lossy(&port.name));
+        let function = port.function;
+        let name = String::from_utf8_lossy(&port.name);
         let index = str::from_utf8(index).ok().and_then(|it| it.parse::<usize>().ok());
         let Some(index) = index else {
             return Err(function.error(ir, format!("has an output '{name}' with a bad index")));

@@ -49,7 +49,8 @@ pub struct QuantizeOptions {
 /// If a `tf.AvgPool` would have different quantized types on its two sides.
 #[doc(alias = "quant-quantize")]
 pub fn quantize(ir: &mut Ir, root: impl Into<Op>, options: QuantizeOptions) -> Result<()> {
-    let (root, outcome) = (root.into(), RefCell::new(Ok(())));
+    let root = root.into();
+    let outcome = RefCell::new(Ok(()));
     let note = |step: Result<bool>| {
         step.unwrap_or_else(|error| {
             *outcome.borrow_mut() = Err(error);
@@ -166,7 +167,8 @@ fn cancel(
         let is_alike = cast.op_name(ir) == last.op_name(ir);
         (is_alike && fits(ir, origin.ty(ir), cast.result_at(ir, 0).ty(ir))).then_some(origin)
     };
-    let (mut casts, mut next) = (HandleSet::new(), Some(last));
+    let mut casts = HandleSet::new();
+    let mut next = Some(last);
     while let Some((cast, value)) = next.and_then(|cast| Some((cast, origin(b, cast)?))) {
         next = casts.insert(cast).then(|| value.defining_op(b)).flatten();
     }
@@ -175,7 +177,8 @@ fn cancel(
         let Some(value) = origin(b, cast).filter(|it| it.defining_op(b) != Some(cast)) else {
             continue;
         };
-        let (ty, loc) = (cast.result_at(b, 0).ty(b), cast.loc(b));
+        let ty = cast.result_at(b, 0).ty(b);
+        let loc = cast.loc(b);
         b.set_insertion_point_before(cast);
         let value = if value.ty(b) == ty { value } else { tf::cast(b, loc, value, ty) };
         b.replace_op(cast, [value]);

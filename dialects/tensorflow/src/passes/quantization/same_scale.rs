@@ -124,7 +124,8 @@ impl Sides {
                 // TensorFlow keeps to the anchor even if that is after `op` or before `source`.
                 let fits = is_at_or_before(b, anchor, op) && is_defined_at(b, source, anchor);
                 b.set_insertion_point_before(if fits { anchor } else { op });
-                let (loc, ty) = (op.operand_at(b, index).loc(b), storage_type(b, source.ty(b)));
+                let loc = op.operand_at(b, index).loc(b);
+                let ty = storage_type(b, source.ty(b));
                 let stored = storage_cast(b, loc, source, ty).result_at(b, 0);
                 b.set_operand(op, index, stored);
             }
@@ -132,7 +133,8 @@ impl Sides {
         let mut last = op;
         for (result, beyond) in op.results(b).to_vec().into_iter().zip(self.outputs) {
             let old = beyond.unwrap_or(result);
-            let (loc, ty) = (old.loc(b), old.ty(b));
+            let loc = old.loc(b);
+            let ty = old.ty(b);
             let stored = storage_type(b, ty);
             b.set_type(result, stored);
             b.set_insertion_point_after(last);
@@ -199,7 +201,8 @@ pub(super) fn average_in_float(b: &mut OpBuilder<'_>, last: Op) -> Result<bool> 
     let Some((first, pool, input)) = matched() else { return Ok(false) };
     check_average(b, pool, input, last.result_at(b, 0).ty(b))?;
 
-    let (stored, loc) = (first.result_at(b, 0), pool.loc(b));
+    let stored = first.result_at(b, 0);
+    let loc = pool.loc(b);
     let result_type = pool.result_at(b, 0).ty(b);
     let [wide_input, wide_result] =
         [input, result_type].map(|it| with_element(b, it, b.f32_type()));

@@ -32,7 +32,8 @@ fn localize_within(ir: &mut Ir, module: Op) {
     }
     let solve =
         |view| dataflow::forward(ir, module, &mut Origins { view, tables: SymbolTables::new() });
-    let (truth, followed) = (solve(View::Whole), solve(View::TensorFlow));
+    let truth = solve(View::Whole);
+    let followed = solve(View::TensorFlow);
     for user in users {
         let handle = user.operand_at(ir, 0);
         if let Some(&Origin::Only(origin)) = truth.state(handle)
@@ -60,7 +61,8 @@ fn localize(ir: &mut Ir, user: Op, origin: Op) {
         }
         _ => (HANDLE, copied(&["sym_name"]).iter().map(|it| ("shared_name", it.1)).collect()),
     };
-    let (loc, ty) = (user.loc(ir), user.operand_at(ir, 0).ty(ir));
+    let loc = user.loc(ir);
+    let ty = user.operand_at(ir, 0).ty(ir);
     let handle = tf::create(&mut OpBuilder::before(ir, user), name, loc, [], [ty], &attrs);
     ir.set_operand(user, 0, handle.result_at(ir, 0));
 }

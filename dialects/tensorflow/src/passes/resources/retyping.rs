@@ -26,7 +26,8 @@ pub(super) fn prepare(ir: &mut Ir, value: Value, ty: Type, tables: &mut SymbolTa
 }
 
 fn cast_operand(ir: &mut Ir, operand: Use, ty: Type) {
-    let (loc, value) = (operand.op.loc(ir), operand.value(ir));
+    let loc = operand.op.loc(ir);
+    let value = operand.value(ir);
     let cast = tf::cast(&mut OpBuilder::before(ir, operand.op), loc, value, ty);
     ir.set_operand(operand.op, operand.index, cast);
 }

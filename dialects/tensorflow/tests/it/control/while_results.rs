@@ -94,7 +94,8 @@ fn a_condition_goes_on_forwarding_the_slots_that_stay() {
 fn a_long_chain_of_slots_goes_at_once() {
     const COUNT: usize = 10_000;
     let list = |item: &dyn Fn(usize) -> String| (0..COUNT).map(item).collect::<Vec<_>>().join(", ");
-    let (types, arguments) = (list(&|_| "!T".into()), list(&|k| format!("%a{k}: !T")));
+    let types = list(&|_| "!T".into());
+    let arguments = list(&|k| format!("%a{k}: !T"));
     let mut steps = String::new();
     for k in 0..COUNT {
         writeln!(steps, r#"%n{k} = "tf.Neg"(%a{}) : (!T) -> !T"#, k.saturating_sub(1)).unwrap();

@@ -13,7 +13,8 @@ use super::Suite;
 
 /// Checks the programs of `suite`. A refused one must be unchanged.
 pub(super) fn check(suite: &Suite) {
-    let (generator, pipeline) = (suite.generator(), suite.pipeline());
+    let generator = suite.generator();
+    let pipeline = suite.pipeline();
     let mut split_count = 0;
     for seed in 0..u64::from(suite.cases) {
         let input = generator.generate_seeded(seed);
@@ -196,7 +197,8 @@ impl<'a> Machine<'a> {
     /// Goes on after the terminator `exit`.
     fn leave(&mut self, exit: Op, operands: &[u64]) -> Option<Op> {
         let ir = self.ir;
-        let (parent, region) = (exit.parent_op(ir)?, exit.parent_region(ir)?);
+        let parent = exit.parent_op(ir)?;
+        let region = exit.parent_region(ir)?;
         if parent.name(ir) != "tf.WhileRegion" {
             return self.finish(parent, operands);
         }

@@ -66,7 +66,9 @@ fn unknown_value(site: &mut Site<'_>, ty: Type) -> Option<Value> {
 /// An op on a value and on a constant that nothing else uses.
 fn offset(site: &mut Site<'_>) {
     let ty = scalar(site, site.int_type(32));
-    let (value, loc, number) = (site.value(ty), site.unknown_loc(), site.number(2..=4) as u8);
+    let value = site.value(ty);
+    let loc = site.unknown_loc();
+    let number = site.number(2..=4) as u8;
     let number = site.dense_int_attr(ty, [number]).unwrap();
     let constant = tf::constant(&mut site.builder(), loc, number);
     site.hide(constant);
@@ -128,7 +130,8 @@ fn lazy_callees(ctx: &Context) -> Generator {
 
 /// Calls of a function that ignores some of its arguments and returns some.
 fn lazy_callee(site: &mut Site<'_>) {
-    let (inputs, mut results) = (site.any_types(), Vec::new());
+    let inputs = site.any_types();
+    let mut results = Vec::new();
     let callee = site.build_function(&inputs, |site, arguments| {
         hide_some(site, arguments);
         site.fill();
@@ -141,7 +144,8 @@ fn lazy_callee(site: &mut Site<'_>) {
         values
     });
     for _ in 0..site.number(1..=2) {
-        let (arguments, reference) = (site.values(&inputs), site.reference(callee));
+        let arguments = site.values(&inputs);
+        let reference = site.reference(callee);
         let (name, key) =
             site.choose(&[("func.call", "callee"), ("tf_device.cluster_func", "func")]);
         let op = site.add_op(name, &arguments, &results);
@@ -178,9 +182,12 @@ fn lite_loops(ctx: &Context) -> Generator {
 /// would take for a way round the whole loop.
 fn with_lite_loops() -> Interpreter {
     semantics::interpreter().op("tfl.while", |step| {
-        let (ir, op, mut values) = (step.ir(), step.op(), step.operands().to_vec());
+        let ir = step.ir();
+        let op = step.op();
+        let mut values = step.operands().to_vec();
         let [cond, body] = [0, 1].map(|index| op.region_at(ir, index));
-        let (count, mut flags) = (cond.arguments(ir).len(), Vec::new());
+        let count = cond.arguments(ir).len();
+        let mut flags = Vec::new();
         while flags.len() < 3 {
             flags.push(Datum::List(step.run_region(cond, &values[..count])?.into()));
             if step.apply("goes on", &flags, ir.int_type(2)) == Datum::int(ir, ir.int_type(2), 0) {

@@ -117,7 +117,8 @@ fn gather(site: &mut Site<'_>, index: Value) -> Value {
 
 /// An invariant op that fails just when its loop runs no `rounds`.
 fn guarded(site: &mut Site<'_>, rounds: Value) {
-    let (ty, one) = (rounds.ty(site), integer(site, 1));
+    let ty = rounds.ty(site);
+    let one = integer(site, 1);
     if site.chance(1, 2) {
         compute(site, "tf.FloorMod", &[one, rounds], ty);
     } else {
@@ -155,7 +156,8 @@ fn reference(site: &mut Site<'_>) {
 /// Reads the reference variable and assigns it. Then one branch uses what was read.
 fn read_for_a_branch(site: &mut Site<'_>) {
     let ty = scalar(site, site.int_type(32));
-    let (variable, other) = (variable(site), site.value(ty));
+    let variable = variable(site);
+    let other = site.value(ty);
     let flag = site.value(scalar(site, site.bool_type()));
     let read = compute(site, "tf.Identity", &[variable], ty);
     let product = compute(site, "tf.Mul", &[read, other], ty);
@@ -279,7 +281,8 @@ fn new_loop(site: &mut Site<'_>, name: &str, inits: &[Value]) -> Op {
 /// A loop of up to two rounds. It carries a counter, a result, and a value that nothing needs.
 fn counted_loop(site: &mut Site<'_>) {
     let ty = scalar(site, site.int_type(32));
-    let (seed, three) = (site.value(ty), integer(site, 3));
+    let seed = site.value(ty);
+    let three = integer(site, 3);
     let limit = compute(site, "tf.FloorMod", &[seed, three], ty);
     let zero = integer(site, 0);
     let op = new_loop(site, "tf.WhileRegion", &[zero, seed, seed]);

@@ -54,14 +54,16 @@ fn selector(site: &mut Site<'_>, name: &str) -> (Value, usize) {
 }
 
 fn functional_choice(site: &mut Site<'_>, name: &str) {
-    let (inputs, results) = (site.any_types(), site.any_types());
+    let inputs = site.any_types();
+    let results = site.any_types();
     let (mut selector, count) = selector(site, name);
     if name == "tf.If" && site.chance(1, 4) {
         selector = site.value(scalar(site, site.f32_type()));
     }
     let operands = [vec![selector], site.values(&inputs)].concat();
     let branch = |_| {
-        let (inputs, results) = (all_loosened(site, &inputs), all_loosened(site, &results));
+        let inputs = all_loosened(site, &inputs);
+        let results = all_loosened(site, &results);
         function(site, &inputs, &results)
     };
     let branches: Vec<FuncOp> = (0..count).map(branch).collect();
@@ -99,7 +101,8 @@ fn flag(site: &mut Site<'_>) -> Value {
 
 fn functional_loop(site: &mut Site<'_>) {
     let types = site.any_types();
-    let (inits, inner) = (site.values(&types), all_loosened(site, &types));
+    let inits = site.values(&types);
+    let inner = all_loosened(site, &types);
     let cond = site.build_function(&inner, |site, _| vec![flag(site)]);
     let body = match site.chance(1, 5) {
         true => site.callee(&inner, &inner),
@@ -132,7 +135,8 @@ fn fill_region(site: &mut Site<'_>, region: Region, exit: &str, types: &[Type]) 
 }
 
 fn region_choice(site: &mut Site<'_>, name: &str) {
-    let (results, (selector, count)) = (site.any_types(), selector(site, name));
+    let results = site.any_types();
+    let (selector, count) = selector(site, name);
     let op = with_regions(site, name, &[selector], &results, count);
     for index in 0..count {
         let types = all_loosened(site, &results);
@@ -142,7 +146,8 @@ fn region_choice(site: &mut Site<'_>, name: &str) {
 }
 
 fn region_loop(site: &mut Site<'_>, name: &str, exit: &str) {
-    let (types, is_lite) = (site.any_types(), name == "tfl.while");
+    let types = site.any_types();
+    let is_lite = name == "tfl.while";
     let inits = site.values(&types);
     let inner = if is_lite { types.clone() } else { all_loosened(site, &types) };
     let op = with_regions(site, name, &inits, &types, 2);
@@ -159,8 +164,10 @@ fn region_loop(site: &mut Site<'_>, name: &str, exit: &str) {
 }
 
 fn call(site: &mut Site<'_>) {
-    let (inputs, results) = (site.any_types(), site.any_types());
-    let (arguments, callee) = (site.values(&inputs), function(site, &inputs, &results));
+    let inputs = site.any_types();
+    let results = site.any_types();
+    let arguments = site.values(&inputs);
+    let callee = function(site, &inputs, &results);
     let name = match is_quiet(site, *callee) {
         true => site.choose(&["tf.PartitionedCall", "tf.LegacyCall"]),
         false => "tf.StatefulPartitionedCall",

@@ -79,7 +79,8 @@ fn contract(step: &mut Step<'_, '_>, name: &str) -> Datum {
 }
 
 fn fused(step: &mut Step<'_, '_>, name: &str) -> Result<Vec<Datum>, Halt> {
-    let (ir, mut data) = (step.ir(), vec![contract(step, name), step.operands()[2].clone()]);
+    let ir = step.ir();
+    let mut data = vec![contract(step, name), step.operands()[2].clone()];
     for name in step.op().attr(ir, "fused_ops").and_then(|it| it.as_array(ir)).unwrap() {
         let name = format!("tf.{}", name.as_str(ir).unwrap());
         data = vec![step.apply(&name, &data, step.result_type(0))];
@@ -106,7 +107,8 @@ const MOVERS: [&str; 3] = ["tf.Squeeze", "tf.SelectV2", "tf.Tanh"];
 
 /// Adds an op, with a round trip through a quantized type after it.
 fn quantized_op(site: &mut Site<'_>) {
-    let (name, ty) = (site.choose(&MOVERS), floats(site));
+    let name = site.choose(&MOVERS);
+    let ty = floats(site);
     let mut operands = vec![input(site)];
     if name == "tf.SelectV2" {
         let flags = site.parse_type("tensor<*xi1>").unwrap();

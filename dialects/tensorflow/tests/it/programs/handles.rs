@@ -106,7 +106,8 @@ impl Handles {
     }
 
     fn branch(self, site: &mut Site<'_>, name: &str) {
-        let (inputs, results) = (self.inputs(site), site.any_types());
+        let inputs = self.inputs(site);
+        let results = site.any_types();
         let forwarded = some_handles(site, &inputs);
         // TensorFlow mixes up the variables of a branch that leaves one of several unused.
         let mut touched: Vec<usize> = handle_positions(site, &inputs);
@@ -164,7 +165,8 @@ impl Handles {
         let mut inputs = self.inputs(site);
         let carries = site.chance(1, 2);
         inputs.retain(|&it| !is_handle(site, it) || carries && held_type(site, it).is_some());
-        let (slots, mut state) = (types(site, &inputs), site.state("tf.WhileRegion"));
+        let slots = types(site, &inputs);
+        let mut state = site.state("tf.WhileRegion");
         state.add_operands(inputs).add_results(slots.iter().copied()).add_empty_regions(2);
         let op = site.builder().create_op(&state);
         for index in 0..2 {
@@ -179,10 +181,12 @@ impl Handles {
     }
 
     fn call(self, site: &mut Site<'_>) {
-        let (inputs, results) = (self.inputs(site), site.any_types());
+        let inputs = self.inputs(site);
+        let results = site.any_types();
         let forwarded = some_handles(site, &inputs);
         let callee = self.function(site, &inputs, &[], (&forwarded, &results));
-        let (name, results) = (site.reference(callee), callee.signature(site).1.to_vec());
+        let name = site.reference(callee);
+        let results = callee.signature(site).1.to_vec();
         for _ in 0..site.number(1..=2) {
             let op = site.add_op("tf.StatefulPartitionedCall", &inputs, &results);
             site.set_attr(op, "f", name);
@@ -228,7 +232,8 @@ fn flag(site: &mut Site<'_>) -> Value {
     if variables.is_empty() || site.chance(1, 2) {
         return site.value(ty);
     }
-    let ((handle, held), loc) = (site.choose(&variables), site.unknown_loc());
+    let (handle, held) = site.choose(&variables);
+    let loc = site.unknown_loc();
     let value = site.add_op("tf.ReadVariableOp", &[handle], &[held]).result_at(site, 0);
     tf::cast(&mut site.builder(), loc, value, ty)
 }

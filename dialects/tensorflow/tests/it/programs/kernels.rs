@@ -73,7 +73,8 @@ fn constant(step: &mut Step<'_, '_>) -> Data {
 
 /// The operands, with what each reference holds now in its place.
 fn inputs(step: &mut Step<'_, '_>) -> Data {
-    let (ir, operands) = (step.ir(), step.operands());
+    let ir = step.ir();
+    let operands = step.operands();
     let read = |(index, datum): (usize, &Datum)| match step.operand_type(index) {
         ty if tf_type::is_ref(ir, ty) => step.load(datum, tf_type::drop_ref(ir, ty)),
         _ => Ok(datum.clone()),
@@ -125,7 +126,8 @@ fn cell(step: &Step<'_, '_>, name: &str) -> Datum {
 }
 
 fn assign(step: &mut Step<'_, '_>) -> Data {
-    let (reference, value) = (&step.operands()[0], inputs(step)?.swap_remove(1));
+    let reference = &step.operands()[0];
+    let value = inputs(step)?.swap_remove(1);
     step.store(reference, step.operand_type(1), value)?;
     Ok(vec![reference.clone()])
 }

@@ -29,7 +29,8 @@ fn main_body(site: &mut Site<'_>) -> Vec<Value> {
     }
     let values = fill(site, 24);
     // The checker may pass one variable twice, which TensorFlow rules out unless it is told.
-    let (function, count) = (*site.function(), site.block().arguments(site).len());
+    let function = *site.function();
+    let count = site.block().arguments(site).len();
     base::set(site, function, "arg_attrs", |ctx| {
         ctx.array_attr(&vec![ctx.parse_attr("{tf._resource_arg_unique_id = 0}").unwrap(); count])
     });
@@ -38,7 +39,8 @@ fn main_body(site: &mut Site<'_>) -> Vec<Value> {
 
 /// Moves the ops of the block into one island of a graph, which gives `values`.
 fn into_graph(site: &mut Site<'_>, values: &[Value]) -> Vec<Value> {
-    let (block, loc) = (site.block(), site.unknown_loc());
+    let block = site.block();
+    let loc = site.unknown_loc();
     let mut island = Wrapper::of::<IslandOp, YieldOp>(site, loc);
     island.op.add_results([ControlType.to_type(site)]);
     let graph = Wrapper::of::<GraphOp, FetchOp>(site, loc);

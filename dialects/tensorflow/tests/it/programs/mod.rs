@@ -81,7 +81,8 @@ pub(crate) struct Suite {
 #[allow(dead_code, reason = "the tests call some methods, and the example others")]
 impl Suite {
     fn new(passes: &'static str, generator: fn(&Context) -> Generator) -> Self {
-        let (interpreter, is_in_tensorflow) = (semantics::interpreter as _, true);
+        let interpreter = semantics::interpreter as _;
+        let is_in_tensorflow = true;
         Self {
             passes,
             is_in_tensorflow,

@@ -27,8 +27,10 @@ fn reschedule(ir: &mut Ir, graph: GraphOp) {
         sources.filter_map(|op| nodes.index_of(op)).collect()
     };
     let fetch = nodes.len() - 1;
-    let (mut waits, mut waiters) = (vec![0; nodes.len()], vec![Vec::new(); nodes.len()]);
-    let (mut ready, mut dead) = (BinaryHeap::new(), Vec::new());
+    let mut waits = vec![0; nodes.len()];
+    let mut waiters = vec![Vec::new(); nodes.len()];
+    let mut ready = BinaryHeap::new();
+    let mut dead = Vec::new();
     for node in (0..nodes.len()).rev() {
         if node != fetch && waiters[node].is_empty() {
             dead.push(nodes[node]);

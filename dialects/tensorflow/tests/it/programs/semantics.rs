@@ -56,7 +56,8 @@ fn unchanged(step: &mut Step<'_, '_>) -> Data {
 }
 
 fn cast(step: &mut Step<'_, '_>) -> Data {
-    let (ir, to) = (step.ir(), step.result_type(0));
+    let ir = step.ir();
+    let to = step.result_type(0);
     if tf_type::are_compatible(ir, step.operand_type(0), to) {
         return unchanged(step);
     }

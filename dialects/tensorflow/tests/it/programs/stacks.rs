@@ -15,7 +15,8 @@ const STACKS: Handles = Handles { create, touch: push_or_pop, may_alias: false }
 fn create(site: &mut Site<'_>) -> Value {
     let element = site.choose(&["tensor<f32>", "tensor<i32>", "tensor<2x3xf32>"]);
     let ty = site.parse_type(format!("tensor<*x!tf_type.resource<{element}>>")).unwrap();
-    let (loc, size) = (site.unknown_loc(), site.choose(&[40, 50]));
+    let loc = site.unknown_loc();
+    let size = site.choose(&[40, 50]);
     let size = site.parse_attr(format!("dense<{size}> : tensor<i32>")).unwrap();
     let size = tf::constant(&mut site.builder(), loc, size);
     let op = site.add_op("tf.StackV2", &[size], &[ty]);
@@ -89,7 +90,8 @@ fn edit_stack(
     step: &mut Step<'_, '_>,
     edit: impl FnOnce(&mut Vec<Datum>) -> Option<Datum>,
 ) -> Data {
-    let (stack, ty) = (&step.operands()[0], step.operand_type(0));
+    let stack = &step.operands()[0];
+    let ty = step.operand_type(0);
     let held = step.load(stack, ty)?;
     let mut list = items(step, &held)?;
     let result = edit(&mut list).filter(|_| !list.is_empty()).ok_or_else(|| undefined(step))?;
@@ -109,8 +111,8 @@ fn check_shape(step: &Step<'_, '_>, index: usize) -> Result<Vec<i64>, Halt> {
 
 /// The rows of a buffer, and the one that the operand `index` points to the start of.
 fn row(step: &Step<'_, '_>, index: usize) -> Result<(Vec<Datum>, usize), Halt> {
-    let (rows, start) =
-        (items(step, &step.operands()[0])?, numbers(step, &step.operands()[index])?);
+    let rows = items(step, &step.operands()[0])?;
+    let start = numbers(step, &step.operands()[index])?;
     let rank = step.operand_type(0).shape(step.ir()).map(<[_]>::len);
     let is_aligned = rank == Some(start.len()) && start[1..].iter().all(|&it| it == 0);
     let at = usize::try_from(start[0]).ok().filter(|&at| is_aligned && at < rows.len());

@@ -25,7 +25,8 @@ pub(super) fn conditions(ctx: &Context) -> Generator {
         let ty = scalar(site, site.f32_type());
         let flag = scalar(site, site.bool_type());
         let mut argument = |ty| site.argument(ty).expect("the entry point takes any arguments");
-        let (input, predicates) = (argument(ty), [argument(flag), argument(flag)]);
+        let input = argument(ty);
+        let predicates = [argument(flag), argument(flag)];
         let chain = Chain { ty, input, predicates };
 
         let mut state = site.state("tf_executor.graph");
@@ -121,7 +122,8 @@ impl Chain {
 
     fn constant(&self, site: &mut Site<'_>) -> Value {
         let number = site.number(0..=3) as f64;
-        let (value, loc) = (site.dense_float_attr(self.ty, [number]).unwrap(), site.unknown_loc());
+        let value = site.dense_float_attr(self.ty, [number]).unwrap();
+        let loc = site.unknown_loc();
         tf::constant(&mut site.builder(), loc, value)
     }
 
@@ -194,7 +196,8 @@ pub(super) fn interpreter() -> Interpreter {
             }
         })
         .op("tf_executor.island", |step| {
-            let (ir, op) = (step.ir(), step.op());
+            let ir = step.ir();
+            let op = step.op();
             let mut used = capture::uses_from_outside(ir, op).map(|operand| operand.value(ir));
             if !is_fetched(ir, op) || used.any(|value| step.datum(value) == Some(&dead(step))) {
                 return Ok(all_dead(step));

@@ -19,7 +19,8 @@ fn handle(site: &mut Site<'_>, number: usize) -> Value {
         scalar(site, if number.is_multiple_of(2) { site.f32_type() } else { site.int_type(32) });
     let ty = base::handle_type(site, held);
     if site.chance(1, 8) {
-        let (local, value) = (site.add_op("tf.MlirLocalVarOp", &[], &[ty]), site.value(held));
+        let local = site.add_op("tf.MlirLocalVarOp", &[], &[ty]);
+        let value = site.value(held);
         site.add_op("tf.AssignVariableOp", &[local.result_at(site, 0), value], &[]);
         return local.result_at(site, 0);
     }
@@ -73,7 +74,8 @@ fn any_use(site: &mut Site<'_>, handle: Value) {
 fn yield_handles(site: &mut Site<'_>, handles: Handles, may_differ: bool) {
     let first = handles.any(site);
     let other = Some(handles.any(site)).filter(|it| may_differ && it.ty(site) == first.ty(site));
-    let (flag, mut state) = (site.value(scalar(site, site.bool_type())), site.state("tf.IfRegion"));
+    let flag = site.value(scalar(site, site.bool_type()));
+    let mut state = site.state("tf.IfRegion");
     state.add_operands([flag]).add_results([first.ty(site)]).add_empty_regions(2);
     let op = site.builder().create_op(&state);
     for (index, handle) in [first, other.unwrap_or(first)].into_iter().enumerate() {
@@ -94,7 +96,8 @@ fn in_main(ctx: &Context, handles: Handles) -> Generator {
 
 fn in_cluster(ctx: &Context, handles: Handles) -> Generator {
     let is_initialized = move |site: &mut Site<'_>| {
-        let (handle, ty) = (handles.any(site), scalar(site, site.bool_type()));
+        let handle = handles.any(site);
+        let ty = scalar(site, site.bool_type());
         site.add_op("tf.VarIsInitializedOp", &[handle], &[ty]);
     };
     // TensorFlow takes every variable to be initialized, so tests are among the hazards.
@@ -105,7 +108,8 @@ fn in_cluster(ctx: &Context, handles: Handles) -> Generator {
             for _ in 0..site.number(1..=4) {
                 (handles.create)(site);
             }
-            let (types, mut state) = (site.any_types(), site.state("tf_device.cluster"));
+            let types = site.any_types();
+            let mut state = site.state("tf_device.cluster");
             let op =
                 site.builder().create_op(state.add_results(types.clone()).add_empty_regions(1));
             site.build_block(op.region_at(site, 0), &[], |site, _| {

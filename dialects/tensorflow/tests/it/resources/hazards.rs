@@ -193,7 +193,8 @@ fn a_variable_that_takes_several_shapes_stays() {
                  "tf.Yield"() : () -> () }}"#
         )
     };
-    let (two, three) = (assign(2), assign(3));
+    let two = assign(2);
+    let three = assign(3);
     let branch =
         format!(r#""tf.IfRegion"(%c) ({two}, {three}) {{is_stateless = false}} : (!B) -> ()"#);
     check_unchanged(MAIN, &format!("func.func @main(%c: !B, %h: !S) {{ {branch} return }}"));

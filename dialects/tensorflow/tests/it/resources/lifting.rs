@@ -328,7 +328,9 @@ fn what_cannot_be_lifted_is_refused() {
         check_refused(MAIN, &format!("{main}\n{functions}"), problem);
     };
     let yields = |value| format!(r#"{{ "tf.Yield"({value}) : (!R) -> () }}"#);
-    let (a, b, stateful) = (yields("%a"), yields("%b"), "is_stateless = false");
+    let a = yields("%a");
+    let b = yields("%b");
+    let stateful = "is_stateless = false";
     let choice = format!(r#"%r = "tf.IfRegion"(%c) ({a}, {b}) {{{stateful}}} : (!B) -> !R"#);
     refuse(&choice, "", "not tied to the same capture");
 

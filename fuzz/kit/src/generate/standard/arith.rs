@@ -73,7 +73,9 @@ impl Site<'_> {
 
     /// A value of type `to` that depends on `value`, if both are numbers. It is never poison.
     pub(in crate::generate) fn convert_number(&mut self, value: Value, to: Type) -> Option<Value> {
-        let (from, index, bool) = (value.ty(self), self.index_type(), self.bool_type());
+        let from = value.ty(self);
+        let index = self.index_type();
+        let bool = self.bool_type();
         if !self.is_number(from) || !self.is_number(to) {
             return None;
         }
@@ -92,8 +94,8 @@ impl Site<'_> {
                 return self.convert_number(bit, to);
             }
             _ if to == bool && self.allows(arith::CmpIOp::NAME) && self.chance(3, 4) => {
-                let (other, predicate) =
-                    (self.partner(value), self.choose(&CmpIPredicate::choices()));
+                let other = self.partner(value);
+                let predicate = self.choose(&CmpIPredicate::choices());
                 return Some(self.compare(predicate, value, other));
             }
             (_, Some(_)) if from == index => {
@@ -158,7 +160,8 @@ fn drop_promises(site: &mut Site<'_>, draft: &mut Draft) {
 
 pub(super) fn division(site: &mut Site<'_>, draft: &mut Draft) {
     drop_promises(site, draft);
-    let (divisor, ty) = (draft.operands[1], draft.results[0]);
+    let divisor = draft.operands[1];
+    let ty = draft.results[0];
     let guard = site.scope.frame().guard.filter(|it| it.ty(site) == ty);
     draft.operands[1] = match (guard, element_width(site, ty)) {
         _ if site.dares() => divisor,
@@ -183,7 +186,8 @@ pub(super) fn division(site: &mut Site<'_>, draft: &mut Draft) {
 
 pub(super) fn shift(site: &mut Site<'_>, draft: &mut Draft) {
     drop_promises(site, draft);
-    let (amount, ty) = (draft.operands[1], draft.results[0]);
+    let amount = draft.operands[1];
+    let ty = draft.results[0];
     let width = element_width(site, ty).max(1);
     if site.dares() {
         return;
@@ -212,7 +216,8 @@ pub(super) fn float_to_int(site: &mut Site<'_>, draft: &mut Draft) {
 /// Makes the scale a power of two, since nothing says how another is rounded to one.
 pub(super) fn scaling(site: &mut Site<'_>, draft: &mut Draft) {
     drop_promises(site, draft);
-    let (ty, scale) = (draft.operands[1].ty(site), site.choose(&[1.0, 2.0, 0.25, 16.0]));
+    let ty = draft.operands[1].ty(site);
+    let scale = site.choose(&[1.0, 2.0, 0.25, 16.0]);
     draft.operands[1] = site.float(ty, scale);
 }
 

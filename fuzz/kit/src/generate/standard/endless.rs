@@ -41,7 +41,8 @@ fn counter_loop(site: &mut Site<'_>) {
         let number = site.choose(numbers);
         site.int(ty, number)
     };
-    let (init, bound) = (operand(&[0, 1, 5]), operand(&[0, 0, 0, 1, 6, 7, -8, -1]));
+    let init = operand(&[0, 1, 5]);
+    let bound = operand(&[0, 0, 0, 1, 6, 7, -8, -1]);
     let predicate = site.choose(&CmpIPredicate::choices());
     let updates_first = site.chance(1, 3);
     let op = site.add::<scf::WhileOp>(([ty], [init]));
@@ -84,7 +85,8 @@ fn update(site: &mut Site<'_>, counter: Value) -> Value {
 
 /// Ends the block in a cycle that control never leaves if `condition` holds, and goes on after it.
 fn spin_while(site: &mut Site<'_>, condition: Value) {
-    let (again, done) = (site.sibling(&[]), site.sibling(&[]));
+    let again = site.sibling(&[]);
+    let done = site.sibling(&[]);
     site.add::<cf::BranchOp>(([], again));
     site.continue_in(again);
     site.add::<cf::CondBranchOp>((condition, [], [], again, done));

@@ -36,7 +36,8 @@ impl Site<'_> {
     /// Adds an `scf.for` of `count` turns, each of which adds what `build` makes to `init`.
     fn sum(&mut self, count: Value, init: Value, build: impl FnOnce(&mut Self) -> Value) -> Value {
         let ty = init.ty(self);
-        let (zero, one) = (self.int(ty, 0), self.int(ty, 1));
+        let zero = self.int(ty, 0);
+        let one = self.int(ty, 1);
         let op = self.add::<scf::ForOp>((zero, count, one, [init]));
         self.build_block(op.body(self), &[ty, ty], |site, arguments| {
             let term = build(site);
@@ -49,7 +50,8 @@ impl Site<'_> {
     /// Adds an `scf.parallel` of `count` turns, whose body `build` fills.
     fn grid_of(&mut self, count: Value, build: impl FnOnce(&mut Self)) {
         let index = self.index_type();
-        let (zero, one) = (self.int(index, 0), self.int(index, 1));
+        let zero = self.int(index, 0);
+        let one = self.int(index, 1);
         let op = self.add::<scf::ParallelOp>(([zero], [count], [one], []));
         self.build_block(op.body(self), &[index], |site, _| {
             build(site);
@@ -68,7 +70,8 @@ impl Site<'_> {
     fn guarded_shift(&mut self, input: Value) -> Guarded {
         let ty = input.ty(self);
         let amount = self.other_value(ty, &[input]);
-        let (amount, width) = (self.with_int("arith.andi", amount, 15), self.int(ty, 8));
+        let amount = self.with_int("arith.andi", amount, 15);
+        let width = self.int(ty, 8);
         let is_defined = self.compare(CmpIPredicate::Ult, amount, width);
         Guarded { is_defined, value: self.apply_hidden("arith.shrui", &[input, amount], ty) }
     }
@@ -80,7 +83,8 @@ pub(super) fn any(site: &mut Site<'_>) {
     if site.scope.depth >= site.generator.max_depth {
         return;
     }
-    let (ty, index) = (site.int_type(8), site.index_type());
+    let ty = site.int_type(8);
+    let index = site.index_type();
     let may_loop = site.has(Feature::Loops) && site.has(Feature::ZeroTripLoops);
     let may_count = may_loop && site.generator.may_add(scf::ForOp::NAME);
     let input = site.value(ty);

@@ -42,7 +42,8 @@ impl Site<'_> {
             };
             (lower, self.int(ty, lower + span), lower + span == 0)
         };
-        let (lower, step) = (self.int(ty, lower), self.int(ty, step));
+        let lower = self.int(ty, lower);
+        let step = self.int(ty, step);
         Bounds { lower, upper, step, guard: is_guard.then_some(upper) }
     }
 
@@ -67,14 +68,16 @@ impl Site<'_> {
 
     /// Ends the block in a loop made of branches, and goes on after it.
     pub(in crate::generate) fn back_edge(&mut self) {
-        let (counter_type, types) = (self.counter_type(), self.any_types());
+        let counter_type = self.counter_type();
+        let types = self.any_types();
         let bounds = self.bounds(counter_type);
         let header = self.sibling(&[&[counter_type], &types[..]].concat());
         let inits = [vec![bounds.lower], self.values(&types)].concat();
         self.add::<cf::BranchOp>((inits, header));
         self.catch_up();
         let arguments = header.arguments(self).to_vec();
-        let (counter, carried) = (arguments[0], &arguments[1..]);
+        let counter = arguments[0];
+        let carried = &arguments[1..];
         let slot =
             |_| if self.sometimes(Feature::DeadSlots, 5) { Slot::Cyclic } else { Slot::Live };
         let slots: Vec<_> = types.iter().map(slot).collect();
@@ -88,7 +91,8 @@ impl Site<'_> {
         let outer_loop = self.scope.start_loop();
         self.continue_in(header);
         if self.chance(2, 3) {
-            let (body, (_, results)) = (self.sibling(&[]), self.way_to(exit));
+            let body = self.sibling(&[]);
+            let (_, results) = self.way_to(exit);
             let goes_on = self.compare(CmpIPredicate::Slt, counter, bounds.upper);
             self.add::<cf::CondBranchOp>((goes_on, [], results, body, exit));
             self.scope.joins.push(exit);
@@ -99,7 +103,8 @@ impl Site<'_> {
             });
             self.scope.joins.pop();
         } else {
-            let (next, (_, results)) = (turn(self), self.way_to(exit));
+            let next = turn(self);
+            let (_, results) = self.way_to(exit);
             let is_done = self.compare(CmpIPredicate::Sge, next[0], bounds.upper);
             self.add::<cf::CondBranchOp>((is_done, results, next, exit, header));
         }
@@ -117,7 +122,8 @@ impl Site<'_> {
         if !(self.table.has_arith && can_choose && may_nest) {
             return None;
         }
-        let (counter_type, results) = (self.counter_type(), self.any_types());
+        let counter_type = self.counter_type();
+        let results = self.any_types();
         let inputs = [&[counter_type], inputs].concat();
         let function = self.declare("f", &inputs, &results);
         self.define(function, |site, arguments| {
@@ -150,8 +156,10 @@ pub(super) fn counted(site: &mut Site<'_>) {
     if !site.may_loop() {
         return;
     }
-    let (counter_type, types) = (site.counter_type(), site.any_types());
-    let (mut bounds, inits) = (site.bounds(counter_type), site.values(&types));
+    let counter_type = site.counter_type();
+    let types = site.any_types();
+    let mut bounds = site.bounds(counter_type);
+    let inits = site.values(&types);
     let is_unsigned = site.chance(1, 8);
     if !is_unsigned && bounds.guard.is_none() && site.chance(1, 6) {
         let (lower, upper) = site.choose(&[(-2, 1), (-5, -3), (-1, 0)]);
@@ -175,7 +183,8 @@ pub(super) fn conditional(site: &mut Site<'_>) {
     if !site.may_loop() {
         return;
     }
-    let (counter_type, before) = (site.counter_type(), site.any_types());
+    let counter_type = site.counter_type();
+    let before = site.any_types();
     let after = if site.chance(1, 3) { site.any_types() } else { before.clone() };
     let bounds = site.bounds(counter_type);
     let inits = [vec![bounds.lower], site.values(&before)].concat();
@@ -197,8 +206,8 @@ pub(super) fn conditional(site: &mut Site<'_>) {
     });
     site.build_block(op.after(site), &counted(&after), |site, arguments| {
         site.enter_turn(&bounds);
-        let (values, step) =
-            (site.body(&arguments[1..], &before, &slots), site.captured(bounds.step));
+        let values = site.body(&arguments[1..], &before, &slots);
+        let step = site.captured(bounds.step);
         let next = site.apply("arith.addi", &[arguments[0], step], counter_type);
         site.add::<scf::YieldOp>([vec![next], values].concat());
     });
@@ -218,7 +227,8 @@ pub(super) fn parallel(site: &mut Site<'_>) {
     }
     let mut types = site.any_types();
     types.retain(|&ty| SignlessIntegerOrIndex::accepts(site, ty));
-    let ([lower, upper, steps], inits) = (grid(site), site.values(&types));
+    let [lower, upper, steps] = grid(site);
+    let inits = site.values(&types);
     let indices = vec![site.index_type(); lower.len()];
     let op = site.add::<scf::ParallelOp>((lower, upper, steps, inits));
     site.dead_slots(*op);

@@ -12,7 +12,8 @@ use crate::interpret::{Datum, Halt, Step};
 
 /// The position of the successor that a branch of cf takes.
 pub(in crate::interpret) fn successor(step: &Step<'_, '_>) -> Result<Option<usize>, Halt> {
-    let (ir, op) = (step.ir(), step.op());
+    let ir = step.ir();
+    let op = step.op();
     if op.is::<cf::CondBranchOp>(ir) {
         return Ok(Some(usize::from(step.defined_int(0)?.is_zero())));
     }
@@ -23,7 +24,8 @@ pub(in crate::interpret) fn successor(step: &Step<'_, '_>) -> Result<Option<usiz
 }
 
 pub(super) fn evaluate(step: &mut Step<'_, '_>) -> Option<Data> {
-    let (ir, op) = (step.ir(), step.op());
+    let ir = step.ir();
+    let op = step.op();
     Some(match op.name(ir) {
         "cf.assert" => assert(step, op.cast(ir)?),
         "scf.if" => step
@@ -47,19 +49,23 @@ fn assert(step: &Step<'_, '_>, op: cf::AssertOp) -> Data {
 }
 
 fn index_switch(step: &mut Step<'_, '_>, op: scf::IndexSwitchOp) -> Data {
-    let (ir, flag) = (step.ir(), step.defined_int(0)?);
+    let ir = step.ir();
+    let flag = step.defined_int(0)?;
     let case = op.cases(ir).into_iter().position(|case| Int::from(case) == *flag);
     step.run_region(op.region_at(ir, case.map_or(0, |case| case + 1)), &[])
 }
 
 fn for_loop(step: &mut Step<'_, '_>, op: scf::ForOp) -> Data {
-    let (ir, ty) = (step.ir(), step.operand_type(0));
+    let ir = step.ir();
+    let ty = step.operand_type(0);
     let width = int_width(ir, ty).unwrap_or(0);
     let wrap = if op.is_unsigned(ir) { Int::wrap_unsigned } else { Int::wrap_signed };
     let bound = |index| step.defined_int(index).map(|it| wrap(it, width));
-    let (stride, mut carried) = (bound(2)?, step.operands()[3..].to_vec());
+    let stride = bound(2)?;
+    let mut carried = step.operands()[3..].to_vec();
     check_stride(step, &stride)?;
-    let (mut counter, upper) = (bound(0)?, bound(1)?);
+    let mut counter = bound(0)?;
+    let upper = bound(1)?;
     while counter < upper {
         carried.insert(0, Datum::int(ir, ty, counter.clone()));
         carried = step.run_region(op.body(ir), &carried)?;
@@ -94,7 +100,8 @@ fn while_loop(step: &mut Step<'_, '_>, op: scf::WhileOp) -> Data {
 }
 
 fn parallel(step: &mut Step<'_, '_>, op: scf::ParallelOp) -> Data {
-    let (ir, body) = (step.ir(), op.body(step.ir()));
+    let ir = step.ir();
+    let body = op.body(step.ir());
     let dynamic = |values: Values<'_>| values.map(scf::Bound::Dynamic).collect();
     let bounds = [op.lower(ir), op.upper(ir), op.steps(ir)].map(dynamic);
     let reductions: Vec<_> = body.exits(ir).flat_map(|exit| exit.regions(ir)).collect();
@@ -110,7 +117,8 @@ fn parallel(step: &mut Step<'_, '_>, op: scf::ParallelOp) -> Data {
 }
 
 fn forall(step: &mut Step<'_, '_>, op: scf::ForallOp) -> Data {
-    let (bounds, body) = (op.bounds(step.ir()), op.body(step.ir()));
+    let bounds = op.bounds(step.ir());
+    let body = op.body(step.ir());
     for_each_point(step, &bounds, |step, point| step.run_region(body, point).map(drop))?;
     Ok(Vec::new())
 }
@@ -128,7 +136,9 @@ fn for_each_point(
     };
     let [lower, upper, strides] =
         bounds.each_ref().map(|it| it.iter().map(number).collect::<Result<Vec<_>, _>>());
-    let (lower, upper, strides) = (lower?, upper?, strides?);
+    let lower = lower?;
+    let upper = upper?;
+    let strides = strides?;
     if lower.len() != strides.len() || upper.len() != strides.len() {
         return Err(step.machine.unsupported(step.op(), "lacks a bound or a step"));
     }

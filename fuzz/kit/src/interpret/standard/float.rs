@@ -48,7 +48,9 @@ fn quad(float: Float) -> Quad {
 }
 
 pub(super) fn evaluate(step: &mut Step<'_, '_>, name: &str) -> Option<Data> {
-    let (ir, op, operands) = (step.ir(), step.op(), step.operands());
+    let ir = step.ir();
+    let op = step.op();
+    let operands = step.operands();
     if operands.contains(&Datum::Poison) {
         return Some(Ok(vec![Datum::Poison]));
     }
@@ -74,11 +76,15 @@ pub(super) fn evaluate(step: &mut Step<'_, '_>, name: &str) -> Option<Data> {
 }
 
 fn compute(step: &mut Step<'_, '_>, name: &str) -> Option<Result<Datum, Halt>> {
-    let (ir, op, operands, ty) = (step.ir(), step.op(), step.operands(), step.result_type(0));
+    let ir = step.ir();
+    let op = step.op();
+    let operands = step.operands();
+    let ty = step.result_type(0);
     if let Datum::Int(int) = &operands[0] {
         return from_integer(step, name, int);
     }
-    let (a, b) = (operands[0].as_float()?, operands.last()?.as_float()?);
+    let a = operands[0].as_float()?;
+    let b = operands.last()?.as_float()?;
     Some(Ok(match name {
         "cmpf" => {
             let predicate = op.cast::<arith::CmpFOp>(ir)?.predicate(ir);
@@ -101,7 +107,8 @@ fn compute(step: &mut Step<'_, '_>, name: &str) -> Option<Result<Datum, Halt>> {
             if quad(power) != quad(b) {
                 step.note_choice();
             }
-            let (a, power) = (quad(a), quad(power));
+            let a = quad(a);
+            let power = quad(power);
             return rounded(step, if name == "scaling_extf" { a * power } else { a / power }.value);
         }
         _ => {
@@ -135,7 +142,8 @@ fn arithmetic<F: Soft>(name: &str, a: F, b: F) -> Option<F> {
 }
 
 fn rounded(step: &Step<'_, '_>, value: Quad) -> Option<Result<Datum, Halt>> {
-    let (ir, op) = (step.ir(), step.op());
+    let ir = step.ir();
+    let op = step.op();
     let format = step.result_type(0).float_format(ir)?;
     let mode = op.attr(ir, "roundingmode").and_then(|it| RoundingMode::from_attr(ir, it));
     let round = match mode.unwrap_or(RoundingMode::ToNearestEven) {
@@ -174,7 +182,8 @@ fn from_integer(step: &Step<'_, '_>, name: &str, int: &Int) -> Option<Result<Dat
 }
 
 fn to_integer(step: &Step<'_, '_>, is_signed: bool, value: Quad) -> Result<Datum, Halt> {
-    let (ir, ty) = (step.ir(), step.result_type(0));
+    let ir = step.ir();
+    let ty = step.result_type(0);
     let width = int_width(ir, ty).unwrap_or(0);
     let magnitude = value.abs().to_u128_r(128, Round::TowardZero, &mut false);
     if magnitude.status.contains(Status::INVALID_OP) {

@@ -22,13 +22,15 @@ enum Quotient {
 }
 
 pub(super) fn evaluate(step: &Step<'_, '_>, name: &str) -> Option<Data> {
-    let (ir, op) = (step.ir(), step.op());
+    let ir = step.ir();
+    let op = step.op();
     let width = int_width(ir, step.operand_type(0))?;
     let bits = |datum: &Datum| {
         let int = datum.as_int()?;
         Some(Bits { signed: int.wrap_signed(width), unsigned: int.wrap_unsigned(width) })
     };
-    let (a, b) = (bits(step.operands().first()?), bits(step.operands().last()?));
+    let a = bits(step.operands().first()?);
+    let b = bits(step.operands().last()?);
 
     let division = match name {
         "divsi" | "divui" => Some(Quotient::TowardZero),
@@ -75,7 +77,8 @@ fn divide(
         return undefined("overflows");
     }
     let Some(dividend) = dividend else { return Ok(None) };
-    let (quotient, remainder) = (&dividend / &divisor, &dividend % &divisor);
+    let quotient = &dividend / &divisor;
+    let remainder = &dividend % &divisor;
     let is_below_zero = dividend.is_negative() != divisor.is_negative();
     Ok(match kind {
         Quotient::Remainder => Some(remainder),
@@ -94,7 +97,8 @@ fn compute(
     a: &Bits,
     b: &Bits,
 ) -> Option<Vec<Option<Int>>> {
-    let (ir, op) = (step.ir(), step.op());
+    let ir = step.ir();
+    let op = step.op();
     let result_width = int_width(ir, step.result_type(0))?;
     // Takes the true result under both readings of the operands.
     let promised = |signed: Int, unsigned: Int| {
@@ -141,7 +145,8 @@ fn compute(
 }
 
 fn compare(predicate: CmpIPredicate, a: &Bits, b: &Bits) -> bool {
-    let (signed, unsigned) = (a.signed.cmp(&b.signed), a.unsigned.cmp(&b.unsigned));
+    let signed = a.signed.cmp(&b.signed);
+    let unsigned = a.unsigned.cmp(&b.unsigned);
     match predicate {
         CmpIPredicate::Eq => signed.is_eq(),
         CmpIPredicate::Ne => signed.is_ne(),

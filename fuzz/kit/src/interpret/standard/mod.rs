@@ -16,7 +16,9 @@ use super::{Datum, Step};
 
 /// Runs the op, if it has semantics here.
 pub(super) fn evaluate(step: &mut Step<'_, '_>) -> Option<Data> {
-    let (ir, op, operands) = (step.ir(), step.op(), step.operands());
+    let ir = step.ir();
+    let op = step.op();
+    let operands = step.operands();
     if op.is::<UnrealizedConversionCastOp>(ir) && op.results(ir).len() == operands.len() {
         return Some(Ok(operands.to_vec()));
     }

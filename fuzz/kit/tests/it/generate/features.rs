@@ -30,7 +30,8 @@ fn check(feature: Feature, shows: impl Fn(&Ir, Op) -> bool) {
 #[track_caller]
 fn check_mostly(feature: Feature, shows: impl Fn(&Ir, Op) -> bool) {
     let without: Vec<_> = programs(&standard().without(feature), 200).collect();
-    let (on, off) = (count(&WITH_ALL[..200], &shows), count(&without, &shows));
+    let on = count(&WITH_ALL[..200], &shows);
+    let off = count(&without, &shows);
     assert!(on > 3 && on > 2 * off, "{on} with it, {off} without");
 }
 
@@ -185,7 +186,8 @@ fn invariants() {
         };
         count(programs, is_invariant) * 1000 / count(programs, in_loop)
     };
-    let (on, off) = (share(&WITH_ALL), share(&without(Feature::Invariants)));
+    let on = share(&WITH_ALL);
+    let off = share(&without(Feature::Invariants));
     assert!(on * 4 > off * 5, "{on} with it, {off} without");
 }
 

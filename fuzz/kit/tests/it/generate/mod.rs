@@ -196,7 +196,8 @@ fn ops_join_a_region_whose_op_is_incomplete() {
 
 #[test]
 fn most_results_are_used() {
-    let (mut used, mut all) = (0, 0);
+    let mut used = 0;
+    let mut all = 0;
     for Program { ir, module, .. } in programs(&standard(), 200) {
         for op in module.walk(&ir).filter(|op| !op.has(&ir, Traits::CONSTANT)) {
             used += op.results(&ir).filter(|result| result.is_used(&ir)).count();

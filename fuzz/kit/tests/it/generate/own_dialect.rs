@@ -139,7 +139,8 @@ mod own {
 
     impl RegionFlow for WhileOp {
         fn edges(&self, ir: &Ir) -> Vec<Edge> {
-            let (cond, body) = (self.cond(ir), self.body(ir));
+            let cond = self.cond(ir);
+            let body = self.body(ir);
             let onward = [Edge::between(cond, body), Edge::exit(cond)].map(|it| it.arguments(..));
             [Edge::enter(cond), Edge::between(body, cond)].into_iter().chain(onward).collect()
         }
@@ -346,8 +347,10 @@ fn hooked() -> Generator {
             site.add_op("t.add", &[lhs, rhs], &[ty]);
         })
         .hook("a call", |site| {
-            let (inputs, results) = (site.any_types(), site.any_types());
-            let (callee, arguments) = (site.callee(&inputs, &results), site.values(&inputs));
+            let inputs = site.any_types();
+            let results = site.any_types();
+            let callee = site.callee(&inputs, &results);
+            let arguments = site.values(&inputs);
             site.add::<func::CallOp>((callee, arguments));
         })
 }
@@ -373,7 +376,8 @@ fn a_hook_shapes_the_entry_point() {
         site.block().last_op(site).unwrap().results(site).to_vec()
     });
     for program in programs(&generator, 50) {
-        let (ir, entries) = (&program.ir, program.entry_points().collect::<Vec<_>>());
+        let ir = &program.ir;
+        let entries = program.entry_points().collect::<Vec<_>>();
         let [main] = entries[..] else { panic!("{program}") };
         let body = main.region_at(ir, 0);
         assert_eq!(body.arguments(ir).len(), 1);

@@ -59,7 +59,8 @@ pub(super) fn hoist_read(ir: &mut Ir, root: Op) {
 pub(super) fn miss_nested_capture(ir: &mut Ir, root: Op) {
     let mut symbols = SymbolTable::new(ir, root);
     for op in all::<scf::IfOp>(ir, root) {
-        let (region, loc) = (op.then_region(ir), op.loc(ir));
+        let region = op.then_region(ir);
+        let loc = op.loc(ir);
         let used = region.ops(ir).flat_map(|op| op.operands(ir));
         let captured: HandleSet<_> =
             used.filter(|it| it.parent_region(ir) != Some(region)).collect();
@@ -70,7 +71,8 @@ pub(super) fn miss_nested_capture(ir: &mut Ir, root: Op) {
         let mut b = OpBuilder::new(ir);
         let ty = b.function_type(&inputs, &results);
         let function = b.create::<func::FuncOp>(loc, (SymbolName(name), ty));
-        let (body, block) = (function.body(&b), region.entry(&b).unwrap());
+        let body = function.body(&b);
+        let block = region.entry(&b).unwrap();
         b.take_body(body, region);
         let exit = block.terminator(&b).unwrap();
         let returned = exit.operands(&b).to_vec();
@@ -148,7 +150,8 @@ pub(super) fn forget_nan(ir: &mut Ir, root: Op) {
 /// Propagates the constant that one predecessor passes, without meeting it with the others.
 pub(super) fn trust_one_predecessor(ir: &mut Ir, root: Op) {
     for op in all::<regionir::dialects::cf::BranchOp>(ir, root) {
-        let (target, passed) = (op.target(ir), op.operands(ir).to_vec());
+        let target = op.target(ir);
+        let passed = op.operands(ir).to_vec();
         for (index, value) in passed.into_iter().enumerate() {
             let Some(constant) = value.defined_by::<arith::ConstantOp>(ir) else { continue };
             let copy = OpBuilder::at_start(ir, target).clone_op(constant);

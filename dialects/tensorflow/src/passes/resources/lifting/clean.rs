@@ -124,12 +124,13 @@ impl Cleaner<'_> {
         let originals = self.callees.bodies(ir, op)?;
         let inputs = callees::inputs(ir, op).to_vec();
         for &result in handles {
-            let (index, mut common) = (result.index(ir), None);
+            let index = result.index(ir);
+            let mut common = None;
             for body in &originals {
                 let Some(argument) = body.returned_argument(ir, index) else {
                     let name = body.function.symbol_name(ir).map(|it| it.to_str_lossy(ir));
-                    let (name, problem) =
-                        (name.unwrap_or_default(), "not tied to function argument");
+                    let name = name.unwrap_or_default();
+                    let problem = "not tied to function argument";
                     return Err(
                         op.error(ir, format!("result #{index} {problem} for branch @{name}"))
                     );
@@ -244,11 +245,13 @@ fn untie_region_loop(
     handles: &[Value],
     tables: &mut SymbolTables,
 ) -> Result<()> {
-    let (cond, body) = (op.region_at(ir, 0), op.region_at(ir, 1));
+    let cond = op.region_at(ir, 0);
+    let body = op.region_at(ir, 1);
     for &result in handles {
         let index = result.index(ir);
         let [in_cond, in_body] = [cond, body].map(|region| region.arguments(ir).get(index));
-        let (operand, next) = (op.operand_at(ir, index), yielded(ir, body, index));
+        let operand = op.operand_at(ir, index);
+        let next = yielded(ir, body, index);
         let is_tied = next == in_body || next == Some(operand);
         ensure!(is_tied, op, ir, "result #{index} is not tied to arg #{index} of the body");
         for value in [in_body, in_cond, Some(result)].into_iter().flatten() {

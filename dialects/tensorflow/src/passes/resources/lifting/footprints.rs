@@ -206,7 +206,8 @@ impl Footprints {
 
     /// It remembers each op, so that a nest costs its ops once.
     fn inside(&mut self, ir: &Ir, root: Op, tables: &mut SymbolTables) -> &Inside {
-        let (mut walk, mut missing) = (root.walk(ir), Vec::new());
+        let mut walk = root.walk(ir);
+        let mut missing = Vec::new();
         while let Some(op) = walk.next() {
             if self.inside.contains_key(op) {
                 walk.skip_regions();
@@ -215,7 +216,8 @@ impl Footprints {
             }
         }
         for op in missing.into_iter().rev() {
-            let (mut inside, mut accesses) = (Inside::default(), Vec::new());
+            let mut inside = Inside::default();
+            let mut accesses = Vec::new();
             for inner in op.regions(ir).flat_map(|region| region.ops(ir)) {
                 if let Some(nested) = self.inside.get(inner) {
                     inside.captures.extend(nested.captures.iter().filter(|&it| ir.contains(it)));
@@ -241,7 +243,8 @@ impl Footprints {
         tables: &mut SymbolTables,
         variable: impl Fn(Value) -> Option<V>,
     ) -> HandleSet<V> {
-        let (mut all, mut accesses) = (Vec::new(), Vec::new());
+        let mut all = Vec::new();
+        let mut accesses = Vec::new();
         for op in ops {
             let owner = VariableOp::of(ir, op).and_then(|it| variable(it.handle));
             self.add_accesses(ir, op, tables, &mut accesses);

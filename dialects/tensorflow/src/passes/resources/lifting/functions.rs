@@ -61,7 +61,9 @@ impl Plan {
 
         let mut ascending = order.clone();
         ascending.sort_unstable();
-        let (mut unused, mut typed, mut positions) = (Vec::new(), Vec::new(), HandleMap::new());
+        let mut unused = Vec::new();
+        let mut typed = Vec::new();
+        let mut positions = HandleMap::new();
         for index in ascending {
             match usages[index].ty {
                 None => unused.push(index),
@@ -101,7 +103,9 @@ impl Plan {
             self.typed.iter().enumerate().map(|(at, it)| (first + it.0, at)).collect();
         let arguments = hash_order::integers(self.typed.iter().map(|it| it.0));
         for operand in hash_order::integers(arguments.into_iter().map(|index| first + index)) {
-            let (at, loc, handle) = (by_operand[operand], op.loc(ir), op.operand_at(ir, operand));
+            let at = by_operand[operand];
+            let loc = op.loc(ir);
+            let handle = op.operand_at(ir, operand);
             let read =
                 variables::read(&mut OpBuilder::before(ir, op), loc, handle, self.typed[at].1);
             ir.set_operand(op, operand, read.result_at(ir, 0));

@@ -81,7 +81,8 @@ fn lift_in_main(ir: &mut Ir, module: Op) -> Result<()> {
 }
 
 fn outermost_clusters(ir: &Ir, module: Op) -> Vec<Op> {
-    let (mut walk, mut clusters) = (module.walk(ir), Vec::new());
+    let mut walk = module.walk(ir);
+    let mut clusters = Vec::new();
     while let Some(op) = walk.next() {
         if op.is::<ClusterOp>(ir) {
             clusters.push(op);
@@ -141,7 +142,8 @@ impl Hoister {
                 }
                 Task::Lift(op) => self.lift(ir, op)?,
                 Task::Forward(block) => {
-                    let (footprints, tables) = (&mut self.footprints, &mut self.callees.tables);
+                    let footprints = &mut self.footprints;
+                    let tables = &mut self.callees.tables;
                     lift::forward(ir, block, |ir, op, accesses| {
                         footprints.add_accesses(ir, op, tables, accesses);
                     });
@@ -192,7 +194,8 @@ fn fold_certain_tests(ir: &mut Ir, block: Block, tables: &mut SymbolTables) -> R
         }
     }
     let Some(&first) = tests.first() else { return Ok(()) };
-    let (loc, yes) = (first.loc(ir), ir.dense_int_attr(ir.tensor_type(&[], ir.bool_type()), [1])?);
+    let loc = first.loc(ir);
+    let yes = ir.dense_int_attr(ir.tensor_type(&[], ir.bool_type()), [1])?;
     let yes = tf::constant(&mut OpBuilder::before(ir, first), loc, yes);
     for op in tests {
         retyping::replace(ir, op.result_at(ir, 0), yes, tables);

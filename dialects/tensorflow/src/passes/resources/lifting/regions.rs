@@ -36,7 +36,9 @@ pub(super) fn lift(
     let replaced = lifted.iter().flat_map(|it| it.reads.iter().map(|read| (read.value, it.ty)));
     let new_types: HandleMap<Value, Type> = replaced.collect();
     let leading = op.cast::<tf::WhileRegionOp>(ir).map_or(op.region_at(ir, 0), |it| it.body(ir));
-    let (loc, mut moved, mut reads) = (op.loc(ir), Vec::new(), Vec::new());
+    let loc = op.loc(ir);
+    let mut moved = Vec::new();
+    let mut reads = Vec::new();
     for variable in &lifted {
         let Lifted { handle, ty, .. } = *variable;
         let read = variables::read(&mut OpBuilder::before(ir, op), loc, handle, ty);
@@ -95,7 +97,8 @@ fn describe(ir: &Ir, handle: Value, accesses: &[VariableOp]) -> Option<Lifted> {
     let first = types.next()?;
     let ty = types.try_fold(first, |a, b| tf_type::refine(ir, a, b))?;
     let attrs = |access: Option<VariableOp>| access.map_or(Vec::new(), |it| kept_attrs(ir, it.op));
-    let (read_attrs, assign_attrs) = (attrs(first_read), attrs(last_assign));
+    let read_attrs = attrs(first_read);
+    let assign_attrs = attrs(last_assign);
     Some(Lifted { handle, ty, reads, assigns, read_attrs, assign_attrs })
 }
 

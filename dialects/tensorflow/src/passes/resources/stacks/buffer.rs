@@ -127,7 +127,8 @@ fn max_count(ir: &Ir, op: Op) -> Option<i32> {
 }
 
 pub(super) fn push(ir: &mut Ir, op: Op, size_variable: Value, tables: &mut SymbolTables) {
-    let (buffer_variable, element) = (op.operand_at(ir, 0), op.operand_at(ir, 1));
+    let buffer_variable = op.operand_at(ir, 0);
+    let element = op.operand_at(ir, 1);
     let (mut e, buffer, size) = Emitter::open(ir, op, size_variable);
     let is_row = element.ty(&e.b) == e.tensor(&e.rows(1), e.scalar);
     let row = if is_row { element } else { e.shaped("tf.Reshape", element, &e.rows(1)) };

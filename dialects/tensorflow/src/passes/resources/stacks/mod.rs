@@ -34,7 +34,8 @@ pub fn decompose_stacks(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
 fn decompose_within(ir: &mut Ir, module: Op) -> Result<()> {
     let main = callees::main_function(ir, module);
     let Some(entry) = main.and_then(|it| it.region_at(ir, 0).entry(ir)) else { return Ok(()) };
-    let (mut stacks, mut passing) = (Stacks::default(), Passing::new(ir, module, entry));
+    let mut stacks = Stacks::default();
+    let mut passing = Passing::new(ir, module, entry);
     let mut tasks = vec![Task::Enter(entry)];
     while let Some(task) = tasks.pop() {
         match task {

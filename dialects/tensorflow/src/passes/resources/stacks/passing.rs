@@ -40,7 +40,8 @@ pub(super) struct Passing {
 
 impl Passing {
     pub(super) fn new(ir: &mut Ir, module: Op, main: Block) -> Self {
-        let (callees, entered) = (Callees::new(ir, module), [main].into_iter().collect());
+        let callees = Callees::new(ir, module);
+        let entered = [main].into_iter().collect();
         let (versions, expected, originals, finished) = Default::default();
         Self { callees, entered, versions, expected, originals, finished }
     }
@@ -151,7 +152,8 @@ impl Passing {
 
     /// Makes `op` pass `sizes`, and gives the users of its resource results the operands instead.
     pub(super) fn pass(&mut self, ir: &mut Ir, op: Op, sizes: &[Value]) -> Result<()> {
-        let (mut bodies, inputs) = (self.callees.bodies(ir, op)?, callees::inputs(ir, op).to_vec());
+        let mut bodies = self.callees.bodies(ir, op)?;
+        let inputs = callees::inputs(ir, op).to_vec();
         let is_loop = Kind::of(ir, op) == Some(Kind::Loop);
         let mut types: Vec<Type> = bodies[0].returned(ir).types(ir).collect();
         if is_loop {

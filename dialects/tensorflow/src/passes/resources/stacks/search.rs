@@ -11,7 +11,8 @@ use crate::{ensure, tf};
 
 /// The type of the first value of static shape that is pushed on `stack`, depth first in use order.
 pub(super) fn element_type(ir: &Ir, stack: Value, tables: &mut SymbolTables) -> Option<Type> {
-    let (mut seen, mut pending) = (HandleSet::new(), vec![stack.uses(ir)]);
+    let mut seen = HandleSet::new();
+    let mut pending = vec![stack.uses(ir)];
     while let Some(uses) = pending.last_mut() {
         let Some(operand) = uses.next() else {
             pending.pop();
