@@ -55,6 +55,7 @@ pub use crate::print::{PrintOptions, Printer};
 pub use crate::schema::attr_value::{
     AttrValue, Dict, FlatSymbolRef, IntoProperty, SymbolName, SymbolRef, TypedAttr, Unit,
 };
+pub use crate::schema::declared::{BuildArgs, DeclaredOp};
 pub use crate::schema::dialect::{Dialect, Dialects, Interfaces};
 pub use crate::schema::keyword::{Flags, Keyword};
 pub use crate::schema::parametric::{DialectAttr, DialectType, Parameters, Parametric};
@@ -67,7 +68,7 @@ pub use crate::schema::{
 };
 pub use crate::side_table::{HandleMap, HandleSet};
 pub use crate::storage::Ir;
-pub use crate::storage::handles::{AnyOp, Block, BuildArgs, DeclaredOp, Handle, Op, Region, Value};
+pub use crate::storage::handles::{AnyOp, Block, Handle, Op, Region, Value};
 pub use crate::storage::iterators::{Blocks, Ops, Regions, Successors, Users, Uses};
 pub use crate::storage::value::{Definition, Use, Values};
 pub use crate::symbols::{SymbolTable, SymbolTables, SymbolUsers, Visibility};

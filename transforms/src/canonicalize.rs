@@ -20,7 +20,7 @@
 
 use regionir_ir::{Ir, Op, Result, Traits};
 
-use crate::pass::{Pass, PassContext, PassOption};
+use crate::pass_manager::{Pass, PassContext, PassOption};
 use crate::patterns::{self, Canonicalize, GreedyOptions, Order, Patterns};
 use crate::simplify::Simplification;
 

@@ -24,7 +24,7 @@ use hashbrown::{DefaultHashBuilder, HashMap};
 use regionir_ir::{Ir, Op, Region, Traits};
 
 use crate::graph::Edges;
-use crate::pass::{self, Pass};
+use crate::pass_manager::{self, Pass};
 use crate::purity::{Impact, Purity, is_structural};
 use crate::visit::{DominanceWalk, Event};
 
@@ -60,10 +60,14 @@ pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
 /// The pass `cse`.
 #[doc(alias = "createCSEPass")]
 pub fn pass() -> impl Pass + Clone {
-    pass::from_fn("cse", "Replace ops by equivalent ones that dominate them", |ir, op, _| {
-        run(ir, op);
-        Ok(())
-    })
+    pass_manager::from_fn(
+        "cse",
+        "Replace ops by equivalent ones that dominate them",
+        |ir, op, _| {
+            run(ir, op);
+            Ok(())
+        },
+    )
 }
 
 /// A region that the walk is in. Its numbers go into hashes, to keep apart what may not be shared.

@@ -14,7 +14,7 @@
 
 use regionir_ir::{Ir, Op, Value};
 
-use crate::pass::{self, Pass};
+use crate::pass_manager::{self, Pass};
 
 /// Gives `root`, and every op and block argument within it, the unknown location. Returns whether
 /// any had another. It takes linear time.
@@ -40,7 +40,7 @@ pub fn strip(ir: &mut Ir, root: impl Into<Op>) -> bool {
 
 /// The pass `strip-debuginfo`.
 pub fn pass() -> impl Pass + Clone {
-    pass::from_fn("strip-debuginfo", "Make every location unknown", |ir, op, _| {
+    pass_manager::from_fn("strip-debuginfo", "Make every location unknown", |ir, op, _| {
         strip(ir, op);
         Ok(())
     })

@@ -21,7 +21,7 @@ use std::io::{self, Write as _};
 use hashbrown::HashMap;
 use regionir_ir::{Attr, Block, HandleSet, Ir, Op, Region, Result, Type, Value};
 
-use crate::pass::{Pass, PassContext, PassOption};
+use crate::pass_manager::{Pass, PassContext, PassOption};
 
 /// What a picture shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

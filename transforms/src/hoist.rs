@@ -29,7 +29,7 @@ use regionir_ir::{Block, DominatorTree, HandleMap, InsertionPoint, Ir, Op, Regio
 use smallvec::SmallVec;
 
 use crate::fold::constant_operands;
-use crate::pass::{self, Pass};
+use crate::pass_manager::{self, Pass};
 use crate::purity::{Purity, is_structural};
 use crate::visit::{DominanceWalk, Event};
 
@@ -87,10 +87,14 @@ pub fn invariant_ops_with(
 /// The pass `loop-invariant-code-motion`.
 #[doc(alias = "createLoopInvariantCodeMotionPass")]
 pub fn pass() -> impl Pass + Clone {
-    pass::from_fn("loop-invariant-code-motion", "Move invariant ops out of loops", |ir, op, _| {
-        invariant_ops(ir, op);
-        Ok(())
-    })
+    pass_manager::from_fn(
+        "loop-invariant-code-motion",
+        "Move invariant ops out of loops",
+        |ir, op, _| {
+            invariant_ops(ir, op);
+            Ok(())
+        },
+    )
 }
 
 fn is_loop_region(ir: &Ir, region: Region) -> bool {

@@ -27,7 +27,7 @@ use regionir_ir::{HandleSet, InsertionPoint, Ir, Op, Region, Use, Value};
 use crate::dataflow::{self, Constant, Constants};
 use crate::fold::{Folder, is_constant};
 use crate::graph::{self, Edges};
-use crate::pass::{self, Pass};
+use crate::pass_manager::{self, Pass};
 use crate::purity::Purity;
 use crate::refused_constants;
 
@@ -137,8 +137,12 @@ fn replace(
 /// The pass `sccp`.
 #[doc(alias = "createSCCPPass")]
 pub fn pass() -> impl Pass + Clone {
-    pass::from_fn("sccp", "Propagate constants through branches, regions and calls", |ir, op, _| {
-        run(ir, op);
-        Ok(())
-    })
+    pass_manager::from_fn(
+        "sccp",
+        "Propagate constants through branches, regions and calls",
+        |ir, op, _| {
+            run(ir, op);
+            Ok(())
+        },
+    )
 }

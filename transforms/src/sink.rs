@@ -24,7 +24,7 @@ use regionir_ir::interfaces::{Loop, Place, RegionFlow};
 use regionir_ir::{DominatorTree, InsertionPoint, Ir, Op, Region, Traits};
 
 use crate::fold::KeepsConstants;
-use crate::pass::{self, Pass};
+use crate::pass_manager::{self, Pass};
 use crate::purity::{Purity, is_structural};
 
 /// Moves each op within `root` that has no effects and always ends into a region that may not run,
@@ -62,7 +62,7 @@ pub fn into_branches(ir: &mut Ir, root: impl Into<Op>) -> bool {
 /// The pass `control-flow-sink`.
 #[doc(alias = "createControlFlowSinkPass")]
 pub fn pass() -> impl Pass + Clone {
-    pass::from_fn(
+    pass_manager::from_fn(
         "control-flow-sink",
         "Move ops into the conditional regions that use them",
         |ir, op, _| {

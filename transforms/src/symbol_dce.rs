@@ -19,7 +19,7 @@
 use regionir_ir::{HandleSet, Ir, Op, SymbolTables};
 
 use crate::analysis::references::{for_each_referenced, is_internal};
-use crate::pass::{self, Pass};
+use crate::pass_manager::{self, Pass};
 
 /// Erases the symbols within `root` that nothing outside it can see and nothing live refers to,
 /// cycles included, and says whether there were any.
@@ -65,7 +65,7 @@ pub(crate) fn erase_dead(ir: &mut Ir, root: Op, may_erase: impl Fn(&Ir, Op) -> b
 /// The pass `symbol-dce`.
 #[doc(alias = "createSymbolDCEPass")]
 pub fn pass() -> impl Pass + Clone {
-    pass::from_fn("symbol-dce", "Erase private symbols that nothing needs", |ir, op, _| {
+    pass_manager::from_fn("symbol-dce", "Erase private symbols that nothing needs", |ir, op, _| {
         run(ir, op);
         Ok(())
     })

@@ -1,6 +1,7 @@
 //! Uniqued strings.
 
 use std::borrow::Cow;
+use std::fmt;
 
 use crate::Context;
 use crate::context::{keep, uniqued_handle};
@@ -49,6 +50,12 @@ impl Ident {
     /// The text, if it is UTF-8.
     pub fn as_str(self, ctx: &Context) -> Option<&str> {
         str::from_utf8(self.as_bytes(ctx)).ok()
+    }
+
+    /// The text for a message, with anything that is not UTF-8 replaced. To compare or to build a
+    /// name, use [`as_bytes`](Self::as_bytes).
+    pub fn display(self, ctx: &Context) -> impl fmt::Display + '_ {
+        String::from_utf8_lossy(self.as_bytes(ctx))
     }
 
     /// The text, with anything that is not UTF-8 replaced.

@@ -2,6 +2,7 @@
 
 pub(crate) mod attr_value;
 pub mod constraints;
+pub(crate) mod declared;
 pub(crate) mod dialect;
 pub(crate) mod format;
 pub(crate) mod groups;

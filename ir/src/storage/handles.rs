@@ -4,7 +4,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::num::NonZeroU32;
 
-use crate::{Ir, OpSchema, OperationState};
+use crate::Ir;
 
 /// A slotmap key whose version is mixed with the salt of its `Ir`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -161,37 +161,4 @@ impl AnyOp for Op {
     fn from_op_unchecked(op: Op) -> Self {
         op
     }
-}
-
-/// The typed handle of an op that a dialect declares. `#[op]` implements it.
-pub trait DeclaredOp: AnyOp + 'static {
-    /// The name with its dialect, such as `arith.addi`.
-    const NAME: &'static str;
-
-    /// The declaration, as data.
-    const SCHEMA: &'static OpSchema;
-
-    /// Lists the interfaces that the op implements.
-    fn interfaces(_: &mut crate::Interfaces<Self>) {}
-}
-
-impl<O: DeclaredOp + Eq + Hash> Handle for O {
-    #[inline]
-    fn is_in(self, ir: &Ir) -> bool {
-        self.into().is_in(ir)
-    }
-}
-
-/// Arguments from which the op `O` can be built.
-///
-/// `#[op]` implements it for a tuple of the result types (unless they are inferred), then the
-/// operands and required properties as declared. Implement it for other types to give an op more
-/// builders.
-#[diagnostic::on_unimplemented(
-    message = "`{O}` cannot be built from `{Self}`",
-    note = "pass the result types (unless inferred), then the operands and required properties as declared"
-)]
-pub trait BuildArgs<O> {
-    /// Adds everything but the name and the location to `state`.
-    fn fill(self, ir: &Ir, state: &mut OperationState);
 }

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 use regionir_ir::{HandleMap, HandleSet, Ir, Op, Type, UnrealizedConversionCastOp, Value};
 
-use crate::pass::{self, Pass};
+use crate::pass_manager::{self, Pass};
 use crate::refused_constants;
 
 /// Bypasses each chain of `builtin.unrealized_conversion_cast`s within `root` that ends in the types
@@ -28,7 +28,7 @@ pub fn reconcile_casts(ir: &mut Ir, root: impl Into<Op>) -> bool {
 /// The pass `reconcile-unrealized-casts`.
 #[doc(alias = "createReconcileUnrealizedCastsPass")]
 pub fn reconcile_casts_pass() -> impl Pass + Clone {
-    pass::from_fn(
+    pass_manager::from_fn(
         "reconcile-unrealized-casts",
         "Remove unrealized casts that cancel",
         |ir, op, _| {

@@ -13,7 +13,7 @@ use regionir_ir::{HandleSet, Ir, Op, Result, SymbolTables};
 use super::splice::{Body, accepts_blocks, can_erase};
 use crate::analysis::CallGraph;
 use crate::analysis::references::{for_each_referenced, is_internal};
-use crate::pass::{Pass, PassContext, PassOption};
+use crate::pass_manager::{Pass, PassContext, PassOption};
 use crate::{canonicalize, graph, refused_constants, symbol_dce};
 
 /// Regions nest no deeper than this through inlining.

@@ -89,7 +89,7 @@ pub use self::arguments::arguments;
 pub use self::forward::forward;
 pub use self::local::variables;
 pub use self::regions::{Variable, out_of};
-use crate::pass::{self, Pass};
+use crate::pass_manager::{self, Pass};
 
 /// An op that does nothing but make a new variable each time it runs.
 ///
@@ -153,7 +153,7 @@ pub trait Free {
 #[doc(alias = "mem2reg")]
 pub fn pass() -> impl Pass + Clone {
     let summary = "Turn the loads and stores of local variables into SSA values";
-    pass::from_fn("lift-variables", summary, |ir, op, _| {
+    pass_manager::from_fn("lift-variables", summary, |ir, op, _| {
         variables(ir, op);
         Ok(())
     })

@@ -5,7 +5,7 @@ use regionir_ir::interfaces::Place;
 use regionir_ir::{HandleMap, InsertionPoint, Ir, Op, Region, Result, Traits, Value};
 
 use super::forward_use;
-use crate::patterns::region_flow::plain_edges;
+use crate::flow::plain_edges;
 
 /// Replaces `op` with the ops of its one region, as if that ran once. Its results and the region's
 /// arguments become what its [edges](regionir_ir::interfaces::RegionFlow) carry there.

@@ -4,7 +4,7 @@ use regionir_ir::interfaces::{Edge, Place};
 use regionir_ir::{Block, HandleMap, HandleSet, InsertionPoint, Ir, Op, Result, Traits, Value};
 
 use super::{check_movable, is_among, used_values};
-use crate::patterns::region_flow::plain_edges;
+use crate::flow::plain_edges;
 use crate::prune::{Slots, add_slots};
 
 /// Moves `ops`, in the order given, from a block of `op` to just before it. It costs the ops that

@@ -3,26 +3,13 @@
 //! The first three leave values unused, for [`prune`](crate::prune) to remove.
 
 use regionir_builder::OpBuilder;
-use regionir_ir::interfaces::{Edge, Place, RegionFlow};
+use regionir_ir::interfaces::{Place, RegionFlow};
 use regionir_ir::{HandleSet, Ir, Op, Region, Traits, Value};
 
 use super::ripple::{self, Ripple};
 use super::targets::{Targets, fits};
 use crate::fold::constant_operands;
 use crate::nest::{inline_path, keeps_order};
-
-/// The edges of `op`, if they stay within it and what each carries is known.
-pub(crate) fn plain_edges(ir: &Ir, op: Op) -> Option<Vec<Edge>> {
-    let edges = op.interface::<dyn RegionFlow>(ir)?.edges(ir);
-    let is_plain = |edge: &Edge| {
-        let count = edge.target_values(ir, op).len();
-        ![edge.from, edge.to].iter().any(|place| matches!(place, Place::Function(_)))
-            && edge.source_values(ir, op).all(|(source, values)| {
-                values.len() == count && (source == op || source.has(ir, Traits::TERMINATOR))
-            })
-    };
-    edges.iter().all(is_plain).then_some(edges)
-}
 
 fn replace_if_fit(ir: &mut Ir, old: Value, new: Value) -> bool {
     let fits = fits(ir, old, new);

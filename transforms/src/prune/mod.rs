@@ -31,14 +31,12 @@
 mod add;
 mod functions;
 mod liveness;
-mod passes;
 mod remove;
 mod slots;
 mod table;
 
 pub(crate) use self::add::can_add_slots;
 pub use self::add::{add_slots, add_slots_with, set_source};
-pub use self::passes::{RemoveDeadValuesPass, dead_results_pass, dead_values_pass};
 pub(crate) use self::remove::{check_unused, remove as remove_positions};
 pub(crate) use self::slots::returning_exits;
 pub use self::slots::{Position, Slot, Slots};
@@ -47,6 +45,7 @@ use regionir_ir::{Ir, Op};
 
 use self::functions::Functions;
 use crate::graph;
+use crate::pass_manager::{self, Pass};
 
 /// Removes the dead slots of `op`, and all the dead slots, block arguments and ops within it.
 /// Says whether there were any.
@@ -93,4 +92,13 @@ pub fn dead_values(ir: &mut Ir, root: impl Into<Op>) -> bool {
     let root = root.into();
     let functions = Functions::within(ir, root);
     graph::preserve_edges(ir, root, |ir| liveness::prune(ir, root, &functions))
+}
+
+/// The pass `prune-dead-results`: [`dead_results`] on the op that it is given.
+pub fn pass() -> impl Pass + Clone {
+    let summary = "Remove the dead results, loop values, block arguments and ops within an op";
+    pass_manager::from_fn("prune-dead-results", summary, |ir, op, _| {
+        dead_results(ir, op);
+        Ok(())
+    })
 }

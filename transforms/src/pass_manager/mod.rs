@@ -1,25 +1,4 @@
-//! Passes, pipelines of them, and the manager that runs those.
-//!
-//! A [`Pass`] gives a transform a name and options. A [`Pipeline`] lists passes, and is built in
-//! Rust or read from MLIR's syntax with the names in a [`Passes`].
-//!
-//! ```
-//! # use regionir::{Context, Dialects, Ir};
-//! use regionir::transforms::pass::{self, Pipeline};
-//!
-//! let stamp = pass::from_fn("stamp", "Marks each module as seen", |ir, op, _| {
-//!     ir.set_attr(op, "my.seen", ir.unit_attr());
-//!     Ok(())
-//! });
-//! let passes = pass::builtin().with(stamp);
-//! let pipeline = Pipeline::parse("builtin.module(builtin.module(stamp))", &passes)?;
-//!
-//! let mut ir = Ir::new(&Context::new(Dialects::new()));
-//! let module = ir.parse("module @a {}  module @b {}")?;
-//! pipeline.run(&mut ir, module)?;
-//! assert!(module.body(&ir).ops(&ir).all(|op| op.attr(&ir, "my.seen").is_some()));
-//! # Ok::<(), regionir::Diagnostic>(())
-//! ```
+//! What runs passes. It knows no particular pass; [`crate::pass`] adds the list of those.
 
 mod context;
 mod manager;
@@ -38,7 +17,7 @@ pub use self::manager::{Observer, Outcome, PassManager, PassRun};
 pub use self::observers::{IrDumps, Selection, Timing};
 pub use self::options::{OptionValue, PassOption};
 pub use self::pipeline::Pipeline;
-pub use self::registry::{Passes, builtin};
+pub use self::registry::Passes;
 
 /// A transform with a name and options. For one without options, [`from_fn`] is shorter.
 ///

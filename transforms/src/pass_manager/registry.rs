@@ -8,24 +8,6 @@ use regionir_ir::{Diagnostic, Result};
 
 use super::Pass;
 
-/// The passes that work on any dialect.
-pub fn builtin() -> Passes {
-    Passes::new()
-        .with(crate::canonicalize::pass())
-        .with(crate::conversion::reconcile_casts_pass())
-        .with(crate::cse::pass())
-        .with(crate::hoist::pass())
-        .with(crate::sink::pass())
-        .with(crate::lift::pass())
-        .with(crate::sccp::pass())
-        .with(crate::inline::pass())
-        .with(crate::symbol_dce::pass())
-        .with(crate::debug_info::pass())
-        .with(crate::dot::pass())
-        .with(crate::prune::dead_results_pass())
-        .with(crate::prune::dead_values_pass())
-}
-
 /// The passes that a pipeline's text may name. Each use starts from a clone of the one given here.
 ///
 /// ```

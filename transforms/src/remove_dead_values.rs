@@ -1,24 +1,15 @@
-//! The passes that prune.
+//! The pass `remove-dead-values`, which joins pruning, constant propagation and patterns.
 
 use regionir_builder::OpBuilder;
 use regionir_ir::interfaces::{Branch, RegionFlow};
 use regionir_ir::{Ir, Op, Result};
 
 use crate::canonicalize::units;
-use crate::pass::{self, Pass, PassContext, PassOption};
+use crate::pass_manager::{Pass, PassContext, PassOption};
 use crate::patterns::{self, Canonicalize, Patterns};
-use crate::{graph, sccp};
+use crate::{graph, prune, sccp};
 
-/// The pass `prune-dead-results`: [`dead_results`](super::dead_results) on the op that it is given.
-pub fn dead_results_pass() -> impl Pass + Clone {
-    let summary = "Remove the dead results, loop values, block arguments and ops within an op";
-    pass::from_fn("prune-dead-results", summary, |ir, op, _| {
-        super::dead_results(ir, op);
-        Ok(())
-    })
-}
-
-/// The pass `remove-dead-values`: [`dead_values`](super::dead_values) on the op that it is given.
+/// The pass `remove-dead-values`: [`dead_values`](prune::dead_values) on the op that it is given.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct RemoveDeadValuesPass {
@@ -35,7 +26,7 @@ impl Default for RemoveDeadValuesPass {
 
 /// The pass `remove-dead-values`, with its default options.
 #[doc(alias = "createRemoveDeadValuesPass")]
-pub fn dead_values_pass() -> RemoveDeadValuesPass {
+pub fn pass() -> RemoveDeadValuesPass {
     RemoveDeadValuesPass::default()
 }
 
@@ -54,7 +45,7 @@ impl Pass for RemoveDeadValuesPass {
     }
 
     fn run(&self, ir: &mut Ir, op: Op, _: &mut PassContext) -> Result<()> {
-        super::dead_values(ir, op);
+        prune::dead_values(ir, op);
         let patterns = Patterns::new().on_any(simplify_flow);
         if !self.canonicalize {
             return Ok(());
@@ -64,7 +55,7 @@ impl Pass for RemoveDeadValuesPass {
             has_changed |= patterns::apply(ir, unit, &patterns);
         }
         if has_changed {
-            super::dead_values(ir, op);
+            prune::dead_values(ir, op);
         }
         Ok(())
     }
