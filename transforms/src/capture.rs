@@ -23,7 +23,7 @@
 use regionir_ir::interfaces::{Place, RegionFlow};
 use regionir_ir::{HandleSet, InsertionPoint, Ir, Mapping, Op, Region, Result, Traits, Use, Value};
 
-use crate::prune;
+use crate::slots;
 
 /// Each use, at any depth in `region`, of a value that is defined outside it, in post-order.
 #[doc(alias = "visitUsedValuesDefinedAbove")]
@@ -211,12 +211,12 @@ pub fn isolate_together(
     captures.values.to_vec()
 }
 
-/// Threads what the regions of `op` capture through it as [new slots](prune::add_slots), so that
+/// Threads what the regions of `op` capture through it as [new slots](slots::add_slots), so that
 /// they capture nothing. Returns the values, in the order of [`values_defined_above`].
 ///
 /// # Errors
 ///
-/// Where [`prune::add_slots`] does, and if no edge brings values into a region that captures some.
+/// Where [`slots::add_slots`] does, and if no edge brings values into a region that captures some.
 pub fn into_slots(ir: &mut Ir, op: impl Into<Op>) -> Result<Vec<Value>> {
     let op = op.into();
     let captures = Captures::new(ir, op.regions(ir), HandleSet::new());
@@ -230,7 +230,7 @@ pub fn into_slots(ir: &mut Ir, op: impl Into<Op>) -> Result<Vec<Value>> {
     if !op.regions(ir).all(|region| entered.contains(Place::Region(region))) {
         return Err(op.error(ir, "cannot pass what it captures into each of its regions"));
     }
-    let added = prune::add_slots(ir, op, &values)?;
+    let added = slots::add_slots(ir, op, &values)?;
     for (region, uses) in &captures.uses {
         // The new operands of an exit may have pushed its old ones along.
         let arguments = &added[Place::Region(*region)];

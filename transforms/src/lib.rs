@@ -49,6 +49,7 @@ pub mod sccp;
 pub mod signature;
 pub mod simplify;
 pub mod sink;
+pub mod slots;
 pub mod symbol_dce;
 pub mod unshare;
 mod visit;

@@ -1,6 +1,6 @@
 //! Changing the inputs and results of a function, and of each op that runs it.
 //!
-//! [`prune`] finds the users of a function and changes them all at once. Here the
+//! [`slots`] finds the users of a function and changes them all at once. Here the
 //! caller does the finding, and changes a function and its users one at a time: it knows them from
 //! [`unshare`](crate::unshare), say. Until it is done, they disagree. Each step costs the lists that
 //! it changes, and attributes follow their inputs and results.
@@ -33,7 +33,7 @@ use std::ops::Range;
 use regionir_ir::interfaces::{Call, Function, Place, RegionFlow, Signature};
 use regionir_ir::{Block, HandleSet, Ir, Op, Result, Type, Use, Value};
 
-use crate::prune::{self, Position, returning_exits};
+use crate::slots::{self, Position, returning_exits};
 
 /// The positions of the operands that `op` passes to its functions, if it is a call.
 pub fn passed_operands(ir: &Ir, op: impl Into<Op>) -> Option<Range<usize>> {
@@ -109,7 +109,7 @@ pub fn remove(
     let arguments = inputs.iter().map(|&index| entry.arguments(ir).get(index));
     let mut positions = checked(ir, function, returns, arguments)?;
     positions.extend(results.iter().map(|&index| Position::Output(function, index)));
-    prune::remove_positions(ir, positions.into_iter(), &[]);
+    slots::remove_positions(ir, positions.into_iter(), &[]);
     Ok(())
 }
 
@@ -155,7 +155,7 @@ pub fn remove_at_call(
     let operands = inputs.iter().map(|input| Use { op, index: index(input) });
     let values = results.iter().map(|&index| op.results(ir).get(index));
     let positions = checked(ir, op, operands, values)?;
-    prune::remove_positions(ir, positions.into_iter(), &[]);
+    slots::remove_positions(ir, positions.into_iter(), &[]);
     Ok(())
 }
 
@@ -193,7 +193,7 @@ fn checked(
     }
     for value in values {
         let value = value.ok_or_else(missing)?;
-        prune::check_unused(ir, value, |operand| positions.contains(operand.into()))?;
+        slots::check_unused(ir, value, |operand| positions.contains(operand.into()))?;
         positions.insert(Position::Value(value));
     }
     Ok(positions)

@@ -6,7 +6,7 @@ use regionir_ir::{
     Result, Traits, Type, Use, Value,
 };
 
-use crate::prune;
+use crate::slots;
 
 fn edges(ir: &Ir, op: Op) -> Vec<Edge> {
     op.interface::<dyn RegionFlow>(ir).map_or(Vec::new(), |flow| flow.edges(ir))
@@ -92,7 +92,7 @@ fn open_regions(ir: &Ir, op: Op) -> HandleSet<Region> {
     let is_covered = |edge: &Edge| {
         steps.contains((edge.from, edge.to)) || edge.from == Place::Op && !fed.contains(edge.to)
     };
-    if !edges.iter().all(is_covered) || !prune::can_add_slots(ir, op) {
+    if !edges.iter().all(is_covered) || !slots::can_add_slots(ir, op) {
         return HandleSet::new();
     }
     // A region that hands on its own arguments would lose what it stores.
@@ -117,7 +117,7 @@ impl Carrier {
     pub(super) fn new(ir: &mut Ir, op: Op, before: Vec<Value>, after: &[Type]) -> Result<Self> {
         let types: Vec<Type> = before.iter().map(|value| value.ty(ir)).collect();
         let type_at = |place, at: usize| if place == Place::Op { after[at] } else { types[at] };
-        let added = prune::add_slots_with(ir, op, &before, type_at)?;
+        let added = slots::add_slots_with(ir, op, &before, type_at)?;
         let source = |edge: &Edge| {
             let Place::Region(region) = edge.from else { return None };
             let first = added.get(edge.to)?.first()?.index(ir);
@@ -149,7 +149,7 @@ impl Carrier {
             if value.ty(ir) == operand.value(ir).ty(ir) {
                 ir.set_operand(exit, operand.index, value);
             } else {
-                prune::set_source(ir, self.op, operand, value)?;
+                slots::set_source(ir, self.op, operand, value)?;
             }
         }
         Ok(())

@@ -3,7 +3,7 @@
 //! A dialect says which of its ops [`Allocate`], [`Load`], [`Store`] and [`Free`] a variable.
 //! [`variables`] then removes each variable that is used in no other way. Values go through every
 //! op with [`RegionFlow`](regionir_ir::interfaces::RegionFlow), of any dialect, in new
-//! [slots](crate::prune).
+//! [slots](crate::slots).
 //!
 //! ```
 //! # use regionir::prelude::*;

@@ -5,7 +5,7 @@ use regionir_ir::{Block, HandleMap, HandleSet, InsertionPoint, Ir, Op, Result, T
 
 use super::{check_movable, is_among, used_values};
 use crate::flow::plain_edges;
-use crate::prune::{Slots, add_slots};
+use crate::slots::{Slots, add_slots};
 
 /// Moves `ops`, in the order given, from a block of `op` to just before it. It costs the ops that
 /// move and those within them.

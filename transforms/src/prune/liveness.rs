@@ -8,10 +8,8 @@
 use regionir_ir::interfaces::{Function, RegionFlow};
 use regionir_ir::{Definition, HandleMap, HandleSet, Ir, Op, Traits, Value};
 
-use super::functions::{Functions, direct_callee};
-use super::table::List;
-use super::{Position, Slot, Slots, remove};
 use crate::graph;
+use crate::slots::{Functions, List, Position, Slot, Slots, direct_callee, remove_positions};
 
 /// Erases the dead ops and removes the dead slots of `root`, and says whether there were any.
 pub(super) fn prune(ir: &mut Ir, root: Op, functions: &Functions) -> bool {
@@ -33,7 +31,7 @@ pub(super) fn prune(ir: &mut Ir, root: Op, functions: &Functions) -> bool {
     let ops = tree.ops.iter().zip(&tree.nodes).filter(|(_, node)| is_doomed(node));
     let ops: Vec<Op> = ops.map(|(op, _)| op).collect();
     let dead: Vec<Slot> = slots.iter().filter(|slot| !live_slots[slot.0]).collect();
-    remove::remove(ir, dead.iter().flat_map(|&slot| slots.positions(slot)), &ops);
+    remove_positions(ir, dead.iter().flat_map(|&slot| slots.positions(slot)), &ops);
     !(ops.is_empty() && dead.is_empty())
 }
 

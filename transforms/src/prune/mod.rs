@@ -28,24 +28,15 @@
 //! # Ok::<(), Diagnostic>(())
 //! ```
 
-mod add;
-mod functions;
 mod liveness;
-mod remove;
-mod slots;
-mod table;
-
-pub(crate) use self::add::can_add_slots;
-pub use self::add::{add_slots, add_slots_with, set_source};
-pub(crate) use self::remove::{check_unused, remove as remove_positions};
-pub(crate) use self::slots::returning_exits;
-pub use self::slots::{Position, Slot, Slots};
 
 use regionir_ir::{Ir, Op};
 
-use self::functions::Functions;
 use crate::graph;
 use crate::pass_manager::{self, Pass};
+use crate::slots::{Functions, remove_positions};
+#[doc(no_inline)]
+pub use crate::slots::{Position, Slot, Slots, add_slots, add_slots_with, set_source};
 
 /// Removes the dead slots of `op`, and all the dead slots, block arguments and ops within it.
 /// Says whether there were any.
@@ -80,7 +71,7 @@ pub fn dead_results_nearby(ir: &mut Ir, op: impl Into<Op>) -> bool {
     };
     let dead: Vec<Slot> =
         slots.iter().filter(|&it| !slots.is_pinned(it)).filter(is_unused).collect();
-    remove::remove(ir, dead.iter().flat_map(|&slot| slots.positions(slot)), &[]);
+    remove_positions(ir, dead.iter().flat_map(|&slot| slots.positions(slot)), &[]);
     !dead.is_empty()
 }
 

@@ -2,7 +2,7 @@
 
 use regionir::prelude::*;
 use regionir::transforms::graph;
-use regionir::transforms::prune::Slots;
+use regionir::transforms::slots::Slots;
 
 use crate::tfl::WhileOp;
 

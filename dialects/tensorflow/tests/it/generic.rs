@@ -2,7 +2,7 @@
 
 use expect_test::expect;
 use regionir::prelude::*;
-use regionir::transforms::prune;
+use regionir::transforms::{prune, slots};
 use regionir_tensorflow::tf;
 
 use crate::support::{check, check_edit, parse};
@@ -43,7 +43,7 @@ fn slots_reach_into_the_functions_of_a_loop() {
     assert!(!prune::dead_values(&mut ir, module));
     let op = module.walk_of::<tf::WhileOp>(&ir).next().unwrap();
     let value = op.operand_at(&ir, 0);
-    assert!(prune::add_slots(&mut ir, op, &[value]).is_err());
+    assert!(slots::add_slots(&mut ir, op, &[value]).is_err());
 }
 
 #[test]
@@ -52,10 +52,10 @@ fn an_added_slot_is_cast_where_types_do_not_fit() {
         let op = module.walk_of::<tf::WhileOp>(ir).next().unwrap();
         let value = op.operand_at(ir, 0);
         let float = ir.tensor_type(&[], ir.f32_type());
-        prune::add_slots_with(ir, op, &[value], |_, _| float).unwrap();
+        slots::add_slots_with(ir, op, &[value], |_, _| float).unwrap();
         let wide = op.parent_region(ir).unwrap().arguments(ir).get(1).unwrap();
-        prune::set_source(ir, op, Use { op: *op, index: 0 }, wide).unwrap();
-        prune::set_source(ir, op, Use { op: *op, index: 2 }, wide).unwrap();
+        slots::set_source(ir, op, Use { op: *op, index: 0 }, wide).unwrap();
+        slots::set_source(ir, op, Use { op: *op, index: 2 }, wide).unwrap();
     };
     check_edit(
         FUNCTIONAL,

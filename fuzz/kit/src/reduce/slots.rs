@@ -1,7 +1,8 @@
 //! Steps that shorten lists of operands, results and arguments.
 
 use regionir::prelude::*;
-use regionir::transforms::prune::{self, Position, Slot, Slots};
+use regionir::transforms::prune;
+use regionir::transforms::slots::{Position, Slot, Slots};
 use regionir::{Arity, ValueSchema, Visibility};
 
 use super::functions;

@@ -3,7 +3,7 @@
 use regionir::prelude::*;
 use regionir::transforms::analysis::EffectOrder;
 use regionir::transforms::graph;
-use regionir::transforms::prune::Slots;
+use regionir::transforms::slots::Slots;
 use regionir::transforms::{capture, nest};
 
 use super::host_device::Hosts;

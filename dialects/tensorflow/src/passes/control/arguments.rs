@@ -3,7 +3,7 @@
 use regionir::SymbolUsers;
 use regionir::prelude::*;
 use regionir::transforms::graph;
-use regionir::transforms::prune::{Position, Slot, Slots};
+use regionir::transforms::slots::{Position, Slot, Slots};
 
 use crate::{tf, tf_type};
 

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use regionir::prelude::*;
-use regionir::transforms::prune::Slots;
+use regionir::transforms::slots::Slots;
 
 use super::{look_through, terminator};
 use crate::tf::WhileRegionOp;

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use regionir::dialects::{arith, func, scf};
 use regionir::prelude::*;
-use regionir::transforms::prune::Slots;
+use regionir::transforms::slots::Slots;
 use regionir::transforms::{hoist, outline};
 
 use crate::bare;

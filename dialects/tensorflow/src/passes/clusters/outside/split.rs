@@ -1,7 +1,7 @@
 //! Splitting one cluster, and putting its two programs side by side.
 
 use regionir::prelude::*;
-use regionir::transforms::prune::Slots;
+use regionir::transforms::slots::Slots;
 
 use super::extract::Extractor;
 use super::plan::Plan;

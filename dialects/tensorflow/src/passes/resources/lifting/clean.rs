@@ -1,8 +1,8 @@
 //! Making ops use handles directly, rather than through identities and control flow.
 
 use regionir::prelude::*;
-use regionir::transforms::prune::Slots;
 use regionir::transforms::signature;
+use regionir::transforms::slots::Slots;
 
 use crate::passes::resources::callees::{self, Body, Callees, Kind};
 use crate::passes::resources::retyping;

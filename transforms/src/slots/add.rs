@@ -7,8 +7,8 @@ use regionir_ir::{
     HandleMap, InsertionPoint, Ir, Op, OperationState, Region, Result, Traits, Type, Use, Value,
 };
 
+use super::find::{clip, has_known_ends, returning_exits, variadic_operands, variadic_results};
 use super::functions::Functions;
-use super::slots::{clip, has_known_ends, returning_exits, variadic_operands, variadic_results};
 
 /// Threads each of `values` through `op` unchanged, after the values that its edges already carry.
 /// Returns the new results, and the new arguments of each region and function.

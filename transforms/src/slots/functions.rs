@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 /// The functions that are defined within some op. The default has none.
 #[derive(Default)]
-pub(super) struct Functions {
+pub(crate) struct Functions {
     bodies: HandleMap<Op, Region>,
     /// What each reference in a call or an edge means.
     callees: HandleMap<(Op, Attr), Op>,
@@ -15,7 +15,7 @@ pub(super) struct Functions {
 }
 
 impl Functions {
-    pub(super) fn within(ir: &Ir, root: Op) -> Self {
+    pub(crate) fn within(ir: &Ir, root: Op) -> Self {
         let mut found = Self::default();
         let mut tables = SymbolTables::new();
         let mut users = Vec::new();
@@ -53,27 +53,27 @@ impl Functions {
         found
     }
 
-    pub(super) fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.bodies.is_empty()
     }
 
     /// The body of `op`, if it is one of the functions.
-    pub(super) fn body(&self, op: Op) -> Option<Region> {
+    pub(crate) fn body(&self, op: Op) -> Option<Region> {
         self.bodies.get(op).copied()
     }
 
     /// The function that `user` runs by the name `reference`.
-    pub(super) fn callee(&self, user: Op, reference: Attr) -> Option<Op> {
+    pub(crate) fn callee(&self, user: Op, reference: Attr) -> Option<Op> {
         self.callees.get((user, reference)).copied().filter(|&it| self.bodies.contains_key(it))
     }
 
     /// Each op that runs a function, with that function.
-    pub(super) fn runs(&self) -> impl Iterator<Item = (Op, Op)> {
+    pub(crate) fn runs(&self) -> impl Iterator<Item = (Op, Op)> {
         self.callees.iter().map(|((user, _), &function)| (user, function))
     }
 
     /// Whether all that depends on the signature of `function` is among [`runs`](Self::runs).
-    pub(super) fn is_hidden(&self, ir: &Ir, function: Op) -> bool {
+    pub(crate) fn is_hidden(&self, ir: &Ir, function: Op) -> bool {
         function.visibility(ir) == Visibility::Private
             && function.parent_op(ir).is_some_and(|table| table.has(ir, Traits::SYMBOL_TABLE))
             && !self.escaped.contains(function)
@@ -81,7 +81,7 @@ impl Functions {
 }
 
 /// The reference by which `op` calls a function, if it is a direct call.
-pub(super) fn direct_callee(ir: &Ir, op: Op) -> Option<(Box<dyn Call>, Attr)> {
+pub(crate) fn direct_callee(ir: &Ir, op: Op) -> Option<(Box<dyn Call>, Attr)> {
     let call = op.interface::<dyn Call>(ir)?;
     let Callee::Symbol(reference) = call.callee(ir) else { return None };
     Some((call, reference))

@@ -35,7 +35,7 @@ impl From<Use> for Position {
 
 /// One slot of a [`Slots`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Slot(pub(super) usize);
+pub struct Slot(pub(crate) usize);
 
 /// The slots of some ops, as they were when it was made. Making it costs their positions.
 ///
@@ -47,7 +47,7 @@ pub struct Slot(pub(super) usize);
 /// ```
 /// use regionir::dialects::{self, scf};
 /// use regionir::prelude::*;
-/// use regionir::transforms::prune::Slots;
+/// use regionir::transforms::slots::Slots;
 ///
 /// let mut ir = Ir::new(&Context::new(dialects::standard()));
 /// let module = ir.parse(
@@ -82,7 +82,7 @@ impl Slots {
         Self::find(ir, root.walk(ir), &Functions::within(ir, root))
     }
 
-    pub(super) fn find(ir: &Ir, ops: impl Iterator<Item = Op>, functions: &Functions) -> Self {
+    pub(crate) fn find(ir: &Ir, ops: impl Iterator<Item = Op>, functions: &Functions) -> Self {
         let mut finder = Finder::new(ir, functions);
         for op in ops {
             finder.tie_edges(op);
@@ -115,13 +115,13 @@ impl Slots {
 
     /// The slot at each index of `list`.
     #[inline]
-    pub(super) fn in_list(&self, list: List) -> impl Fn(usize) -> Option<Slot> {
+    pub(crate) fn in_list(&self, list: List) -> impl Fn(usize) -> Option<Slot> {
         let leader_at = self.0.leaders_in(list);
         move |index| leader_at(index).map(Slot)
     }
 
     /// A number above that of every slot.
-    pub(super) fn bound(&self) -> usize {
+    pub(crate) fn bound(&self) -> usize {
         self.0.len()
     }
 }
@@ -133,14 +133,14 @@ fn end(ir: &Ir, list: List, range: &Range<usize>) -> End {
     Some((list, clip(range, list.len(ir))))
 }
 
-pub(super) const ALL: Range<usize> = 0..usize::MAX;
+pub(crate) const ALL: Range<usize> = 0..usize::MAX;
 
-pub(super) fn clip(range: &Range<usize>, len: usize) -> Range<usize> {
+pub(crate) fn clip(range: &Range<usize>, len: usize) -> Range<usize> {
     range.start.min(len)..range.end.min(len)
 }
 
 /// Whether every block of `region` ends in an op that is known to be a terminator.
-pub(super) fn has_known_ends(ir: &Ir, region: Region) -> bool {
+pub(crate) fn has_known_ends(ir: &Ir, region: Region) -> bool {
     let mut ends = region.blocks(ir).map(|block| block.last_op(ir));
     ends.all(|end| end.is_some_and(|op| op.has(ir, Traits::TERMINATOR)))
 }
@@ -151,13 +151,13 @@ pub(crate) fn returning_exits(ir: &Ir, region: Region) -> impl Iterator<Item = O
 }
 
 /// The ranges of the operands of `op` that may have any length.
-pub(super) fn variadic_operands(ir: &Ir, op: Op) -> impl Iterator<Item = Range<usize>> {
+pub(crate) fn variadic_operands(ir: &Ir, op: Op) -> impl Iterator<Item = Range<usize>> {
     let fields = op.schema(ir).map(|schema| schema.operands);
     variadic_ranges(fields, move |group| op.operand_group(ir, group).len())
 }
 
 /// The ranges of the results of `op` that may have any length.
-pub(super) fn variadic_results(ir: &Ir, op: Op) -> impl Iterator<Item = Range<usize>> {
+pub(crate) fn variadic_results(ir: &Ir, op: Op) -> impl Iterator<Item = Range<usize>> {
     let fields = op.schema(ir).map(|schema| schema.results);
     variadic_ranges(fields, move |group| op.result_group(ir, group).len())
 }

@@ -10,11 +10,11 @@ use regionir_ir::interfaces::Function;
 use regionir_ir::{Block, HandleMap, Ir, Op, Use, Value};
 
 use super::Position;
-use super::slots::{variadic_operands, variadic_results};
+use super::find::{variadic_operands, variadic_results};
 
 /// A list of positions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum List {
+pub(crate) enum List {
     Operands(Op),
     Results(Op),
     Arguments(Block),
@@ -23,7 +23,7 @@ pub(super) enum List {
 }
 
 impl List {
-    pub(super) fn len(self, ir: &Ir) -> usize {
+    pub(crate) fn len(self, ir: &Ir) -> usize {
         match self {
             Self::Operands(op) => op.operands(ir).len(),
             Self::Results(op) => op.results(ir).len(),
@@ -45,7 +45,7 @@ fn leader(parent: u32) -> Option<usize> {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Table {
+pub(crate) struct Table {
     lists: HandleMap<List, Range<usize>>,
     positions: Vec<Position>,
     /// For each position, an earlier one of its slot, or itself if it leads the slot. Once the table
@@ -70,7 +70,7 @@ impl Table {
     }
 
     /// The numbers of the positions `range` of `list`.
-    pub(super) fn numbers(&mut self, ir: &Ir, list: List, range: &Range<usize>) -> Range<usize> {
+    pub(crate) fn numbers(&mut self, ir: &Ir, list: List, range: &Range<usize>) -> Range<usize> {
         if range.is_empty() {
             return 0..0;
         }
@@ -127,12 +127,12 @@ impl Table {
         number
     }
 
-    pub(super) fn pin(&mut self, number: usize) {
+    pub(crate) fn pin(&mut self, number: usize) {
         let leader = self.find(number);
         self.pinned[leader] = true;
     }
 
-    pub(super) fn tie(&mut self, a: usize, b: usize) {
+    pub(crate) fn tie(&mut self, a: usize, b: usize) {
         let a = self.find(a);
         let b = self.find(b);
         let first = a.min(b);
@@ -143,7 +143,7 @@ impl Table {
     }
 
     /// Call it after the last tie, and before any of the questions below.
-    pub(super) fn finish(&mut self) {
+    pub(crate) fn finish(&mut self) {
         for number in 0..self.parents.len() {
             if self.parents[number] != NONE {
                 self.parents[number] = self.parents[self.parents[number] as usize];
@@ -151,15 +151,15 @@ impl Table {
         }
     }
 
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.parents.len()
     }
 
-    pub(super) fn leaders(&self) -> impl Iterator<Item = usize> {
+    pub(crate) fn leaders(&self) -> impl Iterator<Item = usize> {
         (0..self.len()).filter(|&number| self.parents[number] as usize == number)
     }
 
-    pub(super) fn leader(&self, position: Position) -> Option<usize> {
+    pub(crate) fn leader(&self, position: Position) -> Option<usize> {
         match position {
             Position::Operand(Use { op, index }) => self.leaders_in(List::Operands(op))(index),
             Position::Output(function, index) => self.leaders_in(List::Outputs(function))(index),
@@ -169,7 +169,7 @@ impl Table {
 
     /// The leader at each index of `list`.
     #[inline]
-    pub(super) fn leaders_in(&self, list: List) -> impl Fn(usize) -> Option<usize> {
+    pub(crate) fn leaders_in(&self, list: List) -> impl Fn(usize) -> Option<usize> {
         let parents = &self.parents[self.lists.get(list).cloned().unwrap_or_default()];
         move |index| leader(*parents.get(index)?)
     }
@@ -182,12 +182,12 @@ impl Table {
         self.values.get_or_init(|| self.positions.iter().zip(0..).filter_map(entry).collect())
     }
 
-    pub(super) fn members(&self, leader: usize) -> impl Iterator<Item = Position> {
+    pub(crate) fn members(&self, leader: usize) -> impl Iterator<Item = Position> {
         let next = move |&at: &usize| Some(self.next[at] as usize).filter(|&next| next != leader);
         std::iter::successors(Some(leader), next).map(|number| self.positions[number])
     }
 
-    pub(super) fn is_pinned(&self, leader: usize) -> bool {
+    pub(crate) fn is_pinned(&self, leader: usize) -> bool {
         self.pinned[leader]
     }
 }

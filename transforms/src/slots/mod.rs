@@ -1,0 +1,20 @@
+//! Removing and adding the values that go through regions, branches and calls.
+//!
+//! A *slot* is a set of positions that must come and go together, such as a loop's initial value,
+//! its block argument, the operand of its yield and its result. [`Slots`] finds slots and removes
+//! those that it is told to, and [`add_slots`] adds more. [`prune`](crate::prune) decides which are
+//! dead.
+
+mod add;
+mod find;
+mod functions;
+mod remove;
+mod table;
+
+pub(crate) use self::add::can_add_slots;
+pub use self::add::{add_slots, add_slots_with, set_source};
+pub(crate) use self::find::returning_exits;
+pub use self::find::{Position, Slot, Slots};
+pub(crate) use self::functions::{Functions, direct_callee};
+pub(crate) use self::remove::{check_unused, remove as remove_positions};
+pub(crate) use self::table::List;
