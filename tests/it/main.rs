@@ -29,4 +29,5 @@ mod signature;
 mod standard;
 mod support;
 mod termination;
+mod threads_and_caches;
 mod unshare;
