@@ -7,8 +7,9 @@ use regionir::prelude::*;
 use regionir::{Dict, SymbolRef};
 
 use super::facts;
+use crate::block_end;
+use crate::checks::{ensure, signature_of};
 use crate::tf_type::{CallTensor, I32OrRefTensor, StringTensor, TfTensor};
-use crate::{block_end, ensure, signature_of};
 
 /// Calls a function, which may run on several devices. It has the effects of that function.
 #[op("tf.PartitionedCall", implements(Call, SymbolUser))]

@@ -3,8 +3,8 @@
 use regionir::prelude::*;
 
 use super::{CaseOp, CaseRegionOp, IfOp, WhileOp, WhileRegionOp};
+use crate::checks::{ensure, signature_of};
 use crate::tf_type::{self, BoolScalar};
-use crate::{ensure, signature_of};
 
 /// A list of types, and what a message calls one of them.
 type Named<'a> = (&'a str, &'a [Type]);

@@ -4,7 +4,7 @@ use regionir::SymbolRef;
 use regionir::prelude::*;
 
 use super::YieldOp;
-use crate::ensure;
+use crate::checks::ensure;
 use crate::tf_type::{ShapeAttr, TfTensor, VariantTensor};
 
 /// A data set that calls `init_func` once, `next_func` for each element, and then `finalize_func`.

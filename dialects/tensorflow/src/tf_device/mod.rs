@@ -24,7 +24,7 @@ use regionir::prelude::*;
 
 pub use self::remote::{ReceiveOp, RemoteRunOp, SendOp};
 pub use self::replicate::ReplicateOp;
-use crate::{ensure, signature_of};
+use crate::checks::{ensure, signature_of};
 
 /// The `tf_device` dialect.
 pub fn dialect() -> Dialect {

@@ -4,7 +4,8 @@ use regionir::Dict;
 use regionir::prelude::*;
 
 use super::{ReturnOp, returned_count};
-use crate::{MAX_RESULTS, check_terminators, ensure, tf_type};
+use crate::checks::{MAX_RESULTS, check_terminators, ensure};
+use crate::tf_type;
 
 /// Runs its region `n` times. An argument takes one of `n` replicated operands each time, or the
 /// same packed one, and each returned value becomes `n` results.
@@ -41,7 +42,8 @@ impl ReplicateOp {
             let fits = names.len() == n && names.iter().all(|name| name.as_ident(ir).is_some());
             ensure!(fits, self, ir, "must list {n} device names under each key of 'devices'");
         }
-        ensure!(replicated % n == 0, self, ir, "must have replicated operands in groups of {n}");
+        let is_grouped = replicated.is_multiple_of(n);
+        ensure!(is_grouped, self, ir, "must have replicated operands in groups of {n}");
         let wanted = replicated / n + self.packed(ir).len();
         let has_arguments = self.body(ir).arguments(ir).len() == wanted;
         ensure!(has_arguments, self, ir, "must have {wanted} block arguments");

@@ -7,8 +7,9 @@ use regionir::transforms::nest::{self, Wrapper};
 
 use super::syntax::resolve_controls;
 use super::{ControlType, check_controls_last, data_operands};
+use crate::checks::{check_terminators, ensure};
+use crate::tf;
 use crate::tf_type::TfTensor;
-use crate::{check_terminators, ensure, tf};
 
 /// Holds `tf_executor` ops. Its results are the data operands of its [`FetchOp`].
 #[op("tf_executor.graph", implicit_terminator, no_region_arguments, custom_syntax,

@@ -35,7 +35,7 @@ pub use self::nodes::{
     ControlTriggerOp, EnterOp, ExitOp, LoopCondOp, MergeOp, NextIterationSinkOp,
     NextIterationSourceOp, SwitchNOp, SwitchOp,
 };
-use crate::ensure;
+use crate::checks::ensure;
 
 /// The `tf_executor` dialect.
 pub fn dialect() -> Dialect {

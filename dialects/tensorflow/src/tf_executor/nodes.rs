@@ -4,8 +4,8 @@ use regionir::prelude::*;
 
 use super::syntax::{Expansion, is_short, parse_short, parse_types, print_types, resolve_controls};
 use super::{ControlType, GraphOp, TokenType, check_controls_last, data_operands};
+use crate::checks::{MAX_RESULTS, ensure};
 use crate::tf_type::{self, BoolTensor, I32Tensor};
-use crate::{MAX_RESULTS, ensure};
 
 fn scalar(ctx: &Context, width: u32) -> Type {
     ctx.tensor_type(&[], ctx.int_type(width))

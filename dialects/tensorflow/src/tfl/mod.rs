@@ -24,7 +24,8 @@ use regionir::prelude::*;
 use regionir::transforms::fold::KeepsConstants;
 
 pub use self::binary::*;
-use crate::{ensure, tf, tf_type};
+use crate::checks::ensure;
+use crate::{tf, tf_type};
 
 /// The `tfl` dialect.
 pub fn dialect() -> Dialect {

@@ -5,10 +5,11 @@ use regionir::transforms::graph;
 use regionir::transforms::nest::{self, Wrapper};
 use regionir::transforms::pass::{Pass, PassContext, PassOption};
 
+use crate::checks::ensure;
 use crate::passes::islands;
+use crate::tf;
 use crate::tf_device::{LaunchOp, ReturnOp, returns_any_type};
 use crate::tf_executor::{FetchOp, IslandOp};
-use crate::{ensure, tf};
 
 const BRANCH_IDS: &str = "_parallel_execution_ids";
 

@@ -4,8 +4,9 @@ use regionir::dialects::func;
 use regionir::prelude::*;
 use regionir::transforms::{capture, outline};
 
+use crate::checks::ensure;
+use crate::tf;
 use crate::tf_device::{ClusterFuncOp, ClusterOp, LaunchFuncOp, LaunchOp};
-use crate::{ensure, tf};
 
 const WANTED_NAME: &str = "_cluster_outlined_function_name";
 

@@ -5,8 +5,9 @@ use regionir::prelude::*;
 use regionir::transforms::{capture, outline};
 
 use super::terminator;
+use crate::checks::ensure;
 use crate::passes::names::{FreshNames, OpNames};
-use crate::{ensure, tf, tf_type, tfl};
+use crate::{tf, tf_type, tfl};
 
 /// `tfl-while-loop-outline`: leaves only a call in each region of each `tfl.while` within `root`.
 /// What the regions capture becomes further operands of the loop, and arguments of the calls.

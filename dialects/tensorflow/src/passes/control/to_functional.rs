@@ -6,8 +6,9 @@ use regionir::transforms::graph;
 use regionir::transforms::{capture, outline};
 
 use super::{BRANCH_NAMES, TO_BOOL, other_form, reuse, terminator};
+use crate::checks::ensure;
 use crate::passes::names::OpNames;
-use crate::{ensure, tf};
+use crate::tf;
 
 /// `tf-region-control-flow-to-functional`: turns each `tf.IfRegion`, `tf.CaseRegion`,
 /// `tf.WhileRegion` and `tf.GeneratorDatasetRegion` into its form with functions. `root` is a

@@ -3,7 +3,7 @@
 use regionir::dialects::func::{FuncOp, ReturnOp};
 use regionir::prelude::*;
 
-use crate::ensure;
+use crate::checks::ensure;
 use crate::tf_type::FuncAttr;
 use crate::tfl::{self, CustomOp};
 

@@ -5,7 +5,7 @@ use regionir::prelude::*;
 
 use super::{control_of, functions, islands, only_graph, set_fetched_controls, terminator};
 use crate::analysis::SideEffects;
-use crate::ensure;
+use crate::checks::ensure;
 
 /// `tf-executor-update-control-dependencies`: replaces the controls of the islands and fetches in
 /// the functions of `module` with those that effects need. Islands in different branches of a

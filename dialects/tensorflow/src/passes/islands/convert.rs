@@ -5,7 +5,7 @@ use regionir::prelude::*;
 use regionir::transforms::nest::{self, Wrapper};
 
 use super::{control_of, only_graph};
-use crate::ensure;
+use crate::checks::ensure;
 use crate::tf_executor::{FetchOp, GraphOp, IslandOp};
 
 /// `tf-functional-to-executor-conversion`: puts the ops of each function within `root` into one

@@ -5,8 +5,8 @@ use regionir::prelude::*;
 use regionir::transforms::inline;
 
 use super::{OUTLINED, flatten_references, functions};
+use crate::checks::ensure;
 use crate::devices::Device;
-use crate::ensure;
 use crate::tf::{self, PartitionedCallOp};
 
 /// `tf-executor-tpu-v1-island-inlining`: undoes [`outline_tpu_islands`](super::outline_tpu_islands).

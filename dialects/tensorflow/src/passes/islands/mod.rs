@@ -95,7 +95,7 @@ fn only_graph(ir: &Ir, function: FuncOp) -> Option<GraphOp> {
 fn required_graph(ir: &Ir, function: FuncOp) -> Result<Option<GraphOp>> {
     let graph = only_graph(ir, function);
     let is_right = graph.is_some() || function.region_at(ir, 0).is_empty(ir);
-    crate::ensure!(is_right, function, ir, "expected function to contain only a graph_op");
+    crate::checks::ensure!(is_right, function, ir, "expected function to contain only a graph_op");
     Ok(graph)
 }
 

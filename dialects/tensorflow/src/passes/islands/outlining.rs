@@ -6,7 +6,7 @@ use regionir::transforms::outline::{self, Target};
 use regionir::{AttrKind, ModuleOp, Visibility};
 
 use super::{OUTLINED, flatten_references, functions, terminator};
-use crate::ensure;
+use crate::checks::ensure;
 use crate::tf::PartitionedCallOp;
 use crate::tf_executor::IslandOp;
 

@@ -5,7 +5,7 @@ use regionir::prelude::*;
 use regionir::transforms::nest;
 
 use super::{required_graph, set_fetched_controls, terminator};
-use crate::ensure;
+use crate::checks::ensure;
 use crate::tf_executor::IslandOp;
 
 /// `tf-executor-split-into-island-per-op`: gives each op of each function within `root` an island,

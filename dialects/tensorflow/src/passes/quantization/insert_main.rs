@@ -6,9 +6,10 @@ use regionir::transforms::outline::Target;
 use regionir::transforms::rename;
 use regionir::{Dict, Visibility};
 
+use crate::checks::ensure;
 use crate::passes::hash_order;
 use crate::passes::names::FreshNames;
-use crate::{ensure, tf};
+use crate::tf;
 
 const ENTRY: &str = "tf.entry_function";
 const EXPORTED: &str = "tf_saved_model.exported_names";

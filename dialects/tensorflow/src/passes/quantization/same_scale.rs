@@ -7,9 +7,10 @@ use super::quantize::{
     DEQUANTIZE, OpSet, STORAGE_CAST, TRAIT, cast_source, is_boundary, is_f32, operand, quantized,
     requantized, users,
 };
+use crate::checks::ensure;
 use crate::quant::UniformType;
 use crate::tf::{self, PartitionedCallOp};
-use crate::{ensure, tf_type};
+use crate::tf_type;
 
 const AVERAGE: &str = "tf.AvgPool";
 

@@ -5,8 +5,9 @@ use regionir::prelude::*;
 use regionir::transforms::signature;
 use regionir::transforms::unshare::{self, Sharing, Site};
 
+use crate::checks::ensure;
 use crate::passes::names::FreshNames;
-use crate::{ensure, tf};
+use crate::tf;
 
 /// The kinds of op whose functions these passes change.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

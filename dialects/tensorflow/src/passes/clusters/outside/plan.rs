@@ -5,7 +5,7 @@ use regionir::prelude::*;
 use super::races;
 use super::types::{is_dynamic, is_known_to_xla, is_sendable};
 use crate::analysis::SideEffects;
-use crate::ensure;
+use crate::checks::ensure;
 use crate::passes::clusters::host_device::Hosts;
 use crate::passes::clusters::launches;
 use crate::passes::clusters::marks::{MAP_MARK, MARK};

@@ -2,8 +2,9 @@
 
 use regionir::prelude::*;
 
+use crate::checks::ensure;
+use crate::tf;
 use crate::tf_type::{self, ShapeAttr};
-use crate::{ensure, tf};
 
 /// How the values of a cluster's mapped ops are divided among its hosts.
 pub(super) struct Sharding {

@@ -4,11 +4,12 @@ use regionir::prelude::*;
 use regionir::transforms::signature;
 use regionir::transforms::slots::Slots;
 
+use crate::checks::ensure;
 use crate::passes::resources::callees::{self, Body, Callees, Kind};
 use crate::passes::resources::retyping;
+use crate::tf;
 use crate::tf::variables::{HANDLE, LOCAL, VariableOp, is_anonymous, is_handle};
 use crate::tf_device::ClusterOp;
-use crate::{ensure, tf};
 
 /// Cleans each of `roots`, with all that it holds and calls.
 pub(super) fn run(ir: &mut Ir, roots: Vec<Op>, callees: &mut Callees) -> Result<()> {

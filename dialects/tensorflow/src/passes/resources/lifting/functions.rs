@@ -4,11 +4,12 @@ use regionir::prelude::*;
 use regionir::transforms::{lift, signature};
 
 use super::footprints::Footprints;
+use crate::checks::ensure;
 use crate::passes::hash_order;
 use crate::passes::resources::callees::{self, Body, Callees};
 use crate::passes::resources::retyping;
 use crate::tf::variables::{self, VariableOp, is_handle};
-use crate::{ensure, tf, tf_type};
+use crate::{tf, tf_type};
 
 /// What the functions of an op do with a resource argument that can be lifted.
 #[derive(Clone, Copy)]

@@ -2,10 +2,11 @@
 
 use regionir::prelude::*;
 
+use crate::checks::ensure;
 use crate::passes::resources::retyping;
+use crate::tf;
 use crate::tf::variables::{self, LOCAL};
 use crate::tf_type::{self, ResourceType};
-use crate::{ensure, tf};
 
 /// Builds ops just before the one that they replace.
 struct Emitter<'a> {

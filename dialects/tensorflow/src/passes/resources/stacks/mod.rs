@@ -10,8 +10,9 @@ use regionir::transforms::graph;
 use self::passing::{Passing, Role};
 use super::callees::{self, Body, Kind};
 use super::retyping;
+use crate::checks::ensure;
+use crate::tf;
 use crate::tf::variables::is_handle;
-use crate::{ensure, tf};
 
 const STACK: &str = "tf.StackV2";
 const PUSH: &str = "tf.StackPushV2";

@@ -8,7 +8,7 @@ use regionir::transforms::unshare::Site;
 use regionir::{SymbolUsers, Visibility};
 
 use super::{Stacks, Task};
-use crate::ensure;
+use crate::checks::ensure;
 use crate::passes::resources::callees::{self, Body, Callees, Kind};
 use crate::passes::resources::retyping;
 use crate::tf::variables::is_handle;

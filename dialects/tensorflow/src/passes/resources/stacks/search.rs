@@ -5,9 +5,10 @@ use regionir::transforms::dataflow::{self, Forward, Lattice};
 use regionir::transforms::signature;
 
 use super::{POP, PUSH, Stacks};
+use crate::checks::ensure;
 use crate::passes::resources::{callees, retyping};
+use crate::tf;
 use crate::tf::variables::is_handle;
-use crate::{ensure, tf};
 
 /// The type of the first value of static shape that is pushed on `stack`, depth first in use order.
 pub(super) fn element_type(ir: &Ir, stack: Value, tables: &mut SymbolTables) -> Option<Type> {
