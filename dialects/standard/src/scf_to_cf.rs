@@ -15,13 +15,14 @@
 
 use regionir_builder::OpBuilder;
 use regionir_ir::{
-    AttrKind, Block, BlockPosition, HandleSet, InsertionPoint, Ir, Loc, NamedAttr, Op, Region,
-    Result, Traits, Type, Value,
+    AttrKind, Block, BlockPosition, HandleSet, InsertionPoint, Ir, NamedAttr, Op, Region, Result,
+    Traits, Type, Value,
 };
 use regionir_transforms::nest;
 use regionir_transforms::pass::{self, Pass};
 
 use crate::arith::{self, CmpIPredicate};
+use crate::rewrite::set_attrs;
 use crate::scf::{self, Bound};
 use crate::{cf, ensure};
 
@@ -265,10 +266,7 @@ fn copy_loop_annotations(ir: &mut Ir, from: Op, to: Op) {
         _ => false,
     };
     let annotations: Vec<_> = from.discardable_attrs(ir).iter().copied().filter(is_llvm).collect();
-    for NamedAttr { name, value } in annotations {
-        let name = name.as_bytes(ir).to_vec();
-        ir.set_attr(to, name, value);
-    }
+    set_attrs(ir, to, &annotations);
 }
 
 fn forall_to_parallel(b: &mut OpBuilder<'_>, op: scf::ForallOp) -> Op {
@@ -281,8 +279,9 @@ fn forall_to_parallel(b: &mut OpBuilder<'_>, op: scf::ForallOp) -> Op {
         b.add_argument(body, loc, index);
         bounds = [0, 1, 1].map(|number| vec![Bound::Static(number)]);
     }
-    let [lower, upper, steps] = bounds
-        .map(|bounds| bounds.into_iter().map(|it| bound_value(b, loc, it)).collect::<Vec<_>>());
+    let [lower, upper, steps] = bounds.map(|bounds| {
+        bounds.into_iter().map(|bound| bound.materialize(b, loc)).collect::<Vec<_>>()
+    });
     let parallel = b.create::<scf::ParallelOp>(loc, (lower, upper, steps, []));
     copy_loop_annotations(b, *op, *parallel);
     b.take_body(parallel.body(b), op.body(b));
@@ -290,15 +289,6 @@ fn forall_to_parallel(b: &mut OpBuilder<'_>, op: scf::ForallOp) -> Op {
     b.create::<scf::ReduceOp>(loc, ([], 0));
     b.erase_op(op);
     *parallel
-}
-
-fn bound_value(b: &mut OpBuilder<'_>, loc: Loc, bound: Bound) -> Value {
-    match bound {
-        Bound::Static(number) => {
-            b.create::<arith::ConstantOp>(loc, b.int_attr(b.index_type(), number)).result(b)
-        }
-        Bound::Dynamic(value) => value,
-    }
 }
 
 /// Makes a nest of `scf.for`s that carry the reductions. Returns the outermost.

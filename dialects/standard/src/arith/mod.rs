@@ -21,10 +21,12 @@
 mod attrs;
 mod casts;
 mod compare;
+pub(crate) mod conditions;
 mod constant;
 mod float;
 mod fold;
 mod integer;
+mod matchers;
 mod numbers;
 mod patterns;
 
@@ -35,10 +37,12 @@ pub use self::attrs::{
 };
 pub use self::casts::*;
 pub use self::compare::{CmpFOp, CmpIOp, SelectOp};
+pub(crate) use self::conditions::is_registered;
 pub use self::constant::ConstantOp;
 pub(crate) use self::constant::make_constant;
 pub use self::float::*;
 pub use self::integer::*;
+pub(crate) use self::matchers::overflow_flags;
 use crate::with_ops;
 
 /// The `arith` dialect.

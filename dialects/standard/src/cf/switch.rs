@@ -102,8 +102,17 @@ impl SwitchOp {
         self.case_values(ir).and_then(|values| values.as_elements(ir)?.ints()).into_iter().flatten()
     }
 
+    pub(super) fn case_count(self, ir: &Ir) -> usize {
+        self.successors(ir).len() - 1
+    }
+
+    /// The index of the successor that is taken if the flag is `flag`. The default is the first.
+    pub(super) fn successor_for(self, ir: &Ir, flag: &Int) -> usize {
+        self.values(ir).position(|value| value == *flag).map_or(0, |case| case + 1)
+    }
+
     fn check(self, ir: &Ir) -> Result<()> {
-        let count = self.successors(ir).len() - 1;
+        let count = self.case_count(ir);
         let ty = self.flag(ir).ty(ir);
         let has_sizes = self.case_operand_segments(ir).len() == count;
         ensure!(
@@ -228,10 +237,10 @@ impl Branch for SwitchOp {
     }
 
     fn taken(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<usize> {
-        if self.successors(ir).len() == 1 {
+        if self.case_count(ir) == 0 {
             return Some(0);
         }
         let flag = (*operands.first()?)?.as_int(ir)?;
-        Some(self.values(ir).position(|value| value == flag).map_or(0, |case| case + 1))
+        Some(self.successor_for(ir, &flag))
     }
 }

@@ -1,17 +1,18 @@
 //! `scf.forall`.
 
-use regionir::{OpResult, Operand, op};
+use regionir::{OpBuilder, OpResult, Operand, op};
 use regionir_ir::constraints::{AnyRankedTensor, IndexType};
 use regionir_ir::interfaces::{Edge, Loop, RegionFlow};
 use regionir_ir::{
-    Attr, AttrKind, BuildArgs, Context, Ir, OpParser, OpPrinter, OperationState, Region,
+    Attr, AttrKind, BuildArgs, Context, Ir, Loc, Op, OpParser, OpPrinter, OperationState, Region,
     RegionStyle, Result, Value, Values,
 };
 use regionir_transforms::patterns::Canonicalize;
 
+use super::bodies::terminator;
 use super::parallel::any_number_of_turns;
 use super::syntax::{Assignments, parse_dimensions, parse_index, parse_number, print_result_types};
-use crate::{check_types, ensure};
+use crate::{arith, check_types, ensure};
 
 /// Runs its body for each point of a grid, as threads that fill in shared tensors. The arguments of
 /// the body are the counters and then those tensors.
@@ -108,6 +109,12 @@ impl ForallOp {
             };
             numbers.into_iter().filter_map(bound).collect()
         })
+    }
+
+    /// Whether it has shared outputs, or ops in its terminator that would write to such.
+    pub(crate) fn writes_shared_outputs(self, ir: &Ir) -> bool {
+        let has_writes = |in_parallel: Op| in_parallel.walk(ir).nth(1).is_some();
+        !self.outputs(ir).is_empty() || terminator(ir, self.body(ir)).is_some_and(has_writes)
     }
 
     fn stored_bounds(self, ir: &Ir) -> [(Vec<i64>, Values<'_>); 3] {
@@ -251,6 +258,24 @@ impl Bound {
         match self {
             Self::Static(number) => Some(number),
             Self::Dynamic(value) => value.constant(ir)?.as_int(ir)?.to(),
+        }
+    }
+
+    /// The same bound, made static if it is a constant that can be.
+    pub(super) fn folded(self, ir: &Ir) -> Self {
+        match self.constant(ir) {
+            None | Some(DYNAMIC) => self,
+            Some(number) => Self::Static(number),
+        }
+    }
+
+    /// The bound as a value. For a static one, this builds a constant.
+    pub(crate) fn materialize(self, b: &mut OpBuilder<'_>, loc: Loc) -> Value {
+        match self {
+            Self::Static(number) => {
+                b.create::<arith::ConstantOp>(loc, b.int_attr(b.index_type(), number)).result(b)
+            }
+            Self::Dynamic(value) => value,
         }
     }
 }

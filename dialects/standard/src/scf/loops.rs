@@ -51,8 +51,8 @@ pub struct ForOp {
 const FIRST_INIT: usize = 3;
 
 /// How many of `lower`, `lower + step` and so on are below `upper`, if what is known tells.
-pub(super) fn trip_count(lower: Option<Int>, upper: Option<Int>, step: Option<Int>) -> Option<Int> {
-    let distance = upper? - lower?;
+pub(super) fn trip_count(lower: Int, upper: Int, step: Option<Int>) -> Option<Int> {
+    let distance = upper - lower;
     if distance <= Int::ZERO {
         return Some(Int::ZERO);
     }
@@ -85,7 +85,7 @@ impl ForOp {
             Some(upper) => (number(self.lower(ir))?, upper),
             None => (Int::ZERO, self.distance(ir)?),
         };
-        trip_count(Some(lower), Some(upper), number(self.step(ir)))
+        trip_count(lower, upper, number(self.step(ir)))
     }
 
     /// The constant that `upper` adds to `lower`, if the sum is promised not to wrap.

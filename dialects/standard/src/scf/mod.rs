@@ -20,7 +20,8 @@
 //! # Ok::<(), Diagnostic>(())
 //! ```
 
-mod choices;
+mod bodies;
+mod conditionals;
 mod forall;
 mod loops;
 mod parallel;
@@ -32,7 +33,7 @@ mod termination;
 use regionir::{Operand, op};
 use regionir_ir::{BlockCount, Dialect, Ir, Region, Traits};
 
-pub use self::choices::{ExecuteRegionOp, IfOp, IndexSwitchOp};
+pub use self::conditionals::{ExecuteRegionOp, IfOp, IndexSwitchOp};
 pub use self::forall::{Bound, ForallOp, InParallelOp};
 pub use self::loops::{ConditionOp, ForOp, WhileOp};
 pub use self::parallel::{ParallelOp, ReduceOp, ReduceReturnOp};

@@ -6,7 +6,7 @@
 use regionir_ir::{HandleSet, Ir, Op, Traits, Value};
 
 use super::{ForOp, ForallOp, IfOp, ParallelOp, YieldOp};
-use crate::arith::{FastMathAttr, OverflowAttr, SelectOp};
+use crate::arith::{FastMathAttr, SelectOp, overflow_flags};
 
 /// How many values one proof may look at, and how many ops after each. They keep its cost constant.
 const MAX_VALUES: usize = 32;
@@ -96,9 +96,8 @@ fn is_shift_in_range(ir: &Ir, shift: Op) -> bool {
 
 /// Whether `op` makes a promise, such as `nsw`, that gives poison if it is broken.
 fn has_poison_flags(ir: &Ir, op: Op) -> bool {
-    let overflow = op.attr(ir, "overflowFlags").and_then(|attr| attr.downcast::<OverflowAttr>(ir));
     let fast_math = op.attr(ir, "fastmath").and_then(|attr| attr.downcast::<FastMathAttr>(ir));
-    overflow.unwrap_or_default() != OverflowAttr::default()
+    !overflow_flags(ir, op).is_empty()
         || fast_math.unwrap_or_default() != FastMathAttr::default()
         || op.attr(ir, "isExact").is_some()
 }

@@ -7,8 +7,9 @@ pub(super) mod float;
 mod integer;
 
 use regionir_ir::interfaces::Folded;
-use regionir_ir::{Attr, DeclaredOp, Int, Ir, Op, Traits, Type, Value};
+use regionir_ir::{Attr, Int, Ir, Op, Traits, Type, Value};
 
+use super::matchers::{binary_operands, input_of, operands_of, other_operand_of as partner_in};
 use super::numbers;
 
 /// An op with two operands, as its folds see it. If it is commutative, a lone constant is `rhs`.
@@ -27,7 +28,7 @@ struct Binary<'a> {
 impl<'a> Binary<'a> {
     fn new(ir: &'a Ir, op: Op, constants: &[Option<Attr>]) -> Option<Self> {
         let mut constants: [_; 2] = constants.try_into().ok()?;
-        let mut values: [_; 2] = pair(ir, op)?.into();
+        let mut values: [_; 2] = binary_operands(ir, op)?.into();
         if constants[0].is_some() && constants[1].is_none() && op.has(ir, Traits::COMMUTATIVE) {
             constants.reverse();
             values.reverse();
@@ -71,30 +72,6 @@ impl<'a> Binary<'a> {
     fn either_way<T>(&self, rule: impl Fn(Value, Value) -> Option<T>) -> Option<T> {
         rule(self.lhs, self.rhs).or_else(|| rule(self.rhs, self.lhs))
     }
-}
-
-/// The two operands of `op`, if they have one type. Tensors whose shapes are only compatible cannot
-/// stand in for each other, so nothing is done with those.
-pub(super) fn pair(ir: &Ir, op: Op) -> Option<(Value, Value)> {
-    let lhs = op.operand_at(ir, 0);
-    let rhs = op.operand_at(ir, 1);
-    (lhs.ty(ir) == rhs.ty(ir)).then_some((lhs, rhs))
-}
-
-/// The two operands of the `O` that defines `value`.
-pub(super) fn operands_of<O: DeclaredOp>(ir: &Ir, value: Value) -> Option<(Value, Value)> {
-    pair(ir, value.defined_by::<O>(ir)?.into())
-}
-
-/// The first operand of the `O` that defines `value`.
-pub(super) fn input_of<O: DeclaredOp>(ir: &Ir, value: Value) -> Option<Value> {
-    value.defined_by::<O>(ir)?.into().operands(ir).next()
-}
-
-/// If an `O` of `known` and another value defines `value`, that other value.
-fn partner_in<O: DeclaredOp>(ir: &Ir, value: Value, known: Value) -> Option<Value> {
-    let (a, b) = operands_of::<O>(ir, value)?;
-    if b == known { Some(a) } else { (a == known).then_some(b) }
 }
 
 /// Implements `Fold` for ops of two operands and one result: the first rule that applies decides.

@@ -1,124 +1,140 @@
-//! Patterns on comparisons and on `arith.select`.
+//! Patterns on comparisons.
 
 use std::cmp::Ordering;
 
 use regionir::OpBuilder;
-use regionir_ir::constraints::{SignlessInteger, TypeConstraint};
-use regionir_ir::{Float, Int, Op};
+use regionir_ir::{Float, Int, Ir, Value};
+use regionir_transforms::patterns::Canonicalize;
 use rustc_apfloat::Float as _;
 
-use super::{constant, constant_last, number, unextended};
+use super::binary::{ExtendedOperands, move_constant_right};
+use super::build::constant_like;
 use crate::arith::fold::float::{float, from_int, quad, truncate};
-use crate::arith::fold::input_of;
-use crate::arith::*;
-use crate::rewrite::{negation_of, replace, require, value};
+use crate::arith::matchers::{input_of, uniform_constant};
+use crate::arith::{CmpFOp, CmpFPredicate, CmpIOp, CmpIPredicate, SIToFPOp, UIToFPOp, numbers};
+use crate::rewrite::replace_with_new;
 
-pub(super) fn compare_constant_last(b: &mut OpBuilder<'_>, op: CmpIOp) -> Option<()> {
-    constant_last(b, *op)?;
+impl Canonicalize for CmpIOp {
+    fn canonicalize(&self, b: &mut OpBuilder<'_>) -> bool {
+        move_compared_constant_right(b, *self) || narrow_equality(b, *self)
+    }
+}
+
+impl Canonicalize for CmpFOp {
+    fn canonicalize(&self, b: &mut OpBuilder<'_>) -> bool {
+        compare_as_integers(b, *self)
+    }
+}
+
+/// `1 < x` becomes `x > 1`.
+fn move_compared_constant_right(b: &mut OpBuilder<'_>, op: CmpIOp) -> bool {
+    if !move_constant_right(b, op) {
+        return false;
+    }
     let predicate = op.predicate(b).swapped();
     b.set_property(op, CmpIOp::PREDICATE, predicate);
-    Some(())
+    true
 }
 
-/// Values that were widened alike are equal just if they were before.
-pub(super) fn compare_unextended(b: &mut OpBuilder<'_>, op: CmpIOp) -> Option<()> {
-    require(matches!(op.predicate(b), CmpIPredicate::Eq | CmpIPredicate::Ne))?;
-    let ((x, y), _) = unextended(b, *op)?;
-    b.set_operands(op, &[x, y]);
-    Some(())
-}
-
-pub(super) fn negate_comparison(b: &mut OpBuilder<'_>, op: XOrIOp) -> Option<()> {
-    let compare = op.lhs(b).defined_by::<CmpIOp>(b)?;
-    require(!number(b, op.rhs(b))?.is_zero())?;
-    replace::<CmpIOp>(b, op, (compare.predicate(b).negated(), compare.lhs(b), compare.rhs(b)))
-}
-
-/// An integer that became a float can be compared with a constant as it was.
-pub(super) fn compare_as_integers(b: &mut OpBuilder<'_>, op: CmpFOp) -> Option<()> {
-    use CmpIPredicate::*;
-    let signed = input_of::<SIToFPOp>(b, op.lhs(b));
-    let int = signed.or_else(|| input_of::<UIToFPOp>(b, op.lhs(b)))?;
-    let limit: Float = float(b, op.rhs(b).ty(b), &number(b, op.rhs(b))?)?;
-    let span = Int::from(1) << numbers::width(b, int.ty(b));
-    let least = if signed.is_some() { -(span.clone() >> 1) } else { Int::ZERO };
-    let most = &least + &span - Int::from(1);
-    // In a format without infinities, an integer that is too great may become a NaN.
-    let lowest = quad(from_int(limit.format(), &least)?);
-    let highest = quad(from_int(limit.format(), &most)?);
-    let orders = (lowest.partial_cmp(&quad(limit))?, highest.partial_cmp(&quad(limit))?);
-    if orders.0 == orders.1 {
-        return replace_with_truth(b, op, op.predicate(b).holds(Some(orders.0)));
+/// `ext(x) == ext(y)` becomes `x == y`, and likewise for `!=`.
+fn narrow_equality(b: &mut OpBuilder<'_>, op: CmpIOp) -> bool {
+    if !matches!(op.predicate(b), CmpIPredicate::Eq | CmpIPredicate::Ne) {
+        return false;
     }
-
-    // The limit is `whole`, or on one `side` of it, nearer than the next integer.
-    let whole =
-        truncate(quad(limit)).unwrap_or(if quad(limit).is_negative() { -span } else { span });
-    let whole = whole.clamp(least.clone(), most.clone());
-    // Rounding keeps the order, so only the integers next to the limit need be exact.
-    let is_exact =
-        |int: Int| from_int(limit.format(), &int).and_then(|it| truncate(quad(it))) == Some(int);
-    let neighbours =
-        [-1, 0, 1].map(|offset| (&whole + &Int::from(offset)).clamp(least.clone(), most.clone()));
-    require(neighbours.into_iter().all(is_exact))?;
-    let side = quad(from_int(limit.format(), &whole)?).partial_cmp(&quad(limit));
-    let [below, at, above] =
-        [Some(Ordering::Less), side, Some(Ordering::Greater)].map(|it| op.predicate(b).holds(it));
-    let below = if whole == least { at } else { below };
-    let above = if whole == most { at } else { above };
-    let pick = |if_signed, if_unsigned| if signed.is_some() { if_signed } else { if_unsigned };
-    let predicate = match (below, at, above) {
-        (false, true, false) => Eq,
-        (true, false, true) => Ne,
-        (true, false, false) => pick(Slt, Ult),
-        (true, true, false) => pick(Sle, Ule),
-        (false, false, true) => pick(Sgt, Ugt),
-        (false, true, true) => pick(Sge, Uge),
-        (_, always, _) => return replace_with_truth(b, op, always),
-    };
-    let whole = constant(b, int, whole)?;
-    replace::<CmpIOp>(b, op, (predicate, int, whole))
+    let Some(operands) = ExtendedOperands::of(b, op) else { return false };
+    b.set_operands(op, &[operands.lhs, operands.rhs]);
+    true
 }
 
-fn replace_with_truth(b: &mut OpBuilder<'_>, op: CmpFOp, holds: bool) -> Option<()> {
-    let result = constant(b, op.result(b), holds)?;
-    b.replace_op(op, [result]);
-    Some(())
-}
-
-pub(super) fn select_on_negation(b: &mut OpBuilder<'_>, op: SelectOp) -> Option<()> {
-    let operands = [negation_of(b, op.condition(b))?, op.false_value(b), op.true_value(b)];
-    b.set_operands(op, &operands);
-    Some(())
-}
-
-/// A choice on the same condition within one arm is already made.
-pub(super) fn select_nested(b: &mut OpBuilder<'_>, op: Op) -> Option<()> {
-    let (arm, chosen) = [1, 2].into_iter().find_map(|arm| {
-        let inner =
-            op.operand_at(b, arm).defined_by::<SelectOp>(b).filter(|inner| **inner != op)?;
-        (inner.condition(b) == op.operand_at(b, 0)).then(|| (arm, inner.operand_at(b, arm)))
-    })?;
-    b.set_operand(op, arm, chosen);
-    Some(())
-}
-
-/// A choice between one and zero is the condition or its negation, widened.
-pub(super) fn select_truth(b: &mut OpBuilder<'_>, op: SelectOp) -> Option<()> {
-    let mut condition = op.condition(b);
-    let ty = op.result(b).ty(b);
-    let width = ty.int_width(b).filter(|&width| width > 0 && SignlessInteger::accepts(b, ty))?;
-    let bits = |arm| numbers::unsigned(&number(b, arm)?, width)?.to::<u8>();
-    match (bits(op.true_value(b))?, bits(op.false_value(b))?) {
-        (1, 0) => {}
-        (0, 1) => {
-            let ones = constant(b, condition, 1)?;
-            condition = value::<XOrIOp>(b, op.loc(b), (condition, ones));
+/// `cmpf(sitofp(x), constant)` becomes a `cmpi` of `x`, or a constant. So does that of `uitofp(x)`.
+fn compare_as_integers(b: &mut OpBuilder<'_>, op: CmpFOp) -> bool {
+    let Some(matched) = ConvertedComparison::of(b, op) else { return false };
+    match matched.on_integers(op.predicate(b)) {
+        None => return false,
+        Some(IntegerComparison::Always(holds)) => {
+            let Some(result) = constant_like(b, op.result(b), holds) else { return false };
+            b.replace_op(op, [result]);
         }
-        _ => return None,
+        Some(IntegerComparison::With(predicate, bound)) => {
+            let Some(bound) = constant_like(b, matched.int, bound) else { return false };
+            replace_with_new::<CmpIOp>(b, op, (predicate, matched.int, bound));
+        }
     }
-    let result =
-        if width == 1 { condition } else { value::<ExtUIOp>(b, op.loc(b), (ty, condition)) };
-    b.replace_op(op, [result]);
-    Some(())
+    true
+}
+
+/// The operands of a comparison of `int`, converted to a float, with the constant `limit`.
+struct ConvertedComparison {
+    int: Value,
+    width: u32,
+    is_signed: bool,
+    limit: Float,
+}
+
+/// A test of an integer.
+enum IntegerComparison {
+    /// It has this result for every integer.
+    Always(bool),
+    /// It compares the integer with this bound.
+    With(CmpIPredicate, Int),
+}
+
+impl ConvertedComparison {
+    fn of(ir: &Ir, op: CmpFOp) -> Option<Self> {
+        let signed = input_of::<SIToFPOp>(ir, op.lhs(ir));
+        let int = signed.or_else(|| input_of::<UIToFPOp>(ir, op.lhs(ir)))?;
+        let limit = float(ir, op.rhs(ir).ty(ir), &uniform_constant(ir, op.rhs(ir))?)?;
+        Some(Self {
+            int,
+            width: numbers::width(ir, int.ty(ir)),
+            is_signed: signed.is_some(),
+            limit,
+        })
+    }
+
+    /// The test of the integer that has the result of `predicate` on the floats, if there is one.
+    fn on_integers(&self, predicate: CmpFPredicate) -> Option<IntegerComparison> {
+        let limit = quad(self.limit);
+        let converted = |int: &Int| from_int(self.limit.format(), int).map(quad);
+        let span = Int::from(1) << self.width;
+        let least = if self.is_signed { -(span.clone() >> 1) } else { Int::ZERO };
+        let greatest = &least + &span - Int::from(1);
+
+        // In a format without infinities, an integer that is too great may become a NaN.
+        let least_order = converted(&least)?.partial_cmp(&limit)?;
+        let greatest_order = converted(&greatest)?.partial_cmp(&limit)?;
+        if least_order == greatest_order {
+            return Some(IntegerComparison::Always(predicate.holds(Some(least_order))));
+        }
+
+        // No other integer lies between `bound` and the limit.
+        let clamp = |int: Int| int.clamp(least.clone(), greatest.clone());
+        let out_of_range = if limit.is_negative() { -span } else { span };
+        let bound = clamp(truncate(limit).unwrap_or(out_of_range));
+
+        // Rounding keeps the order, so only the integers next to the limit need to convert exactly.
+        for offset in [-1, 0, 1] {
+            let neighbor = clamp(&bound + &Int::from(offset));
+            if truncate(converted(&neighbor)?)? != neighbor {
+                return None;
+            }
+        }
+
+        let at = predicate.holds(converted(&bound)?.partial_cmp(&limit));
+        let below = if bound == least { at } else { predicate.holds(Some(Ordering::Less)) };
+        let above = if bound == greatest { at } else { predicate.holds(Some(Ordering::Greater)) };
+        let pick = |signed, unsigned| if self.is_signed { signed } else { unsigned };
+        let predicate = match (below, at, above) {
+            (false, true, false) => CmpIPredicate::Eq,
+            (true, false, true) => CmpIPredicate::Ne,
+            (true, false, false) => pick(CmpIPredicate::Slt, CmpIPredicate::Ult),
+            (true, true, false) => pick(CmpIPredicate::Sle, CmpIPredicate::Ule),
+            (false, false, true) => pick(CmpIPredicate::Sgt, CmpIPredicate::Ugt),
+            (false, true, true) => pick(CmpIPredicate::Sge, CmpIPredicate::Uge),
+            (true, true, true) | (false, false, false) => {
+                return Some(IntegerComparison::Always(at));
+            }
+        };
+        Some(IntegerComparison::With(predicate, bound))
+    }
 }

@@ -1,174 +1,309 @@
 //! Patterns on sums, products and bitwise ops.
 
 use regionir::OpBuilder;
-use regionir_ir::{BuildArgs, DeclaredOp, Int, Ir, Op, Type, Value};
+use regionir_ir::{BuildArgs, DeclaredOp, Int, Ir, Op, Value};
+use regionir_transforms::patterns::Canonicalize;
 
-use super::{constant, number, promises, replace_promising};
-use crate::arith::fold::{input_of, operands_of, pair};
-use crate::arith::*;
-use crate::rewrite::{replace, require, value};
+use super::binary::{ExtendedOperands, move_constant_right};
+use super::build::{constant_like, replace_with_flags};
+use crate::arith::casts::fixed_width;
+use crate::arith::matchers::{binary_operands, overflow_flags, uniform_constant};
+use crate::arith::{
+    AddIOp, AddUIExtendedOp, AndIOp, CmpIOp, CmpIPredicate, ExtSIOp, ExtUIOp, MaxSIOp, MaxUIOp,
+    MinSIOp, MinUIOp, MulIOp, MulSIExtendedOp, MulUIExtendedOp, OrIOp, Overflow, SubIOp, XOrIOp,
+    numbers,
+};
+use crate::rewrite::replace_with_new;
 
-/// `x + offset`, or `offset - x`.
+impl Canonicalize for AddIOp {
+    fn canonicalize(&self, b: &mut OpBuilder<'_>) -> bool {
+        move_constant_right(b, *self)
+            || merge_constant_offsets(b, *self)
+            || add_negated_to_sub(b, *self)
+    }
+}
+
+impl Canonicalize for SubIOp {
+    fn canonicalize(&self, b: &mut OpBuilder<'_>) -> bool {
+        merge_constant_offsets(b, *self) || cancel_minuend(b, *self)
+    }
+}
+
+impl Canonicalize for MulIOp {
+    fn canonicalize(&self, b: &mut OpBuilder<'_>) -> bool {
+        move_constant_right(b, *self) || merge_constant_factors(b, *self)
+    }
+}
+
+impl Canonicalize for AndIOp {
+    fn canonicalize(&self, b: &mut OpBuilder<'_>) -> bool {
+        move_constant_right(b, *self) || narrow_bitwise(b, *self)
+    }
+}
+
+impl Canonicalize for OrIOp {
+    fn canonicalize(&self, b: &mut OpBuilder<'_>) -> bool {
+        move_constant_right(b, *self) || narrow_bitwise(b, *self)
+    }
+}
+
+impl Canonicalize for XOrIOp {
+    fn canonicalize(&self, b: &mut OpBuilder<'_>) -> bool {
+        move_constant_right(b, *self) || invert_comparison(b, *self) || narrow_bitwise(b, *self)
+    }
+}
+
+impl Canonicalize for MaxSIOp {
+    fn canonicalize(&self, b: &mut OpBuilder<'_>) -> bool {
+        move_constant_right(b, *self)
+    }
+}
+
+impl Canonicalize for MaxUIOp {
+    fn canonicalize(&self, b: &mut OpBuilder<'_>) -> bool {
+        move_constant_right(b, *self)
+    }
+}
+
+impl Canonicalize for MinSIOp {
+    fn canonicalize(&self, b: &mut OpBuilder<'_>) -> bool {
+        move_constant_right(b, *self)
+    }
+}
+
+impl Canonicalize for MinUIOp {
+    fn canonicalize(&self, b: &mut OpBuilder<'_>) -> bool {
+        move_constant_right(b, *self)
+    }
+}
+
+impl Canonicalize for AddUIExtendedOp {
+    fn canonicalize(&self, b: &mut OpBuilder<'_>) -> bool {
+        move_constant_right(b, *self) || drop_unused_second_result::<AddIOp>(b, *self)
+    }
+}
+
+impl Canonicalize for MulUIExtendedOp {
+    fn canonicalize(&self, b: &mut OpBuilder<'_>) -> bool {
+        move_constant_right(b, *self) || drop_unused_second_result::<MulIOp>(b, *self)
+    }
+}
+
+impl Canonicalize for MulSIExtendedOp {
+    fn canonicalize(&self, b: &mut OpBuilder<'_>) -> bool {
+        move_constant_right(b, *self)
+            || drop_unused_second_result::<MulIOp>(b, *self)
+            || expand_signed_product_with_one(b, *self)
+    }
+}
+
+/// A sum or difference with one constant operand: `variable + constant`, `variable - constant` or
+/// `constant - variable`.
 struct Offset {
-    x: Value,
-    is_negated: bool,
-    /// The constant operand.
+    variable: Value,
     constant: Int,
-    /// Whether the offset is the negation of that.
-    is_subtracted: bool,
+    negates_variable: bool,
+    negates_constant: bool,
 }
 
 impl Offset {
     fn of(ir: &Ir, op: Op) -> Option<Self> {
-        let is_difference = op.is::<SubIOp>(ir);
-        require(is_difference || op.is::<AddIOp>(ir))?;
-        let (lhs, rhs) = pair(ir, op)?;
-        Some(match number(ir, rhs) {
-            Some(constant) => {
-                Self { x: lhs, is_negated: false, constant, is_subtracted: is_difference }
-            }
-            None => Self {
-                x: rhs,
-                is_negated: is_difference,
-                constant: number(ir, lhs)?,
-                is_subtracted: false,
-            },
-        })
+        let is_sub = op.is::<SubIOp>(ir);
+        if !is_sub && !op.is::<AddIOp>(ir) {
+            return None;
+        }
+        let (lhs, rhs) = binary_operands(ir, op)?;
+        if let Some(constant) = uniform_constant(ir, rhs) {
+            return Some(Self {
+                variable: lhs,
+                constant,
+                negates_variable: false,
+                negates_constant: is_sub,
+            });
+        }
+        let constant = uniform_constant(ir, lhs)?;
+        Some(Self { variable: rhs, constant, negates_variable: is_sub, negates_constant: false })
     }
 
-    /// The offset, with the constant read as `promise` reads numbers.
-    fn offset(&self, promise: Overflow, width: u32) -> Int {
-        let constant = read_as(promise, &self.constant, width);
-        if self.is_subtracted { -constant } else { constant }
+    /// The number that is added, with the constant read in the signedness of `flag`.
+    fn addend(&self, flag: Overflow, width: u32) -> Int {
+        let constant = wrap_for(flag, &self.constant, width);
+        if self.negates_constant { -constant } else { constant }
     }
 }
 
-/// The low `width` bits of `int`, as the signed or unsigned number that `promise` is about.
-fn read_as(promise: Overflow, int: &Int, width: u32) -> Int {
-    match promise {
+/// The low `width` bits of `int`: as a signed number for `nsw`, and as an unsigned one for `nuw`.
+fn wrap_for(flag: Overflow, int: &Int, width: u32) -> Int {
+    match flag {
         Overflow::Nsw => int.wrap_signed(width),
         Overflow::Nuw => int.wrap_unsigned(width),
     }
 }
 
-/// Two sums or differences with constants are one.
-pub(super) fn merge_offsets(b: &mut OpBuilder<'_>, op: Op) -> Option<()> {
-    let outer = Offset::of(b, op)?;
-    let source = outer.x.defining_op(b).filter(|&source| source != op)?;
-    let inner = Offset::of(b, source)?;
-    let width = numbers::width(b, outer.x.ty(b));
-    let is_negated = inner.is_negated != outer.is_negated;
-    let is_subtracted = inner.is_subtracted && outer.is_subtracted;
-    let merged = |promise| {
-        let first = inner.offset(promise, width);
-        let second = outer.offset(promise, width);
-        let offset = if outer.is_negated { second - first } else { second + first };
-        if is_subtracted { -offset } else { offset }
-    };
-    // If neither op wraps and the new constant does not, the new op has the same exact result.
-    let is_exact =
-        |&promise: &Overflow| merged(promise) == read_as(promise, &merged(promise), width);
-    let flags = (promises(b, op) & promises(b, source)).iter().filter(is_exact).collect();
-    let merged = constant(b, outer.x, merged(Overflow::Nsw))?;
-    if is_negated {
-        replace_promising::<SubIOp>(b, op, (merged, inner.x), flags)
-    } else if is_subtracted {
-        replace_promising::<SubIOp>(b, op, (inner.x, merged), flags)
-    } else {
-        replace_promising::<AddIOp>(b, op, (inner.x, merged), flags)
+/// `(x + 1) + 2` becomes `x + 3`, and likewise for each mix of sums and differences.
+fn merge_constant_offsets(b: &mut OpBuilder<'_>, op: impl Into<Op>) -> bool {
+    let op = op.into();
+    let Some(outer) = Offset::of(b, op) else { return false };
+    let Some(inner_op) = outer.variable.defining_op(b) else { return false };
+    // In a graph region, an op can use its own result.
+    if inner_op == op {
+        return false;
     }
+    let Some(inner) = Offset::of(b, inner_op) else { return false };
+
+    let width = numbers::width(b, outer.variable.ty(b));
+    let negates_variable = inner.negates_variable != outer.negates_variable;
+    let negates_constant = inner.negates_constant && outer.negates_constant;
+    let merged_constant = |flag| {
+        let first = inner.addend(flag, width);
+        let second = outer.addend(flag, width);
+        let addend = if outer.negates_variable { second - first } else { second + first };
+        if negates_constant { -addend } else { addend }
+    };
+
+    // If neither op wraps and the new constant does not, the new op has the same exact result.
+    let still_holds = |&flag: &Overflow| {
+        let constant = merged_constant(flag);
+        constant == wrap_for(flag, &constant, width)
+    };
+    let common_flags = overflow_flags(b, op) & overflow_flags(b, inner_op);
+    let flags = common_flags.iter().filter(still_holds).collect();
+
+    let Some(constant) = constant_like(b, outer.variable, merged_constant(Overflow::Nsw)) else {
+        return false;
+    };
+    if negates_variable {
+        replace_with_flags::<SubIOp>(b, op, (constant, inner.variable), flags);
+    } else if negates_constant {
+        replace_with_flags::<SubIOp>(b, op, (inner.variable, constant), flags);
+    } else {
+        replace_with_flags::<AddIOp>(b, op, (inner.variable, constant), flags);
+    }
+    true
 }
 
-/// `x + y * -1` is `x - y`.
-pub(super) fn add_negated(b: &mut OpBuilder<'_>, op: Op) -> Option<()> {
-    let (lhs, rhs) = pair(b, op)?;
-    for (x, product) in [(lhs, rhs), (rhs, lhs)] {
-        if let Some((y, factor)) = operands_of::<MulIOp>(b, product)
-            && number(b, factor) == Some(Int::from(-1))
+/// `x + y * -1` becomes `x - y`.
+fn add_negated_to_sub(b: &mut OpBuilder<'_>, op: AddIOp) -> bool {
+    let Some((lhs, rhs)) = binary_operands(b, op) else { return false };
+    for (minuend, negated) in [(lhs, rhs), (rhs, lhs)] {
+        if let Some(product) = negated.defined_by::<MulIOp>(b)
+            && let Some((subtrahend, factor)) = binary_operands(b, product)
+            && uniform_constant(b, factor) == Some(Int::from(-1))
         {
-            // Read as unsigned, the factor is not -1.
-            let flags = promises(b, op) & promises(b, product.defining_op(b)?);
-            return replace_promising::<SubIOp>(b, op, (x, y), flags & Overflow::Nsw.into());
+            // Read as unsigned, the factor is not -1, so `nuw` says nothing about the difference.
+            let flags = overflow_flags(b, op) & overflow_flags(b, product) & Overflow::Nsw.into();
+            replace_with_flags::<SubIOp>(b, op, (minuend, subtrahend), flags);
+            return true;
         }
     }
-    None
+    false
 }
 
-/// `(x - y) - x` is `0 - y`.
-pub(super) fn subtract_minuend(b: &mut OpBuilder<'_>, op: SubIOp) -> Option<()> {
-    let (x, y) = operands_of::<SubIOp>(b, op.lhs(b))?;
-    require(x == op.rhs(b))?;
-    let flags = promises(b, op) & promises(b, op.lhs(b).defining_op(b)?);
-    let zero = constant(b, op.result(b), 0)?;
-    replace_promising::<SubIOp>(b, op, (zero, y), flags)
+/// `(x - y) - x` becomes `0 - y`.
+fn cancel_minuend(b: &mut OpBuilder<'_>, op: SubIOp) -> bool {
+    let Some(inner) = op.lhs(b).defined_by::<SubIOp>(b) else { return false };
+    let Some((minuend, subtrahend)) = binary_operands(b, inner) else { return false };
+    if minuend != op.rhs(b) {
+        return false;
+    }
+
+    let flags = overflow_flags(b, op) & overflow_flags(b, inner);
+    let Some(zero) = constant_like(b, op.result(b), 0) else { return false };
+    replace_with_flags::<SubIOp>(b, op, (zero, subtrahend), flags);
+    true
 }
 
-/// Two products with constants are one.
-pub(super) fn merge_factors(b: &mut OpBuilder<'_>, op: MulIOp) -> Option<()> {
-    let (product, outer) = pair(b, *op)?;
-    let (x, inner) = operands_of::<MulIOp>(b, product)?;
-    require(product != op.result(b))?;
-    let factor = number(b, outer)? * number(b, inner)?;
-    // If the new factor wraps, the promises leave only an `x` of zero, for which they still hold.
+/// The variable and the constant of `variable * constant`.
+fn constant_product(ir: &Ir, op: MulIOp) -> Option<(Value, Int)> {
+    let (lhs, rhs) = binary_operands(ir, op)?;
+    Some((lhs, uniform_constant(ir, rhs)?))
+}
+
+/// `(x * 2) * 3` becomes `x * 6`.
+fn merge_constant_factors(b: &mut OpBuilder<'_>, op: MulIOp) -> bool {
+    let Some(inner) = op.lhs(b).defined_by::<MulIOp>(b) else { return false };
+    if inner == op {
+        return false;
+    }
+    let Some((_, outer_factor)) = constant_product(b, op) else { return false };
+    let Some((variable, inner_factor)) = constant_product(b, inner) else { return false };
+    let factor = outer_factor * inner_factor;
+
+    // If the new factor wraps, the old flags leave only an `x` of zero, for which they still hold.
     // The exception is -1 times the negation of the least signed number.
-    let mut flags = promises(b, op) & promises(b, product.defining_op(b)?);
-    let width = numbers::width(b, x.ty(b));
-    if factor.magnitude_bits() == width.into() && factor == Int::from(1) << width.saturating_sub(1)
-    {
+    let mut flags = overflow_flags(b, op) & overflow_flags(b, inner);
+    let width = numbers::width(b, variable.ty(b));
+    let is_negated_minimum = factor.magnitude_bits() == width.into()
+        && factor == Int::from(1) << width.saturating_sub(1);
+    if is_negated_minimum {
         flags = flags & Overflow::Nuw.into();
     }
-    let factor = constant(b, op.result(b), factor)?;
-    replace_promising::<MulIOp>(b, op, (x, factor), flags)
+
+    let Some(factor) = constant_like(b, op.result(b), factor) else { return false };
+    replace_with_flags::<MulIOp>(b, op, (variable, factor), flags);
+    true
 }
 
-/// A bitwise op on two values that were widened alike can come before the widening.
-pub(super) fn before_extension<O: DeclaredOp>(b: &mut OpBuilder<'_>, op: Op) -> Option<()>
-where
-    (Value, Value): BuildArgs<O>,
-{
-    let (operands, is_signed) = unextended(b, op)?;
-    let (ty, narrow): (Type, _) = (op.result_at(b, 0).ty(b), value::<O>(b, op.loc(b), operands));
-    if is_signed {
-        replace::<ExtSIOp>(b, op, (ty, narrow))
-    } else {
-        replace::<ExtUIOp>(b, op, (ty, narrow))
+/// `cmpi(x, y) xor true` becomes the opposite comparison.
+fn invert_comparison(b: &mut OpBuilder<'_>, op: XOrIOp) -> bool {
+    let Some(compare) = op.lhs(b).defined_by::<CmpIOp>(b) else { return false };
+    if uniform_constant(b, op.rhs(b)).is_none_or(|mask| mask.is_zero()) {
+        return false;
     }
+    let predicate = compare.predicate(b).negated();
+    replace_with_new::<CmpIOp>(b, op, (predicate, compare.lhs(b), compare.rhs(b)));
+    true
 }
 
-/// What both operands were widened from, if that was alike, and whether it copied the sign.
-pub(super) fn unextended(ir: &Ir, op: Op) -> Option<((Value, Value), bool)> {
-    let (lhs, rhs) = pair(ir, op)?;
-    let signed = input_of::<ExtSIOp>(ir, lhs).zip(input_of::<ExtSIOp>(ir, rhs));
-    let (x, y) =
-        signed.or_else(|| input_of::<ExtUIOp>(ir, lhs).zip(input_of::<ExtUIOp>(ir, rhs)))?;
-    (x.ty(ir) == y.ty(ir)).then_some(((x, y), signed.is_some()))
-}
-
-/// An extended op whose second result is unused is the plain op `O`.
-pub(super) fn low_half_alone<O: DeclaredOp>(b: &mut OpBuilder<'_>, op: Op) -> Option<()>
+/// `ext(x) & ext(y)` becomes `ext(x & y)`, and likewise for the other bitwise ops.
+fn narrow_bitwise<O: DeclaredOp>(b: &mut OpBuilder<'_>, op: O) -> bool
 where
     (Value, Value): BuildArgs<O>,
 {
-    require(!op.result_at(b, 1).is_used(b))?;
-    let operands = pair(b, op)?;
-    let old = op.result_at(b, 0);
-    let low = value::<O>(b, op.loc(b), operands);
-    b.replace_all_uses(old, low);
-    b.erase_op(op);
-    Some(())
+    let op: Op = op.into();
+    let Some(operands) = ExtendedOperands::of(b, op) else { return false };
+
+    let narrow: Op = b.create::<O>(op.loc(b), (operands.lhs, operands.rhs)).into();
+    let args = (op.result_at(b, 0).ty(b), narrow.result_at(b, 0));
+    if operands.is_signed {
+        replace_with_new::<ExtSIOp>(b, op, args);
+    } else {
+        replace_with_new::<ExtUIOp>(b, op, args);
+    }
+    true
 }
 
-/// The high half of `x * 1` is the sign of `x`.
-pub(super) fn signed_product_with_one(b: &mut OpBuilder<'_>, op: MulSIExtendedOp) -> Option<()> {
-    require(
-        number(b, op.rhs(b))? == Int::from(1) && casts::fixed_width(b, op.low(b).ty(b)).is_some(),
-    )?;
-    let x = op.lhs(b);
+/// An extended sum or product whose second result is unused becomes the plain op `O`.
+fn drop_unused_second_result<O: DeclaredOp>(b: &mut OpBuilder<'_>, op: impl Into<Op>) -> bool
+where
+    (Value, Value): BuildArgs<O>,
+{
+    let op = op.into();
+    if op.result_at(b, 1).is_used(b) {
+        return false;
+    }
+    let Some(operands) = binary_operands(b, op) else { return false };
+
+    let plain: Op = b.create::<O>(op.loc(b), operands).into();
+    let old_result = op.result_at(b, 0);
+    let new_result = plain.result_at(b, 0);
+    b.replace_all_uses(old_result, new_result);
+    b.erase_op(op);
+    true
+}
+
+/// The low half of `x * 1` is `x`, and the high half is the sign of `x`.
+fn expand_signed_product_with_one(b: &mut OpBuilder<'_>, op: MulSIExtendedOp) -> bool {
+    let lhs = op.lhs(b);
+    let ty = lhs.ty(b);
+    if uniform_constant(b, op.rhs(b)) != Some(Int::from(1)) || fixed_width(b, ty).is_none() {
+        return false;
+    }
+    let Some(zero) = constant_like(b, op.high(b), 0) else { return false };
+
     let loc = op.loc(b);
-    let zero = constant(b, op.high(b), 0)?;
-    let ty = x.ty(b);
-    let is_negative = value::<CmpIOp>(b, loc, (CmpIPredicate::Slt, x, zero));
-    let high = value::<ExtSIOp>(b, loc, (ty, is_negative));
-    b.replace_op(op, [x, high]);
-    Some(())
+    let is_negative = b.create::<CmpIOp>(loc, (CmpIPredicate::Slt, lhs, zero)).result(b);
+    let high = b.create::<ExtSIOp>(loc, (ty, is_negative)).result(b);
+    b.replace_op(op, [lhs, high]);
+    true
 }

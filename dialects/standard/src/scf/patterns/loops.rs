@@ -1,123 +1,167 @@
 //! Patterns on `scf.for` and `scf.while`.
 
 use regionir::OpBuilder;
-use regionir_ir::{HandleMap, Int, Ir, Op, Value};
+use regionir_ir::{HandleMap, Int, Ir, Value};
 use regionir_transforms::capture;
+use regionir_transforms::patterns::Canonicalize;
+use regionir_transforms::patterns::region_flow::inline_certain_path;
 
-use super::{exit, is_idle, move_body, replace_each, yielded};
-use crate::arith::CmpIOp;
-use crate::rewrite::{require, require_arith, truth};
+use super::carried_values::simplify_carried_values;
+use crate::arith::conditions::bool_constant;
+use crate::arith::{self, CmpIOp};
+use crate::rewrite::replace_each;
+use crate::scf::bodies::{does_nothing, move_body, terminator, yielded};
 use crate::scf::{ConditionOp, ForOp, IfOp, WhileOp};
 
-/// In a loop of one turn, the counter is the lower bound.
-pub(super) fn fix_counter(b: &mut OpBuilder<'_>, op: ForOp) -> Option<()> {
-    let counter = op.induction_variable(b);
-    let lower = op.lower(b);
-    require(counter.is_used(b) && op.trip_count(b)? == Int::from(1))?;
-    b.replace_all_uses(counter, lower);
-    Some(())
+impl Canonicalize for ForOp {
+    fn canonicalize(&self, b: &mut OpBuilder<'_>) -> bool {
+        replace_single_iteration_counter(b, *self)
+            || inline_certain_path(b, *self)
+            || forward_invariant_results(b, *self)
+            || simplify_carried_values(b, *self)
+    }
 }
 
-/// A loop that is sure to run, and yields only values from outside, gives those.
-pub(super) fn yield_invariants(b: &mut OpBuilder<'_>, op: ForOp) -> Option<()> {
-    require(op.is_used(b) && !op.trip_count(b)?.is_zero())?;
+impl Canonicalize for WhileOp {
+    fn canonicalize(&self, b: &mut OpBuilder<'_>) -> bool {
+        inline_certain_path(b, *self)
+            || propagate_forwarded_condition(b, *self)
+            || fold_repeated_comparison(b, *self)
+            || move_if_down(b, *self)
+            || simplify_carried_values(b, *self)
+    }
+}
+
+/// In a loop of one iteration, the induction variable is the lower bound.
+fn replace_single_iteration_counter(b: &mut OpBuilder<'_>, op: ForOp) -> bool {
+    let counter = op.induction_variable(b);
+    if !counter.is_used(b) || op.trip_count(b) != Some(Int::from(1)) {
+        return false;
+    }
+    let lower = op.lower(b);
+    b.replace_all_uses(counter, lower);
+    true
+}
+
+/// If a loop is certain to run and yields only values from outside, those are its results.
+fn forward_invariant_results(b: &mut OpBuilder<'_>, op: ForOp) -> bool {
+    if !op.is_used(b) || op.trip_count(b).is_none_or(|count| count.is_zero()) {
+        return false;
+    }
     let body = op.body(b);
-    let results = op.results(b).to_vec();
     let values = yielded(b, body);
-    require(values.iter().all(|value| value.parent_region(b) != Some(body)))?;
-    replace_each(b, results, values);
-    Some(())
+    if values.iter().any(|value| value.parent_region(b) == Some(body)) {
+        return false;
+    }
+    let results = op.results(b).to_vec();
+    replace_each(b, &results, &values);
+    true
 }
 
 fn condition_op(ir: &Ir, op: WhileOp) -> Option<ConditionOp> {
-    exit(ir, op.before(ir))?.cast(ir)
+    terminator(ir, op.before(ir))?.cast(ir)
 }
 
-/// Replaces values with constants that are made before `op`.
-fn replace_with_truths(
-    b: &mut OpBuilder<'_>,
-    op: WhileOp,
-    known: Vec<(Value, bool)>,
-) -> Option<()> {
-    require(!known.is_empty())?;
-    require_arith(b)?;
-    for (value, holds) in known {
-        let constant = truth(b, op.loc(b), holds);
+/// Replaces each `known` value with a constant at the insertion point. Returns whether it did.
+fn replace_with_bools(b: &mut OpBuilder<'_>, op: WhileOp, known: &[(Value, bool)]) -> bool {
+    if known.is_empty() || !arith::is_registered(b) {
+        return false;
+    }
+    for &(value, holds) in known {
+        let constant = bool_constant(b, op.loc(b), holds);
         b.replace_all_uses(value, constant);
     }
-    Some(())
+    true
 }
 
-/// If the condition is passed on, it is true in the `after` region and false as a result.
-pub(super) fn assume_condition(b: &mut OpBuilder<'_>, op: WhileOp) -> Option<()> {
-    let exit = condition_op(b, op)?;
-    let slots = exit.values(b).zip(op.after(b).arguments(b).zip(op.results(b)));
-    let known = slots
-        .filter(|slot| slot.0 == exit.condition(b))
-        .flat_map(|(_, (again, last))| [(again, true), (last, false)]);
-    let known = known.filter(|(value, _)| value.is_used(b)).collect();
-    replace_with_truths(b, op, known)
+/// If `scf.condition` forwards the condition too, that is true in the `after` region and false as a
+/// result.
+fn propagate_forwarded_condition(b: &mut OpBuilder<'_>, op: WhileOp) -> bool {
+    let Some(exit) = condition_op(b, op) else { return false };
+    let destinations = op.after(b).arguments(b).zip(op.results(b));
+    let mut known = Vec::new();
+    for (forwarded, (argument, result)) in exit.values(b).zip(destinations) {
+        if forwarded == exit.condition(b) {
+            known.extend([(argument, true), (result, false)]);
+        }
+    }
+    known.retain(|(value, _)| value.is_used(b));
+    replace_with_bools(b, op, &known)
 }
 
-/// The comparison that let the loop go on is decided in the `after` region.
-pub(super) fn repeat_comparison(b: &mut OpBuilder<'_>, op: WhileOp) -> Option<()> {
-    let exit = condition_op(b, op)?;
-    let test = exit.condition(b).defined_by::<CmpIOp>(b)?;
+/// In the `after` region, a repeat of the comparison that is the loop's condition is true, and its
+/// negation is false.
+fn fold_repeated_comparison(b: &mut OpBuilder<'_>, op: WhileOp) -> bool {
+    let Some(exit) = condition_op(b, op) else { return false };
+    let Some(test) = exit.condition(b).defined_by::<CmpIOp>(b) else { return false };
     let after = op.after(b);
-    let origin = |value: Value| match value.defining_op(b).is_none()
-        && value.parent_region(b) == Some(after)
-    {
-        true => exit.operand_at(b, 1 + value.index(b)),
-        false => value,
+    // What an argument of the `after` region was passed. Any other value is its own origin.
+    let origin = |value: Value| {
+        let is_argument = value.defining_op(b).is_none() && value.parent_region(b) == Some(after);
+        if is_argument { exit.operand_at(b, 1 + value.index(b)) } else { value }
     };
-    let decide = |user: Op| {
-        let again = user.cast::<CmpIOp>(b).filter(|again| again.is_used(b))?;
-        require(again.operands(b).map(origin).eq(test.operands(b)))?;
-        let holds = again.predicate(b) == test.predicate(b);
-        (holds || again.predicate(b) == test.predicate(b).negated())
-            .then(|| (again.result(b), holds))
-    };
-    let known =
-        after.arguments(b).flat_map(|argument| argument.users(b)).filter_map(decide).collect();
-    replace_with_truths(b, op, known)
+
+    let mut known = Vec::new();
+    for user in after.arguments(b).flat_map(|argument| argument.users(b)) {
+        let Some(repeat) = user.cast::<CmpIOp>(b) else { continue };
+        if !repeat.is_used(b) || repeat.operands(b).map(origin).ne(test.operands(b)) {
+            continue;
+        }
+        if repeat.predicate(b) == test.predicate(b) {
+            known.push((repeat.result(b), true));
+        } else if repeat.predicate(b) == test.predicate(b).negated() {
+            known.push((repeat.result(b), false));
+        }
+    }
+    replace_with_bools(b, op, &known)
 }
 
-/// Work that the `before` region does last, and only if the loop goes on, can start the `after` region.
-pub(super) fn move_if_down(b: &mut OpBuilder<'_>, op: WhileOp) -> Option<()> {
-    let exit = condition_op(b, op)?;
-    let guard =
-        exit.prev_op(b)?.cast::<IfOp>(b).filter(|guard| guard.condition(b) == exit.condition(b))?;
-    let work = guard.then_region(b);
-    let before = op.before(b);
-    let after = op.after(b).entry(b)?;
-    require(is_idle(b, guard.else_region(b)))?;
+/// The `if` just before `exit`, if it tests the loop's condition and does nothing when that fails.
+fn trailing_if(ir: &Ir, exit: ConditionOp) -> Option<IfOp> {
+    let guard = exit.prev_op(ir)?.cast::<IfOp>(ir)?;
+    let is_movable =
+        guard.condition(ir) == exit.condition(ir) && does_nothing(ir, guard.else_region(ir));
+    is_movable.then_some(guard)
+}
 
-    let if_true = yielded(b, work);
-    let if_false = yielded(b, guard.else_region(b));
+/// Work that the `before` region does last, and only if the loop continues, moves to the start of
+/// the `after` region.
+fn move_if_down(b: &mut OpBuilder<'_>, op: WhileOp) -> bool {
+    let Some(exit) = condition_op(b, op) else { return false };
+    let Some(guard) = trailing_if(b, exit) else { return false };
+    let Some(after) = op.after(b).entry(b) else { return false };
+    let Some(first_after_op) = after.first_op(b) else { return false };
+    let work = guard.then_region(b);
+    let then_values = yielded(b, work);
+    let else_values = yielded(b, guard.else_region(b));
+
+    // What the work uses from the `before` region now reaches it through new arguments.
+    let before = op.before(b);
     let mut captured = capture::values_defined_above(b, [work]);
     captured.retain(|value| value.parent_region(b) == Some(before));
-    let mut passed = HandleMap::new();
+    let mut new_arguments = HandleMap::new();
     for value in captured.iter() {
         let ty = value.ty(b);
         let loc = value.loc(b);
         b.add_result(op, ty);
-        passed.insert(value, b.add_argument(after, loc, ty));
+        new_arguments.insert(value, b.add_argument(after, loc, ty));
     }
-    let pass = |value: Value| passed.get(value).copied().unwrap_or(value);
+    let in_after = |value: Value| new_arguments.get(value).copied().unwrap_or(value);
     for user in work.walk(b).collect::<Vec<_>>() {
-        let operands: Vec<_> = user.operands(b).map(pass).collect();
+        let operands: Vec<_> = user.operands(b).map(in_after).collect();
         b.set_operands(user, &operands);
     }
-    for (index, value) in exit.values(b).to_vec().into_iter().enumerate() {
-        if value.defining_op(b) == Some(*guard) {
+
+    // The `after` region now computes the results of the `if` that it was passed.
+    for (index, forwarded) in exit.values(b).to_vec().into_iter().enumerate() {
+        if forwarded.defining_op(b) == Some(*guard) {
             let argument = after.argument_at(b, index);
-            let made = pass(if_true[value.index(b)]);
-            b.replace_all_uses(argument, made);
+            let computed = in_after(then_values[forwarded.index(b)]);
+            b.replace_all_uses(argument, computed);
         }
     }
     b.add_operands(exit, &captured.to_vec());
-    let first = after.first_op(b)?;
-    move_body(b, work, first);
-    b.replace_op(guard, if_false);
-    Some(())
+    move_body(b, work, first_after_op);
+    b.replace_op(guard, else_values);
+    true
 }

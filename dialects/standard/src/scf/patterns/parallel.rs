@@ -1,41 +1,63 @@
 //! Patterns on `scf.parallel` and `scf.forall`.
 
 use regionir::OpBuilder;
-use regionir_ir::{HandleSet, Int, Ir, Op, Region, Value};
+use regionir_ir::{HandleSet, Int, Ir, Op, OperationState, Region, Value};
 use regionir_transforms::nest;
+use regionir_transforms::patterns::{Canonicalize, matchers};
 
-use super::{exit, move_body, only_op, replace_each, yielded};
 use crate::arith;
-use crate::rewrite::{require, require_arith, value};
+use crate::rewrite::replace_each;
+use crate::scf::bodies::{move_body, only_op, terminator, yielded};
 use crate::scf::loops::trip_count;
 use crate::scf::poison::is_never_poison;
 use crate::scf::{Bound, ForallOp, ParallelOp};
 
-/// How many turns a dimension takes, if its bounds show that.
-fn turns(ir: &Ir, lower: Bound, upper: Bound, step: Bound) -> Option<Int> {
-    let number = |bound: Bound| bound.constant(ir).map(Int::from);
-    if lower == upper {
-        return Some(Int::ZERO);
+/// The lower bounds, the upper bounds and the steps of a loop.
+type Bounds = [Vec<Bound>; 3];
+
+/// How many of the operand groups of an `scf.parallel` hold its [`Bounds`]. They come first.
+const BOUND_GROUPS: usize = 3;
+
+impl Canonicalize for ParallelOp {
+    fn canonicalize(&self, b: &mut OpBuilder<'_>) -> bool {
+        remove_trivial_dimensions(b, *self) || merge_nested_loops(b, *self)
     }
-    trip_count(number(lower), number(upper), number(step))
 }
 
-/// The dimensions that take one turn, or `None` if one takes none.
-fn single_turns(ir: &Ir, [lower, upper, steps]: &[Vec<Bound>; 3]) -> Option<Vec<usize>> {
-    let rank = steps.len();
-    let counts: Vec<_> = (0..rank).map(|at| turns(ir, lower[at], upper[at], steps[at])).collect();
-    require(!counts.contains(&Some(Int::ZERO)))?;
-    Some((0..rank).filter(|&dimension| counts[dimension] == Some(Int::from(1))).collect())
+impl Canonicalize for ForallOp {
+    fn canonicalize(&self, b: &mut OpBuilder<'_>) -> bool {
+        simplify_forall_bounds(b, *self)
+    }
+}
+
+/// The trip count of each dimension, where its bounds show that.
+fn trip_counts(ir: &Ir, [lower, upper, steps]: &Bounds) -> Vec<Option<Int>> {
+    let number = |bound: Bound| bound.constant(ir).map(Int::from);
+    let count = |dimension: usize| {
+        if lower[dimension] == upper[dimension] {
+            return Some(Int::ZERO);
+        }
+        trip_count(number(lower[dimension])?, number(upper[dimension])?, number(steps[dimension]))
+    };
+    (0..steps.len()).map(count).collect()
+}
+
+/// The dimensions of one iteration, in ascending order.
+fn single_iteration_dimensions(trip_counts: &[Option<Int>]) -> Vec<usize> {
+    let one = Some(Int::from(1));
+    (0..trip_counts.len()).filter(|&dimension| trip_counts[dimension] == one).collect()
 }
 
 /// Whether the ops in the body of `op` can take its place, as far as their order and names go.
-fn can_dissolve(ir: &Ir, op: Op) -> bool {
+fn can_inline_body(ir: &Ir, op: Op) -> bool {
     let Some(region) = op.parent_region(ir) else { return false };
     let body = op.region_at(ir, 0);
     let reductions = body.exits(ir).flat_map(|exit| exit.regions(ir));
-    let all_but_exit = |region: Region| region.ops(ir).rev().skip(1);
-    let moved: Vec<Op> = std::iter::once(body).chain(reductions).flat_map(all_but_exit).collect();
-    // Only a graph lets the body use the loop's own results, which would be left without a source.
+    let all_but_terminator = |region: Region| region.ops(ir).rev().skip(1);
+    let moved: Vec<Op> =
+        [body].into_iter().chain(reductions).flat_map(all_but_terminator).collect();
+
+    // Only a graph region lets the body use the loop's own results, which would lose their source.
     let mut users = op.results(ir).flat_map(|result| result.users(ir));
     let uses_own_result =
         region.is_graph(ir) && users.any(|user| user == op || user.ancestor_in(ir, body).is_some());
@@ -44,63 +66,76 @@ fn can_dissolve(ir: &Ir, op: Op) -> bool {
         && nest::keeps_order(ir, moved, region)
 }
 
-/// Replaces a loop that takes no turn with its `inits`, unless it is one of those itself.
-fn skip_loop(b: &mut OpBuilder<'_>, op: Op, inits: Vec<Value>) -> Option<()> {
-    require(inits.iter().all(|init| init.defining_op(b) != Some(op)))?;
+/// Replaces a loop of no iterations with its `inits`, unless one of those is its own result.
+fn remove_empty_loop(b: &mut OpBuilder<'_>, op: Op, inits: Vec<Value>) -> bool {
+    if inits.iter().any(|init| init.defining_op(b) == Some(op)) {
+        return false;
+    }
     b.replace_op(op, inits);
-    Some(())
+    true
 }
 
-/// A dimension of no turns removes the loop, and one of one turn is no dimension.
-pub(super) fn drop_short_dimensions(b: &mut OpBuilder<'_>, op: ParallelOp) -> Option<()> {
-    require(op.has_all_bounds(b))?;
-    let rank = op.steps(b).len();
-    let body = op.body(b).entry(b)?;
-    let inits = op.inits(b).to_vec();
+/// Removes a loop that has a dimension of no iterations, and each dimension of one iteration.
+fn remove_trivial_dimensions(b: &mut OpBuilder<'_>, op: ParallelOp) -> bool {
+    if !op.has_all_bounds(b) {
+        return false;
+    }
+    let Some(body) = op.body(b).entry(b) else { return false };
     let bounds = [op.lower(b), op.upper(b), op.steps(b)];
-    let bounds = bounds.map(|values| values.map(Bound::Dynamic).collect::<Vec<_>>());
+    let counts = trip_counts(b, &bounds.map(|values| values.map(Bound::Dynamic).collect()));
+
     // A step that has folded to zero or less is undefined, and no longer verifies.
-    let is_undefined = op.steps(b).any(|step| constant(b, step).is_some_and(|it| it <= Int::ZERO));
-    let Some(single) = single_turns(b, &bounds).filter(|_| !is_undefined) else {
-        return skip_loop(b, *op, inits);
-    };
-    require(!single.is_empty() && (single.len() < rank || can_dissolve(b, *op)))?;
-    for &dimension in &single {
+    let is_invalid = |step| matchers::integer(b, step).is_some_and(|step| step <= Int::ZERO);
+    if op.steps(b).any(is_invalid) || counts.contains(&Some(Int::ZERO)) {
+        return remove_empty_loop(b, *op, op.inits(b).to_vec());
+    }
+
+    let rank = counts.len();
+    let removed = single_iteration_dimensions(&counts);
+    let runs_once = removed.len() == rank;
+    if removed.is_empty() || runs_once && !can_inline_body(b, *op) {
+        return false;
+    }
+
+    for &dimension in &removed {
         let counter = body.argument_at(b, dimension);
         let lower = op.operand_at(b, dimension);
         b.replace_all_uses(counter, lower);
     }
-    if single.len() < rank {
-        b.remove_arguments(body, single.iter().copied());
-        b.remove_operands(
-            op,
-            (0..3).flat_map(|group| single.iter().map(move |at| group * rank + at)),
-        );
-        return Some(());
+    if runs_once {
+        inline_single_iteration(b, op);
+    } else {
+        b.remove_arguments(body, removed.iter().copied());
+        let in_group = |group| removed.iter().map(move |dimension| group * rank + dimension);
+        b.remove_operands(op, (0..BOUND_GROUPS).flat_map(in_group));
     }
-    let reduce = body.last_op(b)?;
-    let region = op.body(b);
+    true
+}
+
+/// Replaces a loop whose induction variables are unused with its body and its reductions.
+fn inline_single_iteration(b: &mut OpBuilder<'_>, op: ParallelOp) {
+    let body = op.body(b);
+    let reduce = terminator(b, body).expect("a valid loop ends in 'scf.reduce'");
+    move_body(b, body, *op);
+
     let mut results = Vec::new();
-    move_body(b, region, *op);
-    for (index, init) in inits.into_iter().enumerate() {
+    for (index, init) in op.inits(b).to_vec().into_iter().enumerate() {
         let reduction = reduce.region_at(b, index);
         let arguments = reduction.arguments(b).to_vec();
         let value = reduce.operand_at(b, index);
-        replace_each(b, arguments, [init, value]);
+        replace_each(b, &arguments, &[init, value]);
         results.extend(yielded(b, reduction));
         move_body(b, reduction, *op);
     }
     b.replace_op(op, results);
-    Some(())
-}
-
-fn constant(ir: &Ir, value: Value) -> Option<Int> {
-    value.constant(ir)?.as_int(ir)
 }
 
 fn always_runs(ir: &Ir, op: ParallelOp) -> bool {
     op.lower(ir).zip(op.upper(ir)).all(|(lower, upper)| {
-        constant(ir, lower).zip(constant(ir, upper)).is_some_and(|(lower, upper)| lower < upper)
+        match (matchers::integer(ir, lower), matchers::integer(ir, upper)) {
+            (Some(lower), Some(upper)) => lower < upper,
+            _ => false,
+        }
     })
 }
 
@@ -108,86 +143,103 @@ fn always_runs(ir: &Ir, op: ParallelOp) -> bool {
 fn has_defined_bounds(ir: &Ir, inner: ParallelOp, outer: ParallelOp) -> bool {
     let outer_bounds: HandleSet<Value> = outer.operands(ir).collect();
     let is_defined = |bound| outer_bounds.contains(bound) || is_never_poison(ir, bound, *inner);
-    inner.lower(ir).chain(inner.upper(ir)).all(is_defined)
-        && inner.steps(ir).all(|step| constant(ir, step) > Some(Int::ZERO))
+    let is_positive = |step| matchers::integer(ir, step).is_some_and(|step| step > Int::ZERO);
+    inner.lower(ir).chain(inner.upper(ir)).all(is_defined) && inner.steps(ir).all(is_positive)
 }
 
-/// A loop that holds just another, whose bounds do not vary, is one loop over both grids.
-pub(super) fn join_grids(b: &mut OpBuilder<'_>, outer: ParallelOp) -> Option<()> {
-    let region = outer.body(b);
-    let inner = only_op(b, region)?.cast::<ParallelOp>(b)?;
-    require(outer.has_all_bounds(b) && inner.has_all_bounds(b))?;
-    require(outer.results(b).is_empty() && inner.results(b).is_empty())?;
-    require(inner.operands(b).all(|bound| bound.parent_region(b) != Some(region)))?;
-    // One loop has no place for what describes the other.
-    require(inner.discardable_attrs(b) == outer.discardable_attrs(b))?;
-    // The joined loop reads the inner bounds even if the outer loop takes no turn.
-    require(always_runs(b, outer) || has_defined_bounds(b, inner, outer))?;
-    for group in 0..3 {
+/// The loop that is all that `outer` holds, if one loop can take the dimensions of both.
+fn mergeable_inner_loop(ir: &Ir, outer: ParallelOp) -> Option<ParallelOp> {
+    let body = outer.body(ir);
+    let inner = only_op(ir, body)?.cast::<ParallelOp>(ir)?;
+    let is_plain = |op: ParallelOp| op.has_all_bounds(ir) && op.results(ir).is_empty();
+    let is_mergeable = is_plain(outer)
+        && is_plain(inner)
+        && inner.operands(ir).all(|bound| bound.parent_region(ir) != Some(body))
+        // The merged loop has one set of attributes.
+        && inner.discardable_attrs(ir) == outer.discardable_attrs(ir)
+        // The merged loop reads the inner bounds even if the outer loop has no iterations.
+        && (always_runs(ir, outer) || has_defined_bounds(ir, inner, outer));
+    is_mergeable.then_some(inner)
+}
+
+/// Two perfectly nested loops become one with the dimensions of both.
+fn merge_nested_loops(b: &mut OpBuilder<'_>, outer: ParallelOp) -> bool {
+    let Some(inner) = mergeable_inner_loop(b, outer) else { return false };
+    let Some(outer_block) = inner.parent_block(b) else { return false };
+
+    for group in 0..BOUND_GROUPS {
         let bounds = inner.operand_group(b, group).to_vec();
         b.extend_operand_group(outer, group, &bounds);
     }
-    let block = region.entry(b)?;
-    let body = inner.body(b);
-    for counter in body.arguments(b).to_vec() {
+    let inner_body = inner.body(b);
+    for counter in inner_body.arguments(b).to_vec() {
         let loc = counter.loc(b);
         let ty = counter.ty(b);
-        let joined = b.add_argument(block, loc, ty);
-        b.replace_all_uses(counter, joined);
+        let merged_counter = b.add_argument(outer_block, loc, ty);
+        b.replace_all_uses(counter, merged_counter);
     }
-    move_body(b, body, *inner);
+    move_body(b, inner_body, *inner);
     b.erase_op(inner);
-    Some(())
+    true
 }
 
-/// Makes constant bounds static, and drops short dimensions unless they are mapped to hardware.
-pub(super) fn simplify_grid(b: &mut OpBuilder<'_>, op: ForallOp) -> Option<()> {
-    let old = op.bounds(b);
-    let outputs = op.outputs(b).to_vec();
-    let region = op.body(b);
-    let fix = |bound: Bound| {
-        bound.constant(b).filter(|&number| number != i64::MIN).map_or(bound, Bound::Static)
-    };
-    let mut bounds = old.clone().map(|bounds| bounds.into_iter().map(fix).collect::<Vec<_>>());
-    let rank = bounds[0].len();
-    let mapping = op.mapping(b).filter(|mapping| !mapping.is_empty());
-    let Some(mut single) = single_turns(b, &bounds) else { return skip_loop(b, *op, outputs) };
-    // What another dialect does to the shared tensors has no meaning outside the loop.
-    let is_silent = outputs.is_empty() && exit(b, region)?.walk(b).nth(1).is_none();
-    let may_vanish = single.len() == rank && is_silent && can_dissolve(b, *op);
-    if mapping.is_some() || require_arith(b).is_none() || single.len() == rank && !may_vanish {
-        single.clear();
+/// Makes constant bounds static. Removes a loop that has a dimension of no iterations, and each
+/// dimension of one iteration unless the loop is mapped to hardware.
+fn simplify_forall_bounds(b: &mut OpBuilder<'_>, op: ForallOp) -> bool {
+    let body = op.body(b);
+    let Some(block) = body.entry(b) else { return false };
+    let old_bounds = op.bounds(b);
+    let mut bounds: Bounds =
+        old_bounds.each_ref().map(|group| group.iter().map(|bound| bound.folded(b)).collect());
+    let counts = trip_counts(b, &bounds);
+    if counts.contains(&Some(Int::ZERO)) {
+        return remove_empty_loop(b, *op, op.outputs(b).to_vec());
     }
-    let vanishes = single.len() == rank && may_vanish && mapping.is_none();
-    require(vanishes || !single.is_empty() || bounds != old)?;
 
-    let block = region.entry(b)?;
-    let loc = op.loc(b);
-    for &at in &single {
-        let counter = block.argument_at(b, at);
-        let lower = b.int_attr(b.index_type(), bounds[0][at].constant(b)?);
-        let lower: Value = value::<arith::ConstantOp>(b, loc, lower);
+    let mut removed = single_iteration_dimensions(&counts);
+    let runs_once = removed.len() == counts.len();
+    let is_mapped = op.mapping(b).is_some_and(|mapping| !mapping.is_empty());
+    // What another dialect does to the shared tensors has no meaning outside the loop.
+    let must_stay = runs_once && (op.writes_shared_outputs(b) || !can_inline_body(b, *op));
+    if is_mapped || must_stay || !arith::is_registered(b) {
+        removed.clear();
+    }
+    let is_inlined = removed.len() == counts.len() && !is_mapped && !must_stay;
+    if !is_inlined && removed.is_empty() && bounds == old_bounds {
+        return false;
+    }
+
+    let [lower_bounds, ..] = &bounds;
+    for &dimension in &removed {
+        let lower = lower_bounds[dimension].constant(b).expect("the trip count is known");
+        let lower = Bound::Static(lower).materialize(b, op.loc(b));
+        let counter = block.argument_at(b, dimension);
         b.replace_all_uses(counter, lower);
     }
-    if vanishes {
-        move_body(b, region, *op);
+    if is_inlined {
+        move_body(b, body, *op);
         b.erase_op(op);
-        return Some(());
+        return true;
     }
-    b.remove_arguments(block, single.iter().copied());
-    for bounds in &mut bounds {
-        *bounds =
-            (0..rank).filter(|at| single.binary_search(at).is_err()).map(|at| bounds[at]).collect();
+
+    b.remove_arguments(block, removed.iter().copied());
+    for group in &mut bounds {
+        let kept = (0..counts.len()).filter(|dimension| removed.binary_search(dimension).is_err());
+        *group = kept.map(|dimension| group[dimension]).collect();
     }
-    let [lower, upper, steps] = bounds;
-    let mut state =
-        regionir_ir::OperationState::of::<ForallOp>(b, loc, (lower, upper, steps, outputs));
+    replace_bounds(b, op, bounds);
+    true
+}
+
+/// Replaces `op` with a loop that has its body and attributes, and these bounds.
+fn replace_bounds(b: &mut OpBuilder<'_>, op: ForallOp, [lower, upper, steps]: Bounds) {
+    let args = (lower, upper, steps, op.outputs(b).to_vec());
+    let mut state = OperationState::of::<ForallOp>(b, op.loc(b), args);
     state.add_attrs(op.discardable_attrs(b).iter().copied());
-    if let Some(mapping) = mapping {
+    if let Some(mapping) = op.mapping(b).filter(|mapping| !mapping.is_empty()) {
         state.set_property(b, ForallOp::MAPPING, mapping);
     }
-    let new: Op = b.create_op(&state);
-    b.take_body(new.region_at(b, 0), region);
-    b.replace_op(op, new);
-    Some(())
+    let replacement = b.create_op(&state);
+    b.take_body(replacement.region_at(b, 0), op.body(b));
+    b.replace_op(op, replacement);
 }

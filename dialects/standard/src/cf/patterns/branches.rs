@@ -1,0 +1,158 @@
+//! Patterns on `cf.assert`, `cf.br` and `cf.cond_br`.
+
+use regionir::OpBuilder;
+use regionir_ir::{Block, Ir, Op};
+use regionir_transforms::patterns::Canonicalize;
+
+use super::edges::{
+    Edge, fold_constant_branch, only_edge_into, replace_branch, replace_with_jump, take_successor,
+};
+use super::pass_through::{collapse_edges, redirect};
+use crate::arith::conditions::{substitute_condition, users_among};
+use crate::arith::{self, SelectOp};
+use crate::cf::{AssertOp, BranchOp, CondBranchOp};
+
+impl Canonicalize for AssertOp {
+    fn canonicalize(&self, b: &mut OpBuilder<'_>) -> bool {
+        erase_true_assert(b, *self)
+    }
+}
+
+impl Canonicalize for BranchOp {
+    fn canonicalize(&self, b: &mut OpBuilder<'_>) -> bool {
+        merge_block_chain(b, *self) || collapse_branch(b, *self)
+    }
+}
+
+impl Canonicalize for CondBranchOp {
+    fn canonicalize(&self, b: &mut OpBuilder<'_>) -> bool {
+        fold_constant_branch(b, *self)
+            || collapse_cond_branch(b, *self)
+            || merge_identical_successors(b, *self)
+            || fold_repeated_condition(b, *self)
+            || propagate_condition(b, *self)
+    }
+}
+
+fn erase_true_assert(b: &mut OpBuilder<'_>, op: AssertOp) -> bool {
+    let condition = op.condition(b).constant(b).and_then(|constant| constant.as_bool(b));
+    if condition != Some(true) {
+        return false;
+    }
+    b.erase_op(op);
+    true
+}
+
+/// The block that `block` can be merged into: its only predecessor, if that ends in a `cf.br`.
+fn mergeable_predecessor(ir: &Ir, block: Block) -> Option<Block> {
+    let (branch, _) = only_edge_into(ir, block)?;
+    let branch = branch.cast::<BranchOp>(ir)?;
+    // An unreachable cycle can pass a block its own values.
+    if branch.arguments(ir).any(|argument| argument.parent_block(ir) == Some(block)) {
+        return None;
+    }
+    branch.parent_block(ir)
+}
+
+/// Merges a chain of blocks, of which each is the only predecessor of the next and has no other
+/// successor. All are merged into the first, so no op moves twice.
+fn merge_block_chain(b: &mut OpBuilder<'_>, op: BranchOp) -> bool {
+    let start = op.target(b);
+    let Some(mut first) = mergeable_predecessor(b, start) else { return false };
+    // An unreachable chain may be a cycle, which leads back to `start`.
+    while first != start
+        && let Some(previous) = mergeable_predecessor(b, first)
+    {
+        first = previous;
+    }
+
+    while let Some(branch) = first.last_op(b).and_then(|last| last.cast::<BranchOp>(b))
+        && mergeable_predecessor(b, branch.target(b)).is_some()
+    {
+        let target = branch.target(b);
+        let arguments = branch.arguments(b).to_vec();
+        b.erase_op(branch);
+        b.merge_blocks(first, target, &arguments);
+    }
+    true
+}
+
+/// Takes a `cf.br` past blocks that only branch on.
+fn collapse_branch(b: &mut OpBuilder<'_>, op: BranchOp) -> bool {
+    let Some(edges) = collapse_edges(b, *op) else { return false };
+    redirect(b, op, &edges[0]);
+    true
+}
+
+/// Takes a `cf.cond_br` past blocks that only branch on.
+fn collapse_cond_branch(b: &mut OpBuilder<'_>, op: CondBranchOp) -> bool {
+    let Some(edges) = collapse_edges(b, *op) else { return false };
+    let [if_true, if_false] = &edges[..] else { unreachable!("'cf.cond_br' has two successors") };
+
+    let args =
+        (op.condition(b), &if_true.arguments, &if_false.arguments, if_true.target, if_false.target);
+    let replacement = b.create::<CondBranchOp>(op.loc(b), args);
+    if let Some(weights) = op.weights(b) {
+        b.set_property(replacement, CondBranchOp::WEIGHTS, weights);
+    }
+    replace_branch(b, *op, *replacement);
+    true
+}
+
+/// Two edges to one block become a `cf.br`. Arguments that differ become `arith.select`s, but only
+/// if nothing else leads to that block.
+fn merge_identical_successors(b: &mut OpBuilder<'_>, op: CondBranchOp) -> bool {
+    let target = op.true_target(b);
+    if target != op.false_target(b) {
+        return false;
+    }
+    let true_arguments = op.true_arguments(b).to_vec();
+    let false_arguments = op.false_arguments(b).to_vec();
+    let may_select = target.uses(b).all(|(branch, _)| branch == *op) && arith::is_registered(b);
+    if true_arguments != false_arguments && !may_select {
+        return false;
+    }
+
+    let mut arguments = Vec::new();
+    for (if_true, if_false) in true_arguments.into_iter().zip(false_arguments) {
+        if if_true == if_false {
+            arguments.push(if_true);
+        } else {
+            let select = b.create::<SelectOp>(op.loc(b), (op.condition(b), if_true, if_false));
+            arguments.push(select.result(b));
+        }
+    }
+    replace_with_jump(b, *op, Edge { target, arguments });
+    true
+}
+
+/// If the only edge into the block comes from a test of the same condition, it decides this one.
+fn fold_repeated_condition(b: &mut OpBuilder<'_>, op: CondBranchOp) -> bool {
+    let Some(block) = op.parent_block(b) else { return false };
+    let Some((previous, index)) = only_edge_into(b, block) else { return false };
+    let Some(previous) = previous.cast::<CondBranchOp>(b) else { return false };
+    if previous.condition(b) != op.condition(b) {
+        return false;
+    }
+    take_successor(b, *op, index);
+    true
+}
+
+/// In a successor that no other edge leads to, the condition is a constant.
+fn propagate_condition(b: &mut OpBuilder<'_>, op: CondBranchOp) -> bool {
+    let condition = op.condition(b);
+    if condition.has_one_use(b) {
+        return false;
+    }
+    for (block, value) in [(op.true_target(b), true), (op.false_target(b), false)] {
+        if only_edge_into(b, block).is_none() || condition.parent_block(b) == Some(block) {
+            continue;
+        }
+        let is_in_block = |user: Op| user.parent_block(b) == Some(block);
+        let users = users_among(b, condition, block.ops(b), is_in_block);
+        if substitute_condition(b, &users, condition, value) {
+            return true;
+        }
+    }
+    false
+}

@@ -1,0 +1,64 @@
+//! Reading and replacing the edges of branches.
+
+use regionir::OpBuilder;
+use regionir_ir::interfaces::Branch;
+use regionir_ir::{Block, Ir, Op, Value};
+
+use crate::cf::BranchOp;
+use crate::rewrite::set_attrs;
+
+/// A successor, with the arguments that a branch passes to it.
+pub(super) struct Edge {
+    pub(super) target: Block,
+    pub(super) arguments: Vec<Value>,
+}
+
+/// The edges out of a branch, in the order of its successors.
+pub(super) fn edges(ir: &Ir, op: impl Into<Op>) -> Vec<Edge> {
+    let op = op.into();
+    let Some(branch) = op.interface::<dyn Branch>(ir) else { return Vec::new() };
+    op.successors(ir)
+        .zip(branch.successor_operands(ir))
+        .map(|(target, range)| Edge { target, arguments: op.operands(ir).slice(range).to_vec() })
+        .collect()
+}
+
+/// The branch and the successor index of the only edge into `block`, unless that is a self-loop.
+pub(super) fn only_edge_into(ir: &Ir, block: Block) -> Option<(Op, usize)> {
+    let mut uses = block.uses(ir);
+    let (branch, index) = uses.next()?;
+    if uses.next().is_some() || branch.parent_block(ir) == Some(block) {
+        return None;
+    }
+    Some((branch, index))
+}
+
+/// Erases `old`, and gives `new` its discardable attributes: on a back edge they describe the loop.
+pub(super) fn replace_branch(ir: &mut Ir, old: Op, new: Op) {
+    let annotations = old.discardable_attrs(ir).to_vec();
+    set_attrs(ir, new, &annotations);
+    ir.erase_op(old);
+}
+
+/// Replaces `op` with a `cf.br` along `edge`.
+pub(super) fn replace_with_jump(b: &mut OpBuilder<'_>, op: Op, edge: Edge) {
+    let jump = b.create::<BranchOp>(op.loc(b), (edge.arguments, edge.target));
+    replace_branch(b, op, *jump);
+}
+
+/// Replaces `op` with a `cf.br` to its successor at `index`.
+pub(super) fn take_successor(b: &mut OpBuilder<'_>, op: Op, index: usize) {
+    let edge = edges(b, op).swap_remove(index);
+    replace_with_jump(b, op, edge);
+}
+
+/// A branch whose first operand, a constant, decides its successor becomes a `cf.br`.
+pub(super) fn fold_constant_branch(
+    b: &mut OpBuilder<'_>,
+    op: impl Branch + Into<Op> + Copy,
+) -> bool {
+    let selector = op.into().operand_at(b, 0).constant(b);
+    let Some(index) = op.taken(b, &[selector]) else { return false };
+    take_successor(b, op.into(), index);
+    true
+}

@@ -1,0 +1,37 @@
+//! Reading and moving the body of a region of one block, which is what most `scf` ops have.
+
+use regionir_ir::{InsertionPoint, Ir, Op, Region, Value};
+
+/// The terminator of a region of one block.
+pub(crate) fn terminator(ir: &Ir, region: Region) -> Option<Op> {
+    region.only_block(ir)?.last_op(ir)
+}
+
+/// What a region of one block yields. An empty region yields nothing.
+pub(super) fn yielded(ir: &Ir, region: Region) -> Vec<Value> {
+    terminator(ir, region).map(|exit| exit.operands(ir).to_vec()).unwrap_or_default()
+}
+
+/// Whether a region holds no op besides its terminator.
+pub(super) fn does_nothing(ir: &Ir, region: Region) -> bool {
+    region.ops(ir).nth(1).is_none()
+}
+
+/// The op in a region that holds just one besides its terminator.
+pub(super) fn only_op(ir: &Ir, region: Region) -> Option<Op> {
+    let mut ops = region.ops(ir);
+    match (ops.next(), ops.next(), ops.next()) {
+        (Some(op), Some(_terminator), None) => Some(op),
+        _ => None,
+    }
+}
+
+/// Moves all ops of a region but its terminator to just before `anchor`.
+pub(super) fn move_body(ir: &mut Ir, region: Region, anchor: Op) {
+    let Some(block) = region.entry(ir) else { return };
+    while let Some(op) = block.first_op(ir)
+        && op.next_op(ir).is_some()
+    {
+        ir.move_op(op, InsertionPoint::Before(anchor));
+    }
+}
