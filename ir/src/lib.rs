@@ -4,7 +4,7 @@
 #![forbid(unsafe_code)]
 
 mod builtin;
-mod chained;
+mod collections;
 mod context;
 mod diagnostic;
 mod dominance;
@@ -14,7 +14,6 @@ pub mod interfaces;
 mod parse;
 mod print;
 mod schema;
-mod side_table;
 mod signature;
 mod storage;
 mod suggest;
@@ -66,7 +65,8 @@ pub use crate::schema::{
     Arity, BlockCount, Constraint, OpSchema, RegionSchema, SuccessorSchema, ValueSchema,
     constraints,
 };
-pub use crate::side_table::{HandleMap, HandleSet};
+pub use crate::collections::handle_map::{HandleMap, IntoEntries, MapEntry};
+pub use crate::collections::handle_set::{HandleSet, IntoMembers};
 pub use crate::storage::Ir;
 pub use crate::storage::handles::{AnyOp, Block, Handle, Op, Region, Value};
 pub use crate::storage::iterators::{Blocks, Ops, Regions, Successors, Users, Uses};

@@ -1,0 +1,5 @@
+//! Containers that know nothing of the IR.
+
+pub(crate) mod handle_map;
+pub(crate) mod handle_set;
+mod hasher;
