@@ -3,77 +3,87 @@
 //! Depend on the `regionir` crate, which re-exports this one. Start at [`Context`] and [`Ir`].
 #![forbid(unsafe_code)]
 
+mod analysis;
 mod builtin;
 mod collections;
 mod context;
 mod diagnostic;
-mod dominance;
 mod edit;
-mod equivalence;
 pub mod interfaces;
+mod numbers;
 mod parse;
 mod print;
+mod read;
 mod schema;
-mod signature;
+mod stack;
 mod storage;
-mod suggest;
 mod symbols;
-mod threads;
 mod verify;
 mod walk;
-mod walker;
 
+use crate::analysis::signature_cache as signature;
+use crate::walk::threads;
+
+pub use crate::analysis::dominance::Dominance;
+pub use crate::analysis::dominator_tree::DominatorTree;
 pub use crate::builtin::affine::{
     AffineConstraint, AffineExpr, AffineKind, AffineMap, AffineOperator, IntegerSet,
 };
 pub use crate::builtin::attrs::{Attr, AttrKind, Blob, DistinctId, IntAttr, NamedAttr};
 pub use crate::builtin::elements::Elements;
-pub use crate::builtin::float::{Float, FloatFormat};
 pub use crate::builtin::ident::Ident;
-pub use crate::builtin::int::Int;
 pub use crate::builtin::loc::{FileSpan, Loc, LocKind};
 pub use crate::builtin::opaque::Opaque;
 pub use crate::builtin::ops::{ModuleOp, UnrealizedConversionCastOp};
 pub use crate::builtin::types::{Dim, Signedness, Type, TypeKind};
+pub use crate::collections::handle_map::{HandleMap, IntoEntries, MapEntry};
+pub use crate::collections::handle_set::{HandleSet, IntoMembers};
 pub use crate::context::Context;
-pub use crate::context::registry::OpName;
-pub use crate::diagnostic::{Diagnostic, Result, Severity};
-pub use crate::dominance::{Dominance, DominatorTree};
+pub use crate::context::op_name::OpName;
+pub use crate::diagnostic::message::{Diagnostic, Result, Severity};
 pub use crate::edit::blocks::BlockPosition;
 pub use crate::edit::clone::Mapping;
-pub use crate::edit::create::OperationState;
 pub use crate::edit::operands::Replacement;
 pub use crate::edit::place::InsertionPoint;
-pub use crate::edit::record::{Edit, EditCursor};
+pub use crate::numbers::float::Float;
+pub use crate::numbers::float_format::FloatFormat;
+pub use crate::numbers::int::Int;
 pub use crate::parse::ops::{Argument, OpParser, OperandName};
 pub use crate::parse::{Mark, ParseOptions, Parser};
 pub use crate::print::file::Text;
 pub use crate::print::ops::OpPrinter;
 pub use crate::print::regions::RegionStyle;
 pub use crate::print::{PrintOptions, Printer};
+pub use crate::read::iterators::{Blocks, Ops, Regions, Successors};
+pub use crate::read::value::{Definition, Use, Users, Uses};
+pub use crate::read::values::Values;
 pub use crate::schema::attr_value::{
     AttrValue, Dict, FlatSymbolRef, IntoProperty, SymbolName, SymbolRef, TypedAttr, Unit,
 };
+pub use crate::schema::constraints;
 pub use crate::schema::declared::{BuildArgs, DeclaredOp};
-pub use crate::schema::dialect::{Dialect, Dialects, Interfaces};
-pub use crate::schema::keyword::{Flags, Keyword};
+pub use crate::schema::dialect::Dialect;
+pub use crate::schema::dialects::Dialects;
+pub use crate::schema::flags::Flags;
+pub use crate::schema::interface_table::Interfaces;
+pub use crate::schema::keyword::Keyword;
+pub use crate::schema::op_schema::{
+    Arity, BlockCount, Constraint, OpSchema, RegionSchema, SuccessorSchema, ValueSchema,
+};
+pub use crate::schema::operation_state::OperationState;
 pub use crate::schema::parametric::{DialectAttr, DialectType, Parameters, Parametric};
 pub use crate::schema::property::{Presence, Property, PropertySchema};
 pub use crate::schema::traits::Traits;
 pub use crate::schema::type_rule::{Field, TypeRule};
-pub use crate::schema::{
-    Arity, BlockCount, Constraint, OpSchema, RegionSchema, SuccessorSchema, ValueSchema,
-    constraints,
-};
-pub use crate::collections::handle_map::{HandleMap, IntoEntries, MapEntry};
-pub use crate::collections::handle_set::{HandleSet, IntoMembers};
-pub use crate::storage::Ir;
-pub use crate::storage::handles::{AnyOp, Block, Handle, Op, Region, Value};
-pub use crate::storage::iterators::{Blocks, Ops, Regions, Successors, Users, Uses};
-pub use crate::storage::value::{Definition, Use, Values};
-pub use crate::symbols::{SymbolTable, SymbolTables, SymbolUsers, Visibility};
-pub use crate::walk::{Walk, WalkOf};
-pub use crate::walker::Walker;
+pub use crate::storage::handles::{AnyOp, Block, Op, Region, Value};
+pub use crate::storage::ir::{Handle, Ir};
+pub use crate::storage::record::{Edit, EditCursor};
+pub use crate::symbols::attrs::Visibility;
+pub use crate::symbols::resolve::SymbolTables;
+pub use crate::symbols::table::SymbolTable;
+pub use crate::symbols::users::SymbolUsers;
+pub use crate::walk::iterators::{Walk, WalkOf};
+pub use crate::walk::walker::Walker;
 
 /// What the macros expand to. None of it is stable.
 #[doc(hidden)]

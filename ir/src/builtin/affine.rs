@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 
-use super::nested::Summary;
+use super::summary::Summary;
 use crate::Context;
 use crate::context::uniqued_handle;
 

@@ -2,7 +2,7 @@
 
 use crate::AffineKind::{Binary, Constant};
 use crate::AffineOperator::{self, Add, Mod, Mul};
-use crate::parse::with_stack;
+use crate::stack::with_stack;
 use crate::{AffineExpr, Context, HandleMap};
 
 /// A constant, plus a multiple of each of some expressions.

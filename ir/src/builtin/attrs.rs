@@ -3,7 +3,7 @@
 use bumpalo_herd::Herd;
 use smallvec::SmallVec;
 
-use super::nested::Summary;
+use super::summary::Summary;
 use crate::context::{keep, uniqued_handle};
 use crate::{
     AffineMap, Context, Diagnostic, Dim, Elements, Float, Ident, Int, IntegerSet, Loc, Opaque,

@@ -3,7 +3,7 @@
 use bumpalo_herd::Herd;
 use hashbrown::HashSet;
 
-use super::nested::Summary;
+use super::summary::Summary;
 use crate::context::handle::PACKED;
 use crate::context::{keep, uniqued_handle};
 use crate::{Attr, Context, HandleSet, Ident};

@@ -4,13 +4,20 @@ pub(crate) mod affine;
 mod affine_sum;
 pub(crate) mod attr_checks;
 pub(crate) mod attrs;
+mod dialect;
 pub(crate) mod elements;
-pub(crate) mod float;
 pub(crate) mod ident;
-pub(crate) mod int;
 pub(crate) mod loc;
-pub(crate) mod nested;
+pub(crate) mod node;
 pub(crate) mod opaque;
 pub(crate) mod ops;
-mod replace;
+pub(crate) mod summary;
+mod symbol_refs;
+mod type_checks;
 pub(crate) mod types;
+
+pub(crate) use crate::numbers::int;
+pub(crate) mod nested {
+    pub(crate) use super::node::Node;
+    pub(crate) use super::summary::{HEAVY, MAX_INLINE_TUPLE};
+}

@@ -4,48 +4,10 @@ use crate::interfaces::{Fold, Folded};
 use crate::schema::Syntax;
 use crate::schema::format::{Element, Format, Typed};
 use crate::{
-    Arity, Attr, Block, BlockCount, BuildArgs, DeclaredOp, Dialect, Ident, Interfaces, Ir, Op,
-    OpSchema, OperationState, Presence, PropertySchema, RegionSchema, Result, SymbolName, Traits,
-    Type, Value, ValueSchema, Values, symbols,
+    Arity, Attr, Block, BlockCount, BuildArgs, DeclaredOp, Ident, Interfaces, Ir, Op, OpSchema,
+    OperationState, Presence, PropertySchema, RegionSchema, Result, SymbolName, Traits, Type,
+    Value, ValueSchema, Values, symbols, typed_op,
 };
-
-pub(crate) fn dialect() -> Dialect {
-    Dialect::new("builtin").strict_text().op::<ModuleOp>().op::<UnrealizedConversionCastOp>()
-}
-
-/// Declares the typed handle of an op.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! typed_op {
-    ($(#[$meta:meta])* $visibility:vis struct $name:ident) => {
-        $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        $visibility struct $name($crate::Op);
-
-        impl $crate::AnyOp for $name {
-            #[inline]
-            fn from_op_unchecked(op: $crate::Op) -> Self {
-                Self(op)
-            }
-        }
-
-        impl ::core::convert::From<$name> for $crate::Op {
-            #[inline]
-            fn from(op: $name) -> Self {
-                op.0
-            }
-        }
-
-        impl ::core::ops::Deref for $name {
-            type Target = $crate::Op;
-
-            #[inline]
-            fn deref(&self) -> &$crate::Op {
-                &self.0
-            }
-        }
-    };
-}
 
 typed_op! {
     /// `builtin.module`: the top of a file, and a symbol table.

@@ -2,6 +2,7 @@
 
 pub(crate) mod handle;
 mod interner;
+pub(crate) mod op_name;
 pub(crate) mod registry;
 
 use std::fmt;
@@ -15,7 +16,7 @@ use self::handle::Salt;
 pub(crate) use self::handle::uniqued_handle;
 use self::interner::Interner;
 use self::registry::Registry;
-use crate::builtin::nested::Summary;
+use crate::builtin::summary::Summary;
 use crate::{AffineKind, AttrKind, Dialects, Ident, Loc, LocKind, Type, TypeKind};
 
 /// Holds strings, types, attributes, locations and the dialects.
@@ -73,17 +74,13 @@ pub(crate) fn keep<'a, T: Copy>(herd: &'a Herd, items: &[T]) -> &'a [T] {
 }
 
 impl Context {
-    /// A context that knows `dialects` and the builtin one.
-    ///
-    /// # Panics
-    ///
-    /// If two dialects, or two of their ops, types or attributes, have the same name.
+    /// A context that knows only `dialects`.
     #[track_caller]
-    pub fn new(dialects: impl Into<Dialects>) -> Self {
+    pub(crate) fn with_dialects(dialects: Dialects) -> Self {
         let mut ctx = Self(Arc::new(Shared {
             tables: TablesInHerd::new(Herd::new(), |_| Tables::default()),
             salt: Salt::next(),
-            registry: Registry::new(dialects.into()),
+            registry: Registry::new(dialects),
             distinct_ids: AtomicU64::new(0),
             has_notable_nodes: AtomicBool::new(false),
             threads: AtomicUsize::new(1),

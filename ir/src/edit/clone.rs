@@ -4,10 +4,10 @@ use std::fmt;
 
 use smallvec::SmallVec;
 
-use super::create::NewRegion;
+use crate::collections::pool::List;
+use crate::schema::operation_state::NewRegion;
 use crate::storage::handles::ArenaHandle;
 use crate::storage::paged::PagedMap;
-use crate::storage::pool::List;
 use crate::storage::uses::UsePool;
 use crate::storage::{NO_EXTRAS, OpExtras};
 use crate::{AnyOp, Block, BlockPosition, HandleSet, Ir, Loc, Op, Region, Type, Value};

@@ -1,6 +1,6 @@
 //! Erasing ops, blocks and regions, with all that they hold.
 
-use crate::storage::pool::List;
+use crate::collections::pool::List;
 use crate::storage::{NO_EXTRAS, OpData};
 use crate::{Block, Edit, HandleSet, Ir, Op, Region, Value};
 

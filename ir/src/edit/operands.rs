@@ -2,9 +2,9 @@
 
 use smallvec::SmallVec;
 
-use super::{check_insert_index, flags};
+use crate::collections::bounds::{check_insert_index, flags, item_at};
 use crate::schema::groups::Side;
-use crate::storage::item_at;
+
 use crate::storage::uses::NO_USE;
 use crate::{AnyOp, Block, Edit, Ir, Op, Use, Value};
 

@@ -2,10 +2,10 @@
 
 use smallvec::SmallVec;
 
-use super::{check_insert_index, flags};
+use crate::collections::bounds::{check_insert_index, flags};
+use crate::collections::pool::List;
 use crate::schema::groups::Side;
 use crate::storage::handles::{ArenaHandle, RawHandle};
-use crate::storage::pool::List;
 use crate::storage::uses::NO_USE;
 use crate::storage::{IS_ARGUMENT, ValueData};
 use crate::{Block, Definition, Edit, Ir, Loc, Op, Type, Value};

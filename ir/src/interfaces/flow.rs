@@ -2,8 +2,8 @@
 
 use std::ops::{Range, RangeBounds};
 
-use crate::storage::region::exits_from;
-use crate::storage::value::clamp;
+use crate::collections::bounds::clamp;
+use crate::read::region::exits_from;
 use crate::{Attr, Ir, Op, Region, Traits, Type, Values};
 
 /// One end of an [`Edge`].

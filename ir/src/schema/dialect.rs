@@ -1,114 +1,14 @@
-//! Dialects, and the interfaces that their ops implement.
+//! A dialect: the ops, types, attributes and hooks that share a prefix.
 
-use std::any::{Any, TypeId};
+use std::any::TypeId;
 use std::fmt;
-use std::hash::{Hash, Hasher};
-use std::marker::PhantomData;
-use std::sync::Arc;
 
+use super::interface_table::{InterfaceTable, Interfaces};
 use super::parametric::ParametricSchema;
 use crate::{
-    Attr, Context, DeclaredOp, DialectAttr, DialectType, Ir, Loc, Op, OpName, OpSchema,
-    OperationState, Parser, Traits, Type, Value,
+    Attr, Context, DeclaredOp, DialectAttr, DialectType, Ir, Loc, Op, OpSchema, OperationState,
+    Parser, Traits, Type, Value,
 };
-
-/// For each interface `I` that it has, the [`Provider<I>`].
-#[derive(Clone, Default)]
-pub(crate) struct InterfaceTable(Vec<(TypeId, Arc<dyn Any + Send + Sync>)>);
-
-type Provider<I> = Box<dyn Fn(&Ir, Op) -> Option<Box<I>> + Send + Sync>;
-
-/// The bit of an interface in a [mask](InterfaceTable::mask). It is a constant once this is inlined.
-#[inline]
-fn bit(id: TypeId) -> u64 {
-    struct Word(u64);
-    impl Hasher for Word {
-        #[inline]
-        fn write(&mut self, bytes: &[u8]) {
-            self.0 ^= bytes.first().map_or(0, |&byte| byte.into());
-        }
-
-        #[inline]
-        fn finish(&self) -> u64 {
-            self.0
-        }
-    }
-    let mut word = Word(0);
-    id.hash(&mut word);
-    1 << (word.finish() % 64)
-}
-
-impl InterfaceTable {
-    fn insert<I: ?Sized + 'static>(&mut self, provider: Provider<I>) {
-        self.0.insert(0, (TypeId::of::<I>(), Arc::new(provider)));
-    }
-
-    /// Adds those of `other`, in place of any that it has.
-    pub(crate) fn extend(&mut self, other: Self) {
-        self.0.splice(0..0, other.0);
-    }
-
-    /// One bit for each interface, which a few others share.
-    pub(crate) fn mask(&self) -> u64 {
-        self.0.iter().fold(0, |mask, &(id, _)| mask | bit(id))
-    }
-
-    #[inline]
-    fn get<I: ?Sized + 'static>(&self) -> Option<&Provider<I>> {
-        self.0.iter().find(|(id, _)| *id == TypeId::of::<I>())?.1.downcast_ref()
-    }
-}
-
-/// The interfaces of the op `O`, as [`DeclaredOp::interfaces`] lists them.
-pub struct Interfaces<O>(InterfaceTable, PhantomData<O>);
-
-impl<O: DeclaredOp> Interfaces<O> {
-    /// Says that `O` implements `I`, a `dyn Trait`. `wrap` is usually `|op| Box::new(op)`.
-    pub fn add<I: ?Sized + 'static>(&mut self, wrap: fn(O) -> Box<I>) -> &mut Self {
-        self.0.insert::<I>(Box::new(move |_, op| Some(wrap(O::from_op_unchecked(op)))));
-        self
-    }
-}
-
-impl<O> fmt::Debug for Interfaces<O> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Interfaces").finish_non_exhaustive()
-    }
-}
-
-impl Op {
-    /// This op as the interface `I`, if it implements that. The look-up is O(1).
-    ///
-    /// An interface is any Rust trait that can be a `dyn Trait`. An op gets one from `implements`
-    /// in its declaration, from [`Dialects::attach`], or from [`Dialect::answer`].
-    #[doc(alias = "dyn_cast")]
-    #[inline]
-    #[track_caller]
-    pub fn interface<I: ?Sized + 'static>(self, ir: &Ir) -> Option<Box<I>> {
-        self.op_name(ir).provider::<I>(ir)?(ir, self)
-    }
-}
-
-impl OpName {
-    #[inline]
-    fn provider<I: ?Sized + 'static>(self, ctx: &Context) -> Option<&Provider<I>> {
-        // Most questions get a no, which takes no search.
-        if self.info(ctx).interface_mask & bit(TypeId::of::<I>()) == 0 {
-            return None;
-        }
-        self.find_provider(ctx)
-    }
-
-    #[inline(never)]
-    fn find_provider<I: ?Sized + 'static>(self, ctx: &Context) -> Option<&Provider<I>> {
-        self.info(ctx).interfaces.get::<I>().or_else(|| self.dialect(ctx)?.answers.get::<I>())
-    }
-
-    /// Whether any op of this name may have the interface `I`.
-    pub(crate) fn may_implement<I: ?Sized + 'static>(self, ctx: &Context) -> bool {
-        self.provider::<I>(ctx).is_some()
-    }
-}
 
 #[derive(Clone)]
 pub(crate) struct DialectOp {
@@ -186,12 +86,12 @@ impl Dialect {
     #[doc(alias = "addOperations")]
     #[track_caller]
     pub fn op<O: DeclaredOp>(self) -> Self {
-        let mut interfaces = Interfaces(InterfaceTable::default(), PhantomData);
+        let mut interfaces = Interfaces::new();
         O::interfaces(&mut interfaces);
         self.add_op(DialectOp {
             schema: O::SCHEMA,
             rust_type: TypeId::of::<O>(),
-            interfaces: interfaces.0,
+            interfaces: interfaces.table,
         })
     }
 
@@ -332,62 +232,5 @@ impl Dialect {
 impl fmt::Debug for Dialect {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Dialect({})", self.name)
-    }
-}
-
-/// The dialects for a [`Context`], which adds the builtin one.
-///
-/// ```
-/// use regionir::dialects::{arith, func};
-/// use regionir::prelude::*;
-///
-/// let ctx = Context::new(Dialects::new().with(func::dialect()).with(arith::dialect()));
-/// assert!(ctx.dialect("arith").is_some() && ctx.dialect("builtin").is_some());
-/// assert!(ctx.dialect("scf").is_none());
-/// ```
-#[doc(alias = "DialectRegistry")]
-#[derive(Clone, Default)]
-#[must_use]
-pub struct Dialects {
-    pub(crate) dialects: Vec<Dialect>,
-    pub(crate) attached: Vec<(&'static str, InterfaceTable)>,
-}
-
-impl Dialects {
-    /// No dialects.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Adds one dialect, or several.
-    pub fn with(mut self, more: impl Into<Dialects>) -> Self {
-        let more = more.into();
-        self.dialects.extend(more.dialects);
-        self.attached.extend(more.attached);
-        self
-    }
-
-    /// Gives the op `O`, of any crate, the interface `I`, in place of its own if it has one.
-    ///
-    /// Where Rust's orphan rule forbids implementing the trait for `O`, `wrap` can put the op
-    /// into a type of yours. It has no effect in a context that lacks `O`.
-    #[doc(alias = "attachInterface")]
-    pub fn attach<O: DeclaredOp, I: ?Sized + 'static>(mut self, wrap: fn(O) -> Box<I>) -> Self {
-        let mut interfaces = Interfaces(InterfaceTable::default(), PhantomData);
-        interfaces.add(wrap);
-        self.attached.push((O::NAME, interfaces.0));
-        self
-    }
-}
-
-impl From<Dialect> for Dialects {
-    fn from(dialect: Dialect) -> Self {
-        Self { dialects: vec![dialect], attached: Vec::new() }
-    }
-}
-
-impl fmt::Debug for Dialects {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(&self.dialects).finish()
     }
 }

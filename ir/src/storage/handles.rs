@@ -4,8 +4,6 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::num::NonZeroU32;
 
-use crate::Ir;
-
 /// A slotmap key whose version is mixed with the salt of its `Ir`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct RawHandle {
@@ -19,15 +17,8 @@ pub(crate) trait ArenaHandle: Copy + Eq {
     fn raw(self) -> RawHandle;
 }
 
-/// An [`Op`], typed or not, a [`Region`], a [`Block`] or a [`Value`].
-pub trait Handle: Copy + Eq + Hash {
-    /// See [`Ir::contains`].
-    #[doc(hidden)]
-    fn is_in(self, ir: &Ir) -> bool;
-}
-
 macro_rules! handle {
-    ($(#[$meta:meta])* $name:ident, $noun:literal, $arena:ident) => {
+    ($(#[$meta:meta])* $name:ident, $noun:literal) => {
         $(#[$meta])*
         #[derive(Clone, Copy, PartialEq, Eq)]
         pub struct $name(RawHandle);
@@ -43,13 +34,6 @@ macro_rules! handle {
             #[inline]
             fn raw(self) -> RawHandle {
                 self.0
-            }
-        }
-
-        impl Handle for $name {
-            #[inline]
-            fn is_in(self, ir: &Ir) -> bool {
-                ir.$arena.get(self).is_some()
             }
         }
 
@@ -72,7 +56,7 @@ macro_rules! handle {
 handle! {
     /// An operation: it uses values, defines results, and may hold regions.
     ///
-    /// Its methods read; [`Ir`]'s write. All panic if the op was erased.
+    /// Its methods read; [`Ir`](crate::Ir)'s write. All panic if the op was erased.
     ///
     /// ```
     /// use regionir::dialects::{self, arith};
@@ -90,7 +74,7 @@ handle! {
     /// # Ok::<(), Diagnostic>(())
     /// ```
     #[doc(alias = "Operation")]
-    Op, "op", ops
+    Op, "op"
 }
 handle! {
     /// A list of blocks, held by an op.
@@ -108,7 +92,7 @@ handle! {
     /// assert_eq!(body.exits(&ir).map(|op| op.name(&ir)).collect::<Vec<_>>(), ["func.return"]);
     /// # Ok::<(), Diagnostic>(())
     /// ```
-    Region, "region", regions
+    Region, "region"
 }
 handle! {
     /// A list of ops, with arguments, held by a region.
@@ -126,7 +110,7 @@ handle! {
     /// assert_eq!(end.argument_at(&ir, 0).ty(&ir), ir.int_type(8));
     /// # Ok::<(), Diagnostic>(())
     /// ```
-    Block, "block", blocks
+    Block, "block"
 }
 handle! {
     /// An SSA value: the result of an op or the argument of a block.
@@ -147,7 +131,7 @@ handle! {
     /// assert!(!add.result(&ir).is_used(&ir));
     /// # Ok::<(), Diagnostic>(())
     /// ```
-    Value, "value", values
+    Value, "value"
 }
 
 /// An [`Op`], or the typed handle of a declared op.

@@ -2,8 +2,8 @@
 
 use super::arena::Arena;
 use super::handles::ArenaHandle;
-use super::pool::{List, Pool, same_class};
 use crate::Op;
+use crate::collections::pool::{List, Pool, same_class};
 
 /// The end of a use list.
 pub(crate) const NO_USE: u32 = u32::MAX;

@@ -1,8 +1,8 @@
 //! Checking the storage itself.
 
+use crate::collections::pool::List;
 use crate::storage::arena::Arena;
 use crate::storage::handles::ArenaHandle;
-use crate::storage::pool::List;
 use crate::storage::uses::{NO_USE, UsePool};
 use crate::storage::{NO_EXTRAS, OpExtras};
 use crate::{Definition, Diagnostic, Ir, Op, Result, Value};

@@ -3,8 +3,8 @@
 //! They are named types, not `impl Iterator`, so that the compiler knows that they need no drop and
 //! accepts `ir.erase_op(block.ops(&ir).next().unwrap())`.
 
-use super::uses::Link;
-use crate::{Block, Ir, Op, Use};
+use crate::storage::uses::Link;
+use crate::{Block, Ir, Op};
 
 macro_rules! linked_list {
     ($(#[$doc:meta])* $name:ident, $item:ident, $arena:ident) => {
@@ -46,39 +46,6 @@ linked_list! {
 linked_list! {
     /// The blocks of a region.
     Blocks, Block, blocks
-}
-
-/// The uses of a value, newest first.
-#[derive(Clone, Debug)]
-pub struct Uses<'a>(pub(crate) Users<'a>);
-
-/// The op of each use of a value, newest first.
-#[derive(Clone, Debug)]
-pub struct Users<'a> {
-    pub(crate) ir: &'a Ir,
-    pub(crate) position: u32,
-}
-
-impl Iterator for Users<'_> {
-    type Item = Op;
-
-    #[inline]
-    fn next(&mut self) -> Option<Op> {
-        let link = self.ir.operands.links.items.get(self.position as usize)?;
-        self.position = link.next;
-        Some(link.owner)
-    }
-}
-
-impl Iterator for Uses<'_> {
-    type Item = Use;
-
-    #[inline]
-    fn next(&mut self) -> Option<Use> {
-        let position = self.0.position;
-        let op = self.0.next()?;
-        Some(Use { op, index: (position - self.0.ir.ops[op].operands.start) as usize })
-    }
 }
 
 /// Declares an iterator over the handles in a slice.

@@ -1,7 +1,7 @@
 //! Reading blocks.
 
-use super::item_at;
-use super::uses::NO_USE;
+use crate::collections::bounds::item_at;
+use crate::storage::uses::NO_USE;
 use crate::{Block, Ir, Op, Ops, Region, Successors, Traits, Value, Values};
 
 impl Block {

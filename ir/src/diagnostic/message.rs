@@ -1,7 +1,9 @@
-//! Errors and warnings, with their places.
+//! The `Diagnostic` type.
 
 use std::fmt::{self, Write};
 
+use super::excerpt::{excerpt, printable, strip_byte_order_mark};
+use super::suggest::similar_names;
 use crate::{Context, Ir, Loc, Op};
 
 /// A result whose error is a [`Diagnostic`].
@@ -52,8 +54,7 @@ struct Contents {
     notes: Vec<Diagnostic>,
 }
 
-/// The most that is shown of a line on each side of the caret, and of a message.
-const EXCERPT_BYTES: usize = 100;
+/// The most that is kept of a message.
 const MESSAGE_BYTES: usize = 2000;
 
 impl Diagnostic {
@@ -79,9 +80,28 @@ impl Diagnostic {
         }))
     }
 
-    pub(crate) fn followed_by(mut self, text: &str) -> Self {
-        self.0.message.push_str(text);
+    /// Adds `; did you mean 'this'?` to its message, with the few `names` that `wrong` may be a typo
+    /// of, a part of, or the initials of. If there are none, it stays as it is.
+    ///
+    /// ```
+    /// # use regionir::Diagnostic;
+    /// let error = Diagnostic::new("there is no colour 'gren'").suggesting("gren", ["green", "blue"]);
+    /// assert_eq!(error.message(), "there is no colour 'gren'; did you mean 'green'?");
+    /// ```
+    #[cold]
+    #[must_use]
+    pub fn suggesting<'a>(mut self, wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Self {
+        let similar = similar_names(wrong, names);
+        if !similar.is_empty() {
+            self.0.message += &format!("; did you mean '{}'?", similar.join("', '"));
+        }
         self
+    }
+
+    /// Suggests declared ops for the op name `wrong`.
+    pub(crate) fn suggesting_ops(self, ctx: &Context, wrong: &str) -> Self {
+        let schemas = ctx.dialects().flat_map(|dialect| dialect.ops());
+        self.suggesting(wrong, schemas.map(|schema| schema.name))
     }
 
     /// Places it at the first file position in `loc`, if there is one.
@@ -119,7 +139,7 @@ impl Diagnostic {
     /// Adds the source line wherever it or a note points into `file`, whose whole text is `text`.
     #[must_use]
     pub fn with_source(self, file: &str, text: impl AsRef<[u8]>) -> Self {
-        self.with_source_from(file, crate::parse::strip_byte_order_mark(text.as_ref()), 1)
+        self.with_source_from(file, strip_byte_order_mark(text.as_ref()), 1)
     }
 
     /// Like `with_source`, for text that starts at `first_line` of its file.
@@ -184,28 +204,6 @@ impl Op {
             None => error,
         }
     }
-}
-
-/// A control character could move the cursor or restyle the terminal.
-fn printable(character: char) -> char {
-    if character.is_control() && character != '\t' {
-        char::REPLACEMENT_CHARACTER
-    } else {
-        character
-    }
-}
-
-/// `line`, clipped, over a caret at the byte `offset`.
-fn excerpt(line: &[u8], offset: usize) -> String {
-    let line = line.strip_suffix(b"\r").unwrap_or(line);
-    let offset = offset.min(line.len());
-    let start = offset.saturating_sub(EXCERPT_BYTES);
-    let end = line.len().min(offset + EXCERPT_BYTES);
-    let shown = |bytes| String::from_utf8_lossy(bytes).chars().map(printable).collect::<String>();
-    let dots = |is_clipped| if is_clipped { "..." } else { "" };
-    let before = format!("{}{}", dots(start > 0), shown(&line[start..offset]));
-    let margin: String = before.chars().map(|it| if it == '\t' { it } else { ' ' }).collect();
-    format!("{before}{}{}\n{margin}^", shown(&line[offset..end]), dots(end < line.len()))
 }
 
 impl fmt::Display for Diagnostic {

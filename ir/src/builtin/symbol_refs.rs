@@ -1,8 +1,34 @@
-//! Rewriting the symbol references within an attribute.
+//! Finding and replacing the symbol references within an attribute.
 
+use hashbrown::HashSet;
+
+use super::node::Node;
 use crate::{Attr, AttrKind, Context, HandleMap, NamedAttr, Parameters};
 
 impl Attr {
+    /// Calls `visit` once on each symbol reference in this attribute, at any depth.
+    pub fn for_each_symbol_ref(self, ctx: &Context, mut visit: impl FnMut(Attr)) {
+        if !Node::Attr(self).summary(ctx).has_symbol_refs {
+            return;
+        }
+        let mut pending = vec![Node::Attr(self)];
+        let mut seen = HashSet::new();
+        while let Some(node) = pending.pop() {
+            match node {
+                Node::Attr(attr) if attr.as_symbol_ref(ctx).is_some() => visit(attr),
+                _ => {
+                    let start = pending.len();
+                    node.for_each_child(ctx, &mut |child| {
+                        if child.summary(ctx).has_symbol_refs && seen.insert(child) {
+                            pending.push(child);
+                        }
+                    });
+                    pending[start..].reverse();
+                }
+            }
+        }
+    }
+
     /// This attribute with each symbol reference in its arrays, dictionaries and dialect attributes
     /// replaced by what `replace` makes of it. Those in types, distinct attributes and the text of
     /// unknown attributes stay. It costs the distinct attributes within it.

@@ -2,7 +2,7 @@
 
 use std::any::TypeId;
 
-use super::item_at;
+use crate::collections::bounds::item_at;
 use crate::context::registry::dialect_prefix;
 use crate::{
     Attr, Block, DeclaredOp, Ir, Loc, NamedAttr, Op, OpName, OpSchema, Region, Regions, Successors,

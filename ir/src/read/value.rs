@@ -1,12 +1,9 @@
 //! Reading values and their uses.
 
-use std::ops::{Bound, RangeBounds};
-use std::{fmt, slice};
-
-use super::handles::ArenaHandle;
-use super::uses::{Link, NO_USE};
-use super::{IS_ARGUMENT, ValueData};
-use crate::{Block, Ir, Loc, Op, Region, Type, Users, Uses, Value};
+use crate::storage::handles::ArenaHandle;
+use crate::storage::uses::NO_USE;
+use crate::storage::{IS_ARGUMENT, ValueData};
+use crate::{Block, Ir, Loc, Op, Region, Type, Value};
 
 /// What defines a value.
 #[doc(alias = "BlockArgument")]
@@ -151,123 +148,35 @@ impl Value {
     }
 }
 
-/// Some operands, results or block arguments: an iterator that can also be indexed and sliced.
-#[doc(alias = "ValueRange")]
-#[derive(Clone)]
-pub struct Values<'a>(Source<'a>);
+/// The uses of a value, newest first.
+#[derive(Clone, Debug)]
+pub struct Uses<'a>(pub(crate) Users<'a>);
 
-#[derive(Clone)]
-enum Source<'a> {
-    Listed(slice::Iter<'a, Value>),
-    Used(slice::Iter<'a, Link<Value>>),
+/// The op of each use of a value, newest first.
+#[derive(Clone, Debug)]
+pub struct Users<'a> {
+    pub(crate) ir: &'a Ir,
+    pub(crate) position: u32,
 }
 
-impl<'a> Values<'a> {
-    #[inline]
-    pub(crate) fn used(links: &'a [Link<Value>]) -> Self {
-        Self(Source::Used(links.iter()))
-    }
+impl Iterator for Users<'_> {
+    type Item = Op;
 
-    /// The value at `index`.
     #[inline]
-    pub fn get(&self, index: usize) -> Option<Value> {
-        self.clone().nth(index)
-    }
-
-    /// Whether there are none.
-    #[inline]
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
-    /// Those whose positions are in `range`, which may reach past the end.
-    #[inline]
-    #[must_use]
-    pub fn slice(&self, range: impl RangeBounds<usize>) -> Self {
-        let range = clamp(range, self.len());
-        Self(match &self.0 {
-            Source::Listed(values) => Source::Listed(values.as_slice()[range].iter()),
-            Source::Used(links) => Source::Used(links.as_slice()[range].iter()),
-        })
-    }
-
-    /// The type of each.
-    #[inline]
-    pub fn types(
-        self,
-        ir: &'a Ir,
-    ) -> impl ExactSizeIterator<Item = Type> + DoubleEndedIterator + Clone {
-        self.map(|value| value.ty(ir))
-    }
-
-    /// A copy, which does not borrow the `Ir`.
-    pub fn to_vec(&self) -> Vec<Value> {
-        self.clone().collect()
+    fn next(&mut self) -> Option<Op> {
+        let link = self.ir.operands.links.items.get(self.position as usize)?;
+        self.position = link.next;
+        Some(link.owner)
     }
 }
 
-/// The part of `range` that lies below `len`.
-#[inline]
-pub(crate) fn clamp(range: impl RangeBounds<usize>, len: usize) -> std::ops::Range<usize> {
-    let end = match range.end_bound() {
-        Bound::Included(&last) => last.saturating_add(1).min(len),
-        Bound::Excluded(&end) => end.min(len),
-        Bound::Unbounded => len,
-    };
-    let start = match range.start_bound() {
-        Bound::Included(&start) => start.min(end),
-        Bound::Excluded(&before) => before.saturating_add(1).min(end),
-        Bound::Unbounded => 0,
-    };
-    start..end
-}
-
-impl<'a> From<&'a [Value]> for Values<'a> {
-    #[inline]
-    fn from(values: &'a [Value]) -> Self {
-        Self(Source::Listed(values.iter()))
-    }
-}
-
-impl Iterator for Values<'_> {
-    type Item = Value;
+impl Iterator for Uses<'_> {
+    type Item = Use;
 
     #[inline]
-    fn next(&mut self) -> Option<Value> {
-        self.nth(0)
-    }
-
-    #[inline]
-    fn nth(&mut self, n: usize) -> Option<Value> {
-        match &mut self.0 {
-            Source::Listed(values) => values.nth(n).copied(),
-            Source::Used(links) => links.nth(n).map(|link| link.target),
-        }
-    }
-
-    #[inline]
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        match &self.0 {
-            Source::Listed(values) => values.size_hint(),
-            Source::Used(links) => links.size_hint(),
-        }
-    }
-}
-
-impl DoubleEndedIterator for Values<'_> {
-    #[inline]
-    fn next_back(&mut self) -> Option<Value> {
-        match &mut self.0 {
-            Source::Listed(values) => values.next_back().copied(),
-            Source::Used(links) => links.next_back().map(|link| link.target),
-        }
-    }
-}
-
-impl ExactSizeIterator for Values<'_> {}
-
-impl fmt::Debug for Values<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(self.clone()).finish()
+    fn next(&mut self) -> Option<Use> {
+        let position = self.0.position;
+        let op = self.0.next()?;
+        Some(Use { op, index: (position - self.0.ir.ops[op].operands.start) as usize })
     }
 }

@@ -1,0 +1,131 @@
+//! Facts about a type, attribute or location that are worked out once, when it is interned.
+
+use super::node::Node;
+use super::opaque::Opaque;
+use crate::{AffineExpr, AffineKind, AttrKind, Context, Ident, LocKind, TypeKind};
+
+/// Facts about a node and all that it holds, noted when it is interned.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Summary {
+    /// Roughly the length of its text with no alias used, saturating.
+    pub(crate) weight: u32,
+    /// Printing it needs definitions outside it: aliases, distinct numbers or resources.
+    pub(crate) needs_definitions: bool,
+    pub(crate) has_symbol_refs: bool,
+    pub(crate) has_affine_dims: bool,
+}
+
+/// MLIR prints longer tuples through an alias.
+pub(crate) const MAX_INLINE_TUPLE: usize = 16;
+
+/// The printer counts the uses of what weighs more than this, and may share it through an alias.
+pub(crate) const HEAVY: u32 = 1024;
+
+impl Summary {
+    /// Whether the printer must look at it before it writes anything.
+    #[inline]
+    pub(crate) fn is_notable(self) -> bool {
+        self.needs_definitions || self.weight > HEAVY
+    }
+
+    fn leaf(weight: usize) -> Self {
+        Self { weight: u32::try_from(weight + 4).unwrap_or(u32::MAX), ..Self::default() }
+    }
+
+    fn add(&mut self, other: Self) {
+        self.weight = self.weight.saturating_add(other.weight);
+        self.needs_definitions |= other.needs_definitions;
+        self.has_symbol_refs |= other.has_symbol_refs;
+        self.has_affine_dims |= other.has_affine_dims;
+    }
+
+    fn of_opaque(opaque: Opaque<'_>) -> Self {
+        Self { needs_definitions: !opaque.mentions.is_empty(), ..Self::leaf(opaque.body.len()) }
+    }
+
+    pub(crate) fn of_type(ctx: &Context, kind: TypeKind<'_>) -> Self {
+        let mut summary = match kind {
+            TypeKind::Opaque(opaque) => Self::of_opaque(opaque),
+            TypeKind::Vector { shape, .. }
+            | TypeKind::Tensor { shape: Some(shape), .. }
+            | TypeKind::MemRef { shape: Some(shape), .. } => Self::leaf(2 * shape.len()),
+            _ => Self::leaf(0),
+        };
+        summary.needs_definitions |=
+            matches!(kind, TypeKind::Tuple(it) if it.len() > MAX_INLINE_TUPLE);
+        kind.for_each_child(&mut |child| summary.add(child.summary(ctx)));
+        ctx.note_summary(summary)
+    }
+
+    pub(crate) fn of_attr(ctx: &Context, kind: AttrKind<'_>) -> Self {
+        use AttrKind::*;
+        let length = |text: &Ident| text.as_bytes(ctx).len();
+        let expr_weight = |expr: AffineExpr| expr.summary(ctx).weight as usize;
+        let mut summary = match kind {
+            Opaque { value, .. } => Self::of_opaque(value),
+            _ => Self::leaf(match kind {
+                Int(int) => int.value().magnitude_bits() as usize / 4,
+                String { value, .. } | DenseResource { key: value, .. } => length(&value),
+                Dict(entries) => entries.iter().map(|entry| length(&entry.name)).sum(),
+                SymbolRef(texts) | DenseStrings { values: texts, .. } => {
+                    texts.iter().map(length).sum()
+                }
+                DenseArray(values) | Dense { values, .. } => 2 * values.as_bytes().len(),
+                AffineMap(map) => map.results.iter().copied().map(expr_weight).sum(),
+                IntegerSet(set) => set.constraints.iter().map(|it| expr_weight(it.expr)).sum(),
+                Strided { strides, .. } => 2 * strides.len(),
+                _ => 0,
+            }),
+        };
+        summary.needs_definitions |=
+            matches!(kind, AffineMap(_) | IntegerSet(_) | Distinct { .. } | DenseResource { .. });
+        summary.has_symbol_refs = matches!(kind, SymbolRef(_));
+        kind.for_each_child(&mut |child| summary.add(child.summary(ctx)));
+        ctx.note_summary(summary)
+    }
+
+    pub(crate) fn of_loc(ctx: &Context, kind: LocKind<'_>) -> Self {
+        let mut summary = Self::leaf(match kind {
+            LocKind::File(crate::FileSpan { file: name, .. }) | LocKind::Name { name, .. } => {
+                name.as_bytes(ctx).len()
+            }
+            _ => 0,
+        });
+        summary.needs_definitions = true;
+        kind.for_each_child(&mut |child| summary.add(child.summary(ctx)));
+        summary
+    }
+
+    pub(crate) fn of_affine(ctx: &Context, kind: AffineKind) -> Self {
+        let mut summary =
+            Self { has_affine_dims: matches!(kind, AffineKind::Dim(_)), ..Self::leaf(0) };
+        if let AffineKind::Binary(_, lhs, rhs) = kind {
+            summary.add(lhs.summary(ctx));
+            summary.add(rhs.summary(ctx));
+        }
+        summary
+    }
+}
+
+impl AffineExpr {
+    pub(crate) fn summary(self, ctx: &Context) -> Summary {
+        ctx.tables(|_, t| t.affine_exprs.get(self.position(ctx)).1)
+    }
+}
+
+impl Node {
+    #[inline]
+    pub(crate) fn summary(self, ctx: &Context) -> Summary {
+        match self {
+            Self::Type(ty) => ctx.tables(|_, t| t.types.get(ty.position(ctx)).1),
+            Self::Attr(attr) => ctx.tables(|_, t| t.attrs.get(attr.position(ctx)).1),
+            Self::Loc(loc) if loc.is_packed() => Summary::of_loc(ctx, loc.kind(ctx)),
+            Self::Loc(loc) => ctx.tables(|_, t| t.locs.get(loc.position(ctx)).1),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn is_notable(self, ctx: &Context) -> bool {
+        self.summary(ctx).is_notable()
+    }
+}

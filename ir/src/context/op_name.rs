@@ -1,0 +1,136 @@
+//! The names of ops, as handles.
+
+use std::any::TypeId;
+use std::fmt;
+
+use super::registry::{InternedProperties, OpInfo, dialect_prefix, not_registered};
+use super::uniqued_handle;
+use crate::schema::interface_table::InterfaceTable;
+use crate::{Context, DeclaredOp, Diagnostic, Dialect, OpSchema, Result, Traits};
+
+uniqued_handle! {
+    /// The name of an op, declared or not, through which its schema and traits are found.
+    #[doc(alias = "OperationName")]
+    pub struct OpName, common = 0
+}
+
+impl Context {
+    #[inline]
+    pub(crate) fn declared_name(&self, name: &[u8]) -> Option<OpName> {
+        self.registry().by_name.get(name).map(|&position| OpName::at(self, position))
+    }
+
+    /// The op name `name`, whether or not a dialect declares it.
+    pub fn op_name(&self, name: impl AsRef<[u8]>) -> OpName {
+        let registry = self.registry();
+        let name = name.as_ref();
+        if let Some(declared) = self.declared_name(name) {
+            return declared;
+        }
+        let describe = || {
+            let text: Box<str> = String::from_utf8_lossy(name).into();
+            let dialect = registry.dialect_position(dialect_prefix(name));
+            let traits = dialect.and_then(|at| registry.dialects[at].undeclared_traits);
+            let traits = traits.map_or(Traits::NONE, |traits| traits(&text));
+            let list = dialect.and_then(|at| registry.dialects[at].undeclared_properties);
+            let listed = list.map_or_else(Vec::new, |list| list(self, &text));
+            OpInfo {
+                bytes: name.into(),
+                text,
+                dialect,
+                schema: None,
+                rust_type: TypeId::of::<()>(),
+                traits,
+                properties: InternedProperties::new(self, listed),
+                interfaces: InterfaceTable::default(),
+                interface_mask: dialect.map_or(0, |at| registry.dialects[at].answers.mask()),
+            }
+        };
+        let position = registry.undeclared.intern(name, |info| *info.bytes == *name, describe);
+        OpName::at(self, registry.declared.len() as u32 + position)
+    }
+
+    /// The name of the declared op `O`, found without hashing a string.
+    ///
+    /// # Panics
+    ///
+    /// If no dialect of this context has `O`.
+    #[inline]
+    #[track_caller]
+    pub fn op_name_of<O: DeclaredOp>(&self) -> OpName {
+        match self.registry().by_rust_type.get(&TypeId::of::<O>()) {
+            Some(&position) => OpName::at(self, position),
+            None => not_registered(O::SCHEMA.name),
+        }
+    }
+}
+
+impl OpName {
+    #[inline]
+    pub(crate) fn info(self, ctx: &Context) -> &OpInfo {
+        match ctx.registry().declared.get(self.position(ctx) as usize) {
+            Some(info) => info,
+            None => self.undeclared_info(ctx),
+        }
+    }
+
+    /// It stays out of line, so that the many getters that ask for an `OpInfo` can be inlined.
+    #[inline(never)]
+    fn undeclared_info(self, ctx: &Context) -> &OpInfo {
+        let registry = ctx.registry();
+        registry.undeclared.get(self.position(ctx) - registry.declared.len() as u32)
+    }
+
+    /// The name with its dialect, such as `arith.addi`. Bytes that are not UTF-8 are replaced.
+    #[inline]
+    pub fn as_str(self, ctx: &Context) -> &str {
+        &self.info(ctx).text
+    }
+
+    /// The declaration of the op, if it has one.
+    #[inline]
+    pub fn schema(self, ctx: &Context) -> Option<&'static OpSchema> {
+        self.info(ctx).schema
+    }
+
+    /// The dialect that the name starts with, if the context has it.
+    #[inline]
+    pub fn dialect(self, ctx: &Context) -> Option<&Dialect> {
+        self.info(ctx).dialect.map(|position| &ctx.registry().dialects[position])
+    }
+
+    /// Checks that an op may have this name: not if its dialect is here, and takes only the ops that
+    /// it declares, and this is none of them. The error suggests those that are near.
+    ///
+    /// ```
+    /// # use regionir::{Context, dialects};
+    /// let ctx = Context::new(dialects::standard());
+    /// assert!(ctx.op_name("scf.while").verify(&ctx).is_ok());
+    /// assert!(ctx.op_name("unknown.whlie").verify(&ctx).is_ok());
+    /// assert!(ctx.op_name("scf.whlie").verify(&ctx).is_err());
+    /// ```
+    pub fn verify(self, ctx: &Context) -> Result<()> {
+        let name = self.as_str(ctx);
+        self.verify_with(ctx, |problem| Diagnostic::new(format_args!("'{name}' {problem}")))
+    }
+
+    pub(crate) fn verify_with(
+        self,
+        ctx: &Context,
+        error: impl FnOnce(fmt::Arguments<'_>) -> Diagnostic,
+    ) -> Result<()> {
+        match self.dialect(ctx) {
+            Some(dialect) if self.schema(ctx).is_none() && dialect.undeclared_traits.is_none() => {
+                let error = error(format_args!("is not an op of the dialect '{}'", dialect.name()));
+                Err(error.suggesting_ops(ctx, self.as_str(ctx)))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// What the op's declaration, or else its dialect, says of it.
+    #[inline]
+    pub fn traits(self, ctx: &Context) -> Traits {
+        self.info(ctx).traits
+    }
+}

@@ -1,0 +1,63 @@
+//! The set of dialects from which a context is made.
+
+use std::fmt;
+
+use super::interface_table::{InterfaceTable, Interfaces};
+use crate::{DeclaredOp, Dialect};
+
+/// The dialects for a [`Context`](crate::Context), which adds the builtin one.
+///
+/// ```
+/// use regionir::dialects::{arith, func};
+/// use regionir::prelude::*;
+///
+/// let ctx = Context::new(Dialects::new().with(func::dialect()).with(arith::dialect()));
+/// assert!(ctx.dialect("arith").is_some() && ctx.dialect("builtin").is_some());
+/// assert!(ctx.dialect("scf").is_none());
+/// ```
+#[doc(alias = "DialectRegistry")]
+#[derive(Clone, Default)]
+#[must_use]
+pub struct Dialects {
+    pub(crate) dialects: Vec<Dialect>,
+    pub(crate) attached: Vec<(&'static str, InterfaceTable)>,
+}
+
+impl Dialects {
+    /// No dialects.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds one dialect, or several.
+    pub fn with(mut self, more: impl Into<Dialects>) -> Self {
+        let more = more.into();
+        self.dialects.extend(more.dialects);
+        self.attached.extend(more.attached);
+        self
+    }
+
+    /// Gives the op `O`, of any crate, the interface `I`, in place of its own if it has one.
+    ///
+    /// Where Rust's orphan rule forbids implementing the trait for `O`, `wrap` can put the op
+    /// into a type of yours. It has no effect in a context that lacks `O`.
+    #[doc(alias = "attachInterface")]
+    pub fn attach<O: DeclaredOp, I: ?Sized + 'static>(mut self, wrap: fn(O) -> Box<I>) -> Self {
+        let mut interfaces = Interfaces::new();
+        interfaces.add(wrap);
+        self.attached.push((O::NAME, interfaces.table));
+        self
+    }
+}
+
+impl From<Dialect> for Dialects {
+    fn from(dialect: Dialect) -> Self {
+        Self { dialects: vec![dialect], attached: Vec::new() }
+    }
+}
+
+impl fmt::Debug for Dialects {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(&self.dialects).finish()
+    }
+}

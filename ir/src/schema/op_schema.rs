@@ -1,0 +1,222 @@
+//! The declaration of an op: its fields, traits and hooks.
+
+use super::constraints::TypeConstraint;
+use super::format::Format;
+use super::property::PropertySchema;
+use super::type_rule::TypeRule;
+use crate::{Context, Ir, Op, OpParser, OpPrinter, OperationState, Result, Traits, Type, Value};
+
+/// The properties that hold the number of operands, or of results, in each group.
+pub(crate) const OPERAND_SEGMENTS: &str = "operandSegmentSizes";
+pub(crate) const RESULT_SEGMENTS: &str = "resultSegmentSizes";
+
+/// The declaration of an op. `#[op]` writes it; the verifier, parser, printer and tools read it.
+///
+/// ```
+/// use regionir::dialects::arith;
+/// use regionir::prelude::*;
+///
+/// let schema = arith::AddIOp::SCHEMA;
+/// assert_eq!(schema.name, "arith.addi");
+/// assert_eq!(schema.operands.iter().map(|field| field.name).collect::<Vec<_>>(), ["lhs", "rhs"]);
+/// ```
+#[doc(alias = "RegisteredOperationName")]
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct OpSchema {
+    /// The name with its dialect.
+    pub name: &'static str,
+    /// The first paragraph of its doc comment.
+    pub summary: &'static str,
+    /// What holds of every such op.
+    pub traits: Traits,
+    /// The operand fields.
+    pub operands: &'static [ValueSchema],
+    /// The result fields.
+    pub results: &'static [ValueSchema],
+    /// The properties, followed by `operandSegmentSizes` and `resultSegmentSizes` if it has them.
+    pub properties: &'static [PropertySchema],
+    /// The region fields. Only the last may be variadic.
+    pub regions: &'static [RegionSchema],
+    /// The successor fields. Only the last may be variadic.
+    pub successors: &'static [SuccessorSchema],
+    /// The types that follow from others. They are checked in order: first the equalities, then
+    /// each function after those that give its sources.
+    pub type_rules: &'static [TypeRule],
+    /// The names of the ops that it may stand directly in. If there are none, any will do.
+    pub parents: &'static [&'static str],
+    /// The dialect whose prefix the ops directly in its regions may leave out.
+    pub default_dialect: Option<&'static str>,
+    #[doc(hidden)]
+    pub hooks: Hooks,
+}
+
+pub(crate) type NameHints = fn(Op, &Ir, &mut dyn FnMut(Value, &str));
+
+/// The code that comes with a declaration.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub struct Hooks {
+    pub verify: Option<fn(Op, &Ir) -> Result<()>>,
+    pub verify_regions: Option<fn(Op, &Ir) -> Result<()>>,
+    pub syntax: Syntax,
+    pub value_names: Option<NameHints>,
+}
+
+/// How the custom form of an op is read and written.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs)]
+pub enum Syntax {
+    Generic,
+    Format(&'static Format),
+    Custom {
+        parse: fn(&mut OpParser<'_>, &mut OperationState) -> Result<()>,
+        print: fn(Op, &mut OpPrinter<'_>),
+    },
+}
+
+impl OpSchema {
+    /// An op with no parts and no traits.
+    pub const fn new(name: &'static str) -> Self {
+        Self {
+            name,
+            summary: "",
+            traits: Traits::NONE,
+            operands: &[],
+            results: &[],
+            properties: &[],
+            regions: &[],
+            successors: &[],
+            type_rules: &[],
+            parents: &[],
+            default_dialect: None,
+            hooks: Hooks {
+                verify: None,
+                verify_regions: None,
+                syntax: Syntax::Generic,
+                value_names: None,
+            },
+        }
+    }
+
+    /// The field of the region at `index`.
+    pub fn region_field(&self, index: usize) -> Option<&'static RegionSchema> {
+        self.regions.get(index).or(self.regions.last().filter(|last| last.arity == Arity::Variadic))
+    }
+}
+
+/// How many operands, results, regions or successors a field stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Arity {
+    /// Exactly one.
+    One,
+    /// None or one.
+    Optional,
+    /// Any number.
+    Variadic,
+}
+
+/// An operand field or a result field.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct ValueSchema {
+    /// The field's name.
+    pub name: &'static str,
+    /// How many values it stands for.
+    pub arity: Arity,
+    /// What each of their types must be.
+    pub constraint: Option<Constraint>,
+    /// The position of an `array<i32>` property that divides them further, by sizes.
+    pub split_by: Option<usize>,
+}
+
+impl ValueSchema {
+    /// A field of any type.
+    pub const fn new(name: &'static str, arity: Arity) -> Self {
+        Self { name, arity, constraint: None, split_by: None }
+    }
+
+    /// What is wrong with `ty` for this field, as the operand or result (`noun`) at `index`.
+    #[inline]
+    pub(crate) fn problem(
+        &self,
+        ctx: &Context,
+        noun: &str,
+        index: usize,
+        ty: Type,
+    ) -> Option<String> {
+        let broken = self.constraint.filter(|constraint| !(constraint.accepts)(ctx, ty))?;
+        let name = self.name;
+        let wanted = broken.description;
+        let ty = ty.display(ctx);
+        Some(format!("{noun} #{index} ('{name}') must be {wanted}, but is '{ty}'"))
+    }
+}
+
+/// A [`TypeConstraint`], as data.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Constraint {
+    /// What it accepts, in words that follow "must be".
+    pub description: &'static str,
+    /// The test.
+    pub accepts: fn(&Context, Type) -> bool,
+}
+
+impl Constraint {
+    /// The data of `C`.
+    pub const fn of<C: TypeConstraint>() -> Self {
+        Self { description: C::DESCRIPTION, accepts: C::accepts }
+    }
+}
+
+/// How many blocks a region may have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum BlockCount {
+    /// Any number.
+    Any,
+    /// Exactly one.
+    One,
+    /// None or one.
+    AtMostOne,
+}
+
+/// A region field.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct RegionSchema {
+    /// The field's name.
+    pub name: &'static str,
+    /// How many regions it stands for.
+    pub arity: Arity,
+    /// How many blocks each may have.
+    pub blocks: BlockCount,
+    /// The name of the op that must end each block that has no successors.
+    pub terminator: Option<&'static str>,
+}
+
+impl RegionSchema {
+    /// A field of regions with any blocks.
+    pub const fn new(name: &'static str, arity: Arity) -> Self {
+        Self { name, arity, blocks: BlockCount::Any, terminator: None }
+    }
+}
+
+/// A successor field.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct SuccessorSchema {
+    /// The field's name.
+    pub name: &'static str,
+    /// How many successors it stands for.
+    pub arity: Arity,
+}
+
+impl SuccessorSchema {
+    /// A field.
+    pub const fn new(name: &'static str, arity: Arity) -> Self {
+        Self { name, arity }
+    }
+}

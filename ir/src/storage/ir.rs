@@ -1,0 +1,181 @@
+//! The `Ir`, which owns all ops, regions, blocks and values.
+
+use std::fmt;
+use std::hash::Hash;
+use std::ops::Deref;
+
+use super::arena::{Arena, next_salt};
+use super::data::{BlockData, NO_EXTRAS, OpData, OpExtras, RegionData, ValueData};
+use super::record::Record;
+use super::uses::UsePool;
+use crate::collections::pool::{List, Pool};
+use crate::{Block, Context, Loc, Op, Region, Value};
+
+/// Holds ops, regions, blocks and values. Handles read from it, and every edit goes through it.
+///
+/// It derefs to its [`Context`], so `ir.int_type(32)` and `ty.kind(&ir)` work.
+///
+/// # Layout and cost
+///
+/// Each of the four kinds has a slotmap. The ops of a block, the blocks of a region and the uses
+/// of a value are doubly linked lists; operands and results lie in pools that reuse freed space.
+/// An op takes 64 bytes, a value 24 and a use 24. Creating, moving or erasing an op without regions
+/// is O(1), as is setting an operand or comparing the order of two ops.
+///
+/// `Clone` takes a snapshot, in which all the handles made so far work.
+///
+/// # Misuse
+///
+/// A handle of something erased panics, even after its slot is reused. So, almost certainly, does
+/// a handle of another `Ir`. An edit that would corrupt the storage panics before it changes
+/// anything. An edit that merely makes the IR invalid is allowed: [`Op::verify`] finds it.
+///
+/// ```
+/// # use regionir::{Context, Dialects, Ir};
+/// let mut ir = Ir::new(&Context::new(Dialects::new()));
+/// let module = ir.parse(r#"
+///     %a = "t.source"() : () -> i32
+///     %b = "t.copy"(%a) : (i32) -> i32
+///     "t.sink"(%b) : (i32) -> ()"#)?;
+/// let copy = module.walk(&ir).find(|op| op.name(&ir) == "t.copy").unwrap();
+/// ir.replace_op(copy, [copy.operand_at(&ir, 0)]);
+/// assert!(!ir.contains(copy));
+/// assert!(module.display(&ir).to_string().contains(r#""t.sink"(%0)"#));
+/// # Ok::<(), regionir::Diagnostic>(())
+/// ```
+#[derive(Clone)]
+pub struct Ir {
+    pub(crate) ctx: Context,
+    pub(crate) ops: Arena<Op, OpData>,
+    pub(crate) regions: Arena<Region, RegionData>,
+    pub(crate) blocks: Arena<Block, BlockData>,
+    pub(crate) values: Arena<Value, ValueData>,
+    pub(crate) operands: UsePool<Value>,
+    pub(crate) successors: UsePool<Block>,
+    pub(crate) value_lists: Pool<Value>,
+    pub(crate) region_lists: Pool<Region>,
+    pub(crate) loc_lists: Pool<Loc>,
+    /// Entry [`NO_EXTRAS`] stays empty, so reading needs no branch.
+    pub(crate) extras: Pool<OpExtras>,
+    pub(crate) record: Record,
+}
+
+impl Ir {
+    /// An empty `Ir` whose types and attributes are those of `ctx`.
+    pub fn new(ctx: &Context) -> Self {
+        let salt = next_salt();
+        let mut extras = Pool::default();
+        extras.store(&[OpExtras::default()]);
+        Self {
+            ctx: ctx.clone(),
+            ops: Arena::new(salt),
+            regions: Arena::new(salt),
+            blocks: Arena::new(salt),
+            values: Arena::new(salt),
+            operands: UsePool::default(),
+            successors: UsePool::default(),
+            value_lists: Pool::default(),
+            region_lists: Pool::default(),
+            loc_lists: Pool::default(),
+            extras,
+            record: Record::default(),
+        }
+    }
+
+    /// The context.
+    #[inline]
+    pub fn context(&self) -> &Context {
+        &self.ctx
+    }
+
+    /// Whether `handle` is of this `Ir` and has not been erased.
+    #[inline]
+    pub fn contains(&self, handle: impl Handle) -> bool {
+        handle.is_in(self)
+    }
+
+    /// The number of ops, detached ones included.
+    pub fn op_count(&self) -> usize {
+        self.ops.len()
+    }
+
+    /// Makes room for about this many ops in all.
+    pub(crate) fn reserve(&mut self, ops: usize) {
+        let ops = ops.saturating_sub(self.ops.len());
+        self.ops.reserve(ops);
+        self.values.reserve(ops);
+        self.operands.links.items.reserve(2 * ops);
+    }
+
+    #[inline]
+    pub(crate) fn extras_of(&self, data: &OpData) -> &OpExtras {
+        &self.extras.items[data.extras as usize]
+    }
+
+    #[inline]
+    pub(crate) fn results_of<'a>(&'a self, data: &'a OpData) -> &'a [Value] {
+        match &data.only_result {
+            Some(result) => std::slice::from_ref(result),
+            None => &self.value_lists[self.extras_of(data).results],
+        }
+    }
+
+    #[inline]
+    pub(crate) fn regions_of(&self, data: &OpData) -> &[Region] {
+        if data.extras == NO_EXTRAS {
+            &[]
+        } else {
+            &self.region_lists[self.extras_of(data).regions]
+        }
+    }
+
+    /// Changes the extras of `op`, which has an entry only while they are not all empty.
+    pub(crate) fn update_extras(&mut self, op: Op, update: impl FnOnce(&mut OpExtras)) {
+        let data = &mut self.ops[op];
+        let mut extras = self.extras.items[data.extras as usize];
+        update(&mut extras);
+        match (data.extras, extras == OpExtras::default()) {
+            (NO_EXTRAS, true) => {}
+            (NO_EXTRAS, false) => data.extras = self.extras.store(&[extras]).start,
+            (start, true) => {
+                self.extras.release(List { start, len: 1 });
+                data.extras = NO_EXTRAS;
+            }
+            (start, false) => self.extras.items[start as usize] = extras,
+        }
+    }
+}
+
+impl Deref for Ir {
+    type Target = Context;
+
+    #[inline]
+    fn deref(&self) -> &Context {
+        &self.ctx
+    }
+}
+
+impl fmt::Debug for Ir {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Ir").field("ops", &self.ops.len()).finish_non_exhaustive()
+    }
+}
+
+/// An [`Op`], typed or not, a [`Region`], a [`Block`] or a [`Value`].
+pub trait Handle: Copy + Eq + Hash {
+    /// See [`Ir::contains`].
+    #[doc(hidden)]
+    fn is_in(self, ir: &Ir) -> bool;
+}
+
+macro_rules! stored_in {
+    ($($handle:ident => $arena:ident),*) => {$(
+        impl Handle for $handle {
+            #[inline]
+            fn is_in(self, ir: &Ir) -> bool {
+                ir.$arena.get(self).is_some()
+            }
+        }
+    )*};
+}
+stored_in!(Op => ops, Region => regions, Block => blocks, Value => values);

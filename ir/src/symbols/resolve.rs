@@ -1,0 +1,108 @@
+//! Finding the symbol that a reference names, through nested tables.
+
+use hashbrown::HashMap;
+
+use crate::{Attr, Ident, Ir, Op, SymbolTable, Traits};
+
+/// The [`SymbolTable`]s of many ops, each made when it is first needed.
+///
+/// ```
+/// use regionir::dialects;
+/// use regionir::prelude::*;
+///
+/// let mut ir = Ir::new(&Context::new(dialects::standard()));
+/// let module = ir.parse(
+///     "module @lib { func.func nested @sqrt(f32) -> f32 }
+///      func.func @user() { return }",
+/// )?;
+/// let user = module.body(&ir).last_op(&ir).unwrap();
+/// let sqrt = SymbolTables::new().resolve(&ir, user, ir.parse_attr("@lib::@sqrt")?);
+/// assert_eq!(sqrt.unwrap().symbol_name(&ir), Some(ir.ident("sqrt")));
+/// # Ok::<(), Diagnostic>(())
+/// ```
+#[doc(alias = "SymbolTableCollection")]
+#[derive(Clone, Debug, Default)]
+pub struct SymbolTables {
+    tables: HashMap<Op, SymbolTable>,
+}
+
+impl SymbolTables {
+    /// One that has made no table yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The table of `op`.
+    pub fn table(&mut self, ir: &Ir, op: impl Into<Op>) -> &mut SymbolTable {
+        let op = op.into();
+        self.tables.entry(op).or_insert_with(|| SymbolTable::new(ir, op))
+    }
+
+    /// What the symbol reference `reference` means to `user`. It costs the nesting depth.
+    ///
+    /// The search starts in the nearest table round `user`, never in `user` itself. An undeclared op
+    /// on the way is tried as a table too, and passed through if it lacks the name.
+    #[doc(alias = "lookupNearestSymbolFrom")]
+    pub fn resolve(&mut self, ir: &Ir, user: impl Into<Op>, reference: Attr) -> Option<Op> {
+        let path = reference.as_symbol_ref(ir)?;
+        self.resolve_path(ir, user.into(), path).nth(path.len() - 1)
+    }
+
+    /// The innermost op that encloses `user` and is a symbol table, or looks like one: it is not
+    /// declared, and it holds symbols.
+    pub fn nearest_possible_table(&mut self, ir: &Ir, user: impl Into<Op>) -> Option<Op> {
+        user.into()
+            .ancestors(ir)
+            .filter(|op| op.may_be_symbol_table(ir))
+            .find(|&op| op.has(ir, Traits::SYMBOL_TABLE) || !self.table(ir, op).is_empty(ir))
+    }
+
+    /// The symbol for each name of `path`, the names of a reference, as far as they exist.
+    ///
+    /// # Panics
+    ///
+    /// If `path` is empty.
+    pub fn resolve_path<'a>(
+        &'a mut self,
+        ir: &'a Ir,
+        user: Op,
+        path: &'a [Ident],
+    ) -> impl Iterator<Item = Op> {
+        let mut root = None;
+        for table in user.ancestors(ir).filter(|op| op.may_be_symbol_table(ir)) {
+            root = self.table(ir, table).get(ir, path[0]);
+            if root.is_some() || table.has(ir, Traits::SYMBOL_TABLE) {
+                break;
+            }
+        }
+        self.descend(ir, root, &path[1..])
+    }
+
+    /// The symbol for each name of `reference`, as far as they exist, if the search starts in `table`
+    /// itself. That is what a table's own attributes may mean, as in `module attributes {entry = @f}`.
+    /// There are none unless `table` is a symbol table.
+    pub fn resolve_within<'a>(
+        &'a mut self,
+        ir: &'a Ir,
+        table: Op,
+        reference: Attr,
+    ) -> impl Iterator<Item = Op> {
+        let path = reference.as_symbol_ref(ir).unwrap_or_default();
+        let table = Some(table).filter(|op| op.has(ir, Traits::SYMBOL_TABLE));
+        self.descend(ir, table, path).skip(1)
+    }
+
+    /// `root`, and then the symbol for each of `names` in the one before it.
+    fn descend<'a>(
+        &'a mut self,
+        ir: &'a Ir,
+        root: Option<Op>,
+        names: &'a [Ident],
+    ) -> impl Iterator<Item = Op> {
+        let mut names = names.iter();
+        std::iter::successors(root, move |&table| {
+            let &name = names.next().filter(|_| table.may_be_symbol_table(ir))?;
+            self.table(ir, table).get(ir, name)
+        })
+    }
+}

@@ -1,0 +1,337 @@
+//! The one walk that checks structure, dominance and each op's declaration.
+
+use hashbrown::HashSet;
+
+use super::{flow, schema, symbols};
+use crate::analysis::signature_cache::{OpSignature, SignatureCache};
+use crate::interfaces::SymbolUser;
+use crate::storage::{OpData, ValueData};
+use crate::walk::threads::Units;
+use crate::{
+    Block, Definition, Diagnostic, DominatorTree, HandleSet, Ir, Op, Region, Result, SymbolTables,
+    Traits, Value,
+};
+
+/// What is left to check of an op whose signature fits.
+#[derive(Clone, Copy, PartialEq)]
+enum Left {
+    Nothing,
+    Hooks,
+}
+
+/// A region that the walk is in.
+struct Scope {
+    region: Region,
+    block: Block,
+    /// The op of `block` that the walk is at or in.
+    op: Option<Op>,
+    /// Only a region of several blocks needs one.
+    tree: Option<Box<DominatorTree>>,
+    is_graph: bool,
+    is_reachable: bool,
+    /// The depth of the outermost scope whose values may be used here, if an op is isolated.
+    horizon: Option<usize>,
+}
+
+pub(super) struct Verifier<'a> {
+    ir: &'a Ir,
+    root: Op,
+    scopes: Vec<Scope>,
+    /// The region of each scope, to find its depth.
+    regions: HandleSet<Region>,
+    /// Blocks that are known to lie outside the root.
+    outside: HashSet<Block>,
+    /// For each symbol table that the walk is in, the ops to check on leaving it.
+    symbol_users: Vec<Vec<Op>>,
+    tables: SymbolTables,
+    signatures: SignatureCache<Left>,
+    /// Kept for last, as other problems often cause it.
+    dominance_error: Option<Diagnostic>,
+}
+
+impl<'a> Verifier<'a> {
+    pub(super) fn new(ir: &'a Ir, root: Op) -> Self {
+        Self {
+            ir,
+            root,
+            scopes: Vec::new(),
+            regions: HandleSet::new(),
+            outside: HashSet::new(),
+            symbol_users: Vec::new(),
+            tables: SymbolTables::new(),
+            signatures: SignatureCache::new(),
+            dominance_error: None,
+        }
+    }
+
+    pub(super) fn run(&mut self) -> Result<()> {
+        self.enter_op(self.root)?;
+        if let Some(scope) = self.scopes.first().filter(|scope| scope.tree.is_none())
+            && let Some(units) = Units::of(self.ir, scope.block)
+        {
+            self.check_on_threads(scope.region, &units)?;
+        }
+        self.leave_scopes(0)?;
+        self.dominance_error.take().map_or(Ok(()), Err)
+    }
+
+    /// Checks all the ops of the outermost scope, which is that of `region`.
+    fn check_on_threads(&mut self, region: Region, units: &Units) -> Result<()> {
+        let ir = self.ir;
+        let root = self.root;
+        let check = |ops: &[Op]| {
+            let mut helper = Self { symbol_users: vec![Vec::new()], ..Self::new(ir, root) };
+            helper.enter_region(root, region.index(ir))?;
+            for &op in ops {
+                helper.scopes[0].op = Some(op);
+                schema::check_signature(ir, op)?;
+                helper.enter_op(op)?;
+                helper.leave_scopes(1)?;
+            }
+            Ok((helper.symbol_users.remove(0), helper.dominance_error))
+        };
+        self.scopes[0].op = units.ops().last().copied();
+        units.try_each_part(check, |found: Result<_>| {
+            let (symbol_users, dominance_error) = found?;
+            self.symbol_users[0].extend(symbol_users);
+            self.dominance_error = self.dominance_error.take().or(dominance_error);
+            Ok(())
+        })
+    }
+
+    /// Walks on until only `depth` scopes are left.
+    fn leave_scopes(&mut self, depth: usize) -> Result<()> {
+        let ir = self.ir;
+        while let Some(scope) = self.scopes[depth..].last_mut() {
+            let region = scope.region;
+            let block = scope.block;
+            let next = scope.op.map_or_else(|| block.first_op(ir), |op| op.next_op(ir));
+            if let Some(first) = next {
+                self.check_run(first)?;
+                continue;
+            }
+            scope.op = None;
+            check_block_end(ir, region, block)?;
+            if let Some(next) = block.next_block(ir) {
+                scope.is_reachable =
+                    scope.tree.as_ref().is_some_and(|tree| tree.is_reachable(next));
+                scope.block = next;
+            } else {
+                self.scopes.pop();
+                self.regions.pop();
+                let owner = self.scopes.last().and_then(|scope| scope.op).unwrap_or(self.root);
+                self.enter_region(owner, region.index(ir) + 1)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks the ops of a block from `op` on, up to the last or to one whose region it enters.
+    fn check_run(&mut self, mut op: Op) -> Result<()> {
+        let ir = self.ir;
+        let depth = self.scopes.len();
+        loop {
+            let data = &ir.ops[op];
+            self.scopes[depth - 1].op = Some(op);
+            let mut are_all_local = true;
+            let signature =
+                OpSignature::of(ir, data, |value| are_all_local &= is_just_above(ir, value, data));
+            if !are_all_local {
+                self.check_operands(op, data)?;
+            }
+            let left = match signature.as_ref().and_then(|it| self.signatures.get(it)) {
+                Some(&left) => left,
+                None => self.check_signature(op, signature)?,
+            };
+            if left == Left::Hooks {
+                self.enter_op(op)?;
+            }
+            match data.next {
+                Some(next) if self.scopes.len() == depth => op = next,
+                _ => return Ok(()),
+            }
+        }
+    }
+
+    fn check_signature(&mut self, op: Op, signature: Option<OpSignature>) -> Result<Left> {
+        schema::check_signature(self.ir, op)?;
+        let Some(signature) = signature else { return Ok(Left::Hooks) };
+        let has_hooks = signature.successors > 0
+            || op.op_name(self.ir).may_implement::<dyn SymbolUser>(self.ir)
+            || schema::has_hooks(self.ir, op.op_name(self.ir));
+        let left = if has_hooks { Left::Hooks } else { Left::Nothing };
+        self.signatures.insert(signature, left);
+        Ok(left)
+    }
+
+    /// Checks what the signature of `op` does not decide, and goes on into it.
+    fn enter_op(&mut self, op: Op) -> Result<()> {
+        let ir = self.ir;
+        let data = &self.ir.ops[op];
+        let extras = ir.extras_of(data);
+        let traits = data.name.traits(ir);
+        if extras.successors.len > 0 {
+            check_successors(ir, op)?;
+        }
+        schema::check_hooks(ir, op)?;
+        if data.name.may_implement::<dyn SymbolUser>(ir)
+            && let Some(users) = self.symbol_users.last_mut()
+        {
+            users.push(op);
+        }
+        if traits.contains(Traits::SYMBOL_TABLE) {
+            self.symbol_users.push(Vec::new());
+        }
+        if extras.regions.len == 0 { self.leave_op(op) } else { self.enter_region(op, 0) }
+    }
+
+    /// Enters the first region of `op` from `index` on that has blocks, or else leaves `op`.
+    #[inline]
+    fn enter_region(&mut self, op: Op, index: usize) -> Result<()> {
+        let ir = self.ir;
+        let regions = &ir.regions_of(&ir.ops[op])[index..];
+        let Some((region, block)) =
+            regions.iter().find_map(|&region| Some((region, region.entry(ir)?)))
+        else {
+            return self.leave_op(op);
+        };
+        if block.is_used(ir) {
+            return Err(op.error(ir, "has a region whose entry block has predecessors"));
+        }
+        let depth = self.scopes.len();
+        let inherited = self.scopes.last().and_then(|scope| scope.horizon);
+        self.regions.insert(region);
+        self.scopes.push(Scope {
+            region,
+            block,
+            op: None,
+            tree: block.next_block(ir).map(|_| Box::new(DominatorTree::new(ir, region))),
+            is_graph: region.is_graph(ir),
+            is_reachable: true,
+            horizon: if op.has(ir, Traits::ISOLATED) { Some(depth) } else { inherited },
+        });
+        Ok(())
+    }
+
+    #[inline]
+    fn leave_op(&mut self, op: Op) -> Result<()> {
+        let ir = self.ir;
+        let info = op.op_name(self.ir).info(self.ir);
+        if info.traits.contains(Traits::SYMBOL_TABLE) {
+            symbols::check_table(ir, op, &mut self.tables)?;
+            let users = self.symbol_users.pop().unwrap_or_default();
+            let mut users = users.iter().filter_map(|user| user.interface::<dyn SymbolUser>(ir));
+            users.try_for_each(|user| user.verify_symbol_uses(ir, &mut self.tables))?;
+        }
+        let Some(schema) = info.schema else { return Ok(()) };
+        let has_regions = !schema.regions.is_empty();
+        if has_regions {
+            schema::check_terminators(ir, op, schema)?;
+        }
+        schema.hooks.verify_regions.map_or(Ok(()), |verify| verify(op, ir))?;
+        if has_regions { flow::check_region_flow(ir, op) } else { Ok(()) }
+    }
+
+    fn check_operands(&mut self, op: Op, data: &OpData) -> Result<()> {
+        let ir = self.ir;
+        let mut distant = op
+            .operands(ir)
+            .enumerate()
+            .filter(|&(_, value)| !is_just_above(ir, &ir.values[value], data));
+        distant.try_for_each(|(index, value)| self.check_operand(op, index, value))
+    }
+
+    fn check_operand(&mut self, op: Op, index: usize, value: Value) -> Result<()> {
+        let ir = self.ir;
+        let error = |problem: &str| {
+            let note = Diagnostic::new("the operand is defined here").at(ir, value.loc(ir));
+            let error = op.error(ir, format_args!("operand #{index} {problem}"));
+            if note.position().is_some() { error.with_note(note) } else { error }
+        };
+        let crosses_isolation =
+            || error("is defined outside an op round it that is isolated from above");
+        let here = &self.scopes[self.scopes.len() - 1];
+        let Some(block) = value.parent_block(ir) else {
+            if here.horizon.is_none() && value.defining_op(ir) == Some(self.root) {
+                return Ok(());
+            }
+            return Err(error("is the result of an op that is in no block"));
+        };
+        // Most values come from nearby.
+        let nearby = || self.scopes.iter().rev().take(4).position(|scope| scope.block == block);
+        let depth = match nearby() {
+            Some(distance) => Some(self.scopes.len() - 1 - distance),
+            None => block.parent_region(ir).and_then(|region| self.regions.index_of(region)),
+        };
+        let dominates = match depth {
+            Some(depth) if here.horizon.is_some_and(|horizon| depth < horizon) => {
+                return Err(crosses_isolation());
+            }
+            Some(depth) => !here.is_reachable || self.scopes[depth].sees(ir, value, block),
+            None if !self.outside.contains(&block) && !is_outside(ir, self.root, block) => false,
+            None if here.horizon.is_some() => return Err(crosses_isolation()),
+            None => {
+                self.outside.insert(block);
+                true
+            }
+        };
+        if !dominates && self.dominance_error.is_none() {
+            self.dominance_error = Some(error("does not dominate this use"));
+        }
+        Ok(())
+    }
+}
+
+impl Scope {
+    /// Whether `value`, which is defined in `block` of this region, is available where the walk is.
+    fn sees(&self, ir: &Ir, value: Value, block: Block) -> bool {
+        if block != self.block {
+            return self.tree.as_ref().is_some_and(|tree| tree.dominates(block, self.block));
+        }
+        self.is_graph
+            || value
+                .defining_op(ir)
+                .zip(self.op)
+                .is_none_or(|(source, user)| source.is_before(ir, user))
+    }
+}
+
+/// Whether `value` is defined before `user` in its very block.
+#[inline]
+fn is_just_above(ir: &Ir, value: &ValueData, user: &OpData) -> bool {
+    match value.definition() {
+        Definition::Result(source) => {
+            let source = &ir.ops[source];
+            source.parent == user.parent && source.order < user.order
+        }
+        Definition::Argument(owner) => Some(owner) == user.parent,
+    }
+}
+
+fn is_outside(ir: &Ir, root: Op, block: Block) -> bool {
+    !block.parent_op(ir).is_some_and(|op| root.is_ancestor_of(ir, op))
+}
+
+fn check_successors(ir: &Ir, op: Op) -> Result<()> {
+    if op.next_op(ir).is_some() {
+        return Err(op.error(ir, "has successors, so it must be the last op of its block"));
+    }
+    let region = op.parent_region(ir);
+    if region.is_some() && op.successors(ir).any(|block| block.parent_region(ir) != region) {
+        return Err(op.error(ir, "branches to a block of another region"));
+    }
+    Ok(())
+}
+
+fn check_block_end(ir: &Ir, region: Region, block: Block) -> Result<()> {
+    let Some(owner) = region.parent_op(ir) else { return Ok(()) };
+    if block.terminator(ir).is_some()
+        || region.only_block(ir).is_some() && owner.might_have(ir, Traits::NO_TERMINATOR)
+    {
+        return Ok(());
+    }
+    Err(match block.last_op(ir) {
+        Some(last) => last.error(ir, "ends a block, but is not a terminator"),
+        None => owner.error(ir, "has an empty block, which needs at least a terminator"),
+    })
+}
