@@ -5,7 +5,8 @@
 //!
 //! A line has the shape, the pass, its milliseconds at both sizes, and their ratio. The larger input
 //! is ten times the smaller, so linear work gives 10, somewhat more once it outgrows the cache, and
-//! quadratic work 100. The status is 1 if a ratio is above [`LIMIT`].
+//! quadratic work 100. The status is 1 if a ratio is above [`LIMIT`], or if the pass is
+//! `canonicalize` and a second run changes its result.
 
 mod standard;
 mod tensorflow;
@@ -17,6 +18,7 @@ use std::time::Duration;
 use cpu_time::ThreadTime;
 use regionir::dialects;
 use regionir::prelude::*;
+use regionir::transforms::canonicalize;
 use regionir::transforms::pass::{self, Passes, Pipeline};
 
 const LIMIT: f64 = 30.0;
@@ -101,6 +103,14 @@ impl Input {
         }
     }
 
+    fn canonicalizes_in_one_run(&self) -> bool {
+        let mut ir = self.ir.clone();
+        canonicalize::run(&mut ir, self.module);
+        let once = self.module.display(&ir).to_string();
+        canonicalize::run(&mut ir, self.module);
+        self.module.display(&ir).to_string() == once
+    }
+
     /// The best of three runs, or of fewer if they are slow.
     fn best(&self, passes: &Passes, work: &str) -> Duration {
         let first = self.run(passes, work);
@@ -129,13 +139,21 @@ fn main() -> ExitCode {
                 continue;
             }
             let make = || [1, 10].map(|times| Input::new(&ctx, shape.text(times * shape.size)));
-            let [small, large] =
-                inputs.get_or_insert_with(make).each_ref().map(|it| it.best(&passes, work));
+            let inputs = inputs.get_or_insert_with(make);
+            let [small, large] = inputs.each_ref().map(|input| input.best(&passes, work));
             let ratio = large.div_duration_f64(small.max(FLOOR));
+            let problem = if ratio > LIMIT {
+                "  too steep"
+            } else if work == "canonicalize" && !inputs.iter().all(Input::canonicalizes_in_one_run)
+            {
+                "  no fixpoint"
+            } else {
+                ""
+            };
+
             let [small, large] = [small, large].map(|time| time.as_secs_f64() * 1e3);
-            let remark = if ratio > LIMIT { "  too steep" } else { "" };
-            println!("{:20} {work:50} {small:8.2} {large:8.2} {ratio:6.1}{remark}", shape.name);
-            if ratio > LIMIT {
+            println!("{:20} {work:50} {small:8.2} {large:8.2} {ratio:6.1}{problem}", shape.name);
+            if !problem.is_empty() {
                 status = ExitCode::FAILURE;
             }
         }

@@ -207,7 +207,7 @@ fn it_lists_what_it_has() {
     assert!(dialects.starts_with("Available Dialects: arith,builtin,cf,func,"), "{dialects}");
     assert!(run(&["--list-passes"], "").out.contains("\n--cse "));
     let help = run(&["--help"], "");
-    assert!(help.status == Some(0) && help.out.contains("max-iterations=10"), "{}", help.out);
+    assert!(help.status == Some(0) && help.out.contains("max-iterations=-1"), "{}", help.out);
 }
 
 #[test]

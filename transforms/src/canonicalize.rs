@@ -20,7 +20,7 @@
 
 use regionir_ir::{Ir, Op, Result, Traits};
 
-use crate::pass_manager::{Pass, PassContext, PassOption};
+use crate::pass_manager::{OptionValue, Pass, PassContext, PassOption};
 use crate::patterns::{self, Canonicalize, GreedyOptions, Order, Patterns};
 use crate::simplify::Simplification;
 
@@ -30,27 +30,38 @@ use crate::simplify::Simplification;
 /// It is [`patterns::apply`] with [`Patterns::canonical`].
 #[doc(alias = "createCanonicalizerPass")]
 pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
-    let units = units(ir, root.into());
     let patterns = Patterns::canonical();
-    units
-        .into_iter()
-        .fold(false, |has_changed, unit| patterns::apply(ir, unit, &patterns) | has_changed)
+    let mut has_changed = false;
+    for unit in units(ir, root.into()) {
+        has_changed |= patterns::apply(ir, unit, &patterns);
+    }
+    has_changed
 }
 
-/// The functions of `root` if it holds nothing else, and otherwise `root`. Finishing one function
-/// before the next keeps it in the cache, and spares it the rounds that others need.
+/// The ops to run the greedy driver on, in order, so that all of `root` is rewritten.
+///
+/// Each function of a module is a unit, which keeps it in the processor's cache and spares it the
+/// rounds that other functions need. The module comes last, if it holds anything else to rewrite.
 pub(crate) fn units(ir: &Ir, root: Op) -> Vec<Op> {
-    let is_apart = |op: Op| {
-        op.has(ir, Traits::ISOLATED | Traits::SYMBOL)
-            && op.results(ir).is_empty()
-            && op.interface::<dyn Canonicalize>(ir).is_none()
-    };
-    let children = root.regions(ir).flat_map(|region| region.ops(ir));
-    if root.has(ir, Traits::SYMBOL_TABLE) && children.clone().all(is_apart) {
-        children.collect()
-    } else {
-        vec![root]
+    if !root.has(ir, Traits::SYMBOL_TABLE) {
+        return vec![root];
     }
+    let mut units = Vec::new();
+    let mut needs_root = root.regions(ir).any(|region| region.blocks(ir).nth(1).is_some());
+    for op in root.regions(ir).flat_map(|region| region.ops(ir)) {
+        let is_function = op.has(ir, Traits::ISOLATED | Traits::SYMBOL);
+        if is_function {
+            units.push(op);
+        }
+        let is_inert = op.has(ir, Traits::SYMBOL)
+            && op.results(ir).is_empty()
+            && op.interface::<dyn Canonicalize>(ir).is_none();
+        needs_root |= !is_inert || !is_function && op.regions(ir).any(|body| !body.is_empty(ir));
+    }
+    if needs_root {
+        units.push(root);
+    }
+    units
 }
 
 /// The pass `canonicalize`.
@@ -60,17 +71,25 @@ pub(crate) fn units(ir: &Ir, root: Op) -> Vec<Op> {
 pub struct CanonicalizePass {
     /// How the driver works.
     pub driver: GreedyOptions,
-    /// Whether a pattern that lies or never settles makes the pass fail.
+    /// Whether the pass fails if it does not converge, or if a pattern returns the wrong answer.
     pub test_convergence: bool,
-    /// The names of ops that are only folded, not asked to canonicalize themselves.
+    /// The names of ops that are only folded: their [`Canonicalize`] is not called.
     pub disable_patterns: Vec<String>,
-    /// Unless it is empty, the names of the only ops that are asked.
+    /// Unless it is empty, the names of the only ops whose [`Canonicalize`] is called.
     pub enable_patterns: Vec<String>,
 }
 
 /// The pass `canonicalize`, with its default options.
 pub fn pass() -> CanonicalizePass {
     CanonicalizePass::default()
+}
+
+impl CanonicalizePass {
+    fn is_enabled(&self, ir: &Ir, op: Op) -> bool {
+        let is_in = |names: &[String]| names.iter().any(|name| name == op.name(ir));
+        !is_in(&self.disable_patterns)
+            && (self.enable_patterns.is_empty() || is_in(&self.enable_patterns))
+    }
 }
 
 impl Pass for CanonicalizePass {
@@ -83,60 +102,59 @@ impl Pass for CanonicalizePass {
     }
 
     fn options(&mut self) -> Vec<PassOption<'_>> {
-        use Order::{BottomUp, TopDown};
-        use Simplification::{Aggressive, Disabled, Normal};
-        let GreedyOptions { order, max_iterations, max_rewrites, simplification, .. } =
-            &mut self.driver;
-        let levels = &[("disabled", Disabled), ("normal", Normal), ("aggressive", Aggressive)];
-        let orders = &[
-            ("true", TopDown),
-            ("false", BottomUp),
-            ("1", TopDown),
-            ("0", BottomUp),
-            ("", TopDown),
+        const LEVELS: &[(&str, Simplification)] = &[
+            ("disabled", Simplification::Disabled),
+            ("normal", Simplification::Normal),
+            ("aggressive", Simplification::Aggressive),
         ];
+        let Self { driver, test_convergence, disable_patterns, enable_patterns } = self;
+        let GreedyOptions { order, max_iterations, max_rewrites, simplification, .. } = driver;
         vec![
             PassOption::new(
                 "disable-patterns",
                 "Ops whose patterns are left out",
-                &mut self.disable_patterns,
+                disable_patterns,
             ),
-            PassOption::new(
-                "enable-patterns",
-                "The only ops whose patterns are used",
-                &mut self.enable_patterns,
-            ),
-            PassOption::new("max-iterations", "The most rounds", max_iterations),
-            PassOption::new("max-num-rewrites", "The most rewrites in a round", max_rewrites),
+            PassOption::new("enable-patterns", "The only ops whose patterns run", enable_patterns),
+            PassOption::new("max-iterations", "A limit on the rounds", max_iterations),
+            PassOption::new("max-num-rewrites", "A limit on each round's rewrites", max_rewrites),
             PassOption::choice(
                 "region-simplify",
                 "disabled, normal, or aggressive",
                 simplification,
-                levels,
+                LEVELS,
             ),
-            PassOption::new(
-                "test-convergence",
-                "Fail if a pattern never settles",
-                &mut self.test_convergence,
-            ),
-            PassOption::choice("top-down", "Start each round from the top", order, orders),
+            PassOption::new("test-convergence", "Fail unless it converges", test_convergence),
+            PassOption::new("top-down", "Start each round from the top", order),
         ]
     }
 
-    fn run(&self, ir: &mut Ir, op: Op, _: &mut PassContext) -> Result<()> {
+    fn run(&self, ir: &mut Ir, op: Op, cx: &mut PassContext) -> Result<()> {
         let patterns = Patterns::new().on_any(|b, op| {
-            let is_in = |names: &[String]| names.iter().any(|name| name == op.name(b));
-            let is_wanted = !is_in(&self.disable_patterns)
-                && (self.enable_patterns.is_empty() || is_in(&self.enable_patterns));
-            is_wanted && op.interface::<dyn Canonicalize>(b).is_some_and(|op| op.canonicalize(b))
+            let Some(interface) = op.interface::<dyn Canonicalize>(b) else { return false };
+            self.is_enabled(b, op) && interface.canonicalize(b)
         });
         for unit in units(ir, op) {
             if self.test_convergence {
                 patterns::apply_checked(ir, unit, &patterns, self.driver)?;
-            } else {
-                patterns::apply_with(ir, unit, &patterns, self.driver);
+                continue;
+            }
+            let rewritten = patterns::apply_with(ir, unit, &patterns, self.driver);
+            if let Some(out_of_fuel) = rewritten.out_of_fuel {
+                cx.warn(out_of_fuel);
             }
         }
         Ok(())
+    }
+}
+
+/// As the option `top-down`, an order is a truth value.
+impl OptionValue for Order {
+    fn from_text(text: &str) -> Result<Self, String> {
+        Ok(if bool::from_text(text)? { Self::TopDown } else { Self::BottomUp })
+    }
+
+    fn to_text(&self) -> String {
+        (*self == Self::TopDown).to_text()
     }
 }

@@ -1,4 +1,4 @@
-//! Folding ops, and sharing the constants that come of it.
+//! Folding ops, and sharing the constants that folds make.
 //!
 //! ```
 //! use regionir::dialects::{self, arith};
@@ -19,15 +19,17 @@
 //! # Ok::<(), Diagnostic>(())
 //! ```
 
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashMap};
 use regionir_ir::interfaces::{Fold, Folded};
-use regionir_ir::{Attr, InsertionPoint, Ir, Op, OperationState, Region, Traits, Type, Value};
+use regionir_ir::{
+    Attr, InsertionPoint, Ir, Op, OpName, OperationState, Region, Traits, Type, Value,
+};
 use smallvec::SmallVec;
 
-/// An op whose regions are a place of their own, such as a device, though they may use values from
-/// outside. A [`Folder`] keeps their constants within them, and nothing is sunk into them.
+/// An op whose regions run elsewhere, such as on a device, though they may use values from outside.
+/// A [`Folder`] keeps their constants within them, and nothing is sunk into them.
 ///
 /// ```
 /// use regionir::dialects::{self, arith};
@@ -52,33 +54,62 @@ use smallvec::SmallVec;
 #[doc(alias = "shouldMaterializeInto")]
 pub trait KeepsConstants {}
 
-/// How far up a use is followed to see that a shared constant already comes before it.
-const NEAR: usize = 8;
+/// Which constants a [`Folder`] takes to be equal, and so merges.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Sharing {
+    /// Ops with the same name, type, properties and attributes.
+    #[default]
+    Identical,
+    /// Ops with the same name, type and value. The first keeps its other attributes.
+    SameValue,
+}
 
-/// A home, and a hash of a constant there.
+/// The region that a constant is shared in, and a hash of the constant.
 type Key = (Region, u64);
 
 /// Folds the ops within one op, and keeps one copy of each constant.
 ///
-/// A constant's *home* is the start of the nearest region round it whose op is the root, may be
-/// isolated from above, or [keeps constants](KeepsConstants). Each step costs O(1) amortized, plus
-/// the op's operands and the uses of its results. The IR may be edited between steps, but after
-/// moving a region from one home to another, call [`forget_homes`](Self::forget_homes).
+/// A shared constant goes to the start of its *insertion region*: the nearest enclosing region whose
+/// op is the root, may be isolated from above, or [keeps constants](KeepsConstants).
+///
+/// A step costs the op's operands and the uses of its results, and merging a constant costs its
+/// nesting depth. The IR may be edited between steps, but call
+/// [`forget_nesting`](Self::forget_nesting) after moving a region to another insertion region.
 #[doc(alias = "OperationFolder")]
 #[derive(Debug)]
 pub struct Folder {
     root: Op,
-    homes: HashMap<Region, Region>,
-    /// By home and hash. An entry may be out of date, so each hit is checked.
+    sharing: Sharing,
+    /// The insertion region of each region that has been asked for.
+    insertion_regions: HashMap<Region, Region>,
+    /// The shared constants. An entry may be out of date, so each hit is checked.
     constants: HashMap<Key, Op>,
     hasher: DefaultHashBuilder,
 }
 
+/// What takes the place of a folded result.
+enum Replacement {
+    Existing(Value),
+    NewConstant(Box<OperationState>),
+}
+
 impl Folder {
-    /// One that moves nothing out of `root`.
+    /// A folder that moves nothing out of `root`.
     pub fn new(root: impl Into<Op>) -> Self {
-        let (homes, constants, hasher) = Default::default();
-        Self { root: root.into(), homes, constants, hasher }
+        Self {
+            root: root.into(),
+            sharing: Sharing::default(),
+            insertion_regions: HashMap::new(),
+            constants: HashMap::new(),
+            hasher: DefaultHashBuilder::default(),
+        }
+    }
+
+    /// Sets which constants are merged.
+    #[must_use]
+    pub fn with_sharing(self, sharing: Sharing) -> Self {
+        Self { sharing, ..self }
     }
 
     /// Replaces the results of `op` with what it folds to, and erases it unless it has effects. If
@@ -90,26 +121,29 @@ impl Folder {
         let revision = ir.revision();
         if is_constant(ir, op) {
             self.share(ir, op);
-        } else {
-            let is_commutative = op.has(ir, Traits::COMMUTATIVE);
-            let foldable = op.interface::<dyn Fold>(ir);
-            if !is_commutative && foldable.is_none() {
-                return false;
-            }
-            let mut known = constant_operands(ir, op);
-            if is_commutative && !known.is_sorted_by_key(Option::is_some) && may_reorder(ir, op) {
-                move_constants_last(ir, op);
-                known.sort_by_key(Option::is_some);
-            }
-            if let Some(folded) = foldable.and_then(|it| it.fold(ir, &known)) {
-                self.replace_results(ir, op, folded);
-            }
+            return ir.revision() != revision;
+        }
+        let is_commutative = op.has(ir, Traits::COMMUTATIVE);
+        let foldable = op.interface::<dyn Fold>(ir);
+        if !is_commutative && foldable.is_none() {
+            return false;
+        }
+
+        let mut constants = constant_operands(ir, op);
+        if is_commutative && !constants.is_sorted_by_key(Option::is_some) && may_reorder(ir, op) {
+            move_constants_last(ir, op);
+            constants.sort_by_key(Option::is_some);
+        }
+        if let Some(folded) = foldable.and_then(|foldable| foldable.fold(ir, &constants))
+            && let Some(replacements) = replacements(ir, op, folded)
+        {
+            self.replace_results(ir, op, replacements);
         }
         ir.revision() != revision
     }
 
-    /// A shared constant that is available at `user`, if its dialect or that of one of its constant
-    /// operands can make one.
+    /// A shared constant that is available at `user`, if the dialect of `user` or of one of its
+    /// constant operands can make one.
     ///
     /// # Panics
     ///
@@ -132,120 +166,157 @@ impl Folder {
     #[doc(alias = "createOrFold")]
     #[track_caller]
     pub fn create(&mut self, ir: &mut Ir, point: InsertionPoint, state: &OperationState) -> Value {
+        // A stale insertion point must panic before anything is made.
         point.resolve(ir);
         let op = ir.create_op(state);
         ir.move_op(op, point);
         self.share(ir, op).result_at(ir, 0)
     }
 
-    /// Moves the constant `op` to its home, or replaces it with an equal one there. Returns the one
-    /// that is left. Any other op is left as it is.
+    /// Moves the constant `op` to the start of its insertion region, or replaces it with an equal
+    /// constant there. Returns the constant that is left. Any other op is left as it is.
     #[doc(alias = "insertKnownConstant")]
     pub fn share(&mut self, ir: &mut Ir, op: impl Into<Op>) -> Op {
         let op = op.into();
-        let Some(region) = op.parent_region(ir).filter(|_| is_constant(ir, op)) else { return op };
-        let home = self.home(ir, region);
-        let Some(entry) = home.entry(ir) else { return op };
-        let key = self.key(ir, home, op);
-        let is_twin = |&twin: &Op| {
-            ir.contains(twin)
-                && twin.parent_block(ir) == Some(entry)
-                && (twin == op || twin.is_equivalent(ir, ir, op))
+        if !is_constant(ir, op) {
+            return op;
+        }
+        let Some(parent) = op.parent_region(ir) else { return op };
+        let region = self.insertion_region(ir, parent);
+        let Some(entry) = region.entry(ir) else { return op };
+        let key = self.key(ir, region, op);
+
+        let shared = self.constants.get(&key).copied().filter(|&shared| {
+            ir.contains(shared)
+                && shared.parent_block(ir) == Some(entry)
+                && (shared == op || self.are_equal(ir, shared, op))
+        });
+        let Some(shared) = shared else {
+            let follows_shared = op.prev_op(ir).is_none_or(|prev| self.is_shared(ir, region, prev));
+            if op.parent_block(ir) != Some(entry) || !follows_shared {
+                ir.move_op(op, InsertionPoint::Start(entry));
+            }
+            self.constants.insert(key, op);
+            return op;
         };
-        match self.constants.get(&key).copied().filter(is_twin) {
-            Some(twin) if twin == op => op,
-            Some(twin) => {
-                let is_home = |op: &Op| op.parent_region(ir) == Some(home);
-                let beside = [op].into_iter().chain(op.ancestors(ir)).take(NEAR).find(is_home);
-                if !beside
-                    .is_some_and(|op| op.parent_block(ir) != Some(entry) || twin.is_before(ir, op))
-                {
-                    ir.move_op(twin, InsertionPoint::Start(entry));
-                }
-                ir.replace_op(op, twin);
-                twin
+
+        if shared != op {
+            // A pattern may have put `op` and its users at the very start, before `shared`.
+            let position = op.ancestor_in(ir, region).expect("the region encloses the op");
+            if position.parent_block(ir) == Some(entry) && position.is_before(ir, shared) {
+                ir.move_op(shared, InsertionPoint::Start(entry));
             }
-            None => {
-                let is_shared = |op| {
-                    is_constant(ir, op) && self.constants.get(&self.key(ir, home, op)) == Some(&op)
-                };
-                if op.parent_block(ir) != Some(entry) || !op.prev_op(ir).is_none_or(is_shared) {
-                    ir.move_op(op, InsertionPoint::Start(entry));
-                }
-                self.constants.insert(key, op);
-                op
-            }
+            ir.replace_op(op, shared);
+        }
+        shared
+    }
+
+    /// Forgets the insertion region of each region.
+    pub fn forget_nesting(&mut self) {
+        self.insertion_regions = HashMap::new();
+    }
+
+    fn is_shared(&self, ir: &Ir, region: Region, op: Op) -> bool {
+        is_constant(ir, op) && self.constants.get(&self.key(ir, region, op)) == Some(&op)
+    }
+
+    fn are_equal(&self, ir: &Ir, first: Op, second: Op) -> bool {
+        match self.value_key(ir, first) {
+            Some(key) => self.value_key(ir, second) == Some(key),
+            None => first.is_equivalent(ir, ir, second),
         }
     }
 
-    /// Forgets which home each region has.
-    pub fn forget_homes(&mut self) {
-        self.homes = HashMap::new();
+    /// What identifies `constant` if it is shared by its value alone.
+    fn value_key(&self, ir: &Ir, constant: Op) -> Option<(OpName, Attr, Type)> {
+        if self.sharing != Sharing::SameValue {
+            return None;
+        }
+        let ty = constant.result_at(ir, 0).ty(ir);
+        Some((constant.op_name(ir), constant.constant_value(ir)?, ty))
     }
 
-    fn key(&self, ir: &Ir, home: Region, op: Op) -> Key {
-        let mut state = self.hasher.build_hasher();
-        (op.op_name(ir), op.properties(ir), op.result_at(ir, 0).ty(ir)).hash(&mut state);
-        op.discardable_attrs(ir).iter().for_each(|attr| attr.hash(&mut state));
-        (home, state.finish())
-    }
-
-    fn home(&mut self, ir: &Ir, mut region: Region) -> Region {
-        let is_boundary = |op: Op| {
-            op == self.root
-                || op.might_have(ir, Traits::ISOLATED)
-                || op.interface::<dyn KeepsConstants>(ir).is_some()
+    fn key(&self, ir: &Ir, region: Region, constant: Op) -> Key {
+        let hash = match self.value_key(ir, constant) {
+            Some(key) => self.hasher.hash_one(key),
+            None => self.hasher.hash_one((
+                constant.op_name(ir),
+                constant.properties(ir),
+                constant.discardable_attrs(ir),
+                constant.result_at(ir, 0).ty(ir),
+            )),
         };
+        (region, hash)
+    }
+
+    fn insertion_region(&mut self, ir: &Ir, mut region: Region) -> Region {
         let mut path = SmallVec::<[Region; 8]>::new();
-        while let Some(outer) =
-            region.parent_op(ir).filter(|&op| !is_boundary(op)).and_then(|op| op.parent_region(ir))
-        {
-            if let Some(&home) = self.homes.get(&region) {
-                region = home;
+        while let Some(outer) = self.region_to_hoist_to(ir, region) {
+            if let Some(&known) = self.insertion_regions.get(&region) {
+                region = known;
                 break;
             }
-            path.push(std::mem::replace(&mut region, outer));
+            path.push(region);
+            region = outer;
         }
-        self.homes.extend(path.into_iter().map(|inner| (inner, region)));
+        self.insertion_regions.extend(path.into_iter().map(|inner| (inner, region)));
         region
     }
 
-    fn replace_results(&mut self, ir: &mut Ir, op: Op, folded: Vec<Folded>) -> Option<()> {
-        enum Plan {
-            Use(Value),
-            Make(Box<OperationState>),
-        }
-        op.parent_block(ir).filter(|_| folded.len() == op.results(ir).len())?;
-        // Nothing changes until every result is sure of a replacement.
-        let plan = |(folded, result): (Folded, Value)| match folded {
-            Folded::Value(value) => (value.ty(ir) == result.ty(ir)
-                && value.defining_op(ir) != Some(op))
-            .then_some(Plan::Use(value)),
-            Folded::Constant(value) => {
-                describe_constant(ir, op, value, result.ty(ir)).map(Box::new).map(Plan::Make)
-            }
-        };
-        let plans: SmallVec<[Plan; 2]> =
-            folded.into_iter().zip(op.results(ir)).map(plan).collect::<Option<_>>()?;
-        for (index, plan) in plans.into_iter().enumerate() {
+    /// The region that encloses `region`, unless constants must stay in `region`.
+    fn region_to_hoist_to(&self, ir: &Ir, region: Region) -> Option<Region> {
+        let parent = region.parent_op(ir)?;
+        let keeps_constants = parent == self.root
+            || parent.might_have(ir, Traits::ISOLATED)
+            || parent.interface::<dyn KeepsConstants>(ir).is_some();
+        if keeps_constants { None } else { parent.parent_region(ir) }
+    }
+
+    fn replace_results(&mut self, ir: &mut Ir, op: Op, replacements: SmallVec<[Replacement; 2]>) {
+        for (index, replacement) in replacements.into_iter().enumerate() {
             let result = op.result_at(ir, index);
-            if result.is_used(ir) {
-                let value = match plan {
-                    Plan::Use(value) => value,
-                    Plan::Make(state) => self.create(ir, InsertionPoint::Before(op), &state),
-                };
-                ir.replace_all_uses(result, value);
+            if !result.is_used(ir) {
+                continue;
             }
+            let value = match replacement {
+                Replacement::Existing(value) => value,
+                Replacement::NewConstant(state) => {
+                    self.create(ir, InsertionPoint::Before(op), &state)
+                }
+            };
+            ir.replace_all_uses(result, value);
         }
-        op.is_dead(ir).then(|| ir.erase_op(op))
+        if op.is_dead(ir) {
+            ir.erase_op(op);
+        }
     }
 }
 
+/// A replacement for each result of `op`, or `None` if any result cannot have one.
+fn replacements(ir: &Ir, op: Op, folded: Vec<Folded>) -> Option<SmallVec<[Replacement; 2]>> {
+    if op.parent_block(ir).is_none() || folded.len() != op.results(ir).len() {
+        return None;
+    }
+    let replacement = |(folded, result): (Folded, Value)| match folded {
+        Folded::Value(value) => {
+            let is_usable = value.ty(ir) == result.ty(ir) && value.defining_op(ir) != Some(op);
+            is_usable.then_some(Replacement::Existing(value))
+        }
+        Folded::Constant(value) => {
+            let state = describe_constant(ir, op, value, result.ty(ir))?;
+            Some(Replacement::NewConstant(Box::new(state)))
+        }
+    };
+    folded.into_iter().zip(op.results(ir)).map(replacement).collect()
+}
+
+/// Whether `op` is a constant that can be shared: it has one result and no operands.
 #[inline]
 pub(crate) fn is_constant(ir: &Ir, op: Op) -> bool {
     op.has(ir, Traits::CONSTANT) && op.operands(ir).is_empty() && op.results(ir).len() == 1
 }
 
+/// A constant op for `value`, from the dialect of `user` or else of one of its constant operands.
 fn describe_constant(ir: &Ir, user: Op, value: Attr, ty: Type) -> Option<OperationState> {
     let sources = user
         .operands(ir)
@@ -272,17 +343,8 @@ fn move_constants_last(ir: &mut Ir, op: Op) {
     }
 }
 
-/// The constant that each operand of `op` is, if any.
+/// For each operand of `op`, its value if it is a constant.
 #[inline]
 pub(crate) fn constant_operands(ir: &Ir, op: Op) -> SmallVec<[Option<Attr>; 8]> {
-    let mut known = SmallVec::new();
-    op.operands(ir).for_each(|operand| known.push(operand.constant(ir)));
-    known
-}
-
-/// Whether folding `op` would give the uses of a result to a value that is already there.
-pub(crate) fn folds_to_value(ir: &Ir, op: Op) -> bool {
-    let folded =
-        op.interface::<dyn Fold>(ir).and_then(|it| it.fold(ir, &constant_operands(ir, op)));
-    folded.into_iter().flatten().any(|it| matches!(it, Folded::Value(_)))
+    op.operands(ir).map(|operand| operand.constant(ir)).collect()
 }

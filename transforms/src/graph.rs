@@ -10,7 +10,7 @@
 //!   result. Only patterns on the graph's own dialect see it.
 //! - The ops within a node are transformed as anywhere else, but its only op is not erased.
 //! - `sccp` puts no constant beside a node's only op, nor beside a graph that fills its block.
-//! - If a node loses an edge or all its ops, the graph [mends](DataflowGraph::restore_edges) it.
+//! - If a node loses an edge or all its ops, the graph [repairs](DataflowGraph::restore_edges) it.
 //! - A function that holds a graph is not inlined, so graphs do not end up within nodes.
 //!
 //! ```
@@ -26,7 +26,9 @@
 //! impl DataflowGraph for TasksOp {
 //!     fn restore_edges(&self, ir: &mut Ir, lost: &[LostEdge]) {
 //!         // A task waits for its operands, and ignores their values.
-//!         lost.iter().for_each(|edge| ir.add_operands(edge.node, &[edge.value]));
+//!         for edge in lost {
+//!             ir.add_operands(edge.node, &[edge.value]);
+//!         }
 //!     }
 //! }
 //!
@@ -52,10 +54,10 @@ use regionir_ir::{HandleMap, HandleSet, Ir, Op, Traits, Value};
 /// An op whose regions are [dataflow graphs](self).
 pub trait DataflowGraph {
     /// Makes each node wait again for a value that it no longer uses. The edges are in the order of
-    /// their nodes. The graph may leave out one that it knows to have no bearing.
+    /// their nodes. The graph may leave out one that it knows not to matter.
     fn restore_edges(&self, ir: &mut Ir, lost: &[LostEdge]);
 
-    /// Mends a node that has lost all its ops but its terminator. By default it stays so.
+    /// Repairs a node that has lost all its ops but its terminator. By default it stays empty.
     fn fill_node(&self, _ir: &mut Ir, _node: Op) {}
 }
 
@@ -69,7 +71,7 @@ pub struct LostEdge {
     pub value: Value,
 }
 
-/// Runs `transform`, which changes only what is within `root`, and then has each graph mend the
+/// Runs `transform`, which changes only what is within `root`, and then has each graph repair the
 /// nodes that lost an edge or all their ops. `root` may hold graphs, or be within one.
 ///
 /// The general transforms call it themselves. Call it for a pass of your own that drops uses, such
@@ -93,7 +95,7 @@ pub(crate) fn is_graph(ir: &Ir, op: Op) -> bool {
     op.regions(ir).len() > 0 && op.interface::<dyn DataflowGraph>(ir).is_some()
 }
 
-/// Whether `op` stands directly in a [`DataflowGraph`].
+/// Whether `op` is directly in a [`DataflowGraph`].
 #[inline]
 pub(crate) fn is_node(ir: &Ir, op: Op) -> bool {
     op.parent_op(ir).is_some_and(|parent| is_graph(ir, parent))
@@ -112,13 +114,18 @@ pub(crate) fn is_part_of_structure(ir: &Ir, op: Op) -> bool {
         .is_some_and(|parent| is_graph(ir, parent) || is_alone(ir, op) && is_node(ir, parent))
 }
 
-/// Whether a constant in place of `value` would stand beside an op that has to stay alone: a graph
-/// that fills its block, or the only op of a node, unless the constant makes that op dead.
+/// Whether a constant for `value` would share a block with an op that must stay alone in it: a graph,
+/// or the only op of a node.
 pub(crate) fn has_no_room_for_constant(ir: &Ir, value: Value) -> bool {
-    let first = value.parent_block(ir).and_then(|block| block.first_op(ir));
-    let Some(only) = first.filter(|&op| is_alone(ir, op)) else { return false };
-    let is_replaced = || only.results(ir).eq([value]) && only.is_removable(ir);
-    is_graph(ir, only) || is_part_of_structure(ir, only) && !is_replaced()
+    let Some(first) = value.parent_block(ir).and_then(|block| block.first_op(ir)) else {
+        return false;
+    };
+    if !is_alone(ir, first) {
+        return false;
+    }
+    // The constant may take the place of a node's only op.
+    let dies_with_value = || first.results(ir).eq([value]) && first.is_removable(ir);
+    is_graph(ir, first) || is_part_of_structure(ir, first) && !dies_with_value()
 }
 
 /// Whether `op` shares its block with nothing but a terminator.
@@ -133,6 +140,7 @@ pub(crate) struct Edges {
     revision: u64,
 }
 
+/// A node, with the values that it waited for.
 struct Watched {
     node: Op,
     /// The node, or the op within it that is being transformed.
@@ -163,6 +171,7 @@ impl Edges {
         self.nodes.is_empty()
     }
 
+    /// Has each graph repair the nodes that have lost an edge or all their ops.
     pub(crate) fn restore(self, ir: &mut Ir) {
         if ir.revision() == self.revision {
             return;
@@ -170,8 +179,12 @@ impl Edges {
         let mut lost = HandleMap::<Op, Vec<LostEdge>>::new();
         for watched in self.nodes {
             let node = watched.node;
-            let graph = ir.contains(node).then(|| node.parent_op(ir)).flatten();
-            let Some(graph) = graph.filter(|&graph| is_graph(ir, graph)) else { continue };
+            if !ir.contains(node) {
+                continue;
+            }
+            let Some(graph) = node.parent_op(ir).filter(|&graph| is_graph(ir, graph)) else {
+                continue;
+            };
             for value in watched.lost_values(ir) {
                 lost.get_or_insert_with(graph, Vec::new).push(LostEdge { node, value });
             }
@@ -190,7 +203,7 @@ impl Watched {
         let region = self.node.parent_region(ir);
         let is_available = |&value: &Value| ir.contains(value) && value.parent_region(ir) == region;
         let mut lost: Vec<Value> = self.values.iter().filter(is_available).collect();
-        // The scope may be far smaller than its node, and it mostly still has every edge.
+        // The scope may be far smaller than the node, and usually still has every edge.
         for scope in [self.scope, self.node] {
             if !lost.is_empty() && ir.contains(scope) {
                 let kept = edge_values(ir, self.node, scope);
@@ -202,7 +215,7 @@ impl Watched {
 }
 
 fn as_graph(ir: &Ir, op: Op) -> Box<dyn DataflowGraph> {
-    op.interface(ir).expect("it was seen to be a graph")
+    op.interface(ir).expect("the op is a graph")
 }
 
 /// The results of the nodes beside `node` that `scope` and the ops within it use.

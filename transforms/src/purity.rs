@@ -1,4 +1,4 @@
-//! What ops may do, remembered so that asking about every op of a deep nest stays linear.
+//! The effects and termination of ops, cached so that asking about every op of a deep nest is linear.
 
 use hashbrown::HashMap;
 use regionir_ir::interfaces::{EffectKind, Speculation};
@@ -6,7 +6,7 @@ use regionir_ir::{Ir, Op, Traits};
 
 use crate::graph;
 
-/// The most that an op may do, from least to most.
+/// An upper bound on the effects of an op.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Impact {
     Nothing,
@@ -25,9 +25,9 @@ struct Facts {
     is_speculatable: bool,
 }
 
-/// Answers as [`Op::is_dead`] and its like do, but looks at each op once.
+/// A cache for [`Op::is_dead`] and similar questions, each of which would walk all within the op.
 ///
-/// If it knows an op, it knows every op with regions within it.
+/// If the cache has an op, it has every op with regions within that op.
 #[derive(Default)]
 pub(crate) struct Purity {
     known: HashMap<Op, Facts>,
@@ -36,7 +36,7 @@ pub(crate) struct Purity {
 }
 
 impl Purity {
-    /// One that can also answer [`is_pure`](Self::is_pure).
+    /// A cache that can also answer [`is_pure`](Self::is_pure).
     pub(crate) fn with_speculation() -> Self {
         Self { tracks_speculation: true, ..Self::default() }
     }
@@ -64,20 +64,24 @@ impl Purity {
         self.only_computes(ir, op) && self.facts(ir, op).is_speculatable
     }
 
+    /// Whether `op` [is dead](Op::is_dead), and no dataflow graph needs it.
     #[inline]
     pub(crate) fn is_dead(&mut self, ir: &Ir, op: Op) -> bool {
-        !op.is_used(ir)
-            && !is_structural(ir, op)
-            && !op.has(ir, Traits::KEPT_IF_UNUSED)
-            && self.is_unobservable(ir, op)
+        // `Op::is_dead` walks the regions, so the cache first rules out ops that will not be erased.
+        let may_be_dead =
+            !op.is_used(ir) && (op.regions(ir).len() == 0 || self.is_unobservable(ir, op));
+        may_be_dead && op.is_dead(ir) && !graph::is_part_of_structure(ir, op)
     }
 
-    /// Call it when `op`, or anything directly within it, has changed.
+    /// Drops the facts of `op` and its ancestors. Call it when `op` or an op directly in it changes.
     #[inline]
-    pub(crate) fn forget(&mut self, ir: &Ir, op: Op) {
-        let mut next = Some(op).filter(|_| !self.known.is_empty());
-        while let Some(op) = next.filter(|op| self.known.remove(op).is_some()) {
-            next = op.parent_op(ir);
+    pub(crate) fn forget(&mut self, ir: &Ir, mut op: Op) {
+        // If the cache lacks an op, it lacks the ancestors too.
+        while !self.known.is_empty()
+            && self.known.remove(&op).is_some()
+            && let Some(parent) = op.parent_op(ir)
+        {
+            op = parent;
         }
     }
 
@@ -126,7 +130,7 @@ impl Purity {
     }
 }
 
-/// Whether `op` matters by where it stands, whatever its effects.
+/// Whether `op` must stay where it is, whatever its effects.
 #[inline]
 pub(crate) fn is_structural(ir: &Ir, op: Op) -> bool {
     op.op_name(ir).traits(ir).intersects(Traits::TERMINATOR | Traits::SYMBOL)

@@ -1,22 +1,21 @@
 //! Keeping the IR valid when an operand turns out to be a constant that its op refuses.
 //!
-//! A loop may verify with a computed step, and not with a constant step of zero. The loop is
-//! undefined either way, but it may never run, so the program is still a good one. The transforms
+//! A loop may verify with a computed step, and not with a constant step of zero. Running the
+//! loop is undefined either way, but it may never run, so the program is still valid. The transforms
 //! that may forward a constant therefore end by putting such constants behind casts.
 
 use regionir_builder::OpBuilder;
 use regionir_ir::{Ir, Op, UnrealizedConversionCastOp};
 
-/// Calls [`hide`] on each op within `root`.
+/// Puts the refused constants of each op with regions within `root` behind casts.
 pub(crate) fn hide_within(ir: &mut Ir, root: Op) {
-    let mut holders = Vec::new();
-    root.walk(ir).for_each(|op| holders.extend((op.regions(ir).len() > 0).then_some(op)));
-    for op in holders.into_iter().filter(|&op| op != root) {
+    let ops = root.walk(ir).filter(|&op| op != root && op.regions(ir).len() > 0);
+    for op in ops.collect::<Vec<_>>() {
         hide(ir, op);
     }
 }
 
-/// Puts the constant operands of `op` behind casts, if it has regions and only that makes it verify.
+/// Puts the constant operands of `op` behind casts, if it has regions and that makes it verify.
 #[inline]
 pub(crate) fn hide(ir: &mut Ir, op: Op) {
     if op.regions(ir).len() == 0 || op.operands(ir).all(|value| value.constant(ir).is_none()) {
@@ -38,7 +37,7 @@ pub(crate) fn hide(ir: &mut Ir, op: Op) {
             casts.push(*cast);
         }
     }
-    // It is invalid for another reason, as it may be halfway through a lowering.
+    // The op may be invalid for another reason, such as being halfway through a lowering.
     if verify(op, ir).is_err() {
         ir.set_operands(op, &operands);
         ir.erase_ops(casts);

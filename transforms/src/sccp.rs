@@ -21,10 +21,10 @@
 //! # Ok::<(), Diagnostic>(())
 //! ```
 
-use regionir_ir::interfaces::{Carries, Edge, Place, RegionFlow};
-use regionir_ir::{HandleSet, InsertionPoint, Ir, Op, Region, Use, Value};
+use regionir_ir::{Dominance, InsertionPoint, Ir, Op, Value};
 
-use crate::dataflow::{self, Constant, Constants};
+use crate::dataflow::{self, Constant, Constants, Copies, Known};
+use crate::flow::ReplaceableUses;
 use crate::fold::{Folder, is_constant};
 use crate::graph::{self, Edges};
 use crate::pass_manager::{self, Pass};
@@ -32,117 +32,153 @@ use crate::purity::Purity;
 use crate::refused_constants;
 
 /// Replaces each value within `root` that [`Constants`] proves constant, erases unused ops without
-/// effects, and says whether anything changed.
+/// effects, and returns whether anything changed.
 ///
-/// It assumes the best until shown otherwise, so it finds constants that go round loops and through
-/// recursion. Branches stay, and unreachable code is only folded. It takes linear time.
+/// The analysis is optimistic, so it finds constants that are carried by loops and by recursion.
+/// Branches stay, and unreachable code is only folded. It takes linear time.
 #[doc(alias = "SCCP")]
 pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
     let root = root.into();
     let revision = ir.revision();
     let edges = Edges::of(ir, root);
+    let has_graphs = !edges.is_empty();
     let solution = dataflow::forward(ir, root, &mut Constants);
-    let known = |value| solution.state(value).copied().filter(|it| it.value().is_some());
-    let mut folder = Folder::new(root);
-    let mut found = Vec::new();
-    let mut unreached = Vec::new();
-    let mut repeating = HandleSet::new();
+
+    let mut replacer = Replacer::new(root);
+    let mut constants = Vec::new();
+    let mut unreachable = Vec::new();
     for op in root.walk(ir).collect::<Vec<_>>() {
-        if !edges.is_empty() && graph::is_node(ir, op) {
+        if has_graphs && graph::is_node(ir, op) {
             continue;
         }
         if op != root && is_constant(ir, op) {
-            folder.share(ir, op);
+            replacer.folder.share(ir, op);
             continue;
         }
-        let blocks = op.regions(ir).flat_map(|region| region.blocks(ir));
-        let values = op.results(ir).chain(blocks.flat_map(|block| block.arguments(ir)));
-        let values =
-            values.filter(|&value| edges.is_empty() || !graph::has_no_room_for_constant(ir, value));
-        let count = found.len();
-        found.extend(values.filter_map(|value| Some((value, known(value)?, op))));
-        if found.len() > count && op.regions(ir).len() > 0 {
-            repeating.extend(repeating_exits(ir, op));
+        for value in results_and_arguments(ir, op) {
+            if let Some(&constant) = solution.state(value)
+                && constant.value().is_some()
+                && !(has_graphs && graph::has_no_room_for_constant(ir, value))
+            {
+                constants.push((op, value, constant));
+            }
         }
         if op != root && op.parent_block(ir).is_some_and(|block| !solution.is_reachable(block)) {
-            unreached.push(op);
+            unreachable.push(op);
         }
     }
-    for (value, constant, owner) in found {
-        replace(ir, &mut folder, value, constant, owner, &repeating);
+
+    for (owner, value, constant) in constants {
+        replacer.replace_with_constant(ir, owner, value, constant);
     }
-    // The analysis has no states there, and proving code unreachable should not leave more of it.
-    for op in unreached {
+    // The analysis has no states for unreachable ops, but they should fold as they would elsewhere.
+    for op in unreachable {
         if ir.contains(op) {
-            folder.fold(ir, op);
+            replacer.folder.fold(ir, op);
         }
     }
-
-    // Users come after definitions, so one sweep from the end erases whole chains.
-    let mut purity = Purity::default();
-    let mut ops = root.walk_post_order(ir).collect::<Vec<_>>();
-    ops.pop();
-    for op in ops.into_iter().rev() {
-        if ir.contains(op) && purity.is_dead(ir, op) {
-            ir.erase_op(op);
-        } else if ir.contains(op) && ir.revision() != revision {
-            refused_constants::hide(ir, op);
-        }
-    }
+    erase_dead_ops(ir, root);
     edges.restore(ir);
-    ir.revision() != revision
-}
 
-/// The exits of the regions of `op` whose edges carry both their arguments and their exits'
-/// operands. Such an exit repeats the arguments, and nothing else will do in their place.
-fn repeating_exits(ir: &Ir, op: Op) -> Vec<Op> {
-    let edges = op.interface::<dyn RegionFlow>(ir).map_or_else(Vec::new, |flow| flow.edges(ir));
-    let starts = |carries| {
-        let carry = edges.iter().filter(move |it| it.carries == carries && !it.is_control_only());
-        carry.filter_map(
-            |it: &Edge| if let Place::Region(from) = it.from { Some(from) } else { None },
-        )
-    };
-    let with_operands: HandleSet<Region> = starts(Carries::Operands).collect();
-    let with_both = starts(Carries::Arguments).filter(|&region| with_operands.contains(region));
-    with_both.flat_map(|region| region.exits(ir)).collect()
-}
-
-/// Replaces `value`, a result of `owner` or an argument within it, if a dialect can make `constant`.
-fn replace(
-    ir: &mut Ir,
-    folder: &mut Folder,
-    value: Value,
-    constant: Constant,
-    owner: Op,
-    repeating: &HandleSet<Op>,
-) -> Option<()> {
-    let block = value.parent_block(ir)?;
-    let is_argument = value.defining_op(ir).is_none();
-    let may_change = |ir: &Ir, Use { op, .. }| {
-        !(is_argument && repeating.contains(op) && op.parent_block(ir) == Some(block))
-    };
-    value.uses(ir).find(|&it| may_change(ir, it))?;
-    let attr = constant.value()?;
-    let loc = value.loc(ir);
-    let ty = value.ty(ir);
-    let mut dialects =
-        [owner.op_name(ir), constant.origin()?].into_iter().filter_map(|it| it.dialect(ir));
-    let state = dialects.find_map(|dialect| dialect.make_constant(ir, loc, attr, ty))?;
-    let replacement = folder.create(ir, InsertionPoint::Start(block), &state);
-    ir.replace_uses_if(value, replacement, may_change);
-    Some(())
+    let has_changed = ir.revision() != revision;
+    if has_changed {
+        refused_constants::hide_within(ir, root);
+    }
+    has_changed
 }
 
 /// The pass `sccp`.
 #[doc(alias = "createSCCPPass")]
 pub fn pass() -> impl Pass + Clone {
-    pass_manager::from_fn(
-        "sccp",
-        "Propagate constants through branches, regions and calls",
-        |ir, op, _| {
-            run(ir, op);
-            Ok(())
-        },
-    )
+    let summary = "Propagate constants through branches, regions and calls";
+    pass_manager::from_fn("sccp", summary, |ir, op, _| {
+        run(ir, op);
+        Ok(())
+    })
+}
+
+/// Replaces each block argument, and each result of an op with regions, that [`Copies`] proves to
+/// be a constant or a copy of another value. Folding and cleaning up are left to the caller.
+pub(crate) fn propagate_copies(ir: &mut Ir, root: Op) {
+    let solution = dataflow::forward(ir, root, &mut Copies::new(ir));
+    let mut found = Vec::new();
+    for op in root.walk(ir) {
+        if op.regions(ir).len() == 0 || graph::is_graph(ir, op) || graph::is_node(ir, op) {
+            continue;
+        }
+        for value in results_and_arguments(ir, op) {
+            if let Some(&known) = solution.state(value)
+                && value.defining_op(ir) != Some(root)
+            {
+                found.push((op, value, known));
+            }
+        }
+    }
+
+    let mut replacer = Replacer::new(root);
+    for (owner, value, known) in found {
+        match known {
+            Known::Constant(constant) if !graph::has_no_room_for_constant(ir, value) => {
+                replacer.replace_with_constant(ir, owner, value, constant);
+            }
+            Known::CopyOf(source) => replacer.replace_with_value(ir, owner, value, source),
+            _ => {}
+        }
+    }
+}
+
+/// The results of `op`, and the arguments of the blocks directly within it.
+fn results_and_arguments(ir: &Ir, op: Op) -> impl Iterator<Item = Value> {
+    let blocks = op.regions(ir).flat_map(|region| region.blocks(ir));
+    op.results(ir).chain(blocks.flat_map(|block| block.arguments(ir)))
+}
+
+fn erase_dead_ops(ir: &mut Ir, root: Op) {
+    let mut purity = Purity::default();
+    let ops: Vec<Op> = root.walk_post_order(ir).filter(|&op| op != root).collect();
+    // Users come after definitions, so one sweep from the end erases whole chains.
+    for op in ops.into_iter().rev() {
+        if ir.contains(op) && purity.is_dead(ir, op) {
+            ir.erase_op(op);
+        }
+    }
+}
+
+/// Replaces values with what an analysis has found. Each value comes with its *owner*: the op whose
+/// result it is, or whose region has it as an argument.
+struct Replacer {
+    folder: Folder,
+    dominance: Dominance,
+    replaceable: ReplaceableUses,
+}
+
+impl Replacer {
+    fn new(root: Op) -> Self {
+        Self {
+            folder: Folder::new(root),
+            dominance: Dominance::new(),
+            replaceable: ReplaceableUses::default(),
+        }
+    }
+
+    /// Replaces `value` with `constant`, if a dialect can make an op for it.
+    fn replace_with_constant(&mut self, ir: &mut Ir, owner: Op, value: Value, constant: Constant) {
+        if !self.replaceable.has_any(ir, owner, value) {
+            return;
+        }
+        let Some(state) = constant.describe_op(ir, owner, value) else { return };
+        let Some(block) = value.parent_block(ir) else { return };
+        let replacement = self.folder.create(ir, InsertionPoint::Start(block), &state);
+        self.replaceable.replace(ir, owner, value, replacement);
+    }
+
+    /// Replaces `value` with `source`, if that is available wherever `value` is.
+    fn replace_with_value(&mut self, ir: &mut Ir, owner: Op, value: Value, source: Value) {
+        // The analysis ignores edges that are never taken. While those are still in the IR, they
+        // may keep `source` from dominating `value`.
+        let first_user = value.defining_op(ir).or_else(|| value.parent_block(ir)?.first_op(ir));
+        if first_user.is_some_and(|user| self.dominance.is_available(ir, source, user)) {
+            self.replaceable.replace(ir, owner, value, source);
+        }
+    }
 }

@@ -13,12 +13,12 @@
 //! ```
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 
 use hashbrown::{DefaultHashBuilder, HashMap};
 use regionir_ir::interfaces::Branch;
-use regionir_ir::{
-    Attr, Block, DominatorTree, HandleSet, Ir, NamedAttr, Op, OpName, Region, Type, Value,
-};
+use regionir_ir::{Attr, Block, HandleSet, Ir, NamedAttr, Op, OpName, Region, Type, Value};
+use smallvec::SmallVec;
 
 use crate::{graph, prune, refused_constants};
 
@@ -29,8 +29,8 @@ use crate::{graph, prune, refused_constants};
 pub enum Simplification {
     /// Only unreachable blocks are erased.
     Disabled,
-    /// Dead ops, block arguments and slots go too, also those that only keep each other alive, and
-    /// block arguments that always get the same value.
+    /// Dead ops, block arguments and loop values are removed too, even if they use each other in a
+    /// cycle. A block argument that always gets the same value is replaced by that value.
     #[default]
     Normal,
     /// Identical blocks are merged too.
@@ -41,41 +41,44 @@ pub enum Simplification {
 #[doc(alias = "simplifyRegions")]
 pub fn run(ir: &mut Ir, root: impl Into<Op>, level: Simplification) -> bool {
     let root = root.into();
-    let has_changed = graph::preserve_edges(ir, root, |ir| run_within_edges(ir, root, level));
+    let revision = ir.revision();
+    graph::preserve_edges(ir, root, |ir| Simplifier::new(root, level).run(ir));
+    let has_changed = ir.revision() != revision;
     if has_changed {
         refused_constants::hide_within(ir, root);
     }
     has_changed
 }
 
-/// [`run`], for a caller that preserves the edges of graphs itself.
-pub(crate) fn run_within_edges(ir: &mut Ir, root: Op, level: Simplification) -> bool {
-    let revision = ir.revision();
-    let regions = branching_regions(ir, root);
-    erase_unreachable_in(ir, &regions);
-    if level != Simplification::Disabled {
-        forward_block_arguments(ir, &regions);
-        prune::dead_results_within_edges(ir, root);
-    }
-    if level == Simplification::Aggressive {
-        merge_identical_blocks(ir, root);
-    }
-    ir.revision() != revision
+/// [`run`], for a caller that runs it repeatedly and preserves the edges of graphs itself.
+pub(crate) struct Simplifier {
+    root: Op,
+    level: Simplification,
+    /// The revision after the last pruning, which leaves nothing for a second one.
+    pruned_revision: Option<u64>,
 }
 
-/// The regions within `root` that have more than one block.
-fn branching_regions(ir: &Ir, root: Op) -> Vec<Region> {
-    let mut found = Vec::new();
-    for region in root.walk(ir).flat_map(|op| op.regions(ir)) {
-        if is_branching(ir, region) {
-            found.push(region);
+impl Simplifier {
+    pub(crate) fn new(root: Op, level: Simplification) -> Self {
+        Self { root, level, pruned_revision: None }
+    }
+
+    pub(crate) fn run(&mut self, ir: &mut Ir) {
+        let reachable = erase_unreachable_within(ir, self.root);
+        if self.level == Simplification::Disabled {
+            return;
+        }
+        for blocks in reachable {
+            forward_block_arguments(ir, &blocks);
+        }
+        if self.pruned_revision != Some(ir.revision()) {
+            prune::dead_results_within_edges(ir, self.root);
+            self.pruned_revision = Some(ir.revision());
+        }
+        if self.level == Simplification::Aggressive {
+            merge_identical_blocks(ir, self.root);
         }
     }
-    found
-}
-
-fn is_branching(ir: &Ir, region: Region) -> bool {
-    region.entry(ir).is_some_and(|entry| entry.next_block(ir).is_some())
 }
 
 /// Erases the blocks within `root` that no path from the entry of their region reaches. Returns
@@ -85,57 +88,96 @@ pub fn erase_unreachable_blocks(ir: &mut Ir, root: impl Into<Op>) -> bool {
     run(ir, root, Simplification::Disabled)
 }
 
-fn erase_unreachable_in(ir: &mut Ir, regions: &[Region]) {
+/// Erases the unreachable blocks within `root`. For each region that had several blocks, returns
+/// those that are left, in reverse post-order.
+pub(crate) fn erase_unreachable_within(ir: &mut Ir, root: Op) -> Vec<HandleSet<Block>> {
+    let mut reachable = Vec::new();
     let mut unreachable = Vec::new();
-    for region in regions {
-        let mut pending: Vec<Block> = region.entry(ir).into_iter().collect();
-        let mut reached: HandleSet<Block> = pending.iter().copied().collect();
-        while let Some(block) = pending.pop() {
-            pending.extend(block.successors(ir).filter(|&next| reached.insert(next)));
-        }
-        unreachable.extend(region.blocks(ir).filter(|block| !reached.contains(*block)));
+    for region in regions_with_several_blocks(ir, root) {
+        let reached = reverse_post_order(ir, region);
+        unreachable.extend(region.blocks(ir).filter(|&block| !reached.contains(block)));
+        reachable.push(reached);
     }
     if !unreachable.is_empty() {
         ir.erase_blocks(unreachable);
+        // A whole region may have been within an unreachable block.
+        reachable.retain(|blocks| ir.contains(blocks[0]));
     }
+    reachable
+}
+
+fn regions_with_several_blocks(ir: &Ir, root: Op) -> Vec<Region> {
+    let regions = root.walk(ir).flat_map(|op| op.regions(ir));
+    regions.filter(|region| region.blocks(ir).nth(1).is_some()).collect()
+}
+
+/// The reachable blocks of `region`. Each comes before its successors, but for a loop's back edges.
+fn reverse_post_order(ir: &Ir, region: Region) -> HandleSet<Block> {
+    let Some(entry) = region.entry(ir) else { return HandleSet::new() };
+    let mut seen = HandleSet::from_iter([entry]);
+    let mut path = vec![(entry, entry.successors(ir))];
+    let mut post_order = Vec::new();
+    while let Some((block, successors)) = path.last_mut() {
+        let Some(successor) = successors.next() else {
+            post_order.push(*block);
+            path.pop();
+            continue;
+        };
+        if seen.insert(successor) {
+            path.push((successor, successor.successors(ir)));
+        }
+    }
+    post_order.into_iter().rev().collect()
+}
+
+/// The operands that one edge passes to the arguments of a block.
+struct Incoming {
+    branch: Op,
+    operands: Range<usize>,
 }
 
 /// Replaces the uses of each block argument to which every branch passes the same value.
-fn forward_block_arguments(ir: &mut Ir, regions: &[Region]) {
-    for &region in regions {
-        if !ir.contains(region) || !is_branching(ir, region) {
+///
+/// `blocks` is in reverse post-order, so a block's incoming values have already been replaced, and
+/// one pass follows a whole chain of arguments.
+fn forward_block_arguments(ir: &mut Ir, blocks: &HandleSet<Block>) {
+    let mut incoming = HashMap::<Block, SmallVec<[Incoming; 2]>>::new();
+    for branch in blocks.iter().filter_map(|block| block.last_op(ir)) {
+        if branch.successors(ir).all(|successor| successor.arguments(ir).is_empty()) {
             continue;
         }
-        // What each argument is passed, or `None` if that varies or is not known.
-        let mut passed = HashMap::<Value, Option<Value>>::new();
-        for op in region.blocks(ir).filter_map(|block| block.last_op(ir)) {
-            let ranges = op.interface::<dyn Branch>(ir).map(|it| it.successor_operands(ir));
-            for (index, block) in op.successors(ir).enumerate() {
-                let range = ranges.as_ref().and_then(|ranges| ranges.get(index).cloned());
-                let mut values = op.operands(ir).slice(range.unwrap_or_default());
-                for argument in block.arguments(ir) {
-                    let value = values.next();
-                    if value != Some(argument) {
-                        let known = passed.entry(argument).or_insert(value);
-                        *known = known.filter(|_| *known == value);
-                    }
-                }
-            }
+        // An op that is no `Branch` passes unknown values, for which an empty range stands.
+        let interface = branch.interface::<dyn Branch>(ir);
+        let ranges = interface.map_or_else(Vec::new, |branch| branch.successor_operands(ir));
+        for (index, successor) in branch.successors(ir).enumerate() {
+            let operands = ranges.get(index).cloned().unwrap_or_default();
+            incoming.entry(successor).or_default().push(Incoming { branch, operands });
         }
-        if passed.values().all(Option::is_none) {
-            continue;
-        }
-        // A value's block comes first in this order, so each use moves once, to its last value.
-        for block in DominatorTree::new(ir, region).pre_order() {
-            for argument in block.arguments(ir).to_vec() {
-                if let Some(&Some(value)) = passed.get(&argument) {
-                    let value = passed.get(&value).copied().flatten().unwrap_or(value);
-                    passed.insert(argument, Some(value));
-                    ir.replace_all_uses(argument, value);
-                }
+    }
+    for block in blocks.iter() {
+        let Some(edges) = incoming.get(&block) else { continue };
+        for index in 0..block.arguments(ir).len() {
+            let argument = block.argument_at(ir, index);
+            if argument.is_used(ir)
+                && let Some(value) = only_incoming_value(ir, argument, edges)
+            {
+                ir.replace_all_uses(argument, value);
             }
         }
     }
+}
+
+/// The value that every edge passes to `argument`, apart from edges that pass `argument` itself.
+fn only_incoming_value(ir: &Ir, argument: Value, edges: &[Incoming]) -> Option<Value> {
+    let mut only = None;
+    for edge in edges {
+        let passed = edge.branch.operands(ir).slice(edge.operands.clone());
+        let value = passed.get(argument.index(ir))?;
+        if value != argument && *only.get_or_insert(value) != value {
+            return None;
+        }
+    }
+    only
 }
 
 /// Merges blocks within `root` that do the same with the same values, and go to the same places.
@@ -145,14 +187,15 @@ fn forward_block_arguments(ir: &mut Ir, regions: &[Region]) {
 pub fn merge_identical_blocks(ir: &mut Ir, root: impl Into<Op>) -> bool {
     let revision = ir.revision();
     let hasher = DefaultHashBuilder::default();
-    for region in branching_regions(ir, root.into()) {
-        let mut seen = HashMap::new();
-        // Successors mostly come later, and merging them is what makes their predecessors alike.
-        for block in region.blocks(ir).rev().collect::<Vec<_>>() {
+    for region in regions_with_several_blocks(ir, root.into()) {
+        let mut by_hash = HashMap::new();
+        // Merging successors is what makes their predecessors alike, so successors go first.
+        let blocks: Vec<Block> = region.blocks(ir).rev().collect();
+        for block in blocks {
             let Some(contents) = describe(ir, block) else { continue };
-            let twin = *seen.entry(hasher.hash_one(&contents)).or_insert(block);
-            if twin != block && describe(ir, twin) == Some(contents) {
-                ir.replace_block_uses(block, twin);
+            let kept = *by_hash.entry(hasher.hash_one(&contents)).or_insert(block);
+            if kept != block && describe(ir, kept) == Some(contents) {
+                ir.replace_block_uses(block, kept);
                 ir.erase_block(block);
             }
         }
@@ -160,40 +203,45 @@ pub fn merge_identical_blocks(ir: &mut Ir, root: impl Into<Op>) -> bool {
     ir.revision() != revision
 }
 
-/// A piece of what a block does.
+/// One item in the description of a block. Two blocks with equal descriptions are identical.
 #[derive(PartialEq, Eq, Hash)]
 enum Token {
+    /// An op's name and properties.
     Op(OpName, Option<Attr>),
     Attr(NamedAttr),
-    Defines(Type),
-    /// The value that the block defines at this position.
-    UsesOwn(usize),
-    Uses(Value),
-    GoesTo(Block),
+    /// A block argument or a result.
+    Definition(Type),
+    /// A use of the block's own value at this position.
+    LocalOperand(usize),
+    OuterOperand(Value),
+    Successor(Block),
 }
 
-/// What `block` does, if it can be merged.
+/// The description of `block`, if it can be merged.
 fn describe(ir: &Ir, block: Block) -> Option<Vec<Token>> {
-    let is_plain = |op: Op| op.schema(ir).is_some() && op.regions(ir).len() == 0;
-    let is_redirectable = block.uses(ir).all(|(op, _)| op.interface::<dyn Branch>(ir).is_some());
     let defined = || block.arguments(ir).chain(block.ops(ir).flat_map(|op| op.results(ir)));
-    let is_private =
-        defined().flat_map(|value| value.users(ir)).all(|op| op.parent_block(ir) == Some(block));
-    if block.is_entry(ir) || !is_redirectable || !is_private || !block.ops(ir).all(is_plain) {
+    let can_merge = !block.is_entry(ir)
+        && block.uses(ir).all(|(user, _)| user.interface::<dyn Branch>(ir).is_some())
+        && block.ops(ir).all(|op| op.schema(ir).is_some() && op.regions(ir).len() == 0)
+        && defined()
+            .flat_map(|value| value.users(ir))
+            .all(|user| user.parent_block(ir) == Some(block));
+    if !can_merge {
         return None;
     }
+
     let positions: HashMap<Value, usize> = defined().zip(0..).collect();
-    let mut tokens: Vec<_> = block.arguments(ir).types(ir).map(Token::Defines).collect();
+    let describe_operand = |operand| match positions.get(&operand) {
+        Some(&position) => Token::LocalOperand(position),
+        None => Token::OuterOperand(operand),
+    };
+    let mut tokens: Vec<_> = block.arguments(ir).types(ir).map(Token::Definition).collect();
     for op in block.ops(ir) {
         tokens.push(Token::Op(op.op_name(ir), op.properties(ir)));
         tokens.extend(op.discardable_attrs(ir).iter().copied().map(Token::Attr));
-        tokens.extend(
-            op.operands(ir)
-                .map(|it| positions.get(&it).map_or(Token::Uses(it), |&at| Token::UsesOwn(at))),
-        );
-        tokens.extend(
-            op.result_types(ir).map(Token::Defines).chain(op.successors(ir).map(Token::GoesTo)),
-        );
+        tokens.extend(op.operands(ir).map(describe_operand));
+        tokens.extend(op.result_types(ir).map(Token::Definition));
+        tokens.extend(op.successors(ir).map(Token::Successor));
     }
     Some(tokens)
 }

@@ -39,6 +39,17 @@ pub(super) fn known_branches(out: &mut String, size: usize) {
     });
 }
 
+/// Branches that are each decided once the one before has lost its untaken side.
+pub(super) fn deciding_branches(out: &mut String, size: usize) {
+    emit!(out, "func.func @f() -> i1 {{\n%true = arith.constant true\ncf.br ^test0(%true : i1)");
+    for (k, next) in (0..size).zip(1..) {
+        emit!(out, "^test{k}(%c{k}: i1):\ncf.cond_br %c{k}, ^yes{k}, ^no{k}");
+        emit!(out, "^yes{k}:\n\"t.yes\"() : () -> ()\ncf.br ^test{next}(%true : i1)");
+        emit!(out, "^no{k}:\n%u{k} = \"t.no\"() : () -> i1\ncf.br ^test{next}(%u{k} : i1)");
+    }
+    emit!(out, "^test{size}(%last: i1):\nreturn %last : i1\n}}");
+}
+
 /// Branches that part and meet again, through blocks that are alike.
 pub(super) fn diamonds(out: &mut String, size: usize) {
     row(out, size, |k, next| {

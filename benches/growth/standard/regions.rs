@@ -92,6 +92,21 @@ pub(super) fn wide_ripple_of_choices(out: &mut String, size: usize) {
     emit!(out, "return %r#{} : i1\n}}", size - 1);
 }
 
+/// Likewise, but each step tests whether its neighbour still has its initial value.
+pub(super) fn wide_ripple_of_tests(out: &mut String, size: usize) {
+    let types = repeated(size, "i64");
+    let inits = list(size, |k| format!("%x{k} = %a"));
+    emit!(out, "func.func @f(%n: index, %a: i64) -> i64 {{\n{BOUNDS}");
+    emit!(out, "%r:{size} = scf.for %i = %c0 to %n step %c1 iter_args({inits}) -> ({types}) {{");
+    for k in 1..size {
+        emit!(out, "%same{k} = arith.cmpi eq, %x{}, %a : i64", k - 1);
+        emit!(out, "%y{k} = scf.if %same{k} -> i64 {{\nscf.yield %a : i64\n}} else {{");
+        emit!(out, "%other = \"t.other\"() : () -> i64\nscf.yield %other : i64\n}}");
+    }
+    let next = list(size, |k| if k == 0 { "%a".into() } else { format!("%y{k}") });
+    emit!(out, "scf.yield {next} : {types}\n}}\nreturn %r#{} : i64\n}}", size - 1);
+}
+
 /// Carried values that are all made from what is outside the loop.
 pub(super) fn wide_invariant(out: &mut String, size: usize) {
     wide_loop(out, size, size, |k| match k {

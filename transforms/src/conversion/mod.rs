@@ -140,7 +140,7 @@ fn rewrite(
         let changing: Vec<_> = op.results(ir).filter(|&result| !types.keeps(ir, result)).collect();
         let shields: Vec<Op> =
             changing.into_iter().filter_map(|result| types::shield(ir, result)).collect();
-        let has_changed = applier.rewrite(ir, op).is_some_and(|attempt| attempt.has_changed);
+        let has_changed = applier.rewrite(ir, op)?.is_some_and(|attempt| attempt.has_changed);
         for shield in shields {
             if ir.contains(shield) && shield.operand_types(ir).eq(shield.result_types(ir)) {
                 ir.replace_op(shield, [shield.operand_at(ir, 0)]);

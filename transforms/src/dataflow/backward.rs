@@ -3,15 +3,20 @@
 //! Constant propagation runs first. It finds the reachable ops and links the values along every
 //! edge that control can take; the backward solver then follows those links the other way.
 
+use std::ops::Range;
+
 use regionir_ir::interfaces::{Branch, Carries, Edge, Place};
 use regionir_ir::{Attr, Ir, Op, Traits, Type, Value};
 use smallvec::SmallVec;
 
-use super::control::{Flow, is_understood, may_exit, part};
-use super::graph::{Graph, Listener, Node};
-use super::solver::{Solver, Task};
+use super::constants::{Constant, Constants};
+use super::flows::{Flow, clamp, is_declared_terminator, may_exit};
+use super::forward::Forward;
+use super::graph::{Graph, Listener};
+use super::lattice::Lattice;
+use super::solution::Solution;
+use super::solver::{Escape, Solver, Task};
 use super::worklist::Worklist;
-use super::{Constant, Constants, Forward, Lattice, Solution};
 
 /// An analysis in which the states of operands follow from those of results.
 ///
@@ -31,7 +36,7 @@ use super::{Constant, Constants, Forward, Lattice, Solution};
 ///
 ///     fn transfer(&mut self, ir: &Ir, op: Op, after: &[&Self::State]) -> Option<Vec<Self::State>> {
 ///         let own = (op.name(ir) == "t.print").then_some(op);
-///         let prints = after.iter().flat_map(|it| it.iter()).chain(own).collect();
+///         let prints = after.iter().flat_map(|state| state.iter()).chain(own).collect();
 ///         Some(vec![prints; op.operands(ir).len()])
 ///     }
 /// }
@@ -49,19 +54,19 @@ use super::{Constant, Constants, Forward, Lattice, Solution};
 /// ```
 #[doc(alias = "SparseBackwardDataFlowAnalysis")]
 pub trait Backward {
-    /// What it knows of a value: the join of what each use asks of it. The default is the state of
+    /// What the analysis knows of a value: the join of what its uses need. The default is the state of
     /// a value without uses.
     type State: Lattice + Default;
 
-    /// What is asked of `value` by a use that the solver cannot see past: `user` decides where
+    /// What is needed of `value` by a use that the solver cannot see past: `user` decides where
     /// control goes by it, or hands it to unknown code, as the exit of an exposed function does.
     #[doc(alias = "setToExitState", alias = "visitBranchOperand")]
     fn unknown(&mut self, ir: &Ir, value: Value, user: Op) -> Self::State;
 
     /// A state for each operand of `op`, or `None` for [`unknown`](Self::unknown) ones.
     ///
-    /// It is asked of each reachable op with operands, and again when the states of its results
-    /// rise. It is not asked of terminators, calls of symbols, or ops with region flow.
+    /// The solver calls it for each reachable op with operands, and again when the states of the
+    /// results rise. It is not called for terminators, calls of symbols, or ops with region flow.
     #[doc(alias = "visitOperation")]
     fn transfer(&mut self, ir: &Ir, op: Op, results: &[&Self::State]) -> Option<Vec<Self::State>>;
 
@@ -73,9 +78,9 @@ pub trait Backward {
 }
 
 /// Constant propagation along the edges that a backward analysis follows.
-struct Scout<'a, A>(&'a A);
+struct ConstantsAlong<'a, A>(&'a A);
 
-impl<A: Backward> Forward for Scout<'_, A> {
+impl<A: Backward> Forward for ConstantsAlong<'_, A> {
     type State = Constant;
 
     fn unknown(&mut self, ir: &Ir, value: Value) -> Constant {
@@ -99,108 +104,159 @@ impl<A: Backward> Forward for Scout<'_, A> {
     }
 }
 
-/// Solves `analysis` for all the values within `root`. Uses in unreachable code ask nothing.
+/// Solves `analysis` for all the values within `root`. Uses in unreachable code do not count.
 ///
 /// It costs the reachable IR times the height of the lattice, and does not recurse.
 pub fn backward<A: Backward>(ir: &Ir, root: impl Into<Op>, analysis: &mut A) -> Solution<A::State> {
-    let mut scout = Scout(analysis);
-    let mut solver = Solver::run(ir, root.into(), &mut scout);
-    let mut plain = Vec::new();
-    let mut escapes = std::mem::take(&mut solver.escapes);
-    for task in solver.tasks.iter().rev().filter(|task| !task.op.operands(ir).is_empty()) {
-        match forwarded_operands(&solver, task) {
-            None => plain.push(task.op),
-            Some(forwarded) => {
-                let kept = task.op.operands(ir).zip(forwarded).filter(|it| !it.1);
-                escapes.extend(kept.map(|(value, _)| (value, task.op)));
+    let mut constants = ConstantsAlong(analysis);
+    let mut forward = Solver::run(ir, root.into(), &mut constants);
+
+    // An operand of an op that steers control either goes along an edge, or escapes.
+    let mut plain_ops = Vec::new();
+    let mut escapes = std::mem::take(&mut forward.escapes);
+    for task in forward.tasks.iter().rev().filter(|task| !task.op.operands(ir).is_empty()) {
+        let Some(forwarded) = forwarded_operands(&forward, task) else {
+            plain_ops.push(task.op);
+            continue;
+        };
+        for (value, is_forwarded) in task.op.operands(ir).zip(forwarded) {
+            if !is_forwarded {
+                escapes.push(Escape { value, user: task.op });
             }
         }
     }
 
-    let Solver { graph: mut links, reachable, .. } = solver;
+    let Solver { graph: mut links, reachable, .. } = forward;
     for block in reachable.iter() {
         let results = block.ops(ir).flat_map(|op| op.results(ir));
-        block.arguments(ir).chain(results).for_each(|value| _ = links.node(value));
+        for value in block.arguments(ir).chain(results) {
+            links.node(value);
+        }
     }
-    let states = vec![Some(A::State::default()); links.states.len()];
-    let mut graph = Graph::new(std::mem::take(&mut links.nodes), states);
-    for source in 0..links.states.len() as Node {
-        for listener in links.listeners(source) {
-            if let Listener::Node(target) = listener {
-                graph.listen(target, Listener::Node(source));
+    let graph = links.reversed(A::State::default());
+
+    let mut solver = BackwardSolver::new(ir, graph, plain_ops);
+    for Escape { value, user } in escapes {
+        solver.raise(value, &analysis.unknown(ir, value, user));
+    }
+    solver.run(analysis);
+    Solution::new(solver.graph, reachable)
+}
+
+struct BackwardSolver<'a, S> {
+    ir: &'a Ir,
+    graph: Graph<S>,
+    /// The ops whose states the analysis transfers. The worklist holds indices into it.
+    ops: Vec<Op>,
+    worklist: Worklist,
+}
+
+impl<'a, S: Lattice> BackwardSolver<'a, S> {
+    fn new(ir: &'a Ir, mut graph: Graph<S>, ops: Vec<Op>) -> Self {
+        let mut worklist = Worklist::default();
+        for (task, &op) in (0..).zip(&ops) {
+            for result in op.results(ir) {
+                graph.listen(graph.nodes[result], Listener::Task(task));
+            }
+            worklist.push(task, visit_cost(ir, op));
+        }
+        Self { ir, graph, ops, worklist }
+    }
+
+    fn raise(&mut self, value: Value, state: &S) {
+        let node = self.graph.node(value);
+        self.graph.raise(node, state, |task, _| {
+            self.worklist.push(task, visit_cost(self.ir, self.ops[task as usize]));
+        });
+    }
+
+    fn run(&mut self, analysis: &mut impl Backward<State = S>) {
+        let ir = self.ir;
+        while let Some(task) = self.worklist.pop() {
+            let op = self.ops[task as usize];
+            let state_of = |result| self.graph.state(self.graph.nodes[result]);
+            let results = op.results(ir).filter_map(state_of);
+            let states = analysis.transfer(ir, op, &results.collect::<SmallVec<[_; 2]>>());
+            let states = states.unwrap_or_else(|| {
+                op.operands(ir).map(|operand| analysis.unknown(ir, operand, op)).collect()
+            });
+
+            let name = op.name(ir);
+            let count = op.operands(ir).len();
+            assert!(states.len() == count, "each operand of '{name}' needs one state");
+            for (operand, state) in op.operands(ir).zip(states) {
+                self.raise(operand, &state);
             }
         }
     }
-    let cost = |index: u32| {
-        let op: Op = plain[index as usize];
-        op.operands(ir).len() + op.results(ir).len()
-    };
-    let mut worklist = Worklist::default();
-    for (index, op) in (0..).zip(&plain) {
-        op.results(ir).for_each(|it| graph.listen(graph.nodes[it], Listener::Task(index)));
-        worklist.push(index, cost(index));
-    }
-    let ask = |graph: &mut Graph<A::State>, worklist: &mut Worklist, value, state| {
-        let node = graph.node(value);
-        graph.raise(node, &state, |index, _| worklist.push(index, cost(index)));
-    };
-
-    for (value, user) in escapes {
-        ask(&mut graph, &mut worklist, value, analysis.unknown(ir, value, user));
-    }
-    while let Some(index) = worklist.pop() {
-        let op = plain[index as usize];
-        let results = op.results(ir).filter_map(|it| graph.state(graph.nodes[it]));
-        let states = analysis.transfer(ir, op, &results.collect::<SmallVec<[_; 2]>>());
-        let states = states
-            .unwrap_or_else(|| op.operands(ir).map(|it| analysis.unknown(ir, it, op)).collect());
-        let name = op.name(ir);
-        assert!(states.len() == op.operands(ir).len(), "each operand of '{name}' needs one state");
-        for (value, state) in op.operands(ir).zip(states) {
-            ask(&mut graph, &mut worklist, value, state);
-        }
-    }
-    Solution { nodes: graph.nodes, states: graph.states, reachable }
 }
 
-/// For each operand of an op that steers control, whether it only goes along edges. Any other op
-/// has `None`.
+fn visit_cost(ir: &Ir, op: Op) -> usize {
+    op.operands(ir).len() + op.results(ir).len()
+}
+
+/// For each operand of an op that steers control, whether edges carry it. For any other op, `None`.
 fn forwarded_operands<A: Forward>(solver: &Solver<'_, A>, task: &Task) -> Option<Vec<bool>> {
     let ir = solver.ir;
     let op = task.op;
     let is_terminator = op.has(ir, Traits::TERMINATOR) || op.successors(ir).len() > 0;
-    let parent = task.left.and_then(|_| op.parent_op(ir));
-    let body = parent.and_then(|it| solver.bodies.get(it));
-    let outer = parent.and_then(|it| solver.flows.get(it));
-    // An undeclared op at the end of a block may hand its operands to the op round it.
-    let may_be_exit = task.left.is_some()
+    let ends_block = task.left.is_some();
+    // An undeclared op at the end of a block may pass its operands to the enclosing op.
+    let may_be_exit = ends_block
         && op.might_have(ir, Traits::TERMINATOR)
-        && !parent.is_some_and(|it| it.has(ir, Traits::NO_TERMINATOR));
+        && !op.parent_op(ir).is_some_and(|parent| parent.has(ir, Traits::NO_TERMINATOR));
     if !is_terminator && !may_be_exit && task.entered.is_none() {
         return None;
     }
 
     let mut forwarded = vec![false; op.operands(ir).len()];
-    let mut mark = |range: &std::ops::Range<usize>| {
-        let range = part(&forwarded, range);
+    for range in forwarded_ranges(solver, op, ends_block) {
+        let range = clamp(&range, forwarded.len());
         forwarded[range].fill(true);
-    };
-    let mut mark_edges = |flow: &Flow, from| {
-        let edges = flow.from(from).iter().map(|it| &it.2);
-        edges.filter(|edge| edge.carries == Carries::Operands).for_each(|edge| mark(&edge.sources));
-    };
-    if let Some(flow) = solver.flows.get(op) {
-        mark_edges(flow, Place::Op);
-    } else if let Some(branch) = op.interface::<dyn Branch>(ir) {
-        branch.successor_operands(ir).iter().for_each(mark);
-    } else if is_understood(ir, op) && may_exit(ir, op) && op.regions(ir).len() == 0 {
-        let region = op.parent_region(ir)?;
-        if body.is_some_and(|it| it.region == region && it.results.is_some() && !it.results_escape)
-        {
-            mark(&(0..usize::MAX));
-        } else if let Some(flow) = outer {
-            mark_edges(flow, Place::Region(region));
-        }
     }
     Some(forwarded)
+}
+
+/// The positions of the operands of `op` that edges carry.
+fn forwarded_ranges<A: Forward>(
+    solver: &Solver<'_, A>,
+    op: Op,
+    ends_block: bool,
+) -> Vec<Range<usize>> {
+    let ir = solver.ir;
+    if let Some(flow) = solver.flows.get(op) {
+        return operand_ranges(flow, Place::Op);
+    }
+    if let Some(branch) = op.interface::<dyn Branch>(ir) {
+        return branch.successor_operands(ir);
+    }
+
+    let is_exit = ends_block
+        && is_declared_terminator(ir, op)
+        && may_exit(ir, op)
+        && op.regions(ir).len() == 0;
+    let (true, Some(region), Some(parent)) = (is_exit, op.parent_region(ir), op.parent_op(ir))
+    else {
+        return Vec::new();
+    };
+    let returns_to_known_callers = solver.bodies.get(parent).is_some_and(|body| {
+        body.region == region && body.results.is_some() && !body.results_escape
+    });
+    if returns_to_known_callers {
+        let all = 0..op.operands(ir).len();
+        return vec![all];
+    }
+    solver
+        .flows
+        .get(parent)
+        .map_or_else(Vec::new, |flow| operand_ranges(flow, Place::Region(region)))
+}
+
+/// The positions of the operands that the edges from `place` carry.
+fn operand_ranges(flow: &Flow, place: Place) -> Vec<Range<usize>> {
+    let edges = flow.edges_from(place).iter().map(|numbered| &numbered.edge);
+    edges
+        .filter(|edge| edge.carries == Carries::Operands)
+        .map(|edge| edge.sources.clone())
+        .collect()
 }

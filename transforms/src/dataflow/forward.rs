@@ -3,8 +3,7 @@
 use regionir_ir::interfaces::Edge;
 use regionir_ir::{Attr, Ir, Op, Type, Value};
 
-use super::solver::Solver;
-use super::{Lattice, Solution};
+use super::lattice::Lattice;
 
 /// An analysis in which the states of results follow from those of operands.
 ///
@@ -14,7 +13,7 @@ use super::{Lattice, Solution};
 /// [`dataflow`](crate::dataflow) has an example.
 #[doc(alias = "SparseForwardDataFlowAnalysis")]
 pub trait Forward {
-    /// What it knows of a value.
+    /// What the analysis knows of a value.
     type State: Lattice;
 
     /// The state of a value that comes from where the solver cannot see: an argument of an exposed
@@ -24,13 +23,13 @@ pub trait Forward {
 
     /// A state for each result of `op`, or `None` for [`unknown`](Self::unknown) ones.
     ///
-    /// It is asked once all the operands have states, and again when they rise. It is not asked of
-    /// calls of symbols, nor of ops with region flow.
+    /// The solver calls it once all the operands have states, and again when those rise. It is not
+    /// called for calls of symbols, nor for ops with region flow.
     #[doc(alias = "visitOperation")]
     fn transfer(&mut self, ir: &Ir, op: Op, operands: &[&Self::State]) -> Option<Vec<Self::State>>;
 
-    /// The constant that a state stands for, which may decide a branch. Without it, only the
-    /// results of constant ops do.
+    /// The constant that a state stands for, which may decide a branch. By default, only the
+    /// results of constant ops decide branches.
     fn constant(&self, state: &Self::State) -> Option<Attr> {
         let _ = state;
         None
@@ -50,14 +49,6 @@ pub trait Forward {
     }
 }
 
-/// Solves `analysis` for all the values within `root`.
-///
-/// It costs the reachable IR times the height of the lattice, and does not recurse.
-pub fn forward<A: Forward>(ir: &Ir, root: impl Into<Op>, analysis: &mut A) -> Solution<A::State> {
-    let Solver { graph, reachable, .. } = Solver::run(ir, root.into(), analysis);
-    Solution { nodes: graph.nodes, states: graph.states, reachable }
-}
-
 impl<A: Forward, B: Forward> Forward for (A, B) {
     type State = (A::State, B::State);
 
@@ -66,17 +57,10 @@ impl<A: Forward, B: Forward> Forward for (A, B) {
     }
 
     fn transfer(&mut self, ir: &Ir, op: Op, operands: &[&Self::State]) -> Option<Vec<Self::State>> {
-        fn part<A: Forward>(
-            analysis: &mut A,
-            ir: &Ir,
-            op: Op,
-            of: Vec<&A::State>,
-        ) -> Vec<A::State> {
-            let states = analysis.transfer(ir, op, &of);
-            states.unwrap_or_else(|| op.results(ir).map(|it| analysis.unknown(ir, it)).collect())
-        }
-        let first = part(&mut self.0, ir, op, operands.iter().map(|it| &it.0).collect());
-        let second = part(&mut self.1, ir, op, operands.iter().map(|it| &it.1).collect());
+        let (firsts, seconds): (Vec<_>, Vec<_>) =
+            operands.iter().map(|(first, second)| (first, second)).unzip();
+        let first = result_states(&mut self.0, ir, op, &firsts);
+        let second = result_states(&mut self.1, ir, op, &seconds);
         Some(first.into_iter().zip(second).collect())
     }
 
@@ -90,5 +74,18 @@ impl<A: Forward, B: Forward> Forward for (A, B) {
 
     fn survives_cast(&self, ir: &Ir, from: Type, to: Type) -> bool {
         self.0.survives_cast(ir, from, to) && self.1.survives_cast(ir, from, to)
+    }
+}
+
+/// The states that `analysis` gives to the results of `op`.
+fn result_states<A: Forward>(
+    analysis: &mut A,
+    ir: &Ir,
+    op: Op,
+    operands: &[&A::State],
+) -> Vec<A::State> {
+    match analysis.transfer(ir, op, operands) {
+        Some(states) => states,
+        None => op.results(ir).map(|result| analysis.unknown(ir, result)).collect(),
     }
 }

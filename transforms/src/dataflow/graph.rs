@@ -1,46 +1,78 @@
 //! The states of values, and what depends on each.
 
 use regionir_ir::{HandleMap, Value};
+use smallvec::SmallVec;
 
-use super::Lattice;
+use super::lattice::Lattice;
 
-/// The number of a value, or of a junction where the values that a function returns meet.
+/// The number of something that has a state: a value, or a result of a function, in which the values
+/// that its exits return are joined.
 pub(super) type Node = u32;
 
-/// What hears of a change to a node.
+/// What must hear of a change to a node's state.
 #[derive(Clone, Copy)]
 pub(super) enum Listener {
-    /// A node whose state covers this one's.
+    /// Another node, whose state must cover this one's.
     Node(Node),
     /// The number of an op to visit again.
     Task(u32),
 }
 
+/// An item of a node's linked list of listeners.
+#[derive(Clone, Copy)]
+struct ListItem {
+    listener: Listener,
+    next: u32,
+}
+
+/// The index that ends a linked list.
 const END: u32 = u32::MAX;
 
+/// The nodes, with their states and listeners.
 pub(super) struct Graph<S> {
     pub(super) nodes: HandleMap<Value, Node>,
     pub(super) states: Vec<Option<S>>,
-    /// For each node, the head of its list in `listeners`.
-    first_listener: Vec<u32>,
-    listeners: Vec<(Listener, u32)>,
+    /// For each node, the index in `items` at which its list starts.
+    heads: Vec<u32>,
+    items: Vec<ListItem>,
 }
 
 impl<S: Lattice> Graph<S> {
-    pub(super) fn new(nodes: HandleMap<Value, Node>, states: Vec<Option<S>>) -> Self {
-        Self { nodes, first_listener: vec![END; states.len()], states, listeners: Vec::new() }
+    pub(super) fn new() -> Self {
+        Self { nodes: HandleMap::new(), states: Vec::new(), heads: Vec::new(), items: Vec::new() }
     }
 
-    pub(super) fn junction(&mut self) -> Node {
+    /// The same nodes, each with the state `initial`, and with the links between them reversed.
+    pub(super) fn reversed<T: Lattice>(mut self, initial: T) -> Graph<T> {
+        let count = self.states.len();
+        let mut reversed = Graph {
+            nodes: std::mem::take(&mut self.nodes),
+            states: vec![Some(initial); count],
+            heads: vec![END; count],
+            items: Vec::new(),
+        };
+        for source in 0..count as Node {
+            for listener in self.listeners(source) {
+                if let Listener::Node(target) = listener {
+                    reversed.listen(target, Listener::Node(source));
+                }
+            }
+        }
+        reversed
+    }
+
+    /// Adds a node that stands for no value.
+    pub(super) fn add_node(&mut self) -> Node {
         self.states.push(None);
-        self.first_listener.push(END);
+        self.heads.push(END);
         self.states.len() as Node - 1
     }
 
+    /// The node of `value`, which is added if it is new.
     pub(super) fn node(&mut self, value: Value) -> Node {
-        let fresh = self.states.len() as Node;
-        let node = *self.nodes.get_or_insert_with(value, || fresh);
-        if node == fresh { self.junction() } else { node }
+        let next = self.states.len() as Node;
+        let node = *self.nodes.get_or_insert_with(value, || next);
+        if node == next { self.add_node() } else { node }
     }
 
     pub(super) fn state(&self, node: Node) -> Option<&S> {
@@ -48,26 +80,27 @@ impl<S: Lattice> Graph<S> {
     }
 
     pub(super) fn listen(&mut self, node: Node, listener: Listener) {
-        let next = &mut self.first_listener[node as usize];
-        self.listeners.push((listener, *next));
-        *next = self.listeners.len() as u32 - 1;
+        let head = &mut self.heads[node as usize];
+        self.items.push(ListItem { listener, next: *head });
+        *head = self.items.len() as u32 - 1;
     }
 
-    pub(super) fn listeners(&self, node: Node) -> impl Iterator<Item = Listener> {
-        let at = |index: u32| self.listeners.get(index as usize);
-        std::iter::successors(at(self.first_listener[node as usize]), move |it| at(it.1))
-            .map(|it| it.0)
+    fn listeners(&self, node: Node) -> impl Iterator<Item = Listener> {
+        let item_at = |index: u32| self.items.get(index as usize);
+        let first = item_at(self.heads[node as usize]);
+        std::iter::successors(first, move |item| item_at(item.next)).map(|item| item.listener)
     }
 
-    /// Joins `state` into `node` and all that cover it. `wake` gets each task that listens to one
-    /// that changes, and whether that is the first state of the node.
+    /// Joins `state` into `node`, and into the nodes that listen to it in turn.
+    ///
+    /// For each node that changes, `wake` gets each task that listens to it, and whether the node
+    /// had no state before.
     pub(super) fn raise(&mut self, node: Node, state: &S, mut wake: impl FnMut(u32, bool)) {
         // Each node already covers those that it listens to, so `state` is all that can be new.
-        let mut next = Some(node);
-        let mut pending = Vec::new();
-        while let Some(node) = next.take().or_else(|| pending.pop()) {
+        let mut pending = SmallVec::<[Node; 4]>::from_slice(&[node]);
+        while let Some(node) = pending.pop() {
             let slot = &mut self.states[node as usize];
-            let is_first = slot.is_none();
+            let is_first_state = slot.is_none();
             match slot {
                 None => *slot = Some(state.clone()),
                 Some(old) => {
@@ -78,8 +111,8 @@ impl<S: Lattice> Graph<S> {
             }
             for listener in self.listeners(node) {
                 match listener {
-                    Listener::Node(other) => pending.extend(next.replace(other)),
-                    Listener::Task(task) => wake(task, is_first),
+                    Listener::Node(other) => pending.push(other),
+                    Listener::Task(task) => wake(task, is_first_state),
                 }
             }
         }

@@ -17,7 +17,9 @@
 //!
 //! impl Lattice for Tainted {
 //!     fn join(&mut self, other: &Self) -> bool {
-//!         other.0 && !std::mem::replace(&mut self.0, true)
+//!         let has_changed = other.0 && !self.0;
+//!         self.0 |= other.0;
+//!         has_changed
 //!     }
 //! }
 //!
@@ -31,7 +33,7 @@
 //!     }
 //!
 //!     fn transfer(&mut self, ir: &Ir, op: Op, operands: &[&Tainted]) -> Option<Vec<Tainted>> {
-//!         let tainted = op.name(ir) == "t.secret" || operands.iter().any(|it| it.0);
+//!         let tainted = op.name(ir) == "t.secret" || operands.iter().any(|state| state.0);
 //!         Some(vec![Tainted(tainted); op.results(ir).len()])
 //!     }
 //! }
@@ -43,7 +45,7 @@
 //!     %sum = "t.add"(%key, %one) : (i32, i32) -> i32"#)?;
 //! let solution = dataflow::forward(&ir, module, &mut Taint);
 //! let results = module.body(&ir).ops(&ir).map(|op| op.result_at(&ir, 0));
-//! let tainted: Vec<bool> = results.map(|it| solution.state(it).unwrap().0).collect();
+//! let tainted: Vec<bool> = results.map(|value| solution.state(value).unwrap().0).collect();
 //! assert_eq!(tainted, [true, false, true]);
 //! # Ok::<(), regionir::Diagnostic>(())
 //! ```
@@ -51,60 +53,19 @@
 mod backward;
 mod constants;
 mod control;
+mod copies;
+mod flows;
 mod forward;
 mod graph;
+mod lattice;
+mod solution;
 mod solver;
 mod worklist;
 
-use regionir_ir::{Block, HandleMap, HandleSet, Value};
-
 pub use self::backward::{Backward, backward};
 pub use self::constants::{Constant, Constants};
-pub use self::forward::{Forward, forward};
-
-/// What an analysis knows of one value. Every rising chain of states must be finite.
-///
-/// [`dataflow`](crate::dataflow) has an example.
-#[doc(alias = "AbstractSparseLattice")]
-pub trait Lattice: Clone {
-    /// Makes `self` the least state that covers both, and says whether it changed.
-    fn join(&mut self, other: &Self) -> bool;
-}
-
-impl<A: Lattice, B: Lattice> Lattice for (A, B) {
-    fn join(&mut self, other: &Self) -> bool {
-        self.0.join(&other.0) | self.1.join(&other.1)
-    }
-}
-
-/// Sets of handles, joined by union.
-impl<K: Copy + Eq + std::hash::Hash> Lattice for HandleSet<K> {
-    fn join(&mut self, other: &Self) -> bool {
-        let known = self.len();
-        self.extend(other.iter());
-        self.len() > known
-    }
-}
-
-/// The least states that satisfy an analysis, and the blocks that control can reach.
-#[doc(alias = "DataFlowSolver")]
-#[derive(Clone, Debug)]
-pub struct Solution<S> {
-    nodes: HandleMap<Value, graph::Node>,
-    states: Vec<Option<S>>,
-    reachable: HandleSet<Block>,
-}
-
-impl<S> Solution<S> {
-    /// The state of `value`. It has none in unreachable code, nor, going forward, if it is never
-    /// computed, like the result of a call that never returns.
-    pub fn state(&self, value: Value) -> Option<&S> {
-        self.states[*self.nodes.get(value)? as usize].as_ref()
-    }
-
-    /// Whether control may reach `block`.
-    #[doc(alias = "Executable", alias = "DeadCodeAnalysis")]
-    pub fn is_reachable(&self, block: Block) -> bool {
-        self.reachable.contains(block)
-    }
-}
+pub(crate) use self::copies::{Copies, Known};
+pub use self::forward::Forward;
+pub use self::lattice::Lattice;
+pub use self::solution::Solution;
+pub use self::solver::forward;

@@ -1,4 +1,5 @@
-//! The forward solver: it reaches blocks and visits their ops. `control.rs` has its edges.
+//! The forward solver. It visits the ops of each block that control reaches, and visits an op again
+//! when the state of an operand rises. `control.rs` follows the edges between blocks and regions.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -6,12 +7,21 @@ use std::rc::Rc;
 use regionir_ir::{Block, HandleMap, HandleSet, Ir, Op, Region, Traits, Value};
 use smallvec::SmallVec;
 
-use super::Forward;
-use super::control::{Body, Choice, Flow};
+use super::flows::{Body, Flow, Taken};
+use super::forward::Forward;
 use super::graph::{Graph, Listener, Node};
+use super::solution::Solution;
 use super::worklist::Worklist;
 use crate::analysis::CallGraph;
 use crate::capture::values_defined_above;
+
+/// Solves `analysis` for all the values within `root`.
+///
+/// It costs the reachable IR times the height of the lattice, and does not recurse.
+pub fn forward<A: Forward>(ir: &Ir, root: impl Into<Op>, analysis: &mut A) -> Solution<A::State> {
+    let Solver { graph, reachable, .. } = Solver::run(ir, root.into(), analysis);
+    Solution::new(graph, reachable)
+}
 
 /// A reachable op.
 pub(super) struct Task {
@@ -20,10 +30,16 @@ pub(super) struct Task {
     operands: Range<u32>,
     /// How many of its operands have no state yet.
     missing: u32,
-    /// Where it has sent control as a call or an op with region flow, if it is one.
-    pub(super) entered: Option<Choice>,
-    /// Where it has sent control as the last op of its block, if it is that.
-    pub(super) left: Option<Choice>,
+    /// If it is a call or an op with region flow, where it has sent control.
+    pub(super) entered: Option<Taken>,
+    /// If it is the last op of its block, where it has sent control.
+    pub(super) left: Option<Taken>,
+}
+
+/// A value that `user` sends where the solver does not follow it.
+pub(super) struct Escape {
+    pub(super) value: Value,
+    pub(super) user: Op,
 }
 
 pub(super) struct Solver<'a, A: Forward> {
@@ -35,12 +51,11 @@ pub(super) struct Solver<'a, A: Forward> {
     pub(super) tasks: Vec<Task>,
     operands: Vec<Node>,
     worklist: Worklist,
-    /// Results of ops in graph regions, which may wait for each other in a cycle.
-    unordered: Vec<Value>,
+    /// The results of ops in graph regions, which may wait for each other in a cycle.
+    graph_results: Vec<Value>,
     pub(super) flows: HandleMap<Op, Rc<Flow>>,
     pub(super) bodies: HandleMap<Op, Body>,
-    /// Values that go where no state follows them, with the op that sends them there.
-    pub(super) escapes: Vec<(Value, Op)>,
+    pub(super) escapes: Vec<Escape>,
 }
 
 impl<'a, A: Forward> Solver<'a, A> {
@@ -49,49 +64,64 @@ impl<'a, A: Forward> Solver<'a, A> {
             ir,
             analysis,
             calls: CallGraph::new(ir, root),
-            graph: Graph::new(HandleMap::new(), Vec::new()),
+            graph: Graph::new(),
             reachable: HandleSet::new(),
             tasks: Vec::new(),
             operands: Vec::new(),
             worklist: Worklist::default(),
-            unordered: Vec::new(),
+            graph_results: Vec::new(),
             flows: HandleMap::new(),
             bodies: HandleMap::new(),
             escapes: Vec::new(),
         };
         if !root.has(ir, Traits::ISOLATED) {
-            solver.give_up_on(values_defined_above(ir, root.regions(ir)));
+            solver.set_unknown(values_defined_above(ir, root.regions(ir)));
         }
-        let functions: Vec<Op> = solver.calls.functions().collect();
-        functions.iter().for_each(|&function| solver.add_body(function));
-        let exposed = functions.into_iter().filter(|&it| solver.calls.is_exposed(it));
-        for op in [root].into_iter().chain(exposed).collect::<Vec<_>>() {
-            op.regions(ir).for_each(|region| solver.enter_blindly(region));
-            // One function at a time keeps the working set small.
-            solver.settle();
-        }
-        let mut checked = 0;
-        while let Some(&value) = solver.unordered.get(checked) {
-            checked += 1;
-            let node = solver.graph.node(value);
-            if solver.graph.state(node).is_none() {
-                solver.give_up_on([value]);
-                solver.settle();
+
+        let mut entry_points = vec![root];
+        for function in solver.calls.functions().collect::<Vec<_>>() {
+            solver.add_body(function);
+            if solver.calls.is_exposed(function) {
+                entry_points.push(function);
             }
         }
+        // Solving one function at a time keeps the working set small.
+        for op in entry_points {
+            for region in op.regions(ir) {
+                solver.enter_from_anywhere(region);
+            }
+            solver.visit_until_done();
+        }
+        solver.break_cycles();
         solver
     }
 
-    fn settle(&mut self) {
+    fn visit_until_done(&mut self) {
         while let Some(task) = self.worklist.pop() {
             self.visit(task as usize);
         }
     }
 
-    pub(super) fn raise(&mut self, node: Node, state: &A::State) {
-        self.graph.raise(node, state, |index, is_first| {
+    /// Gives an unknown state to each value in a graph region that is still waiting for one.
+    fn break_cycles(&mut self) {
+        // The list grows as more blocks are reached.
+        let mut index = 0;
+        while let Some(&value) = self.graph_results.get(index) {
+            index += 1;
+            let node = self.graph.node(value);
+            if self.graph.state(node).is_none() {
+                self.set_unknown([value]);
+                self.visit_until_done();
+            }
+        }
+    }
+
+    fn raise(&mut self, node: Node, state: &A::State) {
+        self.graph.raise(node, state, |index, is_first_state| {
             let task = &mut self.tasks[index as usize];
-            task.missing -= u32::from(is_first);
+            if is_first_state {
+                task.missing -= 1;
+            }
             if task.missing == 0 {
                 self.worklist.push(index, task.operands.len());
             }
@@ -106,7 +136,8 @@ impl<'a, A: Forward> Solver<'a, A> {
         }
     }
 
-    pub(super) fn give_up_on(&mut self, values: impl IntoIterator<Item = Value>) {
+    /// Joins the analysis's [`unknown`](Forward::unknown) state into each of `values`.
+    pub(super) fn set_unknown(&mut self, values: impl IntoIterator<Item = Value>) {
         for value in values {
             let node = self.graph.node(value);
             let state = self.analysis.unknown(self.ir, value);
@@ -114,83 +145,102 @@ impl<'a, A: Forward> Solver<'a, A> {
         }
     }
 
-    /// Enters `region` from who knows where.
-    pub(super) fn enter_blindly(&mut self, region: Region) {
-        self.give_up_on(region.arguments(self.ir));
-        region.entry(self.ir).into_iter().for_each(|entry| self.reach(entry));
+    /// Enters `region` with unknown arguments.
+    pub(super) fn enter_from_anywhere(&mut self, region: Region) {
+        self.set_unknown(region.arguments(self.ir));
+        if let Some(entry) = region.entry(self.ir) {
+            self.reach(entry);
+        }
     }
 
+    /// Marks `block` as reachable, and makes a task for each of its ops.
     pub(super) fn reach(&mut self, block: Block) {
         if !self.reachable.insert(block) {
             return;
         }
         let ir = self.ir;
-        let last = block.last_op(self.ir);
         if block.parent_region(ir).is_some_and(|region| region.is_graph(ir)) {
-            self.unordered.extend(block.ops(ir).flat_map(|op| op.results(ir)));
+            self.graph_results.extend(block.ops(ir).flat_map(|op| op.results(ir)));
         }
         for op in block.ops(ir) {
-            let index = self.tasks.len() as u32;
-            let start = self.operands.len();
-            let mut missing = 0;
-            for value in op.operands(ir) {
-                let node = self.graph.node(value);
-                self.operands.push(node);
-                self.graph.listen(node, Listener::Task(index));
-                missing += u32::from(self.graph.state(node).is_none());
-            }
-            if missing == 0 {
-                self.worklist.push(index, op.operands(ir).len());
-            }
-            let flow = Flow::of(ir, op);
-            self.tasks.push(Task {
-                op,
-                operands: start as u32..self.operands.len() as u32,
-                missing,
-                entered: flow.is_some().then_some(Choice::Undecided),
-                left: (Some(op) == last).then_some(Choice::Undecided),
-            });
-            self.flows.extend(flow.map(|flow| (op, Rc::new(flow))));
+            self.add_task(op);
         }
     }
 
-    pub(super) fn operand_states(&self, task: usize) -> impl Iterator<Item = &A::State> {
+    fn add_task(&mut self, op: Op) {
+        let ir = self.ir;
+        let index = self.tasks.len() as u32;
+        let start = self.operands.len() as u32;
+        let mut missing = 0;
+        for operand in op.operands(ir) {
+            let node = self.graph.node(operand);
+            self.operands.push(node);
+            self.graph.listen(node, Listener::Task(index));
+            if self.graph.state(node).is_none() {
+                missing += 1;
+            }
+        }
+        if missing == 0 {
+            self.worklist.push(index, op.operands(ir).len());
+        }
+
+        let mut entered = None;
+        if let Some(flow) = Flow::of(ir, op) {
+            self.flows.insert(op, Rc::new(flow));
+            entered = Some(Taken::Nothing);
+        }
+        let left = op.next_op(ir).is_none().then_some(Taken::Nothing);
+        let operands = start..self.operands.len() as u32;
+        self.tasks.push(Task { op, operands, missing, entered, left });
+    }
+
+    fn operand_nodes(&self, task: usize) -> Range<usize> {
         let Range { start, end } = self.tasks[task].operands;
-        self.operands[start as usize..end as usize].iter().filter_map(|&it| self.graph.state(it))
+        start as usize..end as usize
+    }
+
+    pub(super) fn operand_states(&self, task: usize) -> impl Iterator<Item = &A::State> {
+        self.operands[self.operand_nodes(task)].iter().filter_map(|&node| self.graph.state(node))
     }
 
     fn visit(&mut self, task: usize) {
         let ir = self.ir;
-        let Task { op, entered, left, .. } = &self.tasks[task];
-        let op = *op;
-        let entered = *entered;
-        let left = *left;
-        if let Some(choice) = entered {
-            self.tasks[task].entered = Some(self.enter_op(task, choice));
+        let Task { op, entered, left, .. } = self.tasks[task];
+        if let Some(taken) = entered {
+            self.tasks[task].entered = Some(self.enter_op(task, taken));
         } else {
             if op.regions(ir).len() > 0 && !self.bodies.contains_key(op) {
-                op.regions(ir).for_each(|region| self.enter_blindly(region));
+                for region in op.regions(ir) {
+                    self.enter_from_anywhere(region);
+                }
             }
             if !op.results(ir).is_empty() {
                 self.transfer(task);
             }
         }
-        if let Some(choice) = left {
-            self.tasks[task].left = Some(self.leave_block(task, choice));
+        if let Some(taken) = left {
+            self.tasks[task].left = Some(self.leave_block(task, taken));
         }
     }
 
+    /// Raises the states of the results of a plain op to what the analysis makes of its operands.
     fn transfer(&mut self, task: usize) {
-        let Task { op, operands: Range { start, end }, .. } = self.tasks[task];
-        let nodes = self.operands[start as usize..end as usize].iter();
-        let operands: SmallVec<[_; 4]> = nodes.filter_map(|&it| self.graph.state(it)).collect();
-        let results = op.results(self.ir);
-        let states = self.analysis.transfer(self.ir, op, &operands);
-        drop(operands);
-        let Some(states) = states else { return self.give_up_on(results) };
-        let name = op.name(self.ir);
-        assert!(states.len() == results.len(), "each result of '{name}' needs one state");
-        for (result, state) in results.zip(states) {
+        let ir = self.ir;
+        let op = self.tasks[task].op;
+        let states = {
+            let nodes = self.operands[self.operand_nodes(task)].iter();
+            let operands: SmallVec<[_; 4]> =
+                nodes.filter_map(|&node| self.graph.state(node)).collect();
+            self.analysis.transfer(ir, op, &operands)
+        };
+        let Some(states) = states else {
+            self.set_unknown(op.results(ir));
+            return;
+        };
+
+        let name = op.name(ir);
+        assert!(states.len() == op.results(ir).len(), "each result of '{name}' needs one state");
+        for (result, state) in op.results(ir).zip(states) {
             let node = self.graph.node(result);
             self.raise(node, &state);
         }

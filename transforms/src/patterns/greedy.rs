@@ -1,290 +1,226 @@
-//! Applying patterns until none has anything left to do.
+//! The greedy driver, which applies patterns until none applies. [`apply`] describes its schedule.
 
-use std::panic::Location;
+use regionir_ir::{Block, Diagnostic, Edit, EditCursor, Ir, Op, Result, Value};
 
-use regionir_ir::{Block, Diagnostic, Edit, EditCursor, Ir, Loc, Op, OpName, Result};
-
-use super::set::{Applier, Attempt};
+use super::applier::{Applier, Attempt};
+use super::options::{GreedyOptions, Order, Rewritten};
+use super::set::{PatternResult, Patterns};
 use super::worklist::Worklist;
-use super::{Canonicalize, Patterns};
-use crate::fold::{Folder, folds_to_value, is_constant};
+use crate::fold::{Folder, is_constant};
 use crate::graph::{self, Edges};
 use crate::purity::Purity;
-use crate::refused_constants;
-use crate::simplify::{self, Simplification};
+use crate::simplify::{self, Simplification, Simplifier};
+use crate::{refused_constants, sccp};
 
-/// Without a limit, a round may still rewrite only this many times for each op at the start, so
-/// that patterns that undo each other cannot hang the compiler.
-const REWRITES_PER_OP: usize = 64;
-const SPARE_REWRITES: usize = 10_000;
-/// How many uses or ops may be passed up from one op to the next.
-const MANY: usize = 32;
-/// Up to this many ops, a round costs about as much as coming back to each op with regions.
-const FEW_OPS: usize = 128;
-/// With fewer rounds allowed than this, none leaves its work to the next.
-const MIN_ROUNDS: usize = 10;
+/// An op with more operands, results or successors than this is expensive to visit.
+const MAX_CHEAP_WIDTH: usize = 16;
 
-/// The order in which each round first looks at the ops.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Order {
-    /// Definitions before their uses, and an op before those within it.
-    #[default]
-    TopDown,
-    /// Uses before their definitions, so that a larger pattern can match before its parts change.
-    BottomUp,
-}
+/// Real programs converge within this many rounds. One that does not is likely to hold a chain in
+/// which each link takes a round, and an analysis follows such a chain in one step.
+const ROUNDS_WITHOUT_ANALYSIS: usize = 4;
 
-/// How [`apply_with`] works.
-#[doc(alias = "GreedyRewriteConfig")]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct GreedyOptions {
-    /// The order of each round.
-    pub order: Order,
-    /// The most rounds. At first 10.
-    pub max_iterations: Option<usize>,
-    /// The most rewrites in a round. With `None`, it is 10,000 plus 64 for each op at the start.
-    pub max_rewrites: Option<usize>,
-    /// What is done to regions after each round.
-    pub simplification: Simplification,
-    /// Whether ops are folded, and constants shared. At first true.
-    pub fold: bool,
-}
-
-impl Default for GreedyOptions {
-    fn default() -> Self {
-        let (order, simplification) = Default::default();
-        Self { order, max_iterations: Some(10), max_rewrites: None, simplification, fold: true }
-    }
-}
-
-/// What the greedy driver achieved.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Rewritten {
-    /// Whether the IR changed.
-    pub has_changed: bool,
-    /// Whether a whole round found nothing to rewrite, before a limit was reached.
-    pub has_converged: bool,
-}
+/// The fuel, in rewrites: this many for each op and each operand, and some to spare.
+const FUEL_PER_ITEM: usize = 64;
+const SPARE_FUEL: usize = 10_000;
 
 /// Rewrites the ops within `root` until nothing changes, and returns whether anything did.
 ///
-/// Each round offers every op to the [folder](Folder) and then to the patterns, erases dead ops,
-/// comes back to whatever an edit touches, and [simplifies](simplify) the regions. It costs the ops
-/// plus the edits. `root` itself is not rewritten, but it may lose results that nothing uses.
+/// The driver works in rounds, until one changes nothing. A round visits every op: it erases the op
+/// if it is dead, or else [folds](Folder) it, or else tries the patterns on it. After a change it
+/// visits that op again, and the new ops, and the ops that the change touched. A touched op that has
+/// regions or more than 16 values waits for the next round instead. Each round ends by
+/// [simplifying](simplify) the regions. Each round after the fourth begins with a dataflow analysis,
+/// which propagates constants and copies along a whole chain of branches or loop values at once.
+///
+/// `root` itself is not rewritten, but it may lose results that nothing uses.
+///
+/// Patterns that undo each other would run for ever, so the driver has *fuel*: 64 rewrites for each
+/// op and operand, and 10,000 more. [`apply_with`] reports if that runs out.
 #[doc(alias = "applyPatternsGreedily", alias = "applyPatternsAndFoldGreedily")]
-pub fn apply(ir: &mut Ir, root: impl Into<Op>, patterns: &Patterns<'_>) -> bool {
-    apply_with(ir, root, patterns, GreedyOptions::default()).has_changed
-}
-
-/// Like [`apply`], with options.
-pub fn apply_with(
+pub fn apply<R: PatternResult>(
     ir: &mut Ir,
     root: impl Into<Op>,
-    patterns: &Patterns<'_>,
+    patterns: &Patterns<'_, R>,
+) -> R::Of<bool> {
+    let driver = Driver::new(root.into(), Applier::new(patterns), GreedyOptions::default());
+    R::from_result(driver.run(ir).map(|rewritten| rewritten.has_changed))
+}
+
+/// Like [`apply`], but takes options and reports whether it converged.
+pub fn apply_with<R: PatternResult>(
+    ir: &mut Ir,
+    root: impl Into<Op>,
+    patterns: &Patterns<'_, R>,
     options: GreedyOptions,
-) -> Rewritten {
-    let Ok(rewritten) = Driver::new(root.into(), patterns, options)
-        .run(ir, |_, _, _| Ok::<_, std::convert::Infallible>(()));
-    rewritten
+) -> R::Of<Rewritten> {
+    R::from_result(Driver::new(root.into(), Applier::new(patterns), options).run(ir))
 }
 
-/// Like [`apply_with`], for testing patterns. It is an error if one changes the IR but says that it
-/// did not, says that it did but does not, or never settles. The error gives the op, and the line
-/// of Rust that added the pattern.
+/// Like [`apply_with`], for testing patterns. Returns whether anything changed.
+///
+/// # Errors
+///
+/// If a pattern fails, if it returns the wrong answer about whether it changed the IR, or if the
+/// driver does not converge. The error gives the op, and the line of Rust that added the pattern.
 #[doc(alias = "MLIR_ENABLE_EXPENSIVE_PATTERN_API_CHECKS")]
-pub fn apply_checked(
+pub fn apply_checked<R: PatternResult>(
     ir: &mut Ir,
     root: impl Into<Op>,
-    patterns: &Patterns<'_>,
+    patterns: &Patterns<'_, R>,
     options: GreedyOptions,
 ) -> Result<bool> {
     let root = root.into();
-    let mut last = None;
-    let rewritten = Driver::new(root, patterns, options).run(ir, |ir, site, attempt| {
-        last = Some((site, attempt.pattern.origin));
-        let problem = match (attempt.has_changed, attempt.says_changed) {
-            (true, false) => "changed the IR, but said that it did not",
-            (false, true) => "said that it changed the IR, but did not",
-            _ => return Ok(()),
-        };
-        Err(site.blame(ir, attempt.pattern.origin, problem))
-    })?;
-    match last {
-        _ if rewritten.has_converged => Ok(rewritten.has_changed),
-        Some((site, origin)) => {
-            Err(site.blame(ir, origin, "never settles: it still applied at the driver's limit"))
-        }
-        None => Err(root.error(ir, "never settles: it still changed at the driver's limit")),
+    let mut driver = Driver::new(root, Applier::new(patterns), options);
+    driver.checks_patterns = true;
+    let rewritten = driver.run(ir)?;
+    if let Some(error) = rewritten.out_of_fuel {
+        return Err(error);
     }
-}
-
-/// What outlives the op that a pattern was offered.
-#[derive(Clone, Copy)]
-struct Site(OpName, Loc);
-
-impl Site {
-    fn blame(self, ir: &Ir, origin: &Location<'_>, problem: &str) -> Diagnostic {
-        let note = Diagnostic::new("the pattern is added here").at_position(
-            origin.file(),
-            origin.line(),
-            origin.column(),
-        );
-        Diagnostic::new(format_args!("a pattern on '{}' {problem}", self.0.as_str(ir)))
-            .at(ir, self.1)
-            .with_note(note)
+    if !rewritten.has_converged {
+        return Err(root.error(ir, "did not converge within the given limit on rounds or rewrites"));
     }
+    Ok(rewritten.has_changed)
 }
 
 struct Driver<'a> {
     root: Op,
     options: GreedyOptions,
     applier: Applier<'a>,
+    /// Whether it is an error if a pattern returns the wrong answer.
+    checks_patterns: bool,
+    /// Whether the root holds a node of a dataflow graph, or is within one.
+    has_graphs: bool,
+    /// How many more rewrites may be made.
+    fuel: usize,
+    /// The last rewrite by a pattern, for the report if the fuel runs out.
+    last_attempt: Option<Attempt>,
     worklist: Worklist,
     folder: Folder,
     purity: Purity,
-    /// Whether it may meet the nodes of a dataflow graph.
-    has_graphs: bool,
 }
 
 impl<'a> Driver<'a> {
-    fn new(root: Op, patterns: &'a Patterns<'a>, options: GreedyOptions) -> Self {
-        let applier = Applier::new(patterns);
-        let worklist = Worklist::new(root);
-        let folder = Folder::new(root);
+    fn new(root: Op, applier: Applier<'a>, options: GreedyOptions) -> Self {
         Self {
             root,
             options,
             applier,
-            worklist,
-            folder,
-            purity: Purity::default(),
+            checks_patterns: false,
             has_graphs: false,
+            fuel: 0,
+            last_attempt: None,
+            worklist: Worklist::new(root, Vec::new()),
+            folder: Folder::new(root).with_sharing(options.sharing),
+            purity: Purity::default(),
         }
     }
 
-    fn run<E>(
-        mut self,
-        ir: &mut Ir,
-        judge: impl FnMut(&Ir, Site, &Attempt<'a>) -> Result<(), E>,
-    ) -> Result<Rewritten, E> {
+    fn run(mut self, ir: &mut Ir) -> Result<Rewritten> {
         let revision = ir.revision();
         let edges = Edges::of(ir, self.root);
         self.has_graphs = !edges.is_empty();
-        let outcome = self.run_rounds(ir, judge);
+        self.fuel = initial_fuel(ir, self.root, self.options);
+
+        let result = self.run_rounds(ir);
+
         edges.restore(ir);
-        if ir.revision() != revision {
+        let has_changed = ir.revision() != revision;
+        if has_changed {
             refused_constants::hide_within(ir, self.root);
         }
-        outcome
+        let has_converged = result?;
+        let out_of_fuel = (!has_converged && self.fuel == 0).then(|| self.out_of_fuel_error(ir));
+        Ok(Rewritten { has_changed, has_converged, out_of_fuel })
     }
 
-    fn run_rounds<E>(
-        &mut self,
-        ir: &mut Ir,
-        mut judge: impl FnMut(&Ir, Site, &Attempt<'a>) -> Result<(), E>,
-    ) -> Result<Rewritten, E> {
-        let start = ir.revision();
-        let mut limit = self.options.max_rewrites;
-        // In unreachable code a value may depend on itself, and patterns would chase it for ever.
-        simplify::run_within_edges(ir, self.root, Simplification::Disabled);
-        let rounds = self.options.max_iterations.unwrap_or(usize::MAX);
-        for round in 0..rounds {
+    /// Runs rounds until one changes nothing or a limit is reached. Returns whether it converged.
+    fn run_rounds(&mut self, ir: &mut Ir) -> Result<bool> {
+        let GreedyOptions { max_iterations, simplification, fold, .. } = self.options;
+        let may_analyze = fold && simplification != Simplification::Disabled;
+        let mut simplifier = Simplifier::new(self.root, simplification);
+        // In unreachable code a value may depend on itself, and patterns would follow it for ever.
+        simplify::erase_unreachable_within(ir, self.root);
+
+        for round in 0..max_iterations.unwrap_or(usize::MAX) {
+            if may_analyze && round >= ROUNDS_WITHOUT_ANALYSIS {
+                sccp::propagate_copies(ir, self.root);
+            }
+            self.start_round(ir);
             let revision = ir.revision();
-            let count = self.seed(ir);
-            let seeded = ir.revision();
-            // If the first round changes anything, a second follows, on regions that are pruned.
-            self.worklist.revisits_costly = round > 0 || count > FEW_OPS || rounds < MIN_ROUNDS;
-            let limit = *limit.get_or_insert(SPARE_REWRITES + REWRITES_PER_OP * count);
-            let is_drained = self.drain(ir, limit, &mut judge)?;
-            // The last round ended with a simplification, which leaves nothing for another.
-            if round == 0
-                || ir.revision() != revision
-                || self.options.simplification == Simplification::Aggressive
-            {
-                simplify::run_within_edges(ir, self.root, self.options.simplification);
+            let has_visited_all = self.visit_ops(ir)?;
+            simplifier.run(ir);
+            if ir.revision() == revision {
+                return Ok(has_visited_all);
             }
-            // Sharing constants comes before any op is looked at, so it calls for no other round.
-            if ir.revision() == seeded {
-                return Ok(Rewritten { has_changed: seeded != start, has_converged: is_drained });
-            }
-            if !is_drained && self.options.max_rewrites.is_none() {
+            // A round costs fuel too, or patterns that undo each other once a round would run long.
+            self.fuel = self.fuel.saturating_sub(FUEL_PER_ITEM / 2);
+            if self.fuel == 0 {
                 break;
             }
         }
-        Ok(Rewritten { has_changed: ir.revision() != start, has_converged: false })
+        Ok(false)
     }
 
-    /// Fills the worklist, and returns with how many ops.
-    fn seed(&mut self, ir: &mut Ir) -> usize {
-        let mut ops = Vec::with_capacity(64);
-        let add = |op| {
-            if op != self.root {
-                ops.push(op);
-            }
-        };
-        match self.options.order {
-            Order::TopDown => self.root.walk(ir).for_each(add),
-            Order::BottomUp => self.root.walk_post_order(ir).for_each(add),
-        }
-        if self.has_graphs {
-            ops.retain(|&op| !graph::is_foreign_node(ir, op));
-        }
+    /// Shares the constants, and puts every op on the worklist.
+    fn start_round(&mut self, ir: &mut Ir) {
         self.purity = Purity::default();
-        self.folder.forget_homes();
-        if self.options.fold {
-            // Sharing them first, in order, lets patterns compare constants as values.
-            ops.retain(|&op| !is_constant(ir, op) || self.folder.share(ir, op) == op);
+        self.folder.forget_nesting();
+        let walk: Vec<Op> = match self.options.order {
+            Order::TopDown => self.root.walk(ir).collect(),
+            Order::BottomUp => self.root.walk_post_order(ir).collect(),
+        };
+        let mut ops = Vec::with_capacity(walk.len());
+        for op in walk {
+            if op == self.root || self.is_foreign_node(ir, op) {
+                continue;
+            }
+            // Sharing constants first lets patterns compare them as values.
+            let is_shared = self.options.fold && is_constant(ir, op);
+            ops.push(if is_shared { self.folder.share(ir, op) } else { op });
         }
         if self.options.order == Order::TopDown {
             ops.reverse();
         }
-        let count = ops.len();
-        self.worklist.reset(ops);
-        count
+        self.worklist = Worklist::new(self.root, ops);
     }
 
-    /// Works until the list is empty, or else returns false after `limit` rewrites.
-    fn drain<E>(
-        &mut self,
-        ir: &mut Ir,
-        mut limit: usize,
-        judge: &mut impl FnMut(&Ir, Site, &Attempt<'a>) -> Result<(), E>,
-    ) -> Result<bool, E> {
+    /// Visits the ops on the worklist. Returns whether it emptied the list before any limit.
+    fn visit_ops(&mut self, ir: &mut Ir) -> Result<bool> {
+        let mut rewrites_left = self.options.max_rewrites.unwrap_or(usize::MAX);
         let mut cursor = ir.record_edits();
-        let seeded = ir.revision();
         while let Some(op) = self.worklist.pop(ir) {
-            if limit == 0 {
+            if rewrites_left == 0 || self.fuel == 0 {
                 return Ok(false);
             }
             if self.is_foreign_node(ir, op) {
                 continue;
             }
-            let revision = ir.revision();
-            let site = Site(op.op_name(ir), op.loc(ir));
-            let is_shared = revision == seeded && is_constant(ir, op);
             if self.purity.is_dead(ir, op) {
                 ir.erase_op(op);
-            } else if self.options.order == Order::BottomUp
-                && may_pass_much_up(ir, op)
-                && self.worklist.put_off(op)
-            {
+            } else if self.options.fold && self.folder.fold(ir, op) {
+                self.fuel -= 1;
+            } else if self.apply_patterns(ir, op)? {
+                self.fuel -= 1;
+                rewrites_left -= 1;
+            } else {
                 continue;
-            } else if !(self.options.fold && !is_shared && self.folder.fold(ir, op))
-                && let Some(attempt) = self.applier.rewrite(ir, op)
-            {
-                judge(ir, site, &attempt)?;
-                limit -= usize::from(attempt.has_changed);
             }
-            if ir.revision() != revision {
-                self.worklist.note_edit();
-                self.follow_edits(ir, &mut cursor);
-                self.worklist.push(ir, op);
-            }
+            self.follow_edits(ir, &mut cursor);
+            self.worklist.push(op);
         }
         Ok(true)
+    }
+
+    /// Tries the patterns on `op`, and returns whether one changed the IR.
+    fn apply_patterns(&mut self, ir: &mut Ir, op: Op) -> Result<bool> {
+        let Some(attempt) = self.applier.rewrite(ir, op)? else { return Ok(false) };
+        if self.checks_patterns {
+            attempt.check(ir)?;
+        }
+        if attempt.has_changed {
+            self.last_attempt = Some(attempt);
+        }
+        Ok(attempt.has_changed)
     }
 
     /// Only the folds and patterns of a graph's own dialect know what its edges mean.
@@ -292,77 +228,95 @@ impl<'a> Driver<'a> {
         self.has_graphs && graph::is_foreign_node(ir, op)
     }
 
+    /// Puts the ops that the latest edits touched on the worklist, and drops outdated facts.
     fn follow_edits(&mut self, ir: &Ir, cursor: &mut EditCursor) {
         while let Some(edit) = ir.next_edit(cursor) {
             match edit {
-                Edit::OpCreated(op) | Edit::OpChanged(op) => self.touch(ir, op),
+                Edit::OpCreated(op) => {
+                    self.worklist.push(op);
+                    self.op_changed(ir, op);
+                }
+                Edit::OpChanged(op) => self.op_changed(ir, op),
                 Edit::OpMoved { op, from } => {
                     if from.is_some() && ir.contains(op) && op.regions(ir).len() > 0 {
-                        self.forget_places();
+                        self.forget_nesting();
                     }
-                    self.touch(ir, op);
-                    self.touch_owner(ir, from);
+                    self.op_changed(ir, op);
+                    self.block_changed(ir, from);
                 }
-                Edit::OpErased { parent, .. } => self.touch_owner(ir, parent),
-                Edit::ArgumentsChanged(block) => self.touch_owner(ir, Some(block)),
+                Edit::OpErased { parent, .. } => self.block_changed(ir, parent),
+                Edit::ArgumentsChanged(block) => self.block_changed(ir, Some(block)),
                 Edit::BlockMoved { block, from } => {
                     if from.is_some() {
-                        self.forget_places();
+                        self.forget_nesting();
                     }
-                    self.touch_owner(ir, Some(block));
+                    self.block_changed(ir, Some(block));
                 }
-                // Many patterns wait for a value to be down to one use.
+                // A value without uses may be dead, and many patterns need a value to have one use.
                 Edit::UseRemoved(value)
                     if ir.contains(value) && value.users(ir).nth(1).is_none() =>
                 {
-                    value
-                        .defining_op(ir)
-                        .into_iter()
-                        .chain(value.users(ir))
-                        .for_each(|op| self.worklist.push(ir, op));
+                    for op in definition_and_users(ir, value) {
+                        self.revisit(ir, op);
+                    }
                 }
                 Edit::TypeChanged(value) if ir.contains(value) => {
-                    value
-                        .defining_op(ir)
-                        .into_iter()
-                        .chain(value.users(ir))
-                        .for_each(|op| self.touch(ir, op));
+                    for op in definition_and_users(ir, value) {
+                        self.op_changed(ir, op);
+                    }
                 }
                 _ => {}
             }
         }
     }
 
-    fn touch(&mut self, ir: &Ir, op: Op) {
+    fn op_changed(&mut self, ir: &Ir, op: Op) {
         if ir.contains(op) {
             self.purity.forget(ir, op);
-            self.worklist.push(ir, op);
-            self.touch_owner(ir, op.parent_block(ir));
+            self.revisit(ir, op);
+            self.block_changed(ir, op.parent_block(ir));
         }
     }
 
-    fn touch_owner(&mut self, ir: &Ir, block: Option<Block>) {
-        if let Some(owner) =
-            block.filter(|&block| ir.contains(block)).and_then(|block| block.parent_op(ir))
-        {
-            self.purity.forget(ir, owner);
-            self.worklist.push(ir, owner);
+    fn block_changed(&mut self, ir: &Ir, block: Option<Block>) {
+        let block = block.filter(|&block| ir.contains(block));
+        if let Some(parent) = block.and_then(|block| block.parent_op(ir)) {
+            self.purity.forget(ir, parent);
         }
     }
 
-    fn forget_places(&mut self) {
-        self.worklist.forget_places();
-        self.folder.forget_homes();
+    /// Visits `op` again in this round, if that is cheap. Otherwise a thousand edits within a loop
+    /// would each visit the loop.
+    fn revisit(&mut self, ir: &Ir, op: Op) {
+        let width = op.operands(ir).len().max(op.results(ir).len()).max(op.successors(ir).len());
+        if op.regions(ir).len() == 0 && width <= MAX_CHEAP_WIDTH {
+            self.worklist.push(op);
+        }
+    }
+
+    fn forget_nesting(&mut self) {
+        self.worklist.forget_nesting();
+        self.folder.forget_nesting();
+    }
+
+    fn out_of_fuel_error(&self, ir: &Ir) -> Diagnostic {
+        match self.last_attempt {
+            Some(attempt) => {
+                attempt.error(ir, "never settles: it still applied when the driver ran out of fuel")
+            }
+            None => {
+                self.root.error(ir, "holds folds that never settle: the driver ran out of fuel")
+            }
+        }
     }
 }
 
-/// Whether rewriting `op` may give many uses to an earlier value, or many ops to the block round it.
-/// From the bottom up, each link of a chain or a nest would then move all that again.
-fn may_pass_much_up(ir: &Ir, op: Op) -> bool {
-    let has_many_uses = || op.results(ir).any(|result| result.users(ir).nth(MANY).is_some());
-    if op.regions(ir).len() == 0 {
-        return has_many_uses() && folds_to_value(ir, op);
-    }
-    (has_many_uses() || op.walk(ir).nth(MANY).is_some())
-        && op.interface::<dyn Canonicalize>(ir).is_some()
+/// The fuel for `root`. A caller who allows more rewrites in a round gets the fuel for them too.
+fn initial_fuel(ir: &Ir, root: Op, options: GreedyOptions) -> usize {
+    let items: usize = root.walk(ir).map(|op| 1 + op.operands(ir).len()).sum();
+    (SPARE_FUEL + FUEL_PER_ITEM * items).saturating_add(options.max_rewrites.unwrap_or(0))
+}
+
+fn definition_and_users(ir: &Ir, value: Value) -> impl Iterator<Item = Op> {
+    value.defining_op(ir).into_iter().chain(value.users(ir))
 }

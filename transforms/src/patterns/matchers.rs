@@ -25,7 +25,7 @@ pub fn defined_by_name(ir: &Ir, value: Value, name: &str) -> Option<Op> {
 
 /// The use of `value`, if it has just one.
 pub fn only_use(ir: &Ir, value: Value) -> Option<Use> {
-    value.uses(ir).next().filter(|_| value.has_one_use(ir))
+    if value.has_one_use(ir) { value.uses(ir).next() } else { None }
 }
 
 /// The user of `value`, if it has just one use and that is by an `O`.
@@ -33,16 +33,20 @@ pub fn only_user<O: DeclaredOp>(ir: &Ir, value: Value) -> Option<O> {
     only_use(ir, value)?.op.cast(ir)
 }
 
-/// What `matcher` makes of the two operands of `op`: in order, and then swapped if `op` is
-/// commutative.
+/// Tries `matcher` on the two operands of `op`: in order, and then swapped if `op` is commutative.
 pub fn either_order<T>(
     ir: &Ir,
     op: impl Into<Op>,
     mut matcher: impl FnMut(Value, Value) -> Option<T>,
 ) -> Option<T> {
-    let op = Some(op.into()).filter(|op| op.operands(ir).len() == 2)?;
+    let op = op.into();
+    if op.operands(ir).len() != 2 {
+        return None;
+    }
     let left = op.operand_at(ir, 0);
     let right = op.operand_at(ir, 1);
-    matcher(left, right)
-        .or_else(|| op.has(ir, Traits::COMMUTATIVE).then(|| matcher(right, left))?)
+    match matcher(left, right) {
+        None if op.has(ir, Traits::COMMUTATIVE) => matcher(right, left),
+        matched => matched,
+    }
 }

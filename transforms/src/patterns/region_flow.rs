@@ -1,108 +1,134 @@
 //! Simplifications that hold for any op with [`RegionFlow`], for its dialect's patterns to call.
-//!
-//! The first three leave values unused, for [`prune`](crate::prune) to remove.
 
 use regionir_builder::OpBuilder;
 use regionir_ir::interfaces::{Place, RegionFlow};
 use regionir_ir::{HandleSet, Ir, Op, Region, Traits, Value};
 
-use super::ripple::{self, Ripple};
-use super::targets::{Targets, fits};
+use super::sources::Sources;
+use crate::flow::ReplaceableUses;
 use crate::fold::constant_operands;
 use crate::nest::{inline_path, keeps_order};
+use crate::prune;
 
-fn replace_if_fit(ir: &mut Ir, old: Value, new: Value) -> bool {
-    let fits = fits(ir, old, new);
-    if fits {
-        ir.replace_all_uses(old, new);
-    }
-    fits
-}
-
-/// Where only one value from outside `op` can reach an argument of its regions or a result, uses
-/// that value instead. It says whether it changed anything, and costs the values on the edges.
+/// Removes the values that `op` need not carry, and returns whether it changed anything.
 ///
-/// In a wide op it also folds the users of those arguments, and forwards what that settles.
-pub fn forward_values(ir: &mut Ir, op: impl Into<Op>) -> bool {
+/// It is [`forward_values`], [`merge_duplicates`] and [`prune::dead_results_nearby`].
+#[doc(alias = "populateRegionBranchOpInterfaceCanonicalizationPatterns")]
+pub fn simplify_values(ir: &mut Ir, op: impl Into<Op>) -> bool {
     let op = op.into();
-    forward(ir, op, &mut Targets::new(ir, op))
+    let policy = Forwarding::default();
+    let Some(sources) = Sources::of(ir, op, policy.look_through) else { return false };
+    // Forwarding changes the sources, so duplicates wait for the driver's next visit.
+    let has_changed = forward(ir, op, &sources, policy) || merge(ir, op, &sources);
+    let has_unused_result = op.results(ir).any(|result| !result.is_used(ir));
+    if !has_changed && !has_unused_result {
+        return false;
+    }
+    prune::dead_results_nearby(ir, op) || has_changed
 }
 
-fn forward(ir: &mut Ir, op: Op, targets: &mut Targets) -> bool {
-    let origins = targets.origins(ir).enumerate().filter_map(|(at, origin)| Some((at, origin?)));
-    let found: Vec<_> =
-        origins.filter(|&(at, origin)| targets.can_forward(ir, &targets.all[at], origin)).collect();
-    if targets.all.len() < ripple::MIN_TARGETS {
-        found.iter().for_each(|&(at, origin)| ir.replace_all_uses(targets.all[at].value, origin));
-    } else if !found.is_empty() {
-        let mut ripple = Ripple::new(op, targets);
-        found.iter().for_each(|&(at, origin)| ripple.forward(ir, at, origin));
-        ripple.settle(ir);
+/// The policy of [`forward_values_with`].
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Forwarding {
+    /// For a value that a region yields, returns the value that it is a copy of, such as the operand
+    /// of an identity op. By default it returns the value itself.
+    pub look_through: fn(&Ir, Value) -> Value,
+    /// Whether equal values that a loop swaps with each other count as unchanged. By default they do.
+    pub through_swaps: bool,
+}
+
+impl Default for Forwarding {
+    fn default() -> Self {
+        Self { look_through: |_, value| value, through_swaps: true }
     }
-    !found.is_empty()
+}
+
+/// Where only one value from outside `op` can reach a result or an argument of its regions, uses that
+/// value instead. Returns whether it changed anything, and costs the values on the edges.
+///
+/// The result or argument is left unused, for [`prune`] to remove.
+pub fn forward_values(ir: &mut Ir, op: impl Into<Op>) -> bool {
+    forward_values_with(ir, op, Forwarding::default())
+}
+
+/// Like [`forward_values`], with a policy.
+pub fn forward_values_with(ir: &mut Ir, op: impl Into<Op>, policy: Forwarding) -> bool {
+    let op = op.into();
+    let Some(sources) = Sources::of(ir, op, policy.look_through) else { return false };
+    forward(ir, op, &sources, policy)
+}
+
+fn forward(ir: &mut Ir, op: Op, sources: &Sources, policy: Forwarding) -> bool {
+    let mut pairs = sources.invariant_targets(ir, policy.through_swaps);
+    if op.has(ir, Traits::ISOLATED) {
+        pairs.retain(|(target, _)| target.defining_op(ir) == Some(op));
+    }
+    replace_all(ir, op, pairs)
 }
 
 /// Where two results of `op`, or two arguments of a region, get the same value on every edge, uses
-/// the first for both. It says whether it changed anything, and costs the values on the edges.
+/// the first for both. Returns whether it changed anything, and costs the values on the edges.
+///
+/// The second is left unused, for [`prune`] to remove.
 pub fn merge_duplicates(ir: &mut Ir, op: impl Into<Op>) -> bool {
-    merge(ir, &Targets::new(ir, op.into()))
-}
-
-fn merge(ir: &mut Ir, targets: &Targets) -> bool {
-    let duplicates = targets.duplicates(ir).into_iter();
-    duplicates.fold(false, |changed, (value, first)| replace_if_fit(ir, value, first) | changed)
-}
-
-/// [`forward_values`], then [`merge_duplicates`], for little more than the cost of one.
-pub fn share_values(ir: &mut Ir, op: impl Into<Op>) -> bool {
     let op = op.into();
-    let mut targets = Targets::new(ir, op);
-    if !forward(ir, op, &mut targets) {
-        return merge(ir, &targets);
+    let Some(sources) = Sources::of(ir, op, |_, value| value) else { return false };
+    merge(ir, op, &sources)
+}
+
+fn merge(ir: &mut Ir, op: Op, sources: &Sources) -> bool {
+    replace_all(ir, op, sources.duplicates(ir))
+}
+
+/// Replaces the first value of each pair, which `op` owns, with the second.
+fn replace_all(ir: &mut Ir, op: Op, pairs: Vec<(Value, Value)>) -> bool {
+    let mut uses = ReplaceableUses::default();
+    let mut has_changed = false;
+    for (old, new) in pairs {
+        has_changed |= uses.replace(ir, op, old, new);
     }
-    merge_duplicates(ir, op);
-    true
+    has_changed
+}
+
+/// Replaces `op` with the ops that it runs, if its constant operands decide which regions run and
+/// none runs twice. Returns whether it did, and costs the ops that move.
+///
+/// It does nothing if `op` has effects of its own, or if a value that no edge feeds is used. Nor
+/// if the ops would [lose their order](keeps_order) in a graph region, or need their present parent.
+pub fn inline_certain_path(b: &mut OpBuilder<'_>, op: impl Into<Op>) -> bool {
+    let op = op.into();
+    let Some(path) = certain_path(b, op) else { return false };
+    let Some(destination) = op.parent_region(b) else { return false };
+
+    let moved_ops = || path.iter().flat_map(|region| region.ops(b).rev().skip(1));
+    let new_parent = destination.parent_op(b).map_or("", |parent| parent.name(b));
+    let accepts_new_parent = |moved: Op| {
+        let parents = moved.schema(b).map_or(&[][..], |schema| schema.parents);
+        parents.is_empty() || parents.contains(&new_parent)
+    };
+    let may_inline = op.own_effects(b).is_some_and(|effects| effects.is_empty())
+        && keeps_order(b, moved_ops(), destination)
+        && moved_ops().all(accepts_new_parent);
+    if !may_inline {
+        return false;
+    }
+    inline_path(b, op, &path.to_vec()).is_ok()
 }
 
 /// The regions that `op` is certain to run, in order, if each has one block and runs once.
 fn certain_path(ir: &Ir, op: Op) -> Option<HandleSet<Region>> {
     let flow = op.interface::<dyn RegionFlow>(ir)?;
     let mut path = HandleSet::new();
-    let mut place = Place::Op;
-    let mut source = op;
-    loop {
-        place = flow.next(ir, place, &constant_operands(ir, source))?;
-        match place {
-            Place::Op => return Some(path),
-            Place::Region(region) if path.insert(region) => {
-                source = region.only_block(ir)?.terminator(ir)?
-            }
-            _ => return None,
-        }
-        if source.has(ir, Traits::NO_RETURN) || source.regions(ir).len() > 0 {
+    let mut place = flow.next(ir, Place::Op, &constant_operands(ir, op))?;
+    while place != Place::Op {
+        let Place::Region(region) = place else { return None };
+        let exit = region.only_block(ir)?.terminator(ir)?;
+        let runs_again = !path.insert(region);
+        if runs_again || exit.has(ir, Traits::NO_RETURN) || exit.regions(ir).len() > 0 {
             return None;
         }
+        place = flow.next(ir, place, &constant_operands(ir, exit))?;
     }
-}
-
-/// Replaces `op` with the ops that it runs, if its constants make those certain and none runs twice.
-/// It says whether it did, and costs the ops that move.
-///
-/// It declines if `op` has effects of its own, or makes a value in its own way that is then used.
-/// Also if a graph region would [lose the order](keeps_order) of the ops, or one needs its parent.
-pub fn inline_certain_path(b: &mut OpBuilder<'_>, op: impl Into<Op>) -> bool {
-    let op = op.into();
-    let Some(path) = certain_path(b, op) else { return false };
-    let Some(destination) = op.parent_region(b) else { return false };
-    let moved = || path.iter().flat_map(|region| region.ops(b).rev().skip(1));
-    let parent = destination.parent_op(b).map_or("", |parent| parent.name(b));
-    let fits_parent = |inner: Op| {
-        inner
-            .schema(b)
-            .is_none_or(|schema| schema.parents.is_empty() || schema.parents.contains(&parent))
-    };
-    op.own_effects(b).is_some_and(|all| all.is_empty())
-        && keeps_order(b, moved(), destination)
-        && moved().all(fits_parent)
-        && inline_path(b, op, &path.to_vec()).is_ok()
+    Some(path)
 }

@@ -1,28 +1,97 @@
-//! Lists of patterns, and offering them an op.
+//! Patterns, and lists of them.
 
 use std::borrow::Cow;
 use std::fmt;
+use std::marker::PhantomData;
 use std::panic::Location;
 
 use regionir_builder::OpBuilder;
-use regionir_ir::{DeclaredOp, HandleMap, Ir, Op, OpName};
-use smallvec::SmallVec;
+use regionir_ir::{DeclaredOp, Op, Result};
 
-use super::Canonicalize;
-
-type Rewrite<'a> = Box<dyn Fn(&mut OpBuilder<'_>, Op) -> bool + 'a>;
-
-pub(super) struct Pattern<'a> {
-    /// The name of the ops that it is for, unless it is for all.
-    root: Option<Cow<'static, str>>,
-    /// Where it was added, which is how errors name it.
-    pub(super) origin: &'static Location<'static>,
-    rewrite: Rewrite<'a>,
+/// An op that can rewrite itself into a simpler form. The `canonicalize` pass calls it.
+///
+/// ```
+/// use regionir::dialects::{self, arith};
+/// use regionir::prelude::*;
+/// use regionir::transforms::canonicalize;
+///
+/// /// Doubles an integer.
+/// #[op("toy.twice", pure, implements(Canonicalize), format = "$input attr-dict")]
+/// pub struct TwiceOp { #[ty(= I32)] input: Operand, #[ty(= I32)] result: OpResult }
+///
+/// impl Canonicalize for TwiceOp {
+///     fn canonicalize(&self, b: &mut OpBuilder<'_>) -> bool {
+///         let input = self.input(b);
+///         let sum = b.create::<arith::AddIOp>(self.loc(b), (input, input));
+///         b.replace_op(*self, sum);
+///         true
+///     }
+/// }
+///
+/// let toy = Dialect::new("toy").op::<TwiceOp>();
+/// let mut ir = Ir::new(&Context::new(dialects::standard().with(toy)));
+/// let module = ir.parse("func.func @f(%x: i32) -> i32 { %y = toy.twice %x  return %y : i32 }")?;
+/// canonicalize::run(&mut ir, module);
+/// assert!(module.display(&ir).to_string().contains("arith.addi %arg0, %arg0"));
+/// # Ok::<(), Diagnostic>(())
+/// ```
+#[doc(alias = "getCanonicalizationPatterns")]
+pub trait Canonicalize {
+    /// Makes one simplification, if any applies, and returns whether it changed the IR. The builder
+    /// inserts just before the op. After a change, the driver calls this again.
+    fn canonicalize(&self, b: &mut OpBuilder<'_>) -> bool;
 }
 
-/// A list of patterns. An op is offered to those for it in order, until one changes the IR.
+/// What a pattern returns: `bool`, or `Result<bool>` if it may fail.
+pub trait PatternResult {
+    /// What a driver returns for such patterns: `T`, or `Result<T>`.
+    type Of<T>;
+
+    /// Whether the pattern changed the IR, or why it failed.
+    fn into_result(self) -> Result<bool>;
+
+    /// Converts the result of a driver, which is an error only if a pattern failed.
+    fn from_result<T>(result: Result<T>) -> Self::Of<T>;
+}
+
+impl PatternResult for bool {
+    type Of<T> = T;
+
+    fn into_result(self) -> Result<bool> {
+        Ok(self)
+    }
+
+    fn from_result<T>(result: Result<T>) -> T {
+        result.expect("a pattern that returns `bool` cannot fail")
+    }
+}
+
+impl PatternResult for Result<bool> {
+    type Of<T> = Result<T>;
+
+    fn into_result(self) -> Result<bool> {
+        self
+    }
+
+    fn from_result<T>(result: Result<T>) -> Result<T> {
+        result
+    }
+}
+
+type Rewrite<'a> = Box<dyn Fn(&mut OpBuilder<'_>, Op) -> Result<bool> + 'a>;
+
+pub(super) struct Pattern<'a> {
+    /// The name of the ops that the pattern matches, or `None` if it matches every op.
+    pub(super) op_name: Option<Cow<'static, str>>,
+    /// The line of Rust that added the pattern, by which errors name it.
+    pub(super) origin: &'static Location<'static>,
+    pub(super) rewrite: Rewrite<'a>,
+}
+
+/// A list of patterns. A driver tries them on an op in order, until one changes the IR.
 ///
-/// Each gets a builder that stands just before the op, and returns whether it changed anything.
+/// A pattern gets a builder that inserts just before the op, and returns whether it changed the IR.
+/// `R` is that return type: `bool`, or `Result<bool>` if the list is [fallible](Self::fallible).
 ///
 /// ```
 /// use regionir::dialects::{self, arith};
@@ -51,17 +120,19 @@ pub(super) struct Pattern<'a> {
 /// # Ok::<(), Diagnostic>(())
 /// ```
 #[doc(alias = "RewritePatternSet")]
-#[derive(Default)]
 #[must_use]
-pub struct Patterns<'a>(Vec<Pattern<'a>>);
+pub struct Patterns<'a, R = bool> {
+    pub(super) list: Vec<Pattern<'a>>,
+    returns: PhantomData<R>,
+}
 
 impl<'a> Patterns<'a> {
     /// No patterns.
     pub fn new() -> Self {
-        Self::default()
+        Self { list: Vec::new(), returns: PhantomData }
     }
 
-    /// The one pattern that asks each op to [canonicalize](Canonicalize) itself.
+    /// The one pattern that calls [`Canonicalize`] on each op that implements it.
     #[track_caller]
     pub fn canonical() -> Self {
         Self::new().on_any(|b, op| {
@@ -69,95 +140,86 @@ impl<'a> Patterns<'a> {
         })
     }
 
+    /// Lets the patterns that are added next return `Result<bool>`. A driver stops at the first
+    /// error and returns it. The rewrites before it stay.
+    ///
+    /// ```
+    /// # use regionir::{Context, Dialects, Ir};
+    /// use regionir::transforms::patterns::{self, Patterns};
+    ///
+    /// let patterns = Patterns::new().fallible().on_name("t.copy", |b, copy| {
+    ///     let [source] = copy.operands(b).to_vec()[..] else {
+    ///         return Err(copy.error(b, "needs one operand"));
+    ///     };
+    ///     b.replace_op(copy, [source]);
+    ///     Ok(true)
+    /// });
+    ///
+    /// let mut ir = Ir::new(&Context::new(Dialects::new()));
+    /// let module = ir.parse(r#"%x = "t.copy"() : () -> i8"#)?;
+    /// let error = patterns::apply(&mut ir, module, &patterns).unwrap_err();
+    /// assert_eq!(error.message(), "'t.copy' op needs one operand");
+    /// # Ok::<(), regionir::Diagnostic>(())
+    /// ```
+    pub fn fallible(self) -> Patterns<'a, Result<bool>> {
+        Patterns { list: self.list, returns: PhantomData }
+    }
+}
+
+impl<'a, R: PatternResult> Patterns<'a, R> {
     /// Adds a pattern for each `O`.
     #[doc(alias = "OpRewritePattern")]
     #[track_caller]
-    pub fn on<O: DeclaredOp>(self, pattern: impl Fn(&mut OpBuilder<'_>, O) -> bool + 'a) -> Self {
-        self.on_name(O::SCHEMA.name, move |b, op| op.cast(b).is_some_and(|op| pattern(b, op)))
+    pub fn on<O: DeclaredOp>(self, pattern: impl Fn(&mut OpBuilder<'_>, O) -> R + 'a) -> Self {
+        self.add(Some(O::NAME.into()), move |b, op| match op.cast(b) {
+            Some(op) => pattern(b, op).into_result(),
+            None => Ok(false),
+        })
     }
 
     /// Adds a pattern for each op named `name`, declared or not.
     #[track_caller]
     pub fn on_name(
-        mut self,
+        self,
         name: impl Into<Cow<'static, str>>,
-        pattern: impl Fn(&mut OpBuilder<'_>, Op) -> bool + 'a,
+        pattern: impl Fn(&mut OpBuilder<'_>, Op) -> R + 'a,
     ) -> Self {
-        self.0.push(Pattern {
-            root: Some(name.into()),
-            origin: Location::caller(),
-            rewrite: Box::new(pattern),
-        });
-        self
+        self.add(Some(name.into()), move |b, op| pattern(b, op).into_result())
     }
 
     /// Adds a pattern for every op.
     #[doc(alias = "MatchAnyOpTypeTag")]
     #[track_caller]
-    pub fn on_any(mut self, pattern: impl Fn(&mut OpBuilder<'_>, Op) -> bool + 'a) -> Self {
-        self.0.push(Pattern { root: None, origin: Location::caller(), rewrite: Box::new(pattern) });
-        self
+    pub fn on_any(self, pattern: impl Fn(&mut OpBuilder<'_>, Op) -> R + 'a) -> Self {
+        self.add(None, move |b, op| pattern(b, op).into_result())
     }
 
     /// Adds the patterns of `more`, after its own.
-    pub fn with(mut self, more: Patterns<'a>) -> Self {
-        self.0.extend(more.0);
+    pub fn with(mut self, more: Self) -> Self {
+        self.list.extend(more.list);
+        self
+    }
+
+    #[track_caller]
+    fn add(
+        mut self,
+        op_name: Option<Cow<'static, str>>,
+        rewrite: impl Fn(&mut OpBuilder<'_>, Op) -> Result<bool> + 'a,
+    ) -> Self {
+        self.list.push(Pattern { op_name, origin: Location::caller(), rewrite: Box::new(rewrite) });
         self
     }
 }
 
-impl fmt::Debug for Patterns<'_> {
+impl Default for Patterns<'_> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<R> fmt::Debug for Patterns<'_, R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list()
-            .entries(self.0.iter().map(|pattern| pattern.root.as_deref().unwrap_or("any")))
-            .finish()
-    }
-}
-
-/// A pattern that changed the IR, or said so.
-pub(crate) struct Attempt<'a> {
-    pub(super) pattern: &'a Pattern<'a>,
-    pub(crate) has_changed: bool,
-    pub(super) says_changed: bool,
-}
-
-/// Finds the patterns for an op in O(1).
-pub(crate) struct Applier<'a> {
-    patterns: &'a [Pattern<'a>],
-    are_for_all: bool,
-    /// It stays empty if every pattern is for all ops.
-    by_name: HandleMap<OpName, SmallVec<[&'a Pattern<'a>; 2]>>,
-}
-
-impl<'a> Applier<'a> {
-    pub(crate) fn new(patterns: &'a Patterns<'a>) -> Self {
-        let are_for_all = patterns.0.iter().all(|pattern| pattern.root.is_none());
-        Self { patterns: &patterns.0, are_for_all, by_name: HandleMap::new() }
-    }
-
-    pub(crate) fn rewrite(&mut self, ir: &mut Ir, op: Op) -> Option<Attempt<'a>> {
-        if self.are_for_all {
-            return self.patterns.iter().find_map(|pattern| pattern.offer(ir, op));
-        }
-        let candidates = self.by_name.get_or_insert_with(op.op_name(ir), || {
-            let is_for_op =
-                |pattern: &&Pattern| pattern.root.as_ref().is_none_or(|root| root == op.name(ir));
-            self.patterns.iter().filter(is_for_op).collect()
-        });
-        candidates.iter().find_map(|pattern| pattern.offer(ir, op))
-    }
-}
-
-impl<'a> Pattern<'a> {
-    #[inline]
-    fn offer(&'a self, ir: &mut Ir, op: Op) -> Option<Attempt<'a>> {
-        let revision = ir.revision();
-        let says_changed = (self.rewrite)(&mut OpBuilder::before(ir, op), op);
-        let has_changed = ir.revision() != revision;
-        (has_changed || says_changed).then_some(Attempt {
-            pattern: self,
-            has_changed,
-            says_changed,
-        })
+        let names = self.list.iter().map(|pattern| pattern.op_name.as_deref().unwrap_or("any"));
+        f.debug_list().entries(names).finish()
     }
 }

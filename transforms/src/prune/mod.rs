@@ -53,24 +53,20 @@ pub(crate) fn dead_results_within_edges(ir: &mut Ir, op: Op) -> bool {
     liveness::prune(ir, op, &Functions::default())
 }
 
-/// [`dead_results`] for a pattern, which may run on each op of a deep nest. It costs only the slots
-/// of `op`: if much lies within it, only those go that nothing else uses, and the rest is left to the
-/// end of the driver's round.
+/// Removes the slots of `op` whose values nothing else uses, and returns whether there were any.
+///
+/// Unlike [`dead_results`], it looks at no op within `op` but the exits, so a pattern may call it on
+/// each op of a deep nest. The greedy driver removes the rest at the end of its round.
 pub fn dead_results_nearby(ir: &mut Ir, op: impl Into<Op>) -> bool {
-    const FEW_OPS: usize = 128;
-    let op = op.into();
-    if op.walk(ir).nth(FEW_OPS).is_none() {
-        return dead_results_within_edges(ir, op);
-    }
-    let slots = Slots::of(ir, op);
-    let is_unused = |&slot: &Slot| {
+    let slots = Slots::of(ir, op.into());
+    let is_unused = |slot: Slot| {
         slots.positions(slot).all(|position| match position {
-            Position::Value(value) => value.uses(ir).all(|it| slots.get(it) == Some(slot)),
+            Position::Value(value) => value.uses(ir).all(|usage| slots.get(usage) == Some(slot)),
             _ => true,
         })
     };
     let dead: Vec<Slot> =
-        slots.iter().filter(|&it| !slots.is_pinned(it)).filter(is_unused).collect();
+        slots.iter().filter(|&slot| !slots.is_pinned(slot) && is_unused(slot)).collect();
     remove_positions(ir, dead.iter().flat_map(|&slot| slots.positions(slot)), &[]);
     !dead.is_empty()
 }

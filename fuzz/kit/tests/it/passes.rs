@@ -2,8 +2,9 @@
 
 use regionir::dialects;
 use regionir::prelude::*;
+use regionir::transforms::canonicalize;
 use regionir::transforms::pass::{self, Pipeline};
-use regionir_testkit::{Checker, Generator};
+use regionir_testkit::{Checker, Generator, Program};
 
 use crate::bare;
 
@@ -52,6 +53,19 @@ passes! {
     bare_inline: "inline",
     bare_remove_dead_values: "remove-dead-values",
     bare_outline: "outline-regions{op=bare.repeat},outline-regions{op=bare.either}",
+}
+
+#[test]
+fn canonicalizing_twice_is_canonicalizing_once() {
+    let cases = std::env::var("PROPTEST_CASES").map_or(200, |cases| cases.parse().unwrap());
+    let generator = Generator::new(&Context::new(dialects::standard()));
+    for seed in 0..cases {
+        let Program { mut ir, module, .. } = generator.generate_seeded(seed);
+        canonicalize::run(&mut ir, module);
+        let once = module.display(&ir).to_string();
+        canonicalize::run(&mut ir, module);
+        assert_eq!(module.display(&ir).to_string(), once, "seed {seed}");
+    }
 }
 
 #[test]

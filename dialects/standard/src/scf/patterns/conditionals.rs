@@ -3,9 +3,8 @@
 use regionir::OpBuilder;
 use regionir_ir::{BlockPosition, Ir, Op, Region, Value};
 use regionir_transforms::patterns::Canonicalize;
-use regionir_transforms::patterns::region_flow::inline_certain_path;
+use regionir_transforms::patterns::region_flow::{inline_certain_path, simplify_values};
 
-use super::carried_values::simplify_carried_values;
 use crate::arith;
 use crate::arith::conditions::{negated_operand, substitute_condition, users_among};
 use crate::scf::bodies::{does_nothing, move_body, only_op, terminator, yielded};
@@ -17,7 +16,7 @@ impl Canonicalize for IfOp {
         inline_certain_path(b, *self)
             || invert_negated_condition(b, *self)
             || propagate_condition(b, *self)
-            || simplify_carried_values(b, *self)
+            || simplify_values(b, *self)
             || combine_adjacent_ifs(b, *self)
             || trivial_if_to_select(b, *self)
             || combine_nested_ifs(b, *self)
@@ -27,7 +26,7 @@ impl Canonicalize for IfOp {
 
 impl Canonicalize for IndexSwitchOp {
     fn canonicalize(&self, b: &mut OpBuilder<'_>) -> bool {
-        inline_certain_path(b, *self) || simplify_carried_values(b, *self)
+        inline_certain_path(b, *self) || simplify_values(b, *self)
     }
 }
 

@@ -6,9 +6,8 @@ use regionir::OpBuilder;
 use regionir_ir::interfaces::Function;
 use regionir_ir::{Block, BlockPosition, InsertionPoint, Ir, Op};
 use regionir_transforms::patterns::Canonicalize;
-use regionir_transforms::patterns::region_flow::inline_certain_path;
+use regionir_transforms::patterns::region_flow::{inline_certain_path, simplify_values};
 
-use super::carried_values::simplify_carried_values;
 use crate::cf;
 use crate::rewrite::{replace_each, replace_with_new};
 use crate::scf::{ExecuteRegionOp, YieldOp, may_have_blocks};
@@ -17,7 +16,7 @@ impl Canonicalize for ExecuteRegionOp {
     fn canonicalize(&self, b: &mut OpBuilder<'_>) -> bool {
         inline_single_block(b, *self)
             || inline_multiple_blocks(b, *self)
-            || simplify_carried_values(b, *self)
+            || simplify_values(b, *self)
     }
 }
 

@@ -4,9 +4,8 @@ use regionir::OpBuilder;
 use regionir_ir::{HandleMap, Int, Ir, Value};
 use regionir_transforms::capture;
 use regionir_transforms::patterns::Canonicalize;
-use regionir_transforms::patterns::region_flow::inline_certain_path;
+use regionir_transforms::patterns::region_flow::{inline_certain_path, simplify_values};
 
-use super::carried_values::simplify_carried_values;
 use crate::arith::conditions::bool_constant;
 use crate::arith::{self, CmpIOp};
 use crate::rewrite::replace_each;
@@ -18,7 +17,7 @@ impl Canonicalize for ForOp {
         replace_single_iteration_counter(b, *self)
             || inline_certain_path(b, *self)
             || forward_invariant_results(b, *self)
-            || simplify_carried_values(b, *self)
+            || simplify_values(b, *self)
     }
 }
 
@@ -28,7 +27,7 @@ impl Canonicalize for WhileOp {
             || propagate_forwarded_condition(b, *self)
             || fold_repeated_comparison(b, *self)
             || move_if_down(b, *self)
-            || simplify_carried_values(b, *self)
+            || simplify_values(b, *self)
     }
 }
 
