@@ -15,7 +15,8 @@ use regionir_testkit::{Datum, Generator, Halt, Interpreter, Program};
 const RUNS_PER_FUNCTION: u64 = 3;
 
 fn main() -> ExitCode {
-    let arguments: Result<Vec<u64>, _> = std::env::args().skip(1).map(|it| it.parse()).collect();
+    let arguments: Result<Vec<u64>, _> =
+        std::env::args().skip(1).map(|text| text.parse()).collect();
     let Ok(&[first, count]) = arguments.as_deref() else {
         eprintln!("usage: cases FIRST_SEED COUNT");
         return ExitCode::from(2);
@@ -24,13 +25,14 @@ fn main() -> ExitCode {
     for seed in first..first.saturating_add(count) {
         let mut program = generator.generate_seeded(seed);
         let text = program.to_string();
-        settle_external_results(&mut program);
+        define_external_functions(&mut program);
         avoid_miscompilation(&mut program);
         let mut runs = Vec::new();
-        for function in program.entry_points().filter_map(|it| it.cast(&program.ir)) {
-            let seeds =
-                (0..RUNS_PER_FUNCTION).map(|run| seed.wrapping_mul(RUNS_PER_FUNCTION) ^ run);
-            runs.extend(seeds.map(|seed| describe_run(&program.ir, function, seed)));
+        for function in program.entry_points().filter_map(|op| op.cast(&program.ir)) {
+            for run in 0..RUNS_PER_FUNCTION {
+                let run_seed = seed.wrapping_mul(RUNS_PER_FUNCTION) ^ run;
+                runs.push(describe_run(&program.ir, function, run_seed));
+            }
         }
         let runnable = program.to_string();
         let runs = runs.join(", ");
@@ -41,10 +43,14 @@ fn main() -> ExitCode {
     ExitCode::SUCCESS
 }
 
-/// Makes each declared function return constants, and pass its arguments to one without results.
-fn settle_external_results(Program { ir, module, .. }: &mut Program) {
-    let is_open = |it: &FuncOp| it.body(ir).is_empty(ir) && !it.signature(ir).1.is_empty();
-    let functions: Vec<FuncOp> = module.walk_of(ir).filter(is_open).collect();
+/// Gives a body to each external function that has results, so that both tools agree on them. The
+/// body passes its arguments to a new external function without results, and returns constants.
+fn define_external_functions(Program { ir, module, .. }: &mut Program) {
+    let needs_body = |function: &FuncOp| {
+        let (_, results) = function.signature(ir);
+        function.body(ir).is_empty(ir) && !results.is_empty()
+    };
+    let functions: Vec<FuncOp> = module.walk_of(ir).filter(needs_body).collect();
     for (number, function) in (0..).zip(functions) {
         let (inputs, results) = function.signature(ir);
         let inputs = inputs.to_vec();
@@ -67,26 +73,27 @@ fn settle_external_results(Program { ir, module, .. }: &mut Program) {
     }
 }
 
-/// Removes what MLIR accepts, but compiles to something else than it specifies.
+/// Removes what MLIR accepts, but does not compile as its documentation says.
 fn avoid_miscompilation(Program { ir, module, .. }: &mut Program) {
-    // Its conversions pass over these, and leave IR that is half lowered.
+    // MLIR's conversions skip unreachable blocks, and leave IR that is half lowered.
     simplify::erase_unreachable_blocks(ir, *module);
     for op in module.walk(ir).collect::<Vec<_>>() {
-        // LLVM takes the mode as a promise about the processor's state, and does not set it.
+        // LLVM takes the mode as an assumption about the processor's state, and does not set it.
         ir.remove_attr(op, "roundingmode");
-        // It compares only the low 32 bits of the flag. No generated case is this large.
+        // MLIR compares only the low 32 bits of the flag. No generated case is this large.
         if let Some(switch) = op.cast::<scf::IndexSwitchOp>(ir) {
             let flag = switch.flag(ir);
             let loc = op.loc(ir);
-            let most = ir.int_attr(ir.index_type(), i32::MAX);
+            let max = ir.int_attr(ir.index_type(), i32::MAX);
             let mut b = OpBuilder::before(ir, op);
-            let most = b.create::<arith::ConstantOp>(loc, most).result(&b);
-            let flag = b.create::<arith::MinUIOp>(loc, (flag, most)).result(&b);
+            let max = b.create::<arith::ConstantOp>(loc, max).result(&b);
+            let flag = b.create::<arith::MinUIOp>(loc, (flag, max)).result(&b);
             b.set_operand(op, 0, flag);
         }
     }
 }
 
+/// Runs `function` on the arguments of `seed`, and describes the run as a JSON object.
 fn describe_run(ir: &Ir, function: FuncOp, seed: u64) -> String {
     let (inputs, results) = function.signature(ir);
     let argument =
@@ -107,11 +114,12 @@ fn describe_run(ir: &Ir, function: FuncOp, seed: u64) -> String {
     let names =
         |types: &[Type]| types.iter().map(|ty| ty.display(ir).to_string()).collect::<Vec<_>>();
     let calls = run.trace.iter().filter(|event| event.op.interface::<dyn Call>(ir).is_some());
-    let observed =
-        calls.flat_map(|event| &event.operands).filter(|it| !matches!(it, Datum::Constant(_)));
+    let observed = calls
+        .flat_map(|event| &event.operands)
+        .filter(|datum| !matches!(datum, Datum::Constant(_)));
     format!(
-        r#"{{"function": {:?}, "status": "{status}", "arguments": {literals:?}, "inputs": {:?}, "results": {:?}, "observed": [{}], "returned": [{}]}}"#,
-        function.symbol_name(ir).expect("it has a name").to_str_lossy(ir),
+        r#"{{"function": "{}", "status": "{status}", "arguments": {literals:?}, "inputs": {:?}, "results": {:?}, "observed": [{}], "returned": [{}]}}"#,
+        function.symbol_name(ir).expect("it has a name").display(ir),
         names(inputs),
         names(results),
         numbers(observed),
@@ -119,7 +127,7 @@ fn describe_run(ir: &Ir, function: FuncOp, seed: u64) -> String {
     )
 }
 
-/// Poison is `null`.
+/// `data` as the items of a JSON array. Poison is `null`.
 fn numbers<'a>(data: impl IntoIterator<Item = &'a Datum>) -> String {
     let number = |datum: &Datum| match datum {
         Datum::Int(int) => int.to_string(),

@@ -1,8 +1,9 @@
 //! Property tests and fuzzing for any regionir dialect and its passes.
 //!
-//! A [`Generator`] makes programs from the declarations of your ops, an [`Interpreter`] runs them,
-//! and [`reduce()`] makes one smaller. A [`Checker`] joins the three to check a pass, and [`fuzz`]
-//! has the bodies of fuzz targets.
+//! A [`Generator`] makes random programs from the declarations of your ops, and an [`Interpreter`]
+//! runs them. A [`Checker`] does differential testing with the two: it compares what a program does
+//! before and after a pass. [`reduce()`] does test-case reduction: it makes a failing program
+//! small. [`fuzz`] has the bodies of fuzz targets.
 //!
 //! ```
 //! use regionir::{Context, dialects, transforms::hoist};
@@ -19,7 +20,9 @@ pub mod fuzz;
 mod generate;
 mod interpret;
 mod program;
+mod random;
 mod reduce;
+mod round_trip;
 
 pub use check::{Checker, Failure, FailureKind, Summary};
 pub use generate::{Feature, Generator, Site};

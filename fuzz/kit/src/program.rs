@@ -1,3 +1,5 @@
+//! The unit that the kit works on: a module, together with its storage.
+
 use std::fmt;
 
 use regionir::Visibility;
@@ -26,7 +28,7 @@ use regionir::prelude::*;
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Program {
-    /// The storage.
+    /// The storage of the ops.
     pub ir: Ir,
     /// The root op.
     pub module: Op,
@@ -48,16 +50,34 @@ impl Program {
     /// The functions directly in the module that are public and have a body.
     pub fn entry_points(&self) -> impl Iterator<Item = Op> {
         let ir = &self.ir;
-        self.module.regions(ir).flat_map(|region| region.ops(ir)).filter(|op| {
-            op.visibility(ir) == Visibility::Public
-                && op.interface::<dyn Function>(ir).is_some_and(|it| !it.body(ir).is_empty(ir))
-        })
+        let ops = self.module.regions(ir).flat_map(|region| region.ops(ir));
+        ops.filter(|&op| op.visibility(ir) == Visibility::Public && function_body(ir, op).is_some())
     }
 
     /// How many ops there are within the module, at any depth.
     pub fn op_count(&self) -> usize {
         self.module.walk(&self.ir).count() - 1
     }
+
+    /// The exact text of the program. A `String` could not hold opaque text that is not UTF-8.
+    pub(crate) fn to_bytes(&self, options: PrintOptions) -> Vec<u8> {
+        let mut text = Vec::new();
+        self.module.write(&self.ir, options, &mut text).expect("writing to a `Vec` cannot fail");
+        text
+    }
+
+    /// The text in generic form, printed without verifying the program first.
+    pub(crate) fn to_generic_bytes(&self) -> Vec<u8> {
+        let mut options = PrintOptions::GENERIC;
+        options.assume_verified = true;
+        self.to_bytes(options)
+    }
+}
+
+/// The body of `op`, if `op` is a function and not just the declaration of one.
+pub(crate) fn function_body(ir: &Ir, op: Op) -> Option<Region> {
+    let body = op.interface::<dyn Function>(ir)?.body(ir);
+    if body.is_empty(ir) { None } else { Some(body) }
 }
 
 impl fmt::Display for Program {

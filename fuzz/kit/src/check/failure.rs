@@ -1,17 +1,17 @@
-//! What a check reports.
+//! A failed check, and the report that the user reads.
 
-use std::collections::BTreeMap;
 use std::fmt;
-use std::ops::AddAssign;
 
-use super::blame::Culprit;
+use regionir::transforms::pass::Pipeline;
+
 use crate::Program;
 
-/// Which promise a pass broke.
+/// Which check a pass failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum FailureKind {
-    /// The input could not be read or does not verify, or the semantics of an op panicked. The pass is not to blame.
+    /// The input could not be read or does not verify, or the semantics of an op panicked. This is
+    /// not a bug in the pass.
     BadInput,
     /// The pass panicked.
     Panic,
@@ -19,82 +19,125 @@ pub enum FailureKind {
     Error,
     /// The output does not verify.
     Invalid,
-    /// The output does not read back from its text as itself.
+    /// Printing the output and parsing the text gives a different program, or an error.
     RoundTrip,
-    /// The output behaves otherwise than the input.
+    /// The output behaves differently from the input.
     Behaviour,
-    /// A second run on the same input gave another output.
+    /// A second run of the pass on the same input gave a different output.
     Nondeterminism,
 }
 
-/// A program on which a pass fails. It displays as a whole report.
+/// What went wrong in a check, without the programs that a [`Failure`] adds for the report.
+pub(super) struct Problem {
+    pub kind: FailureKind,
+    pub message: String,
+}
+
+impl Problem {
+    pub(super) fn new(kind: FailureKind, message: impl fmt::Display) -> Self {
+        Self { kind, message: message.to_string() }
+    }
+}
+
+/// One pass of a pipeline.
+#[derive(Clone, Copy)]
+pub(super) struct PassId {
+    pub name: &'static str,
+    /// The position in the pipeline, counted from 0.
+    pub position: usize,
+}
+
+/// A program on which a pass fails. It displays as a full report.
 #[derive(Clone)]
-pub struct Failure(pub(super) Box<Details>);
+pub struct Failure {
+    /// Boxed, to keep a `Result` small.
+    pub(super) details: Box<Details>,
+}
 
 #[derive(Clone)]
 pub(super) struct Details {
-    pub kind: FailureKind,
-    pub message: String,
-    pub pipeline: String,
-    pub culprit: Option<Culprit>,
-    pub before: Option<Program>,
+    kind: FailureKind,
+    message: String,
+    /// The text of the pipeline.
+    pipeline: String,
+    pub faulty_pass: Option<PassId>,
+    before: Option<Program>,
+    /// The text of the output, if the pipeline finished.
     pub after: Option<String>,
     pub seed: Option<u64>,
 }
 
 impl Failure {
-    /// Which promise is broken.
+    pub(super) fn new(problem: Problem, pipeline: &Pipeline, input: Option<&Program>) -> Self {
+        let details = Details {
+            kind: problem.kind,
+            message: problem.message,
+            pipeline: pipeline.to_string(),
+            faulty_pass: None,
+            before: input.cloned(),
+            after: None,
+            seed: None,
+        };
+        Self { details: Box::new(details) }
+    }
+
+    /// Which check failed.
     pub fn kind(&self) -> FailureKind {
-        self.0.kind
+        self.details.kind
     }
 
-    /// What is wrong, with the inputs that show it.
+    /// What is wrong, with the arguments that show it.
     pub fn message(&self) -> &str {
-        &self.0.message
+        &self.details.message
     }
 
-    /// The name of the first pass after which the fault shows, if one could be told.
+    /// The name of the first pass after which the failure appears, if that is known.
     pub fn pass(&self) -> Option<&'static str> {
-        self.0.culprit.map(|it| it.name)
+        self.details.faulty_pass.map(|pass| pass.name)
     }
 
-    /// The reduced input, unless it could not be read.
+    /// The reduced input, unless the input could not be read.
     pub fn program(&self) -> Option<&Program> {
-        self.0.before.as_ref()
+        self.details.before.as_ref()
     }
 
-    /// What [`Checker::replay`](super::Checker::replay) takes, if the input was generated.
+    /// The seed to give to [`Checker::replay`](super::Checker::replay), if the input was generated.
     pub fn seed(&self) -> Option<u64> {
-        self.0.seed
+        self.details.seed
     }
 }
 
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { kind, message, pipeline, culprit, before, after, seed } = &*self.0;
-        let what = match kind {
+        let Details { kind, message, pipeline, faulty_pass, before, after, seed } = &*self.details;
+        match faulty_pass {
+            Some(pass) => write!(f, "The pass '{}'", pass.name)?,
+            None => write!(f, "The pipeline '{pipeline}'")?,
+        }
+        let complaint = match kind {
             FailureKind::BadInput => "cannot be checked on this input",
             FailureKind::Panic => "panics",
             FailureKind::Error => "returns an error",
-            FailureKind::Invalid => "leaves IR that does not verify",
-            FailureKind::RoundTrip => "leaves IR that does not survive being printed and read",
+            FailureKind::Invalid => "produces IR that does not verify",
+            FailureKind::RoundTrip => "produces IR that does not round-trip through text",
             FailureKind::Behaviour => "changes what the program does",
-            FailureKind::Nondeterminism => "gives another output on a second run",
+            FailureKind::Nondeterminism => "gives a different output on a second run",
         };
-        let subject = culprit.map_or(pipeline.clone(), |it| format!("The pass '{}'", it.name));
-        writeln!(f, "{subject} {what}\n\n{}", message.trim_end())?;
+        writeln!(f, " {complaint}\n\n{}", message.trim_end())?;
+
         if let Some(before) = before {
             writeln!(f, "\n// Before\n{}", before.to_string().trim_end())?;
         }
         if let Some(after) = after {
             writeln!(f, "\n// After\n{}", after.trim_end())?;
         }
-        if let Some(Culprit { position, .. }) = culprit {
-            writeln!(f, "\nIt is pass {} of the pipeline.", position + 1)?;
+        if let Some(pass) = faulty_pass {
+            writeln!(f, "\nIt is pass {} of the pipeline.", pass.position + 1)?;
         }
-        seed.map_or(Ok(()), |it| {
-            writeln!(f, "\nSeed {it}: `.replay({it})` checks this case alone.")
-        })
+        if let Some(seed) = seed {
+            writeln!(f, "\nSeed {seed}: `.replay({seed})` checks this case alone.")?;
+        }
+        Ok(())
     }
 }
 
@@ -105,35 +148,3 @@ impl fmt::Debug for Failure {
 }
 
 impl std::error::Error for Failure {}
-
-/// How much a check that passed has shown.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Summary {
-    /// The programs that the pass was given.
-    pub programs: u64,
-    /// Those that it changed.
-    pub changed: u64,
-    /// Those on which it returned an error, where that is allowed.
-    pub refused: u64,
-    /// The calls of changed programs that were compared.
-    pub compared_runs: u64,
-    /// The calls that were not, as the input was undefined, undetermined or too long on them, or
-    /// could not be interpreted.
-    pub skipped_runs: u64,
-    /// How many of those there were for each reason. The wording is for people, and may change.
-    pub skip_reasons: BTreeMap<String, u64>,
-}
-
-impl AddAssign for Summary {
-    fn add_assign(&mut self, more: Self) {
-        self.programs += more.programs;
-        self.changed += more.changed;
-        self.refused += more.refused;
-        self.compared_runs += more.compared_runs;
-        self.skipped_runs += more.skipped_runs;
-        for (reason, count) in more.skip_reasons {
-            *self.skip_reasons.entry(reason).or_default() += count;
-        }
-    }
-}

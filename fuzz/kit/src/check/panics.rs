@@ -1,25 +1,38 @@
-//! Catches the panics of a pass, which reducing repeats many times, without printing each.
+//! Catching the panics of a pass without printing them.
+//!
+//! Reducing a failure repeats a panic hundreds of times. Only a panic hook can silence a panic or
+//! learn its location, and a process has one hook. So the first call of [`catch`] installs a hook
+//! for good. Outside `catch`, that hook forwards each panic to the hook that was there before.
 
 use std::cell::{Cell, RefCell};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
 thread_local! {
+    /// Whether this thread is inside `catch`.
     static IS_CATCHING: Cell<bool> = const { Cell::new(false) };
+    /// The location and message of the last panic inside `catch`.
     static MESSAGE: RefCell<String> = const { RefCell::new(String::new()) };
 }
 
-/// What `work` returns, or the place and message of its panic.
+/// What `work` returns, or the location and message of its panic.
 pub(super) fn catch<T>(work: impl FnOnce() -> T) -> Result<T, String> {
-    static HOOK: Once = Once::new();
-    HOOK.call_once(|| {
-        let outer = panic::take_hook();
-        panic::set_hook(Box::new(move |info| {
-            if IS_CATCHING.get() { MESSAGE.set(info.to_string()) } else { outer(info) }
-        }));
-    });
+    static INSTALL: Once = Once::new();
+    INSTALL.call_once(install_hook);
+
     let was_catching = IS_CATCHING.replace(true);
     let result = panic::catch_unwind(AssertUnwindSafe(work));
     IS_CATCHING.set(was_catching);
     result.map_err(|_| MESSAGE.take())
+}
+
+fn install_hook() {
+    let previous_hook = panic::take_hook();
+    panic::set_hook(Box::new(move |info| {
+        if IS_CATCHING.get() {
+            MESSAGE.set(info.to_string());
+        } else {
+            previous_hook(info);
+        }
+    }));
 }

@@ -8,8 +8,8 @@
 //! | [`pipeline`] | a program, and passes to run on it | passes, on each other's output |
 //!
 //! Run one with `cargo fuzz run NAME`; on stable Rust, add `--sanitizer none`. For all but the
-//! parser, add `--no-trace-compares` too: that tracing takes most of the time, and their bytes hold
-//! no magic numbers. The same call in a loop over random bytes is a plain test.
+//! parser, add `--no-trace-compares` too: that tracing takes most of the time, and these targets
+//! need no magic numbers. The same call in a loop over random bytes is a plain test.
 //!
 //! A target for your dialect is:
 //!
@@ -24,20 +24,20 @@
 
 mod edits;
 mod literals;
-mod text;
+mod strict_round_trip;
 
 use regionir::prelude::*;
 use regionir::transforms::pass::{Passes, Pipeline};
 
 use self::edits::Editor;
 use self::literals::Literals;
-use crate::generate::Choices;
+use crate::random::Random;
 use crate::{Checker, Generator, Program};
 
-/// The most edits to a program. Checking one costs the whole program.
+/// The maximum number of edits to a program. The whole program is checked after each.
 const MAX_EDITS: usize = 64;
 
-/// The most passes in a pipeline.
+/// The maximum number of passes in a pipeline.
 const MAX_PASSES: usize = 5;
 
 /// Reads `bytes` as MLIR text.
@@ -80,30 +80,31 @@ pub fn parser(ctx: &Context, bytes: &[u8]) {
 ///
 /// # Panics
 ///
-/// If the program does not verify, or comes back as another.
+/// If the program does not verify, or parses back as a different program.
 pub fn round_trip(generator: &Generator, bytes: &[u8]) {
-    let (mut program, mut choices) = generate(generator, bytes);
+    let (mut program, mut random) = generate(generator, bytes);
     let ops: Vec<Op> = program.module.walk(&program.ir).skip(1).collect();
-    while !choices.is_exhausted()
-        && let Some(op) = choices.pick(&ops)
+    while !random.is_exhausted()
+        && let Some(op) = random.pick(&ops)
     {
-        let is_location = choices.up_to(3) == 3;
-        let mut literals = Literals::new(generator.context(), &mut choices);
+        let is_location = random.one_in(4);
+        let mut literals = Literals::new(generator.context(), &mut random);
         if is_location {
             program.ir.set_loc(op, literals.loc());
         } else {
-            // With a prefix, the name is none that an op declares.
-            program.ir.set_attr(op, [&b"fuzz."[..], &literals.name()].concat(), literals.attr());
+            // The prefix avoids the names that ops declare.
+            let name = [b"fuzz.".as_slice(), &literals.name()].concat();
+            program.ir.set_attr(op, name, literals.attr());
         }
     }
     if let Err(error) = program.module.verify(&program.ir) {
         panic!("a generated program does not verify: {error}\n{program}");
     }
-    text::check_round_trip(&program);
+    strict_round_trip::check(&program);
 }
 
-/// Generates a program and edits it at random, in any way that is no misuse. The result is seldom
-/// valid, so this also shows verifiers and printers the IR that a faulty pass leaves.
+/// Generates a program and edits it at random, in any way that the API allows. The result is
+/// seldom valid, so this also tests verifiers and printers on the IR that a faulty pass leaves.
 ///
 /// ```
 /// # use regionir::{Context, dialects};
@@ -117,24 +118,26 @@ pub fn round_trip(generator: &Generator, bytes: &[u8]) {
 /// If an edit leaves the `Ir` [corrupt](Ir::check_integrity) or changes a snapshot, if the verifier
 /// or the printer panics, or if the result verifies but does not survive a round trip.
 pub fn edits(generator: &Generator, bytes: &[u8]) {
-    let (program, choices) = generate(generator, bytes);
+    let (program, random) = generate(generator, bytes);
     let snapshot = program.clone();
     let text = program.to_string();
-    let mut editor = Editor::new(program, choices);
+    let mut editor = Editor::new(program, random);
     for _ in 0..MAX_EDITS {
-        if !editor.step() {
+        if editor.is_exhausted() {
             break;
         }
+        editor.step();
         let Program { ir, module } = &editor.program;
         check_integrity(ir);
-        drop(module.verify(ir));
+        // The verifier may reject the program, but must not panic.
+        let _verdict = module.verify(ir);
     }
     check_text(&editor.program);
     assert_eq!(snapshot.to_string(), text, "an edit has changed a snapshot");
 }
 
-/// Has `checker` check a few of the passes in `menu`, in any order, on a generated program. An item
-/// of the menu is a piece of a pipeline's text, in which `passes` are known.
+/// Runs `checker` on a generated program, with a pipeline of a few items of `menu` in any order.
+/// Each item is a piece of a pipeline's text, and may name any of `passes`.
 ///
 /// ```
 /// # use regionir::{Context, dialects, transforms::pass};
@@ -152,9 +155,9 @@ pub fn edits(generator: &Generator, bytes: &[u8]) {
 pub fn pipeline(checker: &Checker, passes: &Passes, menu: &[&str], bytes: &[u8]) {
     assert!(!menu.is_empty(), "there are no passes to choose from");
     let (head, rest) = bytes.split_at(bytes.len().min(1 + MAX_PASSES));
-    let mut choices = Choices::Bytes(head);
-    let count = 1 + choices.up_to(MAX_PASSES as u64 - 1);
-    let chosen: Vec<&str> = (0..count).filter_map(|_| choices.pick(menu)).collect();
+    let mut random = Random::Bytes(head);
+    let count = 1 + random.up_to(MAX_PASSES as u64 - 1);
+    let chosen: Vec<&str> = (0..count).filter_map(|_| random.pick(menu)).collect();
     let program = checker.generator().generate(rest);
     let text = format!("{}({})", program.module.name(&program.ir), chosen.join(","));
     let pipeline = Pipeline::parse(&text, passes).unwrap_or_else(|error| panic!("{error}"));
@@ -163,12 +166,12 @@ pub fn pipeline(checker: &Checker, passes: &Passes, menu: &[&str], bytes: &[u8])
     }
 }
 
-/// A program from the start of `bytes`, and choices from the rest. The first byte says where the
-/// one ends, so that a mutation of either leaves the other alone.
-fn generate<'a>(generator: &Generator, bytes: &'a [u8]) -> (Program, Choices<'a>) {
+/// A program from the start of `bytes`, and the rest of the bytes. The first byte says where
+/// to split them, so that a mutation in one part does not change the meaning of the other.
+fn generate<'a>(generator: &Generator, bytes: &'a [u8]) -> (Program, Random<'a>) {
     let (&length, bytes) = bytes.split_first().unwrap_or((&0, &[]));
     let (head, rest) = bytes.split_at(bytes.len().min(2 * usize::from(length)));
-    (generator.generate(head), Choices::Bytes(rest))
+    (generator.generate(head), Random::Bytes(rest))
 }
 
 fn check_integrity(ir: &Ir) {
@@ -177,10 +180,13 @@ fn check_integrity(ir: &Ir) {
     }
 }
 
-/// Any program must be verified and printed without a panic, and a valid one must be read back.
+/// Verifies and prints `program`, neither of which may panic. A valid program must also round-trip.
 fn check_text(program: &Program) {
     match program.module.verify(&program.ir) {
-        Ok(()) => text::check_round_trip(program),
-        Err(error) => drop((error.to_string(), program.to_string())),
+        Ok(()) => strict_round_trip::check(program),
+        Err(error) => {
+            let _message = error.to_string();
+            let _text = program.to_string();
+        }
     }
 }

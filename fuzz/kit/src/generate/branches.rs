@@ -1,145 +1,180 @@
 //! Regions of several blocks.
 //!
-//! Blocks come in nested shapes, so the values in scope are those that dominate. Jumps to the end of
-//! an outer shape, from one arm to a later one, and out of the region make the graph less regular.
+//! A branch starts a *fork*: it leads to some *arms*, which are blocks that meet again in a *join*
+//! block. Forks nest, so the values in scope are those that dominate the site. To make the graph
+//! less regular, an arm may instead jump to a later arm or to an outer join, or leave the region.
 
 use regionir::Arity;
 use regionir::dialects::cf::{BranchOp, Case, CondBranchOp, SwitchOp};
 use regionir::prelude::*;
 
-use super::declared::set_sizes;
-use super::table::Declared;
-use super::typing::Wish;
-use super::{Feature, Site};
+use super::draft::set_segment_sizes;
+use super::feature::Feature;
+use super::scope::RegionExit;
+use super::site::Site;
+use super::table::OpTemplate;
+use super::type_solver::{FieldTypes, Requirements};
 
-/// How to leave a region.
-pub(super) struct Exits {
-    /// The terminator, without its operands.
-    pub(super) terminator: OperationState,
-    /// Their types, once they are settled.
-    pub(super) types: Option<Vec<Type>>,
+/// A successor of a branch, with the values for its arguments.
+struct Destination {
+    block: Block,
+    arguments: Vec<Value>,
 }
 
-/// A successor, with the values for its arguments.
-pub(super) type Way = (Block, Vec<Value>);
+/// The blocks of a fork, before its branch is made.
+struct Fork {
+    /// The successors of the branch. Each is an arm or the join.
+    destinations: Vec<Destination>,
+    arms: Vec<Block>,
+    join: Block,
+}
 
 impl Site<'_> {
-    pub(super) fn may_branch(&self) -> bool {
+    fn may_branch(&self) -> bool {
         self.scope.frame().may_branch && self.may_nest() && self.dialect("cf").is_some()
     }
 
-    /// A new block of the present region.
-    pub(super) fn sibling(&mut self, argument_types: &[Type]) -> Block {
+    /// A new block in the current region.
+    pub(super) fn new_block(&mut self, argument_types: &[Type]) -> Block {
         let region = self.block().parent_region(self).expect("a site is in a region");
         self.append_block(region, argument_types)
     }
 
-    pub(super) fn way_to(&mut self, block: Block) -> Way {
+    /// Values to pass to the arguments of `block`.
+    pub(super) fn arguments_for(&mut self, block: Block) -> Vec<Value> {
         let types: Vec<_> = block.arguments(self).types(self).collect();
-        (block, self.values(&types))
+        self.values(&types)
     }
 
-    /// Ends the block in the branch `declared`, and goes on after its arms.
-    pub(super) fn branch_with(&mut self, declared: &Declared) {
+    /// Ends the block in a branch that is made from its schema, and continues after the fork.
+    pub(super) fn add_branch(&mut self, template: &OpTemplate) {
         if !self.may_branch() {
             return;
         }
-        let schema = declared.schema;
+        let schema = template.schema;
         if schema.name == CondBranchOp::NAME
             && self.sometimes(Feature::BackEdges, 3)
             && self.table.has_arith
         {
-            return self.back_edge();
-        }
-        let count = schema.successors.iter().map(|it| self.count(it.arity)).sum();
-        let Some(types) = self.solve(schema, &declared.typing, Wish::default(), &[]) else {
+            self.add_loop_of_branches();
             return;
-        };
-        self.fork(count, |site, ways| {
-            // Each list of operands is taken to go to the next successor.
-            let mut lists = ways.iter().map(|way| way.1.clone());
-            let fields = schema.operands.iter().zip(&types.operands);
-            let operands: Vec<_> = fields
-                .map(|(field, types)| match field.arity {
-                    Arity::Variadic => lists.next().unwrap_or_default(),
-                    _ => site.values(types),
-                })
-                .collect();
-            let mut state = OperationState::new(declared.name, site.unknown_loc());
-            state.add_operands(operands.concat()).add_successors(ways.iter().map(|way| way.0));
-            state.add_attrs(site.properties(declared, &types.properties)?);
-            set_sizes(site, &mut state, schema, &operands, &[]);
-            let op = site.builder().create_op(&state);
-            // Without the interface, nothing says what the arguments of a successor would be.
-            let is_clear = op.interface::<dyn Branch>(site).is_some()
-                || ways.iter().all(|way| way.1.is_empty());
-            if is_clear && op.verify(site).is_ok() {
-                return Some(());
-            }
-            site.erase_op(op);
-            None
-        });
-    }
+        }
 
-    /// Has `branch` end the block with `count` ways on, fills the arms, and goes on where they meet.
-    fn fork(&mut self, count: usize, branch: impl FnOnce(&mut Self, &[Way]) -> Option<()>) {
+        let count = schema.successors.iter().map(|field| self.count_for(field.arity)).sum();
+        let Some(types) = self.solve_types(template, Requirements::default(), &[]) else { return };
         if count == 0 {
             return;
         }
-        let types = self.any_types();
-        let join = self.sibling(&types);
+        let fork = self.start_fork(count);
+        if self.try_branch(template, &types, &fork.destinations) {
+            self.finish_fork(fork);
+        } else {
+            self.erase_blocks(fork.arms.into_iter().chain([fork.join]));
+        }
+    }
+
+    /// Ends the block in a valid branch to `destinations`. Returns whether that was possible.
+    fn try_branch(
+        &mut self,
+        template: &OpTemplate,
+        types: &FieldTypes,
+        destinations: &[Destination],
+    ) -> bool {
+        // The nth variadic field is assumed to hold the arguments of the nth successor.
+        let mut lists = destinations.iter().map(|destination| destination.arguments.clone());
+        let mut operands = Vec::new();
+        for (field, field_types) in template.schema.operands.iter().zip(&types.operands) {
+            operands.push(match field.arity {
+                Arity::Variadic => lists.next().unwrap_or_default(),
+                _ => self.values(field_types),
+            });
+        }
+        let Some(properties) = self.properties(template, &types.properties) else { return false };
+
+        let mut state = OperationState::new(template.name, self.unknown_loc());
+        state.add_operands(operands.concat()).add_attrs(properties);
+        state.add_successors(destinations.iter().map(|destination| destination.block));
+        set_segment_sizes(self, &mut state, template.schema, &operands, &[]);
+        let op = self.builder().create_op(&state);
+
+        // Without the interface, nothing confirms which operands go to which successor.
+        let is_understood = op.interface::<dyn Branch>(self).is_some()
+            || destinations.iter().all(|destination| destination.arguments.is_empty());
+        if is_understood && op.verify(self).is_ok() {
+            return true;
+        }
+        self.erase_op(op);
+        false
+    }
+
+    /// Creates the empty blocks for a branch with `count` successors.
+    fn start_fork(&mut self, count: usize) -> Fork {
+        let join_types = self.any_types();
+        let join = self.new_block(&join_types);
         let mut arms = Vec::new();
-        let mut ways = Vec::new();
+        let mut destinations = Vec::new();
         for _ in 0..count {
-            let target = if count == 1 || self.chance(1, 4) {
+            let block = if count == 1 || self.chance(1, 4) {
                 join
             } else if !arms.is_empty() && self.chance(1, 8) {
                 self.choose(&arms)
             } else {
                 let types = if self.chance(1, 2) { self.any_types() } else { Vec::new() };
-                let arm = self.sibling(&types);
+                let arm = self.new_block(&types);
                 arms.push(arm);
                 arm
             };
-            ways.push(self.way_to(target));
+            destinations.push(Destination { block, arguments: self.arguments_for(block) });
         }
-        if branch(self, &ways).is_none() {
-            return self.erase_blocks(arms.into_iter().chain([join]));
-        }
-        let mut is_joined = ways.iter().any(|way| way.0 == join);
-        if self.sometimes(Feature::DeadCode, 10) {
-            let unreachable = self.sibling(&[]);
-            self.arm(unreachable, |site| site.jump(join));
-        }
-        self.scope.joins.push(join);
-        for (index, &arm) in arms.iter().enumerate().rev() {
-            self.arm(arm, |site| match if is_joined { site.number(0..=7) } else { 0 } {
-                5 if index + 1 < arms.len() => site.jump(arms[index + 1]),
-                6 => site.jump_out(),
-                7 => site.leave_early(),
-                _ => site.jump(join),
-            });
-            is_joined = true;
-        }
-        self.scope.joins.pop();
-        self.rejoin(join);
+        Fork { destinations, arms, join }
     }
 
-    /// Fills `block` and has `end` end it.
-    pub(super) fn arm(&mut self, block: Block, end: impl FnOnce(&mut Self)) {
-        self.budget = self.budget.saturating_sub(1);
+    /// Fills the arms of `fork`, whose branch has been made, and continues in its join.
+    fn finish_fork(&mut self, Fork { destinations, arms, join }: Fork) {
+        if self.sometimes(Feature::DeadCode, 10) {
+            let unreachable = self.new_block(&[]);
+            self.fill_arm(unreachable, |site| site.jump(join));
+        }
+
+        let mut is_join_reachable =
+            destinations.iter().any(|destination| destination.block == join);
+        self.scope.joins.push(join);
+        for (index, &arm) in arms.iter().enumerate().rev() {
+            self.fill_arm(arm, |site| {
+                if !is_join_reachable {
+                    site.jump(join);
+                    return;
+                }
+                match site.number(0..=7) {
+                    5 if index + 1 < arms.len() => site.jump(arms[index + 1]),
+                    6 => site.jump_to_any_join(),
+                    7 => site.exit_region(),
+                    _ => site.jump(join),
+                }
+            });
+            is_join_reachable = true;
+        }
+        self.scope.joins.pop();
+        self.continue_in_join(join);
+    }
+
+    /// Fills `block`, and calls `terminate` to end it.
+    fn fill_arm(&mut self, block: Block, terminate: impl FnOnce(&mut Self)) {
+        self.spend(1);
         self.within(block, |site| {
             site.scope.frame_mut().may_branch = true;
             if site.chance(7, 8) {
                 site.fill();
             }
-            end(site);
+            terminate(site);
         });
     }
 
-    /// Goes on in `join`, which is most often put after the blocks that lead to it.
-    pub(super) fn rejoin(&mut self, join: Block) {
-        if let Some(region) = join.parent_region(self).filter(|_| !self.chance(1, 6)) {
+    /// Moves the site to `join`, which is usually placed after the blocks that lead to it.
+    pub(super) fn continue_in_join(&mut self, join: Block) {
+        if let Some(region) = join.parent_region(self)
+            && !self.chance(1, 6)
+        {
             self.move_block(join, BlockPosition::End(region));
         }
         self.continue_in(join);
@@ -156,49 +191,48 @@ impl Site<'_> {
         self.add::<BranchOp>((values, target));
     }
 
-    /// Jumps to the end of any shape of this region that the site is in.
-    fn jump_out(&mut self) {
+    /// Jumps to the join of any enclosing fork in the current region.
+    fn jump_to_any_join(&mut self) {
         let region = self.block().parent_region(self);
-        let joins = self.scope.joins.iter().copied();
-        let joins: Vec<_> = joins.filter(|join| join.parent_region(self) == region).collect();
+        let mut joins = self.scope.joins.clone();
+        joins.retain(|join| join.parent_region(self) == region);
         let target = self.choose(&joins);
         self.jump(target);
     }
 
-    fn leave_early(&mut self) {
-        let Exits { terminator, types } =
-            self.scope.exits.pop().expect("a block may branch only if it can be left");
-        let types = types.unwrap_or_else(|| {
-            let types = self.any_types();
-            [types, self.palette.clone()].concat()
-        });
+    /// Ends the block in an early exit from the region. The first exit decides the types of all.
+    fn exit_region(&mut self) {
+        let RegionExit { terminator, types } =
+            self.scope.exits.pop().expect("a block may branch only if its region has an exit");
+        let types =
+            types.unwrap_or_else(|| [self.any_types(), self.favoured_types.clone()].concat());
         let values = self.outputs(&types);
         self.builder().create_op(terminator.clone().add_operands(values));
-        self.scope.exits.push(Exits { terminator, types: Some(types) });
+        self.scope.exits.push(RegionExit { terminator, types: Some(types) });
     }
 }
 
-/// A hook for `cf.switch`, whose cases must match its flag and its successors.
-pub(super) fn switch(site: &mut Site<'_>) {
+/// Ends the block in a `cf.switch`, whose cases must match its flag and its successors.
+pub(super) fn add_switch(site: &mut Site<'_>) {
     if !site.may_branch() {
         return;
     }
-    let widths = [8, 32, 64].map(|width| site.int_type(width));
-    let ty = site.favoured_type(&widths).expect("there are types");
+    let flag_types = [8, 32, 64].map(|width| site.int_type(width));
+    let ty = site.favoured_type(&flag_types).expect("there are types");
     let flag = if site.table.has_arith && site.chance(3, 4) {
         site.small_number(ty)
     } else {
         site.value(ty)
     };
+
     let count = site.number(1..=4);
-    site.fork(count, |site, ways| {
-        let values = site.rotated(&[0, 1, 2, 3, -1]);
-        let cases = ways[1..].iter().zip(values).map(|((target, arguments), &value)| Case {
-            value: Int::from(value),
-            target: *target,
-            arguments: arguments.clone(),
-        });
-        site.add::<SwitchOp>((flag, ways[0].0, &ways[0].1, cases.collect::<Vec<_>>()));
-        Some(())
-    });
+    let fork = site.start_fork(count);
+    let (default, others) = fork.destinations.split_first().expect("there is a destination");
+    let mut cases = Vec::new();
+    for (destination, &value) in others.iter().zip(site.rotated(&[0, 1, 2, 3, -1])) {
+        let arguments = destination.arguments.clone();
+        cases.push(Case { value: Int::from(value), target: destination.block, arguments });
+    }
+    site.add::<SwitchOp>((flag, default.block, &default.arguments, cases));
+    site.finish_fork(fork);
 }

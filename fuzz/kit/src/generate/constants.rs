@@ -1,49 +1,14 @@
-//! Attributes: constants of a type, and samples for properties.
+//! Random constants.
 
 use regionir::prelude::*;
 use regionir::{Float, FloatFormat};
 
-use super::{Feature, Site};
+use super::feature::Feature;
+use super::site::Site;
+use crate::interpret::int_width;
 
-/// What may follow the name of a dialect's type or attribute.
-pub(super) const SAMPLE_PARAMETERS: [&str; 10] =
-    ["", "<i32>", "<f32>", "<1>", "<4>", "<1, 4>", "<i32, 4>", "<4, i32>", "<i32, f32>", "<\"a\">"];
-
-/// A few attributes of each common kind. Each property takes those that it accepts.
-pub(super) fn sample_attrs(ctx: &Context) -> Vec<Attr> {
-    let numbers =
-        ["i64", "i32", "index", "i8", "i16", "ui8", "ui16", "ui32", "ui64", "si32", "si64"]
-            .iter()
-            .flat_map(|ty| {
-                ["0", "1", "2", "3", "7", "-1"].map(|number| format!("{number} : {ty}"))
-            });
-    let floats = ["f32", "f64"]
-        .iter()
-        .flat_map(|ty| ["0.0", "1.0", "-2.5"].map(|number| format!("{number} : {ty}")));
-    let arrays = ["i64", "i32"]
-        .iter()
-        .flat_map(|ty| ["", ": 0", ": 2", ": 0, 1", ": 3, 1"].map(|it| format!("array<{ty}{it}>")));
-    let others = [
-        r#""a""#,
-        r#""b""#,
-        r#""c""#,
-        "i32",
-        "f32",
-        "[]",
-        "[0]",
-        "[1, 2]",
-        r#"["a", "b"]"#,
-        "{}",
-        "dense<[1, 2]> : tensor<2xi32>",
-        "affine_map<(i) -> (i)>",
-    ];
-    let own = ctx
-        .dialects()
-        .flat_map(Dialect::attr_names)
-        .flat_map(|name| SAMPLE_PARAMETERS.map(|parameters| format!("#{name}{parameters}")));
-    let texts = numbers.chain(floats).chain(arrays).chain(others.map(String::from)).chain(own);
-    texts.filter_map(|text| ctx.parse_attr(text).ok()).collect()
-}
+/// A dense constant with more elements than this is a splat.
+const MAX_DISTINCT_ELEMENTS: u64 = 8;
 
 impl Site<'_> {
     /// A random number of type `ty`, or dense elements if it is a tensor or vector of known shape.
@@ -62,7 +27,7 @@ impl Site<'_> {
         }
         let element = ty.element_type(self)?;
         let count = ty.element_count(self)?;
-        let count = if count <= 8 && self.chance(1, 2) { count } else { 1 };
+        let count = if count <= MAX_DISTINCT_ELEMENTS && self.chance(1, 2) { count } else { 1 };
         if let Some(format) = element.float_format(self) {
             let floats: Vec<_> = (0..count).map(|_| self.any_float(format).to_f64()).collect();
             return self.dense_float_attr(ty, floats).ok();
@@ -78,8 +43,9 @@ impl Site<'_> {
         let int = if !self.sometimes(Feature::EdgeCases, 3) {
             Int::from(self.choose(&[0, 1, 2, 3, 1, 5, 7, 8, 42, -1, -2, -5]))
         } else if self.chance(1, 4) {
-            Int::from(self.choices.bits(bits.min(64)))
+            Int::from(self.random.bits(bits.min(64)))
         } else {
+            // A number at or next to a power of two, which is most often the sign bit.
             let power = self.choose(&[bits - 1, bits - 1, bits - 1, bits / 2, bits.ilog2()]);
             (Int::from(1) << power) + Int::from(self.choose(&[0, -1, 0, -1, 1]))
         };
@@ -91,18 +57,21 @@ impl Site<'_> {
             let number = self.choose(&[0.0, 1.0, 2.0, -1.0, 0.5, 3.0, -2.5, 0.1, 100.0]);
             return Float::from_f64(format, number);
         }
-        let infinity = f64::INFINITY;
-        let tiny = f32::MIN_POSITIVE.into();
-        let huge = f32::MAX.into();
-        let edges = [-0.0, infinity, -infinity, f64::NAN, tiny, huge, f64::MAX, 16_777_217.0];
-        match self.chance(1, 8) {
-            true => Float::from_bits(format, 1),
-            false => Float::from_f64(format, self.choose(&edges)),
+        if self.chance(1, 8) {
+            let smallest_subnormal = 1;
+            return Float::from_bits(format, smallest_subnormal);
         }
+        let first_integer_that_f32_lacks = 16_777_217.0;
+        let edge_cases = [
+            -0.0,
+            f64::INFINITY,
+            f64::NEG_INFINITY,
+            f64::NAN,
+            f32::MIN_POSITIVE.into(),
+            f32::MAX.into(),
+            f64::MAX,
+            first_integer_that_f32_lacks,
+        ];
+        Float::from_f64(format, self.choose(&edge_cases))
     }
-}
-
-/// The width of an integer type, or the 64 bits of `index`.
-pub(super) fn int_width(ctx: &Context, ty: Type) -> Option<u32> {
-    ty.int_width(ctx).or((ty == ctx.index_type()).then_some(64))
 }

@@ -1,16 +1,18 @@
+//! The kinds of construct that a generator can be told to leave out.
+
 /// Something that generated programs have, unless [`Generator::without`](super::Generator::without)
 /// switches it off.
 ///
-/// Dead slots, dead code, duplicates and invariants also come about by chance. Switching one of
+/// Dead slots, dead code, duplicates and invariants also arise by chance. Switching one of
 /// those off stops the generator from making them on purpose.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Feature {
     /// Ops with regions, within functions.
     Regions,
-    /// Ops that are a [`Loop`](regionir::interfaces::Loop). The standard ones take a few turns.
+    /// Ops that are a [`Loop`](regionir::interfaces::Loop). The standard ones run a few iterations.
     Loops,
-    /// Standard loops and back edges that may take no turn.
+    /// Standard loops and back edges that may run no iteration.
     ZeroTripLoops,
     /// Uses of values from outside a region, at any depth.
     Captures,

@@ -1,21 +1,61 @@
-//! The place where ops are being added.
+//! The [`Site`], which holds the state while one program is made, and the hooks that receive it.
 
 use std::fmt;
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, RangeInclusive};
+use std::sync::Arc;
 
+use regionir::dialects::func::FuncOp;
 use regionir::prelude::*;
 
-use super::choices::Choices;
-use super::functions::Functions;
+use super::feature::Feature;
+use super::options::Options;
 use super::scope::Scope;
 use super::table::Table;
-use super::{Feature, Generator};
+use crate::random::Random;
 
-/// Where a [hook](Generator::hook) adds its ops: the end of a block of a program in the making.
+type StepHook = dyn Fn(&mut Site<'_>) + Send + Sync;
+type SourceHook = dyn Fn(&mut Site<'_>, Type) -> Option<Value> + Send + Sync;
+type EntryHook = dyn Fn(&mut Site<'_>) -> Vec<Value> + Send + Sync;
+
+/// The user's callbacks, from `Generator::hook`, `Generator::source` and `Generator::entry`.
+#[derive(Clone, Default)]
+pub(super) struct Hooks {
+    pub steps: Vec<NamedHook>,
+    pub sources: Vec<Arc<SourceHook>>,
+    pub entry: Option<Arc<EntryHook>>,
+}
+
+#[derive(Clone)]
+pub(super) struct NamedHook {
+    pub name: String,
+    pub run: Arc<StepHook>,
+}
+
+impl Hooks {
+    pub(super) fn step_names(&self) -> Vec<&str> {
+        self.steps.iter().map(|hook| hook.name.as_str()).collect()
+    }
+}
+
+/// The functions of the program so far.
+#[derive(Default)]
+pub(super) struct Functions {
+    /// The finished functions, which may be called.
+    pub callable: Vec<FuncOp>,
+    /// The functions whose bodies are being built, innermost last.
+    pub unfinished: Vec<FuncOp>,
+    /// How many functions have a body.
+    pub definition_count: usize,
+    /// How many functions there are, with or without a body.
+    pub count: usize,
+}
+
+/// The insertion point of a generator, where a [hook](super::Generator::hook) adds its ops: the end
+/// of a block of the program that is being built.
 ///
-/// It makes random choices, knows the values that may be used here, fills nested blocks and finds
-/// callees. It derefs to the program's [`Ir`]. Asking for a value may add ops, so get the operands
-/// of an op before making it.
+/// A site makes random decisions, knows the values that may be used here, fills nested blocks and
+/// finds callees. It derefs to the program's [`Ir`]. Requesting a value may add ops, so get the
+/// operands of an op before making the op.
 ///
 /// ```
 /// # use regionir::{dialects, prelude::*};
@@ -39,50 +79,119 @@ use super::{Feature, Generator};
 /// ```
 pub struct Site<'a> {
     pub(super) ir: Ir,
-    pub(super) generator: &'a Generator,
+    pub(super) module: ModuleOp,
+    pub(super) options: &'a Options,
+    pub(super) hooks: &'a Hooks,
     pub(super) table: &'a Table,
-    pub(super) choices: Choices<'a>,
+    pub(super) random: Random<'a>,
     pub(super) scope: Scope,
     pub(super) functions: Functions,
-    /// The types that this program favours.
-    pub(super) palette: Vec<Type>,
+    /// The few types that most values of this program have, so that its ops can feed each other.
+    pub(super) favoured_types: Vec<Type>,
     /// How many more ops the program should get.
     pub(super) budget: usize,
-    /// Whether this program may be undefined.
-    pub(super) is_reckless: bool,
+    /// Whether this program may have undefined behaviour.
+    pub(super) may_be_undefined: bool,
 }
 
 impl<'a> Site<'a> {
-    pub(super) fn new(generator: &'a Generator, table: &'a Table, choices: Choices<'a>) -> Self {
-        let mut ir = Ir::new(&generator.ctx);
-        let functions = Functions::new(&mut ir);
+    pub(super) fn new(
+        options: &'a Options,
+        hooks: &'a Hooks,
+        table: &'a Table,
+        random: Random<'a>,
+    ) -> Self {
+        let mut ir = Ir::new(&options.ctx);
+        let loc = ir.unknown_loc();
+        let module = OpBuilder::new(&mut ir).create(loc, ());
         let mut site = Self {
             ir,
-            generator,
+            module,
+            options,
+            hooks,
             table,
-            choices,
+            random,
             scope: Scope::default(),
-            functions,
-            palette: Vec::new(),
+            functions: Functions::default(),
+            favoured_types: Vec::new(),
             budget: 0,
-            is_reckless: false,
+            may_be_undefined: false,
         };
-        // Closing the open blocks takes the rest.
-        let size = site.number(generator.ops.clone());
-        site.budget = size - (size / 5).min(12);
-        site.is_reckless = site.sometimes(Feature::Undefined, 6);
-        site.palette = (0..site.number(1..=4)).map(|_| site.choose(&table.types)).collect();
+
+        let size = site.number(options.ops.clone());
+        let reserved_for_ending_blocks = (size / 5).min(12);
+        site.budget = size - reserved_for_ending_blocks;
+        site.may_be_undefined = site.sometimes(Feature::Undefined, 6);
+        let type_count = site.number(1..=4);
+        site.favoured_types = (0..type_count).map(|_| site.choose(&table.types)).collect();
         site
     }
 
-    /// Whether the op of this name has any weight.
+    /// Whether the op of this name has a weight above 0.
     pub(super) fn allows(&self, name: &str) -> bool {
-        self.generator.weight_of(name) > 0
+        self.options.weight_of(name) > 0
     }
 
-    /// Whether to use `feature` this time, which is once in `period` if it is on.
+    /// Takes `count` ops from the budget.
+    pub(super) fn spend(&mut self, count: usize) {
+        self.budget = self.budget.saturating_sub(count);
+    }
+}
+
+/// # Random decisions
+///
+/// When the bytes have run out, each method gives its first or smallest answer.
+impl Site<'_> {
+    /// A number in `range`.
+    ///
+    /// # Panics
+    ///
+    /// If the range is empty.
+    #[track_caller]
+    pub fn number(&mut self, range: RangeInclusive<usize>) -> usize {
+        assert!(!range.is_empty(), "there is no number in {range:?}");
+        range.start() + self.random.up_to((range.end() - range.start()) as u64) as usize
+    }
+
+    /// True with a probability of `times` out of `of`.
+    pub fn chance(&mut self, times: usize, of: usize) -> bool {
+        let of = of.max(1);
+        self.number(1..=of) + times > of
+    }
+
+    /// One of `items`.
+    ///
+    /// # Panics
+    ///
+    /// If there are none.
+    #[track_caller]
+    pub fn choose<T: Clone>(&mut self, items: &[T]) -> T {
+        self.random.pick(items).expect("there is nothing to choose from")
+    }
+
+    /// Whether to use `feature` this time: once in `period` times if the feature is on.
     pub(super) fn sometimes(&mut self, feature: Feature, period: usize) -> bool {
         self.has(feature) && self.chance(1, period)
+    }
+
+    /// All of `items`, starting at a random one and wrapping around.
+    pub(super) fn rotated<'i, T>(
+        &mut self,
+        items: &'i [T],
+    ) -> impl Iterator<Item = &'i T> + use<'i, T> {
+        let start = self.number(0..=items.len().saturating_sub(1));
+        let (front, back) = items.split_at(start);
+        back.iter().chain(front)
+    }
+
+    /// One of `candidates`, and usually one that this program favours.
+    pub(super) fn favoured_type(&mut self, candidates: &[Type]) -> Option<Type> {
+        let mut favoured = self.favoured_types.clone();
+        favoured.retain(|ty| candidates.contains(ty));
+        if favoured.is_empty() || self.chance(1, 5) {
+            return self.random.pick(candidates);
+        }
+        self.random.pick(&favoured)
     }
 }
 
@@ -90,7 +199,7 @@ impl<'a> Site<'a> {
 impl Site<'_> {
     /// Whether a feature is on.
     pub fn has(&self, feature: Feature) -> bool {
-        self.generator.has(feature)
+        self.options.has(feature)
     }
 
     /// The block that ops go into.
@@ -121,7 +230,7 @@ impl Site<'_> {
         self.builder().create_op(&state)
     }
 
-    /// An op with nothing in it yet, to fill in and hand to the [`builder`](Self::builder).
+    /// The empty state of an op, to fill in and give to the [`builder`](Self::builder).
     pub fn state(&self, name: &str) -> OperationState {
         OperationState::new(self.op_name(name), self.unknown_loc())
     }

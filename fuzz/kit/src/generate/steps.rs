@@ -2,177 +2,212 @@
 
 use regionir::prelude::*;
 
-use super::table::{Declared, Recipe};
-use super::typing::Wish;
-use super::{Feature, Site};
+use super::feature::Feature;
+use super::site::Site;
+use super::standard;
+use super::table::{OpTemplate, Recipe};
+use super::type_solver::Requirements;
 
-/// How often to try an op before giving it up. Its own checks may refuse most types.
-const TRIES: usize = 6;
-/// How many steps in a row may add nothing before a block is given up.
-const PATIENCE: usize = 24;
-/// The most ops in an op that is copied.
-const LARGEST_COPY: usize = 8;
+/// How often to try to make an op before giving up. Its verifier may reject most types.
+const MAX_ATTEMPTS: usize = 6;
+/// How many steps in a row may add nothing before the block is left as it is.
+const MAX_IDLE_STEPS: usize = 24;
+/// The size of the largest op that is duplicated, counting the ops within it.
+const MAX_DUPLICATE_SIZE: usize = 8;
 
 /// # Filling a block
 impl Site<'_> {
-    /// Adds random ops: a share of those that the program has left, which may be none.
+    /// Adds random ops: a share of the ops that the program may still get, which may be none.
     pub fn fill(&mut self) {
         let share = self.number(1..=(self.budget / 3).max(2));
         self.fill_with(share);
     }
 
-    /// Adds about `count` random ops, counting those within them, or as many as the program has left.
+    /// Adds about `count` random ops, counting nested ones, or fewer if the program is nearly full.
     pub fn fill_with(&mut self, count: usize) {
-        self.catch_up();
-        let floor = self.budget.saturating_sub(count);
-        let mut idle = 0;
-        while self.budget > floor && idle < PATIENCE && !self.choices.is_exhausted() {
-            let before = self.budget;
+        self.sync_scope();
+        let final_budget = self.budget.saturating_sub(count);
+        let mut idle_steps = 0;
+        while self.budget > final_budget
+            && idle_steps < MAX_IDLE_STEPS
+            && !self.random.is_exhausted()
+        {
+            let budget_before = self.budget;
             self.step();
-            self.catch_up();
-            idle = if self.budget < before { 0 } else { idle + 1 };
+            self.sync_scope();
+            idle_steps = if self.budget < budget_before { 0 } else { idle_steps + 1 };
         }
     }
 
     fn step(&mut self) {
         if self.sometimes(Feature::Duplicates, 9) {
-            self.duplicate();
+            self.duplicate_any_op();
         } else if self.scope.is_in_loop() && self.sometimes(Feature::Invariants, 3) {
-            self.invariantly(|site| (0..site.number(1..=2)).for_each(|_| site.follow_a_recipe()));
+            self.with_invariant_values(|site| {
+                for _ in 0..site.number(1..=2) {
+                    site.run_any_recipe();
+                }
+            });
         } else {
-            self.follow_a_recipe();
-            // Two reads with a write between them are rare unless they are sought.
-            let last = self.block().ops(self).rfind(|op| !op.has(self, Traits::TERMINATOR));
-            if let Some(read) = last.filter(|&op| self.read_of(op).is_some())
-                && read.regions(self).len() == 0
-                && self.sometimes(Feature::Duplicates, 4)
-            {
-                self.catch_up();
-                self.repeat(read);
-            }
+            self.run_any_recipe();
+            self.sometimes_repeat_read();
         }
     }
 
-    fn read_of(&self, op: Op) -> Option<Effect> {
-        op.own_effects(self)?.into_iter().find(|it| it.kind == EffectKind::Read)
+    /// If the last op reads, this may duplicate it. Two reads with a write between them would be
+    /// rare by chance.
+    fn sometimes_repeat_read(&mut self) {
+        let last = self.block().ops(self).rfind(|op| !op.has(self, Traits::TERMINATOR));
+        if let Some(last) = last
+            && self.read_effect(last).is_some()
+            && last.regions(self).len() == 0
+            && self.sometimes(Feature::Duplicates, 4)
+        {
+            self.sync_scope();
+            self.duplicate(last);
+        }
     }
 
-    fn follow_a_recipe(&mut self) {
+    fn read_effect(&self, op: Op) -> Option<Effect> {
+        op.own_effects(self)?.into_iter().find(|effect| effect.kind == EffectKind::Read)
+    }
+
+    fn run_any_recipe(&mut self) {
         let table = self.table;
-        let Some(last) = table.total_weight().checked_sub(1) else { return };
-        let recipe = table.recipe(self.choices.up_to(last));
+        let Some(recipe) = table.pick_recipe(&mut self.random) else { return };
         self.scope.depth += 1;
         match recipe {
-            Recipe::Op(index) => self.add_declared(&table.declared[*index]),
-            Recipe::Branch(index) => self.branch_with(&table.declared[*index]),
-            Recipe::Builtin(hook) => hook(self),
-            Recipe::Hook(hook) if self.scope.depth <= self.generator.max_depth + 1 => {
-                let mark = self.mark();
-                // The hook holds on to its block.
-                let may_branch = std::mem::take(&mut self.scope.frame_mut().may_branch);
-                hook(self);
-                self.scope.frame_mut().may_branch = may_branch;
-                if !self.ops_since(mark).into_iter().all(|op| self.is_permitted(op)) {
-                    self.roll_back(mark);
-                }
-            }
-            Recipe::Hook(_) => {}
+            Recipe::Op(index) => self.add_declared(&table.templates[index]),
+            Recipe::Branch(index) => self.add_branch(&table.templates[index]),
+            Recipe::Standard(step) => standard::run_step(self, step),
+            Recipe::Hook(index) => self.run_hook(index),
         }
         self.scope.depth -= 1;
     }
 
-    /// Whether the step under way may add a level of regions or branches.
+    /// Runs a hook of the user's, and erases its ops again unless all are permitted.
+    fn run_hook(&mut self, index: usize) {
+        // The innermost regions may still get ops from hooks, but those must not recurse further.
+        if self.scope.depth > self.options.max_depth + 1 {
+            return;
+        }
+        let checkpoint = self.checkpoint();
+        // The hook expects to stay in its block.
+        let may_branch = std::mem::take(&mut self.scope.frame_mut().may_branch);
+        let hook = &self.hooks.steps[index];
+        (hook.run)(self);
+        self.scope.frame_mut().may_branch = may_branch;
+        if !self.ops_since(checkpoint).into_iter().all(|op| self.is_permitted(op)) {
+            self.roll_back(checkpoint);
+        }
+    }
+
+    /// Whether the current step may add a level of regions or branches.
     pub(super) fn may_nest(&self) -> bool {
-        self.scope.depth <= self.generator.max_depth
+        self.scope.depth <= self.options.max_depth
     }
 
     /// Whether the depth and the features allow `op`.
     pub(super) fn is_permitted(&self, op: Op) -> bool {
         let is_call = || op.interface::<dyn Call>(self).is_some();
-        let is_quiet = || is_call() || op.own_effects(self).is_some_and(|all| all.is_empty());
-        (op.regions(self).len() == 0 || self.has(Feature::Regions) && self.may_nest())
+        // Calls have a feature of their own.
+        let counts_as_effect_free =
+            || is_call() || op.own_effects(self).is_some_and(|effects| effects.is_empty());
+        let may_have_regions = self.has(Feature::Regions) && self.may_nest();
+        (may_have_regions || op.regions(self).len() == 0)
             && (self.has(Feature::Loops) || op.interface::<dyn Loop>(self).is_none())
             && (self.has(Feature::Calls) || !is_call())
-            && (self.has(Feature::Effects) || is_quiet())
+            && (self.has(Feature::Effects) || counts_as_effect_free())
     }
 
-    fn add_declared(&mut self, declared: &Declared) {
-        let schema = declared.schema;
+    /// Tries a few times to add an op from its schema.
+    fn add_declared(&mut self, template: &OpTemplate) {
+        let schema = template.schema;
         if !schema.regions.is_empty() && !self.may_nest() {
             return;
         }
-        for left in (0..TRIES).rev() {
-            let takes_any = |ir: &Ir, ty| {
-                let mut fields = schema.operands.iter();
-                fields.any(|field| field.constraint.is_none_or(|it| (it.accepts)(ir, ty)))
-            };
-            // Starting from a value that is there keeps the program connected.
-            let anchor = self.pick(takes_any).filter(|_| left > 0);
-            let wish = Wish { operands: anchor.as_slice(), result: None };
-            if self.try_declared(declared, wish).is_some() {
+        let is_operand_type = |ir: &Ir, ty| {
+            let mut fields = schema.operands.iter();
+            fields
+                .any(|field| field.constraint.is_none_or(|constraint| (constraint.accepts)(ir, ty)))
+        };
+        for attempt in 1..=MAX_ATTEMPTS {
+            // Starting from an existing value keeps the program connected. The last attempt does
+            // without one.
+            let operand = self.pick(is_operand_type);
+            let operands = if attempt < MAX_ATTEMPTS { operand.as_slice() } else { &[] };
+            if self.try_declared(template, Requirements { operands, result: None }).is_some() {
                 return;
             }
         }
     }
 
-    /// Adds a copy of an op whose results are in scope, perhaps with a difference.
-    fn duplicate(&mut self) {
-        let may_nest = self.scope.depth < self.generator.max_depth;
-        let wants_effects = self.chance(1, 2);
-        let is_copyable = |ir: &Ir, op: Op| {
+    /// Duplicates an op whose results are in scope. Half the time, it prefers one with effects.
+    fn duplicate_any_op(&mut self) {
+        let may_nest = self.scope.depth < self.options.max_depth;
+        let max_size = if may_nest { MAX_DUPLICATE_SIZE } else { 1 };
+        let can_duplicate = |ir: &Ir, op: Op| {
             op.schema(ir).is_none_or(|schema| schema.parents.is_empty())
                 && !op.has(ir, Traits::CONSTANT)
-                && op.walk(ir).nth(if may_nest { LARGEST_COPY } else { 1 }).is_none()
-                && op.walk(ir).skip(1).all(|inner| inner.regions(ir).len() == 0)
+                && op.walk(ir).nth(max_size).is_none()
+                && op.walk(ir).skip(1).all(|nested| nested.regions(ir).len() == 0)
         };
-        let original = [wants_effects, false].into_iter().find_map(|needs_effects| {
-            let accept =
-                |ir: &Ir, op: Op| is_copyable(ir, op) && !(needs_effects && op.is_effect_free(ir));
-            self.pick_value(|ir, value| value.defining_op(ir).is_some_and(|op| accept(ir, op)))
-        });
-        if let Some(original) = original.and_then(|value| value.defining_op(self)) {
-            self.repeat(original);
+
+        let wants_effects = self.chance(1, 2);
+        let is_preferred =
+            |ir: &Ir, op: Op| can_duplicate(ir, op) && !(wants_effects && op.is_effect_free(ir));
+        if let Some(original) = self.pick_op(is_preferred).or_else(|| self.pick_op(can_duplicate)) {
+            self.duplicate(original);
         }
     }
 
-    /// Adds a copy of `original`, and perhaps before that a write of what it reads.
-    fn repeat(&mut self, original: Op) {
-        if let Some(read) = self.read_of(original).filter(|_| self.chance(1, 2)) {
+    /// An accepted op that has a result in scope.
+    fn pick_op(&mut self, accept: impl Fn(&Ir, Op) -> bool) -> Option<Op> {
+        let result =
+            self.pick_value(|ir, value| value.defining_op(ir).is_some_and(|op| accept(ir, op)))?;
+        result.defining_op(self)
+    }
+
+    /// Adds a copy of `original`, sometimes with one difference. If `original` reads something, a
+    /// write to that may come first.
+    fn duplicate(&mut self, original: Op) {
+        if let Some(read) = self.read_effect(original)
+            && self.chance(1, 2)
+        {
             match read.target {
                 EffectTarget::Value(value) => self.add_write(&[value]),
                 _ => self.add_write(&[]),
             };
         }
-        let mark = self.mark();
+
+        let checkpoint = self.checkpoint();
         let copy = self.builder().clone_op(original);
-        if self.chance(1, 3) && self.vary(copy) && !self.verifies(copy) {
-            self.roll_back(mark);
+        if self.chance(1, 3)
+            && let Some(template) = self.table.freely_mutable_template(copy.op_name(self))
+        {
+            self.mutate(copy, template);
+            if !self.verifies(copy) {
+                self.roll_back(checkpoint);
+            }
         }
     }
 
-    /// Swaps two operands of `op` or changes its properties, if any such op will do as well.
-    fn vary(&mut self, op: Op) -> bool {
-        let table = self.table;
-        let mut plain = table.plain.iter().map(|&index| &table.declared[index]);
-        let Some(declared) = plain.find(|it| it.name == op.op_name(self) && it.adjust.is_none())
-        else {
-            return false;
-        };
+    /// Swaps the last two operands of `op`, or gives it new properties.
+    fn mutate(&mut self, op: Op, template: &OpTemplate) {
         let mut operands = op.operands(self).to_vec();
-        if let [.., a, b] = &mut operands[..]
-            && a.ty(self) == b.ty(self)
+        if let [.., lhs, rhs] = &mut operands[..]
+            && lhs.ty(self) == rhs.ty(self)
             && self.chance(1, 2)
         {
-            std::mem::swap(a, b);
+            std::mem::swap(lhs, rhs);
             self.set_operands(op, &operands);
-        } else {
-            for attr in self.properties(declared, &[]).unwrap_or_default() {
-                if attr.value.as_symbol_ref(self).is_none() {
-                    let name = attr.name.to_str_lossy(self).into_owned();
-                    self.set_attr(op, name, attr.value);
-                }
+            return;
+        }
+        let ctx = &self.options.ctx;
+        for attr in self.properties(template, &[]).unwrap_or_default() {
+            if attr.value.as_symbol_ref(ctx).is_none() {
+                self.set_attr(op, attr.name.as_bytes(ctx), attr.value);
             }
         }
-        true
     }
 }

@@ -1,137 +1,153 @@
-//! What a generator can make, and how often.
-
-use std::sync::Arc;
+//! What a generator can make, and how often. The table is computed once, from the options.
 
 use regionir::prelude::*;
 use regionir::{OpName, OpSchema, Presence};
 
+use super::feature::Feature;
+use super::options::Options;
+use super::samples;
+use super::special_ops::{Adjustment, StandardStep};
 use super::typing::Typing;
-use super::{Feature, Generator, Hook, constants, standard};
+use crate::random::Random;
 
 pub(super) struct Table {
-    pub(super) types: Vec<Type>,
-    /// Every registered op that can stand in a function, whatever its weight.
-    pub(super) declared: Vec<Declared>,
-    /// The recipes of the steps, each with the sum of the weights up to and including its own.
-    steps: Vec<(u64, Recipe)>,
-    /// The positions in `declared` of the ops without regions that steps may make.
-    pub(super) plain: Vec<usize>,
+    /// The types to choose from.
+    pub types: Vec<Type>,
+    /// Every registered op that can appear in a function, whatever its weight.
+    pub templates: Vec<OpTemplate>,
+    /// The indices in `templates` of the *plain* ops: those that a step may make from their schema,
+    /// and that have no regions or successors.
+    pub plain: Vec<usize>,
     /// Whether arith may be used for constants, and to convert and combine values.
-    pub(super) has_arith: bool,
+    pub has_arith: bool,
+    recipes: Vec<WeightedRecipe>,
 }
 
+/// How to perform one step.
+#[derive(Clone, Copy)]
 pub(super) enum Recipe {
-    /// An op that is no terminator, by its position in [`Table::declared`].
+    /// An op that is not a terminator, by its index in [`Table::templates`].
     Op(usize),
-    /// A terminator with successors, likewise.
+    /// A terminator with successors, by its index in [`Table::templates`].
     Branch(usize),
-    /// A hook that may end the block.
-    Builtin(fn(&mut super::Site<'_>)),
-    Hook(Hook),
+    Standard(StandardStep),
+    /// A hook of the user's, by its index in the list that [`Table::new`] was given.
+    Hook(usize),
 }
 
-/// A schema, with what is worth working out only once.
-pub(super) struct Declared {
-    pub(super) name: OpName,
-    pub(super) schema: &'static OpSchema,
-    pub(super) typing: Typing,
-    /// Values that each property accepts.
-    pub(super) samples: Vec<Vec<Attr>>,
-    pub(super) adjust: Option<standard::Adjust>,
+struct WeightedRecipe {
+    recipe: Recipe,
+    /// The sum of the weights up to and including this recipe's.
+    cumulative_weight: u64,
+}
+
+/// The schema of an op, with what the generator precomputes about it.
+pub(super) struct OpTemplate {
+    pub name: OpName,
+    pub schema: &'static OpSchema,
+    pub typing: Typing,
+    /// For each property, some values that it accepts.
+    pub samples: Vec<Vec<Attr>>,
+    pub adjustment: Option<Adjustment>,
 }
 
 impl Table {
-    pub(super) fn new(generator: &Generator) -> Self {
-        let ctx = &generator.ctx;
-        let types = generator.types.clone().unwrap_or_else(|| default_types(ctx));
-        let spare = if generator.types.is_some() { Vec::new() } else { spare_types(ctx) };
-        let pool = constants::sample_attrs(ctx);
-        let mut table = Self {
-            declared: Vec::new(),
-            steps: Vec::new(),
-            plain: Vec::new(),
-            has_arith: ctx.dialect("arith").is_some() && generator.weight_of("arith.constant") > 0,
-            types,
+    pub(super) fn new(options: &Options, hook_names: &[&str]) -> Self {
+        let ctx = &options.ctx;
+        let (types, fallback_types) = match &options.types {
+            Some(types) => (types.clone(), Vec::new()),
+            None => (samples::default_types(ctx), samples::shaped_types(ctx)),
         };
-        let schemas = ctx.dialects().filter(|it| it.name() != "builtin").flat_map(Dialect::ops);
-        for schema in schemas.filter(|it| !it.traits.intersects(Traits::SYMBOL)) {
-            let index = table.declared.len();
-            let weight = generator.weight_of(schema.name);
-            let samples = schema.properties.iter().map(|property| {
-                let choices = (property.choices)(ctx);
-                let accepted = pool.iter().copied().filter(|&attr| (property.accepts)(ctx, attr));
-                if choices.is_empty() { accepted.collect() } else { choices }
-            });
-            table.declared.push(Declared {
-                name: ctx.op_name(schema.name),
-                schema,
-                typing: Typing::new(ctx, schema, &table.types, &spare),
-                samples: samples.collect(),
-                adjust: standard::adjustment(schema.name),
-            });
-            let is_hooked = generator.hooks.iter().any(|(name, _)| name == schema.name);
-            if weight == 0 || is_hooked || !is_allowed(generator, schema) {
+        let sample_attrs = samples::attrs(ctx);
+        let mut table = Self {
+            types,
+            templates: Vec::new(),
+            plain: Vec::new(),
+            has_arith: options.may_add("arith.constant"),
+            recipes: Vec::new(),
+        };
+
+        let dialects = ctx.dialects().filter(|dialect| dialect.name() != "builtin");
+        for schema in dialects.flat_map(Dialect::ops) {
+            if schema.traits.contains(Traits::SYMBOL) {
                 continue;
             }
-            if let Some(hook) = standard::hook(ctx, schema.name) {
-                table.add_step(weight, Recipe::Builtin(hook));
+            let index = table.templates.len();
+            table.templates.push(OpTemplate {
+                name: ctx.op_name(schema.name),
+                schema,
+                typing: Typing::new(ctx, schema, &table.types, &fallback_types),
+                samples: samples::for_properties(ctx, schema, &sample_attrs),
+                adjustment: Adjustment::for_op(schema.name),
+            });
+
+            let weight = options.weight_of(schema.name);
+            if weight == 0 || hook_names.contains(&schema.name) || !features_allow(options, schema)
+            {
+                continue;
+            }
+            if let Some(step) = StandardStep::for_op(ctx, schema.name) {
+                table.add_recipe(weight, Recipe::Standard(step));
             } else if !schema.successors.is_empty() {
-                table.add_step(weight, Recipe::Branch(index));
+                table.add_recipe(weight, Recipe::Branch(index));
             } else if !schema.traits.contains(Traits::TERMINATOR) {
-                table.add_step(weight, Recipe::Op(index));
-                table.plain.extend(schema.regions.is_empty().then_some(index));
+                table.add_recipe(weight, Recipe::Op(index));
+                if schema.regions.is_empty() {
+                    table.plain.push(index);
+                }
             }
         }
-        for (weight, shape) in standard::shapes(generator) {
-            table.add_step(weight, Recipe::Builtin(shape));
+
+        for (weight, step) in StandardStep::patterns(options) {
+            table.add_recipe(weight, Recipe::Standard(step));
         }
-        for (name, hook) in &generator.hooks {
-            table.add_step(generator.weight_of(name), Recipe::Hook(Arc::clone(hook)));
+        for (index, name) in hook_names.iter().enumerate() {
+            table.add_recipe(options.weight_of(name), Recipe::Hook(index));
         }
         table
     }
 
-    fn add_step(&mut self, weight: u32, recipe: Recipe) {
-        self.steps.push((self.total_weight() + u64::from(weight), recipe));
+    fn add_recipe(&mut self, weight: u32, recipe: Recipe) {
+        let cumulative_weight = self.total_weight() + u64::from(weight);
+        self.recipes.push(WeightedRecipe { recipe, cumulative_weight });
     }
 
-    pub(super) fn total_weight(&self) -> u64 {
-        self.steps.last().map_or(0, |step| step.0)
+    fn total_weight(&self) -> u64 {
+        self.recipes.last().map_or(0, |last| last.cumulative_weight)
     }
 
-    /// The recipe whose share of the total weight holds `ticket`.
-    pub(super) fn recipe(&self, ticket: u64) -> &Recipe {
-        &self.steps[self.steps.partition_point(|step| step.0 <= ticket)].1
+    /// A random recipe, chosen in proportion to the weights, unless all weights are 0.
+    pub(super) fn pick_recipe(&self, random: &mut Random<'_>) -> Option<Recipe> {
+        let max = self.total_weight().checked_sub(1)?;
+        let number = random.up_to(max);
+        let index = self.recipes.partition_point(|entry| entry.cumulative_weight <= number);
+        Some(self.recipes[index].recipe)
+    }
+
+    /// The template of the op `name`, if that is plain and has no adjustment. The operands and
+    /// properties of such an op can change without making the program undefined.
+    pub(super) fn freely_mutable_template(&self, name: OpName) -> Option<&OpTemplate> {
+        let mut plain = self.plain.iter().map(|&index| &self.templates[index]);
+        plain.find(|template| template.name == name && template.adjustment.is_none())
     }
 }
 
 /// Whether the features allow the op, as far as its schema tells.
-fn is_allowed(generator: &Generator, schema: &OpSchema) -> bool {
-    (schema.regions.is_empty() || generator.has(Feature::Regions))
-        && (schema.successors.is_empty() || generator.has(Feature::Branches))
+fn features_allow(options: &Options, schema: &OpSchema) -> bool {
+    (schema.regions.is_empty() || options.has(Feature::Regions))
+        && (schema.successors.is_empty() || options.has(Feature::Branches))
 }
 
-fn default_types(ctx: &Context) -> Vec<Type> {
-    let mut types = [32, 64, 32, 8, 16, 1].map(|width| ctx.int_type(width)).to_vec();
-    types.extend([ctx.index_type(), ctx.f32_type(), ctx.f64_type()]);
-    for name in ctx.dialects().flat_map(Dialect::type_names) {
-        let parse = |parameters| ctx.parse_type(format!("!{name}{parameters}")).ok();
-        types.extend(constants::SAMPLE_PARAMETERS.iter().filter_map(parse).take(2));
-    }
-    types
-}
-
-fn spare_types(ctx: &Context) -> Vec<Type> {
-    let texts =
-        ["tensor<4xi32>", "tensor<4xf32>", "vector<4xi32>", "vector<4xf32>", "memref<4xi32>"];
-    texts.iter().filter_map(|text| ctx.parse_type(text).ok()).collect()
-}
-
-impl Declared {
-    /// Whether it has a required property with no samples, as a symbol reference is.
+impl OpTemplate {
+    /// Whether a required property has no samples. The generator assumes that it names a symbol.
     pub(super) fn needs_symbol(&self) -> bool {
         let mut properties = self.schema.properties.iter().zip(&self.samples);
-        properties
-            .any(|(it, samples)| matches!(it.presence, Presence::Required) && samples.is_empty())
+        properties.any(|(property, samples)| {
+            matches!(property.presence, Presence::Required) && samples.is_empty()
+        })
+    }
+
+    pub(super) fn has_no_effects(&self) -> bool {
+        self.schema.traits.contains(Traits::NO_EFFECTS)
     }
 }

@@ -1,195 +1,138 @@
-//! Choosing types for the fields of an op, so that its constraints and type rules hold.
+//! The type constraints and type rules of one op, in a form that is quick to solve.
+//!
+//! A *field* is an operand, a result or a property in the op's declaration. A *class* is a set of
+//! fields that the rules require to have equal types.
 
 use regionir::prelude::*;
 use regionir::{Arity, Constraint, Field, OpSchema, TypeRule};
 
-use super::Site;
-
-/// The fields of an op, in classes whose types are equal.
+/// The fields of an op, grouped into classes.
 pub(super) struct Typing {
-    classes: Vec<Class>,
-    /// The class of each operand field, result field, and property that a rule names.
-    fields: Vec<(Field, usize)>,
+    pub classes: Vec<Class>,
+    /// Each operand field, each result field, and each property that a rule names, in that order.
+    pub members: Vec<Member>,
+}
+
+/// A field, with the index of its class.
+#[derive(Clone, Copy)]
+pub(super) struct Member {
+    pub field: Field,
+    pub class: usize,
 }
 
 #[derive(Default)]
-struct Class {
+pub(super) struct Class {
     constraints: Vec<Constraint>,
-    /// The rule that computes its type, if one does.
-    rule: Option<&'static TypeRule>,
-    /// Whether it has one type. If not, its fields are lists of types, which agree pairwise.
-    is_uniform: bool,
-    is_optional: bool,
-    candidates: Vec<Type>,
+    /// The rule that computes the type of the class, if there is one.
+    pub rule: Option<&'static TypeRule>,
+    /// Whether the class has one type. If not, its fields all have the same list of types.
+    pub is_uniform: bool,
+    /// Whether one of the fields has at most one value.
+    pub is_optional: bool,
+    /// The generator's types that meet the constraints.
+    pub candidates: Vec<Type>,
 }
 
 impl Class {
-    fn accepts(&self, ctx: &Context, ty: Type) -> bool {
-        self.constraints.iter().all(|it| (it.accepts)(ctx, ty))
+    pub(super) fn accepts(&self, ctx: &Context, ty: Type) -> bool {
+        self.constraints.iter().all(|constraint| (constraint.accepts)(ctx, ty))
+    }
+
+    /// The items of `types` that meet the constraints.
+    pub(super) fn accepted(&self, ctx: &Context, types: &[Type]) -> Vec<Type> {
+        types.iter().copied().filter(|&ty| self.accepts(ctx, ty)).collect()
+    }
+
+    /// The type of the class, if a rule computes it without looking at other fields.
+    pub(super) fn fixed_type(&self, ctx: &Context) -> Option<Type> {
+        let rule = self.rule?;
+        let derive = rule.derive?;
+        if rule.sources.is_empty() { Some(derive(ctx, &[])) } else { None }
     }
 }
 
-/// What an op is wanted for.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Wish<'a> {
-    /// Values that must be among its operands.
-    pub(super) operands: &'a [Value],
-    /// A type that one of its results must have.
-    pub(super) result: Option<Type>,
-}
-
-/// The types of the fields of one op.
-pub(super) struct Types {
-    pub(super) operands: Vec<Vec<Type>>,
-    pub(super) results: Vec<Vec<Type>>,
-    pub(super) properties: Vec<(usize, Type)>,
-}
-
 impl Typing {
-    pub(super) fn new(ctx: &Context, schema: &OpSchema, types: &[Type], spare: &[Type]) -> Self {
-        let operands = (0..schema.operands.len()).map(Field::Operand);
-        let mut fields: Vec<_> =
-            operands.chain((0..schema.results.len()).map(Field::Result)).collect();
-        for &field in schema.type_rules.iter().flat_map(|it| it.sources.iter().chain([&it.target]))
-        {
-            if !fields.contains(&field) {
-                fields.push(field);
-            }
+    /// A class that accepts none of `types` takes its candidates from `fallback_types`.
+    pub(super) fn new(
+        ctx: &Context,
+        schema: &OpSchema,
+        types: &[Type],
+        fallback_types: &[Type],
+    ) -> Self {
+        // Each field starts in a class of its own.
+        let mut typing = Self { classes: Vec::new(), members: Vec::new() };
+        for field in typed_fields(schema) {
+            typing.members.push(Member { field, class: typing.classes.len() });
+            typing.classes.push(Class::default());
         }
-        let classes = fields.iter().map(|_| Class::default()).collect();
-        let mut typing = Self { classes, fields: fields.into_iter().zip(0..).collect() };
+
         for rule in schema.type_rules {
             if let (None, &[source]) = (rule.derive, rule.sources) {
-                let old = typing.class_of(rule.target);
-                let new = typing.class_of(source);
-                typing.fields.iter_mut().filter(|it| it.1 == old).for_each(|it| it.1 = new);
+                typing.merge_classes(rule.target, source);
             }
         }
         for rule in schema.type_rules.iter().filter(|rule| rule.derive.is_some()) {
-            let class = typing.class_of(rule.target);
-            (typing.classes[class].rule, typing.classes[class].is_uniform) = (Some(rule), true);
+            let index = typing.class_index(rule.target);
+            typing.classes[index].rule = Some(rule);
+            typing.classes[index].is_uniform = true;
         }
-        for &(field, class) in &typing.fields {
-            let values = match field {
-                Field::Operand(index) => Some(schema.operands[index]),
-                Field::Result(index) => Some(schema.results[index]),
-                _ => None,
+
+        for member in &typing.members {
+            let class = &mut typing.classes[member.class];
+            let values = match member.field {
+                Field::Operand(index) => schema.operands[index],
+                Field::Result(index) => schema.results[index],
+                _ => {
+                    class.is_uniform = true;
+                    continue;
+                }
             };
-            let class = &mut typing.classes[class];
-            class.constraints.extend(values.and_then(|it| it.constraint));
-            class.is_uniform |= values.is_none_or(|it| it.arity == Arity::One);
-            class.is_optional |= values.is_some_and(|it| it.arity == Arity::Optional);
+            class.constraints.extend(values.constraint);
+            class.is_uniform |= values.arity == Arity::One;
+            class.is_optional |= values.arity == Arity::Optional;
         }
+
         for class in &mut typing.classes {
-            let accepted = |types: &[Type]| -> Vec<_> {
-                types.iter().copied().filter(|&ty| class.accepts(ctx, ty)).collect()
-            };
-            let candidates = accepted(types);
-            class.candidates = if candidates.is_empty() { accepted(spare) } else { candidates };
+            class.candidates = class.accepted(ctx, types);
+            if class.candidates.is_empty() {
+                class.candidates = class.accepted(ctx, fallback_types);
+            }
         }
         typing
     }
 
-    fn class_of(&self, field: Field) -> usize {
-        self.fields.iter().find(|it| it.0 == field).expect("each field has a class").1
+    /// Moves the whole class of `from` into the class of `into`.
+    fn merge_classes(&mut self, from: Field, into: Field) {
+        let old = self.class_index(from);
+        let new = self.class_index(into);
+        for member in &mut self.members {
+            if member.class == old {
+                member.class = new;
+            }
+        }
     }
 
-    /// The type of an operand field that allows only one.
-    pub(super) fn fixed_type(&self, ctx: &Context, field: usize) -> Option<Type> {
-        let rule = self.classes[self.class_of(Field::Operand(field))].rule?;
-        rule.derive.filter(|_| rule.sources.is_empty()).map(|derive| derive(ctx, &[]))
+    pub(super) fn class_index(&self, field: Field) -> usize {
+        let member = self.members.iter().find(|member| member.field == field);
+        member.expect("each field has a class").class
     }
 
-    /// The types that suit an operand field.
-    pub(super) fn candidates(&self, field: usize) -> &[Type] {
-        &self.classes[self.class_of(Field::Operand(field))].candidates
+    /// The class of the operand field `index`.
+    pub(super) fn operand_class(&self, index: usize) -> &Class {
+        &self.classes[self.class_index(Field::Operand(index))]
     }
 }
 
-impl Site<'_> {
-    /// Types for an op that may meet `wish`. Lists take the types of `slots` that suit them.
-    pub(super) fn solve(
-        &mut self,
-        schema: &OpSchema,
-        typing: &Typing,
-        wish: Wish<'_>,
-        slots: &[Type],
-    ) -> Option<Types> {
-        let mut chosen: Vec<Option<Vec<Type>>> = vec![None; typing.classes.len()];
-        let results = wish.result.map(|ty| (ty, false));
-        let operands: Vec<_> = wish.operands.iter().map(|it| (it.ty(self), true)).collect();
-        for (ty, is_operand) in results.into_iter().chain(operands) {
-            let mut fields = self.rotated(&typing.fields).filter(|(field, _)| match field {
-                Field::Operand(_) => is_operand,
-                Field::Result(_) => !is_operand,
-                _ => false,
-            });
-            let &(_, index) = fields.find(|&&(_, index)| {
-                let class = &typing.classes[index];
-                class.accepts(self, ty)
-                    && chosen[index].as_ref().is_none_or(|it| !class.is_uniform || it[0] == ty)
-                    && class.rule.is_none_or(|rule| {
-                        !rule.sources.is_empty()
-                            || rule.derive.is_some_and(|it| it(self, &[]) == ty)
-                    })
-            })?;
-            if typing.classes[index].is_uniform && typing.classes[index].rule.is_none() {
-                chosen[index] = Some(vec![ty]);
+/// The operand fields, the result fields, and the properties that a type rule names.
+fn typed_fields(schema: &OpSchema) -> Vec<Field> {
+    let mut fields: Vec<_> = (0..schema.operands.len()).map(Field::Operand).collect();
+    fields.extend((0..schema.results.len()).map(Field::Result));
+    for rule in schema.type_rules {
+        for &field in rule.sources.iter().chain([&rule.target]) {
+            if !fields.contains(&field) {
+                fields.push(field);
             }
         }
-        for &(_, index) in &typing.fields {
-            let class = &typing.classes[index];
-            if chosen[index].is_some() || class.rule.is_some() {
-                continue;
-            }
-            let suitable = slots.iter().copied().filter(|&ty| class.accepts(self, ty));
-            let mut types: Vec<_> =
-                suitable.take(if class.is_optional { 1 } else { usize::MAX }).collect();
-            if class.is_uniform {
-                types = vec![self.favoured_type(&class.candidates)?];
-            } else if types.is_empty() && !slots.is_empty() {
-                types.extend(self.favoured_type(&class.candidates));
-            }
-            chosen[index] = Some(types);
-        }
-        // A rule may wait for another, and each round settles at least one.
-        for _ in typing.classes.iter().filter(|class| class.rule.is_some()) {
-            for (index, class) in typing.classes.iter().enumerate() {
-                let Some(rule) = class.rule.filter(|_| chosen[index].is_none()) else { continue };
-                let first = |&field| chosen[typing.class_of(field)].as_ref()?.first().copied();
-                let sources: Option<Vec<_>> = rule.sources.iter().map(first).collect();
-                chosen[index] =
-                    sources.zip(rule.derive).map(|(it, derive)| vec![derive(self, &it)]);
-            }
-        }
-        let mut types = Types { operands: Vec::new(), results: Vec::new(), properties: Vec::new() };
-        for &(field, index) in &typing.fields {
-            let list = chosen[index].as_ref()?;
-            let (arity, side) = match field {
-                Field::Operand(it) => (schema.operands[it].arity, &mut types.operands),
-                Field::Result(it) => (schema.results[it].arity, &mut types.results),
-                Field::Property(it) => {
-                    types.properties.push((it, list[0]));
-                    continue;
-                }
-                _ => return None,
-            };
-            side.push(match arity {
-                _ if !typing.classes[index].is_uniform => list.clone(),
-                Arity::One => list.clone(),
-                Arity::Optional => list.repeat(slots.len().min(1)),
-                Arity::Variadic => list.repeat(slots.len()),
-            });
-        }
-        let is_met = wish.result.is_none_or(|ty| types.results.iter().any(|it| it.contains(&ty)));
-        is_met.then_some(types)
     }
-
-    /// One of `candidates`, and most often one that this program favours.
-    pub(super) fn favoured_type(&mut self, candidates: &[Type]) -> Option<Type> {
-        let favoured: Vec<_> =
-            self.palette.iter().copied().filter(|ty| candidates.contains(ty)).collect();
-        let strays = favoured.is_empty() || self.chance(1, 5);
-        self.choose_any(if strays { candidates } else { &favoured })
-    }
+    fields
 }

@@ -3,9 +3,10 @@
 use regionir::UnrealizedConversionCastOp;
 use regionir::prelude::*;
 
-use super::table::Declared;
-use super::typing::Wish;
-use super::{Feature, Site};
+use super::feature::Feature;
+use super::site::Site;
+use super::table::OpTemplate;
+use super::type_solver::Requirements;
 
 /// # Types and values
 impl Site<'_> {
@@ -19,38 +20,55 @@ impl Site<'_> {
     /// Types for the values that an op carries or yields: up to
     /// [`max_slots`](super::Generator::max_slots), mostly those of values in scope.
     pub fn any_types(&mut self) -> Vec<Type> {
-        let most = self.generator.max_slots;
-        let count = if self.chance(7, 8) { self.number(most.min(1)..=most) } else { 0 };
+        let max = self.options.max_slots;
+        let count = if self.chance(7, 8) { self.number(max.min(1)..=max) } else { 0 };
+        (0..count).map(|_| self.any_slot_type()).collect()
+    }
+
+    fn any_slot_type(&mut self) -> Type {
+        if let Some(value) = self.pick_of_listed_type()
+            && self.chance(3, 4)
+        {
+            return value.ty(self);
+        }
+        self.any_type()
+    }
+
+    /// A value in scope that has one of the generator's types.
+    fn pick_of_listed_type(&mut self) -> Option<Value> {
         let types = &self.table.types;
-        let any = |_| {
-            let value = self.pick(|_, ty| types.contains(&ty)).filter(|_| self.chance(3, 4));
-            value.map(|value| value.ty(self)).unwrap_or_else(|| self.any_type())
-        };
-        (0..count).map(any).collect()
+        self.pick(|_, ty| types.contains(&ty))
     }
 
     /// A value of one of the generator's types.
     pub fn any_value(&mut self) -> Value {
-        let types = &self.table.types;
-        self.pick(|_, ty| types.contains(&ty)).unwrap_or_else(|| {
-            let ty = self.any_type();
-            self.fresh(ty)
-        })
+        if let Some(value) = self.pick_of_listed_type() {
+            return value;
+        }
+        let ty = self.any_type();
+        self.fresh(ty)
     }
 
     /// A value of type `ty`: mostly one in scope, and otherwise a [`fresh`](Self::fresh) one.
     pub fn value(&mut self, ty: Type) -> Value {
-        let found = self.pick(|_, it| it == ty);
-        if found.is_none_or(|it| it.constant(self).is_some())
-            && self.chance(if ty == self.bool_type() { 7 } else { 5 }, 8)
-            && let Some(derived) = self.derive(ty)
+        let found = self.pick_of_type(ty);
+
+        // A computed value is better than a constant, above all for a condition.
+        let eighths = if ty == self.bool_type() { 7 } else { 5 };
+        if found.is_none_or(|value| value.constant(self).is_some())
+            && self.chance(eighths, 8)
+            && let Some(converted) = self.convert_any_value(ty)
         {
-            return derived;
+            return converted;
         }
-        found.filter(|_| !self.chance(1, 8)).unwrap_or_else(|| self.fresh(ty))
+
+        match found {
+            Some(value) if !self.chance(1, 8) => value,
+            _ => self.fresh(ty),
+        }
     }
 
-    /// A [`value`](Self::value) of each type. Seldom are two the same, so that their order matters.
+    /// A [`value`](Self::value) of each type. Two are seldom the same, so that their order matters.
     pub fn values(&mut self, types: &[Type]) -> Vec<Value> {
         let mut values = Vec::new();
         for &ty in types {
@@ -65,7 +83,7 @@ impl Site<'_> {
         if !taken.contains(&value) || self.chance(1, 4) {
             return value;
         }
-        self.pick_value(|ir, it| it.ty(ir) == ty && !taken.contains(&it))
+        self.pick_value(|ir, other| other.ty(ir) == ty && !taken.contains(&other))
             .unwrap_or_else(|| self.fresh(ty))
     }
 
@@ -74,146 +92,183 @@ impl Site<'_> {
     /// result, a new [`argument`](Self::argument), a value in scope, and an
     /// `unrealized_conversion_cast` of nothing.
     pub fn fresh(&mut self, ty: Type) -> Value {
-        let mut sources = self.generator.sources.iter().rev();
-        let wish = Wish { operands: &[], result: Some(ty) };
-        (sources.find_map(|source| source(self, ty)))
-            .or_else(|| self.constant(ty))
-            .or_else(|| self.make_for(wish, |it| it.schema.operands.is_empty()))
-            .or_else(|| self.make_for(wish, |_| true))
-            .or_else(|| {
-                // Its op may only lack an operand, and an argument should have a listed type.
-                let seed = (!self.table.types.contains(&ty)).then(|| self.any_value())?;
-                self.make_for(Wish { operands: &[seed], ..wish }, |_| true)
-            })
+        for source in self.hooks.sources.iter().rev() {
+            if let Some(value) = source(self, ty) {
+                return value;
+            }
+        }
+        let value = self
+            .constant(ty)
+            .or_else(|| self.result_of_new_op(ty))
             .or_else(|| self.argument(ty))
-            .or_else(|| self.pick(|_, it| it == ty))
-            .unwrap_or_else(|| {
-                self.add::<UnrealizedConversionCastOp>(([ty], [])).result_at(self, 0)
-            })
+            .or_else(|| self.pick_of_type(ty));
+        value.unwrap_or_else(|| {
+            self.add::<UnrealizedConversionCastOp>(([ty], [])).result_at(self, 0)
+        })
     }
 
-    /// A constant op of a dialect that has one for `ty`.
+    /// The result of a new constant op, if a dialect has one for `ty`.
     pub(super) fn constant(&mut self, ty: Type) -> Option<Value> {
         let attr = self.constant_attr(ty)?;
-        let generator = self.generator;
-        let dialects: Vec<_> = generator.ctx.dialects().collect();
+        let dialects: Vec<_> = self.options.ctx.dialects().collect();
         for dialect in self.rotated(&dialects) {
             let Some(state) = dialect.make_constant(self, self.unknown_loc(), attr, ty) else {
                 continue;
             };
-            if self.allows(state.name().as_str(self)) {
-                let mark = self.mark();
-                let op = self.builder().create_op(&state);
-                if op.result_types(self).eq([ty]) && self.verifies(op) {
-                    return Some(op.result_at(self, 0));
-                }
-                self.roll_back(mark);
+            if !self.allows(state.name().as_str(self)) {
+                continue;
             }
+            let checkpoint = self.checkpoint();
+            let op = self.builder().create_op(&state);
+            if op.result_types(self).eq([ty]) && self.verifies(op) {
+                return Some(op.result_at(self, 0));
+            }
+            self.roll_back(checkpoint);
         }
         None
     }
 
-    /// A value of type `ty` that is computed from one in scope.
-    fn derive(&mut self, ty: Type) -> Option<Value> {
-        let from = self.pick_value(|ir, it| it.ty(ir) != ty && it.constant(ir).is_none())?;
-        self.convert(from, ty)
+    /// A result of type `ty` of a new plain op, preferably of one without operands.
+    fn result_of_new_op(&mut self, ty: Type) -> Option<Value> {
+        let has_no_operands = |template: &OpTemplate| template.schema.operands.is_empty();
+        let result =
+            self.compute(&[], ty, has_no_operands).or_else(|| self.compute(&[], ty, |_| true));
+        if result.is_some() || self.table.types.contains(&ty) {
+            return result;
+        }
+        // The next resort is a function argument, which should have one of the generator's types.
+        // So try again, in case the op only lacked an operand.
+        let operand = self.any_value();
+        self.compute(&[operand], ty, |_| true)
     }
 
+    /// A value of type `ty` that is computed from a value of another type in scope.
+    fn convert_any_value(&mut self, ty: Type) -> Option<Value> {
+        let source =
+            self.pick_value(|ir, value| value.ty(ir) != ty && value.constant(ir).is_none())?;
+        self.convert(source, ty)
+    }
+
+    /// A value of type `ty` that depends on `value`, which has another type.
     fn convert(&mut self, value: Value, ty: Type) -> Option<Value> {
-        if value.ty(self) == ty {
-            return Some(value);
-        }
         self.convert_number(value, ty)
-            .or_else(|| self.make_for(Wish { operands: &[value], result: Some(ty) }, is_pure))
+            .or_else(|| self.compute(&[value], ty, OpTemplate::has_no_effects))
     }
 
     /// A value of the type of `into` that depends on both values.
     pub(super) fn merge(&mut self, into: Value, other: Value) -> Option<Value> {
-        let result = Some(into.ty(self));
-        let both = |site: &mut Self, other| {
-            site.make_for(Wish { operands: &[into, other], result }, is_pure)
-        };
-        self.merge_numbers(into, other).or_else(|| both(self, other)).or_else(|| {
-            let converted = self.convert(other, into.ty(self)).filter(|&it| it != other)?;
-            both(self, converted)
-        })
+        let ty = into.ty(self);
+        let merged = self
+            .merge_numbers(into, other)
+            .or_else(|| self.compute(&[into, other], ty, OpTemplate::has_no_effects));
+        if merged.is_some() || other.ty(self) == ty {
+            return merged;
+        }
+        let converted = self.convert(other, ty)?;
+        self.compute(&[into, converted], ty, OpTemplate::has_no_effects)
     }
 
-    /// Adds a plain op that meets `wish`, and gives the result that was wished for.
-    fn make_for(&mut self, wish: Wish<'_>, accept: impl Fn(&Declared) -> bool) -> Option<Value> {
-        let op = self.try_plain(wish, accept, |_, _| true)?;
-        op.results(self).find(|result| Some(result.ty(self)) == wish.result)
+    /// Adds an accepted plain op that takes `operands`, and gives its result of type `ty`.
+    fn compute(
+        &mut self,
+        operands: &[Value],
+        ty: Type,
+        accept: impl Fn(&OpTemplate) -> bool,
+    ) -> Option<Value> {
+        let op =
+            self.try_plain(Requirements { operands, result: Some(ty) }, accept, |_, _| true)?;
+        op.results(self).find(|result| result.ty(self) == ty)
     }
 
+    /// Adds a plain op that meets `requirements`. `accept` judges the kind of op before it is made,
+    /// and `keep` judges the op itself.
     fn try_plain(
         &mut self,
-        wish: Wish<'_>,
-        accept: impl Fn(&Declared) -> bool,
+        requirements: Requirements<'_>,
+        accept: impl Fn(&OpTemplate) -> bool,
         keep: impl Fn(&Ir, Op) -> bool,
     ) -> Option<Op> {
         let table = self.table;
-        // What arith can do for us, it has been asked already.
-        let is_tried = |it: &Declared| table.has_arith && it.schema.name.starts_with("arith.");
-        let all = self.rotated(&table.plain).map(|&index| &table.declared[index]);
-        // A call would go on to make a function, which may need the very value that it is to give.
-        for declared in all.filter(|it| !is_tried(it) && !it.needs_symbol() && accept(it)) {
-            let mark = self.mark();
-            match self.try_declared(declared, wish) {
+        for &index in self.rotated(&table.plain) {
+            let template = &table.templates[index];
+            // The callers have tried arith already, in ways that keep the program defined.
+            let is_arith = table.has_arith && template.schema.name.starts_with("arith.");
+            // A call would create a function, which may need the very value that is being made.
+            if is_arith || template.needs_symbol() || !accept(template) {
+                continue;
+            }
+            let checkpoint = self.checkpoint();
+            match self.try_declared(template, requirements) {
                 Some(op) if keep(self, op) => return Some(op),
-                Some(_) => self.roll_back(mark),
+                Some(_) => self.roll_back(checkpoint),
                 None => {}
             }
         }
         None
     }
 
-    /// Values of `types` for the block to end with. The [unused](Self::unused_values) values are
-    /// among them, or are merged into them or passed to an effect, as far as there are ops for that.
+    /// Values of `types` for the terminator of the block. As far as there are ops for that, each
+    /// [unused](Self::unused_values) value is among them, is merged into one of them, or is passed
+    /// to an op with an effect.
     pub fn outputs(&mut self, types: &[Type]) -> Vec<Value> {
         let mut unused = self.unused_values();
-        let mut take =
-            |ty: Type| Some(unused.remove(unused.iter().rposition(|it| it.ty(self) == ty)?));
-        let taken: Vec<_> = types.iter().map(|&ty| take(ty)).collect();
-        let mut outputs: Vec<_> = taken
-            .into_iter()
-            .zip(types)
-            .map(|(it, &ty)| it.unwrap_or_else(|| self.value(ty)))
-            .collect();
+        let mut outputs = Vec::new();
+        for &ty in types {
+            match unused.iter().rposition(|value| value.ty(self) == ty) {
+                Some(index) => outputs.push(unused.remove(index)),
+                None => outputs.push(self.value(ty)),
+            }
+        }
+
         for value in unused {
-            if value.is_used(self)
-                || outputs.contains(&value)
-                || self.sometimes(Feature::DeadCode, 8)
-            {
-                continue;
-            }
-            if self.chance(1, 5) && self.observe(value) {
-                continue;
-            }
-            let mut positions: Vec<_> = (0..outputs.len()).collect();
-            positions = self.rotated(&positions).copied().collect();
-            positions.sort_by_key(|&it| types[it] != value.ty(self));
-            match positions.into_iter().find_map(|it| Some((it, self.merge(outputs[it], value)?))) {
-                Some((position, merged)) => outputs[position] = merged,
-                None => _ = self.observe(value),
+            let has_use = value.is_used(self) || outputs.contains(&value);
+            if !has_use && !self.sometimes(Feature::DeadCode, 8) {
+                self.make_live(value, &mut outputs);
             }
         }
         outputs
     }
 
-    /// Passes `value` to an op whose effect shows, if there is one.
+    /// Makes `value` matter: merges it into one of `outputs`, or passes it to an op with an effect.
+    fn make_live(&mut self, value: Value, outputs: &mut [Value]) {
+        if self.chance(1, 5) {
+            let is_observed = self.observe(value);
+            if is_observed {
+                return;
+            }
+        }
+
+        // Outputs of the same type come first, as they need no conversion.
+        let indices: Vec<_> = (0..outputs.len()).collect();
+        let mut indices: Vec<_> = self.rotated(&indices).copied().collect();
+        indices.sort_by_key(|&index| outputs[index].ty(self) != value.ty(self));
+        for index in indices {
+            if let Some(merged) = self.merge(outputs[index], value) {
+                outputs[index] = merged;
+                return;
+            }
+        }
+        self.observe(value);
+    }
+
+    /// Passes `value` to an op with an observable effect. Returns whether there is such an op.
     fn observe(&mut self, value: Value) -> bool {
-        self.has(Feature::Effects) && (self.add_write(&[value]) || self.report(value))
+        if !self.has(Feature::Effects) {
+            return false;
+        }
+        if self.add_write(&[value]) {
+            return true;
+        }
+        self.pass_to_external_function(value)
     }
 
-    /// Adds a declared op that takes `operands` and does more than read, if there is one.
+    /// Adds a declared op that takes `operands` and does more than read. Returns whether there is
+    /// such an op.
     pub(super) fn add_write(&mut self, operands: &[Value]) -> bool {
-        // An assertion would end most runs.
-        let may_write = |it: &Declared| !is_pure(it) && it.adjust.is_none();
-        self.try_plain(Wish { operands, result: None }, may_write, |ir, op| !op.is_removable(ir))
-            .is_some()
+        // The test of the adjustment excludes `cf.assert`, which would end most runs.
+        let may_write =
+            |template: &OpTemplate| !template.has_no_effects() && template.adjustment.is_none();
+        let requirements = Requirements { operands, result: None };
+        self.try_plain(requirements, may_write, |ir, op| !op.is_removable(ir)).is_some()
     }
-}
-
-fn is_pure(declared: &Declared) -> bool {
-    declared.schema.traits.contains(Traits::NO_EFFECTS)
 }

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use regionir::prelude::*;
 use regionir::{Float, Signedness};
 
-use super::digest::{Digest, mix};
+use super::digest::Digest;
+use crate::random::mix;
 
-/// What a [`Value`] holds while a program runs.
+/// A run-time value: what a [`Value`] holds while a program runs. The plural is *data*.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Datum {
@@ -16,8 +17,9 @@ pub enum Datum {
     Int(Int),
     /// A float.
     Float(Float),
-    /// The result of a broken promise, such as a shift by too much. A pass may put anything in its
-    /// place. To steer control or an effect by it is undefined.
+    /// LLVM's poison: the result of an op whose precondition does not hold, such as a shift by more
+    /// than the width. A pass may replace it by anything. A branch or an effect that depends on it
+    /// has undefined behaviour.
     Poison,
     /// Any other constant: a tensor, a string, or the symbol of a function.
     Constant(Attr),
@@ -32,14 +34,19 @@ pub enum Datum {
 /// One allocation of a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Allocation {
-    /// How it was made. Unlike `number`, this stays when a pass erases another allocation.
+    /// What allocated it. Unlike `number`, this does not change when a pass erases another
+    /// allocation.
     pub(super) origin: Digest,
+    /// Which allocation of the run it is, counted from 1.
     pub(super) number: usize,
 }
 
-/// The bits of an integer type. `index` has 64.
-pub(super) fn int_width(ctx: &Context, ty: Type) -> Option<u32> {
-    if ty == ctx.index_type() { Some(64) } else { ty.int_width(ctx) }
+/// The width that the kit gives to `index`.
+pub(super) const INDEX_WIDTH: u32 = 64;
+
+/// The width of an integer type or of `index`.
+pub(crate) fn int_width(ctx: &Context, ty: Type) -> Option<u32> {
+    if ty == ctx.index_type() { Some(INDEX_WIDTH) } else { ty.int_width(ctx) }
 }
 
 impl Datum {
@@ -83,29 +90,38 @@ impl Datum {
     }
 
     /// A datum of type `ty` that depends only on `seed`. Numbers are often small or extreme, and
-    /// other data come from so few that two of them are often one.
+    /// other types have only three data each, so that two arguments often alias.
     pub fn argument(ctx: &Context, ty: Type, seed: u64) -> Self {
+        const SMALL_INTS: [i32; 10] = [0, 0, 1, 1, 2, 3, 4, 7, -1, -2];
+        const SPECIAL_FLOATS: [f64; 8] =
+            [0.0, -0.0, 1.0, -1.0, f64::INFINITY, f64::NEG_INFINITY, f64::NAN, 0.1];
+
+        // `kind` selects the kind of number, and `index` selects a number of that kind.
         let bits = mix(seed, 0);
-        let family = bits % 8;
-        let pick = (bits >> 8) as usize;
-        if let Some(width) = int_width(ctx, ty).filter(|&width| width > 1) {
-            let sign = Int::from(1) << (width - 1);
-            return match family {
-                0..4 => Self::int(ctx, ty, [0, 0, 1, 1, 2, 3, 4, 7, -1, -2][pick % 10]),
-                4 => Self::int(ctx, ty, sign - Int::from((pick % 2) as i64)),
-                5 => Self::int(ctx, ty, (pick % 200) as i64 - 100),
+        let kind = bits % 8;
+        let index = (bits >> 8) as usize;
+
+        if let Some(format) = ty.float_format(ctx) {
+            return match kind {
+                0..3 => {
+                    Float::from_f64(format, SPECIAL_FLOATS[index % SPECIAL_FLOATS.len()]).into()
+                }
                 _ => Self::uniform(ctx, ty, bits),
             };
         }
-        match ty.float_format(ctx) {
-            Some(format) if family < 3 => {
-                let edges = [0.0, -0.0, 1.0, -1.0, f64::INFINITY, f64::NEG_INFINITY, f64::NAN, 0.1];
-                Self::Float(Float::from_f64(format, edges[pick % edges.len()]))
-            }
-            None if int_width(ctx, ty).is_none() => {
-                let digest = Digest::of_text(ty.display(ctx).to_string());
-                Self::Opaque(digest.and(bits % 3).0)
-            }
+        let Some(width) = int_width(ctx, ty) else {
+            let digest = Digest::of_bytes(ty.display(ctx).to_string());
+            return Self::Opaque(digest.with_word(bits % 3).bits);
+        };
+        if width <= 1 {
+            return Self::uniform(ctx, ty, bits);
+        }
+        let sign_bit = Int::from(1) << (width - 1);
+        match kind {
+            0..4 => Self::int(ctx, ty, SMALL_INTS[index % SMALL_INTS.len()]),
+            // The smallest or the largest signed number.
+            4 => Self::int(ctx, ty, sign_bit - Int::from((index % 2) as i64)),
+            5 => Self::int(ctx, ty, (index % 200) as i64 - 100),
             _ => Self::uniform(ctx, ty, bits),
         }
     }
@@ -136,20 +152,20 @@ impl Datum {
     pub fn refines(&self, original: &Self) -> bool {
         match (self, original) {
             (_, Self::Poison) => true,
-            (Self::Float(a), Self::Float(b)) => {
-                a == b || a.to_f64().is_nan() && b.to_f64().is_nan()
+            (Self::Float(new), Self::Float(old)) => {
+                new == old || (new.to_f64().is_nan() && old.to_f64().is_nan())
             }
-            (Self::List(a), Self::List(b)) => {
-                a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| a.refines(b))
+            (Self::List(new), Self::List(old)) => {
+                new.len() == old.len() && new.iter().zip(&**old).all(|(new, old)| new.refines(old))
             }
-            (Self::Allocation(a), Self::Allocation(b)) => a.origin == b.origin,
+            (Self::Allocation(new), Self::Allocation(old)) => new.origin == old.origin,
             _ => self == original,
         }
     }
 
-    /// Shows it in a report.
+    /// Displays the datum, as a report does.
     pub fn display<'a>(&'a self, ctx: &'a Context) -> impl fmt::Display + 'a {
-        Shown(std::slice::from_ref(self), ctx)
+        display_list(ctx, std::slice::from_ref(self))
     }
 }
 
@@ -165,20 +181,29 @@ impl From<Float> for Datum {
     }
 }
 
-/// Data with commas between them.
-pub(crate) struct Shown<'a>(pub &'a [Datum], pub &'a Context);
+/// Displays `data` with commas between them.
+pub(crate) fn display_list<'a>(ctx: &'a Context, data: &'a [Datum]) -> impl fmt::Display + 'a {
+    DisplayList { ctx, data }
+}
 
-impl fmt::Display for Shown<'_> {
+struct DisplayList<'a> {
+    ctx: &'a Context,
+    data: &'a [Datum],
+}
+
+impl fmt::Display for DisplayList<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (index, datum) in self.0.iter().enumerate() {
-            f.write_str(if index == 0 { "" } else { ", " })?;
+        for (index, datum) in self.data.iter().enumerate() {
+            if index > 0 {
+                f.write_str(", ")?;
+            }
             match datum {
                 Datum::Int(int) => write!(f, "{int}"),
                 Datum::Float(float) => write!(f, "{float}"),
                 Datum::Poison => write!(f, "poison"),
-                Datum::Constant(attr) => write!(f, "{}", attr.display(self.1)),
-                Datum::List(items) => write!(f, "[{}]", Shown(items, self.1)),
-                Datum::Allocation(it) => write!(f, "allocation#{}", it.number),
+                Datum::Constant(attr) => write!(f, "{}", attr.display(self.ctx)),
+                Datum::List(items) => write!(f, "[{}]", display_list(self.ctx, items)),
+                Datum::Allocation(Allocation { number, .. }) => write!(f, "allocation#{number}"),
                 Datum::Opaque(bits) => write!(f, "opaque#{:08x}", bits >> 32),
             }?;
         }

@@ -1,154 +1,208 @@
-//! Runs an op that has no semantics along its region flow.
+//! Running an op that has no semantics along the edges of its region flow.
 //!
-//! The way that control takes depends on the operands that no edge carries, and on the turn. It
-//! depends neither on the op's name nor on what it carries, so a pass may add and remove slots, or
-//! turn regions into functions. Where there is no such operand, it depends on the op's attributes, such
-//! as a fixed count, and on the run's salt, so that some runs take each way.
+//! Where the op does not say which edge control takes, a digest of the *path* decides: of the
+//! control operands so far, which are those that no edge carries. The op's name and the carried
+//! data do not count, so a pass may add and remove slots, or turn regions into functions. If there
+//! are no control operands, the path includes the op's attributes, such as a fixed count, and the
+//! run's salt, so that each edge is taken in some runs.
 
 use std::ops::Range;
 
 use regionir::prelude::*;
 
+use super::datum::Datum;
 use super::digest::Digest;
-use super::machine::{Data, Machine};
+use super::digester::EMPTY_LIST;
+use super::machine::{Evaluation, Machine};
 use super::repetition::LoopWatch;
-use super::{Datum, Halt};
+use super::run::Halt;
 
-/// After this many choices, control takes the first way out that it is offered.
-const MOST_CHOICES: u64 = 4;
+/// Control stays in an op at most this many times when it could also leave.
+const MAX_EXITS_DECLINED: u64 = 4;
 
-/// The data at the start of an edge.
-struct Departure {
+/// A place that control is about to leave: the start of the op, or the end of a region or function.
+struct Departure<'e> {
     place: Place,
+    /// The edges that start at `place`.
+    edges: Vec<&'e Edge>,
+    /// The arguments that the region was entered with.
     arguments: Vec<Datum>,
+    /// The operands of the op, or of the region's exit.
     operands: Vec<Datum>,
+    /// `operands` as constants.
+    constants: Vec<Option<Attr>>,
 }
 
-fn within<T>(items: &[T], range: &Range<usize>) -> Range<usize> {
-    range.start.min(items.len())..range.end.min(items.len())
+/// What has decided where control went, in one execution of an op.
+#[derive(Default)]
+struct Path {
+    digest: Digest,
+    has_control_operands: bool,
+    /// How often control could either stay in the op or leave it.
+    exits_offered: u64,
 }
 
 impl Machine<'_> {
-    /// Stands for the operands that are in none of the `carried` ranges.
-    pub(super) fn steering(
-        &mut self,
-        op: Op,
-        operands: &[Datum],
-        carried: &[Range<usize>],
-    ) -> Result<Digest, Halt> {
-        let steers = |(index, _): &(usize, _)| !carried.iter().any(|range| range.contains(index));
-        let data = operands.iter().enumerate().filter(steers).map(|(_, datum)| datum);
-        self.world.digests.data(self.ir, data).ok_or_else(|| self.poisoned(op))
-    }
-
+    /// Runs `op` along the edges of `flow`, and gives its results.
     pub(super) fn follow_flow(
         &mut self,
         op: Op,
         flow: &dyn RegionFlow,
         operands: &[Datum],
-    ) -> Data {
+    ) -> Evaluation {
         let ir = self.ir;
-        self.declared_effects(op, operands)?;
+        self.apply_declared_effects(op, operands)?;
         let edges = flow.edges(ir);
-        let mut at = Departure { place: Place::Op, arguments: vec![], operands: operands.to_vec() };
-        let mut body = None;
+        let edges_from = |place| edges.iter().filter(|edge| edge.from == place).collect();
+
         let mut watch = LoopWatch::new();
-        let mut path = Digest::default();
-        let mut choices = 0;
-        let mut is_steered = false;
+        let mut path = Path::default();
+        let mut from = Departure {
+            place: Place::Op,
+            edges: edges_from(Place::Op),
+            arguments: Vec::new(),
+            operands: operands.to_vec(),
+            constants: self.constants(op.operands(ir), operands),
+        };
         loop {
-            let leaving: Vec<_> = edges.iter().filter(|edge| edge.from == at.place).collect();
-            let steering = self.steering_at(op, &at, &leaving)?;
-            is_steered |= steering != Digest::OF_NO_DATA;
-            path = path.then(steering);
-            let constants = match body {
-                None => self.constants(op.operands(ir), operands),
-                Some(body) => self.exit_constants(body, &at.operands),
+            self.add_control_operands(op, &from, &mut path)?;
+            let to = match flow.next(ir, from.place, &from.constants) {
+                Some(to) => to,
+                None => self.choose_target(op, &from, &mut path),
             };
-            // Edges to one place are one way, unless they repeat: two branches may share a function.
-            let is_way = |edge: &Edge| leaving.iter().find(|it| it.to == edge.to) == Some(&edge);
-            let inward = leaving.iter().filter(|edge| edge.to != Place::Op && is_way(edge));
-            let ways: Vec<Place> = inward.map(|edge| edge.to).collect();
-            let can_leave = ways.is_empty() || leaving.iter().any(|edge| edge.to == Place::Op);
-            let to = flow.next(ir, at.place, &constants).unwrap_or_else(|| {
-                // The way depends on the turn, so a turn that looks like an earlier one proves nothing.
-                self.world.version += u64::from(ways.len() + usize::from(can_leave) > 1);
-                if !is_steered && ways.len() + usize::from(can_leave) > 1 {
-                    path = path.then(self.identity(op)).and(self.salt);
-                }
-                choices += u64::from(can_leave && !ways.is_empty());
-                let pick = (path.0 >> 8) as usize;
-                match can_leave {
-                    true if ways.is_empty() || choices > MOST_CHOICES || path.0 % 3 == 0 => {
-                        Place::Op
-                    }
-                    _ => ways[pick % ways.len()],
-                }
-            });
 
             let region = match to {
                 Place::Region(region) => region,
                 Place::Function(symbol) => self
                     .resolve(op, symbol)
                     .ok_or_else(|| self.unsupported(op, "runs a function that has no body"))?,
-                _ => return Ok(self.carry(&at, &leaving, to, op.results(ir), path)),
+                _ => return Ok(self.carry(&from, to, op.results(ir), path.digest)),
             };
-            let arguments = self.carry(&at, &leaving, to, region.arguments(ir), path);
-            watch.turn(self, to, &arguments)?;
+            let arguments = self.carry(&from, to, region.arguments(ir), path.digest);
+            self.check_progress(&mut watch, to, &arguments)?;
             let operands = match to {
                 Place::Function(_) => self.call_body(region, arguments.clone())?,
                 _ => self.run_region(region, arguments.clone())?,
             };
-            (at, body) = (Departure { place: to, arguments, operands }, Some(region));
+
+            let constants = self.exit_constants(region, &operands);
+            from = Departure { place: to, edges: edges_from(to), arguments, operands, constants };
         }
     }
 
-    fn steering_at(&mut self, op: Op, at: &Departure, leaving: &[&Edge]) -> Result<Digest, Halt> {
-        let carried = leaving.iter().filter(|edge| edge.carries == Carries::Operands);
-        let carried: Vec<_> = carried.map(|edge| edge.sources.clone()).collect();
-        self.steering(op, &at.operands, &carried)
+    /// Adds the control operands of `from` to `path`.
+    fn add_control_operands(
+        &mut self,
+        op: Op,
+        from: &Departure<'_>,
+        path: &mut Path,
+    ) -> Result<(), Halt> {
+        let carrying = from.edges.iter().filter(|edge| edge.carries == Carries::Operands);
+        let carried: Vec<_> = carrying.map(|edge| edge.sources.clone()).collect();
+        let control = self.control_digest(op, &from.operands, &carried)?;
+        path.has_control_operands |= control != EMPTY_LIST;
+        path.digest = path.digest.with(control);
+        Ok(())
     }
 
-    /// The exits of a region agree on types, so any one of them tells those.
-    fn exit_constants(&self, body: Region, operands: &[Datum]) -> Vec<Option<Attr>> {
-        let exit = body.exits(self.ir).find(|it| it.operands(self.ir).len() == operands.len());
-        exit.map_or_else(Vec::new, |exit| self.constants(exit.operands(self.ir), operands))
+    /// Chooses by `path` where control goes. It leaves the op about once in three times that it
+    /// can.
+    fn choose_target(&mut self, op: Op, from: &Departure<'_>, path: &mut Path) -> Place {
+        let inner_targets = inner_targets(&from.edges);
+        if inner_targets.is_empty() {
+            return Place::Op;
+        }
+        let can_leave = from.edges.iter().any(|edge| edge.to == Place::Op);
+
+        if can_leave || inner_targets.len() > 1 {
+            // The path differs in each iteration, so a repeated state does not imply an endless
+            // loop.
+            self.resources.version += 1;
+            if !path.has_control_operands {
+                path.digest = path.digest.with(self.op_digest(op)).with_word(self.salt);
+            }
+        }
+        if can_leave {
+            path.exits_offered += 1;
+            if path.exits_offered > MAX_EXITS_DECLINED || path.digest.bits.is_multiple_of(3) {
+                return Place::Op;
+            }
+        }
+        inner_targets[(path.digest.bits >> 8) as usize % inner_targets.len()]
     }
 
-    /// The data for the `targets` at `to`. Those that no edge feeds depend on the `path` so far.
+    /// The `operands` of an exit of `region` as constants. All exits have the same types.
+    fn exit_constants(&self, region: Region, operands: &[Datum]) -> Vec<Option<Attr>> {
+        let ir = self.ir;
+        match region.exits(ir).find(|exit| exit.operands(ir).len() == operands.len()) {
+            Some(exit) => self.constants(exit.operands(ir), operands),
+            None => Vec::new(),
+        }
+    }
+
+    /// The data for `targets`, which are the values at `to`. Those that no edge feeds, such as an
+    /// induction variable, depend on the `path`.
     fn carry(
         &mut self,
-        at: &Departure,
-        leaving: &[&Edge],
+        from: &Departure<'_>,
         to: Place,
         targets: Values<'_>,
         path: Digest,
     ) -> Vec<Datum> {
-        let ir = self.ir;
-        let mut data = vec![None; targets.len()];
-        for edge in leaving.iter().filter(|edge| edge.to == to) {
-            let from =
-                if edge.carries == Carries::Arguments { &at.arguments } else { &at.operands };
-            let sources = &from[within(from, &edge.sources)];
-            let fed = within(&data, &edge.targets);
-            let carried = if sources.len() == fed.len() {
-                sources.to_vec()
-            } else {
-                match self.world.digests.data(ir, sources) {
-                    Some(digest) => self.made_up(targets.slice(fed.clone()), digest),
-                    None => vec![Datum::Poison; fed.len()],
-                }
-            };
-            data.splice(fed, carried.into_iter().map(Some));
+        let mut fed = vec![None; targets.len()];
+        for edge in from.edges.iter().filter(|edge| edge.to == to) {
+            let list =
+                if edge.carries == Carries::Arguments { &from.arguments } else { &from.operands };
+            let sources = &list[clamp(&edge.sources, list.len())];
+            let range = clamp(&edge.targets, targets.len());
+            let carried = self.convert_list(sources, targets.slice(range.clone()));
+            fed.splice(range, carried.into_iter().map(Some));
         }
-        self.world.version += u64::from(data.contains(&None));
-        let mut own = path;
-        let fill = |(datum, target): (Option<Datum>, Value)| {
-            datum.unwrap_or_else(|| {
-                own = own.and(1);
-                self.arbitrary(target.ty(ir), own.0)
-            })
-        };
-        data.into_iter().zip(targets).map(fill).collect()
+
+        let mut data = Vec::new();
+        let mut digest = path;
+        for (datum, target) in fed.into_iter().zip(targets) {
+            if let Some(datum) = datum {
+                data.push(datum);
+            } else {
+                // As in `choose_target`, a repeated state no longer implies an endless loop.
+                self.resources.version += 1;
+                digest = digest.with_word(1);
+                data.push(self.arbitrary(target.ty(self.ir), digest));
+            }
+        }
+        data
     }
+
+    /// `sources` as data for `targets`: themselves if there are as many, or else a function of
+    /// them.
+    fn convert_list(&mut self, sources: &[Datum], targets: Values<'_>) -> Vec<Datum> {
+        if sources.len() == targets.len() {
+            return sources.to_vec();
+        }
+        match self.resources.digester.data(self.ir, sources) {
+            Some(digest) => self.arbitrary_list(targets, digest),
+            None => vec![Datum::Poison; targets.len()],
+        }
+    }
+}
+
+/// The regions and functions that `edges` lead to.
+///
+/// Different edges to one place are parts of one transfer, and count once. Equal edges count
+/// separately, as when two branches of an op run the same function.
+fn inner_targets(edges: &[&Edge]) -> Vec<Place> {
+    let mut targets = Vec::new();
+    for edge in edges.iter().filter(|edge| edge.to != Place::Op) {
+        let first_to_same_place = edges.iter().find(|other| other.to == edge.to);
+        if first_to_same_place == Some(edge) {
+            targets.push(edge.to);
+        }
+    }
+    targets
+}
+
+/// The part of `range` that is within a list of length `len`.
+fn clamp(range: &Range<usize>, len: usize) -> Range<usize> {
+    range.start.min(len)..range.end.min(len)
 }

@@ -2,52 +2,99 @@
 
 use std::collections::HashSet;
 use std::mem;
+use std::ops::Range;
 
 use regionir::OpName;
 use regionir::prelude::*;
 
+use super::data_model::DataModel;
+use super::datum::Datum;
 use super::digest::Digest;
 use super::repetition::LoopWatch;
-use super::world::World;
-use super::{Datum, Halt, Interpreter, Run, Semantics, Step, standard};
+use super::resources::Resources;
+use super::run::{Halt, Run};
+use crate::program::function_body;
 
-pub(super) type Data = Result<Vec<Datum>, Halt>;
+/// The data that an op or a region gives, or why the run ends there.
+pub(super) type Evaluation = Result<Vec<Datum>, Halt>;
 
-/// The most regions and calls that may be open at once.
-const MOST_DEPTH: usize = 5_000;
+/// How many regions and calls may be running, one inside the other.
+const MAX_DEPTH: usize = 5_000;
+/// A region starts on a new stack segment if less than this much stack is left.
+const STACK_RED_ZONE: usize = 128 << 10;
+const STACK_SEGMENT_SIZE: usize = 2 << 20;
 
+/// Gives meaning to single ops. The machine itself only moves control and data between them.
+pub(super) trait Evaluator {
+    /// Runs `op`, which has no successors.
+    fn evaluate(&self, machine: &mut Machine<'_>, op: Op, operands: &[Datum]) -> Evaluation;
+
+    /// The index of the successor that the branch `op` takes, if `op` has semantics.
+    fn successor(
+        &self,
+        machine: &mut Machine<'_>,
+        op: Op,
+        operands: &[Datum],
+    ) -> Result<Option<usize>, Halt>;
+}
+
+/// The state of one run. The fields without a comment become the fields of the [`Run`].
 pub(super) struct Machine<'a> {
-    pub interpreter: &'a Interpreter,
-    pub ir: &'a Ir,
-    pub world: World,
     pub is_determined: bool,
-    /// Decides the choices that nothing in the program does.
-    pub salt: u64,
     pub uninterpreted_ops: HandleSet<OpName>,
-    pub survived: HashSet<Digest>,
-    pub risked: Vec<(Digest, Op)>,
+    pub known_defined: HashSet<Digest>,
+    pub maybe_undefined: Vec<(Digest, Op)>,
+
+    /// The program.
+    pub ir: &'a Ir,
+    /// The user's settings for types and attributes.
+    pub data_model: &'a DataModel,
+    /// The state that effects read and change.
+    pub resources: Resources,
+    /// Decides where control goes, if nothing in the program does.
+    pub salt: u64,
     /// The values of the function that is running.
-    pub frame: HandleMap<Value, Datum>,
-    /// The body and the arguments of each call under way, with the world's version at its start.
-    open_calls: HashSet<(Region, Vec<Datum>, u64)>,
+    frame: HandleMap<Value, Datum>,
+    /// The semantics of the ops.
+    evaluator: &'a dyn Evaluator,
+    /// The calls that have not returned yet.
+    active_calls: HashSet<ActiveCall>,
+    /// A cache for finding callees.
     symbols: SymbolTables,
+    /// How many more ops and regions may run.
     fuel: u64,
+    /// How many regions are running.
     depth: usize,
 }
 
+/// All that a call depends on. A call that leads to an equal call never returns.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct ActiveCall {
+    body: Region,
+    arguments: Vec<Datum>,
+    resources_version: u64,
+}
+
 impl<'a> Machine<'a> {
-    pub(super) fn new(interpreter: &'a Interpreter, ir: &'a Ir, fuel: u64, salt: u64) -> Self {
+    pub(super) fn new(
+        evaluator: &'a dyn Evaluator,
+        data_model: &'a DataModel,
+        ir: &'a Ir,
+        fuel: u64,
+        salt: u64,
+    ) -> Self {
         Self {
-            interpreter,
-            ir,
-            world: World::default(),
             is_determined: true,
-            salt,
             uninterpreted_ops: HandleSet::new(),
-            survived: HashSet::new(),
-            risked: Vec::new(),
+            known_defined: HashSet::new(),
+            maybe_undefined: Vec::new(),
+            ir,
+            data_model,
+            resources: Resources::default(),
+            salt,
             frame: HandleMap::new(),
-            open_calls: HashSet::new(),
+            evaluator,
+            active_calls: HashSet::new(),
             symbols: SymbolTables::new(),
             fuel,
             depth: 0,
@@ -55,19 +102,19 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn run(mut self, function: Op, arguments: &[Datum]) -> Run {
-        let outcome = match self.body(function) {
+        let outcome = match function_body(self.ir, function) {
             Some(body) => self.call_body(body, arguments.to_vec()),
             None => Err(self.unsupported(function, "is not a function with a body")),
         };
         Run {
             outcome,
             is_determined: self.is_determined,
-            histories: self.world.histories(),
-            stored: self.world.stored(),
-            trace: self.world.trace,
+            histories: self.resources.histories(),
+            memory: self.resources.visible_memory(),
+            trace: self.resources.trace,
             uninterpreted_ops: self.uninterpreted_ops.to_vec(),
-            survived: self.survived,
-            risked: self.risked,
+            known_defined: self.known_defined,
+            maybe_undefined: self.maybe_undefined,
         }
     }
 
@@ -79,24 +126,42 @@ impl<'a> Machine<'a> {
         Halt::Undefined(format!("'{}' {what}", op.name(self.ir)))
     }
 
-    pub(super) fn burn_fuel(&mut self) -> Result<(), Halt> {
+    /// The undefined behaviour of a branch or an effect that depends on poison.
+    pub(super) fn poisoned(&self, op: Op) -> Halt {
+        self.undefined(op, "depends on poison")
+    }
+
+    fn burn_fuel(&mut self) -> Result<(), Halt> {
         self.fuel = self.fuel.checked_sub(1).ok_or(Halt::OutOfFuel)?;
         Ok(())
     }
 
+    /// Tells `watch` that control goes to `place` with the `carried` data. This fails if the loop
+    /// has been in the same state before.
+    pub(super) fn check_progress<P: PartialEq>(
+        &self,
+        watch: &mut LoopWatch<P>,
+        place: P,
+        carried: &[Datum],
+    ) -> Result<(), Halt> {
+        watch.visit(place, carried, &self.frame, self.resources.version)
+    }
+
+    /// What `value` holds, if it has been computed.
     pub(super) fn datum(&self, value: Value) -> Option<&Datum> {
         self.frame.get(value)
     }
 
-    pub(super) fn operands(&self, op: Op) -> Data {
+    fn operands(&self, op: Op) -> Evaluation {
         let data = op.operands(self.ir).map(|value| self.datum(value).cloned());
         let data: Option<_> = data.collect();
         data.ok_or_else(|| self.unsupported(op, "uses a value before it is computed"))
     }
 
+    /// Assigns `data` to `values`, which belong to `op`.
     fn bind(&mut self, op: Op, values: Values<'_>, data: Vec<Datum>) -> Result<(), Halt> {
         if values.len() != data.len() {
-            let what = format!("has {} data for {} values", data.len(), values.len());
+            let what = format!("gives {} values where {} are expected", data.len(), values.len());
             return Err(self.unsupported(op, &what));
         }
         for (value, datum) in values.zip(data) {
@@ -105,54 +170,54 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    fn body(&self, function: Op) -> Option<Region> {
-        let body = function.interface::<dyn Function>(self.ir)?.body(self.ir);
-        (!body.is_empty(self.ir)).then_some(body)
-    }
-
-    /// The body of the function that `user` means by `symbol`, if it has one.
+    /// The body of the function that `symbol` names in `user`, if there is one.
     pub(super) fn resolve(&mut self, user: Op, symbol: Attr) -> Option<Region> {
         let function = self.symbols.resolve(self.ir, user, symbol)?;
-        self.body(function)
+        function_body(self.ir, function)
     }
 
-    pub(super) fn call_body(&mut self, body: Region, arguments: Vec<Datum>) -> Data {
-        let call = (body, arguments.clone(), self.world.version);
-        if !self.open_calls.insert(call.clone()) {
+    /// Runs the body of a function, in a new frame.
+    pub(super) fn call_body(&mut self, body: Region, arguments: Vec<Datum>) -> Evaluation {
+        let resources_version = self.resources.version;
+        let call = ActiveCall { body, arguments: arguments.clone(), resources_version };
+        let is_new = self.active_calls.insert(call.clone());
+        if !is_new {
             return Err(Halt::NeverEnds);
         }
-        let caller = mem::take(&mut self.frame);
+        let caller_frame = mem::take(&mut self.frame);
         let results = self.run_region(body, arguments);
-        self.frame = caller;
-        self.open_calls.remove(&call);
+        self.frame = caller_frame;
+        self.active_calls.remove(&call);
         results
     }
 
     /// Runs `callee`, which may be outside the program.
-    pub(super) fn call(&mut self, op: Op, callee: &Datum, arguments: Vec<Datum>) -> Data {
+    pub(super) fn call(&mut self, op: Op, callee: &Datum, arguments: Vec<Datum>) -> Evaluation {
         let body = match callee {
             Datum::Constant(symbol) => self.resolve(op, *symbol),
             _ => None,
         };
         match body {
             Some(body) => self.call_body(body, arguments),
-            None => self.call_outside(op, callee, &arguments),
+            None => self.call_external(op, callee, &arguments),
         }
     }
 
-    /// Gives the data with which an exit of the region leaves it.
-    pub(super) fn run_region(&mut self, region: Region, arguments: Vec<Datum>) -> Data {
-        if self.depth == MOST_DEPTH {
+    /// Runs `region`, and gives the operands of the exit that leaves it.
+    pub(super) fn run_region(&mut self, region: Region, arguments: Vec<Datum>) -> Evaluation {
+        if self.depth == MAX_DEPTH {
             return Err(Halt::OutOfFuel);
         }
         self.burn_fuel()?;
         self.depth += 1;
-        let data = stacker::maybe_grow(128 << 10, 2 << 20, || self.run_blocks(region, arguments));
+        let data = stacker::maybe_grow(STACK_RED_ZONE, STACK_SEGMENT_SIZE, || {
+            self.run_blocks(region, arguments)
+        });
         self.depth -= 1;
         data
     }
 
-    fn run_blocks(&mut self, region: Region, mut arguments: Vec<Datum>) -> Data {
+    fn run_blocks(&mut self, region: Region, mut arguments: Vec<Datum>) -> Evaluation {
         let ir = self.ir;
         let (Some(mut block), Some(owner)) = (region.entry(ir), region.parent_op(ir)) else {
             return Ok(Vec::new());
@@ -165,10 +230,10 @@ impl<'a> Machine<'a> {
                 let operands = self.operands(op)?;
                 if op.successors(ir).len() > 0 {
                     (block, arguments) = self.branch(op, &operands)?;
-                    watch.turn(self, block, &arguments)?;
+                    self.check_progress(&mut watch, block, &arguments)?;
                     continue 'blocks;
                 }
-                let data = self.evaluate(op, operands)?;
+                let data = self.evaluator.evaluate(self, op, &operands)?;
                 if op.has(ir, Traits::TERMINATOR) {
                     return Ok(data);
                 }
@@ -178,83 +243,65 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// The successor that the branch `op` takes, and the data for its arguments.
     fn branch(&mut self, op: Op, operands: &[Datum]) -> Result<(Block, Vec<Datum>), Halt> {
         let ir = self.ir;
         let Some(branch) = op.interface::<dyn Branch>(ir) else {
             return Err(self.unsupported(op, "has successors, but does not implement Branch"));
         };
         let ranges = branch.successor_operands(ir);
-        let taken = match standard::successor(&Step { machine: self, op, operands })? {
+
+        let known = self.evaluator.successor(self, op, operands)?;
+        let known = known.or_else(|| branch.taken(ir, &self.constants(op.operands(ir), operands)));
+        let taken = match known {
             Some(taken) => taken,
-            None => match branch.taken(ir, &self.constants(op.operands(ir), operands)) {
-                Some(taken) => taken,
-                None => self.steering(op, operands, &ranges)?.0 as usize % ranges.len().max(1),
-            },
+            None => self.control_digest(op, operands, &ranges)?.bits as usize % ranges.len().max(1),
         };
+
         let arguments = ranges.get(taken).and_then(|range| operands.get(range.clone()));
-        let target = op.successors(ir).nth(taken).zip(arguments.map(<[_]>::to_vec));
-        target.ok_or_else(|| self.unsupported(op, "takes a successor that it lacks"))
+        match (op.successors(ir).nth(taken), arguments) {
+            (Some(block), Some(arguments)) => Ok((block, arguments.to_vec())),
+            _ => Err(self.unsupported(op, "takes a successor that it does not have")),
+        }
     }
 
-    /// A datum of type `ty` that depends on `bits` alone.
-    pub(super) fn arbitrary(&self, ty: Type, bits: u64) -> Datum {
-        self.interpreter.make_up(self.ir, ty, bits, Datum::uniform)
+    /// The digest of the *control operands*: those that are in none of the `carried` ranges. Since
+    /// they are not passed on, they are assumed to decide where control goes.
+    pub(super) fn control_digest(
+        &mut self,
+        op: Op,
+        operands: &[Datum],
+        carried: &[Range<usize>],
+    ) -> Result<Digest, Halt> {
+        let is_carried = |index: &usize| carried.iter().any(|range| range.contains(index));
+        let indices = (0..operands.len()).filter(|index| !is_carried(index));
+        self.defined_digest(op, indices.map(|index| &operands[index]))
     }
 
-    pub(super) fn data_type(&self, ty: Type) -> Type {
-        self.interpreter.representation(self.ir, ty)
+    /// The digest of `data`. If one of them is poison, `op` has undefined behaviour.
+    pub(super) fn defined_digest<'d>(
+        &mut self,
+        op: Op,
+        data: impl IntoIterator<Item = &'d Datum>,
+    ) -> Result<Digest, Halt> {
+        self.resources.digester.data(self.ir, data).ok_or_else(|| self.poisoned(op))
     }
 
-    /// The data as constants, for the interfaces that take those.
+    /// A datum of type `ty` that depends on `digest` alone.
+    pub(super) fn arbitrary(&self, ty: Type, digest: Digest) -> Datum {
+        self.data_model.arbitrary(self.ir, ty, digest.bits)
+    }
+
+    /// Evaluation for `values` that depend on `digest` alone.
+    pub(super) fn arbitrary_list(&self, values: Values<'_>, digest: Digest) -> Vec<Datum> {
+        let datum = |(index, ty)| self.arbitrary(ty, digest.with_word(index));
+        (0..).zip(values.types(self.ir)).map(datum).collect()
+    }
+
+    /// The `data` of `values` as constants, for the interfaces that take constant operands.
     pub(super) fn constants(&self, values: Values<'_>, data: &[Datum]) -> Vec<Option<Attr>> {
-        values
-            .zip(data)
-            .map(|(it, datum)| datum.to_attr(self.ir, self.data_type(it.ty(self.ir))))
-            .collect()
-    }
-
-    fn evaluate(&mut self, op: Op, operands: Vec<Datum>) -> Data {
         let ir = self.ir;
-        let interpreter = self.interpreter;
-        let mut step = Step { machine: self, op, operands: &operands };
-        if let Some(evaluate) = interpreter.ops.get(op.name(ir)) {
-            return evaluate(&mut step);
-        }
-        if let Some(semantics) = op.interface::<dyn Semantics>(ir) {
-            return semantics.evaluate(&mut step);
-        }
-        standard::evaluate(&mut step).unwrap_or_else(|| step.as_declared())
-    }
-
-    /// Runs an op by its traits and interfaces alone.
-    pub(super) fn as_declared(&mut self, op: Op, operands: &[Datum]) -> Data {
-        let ir = self.ir;
-        if op.has(ir, Traits::NO_RETURN) {
-            return Err(Halt::Trap(format!("'{}' does not return", op.name(ir))));
-        }
-        if op.has(ir, Traits::TERMINATOR) {
-            self.declared_effects(op, operands)?;
-            return Ok(operands.to_vec());
-        }
-        if let Some(value) = op.constant_value(ir) {
-            return Ok(vec![Datum::from_attr(ir, value)]);
-        }
-        if let Some(call) = op.interface::<dyn Call>(ir) {
-            let callee = match call.callee(ir) {
-                Callee::Symbol(symbol) => Some(Datum::Constant(symbol)),
-                Callee::Value(value) => self.datum(value).cloned(),
-            };
-            let call = callee.zip(operands.get(call.argument_range(ir)));
-            let (callee, arguments) =
-                call.ok_or_else(|| self.unsupported(op, "calls with operands that it lacks"))?;
-            return self.call(op, &callee, arguments.to_vec());
-        }
-        if let Some(flow) = op.interface::<dyn RegionFlow>(ir) {
-            return self.follow_flow(op, &*flow, operands);
-        }
-        if op.has(ir, Traits::SYMBOL) && op.results(ir).is_empty() {
-            return Ok(Vec::new());
-        }
-        self.uninterpreted(op, operands)
+        let types = values.types(ir).map(|ty| self.data_model.representation(ir, ty));
+        types.zip(data).map(|(ty, datum)| datum.to_attr(ir, ty)).collect()
     }
 }

@@ -1,4 +1,4 @@
-//! What a run of a function shows, and whether a pass may change that.
+//! The observable behaviour of one call of a function, and which changes to it a pass may make.
 
 use std::collections::{BTreeMap, HashSet};
 use std::fmt;
@@ -6,8 +6,7 @@ use std::fmt;
 use regionir::OpName;
 use regionir::prelude::*;
 
-use super::Datum;
-use super::datum::Shown;
+use super::datum::{Datum, display_list};
 use super::digest::Digest;
 
 /// Why a run ended without returning.
@@ -18,12 +17,12 @@ pub enum Halt {
     Undefined(String),
     /// The program stopped itself, as a failed `cf.assert` does. A pass must keep that.
     Trap(String),
-    /// It ran too many ops, or nested too many calls.
+    /// The run executed too many ops, or nested too many calls.
     OutOfFuel,
     /// The interpreter cannot tell what happens.
     Unsupported(String),
-    /// It came back to a state that it had been in, so it would go on for ever, with no more events.
-    /// A pass must keep that.
+    /// The run came back to an earlier state, so it would continue for ever with no more events. A
+    /// pass must keep that.
     NeverEnds,
 }
 
@@ -41,15 +40,15 @@ impl fmt::Display for Halt {
 
 impl std::error::Error for Halt {}
 
-/// Something that a program did to the world.
+/// One observable effect of a program, such as a write or a call of an external function.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Event {
-    /// The op that did it.
+    /// The op that had the effect.
     pub op: Op,
-    /// What it was done to.
+    /// What the effect changed.
     pub resource: Resource,
-    /// What it was done with.
+    /// The data that the op was given.
     pub operands: Vec<Datum>,
 }
 
@@ -68,39 +67,51 @@ pub enum Resource {
 /// All that one call of a function did.
 #[derive(Clone, Debug)]
 pub struct Run {
-    /// What it returned, or why it did not.
+    /// What the function returned, or why it did not return.
     pub outcome: Result<Vec<Datum>, Halt>,
-    /// Its events, in the order that they happened.
+    /// The events, in the order that they happened.
     pub trace: Vec<Event>,
-    /// Whether no other run is allowed. It is false after an op that has a choice of results, such
-    /// as one with `fastmath<fast>`, or a bitcast of a NaN.
+    /// Whether this is the only behaviour that the semantics allow. It is false after an op that
+    /// has several allowed results, such as one with `fastmath<fast>`, or a bitcast of a NaN.
     pub is_determined: bool,
-    /// The kinds of op that ran as uninterpreted functions.
+    /// The names of the ops that ran as uninterpreted functions.
     pub(crate) uninterpreted_ops: Vec<OpName>,
-    /// For each resource with events, what it is and what they were, sorted.
+    /// The digests of each resource that had events, and of those events, sorted.
     pub(super) histories: Vec<(Digest, Digest)>,
-    /// What was left in the cells that the caller can see, by their handles.
-    pub(super) stored: BTreeMap<Digest, (Datum, Datum)>,
-    /// The computations by ops without semantics that need not be defined on all operands.
-    pub(super) survived: HashSet<Digest>,
-    /// Those of them that the op does not promise to be safe.
-    pub(super) risked: Vec<(Digest, Op)>,
+    /// What the run left in the cells that the caller can see, by the digests of their handles.
+    pub(super) memory: BTreeMap<Digest, StoredDatum>,
+    /// The computations of uninterpreted ops that are not always safe to speculate. This run has
+    /// performed them, so the output of a pass may perform them too.
+    pub(super) known_defined: HashSet<Digest>,
+    /// The computations among `known_defined` whose op is not safe to speculate with the operands
+    /// that it has in this program, each with that op.
+    pub(super) maybe_undefined: Vec<(Digest, Op)>,
+}
+
+/// The content of one cell.
+#[derive(Clone, Debug)]
+pub(super) struct StoredDatum {
+    pub handle: Datum,
+    pub content: Datum,
 }
 
 impl Run {
-    /// Whether a pass must keep what it did: it is determined, and it returned, trapped or never ends.
+    /// Whether a pass must preserve this behaviour: the run is determined, and it returns, traps or
+    /// never ends.
     pub fn is_binding(&self) -> bool {
         self.is_determined && matches!(self.outcome, Ok(_) | Err(Halt::Trap(_) | Halt::NeverEnds))
     }
 
-    /// Why a pass may not turn `original` into this run of `ir`, if it may not.
+    /// How this run of `ir` differs from `original` in a way that a pass may not cause. `None`
+    /// means that this run refines `original`.
     pub fn deviation_from(&self, ir: &Ir, original: &Self) -> Option<String> {
         if !original.is_binding() {
             return None;
         }
         match (&self.outcome, &original.outcome) {
             (Ok(now), Ok(before)) if now.len() == before.len() => {
-                if let Some(index) = now.iter().zip(before).position(|(a, b)| !a.refines(b)) {
+                if let Some(index) = now.iter().zip(before).position(|(new, old)| !new.refines(old))
+                {
                     return Some(format!("result {index} differs"));
                 }
             }
@@ -114,48 +125,60 @@ impl Run {
         if self.histories != original.histories {
             return Some("its effects differ".into());
         }
-        let is_kept = |key| match (self.stored.get(key), original.stored.get(key)) {
-            (_, Some((_, Datum::Poison))) => true,
-            (Some((_, now)), Some((_, before))) => now.refines(before),
-            _ => false,
-        };
-        let is_memory_seen = original.outcome != Err(Halt::NeverEnds);
-        if is_memory_seen && !self.stored.keys().chain(original.stored.keys()).all(is_kept) {
-            return Some("it leaves other values in memory".into());
+        // No caller sees the memory after a run that never ends.
+        if original.outcome != Err(Halt::NeverEnds) && !self.memory_refines(original) {
+            return Some("it leaves different values in memory".into());
         }
-        let (_, op) = self.risked.iter().find(|(it, _)| !original.survived.contains(it))?;
-        Some(format!("'{}' may not be speculated, but runs where it did not", op.name(ir)))
+        for (computation, op) in &self.maybe_undefined {
+            if !original.known_defined.contains(computation) {
+                let name = op.name(ir);
+                return Some(format!("'{name}' may not be speculated, but runs where it did not"));
+            }
+        }
+        None
     }
 
-    /// Shows it in a report. `ir` is the one that it ran in.
+    fn memory_refines(&self, original: &Self) -> bool {
+        let mut cells = self.memory.keys().chain(original.memory.keys());
+        cells.all(|cell| match (self.memory.get(cell), original.memory.get(cell)) {
+            (Some(new), Some(old)) => new.content.refines(&old.content),
+            (None, Some(old)) => old.content == Datum::Poison,
+            (_, None) => false,
+        })
+    }
+
+    /// Displays the run, as a report does. `ir` is the one that was run.
     pub fn display<'a>(&'a self, ir: &'a Ir) -> impl fmt::Display + 'a {
-        Report(self, ir)
+        Report { run: self, ir }
     }
 }
 
-struct Report<'a>(&'a Run, &'a Ir);
+struct Report<'a> {
+    run: &'a Run,
+    ir: &'a Ir,
+}
 
 impl fmt::Display for Report<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const MOST_EVENTS: usize = 20;
-        let &Self(run, ir) = self;
+        const MAX_EVENTS: usize = 20;
+        let &Self { run, ir } = self;
         match &run.outcome {
-            Ok(results) => write!(f, "returns ({})", Shown(results, ir))?,
+            Ok(results) => write!(f, "returns ({})", display_list(ir, results))?,
             Err(halt) => write!(f, "{halt}")?,
         }
-        for event in run.trace.iter().take(MOST_EVENTS) {
-            write!(f, "\n  {}({})", event.op.name(ir), Shown(&event.operands, ir))?;
+        for event in run.trace.iter().take(MAX_EVENTS) {
+            write!(f, "\n  {}({})", event.op.name(ir), display_list(ir, &event.operands))?;
             match &event.resource {
                 Resource::Anything => {}
-                Resource::Named(name) => write!(f, " on {}", name.to_str_lossy(ir))?,
+                Resource::Named(name) => write!(f, " on {}", name.display(ir))?,
                 Resource::Datum(datum) => write!(f, " on {}", datum.display(ir))?,
             }
         }
-        if run.trace.len() > MOST_EVENTS {
-            write!(f, "\n  and {} more events", run.trace.len() - MOST_EVENTS)?;
+        if run.trace.len() > MAX_EVENTS {
+            write!(f, "\n  and {} more events", run.trace.len() - MAX_EVENTS)?;
         }
-        for (handle, datum) in run.stored.values() {
-            write!(f, "\n  leaves {} in {}", datum.display(ir), handle.display(ir))?;
+        for StoredDatum { handle, content } in run.memory.values() {
+            write!(f, "\n  leaves {} in {}", content.display(ir), handle.display(ir))?;
         }
         Ok(())
     }

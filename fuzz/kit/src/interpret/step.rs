@@ -4,9 +4,10 @@ use std::fmt;
 
 use regionir::prelude::*;
 
+use super::datum::Datum;
 use super::digest::Digest;
 use super::machine::Machine;
-use super::{Datum, Event, Halt, Resource};
+use super::run::{Event, Halt, Resource};
 
 /// One execution of one op, as its [`Semantics`](super::Semantics) sees it.
 ///
@@ -68,13 +69,14 @@ impl<'a, 'ir> Step<'a, 'ir> {
     }
 
     /// `value`, wrapped to fit the op's result `index`, or the type that
-    /// [represents](super::Interpreter::represent) that.
+    /// [represents](super::Interpreter::represent) the type of that result.
     #[track_caller]
     pub fn int_result(&self, index: usize, value: impl Into<Int>) -> Datum {
-        Datum::int(self.ir(), self.machine.data_type(self.result_type(index)), value)
+        let ty = self.machine.data_model.representation(self.ir(), self.result_type(index));
+        Datum::int(self.ir(), ty, value)
     }
 
-    /// An operand as an integer that steers control or an effect, so that poison is undefined.
+    /// An integer operand that a branch or an effect depends on. Poison is undefined behaviour.
     #[track_caller]
     pub fn defined_int(&self, index: usize) -> Result<&'a Int, Halt> {
         match &self.operands[index] {
@@ -103,47 +105,45 @@ impl<'a, 'ir> Step<'a, 'ir> {
     /// The value, of type `ty`, of an uninterpreted function. Ops that name the same function are
     /// equivalent, so a pass may turn one into another.
     pub fn apply(&mut self, function: &str, arguments: &[Datum], ty: Type) -> Datum {
-        match self.machine.world.digests.data(self.machine.ir, arguments) {
-            Some(digest) => self.machine.arbitrary(ty, Digest::of_text(function).then(digest).0),
+        match self.machine.resources.digester.data(self.machine.ir, arguments) {
+            Some(digest) => self.machine.arbitrary(ty, Digest::of_bytes(function).with(digest)),
             None => Datum::Poison,
         }
     }
 
-    /// A handle to a new cell, which the caller of the program cannot see.
+    /// The handle of a new memory cell, which the caller of the program cannot see.
     pub fn allocate(&mut self) -> Datum {
-        self.machine.world.allocate(Digest::default())
+        self.machine.resources.allocate(Digest::default())
     }
 
     /// What the cell of `handle` holds. Every datum but poison is the handle of a cell, which
     /// holds something arbitrary of type `ty` until it is stored to.
     pub fn load(&mut self, handle: &Datum, ty: Type) -> Result<Datum, Halt> {
-        let Machine { ir, interpreter, world, .. } = &mut *self.machine;
-        let loaded =
-            world.load(ir, handle, |bits| interpreter.make_up(ir, ty, bits, Datum::uniform));
-        loaded.ok_or_else(|| self.poisoned())
+        let Machine { ir, data_model, resources, .. } = &mut *self.machine;
+        let loaded = resources.load(ir, handle, |bits| data_model.arbitrary(ir, ty, bits));
+        loaded.map_err(|_| self.poisoned())
     }
 
-    /// Puts a datum of type `ty` in the cell of `handle`. That is no event: only what is left at
-    /// the end counts, and only in cells that the program did not allocate.
+    /// Puts a datum of type `ty` in the cell of `handle`. A store is not an event: only the content
+    /// at the end of the run is compared, and only in cells that the program did not allocate.
     pub fn store(&mut self, handle: &Datum, ty: Type, datum: Datum) -> Result<(), Halt> {
-        let Machine { ir, interpreter, world, .. } = &mut *self.machine;
-        let make_up = |bits| interpreter.make_up(ir, ty, bits, Datum::uniform);
-        world.store(ir, handle, datum, make_up).ok_or_else(|| self.poisoned())
+        let Machine { ir, data_model, resources, .. } = &mut *self.machine;
+        let stored = resources.store(ir, handle, datum, |bits| data_model.arbitrary(ir, ty, bits));
+        stored.map_err(|_| self.poisoned())
     }
 
-    /// Adds an event to the trace of a named resource. Which op emits it does not count.
+    /// Adds an event to the trace of a named resource. Which op emits the event is not compared.
     pub fn emit(&mut self, resource: &str, data: &[Datum]) -> Result<(), Halt> {
         let ir = self.machine.ir;
-        let world = &mut self.machine.world;
+        let cause = self.machine.defined_digest(self.op, data)?;
         let resource = Resource::Named(ir.ident(resource));
         let event = Event { op: self.op, resource, operands: data.to_vec() };
-        let cause = world.digests.data(ir, data);
-        cause.and_then(|cause| world.record(ir, event, cause)).ok_or_else(|| self.poisoned())
+        self.machine.resources.record(ir, event, cause).map_err(|_| self.poisoned())
     }
 
-    /// Says that the op might rightly have given other results, so that the run is not
-    /// [determined](super::Run::is_determined).
-    pub fn note_choice(&mut self) {
+    /// Says that the op has several allowed results here, so that the run is not
+    /// [determined](super::Run::is_determined) and is not compared.
+    pub fn mark_undetermined(&mut self) {
         self.machine.is_determined = false;
     }
 

@@ -1,102 +1,157 @@
-//! Ops without semantics, as functions that are known only to be functions.
+//! Running an op that has no semantics, by its traits and interfaces alone.
 
 use regionir::prelude::*;
 
+use super::datum::Datum;
 use super::digest::Digest;
-use super::machine::{Data, Machine};
-use super::{Datum, Event, Halt, Resource};
+use super::machine::{Evaluation, Machine};
+use super::run::{Event, Halt, Resource};
+
+/// What the effects of one execution of an op apply to.
+#[derive(Default)]
+struct Footprint {
+    /// The results that the op allocates.
+    allocated: Vec<Value>,
+    /// The resources that the op reads or changes.
+    accessed: Vec<Resource>,
+    /// The resources that the op changes.
+    changed: Vec<Resource>,
+}
 
 impl Machine<'_> {
-    pub(super) fn poisoned(&self, op: Op) -> Halt {
-        self.undefined(op, "depends on poison")
+    /// Runs `op` as the table in the documentation of `Interpreter` describes.
+    pub(super) fn as_declared(&mut self, op: Op, operands: &[Datum]) -> Evaluation {
+        let ir = self.ir;
+        if op.has(ir, Traits::NO_RETURN) {
+            return Err(Halt::Trap(format!("'{}' does not return", op.name(ir))));
+        }
+        if op.has(ir, Traits::TERMINATOR) {
+            self.apply_declared_effects(op, operands)?;
+            return Ok(operands.to_vec());
+        }
+        if let Some(value) = op.constant_value(ir) {
+            return Ok(vec![Datum::from_attr(ir, value)]);
+        }
+        if let Some(call) = op.interface::<dyn Call>(ir) {
+            let callee = match call.callee(ir) {
+                Callee::Symbol(symbol) => Some(Datum::Constant(symbol)),
+                Callee::Value(value) => self.datum(value).cloned(),
+            };
+            let arguments = operands.get(call.argument_range(ir));
+            let (Some(callee), Some(arguments)) = (callee, arguments) else {
+                return Err(self.unsupported(op, "is missing operands of its call"));
+            };
+            return self.call(op, &callee, arguments.to_vec());
+        }
+        if let Some(flow) = op.interface::<dyn RegionFlow>(ir) {
+            return self.follow_flow(op, &*flow, operands);
+        }
+        if op.has(ir, Traits::SYMBOL) && op.results(ir).is_empty() {
+            return Ok(Vec::new());
+        }
+        self.as_uninterpreted_function(op, operands)
     }
 
-    pub(super) fn uninterpreted(&mut self, op: Op, operands: &[Datum]) -> Data {
+    /// Runs each region of `op` once, and computes results from the operands and the yielded data.
+    fn as_uninterpreted_function(&mut self, op: Op, operands: &[Datum]) -> Evaluation {
         let ir = self.ir;
-        let mut inputs = operands.to_vec();
-        let identity = self.identity(op);
         self.uninterpreted_ops.insert(op.op_name(ir));
+        let op_digest = self.op_digest(op);
+        let mut inputs = operands.to_vec();
         for region in op.regions(ir) {
-            let seed = self.world.digests.data(ir, &inputs).ok_or_else(|| self.poisoned(op))?;
-            let arguments = self.made_up(region.arguments(ir), identity.then(seed));
+            let digest = op_digest.with(self.defined_digest(op, &inputs)?);
+            let arguments = self.arbitrary_list(region.arguments(ir), digest);
             inputs.extend(self.run_region(region, arguments)?);
         }
-        let digest = self.inputs(op, &inputs).map(|inputs| identity.then(inputs));
+
+        // The computation has no digest if an input is poison.
+        let computation = self.inputs_digest(op, &inputs).map(|inputs| op_digest.with(inputs));
         let effects = op.own_effects(ir);
         if effects.as_ref().is_none_or(|effects| !effects.is_empty()) {
-            let digest = digest.ok_or_else(|| self.poisoned(op))?;
-            return self.with_effects(op, operands, digest, effects);
+            let computation = computation.ok_or_else(|| self.poisoned(op))?;
+            return self.apply_effects(op, operands, computation, effects);
         }
-        self.note_risk(op, digest)?;
-        Ok(match (self.folded(op, operands), digest) {
-            (Some(results), _) => results,
-            (None, Some(digest)) => self.made_up(op.results(ir), digest),
-            (None, None) => vec![Datum::Poison; op.results(ir).len()],
+
+        self.note_unspeculatable(op, computation)?;
+        if let Some(results) = self.fold(op, operands) {
+            return Ok(results);
+        }
+        Ok(match computation {
+            Some(digest) => self.arbitrary_list(op.results(ir), digest),
+            None => vec![Datum::Poison; op.results(ir).len()],
         })
     }
 
-    /// A call of a function that is not in the program. How it is called does not count.
-    pub(super) fn call_outside(&mut self, op: Op, callee: &Datum, arguments: &[Datum]) -> Data {
-        let digest = self.world.digests.data(self.ir, [callee].into_iter().chain(arguments));
-        let digest = digest.ok_or_else(|| self.poisoned(op))?;
-        self.with_effects(op, arguments, digest, op.own_effects(self.ir))
+    /// Calls a function that has no body in the program. Which kind of op calls it makes no
+    /// difference.
+    pub(super) fn call_external(
+        &mut self,
+        op: Op,
+        callee: &Datum,
+        arguments: &[Datum],
+    ) -> Evaluation {
+        let computation = self.defined_digest(op, [callee].into_iter().chain(arguments))?;
+        self.apply_effects(op, arguments, computation, op.own_effects(self.ir))
     }
 
-    /// Has the effects that an op lists besides steering control. One that lists none is taken to
-    /// have none, so that a pass may wrap ops in it, or dissolve it.
-    pub(super) fn declared_effects(&mut self, op: Op, operands: &[Datum]) -> Result<(), Halt> {
-        let effects = op.interface::<dyn Effects>(self.ir).and_then(|it| it.effects(self.ir));
-        let Some(effects) = effects.filter(|effects| !effects.is_empty()) else { return Ok(()) };
-        let digest = self.identity(op);
-        self.with_effects(op, operands, digest, Some(effects)).map(drop)
+    /// Applies the effects that a terminator or an op with region flow declares. One that declares
+    /// none is assumed to have none, so that a pass may wrap ops in it or inline its regions.
+    pub(super) fn apply_declared_effects(
+        &mut self,
+        op: Op,
+        operands: &[Datum],
+    ) -> Result<(), Halt> {
+        let Some(interface) = op.interface::<dyn Effects>(self.ir) else { return Ok(()) };
+        let effects = interface.effects(self.ir).unwrap_or_default();
+        if !effects.is_empty() {
+            let computation = self.op_digest(op);
+            self.apply_effects(op, operands, computation, Some(effects))?;
+        }
+        Ok(())
     }
 
-    /// Data for `values` that depend on `digest` alone.
-    pub(super) fn made_up(&self, values: Values<'_>, digest: Digest) -> Vec<Datum> {
-        let datum =
-            |(value, index): (Value, u64)| self.arbitrary(value.ty(self.ir), digest.and(index).0);
-        values.zip(0..).map(datum).collect()
-    }
-
-    /// Stands for the op's name and attributes, wherever each attribute is kept.
-    pub(super) fn identity(&mut self, op: Op) -> Digest {
+    /// The digest of the name and attributes of `op`. The attributes are summed, so that it does
+    /// not matter which of them are properties.
+    pub(super) fn op_digest(&mut self, op: Op) -> Digest {
         let ir = self.ir;
         let mut sum = 0u64;
         for attr in op.attrs(ir) {
-            let name = attr.name.to_str_lossy(ir);
-            if !self.interpreter.ignored_attrs.iter().any(|is_ignored| is_ignored(&name)) {
-                let value = self.world.digests.attr(ir, attr.value);
-                sum = sum.wrapping_add(Digest::of_text(&*name).then(value).0);
+            if !self.data_model.ignores_attr(ir, attr.name) {
+                let value = self.resources.digester.attr(ir, attr.value);
+                sum = sum.wrapping_add(Digest::of_bytes(attr.name.as_bytes(ir)).with(value).bits);
             }
         }
-        Digest::of_text(op.name(ir)).and(sum)
+        Digest::of_bytes(op.name(ir)).with_word(sum)
     }
 
-    fn inputs(&mut self, op: Op, inputs: &[Datum]) -> Option<Digest> {
-        let ir = self.ir;
-        let digests = &mut self.world.digests;
-        let mut all: Vec<_> =
-            inputs.iter().map(|it| digests.datum(ir, it)).collect::<Option<_>>()?;
-        if op.has(ir, Traits::COMMUTATIVE) {
-            all.sort_unstable();
+    /// The digest of `inputs`, unless one is poison. Their order does not count if `op` commutes.
+    fn inputs_digest(&mut self, op: Op, inputs: &[Datum]) -> Option<Digest> {
+        let mut digests = Vec::new();
+        for input in inputs {
+            digests.push(self.resources.digester.datum(self.ir, input)?);
         }
-        Some(all.into_iter().fold(Digest::default(), Digest::then))
+        if op.has(self.ir, Traits::COMMUTATIVE) {
+            digests.sort_unstable();
+        }
+        Some(digests.into_iter().fold(Digest::default(), Digest::with))
     }
 
-    /// Remembers a computation that might have been undefined, as a pass may not add one.
-    fn note_risk(&mut self, op: Op, digest: Option<Digest>) -> Result<(), Halt> {
+    /// Records a computation that may be undefined for some operands. A pass must not add one.
+    fn note_unspeculatable(&mut self, op: Op, computation: Option<Digest>) -> Result<(), Halt> {
         let ir = self.ir;
         if op.has(ir, Traits::SPECULATABLE) || op.regions(ir).len() > 0 {
             return Ok(());
         }
         if !op.is_speculatable(ir) {
-            self.risked.push((digest.ok_or_else(|| self.poisoned(op))?, op));
+            let computation = computation.ok_or_else(|| self.poisoned(op))?;
+            self.maybe_undefined.push((computation, op));
         }
-        self.survived.extend(digest);
+        self.known_defined.extend(computation);
         Ok(())
     }
 
-    fn folded(&self, op: Op, operands: &[Datum]) -> Option<Vec<Datum>> {
+    /// The results of `op` according to its [`Fold`], if that gives any for these operands.
+    fn fold(&self, op: Op, operands: &[Datum]) -> Option<Vec<Datum>> {
         let ir = self.ir;
         let fold = op.interface::<dyn Fold>(ir)?;
         let results = fold.fold(ir, &self.constants(op.operands(ir), operands))?;
@@ -107,23 +162,60 @@ impl Machine<'_> {
         results.into_iter().map(datum).collect()
     }
 
-    /// `effects` is `None` if the op may do anything.
-    fn with_effects(
+    /// Applies `effects`, and gives results that depend on `computation` and on the resources that
+    /// `op` accesses. `effects` is `None` if the op may do anything.
+    fn apply_effects(
         &mut self,
         op: Op,
         operands: &[Datum],
-        mut digest: Digest,
+        computation: Digest,
         effects: Option<Vec<Effect>>,
-    ) -> Data {
+    ) -> Evaluation {
         let ir = self.ir;
         let effects =
             effects.unwrap_or_else(|| vec![Effect::new(EffectKind::Write, EffectTarget::Anything)]);
-        let mut allocated = Vec::new();
-        let mut touched = Vec::new();
+        let Footprint { allocated, accessed, changed } = self.footprint(op, effects);
+
+        // An op that may access anything also accesses the cells whose handles it is given.
+        let mut cells = Vec::new();
+        if accessed.contains(&Resource::Anything) {
+            let is_handle =
+                |datum: &&Datum| matches!(datum, Datum::Opaque(_) | Datum::Allocation(_));
+            cells.extend(operands.iter().filter(is_handle).cloned().map(Resource::Datum));
+        }
+
+        let mut digest = computation;
+        for resource in accessed.iter().chain(&cells) {
+            let state = self.resources.observe(ir, resource).map_err(|_| self.poisoned(op))?;
+            digest = digest.with(state);
+        }
+        if changed.contains(&Resource::Anything) {
+            for cell in &cells {
+                self.resources.clobber(ir, cell, digest).map_err(|_| self.poisoned(op))?;
+            }
+        }
+        for resource in changed {
+            let event = Event { op, resource, operands: operands.to_vec() };
+            self.resources.record(ir, event, digest).map_err(|_| self.poisoned(op))?;
+        }
+
+        let mut results = self.arbitrary_list(op.results(ir), digest);
+        for value in allocated {
+            let index = value.index(ir);
+            results[index] = self.resources.allocate(digest.with_word(index as u64));
+        }
+        Ok(results)
+    }
+
+    /// Resolves the targets of `effects` to the resources of this run.
+    fn footprint(&self, op: Op, effects: Vec<Effect>) -> Footprint {
+        let mut footprint = Footprint::default();
         for effect in effects {
             let resource = match effect.target {
-                EffectTarget::Value(value) if value.defining_op(ir) == Some(op) => {
-                    allocated.extend((effect.kind == EffectKind::Allocate).then_some(value));
+                EffectTarget::Value(value) if value.defining_op(self.ir) == Some(op) => {
+                    if effect.kind == EffectKind::Allocate {
+                        footprint.allocated.push(value);
+                    }
                     continue;
                 }
                 EffectTarget::Value(value) => {
@@ -132,33 +224,11 @@ impl Machine<'_> {
                 EffectTarget::Resource(name) => Resource::Named(name),
                 _ => Resource::Anything,
             };
-            touched.push((resource, effect.kind != EffectKind::Read));
-        }
-
-        // What may touch anything sees, and changes, the cells whose handles it is given.
-        let on_anything = || touched.iter().filter(|(it, _)| *it == Resource::Anything);
-        let is_handle = |it: &&Datum| matches!(it, Datum::Opaque(_) | Datum::Allocation(_));
-        let handles = operands.iter().filter(is_handle).filter(|_| on_anything().next().is_some());
-        let handles: Vec<_> = handles.cloned().map(Resource::Datum).collect();
-        for resource in touched.iter().map(|(it, _)| it).chain(&handles) {
-            digest =
-                digest.then(self.world.observe(ir, resource).ok_or_else(|| self.poisoned(op))?);
-        }
-        if on_anything().any(|&(_, is_changed)| is_changed) {
-            for handle in &handles {
-                self.world.clobber(ir, handle, digest);
+            if effect.kind != EffectKind::Read {
+                footprint.changed.push(resource.clone());
             }
+            footprint.accessed.push(resource);
         }
-        for (resource, _) in touched.into_iter().filter(|&(_, is_changed)| is_changed) {
-            let event = Event { op, resource, operands: operands.to_vec() };
-            self.world.record(ir, event, digest).ok_or_else(|| self.poisoned(op))?;
-        }
-
-        let mut results = self.made_up(op.results(ir), digest);
-        for value in allocated {
-            let index = value.index(ir);
-            results[index] = self.world.allocate(digest.and(index as u64));
-        }
-        Ok(results)
+        footprint
     }
 }

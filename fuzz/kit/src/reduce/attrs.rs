@@ -1,9 +1,10 @@
-//! Steps on attributes.
+//! Steps that remove or simplify attributes.
 
 use regionir::Presence;
 use regionir::prelude::*;
 
-use super::plan::{Plan, ops_backward};
+use super::plan::Plan;
+use super::traversal::ops_backward;
 use crate::Program;
 
 /// `value` as an attribute of type `ty`, if that is a number or has a fixed count of them.
@@ -19,10 +20,11 @@ pub(super) fn number(ctx: &Context, ty: Type, value: i8) -> Option<Attr> {
     }
 }
 
+/// Whether `op` needs the attribute `name`, and what its default is.
 fn presence(ir: &Ir, op: Op, name: Ident) -> Presence {
     let properties = op.schema(ir).map_or(&[][..], |schema| schema.properties);
-    let declared = properties.iter().find(|it| name.as_str(ir) == Some(it.name));
-    declared.map_or(Presence::Optional, |it| it.presence)
+    let declared = properties.iter().find(|property| name.as_bytes(ir) == property.name.as_bytes());
+    declared.map_or(Presence::Optional, |property| property.presence)
 }
 
 /// What an attribute of `op` adds to the size of a program. Zero is the simplest number, then one.
@@ -30,8 +32,16 @@ pub(super) fn weight(ir: &Ir, op: Op, NamedAttr { name, value }: NamedAttr) -> u
     if matches!(presence(ir, op, name), Presence::Default(default) if default(ir) == value) {
         return 0;
     }
-    let rank = |ty| (0..2).take_while(|&it| number(ir, ty, it) != Some(value)).count() as u64;
-    1 + match value.kind(ir) {
+    let rank = |ty| {
+        if number(ir, ty, 0) == Some(value) {
+            0
+        } else if number(ir, ty, 1) == Some(value) {
+            1
+        } else {
+            2
+        }
+    };
+    let complexity = match value.kind(ir) {
         AttrKind::Int(int) => {
             2 * int.value().magnitude_bits() + u64::from(int.value().is_negative())
         }
@@ -40,10 +50,11 @@ pub(super) fn weight(ir: &Ir, op: Op, NamedAttr { name, value }: NamedAttr) -> u
         AttrKind::Array(items) => items.len() as u64,
         AttrKind::Dict(entries) => entries.len() as u64,
         _ => 0,
-    }
+    };
+    1 + complexity
 }
 
-fn all(program: &Program) -> impl Iterator<Item = (Op, NamedAttr)> {
+fn all_attrs(program: &Program) -> impl Iterator<Item = (Op, NamedAttr)> {
     let ops = ops_backward(program).chain([program.module]);
     ops.flat_map(|op| op.attrs(&program.ir).map(move |attr| (op, attr)))
 }
@@ -51,52 +62,61 @@ fn all(program: &Program) -> impl Iterator<Item = (Op, NamedAttr)> {
 /// Removes attributes, and gives properties their defaults.
 pub(super) fn drop(program: &Program) -> Plan {
     let ir = &program.ir;
-    let sites = all(program).filter(|&(op, attr)| {
+    let targets = all_attrs(program).filter(|&(op, attr)| {
         !matches!(presence(ir, op, attr.name), Presence::Required) && weight(ir, op, attr) > 0
     });
-    Plan::in_chunks(sites, |Program { ir, .. }, sites| {
+    Plan::in_chunks(targets, |Program { ir, .. }, targets| {
         let ctx = Context::clone(ir);
-        for (op, attr) in sites {
+        for (op, attr) in targets {
             ir.remove_attr(*op, attr.name.as_bytes(&ctx));
         }
-        Some(())
+        true
     })
 }
 
 /// Brings one number closer to zero, or takes items from one array or dictionary.
 pub(super) fn simplify(program: &Program) -> Plan {
     let ir = &program.ir;
-    let sites = all(program).flat_map(|(op, old)| {
-        let values = simpler(ir, old.value).into_iter();
-        let attrs = values.map(move |value| NamedAttr { value, ..old });
-        attrs.filter(move |&new| weight(ir, op, new) < weight(ir, op, old)).map(move |it| (op, it))
-    });
-    Plan::one_by_one(sites, |Program { ir, .. }, (op, attr)| {
+    let mut targets = Vec::new();
+    for (op, old) in all_attrs(program) {
+        for value in simpler(ir, old.value) {
+            let new = NamedAttr { value, ..old };
+            if weight(ir, op, new) < weight(ir, op, old) {
+                targets.push((op, new));
+            }
+        }
+    }
+    Plan::one_by_one(targets, |Program { ir, .. }, (op, attr)| {
         let ctx = Context::clone(ir);
         ir.set_attr(op, attr.name.as_bytes(&ctx), attr.value);
-        Some(())
+        true
     })
 }
 
+/// Attributes that may be simpler than `attr`, the simplest first.
 fn simpler(ctx: &Context, attr: Attr) -> Vec<Attr> {
-    let small = |ty| (0..2).filter_map(move |it| number(ctx, ty, it));
+    let zero_and_one = |ty| [0, 1].into_iter().filter_map(move |value| number(ctx, ty, value));
     match attr.kind(ctx) {
         AttrKind::Int(int) => {
             let half_the_bits = u32::try_from(int.value().magnitude_bits() / 2).unwrap_or(u32::MAX);
             let nearer = [-int.value(), int.value() >> half_the_bits, int.value() >> 1];
-            small(int.ty()).chain(nearer.map(|value| ctx.int_attr(int.ty(), value))).collect()
+            zero_and_one(int.ty())
+                .chain(nearer.map(|value| ctx.int_attr(int.ty(), value)))
+                .collect()
         }
-        AttrKind::Float(float) => small(ctx.float_type(float.format())).collect(),
-        AttrKind::Dense { ty, .. } => small(ty).collect(),
-        AttrKind::Array(items) => shorter(items).map(|it| ctx.array_attr(&it)).collect(),
-        AttrKind::Dict(entries) => shorter(entries).map(|it| ctx.dict_attr(&it)).collect(),
+        AttrKind::Float(float) => zero_and_one(ctx.float_type(float.format())).collect(),
+        AttrKind::Dense { ty, .. } => zero_and_one(ty).collect(),
+        AttrKind::Array(items) => shorter(items).map(|kept| ctx.array_attr(&kept)).collect(),
+        AttrKind::Dict(entries) => shorter(entries).map(|kept| ctx.dict_attr(&kept)).collect(),
         _ => Vec::new(),
     }
 }
 
-/// `items` without each eighth in turn, which is one item once they are few.
+/// Copies of `items` that each lack one eighth of them. For a short list, that is one item.
 fn shorter<T: Copy>(items: &[T]) -> impl Iterator<Item = Vec<T>> {
     let part = items.len().div_ceil(8).max(1);
-    let without = move |start: usize| [&items[..start], &items[items.len().min(start + part)..]];
-    (0..items.len()).step_by(part).map(move |start| without(start).concat())
+    (0..items.len()).step_by(part).map(move |start| {
+        let end = items.len().min(start + part);
+        [&items[..start], &items[end..]].concat()
+    })
 }

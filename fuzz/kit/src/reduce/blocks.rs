@@ -4,8 +4,9 @@ use regionir::prelude::*;
 use regionir::transforms::simplify;
 use regionir::{Arity, DominatorTree, OpName, OpSchema, Presence};
 
-use super::plan::{Plan, blocks_of, ops_backward, values_of};
-use super::stand_in::{Choice, StandIns};
+use super::plan::Plan;
+use super::replacement::{Preference, Replacements};
+use super::traversal::{blocks_of, dialects_starting_at, ops_backward, values_of};
 use crate::Program;
 
 /// Each branch, with the index of each of its successors.
@@ -14,34 +15,35 @@ fn edges(program: &Program) -> impl Iterator<Item = (Op, usize)> {
     ops_backward(program).flat_map(successors)
 }
 
-/// The blocks that are not the entry of their region.
-fn later_blocks(Program { ir, module }: &Program) -> impl Iterator<Item = Block> {
+fn non_entry_blocks(Program { ir, module }: &Program) -> impl Iterator<Item = Block> {
     module.walk(ir).flat_map(|op| blocks_of(ir, op)).filter(|block| !block.is_entry(ir))
 }
 
-/// What `branch` gives the arguments of a successor. Where it does not say, there are stand-ins.
-fn passed(program: &mut Program, branch: Op, index: usize) -> Option<Vec<Value>> {
+/// The values that `branch` passes to its successor `index`. If the op does not implement
+/// [`Branch`], any values of the right types are taken.
+fn passed_values(program: &mut Program, branch: Op, index: usize) -> Option<Vec<Value>> {
     let ir = &mut program.ir;
     if let Some(interface) = branch.interface::<dyn Branch>(ir) {
         let range = interface.successor_operands(ir).get(index)?.clone();
         return Some(branch.operands(ir).slice(range).to_vec());
     }
-    let mut stand_ins = StandIns::new(program.module, Choice::Related(0));
+    let mut replacements = Replacements::new(program.module, Preference::DEFAULT);
     let operands = branch.operands(ir).to_vec();
     let types: Vec<Type> = branch.successor_at(ir, index).arguments(ir).types(ir).collect();
-    types.into_iter().map(|ty| stand_ins.find(ir, branch, ty, &operands)).collect()
+    types.into_iter().map(|ty| replacements.find(ir, branch, ty, &operands)).collect()
 }
 
-/// An op that only passes values to one block, of the dialect of `branch` if that has one.
+/// The name of an unconditional branch, of the dialect of `branch` if that has one.
 fn jump_name(ir: &Ir, branch: Op) -> Option<OpName> {
     let is_jump = |schema: &&OpSchema| {
         matches!(schema.successors, [only] if only.arity == Arity::One)
             && matches!(schema.operands, [only] if only.arity == Arity::Variadic)
-            && schema.results.len() + schema.regions.len() == 0
-            && !schema.properties.iter().any(|it| matches!(it.presence, Presence::Required))
+            && schema.results.is_empty()
+            && schema.regions.is_empty()
+            && !schema.properties.iter().any(|field| matches!(field.presence, Presence::Required))
     };
-    let dialects = branch.op_name(ir).dialect(ir).into_iter().chain(ir.dialects());
-    dialects.flat_map(Dialect::ops).find(is_jump).map(|schema| ir.op_name(schema.name))
+    let schema = dialects_starting_at(ir, branch).flat_map(Dialect::ops).find(is_jump)?;
+    Some(ir.op_name(schema.name))
 }
 
 fn unreachable_blocks(ir: &Ir, region: Region) -> Vec<Block> {
@@ -49,59 +51,98 @@ fn unreachable_blocks(ir: &Ir, region: Region) -> Vec<Block> {
     region.blocks(ir).filter(|&block| !tree.is_reachable(block)).collect()
 }
 
-/// Erases `branch`, has `mend` end its block anew, and erases the blocks that this cuts off. They
-/// stay if others were unreachable already, since those may matter, and may use them.
-fn cut(ir: &mut Ir, branch: Op, mend: impl FnOnce(&mut Ir, Block)) -> Option<()> {
-    let block = branch.parent_block(ir).filter(|_| !branch.is_used(ir))?;
-    let region = block.parent_region(ir)?;
-    let was_connected = unreachable_blocks(ir, region).is_empty();
+/// Erases `branch`, calls `terminate` to give its block a new end, and erases the blocks that have
+/// become unreachable. Returns whether the branch could be erased.
+///
+/// No block is erased if some were unreachable already: those may matter to the bug, and may use
+/// the values of the others.
+fn erase_branch(ir: &mut Ir, branch: Op, terminate: impl FnOnce(&mut Ir, Block)) -> bool {
+    let Some(block) = branch.parent_block(ir) else { return false };
+    let Some(region) = block.parent_region(ir) else { return false };
+    if branch.is_used(ir) {
+        return false;
+    }
+    let was_all_reachable = unreachable_blocks(ir, region).is_empty();
     ir.erase_op(branch);
-    mend(ir, block);
-    if was_connected {
+    terminate(ir, block);
+    if was_all_reachable {
         ir.erase_blocks(unreachable_blocks(ir, region));
     }
-    Some(())
+    true
 }
 
-fn replace_branch(ir: &mut Ir, branch: Op, state: &OperationState) -> Option<()> {
-    cut(ir, branch, |ir, block| {
-        let terminator = ir.create_op(state);
-        ir.move_op(terminator, InsertionPoint::End(block));
+fn replace_branch(ir: &mut Ir, branch: Op, terminator: &OperationState) -> bool {
+    erase_branch(ir, branch, |ir, block| {
+        OpBuilder::at_end(ir, block).create_op(terminator);
     })
 }
 
-/// Makes a branch always go one way.
-pub(super) fn jump(program: &Program) -> Plan {
-    let choices = edges(program).filter(|(op, _)| op.successors(&program.ir).len() > 1);
-    Plan::one_by_one(choices, |program, (branch, index)| {
-        let values = passed(program, branch, index)?;
+/// Replaces a conditional branch by a jump to one of its successors.
+pub(super) fn make_jumps(program: &Program) -> Plan {
+    let targets = edges(program).filter(|(branch, _)| branch.successors(&program.ir).len() > 1);
+    Plan::one_by_one(targets, |program, (branch, index)| {
+        let Some(values) = passed_values(program, branch, index) else { return false };
         let ir = &mut program.ir;
-        let mut state = OperationState::new(jump_name(ir, branch)?, branch.loc(ir));
-        state.add_operands(values).add_successors([branch.successor_at(ir, index)]);
-        replace_branch(ir, branch, &state)
+        let Some(name) = jump_name(ir, branch) else { return false };
+        let mut jump = OperationState::new(name, branch.loc(ir));
+        jump.add_operands(values).add_successors([branch.successor_at(ir, index)]);
+        replace_branch(ir, branch, &jump)
     })
 }
 
-/// Puts a block in place of the only branch to it.
+/// Merges a block into its only predecessor.
 pub(super) fn merge(program: &Program) -> Plan {
     let ir = &program.ir;
-    let only_ways = edges(program).filter(|&(branch, index)| {
-        let target = branch.successor_at(ir, index);
-        branch.parent_block(ir) != Some(target) && target.uses(ir).all(|(user, _)| user == branch)
+    let targets = edges(program).filter(|&(branch, index)| {
+        let successor = branch.successor_at(ir, index);
+        branch.parent_block(ir) != Some(successor)
+            && successor.uses(ir).all(|(user, _)| user == branch)
     });
-    Plan::one_by_one(only_ways, |program, (branch, index)| {
-        let values = passed(program, branch, index)?;
+    Plan::one_by_one(targets, |program, (branch, index)| {
+        let Some(values) = passed_values(program, branch, index) else { return false };
         let ir = &mut program.ir;
-        let target = branch.successor_at(ir, index);
+        let successor = branch.successor_at(ir, index);
         // In unreachable code, a block may be passed its own values.
-        if values.iter().any(|value| value.parent_block(ir) == Some(target)) {
-            return None;
+        if values.iter().any(|value| value.parent_block(ir) == Some(successor)) {
+            return false;
         }
-        cut(ir, branch, |ir, block| ir.merge_blocks(block, target, &values))
+        erase_branch(ir, branch, |ir, block| ir.merge_blocks(block, successor, &values))
     })
 }
 
-/// A terminator that is declared to belong in the op round `region`.
+/// Replaces a branch by an exit from its region.
+pub(super) fn exit_early(program: &Program) -> Plan {
+    let mut targets = Vec::new();
+    for op in ops_backward(program).filter(|op| op.successors(&program.ir).len() > 0) {
+        targets.extend([(op, Preference::DEFAULT), (op, Preference::Near(0))]);
+    }
+    Plan::one_by_one(targets, |program, (branch, preference)| {
+        let Some(exit) = exit_in_place_of(program, branch, preference) else { return false };
+        replace_branch(&mut program.ir, branch, &exit)
+    })
+}
+
+/// A terminator that leaves the region of `branch`. It is a copy of an exit of the region, with
+/// operands that are available at `branch`. If the region has no exit, it has no operands.
+fn exit_in_place_of(
+    Program { ir, module }: &mut Program,
+    branch: Op,
+    preference: Preference,
+) -> Option<OperationState> {
+    let region = branch.parent_region(ir)?;
+    let Some(exit) = region.exits(ir).next() else {
+        return Some(OperationState::new(exit_name(ir, region)?, branch.loc(ir)));
+    };
+    let mut state = OperationState::like(ir, exit);
+    let mut replacements = Replacements::new(*module, preference);
+    for old in exit.operands(ir).to_vec() {
+        let related: Vec<Value> = [old].into_iter().chain(branch.operands(ir)).collect();
+        state.add_operands([replacements.find(ir, branch, old.ty(ir), &related)?]);
+    }
+    Some(state)
+}
+
+/// The name of a terminator whose declared parent is the op that has `region`.
 fn exit_name(ir: &Ir, region: Region) -> Option<OpName> {
     let parent = region.parent_op(ir)?.name(ir);
     let is_exit = |schema: &&OpSchema| {
@@ -110,68 +151,70 @@ fn exit_name(ir: &Ir, region: Region) -> Option<OpName> {
     ir.dialects().flat_map(Dialect::ops).find(is_exit).map(|schema| ir.op_name(schema.name))
 }
 
-/// Puts a copy of an exit of its region in place of a branch, or a bare exit if there is none.
-pub(super) fn leave(program: &Program) -> Plan {
-    let ir = &program.ir;
-    let branches = ops_backward(program).filter(|op| op.successors(ir).len() > 0);
-    let sites = branches.flat_map(|op| [Choice::Related(0), Choice::Near(0)].map(|it| (op, it)));
-    Plan::one_by_one(sites, |Program { ir, module }, (branch, choice)| {
-        let region = branch.parent_region(ir)?;
-        let Some(exit) = region.exits(ir).next() else {
-            let state = OperationState::new(exit_name(ir, region)?, branch.loc(ir));
-            return replace_branch(ir, branch, &state);
-        };
-        let mut state = OperationState::like(ir, exit);
-        let mut stand_ins = StandIns::new(*module, choice);
-        for old in exit.operands(ir).to_vec() {
-            let related: Vec<Value> = [old].into_iter().chain(branch.operands(ir)).collect();
-            state.add_operands([stand_ins.find(ir, branch, old.ty(ir), &related)?]);
-        }
-        replace_branch(ir, branch, &state)
-    })
-}
-
-/// Sends the branches to a block that only jumps on straight to where it goes.
+/// Erases a block that only jumps to another, and sends its predecessors straight there.
 pub(super) fn bypass(program: &Program) -> Plan {
     let ir = &program.ir;
-    let sites = later_blocks(program).filter_map(|block| {
-        let jump = block.first_op(ir).filter(|op| op.successors(ir).len() == 1)?;
-        let is_private = values_of(ir, block).all(|it| it.users(ir).all(|user| user == jump));
-        (is_private && jump.successor_at(ir, 0) != block).then_some((block, jump))
-    });
-    Plan::one_by_one(sites, |program, (block, jump)| {
-        let forwarded = passed(program, jump, 0)?;
-        let ir = &mut program.ir;
-        if forwarded.len() != block.arguments(ir).len() || block.first_op(ir) != Some(jump) {
-            return None;
+    let mut targets = Vec::new();
+    for block in non_entry_blocks(program) {
+        if let Some(jump) = block.first_op(ir)
+            && jump.successors(ir).len() == 1
+            && jump.successor_at(ir, 0) != block
+            && values_of(ir, block).all(|value| value.users(ir).all(|user| user == jump))
+        {
+            targets.push((block, jump));
         }
-        for (branch, index) in block.uses(ir).collect::<Vec<_>>() {
-            let ranges = branch.interface::<dyn Branch>(ir)?.successor_operands(ir);
-            let range = ranges.get(index)?.clone();
-            let given = branch.operands(ir).slice(range.clone()).to_vec();
-            for (position, &value) in range.zip(&forwarded) {
-                let is_argument = value.parent_block(ir) == Some(block);
-                let value = if is_argument { *given.get(value.index(ir))? } else { value };
-                ir.set_operand(branch, position, value);
+    }
+    Plan::one_by_one(targets, |program, (block, jump)| bypass_block(program, block, jump))
+}
+
+fn bypass_block(program: &mut Program, block: Block, jump: Op) -> bool {
+    let Some(forwarded) = passed_values(program, jump, 0) else { return false };
+    let ir = &mut program.ir;
+    // The predecessors keep their number of operands. `passed_values` may have added constants.
+    if forwarded.len() != block.arguments(ir).len() || block.first_op(ir) != Some(jump) {
+        return false;
+    }
+
+    for (branch, index) in block.uses(ir).collect::<Vec<_>>() {
+        let Some(interface) = branch.interface::<dyn Branch>(ir) else { return false };
+        let Some(range) = interface.successor_operands(ir).get(index).cloned() else {
+            return false;
+        };
+        let incoming = branch.operands(ir).slice(range.clone()).to_vec();
+        for (position, mut value) in range.zip(forwarded.iter().copied()) {
+            if value.parent_block(ir) == Some(block) {
+                let Some(&source) = incoming.get(value.index(ir)) else { return false };
+                value = source;
             }
-            ir.set_successor(branch, index, jump.successor_at(ir, 0));
+            ir.set_operand(branch, position, value);
         }
-        erase_block(ir, block)
-    })
+        ir.set_successor(branch, index, jump.successor_at(ir, 0));
+    }
+    erase_block(ir, block)
 }
 
-/// Erases all the unreachable blocks, or one that nothing branches to.
+/// Erases all the unreachable blocks, or one block that nothing branches to.
 pub(super) fn drop_unreachable(program: &Program) -> Plan {
-    let orphans = later_blocks(program).filter(|block| !block.is_used(&program.ir));
-    Plan::one_by_one([None].into_iter().chain(orphans.map(Some)), |program, block| match block {
-        Some(block) => erase_block(&mut program.ir, block),
-        None => simplify::erase_unreachable_blocks(&mut program.ir, program.module).then_some(()),
+    #[derive(Clone, Copy)]
+    enum Target {
+        All,
+        One(Block),
+    }
+
+    let unused = non_entry_blocks(program).filter(|block| !block.is_used(&program.ir));
+    let targets = [Target::All].into_iter().chain(unused.map(Target::One));
+    Plan::one_by_one(targets, |Program { ir, module }, target| match target {
+        Target::All => simplify::erase_unreachable_blocks(ir, *module),
+        Target::One(block) => erase_block(ir, block),
     })
 }
 
-/// Gives up if another block uses its values.
-fn erase_block(ir: &mut Ir, block: Block) -> Option<()> {
+/// Erases `block`, unless another block uses its values. Returns whether it did.
+fn erase_block(ir: &mut Ir, block: Block) -> bool {
     let inside: HandleSet<Op> = block.walk(ir).collect();
-    let is_private = values_of(ir, block).all(|it| it.users(ir).all(|user| inside.contains(user)));
-    is_private.then(|| ir.erase_block(block))
+    if values_of(ir, block).any(|value| value.users(ir).any(|user| !inside.contains(user))) {
+        return false;
+    }
+    ir.erase_block(block);
+    true
 }

@@ -1,4 +1,4 @@
-//! Steps that erase ops, or take their users away.
+//! Steps that erase ops, or take away their users.
 
 use std::panic::{self, AssertUnwindSafe};
 
@@ -6,8 +6,9 @@ use regionir::SymbolUsers;
 use regionir::prelude::*;
 use regionir::transforms::fold::Folder;
 
-use super::plan::{Plan, blocks_of, ops_backward};
-use super::stand_in::{Choice, StandIns};
+use super::plan::Plan;
+use super::replacement::{Preference, Replacements};
+use super::traversal::{blocks_of, ops_backward};
 use crate::Program;
 
 fn is_erasable(ir: &Ir, op: Op) -> bool {
@@ -18,87 +19,100 @@ fn is_erasable(ir: &Ir, op: Op) -> bool {
 pub(super) fn drop_symbols(program: &Program) -> Plan {
     let symbols = ops_backward(program).filter(|op| op.symbol_name(&program.ir).is_some());
     Plan::in_chunks(symbols, |program, symbols| {
-        let Program { ir, module } = &*program;
-        let users = SymbolUsers::new(ir, *module, &mut SymbolTables::new());
-        let users = symbols.iter().flat_map(|&it| users.of(it)).filter(|&it| it != module);
-        let ops: Vec<Op> = symbols.iter().chain(users).copied().collect();
-        erase_all(program, &ops, Choice::Related(0))
+        let users = SymbolUsers::new(&program.ir, program.module, &mut SymbolTables::new());
+        let mut ops = symbols.to_vec();
+        for &symbol in symbols {
+            ops.extend(users.of(symbol).iter().filter(|&&user| user != program.module));
+        }
+        erase_all(program, &ops, Preference::DEFAULT)
     })
 }
 
-pub(super) fn erase(program: &Program, choice: Choice) -> Plan {
+/// Erases ops other than symbols, and replaces their results according to `preference`.
+pub(super) fn erase(program: &Program, preference: Preference) -> Plan {
     let ir = &program.ir;
+    // For an unused op, every preference gives the same candidate.
+    let includes_unused = preference == Preference::DEFAULT;
     let ops = ops_backward(program).filter(|&op| {
-        is_erasable(ir, op)
-            && op.symbol_name(ir).is_none()
-            && (choice == Choice::Related(0) || op.is_used(ir))
+        is_erasable(ir, op) && op.symbol_name(ir).is_none() && (includes_unused || op.is_used(ir))
     });
-    Plan::in_chunks(ops, move |program, ops| erase_all(program, ops, choice))
+    Plan::in_chunks(ops, move |program, ops| erase_all(program, ops, preference))
 }
 
-/// Erases one op, with each kind of stand-in in turn.
+/// Erases one op, with each kind of replacement in turn.
 pub(super) fn replace(program: &Program) -> Plan {
     let ir = &program.ir;
-    let ops = ops_backward(program).filter(|&op| is_erasable(ir, op) && op.is_used(ir));
-    let sites = ops.flat_map(|op| Choice::others().map(move |choice| (op, choice)));
-    Plan::one_by_one(sites, |program, (op, choice)| erase_all(program, &[op], choice))
+    let mut targets = Vec::new();
+    for op in ops_backward(program).filter(|&op| is_erasable(ir, op) && op.is_used(ir)) {
+        targets.extend(Preference::alternatives().map(|preference| (op, preference)));
+    }
+    Plan::one_by_one(targets, |program, (op, preference)| erase_all(program, &[op], preference))
 }
 
-/// `ops` may hold each other.
-fn erase_all(Program { ir, module }: &mut Program, ops: &[Op], choice: Choice) -> Option<()> {
-    let mut doomed = HandleSet::new();
-    let mut stand_ins = StandIns::new(*module, choice);
+/// Erases `ops`, which may be nested in each other. Returns false if a result has no replacement.
+fn erase_all(Program { ir, module }: &mut Program, ops: &[Op], preference: Preference) -> bool {
+    let mut erased_ops = HandleSet::new();
+    let mut replacements = Replacements::new(*module, preference);
     for root in ops {
         let mut walk = root.walk(ir);
         while let Some(op) = walk.next() {
-            if !doomed.insert(op) {
+            let is_new = erased_ops.insert(op);
+            if !is_new {
                 walk.skip_regions();
                 continue;
             }
             let arguments = blocks_of(ir, op).flat_map(|block| block.arguments(ir));
-            stand_ins.doomed.extend(op.results(ir).chain(arguments));
+            replacements.to_be_erased.extend(op.results(ir).chain(arguments));
         }
     }
+
     for &op in ops.iter().rev() {
         let operands = op.operands(ir).to_vec();
         for result in op.results(ir).to_vec() {
-            if result.users(ir).any(|user| !doomed.contains(user)) {
-                stand_ins.replace(ir, result, &operands)?;
+            if result.users(ir).all(|user| erased_ops.contains(user)) {
+                continue;
+            }
+            if replacements.replace(ir, result, &operands).is_none() {
+                return false;
             }
         }
     }
-    ir.erase_ops(ops.iter().copied().collect::<HandleSet<Op>>().iter());
-    Some(())
+
+    let distinct_ops: HandleSet<Op> = ops.iter().copied().collect();
+    ir.erase_ops(distinct_ops.iter());
+    true
 }
 
-/// Makes one operand an earlier value: one that it was made from, or one that is near.
-pub(super) fn rewire(program: &Program) -> Plan {
-    const ALTERNATIVES: usize = 4;
+/// Changes one operand to an earlier value: one of the earliest in scope, or one that the operand
+/// was computed from.
+pub(super) fn use_earlier_values(program: &Program) -> Plan {
+    const MAX_OF_EACH_KIND: usize = 4;
     let Program { ir, module } = program;
-    let mut sites = Vec::new();
-    let mut stand_ins = StandIns::new(*module, Choice::Near(0));
+    let mut targets = Vec::new();
+    let mut replacements = Replacements::new(*module, Preference::DEFAULT);
     for op in ops_backward(program) {
         for (index, old) in op.operands(ir).enumerate() {
-            let sources = old.defining_op(ir).map_or(Vec::new(), |it| it.operands(ir).to_vec());
-            let related = stand_ins.usable(ir, op, old.ty(ir), &sources);
-            let near = stand_ins.near(ir, op, old.ty(ir));
-            let earliest = near.into_iter().rev().take_while(|&it| it != old).take(ALTERNATIVES);
-            let values = earliest.chain(related.into_iter().take(ALTERNATIVES));
-            sites.extend(values.map(|value| (op, index, value)));
+            let near = replacements.near(ir, op, old.ty(ir));
+            let earliest = near.into_iter().rev().take_while(|&value| value != old);
+            let sources = old.defining_op(ir).map_or(Vec::new(), |op| op.operands(ir).to_vec());
+            let sources = replacements.usable(ir, op, old.ty(ir), &sources).into_iter();
+            for value in earliest.take(MAX_OF_EACH_KIND).chain(sources.take(MAX_OF_EACH_KIND)) {
+                targets.push((op, index, value));
+            }
         }
     }
-    Plan::one_by_one(sites, |program, (op, index, value)| {
+    Plan::one_by_one(targets, |program, (op, index, value)| {
         program.ir.set_operand(op, index, value);
-        Some(())
+        true
     })
 }
 
-/// Folds one op, which keeps a value that no stand-in has.
+/// Folds one op. Unlike erasing the op, this preserves the value that it computes.
 pub(super) fn fold(program: &Program) -> Plan {
     let ops = ops_backward(program).filter(|op| op.interface::<dyn Fold>(&program.ir).is_some());
     Plan::one_by_one(ops, |Program { ir, module }, op| {
         // A fold that panics may be the very bug that is being reduced.
         let fold = AssertUnwindSafe(|| Folder::new(*module).fold(ir, op));
-        panic::catch_unwind(fold).ok()?.then_some(())
+        panic::catch_unwind(fold).unwrap_or(false)
     })
 }

@@ -3,7 +3,7 @@
 use regionir::prelude::*;
 
 use super::attrs;
-use super::plan::blocks_of;
+use super::traversal::blocks_of;
 use crate::Program;
 
 /// How big a program is. An earlier field outweighs all the later ones.
@@ -16,10 +16,12 @@ pub(super) struct Size {
     successors: usize,
     /// Operands, results and block arguments.
     positions: usize,
-    /// How late the blocks of the ops come, an op's own before those within it.
-    depth: usize,
-    /// How late the values of the operands are defined. Using earlier ones leaves later ones dead.
-    lateness: u64,
+    /// The sum, over the ops, of the number of the op's block in a walk. Hoisting an op lowers it.
+    block_numbers: usize,
+    /// The sum, over the operands, of the number of the value in a walk. Using an earlier value
+    /// lowers it, which may leave a later value dead.
+    operand_numbers: u64,
+    /// The sum of the weights of the attributes.
     attrs: u64,
 }
 
@@ -37,13 +39,15 @@ impl Size {
             values.extend(op.results(ir));
             for block in blocks_of(ir, op) {
                 size.blocks += 1;
-                size.depth += size.blocks * block.ops(ir).count();
+                size.block_numbers += size.blocks * block.ops(ir).count();
                 values.extend(block.arguments(ir));
             }
         }
         size.positions += values.len();
-        let operands = module.walk(ir).flat_map(|op| op.operands(ir));
-        size.lateness = operands.filter_map(|it| values.index_of(it)).map(|it| it as u64).sum();
+
+        for operand in module.walk(ir).flat_map(|op| op.operands(ir)) {
+            size.operand_numbers += values.index_of(operand).unwrap_or(0) as u64;
+        }
         size
     }
 

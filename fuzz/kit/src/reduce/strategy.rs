@@ -1,10 +1,10 @@
-//! The reducer as proptest's shrinker.
+//! A generator as a proptest strategy.
 
 use proptest::prelude::any;
 use proptest::strategy::{NewTree, Strategy, ValueTree};
 use proptest::test_runner::TestRunner;
 
-use super::Reducer;
+use super::reducer::Reducer;
 use crate::{Generator, Program};
 
 /// A generator is a proptest strategy, whose failing programs shrink as [`Reducer`] says.
@@ -31,30 +31,5 @@ impl Strategy for Generator {
     fn new_tree(&self, runner: &mut TestRunner) -> NewTree<Self> {
         let seed = any::<u64>().new_tree(runner)?.current();
         Ok(Reducer::new(self.generate_seeded(seed)))
-    }
-}
-
-/// proptest simplifies after a failure, which accepts the candidate, and complicates after a pass.
-impl ValueTree for Reducer {
-    type Value = Program;
-
-    fn current(&self) -> Program {
-        self.candidate.as_ref().unwrap_or(&self.best).program.clone()
-    }
-
-    fn simplify(&mut self) -> bool {
-        if self.candidate.is_some() {
-            self.accept();
-        }
-        self.next_candidate().is_some()
-    }
-
-    fn complicate(&mut self) -> bool {
-        // After the last candidate, going back to the best program is a change too.
-        let has_candidate = self.candidate.is_some();
-        if has_candidate {
-            self.next_candidate();
-        }
-        has_candidate
     }
 }

@@ -1,12 +1,13 @@
 //! Control flow that depends on a shift, under a guard that keeps the shift from being poison.
 //!
-//! Such a program is defined, but no longer so if a pass takes the branch past its guard.
+//! Such a program is defined, but becomes undefined if a pass moves the branch out of its guard.
 
 use regionir::dialects::arith::CmpIPredicate;
 use regionir::dialects::scf;
 use regionir::prelude::*;
 
-use crate::generate::{Feature, Site};
+use crate::generate::feature::Feature;
+use crate::generate::site::Site;
 
 /// A value that is poison unless `is_defined` holds.
 struct Guarded {
@@ -16,7 +17,7 @@ struct Guarded {
 
 impl Site<'_> {
     /// Adds an `scf.if` that gives what `build` makes in its first region, or else `otherwise`.
-    pub(super) fn choose_between(
+    pub(super) fn add_if_else(
         &mut self,
         condition: Value,
         build: impl FnOnce(&mut Self) -> Value,
@@ -33,8 +34,13 @@ impl Site<'_> {
         op.result_at(self, 0)
     }
 
-    /// Adds an `scf.for` of `count` turns, each of which adds what `build` makes to `init`.
-    fn sum(&mut self, count: Value, init: Value, build: impl FnOnce(&mut Self) -> Value) -> Value {
+    /// Adds an `scf.for` of `count` iterations, each of which adds what `build` makes to `init`.
+    fn add_summing_loop(
+        &mut self,
+        count: Value,
+        init: Value,
+        build: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
         let ty = init.ty(self);
         let zero = self.int(ty, 0);
         let one = self.int(ty, 1);
@@ -47,8 +53,8 @@ impl Site<'_> {
         op.result_at(self, 0)
     }
 
-    /// Adds an `scf.parallel` of `count` turns, whose body `build` fills.
-    fn grid_of(&mut self, count: Value, build: impl FnOnce(&mut Self)) {
+    /// Adds an `scf.parallel` of `count` iterations, whose body `build` fills.
+    fn add_parallel_loop(&mut self, count: Value, build: impl FnOnce(&mut Self)) {
         let index = self.index_type();
         let zero = self.int(index, 0);
         let one = self.int(index, 1);
@@ -70,39 +76,46 @@ impl Site<'_> {
     fn guarded_shift(&mut self, input: Value) -> Guarded {
         let ty = input.ty(self);
         let amount = self.other_value(ty, &[input]);
-        let amount = self.with_int("arith.andi", amount, 15);
+        let amount = self.apply_with_int("arith.andi", amount, 15);
         let width = self.int(ty, 8);
         let is_defined = self.compare(CmpIPredicate::Ult, amount, width);
         Guarded { is_defined, value: self.apply_hidden("arith.shrui", &[input, amount], ty) }
     }
 }
 
-/// Adds a condition or a loop that guards another.
-pub(super) fn any(site: &mut Site<'_>) {
-    // It takes two levels of regions.
-    if site.scope.depth >= site.generator.max_depth {
+/// Adds two nested conditions or loops. The inner one depends on a shift that may be poison, and
+/// the outer one runs its body only if the shift is not.
+pub(super) fn add_any(site: &mut Site<'_>) {
+    // The pattern needs two levels of regions.
+    if site.scope.depth >= site.options.max_depth {
         return;
     }
     let ty = site.int_type(8);
     let index = site.index_type();
     let may_loop = site.has(Feature::Loops) && site.has(Feature::ZeroTripLoops);
-    let may_count = may_loop && site.generator.may_add(scf::ForOp::NAME);
+    let may_add_for = may_loop && site.options.may_add(scf::ForOp::NAME);
     let input = site.value(ty);
     let Guarded { is_defined, value } = site.guarded_shift(input);
     let three = site.int(ty, 3);
 
     if may_loop
         && site.has(Feature::Effects)
-        && site.generator.may_add(scf::ParallelOp::NAME)
+        && site.options.may_add(scf::ParallelOp::NAME)
         && site.chance(1, 4)
     {
         let count = site.apply_hidden("arith.andi", &[value, three], ty);
         let count = site.apply_hidden("arith.index_castui", &[count], index);
-        let turns = site.apply("arith.index_castui", &[is_defined], index);
-        return site.grid_of(turns, |site| site.grid_of(count, |site| _ = site.report(input)));
+        let outer_count = site.apply("arith.index_castui", &[is_defined], index);
+        site.add_parallel_loop(outer_count, |site| {
+            site.add_parallel_loop(count, |site| {
+                site.pass_to_external_function(input);
+            });
+        });
+        return;
     }
-    let is_inner_loop = may_count && site.chance(1, 4);
-    let steering = if is_inner_loop {
+
+    let is_inner_loop = may_add_for && site.chance(1, 4);
+    let inner_control = if is_inner_loop {
         site.apply_hidden("arith.andi", &[value, three], ty)
     } else {
         site.apply_hidden("arith.trunci", &[value], site.bool_type())
@@ -110,15 +123,15 @@ pub(super) fn any(site: &mut Site<'_>) {
     let square = |site: &mut Site<'_>| site.apply("arith.muli", &[input, input], ty);
     let inner = |site: &mut Site<'_>| {
         if is_inner_loop {
-            site.sum(steering, input, square)
+            site.add_summing_loop(inner_control, input, square)
         } else {
-            site.choose_between(steering, square, input)
+            site.add_if_else(inner_control, square, input)
         }
     };
-    if may_count && site.chance(1, 2) {
-        let turns = site.apply("arith.extui", &[is_defined], ty);
-        site.sum(turns, input, inner);
+    if may_add_for && site.chance(1, 2) {
+        let outer_count = site.apply("arith.extui", &[is_defined], ty);
+        site.add_summing_loop(outer_count, input, inner);
     } else {
-        site.choose_between(is_defined, inner, input);
+        site.add_if_else(is_defined, inner, input);
     }
 }

@@ -1,19 +1,21 @@
-//! Loops and recursion that end after a few turns.
+//! Loops and recursion that end after a few iterations.
 
 use regionir::dialects::arith::CmpIPredicate;
 use regionir::dialects::func::{CallOp, FuncOp};
 use regionir::dialects::{cf, scf};
 use regionir::prelude::*;
 
-use crate::generate::flow::Slot;
-use crate::generate::{Feature, Site};
+use crate::generate::feature::Feature;
+use crate::generate::regions::SlotUse;
+use crate::generate::site::Site;
 
 /// The bounds of a loop.
 struct Bounds {
     lower: Value,
     upper: Value,
     step: Value,
-    /// The upper bound, if it may be zero and is above zero in each turn.
+    /// The upper bound, if it may be zero. It is positive whenever the body runs, so the body can
+    /// divide by it, but a pass must not hoist that division.
     guard: Option<Value>,
 }
 
@@ -27,28 +29,33 @@ impl Site<'_> {
         self.favoured_type(&types).expect("there are types")
     }
 
-    /// Bounds that are never negative, and give up to four turns.
+    /// Bounds that are never negative, and give up to four iterations.
     fn bounds(&mut self, ty: Type) -> Bounds {
-        let may_skip = self.has(Feature::ZeroTripLoops);
         let step = self.choose(&[1, 1, 1, 2, 3]);
-        let (lower, upper, is_guard) = if self.chance(1, 2) {
-            let count = self.small_number(ty);
-            (0, if may_skip { count } else { self.with_int("arith.ori", count, 1) }, true)
+        let is_dynamic = self.chance(1, 2);
+        if is_dynamic {
+            let mut upper = self.small_number(ty);
+            if !self.has(Feature::ZeroTripLoops) {
+                upper = self.apply_with_int("arith.ori", upper, 1);
+            }
+            let lower = self.int(ty, 0);
+            return Bounds { lower, upper, step: self.int(ty, step), guard: Some(upper) };
+        }
+
+        let start = self.choose(&[0, 0, 1, 5]);
+        let end = if self.sometimes(Feature::ZeroTripLoops, 4) {
+            self.choose(&[start, 0])
         } else {
-            let lower = self.choose(&[0, 0, 1, 5]);
-            let span = match self.sometimes(Feature::ZeroTripLoops, 4) {
-                true => self.choose(&[0, -lower]),
-                false => self.number(1..=4) as i32 + step - 1,
-            };
-            (lower, self.int(ty, lower + span), lower + span == 0)
+            start + self.number(1..=4) as i32 + step - 1
         };
-        let lower = self.int(ty, lower);
-        let step = self.int(ty, step);
-        Bounds { lower, upper, step, guard: is_guard.then_some(upper) }
+        let upper = self.int(ty, end);
+        let lower = self.int(ty, start);
+        let guard = if end == 0 { Some(upper) } else { None };
+        Bounds { lower, upper, step: self.int(ty, step), guard }
     }
 
-    /// Notes the guard of the loop that the site has just entered, and perhaps relies on it.
-    fn enter_turn(&mut self, bounds: &Bounds) {
+    /// Notes the guard of the loop that the site has just entered, and sometimes divides by it.
+    fn enter_loop_body(&mut self, bounds: &Bounds) {
         if self.has(Feature::Captures) && bounds.guard.is_some() {
             self.scope.frame_mut().guard = bounds.guard;
             if self.sometimes(Feature::Invariants, 4) {
@@ -57,102 +64,114 @@ impl Site<'_> {
         }
     }
 
-    /// `value` here, which is a copy of it where values may not be captured.
+    /// `value`, for use in a nested region. If captures are off, a new constant replaces it.
     fn captured(&mut self, value: Value) -> Value {
         if self.has(Feature::Captures) {
             return value;
         }
-        let number = value.constant(self).and_then(|it| it.as_int(self));
+        let number = value.constant(self).and_then(|attr| attr.as_int(self));
         self.int(value.ty(self), number.unwrap_or(Int::from(2)))
     }
 
-    /// Ends the block in a loop made of branches, and goes on after it.
-    pub(in crate::generate) fn back_edge(&mut self) {
+    /// Ends the block in a loop made of branches, and continues after it.
+    pub(in crate::generate) fn add_loop_of_branches(&mut self) {
         let counter_type = self.counter_type();
         let types = self.any_types();
         let bounds = self.bounds(counter_type);
-        let header = self.sibling(&[&[counter_type], &types[..]].concat());
+        let header = self.new_block(&[&[counter_type], &types[..]].concat());
         let inits = [vec![bounds.lower], self.values(&types)].concat();
         self.add::<cf::BranchOp>((inits, header));
-        self.catch_up();
+        self.sync_scope();
+
         let arguments = header.arguments(self).to_vec();
         let counter = arguments[0];
         let carried = &arguments[1..];
-        let slot =
-            |_| if self.sometimes(Feature::DeadSlots, 5) { Slot::Cyclic } else { Slot::Live };
-        let slots: Vec<_> = types.iter().map(slot).collect();
-        let turn = |site: &mut Self| {
+        let mut slots = Vec::new();
+        for _ in &types {
+            let is_dead = self.sometimes(Feature::DeadSlots, 5);
+            slots.push(if is_dead { SlotUse::Cyclic } else { SlotUse::Free });
+        }
+        // Fills the body, and returns the arguments of the header for the next iteration.
+        let fill_iteration = |site: &mut Self| {
             site.scope.frame_mut().may_branch = true;
-            let values = site.body(carried, &types, &slots);
-            [vec![site.apply("arith.addi", &[counter, bounds.step], counter_type)], values].concat()
+            let values = site.fill_body(carried, &types, &slots);
+            let next_counter = site.apply("arith.addi", &[counter, bounds.step], counter_type);
+            [vec![next_counter], values].concat()
         };
+
         let exit_types = self.any_types();
-        let exit = self.sibling(&exit_types);
+        let exit = self.new_block(&exit_types);
         let outer_loop = self.scope.start_loop();
         self.continue_in(header);
-        if self.chance(2, 3) {
-            let body = self.sibling(&[]);
-            let (_, results) = self.way_to(exit);
-            let goes_on = self.compare(CmpIPredicate::Slt, counter, bounds.upper);
-            self.add::<cf::CondBranchOp>((goes_on, [], results, body, exit));
+
+        let tests_first = self.chance(2, 3);
+        if tests_first {
+            let body = self.new_block(&[]);
+            let results = self.arguments_for(exit);
+            let continues = self.compare(CmpIPredicate::Slt, counter, bounds.upper);
+            self.add::<cf::CondBranchOp>((continues, [], results, body, exit));
             self.scope.joins.push(exit);
             self.within(body, |site| {
-                site.enter_turn(&bounds);
-                let next = turn(site);
+                site.enter_loop_body(&bounds);
+                let next = fill_iteration(site);
                 site.add::<cf::BranchOp>((next, header));
             });
             self.scope.joins.pop();
         } else {
-            let next = turn(self);
-            let (_, results) = self.way_to(exit);
+            let next = fill_iteration(self);
+            let results = self.arguments_for(exit);
             let is_done = self.compare(CmpIPredicate::Sge, next[0], bounds.upper);
             self.add::<cf::CondBranchOp>((is_done, results, next, exit, header));
         }
         self.scope.end_loop(outer_loop);
-        self.rejoin(exit);
+        self.continue_in_join(exit);
     }
 
-    /// A function that calls itself up to three times over, perhaps through another. Its first
-    /// argument counts down, and `inputs` follow.
-    pub(in crate::generate) fn recursive_function(&mut self, inputs: &[Type]) -> Option<FuncOp> {
-        let can_choose = self.dialect("scf").is_some() && self.allows(scf::IfOp::NAME);
-        let may_nest = self.has(Feature::Regions)
+    /// Whether the settings allow the ops of a `recursive_function`.
+    pub(in crate::generate) fn can_make_recursion(&self) -> bool {
+        self.table.has_arith
+            && self.options.may_add(scf::IfOp::NAME)
+            && self.has(Feature::Regions)
             && self.has(Feature::Captures)
-            && self.generator.max_depth > 0;
-        if !(self.table.has_arith && can_choose && may_nest) {
-            return None;
-        }
+            && self.options.max_depth > 0
+    }
+
+    /// A function that recurses up to three levels deep, sometimes through another function. Its
+    /// first argument counts down, and `inputs` follow.
+    pub(in crate::generate) fn recursive_function(&mut self, inputs: &[Type]) -> FuncOp {
         let counter_type = self.counter_type();
         let results = self.any_types();
         let inputs = [&[counter_type], inputs].concat();
         let function = self.declare("f", &inputs, &results);
         self.define(function, |site, arguments| {
-            let count = site.with_int("arith.andi", arguments[0], 3);
+            let count = site.apply_with_int("arith.andi", arguments[0], 3);
             site.fill_with(3);
             let zero = site.int(counter_type, 0);
-            let goes_on = site.compare(CmpIPredicate::Ne, count, zero);
-            let choice = site.add::<scf::IfOp>((&results, goes_on));
-            let is_mutual = !site.is_full() && site.chance(1, 3);
-            let callee = if is_mutual { site.forwarder(function) } else { function };
+            let continues = site.compare(CmpIPredicate::Ne, count, zero);
+            let if_op = site.add::<scf::IfOp>((&results, continues));
+            let is_mutual = !site.has_enough_functions() && site.chance(1, 3);
+            let callee = if is_mutual { site.forwarding_function(function) } else { function };
             site.scope.depth += 1;
-            site.build_block(choice.then_region(site), &[], |site, _| {
-                let rest = [vec![site.with_int("arith.subi", count, 1)], site.values(&inputs[1..])];
-                site.add::<CallOp>((callee, rest.concat()));
+            site.build_block(if_op.then_region(site), &[], |site, _| {
+                let mut arguments = vec![site.apply_with_int("arith.subi", count, 1)];
+                arguments.extend(site.values(&inputs[1..]));
+                site.add::<CallOp>((callee, arguments));
                 site.fill_with(2);
                 let values = site.outputs(&results);
                 site.add::<scf::YieldOp>(values);
             });
-            site.build_block(choice.else_region(site), &[], |site, _| {
+            site.build_block(if_op.else_region(site), &[], |site, _| {
                 let values = site.outputs(&results);
                 site.add::<scf::YieldOp>(values);
             });
             site.outputs(&results)
         });
-        Some(function)
+        function
     }
 }
 
-pub(super) fn counted(site: &mut Site<'_>) {
+/// Adds an `scf.for`. Its bounds are sometimes negative, or compared as unsigned numbers.
+pub(super) fn add_for(site: &mut Site<'_>) {
     if !site.may_loop() {
         return;
     }
@@ -163,23 +182,23 @@ pub(super) fn counted(site: &mut Site<'_>) {
     let is_unsigned = site.chance(1, 8);
     if !is_unsigned && bounds.guard.is_none() && site.chance(1, 6) {
         let (lower, upper) = site.choose(&[(-2, 1), (-5, -3), (-1, 0)]);
-        (bounds.lower, bounds.upper) =
-            (site.int(counter_type, lower), site.int(counter_type, upper));
+        bounds.lower = site.int(counter_type, lower);
+        bounds.upper = site.int(counter_type, upper);
     }
     let op = site.add::<scf::ForOp>((bounds.lower, bounds.upper, bounds.step, inits));
     if is_unsigned {
         site.set_property(op, scf::ForOp::IS_UNSIGNED, Unit);
     }
-    let slots = site.dead_slots(*op);
+    let slots = site.choose_dead_slots(*op);
     site.build_block(op.body(site), &[&[counter_type], &types[..]].concat(), |site, arguments| {
-        site.enter_turn(&bounds);
-        let values = site.body(&arguments[1..], &types, &slots);
+        site.enter_loop_body(&bounds);
+        let values = site.fill_body(&arguments[1..], &types, &slots);
         site.add::<scf::YieldOp>(values);
     });
 }
 
-/// An `scf.while` whose first value counts its turns.
-pub(super) fn conditional(site: &mut Site<'_>) {
+/// Adds an `scf.while` whose first value counts its iterations.
+pub(super) fn add_while(site: &mut Site<'_>) {
     if !site.may_loop() {
         return;
     }
@@ -188,50 +207,64 @@ pub(super) fn conditional(site: &mut Site<'_>) {
     let after = if site.chance(1, 3) { site.any_types() } else { before.clone() };
     let bounds = site.bounds(counter_type);
     let inits = [vec![bounds.lower], site.values(&before)].concat();
-    let counted = |types: &[Type]| [&[counter_type], types].concat();
-    let op = site.add::<scf::WhileOp>((counted(&after), inits));
-    let slots = site.dead_slots(*op);
-    site.build_block(op.before(site), &counted(&before), |site, arguments| {
-        let values = match before == after && site.chance(1, 2) {
-            true => arguments[1..].to_vec(),
-            false => site.body(&arguments[1..], &after, &slots),
+    let with_counter = |types: &[Type]| [&[counter_type], types].concat();
+    let op = site.add::<scf::WhileOp>((with_counter(&after), inits));
+    let slots = site.choose_dead_slots(*op);
+    site.build_block(op.before(site), &with_counter(&before), |site, arguments| {
+        let values = if before == after && site.chance(1, 2) {
+            arguments[1..].to_vec()
+        } else {
+            site.fill_body(&arguments[1..], &after, &slots)
         };
         let upper = site.captured(bounds.upper);
-        let mut goes_on = site.compare(CmpIPredicate::Slt, arguments[0], upper);
+        let mut continues = site.compare(CmpIPredicate::Slt, arguments[0], upper);
         if site.sometimes(Feature::ZeroTripLoops, 5) {
             let more = site.value(site.bool_type());
-            goes_on = site.apply("arith.andi", &[goes_on, more], site.bool_type());
+            continues = site.apply("arith.andi", &[continues, more], site.bool_type());
         }
-        site.add::<scf::ConditionOp>((goes_on, [&arguments[..1], &values].concat()));
+        site.add::<scf::ConditionOp>((continues, [&arguments[..1], &values].concat()));
     });
-    site.build_block(op.after(site), &counted(&after), |site, arguments| {
-        site.enter_turn(&bounds);
-        let values = site.body(&arguments[1..], &before, &slots);
+    site.build_block(op.after(site), &with_counter(&after), |site, arguments| {
+        site.enter_loop_body(&bounds);
+        let values = site.fill_body(&arguments[1..], &before, &slots);
         let step = site.captured(bounds.step);
         let next = site.apply("arith.addi", &[arguments[0], step], counter_type);
         site.add::<scf::YieldOp>([vec![next], values].concat());
     });
 }
 
-/// The lower bounds, upper bounds and steps of one or two dimensions.
-fn grid(site: &mut Site<'_>) -> [Vec<Value>; 3] {
-    let all: Vec<_> = (0..site.number(1..=2)).map(|_| site.bounds(site.index_type())).collect();
-    let parts: [fn(&Bounds) -> Value; 3] = [|it| it.lower, |it| it.upper, |it| it.step];
-    parts.map(|part| all.iter().map(part).collect())
+/// The bounds of a parallel loop, with one item in each list for each dimension.
+#[derive(Default)]
+struct Grid {
+    lower: Vec<Value>,
+    upper: Vec<Value>,
+    steps: Vec<Value>,
 }
 
-/// An `scf.parallel` whose reductions give the same in any order.
-pub(super) fn parallel(site: &mut Site<'_>) {
+/// Bounds for one or two dimensions.
+fn any_grid(site: &mut Site<'_>) -> Grid {
+    let mut grid = Grid::default();
+    for _ in 0..site.number(1..=2) {
+        let bounds = site.bounds(site.index_type());
+        grid.lower.push(bounds.lower);
+        grid.upper.push(bounds.upper);
+        grid.steps.push(bounds.step);
+    }
+    grid
+}
+
+/// Adds an `scf.parallel` whose reductions give the same result in any order.
+pub(super) fn add_parallel(site: &mut Site<'_>) {
     if !site.may_loop() {
         return;
     }
     let mut types = site.any_types();
     types.retain(|&ty| SignlessIntegerOrIndex::accepts(site, ty));
-    let [lower, upper, steps] = grid(site);
+    let Grid { lower, upper, steps } = any_grid(site);
     let inits = site.values(&types);
     let indices = vec![site.index_type(); lower.len()];
     let op = site.add::<scf::ParallelOp>((lower, upper, steps, inits));
-    site.dead_slots(*op);
+    site.choose_dead_slots(*op);
     site.build_block(op.body(site), &indices, |site, _| {
         site.fill();
         let values = site.outputs(&types);
@@ -246,19 +279,15 @@ pub(super) fn parallel(site: &mut Site<'_>) {
     });
 }
 
-pub(super) fn forall(site: &mut Site<'_>) {
+/// Adds an `scf.forall` without results.
+pub(super) fn add_forall(site: &mut Site<'_>) {
     if !site.may_loop() {
         return;
     }
-    let [lower, upper, steps] = grid(site).map(|values| {
-        let bound = |value: Value| {
-            let number = value.constant(site).and_then(|it| it.as_int(site)?.to());
-            number
-                .filter(|_| site.chance(3, 4))
-                .map_or(scf::Bound::Dynamic(value), scf::Bound::Static)
-        };
-        values.into_iter().map(bound).collect::<Vec<_>>()
-    });
+    let grid = any_grid(site);
+    let lower = forall_bounds(site, &grid.lower);
+    let upper = forall_bounds(site, &grid.upper);
+    let steps = forall_bounds(site, &grid.steps);
     let indices = vec![site.index_type(); lower.len()];
     let op = site.add::<scf::ForallOp>((lower, upper, steps, []));
     site.build_block(op.body(site), &indices, |site, _| {
@@ -267,4 +296,17 @@ pub(super) fn forall(site: &mut Site<'_>) {
         let end = site.add::<scf::InParallelOp>(());
         site.append_block(end.body(site), &[]);
     });
+}
+
+/// `values` as bounds of an `scf.forall`. Most of the constants become static bounds.
+fn forall_bounds(site: &mut Site<'_>, values: &[Value]) -> Vec<scf::Bound> {
+    let mut bounds = Vec::new();
+    for &value in values {
+        let constant = value.constant(site).and_then(|attr| attr.as_int(site));
+        bounds.push(match constant.and_then(|int| int.to()) {
+            Some(number) if site.chance(3, 4) => scf::Bound::Static(number),
+            _ => scf::Bound::Dynamic(value),
+        });
+    }
+    bounds
 }

@@ -5,32 +5,40 @@
 use regionir::dialects::{cf, scf};
 use regionir::prelude::*;
 
-use crate::interpret::datum::int_width;
-use crate::interpret::machine::Data;
+use crate::interpret::datum::{INDEX_WIDTH, int_width};
+use crate::interpret::machine::Evaluation;
 use crate::interpret::repetition::LoopWatch;
 use crate::interpret::{Datum, Halt, Step};
 
-/// The position of the successor that a branch of cf takes.
+/// The index of the successor that the op takes, if it is a conditional branch of cf.
 pub(in crate::interpret) fn successor(step: &Step<'_, '_>) -> Result<Option<usize>, Halt> {
     let ir = step.ir();
     let op = step.op();
     if op.is::<cf::CondBranchOp>(ir) {
-        return Ok(Some(usize::from(step.defined_int(0)?.is_zero())));
+        return Ok(Some(taken_side(step)?));
     }
     let Some(switch) = op.cast::<cf::SwitchOp>(ir) else { return Ok(None) };
     let flag = Datum::Int(step.defined_int(0)?.clone());
     let is_flag = |case: cf::Case| Datum::int(ir, step.operand_type(0), case.value) == flag;
-    Ok(Some(switch.cases(ir).into_iter().position(is_flag).map_or(0, |case| case + 1)))
+    Ok(Some(default_or_case(switch.cases(ir).into_iter().position(is_flag))))
 }
 
-pub(super) fn evaluate(step: &mut Step<'_, '_>) -> Option<Data> {
+/// Which of two successors or regions the first operand selects. The one for true comes first.
+fn taken_side(step: &Step<'_, '_>) -> Result<usize, Halt> {
+    Ok(if step.defined_int(0)?.is_zero() { 1 } else { 0 })
+}
+
+/// The successor or region of a switch for the matching case. The default comes before the cases.
+fn default_or_case(matching_case: Option<usize>) -> usize {
+    matching_case.map_or(0, |case| case + 1)
+}
+
+pub(super) fn evaluate(step: &mut Step<'_, '_>) -> Option<Evaluation> {
     let ir = step.ir();
     let op = step.op();
     Some(match op.name(ir) {
         "cf.assert" => assert(step, op.cast(ir)?),
-        "scf.if" => step
-            .defined_int(0)
-            .and_then(|flag| step.run_region(op.region_at(ir, flag.is_zero().into()), &[])),
+        "scf.if" => taken_side(step).and_then(|side| step.run_region(op.region_at(ir, side), &[])),
         "scf.index_switch" => index_switch(step, op.cast(ir)?),
         "scf.execute_region" => step.run_region(op.region_at(ir, 0), &[]),
         "scf.for" => for_loop(step, op.cast(ir)?),
@@ -41,31 +49,32 @@ pub(super) fn evaluate(step: &mut Step<'_, '_>) -> Option<Data> {
     })
 }
 
-fn assert(step: &Step<'_, '_>, op: cf::AssertOp) -> Data {
+fn assert(step: &Step<'_, '_>, op: cf::AssertOp) -> Evaluation {
     if step.defined_int(0)?.is_zero() {
-        return Err(Halt::Trap(op.message(step.ir()).to_str_lossy(step.ir()).into_owned()));
+        return Err(Halt::Trap(op.message(step.ir()).display(step.ir()).to_string()));
     }
     Ok(Vec::new())
 }
 
-fn index_switch(step: &mut Step<'_, '_>, op: scf::IndexSwitchOp) -> Data {
+fn index_switch(step: &mut Step<'_, '_>, op: scf::IndexSwitchOp) -> Evaluation {
     let ir = step.ir();
     let flag = step.defined_int(0)?;
     let case = op.cases(ir).into_iter().position(|case| Int::from(case) == *flag);
-    step.run_region(op.region_at(ir, case.map_or(0, |case| case + 1)), &[])
+    step.run_region(op.region_at(ir, default_or_case(case)), &[])
 }
 
-fn for_loop(step: &mut Step<'_, '_>, op: scf::ForOp) -> Data {
+fn for_loop(step: &mut Step<'_, '_>, op: scf::ForOp) -> Evaluation {
     let ir = step.ir();
     let ty = step.operand_type(0);
     let width = int_width(ir, ty).unwrap_or(0);
     let wrap = if op.is_unsigned(ir) { Int::wrap_unsigned } else { Int::wrap_signed };
-    let bound = |index| step.defined_int(index).map(|it| wrap(it, width));
+    let bound = |index| step.defined_int(index).map(|int| wrap(int, width));
     let stride = bound(2)?;
-    let mut carried = step.operands()[3..].to_vec();
     check_stride(step, &stride)?;
     let mut counter = bound(0)?;
     let upper = bound(1)?;
+
+    let mut carried = step.operands()[3..].to_vec();
     while counter < upper {
         carried.insert(0, Datum::int(ir, ty, counter.clone()));
         carried = step.run_region(op.body(ir), &carried)?;
@@ -84,12 +93,12 @@ fn check_stride(step: &Step<'_, '_>, stride: &Int) -> Result<(), Halt> {
     Ok(())
 }
 
-fn while_loop(step: &mut Step<'_, '_>, op: scf::WhileOp) -> Data {
+fn while_loop(step: &mut Step<'_, '_>, op: scf::WhileOp) -> Evaluation {
     let ir = step.ir();
     let mut carried = step.operands().to_vec();
     let mut watch = LoopWatch::new();
     loop {
-        watch.turn(step.machine, (), &carried)?;
+        step.machine.check_progress(&mut watch, (), &carried)?;
         let mut forwarded = step.run_region(op.before(ir), &carried)?;
         match forwarded.remove(0) {
             Datum::Int(flag) if flag.is_zero() => return Ok(forwarded),
@@ -99,7 +108,7 @@ fn while_loop(step: &mut Step<'_, '_>, op: scf::WhileOp) -> Data {
     }
 }
 
-fn parallel(step: &mut Step<'_, '_>, op: scf::ParallelOp) -> Data {
+fn parallel(step: &mut Step<'_, '_>, op: scf::ParallelOp) -> Evaluation {
     let ir = step.ir();
     let body = op.body(step.ir());
     let dynamic = |values: Values<'_>| values.map(scf::Bound::Dynamic).collect();
@@ -116,42 +125,40 @@ fn parallel(step: &mut Step<'_, '_>, op: scf::ParallelOp) -> Data {
     Ok(totals)
 }
 
-fn forall(step: &mut Step<'_, '_>, op: scf::ForallOp) -> Data {
+fn forall(step: &mut Step<'_, '_>, op: scf::ForallOp) -> Evaluation {
     let bounds = op.bounds(step.ir());
     let body = op.body(step.ir());
     for_each_point(step, &bounds, |step, point| step.run_region(body, point).map(drop))?;
     Ok(Vec::new())
 }
 
-/// Visits a grid with the last dimension varying fastest.
+/// Visits each point of a grid, with the last dimension varying fastest. `bounds` has the lower
+/// bounds, the upper bounds and the steps.
 fn for_each_point(
     step: &mut Step<'_, '_>,
     bounds: &[Vec<scf::Bound>; 3],
     mut visit: impl FnMut(&mut Step<'_, '_>, &[Datum]) -> Result<(), Halt>,
 ) -> Result<(), Halt> {
-    let number = |bound: &scf::Bound| match *bound {
-        scf::Bound::Static(number) => Ok(Int::from(number)),
-        scf::Bound::Dynamic(value) => (step.machine.datum(value).and_then(Datum::as_int).cloned())
-            .ok_or_else(|| step.machine.poisoned(step.op())),
-    };
-    let [lower, upper, strides] =
-        bounds.each_ref().map(|it| it.iter().map(number).collect::<Result<Vec<_>, _>>());
-    let lower = lower?;
-    let upper = upper?;
-    let strides = strides?;
+    let [lower, upper, strides] = bounds;
+    let lower = evaluate_bounds(step, lower)?;
+    let upper = evaluate_bounds(step, upper)?;
+    let strides = evaluate_bounds(step, strides)?;
     if lower.len() != strides.len() || upper.len() != strides.len() {
-        return Err(step.machine.unsupported(step.op(), "lacks a bound or a step"));
+        return Err(step.machine.unsupported(step.op(), "is missing a bound or a step"));
     }
-    strides.iter().try_for_each(|stride| check_stride(step, stride))?;
+    for stride in &strides {
+        check_stride(step, stride)?;
+    }
     if lower.iter().zip(&upper).any(|(lower, upper)| lower >= upper) {
         return Ok(());
     }
+
     let mut point = lower.clone();
     'points: loop {
         visit(step, &point.iter().cloned().map(Datum::Int).collect::<Vec<_>>())?;
         for dimension in (0..point.len()).rev() {
             let next = &point[dimension] + &strides[dimension];
-            if next.wrap_signed(64) != next {
+            if next.wrap_signed(INDEX_WIDTH) != next {
                 return Err(step.machine.undefined(step.op(), "overflows its counter"));
             }
             if next < upper[dimension] {
@@ -162,4 +169,15 @@ fn for_each_point(
         }
         return Ok(());
     }
+}
+
+fn evaluate_bounds(step: &Step<'_, '_>, bounds: &[scf::Bound]) -> Result<Vec<Int>, Halt> {
+    let evaluate = |bound: &scf::Bound| match *bound {
+        scf::Bound::Static(number) => Ok(Int::from(number)),
+        scf::Bound::Dynamic(value) => match step.datum(value) {
+            Some(Datum::Int(int)) => Ok(int.clone()),
+            _ => Err(step.machine.poisoned(step.op())),
+        },
+    };
+    bounds.iter().map(evaluate).collect()
 }

@@ -9,7 +9,7 @@ use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single, X87DoubleExtended}
 use rustc_apfloat::{Float as Soft, FloatConvert, Round, Status};
 
 use crate::interpret::datum::int_width;
-use crate::interpret::machine::Data;
+use crate::interpret::machine::Evaluation;
 use crate::interpret::{Datum, Halt, Step};
 
 /// Evaluates `$body` with `$soft` as the software type of a format. For a format that has none it
@@ -27,27 +27,31 @@ macro_rules! in_format {
     };
 }
 
-/// The format whose bits `F` has when it stands for `format`.
-fn carrier<F: Soft>(format: FloatFormat) -> FloatFormat {
+/// The format whose bits `F` has when it is the software type of `format`.
+fn storage_format<F: Soft>(format: FloatFormat) -> FloatFormat {
     if F::BITS == 128 { FloatFormat::F128 } else { format }
 }
 
-fn soft<F: Soft>(float: Float) -> F {
-    let carrier = carrier::<F>(float.format());
-    F::from_bits(if carrier == float.format() { float } else { float.convert(carrier) }.to_bits())
+/// `float` in the software type `F`.
+fn to_soft<F: Soft>(float: Float) -> F {
+    let storage_format = storage_format::<F>(float.format());
+    let stored =
+        if storage_format == float.format() { float } else { float.convert(storage_format) };
+    F::from_bits(stored.to_bits())
 }
 
-fn hard<F: Soft>(value: F, format: FloatFormat) -> Float {
-    let float = Float::from_bits(carrier::<F>(format), value.to_bits());
+/// `value`, rounded to `format`.
+fn from_soft<F: Soft>(value: F, format: FloatFormat) -> Float {
+    let float = Float::from_bits(storage_format::<F>(format), value.to_bits());
     if float.format() == format { float } else { float.convert(format) }
 }
 
-/// Exact for every format.
+/// `float` in the widest software type, which holds every format exactly.
 fn quad(float: Float) -> Quad {
-    soft(float)
+    to_soft(float)
 }
 
-pub(super) fn evaluate(step: &mut Step<'_, '_>, name: &str) -> Option<Data> {
+pub(super) fn evaluate(step: &mut Step<'_, '_>, name: &str) -> Option<Evaluation> {
     let ir = step.ir();
     let op = step.op();
     let operands = step.operands();
@@ -59,22 +63,23 @@ pub(super) fn evaluate(step: &mut Step<'_, '_>, name: &str) -> Option<Data> {
         Err(halt) => return Some(Err(halt)),
     };
 
-    let flags = op.attr(ir, "fastmath").and_then(|it| it.downcast::<FastMathAttr>(ir));
-    let any = |is: fn(Quad) -> bool| {
-        operands.iter().chain([&result]).filter_map(Datum::as_float).any(|it| is(quad(it)))
+    let flags = op.attr(ir, "fastmath").and_then(|attr| attr.downcast::<FastMathAttr>(ir));
+    let any_float = |test: fn(Quad) -> bool| {
+        operands.iter().chain([&result]).filter_map(Datum::as_float).map(quad).any(test)
     };
     let mut is_poison = false;
     for flag in flags.unwrap_or_default().flags.iter() {
         match flag {
-            FastMath::Nnan => is_poison |= any(Quad::is_nan),
-            FastMath::Ninf => is_poison |= any(Quad::is_infinite),
-            FastMath::Nsz if !any(Quad::is_zero) => {}
-            _ => step.note_choice(),
+            FastMath::Nnan => is_poison |= any_float(Quad::is_nan),
+            FastMath::Ninf => is_poison |= any_float(Quad::is_infinite),
+            FastMath::Nsz if !any_float(Quad::is_zero) => {}
+            _ => step.mark_undetermined(),
         }
     }
     Some(Ok(vec![if is_poison { Datum::Poison } else { result }]))
 }
 
+/// The result of the op `name`, ignoring its fast-math flags.
 fn compute(step: &mut Step<'_, '_>, name: &str) -> Option<Result<Datum, Halt>> {
     let ir = step.ir();
     let op = step.op();
@@ -83,69 +88,78 @@ fn compute(step: &mut Step<'_, '_>, name: &str) -> Option<Result<Datum, Halt>> {
     if let Datum::Int(int) = &operands[0] {
         return from_integer(step, name, int);
     }
-    let a = operands[0].as_float()?;
-    let b = operands.last()?.as_float()?;
+    // For a unary op, both are its only operand.
+    let lhs = operands[0].as_float()?;
+    let rhs = operands.last()?.as_float()?;
     Some(Ok(match name {
         "cmpf" => {
             let predicate = op.cast::<arith::CmpFOp>(ir)?.predicate(ir);
-            compare(predicate, quad(a).partial_cmp(&quad(b))).into()
+            compare(predicate, quad(lhs).partial_cmp(&quad(rhs))).into()
         }
         "bitcast" => {
             // The sign and payload of a computed NaN are not specified.
-            if quad(a).is_nan() {
-                step.note_choice();
+            if quad(lhs).is_nan() {
+                step.mark_undetermined();
             }
             match ty.float_format(ir) {
-                Some(format) => Float::from_bits(format, a.to_bits()).into(),
-                None => Datum::int(ir, ty, a.to_bits()),
+                Some(format) => Float::from_bits(format, lhs.to_bits()).into(),
+                None => Datum::int(ir, ty, lhs.to_bits()),
             }
         }
-        "fptosi" | "fptoui" => return Some(to_integer(step, name == "fptosi", quad(a))),
-        "extf" | "truncf" => return rounded(step, quad(a)),
+        "fptosi" | "fptoui" => return Some(to_integer(step, name, quad(lhs))),
+        "extf" | "truncf" => return rounded(step, quad(lhs)),
         "scaling_extf" | "scaling_truncf" => {
-            let power = b.convert(FloatFormat::F8E8M0FNU);
-            if quad(power) != quad(b) {
-                step.note_choice();
+            let power = rhs.convert(FloatFormat::F8E8M0FNU);
+            if quad(power) != quad(rhs) {
+                step.mark_undetermined();
             }
-            let a = quad(a);
-            let power = quad(power);
-            return rounded(step, if name == "scaling_extf" { a * power } else { a / power }.value);
+            let exact = match name {
+                "scaling_extf" => quad(lhs) * quad(power),
+                _ => quad(lhs) / quad(power),
+            };
+            return rounded(step, exact.value);
         }
         _ => {
-            let are_opposite_zeros = quad(a).is_zero() && quad(b).is_zero() && a != b;
+            let are_opposite_zeros = quad(lhs).is_zero() && quad(rhs).is_zero() && lhs != rhs;
             if matches!(name, "maxnumf" | "minnumf") && are_opposite_zeros {
-                step.note_choice();
+                step.mark_undetermined();
             }
-            in_format!(a.format(), F => hard(arithmetic::<F>(name, soft(a), soft(b))?, a.format()))
-                .into()
+            let format = lhs.format();
+            Datum::Float(in_format!(format, F => {
+                let result = arithmetic::<F>(name, to_soft(lhs), to_soft(rhs))?;
+                from_soft(result, format)
+            }))
         }
     }))
 }
 
-fn arithmetic<F: Soft>(name: &str, a: F, b: F) -> Option<F> {
-    let is_less = a < b || a == b && a.is_negative();
-    let (lesser, greater) = if is_less { (a, b) } else { (b, a) };
-    let has_nan = a.is_nan() || b.is_nan();
+fn arithmetic<F: Soft>(name: &str, lhs: F, rhs: F) -> Option<F> {
+    // Here -0 is less than +0.
+    let is_less = lhs < rhs || (lhs == rhs && lhs.is_negative());
+    let (lesser, greater) = if is_less { (lhs, rhs) } else { (rhs, lhs) };
+    let has_nan = lhs.is_nan() || rhs.is_nan();
     Some(match name {
-        "negf" => -a,
-        "addf" => (a + b).value,
-        "subf" => (a - b).value,
-        "mulf" => (a * b).value,
-        "divf" => (a / b).value,
-        "remf" => a.c_fmod(b).value,
+        "negf" => -lhs,
+        "addf" => (lhs + rhs).value,
+        "subf" => (lhs - rhs).value,
+        "mulf" => (lhs * rhs).value,
+        "divf" => (lhs / rhs).value,
+        "remf" => lhs.c_fmod(rhs).value,
         "maximumf" | "minimumf" if has_nan => F::NAN,
-        "maxnumf" | "minnumf" if has_nan => [a, b][usize::from(a.is_nan())],
+        "maxnumf" | "minnumf" if lhs.is_nan() => rhs,
+        "maxnumf" | "minnumf" if rhs.is_nan() => lhs,
         "maximumf" | "maxnumf" => greater,
         "minimumf" | "minnumf" => lesser,
         _ => return None,
     })
 }
 
+/// `value`, rounded to the type of the result in the op's rounding mode.
 fn rounded(step: &Step<'_, '_>, value: Quad) -> Option<Result<Datum, Halt>> {
     let ir = step.ir();
     let op = step.op();
     let format = step.result_type(0).float_format(ir)?;
-    let mode = op.attr(ir, "roundingmode").and_then(|it| RoundingMode::from_attr(ir, it));
+    let mode = op.attr(ir, "roundingmode").and_then(|attr| RoundingMode::from_attr(ir, attr));
     let round = match mode.unwrap_or(RoundingMode::ToNearestEven) {
         RoundingMode::ToNearestEven => Round::NearestTiesToEven,
         RoundingMode::Downward => Round::TowardNegative,
@@ -155,11 +169,12 @@ fn rounded(step: &Step<'_, '_>, value: Quad) -> Option<Result<Datum, Halt>> {
         _ => return Some(Err(step.machine.unsupported(op, "has an unknown rounding mode"))),
     };
     Some(in_format!(format, F => {
-        if carrier::<F>(format) != format && round != Round::NearestTiesToEven {
+        if storage_format::<F>(format) != format && round != Round::NearestTiesToEven {
             Err(step.machine.unsupported(op, "rounds to this format only to the nearest even"))
         } else {
-            let value: F = value.convert_r(round, &mut false).value;
-            Ok(hard(value, format).into())
+            let mut loses_info = false;
+            let value: F = value.convert_r(round, &mut loses_info).value;
+            Ok(from_soft(value, format).into())
         }
     }))
 }
@@ -173,46 +188,59 @@ fn from_integer(step: &Step<'_, '_>, name: &str, int: &Int) -> Option<Result<Dat
         "sitofp" | "uitofp" => {
             let int =
                 if name == "sitofp" { int.wrap_signed(width) } else { int.wrap_unsigned(width) };
+            // The software types take integers of any width only as decimal text.
             let text = int.to_string();
-            in_format!(format, F => text.parse::<F>().ok().map(|it| hard(it, format)))
+            in_format!(format, F => text.parse::<F>().ok().map(|value| from_soft(value, format)))
         }
         _ => None,
     };
     Some(Ok(float?.into()))
 }
 
-fn to_integer(step: &Step<'_, '_>, is_signed: bool, value: Quad) -> Result<Datum, Halt> {
+/// The result of the op `name`, which is `fptosi` or `fptoui`. A number out of range gives poison.
+fn to_integer(step: &Step<'_, '_>, name: &str, value: Quad) -> Result<Datum, Halt> {
     let ir = step.ir();
     let ty = step.result_type(0);
     let width = int_width(ir, ty).unwrap_or(0);
-    let magnitude = value.abs().to_u128_r(128, Round::TowardZero, &mut false);
+    let mut is_exact = false;
+    let magnitude = value.abs().to_u128_r(128, Round::TowardZero, &mut is_exact);
     if magnitude.status.contains(Status::INVALID_OP) {
-        let may_fit = width > 128 && value.is_finite();
-        let unsupported = step.machine.unsupported(step.op(), "converts at most 128 bits");
-        return if may_fit { Err(unsupported) } else { Ok(Datum::Poison) };
+        if width > 128 && value.is_finite() {
+            return Err(step.machine.unsupported(step.op(), "converts at most 128 bits"));
+        }
+        return Ok(Datum::Poison);
     }
+
     let magnitude = Int::from(magnitude.value);
     let int = if value.is_negative() { -magnitude } else { magnitude };
-    let fits = int == if is_signed { int.wrap_signed(width) } else { int.wrap_unsigned(width) };
-    Ok(if fits { Datum::int(ir, ty, int) } else { Datum::Poison })
+    let wrapped = if name == "fptosi" { int.wrap_signed(width) } else { int.wrap_unsigned(width) };
+    Ok(if wrapped == int { Datum::int(ir, ty, int) } else { Datum::Poison })
 }
 
+/// Whether `predicate` holds. `order` is `None` if an operand is NaN.
 fn compare(predicate: CmpFPredicate, order: Option<Ordering>) -> bool {
-    use CmpFPredicate as P;
+    use CmpFPredicate as Predicate;
     let Some(order) = order else {
         return matches!(
             predicate,
-            P::Ueq | P::Ugt | P::Uge | P::Ult | P::Ule | P::Une | P::Uno | P::True
+            Predicate::Ueq
+                | Predicate::Ugt
+                | Predicate::Uge
+                | Predicate::Ult
+                | Predicate::Ule
+                | Predicate::Une
+                | Predicate::Uno
+                | Predicate::True
         );
     };
     match predicate {
-        P::False | P::Uno => false,
-        P::True | P::Ord => true,
-        P::Oeq | P::Ueq => order.is_eq(),
-        P::One | P::Une => order.is_ne(),
-        P::Ogt | P::Ugt => order.is_gt(),
-        P::Oge | P::Uge => order.is_ge(),
-        P::Olt | P::Ult => order.is_lt(),
-        P::Ole | P::Ule => order.is_le(),
+        Predicate::False | Predicate::Uno => false,
+        Predicate::True | Predicate::Ord => true,
+        Predicate::Oeq | Predicate::Ueq => order.is_eq(),
+        Predicate::One | Predicate::Une => order.is_ne(),
+        Predicate::Ogt | Predicate::Ugt => order.is_gt(),
+        Predicate::Oge | Predicate::Uge => order.is_ge(),
+        Predicate::Olt | Predicate::Ult => order.is_lt(),
+        Predicate::Ole | Predicate::Ule => order.is_le(),
     }
 }

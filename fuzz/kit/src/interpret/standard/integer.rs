@@ -1,11 +1,14 @@
-//! The arith ops on integers, computed without bounds and then wrapped.
+//! The arith ops on integers, computed exactly and then wrapped to the width of the result.
 
 use regionir::dialects::arith::{self, CmpIPredicate, Overflow, OverflowAttr};
 use regionir::prelude::*;
 
 use crate::interpret::datum::int_width;
-use crate::interpret::machine::Data;
+use crate::interpret::machine::Evaluation;
 use crate::interpret::{Datum, Halt, Step};
+
+/// An integer, or `None` for poison.
+type IntOrPoison = Option<Int>;
 
 /// The two numbers that the bits of an integer may mean.
 struct Bits {
@@ -13,15 +16,16 @@ struct Bits {
     unsigned: Int,
 }
 
+/// What a division gives: its quotient, rounded in some direction, or its remainder.
 #[derive(Clone, Copy, PartialEq)]
-enum Quotient {
+enum Division {
     TowardZero,
     Down,
     Up,
     Remainder,
 }
 
-pub(super) fn evaluate(step: &Step<'_, '_>, name: &str) -> Option<Data> {
+pub(super) fn evaluate(step: &Step<'_, '_>, name: &str) -> Option<Evaluation> {
     let ir = step.ir();
     let op = step.op();
     let width = int_width(ir, step.operand_type(0))?;
@@ -29,29 +33,34 @@ pub(super) fn evaluate(step: &Step<'_, '_>, name: &str) -> Option<Data> {
         let int = datum.as_int()?;
         Some(Bits { signed: int.wrap_signed(width), unsigned: int.wrap_unsigned(width) })
     };
-    let a = bits(step.operands().first()?);
-    let b = bits(step.operands().last()?);
+    // For a unary op, both are its only operand.
+    let lhs = bits(step.operands().first()?);
+    let rhs = bits(step.operands().last()?);
 
     let division = match name {
-        "divsi" | "divui" => Some(Quotient::TowardZero),
-        "floordivsi" => Some(Quotient::Down),
-        "ceildivsi" | "ceildivui" => Some(Quotient::Up),
-        "remsi" | "remui" => Some(Quotient::Remainder),
+        "divsi" | "divui" => Some(Division::TowardZero),
+        "floordivsi" => Some(Division::Down),
+        "ceildivsi" | "ceildivui" => Some(Division::Up),
+        "remsi" | "remui" => Some(Division::Remainder),
         _ => None,
     };
-    let results = match (division, a, b) {
-        (Some(kind), a, b) => {
+    let results = match (division, lhs, rhs) {
+        (Some(kind), lhs, rhs) => {
             let is_signed = name.ends_with("si");
-            let read = |it: Bits| if is_signed { it.signed } else { it.unsigned };
-            match divide(step, kind, width, a.map(read), b.map(read)) {
+            let read = |bits: Bits| if is_signed { bits.signed } else { bits.unsigned };
+            match divide(step, kind, width, lhs.map(read), rhs.map(read)) {
                 Ok(result) => vec![result],
                 Err(halt) => return Some(Err(halt)),
             }
         }
-        (None, Some(a), Some(b)) => compute(step, name, width, &a, &b)?,
+        (None, Some(lhs), Some(rhs)) => compute(step, name, width, &lhs, &rhs)?,
         _ => vec![None; op.results(ir).len()],
     };
-    let datum = |(result, ty)| Option::map_or(result, Datum::Poison, |it| Datum::int(ir, ty, it));
+
+    let datum = |(result, ty): (IntOrPoison, Type)| match result {
+        Some(int) => Datum::int(ir, ty, int),
+        None => Datum::Poison,
+    };
     Some(Ok(results.into_iter().zip(op.result_types(ir)).map(datum).collect()))
 }
 
@@ -59,21 +68,20 @@ fn is_exact(step: &Step<'_, '_>) -> bool {
     step.op().attr(step.ir(), "isExact").is_some()
 }
 
-/// `None` is poison, here and below.
 fn divide(
     step: &Step<'_, '_>,
-    kind: Quotient,
+    kind: Division,
     width: u32,
-    dividend: Option<Int>,
-    divisor: Option<Int>,
-) -> Result<Option<Int>, Halt> {
+    dividend: IntOrPoison,
+    divisor: IntOrPoison,
+) -> Result<IntOrPoison, Halt> {
     let undefined = |what| Err(step.machine.undefined(step.op(), what));
     let Some(divisor) = divisor else { return undefined("divides by poison") };
     if divisor.is_zero() {
         return undefined("divides by zero");
     }
-    let least = -(Int::from(1) << (width - 1));
-    if divisor == Int::from(-1) && dividend.as_ref().is_none_or(|it| *it == least) {
+    let min = -(Int::from(1) << (width - 1));
+    if divisor == Int::from(-1) && dividend.as_ref().is_none_or(|dividend| *dividend == min) {
         return undefined("overflows");
     }
     let Some(dividend) = dividend else { return Ok(None) };
@@ -81,72 +89,80 @@ fn divide(
     let remainder = &dividend % &divisor;
     let is_below_zero = dividend.is_negative() != divisor.is_negative();
     Ok(match kind {
-        Quotient::Remainder => Some(remainder),
+        Division::Remainder => Some(remainder),
         _ if remainder.is_zero() => Some(quotient),
-        Quotient::TowardZero if is_exact(step) => None,
-        Quotient::Down if is_below_zero => Some(quotient - Int::from(1)),
-        Quotient::Up if !is_below_zero => Some(quotient + Int::from(1)),
+        Division::TowardZero if is_exact(step) => None,
+        Division::Down if is_below_zero => Some(quotient - Int::from(1)),
+        Division::Up if !is_below_zero => Some(quotient + Int::from(1)),
         _ => Some(quotient),
     })
 }
 
+/// The results of the op `name`, which is not a division, on operands that are not poison.
 fn compute(
     step: &Step<'_, '_>,
     name: &str,
     width: u32,
-    a: &Bits,
-    b: &Bits,
-) -> Option<Vec<Option<Int>>> {
+    lhs: &Bits,
+    rhs: &Bits,
+) -> Option<Vec<IntOrPoison>> {
     let ir = step.ir();
     let op = step.op();
     let result_width = int_width(ir, step.result_type(0))?;
-    // Takes the true result under both readings of the operands.
-    let promised = |signed: Int, unsigned: Int| {
-        let flags = op.attr(ir, "overflowFlags").and_then(|it| it.downcast::<OverflowAttr>(ir));
-        let flags = flags.unwrap_or_default().flags;
-        let is_broken = flags.contains(Overflow::Nsw) && signed.wrap_signed(result_width) != signed
-            || flags.contains(Overflow::Nuw) && unsigned.wrap_unsigned(result_width) != unsigned;
-        (!is_broken).then_some(signed)
+    // Takes the exact result under both readings of the operands, and applies `nsw` and `nuw`.
+    let check_overflow = |signed: Int, unsigned: Int| {
+        let attr = op.attr(ir, "overflowFlags").and_then(|attr| attr.downcast::<OverflowAttr>(ir));
+        let flags = attr.unwrap_or_default().flags;
+        let violates_nsw =
+            flags.contains(Overflow::Nsw) && signed.wrap_signed(result_width) != signed;
+        let violates_nuw =
+            flags.contains(Overflow::Nuw) && unsigned.wrap_unsigned(result_width) != unsigned;
+        if violates_nsw || violates_nuw { None } else { Some(signed) }
     };
-    let shift = b.unsigned.to::<u32>().filter(|&by| by < width);
+    // A shift by the width or more gives poison.
+    let shift_amount = rhs.unsigned.to::<u32>().filter(|&amount| amount < width);
     let shifted_right = |value: &Int| {
-        let result = value.clone() >> shift?;
-        (!is_exact(step) || result.clone() << shift? == *value).then_some(result)
+        let amount = shift_amount?;
+        let result = value.clone() >> amount;
+        let loses_bits = result.clone() << amount != *value;
+        if loses_bits && is_exact(step) { None } else { Some(result) }
     };
-    let halves = |product: Int| Some(vec![Some(product.clone()), Some(product >> width)]);
+    let low_and_high = |product: Int| Some(vec![Some(product.clone()), Some(product >> width)]);
 
     let result = match name {
-        "addi" => promised(&a.signed + &b.signed, &a.unsigned + &b.unsigned),
-        "subi" => promised(&a.signed - &b.signed, &a.unsigned - &b.unsigned),
-        "muli" => promised(&a.signed * &b.signed, &a.unsigned * &b.unsigned),
-        "shli" => shift.and_then(|by| promised(a.signed.clone() << by, a.unsigned.clone() << by)),
-        "shrsi" => shifted_right(&a.signed),
-        "shrui" => shifted_right(&a.unsigned),
-        "andi" => Some(&a.unsigned & &b.unsigned),
-        "ori" => Some(&a.unsigned | &b.unsigned),
-        "xori" => Some(&a.unsigned ^ &b.unsigned),
-        "maxsi" => Some((&a.signed).max(&b.signed).clone()),
-        "minsi" => Some((&a.signed).min(&b.signed).clone()),
-        "maxui" => Some((&a.unsigned).max(&b.unsigned).clone()),
-        "minui" => Some((&a.unsigned).min(&b.unsigned).clone()),
-        "extsi" | "index_cast" => Some(a.signed.clone()),
-        "extui" | "index_castui" | "bitcast" => Some(a.unsigned.clone()),
-        "trunci" => promised(a.signed.clone(), a.unsigned.clone()),
+        "addi" => check_overflow(&lhs.signed + &rhs.signed, &lhs.unsigned + &rhs.unsigned),
+        "subi" => check_overflow(&lhs.signed - &rhs.signed, &lhs.unsigned - &rhs.unsigned),
+        "muli" => check_overflow(&lhs.signed * &rhs.signed, &lhs.unsigned * &rhs.unsigned),
+        "shli" => shift_amount.and_then(|amount| {
+            check_overflow(lhs.signed.clone() << amount, lhs.unsigned.clone() << amount)
+        }),
+        "shrsi" => shifted_right(&lhs.signed),
+        "shrui" => shifted_right(&lhs.unsigned),
+        "andi" => Some(&lhs.unsigned & &rhs.unsigned),
+        "ori" => Some(&lhs.unsigned | &rhs.unsigned),
+        "xori" => Some(&lhs.unsigned ^ &rhs.unsigned),
+        "maxsi" => Some((&lhs.signed).max(&rhs.signed).clone()),
+        "minsi" => Some((&lhs.signed).min(&rhs.signed).clone()),
+        "maxui" => Some((&lhs.unsigned).max(&rhs.unsigned).clone()),
+        "minui" => Some((&lhs.unsigned).min(&rhs.unsigned).clone()),
+        "extsi" | "index_cast" => Some(lhs.signed.clone()),
+        "extui" | "index_castui" | "bitcast" => Some(lhs.unsigned.clone()),
+        "trunci" => check_overflow(lhs.signed.clone(), lhs.unsigned.clone()),
         "cmpi" => {
-            let holds = compare(op.cast::<arith::CmpIOp>(ir)?.predicate(ir), a, b);
+            let holds = compare(op.cast::<arith::CmpIOp>(ir)?.predicate(ir), lhs, rhs);
             Some(Int::from(i64::from(holds)))
         }
-        "addui_extended" => return halves(&a.unsigned + &b.unsigned),
-        "mului_extended" => return halves(&a.unsigned * &b.unsigned),
-        "mulsi_extended" => return halves(&a.signed * &b.signed),
+        "addui_extended" => return low_and_high(&lhs.unsigned + &rhs.unsigned),
+        "mului_extended" => return low_and_high(&lhs.unsigned * &rhs.unsigned),
+        "mulsi_extended" => return low_and_high(&lhs.signed * &rhs.signed),
         _ => return None,
     };
     Some(vec![result])
 }
 
-fn compare(predicate: CmpIPredicate, a: &Bits, b: &Bits) -> bool {
-    let signed = a.signed.cmp(&b.signed);
-    let unsigned = a.unsigned.cmp(&b.unsigned);
+fn compare(predicate: CmpIPredicate, lhs: &Bits, rhs: &Bits) -> bool {
+    let signed = lhs.signed.cmp(&rhs.signed);
+    let unsigned = lhs.unsigned.cmp(&rhs.unsigned);
     match predicate {
         CmpIPredicate::Eq => signed.is_eq(),
         CmpIPredicate::Ne => signed.is_ne(),

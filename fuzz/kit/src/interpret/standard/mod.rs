@@ -1,6 +1,7 @@
 //! The semantics of arith, scf and cf on scalars.
 //!
-//! They call no fold and no interface of those ops, as the passes under test rely on those.
+//! They use no fold and no interface of those ops, since the passes under test rely on those too.
+//! A function here gives `None` for an op that it has no semantics for.
 
 mod control;
 mod float;
@@ -10,12 +11,12 @@ use regionir::UnrealizedConversionCastOp;
 use regionir::dialects::arith;
 
 pub(super) use self::control::successor;
-use super::datum::int_width;
-use super::machine::Data;
-use super::{Datum, Step};
+use super::datum::{Datum, int_width};
+use super::machine::Evaluation;
+use super::step::Step;
 
 /// Runs the op, if it has semantics here.
-pub(super) fn evaluate(step: &mut Step<'_, '_>) -> Option<Data> {
+pub(super) fn evaluate(step: &mut Step<'_, '_>) -> Option<Evaluation> {
     let ir = step.ir();
     let op = step.op();
     let operands = step.operands();
@@ -24,8 +25,12 @@ pub(super) fn evaluate(step: &mut Step<'_, '_>) -> Option<Data> {
     }
     let Some(name) = op.name(ir).strip_prefix("arith.") else { return control::evaluate(step) };
     if op.is::<arith::SelectOp>(ir) && step.operand_type(0) == ir.bool_type() {
-        let choice = operands[0].as_int().map(|it| &operands[1 + usize::from(it.is_zero())]);
-        return Some(Ok(vec![choice.cloned().unwrap_or(Datum::Poison)]));
+        let selected = match operands[0].as_int() {
+            Some(condition) if condition.is_zero() => operands[2].clone(),
+            Some(_) => operands[1].clone(),
+            None => Datum::Poison,
+        };
+        return Some(Ok(vec![selected]));
     }
 
     let is_float = |ty: regionir::Type| ty.float_format(ir).is_some();

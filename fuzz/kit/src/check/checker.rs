@@ -1,0 +1,309 @@
+//! The [`Checker`]: its settings, its loop over programs, and the reduction of a failure.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::panic::Location;
+use std::path::Path;
+use std::{env, fs};
+
+use proptest::prelude::{Strategy, any};
+use proptest::test_runner::{Config, RngSeed, TestCaseError, TestRunner};
+use regionir::prelude::*;
+use regionir::transforms::pass::Pipeline;
+
+use super::case::Case;
+use super::comparison::Comparison;
+use super::failure::{Failure, FailureKind, Problem};
+use super::faulty_pass;
+use super::summary::Summary;
+use crate::{Generator, Interpreter, Program, reduce};
+
+/// A check of fewer programs than this may compare no behaviour by chance.
+const MIN_PROGRAMS_FOR_COVERAGE: u64 = 20;
+
+/// The reducer's edits often make a loop very long. So while a failure is reduced, the fuel is
+/// divided by this, provided that the failure still appears with so little.
+const REDUCTION_FUEL_DIVISOR: u64 = 32;
+
+/// Tests a pass by differential testing, on generated programs or on given ones.
+///
+/// For each program, the output of the pass must verify, round-trip through text, behave as the
+/// input did, and be the same on a second run. To compare behaviour, the checker calls each public
+/// function of both programs with the same arguments: see
+/// [`Run::deviation_from`](crate::Run::deviation_from).
+///
+/// The first check installs a panic hook, which stays for the life of the process. The hook keeps
+/// the panics that the checker catches from being printed, and forwards all others to the previous
+/// hook.
+///
+/// ```
+/// use regionir::{Context, dialects, transforms::cse};
+/// use regionir_testkit::{Checker, Generator};
+///
+/// let ctx = Context::new(dialects::standard());
+/// let summary = Checker::new(Generator::new(&ctx)).cases(20).seed(1).check(cse::pass());
+/// assert!(summary.changed > 0);
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Checker {
+    generator: Generator,
+    interpreter: Interpreter,
+    cases: u32,
+    calls: u32,
+    seeds: Seeds,
+    allows_errors: bool,
+}
+
+/// Where the seeds of the generated programs come from.
+#[derive(Clone, Copy, Debug)]
+enum Seeds {
+    /// Proptest picks them.
+    Random,
+    /// They are derived from this one.
+    From(u64),
+    /// There is one program, with this seed.
+    Only(u64),
+}
+
+impl Checker {
+    /// A checker of 1,000 programs from `generator`, with the default [`Interpreter`].
+    pub fn new(generator: Generator) -> Self {
+        Self {
+            generator,
+            interpreter: Interpreter::new(),
+            cases: 1_000,
+            calls: 6,
+            seeds: Seeds::Random,
+            allows_errors: false,
+        }
+    }
+
+    /// The generator of the programs.
+    pub fn generator(&self) -> &Generator {
+        &self.generator
+    }
+
+    /// Sets the interpreter, with the semantics of your ops.
+    pub fn interpreter(self, interpreter: Interpreter) -> Self {
+        Self { interpreter, ..self }
+    }
+
+    /// Sets how many programs are generated. The variable `PROPTEST_CASES` overrides it.
+    pub fn cases(self, cases: u32) -> Self {
+        Self { cases, ..self }
+    }
+
+    /// Sets how many times each function is called, each time with new arguments: 6 by default.
+    pub fn calls(self, calls: u32) -> Self {
+        Self { calls, ..self }
+    }
+
+    /// Checks the same programs on every run. Otherwise proptest picks new ones each time, unless
+    /// the variable `PROPTEST_RNG_SEED` is set.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seeds: Seeds::From(seed), ..self }
+    }
+
+    /// Checks only the program whose seed a [`Failure`] gave.
+    pub fn replay(self, seed: u64) -> Self {
+        Self { seeds: Seeds::Only(seed), ..self }
+    }
+
+    /// Lets the pass refuse a program with an error. [`Summary::refused`] counts those programs.
+    pub fn allow_errors(self) -> Self {
+        Self { allows_errors: true, ..self }
+    }
+
+    /// Checks a pass, or a pipeline, on generated programs.
+    ///
+    /// Proptest writes the seed of a failure to a file of regressions for the calling source file,
+    /// and later runs try those seeds first.
+    ///
+    /// # Panics
+    ///
+    /// With the report of a [`Failure`]. Also if the check would be vacuous:
+    ///
+    /// - of 20 programs or more, the pass refuses all, or changes some of which none can be run;
+    /// - the generator makes no op of one of your dialects;
+    /// - a weight or semantics names an op that its dialect does not have.
+    #[track_caller]
+    pub fn check(&self, pass: impl Into<Pipeline>) -> Summary {
+        if let Some(dialect) = self.generator.absent_dialect() {
+            panic!(
+                "the generator makes no op of the dialect '{dialect}': give it `.types(...)` that \
+                 those ops take, or a hook, or leave the dialect out with `.weight(\"{dialect}\", 0)`"
+            );
+        }
+        let config = Config { source_file: Some(Location::caller().file()), ..Config::default() };
+        let summary = match self.search(&pass.into(), config) {
+            Ok(summary) => summary,
+            Err(failure) => panic!("{failure}"),
+        };
+
+        let Summary { programs, changed, refused, compared_runs, .. } = summary;
+        let is_vacuous = refused == programs || (changed > 0 && compared_runs == 0);
+        if is_vacuous && programs >= MIN_PROGRAMS_FOR_COVERAGE {
+            panic!("no behaviour was compared: {summary:?}");
+        }
+        summary
+    }
+
+    /// Like [`check`](Self::check), but returns the failure, and writes no file.
+    #[track_caller]
+    pub fn try_check(&self, pass: impl Into<Pipeline>) -> Result<Summary, Failure> {
+        self.search(&pass.into(), Config { failure_persistence: None, ..Config::default() })
+    }
+
+    /// Checks a pass on one program. A failure holds the program, reduced.
+    pub fn check_program(
+        &self,
+        pipeline: &Pipeline,
+        program: &Program,
+    ) -> Result<Summary, Failure> {
+        let seed = match self.seeds {
+            Seeds::Random => 0,
+            Seeds::From(seed) | Seeds::Only(seed) => seed,
+        };
+        self.check_and_reduce(pipeline, program, seed)
+    }
+
+    /// Checks a pass on MLIR files, which are read with the dialects of the generator.
+    ///
+    /// # Panics
+    ///
+    /// With the name of a file and the report of a [`Failure`], or if there are no files.
+    #[track_caller]
+    pub fn check_files(
+        &self,
+        pass: impl Into<Pipeline>,
+        paths: impl IntoIterator<Item: AsRef<Path>>,
+    ) -> Summary {
+        let pipeline = pass.into();
+        let mut summary = Summary::default();
+        for path in paths {
+            let path = path.as_ref();
+            let result = match self.read(path) {
+                Ok(program) => self.check_program(&pipeline, &program),
+                Err(problem) => Err(Failure::new(problem, &pipeline, None)),
+            };
+            match result {
+                Ok(more) => summary += more,
+                Err(failure) => panic!("{}: {failure}", path.display()),
+            }
+        }
+        assert!(summary.programs > 0, "there are no files to check");
+        summary
+    }
+
+    fn read(&self, path: &Path) -> Result<Program, Problem> {
+        let text = fs::read(path).map_err(|error| Problem::new(FailureKind::BadInput, error))?;
+        let options = ParseOptions::for_file(path.display().to_string());
+        let mut ir = Ir::new(self.generator.context());
+        match ir.parse_with(text, &options) {
+            Ok(module) => Ok(Program::new(ir, module)),
+            Err(error) => Err(Problem::new(FailureKind::BadInput, error)),
+        }
+    }
+
+    /// Checks `pipeline` on `program`, with arguments derived from `seed`. A failure holds the
+    /// smallest program that the reducer finds to fail in the same way.
+    fn check_and_reduce(
+        &self,
+        pipeline: &Pipeline,
+        program: &Program,
+        seed: u64,
+    ) -> Result<Summary, Failure> {
+        if let Err(error) = program.module.verify(&program.ir) {
+            let problem = Problem::new(FailureKind::BadInput, error);
+            return Err(Failure::new(problem, pipeline, Some(program)));
+        }
+
+        let interpreter = &self.interpreter;
+        let comparison =
+            Comparison { interpreter, calls: self.calls, seed, fuel: interpreter.fuel };
+        let case = Case { pipeline, comparison, allows_errors: self.allows_errors };
+        match case.check(program) {
+            Err(failure) if failure.kind() != FailureKind::BadInput => {
+                Err(reduce_failure(case, program, failure))
+            }
+            result => result,
+        }
+    }
+
+    /// Checks `pipeline` on the generated program of `seed`.
+    fn check_seed(&self, pipeline: &Pipeline, seed: u64) -> Result<Summary, Failure> {
+        let program = self.generator.generate_seeded(seed);
+        let mut result = self.check_and_reduce(pipeline, &program, seed);
+        if let Err(failure) = &mut result {
+            failure.details.seed = Some(seed);
+        }
+        result
+    }
+
+    /// Checks the op names in the settings. A misspelled one would silently have no effect.
+    fn verify_names(&self) -> Result<()> {
+        self.generator.verify_names()?;
+        let ctx = self.generator.context();
+        // Sorted, so that the error does not depend on hash order.
+        for name in BTreeSet::from_iter(self.interpreter.op_names()) {
+            ctx.op_name(name).verify(ctx)?;
+        }
+        Ok(())
+    }
+
+    /// Checks generated programs until one fails. Proptest supplies their seeds.
+    #[track_caller]
+    fn search(&self, pipeline: &Pipeline, mut config: Config) -> Result<Summary, Failure> {
+        if let Err(error) = self.verify_names() {
+            panic!("the generator or the interpreter has a wrong name: {}", error.message());
+        }
+        match self.seeds {
+            Seeds::Random => {}
+            Seeds::From(seed) => config.rng_seed = RngSeed::Fixed(seed),
+            Seeds::Only(seed) => return self.check_seed(pipeline, seed),
+        }
+        if env::var_os("PROPTEST_CASES").is_none() {
+            config.cases = self.cases;
+        }
+
+        let summary = RefCell::new(Summary::default());
+        let failure = RefCell::new(None);
+        let seeds = any::<u64>().no_shrink();
+        let outcome =
+            TestRunner::new(config).run(&seeds, |seed| match self.check_seed(pipeline, seed) {
+                Ok(more) => {
+                    *summary.borrow_mut() += more;
+                    Ok(())
+                }
+                Err(found) => {
+                    let reason = format!("{:?}", found.kind());
+                    failure.replace(Some(found));
+                    Err(TestCaseError::fail(reason))
+                }
+            });
+        match (failure.take(), outcome) {
+            (Some(failure), _) => Err(failure),
+            // A hook of the generator panicked.
+            (None, Err(error)) => panic!("{error}"),
+            (None, Ok(())) => Ok(summary.take()),
+        }
+    }
+}
+
+/// Reduces `program`, which has `failure`, and returns the failure of the reduced program.
+fn reduce_failure(case: Case<'_>, program: &Program, failure: Failure) -> Failure {
+    let kind = failure.kind();
+    let mut quick_case = case;
+    quick_case.comparison.fuel /= REDUCTION_FUEL_DIVISOR;
+    if !quick_case.fails_with(kind, program) {
+        quick_case = case;
+    }
+    let reduced = reduce(program.clone(), |candidate| quick_case.fails_with(kind, candidate));
+
+    // A nondeterministic pass may not fail again.
+    let Err(mut reduced_failure) = case.check(&reduced) else { return failure };
+    reduced_failure.details.faulty_pass =
+        faulty_pass::find(&case, &reduced, reduced_failure.kind());
+    reduced_failure
+}

@@ -1,0 +1,313 @@
+//! The public [`Generator`], and the methods that configure it.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::sync::{Arc, OnceLock};
+
+use regionir::prelude::*;
+
+use super::feature::Feature;
+use super::options::{Options, dialect_of, is_standard_dialect};
+use super::site::{Hooks, NamedHook, Site};
+use super::table::Table;
+use crate::Program;
+use crate::random::Random;
+
+/// Makes random programs that verify, out of the ops of a [`Context`].
+///
+/// A program is a module of `func.func`s. Its entry points are the public ones with a body, of
+/// which one is `@main`. Most values reach a return or an effect, and most programs are free of
+/// undefined behaviour and poison, so that a wrong transform changes what the program does. Some
+/// [never end](Feature::EndlessLoops).
+///
+/// ```
+/// use regionir::{dialects, prelude::*};
+/// use regionir_testkit::{Feature, Generator};
+///
+/// let ctx = Context::new(dialects::standard());
+/// let generator = Generator::new(&ctx).ops(10..=30).weight("scf.while", 20).without(Feature::Calls);
+/// let program = generator.generate_seeded(7);
+/// program.module.verify(&program.ir)?;
+/// assert_eq!(program.to_string(), generator.generate_seeded(7).to_string());
+/// # Ok::<(), Diagnostic>(())
+/// ```
+///
+/// # Your own ops
+///
+/// Registering an op is enough for it to appear. The generator makes one that matches the
+/// declaration, and keeps it if the op verifies.
+///
+/// | Part of the op | Where it comes from |
+/// |---|---|
+/// | operand and result types | its constraints and type rules, over the [`types`](Self::types) |
+/// | properties | their keywords, or samples of the builtin attributes and of your own |
+/// | region arguments and yielded values | the edges of its [`RegionFlow`] |
+/// | the end of a loop | a counter that it carries, if it can carry an integer and arith is there |
+/// | terminators | `#[ends_in]`, or else a suitable terminator of its dialect |
+/// | successors | one variadic operand field for each, as its [`Branch`] confirms |
+/// | a callee | a `func.func` with the signature that its [`Call`] gives |
+///
+/// An op that needs more, or is not declared, takes a [`hook`](Self::hook).
+///
+/// ```
+/// use regionir::{dialects, prelude::*};
+/// use regionir_testkit::Generator;
+///
+/// /// Adds a number to a float.
+/// #[op("toy.bump", pure)]
+/// pub struct BumpOp { #[ty(AnyFloat)] input: Operand, by: i32, #[ty(= input)] result: OpResult }
+///
+/// let ctx = Context::new(dialects::standard().with(Dialect::new("toy").op::<BumpOp>()));
+/// let generator = Generator::new(&ctx);
+/// assert!((0..20).any(|seed| generator.generate_seeded(seed).to_string().contains("toy.bump")));
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Generator {
+    options: Options,
+    hooks: Hooks,
+    /// Computed for the first program, and shared by clones until a setting changes.
+    table: Arc<OnceLock<Table>>,
+}
+
+impl Generator {
+    /// A generator of all the ops of `ctx`, with every [`Feature`].
+    ///
+    /// # Panics
+    ///
+    /// If `ctx` lacks the `func` dialect.
+    #[track_caller]
+    pub fn new(ctx: &Context) -> Self {
+        assert!(
+            ctx.dialect("func").is_some(),
+            "generated code needs the 'func' dialect to hold it"
+        );
+        Self { options: Options::new(ctx), hooks: Hooks::default(), table: Arc::default() }
+    }
+
+    /// The context of its programs.
+    pub fn context(&self) -> &Context {
+        &self.options.ctx
+    }
+
+    /// The program that `bytes` encode. Any bytes are valid: when they run out, the generator
+    /// finishes the program. One op takes about a dozen bytes.
+    pub fn generate(&self, bytes: &[u8]) -> Program {
+        self.run(Random::Bytes(bytes))
+    }
+
+    /// The program for `seed`, which is expanded to as many bytes as are needed.
+    pub fn generate_seeded(&self, seed: u64) -> Program {
+        self.run(Random::Seeded(seed))
+    }
+
+    fn run(&self, random: Random<'_>) -> Program {
+        let table = self.table.get_or_init(|| Table::new(&self.options, &self.hooks.step_names()));
+        Site::new(&self.options, &self.hooks, table, random).into_program()
+    }
+
+    /// A dialect of the user's whose ops have weight, but do not appear in the first programs.
+    pub(crate) fn absent_dialect(&self) -> Option<&'static str> {
+        const SAMPLE_SIZE: u64 = 100;
+        let is_expected = |dialect: &&Dialect| {
+            dialect.name() != "builtin"
+                && !is_standard_dialect(dialect.name())
+                && dialect.ops().any(|op| self.options.weight_of(op.name) > 0)
+        };
+        let expected = self.context().dialects().filter(is_expected);
+        let mut absent: Vec<_> = expected.map(Dialect::name).collect();
+        for seed in 0..SAMPLE_SIZE {
+            if absent.is_empty() {
+                break;
+            }
+            let Program { ir, module } = self.generate_seeded(seed);
+            absent.retain(|&name| module.walk(&ir).all(|op| op.dialect_name(&ir) != name));
+        }
+        absent.first().copied()
+    }
+
+    /// Checks that each weight is for a hook, a dialect, or an op that may exist.
+    pub(crate) fn verify_names(&self) -> Result<()> {
+        let ctx = self.context();
+        let mut known = Vec::new();
+        for hook in self.hooks.step_names() {
+            known.extend([hook, dialect_of(hook)]);
+        }
+        for dialect in ctx.dialects() {
+            known.push(dialect.name());
+        }
+
+        for rule in &self.options.weights {
+            let name = rule.name.as_str();
+            if name.is_empty() || known.contains(&name) {
+                continue;
+            }
+            if name.contains('.') {
+                ctx.op_name(name).verify(ctx)?;
+            } else if rule.weight != Some(0) {
+                let error = Diagnostic::new(format_args!("'{name}' is not a dialect or a hook"));
+                return Err(error.suggesting(name, known.iter().copied()));
+            }
+        }
+        Ok(())
+    }
+
+    /// Discards the table, after a change to a setting that it depends on.
+    fn with_new_table(self) -> Self {
+        Self { table: Arc::default(), ..self }
+    }
+}
+
+/// # Options
+impl Generator {
+    /// About how many ops a program has: 20 to 80 by default.
+    ///
+    /// # Panics
+    ///
+    /// If the range is empty.
+    #[track_caller]
+    pub fn ops(mut self, count: RangeInclusive<usize>) -> Self {
+        assert!(!count.is_empty(), "the range of sizes is empty");
+        self.options.ops = count;
+        self
+    }
+
+    /// How deep regions and branches nest within a function: 4 by default. All the regions that
+    /// one call of a hook makes count as one level.
+    pub fn max_depth(mut self, depth: usize) -> Self {
+        self.options.max_depth = depth;
+        self
+    }
+
+    /// How many functions with a body a program has, unless a hook or a call needs one of another
+    /// signature: 6 by default.
+    pub fn max_functions(mut self, count: usize) -> Self {
+        self.options.max_functions = count;
+        self
+    }
+
+    /// How many values a loop carries, a region yields or a branch passes: 3 by default.
+    pub fn max_slots(mut self, count: usize) -> Self {
+        self.options.max_slots = count;
+        self
+    }
+
+    /// Switches a feature on.
+    pub fn with(mut self, feature: Feature) -> Self {
+        self.options.disabled.retain(|&disabled| disabled != feature);
+        self.with_new_table()
+    }
+
+    /// Switches a feature off.
+    pub fn without(mut self, feature: Feature) -> Self {
+        self.options.disabled.push(feature);
+        self.with_new_table()
+    }
+
+    /// The types to choose from. Each program favours a few, so that its ops can feed each other.
+    /// Types that an op fixes, such as the `i1` of a condition, appear as well, but are not
+    /// passed between functions.
+    ///
+    /// By default they are `i1`, `i8`, `i16`, `i32`, `i64`, `index`, `f32`, `f64`, and each dialect
+    /// type that takes no parameters, or just types and numbers. An op that accepts none of those
+    /// gets a small tensor, vector or memref.
+    ///
+    /// # Panics
+    ///
+    /// If there are none.
+    #[track_caller]
+    pub fn types(mut self, types: impl IntoIterator<Item = Type>) -> Self {
+        let types: Vec<_> = types.into_iter().collect();
+        assert!(!types.is_empty(), "a generator needs at least one type");
+        self.options.types = Some(types);
+        self.with_new_table()
+    }
+
+    /// How often to choose the op or hook of this name, or each op of this dialect. A later call
+    /// overrides an earlier one.
+    ///
+    /// Your ops and hooks weigh 10 each by default, and the standard dialects about 170 in all. An
+    /// op of weight 0 appears only as a part of another: as a terminator, or as the arithmetic that
+    /// keeps a loop short or an operand in range. Without `arith.constant`, the generator does not
+    /// use arith for the loops of other dialects, for back edges or for recursion.
+    pub fn weight(mut self, name: &str, weight: u32) -> Self {
+        self.options.add_weight_rule(name, Some(weight));
+        self.with_new_table()
+    }
+
+    /// Gives these ops, hooks and dialects their default weights, and all others the weight 0.
+    pub fn only<'n>(mut self, names: impl IntoIterator<Item = &'n str>) -> Self {
+        self.options.weights.clear();
+        self.options.add_weight_rule("", Some(0));
+        for name in names {
+            self.options.add_weight_rule(name, None);
+        }
+        self.with_new_table()
+    }
+}
+
+/// # Hooks
+impl Generator {
+    /// Says how to make the op `name`, in place of its schema or of an earlier hook. The name need
+    /// not be that of an op: [`weight`](Self::weight) just refers to the hook by it. If the weight
+    /// of the name was 0, it gets the default weight.
+    ///
+    /// The hook adds any ops at the [`Site`], or none if it cannot. Their results come into scope
+    /// automatically. The ops are not verified. They are erased again if they need a [`Feature`]
+    /// that is off, or if they have regions and the site is at the maximum depth.
+    ///
+    /// ```
+    /// # use regionir::{dialects, prelude::*};
+    /// # use regionir_testkit::Generator;
+    /// let ctx = Context::new(dialects::standard());
+    /// let generator = Generator::new(&ctx).only([]).hook("my.twice", |site| {
+    ///     let input = site.any_value();
+    ///     site.add_op("my.twice", &[input], &[input.ty(site)]);
+    /// });
+    /// assert!(generator.generate_seeded(0).to_string().contains("my.twice"));
+    /// ```
+    pub fn hook(
+        mut self,
+        name: &str,
+        hook: impl Fn(&mut Site<'_>) + Send + Sync + 'static,
+    ) -> Self {
+        self.hooks.steps.retain(|earlier| earlier.name != name);
+        self.hooks.steps.push(NamedHook { name: name.to_owned(), run: Arc::new(hook) });
+        if self.options.weight_of(name) == 0 {
+            self.options.add_weight_rule(name, None);
+        }
+        self.with_new_table()
+    }
+
+    /// Says how to make a new value of a type, for [`Site::fresh`]. The hook returns `None` for
+    /// types that it leaves to earlier hooks and to the generator. It must not request from the
+    /// site a value of the type that it is making.
+    pub fn source(
+        mut self,
+        hook: impl Fn(&mut Site<'_>, Type) -> Option<Value> + Send + Sync + 'static,
+    ) -> Self {
+        self.hooks.sources.push(Arc::new(hook));
+        self
+    }
+
+    /// Says how to fill the body of `@main`, for programs that need a certain shape. The hook
+    /// starts with no arguments, adds those it wants with [`Site::argument`], and gives the values
+    /// to return. No other function is then public.
+    pub fn entry(
+        mut self,
+        hook: impl Fn(&mut Site<'_>) -> Vec<Value> + Send + Sync + 'static,
+    ) -> Self {
+        self.hooks.entry = Some(Arc::new(hook));
+        self
+    }
+}
+
+impl fmt::Debug for Generator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Generator")
+            .field("ops", &self.options.ops)
+            .field("disabled", &self.options.disabled)
+            .field("weights", &self.options.weights)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,87 @@
+//! The settings of a generator, apart from its hooks. `Generator` documents each one.
+
+use std::ops::RangeInclusive;
+
+use regionir::prelude::*;
+
+use super::feature::Feature;
+
+#[derive(Clone)]
+pub(super) struct Options {
+    pub ctx: Context,
+    pub ops: RangeInclusive<usize>,
+    pub max_depth: usize,
+    pub max_functions: usize,
+    pub max_slots: usize,
+    pub disabled: Vec<Feature>,
+    /// `None` selects the default types.
+    pub types: Option<Vec<Type>>,
+    /// The last rule that matches an op decides its weight.
+    pub weights: Vec<WeightRule>,
+}
+
+/// Sets how often some ops are chosen.
+#[derive(Clone, Debug)]
+pub(super) struct WeightRule {
+    /// The name of an op, a hook or a dialect. The empty name matches every op.
+    pub name: String,
+    /// `None` restores the default weight.
+    pub weight: Option<u32>,
+}
+
+impl Options {
+    pub(super) fn new(ctx: &Context) -> Self {
+        Self {
+            ctx: ctx.clone(),
+            ops: 20..=80,
+            max_depth: 4,
+            max_functions: 6,
+            max_slots: 3,
+            disabled: Vec::new(),
+            types: None,
+            weights: Vec::new(),
+        }
+    }
+
+    pub(super) fn has(&self, feature: Feature) -> bool {
+        !self.disabled.contains(&feature)
+    }
+
+    pub(super) fn add_weight_rule(&mut self, name: &str, weight: Option<u32>) {
+        self.weights.push(WeightRule { name: name.to_owned(), weight });
+    }
+
+    /// The weight of the op or hook named `op`.
+    pub(super) fn weight_of(&self, op: &str) -> u32 {
+        let matching_names = ["", op, dialect_of(op)];
+        let rule = self.weights.iter().rfind(|rule| matching_names.contains(&rule.name.as_str()));
+        rule.and_then(|rule| rule.weight).unwrap_or_else(|| default_weight(op))
+    }
+
+    /// Whether the context has the dialect of `op`, and the weight of `op` is not 0.
+    pub(super) fn may_add(&self, op: &str) -> bool {
+        self.ctx.dialect(dialect_of(op)).is_some() && self.weight_of(op) > 0
+    }
+}
+
+/// The part of an op's name before the first dot.
+pub(super) fn dialect_of(op: &str) -> &str {
+    op.split('.').next().unwrap_or(op)
+}
+
+pub(super) fn is_standard_dialect(dialect: &str) -> bool {
+    matches!(dialect, "arith" | "cf" | "func" | "scf")
+}
+
+fn default_weight(name: &str) -> u32 {
+    match name {
+        "func.call" => 14,
+        "scf.if" | "scf.for" | "cf.cond_br" => 8,
+        "arith.addi" | "arith.subi" | "arith.muli" | "arith.cmpi" | "arith.select" => 5,
+        "scf.while" => 4,
+        "func.constant" | "scf.parallel" | "scf.forall" | "cf.assert" => 1,
+        "arith.scaling_extf" | "arith.scaling_truncf" => 1,
+        _ if name.contains('.') && is_standard_dialect(dialect_of(name)) => 2,
+        _ => 10,
+    }
+}

@@ -1,0 +1,162 @@
+//! Changing the operands and flags of standard ops, mostly to keep them defined.
+
+use regionir::dialects::arith::{self, CmpIPredicate, FastMath, Overflow};
+use regionir::prelude::*;
+
+use crate::generate::draft::Draft;
+use crate::generate::site::Site;
+use crate::generate::special_ops::Adjustment;
+use crate::interpret::int_width;
+
+pub(in crate::generate) fn adjust(site: &mut Site<'_>, adjustment: Adjustment, draft: &mut Draft) {
+    // The adjustments need constants, which a tensor of unknown shape does not have.
+    let has_unknown_shape =
+        |ty: Type| ty.element_type(site).is_some() && ty.element_count(site).is_none();
+    if draft.operands.iter().any(|operand| has_unknown_shape(operand.ty(site))) {
+        return;
+    }
+    match adjustment {
+        Adjustment::Division => make_divisor_safe(site, draft),
+        Adjustment::Shift => limit_shift_amount(site, draft),
+        Adjustment::FloatToInt => clamp_to_result_range(site, draft),
+        Adjustment::OverflowFlags => sometimes_add_overflow_flags(site, draft),
+        Adjustment::FastMathFlags => sometimes_add_fast_math_flags(site, draft),
+        Adjustment::FloatComparison => sometimes_compare_with_itself(site, draft),
+        Adjustment::Scaling => make_scale_a_power_of_two(site, draft),
+        Adjustment::Assertion => make_assertion_likely(site, draft),
+        Adjustment::SwitchFlag => make_flag_small(site, draft),
+    }
+}
+
+/// Whether to let this op be undefined, or give poison.
+fn risks_undefined(site: &mut Site<'_>) -> bool {
+    site.may_be_undefined && site.chance(1, 2)
+}
+
+/// The width of `ty`, or of its elements, if that is an integer type.
+fn element_width(ir: &Ir, ty: Type) -> u32 {
+    int_width(ir, ty.element_type(ir).unwrap_or(ty)).unwrap_or(1)
+}
+
+/// Usually removes flags such as `exact` and `nsw`. They seldom hold, and the result is then
+/// poison.
+fn usually_remove_flags(site: &mut Site<'_>, draft: &mut Draft) {
+    if !risks_undefined(site) {
+        draft.attrs.clear();
+    }
+}
+
+/// Avoids a division by zero, and the overflow of a division by -1.
+fn make_divisor_safe(site: &mut Site<'_>, draft: &mut Draft) {
+    usually_remove_flags(site, draft);
+    if risks_undefined(site) {
+        return;
+    }
+    let ty = draft.results[0];
+    let width = element_width(site, ty);
+
+    if let Some(guard) = site.scope.frame().guard
+        && guard.ty(site) == ty
+        && site.chance(1, 2)
+    {
+        draft.operands[1] = guard;
+    } else if width <= 1 {
+        // The only divisor of one bit is -1, by which a signed division can only divide 0.
+        draft.operands[0] = site.int(ty, 0);
+        draft.operands[1] = site.int(ty, 1);
+    } else if site.chance(1, 2) {
+        let number = site.any_int(width);
+        let is_safe = !number.is_zero() && number != Int::from(-1);
+        draft.operands[1] = site.int(ty, if is_safe { number } else { Int::from(1) });
+    } else {
+        // With one bit clear and another set, the divisor is neither -1 nor 0.
+        let even = site.apply_with_int("arith.andi", draft.operands[1], -2);
+        draft.operands[1] = site.apply_with_int("arith.ori", even, 2);
+    }
+}
+
+/// Keeps the amount of a shift below the width.
+fn limit_shift_amount(site: &mut Site<'_>, draft: &mut Draft) {
+    usually_remove_flags(site, draft);
+    if risks_undefined(site) {
+        return;
+    }
+    let ty = draft.results[0];
+    let width = element_width(site, ty).max(1);
+    draft.operands[1] = if site.chance(1, 2) {
+        let mask = (1u32 << width.ilog2()) - 1;
+        site.apply_with_int("arith.andi", draft.operands[1], mask)
+    } else {
+        let amount = site.number(0..=width as usize - 1);
+        site.int(ty, amount as u64)
+    };
+}
+
+/// Clamps a float to what the integer result can hold, whether that is signed or not.
+fn clamp_to_result_range(site: &mut Site<'_>, draft: &mut Draft) {
+    if risks_undefined(site) {
+        return;
+    }
+    let ty = draft.operands[0].ty(site);
+    let max = if element_width(site, draft.results[0]) < 8 { 0.5 } else { 100.0 };
+    for (name, bound) in [("arith.maxnumf", 0.0), ("arith.minnumf", max)] {
+        let bound = site.float(ty, bound);
+        draft.operands[0] = site.apply(name, &[draft.operands[0], bound], ty);
+    }
+}
+
+/// Nothing specifies how another scale is rounded to a power of two.
+fn make_scale_a_power_of_two(site: &mut Site<'_>, draft: &mut Draft) {
+    usually_remove_flags(site, draft);
+    let ty = draft.operands[1].ty(site);
+    let scale = site.choose(&[1.0, 2.0, 0.25, 16.0]);
+    draft.operands[1] = site.float(ty, scale);
+}
+
+fn sometimes_add_overflow_flags(site: &mut Site<'_>, draft: &mut Draft) {
+    if risks_undefined(site) {
+        let attr = arith::OverflowAttr { flags: site.choose(&Flags::<Overflow>::choices()) };
+        draft.attrs.push(site.named_attr("overflowFlags", attr.to_attr(site)));
+    }
+}
+
+/// Adds only the flags that give poison. The others allow several results, which cannot be
+/// compared.
+fn sometimes_add_fast_math_flags(site: &mut Site<'_>, draft: &mut Draft) {
+    if risks_undefined(site) {
+        let flag = site.choose(&[FastMath::Nnan, FastMath::Ninf]);
+        let attr = arith::FastMathAttr { flags: flag.into() };
+        draft.attrs.push(site.named_attr("fastmath", attr.to_attr(site)));
+    }
+}
+
+/// Comparing a float with itself is the usual test for NaN.
+fn sometimes_compare_with_itself(site: &mut Site<'_>, draft: &mut Draft) {
+    if site.chance(1, 2) {
+        draft.operands[1] = draft.operands[0];
+    }
+}
+
+/// Usually gives an assertion a condition that seldom fails, since nothing runs after a failure.
+fn make_assertion_likely(site: &mut Site<'_>, draft: &mut Draft) {
+    const UNLIKELY_NUMBER: i32 = 11;
+    if !site.table.has_arith || site.chance(1, 8) {
+        return;
+    }
+    let has_many_values =
+        |ir: &Ir, ty| SignlessIntegerOrIndex::accepts(ir, ty) && element_width(ir, ty) > 4;
+    draft.operands[0] = match site.pick(has_many_values) {
+        Some(value) => {
+            let unlikely = site.int(value.ty(site), UNLIKELY_NUMBER);
+            site.compare(CmpIPredicate::Ne, value, unlikely)
+        }
+        None => site.int(site.bool_type(), 1),
+    };
+}
+
+/// Usually makes the flag of a switch small, so that its cases are taken.
+fn make_flag_small(site: &mut Site<'_>, draft: &mut Draft) {
+    if site.table.has_arith && site.chance(3, 4) {
+        draft.operands[0] = site.apply_with_int("arith.andi", draft.operands[0], 3);
+    }
+}

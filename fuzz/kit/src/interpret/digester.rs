@@ -1,0 +1,57 @@
+//! Computing the digests of attributes and data.
+
+use std::collections::HashMap;
+
+use regionir::prelude::*;
+
+use super::datum::Datum;
+use super::digest::Digest;
+
+/// What the digest of a small integer starts from.
+const INT_TAG: Digest = Digest::new(1);
+/// The digest of every NaN.
+const NAN: Digest = Digest::new(2);
+/// The digest of a list without items.
+pub(super) const EMPTY_LIST: Digest = Digest::new(3);
+
+/// Computes digests. The digest of an attribute is that of its text, so it is cached.
+#[derive(Default)]
+pub(super) struct Digester {
+    attrs: HashMap<Attr, Digest>,
+}
+
+impl Digester {
+    pub(super) fn attr(&mut self, ctx: &Context, attr: Attr) -> Digest {
+        *self.attrs.entry(attr).or_insert_with(|| Digest::of_bytes(attr.display(ctx).to_string()))
+    }
+
+    /// The digest of `datum`. Poison has none, since a pass may replace it by anything.
+    pub(super) fn datum(&mut self, ctx: &Context, datum: &Datum) -> Option<Digest> {
+        Some(match datum {
+            Datum::Int(int) => match int.to::<i64>() {
+                Some(small) => INT_TAG.with_word(small as u64),
+                None => Digest::of_bytes(int.to_le_bytes()),
+            },
+            Datum::Float(float) if float.to_f64().is_nan() => NAN,
+            Datum::Float(float) => Digest::of_bytes(float.to_bits().to_le_bytes()),
+            Datum::Poison => return None,
+            Datum::Constant(attr) => self.attr(ctx, *attr),
+            Datum::List(items) => self.data(ctx, items.iter())?,
+            Datum::Allocation(allocation) => allocation.origin,
+            Datum::Opaque(bits) => Digest::new(*bits),
+        })
+    }
+
+    /// The digest of a list of data, unless one of them is poison.
+    pub(super) fn data<'a>(
+        &mut self,
+        ctx: &Context,
+        data: impl IntoIterator<Item = &'a Datum>,
+    ) -> Option<Digest> {
+        let mut digest = EMPTY_LIST;
+        for datum in data {
+            digest = digest.with(self.datum(ctx, datum)?);
+        }
+        Some(digest)
+    }
+}

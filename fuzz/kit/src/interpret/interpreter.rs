@@ -1,0 +1,209 @@
+//! The public [`Interpreter`], which chooses the semantics for each op.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::Arc;
+
+use regionir::prelude::*;
+
+use super::data_model::DataModel;
+use super::datum::Datum;
+use super::digester::Digester;
+use super::machine::{Evaluation, Evaluator, Machine};
+use super::run::{Halt, Run};
+use super::standard;
+use super::step::Step;
+use crate::random::mix;
+
+/// What an op computes. Attach it to an op with `Dialects::attach`, so that the dialect's own
+/// crate need not depend on the kit. [`Interpreter::op`] does the same by name.
+///
+/// ```
+/// use regionir::dialects;
+/// use regionir::prelude::*;
+/// use regionir_testkit::{Datum, Halt, Interpreter, Program, Semantics, Step};
+///
+/// /// The number seven.
+/// #[op("toy.seven", pure, format = "attr-dict")]
+/// pub struct SevenOp { #[ty(= I32)] result: OpResult }
+///
+/// impl Semantics for SevenOp {
+///     fn evaluate(&self, step: &mut Step<'_, '_>) -> Result<Vec<Datum>, Halt> {
+///         Ok(vec![Datum::int(step.ir(), step.result_type(0), 7)])
+///     }
+/// }
+///
+/// let all = dialects::standard().with(Dialect::new("toy").op::<SevenOp>());
+/// let ctx = Context::new(all.attach::<SevenOp, dyn Semantics>(|op| Box::new(op)));
+/// let text = "func.func @f() -> i32 { %x = toy.seven  return %x : i32 }";
+/// let program = Program::parse(&ctx, text)?;
+/// let f = program.entry_points().next().unwrap();
+/// assert_eq!(Interpreter::new().run(&program.ir, f, &[]).outcome, Ok(vec![Datum::Int(7.into())]));
+/// # Ok::<(), Diagnostic>(())
+/// ```
+pub trait Semantics {
+    /// Runs the op, and gives a datum for each result. A terminator gives the data that it passes
+    /// to the enclosing op.
+    fn evaluate(&self, step: &mut Step<'_, '_>) -> Result<Vec<Datum>, Halt>;
+}
+
+type OpSemantics = dyn Fn(&mut Step<'_, '_>) -> Evaluation + Send + Sync;
+
+/// Runs functions, with exact semantics for func, arith, scf and cf on scalars.
+///
+/// ```
+/// use regionir::{Context, dialects};
+/// use regionir_testkit::{Datum, Halt, Interpreter, Program};
+///
+/// let ctx = Context::new(dialects::standard());
+/// let text = "func.func @f(%x: i8, %y: i8) -> i8 { %q = arith.divsi %x, %y : i8  return %q : i8 }";
+/// let program = Program::parse(&ctx, text)?;
+/// let f = program.entry_points().next().unwrap();
+/// let int = |value: i32| Datum::int(&ctx, ctx.int_type(8), value);
+/// let divide = |x, y| Interpreter::new().run(&program.ir, f, &[int(x), int(y)]).outcome;
+/// assert_eq!(divide(-7, 2), Ok(vec![int(-3)]));
+/// assert!(matches!(divide(-128, -1), Err(Halt::Undefined(_))));
+/// # Ok::<(), regionir::Diagnostic>(())
+/// ```
+///
+/// An op with no [`Semantics`] runs by what it declares:
+///
+/// | The op | How it runs |
+/// |---|---|
+/// | is a constant, a call or a branch | as its interface says; a call of a declaration is an event |
+/// | has region flow | along its edges. Where `RegionFlow::next` does not know which edge is taken, the operands that no edge carries decide, and a loop ends within a few iterations |
+/// | has regions, but no flow | each region runs once |
+/// | folds on these operands | as its fold says |
+/// | has no effects | as an uninterpreted function of its name, attributes and operands |
+/// | reads | the same, and of what has happened to the resource |
+/// | writes, frees or is unknown | the same, and it is an [`Event`](super::Event) in the trace |
+///
+/// An *uninterpreted function* gives arbitrary results, but equal ones for equal inputs.
+///
+/// If an operand of such an op is poison, so are its results. If the op also has effects, or may
+/// not be speculated, the behaviour is undefined. So is a branch on poison.
+#[derive(Clone)]
+#[must_use]
+pub struct Interpreter {
+    pub(crate) fuel: u64,
+    ops: HashMap<String, Arc<OpSemantics>>,
+    data_model: DataModel,
+}
+
+impl Interpreter {
+    /// An interpreter with fuel for 20,000 ops.
+    pub fn new() -> Self {
+        Self { fuel: 20_000, ops: HashMap::new(), data_model: DataModel::default() }
+    }
+
+    /// Sets how many ops a run may execute.
+    pub fn fuel(self, fuel: u64) -> Self {
+        Self { fuel, ..self }
+    }
+
+    /// Gives semantics to the ops of a name, which need not be declared. See [`Step`].
+    pub fn op(
+        mut self,
+        name: impl Into<String>,
+        evaluate: impl Fn(&mut Step<'_, '_>) -> Result<Vec<Datum>, Halt> + Send + Sync + 'static,
+    ) -> Self {
+        self.ops.insert(name.into(), Arc::new(evaluate));
+        self
+    }
+
+    /// The names of the ops that [`op`](Self::op) has given semantics.
+    pub(crate) fn op_names(&self) -> impl Iterator<Item = &str> {
+        self.ops.keys().map(|name| &**name)
+    }
+
+    /// Says that values of a type of yours hold the data of a builtin one, such as `i64`. Otherwise
+    /// they are [opaque](Datum::Opaque) unless an op says what they are.
+    pub fn represent(
+        mut self,
+        as_builtin: impl Fn(&Context, Type) -> Option<Type> + Send + Sync + 'static,
+    ) -> Self {
+        self.data_model.representations.push(Arc::new(as_builtin));
+        self
+    }
+
+    /// Limits the data that the interpreter invents for a type of yours, as arguments and as the
+    /// results of uninterpreted functions. `make_valid` gives a valid datum in place of the one
+    /// that it gets, or `None` to keep that.
+    pub fn confine(
+        mut self,
+        make_valid: impl Fn(&Context, Type, &Datum) -> Option<Datum> + Send + Sync + 'static,
+    ) -> Self {
+        self.data_model.confinements.push(Arc::new(make_valid));
+        self
+    }
+
+    /// Keeps uninterpreted functions from depending on the attributes whose names `is_ignored`
+    /// accepts, so that a pass may change those.
+    pub fn ignore_attrs(
+        mut self,
+        is_ignored: impl Fn(&str) -> bool + Send + Sync + 'static,
+    ) -> Self {
+        self.data_model.ignored_attrs.push(Arc::new(is_ignored));
+        self
+    }
+
+    /// Valid arguments of `types` that depend on `seed` alone.
+    pub(crate) fn arguments(&self, ctx: &Context, types: &[Type], seed: u64) -> Vec<Datum> {
+        let argument = |(index, &ty)| self.data_model.argument(ctx, ty, mix(seed, index));
+        (0..).zip(types).map(argument).collect()
+    }
+
+    /// Calls `function`, which should verify.
+    pub fn run(&self, ir: &Ir, function: impl Into<Op>, arguments: &[Datum]) -> Run {
+        let salt = Digester::default().data(ir, arguments).unwrap_or_default().bits;
+        self.run_salted(ir, function.into(), arguments, salt, self.fuel)
+    }
+
+    /// Like [`run`](Self::run), with this much `fuel`. `salt` decides where control goes in an op
+    /// without semantics, if no operand decides that.
+    pub(crate) fn run_salted(
+        &self,
+        ir: &Ir,
+        function: Op,
+        arguments: &[Datum],
+        salt: u64,
+        fuel: u64,
+    ) -> Run {
+        Machine::new(self, &self.data_model, ir, fuel, salt).run(function, arguments)
+    }
+}
+
+impl Evaluator for Interpreter {
+    fn evaluate(&self, machine: &mut Machine<'_>, op: Op, operands: &[Datum]) -> Evaluation {
+        let ir = machine.ir;
+        let mut step = Step { machine, op, operands };
+        if let Some(evaluate) = self.ops.get(op.name(ir)) {
+            return evaluate(&mut step);
+        }
+        if let Some(semantics) = op.interface::<dyn Semantics>(ir) {
+            return semantics.evaluate(&mut step);
+        }
+        standard::evaluate(&mut step).unwrap_or_else(|| step.as_declared())
+    }
+
+    fn successor(
+        &self,
+        machine: &mut Machine<'_>,
+        op: Op,
+        operands: &[Datum],
+    ) -> Result<Option<usize>, Halt> {
+        standard::successor(&Step { machine, op, operands })
+    }
+}
+
+impl Default for Interpreter {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for Interpreter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Interpreter").field("fuel", &self.fuel).finish_non_exhaustive()
+    }
+}
