@@ -83,7 +83,9 @@ pub(crate) struct EitherOp {
 
 impl RegionFlow for EitherOp {
     fn edges(&self, ir: &Ir) -> Vec<Edge> {
-        self.regions(ir).flat_map(|it| [Edge::enter(it).without_values(), Edge::exit(it)]).collect()
+        self.regions(ir)
+            .flat_map(|region| [Edge::enter(region).without_values(), Edge::exit(region)])
+            .collect()
     }
 }
 
@@ -112,7 +114,7 @@ impl Loop for RepeatOp {
     }
 }
 
-/// Nothing but its property says how often it turns.
+/// Nothing but its property says how many iterations it has.
 #[op("bare.times", recursive_effects, no_region_arguments, implements(RegionFlow))]
 pub(crate) struct TimesOp {
     count: i32,

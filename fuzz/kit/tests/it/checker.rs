@@ -1,4 +1,4 @@
-//! What the checker reports, and what it refuses to call a pass.
+//! What the checker reports, and which vacuous checks it rejects.
 
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicI64, Ordering};
@@ -34,6 +34,7 @@ fn swap() -> impl Pass {
     })
 }
 
+/// The message with which `work` panics.
 fn panic_of<T>(work: impl FnOnce() -> T) -> String {
     *panic::catch_unwind(AssertUnwindSafe(work)).err().unwrap().downcast().unwrap()
 }
@@ -71,9 +72,9 @@ fn a_report_has_the_inputs_and_both_programs() {
 }
 
 #[test]
-fn the_guilty_pass_of_a_pipeline_is_named() {
-    fn blamed(guilty: impl Pass) -> Option<&'static str> {
-        let pipeline = Pipeline::on("builtin.module").then(canonicalize::pass()).then(guilty);
+fn the_faulty_pass_of_a_pipeline_is_named() {
+    fn reported_pass(faulty: impl Pass) -> Option<&'static str> {
+        let pipeline = Pipeline::on("builtin.module").then(canonicalize::pass()).then(faulty);
         let failure = checker().try_check(pipeline.then(canonicalize::pass())).unwrap_err();
         assert!(failure.to_string().contains("It is pass 2 of the pipeline"), "{failure}");
         failure.pass()
@@ -88,9 +89,12 @@ fn the_guilty_pass_of_a_pipeline_is_named() {
         );
         Ok(())
     });
-    assert_eq!(blamed(swap()), Some("swap"));
-    assert_eq!(blamed(count), Some("count"));
-    assert_eq!(blamed(pass::from_fn("crash", "", |_, _, _| panic!("on purpose"))), Some("crash"));
+    assert_eq!(reported_pass(swap()), Some("swap"));
+    assert_eq!(reported_pass(count), Some("count"));
+    assert_eq!(
+        reported_pass(pass::from_fn("crash", "", |_, _, _| panic!("on purpose"))),
+        Some("crash")
+    );
 }
 
 #[test]
@@ -138,12 +142,12 @@ fn a_setting_for_a_mistyped_op_fails() {
     let nested = Pipeline::on("builtin.module").nest(Pipeline::on("func.funk").then(swap()));
     let failure = checker().try_check(nested).unwrap_err();
     assert!(failure.message().contains("did you mean 'func.func'?"), "{failure}");
-    let meaning = |name| Interpreter::new().op(name, |_| Err(Halt::OutOfFuel));
-    let interpreted = checker().interpreter(meaning("scf.whlie"));
+    let with_semantics = |name| Interpreter::new().op(name, |_| Err(Halt::OutOfFuel));
+    let interpreted = checker().interpreter(with_semantics("scf.whlie"));
     assert!(panic_of(|| interpreted.try_check(swap())).ends_with("did you mean 'scf.while'?"));
 
     let hooked = generator.hook("arith.pair", |_| {}).weight("arith.pair", 1);
-    let checker = Checker::new(hooked).interpreter(meaning("unknown.op")).cases(1).seed(0);
+    let checker = Checker::new(hooked).interpreter(with_semantics("unknown.op")).cases(1).seed(0);
     assert_eq!(checker.check(canonicalize::pass()).programs, 1);
 }
 
@@ -238,7 +242,8 @@ fn a_type_of_the_user_holds_only_what_it_is_confined_to() {
     let exact = exact.represent(move |ctx, ty| (ty == ring).then(|| ctx.int_type(64)));
     assert_eq!(with(exact.clone()).unwrap_err().kind(), FailureKind::Behaviour);
     let confined = exact.confine(move |_, ty, datum| {
-        (ty == ring).then_some(Datum::Int(datum.as_int()? % &12.into()))
+        let int = datum.as_int()?;
+        if ty == ring { Some(Datum::Int(int % &12.into())) } else { None }
     });
     assert!(with(confined).unwrap().compared_runs > 0);
 }

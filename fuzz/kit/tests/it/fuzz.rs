@@ -37,9 +37,12 @@ fn parser() {
         for (from, to, byte) in splices {
             let from = from.index(text.len());
             let to = to.index(text.len());
-            let piece = text[from..].iter().take(usize::from(byte % 16)).copied();
-            let piece: Vec<u8> = if byte % 16 == 0 { vec![byte] } else { piece.collect() };
-            text.splice(to..text.len().min(to + usize::from(byte / 32)), piece);
+            // One byte gives the length of the piece, and how much text the piece replaces.
+            let length = usize::from(byte % 16);
+            let replaced = usize::from(byte / 32);
+            let piece = text[from..].iter().take(length).copied();
+            let piece: Vec<u8> = if length == 0 { vec![byte] } else { piece.collect() };
+            text.splice(to..text.len().min(to + replaced), piece);
         }
         fuzz::parser(generator.context(), &text);
     });

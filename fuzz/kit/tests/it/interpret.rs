@@ -75,11 +75,11 @@ const SCALARS: &str = "
 fn scalar_ops_are_exact() {
     for row in SCALARS.lines().skip(1) {
         let cells: Vec<_> = row.split('|').map(str::trim).collect();
-        let [from, a, b, op, to, expected] = cells[..] else { panic!("{row}") };
+        let [from, lhs, rhs, op, to, expected] = cells[..] else { panic!("{row}") };
         let program = parse(&format!(
             "func.func @f() -> {to} {{
-               %a = arith.constant {a} : {from}
-               %b = arith.constant {b} : {from}
+               %a = arith.constant {lhs} : {from}
+               %b = arith.constant {rhs} : {from}
                %r = arith.{op}
                return %r : {to} }}"
         ));
@@ -163,7 +163,9 @@ fn a_branch_on_poison_is_undefined() {
     }
 }
 
-/// Whether a pass may turn one body into another. `%p` and `%q` are cells, which may be one.
+/// Whether a pass may turn one body into another. `%p` and `%q` are cells, which may alias.
+///
+/// `:M`, `:R`, `:W` and `:L` abbreviate the types of `bare.mix`, `read`, `write` and `log`.
 fn may_become(interpreter: &Interpreter, before: &str, after: &str) -> bool {
     let [before, after] = [before, after].map(|body| {
         let body = (body.replace(":M", ": (i32, i32) -> i32").replace(":R", ": (!bare.cell) -> i32"))
@@ -206,7 +208,7 @@ fn ops_without_semantics_keep_what_their_effects_say() {
 fn pure_ops_are_functions_of_name_attributes_and_operands() {
     let mix = |operands, attrs| format!(r#"%r = "bare.mix"({operands}) {attrs} :M return %r"#);
     let plain = Interpreter::new();
-    let lenient = Interpreter::new().ignore_attrs(|it| it == "note");
+    let lenient = Interpreter::new().ignore_attrs(|name| name == "note");
     assert!(!may_become(&plain, &mix("%x, %y", ""), &mix("%y, %x", "")));
     assert!(!may_become(&plain, &mix("%x, %y", ""), &mix("%x, %y", "{note}")));
     assert!(may_become(&lenient, &mix("%x, %y", ""), &mix("%x, %y", "{note}")));
@@ -297,8 +299,9 @@ fn a_run_that_never_ends_must_not_end_nor_gain_events() {
         (run(&Interpreter::new(), &program, 0), program)
     };
     let deviation = |before: &str, after: &str| {
+        let (original, _) = run_of(before);
         let (after, program) = run_of(after);
-        after.deviation_from(&program.ir, &run_of(before).0)
+        after.deviation_from(&program.ir, &original)
     };
     assert_eq!(deviation(&format!("{spin} {beep}"), spin), None);
     assert_eq!(deviation(spin, "").unwrap(), "it now ends");

@@ -22,11 +22,12 @@ fn has(name: &str) -> impl Fn(&Program) -> bool {
 fn feeds<'a>(source: &'a str, user: &'a str) -> impl Fn(&Program) -> bool + 'a {
     move |program| {
         let users = named(program, source).flat_map(|op| op.results(&program.ir));
-        users.flat_map(|it| it.users(&program.ir)).any(|op| op.name(&program.ir) == user)
+        users.flat_map(|value| value.users(&program.ir)).any(|op| op.name(&program.ir) == user)
     }
 }
 
-/// Also checks that each candidate is sound and new, and that the result is a fixed point.
+/// Reduces `text`. Also checks that each candidate is valid and new, and that the result is a fixed
+/// point.
 #[track_caller]
 fn check(text: &str, is_interesting: impl Fn(&Program) -> bool, expected: Expect) {
     let program = parse(text);
@@ -72,7 +73,7 @@ const NESTED: &str = "
     }";
 
 #[test]
-fn nothing_is_left_if_anything_will_do() {
+fn nothing_is_left_if_everything_is_interesting() {
     check(
         NESTED,
         |_| true,
@@ -84,7 +85,7 @@ fn nothing_is_left_if_anything_will_do() {
 }
 
 #[test]
-fn nothing_changes_if_nothing_else_will_do() {
+fn nothing_changes_if_nothing_else_is_interesting() {
     assert_eq!(reduce(parse(NESTED), |_| false).to_string(), parse(NESTED).to_string());
 }
 
@@ -109,7 +110,7 @@ fn ops_leave_their_regions_and_functions() {
 fn both_branches_can_be_kept() {
     check(
         NESTED,
-        |it| has("arith.divsi")(it) && has("arith.muli")(it),
+        |program| has("arith.divsi")(program) && has("arith.muli")(program),
         expect![[r#"
         module {
           func.func @loops(%arg0: i32) {
@@ -124,10 +125,13 @@ fn both_branches_can_be_kept() {
 
 #[test]
 fn calls_are_inlined() {
-    let runs_both = |it: &Program| {
-        let text = it.to_string();
+    let runs_both = |program: &Program| {
+        let text = program.to_string();
         let is_called = |name| text.matches(name).count() != 1;
-        has("arith.extsi")(it) && has("scf.for")(it) && is_called("@widen") && is_called("@loops")
+        has("arith.extsi")(program)
+            && has("scf.for")(program)
+            && is_called("@widen")
+            && is_called("@loops")
     };
     check(
         NESTED,
@@ -149,7 +153,7 @@ fn calls_are_inlined() {
 fn a_loop_keeps_the_slot_that_matters() {
     check(
         NESTED,
-        |it| feeds("arith.addi", "scf.yield")(it) && has("scf.for")(it),
+        |program| feeds("arith.addi", "scf.yield")(program) && has("scf.for")(program),
         expect![[r#"
         module {
           func.func @loops(%arg0: index, %arg1: i32) {
@@ -172,9 +176,10 @@ fn an_earlier_value_of_another_type_is_returned() {
           %b = arith.sitofp %a : i8 to f32
           return %b : f32
         }";
-    let returns_a_product_or_its_cast = |it: &Program| {
-        feeds("arith.muli", "func.return")(it)
-            || feeds("arith.muli", "arith.sitofp")(it) && feeds("arith.sitofp", "func.return")(it)
+    let returns_a_product_or_its_cast = |program: &Program| {
+        feeds("arith.muli", "func.return")(program)
+            || feeds("arith.muli", "arith.sitofp")(program)
+                && feeds("arith.sitofp", "func.return")(program)
     };
     check(
         text,
@@ -203,9 +208,11 @@ fn new_arguments_are_passed_down_through_calls() {
           "t.take"(%b#0, %b#1) : (!t.other, i8) -> ()
           return
         }"#;
-    let is_interesting = |it: &Program| {
-        let takes_two = named(it, "t.take").any(|op| op.operands(&it.ir).len() == 2);
-        takes_two && it.to_string().contains("call @inner") && it.to_string().contains("!t.other")
+    let is_interesting = |program: &Program| {
+        let takes_two = named(program, "t.take").any(|op| op.operands(&program.ir).len() == 2);
+        takes_two
+            && program.to_string().contains("call @inner")
+            && program.to_string().contains("!t.other")
     };
     check(
         text,
@@ -236,7 +243,7 @@ fn unknown_ops_lose_regions_results_and_attributes() {
         }) : (i8) -> ()"#;
     check(
         text,
-        |it| feeds("t.source", "t.sink")(it) && it.to_string().contains("77"),
+        |program| feeds("t.source", "t.sink")(program) && program.to_string().contains("77"),
         expect![[r#"
         module {
           %0 = "t.source"() {list = [77]} : () -> i16
@@ -267,7 +274,9 @@ const BRANCHES: &str = "
 
 #[test]
 fn a_path_through_branches_becomes_one_block() {
-    let all = |it: &Program| ["arith.subi", "arith.addi", "arith.muli"].iter().all(|n| has(n)(it));
+    let all = |program: &Program| {
+        ["arith.subi", "arith.addi", "arith.muli"].iter().all(|name| has(name)(program))
+    };
     check(
         BRANCHES,
         all,
@@ -286,17 +295,18 @@ fn a_path_through_branches_becomes_one_block() {
 
 #[test]
 fn a_cycle_of_blocks_becomes_one_block() {
-    let has_choice_and_cycle = |it: &Program| {
+    let has_conditional_back_edge = |program: &Program| {
         let leads_back = |op: Op| {
-            let start = op.successor_at(&it.ir, 0);
-            let path = std::iter::successors(Some(start), |block| block.successors(&it.ir).next());
-            path.take(4).any(|block| op.parent_block(&it.ir) == Some(block))
+            let start = op.successor_at(&program.ir, 0);
+            let path =
+                std::iter::successors(Some(start), |block| block.successors(&program.ir).next());
+            path.take(4).any(|block| op.parent_block(&program.ir) == Some(block))
         };
-        named(it, "cf.cond_br").any(leads_back) && has("func.return")(it)
+        named(program, "cf.cond_br").any(leads_back) && has("func.return")(program)
     };
     check(
         BRANCHES,
-        has_choice_and_cycle,
+        has_conditional_back_edge,
         expect![[r#"
             module {
               func.func @f(%arg0: i1) {
@@ -339,13 +349,16 @@ fn constants_are_folded_and_shrink() {
           %t = arith.constant dense<[3, 4]> : tensor<2xi8>
           return %b, %f, %t : i64, f32, tensor<2xi8>
         }";
-    let is_interesting = |it: &Program| {
-        let numbers = named(it, "arith.constant").filter_map(|op| op.constant_value(&it.ir));
-        let is_big = |attr: Attr| attr.as_int(&it.ir).is_some_and(|it| it > Int::from(100));
+    let is_interesting = |program: &Program| {
+        let numbers =
+            named(program, "arith.constant").filter_map(|op| op.constant_value(&program.ir));
+        let is_big = |attr: Attr| attr.as_int(&program.ir).is_some_and(|int| int > Int::from(100));
         let numbers: Vec<Attr> = numbers.collect();
         numbers.len() >= 3
-            && numbers.iter().any(|attr| attr.as_float(&it.ir).is_some_and(|it| it.to_f64() > 0.0))
-            && (numbers.into_iter().any(is_big) || it.to_string() == parse(text).to_string())
+            && numbers
+                .iter()
+                .any(|attr| attr.as_float(&program.ir).is_some_and(|float| float.to_f64() > 0.0))
+            && (numbers.into_iter().any(is_big) || program.to_string() == parse(text).to_string())
     };
     check(
         text,
@@ -366,9 +379,9 @@ fn constants_are_folded_and_shrink() {
 #[test]
 fn a_big_module_takes_few_candidates() {
     let function = |index: usize| {
-        let ops = (0..40).map(|at| {
-            let name = if (index, at) == (31, 17) { "divsi" } else { "addi" };
-            format!("%{} = arith.{name} %{at}, %{at} : i8\n", at + 1)
+        let ops = (0..40).map(|position| {
+            let name = if (index, position) == (31, 17) { "divsi" } else { "addi" };
+            format!("%{} = arith.{name} %{position}, %{position} : i8\n", position + 1)
         });
         format!(
             "func.func @f{index}(%0: i8) -> i8 {{ {} return %40 : i8 }}",
@@ -405,14 +418,15 @@ fn accepting_twice_is_misuse() {
 fn proptest_shrinks_each_program_of_a_pair() {
     let programs = Generator::new(&Context::new(dialects::standard()));
     let mut config = Config { failure_persistence: None, ..Config::default() };
-    (config.rng_seed, config.max_shrink_iters) = (RngSeed::Fixed(1), 10_000);
-    let outcome = TestRunner::new(config).run(&(programs.clone(), programs), |(a, b)| {
-        let fails = has("scf.while")(&a) && has("arith.muli")(&b);
+    config.rng_seed = RngSeed::Fixed(1);
+    config.max_shrink_iters = 10_000;
+    let outcome = TestRunner::new(config).run(&(programs.clone(), programs), |(first, second)| {
+        let fails = has("scf.while")(&first) && has("arith.muli")(&second);
         if fails { Err(TestCaseError::fail("found")) } else { Ok(()) }
     });
-    let Err(TestError::Fail(_, (a, b))) = outcome else { panic!("{outcome:?}") };
-    assert!(has("scf.while")(&a) && has("arith.muli")(&b));
-    assert_eq!((a.op_count(), b.op_count()), (5, 3), "{a}{b}");
+    let Err(TestError::Fail(_, (first, second))) = outcome else { panic!("{outcome:?}") };
+    assert!(has("scf.while")(&first) && has("arith.muli")(&second));
+    assert_eq!((first.op_count(), second.op_count()), (5, 3), "{first}{second}");
 }
 
 /// An arbitrary predicate leads the steps through states that no sensible one does.
@@ -423,10 +437,10 @@ fn every_step_copes_with_generated_programs() {
         let program = programs.generate_seeded(seed);
         let mut count = seed;
         let floor = program.op_count() / 2;
-        let mut is_interesting = |it: &Program| {
-            it.ir.check_integrity().unwrap();
+        let mut is_interesting = |candidate: &Program| {
+            candidate.ir.check_integrity().unwrap();
             count += 1;
-            it.op_count() >= floor && count % 7 == 0
+            candidate.op_count() >= floor && count % 7 == 0
         };
         assert!(reduce(program.clone(), &mut is_interesting).op_count() < program.op_count());
     }

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use regionir::dialects::arith::{FastMath, FastMathAttr, Overflow, OverflowAttr};
 use regionir::dialects::func::{CallOp, FuncOp};
 use regionir::dialects::scf::ForOp;
 use regionir::prelude::*;
@@ -15,18 +16,24 @@ fn without(feature: Feature) -> Vec<Program> {
     programs(&standard().without(feature), 100).collect()
 }
 
-/// How many ops show something.
+/// For how many ops of `programs` `shows` is true.
 fn count(programs: &[Program], shows: impl Fn(&Ir, Op) -> bool) -> usize {
-    programs.iter().map(|it| it.module.walk(&it.ir).filter(|&op| shows(&it.ir, op)).count()).sum()
+    programs
+        .iter()
+        .map(|program| {
+            program.module.walk(&program.ir).filter(|&op| shows(&program.ir, op)).count()
+        })
+        .sum()
 }
 
+/// Checks that some op `shows` the feature when it is on, and none when it is off.
 #[track_caller]
 fn check(feature: Feature, shows: impl Fn(&Ir, Op) -> bool) {
     assert!(count(&WITH_ALL[..100], &shows) > 0);
     assert_eq!(count(&without(feature), &shows), 0);
 }
 
-/// For what also happens by chance.
+/// Like `check`, for a construct that also arises by chance: it must become much rarer.
 #[track_caller]
 fn check_mostly(feature: Feature, shows: impl Fn(&Ir, Op) -> bool) {
     let without: Vec<_> = programs(&standard().without(feature), 200).collect();
@@ -38,10 +45,12 @@ fn check_mostly(feature: Feature, shows: impl Fn(&Ir, Op) -> bool) {
 #[test]
 fn a_feature_can_be_switched_on_again() {
     let again = standard().without(Feature::Calls).with(Feature::Calls);
-    assert!(programs(&again, 10).zip(&*WITH_ALL).all(|(a, b)| a.to_string() == b.to_string()));
+    for (program, original) in programs(&again, 10).zip(&*WITH_ALL) {
+        assert_eq!(program.to_string(), original.to_string());
+    }
 }
 
-/// How many regions lie between `op` and the definition of `value`.
+/// How many regions there are between `op` and the definition of `value`.
 fn distance(ir: &Ir, op: Op, value: Value) -> usize {
     let regions = std::iter::successors(op.parent_region(ir), |region| region.parent_region(ir));
     regions.take_while(|&region| Some(region) != value.parent_region(ir)).count()
@@ -66,13 +75,16 @@ fn loops() {
 #[test]
 fn zero_trip_loops() {
     check(Feature::ZeroTripLoops, |ir, op| {
-        op.cast::<ForOp>(ir).and_then(|it| it.trip_count(ir)).is_some_and(|it| it.is_zero())
+        op.cast::<ForOp>(ir)
+            .and_then(|for_op| for_op.trip_count(ir))
+            .is_some_and(|trips| trips.is_zero())
     });
 }
 
 #[test]
 fn captures() {
-    let captures = |ir: &Ir, op: Op, depth| op.operands(ir).any(|it| distance(ir, op, it) >= depth);
+    let captures =
+        |ir: &Ir, op: Op, depth| op.operands(ir).any(|operand| distance(ir, op, operand) >= depth);
     check(Feature::Captures, |ir, op| captures(ir, op, 1));
     assert!(count(&WITH_ALL, |ir, op| captures(ir, op, 3)) > 0);
 }
@@ -80,7 +92,7 @@ fn captures() {
 #[test]
 fn dead_slots() {
     check_mostly(Feature::DeadSlots, |ir, op| {
-        op.regions(ir).len() > 0 && op.results(ir).any(|it| !it.is_used(ir))
+        op.regions(ir).len() > 0 && op.results(ir).any(|result| !result.is_used(ir))
     });
 }
 
@@ -107,7 +119,7 @@ fn dead_code() {
 #[test]
 fn branches() {
     check(Feature::Branches, |ir, op| op.successors(ir).len() > 0);
-    let returns_early = |ir: &Ir, op: Op| op.regions(ir).any(|it| it.exits(ir).count() > 1);
+    let returns_early = |ir: &Ir, op: Op| op.regions(ir).any(|region| region.exits(ir).count() > 1);
     assert!(count(&WITH_ALL, returns_early) > 0);
 }
 
@@ -129,7 +141,9 @@ fn back_edges() {
 fn calls() {
     check(Feature::Calls, |ir, op| op.interface::<dyn Call>(ir).is_some());
     for visibility in [regionir::Visibility::Public, regionir::Visibility::Private] {
-        let calls = |ir: &Ir, op| callee(ir, op).is_some_and(|it| it.visibility(ir) == visibility);
+        let calls = |ir: &Ir, op| {
+            callee(ir, op).is_some_and(|function| function.visibility(ir) == visibility)
+        };
         assert!(count(&WITH_ALL, calls) > 0);
     }
 }
@@ -137,14 +151,14 @@ fn calls() {
 #[test]
 fn declarations() {
     check(Feature::Declarations, |ir, op| {
-        callee(ir, op).is_some_and(|it| it.body(ir).is_empty(ir))
+        callee(ir, op).is_some_and(|function| function.body(ir).is_empty(ir))
     });
 }
 
 #[test]
 fn recursion() {
     let is_cycle = |ir: &Ir, op: Op, length: usize| {
-        let first_callee = |it: &FuncOp| it.walk(ir).find_map(|op| callee(ir, op));
+        let first_callee = |function: &FuncOp| function.walk(ir).find_map(|op| callee(ir, op));
         let last = std::iter::successors(callee(ir, op), first_callee).nth(length - 1);
         last.is_some() && last == op.parent_of(ir)
     };
@@ -155,7 +169,8 @@ fn recursion() {
 #[test]
 fn effects() {
     check(Feature::Effects, |ir, op| {
-        op.name(ir) == "cf.assert" || callee(ir, op).is_some_and(|it| it.body(ir).is_empty(ir))
+        op.name(ir) == "cf.assert"
+            || callee(ir, op).is_some_and(|function| function.body(ir).is_empty(ir))
     });
 }
 
@@ -178,11 +193,13 @@ fn invariants() {
         op.parent_op(ir).is_some_and(|parent| parent.interface::<dyn Loop>(ir).is_some())
             && op.is_used(ir)
             && !op.operands(ir).is_empty()
-            && op.operands(ir).all(|it| distance(ir, op, it) > 0 || it.constant(ir).is_some())
+            && op
+                .operands(ir)
+                .all(|operand| distance(ir, op, operand) > 0 || operand.constant(ir).is_some())
     };
     let share = |programs: &[Program]| {
         let in_loop = |ir: &Ir, op: Op| {
-            op.parent_op(ir).is_some_and(|it| it.interface::<dyn Loop>(ir).is_some())
+            op.parent_op(ir).is_some_and(|parent| parent.interface::<dyn Loop>(ir).is_some())
         };
         count(programs, is_invariant) * 1000 / count(programs, in_loop)
     };
@@ -196,15 +213,25 @@ fn edge_cases() {
     let holds = |ir: &Ir, op: Op, text| op.constant_value(ir) == Some(ir.parse_attr(text).unwrap());
     check(Feature::EdgeCases, |ir, op| holds(ir, op, "-2147483648 : i32"));
     check(Feature::EdgeCases, |ir, op| {
-        op.constant_value(ir).and_then(|it| it.as_float(ir)).is_some_and(|it| it.to_f64().is_nan())
+        op.constant_value(ir)
+            .and_then(|attr| attr.as_float(ir))
+            .is_some_and(|float| float.to_f64().is_nan())
     });
 }
 
 #[test]
 fn undefined() {
     check(Feature::Undefined, |ir, op| {
-        let properties = op.properties(ir).map(|it| it.display(ir).to_string()).unwrap_or_default();
-        ["nsw", "nuw", "nnan", "ninf", "isExact"].iter().any(|promise| properties.contains(promise))
+        let may_give_poison = |attr: NamedAttr| {
+            if let Some(OverflowAttr { flags }) = attr.value.downcast(ir) {
+                return flags.contains(Overflow::Nsw) || flags.contains(Overflow::Nuw);
+            }
+            if let Some(FastMathAttr { flags }) = attr.value.downcast(ir) {
+                return flags.contains(FastMath::Nnan) || flags.contains(FastMath::Ninf);
+            }
+            attr.name.as_bytes(ir) == b"isExact"
+        };
+        op.attrs(ir).any(may_give_poison)
     });
 }
 

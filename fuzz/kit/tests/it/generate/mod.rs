@@ -26,8 +26,12 @@ fn programs(generator: &Generator, count: u64) -> impl Iterator<Item = Program> 
 }
 
 fn op_names(generator: &Generator, count: u64) -> BTreeSet<String> {
-    let names = |it: Program| {
-        it.module.walk(&it.ir).map(|op| op.name(&it.ir).to_owned()).collect::<Vec<_>>()
+    let names = |program: Program| {
+        program
+            .module
+            .walk(&program.ir)
+            .map(|op| op.name(&program.ir).to_owned())
+            .collect::<Vec<_>>()
     };
     programs(generator, count).flat_map(names).collect()
 }
@@ -35,7 +39,8 @@ fn op_names(generator: &Generator, count: u64) -> BTreeSet<String> {
 fn run_main(interpreter: &Interpreter, program: &Program, seed: u64) -> Run {
     let ir = &program.ir;
     let main = program.module.walk_of::<FuncOp>(ir).next().unwrap();
-    let inputs = main.signature(ir).0.iter().zip(seed * 100..);
+    let (inputs, _) = main.signature(ir);
+    let inputs = inputs.iter().zip(seed * 100..);
     let arguments: Vec<_> = inputs.map(|(&ty, seed)| Datum::argument(ir, ty, seed)).collect();
     interpreter.run(ir, main, &arguments)
 }
@@ -44,11 +49,11 @@ fn run_main(interpreter: &Interpreter, program: &Program, seed: u64) -> Run {
 fn programs_verify_and_have_every_op() {
     let generator = standard();
     let found = op_names(&generator, 2000);
-    let dialects = generator.context().dialects().filter(|it| it.name() != "builtin");
+    let dialects = generator.context().dialects().filter(|dialect| dialect.name() != "builtin");
     let missing: Vec<_> = dialects
         .flat_map(Dialect::ops)
-        .map(|it| it.name)
-        .filter(|&it| !found.contains(it))
+        .map(|schema| schema.name)
+        .filter(|&name| !found.contains(name))
         .collect();
     assert!(missing.is_empty(), "{missing:?}");
     assert!(!found.contains("builtin.unrealized_conversion_cast"));
@@ -66,11 +71,12 @@ fn any_bytes_give_a_program_and_few_give_a_small_one() {
     assert!(verified(generator.generate(&[])).op_count() <= 3);
     let mut state = 1u32;
     for length in (0..40).chain((40..800).step_by(7)) {
-        let byte = |_| {
+        let mut bytes = Vec::new();
+        for _ in 0..length {
+            // A linear congruential generator.
             state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
-            (state >> 24) as u8
-        };
-        let bytes: Vec<_> = (0..length).map(byte).collect();
+            bytes.push((state >> 24) as u8);
+        }
         let program = verified(generator.generate(&bytes));
         assert!(length > 20 || program.op_count() < 20, "{program}");
     }
@@ -81,7 +87,7 @@ fn any_bytes_give_a_program_and_few_give_a_small_one() {
 
 #[test]
 fn a_seed_gives_one_program_in_any_context() {
-    let texts = || programs(&standard(), 30).map(|it| it.to_string()).collect::<Vec<_>>();
+    let texts = || programs(&standard(), 30).map(|program| program.to_string()).collect::<Vec<_>>();
     assert_eq!(texts(), texts());
     assert_eq!(texts().into_iter().collect::<BTreeSet<_>>().len(), 30);
 }
@@ -89,7 +95,8 @@ fn a_seed_gives_one_program_in_any_context() {
 #[test]
 fn sizes_follow_the_options() {
     let sizes = |generator: Generator, count| {
-        let mut sizes: Vec<_> = programs(&generator, count).map(|it| it.op_count()).collect();
+        let mut sizes: Vec<_> =
+            programs(&generator, count).map(|program| program.op_count()).collect();
         sizes.sort();
         sizes
     };
@@ -100,7 +107,8 @@ fn sizes_follow_the_options() {
 
     for program in programs(&standard().max_depth(1).max_functions(2).max_slots(1), 200) {
         let ir = &program.ir;
-        let defined = program.module.walk_of::<FuncOp>(ir).filter(|it| !it.body(ir).is_empty(ir));
+        let defined =
+            program.module.walk_of::<FuncOp>(ir).filter(|function| !function.body(ir).is_empty(ir));
         assert!(defined.count() <= 2, "{program}");
         for op in program.module.walk(ir).filter(|op| op.name(ir) == "scf.for") {
             assert!(op.parent_op(ir).unwrap().is::<FuncOp>(ir), "{program}");
@@ -184,12 +192,12 @@ fn some_runs_provably_never_end() {
 }
 
 #[test]
-fn ops_join_a_region_whose_op_is_incomplete() {
+fn ops_are_added_to_a_region_whose_op_is_incomplete() {
     let generator = standard().only(["scf.while", "arith.divf", "arith.constant"]);
     let has_one = |Program { ir, module, .. }: Program| {
         module
             .walk_of::<dialects::scf::WhileOp>(&ir)
-            .any(|it| it.before(&ir).ops(&ir).any(|op| op.name(&ir) == "arith.divf"))
+            .any(|while_op| while_op.before(&ir).ops(&ir).any(|op| op.name(&ir) == "arith.divf"))
     };
     assert!(programs(&generator, 30).any(has_one));
 }

@@ -122,12 +122,12 @@ mod own {
     impl RegionFlow for IfOp {
         fn edges(&self, ir: &Ir) -> Vec<Edge> {
             self.regions(ir)
-                .flat_map(|it| [Edge::enter(it).operands(1..), Edge::exit(it)])
+                .flat_map(|region| [Edge::enter(region).operands(1..), Edge::exit(region)])
                 .collect()
         }
     }
 
-    /// The condition sees the values, and they go on as they came.
+    /// The condition sees the values, which are passed on unchanged.
     #[op("own.while", recursive_effects, implements(RegionFlow, Loop))]
     pub(super) struct WhileOp {
         inits: Vec<Operand>,
@@ -141,7 +141,8 @@ mod own {
         fn edges(&self, ir: &Ir) -> Vec<Edge> {
             let cond = self.cond(ir);
             let body = self.body(ir);
-            let onward = [Edge::between(cond, body), Edge::exit(cond)].map(|it| it.arguments(..));
+            let onward =
+                [Edge::between(cond, body), Edge::exit(cond)].map(|edge| edge.arguments(..));
             [Edge::enter(cond), Edge::between(body, cond)].into_iter().chain(onward).collect()
         }
     }
@@ -239,11 +240,12 @@ mod own {
     impl SymbolUser for SpawnOp {
         fn verify_symbol_uses(&self, ir: &Ir, tables: &mut SymbolTables) -> Result<()> {
             let target = tables.resolve(ir, *self, self.target(ir).to_attr(ir));
-            let fits = target.and_then(|it| it.cast::<FuncOp>(ir)).is_some_and(|it| {
-                self.arguments(ir).types(ir).eq(it.signature(ir).0.iter().copied())
-                    && self.result_types(ir).eq(it.signature(ir).1.iter().copied())
-            });
-            if fits { Ok(()) } else { Err(self.error(ir, "does not fit its target")) }
+            let inputs: Vec<_> = self.arguments(ir).types(ir).collect();
+            let results: Vec<_> = self.result_types(ir).collect();
+            match target.and_then(|op| op.cast::<FuncOp>(ir)) {
+                Some(function) if function.signature(ir) == (&inputs, &results) => Ok(()),
+                _ => Err(self.error(ir, "does not match the signature of its target")),
+            }
         }
     }
 
@@ -262,11 +264,11 @@ mod own {
 
 fn missing_ops(generator: &Generator) -> Vec<&'static str> {
     let found = op_names(generator, 100);
-    own::dialect().ops().map(|it| it.name).filter(|&it| !found.contains(it)).collect()
+    own::dialect().ops().map(|schema| schema.name).filter(|&name| !found.contains(name)).collect()
 }
 
 #[test]
-fn registered_ops_join() {
+fn registered_ops_appear() {
     let ctx = Context::new(dialects::standard().with(own::dialect()));
     assert_eq!(missing_ops(&Generator::new(&ctx)), [""; 0]);
 }
@@ -296,7 +298,8 @@ fn a_read_is_repeated_after_a_write() {
             let is_read =
                 |op: &Op| op.is::<own::GetOp>(ir) && op.parent_block(ir) == set.parent_block(ir);
             let mut reads = set.cell(ir).users(ir).filter(is_read);
-            reads.clone().any(|it| it.is_before(ir, set)) && reads.any(|it| set.is_before(ir, it))
+            reads.clone().any(|read| read.is_before(ir, set))
+                && reads.any(|read| set.is_before(ir, read))
         })
     });
     let count = rereads.count();
@@ -324,7 +327,7 @@ fn region_op(site: &mut Site<'_>) {
     state.add_results(types.iter().copied()).add_empty_regions(1);
     let op = site.builder().create_op(&state);
     // The results of the op are now in scope, but must not be within it.
-    assert!(op.results(site).to_vec().iter().all(|it| site.values_in_scope().contains(it)));
+    assert!(op.results(site).to_vec().iter().all(|result| site.values_in_scope().contains(result)));
     site.build_block(op.region_at(site, 0), &[], |site, _| {
         site.fill();
         let values = site.outputs(&types);

@@ -14,11 +14,11 @@ fn all<O: DeclaredOp>(ir: &Ir, root: Op) -> Vec<O> {
     root.walk_post_order(ir).filter_map(|op| op.cast(ir)).collect()
 }
 
-/// Takes a slot whose result is unused for dead, though the next turn reads it.
+/// Removes a slot whose result is unused, though the next iteration reads it.
 pub(super) fn prune_live_slot<O: DeclaredOp>(ir: &mut Ir, root: Op) {
     for op in all::<O>(ir, root) {
         let op: Op = op.into();
-        let Some(result) = op.results(ir).find(|it| !it.is_used(ir)) else { continue };
+        let Some(result) = op.results(ir).find(|result| !result.is_used(ir)) else { continue };
         let from_end = op.results(ir).len() - 1 - result.index(ir);
         let init = op.operands(ir).nth_back(from_end).unwrap();
         let argument = op.region_at(ir, 0).arguments(ir).nth_back(from_end).unwrap();
@@ -29,7 +29,8 @@ pub(super) fn prune_live_slot<O: DeclaredOp>(ir: &mut Ir, root: Op) {
     }
 }
 
-/// Replaces the result of a loop by the invariant value that it yields, as if it always turned.
+/// Replaces the result of a loop by the invariant value that it yields, as if it had at least one
+/// iteration.
 pub(super) fn forget_zero_trips<O: DeclaredOp>(ir: &mut Ir, root: Op) {
     for op in all::<O>(ir, root) {
         let op: Op = op.into();
@@ -50,7 +51,7 @@ pub(super) fn hoist_unspeculatable<O: DeclaredOp>(ir: &mut Ir, root: Op) {
     });
 }
 
-/// Hoists a read without asking whether the loop writes.
+/// Hoists a read without checking whether the loop writes.
 pub(super) fn hoist_read(ir: &mut Ir, root: Op) {
     hoist::invariant_ops_if(ir, root, |ir, op| op.is::<bare::ReadOp>(ir));
 }
@@ -63,8 +64,8 @@ pub(super) fn miss_nested_capture(ir: &mut Ir, root: Op) {
         let loc = op.loc(ir);
         let used = region.ops(ir).flat_map(|op| op.operands(ir));
         let captured: HandleSet<_> =
-            used.filter(|it| it.parent_region(ir) != Some(region)).collect();
-        let inputs: Vec<_> = captured.iter().map(|it| it.ty(ir)).collect();
+            used.filter(|value| value.parent_region(ir) != Some(region)).collect();
+        let inputs: Vec<_> = captured.iter().map(|value| value.ty(ir)).collect();
         let results: Vec<_> = op.result_types(ir).collect();
         let name = symbols.unique_name(ir, "outlined");
 
@@ -81,7 +82,9 @@ pub(super) fn miss_nested_capture(ir: &mut Ir, root: Op) {
         b.create::<func::ReturnOp>(loc, returned);
         for (value, ty) in captured.iter().zip(inputs) {
             let argument = b.add_argument(block, loc, ty);
-            b.replace_uses_if(value, argument, |ir, it| it.op.ancestor_in(ir, body).is_some());
+            b.replace_uses_if(value, argument, |ir, operand| {
+                operand.op.ancestor_in(ir, body).is_some()
+            });
         }
         b.build_block(region, loc, &[], |b, _| {
             let call =
@@ -100,10 +103,10 @@ pub(super) fn swap_outlined_arguments<O: DeclaredOp>(ir: &mut Ir, root: Op) {
         let (_, call) =
             outline::region(ir, region, "outlined", &func::Outlining, &mut tables).unwrap();
         let mut arguments = call.operands(ir).to_vec();
-        if let [a, b, ..] = &mut arguments[..]
-            && a.ty(ir) == b.ty(ir)
+        if let [first, second, ..] = &mut arguments[..]
+            && first.ty(ir) == second.ty(ir)
         {
-            std::mem::swap(a, b);
+            std::mem::swap(first, second);
             ir.set_operands(call, &arguments);
         }
     }
@@ -121,7 +124,7 @@ fn merge_by<O: DeclaredOp, K: std::hash::Hash + Eq>(ir: &mut Ir, root: Op, key: 
     }
 }
 
-/// Merges ops with equal operands, whatever their attributes, and whatever lies between them.
+/// Merges ops with equal operands, whatever their attributes, and whatever is between them.
 pub(super) fn merge_by_operands<O: DeclaredOp>(ir: &mut Ir, root: Op) {
     merge_by::<O, _>(ir, root, |ir, op| op.operands(ir).to_vec());
 }
@@ -141,7 +144,9 @@ pub(super) fn forget_nan(ir: &mut Ir, root: Op) {
     let pairs =
         [(Ueq, Oeq), (Ugt, Ogt), (Uge, Oge), (Ult, Olt), (Ule, Ole), (Une, One), (Uno, False)];
     for op in all::<arith::CmpFOp>(ir, root) {
-        if let Some(&(_, ordered)) = pairs.iter().find(|pair| pair.0 == op.predicate(ir)) {
+        if let Some(&(_, ordered)) =
+            pairs.iter().find(|&&(unordered, _)| unordered == op.predicate(ir))
+        {
             ir.set_property(op, arith::CmpFOp::PREDICATE, ordered);
         }
     }
@@ -160,22 +165,24 @@ pub(super) fn trust_one_predecessor(ir: &mut Ir, root: Op) {
     }
 }
 
-/// Erases a call whose results are unused, without asking what the callee does.
+/// Erases a call whose results are unused, without checking what the callee does.
 pub(super) fn erase_unused_call(ir: &mut Ir, root: Op) {
     let unused: Vec<_> =
-        all::<func::CallOp>(ir, root).into_iter().filter(|it| !it.is_used(ir)).collect();
+        all::<func::CallOp>(ir, root).into_iter().filter(|call| !call.is_used(ir)).collect();
     ir.erase_ops(unused.into_iter().map(Op::from));
 }
 
-/// Erases a loop that has no results, without asking what its body does.
+/// Erases a loop that has no results, without checking what its body does.
 pub(super) fn erase_loop_without_results(ir: &mut Ir, root: Op) {
-    all::<bare::TimesOp>(ir, root).into_iter().for_each(|op| ir.erase_op(op));
+    for op in all::<bare::TimesOp>(ir, root) {
+        ir.erase_op(op);
+    }
 }
 
 /// Sinks an op with effects into the branch that follows it.
 pub(super) fn sink_write(ir: &mut Ir, root: Op) {
     for op in all::<bare::WriteOp>(ir, root) {
-        if let Some(next) = op.next_op(ir).and_then(|it| it.cast::<bare::EitherOp>(ir)) {
+        if let Some(next) = op.next_op(ir).and_then(|next| next.cast::<bare::EitherOp>(ir)) {
             ir.move_op(op, InsertionPoint::Start(next.first(ir).entry(ir).unwrap()));
         }
     }
@@ -200,7 +207,7 @@ pub(super) fn name_from_global_counter(ir: &mut Ir, root: Op) {
     }
 }
 
-/// Takes a float to equal itself, which NaN does not.
+/// Assumes that a float equals itself, which NaN does not.
 pub(super) fn fold_self_comparison(ir: &mut Ir, root: Op) {
     use arith::CmpFPredicate::{Oeq, Oge, Ole, Ord};
     for op in all::<arith::CmpFOp>(ir, root) {
@@ -239,11 +246,15 @@ pub(super) fn sink_loop(ir: &mut Ir, root: Op) {
 /// `IS_RECURSIVE`, or else may loop.
 pub(super) fn erase_call_without_effects<const IS_RECURSIVE: bool>(ir: &mut Ir, root: Op) {
     let symbols = SymbolTable::new(ir, root);
-    let callee = |op: Op| symbols.get(ir, op.cast::<func::CallOp>(ir)?.callee(ir).0);
+    let callee = |op: Op| {
+        let FlatSymbolRef(name) = op.cast::<func::CallOp>(ir)?.callee(ir);
+        symbols.get(ir, name)
+    };
     let is_removable = |call: &Op| {
-        let Some(function) = callee(*call).filter(|it| !it.is_ancestor_of(ir, *call)) else {
+        let Some(function) = callee(*call) else { return false };
+        if function.is_ancestor_of(ir, *call) {
             return false;
-        };
+        }
         let body = function.region_at(ir, 0);
         let mut others = body.walk(ir).filter(|&op| callee(op) != Some(function));
         !call.is_used(ir)
@@ -263,17 +274,17 @@ pub(super) fn hoist_branch<O: DeclaredOp>(ir: &mut Ir, root: Op) {
     });
 }
 
-/// Has the outer of two nested conditions test both, though it guards the inner one.
+/// Makes the outer of two nested conditions test both, though it guards the inner one.
 pub(super) fn join_conditions(ir: &mut Ir, root: Op) {
     let fallbacks = |ir: &Ir, op: scf::IfOp| {
-        op.else_region(ir).ops(ir).next().map(|it| it.operands(ir).to_vec())
+        op.else_region(ir).ops(ir).next().map(|exit| exit.operands(ir).to_vec())
     };
     for outer in all::<scf::IfOp>(ir, root) {
         let [inner, exit] = outer.then_region(ir).ops(ir).collect::<Vec<_>>()[..] else { continue };
         let Some(inner) = inner.cast::<scf::IfOp>(ir) else { continue };
-        let is_idle = |op: scf::IfOp| op.else_region(ir).ops(ir).count() == 1;
-        if is_idle(outer)
-            && is_idle(inner)
+        let else_only_yields = |op: scf::IfOp| op.else_region(ir).ops(ir).count() == 1;
+        if else_only_yields(outer)
+            && else_only_yields(inner)
             && exit.operands(ir).eq(inner.results(ir))
             && fallbacks(ir, outer) == fallbacks(ir, inner)
         {

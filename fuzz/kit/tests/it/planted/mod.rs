@@ -1,4 +1,5 @@
-//! The kit can fail: with its default settings it finds each planted bug, and reduces the case.
+//! Mutation testing of the kit: with its default settings, it must find each planted bug and reduce
+//! the failing program.
 
 mod bugs;
 
@@ -46,7 +47,7 @@ planted! {
     comparisons_merged_despite_predicates: Behaviour = bugs::merge_by_operands::<arith::CmpIOp>;
     subtraction_commuted: Behaviour = bugs::commute_subtraction;
     nan_forgotten: Behaviour = bugs::forget_nan;
-    nan_taken_to_equal_itself: Behaviour = bugs::fold_self_comparison;
+    nan_assumed_to_equal_itself: Behaviour = bugs::fold_self_comparison;
     endless_loop_erased: Behaviour = bugs::assume_it_ends::<scf::WhileOp>;
     cycle_of_blocks_erased: Behaviour = bugs::assume_it_ends::<scf::ExecuteRegionOp>;
     endless_loop_sunk: Behaviour = bugs::sink_loop;
