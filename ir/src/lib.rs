@@ -10,19 +10,18 @@ mod context;
 mod diagnostic;
 mod edit;
 pub mod interfaces;
+mod lexical;
 mod numbers;
 mod parse;
 mod print;
 mod read;
+mod resources;
 mod schema;
 mod stack;
 mod storage;
 mod symbols;
 mod verify;
 mod walk;
-
-use crate::analysis::signature_cache as signature;
-use crate::walk::threads;
 
 pub use crate::analysis::dominance::Dominance;
 pub use crate::analysis::dominator_tree::DominatorTree;
@@ -48,12 +47,8 @@ pub use crate::edit::place::InsertionPoint;
 pub use crate::numbers::float::Float;
 pub use crate::numbers::float_format::FloatFormat;
 pub use crate::numbers::int::Int;
-pub use crate::parse::ops::{Argument, OpParser, OperandName};
-pub use crate::parse::{Mark, ParseOptions, Parser};
-pub use crate::print::file::Text;
-pub use crate::print::ops::OpPrinter;
-pub use crate::print::regions::RegionStyle;
-pub use crate::print::{PrintOptions, Printer};
+pub use crate::parse::{Argument, Mark, OpParser, OperandName, ParseOptions, Parser};
+pub use crate::print::{OpPrinter, PrintOptions, Printer, RegionStyle, Text};
 pub use crate::read::iterators::{Blocks, Ops, Regions, Successors};
 pub use crate::read::value::{Definition, Use, Users, Uses};
 pub use crate::read::values::Values;
@@ -88,7 +83,7 @@ pub use crate::walk::walker::Walker;
 /// What the macros expand to. None of it is stable.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::parse::format::Parsed;
+    pub use crate::parse::Parsed;
     pub use crate::schema::attr_value::parse_qualified;
     pub use crate::schema::format::{Element, Format, Typed};
     pub use crate::schema::parametric::{parse_stripped, print_stripped};

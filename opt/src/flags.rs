@@ -215,6 +215,7 @@ impl Flags {
         options.file_name =
             self.input().map_or("<stdin>".into(), |path| path.to_string_lossy().into_owned());
         options.allow_unregistered_dialects = self.has(UNREGISTERED);
+        options.unregistered_dialect_hint = "pass --allow-unregistered-dialect";
         options
     }
 

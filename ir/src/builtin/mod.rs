@@ -15,9 +15,3 @@ pub(crate) mod summary;
 mod symbol_refs;
 mod type_checks;
 pub(crate) mod types;
-
-pub(crate) use crate::numbers::int;
-pub(crate) mod nested {
-    pub(crate) use super::node::Node;
-    pub(crate) use super::summary::{HEAVY, MAX_INLINE_TUPLE};
-}

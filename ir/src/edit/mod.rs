@@ -8,5 +8,6 @@ mod erase;
 mod groups;
 pub(crate) mod operands;
 mod order;
+pub(crate) mod parsing;
 pub(crate) mod place;
 mod values;

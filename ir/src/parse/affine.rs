@@ -2,56 +2,73 @@
 
 use hashbrown::HashMap;
 
-use super::Parser;
+use super::state::Parser;
 use crate::AffineOperator::{self, Add, CeilDiv, FloorDiv, Mod, Mul};
 use crate::{
     AffineConstraint, AffineExpr, AffineKind, AffineMap, Attr, AttrKind, IntegerSet, Result,
 };
 
+/// The dimensions and symbols of a map or set, by name.
 type Names<'a> = HashMap<&'a str, AffineExpr>;
 
+/// The `(dims)[symbols]` of a map or set.
+struct Inputs<'a> {
+    names: Names<'a>,
+    dims: u32,
+    symbols: u32,
+}
+
 impl<'a> Parser<'a> {
-    /// Reads `<(dims)[symbols]`, and returns the names and how many there are of each kind.
-    fn affine_names(&mut self) -> Result<(Names<'a>, u32, u32)> {
+    /// Reads `<(dims)[symbols]`.
+    fn affine_inputs(&mut self) -> Result<Inputs<'a>> {
         self.expect("<")?;
         let mut names = Names::new();
-        let mut declare = |p: &mut Self, open, close, kind: fn(u32) -> AffineKind| -> Result<u32> {
-            let mut count = 0;
-            p.list(open, close, |p| {
-                let start = p.pos;
-                let name = p.keyword()?;
-                count += 1;
-                match names.insert(name, p.ctx.affine_expr(kind(count - 1))) {
-                    Some(_) => {
-                        Err(p.error_at_offset(start, format_args!("redefinition of '{name}'")))
-                    }
-                    None => Ok(()),
-                }
-            })?;
-            Ok(count)
-        };
-        let dims = declare(self, "(", ")", AffineKind::Dim)?;
-        let symbols =
-            if self.is_next("[") { declare(self, "[", "]", AffineKind::Symbol)? } else { 0 };
-        Ok((names, dims, symbols))
+        let dims = self.affine_names("(", ")", AffineKind::Dim, &mut names)?;
+        let mut symbols = 0;
+        if self.is_next("[") {
+            symbols = self.affine_names("[", "]", AffineKind::Symbol, &mut names)?;
+        }
+        Ok(Inputs { names, dims, symbols })
     }
 
+    /// Reads a list of new names into `names`, and returns their count. `kind` makes the expression
+    /// for a position in the list.
+    fn affine_names(
+        &mut self,
+        open: &str,
+        close: &str,
+        kind: fn(u32) -> AffineKind,
+        names: &mut Names<'a>,
+    ) -> Result<u32> {
+        let mut count = 0;
+        self.list(open, close, |p| {
+            let start = p.pos;
+            let name = p.keyword()?;
+            if names.insert(name, p.ctx.affine_expr(kind(count))).is_some() {
+                return Err(p.error_at_offset(start, format_args!("redefinition of '{name}'")));
+            }
+            count += 1;
+            Ok(())
+        })?;
+        Ok(count)
+    }
+
+    /// Reads what follows `affine_map`.
     pub(super) fn affine_map(&mut self) -> Result<Attr> {
-        let (names, dims, symbols) = self.affine_names()?;
+        let Inputs { names, dims, symbols } = self.affine_inputs()?;
         self.expect("->")?;
         let results = self.list("(", ")", |p| p.affine_sum(&names))?;
         self.expect(">")?;
-        Ok(self.ctx.intern_attr(AttrKind::AffineMap(AffineMap {
-            dims,
-            symbols,
-            results: &results,
-        })))
+        let map = AffineMap { dims, symbols, results: &results };
+        Ok(self.ctx.intern_attr(AttrKind::AffineMap(map)))
     }
 
+    /// Reads what follows `affine_set`.
     pub(super) fn affine_set(&mut self) -> Result<Attr> {
-        let (names, dims, symbols) = self.affine_names()?;
+        let Inputs { names, dims, symbols } = self.affine_inputs()?;
         self.expect(":")?;
         let mut constraints = self.list("(", ")", |p| p.affine_constraint(&names))?;
+        // As in MLIR, a set without constraints gets `0 == 0`.
         if constraints.is_empty() {
             constraints.push(AffineConstraint {
                 expr: self.ctx.affine_expr(AffineKind::Constant(0)),
@@ -59,25 +76,25 @@ impl<'a> Parser<'a> {
             });
         }
         self.expect(">")?;
-        Ok(self.ctx.intern_attr(AttrKind::IntegerSet(IntegerSet {
-            dims,
-            symbols,
-            constraints: &constraints,
-        })))
+        let set = IntegerSet { dims, symbols, constraints: &constraints };
+        Ok(self.ctx.intern_attr(AttrKind::IntegerSet(set)))
     }
 
+    /// Reads a comparison, and turns it into one with zero.
     fn affine_constraint(&mut self, names: &Names<'_>) -> Result<AffineConstraint> {
         let lhs = self.affine_sum(names)?;
+
+        // As in MLIR, a relation is two tokens.
         let relation = self.peek();
-        if !((self.eat(">") || self.eat("<") || self.eat("=")) && self.eat("=")) {
+        let has_first_token = self.eat(">") || self.eat("<") || self.eat("=");
+        if !has_first_token || !self.eat("=") {
             return Err(self.error("expected '>=', '<=' or '==' in the constraint"));
         }
+
         let rhs = self.affine_sum(names)?;
-        let (more, less) = if relation == b'<' { (rhs, lhs) } else { (lhs, rhs) };
-        Ok(AffineConstraint {
-            expr: self.combine(Add, more, self.negate(less)),
-            is_equality: relation == b'=',
-        })
+        let (greater, lesser) = if relation == b'<' { (rhs, lhs) } else { (lhs, rhs) };
+        let difference = self.combine(Add, greater, self.negate(lesser));
+        Ok(AffineConstraint { expr: difference, is_equality: relation == b'=' })
     }
 
     fn combine(&self, operator: AffineOperator, lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr {
@@ -101,35 +118,51 @@ impl<'a> Parser<'a> {
 
     fn affine_product(&mut self, names: &Names<'_>) -> Result<AffineExpr> {
         let mut product = self.affine_operand(names)?;
-        // A chain of these prints with a pair of parentheses for each, so it counts as nesting.
-        for levels in 0.. {
-            let operators =
-                [("*", Mul), ("floordiv", FloorDiv), ("ceildiv", CeilDiv), ("mod", Mod)];
+        // A chain of operators prints with a pair of parentheses for each, so it counts as nesting.
+        let mut levels = 0;
+        loop {
             let start = self.pos;
-            let Some((_, operator)) = operators.into_iter().find(|(token, _)| self.eat(token))
-            else {
-                break;
-            };
-            self.reach(start, levels)?;
-            let mut factor = self.affine_operand(names)?;
-            let has_dims = |expr: AffineExpr| expr.summary(self.ctx).has_affine_dims;
-            if has_dims(factor) && (operator != Mul || has_dims(product)) {
-                if let Some(symbolic) = factor.without_dims(self.ctx) {
-                    factor = symbolic;
-                } else if operator == Mul
-                    && let Some(symbolic) = product.without_dims(self.ctx)
-                {
-                    product = symbolic;
-                } else {
-                    return Err(self.error_at_offset(
-                        start,
-                        "this is not affine: the right operand must be constant or symbolic",
-                    ));
-                }
-            }
-            product = self.combine(operator, product, factor);
+            let Some(operator) = self.eat_product_operator() else { return Ok(product) };
+            self.check_depth(start, levels)?;
+            levels += 1;
+
+            let factor = self.affine_operand(names)?;
+            product = self.combine_if_affine(operator, product, factor).ok_or_else(|| {
+                let problem = "this is not affine: the right operand must be constant or symbolic";
+                self.error_at_offset(start, problem)
+            })?;
         }
-        Ok(product)
+    }
+
+    fn eat_product_operator(&mut self) -> Option<AffineOperator> {
+        let operators = [("*", Mul), ("floordiv", FloorDiv), ("ceildiv", CeilDiv), ("mod", Mod)];
+        for (token, operator) in operators {
+            if self.eat(token) {
+                return Some(operator);
+            }
+        }
+        None
+    }
+
+    /// A product, quotient or remainder, if it is affine: a divisor has no dimensions, and neither
+    /// does one of two factors. Dimensions that cancel, as in `d1 - d1`, do not count.
+    fn combine_if_affine(
+        &self,
+        operator: AffineOperator,
+        lhs: AffineExpr,
+        rhs: AffineExpr,
+    ) -> Option<AffineExpr> {
+        let has_dims = |expr: AffineExpr| expr.summary(self.ctx).has_affine_dims;
+        if !has_dims(rhs) || (operator == Mul && !has_dims(lhs)) {
+            return Some(self.combine(operator, lhs, rhs));
+        }
+        if let Some(rhs) = rhs.without_dims(self.ctx) {
+            return Some(self.combine(operator, lhs, rhs));
+        }
+        if operator != Mul {
+            return None;
+        }
+        Some(self.combine(Mul, lhs.without_dims(self.ctx)?, rhs))
     }
 
     fn affine_operand(&mut self, names: &Names<'_>) -> Result<AffineExpr> {

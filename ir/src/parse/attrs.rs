@@ -2,58 +2,64 @@
 
 use hashbrown::HashSet;
 
-use super::Parser;
 use super::numbers::Notation;
+use super::state::{Distinct, Parser};
 use crate::{Attr, AttrKind, Dim, DistinctId, NamedAttr, Result, Type, TypeKind};
+
+/// The keywords that an attribute can start with, apart from those of types.
+const KEYWORDS: &[&str] = &[
+    "true",
+    "false",
+    "unit",
+    "loc",
+    "dense",
+    "dense_resource",
+    "sparse",
+    "array",
+    "affine_map",
+    "affine_set",
+    "strided",
+    "distinct",
+];
 
 /// # Attributes
 impl Parser<'_> {
     /// Whether an attribute comes next.
     pub fn is_attr_next(&self) -> bool {
-        const WORDS: &[&str] = &[
-            "true",
-            "false",
-            "unit",
-            "loc",
-            "dense",
-            "dense_resource",
-            "sparse",
-            "array",
-            "affine_map",
-            "affine_set",
-            "strided",
-            "distinct",
-            "{",
-        ];
         matches!(self.peek(), b'"' | b'#' | b'@' | b'[')
             || self.is_number_next()
             || self.is_type_next()
-            || WORDS.iter().any(|word| self.is_next(word))
+            || self.is_next("{")
+            || KEYWORDS.iter().any(|keyword| self.is_next(keyword))
     }
 
     /// Reads an attribute.
     #[doc(alias = "parseAttribute")]
     pub fn attr(&mut self) -> Result<Attr> {
-        let start = self.pos;
         let ctx = self.ctx;
         match self.peek() {
-            b'0'..=b'9' | b'-' if self.is_number_next() => return self.number(),
+            b'0'..=b'9' | b'-' if self.is_number_next() => self.number(),
             b'"' => {
                 let value = self.string()?;
-                let ty = self.trailing_type()?;
-                let ty = ty.filter(|ty| ty.kind(ctx) != TypeKind::None);
-                return Ok(ctx.intern_attr(AttrKind::String { value, ty }));
+                let ty = self.trailing_type_unless_none()?;
+                Ok(ctx.intern_attr(AttrKind::String { value, ty }))
             }
             b'[' => {
-                return Ok(ctx.array_attr(&self.nested(|p| p.list("[", "]", Self::enclosed_attr))?));
+                let items = self.nested(|p| p.list("[", "]", Self::enclosed_attr))?;
+                Ok(ctx.array_attr(&items))
             }
-            b'{' => return Ok(ctx.dict_attr(&self.nested(Self::dict)?)),
-            b'@' => return self.symbol_ref(),
-            b'#' => return self.dialect_attr(),
-            _ => {}
+            b'{' => Ok(ctx.dict_attr(&self.nested(Self::dict)?)),
+            b'@' => self.symbol_ref(),
+            b'#' => self.dialect_attr(),
+            _ => self.keyword_attr(),
         }
+    }
+
+    /// Reads an attribute that starts with one of [`KEYWORDS`], or else a type.
+    fn keyword_attr(&mut self) -> Result<Attr> {
+        let ctx = self.ctx;
         let word = self.peek_keyword();
-        let read: fn(&mut Self) -> Result<Attr> = match word {
+        let read_rest: fn(&mut Self) -> Result<Attr> = match word {
             b"true" => |p| Ok(p.ctx.bool_attr(true)),
             b"false" => |p| Ok(p.ctx.bool_attr(false)),
             b"unit" => |_| Ok(Attr::UNIT),
@@ -69,12 +75,23 @@ impl Parser<'_> {
             _ if self.is_type_next() => return Ok(ctx.type_attr(self.ty()?)),
             _ => return Err(self.expected("an attribute value")),
         };
-        self.advance_to(start + word.len());
-        read(self)
+        self.advance_to(self.pos + word.len());
+        read_rest(self)
     }
 
-    /// Reads an attribute where a colon after it can belong to nothing else. As in MLIR, a dialect's
-    /// attribute may then have a type, which means nothing.
+    /// Reads `true` or `false`, if one of them comes next.
+    pub(super) fn eat_bool(&mut self) -> Option<bool> {
+        if self.eat("true") {
+            Some(true)
+        } else if self.eat("false") {
+            Some(false)
+        } else {
+            None
+        }
+    }
+
+    /// Reads an attribute in a place where a colon after it can belong to nothing else, as in a list.
+    /// As in MLIR, a dialect's attribute may be followed by a type there, which is ignored.
     pub(super) fn enclosed_attr(&mut self) -> Result<Attr> {
         let may_have_type = self.peek() == b'#' && !self.is_alias_next();
         let attr = self.attr()?;
@@ -84,33 +101,37 @@ impl Parser<'_> {
         Ok(attr)
     }
 
-    pub(super) fn trailing_type(&mut self) -> Result<Option<Type>> {
-        self.eat(":").then(|| self.ty()).transpose()
+    /// Reads `: type`, if a colon comes next.
+    fn trailing_type(&mut self) -> Result<Option<Type>> {
+        if self.eat(":") { Ok(Some(self.ty()?)) } else { Ok(None) }
     }
 
+    /// Like [`trailing_type`](Self::trailing_type), for an attribute on which `: none` means no type.
+    pub(super) fn trailing_type_unless_none(&mut self) -> Result<Option<Type>> {
+        let ty = self.trailing_type()?;
+        Ok(ty.filter(|ty| ty.kind(self.ctx) != TypeKind::None))
+    }
+
+    /// Interns `kind`. If it is invalid, the error is at `start`.
     pub(super) fn checked_attr(&self, start: usize, kind: AttrKind<'_>) -> Result<Attr> {
-        self.ctx.try_attr(kind).map_err(|error| self.place(error, start))
+        self.ctx.try_attr(kind).map_err(|error| self.locate(error, start))
     }
 
+    /// Reads an integer or a float, and any type after it.
     fn number(&mut self) -> Result<Attr> {
+        let ctx = self.ctx;
         let literal = self.literal()?;
-        let ty = self.trailing_type()?.unwrap_or(if literal.notation == Notation::Float {
-            Type::F64
-        } else {
-            Type::I64
-        });
-        if let Some((width, signedness)) = ty.int_storage(self.ctx) {
-            return Ok(self.ctx.int_attr(ty, self.int_in_range(literal, width, signedness)?));
+        let default_type = if literal.notation == Notation::Float { Type::F64 } else { Type::I64 };
+        let ty = self.trailing_type()?.unwrap_or(default_type);
+
+        if let Some((width, signedness)) = ty.int_storage(ctx) {
+            return Ok(ctx.int_attr(ty, self.int_in_range(literal, width, signedness)?));
         }
-        match ty.float_format(self.ctx) {
-            Some(format) => {
-                Ok(self.ctx.intern_attr(AttrKind::Float(self.float_value(literal, format)?)))
-            }
-            None => Err(self.error_at_offset(
-                literal.start,
-                format_args!("a number cannot have the type '{}'", ty.display(self.ctx)),
-            )),
+        if let Some(format) = ty.float_format(ctx) {
+            return Ok(ctx.intern_attr(AttrKind::Float(self.float_value(literal, format)?)));
         }
+        let problem = format!("a number cannot have the type '{}'", ty.display(ctx));
+        Err(self.error_at_offset(literal.start, problem))
     }
 
     /// Reads `{name = value, ...}` if a brace comes next, and returns the entries as written.
@@ -120,6 +141,7 @@ impl Parser<'_> {
         if self.is_next("{") { self.dict() } else { Ok(Vec::new()) }
     }
 
+    /// Reads `{name = value, ...}`, and returns the entries as written.
     pub(super) fn dict(&mut self) -> Result<Vec<NamedAttr>> {
         let mut seen = HashSet::new();
         self.list("{", "}", |p| {
@@ -130,16 +152,16 @@ impl Parser<'_> {
                 return Err(p.error_at_offset(start, "an attribute's name may not be empty"));
             }
             if !seen.insert(name) {
-                let name = name.to_str_lossy(p.ctx);
-                return Err(
-                    p.error_at_offset(start, format_args!("duplicate key '{name}' in dictionary"))
-                );
+                let problem = format!("duplicate key '{}' in dictionary", name.display(p.ctx));
+                return Err(p.error_at_offset(start, problem));
             }
-            Ok(NamedAttr { name, value: if p.eat("=") { p.enclosed_attr()? } else { Attr::UNIT } })
+            let value = if p.eat("=") { p.enclosed_attr()? } else { Attr::UNIT };
+            Ok(NamedAttr { name, value })
         })
     }
 
-    pub(super) fn symbol_ref(&mut self) -> Result<Attr> {
+    /// Reads `@name` or `@outer::@inner`.
+    fn symbol_ref(&mut self) -> Result<Attr> {
         let mut path = vec![self.symbol_name()?];
         loop {
             let end = self.mark();
@@ -151,30 +173,34 @@ impl Parser<'_> {
         }
     }
 
-    fn dim(&mut self) -> Result<Dim> {
-        (!self.eat("?")).then(|| self.integer()).transpose()
+    /// Reads an integer, or `?` for a dynamic one.
+    fn stride_or_offset(&mut self) -> Result<Dim> {
+        if self.eat("?") { Ok(None) } else { Ok(Some(self.integer()?)) }
     }
 
+    /// Reads what follows `strided`.
     fn strided(&mut self) -> Result<Attr> {
         self.expect("<")?;
-        let strides = self.list("[", "]", Self::dim)?;
+        let strides = self.list("[", "]", Self::stride_or_offset)?;
         let mut offset = Some(0);
         if self.eat(",") {
             self.expect("offset")?;
             self.expect(":")?;
-            offset = self.dim()?;
+            offset = self.stride_or_offset()?;
         }
         self.expect(">")?;
         Ok(self.ctx.intern_attr(AttrKind::Strided { strides: &strides, offset }))
     }
 
-    /// What `distinct[number]` stands for in this text, with its value if that has been read.
-    pub(super) fn distinct_entry(&mut self, number: u64) -> &mut (DistinctId, Option<Attr>) {
-        self.distinct
-            .entry(number)
-            .or_insert_with(|| (DistinctId(self.ctx.next_distinct_id()), None))
+    /// What `distinct[number]` stands for in this text.
+    pub(super) fn distinct_entry(&mut self, number: u64) -> &mut Distinct {
+        self.distinct.entry(number).or_insert_with(|| {
+            let id = DistinctId(self.ctx.next_distinct_id());
+            Distinct { id, value: None }
+        })
     }
 
+    /// Reads what follows `distinct`.
     fn distinct(&mut self) -> Result<Attr> {
         self.expect("[")?;
         let start = self.pos;
@@ -183,13 +209,13 @@ impl Parser<'_> {
         self.expect("<")?;
         let value = if self.is_next(">") { Attr::UNIT } else { self.enclosed_attr()? };
         self.expect(">")?;
-        let (id, first) = self.distinct_entry(number);
-        let id = *id;
-        if *first.get_or_insert(value) != value {
-            return Err(self.error_at_offset(
-                start,
-                format_args!("distinct[{number}] has another value earlier"),
-            ));
+
+        let entry = self.distinct_entry(number);
+        let id = entry.id;
+        let first_value = *entry.value.get_or_insert(value);
+        if first_value != value {
+            let problem = format!("distinct[{number}] has another value earlier");
+            return Err(self.error_at_offset(start, problem));
         }
         Ok(self.ctx.intern_attr(AttrKind::Distinct { id, value }))
     }

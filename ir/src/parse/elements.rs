@@ -1,60 +1,87 @@
 //! Reading dense and sparse elements, and dense arrays.
+//!
+//! The type of dense elements comes after them. So they are first *skipped*, which finds their shape,
+//! and are read a second time once the type is known.
 
 use std::ops::Range;
 
-use super::tokens::hex_digit;
-use super::{Mark, Parser};
+use super::state::{Mark, Parser};
 use crate::builtin::attr_checks::static_count;
 use crate::builtin::elements::{ElementLayout, MAX_LISTED_WIDTH, Scalar};
-use crate::{Attr, AttrKind, Dim, Int, Opaque, Result, Signedness, Type};
+use crate::lexical::decode_hex;
+use crate::{Attr, AttrKind, Dim, Int, Result, Signedness, Type, TypeKind};
 
 /// What one text may spend on elements of over [`MAX_LISTED_WIDTH`] bits that are written as numbers.
 const MAX_WIDE_ELEMENT_BYTES: usize = 64 << 20;
 
-/// Elements whose type comes after them. They are read a second time once that is known.
+/// Elements that have been skipped.
 struct Skipped {
     start: Mark,
-    /// The nesting of the brackets. It is empty for one element that stands for all.
+    /// The length of the lists at each level. It is empty for one element that stands for all.
     shape: Vec<Dim>,
+    /// The level of the innermost lists, once one has been seen.
+    rank: Option<usize>,
     count: usize,
 }
 
+impl Skipped {
+    /// Notes that a list at `level` has `len` items, and says whether the earlier lists agree.
+    fn add_list(&mut self, level: usize, len: i64) -> bool {
+        let first_len = *self.shape[level].get_or_insert(len);
+        // An empty list is an innermost one.
+        first_len == len && (len > 0 || self.add_innermost(level + 1))
+    }
+
+    /// Notes an element at `level`, and says whether the earlier lists agree.
+    fn add_element(&mut self, level: usize) -> bool {
+        self.count += 1;
+        self.add_innermost(level) && self.shape.len() == level
+    }
+
+    fn add_innermost(&mut self, rank: usize) -> bool {
+        *self.rank.get_or_insert(rank) == rank
+    }
+
+    /// The shape as written, or else `implied`.
+    fn shape_or<'a>(&'a self, implied: &'a [Dim]) -> &'a [Dim] {
+        if self.shape.is_empty() { implied } else { &self.shape }
+    }
+}
+
 impl Parser<'_> {
+    /// Skips the elements that come next. There are none before a `>`.
     fn skip_elements(&mut self) -> Result<Skipped> {
-        let mut skipped = Skipped { start: self.mark(), shape: Vec::new(), count: 0 };
-        self.skip_level(&mut skipped, 0, &mut None)?;
+        let mut skipped = Skipped { start: self.mark(), shape: Vec::new(), rank: None, count: 0 };
+        if !self.is_next(">") {
+            self.skip_item(&mut skipped, 0)?;
+        }
         Ok(skipped)
     }
 
-    /// `rank` is the depth of the innermost lists, once one has been seen.
-    fn skip_level(
-        &mut self,
-        skipped: &mut Skipped,
-        level: usize,
-        rank: &mut Option<usize>,
-    ) -> Result<()> {
-        let is_even = if self.peek() == b'[' {
-            if skipped.shape.len() == level {
-                skipped.shape.push(None);
+    /// Skips a list or an element that has `level` lists around it.
+    fn skip_item(&mut self, skipped: &mut Skipped, level: usize) -> Result<()> {
+        let is_regular = match self.peek() {
+            b'[' => {
+                if skipped.shape.len() == level {
+                    skipped.shape.push(None);
+                }
+                let items =
+                    self.nested(|p| p.list("[", "]", |p| p.skip_item(skipped, level + 1)))?;
+                skipped.add_list(level, items.len() as i64)
             }
-            let len = self
-                .nested(|p| p.list("[", "]", |p| p.skip_level(skipped, level + 1, rank)))?
-                .len() as i64;
-            *skipped.shape[level].get_or_insert(len) == len
-                && (len > 0 || *rank.get_or_insert(level + 1) == level + 1)
-        } else {
-            skipped.count += 1;
-            match self.peek() {
-                b'(' => _ = self.list("(", ")", Self::skip_scalar)?,
-                _ => self.skip_scalar()?,
+            b'(' => {
+                self.list("(", ")", Self::skip_scalar)?;
+                skipped.add_element(level)
             }
-            *rank.get_or_insert(level) == level && skipped.shape.len() == level
+            _ => {
+                self.skip_scalar()?;
+                skipped.add_element(level)
+            }
         };
-        if is_even {
-            Ok(())
-        } else {
-            Err(self.error("the lists of these elements differ in length or depth"))
+        if !is_regular {
+            return Err(self.error("the lists of these elements differ in length or depth"));
         }
+        Ok(())
     }
 
     fn skip_scalar(&mut self) -> Result<()> {
@@ -62,7 +89,7 @@ impl Parser<'_> {
             self.raw_string()?;
         } else if self.is_number_next() {
             self.literal()?;
-        } else if !self.eat("true") && !self.eat("false") {
+        } else if self.eat_bool().is_none() {
             return Err(self.error("expected a number, true, false or a string as an element"));
         }
         Ok(())
@@ -73,70 +100,73 @@ impl Parser<'_> {
         let ctx = self.ctx;
         let start = skipped.start.prev_end;
         let end = self.mark();
-        let count = static_count(ctx, ty).map_err(|error| self.place(error, start))?;
-        let fits = if skipped.shape.is_empty() {
+        let count = static_count(ctx, ty).map_err(|error| self.locate(error, start))?;
+        let has_same_shape = if skipped.shape.is_empty() {
             skipped.count == 1 || count == 0
         } else {
             ty.shape(ctx) == Some(&skipped.shape)
         };
-        if !fits {
-            return Err(self.error_at_offset(
-                start,
-                format_args!("the shape of these elements is not that of '{}'", ty.display(ctx)),
-            ));
+        if !has_same_shape {
+            let problem =
+                format!("the shape of these elements is not that of '{}'", ty.display(ctx));
+            return Err(self.error_at_offset(start, problem));
         }
+
         self.rewind(skipped.start);
-        let attr = match ty.element_type(ctx).and_then(|element| ElementLayout::of(ctx, element)) {
+        let layout = ty.element_type(ctx).and_then(|element| ElementLayout::of(ctx, element));
+        let attr = match layout {
             None => {
                 let mut values = Vec::new();
-                self.for_each_element(skipped.count, |p| {
-                    p.string().map(|value| values.push(value))
-                })?;
+                for _ in 0..skipped.count {
+                    self.skip_list_punctuation();
+                    values.push(self.string()?);
+                }
                 ctx.try_attr(AttrKind::DenseStrings { ty, values: &values })
             }
             Some(layout) if self.peek() == b'"' => {
-                ctx.dense_attr_as_written(ty, &unpack_bits(self.hex_string()?, layout, count))
+                let bytes = unpack_bits(self.hex_string()?, layout, count);
+                ctx.dense_attr_as_written(ty, &bytes)
             }
             Some(layout) => {
                 let mut bytes = Vec::new();
-                self.for_each_element(skipped.count, |p| p.element(layout, &mut bytes))?;
+                for _ in 0..skipped.count {
+                    self.skip_list_punctuation();
+                    self.element(layout, &mut bytes)?;
+                }
                 ctx.dense_attr_as_written(ty, &bytes)
             }
         };
         self.rewind(end);
-        attr.map_err(|error| self.place(error, start))
+        attr.map_err(|error| self.locate(error, start))
     }
 
-    fn for_each_element(
-        &mut self,
-        count: usize,
-        mut read: impl FnMut(&mut Self) -> Result<()>,
-    ) -> Result<()> {
-        (0..count).try_for_each(|_| {
-            while matches!(self.peek(), b'[' | b']' | b',') {
-                self.advance_to(self.pos + 1);
-            }
-            read(self)
-        })
+    /// Goes on to the next element. The first reading has checked the brackets and commas.
+    fn skip_list_punctuation(&mut self) {
+        while matches!(self.peek(), b'[' | b']' | b',') {
+            self.advance_to(self.pos + 1);
+        }
     }
 
+    /// Reads a number or a complex number, and appends its bits to `bytes`.
     fn element(&mut self, layout: ElementLayout, bytes: &mut Vec<u8>) -> Result<()> {
         if !layout.complex {
             return self.scalar(layout.scalar, bytes);
         }
-        for token in ["(", ","] {
-            self.expect(token)?;
-            self.scalar(layout.scalar, bytes)?;
-        }
+        self.expect("(")?;
+        self.scalar(layout.scalar, bytes)?;
+        self.expect(",")?;
+        self.scalar(layout.scalar, bytes)?;
         self.expect(")")
     }
 
+    /// Reads a number or a boolean, and appends its bits to `bytes`.
     fn scalar(&mut self, scalar: Scalar, bytes: &mut Vec<u8>) -> Result<()> {
         let value = match scalar {
-            Scalar::Int(1, _) if !self.is_number_next() && self.eat("true") => Int::from(1),
-            Scalar::Int(1, _) if !self.is_number_next() && self.eat("false") => Int::ZERO,
             _ if !self.is_number_next() => {
-                return Err(self.error("expected a number of the element type"));
+                let boolean = if let Scalar::Int(1, _) = scalar { self.eat_bool() } else { None };
+                let boolean =
+                    boolean.ok_or_else(|| self.error("expected a number of the element type"))?;
+                Int::from(i64::from(boolean))
             }
             Scalar::Int(width, signedness) => {
                 self.count_element(width)?;
@@ -149,8 +179,8 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// Notes that the next number becomes an element of `width` bits. It fails once the text has
-    /// asked for too much memory in that way.
+    /// Notes that the next number becomes an element of `width` bits. It fails once such numbers
+    /// have taken too much memory.
     #[doc(hidden)]
     #[inline]
     pub fn count_element(&mut self, width: u32) -> Result<()> {
@@ -167,7 +197,7 @@ impl Parser<'_> {
     }
 
     /// Reads `"0x..."`.
-    pub(super) fn hex_string(&mut self) -> Result<Vec<u8>> {
+    fn hex_string(&mut self) -> Result<Vec<u8>> {
         let start = self.pos;
         let text = self.raw_string()?;
         decode_hex(text).ok_or_else(|| {
@@ -175,24 +205,18 @@ impl Parser<'_> {
         })
     }
 
+    /// Reads `> : type`.
     fn closing_type(&mut self) -> Result<Type> {
         self.expect(">")?;
         self.expect(":")?;
         self.ty()
     }
 
-    fn skip_elements_if_any(&mut self) -> Result<Skipped> {
-        if self.is_next(">") {
-            Ok(Skipped { start: self.mark(), shape: Vec::new(), count: 0 })
-        } else {
-            self.skip_elements()
-        }
-    }
-
+    /// Reads what follows `dense`.
     pub(super) fn dense(&mut self) -> Result<Attr> {
         let start = self.prev_end - "dense".len();
         self.expect("<")?;
-        let skipped = self.skip_elements_if_any()?;
+        let skipped = self.skip_elements()?;
         let end = self.pos + ">".len();
         let ty = self.closing_type()?;
         if ty.is_of_unknown_dialect(self.ctx) {
@@ -201,72 +225,72 @@ impl Parser<'_> {
         self.reread(&skipped, ty)
     }
 
-    /// Keeps elements as text, since only its dialect knows the shape and element type of `ty`.
-    fn elements_as_text(&mut self, text: Range<usize>, ty: Type) -> Result<Attr> {
+    /// Keeps the elements in `range` as text, since only its dialect knows the shape and element type of `ty`.
+    fn elements_as_text(&mut self, range: Range<usize>, ty: Type) -> Result<Attr> {
         let end = self.mark();
-        let (body, mentions) = self.opaque_body(text)?;
+        let text = self.opaque_text(b"builtin", range)?;
         self.rewind(end);
-        let value = Opaque { dialect: self.ctx.ident("builtin"), body: &body, mentions: &mentions };
-        Ok(self.ctx.intern_attr(AttrKind::Opaque { value, ty: Some(ty) }))
+        Ok(self.ctx.intern_attr(AttrKind::Opaque { value: text.as_opaque(), ty: Some(ty) }))
     }
 
+    /// Reads what follows `sparse`.
     pub(super) fn sparse(&mut self) -> Result<Attr> {
         let ctx = self.ctx;
         let start = self.pos;
         let keyword_start = self.prev_end - "sparse".len();
         self.expect("<")?;
         let is_empty = self.is_next(">");
-        let indices = self.skip_elements_if_any()?;
+        let indices = self.skip_elements()?;
         if !is_empty {
             self.expect(",")?;
         }
-        let values = self.skip_elements_if_any()?;
+        let values = self.skip_elements()?;
         let end = self.pos + ">".len();
         let ty = self.closing_type()?;
         if ty.is_of_unknown_dialect(ctx) {
             return self.elements_as_text(keyword_start..end, ty);
         }
-        static_count(ctx, ty).map_err(|error| self.place(error, start))?;
-        let rank = ty.shape(ctx).map_or(0, <[_]>::len) as i64;
-        let shape_of = |skipped: &Skipped, implied: &[Dim]| {
-            if skipped.shape.is_empty() { implied.to_vec() } else { skipped.shape.clone() }
-        };
-        let index_shape = shape_of(&indices, &[Some((!is_empty).into()), Some(rank)]);
-        let shape = shape_of(&values, &index_shape[..1]);
+        static_count(ctx, ty).map_err(|error| self.locate(error, start))?;
+
+        // One number in place of a list is one index, or one value for all the indices.
+        let rank = ty.shape(ctx).map_or(0, <[Dim]>::len) as i64;
+        let implied_index_shape = [Some(if is_empty { 0 } else { 1 }), Some(rank)];
+        let index_shape = indices.shape_or(&implied_index_shape);
+        let shape = Some(values.shape_or(&index_shape[..1]));
         let element = ty.element_type(ctx).unwrap_or(ty);
         let value_type =
-            ctx.try_type(crate::TypeKind::Tensor { shape: Some(&shape), element, encoding: None });
-        let value_type = value_type.map_err(|error| self.place(error, start))?;
-        let indices = self.reread(&indices, ctx.tensor_type(&index_shape, Type::I64))?;
+            self.checked_type(start, TypeKind::Tensor { shape, element, encoding: None })?;
+
+        let indices = self.reread(&indices, ctx.tensor_type(index_shape, Type::I64))?;
         let values = self.reread(&values, value_type)?;
         self.checked_attr(start, AttrKind::Sparse { ty, indices, values })
     }
 
+    /// Reads what follows `dense_resource`.
     pub(super) fn dense_resource(&mut self) -> Result<Attr> {
         self.expect("<")?;
         let start = self.pos;
         let key = self.ctx.ident(self.keyword_or_string()?);
         let ty = self.closing_type()?;
-        self.checked_attr(
-            start,
-            AttrKind::DenseResource { ty, key, blob: self.blobs.get(&key).copied() },
-        )
+        let blob = self.blobs.get(&key).copied();
+        self.checked_attr(start, AttrKind::DenseResource { ty, key, blob })
     }
 
+    /// Reads what follows `array`.
     pub(super) fn dense_array(&mut self) -> Result<Attr> {
         self.expect("<")?;
         let start = self.pos;
         let element = self.ty()?;
         let mut bytes = Vec::new();
         let layout =
-            self.ctx.dense_array_layout(element).map_err(|error| self.place(error, start))?;
+            self.ctx.dense_array_layout(element).map_err(|error| self.locate(error, start))?;
         let mut len = 0;
         if !self.eat(">") {
             self.expect(":")?;
             len = self.comma_separated(|p| p.array_item(layout.scalar, &mut bytes))?.len() as u64;
             self.expect(">")?;
         }
-        self.ctx.dense_array_attr(layout, len, &bytes).map_err(|error| self.place(error, start))
+        self.ctx.dense_array_attr(layout, len, &bytes).map_err(|error| self.locate(error, start))
     }
 
     fn array_item(&mut self, scalar: Scalar, bytes: &mut Vec<u8>) -> Result<()> {
@@ -283,15 +307,11 @@ impl Parser<'_> {
     }
 }
 
-pub(super) fn decode_hex(text: &[u8]) -> Option<Vec<u8>> {
-    let (pairs, []) = text.strip_prefix(b"0x")?.as_chunks() else { return None };
-    pairs.iter().map(|&[high, low]| Some(hex_digit(high)? << 4 | hex_digit(low)?)).collect()
-}
-
-/// MLIR packs booleans eight to a byte, and JAX gives each a byte. The length tells which.
+/// Gives each of `count` booleans a byte. MLIR packs them eight to a byte and JAX does not, and the
+/// length of `bytes` tells which was done.
 fn unpack_bits(bytes: Vec<u8>, layout: ElementLayout, count: u64) -> Vec<u8> {
     if !layout.is_bit() || bytes.len() as u64 != count.div_ceil(8) {
         return bytes;
     }
-    (0..count as usize).map(|index| bytes[index / 8] >> (index % 8) & 1).collect()
+    (0..count as usize).map(|index| (bytes[index / 8] >> (index % 8)) & 1).collect()
 }

@@ -1,9 +1,16 @@
-//! Reading a whole file.
+//! The entry points, and the top level of a file: ops, alias definitions and resources.
 
-use super::ops::{Located, OpParser};
-use super::resources::Sections;
-use super::{Alias, ParseOptions, Parser};
-use crate::{AnyOp, Diagnostic, HandleMap, HandleSet, Ir, ModuleOp, OperationState, Result};
+use super::resources::Metadata;
+use super::state::{Alias, OpParser, ParseOptions, Parser};
+use crate::{
+    AnyOp, Attr, Block, Context, Diagnostic, Ir, Loc, ModuleOp, Op, OperationState, Region, Result,
+    Type,
+};
+
+/// The text of an op is seldom shorter than this.
+const MIN_BYTES_PER_OP: usize = 16;
+/// The most ops that room is reserved for in advance.
+const MAX_RESERVED_OPS: usize = 1 << 20;
 
 impl Ir {
     /// Reads and verifies MLIR text, and returns it as a detached module. Unless the text is just
@@ -26,37 +33,83 @@ impl Ir {
     }
 
     fn parse_bytes(&mut self, text: &[u8], options: &ParseOptions) -> Result<ModuleOp> {
+        check_is_text(text, options)?;
+
         // Most lines are an op. Room that is never touched costs next to nothing, unlike growing.
-        self.reserve(memchr::memchr_iter(b'\n', text).count().min(text.len() / 16).min(1 << 20));
+        let lines = memchr::memchr_iter(b'\n', text).count();
+        self.reserve(lines.min(text.len() / MIN_BYTES_PER_OP).min(MAX_RESERVED_OPS));
+
         let ctx = self.ctx.clone();
-        let mut p = OpParser::new(Parser::new(&ctx, text, options)?, self);
+        let mut p = OpParser::new(Parser::new(&ctx, text, options), self);
         let result = p.file().map_err(|error| p.with_source(error));
-        p.erase_all_but(result.as_ref().ok().copied());
+        let kept = result.as_ref().ok().map(|&module| module.into());
+        p.erase_detached_except(kept);
         result
     }
 }
 
+impl Context {
+    /// Reads one type.
+    pub fn parse_type(&self, text: impl AsRef<[u8]>) -> Result<Type> {
+        self.parse_whole(text.as_ref(), |p| p.ty())
+    }
+
+    /// Reads one attribute.
+    pub fn parse_attr(&self, text: impl AsRef<[u8]>) -> Result<Attr> {
+        self.parse_whole(text.as_ref(), |p| p.attr())
+    }
+
+    /// Runs `read`, which must use up `text`.
+    fn parse_whole<T>(&self, text: &[u8], read: fn(&mut Parser<'_>) -> Result<T>) -> Result<T> {
+        let options = ParseOptions::default();
+        check_is_text(text, &options)?;
+        let mut p = Parser::new(self, text, &options);
+        let value = read(&mut p).map_err(|error| p.with_source(error))?;
+        if !p.is_at_end() {
+            return Err(p.with_source(p.error("expected no more text")));
+        }
+        Ok(value)
+    }
+}
+
+/// Refuses MLIR bytecode and UTF-16 by name.
+///
+/// The parser skips null characters, as MLIR does. It would read UTF-16 as one-letter words, and
+/// complain about an op that the user's editor does not show.
+fn check_is_text(text: &[u8], options: &ParseOptions) -> Result<()> {
+    const BYTECODE: &str = "this is MLIR bytecode, and only text is read: convert it with mlir-opt";
+    const UTF_16: &str = "this is UTF-16, and only UTF-8 is read: save the file as UTF-8";
+    let problem = match text {
+        [b'M', b'L', 0xEF, b'R', ..] => BYTECODE,
+        // A byte-order mark, or else two ASCII characters, in either byte order.
+        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => UTF_16,
+        [1..=127, 0, 1..=127, 0, ..] | [0, 1..=127, 0, 1..=127, ..] => UTF_16,
+        _ => return Ok(()),
+    };
+    Err(Diagnostic::new(problem).at_position(&options.file_name, options.first_line, 1))
+}
+
 impl OpParser<'_> {
     fn file(&mut self) -> Result<ModuleOp> {
-        let mut sections = self.read_sections()?;
-        let module = self.top_level(&mut sections)?;
-        if !sections.kept.is_empty() {
-            let resources = Some(self.ctx.array_attr(&sections.kept));
-            self.ir.update_extras(*module, |extras| extras.resources = resources);
+        let mut metadata = self.read_metadata_ahead()?;
+        let module = self.top_level(&mut metadata)?;
+        if !metadata.resources.is_empty() {
+            self.ir.set_resources(module, &metadata.resources);
         }
         if self.options.verify {
             module.verify(self.ir).map_err(|error| self.point_into_text(error))?;
         }
-        Ok(module)
+        Ok(ModuleOp::from_op_unchecked(module))
     }
 
-    fn top_level(&mut self, sections: &mut Sections) -> Result<ModuleOp> {
+    /// Reads the whole text, and returns it as a detached module.
+    fn top_level(&mut self, metadata: &mut Metadata) -> Result<Op> {
         let region = self.begin_region();
         let block = self.append_block(region);
-        while self.pos < self.text.len() {
+        while !self.is_at_end() {
             match self.peek() {
                 sigil @ (b'#' | b'!') => self.alias_definition(sigil)?,
-                _ if self.is_next("{-#") => self.skip_section(sections)?,
+                _ if self.is_next("{-#") => self.skip_metadata(metadata)?,
                 _ => self.op(block)?,
             }
         }
@@ -64,97 +117,83 @@ impl OpParser<'_> {
         self.replace_late_uses();
         self.resolve_deferred_locs()?;
         self.end_region()?;
-        let only = block
-            .first_op(self.ir)
-            .filter(|&op| op.next_op(self.ir).is_none() && op.is::<ModuleOp>(self.ir));
-        let module = only.unwrap_or_else(|| {
-            let loc = self.ctx.file_loc(&self.options.file_name, 0, 0);
-            self.ir.create_op(
-                OperationState::new(self.ctx.op_name_of::<ModuleOp>(), loc).add_region(region),
-            )
-        });
-        self.ir.detach_op(module);
-        self.loose_ops.push(module);
-        Ok(ModuleOp::from_op_unchecked(module))
+
+        let module = self.as_module(region, block);
+        self.detached_ops.push(module);
+        Ok(module)
     }
 
+    /// Detaches the only op of `block` if that is a module. Otherwise it makes a module of `region`,
+    /// which holds `block`.
+    fn as_module(&mut self, region: Region, block: Block) -> Op {
+        if let Some(first) = block.first_op(self.ir)
+            && first.next_op(self.ir).is_none()
+            && first.is::<ModuleOp>(self.ir)
+        {
+            self.ir.detach_op(first);
+            return first;
+        }
+        let loc = self.ctx.file_loc(&self.options.file_name, 0, 0);
+        let mut state = OperationState::new(self.ctx.op_name_of::<ModuleOp>(), loc);
+        state.add_region(region);
+        self.ir.create_op(&state)
+    }
+
+    /// Reads `#name = attribute` or `!name = type`.
     fn alias_definition(&mut self, sigil: u8) -> Result<()> {
         let start = self.pos;
         let name = self.sigil_name(sigil, "an alias")?;
-        let error = |problem| {
-            Err(self.error_at_offset(
-                start,
-                format_args!("the alias '{}' {problem}", name.escape_ascii()),
-            ))
+        let error = |problem: &str| {
+            self.error_at_offset(start, format!("the alias '{}' {problem}", name.escape_ascii()))
         };
         if self.aliases.contains_key(name) {
-            return error("is already defined");
+            return Err(error("is already defined"));
         }
         if name.contains(&b'.') {
-            return error("has a '.', which is reserved for the names of dialects");
+            return Err(error("has a '.', which is reserved for the names of dialects"));
         }
+
         self.expect("=")?;
-        self.deepest = 0;
-        let value =
-            if sigil == b'#' { self.enclosed_attr()? } else { self.ctx.type_attr(self.ty()?) };
-        let depth = self.deepest;
-        self.templates.forget();
+        let (value, depth) = self.measure_depth(|p| match sigil {
+            b'#' => p.enclosed_attr(),
+            _ => Ok(p.ctx.type_attr(p.ty()?)),
+        })?;
         self.aliases.insert(name, Alias { value, depth });
+        // Opaque text that mentions the name means something else from now on.
+        self.line_cache.clear();
         Ok(())
     }
 
-    fn resolve_deferred_locs(&mut self) -> Result<()> {
-        // An op whose custom form wraps another may have taken that op's provisional location.
-        let mut wrappers = HandleSet::new();
-        let mut resolved = HandleMap::new();
-        for (located, mark) in std::mem::take(&mut self.deferred_locs) {
-            self.rewind(mark);
-            let loc = self.parenthesized_loc()?;
-            match located {
-                Located::Op(op) => self.ir.set_loc(op, loc),
-                Located::Argument(value) => self.ir.set_argument_loc(value, loc),
-                Located::Wrapped(op) => {
-                    resolved.insert(op.loc(self.ir), loc);
-                    wrappers.extend(op.parent_op(self.ir));
-                    self.ir.set_loc(op, loc);
-                }
-            }
-        }
-        for wrapper in wrappers {
-            let inner = wrapper.regions(self.ir).flat_map(|region| region.ops(self.ir));
-            for op in inner.chain([wrapper]).collect::<Vec<_>>() {
-                if let Some(&loc) = resolved.get(op.loc(self.ir)) {
-                    self.ir.set_loc(op, loc);
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// An op's own location may be in another file, or nowhere; the text is what can be mended.
+    /// Moves a verifier's error about an op with its own `loc(...)` to where the op stands in the
+    /// text. That location may be in another file or nowhere, and the text is what can be corrected.
     fn point_into_text(&self, error: Diagnostic) -> Diagnostic {
-        let Some(&(op, offset)) = self.relocated.iter().find(|(op, _)| Some(*op) == error.op())
-        else {
-            return error;
-        };
+        let found = self.ops_with_own_loc.iter().find(|&&(op, _)| Some(op) == error.op());
+        let Some(&(op, offset)) = found else { return error };
         let origin = Diagnostic::new("the op comes from here").at(self.ctx, op.loc(self.ir));
-        let error = self.place(error, offset);
+        let error = self.locate(error, offset);
         if origin.position().is_some() { error.with_note(origin) } else { error }
     }
 
-    /// Erases whatever was made and is still detached, except for `module`.
-    fn erase_all_but(&mut self, module: Option<ModuleOp>) {
+    /// Erases whatever the parser made that is still detached, except for `kept`.
+    fn erase_detached_except(&mut self, kept: Option<Op>) {
         let ir = &mut *self.ir;
-        self.regions.retain(|&region| ir.contains(region) && region.parent_op(ir).is_none());
-        self.loose_ops.retain(|&op| {
-            ir.contains(op) && op.parent_block(ir).is_none() && Some(op) != module.map(Into::into)
-        });
-        // These may use each other, so they go as one set.
-        let holder = ir.create_block(crate::Loc::UNKNOWN, &[]);
-        self.loose_ops.iter().for_each(|&op| ir.link_op(op, holder, None));
-        let blocks =
-            self.regions.iter().flat_map(|region| region.blocks(ir)).chain(self.names.stand_ins);
-        ir.erase_blocks(blocks.chain([holder]).collect::<Vec<_>>());
-        self.regions.iter().for_each(|&region| ir.erase_region(region));
+        let regions = &mut self.created_regions;
+        regions.retain(|&region| ir.contains(region) && region.parent_op(ir).is_none());
+
+        // All these may use each other's values, so they are erased together, as one set of blocks.
+        let holder = ir.create_block(Loc::UNKNOWN, &[]);
+        for &op in &self.detached_ops {
+            if ir.contains(op) && op.parent_block(ir).is_none() && Some(op) != kept {
+                ir.append_new_op(holder, op);
+            }
+        }
+        let mut blocks: Vec<Block> = regions.iter().flat_map(|region| region.blocks(ir)).collect();
+        blocks.extend(self.values.placeholder_block);
+        blocks.push(holder);
+        ir.erase_blocks(blocks);
+
+        for &region in &*regions {
+            ir.erase_region(region);
+        }
     }
 }

@@ -1,81 +1,15 @@
 //! Reading an op by its assembly format.
+//!
+//! The elements of the format are read into a [`Parsed`], field by field. Then the types that the
+//! text leaves out are inferred, and everything moves into the op's `OperationState`.
 
-use super::ops::{OpParser, OperandName};
-use crate::schema::format::{Element, Format, Group, Typed};
+use super::state::{OpParser, Parsed};
+use crate::schema::format::{Element, Format, Typed};
 use crate::schema::groups::Side;
-use crate::{
-    Arity, Attr, AttrValue, Block, Field, NamedAttr, OpSchema, OperationState, Region, Result, Type,
-};
-
-type Groups<T> = Vec<Vec<T>>;
-
-/// What has been read of an op so far, by field.
-#[derive(Debug, Default)]
-#[allow(missing_docs)]
-pub struct Parsed {
-    pub operands: Groups<OperandName>,
-    pub operand_types: Groups<Type>,
-    pub result_types: Groups<Type>,
-    pub properties: Vec<Option<Attr>>,
-    pub regions: Groups<Region>,
-    pub successors: Groups<Block>,
-    /// What `operands`, `type(operands)` and `type(results)` read, before it is divided by field.
-    all_operands: Option<Vec<OperandName>>,
-    all_operand_types: Option<Vec<Type>>,
-    all_result_types: Option<Vec<Type>>,
-    no_types: Vec<Type>,
-}
-
-impl Parsed {
-    /// Makes room for the fields of `schema`. Each list is left empty by the op before.
-    #[inline]
-    fn prepare(&mut self, schema: &OpSchema) {
-        let values = schema.operands.len() + schema.results.len() + schema.properties.len();
-        let fields = values + schema.regions.len() + schema.successors.len();
-        if fields > self.properties.len() {
-            self.grow(fields);
-        }
-    }
-
-    fn grow(&mut self, room: usize) {
-        self.operands.resize_with(room, Vec::new);
-        self.operand_types.resize_with(room, Vec::new);
-        self.result_types.resize_with(room, Vec::new);
-        self.properties.resize(room, None);
-        self.regions.resize_with(room, Vec::new);
-        self.successors.resize_with(room, Vec::new);
-    }
-
-    /// The types of an operand or result field. A property has none here.
-    #[inline]
-    pub(super) fn types_mut(&mut self, field: Field) -> &mut Vec<Type> {
-        match field {
-            Field::Operand(group) => &mut self.operand_types[group],
-            Field::Result(group) => &mut self.result_types[group],
-            Field::Property(_) => &mut self.no_types,
-        }
-    }
-
-    #[inline]
-    fn set_types(&mut self, typed: Typed, types: Vec<Type>) {
-        match typed {
-            Typed::Operands(Some(group)) => self.operand_types[group] = types,
-            Typed::Results(Some(group)) => self.result_types[group] = types,
-            Typed::Operands(None) => self.all_operand_types = Some(types),
-            Typed::Results(None) => self.all_result_types = Some(types),
-        }
-    }
-}
-
-/// Gives each group the next of `sizes` of the items, and says whether that used them up.
-fn divide<T: Copy>(mut items: &[T], sizes: &[usize], groups: &mut Groups<T>) -> bool {
-    let mut take = |(group, &size): (&mut Vec<_>, &usize)| {
-        items.split_off(..size).map(|it| *group = it.into())
-    };
-    groups.iter_mut().zip(sizes).all(|pair| take(pair).is_some()) && items.is_empty()
-}
+use crate::{Arity, Attr, AttrValue, Context, NamedAttr, OpSchema, OperationState, Result, Type};
 
 impl OpParser<'_> {
+    /// Reads into `state` all that follows the name of the op, which is at `start`.
     #[inline]
     pub(super) fn by_format(
         &mut self,
@@ -84,20 +18,21 @@ impl OpParser<'_> {
         format: &Format,
         state: &mut OperationState,
     ) -> Result<()> {
-        let mut parsed = self.spare.pop().unwrap_or_default();
-        parsed.prepare(schema);
+        let mut parsed = self.spare_buffers.pop().unwrap_or_default();
+        parsed.make_room(field_count(schema));
         self.elements(schema, format.elements, &mut parsed, state)?;
-        if parsed.all_operands.is_some()
-            || parsed.all_operand_types.is_some()
-            || parsed.all_result_types.is_some()
-        {
-            self.divide_all(start, schema, &mut parsed, state)?;
+
+        let name = schema.name;
+        if parsed.has_undivided_lists() && !parsed.divide_lists(self.ctx, schema, state) {
+            let problem = format!("'{name}' has the wrong number of operands or types");
+            return Err(self.error_at_offset(start, problem));
         }
-        parsed.infer_types(self.ctx, schema, format).map_err(|problem| {
-            self.error_at_offset(start, format_args!("'{}' op {problem}", schema.name))
-        })?;
-        self.fill(schema, &mut parsed, state)?;
-        self.spare.push(parsed);
+        if let Err(problem) = parsed.infer_types(self.ctx, schema, format) {
+            return Err(self.error_at_offset(start, format!("'{name}' op {problem}")));
+        }
+
+        self.move_into_state(schema, &mut parsed, state)?;
+        self.spare_buffers.push(parsed);
         Ok(())
     }
 
@@ -113,40 +48,33 @@ impl OpParser<'_> {
                 Element::Literal(token, _) => self.expect(token)?,
                 Element::Space | Element::Newline => {}
                 Element::Operands(Some(group)) => {
-                    self.repeat(
-                        schema.operands[group].arity,
-                        b'%',
-                        &mut parsed.operands[group],
-                        Self::operand,
-                    )?;
+                    let arity = schema.operands[group].arity;
+                    self.field_items(arity, b'%', &mut parsed.operands[group], Self::operand)?;
                 }
                 Element::Operands(None) => parsed.all_operands = Some(self.operands()?),
                 Element::Types(typed) => self.field_types(schema, typed, parsed)?,
                 Element::FunctionalType(inputs, results) => {
-                    let types = self.function_type()?;
-                    parsed.set_types(inputs, types.0);
-                    parsed.set_types(results, types.1);
+                    let (input_types, result_types) = self.function_type()?;
+                    parsed.set_types(inputs, input_types);
+                    parsed.set_types(results, result_types);
                 }
                 Element::Property(index) => {
-                    parsed.properties[index] = Some((schema.properties[index].parse)(self)?)
+                    let value = (schema.properties[index].parse)(self)?;
+                    parsed.properties[index] = Some(value);
                 }
                 Element::QualifiedProperty(index) => parsed.properties[index] = Some(self.attr()?),
                 Element::Flag(index) => parsed.properties[index] = Some(Attr::UNIT),
+                // What `regions` or `successors` reads is all kept under the first field.
                 Element::Regions(group) => {
                     let arity = group.map_or(Arity::Variadic, |group| schema.regions[group].arity);
-                    self.repeat(arity, b'{', &mut parsed.regions[group.unwrap_or(0)], |p| {
-                        p.region(&[])
-                    })?;
+                    let regions = &mut parsed.regions[group.unwrap_or(0)];
+                    self.field_items(arity, b'{', regions, |p| p.region(&[]))?;
                 }
                 Element::Successors(group) => {
                     let arity =
                         group.map_or(Arity::Variadic, |group| schema.successors[group].arity);
-                    self.repeat(
-                        arity,
-                        b'^',
-                        &mut parsed.successors[group.unwrap_or(0)],
-                        Self::successor,
-                    )?;
+                    let successors = &mut parsed.successors[group.unwrap_or(0)];
+                    self.field_items(arity, b'^', successors, Self::successor)?;
                 }
                 Element::AttrDict { keyword: false } => self.attr_dict(state)?,
                 Element::AttrDict { keyword: true } => self.attr_dict_with_keyword(state)?,
@@ -156,7 +84,7 @@ impl OpParser<'_> {
                     }
                 }
                 Element::Optional { then, otherwise, .. } => {
-                    let chosen = if self.starts(schema, then) { then } else { otherwise };
+                    let chosen = if self.is_start_next(schema, then) { then } else { otherwise };
                     if !chosen.is_empty() {
                         self.elements(schema, chosen, parsed, state)?;
                     }
@@ -168,6 +96,7 @@ impl OpParser<'_> {
         Ok(())
     }
 
+    /// Reads any of `clauses`, in any order.
     fn clauses(
         &mut self,
         schema: &OpSchema,
@@ -175,11 +104,13 @@ impl OpParser<'_> {
         parsed: &mut Parsed,
         state: &mut OperationState,
     ) -> Result<()> {
-        let mut seen = vec![false; clauses.len()];
-        while let Some(index) = clauses.iter().position(|clause| self.starts(schema, clause)) {
-            if std::mem::replace(&mut seen[index], true) {
+        let mut was_read = vec![false; clauses.len()];
+        while let Some(index) = clauses.iter().position(|clause| self.is_start_next(schema, clause))
+        {
+            if was_read[index] {
                 return Err(self.error("this clause may appear only once"));
             }
+            was_read[index] = true;
             self.elements(schema, clauses[index], parsed, state)?;
         }
         Ok(())
@@ -187,11 +118,11 @@ impl OpParser<'_> {
 
     /// Whether the first token of `elements` comes next.
     #[inline]
-    fn starts(&self, schema: &OpSchema, elements: &[Element]) -> bool {
-        let is_silent = |element: &&Element| {
-            matches!(element, Element::Space | Element::Newline | Element::Flag(_))
+    fn is_start_next(&self, schema: &OpSchema, elements: &[Element]) -> bool {
+        let has_tokens = |element: &&Element| {
+            !matches!(element, Element::Space | Element::Newline | Element::Flag(_))
         };
-        match elements.iter().find(|element| !is_silent(element)) {
+        match elements.iter().find(has_tokens) {
             Some(Element::Literal(token, _)) => self.is_next(token),
             Some(Element::Operands(_)) => self.peek() == b'%',
             Some(Element::Types(_) | Element::FunctionalType(..)) => self.is_type_next(),
@@ -203,16 +134,16 @@ impl OpParser<'_> {
         }
     }
 
-    /// Reads the items of a field, each of which starts with `sigil`.
+    /// Reads as many items as a field of `arity` has. Each starts with `first_byte`.
     #[inline]
-    fn repeat<T>(
+    fn field_items<T>(
         &mut self,
         arity: Arity,
-        sigil: u8,
+        first_byte: u8,
         items: &mut Vec<T>,
         read: impl Fn(&mut Self) -> Result<T>,
     ) -> Result<()> {
-        if arity != Arity::One && self.peek() != sigil {
+        if arity != Arity::One && self.peek() != first_byte {
             return Ok(());
         }
         loop {
@@ -222,100 +153,53 @@ impl OpParser<'_> {
             }
             // A comma may also be what follows the field in the format.
             let end = self.mark();
-            if !self.eat(",") || self.peek() != sigil {
+            if !self.eat(",") || self.peek() != first_byte {
                 self.rewind(end);
                 return Ok(());
             }
         }
     }
 
+    /// Reads `type(...)`.
     #[inline]
     fn field_types(&mut self, schema: &OpSchema, typed: Typed, parsed: &mut Parsed) -> Result<()> {
-        let arity_of = |fields: &[crate::ValueSchema], group: Group| {
-            group.map_or(Arity::Variadic, |it| fields[it].arity)
-        };
-        let arity = match typed {
-            Typed::Operands(group) => arity_of(schema.operands, group),
-            Typed::Results(group) => arity_of(schema.results, group),
-        };
-        let types = match (arity, typed) {
-            (Arity::One, Typed::Operands(Some(group))) => {
-                return self.ty().map(|ty| parsed.operand_types[group].push(ty));
+        let (arity, types) = match typed {
+            Typed::Operands(Some(group)) => {
+                (schema.operands[group].arity, &mut parsed.operand_types[group])
             }
-            (Arity::One, Typed::Results(Some(group))) => {
-                return self.ty().map(|ty| parsed.result_types[group].push(ty));
+            Typed::Results(Some(group)) => {
+                (schema.results[group].arity, &mut parsed.result_types[group])
             }
-            _ if !self.is_type_next() => Vec::new(),
-            (Arity::Variadic, _) => self.types()?,
-            _ => vec![self.ty()?],
+            Typed::Operands(None) => (Arity::Variadic, parsed.all_operand_types.insert(Vec::new())),
+            Typed::Results(None) => (Arity::Variadic, parsed.all_result_types.insert(Vec::new())),
         };
-        parsed.set_types(typed, types);
+        match arity {
+            Arity::Optional | Arity::Variadic if !self.is_type_next() => {}
+            Arity::One | Arity::Optional => types.push(self.ty()?),
+            Arity::Variadic => *types = self.types()?,
+        }
         Ok(())
     }
 
-    fn divide_all(
-        &self,
-        start: usize,
-        schema: &OpSchema,
-        parsed: &mut Parsed,
-        state: &OperationState,
-    ) -> Result<()> {
-        let ctx = self.ctx;
-        let sizes = |side: Side, count: usize| -> Vec<usize> {
-            let fields = side.fields(schema);
-            let written = side.segments(schema).and_then(|index| {
-                let name = schema.properties[index].name;
-                let attr = state
-                    .attrs
-                    .iter()
-                    .find(|it| it.name.as_bytes(ctx) == name.as_bytes())
-                    .map(|it| it.value);
-                Vec::<i32>::from_attr(ctx, attr.or_else(|| state.properties?.get(ctx, name))?)
-            });
-            let size = |field: &crate::ValueSchema| {
-                if field.arity == Arity::One { 1 } else { (count + 1).saturating_sub(fields.len()) }
-            };
-            written.map_or_else(
-                || fields.iter().map(size).collect(),
-                |it| it.into_iter().map(|size| size as usize).collect(),
-            )
-        };
-        let mut fits = true;
-        if let Some(names) = parsed.all_operands.take() {
-            fits &= divide(&names, &sizes(Side::Operands, names.len()), &mut parsed.operands);
-        }
-        if let Some(types) = parsed.all_operand_types.take() {
-            let sizes: Vec<_> = parsed.operands.iter().map(Vec::len).collect();
-            fits &= divide(&types, &sizes, &mut parsed.operand_types);
-        }
-        if let Some(types) = parsed.all_result_types.take() {
-            fits &= divide(&types, &sizes(Side::Results, types.len()), &mut parsed.result_types);
-        }
-        let problem = format_args!("'{}' has the wrong number of operands or types", schema.name);
-        if fits { Ok(()) } else { Err(self.error_at_offset(start, problem)) }
-    }
-
-    /// Moves everything from `parsed` into `state`.
+    /// Moves everything from `parsed` into `state`, and leaves `parsed` empty for the next op.
     #[inline]
-    fn fill(
+    fn move_into_state(
         &mut self,
         schema: &OpSchema,
         parsed: &mut Parsed,
         state: &mut OperationState,
     ) -> Result<()> {
         let ctx = self.ctx;
-        let (operands, results) = (schema.operands.len(), schema.results.len());
+        let operands = &mut parsed.operands[..schema.operands.len()];
+        let result_types = &mut parsed.result_types[..schema.results.len()];
         if let Some(index) = Side::Operands.segments(schema) {
-            parsed.properties[index] =
-                Some(ctx.sizes_attr(parsed.operands[..operands].iter().map(Vec::len)));
+            parsed.properties[index] = Some(ctx.sizes_attr(operands.iter().map(Vec::len)));
         }
         if let Some(index) = Side::Results.segments(schema) {
-            parsed.properties[index] =
-                Some(ctx.sizes_attr(parsed.result_types[..results].iter().map(Vec::len)));
+            parsed.properties[index] = Some(ctx.sizes_attr(result_types.iter().map(Vec::len)));
         }
-        for (names, types) in
-            parsed.operands.iter_mut().zip(&mut parsed.operand_types).take(operands)
-        {
+
+        for (names, types) in operands.iter_mut().zip(&mut parsed.operand_types) {
             self.check_type_count(names, types)?;
             for (&name, &ty) in names.iter().zip(&*types) {
                 state.operands.push(self.resolve(name, ty)?);
@@ -323,13 +207,12 @@ impl OpParser<'_> {
             names.clear();
             types.clear();
         }
-        for types in &mut parsed.result_types[..results] {
+        for types in result_types {
             state.add_results(types.iter().copied());
             types.clear();
         }
-        for (value, &name) in
-            parsed.properties.iter_mut().zip(&state.name.info(ctx).properties.names)
-        {
+        let property_names = &state.name.info(ctx).properties.names;
+        for (value, &name) in parsed.properties.iter_mut().zip(property_names) {
             if let Some(value) = value.take() {
                 state.attrs.push(NamedAttr { name, value });
             }
@@ -337,16 +220,111 @@ impl OpParser<'_> {
         if schema.regions.is_empty() && schema.successors.is_empty() {
             return Ok(());
         }
-        let has_all_regions = parsed.regions.first().is_some_and(|first| first.len() > 1);
+
+        // A region in an optional group that was left out is empty. But after `regions`, the other
+        // fields are empty only because the first holds everything.
+        let first_holds_all = parsed.regions.first().is_some_and(|first| first.len() > 1);
         for (regions, field) in parsed.regions.iter_mut().zip(schema.regions) {
-            if regions.is_empty() && field.arity == Arity::One && !has_all_regions {
+            if regions.is_empty() && field.arity == Arity::One && !first_holds_all {
                 state.add_empty_regions(1);
             }
-            regions.drain(..).for_each(|region| _ = state.add_region(region));
+            for region in regions.drain(..) {
+                state.add_region(region);
+            }
         }
         for successors in &mut parsed.successors[..schema.successors.len()] {
             state.add_successors(successors.drain(..));
         }
         Ok(())
     }
+}
+
+#[inline]
+fn field_count(schema: &OpSchema) -> usize {
+    schema.operands.len()
+        + schema.results.len()
+        + schema.properties.len()
+        + schema.regions.len()
+        + schema.successors.len()
+}
+
+impl Parsed {
+    #[inline]
+    fn set_types(&mut self, typed: Typed, types: Vec<Type>) {
+        match typed {
+            Typed::Operands(Some(group)) => self.operand_types[group] = types,
+            Typed::Results(Some(group)) => self.result_types[group] = types,
+            Typed::Operands(None) => self.all_operand_types = Some(types),
+            Typed::Results(None) => self.all_result_types = Some(types),
+        }
+    }
+
+    #[inline]
+    fn has_undivided_lists(&self) -> bool {
+        self.all_operands.is_some()
+            || self.all_operand_types.is_some()
+            || self.all_result_types.is_some()
+    }
+
+    /// Divides what `operands`, `type(operands)` and `type(results)` read among the fields, and says
+    /// whether the numbers came out right.
+    fn divide_lists(&mut self, ctx: &Context, schema: &OpSchema, state: &OperationState) -> bool {
+        let mut is_exact = true;
+        if let Some(names) = self.all_operands.take() {
+            let sizes = field_sizes(ctx, schema, state, Side::Operands, names.len());
+            is_exact &= divide(&names, &sizes, &mut self.operands);
+        }
+        if let Some(types) = self.all_operand_types.take() {
+            let sizes: Vec<usize> = self.operands.iter().map(Vec::len).collect();
+            is_exact &= divide(&types, &sizes, &mut self.operand_types);
+        }
+        if let Some(types) = self.all_result_types.take() {
+            let sizes = field_sizes(ctx, schema, state, Side::Results, types.len());
+            is_exact &= divide(&types, &sizes, &mut self.result_types);
+        }
+        is_exact
+    }
+}
+
+/// How many of the `total` values on `side` each field gets.
+fn field_sizes(
+    ctx: &Context,
+    schema: &OpSchema,
+    state: &OperationState,
+    side: Side,
+    total: usize,
+) -> Vec<usize> {
+    if let Some(sizes) = written_segment_sizes(ctx, schema, state, side) {
+        return sizes.into_iter().map(|size| size as usize).collect();
+    }
+    // Without segment sizes, the one field that varies takes what the others leave.
+    let fields = side.fields(schema);
+    let remainder = (total + 1).saturating_sub(fields.len());
+    fields.iter().map(|field| if field.arity == Arity::One { 1 } else { remainder }).collect()
+}
+
+/// The segment sizes of `side`, if the op has them and one of its dictionaries gave them.
+fn written_segment_sizes(
+    ctx: &Context,
+    schema: &OpSchema,
+    state: &OperationState,
+    side: Side,
+) -> Option<Vec<i32>> {
+    let name = schema.properties[side.segments(schema)?].name;
+    let among_attrs = state.attrs.iter().find(|attr| attr.name.as_bytes(ctx) == name.as_bytes());
+    let sizes = match among_attrs {
+        Some(attr) => attr.value,
+        None => state.properties?.get(ctx, name)?,
+    };
+    Vec::from_attr(ctx, sizes)
+}
+
+/// Gives each group as many of the items as its size says, and says whether that used them up.
+fn divide<T: Copy>(items: &[T], sizes: &[usize], groups: &mut [Vec<T>]) -> bool {
+    let mut rest = items;
+    for (group, &size) in groups.iter_mut().zip(sizes) {
+        let Some(taken) = rest.split_off(..size) else { return false };
+        *group = taken.to_vec();
+    }
+    rest.is_empty()
 }

@@ -1,7 +1,7 @@
 //! Reading locations.
 
-use super::Parser;
-use crate::{AttrKind, FileSpan, Ident, Loc, LocKind, Result};
+use super::state::{DeferredLoc, LocOwner, OpParser, Parser, TrailingLoc};
+use crate::{AttrKind, FileSpan, HandleMap, HandleSet, Ident, Loc, LocKind, Op, Result};
 
 impl Parser<'_> {
     /// Reads what follows `loc`.
@@ -12,49 +12,70 @@ impl Parser<'_> {
         Ok(loc)
     }
 
-    fn loc(&mut self) -> Result<Loc> {
-        let ctx = self.ctx;
-        let start = self.pos;
-        if self.peek() == b'#' {
-            return match self.attr()?.kind(ctx) {
-                AttrKind::Loc(loc) => Ok(loc),
-                _ => Err(self.error_at_offset(start, "expected a location")),
-            };
+    /// Reads the `loc(...)` after an op or an argument, if there is one. Only there may a location
+    /// be an alias that is defined further on.
+    #[inline]
+    pub(super) fn trailing_loc(&mut self) -> Result<TrailingLoc> {
+        if !self.eat("loc") {
+            return Ok(TrailingLoc::Absent);
         }
-        if self.peek() == b'"' {
-            let name = self.string()?;
-            if self.eat(":") {
-                return Ok(ctx.loc(LocKind::File(self.file_span(name)?)));
+        let start = self.mark();
+        if self.eat("(") && self.peek() == b'#' {
+            let name = self.sigil_name(b'#', "an alias")?;
+            if self.is_alias(name, self.prev_end) && !self.aliases.contains_key(name) {
+                self.expect(")")?;
+                return Ok(TrailingLoc::Deferred(start));
             }
-            let child = if self.is_next("(") {
-                self.nested(Self::parenthesized_loc)?
-            } else {
-                Loc::UNKNOWN
-            };
-            return Ok(ctx.loc(LocKind::Name { name, child }));
         }
-        if self.eat("unknown") {
-            Ok(Loc::UNKNOWN)
-        } else if self.eat("callsite") {
-            self.nested(Self::call_site)
-        } else if self.eat("fused") {
-            self.nested(Self::fused)
-        } else {
-            Err(self.expected("a location"))
+        self.rewind(start);
+        self.parenthesized_loc().map(TrailingLoc::Given)
+    }
+
+    fn loc(&mut self) -> Result<Loc> {
+        match self.peek() {
+            b'#' => self.loc_attr(),
+            b'"' => self.file_or_name_loc(),
+            _ if self.eat("unknown") => Ok(Loc::UNKNOWN),
+            _ if self.eat("callsite") => self.nested(Self::call_site),
+            _ if self.eat("fused") => self.nested(Self::fused),
+            _ => Err(self.expected("a location")),
         }
     }
 
-    fn file_span(&mut self, file: Ident) -> Result<FileSpan> {
-        let mut span = FileSpan::point(file, self.integer()?, 0);
+    /// Reads an attribute, such as an alias, that must be a location.
+    fn loc_attr(&mut self) -> Result<Loc> {
+        let start = self.pos;
+        match self.attr()?.kind(self.ctx) {
+            AttrKind::Loc(loc) => Ok(loc),
+            _ => Err(self.error_at_offset(start, "expected a location")),
+        }
+    }
+
+    /// Reads `"file":1:2`, `"name"` or `"name"(child)`.
+    fn file_or_name_loc(&mut self) -> Result<Loc> {
+        let name = self.string()?;
         if self.eat(":") {
-            span = FileSpan::point(file, span.line, self.integer()?);
-            if self.eat("to") {
-                if !self.is_next(":") {
-                    span.end_line = self.integer()?;
-                }
-                self.expect(":")?;
-                span.end_column = self.integer()?;
+            let span = self.file_span(name)?;
+            return Ok(self.ctx.loc(LocKind::File(span)));
+        }
+        let child =
+            if self.is_next("(") { self.nested(Self::parenthesized_loc)? } else { Loc::UNKNOWN };
+        Ok(self.ctx.loc(LocKind::Name { name, child }))
+    }
+
+    /// Reads `1`, `1:2`, `1:2 to :4` or `1:2 to 3:4`.
+    fn file_span(&mut self, file: Ident) -> Result<FileSpan> {
+        let line = self.integer()?;
+        if !self.eat(":") {
+            return Ok(FileSpan::point(file, line, 0));
+        }
+        let mut span = FileSpan::point(file, line, self.integer()?);
+        if self.eat("to") {
+            if !self.is_next(":") {
+                span.end_line = self.integer()?;
             }
+            self.expect(":")?;
+            span.end_column = self.integer()?;
         }
         Ok(span)
     }
@@ -69,10 +90,47 @@ impl Parser<'_> {
     }
 
     fn fused(&mut self) -> Result<Loc> {
-        let metadata = self.eat("<").then(|| self.enclosed_attr()).transpose()?;
-        if metadata.is_some() {
+        let mut metadata = None;
+        if self.eat("<") {
+            metadata = Some(self.enclosed_attr()?);
             self.expect(">")?;
         }
-        Ok(self.ctx.fused_loc(&self.list("[", "]", Self::loc)?, metadata))
+        let parts = self.list("[", "]", Self::loc)?;
+        Ok(self.ctx.fused_loc(&parts, metadata))
+    }
+}
+
+impl OpParser<'_> {
+    /// Reads the deferred locations again, now that all aliases are defined. Until now their owners
+    /// had a *provisional* location: their position in the text.
+    pub(super) fn resolve_deferred_locs(&mut self) -> Result<()> {
+        let mut wrappers = HandleSet::new();
+        let mut final_locs = HandleMap::new();
+        for DeferredLoc { owner, mark } in std::mem::take(&mut self.deferred_locs) {
+            self.rewind(mark);
+            let loc = self.parenthesized_loc()?;
+            match owner {
+                LocOwner::Op(op) => self.ir.set_loc(op, loc),
+                LocOwner::Argument(value) => self.ir.set_argument_loc(value, loc),
+                LocOwner::WrappedOp(op) => {
+                    final_locs.insert(op.loc(self.ir), loc);
+                    wrappers.extend(op.parent_op(self.ir));
+                    self.ir.set_loc(op, loc);
+                }
+            }
+        }
+
+        // An op that wraps another may have copied its provisional location, to itself or its ops.
+        for wrapper in wrappers {
+            let regions = wrapper.regions(self.ir);
+            let mut ops: Vec<Op> = regions.flat_map(|region| region.ops(self.ir)).collect();
+            ops.push(wrapper);
+            for op in ops {
+                if let Some(&loc) = final_locs.get(op.loc(self.ir)) {
+                    self.ir.set_loc(op, loc);
+                }
+            }
+        }
+        Ok(())
     }
 }

@@ -1,8 +1,8 @@
 //! Reading numbers.
 
-use super::Parser;
-use super::tokens::scan;
-use crate::builtin::int::MAX_DECIMAL_DIGITS;
+use super::state::Parser;
+use crate::lexical::{scan, scan_digits};
+use crate::numbers::int::MAX_DECIMAL_DIGITS;
 use crate::{Float, FloatFormat, Int, Result, Signedness};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -18,9 +18,11 @@ pub(super) struct Literal<'a> {
     pub(super) start: usize,
     negative: bool,
     pub(super) notation: Notation,
+    /// Without a minus or `0x`. Those of a float include its dot and its exponent.
     digits: &'a [u8],
 }
 
+/// # Numbers
 impl<'a> Parser<'a> {
     /// Whether a number comes next.
     #[inline]
@@ -28,36 +30,29 @@ impl<'a> Parser<'a> {
         self.peek().is_ascii_digit() || self.is_next("-")
     }
 
+    /// Reads a number without giving it a type.
     #[inline]
     pub(super) fn literal(&mut self) -> Result<Literal<'a>> {
+        let text = self.text;
         let negative = self.eat("-");
         let start = self.pos;
-        let digits_from = |at| scan(self.text, at, |byte| byte.is_ascii_digit());
-        let mut from = start;
-        let mut end = digits_from(start);
-        let mut notation = Notation::Decimal;
-        match self.text[start..] {
-            _ if end == start => return Err(self.expected("a number")),
-            [b'0', b'x', digit, ..] if digit.is_ascii_hexdigit() => {
-                (from, end, notation) = (
-                    start + 2,
-                    scan(self.text, start + 2, |byte| byte.is_ascii_hexdigit()),
-                    Notation::Hex,
-                );
-            }
-            _ if self.byte_at(end) == b'.' => {
-                (end, notation) = (digits_from(end + 1), Notation::Float);
-                let exponent = end + 1 + usize::from(matches!(self.byte_at(end + 1), b'+' | b'-'));
-                if matches!(self.byte_at(end), b'e' | b'E')
-                    && self.byte_at(exponent).is_ascii_digit()
-                {
-                    end = digits_from(exponent);
-                }
-            }
-            _ => {}
+        let integer_end = scan_digits(text, start);
+        if integer_end == start {
+            return Err(self.expected("a number"));
         }
-        self.advance_to(end);
-        Ok(Literal { start, negative, notation, digits: &self.text[from..end] })
+
+        let (notation, digits) = match text[start..] {
+            [b'0', b'x', digit, ..] if digit.is_ascii_hexdigit() => {
+                let first = start + "0x".len();
+                (Notation::Hex, first..scan(text, first, |byte| byte.is_ascii_hexdigit()))
+            }
+            _ if self.byte_at(integer_end) == b'.' => {
+                (Notation::Float, start..scan_fraction(text, integer_end + 1))
+            }
+            _ => (Notation::Decimal, start..integer_end),
+        };
+        self.advance_to(digits.end);
+        Ok(Literal { start, negative, notation, digits: &text[digits] })
     }
 
     #[inline]
@@ -66,16 +61,13 @@ impl<'a> Parser<'a> {
             Notation::Float => {
                 return Err(self.error_at_offset(literal.start, "expected an integer, not a float"));
             }
-            Notation::Hex => Int::from_digits(literal.digits, 16),
-            Notation::Decimal if literal.digits.len() <= MAX_DECIMAL_DIGITS => {
-                Int::from_digits(literal.digits, 10)
-            }
-            Notation::Decimal => {
-                let problem = format_args!(
-                    "an integer of over {MAX_DECIMAL_DIGITS} digits must be hexadecimal"
-                );
+            Notation::Decimal if literal.digits.len() > MAX_DECIMAL_DIGITS => {
+                let problem =
+                    format!("an integer of over {MAX_DECIMAL_DIGITS} digits must be hexadecimal");
                 return Err(self.error_at_offset(literal.start, problem));
             }
+            Notation::Decimal => Int::from_digits(literal.digits, 10),
+            Notation::Hex => Int::from_digits(literal.digits, 16),
         };
         Ok(if literal.negative { -magnitude } else { magnitude })
     }
@@ -88,63 +80,64 @@ impl<'a> Parser<'a> {
         width: u32,
         signedness: Signedness,
     ) -> Result<Int> {
+        let error = |problem: &str| Err(self.error_at_offset(literal.start, problem));
         let value = self.int_value(literal)?;
-        let problem = match signedness {
-            Signedness::Unsigned if literal.negative => {
-                "a negative integer is not valid for an unsigned type"
-            }
-            _ if literal.negative && value.is_zero() => "an integer zero takes no minus",
-            _ => {
-                let needs_sign =
-                    value.is_negative() || signedness == Signedness::Signed && !value.is_zero();
-                if value.magnitude_bits() + u64::from(needs_sign) <= u64::from(width) {
-                    return Ok(value);
-                }
-                "this integer is out of range for its type"
-            }
-        };
-        Err(self.error_at_offset(literal.start, problem))
+        if literal.negative && signedness == Signedness::Unsigned {
+            return error("a negative integer is not valid for an unsigned type");
+        }
+        if literal.negative && value.is_zero() {
+            return error("an integer zero takes no minus");
+        }
+        let needs_sign_bit =
+            value.is_negative() || (signedness == Signedness::Signed && !value.is_zero());
+        if value.magnitude_bits() + u64::from(needs_sign_bit) > u64::from(width) {
+            return error("this integer is out of range for its type");
+        }
+        Ok(value)
     }
 
+    /// The value of `literal` as a float. A hexadecimal literal gives the bits.
     pub(super) fn float_value(&self, literal: Literal<'_>, format: FloatFormat) -> Result<Float> {
-        let problem = match literal.notation {
+        let error = |problem: &str| Err(self.error_at_offset(literal.start, problem));
+        match literal.notation {
             Notation::Decimal => {
-                "a decimal integer is not valid for a float type: add a trailing dot"
+                error("a decimal integer is not valid for a float type: add a trailing dot")
             }
             Notation::Hex if literal.negative => {
-                "a hexadecimal float is a bit pattern, and takes no minus"
+                error("a hexadecimal float is a bit pattern, and takes no minus")
             }
             Notation::Hex => {
-                let bits = self.int_value(literal)?;
-                match bits.to().filter(|_| bits.magnitude_bits() <= format.width().into()) {
-                    Some(bits) => return Ok(Float::from_bits(format, bits)),
-                    None => "this hexadecimal float has too many bits for its type",
+                let value = self.int_value(literal)?;
+                match value.to() {
+                    Some(bits) if value.magnitude_bits() <= format.width().into() => {
+                        Ok(Float::from_bits(format, bits))
+                    }
+                    _ => error("this hexadecimal float has too many bits for its type"),
                 }
             }
             Notation::Float => {
-                let digits = str::from_utf8(literal.digits).unwrap_or_default();
+                let digits = str::from_utf8(literal.digits).expect("a number is ASCII");
                 if literal.negative && format.is_exponent_only() && digits.parse() != Ok(0.0) {
-                    "this float type has no sign"
-                } else {
-                    match Float::from_decimal(format, literal.negative, digits) {
-                        Some(value) => return Ok(value),
-                        None => "this float has too many digits: write it in hexadecimal",
-                    }
+                    return error("this float type has no sign");
+                }
+                match Float::from_decimal(format, literal.negative, digits) {
+                    Some(value) => Ok(value),
+                    None => error("this float has too many digits: write it in hexadecimal"),
                 }
             }
-        };
-        Err(self.error_at_offset(literal.start, problem))
+        }
     }
 
-    /// Reads an integer that fits in a `T`.
+    /// Reads an integer that a `T` can hold.
     #[inline]
     pub fn integer<T: TryFrom<i128> + TryFrom<u128>>(&mut self) -> Result<T> {
         let literal = self.literal()?;
-        let is_unsigned = T::try_from(-1i128).is_err();
-        self.int_value(literal)?
-            .to()
-            .filter(|_| !(literal.negative && is_unsigned))
-            .ok_or_else(|| self.error_at_offset(literal.start, "this integer is out of range"))
+        // An unsigned type takes no minus, even before a zero.
+        let is_signed = T::try_from(-1i128).is_ok();
+        match self.int_value(literal)?.to() {
+            Some(value) if is_signed || !literal.negative => Ok(value),
+            _ => Err(self.error_at_offset(literal.start, "this integer is out of range")),
+        }
     }
 
     /// Reads an integer of any size.
@@ -157,5 +150,15 @@ impl<'a> Parser<'a> {
     pub fn float(&mut self, format: FloatFormat) -> Result<Float> {
         let literal = self.literal()?;
         self.float_value(literal, format)
+    }
+}
+
+/// The end of the digits after the dot of a float, which begin at `start`, and of any exponent.
+fn scan_fraction(text: &[u8], start: usize) -> usize {
+    let end = scan_digits(text, start);
+    match text[end..] {
+        [b'e' | b'E', b'0'..=b'9', ..] => scan_digits(text, end + 1),
+        [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] => scan_digits(text, end + 2),
+        _ => end,
     }
 }

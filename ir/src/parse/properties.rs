@@ -3,74 +3,43 @@
 //! A property may stand in the op's own syntax, in `<{...}>` or among the attributes. Two places
 //! must not disagree, since either value would be lost.
 
-use super::ops::OpParser;
+use super::state::{OpParser, WrittenProperty};
 use crate::schema::groups::{OPERAND_SEGMENTS, RESULT_SEGMENTS};
-use crate::{Context, Diagnostic, Ident, NamedAttr, OpName, OperationState, Result};
+use crate::{Attr, Context, Diagnostic, Ident, NamedAttr, OpName, OperationState, Result};
 
-/// A property that stands in a dictionary, and the offset of that.
-pub(super) struct WrittenProperty {
-    entry: NamedAttr,
-    offset: usize,
-}
-
-/// The name that a property of `op` has today. Older files spell the segment sizes in snake case.
-fn current_name(ctx: &Context, op: OpName, name: Ident) -> Ident {
-    let current = match name.as_bytes(ctx) {
+/// The name under which `op` declares the property that is written as `name`. MLIR also accepts the
+/// segment sizes in snake case, as its older versions wrote them.
+fn declared_spelling(ctx: &Context, op: OpName, name: Ident) -> Ident {
+    let camel_case = match name.as_bytes(ctx) {
         b"operand_segment_sizes" => ctx.ident(OPERAND_SEGMENTS),
         b"result_segment_sizes" => ctx.ident(RESULT_SEGMENTS),
         _ => return name,
     };
-    if op.info(ctx).properties.names.contains(&current) { current } else { name }
+    if op.info(ctx).properties.names.contains(&camel_case) { camel_case } else { name }
 }
 
+/// # Attribute dictionaries
 impl OpParser<'_> {
-    /// Reads the properties of an op in generic form, after their `<`.
-    pub(super) fn properties(&mut self, state: &mut OperationState) -> Result<()> {
-        let ctx = self.ctx;
-        let start = self.pos;
-        if self.is_next("{") {
-            self.property_dict(state)?;
-        } else {
-            state.properties = Some(self.attr()?);
-            self.expect(">")?;
-        }
-        // The verifier refuses any others, but would not see that there was an empty dictionary.
-        if state.properties == Some(crate::Attr::EMPTY_DICT)
-            && state.name.schema(ctx).is_some_and(|schema| schema.properties.is_empty())
-            && state.name.dialect(ctx).is_some_and(|dialect| dialect.has_strict_text)
-        {
-            let name = state.name.as_str(ctx);
-            return Err(
-                self.error_at_offset(start, format_args!("'{name}' op takes no properties"))
-            );
-        }
-        Ok(())
+    /// Reads `{name = value, ...}` into `state`, if a brace comes next.
+    #[doc(alias = "parseOptionalAttrDict")]
+    #[inline]
+    pub fn attr_dict(&mut self, state: &mut OperationState) -> Result<()> {
+        if self.is_next("{") { self.required_attr_dict(state) } else { Ok(()) }
     }
 
-    /// Reads `{name = value, ...}>`.
-    pub(super) fn property_dict(&mut self, state: &mut OperationState) -> Result<()> {
-        let ctx = self.ctx;
-        let offset = self.pos;
-        let mut entries = self.dict()?;
-        for index in 0..entries.len() {
-            let name = current_name(ctx, state.name, entries[index].name);
-            // Beside the current spelling, the old one is just a property that the op lacks.
-            if name != entries[index].name && entries.iter().all(|entry| entry.name != name) {
-                entries[index].name = name;
-            }
-        }
-        self.note_properties(state.name, &entries, offset);
-        state.properties = Some(ctx.dict_attr(&entries));
-        self.expect(">")
+    /// Reads `attributes {name = value, ...}` into `state`, if that keyword comes next.
+    #[doc(alias = "parseOptionalAttrDictWithKeyword")]
+    pub fn attr_dict_with_keyword(&mut self, state: &mut OperationState) -> Result<()> {
+        if self.eat("attributes") { self.required_attr_dict(state) } else { Ok(()) }
     }
 
-    pub(super) fn required_attr_dict(&mut self, state: &mut OperationState) -> Result<()> {
+    fn required_attr_dict(&mut self, state: &mut OperationState) -> Result<()> {
         let ctx = self.ctx;
         let offset = self.pos;
         let declared = &state.name.info(ctx).properties.names;
         let mut entries = self.dict()?;
         for entry in &mut entries {
-            entry.name = current_name(ctx, state.name, entry.name);
+            entry.name = declared_spelling(ctx, state.name, entry.name);
             let is_repeated = state.attrs.iter().take(64).any(|other| other.name == entry.name);
             if is_repeated && !declared.contains(&entry.name) {
                 return Err(self.given_twice(entry.name, offset));
@@ -81,21 +50,66 @@ impl OpParser<'_> {
         Ok(())
     }
 
-    fn note_properties(&mut self, op: OpName, entries: &[NamedAttr], offset: usize) {
-        let declared = &op.info(self.ctx).properties.names;
-        let properties = entries.iter().filter(|entry| declared.contains(&entry.name));
-        self.written_properties.extend(properties.map(|&entry| WrittenProperty { entry, offset }));
+    /// Reads the properties of an op in generic form, after their `<`.
+    pub(super) fn properties(&mut self, state: &mut OperationState) -> Result<()> {
+        let ctx = self.ctx;
+        let start = self.pos;
+        if self.is_next("{") {
+            self.property_dict(state)?;
+        } else {
+            state.properties = Some(self.attr()?);
+            self.expect(">")?;
+        }
+
+        // The verifier refuses properties on an op that declares none. An empty dictionary is not
+        // stored, so it has to be refused here.
+        if state.properties == Some(Attr::EMPTY_DICT)
+            && let Some(schema) = state.name.schema(ctx)
+            && schema.properties.is_empty()
+            && state.name.dialect(ctx).is_some_and(|dialect| dialect.has_strict_text)
+        {
+            let problem = format!("'{}' op takes no properties", schema.name);
+            return Err(self.error_at_offset(start, problem));
+        }
+        Ok(())
     }
 
-    /// Checks that nothing else in `state` contradicts the written properties from `first` on, and
-    /// forgets those.
+    /// Reads `{name = value, ...}>`.
+    pub(super) fn property_dict(&mut self, state: &mut OperationState) -> Result<()> {
+        let ctx = self.ctx;
+        let offset = self.pos;
+        let mut entries = self.dict()?;
+        for index in 0..entries.len() {
+            let name = declared_spelling(ctx, state.name, entries[index].name);
+            // If both spellings are there, the snake-case one stays, as an undeclared property.
+            if name != entries[index].name && entries.iter().all(|entry| entry.name != name) {
+                entries[index].name = name;
+            }
+        }
+        self.note_properties(state.name, &entries, offset);
+        state.properties = Some(ctx.dict_attr(&entries));
+        self.expect(">")
+    }
+
+    /// Notes the declared properties among `entries`, whose dictionary starts at `offset`.
+    fn note_properties(&mut self, op: OpName, entries: &[NamedAttr], offset: usize) {
+        let declared = &op.info(self.ctx).properties.names;
+        for &entry in entries {
+            if declared.contains(&entry.name) {
+                self.written_properties.push(WrittenProperty { entry, offset });
+            }
+        }
+    }
+
+    /// Checks that nothing in `state` contradicts the written properties from `first` on, and then
+    /// forgets those properties.
     pub(super) fn check_written_properties(
         &mut self,
         state: &OperationState,
         first: usize,
     ) -> Result<()> {
         let listed = state.properties.and_then(|dict| dict.as_dict(self.ctx)).unwrap_or_default();
-        // The later of two places gets the blame.
+        // Going backwards reports the later of two places.
         for &WrittenProperty { entry, offset } in self.written_properties[first..].iter().rev() {
             let contradicts = |other: &NamedAttr| other.name == entry.name && *other != entry;
             if state.attrs.iter().chain(listed).any(contradicts) {
@@ -107,7 +121,7 @@ impl OpParser<'_> {
     }
 
     fn given_twice(&self, name: Ident, offset: usize) -> Diagnostic {
-        let name = name.to_str_lossy(self.ctx);
+        let name = name.display(self.ctx);
         self.error_at_offset(offset, format_args!("the attribute '{name}' is given twice"))
     }
 }

@@ -1,131 +1,137 @@
-//! Reading the `{-# ... #-}` sections of a file.
+//! Reading the *metadata* of a file: its `{-# ... #-}` blocks, which hold resources.
 
-use super::Parser;
-use super::elements::decode_hex;
-use super::tokens::scan_string;
-use crate::{Attr, Blob, Ir, Op, Result};
+use std::ops::Range;
 
-pub(crate) const DIALECT_SECTION: &str = "dialect_resources";
-pub(crate) const EXTERNAL_SECTION: &str = "external_resources";
+use super::state::Parser;
+use crate::lexical::{decode_hex, scan_line, scan_string};
+use crate::resources::{BLOB_GROUP, DIALECT_SECTION, EXTERNAL_SECTION, Resource};
+use crate::{Attr, Blob, Result};
 
-/// The sections of one file.
+/// The metadata that has been read.
 #[derive(Default)]
-pub(super) struct Sections {
-    /// Where each starts and ends.
-    spans: Vec<(usize, usize)>,
-    /// All but the builtin blobs, each as an array of section, group, key and value.
-    pub(super) kept: Vec<Attr>,
-}
-
-impl Op {
-    /// What the file that this op was the top of held for other dialects and tools, in its
-    /// `{-# ... #-}` section. Each entry is the section's, group's and key's names and a value, as
-    /// string or boolean attributes. They are printed with the op.
-    #[track_caller]
-    pub(crate) fn resources(self, ir: &Ir) -> impl Iterator<Item = [Attr; 4]> + Clone {
-        let entries = ir.extras_of(&ir.ops[self]).resources.and_then(|it| it.as_array(ir));
-        entries.into_iter().flatten().filter_map(|entry| entry.as_array(ir)?.try_into().ok())
-    }
+pub(super) struct Metadata {
+    /// Where each `{-# ... #-}` stands, in the order of the text.
+    spans: Vec<Range<usize>>,
+    /// Each [`Resource`], as an attribute. The blobs go to the parser instead.
+    pub(super) resources: Vec<Attr>,
 }
 
 impl Parser<'_> {
-    /// Reads every section ahead of the ops, so that an attribute can hold its blob from the start.
-    pub(super) fn read_sections(&mut self) -> Result<Sections> {
-        let mut sections = Sections::default();
-        let start = self.mark();
+    /// Reads all metadata ahead of the ops, so that an attribute can hold its blob from the start.
+    pub(super) fn read_metadata_ahead(&mut self) -> Result<Metadata> {
         let text = self.text;
-        let mut at = if memchr::memmem::find(text, b"{-#").is_some() { 0 } else { text.len() };
-        while let Some(found) = memchr::memchr3(b'"', b'/', b'{', &text[at..]) {
-            at += found;
+        let mut metadata = Metadata::default();
+        if memchr::memmem::find(text, b"{-#").is_none() {
+            return Ok(metadata);
+        }
+
+        // A `{-#` in a string or a comment starts nothing.
+        let start = self.mark();
+        let mut at = 0;
+        while let Some(skipped) = memchr::memchr3(b'"', b'/', b'{', &text[at..]) {
+            at += skipped;
             at = match text[at..] {
                 [b'"', ..] => match scan_string(text, at) {
                     Ok(end) => end,
-                    // The main pass reports this, or something before it.
+                    // The main pass reports this error, or an earlier one.
                     Err(_) => break,
                 },
-                [b'/', b'/', ..] => {
-                    memchr::memchr(b'\n', &text[at..]).map_or(text.len(), |end| at + end)
-                }
+                [b'/', b'/', ..] => scan_line(text, at),
                 [b'{', b'-', b'#', ..] => {
                     self.pos = at;
-                    self.section(&mut sections)?;
+                    self.metadata(&mut metadata)?;
                     self.prev_end
                 }
                 _ => at + 1,
             };
         }
         self.rewind(start);
-        Ok(sections)
+        Ok(metadata)
     }
 
-    /// Goes past the section that comes next, reading it if that has not been done.
-    pub(super) fn skip_section(&mut self, sections: &mut Sections) -> Result<()> {
-        match sections.spans.binary_search_by_key(&self.pos, |span| span.0) {
-            Ok(index) => self.advance_to(sections.spans[index].1),
-            Err(_) => self.section(sections)?,
+    /// Goes past the `{-# ... #-}` that comes next, and reads it if that has not been done.
+    pub(super) fn skip_metadata(&mut self, metadata: &mut Metadata) -> Result<()> {
+        match metadata.spans.binary_search_by_key(&self.pos, |span| span.start) {
+            Ok(index) => self.advance_to(metadata.spans[index].end),
+            Err(_) => self.metadata(metadata)?,
         }
         Ok(())
     }
 
-    fn section(&mut self, sections: &mut Sections) -> Result<()> {
+    fn metadata(&mut self, metadata: &mut Metadata) -> Result<()> {
         let start = self.pos;
-        self.list("{-#", "#-}", |p| {
-            let start = p.pos;
-            let section = p.keyword()?;
-            if section != DIALECT_SECTION && section != EXTERNAL_SECTION {
-                return Err(p.error_at_offset(
-                    start,
-                    format_args!("unknown key '{section}' in file metadata"),
-                ));
-            }
-            p.expect(":")?;
-            p.list("{", "}", |p| {
-                let start = p.pos;
-                let group = p.keyword()?;
-                let is_strict = p.ctx.dialect(group).is_some_and(|dialect| dialect.has_strict_text);
-                if section == DIALECT_SECTION && group != "builtin" && is_strict && p.options.verify
-                {
-                    let problem = format_args!("the dialect '{group}' has no resources");
-                    return Err(p.error_at_offset(start, problem));
-                }
-                p.expect(":")?;
-                p.list("{", "}", |p| p.resource(section, group, &mut sections.kept))
-            })
-        })?;
-        sections.spans.push((start, self.prev_end));
+        self.list("{-#", "#-}", |p| p.section(&mut metadata.resources))?;
+        metadata.spans.push(start..self.prev_end);
         Ok(())
     }
 
-    fn resource(&mut self, section: &str, group: &str, kept: &mut Vec<Attr>) -> Result<()> {
-        let ctx = self.ctx;
-        let key = self.keyword_or_string()?;
+    /// Reads `section: { groups }`.
+    fn section(&mut self, resources: &mut Vec<Attr>) -> Result<()> {
+        let start = self.pos;
+        let section = self.keyword()?;
+        if section != DIALECT_SECTION && section != EXTERNAL_SECTION {
+            let problem = format!("unknown key '{section}' in file metadata");
+            return Err(self.error_at_offset(start, problem));
+        }
         self.expect(":")?;
+        self.list("{", "}", |p| p.group(section, resources))?;
+        Ok(())
+    }
+
+    /// Reads `group: { key: value, ... }`.
+    fn group(&mut self, section: &str, resources: &mut Vec<Attr>) -> Result<()> {
+        let ctx = self.ctx;
         let start = self.pos;
-        if (section, group) != (DIALECT_SECTION, "builtin") {
-            let value = match self.peek() {
-                b'"' => ctx.string_attr(self.string_bytes()?),
-                _ if self.eat("true") => ctx.bool_attr(true),
-                _ if self.eat("false") => ctx.bool_attr(false),
-                _ => return Err(self.expected("a string, true or false")),
-            };
-            kept.push(ctx.array_attr(&[
-                ctx.string_attr(section),
-                ctx.string_attr(group),
-                ctx.string_attr(key),
-                value,
-            ]));
-            return Ok(());
+        let group = self.keyword()?;
+        let holds_blobs = section == DIALECT_SECTION && group == BLOB_GROUP;
+        let is_of_strict_dialect = section == DIALECT_SECTION
+            && ctx.dialect(group).is_some_and(|dialect| dialect.has_strict_text);
+        if is_of_strict_dialect && !holds_blobs && self.options.verify {
+            let problem = format!("the dialect '{group}' has no resources");
+            return Err(self.error_at_offset(start, problem));
         }
-        let blob = decode_hex(self.raw_string()?).and_then(|bytes| {
-            let (&alignment, data) = bytes.split_first_chunk()?;
-            Some(Blob { alignment: u32::from_le_bytes(alignment), data: ctx.ident(data) })
-        });
+
+        self.expect(":")?;
+        let section = ctx.ident(section);
+        let group = ctx.ident(group);
+        self.list("{", "}", |p| {
+            let key = ctx.ident(p.keyword_or_string()?);
+            p.expect(":")?;
+            if holds_blobs {
+                let blob = p.blob()?;
+                p.blobs.insert(key, blob);
+            } else {
+                let value = p.resource_value()?;
+                resources.push(Resource { section, group, key, value }.to_attr(ctx));
+            }
+            Ok(())
+        })?;
+        Ok(())
+    }
+
+    fn resource_value(&mut self) -> Result<Attr> {
+        let ctx = self.ctx;
+        if self.peek() == b'"' {
+            return Ok(ctx.string_attr(self.string_bytes()?));
+        }
+        match self.eat_bool() {
+            Some(value) => Ok(ctx.bool_attr(value)),
+            None => Err(self.expected("a string, true or false")),
+        }
+    }
+
+    fn blob(&mut self) -> Result<Blob> {
+        let start = self.pos;
+        if let Some(bytes) = decode_hex(self.raw_string()?)
+            && let Some((&alignment, data)) = bytes.split_first_chunk()
+        {
+            let alignment = u32::from_le_bytes(alignment);
+            if alignment.is_power_of_two() {
+                return Ok(Blob { alignment, data: self.ctx.ident(data) });
+            }
+        }
         let problem =
             "expected a hexadecimal blob whose first four bytes are its alignment, a power of two";
-        let blob = blob
-            .filter(|it| it.alignment.is_power_of_two())
-            .ok_or_else(|| self.error_at_offset(start, problem))?;
-        self.blobs.insert(ctx.ident(key), blob);
-        Ok(())
+        Err(self.error_at_offset(start, problem))
     }
 }

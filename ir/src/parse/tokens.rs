@@ -1,145 +1,22 @@
-//! Reading tokens. There is no separate lexer: the parser looks at the bytes.
+//! Reading tokens and lists. There is no separate lexer: the parser looks at the bytes.
 
 use std::borrow::Cow;
+use std::fmt::Display;
 
-use super::{Mark, Parser};
+use super::state::{OpParser, Parser};
+use crate::lexical::{is_bare, scan, scan_string, scan_suffix, starts_keyword, unescape};
 use crate::{Diagnostic, Ident, Result};
-
-const BARE: u8 = 1;
-const SUFFIX: u8 = 2;
-const SPACE: u8 = 4;
 
 const VERTICAL_TAB: u8 = 0x0B;
 const FORM_FEED: u8 = 0x0C;
 
-static CLASSES: [u8; 256] = {
-    let mut classes = [0; 256];
-    let mut byte = 0u8;
-    while byte < 128 {
-        if byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.') {
-            classes[byte as usize] = BARE | SUFFIX;
-        }
-        byte += 1;
-    }
-    classes[b'-' as usize] = SUFFIX;
-    (classes[b' ' as usize], classes[b'\t' as usize]) = (SPACE, SPACE);
-    (classes[b'\n' as usize], classes[b'\r' as usize]) = (SPACE, SPACE);
-    classes[0] = SPACE;
-    classes
-};
-
-/// Whether `byte` may continue a keyword.
-#[inline]
-pub(crate) fn is_bare(byte: u8) -> bool {
-    CLASSES[byte as usize] & BARE != 0
-}
-
-/// Whether `byte` may be in the name after `%`, `^`, `#` or `!`.
-#[inline]
-pub(crate) fn is_suffix(byte: u8) -> bool {
-    CLASSES[byte as usize] & SUFFIX != 0
-}
-
-#[inline]
-pub(crate) fn starts_keyword(byte: u8) -> bool {
-    byte.is_ascii_alphabetic() || byte == b'_'
-}
-
-/// The end of the run of bytes from `start` that `accept` accepts.
-#[inline]
-pub(crate) fn scan(text: &[u8], mut start: usize, accept: impl Fn(u8) -> bool) -> usize {
-    while text.get(start).is_some_and(|&byte| accept(byte)) {
-        start += 1;
-    }
-    start
-}
-
-/// The end of the name that starts at `start`, after its sigil.
-#[inline]
-pub(crate) fn scan_suffix(text: &[u8], start: usize) -> usize {
-    match text.get(start) {
-        Some(b'0'..=b'9') => scan(text, start, |byte| byte.is_ascii_digit()),
-        _ => scan(text, start, is_suffix),
-    }
-}
-
-/// The end of the string whose quote is at `start`, or where and why it is malformed.
-pub(crate) fn scan_string(text: &[u8], start: usize) -> Result<usize, (usize, &'static str)> {
-    let mut at = start + 1;
-    loop {
-        at =
-            memchr::memchr3(b'"', b'\\', b'\n', &text[at..]).map_or(text.len(), |found| at + found);
-        match text[at..] {
-            [b'"', ..] => return Ok(at + 1),
-            [b'\\', b'"' | b'\\' | b'n' | b't', ..] => at += 2,
-            [b'\\', high, low, ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => {
-                at += 3
-            }
-            [b'\\', ..] => return Err((at, "unknown escape in string literal")),
-            _ => {
-                return Err((
-                    at - usize::from(text[at - 1] == b'\r'),
-                    "expected '\"' to end the string literal",
-                ));
-            }
-        }
-    }
-}
-
-pub(crate) fn hex_digit(byte: u8) -> Option<u8> {
-    char::from(byte).to_digit(16).map(|digit| digit as u8)
-}
-
-/// The bytes that the inside of a well-formed string stands for.
-pub(crate) fn unescape(mut inside: &[u8]) -> Cow<'_, [u8]> {
-    let mut bytes = Vec::new();
-    while let Some(at) = memchr::memchr(b'\\', inside) {
-        let (byte, len) = match (inside[at + 1], hex_digit(inside[at + 1])) {
-            (_, Some(high)) => (high << 4 | hex_digit(inside[at + 2]).unwrap_or(0), 3),
-            (b'n', _) => (b'\n', 2),
-            (b't', _) => (b'\t', 2),
-            (other, _) => (other, 2),
-        };
-        bytes.extend_from_slice(&inside[..at]);
-        bytes.push(byte);
-        inside = &inside[at + len..];
-    }
-    if bytes.is_empty() { Cow::Borrowed(inside) } else { Cow::Owned([&bytes, inside].concat()) }
-}
+/// The printable characters that no token starts with.
+const STRAY_CHARACTERS: &[u8] = b"$&';\\`~";
 
 /// # Tokens
 ///
 /// A `token` is punctuation or a keyword. Spaces and comments between tokens are skipped.
 impl<'a> Parser<'a> {
-    /// The first byte of the next token, or 0 at the end.
-    #[inline]
-    pub(crate) fn peek(&self) -> u8 {
-        self.byte_at(self.pos)
-    }
-
-    #[inline]
-    pub(crate) fn byte_at(&self, at: usize) -> u8 {
-        self.text.get(at).copied().unwrap_or(0)
-    }
-
-    /// Ends a token at `end`, and goes on to the next.
-    #[inline]
-    pub(crate) fn advance_to(&mut self, end: usize) {
-        self.prev_end = end;
-        self.pos = scan(self.text, end, |byte| CLASSES[byte as usize] == SPACE);
-        if self.peek() == b'/' {
-            self.skip_comments();
-        }
-    }
-
-    fn skip_comments(&mut self) {
-        while self.text[self.pos..].starts_with(b"//") {
-            let end = memchr::memchr2(b'\n', b'\r', &self.text[self.pos..])
-                .map_or(self.text.len(), |at| self.pos + at);
-            self.pos = scan(self.text, end, |byte| CLASSES[byte as usize] == SPACE);
-        }
-    }
-
     /// Whether `token` comes next.
     #[inline]
     pub fn is_next(&self, token: &str) -> bool {
@@ -150,6 +27,7 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// Whether `token` comes next, and is not just the start of a longer token.
     fn is_whole_token(&self, token: &[u8]) -> bool {
         let Some(rest) = self.text[self.pos..].strip_prefix(token) else { return false };
         match (token, rest) {
@@ -161,9 +39,8 @@ impl<'a> Parser<'a> {
 
     /// Whether `text`, which needs no escapes, comes next in quotes.
     pub(crate) fn is_string_next(&self, text: &str) -> bool {
-        let rest = self.text[self.pos..].strip_prefix(b"\"");
-        let rest = rest.and_then(|rest| rest.strip_prefix(text.as_bytes()));
-        rest.is_some_and(|rest| rest.starts_with(b"\""))
+        let Some(inside) = self.text[self.pos..].strip_prefix(b"\"") else { return false };
+        inside.strip_prefix(text.as_bytes()).is_some_and(|rest| rest.starts_with(b"\""))
     }
 
     /// Reads `token` if it comes next, and says whether it did.
@@ -185,7 +62,7 @@ impl<'a> Parser<'a> {
 
     /// The keyword that comes next, which is empty if none does.
     #[inline]
-    pub(crate) fn peek_keyword(&self) -> &'a [u8] {
+    pub(super) fn peek_keyword(&self) -> &'a [u8] {
         if starts_keyword(self.peek()) {
             &self.text[self.pos..scan(self.text, self.pos, is_bare)]
         } else {
@@ -195,16 +72,15 @@ impl<'a> Parser<'a> {
 
     /// Reads any keyword.
     pub fn keyword(&mut self) -> Result<&'a str> {
-        match str::from_utf8(self.peek_keyword()) {
-            Ok(word) if !word.is_empty() => {
-                self.advance_to(self.pos + word.len());
-                Ok(word)
-            }
-            _ => Err(self.expected("a keyword")),
+        let word = self.peek_keyword();
+        if word.is_empty() {
+            return Err(self.expected("a keyword"));
         }
+        self.advance_to(self.pos + word.len());
+        Ok(str::from_utf8(word).expect("a keyword is ASCII"))
     }
 
-    /// Reads a keyword, or a string that stands in for one.
+    /// Reads a keyword, or a string in place of one.
     pub fn keyword_or_string(&mut self) -> Result<Cow<'a, [u8]>> {
         match self.peek() {
             b'"' => self.string_bytes(),
@@ -213,24 +89,29 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Reads a string, and returns what is between its quotes.
-    pub(crate) fn raw_string(&mut self) -> Result<&'a [u8]> {
+    /// Whether a keyword or a string starts at `offset`.
+    pub(super) fn is_name_at(&self, offset: usize) -> bool {
+        let first = self.byte_at(offset);
+        starts_keyword(first) || first == b'"'
+    }
+
+    /// Reads a string, and returns what is between its quotes, with the escapes as written.
+    pub(super) fn raw_string(&mut self) -> Result<&'a [u8]> {
         if self.peek() != b'"' {
             return Err(self.expected("a string"));
         }
         let start = self.pos;
-        let end = scan_string(self.text, start)
-            .map_err(|(at, problem)| self.error_at_offset(at, problem))?;
-        if let Some(at) = memchr::memchr2(VERTICAL_TAB, FORM_FEED, &self.text[start..end]) {
-            return Err(
-                self.error_at_offset(start + at, "this character must be escaped in a string")
-            );
+        let end = scan_string(self.text, start).map_err(|problem| self.malformed(problem))?;
+        if let Some(offset) = memchr::memchr2(VERTICAL_TAB, FORM_FEED, &self.text[start..end]) {
+            let problem = "this character must be escaped in a string";
+            return Err(self.error_at_offset(start + offset, problem));
         }
         self.advance_to(end);
         Ok(&self.text[start + 1..end - 1])
     }
 
-    pub(crate) fn string_bytes(&mut self) -> Result<Cow<'a, [u8]>> {
+    /// Reads a string, and returns the bytes that it stands for.
+    pub(super) fn string_bytes(&mut self) -> Result<Cow<'a, [u8]>> {
         self.raw_string().map(unescape)
     }
 
@@ -244,21 +125,22 @@ impl<'a> Parser<'a> {
         if self.peek() != b'@' {
             return Err(self.expected("a symbol name such as @f"));
         }
-        if !starts_keyword(self.byte_at(self.pos + 1)) && self.byte_at(self.pos + 1) != b'"' {
+        if !self.is_name_at(self.pos + 1) {
             return Err(self.error("a name after '@' starts with a letter, '_' or a quote"));
         }
         self.pos += 1;
         Ok(self.ctx.ident(self.keyword_or_string()?))
     }
 
-    /// Reads a name that starts with `sigil`, and returns it with that.
+    /// Reads a name that starts with `sigil`, and returns it with the sigil. `what` describes the
+    /// name for an error.
     #[inline]
-    pub(crate) fn sigil_name(&mut self, sigil: u8, what: &str) -> Result<&'a [u8]> {
+    pub(super) fn sigil_name(&mut self, sigil: u8, what: &str) -> Result<&'a [u8]> {
         if self.peek() != sigil {
             return Err(self.expected(what));
         }
         let start = self.pos;
-        let end = scan_suffix(self.text, self.pos + 1);
+        let end = scan_suffix(self.text, start + 1);
         if end == start + 1 {
             return Err(self.error(format_args!("expected a name after '{}'", char::from(sigil))));
         }
@@ -287,40 +169,52 @@ impl<'a> Parser<'a> {
         list(self, |p| p, open, close, item)
     }
 
-    /// The place before the next token.
-    #[inline]
-    pub fn mark(&self) -> Mark {
-        Mark { pos: self.pos, prev_end: self.prev_end }
-    }
-
-    /// Goes back to `mark`. Only tokens, types and attributes may have been read since.
-    pub fn rewind(&mut self, mark: Mark) {
-        (self.pos, self.prev_end) = (mark.pos, mark.prev_end);
-    }
-
     /// An error that says what should have come next. As in MLIR, it points just past the last
     /// token, which may be lines before the next one.
     #[cold]
-    pub fn expected(&self, what: impl std::fmt::Display) -> Diagnostic {
+    pub fn expected(&self, what: impl Display) -> Diagnostic {
         let byte = self.peek();
         if byte == b'"'
-            && let Err((at, problem)) = scan_string(self.text, self.pos)
+            && let Err(problem) = scan_string(self.text, self.pos)
         {
-            return self.error_at_offset(at, problem);
+            return self.malformed(problem);
         }
-        if self.pos < self.text.len() && (!byte.is_ascii_graphic() || b"$&';\\`~".contains(&byte)) {
+        let starts_token = byte.is_ascii_graphic() && !STRAY_CHARACTERS.contains(&byte);
+        if !starts_token && !self.is_at_end() {
             return self.error(format_args!("unexpected character; expected {what}"));
         }
-        self.error_at_offset(
-            if self.prev_end == 0 { self.pos } else { self.prev_end },
-            format_args!("expected {what}"),
-        )
+        let is_first_token = self.prev_end == 0;
+        let offset = if is_first_token { self.pos } else { self.prev_end };
+        self.error_at_offset(offset, format_args!("expected {what}"))
     }
 }
 
-/// These two serve any parser `P` from which `tokens` gets a [`Parser`].
+/// # Lists
+impl OpParser<'_> {
+    /// Like [`Parser::list`], for items that need this parser.
+    #[inline]
+    pub fn list<T>(
+        &mut self,
+        open: &str,
+        close: &str,
+        item: impl FnMut(&mut Self) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        list(self, |p| &mut p.parser, open, close, item)
+    }
+
+    /// Like [`Parser::comma_separated`], for items that need this parser.
+    #[inline]
+    pub fn comma_separated<T>(
+        &mut self,
+        item: impl FnMut(&mut Self) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        comma_separated(self, |p| &mut p.parser, item)
+    }
+}
+
+/// [`Parser::comma_separated`] for either parser `P`, from which `tokens` gets the [`Parser`].
 #[inline]
-pub(crate) fn comma_separated<'a, P, T>(
+fn comma_separated<'a, P, T>(
     p: &mut P,
     tokens: fn(&mut P) -> &mut Parser<'a>,
     mut item: impl FnMut(&mut P) -> Result<T>,
@@ -334,8 +228,9 @@ pub(crate) fn comma_separated<'a, P, T>(
     }
 }
 
+/// [`Parser::list`] for either parser `P`, from which `tokens` gets the [`Parser`].
 #[inline]
-pub(crate) fn list<'a, P, T>(
+fn list<'a, P, T>(
     p: &mut P,
     tokens: fn(&mut P) -> &mut Parser<'a>,
     open: &str,
@@ -347,9 +242,8 @@ pub(crate) fn list<'a, P, T>(
         return Ok(Vec::new());
     }
     let items = comma_separated(p, tokens, item)?;
-    if tokens(p).eat(close) {
-        Ok(items)
-    } else {
-        Err(tokens(p).expected(format_args!("',' or '{close}'")))
+    if !tokens(p).eat(close) {
+        return Err(tokens(p).expected(format_args!("',' or '{close}'")));
     }
+    Ok(items)
 }

@@ -2,12 +2,15 @@
 
 use smallvec::SmallVec;
 
-use super::Parser;
-use super::tokens::scan;
-use crate::builtin::nested::Node;
+use super::state::{CachedContainer, Parser};
+use crate::builtin::node::Node;
+use crate::lexical::{decimal, scan_digits};
 use crate::{Attr, AttrKind, Dim, FloatFormat, Result, Signedness, Type, TypeKind};
 
 type Shape = SmallVec<[Dim; 6]>;
+
+/// A signless integer type of up to this many bits is made without a check.
+const MAX_COMMON_WIDTH: u32 = 64;
 
 /// The signedness and the digits of the name of an integer type.
 #[inline]
@@ -26,21 +29,8 @@ fn float_named(word: &[u8]) -> Option<FloatFormat> {
 }
 
 #[inline]
-fn decimal(digits: &[u8]) -> Option<i64> {
-    digits
-        .iter()
-        .try_fold(0i64, |sum, digit| sum.checked_mul(10)?.checked_add((digit - b'0').into()))
-}
-
-/// The start of `text` up to where its angle brackets seem to close, if that is soon.
-#[inline]
-fn short_container(text: &[u8]) -> &[u8] {
-    let mut open = 0;
-    let closes = |&byte: &u8| {
-        open += i32::from(byte == b'<') - i32::from(byte == b'>');
-        byte == b'>' && open == 0
-    };
-    &text[..text.iter().take(128).position(closes).map_or(0, |last| last + 1)]
+fn is_container_name(word: &[u8]) -> bool {
+    matches!(word, b"tensor" | b"memref" | b"vector" | b"tuple" | b"complex")
 }
 
 /// # Types
@@ -49,10 +39,8 @@ impl Parser<'_> {
     pub fn is_type_next(&self) -> bool {
         let word = self.peek_keyword();
         matches!(self.peek(), b'(' | b'!')
-            || matches!(
-                word,
-                b"index" | b"none" | b"tensor" | b"vector" | b"memref" | b"tuple" | b"complex"
-            )
+            || matches!(word, b"index" | b"none")
+            || is_container_name(word)
             || split_int_name(word).is_some()
             || float_named(word).is_some()
     }
@@ -111,151 +99,171 @@ impl Parser<'_> {
             b"i64" => Type::I64,
             b"index" => Type::INDEX,
             b"none" => self.ctx.intern_type(TypeKind::None),
-            b"tensor" | b"memref" | b"vector" | b"tuple" | b"complex" => {
-                return self.remembered_container(word);
-            }
+            _ if is_container_name(word) => return self.cached_container(word),
             _ if self.peek() == b'!' => return self.dialect_type(),
-            _ => match split_int_name(word) {
-                Some((signedness, digits)) => match decimal(digits)
-                    .and_then(|it| it.try_into().ok())
-                    .unwrap_or(u32::MAX)
-                {
-                    width @ ..=64 if signedness == Signedness::Signless => self.ctx.int_type(width),
-                    width => self.checked_type(start, TypeKind::Int { width, signedness })?,
-                },
-                None => {
-                    self.ctx.float_type(float_named(word).ok_or_else(|| self.expected("a type"))?)
-                }
-            },
+            _ => self.number_type(word)?,
         };
         self.advance_to(start + word.len());
         Ok(ty)
     }
 
-    fn checked_type(&self, start: usize, kind: TypeKind<'_>) -> Result<Type> {
-        self.ctx.try_type(kind).map_err(|error| self.place(error, start))
+    /// The integer or float type called `word`, which comes next.
+    fn number_type(&self, word: &[u8]) -> Result<Type> {
+        let Some((signedness, digits)) = split_int_name(word) else {
+            let format = float_named(word).ok_or_else(|| self.expected("a type"))?;
+            return Ok(self.ctx.float_type(format));
+        };
+        // A width that overflows is refused like any other that is too large.
+        let width = decimal(digits).unwrap_or(u32::MAX);
+        if signedness == Signedness::Signless && width <= MAX_COMMON_WIDTH {
+            return Ok(self.ctx.int_type(width));
+        }
+        self.checked_type(self.pos, TypeKind::Int { width, signedness })
     }
 
-    /// Most files repeat a few tensor types, which are quicker to look up than to read.
-    fn remembered_container(&mut self, word: &[u8]) -> Result<Type> {
+    /// Interns `kind`. If it is invalid, the error is at `start`.
+    pub(super) fn checked_type(&self, start: usize, kind: TypeKind<'_>) -> Result<Type> {
+        self.ctx.try_type(kind).map_err(|error| self.locate(error, start))
+    }
+
+    /// Like [`container`](Self::container), but through the cache.
+    fn cached_container(&mut self, word: &[u8]) -> Result<Type> {
         let start = self.pos;
-        let rest = &self.text[start..];
-        let recent = self.last_container.filter(|(text, _)| rest.starts_with(text));
-        let text = recent.map_or_else(|| short_container(rest), |(text, _)| text);
-        let known = recent.map(|(_, it)| it).or_else(|| self.containers.get(text).copied());
-        if let Some((ty, levels)) = known {
-            self.last_container = Some((text, (ty, levels)));
-            self.reach(start, levels)?;
-            self.advance_to(start + text.len());
-            return Ok(ty);
+        if let Some(cached) = self.container_cache.get(&self.text[start..]) {
+            self.check_depth(start, cached.depth)?;
+            self.advance_to(start + cached.text.len());
+            return Ok(cached.ty);
         }
-        let deepest = std::mem::replace(&mut self.deepest, self.depth);
-        let ty = self.nested(|p| p.container(word))?;
+        let (ty, depth) = self.measure_depth(|p| p.nested(|p| p.container(word)))?;
         // What a name in opaque text means can change as aliases are defined.
-        if self.prev_end == start + text.len()
-            && !Node::Type(ty).summary(self.ctx).needs_definitions
-        {
-            self.containers.insert(text, (ty, self.deepest - self.depth));
+        if !Node::Type(ty).summary(self.ctx).needs_definitions {
+            let text = &self.text[start..self.prev_end];
+            self.container_cache.insert(CachedContainer { text, ty, depth });
         }
-        self.deepest = self.deepest.max(deepest);
         Ok(ty)
     }
 
+    /// Reads a type that holds other types. Its name, `word`, comes next.
     fn container(&mut self, word: &[u8]) -> Result<Type> {
         let start = self.pos;
         self.advance_to(start + word.len());
-        if word == b"tuple" {
-            return Ok(self.ctx.tuple_type(&self.list("<", ">", Self::ty)?));
+        match word {
+            b"tensor" => self.tensor_type(start),
+            b"memref" => self.memref_type(start),
+            b"vector" => self.vector_type(start),
+            b"complex" => self.complex_type(start),
+            _ => Ok(self.ctx.tuple_type(&self.list("<", ">", Self::ty)?)),
         }
-        self.expect("<")?;
-        let mut shape = Some(Shape::new());
-        let mut scalable = SmallVec::<[bool; 8]>::new();
-        match (word, &mut shape) {
-            (b"vector", Some(shape)) => {
-                while self.peek().is_ascii_digit() || self.peek() == b'[' {
-                    scalable.push(self.eat("["));
-                    shape.push(Some(self.size()?));
-                    if scalable.last() == Some(&true) {
-                        self.expect("]")?;
-                    }
-                    self.times()?;
-                }
-            }
-            (b"complex", _) => {}
-            _ if self.eat("*") => {
-                self.times()?;
-                shape = None;
-            }
-            _ => shape = Some(self.sizes(true)?),
-        }
-        let shape = shape.as_deref();
-        let element = self.ty()?;
-        let kind = match word {
-            b"vector" => {
-                TypeKind::Vector { shape: shape.unwrap_or_default(), scalable: &scalable, element }
-            }
-            b"complex" => TypeKind::Complex(element),
-            b"tensor" => {
-                let has_encoding = self.eat(",") && !self.is_next(">");
-                let encoding = has_encoding.then(|| self.enclosed_attr()).transpose()?;
-                TypeKind::Tensor { shape, element, encoding }
-            }
-            _ => {
-                let (layout, memory_space) = self.layout_and_space()?;
-                TypeKind::MemRef { shape, element, layout, memory_space }
-            }
-        };
-        self.expect(">")?;
-        self.checked_type(start, kind)
     }
 
-    fn layout_and_space(&mut self) -> Result<(Option<Attr>, Option<Attr>)> {
-        let Some(first) = self.eat(",").then(|| self.enclosed_attr()).transpose()? else {
-            return Ok((None, None));
-        };
-        if self.eat(",") {
-            let ctx = self.ctx;
-            let is_layout = |attr: Attr| {
-                matches!(attr.kind(ctx), AttrKind::AffineMap(_) | AttrKind::Strided { .. })
-            };
-            let start = self.pos;
-            let space = self.enclosed_attr()?;
-            return match is_layout(space) {
-                true => {
-                    Err(self
-                        .error_at_offset(start, "a memref has one layout, before its memory space"))
-                }
-                false => Ok((Some(first), Some(space))),
-            };
+    fn complex_type(&mut self, start: usize) -> Result<Type> {
+        self.expect("<")?;
+        let element = self.ty()?;
+        self.expect(">")?;
+        self.checked_type(start, TypeKind::Complex(element))
+    }
+
+    fn vector_type(&mut self, start: usize) -> Result<Type> {
+        self.expect("<")?;
+        let mut shape = Shape::new();
+        let mut scalable = SmallVec::<[bool; 8]>::new();
+        while self.peek().is_ascii_digit() || self.peek() == b'[' {
+            let is_scalable = self.eat("[");
+            shape.push(Some(self.static_size()?));
+            if is_scalable {
+                self.expect("]")?;
+            }
+            scalable.push(is_scalable);
+            self.expect_x()?;
         }
-        Ok(match first.kind(self.ctx) {
-            AttrKind::AffineMap(_) | AttrKind::Strided { .. } => (Some(first), None),
-            _ => (None, Some(first)),
-        })
+        let element = self.ty()?;
+        self.expect(">")?;
+        self.checked_type(start, TypeKind::Vector { shape: &shape, scalable: &scalable, element })
+    }
+
+    fn tensor_type(&mut self, start: usize) -> Result<Type> {
+        self.expect("<")?;
+        let shape = self.shape_before_element()?;
+        let element = self.ty()?;
+        let mut encoding = None;
+        if self.eat(",") && !self.is_next(">") {
+            encoding = Some(self.enclosed_attr()?);
+        }
+        self.expect(">")?;
+        self.checked_type(start, TypeKind::Tensor { shape: shape.as_deref(), element, encoding })
+    }
+
+    fn memref_type(&mut self, start: usize) -> Result<Type> {
+        self.expect("<")?;
+        let shape = self.shape_before_element()?;
+        let element = self.ty()?;
+        let (layout, memory_space) = self.layout_and_memory_space()?;
+        self.expect(">")?;
+        let shape = shape.as_deref();
+        self.checked_type(start, TypeKind::MemRef { shape, element, layout, memory_space })
+    }
+
+    /// Reads `, layout, space`. Either may be left out.
+    fn layout_and_memory_space(&mut self) -> Result<(Option<Attr>, Option<Attr>)> {
+        let ctx = self.ctx;
+        let is_layout = |attr: Attr| {
+            matches!(attr.kind(ctx), AttrKind::AffineMap(_) | AttrKind::Strided { .. })
+        };
+        if !self.eat(",") {
+            return Ok((None, None));
+        }
+        let first = self.enclosed_attr()?;
+        if !self.eat(",") {
+            return Ok(if is_layout(first) { (Some(first), None) } else { (None, Some(first)) });
+        }
+        let second_start = self.pos;
+        let second = self.enclosed_attr()?;
+        if is_layout(second) {
+            let problem = "a memref has one layout, before its memory space";
+            return Err(self.error_at_offset(second_start, problem));
+        }
+        Ok((Some(first), Some(second)))
     }
 
     /// Reads sizes such as `2x?x3`, without an `x` after the last. There may be none.
     #[doc(alias = "parseDimensionList")]
     pub fn shape(&mut self) -> Result<Vec<Dim>> {
-        Ok(self.sizes(false)?.into_vec())
-    }
-
-    fn sizes(&mut self, ends_in_x: bool) -> Result<Shape> {
-        let mut shape = Shape::new();
-        while self.peek().is_ascii_digit() || self.peek() == b'?' || !ends_in_x && !shape.is_empty()
-        {
-            shape.push(if self.eat("?") { None } else { Some(self.size()?) });
-            if !ends_in_x && self.peek() != b'x' {
-                break;
-            }
-            self.times()?;
+        if !self.is_size_next() {
+            return Ok(Vec::new());
+        }
+        let mut shape = vec![self.size()?];
+        while self.peek() == b'x' {
+            self.expect_x()?;
+            shape.push(self.size()?);
         }
         Ok(shape)
     }
 
-    /// Only decimal digits count, as `0xf32` is a size and a type.
-    fn size(&mut self) -> Result<i64> {
-        let end = scan(self.text, self.pos, |byte| byte.is_ascii_digit());
+    /// Reads sizes such as `2x?x`, each with its `x`, or else the `*x` of an unranked type.
+    fn shape_before_element(&mut self) -> Result<Option<Shape>> {
+        if self.eat("*") {
+            self.expect_x()?;
+            return Ok(None);
+        }
+        let mut shape = Shape::new();
+        while self.is_size_next() {
+            shape.push(self.size()?);
+            self.expect_x()?;
+        }
+        Ok(Some(shape))
+    }
+
+    fn is_size_next(&self) -> bool {
+        self.peek().is_ascii_digit() || self.peek() == b'?'
+    }
+
+    fn size(&mut self) -> Result<Dim> {
+        if self.eat("?") { Ok(None) } else { Ok(Some(self.static_size()?)) }
+    }
+
+    /// Reads decimal digits only, because `0xf32` is a size and a type.
+    fn static_size(&mut self) -> Result<i64> {
+        let end = scan_digits(self.text, self.pos);
         if end == self.pos {
             return Err(self.expected("a size"));
         }
@@ -265,7 +273,8 @@ impl Parser<'_> {
         Ok(size)
     }
 
-    fn times(&mut self) -> Result<()> {
+    /// Reads the `x` after a size. It is no keyword, as the next size or the type may touch it.
+    fn expect_x(&mut self) -> Result<()> {
         if self.peek() != b'x' {
             return Err(self.expected("'x' after the size"));
         }

@@ -1,29 +1,42 @@
 //! Writing affine maps and sets.
 
-use super::Printer;
+use super::state::Printer;
 use crate::AffineKind::{Binary, Constant, Dim, Symbol};
 use crate::AffineOperator::{Add, CeilDiv, FloorDiv, Mod, Mul};
-use crate::parse::with_stack;
+use crate::stack::with_stack;
 use crate::{AffineExpr, AffineMap, IntegerSet};
 
 impl Printer<'_> {
-    fn affine_names(&mut self, dims: u32, symbols: u32) -> &mut Self {
-        self.text("(").list(0..dims, |p, dim| _ = p.text("d").number(dim)).text(")");
+    /// Writes `(d0, d1)[s0]`.
+    fn affine_inputs(&mut self, dims: u32, symbols: u32) -> &mut Self {
+        self.text("(");
+        self.list(0..dims, |p, dim| {
+            p.text("d").number(dim);
+        });
+        self.text(")");
         if symbols > 0 {
-            self.text("[").list(0..symbols, |p, symbol| _ = p.text("s").number(symbol)).text("]");
+            self.text("[");
+            self.list(0..symbols, |p, symbol| {
+                p.text("s").number(symbol);
+            });
+            self.text("]");
         }
         self
     }
 
     pub(super) fn affine_map(&mut self, map: AffineMap<'_>) -> &mut Self {
-        self.text("affine_map<").affine_names(map.dims, map.symbols).text(" -> (");
-        self.list(map.results, |p, &expr| _ = p.affine_expr(expr)).text(")>")
+        self.text("affine_map<").affine_inputs(map.dims, map.symbols).text(" -> (");
+        self.list(map.results, |p, &expr| {
+            p.affine_expr(expr);
+        });
+        self.text(")>")
     }
 
     pub(super) fn integer_set(&mut self, set: IntegerSet<'_>) -> &mut Self {
-        self.text("affine_set<").affine_names(set.dims, set.symbols).text(" : (");
-        self.list(set.constraints, |p, it| {
-            _ = p.affine_expr(it.expr).text(if it.is_equality { " == 0" } else { " >= 0" })
+        self.text("affine_set<").affine_inputs(set.dims, set.symbols).text(" : (");
+        self.list(set.constraints, |p, constraint| {
+            let relation = if constraint.is_equality { " == 0" } else { " >= 0" };
+            p.affine_expr(constraint.expr).text(relation);
         });
         self.text(")>")
     }
@@ -40,7 +53,7 @@ impl Printer<'_> {
         with_stack(|| match expr.kind(self.ctx) {
             Dim(dim) => self.text("d").number(dim),
             Symbol(symbol) => self.text("s").number(symbol),
-            // Its magnitude is no literal.
+            // Its magnitude is too large for a literal.
             Constant(i64::MIN) => self.text("(").number(i64::MIN + 1).text(" - 1)"),
             Constant(value) => self.number(value),
             Binary(Add, lhs, rhs) => self.affine_expr(lhs).affine_term(rhs),
@@ -61,23 +74,31 @@ impl Printer<'_> {
     /// Writes what is added to a sum, as a subtraction if it is negative.
     fn affine_term(&mut self, term: AffineExpr) -> &mut Self {
         let ctx = self.ctx;
-        let negated =
-            |expr: AffineExpr| expr.as_constant(ctx).filter(|&value| value < 0)?.checked_neg();
-        let (sign, term) = match (term.kind(ctx), negated(term)) {
-            (_, Some(value)) => return self.text(" - ").number(value),
-            (Binary(Mul, lhs, rhs), _) => match negated(rhs) {
-                Some(1) => (" - ", lhs),
-                Some(factor) => {
-                    return self.text(" - ").affine_factor(lhs).text(" * ").number(factor);
-                }
-                None => (" + ", term),
-            },
-            _ => (" + ", term),
+        let magnitude_if_negative = |expr: AffineExpr| match expr.as_constant(ctx) {
+            Some(value) if value < 0 => value.checked_neg(),
+            _ => None,
         };
-        // MLIR drops these parentheses after a `+`, but `a + b + c` would read back as another tree.
-        if matches!(term.kind(ctx), Binary(Add, ..)) {
-            return self.text(sign).affine_factor(term);
+        if let Some(magnitude) = magnitude_if_negative(term) {
+            return self.text(" - ").number(magnitude);
         }
-        self.text(sign).affine_expr(term)
+        if let Binary(Mul, lhs, rhs) = term.kind(ctx)
+            && let Some(magnitude) = magnitude_if_negative(rhs)
+        {
+            self.text(" - ");
+            if magnitude == 1 {
+                return self.affine_addend(lhs);
+            }
+            return self.affine_factor(lhs).text(" * ").number(magnitude);
+        }
+        self.text(" + ").affine_addend(term)
+    }
+
+    /// Writes the right operand of `+` or `-`.
+    fn affine_addend(&mut self, expr: AffineExpr) -> &mut Self {
+        // MLIR drops these parentheses after a `+`, but `a + b + c` would read back as another tree.
+        match expr.kind(self.ctx) {
+            Binary(Add, ..) => self.affine_factor(expr),
+            _ => self.affine_expr(expr),
+        }
     }
 }

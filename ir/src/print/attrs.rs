@@ -1,8 +1,8 @@
 //! Writing attributes.
 
-use super::Printer;
-use crate::builtin::nested::Node;
-use crate::parse::with_stack;
+use super::state::Printer;
+use crate::builtin::node::Node;
+use crate::stack::with_stack;
 use crate::{Attr, AttrKind, DistinctId, FloatFormat, NamedAttr, Type};
 
 /// # Attributes
@@ -25,7 +25,8 @@ impl Printer<'_> {
         self.text("}")
     }
 
-    /// Where MLIR does so: leaves out `: i64` and `: f64`, which are what a bare number gets.
+    /// Writes an attribute without `: i64` or `: f64`, which are the types that a bare number gets.
+    /// MLIR does this in arrays and in memref types.
     pub(super) fn attr_without_default_type(&mut self, attr: Attr) -> &mut Self {
         match attr.kind(self.ctx) {
             AttrKind::Int(int) if int.ty() == Type::I64 => self.integer(int.value()),
@@ -42,18 +43,20 @@ impl Printer<'_> {
         self.number(number)
     }
 
+    /// Writes an attribute itself, even if it has an alias.
     pub(super) fn spell_attr(&mut self, attr: Attr) -> &mut Self {
         let ctx = self.ctx;
         match attr.kind(ctx) {
-            AttrKind::Int(int) if int.ty() == Type::I1 => {
-                return self.display(!int.value().is_zero());
+            AttrKind::Int(int) if int.ty() == Type::I1 => self.display(!int.value().is_zero()),
+            // This is the commonest kind, and it nests no further.
+            AttrKind::Int(int) => self.integer(int.value()).text(" : ").ty(int.ty()),
+            kind => {
+                with_stack(|| self.attr_kind(kind));
+                if let Some(ty) = attr.ty(ctx) {
+                    self.text(" : ").ty(ty);
+                }
+                self
             }
-            AttrKind::Int(int) => return self.integer(int.value()).text(" : ").ty(int.ty()),
-            kind => with_stack(|| self.attr_kind(kind)),
-        };
-        match attr.ty(ctx) {
-            Some(ty) => self.text(" : ").ty(ty),
-            None => self,
         }
     }
 
@@ -67,14 +70,17 @@ impl Printer<'_> {
             AttrKind::String { value, .. } => self.string(value.as_bytes(ctx)),
             AttrKind::Type(ty) => self.ty(ty),
             AttrKind::Loc(loc) => self.node(Node::Loc(loc)),
-            AttrKind::Array(items) => self
-                .text("[")
-                .list(items, |p, &item| _ = p.attr_without_default_type(item))
-                .text("]"),
-            AttrKind::Dict(entries) => self.dict(entries.iter().copied()),
-            AttrKind::SymbolRef(path) => {
-                self.separated("::", path, |p, &name| _ = p.symbol_name(name))
+            AttrKind::Array(items) => {
+                self.text("[");
+                self.list(items, |p, &item| {
+                    p.attr_without_default_type(item);
+                });
+                self.text("]")
             }
+            AttrKind::Dict(entries) => self.dict(entries.iter().copied()),
+            AttrKind::SymbolRef(path) => self.separated("::", path, |p, &name| {
+                p.symbol_name(name);
+            }),
             AttrKind::DenseArray(values) => self.dense_array(values),
             AttrKind::Dense { .. } | AttrKind::DenseStrings { .. } => {
                 self.text("dense<").dense(kind).text(">")
@@ -89,14 +95,25 @@ impl Printer<'_> {
             AttrKind::AffineMap(map) => self.affine_map(map),
             AttrKind::IntegerSet(set) => self.integer_set(set),
             AttrKind::Strided { strides, offset } => {
-                self.text("strided<[").list(strides, |p, &stride| _ = p.dim(stride)).text("]");
-                if offset != Some(0) { self.text(", offset: ").dim(offset) } else { self }.text(">")
+                self.text("strided<[");
+                self.list(strides, |p, &stride| {
+                    p.dim(stride);
+                });
+                self.text("]");
+                if offset != Some(0) {
+                    self.text(", offset: ").dim(offset);
+                }
+                self.text(">")
             }
             AttrKind::Distinct { id, value } => {
                 self.text("distinct[").distinct_number(id).text("]<");
-                if value != Attr::UNIT { self.attr(value) } else { self }.text(">")
+                if value != Attr::UNIT {
+                    self.attr(value);
+                }
+                self.text(">")
             }
             AttrKind::Dialect(parameters) => self.text("#").declared(parameters),
+            // Dense or sparse elements that were kept as text.
             AttrKind::Opaque { value, .. } if value.dialect.as_bytes(ctx) == b"builtin" => {
                 self.bytes(value.body)
             }

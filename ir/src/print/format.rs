@@ -1,12 +1,14 @@
 //! Writing an op by its assembly format.
 
-use super::ops::OpPrinter;
+use super::properties::{changed_properties, default_properties, has_only_defaults};
 use super::regions::RegionStyle;
+use super::state::OpPrinter;
 use crate::schema::format::{Element, Format, Group, Typed};
 use crate::schema::groups::Side;
-use crate::{Arity, Ir, NamedAttr, Op, OpSchema, Traits, Value, Values};
+use crate::{Arity, Block, Ir, NamedAttr, Op, OpSchema, Region, Traits, Value, Values};
 
-struct Formatted<'a> {
+/// The op that is being written, with what its elements look up most often.
+struct FormattedOp<'a> {
     ir: &'a Ir,
     op: Op,
     schema: &'static OpSchema,
@@ -16,188 +18,209 @@ struct Formatted<'a> {
     has_only_defaults: bool,
 }
 
-impl<'a> Formatted<'a> {
+impl<'a> FormattedOp<'a> {
     fn values(&self, typed: Typed) -> Values<'a> {
         let (side, all, group) = match typed {
             Typed::Operands(group) => (Side::Operands, &self.operands, group),
             Typed::Results(group) => (Side::Results, &self.results, group),
         };
-        group.map_or_else(
-            || all.clone(),
-            |group| all.slice(self.op.group_range(self.ir, self.schema, side, group)),
-        )
+        match group {
+            Some(group) => all.slice(self.op.group_range(self.ir, self.schema, side, group)),
+            None => all.clone(),
+        }
     }
 
-    /// The value of a field, if it and all before it have one each.
+    /// The value of a field, if that field and all before it have one value each. This is the usual
+    /// case, and is quicker than [`values`](Self::values).
     #[inline]
-    fn plain(&self, typed: Typed) -> Option<Value> {
+    fn single_value(&self, typed: Typed) -> Option<Value> {
         let (fields, all, group) = match typed {
             Typed::Operands(group) => (self.schema.operands, &self.operands, group?),
             Typed::Results(group) => (self.schema.results, &self.results, group?),
         };
-        all.get(group).filter(|_| fields[..=group].iter().all(|field| field.arity == Arity::One))
+        let is_at_own_index = fields[..=group].iter().all(|field| field.arity == Arity::One);
+        if is_at_own_index { all.get(group) } else { None }
+    }
+
+    fn region_arity(&self, group: Group) -> Arity {
+        group.map_or(Arity::Variadic, |group| self.schema.regions[group].arity)
+    }
+
+    fn regions(&self, group: Group) -> impl Iterator<Item = Region> {
+        items_of_field(self.op.regions(self.ir), group, self.region_arity(group))
+    }
+
+    fn successors(&self, group: Group) -> impl Iterator<Item = Block> {
+        let arity = group.map_or(Arity::Variadic, |group| self.schema.successors[group].arity);
+        items_of_field(self.op.successors(self.ir), group, arity)
     }
 
     /// Whether `element` has anything to write.
     fn is_present(&self, element: &Element) -> bool {
-        let &Self { ir, op, schema, .. } = self;
         match *element {
-            Element::Property(_) if self.has_only_defaults => false,
             Element::Operands(group) => !self.values(Typed::Operands(group)).is_empty(),
             Element::Types(typed) => !self.values(typed).is_empty(),
             Element::FunctionalType(inputs, results) => {
-                !(self.values(inputs).is_empty() && self.values(results).is_empty())
+                !self.values(inputs).is_empty() || !self.values(results).is_empty()
             }
             Element::Property(index) | Element::QualifiedProperty(index) | Element::Flag(index) => {
-                let interned = &op.op_name(ir).info(ir).properties;
-                let is_default = |value| {
-                    let entry = NamedAttr { name: interned.names[index], value };
-                    interned
-                        .defaults
-                        .and_then(|it| it.as_dict(ir))
-                        .is_some_and(|defaults| defaults.contains(&entry))
-                };
-                op.property_at(ir, index).is_some_and(|value| !is_default(value))
+                self.has_changed_property(index)
             }
-            Element::Regions(group) => {
-                let is_variadic =
-                    group.is_none_or(|group| schema.regions[group].arity != Arity::One);
-                part(op.regions(ir), group, is_variadic)
-                    .any(|region| is_variadic || !region.is_empty(ir))
+            // A single region is always there, so it counts only if it has blocks.
+            Element::Regions(group) if self.region_arity(group) == Arity::One => {
+                self.regions(group).any(|region| !region.is_empty(self.ir))
             }
-            Element::Successors(group) => op.successors(ir).len() > group.unwrap_or(0),
+            Element::Regions(group) => self.regions(group).next().is_some(),
+            Element::Successors(group) => self.successors(group).next().is_some(),
             Element::Optional { anchor, .. } => self.is_present(anchor),
             _ => false,
         }
     }
 
-    /// Whether the format has no place of its own for `property`, nor implies it.
-    fn leaves_out(&self, property: &NamedAttr) -> bool {
+    /// Whether the op has the property at `index`, with a value other than the default.
+    fn has_changed_property(&self, index: usize) -> bool {
+        let &Self { ir, op, .. } = self;
+        if self.has_only_defaults {
+            return false;
+        }
+        let Some(value) = op.property_at(ir, index) else { return false };
+        let name = op.op_name(ir).info(ir).properties.names[index];
+        !default_properties(ir, op).contains(&NamedAttr { name, value })
+    }
+
+    /// The properties that a dictionary must show: they differ from their defaults, and the rest of
+    /// the format neither shows nor implies them.
+    fn leftover_properties(&self) -> impl Iterator<Item = NamedAttr> {
+        changed_properties(self.ir, self.op).filter(|property| !self.is_shown_or_implied(property))
+    }
+
+    fn is_shown_or_implied(&self, property: &NamedAttr) -> bool {
         let names = &self.op.op_name(self.ir).info(self.ir).properties.names;
-        let Some(index) = names.iter().position(|&name| name == property.name) else { return true };
-        let lumps = |side| {
-            self.format.elements.iter().any(|element| match (side, element) {
-                (Side::Operands, Element::Operands(group)) => group.is_none(),
-                (
-                    Side::Results,
-                    Element::Types(Typed::Results(group))
-                    | Element::FunctionalType(_, Typed::Results(group)),
-                ) => group.is_none(),
-                _ => false,
-            })
+        let Some(index) = names.iter().position(|&name| name == property.name) else {
+            return false;
         };
-        match [Side::Operands, Side::Results]
-            .into_iter()
-            .find(|side| side.segments(self.schema) == Some(index))
-        {
-            Some(side) => lumps(side),
-            None => index >= 64 || self.format.shown_properties >> index & 1 == 0,
+        // Segment sizes follow from the text, unless that has all the values in one list.
+        if Side::Operands.segments(self.schema) == Some(index) {
+            !self.format.has_list_of_all_operands()
+        } else if Side::Results.segments(self.schema) == Some(index) {
+            !self.format.has_list_of_all_results()
+        } else {
+            self.format.shows_property(index)
         }
     }
 }
 
-/// The regions or successors of a field. Only the last field can be variadic.
-fn part<T>(
+/// The regions or successors of a field, out of `all`. Only the last field can be variadic.
+fn items_of_field<T>(
     all: impl Iterator<Item = T>,
     group: Group,
-    is_variadic: bool,
+    arity: Arity,
 ) -> impl Iterator<Item = T> {
-    all.skip(group.unwrap_or(0)).take(if is_variadic { usize::MAX } else { 1 })
+    let count = if arity == Arity::One { 1 } else { usize::MAX };
+    all.skip(group.unwrap_or(0)).take(count)
 }
 
 impl OpPrinter<'_> {
+    /// Writes all that follows the name of `op`.
     #[inline]
     pub(super) fn by_format(&mut self, op: Op, schema: &'static OpSchema, format: &'static Format) {
         let ir = self.ir;
-        let operands = op.operands(ir);
-        let results = op.results(ir);
-        let has_only_defaults = op.properties(ir) == op.op_name(ir).info(ir).properties.defaults;
-        self.elements(
-            &Formatted { ir, op, schema, format, operands, results, has_only_defaults },
-            format.elements,
-        );
+        let formatted = FormattedOp {
+            ir,
+            op,
+            schema,
+            format,
+            operands: op.operands(ir),
+            results: op.results(ir),
+            has_only_defaults: has_only_defaults(ir, op),
+        };
+        self.elements(&formatted, format.elements);
     }
 
-    fn elements(&mut self, it: &Formatted<'_>, elements: &[Element]) {
-        let &Formatted { ir, op, schema, format, .. } = it;
+    fn elements(&mut self, formatted: &FormattedOp<'_>, elements: &[Element]) {
         for element in elements {
-            match *element {
-                Element::Literal(_, text) => _ = self.text(text),
-                Element::Space => _ = self.text(" "),
-                Element::Newline => _ = self.newline(),
-                Element::Operands(group) => match it.plain(Typed::Operands(group)) {
-                    Some(value) => _ = self.value(value),
-                    None => _ = self.values(it.values(Typed::Operands(group))),
-                },
-                Element::Types(typed) => match it.plain(typed) {
-                    Some(value) => _ = self.ty(value.ty(ir)),
-                    None => _ = self.types(it.values(typed).types(ir)),
-                },
-                Element::FunctionalType(inputs, results) => {
-                    self.function_type(it.values(inputs).types(ir), it.values(results).types(ir));
-                }
-                Element::Property(index) => {
-                    _ = op
-                        .property_at(ir, index)
-                        .inspect(|&value| (schema.properties[index].print)(value, self))
-                }
-                Element::QualifiedProperty(index) => {
-                    _ = op.property_at(ir, index).inspect(|&value| _ = self.attr(value))
-                }
-                Element::Flag(_) => {}
-                Element::Regions(group) => {
-                    let is_implicit = schema.traits.contains(Traits::IMPLICIT_TERMINATOR);
-                    let style = if is_implicit {
-                        RegionStyle::WHOLE.without_implicit_terminator()
-                    } else {
-                        RegionStyle::WHOLE
-                    };
-                    let is_variadic =
-                        group.is_none_or(|group| schema.regions[group].arity != Arity::One);
-                    self.list(part(op.regions(ir), group, is_variadic), |p, region| {
-                        _ = p.region(region, style)
-                    });
-                }
-                Element::Successors(group) => {
-                    let is_variadic =
-                        group.is_none_or(|group| schema.successors[group].arity != Arity::One);
-                    self.list(part(op.successors(ir), group, is_variadic), |p, block| {
-                        _ = p.successor(block)
-                    });
-                }
-                Element::AttrDict { .. }
-                    if it.has_only_defaults && op.discardable_attrs(ir).is_empty() => {}
-                Element::AttrDict { keyword } => {
-                    let has_prop_dict =
-                        format.elements.iter().any(|element| matches!(element, Element::PropDict));
-                    let properties = self
-                        .changed_properties(op)
-                        .filter(|entry| !has_prop_dict && it.leaves_out(entry));
-                    let entries = properties.chain(op.discardable_attrs(ir).iter().copied());
-                    self.sorted_dict(if keyword { " attributes " } else { " " }, entries);
-                }
-                Element::PropDict => {
-                    let entries: Vec<_> =
-                        self.changed_properties(op).filter(|entry| it.leaves_out(entry)).collect();
-                    if !entries.is_empty() {
-                        self.text(" <").dict(entries).text(">");
-                    }
-                }
-                Element::Optional { anchor, then, otherwise } => match it.is_present(anchor) {
-                    true => self.elements(it, then),
-                    false if otherwise.is_empty() => {}
-                    false => self.elements(it, otherwise),
-                },
-                Element::Clauses(clauses) => {
-                    for clause in clauses
-                        .iter()
-                        .filter(|clause| clause.iter().any(|element| it.is_present(element)))
-                    {
-                        self.elements(it, clause);
-                    }
-                }
-                Element::Custom { print, .. } => print(op, self),
+            self.element(formatted, element);
+        }
+    }
+
+    #[inline]
+    fn element(&mut self, formatted: &FormattedOp<'_>, element: &Element) -> &mut Self {
+        let &FormattedOp { ir, op, schema, .. } = formatted;
+        match *element {
+            Element::Literal(_, printed) => self.text(printed),
+            Element::Space => self.text(" "),
+            Element::Newline => self.newline(),
+            Element::Operands(group) => match formatted.single_value(Typed::Operands(group)) {
+                Some(value) => self.value(value),
+                None => self.values(formatted.values(Typed::Operands(group))),
+            },
+            Element::Types(typed) => match formatted.single_value(typed) {
+                Some(value) => self.ty(value.ty(ir)),
+                None => self.types(formatted.values(typed).types(ir)),
+            },
+            Element::FunctionalType(inputs, results) => {
+                let inputs = formatted.values(inputs).types(ir);
+                self.function_type(inputs, formatted.values(results).types(ir))
             }
+            Element::Property(index) => {
+                if let Some(value) = op.property_at(ir, index) {
+                    (schema.properties[index].print)(value, self);
+                }
+                self
+            }
+            Element::QualifiedProperty(index) => match op.property_at(ir, index) {
+                Some(value) => self.attr(value),
+                None => self,
+            },
+            Element::Flag(_) => self,
+            Element::Regions(group) => {
+                let mut style = RegionStyle::WHOLE;
+                if schema.traits.contains(Traits::IMPLICIT_TERMINATOR) {
+                    style = style.without_implicit_terminator();
+                }
+                self.list(formatted.regions(group), |p, region| {
+                    p.region(region, style);
+                })
+            }
+            Element::Successors(group) => self.list(formatted.successors(group), |p, block| {
+                p.successor(block);
+            }),
+            Element::AttrDict { keyword: false } => self.leftover_attrs(formatted, " "),
+            Element::AttrDict { keyword: true } => self.leftover_attrs(formatted, " attributes "),
+            Element::PropDict => {
+                let mut entries = formatted.leftover_properties().peekable();
+                if entries.peek().is_some() {
+                    self.text(" <").dict(entries).text(">");
+                }
+                self
+            }
+            Element::Optional { anchor, then, otherwise } => {
+                let chosen = if formatted.is_present(anchor) { then } else { otherwise };
+                self.elements(formatted, chosen);
+                self
+            }
+            Element::Clauses(clauses) => {
+                for clause in clauses {
+                    if clause.iter().any(|element| formatted.is_present(element)) {
+                        self.elements(formatted, clause);
+                    }
+                }
+                self
+            }
+            Element::Custom { print, .. } => {
+                print(op, self);
+                self
+            }
+        }
+    }
+
+    /// Writes `prefix` and the dictionary of `attr-dict`, unless that is empty.
+    fn leftover_attrs(&mut self, formatted: &FormattedOp<'_>, prefix: &str) -> &mut Self {
+        let discardable = formatted.op.discardable_attrs(formatted.ir).iter().copied();
+        if formatted.has_only_defaults || formatted.format.has_prop_dict() {
+            self.sorted_dict(prefix, discardable)
+        } else {
+            self.sorted_dict(prefix, formatted.leftover_properties().chain(discardable))
         }
     }
 }

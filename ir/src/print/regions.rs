@@ -2,8 +2,9 @@
 
 use smallvec::SmallVec;
 
-use super::ops::OpPrinter;
-use crate::parse::with_stack;
+use super::properties::has_only_defaults;
+use super::state::OpPrinter;
+use crate::stack::with_stack;
 use crate::{Block, Ir, Op, Region, Traits};
 
 /// What [`OpPrinter::region`] writes of a region.
@@ -32,77 +33,104 @@ impl RegionStyle {
     pub const fn without_implicit_terminator(self) -> Self {
         Self { terminators: false, ..self }
     }
+
+    /// Whether `block` is written with its label, which only an entry block can do without.
+    fn shows_label(self, ir: &Ir, block: Block) -> bool {
+        !block.is_entry(ir)
+            || block.is_used(ir)
+            || (self.entry_arguments && !block.arguments(ir).is_empty())
+            || (self.is_generic && block.first_op(ir).is_none())
+    }
+
+    /// The terminator of `block`, if it is left out.
+    fn omitted_terminator(self, ir: &Ir, block: Block) -> Option<Op> {
+        if self.terminators || !block.is_entry(ir) {
+            return None;
+        }
+        block.last_op(ir).filter(|&last| is_implicit_terminator(ir, last))
+    }
 }
 
+/// # Regions
 impl OpPrinter<'_> {
     /// Writes `{ ... }`.
     #[doc(alias = "printRegion")]
     pub fn region(&mut self, region: Region, style: RegionStyle) -> &mut Self {
         let ir = self.ir;
-        // Only the parser of a custom form sets the default dialect.
-        let owner = region.parent_op(ir).filter(|_| !style.is_generic);
-        let dialect = owner.and_then(|op| op.schema(ir)?.default_dialect);
+        // The parser sets the default dialect only in a custom form.
+        let schema = region.parent_op(ir).and_then(|op| op.schema(ir));
+        let dialect =
+            if style.is_generic { None } else { schema.and_then(|schema| schema.default_dialect) };
         let outer_dialect = std::mem::replace(&mut self.default_dialect, dialect);
+
         self.text("{");
         for block in region.blocks(ir) {
-            let is_entry = block.is_entry(ir);
-            let has_label = !is_entry
-                || block.is_used(ir)
-                || style.entry_arguments && !block.arguments(ir).is_empty()
-                || style.is_generic && block.first_op(ir).is_none();
-            if has_label {
+            if style.shows_label(ir, block) {
                 self.label(block);
             }
-            let skipped = block
-                .last_op(ir)
-                .filter(|&op| is_entry && !style.terminators && is_implicit(ir, op));
-            self.indented(|p| {
-                if skipped.is_none() && p.on_threads(block) {
-                    return;
-                }
-                with_stack(|| {
-                    for op in block.ops(ir).filter(|&op| Some(op) != skipped) {
-                        p.newline().op(op);
-                        p.flush_if_full();
-                    }
-                })
-            });
+            let omitted = style.omitted_terminator(ir, block);
+            self.indented(|p| p.ops(block, omitted));
         }
+
         self.default_dialect = outer_dialect;
         self.newline().text("}")
     }
 
+    /// Writes the ops of `block` except for `omitted`, each on a new line.
+    fn ops(&mut self, block: Block, omitted: Option<Op>) {
+        if omitted.is_none()
+            && let Some(units) = self.units_for_threads(block)
+        {
+            self.ops_on_threads(&units);
+            return;
+        }
+        with_stack(|| {
+            for op in block.ops(self.ir) {
+                if Some(op) != omitted {
+                    self.newline().op(op);
+                    self.flush_if_full();
+                }
+            }
+        });
+    }
+
+    /// Writes `^name(arguments):` on a new line, and a comment that lists the predecessors.
     fn label(&mut self, block: Block) {
         let ir = self.ir;
         self.newline().successor(block);
         if !block.arguments(ir).is_empty() {
-            self.text("(")
-                .list(block.arguments(ir), |p, argument| _ = p.argument(argument))
-                .text(")");
+            self.text("(").list(block.arguments(ir), |p, argument| {
+                p.argument(argument);
+            });
+            self.text(")");
         }
         self.text(":");
+
         // A detached op may still branch here, but it is no part of the text.
-        let is_beside = |source: &Block| source.parent_region(ir) == block.parent_region(ir);
-        let mut sources: SmallVec<[Block; 4]> = block.predecessors(ir).filter(is_beside).collect();
-        sources.sort_by_key(|&source| self.names.blocks.get(source));
+        let is_in_region = |source: &Block| source.parent_region(ir) == block.parent_region(ir);
+        let mut sources: SmallVec<[Block; 4]> =
+            block.predecessors(ir).filter(is_in_region).collect();
+        sources.sort_by_key(|&source| self.names.blocks.get(source).copied());
         match sources.len() {
-            0 if block.is_entry(ir) => self,
+            0 if block.is_entry(ir) => return,
             0 => self.text("  // no predecessors"),
             1 => self.text("  // pred: "),
             count => self.text("  // ").integer(count).text(" preds: "),
-        }
-        .list(sources, |p, source| _ = p.successor(source));
+        };
+        self.list(sources, |p, source| {
+            p.successor(source);
+        });
     }
 }
 
-/// Whether the parser could put `op` back, were it left out.
-fn is_implicit(ir: &Ir, op: Op) -> bool {
+/// Whether the parser could put `op` back if it were left out.
+fn is_implicit_terminator(ir: &Ir, op: Op) -> bool {
+    let holds_no_ops = || op.walk(ir).nth(1).is_none();
     op.has(ir, Traits::TERMINATOR)
-        && op.operands(ir).len()
-            + op.results(ir).len()
-            + op.successors(ir).len()
-            + op.discardable_attrs(ir).len()
-            == 0
-        && op.properties(ir) == op.op_name(ir).info(ir).properties.defaults
-        && op.walk(ir).nth(1).is_none()
+        && op.operands(ir).is_empty()
+        && op.results(ir).is_empty()
+        && op.successors(ir).len() == 0
+        && op.discardable_attrs(ir).is_empty()
+        && has_only_defaults(ir, op)
+        && holds_no_ops()
 }

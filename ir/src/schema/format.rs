@@ -1,7 +1,9 @@
 //! Assembly formats, as `#[op]` compiles them. The parser and the printer interpret them.
+//!
+//! A *field* is one of the operand, result, property, region or successor fields of the declaration.
 #![allow(missing_docs)]
 
-use crate::parse::format::Parsed;
+use crate::parse::Parsed;
 use crate::{Op, OpParser, OpPrinter, Result, TypeRule};
 
 #[derive(Debug)]
@@ -17,7 +19,7 @@ pub struct Format {
 pub(crate) type Group = Option<usize>;
 
 /// Values whose types are written.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Typed {
     Operands(Group),
     Results(Group),
@@ -25,7 +27,7 @@ pub enum Typed {
 
 #[derive(Clone, Copy, Debug)]
 pub enum Element {
-    /// A token, and how it is printed: the same, with any spaces round it.
+    /// A token, and then how it is printed: the same, with any spaces around it.
     Literal(&'static str, &'static str),
     Space,
     Newline,
@@ -52,6 +54,7 @@ pub enum Element {
     },
     /// Clauses in any order. Each starts with a literal, and is printed if anything in it is there.
     Clauses(&'static [&'static [Element]]),
+    /// `custom<Name>(...)`, which calls functions of the dialect.
     Custom {
         parse: fn(&mut OpParser<'_>, &mut Parsed) -> Result<()>,
         print: fn(Op, &mut OpPrinter<'_>),
@@ -59,19 +62,44 @@ pub enum Element {
 }
 
 impl Format {
-    /// Whether an op's text depends on nothing but its name, attributes and types, and the names of
-    /// its operands.
-    pub(crate) fn is_fixed(&self) -> bool {
-        fn are_fixed(elements: &[Element]) -> bool {
-            elements.iter().all(|element| match *element {
-                Element::Custom { .. } | Element::Newline => false,
-                Element::Optional { then, otherwise, .. } => {
-                    are_fixed(then) && are_fixed(otherwise)
-                }
-                Element::Clauses(clauses) => clauses.iter().all(|clause| are_fixed(clause)),
-                _ => true,
-            })
+    /// Whether the text of an op depends only on its name, attributes and types, and on the names of
+    /// its operands and successors. The parser and the printer cache only such text.
+    pub(crate) fn is_cacheable(&self) -> bool {
+        self.elements.iter().all(Element::is_cacheable)
+    }
+
+    pub(crate) fn shows_property(&self, index: usize) -> bool {
+        index < u64::BITS as usize && self.shown_properties & (1 << index) != 0
+    }
+
+    pub(crate) fn has_prop_dict(&self) -> bool {
+        self.elements.iter().any(|element| matches!(element, Element::PropDict))
+    }
+
+    /// Whether it has the directive `operands`.
+    pub(crate) fn has_list_of_all_operands(&self) -> bool {
+        self.elements.iter().any(|element| matches!(element, Element::Operands(None)))
+    }
+
+    /// Whether it shows the types of `results`.
+    pub(crate) fn has_list_of_all_results(&self) -> bool {
+        const ALL_RESULTS: Typed = Typed::Results(None);
+        self.elements.iter().any(|element| {
+            matches!(element, Element::Types(ALL_RESULTS) | Element::FunctionalType(_, ALL_RESULTS))
+        })
+    }
+}
+
+impl Element {
+    fn is_cacheable(&self) -> bool {
+        match *self {
+            // A new line depends on the indentation.
+            Self::Custom { .. } | Self::Newline => false,
+            Self::Optional { then, otherwise, .. } => {
+                then.iter().chain(otherwise).all(Self::is_cacheable)
+            }
+            Self::Clauses(clauses) => clauses.iter().copied().flatten().all(Self::is_cacheable),
+            _ => true,
         }
-        are_fixed(self.elements)
     }
 }

@@ -1,4 +1,6 @@
 //! The types and attributes that dialects declare.
+//!
+//! Both are *parametric*: a name, and fields that are stored as attributes, their *parameters*.
 
 use std::any::TypeId;
 
@@ -94,6 +96,7 @@ pub trait DialectAttr: Parametric {
     }
 }
 
+/// Checks the fields of `value`, and gives them to `make`, which interns a type or an attribute.
 #[track_caller]
 fn intern<P: Parametric, H>(
     value: &P,
@@ -138,13 +141,17 @@ impl<'a> Parameters<'a> {
         ctx.registry().parametrics.get(position).unwrap_or_else(|| handle::foreign())
     }
 
+    /// A copy whose fields live in `herd`.
     pub(crate) fn keep(self, herd: &Herd) -> Parameters<'_> {
         Parameters { schema: self.schema, values: keep(herd, self.values) }
     }
 
-    fn read<P: Parametric>(self, ctx: &Context) -> Option<P> {
-        (self.schema(ctx).rust_type == TypeId::of::<P>())
-            .then(|| P::from_parameters(ctx, self.values))?
+    /// The fields as a `P`, if they are those of a `P`.
+    fn downcast<P: Parametric>(self, ctx: &Context) -> Option<P> {
+        if self.schema(ctx).rust_type != TypeId::of::<P>() {
+            return None;
+        }
+        P::from_parameters(ctx, self.values)
     }
 }
 
@@ -152,7 +159,11 @@ impl Type {
     /// The struct of a dialect type, if it is a `T`.
     #[doc(alias = "dyn_cast")]
     pub fn downcast<T: DialectType>(self, ctx: &Context) -> Option<T> {
-        if let TypeKind::Dialect(parameters) = self.kind(ctx) { parameters.read(ctx) } else { None }
+        if let TypeKind::Dialect(parameters) = self.kind(ctx) {
+            parameters.downcast(ctx)
+        } else {
+            None
+        }
     }
 }
 
@@ -160,16 +171,21 @@ impl Attr {
     /// The struct of a dialect attribute, if it is an `A`.
     #[doc(alias = "dyn_cast")]
     pub fn downcast<A: DialectAttr>(self, ctx: &Context) -> Option<A> {
-        if let AttrKind::Dialect(parameters) = self.kind(ctx) { parameters.read(ctx) } else { None }
+        if let AttrKind::Dialect(parameters) = self.kind(ctx) {
+            parameters.downcast(ctx)
+        } else {
+            None
+        }
     }
 }
 
+/// The declaration of a type or attribute, without its Rust type.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ParametricSchema {
     pub(crate) name: &'static str,
     pub(crate) is_type: bool,
     pub(crate) rust_type: TypeId,
-    /// Whether the text after the name is of this type, if it shares its name.
+    /// If other declarations have the same name: whether the text after the name is of this one.
     pub(crate) overload: Option<fn(&mut Parser<'_>) -> bool>,
     pub(crate) parse: fn(&mut Parser<'_>) -> Result<Vec<Attr>>,
     pub(crate) print: fn(&[Attr], &mut Printer<'_>),
@@ -184,12 +200,15 @@ impl ParametricSchema {
             overload: None,
             parse: |p| Ok(parse_checked::<P>(p)?.to_parameters(p.context())),
             print: |parameters, p| {
-                P::from_parameters(p.context(), parameters).inspect(|value| value.print_body(p));
+                if let Some(value) = P::from_parameters(p.context(), parameters) {
+                    value.print_body(p);
+                }
             },
         }
     }
 }
 
+/// Reads what follows the name, and checks the fields.
 fn parse_checked<P: Parametric>(p: &mut Parser<'_>) -> Result<P> {
     let start = p.mark();
     let value = P::parse_body(p)?;
@@ -197,7 +216,7 @@ fn parse_checked<P: Parametric>(p: &mut Parser<'_>) -> Result<P> {
     Ok(value)
 }
 
-/// Reads a dialect attribute in an op's custom form, where its body alone will do.
+/// Reads a dialect attribute in an op's custom form, where the name may be left out.
 pub fn parse_stripped<A: DialectAttr>(p: &mut Parser<'_>) -> Result<A> {
     if !p.is_next("#") {
         return p.nested(parse_checked);

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::BitOr;
 
-/// A set of facts that hold of every op of a name. [`Op::has`](crate::Op::has) asks for them.
+/// A set of facts that hold of every op of a name. [`Op::has`](crate::Op::has) tests for them.
 ///
 /// `#[op]` takes each by its name in lower case.
 ///
@@ -22,6 +22,7 @@ use std::ops::BitOr;
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Traits(u64);
 
+/// Defines a constant for each trait. This is the only list of traits: `#[op]` names the constants.
 macro_rules! traits {
     ($($(#[$doc:meta])* $name:ident = $bit:literal,)*) => {
         impl Traits {
@@ -33,10 +34,10 @@ macro_rules! traits {
 }
 
 traits! {
-    /// It ends a block. If it has no successors, it hands its operands to the op round it.
+    /// It ends a block. If it has no successors, it passes its operands to the enclosing op.
     #[doc(alias = "IsTerminator")]
     TERMINATOR = 0,
-    /// As a terminator, it hands control to nothing.
+    /// As a terminator, it passes control nowhere.
     NO_RETURN = 1,
     /// Nothing in its regions uses a value from outside them.
     #[doc(alias = "IsolatedFromAbove")]
@@ -124,7 +125,10 @@ impl BitOr for Traits {
 
 impl fmt::Debug for Traits {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let names = Self::NAMED.iter().filter(|(it, _)| self.contains(*it)).map(|(_, name)| name);
+        let names = Self::NAMED
+            .iter()
+            .filter(|(constant, _)| self.contains(*constant))
+            .map(|(_, name)| name);
         f.debug_set().entries(names).finish()
     }
 }

@@ -1,0 +1,49 @@
+//! The edits that only the parser makes.
+//!
+//! The parser has made every handle that it passes, so these edits check nothing. They work on ops
+//! that have just been created, so the edit record needs no more than that creation.
+
+use crate::{Attr, Block, Ir, Loc, Op, OpName, Type, Value};
+
+/// The parts of an op without regions or successors, in the form in which they are stored.
+pub(crate) struct PlainOp<'a> {
+    pub(crate) name: OpName,
+    pub(crate) loc: Loc,
+    pub(crate) properties: Option<Attr>,
+    /// A dictionary that is not empty.
+    pub(crate) discardable_attrs: Option<Attr>,
+    pub(crate) operands: &'a [Value],
+    pub(crate) result_types: &'a [Type],
+}
+
+impl Ir {
+    /// Makes a detached op. Unlike [`create_op`](Self::create_op), it has no attributes to sort or
+    /// intern.
+    #[inline]
+    pub(crate) fn create_plain_op(&mut self, parts: PlainOp<'_>) -> Op {
+        let op = self.allocate_op(parts.name, parts.loc, parts.properties, parts.result_types);
+        self.ops[op].operands = self.operands.store(op, parts.operands, &mut self.values);
+        if parts.discardable_attrs.is_some() {
+            self.update_extras(op, |extras| extras.attrs = parts.discardable_attrs);
+        }
+        op
+    }
+
+    /// Puts `op`, which is new and detached, at the end of `block`.
+    #[inline]
+    pub(crate) fn append_new_op(&mut self, block: Block, op: Op) {
+        self.link_op(op, block, None);
+    }
+
+    /// Gives `op`, which is new, the location that follows it in the text.
+    #[inline]
+    pub(crate) fn set_loc_of_new_op(&mut self, op: Op, loc: Loc) {
+        self.ops[op].loc = loc;
+    }
+
+    /// Gives the top op of a file its [resources](Op::resources), each as an attribute.
+    pub(crate) fn set_resources(&mut self, op: Op, entries: &[Attr]) {
+        let array = self.array_attr(entries);
+        self.update_extras(op, |extras| extras.resources = Some(array));
+    }
+}

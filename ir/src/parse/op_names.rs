@@ -1,0 +1,87 @@
+//! Reading the name of an op.
+
+use smallvec::SmallVec;
+
+use super::state::OpParser;
+use crate::context::registry::dialect_prefix;
+use crate::lexical::{is_bare, unescape};
+use crate::{Diagnostic, OpName, Result};
+
+impl OpParser<'_> {
+    /// Reads a name in quotes, which need not be declared.
+    pub(super) fn generic_name(&mut self) -> Result<OpName> {
+        let start = self.pos;
+        let raw = self.raw_string()?;
+        if let Some(&name) = self.generic_names.get(raw) {
+            return Ok(name);
+        }
+
+        let text = unescape(raw);
+        if text.is_empty() || text.contains(&0) {
+            let problem = "an op's name may be neither empty nor hold a null character";
+            return Err(self.error_at_offset(start, problem));
+        }
+        if !self.options.allow_unregistered_dialects
+            && self.ctx.dialect(dialect_prefix(&text)).is_none()
+        {
+            let name = self.ctx.ident(text).display(self.ctx);
+            let hint = self.options.unregistered_dialect_hint;
+            let problem =
+                format!("'{name}' is of an unregistered dialect: {hint} if that is intended");
+            return Err(self.error_at_offset(start, problem));
+        }
+        let name = self.ctx.op_name(text);
+        self.generic_names.insert(raw, name);
+        Ok(name)
+    }
+
+    /// Reads a bare name, which must be declared. It may leave out the default dialect.
+    #[inline]
+    pub(super) fn custom_name(&mut self) -> Result<OpName> {
+        let start = self.pos;
+        if let Some((word, name)) = self.last_custom_name
+            && self.text[start..].starts_with(word)
+            && !is_bare(self.byte_at(start + word.len()))
+        {
+            self.advance_to(start + word.len());
+            return Ok(name);
+        }
+
+        let word = self.peek_keyword();
+        if word.is_empty() {
+            return Err(self.expected("an op"));
+        }
+        let has_dialect = word.contains(&b'.');
+        let declared =
+            if has_dialect { self.ctx.declared_name(word) } else { self.in_default_dialect(word) };
+        let Some(name) = declared else { return Err(self.unknown_custom_op(word)) };
+        if has_dialect {
+            self.last_custom_name = Some((word, name));
+        }
+        self.advance_to(start + word.len());
+        Ok(name)
+    }
+
+    /// The op that the default dialect declares as `word`.
+    fn in_default_dialect(&self, word: &[u8]) -> Option<OpName> {
+        let mut name = SmallVec::<[u8; 64]>::from_slice(self.default_dialect?.as_bytes());
+        name.push(b'.');
+        name.extend_from_slice(word);
+        self.ctx.declared_name(&name)
+    }
+
+    #[cold]
+    fn unknown_custom_op(&self, word: &[u8]) -> Diagnostic {
+        let name = str::from_utf8(word).expect("a keyword is ASCII");
+        let cause = match name.split_once('.') {
+            Some((dialect, _)) if self.ctx.dialect(dialect).is_none() => {
+                format!("the context has no dialect '{dialect}', and ")
+            }
+            _ => String::new(),
+        };
+        let problem = format!(
+            "custom op '{name}' is unknown: {cause}an undeclared op must be in generic form"
+        );
+        self.error(problem).suggesting_ops(self.ctx, name)
+    }
+}

@@ -1,0 +1,252 @@
+//! A cache from the text of an op to what the parser made of it.
+//!
+//! Apart from the names of values, programs repeat few lines. Suppose that an op has no regions or
+//! successors, ends with its line, and was read without any code of its dialect's own. Then its text
+//! and the token after it decide everything about the op except its operands. So the *key* of an op
+//! is that text without the names of values, and that token:
+//!
+//! ```text
+//! %2 = arith.addi %0, %1#1 : i32      the key is "arith.addi %, %\n : i32\n%"
+//! %3 = ...
+//! ```
+//!
+//! For each op, the parser calls [`LineCache::begin_op`] and [`LineCache::get`]. After a miss it
+//! reads the op by its syntax, and offers the result to [`LineCache::insert`].
+
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+
+use super::operands::OperandName;
+use crate::lexical::{decimal, is_bare, scan, scan_digits, scan_suffix};
+use crate::{Attr, Ir, Op, OpName, Type};
+
+/// Longer lines are seldom repeated.
+const MAX_LINE_BYTES: usize = 400;
+/// The table is emptied at this size, so that it stays in the processor's cache.
+const MAX_ENTRIES: usize = 2048;
+
+pub(crate) struct CachedOp {
+    pub(crate) name: OpName,
+    pub(crate) properties: Option<Attr>,
+    pub(crate) discardable_attrs: Option<Attr>,
+    /// The default dialect of the region in which the op was read.
+    pub(crate) default_dialect: Option<&'static str>,
+    pub(crate) operands: SmallVec<[CachedOperand; 4]>,
+    pub(crate) result_types: SmallVec<[Type; 4]>,
+}
+
+pub(crate) struct CachedOperand {
+    /// The position of its name among the value names in the op's text.
+    pub(crate) name_position: u32,
+    pub(crate) ty: Type,
+}
+
+#[derive(Default)]
+pub(crate) struct LineCache {
+    by_key: HashMap<Box<[u8]>, CachedOp>,
+    /// Whether keys stop before a trailing `loc(...)`.
+    skips_locs: bool,
+    /// The key of the current op.
+    key: Vec<u8>,
+    /// Where the text of the current op should end, if it has a key.
+    expected_end: Option<usize>,
+    /// The value names of the current op, in the order of its text.
+    names: Vec<OperandName>,
+    /// The same names in the order of its operands, as far as the parser has resolved them.
+    operand_names: Vec<OperandName>,
+}
+
+impl LineCache {
+    /// Makes the op at `start` the current one. Its line ends at `line_end`.
+    #[inline]
+    pub(crate) fn begin_op(&mut self, text: &[u8], start: usize, line_end: usize) {
+        self.operand_names.clear();
+        self.expected_end = None;
+        if line_end - start > MAX_LINE_BYTES || text[..line_end].ends_with(b"{") {
+            return;
+        }
+        let end = if text[..line_end].ends_with(b"\r") { line_end - 1 } else { line_end };
+        let end = if self.skips_locs { start_of_loc(text, start, end) } else { end };
+        if self.make_key(text, start, end) && self.add_next_token(text, end) {
+            self.expected_end = Some(end);
+        }
+    }
+
+    /// The earlier op that has the key of the current one.
+    #[inline]
+    pub(crate) fn get(&self) -> Option<&CachedOp> {
+        self.expected_end.and_then(|_| self.by_key.get(&self.key[..]))
+    }
+
+    /// The name that the current op has for `operand`.
+    #[inline]
+    pub(crate) fn name_of(&self, operand: &CachedOperand) -> OperandName {
+        self.names[operand.name_position as usize]
+    }
+
+    /// Finishes the current op after a hit, and returns where its text ends.
+    #[inline]
+    pub(crate) fn finish_hit(&mut self) -> usize {
+        self.expected_end.take().expect("an op that was found has a key")
+    }
+
+    /// Notes that the parser has resolved `name` as the next operand of the current op.
+    #[inline]
+    pub(crate) fn note_operand(&mut self, name: OperandName) {
+        if self.expected_end.is_some() {
+            self.operand_names.push(name);
+        }
+    }
+
+    /// Notes that the text has locations. From now on a key stops before one, as few are repeated.
+    #[inline]
+    pub(crate) fn note_loc(&mut self) {
+        self.skips_locs = true;
+    }
+
+    /// Finishes the current op after a miss, and says whether its key covers exactly its text, which
+    /// ended at `end`.
+    #[inline]
+    pub(crate) fn finish_miss(&mut self, end: usize) -> bool {
+        self.expected_end.take() == Some(end)
+    }
+
+    /// Caches `op` under the current key, unless its value names are not exactly its operands.
+    pub(crate) fn insert(&mut self, ir: &Ir, op: Op, default_dialect: Option<&'static str>) {
+        let operand_count = op.operands(ir).len();
+        if self.names.len() != operand_count || self.operand_names.len() != operand_count {
+            return;
+        }
+        let mut operands = SmallVec::new();
+        for (name, ty) in self.operand_names.iter().zip(op.operand_types(ir)) {
+            let Some(position) = self.names.iter().position(|other| other == name) else { return };
+            operands.push(CachedOperand { name_position: position as u32, ty });
+        }
+
+        if self.by_key.len() == MAX_ENTRIES {
+            self.by_key.clear();
+        }
+        let cached = CachedOp {
+            name: op.op_name(ir),
+            properties: op.properties(ir),
+            discardable_attrs: ir.extras_of(&ir.ops[op]).attrs,
+            default_dialect,
+            operands,
+            result_types: op.result_types(ir).collect(),
+        };
+        self.by_key.insert(self.key[..].into(), cached);
+    }
+
+    /// Empties the cache. Call it when the same text may come to mean something else.
+    pub(crate) fn clear(&mut self) {
+        // Clearing the table in place would cost its capacity, for each of many aliases.
+        self.by_key = HashMap::new();
+    }
+
+    /// Divides `text[start..end]` into the key and the value names, and says whether that worked.
+    #[inline]
+    fn make_key(&mut self, text: &[u8], start: usize, end: usize) -> bool {
+        self.key.clear();
+        self.names.clear();
+        let mut at = start;
+        loop {
+            let sigil = match copy_through_sigil(text, at, end, &mut self.key) {
+                Copied::ThroughSigil(offset) => offset,
+                Copied::ToEnd => break,
+                Copied::Incompletely => return false,
+            };
+            at = scan_suffix(text, sigil + 1);
+            if at == sigil + 1 || at > end {
+                return false;
+            }
+            let mut name = OperandName { start: sigil, len: (at - sigil) as u32, index: 0 };
+
+            if let [b'#', b'0'..=b'9', ..] = text[at..] {
+                let digits_start = at + 1;
+                at = scan_digits(text, digits_start);
+                let Some(index) = decimal(&text[digits_start..at]) else { return false };
+                name.index = index;
+                // A line break, which no line holds, keeps `%a#0 #1` apart from `%a #1`.
+                self.key.push(b'\n');
+            }
+            self.names.push(name);
+        }
+        self.key.push(b'\n');
+        true
+    }
+
+    /// Adds the start of the token after `end` to the key, because an optional part of the op might
+    /// begin with that token. It says whether the token is one that can follow an op.
+    #[inline]
+    fn add_next_token(&mut self, text: &[u8], end: usize) -> bool {
+        let start = scan(text, end, |byte| byte.is_ascii_whitespace());
+        if let Some(&first @ (b'%' | b'"' | b'}' | b'^')) = text.get(start) {
+            self.key.push(first);
+            return true;
+        }
+        let word = &text[start..scan(text, start, is_bare)];
+        if word.is_empty() || word.len() >= MAX_LINE_BYTES {
+            return false;
+        }
+        self.key.extend_from_slice(word);
+        true
+    }
+}
+
+/// Where the trailing location of the op in `text[start..end]` seems to start, or else `end`.
+#[inline]
+fn start_of_loc(text: &[u8], start: usize, end: usize) -> usize {
+    let line = &text[start..end.max(start)];
+    if !line.ends_with(b")") {
+        return end;
+    }
+    memchr::memmem::find(line, b" loc(").map_or(end, |offset| start + offset)
+}
+
+/// How far [`copy_through_sigil`] came.
+enum Copied {
+    /// Up to and including the `%` at this offset.
+    ThroughSigil(usize),
+    ToEnd,
+    /// The text ends too soon after the op to be read in whole words.
+    Incompletely,
+}
+
+/// Appends `text[start..end]` to `key`, but stops after the first `%`.
+///
+/// The stretches between names are too short for `memchr` and `memcpy` to pay, so it searches and
+/// copies a word of eight bytes at a time.
+#[inline]
+fn copy_through_sigil(text: &[u8], start: usize, end: usize, key: &mut Vec<u8>) -> Copied {
+    let mut at = start;
+    while at < end {
+        let Some(word) = text[at..].first_chunk::<WORD_BYTES>() else {
+            return Copied::Incompletely;
+        };
+        let sigil = position_of_sigil(*word);
+        let available = (end - at).min(WORD_BYTES);
+
+        let new_len = key.len() + available.min(sigil + 1);
+        key.extend_from_slice(word);
+        key.truncate(new_len);
+
+        if sigil < available {
+            return Copied::ThroughSigil(at + sigil);
+        }
+        at += available;
+    }
+    if at == end { Copied::ToEnd } else { Copied::Incompletely }
+}
+
+const WORD_BYTES: usize = 8;
+
+/// The position of the first `%` in `word`, or else its length.
+#[inline]
+fn position_of_sigil(word: [u8; WORD_BYTES]) -> usize {
+    let repeated = |byte: u8| u64::from_le_bytes([byte; WORD_BYTES]);
+    // Each `%` becomes a zero byte. The lowest bit that is then set in `flags` is the high bit of
+    // the first zero byte, as only a zero byte borrows in the subtraction.
+    let differences = u64::from_le_bytes(word) ^ repeated(b'%');
+    let flags = differences.wrapping_sub(repeated(0x01)) & !differences & repeated(0x80);
+    (flags.trailing_zeros() / u8::BITS) as usize
+}

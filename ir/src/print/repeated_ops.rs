@@ -1,0 +1,119 @@
+//! The printer's cache of ops.
+//!
+//! Two ops with the same signature (name, properties and types) have the same text, apart from the
+//! names of values and blocks. So the text of the first is kept as a *template*, with a *hole* for
+//! each operand and successor, and later ones are written by filling the holes.
+
+use smallvec::SmallVec;
+
+use super::state::{Hole, OpPrinter, Reference, Template, WrittenReference};
+use crate::analysis::signature_cache::OpSignature;
+use crate::schema::Syntax;
+use crate::{Ir, Op, OpSchema};
+
+/// Longer text is not worth keeping.
+const MAX_TEMPLATE_BYTES: usize = 512;
+
+impl OpPrinter<'_> {
+    /// The signature of `op`, if its text may be cached. `schema` is `None` for the generic form.
+    #[inline]
+    pub(super) fn cache_key(&self, op: Op, schema: Option<&OpSchema>) -> Option<OpSignature> {
+        // A dialect's own printer may look at anything.
+        let has_own_printer =
+            schema.is_some_and(|schema| matches!(schema.hooks.syntax, Syntax::Custom { .. }));
+        if has_own_printer || self.is_surveying() {
+            return None;
+        }
+        OpSignature::of(self.ir, &self.ir.ops[op], |_| {})
+    }
+
+    /// Writes `op` from its name up to its location, if its signature has a template, and says
+    /// whether it did.
+    #[inline]
+    pub(super) fn op_from_cache(&mut self, op: Op, signature: &OpSignature) -> bool {
+        let ir = self.ir;
+        let Some(template) = self.templates.get(signature) else { return false };
+        let p = &mut self.printer;
+        if let Some(name) = template.custom_name {
+            p.op_name(name, self.default_dialect);
+        }
+
+        let operands = &ir.operands.links[ir.ops[op].operands];
+        let mut written = 0;
+        for &Hole { offset, position } in &template.holes {
+            p.bytes(&template.text[written..offset]);
+            match operands.get(position) {
+                Some(operand) => self.names.write_value(ir, operand.target, p),
+                None => {
+                    self.names.write_block(ir, op.successor_at(ir, position - operands.len()), p)
+                }
+            }
+            written = offset;
+        }
+        p.bytes(&template.text[written..]);
+        true
+    }
+
+    /// Runs `write`, which writes `op` in generic form, or else all that follows its `custom_name`.
+    /// With a `signature`, it keeps that text as a template.
+    #[inline]
+    pub(super) fn cache_text(
+        &mut self,
+        op: Op,
+        signature: Option<OpSignature>,
+        custom_name: Option<&'static str>,
+        write: impl FnOnce(&mut Self),
+    ) {
+        let Some(signature) = signature else { return write(self) };
+        let start = self.out.len();
+        self.recording = Some(SmallVec::new());
+        write(self);
+        let references = self.recording.take().unwrap_or_default();
+        if let Some(template) = self.make_template(op, custom_name, start, &references) {
+            self.templates.insert(signature, template);
+        }
+    }
+
+    /// Notes that `reference` has been written from `start` on, if a template is being recorded.
+    #[inline]
+    pub(super) fn record_reference(&mut self, reference: Reference, start: usize) {
+        if let Some(references) = &mut self.recording {
+            references.push(WrittenReference { reference, span: start..self.printer.out.len() });
+        }
+    }
+
+    /// The buffer from `start` on, with a hole in place of each of `references`.
+    fn make_template(
+        &self,
+        op: Op,
+        custom_name: Option<&'static str>,
+        start: usize,
+        references: &[WrittenReference],
+    ) -> Option<Template> {
+        let len = self.out.len() - start;
+        if len > MAX_TEMPLATE_BYTES {
+            return None;
+        }
+        let mut text = Vec::with_capacity(len);
+        let mut holes = SmallVec::new();
+        let mut copied = start;
+        for WrittenReference { reference, span } in references {
+            let position = only_position(self.ir, op, *reference)?;
+            text.extend_from_slice(&self.out[copied..span.start]);
+            holes.push(Hole { offset: text.len(), position });
+            copied = span.end;
+        }
+        text.extend_from_slice(&self.out[copied..]);
+        Some(Template { custom_name, text: text.into(), holes })
+    }
+}
+
+/// The position of `reference` among the operands and then the successors of `op`. It is `None` if
+/// `op` has it twice, because the text then does not show which use is which.
+fn only_position(ir: &Ir, op: Op, reference: Reference) -> Option<usize> {
+    let operands = op.operands(ir).map(Reference::Operand);
+    let mut all = operands.chain(op.successors(ir).map(Reference::Successor));
+    let position = all.position(|other| other == reference)?;
+    let is_repeated = all.any(|later| later == reference);
+    if is_repeated { None } else { Some(position) }
+}

@@ -1,0 +1,121 @@
+//! What text defines outside the place where it is used: aliases, distinct numbers and resources.
+
+use hashbrown::hash_map::Entry;
+use hashbrown::{HashMap, HashSet};
+
+use super::suffix::add_suffix_until_claimed;
+use crate::builtin::node::Node;
+use crate::{Attr, Blob, Context, DistinctId, HandleMap, Ident};
+
+/// Where an alias is defined, relative to the op that is printed.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Placement {
+    Before,
+    /// Only the location of an op may be defined after its use.
+    After,
+}
+
+/// A line `name = value`.
+#[derive(Clone, Copy)]
+pub(crate) struct AliasDefinition {
+    pub(crate) name: Ident,
+    pub(crate) node: Node,
+    pub(crate) placement: Placement,
+    /// An earlier name of the same node, which is written as the value.
+    pub(crate) same_as: Option<Ident>,
+}
+
+#[derive(Default)]
+pub(crate) struct Definitions {
+    /// The definitions of aliases, each after those that it uses.
+    pub(crate) alias_list: Vec<AliasDefinition>,
+    /// The alias that is written in place of each node that has one.
+    pub(crate) aliases: HashMap<Node, Ident>,
+    /// What is written for each alias in opaque text, by its name and its value. The name changes
+    /// only if two texts disagree on its value.
+    pub(crate) mentioned: HashMap<(Ident, Attr), Ident>,
+    pub(crate) alias_names: UniqueNames,
+
+    distinct_numbers: HashMap<DistinctId, u64>,
+    taken_numbers: HashSet<u64>,
+    /// Every number below this one is taken.
+    next_number: u64,
+
+    /// The key that is written for each resource, by its own key and its blob.
+    resources: HandleMap<(Ident, Option<Blob>), Ident>,
+    resource_keys: UniqueNames,
+}
+
+impl Definitions {
+    #[inline]
+    pub(crate) fn alias(&self, node: Node) -> Option<Ident> {
+        // Most files have no aliases, and then nothing is hashed.
+        if self.aliases.is_empty() { None } else { self.aliases.get(&node).copied() }
+    }
+
+    /// What is written for the alias `name` in opaque text, where it stands for `value`.
+    pub(crate) fn mentioned_name(&self, name: Ident, value: Attr) -> Ident {
+        self.mentioned.get(&(name, value)).copied().unwrap_or(name)
+    }
+
+    /// Whether any alias or blob is written after the op.
+    pub(crate) fn has_any_after_op(&self) -> bool {
+        self.blobs().next().is_some()
+            || self.alias_list.iter().any(|alias| alias.placement == Placement::After)
+    }
+
+    /// The number of a distinct attribute. One that has none yet gets the lowest that is free.
+    pub(crate) fn distinct_number(&mut self, id: DistinctId) -> u64 {
+        *self.distinct_numbers.entry(id).or_insert_with(|| {
+            while !self.taken_numbers.insert(self.next_number) {
+                self.next_number += 1;
+            }
+            self.next_number
+        })
+    }
+
+    /// Gives `id` this number, unless `id` has one already or the number is taken.
+    pub(crate) fn propose_distinct_number(&mut self, id: DistinctId, number: u64) {
+        if let Entry::Vacant(entry) = self.distinct_numbers.entry(id)
+            && !self.taken_numbers.contains(&number)
+        {
+            entry.insert(number);
+            self.taken_numbers.insert(number);
+        }
+    }
+
+    /// The key to write for a resource. It is `key`, unless a different blob has that.
+    pub(crate) fn resource_key(&mut self, ctx: &Context, key: Ident, blob: Option<Blob>) -> Ident {
+        let fresh_key = || self.resource_keys.claim_fresh(ctx, key.as_bytes(ctx), "_");
+        *self.resources.get_or_insert_with((key, blob), fresh_key)
+    }
+
+    /// The blobs that have been used, each with the key that was written for it.
+    pub(crate) fn blobs(&self) -> impl Iterator<Item = (Ident, Blob)> {
+        self.resources.iter().filter_map(|((_, blob), &key)| Some((key, blob?)))
+    }
+}
+
+/// A set of names that are taken.
+#[derive(Default)]
+pub(crate) struct UniqueNames {
+    taken: HashSet<Ident>,
+    /// For each base of a name, the number to try next.
+    next_suffixes: HashMap<Vec<u8>, u32>,
+}
+
+impl UniqueNames {
+    /// Takes `name`, and says whether it was free.
+    pub(crate) fn claim(&mut self, name: Ident) -> bool {
+        self.taken.insert(name)
+    }
+
+    /// Takes `base` if it is free, and otherwise `base` with `separator` and a number from 1 on.
+    pub(crate) fn claim_fresh(&mut self, ctx: &Context, base: &[u8], separator: &str) -> Ident {
+        let next_suffix = self.next_suffixes.entry_ref(base).or_insert(1);
+        let mut name = base.to_vec();
+        let claim = |candidate: &[u8]| self.taken.insert(ctx.ident(candidate));
+        add_suffix_until_claimed(&mut name, separator, next_suffix, claim);
+        ctx.ident(name)
+    }
+}

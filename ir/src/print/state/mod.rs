@@ -1,0 +1,22 @@
+//! The two printers, and the tables that they keep while they write. None of it knows the grammar.
+//!
+//! The hooks of a dialect name these types, so they are apart from the code that writes.
+
+mod definitions;
+mod names;
+mod op_printer;
+mod options;
+mod printer;
+mod suffix;
+mod survey;
+mod templates;
+
+pub(super) use self::definitions::{AliasDefinition, Definitions, Placement};
+pub(super) use self::names::{Counters, Name, Names, TextSpan};
+pub use self::op_printer::OpPrinter;
+pub use self::options::PrintOptions;
+pub use self::printer::Printer;
+pub(super) use self::printer::Sink;
+pub(super) use self::suffix::add_suffix_until_claimed;
+pub(super) use self::survey::{AliasPolicy, Depths, Survey, Usage};
+pub(super) use self::templates::{Hole, Reference, Template, WrittenReference};

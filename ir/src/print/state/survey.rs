@@ -1,0 +1,52 @@
+//! What a survey has found so far. `print/survey.rs` explains surveys.
+
+use crate::builtin::node::Node;
+use crate::{HandleMap, Ident};
+
+/// Which nodes get an alias.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum AliasPolicy {
+    /// Those that MLIR gives one, and those that need one.
+    AsMlir,
+    /// Only those that need one.
+    IfNeeded,
+}
+
+pub(crate) struct Survey {
+    /// The policy for the nodes that are met next.
+    pub(crate) policy: AliasPolicy,
+    pub(crate) nodes: HandleMap<Node, Usage>,
+    /// How many nodes have a place in MLIR's order.
+    pub(crate) mlir_count: usize,
+    /// The total weight of all uses of heavy nodes, which is about the size of their text.
+    pub(crate) heavy_weight: u64,
+}
+
+impl Survey {
+    pub(crate) fn new(policy: AliasPolicy) -> Self {
+        Self { policy, nodes: HandleMap::new(), mlir_count: 0, heavy_weight: 0 }
+    }
+}
+
+/// How one node is used.
+#[derive(Default)]
+pub(crate) struct Usage {
+    /// How many ops and other nodes refer to it.
+    pub(crate) references: u32,
+    /// Its place in the order in which MLIR meets nodes, if it was met under `AsMlir`.
+    pub(crate) mlir_order: Option<usize>,
+    /// Whether some use needs its alias to be defined before the op.
+    pub(crate) must_precede: bool,
+    pub(crate) depths: Depths,
+    /// The aliases by which opaque text mentions it.
+    pub(crate) mentioned_as: Vec<Ident>,
+}
+
+/// How deep things nest in a node. Sorting by either depth puts a node after those that it holds.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Depths {
+    /// The depth down to the deepest node that MLIR gives an alias, or 0 if there is none.
+    pub(crate) of_mlir_aliases: u32,
+    /// The depth down to the deepest node that was surveyed.
+    pub(crate) of_all: u32,
+}

@@ -1,0 +1,182 @@
+//! Finding the nodes that may need an alias. A *node* is a type, an attribute or a location.
+//!
+//! An alias is defined before its uses. So if anything may need one, the op is first *surveyed*: it
+//! is printed to nowhere, and each node is noted in place of being written. `aliases.rs` then
+//! chooses the aliases.
+
+use super::aliases::{choose_aliases, mlir_alias_base};
+use super::state::{AliasPolicy, Definitions, Depths, Placement, Printer, Survey, Usage};
+use crate::builtin::node::Node;
+use crate::builtin::opaque::MentionTarget;
+use crate::builtin::summary::HEAVY;
+use crate::lexical::decimal;
+use crate::stack::with_stack;
+use crate::{Attr, AttrKind, Context, Opaque, TypeKind};
+
+impl Printer<'_> {
+    pub(super) fn begin_survey(&mut self, policy: AliasPolicy) {
+        self.survey = Some(Survey::new(policy));
+    }
+
+    pub(super) fn end_survey(&mut self) {
+        let survey = self.survey.take().expect("a survey has begun");
+        choose_aliases(self.ctx, survey, &mut self.definitions);
+        self.out.clear();
+    }
+
+    /// Notes a use of `node`, in place of writing it. `latest` is the latest place at which this use
+    /// allows an alias to be defined.
+    pub(super) fn survey_use(&mut self, node: Node, latest: Placement) -> &mut Self {
+        let ctx = self.ctx;
+        let survey = self.survey.as_mut().expect("a survey has begun");
+        if node.is_notable(ctx) {
+            let weight = node.summary(ctx).weight;
+            if weight > HEAVY {
+                survey.heavy_weight += u64::from(weight);
+            }
+            let mut surveyor = Surveyor { ctx, survey, definitions: &mut self.definitions };
+            surveyor.visit(node, Visit { latest, is_new_reference: true });
+        }
+        self
+    }
+
+    /// Notes a use of `attr` under another policy than that of the survey.
+    pub(super) fn survey_attr_with(&mut self, attr: Attr, policy: AliasPolicy) {
+        let usual_policy = self.replace_policy(policy);
+        self.attr(attr);
+        self.replace_policy(usual_policy);
+    }
+
+    fn replace_policy(&mut self, policy: AliasPolicy) -> AliasPolicy {
+        let survey = self.survey.as_mut().expect("a survey has begun");
+        std::mem::replace(&mut survey.policy, policy)
+    }
+}
+
+/// How the survey comes to a node.
+#[derive(Clone, Copy)]
+struct Visit {
+    /// The latest place at which the node's alias may be defined.
+    latest: Placement,
+    /// It is false when the survey goes through the node's parent for a second time.
+    is_new_reference: bool,
+}
+
+struct Surveyor<'a> {
+    ctx: &'a Context,
+    survey: &'a mut Survey,
+    definitions: &'a mut Definitions,
+}
+
+impl Surveyor<'_> {
+    /// Notes `node` and what it holds. It goes into a node again only when it has something new to
+    /// pass down, which happens at most twice.
+    fn visit(&mut self, node: Node, visit: Visit) -> Depths {
+        let survey = &mut *self.survey;
+        let usage = survey.nodes.get_or_insert_with(node, Usage::default);
+        let is_first = usage.references == 0;
+        let joins_mlir_order = survey.policy == AliasPolicy::AsMlir && usage.mlir_order.is_none();
+        let starts_to_precede = visit.latest == Placement::Before && !usage.must_precede;
+
+        if is_first || visit.is_new_reference {
+            usage.references = usage.references.saturating_add(1);
+        }
+        if joins_mlir_order {
+            usage.mlir_order = Some(survey.mlir_count);
+            survey.mlir_count += 1;
+        }
+        if starts_to_precede {
+            usage.must_precede = true;
+        }
+        if !(is_first || joins_mlir_order || starts_to_precede) {
+            return usage.depths;
+        }
+
+        if is_first && let Some(opaque) = as_opaque(self.ctx, node) {
+            self.note_mentions(opaque);
+        }
+        let latest = if let Node::Loc(_) = node { visit.latest } else { Placement::Before };
+        let below = self.visit_children(node, Visit { latest, is_new_reference: is_first });
+
+        let has_mlir_alias = below.of_mlir_aliases > 0 || mlir_alias_base(self.ctx, node).is_some();
+        let depths = Depths {
+            of_mlir_aliases: if has_mlir_alias { below.of_mlir_aliases + 1 } else { 0 },
+            of_all: below.of_all + 1,
+        };
+        self.survey.nodes.get_mut(node).expect("the node was noted above").depths = depths;
+        depths
+    }
+
+    /// Visits the children of `node` that may need an alias, and returns their greatest depths.
+    fn visit_children(&mut self, node: Node, visit: Visit) -> Depths {
+        let ctx = self.ctx;
+        // The children of opaque text are what it mentions, so each needs an alias.
+        let is_opaque = as_opaque(ctx, node).is_some();
+        let mut deepest = Depths::default();
+        node.for_each_child(ctx, &mut |child| {
+            let child = if let Node::Attr(attr) = child { Node::of_attr(ctx, attr) } else { child };
+            if is_opaque || child.is_notable(ctx) {
+                let depths = with_stack(|| self.visit(child, visit));
+                deepest.of_mlir_aliases = deepest.of_mlir_aliases.max(depths.of_mlir_aliases);
+                deepest.of_all = deepest.of_all.max(depths.of_all);
+            }
+        });
+        deepest
+    }
+
+    /// Reserves the aliases and distinct numbers that `opaque` mentions, so that its text can stay
+    /// as it is.
+    fn note_mentions(&mut self, opaque: Opaque<'_>) {
+        for mention in opaque.mentions {
+            let text = &opaque.body[mention.start..mention.end];
+            match mention.target {
+                // No alias may take a name that was undefined.
+                MentionTarget::Alias(None) => {
+                    self.definitions.alias_names.claim(self.ctx.ident(text));
+                }
+                MentionTarget::Alias(Some(value)) => self.note_mentioned_alias(text, value),
+                MentionTarget::Distinct(id) => {
+                    if let Some(number) = decimal(text) {
+                        self.definitions.propose_distinct_number(id, number);
+                    }
+                }
+                MentionTarget::Resource(..) | MentionTarget::Symbol(_) => {}
+            }
+        }
+    }
+
+    /// Notes that opaque text calls `value` by the alias `text`. If that name is taken, `value` gets
+    /// another.
+    fn note_mentioned_alias(&mut self, text: &[u8], value: Attr) {
+        let ctx = self.ctx;
+        let old_name = ctx.ident(text);
+        if self.definitions.mentioned.contains_key(&(old_name, value)) {
+            return;
+        }
+        let alias_names = &mut self.definitions.alias_names;
+        let name = if alias_names.claim(old_name) {
+            old_name
+        } else {
+            // The underscore is needed because a name that starts with a digit has only digits.
+            let (sigil, rest) = text.split_at(1);
+            alias_names.claim_fresh(ctx, &[sigil, b"_", rest].concat(), "_")
+        };
+        self.definitions.mentioned.insert((old_name, value), name);
+        let usage = self.survey.nodes.get_or_insert_with(Node::of_attr(ctx, value), Usage::default);
+        usage.mentioned_as.push(name);
+    }
+}
+
+fn as_opaque(ctx: &Context, node: Node) -> Option<Opaque<'_>> {
+    match node {
+        Node::Type(ty) => match ty.kind(ctx) {
+            TypeKind::Opaque(opaque) => Some(opaque),
+            _ => None,
+        },
+        Node::Attr(attr) => match attr.kind(ctx) {
+            AttrKind::Opaque { value, .. } => Some(value),
+            _ => None,
+        },
+        Node::Loc(_) => None,
+    }
+}

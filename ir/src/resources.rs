@@ -1,0 +1,51 @@
+//! What a file's `{-# ... #-}` block holds for other dialects and tools.
+//!
+//! The block has *sections*, a section has *groups*, and a group maps keys to values. The blobs of
+//! the builtin dialect belong to the attributes that name them. Every other entry is kept with the
+//! file's top op, and is printed with that op.
+
+use crate::{Attr, Context, Ident, Ir, Op};
+
+pub(crate) const DIALECT_SECTION: &str = "dialect_resources";
+pub(crate) const EXTERNAL_SECTION: &str = "external_resources";
+
+/// The group of [`DIALECT_SECTION`] that holds the blobs of `dense_resource` attributes.
+pub(crate) const BLOB_GROUP: &str = "builtin";
+
+/// An entry that is kept with the top op.
+#[derive(Clone, Copy)]
+pub(crate) struct Resource {
+    pub(crate) section: Ident,
+    pub(crate) group: Ident,
+    pub(crate) key: Ident,
+    /// A string or a boolean.
+    pub(crate) value: Attr,
+}
+
+impl Resource {
+    /// The entry as an op stores it: an array of its four fields.
+    pub(crate) fn to_attr(self, ctx: &Context) -> Attr {
+        let string = |name: Ident| ctx.string_attr(name.as_bytes(ctx));
+        ctx.array_attr(&[string(self.section), string(self.group), string(self.key), self.value])
+    }
+
+    fn from_attr(ctx: &Context, attr: Attr) -> Option<Self> {
+        let &[section, group, key, value] = attr.as_array(ctx)? else { return None };
+        Some(Self {
+            section: section.as_ident(ctx)?,
+            group: group.as_ident(ctx)?,
+            key: key.as_ident(ctx)?,
+            value,
+        })
+    }
+}
+
+impl Op {
+    /// The entries that were kept from the file whose top op this was.
+    #[track_caller]
+    pub(crate) fn resources(self, ir: &Ir) -> impl Iterator<Item = Resource> {
+        let stored = ir.extras_of(&ir.ops[self]).resources;
+        let entries = stored.and_then(|array| array.as_array(ir)).unwrap_or_default();
+        entries.iter().filter_map(|&entry| Resource::from_attr(ir, entry))
+    }
+}
