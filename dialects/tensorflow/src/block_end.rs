@@ -2,15 +2,15 @@
 
 use regionir::prelude::*;
 
-/// The check of `op`, if it ends a block that needs a terminator. It is a [`SymbolUser`] because
-/// that is the one check that the verifier asks of an undeclared op.
+/// A check that fails, if the undeclared `op` ends a block that needs a terminator. The check is a
+/// [`SymbolUser`] because the verifier runs no other hook on an undeclared op.
 pub(crate) fn check(ir: &Ir, op: Op) -> Option<Box<dyn SymbolUser>> {
     if op.next_op(ir).is_some() || op.schema(ir).is_some() {
         return None;
     }
     let has_one_block = op.parent_region(ir)?.only_block(ir).is_some();
     let is_exempt = has_one_block && op.parent_op(ir)?.might_have(ir, Traits::NO_TERMINATOR);
-    (!is_exempt).then(|| Box::new(MissingTerminator(op)) as _)
+    if is_exempt { None } else { Some(Box::new(MissingTerminator(op))) }
 }
 
 struct MissingTerminator(Op);

@@ -1,4 +1,4 @@
-//! The casts to and from [quantized types](crate::quant). All its ops are in generic form.
+//! The casts to and from [quantized types](crate::quant). They have only the generic form.
 //!
 //! ```
 //! use regionir::prelude::*;
@@ -16,7 +16,7 @@ pub fn dialect() -> Dialect {
     Dialect::new("quantization")
         .undeclared_ops(|name| if is_cast(name) { Traits::PURE } else { Traits::NONE })
         .answer::<dyn SymbolUser>(|ir, op| {
-            block_end::check(ir, op).filter(|_| is_cast(op.name(ir)))
+            if is_cast(op.name(ir)) { block_end::check(ir, op) } else { None }
         })
 }
 

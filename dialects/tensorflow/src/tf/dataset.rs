@@ -8,7 +8,7 @@ use crate::checks::ensure;
 use crate::tf_type::{ShapeAttr, TfTensor, VariantTensor};
 
 /// A data set that calls `init_func` once, `next_func` for each element, and then `finalize_func`.
-#[op("tf.GeneratorDataset", operand_segments, verify = check)]
+#[op("tf.GeneratorDataset", operand_segments, verify = check_outputs)]
 pub struct GeneratorDatasetOp {
     #[ty(TfTensor)]
     init_args: Vec<Operand>,
@@ -62,14 +62,15 @@ impl GeneratorDatasetRegionOp {
             ir,
             "passes {given} values to region #0, which takes {taken}"
         );
-        check(self, ir)
+        check_outputs(self, ir)
     }
 }
 
-fn check(op: impl Into<Op>, ir: &Ir) -> Result<()> {
+/// Checks that the type and shape of at least one output are given.
+fn check_outputs(op: impl Into<Op>, ir: &Ir) -> Result<()> {
     let op = op.into();
     for name in ["output_types", "output_shapes"] {
-        let items = op.attr(ir, name).and_then(|it| it.as_array(ir)).unwrap_or_default();
+        let items = op.attr(ir, name).and_then(|list| list.as_array(ir)).unwrap_or_default();
         ensure!(!items.is_empty(), op, ir, "must have at least one item in '{name}'");
     }
     Ok(())

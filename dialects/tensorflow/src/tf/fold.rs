@@ -9,21 +9,25 @@ use crate::tf_type;
 pub(super) fn answer(ir: &Ir, op: Op) -> Option<Box<dyn Fold>> {
     let is_simple =
         op.results(ir).len() == 1 && !op.operands(ir).is_empty() && op.regions(ir).len() == 0;
-    is_simple.then(|| Box::new(Folds(op)) as _)
+    if is_simple { Some(Box::new(Folds(op))) } else { None }
 }
 
+/// An undeclared op with operands, one result and no regions.
 struct Folds(Op);
 
 impl Fold for Folds {
     fn fold(&self, ir: &Ir, constants: &[Option<Attr>]) -> Option<Vec<Folded>> {
         let op = self.0;
-        let ty = self.0.result_at(ir, 0).ty(ir);
         let folded: Folded = match same_value(ir, op, constants) {
-            Some(value) => (value.ty(ir) == ty).then_some(value)?.into(),
+            Some(value) if value.ty(ir) == op.result_at(ir, 0).ty(ir) => value.into(),
+            Some(_) => return None,
             None => from_shape(ir, op)?.into(),
         };
         // What a reference holds, and even its shape, depends on when it is read.
-        (!effects::takes_reference(ir, op)).then(|| vec![folded])
+        if effects::takes_reference(ir, op) {
+            return None;
+        }
+        Some(vec![folded])
     }
 }
 
@@ -35,24 +39,26 @@ fn same_value(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Value> {
     let second = constants.get(1).copied().flatten();
     let is_all =
         |index: usize, number: f64| is_splat(ir, constants.get(index).copied().flatten(), number);
-    let beside = |index: usize, number| {
-        let fits = operands.len() == 2
-            && is_all(index, number)
-            && never_widens(ir, operands.get(index)?.ty(ir), ty);
-        operands.get(1 - index).filter(|_| fits)
+    // The other one of two operands, if that at `index` is the `neutral` element.
+    let other_operand = |index: usize, neutral: f64| {
+        if operands.len() != 2 || !is_all(index, neutral) {
+            return None;
+        }
+        let keeps_shape = never_widens(ir, op.operand_at(ir, index).ty(ir), ty);
+        keeps_shape.then(|| op.operand_at(ir, 1 - index))
     };
     let is_same = match op.name(ir).strip_prefix("tf.")? {
         // Adding a positive zero turns a negative zero into a positive one.
-        "AddV2" => return beside(1, -0.0).or_else(|| beside(0, -0.0)),
-        "Mul" | "LogicalAnd" => return beside(1, 1.0).or_else(|| beside(0, 1.0)),
-        "Sub" => return beside(1, 0.0),
-        "Div" | "RealDiv" | "Pow" => return beside(1, 1.0),
+        "AddV2" => return other_operand(1, -0.0).or_else(|| other_operand(0, -0.0)),
+        "Mul" | "LogicalAnd" => return other_operand(1, 1.0).or_else(|| other_operand(0, 1.0)),
+        "Sub" => return other_operand(1, 0.0),
+        "Div" | "RealDiv" | "Pow" => return other_operand(1, 1.0),
         "AddN" => {
             let mut terms = (0..operands.len()).filter(|&index| !is_all(index, -0.0));
-            let term = terms.next();
-            let is_alone = terms.next().is_none();
-            let is_known = operands.len() == 1 || is_static(ir, ty);
-            return operands.get(term.unwrap_or(0)).filter(|_| is_alone && is_known);
+            let term = terms.next().unwrap_or(0);
+            let has_other_terms = terms.next().is_some();
+            let is_shape_known = operands.len() == 1 || is_static(ir, ty);
+            return if is_shape_known && !has_other_terms { operands.get(term) } else { None };
         }
         "Transpose" => return untransposed(ir, first, second?),
         "Cast" => true,
@@ -64,10 +70,14 @@ fn same_value(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Value> {
             let wanted = op.attr(ir, "shape")?.downcast::<tf_type::ShapeAttr>(ir)?.shape?;
             let found = first.ty(ir).shape(ir)?;
             wanted.len() == found.len()
-                && wanted.iter().zip(found).all(|(a, b)| a.is_none() || a == b)
+                && wanted
+                    .iter()
+                    .zip(found)
+                    .all(|(wanted, found)| wanted.is_none() || wanted == found)
         }
         _ => {
-            let inner = first.defining_op(ir).filter(|it| it.op_name(ir) == op.op_name(ir))?;
+            let inner =
+                first.defining_op(ir).filter(|inner| inner.op_name(ir) == op.op_name(ir))?;
             return facts::of(op.name(ir)).find_map(|fact| match fact {
                 // The sign of a complex number is a quotient, which is rounded each time.
                 "idempotent" => Some(first).filter(|_| !is_complex(ir, ty)),
@@ -95,23 +105,32 @@ fn never_widens(ir: &Ir, operand: Type, result: Type) -> bool {
             && tf_type::do_shapes_broadcast(ir, operand, result)
 }
 
-/// Whether every element of `constant` is `number`, a zero or one. Only floats have two zeros.
+/// Whether every element of `constant` is `number`, which is a zero or one. The sign of a zero
+/// matters only for floats.
 fn is_splat(ir: &Ir, constant: Option<Attr>, number: f64) -> bool {
-    let Some(elements) = constant.and_then(|it| it.as_elements(ir)).filter(|it| it.is_splat())
-    else {
+    let Some(elements) = constant.and_then(|constant| constant.as_elements(ir)) else {
         return false;
     };
-    let width = elements.element_type().int_width(ir);
-    let int = elements.ints().and_then(|mut all| Some(all.next()?.wrap_unsigned(width?)));
-    let float = elements.floats().and_then(|mut all| all.next());
-    int == Some((number as u8).into())
-        || AnyFloat::accepts(ir, elements.element_type())
-            && float.is_some_and(|it| it.to_f64().to_bits() == number.to_bits())
+    if !elements.is_splat() {
+        return false;
+    }
+    if AnyFloat::accepts(ir, elements.element_type()) {
+        let first = elements.floats().and_then(|mut floats| floats.next());
+        return first.is_some_and(|float| float.to_f64().to_bits() == number.to_bits());
+    }
+    let Some(width) = elements.element_type().int_width(ir) else { return false };
+    let first = elements.ints().and_then(|mut ints| ints.next());
+    first.is_some_and(|int| int.wrap_unsigned(width) == (number as u8).into())
 }
 
+/// The axes that the `constant` operand of a transpose lists.
 fn permutation(ir: &Ir, constant: Attr) -> Option<Vec<usize>> {
-    let elements = constant.as_elements(ir).filter(|it| it.len() < 2 || !it.is_splat())?;
-    elements.ints()?.map(|it| it.to()).collect()
+    let elements = constant.as_elements(ir)?;
+    // A splat repeats an axis, and may be too large to list.
+    if elements.is_splat() && elements.len() > 1 {
+        return None;
+    }
+    elements.ints()?.map(|axis| axis.to()).collect()
 }
 
 /// What transposing `input` by `order` gives, if it changes nothing or undoes a transpose.
@@ -120,10 +139,11 @@ fn untransposed(ir: &Ir, input: Value, order: Attr) -> Option<Value> {
     if outer.iter().copied().eq(0..outer.len()) {
         return Some(input);
     }
-    let source = input.defining_op(ir).filter(|it| it.name(ir) == "tf.Transpose")?.operands(ir);
-    let inner = permutation(ir, source.get(1)?.constant(ir)?)?;
-    let cancels = outer.iter().map(|&at| inner.get(at).copied()).eq((0..inner.len()).map(Some));
-    source.get(0).filter(|_| cancels)
+    let transpose = input.defining_op(ir).filter(|source| source.name(ir) == "tf.Transpose")?;
+    let inner = permutation(ir, transpose.operands(ir).get(1)?.constant(ir)?)?;
+    let composed = outer.iter().map(|&axis| inner.get(axis).copied());
+    let is_identity = composed.eq((0..inner.len()).map(Some));
+    is_identity.then(|| transpose.operand_at(ir, 0))
 }
 
 /// The constant that `op` gives, if the type of its operand decides that.
@@ -138,10 +158,14 @@ fn from_shape(ir: &Ir, op: Op) -> Option<Attr> {
         "Size" => vec![input.element_count(ir)?.try_into().ok()?],
         _ => return None,
     };
-    let fits = match ty.element_type(ir)?.int_width(ir)? {
-        32 => numbers.iter().all(|&it| i32::try_from(it).is_ok()),
+    let is_in_range = match ty.element_type(ir)?.int_width(ir)? {
+        32 => numbers.iter().all(|&number| i32::try_from(number).is_ok()),
         width => width == 64,
     };
-    let is_whole = AnyTensor::accepts(ir, ty) && ty.element_count(ir) == Some(numbers.len() as u64);
-    (fits && is_whole).then(|| ir.dense_int_attr(ty, numbers).ok())?
+    let has_right_shape =
+        AnyTensor::accepts(ir, ty) && ty.element_count(ir) == Some(numbers.len() as u64);
+    if !is_in_range || !has_right_shape {
+        return None;
+    }
+    ir.dense_int_attr(ty, numbers).ok()
 }

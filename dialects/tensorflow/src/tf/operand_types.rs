@@ -1,7 +1,7 @@
 //! Whether an op of `tf` can take a value of another type than it has now.
 //!
-//! Compatibility is not transitive: a `tensor<*xf32>` fits where a `tensor<3xf32>` is wanted, but
-//! the `tensor<2xf32>` that it turns out to be does not.
+//! Compatibility is not transitive: a `tensor<*xf32>` is accepted where a `tensor<3xf32>` is wanted, but
+//! the `tensor<2xf32>` that it turns out to be is not.
 
 use regionir::prelude::*;
 
@@ -22,7 +22,8 @@ pub(crate) fn takes_type(ir: &Ir, operand: Use, ty: Type, tables: &mut SymbolTab
     }
     let parent_loop = op.parent_op(ir).and_then(|parent| parent.cast::<WhileRegionOp>(ir));
     let ends_condition = op.is::<YieldOp>(ir)
-        && parent_loop.is_some_and(|it| op.parent_region(ir) == Some(it.cond(ir)));
+        && parent_loop.is_some_and(|parent| op.parent_region(ir) == Some(parent.cond(ir)));
+    // A condition must be a scalar, and the index of a case must not be known to be anything else.
     if index == 0 && (ends_condition || op.is::<IfRegionOp>(ir)) {
         return ty.shape(ir) == Some(&[]);
     }
@@ -38,6 +39,7 @@ pub(crate) fn takes_type(ir: &Ir, operand: Use, ty: Type, tables: &mut SymbolTab
     } else if op.is::<WhileOp>(ir) || op.is::<WhileRegionOp>(ir) {
         slot_types(ir, op, index, tables)
     } else if op.is::<IfOp>(ir) || op.is::<CaseOp>(ir) {
+        // The first operand selects the branch, and the others are passed to it.
         index.checked_sub(1).map_or_else(Vec::new, |input| argument_types(ir, op, input, tables))
     } else {
         Vec::new()
@@ -45,7 +47,8 @@ pub(crate) fn takes_type(ir: &Ir, operand: Use, ty: Type, tables: &mut SymbolTab
     wanted.into_iter().all(|wanted| ty.is_shape_compatible(ir, wanted))
 }
 
-/// The types of the result of `op` at `index`, and of the arguments there.
+/// The types of the result of `op` at `index`, and of the arguments of its regions and functions
+/// at that index.
 fn slot_types(ir: &Ir, op: Op, index: usize, tables: &mut SymbolTables) -> Vec<Type> {
     let mut types = argument_types(ir, op, index, tables);
     types.extend(op.results(ir).get(index).map(|result| result.ty(ir)));
@@ -57,7 +60,8 @@ fn argument_types(ir: &Ir, op: Op, index: usize, tables: &mut SymbolTables) -> V
     let arguments = op.regions(ir).filter_map(|region| region.arguments(ir).get(index));
     let mut types: Vec<Type> = arguments.map(|argument| argument.ty(ir)).collect();
     op.for_each_symbol_ref(ir, |name| {
-        let function = tables.resolve(ir, op, name).and_then(|it| it.interface::<dyn Function>(ir));
+        let function =
+            tables.resolve(ir, op, name).and_then(|symbol| symbol.interface::<dyn Function>(ir));
         let signature = function.and_then(|function| function.function_type(ir).signature(ir));
         types.extend(signature.and_then(|(inputs, _)| inputs.get(index)));
     });

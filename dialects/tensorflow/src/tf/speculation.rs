@@ -15,6 +15,7 @@ pub(super) fn answer(_: &Ir, op: Op) -> Option<Box<dyn Speculation>> {
     Some(Box::new(Proof(op)))
 }
 
+/// An op of which it may be provable that it cannot fail.
 struct Proof(Op);
 
 impl Speculation for Proof {
@@ -52,17 +53,19 @@ pub(crate) fn is_safe_as(ir: &Ir, op: Op, name: &str) -> bool {
         "elementwise" => always_broadcasts(ir, op),
         // Dividing the least integer by -1 overflows.
         "division" => {
-            always_broadcasts(ir, op) && is_right_operand(ir, op, |it| !matches!(it, -1 | 0))
+            always_broadcasts(ir, op)
+                && is_right_operand(ir, op, |divisor| !matches!(divisor, -1 | 0))
         }
-        "power" => always_broadcasts(ir, op) && is_right_operand(ir, op, |it| it >= 0),
+        "power" => always_broadcasts(ir, op) && is_right_operand(ir, op, |exponent| exponent >= 0),
         "same_shapes" => static_shapes::are_equal(ir, op),
         "reduction" => static_shapes::can_reduce(ir, op, name),
-        "shapes" => static_shapes::fit(ir, op, name),
+        "shapes" => static_shapes::pass_checks(ir, op, name),
         _ => false,
     }
 }
 
-/// Strings, variants and quantized values give kernels more ways to fail.
+/// Whether `ty` is a tensor of plain numbers. Strings, variants and quantized values give kernels
+/// more ways to fail.
 fn holds_numbers(ir: &Ir, ty: Type) -> bool {
     let element = tf_type::element(ir, ty);
     let is_number = matches!(element.kind(ir), TypeKind::Int { .. } | TypeKind::Complex(_));
@@ -93,24 +96,12 @@ fn always_broadcasts(ir: &Ir, op: Op) -> bool {
     let mut whole = Vec::new();
     for tensor in tensors.iter() {
         let shape = tensor.ty(ir).shape(ir).filter(|shape| shape.len() <= MAX_BROADCAST_RANK);
-        let Some(wider) = shape.and_then(|shape| broadcast(&whole, shape)) else { return false };
+        let Some(wider) = shape.and_then(|shape| static_shapes::broadcast(&whole, shape)) else {
+            return false;
+        };
         whole = wider;
     }
     op.result_types(ir).all(|result| shape_implies(Some(&whole), result.shape(ir)))
-}
-
-/// The shape to which two shapes are sure to broadcast.
-pub(super) fn broadcast(left: &[Dim], right: &[Dim]) -> Option<Vec<Dim>> {
-    let (long, short) = if left.len() < right.len() { (right, left) } else { (left, right) };
-    let mut whole = long.to_vec();
-    for (size, &other) in whole.iter_mut().rev().zip(short.iter().rev()) {
-        if *size == Some(1) {
-            *size = other;
-        } else if other != Some(1) && (other.is_none() || other != *size) {
-            return None;
-        }
-    }
-    Some(whole)
 }
 
 /// Whether the second operand of `op` holds no integers, or is a constant of which `accept` accepts

@@ -1,17 +1,33 @@
 //! The checks that kernels make of their operands, made on static shapes and constants.
 
+use regionir::Dim;
 use regionir::prelude::*;
-
-use super::speculation::broadcast;
 
 /// The highest rank that all the kernels below support.
 const MAX_RANK: usize = 5;
 
 /// Whether `value` is a constant of integers, and `accept` accepts each.
 pub(super) fn all_integers(ir: &Ir, value: Value, accept: impl Fn(i64) -> bool) -> bool {
-    let Some(elements) = value.constant(ir).and_then(|it| it.as_elements(ir)) else { return false };
+    let Some(elements) = value.constant(ir).and_then(|constant| constant.as_elements(ir)) else {
+        return false;
+    };
     let distinct = if elements.is_splat() { 1 } else { usize::MAX };
-    elements.ints().is_some_and(|all| all.take(distinct).all(|it| it.to().is_some_and(&accept)))
+    let Some(ints) = elements.ints() else { return false };
+    ints.take(distinct).all(|int| int.to().is_some_and(&accept))
+}
+
+/// The shape to which two shapes are sure to broadcast.
+pub(super) fn broadcast(left: &[Dim], right: &[Dim]) -> Option<Vec<Dim>> {
+    let (long, short) = if left.len() < right.len() { (right, left) } else { (left, right) };
+    let mut whole = long.to_vec();
+    for (size, &other) in whole.iter_mut().rev().zip(short.iter().rev()) {
+        if *size == Some(1) {
+            *size = other;
+        } else if other != Some(1) && (other.is_none() || other != *size) {
+            return None;
+        }
+    }
+    Some(whole)
 }
 
 /// Whether all the operands of `op` have one static shape.
@@ -21,19 +37,17 @@ pub(super) fn are_equal(ir: &Ir, op: Op) -> bool {
 
 /// Whether the reduction `op` has constant axes, which are different and in range.
 pub(super) fn can_reduce(ir: &Ir, op: Op, name: &str) -> bool {
-    let check = || {
-        let operands = Operands::of(ir, op)?;
-        let [input, axes] = &operands.shapes[..] else { return None };
-        // The mean of no integers divides by zero.
-        let is_defined = name != "tf.Mean" || !input.contains(&0);
-        Some(is_defined && axes.len() < 2 && are_axes(&operands.integers(1)?, input.len()))
-    };
-    check() == Some(true)
+    let Some(operands) = Operands::of(ir, op) else { return false };
+    let [input, axes_shape] = &operands.shapes[..] else { return false };
+    let Some(axes) = operands.integers(1) else { return false };
+    // The mean of no integers divides by zero.
+    let is_defined = name != "tf.Mean" || !input.contains(&0);
+    is_defined && axes_shape.len() < 2 && are_axes(&axes, input.len())
 }
 
 /// Whether the operands of `op` pass the checks of the kernel `name`.
-pub(super) fn fit(ir: &Ir, op: Op, name: &str) -> bool {
-    Operands::of(ir, op).and_then(|operands| operands.fit(name)) == Some(true)
+pub(super) fn pass_checks(ir: &Ir, op: Op, name: &str) -> bool {
+    Operands::of(ir, op).and_then(|operands| operands.pass_checks(name)) == Some(true)
 }
 
 /// The position that `index` names among `count`. A negative one counts from the end.
@@ -42,9 +56,11 @@ fn position(index: i64, count: usize) -> Option<usize> {
     usize::try_from(from_start).ok().filter(|&position| position < count)
 }
 
+/// Whether `axes` are different, and within `rank`.
 fn are_axes(axes: &[i64], rank: usize) -> bool {
-    let mut seen = HandleSet::new();
-    axes.iter().all(|&axis| position(axis, rank).is_some_and(|axis| seen.insert(axis)))
+    let positions: HandleSet<usize> =
+        axes.iter().filter_map(|&axis| position(axis, rank)).collect();
+    positions.len() == axes.len()
 }
 
 /// The operands of an op, which all have static shapes. A check gives `None` if it cannot tell.
@@ -70,16 +86,22 @@ impl<'a> Operands<'a> {
     /// The elements of a constant operand that has at most one for each axis.
     fn integers(&self, index: usize) -> Option<Vec<i64>> {
         let constant = self.op.operands(self.ir).get(index)?.constant(self.ir)?;
-        let elements = constant.as_elements(self.ir).filter(|it| it.len() <= MAX_RANK as u64)?;
-        elements.ints()?.map(|it| it.to()).collect()
+        let elements =
+            constant.as_elements(self.ir).filter(|elements| elements.len() <= MAX_RANK as u64)?;
+        elements.ints()?.map(|int| int.to()).collect()
     }
 
+    /// The elements of a constant operand of rank 1.
     fn vector(&self, index: usize) -> Option<Vec<i64>> {
-        self.integers(index).filter(|_| self.shapes[index].len() == 1)
+        if self.shapes.get(index)?.len() == 1 { self.integers(index) } else { None }
     }
 
+    /// The element of a constant operand of rank 0.
     fn scalar(&self, index: usize) -> Option<i64> {
-        self.integers(index).filter(|_| self.shapes[index].is_empty())?.first().copied()
+        if !self.shapes.get(index)?.is_empty() {
+            return None;
+        }
+        self.integers(index)?.first().copied()
     }
 
     /// An integer attribute, which is 0 if it is absent.
@@ -91,7 +113,7 @@ impl<'a> Operands<'a> {
         self.op.attr(self.ir, name).and_then(|attr| attr.as_bool(self.ir)) == Some(true)
     }
 
-    fn fit(&self, name: &str) -> Option<bool> {
+    fn pass_checks(&self, name: &str) -> Option<bool> {
         let input = self.shapes.first()?;
         let rank = input.len();
         Some(match name {
@@ -141,7 +163,7 @@ impl<'a> Operands<'a> {
             }
             "tf.Transpose" => {
                 let order = self.vector(1)?;
-                order.len() == rank && order.iter().all(|&it| it >= 0) && are_axes(&order, rank)
+                order.len() == rank && order.iter().all(|&axis| axis >= 0) && are_axes(&order, rank)
             }
             "tf.Unpack" => {
                 let size = input[position(self.number("axis")?, rank)?];
@@ -151,25 +173,28 @@ impl<'a> Operands<'a> {
         })
     }
 
-    /// The two flags say whether each operand is transposed first.
+    /// Whether the operands have the shapes for a matrix product. The two flags are the attributes
+    /// that say whether each is transposed first.
     fn can_multiply(&self, left_flag: &str, right_flag: &str) -> Option<bool> {
         let [left, right] = &self.shapes[..] else { return None };
-        let (left_batch, left) = left.split_last_chunk::<2>()?;
-        let (right_batch, right) = right.split_last_chunk::<2>()?;
+        let (left_batch, &[left_rows, left_columns]) = left.split_last_chunk()?;
+        let (right_batch, &[right_rows, right_columns]) = right.split_last_chunk()?;
         let dims = |batch: &[i64]| batch.iter().copied().map(Some).collect::<Vec<_>>();
-        broadcast(&dims(left_batch), &dims(right_batch))?;
-        Some(left[usize::from(!self.flag(left_flag))] == right[usize::from(self.flag(right_flag))])
+        let batch = broadcast(&dims(left_batch), &dims(right_batch));
+        let left_inner = if self.flag(left_flag) { left_rows } else { left_columns };
+        let right_inner = if self.flag(right_flag) { right_columns } else { right_rows };
+        Some(batch.is_some() && left_inner == right_inner)
     }
 
     fn can_concatenate(&self) -> Option<bool> {
         let (_, parts) = self.shapes.split_last()?;
         let first = parts.first()?;
         let axis = position(self.scalar(parts.len())?, first.len())?;
-        let fits = |part: &Vec<i64>| {
+        let agrees = |part: &Vec<i64>| {
             part.len() == first.len()
                 && (0..first.len()).all(|other| other == axis || part[other] == first[other])
         };
-        Some(parts.iter().all(fits))
+        Some(parts.iter().all(agrees))
     }
 
     fn can_reshape(&self) -> Option<bool> {
@@ -198,16 +223,20 @@ impl<'a> Operands<'a> {
         Some(starts.len() == rank && sizes.len() == rank && (0..rank).all(is_within))
     }
 
-    /// A range is clamped to its axis, but a single index must lie within it.
+    /// A range is clamped to its axis, but a single index must be within it.
     fn can_stride(&self) -> Option<bool> {
         let input = &self.shapes[0];
         let starts = self.vector(1)?;
         let ends = self.vector(2)?;
         let strides = self.vector(3)?;
-        let singles = self.number("shrink_axis_mask")?;
-        let is_within = |axis: usize| match singles >> axis & 1 {
-            0 => strides[axis] != 0,
-            _ => strides[axis] > 0 && position(starts[axis], input[axis] as usize).is_some(),
+        let shrink_mask = self.number("shrink_axis_mask")?;
+        let is_within = |axis: usize| {
+            let is_single_index = shrink_mask & (1 << axis) != 0;
+            if is_single_index {
+                strides[axis] > 0 && position(starts[axis], input[axis] as usize).is_some()
+            } else {
+                strides[axis] != 0
+            }
         };
         let count = starts.len();
         Some(

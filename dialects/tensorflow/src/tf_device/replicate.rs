@@ -3,7 +3,7 @@
 use regionir::Dict;
 use regionir::prelude::*;
 
-use super::{ReturnOp, returned_count};
+use super::regions::{ReturnOp, returned_count};
 use crate::checks::{MAX_RESULTS, check_terminators, ensure};
 use crate::tf_type;
 
@@ -29,25 +29,33 @@ pub struct ReplicateOp {
 }
 
 impl ReplicateOp {
+    /// The number of replicas. It is at least 1 even for an op that has not been verified.
     pub(crate) fn replicas(self, ir: &Ir) -> usize {
         self.n(ir).max(1) as usize
     }
 
     fn check(self, ir: &Ir) -> Result<()> {
-        let n = self.replicas(ir);
+        let replicas = self.replicas(ir);
         let replicated = self.replicated(ir).len();
-        ensure!(n >= 2, self, ir, "must have at least 2 replicas");
-        for entry in self.devices(ir).and_then(|it| it.0.as_dict(ir)).unwrap_or_default() {
+        ensure!(replicas >= 2, self, ir, "must have at least 2 replicas");
+        let devices = self.devices(ir).and_then(|Dict(devices)| devices.as_dict(ir));
+        for entry in devices.unwrap_or_default() {
             let names = entry.value.as_array(ir).unwrap_or_default();
-            let fits = names.len() == n && names.iter().all(|name| name.as_ident(ir).is_some());
-            ensure!(fits, self, ir, "must list {n} device names under each key of 'devices'");
+            let is_valid =
+                names.len() == replicas && names.iter().all(|name| name.as_ident(ir).is_some());
+            ensure!(
+                is_valid,
+                self,
+                ir,
+                "must list {replicas} device names under each key of 'devices'"
+            );
         }
-        let is_grouped = replicated.is_multiple_of(n);
-        ensure!(is_grouped, self, ir, "must have replicated operands in groups of {n}");
-        let wanted = replicated / n + self.packed(ir).len();
+        let is_grouped = replicated.is_multiple_of(replicas);
+        ensure!(is_grouped, self, ir, "must have replicated operands in groups of {replicas}");
+        let wanted = replicated / replicas + self.packed(ir).len();
         let has_arguments = self.body(ir).arguments(ir).len() == wanted;
         ensure!(has_arguments, self, ir, "must have {wanted} block arguments");
-        let wanted = n * returned_count(ir, self.body(ir));
+        let wanted = replicas * returned_count(ir, self.body(ir));
         ensure!(self.results(ir).len() == wanted, self, ir, "must have {wanted} results");
         Ok(())
     }
@@ -59,46 +67,55 @@ impl ReplicateOp {
 
         let attrs = p.optional_dict()?;
         let ctx = p.context();
-        let n = attrs.iter().find(|attr| attr.name.as_bytes(ctx) == b"n");
-        let n = n.and_then(|attr| i32::from_attr(ctx, attr.value)).filter(|&n| n >= 2);
-        let n = n.ok_or_else(|| p.error_at(start, "expected an i32 'n' of at least 2"))? as usize;
-        let mut sizes = [0, 0];
+        let count_attr = attrs.iter().find(|attr| attr.name.as_bytes(ctx) == b"n");
+        let replicas = match count_attr.and_then(|attr| i32::from_attr(ctx, attr.value)) {
+            Some(count @ 2..) => count as usize,
+            _ => return Err(p.error_at(start, "expected an i32 'n' of at least 2")),
+        };
+
+        let mut replicated_count = 0;
+        let mut packed_count = 0;
         for input in &inputs {
-            if !input.is_packed && input.values.len() != n {
-                return Err(p.error_at(start, format_args!("expected {n} operands in brackets")));
+            if input.is_packed {
+                packed_count += input.values.len();
+            } else if input.values.len() == replicas {
+                replicated_count += replicas;
+            } else {
+                let message = format!("expected {replicas} operands in brackets");
+                return Err(p.error_at(start, message));
             }
-            sizes[usize::from(input.is_packed)] += input.values.len();
             state.add_operands(input.values.iter().copied());
         }
         let is_implied = |attr: &NamedAttr| attr.name.as_bytes(ctx) == SEGMENTS.as_bytes();
         state.add_attrs(attrs.into_iter().filter(|attr| !is_implied(attr)));
-        state.set_operand_segments(ctx, &sizes);
+        state.set_operand_segments(ctx, &[replicated_count, packed_count]);
 
         let body = p.region(&inputs.into_iter().map(|input| input.argument).collect::<Vec<_>>())?;
         state.add_region(body);
         let ir = &*p.ir();
         let exit = body.ops(ir).next_back().filter(|op| op.is::<ReturnOp>(ir));
         let returned: Vec<Type> = exit.into_iter().flat_map(|op| op.operand_types(ir)).collect();
-        if returned.len().saturating_mul(n) > MAX_RESULTS {
+        if returned.len().saturating_mul(replicas) > MAX_RESULTS {
             return Err(p.error_at(start, format_args!("expected at most {MAX_RESULTS} results")));
         }
-        state.add_results(returned.into_iter().flat_map(|ty| std::iter::repeat_n(ty, n)));
+        state.add_results(returned.into_iter().flat_map(|ty| std::iter::repeat_n(ty, replicas)));
         Ok(())
     }
 
     fn print(self, p: &mut OpPrinter<'_>) {
         let ir = p.ir();
-        let n = self.replicas(ir);
+        let replicas = self.replicas(ir);
         let replicated = self.replicated(ir);
-        let groups = replicated.len() / n;
+        let groups = replicated.len() / replicas;
         let arguments = self.body(ir).arguments(ir);
         if !arguments.is_empty() {
             p.text("(").list(arguments.enumerate(), |p, (index, argument)| {
                 match index.checked_sub(groups) {
                     Some(packed) => p.values(self.packed(ir).slice(packed..=packed)),
-                    None => {
-                        p.text("[").values(replicated.slice(index * n..(index + 1) * n)).text("]")
-                    }
+                    None => p
+                        .text("[")
+                        .values(replicated.slice(index * replicas..(index + 1) * replicas))
+                        .text("]"),
                 };
                 p.text(" as ").value(argument).text(": ").ty(argument.ty(ir));
             });
@@ -111,6 +128,7 @@ impl ReplicateOp {
 
 const SEGMENTS: &str = "operandSegmentSizes";
 
+/// One `[%a, %b] as %x: T` or `%p as %y: T` of the custom form.
 struct Input {
     values: Vec<Value>,
     is_packed: bool,
@@ -128,18 +146,27 @@ fn parse_input(p: &mut OpParser<'_>) -> Result<Input> {
 
 impl RegionFlow for ReplicateOp {
     fn edges(&self, ir: &Ir) -> Vec<Edge> {
-        let n = self.replicas(ir);
+        let replicas = self.replicas(ir);
         let body = self.body(ir);
         let replicated = self.replicated(ir).len();
-        let one = |edge: Edge, from, to| edge.operands(from..=from).targets(to..=to).pinned();
         let mut edges = vec![
-            Edge::enter(body).operands(replicated..).targets(replicated / n..).pinned(),
+            // The packed operands go to the last arguments.
+            Edge::enter(body).operands(replicated..).targets(replicated / replicas..).pinned(),
             Edge::between(body, body).without_values(),
             Edge::exit(body).without_values(),
         ];
-        edges.extend((0..replicated).map(|index| one(Edge::enter(body), index, index / n)));
-        let results = 0..self.results(ir).len();
-        edges.extend(results.map(|index| one(Edge::exit(body), index / n, index)));
+        for operand in 0..replicated {
+            let argument = operand / replicas;
+            edges.push(
+                Edge::enter(body).operands(operand..=operand).targets(argument..=argument).pinned(),
+            );
+        }
+        for result in 0..self.results(ir).len() {
+            let returned = result / replicas;
+            edges.push(
+                Edge::exit(body).operands(returned..=returned).targets(result..=result).pinned(),
+            );
+        }
         edges
     }
 

@@ -1,14 +1,14 @@
-//! The simplest forms of graphs and islands.
+//! The canonicalization of graphs and islands.
 
 use regionir::prelude::*;
 
-use super::{GraphOp, IslandOp};
+use super::graph::{GraphOp, IslandOp};
 
-/// A graph of at most one island is the ops of that island.
+/// A graph of at most one island is replaced by the ops of that island.
 impl Canonicalize for GraphOp {
     fn canonicalize(&self, b: &mut OpBuilder<'_>) -> bool {
         let nodes: Vec<Op> = self.body(b).ops(b).take(3).collect();
-        let is_plain = match nodes[..] {
+        let is_trivial = match nodes[..] {
             [_fetch] => true,
             // An island that the fetch does not wait for never runs.
             [node, _fetch] => node.is::<IslandOp>(b) && node.is_used(b),
@@ -16,7 +16,10 @@ impl Canonicalize for GraphOp {
         };
         // In a graph region, such as a module's body, its ops would lose their order.
         let is_ordered = self.parent_region(b).is_some_and(|region| !region.is_graph(b));
-        is_plain && is_ordered && self.dissolve(b).is_ok()
+        if !is_trivial || !is_ordered {
+            return false;
+        }
+        self.dissolve(b).is_ok()
     }
 }
 

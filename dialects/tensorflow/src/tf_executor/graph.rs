@@ -6,7 +6,7 @@ use regionir::transforms::graph::DataflowGraph;
 use regionir::transforms::nest::{self, Wrapper};
 
 use super::syntax::resolve_controls;
-use super::{ControlType, check_controls_last, data_operands};
+use super::types::{ControlType, check_controls_last, data_operands};
 use crate::checks::{check_terminators, ensure};
 use crate::tf;
 use crate::tf_type::TfTensor;
@@ -83,14 +83,15 @@ impl GraphOp {
         for fetch in self.body(ir).exits(ir) {
             let data = data_operands(ir, fetch);
             let wanted = self.results(ir).len();
-            for (index, (a, b)) in data.clone().types(ir).zip(self.result_types(ir)).enumerate() {
-                let ours = a.display(ir);
-                let theirs = b.display(ir);
+            let types = data.clone().types(ir).zip(self.result_types(ir));
+            for (index, (fetched, result)) in types.enumerate() {
                 ensure!(
-                    a == b,
+                    fetched == result,
                     fetch,
                     ir,
-                    "has '{ours}' for the graph's result #{index} of '{theirs}'"
+                    "has '{}' for the graph's result #{index} of '{}'",
+                    fetched.display(ir),
+                    result.display(ir)
                 );
             }
             let found = data.len();
@@ -99,10 +100,32 @@ impl GraphOp {
         Ok(())
     }
 
-    /// Replaces it with the ops of its islands, in order. It must hold no other node.
+    /// The islands of the graph, in order.
+    pub(crate) fn islands(self, ir: &Ir) -> Vec<IslandOp> {
+        self.body(ir).ops(ir).filter_map(|op| op.cast(ir)).collect()
+    }
+
+    /// The fetch that ends the graph, which must be valid.
+    pub(crate) fn terminator(self, ir: &Ir) -> Op {
+        self.body(ir).ops(ir).next_back().expect("a graph ends in a fetch")
+    }
+
+    /// Makes the fetch wait for `controls`, in place of the controls that it has.
+    pub(crate) fn set_fetched_controls(self, ir: &mut Ir, controls: &[Value]) {
+        let fetch = self.terminator(ir);
+        let old = self.results(ir).len()..fetch.operands(ir).len();
+        if !fetch.operands(ir).slice(old.clone()).eq(controls.iter().copied()) {
+            ir.remove_operands(fetch, old);
+            ir.add_operands(fetch, controls);
+        }
+    }
+
+    /// Replaces the graph with the ops of its islands, in order. It must hold no other node.
     pub(crate) fn dissolve(self, ir: &mut Ir) -> Result<()> {
-        let islands: Vec<IslandOp> = self.body(ir).ops(ir).filter_map(|op| op.cast(ir)).collect();
-        islands.iter().for_each(|&island| ir.set_operands(island, &[]));
+        let islands = self.islands(ir);
+        for &island in &islands {
+            ir.set_operands(island, &[]);
+        }
         nest::dissolve(ir, self)?;
         islands.into_iter().try_for_each(|island| nest::dissolve(ir, island))
     }
@@ -135,11 +158,23 @@ impl YieldOp {
 }
 
 impl IslandOp {
-    /// Its only op, if it yields just the results of that op, in order.
+    /// The only op of the island, if the island yields exactly the results of that op, in order.
     pub fn wrapped(self, ir: &Ir) -> Option<Op> {
         let op = self.body(ir).ops(ir).next()?;
         let end = op.next_op(ir).filter(|end| end.is::<YieldOp>(ir))?;
         end.operands(ir).eq(op.results(ir)).then_some(op)
+    }
+
+    /// The yield that ends the island, which must be valid.
+    pub(crate) fn terminator(self, ir: &Ir) -> Op {
+        self.body(ir).ops(ir).next_back().expect("an island ends in a yield")
+    }
+
+    /// The ops of the island, without its yield.
+    pub(crate) fn body_ops(self, ir: &Ir) -> Vec<Op> {
+        let mut ops: Vec<Op> = self.body(ir).ops(ir).collect();
+        ops.pop();
+        ops
     }
 
     /// Describes an island that waits for `controls`, for [`nest`] to put around some ops.
@@ -160,8 +195,8 @@ impl IslandOp {
         Ok(island.cast(ir).expect("the wrapper is an island"))
     }
 
-    /// Gives it an op if it has none, as TensorFlow exports no empty island, and returns whether it
-    /// did. That op forwards what it yields, if those are tensors.
+    /// Gives the island an op if it has none, because TensorFlow exports no empty island. The new op
+    /// forwards the yielded values, if they are tensors. Returns whether the island was empty.
     pub(crate) fn fill_if_empty(self, ir: &mut Ir) -> bool {
         let Some(end) = self.body(ir).ops(ir).next().filter(|op| op.is::<YieldOp>(ir)) else {
             return false;
@@ -169,7 +204,11 @@ impl IslandOp {
         let are_tensors = end.operand_types(ir).all(|ty| TfTensor::accepts(ir, ty));
         let values = if are_tensors { end.operands(ir).to_vec() } else { Vec::new() };
         let types: Vec<Type> = values.iter().map(|value| value.ty(ir)).collect();
-        let name = ["tf.NoOp", "tf.Identity", "tf.IdentityN"][values.len().min(2)];
+        let name = match values.len() {
+            0 => "tf.NoOp",
+            1 => "tf.Identity",
+            _ => "tf.IdentityN",
+        };
         let loc = self.loc(ir);
         let filler = tf::create(&mut OpBuilder::before(ir, end), name, loc, values, types, &[]);
         if are_tensors {
@@ -206,12 +245,12 @@ impl IslandOp {
             p.text("(").values(self.controls(ir)).text(")");
         }
         // The short form has room for one location and no attributes.
-        let is_plain = self.attrs(ir).next().is_none()
+        let can_be_short = self.attrs(ir).next().is_none()
             && self.body(ir).exits(ir).all(|end| end.attrs(ir).next().is_none())
             && self.body(ir).ops(ir).all(|op| op.loc(ir) == self.loc(ir));
-        match self.wrapped(ir).filter(|_| is_plain) {
-            Some(op) => p.text(" wraps ").generic_op(op),
-            None => p.text(" ").region(self.body(ir), RegionStyle::WHOLE).attr_dict(self, &[]),
+        match self.wrapped(ir) {
+            Some(op) if can_be_short => p.text(" wraps ").generic_op(op),
+            _ => p.text(" ").region(self.body(ir), RegionStyle::WHOLE).attr_dict(self, &[]),
         };
     }
 }

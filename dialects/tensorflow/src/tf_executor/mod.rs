@@ -1,5 +1,8 @@
 //! TensorFlow's dataflow graphs, in which order comes only from data and control edges.
 //!
+//! A *node* is an op directly in a graph, such as an island or a switch. Its last result is its
+//! *control*, a value that other nodes take as an operand in order to run after it.
+//!
 //! ```
 //! use regionir::prelude::*;
 //! use regionir_tensorflow::tf_executor;
@@ -26,16 +29,17 @@ mod edges;
 mod graph;
 mod nodes;
 mod syntax;
+mod types;
 
 use regionir::prelude::*;
 
-pub(crate) use self::edges::{Bearing, Controls};
+pub(crate) use self::edges::{Controls, Dependence};
 pub use self::graph::{FetchOp, GraphOp, IslandOp, YieldOp};
 pub use self::nodes::{
     ControlTriggerOp, EnterOp, ExitOp, LoopCondOp, MergeOp, NextIterationSinkOp,
     NextIterationSourceOp, SwitchNOp, SwitchOp,
 };
-use crate::checks::ensure;
+pub use self::types::{ControlType, TokenType};
 
 /// The `tf_executor` dialect.
 pub fn dialect() -> Dialect {
@@ -55,28 +59,4 @@ pub fn dialect() -> Dialect {
         .op::<SwitchNOp>()
         .op::<SwitchOp>()
         .op::<YieldOp>()
-}
-
-/// An edge that orders two ops and carries no data.
-#[derive(DialectType, Clone, Copy, Debug, PartialEq, Eq)]
-#[dialect_type("tf_executor.control")]
-pub struct ControlType;
-
-/// What ties a [`NextIterationSourceOp`] to its [`NextIterationSinkOp`].
-#[derive(DialectType, Clone, Copy, Debug, PartialEq, Eq)]
-#[dialect_type("tf_executor.token")]
-pub struct TokenType;
-
-/// The operands of `op` before the first control.
-fn data_operands(ir: &Ir, op: Op) -> Values<'_> {
-    let count = op.operand_types(ir).take_while(|&ty| !ControlType::accepts(ir, ty)).count();
-    op.operands(ir).slice(..count)
-}
-
-fn check_controls_last(op: impl Into<Op>, ir: &Ir) -> Result<()> {
-    let op = op.into();
-    let mut rest = op.operand_types(ir).skip(data_operands(ir, op).len());
-    let are_controls = rest.all(|ty| ControlType::accepts(ir, ty));
-    ensure!(are_controls, op, ir, "found non-control operand after a control operand");
-    Ok(())
 }

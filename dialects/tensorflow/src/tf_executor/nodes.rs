@@ -2,17 +2,23 @@
 
 use regionir::prelude::*;
 
+use super::graph::GraphOp;
 use super::syntax::{Expansion, is_short, parse_short, parse_types, print_types, resolve_controls};
-use super::{ControlType, GraphOp, TokenType, check_controls_last, data_operands};
+use super::types::{ControlType, TokenType, check_controls_last, data_operands};
 use crate::checks::{MAX_RESULTS, ensure};
 use crate::tf_type::{self, BoolTensor, I32Tensor};
 
+/// The default of `parallel_iterations`.
+const DEFAULT_ITERATIONS: i64 = 10;
+
+/// The type of a scalar tensor of integers with `width` bits.
 fn scalar(ctx: &Context, width: u32) -> Type {
     ctx.tensor_type(&[], ctx.int_type(width))
 }
 
+/// The types of a node that forwards one value.
 fn forwarded(_: &Context, ty: Type) -> Expansion {
-    (vec![ty], vec![ty])
+    Expansion { operands: vec![ty], results: vec![ty] }
 }
 
 /// Gives ops the form `%operands : types {attrs}`.
@@ -33,8 +39,8 @@ macro_rules! plain_syntax {
 }
 
 plain_syntax! {
-    SwitchOp: |ctx, ty| (vec![ty, scalar(ctx, 1)], vec![ty, ty]);
-    MergeOp: |ctx, ty| (vec![ty, ty], vec![ty, scalar(ctx, 32)]);
+    SwitchOp: |ctx, ty| Expansion { operands: vec![ty, scalar(ctx, 1)], results: vec![ty, ty] };
+    MergeOp: |ctx, ty| Expansion { operands: vec![ty, ty], results: vec![ty, scalar(ctx, 32)] };
     LoopCondOp: forwarded;
 }
 
@@ -43,13 +49,13 @@ fn check_broadcast(op: impl Into<Op>, ir: &Ir) -> Result<()> {
     let op = op.into();
     let data = op.operand_at(ir, 0).ty(ir);
     for (index, ty) in op.result_types(ir).enumerate().take(op.results(ir).len() - 1) {
-        let fits = AnyTensor::accepts(ir, data) && tf_type::are_broadcastable(ir, data, ty);
-        ensure!(fits, op, ir, "must have data that is broadcastable to result #{index}");
+        let is_valid = AnyTensor::accepts(ir, data) && tf_type::are_broadcastable(ir, data, ty);
+        ensure!(is_valid, op, ir, "must have data that is broadcastable to result #{index}");
     }
     Ok(())
 }
 
-/// Checks that `op` may forward a value of type `from` as one of type `to`, subtypes aside.
+/// Checks that `op` may forward a value of type `from` as one of type `to`. It ignores subtypes.
 fn check_forwarding(ir: &Ir, op: Op, from: Type, to: Type) -> Result<()> {
     let source = from.display(ir);
     let target = to.display(ir);
@@ -57,8 +63,8 @@ fn check_forwarding(ir: &Ir, op: Op, from: Type, to: Type) -> Result<()> {
     let keeps_ref = tf_type::is_ref(ir, from) || !tf_type::is_ref(ir, to);
     ensure!(keeps_ref, op, ir, "cannot make the reference '{target}' of '{source}'");
     let element = |ty| tf_type::drop_subtypes(ir, tf_type::drop_ref(ir, ty));
-    let fits = element(from) == element(to) && tf_type::do_shapes_broadcast(ir, from, to);
-    ensure!(fits, op, ir, "has data of '{source}', which is not broadcastable to '{target}'");
+    let is_valid = element(from) == element(to) && tf_type::do_shapes_broadcast(ir, from, to);
+    ensure!(is_valid, op, ir, "has data of '{source}', which is not broadcastable to '{target}'");
     Ok(())
 }
 
@@ -100,14 +106,14 @@ pub struct SwitchNOp {
 impl SwitchNOp {
     fn check(self, ir: &Ir) -> Result<()> {
         let count = self.outputs(ir).len();
-        let fits = count > 0 && self.num_outs(ir) == count as i64;
-        ensure!(fits, self, ir, "must have 'num_outs' outputs, and at least one");
+        let is_valid = count > 0 && self.num_outs(ir) == count as i64;
+        ensure!(is_valid, self, ir, "must have 'num_outs' outputs, and at least one");
         let data = self.data(ir).ty(ir);
         self.outputs(ir).types(ir).try_for_each(|ty| check_forwarding(ir, *self, data, ty))
     }
 
     fn expand(ctx: &Context, ty: Type, count: usize) -> Expansion {
-        (vec![ty, scalar(ctx, 32)], vec![ty; count])
+        Expansion { operands: vec![ty, scalar(ctx, 32)], results: vec![ty; count] }
     }
 
     fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
@@ -157,8 +163,8 @@ pub struct MergeOp {
 
 impl MergeOp {
     fn check(self, ir: &Ir) -> Result<()> {
-        ensure!(!data_operands(ir, *self).is_empty(), self, ir, "must have a data operand");
         let data = data_operands(ir, *self);
+        ensure!(!data.is_empty(), self, ir, "must have a data operand");
         let output = self.output(ir).ty(ir);
         data.types(ir).try_for_each(|ty| check_forwarding(ir, *self, ty, output))?;
         check_controls_last(self, ir)
@@ -177,7 +183,7 @@ pub struct EnterOp {
     #[hint("control")]
     control: OpResult,
     frame_name: Ident,
-    #[fallback(10)]
+    #[fallback(DEFAULT_ITERATIONS)]
     parallel_iterations: Option<i64>,
     #[fallback(false)]
     is_constant: Option<bool>,
@@ -189,7 +195,8 @@ impl EnterOp {
         let ctx = p.context();
         p.expect("frame")?;
         state.set_property(ctx, Self::FRAME_NAME, p.string()?);
-        let iterations = if p.eat("parallel_iterations") { p.integer::<i64>()? } else { 10 };
+        let iterations =
+            if p.eat("parallel_iterations") { p.integer::<i64>()? } else { DEFAULT_ITERATIONS };
         state.set_property(ctx, Self::PARALLEL_ITERATIONS, iterations);
         state.set_property(ctx, Self::IS_CONSTANT, p.eat("constant"));
         parse_types(p, state, &names, forwarded)
@@ -199,7 +206,7 @@ impl EnterOp {
         let ir = p.ir();
         p.text(" ").values(self.operands(ir));
         p.text(" frame ").string(self.frame_name(ir).as_bytes(ir));
-        if self.parallel_iterations(ir) != 10 {
+        if self.parallel_iterations(ir) != DEFAULT_ITERATIONS {
             p.text(" parallel_iterations ").display(self.parallel_iterations(ir));
         }
         if self.is_constant(ir) {
@@ -276,7 +283,7 @@ impl NextIterationSourceOp {
     }
 
     fn expand(ctx: &Context, ty: Type) -> Expansion {
-        (Vec::new(), vec![ty, TokenType.to_type(ctx)])
+        Expansion { operands: Vec::new(), results: vec![ty, TokenType.to_type(ctx)] }
     }
 
     fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
@@ -304,8 +311,8 @@ impl NextIterationSinkOp {
         let source = self.token(ir).defined_by::<NextIterationSourceOp>(ir);
         ensure!(source.is_some(), self, ir, "must take its token straight from a source");
         let ty = source.and_then(|source| source.result_types(ir).next());
-        let fits = ty == Some(self.input(ir).ty(ir));
-        ensure!(fits, self, ir, "must have an input of the type that its source gives");
+        let is_valid = ty == Some(self.input(ir).ty(ir));
+        ensure!(is_valid, self, ir, "must have an input of the type that its source gives");
         Ok(())
     }
 
@@ -327,7 +334,7 @@ impl NextIterationSinkOp {
     }
 }
 
-/// Is reached once its controls are, even those on a branch that was not taken.
+/// Runs once all its controls have arrived, even those from a branch that was not taken.
 #[op("tf_executor.ControlTrigger", parent(GraphOp), custom_syntax)]
 pub struct ControlTriggerOp {
     #[ty(ControlType)]
@@ -340,7 +347,8 @@ impl ControlTriggerOp {
     fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
         let names = p.operands()?;
         state.add_operands(resolve_controls(p, &names, &[])?);
-        p.attr_dict(state.add_results([ControlType.to_type(p.context())]))
+        state.add_results([ControlType.to_type(p.context())]);
+        p.attr_dict(state)
     }
 
     fn print(self, p: &mut OpPrinter<'_>) {

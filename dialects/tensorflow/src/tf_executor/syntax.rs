@@ -3,11 +3,13 @@
 use regionir::OperandName;
 use regionir::prelude::*;
 
-use super::ControlType;
+use super::types::{ControlType, data_operands};
 
-/// The types that one type T stands for: those of the data operands, then those of the results
-/// before the control.
-pub(super) type Expansion = (Vec<Type>, Vec<Type>);
+/// The types that the single type of a node's short form stands for. Controls are left out.
+pub(super) struct Expansion {
+    pub(super) operands: Vec<Type>,
+    pub(super) results: Vec<Type>,
+}
 
 /// The values of `names`: the first have the types `data`, and the rest are controls.
 pub(super) fn resolve_controls(
@@ -30,9 +32,10 @@ pub(super) fn parse_short(
     p.expect(":")?;
     let ty = p.ty()?;
     let ctx = p.context();
-    let (inputs, results) = expand(ctx, ty);
-    state.add_operands(resolve_controls(p, names, &inputs)?);
-    p.attr_dict(state.add_results(results).add_results([ControlType.to_type(ctx)]))
+    let Expansion { operands, results } = expand(ctx, ty);
+    state.add_operands(resolve_controls(p, names, &operands)?);
+    state.add_results(results).add_results([ControlType.to_type(ctx)]);
+    p.attr_dict(state)
 }
 
 /// Like [`parse_short`], but a function type may list all the types.
@@ -55,9 +58,9 @@ pub(super) fn parse_types(
 /// Whether the type of the first result of `op` stands for all its types.
 pub(super) fn is_short(ir: &Ir, op: Op, expand: impl FnOnce(&Context, Type) -> Expansion) -> bool {
     let ty = op.result_at(ir, 0).ty(ir);
-    let (inputs, results) = expand(ir, ty);
+    let Expansion { operands, results } = expand(ir, ty);
     ty.signature(ir).is_none()
-        && super::data_operands(ir, op).types(ir).eq(inputs)
+        && data_operands(ir, op).types(ir).eq(operands)
         && op.result_types(ir).take(op.results(ir).len() - 1).eq(results)
 }
 

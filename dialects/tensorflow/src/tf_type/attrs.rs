@@ -10,19 +10,24 @@ pub struct ShapeAttr {
     pub shape: Option<Vec<Dim>>,
 }
 
-// By hand, as a size that is not known is no attribute. It is stored as -1.
+/// How a size that is not known is stored.
+const UNKNOWN_SIZE: i64 = -1;
+
+// This is not derived, because no attribute stands for a `Dim`.
 impl Parametric for ShapeAttr {
     const NAME: &'static str = "tf_type.shape";
 
     fn to_parameters(&self, ctx: &Context) -> Vec<Attr> {
-        let sizes = |shape: &Vec<Dim>| shape.iter().map(|it| it.unwrap_or(-1)).collect::<Vec<_>>();
-        self.shape.iter().map(|shape| sizes(shape).to_attr(ctx)).collect()
+        let Some(shape) = &self.shape else { return Vec::new() };
+        let sizes: Vec<i64> = shape.iter().map(|size| size.unwrap_or(UNKNOWN_SIZE)).collect();
+        vec![sizes.to_attr(ctx)]
     }
 
     fn from_parameters(ctx: &Context, parameters: &[Attr]) -> Option<Self> {
-        let sizes = parameters.first().and_then(|&it| Vec::<i64>::from_attr(ctx, it));
-        let dims = |sizes: Vec<i64>| sizes.into_iter().map(|it| (it >= 0).then_some(it)).collect();
-        Some(Self { shape: sizes.map(dims) })
+        let sizes = parameters.first().and_then(|&list| Vec::<i64>::from_attr(ctx, list));
+        let Some(sizes) = sizes else { return Some(Self { shape: None }) };
+        let shape = sizes.into_iter().map(|size| (size >= 0).then_some(size)).collect();
+        Some(Self { shape: Some(shape) })
     }
 
     fn parse_body(p: &mut Parser<'_>) -> Result<Self> {
@@ -67,9 +72,10 @@ pub struct FuncAttr {
 impl FuncAttr {
     fn parse(p: &mut Parser<'_>) -> Result<Self> {
         p.expect("<")?;
-        let name = match p.eat("\"\"") {
-            true => SymbolRef(p.context().symbol_ref_attr("")),
-            false => SymbolRef::parse(p)?,
+        let name = if p.eat("\"\"") {
+            SymbolRef(p.context().symbol_ref_attr(""))
+        } else {
+            SymbolRef::parse(p)?
         };
         p.expect(",")?;
         let attrs = Dict::parse(p)?;
@@ -78,15 +84,17 @@ impl FuncAttr {
     }
 
     fn print(&self, p: &mut Printer<'_>) {
-        match self.name.0 == p.context().symbol_ref_attr("") {
-            true => p.text("<\"\""),
-            false => p.text("<").attr(self.name.0),
-        };
-        p.text(", ").attr(self.attrs.0).text(">");
+        let Self { name: SymbolRef(name), attrs: Dict(attrs) } = *self;
+        if name == p.context().symbol_ref_attr("") {
+            p.text("<\"\"");
+        } else {
+            p.text("<").attr(name);
+        }
+        p.text(", ").attr(attrs).text(">");
     }
 }
 
-/// Stands for the attribute of this name on the function round the op: `#tf_type.placeholder<"T">`.
+/// Stands for the attribute of this name on the enclosing function: `#tf_type.placeholder<"T">`.
 #[derive(DialectAttr, Clone, Debug, PartialEq, Eq)]
 #[dialect_attr("tf_type.placeholder")]
 pub struct PlaceholderAttr {

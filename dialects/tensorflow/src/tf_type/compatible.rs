@@ -4,115 +4,136 @@ use std::collections::{HashMap, HashSet};
 
 use regionir::prelude::*;
 
-use super::{ResourceType, VariantType, drop_ref, element, is_resource, is_variant, subtypes};
+use super::elements::{ResourceType, VariantType, element, is_resource, is_variant, subtypes};
+use super::refs::drop_ref;
 
 /// Whether one value could have both types, which is when they have a [refinement](refine).
 /// The relation is not transitive.
 #[doc(alias = "AreCastCompatible")]
-pub fn are_compatible(ctx: &Context, a: Type, b: Type) -> bool {
-    refine(ctx, a, b).is_some()
+pub fn are_compatible(ctx: &Context, left: Type, right: Type) -> bool {
+    refine(ctx, left, right).is_some()
 }
 
-/// The most precise type that fits both `a` and `b`, if any does: known ranks, sizes and subtypes
-/// of resources win. Of two variants, it is the first.
+/// The most precise type that a value of both `left` and `right` would have, if there can be such a value.
+/// Known ranks, sizes and subtypes of resources win over unknown ones. Of two variants, `left` wins.
 #[doc(alias = "GetCastCompatibleType")]
-pub fn refine(ctx: &Context, a: Type, b: Type) -> Option<Type> {
-    if a == b { Some(a) } else { Refiner { ctx, known: HashMap::new() }.any(a, b) }
+pub fn refine(ctx: &Context, left: Type, right: Type) -> Option<Type> {
+    if left == right {
+        Some(left)
+    } else {
+        Refiner { ctx, known: HashMap::new() }.refine(left, right)
+    }
 }
 
-struct Refiner<'a> {
-    ctx: &'a Context,
-    /// The pairs of resources seen so far. Subtypes that repeat would take exponential time.
+/// Computes one [`refine`].
+struct Refiner<'left> {
+    ctx: &'left Context,
+    /// The refinement of each pair of resources seen so far. Without this cache, subtypes that
+    /// repeat would take exponential time.
     known: HashMap<(Type, Type), Type>,
 }
 
 impl Refiner<'_> {
-    fn any(&mut self, a: Type, b: Type) -> Option<Type> {
+    fn refine(&mut self, left: Type, right: Type) -> Option<Type> {
         let ctx = self.ctx;
-        match (AnyTensor::accepts(ctx, a), AnyTensor::accepts(ctx, b)) {
-            (true, true) if a.is_shape_compatible(ctx, b) => {
-                Some(refine_shape(ctx, a, b, self.elements(element(ctx, a), element(ctx, b))?))
+        match (AnyTensor::accepts(ctx, left), AnyTensor::accepts(ctx, right)) {
+            (true, true) if left.is_shape_compatible(ctx, right) => {
+                let element = self.refine_elements(element(ctx, left), element(ctx, right))?;
+                Some(refine_shape(ctx, left, right, element))
             }
-            (false, false) if a.element_type(ctx).or(b.element_type(ctx)).is_none() => {
-                self.elements(a, b)
+            (false, false)
+                if left.element_type(ctx).is_none() && right.element_type(ctx).is_none() =>
+            {
+                self.refine_elements(left, right)
             }
-            _ => (a == b).then_some(a),
+            _ => (left == right).then_some(left),
         }
     }
 
-    fn elements(&mut self, a: Type, b: Type) -> Option<Type> {
+    fn refine_elements(&mut self, left: Type, right: Type) -> Option<Type> {
         let ctx = self.ctx;
-        if a == b || is_variant(ctx, a) && is_variant(ctx, b) {
-            return Some(a);
+        if left == right || (is_variant(ctx, left) && is_variant(ctx, right)) {
+            return Some(left);
         }
-        if let Some(&known) = self.known.get(&(a, b)) {
+        if let Some(&known) = self.known.get(&(left, right)) {
             return Some(known);
         }
-        let mut subtypes = a.downcast::<ResourceType>(ctx)?.subtypes;
-        let others = b.downcast::<ResourceType>(ctx)?.subtypes;
+        let mut subtypes = left.downcast::<ResourceType>(ctx)?.subtypes;
+        let others = right.downcast::<ResourceType>(ctx)?.subtypes;
         if subtypes.is_empty() || others.is_empty() {
-            return Some(if others.is_empty() { a } else { b });
+            return Some(if others.is_empty() { left } else { right });
         }
         if subtypes.len() != others.len() {
             return None;
         }
         for index in 0..others.len() {
-            subtypes[index] = self.any(subtypes[index], others[index])?;
+            subtypes[index] = self.refine(subtypes[index], others[index])?;
         }
         let refined = ResourceType { subtypes }.to_type(ctx);
-        self.known.insert((a, b), refined);
+        self.known.insert((left, right), refined);
         Some(refined)
     }
 }
 
-fn refine_shape(ctx: &Context, a: Type, b: Type, element: Type) -> Type {
-    match (a.shape(ctx), b.shape(ctx)) {
-        (Some(ours), Some(theirs)) if ours != theirs => {
-            let sizes: Vec<_> = ours.iter().zip(theirs).map(|(a, b)| a.or(*b)).collect();
+/// A tensor of `element` with each size that `left` or `right` knows.
+fn refine_shape(ctx: &Context, left: Type, right: Type, element: Type) -> Type {
+    match (left.shape(ctx), right.shape(ctx)) {
+        (Some(left_shape), Some(right_shape)) if left_shape != right_shape => {
+            let sizes: Vec<_> =
+                left_shape.iter().zip(right_shape).map(|(left, right)| left.or(*right)).collect();
             ctx.tensor_type(&sizes, element)
         }
-        (None, Some(_)) => b.with_element_type(ctx, element),
-        _ => a.with_element_type(ctx, element),
+        (None, Some(_)) => right.with_element_type(ctx, element),
+        _ => left.with_element_type(ctx, element),
     }
 }
 
 /// Whether, with references dropped, the elements agree and the shapes broadcast as in NumPy.
 /// Subtypes are compared by the same rule, where both types have some.
 #[doc(alias = "BroadcastCompatible")]
-pub fn are_broadcastable(ctx: &Context, a: Type, b: Type) -> bool {
-    let may_hold = |ty| is_resource(ctx, ty) || is_variant(ctx, ty);
-    let mut pending = vec![(a, b)];
+pub fn are_broadcastable(ctx: &Context, left: Type, right: Type) -> bool {
+    let can_have_subtypes = |ty| is_resource(ctx, ty) || is_variant(ctx, ty);
+    let mut pending = vec![(left, right)];
     let mut seen = HashSet::new();
-    while let Some((a, b)) = pending.pop() {
-        let a = drop_ref(ctx, a);
-        let b = drop_ref(ctx, b);
-        if a == b || !seen.insert((a, b)) {
+    while let Some((left, right)) = pending.pop() {
+        let left = drop_ref(ctx, left);
+        let right = drop_ref(ctx, right);
+        if left == right || !seen.insert((left, right)) {
             continue;
         }
-        let fits = AnyTensor::accepts(ctx, a)
-            && AnyTensor::accepts(ctx, b)
-            && (element(ctx, a) == element(ctx, b) || may_hold(a) && may_hold(b))
-            && do_shapes_broadcast(ctx, a, b);
-        if !fits {
+        let is_broadcastable = AnyTensor::accepts(ctx, left)
+            && AnyTensor::accepts(ctx, right)
+            && (element(ctx, left) == element(ctx, right)
+                || (can_have_subtypes(left) && can_have_subtypes(right)))
+            && do_shapes_broadcast(ctx, left, right);
+        if !is_broadcastable {
             return false;
         }
-        pending.extend(subtypes(ctx, a).into_iter().zip(subtypes(ctx, b)));
+        pending.extend(subtypes(ctx, left).into_iter().zip(subtypes(ctx, right)));
     }
     true
 }
 
 /// Whether the shapes may broadcast, whatever their unknown parts are.
-pub(crate) fn do_shapes_broadcast(ctx: &Context, a: Type, b: Type) -> bool {
-    let Some((ours, theirs)) = a.shape(ctx).zip(b.shape(ctx)) else { return true };
-    let mut sizes = ours.iter().rev().zip(theirs.iter().rev()).filter_map(|(a, b)| a.zip(*b));
-    sizes.all(|(a, b)| a == b || a == 1 || b == 1)
+pub(crate) fn do_shapes_broadcast(ctx: &Context, left: Type, right: Type) -> bool {
+    let Some((left_shape, right_shape)) = left.shape(ctx).zip(right.shape(ctx)) else {
+        return true;
+    };
+    let mut sizes = left_shape
+        .iter()
+        .rev()
+        .zip(right_shape.iter().rev())
+        .filter_map(|(left, right)| left.zip(*right));
+    sizes.all(|(left, right)| left == right || left == 1 || right == 1)
 }
 
 /// The element type of `ty`, without subtypes.
 pub(crate) fn drop_subtypes(ctx: &Context, ty: Type) -> Type {
-    match ty {
-        _ if is_resource(ctx, ty) => ResourceType::default().to_type(ctx),
-        _ if is_variant(ctx, ty) => VariantType::default().to_type(ctx),
-        _ => element(ctx, ty),
+    if is_resource(ctx, ty) {
+        ResourceType::default().to_type(ctx)
+    } else if is_variant(ctx, ty) {
+        VariantType::default().to_type(ctx)
+    } else {
+        element(ctx, ty)
     }
 }

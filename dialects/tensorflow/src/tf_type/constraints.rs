@@ -3,7 +3,8 @@
 use regionir::prelude::*;
 use regionir::{FloatFormat, Signedness};
 
-use super::{StringType, drop_ref, element, is_variant, type_name};
+use super::elements::{StringType, is_variant, type_name};
+use super::refs::drop_ref;
 
 /// Whether `ty` is an element type of TensorFlow's runtime.
 fn is_dtype(ctx: &Context, ty: Type) -> bool {
@@ -19,6 +20,7 @@ fn is_dtype(ctx: &Context, ty: Type) -> bool {
     }
 }
 
+/// Declares a constraint for each row: a tensor whose type and element type pass the test.
 macro_rules! tensors {
     ($($name:ident $description:literal |$ctx:ident, $ty:ident, $element:ident| $accepts:expr;)*) => {$(
         pub(crate) struct $name;
@@ -27,7 +29,7 @@ macro_rules! tensors {
             const DESCRIPTION: &'static str = $description;
 
             fn accepts($ctx: &Context, $ty: Type) -> bool {
-                let $element = element($ctx, $ty);
+                let $element = $ty.element_type($ctx).unwrap_or($ty);
                 AnyTensor::accepts($ctx, $ty) && $accepts
             }
         }
@@ -35,15 +37,23 @@ macro_rules! tensors {
 }
 
 tensors! {
-    TfTensor "a tensor of TensorFlow's element types" |ctx, ty, it| is_dtype(ctx, it);
+    TfTensor "a tensor of TensorFlow's element types" |ctx, ty, element| is_dtype(ctx, element);
     // Quantization leaves calls on quantized types, which a later step lowers.
-    CallTensor "a tensor of TensorFlow's element types, or of quantized ones" |ctx, ty, it| {
-        is_dtype(ctx, it) || type_name(ctx, it) == Some("quant.uniform")
+    CallTensor "a tensor of TensorFlow's element types, or of quantized ones" |ctx, ty, element| {
+        is_dtype(ctx, element) || type_name(ctx, element) == Some("quant.uniform")
     };
-    BoolTensor "a tensor of i1" |ctx, ty, it| it == ctx.int_type(1);
-    BoolScalar "tensor<i1>" |ctx, ty, it| it == ctx.int_type(1) && ty.shape(ctx) == Some(&[]);
-    I32Tensor "a tensor of i32" |ctx, ty, it| it == ctx.int_type(32);
-    I32OrRefTensor "a tensor of i32" |ctx, ty, it| drop_ref(ctx, it) == ctx.int_type(32);
-    StringTensor "a tensor of strings" |ctx, ty, it| StringType::accepts(ctx, drop_ref(ctx, it));
-    VariantTensor "a tensor of variants" |ctx, ty, it| is_variant(ctx, drop_ref(ctx, it));
+    BoolTensor "a tensor of i1" |ctx, ty, element| element == ctx.int_type(1);
+    BoolScalar "tensor<i1>" |ctx, ty, element| {
+        element == ctx.int_type(1) && ty.shape(ctx) == Some(&[])
+    };
+    I32Tensor "a tensor of i32" |ctx, ty, element| element == ctx.int_type(32);
+    I32OrRefTensor "a tensor of i32" |ctx, ty, element| {
+        drop_ref(ctx, element) == ctx.int_type(32)
+    };
+    StringTensor "a tensor of strings" |ctx, ty, element| {
+        StringType::accepts(ctx, drop_ref(ctx, element))
+    };
+    VariantTensor "a tensor of variants" |ctx, ty, element| {
+        is_variant(ctx, drop_ref(ctx, element))
+    };
 }

@@ -3,12 +3,16 @@
 use regionir::prelude::*;
 use regionir::{FloatFormat, Signedness};
 
-use super::*;
+use super::elements::{
+    QInt8Type, QInt16Type, QInt32Type, QUInt8Type, QUInt16Type, ResourceType, StringType,
+    VariantType, element, type_name,
+};
 
 fn unsigned(ctx: &Context, width: u32) -> Type {
     ctx.ty(TypeKind::Int { width, signedness: Signedness::Unsigned })
 }
 
+/// Declares a type for each row: its Rust name, its name in text, and the type that it refers to.
 macro_rules! refs {
     (|$ctx:ident| $($name:ident $text:literal $target:expr;)*) => {
         $(
@@ -74,5 +78,5 @@ pub fn is_ref(ctx: &Context, ty: Type) -> bool {
 /// `ty`, with elements that are references replaced by what they refer to.
 #[doc(alias = "DropRefType")]
 pub fn drop_ref(ctx: &Context, ty: Type) -> Type {
-    target(ctx, element(ctx, ty)).map_or(ty, |it| ty.with_element_type(ctx, it))
+    target(ctx, element(ctx, ty)).map_or(ty, |target| ty.with_element_type(ctx, target))
 }

@@ -66,7 +66,7 @@ fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
 fn print(op: Op, p: &mut OpPrinter<'_>) {
     let ir = p.ir();
     let ty = op.result_at(ir, 0).ty(ir);
-    if op.operand_types(ir).all(|it| it == ty) {
+    if op.operand_types(ir).all(|operand_type| operand_type == ty) {
         p.text(" ").values(op.operands(ir)).attr_dict(op, &[]).text(" : ").ty(ty);
     } else {
         p.generic_rest(op);

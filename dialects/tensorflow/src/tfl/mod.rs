@@ -46,7 +46,7 @@ pub struct CustomOp {
     results: Vec<OpResult>,
     /// The name of the kernel.
     custom_code: Ident,
-    /// What the kernel is given, as [`const_bytes`].
+    /// The options that the kernel is given, as [`const_bytes`].
     custom_option: Attr,
 }
 
@@ -84,12 +84,15 @@ pub struct WhileOp {
 
 impl WhileOp {
     fn check(self, ir: &Ir) -> Result<()> {
-        let is_even = self.inits(ir).len() == self.results(ir).len();
-        ensure!(is_even, self, ir, "must have as many results as operands");
+        let counts_agree = self.inits(ir).len() == self.results(ir).len();
+        ensure!(counts_agree, self, ir, "must have as many results as operands");
         let cond = self.cond(ir).arguments(ir);
         let body = self.body(ir).arguments(ir);
         let agree = cond.len() == body.len()
-            && cond.types(ir).zip(body.types(ir)).all(|(a, b)| a.is_shape_compatible(ir, b));
+            && cond
+                .types(ir)
+                .zip(body.types(ir))
+                .all(|(in_cond, in_body)| in_cond.is_shape_compatible(ir, in_body));
         ensure!(agree, self, ir, "must have arguments of compatible shapes in both regions");
         Ok(())
     }
@@ -111,7 +114,7 @@ impl RegionFlow for WhileOp {
         if self.inits(ir).len() > count {
             edges.push(Edge::skip().operands(count..).targets(count..).pinned());
         }
-        // TensorFlow does not verify the types along them, and its own output relies on that.
+        // TensorFlow does not verify the types along these edges, and its own output relies on that.
         edges.into_iter().map(Edge::unchecked).collect()
     }
 

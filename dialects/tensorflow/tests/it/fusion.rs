@@ -1,6 +1,7 @@
 //! Fused kernels and composite functions.
 
 use expect_test::expect;
+use regionir::Diagnostic;
 use regionir_tensorflow::passes;
 
 use crate::support::{check, check_error, parse, print, run};
@@ -164,9 +165,8 @@ fn other_composites_stay_with_a_warning() {
     for input in inputs {
         let (mut ir, module) = parse(&input).unwrap();
         let before = print(&ir, module);
-        for warning in passes::fuse_composites(&mut ir, module).unwrap() {
-            messages += &format!("{}\n", warning.message());
-        }
+        let warn = |warning: Diagnostic| messages += &format!("{}\n", warning.message());
+        assert!(!passes::fuse_composites(&mut ir, module, warn).unwrap());
         assert_eq!(print(&ir, module), before);
     }
     expect![[r#"

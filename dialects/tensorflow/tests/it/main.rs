@@ -1,6 +1,7 @@
 //! IR in, IR out. `UPDATE_EXPECT=1 cargo test` rewrites the expectations.
 
 mod analysis;
+mod changes;
 mod control;
 mod effects;
 mod executor;

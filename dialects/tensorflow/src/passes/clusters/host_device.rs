@@ -12,7 +12,7 @@ use crate::tf_device::{ClusterOp, ReplicateOp};
 /// The most cores that a cluster may have. Each gets a launch, so a typo must not exhaust memory.
 const MAX_CORES: usize = 1 << 16;
 
-/// Finds the hosts of clusters. Each cluster goes by the `tf.devices` of its nearest module.
+/// Finds the hosts of clusters. Each cluster uses the `tf.devices` of its nearest module.
 pub(super) struct Hosts {
     root: Op,
     systems: HandleMap<Op, System>,
@@ -49,6 +49,7 @@ impl System {
         if devices.iter().any(|device| device.kind == Some("TPU")) {
             return Ok(Self::WithTpus(Tasks::of(ir, &devices)));
         }
+        // The last CPU of the job `chief` is preferred.
         let cpus: Vec<Device<'_>> = numbered_zero(&devices, "CPU").collect();
         let cpu = cpus.iter().rfind(|cpu| cpu.job == Some("chief")).or(cpus.first());
         Ok(Self::WithoutTpus(cpu.map(|cpu| ir.ident(cpu.to_string()))))
@@ -56,11 +57,12 @@ impl System {
 }
 
 impl Hosts {
-    /// For the clusters within `root`, whose own `tf.devices` must be well-formed.
+    /// Prepares for the clusters within `root`, whose own `tf.devices` must be well-formed.
     pub(super) fn of(ir: &Ir, root: Op) -> Result<Self> {
         Ok(Self { root, systems: [(root, System::of(ir, root)?)].into_iter().collect() })
     }
 
+    /// The system of the module that `cluster` is in.
     fn system(&mut self, ir: &Ir, cluster: ClusterOp) -> Result<&mut System> {
         let module = cluster.parent_of::<ModuleOp>(ir).map_or(self.root, Op::from);
         if !self.systems.contains_key(module) {
@@ -111,6 +113,7 @@ impl Hosts {
 }
 
 impl Tasks {
+    /// Finds a task for each `TPU_SYSTEM:0` among `devices`, or says what is wrong with them.
     fn of(ir: &Ir, devices: &[Device<'_>]) -> Result<Self, String> {
         let mut systems: Vec<Device<'_>> = numbered_zero(devices, "TPU_SYSTEM").collect();
         systems.sort_by_key(|system| system.task);
@@ -141,6 +144,7 @@ impl Tasks {
         Ok(Self { cpus, devices_per_task, topologies: HashMap::new() })
     }
 
+    /// The host of each core, or why the attributes of the cluster give none.
     fn hosts(
         &mut self,
         ir: &Ir,
@@ -166,9 +170,7 @@ impl Tasks {
         };
         let host = |task: usize| match self.cpus[task] {
             Cpu { name, is_listed: true } => Ok(name),
-            Cpu { name, .. } => {
-                Err(format!("'tf.devices' does not list {}", name.to_str_lossy(ir)))
-            }
+            Cpu { name, .. } => Err(format!("'tf.devices' does not list {}", name.display(ir))),
         };
         tasks.into_iter().map(host).collect()
     }

@@ -1,8 +1,12 @@
 //! Passes on clusters and launches.
+//!
+//! A *cluster* groups ops that are compiled together, as for a TPU. A *launch* runs its ops on one
+//! device. The *host* of a cluster is the CPU that runs the ops which cannot be compiled.
 
 mod formation;
 mod head_tail;
 mod host_device;
+mod launch_to_attribute;
 mod launches;
 mod marks;
 mod outlining;
@@ -14,8 +18,8 @@ use regionir::{Ir, Op, Result};
 
 pub use self::formation::form_clusters;
 pub use self::head_tail::extract_head_and_tail;
-use self::launches::LaunchToDeviceAttribute;
-pub use self::launches::{dissolve_launches, dissolve_launches_into_islands};
+use self::launch_to_attribute::LaunchToDeviceAttribute;
+pub use self::launch_to_attribute::{dissolve_launches, dissolve_launches_into_islands};
 pub use self::outlining::{outline_clusters, outline_launches, sink_constants};
 pub use self::outside::extract_outside_compilation;
 
@@ -32,12 +36,12 @@ pub(super) fn passes() -> Passes {
     let forming = pass::from_fn(
         "tf-device-cluster-formation",
         "Gathers the ops of each device into tf_device.launch ops",
-        |ir, op, _| form_clusters(ir, op),
+        |ir, op, _| form_clusters(ir, op).map(drop),
     );
     let extracting = pass::from_fn(
         "tf-extract-head-tail-outside-compilation",
         "Moves the host ops at the two ends of each cluster into launches beside it",
-        |ir, op, _| extract_head_and_tail(ir, op),
+        |ir, op, _| extract_head_and_tail(ir, op).map(drop),
     );
     let splitting = pass::from_fn(
         "tf-extract-outside-compilation",
@@ -48,7 +52,7 @@ pub(super) fn passes() -> Passes {
         .with(outlining(
             "tf-device-cluster-outlining",
             "Turns each tf_device.cluster into a function and a tf_device.cluster_func",
-            outline_clusters as fn(&mut Ir, Op) -> Result<()>,
+            outline_clusters as fn(&mut Ir, Op) -> Result<bool>,
         ))
         .with(outlining(
             "tf-device-launch-outlining",
@@ -62,11 +66,12 @@ pub(super) fn passes() -> Passes {
         .with(LaunchToDeviceAttribute { is_legacy: true })
 }
 
+/// One of the two outlining passes, which differ only in what they `run`.
 #[derive(Clone)]
 struct Outlining {
     name: &'static str,
     summary: &'static str,
-    run: fn(&mut Ir, Op) -> Result<()>,
+    run: fn(&mut Ir, Op) -> Result<bool>,
     is_unique: bool,
 }
 
@@ -89,6 +94,6 @@ impl Pass for Outlining {
     }
 
     fn run(&self, ir: &mut Ir, op: Op, _: &mut PassContext) -> Result<()> {
-        (self.run)(ir, op)
+        (self.run)(ir, op).map(drop)
     }
 }

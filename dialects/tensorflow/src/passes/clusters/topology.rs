@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use prost::Message;
 
 /// Where a TPU is in the mesh: its x, y, z and core.
-type Place = [i64; 4];
+type Coordinates = [i64; 4];
 
 /// The fields of TensorFlow's `TopologyProto` that decide hosts.
 #[derive(Message)]
@@ -16,19 +16,19 @@ struct TopologyMessage {
     task_count: i32,
     #[prost(int32, tag = "3")]
     devices_per_task: i32,
-    /// A place for each device, task by task.
+    /// The coordinates of each device, task by task.
     #[prost(int32, repeated, tag = "4")]
     device_coordinates: Vec<i32>,
 }
 
 /// A checked topology. Its errors are reasons, which the caller reports at the cluster.
 pub(super) struct Topology {
-    mesh: Place,
-    task_at: HashMap<Place, usize>,
+    mesh: Coordinates,
+    task_at: HashMap<Coordinates, usize>,
 }
 
 impl Topology {
-    /// Decodes `bytes`, which must describe so many tasks and devices.
+    /// Decodes `bytes`, which must describe `task_count` tasks with `devices_per_task` TPUs each.
     pub(super) fn decode(
         bytes: &[u8],
         task_count: usize,
@@ -66,20 +66,20 @@ impl Topology {
         assignment: &[i64],
         core_count: usize,
     ) -> Result<Vec<usize>, String> {
-        let task_of = |place: &Place| {
+        let task_of = |place: &Coordinates| {
             let task = self.task_at.get(place).copied();
             task.ok_or_else(|| format!("'device_assignment' has {place:?}, where there is no TPU"))
         };
         self.places("device_assignment", assignment, core_count)?.iter().map(task_of).collect()
     }
 
-    /// Splits the numbers of the attribute `name` into `count` different places within the mesh.
+    /// Splits the numbers of the attribute `name` into `count` different locations within the mesh.
     fn places<'a>(
         &self,
         name: &str,
         numbers: &'a [i64],
         count: usize,
-    ) -> Result<&'a [Place], String> {
+    ) -> Result<&'a [Coordinates], String> {
         let (places, rest) = numbers.as_chunks();
         if places.len() != count || !rest.is_empty() {
             let found = numbers.len();

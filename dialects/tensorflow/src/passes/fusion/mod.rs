@@ -20,10 +20,7 @@ pub(super) fn passes() -> Passes {
     let composites = pass::from_fn(
         "tfl-prepare-composite-funcs-tf",
         "Replaces the body of a fusable or max-unpooling function by a tfl.custom",
-        |ir, op, cx| {
-            fuse_composites(ir, op)?.into_iter().for_each(|warning| cx.warn(warning));
-            Ok(())
-        },
+        |ir, op, cx| fuse_composites(ir, op, |warning| cx.warn(warning)).map(drop),
     );
     Passes::new().with(kernels.on("func.func")).with(composites.on("builtin.module"))
 }

@@ -7,35 +7,36 @@ use regionir::prelude::*;
 use regionir::transforms::analysis::{EffectOrder, EffectOrderBuilder};
 use regionir::transforms::capture;
 
-use super::split::body_ops;
-use super::{islands, terminator};
 use crate::analysis::SideEffects;
 use crate::tf;
-use crate::tf_executor::{Bearing, Controls, GraphOp, IslandOp};
+use crate::tf_executor::{Controls, Dependence, GraphOp, IslandOp};
 
 /// Gives controls for its captured values to each island of `graph` that needs them.
 pub(super) fn await_captures(ir: &mut Ir, graph: GraphOp, effects: &SideEffects) {
-    // A lone node has no edges.
+    // A graph of one node and a fetch has no edges to keep.
     if graph.body(ir).ops(ir).nth(2).is_none() {
         return;
     }
-    let all = islands(ir, graph);
+    let islands = graph.islands(ir);
     let mut builder = EffectOrderBuilder::new().with_implied_edges();
-    for op in all.iter().flat_map(|&island| body_ops(ir, island)) {
+    for op in islands.iter().flat_map(|&island| island.body_ops(ir)) {
         builder.push(op, effects.accesses(op));
     }
     let order = builder.finish();
     let mut controls = Controls::new(ir, graph, &[]);
 
-    for island in all {
+    for island in islands {
         if island.wrapped(ir).is_some() {
             continue;
         }
         let mut captured = capture::values_defined_above(ir, [island.body(ir)]);
-        captured.retain(|value| controls.bearing(ir, value) != Bearing::None);
-        let is_guarded = captured.iter().any(|value| controls.bearing(ir, value) == Bearing::Guard);
-        let yielded = terminator(ir, island).operands(ir);
+        captured.retain(|value| controls.dependence(ir, value) != Dependence::None);
+        let is_guarded =
+            captured.iter().any(|value| controls.dependence(ir, value) == Dependence::Guard);
+        let yielded = island.terminator(ir).operands(ir);
         let yielding: HandleSet<Op> = yielded.filter_map(|value| value.defining_op(ir)).collect();
+        // In a branch or a loop, an op must wait if anything can observe it. Elsewhere it must wait
+        // only if it follows an effect of another island.
         let must_wait = |op: Op| {
             if is_guarded {
                 return yielding.contains(op) || !tf::is_effect_free(ir, op);
@@ -59,7 +60,7 @@ fn ops_that_would_not_wait(
 ) -> Vec<Op> {
     let mut waiting = HandleSet::new();
     let mut others = Vec::new();
-    for op in body_ops(ir, island) {
+    for op in island.body_ops(ir) {
         let used: HandleSet<Value> =
             capture::uses_from_outside(ir, op).map(|operand| operand.value(ir)).collect();
         let sources = used.iter().filter_map(|value| value.defining_op(ir));

@@ -3,23 +3,26 @@
 use regionir::dialects::func::FuncOp;
 use regionir::prelude::*;
 
-use super::{control_of, functions, islands, only_graph, set_fetched_controls, terminator};
+use super::functions::{functions, only_graph};
 use crate::analysis::SideEffects;
 use crate::checks::ensure;
+use crate::tf_executor::IslandOp;
 
 /// `tf-executor-update-control-dependencies`: replaces the controls of the islands and fetches in
 /// the functions of `module` with those that effects need. Islands in different branches of a
-/// `_parallel_execution_ids` group stay concurrent.
+/// `_parallel_execution_ids` group stay concurrent. Returns whether anything changed.
 ///
 /// # Errors
 ///
 /// Unless each function is a graph whose islands wrap one op each, or if such ids are malformed.
 #[doc(alias = "tf-executor-update-control-dependencies")]
-pub fn update_control_dependencies(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
+pub fn update_control_dependencies(ir: &mut Ir, module: impl Into<Op>) -> Result<bool> {
     let module = module.into();
+    let revision = ir.revision();
     for function in module.walk_of::<FuncOp>(ir) {
-        let is_split = only_graph(ir, function)
-            .is_some_and(|graph| islands(ir, graph).iter().all(|it| it.wrapped(ir).is_some()));
+        let is_split = only_graph(ir, function).is_some_and(|graph| {
+            graph.islands(ir).iter().all(|island| island.wrapped(ir).is_some())
+        });
         ensure!(
             is_split,
             function,
@@ -32,12 +35,18 @@ pub fn update_control_dependencies(ir: &mut Ir, module: impl Into<Op>) -> Result
         let Some(graph) = only_graph(ir, function) else { continue };
         let order = effects.island_order(ir, graph)?;
         let controls = |ir: &Ir, op: Op| -> Vec<Value> {
-            order.predecessors(op).iter().map(|&island| control_of(ir, island)).collect()
+            let earlier =
+                order.predecessors(op).iter().filter_map(|node| node.cast::<IslandOp>(ir));
+            earlier.map(|island| island.control(ir)).collect()
         };
-        for island in islands(ir, graph) {
-            ir.set_operands(island, &controls(ir, *island));
+        for island in graph.islands(ir) {
+            let needed = controls(ir, *island);
+            if !island.controls(ir).eq(needed.iter().copied()) {
+                ir.set_operands(island, &needed);
+            }
         }
-        set_fetched_controls(ir, graph, &controls(ir, terminator(ir, graph)));
+        let needed = controls(ir, graph.terminator(ir));
+        graph.set_fetched_controls(ir, &needed);
     }
-    Ok(())
+    Ok(ir.revision() != revision)
 }

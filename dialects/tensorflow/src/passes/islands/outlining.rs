@@ -5,22 +5,26 @@ use regionir::prelude::*;
 use regionir::transforms::outline::{self, Target};
 use regionir::{AttrKind, ModuleOp, Visibility};
 
-use super::{OUTLINED, flatten_references, functions, terminator};
+use super::functions::functions;
+use super::outlined_module::{OUTLINED, flatten_references};
 use crate::checks::ensure;
 use crate::tf::PartitionedCallOp;
 use crate::tf_executor::IslandOp;
 
+/// The islands of a function with this attribute are not outlined.
 const SKIP: &str = "_skip_island_outlining";
 
 /// `tf-executor-tpu-v1-island-outlining`: turns each TPU island of `module` into a function of a
-/// new nested module, and a call. The functions that those refer to, at any remove, move there
+/// new nested module, and a call. The functions that they refer to, directly or not, move there
 /// too, or are copied if `module` still needs them.
+///
+/// Returns whether anything changed, which is always so: the nested module is made even if empty.
 ///
 /// # Errors
 ///
 /// If the nested module exists already.
 #[doc(alias = "tf-executor-tpu-v1-island-outlining")]
-pub fn outline_tpu_islands(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
+pub fn outline_tpu_islands(ir: &mut Ir, module: impl Into<Op>) -> Result<bool> {
     let module = module.into();
     let mut tables = SymbolTables::new();
     ensure!(module.is::<ModuleOp>(ir), module, ir, "is no module");
@@ -33,11 +37,11 @@ pub fn outline_tpu_islands(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
     tables.table(ir, module).insert(ir, nested, None);
 
     let mut moved = HandleSet::new();
-    for (index, island) in selected(ir, module).into_iter().enumerate() {
+    for (index, island) in tpu_islands(ir, module).into_iter().enumerate() {
         let name = format!("{OUTLINED}_func{index}");
         let (outlined, _) = outline::region(ir, island.body(ir), name, &Partitioned, &mut tables)?;
         ir.set_visibility(outlined.function, Visibility::Nested);
-        ir.set_loc(terminator(ir, island), island.loc(ir));
+        ir.set_loc(island.terminator(ir), island.loc(ir));
         moved.insert(outlined.function);
     }
 
@@ -58,21 +62,28 @@ pub fn outline_tpu_islands(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
     for function in functions(ir, module) {
         ir.remove_attr(function, SKIP);
     }
-    Ok(())
+    Ok(true)
 }
 
-fn selected(ir: &Ir, module: Op) -> Vec<IslandOp> {
-    let text = |op: Op, name| op.attr(ir, name).and_then(|it| it.as_ident(ir));
+/// The islands of `module` that hold an op for a TPU, inner ones first.
+fn tpu_islands(ir: &Ir, module: Op) -> Vec<IslandOp> {
+    let string = |op: Op, name| op.attr(ir, name).and_then(|attr| attr.as_ident(ir));
     let is_for_tpu = |op: Op| {
         let is_compiled =
-            text(op, "_xla_compile_device_type").is_some_and(|it| it.as_bytes(ir) == b"TPU");
+            string(op, "_xla_compile_device_type").is_some_and(|kind| kind.as_bytes(ir) == b"TPU");
         op.name(ir) == "tf.TPUReplicateMetadata"
-            || is_compiled && text(op, "_replication_info").is_none()
+            || (is_compiled && string(op, "_replication_info").is_none())
     };
-    let is_skipped = |it: &FuncOp| it.attr(ir, SKIP).and_then(|it| it.as_bool(ir)) == Some(true);
-    let functions = functions(ir, module).into_iter().filter(|it| !is_skipped(it));
-    let islands = functions.flat_map(|it| it.walk_post_order(ir)).filter_map(|op| op.cast(ir));
-    islands.filter(|island: &IslandOp| island.body(ir).ops(ir).any(is_for_tpu)).collect()
+
+    let mut found = Vec::new();
+    for function in functions(ir, module) {
+        if function.attr(ir, SKIP).and_then(|flag| flag.as_bool(ir)) == Some(true) {
+            continue;
+        }
+        let islands = function.walk_post_order(ir).filter_map(|op| op.cast::<IslandOp>(ir));
+        found.extend(islands.filter(|island| island.body(ir).ops(ir).any(is_for_tpu)));
+    }
+    found
 }
 
 /// Appends the functions of `table` that `ops` refer to by a flat name, then those of these.
@@ -117,7 +128,7 @@ impl Target for Partitioned {
         let mut state = OperationState::new(ir.op_name_of::<PartitionedCallOp>(), loc);
         let callee = ir.attr(AttrKind::SymbolRef(&[ir.ident(OUTLINED), name]));
         let empty = ["config", "config_proto", "executor_type"]
-            .map(|it| ir.named_attr(it, ir.string_attr("")));
+            .map(|name| ir.named_attr(name, ir.string_attr("")));
         state.add_operands(arguments.iter().copied()).add_results(results.iter().copied());
         state.add_attrs(empty).add_attr(ir.named_attr("f", callee));
         state

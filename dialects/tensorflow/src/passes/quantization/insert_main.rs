@@ -1,4 +1,7 @@
 //! Giving a saved model one function that calls all its signatures.
+//!
+//! A *signature* is an exported function whose `tf.entry_function` names its inputs and outputs.
+//! An output is named `node:index`, after the node of the `GraphDef` that computes it.
 
 use regionir::dialects::func::{self, FuncOp, ReturnOp};
 use regionir::prelude::*;
@@ -14,41 +17,49 @@ use crate::tf;
 const ENTRY: &str = "tf.entry_function";
 const EXPORTED: &str = "tf_saved_model.exported_names";
 
-/// How many outputs that no signature has a node may be given, to reach one that it has.
+/// The most outputs of one node that may be filled in because no signature has their indices.
 const MAX_GAPS: usize = 1024;
 
 /// `quant-insert-main-function`: adds a public `@main` that calls each exported entry function of
 /// `module`, and makes those private. An existing `@main` is renamed.
 ///
+/// Returns whether anything changed, which is always so.
+///
 /// # Errors
 ///
-/// If the names in a `tf.entry_function` do not fit its function, or two outputs that may differ
-/// have one name. Nothing has changed then.
+/// If `module` is no module, if a `tf.entry_function` has the wrong number of names, or if two
+/// outputs that may differ have one name. Nothing has changed then.
 #[doc(alias = "quant-insert-main-function")]
-pub fn insert_main(ir: &mut Ir, module: ModuleOp) -> Result<()> {
+pub fn insert_main(ir: &mut Ir, module: impl Into<Op>) -> Result<bool> {
+    let module = module.into();
+    let Some(module) = module.cast::<ModuleOp>(ir) else {
+        return Err(module.error(ir, "is no module"));
+    };
     let mut table = SymbolTable::new(ir, module);
-    let old =
-        table.lookup(ir, "main").map(|op| (op, FreshNames::default().free(ir, &table, "main")));
-    let functions = module.body(ir).ops(ir).filter_map(|op| op.cast::<FuncOp>(ir));
-    let entries: Vec<Entry> = functions
-        .filter(|&function| is_entry(ir, function))
-        .map(|function| match old {
-            Some((op, name)) if op == *function => Entry { function, name },
-            _ => Entry { function, name: function.sym_name(ir).0 },
-        })
-        .collect();
-    let inputs = ports(ir, &entries, "inputs", |it| it.signature(ir).0)?;
-    let outputs = ports(ir, &entries, "outputs", |it| it.signature(ir).1)?;
+    let old_main = table.lookup(ir, "main");
+    let old_main_name = FreshNames::default().free(ir, &table, "main");
+
+    let mut entries = Vec::new();
+    for function in module.body(ir).ops(ir).filter_map(|op| op.cast::<FuncOp>(ir)) {
+        if is_entry(ir, function) {
+            let SymbolName(own_name) = function.sym_name(ir);
+            let name = if old_main == Some(*function) { old_main_name } else { own_name };
+            entries.push(Entry { function, name });
+        }
+    }
+    let inputs = ports(ir, &entries, Direction::Inputs)?;
+    let outputs = ports(ir, &entries, Direction::Outputs)?;
     let nodes = nodes(ir, &outputs)?;
-    if let Some((op, name)) = old {
-        let name = name.as_bytes(ir).to_vec();
-        rename::symbol(ir, module, op, name)?;
+
+    if let Some(old_main) = old_main {
+        let name = old_main_name.as_bytes(ir).to_vec();
+        rename::symbol(ir, module, old_main, name)?;
         table = SymbolTable::new(ir, module);
     }
 
     let loc = module.loc(ir);
-    let main = declare(ir, module.loc(ir), &inputs, &outputs);
-    let types: Vec<Type> = inputs.iter().map(|it| it.ty).collect();
+    let main = declare_main(ir, loc, &inputs, &outputs);
+    let types: Vec<Type> = inputs.iter().map(|port| port.ty).collect();
     let block = ir.create_block(loc, &types);
     ir.move_block(block, BlockPosition::End(main.region_at(ir, 0)));
     table.insert(ir, main, None);
@@ -60,51 +71,64 @@ pub fn insert_main(ir: &mut Ir, module: ModuleOp) -> Result<()> {
         let (inputs, outputs) = function.signature(b);
         let operands = arguments.by_ref().take(inputs.len());
         let types = outputs.to_vec();
-        let none = b.string_attr("");
+        let empty = b.string_attr("");
         let callee = FlatSymbolRef(name).to_attr(b);
         let attrs =
-            [("config", none), ("config_proto", none), ("executor_type", none), ("f", callee)];
-        results
-            .extend(tf::create(b, "tf.PartitionedCall", loc, operands, types, &attrs).results(b));
-        hide(b, function);
+            [("config", empty), ("config_proto", empty), ("executor_type", empty), ("f", callee)];
+        let call = tf::create(b, "tf.PartitionedCall", loc, operands, types, &attrs);
+        results.extend(call.results(b));
+        make_private(b, function);
     }
     let returned = name_results(b, loc, &nodes, results)?;
     b.create::<ReturnOp>(loc, returned);
-    Ok(())
+    Ok(true)
 }
 
+/// A signature that `@main` calls.
 struct Entry {
     function: FuncOp,
+    /// The name of the function, once an old `@main` has been renamed.
     name: Ident,
 }
 
 /// An argument or a result of `@main`.
 struct Port {
+    /// The signature that it belongs to.
     function: FuncOp,
     name: Vec<u8>,
     ty: Type,
 }
 
+#[derive(Clone, Copy)]
+enum Direction {
+    Inputs,
+    Outputs,
+}
+
 fn is_entry(ir: &Ir, function: FuncOp) -> bool {
-    let names = function.attr(ir, EXPORTED).and_then(|it| it.as_array(ir));
+    let names = function.attr(ir, EXPORTED).and_then(|names| names.as_array(ir));
     function.visibility(ir) != Visibility::Private
-        && names.is_some_and(|it| !it.is_empty())
+        && names.is_some_and(|names| !names.is_empty())
         && function.attr(ir, ENTRY).is_some()
 }
 
-fn ports<'a>(
-    ir: &'a Ir,
-    entries: &[Entry],
-    key: &str,
-    types: impl Fn(FuncOp) -> &'a [Type],
-) -> Result<Vec<Port>> {
-    let mut all = Vec::new();
-    for entry @ &Entry { function, .. } in entries {
-        let list = function.attr(ir, ENTRY).and_then(|it| it.get(ir, key)?.as_ident(ir));
-        let names = list.map_or(&[][..], |it| it.as_bytes(ir)).split(|&it| it == b',');
-        let names: Vec<_> = names.filter(|it| !it.is_empty()).collect();
+/// The inputs or the outputs of all `entries`. If two have one name, then every name gets that of
+/// its function as a prefix.
+fn ports(ir: &Ir, entries: &[Entry], direction: Direction) -> Result<Vec<Port>> {
+    let mut ports = Vec::new();
+    let mut prefixes = Vec::new();
+    for &Entry { function, name: prefix } in entries {
+        let (inputs, outputs) = function.signature(ir);
+        let (key, types) = match direction {
+            Direction::Inputs => ("inputs", inputs),
+            Direction::Outputs => ("outputs", outputs),
+        };
+        let list = function.attr(ir, ENTRY).and_then(|dict| dict.get(ir, key)?.as_ident(ir));
+        let list = list.map_or(&[][..], |list| list.as_bytes(ir));
+        let names: Vec<&[u8]> =
+            list.split(|&byte| byte == b',').filter(|name| !name.is_empty()).collect();
         let named = names.len();
-        let count = types(function).len();
+        let count = types.len();
         ensure!(
             named == count,
             function,
@@ -112,54 +136,76 @@ fn ports<'a>(
             "has {count} {key}, but names {named}: the number of inputs and outputs in the \
              {ENTRY} attribute mismatched"
         );
-        all.extend(names.into_iter().zip(types(function)).map(|(name, &ty)| (entry, name, ty)));
+        for (name, &ty) in names.into_iter().zip(types) {
+            ports.push(Port { function, name: name.to_vec(), ty });
+            prefixes.push(prefix);
+        }
     }
-    let are_distinct = all.iter().map(|it| it.1).collect::<HandleSet<_>>().len() == all.len();
-    let port = |(entry, name, ty): (&Entry, &[u8], Type)| {
-        let prefixed = || [entry.name.as_bytes(ir), b"_", name].concat();
-        let name = if are_distinct { name.to_vec() } else { prefixed() };
-        Port { function: entry.function, name, ty }
-    };
-    Ok(all.into_iter().map(port).collect())
+
+    let distinct_count = ports.iter().map(|port| &port.name[..]).collect::<HandleSet<_>>().len();
+    if distinct_count < ports.len() {
+        for (port, prefix) in ports.iter_mut().zip(prefixes) {
+            port.name = [prefix.as_bytes(ir), b"_", &port.name].concat();
+        }
+    }
+    Ok(ports)
 }
 
-/// The outputs of each node of the graph, as pairs of a position in `@main` and an index in the node.
-type Nodes<'a> = HandleMap<&'a [u8], Vec<(usize, usize)>>;
+/// A result of `@main`, as an output of its node.
+#[derive(Clone, Copy)]
+struct NodeOutput {
+    /// Its position among the results of `@main`.
+    position: usize,
+    /// Its index among the outputs of the node.
+    index: usize,
+}
 
+/// The outputs of each node, by the name of the node.
+type Nodes<'a> = HandleMap<&'a [u8], Vec<NodeOutput>>;
+
+/// Groups `outputs` by their nodes, and checks their names.
 fn nodes<'a>(ir: &Ir, outputs: &'a [Port]) -> Result<Nodes<'a>> {
     let mut nodes = Nodes::new();
     let mut owners = HandleMap::new();
     for (position, port) in outputs.iter().enumerate() {
-        let (node, index) = match port.name.iter().position(|&it| it == b':') {
-            Some(colon) => (&port.name[..colon], &port.name[colon + 1..]),
-            None => (&port.name[..], &b"0"[..]),
-        };
         let function = port.function;
-        let name = String::from_utf8_lossy(&port.name);
-        let index = str::from_utf8(index).ok().and_then(|it| it.parse::<usize>().ok());
-        let Some(index) = index else {
+        let name = ir.ident(&port.name).display(ir);
+        let Some((node, index)) = split_output_name(&port.name) else {
             return Err(function.error(ir, format!("has an output '{name}' with a bad index")));
         };
         let owner = *owners.get_or_insert_with((node, index), || (function, port.ty));
         ensure!(owner == (function, port.ty), function, ir, "has a second output named '{name}'");
-        nodes.get_or_insert_with(node, Vec::new).push((position, index));
+        nodes.get_or_insert_with(node, Vec::new).push(NodeOutput { position, index });
     }
-    for list in nodes.values() {
-        if let Some(&(position, index)) = list.iter().find(|it| it.1 >= list.len() + MAX_GAPS) {
-            let why = format!("has an output whose index {index} leaves over {MAX_GAPS} gaps");
-            return Err(outputs[position].function.error(ir, why));
+
+    for of_node in nodes.values() {
+        for &NodeOutput { position, index } in of_node {
+            ensure!(
+                index < of_node.len() + MAX_GAPS,
+                outputs[position].function,
+                ir,
+                "has an output whose index {index} leaves over {MAX_GAPS} gaps"
+            );
         }
     }
     Ok(nodes)
 }
 
-fn declare(ir: &mut Ir, loc: Loc, inputs: &[Port], outputs: &[Port]) -> Op {
-    let types = |ports: &[Port]| ports.iter().map(|it| it.ty).collect::<Vec<_>>();
+/// Splits `node:index`. A name without a colon has the index 0.
+fn split_output_name(name: &[u8]) -> Option<(&[u8], usize)> {
+    let Some(colon) = name.iter().position(|&byte| byte == b':') else { return Some((name, 0)) };
+    let index = str::from_utf8(&name[colon + 1..]).ok()?.parse().ok()?;
+    Some((&name[..colon], index))
+}
+
+/// Makes a detached `@main` without a body, with the attributes that export it.
+fn declare_main(ir: &mut Ir, loc: Loc, inputs: &[Port], outputs: &[Port]) -> Op {
+    let types = |ports: &[Port]| ports.iter().map(|port| port.ty).collect::<Vec<_>>();
     let ty = ir.function_type(&types(inputs), &types(outputs));
     let mut state = func::Outlining.function(ir, loc, ir.ident("main"), ty);
     let mut entry = Vec::new();
     for (ports, key, list) in [(inputs, "inputs", "arg_attrs"), (outputs, "outputs", "res_attrs")] {
-        let names: Vec<&[u8]> = ports.iter().map(|it| &it.name[..]).collect();
+        let names: Vec<&[u8]> = ports.iter().map(|port| &port.name[..]).collect();
         entry.push(ir.named_attr(key, ir.string_attr(names.join(&b','))));
         let path = |name| {
             let path = ir.array_attr(&[ir.string_attr(name)]);
@@ -178,22 +224,24 @@ fn declare(ir: &mut Ir, loc: Loc, inputs: &[Port], outputs: &[Port]) -> Op {
 }
 
 /// Makes `function` private, and no longer a part of the saved model's interface.
-fn hide(ir: &mut Ir, function: FuncOp) {
-    let is_saved = |ir: &Ir, it: &NamedAttr| it.name.as_bytes(ir).starts_with(b"tf_saved_model.");
+fn make_private(ir: &mut Ir, function: FuncOp) {
+    let is_of_saved_model =
+        |ir: &Ir, attr: &NamedAttr| attr.name.as_bytes(ir).starts_with(b"tf_saved_model.");
     ir.set_visibility(function, Visibility::Private);
-    for attr in function.attrs(ir).filter(|it| is_saved(ir, it)).collect::<Vec<_>>() {
+    for attr in function.attrs(ir).filter(|attr| is_of_saved_model(ir, attr)).collect::<Vec<_>>() {
         let name = attr.name.as_bytes(ir).to_vec();
         ir.remove_attr(function, name);
     }
     for list in ["arg_attrs", "res_attrs"] {
-        let dicts = function.attr(ir, list).and_then(|it| it.as_array(ir)).unwrap_or_default();
+        let dicts =
+            function.attr(ir, list).and_then(|dicts| dicts.as_array(ir)).unwrap_or_default();
         let kept = |dict: &Attr| {
             let mut entries = dict.as_dict(ir).unwrap_or_default().to_vec();
-            entries.retain(|it| !is_saved(ir, it));
+            entries.retain(|attr| !is_of_saved_model(ir, attr));
             ir.dict_attr(&entries)
         };
         let dicts: Vec<Attr> = dicts.iter().map(kept).collect();
-        if dicts.iter().all(|&it| it == ir.dict_attr(&[])) {
+        if dicts.iter().all(|&dict| dict == ir.dict_attr(&[])) {
             ir.remove_attr(function, list);
         } else {
             ir.set_attr(function, list, ir.array_attr(&dicts));
@@ -201,7 +249,8 @@ fn hide(ir: &mut Ir, function: FuncOp) {
     }
 }
 
-/// Passes `results` through ops whose locations are their nodes, which names them in a `GraphDef`.
+/// Passes `results` through one identity op for each node, and returns the new values. The location
+/// of each op is the name that its node gets in a `GraphDef`.
 fn name_results(
     b: &mut OpBuilder<'_>,
     loc: Loc,
@@ -212,18 +261,22 @@ fn name_results(
     let filler = tf::constant(b, loc, one);
     for node in hash_order::strings(nodes.keys()) {
         let outputs = &nodes[node];
-        let highest = outputs.iter().map(|it| it.1).max().unwrap_or(0);
+        let highest = outputs.iter().map(|output| output.index).max().unwrap_or(0);
         let (name, operands) = if highest == 0 {
-            ("tf.Identity", vec![results[outputs[0].0]])
+            ("tf.Identity", vec![results[outputs[0].position]])
         } else {
             let mut operands = vec![filler; outputs.len().max(highest + 1)];
-            outputs.iter().for_each(|&(position, index)| operands[index] = results[position]);
+            for output in outputs {
+                operands[output.index] = results[output.position];
+            }
             ("tf.IdentityN", operands)
         };
-        let types: Vec<Type> = operands.iter().map(|it| it.ty(b)).collect();
+        let types: Vec<Type> = operands.iter().map(|operand| operand.ty(b)).collect();
         let loc = b.name_loc(node, b.unknown_loc());
         let op = tf::create(b, name, loc, operands, types, &[]);
-        outputs.iter().for_each(|&(position, index)| results[position] = op.result_at(b, index));
+        for output in outputs {
+            results[output.position] = op.result_at(b, output.index);
+        }
     }
     Ok(results)
 }

@@ -12,8 +12,11 @@ use crate::tf::{self, IfRegionOp};
 pub(super) struct Exchange<'a> {
     /// The ops, which are still on the device.
     pub(super) members: &'a [Op],
+    /// The values that the device sends to the host.
     pub(super) inputs: Vec<Value>,
+    /// The values that the host sends back.
     pub(super) outputs: Vec<Value>,
+    /// The names that pair each of the two sends with its receive.
     pub(super) inputs_key: Attr,
     pub(super) outputs_key: Attr,
 }
@@ -46,7 +49,7 @@ impl<'a> Exchange<'a> {
         self.members[self.members.len() - 1]
     }
 
-    /// Builds it before the last member, and returns what the device gets for the outputs.
+    /// Builds the exchange before the last member, and returns what the device gets for the outputs.
     pub(super) fn build(
         &self,
         ir: &mut Ir,
@@ -86,7 +89,7 @@ impl<'a> Exchange<'a> {
     /// from it, once those of the inputs are known.
     fn shape_module(&self, ir: &mut Ir, tables: &mut SymbolTables) -> Vec<u8> {
         let types_of =
-            |values: &[Value]| -> Vec<Type> { values.iter().map(|it| it.ty(ir)).collect() };
+            |values: &[Value]| -> Vec<Type> { values.iter().map(|value| value.ty(ir)).collect() };
         let input_types = types_of(&self.inputs);
         let function_type = ir.function_type(&input_types, &types_of(&self.outputs));
         let name = SymbolName(ir.ident("host_func"));
@@ -104,7 +107,7 @@ impl<'a> Exchange<'a> {
             for &member in self.members {
                 // A value that does not cross is no argument, and only its type matters here.
                 let used: Vec<Value> =
-                    capture::uses_from_outside(b, member).map(|it| it.value(b)).collect();
+                    capture::uses_from_outside(b, member).map(|operand| operand.value(b)).collect();
                 for value in used {
                     if mapping.value(value).is_none() {
                         let ty = value.ty(b);
@@ -115,7 +118,7 @@ impl<'a> Exchange<'a> {
                 b.clone_op_with(member, &mut mapping);
             }
             let results: Vec<Value> =
-                self.outputs.iter().filter_map(|&it| mapping.value(it)).collect();
+                self.outputs.iter().filter_map(|&output| mapping.value(output)).collect();
             b.create::<ReturnOp>(loc, &results[..]);
         });
 
@@ -130,8 +133,8 @@ impl<'a> Exchange<'a> {
     }
 }
 
-/// The symbols that `ops` and the ops within them refer to, at any remove. Of a nested reference,
-/// that is the outermost.
+/// The symbols that `ops` and the ops within them refer to, directly or through other symbols. For
+/// a nested reference, it is the outermost symbol that counts.
 fn referenced_symbols(ir: &Ir, ops: &[Op], tables: &mut SymbolTables) -> HandleSet<Op> {
     let table = ops[0].parent_symbol_table(ir).and_then(|table| table.regions(ir).next());
     let mut symbols = HandleSet::new();
@@ -139,9 +142,13 @@ fn referenced_symbols(ir: &Ir, ops: &[Op], tables: &mut SymbolTables) -> HandleS
     while let Some(root) = pending.pop() {
         for op in root.walk(ir) {
             op.for_each_symbol_ref(ir, |reference| {
-                let symbol = tables.resolve(ir, op, reference);
-                let outermost = symbol.zip(table).and_then(|(it, table)| it.ancestor_in(ir, table));
-                pending.extend(outermost.filter(|&symbol| symbols.insert(symbol)));
+                let Some(symbol) = tables.resolve(ir, op, reference) else { return };
+                let Some(outermost) = table.and_then(|table| symbol.ancestor_in(ir, table)) else {
+                    return;
+                };
+                if symbols.insert(outermost) {
+                    pending.push(outermost);
+                }
             });
         }
     }

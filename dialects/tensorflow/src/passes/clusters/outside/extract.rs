@@ -18,18 +18,20 @@ pub(super) struct Extractor<'a> {
     pub(super) host: Host,
     sharding: Option<Sharding>,
     tables: &'a mut SymbolTables,
-    /// The place of each op of the cluster in a post-order walk. A twin has that of its original.
+    /// The place of each op of the cluster in a post-order walk. A host copy has the place of
+    /// its original.
     positions: HandleMap<Op, usize>,
     /// For each block that is still to be extracted: the uses of its values by ops that have moved
-    /// into a twin. Collecting them here saves walking each twin again at every level of a nest.
+    /// into a host copy. Collecting them here saves walking each host copy again at every level of a nest.
     nested_uses: HandleMap<Block, Vec<Use>>,
-    twins: HandleMap<Op, Twin>,
+    host_copies: HandleMap<Op, HostCopy>,
 }
 
-struct Twin {
-    /// The uses within it of values of the block in which it stands, in post-order.
+/// What is known of the host copy of a branch or loop.
+struct HostCopy {
+    /// The uses within the copy of values of the block in which it stands, in post-order.
     uses: Vec<Use>,
-    /// Whether it holds sends or receives.
+    /// Whether the copy holds sends or receives.
     has_transfers: bool,
 }
 
@@ -45,7 +47,7 @@ struct Extraction {
 
 /// What a group takes from the device and gives back.
 struct Crossing {
-    /// The uses by its ops among which the inputs were found.
+    /// The uses, by the ops of the group, that may be of inputs.
     uses: Vec<Use>,
     inputs: HandleSet<Value>,
     outputs: Vec<Value>,
@@ -53,15 +55,15 @@ struct Crossing {
 
 impl<'a> Extractor<'a> {
     pub(super) fn new(ir: &mut Ir, plan: &'a Plan, tables: &'a mut SymbolTables) -> Self {
-        let holders = plan.control_flow.iter().chain([*plan.cluster]);
-        let blocks = holders.flat_map(|op| op.regions(ir)).flat_map(|region| region.blocks(ir));
+        let owners = plan.control_flow.iter().chain([*plan.cluster]);
+        let blocks = owners.flat_map(|op| op.regions(ir)).flat_map(|region| region.blocks(ir));
         Self {
             plan,
             tables,
             sharding: plan.is_mapped.then(|| Sharding::new(ir, plan.hosts.len())),
             positions: plan.cluster.walk_post_order(ir).zip(0..).collect(),
             nested_uses: blocks.map(|block| (block, Vec::new())).collect(),
-            twins: HandleMap::new(),
+            host_copies: HandleMap::new(),
             host: Host::new(ir, plan),
         }
     }
@@ -71,18 +73,24 @@ impl<'a> Extractor<'a> {
         self.positions[op]
     }
 
-    /// Puts the filled `twin` before its `original`, from where it moves as a marked op does.
-    pub(super) fn add_twin(&mut self, ir: &mut Ir, twin: Op, original: Op, has_transfers: bool) {
-        ir.move_op(twin, InsertionPoint::Before(original));
-        self.positions.insert(twin, self.position(original));
-        let block = original.parent_block(ir).expect("it is within the cluster");
+    /// Puts the filled `host copy` before its `original`, from where it moves as a marked op does.
+    pub(super) fn add_host_copy(
+        &mut self,
+        ir: &mut Ir,
+        host_copy: Op,
+        original: Op,
+        has_transfers: bool,
+    ) {
+        ir.move_op(host_copy, InsertionPoint::Before(original));
+        self.positions.insert(host_copy, self.position(original));
+        let block = original.parent_block(ir).expect("the original is within the cluster");
         let mut uses = mem::take(&mut self.nested_uses[block]);
         uses.sort_by_key(|operand| (self.position(operand.op), operand.index));
-        self.twins.insert(twin, Twin { uses, has_transfers });
+        self.host_copies.insert(host_copy, HostCopy { uses, has_transfers });
     }
 
-    /// Moves the marked ops of `block` to `destination`. It returns whether what arrives there
-    /// holds any transfer.
+    /// Moves the marked ops of `block` to `destination`. Returns whether the moved ops need or
+    /// hold any send or receive.
     pub(super) fn extract(
         &mut self,
         ir: &mut Ir,
@@ -93,8 +101,9 @@ impl<'a> Extractor<'a> {
             Extraction { block, destination, received: HandleMap::new(), has_transfers: false };
         let mut waiting: Option<Group> = None;
         for op in block.ops(ir).filter(|&op| is_marked(ir, op)).collect::<Vec<_>>() {
-            // The host would wait for a group's exchange while the device waits within the twin.
-            let stands_alone = self.twins.get(op).is_some_and(|twin| twin.has_transfers);
+            // The host would wait for a group's exchange while the device waits within the host copy.
+            let stands_alone =
+                self.host_copies.get(op).is_some_and(|host_copy| host_copy.has_transfers);
             extraction.has_transfers |= stands_alone;
             if let Some(group) = waiting.take_if(|group| stands_alone || !group.accepts(ir, op)) {
                 self.emit(ir, &mut extraction, &group)?;
@@ -179,17 +188,17 @@ impl<'a> Extractor<'a> {
         Crossing { uses, inputs, outputs }
     }
 
-    /// The uses in `op` of values from outside it, in post-order. A twin gives only those of the
-    /// values of its own block, as the others have been dealt with.
+    /// The uses in `op` of values from outside it, in post-order. A host copy gives only those of the
+    /// values of its own block, as the others have been handled already.
     fn uses_to_consider(&self, ir: &Ir, op: Op) -> Vec<Use> {
-        let Some(twin) = self.twins.get(op) else {
+        let Some(host_copy) = self.host_copies.get(op) else {
             return capture::uses_from_outside(ir, op).collect();
         };
         let own = (0..op.operands(ir).len()).map(|index| Use { op, index });
-        twin.uses.iter().copied().chain(own).collect()
+        host_copy.uses.iter().copied().chain(own).collect()
     }
 
-    /// Notes `operand` if its value is of a block that encloses `block`. The twin that stands there
+    /// Notes `operand` if its value is of a block that encloses `block`. The host copy that stands there
     /// may have to receive it.
     fn leave_to_outer_block(&mut self, ir: &Ir, block: Block, operand: Use) {
         let outer = operand.value(ir).parent_block(ir).filter(|&outer| outer != block);
@@ -202,7 +211,7 @@ impl<'a> Extractor<'a> {
     /// is sent from that loop's block instead, once in each iteration.
     fn is_sent_from(&self, ir: &Ir, block: Block, value: Value) -> bool {
         let is_in_cluster =
-            value.parent_block(ir).is_some_and(|it| self.nested_uses.contains_key(it));
+            value.parent_block(ir).is_some_and(|block| self.nested_uses.contains_key(block));
         match value.defining_op(ir) {
             Some(op) => is_in_cluster && !self.plan.is_host_op(ir, op),
             None => value.parent_block(ir) == Some(block),

@@ -12,7 +12,7 @@ use super::types::{is_dynamic, is_sendable};
 #[derive(Default)]
 pub(super) struct Group {
     members: HandleSet<Op>,
-    /// How many uses of the members' dynamic results are by host ops that are no members.
+    /// How many uses of the members' dynamic results are by host ops that are not members yet.
     awaited_uses: usize,
     /// Whether the device uses a dynamic result, so that it must cross anyway.
     feeds_device: bool,
@@ -64,6 +64,7 @@ impl Group {
         true
     }
 
+    /// Whether `value` is a result of a member.
     pub(super) fn defines(&self, ir: &Ir, value: Value) -> bool {
         value.defining_op(ir).is_some_and(|op| self.members.contains(op))
     }
@@ -72,7 +73,8 @@ impl Group {
     /// group's whole computation, so all that the group takes and gives must cross.
     pub(super) fn has_dynamic_escape(&self, ir: &Ir) -> bool {
         let results = self.members.iter().flat_map(|member| member.results(ir));
-        let mut users = results.filter(|&it| is_dynamic(ir, it)).flat_map(|it| it.users(ir));
+        let mut users =
+            results.filter(|&result| is_dynamic(ir, result)).flat_map(|result| result.users(ir));
         users.any(|user| !self.members.contains(user))
     }
 

@@ -10,15 +10,15 @@ use crate::tf_type::StringType;
 /// The program of the first host. It stays detached until [`Host::into_programs`].
 pub(super) struct Host {
     program: Block,
-    /// The program and the blocks of the twins within it.
+    /// The program and the blocks of the host copies within it.
     blocks: HandleSet<Block>,
-    /// What names the compiled cluster. Each transfer takes it.
+    /// The value that names the compiled cluster. Each transfer takes it.
     program_key: Value,
     /// The number of the core, which in a replicated cluster is an operand of each transfer.
     ordinal: Option<Value>,
     device_type: Option<Attr>,
-    /// The ops that name the core, with the attribute that does.
-    numbered: HandleMap<Op, &'static str>,
+    /// The ops that name the core, each with the attribute that holds the number.
+    core_attrs: HandleMap<Op, &'static str>,
     channel_count: usize,
 }
 
@@ -36,14 +36,14 @@ impl Host {
             program_key: tf::create(&mut b, name, loc, [], [key_type], &[]).result_at(&b, 0),
             ordinal: None,
             device_type: device_type.filter(|attr| attr.as_ident(&b).is_some()),
-            numbered: HandleMap::new(),
+            core_attrs: HandleMap::new(),
             channel_count: 0,
         };
         if host_device::is_replicated(&b, plan.cluster) {
             let ty = b.tensor_type(&[], b.int_type(64));
             let ordinal = if plan.has_tpus {
                 let op = tf::create(&mut b, "tf._TPUDeviceOrdinalPlaceholder", loc, [], [ty], &[]);
-                host.number(&mut b, op, "logical_core");
+                host.name_core(&mut b, op, "logical_core");
                 op.result_at(&b, 0)
             } else {
                 let zero = b.dense_int_attr(ty, [0]).expect("the type has one element");
@@ -58,12 +58,12 @@ impl Host {
         self.program
     }
 
-    /// Counts `block`, which is a twin's, as a part of the program.
+    /// Counts `block`, which belongs to a host copy, as a part of the program.
     pub(super) fn adopt(&mut self, block: Block) {
         self.blocks.insert(block);
     }
 
-    /// Whether `value` is of an op that is already on the host.
+    /// Whether `value` is defined by an op that is already on the host.
     pub(super) fn defines(&self, ir: &Ir, value: Value) -> bool {
         value.parent_block(ir).is_some_and(|block| self.blocks.contains(block))
     }
@@ -90,6 +90,8 @@ impl Host {
         self.transfer(b, "tf._XlaSendFromHost", loc, key, values, &[]);
     }
 
+    /// Builds a send or a receive. In a replicated cluster it is the `V2` op, which takes the core as
+    /// an operand.
     fn transfer(
         &mut self,
         b: &mut OpBuilder<'_>,
@@ -105,15 +107,15 @@ impl Host {
         let operands = values.iter().copied().chain([self.program_key]).chain(self.ordinal);
         let op = tf::create(b, name, loc, operands, types.iter().copied(), &attrs);
         if self.ordinal.is_none() {
-            self.number(b, op, "device_ordinal");
+            self.name_core(b, op, "device_ordinal");
         }
         op
     }
 
     /// Makes the attribute `name` of `op` name the core, here and in each copy of the program.
-    fn number(&mut self, ir: &mut Ir, op: Op, name: &'static str) {
+    fn name_core(&mut self, ir: &mut Ir, op: Op, name: &'static str) {
         set_core(ir, op, name, 0);
-        self.numbered.insert(op, name);
+        self.core_attrs.insert(op, name);
     }
 
     /// The program of each host, as a block in a detached region, without a terminator.
@@ -126,6 +128,7 @@ impl Host {
         if self.channel_count == 0 {
             ir.erase_ops(prologue.drain(..));
         }
+        // The other hosts run the whole program if it is mapped, and otherwise only its prologue.
         let shared = if plan.is_mapped { self.program.ops(ir).collect() } else { prologue };
 
         let mut programs = vec![self.program];
@@ -135,7 +138,7 @@ impl Host {
             let mut mapping = Mapping::new();
             for &op in &shared {
                 let copy = b.clone_op_with(op, &mut mapping);
-                if let Some(name) = self.numbered.get(op) {
+                if let Some(name) = self.core_attrs.get(op) {
                     set_core(&mut b, copy, name, core);
                 }
             }

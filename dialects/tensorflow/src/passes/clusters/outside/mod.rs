@@ -1,22 +1,29 @@
 //! Splitting a cluster into a device program and a host program that run side by side.
 //!
-//! - `plan` finds the clusters to split, and refuses what cannot be split: by the `types` that
-//!   would cross, and by the `races` that would arise.
-//! - `split` splits one: it goes through the control flow from the inside out, and makes a `twin`
-//!   on the host of each branch or loop that holds host ops.
-//! - `extract` moves the host ops of one block to the host, a `group` at a time.
-//! - `host` holds the host's program meanwhile, and `exchange` makes the device's end of a transfer,
-//!   with the `sharding` of mapped ops.
+//! This is TensorFlow's *outside compilation*. A value *crosses* if one side makes it and the other
+//! uses it. An *exchange* is the device op that sends values to the host and waits for its answer.
+//! A value is *dynamic* if its shape is not fully known.
+//!
+//! | File | Its job |
+//! |---|---|
+//! | `plan` | Finds the clusters to split, and refuses those that cannot be split |
+//! | `types`, `races` | The checks of `plan`: which values can cross, and whether the sides would race |
+//! | `split` | Splits one cluster, going through its control flow from the inside out |
+//! | `host_copy` | Makes the host's copy of a branch or loop that holds host ops |
+//! | `extract`, `group` | Move the host ops of one block to the host, a group at a time |
+//! | `host` | Holds the host's program while it is built |
+//! | `exchange`, `sharding` | Make an exchange, and divide the values of mapped ops among the hosts |
 
 mod exchange;
 mod extract;
 mod group;
 mod host;
+mod host_copy;
 mod plan;
 mod races;
 mod sharding;
 mod split;
-mod twin;
+
 mod types;
 
 use regionir::prelude::*;
@@ -52,8 +59,8 @@ use super::marks::{MAP_MARK, MARK};
 /// # Errors
 ///
 /// If a cluster has no host, if a marked op stands where the host cannot follow, if a string or a
-/// resource would have to cross, if the two sides are known to race on a variable, or if a mapped op cannot
-/// be sharded. Then nothing has changed.
+/// resource would have to cross, if the two sides are known to race on a variable, or if a mapped
+/// op cannot be sharded. Then nothing has changed.
 #[doc(alias = "tf-extract-outside-compilation")]
 pub fn extract_outside_compilation(ir: &mut Ir, module: impl Into<Op>) -> Result<bool> {
     let module = module.into();

@@ -31,23 +31,25 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    /// Whether a host can return a result of the cluster. A shard of it would not do.
+    /// Whether a host can return a result of the cluster. Of several mapped hosts, each would
+    /// have only a shard.
     fn allows_host_results(&self) -> bool {
         !self.is_mapped || self.hosts.len() == 1
     }
 
-    /// Whether `user` returns what the host makes from the host, so that it need not cross.
+    /// Whether `user` is the cluster's return, and the host can return its own values instead. Such
+    /// a use does not make a value cross.
     pub(super) fn is_host_return(&self, user: Op) -> bool {
         user == self.exit && self.allows_host_results()
     }
 
-    /// Whether `op` is, or will be, on the host. That includes twins, which are marked.
+    /// Whether `op` is, or will be, on the host. That includes host copies, which are marked.
     pub(super) fn is_host_op(&self, ir: &Ir, op: Op) -> bool {
         self.host_ops.contains(op) || is_marked(ir, op)
     }
 }
 
-/// Whether `op` asks to run on the host. A terminator stays with its block.
+/// Whether `op` is marked to run on the host. A terminator stays with its block.
 pub(super) fn is_marked(ir: &Ir, op: Op) -> bool {
     op.attr(ir, MARK).is_some() && !op.has(ir, Traits::TERMINATOR)
 }
@@ -56,7 +58,8 @@ pub(super) fn is_marked(ir: &Ir, op: Op) -> bool {
 pub(super) fn all(ir: &Ir, module: Op) -> Result<Vec<Plan>> {
     let mut hosts = Hosts::of(ir, module)?;
     let marked = marked_ops(ir, module)?;
-    for cluster in module.walk_of::<ClusterOp>(ir).filter(|&it| !marked.contains_key(it)) {
+    for cluster in module.walk_of::<ClusterOp>(ir).filter(|&cluster| !marked.contains_key(cluster))
+    {
         check_results(ir, cluster, cluster.results(ir))?;
     }
     if marked.is_empty() {
@@ -64,7 +67,8 @@ pub(super) fn all(ir: &Ir, module: Op) -> Result<Vec<Plan>> {
     }
     let is_mapped = are_mapped(ir, &marked)?;
     let effects = SideEffects::new(ir, module);
-    let plan = |(cluster, marked): (ClusterOp, &Vec<Op>)| {
+    let mut plans = Vec::new();
+    for (cluster, marked) in marked.iter() {
         let host_ops: HandleSet<Op> = marked.iter().flat_map(|op| op.walk(ir)).collect();
         let has_dynamic_result = |op: &Op| op.results(ir).any(|result| is_dynamic(ir, result));
         let plan = Plan {
@@ -79,9 +83,9 @@ pub(super) fn all(ir: &Ir, module: Op) -> Result<Vec<Plan>> {
         };
         check_crossings(ir, &plan)?;
         races::check(ir, &effects, cluster, &plan.host_ops, &plan.control_flow)?;
-        Ok(plan)
-    };
-    marked.iter().map(plan).collect()
+        plans.push(plan);
+    }
+    Ok(plans)
 }
 
 /// Where the ops in the regions of an op stand.
@@ -90,8 +94,9 @@ enum Scope {
     OutsideClusters,
     /// In this cluster, within nothing but branches and loops.
     Cluster(ClusterOp),
-    /// In a cluster, within this op, which the host cannot mirror.
+    /// In a cluster, within this op, which the host cannot copy.
     Opaque(Op),
+    /// Within a marked op.
     Marked,
 }
 
@@ -123,6 +128,7 @@ fn marked_ops(ir: &Ir, module: Op) -> Result<HandleMap<ClusterOp, Vec<Op>>> {
     Ok(marked)
 }
 
+/// The scope in the regions of `op`, which stands in `scope`.
 fn inner_scope(ir: &Ir, op: Op, scope: Scope) -> Scope {
     let is_control_flow =
         op.is::<IfRegionOp>(ir) || op.is::<CaseRegionOp>(ir) || op.is::<WhileRegionOp>(ir);
@@ -142,8 +148,9 @@ fn are_mapped(ir: &Ir, marked: &HandleMap<ClusterOp, Vec<Op>>) -> Result<bool> {
             let is_mapped = op.attr(ir, MAP_MARK).is_some();
             let is_direct = op.parent_op(ir) == Some(*cluster);
             ensure!(!is_mapped || is_direct, op, ir, "cannot be mapped inside control flow");
+            let is_first_mapped = *are_mapped.get_or_insert(is_mapped);
             ensure!(
-                *are_mapped.get_or_insert(is_mapped) == is_mapped,
+                is_mapped == is_first_mapped,
                 op,
                 ir,
                 "cannot mix mapped and ordinary outside compilation in one module"
@@ -153,16 +160,17 @@ fn are_mapped(ir: &Ir, marked: &HandleMap<ClusterOp, Vec<Op>>) -> Result<bool> {
     Ok(are_mapped == Some(true))
 }
 
+/// The ops of `cluster` that enclose a `marked` op, inner ones first.
 fn control_flow(ir: &Ir, cluster: ClusterOp, marked: &[Op]) -> HandleSet<Op> {
-    let mut holders = HandleSet::new();
+    let mut enclosing = HandleSet::new();
     for op in marked {
         for ancestor in op.ancestors(ir) {
-            if ancestor == *cluster || !holders.insert(ancestor) {
+            if ancestor == *cluster || !enclosing.insert(ancestor) {
                 break;
             }
         }
     }
-    cluster.walk_post_order(ir).filter(|&op| holders.contains(op)).collect()
+    cluster.walk_post_order(ir).filter(|&op| enclosing.contains(op)).collect()
 }
 
 /// Checks that every value which would pass through the device can.

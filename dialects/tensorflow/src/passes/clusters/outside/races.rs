@@ -33,28 +33,30 @@ impl Latest {
         self.of_all = position;
     }
 
-    /// Of the accesses that may be to `variable`.
+    /// The position of the latest access that may be to `variable`, or 0.
     fn position(&self, variable: Option<ResourceId>) -> usize {
         let exactly = |key| self.by_variable.get(&key).copied().unwrap_or(0);
         if variable.is_some() { exactly(variable).max(exactly(None)) } else { self.of_all }
     }
 }
 
-/// Checks that the accesses of the two sides to each variable keep their order. `holders` are the
-/// branches and loops that hold `host_ops`.
+/// Checks that the accesses of the two sides to each variable keep their order. `control_flow` has
+/// the branches and loops that hold `host_ops`.
 pub(super) fn check(
     ir: &Ir,
     effects: &SideEffects,
     cluster: ClusterOp,
     host_ops: &HandleSet<Op>,
-    holders: &HandleSet<Op>,
+    control_flow: &HandleSet<Op>,
 ) -> Result<()> {
+    // The device is side 0, and the host is side 1.
     let side_of = |op: Op| usize::from(host_ops.contains(op));
     let mut sides = [Side::default(), Side::default()];
     let mut positions = HandleMap::new();
     for (outer, position) in cluster.body(ir).ops(ir).zip(1..) {
         for source in outer.operands(ir).filter_map(|operand| operand.defining_op(ir)) {
-            if let Some(&made) = positions.get(source).filter(|_| side_of(source) != side_of(outer))
+            if let Some(&made) = positions.get(source)
+                && side_of(source) != side_of(outer)
             {
                 let side = &mut sides[side_of(source)];
                 side.awaited = side.awaited.max(made);
@@ -62,12 +64,12 @@ pub(super) fn check(
         }
         positions.insert(outer, position);
 
-        // A holder's accesses are those of the ops within it, which are on both sides.
-        for op in outer.walk(ir).filter(|&op| !holders.contains(op)) {
+        // The accesses of such control flow are those of the ops within it, which are on both sides.
+        for op in outer.walk(ir).filter(|&op| !control_flow.contains(op)) {
             for (variable, is_write) in effects.handle_accesses(ir, op) {
                 let other = &sides[1 - side_of(op)];
-                let rivals = if is_write { &other.accesses } else { &other.writes };
-                if rivals.position(variable) > other.awaited {
+                let conflicting = if is_write { &other.accesses } else { &other.writes };
+                if conflicting.position(variable) > other.awaited {
                     let why =
                         "shares a variable between device and host, and no value orders the two";
                     return Err(op.error(ir, why));

@@ -50,7 +50,7 @@ impl Sharding {
         Ok(tf::create(b, "tf.XlaSpmdFullToShardShape", loc, [input], [ty], &attrs).result_at(b, 0))
     }
 
-    /// Builds the value like `full` of which `shard` is a part.
+    /// Builds the whole value, with the type of `full`, of which `shard` is one host's part.
     pub(super) fn join(&self, b: &mut OpBuilder<'_>, loc: Loc, shard: Value, full: Value) -> Value {
         let ty = full.ty(b);
         let mut attrs = self.attrs(b);

@@ -4,8 +4,8 @@ use regionir::prelude::*;
 use regionir::transforms::slots::Slots;
 
 use super::extract::Extractor;
+use super::host_copy;
 use super::plan::Plan;
-use super::twin;
 use crate::passes::clusters::launches;
 use crate::tf::WhileRegionOp;
 use crate::tf_device::{LaunchOp, ParallelExecuteOp, ReturnOp};
@@ -15,16 +15,17 @@ pub(super) fn cluster(ir: &mut Ir, plan: &Plan, tables: &mut SymbolTables) -> Re
     launches::adopt_returned_types(ir, *plan.cluster, tables)?;
     let mut extractor = Extractor::new(ir, plan, tables);
     for op in plan.control_flow.iter() {
-        let twin = twin::create(ir, &mut extractor.host, op);
-        // The twin of a loop receives its condition.
+        let host_copy = host_copy::create(ir, &mut extractor.host, op);
+        // The host copy of a loop receives its condition.
         let mut has_transfers = op.is::<WhileRegionOp>(ir);
         for index in 0..op.regions(ir).len() {
-            // The twin's block holds just its yield, and in a loop the receive of the condition.
-            let first = only_block(ir, twin, index).first_op(ir).expect("it has a yield");
+            // The host copy's block holds just its yield, and in a loop the receive of the condition.
+            let first =
+                only_block(ir, host_copy, index).first_op(ir).expect("the block has a yield");
             let block = only_block(ir, op, index);
             has_transfers |= extractor.extract(ir, block, InsertionPoint::Before(first))?;
         }
-        extractor.add_twin(ir, twin, op, has_transfers);
+        extractor.add_host_copy(ir, host_copy, op, has_transfers);
     }
     let end = InsertionPoint::End(extractor.host.program());
     extractor.extract(ir, only_block(ir, *plan.cluster, 0), end)?;
@@ -35,14 +36,17 @@ pub(super) fn cluster(ir: &mut Ir, plan: &Plan, tables: &mut SymbolTables) -> Re
 }
 
 fn only_block(ir: &Ir, op: Op, region: usize) -> Block {
-    op.region_at(ir, region).only_block(ir).expect("its regions have one block each")
+    op.region_at(ir, region).only_block(ir).expect("the regions have one block each")
 }
 
-/// The indices of the cluster's results that the host now makes, in the order in which it does.
+/// The indices of the cluster's results that the host now makes, in the order in which the host
+/// makes them.
 fn host_results(ir: &Ir, plan: &Plan, extractor: &Extractor<'_>) -> Vec<usize> {
     let mut found = Vec::new();
     for (index, value) in plan.exit.operands(ir).enumerate() {
-        if let Some(op) = value.defining_op(ir).filter(|_| extractor.host.defines(ir, value)) {
+        if let Some(op) = value.defining_op(ir)
+            && extractor.host.defines(ir, value)
+        {
             found.push((extractor.position(op), index));
         }
     }
@@ -50,6 +54,8 @@ fn host_results(ir: &Ir, plan: &Plan, extractor: &Extractor<'_>) -> Vec<usize> {
     found.into_iter().map(|(_, index)| index).collect()
 }
 
+/// Builds the `parallel_execute` of the hosts' `programs` and the cluster. The cluster loses the
+/// results at `host_results`, which the first host returns instead.
 fn run_side_by_side(
     ir: &mut Ir,
     plan: &Plan,
@@ -59,7 +65,7 @@ fn run_side_by_side(
     let cluster = plan.cluster;
     let loc = cluster.loc(ir);
     let moved: HandleSet<Value> =
-        host_results.iter().map(|&it| cluster.result_at(ir, it)).collect();
+        host_results.iter().map(|&index| cluster.result_at(ir, index)).collect();
     let kept: Vec<Value> = cluster.results(ir).filter(|&result| !moved.contains(result)).collect();
     let old_results = [moved.to_vec(), kept.clone()].concat();
 
@@ -74,7 +80,7 @@ fn run_side_by_side(
     }
 
     let returned: Vec<Value> =
-        host_results.iter().map(|&it| plan.exit.operand_at(&b, it)).collect();
+        host_results.iter().map(|&index| plan.exit.operand_at(&b, index)).collect();
     for (core, &program) in programs.iter().enumerate() {
         let returned = if core == 0 { &returned[..] } else { &[] };
         b.build_block(parallel.region_at(&b, core), loc, &[], |b, _| {

@@ -4,7 +4,7 @@ use regionir::prelude::*;
 
 use crate::tf_type::{self, StringType, TfTensor};
 
-/// Whether `value` can cross.
+/// Whether `value` can be sent between the device and the host.
 pub(super) fn is_sendable(ir: &Ir, value: Value) -> bool {
     TfTensor::accepts(ir, value.ty(ir)) && is_known_to_xla(ir, value)
 }
@@ -25,12 +25,12 @@ pub(super) fn is_dynamic(ir: &Ir, value: Value) -> bool {
     if !holds_tensors(value.ty(ir)) {
         return lacks_sizes(value.ty(ir));
     }
-    // A set, since subtypes that repeat would take exponential time.
+    // Each type is visited once, since subtypes that repeat would otherwise take exponential time.
     let mut types: HandleSet<Type> = [value.ty(ir)].into_iter().collect();
     let mut next = 0;
     while let Some(ty) = types.get(next) {
         let subtypes = tf_type::subtypes(ir, ty);
-        if lacks_sizes(ty) || holds_tensors(ty) && subtypes.is_empty() {
+        if lacks_sizes(ty) || (holds_tensors(ty) && subtypes.is_empty()) {
             return true;
         }
         types.extend(subtypes);

@@ -1,4 +1,5 @@
-//! The twin of a branch or loop: a copy without values that takes the same path on the host.
+//! The *host copy* of a branch or loop: an op of the same kind, without values, that takes the same
+//! path on the host as the original does on the device.
 
 use regionir::prelude::*;
 
@@ -6,10 +7,10 @@ use super::host::Host;
 use crate::passes::clusters::marks::MARK;
 use crate::tf::{self, WhileRegionOp, YieldOp};
 
-/// Makes the twin of `op`, detached and marked, with only a yield in each region.
+/// Makes the host copy of `op`, detached and marked, with only a yield in each region.
 ///
-/// The twin of a branch has the same selector, which crosses like any other operand. That of a loop
-/// receives the condition in each iteration.
+/// The host copy of a branch has the same selector, which crosses like any other operand. The
+/// host copy of a loop receives the condition in each iteration.
 pub(super) fn create(ir: &mut Ir, host: &mut Host, op: Op) -> Op {
     let loc = op.loc(ir);
     let stateful = ir.bool_attr(false);
@@ -31,21 +32,22 @@ pub(super) fn create(ir: &mut Ir, host: &mut Host, op: Op) -> Op {
     }
 
     let mut b = OpBuilder::new(ir);
-    let twin = b.create_op(&state);
-    for region in twin.regions(&b).collect::<Vec<_>>() {
+    let host_copy = b.create_op(&state);
+    for region in host_copy.regions(&b).collect::<Vec<_>>() {
         let exit = b.build_block(region, loc, &[], |b, _| b.create::<YieldOp>(loc, &[][..]));
-        host.adopt(exit.parent_block(&b).expect("it was built in a block"));
+        host.adopt(exit.parent_block(&b).expect("the yield was built in a block"));
     }
     if let Some(original) = as_loop {
-        send_condition(ir, host, original, twin);
+        send_condition(ir, host, original, host_copy);
     }
-    twin
+    host_copy
 }
 
-fn send_condition(ir: &mut Ir, host: &mut Host, original: WhileRegionOp, twin: Op) {
+/// Makes the device send the condition of the loop `original`, and its host copy receive it.
+fn send_condition(ir: &mut Ir, host: &mut Host, original: WhileRegionOp, host_copy: Op) {
     let exit_of = |region: Region| region.exits(ir).next().expect("the region ends in a yield");
     let device_exit = exit_of(original.cond(ir));
-    let host_exit = exit_of(twin.region_at(ir, 0));
+    let host_exit = exit_of(host_copy.region_at(ir, 0));
     let condition = device_exit.operand_at(ir, 0);
     let ty = condition.ty(ir);
     let loc = original.loc(ir);
