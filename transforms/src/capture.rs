@@ -1,4 +1,4 @@
-//! The values that a region uses but does not define.
+//! *Captures*: the values that a region uses but does not define.
 //!
 //! Each function costs the ops within the regions that it is given.
 //!
@@ -31,10 +31,18 @@ pub fn uses_defined_above(ir: &Ir, region: Region) -> impl Iterator<Item = Use> 
     // One look-up in this set saves a climb through the ancestors for every operand.
     let nested = region.walk(ir).flat_map(|op| op.regions(ir));
     let inside: HandleSet<Region> = nested.chain([region]).collect();
-    let uses = move |op: Op| (0..op.operands(ir).len()).map(move |index| Use { op, index });
-    region.walk_post_order(ir).flat_map(uses).filter(move |operand| {
-        !operand.value(ir).parent_region(ir).is_some_and(|home| inside.contains(home))
-    })
+    let uses = region.walk_post_order(ir).flat_map(|op| operand_uses(ir, op));
+    uses.filter(move |&operand| !is_defined_in(ir, operand, &inside))
+}
+
+/// Each operand of `op`, as a use.
+fn operand_uses(ir: &Ir, op: Op) -> impl DoubleEndedIterator<Item = Use> {
+    (0..op.operands(ir).len()).map(move |index| Use { op, index })
+}
+
+/// Whether the value of `operand` is defined directly in one of `regions`.
+fn is_defined_in(ir: &Ir, operand: Use, regions: &HandleSet<Region>) -> bool {
+    operand.value(ir).parent_region(ir).is_some_and(|region| regions.contains(region))
 }
 
 /// Each use, by `op` or an op within it, of a value that is not defined within it, in post-order.
@@ -50,13 +58,13 @@ pub fn uses_defined_above(ir: &Ir, region: Region) -> impl Iterator<Item = Use> 
 /// )?;
 /// let scope = module.body(&ir).last_op(&ir).unwrap();
 /// let uses = capture::uses_from_outside(&ir, scope);
-/// assert_eq!(uses.map(|it| it.value(&ir).index(&ir)).collect::<Vec<_>>(), [1, 0]);
+/// assert_eq!(uses.map(|used| used.value(&ir).index(&ir)).collect::<Vec<_>>(), [1, 0]);
 /// # Ok::<(), Diagnostic>(())
 /// ```
 pub fn uses_from_outside(ir: &Ir, op: impl Into<Op>) -> impl Iterator<Item = Use> {
     let op = op.into();
     let captured = op.regions(ir).flat_map(|region| uses_defined_above(ir, region));
-    captured.chain((0..op.operands(ir).len()).map(move |index| Use { op, index }))
+    captured.chain(operand_uses(ir, op))
 }
 
 /// The values that `regions` capture: region by region, in order of first use in a post-order walk.
@@ -95,14 +103,16 @@ pub fn copy_constants(
     copy_leaves(ir, region, |ir, op| op.has(ir, Traits::CONSTANT) && pick(ir, op))
 }
 
-/// As [`copy_constants`], but `pick` may accept any op without operands and regions. It answers
-/// for its being safe to run such an op again.
+/// As [`copy_constants`], but `pick` may accept any op without operands and regions. The caller
+/// must make sure that it is safe to run such an op again.
 pub fn copy_leaves(ir: &mut Ir, region: Region, mut pick: impl FnMut(&Ir, Op) -> bool) -> Vec<Op> {
     let uses = uses_defined_above(ir, region).collect();
-    copy_for(ir, region, uses, &mut pick)
+    copy_for_uses(ir, region, uses, &mut pick)
 }
 
-fn copy_for(
+/// Redirects those of `uses` whose leaf op `pick` accepts to a copy in `region`, and returns the
+/// originals.
+fn copy_for_uses(
     ir: &mut Ir,
     region: Region,
     uses: Vec<Use>,
@@ -131,10 +141,11 @@ fn copy_for(
 }
 
 /// [Copies constants](copy_constants) into `region`, and erases the originals that are then unused.
-/// Says whether there were any.
+/// Returns whether there were any to copy.
 pub fn sink_constants(ir: &mut Ir, region: Region, pick: impl FnMut(&Ir, Op) -> bool) -> bool {
     let originals = copy_constants(ir, region, pick);
-    erase_unused(ir, &originals)
+    erase_unused(ir, &originals);
+    !originals.is_empty()
 }
 
 /// [`sink_constants`] for each region within `root` that `is_target` accepts, inner ones first. It
@@ -148,27 +159,26 @@ pub fn sink_constants_into_each(
     let all = root.into().walk_post_order(ir).flat_map(|op| op.regions(ir));
     let targets: Vec<Region> = all.filter(|&region| is_target(ir, region)).collect();
     let mut pick = |ir: &Ir, op: Op| op.has(ir, Traits::CONSTANT) && pick(ir, op);
-    targets.into_iter().fold(false, |has_changed, region| {
+    let mut has_changed = false;
+    for region in targets {
         // An inner target has its own constants by now.
         let uses = uses_from_above_except(ir, region, |inner| is_target(ir, inner));
-        let originals = copy_for(ir, region, uses, &mut pick);
-        erase_unused(ir, &originals) | has_changed
-    })
+        let originals = copy_for_uses(ir, region, uses, &mut pick);
+        erase_unused(ir, &originals);
+        has_changed |= !originals.is_empty();
+    }
+    has_changed
 }
 
 /// [`uses_defined_above`], without those in the nested regions that `skip` accepts.
 fn uses_from_above_except(ir: &Ir, region: Region, skip: impl Fn(Region) -> bool) -> Vec<Use> {
-    // Taking the last op first, and turning the list round at the end, gives post-order.
+    // Taking the last op first, and reversing the list at the end, gives post-order.
     let mut inside = HandleSet::from_iter([region]);
     let mut uses = Vec::new();
     let mut pending: Vec<Op> = region.ops(ir).collect();
     while let Some(op) = pending.pop() {
-        let is_above = |operand: &Use| {
-            !operand.value(ir).parent_region(ir).is_some_and(|home| inside.contains(home))
-        };
-        uses.extend(
-            (0..op.operands(ir).len()).rev().map(|index| Use { op, index }).filter(is_above),
-        );
+        let own = operand_uses(ir, op).rev();
+        uses.extend(own.filter(|&operand| !is_defined_in(ir, operand, &inside)));
         for inner in op.regions(ir).filter(|&inner| !skip(inner)) {
             inside.insert(inner);
             pending.extend(inner.ops(ir));
@@ -178,13 +188,12 @@ fn uses_from_above_except(ir: &Ir, region: Region, skip: impl Fn(Region) -> bool
     uses
 }
 
-fn erase_unused(ir: &mut Ir, originals: &[Op]) -> bool {
-    for &op in originals {
+fn erase_unused(ir: &mut Ir, ops: &[Op]) {
+    for &op in ops {
         if !op.is_used(ir) {
             ir.erase_op(op);
         }
     }
-    !originals.is_empty()
 }
 
 /// Turns what `region` captures into further arguments of its entry block, and returns the captured
@@ -202,7 +211,7 @@ pub fn isolate_together(
     first: impl IntoIterator<Item = Value>,
 ) -> Vec<Value> {
     let captures = Captures::new(ir, regions.iter().copied(), first.into_iter().collect());
-    for (region, uses) in &captures.uses {
+    for RegionUses { region, uses } in &captures.by_region {
         let Some(entry) = region.entry(ir) else { continue };
         let add = |value: Value| ir.add_argument(entry, value.loc(ir), value.ty(ir));
         let arguments: Vec<Value> = captures.values.iter().map(add).collect();
@@ -231,12 +240,12 @@ pub fn into_slots(ir: &mut Ir, op: impl Into<Op>) -> Result<Vec<Value>> {
         return Err(op.error(ir, "cannot pass what it captures into each of its regions"));
     }
     let added = slots::add_slots(ir, op, &values)?;
-    for (region, uses) in &captures.uses {
-        // The new operands of an exit may have pushed its old ones along.
+    for RegionUses { region, uses } in &captures.by_region {
         let arguments = &added[Place::Region(*region)];
-        if uses.iter().any(|it| it.0.op.has(ir, Traits::TERMINATOR)) {
+        if uses.iter().any(|captured| captured.operand.op.has(ir, Traits::TERMINATOR)) {
+            // The new operands of an exit may have shifted its old ones, so the uses are found anew.
             let again = Captures::new(ir, [*region], captures.values.clone());
-            redirect(ir, &again.uses[0].1, arguments);
+            redirect(ir, &again.by_region[0].uses, arguments);
         } else {
             redirect(ir, uses, arguments);
         }
@@ -247,33 +256,44 @@ pub fn into_slots(ir: &mut Ir, op: impl Into<Op>) -> Result<Vec<Value>> {
 /// What some regions capture.
 struct Captures {
     values: HandleSet<Value>,
-    /// The uses in each region, with the index of the value.
-    uses: Vec<(Region, Vec<(Use, usize)>)>,
+    by_region: Vec<RegionUses>,
+}
+
+/// The uses of captured values in one region.
+struct RegionUses {
+    region: Region,
+    uses: Vec<CapturedUse>,
+}
+
+struct CapturedUse {
+    operand: Use,
+    /// The index of its value in [`Captures::values`].
+    value_index: usize,
 }
 
 impl Captures {
+    /// Finds what `regions` capture. New values are numbered after those already in `values`.
     fn new(
         ir: &Ir,
         regions: impl IntoIterator<Item = Region>,
         mut values: HandleSet<Value>,
     ) -> Self {
-        let mut number = |operand: Use| {
-            let value = operand.value(ir);
-            let index = values.index_of(value).unwrap_or(values.len());
-            if index == values.len() {
-                values.insert(value);
+        let mut by_region = Vec::new();
+        for region in regions {
+            let mut uses = Vec::new();
+            for operand in uses_defined_above(ir, region) {
+                let value_index = values.index_or_insert(operand.value(ir));
+                uses.push(CapturedUse { operand, value_index });
             }
-            (operand, index)
-        };
-        let in_region =
-            |region| (region, uses_defined_above(ir, region).map(&mut number).collect());
-        let uses = regions.into_iter().map(in_region).collect();
-        Self { values, uses }
+            by_region.push(RegionUses { region, uses });
+        }
+        Self { values, by_region }
     }
 }
 
-fn redirect(ir: &mut Ir, uses: &[(Use, usize)], values: &[Value]) {
-    for &(operand, index) in uses {
-        ir.set_operand(operand.op, operand.index, values[index]);
+/// Makes `uses` take `replacements`, of which there is one for each captured value.
+fn redirect(ir: &mut Ir, uses: &[CapturedUse], replacements: &[Value]) {
+    for &CapturedUse { operand, value_index } in uses {
+        ir.set_operand(operand.op, operand.index, replacements[value_index]);
     }
 }

@@ -20,6 +20,7 @@
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
+use hashbrown::hash_map::Entry;
 use hashbrown::{DefaultHashBuilder, HashMap};
 use regionir_ir::{Ir, Op, Region, Traits};
 
@@ -31,10 +32,10 @@ use crate::visit::{DominanceWalk, Event};
 /// Replaces each op within `root` by an equivalent one that dominates it, and erases the dead ops
 /// that it meets. Returns whether anything changed.
 ///
-/// An op must have no effects, or only read: then its twin must be in the same block, with nothing
-/// between them that may write. Ops with regions count, and so do commutative ops whose two
-/// operands are swapped. So does a loop that may never end, since its twin has ended. No value is
-/// shared across an op that may be isolated from above.
+/// An op must have no effects, or only read. If it reads, the earlier op must be in the same block,
+/// with nothing between them that may write. Ops with regions count, and so do commutative ops whose
+/// two operands are swapped. So does a loop that may never end, since the earlier one has ended. No
+/// value is shared across an op that may be isolated from above.
 ///
 /// It takes linear time, plus the size of each op with regions that looks like an earlier one.
 #[doc(alias = "eliminateCommonSubExpressions")]
@@ -70,132 +71,165 @@ pub fn pass() -> impl Pass + Clone {
     )
 }
 
-/// A region that the walk is in. Its numbers go into hashes, to keep apart what may not be shared.
+/// Names a part of the IR within which equivalent ops may replace each other.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+struct Domain(u64);
+
+/// The state of the walk in one region.
 #[derive(Clone, Copy, Default)]
 struct Scope {
-    /// Names the nearest region whose op may be isolated.
-    horizon: u64,
-    /// Names the run of ops, in one block and without a write, that the walk is in.
-    epoch: u64,
-    /// How many ops had been kept when it was entered.
+    /// The domain of ops without effects: the nearest region whose op may be isolated from above.
+    pure_domain: Domain,
+    /// The domain of reads: the ops of the current block since the last one that may write.
+    read_domain: Domain,
+    /// The value of `Cse::kept_count` when the walk entered the first region of the same op.
     kept_before: usize,
 }
 
 #[derive(Default)]
 struct Cse {
-    /// The ops that dominate the walk, by hash, each with the horizon or epoch that it is good for.
-    known: HashMap<u64, (Op, u64)>,
-    /// The keys of `known`, oldest first, and how many there were when each open block was entered.
+    /// The ops that dominate the current op, by hash, each with its domain.
+    known: HashMap<u64, (Op, Domain)>,
+    /// The keys of `known`, oldest first.
     keys: Vec<u64>,
-    marks: Vec<usize>,
+    /// For each open block, how many `keys` there were when the walk entered it.
+    block_starts: Vec<usize>,
     scope: Scope,
-    outer: Vec<Scope>,
-    last_name: u64,
-    kept: usize,
+    outer_scopes: Vec<Scope>,
+    domain_count: u64,
+    /// How many ops have been visited and not erased.
+    kept_count: usize,
     /// How many ops have been kept in the regions of the op that is about to be visited.
-    size: usize,
+    nested_count: usize,
     deep_hashes: HashMap<Op, u64>,
     purity: Purity,
     hasher: DefaultHashBuilder,
 }
 
 impl Cse {
-    fn fresh_name(&mut self) -> u64 {
-        self.last_name += 1;
-        self.last_name
+    fn new_domain(&mut self) -> Domain {
+        self.domain_count += 1;
+        Domain(self.domain_count)
     }
 
     fn enter_region(&mut self, ir: &Ir, region: Region) {
-        self.outer.push(self.scope);
+        self.outer_scopes.push(self.scope);
         if region.parent_op(ir).is_some_and(|op| op.might_have(ir, Traits::ISOLATED)) {
-            self.scope.horizon = self.fresh_name();
+            self.scope.pure_domain = self.new_domain();
         }
-        self.scope.kept_before = self.kept - if region.index(ir) == 0 { 0 } else { self.size };
+        let in_earlier_regions = if region.index(ir) == 0 { 0 } else { self.nested_count };
+        self.scope.kept_before = self.kept_count - in_earlier_regions;
     }
 
     fn leave_region(&mut self) {
-        self.size = self.kept - self.scope.kept_before;
-        self.scope = self.outer.pop().unwrap_or_default();
+        self.nested_count = self.kept_count - self.scope.kept_before;
+        self.scope = self.outer_scopes.pop().unwrap_or_default();
     }
 
     fn enter_block(&mut self) {
-        self.marks.push(self.keys.len());
-        self.scope.epoch = self.fresh_name();
+        self.block_starts.push(self.keys.len());
+        self.scope.read_domain = self.new_domain();
     }
 
     fn leave_block(&mut self) {
-        for key in self.keys.drain(self.marks.pop().unwrap_or(0)..) {
+        let start = self.block_starts.pop().unwrap_or(0);
+        for key in self.keys.drain(start..) {
             self.known.remove(&key);
         }
     }
 
+    /// Erases `op` if it is dead or has an earlier equivalent, and otherwise remembers it.
     fn visit(&mut self, ir: &mut Ir, op: Op) {
-        self.kept += 1;
+        self.kept_count += 1;
         let impact = self.purity.impact(ir, op);
-        let is_structural = is_structural(ir, op);
-        let validity = match impact {
-            Impact::Anything => return self.scope.epoch = self.fresh_name(),
-            _ if is_structural => return,
-            _ if self.purity.is_dead(ir, op) => {
-                self.discount(ir, op);
-                return ir.erase_op(op);
+        let domain = match impact {
+            Impact::Anything => {
+                self.scope.read_domain = self.new_domain();
+                return;
             }
-            Impact::Allocates => return,
-            Impact::Reads => self.scope.epoch,
-            Impact::Nothing => self.scope.horizon,
+            // Each allocation is distinct.
+            Impact::Allocates => None,
+            Impact::Reads => Some(self.scope.read_domain),
+            Impact::Nothing => Some(self.scope.pure_domain),
         };
-        if let Some(twin) = self.find_or_add(ir, op, validity) {
-            self.discount(ir, op);
-            ir.replace_op(op, twin);
+        if is_structural(ir, op) {
+            return;
+        }
+
+        if self.purity.is_dead(ir, op) {
+            self.uncount(ir, op);
+            ir.erase_op(op);
+        } else if let Some(domain) = domain
+            && let Some(earlier) = self.find_or_add(ir, op, domain)
+        {
+            self.uncount(ir, op);
+            ir.replace_op(op, earlier);
         }
     }
 
     /// Takes `op`, which is about to be erased, out of the count of kept ops.
-    fn discount(&mut self, ir: &Ir, op: Op) {
-        self.kept -= 1 + if op.regions(ir).len() > 0 { self.size } else { 0 };
+    fn uncount(&mut self, ir: &Ir, op: Op) {
+        let nested_count = if op.regions(ir).len() > 0 { self.nested_count } else { 0 };
+        self.kept_count -= 1 + nested_count;
     }
 
-    fn find_or_add(&mut self, ir: &Ir, op: Op, validity: u64) -> Option<Op> {
-        let first = self.get_or_insert(self.shallow_hash(ir, op, validity), op, validity)?;
+    /// An earlier op of `domain` that is equivalent to `op`. If there is none, `op` is remembered.
+    fn find_or_add(&mut self, ir: &Ir, op: Op, domain: Domain) -> Option<Op> {
+        let key = self.shallow_hash(ir, op, domain);
+        let first = self.get_or_insert(key, op, domain)?;
         if op.regions(ir).len() == 0 {
-            return (first.is_equivalent(ir, ir, op) || are_mirrored(ir, first, op))
-                .then_some(first);
+            let is_match = first.is_equivalent(ir, ir, op) || are_commuted(ir, first, op);
+            return is_match.then_some(first);
         }
+
         // Looking inside only when the sizes agree keeps a deep nest from being read at each level.
         let hash = self.deep_hash(ir, op);
-        let twin = if self.deep_hash(ir, first) == hash {
+        let candidate = if self.deep_hash(ir, first) == hash {
             first
         } else {
-            self.get_or_insert(self.hasher.hash_one((hash, validity)), op, validity)?
+            self.get_or_insert(self.hasher.hash_one((hash, domain)), op, domain)?
         };
-        twin.is_equivalent(ir, ir, op).then_some(twin)
+        candidate.is_equivalent(ir, ir, op).then_some(candidate)
     }
 
-    /// The op under `key`; if there is none, `op` goes there.
-    fn get_or_insert(&mut self, key: u64, op: Op, validity: u64) -> Option<Op> {
-        let (found, found_validity) = *self.known.entry(key).or_insert_with(|| {
-            self.keys.push(key);
-            (op, validity)
-        });
-        (found != op && found_validity == validity).then_some(found)
-    }
-
-    fn shallow_hash(&self, ir: &Ir, op: Op, validity: u64) -> u64 {
-        let mut state = self.hasher.build_hasher();
-        (validity, op.op_name(ir), op.properties(ir), op.discardable_attrs(ir)).hash(&mut state);
-        op.result_types(ir).for_each(|ty| ty.hash(&mut state));
-        if op.regions(ir).len() > 0 {
-            self.size.hash(&mut state);
+    /// The earlier op of `domain` under `key`. If the key is free, `op` goes there.
+    fn get_or_insert(&mut self, key: u64, op: Op, domain: Domain) -> Option<Op> {
+        match self.known.entry(key) {
+            Entry::Occupied(entry) => {
+                let (earlier, earlier_domain) = *entry.get();
+                (earlier != op && earlier_domain == domain).then_some(earlier)
+            }
+            Entry::Vacant(entry) => {
+                entry.insert((op, domain));
+                self.keys.push(key);
+                None
+            }
         }
-        if is_symmetric(ir, op) {
+    }
+
+    /// A hash of `op` that takes from its regions only the number of their ops.
+    fn shallow_hash(&self, ir: &Ir, op: Op, domain: Domain) -> u64 {
+        let mut state = self.hasher.build_hasher();
+        (domain, op.op_name(ir), op.properties(ir), op.discardable_attrs(ir)).hash(&mut state);
+        for ty in op.result_types(ir) {
+            ty.hash(&mut state);
+        }
+        if op.regions(ir).len() > 0 {
+            self.nested_count.hash(&mut state);
+        }
+        if can_commute(ir, op) {
+            // A sum does not depend on the order of its terms.
             let hashes = op.operands(ir).map(|operand| self.hasher.hash_one(operand));
             hashes.fold(0, u64::wrapping_add).hash(&mut state);
         } else {
-            op.operands(ir).for_each(|operand| operand.hash(&mut state));
+            for operand in op.operands(ir) {
+                operand.hash(&mut state);
+            }
         }
         state.finish()
     }
 
+    /// A hash of `op` and all within it, which is computed once.
     fn deep_hash(&mut self, ir: &Ir, op: Op) -> u64 {
         *self.deep_hashes.entry(op).or_insert_with(|| {
             let mut state = self.hasher.build_hasher();
@@ -205,15 +239,15 @@ impl Cse {
     }
 }
 
-fn is_symmetric(ir: &Ir, op: Op) -> bool {
+fn can_commute(ir: &Ir, op: Op) -> bool {
     op.has(ir, Traits::COMMUTATIVE) && op.operands(ir).len() == 2 && op.regions(ir).len() == 0
 }
 
 /// Whether two ops differ only in the order of their operands, and that does not matter.
-fn are_mirrored(ir: &Ir, a: Op, b: Op) -> bool {
-    let outline = |op: Op| (op.op_name(ir), op.properties(ir), op.discardable_attrs(ir));
-    is_symmetric(ir, a)
-        && outline(a) == outline(b)
-        && a.operands(ir).eq(b.operands(ir).rev())
-        && a.result_types(ir).eq(b.result_types(ir))
+fn are_commuted(ir: &Ir, left: Op, right: Op) -> bool {
+    let header = |op: Op| (op.op_name(ir), op.properties(ir), op.discardable_attrs(ir));
+    can_commute(ir, left)
+        && header(left) == header(right)
+        && left.operands(ir).eq(right.operands(ir).rev())
+        && left.result_types(ir).eq(right.result_types(ir))
 }

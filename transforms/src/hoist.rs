@@ -1,4 +1,4 @@
-//! Moving invariant work out of loops.
+//! Loop-invariant code motion: moving ops out of the loops in which their operands do not change.
 //!
 //! ```
 //! use regionir::dialects::{self, scf};
@@ -33,7 +33,7 @@ use crate::pass_manager::{self, Pass};
 use crate::purity::{Purity, is_structural};
 use crate::visit::{DominanceWalk, Event};
 
-/// Moves each op out of the [loops](Loop) directly round it, as far as the values that it uses
+/// Moves each op out of the [loops](Loop) directly around it, as far as the values that it uses
 /// allow, if it has no effects and may be speculated. Returns whether any moved.
 ///
 /// A condition or a loop that may not be speculated, as when it may branch on poison, still leaves
@@ -49,7 +49,7 @@ pub fn invariant_ops(ir: &mut Ir, root: impl Into<Op>) -> bool {
 }
 
 /// Like [`invariant_ops`], but `may_move` decides which ops are safe to run just once, before their
-/// loops. It is asked only of invariant ops that are neither terminators nor symbols.
+/// loops. It is called only on invariant ops that are neither terminators nor symbols.
 pub fn invariant_ops_if(
     ir: &mut Ir,
     root: impl Into<Op>,
@@ -60,8 +60,8 @@ pub fn invariant_ops_if(
 }
 
 /// Like [`invariant_ops_if`], but `is_loop` picks the regions that ops may leave, and `reach` says
-/// how far each goes. That gets an op and the loops in which it is invariant, the outermost first,
-/// and returns how many of them it may leave.
+/// how far each goes. `reach` gets an op and the loops in which it is invariant, the outermost
+/// first, and returns how many of them it may leave.
 pub fn invariant_ops_with(
     ir: &mut Ir,
     root: impl Into<Op>,
@@ -105,21 +105,23 @@ fn is_loop_region(ir: &Ir, region: Region) -> bool {
 /// Decides how far [`invariant_ops`] moves an op.
 struct Policy {
     purity: Purity,
+    /// The result of [`first_stop`] for each block that has been looked at.
     stops: HandleMap<Block, Stop>,
 }
 
 /// Where control may stop on its way from the start of a loop through one of its blocks.
 #[derive(Clone, Copy)]
 enum Stop {
-    /// It may never get to the block.
+    /// Control may never reach the block.
     BeforeBlock,
-    /// It gets to this op, which may never end or may end the program. Such an op never moves.
+    /// Control reaches this op, which may never end or may end the program. Such an op never moves.
     At(Op),
+    /// Control runs through the whole block.
     Nowhere,
 }
 
 impl Policy {
-    /// How many of the enclosing `loops` may be left by `op`.
+    /// How many of the enclosing `loops` `op` may leave.
     fn reach(&mut self, ir: &Ir, op: Op, loops: &[Op]) -> usize {
         if self.purity.is_pure(ir, op) {
             return loops.len();
@@ -127,6 +129,7 @@ impl Policy {
         if op.regions(ir).len() == 0 || !self.purity.only_computes(ir, op) {
             return 0;
         }
+        // An op with regions that may not be speculated leaves only the loops that are sure to run it.
         let inside_out = std::iter::once(op).chain(loops[1..].iter().rev().copied());
         inside_out.take_while(|&inner| self.runs_whenever_parent_does(ir, inner)).count()
     }
@@ -141,6 +144,7 @@ impl Policy {
     }
 }
 
+/// The first place in `block` at which control may stop, once the op that holds it has started.
 fn first_stop(ir: &Ir, block: Block, purity: &mut Purity) -> Stop {
     let (Some(region), Some(owner)) = (block.parent_region(ir), block.parent_op(ir)) else {
         return Stop::BeforeBlock;
@@ -157,22 +161,25 @@ fn first_stop(ir: &Ir, block: Block, purity: &mut Purity) -> Stop {
     block.ops(ir).find(|&op| !purity.is_unobservable(ir, op)).map_or(Stop::Nowhere, Stop::At)
 }
 
-/// A region that the walk is in. Level 0 stands for all that is outside the root.
+/// A region that the walk is in. Its *depth* is its index in [`Nest::levels`], and depth 0 stands
+/// for all that is outside the root.
 #[derive(Default)]
 struct Level {
     region: Option<Region>,
-    /// The outermost level from which only loops lead here.
-    floor: usize,
-    /// The outer levels whose values are used here, by the ops that stay.
+    /// The least depth to which an op can move from here: only loops lie between the two.
+    min_depth: usize,
+    /// The depths of the outer values that are used by the ops which stay here.
     needs: BinaryHeap<usize>,
-    /// The levels whose values are used in the regions of the op that the walk is at.
+    /// The depths of the values that are used in the regions of the op that the walk is at.
     inner_needs: BinaryHeap<usize>,
 }
 
+/// The regions that enclose the op that the walk is at, outermost first.
 struct Nest {
     levels: Vec<Level>,
-    /// The op of each level but the first.
+    /// `owners[depth]` is the op at `depth` that holds the next level.
     owners: Vec<Op>,
+    /// The depth of each region in `levels`.
     depths: HandleMap<Region, usize>,
 }
 
@@ -184,17 +191,17 @@ impl Nest {
             && owner.parent_block(ir).is_some();
         self.owners.push(owner);
         let depth = self.levels.len();
-        let floor = if can_leave { self.levels[depth - 1].floor } else { depth };
+        let min_depth = if can_leave { self.levels[depth - 1].min_depth } else { depth };
         let mut needs = BinaryHeap::new();
         if region.blocks(ir).nth(1).is_some() {
-            // The walk leaves unreachable blocks out, but what they use must stay in sight of them.
+            // The walk leaves unreachable blocks out, but what they use must still dominate them.
             let tree = DominatorTree::new(ir, region);
             let unreachable = region.blocks(ir).filter(|&block| !tree.is_reachable(block));
             let used = unreachable.flat_map(|block| block.walk(ir)).flat_map(|op| op.operands(ir));
             needs.extend(used.filter_map(|value| self.depths.get(value.parent_region(ir)?)));
         }
         self.depths.insert(region, depth);
-        self.levels.push(Level { region: Some(region), floor, needs, ..Level::default() });
+        self.levels.push(Level { region: Some(region), min_depth, needs, ..Level::default() });
     }
 
     fn leave(&mut self) {
@@ -206,6 +213,7 @@ impl Nest {
         }
     }
 
+    /// Moves `op` as far out as its operands and `reach` allow, and notes there what it uses.
     fn place(&mut self, ir: &mut Ir, op: Op, reach: &mut impl FnMut(&Ir, Op, &[Op]) -> usize) {
         let depth = self.levels.len() - 1;
         let here = &mut self.levels[depth];
@@ -217,15 +225,19 @@ impl Nest {
         let own = op.operands(ir).map(|operand| depth_of(operand.parent_region(ir)));
         let own: SmallVec<[usize; 4]> = own.collect();
         let mut inner = std::mem::take(&mut here.inner_needs);
-        let limit = own.iter().copied().chain(inner.peek().copied()).fold(here.floor, usize::max);
+        // The op cannot leave the innermost region that defines a value that it uses.
+        let limit =
+            own.iter().copied().chain(inner.peek().copied()).fold(here.min_depth, usize::max);
 
         let loops = self.owners.get(limit..).unwrap_or(&[]);
-        let is_free = !loops.is_empty() && !is_structural(ir, op);
-        let target = depth - if is_free { reach(ir, op, loops).min(loops.len()) } else { 0 };
+        let can_move = !loops.is_empty() && !is_structural(ir, op);
+        let left_count = if can_move { reach(ir, op, loops).min(loops.len()) } else { 0 };
+        let target = depth - left_count;
         if let Some(&outermost_loop) = self.owners.get(target) {
             ir.move_op(op, InsertionPoint::Before(outermost_loop));
         }
 
+        // Only values from outside the target region restrict the op that holds that region.
         while inner.peek() == Some(&target) {
             inner.pop();
         }

@@ -1,8 +1,8 @@
 //! Changing the inputs and results of a function, and of each op that runs it.
 //!
 //! [`slots`] finds the users of a function and changes them all at once. Here the
-//! caller does the finding, and changes a function and its users one at a time: it knows them from
-//! [`unshare`](crate::unshare), say. Until it is done, they disagree. Each step costs the lists that
+//! caller finds the users, for example with [`unshare`](crate::unshare), and changes the function and
+//! each user separately. Until all are changed, they disagree. Each step costs the lists that
 //! it changes, and attributes follow their inputs and results.
 //!
 //! A *call* is an op with [`Call`], or one whose [`RegionFlow`] passes operands to a function.
@@ -42,7 +42,8 @@ pub fn passed_operands(ir: &Ir, op: impl Into<Op>) -> Option<Range<usize>> {
         return Some(call.argument_range(ir));
     }
     let mut edges = op.interface::<dyn RegionFlow>(ir)?.edges(ir).into_iter();
-    let edge = edges.find(|it| it.from == Place::Op && matches!(it.to, Place::Function(_)))?;
+    let edge =
+        edges.find(|edge| edge.from == Place::Op && matches!(edge.to, Place::Function(_)))?;
     let count = op.operands(ir).len();
     Some(edge.sources.start.min(count)..edge.sources.end.min(count))
 }
@@ -52,7 +53,7 @@ pub fn passed_operands(ir: &Ir, op: impl Into<Op>) -> Option<Range<usize>> {
 ///
 /// # Panics
 ///
-/// Here and below, if `function` is not a function with a body.
+/// If `function` is not a function with a body. So do the other functions here that take one.
 #[track_caller]
 pub fn refresh(ir: &mut Ir, function: impl Into<Op>) {
     let (function, entry) = definition(ir, function.into());
@@ -71,7 +72,7 @@ pub fn refresh(ir: &mut Ir, function: impl Into<Op>) {
 #[track_caller]
 pub fn add_inputs(ir: &mut Ir, function: impl Into<Op>, types: &[Type]) -> Vec<Value> {
     let function = function.into();
-    let entry = definition(ir, function).1;
+    let (_, entry) = definition(ir, function);
     let first = entry.arguments(ir).len();
     ir.insert_arguments(entry, first, function.loc(ir), types);
     refresh(ir, function);
@@ -103,11 +104,11 @@ pub fn remove(
     results: &[usize],
 ) -> Result<()> {
     let function = function.into();
-    let entry = definition(ir, function).1;
+    let (_, entry) = definition(ir, function);
     let exits = exits(ir, function);
     let returns = exits.iter().flat_map(|&op| results.iter().map(move |&index| Use { op, index }));
     let arguments = inputs.iter().map(|&index| entry.arguments(ir).get(index));
-    let mut positions = checked(ir, function, returns, arguments)?;
+    let mut positions = removable_positions(ir, function, returns, arguments)?;
     positions.extend(results.iter().map(|&index| Position::Output(function, index)));
     slots::remove_positions(ir, positions.into_iter(), &[]);
     Ok(())
@@ -117,7 +118,7 @@ pub fn remove(
 ///
 /// # Panics
 ///
-/// Here and below, if `op` is not a call.
+/// If `op` is not a call.
 #[track_caller]
 pub fn add_at_call(ir: &mut Ir, op: impl Into<Op>, values: &[Value], types: &[Type]) -> Vec<Value> {
     let op = op.into();
@@ -142,6 +143,10 @@ pub fn add_at_call(ir: &mut Ir, op: impl Into<Op>, values: &[Value], types: &[Ty
 /// # Errors
 ///
 /// If there is no such operand or result, or if one of the results is used.
+///
+/// # Panics
+///
+/// If `op` is not a call.
 #[track_caller]
 pub fn remove_at_call(
     ir: &mut Ir,
@@ -151,16 +156,19 @@ pub fn remove_at_call(
 ) -> Result<()> {
     let op = op.into();
     let passed = passed_operands(ir, op).expect(NO_CALL);
-    let index = |&input: &usize| passed.clone().nth(input).unwrap_or(usize::MAX);
-    let operands = inputs.iter().map(|input| Use { op, index: index(input) });
+    // An input that does not exist gets an index that no operand has, which is reported below.
+    let operand =
+        |&input: &usize| Use { op, index: passed.clone().nth(input).unwrap_or(usize::MAX) };
+    let operands = inputs.iter().map(operand);
     let values = results.iter().map(|&index| op.results(ir).get(index));
-    let positions = checked(ir, op, operands, values)?;
+    let positions = removable_positions(ir, op, operands, values)?;
     slots::remove_positions(ir, positions.into_iter(), &[]);
     Ok(())
 }
 
 const NO_CALL: &str = "the op passes no operands to a function";
 
+/// `op` as a function, and its entry block.
 #[track_caller]
 fn definition(ir: &Ir, op: Op) -> (Box<dyn Function>, Block) {
     let function = op.interface::<dyn Function>(ir).expect("the op is not a function");
@@ -170,16 +178,22 @@ fn definition(ir: &Ir, op: Op) -> (Box<dyn Function>, Block) {
 
 #[track_caller]
 fn exits(ir: &Ir, function: Op) -> Vec<Op> {
-    returning_exits(ir, definition(ir, function).0.body(ir)).collect()
+    let (function, _) = definition(ir, function);
+    returning_exits(ir, function.body(ir)).collect()
 }
 
-/// A list of a signature, of which the first `old` items were there before.
-fn extended(types: impl IntoIterator<Item = Type>, old: usize) -> Vec<(Type, Option<usize>)> {
-    types.into_iter().enumerate().map(|(index, ty)| (ty, (index < old).then_some(index))).collect()
+/// The inputs or results of a [`Signature`]: each type, with its former position. The first
+/// `old_count` keep their positions, and the others are new.
+fn extended(types: impl IntoIterator<Item = Type>, old_count: usize) -> Vec<(Type, Option<usize>)> {
+    types
+        .into_iter()
+        .enumerate()
+        .map(|(index, ty)| (ty, (index < old_count).then_some(index)))
+        .collect()
 }
 
 /// The positions of `operands` and `values`, if they exist and only those operands use the values.
-fn checked(
+fn removable_positions(
     ir: &Ir,
     owner: Op,
     operands: impl Iterator<Item = Use>,
@@ -188,7 +202,9 @@ fn checked(
     let missing = || owner.error(ir, "lacks an input or a result that should be removed");
     let mut positions = HandleSet::new();
     for operand in operands {
-        operand.op.operands(ir).get(operand.index).ok_or_else(missing)?;
+        if operand.index >= operand.op.operands(ir).len() {
+            return Err(missing());
+        }
         positions.insert(Position::Operand(operand));
     }
     for value in values {

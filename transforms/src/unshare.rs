@@ -12,7 +12,8 @@
 //!     "func.func private @g() { return }
 //!      func.func @f() { call @g() : () -> ()  call @g() : () -> ()  return }",
 //! )?;
-//! let (mut sharing, mut tables) = (Sharing::new(&mut ir, module), SymbolTables::new());
+//! let mut sharing = Sharing::new(&mut ir, module);
+//! let mut tables = SymbolTables::new();
 //! let mut names = Vec::new();
 //! for call in module.walk_of::<func::CallOp>(&ir).collect::<Vec<_>>() {
 //!     let site = Site::attribute(&ir, call, "callee");
@@ -48,34 +49,34 @@ impl Site {
         Self { item: Some(index), ..Self::attribute(ir, op, name) }
     }
 
-    /// The function that it names.
+    /// The function that the site names.
     ///
     /// # Errors
     ///
-    /// If it holds no reference to a function.
+    /// If the site holds no reference to a function.
     pub fn function(self, ir: &Ir, tables: &mut SymbolTables) -> Result<Op> {
-        let symbol = self.reference(ir).and_then(|it| tables.resolve(ir, self.op, it));
-        symbol.filter(|it| it.interface::<dyn Function>(ir).is_some()).ok_or_else(|| {
-            let name = String::from_utf8_lossy(self.name.as_bytes(ir));
+        let symbol = self.reference(ir).and_then(|name| tables.resolve(ir, self.op, name));
+        symbol.filter(|symbol| symbol.interface::<dyn Function>(ir).is_some()).ok_or_else(|| {
+            let name = self.name.display(ir);
             self.op.error(ir, format!("names no function in its attribute '{name}'"))
         })
     }
 
-    /// Makes it refer to `name`, in the same symbol table as before.
+    /// Makes the site refer to `name`, in the same symbol table as before.
     ///
     /// # Panics
     ///
-    /// If it holds no symbol reference.
+    /// If the site holds no symbol reference.
     #[track_caller]
     pub fn redirect(self, ir: &mut Ir, name: Ident) {
-        let path = self.reference(ir).and_then(|it| it.as_symbol_ref(ir));
+        let path = self.reference(ir).and_then(|reference| reference.as_symbol_ref(ir));
         let mut path = path.expect("the site holds no symbol reference").to_vec();
         path.pop();
         path.push(name);
         let key = self.name.as_bytes(ir).to_vec();
         let mut value = ir.attr(regionir_ir::AttrKind::SymbolRef(&path));
         if let Some(index) = self.item
-            && let Some(items) = self.op.attr(ir, &key).and_then(|it| it.as_array(ir))
+            && let Some(items) = self.op.attr(ir, &key).and_then(|list| list.as_array(ir))
         {
             let mut items = items.to_vec();
             items[index] = value;
@@ -86,7 +87,10 @@ impl Site {
 
     fn reference(self, ir: &Ir) -> Option<Attr> {
         let attr = self.op.attr(ir, self.name.as_bytes(ir))?;
-        self.item.map_or(Some(attr), |index| attr.as_array(ir)?.get(index).copied())
+        match self.item {
+            Some(index) => attr.as_array(ir)?.get(index).copied(),
+            None => Some(attr),
+        }
     }
 }
 
@@ -103,7 +107,7 @@ pub fn copy(
     tables: &mut SymbolTables,
 ) -> Result<Op> {
     let original = definition(ir, site, tables)?;
-    let table = original.parent_op(ir).expect("it was found in a table");
+    let table = original.parent_op(ir).expect("the function was found in a table");
     let copy = ir.clone_op(original);
     ir.set_attr(copy, "sym_name", ir.string_attr(name));
     ir.set_visibility(copy, Visibility::Private);
@@ -132,10 +136,11 @@ pub fn callee(
     copy(ir, site, name, tables)
 }
 
+/// The function that `site` names, which must have a body.
 fn definition(ir: &Ir, site: Site, tables: &mut SymbolTables) -> Result<Op> {
     let function = site.function(ir, tables)?;
     match function.interface::<dyn Function>(ir) {
-        Some(it) if !it.body(ir).is_empty(ir) => Ok(function),
+        Some(interface) if !interface.body(ir).is_empty(ir) => Ok(function),
         _ => Err(site.op.error(ir, "cannot have its own copy of a function without a body")),
     }
 }
@@ -143,7 +148,7 @@ fn definition(ir: &Ir, site: Site, tables: &mut SymbolTables) -> Result<Op> {
 /// Which symbols are referred to more than once. It follows every edit of the [`Ir`], so one serves
 /// a whole pass.
 ///
-/// Making it takes one walk. A question then costs the edits since the last one, and the attributes
+/// Making it takes one walk. A query then costs the edits since the last one, and the attributes
 /// of two users.
 #[derive(Debug)]
 pub struct Sharing {
@@ -153,35 +158,38 @@ pub struct Sharing {
 }
 
 impl Sharing {
-    /// Notes the references within `root`, which must hold every user of the symbols to ask about.
+    /// Notes the references within `root`, which must hold every user of the symbols to query.
     pub fn new(ir: &mut Ir, root: impl Into<Op>) -> Self {
         let mut sharing = Self { users: HashMap::new(), cursor: ir.record_edits() };
-        root.into().walk(ir).for_each(|op| sharing.note(ir, op));
+        for op in root.into().walk(ir) {
+            sharing.note(ir, op);
+        }
         sharing
     }
 
     /// Whether there are two references to `symbol`, even in one op.
     pub fn is_shared(&mut self, ir: &Ir, symbol: impl Into<Op>, tables: &mut SymbolTables) -> bool {
-        while let Some(edit) = ir.next_edit(&mut self.cursor) {
-            match edit {
-                Edit::OpCreated(op) | Edit::OpChanged(op) if ir.contains(op) => self.note(ir, op),
-                _ => {}
-            }
-        }
+        self.catch_up(ir);
         let symbol = symbol.into();
         let Some(name) = symbol.symbol_name(ir) else { return false };
         let Some(users) = self.users.get_mut(&name) else { return false };
+        // Users that have lost the name are dropped on the way, so no query visits them again.
         let mut index = 0;
         let mut count = 0;
-        while let Some(user) = users.get(index).filter(|_| count < 2) {
+        while count < 2
+            && let Some(user) = users.get(index)
+        {
             let mut has_name = false;
             if ir.contains(user) {
                 for_each_path(ir, user, |path| {
                     if path.contains(&name) {
                         has_name = true;
-                        let own = tables.resolve_path(ir, user, path).any(|it| it == symbol);
+                        let is_match =
+                            tables.resolve_path(ir, user, path).any(|found| found == symbol);
                         // A table's own attributes may mean what it holds.
-                        count += usize::from(own || symbol.parent_op(ir) == Some(user));
+                        if is_match || symbol.parent_op(ir) == Some(user) {
+                            count += 1;
+                        }
                     }
                 });
             }
@@ -194,6 +202,17 @@ impl Sharing {
         count > 1
     }
 
+    /// Notes the ops that were made or changed since the last query.
+    fn catch_up(&mut self, ir: &Ir) {
+        while let Some(edit) = ir.next_edit(&mut self.cursor) {
+            match edit {
+                Edit::OpCreated(op) | Edit::OpChanged(op) if ir.contains(op) => self.note(ir, op),
+                _ => {}
+            }
+        }
+    }
+
+    /// Lists `op` as a user of each name in its references.
     fn note(&mut self, ir: &Ir, op: Op) {
         op.for_each_symbol_ref(ir, |reference| {
             for &name in reference.as_symbol_ref(ir).unwrap_or(&[]) {
@@ -203,13 +222,17 @@ impl Sharing {
     }
 }
 
-/// Unlike [`Op::for_each_symbol_ref`], it visits a reference at each site that holds it.
+/// Visits the names of each symbol reference of `op`. Unlike [`Op::for_each_symbol_ref`], it visits
+/// a reference once for each site that holds it.
 fn for_each_path(ir: &Ir, op: Op, mut visit: impl FnMut(&[Ident])) {
-    let whole = op.properties(ir).filter(|it| it.as_dict(ir).is_none());
-    for attr in op.attrs(ir).map(|it| it.value).chain(whole) {
+    // Properties that are not a dictionary are not among the attributes.
+    let properties = op.properties(ir).filter(|properties| properties.as_dict(ir).is_none());
+    for attr in op.attrs(ir).map(|attr| attr.value).chain(properties) {
         for item in attr.as_array(ir).unwrap_or(&[attr]) {
-            item.for_each_symbol_ref(ir, |it| {
-                it.as_symbol_ref(ir).into_iter().for_each(&mut visit)
+            item.for_each_symbol_ref(ir, |reference| {
+                if let Some(path) = reference.as_symbol_ref(ir) {
+                    visit(path);
+                }
             });
         }
     }

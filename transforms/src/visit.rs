@@ -6,51 +6,53 @@ use regionir_ir::{Block, DominatorTree, Ir, Op, Region};
 #[derive(Clone, Copy)]
 pub(crate) enum Event {
     EnterRegion(Region),
-    /// The blocks that it dominates come before it is left.
+    /// The walk visits the blocks that this block dominates before it leaves this block.
     EnterBlock(Block),
-    /// An op, once all within it is done.
+    /// An op, after all the ops within it.
     Op(Op),
     LeaveBlock,
     LeaveRegion,
 }
 
+/// Something that the walk has yet to do.
 enum Step {
     Report(Event),
-    /// This op and those after it in its block.
+    /// Visit this op and those after it in its block.
     Ops(Op),
 }
 
 /// Goes through the reachable blocks within an op, each definition before its uses. The op that is
 /// reported may be erased, or moved to where the walk has been.
-pub(crate) struct DominanceWalk(Vec<Step>);
+pub(crate) struct DominanceWalk {
+    /// The steps to take, the next one last.
+    stack: Vec<Step>,
+}
 
 impl DominanceWalk {
     /// A walk that does not report `root` itself.
     pub(crate) fn within(ir: &Ir, root: Op) -> Self {
-        Self(
-            root.regions(ir).rev().map(|region| Step::Report(Event::EnterRegion(region))).collect(),
-        )
+        let mut walk = Self { stack: Vec::new() };
+        walk.push_regions(ir, root);
+        walk
     }
 
     #[inline]
     pub(crate) fn next(&mut self, ir: &Ir) -> Option<Event> {
         loop {
-            match self.0.pop()? {
+            match self.stack.pop()? {
                 Step::Ops(op) => {
-                    self.0.extend(op.next_op(ir).map(Step::Ops));
+                    self.stack.extend(op.next_op(ir).map(Step::Ops));
                     if op.regions(ir).len() == 0 {
                         return Some(Event::Op(op));
                     }
-                    self.0.push(Step::Report(Event::Op(op)));
-                    self.0.extend(
-                        op.regions(ir).rev().map(|region| Step::Report(Event::EnterRegion(region))),
-                    );
+                    self.push_event(Event::Op(op));
+                    self.push_regions(ir, op);
                 }
                 Step::Report(event) => {
                     match event {
-                        Event::EnterRegion(region) => self.plan_region(ir, region),
+                        Event::EnterRegion(region) => self.push_blocks(ir, region),
                         Event::EnterBlock(block) => {
-                            self.0.extend(block.first_op(ir).map(Step::Ops))
+                            self.stack.extend(block.first_op(ir).map(Step::Ops))
                         }
                         _ => {}
                     }
@@ -60,22 +62,41 @@ impl DominanceWalk {
         }
     }
 
-    fn plan_region(&mut self, ir: &Ir, region: Region) {
-        self.0.push(Step::Report(Event::LeaveRegion));
-        if let Some(block) = region.only_block(ir) {
-            return self.0.extend([Event::LeaveBlock, Event::EnterBlock(block)].map(Step::Report));
+    fn push_event(&mut self, event: Event) {
+        self.stack.push(Step::Report(event));
+    }
+
+    fn push_regions(&mut self, ir: &Ir, op: Op) {
+        for region in op.regions(ir).rev() {
+            self.push_event(Event::EnterRegion(region));
         }
+    }
+
+    /// Plans to enter and leave the blocks of `region` along its dominator tree, and then to leave
+    /// the region.
+    fn push_blocks(&mut self, ir: &Ir, region: Region) {
+        self.push_event(Event::LeaveRegion);
+        if let Some(block) = region.only_block(ir) {
+            self.push_event(Event::LeaveBlock);
+            self.push_event(Event::EnterBlock(block));
+            return;
+        }
+
+        // The events are pushed in the order in which they happen, and then reversed.
         let tree = DominatorTree::new(ir, region);
-        let start = self.0.len();
+        let start = self.stack.len();
         let mut open = Vec::new();
         for block in tree.pre_order() {
-            while open.pop_if(|last| Some(*last) != tree.parent(block)).is_some() {
-                self.0.push(Step::Report(Event::LeaveBlock));
+            while open.last().is_some_and(|&last| Some(last) != tree.parent(block)) {
+                open.pop();
+                self.push_event(Event::LeaveBlock);
             }
             open.push(block);
-            self.0.push(Step::Report(Event::EnterBlock(block)));
+            self.push_event(Event::EnterBlock(block));
         }
-        self.0.extend(open.iter().map(|_| Step::Report(Event::LeaveBlock)));
-        self.0[start..].reverse();
+        for _ in open {
+            self.push_event(Event::LeaveBlock);
+        }
+        self.stack[start..].reverse();
     }
 }

@@ -19,6 +19,9 @@ use crate::{canonicalize, graph, refused_constants, symbol_dce};
 /// Regions nest no deeper than this through inlining.
 const MAX_DEPTH: usize = 256;
 
+/// How many operands and results count as one more op in the size of a callee.
+const VALUES_PER_OP: usize = 8;
+
 /// The bounds of [`run_with`].
 #[doc(alias = "InlinerConfig")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,7 +47,7 @@ impl Default for InlineOptions {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct InlinePass {
-    /// Its bounds.
+    /// The bounds of the pass.
     pub options: InlineOptions,
 }
 
@@ -101,7 +104,7 @@ pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
 }
 
 /// Inlines calls between the functions within `root`, canonicalizes each function, and erases the
-/// private definitions that nothing needs any more. It says whether anything changed.
+/// private definitions that nothing needs any more. Returns whether anything changed.
 ///
 /// A function on a cycle of calls is inlined only if that erases it. One that holds ops of an
 /// unknown dialect is not inlined, nor is anything inlined into an unknown op or a graph region.
@@ -137,14 +140,16 @@ pub fn run_with(ir: &mut Ir, root: impl Into<Op>, options: InlineOptions) -> boo
     has_changed || inliner.has_inlined
 }
 
+/// Whether `op` is a function with a body.
 fn is_definition(ir: &Ir, op: Op) -> bool {
     op.regions(ir).len() > 0
-        && op.interface::<dyn Function>(ir).is_some_and(|it| !it.body(ir).is_empty(ir))
+        && op.interface::<dyn Function>(ir).is_some_and(|function| !function.body(ir).is_empty(ir))
 }
 
 /// A function that may be inlined, as it stood when it was measured.
 struct Candidate {
     body: Body,
+    /// The cost of a copy, in ops.
     size: usize,
     /// How deep regions nest within its body.
     depth: usize,
@@ -152,28 +157,31 @@ struct Candidate {
 }
 
 impl Candidate {
+    /// Measures `function`, unless it can be inlined nowhere.
     fn of(ir: &Ir, function: Op) -> Option<Self> {
         let body = Body::of(ir, function).ok()?;
         let mut pending = vec![(body.region, 0)];
-        let mut it = Self { body, size: 0, depth: 0, has_references: false };
+        let mut candidate = Self { body, size: 0, depth: 0, has_references: false };
         while let Some((region, depth)) = pending.pop() {
-            it.depth = it.depth.max(depth);
+            candidate.depth = candidate.depth.max(depth);
             for op in region.ops(ir) {
                 // An unknown op may depend on which function it is in.
-                op.op_name(ir).dialect(ir)?;
-                if graph::is_graph(ir, op) {
+                let is_unknown = op.op_name(ir).dialect(ir).is_none();
+                if is_unknown || graph::is_graph(ir, op) {
                     return None;
                 }
                 // Long lists of values cost as much to copy as many ops.
-                it.size += 1 + (op.operands(ir).len() + op.results(ir).len()) / 8;
-                op.for_each_symbol_ref(ir, |_| it.has_references = true);
+                candidate.size +=
+                    1 + (op.operands(ir).len() + op.results(ir).len()) / VALUES_PER_OP;
+                op.for_each_symbol_ref(ir, |_| candidate.has_references = true);
                 pending.extend(op.regions(ir).map(|region| (region, depth + 1)));
             }
         }
-        Some(it)
+        Some(candidate)
     }
 
-    fn suits(&self, ir: &Ir, function: Op, call: Op, tables: &mut SymbolTables) -> bool {
+    /// Whether the body of `function`, which is this candidate, may replace `call`.
+    fn can_replace(&self, ir: &Ir, function: Op, call: Op, tables: &mut SymbolTables) -> bool {
         let is_known = |op: Op| op.schema(ir).is_some();
         call.parent_op(ir).is_some_and(is_known)
             && call.parent_region(ir).is_some_and(|region| !region.is_graph(ir))
@@ -188,10 +196,12 @@ impl Candidate {
 struct Inliner<'a> {
     root: Op,
     options: &'a InlineOptions,
+    /// How many more ops of large callees may be copied.
     budget: usize,
     tables: SymbolTables,
-    /// For each function, the references to it.
+    /// For each function, the number of references to it.
     uses: HashMap<Op, isize>,
+    /// The functions that have been measured. `None` is for one that can be inlined nowhere.
     candidates: HashMap<Op, Option<Rc<Candidate>>>,
     recursive: HandleSet<Op>,
     /// The functions that wait to move into their only caller.
@@ -223,7 +233,7 @@ impl<'a> Inliner<'a> {
     /// Finds the recursive and the deferred functions, and returns the others, callees first.
     fn plan(&mut self, ir: &Ir, graph: &CallGraph) -> Vec<Op> {
         let mut order = Vec::new();
-        // Those that have several blocks, or may get them from their own callees.
+        // The functions that have several blocks, or may get them from their own callees.
         let mut branching = HandleSet::new();
         for component in graph.reference_components() {
             if component.len() > 1 || graph.refers_to_itself(component[0]) {
@@ -232,13 +242,13 @@ impl<'a> Inliner<'a> {
                 continue;
             }
             let function = component[0];
-            let body = function.interface::<dyn Function>(ir).map(|it| it.body(ir));
+            let body = function.interface::<dyn Function>(ir).map(|function| function.body(ir));
             if body.is_some_and(|body| body.blocks(ir).nth(1).is_some()) {
                 branching.insert(function);
             }
             let sites = graph.call_sites(function);
             let takes_blocks =
-                |call: Op| call.parent_region(ir).is_some_and(|it| accepts_blocks(ir, it));
+                |call: Op| call.parent_region(ir).is_some_and(|region| accepts_blocks(ir, region));
             let is_branching = branching.contains(function);
             if is_branching {
                 branching.extend(sites.iter().filter_map(|call| call.parent_op(ir)));
@@ -258,14 +268,18 @@ impl<'a> Inliner<'a> {
         order
     }
 
+    /// Adds `change` to the count of uses of each function that one of `ops` refers to.
     fn count_uses(&mut self, ir: &Ir, ops: impl IntoIterator<Item = Op>, change: isize) {
         for op in ops {
             for_each_referenced(ir, &mut self.tables, op, |symbol| {
-                self.uses.get_mut(&symbol).into_iter().for_each(|count| *count += change);
+                if let Some(count) = self.uses.get_mut(&symbol) {
+                    *count += change;
+                }
             });
         }
     }
 
+    /// The function within the root that `call` calls directly, if any.
     fn callee(&mut self, ir: &Ir, call: Op) -> Option<Op> {
         let Callee::Symbol(name) = call.interface::<dyn Call>(ir)?.callee(ir) else { return None };
         self.tables.resolve(ir, call, name).filter(|function| self.uses.contains_key(function))
@@ -284,6 +298,7 @@ impl<'a> Inliner<'a> {
         }
     }
 
+    /// Inlines the calls in `function` and canonicalizes it, repeatedly.
     fn process(&mut self, ir: &mut Ir, function: Op) {
         if !ir.contains(function) {
             return;
@@ -291,20 +306,21 @@ impl<'a> Inliner<'a> {
         for _ in 0..self.options.max_iterations {
             let mut calls = Vec::new();
             let mut has_inlined = false;
-            self.find_calls(ir, function.regions(ir).flat_map(|it| it.ops(ir)), &mut calls);
+            self.find_calls(ir, function.regions(ir).flat_map(|region| region.ops(ir)), &mut calls);
             if calls.is_empty() {
                 return;
             }
             graph::preserve_edges(ir, function, |ir| {
                 // Last first, so that splitting a block moves no op twice.
                 while let Some(call) = calls.pop() {
-                    has_inlined |= self.try_inline(ir, call, &mut calls).is_some();
+                    has_inlined |= self.try_inline(ir, call, &mut calls);
                 }
             });
             if !has_inlined {
                 return;
             }
             self.has_inlined = true;
+            // Canonicalizing may add and erase references, so they are counted anew.
             self.count_uses(ir, function.walk(ir), -1);
             canonicalize::run(ir, function);
             let ops: Vec<Op> = function.walk(ir).collect();
@@ -318,27 +334,34 @@ impl<'a> Inliner<'a> {
         }
     }
 
-    /// Inlines `call` if the policy allows it. The calls of a body that moves join `calls`.
-    fn try_inline(&mut self, ir: &mut Ir, call: Op, calls: &mut Vec<Op>) -> Option<()> {
-        let function = self.callee(ir, call)?;
+    /// Inlines `call` if the policy allows it, and returns whether it did. If the callee's body moves,
+    /// the calls in it are added to `calls`.
+    fn try_inline(&mut self, ir: &mut Ir, call: Op, calls: &mut Vec<Op>) -> bool {
+        let Some(function) = self.callee(ir, call) else { return false };
         let is_deferred = self.deferred.swap_remove(function);
         if is_deferred {
-            // If it is not gone by then, it gets a turn of its own.
+            // If the function is not erased below, it is processed later like any other.
             self.roots.push(function);
         }
         let is_last = self.uses[&function] == 1
             && is_internal(ir, function, self.root)
             && can_erase(ir, function, call);
         if !is_last && self.recursive.contains(function) {
-            return None;
+            return false;
         }
         let measure = || Candidate::of(ir, function).map(Rc::new);
-        let candidate = self.candidates.entry(function).or_insert_with(measure).clone()?;
-        if !candidate.suits(ir, function, call, &mut self.tables) {
-            return None;
+        let Some(candidate) = self.candidates.entry(function).or_insert_with(measure).clone()
+        else {
+            return false;
+        };
+        if !candidate.can_replace(ir, function, call, &mut self.tables) {
+            return false;
         }
         if candidate.size > self.options.small_size && !(is_deferred && is_last) {
-            self.budget = self.budget.checked_sub(candidate.size)?;
+            if candidate.size > self.budget {
+                return false;
+            }
+            self.budget -= candidate.size;
         }
 
         self.count_uses(ir, [call], -1);
@@ -350,6 +373,6 @@ impl<'a> Inliner<'a> {
             let copies = candidate.body.copy_to(ir, call);
             self.count_uses(ir, copies.iter().flat_map(|op| op.walk(ir)), 1);
         }
-        Some(())
+        true
     }
 }

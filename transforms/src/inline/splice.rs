@@ -2,11 +2,12 @@
 
 use regionir_ir::interfaces::{Call, Function};
 use regionir_ir::{
-    BlockCount, BlockPosition, HandleSet, InsertionPoint, Ir, Loc, LocKind, Mapping, Op, OpName,
-    OperationState, Region, Result, SymbolTables, Traits, Type, Value,
+    Block, BlockCount, BlockPosition, HandleSet, InsertionPoint, Ir, Mapping, Op, OpName,
+    OperationState, Region, Result, SymbolTables, Traits, Type, Value, Values,
 };
 
-use super::Return;
+use super::locations::add_call_site;
+use super::returns::{Return, is_return, returns};
 use crate::capture::values_defined_above;
 use crate::nest::keeps_order;
 use crate::refused_constants;
@@ -14,8 +15,8 @@ use crate::refused_constants;
 /// Replaces `call` with a copy of the body of `function`, and returns the ops that were copied,
 /// without those nested in them.
 ///
-/// Each gets a call-site location. Where the types of the call differ from the body's, the call's
-/// dialect [casts](regionir_ir::Dialect::casts). It costs the body and, if that has several
+/// Each copy gets a call-site location. Where the types of the call differ from the body's, the
+/// call's dialect [casts](regionir_ir::Dialect::casts). It costs the body and, if that has several
 /// blocks, the ops after the call.
 ///
 /// # Errors
@@ -27,12 +28,12 @@ pub fn call(ir: &mut Ir, call: impl Into<Op>, function: impl Into<Op>) -> Result
     inline_checked(ir, call.into(), function.into(), Body::copy_to)
 }
 
-/// Like [`call`], but moves the body, whose handles stay valid, and erases `function`. It is for
-/// the caller to know that nothing else refers to that.
+/// Like [`call`], but moves the body, whose handles stay valid, and erases `function`. The
+/// caller must know that nothing else refers to `function`.
 ///
 /// # Errors
 ///
-/// Where [`call`] fails, and if `call` lies within `function` or the results of that are used.
+/// Where [`call`] fails, and if `call` lies within `function` or a result of `function` is used.
 pub fn last_call(ir: &mut Ir, call: impl Into<Op>, function: impl Into<Op>) -> Result<Vec<Op>> {
     let call = call.into();
     let function = function.into();
@@ -42,6 +43,7 @@ pub fn last_call(ir: &mut Ir, call: impl Into<Op>, function: impl Into<Op>) -> R
     inline_checked(ir, call, function, Body::move_to)
 }
 
+/// Whether `function` can be erased once its body has replaced `call`.
 pub(super) fn can_erase(ir: &Ir, function: Op, call: Op) -> bool {
     !function.is_used(ir) && !function.is_ancestor_of(ir, call)
 }
@@ -73,14 +75,15 @@ fn inline_checked(
 pub(super) struct Body {
     function: Op,
     pub(super) region: Region,
-    /// Whether it is more than one block that ends in a return.
+    /// Whether the body is more than one block that ends in a return.
     pub(super) needs_blocks: bool,
     returns: Vec<Op>,
-    /// The kinds of ops at its top that can stand only in certain parents.
-    choosy: HandleSet<OpName>,
+    /// The names of the ops directly in the body that may stand only in certain parents.
+    restricted_ops: HandleSet<OpName>,
 }
 
 impl Body {
+    /// The body of `function`, or why it cannot be inlined anywhere.
     pub(super) fn of(ir: &Ir, function: Op) -> Result<Self, &'static str> {
         let interface =
             function.interface::<dyn Function>(ir).ok_or("the callee is no function")?;
@@ -91,10 +94,9 @@ impl Body {
         if !interface.may_inline(ir) {
             return Err("the callee forbids it");
         }
-        if !region
-            .blocks(ir)
-            .all(|it| it.last_op(ir).is_some_and(|it| it.has(ir, Traits::TERMINATOR)))
-        {
+        let is_terminated =
+            |block: Block| block.last_op(ir).is_some_and(|op| op.has(ir, Traits::TERMINATOR));
+        if !region.blocks(ir).all(is_terminated) {
             return Err("a block of the callee ends in an op that is not known to be a terminator");
         }
         if region.is_graph(ir) {
@@ -106,16 +108,19 @@ impl Body {
         let returns: Vec<Op> = returns(ir, region).collect();
         let needs_blocks = region.only_block(ir).is_none() || returns.is_empty();
         let can_branch =
-            |op: &Op| op.interface::<dyn Return>(ir).is_some_and(|it| it.can_branch(ir));
+            |op: &Op| op.interface::<dyn Return>(ir).is_some_and(|exit| exit.can_branch(ir));
         if needs_blocks && !returns.iter().all(can_branch) {
             return Err("the callee has several blocks, and an exit that cannot become a branch");
         }
-        let is_choosy =
-            |op: &Op| op.schema(ir).is_some_and(|it| !it.parents.is_empty()) && !is_return(ir, *op);
-        let choosy = region.ops(ir).filter(is_choosy).map(|op| op.op_name(ir)).collect();
-        Ok(Self { function, region, needs_blocks, returns, choosy })
+        let is_restricted = |op: &Op| {
+            op.schema(ir).is_some_and(|schema| !schema.parents.is_empty()) && !is_return(ir, *op)
+        };
+        let restricted_ops =
+            region.ops(ir).filter(is_restricted).map(|op| op.op_name(ir)).collect();
+        Ok(Self { function, region, needs_blocks, returns, restricted_ops })
     }
 
+    /// Checks that the body can replace `call`, and otherwise says why not.
     pub(super) fn check_site(&self, ir: &Ir, call: Op) -> Result<(), &'static str> {
         let interface = call.interface::<dyn Call>(ir).ok_or("it is no call")?;
         let region = call.parent_region(ir).ok_or("it is in no region")?;
@@ -139,30 +144,19 @@ impl Body {
             return Err("the ops of the callee need their order, and the region here has none");
         }
         let parent = region.parent_op(ir).map_or("", |op| op.name(ir));
-        if self
-            .choosy
-            .iter()
-            .filter_map(|name| name.schema(ir))
-            .any(|it| !it.parents.contains(&parent))
-        {
+        let mut restricted = self.restricted_ops.iter().filter_map(|name| name.schema(ir));
+        if restricted.any(|schema| !schema.parents.contains(&parent)) {
             return Err("the callee holds an op that cannot stand here");
         }
         let arguments = call.operands(ir).slice(interface.argument_range(ir));
-        let results = self.returns.iter().map(|exit| (exit.operands(ir), call.results(ir)));
-        for (from, to) in [(arguments, self.region.arguments(ir))].into_iter().chain(results) {
-            if from.len() != to.len() {
-                return Err("it has not as many arguments or results as the callee");
-            }
-            let fits =
-                |(from, ty): (Value, Type)| from.ty(ir) == ty || cast(ir, call, from, ty).is_some();
-            if !from.zip(to.types(ir)).all(fits) {
-                return Err("its types differ from the callee's, and its dialect has no such cast");
-            }
+        check_passing(ir, call, arguments, self.region.arguments(ir))?;
+        for exit in &self.returns {
+            check_passing(ir, call, exit.operands(ir), call.results(ir))?;
         }
         Ok(())
     }
 
-    /// Whether a symbol reference in it could mean something else where `call` is.
+    /// Whether a symbol reference in the body could mean something else where `call` is.
     fn may_rebind(&self, ir: &Ir, call: Op) -> bool {
         let mut has_references = false;
         for op in self.region.walk(ir) {
@@ -174,25 +168,27 @@ impl Body {
                 != tables.nearest_possible_table(ir, self.function)
     }
 
+    /// Replaces `call` by a copy of the body, and returns the outermost new ops.
     pub(super) fn copy_to(&self, ir: &mut Ir, call: Op) -> Vec<Op> {
-        let loose = ir.create_region();
-        ir.clone_region(self.region, BlockPosition::End(loose), &mut Mapping::new());
-        self.splice(ir, call, loose)
+        let detached = ir.create_region();
+        ir.clone_region(self.region, BlockPosition::End(detached), &mut Mapping::new());
+        self.splice(ir, call, detached)
     }
 
+    /// Replaces `call` by the body itself, erases the function, and returns the outermost moved ops.
     pub(super) fn move_to(&self, ir: &mut Ir, call: Op) -> Vec<Op> {
-        let loose = ir.create_region();
-        ir.take_body(loose, self.region);
+        let detached = ir.create_region();
+        ir.take_body(detached, self.region);
         ir.erase_op(self.function);
-        self.splice(ir, call, loose)
+        self.splice(ir, call, detached)
     }
 
-    /// Puts the blocks of the detached region `loose` in place of `call`.
-    fn splice(&self, ir: &mut Ir, call: Op, loose: Region) -> Vec<Op> {
-        add_call_site(ir, loose, call.loc(ir));
-        let inlined: Vec<Op> = loose.ops(ir).filter(|&op| !is_return(ir, op)).collect();
-        let exits: Vec<Op> = returns(ir, loose).collect();
-        let entry = loose.entry(ir).expect("the body was checked");
+    /// Puts the blocks of the region `detached` in place of `call`.
+    fn splice(&self, ir: &mut Ir, call: Op, detached: Region) -> Vec<Op> {
+        add_call_site(ir, detached, call.loc(ir));
+        let inlined: Vec<Op> = detached.ops(ir).filter(|&op| !is_return(ir, op)).collect();
+        let exits: Vec<Op> = returns(ir, detached).collect();
+        let entry = detached.entry(ir).expect("the body was checked");
         let interface = call.interface::<dyn Call>(ir).expect("the call was checked");
 
         let arguments = call.operands(ir).slice(interface.argument_range(ir)).to_vec();
@@ -202,7 +198,7 @@ impl Body {
         let results = if self.needs_blocks {
             let tail = ir.split_block(InsertionPoint::After(call));
             ir.insert_arguments(tail, 0, call.loc(ir), &types);
-            ir.inline_region(loose, BlockPosition::Before(tail));
+            ir.inline_region(detached, BlockPosition::Before(tail));
             for exit in exits {
                 let values = convert(ir, call, exit.operands(ir).to_vec(), &types, exit);
                 let interface = exit.interface::<dyn Return>(ir).expect("the exits were checked");
@@ -219,34 +215,40 @@ impl Body {
             convert(ir, call, values, &types, call)
         };
         ir.replace_op(call, results);
-        ir.erase_region(loose);
+        ir.erase_region(detached);
         inlined
     }
 }
 
-fn is_return(ir: &Ir, op: Op) -> bool {
-    op.has(ir, Traits::TERMINATOR) && !op.has(ir, Traits::NO_RETURN) && op.successors(ir).len() == 0
-}
-
-fn returns(ir: &Ir, region: Region) -> impl Iterator<Item = Op> {
-    region.exits(ir).filter(|&op| is_return(ir, op))
+/// Checks that the values `from` can be passed as `to`, if need be through casts.
+fn check_passing(ir: &Ir, call: Op, from: Values<'_>, to: Values<'_>) -> Result<(), &'static str> {
+    if from.len() != to.len() {
+        return Err("it has not as many arguments or results as the callee");
+    }
+    for (value, ty) in from.zip(to.types(ir)) {
+        if value.ty(ir) != ty && cast(ir, call, value, ty).is_none() {
+            return Err("its types differ from the callee's, and its dialect has no such cast");
+        }
+    }
+    Ok(())
 }
 
 /// Whether `region` is known to allow any number of blocks.
 pub(super) fn accepts_blocks(ir: &Ir, region: Region) -> bool {
     let one_block = Traits::GRAPH_REGIONS | Traits::SYMBOL_TABLE | Traits::NO_TERMINATOR;
     let schema = region.parent_op(ir).and_then(|op| op.schema(ir));
-    schema.filter(|it| !it.traits.intersects(one_block)).is_some_and(|schema| {
+    schema.filter(|schema| !schema.traits.intersects(one_block)).is_some_and(|schema| {
         let field = schema.regions.get(region.index(ir)).or(schema.regions.last());
         field.is_some_and(|field| field.blocks == BlockCount::Any)
     })
 }
 
+/// The cast of `value` to `ty` that the dialect of `call` makes, if it has one.
 fn cast(ir: &Ir, call: Op, value: Value, ty: Type) -> Option<OperationState> {
     call.op_name(ir).dialect(ir)?.make_cast(ir, call.loc(ir), value, ty)
 }
 
-/// `values` as `types`, through casts just before `next`.
+/// Converts `values` to `types`. The casts that this needs go just before `next`.
 fn convert(ir: &mut Ir, call: Op, mut values: Vec<Value>, types: &[Type], next: Op) -> Vec<Value> {
     for (value, &ty) in values.iter_mut().zip(types) {
         if value.ty(ir) != ty {
@@ -256,35 +258,4 @@ fn convert(ir: &mut Ir, call: Op, mut values: Vec<Value>, types: &[Type], next: 
         }
     }
     values
-}
-
-/// A longer chain of call sites loses frames from its middle, so that its text can be read back.
-const MAX_FRAMES: usize = 64;
-
-/// `loc`, or the next location along the chain that `next` follows if that chain is too long.
-fn shorten(ir: &Ir, loc: Loc, next: fn(Loc, Loc) -> Loc) -> Loc {
-    let step = |loc: &Loc| match loc.kind(ir) {
-        LocKind::CallSite { callee, caller } => Some(next(callee, caller)),
-        _ => None,
-    };
-    std::iter::successors(Some(loc), step).nth(MAX_FRAMES).and(step(&loc)).unwrap_or(loc)
-}
-
-/// Notes in each location within `region` that it was reached through a call at `site`.
-fn add_call_site(ir: &mut Ir, region: Region, site: Loc) {
-    let caller = shorten(ir, site, |_, caller| caller);
-    let unknown = ir.unknown_loc();
-    let relabel = |ir: &Ir, loc| match shorten(ir, loc, |callee, _| callee) {
-        callee if callee == unknown && caller == unknown => unknown,
-        callee => ir.loc(LocKind::CallSite { callee, caller }),
-    };
-    let ops: Vec<Op> = region.walk(ir).collect();
-    let nested = ops.iter().flat_map(|op| op.regions(ir)).flat_map(|region| region.blocks(ir));
-    let blocks = region.blocks(ir).skip(1).chain(nested);
-    for argument in blocks.flat_map(|block| block.arguments(ir)).collect::<Vec<_>>() {
-        ir.set_argument_loc(argument, relabel(ir, argument.loc(ir)));
-    }
-    for op in ops {
-        ir.set_loc(op, relabel(ir, op.loc(ir)));
-    }
 }

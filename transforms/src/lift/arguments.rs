@@ -3,14 +3,14 @@
 use regionir_ir::interfaces::Function;
 use regionir_ir::{HandleMap, Ir, Op, Result, Type, Use, Value};
 
-use super::Action;
+use super::action::Action;
 use crate::signature;
 
 /// Makes some arguments of `function`, given by index, hold a value of the given type instead of a
 /// variable. Their loads and stores become SSA values, and where the function returned a variable,
 /// it returns what that holds at the end. Those final values are also the result.
 ///
-/// The caller vouches that the function reaches these variables by no other name, and
+/// The caller guarantees that the function reaches these variables by no other name, and
 /// [changes its calls](signature). A load's users get the value as it is, even if it has another
 /// type. It costs the ops directly in the function.
 ///
@@ -24,7 +24,9 @@ pub fn arguments(
     lifted: &[(usize, Type)],
 ) -> Result<Vec<Value>> {
     let function = function.into();
-    let block = function.interface::<dyn Function>(ir).and_then(|it| it.body(ir).only_block(ir));
+    let block = function
+        .interface::<dyn Function>(ir)
+        .and_then(|function| function.body(ir).only_block(ir));
     let block = block.ok_or_else(|| function.error(ir, "is not a function of one block"))?;
     let exit = block.terminator(ir).filter(|exit| exit.successors(ir).len() == 0);
     let mut handles = Vec::new();
@@ -48,8 +50,9 @@ pub fn arguments(
         handles.push(handle);
     }
 
-    // While an access is there it must see its handle unchanged, so the values arrive in stand-ins.
-    let types: Vec<Type> = lifted.iter().map(|it| it.1).collect();
+    // A load or store is only recognized while its handle is unchanged. Until they are all gone, the
+    // arguments of a scratch block are placeholders for the initial values.
+    let types: Vec<Type> = lifted.iter().map(|&(_, ty)| ty).collect();
     let scratch = ir.create_block(function.loc(ir), &types);
     let mut held: HandleMap<Value, Value> =
         handles.iter().copied().zip(scratch.arguments(ir)).collect();
@@ -63,15 +66,15 @@ pub fn arguments(
     for (Use { op, index }, handle) in returns {
         ir.set_operand(op, index, held[handle]);
     }
-    let settled = |value: Value| {
+    let without_placeholder = |value: Value| {
         if value.parent_block(ir) == Some(scratch) { handles[value.index(ir)] } else { value }
     };
-    let finals = handles.iter().map(|&handle| settled(held[handle])).collect();
+    let final_values = handles.iter().map(|&handle| without_placeholder(held[handle])).collect();
     for (index, &handle) in handles.iter().enumerate() {
         ir.set_type(handle, types[index]);
         ir.replace_all_uses(scratch.argument_at(ir, index), handle);
     }
     ir.erase_block(scratch);
     signature::refresh(ir, function);
-    Ok(finals)
+    Ok(final_values)
 }

@@ -1,4 +1,4 @@
-//! Carrying what variables hold through one op.
+//! Carrying what variables hold through the regions of one op, in new slots.
 
 use regionir_ir::interfaces::{Carries, Edge, Place, RegionFlow};
 use regionir_ir::{
@@ -13,21 +13,28 @@ fn edges(ir: &Ir, op: Op) -> Vec<Edge> {
 }
 
 /// Whether a new slot goes along `edge`.
-fn is_open(edge: &Edge) -> bool {
+fn takes_slots(edge: &Edge) -> bool {
     !edge.is_control_only() && !edge.is_pinned
 }
 
-/// The regions of `op` that run in order, and only while `op` does. Any other may run much later,
-/// as a closure's does.
-pub(super) fn orderly_regions(ir: &Ir, op: Op) -> HandleSet<Region> {
-    let region = |edge: Edge| if let Place::Region(it) = edge.to { Some(it) } else { None };
-    edges(ir, op).into_iter().filter_map(region).filter(|it| !it.is_graph(ir)).collect()
+/// The regions of `op` whose ops run in order, and only while `op` runs. Any other region may run
+/// much later, as that of a closure does.
+pub(super) fn sequential_regions(ir: &Ir, op: Op) -> HandleSet<Region> {
+    let mut regions = HandleSet::new();
+    for edge in edges(ir, op) {
+        if let Place::Region(region) = edge.to
+            && !region.is_graph(ir)
+        {
+            regions.insert(region);
+        }
+    }
+    regions
 }
 
 /// The places to which each region of `op` passes values.
 pub(super) fn successors(ir: &Ir, op: Op) -> HandleMap<Region, Vec<Place>> {
     let mut successors = HandleMap::new();
-    for edge in edges(ir, op).into_iter().filter(is_open) {
+    for edge in edges(ir, op).into_iter().filter(takes_slots) {
         if let Place::Region(region) = edge.from {
             successors.get_or_insert_with(region, Vec::new).push(edge.to);
         }
@@ -35,88 +42,103 @@ pub(super) fn successors(ir: &Ir, op: Op) -> HandleMap<Region, Vec<Place>> {
     successors
 }
 
-/// The ways in which a stored value can leave the regions of an op.
+/// Which regions of an op a stored value can leave.
 pub(super) struct Exits {
     /// The regions from whose end a new slot reaches every place that may come next.
-    open: HandleSet<Region>,
+    carrying: HandleSet<Region>,
     /// The blocks that were put into empty regions, so that each path has an exit to pass values.
     fillers: Vec<Block>,
 }
 
 impl Exits {
-    /// It may give `op` blocks that do nothing; [`abandon`](Self::abandon) takes them back.
+    /// Examines `op`, whose empty regions may get blocks that do nothing. [`abandon`](Self::abandon)
+    /// removes those again.
     pub(super) fn prepare(ir: &mut Ir, op: Op) -> Self {
-        let skips = |edge: &Edge| edge.from == Place::Op && edge.to == Place::Op && !is_open(edge);
+        let skips =
+            |edge: &Edge| edge.from == Place::Op && edge.to == Place::Op && !takes_slots(edge);
         let fillers = if edges(ir, op).iter().any(skips) { fill(ir, op) } else { Vec::new() };
-        Self { open: open_regions(ir, op), fillers }
+        Self { carrying: carrying_regions(ir, op), fillers }
     }
 
-    pub(super) fn is_open(&self, region: Region) -> bool {
-        self.open.contains(region)
+    /// Whether a value that is stored in `region` can be carried out of it.
+    pub(super) fn can_leave(&self, region: Region) -> bool {
+        self.carrying.contains(region)
     }
 
     pub(super) fn abandon(self, ir: &mut Ir) {
-        self.fillers.into_iter().for_each(|block| ir.erase_block(block));
+        for block in self.fillers {
+            ir.erase_block(block);
+        }
     }
 }
 
 /// Gives each empty region of `op` a block with just the terminator that its other regions have.
 fn fill(ir: &mut Ir, op: Op) -> Vec<Block> {
-    let Some(exit) = op.regions(ir).flat_map(|it| it.exits(ir)).next() else { return Vec::new() };
+    let Some(exit) = op.regions(ir).flat_map(|region| region.exits(ir)).next() else {
+        return Vec::new();
+    };
     let is_plain = exit.has(ir, Traits::TERMINATOR | Traits::NO_EFFECTS);
     if !is_plain || !exit.operands(ir).is_empty() || exit.regions(ir).len() > 0 {
         return Vec::new();
     }
-    let empty: Vec<Region> = op.regions(ir).filter(|it| it.is_empty(ir)).collect();
+    let empty: Vec<Region> = op.regions(ir).filter(|region| region.is_empty(ir)).collect();
     let state = OperationState::new(exit.op_name(ir), op.loc(ir));
-    let fill_one = |region| {
+    let mut fillers = Vec::new();
+    for region in empty {
         let block = ir.create_block(op.loc(ir), &[]);
         let exit = ir.create_op(&state);
         ir.move_block(block, BlockPosition::End(region));
         ir.move_op(exit, InsertionPoint::End(block));
-        block
-    };
-    empty.into_iter().map(fill_one).collect()
+        fillers.push(block);
+    }
+    fillers
 }
 
-fn open_regions(ir: &Ir, op: Op) -> HandleSet<Region> {
+/// The regions of `op` from whose end a new slot reaches every place that may come next.
+fn carrying_regions(ir: &Ir, op: Op) -> HandleSet<Region> {
     let edges = edges(ir, op);
     let is_function = |place| matches!(place, Place::Function(_));
-    if edges.iter().any(|it| is_function(it.from) || is_function(it.to)) {
+    if edges.iter().any(|edge| is_function(edge.from) || is_function(edge.to)) {
         return HandleSet::new();
     }
-    let open = || edges.iter().filter(|edge| is_open(edge));
-    let steps: HandleSet<(Place, Place)> = open().map(|edge| (edge.from, edge.to)).collect();
-    let fed: HandleSet<Place> = open().map(|edge| edge.to).collect();
+    let slot_edges = || edges.iter().filter(|edge| takes_slots(edge));
+    let steps: HandleSet<(Place, Place)> = slot_edges().map(|edge| (edge.from, edge.to)).collect();
+    let fed: HandleSet<Place> = slot_edges().map(|edge| edge.to).collect();
     // A region that can only come first needs no argument: it captures the value.
     let is_covered = |edge: &Edge| {
-        steps.contains((edge.from, edge.to)) || edge.from == Place::Op && !fed.contains(edge.to)
+        steps.contains((edge.from, edge.to)) || (edge.from == Place::Op && !fed.contains(edge.to))
     };
     if !edges.iter().all(is_covered) || !slots::can_add_slots(ir, op) {
         return HandleSet::new();
     }
     // A region that hands on its own arguments would lose what it stores.
-    let forgetful = open().filter(|edge| edge.carries == Carries::Arguments);
-    let forgetful: HandleSet<Place> = forgetful.map(|edge| edge.from).collect();
-    let mut regions = orderly_regions(ir, op);
-    regions.retain(|it| it.only_block(ir).is_some() && !forgetful.contains(Place::Region(it)));
+    let forwarding = slot_edges().filter(|edge| edge.carries == Carries::Arguments);
+    let forwarding: HandleSet<Place> = forwarding.map(|edge| edge.from).collect();
+    let mut regions = sequential_regions(ir, op);
+    regions.retain(|region| {
+        region.only_block(ir).is_some() && !forwarding.contains(Place::Region(region))
+    });
     regions
 }
 
 /// New slots of an op, one for each of some variables.
 pub(super) struct Carrier {
     op: Op,
+    /// What the variables hold before the op.
     before: Vec<Value>,
+    /// The new arguments of each region, and the new results.
     added: HandleMap<Place, Vec<Value>>,
     /// For each region whose exits pass the slots on, the index of the first among their operands.
     sources: HandleMap<Region, usize>,
 }
 
 impl Carrier {
-    /// The variables hold `before` ahead of `op`, and values of the types `after` once it is done.
+    /// Adds the slots to `op`. The variables hold `before` ahead of it, and values of the types
+    /// `after` once it is done.
     pub(super) fn new(ir: &mut Ir, op: Op, before: Vec<Value>, after: &[Type]) -> Result<Self> {
         let types: Vec<Type> = before.iter().map(|value| value.ty(ir)).collect();
-        let type_at = |place, at: usize| if place == Place::Op { after[at] } else { types[at] };
+        let type_at =
+            |place, slot: usize| if place == Place::Op { after[slot] } else { types[slot] };
         let added = slots::add_slots_with(ir, op, &before, type_at)?;
         let source = |edge: &Edge| {
             let Place::Region(region) = edge.from else { return None };
@@ -124,7 +146,8 @@ impl Carrier {
             Some((region, first - edge.targets.start + edge.sources.start))
         };
         let edges = edges(ir, op);
-        let passing = edges.iter().filter(|it| is_open(it) && it.carries == Carries::Operands);
+        let passing =
+            edges.iter().filter(|edge| takes_slots(edge) && edge.carries == Carries::Operands);
         let sources = passing.filter_map(source).collect();
         Ok(Self { op, before, added, sources })
     }
@@ -144,8 +167,11 @@ impl Carrier {
         let exit = region.exits(ir).find(|exit| !exit.has(ir, Traits::NO_RETURN));
         let Some((exit, &first)) = exit.zip(self.sources.get(region)) else { return Ok(()) };
         let entered = self.held_at(Place::Region(region));
-        for (at, value) in held.into_iter().enumerate().filter(|&(at, it)| it != entered[at]) {
-            let operand = Use { op: exit, index: first + at };
+        for (slot, value) in held.into_iter().enumerate() {
+            if value == entered[slot] {
+                continue;
+            }
+            let operand = Use { op: exit, index: first + slot };
             if value.ty(ir) == operand.value(ir).ty(ir) {
                 ir.set_operand(exit, operand.index, value);
             } else {

@@ -1,17 +1,18 @@
-//! Giving loads the values that were stored earlier in their block.
+//! Store-to-load forwarding, and the removal of dead stores, within one block.
 
 use std::hash::Hash;
 
 use regionir_builder::OpBuilder;
 use regionir_ir::{Block, HandleMap, Ir, Op, Type, Value};
 
-use super::Action;
+use super::action::Action;
 use crate::analysis::Access;
 
 /// Replaces each load directly in `block` by the value of the last store through the same handle,
-/// and erases each store that the next one overwrites unseen. Says whether it changed anything.
+/// and erases each store that the next one overwrites before anything can read it. Returns whether
+/// anything changed.
 ///
-/// `accesses` lists what an op may do, with all within it. It is asked of loads and stores too,
+/// `accesses` lists what an op may do, with all within it. It is called on loads and stores too,
 /// and two handles that may be one variable must share a key. A load of another type gets its own
 /// cast, just after the store, if its dialect has one.
 ///
@@ -25,52 +26,54 @@ pub fn forward<K: Copy + Eq + Hash>(
         return false;
     }
     let revision = ir.revision();
-    let mut listed = Vec::new();
-    // The last stores whose values still hold, and those of them that nothing has looked at.
-    let mut holding = Stores::new();
-    let mut unseen = Stores::new();
+    let mut op_accesses = Vec::new();
+    // The last stores whose values still hold, and those of them that nothing has read.
+    let mut current = Stores::new();
+    let mut unread = Stores::new();
     let mut next = block.first_op(ir);
     while let Some(op) = next {
         next = op.next_op(ir);
         let action = Action::of(ir, op);
         if let Some((handle, Action::Load(result))) = action
-            && let Some(&store) = holding.by_handle.get(handle)
+            && let Some(&store) = current.by_handle.get(handle)
             && let Some(value) = stored_as(ir, store, op, result.ty(ir))
         {
             ir.replace_op(op, [value]);
             continue;
         }
-        listed.clear();
-        if !holding.by_handle.is_empty() || matches!(action, Some((_, Action::Store(_)))) {
-            accesses(ir, op, &mut listed);
+        op_accesses.clear();
+        if !current.by_handle.is_empty() || matches!(action, Some((_, Action::Store(_)))) {
+            accesses(ir, op, &mut op_accesses);
         }
         if let Some((handle, Action::Store(_))) = action
-            && let Some(&overwritten) = unseen.by_handle.get(handle)
+            && let Some(&overwritten) = unread.by_handle.get(handle)
         {
             ir.erase_op(overwritten);
         }
         if let Some((handle, _)) = action {
-            unseen.by_handle.swap_remove(handle);
+            unread.by_handle.swap_remove(handle);
         }
-        for &access in &listed {
-            unseen.forget(access);
+        for &access in &op_accesses {
+            unread.forget(access);
             if !matches!(access, Access::Read(_) | Access::ReadAny) {
-                holding.forget(access);
+                current.forget(access);
             }
         }
         match action {
             Some((handle, Action::Store(_))) => {
-                holding.add(handle, op, &listed);
-                unseen.add(handle, op, &listed);
+                current.add(handle, op, &op_accesses);
+                unread.add(handle, op, &op_accesses);
             }
-            Some((handle, Action::Free)) => drop(holding.by_handle.swap_remove(handle)),
+            Some((handle, Action::Free)) => {
+                current.by_handle.swap_remove(handle);
+            }
             _ => {}
         }
     }
     ir.revision() != revision
 }
 
-/// What `store` stores, as a `ty`.
+/// The value that `store` stores, cast to `ty` if need be by the dialect of `load`.
 fn stored_as(ir: &mut Ir, store: Op, load: Op, ty: Type) -> Option<Value> {
     let (_, Action::Store(value)) = Action::of(ir, store)? else { return None };
     if value.ty(ir) == ty {
@@ -92,6 +95,7 @@ impl<K: Copy + Eq + Hash> Stores<K> {
         Self { by_handle: HandleMap::new(), by_key: HandleMap::new() }
     }
 
+    /// Notes `store`, which writes through `handle` and makes `accesses`.
     fn add(&mut self, handle: Value, store: Op, accesses: &[Access<K>]) {
         self.by_handle.insert(handle, store);
         for &access in accesses {
@@ -101,7 +105,10 @@ impl<K: Copy + Eq + Hash> Stores<K> {
 
     /// Drops the stores to what `access` may touch.
     fn forget(&mut self, access: Access<K>) {
-        let Some(key) = key(access) else { return *self = Self::new() };
+        let Some(key) = key(access) else {
+            *self = Self::new();
+            return;
+        };
         for key in [Some(key), None] {
             for handle in self.by_key.swap_remove(key).unwrap_or_default() {
                 self.by_handle.swap_remove(handle);
@@ -110,6 +117,7 @@ impl<K: Copy + Eq + Hash> Stores<K> {
     }
 }
 
+/// The key that `access` touches, or `None` if it may touch any.
 fn key<K>(access: Access<K>) -> Option<K> {
     match access {
         Access::Read(key) | Access::Write(key) | Access::WriteIsolated(key) => Some(key),

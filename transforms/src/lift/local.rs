@@ -4,12 +4,13 @@ use regionir_builder::OpBuilder;
 use regionir_ir::interfaces::Place;
 use regionir_ir::{Block, HandleMap, HandleSet, Ir, Op, Region, Traits, Type, Value};
 
-use super::carry::{Carrier, Exits, orderly_regions};
-use super::{Action, Allocate};
+use super::action::Action;
+use super::carry::{Carrier, Exits, sequential_regions};
+use super::interfaces::Allocate;
 use crate::visit::{DominanceWalk, Event};
 use crate::{graph, refused_constants};
 
-/// Replaces each variable that is [allocated](Allocate) within `root` by SSA values, and says
+/// Replaces each variable that is [allocated](Allocate) within `root` by SSA values, and returns
 /// whether there was any. An op gains a slot for each outer variable that is stored to within it;
 /// [`dead_results`](crate::prune::dead_results) removes those that nothing reads.
 ///
@@ -23,7 +24,7 @@ use crate::{graph, refused_constants};
 ///   block that allocates the variable.
 ///
 /// It costs the IR plus the new slots. A variable that is left alone for one of the last two
-/// reasons costs the ops round its stores.
+/// reasons costs the ops that enclose its stores.
 #[doc(alias = "mem2reg", alias = "tryToPromoteMemorySlots")]
 pub fn variables(ir: &mut Ir, root: impl Into<Op>) -> bool {
     let root = root.into();
@@ -38,8 +39,9 @@ pub fn variables(ir: &mut Ir, root: impl Into<Op>) -> bool {
 
 /// A variable that may be lifted.
 struct Local {
-    home: Block,
-    /// How many regions within the root are round its allocation.
+    /// The block that allocates it.
+    block: Block,
+    /// How many regions within the root enclose its allocation.
     depth: usize,
     ty: Type,
     stores: Vec<Op>,
@@ -51,30 +53,42 @@ struct Local {
 fn find_locals(ir: &Ir, root: Op) -> HandleMap<Value, Local> {
     let mut locals = HandleMap::<Value, Local>::new();
     // For each open region, the least depth of a variable that it may use.
-    let mut floors: Vec<usize> = Vec::new();
-    let mut orderly = HandleMap::<Op, HandleSet<Region>>::new();
+    let mut min_depths: Vec<usize> = Vec::new();
+    let mut sequential = HandleMap::<Op, HandleSet<Region>>::new();
     let mut walk = DominanceWalk::within(ir, root);
     while let Some(event) = walk.next(ir) {
         match event {
             Event::EnterRegion(region) => {
-                let op = region.parent_op(ir).expect("it is within the root");
+                let op = region.parent_op(ir).expect("the walk is within the root");
                 let is_graph = region.is_graph(ir) || graph::is_graph(ir, op);
-                let is_orderly = !locals.is_empty()
+                let is_sequential = !locals.is_empty()
                     && !is_graph
-                    && orderly.get_or_insert_with(op, || orderly_regions(ir, op)).contains(region);
-                let own = floors.len() + if is_graph { 2 } else { 1 };
-                floors.push(floors.last().copied().filter(|_| is_orderly).unwrap_or(own));
+                    && sequential
+                        .get_or_insert_with(op, || sequential_regions(ir, op))
+                        .contains(region);
+                let depth = min_depths.len() + 1;
+                let min_depth = match min_depths.last() {
+                    Some(&outer) if is_sequential => outer,
+                    // A graph region may not even use its own variables.
+                    _ if is_graph => depth + 1,
+                    _ => depth,
+                };
+                min_depths.push(min_depth);
             }
-            Event::LeaveRegion => drop(floors.pop()),
+            Event::LeaveRegion => {
+                min_depths.pop();
+            }
             Event::Op(op) => {
-                let depth = floors.len();
-                if let Some((variable, ty)) = allocation(ir, op).filter(|_| !graph::is_node(ir, op))
+                let depth = min_depths.len();
+                if let Some((variable, ty)) = allocation(ir, op)
+                    && !graph::is_node(ir, op)
                 {
-                    let home = op.parent_block(ir).expect("it is within the root");
-                    locals.insert(variable, Local { home, depth, ty, stores: vec![], accesses: 0 });
+                    let block = op.parent_block(ir).expect("the walk is within the root");
+                    locals
+                        .insert(variable, Local { block, depth, ty, stores: vec![], accesses: 0 });
                 } else if let Some((variable, action)) = Action::of(ir, op)
                     && let Some(local) = locals.get_mut(variable)
-                    && floors[depth - 1] <= local.depth
+                    && min_depths[depth - 1] <= local.depth
                 {
                     local.note(ir, op, action);
                 }
@@ -95,6 +109,7 @@ fn allocation(ir: &Ir, op: Op) -> Option<(Value, Type)> {
 }
 
 impl Local {
+    /// Counts the `action` of `op` as understood, unless it is at another type.
     fn note(&mut self, ir: &Ir, op: Op, action: Action) {
         match action {
             Action::Load(value) | Action::Store(value) if value.ty(ir) != self.ty => return,
@@ -105,17 +120,26 @@ impl Local {
     }
 }
 
-/// The variables that each op must carry. Those that some op cannot carry are dropped.
+/// The variables that each op must carry. Those that some op cannot carry leave `locals`.
 fn plan_slots(ir: &mut Ir, locals: &mut HandleMap<Value, Local>) -> HandleMap<Op, Vec<Value>> {
     let mut exits = HandleMap::<Op, Exits>::new();
     let mut carried = HandleMap::<Op, Vec<Value>>::new();
-    locals.retain(|variable, local| {
-        let Some(carriers) = carriers(ir, local, &mut exits) else { return false };
-        carriers.iter().for_each(|op| carried.get_or_insert_with(op, Vec::new).push(variable));
-        true
-    });
-    for (_, unused) in exits.into_iter().filter(|it| !carried.contains_key(it.0)) {
-        unused.abandon(ir);
+    let mut refused = HandleSet::new();
+    for (variable, local) in locals.iter() {
+        let Some(carriers) = carriers(ir, local, &mut exits) else {
+            refused.insert(variable);
+            continue;
+        };
+        for op in carriers {
+            carried.get_or_insert_with(op, Vec::new).push(variable);
+        }
+    }
+    locals.retain(|variable, _| !refused.contains(variable));
+
+    for (op, exits) in exits {
+        if !carried.contains_key(op) {
+            exits.abandon(ir);
+        }
     }
     carried
 }
@@ -123,12 +147,16 @@ fn plan_slots(ir: &mut Ir, locals: &mut HandleMap<Value, Local>) -> HandleMap<Op
 /// The ops between the allocation of `local` and its stores, if they can all carry it.
 fn carriers(ir: &mut Ir, local: &Local, exits: &mut HandleMap<Op, Exits>) -> Option<HandleSet<Op>> {
     let mut found = HandleSet::new();
-    let home = local.home.parent_region(ir)?;
+    let outermost = local.block.parent_region(ir)?;
     for mut op in local.stores.iter().copied() {
-        while op.parent_block(ir) != Some(local.home) {
-            let region = op.parent_region(ir).filter(|&it| it != home)?;
+        while op.parent_block(ir) != Some(local.block) {
+            let region = op.parent_region(ir)?;
+            // The value would have to follow a branch between blocks.
+            if region == outermost {
+                return None;
+            }
             op = region.parent_op(ir)?;
-            if !exits.get_or_insert_with(op, || Exits::prepare(ir, op)).is_open(region) {
+            if !exits.get_or_insert_with(op, || Exits::prepare(ir, op)).can_leave(region) {
                 return None;
             }
             if !found.insert(op) {
@@ -139,6 +167,8 @@ fn carriers(ir: &mut Ir, local: &Local, exits: &mut HandleMap<Op, Exits>) -> Opt
     Some(found)
 }
 
+/// Replaces the accesses of `locals` by SSA values, and erases their allocations. `carried` has the
+/// variables for which each op gains a slot.
 fn rewrite(
     ir: &mut Ir,
     root: Op,
@@ -156,12 +186,13 @@ fn rewrite(
     while let Some(event) = walk.next(ir) {
         match event {
             Event::EnterRegion(region) => {
-                let op = region.parent_op(ir).expect("it is within the root");
+                let op = region.parent_op(ir).expect("the walk is within the root");
                 regions.push((op, region));
                 let Some(variables) = carried.get(op) else { continue };
                 let carrier = carriers.get_or_insert_with(op, || {
-                    let before = variables.iter().map(|&it| held[it]).collect();
-                    let types: Vec<Type> = variables.iter().map(|&it| locals[it].ty).collect();
+                    let before = variables.iter().map(|&variable| held[variable]).collect();
+                    let types: Vec<Type> =
+                        variables.iter().map(|&variable| locals[variable].ty).collect();
                     Carrier::new(ir, op, before, &types).expect(PLANNED)
                 });
                 let values = carrier.held_at(Place::Region(region));
@@ -171,7 +202,7 @@ fn rewrite(
                 if let Some((op, region)) = regions.pop()
                     && let Some(carrier) = carriers.get(op)
                 {
-                    let values = carried[op].iter().map(|&it| held[it]);
+                    let values = carried[op].iter().map(|&variable| held[variable]);
                     carrier.leave(ir, region, values).expect(PLANNED);
                 }
             }
@@ -193,7 +224,7 @@ fn rewrite(
         }
     }
     for variable in locals.keys() {
-        ir.erase_op(variable.defining_op(ir).expect("an op allocates it"));
+        ir.erase_op(variable.defining_op(ir).expect("an op allocates the variable"));
     }
     for op in initializers.into_iter().rev() {
         if op.is_dead(ir) {
@@ -204,7 +235,7 @@ fn rewrite(
 
 /// The initial value of the variable that `op` allocates. The ops that make it join `made`.
 fn initialize(ir: &mut Ir, op: Op, made: &mut Vec<Op>) -> Value {
-    let allocate = op.interface::<dyn Allocate>(ir).expect("it allocates a variable");
+    let allocate = op.interface::<dyn Allocate>(ir).expect("the op allocates a variable");
     let previous = op.prev_op(ir);
     let start = made.len();
     let value = allocate.initial_value(&mut OpBuilder::before(ir, op));
@@ -213,8 +244,8 @@ fn initialize(ir: &mut Ir, op: Op, made: &mut Vec<Op>) -> Value {
         "the `initial_value` of '{}' is not of its `value_type`",
         op.name(ir)
     );
-    let earlier = std::iter::successors(op.prev_op(ir), |it| it.prev_op(ir));
-    made.extend(earlier.take_while(|&it| Some(it) != previous));
+    let earlier = std::iter::successors(op.prev_op(ir), |later| later.prev_op(ir));
+    made.extend(earlier.take_while(|&new| Some(new) != previous));
     made[start..].reverse();
     value
 }

@@ -3,16 +3,16 @@
 use regionir_ir::interfaces::{Place, RegionFlow};
 use regionir_ir::{HandleMap, HandleSet, Ir, Op, Region, Result, Type, Value};
 
-use super::Action;
-use super::carry::{Carrier, Exits, orderly_regions, successors};
+use super::action::Action;
+use super::carry::{Carrier, Exits, sequential_regions, successors};
 
 /// A variable that [`out_of`] takes out of an op.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Variable {
-    /// What the loads and stores name.
+    /// The operand by which loads and stores name the variable.
     pub handle: Value,
-    /// What it holds before the op.
+    /// What the variable holds before the op.
     pub before: Value,
     /// The type of the result that gives it after the op. By default it is that of `before`.
     pub result_type: Option<Type>,
@@ -35,7 +35,7 @@ impl Variable {
 /// values. Each variable that has a store gains a slot, in order, and what it holds after `op` is
 /// returned, for the caller to store.
 ///
-/// The caller vouches that nothing else within `op` touches them, at any depth or by any other
+/// The caller guarantees that nothing else within `op` touches them, at any depth or by any other
 /// name, so a nest is done from the inside out. A load's users get the value as it is, even if it
 /// has another type. It costs the ops directly in the regions, plus the new slots.
 ///
@@ -49,22 +49,24 @@ pub fn out_of(
     variables: &[Variable],
 ) -> Result<Vec<Option<Value>>> {
     let op = op.into();
-    let given: HandleMap<Value, Variable> = variables.iter().map(|it| (it.handle, *it)).collect();
+    let given: HandleMap<Value, Variable> =
+        variables.iter().map(|variable| (variable.handle, *variable)).collect();
     if given.len() != variables.len() {
         return Err(op.error(ir, "cannot give up one variable twice"));
     }
-    let (written, writing) = survey(ir, op, &given)?;
-    let slots: Vec<&Variable> = variables.iter().filter(|it| written.contains(it.handle)).collect();
-    let carrier = if slots.is_empty() { None } else { Some(open(ir, op, &slots, &writing)?) };
+    let Writes { variables: written, regions: writing } = check_accesses(ir, op, &given)?;
+    let slots: Vec<&Variable> =
+        variables.iter().filter(|variable| written.contains(variable.handle)).collect();
+    let carrier = if slots.is_empty() { None } else { Some(add_slots(ir, op, &slots, &writing)?) };
 
     let mut held: HandleMap<Value, Value> =
-        variables.iter().map(|it| (it.handle, it.before)).collect();
-    let arrive = |held: &mut HandleMap<Value, Value>, place| {
-        let values = carrier.iter().flat_map(|it| it.held_at(place)).copied();
-        held.extend(slots.iter().map(|it| it.handle).zip(values));
+        variables.iter().map(|variable| (variable.handle, variable.before)).collect();
+    let set_held_at = |held: &mut HandleMap<Value, Value>, place| {
+        let values = carrier.iter().flat_map(|carrier| carrier.held_at(place)).copied();
+        held.extend(slots.iter().map(|variable| variable.handle).zip(values));
     };
     for region in op.regions(ir).collect::<Vec<_>>() {
-        arrive(&mut held, Place::Region(region));
+        set_held_at(&mut held, Place::Region(region));
         for inner in region.ops(ir).collect::<Vec<_>>() {
             if let Some((variable, action)) = Action::of(ir, inner)
                 && let Some(value) = held.get_mut(variable)
@@ -73,29 +75,36 @@ pub fn out_of(
             }
         }
         if let Some(carrier) = &carrier {
-            carrier.leave(ir, region, slots.iter().map(|it| held[it.handle]))?;
+            carrier.leave(ir, region, slots.iter().map(|variable| held[variable.handle]))?;
         }
     }
-    arrive(&mut held, Place::Op);
-    Ok(variables.iter().map(|it| written.contains(it.handle).then(|| held[it.handle])).collect())
+    set_held_at(&mut held, Place::Op);
+    Ok(variables
+        .iter()
+        .map(|variable| written.contains(variable.handle).then(|| held[variable.handle]))
+        .collect())
 }
 
-/// The variables that are stored to, and the regions that do so.
-fn survey(
-    ir: &Ir,
-    op: Op,
-    given: &HandleMap<Value, Variable>,
-) -> Result<(HandleSet<Value>, HandleSet<Region>)> {
+/// The stores that are directly in the regions of an op.
+struct Writes {
+    /// The variables that are stored to.
+    variables: HandleSet<Value>,
+    /// The regions that store to them.
+    regions: HandleSet<Region>,
+}
+
+/// Checks that the accesses of the `given` variables in `op` can be replaced, and finds the stores.
+fn check_accesses(ir: &Ir, op: Op, given: &HandleMap<Value, Variable>) -> Result<Writes> {
     let mut written = HandleSet::new();
     let mut writing = HandleSet::new();
-    let orderly = orderly_regions(ir, op);
+    let sequential = sequential_regions(ir, op);
     let next = successors(ir, op);
     let flow = op.interface::<dyn RegionFlow>(ir);
-    let fits = |value: Value, ty| {
+    let can_pass_as = |value: Value, ty| {
         let dialect = op.op_name(ir).dialect(ir);
         value.ty(ir) == ty
             || flow.as_ref().is_some_and(|flow| flow.are_compatible(ir, value.ty(ir), ty))
-            || dialect.is_some_and(|it| it.make_cast(ir, op.loc(ir), value, ty).is_some())
+            || dialect.is_some_and(|dialect| dialect.make_cast(ir, op.loc(ir), value, ty).is_some())
     };
     for region in op.regions(ir) {
         // What each load will give, and each variable will hold, or a value of the same type.
@@ -104,10 +113,10 @@ fn survey(
         for (handle, action) in region.ops(ir).filter_map(|inner| Action::of(ir, inner)) {
             let Some(variable) = given.get(handle) else { continue };
             match action {
-                Action::Load(result) if orderly.contains(region) => {
+                Action::Load(result) if sequential.contains(region) => {
                     loaded.insert(result, stored.get(handle).copied().unwrap_or(variable.before))
                 }
-                Action::Store(value) if orderly.contains(region) => {
+                Action::Store(value) if sequential.contains(region) => {
                     stored.insert(handle, loaded.get(value).copied().unwrap_or(value))
                 }
                 _ => return Err(op.error(ir, "uses a variable in a way that cannot be moved out")),
@@ -115,25 +124,39 @@ fn survey(
         }
         for (handle, value) in stored {
             let Variable { before, result_type, .. } = given[handle];
-            let type_at = |to| result_type.filter(|_| to == Place::Op).unwrap_or(before.ty(ir));
-            if !next.get(region).into_iter().flatten().all(|&to| fits(value, type_at(to))) {
+            let type_at = |to| match result_type {
+                Some(ty) if to == Place::Op => ty,
+                _ => before.ty(ir),
+            };
+            if !next.get(region).into_iter().flatten().all(|&to| can_pass_as(value, type_at(to))) {
                 return Err(op.error(ir, "stores a value that its dialect cannot cast"));
             }
             written.insert(handle);
             writing.insert(region);
         }
     }
-    Ok((written, writing))
+    Ok(Writes { variables: written, regions: writing })
 }
 
-fn open(ir: &mut Ir, op: Op, slots: &[&Variable], writing: &HandleSet<Region>) -> Result<Carrier> {
+/// Gives `op` a slot for each of `slots`, if values can leave each of the `writing` regions.
+fn add_slots(
+    ir: &mut Ir,
+    op: Op,
+    slots: &[&Variable],
+    writing: &HandleSet<Region>,
+) -> Result<Carrier> {
     let exits = Exits::prepare(ir, op);
-    let carrier = if writing.iter().all(|region| exits.is_open(region)) {
-        let types: Vec<Type> =
-            slots.iter().map(|it| it.result_type.unwrap_or(it.before.ty(ir))).collect();
-        Carrier::new(ir, op, slots.iter().map(|it| it.before).collect(), &types)
+    let carrier = if writing.iter().all(|region| exits.can_leave(region)) {
+        let types: Vec<Type> = slots
+            .iter()
+            .map(|variable| variable.result_type.unwrap_or(variable.before.ty(ir)))
+            .collect();
+        Carrier::new(ir, op, slots.iter().map(|variable| variable.before).collect(), &types)
     } else {
         Err(op.error(ir, "cannot carry a stored value out of its region"))
     };
-    carrier.inspect_err(|_| exits.abandon(ir))
+    if carrier.is_err() {
+        exits.abandon(ir);
+    }
+    carrier
 }

@@ -1,17 +1,17 @@
 //! Replacing an op with the ops in its regions.
 
 use regionir_builder::OpBuilder;
-use regionir_ir::interfaces::Place;
+use regionir_ir::interfaces::{Edge, Place};
 use regionir_ir::{HandleMap, InsertionPoint, Ir, Op, Region, Result, Traits, Value};
 
-use super::forward_use;
+use super::order::forward_use;
 use crate::flow::plain_edges;
 
 /// Replaces `op` with the ops of its one region, as if that ran once. Its results and the region's
 /// arguments become what its [edges](regionir_ir::interfaces::RegionFlow) carry there.
 ///
-/// Whatever else `op` did is lost: [`inline_certain_path`] is the form that asks first. It costs the
-/// ops that move and the uses of the results.
+/// Whatever else `op` did is lost: [`inline_certain_path`] checks that there is nothing else. It
+/// costs the ops that move and the uses of the results.
 ///
 /// [`inline_certain_path`]: crate::patterns::region_flow::inline_certain_path
 ///
@@ -46,26 +46,16 @@ pub(crate) fn inline_path(
 ) -> Result<(), &'static str> {
     let returns = |region: &Region| {
         let exit = region.only_block(b).and_then(|block| block.terminator(b));
-        exit.is_some_and(|it| !it.has(b, Traits::NO_RETURN) && it.regions(b).len() == 0)
+        exit.is_some_and(|exit| !exit.has(b, Traits::NO_RETURN) && exit.regions(b).len() == 0)
     };
     if !path.iter().all(returns) {
         return Err("its region is not one block that returns");
     }
     check_destination(b, op, path)?;
     let edges = plain_edges(b, op).ok_or("what flows through it is not known")?;
-    let places = || path.iter().copied().map(Place::Region);
-    let mut copies: HandleMap<Value, Value> = HandleMap::new();
-    for (from, to) in std::iter::once(Place::Op).chain(places()).zip(places().chain([Place::Op])) {
-        for edge in edges.iter().filter(|it| (it.from, it.to) == (from, to) && !it.is_pinned) {
-            for (target, value) in
-                edge.source_values(b, op).flat_map(|it| edge.target_values(b, op).zip(it.1))
-            {
-                copies.insert(target, copies.get(value).copied().unwrap_or(value));
-            }
-        }
-    }
+    let sources = sources_along(b, op, path, &edges);
     for target in path.iter().flat_map(|region| region.arguments(b)).chain(op.results(b)) {
-        match copies.get(target) {
+        match sources.get(target) {
             Some(value) if value.ty(b) != target.ty(b) => return Err("a value changes its type"),
             Some(value) if value.defining_op(b) == Some(op) && target.defining_op(b).is_some() => {
                 return Err("it gives back its own result");
@@ -74,7 +64,7 @@ pub(crate) fn inline_path(
             _ => {}
         }
     }
-    for (target, value) in copies {
+    for (target, value) in sources {
         b.replace_all_uses(target, value);
     }
     for region in path {
@@ -85,6 +75,27 @@ pub(crate) fn inline_path(
     }
     b.erase_op(op);
     Ok(())
+}
+
+/// The value that reaches each argument of the regions in `path`, and each result of `op`, when
+/// control goes through those regions in order.
+fn sources_along(ir: &Ir, op: Op, path: &[Region], edges: &[Edge]) -> HandleMap<Value, Value> {
+    let mut sources: HandleMap<Value, Value> = HandleMap::new();
+    let mut from = Place::Op;
+    for to in path.iter().copied().map(Place::Region).chain([Place::Op]) {
+        for edge in
+            edges.iter().filter(|edge| edge.from == from && edge.to == to && !edge.is_pinned)
+        {
+            for (_, values) in edge.source_values(ir, op) {
+                for (target, value) in edge.target_values(ir, op).zip(values) {
+                    let source = sources.get(value).copied().unwrap_or(value);
+                    sources.insert(target, source);
+                }
+            }
+        }
+        from = to;
+    }
+    sources
 }
 
 /// Checks that the IR still verifies with the ops of `path` in the place of `op`.

@@ -2,7 +2,7 @@
 
 use regionir_ir::{Block, Ir, Op, Region, Traits};
 
-use super::ancestor_in;
+use super::placement::ancestor_in;
 
 /// Whether `ops`, which run in order, lose nothing by moving into `region`.
 ///

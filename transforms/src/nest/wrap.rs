@@ -1,13 +1,15 @@
 //! Putting ops into a new op.
 
+use std::cmp::Ordering;
+
 use regionir_ir::{
     Block, BlockPosition, DeclaredOp, HandleSet, InsertionPoint, Ir, Loc, Op, OpName,
     OperationState, Result, Type, Value,
 };
 
-use super::{ancestor_in, check_movable, escapes, is_among};
+use super::placement::{ancestor_in, check_movable, escapes, is_among};
 
-/// An op to put round others, and the terminator of its region.
+/// An op to put around others, and the terminator of its region.
 ///
 /// The values that leave the region come before any operands of `exit`, and any results of `op`.
 #[derive(Clone, Debug)]
@@ -36,11 +38,13 @@ impl Wrapper {
         Self { op, exit: OperationState::new(exit, loc) }
     }
 
+    /// Checks that `ops` may stand in the op.
     pub(super) fn check(&self, ir: &Ir, ops: impl IntoIterator<Item = Op>) -> Result<()> {
         ops.into_iter().try_for_each(|op| check_movable(ir, op, self.op.name().as_str(ir)))
     }
 
-    /// Makes the op at `place`, round `ops`. No use changes yet.
+    /// Makes the op at `place`, moves `ops` into it, and has it return `values`. Their other users
+    /// are not changed.
     fn build(
         &self,
         ir: &mut Ir,
@@ -102,41 +106,66 @@ pub fn wrap_keeping(
     assert!(is_together, "the ops to wrap are in different blocks");
     let ops: HandleSet<Op> = ops.iter().copied().collect();
     wrapper.check(ir, ops.iter())?;
-    let last = ops.iter().fold(ops[0], |last, op| if last.is_before(ir, op) { op } else { last });
-
-    let mut reached = ops.clone();
-    let mut index = 0;
-    while let Some(op) = reached.get(index) {
-        let users = op.results(ir).flat_map(|value| value.users(ir));
-        for next in users.filter_map(|it| ancestor_in(ir, it, block)) {
-            match ops.index_of(next) {
-                Some(_) if index >= ops.len() => {
-                    return Err(op.error(ir, "both needs and is needed by the ops to wrap"));
-                }
-                Some(at) if at <= index => {
-                    return Err(next.error(ir, "would be wrapped before an op that it needs"));
-                }
-                None if next.is_before(ir, last) => drop(reached.insert(next)),
-                _ => {}
-            }
+    let mut last = ops[0];
+    for op in ops.iter() {
+        if last.is_before(ir, op) {
+            last = op;
         }
-        index += 1;
     }
-    let mut displaced: Vec<Op> = reached.iter().skip(ops.len()).collect();
-    displaced.sort_by(|a, &b| b.is_before(ir, *a).cmp(&a.is_before(ir, b)));
+    let displaced = displaced_ops(ir, block, &ops, last)?;
 
     let results = ops.iter().flat_map(|op| op.results(ir));
-    let values: Vec<Value> = results.filter(|&it| keep(it) || escapes(ir, it, &ops)).collect();
+    let values: Vec<Value> =
+        results.filter(|&value| keep(value) || escapes(ir, value, &ops)).collect();
     let made = wrapper.build(ir, InsertionPoint::After(last), ops, &values);
     for (index, &value) in values.iter().enumerate() {
-        ir.replace_uses_if(value, made.result_at(ir, index), |ir, it| {
-            ancestor_in(ir, it.op, block) != Some(made)
+        ir.replace_uses_if(value, made.result_at(ir, index), |ir, operand| {
+            ancestor_in(ir, operand.op, block) != Some(made)
         });
     }
     for op in displaced.into_iter().rev() {
         ir.move_op(op, InsertionPoint::After(made));
     }
     Ok(made)
+}
+
+/// The other ops of `block` that depend on `ops` and stand before `last`, in order. They must move
+/// after the wrapper. It is an error if `ops` cannot run together, in their given order.
+fn displaced_ops(ir: &Ir, block: Block, ops: &HandleSet<Op>, last: Op) -> Result<Vec<Op>> {
+    // A search along the uses. The set is its queue too, and starts with `ops`.
+    let mut reached = ops.clone();
+    let mut index = 0;
+    while let Some(op) = reached.get(index) {
+        let is_displaced = index >= ops.len();
+        let users = op.results(ir).flat_map(|value| value.users(ir));
+        for user in users.filter_map(|user| ancestor_in(ir, user, block)) {
+            match ops.index_of(user) {
+                Some(_) if is_displaced => {
+                    return Err(op.error(ir, "both needs and is needed by the ops to wrap"));
+                }
+                Some(user_index) if user_index <= index => {
+                    return Err(user.error(ir, "would be wrapped before an op that it needs"));
+                }
+                None if user.is_before(ir, last) => {
+                    reached.insert(user);
+                }
+                _ => {}
+            }
+        }
+        index += 1;
+    }
+
+    let mut displaced: Vec<Op> = reached.iter().skip(ops.len()).collect();
+    displaced.sort_by(|&left, &right| {
+        if left == right {
+            Ordering::Equal
+        } else if left.is_before(ir, right) {
+            Ordering::Less
+        } else {
+            Ordering::Greater
+        }
+    });
+    Ok(displaced)
 }
 
 /// Moves `op` into a new op in its place, and returns that. It has all the results of `op`, used
@@ -169,11 +198,11 @@ pub fn wrap_block(ir: &mut Ir, block: Block, wrapper: &Wrapper) -> Result<Op> {
     let end = block.last_op(ir).expect("the block to wrap is empty");
     let ops: HandleSet<Op> = block.ops(ir).filter(|&op| op != end).collect();
     wrapper.check(ir, ops.iter())?;
-    let mut users = ops.iter().flat_map(|op| op.results(ir)).flat_map(|value| value.users(ir));
-    if let Some(user) = users.find(|&user| user != end && !is_among(ir, user, block, &ops)) {
-        return Err(user.error(ir, "uses a value that wrapping its block would hide"));
+    for user in ops.iter().flat_map(|op| op.results(ir)).flat_map(|value| value.users(ir)) {
+        if user != end && !is_among(ir, user, block, &ops) {
+            return Err(user.error(ir, "uses a value that wrapping its block would hide"));
+        }
     }
-    drop(users);
     let values = end.operands(ir).to_vec();
     let made = wrapper.build(ir, InsertionPoint::Before(end), ops, &values);
     for index in 0..values.len() {

@@ -6,7 +6,9 @@ use regionir_ir::{
     Traits, Value,
 };
 
-use super::{Target, frame, refusal};
+use super::frame;
+use super::refusal::refusal;
+use super::target::Target;
 use crate::capture::values_defined_above;
 use crate::nest::use_before_definition;
 
@@ -18,6 +20,7 @@ pub(super) fn returning_exits(ir: &Ir, region: Region) -> HandleSet<Op> {
 /// What earlier calls of [`body`] have shown, so that a nest is not checked again at each level.
 #[derive(Default)]
 pub(super) struct Checked {
+    /// The regions that have passed.
     regions: HandleSet<Region>,
     /// The ops whose regions see the symbols of the table that a function would go into.
     owners: HandleSet<Op>,
@@ -36,10 +39,11 @@ pub(super) fn body(
     };
     let is_ended =
         |block: Block| block.last_op(ir).is_some_and(|op| op.has(ir, Traits::TERMINATOR));
-    let Some(first) = region.ops(ir).next().filter(|_| region.blocks(ir).all(is_ended)) else {
+    if region.is_empty(ir) || !region.blocks(ir).all(is_ended) {
         let why = "has a region that does not end in a known terminator, so it cannot be outlined";
         return Err(owner.error(ir, why));
-    };
+    }
+    let first = region.ops(ir).next().expect("each block has a terminator");
     let exits = returning_exits(ir, region);
     for exit in exits.iter() {
         if exit.regions(ir).len() > 0 || !exit.results(ir).is_empty() {
@@ -50,7 +54,7 @@ pub(super) fn body(
         }
     }
     if !checked.owners.contains(owner) {
-        symbol_table(ir, owner, first, tables)?;
+        check_symbol_table(ir, owner, first, tables)?;
         for op in first.ancestors(ir).take_while(|op| !op.has(ir, Traits::SYMBOL_TABLE)) {
             if !checked.owners.insert(op) {
                 break;
@@ -59,16 +63,17 @@ pub(super) fn body(
     }
     let moved = || region.ops(ir).filter(|&op| !exits.contains(op));
     for op in moved() {
-        movable(ir, op, target)?;
+        check_movable(ir, op, target)?;
         if region.is_graph(ir) {
-            in_order(ir, op)?;
+            check_in_order(ir, op)?;
         }
     }
     let all = with_nested_ops(ir, moved(), &checked.regions);
     if has_unreachable_block(ir, all.iter().flat_map(|op| op.regions(ir)).chain([region])) {
-        available(ir, values_defined_above(ir, [region]), first)?;
+        check_available(ir, values_defined_above(ir, [region]), first)?;
     }
-    assert!(checked.regions.insert(region), "a region to outline is given twice");
+    let is_new = checked.regions.insert(region);
+    assert!(is_new, "a region to outline is given twice");
     frame::check(ir, &all, &HandleSet::new())
 }
 
@@ -96,15 +101,15 @@ pub(super) fn ops(
 ) -> Result<()> {
     let first = run[0];
     let last = run[run.len() - 1];
-    symbol_table(ir, first, first, tables)?;
-    let block = first.parent_block(ir).expect("it is in a symbol table");
+    check_symbol_table(ir, first, first, tables)?;
+    let block = first.parent_block(ir).expect("the op is in a symbol table");
     let needs_no_end = block.parent_op(ir).is_some_and(|op| op.has(ir, Traits::NO_TERMINATOR));
     if block.terminator(ir) == Some(last) && !needs_no_end {
         return Err(refusal(ir, last, "it ends its block"));
     }
     for &op in run {
-        movable(ir, op, target)?;
-        in_order(ir, op)?;
+        check_movable(ir, op, target)?;
+        check_in_order(ir, op)?;
         // In a graph, the call could come to wait for its own result.
         let mut sources = op.walk(ir).flat_map(|inner| inner.operands(ir));
         let is_later =
@@ -116,7 +121,7 @@ pub(super) fn ops(
     let all = with_nested_ops(ir, run.iter().copied(), &HandleSet::new());
     if has_unreachable_block(ir, all.iter().flat_map(|op| op.regions(ir))) {
         for &op in run {
-            available(ir, values_defined_above(ir, op.regions(ir)), op)?;
+            check_available(ir, values_defined_above(ir, op.regions(ir)), op)?;
         }
     }
     frame::check(ir, &all, escaping)
@@ -145,7 +150,7 @@ fn has_unreachable_block(ir: &Ir, regions: impl Iterator<Item = Region>) -> bool
 
 /// Checks that a call in the place of `op` could pass `captures`. An unreachable block may use values
 /// that are not available there.
-fn available(ir: &Ir, captures: HandleSet<Value>, op: Op) -> Result<()> {
+fn check_available(ir: &Ir, captures: HandleSet<Value>, op: Op) -> Result<()> {
     let mut dominance = Dominance::new();
     if captures.iter().all(|value| dominance.is_available(ir, value, op)) {
         return Ok(());
@@ -157,7 +162,7 @@ const USES_LATER_OP: &str = "it uses a value of a later op";
 
 /// Checks that a name means the same to `moved` as in the symbol table that encloses `origin`,
 /// where the function goes.
-fn symbol_table(ir: &Ir, origin: Op, moved: Op, tables: &mut SymbolTables) -> Result<()> {
+fn check_symbol_table(ir: &Ir, origin: Op, moved: Op, tables: &mut SymbolTables) -> Result<()> {
     let Some(table) = origin.parent_symbol_table(ir) else {
         return Err(refusal(ir, origin, "it is in no symbol table"));
     };
@@ -171,7 +176,7 @@ fn symbol_table(ir: &Ir, origin: Op, moved: Op, tables: &mut SymbolTables) -> Re
 }
 
 /// Checks that `op` may stand directly in a function of `target`.
-fn movable(ir: &Ir, op: Op, target: &impl Target) -> Result<()> {
+fn check_movable(ir: &Ir, op: Op, target: &impl Target) -> Result<()> {
     let parents = op.schema(ir).map_or(&[][..], |schema| schema.parents);
     let is_symbol = op.has(ir, Traits::SYMBOL) || op.symbol_name(ir).is_some();
     if parents.is_empty() && !is_symbol {
@@ -186,6 +191,9 @@ fn movable(ir: &Ir, op: Op, target: &impl Target) -> Result<()> {
 }
 
 /// Checks that the results of `op` are used only after it, as a function's body requires.
-fn in_order(ir: &Ir, op: Op) -> Result<()> {
-    use_before_definition(ir, op).map_or(Ok(()), |user| Err(refusal(ir, user, USES_LATER_OP)))
+fn check_in_order(ir: &Ir, op: Op) -> Result<()> {
+    match use_before_definition(ir, op) {
+        Some(user) => Err(refusal(ir, user, USES_LATER_OP)),
+        None => Ok(()),
+    }
 }

@@ -7,11 +7,14 @@
 use regionir_ir::interfaces::{Call, EffectKind, EffectTarget, RegionFlow};
 use regionir_ir::{HandleSet, Ir, Op, Result, Traits, Type, TypeKind, Value};
 
-use super::refusal;
+use super::refusal::refusal;
 use crate::lift;
 
-/// Checks that `ops` do the same in a function of their own. `returned` are the results of theirs
-/// that the function is to return, besides what their terminators pass on.
+/// The width, in bits, from which an integer is taken to be able to hold an address.
+const POINTER_WIDTH: u32 = 64;
+
+/// Checks that `ops` do the same in a function of their own. `returned` are those of their
+/// results that the function is to return, besides what their terminators pass on.
 pub(super) fn check(ir: &Ir, ops: &[Op], returned: &HandleSet<Value>) -> Result<()> {
     let mut addresses = HandleSet::new();
     for &op in ops {
@@ -55,10 +58,13 @@ fn possible_allocations(ir: &Ir, op: Op) -> Vec<Value> {
         results.clear();
     } else {
         // In an unknown dialect a plain number may be an address, unless it is read from memory.
-        let is_number_suspect = op.op_name(ir).dialect(ir).is_none()
+        let may_number_be_address = op.op_name(ir).dialect(ir).is_none()
             && !op.operand_types(ir).any(|ty| is_reference(ir, ty));
-        let is_suspect = if is_number_suspect { can_hold_address } else { is_reference };
-        results.retain(|result| is_suspect(ir, result.ty(ir)));
+        if may_number_be_address {
+            results.retain(|result| can_hold_address(ir, result.ty(ir)));
+        } else {
+            results.retain(|result| is_reference(ir, result.ty(ir)));
+        }
     }
     results
 }
@@ -81,8 +87,11 @@ fn may_escape(
                 return true;
             }
             if user.has(ir, Traits::NO_EFFECTS) {
-                let derived = user.results(ir).filter(|result| can_hold_address(ir, result.ty(ir)));
-                pending.extend(derived.filter(|&result| seen.insert(result)));
+                for result in user.results(ir) {
+                    if can_hold_address(ir, result.ty(ir)) && seen.insert(result) {
+                        pending.push(result);
+                    }
+                }
             } else if !only_accesses(ir, user, address) {
                 return true;
             }
@@ -95,10 +104,10 @@ fn may_escape(
 fn only_accesses(ir: &Ir, op: Op, address: Value) -> bool {
     let variable = lift::accessed_variable(ir, op);
     let effects = op.own_effects(ir).unwrap_or_default();
-    let has_effect_on_it =
+    let has_effect_on_address =
         effects.iter().any(|effect| effect.target == EffectTarget::Value(address))
             && op.result_types(ir).all(|ty| ty != address.ty(ir));
-    (variable == Some(address) || has_effect_on_it)
+    (variable == Some(address) || has_effect_on_address)
         && op.operands(ir).filter(|&operand| operand == address).count() == 1
 }
 
@@ -114,6 +123,7 @@ fn is_reference(ir: &Ir, ty: Type) -> bool {
     )
 }
 
+/// Whether `ty` is a reference, or an integer that is wide enough for a pointer.
 fn can_hold_address(ir: &Ir, ty: Type) -> bool {
-    is_reference(ir, ty) || ty == ir.index_type() || ty.int_width(ir) >= Some(64)
+    is_reference(ir, ty) || ty == ir.index_type() || ty.int_width(ir) >= Some(POINTER_WIDTH)
 }

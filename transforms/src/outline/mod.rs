@@ -4,9 +4,9 @@
 //! plus the nesting depth. Handles of the moved ops stay valid, except those of a region's exits.
 //!
 //! Code is refused if it would leave an op that holds symbols, if it holds a symbol or an op that
-//! needs another parent, or if it may depend on the stack frame of its function. That is so of an
-//! allocation that may be in use afterwards, and of an op that may be one for all that it declares,
-//! unless the op is [`frame_independent`](regionir_ir::Traits::FRAME_INDEPENDENT).
+//! needs another parent, or if it may depend on the stack frame of its function. The frame matters
+//! to an allocation that may be in use afterwards, and to an op that declares too little to rule that
+//! out, unless the op is [`frame_independent`](regionir_ir::Traits::FRAME_INDEPENDENT).
 //!
 //! ```
 //! use regionir::dialects::{self, arith, func};
@@ -25,35 +25,17 @@
 
 mod checks;
 mod frame;
+mod refusal;
+mod target;
 
 use regionir_ir::interfaces::Function;
 use regionir_ir::{
-    BlockPosition, Diagnostic, HandleSet, Ident, InsertionPoint, Ir, Loc, Op, OperationState,
-    Region, Result, SymbolTables, Type, Value,
+    BlockPosition, HandleSet, Ident, InsertionPoint, Ir, Loc, Op, OperationState, Region, Result,
+    SymbolTables, Type, Value,
 };
 
+pub use self::target::Target;
 use crate::{capture, nest};
-
-/// The ops of a dialect with which outlined code is defined and called.
-///
-/// [`outline`](crate::outline) has an example, with the one that the `func` dialect supplies.
-pub trait Target {
-    /// A function with an empty body. It must implement [`Function`].
-    fn function(&self, ir: &Ir, loc: Loc, name: Ident, ty: Type) -> OperationState;
-
-    /// A terminator that returns `values` from such a function.
-    fn exit(&self, ir: &Ir, loc: Loc, values: &[Value]) -> OperationState;
-
-    /// A call of the function `name`.
-    fn call(
-        &self,
-        ir: &Ir,
-        loc: Loc,
-        name: Ident,
-        arguments: &[Value],
-        results: &[Type],
-    ) -> OperationState;
-}
 
 /// A function that outlining made, at the end of the nearest symbol table.
 #[derive(Clone, Debug)]
@@ -61,9 +43,9 @@ pub trait Target {
 pub struct Outlined {
     /// The function.
     pub function: Op,
-    /// Its name, which has a suffix if the one that was asked for was taken.
+    /// Its name, which has a suffix if the requested name was taken.
     pub name: Ident,
-    /// The captured values. It takes them after any arguments that the code already had.
+    /// The captured values. The function takes them after any arguments that the code already had.
     pub captures: Vec<Value>,
 }
 
@@ -196,7 +178,7 @@ pub fn ops(
 ) -> Result<(Outlined, Op)> {
     let first = first.into();
     let last = last.into();
-    let next = |&op: &Op| op.next_op(ir).filter(|_| op != last);
+    let next = |&op: &Op| if op == last { None } else { op.next_op(ir) };
     let run: Vec<Op> = std::iter::successors(Some(first), next).collect();
     assert!(run.last() == Some(&last), "the last op to outline does not follow the first");
     let inside: HandleSet<Op> = run.iter().flat_map(|op| op.walk(ir)).collect();
@@ -205,7 +187,7 @@ pub fn ops(
     checks::ops(ir, &run, &escaping.iter().copied().collect(), target, tables)?;
 
     let destination = Destination::new(ir, first, name.as_ref(), target);
-    let source = first.parent_block(ir).expect("it is in a symbol table");
+    let source = first.parent_block(ir).expect("the op is in a symbol table");
     let results: Vec<Type> = escaping.iter().map(|value| value.ty(ir)).collect();
     let place = last.next_op(ir).map_or(InsertionPoint::End(source), InsertionPoint::Before);
 
@@ -225,13 +207,9 @@ pub fn ops(
     let call = create_at(ir, &call, place);
     for (index, &value) in escaping.iter().enumerate() {
         let is_outside = |user| user != exit && !inside.contains(user);
-        ir.replace_uses_if(value, call.result_at(ir, index), |_, it| is_outside(it.op));
+        ir.replace_uses_if(value, call.result_at(ir, index), |_, operand| is_outside(operand.op));
     }
     Ok((outlined, call))
-}
-
-fn refusal(ir: &Ir, op: Op, why: &str) -> Diagnostic {
-    op.error(ir, format!("cannot be outlined: {why}"))
 }
 
 /// Where a new function goes, and what it is made with.
@@ -267,6 +245,7 @@ impl<'a, T: Target> Destination<'a, T> {
     }
 }
 
+/// Makes the op that `state` describes at `place`.
 fn create_at(ir: &mut Ir, state: &OperationState, place: InsertionPoint) -> Op {
     let op = ir.create_op(state);
     ir.move_op(op, place);

@@ -1,0 +1,118 @@
+//! Moving work into the conditional regions that need it.
+//!
+//! ```
+//! use regionir::dialects::{self, arith, scf};
+//! use regionir::prelude::*;
+//! use regionir::transforms::sink;
+//!
+//! let mut ir = Ir::new(&Context::new(dialects::standard()));
+//! let module = ir.parse(
+//!     "func.func @f(%c: i1, %x: f32) -> f32 {
+//!        %minus = arith.negf %x : f32
+//!        %y = scf.if %c -> f32 { scf.yield %minus : f32 } else { scf.yield %x : f32 }
+//!        return %y : f32
+//!      }",
+//! )?;
+//! assert!(sink::into_branches(&mut ir, module));
+//! let negate = module.walk_of::<arith::NegFOp>(&ir).next().unwrap();
+//! assert!(negate.parent_of::<scf::IfOp>(&ir).is_some());
+//! # Ok::<(), Diagnostic>(())
+//! ```
+
+mod region_tree;
+mod weights;
+
+use regionir_ir::{DominatorTree, InsertionPoint, Ir, Op};
+
+use self::region_tree::{NodeId, RegionTree};
+use self::weights::ControlFlow;
+use crate::pass_manager::{self, Pass};
+use crate::purity::{Purity, is_structural};
+
+/// Moves each op within `root` that has no effects and always ends into a region that may not run,
+/// if all its uses are there. Returns whether any moved.
+///
+/// Of the regions around all its uses, an op goes to the outermost in which it runs least often,
+/// counting one for each enclosing loop and minus one for each condition. So it enters a loop
+/// only if more conditions than loops then guard it. It never enters an op that does not say how
+/// control flows, or that [keeps its constants](crate::fold::KeepsConstants).
+///
+/// Each op moves at most once, and each use costs the logarithm of the nesting depth.
+#[doc(alias = "controlFlowSink")]
+pub fn into_branches(ir: &mut Ir, root: impl Into<Op>) -> bool {
+    let root = root.into();
+    let revision = ir.revision();
+    let mut tree = RegionTree::default();
+    let mut purity = Purity::default();
+    // Uses come before their definitions, and an op is placed before the ops within it.
+    let mut pending = Vec::new();
+    add_regions(ir, root, None, &mut tree, &mut pending);
+    while let Some((op, mut node)) = pending.pop() {
+        if let Some(target) = destination(ir, &tree, op, node)
+            && let Some(entry) = tree.region(target).entry(ir)
+            && !is_structural(ir, op)
+            && purity.only_computes(ir, op)
+        {
+            ir.move_op(op, InsertionPoint::Start(entry));
+            node = target;
+        }
+        add_regions(ir, op, Some(node), &mut tree, &mut pending);
+    }
+    ir.revision() != revision
+}
+
+/// The pass `control-flow-sink`.
+#[doc(alias = "createControlFlowSinkPass")]
+pub fn pass() -> impl Pass + Clone {
+    pass_manager::from_fn(
+        "control-flow-sink",
+        "Move ops into the conditional regions that use them",
+        |ir, op, _| {
+            into_branches(ir, op);
+            Ok(())
+        },
+    )
+}
+
+/// Adds the regions of `op`, which is in `parent`, to `tree`, and their reachable ops to `pending`.
+fn add_regions(
+    ir: &Ir,
+    op: Op,
+    parent: Option<NodeId>,
+    tree: &mut RegionTree,
+    pending: &mut Vec<(Op, NodeId)>,
+) {
+    if op.regions(ir).len() == 0 {
+        return;
+    }
+    let flow = ControlFlow::of(ir, op);
+    for region in op.regions(ir) {
+        let node = tree.add(region, parent, flow.weight(ir, op, region));
+        let blocks = match region.only_block(ir) {
+            Some(block) => vec![block],
+            None => DominatorTree::new(ir, region).pre_order(),
+        };
+        pending.extend(blocks.into_iter().flat_map(|block| block.ops(ir)).map(|op| (op, node)));
+    }
+}
+
+/// The region to which `op` should move from `current`, if any.
+fn destination(ir: &Ir, tree: &RegionTree, op: Op, current: NodeId) -> Option<NodeId> {
+    let mut around_users = None;
+    for user in op.results(ir).flat_map(|result| result.users(ir)) {
+        let region = user.parent_region(ir)?;
+        if region == tree.region(current) {
+            return None;
+        }
+        let node = tree.find(region)?;
+        around_users = match around_users {
+            Some(other) => Some(tree.common_ancestor(other, node)),
+            None => Some(node),
+        };
+    }
+    let lightest = tree.lightest_between(current, around_users?)?;
+    if lightest == current || tree.region(current).is_graph(ir) {
+        return None;
+    }
+    Some(lightest)
+}
