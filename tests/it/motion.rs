@@ -69,8 +69,8 @@ fn in_loop(body: &str) -> String {
 #[test]
 fn what_shows_is_never_merged_moved_or_erased() {
     for op in OBSERVABLE {
-        let twin = op.replace("%x", "%y");
-        check_untouched(cse::run, &format!(r#"{op} {twin} "t.use"(%x, %y) : (i32, i32) -> ()"#));
+        let copy = op.replace("%x", "%y");
+        check_untouched(cse::run, &format!(r#"{op} {copy} "t.use"(%x, %y) : (i32, i32) -> ()"#));
         check_untouched(cse::run, op);
         check_untouched(hoist::invariant_ops, &in_loop(&format!("{op} {USE}")));
         check_untouched(sink::into_branches, &format!("{op} scf.if %c {{ {USE} }}"));
@@ -178,12 +178,12 @@ fn cse_merges_reads_only_with_no_write_between() {
 
 #[test]
 fn cse_looks_inside_regions() {
-    let choice = |name, other| {
+    let branch = |name, other| {
         format!(
             "%{name} = scf.if %c -> i32 {{ scf.yield %a : i32 }} else {{ scf.yield %{other} : i32 }}"
         )
     };
-    let ops = [choice("p", "a"), choice("q", "b"), choice("r", "b"), choice("s", "a")].join(" ");
+    let ops = [branch("p", "a"), branch("q", "b"), branch("r", "b"), branch("s", "a")].join(" ");
     let body = format!(r#"{ops} "t.use"(%p, %q, %r, %s) : (i32, i32, i32, i32) -> ()"#);
     check_body(
         cse::run,
@@ -371,7 +371,7 @@ fn a_policy_says_how_many_loops_an_op_leaves() {
     let hoist = |ir: &mut Ir, module| {
         let reach = |ir: &Ir, op: Op, loops: &[Op]| {
             assert_eq!(loops.last().copied(), op.parent_op(ir));
-            op.attr(ir, "count").and_then(|it| i64::from_attr(ir, it)).unwrap_or(0) as usize
+            op.attr(ir, "count").and_then(|count| i64::from_attr(ir, count)).unwrap_or(0) as usize
         };
         assert!(hoist::invariant_ops_with(ir, module, |_, _| true, reach));
     };

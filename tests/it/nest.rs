@@ -233,10 +233,10 @@ fn ops_do_not_move_out_past_what_they_need_or_feed() {
     assert!(refuse(looping, nest::move_out_after, "t.use").contains("results cannot change"));
 }
 
-/// Whether a graph whose nodes are merged as `homes` says has a cycle.
-fn has_cycle(edges: &[(usize, usize)], homes: &[usize]) -> bool {
-    let known = edges.iter().filter(|edge| edge.1 < homes.len());
-    let mut left: Vec<_> = known.map(|&(from, to)| (homes[from], homes[to])).collect();
+/// Whether a graph whose nodes are merged as `node_of` says has a cycle.
+fn has_cycle(edges: &[(usize, usize)], node_of: &[usize]) -> bool {
+    let known = edges.iter().filter(|edge| edge.1 < node_of.len());
+    let mut left: Vec<_> = known.map(|&(from, to)| (node_of[from], node_of[to])).collect();
     left.retain(|edge| edge.0 != edge.1);
     loop {
         let before = left.clone();
@@ -260,7 +260,11 @@ proptest! {
         let mut text = "func.func @f() {\n".to_owned();
         let mut edges = Vec::new();
         for (index, &(_, used, followed)) in plan.iter().enumerate() {
-            edges.extend([used, followed].iter().filter(|&&it| it < index).map(|&it| (it, index)));
+            for earlier in [used, followed] {
+                if earlier < index {
+                    edges.push((earlier, index));
+                }
+            }
             let operand = if used < index { format!("(%v{used}) : (i32)") } else { "() : ()".into() };
             writeln!(text, r#"%v{index} = "t.op"{operand} -> i32"#).unwrap();
         }
@@ -270,32 +274,35 @@ proptest! {
         let list = ops.to_vec();
         let mut groups = Groups::new(&ir, block, |op| {
             let index = ops.index_of(op).unwrap();
-            plan.get(index).filter(|it| it.2 < index).map_or(&[], |it| &list[it.2..=it.2])
+            match plan.get(index) {
+                Some(&(_, _, followed)) if followed < index => &list[followed..=followed],
+                _ => &[],
+            }
         });
 
-        let mut homes = Vec::new();
+        let mut node_of = Vec::new();
         let mut all = Vec::new();
         let mut open: [Option<(Group, usize)>; 4] = [None; 4];
         for (index, &(colour, ..)) in plan.iter().enumerate() {
-            if let Some(Some((group, home))) = open.get(colour) {
-                homes.push(*home);
+            if let Some(Some((group, node))) = open.get(colour) {
+                node_of.push(*node);
                 let can_join = groups.can_join(*group, ops[index]);
                 let has_joined = groups.join(*group, ops[index]);
                 prop_assert_eq!(has_joined, can_join);
-                prop_assert_eq!(has_joined, !has_cycle(&edges, &homes));
+                prop_assert_eq!(has_joined, !has_cycle(&edges, &node_of));
                 if has_joined {
                     continue;
                 }
-                homes.pop();
+                node_of.pop();
             }
-            homes.push(index);
+            node_of.push(index);
             if let Some(slot) = open.get_mut(colour) {
                 let group = groups.start(ops[index]);
                 *slot = Some((group, index));
                 all.push((colour, group));
             }
         }
-        all.sort_by_key(|it| it.0);
+        all.sort_by_key(|&(colour, _)| colour);
         let all: Vec<_> = all.into_iter().map(|(_, group)| (group, scope(&ir))).collect();
         groups.wrap(&mut ir, &all).unwrap();
         checked_text(&ir, module);

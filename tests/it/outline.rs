@@ -61,7 +61,7 @@ fn an_isolated_region_takes_its_captures_in_post_order() {
 fn a_sunk_constant_stays_outside_only_if_it_is_used_there() {
     check(
         SCOPE,
-        |ir, it| capture::sink_constants(ir, scope(ir, it), |_, _| true),
+        |ir, module| capture::sink_constants(ir, scope(ir, module), |_, _| true),
         expect![[r#"
         module {
           func.func @f(%arg0: i32, %arg1: i32) -> i32 {

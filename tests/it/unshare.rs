@@ -80,8 +80,8 @@ fn sharing_follows_edits() {
     let [leaf, main] =
         ["leaf", "main"].map(|name| tables.table(&ir, module).lookup(&ir, name).unwrap());
     assert!(!sharing.is_shared(&ir, leaf, &mut tables));
-    let twin = ir.clone_op(main);
-    tables.table(&ir, module).insert(&mut ir, twin, None);
+    let copy = ir.clone_op(main);
+    tables.table(&ir, module).insert(&mut ir, copy, None);
     assert!(sharing.is_shared(&ir, leaf, &mut tables));
     ir.erase_op(main);
     assert!(!sharing.is_shared(&ir, leaf, &mut tables));

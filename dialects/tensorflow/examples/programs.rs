@@ -24,8 +24,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     };
     let found = programs::all().into_iter().find(|(name, _)| name == wanted);
     let (_, suite) = found.ok_or_else(|| format!("there is no suite '{wanted}'"))?;
-    let number = |index: usize, default| arguments.get(index).map_or(Ok(default), |it| it.parse());
-    let (count, first): (u64, u64) = (number(1, 1)?, number(2, 0)?);
+    let number =
+        |index: usize, default| arguments.get(index).map_or(Ok(default), |text| text.parse());
+    let count: u64 = number(1, 1)?;
+    let first: u64 = number(2, 0)?;
 
     let generator = suite.generator();
     let pipeline = suite.pipeline();

@@ -26,7 +26,8 @@ fn check_edit(body: &str, edit: impl FnOnce(&mut Ir, ModuleOp), expected: Expect
     let (mut ir, module) = parse(body);
     edit(&mut ir, module);
     let text = checked_text(&ir, module);
-    let lines: Vec<&str> = text.lines().skip(2).filter_map(|it| it.strip_prefix("    ")).collect();
+    let lines: Vec<&str> =
+        text.lines().skip(2).filter_map(|line| line.strip_prefix("    ")).collect();
     expected.assert_eq(&(lines.join("\n") + "\n"));
 }
 
@@ -213,9 +214,13 @@ fn what_cannot_be_followed_is_left_alone() {
 fn deep_and_wide_nests_take_no_stack_and_linear_time() {
     const COUNT: usize = 10_000;
     let mut body = String::from("%x = var.new\n");
-    (0..COUNT).for_each(|at| writeln!(body, "%v{at} = var.new").unwrap());
+    for index in 0..COUNT {
+        writeln!(body, "%v{index} = var.new").unwrap();
+    }
     body += "scf.if %c {\n";
-    (0..COUNT).for_each(|at| writeln!(body, "%p{at} = var.get %v{at} : i32").unwrap());
+    for index in 0..COUNT {
+        writeln!(body, "%p{index} = var.get %v{index} : i32").unwrap();
+    }
     let (mut ir, module) = parse(&(body + "var.set %x, %p0 : i32 }\n%r = var.get %x : i32"));
     let mut nest = *module.walk_of::<scf::IfOp>(&ir).next().unwrap();
     let level = empty_copy(&mut ir, nest);
@@ -362,7 +367,7 @@ fn a_function_takes_and_returns_what_its_variables_hold() {
         assert_eq!(checked_text(&ir, module), before);
     }
     let finals = lift::arguments(&mut ir, function, &[(0, ty), (1, ty)]).unwrap();
-    assert_eq!(finals.iter().map(|it| it.index(&ir)).collect::<Vec<_>>(), [1, 0]);
+    assert_eq!(finals.iter().map(|value| value.index(&ir)).collect::<Vec<_>>(), [1, 0]);
     expect![[r#"
         module {
           func.func @swap(%arg0: i32, %arg1: i32, %arg2: index) -> (i32, i32) {

@@ -19,7 +19,7 @@ fn left(body: &str, result: &str) -> String {
     let output =
         run("func.func(tf-remove-unused-while-results)", &input.replace("!I", "tensor<2xi32>"));
     let names = output.as_ref().unwrap().split("\"tf.").skip(1);
-    names.filter_map(|it| it.split('"').next()).collect::<Vec<_>>().join(" ")
+    names.filter_map(|rest| rest.split('"').next()).collect::<Vec<_>>().join(" ")
 }
 
 #[test]
@@ -80,9 +80,9 @@ fn only_what_cannot_change_the_value_folds() {
 
 #[test]
 fn constants_merge_whatever_their_device_and_unmodelled_ops_stay() {
-    let body = r#"%twin = "tf.Const"() {value = dense<1.0> : !V, device = "d"} : () -> !V
+    let body = r#"%copy = "tf.Const"() {value = dense<1.0> : !V, device = "d"} : () -> !V
         %unused = "tf.A"() : () -> !V
         %dead = "tf.Acos"(%x) : (!V) -> !V
-        %r = "tf.MadeUp"(%ones, %twin) : (!V, !V) -> !V"#;
+        %r = "tf.MadeUp"(%ones, %copy) : (!V, !V) -> !V"#;
     assert_eq!(left(body, "!V"), "Const A MadeUp");
 }

@@ -182,7 +182,10 @@ func.func @f(%a: !T, %v: tensor<!tf_type.resource>, %w: tensor<!tf_type.resource
     let kinds_on = |index| {
         let effects = ops[0].own_effects(&ir).unwrap().into_iter();
         let target = ops[0].operand_at(&ir, index).into();
-        effects.filter(|it| it.target == target).map(|it| it.kind).collect::<Vec<_>>()
+        effects
+            .filter(|effect| effect.target == target)
+            .map(|effect| effect.kind)
+            .collect::<Vec<_>>()
     };
     let read = EffectKind::Read;
     let write = EffectKind::Write;

@@ -27,7 +27,7 @@ fn check_nodes(passes: &str, input: &str, expected: Expect) {
     let text = run(passes, input).unwrap().replace("tf_executor.", "");
     let lines = text.lines().skip(3).map_while(|line| line.strip_prefix("      "));
     expected.assert_eq(&String::from_iter(
-        lines.flat_map(|it| [it.split(" : ").next().unwrap(), "\n"]),
+        lines.flat_map(|line| [line.split(" : ").next().unwrap(), "\n"]),
     ));
 }
 

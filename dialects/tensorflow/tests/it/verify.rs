@@ -52,7 +52,7 @@ tf_executor._SwitchN %a, %a of 4000000000 : !T
 %s:3 = tf_executor.NextIteration.Source : !T
 %s:3 = tf_executor.NextIteration.Source : !T tf_executor.NextIteration.Sink [%s#1] %u : !U"#;
     check_errors(
-        |it| format!("tf_executor.graph {{ {it} }}"),
+        |nodes| format!("tf_executor.graph {{ {nodes} }}"),
         bodies,
         expect![[r#"
         'tf.NoOp' op is unallowed directly inside a 'tf_executor.graph'
@@ -127,7 +127,7 @@ fn branches_and_loops() {
 "tf.WhileRegion"() ({ YES }, { YES }) {STATE} : () -> ()
 "tf.MadeUp"() ({ YES }) : () -> ()"#;
     check_errors(
-        |it| it.replace("STATE", "is_stateless = true"),
+        |ops| ops.replace("STATE", "is_stateless = true"),
         bodies,
         expect![[r#"
         'tf.If' op operand #1 ('inputs') must be a tensor of TensorFlow's element types, but is 'i32'

@@ -14,7 +14,7 @@ const DATA: [&str; 5] =
 
 /// Programs with pure ops, variables, unknown ops, calls and all of `tf`'s control flow.
 pub(super) fn generator(ctx: &Context) -> Generator {
-    let plain = Generator::new(ctx)
+    let mut generator = Generator::new(ctx)
         .types(data_types(ctx))
         .only(["func.call"])
         .without(Feature::Branches)
@@ -28,9 +28,18 @@ pub(super) fn generator(ctx: &Context) -> Generator {
         ("variable", 10, variable),
         ("unknown", 6, unknown),
     ];
-    let all = hooks.into_iter().chain(flow::HOOKS);
-    all.fold(plain, |it, (name, weight, hook)| it.hook(name, hook).weight(name, weight))
-        .weight("func.call", 3)
+    for (name, weight, hook) in hooks.into_iter().chain(flow::HOOKS) {
+        generator = generator.hook(name, hook).weight(name, weight);
+    }
+    generator.weight("func.call", 3)
+}
+
+/// Gives each of these ops and hooks its weight.
+pub(super) fn with_weights(mut generator: Generator, weights: &[(&str, u32)]) -> Generator {
+    for &(name, weight) in weights {
+        generator = generator.weight(name, weight);
+    }
+    generator
 }
 
 fn data_types(ctx: &Context) -> [Type; 5] {
@@ -41,7 +50,7 @@ fn data_types(ctx: &Context) -> [Type; 5] {
 pub(super) fn with_handles(generator: Generator) -> Generator {
     let ctx = generator.context().clone();
     let data = data_types(&ctx);
-    generator.types(data.into_iter().chain(data[..2].iter().map(|&it| handle_type(&ctx, it))))
+    generator.types(data.into_iter().chain(data[..2].iter().map(|&held| handle_type(&ctx, held))))
 }
 
 /// The type of the handle of a variable that holds a `held`.
@@ -65,8 +74,8 @@ fn is_flag(ir: &Ir, ty: Type) -> bool {
 
 /// `ty`, or now and then another type that is compatible with it.
 pub(super) fn loosened(site: &mut Site<'_>, ty: Type) -> Type {
-    let fits = |&it: &Type| tf_type::are_compatible(site, it, ty);
-    let all: Vec<Type> = data_types(site).into_iter().filter(fits).collect();
+    let is_compatible = |&other: &Type| tf_type::are_compatible(site, other, ty);
+    let all: Vec<Type> = data_types(site).into_iter().filter(is_compatible).collect();
     if all.len() > 1 && site.chance(1, 5) { site.choose(&all) } else { ty }
 }
 
@@ -83,7 +92,7 @@ fn add_cast(site: &mut Site<'_>, value: Value, ty: Type) -> Value {
 
 /// A value that is no constant, as TensorFlow would evaluate a pure op on constants alone.
 fn computed(site: &mut Site<'_>, accept: impl Fn(&Ir, Type) -> bool) -> Option<Value> {
-    (0..4).find_map(|_| site.pick(&accept).filter(|it| it.constant(site).is_none()))
+    (0..4).find_map(|_| site.pick(&accept).filter(|value| value.constant(site).is_none()))
 }
 
 fn source(site: &mut Site<'_>, ty: Type) -> Option<Value> {
@@ -95,14 +104,15 @@ fn source(site: &mut Site<'_>, ty: Type) -> Option<Value> {
     }
     let known = scalar(site, ty);
     if ty != known {
-        let value = computed(site, |_, it| it == known).or_else(|| source(site, known))?;
+        let value = computed(site, |_, other| other == known).or_else(|| source(site, known))?;
         return Some(add_cast(site, value, ty));
     }
     // There are few values, so that constants repeat and some are neutral.
     let number = site.number(0..=if is_flag(site, ty) { 1 } else { 3 }) as u8;
-    let value = match F32::accepts(site, tf_type::element(site, ty)) {
-        true => site.dense_float_attr(ty, [f64::from(number)]),
-        false => site.dense_int_attr(ty, [number]),
+    let value = if F32::accepts(site, tf_type::element(site, ty)) {
+        site.dense_float_attr(ty, [f64::from(number)])
+    } else {
+        site.dense_int_attr(ty, [number])
     };
     let loc = site.unknown_loc();
     Some(tf::constant(&mut site.builder(), loc, value.unwrap()))
@@ -121,19 +131,26 @@ fn new_handle(site: &mut Site<'_>, ty: Type) -> Option<Value> {
 pub(super) fn handle(site: &mut Site<'_>) -> Value {
     let is_variable = |ir: &Ir, ty| {
         tf_type::is_resource(ir, ty)
-            && matches!(tf_type::subtypes(ir, ty)[..], [it] if is_number(ir, it))
+            && matches!(tf_type::subtypes(ir, ty)[..], [held] if is_number(ir, held))
     };
-    site.pick(is_variable).filter(|_| site.chance(3, 4)).unwrap_or_else(|| {
-        let held = site.choose(&data_types(site)[..2]);
-        let ty = handle_type(site, held);
-        let argument = site.chance(1, 2).then(|| site.argument(ty)).flatten();
-        argument.unwrap_or_else(|| site.fresh(ty))
-    })
+    if let Some(known) = site.pick(is_variable)
+        && site.chance(3, 4)
+    {
+        return known;
+    }
+    let held = site.choose(&data_types(site)[..2]);
+    let ty = handle_type(site, held);
+    if site.chance(1, 2)
+        && let Some(argument) = site.argument(ty)
+    {
+        return argument;
+    }
+    site.fresh(ty)
 }
 
 fn pure(site: &mut Site<'_>) {
-    let Some(x) = computed(site, |ir, ty| is_number(ir, ty) || is_flag(ir, ty)) else { return };
-    let ty = x.ty(site);
+    let Some(input) = computed(site, |ir, ty| is_number(ir, ty) || is_flag(ir, ty)) else { return };
+    let ty = input.ty(site);
     let names: &[_] = match ty {
         _ if is_flag(site, ty) => &["tf.LogicalAnd", "tf.LogicalOr", "tf.LogicalNot"],
         _ if ty == scalar(site, ty) => {
@@ -142,7 +159,7 @@ fn pure(site: &mut Site<'_>) {
         _ => &["tf.AddV2", "tf.Maximum", "tf.Square"],
     };
     let name = site.choose(names);
-    let mut operands = vec![x];
+    let mut operands = vec![input];
     if !["tf.LogicalNot", "tf.Neg", "tf.Abs", "tf.Square"].contains(&name) {
         let other = site.value(ty);
         operands.insert(site.number(0..=1), other);
@@ -160,8 +177,8 @@ fn cast(site: &mut Site<'_>) {
 
 fn identity(site: &mut Site<'_>) {
     let values: Vec<Value> = (0..site.number(1..=2)).map(|_| site.any_value()).collect();
-    let types: Vec<Type> = values.iter().map(|it| it.ty(site)).collect();
-    if values.iter().any(|it| it.constant(site).is_none()) {
+    let types: Vec<Type> = values.iter().map(|value| value.ty(site)).collect();
+    if values.iter().any(|value| value.constant(site).is_none()) {
         site.add_op(
             if values.len() == 1 { "tf.Identity" } else { "tf.IdentityN" },
             &values,
@@ -193,7 +210,8 @@ fn unknown(site: &mut Site<'_>) {
 pub(super) fn outputs(site: &mut Site<'_>, types: &[Type]) -> Vec<Value> {
     let mut outputs = site.outputs(types);
     let is_data = |ir: &Ir, ty| is_number(ir, ty) || is_flag(ir, ty);
-    let positions: Vec<usize> = (0..types.len()).filter(|&it| is_data(site, types[it])).collect();
+    let positions: Vec<usize> =
+        (0..types.len()).filter(|&index| is_data(site, types[index])).collect();
     for mut value in site.unused_values() {
         let is_left = is_data(site, value.ty(site)) && !outputs.contains(&value);
         if is_left && !positions.is_empty() && site.chance(1, 2) {

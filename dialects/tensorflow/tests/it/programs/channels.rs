@@ -1,7 +1,7 @@
 //! A machine that runs a cluster beside its hosts, which the kit's interpreter cannot.
 //!
 //! A value is a hash of how it was made. A split program must give each op the operands that it had
-//! before, on the side that its mark asked for, and must neither deadlock nor leave a message unread.
+//! before, on the side that its mark names, and must neither deadlock nor leave a message unread.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
@@ -150,7 +150,7 @@ impl<'a> Machine<'a> {
         let ir = self.ir;
         let Some(op) = thread.next else { return Ok(false) };
         let operands = self.operands(op);
-        let number = |name| op.attr(ir, name).and_then(|it| it.as_int(ir)?.to::<usize>());
+        let number = |name| op.attr(ir, name).and_then(|attr| attr.as_int(ir)?.to::<usize>());
         // The number of the core is an attribute, or else the last operand.
         let (core, context_len) = match number("device_ordinal") {
             Some(core) => (core, 1),
@@ -218,7 +218,7 @@ impl<'a> Machine<'a> {
         self.host_count = op.regions(ir).len() - 1;
         let sides = (0..self.host_count).map(Side::Host).chain([Side::Device]);
         self.run_together(
-            op.regions(ir).zip(sides).map(|(it, side)| Thread::new(ir, it, side)).collect(),
+            op.regions(ir).zip(sides).map(|(region, side)| Thread::new(ir, region, side)).collect(),
         )?;
         let exits = op.regions(ir).flat_map(|region| region.exits(ir));
         let results: Vec<u64> = exits.flat_map(|exit| self.operands(exit)).collect();

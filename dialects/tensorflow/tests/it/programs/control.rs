@@ -179,7 +179,7 @@ fn lite_loops(ctx: &Context) -> Generator {
 }
 
 /// The region flow of a `tfl.while` lets its invariant operands skip it, which the interpreter
-/// would take for a way round the whole loop.
+/// would take for an edge past the whole loop.
 fn with_lite_loops() -> Interpreter {
     semantics::interpreter().op("tfl.while", |step| {
         let ir = step.ir();
@@ -194,7 +194,9 @@ fn with_lite_loops() -> Interpreter {
                 break;
             }
             let next = step.run_region(body, &values[..count])?;
-            values.iter_mut().zip(next).take(count).for_each(|(old, new)| *old = new);
+            for (old, new) in values.iter_mut().zip(next).take(count) {
+                *old = new;
+            }
         }
         Ok(values)
     })

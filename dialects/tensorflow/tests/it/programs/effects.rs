@@ -18,8 +18,8 @@ const HOOKS: [(&str, u32, Hook); 13] = [
     ("file", 4, file),
     ("placeholder", 3, placeholder),
     ("custom call", 3, custom_call),
-    ("lying call", 5, lying_call),
-    ("lying branch", 3, lying_branch),
+    ("stateless call", 5, call_claimed_stateless),
+    ("stateless branch", 3, branch_claimed_stateless),
     ("counted loop", 8, counted_loop),
     ("spin", 1, spin),
     ("spinning call", 0, spinning_call),
@@ -27,10 +27,14 @@ const HOOKS: [(&str, u32, Hook); 13] = [
 ];
 
 pub(super) fn generator(ctx: &Context) -> Generator {
-    let types = [ctx.f32_type(), ctx.int_type(32), ctx.bool_type()].map(|it| scalar(ctx, it));
-    let plain = base::generator(ctx).types(types).only(["variable"]).without(Feature::Declarations);
-    let add = |all: Generator, (name, weight, hook)| all.hook(name, hook).weight(name, weight);
-    HOOKS.into_iter().fold(plain, add).weight("variable", 5).weight("tf.IfRegion", 3)
+    let types =
+        [ctx.f32_type(), ctx.int_type(32), ctx.bool_type()].map(|element| scalar(ctx, element));
+    let mut generator =
+        base::generator(ctx).types(types).only(["variable"]).without(Feature::Declarations);
+    for (name, weight, hook) in HOOKS {
+        generator = generator.hook(name, hook).weight(name, weight);
+    }
+    generator.weight("variable", 5).weight("tf.IfRegion", 3)
 }
 
 /// Programs that never end, or end after a few events, and hold no other state.
@@ -115,21 +119,21 @@ fn gather(site: &mut Site<'_>, index: Value) -> Value {
     compute(site, "tf.GatherV2", &[table, index, axis], index.ty(site))
 }
 
-/// An invariant op that fails just when its loop runs no `rounds`.
-fn guarded(site: &mut Site<'_>, rounds: Value) {
-    let ty = rounds.ty(site);
+/// An invariant op that fails just when its loop runs no `iterations`.
+fn guarded(site: &mut Site<'_>, iterations: Value) {
+    let ty = iterations.ty(site);
     let one = integer(site, 1);
     if site.chance(1, 2) {
-        compute(site, "tf.FloorMod", &[one, rounds], ty);
+        compute(site, "tf.FloorMod", &[one, iterations], ty);
     } else {
-        let last = compute(site, "tf.Sub", &[rounds, one], ty);
+        let last = compute(site, "tf.Sub", &[iterations, one], ty);
         gather(site, last);
     }
 }
 
 /// The program's reference variable.
 fn variable(site: &mut Site<'_>) -> Value {
-    site.pick(|ir, it| tf_type::is_ref(ir, it)).unwrap_or_else(|| {
+    site.pick(|ir, ty| tf_type::is_ref(ir, ty)).unwrap_or_else(|| {
         let reference = site.parse_type("tensor<!tf_type.int32ref>").unwrap();
         let op = site.add_op("tf.VariableV2", &[], &[reference]);
         for (key, text) in [("shared_name", r#""v""#), ("shape", "#tf_type.shape<>")] {
@@ -221,7 +225,7 @@ fn observe(site: &mut Site<'_>, value: Value) {
     }
 }
 
-fn lying_call(site: &mut Site<'_>) {
+fn call_claimed_stateless(site: &mut Site<'_>) {
     let inputs = site.any_types();
     let arguments = site.values(&inputs);
     let results = site.any_types();
@@ -248,7 +252,7 @@ fn small_function(site: &mut Site<'_>, inputs: &[Type], results: &[Type]) -> Att
     site.reference(function)
 }
 
-fn lying_branch(site: &mut Site<'_>) {
+fn branch_claimed_stateless(site: &mut Site<'_>) {
     let ty = number_type(site);
     let input = site.value(ty);
     stateless_branch(site, input);
@@ -278,7 +282,7 @@ fn new_loop(site: &mut Site<'_>, name: &str, inits: &[Value]) -> Op {
     op
 }
 
-/// A loop of up to two rounds. It carries a counter, a result, and a value that nothing needs.
+/// A loop of up to two iterations. It carries a counter, a result, and a value that nothing needs.
 fn counted_loop(site: &mut Site<'_>) {
     let ty = scalar(site, site.int_type(32));
     let seed = site.value(ty);
@@ -296,9 +300,10 @@ fn counted_loop(site: &mut Site<'_>) {
         guarded(site, limit);
         site.fill();
         let result = outputs(site, &[ty])[0];
-        let update = match site.chance(1, 2) {
-            true => stateless_call(site, &arguments[2..], &[ty]),
-            false => stateless_branch(site, arguments[2]),
+        let update = if site.chance(1, 2) {
+            stateless_call(site, &arguments[2..], &[ty])
+        } else {
+            stateless_branch(site, arguments[2])
         };
         let one = integer(site, 1);
         let counter = compute(site, "tf.AddV2", &[arguments[0], one], ty);
@@ -345,7 +350,7 @@ fn aliased_call(site: &mut Site<'_>) {
 }
 
 fn calls(ctx: &Context) -> Generator {
-    generator(ctx).only(["lying call", "custom call", "arithmetic"])
+    generator(ctx).only(["stateless call", "custom call", "arithmetic"])
 }
 
 fn folds(ctx: &Context) -> Generator {

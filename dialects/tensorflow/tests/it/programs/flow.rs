@@ -11,11 +11,11 @@ pub(super) type Hook = fn(&mut Site<'_>);
 
 /// Each hook with its name and weight.
 pub(super) const HOOKS: [(&str, u32, Hook); 10] = [
-    ("tf.If", 2, |site| functional_choice(site, "tf.If")),
-    ("tf.Case", 1, |site| functional_choice(site, "tf.Case")),
+    ("tf.If", 2, |site| functional_branch(site, "tf.If")),
+    ("tf.Case", 1, |site| functional_branch(site, "tf.Case")),
     ("tf.While", 2, functional_loop),
-    ("tf.IfRegion", 3, |site| region_choice(site, "tf.IfRegion")),
-    ("tf.CaseRegion", 1, |site| region_choice(site, "tf.CaseRegion")),
+    ("tf.IfRegion", 3, |site| region_branch(site, "tf.IfRegion")),
+    ("tf.CaseRegion", 1, |site| region_branch(site, "tf.CaseRegion")),
     ("tf.WhileRegion", 4, |site| region_loop(site, "tf.WhileRegion", "tf.Yield")),
     ("call", 3, call),
     ("tfl.while", 0, |site| region_loop(site, "tfl.while", "tfl.yield")),
@@ -23,14 +23,15 @@ pub(super) const HOOKS: [(&str, u32, Hook); 10] = [
     ("tf_device.launch", 0, |site| device(site, "tf_device.launch")),
 ];
 
-fn is_quiet(ir: &Ir, owner: Op) -> bool {
+fn has_no_effects(ir: &Ir, owner: Op) -> bool {
     owner.walk(ir).skip(1).all(|op| tf::is_effect_free(ir, op))
 }
 
 /// Says whether `op`, which runs the ops within `bodies`, is stateless. TensorFlow often does not
 /// know that it is.
 fn set_state(site: &mut Site<'_>, op: Op, bodies: impl IntoIterator<Item = Op>) {
-    let is_stateless = bodies.into_iter().all(|it| is_quiet(site, it)) && site.chance(3, 4);
+    let is_stateless =
+        bodies.into_iter().all(|body| has_no_effects(site, body)) && site.chance(3, 4);
     set(site, op, "is_stateless", |ctx| ctx.bool_attr(is_stateless));
     if site.chance(1, 6) {
         set(site, op, "_note", Context::unit_attr);
@@ -53,7 +54,7 @@ fn selector(site: &mut Site<'_>, name: &str) -> (Value, usize) {
     (site.value(ty), count)
 }
 
-fn functional_choice(site: &mut Site<'_>, name: &str) {
+fn functional_branch(site: &mut Site<'_>, name: &str) {
     let inputs = site.any_types();
     let results = site.any_types();
     let (mut selector, count) = selector(site, name);
@@ -72,18 +73,19 @@ fn functional_choice(site: &mut Site<'_>, name: &str) {
         refer(site, op, "then_branch", branches[0]);
         refer(site, op, "else_branch", branches[1]);
     } else {
-        let names: Vec<Attr> = branches.iter().map(|&it| site.reference(it)).collect();
+        let names: Vec<Attr> = branches.iter().map(|&branch| site.reference(branch)).collect();
         set(site, op, "branches", |ctx| ctx.array_attr(&names));
     }
     set_state(site, op, branches.into_iter().map(Op::from));
 }
 
-/// What the body of a loop hands to the next turn. Some slots keep their value.
+/// What the body of a loop hands to the next iteration. Some slots keep their value.
 fn next_values(site: &mut Site<'_>, arguments: &[Value]) -> Vec<Value> {
     site.fill();
-    let types: Vec<Type> = arguments.iter().map(|it| it.ty(site)).collect();
+    let types: Vec<Type> = arguments.iter().map(|argument| argument.ty(site)).collect();
     let keeps: Vec<bool> = types.iter().map(|_| site.chance(1, 4)).collect();
-    let changed: Vec<Type> = types.iter().zip(&keeps).filter(|it| !it.1).map(|it| *it.0).collect();
+    let changed: Vec<Type> =
+        types.iter().zip(&keeps).filter(|&(_, &keeps)| !keeps).map(|(&ty, _)| ty).collect();
     let mut changed = outputs(site, &changed).into_iter();
     arguments
         .iter()
@@ -104,9 +106,10 @@ fn functional_loop(site: &mut Site<'_>) {
     let inits = site.values(&types);
     let inner = all_loosened(site, &types);
     let cond = site.build_function(&inner, |site, _| vec![flag(site)]);
-    let body = match site.chance(1, 5) {
-        true => site.callee(&inner, &inner),
-        false => site.build_function(&inner, next_values),
+    let body = if site.chance(1, 5) {
+        site.callee(&inner, &inner)
+    } else {
+        site.build_function(&inner, next_values)
     };
     let op = site.add_op("tf.While", &inits, &types);
     refer(site, op, "cond", cond);
@@ -134,7 +137,7 @@ fn fill_region(site: &mut Site<'_>, region: Region, exit: &str, types: &[Type]) 
     });
 }
 
-fn region_choice(site: &mut Site<'_>, name: &str) {
+fn region_branch(site: &mut Site<'_>, name: &str) {
     let results = site.any_types();
     let (selector, count) = selector(site, name);
     let op = with_regions(site, name, &[selector], &results, count);
@@ -168,9 +171,10 @@ fn call(site: &mut Site<'_>) {
     let results = site.any_types();
     let arguments = site.values(&inputs);
     let callee = function(site, &inputs, &results);
-    let name = match is_quiet(site, *callee) {
-        true => site.choose(&["tf.PartitionedCall", "tf.LegacyCall"]),
-        false => "tf.StatefulPartitionedCall",
+    let name = if has_no_effects(site, *callee) {
+        site.choose(&["tf.PartitionedCall", "tf.LegacyCall"])
+    } else {
+        "tf.StatefulPartitionedCall"
     };
     let op = site.add_op(name, &arguments, &results);
     refer(site, op, "f", callee);

@@ -14,8 +14,12 @@ fn floats(ctx: &Context) -> Type {
 /// A value that is not computed from constants alone, if there is one.
 fn input(site: &mut Site<'_>) -> Value {
     let ty = floats(site);
-    let old = site.pick(|_, it| it == ty).filter(|_| site.chance(5, 6));
-    old.or_else(|| site.argument(ty)).unwrap_or_else(|| unknown(site, &[]))
+    if let Some(old) = site.pick(|_, other| other == ty)
+        && site.chance(5, 6)
+    {
+        return old;
+    }
+    site.argument(ty).unwrap_or_else(|| unknown(site, &[]))
 }
 
 fn unknown(site: &mut Site<'_>, operands: &[Value]) -> Value {
@@ -81,7 +85,7 @@ fn contract(step: &mut Step<'_, '_>, name: &str) -> Datum {
 fn fused(step: &mut Step<'_, '_>, name: &str) -> Result<Vec<Datum>, Halt> {
     let ir = step.ir();
     let mut data = vec![contract(step, name), step.operands()[2].clone()];
-    for name in step.op().attr(ir, "fused_ops").and_then(|it| it.as_array(ir)).unwrap() {
+    for name in step.op().attr(ir, "fused_ops").and_then(|list| list.as_array(ir)).unwrap() {
         let name = format!("tf.{}", name.as_str(ir).unwrap());
         data = vec![step.apply(&name, &data, step.result_type(0))];
     }
@@ -94,20 +98,22 @@ fn by_name(step: &mut Step<'_, '_>) -> Result<Vec<Datum>, Halt> {
 }
 
 fn layer_semantics() -> Interpreter {
-    let plain = ACTIVATIONS.into_iter().chain(["tf.BiasAdd"]);
-    plain
-        .fold(semantics::interpreter(), |it, name| it.op(name, by_name))
+    let mut interpreter = semantics::interpreter();
+    for name in ACTIVATIONS.into_iter().chain(["tf.BiasAdd"]) {
+        interpreter = interpreter.op(name, by_name);
+    }
+    interpreter
         .op("tf.MatMul", |step| Ok(vec![contract(step, "product")]))
         .op("tf.Conv2D", |step| Ok(vec![contract(step, "convolution")]))
         .op("tf._FusedMatMul", |step| fused(step, "product"))
         .op("tf._FusedConv2D", |step| fused(step, "convolution"))
 }
 
-const MOVERS: [&str; 3] = ["tf.Squeeze", "tf.SelectV2", "tf.Tanh"];
+const QUANTIZED_OPS: [&str; 3] = ["tf.Squeeze", "tf.SelectV2", "tf.Tanh"];
 
 /// Adds an op, with a round trip through a quantized type after it.
 fn quantized_op(site: &mut Site<'_>) {
-    let name = site.choose(&MOVERS);
+    let name = site.choose(&QUANTIZED_OPS);
     let ty = floats(site);
     let mut operands = vec![input(site)];
     if name == "tf.SelectV2" {
@@ -129,8 +135,14 @@ fn quantized(ctx: &Context) -> Generator {
 /// The casts lose nothing, so a value is the same in each of its forms.
 fn quantized_semantics() -> Interpreter {
     let casts = ["quantization.qcast", "quantization.dcast", "quantization.scast"];
-    let plain = MOVERS.into_iter().fold(semantics::interpreter(), |it, name| it.op(name, by_name));
-    casts.into_iter().fold(plain, |it, name| it.op(name, |step| Ok(step.operands().to_vec())))
+    let mut interpreter = semantics::interpreter();
+    for name in QUANTIZED_OPS {
+        interpreter = interpreter.op(name, by_name);
+    }
+    for name in casts {
+        interpreter = interpreter.op(name, |step| Ok(step.operands().to_vec()));
+    }
+    interpreter
 }
 
 suites! {

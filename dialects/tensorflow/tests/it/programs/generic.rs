@@ -6,8 +6,8 @@ use regionir_testkit::Generator;
 use super::{Suite, base};
 
 fn everything(ctx: &Context) -> Generator {
-    let others = ["tfl.while", "tf_device.cluster", "tf_device.launch"];
-    others.into_iter().fold(base::with_handles(base::generator(ctx)), |it, name| it.weight(name, 1))
+    let weights = [("tfl.while", 1), ("tf_device.cluster", 1), ("tf_device.launch", 1)];
+    base::with_weights(base::with_handles(base::generator(ctx)), &weights)
 }
 
 fn calls(ctx: &Context) -> Generator {

@@ -25,14 +25,18 @@ impl Handles {
     pub(super) fn generator(self, ctx: &Context) -> Generator {
         let plain = base::generator(ctx).without(Feature::Declarations).ops(20..=50).max_slots(3);
         // A `func.call` picks any function, and makes up the handles to pass.
-        let plain = match self.may_alias {
-            true => plain,
-            false => plain.without(Feature::Duplicates).weight("func.call", 0),
+        let plain = if self.may_alias {
+            plain
+        } else {
+            plain.without(Feature::Duplicates).weight("func.call", 0)
         };
         let off = ["variable", "tf.If", "tf.Case", "tf.While", "tf.WhileRegion", "call"];
-        let plain = off.into_iter().fold(plain, |it, name| it.weight(name, 0)).weight("pure", 15);
+        let mut generator =
+            base::with_weights(plain, &off.map(|name| (name, 0))).weight("pure", 15);
         let hooks: [(_, _, Hook); 7] = [
-            ("create", 3, |this, site| _ = (this.create)(site)),
+            ("create", 3, |this, site| {
+                (this.create)(site);
+            }),
             ("touch", 40, Self::touch_any),
             ("if", 6, |this, site| this.branch(site, "tf.If")),
             ("case", 3, |this, site| this.branch(site, "tf.Case")),
@@ -40,9 +44,10 @@ impl Handles {
             ("while_region", 4, Self::region_loop),
             ("partitioned_call", 5, Self::call),
         ];
-        hooks.into_iter().fold(plain, |it, (name, weight, hook)| {
-            it.hook(name, move |site| hook(self, site)).weight(name, weight)
-        })
+        for (name, weight, hook) in hooks {
+            generator = generator.hook(name, move |site| hook(self, site)).weight(name, weight);
+        }
+        generator
     }
 
     pub(super) fn any(self, site: &mut Site<'_>) -> Value {
@@ -99,9 +104,11 @@ impl Handles {
         (forwarded, results): (&[usize], &[Type]),
     ) -> FuncOp {
         site.build_function(&types(site, inputs), |site, arguments| {
-            touched.iter().for_each(|&at| (self.touch)(site, arguments[at]));
+            for &index in touched {
+                (self.touch)(site, arguments[index]);
+            }
             site.fill();
-            forwarded.iter().map(|&at| arguments[at]).chain(outputs(site, results)).collect()
+            forwarded.iter().map(|&index| arguments[index]).chain(outputs(site, results)).collect()
         })
     }
 
@@ -122,7 +129,7 @@ impl Handles {
             branches.push(site.reference(branch));
         }
         let results: Vec<Type> =
-            forwarded.iter().map(|&at| inputs[at].ty(site)).chain(results).collect();
+            forwarded.iter().map(|&index| inputs[index].ty(site)).chain(results).collect();
         for _ in 0..self.repeats(site, name == "tf.If" && !forwarded.is_empty()) {
             let selector = site.value(scalar(site, site.int_type(width)));
             let op = site.add_op(name, &[&[selector], &inputs[..]].concat(), &results);
@@ -151,7 +158,7 @@ impl Handles {
         let slots = types(site, &inputs);
         let cond = site.build_function(&slots, |site, _| vec![flag(site)]);
         let body = site.build_function(&slots, next_values);
-        let [cond, body] = [cond, body].map(|it| site.reference(it));
+        let [cond, body] = [cond, body].map(|function| site.reference(function));
         for _ in 0..self.repeats(site, true) {
             let op = site.add_op("tf.While", &inputs, &slots);
             site.set_attr(op, "cond", cond);
@@ -164,7 +171,9 @@ impl Handles {
     fn region_loop(self, site: &mut Site<'_>) {
         let mut inputs = self.inputs(site);
         let carries = site.chance(1, 2);
-        inputs.retain(|&it| !is_handle(site, it) || carries && held_type(site, it).is_some());
+        inputs.retain(|&input| {
+            !is_handle(site, input) || carries && held_type(site, input).is_some()
+        });
         let slots = types(site, &inputs);
         let mut state = site.state("tf.WhileRegion");
         state.add_operands(inputs).add_results(slots.iter().copied()).add_empty_regions(2);
@@ -186,7 +195,8 @@ impl Handles {
         let forwarded = some_handles(site, &inputs);
         let callee = self.function(site, &inputs, &[], (&forwarded, &results));
         let name = site.reference(callee);
-        let results = callee.signature(site).1.to_vec();
+        let (_, results) = callee.signature(site);
+        let results = results.to_vec();
         for _ in 0..site.number(1..=2) {
             let op = site.add_op("tf.StatefulPartitionedCall", &inputs, &results);
             site.set_attr(op, "f", name);
@@ -209,7 +219,7 @@ pub(super) fn held_type(ir: &Ir, handle: Value) -> Option<Type> {
 }
 
 fn in_scope(site: &mut Site<'_>) -> Vec<Value> {
-    site.values_in_scope().into_iter().filter(|&it| is_handle(site, it)).collect()
+    site.values_in_scope().into_iter().filter(|&value| is_handle(site, value)).collect()
 }
 
 fn types(ir: &Ir, values: &[Value]) -> Vec<Type> {
@@ -217,7 +227,7 @@ fn types(ir: &Ir, values: &[Value]) -> Vec<Type> {
 }
 
 fn handle_positions(ir: &Ir, values: &[Value]) -> Vec<usize> {
-    (0..values.len()).filter(|&at| is_handle(ir, values[at])).collect()
+    (0..values.len()).filter(|&index| is_handle(ir, values[index])).collect()
 }
 
 fn some_handles(site: &mut Site<'_>, values: &[Value]) -> Vec<usize> {
@@ -228,7 +238,8 @@ fn some_handles(site: &mut Site<'_>, values: &[Value]) -> Vec<usize> {
 fn flag(site: &mut Site<'_>) -> Value {
     let ty = scalar(site, site.bool_type());
     let handles = in_scope(site).into_iter();
-    let variables: Vec<_> = handles.filter_map(|it| Some((it, held_type(site, it)?))).collect();
+    let variables: Vec<_> =
+        handles.filter_map(|handle| Some((handle, held_type(site, handle)?))).collect();
     if variables.is_empty() || site.chance(1, 2) {
         return site.value(ty);
     }
@@ -238,10 +249,11 @@ fn flag(site: &mut Site<'_>) -> Value {
     tf::cast(&mut site.builder(), loc, value, ty)
 }
 
-/// What the body of a loop hands to the next turn. Each handle stays in its slot.
+/// What the body of a loop hands to the next iteration. Each handle stays in its slot.
 fn next_values(site: &mut Site<'_>, arguments: &[Value]) -> Vec<Value> {
     site.fill();
-    let data: Vec<Value> = arguments.iter().copied().filter(|&it| !is_handle(site, it)).collect();
+    let data: Vec<Value> =
+        arguments.iter().copied().filter(|&value| !is_handle(site, value)).collect();
     let mut data = outputs(site, &types(site, &data)).into_iter();
     let next = |&old: &Value| if is_handle(site, old) { Some(old) } else { data.next() };
     arguments.iter().filter_map(next).collect()

@@ -23,9 +23,12 @@ pub(super) fn assign(site: &mut Site<'_>, cluster: Op) {
     let cores = site.number(1..=places.len().min(2));
     let assignment = draw(site, places.clone(), cores).concat();
     // Each entry is a tag, which is 8 times its field plus its kind, and then its bytes.
-    let repeated = |site: &mut Site<'_>, field: u8, numbers: &[u8]| match site.chance(3, 4) {
-        true => [&[8 * field + 2, numbers.len() as u8], numbers].concat(),
-        false => numbers.iter().flat_map(|&number| [8 * field, number]).collect(),
+    let repeated = |site: &mut Site<'_>, field: u8, numbers: &[u8]| {
+        if site.chance(3, 4) {
+            [&[8 * field + 2, numbers.len() as u8], numbers].concat()
+        } else {
+            numbers.iter().flat_map(|&number| [8 * field, number]).collect()
+        }
     };
     let entries = vec![
         repeated(site, 1, &mesh),
@@ -52,7 +55,9 @@ pub(super) fn sometimes_damage(site: &mut Site<'_>, cluster: Op) {
     match site.number(0..=60) {
         1 => topology.truncate(site.number(0..=topology.len())),
         2 => assignment.reverse(),
-        3 => drop(assignment.pop()),
+        3 => {
+            assignment.pop();
+        }
         _ => {}
     }
     set(site, cluster, "topology", |ctx| ctx.string_attr(topology));
@@ -75,7 +80,8 @@ fn system(site: &mut Site<'_>) -> (usize, usize) {
         set(site, module, "tf.devices", |ctx| ctx.array_attr(&names));
     }
     let names = module.attr(site, "tf.devices").unwrap().as_array(site).unwrap();
-    let count = |kind| names.iter().filter(|it| it.as_str(site).unwrap().contains(kind)).count();
+    let count =
+        |kind| names.iter().filter(|name| name.as_str(site).unwrap().contains(kind)).count();
     (count(":CPU:"), count(":TPU:") / count(":CPU:"))
 }
 

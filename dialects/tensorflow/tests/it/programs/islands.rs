@@ -40,7 +40,7 @@ pub(super) fn effects(ctx: &Context) -> Generator {
     let weights = [("pure", 15), ("variable", 40), ("unknown", 3), ("shuffle", 3)];
     let devices = [("tf_device.launch", 2), ("tf_device.cluster", 1)];
     let generator = base::generator(ctx).without(Feature::Declarations).hook("shuffle", shuffle);
-    weights.into_iter().chain(devices).fold(generator, |it, (name, weight)| it.weight(name, weight))
+    base::with_weights(base::with_weights(generator, &weights), &devices)
 }
 
 /// Adds state whose ops TensorFlow lets pass each other where the interpreter would not.
@@ -64,9 +64,10 @@ fn parallel(site: &mut Site<'_>) {
     let held = regionir_tensorflow::tf_type::subtypes(site, handle.ty(site))[0];
     let value = site.value(held);
     for _ in 0..site.number(1..=4) {
-        let op = match site.chance(1, 4) {
-            true => site.add_op("tf.ReadVariableOp", &[handle], &[held]),
-            false => site.add_op("tf.AssignVariableOp", &[handle, value], &[]),
+        let op = if site.chance(1, 4) {
+            site.add_op("tf.ReadVariableOp", &[handle], &[held])
+        } else {
+            site.add_op("tf.AssignVariableOp", &[handle, value], &[])
         };
         let ids = site.choose(&["p0:0", "p0:1", "p0:0,r1:0", "p0:0,r1:1", "p0:1,r1:1", "r2:0"]);
         set(site, op, "_parallel_execution_ids", |ctx| ctx.string_attr(ids));

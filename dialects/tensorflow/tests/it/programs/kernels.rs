@@ -1,4 +1,4 @@
-//! TensorFlow's kernels on scalars. They compute real values, and ask nothing of the table of ops,
+//! TensorFlow's kernels on scalars. They compute real values, and do not consult the table of ops,
 //! so a mistake in that table shows as a change of behaviour.
 //!
 //! A kernel that fails is undefined here: a pass may erase it, but may not run it where it did not
@@ -13,8 +13,8 @@ use super::semantics::{self, shaped};
 
 type Data = Result<Vec<Datum>, Halt>;
 
-/// A loop that goes on after this many rounds is taken never to end.
-const MAX_ROUNDS: usize = 4;
+/// A loop that goes on after this many iterations is taken never to end.
+const MAX_ITERATIONS: usize = 4;
 
 pub(super) fn interpreter() -> Interpreter {
     let as_scalar = |ctx: &Context, ty: Type| {
@@ -66,8 +66,9 @@ fn to_integer(datum: &Datum) -> Result<i32, Halt> {
 fn constant(step: &mut Step<'_, '_>) -> Data {
     let value = step.op().attr(step.ir(), "value").ok_or_else(unsupported)?;
     let scalar = value.as_elements(step.ir()).filter(|elements| elements.len() == 1);
-    let float = scalar.and_then(|it| it.floats()?.next()).map(Datum::Float);
-    let int = scalar.and_then(|it| it.ints()?.next()).map(|it| step.int_result(0, it));
+    let float = scalar.and_then(|elements| elements.floats()?.next()).map(Datum::Float);
+    let int =
+        scalar.and_then(|elements| elements.ints()?.next()).map(|int| step.int_result(0, int));
     Ok(vec![float.or(int).unwrap_or(Datum::Constant(value))])
 }
 
@@ -112,8 +113,10 @@ fn floor_mod(step: &mut Step<'_, '_>) -> Data {
 
 fn gather(step: &mut Step<'_, '_>) -> Data {
     let Datum::Constant(table) = step.operands()[0] else { return Err(unsupported()) };
-    let mut table =
-        table.as_elements(step.ir()).and_then(|it| it.ints()).ok_or_else(unsupported)?;
+    let mut table = table
+        .as_elements(step.ir())
+        .and_then(|elements| elements.ints())
+        .ok_or_else(unsupported)?;
     let index = usize::try_from(to_integer(&step.operands()[1])?).ok();
     let item = index.and_then(|index| table.nth(index));
     let item = item.ok_or_else(|| Halt::Undefined("an index is out of range".into()))?;
@@ -152,7 +155,7 @@ fn placeholder(step: &mut Step<'_, '_>) -> Data {
 fn run_loop(step: &mut Step<'_, '_>) -> Data {
     let [cond, body] = [0, 1].map(|index| step.op().region_at(step.ir(), index));
     let mut values = step.operands().to_vec();
-    for _ in 0..MAX_ROUNDS {
+    for _ in 0..MAX_ITERATIONS {
         let flags = step.run_region(cond, &values)?;
         if to_integer(flags.first().ok_or_else(unsupported)?)? == 0 {
             return Ok(values);

@@ -12,7 +12,7 @@ use super::{Suite, base, hardware};
 fn straight(ctx: &Context) -> Generator {
     let generator = base::generator(ctx).only(["cast", "identity"]).max_depth(2);
     let weights = [("pure", 60), ("variable", 12), ("unknown", 4), ("tf.IfRegion", 3)];
-    weights.into_iter().fold(generator, |it, (name, weight)| it.weight(name, weight))
+    base::with_weights(generator, &weights)
 }
 
 /// Fills the block with about `count` ops, and gives the values to end it with.
@@ -70,13 +70,15 @@ fn placed(ctx: &Context) -> Generator {
     })
 }
 
-/// Adds an `O` round random ops, and lets `mark` change each of those.
+/// Adds an `O` around random ops, and lets `mark` change each of those.
 fn scope<O: DeclaredOp>(site: &mut Site<'_>, mark: impl Fn(&mut Site<'_>, Op)) -> Op {
     let region = site.create_region();
     let types: Vec<Type> = site.build_block(region, &[], |site, _| {
         let count = site.number(0..=8);
         let values = fill(site, count);
-        site.block().ops(site).collect::<Vec<_>>().into_iter().for_each(|op| mark(site, op));
+        for op in site.block().ops(site).collect::<Vec<_>>() {
+            mark(site, op);
+        }
         site.add::<ReturnOp>(&values[..]).operand_types(site).collect()
     });
     let mut state = site.state(O::SCHEMA.name);

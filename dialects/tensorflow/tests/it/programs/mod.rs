@@ -141,7 +141,8 @@ impl Suite {
         let checker = Checker::new(self.generator()).interpreter((self.interpreter)());
         let checker = checker.cases(self.cases).calls(3).seed(1);
         let checker = if self.may_refuse { checker.allow_errors() } else { checker };
-        let summary = checker.try_check(self.pipeline()).unwrap_or_else(|it| panic!("{it}"));
+        let summary =
+            checker.try_check(self.pipeline()).unwrap_or_else(|failure| panic!("{failure}"));
         let wanted = summary.programs * u64::from(self.changes);
         assert!(summary.changed * 100 >= wanted, "too few programs changed: {summary:?}");
         assert!(summary.compared_runs > 0, "no behaviour was compared: {summary:?}");

@@ -19,7 +19,7 @@ fn constants(ctx: &Context) -> Generator {
 /// Uses a constant, mostly one from far above.
 fn use_constant(site: &mut Site<'_>) {
     let mut known = site.values_in_scope();
-    known.retain(|it| it.constant(site).is_some());
+    known.retain(|value| value.constant(site).is_some());
     let constant = if known.is_empty() || site.chance(1, 5) {
         site.fresh(base::scalar(site, site.f32_type()))
     } else {

@@ -74,7 +74,10 @@ impl Builder {
 
     fn values_of(&mut self, site: &mut Site<'_>, on_host: bool, types: &[Type]) -> Vec<Value> {
         let mut value_of = |&ty: &Type| {
-            let found = (0..3).find_map(|_| Some(self.value(site)).filter(|it| it.ty(site) == ty));
+            let found = (0..3).find_map(|_| {
+                let value = self.value(site);
+                (value.ty(site) == ty).then_some(value)
+            });
             found.unwrap_or_else(|| self.any_plain(site, on_host, &[ty]).result_at(site, 0))
         };
         types.iter().map(&mut value_of).collect()
@@ -115,7 +118,8 @@ impl Builder {
         let mut state = site.state(name);
         for index in 0..2 {
             let region = site.create_region();
-            let outer = [self.values.len(), self.strings.len()];
+            let outer_values = self.values.len();
+            let outer_strings = self.strings.len();
             site.build_block(region, if is_loop { types } else { &[] }, |site, arguments| {
                 self.values.extend(arguments);
                 self.fill(site, on_host, depth);
@@ -125,8 +129,8 @@ impl Builder {
                 };
                 site.add::<YieldOp>(&yielded[..]);
             });
-            self.values.truncate(outer[0]);
-            self.strings.truncate(outer[1]);
+            self.values.truncate(outer_values);
+            self.strings.truncate(outer_strings);
             state.add_region(region);
         }
         let op = site.builder().create_op(state.add_operands(operands).add_results(types.to_vec()));

@@ -23,7 +23,7 @@ fn reschedule(ir: &mut Ir, graph: GraphOp) {
     let nodes: HandleSet<Op> = body.ops(ir).collect();
     let inputs = |node: Op| -> Vec<usize> {
         let sources =
-            node.walk(ir).flat_map(|op| op.operands(ir)).filter_map(|it| it.defining_op(ir));
+            node.walk(ir).flat_map(|op| op.operands(ir)).filter_map(|value| value.defining_op(ir));
         sources.filter_map(|op| nodes.index_of(op)).collect()
     };
     let fetch = nodes.len() - 1;
@@ -40,7 +40,9 @@ fn reschedule(ir: &mut Ir, graph: GraphOp) {
             waits[node] += 1;
             waiters[input].push(node);
         }
-        ready.extend((waits[node] == 0).then_some(node));
+        if waits[node] == 0 {
+            ready.push(node);
+        }
     }
     ir.erase_ops(dead);
     let end = InsertionPoint::End(body.entry(ir).unwrap());
@@ -48,7 +50,9 @@ fn reschedule(ir: &mut Ir, graph: GraphOp) {
         ir.move_op(nodes[node], end);
         for &waiter in &waiters[node] {
             waits[waiter] -= 1;
-            ready.extend((waits[waiter] == 0).then_some(waiter));
+            if waits[waiter] == 0 {
+                ready.push(waiter);
+            }
         }
     }
 }
@@ -73,7 +77,9 @@ fn check(
     let reorder = pass::from_fn("reschedule", "Reorders graphs", |ir, module, _| {
         check_islands(ir, module)?;
         let graphs: Vec<GraphOp> = module.walk_of(ir).collect();
-        graphs.into_iter().for_each(|graph| reschedule(ir, graph));
+        for graph in graphs {
+            reschedule(ir, graph);
+        }
         Ok(())
     });
     let mark = pass::from_fn("mark", "Says that arguments may alias", |ir, function, _| {
@@ -128,7 +134,7 @@ fn endless_loops_keep_their_place_among_unknown_ops() {
 }
 
 #[test]
-fn islands_without_control_edges_do_not() {
+fn islands_without_control_edges_change_behaviour_in_another_order() {
     let split =
         "func.func(tf-functional-to-executor-conversion,tf-executor-split-into-island-per-op)";
     assert_eq!(

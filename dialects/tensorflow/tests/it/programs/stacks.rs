@@ -23,7 +23,9 @@ fn create(site: &mut Site<'_>) -> Value {
     let stack = op.result_at(site, 0);
     let scalar = tf_type::element(site, element_type(site, stack));
     set(site, op, "elem_type", |ctx| ctx.type_attr(scalar));
-    (0..site.number(1..=3)).for_each(|_| push(site, stack));
+    for _ in 0..site.number(1..=3) {
+        push(site, stack);
+    }
     stack
 }
 
@@ -76,9 +78,11 @@ fn undefined(step: &Step<'_, '_>) -> Halt {
 
 fn numbers(step: &Step<'_, '_>, datum: &Datum) -> Result<Vec<i64>, Halt> {
     let Datum::Constant(attr) = datum else { return Err(undefined(step)) };
-    let ints =
-        attr.as_elements(step.ir()).and_then(|it| it.ints()).ok_or_else(|| undefined(step))?;
-    Ok(ints.filter_map(|it| it.to()).collect())
+    let ints = attr
+        .as_elements(step.ir())
+        .and_then(|elements| elements.ints())
+        .ok_or_else(|| undefined(step))?;
+    Ok(ints.filter_map(|int| int.to()).collect())
 }
 
 fn items(step: &Step<'_, '_>, datum: &Datum) -> Result<Vec<Datum>, Halt> {
@@ -114,7 +118,7 @@ fn row(step: &Step<'_, '_>, index: usize) -> Result<(Vec<Datum>, usize), Halt> {
     let rows = items(step, &step.operands()[0])?;
     let start = numbers(step, &step.operands()[index])?;
     let rank = step.operand_type(0).shape(step.ir()).map(<[_]>::len);
-    let is_aligned = rank == Some(start.len()) && start[1..].iter().all(|&it| it == 0);
+    let is_aligned = rank == Some(start.len()) && start[1..].iter().all(|&offset| offset == 0);
     let at = usize::try_from(start[0]).ok().filter(|&at| is_aligned && at < rows.len());
     Ok((rows, at.ok_or_else(|| undefined(step))?))
 }
@@ -130,8 +134,8 @@ fn on_sizes(step: &mut Step<'_, '_>, sign: i64) -> Data {
     if step.result_type(0).shape(step.ir()) != Some(&[Some(1)]) {
         return step.as_declared();
     }
-    let [a, b] = [0, 1].map(|at| numbers(step, &step.operands()[at]));
-    list(step, vec![a?[0] + sign * b?[0]])
+    let [left, right] = [0, 1].map(|at| numbers(step, &step.operands()[at]));
+    list(step, vec![left?[0] + sign * right?[0]])
 }
 
 fn interpreter() -> Interpreter {

@@ -190,9 +190,10 @@ pub(super) fn interpreter() -> Interpreter {
         .op("tf_executor.graph", |step| {
             let mut fetched = step.run_region(step.op().region_at(step.ir(), 0), &[])?;
             fetched.truncate(step.op().results(step.ir()).len());
-            match fetched.contains(&dead(step)) {
-                true => Err(Halt::Undefined("a graph fetches a dead value".into())),
-                false => Ok(fetched),
+            if fetched.contains(&dead(step)) {
+                Err(Halt::Undefined("a graph fetches a dead value".into()))
+            } else {
+                Ok(fetched)
             }
         })
         .op("tf_executor.island", |step| {
@@ -232,7 +233,7 @@ pub(super) fn interpreter() -> Interpreter {
         })
 }
 
-/// Whether the fetch waits for `node`, at any remove.
+/// Whether the fetch waits for `node`, directly or not.
 fn is_fetched(ir: &Ir, node: Op) -> bool {
     let graph = node.parent_region(ir).unwrap();
     let mut waiting: HandleSet<Op> = [node].into_iter().collect();

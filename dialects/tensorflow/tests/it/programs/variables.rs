@@ -61,7 +61,9 @@ fn any_use(site: &mut Site<'_>, handle: Value) {
             let value = site.value(held);
             site.add_op("tf.AssignAddVariableOp", &[handle, value], &[]);
         }
-        1 => _ = site.add_op("tf.Opaque", &[handle], &[held]),
+        1 => {
+            site.add_op("tf.Opaque", &[handle], &[held]);
+        }
         2 => {
             let index = site.value(scalar(site, site.int_type(32)));
             site.add_op("tf.ResourceGather", &[handle, index], &[held]);
@@ -73,12 +75,13 @@ fn any_use(site: &mut Site<'_>, handle: Value) {
 /// A branch that yields a handle: one that both regions capture, or either of two.
 fn yield_handles(site: &mut Site<'_>, handles: Handles, may_differ: bool) {
     let first = handles.any(site);
-    let other = Some(handles.any(site)).filter(|it| may_differ && it.ty(site) == first.ty(site));
+    let other = handles.any(site);
+    let second = if may_differ && other.ty(site) == first.ty(site) { other } else { first };
     let flag = site.value(scalar(site, site.bool_type()));
     let mut state = site.state("tf.IfRegion");
     state.add_operands([flag]).add_results([first.ty(site)]).add_empty_regions(2);
     let op = site.builder().create_op(&state);
-    for (index, handle) in [first, other.unwrap_or(first)].into_iter().enumerate() {
+    for (index, handle) in [first, second].into_iter().enumerate() {
         site.build_block(op.region_at(site, index), &[], |site, _| {
             site.fill();
             site.add_op("tf.Yield", &[handle], &[]);
@@ -90,7 +93,7 @@ fn yield_handles(site: &mut Site<'_>, handles: Handles, may_differ: bool) {
 
 fn in_main(ctx: &Context, handles: Handles) -> Generator {
     let generator =
-        handles.generator(ctx).hook("yield", move |it| yield_handles(it, handles, false));
+        handles.generator(ctx).hook("yield", move |site| yield_handles(site, handles, false));
     generator.weight("yield", 2).weight("tf_device.launch", if handles.may_alias { 2 } else { 0 })
 }
 
@@ -131,7 +134,7 @@ fn whole_main(generator: Generator) -> Generator {
     })
 }
 
-fn choices(ctx: &Context, handles: Handles) -> Generator {
+fn with_branching_handles(ctx: &Context, handles: Handles) -> Generator {
     let generator = handles.generator(ctx).weight("partitioned_call", 15).weight("while", 10);
     whole_main(generator.hook("yield", move |site| yield_handles(site, handles, true)))
 }
@@ -176,8 +179,8 @@ suites! {
     main_lifting: suite(MAIN, |ctx| whole_main(in_main(ctx, PLAIN))),
     main_lifting_hazards:
         suite(MAIN, |ctx| whole_main(in_main(ctx, HAZARDS))).not_in_tensorflow(),
-    localizing: suite(LOCALIZE, |ctx| choices(ctx, Handles { create: named, ..PLAIN })),
+    localizing: suite(LOCALIZE, |ctx| with_branching_handles(ctx, Handles { create: named, ..PLAIN })),
     localizing_hazards:
-        suite(LOCALIZE, |ctx| choices(ctx, Handles { create: named_or_unknown, ..HAZARDS }))
+        suite(LOCALIZE, |ctx| with_branching_handles(ctx, Handles { create: named_or_unknown, ..HAZARDS }))
             .not_in_tensorflow().changes(30),
 }
