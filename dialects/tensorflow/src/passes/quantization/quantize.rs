@@ -2,7 +2,7 @@
 
 use regionir::prelude::*;
 use regionir::transforms::pass::{Pass, PassContext, PassOption};
-use regionir::transforms::patterns::Patterns;
+use regionir::transforms::patterns::{self, Patterns};
 
 use super::cancel::{cancel_round_trip, cancel_storage_casts};
 use super::casts::{self, DEQUANTIZE, QUANTIZE, STORAGE_CAST, Side, TRAIT};
@@ -22,25 +22,17 @@ use crate::passes::greedy;
 #[doc(alias = "quant-quantize")]
 pub fn quantize(ir: &mut Ir, root: impl Into<Op>, options: QuantizeOptions) -> Result<bool> {
     let root = root.into();
-    let outcome = std::cell::RefCell::new(Ok(()));
-    let note = |step: Result<bool>| {
-        step.unwrap_or_else(|error| {
-            *outcome.borrow_mut() = Err(error);
-            false
-        })
-    };
     let mut patterns = Patterns::new()
-        .on_name(STORAGE_CAST, cancel_storage_casts)
-        .on_name(DEQUANTIZE, |b, cast| quantize_users(b, cast, options));
+        .fallible()
+        .on_name(STORAGE_CAST, |b, cast| Ok(cancel_storage_casts(b, cast)))
+        .on_name(DEQUANTIZE, |b, cast| Ok(quantize_users(b, cast, options)));
     if !options.weights_only {
         patterns = patterns
-            .on_name(QUANTIZE, |b, cast| quantize_source(b, cast, options))
-            .on_name(DEQUANTIZE, |b, cast| note(same_scale::rewrite_users(b, cast, options.target)))
-            .on_name(STORAGE_CAST, |b, cast| note(same_scale::average_in_float(b, cast)));
+            .on_name(QUANTIZE, |b, cast| Ok(quantize_source(b, cast, options)))
+            .on_name(DEQUANTIZE, |b, cast| same_scale::rewrite_users(b, cast, options.target))
+            .on_name(STORAGE_CAST, same_scale::average_in_float);
     }
-    let mut has_changed = greedy::apply(ir, root, &patterns);
-    drop(patterns);
-    outcome.into_inner()?;
+    let mut has_changed = patterns::apply_with(ir, root, &patterns, greedy::options())?.has_changed;
 
     let keeps_round_trips = options.weights_only && options.target == OpSet::Xla;
     if !keeps_round_trips {
