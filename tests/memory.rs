@@ -20,13 +20,43 @@ const LOOP: &str = "func.func @f(%n: index, %a: i64) -> i64 {
   return %v : i64
 }";
 
-/// Runs `job` until its tables have their size, and then checks that `count` more add no byte.
+/// Enough runs of a job for every table to reach its size.
+const WARM_UP_RUNS: usize = 20;
+
+/// The bytes of a copy of `ir`. A copy has no spare capacity in which a small leak could hide.
+fn bytes_in_use(ir: &Ir) -> u64 {
+    allocation_counter::measure(|| drop(ir.clone())).bytes_total
+}
+
+/// Runs `job` until the tables have their size, and then checks that `count` more runs neither
+/// keep another byte of the heap nor use another byte of what `ir` has allocated already.
 #[track_caller]
-fn check_steady(count: usize, mut job: impl FnMut(usize)) {
-    let first = allocation_counter::measure(|| (0..200).for_each(&mut job));
-    assert!(first.bytes_current > 0, "allocations are not counted");
-    let later = allocation_counter::measure(|| (0..count).for_each(&mut job));
-    assert_eq!(later.bytes_current, 0);
+fn check_steady(ir: &mut Ir, count: usize, mut job: impl FnMut(&mut Ir, usize)) {
+    let mut bytes_kept = |ir: &mut Ir, runs: usize| {
+        let counted = allocation_counter::measure(|| {
+            for index in 0..runs {
+                job(ir, index);
+            }
+        });
+        counted.bytes_current
+    };
+    assert!(bytes_kept(ir, WARM_UP_RUNS) > 0, "allocations are not counted");
+    let in_use = bytes_in_use(ir);
+
+    let kept = bytes_kept(ir, count);
+    assert_eq!(bytes_in_use(ir), in_use, "the `Ir` grew");
+    assert_eq!(kept, 0, "the heap grew");
+}
+
+#[test]
+#[should_panic(expected = "the `Ir` grew")]
+fn the_check_finds_a_leak_of_less_than_a_byte_for_each_run() {
+    let mut ir = Ir::new(&Context::new(Dialects::new()));
+    check_steady(&mut ir, 1000, |ir, index| {
+        if index == 0 {
+            ir.create_region();
+        }
+    });
 }
 
 #[test]
@@ -36,8 +66,8 @@ fn building_and_erasing_functions_takes_no_more_room() {
     let int = ctx.int_type(64);
     let loc = ctx.unknown_loc();
     let module = OpBuilder::new(&mut ir).create::<ModuleOp>(loc, ());
-    check_steady(FUNCTIONS, |index| {
-        let mut b = OpBuilder::new(&mut ir);
+    check_steady(&mut ir, FUNCTIONS, |ir, index| {
+        let mut b = OpBuilder::new(ir);
         let inputs = vec![int; 1 + index % 9];
         b.set_insertion_point_to_end(module.body(&b));
         let function = b.create::<func::FuncOp>(loc, ("f", ctx.function_type(&inputs, &inputs)));
@@ -54,9 +84,9 @@ fn building_and_erasing_functions_takes_no_more_room() {
 #[test]
 fn parsing_and_transforming_takes_no_more_room() {
     let mut ir = Ir::new(&Context::new(dialects::standard()));
-    check_steady(FUNCTIONS / 20, |_| {
+    check_steady(&mut ir, FUNCTIONS / 20, |ir, _| {
         let module = ir.parse(LOOP).unwrap();
-        assert!(canonicalize::run(&mut ir, module));
+        assert!(canonicalize::run(ir, module));
         ir.erase_op(module);
         assert!(ir.parse(&LOOP[..LOOP.len() - 20]).is_err());
     });
