@@ -85,47 +85,66 @@ fn pick<T>(items: impl IntoIterator<Item = T>, index: Index) -> Option<T> {
     (!items.is_empty()).then(|| items.swap_remove(index.index(items.len())))
 }
 
-fn damage(ir: &mut Ir, module: ModuleOp, kind: u8, [a, b, c]: [Index; 3]) -> Option<()> {
-    let op = pick(module.body(ir).walk(ir), a)?;
-    let blocks: Vec<Block> =
-        module.walk(ir).flat_map(|op| op.regions(ir)).flat_map(|it| it.blocks(ir)).collect();
+/// Makes one edit of this `kind`, and returns the op that it picked, unless the edit does not apply.
+/// `choices` pick the op, a part of it, and what is put there.
+fn damage(ir: &mut Ir, module: ModuleOp, kind: u8, choices: [Index; 3]) -> Option<Op> {
+    let [op_index, part, other] = choices;
+    let op = pick(module.body(ir).walk(ir), op_index)?;
+    let blocks: Vec<Block> = module
+        .walk(ir)
+        .flat_map(|op| op.regions(ir))
+        .flat_map(|region| region.blocks(ir))
+        .collect();
     let values = module
         .walk(ir)
         .flat_map(|op| op.results(ir))
-        .chain(blocks.iter().flat_map(|it| it.arguments(ir)));
-    let value = pick(values, c)?;
-    let attr = ir.parse_attr(pick(ATTRS, c)?).unwrap();
-    let property = pick(op.schema(ir)?.properties, b).map_or("t.note", |property| property.name);
-    let region = pick(op.regions(ir), b);
+        .chain(blocks.iter().flat_map(|block| block.arguments(ir)));
+    let value = pick(values, other)?;
+    let attr = ir.parse_attr(pick(ATTRS, other)?).unwrap();
+    let property = pick(op.schema(ir)?.properties, part).map_or("t.note", |property| property.name);
+    let region = pick(op.regions(ir), part);
     let inner = region.and_then(|region| region.entry(ir));
     match kind {
-        0 => ir.set_operand(op, pick(0..op.operands(ir).len(), b)?, value),
+        0 => ir.set_operand(op, pick(0..op.operands(ir).len(), part)?, value),
         1 => ir.add_operands(op, &[value]),
-        2 => ir.remove_operands(op, pick(0..op.operands(ir).len(), b)),
+        2 => ir.remove_operands(op, pick(0..op.operands(ir).len(), part)),
         3 => ir.set_operands(op, &[]),
-        4 => _ = ir.add_result(op, value.ty(ir)),
-        5 => ir.set_type(pick(op.results(ir).chain(op.operands(ir)), b)?, value.ty(ir)),
+        4 => {
+            ir.add_result(op, value.ty(ir));
+        }
+        5 => ir.set_type(pick(op.results(ir).chain(op.operands(ir)), part)?, value.ty(ir)),
         6 | 7 => ir.set_attr(op, property, attr),
-        8 => _ = ir.remove_attr(op, property),
+        8 => {
+            ir.remove_attr(op, property);
+        }
         9 => ir.set_properties(op, Some(attr)),
         10 => ir.detach_op(op),
         11 => ir.detach_block(inner?),
-        12 => _ = ir.add_argument(inner?, ir.unknown_loc(), value.ty(ir)),
-        13 => _ = ir.split_block(InsertionPoint::Before(op)),
-        14 => ir.set_successor(op, pick(0..op.successors(ir).len(), b)?, pick(blocks, c)?),
+        12 => {
+            ir.add_argument(inner?, ir.unknown_loc(), value.ty(ir));
+        }
+        13 => {
+            ir.split_block(InsertionPoint::Before(op));
+        }
+        14 => ir.set_successor(op, pick(0..op.successors(ir).len(), part)?, pick(blocks, other)?),
         15 => {
-            let block = pick(blocks, c)
-                .filter(|it| !it.parent_op(ir).is_some_and(|it| op.is_ancestor_of(ir, it)))?;
+            let block = pick(blocks, other)?;
+            if block.parent_op(ir).is_some_and(|parent| op.is_ancestor_of(ir, parent)) {
+                return None;
+            }
             ir.move_op(op, InsertionPoint::End(block));
         }
         16 => {
-            let argument = pick(inner?.arguments(ir), c).filter(|&it| it != value)?;
+            let argument = pick(inner?.arguments(ir), other)?;
+            if argument == value {
+                return None;
+            }
             ir.replace_all_uses(argument, value);
             ir.remove_arguments(inner?, [argument.index(ir)]);
         }
-        _ => rename(ir, op, pick(ir.dialects().flat_map(|dialect| dialect.ops()), c)?.name),
+        _ => rename(ir, op, pick(ir.dialects().flat_map(|dialect| dialect.ops()), other)?.name),
     }
-    Some(())
+    Some(op)
 }
 
 /// Replaces `op` by one that differs only in its name.

@@ -31,13 +31,13 @@ proptest! {
 
     #[test]
     fn trees_agree_with_removing_each_block(targets in vec(vec(0..100usize, 0..4), 1..12)) {
-        let edges: Vec<Vec<_>> = targets.iter().map(|list| list.iter().map(|it| it % targets.len()).collect()).collect();
+        let edges: Vec<Vec<_>> = targets.iter().map(|list| list.iter().map(|target| target % targets.len()).collect()).collect();
         let mut ir = new_ir();
         let region = ir.create_region();
         let blocks: Vec<_> = edges.iter().map(|_| ir.create_block(ir.unknown_loc(), &[])).collect();
         for (&block, targets) in blocks.iter().zip(&edges) {
             ir.move_block(block, BlockPosition::End(region));
-            let branch = ir.create_op(state(&ir, "t.br").add_successors(targets.iter().map(|&it| blocks[it])));
+            let branch = ir.create_op(state(&ir, "t.br").add_successors(targets.iter().map(|&target| blocks[target])));
             ir.move_op(branch, InsertionPoint::End(block));
         }
         let tree = DominatorTree::new(&ir, region);
@@ -50,7 +50,7 @@ proptest! {
         }
         let order = tree.pre_order();
         for (index, &block) in order.iter().enumerate() {
-            prop_assert_eq!(tree.parent(block), order[..index].iter().copied().rfind(|&it| tree.dominates(it, block)));
+            prop_assert_eq!(tree.parent(block), order[..index].iter().copied().rfind(|&earlier| tree.dominates(earlier, block)));
         }
     }
 }
@@ -69,7 +69,8 @@ fn dominance_reaches_into_nested_regions() {
         }) : () -> ()"#,
     );
     let [first, holder, nested, later, last] =
-        ["t.first", "t.holder", "t.nested", "t.later", "t.last"].map(|it| find(&ir, module, it));
+        ["t.first", "t.holder", "t.nested", "t.later", "t.last"]
+            .map(|name| find(&ir, module, name));
     let mut dominance = Dominance::new();
     let dominated = [first, holder, nested, last].map(|op| dominance.dominates(&ir, holder, op));
     assert_eq!(dominated, [false, true, true, false]);

@@ -18,7 +18,7 @@ fn uses_come_newest_first_and_keep_their_order_when_a_list_moves() {
     ir.insert_operands(b, 0, &[b.result_at(&ir, 0); 9]);
     ir.remove_operands(d, [0]);
     assert_eq!(
-        value.uses(&ir).map(|it| (it.op, it.index)).collect::<Vec<_>>(),
+        value.uses(&ir).map(|site| (site.op, site.index)).collect::<Vec<_>>(),
         [(d, 0), (b, 9), (c, 0)]
     );
 }
@@ -39,8 +39,8 @@ fn ops_stay_in_order_wherever_inserts_cluster() {
         for _ in 0..20_000 {
             let op = ir.create_op(&state(&ir, "t.new"));
             ir.move_op(op, place(module.body(&ir), anchor, latest));
-            assert!(op.prev_op(&ir).is_none_or(|it| it.is_before(&ir, op)));
-            assert!(op.next_op(&ir).is_none_or(|it| op.is_before(&ir, it)));
+            assert!(op.prev_op(&ir).is_none_or(|prev| prev.is_before(&ir, op)));
+            assert!(op.next_op(&ir).is_none_or(|next| op.is_before(&ir, next)));
             latest = op;
         }
         ir.check_integrity().unwrap();

@@ -3,11 +3,11 @@
 mod deep;
 mod dominance;
 mod edits;
+mod handle_maps;
 mod limits;
 mod misuse;
 mod model;
 mod numbers;
-mod side_tables;
 mod support;
 mod symbols;
 mod text;

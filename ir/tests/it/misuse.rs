@@ -59,23 +59,25 @@ fn check(cause: &str, misuse: impl FnOnce(&mut Ir, &Parts)) {
 
 #[test]
 fn a_stale_handle_whose_slot_is_reused() {
-    check("op was erased", |ir, it| _ = it.stale.name(ir));
-    check("op was erased", |ir, it| ir.erase_op(it.stale));
-    check("op was erased", |ir, it| ir.move_op(it.source, InsertionPoint::Before(it.stale)));
-    check("op was erased", |ir, it| ir.erase_ops([it.inner, it.stale]));
-    check("value was erased", |ir, it| ir.set_operand(it.outer, 0, it.stale_value));
-    check("value was erased", |ir, it| ir.set_operands(it.outer, &[it.stale_value]));
-    check("value was erased", |ir, it| ir.replace_op(it.source, [it.stale_value]));
-    check("value was erased", |ir, it| {
-        ir.replace_all_uses(it.source.result_at(ir, 0), it.stale_value)
+    check("op was erased", |ir, parts| _ = parts.stale.name(ir));
+    check("op was erased", |ir, parts| ir.erase_op(parts.stale));
+    check("op was erased", |ir, parts| {
+        ir.move_op(parts.source, InsertionPoint::Before(parts.stale))
     });
-    check("value was erased", |ir, it| {
-        _ = ir.create_op(state(ir, "t.new").add_operands([it.stale_value]))
+    check("op was erased", |ir, parts| ir.erase_ops([parts.inner, parts.stale]));
+    check("value was erased", |ir, parts| ir.set_operand(parts.outer, 0, parts.stale_value));
+    check("value was erased", |ir, parts| ir.set_operands(parts.outer, &[parts.stale_value]));
+    check("value was erased", |ir, parts| ir.replace_op(parts.source, [parts.stale_value]));
+    check("value was erased", |ir, parts| {
+        ir.replace_all_uses(parts.source.result_at(ir, 0), parts.stale_value)
     });
-    check("not mapped", |ir, it| {
+    check("value was erased", |ir, parts| {
+        _ = ir.create_op(state(ir, "t.new").add_operands([parts.stale_value]))
+    });
+    check("not mapped", |ir, parts| {
         let mut mapping = Mapping::new();
-        mapping.map_value(it.source.result_at(ir, 0), it.stale_value);
-        ir.clone_op_with(it.outer, &mut mapping);
+        mapping.map_value(parts.source.result_at(ir, 0), parts.stale_value);
+        ir.clone_op_with(parts.outer, &mut mapping);
     });
 }
 
@@ -112,16 +114,16 @@ fn a_type_attribute_or_location_of_another_context() {
     check(CAUSE, |ir, _| _ = name.as_str(ir));
     check(CAUSE, |ir, _| _ = declared.as_str(ir));
     check(CAUSE, |ir, _| _ = (ir.affine_expr(AffineKind::Dim(1)), expr.kind(ir)));
-    check(CAUSE, |ir, it| ir.set_type(it.source.result_at(ir, 0), ty));
-    check(CAUSE, |ir, it| _ = ir.add_result(it.source, ty));
-    check(CAUSE, |ir, it| _ = ir.add_argument(it.entry, ir.unknown_loc(), ty));
-    check(CAUSE, |ir, it| ir.set_attr(it.source, "a", attr));
-    check(CAUSE, |ir, it| ir.set_properties(it.source, Some(attr)));
+    check(CAUSE, |ir, parts| ir.set_type(parts.source.result_at(ir, 0), ty));
+    check(CAUSE, |ir, parts| _ = ir.add_result(parts.source, ty));
+    check(CAUSE, |ir, parts| _ = ir.add_argument(parts.entry, ir.unknown_loc(), ty));
+    check(CAUSE, |ir, parts| ir.set_attr(parts.source, "a", attr));
+    check(CAUSE, |ir, parts| ir.set_properties(parts.source, Some(attr)));
     check(CAUSE, |ir, _| _ = ir.create_op(state(ir, "t.new").add_results([ty])));
     check(CAUSE, |ir, _| _ = ir.create_op(state(ir, "t.new").set_properties(attr)));
     for loc in [point, other.name_loc("text", point)] {
         check(CAUSE, |ir, _| _ = (ir.name_loc("own", ir.unknown_loc()), loc.kind(ir)));
-        check(CAUSE, |ir, it| ir.set_loc(it.source, loc));
+        check(CAUSE, |ir, parts| ir.set_loc(parts.source, loc));
         check(CAUSE, |ir, _| _ = ir.create_block(loc, &[]));
         check(CAUSE, |ir, _| _ = ir.create_op(&OperationState::new(ir.op_name("t.new"), loc)));
     }
@@ -140,39 +142,49 @@ fn neither_hashes_nor_debug_text_show_the_context() {
 
 #[test]
 fn erasing_what_has_uses() {
-    check("'t.source': it still has uses, such as by 't.outer'", |ir, it| ir.erase_op(it.source));
-    check("still has uses", |ir, it| ir.erase_ops([it.inner, it.source]));
-    check("still has uses", |ir, it| ir.remove_results(it.source, [0]));
-    check("still has uses", |ir, it| ir.remove_arguments(it.entry, [0]));
-    check("still has uses", |ir, it| ir.erase_block(it.entry.next_block(ir).unwrap()));
-    check("still has predecessors", |ir, it| {
-        ir.merge_blocks(it.entry, it.entry.next_block(ir).unwrap(), &[])
+    check("'t.source': it still has uses, such as by 't.outer'", |ir, parts| {
+        ir.erase_op(parts.source)
     });
-    check("erased with it", |ir, it| ir.replace_op(it.source, it.source));
+    check("still has uses", |ir, parts| ir.erase_ops([parts.inner, parts.source]));
+    check("still has uses", |ir, parts| ir.remove_results(parts.source, [0]));
+    check("still has uses", |ir, parts| ir.remove_arguments(parts.entry, [0]));
+    check("still has uses", |ir, parts| ir.erase_block(parts.entry.next_block(ir).unwrap()));
+    check("still has predecessors", |ir, parts| {
+        ir.merge_blocks(parts.entry, parts.entry.next_block(ir).unwrap(), &[])
+    });
+    check("erased with it", |ir, parts| ir.replace_op(parts.source, parts.source));
 }
 
 #[test]
 fn moving_something_into_itself() {
-    let nested = |ir: &Ir, it: &Parts| it.inner.region_at(ir, 0);
-    check("moved into itself", |ir, it| ir.move_op(it.outer, InsertionPoint::After(it.inner)));
-    check("moved into itself", |ir, it| {
-        ir.move_block(it.entry, BlockPosition::End(nested(ir, it)))
+    let nested = |ir: &Ir, parts: &Parts| parts.inner.region_at(ir, 0);
+    check("moved into itself", |ir, parts| {
+        ir.move_op(parts.outer, InsertionPoint::After(parts.inner))
     });
-    check("moved into itself", |ir, it| ir.take_body(nested(ir, it), it.body));
-    check("lies in the one that it would replace", |ir, it| ir.take_body(it.body, nested(ir, it)));
-    check("moved into itself", |ir, it| ir.inline_region(it.body, BlockPosition::End(it.body)));
+    check("moved into itself", |ir, parts| {
+        ir.move_block(parts.entry, BlockPosition::End(nested(ir, parts)))
+    });
+    check("moved into itself", |ir, parts| ir.take_body(nested(ir, parts), parts.body));
+    check("is nested in the one that it would replace", |ir, parts| {
+        ir.take_body(parts.body, nested(ir, parts))
+    });
+    check("moved into itself", |ir, parts| {
+        ir.inline_region(parts.body, BlockPosition::End(parts.body))
+    });
 }
 
 #[test]
 fn wrong_positions_and_counts() {
-    check("operand #1 is out of range", |ir, it| ir.remove_operands(it.outer, [0, 1]));
-    check("result #2 is out of range", |ir, it| ir.insert_results(it.source, 2, &[ir.bool_type()]));
-    check("has 1 results, but 0 values", |ir, it| ir.replace_op(it.source, it.outer));
-    check("not in one block", |ir, it| _ = it.source.is_before(ir, it.inner));
-    check("already belongs to an op", |ir, it| {
-        _ = ir.create_op(state(ir, "t.new").add_region(it.body))
+    check("operand #1 is out of range", |ir, parts| ir.remove_operands(parts.outer, [0, 1]));
+    check("result #2 is out of range", |ir, parts| {
+        ir.insert_results(parts.source, 2, &[ir.bool_type()])
     });
-    check("belongs to an op", |ir, it| ir.erase_region(it.body));
+    check("has 1 results, but 0 values", |ir, parts| ir.replace_op(parts.source, parts.outer));
+    check("not in one block", |ir, parts| _ = parts.source.is_before(ir, parts.inner));
+    check("already belongs to an op", |ir, parts| {
+        _ = ir.create_op(state(ir, "t.new").add_region(parts.body))
+    });
+    check("belongs to an op", |ir, parts| ir.erase_region(parts.body));
 }
 
 #[test]

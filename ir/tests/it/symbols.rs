@@ -26,7 +26,7 @@ fn references_resolve_in_the_nearest_table() {
     };
     assert_eq!([resolve("t.inside", "@f"), resolve("t.inside", "@g")], [Some("t.f"), None]);
     assert_eq!(
-        ["@lib::@f", "@g", "@h", "@g::@f"].map(|it| resolve("t.deep", it)),
+        ["@lib::@f", "@g", "@h", "@g::@f"].map(|reference| resolve("t.deep", reference)),
         [Some("t.f"), Some("t.g"), Some("t.local"), None]
     );
 }

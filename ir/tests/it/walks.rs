@@ -34,7 +34,10 @@ fn walks_and_walkers_agree_on_both_orders() {
     let (ir, module) = parse(TEXT);
     let body = module.body(&ir);
     let a = find(&ir, module, "a");
-    assert_eq!([names(&ir, body.walk(&ir)), visited(|it| it, |_, _, _, _| {})], ["abcdef"; 2]);
+    assert_eq!(
+        [names(&ir, body.walk(&ir)), visited(|walker| walker, |_, _, _, _| {})],
+        ["abcdef"; 2]
+    );
     assert_eq!(
         [names(&ir, body.walk_post_order(&ir)), visited(Walker::post_order, |_, _, _, _| {})],
         ["bcdaef"; 2]
@@ -48,7 +51,7 @@ fn walks_and_walkers_agree_on_both_orders() {
 fn a_walker_skips_what_is_erased_moved_out_or_added() {
     let at = |trigger: &'static str, edit: fn(&mut Ir, ModuleOp, &mut Walker)| {
         visited(
-            |it| it,
+            |walker| walker,
             |ir, module, name, walker| {
                 if name == trigger {
                     edit(ir, module, walker)

@@ -15,6 +15,10 @@ use regionir_ir::*;
 use self::naive::{Naive, NaiveBlock, NaiveOp};
 use crate::support::{new_ir, seeded, state};
 
+/// Cloning stops at this many ops, so that the IR stays small.
+const MAX_OPS_TO_CLONE: usize = 60;
+
+/// The real IR and its model, with the random bytes that decide the current step.
 struct Pair {
     ir: Ir,
     naive: Naive,
@@ -54,6 +58,7 @@ const STEPS: &[(&str, Step)] = &[
 ];
 
 impl Pair {
+    /// A random number below `limit`.
     fn below(&mut self, limit: usize) -> usize {
         usize::from(self.choices.next().unwrap_or(0)) % limit
     }
@@ -98,7 +103,7 @@ impl Pair {
             }
             _ => index
                 .checked_sub(1)
-                .map_or(InsertionPoint::Start(block), |it| InsertionPoint::After(ops[it])),
+                .map_or(InsertionPoint::Start(block), |before| InsertionPoint::After(ops[before])),
         };
         Some((point, block, index))
     }
@@ -110,10 +115,10 @@ impl Pair {
         let position = match self.below(2) {
             0 => blocks
                 .get(index)
-                .map_or(BlockPosition::End(region), |&it| BlockPosition::Before(it)),
-            _ => index
-                .checked_sub(1)
-                .map_or(BlockPosition::Start(region), |it| BlockPosition::After(blocks[it])),
+                .map_or(BlockPosition::End(region), |&block| BlockPosition::Before(block)),
+            _ => index.checked_sub(1).map_or(BlockPosition::Start(region), |before| {
+                BlockPosition::After(blocks[before])
+            }),
         };
         Some((position, region, index))
     }
@@ -146,8 +151,8 @@ impl Pair {
             .add_successors(successors.clone());
         let region_count = self.below(3);
         let op = self.ir.create_op(state.add_empty_regions(region_count));
-        let (results, regions): (Vec<_>, Vec<_>) =
-            (op.results(&self.ir).collect(), op.regions(&self.ir).collect());
+        let results = op.results(&self.ir).to_vec();
+        let regions: Vec<_> = op.regions(&self.ir).collect();
         assert_eq!((results.len(), regions.len()), (types.len(), region_count));
         self.naive.types.extend(results.iter().copied().zip(types));
         self.naive.regions.extend(regions.iter().map(|&region| (region, Vec::new())));
@@ -209,14 +214,14 @@ impl Pair {
     }
 
     fn erase(&mut self, ops: &[Op], blocks: &[Block], edit: impl FnOnce(&mut Ir)) -> Option<bool> {
-        let doomed = self.naive.subtree(ops, blocks);
+        let erased = self.naive.subtree(ops, blocks);
         let is_allowed =
-            self.attempt(self.naive.can_erase(&doomed), edit, |naive| naive.erase(&doomed))?;
+            self.attempt(self.naive.can_erase(&erased), edit, |naive| naive.erase(&erased))?;
         let ir = &self.ir;
-        assert!(doomed.ops.iter().all(|&it| ir.contains(it) != is_allowed));
-        assert!(doomed.values.iter().all(|&it| ir.contains(it) != is_allowed));
-        assert!(doomed.blocks.iter().all(|&it| ir.contains(it) != is_allowed));
-        assert!(doomed.regions.iter().all(|&it| ir.contains(it) != is_allowed));
+        assert!(erased.ops.iter().all(|&op| ir.contains(op) != is_allowed));
+        assert!(erased.values.iter().all(|&value| ir.contains(value) != is_allowed));
+        assert!(erased.blocks.iter().all(|&block| ir.contains(block) != is_allowed));
+        assert!(erased.regions.iter().all(|&region| ir.contains(region) != is_allowed));
         Some(is_allowed)
     }
 
@@ -241,16 +246,14 @@ impl Pair {
         let op = self.op()?;
         let values: Vec<_> =
             (0..self.naive.ops[op].results.len()).map(|_| self.value()).collect::<Option<_>>()?;
-        let doomed = self.naive.subtree(&[op], &[]);
+        let erased = self.naive.subtree(&[op], &[]);
         let mut after = self.naive.clone();
-        self.naive.ops[op]
-            .results
-            .iter()
-            .zip(&values)
-            .for_each(|(&old, &new)| after.replace_uses(old, new, |_| true));
+        for (&old, &new) in self.naive.ops[op].results.iter().zip(&values) {
+            after.replace_uses(old, new, |_| true);
+        }
         let is_allowed =
-            after.can_erase(&doomed) && !values.iter().any(|it| doomed.values.contains(it));
-        after.erase(&doomed);
+            after.can_erase(&erased) && !values.iter().any(|value| erased.values.contains(value));
+        after.erase(&erased);
         self.attempt(is_allowed, |ir| ir.replace_op(op, &values), |naive| *naive = after)
     }
 
@@ -261,7 +264,7 @@ impl Pair {
         let ops = naive.blocks[block].ops.split_off(index);
         naive.blocks.insert(tail, NaiveBlock { arguments: Vec::new(), ops });
         if let Some(region) = naive.region_of(block) {
-            let index = naive.regions[region].iter().position(|&it| it == block)?;
+            let index = naive.regions[region].iter().position(|&other| other == block)?;
             naive.regions[region].insert(index + 1, tail);
         }
         Some(true)
@@ -279,10 +282,9 @@ impl Pair {
             is_allowed,
             |ir| ir.inline_block(source, point, &values),
             |naive| {
-                arguments
-                    .iter()
-                    .zip(&values)
-                    .for_each(|(&old, &new)| naive.replace_uses(old, new, |_| true));
+                for (&old, &new) in arguments.iter().zip(&values) {
+                    naive.replace_uses(old, new, |_| true);
+                }
                 let ops = std::mem::take(&mut naive.blocks[source].ops);
                 naive.blocks[block].ops.splice(index..index, ops);
                 naive.erase(&naive.subtree(&[], &[source]));
@@ -298,14 +300,14 @@ impl Pair {
     fn take_body(&mut self) -> Option<bool> {
         let to = self.region()?;
         let from = self.region()?;
-        let doomed = self.naive.subtree(&[], &self.naive.regions[to]);
+        let erased = self.naive.subtree(&[], &self.naive.regions[to]);
         let is_allowed =
-            !self.is_within(to, from) && !self.is_within(from, to) && self.naive.can_erase(&doomed);
+            !self.is_within(to, from) && !self.is_within(from, to) && self.naive.can_erase(&erased);
         self.attempt(
             is_allowed,
             |ir| ir.take_body(to, from),
             |naive| {
-                naive.erase(&doomed);
+                naive.erase(&erased);
                 naive.regions[to] = std::mem::take(&mut naive.regions[from]);
             },
         )
@@ -325,12 +327,17 @@ impl Pair {
     }
 
     fn clone_op(&mut self) -> Option<bool> {
-        let op = self.op().filter(|_| self.naive.ops.len() < 60)?;
+        let op = self.op()?;
+        if self.naive.ops.len() >= MAX_OPS_TO_CLONE {
+            return None;
+        }
         let mut mapping = Mapping::new();
         let source = self.naive.clone();
         let original = self.naive.subtree(&[op], &[]);
         let remapped = self.value().zip(self.value()).filter(|_| self.below(2) == 0);
-        remapped.inspect(|&(from, to)| mapping.map_value(from, to));
+        if let Some((from, to)) = remapped {
+            mapping.map_value(from, to);
+        }
         let copy = match self.below(2) {
             0 => self.ir.clone_op_with(op, &mut mapping),
             _ => self.ir.import(&self.ir.clone(), op, &mut mapping),
@@ -341,7 +348,10 @@ impl Pair {
     }
 
     fn clone_region(&mut self) -> Option<bool> {
-        let from = self.region().filter(|_| self.naive.ops.len() < 60)?;
+        let from = self.region()?;
+        if self.naive.ops.len() >= MAX_OPS_TO_CLONE {
+            return None;
+        }
         let (position, to, index) = self.position()?;
         let source = self.naive.clone();
         let mut mapping = Mapping::new();
@@ -354,7 +364,7 @@ impl Pair {
         );
         self.naive.regions[to].splice(
             index..index,
-            source.regions[from].iter().map(|&it| mapping.block(it).unwrap()),
+            source.regions[from].iter().map(|&block| mapping.block(block).unwrap()),
         );
         Some(true)
     }
@@ -366,32 +376,34 @@ impl Pair {
             0 => self.attempt(
                 true,
                 |ir| ir.replace_all_uses(old, new),
-                |it| it.replace_uses(old, new, |_| true),
+                |naive| naive.replace_uses(old, new, |_| true),
             ),
             _ => self.attempt(
                 true,
-                |ir| ir.replace_uses_if(old, new, |_, it| it.index % 2 == 0),
+                |ir| ir.replace_uses_if(old, new, |_, site| site.index % 2 == 0),
                 |naive| naive.replace_uses(old, new, |index| index % 2 == 0),
             ),
         }
     }
 
     fn change_operands(&mut self) -> Option<bool> {
-        let (op, value, values) = (self.op()?, self.value()?, self.several(5, Self::value));
+        let op = self.op()?;
+        let value = self.value()?;
+        let values = self.several(5, Self::value);
         let len = self.naive.ops[op].operands.len();
         let index = self.below(len + 2);
         let mask = self.below(256);
-        let is_doomed = move |index: &usize| mask >> (index % 8) & 1 == 1;
+        let is_removed = move |index: &usize| mask >> (index % 8) & 1 == 1;
         match self.below(4) {
             0 => self.attempt(
                 index < len,
                 |ir| ir.set_operand(op, index, value),
-                |it| it.ops[op].operands[index] = value,
+                |naive| naive.ops[op].operands[index] = value,
             ),
             1 => self.attempt(
                 true,
                 |ir| ir.set_operands(op, &values),
-                |it| it.ops[op].operands = values.clone(),
+                |naive| naive.ops[op].operands = values.clone(),
             ),
             2 => self.attempt(
                 index <= len,
@@ -402,12 +414,11 @@ impl Pair {
             ),
             _ => self.attempt(
                 true,
-                |ir| ir.remove_operands(op, (0..len).filter(is_doomed)),
+                |ir| ir.remove_operands(op, (0..len).filter(is_removed)),
                 |naive| {
-                    (0..len)
-                        .filter(is_doomed)
-                        .rev()
-                        .for_each(|index| _ = naive.ops[op].operands.remove(index));
+                    for index in (0..len).filter(is_removed).rev() {
+                        naive.ops[op].operands.remove(index);
+                    }
                 },
             ),
         }
@@ -431,7 +442,9 @@ impl Pair {
         let added = if is_result { op.results(ir) } else { block.arguments(ir) }
             .slice(index..index + types.len());
         list.splice(index..index, added.clone());
-        added.zip(types).for_each(|(value, ty)| assert!(naive.types.insert(value, ty).is_none()));
+        for (value, ty) in added.zip(types) {
+            assert!(naive.types.insert(value, ty).is_none());
+        }
         Some(true)
     }
 
@@ -447,9 +460,9 @@ impl Pair {
         };
         let indices: Vec<_> =
             (0..list.len()).filter(|index| mask >> (index % 8) & 1 == 1).collect();
-        let doomed: Vec<_> = indices.iter().map(|&index| list[index]).collect();
+        let erased: Vec<_> = indices.iter().map(|&index| list[index]).collect();
         self.attempt(
-            !doomed.iter().any(|&value| self.naive.is_used(value)),
+            !erased.iter().any(|&value| self.naive.is_used(value)),
             |ir| {
                 if is_result {
                     ir.remove_results(op, indices)
@@ -458,9 +471,9 @@ impl Pair {
                 }
             },
             |naive| {
-                naive.ops[op].results.retain(|value| !doomed.contains(value));
-                naive.blocks[block].arguments.retain(|value| !doomed.contains(value));
-                naive.types.retain(|value, _| !doomed.contains(&value));
+                naive.ops[op].results.retain(|value| !erased.contains(value));
+                naive.blocks[block].arguments.retain(|value| !erased.contains(value));
+                naive.types.retain(|value, _| !erased.contains(&value));
             },
         )
     }
@@ -474,17 +487,20 @@ impl Pair {
             return self.attempt(
                 is_allowed,
                 |ir| ir.set_successor(op, 0, new),
-                |it| it.ops[op].successors[0] = new,
+                |naive| naive.ops[op].successors[0] = new,
             );
         }
         self.attempt(
             true,
             |ir| ir.replace_block_uses(old, new),
             |naive| {
-                naive.ops.retain(|_, op| {
-                    op.successors.iter_mut().filter(|it| **it == old).for_each(|it| *it = new);
-                    true
-                });
+                for (_, op) in naive.ops.iter_mut() {
+                    for successor in &mut op.successors {
+                        if *successor == old {
+                            *successor = new;
+                        }
+                    }
+                }
             },
         )
     }
@@ -499,18 +515,20 @@ impl Pair {
             0 => self.attempt(
                 true,
                 |ir| ir.set_attr(op, "note", attr),
-                |it| it.ops[op].note = Some(attr),
+                |naive| naive.ops[op].note = Some(attr),
             ),
-            1 => {
-                self.attempt(true, |ir| _ = ir.remove_attr(op, "note"), |it| it.ops[op].note = None)
-            }
+            1 => self.attempt(
+                true,
+                |ir| _ = ir.remove_attr(op, "note"),
+                |naive| naive.ops[op].note = None,
+            ),
             2 => self.attempt(
                 true,
                 |ir| ir.set_properties(op, Some(attr)),
-                |it| it.ops[op].properties = Some(attr),
+                |naive| naive.ops[op].properties = Some(attr),
             ),
-            3 => self.attempt(true, |ir| ir.set_loc(op, loc), |it| it.ops[op].loc = loc),
-            _ => self.attempt(true, |ir| ir.set_type(value, ty), |it| it.types[value] = ty),
+            3 => self.attempt(true, |ir| ir.set_loc(op, loc), |naive| naive.ops[op].loc = loc),
+            _ => self.attempt(true, |ir| ir.set_type(value, ty), |naive| naive.types[value] = ty),
         }
     }
 }

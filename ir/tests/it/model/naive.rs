@@ -54,8 +54,12 @@ impl Naive {
 
     pub(super) fn subtree(&self, ops: &[Op], blocks: &[Block]) -> Subtree {
         let mut all = Subtree::default();
-        ops.iter().for_each(|&op| self.add_op(op, &mut all));
-        blocks.iter().for_each(|&block| self.add_block(block, &mut all));
+        for &op in ops {
+            self.add_op(op, &mut all);
+        }
+        for &block in blocks {
+            self.add_block(block, &mut all);
+        }
         all
     }
 
@@ -64,55 +68,64 @@ impl Naive {
         all.values.extend(&self.ops[op].results);
         for &region in &self.ops[op].regions {
             all.regions.push(region);
-            self.regions[region].iter().for_each(|&block| self.add_block(block, all));
+            for &block in &self.regions[region] {
+                self.add_block(block, all);
+            }
         }
     }
 
     fn add_block(&self, block: Block, all: &mut Subtree) {
         all.blocks.push(block);
         all.values.extend(&self.blocks[block].arguments);
-        self.blocks[block].ops.iter().for_each(|&op| self.add_op(op, all));
+        for &op in &self.blocks[block].ops {
+            self.add_op(op, all);
+        }
     }
 
     pub(super) fn is_used(&self, value: Value) -> bool {
         self.ops.values().any(|op| op.operands.contains(&value))
     }
 
-    pub(super) fn can_erase(&self, doomed: &Subtree) -> bool {
-        self.ops.iter().filter(|(op, _)| !doomed.ops.contains(op)).all(|(_, op)| {
-            !op.operands.iter().any(|value| doomed.values.contains(value))
-                && !op.successors.iter().any(|block| doomed.blocks.contains(block))
+    pub(super) fn can_erase(&self, erased: &Subtree) -> bool {
+        self.ops.iter().filter(|(op, _)| !erased.ops.contains(op)).all(|(_, op)| {
+            !op.operands.iter().any(|value| erased.values.contains(value))
+                && !op.successors.iter().any(|block| erased.blocks.contains(block))
         })
     }
 
-    pub(super) fn erase(&mut self, doomed: &Subtree) {
-        self.ops.retain(|op, _| !doomed.ops.contains(&op));
-        self.types.retain(|value, _| !doomed.values.contains(&value));
-        self.blocks.retain(|block, data| {
-            data.ops.retain(|op| !doomed.ops.contains(op));
-            !doomed.blocks.contains(&block)
-        });
-        self.regions.retain(|region, blocks| {
-            blocks.retain(|block| !doomed.blocks.contains(block));
-            !doomed.regions.contains(&region)
-        });
+    pub(super) fn erase(&mut self, erased: &Subtree) {
+        self.ops.retain(|op, _| !erased.ops.contains(&op));
+        self.types.retain(|value, _| !erased.values.contains(&value));
+        self.blocks.retain(|block, _| !erased.blocks.contains(&block));
+        self.regions.retain(|region, _| !erased.regions.contains(&region));
+        for (_, block) in self.blocks.iter_mut() {
+            block.ops.retain(|op| !erased.ops.contains(op));
+        }
+        for (_, blocks) in self.regions.iter_mut() {
+            blocks.retain(|block| !erased.blocks.contains(block));
+        }
     }
 
     pub(super) fn detach_op(&mut self, op: Op) {
-        self.block_of(op).inspect(|&block| self.blocks[block].ops.retain(|&it| it != op));
+        if let Some(block) = self.block_of(op) {
+            self.blocks[block].ops.retain(|&other| other != op);
+        }
     }
 
     pub(super) fn detach_block(&mut self, block: Block) {
-        self.region_of(block).inspect(|&region| self.regions[region].retain(|&it| it != block));
+        if let Some(region) = self.region_of(block) {
+            self.regions[region].retain(|&other| other != block);
+        }
     }
 
     pub(super) fn replace_uses(&mut self, old: Value, new: Value, pick: impl Fn(usize) -> bool) {
-        self.ops.retain(|_, op| {
+        for (_, op) in self.ops.iter_mut() {
             for (index, operand) in op.operands.iter_mut().enumerate() {
-                *operand = if *operand == old && pick(index) { new } else { *operand };
+                if *operand == old && pick(index) {
+                    *operand = new;
+                }
             }
-            true
-        });
+        }
     }
 
     /// Adds the copy that `mapping` describes of `source`'s `original`.
@@ -123,10 +136,12 @@ impl Naive {
         original: &Subtree,
         mapping: &Mapping,
     ) {
-        let values =
-            |list: &[Value]| list.iter().map(|&it| mapping.value(it).unwrap_or(it)).collect();
-        let blocks =
-            |list: &[Block]| list.iter().map(|&it| mapping.block(it).unwrap_or(it)).collect();
+        let values = |list: &[Value]| {
+            list.iter().map(|&value| mapping.value(value).unwrap_or(value)).collect()
+        };
+        let blocks = |list: &[Block]| {
+            list.iter().map(|&block| mapping.block(block).unwrap_or(block)).collect()
+        };
         for &value in &original.values {
             assert!(
                 self.types.insert(mapping.value(value).unwrap(), source.types[value]).is_none()
@@ -193,7 +208,11 @@ impl Naive {
                     .windows(2)
                     .all(|pair| pair[0].is_before(ir, pair[1]) && !pair[1].is_before(ir, pair[0]))
             );
-            let edges = self.ops.values().flat_map(|op| &op.successors).filter(|&&it| it == block);
+            let edges = self
+                .ops
+                .values()
+                .flat_map(|op| &op.successors)
+                .filter(|&&successor| successor == block);
             assert_eq!(
                 block
                     .uses(ir)
@@ -209,10 +228,16 @@ impl Naive {
             );
         }
         for (value, &ty) in self.types.iter() {
-            let uses =
-                self.ops.values().flat_map(|op| &op.operands).filter(|&&it| it == value).count();
-            let real =
-                value.uses(ir).filter(|it| self.ops[it.op].operands[it.index] == value).count();
+            let uses = self
+                .ops
+                .values()
+                .flat_map(|op| &op.operands)
+                .filter(|&&operand| operand == value)
+                .count();
+            let real = value
+                .uses(ir)
+                .filter(|site| self.ops[site.op].operands[site.index] == value)
+                .count();
             assert_eq!((value.ty(ir), real), (ty, uses));
         }
     }
