@@ -6,9 +6,9 @@ use crate::{Block, Definition, DominatorTree, Ir, Op, Region, Value};
 
 /// Answers dominance and post-dominance questions across nested regions.
 ///
-/// It makes the tree of a region of several blocks when first asked, and each query then costs the
-/// nesting depth. Ops may be added, moved and erased meanwhile, but after a change to a region's
-/// blocks or branches, [`invalidate`](Self::invalidate) it.
+/// It makes the tree of a region of several blocks when it first needs that, and each query then
+/// costs the nesting depth. Ops may be added, moved and erased meanwhile, but after a change to a
+/// region's blocks or branches, [`invalidate`](Self::invalidate) it.
 ///
 /// ```
 /// use regionir::Dominance;
@@ -40,7 +40,7 @@ pub struct Dominance {
 }
 
 impl Dominance {
-    /// One that has computed nothing yet.
+    /// An analysis that has computed nothing yet.
     pub fn new() -> Self {
         Self::default()
     }
@@ -66,7 +66,9 @@ impl Dominance {
     #[doc(alias = "properlyDominates")]
     pub fn is_available(&mut self, ir: &Ir, value: Value, user: impl Into<Op>) -> bool {
         let Some(block) = value.parent_block(ir) else { return false };
-        let Some((user, user_block)) = beside(ir, block, user.into()) else { return false };
+        let Some((user, user_block)) = ancestor_beside(ir, block, user.into()) else {
+            return false;
+        };
         match value.definition(ir) {
             Definition::Result(op) if user_block == block => {
                 op.is_before(ir, user) || is_graph(ir, block)
@@ -75,67 +77,91 @@ impl Dominance {
         }
     }
 
-    /// Whether `a` is `b`, holds it, or runs before it on every path to it.
-    pub fn dominates(&mut self, ir: &Ir, a: impl Into<Op>, b: impl Into<Op>) -> bool {
-        self.compare(ir, a.into(), b.into(), |a, b| a.is_before(ir, b), Self::block_dominates)
+    /// Whether `dominator` is `op`, holds it, or runs before it on every path to it.
+    pub fn dominates(&mut self, ir: &Ir, dominator: impl Into<Op>, op: impl Into<Op>) -> bool {
+        self.compare_ops(ir, Direction::Forward, dominator.into(), op.into())
     }
 
-    /// Whether `a` is `b`, holds it, or runs after it on every path from it.
-    pub fn post_dominates(&mut self, ir: &Ir, a: impl Into<Op>, b: impl Into<Op>) -> bool {
-        self.compare(ir, a.into(), b.into(), |a, b| b.is_before(ir, a), Self::block_post_dominates)
+    /// Whether `dominator` is `op`, holds it, or runs after it on every path from it.
+    pub fn post_dominates(&mut self, ir: &Ir, dominator: impl Into<Op>, op: impl Into<Op>) -> bool {
+        self.compare_ops(ir, Direction::Backward, dominator.into(), op.into())
     }
 
-    /// Whether `a` is `b`, holds it, or lies on every path to it.
-    pub fn block_dominates(&mut self, ir: &Ir, a: Block, b: Block) -> bool {
-        compare_blocks(ir, a, b, |region, b| self.tree(ir, region).dominates(a, b))
+    /// Whether `dominator` is `block`, holds it, or is on every path to it.
+    pub fn block_dominates(&mut self, ir: &Ir, dominator: Block, block: Block) -> bool {
+        self.compare_blocks(ir, Direction::Forward, dominator, block)
     }
 
-    /// Whether `a` is `b`, holds it, or lies on every path from it.
-    pub fn block_post_dominates(&mut self, ir: &Ir, a: Block, b: Block) -> bool {
-        compare_blocks(ir, a, b, |region, b| self.post_tree(ir, region).dominates(a, b))
+    /// Whether `dominator` is `block`, holds it, or is on every path from it.
+    pub fn block_post_dominates(&mut self, ir: &Ir, dominator: Block, block: Block) -> bool {
+        self.compare_blocks(ir, Direction::Backward, dominator, block)
     }
 
-    fn compare(
+    fn compare_ops(&mut self, ir: &Ir, direction: Direction, dominator: Op, op: Op) -> bool {
+        let Some(dominator_block) = dominator.parent_block(ir) else {
+            return dominator.is_ancestor_of(ir, op);
+        };
+        let Some((op, block)) = ancestor_beside(ir, dominator_block, op) else { return false };
+        if block != dominator_block {
+            return self.compare_blocks(ir, direction, dominator_block, block);
+        }
+        let is_in_order = match direction {
+            Direction::Forward => dominator.is_before(ir, op),
+            Direction::Backward => op.is_before(ir, dominator),
+        };
+        dominator == op || is_in_order || is_graph(ir, block)
+    }
+
+    fn compare_blocks(
         &mut self,
         ir: &Ir,
-        a: Op,
-        b: Op,
-        in_block: impl Fn(Op, Op) -> bool,
-        across_blocks: fn(&mut Self, &Ir, Block, Block) -> bool,
+        direction: Direction,
+        dominator: Block,
+        mut block: Block,
     ) -> bool {
-        let Some(block) = a.parent_block(ir) else { return a.is_ancestor_of(ir, b) };
-        match beside(ir, block, b) {
-            Some((b, other)) if other == block => a == b || in_block(a, b) || is_graph(ir, block),
-            Some((_, other)) => across_blocks(self, ir, block, other),
-            None => false,
+        if !are_siblings(ir, dominator, block) {
+            let enclosing = block.parent_op(ir).and_then(|op| ancestor_beside(ir, dominator, op));
+            let Some((_, enclosing_block)) = enclosing else { return false };
+            block = enclosing_block;
         }
+        if block == dominator {
+            return true;
+        }
+
+        let Some(region) = dominator.parent_region(ir) else { return false };
+        let tree = match direction {
+            Direction::Forward => self.tree(ir, region),
+            Direction::Backward => self.post_tree(ir, region),
+        };
+        tree.dominates(dominator, block)
     }
+}
+
+/// Whether a question is about dominance or about post-dominance.
+#[derive(Clone, Copy)]
+enum Direction {
+    Forward,
+    Backward,
 }
 
 fn is_graph(ir: &Ir, block: Block) -> bool {
     block.parent_region(ir).is_some_and(|region| region.is_graph(ir))
 }
 
-/// `op`, or the op round it, that is in `block` or in its region; with the block that it is in.
-fn beside(ir: &Ir, block: Block, op: Op) -> Option<(Op, Block)> {
-    let region = block.parent_region(ir);
-    let mut placed =
-        [op].into_iter().chain(op.ancestors(ir)).filter_map(|op| Some((op, op.parent_block(ir)?)));
-    placed
-        .find(|&(_, other)| other == block || region.is_some() && other.parent_region(ir) == region)
+/// Whether the two blocks are the same, or are in one region.
+fn are_siblings(ir: &Ir, first: Block, second: Block) -> bool {
+    let region = first.parent_region(ir);
+    first == second || (region.is_some() && second.parent_region(ir) == region)
 }
 
-fn compare_blocks(
-    ir: &Ir,
-    a: Block,
-    b: Block,
-    in_region: impl FnOnce(Region, Block) -> bool,
-) -> bool {
-    let region = a.parent_region(ir);
-    let b = if a == b || region.is_some() && b.parent_region(ir) == region {
-        Some(b)
-    } else {
-        b.parent_op(ir).and_then(|op| beside(ir, a, op)).map(|(_, block)| block)
-    };
-    b.is_some_and(|b| a == b || region.is_some_and(|region| in_region(region, b)))
+/// `op`, or the op that encloses it, that is in `block` or in a sibling; with the block that it is
+/// in.
+fn ancestor_beside(ir: &Ir, block: Block, op: Op) -> Option<(Op, Block)> {
+    for ancestor in op.self_and_ancestors(ir) {
+        let parent = ancestor.parent_block(ir)?;
+        if are_siblings(ir, block, parent) {
+            return Some((ancestor, parent));
+        }
+    }
+    None
 }

@@ -1,8 +1,15 @@
 //! The dominator and post-dominator trees of the blocks of one region.
 
+use std::ops::Range;
+
 use crate::{Block, HandleSet, Ir, Region};
 
+/// The node above the entry block, or above all the exits. Every other node is a block.
+const TOP: usize = 0;
+/// Stands for no node.
 const NONE: usize = usize::MAX;
+/// Most regions have no more blocks than this.
+const TYPICAL_BLOCKS: usize = 16;
 
 /// The dominator or post-dominator tree of one region's blocks, as they were when it was made.
 ///
@@ -31,12 +38,12 @@ const NONE: usize = usize::MAX;
 /// ```
 #[derive(Clone, Debug)]
 pub struct DominatorTree {
-    /// The reachable blocks, in the order of a depth-first search. Node `i + 1` is block `i`, and
-    /// node 0 stands above the entry, or above all the exits.
+    /// The reachable blocks, in the order of a depth-first search. Node `i + 1` is block `i`.
     blocks: HandleSet<Block>,
+    /// The immediate dominator of each node.
     parents: Vec<usize>,
     /// For each node, the span that it and all below it take in a pre-order of the tree.
-    spans: Vec<(usize, usize)>,
+    spans: Vec<Range<usize>>,
 }
 
 impl DominatorTree {
@@ -59,6 +66,8 @@ impl DominatorTree {
         Self::build(roots, |block| block.predecessors(ir), |block| block.successors(ir), is_exit)
     }
 
+    /// The tree of the blocks that `forward` edges lead to from `roots`. `backward` gives the same
+    /// edges reversed. A block that `is_exit` accepts counts as a root however it is reached.
     fn build<Forward: Iterator<Item = Block>, Backward: Iterator<Item = Block>>(
         roots: impl IntoIterator<Item = Block>,
         forward: impl Fn(Block) -> Forward,
@@ -66,42 +75,35 @@ impl DominatorTree {
         is_exit: impl Fn(Block) -> bool,
     ) -> Self {
         let mut blocks = HandleSet::new();
-        let mut search_parents = Vec::with_capacity(16);
-        let mut path = Vec::with_capacity(16);
-        search_parents.push(0);
+        // The parent of each node in the depth-first search.
+        let mut search_parents = Vec::with_capacity(TYPICAL_BLOCKS);
+        search_parents.push(TOP);
+        // The nodes that the search is in, each with the edges that it has yet to follow.
+        let mut path = Vec::with_capacity(TYPICAL_BLOCKS);
         for root in roots {
-            let mut next = Some((0, root));
-            while let Some((parent, block)) = next {
+            if blocks.insert(root) {
+                search_parents.push(TOP);
+                path.push((blocks.len(), forward(root)));
+            }
+            while let Some((node, edges)) = path.last_mut() {
+                let Some(block) = edges.next() else {
+                    path.pop();
+                    continue;
+                };
                 if blocks.insert(block) {
-                    search_parents.push(parent);
+                    search_parents.push(*node);
                     path.push((blocks.len(), forward(block)));
-                }
-                next = None;
-                while let (None, Some((node, edges))) = (next, path.last_mut()) {
-                    next = edges.next().map(|block| (*node, block));
-                    if next.is_none() {
-                        path.pop();
-                    }
                 }
             }
         }
+
         let parents = immediate_dominators(&search_parents, |node| {
             let block = blocks[node - 1];
             let sources = backward(block).filter_map(|source| Some(blocks.index_of(source)? + 1));
-            sources.chain((search_parents[node] == 0 || is_exit(block)).then_some(0))
+            let is_root = search_parents[node] == TOP || is_exit(block);
+            sources.chain(is_root.then_some(TOP))
         });
-
-        // A dominator precedes its children in the search, so two sweeps lay the tree out.
-        let mut sizes = vec![1; parents.len()];
-        for node in (1..parents.len()).rev() {
-            sizes[parents[node]] += sizes[node];
-        }
-        let mut spans = vec![(0, 1); parents.len()];
-        for node in 1..parents.len() {
-            let start = spans[parents[node]].1;
-            spans[parents[node]].1 += sizes[node];
-            spans[node] = (start, start + 1);
-        }
+        let spans = pre_order_spans(&parents);
         Self { blocks, parents, spans }
     }
 
@@ -118,32 +120,57 @@ impl DominatorTree {
     /// The block just above `block`.
     #[doc(alias = "getIDom")]
     pub fn parent(&self, block: Block) -> Option<Block> {
-        self.blocks.get(self.parents[self.node(block)?].checked_sub(1)?)
+        let parent = self.parents[self.node(block)?];
+        if parent == TOP { None } else { self.blocks.get(parent - 1) }
     }
 
-    /// Whether `a` is `b` or above it. As in MLIR, everything dominates an unreachable block.
-    pub fn dominates(&self, a: Block, b: Block) -> bool {
-        let Some(b) = self.node(b) else { return true };
-        self.node(a).is_some_and(|a| (self.spans[a].0..self.spans[a].1).contains(&self.spans[b].0))
+    /// Whether `dominator` is `block` or above it. As in MLIR, everything dominates an unreachable
+    /// block.
+    pub fn dominates(&self, dominator: Block, block: Block) -> bool {
+        let Some(below) = self.node(block) else { return true };
+        let Some(above) = self.node(dominator) else { return false };
+        self.spans[above].contains(&self.spans[below].start)
     }
 
     /// The lowest block that dominates both. It costs the depth of the tree.
     #[doc(alias = "findNearestCommonDominator")]
-    pub fn nearest_common_dominator(&self, a: Block, b: Block) -> Option<Block> {
-        std::iter::successors(Some(a), |&a| self.parent(a)).find(|&a| self.dominates(a, b))
+    pub fn nearest_common_dominator(&self, first: Block, second: Block) -> Option<Block> {
+        let mut dominators = std::iter::successors(Some(first), |&block| self.parent(block));
+        dominators.find(|&dominator| self.dominates(dominator, second))
     }
 
     /// The reachable blocks, each just before all those that it dominates.
     pub fn pre_order(&self) -> Vec<Block> {
         let mut blocks = self.blocks.to_vec();
         for (block, span) in self.blocks.iter().zip(&self.spans[1..]) {
-            blocks[span.0 - 1] = block;
+            blocks[span.start - 1] = block;
         }
         blocks
     }
 }
 
-/// Lengauer-Tarjan with path compression, on nodes numbered by a depth-first search from node 0.
+/// For each node of a tree, the span that it and all below it take in a pre-order. Each node must
+/// have a higher number than its parent.
+fn pre_order_spans(parents: &[usize]) -> Vec<Range<usize>> {
+    let mut sizes = vec![1; parents.len()];
+    for node in (1..parents.len()).rev() {
+        sizes[parents[node]] += sizes[node];
+    }
+
+    // A span starts with just its own node, and grows as the node's children are placed.
+    let mut spans = vec![0..1; parents.len()];
+    for node in 1..parents.len() {
+        let parent = &mut spans[parents[node]];
+        let start = parent.end;
+        parent.end += sizes[node];
+        spans[node] = start..start + 1;
+    }
+    spans
+}
+
+/// The immediate dominator of each node, by Lengauer and Tarjan's method with path compression, on
+/// nodes numbered by a depth-first search from [`TOP`].
+/// `parents` has the parents in that search, and `sources` gives the predecessors of a node.
 fn immediate_dominators<I: Iterator<Item = usize>>(
     parents: &[usize],
     sources: impl Fn(usize) -> I,
@@ -153,9 +180,18 @@ fn immediate_dominators<I: Iterator<Item = usize>>(
     let mut room = vec![NONE; 5 * count];
     let mut dominators = vec![0; count];
     let mut lists = room.chunks_exact_mut(count);
+    // For each node:
+    // - `semi` has its semidominator;
+    // - `ancestors` has a node above it in the forest of the nodes that are done;
+    // - `best` has the node of least semidominator on the path up to that ancestor;
+    // - `buckets` starts a list, linked by `next_in_bucket`, of the nodes that it semidominates.
     let [semi, best, ancestors, buckets, next_in_bucket] =
         std::array::from_fn(|_| lists.next().unwrap_or_default());
-    (0..count).for_each(|node| (semi[node], best[node]) = (node, node));
+    for node in 0..count {
+        semi[node] = node;
+        best[node] = node;
+    }
+
     let mut path = Vec::new();
     // The node of least semidominator on the linked path above `node`.
     let mut evaluate = |node: usize, ancestors: &mut [usize], semi: &[usize]| {
@@ -173,6 +209,7 @@ fn immediate_dominators<I: Iterator<Item = usize>>(
         }
         best[node]
     };
+
     for node in (1..count).rev() {
         for source in sources(node) {
             semi[node] = semi[node].min(semi[evaluate(source, ancestors, semi)]);
@@ -187,6 +224,7 @@ fn immediate_dominators<I: Iterator<Item = usize>>(
             waiting = next_in_bucket[waiting];
         }
     }
+
     for node in 1..count {
         if dominators[node] != semi[node] {
             dominators[node] = dominators[dominators[node]];

@@ -2,49 +2,82 @@
 
 use std::hash::{Hash, Hasher};
 
-use crate::storage::paged::PagedMap;
-use crate::{Block, Ir, Op, Value, Values};
+use crate::{Block, HandleMap, HandleSet, Ir, Op, Value, Values};
 
-/// Which of the values and blocks that two ops define correspond.
-#[derive(Default)]
-struct Pairs {
-    values: PagedMap<Value, Value>,
-    blocks: PagedMap<Block, Block>,
+/// Compares two ops, "ours" and "theirs", with all that they hold.
+struct Comparison<'a> {
+    our_ir: &'a Ir,
+    their_ir: &'a Ir,
+    /// Their value for each value that ours defines.
+    values: HandleMap<Value, Value>,
+    /// Their block for each block that ours holds.
+    blocks: HandleMap<Block, Block>,
 }
 
-impl Pairs {
-    fn pair_values(
-        &mut self,
-        (ir, ours): (&Ir, Values<'_>),
-        (other_ir, theirs): (&Ir, Values<'_>),
-    ) -> bool {
-        ours.clone()
-            .zip(theirs.clone())
-            .for_each(|(ours, theirs)| self.values.insert(ours, theirs));
-        ours.types(ir).eq(theirs.types(other_ir))
+impl Comparison<'_> {
+    fn are_equivalent(&mut self, our_root: Op, their_root: Op) -> bool {
+        // A use may come before its definition, so all definitions are paired first.
+        let mut pairs = our_root.walk(self.our_ir).zip(their_root.walk(self.their_ir));
+        for (ours, theirs) in pairs.clone() {
+            if ours.header(self.our_ir) != theirs.header(self.their_ir) {
+                return false;
+            }
+            if !self.pair_definitions(ours, theirs) {
+                return false;
+            }
+        }
+        pairs.all(|(ours, theirs)| self.have_same_uses(ours, theirs))
     }
 
-    /// Pairs what two ops define directly, if it has the same shape.
-    fn pair_definitions(&mut self, (ir, op): (&Ir, Op), (other_ir, other): (&Ir, Op)) -> bool {
-        self.pair_values((ir, op.results(ir)), (other_ir, other.results(other_ir)))
-            && op.regions(ir).zip(other.regions(other_ir)).all(|(ours, theirs)| {
-                ours.blocks(ir).count() == theirs.blocks(other_ir).count()
-                    && ours.blocks(ir).zip(theirs.blocks(other_ir)).all(|(ours, theirs)| {
-                        self.blocks.insert(ours, theirs);
-                        ours.ops(ir).count() == theirs.ops(other_ir).count()
-                            && self.pair_values(
-                                (ir, ours.arguments(ir)),
-                                (other_ir, theirs.arguments(other_ir)),
-                            )
-                    })
-            })
+    /// Pairs the values and blocks that two ops define directly, and says whether they match.
+    fn pair_definitions(&mut self, ours: Op, theirs: Op) -> bool {
+        let Self { our_ir, their_ir, .. } = *self;
+        if !self.pair_values(ours.results(our_ir), theirs.results(their_ir)) {
+            return false;
+        }
+        for (our_region, their_region) in ours.regions(our_ir).zip(theirs.regions(their_ir)) {
+            let our_blocks = our_region.blocks(our_ir);
+            let their_blocks = their_region.blocks(their_ir);
+            if our_blocks.clone().count() != their_blocks.clone().count() {
+                return false;
+            }
+            for (our_block, their_block) in our_blocks.zip(their_blocks) {
+                if !self.pair_blocks(our_block, their_block) {
+                    return false;
+                }
+            }
+        }
+        true
+    }
+
+    /// Pairs two blocks and their arguments, and says whether their types and lengths match.
+    fn pair_blocks(&mut self, ours: Block, theirs: Block) -> bool {
+        if ours.ops(self.our_ir).count() != theirs.ops(self.their_ir).count() {
+            return false;
+        }
+        self.blocks.insert(ours, theirs);
+        self.pair_values(ours.arguments(self.our_ir), theirs.arguments(self.their_ir))
+    }
+
+    /// Pairs two lists of values, and says whether their types match.
+    fn pair_values(&mut self, ours: Values<'_>, theirs: Values<'_>) -> bool {
+        self.values.extend(ours.clone().zip(theirs.clone()));
+        ours.types(self.our_ir).eq(theirs.types(self.their_ir))
+    }
+
+    /// Whether the operands and successors of two ops are paired, or else are the very same.
+    fn have_same_uses(&self, ours: Op, theirs: Op) -> bool {
+        let their_value = |value| self.values.get(value).copied().unwrap_or(value);
+        let their_block = |block| self.blocks.get(block).copied().unwrap_or(block);
+        ours.operands(self.our_ir).map(their_value).eq(theirs.operands(self.their_ir))
+            && ours.successors(self.our_ir).map(their_block).eq(theirs.successors(self.their_ir))
     }
 }
 
 impl Op {
     /// What can be compared without looking at values or blocks.
     #[inline]
-    fn outline(self, ir: &Ir) -> impl Eq + Hash + use<> {
+    fn header(self, ir: &Ir) -> impl Eq + Hash + use<> {
         let data = &ir.ops[self];
         let extras = ir.extras_of(data);
         (
@@ -55,7 +88,7 @@ impl Op {
         )
     }
 
-    /// Whether it and `other` are the same but for locations and for the identity of what they
+    /// Whether this op and `other` are the same but for locations and for the identity of what they
     /// define. Outside values and blocks must be the very same. `other_ir` may be `ir`, or any `Ir`
     /// of the same context.
     ///
@@ -64,25 +97,24 @@ impl Op {
     #[track_caller]
     pub fn is_equivalent(self, ir: &Ir, other_ir: &Ir, other: impl Into<Op>) -> bool {
         let other = other.into();
-        if self.outline(ir) != other.outline(other_ir) {
+        if self.header(ir) != other.header(other_ir) {
             return false;
         }
+
+        // Without regions or a use of its own result, an op uses only outside values.
         let uses_itself = self.operands(ir).any(|value| value.defining_op(ir) == Some(self));
         if self.regions(ir).len() == 0 && !uses_itself {
             return self.operands(ir).eq(other.operands(other_ir))
                 && self.result_types(ir).eq(other.result_types(other_ir))
                 && self.successors(ir).eq(other.successors(other_ir));
         }
-        let both = || self.walk(ir).zip(other.walk(other_ir));
-        let mut pairs = Pairs::default();
-        both().all(|(ours, theirs)| {
-            ours.outline(ir) == theirs.outline(other_ir)
-                && pairs.pair_definitions((ir, ours), (other_ir, theirs))
-        }) && both().all(|(ours, theirs)| {
-            let operands = ours.operands(ir).map(|it| pairs.values.get(it).unwrap_or(it));
-            let successors = ours.successors(ir).map(|it| pairs.blocks.get(it).unwrap_or(it));
-            operands.eq(theirs.operands(other_ir)) && successors.eq(theirs.successors(other_ir))
-        })
+        let mut comparison = Comparison {
+            our_ir: ir,
+            their_ir: other_ir,
+            values: HandleMap::new(),
+            blocks: HandleMap::new(),
+        };
+        comparison.are_equivalent(self, other)
     }
 
     /// Feeds `state` so that [equivalent](Self::is_equivalent) ops hash alike.
@@ -93,21 +125,26 @@ impl Op {
             operand.hash(state);
         }
         let hash_op = |op: Op, state: &mut _| {
-            op.outline(ir).hash(state);
-            op.result_types(ir).for_each(|ty| ty.hash(state));
+            op.header(ir).hash(state);
+            for ty in op.result_types(ir) {
+                ty.hash(state);
+            }
         };
         if self.regions(ir).len() == 0 {
             return hash_op(self, state);
         }
-        let mut numbers = PagedMap::default();
+
+        // A value that is defined inside hashes as its number, and any other as itself.
         let definitions = self.walk(ir).flat_map(|op| {
             let blocks = op.regions(ir).flat_map(|region| region.blocks(ir));
             op.results(ir).chain(blocks.flat_map(|block| block.arguments(ir)))
         });
-        definitions.enumerate().for_each(|(number, value)| numbers.insert(value, number));
+        let inside: HandleSet<Value> = definitions.collect();
         for op in self.walk(ir) {
             hash_op(op, state);
-            op.operands(ir).for_each(|value| numbers.get(value).ok_or(value).hash(state));
+            for operand in op.operands(ir) {
+                inside.index_of(operand).ok_or(operand).hash(state);
+            }
         }
     }
 }

@@ -1,27 +1,40 @@
-//! Remembering facts about plain ops by their name, properties and types.
+//! A cache of facts about ops, for the verifier and the printer.
 //!
-//! That is all that decides whether such an op fits its declaration, or how it is written, and
-//! programs repeat few combinations.
+//! The *signature* of a plain op is its name, properties and types. That is all that decides
+//! whether the op matches its declaration, or how it is written, and programs repeat few
+//! signatures.
 
 use crate::storage::{NO_EXTRAS, OpData, ValueData};
 use crate::{Attr, Ir, OpName, Type};
 
 /// Ops with more operands than this have no signature.
 pub(crate) const MAX_OPERANDS: usize = 3;
-const FIRST_SLOTS: usize = 64;
-const MAX_SLOTS: usize = 4096;
 
+/// The slots of a cache grow from the least number to the most, by this factor. All three are
+/// powers of two.
+const GROWTH: usize = 4;
+const MIN_SLOTS: usize = 64;
+const MAX_SLOTS: usize = 4096;
+/// A cache grows once it has had one miss for this many of the slots that it would then have.
+const SLOTS_PER_MISS: usize = 16;
+
+/// 2^64 divided by the golden ratio. Multiplying by it mixes a number into the top bits.
+const FIBONACCI_MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// The name, properties and types of a plain op.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct OpSignature {
     name: OpName,
     properties: Option<Attr>,
     operands: [Option<Type>; MAX_OPERANDS],
     result: Option<Type>,
+    /// The number of successors.
     pub(crate) successors: u32,
 }
 
 impl OpSignature {
-    /// That of an op with no regions or discardable attributes, and at most one result.
+    /// The signature of an op, if it has no regions or discardable attributes, and at most one
+    /// result.
     /// `visit` sees each operand of any op, so that a caller need not look them up again.
     #[inline]
     pub(crate) fn of(ir: &Ir, data: &OpData, mut visit: impl FnMut(&ValueData)) -> Option<Self> {
@@ -36,24 +49,30 @@ impl OpSignature {
         let mut successors = 0;
         if data.extras != NO_EXTRAS {
             let extras = ir.extras_of(data);
-            let is_branch = extras.results.len + extras.regions.len == 0 && extras.attrs.is_none();
-            successors = is_branch.then_some(extras.successors.len)?;
+            if extras.results.len > 0 || extras.regions.len > 0 || extras.attrs.is_some() {
+                return None;
+            }
+            successors = extras.successors.len;
         }
-        let name = data.name;
-        let properties = data.properties;
+        if data.operands.len as usize > MAX_OPERANDS {
+            return None;
+        }
         let result = data.only_result.map(|result| result.ty(ir));
-        let signature = Self { name, properties, operands, result, successors };
-        (data.operands.len as usize <= MAX_OPERANDS).then_some(signature)
+        Some(Self { name: data.name, properties: data.properties, operands, result, successors })
     }
 
+    /// A number below [`MAX_SLOTS`].
     #[inline]
     fn hash(&self) -> usize {
-        let number = |ty: Option<Type>| ty.map_or(0, Type::plain_bits);
-        let [a, b, c] = self.operands.map(number);
-        let types = a ^ b << 5 ^ c << 10 ^ number(self.result) << 15;
-        let word = u64::from(self.name.plain_bits() << 20 ^ types) << 24
-            ^ u64::from(self.properties.map_or(0, Attr::plain_bits));
-        (word.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 52) as usize
+        // Each handle is shifted by this much against the next. Their numbers are mostly small.
+        const SHIFT: u32 = 9;
+
+        let mut word = u64::from(self.name.plain_bits());
+        for ty in self.operands.into_iter().chain([self.result]) {
+            word = word.rotate_left(SHIFT) ^ u64::from(ty.map_or(0, Type::plain_bits));
+        }
+        word = word.rotate_left(SHIFT) ^ u64::from(self.properties.map_or(0, Attr::plain_bits));
+        (word.wrapping_mul(FIBONACCI_MULTIPLIER) >> (u64::BITS - MAX_SLOTS.ilog2())) as usize
     }
 }
 
@@ -69,6 +88,7 @@ impl<T> SignatureCache<T> {
         Self { slots: Vec::new(), misses: 0 }
     }
 
+    /// The slot of `signature`. While there are no slots, it is out of range.
     #[inline]
     fn slot(&self, signature: &OpSignature) -> usize {
         signature.hash() & self.slots.len().wrapping_sub(1)
@@ -80,13 +100,16 @@ impl<T> SignatureCache<T> {
         (known == signature).then_some(fact)
     }
 
+    /// Remembers `fact` after a miss.
     pub(crate) fn insert(&mut self, signature: OpSignature, fact: T) {
         self.misses += 1;
-        let len = (4 * self.slots.len()).max(FIRST_SLOTS);
-        if len <= MAX_SLOTS && self.misses > len / 16 {
-            let slots = std::iter::repeat_with(|| None).take(len).collect();
+        let grown_len = (GROWTH * self.slots.len()).max(MIN_SLOTS);
+        if grown_len <= MAX_SLOTS && self.misses > grown_len / SLOTS_PER_MISS {
+            let slots = std::iter::repeat_with(|| None).take(grown_len).collect();
             let old = std::mem::replace(&mut self.slots, slots);
-            old.into_iter().flatten().for_each(|(signature, fact)| self.store(signature, fact));
+            for (signature, fact) in old.into_iter().flatten() {
+                self.store(signature, fact);
+            }
         }
         self.store(signature, fact);
     }

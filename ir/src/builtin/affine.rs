@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 
-use super::summary::Summary;
+use super::summary::{Summarized, Summary};
 use crate::Context;
 use crate::context::uniqued_handle;
 
@@ -68,7 +68,7 @@ pub struct IntegerSet<'a> {
 pub struct AffineConstraint {
     /// What is compared with zero.
     pub expr: AffineExpr,
-    /// Whether it must be zero, and not just at least zero.
+    /// Whether `expr` must be zero, and not just at least zero.
     pub is_equality: bool,
 }
 
@@ -80,18 +80,22 @@ impl AffineMap<'_> {
 }
 
 impl AffineOperator {
-    pub(super) fn apply(self, a: i64, b: i64) -> Option<i64> {
-        let is_inexact = || a % b != 0;
+    /// The result for two constants, unless it overflows or is undefined.
+    pub(super) fn apply(self, lhs: i64, rhs: i64) -> Option<i64> {
         match self {
-            Self::Add => a.checked_add(b),
-            Self::Mul => a.checked_mul(b),
+            Self::Add => lhs.checked_add(rhs),
+            Self::Mul => lhs.checked_mul(rhs),
             Self::FloorDiv => {
-                Some(a.checked_div(b)? - i64::from(is_inexact() && (a < 0) != (b < 0)))
+                let truncated = lhs.checked_div(rhs)?;
+                let was_rounded_up = lhs % rhs != 0 && (lhs < 0) != (rhs < 0);
+                Some(truncated - i64::from(was_rounded_up))
             }
             Self::CeilDiv => {
-                Some(a.checked_div(b)? + i64::from(is_inexact() && (a < 0) == (b < 0)))
+                let truncated = lhs.checked_div(rhs)?;
+                let was_rounded_down = lhs % rhs != 0 && (lhs < 0) == (rhs < 0);
+                Some(truncated + i64::from(was_rounded_down))
             }
-            Self::Mod => (b > 0).then(|| a.rem_euclid(b)),
+            Self::Mod => (rhs > 0).then(|| lhs.rem_euclid(rhs)),
         }
     }
 }
@@ -100,48 +104,51 @@ impl Context {
     /// The expression with these contents, after folding its constants, and moving them and what
     /// has only symbols to the right.
     pub fn affine_expr(&self, kind: AffineKind) -> AffineExpr {
+        if let AffineKind::Binary(operator, lhs, rhs) = kind
+            && let Some(simpler) = self.simplify_affine(operator, lhs, rhs)
+        {
+            return simpler;
+        }
+        let position = self.tables(|_, tables| {
+            let make = || Summarized { kind, summary: Summary::of_affine(self, kind) };
+            tables.affine_exprs.intern(kind, |known| known.kind == kind, make)
+        });
+        AffineExpr::at(self, position)
+    }
+
+    /// The canonical form of a binary expression, unless it is in that form already.
+    fn simplify_affine(
+        &self,
+        operator: AffineOperator,
+        lhs: AffineExpr,
+        rhs: AffineExpr,
+    ) -> Option<AffineExpr> {
         use AffineKind::{Binary, Constant};
         use AffineOperator::{Add, CeilDiv, FloorDiv, Mul};
+
         let constant = |value| self.affine_expr(Constant(value));
+        let swapped = || self.affine_expr(Binary(operator, rhs, lhs));
         let has_dims = |expr: AffineExpr| expr.summary(self).has_affine_dims;
-        if let Binary(operator, lhs, rhs) = kind {
-            match (operator, lhs.kind(self), rhs.kind(self)) {
-                (_, Constant(a), Constant(b)) => {
-                    if let Some(folded) = operator.apply(a, b) {
-                        return constant(folded);
-                    }
-                }
-                (Add | Mul, Constant(_), _) => return self.affine_expr(Binary(operator, rhs, lhs)),
-                (Add | Mul, ..) if !has_dims(lhs) && has_dims(rhs) => {
-                    return self.affine_expr(Binary(operator, rhs, lhs));
-                }
-                (Add, _, Constant(0)) | (Mul | FloorDiv | CeilDiv, _, Constant(1)) => return lhs,
-                (Mul, _, Constant(0)) => return rhs,
-                (Add | Mul, Binary(inner, rest, a), Constant(b)) if inner == operator => {
-                    if let Some(folded) = a.as_constant(self).and_then(|a| operator.apply(a, b)) {
-                        return self.affine_expr(Binary(operator, rest, constant(folded)));
-                    }
-                }
-                _ => {}
+        match (operator, lhs.kind(self), rhs.kind(self)) {
+            (_, Constant(left), Constant(right)) => operator.apply(left, right).map(constant),
+            (Add | Mul, Constant(_), _) => Some(swapped()),
+            (Add | Mul, ..) if !has_dims(lhs) && has_dims(rhs) => Some(swapped()),
+            (Add, _, Constant(0)) | (Mul | FloorDiv | CeilDiv, _, Constant(1)) => Some(lhs),
+            (Mul, _, Constant(0)) => Some(rhs),
+            // `(rest + 1) + 2` is `rest + 3`.
+            (Add | Mul, Binary(inner, rest, first), Constant(second)) if inner == operator => {
+                let folded = operator.apply(first.as_constant(self)?, second)?;
+                Some(self.affine_expr(Binary(operator, rest, constant(folded))))
             }
+            _ => None,
         }
-        AffineExpr::at(
-            self,
-            self.tables(|_, t| {
-                t.affine_exprs.intern(
-                    kind,
-                    |it| it.0 == kind,
-                    || (kind, Summary::of_affine(self, kind)),
-                )
-            }),
-        )
     }
 }
 
 impl AffineExpr {
     /// The contents.
     pub fn kind(self, ctx: &Context) -> AffineKind {
-        ctx.tables(|_, t| t.affine_exprs.get(self.position(ctx)).0)
+        ctx.tables(|_, tables| tables.affine_exprs.get(self.position(ctx)).kind)
     }
 
     /// The value of a constant expression.
@@ -149,7 +156,8 @@ impl AffineExpr {
         if let AffineKind::Constant(value) = self.kind(ctx) { Some(value) } else { None }
     }
 
-    /// Whether it names only the first `dims` dimensions and the first `symbols` symbols.
+    /// Whether this expression names only the first `dims` dimensions and the first `symbols`
+    /// symbols.
     pub(crate) fn is_within(self, ctx: &Context, dims: u32, symbols: u32) -> bool {
         let mut pending = vec![self];
         let mut seen = HashSet::new();

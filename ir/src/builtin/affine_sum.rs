@@ -8,6 +8,7 @@ use crate::{AffineExpr, Context, HandleMap};
 /// A constant, plus a multiple of each of some expressions.
 #[derive(Default)]
 struct Sum {
+    /// Each expression, with its coefficient.
     terms: HandleMap<AffineExpr, i64>,
     constant: i64,
 }
@@ -15,7 +16,8 @@ struct Sum {
 impl AffineExpr {
     /// An equal expression that names no dimension, if they all cancel, as in `d0 + s0 - d0`.
     pub(crate) fn without_dims(self, ctx: &Context) -> Option<Self> {
-        Some(Sum::of(ctx, self)?.to_expr(ctx)).filter(|expr| !expr.summary(ctx).has_affine_dims)
+        let simplified = Sum::of(ctx, self)?.to_expr(ctx);
+        if simplified.summary(ctx).has_affine_dims { None } else { Some(simplified) }
     }
 }
 
@@ -32,7 +34,8 @@ impl Sum {
                     continue;
                 }
                 Binary(operator, lhs, rhs) => {
-                    sum.plus(&with_stack(|| Self::of_binary(ctx, operator, lhs, rhs))?, scale)?
+                    let terms = with_stack(|| Self::of_binary(ctx, operator, lhs, rhs))?;
+                    sum.plus(&terms, scale)?
                 }
                 _ => sum.plus_term(expr, scale)?,
             };
@@ -51,6 +54,7 @@ impl Sum {
         let right = Self::of(ctx, rhs)?.to_expr(ctx);
         match right.as_constant(ctx) {
             Some(factor) if operator == Mul => return Self::default().plus(&left, factor),
+            // If the divisor divides every coefficient, the terms leave no remainder.
             Some(divisor @ 1..) if left.terms.iter().all(|(_, scale)| scale % divisor == 0) => {
                 let mut result =
                     Self::default().plus_constant(operator.apply(left.constant, divisor)?)?;
@@ -63,6 +67,8 @@ impl Sum {
             }
             _ => {}
         }
+
+        // Otherwise the whole expression is one term.
         let whole = ctx.affine_expr(Binary(operator, left.to_expr(ctx), right));
         match whole.as_constant(ctx) {
             Some(value) => Self::default().plus_constant(value),
@@ -81,6 +87,7 @@ impl Sum {
         Some(self)
     }
 
+    /// This sum plus `factor` times `other`. Like its two siblings, it gives nothing on overflow.
     fn plus(mut self, other: &Self, factor: i64) -> Option<Self> {
         for (term, scale) in other.terms.iter() {
             self = self.plus_term(term, scale.checked_mul(factor)?)?;

@@ -15,12 +15,14 @@ pub(crate) fn static_count(ctx: &Context, ty: Type) -> Result<u64> {
 }
 
 impl AttrKind<'_> {
+    /// Says what is wrong with these contents, if anything is.
     pub(crate) fn check(self, ctx: &Context) -> Result<()> {
         match self {
             Self::SymbolRef(path) => require(!path.is_empty(), "a symbol reference needs a name"),
-            Self::DenseArray(values) => {
-                require(values.fits_dense_array(), "these elements are not those of a dense array")
-            }
+            Self::DenseArray(values) => require(
+                values.is_valid_dense_array(),
+                "these elements are not those of a dense array",
+            ),
             Self::Dense { ty, values } => require(
                 static_count(ctx, ty)? == values.len()
                     && ty.element_type(ctx) == Some(values.element_type())
@@ -29,8 +31,8 @@ impl AttrKind<'_> {
             ),
             Self::DenseStrings { ty, values } => {
                 let count = static_count(ctx, ty)?;
-                let fits = values.len() as u64 == count || values.len() == 1;
-                require(fits, "the number of strings does not fit the type")
+                let is_right_count = values.len() as u64 == count || values.len() == 1;
+                require(is_right_count, "the number of strings does not fit the type")
             }
             Self::DenseResource { ty, blob, .. } => {
                 let may_be_shaped = ty.element_type(ctx).is_some() || ty.is_of_unknown_dialect(ctx);
@@ -46,7 +48,9 @@ impl AttrKind<'_> {
             Self::IntegerSet(set) => {
                 require(!set.constraints.is_empty(), "an integer set needs a constraint")?;
                 require(
-                    set.constraints.iter().all(|c| c.expr.is_within(ctx, set.dims, set.symbols)),
+                    set.constraints
+                        .iter()
+                        .all(|constraint| constraint.expr.is_within(ctx, set.dims, set.symbols)),
                     "a constraint names a dimension or symbol that the set lacks",
                 )
             }
@@ -58,6 +62,7 @@ impl AttrKind<'_> {
     }
 }
 
+/// Checks that `indices` has, for each of `values`, one position within the shape of `ty`.
 fn check_sparse(ctx: &Context, ty: Type, indices: Attr, values: Attr) -> Result<()> {
     static_count(ctx, ty)?;
     let shape = ty.shape(ctx).unwrap_or_default();
@@ -69,15 +74,20 @@ fn check_sparse(ctx: &Context, ty: Type, indices: Attr, values: Attr) -> Result<
         matches!(values.kind(ctx), AttrKind::Dense { .. } | AttrKind::DenseStrings { .. });
     let element = values.ty(ctx).and_then(|ty| ty.element_type(ctx));
     require(is_dense && element == ty.element_type(ctx), "the values do not fit the type")?;
+
     let shapes_agree = match shape_of(indices) {
         Some(&[rows, rank]) => rows == count && rank == Some(shape.len() as i64),
         Some(&[rows]) => rows == count && shape.len() == 1,
         _ => false,
     };
     require(shapes_agree, "sparse elements need one index a value, with a number for each size")?;
-    let Some(indices) = indices.as_elements(ctx).filter(|it| it.element_type() == Type::I64) else {
+
+    let Some(indices) =
+        indices.as_elements(ctx).filter(|indices| indices.element_type() == Type::I64)
+    else {
         return Err(Diagnostic::new("the indices of sparse elements must be dense `i64`s"));
     };
+    // A splat repeats one index, so checking that one is enough.
     let to_check = if indices.is_splat() { shape.len() } else { usize::MAX };
     let mut pairs = indices.ints().into_iter().flatten().zip(shape.iter().cycle()).take(to_check);
     let inside = pairs.all(|(index, &size)| !index.is_negative() && index.to::<i64>() < size);

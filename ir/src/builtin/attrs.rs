@@ -3,7 +3,7 @@
 use bumpalo_herd::Herd;
 use smallvec::SmallVec;
 
-use super::summary::Summary;
+use super::summary::{Summarized, Summary};
 use crate::context::{keep, uniqued_handle};
 use crate::{
     AffineMap, Context, Diagnostic, Dim, Elements, Float, Ident, Int, IntegerSet, Loc, Opaque,
@@ -83,7 +83,7 @@ pub enum AttrKind<'a> {
     DenseResource {
         /// A shaped type.
         ty: Type,
-        /// The key under which the data stands at the end of a file.
+        /// The key under which the data is written at the end of a file.
         key: Ident,
         /// The data, unless the file left it out.
         blob: Option<Blob>,
@@ -110,7 +110,7 @@ pub enum AttrKind<'a> {
     },
     /// `distinct[0]<"tag">`, which equals no other attribute.
     Distinct {
-        /// What sets it apart.
+        /// What sets it apart from every other.
         id: DistinctId,
         /// What it wraps.
         value: Attr,
@@ -132,13 +132,13 @@ pub enum AttrKind<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct DistinctId(pub(crate) u64);
 
-/// Data that stands in a file's resource section.
+/// Data in a file's resource section.
 #[doc(alias = "AsmResourceBlob")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Blob {
     /// The bytes.
     pub data: Ident,
-    /// The alignment that they ask for, a power of two.
+    /// The alignment that the bytes need, a power of two.
     pub alignment: u32,
 }
 
@@ -150,6 +150,7 @@ pub struct IntAttr<'a> {
     digits: Digits<'a>,
 }
 
+/// The value of an integer attribute. A big one is little-endian two's complement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Digits<'a> {
     Small(i64),
@@ -163,7 +164,7 @@ impl IntAttr<'_> {
         self.ty
     }
 
-    /// The value. That of a signless type is read as signed, so `true` is -1.
+    /// The value. A signless value is read as signed, so `true` is -1.
     #[inline]
     pub fn value(self) -> Int {
         match self.digits {
@@ -173,6 +174,7 @@ impl IntAttr<'_> {
     }
 }
 
+// Every context interns these first, in this order.
 impl Attr {
     pub(crate) const UNIT: Self = Self::from_bits(1);
     pub(crate) const EMPTY_DICT: Self = Self::from_bits(2);
@@ -184,17 +186,14 @@ impl Context {
         self.intern_attr(AttrKind::Dict(&[]));
     }
 
+    /// The handle of `kind`, which must be valid and in its canonical form.
     pub(crate) fn intern_attr(&self, kind: AttrKind<'_>) -> Attr {
-        Attr::at(
-            self,
-            self.tables(|herd, t| {
-                t.attrs.intern(
-                    kind,
-                    |it| it.0 == kind,
-                    || (kind.keep(herd), Summary::of_attr(self, kind)),
-                )
-            }),
-        )
+        let position = self.tables(|herd, tables| {
+            let make =
+                || Summarized { kind: kind.keep(herd), summary: Summary::of_attr(self, kind) };
+            tables.attrs.intern(kind, |known| known.kind == kind, make)
+        });
+        Attr::at(self, position)
     }
 
     /// The attribute with these contents, or what is wrong with them.
@@ -203,8 +202,9 @@ impl Context {
         kind.check(self)?;
         Ok(match kind {
             AttrKind::Dict(entries) => self.dict_attr(entries),
+            // Equal strings are stored once.
             AttrKind::DenseStrings { ty, values: all @ [first, ..] }
-                if all.iter().all(|it| it == first) =>
+                if all.iter().all(|value| value == first) =>
             {
                 self.intern_attr(AttrKind::DenseStrings { ty, values: &all[..1] })
             }
@@ -251,6 +251,7 @@ impl Context {
         self.wrapped_int_attr(ty, &value.into())
     }
 
+    /// The part of [`int_attr`](Self::int_attr) that is not generic.
     #[track_caller]
     fn wrapped_int_attr(&self, ty: Type, value: &Int) -> Attr {
         let value = match ty.int_storage(self) {
@@ -296,14 +297,22 @@ impl Context {
     /// `{entries}`. Of two entries with one name, the later stays.
     #[doc(alias = "DictionaryAttr", alias = "getDictionaryAttr")]
     pub fn dict_attr(&self, entries: &[NamedAttr]) -> Attr {
-        let mut sorted: SmallVec<[NamedAttr; 8]> = match entries {
+        match entries {
             [] => return Attr::EMPTY_DICT,
             [_] => return self.intern_attr(AttrKind::Dict(entries)),
-            _ => entries.iter().rev().copied().collect(),
-        };
+            _ => {}
+        }
+
+        // The sort is stable, and `dedup` keeps the first entry, so the later ones must come first.
+        let mut sorted: SmallVec<[NamedAttr; 8]> = entries.iter().rev().copied().collect();
         sorted.sort_by_key(|entry| entry.name.as_bytes(self));
         sorted.dedup_by_key(|entry| entry.name);
         self.intern_attr(AttrKind::Dict(&sorted))
+    }
+
+    /// The dictionary of `entries`, if there are any. Ops store no empty dictionary.
+    pub(crate) fn dict_attr_unless_empty(&self, entries: &[NamedAttr]) -> Option<Attr> {
+        if entries.is_empty() { None } else { Some(self.dict_attr(entries)) }
     }
 
     /// An entry for a dictionary.
@@ -327,11 +336,12 @@ impl Attr {
     /// The contents.
     #[inline]
     pub fn kind(self, ctx: &Context) -> AttrKind<'_> {
-        ctx.tables(|_, t| t.attrs.get(self.position(ctx)).0)
+        ctx.tables(|_, tables| tables.attrs.get(self.position(ctx)).kind)
     }
 
-    /// Panics unless it is of `ctx`, before an edit stores it.
+    /// Panics unless this attribute is of `ctx`, before an edit stores it.
     pub(crate) fn check_own(self, ctx: &Context) {
+        // Reading a foreign handle panics.
         self.kind(ctx);
     }
 
@@ -349,7 +359,7 @@ impl Attr {
         }
     }
 
-    /// The type that it is or has, as a [`TypeRule`](crate::TypeRule) reads a property.
+    /// The type that this attribute is or has, as a [`TypeRule`](crate::TypeRule) reads a property.
     #[doc(hidden)]
     #[inline]
     pub fn held_type(self, ctx: &Context) -> Option<Type> {
@@ -426,6 +436,7 @@ impl Attr {
 }
 
 impl AttrKind<'_> {
+    /// A copy whose slices live as long as the context.
     fn keep(self, herd: &Herd) -> AttrKind<'_> {
         match self {
             Self::Unit => AttrKind::Unit,

@@ -10,8 +10,8 @@ use crate::{
     TypeKind,
 };
 
-/// Wider dense elements are written as a hexadecimal string. A short list of them could ask for a
-/// huge allocation, so the parser reads only so many.
+/// Wider dense elements are written as a hexadecimal string. A short list of them could need a huge
+/// allocation, so the parser reads only so many.
 pub(crate) const MAX_LISTED_WIDTH: u32 = 4096;
 
 /// The kind of number in a list.
@@ -48,7 +48,7 @@ pub(crate) struct ElementLayout {
 }
 
 impl ElementLayout {
-    /// `None` for elements that are not numbers.
+    /// The layout of elements of type `ty`, if they are numbers.
     pub(crate) fn of(ctx: &Context, ty: Type) -> Option<Self> {
         let (part, complex) = match ty.kind(ctx) {
             TypeKind::Complex(part) => (part, true),
@@ -58,7 +58,12 @@ impl ElementLayout {
     }
 
     pub(crate) fn byte_len(self) -> usize {
-        self.scalar.byte_len() << usize::from(self.complex)
+        self.scalar.byte_len() * self.scalar_count()
+    }
+
+    /// The numbers in one element.
+    fn scalar_count(self) -> usize {
+        if self.complex { 2 } else { 1 }
     }
 
     /// Whether its hexadecimal form packs eight elements into a byte.
@@ -125,7 +130,7 @@ impl<'a> Elements<'a> {
 
     /// The one number of a literal such as `dense<7> : tensor<0xi8>`, which stands for no element.
     pub(crate) fn unused_splat(self) -> Option<Self> {
-        (self.len == 0 && !self.bytes.is_empty()).then_some(Self { len: 1, ..self })
+        if self.len == 0 && !self.bytes.is_empty() { Some(Self { len: 1, ..self }) } else { None }
     }
 
     /// The integers, read as [`IntAttr::value`](crate::IntAttr::value) does. A complex element
@@ -147,9 +152,10 @@ impl<'a> Elements<'a> {
         }))
     }
 
+    /// The bytes of each number. What is stored repeats if it is a splat.
     fn scalars(self) -> impl Iterator<Item = &'a [u8]> {
         let size = self.layout.scalar.byte_len();
-        let count = self.len.saturating_mul(1 + u64::from(self.layout.complex));
+        let count = self.len.saturating_mul(self.layout.scalar_count() as u64);
         let mut start = 0;
         (0..count).map(move |_| {
             let scalar = &self.bytes[start..start + size];
@@ -158,10 +164,10 @@ impl<'a> Elements<'a> {
         })
     }
 
-    pub(crate) fn fits_dense_array(self) -> bool {
-        let whole =
-            Some(self.bytes.len() as u64) == self.len.checked_mul(self.layout.byte_len() as u64);
-        whole && self.layout.is_for_dense_array()
+    pub(crate) fn is_valid_dense_array(self) -> bool {
+        let byte_len = self.len.checked_mul(self.layout.byte_len() as u64);
+        let has_each_element = byte_len == Some(self.bytes.len() as u64);
+        has_each_element && self.layout.is_for_dense_array()
     }
 
     /// Whether equal elements are stored once, as uniquing needs.
@@ -170,14 +176,19 @@ impl<'a> Elements<'a> {
     }
 }
 
+/// The first element of `bytes` if all are equal, and otherwise all. Each has `size` bytes.
 fn compact(bytes: &[u8], size: usize) -> &[u8] {
+    // The elements are all equal if shifting the list by one changes nothing.
     let all_equal = bytes.len() > size && bytes[size..] == bytes[..bytes.len() - size];
     if all_equal { &bytes[..size] } else { bytes }
 }
 
+/// The low `width` bits of each value, as [`Elements::as_bytes`] has them.
 fn pack(width: u32, values: impl IntoIterator<Item = impl Into<Int>>) -> Vec<u8> {
     let mut bytes = Vec::new();
-    values.into_iter().for_each(|value| value.into().append_bits(width, &mut bytes));
+    for value in values {
+        value.into().append_bits(width, &mut bytes);
+    }
     bytes
 }
 
@@ -200,11 +211,14 @@ impl Context {
             let ty = ty.display(self);
             return Err(Diagnostic::new(format!("{found} bytes of data do not fit '{ty}'")));
         }
+
+        // Uniquing needs the padding in the last byte of each number to be zero.
         let mut masked = Vec::new();
-        if let spare @ 1.. = layout.scalar.width() % 8 {
+        let last_byte_bits = layout.scalar.width() % 8;
+        if last_byte_bits != 0 {
             masked.extend_from_slice(bytes);
             for scalar in masked.chunks_mut(layout.scalar.byte_len()) {
-                scalar[scalar.len() - 1] &= (1 << spare) - 1;
+                scalar[scalar.len() - 1] &= (1 << last_byte_bits) - 1;
             }
         }
         let bytes = if masked.is_empty() { bytes } else { &masked };
@@ -237,6 +251,7 @@ impl Context {
         self.dense_attr_from_bytes(ty, &pack(format.width(), bits))
     }
 
+    /// The kind of number in the elements of `shaped`.
     fn scalar_in(&self, shaped: Type) -> Option<Scalar> {
         Some(ElementLayout::of(self, shaped.element_type(self)?)?.scalar)
     }
@@ -248,7 +263,7 @@ impl Context {
         self.dense_array_attr(layout, len, bytes)
     }
 
-    /// The number of items does not follow from the bytes if they are `i0`s.
+    /// A dense array of `len` items. That number does not follow from the bytes if they are `i0`s.
     pub(crate) fn dense_array_attr(
         &self,
         layout: ElementLayout,
@@ -259,9 +274,9 @@ impl Context {
     }
 
     pub(crate) fn dense_array_layout(&self, element: Type) -> Result<ElementLayout> {
-        ElementLayout::of(self, element).filter(|it| it.is_for_dense_array()).ok_or_else(|| {
-            Diagnostic::new("a dense array holds `i1`, or integers or floats of whole bytes")
-        })
+        ElementLayout::of(self, element).filter(|layout| layout.is_for_dense_array()).ok_or_else(
+            || Diagnostic::new("a dense array holds `i1`, or integers or floats of whole bytes"),
+        )
     }
 
     /// `array<i32: values>`

@@ -27,15 +27,15 @@ impl Context {
     }
 
     fn intern_bytes(&self, text: &[u8]) -> Ident {
-        Ident::at(
-            self,
-            self.tables(|herd, t| t.idents.intern(text, |it| *it == text, || keep(herd, text))),
-        )
+        let position = self.tables(|herd, tables| {
+            tables.idents.intern(text, |known| *known == text, || keep(herd, text))
+        });
+        Ident::at(self, position)
     }
 
     /// The handle of a string, if it has one already.
     pub(crate) fn find_ident(&self, text: &[u8]) -> Option<Ident> {
-        let position = self.tables(|_, t| t.idents.find(text, |it| *it == text))?;
+        let position = self.tables(|_, tables| tables.idents.find(text, |known| *known == text))?;
         Some(Ident::at(self, position))
     }
 }
@@ -44,7 +44,7 @@ impl Ident {
     /// The bytes.
     #[inline]
     pub fn as_bytes(self, ctx: &Context) -> &[u8] {
-        ctx.tables(|_, t| *t.idents.get(self.position(ctx)))
+        ctx.tables(|_, tables| *tables.idents.get(self.position(ctx)))
     }
 
     /// The text, if it is UTF-8.

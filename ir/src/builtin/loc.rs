@@ -3,7 +3,7 @@
 use bumpalo_herd::Herd;
 use hashbrown::HashSet;
 
-use super::summary::Summary;
+use super::summary::{Summarized, Summary};
 use crate::context::handle::PACKED;
 use crate::context::{keep, uniqued_handle};
 use crate::{Attr, Context, HandleSet, Ident};
@@ -73,69 +73,105 @@ pub enum LocKind<'a> {
     Fused {
         /// The places that were merged.
         parts: &'a [Loc],
-        /// Why they were.
+        /// Why they were merged.
         metadata: Option<Attr>,
     },
 }
 
 // The parser gives every op a point in a file. Interning each would cost more than the op, so
-// a point is packed into its handle: a flag, an interned run of lines, a line in it and a column.
+// a point is packed into its handle: the flag `PACKED`, and then the fields of a `PackedPoint`.
 const COLUMN_BITS: u32 = 7;
 const LINE_BITS: u32 = 6;
-const MAX_RUNS: usize = (1 << (31 - LINE_BITS - COLUMN_BITS)) - 1;
+const RUN_BITS: u32 = PACKED.ilog2() - LINE_BITS - COLUMN_BITS;
 
-/// Makes points of one file, asking the context only once for each run of lines.
+const MAX_COLUMNS: u32 = 1 << COLUMN_BITS;
+const LINES_PER_RUN: u32 = 1 << LINE_BITS;
+const MAX_RUNS: usize = (1 << RUN_BITS) - 1;
+
+/// A run of [`LINES_PER_RUN`] lines of a file.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct LineRun {
+    file: Ident,
+    first_line: u32,
+}
+
+/// A point in a file that is small enough for a handle.
+struct PackedPoint {
+    /// The position of a [`LineRun`] in the context.
+    run: u32,
+    line_in_run: u32,
+    column: u32,
+}
+
+impl PackedPoint {
+    #[inline]
+    fn pack(self, ctx: &Context) -> Loc {
+        let line = self.run * LINES_PER_RUN + self.line_in_run;
+        let bits = line * MAX_COLUMNS + self.column;
+        Loc::from_bits(PACKED | ctx.salt().toggle(bits))
+    }
+
+    #[inline]
+    fn unpack(ctx: &Context, loc: Loc) -> Self {
+        let bits = ctx.salt().toggle(loc.0.get() & !PACKED);
+        let line = bits / MAX_COLUMNS;
+        Self {
+            run: line / LINES_PER_RUN,
+            line_in_run: line % LINES_PER_RUN,
+            column: bits % MAX_COLUMNS,
+        }
+    }
+}
+
+/// Makes points of one file, and interns each run of lines only once.
 pub(crate) struct FilePoints {
     pub(crate) file: Ident,
-    last_run: Option<(u32, Option<u32>)>,
+    /// The first line of the run of the last point.
+    last_first_line: Option<u32>,
+    /// The position of that run in the context, unless the context had no room for it.
+    last_run: Option<u32>,
 }
 
 impl FilePoints {
     pub(crate) fn new(file: Ident) -> Self {
-        Self { file, last_run: None }
+        Self { file, last_first_line: None, last_run: None }
     }
 
     #[inline]
     pub(crate) fn at(&mut self, ctx: &Context, line: u32, column: u32) -> Loc {
-        let key @ (_, run) = (self.file, line >> LINE_BITS);
-        let position = match self.last_run {
-            Some((last, position)) if last == run => position,
-            // Once the runs are used up they stay so, and a point never has two handles.
-            _ => ctx.tables(|_, t| {
-                t.line_runs.try_intern(
-                    key,
-                    |it| *it == key,
-                    |next| (next < MAX_RUNS).then_some(key),
-                )
-            }),
-        };
-        self.last_run = Some((run, position));
-        match position {
-            Some(position) if column < 1 << COLUMN_BITS => {
-                let line = position << LINE_BITS | line & ((1 << LINE_BITS) - 1);
-                Loc::from_bits(PACKED | ctx.salt().toggle(line << COLUMN_BITS | column))
-            }
+        let line_in_run = line % LINES_PER_RUN;
+        let first_line = line - line_in_run;
+        if self.last_first_line != Some(first_line) {
+            self.last_first_line = Some(first_line);
+            self.last_run = ctx.intern_line_run(LineRun { file: self.file, first_line });
+        }
+        match self.last_run {
+            Some(run) if column < MAX_COLUMNS => PackedPoint { run, line_in_run, column }.pack(ctx),
             _ => ctx.intern_loc(LocKind::File(FileSpan::point(self.file, line, column))),
         }
     }
 }
 
 impl Context {
+    /// The position of `run`, unless it is new and there are [`MAX_RUNS`] already. The table then
+    /// stays full, so a point never has both a packed and an interned handle.
+    fn intern_line_run(&self, run: LineRun) -> Option<u32> {
+        let make = |position| (position < MAX_RUNS).then_some(run);
+        self.tables(|_, tables| tables.line_runs.try_intern(run, |known| *known == run, make))
+    }
+
     pub(crate) fn intern_unknown_loc(&self) {
         self.intern_loc(LocKind::Unknown);
     }
 
+    /// The handle of `kind`, which must be valid and in its canonical form.
     fn intern_loc(&self, kind: LocKind<'_>) -> Loc {
-        Loc::at(
-            self,
-            self.tables(|herd, t| {
-                t.locs.intern(
-                    kind,
-                    |it| it.0 == kind,
-                    || (kind.keep(herd), Summary::of_loc(self, kind)),
-                )
-            }),
-        )
+        let position = self.tables(|herd, tables| {
+            let make =
+                || Summarized { kind: kind.keep(herd), summary: Summary::of_loc(self, kind) };
+            tables.locs.intern(kind, |known| known.kind == kind, make)
+        });
+        Loc::at(self, position)
     }
 
     /// The location with these contents. A fused one is simplified as by
@@ -167,19 +203,21 @@ impl Context {
     }
 
     /// Merges locations. Unknown and repeated parts are dropped, parts that are fused with the same
-    /// metadata are opened, and without metadata a lone part stands for itself.
+    /// metadata are flattened, and without metadata a lone part stands for itself.
     pub fn fused_loc(&self, parts: &[Loc], metadata: Option<Attr>) -> Loc {
         let mut flat = HandleSet::new();
-        let mut opened = HashSet::new();
+        let mut flattened = HashSet::new();
         for &part in parts {
             match part.kind(self) {
                 LocKind::Fused { parts, metadata: inner } if inner == metadata => {
-                    if opened.insert(part) {
-                        flat.extend(parts.iter().copied().filter(|&it| it != Loc::UNKNOWN));
+                    if flattened.insert(part) {
+                        flat.extend(parts.iter().copied().filter(|&part| part != Loc::UNKNOWN));
                     }
                 }
                 LocKind::Unknown => {}
-                _ => _ = flat.insert(part),
+                _ => {
+                    flat.insert(part);
+                }
             }
         }
         match (&flat.to_vec()[..], metadata) {
@@ -198,46 +236,43 @@ impl Loc {
         self.0.get() & PACKED != 0
     }
 
-    /// The run, line and column of a packed location, side by side.
-    #[inline]
-    fn packed_point(self, ctx: &Context) -> u32 {
-        ctx.salt().toggle(self.0.get() & !PACKED)
-    }
-
     #[inline]
     pub(crate) fn belongs_to(self, ctx: &Context) -> bool {
         if self.is_packed() {
-            let run = self.packed_point(ctx) >> (LINE_BITS + COLUMN_BITS);
-            ctx.tables(|_, t| t.line_runs.contains(run))
+            let run = PackedPoint::unpack(ctx, self).run;
+            ctx.tables(|_, tables| tables.line_runs.contains(run))
         } else {
-            ctx.tables(|_, t| t.locs.contains(self.position(ctx)))
+            ctx.tables(|_, tables| tables.locs.contains(self.position(ctx)))
         }
     }
 
     /// The contents.
     pub fn kind(self, ctx: &Context) -> LocKind<'_> {
         if !self.is_packed() {
-            return ctx.tables(|_, t| t.locs.get(self.position(ctx)).0);
+            return ctx.tables(|_, tables| tables.locs.get(self.position(ctx)).kind);
         }
-        let point = self.packed_point(ctx);
-        let lines = point >> COLUMN_BITS;
-        let (file, run) = ctx.tables(|_, t| *t.line_runs.get(lines >> LINE_BITS));
-        let line = run << LINE_BITS | lines & ((1 << LINE_BITS) - 1);
-        LocKind::File(FileSpan::point(file, line, point & ((1 << COLUMN_BITS) - 1)))
+        let point = PackedPoint::unpack(ctx, self);
+        let run = ctx.tables(|_, tables| *tables.line_runs.get(point.run));
+        LocKind::File(FileSpan::point(run.file, run.first_line + point.line_in_run, point.column))
     }
 
-    /// The first place in a file that it names, at any depth.
+    /// The first place in a file that this location names, at any depth.
     pub fn file_span(self, ctx: &Context) -> Option<FileSpan> {
         let mut pending = vec![self];
         let mut seen = HashSet::new();
         while let Some(loc) = pending.pop() {
-            match loc.kind(ctx) {
-                LocKind::File(span) => return Some(span),
-                _ if !seen.insert(loc) => {}
+            let kind = loc.kind(ctx);
+            if let LocKind::File(span) = kind {
+                return Some(span);
+            }
+            if !seen.insert(loc) {
+                continue;
+            }
+            match kind {
                 LocKind::Name { child, .. } => pending.push(child),
                 LocKind::CallSite { callee, caller } => pending.extend([caller, callee]),
                 LocKind::Fused { parts, .. } => pending.extend(parts.iter().rev()),
-                LocKind::Unknown => {}
+                LocKind::File(_) | LocKind::Unknown => {}
             }
         }
         None
@@ -245,6 +280,7 @@ impl Loc {
 }
 
 impl LocKind<'_> {
+    /// A copy whose slices live as long as the context.
     fn keep(self, herd: &Herd) -> LocKind<'_> {
         match self {
             Self::Unknown => LocKind::Unknown,

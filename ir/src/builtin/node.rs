@@ -3,7 +3,7 @@
 use super::opaque::MentionTarget;
 use crate::{Attr, AttrKind, Context, Loc, LocKind, Opaque, Type, TypeKind};
 
-/// Anything that an alias can stand for.
+/// A type, attribute or location: anything that an alias can stand for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Node {
     Type(Type),
@@ -12,7 +12,8 @@ pub(crate) enum Node {
 }
 
 impl Node {
-    /// An attribute that only wraps a type or a location has the same text as that.
+    /// The node of `attr`. If it only wraps a type or a location, it is that one, whose text it
+    /// has.
     pub(crate) fn of_attr(ctx: &Context, attr: Attr) -> Self {
         match attr.kind(ctx) {
             AttrKind::Type(ty) => Self::Type(ty),
@@ -21,6 +22,7 @@ impl Node {
         }
     }
 
+    /// Calls `visit` on each node that this one holds directly.
     pub(crate) fn for_each_child(self, ctx: &Context, visit: &mut impl FnMut(Node)) {
         match self {
             Self::Type(ty) => ty.kind(ctx).for_each_child(visit),
@@ -42,25 +44,24 @@ impl Opaque<'_> {
 
 impl TypeKind<'_> {
     pub(super) fn for_each_child(self, visit: &mut impl FnMut(Node)) {
-        let mut holds = |types: &[Type], attrs: &[Option<Attr>]| {
-            types.iter().for_each(|&ty| visit(Node::Type(ty)));
-            attrs.iter().flatten().for_each(|&attr| visit(Node::Attr(attr)));
-        };
         match self {
             Self::Int { .. } | Self::Index | Self::Float(_) | Self::None => {}
-            Self::Complex(element) | Self::Vector { element, .. } => holds(&[element], &[]),
-            Self::Tuple(members) => holds(members, &[]),
+            Self::Complex(element) | Self::Vector { element, .. } => visit(Node::Type(element)),
+            Self::Tuple(members) => visit_types(members, visit),
             Self::Function { inputs, results } => {
-                holds(inputs, &[]);
-                holds(results, &[]);
+                visit_types(inputs, visit);
+                visit_types(results, visit);
             }
-            Self::Tensor { element, encoding, .. } => holds(&[element], &[encoding]),
+            Self::Tensor { element, encoding, .. } => {
+                visit(Node::Type(element));
+                visit_attrs(encoding.as_slice(), visit);
+            }
             Self::MemRef { element, layout, memory_space, .. } => {
-                holds(&[element], &[layout, memory_space]);
+                visit(Node::Type(element));
+                visit_attrs(layout.as_slice(), visit);
+                visit_attrs(memory_space.as_slice(), visit);
             }
-            Self::Dialect(parameters) => {
-                parameters.values.iter().for_each(|&it| visit(Node::Attr(it)))
-            }
+            Self::Dialect(parameters) => visit_attrs(parameters.values, visit),
             Self::Opaque(opaque) => opaque.for_each_child(visit),
         }
     }
@@ -68,30 +69,35 @@ impl TypeKind<'_> {
 
 impl AttrKind<'_> {
     pub(super) fn for_each_child(self, visit: &mut impl FnMut(Node)) {
-        let mut holds = |attrs: &[Attr], ty: Option<Type>| {
-            attrs.iter().for_each(|&attr| visit(Node::Attr(attr)));
-            ty.into_iter().for_each(|ty| visit(Node::Type(ty)));
-        };
         match self {
             Self::Unit
             | Self::Int(_)
             | Self::Float(_)
             | Self::SymbolRef(_)
-            | Self::DenseArray(_) => {}
-            Self::AffineMap(_) | Self::IntegerSet(_) | Self::Strided { .. } => {}
-            Self::String { ty, .. } => holds(&[], ty),
+            | Self::DenseArray(_)
+            | Self::AffineMap(_)
+            | Self::IntegerSet(_)
+            | Self::Strided { .. } => {}
+            Self::String { ty, .. } => visit_types(ty.as_slice(), visit),
             Self::Type(ty)
             | Self::Dense { ty, .. }
             | Self::DenseStrings { ty, .. }
-            | Self::DenseResource { ty, .. } => holds(&[], Some(ty)),
-            Self::Array(items) => holds(items, None),
-            Self::Dict(entries) => entries.iter().for_each(|entry| holds(&[entry.value], None)),
-            Self::Sparse { ty, indices, values } => holds(&[indices, values], Some(ty)),
-            Self::Distinct { value, .. } => holds(&[value], None),
+            | Self::DenseResource { ty, .. } => visit(Node::Type(ty)),
+            Self::Array(items) => visit_attrs(items, visit),
+            Self::Dict(entries) => {
+                for entry in entries {
+                    visit(Node::Attr(entry.value));
+                }
+            }
+            Self::Sparse { ty, indices, values } => {
+                visit_attrs(&[indices, values], visit);
+                visit(Node::Type(ty));
+            }
+            Self::Distinct { value, .. } => visit(Node::Attr(value)),
             Self::Loc(loc) => visit(Node::Loc(loc)),
-            Self::Dialect(parameters) => holds(parameters.values, None),
+            Self::Dialect(parameters) => visit_attrs(parameters.values, visit),
             Self::Opaque { value, ty } => {
-                holds(&[], ty);
+                visit_types(ty.as_slice(), visit);
                 value.for_each_child(visit);
             }
         }
@@ -104,12 +110,27 @@ impl LocKind<'_> {
             Self::Unknown | Self::File(_) | Self::Name { child: Loc::UNKNOWN, .. } => {}
             Self::Name { child, .. } => visit(Node::Loc(child)),
             Self::CallSite { callee, caller } => {
-                [callee, caller].map(Node::Loc).into_iter().for_each(visit)
+                visit(Node::Loc(callee));
+                visit(Node::Loc(caller));
             }
             Self::Fused { parts, metadata } => {
-                metadata.into_iter().for_each(|attr| visit(Node::Attr(attr)));
-                parts.iter().for_each(|&part| visit(Node::Loc(part)));
+                visit_attrs(metadata.as_slice(), visit);
+                for &part in parts {
+                    visit(Node::Loc(part));
+                }
             }
         }
+    }
+}
+
+fn visit_types(types: &[Type], visit: &mut impl FnMut(Node)) {
+    for &ty in types {
+        visit(Node::Type(ty));
+    }
+}
+
+fn visit_attrs(attrs: &[Attr], visit: &mut impl FnMut(Node)) {
+    for &attr in attrs {
+        visit(Node::Attr(attr));
     }
 }

@@ -17,11 +17,11 @@ use crate::{Attr, Blob, Context, DistinctId, Ident, Type, TypeKind};
 pub struct Opaque<'a> {
     pub(crate) dialect: Ident,
     pub(crate) body: &'a [u8],
-    /// In the order of the text.
+    /// The names in `body` that are defined elsewhere, in the order of the text.
     pub(crate) mentions: &'a [Mention],
 }
 
-/// A name in opaque text whose meaning lies outside it.
+/// A name in opaque text that is defined elsewhere. It spans `start..end` of the body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Mention {
     pub(crate) start: usize,
@@ -29,6 +29,7 @@ pub(crate) struct Mention {
     pub(crate) target: MentionTarget,
 }
 
+/// What a [`Mention`] stood for when it was parsed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum MentionTarget {
     /// `#name`, or `!name` with its type as an attribute. `None` if nothing defined the name.
@@ -60,7 +61,7 @@ impl<'a> Opaque<'a> {
 }
 
 impl Type {
-    /// Whether it is of a dialect that the context lacks, so that it may be shaped for all we know.
+    /// Whether this type is of a dialect that the context lacks, so that it may be a shaped type.
     pub(crate) fn is_of_unknown_dialect(self, ctx: &Context) -> bool {
         let TypeKind::Opaque(opaque) = self.kind(ctx) else { return false };
         ctx.dialect(opaque.dialect.as_bytes(ctx)).is_none()

@@ -32,9 +32,12 @@ impl DeclaredOp for ModuleOp {
     const SCHEMA: &'static OpSchema = &{
         let mut schema = OpSchema::new(Self::NAME);
         schema.summary = "The top of a file, and a symbol table.";
-        schema.traits = (Traits::ISOLATED.union(Traits::SYMBOL).union(Traits::SYMBOL_TABLE)).union(
-            Traits::NO_TERMINATOR.union(Traits::GRAPH_REGIONS).union(Traits::NO_REGION_ARGUMENTS),
-        );
+        schema.traits = Traits::ISOLATED
+            .union(Traits::SYMBOL)
+            .union(Traits::SYMBOL_TABLE)
+            .union(Traits::NO_TERMINATOR)
+            .union(Traits::GRAPH_REGIONS)
+            .union(Traits::NO_REGION_ARGUMENTS);
         schema.properties = &const {
             [
                 PropertySchema::of::<SymbolName>(symbols::NAME, Presence::Optional),
@@ -58,6 +61,7 @@ impl DeclaredOp for ModuleOp {
                 Element::Regions(Some(0)),
             ],
             inference: &[],
+            // Only the first property, the name, is shown.
             shown_properties: 1,
         });
         schema
@@ -65,14 +69,16 @@ impl DeclaredOp for ModuleOp {
 }
 
 fn verify_module(op: Op, ir: &Ir) -> Result<()> {
-    let mut names = op.discardable_attrs(ir).iter().map(|attr| attr.name.to_str_lossy(ir));
-    match names.find(|name| !name.contains('.')) {
-        Some(name) => Err(op.error(
-            ir,
-            format_args!("can only have attributes with dialect-prefixed names, not '{name}'"),
-        )),
-        None => Ok(()),
+    for attr in op.discardable_attrs(ir) {
+        if !attr.name.as_bytes(ir).contains(&b'.') {
+            let name = attr.name.display(ir);
+            return Err(op.error(
+                ir,
+                format_args!("can only have attributes with dialect-prefixed names, not '{name}'"),
+            ));
+        }
     }
+    Ok(())
 }
 
 impl ModuleOp {
@@ -111,13 +117,7 @@ impl DeclaredOp for UnrealizedConversionCastOp {
         schema.traits = Traits::PURE;
         schema.operands = &const { [ValueSchema::new("inputs", Arity::Variadic)] };
         schema.results = &const { [ValueSchema::new("outputs", Arity::Variadic)] };
-        schema.hooks.verify = Some(|op, ir| {
-            if op.results(ir).is_empty() {
-                Err(op.error(ir, "needs at least one result"))
-            } else {
-                Ok(())
-            }
-        });
+        schema.hooks.verify = Some(verify_cast);
         schema.hooks.syntax = Syntax::Format(&Format {
             elements: &[
                 Element::Optional {
@@ -145,6 +145,13 @@ impl DeclaredOp for UnrealizedConversionCastOp {
     }
 }
 
+fn verify_cast(op: Op, ir: &Ir) -> Result<()> {
+    if op.results(ir).is_empty() {
+        return Err(op.error(ir, "needs at least one result"));
+    }
+    Ok(())
+}
+
 impl Fold for UnrealizedConversionCastOp {
     /// A cast that changes no type, or that undoes the whole of another, is not needed.
     fn fold(&self, ir: &Ir, _: &[Option<Attr>]) -> Option<Vec<Folded>> {
@@ -160,7 +167,10 @@ impl Fold for UnrealizedConversionCastOp {
         }
         // In a graph region, a cast may feed itself.
         let is_cyclic = sources.clone().any(|source| source.defining_op(ir) == Some(**self));
-        (has_output_types(&sources) && !is_cyclic).then(|| sources.map(Folded::from).collect())
+        if is_cyclic || !has_output_types(&sources) {
+            return None;
+        }
+        Some(sources.map(Folded::from).collect())
     }
 }
 
@@ -178,8 +188,8 @@ impl UnrealizedConversionCastOp {
 
 impl<T: AsRef<[Type]>, V: AsRef<[Value]>> BuildArgs<UnrealizedConversionCastOp> for (T, V) {
     fn fill(self, _: &Ir, state: &mut OperationState) {
-        state
-            .add_results(self.0.as_ref().iter().copied())
-            .add_operands(self.1.as_ref().iter().copied());
+        let (result_types, inputs) = self;
+        state.add_results(result_types.as_ref().iter().copied());
+        state.add_operands(inputs.as_ref().iter().copied());
     }
 }

@@ -2,36 +2,50 @@
 
 use super::node::Node;
 use super::opaque::Opaque;
-use crate::{AffineExpr, AffineKind, AttrKind, Context, Ident, LocKind, TypeKind};
+use crate::{AffineExpr, AffineKind, AttrKind, Context, FileSpan, Ident, LocKind, TypeKind};
+
+/// The contents of something interned, with their summary.
+pub(crate) struct Summarized<K> {
+    pub(crate) kind: K,
+    pub(crate) summary: Summary,
+}
 
 /// Facts about a node and all that it holds, noted when it is interned.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Summary {
     /// Roughly the length of its text with no alias used, saturating.
     pub(crate) weight: u32,
-    /// Printing it needs definitions outside it: aliases, distinct numbers or resources.
+    /// Its text needs definitions elsewhere in the file: aliases, distinct numbers or resources.
     pub(crate) needs_definitions: bool,
+    /// It is, or holds, a symbol reference.
     pub(crate) has_symbol_refs: bool,
+    /// It is an affine expression that names a dimension.
     pub(crate) has_affine_dims: bool,
 }
 
 /// MLIR prints longer tuples through an alias.
 pub(crate) const MAX_INLINE_TUPLE: usize = 16;
 
-/// The printer counts the uses of what weighs more than this, and may share it through an alias.
+/// The printer counts the uses of a node that weighs more than this, and may share it through an
+/// alias.
 pub(crate) const HEAVY: u32 = 1024;
 
+/// What every node weighs for its keyword and punctuation.
+const BASE_WEIGHT: usize = 4;
+
 impl Summary {
-    /// Whether the printer must look at it before it writes anything.
+    /// Whether the printer must look at the node before it writes anything.
     #[inline]
     pub(crate) fn is_notable(self) -> bool {
         self.needs_definitions || self.weight > HEAVY
     }
 
+    /// The summary of a node without children, whose own text has about `weight` bytes.
     fn leaf(weight: usize) -> Self {
-        Self { weight: u32::try_from(weight + 4).unwrap_or(u32::MAX), ..Self::default() }
+        Self { weight: u32::try_from(weight + BASE_WEIGHT).unwrap_or(u32::MAX), ..Self::default() }
     }
 
+    /// Takes in the summary of a child.
     fn add(&mut self, other: Self) {
         self.weight = self.weight.saturating_add(other.weight);
         self.needs_definitions |= other.needs_definitions;
@@ -52,7 +66,7 @@ impl Summary {
             _ => Self::leaf(0),
         };
         summary.needs_definitions |=
-            matches!(kind, TypeKind::Tuple(it) if it.len() > MAX_INLINE_TUPLE);
+            matches!(kind, TypeKind::Tuple(members) if members.len() > MAX_INLINE_TUPLE);
         kind.for_each_child(&mut |child| summary.add(child.summary(ctx)));
         ctx.note_summary(summary)
     }
@@ -72,7 +86,9 @@ impl Summary {
                 }
                 DenseArray(values) | Dense { values, .. } => 2 * values.as_bytes().len(),
                 AffineMap(map) => map.results.iter().copied().map(expr_weight).sum(),
-                IntegerSet(set) => set.constraints.iter().map(|it| expr_weight(it.expr)).sum(),
+                IntegerSet(set) => {
+                    set.constraints.iter().map(|constraint| expr_weight(constraint.expr)).sum()
+                }
                 Strided { strides, .. } => 2 * strides.len(),
                 _ => 0,
             }),
@@ -86,7 +102,7 @@ impl Summary {
 
     pub(crate) fn of_loc(ctx: &Context, kind: LocKind<'_>) -> Self {
         let mut summary = Self::leaf(match kind {
-            LocKind::File(crate::FileSpan { file: name, .. }) | LocKind::Name { name, .. } => {
+            LocKind::File(FileSpan { file: name, .. }) | LocKind::Name { name, .. } => {
                 name.as_bytes(ctx).len()
             }
             _ => 0,
@@ -109,7 +125,7 @@ impl Summary {
 
 impl AffineExpr {
     pub(crate) fn summary(self, ctx: &Context) -> Summary {
-        ctx.tables(|_, t| t.affine_exprs.get(self.position(ctx)).1)
+        ctx.tables(|_, tables| tables.affine_exprs.get(self.position(ctx)).summary)
     }
 }
 
@@ -117,10 +133,12 @@ impl Node {
     #[inline]
     pub(crate) fn summary(self, ctx: &Context) -> Summary {
         match self {
-            Self::Type(ty) => ctx.tables(|_, t| t.types.get(ty.position(ctx)).1),
-            Self::Attr(attr) => ctx.tables(|_, t| t.attrs.get(attr.position(ctx)).1),
+            Self::Type(ty) => ctx.tables(|_, tables| tables.types.get(ty.position(ctx)).summary),
+            Self::Attr(attr) => {
+                ctx.tables(|_, tables| tables.attrs.get(attr.position(ctx)).summary)
+            }
             Self::Loc(loc) if loc.is_packed() => Summary::of_loc(ctx, loc.kind(ctx)),
-            Self::Loc(loc) => ctx.tables(|_, t| t.locs.get(loc.position(ctx)).1),
+            Self::Loc(loc) => ctx.tables(|_, tables| tables.locs.get(loc.position(ctx)).summary),
         }
     }
 

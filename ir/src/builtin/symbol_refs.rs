@@ -14,29 +14,32 @@ impl Attr {
         let mut pending = vec![Node::Attr(self)];
         let mut seen = HashSet::new();
         while let Some(node) = pending.pop() {
-            match node {
-                Node::Attr(attr) if attr.as_symbol_ref(ctx).is_some() => visit(attr),
-                _ => {
-                    let start = pending.len();
-                    node.for_each_child(ctx, &mut |child| {
-                        if child.summary(ctx).has_symbol_refs && seen.insert(child) {
-                            pending.push(child);
-                        }
-                    });
-                    pending[start..].reverse();
-                }
+            if let Node::Attr(attr) = node
+                && attr.as_symbol_ref(ctx).is_some()
+            {
+                visit(attr);
+                continue;
             }
+            let start = pending.len();
+            node.for_each_child(ctx, &mut |child| {
+                if child.summary(ctx).has_symbol_refs && seen.insert(child) {
+                    pending.push(child);
+                }
+            });
+            // The first child is to be popped first.
+            pending[start..].reverse();
         }
     }
 
     /// This attribute with each symbol reference in its arrays, dictionaries and dialect attributes
-    /// replaced by what `replace` makes of it. Those in types, distinct attributes and the text of
-    /// unknown attributes stay. It costs the distinct attributes within it.
+    /// replaced by what `replace` makes of it. References in types, distinct attributes and the
+    /// text of unknown attributes stay. Each nested attribute is visited once, however often it
+    /// occurs.
     pub fn replace_symbol_refs(self, ctx: &Context, mut replace: impl FnMut(Attr) -> Attr) -> Attr {
-        let mut done = HandleMap::new();
-        let mut pending = vec![(self, false)];
-        while let Some((attr, is_ready)) = pending.pop() {
-            if done.contains_key(attr) {
+        let mut replaced = HandleMap::new();
+        let mut pending = vec![self];
+        while let Some(attr) = pending.pop() {
+            if replaced.contains_key(attr) {
                 continue;
             }
             let kind = attr.kind(ctx);
@@ -46,12 +49,14 @@ impl Attr {
                 AttrKind::Dialect(parameters) => parameters.values.to_vec(),
                 _ => Vec::new(),
             };
-            if !is_ready {
-                pending.push((attr, true));
-                pending.extend(parts.into_iter().map(|part| (part, false)));
+            if !parts.iter().all(|&part| replaced.contains_key(part)) {
+                // Come back to `attr` after its parts.
+                pending.push(attr);
+                pending.extend(parts);
                 continue;
             }
-            let values: Vec<Attr> = parts.iter().map(|&part| done[part]).collect();
+
+            let values: Vec<Attr> = parts.iter().map(|&part| replaced[part]).collect();
             let new = match kind {
                 AttrKind::SymbolRef(_) => replace(attr),
                 _ if values == parts => attr,
@@ -65,8 +70,8 @@ impl Attr {
                 }
                 _ => ctx.array_attr(&values),
             };
-            done.insert(attr, new);
+            replaced.insert(attr, new);
         }
-        done[self]
+        replaced[self]
     }
 }

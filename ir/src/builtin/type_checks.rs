@@ -5,6 +5,7 @@ use crate::{Attr, AttrKind, Context, Dim, Result, TypeKind};
 const MAX_INT_WIDTH: u32 = (1 << 24) - 1;
 
 impl TypeKind<'_> {
+    /// Says what is wrong with these contents, if anything is.
     pub(super) fn check(self, ctx: &Context) -> Result<(), &'static str> {
         use TypeKind::*;
         let require = |holds: bool, problem| if holds { Ok(()) } else { Err(problem) };
@@ -41,10 +42,14 @@ impl TypeKind<'_> {
             MemRef { shape, element, memory_space, .. } => {
                 check_sizes(shape)?;
                 let is_space = |space: Attr| {
-                    use AttrKind as A;
-                    let kind = space.kind(ctx);
-                    matches!(kind, A::Int(_) | A::String { .. } | A::Dict(_))
-                        || matches!(kind, A::Dialect(_) | A::Opaque { .. })
+                    matches!(
+                        space.kind(ctx),
+                        AttrKind::Int(_)
+                            | AttrKind::String { .. }
+                            | AttrKind::Dict(_)
+                            | AttrKind::Dialect(_)
+                            | AttrKind::Opaque { .. }
+                    )
                 };
                 require(memory_space.is_none_or(is_space), "unsupported memory space attribute")?;
                 let element = element.kind(ctx);
@@ -60,6 +65,7 @@ impl TypeKind<'_> {
         }
     }
 
+    /// Checks that `layout` suits this memref.
     pub(super) fn check_layout(
         self,
         ctx: &Context,

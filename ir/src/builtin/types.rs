@@ -2,7 +2,7 @@
 
 use bumpalo_herd::Herd;
 
-use super::summary::Summary;
+use super::summary::{Summarized, Summary};
 use crate::context::{keep, uniqued_handle};
 use crate::{Attr, AttrKind, Context, Diagnostic, FloatFormat, Opaque, Parameters, Result};
 
@@ -120,6 +120,8 @@ const COMMON: [TypeKind<'static>; 8] = [
 
 impl Type {
     pub(crate) const I1: Self = Self::common(0);
+    const I8: Self = Self::common(1);
+    const I16: Self = Self::common(2);
     pub(crate) const I32: Self = Self::common(3);
     pub(crate) const I64: Self = Self::common(4);
     pub(crate) const INDEX: Self = Self::common(5);
@@ -140,29 +142,32 @@ impl Context {
         }
     }
 
+    /// The handle of `kind`, which must be valid and in its canonical form.
     pub(crate) fn intern_type(&self, kind: TypeKind<'_>) -> Type {
-        Type::at(
-            self,
-            self.tables(|herd, t| {
-                t.types.intern(
-                    kind,
-                    |it| it.0 == kind,
-                    || (kind.keep(herd), Summary::of_type(self, kind)),
-                )
-            }),
-        )
+        let position = self.tables(|herd, tables| {
+            let make =
+                || Summarized { kind: kind.keep(herd), summary: Summary::of_type(self, kind) };
+            tables.types.intern(kind, |known| known.kind == kind, make)
+        });
+        Type::at(self, position)
     }
 
     /// The type with these contents, or what is wrong with them.
     #[doc(alias = "getChecked")]
     pub fn try_type(&self, mut kind: TypeKind<'_>) -> Result<Type> {
         if let TypeKind::MemRef { layout, memory_space, .. } = &mut kind {
-            *memory_space = memory_space.filter(|a| !a.as_int(self).is_some_and(|n| n.is_zero()));
+            // The default memory space and the identity layout are stored as `None`.
+            let is_default =
+                |space: Attr| space.as_int(self).is_some_and(|number| number.is_zero());
+            if memory_space.is_some_and(is_default) {
+                *memory_space = None;
+            }
             let given = *layout;
-            *layout = layout.filter(|attr| match attr.kind(self) {
-                AttrKind::AffineMap(map) => !map.is_identity(self),
-                _ => true,
-            });
+            if let Some(AttrKind::AffineMap(map)) = given.map(|attr| attr.kind(self))
+                && map.is_identity(self)
+            {
+                *layout = None;
+            }
             kind.check_layout(self, given).map_err(Diagnostic::new)?;
         }
         kind.check(self).map_err(Diagnostic::new)?;
@@ -186,7 +191,10 @@ impl Context {
     pub fn int_type(&self, width: u32) -> Type {
         match width {
             1 => Type::I1,
-            8 | 16 | 32 | 64 => Type::common(width.ilog2() - 2),
+            8 => Type::I8,
+            16 => Type::I16,
+            32 => Type::I32,
+            64 => Type::I64,
             _ => self.ty(signless(width)),
         }
     }
@@ -255,7 +263,7 @@ impl Type {
     /// The contents.
     #[inline]
     pub fn kind(self, ctx: &Context) -> TypeKind<'_> {
-        ctx.tables(|_, t| t.types.get(self.position(ctx)).0)
+        ctx.tables(|_, tables| tables.types.get(self.position(ctx)).kind)
     }
 
     /// The width of an integer type of any signedness. `index` has none.
@@ -306,19 +314,23 @@ impl Type {
         }
     }
 
-    /// Whether both could have one shape at run time: the ranks and sizes agree where both are known.
+    /// Whether both could have one shape at run time: the ranks and sizes agree where both are
+    /// known.
     #[doc(alias = "verifyCompatibleShape")]
     pub fn is_shape_compatible(self, ctx: &Context, other: Type) -> bool {
-        self.shape(ctx).zip(other.shape(ctx)).is_none_or(|(ours, theirs)| {
-            ours.len() == theirs.len()
-                && ours.iter().zip(theirs).all(|(a, b)| a == b || a.is_none() || b.is_none())
-        })
+        let (Some(ours), Some(theirs)) = (self.shape(ctx), other.shape(ctx)) else { return true };
+        let agree = |(our, their): (&Dim, &Dim)| our == their || our.is_none() || their.is_none();
+        ours.len() == theirs.len() && ours.iter().zip(theirs).all(agree)
     }
 
-    /// The product of the sizes, if all are known and it fits.
+    /// The product of the sizes, if all are known and the product fits in 64 bits.
     #[doc(alias = "getNumElements")]
     pub fn element_count(self, ctx: &Context) -> Option<u64> {
-        let shape = self.shape(ctx).filter(|shape| !shape.contains(&None))?;
+        let shape = self.shape(ctx)?;
+        if shape.contains(&None) {
+            return None;
+        }
+        // An empty shape must not overflow on its other sizes.
         if shape.contains(&Some(0)) {
             return Some(0);
         }
@@ -357,6 +369,7 @@ impl Type {
 }
 
 impl TypeKind<'_> {
+    /// A copy whose slices live as long as the context.
     fn keep(self, herd: &Herd) -> TypeKind<'_> {
         let shape_of = |shape: Option<&[Dim]>| shape.map(|shape| keep(herd, shape));
         match self {

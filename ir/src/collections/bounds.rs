@@ -4,7 +4,7 @@ use std::ops::{Bound, RangeBounds};
 
 use smallvec::SmallVec;
 
-/// The item `index` of a list that `owner` has.
+/// The item at `index`. It panics if there is none.
 #[inline]
 #[track_caller]
 pub(crate) fn item_at<T: Copy>(items: &[T], index: usize, noun: &str) -> T {
@@ -20,23 +20,30 @@ fn out_of_range(index: usize, len: usize, noun: &str) -> ! {
     panic!("{noun} #{index} is out of range: there are {len}")
 }
 
-/// A flag for each of `len` items, set for those at `indices`.
+/// A flag for each of `len` items, set for the items at `indices`.
 #[track_caller]
-pub(crate) fn flags(
+pub(crate) fn flags_at(
     len: usize,
     indices: impl IntoIterator<Item = usize>,
     noun: &str,
 ) -> SmallVec<[bool; 32]> {
     let mut flags = SmallVec::from_elem(false, len);
     for index in indices {
-        match flags.get_mut(index) {
-            Some(flag) => *flag = true,
-            None => out_of_range(index, len, noun),
-        }
+        check_index(index, len, noun);
+        flags[index] = true;
     }
     flags
 }
 
+/// Panics unless a list of `len` items has one at `index`.
+#[track_caller]
+pub(crate) fn check_index(index: usize, len: usize, noun: &str) {
+    if index >= len {
+        out_of_range(index, len, noun);
+    }
+}
+
+/// Panics unless something can be inserted at `index` into a list of `len` items.
 #[track_caller]
 pub(crate) fn check_insert_index(index: usize, len: usize, noun: &str) {
     if index > len {
@@ -44,7 +51,7 @@ pub(crate) fn check_insert_index(index: usize, len: usize, noun: &str) {
     }
 }
 
-/// The part of `range` that lies below `len`.
+/// The part of `range` that is below `len`.
 #[inline]
 pub(crate) fn clamp(range: impl RangeBounds<usize>, len: usize) -> std::ops::Range<usize> {
     let end = match range.end_bound() {

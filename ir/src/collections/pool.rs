@@ -10,6 +10,7 @@ pub(crate) struct List {
 }
 
 impl List {
+    /// The positions of its items in the pool.
     #[inline]
     pub(crate) fn range(self) -> Range<usize> {
         self.start as usize..self.start as usize + self.len as usize
@@ -20,7 +21,7 @@ impl List {
 ///
 /// A list of up to four items takes exactly its length, a longer one the next power of two, so
 /// pushing is amortized O(1). A freed list is reused by the next one of its size class. Nothing
-/// catches the use of a list after it is freed, so each has just one owner.
+/// catches the use of a freed list, so each list has just one owner.
 #[derive(Clone)]
 pub(crate) struct Pool<T> {
     pub(crate) items: Vec<T>,
@@ -34,30 +35,41 @@ impl<T> Default for Pool<T> {
     }
 }
 
-/// Enough for a list of 2^32 items.
-const CLASSES: usize = 35;
+/// A list of up to this many items takes exactly its length.
+const MAX_EXACT_LEN: usize = 4;
+/// Above [`MAX_EXACT_LEN`], the class of a capacity is its logarithm plus this.
+const CLASS_OFFSET: usize = 2;
+/// Enough size classes for a list of 2^32 items.
+const CLASSES: usize = 32 + CLASS_OFFSET + 1;
 
-/// The size class of a list, and the room that it has.
+/// The number of items that a list of `len` items has room for.
 #[inline]
-fn class(len: usize) -> (usize, usize) {
-    if len <= 4 {
-        (len, len)
-    } else {
-        (len.next_power_of_two().ilog2() as usize + 2, len.next_power_of_two())
-    }
+fn capacity(len: usize) -> usize {
+    if len <= MAX_EXACT_LEN { len } else { len.next_power_of_two() }
 }
 
+/// Numbers the capacities from zero: lists of one size class can take each other's place.
 #[inline]
-pub(crate) fn same_class(a: usize, b: usize) -> bool {
-    class(a) == class(b)
+fn size_class(len: usize) -> usize {
+    if len <= MAX_EXACT_LEN { len } else { capacity(len).ilog2() as usize + CLASS_OFFSET }
+}
+
+fn capacity_of_class(class: usize) -> usize {
+    if class <= MAX_EXACT_LEN { class } else { 1 << (class - CLASS_OFFSET) }
+}
+
+/// Whether a list can change between these two lengths without moving.
+#[inline]
+pub(crate) fn same_class(old_len: usize, new_len: usize) -> bool {
+    capacity(old_len) == capacity(new_len)
 }
 
 impl<T: Copy> Pool<T> {
-    /// Makes room for a list. What is in it at first is unspecified.
+    /// Makes room for a list. Its first contents are unspecified.
     #[inline]
     pub(crate) fn allocate(&mut self, len: usize, filler: T) -> List {
-        let (class, room) = class(len);
-        let start = match self.free[class].pop() {
+        let room = capacity(len);
+        let start = match self.free[size_class(len)].pop() {
             Some(start) => start,
             None if len == 0 => 0,
             None => {
@@ -70,6 +82,7 @@ impl<T: Copy> Pool<T> {
         List { start, len: len as u32 }
     }
 
+    /// A new list with a copy of `items`.
     #[inline]
     pub(crate) fn store(&mut self, items: &[T]) -> List {
         let Some(&first) = items.first() else { return List::default() };
@@ -78,10 +91,11 @@ impl<T: Copy> Pool<T> {
         list
     }
 
+    /// Frees `list` for reuse.
     #[inline]
     pub(crate) fn release(&mut self, list: List) {
         if list.len > 0 {
-            self.free[class(list.len as usize).0].push(list.start);
+            self.free[size_class(list.len as usize)].push(list.start);
         }
     }
 
@@ -99,12 +113,14 @@ impl<T: Copy> Pool<T> {
         resized
     }
 
+    /// Appends `item`, and returns the list, which may have moved.
     pub(crate) fn push(&mut self, list: List, item: T) -> List {
         let grown = self.resize(list, list.len as usize + 1, item);
         self.items[grown.range().end - 1] = item;
         grown
     }
 
+    /// Inserts `items` at `index`, and returns the list, which may have moved.
     pub(crate) fn insert(&mut self, list: List, index: usize, items: &[T]) -> List {
         let Some(&first) = items.first() else { return list };
         let grown = self.resize(list, list.len as usize + items.len(), first);
@@ -114,10 +130,10 @@ impl<T: Copy> Pool<T> {
     }
 
     /// Drops the items whose flag is set.
-    pub(crate) fn remove(&mut self, list: List, doomed: &[bool]) -> List {
+    pub(crate) fn remove(&mut self, list: List, is_removed: &[bool]) -> List {
         let Some(&first) = self[list].first() else { return list };
         let mut len = 0;
-        for index in (0..list.len as usize).filter(|&index| !doomed[index]) {
+        for index in (0..list.len as usize).filter(|&index| !is_removed[index]) {
             self[list][len] = self[list][index];
             len += 1;
         }
@@ -126,18 +142,22 @@ impl<T: Copy> Pool<T> {
 
     /// Whether the lists in use and the free ones tile the pool exactly.
     pub(crate) fn is_tiled_by(&self, lists: impl Iterator<Item = List>) -> bool {
-        let room_of_class = |class: usize| if class <= 4 { class } else { 1 << (class - 2) };
-        let used =
-            lists.filter(|list| list.len > 0).map(|list| (list.start, class(list.len as usize).1));
-        let free = self.free.iter().enumerate().flat_map(|(class, starts)| {
-            starts.iter().map(move |&start| (start, room_of_class(class)))
-        });
-        let mut tiles: Vec<_> = used.chain(free).collect();
+        let used = lists.filter(|list| list.len > 0);
+        let mut tiles: Vec<_> =
+            used.map(|list| (list.start, capacity(list.len as usize))).collect();
+        for (class, starts) in self.free.iter().enumerate() {
+            tiles.extend(starts.iter().map(|&start| (start, capacity_of_class(class))));
+        }
         tiles.sort_unstable();
-        let end = tiles
-            .iter()
-            .try_fold(0, |end, &(start, room)| (start as usize == end).then_some(end + room));
-        end == Some(self.items.len())
+
+        let mut end = 0;
+        for (start, room) in tiles {
+            if start as usize != end {
+                return false;
+            }
+            end += room;
+        }
+        end == self.items.len()
     }
 }
 

@@ -1,8 +1,8 @@
 //! The handles of what a context interns, and the salt that ties them to that context.
 //!
 //! A handle is a position in one of the context's tables, plus one, with the context's salt XORed
-//! into its high bits. Another context takes out another salt, which leaves a position far past the
-//! end of its table. Only what every context interns first, such as `i32`, has no salt.
+//! into its high bits. Another context XORs a different salt out of it, which leaves a position far
+//! past the end of its table. Only what every context interns first, such as `i32`, has no salt.
 
 use std::num::NonZeroU32;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -10,7 +10,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 /// The bits of a handle that no salt changes.
 pub(crate) const PLAIN_BITS: u32 = (1 << 21) - 1;
 
-/// The bit that marks a [`Loc`](crate::Loc) that holds its position in a file. No other handle has it.
+/// The bit that marks a [`Loc`](crate::Loc) that holds its position in a file. No other handle has
+/// it.
 pub(crate) const PACKED: u32 = 1 << 31;
 
 /// What sets the handles of one context apart from those of the 1,023 that are made next.
@@ -22,7 +23,9 @@ impl Salt {
     /// contexts differ until their tables are large.
     pub(crate) fn next() -> Self {
         static COUNT: AtomicU32 = AtomicU32::new(0);
-        Self(COUNT.fetch_add(1, Ordering::Relaxed).reverse_bits() >> 1 & !PLAIN_BITS)
+        let count = COUNT.fetch_add(1, Ordering::Relaxed);
+        // The shift keeps the bit `PACKED` clear.
+        Self((count.reverse_bits() >> 1) & !PLAIN_BITS)
     }
 
     /// Puts the salt into `bits`, or takes it out again.
@@ -48,6 +51,7 @@ pub(crate) const fn non_zero(bits: u32) -> NonZeroU32 {
     }
 }
 
+/// Panics because a handle is of another context.
 #[cold]
 #[track_caller]
 pub(crate) fn foreign() -> ! {
@@ -74,7 +78,7 @@ macro_rules! uniqued_handle {
                 Self($crate::context::handle::non_zero(bits))
             }
 
-            /// The position in its table in `ctx`. That of a foreign handle is out of range.
+            /// The position in its table in `ctx`. For a foreign handle it is out of range.
             #[inline]
             pub(crate) fn position(self, ctx: &$crate::Context) -> u32 {
                 ctx.salt().toggle_unless_common(self.0.get(), $common) - 1
@@ -87,8 +91,8 @@ macro_rules! uniqued_handle {
             }
         }
 
-        // Neither shows the salt, which differs from run to run. Only a packed location is hashed
-        // whole, since its low bits repeat within a long file.
+        // Neither `Hash` nor `Debug` shows the salt, which differs from run to run. Only a packed
+        // location is hashed whole, since its low bits repeat within a long file.
         impl std::hash::Hash for $name {
             #[inline]
             fn hash<H: std::hash::Hasher>(&self, state: &mut H) {

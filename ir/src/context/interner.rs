@@ -5,11 +5,21 @@ use std::sync::{Mutex, PoisonError};
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
+/// Positions, plus one, must leave the top bit of a handle clear.
+const MAX_ITEMS: usize = (1 << 31) - 1;
+
+/// A list of unique items that only grows, and that threads can share.
 pub(crate) struct Interner<T> {
     items: boxcar::Vec<T>,
-    /// Positions in `items`, each with its hash, so that growing rehashes nothing.
-    index: Mutex<HashTable<(u32, u32)>>,
+
+    index: Mutex<HashTable<Indexed>>,
     hasher: DefaultHashBuilder,
+}
+
+/// An entry of the index. It keeps its hash, so that growing the index rehashes nothing.
+struct Indexed {
+    hash: u32,
+    position: u32,
 }
 
 impl<T> Default for Interner<T> {
@@ -18,12 +28,13 @@ impl<T> Default for Interner<T> {
     }
 }
 
-/// The table reads both ends of a hash.
+/// Repeats `hash` in both halves, since the table reads both ends of a hash.
 fn widen(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }
 
 impl<T> Interner<T> {
+    /// The item at `position`. If there is none, the position came from a foreign handle.
     #[inline]
     pub(crate) fn get(&self, position: u32) -> &T {
         match self.items.get(position as usize) {
@@ -37,14 +48,15 @@ impl<T> Interner<T> {
         (position as usize) < self.items.count()
     }
 
-    /// The position of the item that `is_key` accepts.
+    /// The position of the item that `is_key` accepts. `key` is only hashed.
     pub(crate) fn find(&self, key: impl Hash, is_key: impl Fn(&T) -> bool) -> Option<u32> {
         let hash = self.hasher.hash_one(key) as u32;
         let index = self.index.lock().unwrap_or_else(PoisonError::into_inner);
         self.probe(&index, hash, is_key)
     }
 
-    /// Like `find`, but offers the next position to `make` if there is no such item.
+    /// Like `find`, but if there is no such item, adds the one that `make` gives for the next
+    /// position.
     pub(crate) fn try_intern(
         &self,
         key: impl Hash,
@@ -56,28 +68,31 @@ impl<T> Interner<T> {
         if let Some(position) = self.probe(&index, hash, is_key) {
             return Some(position);
         }
-        let position = self.items.push(make(index.len())?) as u32;
-        index.insert_unique(widen(hash), (hash, position), |&(hash, _)| widen(hash));
+
+        let item = make(index.len())?;
+        let position = self.items.push(item) as u32;
+        index.insert_unique(widen(hash), Indexed { hash, position }, |entry| widen(entry.hash));
         Some(position)
     }
 
+    /// Like `find`, but if there is no such item, adds the one that `make` gives.
     pub(crate) fn intern(
         &self,
         key: impl Hash,
         is_key: impl Fn(&T) -> bool,
         make: impl FnOnce() -> T,
     ) -> u32 {
-        self.try_intern(key, is_key, |position| (position < (1 << 31) - 1).then(make))
+        self.try_intern(key, is_key, |position| (position < MAX_ITEMS).then(make))
             .expect("a `Context` holds at most 2^31 items of a kind")
     }
 
     fn probe(
         &self,
-        index: &HashTable<(u32, u32)>,
+        index: &HashTable<Indexed>,
         hash: u32,
         is_key: impl Fn(&T) -> bool,
     ) -> Option<u32> {
-        let found = index.find(widen(hash), |&(other, at)| other == hash && is_key(self.get(at)));
-        found.map(|&(_, position)| position)
+        let is_match = |entry: &Indexed| entry.hash == hash && is_key(self.get(entry.position));
+        index.find(widen(hash), is_match).map(|entry| entry.position)
     }
 }

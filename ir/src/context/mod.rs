@@ -16,8 +16,9 @@ use self::handle::Salt;
 pub(crate) use self::handle::uniqued_handle;
 use self::interner::Interner;
 use self::registry::Registry;
-use crate::builtin::summary::Summary;
-use crate::{AffineKind, AttrKind, Dialects, Ident, Loc, LocKind, Type, TypeKind};
+use crate::builtin::loc::LineRun;
+use crate::builtin::summary::{Summarized, Summary};
+use crate::{AffineKind, AttrKind, Dialects, Loc, LocKind, Type, TypeKind};
 
 /// Holds strings, types, attributes, locations and the dialects.
 ///
@@ -44,11 +45,13 @@ struct Shared {
     tables: TablesInHerd,
     salt: Salt,
     registry: Registry,
+    /// The number of distinct attributes made so far.
     distinct_ids: AtomicU64,
     has_notable_nodes: AtomicBool,
     threads: AtomicUsize,
 }
 
+// The tables borrow their slices from a herd of bump allocators, one for each thread.
 self_cell::self_cell!(
     struct TablesInHerd {
         owner: Herd,
@@ -57,15 +60,16 @@ self_cell::self_cell!(
     }
 );
 
+/// Everything that is uniqued. A handle is a position in one of these tables.
 #[derive(Default)]
 pub(crate) struct Tables<'a> {
     pub(crate) idents: Interner<&'a [u8]>,
-    pub(crate) types: Interner<(TypeKind<'a>, Summary)>,
-    pub(crate) attrs: Interner<(AttrKind<'a>, Summary)>,
-    pub(crate) locs: Interner<(LocKind<'a>, Summary)>,
-    /// The runs of lines that packed locations point into: a file and a run's number.
-    pub(crate) line_runs: Interner<(Ident, u32)>,
-    pub(crate) affine_exprs: Interner<(AffineKind, Summary)>,
+    pub(crate) types: Interner<Summarized<TypeKind<'a>>>,
+    pub(crate) attrs: Interner<Summarized<AttrKind<'a>>>,
+    pub(crate) locs: Interner<Summarized<LocKind<'a>>>,
+    /// The runs of lines that packed locations point into.
+    pub(crate) line_runs: Interner<LineRun>,
+    pub(crate) affine_exprs: Interner<Summarized<AffineKind>>,
 }
 
 /// Copies a slice into the context.
@@ -95,8 +99,8 @@ impl Context {
     }
 
     /// Lets verifying and printing a large module share its functions among `count` threads, in
-    /// every `Ir` of this context. Results are the same for any count. At first it is 1, and no
-    /// thread is ever started.
+    /// every `Ir` of this context. Results are the same for any count. At first the count is 1, and
+    /// no thread is ever started.
     #[doc(alias = "enableMultithreading")]
     pub fn set_threads(&self, count: NonZeroUsize) {
         self.0.threads.store(count.get(), Ordering::Relaxed);
@@ -106,6 +110,7 @@ impl Context {
         self.0.threads.load(Ordering::Relaxed)
     }
 
+    /// Calls `read` with the tables, and with the allocator from which they borrow.
     #[inline]
     pub(crate) fn tables<'c, R>(
         &'c self,
@@ -123,7 +128,7 @@ impl Context {
     #[inline]
     #[track_caller]
     pub(crate) fn check_own(&self, loc: Loc, types: &[Type]) {
-        let owns = |ty: &Type| self.tables(|_, t| t.types.contains(ty.position(self)));
+        let owns = |ty: &Type| self.tables(|_, tables| tables.types.contains(ty.position(self)));
         if !loc.belongs_to(self) || !types.iter().all(owns) {
             handle::foreign();
         }

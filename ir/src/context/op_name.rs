@@ -15,6 +15,7 @@ uniqued_handle! {
 }
 
 impl Context {
+    /// The op name `name`, if a dialect declares it.
     #[inline]
     pub(crate) fn declared_name(&self, name: &[u8]) -> Option<OpName> {
         self.registry().by_name.get(name).map(|&position| OpName::at(self, position))
@@ -27,27 +28,39 @@ impl Context {
         if let Some(declared) = self.declared_name(name) {
             return declared;
         }
-        let describe = || {
-            let text: Box<str> = String::from_utf8_lossy(name).into();
-            let dialect = registry.dialect_position(dialect_prefix(name));
-            let traits = dialect.and_then(|at| registry.dialects[at].undeclared_traits);
-            let traits = traits.map_or(Traits::NONE, |traits| traits(&text));
-            let list = dialect.and_then(|at| registry.dialects[at].undeclared_properties);
-            let listed = list.map_or_else(Vec::new, |list| list(self, &text));
-            OpInfo {
-                bytes: name.into(),
-                text,
-                dialect,
-                schema: None,
-                rust_type: TypeId::of::<()>(),
-                traits,
-                properties: InternedProperties::new(self, listed),
-                interfaces: InterfaceTable::default(),
-                interface_mask: dialect.map_or(0, |at| registry.dialects[at].answers.mask()),
-            }
-        };
-        let position = registry.undeclared.intern(name, |info| *info.bytes == *name, describe);
+        let position = registry.undeclared.intern(
+            name,
+            |info| *info.bytes == *name,
+            || self.describe_undeclared(name),
+        );
         OpName::at(self, registry.declared.len() as u32 + position)
+    }
+
+    /// What the dialect of `name`, if the context has it, says of an op that it does not declare.
+    fn describe_undeclared(&self, name: &[u8]) -> OpInfo {
+        let registry = self.registry();
+        let mut info = OpInfo {
+            bytes: name.into(),
+            text: String::from_utf8_lossy(name).into(),
+            dialect: registry.dialect_position(dialect_prefix(name)),
+            schema: None,
+            rust_type: TypeId::of::<()>(),
+            traits: Traits::NONE,
+            properties: InternedProperties::default(),
+            interfaces: InterfaceTable::default(),
+            interface_mask: 0,
+        };
+        let Some(position) = info.dialect else { return info };
+
+        let dialect = &registry.dialects[position];
+        if let Some(traits) = dialect.undeclared_traits {
+            info.traits = traits(&info.text);
+        }
+        if let Some(list) = dialect.undeclared_properties {
+            info.properties = InternedProperties::new(self, list(self, &info.text));
+        }
+        info.interface_mask = dialect.answers.mask();
+        info
     }
 
     /// The name of the declared op `O`, found without hashing a string.
@@ -74,7 +87,7 @@ impl OpName {
         }
     }
 
-    /// It stays out of line, so that the many getters that ask for an `OpInfo` can be inlined.
+    /// This stays out of line, so that the many getters that need an `OpInfo` can be inlined.
     #[inline(never)]
     fn undeclared_info(self, ctx: &Context) -> &OpInfo {
         let registry = ctx.registry();
@@ -99,8 +112,8 @@ impl OpName {
         self.info(ctx).dialect.map(|position| &ctx.registry().dialects[position])
     }
 
-    /// Checks that an op may have this name: not if its dialect is here, and takes only the ops that
-    /// it declares, and this is none of them. The error suggests those that are near.
+    /// Checks that an op may have this name. It may not if its dialect is in the context, accepts
+    /// only declared ops, and does not declare this one. The error suggests similar names.
     ///
     /// ```
     /// # use regionir::{Context, dialects};
@@ -114,6 +127,7 @@ impl OpName {
         self.verify_with(ctx, |problem| Diagnostic::new(format_args!("'{name}' {problem}")))
     }
 
+    /// Like [`verify`](Self::verify), with `error` to make the diagnostic from the problem.
     pub(crate) fn verify_with(
         self,
         ctx: &Context,

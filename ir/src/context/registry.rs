@@ -9,21 +9,24 @@ use crate::schema::interface_table::InterfaceTable;
 use crate::schema::parametric::ParametricSchema;
 use crate::{Attr, Context, Dialect, Dialects, Ident, NamedAttr, OpSchema, Traits};
 
+/// What is known of every op of one name.
 pub(crate) struct OpInfo {
     pub(crate) bytes: Box<[u8]>,
     /// `bytes`, with anything that is not UTF-8 replaced.
     pub(crate) text: Box<str>,
+    /// The position of its dialect in the registry.
     pub(crate) dialect: Option<usize>,
     pub(crate) schema: Option<&'static OpSchema>,
-    /// That of `()`, if the op is undeclared.
+    /// The type of its typed handle, or `()` if the op is undeclared.
     pub(crate) rust_type: TypeId,
     pub(crate) traits: Traits,
     pub(crate) properties: InternedProperties,
     pub(crate) interfaces: InterfaceTable,
-    /// The mask of those, and of what its dialect answers.
+    /// The mask of `interfaces`, and of the interfaces that its dialect provides.
     pub(crate) interface_mask: u64,
 }
 
+/// The names and defaults of the properties of an op.
 #[derive(Default)]
 pub(crate) struct InternedProperties {
     /// In the order of the schema.
@@ -33,7 +36,7 @@ pub(crate) struct InternedProperties {
 }
 
 impl InternedProperties {
-    /// Those of `listed`, which has each name with its default.
+    /// Interns `listed`, which has each name with its default.
     pub(super) fn new(
         ctx: &Context,
         listed: impl IntoIterator<Item = (&'static str, Option<Attr>)>,
@@ -45,16 +48,18 @@ impl InternedProperties {
             names.push(name);
             defaults.extend(default.map(|value| NamedAttr { name, value }));
         }
-        let defaults = (!defaults.is_empty()).then(|| ctx.dict_attr(&defaults));
+        let defaults = ctx.dict_attr_unless_empty(&defaults);
         Self { names: names.into(), defaults }
     }
 }
 
+/// The dialects of a context, and the tables that find their ops, types and attributes.
 pub(crate) struct Registry {
     pub(crate) dialects: Vec<Dialect>,
+    /// The position of an [`OpName`](crate::OpName) counts these first, and then `undeclared`.
     pub(super) declared: Vec<OpInfo>,
     pub(super) undeclared: Interner<OpInfo>,
-    /// Positions in `declared`.
+    /// This map and the next give positions in `declared`.
     pub(super) by_name: HashMap<&'static [u8], u32>,
     pub(super) by_rust_type: HashMap<TypeId, u32>,
     /// Dialect types and attributes.
@@ -87,6 +92,7 @@ impl Registry {
         registry
     }
 
+    /// Registers `dialect`. It panics if a name is taken.
     #[track_caller]
     fn add(&mut self, dialect: Dialect) {
         let name = dialect.name();
@@ -97,8 +103,8 @@ impl Registry {
         for op in &dialect.ops {
             let text = op.schema.name;
             let position = self.declared.len() as u32;
-            let twin = self.by_name.insert(text.as_bytes(), position);
-            assert!(twin.is_none(), "two ops are named '{text}'");
+            let previous = self.by_name.insert(text.as_bytes(), position);
+            assert!(previous.is_none(), "two ops are named '{text}'");
             self.by_rust_type.insert(op.rust_type, position);
             self.declared.push(OpInfo {
                 bytes: text.as_bytes().into(),
@@ -113,11 +119,16 @@ impl Registry {
             });
         }
         for schema in &dialect.parametrics {
-            let is_twin = |other: &ParametricSchema| {
-                (other.name, other.is_type) == (schema.name, schema.is_type)
+            let is_duplicate = |other: &ParametricSchema| {
+                other.name == schema.name
+                    && other.is_type == schema.is_type
                     && other.overload.is_none()
             };
-            assert!(!self.parametrics.iter().any(is_twin), "'{}' is declared twice", schema.name);
+            assert!(
+                !self.parametrics.iter().any(is_duplicate),
+                "'{}' is declared twice",
+                schema.name
+            );
             self.parametric_by_rust_type.insert(schema.rust_type, self.parametrics.len() as u32);
             self.parametrics.push(*schema);
         }
@@ -127,14 +138,14 @@ impl Registry {
     /// Default values may be dialect attributes, so they are made once the context exists.
     pub(crate) fn intern_properties(&self, ctx: &Context) -> Vec<InternedProperties> {
         let intern = |schema: &OpSchema| {
-            InternedProperties::new(
-                ctx,
-                schema.properties.iter().map(|p| (p.name, p.default_value(ctx))),
-            )
+            let listed =
+                schema.properties.iter().map(|field| (field.name, field.default_value(ctx)));
+            InternedProperties::new(ctx, listed)
         };
         self.declared.iter().filter_map(|info| info.schema).map(intern).collect()
     }
 
+    /// Stores what [`intern_properties`](Self::intern_properties) gave.
     pub(crate) fn set_properties(&mut self, interned: Vec<InternedProperties>) {
         for (info, properties) in self.declared.iter_mut().zip(interned) {
             info.properties = properties;

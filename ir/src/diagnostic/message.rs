@@ -10,7 +10,7 @@ use crate::{Context, Ir, Loc, Op};
 #[doc(alias = "LogicalResult", alias = "FailureOr")]
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
-/// How grave a [`Diagnostic`] is.
+/// How serious a [`Diagnostic`] is.
 #[doc(alias = "DiagnosticSeverity")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -48,40 +48,45 @@ pub struct Diagnostic(Box<Contents>);
 struct Contents {
     severity: Severity,
     message: String,
-    position: Option<(String, u32, u32)>,
+    position: Option<Position>,
+    /// The source line, over a caret.
     excerpt: Option<String>,
     op: Option<Op>,
     notes: Vec<Diagnostic>,
 }
 
+#[derive(Clone)]
+struct Position {
+    file: String,
+    line: u32,
+    column: u32,
+}
+
 /// The most that is kept of a message.
-const MESSAGE_BYTES: usize = 2000;
+const MAX_MESSAGE_BYTES: usize = 2000;
 
 impl Diagnostic {
-    /// An error with no place.
+    /// An error with no position.
     #[cold]
     pub fn new(message: impl fmt::Display) -> Self {
         let mut message = message.to_string();
-        if let Some(end) = (MESSAGE_BYTES..message.len()).find(|&end| message.is_char_boundary(end))
+        if let Some(end) =
+            (MAX_MESSAGE_BYTES..message.len()).find(|&end| message.is_char_boundary(end))
         {
             message.replace_range(end.., "...");
         }
-        let position = None;
-        let excerpt = None;
-        let op = None;
-        let notes = Vec::new();
         Self(Box::new(Contents {
             severity: Severity::Error,
             message,
-            position,
-            excerpt,
-            op,
-            notes,
+            position: None,
+            excerpt: None,
+            op: None,
+            notes: Vec::new(),
         }))
     }
 
-    /// Adds `; did you mean 'this'?` to its message, with the few `names` that `wrong` may be a typo
-    /// of, a part of, or the initials of. If there are none, it stays as it is.
+    /// Adds `; did you mean 'this'?` to its message, with the few `names` that `wrong` may be a
+    /// typo of, a part of, or the initials of. If there are none, it stays as it is.
     ///
     /// ```
     /// # use regionir::Diagnostic;
@@ -104,30 +109,34 @@ impl Diagnostic {
         self.suggesting(wrong, schemas.map(|schema| schema.name))
     }
 
-    /// Places it at the first file position in `loc`, if there is one.
+    /// Places this diagnostic at the first file position in `loc`, if there is one.
     #[must_use]
     pub fn at(self, ctx: &Context, loc: Loc) -> Self {
         match loc.file_span(ctx) {
-            Some(span) => self.at_position(&span.file.to_str_lossy(ctx), span.line, span.column),
+            Some(span) => {
+                let file = span.file.display(ctx).to_string();
+                self.at_position(&file, span.line, span.column)
+            }
             None => self,
         }
     }
 
-    /// Places it in a file. Lines and columns count from 1.
+    /// Places this diagnostic in a file. Lines and columns count from 1.
     #[must_use]
     pub fn at_position(mut self, file: &str, line: u32, column: u32) -> Self {
-        (self.0.position, self.0.excerpt) = (Some((file.to_owned(), line, column)), None);
+        self.0.position = Some(Position { file: file.to_owned(), line, column });
+        self.0.excerpt = None;
         self
     }
 
-    /// Makes it a warning.
+    /// Makes this diagnostic a warning.
     #[must_use]
     pub fn into_warning(mut self) -> Self {
         self.0.severity = Severity::Warning;
         self
     }
 
-    /// Adds `note` below it.
+    /// Adds `note` below this diagnostic.
     #[doc(alias = "attachNote")]
     #[must_use]
     pub fn with_note(mut self, mut note: Diagnostic) -> Self {
@@ -136,7 +145,8 @@ impl Diagnostic {
         self
     }
 
-    /// Adds the source line wherever it or a note points into `file`, whose whole text is `text`.
+    /// Adds the source line wherever this diagnostic or a note points into `file`, whose whole text
+    /// is `text`.
     #[must_use]
     pub fn with_source(self, file: &str, text: impl AsRef<[u8]>) -> Self {
         self.with_source_from(file, strip_byte_order_mark(text.as_ref()), 1)
@@ -144,7 +154,7 @@ impl Diagnostic {
 
     /// Like `with_source`, for text that starts at `first_line` of its file.
     pub(crate) fn with_source_from(mut self, file: &str, text: &[u8], first_line: u32) -> Self {
-        if let Some((name, line, column)) = &self.0.position
+        if let Some((name, line, column)) = self.position()
             && name == file
             && let Some(skipped) = line.checked_sub(first_line)
             && let Some(line) = text.split(|&byte| byte == b'\n').nth(skipped as usize)
@@ -156,7 +166,7 @@ impl Diagnostic {
         self
     }
 
-    /// How grave it is.
+    /// How serious this diagnostic is.
     pub fn severity(&self) -> Severity {
         self.0.severity
     }
@@ -168,10 +178,11 @@ impl Diagnostic {
 
     /// The file, line and column.
     pub fn position(&self) -> Option<(&str, u32, u32)> {
-        self.0.position.as_ref().map(|(file, line, column)| (file.as_str(), *line, *column))
+        let Position { file, line, column } = self.0.position.as_ref()?;
+        Some((file, *line, *column))
     }
 
-    /// The op that it is about, which may since have been erased.
+    /// The op that this diagnostic is about, which may since have been erased.
     pub fn op(&self) -> Option<Op> {
         self.0.op
     }
@@ -181,6 +192,7 @@ impl Diagnostic {
         &self.0.notes
     }
 
+    /// Unwraps `result`, for the functions that treat an error as misuse.
     #[track_caller]
     pub(crate) fn or_panic<T>(result: Result<T>) -> T {
         match result {
@@ -191,14 +203,15 @@ impl Diagnostic {
 }
 
 impl Op {
-    /// An error that reads `'name' op message`, at this op or the nearest round it with a position.
+    /// An error that reads `'name' op message`, at this op or the nearest enclosing one with a
+    /// position.
     #[doc(alias = "emitOpError")]
     #[cold]
     #[track_caller]
     pub fn error(self, ir: &Ir, message: impl fmt::Display) -> Diagnostic {
         let mut error = Diagnostic::new(format_args!("'{}' op {message}", self.name(ir)));
         error.0.op = Some(self);
-        let mut locs = [self].into_iter().chain(self.ancestors(ir)).map(|op| op.loc(ir));
+        let mut locs = self.self_and_ancestors(ir).map(|op| op.loc(ir));
         match locs.find(|loc| loc.file_span(ir).is_some()) {
             Some(loc) => error.at(ir, loc),
             None => error,
@@ -215,9 +228,16 @@ impl fmt::Display for Diagnostic {
             Severity::Note => "note",
         };
         let heading = format!("{}{severity}: {}", place.unwrap_or_default(), self.0.message);
-        heading.chars().try_for_each(|character| f.write_char(printable(character)))?;
-        self.0.excerpt.iter().try_for_each(|excerpt| write!(f, "\n{excerpt}"))?;
-        self.0.notes.iter().try_for_each(|note| write!(f, "\n{note}"))
+        for character in heading.chars() {
+            f.write_char(printable(character))?;
+        }
+        if let Some(excerpt) = &self.0.excerpt {
+            write!(f, "\n{excerpt}")?;
+        }
+        for note in &self.0.notes {
+            write!(f, "\n{note}")?;
+        }
+        Ok(())
     }
 }
 

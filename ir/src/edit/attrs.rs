@@ -12,7 +12,8 @@ impl Ir {
     pub fn set_loc(&mut self, op: impl Into<Op>, loc: Loc) {
         let op = op.into();
         self.check_own(loc, &[]);
-        if std::mem::replace(&mut self.ops[op].loc, loc) != loc {
+        if self.ops[op].loc != loc {
+            self.ops[op].loc = loc;
             self.record.note(Edit::OpChanged(op));
         }
     }
@@ -24,7 +25,8 @@ impl Ir {
         self.update_attr(op.into(), self.ident(name), Some(value));
     }
 
-    /// Removes the attribute `name`, and returns it. A property with a default goes back to that.
+    /// Removes the attribute `name`, and returns it. A property with a default goes back to the
+    /// default.
     #[track_caller]
     pub fn remove_attr(&mut self, op: impl Into<Op>, name: impl AsRef<[u8]>) -> Option<Attr> {
         let op = op.into();
@@ -46,34 +48,42 @@ impl Ir {
         self.update_attr(op, name, Some(value.into_property(self)));
     }
 
-    /// Replaces all the properties. Those of an undeclared op may be any attribute.
+    /// Replaces all the properties. The properties of an undeclared op may be any attribute.
     #[doc(alias = "setPropertiesFromAttribute")]
     #[track_caller]
     pub fn set_properties(&mut self, op: impl Into<Op>, mut properties: Option<Attr>) {
         let op = op.into();
-        properties.inspect(|properties| properties.check_own(self));
+        if let Some(properties) = properties {
+            properties.check_own(self);
+        }
         let info = op.op_name(self).info(self);
-        if info.sorts_properties(self, properties) {
+        if info.has_named_properties(self, properties) {
             properties = info.complete_properties(self, properties, &[]);
         }
-        if std::mem::replace(&mut self.ops[op].properties, properties) != properties {
+        if self.ops[op].properties != properties {
+            self.ops[op].properties = properties;
             self.record.note(Edit::OpChanged(op));
         }
     }
 
+    /// Sets the property or discardable attribute `name`, or removes it if `value` is `None`.
     #[track_caller]
     pub(crate) fn update_attr(&mut self, op: Op, name: Ident, value: Option<Attr>) {
         let updated = |entries: &[NamedAttr]| {
-            let kept = entries.iter().copied().filter(|entry| entry.name != name);
-            let entries: SmallVec<[_; 8]> =
-                kept.chain(value.map(|value| NamedAttr { name, value })).collect();
-            (!entries.is_empty()).then(|| self.dict_attr(&entries))
+            let mut entries = SmallVec::<[NamedAttr; 8]>::from_slice(entries);
+            entries.retain(|entry| entry.name != name);
+            if let Some(value) = value {
+                entries.push(NamedAttr { name, value });
+            }
+            self.dict_attr_unless_empty(&entries)
         };
         let declared = &op.op_name(self).info(self).properties.names;
         let properties = op.property_entries(self);
         if declared.contains(&name) || properties.iter().any(|entry| entry.name == name) {
-            return self.set_properties(op, updated(properties));
+            self.set_properties(op, updated(properties));
+            return;
         }
+
         let attrs = updated(op.discardable_attrs(self));
         if attrs != self.extras_of(&self.ops[op]).attrs {
             self.update_extras(op, |extras| extras.attrs = attrs);

@@ -2,7 +2,7 @@
 
 use crate::storage::uses::NO_USE;
 use crate::storage::{BlockData, RegionData};
-use crate::{Block, Edit, InsertionPoint, Ir, Loc, Region, Type, Value};
+use crate::{Block, Definition, Edit, InsertionPoint, Ir, Loc, Region, Type, Value};
 
 /// A place between the blocks of a region.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,14 +70,14 @@ impl Ir {
         let (region, next) = to.resolve(self);
         let outer = region.parent_op(self).and_then(|op| op.parent_block(self));
         let is_inside =
-            block.first_op(self).is_some() && outer.is_some_and(|it| self.holds(block, it));
+            block.first_op(self).is_some() && outer.is_some_and(|outer| self.holds(block, outer));
         assert!(!is_inside, "a block cannot be moved into itself");
         if next != Some(block) {
             self.relink_block(block, region, next);
         }
     }
 
-    /// Whether `inner` is `outer` or lies within it.
+    /// Whether `inner` is `outer` or is nested in it.
     fn holds(&self, outer: Block, inner: Block) -> bool {
         std::iter::successors(Some(inner), |block| block.parent_op(self)?.parent_block(self))
             .any(|block| block == outer)
@@ -92,6 +92,7 @@ impl Ir {
         }
     }
 
+    /// Moves `block` into `region`, before `next` or else at the end, without any check.
     pub(crate) fn relink_block(&mut self, block: Block, region: Region, next: Option<Block>) {
         let from = self.unlink_block(block);
         let prev = match next {
@@ -103,10 +104,13 @@ impl Ir {
             None => self.regions[region].first = Some(block),
         }
         let data = &mut self.blocks[block];
-        (data.parent, data.prev, data.next) = (Some(region), prev, next);
+        data.parent = Some(region);
+        data.prev = prev;
+        data.next = next;
         self.record.note(Edit::BlockMoved { block, from });
     }
 
+    /// Takes `block` out of its region, and returns the region.
     pub(crate) fn unlink_block(&mut self, block: Block) -> Option<Region> {
         let data = &mut self.blocks[block];
         let region = data.parent.take()?;
@@ -123,7 +127,8 @@ impl Ir {
         Some(region)
     }
 
-    /// Moves the ops from a place onwards into a new block without arguments, just after theirs.
+    /// Moves the ops from a place onwards into a new block without arguments, just after their
+    /// block.
     /// No branch is added. It costs the ops that move.
     #[track_caller]
     pub fn split_block(&mut self, at: InsertionPoint) -> Block {
@@ -151,16 +156,17 @@ impl Ir {
     pub fn inline_block(&mut self, source: Block, at: InsertionPoint, arguments: &[Value]) {
         let (block, next) = at.resolve(self);
         let has_regions = source.ops(self).any(|op| op.regions(self).len() > 0);
-        let is_inside = block == source || has_regions && self.holds(source, block);
+        let is_inside = block == source || (has_regions && self.holds(source, block));
         assert!(!is_inside, "a block cannot be moved into itself");
         assert!(!source.is_used(self), "the block to be merged still has predecessors");
         let wanted = source.arguments(self).len();
         let given = arguments.len();
         assert!(wanted == given, "the block has {wanted} arguments, but {given} values were given");
         for argument in arguments {
-            let is_own = argument.definition(self) == crate::Definition::Argument(source);
+            let is_own = argument.definition(self) == Definition::Argument(source);
             assert!(!is_own, "an argument of the merged block cannot replace one");
         }
+
         for (index, &argument) in arguments.iter().enumerate() {
             self.replace_all_uses(source.argument_at(self, index), argument);
         }
@@ -205,14 +211,15 @@ impl Ir {
     ///
     /// # Panics
     ///
-    /// If one region is or lies within the other, or where [`clear_region`](Self::clear_region) does.
+    /// If one region is, or is nested in, the other, or where [`clear_region`](Self::clear_region)
+    /// does.
     #[doc(alias = "takeBody")]
     #[track_caller]
     pub fn take_body(&mut self, destination: Region, source: Region) {
         self.check_not_into_itself(source, destination);
         if !destination.is_empty(self) {
             let is_inside = destination.is_ancestor_of(self, source);
-            assert!(!is_inside, "the body to be taken lies in the one that it would replace");
+            assert!(!is_inside, "the body to be taken is nested in the one that it would replace");
             self.clear_region(destination);
         }
         while let Some(block) = source.entry(self) {

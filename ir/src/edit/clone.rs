@@ -7,10 +7,12 @@ use smallvec::SmallVec;
 use crate::collections::pool::List;
 use crate::schema::operation_state::NewRegion;
 use crate::storage::handles::ArenaHandle;
-use crate::storage::paged::PagedMap;
+
 use crate::storage::uses::UsePool;
-use crate::storage::{NO_EXTRAS, OpExtras};
-use crate::{AnyOp, Block, BlockPosition, HandleSet, Ir, Loc, Op, Region, Type, Value};
+use crate::storage::{NO_EXTRAS, OpData};
+use crate::{
+    AnyOp, Block, BlockPosition, HandleMap, HandleSet, Ir, Loc, Op, Region, Type, Value, Walk,
+};
 
 /// Says which value, block or op stands for which in a copy.
 ///
@@ -37,9 +39,9 @@ use crate::{AnyOp, Block, BlockPosition, HandleSet, Ir, Loc, Op, Region, Type, V
 #[doc(alias = "IRMapping")]
 #[derive(Clone, Default)]
 pub struct Mapping {
-    values: PagedMap<Value, Value>,
-    blocks: PagedMap<Block, Block>,
-    ops: PagedMap<Op, Op>,
+    values: HandleMap<Value, Value>,
+    blocks: HandleMap<Block, Block>,
+    ops: HandleMap<Op, Op>,
 }
 
 impl Mapping {
@@ -61,17 +63,17 @@ impl Mapping {
     /// What stands for `value`.
     #[doc(alias = "lookupOrNull")]
     pub fn value(&self, value: Value) -> Option<Value> {
-        self.values.get(value)
+        self.values.get(value).copied()
     }
 
     /// What stands for `block`.
     pub fn block(&self, block: Block) -> Option<Block> {
-        self.blocks.get(block)
+        self.blocks.get(block).copied()
     }
 
     /// The copy of `op`.
     pub fn op<O: AnyOp>(&self, op: O) -> Option<O> {
-        self.ops.get(op.into()).map(O::from_op_unchecked)
+        self.ops.get(op.into()).copied().map(O::from_op_unchecked)
     }
 }
 
@@ -81,6 +83,8 @@ impl fmt::Debug for Mapping {
     }
 }
 
+/// Copies ops and regions, without recursion.
+///
 /// A use may come before its definition, so a copied operand or successor may go on naming the
 /// original until everything is made. Only then is it mapped and linked.
 struct Cloner<'a> {
@@ -88,10 +92,12 @@ struct Cloner<'a> {
     /// Where the originals are, if not in `ir`.
     foreign: Option<&'a Ir>,
     mapping: &'a mut Mapping,
-    /// Whether the mapping is the caller's, and so may hold entries that this clone will replace.
-    is_callers: bool,
+    /// Whether the caller sees the mapping. It may then hold entries that this clone will replace,
+    /// and it must get the copies of ops.
+    is_mapping_shared: bool,
     /// Originals, and their copies that are still empty.
     pending: Vec<(Region, Region)>,
+    /// The copied uses that still name an original: each is an owner and a position in the pool.
     unlinked_operands: Vec<(Op, u32)>,
     unlinked_successors: Vec<(Op, u32)>,
 }
@@ -102,77 +108,82 @@ impl<'a> Cloner<'a> {
             ir,
             foreign,
             mapping,
-            is_callers: true,
+            is_mapping_shared: true,
             pending: Vec::new(),
             unlinked_operands: Vec::new(),
             unlinked_successors: Vec::new(),
         }
     }
 
+    /// The `Ir` that has the originals.
     #[inline]
     fn source(&self) -> &Ir {
         self.foreign.unwrap_or(self.ir)
     }
 
+    /// A detached copy of `op`, whose regions stay empty until [`finish`](Self::finish).
     #[inline]
     fn copy_op(&mut self, op: Op) -> Op {
         let data = self.source().ops[op];
-        let foreign = self.foreign;
+        let OpData { name, loc, properties, .. } = data;
         let copy = match data.only_result {
-            Some(result) => self.ir.allocate_op(
-                data.name,
-                data.loc,
-                data.properties,
-                &[result.ty(self.source())],
-            ),
+            Some(result) => self.ir.allocate_op(name, loc, properties, &[result.ty(self.source())]),
             None => {
                 let types: SmallVec<[Type; 4]> = op.result_types(self.source()).collect();
-                self.ir.allocate_op(data.name, data.loc, data.properties, &types)
+                self.ir.allocate_op(name, loc, properties, &types)
             }
         };
-        let operands = copy_targets(
-            &mut self.ir.operands,
-            foreign.map(|ir| &ir.operands),
-            copy,
-            data.operands,
-        );
-        self.ir.ops[copy].operands = operands;
-        for position in operands.start..operands.start + operands.len {
-            match self
-                .mapping
-                .values
-                .get(self.ir.operands.at(position).target)
-                .filter(|_| !self.is_callers)
-            {
-                Some(value) => self.ir.operands.link(position, copy, value, &mut self.ir.values),
-                None => self.unlinked_operands.push((copy, position)),
-            }
-        }
-        for (result, copy) in op.results(foreign.unwrap_or(self.ir)).zip(copy.results(self.ir)) {
-            self.mapping.values.insert(result, copy);
+        self.copy_operands(data.operands, copy);
+
+        let source = self.foreign.unwrap_or(self.ir);
+        for (result, result_copy) in op.results(source).zip(copy.results(self.ir)) {
+            self.mapping.values.insert(result, result_copy);
         }
         if data.extras != NO_EXTRAS {
-            let OpExtras { attrs, resources, successors, regions, .. } =
-                *self.source().extras_of(&data);
-            let successors = copy_targets(
-                &mut self.ir.successors,
-                foreign.map(|ir| &ir.successors),
-                copy,
-                successors,
-            );
-            self.ir
-                .update_extras(copy, |it| *it = OpExtras { attrs, resources, successors, ..*it });
-            self.unlinked_successors
-                .extend(successors.range().map(|position| (copy, position as u32)));
-            self.ir.give_regions(copy, (0..regions.len).map(|_| NewRegion::Empty));
-            self.pending.extend(op.regions(foreign.unwrap_or(self.ir)).zip(copy.regions(self.ir)));
+            self.copy_extras(op, copy);
         }
-        if self.is_callers {
+        if self.is_mapping_shared {
             self.mapping.ops.insert(op, copy);
         }
         copy
     }
 
+    /// Gives `copy` the `operands` of its original, and links those whose copies are already known.
+    #[inline]
+    fn copy_operands(&mut self, operands: List, copy: Op) {
+        let foreign = self.foreign.map(|ir| &ir.operands);
+        let operands = copy_targets(&mut self.ir.operands, foreign, copy, operands);
+        self.ir.ops[copy].operands = operands;
+        for position in operands.start..operands.start + operands.len {
+            let original = self.ir.operands.at(position).target;
+            if !self.is_mapping_shared
+                && let Some(value) = self.mapping.value(original)
+            {
+                self.ir.operands.link(position, copy, value, &mut self.ir.values);
+            } else {
+                self.unlinked_operands.push((copy, position));
+            }
+        }
+    }
+
+    /// Gives `copy` the attributes and successors of `op`, and regions that are yet to be filled.
+    fn copy_extras(&mut self, op: Op, copy: Op) {
+        let original = *self.source().extras_of(&self.source().ops[op]);
+        let foreign = self.foreign.map(|ir| &ir.successors);
+        let successors = copy_targets(&mut self.ir.successors, foreign, copy, original.successors);
+        self.unlinked_successors.extend(successors.range().map(|position| (copy, position as u32)));
+        self.ir.update_extras(copy, |extras| {
+            extras.attrs = original.attrs;
+            extras.resources = original.resources;
+            extras.successors = successors;
+        });
+
+        self.ir.give_regions(copy, (0..original.regions.len).map(|_| NewRegion::Empty));
+        let source = self.foreign.unwrap_or(self.ir);
+        self.pending.extend(op.regions(source).zip(copy.regions(self.ir)));
+    }
+
+    /// Appends a copy of `block` to `region`.
     fn copy_block(&mut self, block: Block, region: Region) {
         let copy = self.ir.create_block(Loc::UNKNOWN, &[]);
         self.ir.relink_block(copy, region, None);
@@ -192,6 +203,7 @@ impl<'a> Cloner<'a> {
         }
     }
 
+    /// Fills the pending regions, and links the uses that are left.
     fn finish(mut self) {
         let mut done = 0;
         while let Some(&(region, copy)) = self.pending.get(done) {
@@ -202,24 +214,17 @@ impl<'a> Cloner<'a> {
             }
             done += 1;
         }
+
         let Self { ir, mapping, .. } = self;
         for (op, position) in self.unlinked_operands {
-            let value = ir.operands.at(position).target;
-            ir.operands.link(
-                position,
-                op,
-                mapping.values.get(value).unwrap_or(value),
-                &mut ir.values,
-            );
+            let original = ir.operands.at(position).target;
+            let value = mapping.value(original).unwrap_or(original);
+            ir.operands.link(position, op, value, &mut ir.values);
         }
         for (op, position) in self.unlinked_successors {
-            let block = ir.successors.at(position).target;
-            ir.successors.link(
-                position,
-                op,
-                mapping.blocks.get(block).unwrap_or(block),
-                &mut ir.blocks,
-            );
+            let original = ir.successors.at(position).target;
+            let block = mapping.block(original).unwrap_or(original);
+            ir.successors.link(position, op, block, &mut ir.blocks);
         }
     }
 
@@ -253,7 +258,7 @@ impl Ir {
     pub fn clone_op<O: AnyOp>(&mut self, op: O) -> O {
         self.ops.check(op.into());
         let mapping = &mut Mapping::new();
-        let cloner = Cloner { is_callers: false, ..Cloner::new(self, None, mapping) };
+        let cloner = Cloner { is_mapping_shared: false, ..Cloner::new(self, None, mapping) };
         O::from_op_unchecked(cloner.clone_op(op.into()))
     }
 
@@ -280,7 +285,9 @@ impl Ir {
         let (destination, next) = at.resolve(self);
         self.check_mapped(self, || source.walk(self), Some(source), mapping);
         let copy = self.create_region();
-        Cloner { pending: vec![(source, copy)], ..Cloner::new(self, None, mapping) }.finish();
+        let mut cloner = Cloner::new(self, None, mapping);
+        cloner.pending.push((source, copy));
+        cloner.finish();
         while let Some(block) = copy.entry(self) {
             self.relink_block(block, destination, next);
         }
@@ -300,22 +307,26 @@ impl Ir {
         O::from_op_unchecked(Cloner::new(self, Some(source), mapping).clone_op(op.into()))
     }
 
-    /// Panics unless all that the ops of `source` use is copied with them, or maps into this `Ir`.
+    /// Panics unless all that the `ops` of `source` use is copied with them, or maps into this
+    /// `Ir`.
+    /// `top` is the region that is copied, if the copy is not of an op.
     #[track_caller]
     fn check_mapped<'a>(
         &self,
         source: &'a Ir,
-        ops: impl Fn() -> crate::Walk<'a>,
+        ops: impl Fn() -> Walk<'a>,
         top: Option<Region>,
         mapping: &Mapping,
     ) {
         let has_value = |value| self.contains(mapping.value(value).unwrap_or(value));
         let has_block = |block| self.contains(mapping.block(block).unwrap_or(block));
-        if ops()
-            .all(|op| op.operands(source).all(has_value) && op.successors(source).all(has_block))
-        {
+        let is_all_mapped =
+            |op: Op| op.operands(source).all(has_value) && op.successors(source).all(has_block);
+        if ops().all(is_all_mapped) {
             return;
         }
+
+        // What is neither here nor mapped must be defined by the ops that are copied.
         let regions = ops().flat_map(|op| op.regions(source)).chain(top);
         let blocks: HandleSet<Block> = regions.flat_map(|region| region.blocks(source)).collect();
         let root = ops().next();
@@ -324,11 +335,11 @@ impl Ir {
                 || value.defining_op(source) == root
         };
         for op in ops() {
+            let has_values = op.operands(source).all(|value| is_copied(value) || has_value(value));
+            let has_blocks =
+                op.successors(source).all(|block| blocks.contains(block) || has_block(block));
             assert!(
-                op.operands(source).all(|value| is_copied(value) || has_value(value))
-                    && op
-                        .successors(source)
-                        .all(|block| blocks.contains(block) || has_block(block)),
+                has_values && has_blocks,
                 "'{}' uses an outside value or block that is not mapped to one in this `Ir`",
                 op.name(source)
             );

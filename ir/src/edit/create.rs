@@ -5,18 +5,27 @@ use smallvec::SmallVec;
 use crate::context::registry::OpInfo;
 pub(crate) use crate::schema::operation_state::NewRegion;
 use crate::storage::handles::ArenaHandle;
-use crate::storage::uses::NO_USE;
+
 use crate::storage::{NO_EXTRAS, OpData, OpExtras, ValueData};
 use crate::{
     Attr, BlockPosition, Context, Edit, Ir, Loc, NamedAttr, Op, OpName, OperationState, Region,
     Type,
 };
 
+/// The attributes of a new op, as it stores them.
+struct SplitAttrs {
+    properties: Option<Attr>,
+    discardable: Option<Attr>,
+}
+
 impl OpInfo {
     /// Whether the op, with the properties `given`, keeps them in a dictionary of known names.
-    pub(crate) fn sorts_properties(&self, ctx: &Context, given: Option<Attr>) -> bool {
-        self.schema.is_some()
-            || !self.properties.names.is_empty() && given.is_none_or(|it| it.as_dict(ctx).is_some())
+    pub(crate) fn has_named_properties(&self, ctx: &Context, given: Option<Attr>) -> bool {
+        if self.schema.is_some() {
+            return true;
+        }
+        let is_dict = given.is_none_or(|given| given.as_dict(ctx).is_some());
+        is_dict && !self.properties.names.is_empty()
     }
 
     /// The properties of a declared op: its defaults, then `given`, then `more`.
@@ -30,6 +39,7 @@ impl OpInfo {
         if more.is_empty() && (given.is_none() || defaults.is_none() || given == defaults) {
             return given.filter(|&given| given != Attr::EMPTY_DICT).or(defaults);
         }
+
         let mut entries = SmallVec::<[NamedAttr; 8]>::new();
         for dict in [defaults, given].into_iter().flatten() {
             // The verifier reports properties that are not a dictionary.
@@ -42,29 +52,36 @@ impl OpInfo {
 
     /// Sorts the attributes of `state` into the properties and the discardable ones.
     #[inline]
-    fn split_attrs(&self, ctx: &Context, state: &OperationState) -> (Option<Attr>, Option<Attr>) {
+    fn split_attrs(&self, ctx: &Context, state: &OperationState) -> SplitAttrs {
         if state.attrs.is_empty() && state.properties.is_none() {
-            return (self.properties.defaults, None);
+            return SplitAttrs { properties: self.properties.defaults, discardable: None };
         }
-        state.properties.inspect(|properties| properties.check_own(ctx));
-        // One property, such as a constant's value, is a dictionary as it stands.
-        if let (&[only], None, None) =
-            (&state.attrs[..], state.properties, self.properties.defaults)
+        if let Some(properties) = state.properties {
+            properties.check_own(ctx);
+        }
+
+        // A lone property, such as a constant's value, needs no merging.
+        if let [only] = state.attrs[..]
+            && state.properties.is_none()
+            && self.properties.defaults.is_none()
             && self.properties.names.contains(&only.name)
         {
-            return (Some(ctx.dict_attr(&[only])), None);
+            return SplitAttrs { properties: Some(ctx.dict_attr(&[only])), discardable: None };
         }
-        type Attrs = SmallVec<[NamedAttr; 4]>;
-        let is_sorted = self.sorts_properties(ctx, state.properties);
-        let is_declared =
-            |attr: &NamedAttr| is_sorted && self.properties.names.contains(&attr.name);
-        let (declared, discardable): (Attrs, Attrs) =
-            state.attrs.iter().copied().partition(is_declared);
-        let properties = match is_sorted {
-            true => self.complete_properties(ctx, state.properties, &declared),
-            false => state.properties,
-        };
-        (properties, (!discardable.is_empty()).then(|| ctx.dict_attr(&discardable)))
+        if !self.has_named_properties(ctx, state.properties) {
+            let discardable = ctx.dict_attr_unless_empty(&state.attrs);
+            return SplitAttrs { properties: state.properties, discardable };
+        }
+
+        let (declared, discardable): (SmallVec<[NamedAttr; 4]>, SmallVec<[NamedAttr; 4]>) = state
+            .attrs
+            .iter()
+            .copied()
+            .partition(|attr| self.properties.names.contains(&attr.name));
+        SplitAttrs {
+            properties: self.complete_properties(ctx, state.properties, &declared),
+            discardable: ctx.dict_attr_unless_empty(&discardable),
+        }
     }
 }
 
@@ -85,7 +102,9 @@ impl Ir {
         if !state.regions.is_empty() || !state.successors.is_empty() {
             self.check_structure(state);
         }
-        let (properties, attrs) = state.name.info(self).split_attrs(self, state);
+
+        let SplitAttrs { properties, discardable: attrs } =
+            state.name.info(self).split_attrs(self, state);
         let op = self.allocate_op(state.name, state.loc, properties, &state.result_types);
         let operands = self.operands.store(op, &state.operands, &mut self.values);
         self.ops[op].operands = operands;
@@ -99,6 +118,7 @@ impl Ir {
         op
     }
 
+    /// Panics unless the successors of `state` exist, and its regions are detached and distinct.
     #[track_caller]
     fn check_structure(&self, state: &OperationState) {
         for &block in &state.successors {
@@ -131,12 +151,7 @@ impl Ir {
             properties,
             operands: Default::default(),
             only_result: match *result_types {
-                [ty] => Some(values.insert(ValueData {
-                    ty,
-                    first_use: NO_USE,
-                    owner: op.raw(),
-                    position: 0,
-                })),
+                [ty] => Some(values.insert(ValueData::new(ty, op.raw(), 0))),
                 _ => None,
             },
             extras: NO_EXTRAS,
@@ -152,6 +167,7 @@ impl Ir {
         op
     }
 
+    /// Gives `op`, which has no regions yet, these regions.
     pub(crate) fn give_regions(&mut self, op: Op, regions: impl Iterator<Item = NewRegion>) {
         let mut given = SmallVec::<[Region; 4]>::new();
         for (index, new) in (0..).zip(regions) {
@@ -164,7 +180,8 @@ impl Ir {
                 self.move_block(block, BlockPosition::End(region));
             }
             let data = &mut self.regions[region];
-            (data.parent, data.index) = (Some(op), index);
+            data.parent = Some(op);
+            data.index = index;
             given.push(region);
         }
         let regions = self.region_lists.store(&given);

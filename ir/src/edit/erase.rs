@@ -4,34 +4,40 @@ use crate::collections::pool::List;
 use crate::storage::{NO_EXTRAS, OpData};
 use crate::{Block, Edit, HandleSet, Ir, Op, Region, Value};
 
-/// What is about to be erased.
+/// The ops and blocks that are about to be erased.
 #[derive(Default)]
-pub(super) struct Doomed {
+pub(super) struct Erasure {
     ops: HandleSet<Op>,
-    /// The blocks that were asked for, then every block within those and within `ops`.
+    /// The blocks that the caller named, then every block nested in them or in `ops`.
     blocks: HandleSet<Block>,
-    /// The uses that are not in the doomed block of their value, and so may outlive it.
+    /// Each use outside the block that defines its value. Only such a use can outlive the value.
     distant_uses: Vec<(Value, Op)>,
 }
 
-impl Doomed {
+impl Erasure {
     pub(super) fn has_block(&self, block: Block) -> bool {
         self.blocks.contains(block)
     }
 
+    /// Whether `op` is to be erased.
     fn has_op(&self, ir: &Ir, op: Op) -> bool {
         op.parent_block(ir).is_some_and(|block| self.has_block(block)) || self.ops.contains(op)
     }
 
+    /// Notes the uses of `values` outside `erased_block`, which is the block that defines them if
+    /// that is erased too.
     #[inline]
-    fn note_uses(&mut self, ir: &Ir, values: &[Value], home: Option<Block>) {
+    fn note_uses(&mut self, ir: &Ir, values: &[Value], erased_block: Option<Block>) {
         for &value in values {
-            let distant =
-                value.users(ir).filter(|user| home.is_none() || user.parent_block(ir) != home);
-            distant.for_each(|user| self.distant_uses.push((value, user)));
+            for user in value.users(ir) {
+                if erased_block.is_none() || user.parent_block(ir) != erased_block {
+                    self.distant_uses.push((value, user));
+                }
+            }
         }
     }
 
+    /// Notes that the blocks of `regions` are to be erased.
     #[inline]
     fn note_regions(&mut self, ir: &Ir, regions: &[Region]) {
         for region in regions {
@@ -52,11 +58,13 @@ impl Doomed {
             }
             done += 1;
         }
+
         for &(value, user) in &self.distant_uses {
             if !self.has_op(ir, user) {
-                let what = value
-                    .defining_op(ir)
-                    .map_or("a block argument".into(), |op| format!("'{}'", op.name(ir)));
+                let what = match value.defining_op(ir) {
+                    Some(op) => format!("'{}'", op.name(ir)),
+                    None => "a block argument".to_owned(),
+                };
                 panic!("cannot erase {what}: it still has uses, such as by '{}'", user.name(ir));
             }
         }
@@ -71,7 +79,7 @@ impl Doomed {
 }
 
 impl Ir {
-    /// Erases `op` and all that it holds. The handles of all that die.
+    /// Erases `op` and all that it holds. All their handles become stale.
     ///
     /// It costs what is erased, and does not recurse.
     ///
@@ -83,15 +91,17 @@ impl Ir {
     pub fn erase_op(&mut self, op: impl Into<Op>) {
         let op = op.into();
         let data = &self.ops[op];
-        let is_alone = match data.extras {
+        // The common case, an unused op without regions, needs no search.
+        let is_simple = match data.extras {
             NO_EXTRAS => data.only_result.is_none_or(|result| !result.is_used(self)),
             _ => op.regions(self).len() == 0 && !op.is_used(self),
         };
         let parent = data.parent;
-        if is_alone {
+        if is_simple {
             if let Some(block) = parent {
                 self.join_ops(block, data.prev, data.next);
             }
+            // Only this op is freed, so all its operands are live.
             self.free_op(op, parent, |_, _| true);
         } else {
             self.erase_ops([op]);
@@ -105,7 +115,7 @@ impl Ir {
     /// If anything outside the set uses it.
     #[track_caller]
     pub fn erase_ops(&mut self, ops: impl IntoIterator<Item = Op>) {
-        self.erase(Doomed { ops: ops.into_iter().collect(), ..Doomed::default() });
+        self.erase(Erasure { ops: ops.into_iter().collect(), ..Erasure::default() });
     }
 
     /// Erases `block` and all that it holds.
@@ -125,7 +135,7 @@ impl Ir {
     /// If anything outside the set uses it.
     #[track_caller]
     pub fn erase_blocks(&mut self, blocks: impl IntoIterator<Item = Block>) {
-        self.erase(Doomed { blocks: blocks.into_iter().collect(), ..Doomed::default() });
+        self.erase(Erasure { blocks: blocks.into_iter().collect(), ..Erasure::default() });
     }
 
     /// Erases the blocks of `region`, leaving it empty.
@@ -135,7 +145,7 @@ impl Ir {
     /// If anything outside it uses them.
     #[track_caller]
     pub fn clear_region(&mut self, region: Region) {
-        self.erase(Doomed { blocks: region.blocks(self).collect(), ..Doomed::default() });
+        self.erase(Erasure { blocks: region.blocks(self).collect(), ..Erasure::default() });
     }
 
     /// Erases a detached region and its blocks.
@@ -155,34 +165,35 @@ impl Ir {
 
     /// Checks that only the results of `op` keep it from being erased.
     #[track_caller]
-    pub(super) fn doom_interior_of(&self, op: Op) -> Doomed {
-        let mut doomed = Doomed { ops: HandleSet::from_iter([op]), ..Doomed::default() };
-        doomed.note_regions(self, self.regions_of(&self.ops[op]));
-        doomed.complete(self);
-        doomed
+    pub(super) fn plan_erasing_interior(&self, op: Op) -> Erasure {
+        let mut erasure = Erasure { ops: HandleSet::from_iter([op]), ..Erasure::default() };
+        erasure.note_regions(self, self.regions_of(&self.ops[op]));
+        erasure.complete(self);
+        erasure
     }
 
+    /// Completes and checks `erasure`, and then frees all that it has.
     #[track_caller]
-    fn erase(&mut self, mut doomed: Doomed) {
-        let asked_blocks = doomed.blocks.len();
-        for index in 0..doomed.ops.len() {
-            let data = &self.ops[doomed.ops[index]];
-            doomed.note_uses(self, self.results_of(data), None);
-            doomed.note_regions(self, self.regions_of(data));
+    fn erase(&mut self, mut erasure: Erasure) {
+        let named_blocks = erasure.blocks.len();
+        for index in 0..erasure.ops.len() {
+            let data = &self.ops[erasure.ops[index]];
+            erasure.note_uses(self, self.results_of(data), None);
+            erasure.note_regions(self, self.regions_of(data));
         }
-        doomed.complete(self);
+        erasure.complete(self);
 
         // Unlink while every neighbour is still there.
         let mut parents: Vec<_> =
-            doomed.blocks.iter().map(|block| block.parent_region(self)).collect();
-        for (block, parent) in doomed.blocks.iter().zip(&mut parents).take(asked_blocks) {
+            erasure.blocks.iter().map(|block| block.parent_region(self)).collect();
+        for (block, parent) in erasure.blocks.iter().zip(&mut parents).take(named_blocks) {
             *parent = self.unlink_block(block);
         }
-        for op in doomed.ops.iter() {
+        for op in erasure.ops.iter() {
             let parent = self.unlink_op(op);
             self.free_op(op, parent, Self::contains);
         }
-        for (block, parent) in doomed.blocks.iter().zip(parents) {
+        for (block, parent) in erasure.blocks.iter().zip(parents) {
             let data = self.blocks.remove(block);
             self.free_values(data.arguments);
             self.loc_lists.release(data.argument_locs);
@@ -195,9 +206,8 @@ impl Ir {
     }
 
     /// Frees an op but not its blocks, and returns the op after it.
-    ///
-    /// A value or block that is already freed has lost its whole chain of uses, so those are
-    /// simply dropped.
+    /// `is_live` says whether an operand still exists. A value or block that is already freed has
+    /// lost its whole chain of uses, so a use of it needs no unlinking.
     #[inline(always)]
     fn free_op(
         &mut self,
@@ -225,6 +235,7 @@ impl Ir {
         next
     }
 
+    /// Frees the extras at `start`, with the results, successors and regions that they list.
     fn free_extras(&mut self, start: u32) {
         let extras = self.extras.items[start as usize];
         self.extras.release(List { start, len: 1 });

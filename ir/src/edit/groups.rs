@@ -1,26 +1,36 @@
-//! Keeping the sizes of groups right as operands and results come and go.
+//! Keeping the sizes of groups up to date as operands and results are added and removed.
+//!
+//! Two kinds of property hold such sizes: `operandSegmentSizes` or `resultSegmentSizes` has one for
+//! each group, and the `split_by` property of a group has one for each *part* of that group.
+
+use smallvec::SmallVec;
 
 use crate::schema::groups::Side;
-use crate::{Arity, Ir, Op, ValueSchema};
+use crate::{Arity, Ir, Op};
+
+type Sizes = SmallVec<[usize; 8]>;
 
 impl Op {
-    /// The first group, variadic if possible, that a value inserted at `index` could join.
-    pub(crate) fn group_touching(self, ir: &Ir, side: Side, index: usize) -> Option<usize> {
+    /// The group that a value inserted at `index` joins. Of the groups that contain `index` or end
+    /// there, that is the first variadic one, or else the first optional one, or else the first.
+    pub(super) fn group_touching(self, ir: &Ir, side: Side, index: usize) -> Option<usize> {
         let schema = self.schema(ir)?;
-        let touches = |&(group, _): &(usize, &ValueSchema)| {
+        let fields = side.fields(schema);
+        let touching = (0..fields.len()).filter(|&group| {
             let range = self.group_range(ir, schema, side, group);
             (range.start..=range.end).contains(&index)
-        };
-        let touching = side.fields(schema).iter().enumerate().filter(touches);
-        touching
-            .min_by_key(|(_, field)| (field.arity != Arity::Variadic, field.arity == Arity::One))
-            .map(|it| it.0)
+        });
+        touching.min_by_key(|&group| match fields[group].arity {
+            Arity::Variadic => 0,
+            Arity::Optional => 1,
+            Arity::One => 2,
+        })
     }
 }
 
 impl Ir {
-    /// Mends the size properties for `added` values that are about to join `group` at `index`.
-    pub(crate) fn grow_group(
+    /// Updates the sizes for `added` values that are about to join `group` at `index`.
+    pub(super) fn grow_group(
         &mut self,
         op: Op,
         side: Side,
@@ -29,51 +39,58 @@ impl Ir {
         added: usize,
     ) {
         let (Some(schema), Some(group)) = (op.schema(self), group) else { return };
+
         if let Some(property) = side.fields(schema)[group].split_by {
-            let mut end = op.group_range(self, schema, side, group).start;
-            let mut added = added;
-            self.resize_parts(op, property, |_, size| {
-                end = end.saturating_add(size);
-                size.saturating_add(if index <= end { std::mem::take(&mut added) } else { 0 })
-            });
+            // The first part that reaches `index` grows.
+            let mut sizes: Sizes = op.sizes(self, property).collect();
+            let mut part_end = op.group_range(self, schema, side, group).start;
+            for size in &mut sizes {
+                part_end = part_end.saturating_add(*size);
+                if index <= part_end {
+                    *size = size.saturating_add(added);
+                    break;
+                }
+            }
+            self.set_sizes(op, property, sizes);
         }
+
         if let Some(property) = side.segments(schema) {
-            self.resize_parts(op, property, |part, size| {
-                size.saturating_add(if part == group { added } else { 0 })
-            });
+            let mut sizes: Sizes = op.sizes(self, property).collect();
+            if let Some(size) = sizes.get_mut(group) {
+                *size = size.saturating_add(added);
+            }
+            self.set_sizes(op, property, sizes);
         }
     }
 
-    /// Mends the size properties for the values that are about to be removed.
-    pub(crate) fn shrink_groups(&mut self, op: Op, side: Side, doomed: &[bool]) {
+    /// Updates the sizes for the values whose flag is set, which are about to be removed.
+    pub(super) fn shrink_groups(&mut self, op: Op, side: Side, is_removed: &[bool]) {
         let Some(schema) = op.schema(self) else { return };
-        let shrink_from = |start: usize| {
-            let mut rest = doomed[start..].iter();
-            move |_, size| size - rest.by_ref().take(size).filter(|&&doomed| doomed).count()
-        };
         for (group, field) in side.fields(schema).iter().enumerate() {
             if let Some(property) = field.split_by {
-                self.resize_parts(
-                    op,
-                    property,
-                    shrink_from(op.group_range(self, schema, side, group).start),
-                );
+                let start = op.group_range(self, schema, side, group).start;
+                self.shrink_sizes(op, property, &is_removed[start..]);
             }
         }
         if let Some(property) = side.segments(schema) {
-            self.resize_parts(op, property, shrink_from(0));
+            self.shrink_sizes(op, property, is_removed);
         }
     }
 
-    fn resize_parts(
-        &mut self,
-        op: Op,
-        property: usize,
-        mut resize: impl FnMut(usize, usize) -> usize,
-    ) {
-        let sizes = self.sizes_attr(
-            op.sizes(self, property).enumerate().map(|(part, size)| resize(part, size)),
-        );
-        self.update_attr(op, op.op_name(self).info(self).properties.names[property], Some(sizes));
+    /// Takes the removed values off the sizes in `property`, which divide `is_removed` from its
+    /// start.
+    fn shrink_sizes(&mut self, op: Op, property: usize, is_removed: &[bool]) {
+        let mut sizes: Sizes = op.sizes(self, property).collect();
+        let mut flags = is_removed.iter();
+        for size in &mut sizes {
+            let removed = flags.by_ref().take(*size).filter(|&&is_removed| is_removed).count();
+            *size -= removed;
+        }
+        self.set_sizes(op, property, sizes);
+    }
+
+    fn set_sizes(&mut self, op: Op, property: usize, sizes: Sizes) {
+        let name = op.op_name(self).info(self).properties.names[property];
+        self.update_attr(op, name, Some(self.sizes_attr(sizes)));
     }
 }

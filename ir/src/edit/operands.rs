@@ -2,13 +2,13 @@
 
 use smallvec::SmallVec;
 
-use crate::collections::bounds::{check_insert_index, flags, item_at};
+use crate::collections::bounds::{check_index, check_insert_index, flags_at};
 use crate::schema::groups::Side;
 
 use crate::storage::uses::NO_USE;
 use crate::{AnyOp, Block, Edit, Ir, Op, Use, Value};
 
-/// What can stand in for the results of an op: another op, a value, or a list of values.
+/// What can replace the results of an op: another op, a value, or a list of values.
 pub trait Replacement {
     /// Calls `visit` on each value.
     fn for_each_value(&self, ir: &Ir, visit: &mut dyn FnMut(Value));
@@ -58,7 +58,8 @@ impl Ir {
     pub fn set_operands(&mut self, op: impl Into<Op>, values: &[Value]) {
         let op = op.into();
         self.check_values(values);
-        self.drop_operands(op, &flags(op.operands(self).len(), 0..op.operands(self).len(), ""));
+        let count = op.operands(self).len();
+        self.drop_operands(op, &flags_at(count, 0..count, "operand"));
         self.splice_operands(op, 0, values);
     }
 
@@ -87,22 +88,23 @@ impl Ir {
     #[track_caller]
     pub fn extend_operand_group(&mut self, op: impl Into<Op>, group: usize, values: &[Value]) {
         let op = op.into();
-        item_at(op.schema(self).map_or(&[][..], |schema| schema.operands), group, "operand group");
+        let fields = op.schema(self).map_or(&[][..], |schema| schema.operands);
+        check_index(group, fields.len(), "operand group");
         self.check_values(values);
         let index = op.operand_group_range(self, group).end;
         self.grow_group(op, Side::Operands, Some(group), index, values.len());
         self.splice_operands(op, index, values);
     }
 
-    /// Removes the operands at `indices`, in one pass. `operandSegmentSizes` is kept right.
+    /// Removes the operands at `indices`, in one pass. `operandSegmentSizes` is kept up to date.
     #[doc(alias = "eraseOperands")]
     #[track_caller]
     pub fn remove_operands(&mut self, op: impl Into<Op>, indices: impl IntoIterator<Item = usize>) {
         let op = op.into();
-        let doomed = flags(op.operands(self).len(), indices, "operand");
-        if doomed.contains(&true) {
-            self.shrink_groups(op, Side::Operands, &doomed);
-            self.drop_operands(op, &doomed);
+        let is_removed = flags_at(op.operands(self).len(), indices, "operand");
+        if is_removed.contains(&true) {
+            self.shrink_groups(op, Side::Operands, &is_removed);
+            self.drop_operands(op, &is_removed);
             self.record.note(Edit::OpChanged(op));
         }
     }
@@ -114,15 +116,18 @@ impl Ir {
         }
     }
 
-    fn drop_operands(&mut self, op: Op, doomed: &[bool]) {
+    /// Removes the operands whose flag is set, and leaves the sizes of groups alone.
+    fn drop_operands(&mut self, op: Op, is_removed: &[bool]) {
         let list = self.ops[op].operands;
-        for (link, _) in self.operands.links[list].iter().zip(doomed).filter(|(_, doomed)| **doomed)
-        {
-            self.record.note(Edit::UseRemoved(link.target));
+        for (link, &is_removed) in self.operands.links[list].iter().zip(is_removed) {
+            if is_removed {
+                self.record.note(Edit::UseRemoved(link.target));
+            }
         }
-        self.ops[op].operands = self.operands.remove(op, list, doomed, &mut self.values);
+        self.ops[op].operands = self.operands.remove(op, list, is_removed, &mut self.values);
     }
 
+    /// Adds operands at `index`, and leaves the sizes of groups alone.
     fn splice_operands(&mut self, op: Op, index: usize, values: &[Value]) {
         let list = self.ops[op].operands;
         self.ops[op].operands =
@@ -151,7 +156,8 @@ impl Ir {
         self.record.note(Edit::UseRemoved(old));
     }
 
-    /// Makes the uses of `old` that `pick` accepts uses of `new`. All are picked before any changes.
+    /// Makes the uses of `old` that `pick` accepts uses of `new`. All are picked before any
+    /// changes.
     #[doc(alias = "replaceUsesWithIf", alias = "replaceAllUsesExcept")]
     #[track_caller]
     pub fn replace_uses_if(
@@ -161,7 +167,7 @@ impl Ir {
         mut pick: impl FnMut(&Ir, Use) -> bool,
     ) {
         self.values.check(new);
-        let picked: SmallVec<[Use; 8]> = old.uses(self).filter(|&it| pick(self, it)).collect();
+        let picked: SmallVec<[Use; 8]> = old.uses(self).filter(|&site| pick(self, site)).collect();
         for Use { op, index } in picked {
             self.set_operand(op, index, new);
         }
@@ -171,8 +177,8 @@ impl Ir {
     ///
     /// # Panics
     ///
-    /// If there is not one value for each result, if one of them dies with `op`, or where
-    /// [`erase_op`](Self::erase_op) does.
+    /// If there is not one value for each result, if one of the values is erased with `op`, or
+    /// where [`erase_op`](Self::erase_op) does.
     #[doc(alias = "replaceOpWithNewOp")]
     #[track_caller]
     pub fn replace_op(&mut self, op: impl Into<Op>, with: impl Replacement) {
@@ -187,15 +193,18 @@ impl Ir {
         let wanted = op.results(self).len();
         let given = values.len();
         assert!(wanted == given, "'{name}' has {wanted} results, but {given} values were given");
-        let inside = (op.regions(self).len() > 0).then(|| self.doom_interior_of(op));
+
+        let has_regions = op.regions(self).len() > 0;
+        let interior = has_regions.then(|| self.plan_erasing_interior(op));
         for &value in values {
-            let is_nested = |inside: &super::erase::Doomed| {
-                value.parent_block(self).is_some_and(|it| inside.has_block(it))
+            let is_nested = match (&interior, value.parent_block(self)) {
+                (Some(interior), Some(block)) => interior.has_block(block),
+                _ => false,
             };
-            let dies =
-                value.defining_op(self) == Some(op) || inside.as_ref().is_some_and(is_nested);
-            assert!(!dies, "'{name}' cannot be replaced by a value that is erased with it");
+            let is_erased = is_nested || value.defining_op(self) == Some(op);
+            assert!(!is_erased, "'{name}' cannot be replaced by a value that is erased with it");
         }
+
         for (index, &value) in values.iter().enumerate() {
             self.replace_all_uses(op.result_at(self, index), value);
         }
@@ -218,9 +227,11 @@ impl Ir {
     #[track_caller]
     pub fn replace_block_uses(&mut self, old: Block, new: Block) {
         self.blocks.check(new);
-        while let Some((op, index)) = { old.uses(self).next() }
-            && old != new
-        {
+        if old == new {
+            self.blocks.check(old);
+            return;
+        }
+        while let Some((op, index)) = { old.uses(self).next() } {
             self.set_successor(op, index, new);
         }
     }

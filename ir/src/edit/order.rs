@@ -1,12 +1,14 @@
 //! The order of the ops in a block: their links, and the labels that compare in O(1).
 //!
 //! A new op takes a label between those of its neighbours. If there is none, the smallest aligned
-//! range of labels round it that is sparse enough is spread out evenly. Larger ranges must be
+//! range of labels around it that is sparse enough is spread out evenly. Larger ranges must be
 //! sparser, which makes an insert amortized O(log n) wherever it happens (Bender et al., "Two
 //! simplified algorithms for maintaining order in a list").
 
 use crate::{Block, Ir, Op};
 
+const LABEL_BITS: u32 = u32::BITS;
+/// The label of the only op of a block. Most ops are appended, so more room is left above it.
 const FIRST_LABEL: u64 = 1 << 30;
 /// The gap that a run of inserts leaves between its ops.
 const STRIDE: u64 = 256;
@@ -17,12 +19,13 @@ impl Ir {
     /// Puts the detached `op` into `block`, before `next` or else at the end.
     #[inline]
     pub(crate) fn link_op(&mut self, op: Op, block: Block, next: Option<Op>) {
+        // `below` and `above` are the labels between which the new one must fall.
         let (prev, above) = match next {
             Some(next) => {
                 let next = &mut self.ops[next];
                 (next.prev.replace(op), u64::from(next.order))
             }
-            None => (self.blocks[block].last.replace(op), 1 << 32),
+            None => (self.blocks[block].last.replace(op), 1 << LABEL_BITS),
         };
         let below = match prev {
             Some(prev) => {
@@ -35,6 +38,7 @@ impl Ir {
                 0
             }
         };
+
         let step = STRIDE.min((above - below) / 2);
         let label = match (prev, next) {
             (None, None) => FIRST_LABEL,
@@ -42,13 +46,16 @@ impl Ir {
             (Some(_), _) => below + step,
         };
         let data = &mut self.ops[op];
-        (data.parent, data.prev, data.next, data.order) = (Some(block), prev, next, label as u32);
+        data.parent = Some(block);
+        data.prev = prev;
+        data.next = next;
+        data.order = label as u32;
         if step == 0 {
             self.spread_labels(op);
         }
     }
 
-    /// Takes `op` out of its block, and returns that.
+    /// Takes `op` out of its block, and returns the block.
     #[inline]
     pub(crate) fn unlink_op(&mut self, op: Op) -> Option<Block> {
         let data = &mut self.ops[op];
@@ -72,33 +79,43 @@ impl Ir {
         }
     }
 
-    /// Makes room round `op`, which shares its label with a neighbour.
+    /// Makes room around `op`, which shares its label with a neighbour.
     #[cold]
     fn spread_labels(&mut self, op: Op) {
         let label = u64::from(self.ops[op].order);
+        // The `count` ops from `first` to `last` have their labels in the range of 2^level labels.
         let mut first = op;
         let mut last = op;
         let mut count = 1;
-        let mut allowed = 1.0;
-        for level in 1..=32 {
-            let is_inside = |op: &Op| u64::from(self.ops[*op].order) >> level == label >> level;
-            while let Some(prev) = self.ops[first].prev.filter(is_inside) {
-                (first, count) = (prev, count + 1);
+        let mut max_count = 1.0;
+        for level in 1..=LABEL_BITS {
+            let is_in_range = |op: &Op| u64::from(self.ops[*op].order) >> level == label >> level;
+            while let Some(prev) = self.ops[first].prev.filter(is_in_range) {
+                first = prev;
+                count += 1;
             }
-            while let Some(next) = self.ops[last].next.filter(is_inside) {
-                (last, count) = (next, count + 1);
+            while let Some(next) = self.ops[last].next.filter(is_in_range) {
+                last = next;
+                count += 1;
             }
-            allowed *= GROWTH;
-            if count as f64 <= allowed || level == 32 {
-                let start = label >> level << level;
+
+            max_count *= GROWTH;
+            if count as f64 <= max_count || level == LABEL_BITS {
+                let range_start = (label >> level) << level;
                 let gap = (1 << level) / count;
-                for index in 0..count {
-                    let data = &mut self.ops[first];
-                    data.order = (start + gap / 2 + index * gap) as u32;
-                    first = data.next.unwrap_or(first);
-                }
+                self.relabel(first, count, range_start + gap / 2, gap);
                 return;
             }
+        }
+    }
+
+    /// Labels the `count` ops from `first` on, starting at `first_label` in steps of `gap`.
+    fn relabel(&mut self, first: Op, count: u64, first_label: u64, gap: u64) {
+        let mut op = first;
+        for index in 0..count {
+            let data = &mut self.ops[op];
+            data.order = (first_label + index * gap) as u32;
+            op = data.next.unwrap_or(op);
         }
     }
 }

@@ -34,7 +34,7 @@ impl InsertionPoint {
     ///
     /// # Panics
     ///
-    /// If it is beside an op that is in no block.
+    /// If the place is beside an op that is in no block.
     #[inline]
     #[track_caller]
     pub fn resolve(self, ir: &Ir) -> (Block, Option<Op>) {
@@ -75,6 +75,7 @@ impl Ir {
         }
     }
 
+    /// Moves `op` into `block`, before `next` or else at the end, without any check.
     #[inline]
     pub(crate) fn relink_op(&mut self, op: Op, block: Block, next: Option<Op>) {
         let from = self.unlink_op(op);

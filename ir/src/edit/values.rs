@@ -2,20 +2,20 @@
 
 use smallvec::SmallVec;
 
-use crate::collections::bounds::{check_insert_index, flags};
+use crate::collections::bounds::{check_insert_index, flags_at};
 use crate::collections::pool::List;
 use crate::schema::groups::Side;
 use crate::storage::handles::{ArenaHandle, RawHandle};
-use crate::storage::uses::NO_USE;
 use crate::storage::{IS_ARGUMENT, ValueData};
-use crate::{Block, Definition, Edit, Ir, Loc, Op, Type, Value};
+use crate::{Block, Definition, Edit, Ir, Loc, Op, Type, Value, Values};
 
 impl Ir {
     /// Gives `value` another type.
     #[track_caller]
     pub fn set_type(&mut self, value: Value, ty: Type) {
         self.check_own(Loc::UNKNOWN, &[ty]);
-        if std::mem::replace(&mut self.values[value].ty, ty) != ty {
+        if self.values[value].ty != ty {
+            self.values[value].ty = ty;
             self.record.note(Edit::TypeChanged(value));
         }
     }
@@ -43,8 +43,8 @@ impl Ir {
         self.record.note(Edit::OpChanged(op));
     }
 
-    /// Removes the results at `indices`, in place and in one pass. Their handles die; the others'
-    /// do not. `resultSegmentSizes` is kept right.
+    /// Removes the results at `indices`, in place and in one pass. Only their handles become stale.
+    /// `resultSegmentSizes` is kept up to date.
     ///
     /// # Panics
     ///
@@ -53,12 +53,12 @@ impl Ir {
     #[track_caller]
     pub fn remove_results(&mut self, op: impl Into<Op>, indices: impl IntoIterator<Item = usize>) {
         let op = op.into();
-        let doomed = flags(op.results(self).len(), indices, "result");
-        self.check_unused(op.results(self), &doomed, "result");
-        if doomed.contains(&true) {
-            self.shrink_groups(op, Side::Results, &doomed);
+        let is_removed = flags_at(op.results(self).len(), indices, "result");
+        self.check_unused(op.results(self), &is_removed, "result");
+        if is_removed.contains(&true) {
+            self.shrink_groups(op, Side::Results, &is_removed);
             let results = self.take_results(op);
-            let results = self.remove_values(results, &doomed);
+            let results = self.remove_values(results, &is_removed);
             self.give_results(op, results);
             self.record.note(Edit::OpChanged(op));
         }
@@ -71,7 +71,7 @@ impl Ir {
         let data = &mut self.blocks[block];
         let owner = block.raw();
         let position = IS_ARGUMENT | data.arguments.len;
-        let value = self.values.insert(ValueData { ty, first_use: NO_USE, owner, position });
+        let value = self.values.insert(ValueData::new(ty, owner, position));
         data.arguments = self.value_lists.push(data.arguments, value);
         data.argument_locs = self.loc_lists.push(data.argument_locs, loc);
         self.record.note(Edit::ArgumentsChanged(block));
@@ -87,7 +87,7 @@ impl Ir {
         self.record.note(Edit::ArgumentsChanged(block));
     }
 
-    /// Removes the arguments at `indices`, in one pass. Their handles die; the others' do not.
+    /// Removes the arguments at `indices`, in one pass. Only their handles become stale.
     ///
     /// # Panics
     ///
@@ -95,13 +95,13 @@ impl Ir {
     #[doc(alias = "eraseArguments")]
     #[track_caller]
     pub fn remove_arguments(&mut self, block: Block, indices: impl IntoIterator<Item = usize>) {
-        let doomed = flags(block.arguments(self).len(), indices, "argument");
-        self.check_unused(block.arguments(self), &doomed, "argument");
-        if doomed.contains(&true) {
-            let arguments = self.remove_values(self.blocks[block].arguments, &doomed);
+        let is_removed = flags_at(block.arguments(self).len(), indices, "argument");
+        self.check_unused(block.arguments(self), &is_removed, "argument");
+        if is_removed.contains(&true) {
+            let arguments = self.remove_values(self.blocks[block].arguments, &is_removed);
             let data = &mut self.blocks[block];
             data.arguments = arguments;
-            data.argument_locs = self.loc_lists.remove(data.argument_locs, &doomed);
+            data.argument_locs = self.loc_lists.remove(data.argument_locs, &is_removed);
             self.record.note(Edit::ArgumentsChanged(block));
         }
     }
@@ -118,16 +118,17 @@ impl Ir {
             panic!("a result has the location of its op: use `set_loc`");
         };
         let index = argument.index(self);
-        if std::mem::replace(&mut self.loc_lists[self.blocks[block].argument_locs][index], loc)
-            != loc
-        {
+        let stored = &mut self.loc_lists[self.blocks[block].argument_locs][index];
+        if *stored != loc {
+            *stored = loc;
             self.record.note(Edit::ArgumentsChanged(block));
         }
     }
 
+    /// Panics if one of the `values` whose flag is set has uses.
     #[track_caller]
-    fn check_unused(&self, values: crate::Values<'_>, doomed: &[bool], noun: &str) {
-        for (index, value) in values.enumerate().filter(|&(index, _)| doomed[index]) {
+    fn check_unused(&self, values: Values<'_>, is_removed: &[bool], noun: &str) {
+        for (index, value) in values.enumerate().filter(|&(index, _)| is_removed[index]) {
             if let Some(user) = value.users(self).next() {
                 panic!(
                     "cannot remove {noun} #{index}: it still has uses, such as by '{}'",
@@ -137,12 +138,14 @@ impl Ir {
         }
     }
 
+    /// Adds results at `index`, without any check or record.
     pub(crate) fn splice_results(&mut self, op: Op, index: usize, types: &[Type]) {
         let results = self.take_results(op);
         let results = self.insert_values(results, index, op.raw(), 0, types);
         self.give_results(op, results);
     }
 
+    /// Adds arguments at `index`, without any check or record.
     pub(crate) fn splice_arguments(
         &mut self,
         block: Block,
@@ -161,7 +164,7 @@ impl Ir {
         data.argument_locs = self.loc_lists.insert(data.argument_locs, index, &locs);
     }
 
-    /// The results as a list in the pool, however the op holds them.
+    /// The results as a list in the pool, even if there is just one. `give_results` must follow.
     fn take_results(&mut self, op: Op) -> List {
         match self.ops[op].only_result.take() {
             Some(result) => self.value_lists.store(&[result]),
@@ -169,6 +172,7 @@ impl Ir {
         }
     }
 
+    /// Stores `results` in `op`: a lone result inline, and several in its extras.
     fn give_results(&mut self, op: Op, mut results: List) {
         if let [only] = self.value_lists[results] {
             self.ops[op].only_result = Some(only);
@@ -177,6 +181,7 @@ impl Ir {
         self.update_extras(op, |extras| extras.results = results);
     }
 
+    /// Makes values, and inserts them into `list`. `position` is [`IS_ARGUMENT`] or zero.
     fn insert_values(
         &mut self,
         list: List,
@@ -185,27 +190,29 @@ impl Ir {
         position: u32,
         types: &[Type],
     ) -> List {
-        let new = |&ty| self.values.insert(ValueData { ty, first_use: NO_USE, owner, position });
+        let new = |&ty| self.values.insert(ValueData::new(ty, owner, position));
         let added: SmallVec<[Value; 8]> = types.iter().map(new).collect();
         let list = self.value_lists.insert(list, index, &added);
         self.renumber(list, index);
         list
     }
 
-    fn remove_values(&mut self, list: List, doomed: &[bool]) -> List {
-        for (&value, _) in self.value_lists[list].iter().zip(doomed).filter(|(_, doomed)| **doomed)
-        {
-            self.values.remove(value);
+    fn remove_values(&mut self, list: List, is_removed: &[bool]) -> List {
+        for (&value, &is_removed) in self.value_lists[list].iter().zip(is_removed) {
+            if is_removed {
+                self.values.remove(value);
+            }
         }
-        let list = self.value_lists.remove(list, doomed);
+        let list = self.value_lists.remove(list, is_removed);
         self.renumber(list, 0);
         list
     }
 
+    /// Tells each value of `list`, from `start` on, its index.
     fn renumber(&mut self, list: List, start: usize) {
         for (index, &value) in (start as u32..).zip(&self.value_lists[list][start..]) {
             let data = &mut self.values[value];
-            data.position = data.position & IS_ARGUMENT | index;
+            data.position = (data.position & IS_ARGUMENT) | index;
         }
     }
 }

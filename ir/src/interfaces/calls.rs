@@ -48,7 +48,7 @@ pub enum Callee {
 /// ```
 #[doc(alias = "CallOpInterface")]
 pub trait Call {
-    /// What it calls.
+    /// What this op calls.
     #[doc(alias = "getCallableForCallee")]
     fn callee(&self, ir: &Ir) -> Callee;
 
@@ -56,13 +56,14 @@ pub trait Call {
     #[doc(alias = "getArgOperands")]
     fn argument_range(&self, ir: &Ir) -> Range<usize>;
 
-    /// Whether the callee's body may take its place.
+    /// Whether the callee's body may replace this op.
     #[doc(alias = "isLegalToInline")]
     fn may_inline(&self, _: &Ir) -> bool {
         true
     }
 
-    /// Called after its arguments or results have changed, to mend attributes that describe them.
+    /// Called after the op's arguments or results have changed, to update attributes that describe
+    /// them.
     fn signature_changed(&self, _: &mut Ir, _: &Signature) {}
 }
 
@@ -97,17 +98,17 @@ pub struct Signature {
 /// ```
 #[doc(alias = "FunctionOpInterface", alias = "CallableOpInterface")]
 pub trait Function {
-    /// Its function type.
+    /// The function type.
     fn function_type(&self, ir: &Ir) -> Type;
 
-    /// Its body, which is empty if it is only declared.
+    /// The body, which is empty if the function is only declared.
     #[doc(alias = "getFunctionBody", alias = "getCallableRegion")]
     fn body(&self, ir: &Ir) -> Region;
 
-    /// Changes its type, and the attributes of its inputs and results, but not its body.
+    /// Changes the function's type, and the attributes of its inputs and results, but not its body.
     fn set_signature(&self, ir: &mut Ir, signature: &Signature);
 
-    /// Whether its body may take the place of a call.
+    /// Whether the body may replace a call.
     fn may_inline(&self, _: &Ir) -> bool {
         true
     }
@@ -139,6 +140,6 @@ pub trait Function {
 /// ```
 #[doc(alias = "SymbolUserOpInterface")]
 pub trait SymbolUser {
-    /// The verifier calls this once everything in the symbol table round the op is verified.
+    /// The verifier calls this once everything in the op's enclosing symbol table is verified.
     fn verify_symbol_uses(&self, ir: &Ir, tables: &mut SymbolTables) -> Result<()>;
 }

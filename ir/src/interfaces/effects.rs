@@ -2,21 +2,21 @@
 
 use crate::{Ident, Ir, Op, Traits, Value};
 
-/// What is done.
+/// What an effect does to its target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum EffectKind {
-    /// The target is looked at.
+    /// The target is read.
     Read,
     /// The target is changed.
     Write,
-    /// The target comes into being.
+    /// The target is allocated.
     Allocate,
-    /// The target ceases to be.
+    /// The target is freed.
     Free,
 }
 
-/// What it is done to.
+/// What an effect acts on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum EffectTarget {
@@ -33,14 +33,14 @@ pub enum EffectTarget {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Effect {
-    /// What is done.
+    /// What the effect does.
     pub kind: EffectKind,
-    /// What it is done to.
+    /// What the effect acts on.
     pub target: EffectTarget,
 }
 
 impl Effect {
-    /// An effect.
+    /// An effect of this kind on `target`.
     pub fn new(kind: EffectKind, target: impl Into<EffectTarget>) -> Self {
         Self { kind, target: target.into() }
     }
@@ -85,8 +85,8 @@ impl From<Value> for EffectTarget {
 /// ```
 #[doc(alias = "MemoryEffectOpInterface")]
 pub trait Effects {
-    /// All its effects, or `None` if they are not known. With `recursive_effects`, those of the
-    /// ops in its regions count as well.
+    /// All the op's effects, or `None` if they are not known. With `recursive_effects`, the effects
+    /// of the ops in its regions count as well.
     #[doc(alias = "getEffects")]
     fn effects(&self, ir: &Ir) -> Option<Vec<Effect>>;
 }
@@ -116,7 +116,7 @@ pub trait Effects {
 /// ```
 #[doc(alias = "ConditionallySpeculatable")]
 pub trait Speculation {
-    /// Whether it always ends, never traps and is never undefined, provided that the ops in its
+    /// Whether the op always ends, never traps and is never undefined, provided that the ops in its
     /// regions are so too. Its operands may be poison, and a branch on poison is undefined.
     fn is_speculatable(&self, ir: &Ir) -> bool;
 }
@@ -125,7 +125,7 @@ pub trait Speculation {
 ///
 /// Each of these costs the ops within the op, where their effects count.
 impl Op {
-    /// Its effects apart from those of the ops within it, or `None` if they are not known.
+    /// This op's effects, without those of the ops within it, or `None` if they are not known.
     #[inline]
     #[track_caller]
     pub fn own_effects(self, ir: &Ir) -> Option<Vec<Effect>> {
@@ -138,16 +138,15 @@ impl Op {
         }
     }
 
-    /// Whether all its effects are known, and `accept` accepts each, with the op that has it.
+    /// Whether all effects of this op are known, and `accept` accepts each, with the op that has
+    /// it.
     #[inline]
     #[track_caller]
     pub fn all_effects(self, ir: &Ir, mut accept: impl FnMut(Op, Effect) -> bool) -> bool {
         let mut walk = self.walk(ir);
         while let Some(op) = walk.next() {
-            if !op
-                .own_effects(ir)
-                .is_some_and(|all| all.into_iter().all(|effect| accept(op, effect)))
-            {
+            let Some(effects) = op.own_effects(ir) else { return false };
+            if !effects.into_iter().all(|effect| accept(op, effect)) {
                 return false;
             }
             if !op.has(ir, Traits::RECURSIVE_EFFECTS) {
@@ -157,7 +156,8 @@ impl Op {
         true
     }
 
-    /// Whether it is known to have no effects. It may still [never end](Self::always_terminates).
+    /// Whether this op is known to have no effects. It may still
+    /// [never end](Self::always_terminates).
     #[doc(alias = "isMemoryEffectFree")]
     #[inline]
     #[track_caller]
@@ -165,8 +165,8 @@ impl Op {
         self.has(ir, Traits::NO_EFFECTS) || self.all_effects(ir, |_, _| false)
     }
 
-    /// Whether it may run where it would not have, effects aside: it always ends, never traps and
-    /// is never undefined. An op that chooses among successors may not: it may branch on poison.
+    /// Whether this op may run where it would not have, effects aside: it always ends, never traps
+    /// and is never undefined. An op with several successors may not: it may branch on poison.
     #[doc(alias = "isSpeculatable")]
     #[track_caller]
     pub fn is_speculatable(self, ir: &Ir) -> bool {
@@ -174,32 +174,45 @@ impl Op {
         while let Some(op) = walk.next() {
             if op.successors(ir).len() > 1 {
                 return false;
-            } else if op.has(ir, Traits::SPECULATABLE) {
+            }
+            if op.has(ir, Traits::SPECULATABLE) {
                 walk.skip_regions();
-            } else if !op.has(ir, Traits::RECURSIVELY_SPECULATABLE)
-                && !op.interface::<dyn Speculation>(ir).is_some_and(|op| op.is_speculatable(ir))
-            {
+                continue;
+            }
+            let is_itself_speculatable = op.has(ir, Traits::RECURSIVELY_SPECULATABLE)
+                || op.interface::<dyn Speculation>(ir).is_some_and(|op| op.is_speculatable(ir));
+            if !is_itself_speculatable {
                 return false;
             }
         }
         self.always_terminates(ir)
     }
 
-    /// Whether nothing but its results shows that it ran: it is neither a terminator nor a symbol,
-    /// it [always ends](Self::always_terminates), and at most reads, or allocates its own results.
+    /// Whether this op must stay even if it is unused and has no effects: it is a terminator or a
+    /// symbol, has successors, or declares [`Traits::KEPT_IF_UNUSED`]. It is O(1).
+    #[inline]
+    #[track_caller]
+    pub fn is_kept_if_unused(self, ir: &Ir) -> bool {
+        let kept = Traits::TERMINATOR | Traits::SYMBOL | Traits::KEPT_IF_UNUSED;
+        self.op_name(ir).traits(ir).intersects(kept) || self.successors(ir).len() > 0
+    }
+
+    /// Whether nothing but its results shows that this op ran: it is not
+    /// [kept if unused](Self::is_kept_if_unused), each of its effects
+    /// [is unobservable](Effect::is_unobservable), and it [always ends](Self::always_terminates).
     #[doc(alias = "wouldOpBeTriviallyDead")]
     #[inline]
     #[track_caller]
     pub fn is_removable(self, ir: &Ir) -> bool {
-        let traits = self.op_name(ir).traits(ir);
-        !traits.intersects(Traits::TERMINATOR | Traits::SYMBOL | Traits::KEPT_IF_UNUSED)
-            && self.successors(ir).len() == 0
-            && (traits.contains(Traits::NO_EFFECTS)
-                || self.all_effects(ir, |op, it| it.is_unobservable(ir, op)))
-            && self.always_terminates(ir)
+        if self.is_kept_if_unused(ir) {
+            return false;
+        }
+        let is_unobservable = self.has(ir, Traits::NO_EFFECTS)
+            || self.all_effects(ir, |op, effect| effect.is_unobservable(ir, op));
+        is_unobservable && self.always_terminates(ir)
     }
 
-    /// Whether it [is removable](Self::is_removable) and its results are unused.
+    /// Whether this op [is removable](Self::is_removable) and its results are unused.
     #[doc(alias = "isOpTriviallyDead")]
     #[inline]
     #[track_caller]

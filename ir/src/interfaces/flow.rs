@@ -45,15 +45,15 @@ pub enum Carries {
 ///        return
 ///      }",
 /// )?;
-/// let choice = module.walk_of::<scf::IfOp>(&ir).next().unwrap();
+/// let if_op = module.walk_of::<scf::IfOp>(&ir).next().unwrap();
 ///
 /// // What may become the result?
-/// let edges = choice.interface::<dyn RegionFlow>(&ir).unwrap().edges(&ir);
+/// let edges = if_op.interface::<dyn RegionFlow>(&ir).unwrap().edges(&ir);
 /// let sources: Vec<Value> = (edges.iter().filter(|edge| edge.to == Place::Op))
-///     .flat_map(|edge| edge.source_values(&ir, *choice))
+///     .flat_map(|edge| edge.source_values(&ir, *if_op))
 ///     .flat_map(|(_, values)| values)
 ///     .collect();
-/// assert_eq!(sources, choice.parent_block(&ir).unwrap().arguments(&ir).slice(1..).to_vec());
+/// assert_eq!(sources, if_op.parent_block(&ir).unwrap().arguments(&ir).slice(1..).to_vec());
 /// # Ok::<(), Diagnostic>(())
 /// ```
 #[doc(alias = "RegionSuccessor")]
@@ -61,17 +61,17 @@ pub enum Carries {
 #[non_exhaustive]
 #[must_use]
 pub struct Edge {
-    /// Where it starts.
+    /// Where the edge starts.
     pub from: Place,
-    /// Where it ends.
+    /// Where the edge ends.
     pub to: Place,
-    /// Which values it takes.
+    /// Which values the edge takes.
     pub carries: Carries,
-    /// Their positions. The range may reach past the end.
+    /// The positions of those values. The range may reach past the end.
     pub sources: Range<usize>,
     /// The positions of the values that they become. The range may reach past the end.
     pub targets: Range<usize>,
-    /// Whether its positions may not be removed.
+    /// Whether transforms must keep the positions at both ends.
     pub is_pinned: bool,
     /// Whether the verifier compares the two ends.
     pub is_checked: bool,
@@ -81,14 +81,12 @@ impl Edge {
     /// An edge between any two places.
     #[inline]
     pub fn new(from: Place, to: Place) -> Self {
-        let sources = 0..usize::MAX;
-        let targets = 0..usize::MAX;
         Self {
             from,
             to,
             carries: Carries::Operands,
-            sources,
-            targets,
+            sources: 0..usize::MAX,
+            targets: 0..usize::MAX,
             is_pinned: false,
             is_checked: true,
         }
@@ -149,13 +147,13 @@ impl Edge {
         Self { is_checked: false, ..self }
     }
 
-    /// Whether it is [`without_values`](Self::without_values).
+    /// Whether this edge is [`without_values`](Self::without_values).
     #[inline]
     pub fn is_control_only(&self) -> bool {
         self.sources == (0..0) && self.targets == (0..0)
     }
 
-    /// The values that it feeds in `op`. There are none if it ends in a function.
+    /// The values that this edge feeds in `op`. There are none if it ends in a function.
     #[inline]
     pub fn target_values<'a>(&self, ir: &'a Ir, op: Op) -> Values<'a> {
         match self.to {
@@ -165,24 +163,33 @@ impl Edge {
         }
     }
 
-    /// Each op at which it starts, with the values that it takes there: `op` itself, or the exits
-    /// of a region that may return. There are none if it starts in a function.
+    /// Each op at which this edge starts, with the values that it takes there: `op` itself, or the
+    /// exits of a region that may return. There are none if it starts in a function.
     ///
-    /// An exit may be an undeclared op, and who knows what that does with its operands?
+    /// An exit may be an undeclared op, which need not pass its operands on.
     #[inline]
     pub fn source_values<'a>(
         &self,
         ir: &'a Ir,
         op: Op,
     ) -> impl Iterator<Item = (Op, Values<'a>)> + use<'a> {
-        let region = if let Place::Region(region) = self.from { Some(region) } else { None };
-        let mut exits = exits_from(ir, region.and_then(|region| region.entry(ir)));
+        let region = match self.from {
+            Place::Region(region) => Some(region),
+            _ => None,
+        };
         let mut own = (self.from == Place::Op).then_some(op);
-        let arguments = region.filter(|_| self.carries == Carries::Arguments);
+        let mut exits = exits_from(ir, region.and_then(|region| region.entry(ir)));
+        let carries = self.carries;
         let range = self.sources.clone();
         std::iter::from_fn(move || {
-            let source = own.take().or_else(|| exits.find(|it| !it.has(ir, Traits::NO_RETURN)))?;
-            let values = arguments.map_or_else(|| source.operands(ir), |it| it.arguments(ir));
+            let source = match own.take() {
+                Some(op) => op,
+                None => exits.find(|exit| !exit.has(ir, Traits::NO_RETURN))?,
+            };
+            let values = match (carries, region) {
+                (Carries::Arguments, Some(region)) => region.arguments(ir),
+                _ => source.operands(ir),
+            };
             Some((source, values.slice(range.clone())))
         })
     }
@@ -229,7 +236,7 @@ impl Edge {
 /// ```
 #[doc(alias = "RegionBranchOpInterface")]
 pub trait RegionFlow {
-    /// Every step that control can take. It is only asked of an op that fits its schema.
+    /// Every step that control can take. It is only called on an op that matches its schema.
     #[doc(alias = "getSuccessorRegions")]
     fn edges(&self, ir: &Ir) -> Vec<Edge>;
 

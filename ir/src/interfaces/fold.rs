@@ -67,13 +67,16 @@ impl Op {
     #[inline]
     #[track_caller]
     pub fn constant_value(self, ir: &Ir) -> Option<Attr> {
-        self.has(ir, Traits::CONSTANT)
-            .then(|| self.property_at(ir, 0).or_else(|| self.attr(ir, "value")))?
+        if !self.has(ir, Traits::CONSTANT) {
+            return None;
+        }
+        // An undeclared op has no first property.
+        self.property_at(ir, 0).or_else(|| self.attr(ir, "value"))
     }
 }
 
 impl Value {
-    /// Its value, if a constant op defines it.
+    /// The constant that this value is, if a constant op defines it.
     #[inline]
     #[track_caller]
     pub fn constant(self, ir: &Ir) -> Option<Attr> {

@@ -33,13 +33,13 @@ use crate::{HandleMap, Ir, Op, Region, Traits};
 /// ```
 #[doc(alias = "willreturn", alias = "mustprogress")]
 pub trait Termination {
-    /// Whether it ends in every run that is defined, provided that its regions do.
+    /// Whether the op ends in every run that is defined, provided that its regions do.
     fn terminates(&self, ir: &Ir) -> bool;
 }
 
 /// # Termination
 impl Op {
-    /// Whether it is known to end in every run that is defined. It costs the ops within it.
+    /// Whether this op is known to end in every run that is defined. It costs the ops within it.
     #[track_caller]
     pub fn always_terminates(self, ir: &Ir) -> bool {
         let mut walk = self.walk(ir);
@@ -54,10 +54,10 @@ impl Op {
         true
     }
 
-    /// Whether it is known to end, provided that each op within it does.
+    /// Whether this op is known to end, provided that each op within it does.
     ///
     /// It does if it is speculatable. Otherwise the blocks of its regions must form no cycle, and
-    /// either it says so, by [`Traits::TERMINATES`] or [`Termination`], or it has no way to repeat:
+    /// either it says so, by [`Traits::TERMINATES`] or [`Termination`], or it cannot repeat:
     /// its effects are known, it calls nothing, and it has no regions or a [`RegionFlow`] without a
     /// cycle.
     #[inline]
@@ -76,18 +76,15 @@ impl Op {
         if traits.intersects(Traits::TERMINATES | Traits::RECURSIVELY_SPECULATABLE) {
             return true;
         }
-        match self.interface::<dyn Termination>(ir) {
-            Some(op) => op.terminates(ir),
-            None => {
-                cannot_repeat(ir, self)
-                    || self
-                        .interface::<dyn Speculation>(ir)
-                        .is_some_and(|op| op.is_speculatable(ir))
-            }
+        if let Some(op) = self.interface::<dyn Termination>(ir) {
+            return op.terminates(ir);
         }
+        cannot_repeat(ir, self)
+            || self.interface::<dyn Speculation>(ir).is_some_and(|op| op.is_speculatable(ir))
     }
 }
 
+/// Whether `op` is known to call nothing, and to run each of its regions at most once.
 fn cannot_repeat(ir: &Ir, op: Op) -> bool {
     if op.interface::<dyn Call>(ir).is_some()
         || op.interface::<dyn Loop>(ir).is_some()
@@ -110,7 +107,7 @@ fn cannot_repeat(ir: &Ir, op: Op) -> bool {
 }
 
 impl Region {
-    /// Whether branches lead from one of its blocks back to that block. It costs the branches.
+    /// Whether branches lead from a block of this region back to that block. It costs the branches.
     #[track_caller]
     pub fn has_cycle(self, ir: &Ir) -> bool {
         let branches = self
@@ -120,20 +117,21 @@ impl Region {
     }
 }
 
-/// Whether a directed graph has a cycle: whether edges are left after removing, again and again,
-/// those whose start no edge leads to.
+/// Whether a directed graph has a cycle, by Kahn's method: nodes that no edge leads to are removed
+/// with their edges, and only a cycle can leave any edge over.
 fn has_cycle<N: Copy + Eq + std::hash::Hash>(edges: impl IntoIterator<Item = (N, N)>) -> bool {
     let mut successors = HandleMap::<N, Vec<N>>::new();
     let mut incoming = HandleMap::<N, usize>::new();
     for (from, to) in edges {
-        successors.get_or_insert_with(from, Vec::new).push(to);
-        *incoming.get_or_insert_with(to, || 0) += 1;
+        successors.entry(from).or_default().push(to);
+        *incoming.entry(to).or_default() += 1;
     }
+
     let mut ready: Vec<N> =
         successors.keys().filter(|&node| !incoming.contains_key(node)).collect();
     while let Some(node) = ready.pop() {
         for next in successors.swap_remove(node).unwrap_or_default() {
-            let count = incoming.get_or_insert_with(next, || 0);
+            let count = &mut incoming[next];
             *count -= 1;
             if *count == 0 {
                 ready.push(next);

@@ -32,7 +32,7 @@ impl FloatFormat {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Float {
     format: FloatFormat,
-    /// Two halves, as the alignment of a `u128` would pad every attribute.
+    /// The low and the high half, as the alignment of a `u128` would pad every attribute.
     bits: [u64; 2],
 }
 
@@ -54,7 +54,7 @@ impl Magnitude {
     fn from_decimal(text: &str) -> Option<Self> {
         /// No format has a value above this power of ten, or between zero and its reciprocal.
         const MAX_POWER: i64 = 5000;
-        /// Some more than the precision of any format.
+        /// A little more than the precision of any format.
         const KEPT_BITS: i64 = 120;
 
         if text.len() > MAX_DECIMAL_DIGITS {
@@ -124,12 +124,13 @@ impl Float {
 
     /// The encoding.
     pub fn to_bits(self) -> u128 {
-        u128::from(self.bits[0]) | u128::from(self.bits[1]) << 64
+        let [low, high] = self.bits;
+        u128::from(low) | (u128::from(high) << 64)
     }
 
     /// The nearest `f64`, which is exact for every format but `f80` and `f128`.
     pub fn to_f64(self) -> f64 {
-        f64::from_bits(self.convert(FloatFormat::F64).bits[0])
+        f64::from_bits(self.convert(FloatFormat::F64).to_bits() as u64)
     }
 
     /// The nearest value of another format, ties to even.
@@ -145,39 +146,45 @@ impl Float {
         Self::encode(format, negative, magnitude)
     }
 
+    /// Whether the value is negative, and its magnitude.
     fn decode(self) -> (bool, Magnitude) {
         let Layout { exponent_bits, fraction_bits, bias, specials } = self.format.layout();
         let bits = self.to_bits();
-        let bare = self.format.is_exponent_only();
-        let negative = !bare && bits >> (self.format.width() - 1) == 1;
+        let is_exponent_only = self.format.is_exponent_only();
+        let negative = !is_exponent_only && bits >> (self.format.width() - 1) == 1;
         let stored_bits = fraction_bits + u32::from(self.format == FloatFormat::F80);
-        let field = bits >> stored_bits & ones(exponent_bits);
+        let exponent_field = (bits >> stored_bits) & ones(exponent_bits);
         let fraction = bits & ones(fraction_bits);
-        let top = field == ones(exponent_bits);
+        let is_top_exponent = exponent_field == ones(exponent_bits);
         let has_leading_bit = match self.format {
-            FloatFormat::F80 => bits >> fraction_bits & 1 == 1,
-            _ => field != 0 || bare,
+            FloatFormat::F80 => (bits >> fraction_bits) & 1 == 1,
+            _ => exponent_field != 0 || is_exponent_only,
         };
         let magnitude = match specials {
             // The x87 takes these encodings of `f80` for NaNs.
-            _ if field != 0 && !has_leading_bit => Magnitude::Nan,
-            Specials::Ieee if top && fraction == 0 => Magnitude::Infinite,
-            Specials::Ieee if top => Magnitude::Nan,
-            Specials::NanAllOnes if top && fraction == ones(fraction_bits) => Magnitude::Nan,
-            Specials::NanNegativeZero if negative && field == 0 && fraction == 0 => {
+            _ if exponent_field != 0 && !has_leading_bit => Magnitude::Nan,
+            Specials::Ieee if is_top_exponent && fraction == 0 => Magnitude::Infinite,
+            Specials::Ieee if is_top_exponent => Magnitude::Nan,
+            Specials::NanAllOnes if is_top_exponent && fraction == ones(fraction_bits) => {
+                Magnitude::Nan
+            }
+            Specials::NanNegativeZero if negative && exponent_field == 0 && fraction == 0 => {
                 return (false, Magnitude::Nan);
             }
             _ => {
-                let normal = field != 0 || bare;
+                let is_normal = exponent_field != 0 || is_exponent_only;
                 Magnitude::Finite {
                     significand: fraction | u128::from(has_leading_bit) << fraction_bits,
-                    exponent: field as i32 + i32::from(!normal) - bias - fraction_bits as i32,
+                    exponent: exponent_field as i32 + i32::from(!is_normal)
+                        - bias
+                        - fraction_bits as i32,
                 }
             }
         };
         (negative, magnitude)
     }
 
+    /// The value of `format` nearest to a sign and a magnitude.
     fn encode(format: FloatFormat, negative: bool, magnitude: Magnitude) -> Self {
         let layout = format.layout();
         let Limits { largest, overflow, nan } = layout.limits();
@@ -191,9 +198,10 @@ impl Float {
             }
         };
         let bits = Self::from_fields(format, fields).to_bits();
-        let unsigned =
-            format.is_exponent_only() || layout.specials == Specials::NanNegativeZero && bits == 0;
-        Self::from_bits(format, bits | u128::from(negative && !unsigned) << (format.width() - 1))
+        let lacks_negative_zero = layout.specials == Specials::NanNegativeZero;
+        let has_sign = !(format.is_exponent_only() || (lacks_negative_zero && bits == 0));
+        let sign_bit = u128::from(negative && has_sign) << (format.width() - 1);
+        Self::from_bits(format, bits | sign_bit)
     }
 
     /// The value with these exponent and fraction fields, side by side.
@@ -201,11 +209,12 @@ impl Float {
         if format != FloatFormat::F80 {
             return Self::from_bits(format, fields);
         }
-        let exponent = fields >> 63;
-        Self::from_bits(
-            format,
-            exponent << 64 | u128::from(exponent != 0) << 63 | fields & ones(63),
-        )
+        // An `f80` stores the leading bit of its significand between the two fields.
+        let fraction_bits = format.layout().fraction_bits;
+        let exponent = fields >> fraction_bits;
+        let leading_bit = u128::from(exponent != 0);
+        let significand = (leading_bit << fraction_bits) | (fields & ones(fraction_bits));
+        Self::from_bits(format, (exponent << (fraction_bits + 1)) | significand)
     }
 
     /// The decimal text that MLIR writes, if there is one that reads back as the same bits.
@@ -215,16 +224,16 @@ impl Float {
         if !value.is_finite() || Self::from_f64(self.format, value) != self {
             return None;
         }
+
+        // A small whole number is common, and needs no rounding.
         if value.fract() == 0.0 && value.abs() < 1e5 {
             let sign = if value.is_sign_negative() { "-" } else { "" };
             let digits = (value.abs() as u32).to_string();
-            return Some(format!(
-                "{sign}{}.{:0<6}e+0{}",
-                &digits[..1],
-                &digits[1..],
-                digits.len() - 1
-            ));
+            let (first, rest) = digits.split_at(1);
+            return Some(format!("{sign}{first}.{rest:0<6}e+0{}", rest.len()));
         }
+
+        // MLIR tries six digits after the point first. The width of zero forces an exponent.
         let double = Double::from_bits(value.to_bits().into());
         let short = format!("{double:#0$.6}", 0);
         let reads_back = match self.format.width() {
@@ -236,8 +245,12 @@ impl Float {
         if reads_back {
             return Some(short);
         }
-        let digits = 2 + (self.format.layout().fraction_bits as usize + 1) * 59 / 196;
-        Some(format!("{double:.digits$}")).filter(|text| text.contains('.'))
+
+        // This many digits always read back. 59 / 196 is just above the logarithm of 2 to base 10.
+        let digits = 2 + self.format.precision() as usize * 59 / 196;
+        let long = format!("{double:.digits$}");
+        // Without a point, the text would read as an integer.
+        if long.contains('.') { Some(long) } else { None }
     }
 }
 
@@ -245,20 +258,23 @@ impl Float {
 fn round(format: FloatFormat, layout: Layout, significand: u128, exponent: i32) -> u128 {
     let lowest_field = i32::from(!format.is_exponent_only());
     let leading = exponent + significand.ilog2() as i32;
-    let field = (leading + layout.bias).max(lowest_field);
-    let dropped = field - layout.bias - layout.fraction_bits as i32 - exponent;
+    let exponent_field = (leading + layout.bias).max(lowest_field);
+    let dropped = exponent_field - layout.bias - layout.fraction_bits as i32 - exponent;
+    // `dropped` low bits of the significand are rounded away.
     let kept = match dropped {
         ..=0 => significand << -dropped,
         1..=126 => {
             let kept = significand >> dropped;
             let rest = significand & ones(dropped as u32);
             let half = 1 << (dropped - 1);
-            kept + u128::from(rest > half || rest == half && kept & 1 == 1)
+            let rounds_up = rest > half || (rest == half && kept % 2 == 1);
+            kept + u128::from(rounds_up)
         }
         _ => 0,
     };
     // The leading bit of `kept`, and any carry out of it, add to the exponent field.
-    (((field as u128) << layout.fraction_bits) + kept).saturating_sub(1 << layout.fraction_bits)
+    (((exponent_field as u128) << layout.fraction_bits) + kept)
+        .saturating_sub(1 << layout.fraction_bits)
 }
 
 impl fmt::Display for Float {

@@ -1,22 +1,23 @@
 //! MLIR's floating-point formats, and how each lays out its bits.
 
-/// How a format spends its largest exponent.
+/// What the encodings with the largest exponent mean in a format.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Specials {
-    /// On infinities and NaNs.
+    /// They are infinities and NaNs.
     Ieee,
-    /// On numbers, but for the NaN whose bits are all ones.
+    /// They are numbers, except for the NaN whose bits are all ones.
     NanAllOnes,
-    /// On numbers; the one NaN takes the place of negative zero.
+    /// They are numbers, and the one NaN takes the place of negative zero.
     NanNegativeZero,
-    /// On numbers.
+    /// They are numbers, and there is no NaN.
     Finite,
 }
 
+/// The fields of a format, after its sign bit.
 #[derive(Clone, Copy)]
 pub(super) struct Layout {
     pub(super) exponent_bits: u32,
-    /// Without the leading bit, which only `f80` stores.
+    /// The significand without its leading bit, which only `f80` stores.
     pub(super) fraction_bits: u32,
     pub(super) bias: i32,
     pub(super) specials: Specials,
@@ -35,7 +36,7 @@ impl Layout {
         let all_ones = ones(self.exponent_bits + self.fraction_bits);
         let infinity = ones(self.exponent_bits) << self.fraction_bits;
         let (largest, overflow, nan) = match self.specials {
-            Specials::Ieee => (infinity - 1, infinity, infinity | 1 << (self.fraction_bits - 1)),
+            Specials::Ieee => (infinity - 1, infinity, infinity | (1 << (self.fraction_bits - 1))),
             Specials::NanAllOnes => (all_ones - 1, all_ones, all_ones),
             Specials::NanNegativeZero => (all_ones, all_ones + 1, all_ones + 1),
             Specials::Finite => (all_ones, all_ones, 0),
@@ -45,7 +46,10 @@ impl Layout {
 }
 
 macro_rules! formats {
-    ($($variant:ident $name:literal $width:literal: $e:literal $m:literal $bias:literal $s:ident,)*) => {
+    ($(
+        $variant:ident $name:literal $width:literal:
+        $exponent:literal $fraction:literal $bias:literal $specials:ident,
+    )*) => {
         /// One of MLIR's floating-point formats.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
@@ -70,7 +74,10 @@ macro_rules! formats {
             pub(super) fn layout(self) -> Layout {
                 match self {
                     $(Self::$variant => Layout {
-                        exponent_bits: $e, fraction_bits: $m, bias: $bias, specials: Specials::$s,
+                        exponent_bits: $exponent,
+                        fraction_bits: $fraction,
+                        bias: $bias,
+                        specials: Specials::$specials,
                     },)*
                 }
             }
@@ -78,6 +85,7 @@ macro_rules! formats {
     };
 }
 
+// Variant, name and width: exponent bits, fraction bits, bias, and specials.
 formats! {
     F32 "f32" 32: 8 23 127 Ieee,
     F64 "f64" 64: 11 52 1023 Ieee,

@@ -10,6 +10,9 @@ use num_bigint::{BigInt, Sign};
 /// Converting decimal takes quadratic time, so longer numbers must be hexadecimal.
 pub(crate) const MAX_DECIMAL_DIGITS: usize = 20_000;
 
+/// This many digits fit in an `i128`, even in hexadecimal.
+const MAX_SMALL_DIGITS: usize = 31;
+
 /// A mathematical integer: the value of an integer attribute of any width.
 ///
 /// Arithmetic never overflows. [`wrap_signed`](Self::wrap_signed) and
@@ -50,7 +53,7 @@ impl Int {
 
     /// Reads digits that the caller has checked against the radix.
     pub(crate) fn from_digits(digits: &[u8], radix: u32) -> Self {
-        if digits.len() > 31 {
+        if digits.len() > MAX_SMALL_DIGITS {
             return Self::from_big(BigInt::parse_bytes(digits, radix).unwrap_or_default());
         }
         let digit = |byte: &u8| i128::from(char::from(*byte).to_digit(radix).unwrap_or(0));
@@ -59,10 +62,11 @@ impl Int {
 
     /// Reads little-endian two's complement.
     pub fn from_le_bytes(bytes: &[u8]) -> Self {
-        if bytes.len() > 16 {
+        if bytes.len() > size_of::<i128>() {
             return Self::from_big(BigInt::from_signed_bytes_le(bytes));
         }
-        let mut padded = [if bytes.last().is_some_and(|top| *top >= 0x80) { 0xFF } else { 0 }; 16];
+        let is_negative = bytes.last().is_some_and(|&top| top.cast_signed() < 0);
+        let mut padded = [sign_byte(is_negative); size_of::<i128>()];
         padded[..bytes.len()].copy_from_slice(bytes);
         Self::from(i128::from_le_bytes(padded))
     }
@@ -80,7 +84,7 @@ impl Int {
             Repr::Small(small) => out.extend_from_slice(&small.to_le_bytes()),
             Repr::Big(big) => out.extend(big.to_signed_bytes_le()),
         }
-        out.resize(start + len, if self.is_negative() { 0xFF } else { 0 });
+        out.resize(start + len, sign_byte(self.is_negative()));
         if !width.is_multiple_of(8) {
             out[start + len - 1] &= (1 << (width % 8)) - 1;
         }
@@ -114,7 +118,10 @@ impl Int {
     #[inline]
     pub fn magnitude_bits(&self) -> u64 {
         match &self.0 {
-            Repr::Small(small) => u64::from(128 - (small ^ (small >> 127)).leading_zeros()),
+            Repr::Small(small) => {
+                let magnitude = if *small < 0 { !small } else { *small };
+                u64::from(i128::BITS - magnitude.leading_zeros())
+            }
             Repr::Big(big) if big.sign() == Sign::Minus => (!&**big).bits(),
             Repr::Big(big) => big.bits(),
         }
@@ -124,10 +131,17 @@ impl Int {
     #[inline]
     #[must_use]
     pub fn wrap_signed(&self, width: u32) -> Self {
+        if width == 0 {
+            return Self::ZERO;
+        }
+        if self.magnitude_bits() < u64::from(width) {
+            return self.clone();
+        }
         match self.0 {
-            _ if width == 0 => Self::ZERO,
-            _ if self.magnitude_bits() < u64::from(width) => self.clone(),
-            Repr::Small(small) => Self::from(small << (128 - width) >> (128 - width)),
+            Repr::Small(small) => {
+                let unused_bits = i128::BITS - width;
+                Self::from((small << unused_bits) >> unused_bits)
+            }
             Repr::Big(_) => {
                 let half = Self::from(1) << (width - 1);
                 (self + &half).wrap_unsigned(width) - half
@@ -142,8 +156,14 @@ impl Int {
         if !self.is_negative() && self.magnitude_bits() <= u64::from(width) {
             return self.clone();
         }
-        self & &((Self::from(1) << width) - Self::from(1))
+        let mask = (Self::from(1) << width) - Self::from(1);
+        self & &mask
     }
+}
+
+/// The byte that extends the sign of a number in two's complement.
+fn sign_byte(is_negative: bool) -> u8 {
+    if is_negative { 0xFF } else { 0 }
 }
 
 macro_rules! from_primitive {
@@ -164,14 +184,15 @@ impl From<u128> for Int {
     }
 }
 
+/// Implements operators from their versions on `i128`, which give nothing on overflow.
 macro_rules! binary_operators {
     ($($operator:ident $method:ident $small:expr;)*) => {$(
         impl ops::$operator for &Int {
             type Output = Int;
             #[inline]
             fn $method(self, other: &Int) -> Int {
-                if let (Repr::Small(a), Repr::Small(b)) = (&self.0, &other.0)
-                    && let Some(small) = $small(*a, *b)
+                if let (Repr::Small(lhs), Repr::Small(rhs)) = (&self.0, &other.0)
+                    && let Some(small) = $small(*lhs, *rhs)
                 {
                     return Int(Repr::Small(small));
                 }
@@ -194,9 +215,9 @@ binary_operators! {
     Mul mul i128::checked_mul;
     Div div i128::checked_div;
     Rem rem i128::checked_rem;
-    BitAnd bitand |a: i128, b: i128| Some(a & b);
-    BitOr bitor |a: i128, b: i128| Some(a | b);
-    BitXor bitxor |a: i128, b: i128| Some(a ^ b);
+    BitAnd bitand |lhs: i128, rhs: i128| Some(lhs & rhs);
+    BitOr bitor |lhs: i128, rhs: i128| Some(lhs | rhs);
+    BitXor bitxor |lhs: i128, rhs: i128| Some(lhs ^ rhs);
 }
 
 impl ops::Neg for Int {
@@ -223,7 +244,7 @@ impl ops::Shr<u32> for Int {
     type Output = Self;
     fn shr(self, by: u32) -> Self {
         match self.0 {
-            Repr::Small(small) => Self::from(small >> by.min(127)),
+            Repr::Small(small) => Self::from(small >> by.min(i128::BITS - 1)),
             Repr::Big(big) => Self::from_big(*big >> by),
         }
     }
@@ -232,7 +253,7 @@ impl ops::Shr<u32> for Int {
 impl Ord for Int {
     fn cmp(&self, other: &Self) -> Ordering {
         match (&self.0, &other.0) {
-            (Repr::Small(a), Repr::Small(b)) => a.cmp(b),
+            (Repr::Small(lhs), Repr::Small(rhs)) => lhs.cmp(rhs),
             _ => self.big().cmp(&other.big()),
         }
     }

@@ -5,7 +5,7 @@ use crate::storage::uses::NO_USE;
 use crate::{Block, Ir, Op, Ops, Region, Successors, Traits, Value, Values};
 
 impl Block {
-    /// The region that holds it, unless it is detached.
+    /// The region that holds this block, unless it is detached.
     #[doc(alias = "getParent")]
     #[inline]
     #[track_caller]
@@ -13,14 +13,14 @@ impl Block {
         ir.blocks[self].parent
     }
 
-    /// The op that holds its region.
+    /// The op that holds this block's region.
     #[inline]
     #[track_caller]
     pub fn parent_op(self, ir: &Ir) -> Option<Op> {
         self.parent_region(ir)?.parent_op(ir)
     }
 
-    /// Whether it is the first block of a region.
+    /// Whether this block is the first block of a region.
     #[doc(alias = "isEntryBlock")]
     #[inline]
     #[track_caller]
@@ -29,14 +29,14 @@ impl Block {
         data.parent.is_some() && data.prev.is_none()
     }
 
-    /// The block after it in its region.
+    /// The block after this block in its region.
     #[inline]
     #[track_caller]
     pub fn next_block(self, ir: &Ir) -> Option<Block> {
         ir.blocks[self].next
     }
 
-    /// The block before it in its region.
+    /// The block before this block in its region.
     #[inline]
     #[track_caller]
     pub fn prev_block(self, ir: &Ir) -> Option<Block> {
@@ -92,30 +92,33 @@ impl Block {
         self.last_op(ir).filter(|op| op.might_have(ir, Traits::TERMINATOR))
     }
 
-    /// The successors of its last op.
+    /// The successors of this block's last op.
     #[inline]
     #[track_caller]
     pub fn successors(self, ir: &Ir) -> Successors<'_> {
         self.last_op(ir).map_or(Successors([].iter()), |op| op.successors(ir))
     }
 
-    /// Each edge into it, newest first: the op that branches, and which of its successors this is.
+    /// Each edge into this block, newest first: the op that branches, and which of its successors
+    /// this is.
     #[inline]
     #[track_caller]
     pub fn uses(self, ir: &Ir) -> impl Iterator<Item = (Op, usize)> + Clone {
         ir.successors.chain(ir.blocks[self].first_use).map(|(position, link)| {
-            (link.owner, (position - ir.extras_of(&ir.ops[link.owner]).successors.start) as usize)
+            let successors = ir.extras_of(&ir.ops[link.owner]).successors;
+            (link.owner, (position - successors.start) as usize)
         })
     }
 
-    /// Whether any op names it as a successor.
+    /// Whether any op names this block as a successor.
     #[inline]
     #[track_caller]
     pub fn is_used(self, ir: &Ir) -> bool {
         ir.blocks[self].first_use != NO_USE
     }
 
-    /// The block that each edge into it comes from. One with two such edges comes twice.
+    /// The block that each edge into this block comes from. A block with two such edges comes
+    /// twice.
     #[doc(alias = "getPredecessors")]
     #[inline]
     #[track_caller]

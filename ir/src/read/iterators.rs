@@ -1,17 +1,19 @@
-//! The iterators over linked lists.
+//! The iterators over ops, blocks, regions and successors.
 //!
 //! They are named types, not `impl Iterator`, so that the compiler knows that they need no drop and
 //! accepts `ir.erase_op(block.ops(&ir).next().unwrap())`.
 
 use crate::storage::uses::Link;
-use crate::{Block, Ir, Op};
+use crate::{Block, Ir, Op, Region};
 
+/// Declares an iterator over a doubly linked list.
 macro_rules! linked_list {
     ($(#[$doc:meta])* $name:ident, $item:ident, $arena:ident) => {
         $(#[$doc])*
         #[derive(Clone, Debug)]
         pub struct $name<'a> {
             pub(crate) ir: &'a Ir,
+            /// The first and last of the items that are left.
             pub(crate) ends: Option<($item, $item)>,
         }
 
@@ -21,7 +23,7 @@ macro_rules! linked_list {
             #[inline]
             fn next(&mut self) -> Option<$item> {
                 let (first, last) = self.ends?;
-                let next = self.ir.$arena[first].next.filter(|_| first != last);
+                let next = if first == last { None } else { self.ir.$arena[first].next };
                 self.ends = next.map(|next| (next, last));
                 Some(first)
             }
@@ -31,7 +33,7 @@ macro_rules! linked_list {
             #[inline]
             fn next_back(&mut self) -> Option<$item> {
                 let (first, last) = self.ends?;
-                let prev = self.ir.$arena[last].prev.filter(|_| first != last);
+                let prev = if first == last { None } else { self.ir.$arena[last].prev };
                 self.ends = prev.map(|prev| (first, prev));
                 Some(last)
             }
@@ -97,5 +99,5 @@ slice_iterator! {
 }
 slice_iterator! {
     /// The regions of an op.
-    Regions: crate::Region => crate::Region = |region| *region
+    Regions: Region => Region = |region| *region
 }

@@ -33,7 +33,7 @@ impl Op {
         &name[..dialect_prefix(name.as_bytes()).len()]
     }
 
-    /// The declaration, if it has one.
+    /// The declaration, if this op has one.
     #[doc(alias = "getRegisteredInfo")]
     #[inline]
     #[track_caller]
@@ -41,7 +41,7 @@ impl Op {
         self.op_name(ir).schema(ir)
     }
 
-    /// Whether it is an `O`.
+    /// Whether this op is an `O`.
     #[doc(alias = "isa")]
     #[inline]
     #[track_caller]
@@ -49,7 +49,7 @@ impl Op {
         self.op_name(ir).info(ir).rust_type == TypeId::of::<O>()
     }
 
-    /// The typed handle, if it is an `O`.
+    /// The typed handle, if this op is an `O`.
     #[doc(alias = "dyn_cast")]
     #[inline]
     #[track_caller]
@@ -57,7 +57,7 @@ impl Op {
         self.is::<O>(ir).then(|| O::from_op_unchecked(self))
     }
 
-    /// Whether it is known to have all of `traits`.
+    /// Whether this op is known to have all of `traits`.
     #[doc(alias = "hasTrait")]
     #[inline]
     #[track_caller]
@@ -65,7 +65,7 @@ impl Op {
         self.op_name(ir).traits(ir).contains(traits)
     }
 
-    /// Whether it has all of `traits` or, being undeclared, may have.
+    /// Whether this op has all of `traits` or, being undeclared, may have.
     #[doc(alias = "mightHaveTrait")]
     #[inline]
     #[track_caller]
@@ -74,7 +74,7 @@ impl Op {
         info.schema.is_none() || info.traits.contains(traits)
     }
 
-    /// Where it came from.
+    /// Where this op came from.
     #[doc(alias = "getLoc")]
     #[inline]
     #[track_caller]
@@ -87,7 +87,7 @@ impl Op {
 ///
 /// The methods that end in `_at` panic if there is no such part.
 impl Op {
-    /// The values that it uses.
+    /// The values that this op uses.
     #[doc(alias = "getOperands")]
     #[inline]
     #[track_caller]
@@ -114,7 +114,7 @@ impl Op {
         self.operands(ir).types(ir)
     }
 
-    /// The values that it defines.
+    /// The values that this op defines.
     #[doc(alias = "getResults")]
     #[inline]
     #[track_caller]
@@ -141,7 +141,7 @@ impl Op {
         self.results(ir).types(ir)
     }
 
-    /// Whether anything uses one of its results.
+    /// Whether anything uses one of this op's results.
     #[doc(alias = "use_empty")]
     #[inline]
     #[track_caller]
@@ -165,7 +165,7 @@ impl Op {
         item_at(ir.regions_of(&ir.ops[self]), index, "region")
     }
 
-    /// The blocks that it may branch to.
+    /// The blocks that this op may branch to.
     #[doc(alias = "getSuccessors")]
     #[inline]
     #[track_caller]
@@ -198,9 +198,9 @@ impl Op {
     #[track_caller]
     fn attr_named(self, ir: &Ir, name: &[u8]) -> Option<Attr> {
         let data = &ir.ops[self];
-        // The declaration has the names of the properties at hand, and the context does not.
+        // Comparing with the declared names is faster than reading each name from the context.
         let declared = data.name.schema(ir).map_or(&[][..], |schema| schema.properties);
-        let property = match declared.iter().position(|it| it.name.as_bytes() == name) {
+        let property = match declared.iter().position(|field| field.name.as_bytes() == name) {
             Some(index) => self.property_at(ir, index),
             None => data.properties.and_then(|dict| dict.get(ir, name)),
         };
@@ -214,7 +214,7 @@ impl Op {
         self.property_entries(ir).iter().chain(self.discardable_attrs(ir)).copied()
     }
 
-    /// All the properties as one attribute. That of a declared op is a dictionary.
+    /// All the properties as one attribute. For a declared op, that is a dictionary.
     #[doc(alias = "getPropertiesAsAttribute")]
     #[inline]
     #[track_caller]
@@ -222,6 +222,7 @@ impl Op {
         ir.ops[self].properties
     }
 
+    /// The properties, if they are a dictionary.
     #[inline]
     #[track_caller]
     pub(crate) fn property_entries(self, ir: &Ir) -> &[NamedAttr] {
@@ -239,7 +240,7 @@ impl Op {
 
 /// # Place
 impl Op {
-    /// The block that holds it, unless it is detached.
+    /// The block that holds this op, unless it is detached.
     #[doc(alias = "getBlock")]
     #[inline]
     #[track_caller]
@@ -247,7 +248,7 @@ impl Op {
         ir.ops[self].parent
     }
 
-    /// The region that holds its block.
+    /// The region that holds this op's block.
     #[doc(alias = "getParentRegion")]
     #[inline]
     #[track_caller]
@@ -255,7 +256,7 @@ impl Op {
         self.parent_block(ir)?.parent_region(ir)
     }
 
-    /// The op that holds its region.
+    /// The op that holds this op's region.
     #[doc(alias = "getParentOp")]
     #[inline]
     #[track_caller]
@@ -263,21 +264,27 @@ impl Op {
         self.parent_block(ir)?.parent_op(ir)
     }
 
-    /// The ops round it, innermost first, without itself.
+    /// The ops that enclose this one, innermost first.
     #[inline]
     #[track_caller]
     pub fn ancestors(self, ir: &Ir) -> impl Iterator<Item = Op> + Clone {
         std::iter::successors(self.parent_op(ir), |op| op.parent_op(ir))
     }
 
-    /// The innermost `O` round it.
+    /// This op, and then the ops that enclose it.
+    #[inline]
+    pub(crate) fn self_and_ancestors(self, ir: &Ir) -> impl Iterator<Item = Op> {
+        std::iter::once(self).chain(self.ancestors(ir))
+    }
+
+    /// The innermost `O` that encloses this op.
     #[doc(alias = "getParentOfType")]
     #[track_caller]
     pub fn parent_of<O: DeclaredOp>(self, ir: &Ir) -> Option<O> {
         self.ancestors(ir).find_map(|op| op.cast(ir))
     }
 
-    /// Whether `other` is this op or lies within it. It costs the nesting depth.
+    /// Whether `other` is this op or is nested in it. It costs the nesting depth.
     #[doc(alias = "isAncestor")]
     #[track_caller]
     pub fn is_ancestor_of(self, ir: &Ir, other: impl Into<Op>) -> bool {
@@ -285,14 +292,14 @@ impl Op {
         other == self || other.ancestors(ir).any(|op| op == self)
     }
 
-    /// This op, or the one round it, that stands directly in `region`.
+    /// This op, or the one that encloses it, that is directly in `region`.
     #[doc(alias = "findAncestorOpInRegion")]
     #[track_caller]
     pub fn ancestor_in(self, ir: &Ir, region: Region) -> Option<Op> {
-        [self].into_iter().chain(self.ancestors(ir)).find(|op| op.parent_region(ir) == Some(region))
+        self.self_and_ancestors(ir).find(|op| op.parent_region(ir) == Some(region))
     }
 
-    /// The op after it in its block.
+    /// The op after this op in its block.
     #[doc(alias = "getNextNode")]
     #[inline]
     #[track_caller]
@@ -300,7 +307,7 @@ impl Op {
         ir.ops[self].next
     }
 
-    /// The op before it in its block.
+    /// The op before this op in its block.
     #[doc(alias = "getPrevNode")]
     #[inline]
     #[track_caller]
@@ -308,11 +315,11 @@ impl Op {
         ir.ops[self].prev
     }
 
-    /// Whether it comes before `other`, in O(1).
+    /// Whether this op comes before `other`, in O(1).
     ///
     /// # Panics
     ///
-    /// If they are not in one block.
+    /// If the two ops are not in one block.
     #[doc(alias = "isBeforeInBlock")]
     #[inline]
     #[track_caller]

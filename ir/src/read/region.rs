@@ -1,6 +1,6 @@
 //! Reading regions.
 
-use crate::{Block, Blocks, Ir, Op, Region, Values};
+use crate::{Block, Blocks, Ir, Op, Region, Traits, Values};
 
 /// The exits of `next` and of the blocks after it.
 #[inline]
@@ -17,21 +17,21 @@ pub(crate) fn exits_from(ir: &Ir, mut next: Option<Block>) -> impl Iterator<Item
 }
 
 impl Region {
-    /// The op that holds it, unless it is detached.
+    /// The op that holds this region, unless it is detached.
     #[inline]
     #[track_caller]
     pub fn parent_op(self, ir: &Ir) -> Option<Op> {
         ir.regions[self].parent
     }
 
-    /// The region that holds its op.
+    /// The region that holds this region's op.
     #[inline]
     #[track_caller]
     pub fn parent_region(self, ir: &Ir) -> Option<Region> {
         self.parent_op(ir)?.parent_region(ir)
     }
 
-    /// Its position among the regions of its op.
+    /// This region's position among the regions of its op.
     #[doc(alias = "getRegionNumber")]
     #[inline]
     #[track_caller]
@@ -65,7 +65,7 @@ impl Region {
         data.first.filter(|_| data.first == data.last)
     }
 
-    /// Whether it has no blocks.
+    /// Whether this region has no blocks.
     #[inline]
     #[track_caller]
     pub fn is_empty(self, ir: &Ir) -> bool {
@@ -94,20 +94,21 @@ impl Region {
         exits_from(ir, self.entry(ir))
     }
 
-    /// Whether `other` is this region or lies within it. It costs the nesting depth.
+    /// Whether `other` is this region or is nested in it. It costs the nesting depth.
     #[doc(alias = "isAncestor")]
     #[track_caller]
     pub fn is_ancestor_of(self, ir: &Ir, other: Region) -> bool {
-        std::iter::successors(Some(other), |region| region.parent_region(ir)).any(|it| it == self)
+        let mut enclosing = std::iter::successors(Some(other), |region| region.parent_region(ir));
+        enclosing.any(|region| region == self)
     }
 
-    /// Whether its values may be used before they are defined: it has one block, and its op is
-    /// declared to have graph regions or is not declared at all.
+    /// Whether this region's values may be used before they are defined: it has one block, and its
+    /// op is declared to have graph regions or is not declared at all.
     #[doc(alias = "mayBeGraphRegion")]
     #[inline]
     #[track_caller]
     pub fn is_graph(self, ir: &Ir) -> bool {
         self.only_block(ir).is_some()
-            && self.parent_op(ir).is_some_and(|op| op.might_have(ir, crate::Traits::GRAPH_REGIONS))
+            && self.parent_op(ir).is_some_and(|op| op.might_have(ir, Traits::GRAPH_REGIONS))
     }
 }

@@ -3,7 +3,7 @@
 use crate::storage::handles::ArenaHandle;
 use crate::storage::uses::NO_USE;
 use crate::storage::{IS_ARGUMENT, ValueData};
-use crate::{Block, Ir, Loc, Op, Region, Type, Value};
+use crate::{Block, DeclaredOp, Ir, Loc, Op, Region, Type, Value};
 
 /// What defines a value.
 #[doc(alias = "BlockArgument")]
@@ -56,14 +56,14 @@ impl Value {
         ir.values[self].ty
     }
 
-    /// The op or block that defines it.
+    /// The op or block that defines this value.
     #[inline]
     #[track_caller]
     pub fn definition(self, ir: &Ir) -> Definition {
         ir.values[self].definition()
     }
 
-    /// The op that it is a result of.
+    /// The op that this value is a result of.
     #[doc(alias = "getDefiningOp")]
     #[inline]
     #[track_caller]
@@ -71,15 +71,15 @@ impl Value {
         if let Definition::Result(op) = self.definition(ir) { Some(op) } else { None }
     }
 
-    /// The op that it is a result of, if that is an `O`.
+    /// The op that this value is a result of, if that is an `O`.
     #[doc(alias = "getDefiningOp")]
     #[inline]
     #[track_caller]
-    pub fn defined_by<O: crate::DeclaredOp>(self, ir: &Ir) -> Option<O> {
+    pub fn defined_by<O: DeclaredOp>(self, ir: &Ir) -> Option<O> {
         self.defining_op(ir)?.cast(ir)
     }
 
-    /// Its position among the results of its op, or the arguments of its block.
+    /// This value's position among the results of its op, or the arguments of its block.
     #[doc(alias = "getResultNumber", alias = "getArgNumber")]
     #[inline]
     #[track_caller]
@@ -87,7 +87,7 @@ impl Value {
         (ir.values[self].position & !IS_ARGUMENT) as usize
     }
 
-    /// The block that it is defined in, unless its op is detached.
+    /// The block that this value is defined in, unless its op is detached.
     #[doc(alias = "getParentBlock")]
     #[inline]
     #[track_caller]
@@ -98,14 +98,14 @@ impl Value {
         }
     }
 
-    /// The region that it is defined in.
+    /// The region that this value is defined in.
     #[inline]
     #[track_caller]
     pub fn parent_region(self, ir: &Ir) -> Option<Region> {
         self.parent_block(ir)?.parent_region(ir)
     }
 
-    /// The location of its op, or its own if it is an argument.
+    /// The location of this value's op, or its own if it is an argument.
     #[track_caller]
     pub fn loc(self, ir: &Ir) -> Loc {
         match self.definition(ir) {
@@ -116,15 +116,15 @@ impl Value {
         }
     }
 
-    /// Its uses, newest first.
+    /// This value's uses, newest first.
     #[doc(alias = "getUses")]
     #[inline]
     #[track_caller]
     pub fn uses(self, ir: &Ir) -> Uses<'_> {
-        Uses(self.users(ir))
+        Uses { users: self.users(ir) }
     }
 
-    /// The op of each use, newest first. An op that uses it twice comes twice.
+    /// The op of each use, newest first. An op that uses this value twice comes twice.
     #[doc(alias = "getUsers")]
     #[inline]
     #[track_caller]
@@ -132,7 +132,7 @@ impl Value {
         Users { ir, position: ir.values[self].first_use }
     }
 
-    /// Whether anything uses it.
+    /// Whether anything uses this value.
     #[doc(alias = "use_empty")]
     #[inline]
     #[track_caller]
@@ -140,7 +140,7 @@ impl Value {
         ir.values[self].first_use != NO_USE
     }
 
-    /// Whether it has exactly one use.
+    /// Whether this value has exactly one use.
     #[inline]
     #[track_caller]
     pub fn has_one_use(self, ir: &Ir) -> bool {
@@ -150,13 +150,16 @@ impl Value {
 
 /// The uses of a value, newest first.
 #[derive(Clone, Debug)]
-pub struct Uses<'a>(pub(crate) Users<'a>);
+pub struct Uses<'a> {
+    users: Users<'a>,
+}
 
 /// The op of each use of a value, newest first.
 #[derive(Clone, Debug)]
 pub struct Users<'a> {
-    pub(crate) ir: &'a Ir,
-    pub(crate) position: u32,
+    ir: &'a Ir,
+    /// The position of the next use in the pool of operands.
+    position: u32,
 }
 
 impl Iterator for Users<'_> {
@@ -175,8 +178,9 @@ impl Iterator for Uses<'_> {
 
     #[inline]
     fn next(&mut self) -> Option<Use> {
-        let position = self.0.position;
-        let op = self.0.next()?;
-        Some(Use { op, index: (position - self.0.ir.ops[op].operands.start) as usize })
+        let position = self.users.position;
+        let op = self.users.next()?;
+        let operands = self.users.ir.ops[op].operands;
+        Some(Use { op, index: (position - operands.start) as usize })
     }
 }

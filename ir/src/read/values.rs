@@ -14,7 +14,9 @@ pub struct Values<'a>(Source<'a>);
 
 #[derive(Clone)]
 enum Source<'a> {
+    /// Results or arguments.
     Listed(slice::Iter<'a, Value>),
+    /// Operands.
     Used(slice::Iter<'a, Link<Value>>),
 }
 
@@ -30,13 +32,13 @@ impl<'a> Values<'a> {
         self.clone().nth(index)
     }
 
-    /// Whether there are none.
+    /// Whether there are no values.
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
-    /// Those whose positions are in `range`, which may reach past the end.
+    /// The values whose positions are in `range`, which may reach past the end.
     #[inline]
     #[must_use]
     pub fn slice(&self, range: impl RangeBounds<usize>) -> Self {
@@ -47,7 +49,7 @@ impl<'a> Values<'a> {
         })
     }
 
-    /// The type of each.
+    /// The type of each value.
     #[inline]
     pub fn types(
         self,

@@ -54,14 +54,14 @@ use crate::{
     note = "an op's field is an `Operand`, `OpResult`, `Region` or `Successor`, or else a property whose type implements `AttrValue`"
 )]
 pub trait AttrValue: Sized {
-    /// What attributes it accepts, in words that follow "must be".
+    /// Which attributes store such a value, in words that follow "must be".
     const DESCRIPTION: &'static str;
 
-    /// How a `Vec` of it is stored as a dense array, if it is.
+    /// How a `Vec` of such values is stored as a dense array, if it is.
     #[doc(hidden)]
     const DENSE: Option<Dense<Self>> = None;
 
-    /// The attribute that stores it.
+    /// The attribute that stores this value.
     fn to_attr(&self, ctx: &Context) -> Attr;
 
     /// The value that `attr` stores, if it is of the right kind.
@@ -72,17 +72,17 @@ pub trait AttrValue: Sized {
         Vec::new()
     }
 
-    /// Whether one starts here, which decides an optional group that starts with it.
+    /// Whether such a value starts here. That decides an optional group that starts with one.
     fn is_next(p: &Parser<'_>) -> bool {
         p.is_attr_next()
     }
 
-    /// Reads it in a custom form.
+    /// Reads a value in a custom form.
     fn parse(p: &mut Parser<'_>) -> Result<Self> {
         parse_qualified(p)
     }
 
-    /// Writes it in a custom form.
+    /// Writes this value in a custom form.
     fn print(&self, p: &mut Printer<'_>) {
         p.attr(self.to_attr(p.context()));
     }
@@ -96,13 +96,18 @@ pub fn parse_qualified<T: AttrValue>(p: &mut Parser<'_>) -> Result<T> {
     value.ok_or_else(|| p.error_at(start, format_args!("expected {}", T::DESCRIPTION)))
 }
 
-/// The width of the integers in a dense array, and the conversions of one.
-type Dense<T> = (u32, fn(&T) -> Int, fn(&Int) -> Option<T>);
+/// How values of `T` are stored as the integers of a dense array.
+#[derive(Debug)]
+pub struct Dense<T> {
+    width: u32,
+    to_int: fn(&T) -> Int,
+    from_int: fn(&Int) -> Option<T>,
+}
 
 /// What a builder takes for a property of type `T`: a `T`, or something that stands for one.
 #[diagnostic::on_unimplemented(message = "a property of type `{T}` cannot be made from `{Self}`")]
 pub trait IntoProperty<T> {
-    /// The attribute that stores it.
+    /// The attribute that stores this value.
     fn into_property(self, ctx: &Context) -> Attr;
 }
 
@@ -133,7 +138,8 @@ pub struct TypedAttr(pub Attr);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Dict(pub Attr);
 
-/// The `unit` attribute. An op's field of this type is a flag: it is optional, and reads as a `bool`.
+/// The `unit` attribute. An op's field of this type is a flag: it is optional, and reads as a
+/// `bool`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Unit;
 
@@ -169,7 +175,7 @@ attr_value! {
 }
 attr_value! {
     TypedAttr, "an attribute with a type",
-    |ctx, it| it.0, |attr| attr.ty(ctx).map(|_| Self(attr))
+    |ctx, &Self(attr)| attr, |attr| attr.ty(ctx).map(|_| Self(attr))
 }
 attr_value! {
     Unit,
@@ -183,8 +189,7 @@ attr_value! {
 attr_value! {
     Dict,
     "a dictionary",
-    |ctx, it| it.0,
-    |attr| attr.as_dict(ctx).map(|_| Self(attr)),
+    |ctx, &Self(attr)| attr, |attr| attr.as_dict(ctx).map(|_| Self(attr)),
     fn is_next(p: &Parser<'_>) -> bool {
         p.is_next("{")
     }
@@ -243,7 +248,7 @@ attr_value! {
 attr_value! {
     SymbolName,
     "a string",
-    |ctx, it| it.0.to_attr(ctx),
+    |ctx, Self(name)| name.to_attr(ctx),
     |attr| Ident::from_attr(ctx, attr).map(Self),
     fn is_next(p: &Parser<'_>) -> bool {
         p.is_next("@")
@@ -258,7 +263,7 @@ attr_value! {
 attr_value! {
     FlatSymbolRef,
     "a symbol reference such as @f",
-    |ctx, it| ctx.attr(AttrKind::SymbolRef(&[it.0])),
+    |ctx, &Self(name)| ctx.attr(AttrKind::SymbolRef(&[name])),
     |attr| if let &[name] = attr.as_symbol_ref(ctx)? { Some(Self(name)) } else { None },
     fn is_next(p: &Parser<'_>) -> bool {
         p.is_next("@")
@@ -267,7 +272,7 @@ attr_value! {
 attr_value! {
     SymbolRef,
     "a symbol reference",
-    |ctx, it| it.0,
+    |ctx, &Self(attr)| attr,
     |attr| attr.as_symbol_ref(ctx).map(|_| Self(attr)),
     fn is_next(p: &Parser<'_>) -> bool {
         p.is_next("@")
@@ -284,7 +289,12 @@ macro_rules! integers {
             |$ctx, &value| $ctx.int_attr($ty, value),
             |attr| attr.as_int($ctx).filter(|_| attr.ty($ctx) == Some($ty))?.to(),
             const DENSE: Option<Dense<Self>> =
-                if $dense { Some((Self::BITS, |&it| it.into(), Int::to)) } else { None };
+                if $dense {
+                    let to_int = |&item: &Self| item.into();
+                    Some(Dense { width: Self::BITS, to_int, from_int: Int::to })
+                } else {
+                    None
+                };
             fn is_next(p: &Parser<'_>) -> bool { p.is_number_next() }
             fn parse(p: &mut Parser<'_>) -> Result<Self> { p.integer() }
             fn print(&self, p: &mut Printer<'_>) { p.integer(*self); }
@@ -306,9 +316,11 @@ integers! {
 macro_rules! floats {
     ($($name:ident $format:expr,)*) => {$(
         attr_value!($name, concat!("a float of type ", stringify!($name)),
-            |ctx, it| ctx.attr(AttrKind::Float(Float::from_bits($format, it.to_bits().into()))),
+            |ctx, value| {
+                ctx.attr(AttrKind::Float(Float::from_bits($format, value.to_bits().into())))
+            },
             |attr| {
-                let float = attr.as_float(ctx).filter(|it| it.format() == $format)?;
+                let float = attr.as_float(ctx).filter(|float| float.format() == $format)?;
                 Some(Self::from_bits(float.to_bits() as _))
             },
             fn is_next(p: &Parser<'_>) -> bool { p.is_number_next() }
@@ -325,17 +337,19 @@ floats! { f32 FloatFormat::F32, f64 FloatFormat::F64, }
 
 impl<T: AttrValue> AttrValue for Vec<T> {
     const DESCRIPTION: &'static str = match T::DENSE {
-        Some((32, ..)) => "an array<i32>",
+        Some(Dense { width: 32, .. }) => "an array<i32>",
         Some(_) => "an array<i64>",
         None => "an array of the declared kind of item",
     };
 
     fn to_attr(&self, ctx: &Context) -> Attr {
-        let Some((width, to_int, _)) = T::DENSE else {
+        let Some(Dense { width, to_int, .. }) = T::DENSE else {
             return ctx.array_attr(&self.iter().map(|item| item.to_attr(ctx)).collect::<Vec<_>>());
         };
         let mut bytes = Vec::new();
-        self.iter().for_each(|item| to_int(item).append_bits(width, &mut bytes));
+        for item in self {
+            to_int(item).append_bits(width, &mut bytes);
+        }
         Diagnostic::or_panic(ctx.dense_array_attr_from_bytes(ctx.int_type(width), &bytes))
     }
 
@@ -344,7 +358,7 @@ impl<T: AttrValue> AttrValue for Vec<T> {
             (AttrKind::Array(items), None) => {
                 items.iter().map(|&item| T::from_attr(ctx, item)).collect()
             }
-            (AttrKind::DenseArray(items), Some((width, _, from_int)))
+            (AttrKind::DenseArray(items), Some(Dense { width, from_int, .. }))
                 if items.element_type() == ctx.int_type(width) =>
             {
                 items.ints()?.map(|int| from_int(&int)).collect()
@@ -366,7 +380,8 @@ impl<T: AttrValue> AttrValue for Vec<T> {
     }
 }
 
-macro_rules! stand_ins {
+/// Lets a builder take each source type for a property of the target type.
+macro_rules! conversions {
     ($($target:ty: $($source:ty),* => |$ctx:ident, $value:ident| $attr:expr;)*) => {$($(
         impl IntoProperty<$target> for $source {
             #[inline]
@@ -378,7 +393,7 @@ macro_rules! stand_ins {
         }
     )*)*};
 }
-stand_ins! {
+conversions! {
     Ident: &str, &String, String => |ctx, text| ctx.string_attr(text);
     String: &str, &String => |ctx, text| ctx.string_attr(text);
     SymbolName: &str, &String, String => |ctx, text| ctx.string_attr(text);

@@ -19,7 +19,7 @@ use crate::{Context, Signedness, Type, TypeKind};
     note = "use one such as `AnyInteger`, a dialect type, or a type that implements `TypeConstraint`"
 )]
 pub trait TypeConstraint {
-    /// What it accepts, in words that follow "must be".
+    /// What the constraint accepts, in words that follow "must be".
     const DESCRIPTION: &'static str;
 
     /// Whether `ty` is in the class.
@@ -37,6 +37,7 @@ pub trait FixedType: TypeConstraint {
     fn get(ctx: &Context) -> Type;
 }
 
+/// Declares constraints, each from its name, its description and its test.
 macro_rules! constraints {
     ($($name:ident $description:literal |$ctx:ident, $ty:ident| $accepts:expr;)*) => {$(
         #[doc = concat!("Accepts ", $description, ".")]
@@ -92,6 +93,7 @@ constraints! {
     };
 }
 
+/// Declares constraints that accept only the type that a method of the context gives.
 macro_rules! fixed_types {
     ($($name:ident $description:literal $method:ident($($width:literal)?),)*) => {$(
         constraints! { $name $description |ctx, ty| ty == <$name as FixedType>::get(ctx); }

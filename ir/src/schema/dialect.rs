@@ -10,6 +10,7 @@ use crate::{
     Parser, Traits, Type, Value,
 };
 
+/// An op that a dialect declares.
 #[derive(Clone)]
 pub(crate) struct DialectOp {
     pub(crate) schema: &'static OpSchema,
@@ -17,7 +18,9 @@ pub(crate) struct DialectOp {
     pub(crate) interfaces: InterfaceTable,
 }
 
+/// Gives the properties of the undeclared op of a name, each with its default if it has one.
 type PropertyLister = fn(&Context, &str) -> Vec<(&'static str, Option<Attr>)>;
+/// Describes an op that makes a value of a type from a `T`, if the dialect has such an op.
 type Maker<T> = fn(&Ir, Loc, T, Type) -> Option<OperationState>;
 
 /// A family of ops, types and attributes whose names share a prefix.
@@ -42,13 +45,15 @@ type Maker<T> = fn(&Ir, Loc, T, Type) -> Option<OperationState>;
 pub struct Dialect {
     name: &'static str,
     pub(crate) ops: Vec<DialectOp>,
+    /// The declared types and attributes.
     pub(crate) parametrics: Vec<ParametricSchema>,
     pub(crate) allows_undeclared_types: bool,
     pub(crate) allows_undeclared_attrs: bool,
     pub(crate) has_strict_text: bool,
     pub(crate) undeclared_properties: Option<PropertyLister>,
-    /// It is there if undeclared ops are allowed.
+    /// The traits of undeclared ops, if the dialect allows such ops.
     pub(crate) undeclared_traits: Option<fn(&str) -> Traits>,
+    /// The interfaces that the dialect provides for its ops.
     pub(crate) answers: InterfaceTable,
     make_constant: Option<Maker<Attr>>,
     make_cast: Option<Maker<Value>>,
@@ -118,7 +123,7 @@ impl Dialect {
         self.check_prefix(T::NAME);
         let schema =
             ParametricSchema { overload: Some(is_next), ..ParametricSchema::of::<T>(true) };
-        // The first that fits is read, and a plain type always fits.
+        // The parser takes the first type that matches, and a plain type always matches.
         self.parametrics.insert(0, schema);
         self
     }
@@ -132,8 +137,8 @@ impl Dialect {
         self
     }
 
-    /// Accepts ops that it does not declare. `traits` says what holds of each, by name, and is
-    /// asked once for a name.
+    /// Accepts ops that the dialect does not declare. `traits` says what holds of each, by name,
+    /// and is called once for each name.
     #[doc(alias = "allowUnknownOperations")]
     pub fn undeclared_ops(mut self, traits: fn(&str) -> Traits) -> Self {
         self.undeclared_traits = Some(traits);
@@ -142,36 +147,37 @@ impl Dialect {
 
     /// Says which attributes of an undeclared op are properties, each with its default if it has
     /// one. They are then stored and printed as properties, however they are given. `list` is
-    /// asked once for a name, and must not make op names.
+    /// called once for each name, and must not make op names.
     #[doc(alias = "getInherentAttr")]
     pub fn undeclared_properties(mut self, list: PropertyLister) -> Self {
         self.undeclared_properties = Some(list);
         self
     }
 
-    /// Accepts attributes that it does not declare, and keeps them as text.
+    /// Accepts attributes that the dialect does not declare, and keeps them as text.
     pub fn undeclared_attrs(mut self) -> Self {
         self.allows_undeclared_attrs = true;
         self
     }
 
-    /// Accepts types and attributes that it does not declare, and keeps them as text.
+    /// Accepts types that the dialect does not declare, and keeps them as text. It implies
+    /// [`undeclared_attrs`](Self::undeclared_attrs).
     #[doc(alias = "allowUnknownTypes")]
     pub fn undeclared_types(mut self) -> Self {
         self.allows_undeclared_types = true;
         self.undeclared_attrs()
     }
 
-    /// For a dialect that MLIR has too: refuses what MLIR does there, and is harmless elsewhere.
-    /// That is a group of resources, `<{}>` on an op without properties, and the full form of an
-    /// attribute between a keyword and the op's `:`.
+    /// For a dialect that MLIR has too: refuses the text that MLIR refuses there, though it is
+    /// harmless. That is a group of resources, `<{}>` on an op without properties, and the full
+    /// form of an attribute between a keyword and the op's `:`.
     #[doc(hidden)]
     pub fn strict_text(mut self) -> Self {
         self.has_strict_text = true;
         self
     }
 
-    /// Answers for the interface `I` on each of its ops that does not implement that itself.
+    /// Provides the interface `I` for each op of the dialect that does not implement it itself.
     #[doc(alias = "getRegisteredInterfaceForOp")]
     pub fn answer<I: ?Sized + 'static>(mut self, provider: fn(&Ir, Op) -> Option<Box<I>>) -> Self {
         self.answers.insert::<I>(Box::new(provider));
@@ -204,12 +210,13 @@ impl Dialect {
 
     /// The names of the declared types.
     pub fn type_names(&self) -> impl Iterator<Item = &'static str> {
-        self.parametrics.iter().filter(|it| it.is_type && it.overload.is_none()).map(|it| it.name)
+        let types = self.parametrics.iter().filter(|schema| schema.is_type);
+        types.filter(|schema| schema.overload.is_none()).map(|schema| schema.name)
     }
 
     /// The names of the declared attributes.
     pub fn attr_names(&self) -> impl Iterator<Item = &'static str> {
-        self.parametrics.iter().filter(|it| !it.is_type).map(|it| it.name)
+        self.parametrics.iter().filter(|schema| !schema.is_type).map(|schema| schema.name)
     }
 
     /// A constant op of this dialect, if it has one for `value` and `ty`.
@@ -220,12 +227,14 @@ impl Dialect {
         value: Attr,
         ty: Type,
     ) -> Option<OperationState> {
-        self.make_constant?(ir, loc, value, ty)
+        let make = self.make_constant?;
+        make(ir, loc, value, ty)
     }
 
     /// A cast op of this dialect, if it has one from `value` to `ty`.
     pub fn make_cast(&self, ir: &Ir, loc: Loc, value: Value, ty: Type) -> Option<OperationState> {
-        self.make_cast?(ir, loc, value, ty)
+        let make = self.make_cast?;
+        make(ir, loc, value, ty)
     }
 }
 

@@ -20,6 +20,7 @@ use crate::{DeclaredOp, Dialect};
 #[must_use]
 pub struct Dialects {
     pub(crate) dialects: Vec<Dialect>,
+    /// Interfaces that were attached afterwards, by the name of their op.
     pub(crate) attached: Vec<(&'static str, InterfaceTable)>,
 }
 

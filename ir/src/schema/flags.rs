@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{BitAnd, BitOr};
 
-use super::keyword::stored_number;
+use super::keyword::{number_of, stored_number, variants};
 use crate::{Attr, AttrValue, Context, IntoProperty, Keyword, Parser, Printer, Result};
 
 /// A set of the variants of `K`, whose numbers are bit positions. The empty set is written `none`.
@@ -18,7 +18,7 @@ impl<K: Keyword> Flags<K> {
 
     /// Every flag.
     pub fn all() -> Self {
-        K::VARIANTS.iter().map(|variant| variant.0).collect()
+        variants::<K>().collect()
     }
 
     /// Whether `flag` is set.
@@ -33,7 +33,7 @@ impl<K: Keyword> Flags<K> {
 
     /// The flags that are set, in the order of their declaration.
     pub fn iter(self) -> impl Iterator<Item = K> {
-        K::VARIANTS.iter().map(|variant| variant.0).filter(move |&flag| self.contains(flag))
+        variants::<K>().filter(move |&flag| self.contains(flag))
     }
 }
 
@@ -45,9 +45,9 @@ impl<K: Keyword> Default for Flags<K> {
 
 impl<K: Keyword> From<K> for Flags<K> {
     fn from(flag: K) -> Self {
-        let bit = K::VARIANTS[flag.position()].2;
+        let bit = number_of(flag);
         assert!(
-            (0..K::WIDTH.min(64).into()).contains(&bit),
+            (0..K::WIDTH.min(u64::BITS).into()).contains(&bit),
             "the flag '{}' has no bit",
             flag.keyword()
         );
@@ -97,15 +97,14 @@ impl<K: Keyword> AttrValue for Flags<K> {
     }
 
     fn from_attr(ctx: &Context, attr: Attr) -> Option<Self> {
-        let flags = Self(stored_number::<K>(ctx, attr)?.wrap_unsigned(K::WIDTH).to()?, PhantomData);
-        (flags & Self::all() == flags).then_some(flags)
+        let bits = stored_number::<K>(ctx, attr)?.wrap_unsigned(K::WIDTH).to()?;
+        let flags = Self(bits, PhantomData);
+        let are_all_declared = (flags & Self::all()) == flags;
+        are_all_declared.then_some(flags)
     }
 
     fn choices() -> Vec<Self> {
-        [Self::NONE, Self::all()]
-            .into_iter()
-            .chain(K::choices().into_iter().map(Self::from))
-            .collect()
+        [Self::NONE, Self::all()].into_iter().chain(variants::<K>().map(Self::from)).collect()
     }
 
     fn is_next(p: &Parser<'_>) -> bool {

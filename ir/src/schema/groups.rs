@@ -1,4 +1,7 @@
 //! Which operands and results belong to which field of a declaration.
+//!
+//! The values of one field are its *group*. If several fields vary in size, a property holds the
+//! size of each group, which MLIR calls its *segment*.
 
 use std::ops::Range;
 
@@ -8,6 +11,7 @@ pub(crate) use super::op_schema::{OPERAND_SEGMENTS, RESULT_SEGMENTS};
 use crate::collections::bounds::clamp;
 use crate::{Arity, Attr, AttrKind, Context, Ir, Op, OpSchema, Type, ValueSchema, Values};
 
+/// The operands of an op, or its results.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Side {
     Operands,
@@ -38,10 +42,10 @@ impl Side {
 }
 
 impl Context {
+    /// The `array<i32>` that stores `sizes`.
     pub(crate) fn sizes_attr(&self, sizes: impl IntoIterator<Item = usize>) -> Attr {
-        self.i32_array_attr(
-            &sizes.into_iter().map(|size| size as i32).collect::<SmallVec<[_; 8]>>(),
-        )
+        let sizes: SmallVec<[i32; 8]> = sizes.into_iter().map(|size| size as i32).collect();
+        self.i32_array_attr(&sizes)
     }
 }
 
@@ -58,10 +62,11 @@ impl Op {
             }
             _ => &[],
         };
-        bytes.as_chunks().0.iter().map(|&size| u32::from_le_bytes(size) as usize)
+        let (sizes, _) = bytes.as_chunks();
+        sizes.iter().map(|&size| u32::from_le_bytes(size) as usize)
     }
 
-    /// The positions of a group, cut to those that exist.
+    /// The positions of a group, clipped to the values that exist.
     #[inline]
     pub(crate) fn group_range(
         self,
@@ -72,22 +77,27 @@ impl Op {
     ) -> Range<usize> {
         let fields = side.fields(schema);
         let count = side.values(ir, self).len();
-        let varying = fields.iter().take(group + 1).position(|field| field.arity != Arity::One);
-        let (start, len) = match varying.map(|varying| (varying, side.segments(schema))) {
-            None => (group, 1),
-            Some((_, Some(property))) => {
-                let mut sizes = self.sizes(ir, property);
-                (
-                    sizes.by_ref().take(group).fold(0, usize::saturating_add),
-                    sizes.next().unwrap_or(0),
-                )
-            }
-            Some((varying, None)) => {
-                let extra = (count + 1).saturating_sub(fields.len());
-                if varying == group { (group, extra) } else { (group - 1 + extra, 1) }
-            }
+        let first_varying =
+            fields.iter().take(group + 1).position(|field| field.arity != Arity::One);
+        let Some(first_varying) = first_varying else {
+            return clamp(group..group + 1, count);
         };
-        clamp(start..start.saturating_add(len), count)
+
+        if let Some(property) = side.segments(schema) {
+            let mut sizes = self.sizes(ir, property);
+            let start = sizes.by_ref().take(group).fold(0, usize::saturating_add);
+            let len = sizes.next().unwrap_or(0);
+            return clamp(start..start.saturating_add(len), count);
+        }
+
+        // Only one field varies, and it takes what the others leave.
+        let varying_len = (count + 1).saturating_sub(fields.len());
+        if first_varying == group {
+            clamp(group..group + varying_len, count)
+        } else {
+            let position = group - 1 + varying_len;
+            clamp(position..position + 1, count)
+        }
     }
 
     /// The positions of the operands of the `group`th operand field of its declaration.

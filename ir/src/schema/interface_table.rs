@@ -8,50 +8,68 @@ use std::sync::Arc;
 
 use crate::{Context, DeclaredOp, Ir, Op, OpName};
 
-/// For each interface `I` that it has, the [`Provider<I>`].
+/// The interfaces of an op or a dialect. Of two entries for one interface, the first counts.
 #[derive(Clone, Default)]
-pub(crate) struct InterfaceTable(Vec<(TypeId, Arc<dyn Any + Send + Sync>)>);
+pub(crate) struct InterfaceTable {
+    entries: Vec<Entry>,
+}
 
+#[derive(Clone)]
+struct Entry {
+    /// The id of the interface `I`.
+    interface: TypeId,
+    /// A [`Provider<I>`].
+    provider: Arc<dyn Any + Send + Sync>,
+}
+
+/// Gives an op as the interface `I`, if it implements that.
 type Provider<I> = Box<dyn Fn(&Ir, Op) -> Option<Box<I>> + Send + Sync>;
 
-/// The bit of an interface in a [mask](InterfaceTable::mask). It is a constant once this is inlined.
-#[inline]
-fn bit(id: TypeId) -> u64 {
-    struct Word(u64);
-    impl Hasher for Word {
-        #[inline]
-        fn write(&mut self, bytes: &[u8]) {
-            self.0 ^= bytes.first().map_or(0, |&byte| byte.into());
-        }
+/// Takes one byte from what it hashes. A `TypeId` is a hash already, but shows its bits in no other
+/// way.
+struct OneByteHasher(u8);
 
-        #[inline]
-        fn finish(&self) -> u64 {
-            self.0
-        }
+impl Hasher for OneByteHasher {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 ^= bytes.first().copied().unwrap_or(0);
     }
-    let mut word = Word(0);
-    id.hash(&mut word);
-    1 << (word.finish() % 64)
+
+    #[inline]
+    fn finish(&self) -> u64 {
+        self.0.into()
+    }
+}
+
+/// The bit of an interface in a [mask](InterfaceTable::mask). It is a constant once this is
+/// inlined.
+#[inline]
+fn mask_bit(id: TypeId) -> u64 {
+    let mut hasher = OneByteHasher(0);
+    id.hash(&mut hasher);
+    1 << (hasher.finish() % u64::from(u64::BITS))
 }
 
 impl InterfaceTable {
     pub(super) fn insert<I: ?Sized + 'static>(&mut self, provider: Provider<I>) {
-        self.0.insert(0, (TypeId::of::<I>(), Arc::new(provider)));
+        let entry = Entry { interface: TypeId::of::<I>(), provider: Arc::new(provider) };
+        self.entries.insert(0, entry);
     }
 
-    /// Adds those of `other`, in place of any that it has.
+    /// Adds the interfaces of `other`, which override the ones that are here.
     pub(crate) fn extend(&mut self, other: Self) {
-        self.0.splice(0..0, other.0);
+        self.entries.splice(0..0, other.entries);
     }
 
-    /// One bit for each interface, which a few others share.
+    /// A filter with one bit set for each interface. Different interfaces may share a bit.
     pub(crate) fn mask(&self) -> u64 {
-        self.0.iter().fold(0, |mask, &(id, _)| mask | bit(id))
+        self.entries.iter().fold(0, |mask, entry| mask | mask_bit(entry.interface))
     }
 
     #[inline]
     fn get<I: ?Sized + 'static>(&self) -> Option<&Provider<I>> {
-        self.0.iter().find(|(id, _)| *id == TypeId::of::<I>())?.1.downcast_ref()
+        let entry = self.entries.iter().find(|entry| entry.interface == TypeId::of::<I>())?;
+        entry.provider.downcast_ref()
     }
 }
 
@@ -89,20 +107,22 @@ impl Op {
     #[inline]
     #[track_caller]
     pub fn interface<I: ?Sized + 'static>(self, ir: &Ir) -> Option<Box<I>> {
-        self.op_name(ir).provider::<I>(ir)?(ir, self)
+        let provider = self.op_name(ir).provider::<I>(ir)?;
+        provider(ir, self)
     }
 }
 
 impl OpName {
     #[inline]
     fn provider<I: ?Sized + 'static>(self, ctx: &Context) -> Option<&Provider<I>> {
-        // Most questions get a no, which takes no search.
-        if self.info(ctx).interface_mask & bit(TypeId::of::<I>()) == 0 {
+        // Most ops lack most interfaces, and the mask shows that without a search.
+        if self.info(ctx).interface_mask & mask_bit(TypeId::of::<I>()) == 0 {
             return None;
         }
         self.find_provider(ctx)
     }
 
+    /// The op's own provider, or else its dialect's.
     #[inline(never)]
     fn find_provider<I: ?Sized + 'static>(self, ctx: &Context) -> Option<&Provider<I>> {
         self.info(ctx).interfaces.get::<I>().or_else(|| self.dialect(ctx)?.answers.get::<I>())

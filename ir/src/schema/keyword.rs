@@ -26,7 +26,7 @@ pub trait Keyword: Copy + Eq + 'static {
     const VARIANTS: &'static [(Self, &'static str, i64)];
     /// The keywords, in words that follow "must be".
     const EXPECTED: &'static str;
-    /// The width of the integer that stores it, or [`Flags`](crate::Flags) of it.
+    /// The width of the integer that stores a variant, or [`Flags`](crate::Flags) of it.
     const WIDTH: u32 = 64;
     /// What is written between two flags.
     const SEPARATOR: &'static str = ", ";
@@ -38,10 +38,23 @@ pub trait Keyword: Copy + Eq + 'static {
 
     /// How this variant is written.
     fn keyword(self) -> &'static str {
-        Self::VARIANTS[self.position()].1
+        let (_, keyword, _) = Self::VARIANTS[self.position()];
+        keyword
     }
 }
 
+/// Each variant of `K`.
+pub(super) fn variants<K: Keyword>() -> impl Iterator<Item = K> {
+    K::VARIANTS.iter().map(|&(variant, _, _)| variant)
+}
+
+/// The number that stands for `variant`.
+pub(super) fn number_of<K: Keyword>(variant: K) -> i64 {
+    let (_, _, number) = K::VARIANTS[variant.position()];
+    number
+}
+
+/// The value of `attr`, if it is an integer of the type that stores `K`.
 pub(super) fn stored_number<K: Keyword>(ctx: &Context, attr: Attr) -> Option<Int> {
     attr.as_int(ctx).filter(|_| attr.ty(ctx) == Some(ctx.int_type(K::WIDTH)))
 }
@@ -51,29 +64,31 @@ impl<K: Keyword> AttrValue for K {
     const DESCRIPTION: &'static str = K::EXPECTED;
 
     fn to_attr(&self, ctx: &Context) -> Attr {
-        ctx.int_attr(ctx.int_type(K::WIDTH), K::VARIANTS[self.position()].2)
+        ctx.int_attr(ctx.int_type(K::WIDTH), number_of(*self))
     }
 
     fn from_attr(ctx: &Context, attr: Attr) -> Option<Self> {
         let number: i64 = stored_number::<K>(ctx, attr)?.to()?;
-        K::VARIANTS.iter().find(|variant| variant.2 == number).map(|variant| variant.0)
+        variants().find(|&variant| number_of(variant) == number)
     }
 
     fn choices() -> Vec<Self> {
-        K::VARIANTS.iter().map(|variant| variant.0).collect()
+        variants().collect()
     }
 
     fn is_next(p: &Parser<'_>) -> bool {
-        K::VARIANTS.iter().any(|variant| p.is_next(variant.1) || p.is_string_next(variant.1))
+        K::VARIANTS.iter().any(|(_, keyword, _)| p.is_next(keyword) || p.is_string_next(keyword))
     }
 
     fn parse(p: &mut Parser<'_>) -> Result<Self> {
         let start = p.mark();
-        let word = p.keyword_or_string().ok();
-        let variant =
-            K::VARIANTS.iter().find(|variant| Some(variant.1.as_bytes()) == word.as_deref());
-        let error = || p.error_at(start, format_args!("expected {}", K::EXPECTED));
-        variant.map(|variant| variant.0).ok_or_else(error)
+        if let Ok(word) = p.keyword_or_string()
+            && let Some(variant) =
+                variants::<K>().find(|variant| variant.keyword().as_bytes() == &*word)
+        {
+            return Ok(variant);
+        }
+        Err(p.error_at(start, format_args!("expected {}", K::EXPECTED)))
     }
 
     fn print(&self, p: &mut Printer<'_>) {

@@ -43,7 +43,7 @@ pub struct OpSchema {
     /// The types that follow from others. They are checked in order: first the equalities, then
     /// each function after those that give its sources.
     pub type_rules: &'static [TypeRule],
-    /// The names of the ops that it may stand directly in. If there are none, any will do.
+    /// The names of the ops that the op may be directly in. If there are none, any will do.
     pub parents: &'static [&'static str],
     /// The dialect whose prefix the ops directly in its regions may leave out.
     pub default_dialect: Option<&'static str>,
@@ -51,6 +51,7 @@ pub struct OpSchema {
     pub hooks: Hooks,
 }
 
+/// Calls its last argument on each value of an op for which it suggests a name.
 pub(crate) type NameHints = fn(Op, &Ir, &mut dyn FnMut(Value, &str));
 
 /// The code that comes with a declaration.
@@ -123,7 +124,7 @@ pub enum Arity {
 pub struct ValueSchema {
     /// The field's name.
     pub name: &'static str,
-    /// How many values it stands for.
+    /// How many values the field stands for.
     pub arity: Arity,
     /// What each of their types must be.
     pub constraint: Option<Constraint>,
@@ -146,9 +147,12 @@ impl ValueSchema {
         index: usize,
         ty: Type,
     ) -> Option<String> {
-        let broken = self.constraint.filter(|constraint| !(constraint.accepts)(ctx, ty))?;
+        let constraint = self.constraint?;
+        if (constraint.accepts)(ctx, ty) {
+            return None;
+        }
         let name = self.name;
-        let wanted = broken.description;
+        let wanted = constraint.description;
         let ty = ty.display(ctx);
         Some(format!("{noun} #{index} ('{name}') must be {wanted}, but is '{ty}'"))
     }
@@ -158,7 +162,7 @@ impl ValueSchema {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Constraint {
-    /// What it accepts, in words that follow "must be".
+    /// What the constraint accepts, in words that follow "must be".
     pub description: &'static str,
     /// The test.
     pub accepts: fn(&Context, Type) -> bool,
@@ -189,9 +193,9 @@ pub enum BlockCount {
 pub struct RegionSchema {
     /// The field's name.
     pub name: &'static str,
-    /// How many regions it stands for.
+    /// How many regions the field stands for.
     pub arity: Arity,
-    /// How many blocks each may have.
+    /// How many blocks each region may have.
     pub blocks: BlockCount,
     /// The name of the op that must end each block that has no successors.
     pub terminator: Option<&'static str>,
@@ -210,12 +214,12 @@ impl RegionSchema {
 pub struct SuccessorSchema {
     /// The field's name.
     pub name: &'static str,
-    /// How many successors it stands for.
+    /// How many successors the field stands for.
     pub arity: Arity,
 }
 
 impl SuccessorSchema {
-    /// A field.
+    /// A field of successors.
     pub const fn new(name: &'static str, arity: Arity) -> Self {
         Self { name, arity }
     }

@@ -31,10 +31,14 @@ pub struct OperationState {
     pub(crate) successors: SmallVec<[Block; 2]>,
 }
 
+/// A region of an op that is yet to be made.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum NewRegion {
+    /// A new region without blocks.
     Empty,
+    /// A new region with one empty block.
     WithBlock,
+    /// An existing region that belongs to no op.
     Detached(Region),
 }
 
@@ -96,14 +100,19 @@ impl OperationState {
     /// Appends operands.
     #[inline]
     pub fn add_operands(&mut self, values: impl IntoIterator<Item = Value>) -> &mut Self {
-        values.into_iter().for_each(|value| self.operands.push(value));
+        // For a few items, this is faster than `extend`.
+        for value in values {
+            self.operands.push(value);
+        }
         self
     }
 
     /// Appends results of these types.
     #[inline]
     pub fn add_results(&mut self, types: impl IntoIterator<Item = Type>) -> &mut Self {
-        types.into_iter().for_each(|ty| self.result_types.push(ty));
+        for ty in types {
+            self.result_types.push(ty);
+        }
         self
     }
 
@@ -138,7 +147,7 @@ impl OperationState {
         self.add_attr(NamedAttr { name, value: value.into_property(ctx) })
     }
 
-    /// Sets all the properties at once. Those of an undeclared op may be any attribute.
+    /// Sets all the properties at once. The properties of an undeclared op may be any attribute.
     pub fn set_properties(&mut self, properties: Attr) -> &mut Self {
         self.properties = Some(properties);
         self

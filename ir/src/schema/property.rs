@@ -9,11 +9,11 @@ use crate::{Attr, AttrValue, Context, DeclaredOp, Ident, Ir, Op, OpName, Parser,
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Presence {
-    /// It must be given.
+    /// The property must be given.
     Required,
-    /// It may be absent.
+    /// The property may be absent.
     Optional,
-    /// It is always there, with this value unless another is given.
+    /// The property is always there, with this value unless another is given.
     Default(fn(&Context) -> Attr),
 }
 
@@ -21,16 +21,17 @@ pub enum Presence {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct PropertySchema {
-    /// Its name in text.
+    /// The name in text.
     pub name: &'static str,
-    /// Whether it may be left out.
+    /// Whether the property may be left out.
     pub presence: Presence,
-    /// What it accepts, in words that follow "must be".
+    /// What the property accepts, in words that follow "must be".
     pub description: &'static str,
-    /// Whether an attribute is a value of it.
+    /// Whether an attribute is a value of the property.
     pub accepts: fn(&Context, Attr) -> bool,
-    /// Each value that it can have, if there are only a few.
+    /// Each value that the property can have, if there are only a few.
     pub choices: fn(&Context) -> Vec<Attr>,
+    // How a custom form reads and writes the property: see `AttrValue`.
     pub(crate) is_next: fn(&Parser<'_>) -> bool,
     pub(crate) parse: fn(&mut Parser<'_>) -> Result<Attr>,
     pub(crate) print: fn(Attr, &mut Printer<'_>),
@@ -49,12 +50,14 @@ impl PropertySchema {
             parse: |p| Ok(T::parse(p)?.to_attr(p.context())),
             print: |attr, p| match T::from_attr(p.context(), attr) {
                 Some(value) => value.print(p),
-                None => _ = p.attr(attr),
+                None => {
+                    p.attr(attr);
+                }
             },
         }
     }
 
-    /// Says that it does not accept `value`.
+    /// The message that says that this property does not accept `value`.
     pub(crate) fn refusal(&self, ctx: &Context, value: Attr) -> String {
         format!(
             "attribute '{}' must be {}, but is {}",
@@ -64,7 +67,7 @@ impl PropertySchema {
         )
     }
 
-    /// The value that it has unless another is set, if it is always there.
+    /// The value that the property has unless another is set, if it has a default.
     pub fn default_value(&self, ctx: &Context) -> Option<Attr> {
         if let Presence::Default(make) = self.presence { Some(make(ctx)) } else { None }
     }
@@ -88,19 +91,19 @@ impl<O, T> Property<O, T> {
 }
 
 impl<O: DeclaredOp, T: AttrValue> Property<O, T> {
-    /// Its name in text.
+    /// The property's name in text.
     pub fn name(self) -> &'static str {
         O::SCHEMA.properties[self.index].name
     }
 
-    /// Its value in `op`, unless it is absent or, in broken IR, not a `T`.
+    /// The property's value in `op`, unless it is absent or, in broken IR, not a `T`.
     #[inline]
     #[track_caller]
     pub fn get(self, ir: &Ir, op: O) -> Option<T> {
         T::from_attr(ir, op.into().property_at(ir, self.index)?)
     }
 
-    /// Its value in `op`. It panics if a verified op could not be like that.
+    /// The property's value in `op`. It panics where [`get`](Self::get) gives nothing.
     #[doc(hidden)]
     #[inline]
     #[track_caller]
@@ -113,12 +116,13 @@ impl<O: DeclaredOp, T: AttrValue> Property<O, T> {
         }
     }
 
+    /// The interned name of the property. It panics unless `op` is the name of `O`.
     #[inline]
     #[track_caller]
     pub(crate) fn name_in(self, ctx: &Context, op: OpName) -> Ident {
         let info = op.info(ctx);
         let is_ours = info.rust_type == std::any::TypeId::of::<O>();
-        assert!(is_ours, "this is a property of '{}', not of '{}'", O::NAME, info.text);
+        assert!(is_ours, "this is a property of '{}', not of '{}'", O::NAME, op.as_str(ctx));
         info.properties.names[self.index]
     }
 }

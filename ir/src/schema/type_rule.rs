@@ -4,6 +4,9 @@ use smallvec::SmallVec;
 
 use crate::{Arity, Context, OpSchema, Type, TypeKind};
 
+/// The most types of one field that a message lists.
+const MAX_SHOWN_TYPES: usize = 20;
+
 /// A field that has a type, by its position among those of its kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -18,8 +21,9 @@ pub enum Field {
 
 /// Says that the types of one field follow from those of others.
 ///
-/// Without `derive` they are those of the one source: pairwise if that is variadic too, and
-/// otherwise each. With it, each is what it gives for one type from each source.
+/// Without `derive`, the types equal those of the one source: pairwise if the source is variadic
+/// too, and otherwise each equals its one type. With `derive`, each type is what that function
+/// gives for one type from each source.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct TypeRule {
@@ -35,7 +39,7 @@ pub struct TypeRule {
 }
 
 impl TypeRule {
-    /// A rule.
+    /// A rule that allows only the exact types.
     pub const fn new(
         target: Field,
         sources: &'static [Field],
@@ -60,6 +64,17 @@ impl OpSchema {
         }
     }
 
+    fn name_of(&self, field: Field) -> &'static str {
+        let (name, _) = self.describe(field);
+        name
+    }
+
+    #[inline]
+    fn arity_of(&self, field: Field) -> Arity {
+        let (_, arity) = self.describe(field);
+        arity
+    }
+
     /// The types that `rule` gives a target of `count` values, unless a source is absent.
     #[inline]
     pub(crate) fn apply_rule<T: AsRef<[Type]>>(
@@ -72,9 +87,10 @@ impl OpSchema {
         let first_of = |&source| types_of(source).as_ref().first().copied();
         let ty = match (rule.derive, rule.sources) {
             (Some(derive), sources) => {
-                derive(ctx, &sources.iter().map(first_of).collect::<Option<SmallVec<[_; 4]>>>()?)
+                let firsts: Option<SmallVec<[Type; 4]>> = sources.iter().map(first_of).collect();
+                derive(ctx, &firsts?)
             }
-            (None, &[source]) if self.describe(source).1 != Arity::One => {
+            (None, &[source]) if self.arity_of(source) != Arity::One => {
                 return Some(types_of(source).as_ref().into());
             }
             (None, sources) => first_of(sources.first()?)?,
@@ -92,19 +108,20 @@ impl OpSchema {
         let found = types_of(rule.target);
         let found = found.as_ref();
         let wanted = self.apply_rule(ctx, rule, found.len(), &types_of)?;
-        let fits = |(&found, &wanted): (&Type, &Type)| {
-            found == wanted || rule.allows_compatible && is_compatible_tensor(ctx, found, wanted)
+        let agree = |(&found, &wanted): (&Type, &Type)| {
+            found == wanted || (rule.allows_compatible && is_compatible_tensor(ctx, found, wanted))
         };
-        if found.len() == wanted.len() && found.iter().zip(&wanted).all(fits) {
+        if found.len() == wanted.len() && found.iter().zip(&wanted).all(agree) {
             return None;
         }
+
         let list = |types: &[Type]| {
-            let texts = types.iter().take(20).map(|ty| ty.display(ctx).to_string());
+            let texts = types.iter().take(MAX_SHOWN_TYPES).map(|ty| ty.display(ctx).to_string());
             texts.collect::<Vec<_>>().join(", ")
         };
-        let name = self.describe(rule.target).0;
+        let name = self.name_of(rule.target);
         let reason = match rule.sources.first() {
-            Some(&source) => format!(", going by '{}'", self.describe(source).0),
+            Some(&source) => format!(", going by '{}'", self.name_of(source)),
             None => String::new(),
         };
         Some(format!(

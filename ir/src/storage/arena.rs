@@ -1,4 +1,7 @@
 //! A slotmap whose keys belong to one `Ir`.
+//!
+//! Each `Ir` has a *salt*: a number that is XORed into the version of each of its handles, so that
+//! the handles of another `Ir` look stale.
 
 use std::marker::PhantomData;
 use std::num::NonZeroU32;
@@ -10,12 +13,14 @@ use slotmap::{DefaultKey, Key, KeyData, SlotMap};
 use super::handles::{ArenaHandle, RawHandle};
 
 /// A salt for a new `Ir`. Versions count up from the low end and salts from the high end, so the
-/// handles of two `Ir`s differ until both are large. The lowest bit stays clear, as versions are odd.
+/// handles of two `Ir`s differ until both are large. The lowest bit stays clear, as versions are
+/// odd.
 pub(crate) fn next_salt() -> u32 {
     static COUNT: AtomicU32 = AtomicU32::new(0);
     COUNT.fetch_add(1, Ordering::Relaxed).reverse_bits() & !1
 }
 
+/// The `T` of each handle `H`. Indexing panics for a handle that is stale or foreign.
 #[derive(Clone)]
 pub(crate) struct Arena<H, T> {
     slots: SlotMap<DefaultKey, T>,
@@ -25,11 +30,11 @@ pub(crate) struct Arena<H, T> {
 
 #[inline]
 fn handle_of<H: ArenaHandle>(key: DefaultKey, salt: u32) -> H {
+    // A key has its version in the high half, and its slot in the low half.
     let bits = key.data().as_ffi();
-    H::from_raw(RawHandle {
-        slot: bits as u32,
-        version: NonZeroU32::MIN | ((bits >> 32) as u32 ^ salt),
-    })
+    let version = (bits >> 32) as u32 ^ salt;
+    // The version is odd already. Setting its lowest bit proves that it is not zero.
+    H::from_raw(RawHandle { slot: bits as u32, version: NonZeroU32::MIN | version })
 }
 
 impl<H: ArenaHandle, T> Arena<H, T> {
@@ -40,9 +45,11 @@ impl<H: ArenaHandle, T> Arena<H, T> {
     #[inline]
     fn key(&self, handle: H) -> DefaultKey {
         let RawHandle { slot, version } = handle.raw();
-        KeyData::from_ffi(u64::from(version.get() ^ self.salt) << 32 | u64::from(slot)).into()
+        let version = version.get() ^ self.salt;
+        KeyData::from_ffi((u64::from(version) << 32) | u64::from(slot)).into()
     }
 
+    /// Stores what `make` gives for the new handle.
     #[inline]
     pub(crate) fn insert_with(&mut self, make: impl FnOnce(H) -> T) -> H {
         let salt = self.salt;
@@ -59,6 +66,7 @@ impl<H: ArenaHandle, T> Arena<H, T> {
         self.slots.get(self.key(handle))
     }
 
+    /// Panics if `handle` is stale or foreign.
     #[inline]
     #[track_caller]
     pub(crate) fn check(&self, handle: H) {

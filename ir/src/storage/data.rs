@@ -1,10 +1,11 @@
 //! What is stored for each op, region, block and value.
 
 use super::handles::RawHandle;
-use super::uses::Used;
+use super::uses::{NO_USE, Used};
 use crate::collections::pool::List;
 use crate::{Attr, Block, Loc, Op, OpName, Region, Type, Value};
 
+/// What every op has. `prev` and `next` are its neighbours in the block `parent`.
 #[derive(Clone, Copy)]
 pub(crate) struct OpData {
     pub(crate) name: OpName,
@@ -13,14 +14,16 @@ pub(crate) struct OpData {
     pub(crate) operands: List,
     /// The result, if there is exactly one.
     pub(crate) only_result: Option<Value>,
+    /// The position of its [`OpExtras`] in their pool.
     pub(crate) extras: u32,
     pub(crate) parent: Option<Block>,
     pub(crate) prev: Option<Op>,
     pub(crate) next: Option<Op>,
-    /// Increases along the block.
+    /// A label that increases along the block.
     pub(crate) order: u32,
 }
 
+/// The position of the empty [`OpExtras`] that all ops without any share.
 pub(crate) const NO_EXTRAS: u32 = 0;
 
 /// What most ops lack, kept apart so that an op and its version fill 64 bytes.
@@ -32,10 +35,11 @@ pub(crate) struct OpExtras {
     pub(crate) results: List,
     pub(crate) regions: List,
     pub(crate) successors: List,
-    /// What the file that this op was the top of kept for other tools.
+    /// For the top op of a parsed file, the resources that the file kept for other tools.
     pub(crate) resources: Option<Attr>,
 }
 
+/// A region: the ends of its list of blocks, and its position among the regions of `parent`.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct RegionData {
     pub(crate) parent: Option<Op>,
@@ -44,6 +48,7 @@ pub(crate) struct RegionData {
     pub(crate) last: Option<Block>,
 }
 
+/// A block: its neighbours in the region `parent`, and the ends of its list of ops.
 #[derive(Clone, Copy)]
 pub(crate) struct BlockData {
     pub(crate) parent: Option<Region>,
@@ -53,21 +58,35 @@ pub(crate) struct BlockData {
     pub(crate) last: Option<Op>,
     pub(crate) arguments: List,
     pub(crate) argument_locs: List,
+    /// The position of its newest use.
     pub(crate) first_use: u32,
 }
 
+/// A result or a block argument.
 #[derive(Clone, Copy)]
 pub(crate) struct ValueData {
     pub(crate) ty: Type,
+    /// The position of its newest use.
     pub(crate) first_use: u32,
     /// An op, or a block if `position` has [`IS_ARGUMENT`].
     pub(crate) owner: RawHandle,
+    /// Its index among the results or arguments, and possibly [`IS_ARGUMENT`].
     pub(crate) position: u32,
 }
 
+/// The bit of [`ValueData::position`] that marks a block argument.
 pub(crate) const IS_ARGUMENT: u32 = 1 << 31;
 
+// With the version that its slot adds, an op takes 64 bytes and a value 24.
 const _: () = assert!(size_of::<OpData>() == 60 && size_of::<ValueData>() == 20);
+
+impl ValueData {
+    /// A value without uses.
+    #[inline]
+    pub(crate) fn new(ty: Type, owner: RawHandle, position: u32) -> Self {
+        Self { ty, first_use: NO_USE, owner, position }
+    }
+}
 
 impl Used for ValueData {
     #[inline]

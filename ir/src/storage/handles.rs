@@ -11,7 +11,9 @@ pub(crate) struct RawHandle {
     pub(crate) version: NonZeroU32,
 }
 
+/// A handle that can be the key of an arena.
 pub(crate) trait ArenaHandle: Copy + Eq {
+    /// What panic messages call it.
     const NOUN: &'static str;
     fn from_raw(raw: RawHandle) -> Self;
     fn raw(self) -> RawHandle;
@@ -37,7 +39,7 @@ macro_rules! handle {
             }
         }
 
-        // Neither shows the version, whose salt differs from run to run.
+        // Neither `Hash` nor `Debug` shows the version, whose salt differs from run to run.
         impl Hash for $name {
             #[inline]
             fn hash<H: Hasher>(&self, state: &mut H) {
@@ -136,7 +138,7 @@ handle! {
 
 /// An [`Op`], or the typed handle of a declared op.
 pub trait AnyOp: Copy + Into<Op> {
-    /// Wraps `op` without looking at its name. [`Op::cast`] does look.
+    /// Wraps `op` without looking at its name. [`Op::cast`] checks the name.
     fn from_op_unchecked(op: Op) -> Self;
 }
 

@@ -18,7 +18,7 @@ use crate::{Block, Context, Loc, Op, Region, Value};
 /// # Layout and cost
 ///
 /// Each of the four kinds has a slotmap. The ops of a block, the blocks of a region and the uses
-/// of a value are doubly linked lists; operands and results lie in pools that reuse freed space.
+/// of a value are doubly linked lists; operands and results are in pools that reuse freed space.
 /// An op takes 64 bytes, a value 24 and a use 24. Creating, moving or erasing an op without regions
 /// is O(1), as is setting an operand or comparing the order of two ops.
 ///
@@ -104,6 +104,7 @@ impl Ir {
         let ops = ops.saturating_sub(self.ops.len());
         self.ops.reserve(ops);
         self.values.reserve(ops);
+        // A typical op has two operands.
         self.operands.links.items.reserve(2 * ops);
     }
 
@@ -134,14 +135,15 @@ impl Ir {
         let data = &mut self.ops[op];
         let mut extras = self.extras.items[data.extras as usize];
         update(&mut extras);
-        match (data.extras, extras == OpExtras::default()) {
-            (NO_EXTRAS, true) => {}
-            (NO_EXTRAS, false) => data.extras = self.extras.store(&[extras]).start,
-            (start, true) => {
-                self.extras.release(List { start, len: 1 });
-                data.extras = NO_EXTRAS;
-            }
-            (start, false) => self.extras.items[start as usize] = extras,
+        let had_entry = data.extras != NO_EXTRAS;
+        let needs_entry = extras != OpExtras::default();
+        if had_entry && needs_entry {
+            self.extras.items[data.extras as usize] = extras;
+        } else if needs_entry {
+            data.extras = self.extras.store(&[extras]).start;
+        } else if had_entry {
+            self.extras.release(List { start: data.extras, len: 1 });
+            data.extras = NO_EXTRAS;
         }
     }
 }

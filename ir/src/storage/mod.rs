@@ -1,4 +1,5 @@
-//! How ops, regions, blocks and values are stored. `read` reads this storage, and `edit` changes it.
+//! How ops, regions, blocks and values are stored. `read` reads this storage, and `edit` changes
+//! it.
 
 pub(crate) mod arena;
 mod data;

@@ -1,10 +1,13 @@
-//! The record of edits.
+//! The record of edits, through which a driver learns what a transform changed.
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 
 use crate::{Block, Ir, Op, OpName, Region, Value};
+
+/// The least room for edits that the record reserves.
+const MIN_CAPACITY: usize = 64;
 
 /// One change to an [`Ir`]. By the time it is read, its handles may have been erased.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,8 +74,10 @@ pub enum Edit {
 #[derive(Debug)]
 pub struct EditCursor(Arc<AtomicU64>);
 
+/// The edits that some reader has yet to read.
 #[derive(Default)]
 pub(crate) struct Record {
+    /// For each reader, the number of edits that precede the next one that it will read.
     cursors: Vec<Weak<AtomicU64>>,
     edits: VecDeque<Edit>,
     /// How many edits came before the first that is kept.
@@ -89,6 +94,7 @@ impl Clone for Record {
 }
 
 impl Record {
+    /// Counts `edit`, and keeps it if anyone is reading.
     #[inline]
     pub(crate) fn note(&mut self, edit: Edit) {
         self.revision += 1;
@@ -101,11 +107,12 @@ impl Record {
         if self.edits.len() == self.edits.capacity() {
             self.forget_what_is_read();
             // Room for as many again keeps this amortized O(1).
-            self.edits.reserve(self.edits.len().max(64));
+            self.edits.reserve(self.edits.len().max(MIN_CAPACITY));
         }
         self.edits.push_back(edit);
     }
 
+    /// Drops the edits that every remaining reader has seen.
     fn forget_what_is_read(&mut self) {
         self.cursors.retain(|cursor| cursor.strong_count() > 0);
         let places = self.cursors.iter().filter_map(Weak::upgrade).map(|place| place.load(Relaxed));
@@ -116,7 +123,7 @@ impl Record {
 }
 
 impl Ir {
-    /// A number that grows with every edit. If it is the same, nothing has changed.
+    /// A number that grows with every edit. If the number is the same, nothing has changed.
     #[inline]
     pub fn revision(&self) -> u64 {
         self.record.revision
@@ -139,11 +146,13 @@ impl Ir {
     #[inline]
     #[track_caller]
     pub fn next_edit(&self, cursor: &mut EditCursor) -> Option<Edit> {
-        let is_ours = self.record.cursors.iter().any(|it| it.as_ptr() == Arc::as_ptr(&cursor.0));
+        let EditCursor(position) = cursor;
+        let is_ours =
+            self.record.cursors.iter().any(|known| known.as_ptr() == Arc::as_ptr(position));
         assert!(is_ours, "this cursor belongs to another `Ir`");
-        let place = cursor.0.load(Relaxed);
+        let place = position.load(Relaxed);
         let edit = *self.record.edits.get((place - self.record.forgotten) as usize)?;
-        cursor.0.store(place + 1, Relaxed);
+        position.store(place + 1, Relaxed);
         Some(edit)
     }
 }

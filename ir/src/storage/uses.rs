@@ -1,4 +1,8 @@
 //! Use lists, for the operands that use a value and the successors that name a block.
+//!
+//! The *owner* of a use is the op that has it, and its *target* is the value or block. A *list* is
+//! the uses of one owner, side by side in a pool. A *chain* is the uses of one target, doubly
+//! linked. The arena of the targets, called `heads` here, holds the start of each chain.
 
 use super::arena::Arena;
 use super::handles::ArenaHandle;
@@ -24,7 +28,7 @@ pub(crate) trait Used {
 
 /// A pool of lists whose items are also chained by target, newest first.
 ///
-/// A link is named by its position in the pool, so moving one mends its neighbours. Every step
+/// A link is named by its position in the pool, so moving one updates its neighbours. Every step
 /// on a single link is O(1).
 #[derive(Clone)]
 pub(crate) struct UsePool<H> {
@@ -49,17 +53,21 @@ impl<H: ArenaHandle> UsePool<H> {
         let mut position = first;
         std::iter::from_fn(move || {
             let link = self.links.items.get(position as usize)?;
-            Some((std::mem::replace(&mut position, link.next), link))
+            let current = position;
+            position = link.next;
+            Some((current, link))
         })
     }
 
     /// Makes room for a list whose links the caller goes on to [`link`](Self::link).
     #[inline]
     pub(crate) fn allocate(&mut self, owner: Op, len: usize) -> List {
+        // Any handle will do until the link is written.
         let target = H::from_raw(owner.raw());
         self.links.allocate(len, Link { target, owner, prev: NO_USE, next: NO_USE })
     }
 
+    /// A new list of uses of `targets`, each linked.
     #[inline]
     pub(crate) fn store<T: Used>(
         &mut self,
@@ -74,6 +82,7 @@ impl<H: ArenaHandle> UsePool<H> {
         list
     }
 
+    /// Writes the link at `position`, and puts it at the start of the chain of `target`.
     #[inline]
     pub(crate) fn link<T: Used>(
         &mut self,
@@ -128,6 +137,7 @@ impl<H: ArenaHandle> UsePool<H> {
         old
     }
 
+    /// Moves a link within the pool. It keeps its place in its chain.
     fn relocate<T: Used>(&mut self, from: u32, to: u32, heads: &mut Arena<H, T>) {
         let link = *self.at(from);
         self.links.items[to as usize] = link;
@@ -153,6 +163,7 @@ impl<H: ArenaHandle> UsePool<H> {
         resized
     }
 
+    /// Inserts uses of `targets` at `index`, and returns the list, which may have moved.
     pub(crate) fn insert<T: Used>(
         &mut self,
         owner: Op,
@@ -172,17 +183,17 @@ impl<H: ArenaHandle> UsePool<H> {
         grown
     }
 
-    /// Drops the links whose flag is set. The others keep their places in their chains.
+    /// Drops the links whose flag is set. The other links keep their places in their chains.
     pub(crate) fn remove<T: Used>(
         &mut self,
         owner: Op,
         list: List,
-        doomed: &[bool],
+        is_removed: &[bool],
         heads: &mut Arena<H, T>,
     ) -> List {
         let mut len = 0;
-        for (position, &doomed) in (list.start..).zip(doomed) {
-            if doomed {
+        for (position, &is_removed) in (list.start..).zip(is_removed) {
+            if is_removed {
                 self.unlink(position, heads);
             } else {
                 self.relocate(position, list.start + len, heads);

@@ -12,12 +12,12 @@ pub enum Visibility {
     Public,
     /// Only ops in its own table.
     Private,
-    /// Ops in its own table or in those round it.
+    /// Ops in its own table or in the tables that enclose that one.
     Nested,
 }
 
 impl Visibility {
-    /// The word for it in text.
+    /// The word for this visibility in text.
     pub fn keyword(self) -> &'static str {
         match self {
             Self::Public => "public",
@@ -28,20 +28,22 @@ impl Visibility {
 
     /// What a word in text means.
     pub fn from_keyword(keyword: &str) -> Option<Self> {
-        [Self::Public, Self::Private, Self::Nested].into_iter().find(|it| it.keyword() == keyword)
+        [Self::Public, Self::Private, Self::Nested]
+            .into_iter()
+            .find(|visibility| visibility.keyword() == keyword)
     }
 }
 
 /// # Symbols
 impl Op {
-    /// Its `sym_name`.
+    /// This op's `sym_name`.
     #[doc(alias = "getSymbolName")]
     #[track_caller]
     pub fn symbol_name(self, ir: &Ir) -> Option<Ident> {
         self.attr(ir, NAME)?.as_ident(ir)
     }
 
-    /// Its `sym_visibility`, which is public if it has none.
+    /// This op's `sym_visibility`, which is public if it has none.
     #[doc(alias = "getSymbolVisibility")]
     #[track_caller]
     pub fn visibility(self, ir: &Ir) -> Visibility {
@@ -49,14 +51,14 @@ impl Op {
         keyword.and_then(Visibility::from_keyword).unwrap_or(Visibility::Public)
     }
 
-    /// The innermost op round it that is known to be a symbol table.
+    /// The innermost enclosing op that is known to be a symbol table.
     #[doc(alias = "getNearestSymbolTable")]
     #[track_caller]
     pub fn parent_symbol_table(self, ir: &Ir) -> Option<Op> {
         self.ancestors(ir).find(|op| op.has(ir, Traits::SYMBOL_TABLE))
     }
 
-    /// Calls `visit` on each symbol reference in its attributes, at any depth.
+    /// Calls `visit` on each symbol reference in this op's attributes, at any depth.
     #[doc(alias = "getSymbolUses")]
     #[track_caller]
     pub fn for_each_symbol_ref(self, ir: &Ir, mut visit: impl FnMut(Attr)) {
@@ -66,7 +68,7 @@ impl Op {
         }
     }
 
-    /// An undeclared op with one block may be a symbol table, for all we know.
+    /// Whether this op is a symbol table, or might be one: an undeclared op with one block.
     pub(super) fn may_be_symbol_table(self, ir: &Ir) -> bool {
         self.might_have(ir, Traits::SYMBOL_TABLE)
             && self.regions(ir).len() == 1
@@ -80,7 +82,9 @@ impl Ir {
     #[track_caller]
     pub fn set_visibility(&mut self, symbol: impl Into<Op>, visibility: Visibility) {
         match visibility {
-            Visibility::Public => _ = self.remove_attr(symbol, VISIBILITY),
+            Visibility::Public => {
+                self.remove_attr(symbol, VISIBILITY);
+            }
             _ => self.set_attr(symbol, VISIBILITY, self.string_attr(visibility.keyword())),
         }
     }

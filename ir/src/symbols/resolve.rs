@@ -27,7 +27,7 @@ pub struct SymbolTables {
 }
 
 impl SymbolTables {
-    /// One that has made no table yet.
+    /// A collection that has made no table yet.
     pub fn new() -> Self {
         Self::default()
     }
@@ -40,8 +40,8 @@ impl SymbolTables {
 
     /// What the symbol reference `reference` means to `user`. It costs the nesting depth.
     ///
-    /// The search starts in the nearest table round `user`, never in `user` itself. An undeclared op
-    /// on the way is tried as a table too, and passed through if it lacks the name.
+    /// The search starts in the nearest table that encloses `user`, never in `user` itself. An
+    /// undeclared op on the way is tried as a table too, and passed through if it lacks the name.
     #[doc(alias = "lookupNearestSymbolFrom")]
     pub fn resolve(&mut self, ir: &Ir, user: impl Into<Op>, reference: Attr) -> Option<Op> {
         let path = reference.as_symbol_ref(ir)?;
@@ -78,8 +78,9 @@ impl SymbolTables {
         self.descend(ir, root, &path[1..])
     }
 
-    /// The symbol for each name of `reference`, as far as they exist, if the search starts in `table`
-    /// itself. That is what a table's own attributes may mean, as in `module attributes {entry = @f}`.
+    /// The symbol for each name of `reference`, as far as they exist, if the search starts in
+    /// `table` itself. That is what a table's own attributes may mean, as in `module attributes
+    /// {entry = @f}`.
     /// There are none unless `table` is a symbol table.
     pub fn resolve_within<'a>(
         &'a mut self,
@@ -88,8 +89,8 @@ impl SymbolTables {
         reference: Attr,
     ) -> impl Iterator<Item = Op> {
         let path = reference.as_symbol_ref(ir).unwrap_or_default();
-        let table = Some(table).filter(|op| op.has(ir, Traits::SYMBOL_TABLE));
-        self.descend(ir, table, path).skip(1)
+        let root = table.has(ir, Traits::SYMBOL_TABLE).then_some(table);
+        self.descend(ir, root, path).skip(1)
     }
 
     /// `root`, and then the symbol for each of `names` in the one before it.
@@ -101,7 +102,10 @@ impl SymbolTables {
     ) -> impl Iterator<Item = Op> {
         let mut names = names.iter();
         std::iter::successors(root, move |&table| {
-            let &name = names.next().filter(|_| table.may_be_symbol_table(ir))?;
+            let &name = names.next()?;
+            if !table.may_be_symbol_table(ir) {
+                return None;
+            }
             self.table(ir, table).get(ir, name)
         })
     }

@@ -5,18 +5,18 @@ use hashbrown::HashMap;
 use super::attrs::NAME;
 use crate::{Ident, InsertionPoint, Ir, Op, Traits};
 
-/// The symbols that stand directly in one op, by name.
+/// The symbols that are directly in one op, by name.
 ///
-/// Making it costs those ops; a look-up or a unique name is then amortized O(1). It notices erased
-/// symbols, but learns of new ones only through [`insert`](Self::insert).
+/// Making a table costs one pass over those ops; a look-up or a unique name is then amortized O(1).
+/// It notices erased symbols, but learns of new ones only through [`insert`](Self::insert).
 ///
 /// ```
 /// # use regionir::*;
 /// let mut ir = Ir::new(&Context::new(Dialects::new()));
 /// let module = ir.parse(r#""t.global"() {sym_name = "g"} : () -> ()"#)?;
 /// let mut table = SymbolTable::new(&ir, module);
-/// let twin = ir.clone_op(table.lookup(&ir, "g").unwrap());
-/// let name = table.insert(&mut ir, twin, None);
+/// let copy = ir.clone_op(table.lookup(&ir, "g").unwrap());
+/// let name = table.insert(&mut ir, copy, None);
 /// assert_eq!(name.as_str(&ir), Some("g_0"));
 /// # Ok::<(), Diagnostic>(())
 /// ```
@@ -24,8 +24,9 @@ use crate::{Ident, InsertionPoint, Ir, Op, Traits};
 pub struct SymbolTable {
     op: Op,
     symbols: HashMap<Ident, Op>,
+    /// The number that the next attempt at a unique name appends.
     next_suffix: u64,
-    /// Whether two symbols had one name when it was made.
+    /// Whether two symbols had one name when the table was made.
     pub(crate) has_clash: bool,
 }
 
@@ -38,7 +39,8 @@ impl SymbolTable {
         let mut has_clash = false;
         for symbol in op.regions(ir).flat_map(|region| region.ops(ir)) {
             if let Some(name) = symbol.symbol_name(ir) {
-                has_clash |= *symbols.entry(name).or_insert(symbol) != symbol;
+                let first = *symbols.entry(name).or_insert(symbol);
+                has_clash |= first != symbol;
             }
         }
         Self { op, symbols, next_suffix: 0, has_clash }
@@ -54,7 +56,7 @@ impl SymbolTable {
         self.symbols.get(&name).copied().filter(|&symbol| ir.contains(symbol))
     }
 
-    /// Whether it has no symbols.
+    /// Whether the table has no symbols.
     pub fn is_empty(&self, ir: &Ir) -> bool {
         !self.symbols.values().any(|&symbol| ir.contains(symbol))
     }
@@ -97,10 +99,9 @@ impl SymbolTable {
             let terminator = body.last_op(ir).filter(|op| op.has(ir, Traits::TERMINATOR));
             terminator.map_or(InsertionPoint::End(body), InsertionPoint::Before)
         });
-        assert!(
-            at.resolve(ir).0.parent_op(ir) == Some(self.op),
-            "the place is not in the symbol table"
-        );
+        let (block, _) = at.resolve(ir);
+        assert!(block.parent_op(ir) == Some(self.op), "the place is not in the symbol table");
+
         ir.move_op(symbol, at);
         if self.get(ir, name).is_some_and(|other| other != symbol) {
             name = self.unique_name(ir, name.as_bytes(ir));

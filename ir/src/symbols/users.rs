@@ -2,7 +2,7 @@
 
 use crate::{HandleMap, Ir, Op, SymbolTables};
 
-/// Which ops refer to each symbol, as things stood when it was made.
+/// Which ops refer to each symbol, at the time when this map was made.
 ///
 /// ```
 /// use regionir::SymbolUsers;
@@ -33,13 +33,17 @@ impl SymbolUsers {
             user.for_each_symbol_ref(ir, |reference| {
                 let Some(path) = reference.as_symbol_ref(ir) else { return };
                 let mut add = |symbol| {
-                    let users = users.get_or_insert_with(symbol, Vec::new);
-                    if users.last() != Some(&user) {
-                        users.push(user);
+                    let known = users.entry(symbol).or_default();
+                    if known.last() != Some(&user) {
+                        known.push(user);
                     }
                 };
-                tables.resolve_path(ir, user, path).for_each(&mut add);
-                tables.resolve_within(ir, user, reference).for_each(add);
+                for symbol in tables.resolve_path(ir, user, path) {
+                    add(symbol);
+                }
+                for symbol in tables.resolve_within(ir, user, reference) {
+                    add(symbol);
+                }
             });
         }
         Self { users }

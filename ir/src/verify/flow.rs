@@ -8,29 +8,32 @@ fn mismatch(
     ir: &Ir,
     sources: Values<'_>,
     targets: Values<'_>,
-    fits: impl Fn(Type, Type) -> bool,
+    are_compatible: impl Fn(Type, Type) -> bool,
 ) -> Option<String> {
     if sources.len() != targets.len() {
         let plural = if sources.len() == 1 { "" } else { "s" };
         return Some(format!("{} value{plural} where {} should be", sources.len(), targets.len()));
     }
-    let (index, (from, to)) =
-        sources.types(ir).zip(targets.types(ir)).enumerate().find(|&(_, (a, b))| !fits(a, b))?;
+    let mut pairs = sources.types(ir).zip(targets.types(ir)).enumerate();
+    let (index, (from, to)) = pairs.find(|&(_, (from, to))| !are_compatible(from, to))?;
     Some(format!("'{}' as value #{index}, where '{}' should be", from.display(ir), to.display(ir)))
 }
 
+/// Checks the number and types of the values along each edge of `op`.
 pub(super) fn check_region_flow(ir: &Ir, op: Op) -> Result<()> {
     let Some(flow) = op.interface::<dyn RegionFlow>(ir) else { return Ok(()) };
     for edge in flow.edges(ir) {
         if !edge.is_checked || edge.is_control_only() || matches!(edge.to, Place::Function(_)) {
             continue;
         }
-        let known = edge
-            .source_values(ir, op)
-            .filter(|(it, _)| *it == op || it.has(ir, Traits::TERMINATOR));
-        for (_, sources) in known {
-            let fits = |from, to| flow.are_compatible(ir, from, to);
-            if let Some(problem) = mismatch(ir, sources, edge.target_values(ir, op), fits) {
+        for (source, sources) in edge.source_values(ir, op) {
+            // An undeclared exit need not pass its operands on.
+            if source != op && !source.has(ir, Traits::TERMINATOR) {
+                continue;
+            }
+            let are_compatible = |from, to| flow.are_compatible(ir, from, to);
+            if let Some(problem) = mismatch(ir, sources, edge.target_values(ir, op), are_compatible)
+            {
                 let name = |place, own: &str| match place {
                     Place::Region(region) => format!("region #{}", region.index(ir)),
                     _ => own.to_owned(),
@@ -44,13 +47,13 @@ pub(super) fn check_region_flow(ir: &Ir, op: Op) -> Result<()> {
     Ok(())
 }
 
+/// Checks the number and types of the values that `op` passes to each successor.
 pub(super) fn check_branch(ir: &Ir, op: Op) -> Result<()> {
     let Some(branch) = op.interface::<dyn Branch>(ir) else { return Ok(()) };
-    for (index, (block, range)) in op.successors(ir).zip(branch.successor_operands(ir)).enumerate()
-    {
-        if let Some(problem) =
-            mismatch(ir, op.operands(ir).slice(range), block.arguments(ir), |a, b| a == b)
-        {
+    let edges = op.successors(ir).zip(branch.successor_operands(ir));
+    for (index, (block, range)) in edges.enumerate() {
+        let operands = op.operands(ir).slice(range);
+        if let Some(problem) = mismatch(ir, operands, block.arguments(ir), |from, to| from == to) {
             return Err(op.error(ir, format_args!("passes {problem}, to successor #{index}")));
         }
     }

@@ -21,7 +21,8 @@ impl Ir {
     ///
     /// - The ops of each block, and the blocks of each region, are linked both ways and name their
     ///   parent. Whatever names a parent is in its list. Labels increase along each block.
-    /// - Each value and each attached region is listed once, by its owner, at the position it names.
+    /// - Each value and each attached region is listed once, by its owner, at the position it
+    ///   names.
     /// - The chain of each value and block holds exactly the operands and successors that name it.
     /// - The lists in use and the free ones tile each pool.
     /// - Nothing holds itself.
@@ -29,31 +30,10 @@ impl Ir {
         self.check_op_lists()?;
         self.check_block_lists()?;
         self.check_owners()?;
-        let lists = |pick: fn(&OpExtras) -> List| {
-            self.ops.iter().map(move |(op, data)| (op, pick(self.extras_of(data))))
-        };
-        let operands = || self.ops.iter().map(|(op, data)| (op, data.operands));
-        check_uses(&self.operands, operands, &self.values, |data| data.first_use)?;
-        check_uses(
-            &self.successors,
-            || lists(|it| it.successors),
-            &self.blocks,
-            |data| data.first_use,
-        )?;
+        self.check_use_chains()?;
+        self.check_pools()?;
 
-        let blocks = || self.blocks.iter().map(|(_, data)| data);
-        let values =
-            lists(|it| it.results).map(|it| it.1).chain(blocks().map(|data| data.arguments));
-        let extras =
-            self.ops.iter().map(|(_, data)| data.extras).filter(|&start| start != NO_EXTRAS);
-        let are_tiled = self.value_lists.is_tiled_by(values)
-            && self.loc_lists.is_tiled_by(blocks().map(|data| data.argument_locs))
-            && self.region_lists.is_tiled_by(lists(|it| it.regions).map(|it| it.1))
-            && self
-                .extras
-                .is_tiled_by(extras.chain([NO_EXTRAS]).map(|start| List { start, len: 1 }));
-        require!(are_tiled, "a pool leaks or shares space");
-
+        // An op that holds itself is reached from no root.
         let roots = self.ops.iter().map(|(op, _)| op).filter(|op| op.parent_op(self).is_none());
         require!(
             roots.flat_map(|op| op.walk(self)).count() == self.ops.len(),
@@ -62,24 +42,58 @@ impl Ir {
         Ok(())
     }
 
+    /// Each op, with one list of its extras.
+    fn extra_lists(&self, pick: fn(&OpExtras) -> List) -> impl Iterator<Item = (Op, List)> {
+        self.ops.iter().map(move |(op, data)| (op, pick(self.extras_of(data))))
+    }
+
+    fn check_use_chains(&self) -> Result<()> {
+        let operands = || self.ops.iter().map(|(op, data)| (op, data.operands));
+        check_uses(&self.operands, operands, &self.values, |data| data.first_use)?;
+        let successors = || self.extra_lists(|extras| extras.successors);
+        check_uses(&self.successors, successors, &self.blocks, |data| data.first_use)
+    }
+
+    fn check_pools(&self) -> Result<()> {
+        let results = self.extra_lists(|extras| extras.results).map(|(_, list)| list);
+        let regions = self.extra_lists(|extras| extras.regions).map(|(_, list)| list);
+        let arguments = self.blocks.iter().map(|(_, data)| data.arguments);
+        let locs = self.blocks.iter().map(|(_, data)| data.argument_locs);
+        let own_extras =
+            self.ops.iter().map(|(_, data)| data.extras).filter(|&start| start != NO_EXTRAS);
+        let extras = own_extras.chain([NO_EXTRAS]).map(|start| List { start, len: 1 });
+
+        let are_tiled = self.value_lists.is_tiled_by(results.chain(arguments))
+            && self.loc_lists.is_tiled_by(locs)
+            && self.region_lists.is_tiled_by(regions)
+            && self.extras.is_tiled_by(extras);
+        require!(are_tiled, "a pool leaks or shares space");
+        Ok(())
+    }
+
     fn check_op_lists(&self) -> Result<()> {
         let mut listed = 0;
         for (block, data) in self.blocks.iter() {
-            let (mut prev, mut next): (Option<Op>, _) = (None, data.first);
+            let mut prev: Option<Op> = None;
+            let mut next = data.first;
             while let Some(op) = next {
                 let found =
-                    self.ops.get(op).filter(|it| it.parent == Some(block) && it.prev == prev);
+                    self.ops.get(op).filter(|data| data.parent == Some(block) && data.prev == prev);
                 require!(found.is_some(), "{op:?} is badly linked in {block:?}");
                 require!(
                     prev.is_none_or(|prev| prev.is_before(self, op)),
                     "{op:?} has a label out of order"
                 );
-                (prev, next, listed) = (next, op.next_op(self), listed + 1);
+                listed += 1;
+                prev = next;
+                next = op.next_op(self);
             }
             require!(data.last == prev, "{block:?} has the wrong last op");
         }
-        let linked =
-            self.ops.iter().filter(|(_, it)| it.parent.is_some() || it.prev.or(it.next).is_some());
+        let linked = self
+            .ops
+            .iter()
+            .filter(|(_, data)| data.parent.is_some() || data.prev.or(data.next).is_some());
         require!(linked.count() == listed, "an op has links, but is in no block's list");
         Ok(())
     }
@@ -93,16 +107,18 @@ impl Ir {
                 let found = self
                     .blocks
                     .get(block)
-                    .filter(|it| it.parent == Some(region) && it.prev == prev);
+                    .filter(|data| data.parent == Some(region) && data.prev == prev);
                 require!(found.is_some(), "{block:?} is badly linked in {region:?}");
-                (prev, next, listed) = (next, block.next_block(self), listed + 1);
+                listed += 1;
+                prev = next;
+                next = block.next_block(self);
             }
             require!(data.last == prev, "{region:?} has the wrong last block");
         }
         let linked = self
             .blocks
             .iter()
-            .filter(|(_, it)| it.parent.is_some() || it.prev.or(it.next).is_some());
+            .filter(|(_, data)| data.parent.is_some() || data.prev.or(data.next).is_some());
         require!(linked.count() == listed, "a block has links, but is in no region's list");
         Ok(())
     }
@@ -129,7 +145,7 @@ impl Ir {
                 let found = self
                     .regions
                     .get(region)
-                    .filter(|it| it.parent == Some(op) && it.index as usize == index);
+                    .filter(|data| data.parent == Some(op) && data.index as usize == index);
                 require!(found.is_some(), "a region of {op:?} names another place");
                 regions += 1;
             }
@@ -145,6 +161,7 @@ impl Ir {
     }
 }
 
+/// Checks that the chains of `targets` hold exactly the uses in `lists`.
 fn check_uses<H: ArenaHandle + std::fmt::Debug, T, L: Iterator<Item = (Op, List)>>(
     pool: &UsePool<H>,
     lists: impl Fn() -> L,
@@ -152,7 +169,7 @@ fn check_uses<H: ArenaHandle + std::fmt::Debug, T, L: Iterator<Item = (Op, List)
     first_use: impl Fn(&T) -> u32,
 ) -> Result<()> {
     require!(
-        pool.links.is_tiled_by(lists().map(|it| it.1)),
+        pool.links.is_tiled_by(lists().map(|(_, list)| list)),
         "a pool of uses leaks or shares space"
     );
     let mut unchained = vec![false; pool.links.items.len()];

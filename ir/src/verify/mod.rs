@@ -11,21 +11,21 @@ use crate::{Ir, Op, Result};
 
 impl Op {
     /// Checks that each region ends in the op that its declaration names. The verifier does so
-    /// after the ops within; as an op's own `verify`, this blames the op before them.
+    /// after checking the nested ops. Called from an op's own `verify`, this reports the op first.
     pub fn verify_terminators(self, ir: &Ir) -> Result<()> {
         self.schema(ir).map_or(Ok(()), |declared| schema::check_terminators(ir, self, declared))
     }
 
     /// Checks this op and all within it, and returns the first problem.
     ///
-    /// - Each op fits its declaration, passes its own checks, and is known to its dialect.
+    /// - Each op matches its declaration, passes its own checks, and is known to its dialect.
     /// - Each block ends in a terminator, unless its op needs none. Branches stay in their region,
     ///   and never go to its entry.
     /// - Each use is dominated by its definition, except in graph regions and unreachable blocks,
     ///   and does not cross an isolated op.
     /// - Types agree along region flow and branches.
-    /// - Symbols are unique in their table, and references to them resolve. Those are checked when
-    ///   their table is, so not if this op is just a function.
+    /// - Symbols are unique in their table, and references to them resolve. References are checked
+    ///   with their table, so not if this op is just a function.
     ///
     /// It takes linear time, and does not recurse.
     #[track_caller]

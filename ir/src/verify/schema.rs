@@ -6,7 +6,7 @@ use super::{flow, symbols};
 use crate::schema::groups::Side;
 use crate::{
     Arity, BlockCount, Diagnostic, Field, Ir, Op, OpName, OpSchema, Presence, PropertySchema,
-    Result, Traits, Type, TypeKind, TypeRule,
+    Result, Traits, Type, TypeKind, ValueSchema,
 };
 
 /// Checks what depends only on the name, properties, types and shape of `op`.
@@ -18,24 +18,29 @@ pub(super) fn check_signature(ir: &Ir, op: Op) -> Result<()> {
     if schema.traits.contains(Traits::ELEMENTWISE) { check_elementwise(ir, op) } else { Ok(()) }
 }
 
-fn has_place(schema: &OpSchema) -> bool {
+/// Whether [`check_placement`] has anything to check.
+fn has_placement_rules(schema: &OpSchema) -> bool {
     schema.traits.intersects(Traits::TERMINATOR | Traits::SYMBOL) || !schema.parents.is_empty()
 }
 
 /// Whether a plain op of this name needs more checks than those of its signature.
 pub(super) fn has_hooks(ir: &Ir, name: OpName) -> bool {
-    name.schema(ir)
-        .is_some_and(|it| has_place(it) || it.hooks.verify.or(it.hooks.verify_regions).is_some())
+    let Some(schema) = name.schema(ir) else { return false };
+    has_placement_rules(schema)
+        || schema.hooks.verify.is_some()
+        || schema.hooks.verify_regions.is_some()
 }
 
-/// Checks the rest of what can be, before the ops within `op` are.
+/// Checks the placement of `op`, its own `verify`, and its branches. The nested ops come later.
 #[inline]
 pub(super) fn check_hooks(ir: &Ir, op: Op) -> Result<()> {
     let Some(schema) = op.schema(ir) else { return Ok(()) };
-    if has_place(schema) {
-        check_place(ir, op, schema)?;
+    if has_placement_rules(schema) {
+        check_placement(ir, op, schema)?;
     }
-    schema.hooks.verify.map_or(Ok(()), |verify| verify(op, ir))?;
+    if let Some(verify) = schema.hooks.verify {
+        verify(op, ir)?;
+    }
     if schema.successors.is_empty() { Ok(()) } else { flow::check_branch(ir, op) }
 }
 
@@ -47,27 +52,22 @@ pub(super) fn check_fields(ir: &Ir, op: Op) -> Result<()> {
     if op.properties(ir) != info.properties.defaults || schema.properties.iter().any(is_required) {
         check_properties(ir, op, schema)?;
     }
-    check_count(ir, op, "region", op.regions(ir).len(), schema.regions.iter().map(|it| it.arity))?;
-    check_count(
-        ir,
-        op,
-        "successor",
-        op.successors(ir).len(),
-        schema.successors.iter().map(|it| it.arity),
-    )?;
-    let is_plain = check_values(ir, op, schema, Side::Operands)?
-        & check_values(ir, op, schema, Side::Results)?;
+    let region_arities = schema.regions.iter().map(|field| field.arity);
+    check_count(ir, op, "region", op.regions(ir).len(), region_arities)?;
+    let successor_arities = schema.successors.iter().map(|field| field.arity);
+    check_count(ir, op, "successor", op.successors(ir).len(), successor_arities)?;
+    check_values(ir, op, schema, Side::Operands)?;
+    check_values(ir, op, schema, Side::Results)?;
     if !schema.regions.is_empty() {
         check_regions(ir, op, schema)?;
     }
-    schema.type_rules.iter().try_for_each(|rule| match (rule.target, rule.sources, rule.derive) {
-        (target, &[source], None)
-            if is_plain && plain_type(ir, op, target) == plain_type(ir, op, source) =>
-        {
-            Ok(())
-        }
-        _ => check_type_rule(ir, op, schema, rule),
-    })
+    check_type_rules(ir, op, schema)
+}
+
+/// Whether each field has exactly one value, so that a field's position is its value's.
+#[inline]
+fn are_plain(fields: &[ValueSchema]) -> bool {
+    fields.iter().all(|field| field.arity == Arity::One)
 }
 
 #[inline]
@@ -80,7 +80,7 @@ fn check_properties(ir: &Ir, op: Op, schema: &OpSchema) -> Result<()> {
         return Err(op.error(ir, "must have a dictionary as its properties"));
     }
     if let ([], [first, ..]) = (schema.properties, op.property_entries(ir)) {
-        let name = first.name.to_str_lossy(ir);
+        let name = first.name.display(ir);
         return Err(op.error(ir, format_args!("takes no properties, but has '{name}'")));
     }
     for (index, property) in schema.properties.iter().enumerate() {
@@ -107,11 +107,12 @@ fn check_count(
     count: usize,
     arities: impl Iterator<Item = Arity>,
 ) -> Result<()> {
-    let (least, most) = arities.fold((0, 0), |(least, most): (usize, usize), arity| match arity {
-        Arity::One => (least + 1, most.saturating_add(1)),
-        Arity::Optional => (least, most.saturating_add(1)),
-        Arity::Variadic => (least, usize::MAX),
-    });
+    let mut least = 0;
+    let mut most: usize = 0;
+    for arity in arities {
+        least += usize::from(arity == Arity::One);
+        most = if arity == Arity::Variadic { usize::MAX } else { most.saturating_add(1) };
+    }
     if (least..=most).contains(&count) {
         Ok(())
     } else {
@@ -121,55 +122,62 @@ fn check_count(
 
 #[cold]
 fn wrong_count(ir: &Ir, op: Op, noun: &str, count: usize, least: usize, most: usize) -> Diagnostic {
-    let (bound, wanted) = match () {
-        () if least == most => ("", least),
-        () if count < least => ("at least ", least),
-        () => ("at most ", most),
+    let (bound, wanted) = if least == most {
+        ("", least)
+    } else if count < least {
+        ("at least ", least)
+    } else {
+        ("at most ", most)
     };
     let plural = if wanted == 1 { "" } else { "s" };
     op.error(ir, format_args!("needs {bound}{wanted} {noun}{plural}, but has {count}"))
 }
 
+/// Checks the number of blocks and arguments of each region.
 fn check_regions(ir: &Ir, op: Op, schema: &OpSchema) -> Result<()> {
     let needs_one_block = schema.traits.intersects(Traits::GRAPH_REGIONS | Traits::SYMBOL_TABLE);
     for (index, region) in op.regions(ir).enumerate() {
         let Some(field) = schema.region_field(index) else { break };
-        let problem = match (region.blocks(ir).take(2).count(), field.blocks) {
-            (0 | 2, BlockCount::One) => "must have exactly one block",
-            (2, blocks) if needs_one_block || blocks == BlockCount::AtMostOne => {
-                "must have at most one block"
-            }
-            _ if schema.traits.contains(Traits::NO_REGION_ARGUMENTS)
-                && !region.arguments(ir).is_empty() =>
-            {
-                "must have no arguments"
-            }
-            _ => continue,
+        let has_one_block = region.only_block(ir).is_some();
+        let has_several_blocks = !has_one_block && !region.is_empty(ir);
+        let problem = if field.blocks == BlockCount::One && !has_one_block {
+            "must have exactly one block"
+        } else if has_several_blocks && (needs_one_block || field.blocks == BlockCount::AtMostOne) {
+            "must have at most one block"
+        } else if schema.traits.contains(Traits::NO_REGION_ARGUMENTS)
+            && !region.arguments(ir).is_empty()
+        {
+            "must have no arguments"
+        } else {
+            continue;
         };
         return Err(op.error(ir, format_args!("region #{index} ('{}') {problem}", field.name)));
     }
     Ok(())
 }
 
-/// Checks the number and types of the operands or results, and says whether each field has one.
+/// Checks the number and types of the operands or results.
 #[inline]
-fn check_values(ir: &Ir, op: Op, schema: &OpSchema, side: Side) -> Result<bool> {
+fn check_values(ir: &Ir, op: Op, schema: &OpSchema, side: Side) -> Result<()> {
     let fields = side.fields(schema);
     let values = side.values(ir, op);
     let noun = side.noun();
-    let is_plain = fields.iter().all(|field| field.arity == Arity::One);
-    if is_plain || !check_segments(ir, op, schema, side)? {
+    let is_plain = are_plain(fields);
+    if !is_plain && let Some(property) = side.segments(schema) {
+        check_segments(ir, op, schema, side, property)?;
+    } else {
         check_count(ir, op, noun, values.len(), fields.iter().map(|field| field.arity))?;
     }
+
     for (group, field) in fields.iter().enumerate() {
         if field.constraint.is_none() && field.split_by.is_none() {
             continue;
         }
         let range =
             if is_plain { group..group + 1 } else { op.group_range(ir, schema, side, group) };
-        if field.split_by.is_some_and(|property| {
-            op.sizes(ir, property).fold(0, usize::saturating_add) != range.len()
-        }) {
+        if let Some(property) = field.split_by
+            && op.sizes(ir, property).fold(0, usize::saturating_add) != range.len()
+        {
             return Err(
                 op.error(ir, format_args!("has sizes for '{}' that do not add up", field.name))
             );
@@ -180,12 +188,11 @@ fn check_values(ir: &Ir, op: Op, schema: &OpSchema, side: Side) -> Result<bool> 
             }
         }
     }
-    Ok(is_plain)
+    Ok(())
 }
 
-/// Checks the segment sizes, and says whether the op has any.
-fn check_segments(ir: &Ir, op: Op, schema: &OpSchema, side: Side) -> Result<bool> {
-    let Some(property) = side.segments(schema) else { return Ok(false) };
+/// Checks the sizes of the groups, which the property at `property` holds.
+fn check_segments(ir: &Ir, op: Op, schema: &OpSchema, side: Side, property: usize) -> Result<()> {
     let name = schema.properties[property].name;
     let fields = side.fields(schema);
     let sizes = op.sizes(ir, property);
@@ -199,14 +206,19 @@ fn check_segments(ir: &Ir, op: Op, schema: &OpSchema, side: Side) -> Result<bool
         ));
     }
     for (field, size) in fields.iter().zip(sizes) {
-        if !matches!((field.arity, size), (Arity::Variadic, _) | (Arity::Optional, 0) | (_, 1)) {
+        let is_allowed = match field.arity {
+            Arity::One => size == 1,
+            Arity::Optional => size <= 1,
+            Arity::Variadic => true,
+        };
+        if !is_allowed {
             return Err(op.error(
                 ir,
                 format_args!("'{name}' gives '{}' {size} {noun}s, not one", field.name),
             ));
         }
     }
-    Ok(true)
+    Ok(())
 }
 
 /// The type of a field of an op whose fields each have one value.
@@ -228,17 +240,31 @@ pub(crate) fn field_types(ir: &Ir, op: Op, field: Field) -> SmallVec<[Type; 4]> 
     }
 }
 
-fn check_type_rule(ir: &Ir, op: Op, schema: &OpSchema, rule: &TypeRule) -> Result<()> {
-    let problem = schema.rule_problem(ir, rule, |field| field_types(ir, op, field));
-    problem.map_or(Ok(()), |problem| Err(op.error(ir, problem)))
+fn check_type_rules(ir: &Ir, op: Op, schema: &OpSchema) -> Result<()> {
+    let is_plain = are_plain(schema.operands) && are_plain(schema.results);
+    for rule in schema.type_rules {
+        // Most rules say that two single types are equal, which needs no lists.
+        if is_plain
+            && rule.derive.is_none()
+            && let [source] = *rule.sources
+            && plain_type(ir, op, rule.target) == plain_type(ir, op, source)
+        {
+            continue;
+        }
+        if let Some(problem) = schema.rule_problem(ir, rule, |field| field_types(ir, op, field)) {
+            return Err(op.error(ir, problem));
+        }
+    }
+    Ok(())
 }
 
-fn check_place(ir: &Ir, op: Op, schema: &OpSchema) -> Result<()> {
+/// Checks where `op` is: last if it is a terminator, and in a parent that may hold it.
+fn check_placement(ir: &Ir, op: Op, schema: &OpSchema) -> Result<()> {
     if schema.traits.contains(Traits::TERMINATOR) && op.next_op(ir).is_some() {
         return Err(op.error(ir, "must be the last op of its block"));
     }
     if !schema.parents.is_empty()
-        && !op.parent_op(ir).is_some_and(|it| schema.parents.contains(&it.name(ir)))
+        && !op.parent_op(ir).is_some_and(|parent| schema.parents.contains(&parent.name(ir)))
     {
         return Err(op.error(
             ir,
@@ -248,29 +274,27 @@ fn check_place(ir: &Ir, op: Op, schema: &OpSchema) -> Result<()> {
     if schema.traits.contains(Traits::SYMBOL) { symbols::check_symbol(ir, op) } else { Ok(()) }
 }
 
+/// Checks that `op` works on scalars only, or else gives results of the shape of its shaped
+/// operands.
 #[inline]
 fn check_elementwise(ir: &Ir, op: Op) -> Result<()> {
     let first = op.result_types(ir).next();
     if op.operand_types(ir).all(|ty| Some(ty) == first) && op.results(ir).len() == 1 {
         return Ok(());
     }
-    let is_mapped =
-        |ty: &Type| matches!(ty.kind(ir), TypeKind::Vector { .. } | TypeKind::Tensor { .. });
-    let mapped: SmallVec<[Type; 4]> =
-        op.operand_types(ir).chain(op.result_types(ir)).filter(is_mapped).collect();
-    let is_whole = || {
-        op.operand_types(ir).any(|ty| is_mapped(&ty))
-            && op.result_types(ir).all(|ty| is_mapped(&ty))
-    };
-    let agree = |a: &Type, b: &Type| match (a.kind(ir), b.kind(ir)) {
-        (
-            TypeKind::Vector { shape, scalable, .. },
-            TypeKind::Vector { shape: other, scalable: others, .. },
-        ) => (shape, scalable) == (other, others),
-        (TypeKind::Tensor { .. }, TypeKind::Tensor { .. }) => a.is_shape_compatible(ir, *b),
-        _ => false,
-    };
-    if mapped.is_empty() || is_whole() && mapped.iter().all(|a| mapped.iter().all(|b| agree(a, b)))
+
+    let is_shaped =
+        |ty: Type| matches!(ty.kind(ir), TypeKind::Vector { .. } | TypeKind::Tensor { .. });
+    let shaped: SmallVec<[Type; 4]> =
+        op.operand_types(ir).chain(op.result_types(ir)).filter(|&ty| is_shaped(ty)).collect();
+    if shaped.is_empty() {
+        return Ok(());
+    }
+
+    let agrees_with_all = |&ty: &Type| shaped.iter().all(|&other| have_one_shape(ir, ty, other));
+    if op.operand_types(ir).any(is_shaped)
+        && op.result_types(ir).all(is_shaped)
+        && shaped.iter().all(agrees_with_all)
     {
         return Ok(());
     }
@@ -278,6 +302,18 @@ fn check_elementwise(ir: &Ir, op: Op) -> Result<()> {
         ir,
         "works element by element, so its results and non-scalar operands must have one shape",
     ))
+}
+
+/// Whether both types are vectors of one shape, or tensors that could have one shape.
+fn have_one_shape(ir: &Ir, first: Type, second: Type) -> bool {
+    match (first.kind(ir), second.kind(ir)) {
+        (
+            TypeKind::Vector { shape, scalable, .. },
+            TypeKind::Vector { shape: other_shape, scalable: other_scalable, .. },
+        ) => shape == other_shape && scalable == other_scalable,
+        (TypeKind::Tensor { .. }, TypeKind::Tensor { .. }) => first.is_shape_compatible(ir, second),
+        _ => false,
+    }
 }
 
 /// Checks that each region ends in the op that its field names.

@@ -3,13 +3,13 @@
 use crate::symbols::VISIBILITY;
 use crate::{Diagnostic, Ir, Op, Result, SymbolTables, Traits, Visibility};
 
+/// Checks the visibility and the parent of `op`, if it has a name.
 pub(super) fn check_symbol(ir: &Ir, op: Op) -> Result<()> {
     if op.symbol_name(ir).is_none() {
         return Ok(());
     }
-    if op
-        .attr(ir, VISIBILITY)
-        .is_some_and(|attr| attr.as_str(ir).and_then(Visibility::from_keyword).is_none())
+    if let Some(visibility) = op.attr(ir, VISIBILITY)
+        && visibility.as_str(ir).and_then(Visibility::from_keyword).is_none()
     {
         return Err(op.error(ir, "must have the visibility \"public\", \"private\" or \"nested\""));
     }
@@ -19,6 +19,7 @@ pub(super) fn check_symbol(ir: &Ir, op: Op) -> Result<()> {
     Ok(())
 }
 
+/// Checks that no two symbols of the table `op` have one name.
 pub(super) fn check_table(ir: &Ir, op: Op, tables: &mut SymbolTables) -> Result<()> {
     let table = tables.table(ir, op);
     if !table.has_clash {
@@ -28,10 +29,8 @@ pub(super) fn check_table(ir: &Ir, op: Op, tables: &mut SymbolTables) -> Result<
         if let Some(name) = symbol.symbol_name(ir)
             && let Some(first) = table.get(ir, name).filter(|&first| first != symbol)
         {
-            let error = symbol.error(
-                ir,
-                format_args!("is a redefinition of the symbol '{}'", name.to_str_lossy(ir)),
-            );
+            let error = symbol
+                .error(ir, format_args!("is a redefinition of the symbol '{}'", name.display(ir)));
             return Err(
                 error.with_note(Diagnostic::new("it is first defined here").at(ir, first.loc(ir)))
             );

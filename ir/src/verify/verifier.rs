@@ -12,9 +12,12 @@ use crate::{
     Traits, Value,
 };
 
-/// What is left to check of an op whose signature fits.
+/// How many of the innermost scopes are compared with the block of a value before it is looked up.
+const NEARBY_SCOPES: usize = 4;
+
+/// What is left to check of an op whose signature is valid.
 #[derive(Clone, Copy, PartialEq)]
-enum Left {
+enum Remaining {
     Nothing,
     Hooks,
 }
@@ -22,30 +25,34 @@ enum Left {
 /// A region that the walk is in.
 struct Scope {
     region: Region,
+    /// The block that the walk is in.
     block: Block,
     /// The op of `block` that the walk is at or in.
     op: Option<Op>,
-    /// Only a region of several blocks needs one.
+    /// The dominator tree, which only a region of several blocks needs.
     tree: Option<Box<DominatorTree>>,
     is_graph: bool,
+    /// Whether the entry of the region reaches `block`.
     is_reachable: bool,
     /// The depth of the outermost scope whose values may be used here, if an op is isolated.
-    horizon: Option<usize>,
+    isolation_depth: Option<usize>,
 }
 
+/// The state of the walk, which keeps its own stack and so does not recurse.
 pub(super) struct Verifier<'a> {
     ir: &'a Ir,
     root: Op,
+    /// The regions that the walk is in, outermost first.
     scopes: Vec<Scope>,
     /// The region of each scope, to find its depth.
     regions: HandleSet<Region>,
-    /// Blocks that are known to lie outside the root.
+    /// Blocks that are known to be outside the root.
     outside: HashSet<Block>,
     /// For each symbol table that the walk is in, the ops to check on leaving it.
     symbol_users: Vec<Vec<Op>>,
     tables: SymbolTables,
-    signatures: SignatureCache<Left>,
-    /// Kept for last, as other problems often cause it.
+    signatures: SignatureCache<Remaining>,
+    /// The first use that is not dominated. It is reported last, as other problems often cause it.
     dominance_error: Option<Diagnostic>,
 }
 
@@ -64,6 +71,7 @@ impl<'a> Verifier<'a> {
         }
     }
 
+    /// Checks all that is within the root.
     pub(super) fn run(&mut self) -> Result<()> {
         self.enter_op(self.root)?;
         if let Some(scope) = self.scopes.first().filter(|scope| scope.tree.is_none())
@@ -80,15 +88,15 @@ impl<'a> Verifier<'a> {
         let ir = self.ir;
         let root = self.root;
         let check = |ops: &[Op]| {
-            let mut helper = Self { symbol_users: vec![Vec::new()], ..Self::new(ir, root) };
-            helper.enter_region(root, region.index(ir))?;
+            let mut verifier = Self { symbol_users: vec![Vec::new()], ..Self::new(ir, root) };
+            verifier.enter_region(root, region.index(ir))?;
             for &op in ops {
-                helper.scopes[0].op = Some(op);
+                verifier.scopes[0].op = Some(op);
                 schema::check_signature(ir, op)?;
-                helper.enter_op(op)?;
-                helper.leave_scopes(1)?;
+                verifier.enter_op(op)?;
+                verifier.leave_scopes(1)?;
             }
-            Ok((helper.symbol_users.remove(0), helper.dominance_error))
+            Ok((verifier.symbol_users.remove(0), verifier.dominance_error))
         };
         self.scopes[0].op = units.ops().last().copied();
         units.try_each_part(check, |found: Result<_>| {
@@ -134,16 +142,18 @@ impl<'a> Verifier<'a> {
             let data = &ir.ops[op];
             self.scopes[depth - 1].op = Some(op);
             let mut are_all_local = true;
-            let signature =
-                OpSignature::of(ir, data, |value| are_all_local &= is_just_above(ir, value, data));
+            let signature = OpSignature::of(ir, data, |value| {
+                are_all_local &= is_defined_earlier_in_block(ir, value, data)
+            });
             if !are_all_local {
                 self.check_operands(op, data)?;
             }
-            let left = match signature.as_ref().and_then(|it| self.signatures.get(it)) {
-                Some(&left) => left,
-                None => self.check_signature(op, signature)?,
-            };
-            if left == Left::Hooks {
+            let remaining =
+                match signature.as_ref().and_then(|signature| self.signatures.get(signature)) {
+                    Some(&remaining) => remaining,
+                    None => self.check_signature(op, signature)?,
+                };
+            if remaining == Remaining::Hooks {
                 self.enter_op(op)?;
             }
             match data.next {
@@ -153,15 +163,17 @@ impl<'a> Verifier<'a> {
         }
     }
 
-    fn check_signature(&mut self, op: Op, signature: Option<OpSignature>) -> Result<Left> {
+    /// Checks what the signature of `op` decides, and remembers the outcome if `op` has a
+    /// signature.
+    fn check_signature(&mut self, op: Op, signature: Option<OpSignature>) -> Result<Remaining> {
         schema::check_signature(self.ir, op)?;
-        let Some(signature) = signature else { return Ok(Left::Hooks) };
+        let Some(signature) = signature else { return Ok(Remaining::Hooks) };
         let has_hooks = signature.successors > 0
             || op.op_name(self.ir).may_implement::<dyn SymbolUser>(self.ir)
             || schema::has_hooks(self.ir, op.op_name(self.ir));
-        let left = if has_hooks { Left::Hooks } else { Left::Nothing };
-        self.signatures.insert(signature, left);
-        Ok(left)
+        let remaining = if has_hooks { Remaining::Hooks } else { Remaining::Nothing };
+        self.signatures.insert(signature, remaining);
+        Ok(remaining)
     }
 
     /// Checks what the signature of `op` does not decide, and goes on into it.
@@ -199,7 +211,7 @@ impl<'a> Verifier<'a> {
             return Err(op.error(ir, "has a region whose entry block has predecessors"));
         }
         let depth = self.scopes.len();
-        let inherited = self.scopes.last().and_then(|scope| scope.horizon);
+        let inherited = self.scopes.last().and_then(|scope| scope.isolation_depth);
         self.regions.insert(region);
         self.scopes.push(Scope {
             region,
@@ -208,11 +220,12 @@ impl<'a> Verifier<'a> {
             tree: block.next_block(ir).map(|_| Box::new(DominatorTree::new(ir, region))),
             is_graph: region.is_graph(ir),
             is_reachable: true,
-            horizon: if op.has(ir, Traits::ISOLATED) { Some(depth) } else { inherited },
+            isolation_depth: if op.has(ir, Traits::ISOLATED) { Some(depth) } else { inherited },
         });
         Ok(())
     }
 
+    /// Runs the checks of `op` that need its nested ops to be valid.
     #[inline]
     fn leave_op(&mut self, op: Op) -> Result<()> {
         let ir = self.ir;
@@ -220,27 +233,45 @@ impl<'a> Verifier<'a> {
         if info.traits.contains(Traits::SYMBOL_TABLE) {
             symbols::check_table(ir, op, &mut self.tables)?;
             let users = self.symbol_users.pop().unwrap_or_default();
-            let mut users = users.iter().filter_map(|user| user.interface::<dyn SymbolUser>(ir));
-            users.try_for_each(|user| user.verify_symbol_uses(ir, &mut self.tables))?;
+            for user in users {
+                if let Some(user) = user.interface::<dyn SymbolUser>(ir) {
+                    user.verify_symbol_uses(ir, &mut self.tables)?;
+                }
+            }
         }
         let Some(schema) = info.schema else { return Ok(()) };
         let has_regions = !schema.regions.is_empty();
         if has_regions {
             schema::check_terminators(ir, op, schema)?;
         }
-        schema.hooks.verify_regions.map_or(Ok(()), |verify| verify(op, ir))?;
+        if let Some(verify_regions) = schema.hooks.verify_regions {
+            verify_regions(op, ir)?;
+        }
         if has_regions { flow::check_region_flow(ir, op) } else { Ok(()) }
     }
 
-    fn check_operands(&mut self, op: Op, data: &OpData) -> Result<()> {
-        let ir = self.ir;
-        let mut distant = op
-            .operands(ir)
-            .enumerate()
-            .filter(|&(_, value)| !is_just_above(ir, &ir.values[value], data));
-        distant.try_for_each(|(index, value)| self.check_operand(op, index, value))
+    /// The depth of the scope whose region has `block`, if the walk is in that region.
+    fn depth_of(&self, block: Block) -> Option<usize> {
+        // Most values come from nearby.
+        let mut nearby = self.scopes.iter().enumerate().rev().take(NEARBY_SCOPES);
+        match nearby.find(|(_, scope)| scope.block == block) {
+            Some((depth, _)) => Some(depth),
+            None => self.regions.index_of(block.parent_region(self.ir)?),
+        }
     }
 
+    /// Checks each operand of `op` that is not defined earlier in its block.
+    fn check_operands(&mut self, op: Op, data: &OpData) -> Result<()> {
+        let ir = self.ir;
+        for (index, value) in op.operands(ir).enumerate() {
+            if !is_defined_earlier_in_block(ir, &ir.values[value], data) {
+                self.check_operand(op, index, value)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks that `op` may use `value` as its operand `index`.
     fn check_operand(&mut self, op: Op, index: usize, value: Value) -> Result<()> {
         let ir = self.ir;
         let error = |problem: &str| {
@@ -252,28 +283,29 @@ impl<'a> Verifier<'a> {
             || error("is defined outside an op round it that is isolated from above");
         let here = &self.scopes[self.scopes.len() - 1];
         let Some(block) = value.parent_block(ir) else {
-            if here.horizon.is_none() && value.defining_op(ir) == Some(self.root) {
+            if here.isolation_depth.is_none() && value.defining_op(ir) == Some(self.root) {
                 return Ok(());
             }
             return Err(error("is the result of an op that is in no block"));
         };
-        // Most values come from nearby.
-        let nearby = || self.scopes.iter().rev().take(4).position(|scope| scope.block == block);
-        let depth = match nearby() {
-            Some(distance) => Some(self.scopes.len() - 1 - distance),
-            None => block.parent_region(ir).and_then(|region| self.regions.index_of(region)),
-        };
-        let dominates = match depth {
-            Some(depth) if here.horizon.is_some_and(|horizon| depth < horizon) => {
-                return Err(crosses_isolation());
+
+        let dominates = match self.depth_of(block) {
+            Some(depth) => {
+                if here.isolation_depth.is_some_and(|isolated| depth < isolated) {
+                    return Err(crosses_isolation());
+                }
+                !here.is_reachable || self.scopes[depth].is_available(ir, value, block)
             }
-            Some(depth) => !here.is_reachable || self.scopes[depth].sees(ir, value, block),
-            None if !self.outside.contains(&block) && !is_outside(ir, self.root, block) => false,
-            None if here.horizon.is_some() => return Err(crosses_isolation()),
-            None => {
+            // The definition is outside the root, where dominance is not checked.
+            None if self.outside.contains(&block) || is_outside(ir, self.root, block) => {
+                if here.isolation_depth.is_some() {
+                    return Err(crosses_isolation());
+                }
                 self.outside.insert(block);
                 true
             }
+            // The definition is in a region that does not enclose the use.
+            None => false,
         };
         if !dominates && self.dominance_error.is_none() {
             self.dominance_error = Some(error("does not dominate this use"));
@@ -284,21 +316,23 @@ impl<'a> Verifier<'a> {
 
 impl Scope {
     /// Whether `value`, which is defined in `block` of this region, is available where the walk is.
-    fn sees(&self, ir: &Ir, value: Value, block: Block) -> bool {
+    fn is_available(&self, ir: &Ir, value: Value, block: Block) -> bool {
         if block != self.block {
             return self.tree.as_ref().is_some_and(|tree| tree.dominates(block, self.block));
         }
-        self.is_graph
-            || value
-                .defining_op(ir)
-                .zip(self.op)
-                .is_none_or(|(source, user)| source.is_before(ir, user))
+        if self.is_graph {
+            return true;
+        }
+        match (value.defining_op(ir), self.op) {
+            (Some(source), Some(user)) => source.is_before(ir, user),
+            _ => true,
+        }
     }
 }
 
-/// Whether `value` is defined before `user` in its very block.
+/// Whether `value` is defined before `user` in the same block.
 #[inline]
-fn is_just_above(ir: &Ir, value: &ValueData, user: &OpData) -> bool {
+fn is_defined_earlier_in_block(ir: &Ir, value: &ValueData, user: &OpData) -> bool {
     match value.definition() {
         Definition::Result(source) => {
             let source = &ir.ops[source];
@@ -308,6 +342,7 @@ fn is_just_above(ir: &Ir, value: &ValueData, user: &OpData) -> bool {
     }
 }
 
+/// Whether `block` is not nested in `root`.
 fn is_outside(ir: &Ir, root: Op, block: Block) -> bool {
     !block.parent_op(ir).is_some_and(|op| root.is_ancestor_of(ir, op))
 }
@@ -323,11 +358,12 @@ fn check_successors(ir: &Ir, op: Op) -> Result<()> {
     Ok(())
 }
 
+/// Checks that `block` ends in a terminator, if it needs one.
 fn check_block_end(ir: &Ir, region: Region, block: Block) -> Result<()> {
     let Some(owner) = region.parent_op(ir) else { return Ok(()) };
-    if block.terminator(ir).is_some()
-        || region.only_block(ir).is_some() && owner.might_have(ir, Traits::NO_TERMINATOR)
-    {
+    let needs_none =
+        || region.only_block(ir).is_some() && owner.might_have(ir, Traits::NO_TERMINATOR);
+    if block.terminator(ir).is_some() || needs_none() {
         return Ok(());
     }
     Err(match block.last_op(ir) {

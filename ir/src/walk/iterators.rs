@@ -6,15 +6,24 @@ use std::marker::PhantomData;
 use crate::storage::OpData;
 use crate::{Block, DeclaredOp, Ir, Op, Region};
 
-/// Where a walk stands among the ops that one op, region or block holds directly.
+/// The position of a walk among the ops that one op, region or block holds directly.
 #[derive(Clone, Copy, Default)]
 struct Level<'a> {
+    /// The next op of the current block.
     op: Option<Op>,
+    /// The next block of the current region.
     block: Option<Block>,
+    /// The regions after the current one.
     regions: &'a [Region],
 }
 
 impl<'a> Level<'a> {
+    /// The start of `regions`.
+    #[inline]
+    fn within(regions: &'a [Region]) -> Self {
+        Self { regions, ..Self::default() }
+    }
+
     #[inline]
     fn next(&mut self, ir: &'a Ir) -> Option<(Op, &'a OpData)> {
         loop {
@@ -24,7 +33,9 @@ impl<'a> Level<'a> {
                 return Some((op, data));
             }
             if let Some(block) = self.block {
-                (self.op, self.block) = (ir.blocks[block].first, ir.blocks[block].next);
+                let data = &ir.blocks[block];
+                self.op = data.first;
+                self.block = data.next;
             } else {
                 self.block = self.regions.split_off_first()?.entry(ir);
             }
@@ -51,10 +62,12 @@ impl<'a> Level<'a> {
 #[derive(Clone)]
 pub struct Walk<'a> {
     ir: &'a Ir,
+    /// The op to return first, until it is returned.
     root: Option<Op>,
     level: Level<'a>,
+    /// The levels that enclose `level`, outermost first.
     outer: Vec<Level<'a>>,
-    /// Those of the op returned last.
+    /// The regions of the op returned last, which the next step enters.
     regions: &'a [Region],
 }
 
@@ -77,7 +90,7 @@ impl Iterator for Walk<'_> {
     #[inline]
     fn next(&mut self) -> Option<Op> {
         if !self.regions.is_empty() {
-            let inner = Level { regions: std::mem::take(&mut self.regions), ..Level::default() };
+            let inner = Level::within(std::mem::take(&mut self.regions));
             self.outer.push(std::mem::replace(&mut self.level, inner));
         }
         let (op, data) = loop {
@@ -102,15 +115,18 @@ impl fmt::Debug for Walk<'_> {
 
 /// The ops of a [`Walk`] that are `O`s.
 #[derive(Clone, Debug)]
-pub struct WalkOf<'a, O>(Walk<'a>, PhantomData<O>);
+pub struct WalkOf<'a, O> {
+    walk: Walk<'a>,
+    op: PhantomData<O>,
+}
 
 impl<O: DeclaredOp> Iterator for WalkOf<'_, O> {
     type Item = O;
 
     #[inline]
     fn next(&mut self) -> Option<O> {
-        let ir = self.0.ir;
-        self.0.find_map(|op| op.cast(ir))
+        let ir = self.walk.ir;
+        self.walk.find_map(|op| op.cast(ir))
     }
 }
 
@@ -129,7 +145,8 @@ fn post_order<'a>(
                 return Some(op);
             }
             outer.push((owner, level));
-            (owner, level) = (Some(op), Level { regions, ..Level::default() });
+            owner = Some(op);
+            level = Level::within(regions);
         }
         let finished = owner;
         (owner, level) = outer.pop().unwrap_or_default();
@@ -150,32 +167,30 @@ impl Op {
     #[inline]
     #[track_caller]
     pub fn walk_post_order(self, ir: &Ir) -> impl Iterator<Item = Op> + Clone {
-        post_order(
-            ir,
-            Some(self),
-            Level { regions: ir.regions_of(&ir.ops[self]), ..Level::default() },
-        )
+        post_order(ir, Some(self), Level::within(ir.regions_of(&ir.ops[self])))
     }
 
     /// Each `O` of [`walk`](Self::walk).
     #[inline]
     #[track_caller]
     pub fn walk_of<O: DeclaredOp>(self, ir: &Ir) -> WalkOf<'_, O> {
-        WalkOf(self.walk(ir), PhantomData)
+        WalkOf { walk: self.walk(ir), op: PhantomData }
     }
 }
 
+/// Gives a region or a block its walks. `$first` is the method that gives `$field` of the top
+/// level.
 macro_rules! walks {
     ($handle:ident, $field:ident = $first:ident) => {
         impl $handle {
-            /// All the ops within it, in pre-order.
+            /// All the nested ops, in pre-order.
             #[inline]
             #[track_caller]
             pub fn walk(self, ir: &Ir) -> Walk<'_> {
                 Walk::new(ir, None, Level { $field: self.$first(ir), ..Level::default() })
             }
 
-            /// All the ops within it, in post-order.
+            /// All the nested ops, in post-order.
             #[inline]
             #[track_caller]
             pub fn walk_post_order(self, ir: &Ir) -> impl Iterator<Item = Op> + Clone {
@@ -186,7 +201,7 @@ macro_rules! walks {
             #[inline]
             #[track_caller]
             pub fn walk_of<O: DeclaredOp>(self, ir: &Ir) -> WalkOf<'_, O> {
-                WalkOf(self.walk(ir), PhantomData)
+                WalkOf { walk: self.walk(ir), op: PhantomData }
             }
         }
     };

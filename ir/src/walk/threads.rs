@@ -1,4 +1,7 @@
-//! Sharing out the reading of a large module among threads.
+//! Reading a large module on several threads, for the verifier and the printer.
+//!
+//! A *unit* is an op of the top module, such as a function, that can be read without the others.
+//! A *part* is a run of units that one thread takes on at a time.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::sync_channel;
@@ -8,11 +11,13 @@ use crate::{Block, Ir, Op, Traits};
 
 /// Below this many ops in the `Ir`, starting threads costs more than it saves.
 const MIN_OPS: usize = 4096;
+const MIN_OPS_PER_THREAD: usize = MIN_OPS / 2;
 /// How many parts there are for each thread, so that they all end at about the same time.
 const PARTS_PER_THREAD: usize = 16;
 /// How many results of each thread may wait to be taken.
-const LEAD: usize = 4;
-/// As much as a main thread has, since the hooks of a dialect may count on that.
+const MAX_WAITING: usize = 4;
+/// A thread gets as much stack as a main thread has, since the hooks of a dialect may count on
+/// that.
 const STACK_BYTES: usize = 8 << 20;
 
 /// The ops of a module that have nothing to do with each other, but for symbols.
@@ -25,20 +30,23 @@ impl Units {
     /// The ops of `block`, if it is the body of a top op, and threads are allowed and worth it.
     pub(crate) fn of(ir: &Ir, block: Block) -> Option<Self> {
         let is_top = |op: Op| op.parent_block(ir).is_none() && op.has(ir, Traits::SYMBOL_TABLE);
-        if ir.threads() < 2 || ir.op_count() < MIN_OPS || !is_top(block.parent_op(ir)?) {
+        if ir.threads() < 2 || ir.op_count() < MIN_OPS || !block.parent_op(ir).is_some_and(is_top) {
             return None;
         }
-        let ops: Vec<Op> =
-            block.ops(ir).map(|op| stands_alone(ir, op).then_some(op)).collect::<Option<_>>()?;
-        let threads = ir.threads().min(ops.len()).min(2 * ir.op_count() / MIN_OPS);
-        (threads > 1).then_some(Self { ops, threads })
+        if !block.ops(ir).all(|op| stands_alone(ir, op)) {
+            return None;
+        }
+
+        let ops: Vec<Op> = block.ops(ir).collect();
+        let threads = ir.threads().min(ops.len()).min(ir.op_count() / MIN_OPS_PER_THREAD);
+        if threads > 1 { Some(Self { ops, threads }) } else { None }
     }
 
     pub(crate) fn ops(&self) -> &[Op] {
         &self.ops
     }
 
-    /// Runs `work` on runs of the ops, and gives the results to `take` in order, until it fails.
+    /// Runs `work` on each part, and gives the results to `take` in order, until `take` fails.
     pub(crate) fn try_each_part<T: Send, E>(
         &self,
         work: impl Fn(&[Op]) -> T + Sync,
@@ -53,23 +61,39 @@ impl Units {
             Some((index, work(parts.get(index)?)))
         };
         scope(|scope| {
-            let (sender, receiver) = sync_channel(LEAD * self.threads);
+            let (sender, receiver) = sync_channel(MAX_WAITING * self.threads);
             for sender in std::iter::repeat_n(sender, self.threads - 1) {
-                let run =
-                    move || std::iter::from_fn(work_on_next).all(|it| sender.send(it).is_ok());
-                // If it cannot start, the others do its share.
-                _ = Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, run);
+                let run = move || {
+                    while let Some(finished) = work_on_next() {
+                        // The receiver is gone once `take` has failed.
+                        if sender.send(finished).is_err() {
+                            break;
+                        }
+                    }
+                };
+                // If a thread cannot start, the others do its share.
+                let _ = Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, run);
             }
-            let mut results = Vec::from_iter(parts.iter().map(|_| None));
+
+            let mut results: Vec<Option<T>> = parts.iter().map(|_| None).collect();
             for (index, part) in parts.iter().enumerate() {
-                while results[index].is_none() {
-                    let done = receiver.try_recv().ok().or_else(work_on_next);
-                    // A part that never comes was with a thread that panicked.
-                    let done = done.or_else(|| receiver.recv().ok());
-                    let (index, result) = done.unwrap_or_else(|| (index, work(part)));
-                    results[index] = Some(result);
-                }
-                results[index].take().map_or(Ok(()), &mut take)?;
+                let result = loop {
+                    if let Some(result) = results[index].take() {
+                        break result;
+                    }
+                    // Take a finished part, or else work on one, or else wait for one.
+                    let finished = receiver
+                        .try_recv()
+                        .ok()
+                        .or_else(work_on_next)
+                        .or_else(|| receiver.recv().ok());
+                    match finished {
+                        Some((finished_index, result)) => results[finished_index] = Some(result),
+                        // The thread that claimed this part has panicked.
+                        None => break work(part),
+                    }
+                };
+                take(result)?;
             }
             Ok(())
         })

@@ -1,12 +1,12 @@
 //! A walk during which anything may be edited.
 
 use crate::storage::OpData;
-use crate::{Block, Ir, Op, Region};
+use crate::{Block, DeclaredOp, Ir, Op, Region};
 
 /// A walk that borrows nothing between steps.
 ///
-/// On entering an op it notes the blocks there, and on entering a block the ops there. It skips
-/// those since erased or moved out, and does not visit those added.
+/// On entering an op, the walker notes the blocks there, and on entering a block the ops there. It
+/// skips the ops and blocks that have since been erased or moved out, and does not visit new ones.
 ///
 /// ```
 /// # use regionir::{Context, Dialects, Ir};
@@ -23,11 +23,11 @@ use crate::{Block, Ir, Op, Region};
 /// ```
 #[derive(Clone, Debug)]
 pub struct Walker {
-    /// The ops noted in each block that it is in, outermost block first.
+    /// The ops noted in each block that the walk is in, outermost block first.
     noted: Vec<Op>,
     /// Room for the second half of a block, while it is noted.
     tail: Vec<Op>,
-    /// Those of the innermost block.
+    /// The noted ops of the innermost block.
     run: Run,
     /// What is left to do after `run`, last first.
     steps: Vec<Step>,
@@ -36,13 +36,13 @@ pub struct Walker {
     is_post_order: bool,
 }
 
-/// A part of `noted` that reaches to its end.
+/// The ops of one block: those of `noted` from `start` to its end, of which `next` is visited next.
 #[derive(Clone, Copy, Debug, Default)]
 struct Run {
     start: usize,
     next: usize,
     /// The block that the ops must still be in, unless this is the root op.
-    home: Option<Block>,
+    block: Option<Block>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -51,6 +51,7 @@ enum Step {
     Resume(Run),
     /// A block, and the region that it must still be in unless it is the root.
     Block(Block, Option<Region>),
+    /// A region whose blocks are yet to be noted.
     Region(Region),
 }
 
@@ -66,7 +67,7 @@ impl Walker {
         }
     }
 
-    /// Makes it return each op after the ops within it. Call it before the first step.
+    /// Makes the walker return each op after the ops within it. Call it before the first step.
     #[must_use]
     pub fn post_order(self) -> Self {
         Self { is_post_order: true, ..self }
@@ -86,62 +87,84 @@ impl Walker {
         }
         loop {
             let Some(&op) = self.noted.get(self.run.next) else {
-                match self.step(ir)? {
-                    Some(left) => return Some(left),
-                    None => continue,
+                let step = self.end_run()?;
+                if let Some(finished) = self.take_step(ir, step) {
+                    return Some(finished);
                 }
+                continue;
             };
             self.run.next += 1;
-            match self.data_if_home(ir, op) {
-                Some(data) if ir.regions_of(data).is_empty() => return Some(op),
-                Some(_) if self.is_post_order => self.enter(ir, op),
-                Some(_) => return Some(*self.to_enter.insert(op)),
-                None => {}
+
+            let Some(data) = self.data_if_in_place(ir, op) else { continue };
+            if ir.regions_of(data).is_empty() {
+                return Some(op);
             }
+            if !self.is_post_order {
+                self.to_enter = Some(op);
+                return Some(op);
+            }
+            self.enter(ir, op);
         }
     }
 
+    /// The data of `op`, unless it was erased or moved out of its block.
     #[inline]
-    fn data_if_home<'a>(&self, ir: &'a Ir, op: Op) -> Option<&'a OpData> {
-        ir.ops.get(op).filter(|data| data.parent == self.run.home || self.run.home.is_none())
+    fn data_if_in_place<'a>(&self, ir: &'a Ir, op: Op) -> Option<&'a OpData> {
+        ir.ops.get(op).filter(|data| data.parent == self.run.block || self.run.block.is_none())
     }
 
-    /// Ends the current run and takes the next step, if there is one, which may leave an op.
-    fn step(&mut self, ir: &Ir) -> Option<Option<Op>> {
+    /// Drops the current run, and returns the next step if there is one.
+    fn end_run(&mut self) -> Option<Step> {
         self.noted.truncate(self.run.start);
         self.run.next = self.run.start;
-        match self.steps.pop()? {
+        self.steps.pop()
+    }
+
+    /// Takes `step`. In post-order, if that leaves an op, it returns the op.
+    fn take_step(&mut self, ir: &Ir, step: Step) -> Option<Op> {
+        match step {
             Step::Resume(run) => {
                 self.run = run;
                 let op = self.noted[run.next - 1];
-                return Some(self.data_if_home(ir, op).filter(|_| self.is_post_order).map(|_| op));
+                if self.is_post_order && self.data_if_in_place(ir, op).is_some() {
+                    return Some(op);
+                }
             }
-            Step::Block(block, home) => {
-                if ir.blocks.get(block).is_some_and(|data| home.is_none() || data.parent == home) {
+            Step::Block(block, region) => {
+                let is_in_place = ir
+                    .blocks
+                    .get(block)
+                    .is_some_and(|data| region.is_none() || data.parent == region);
+                if is_in_place {
                     self.note_ops(ir, block);
-                    self.run.home = Some(block);
+                    self.run.block = Some(block);
                 }
             }
             Step::Region(region) => self.note_region(ir, region),
         }
-        Some(None)
+        None
     }
 
     /// The next op that is an `O`.
     #[inline]
-    pub fn next_of<O: crate::DeclaredOp>(&mut self, ir: &Ir) -> Option<O> {
+    pub fn next_of<O: DeclaredOp>(&mut self, ir: &Ir) -> Option<O> {
         std::iter::from_fn(|| self.next(ir)).find_map(|op| op.cast(ir))
     }
 
+    /// Interrupts the current run, to visit the regions of `op` first.
     fn enter(&mut self, ir: &Ir, op: Op) {
         if ir.contains(op) {
             self.steps.push(Step::Resume(self.run));
-            (self.run.start, self.run.next) = (self.noted.len(), self.noted.len());
-            op.regions(ir).rev().for_each(|region| self.note_region(ir, region));
+            self.run.start = self.noted.len();
+            self.run.next = self.noted.len();
+            for region in op.regions(ir).rev() {
+                self.note_region(ir, region);
+            }
         }
     }
 
-    /// Follows the list from both ends, so that two loads are always under way.
+    /// Notes the ops of `block`. It follows the list from both ends, so that the processor can wait
+    /// for two loads at once.
     fn note_ops(&mut self, ir: &Ir, block: Block) {
         let mut front = block.first_op(ir);
         let mut back = block.last_op(ir);
@@ -151,7 +174,8 @@ impl Walker {
                 break;
             }
             self.tail.push(last);
-            (front, back) = (first.next_op(ir), last.prev_op(ir));
+            front = first.next_op(ir);
+            back = last.prev_op(ir);
             if front == Some(last) {
                 break;
             }
@@ -159,6 +183,7 @@ impl Walker {
         self.noted.extend(self.tail.drain(..).rev());
     }
 
+    /// Adds a step for each block of `region`.
     fn note_region(&mut self, ir: &Ir, region: Region) {
         if ir.contains(region) {
             self.steps
@@ -175,14 +200,14 @@ impl Op {
 }
 
 impl Region {
-    /// A walker over all the ops within it, in pre-order.
+    /// A walker over all the nested ops, in pre-order.
     pub fn walker(self) -> Walker {
         Walker::new(Vec::new(), vec![Step::Region(self)])
     }
 }
 
 impl Block {
-    /// A walker over all the ops within it, in pre-order.
+    /// A walker over all the nested ops, in pre-order.
     pub fn walker(self) -> Walker {
         Walker::new(Vec::new(), vec![Step::Block(self, None)])
     }
