@@ -5,7 +5,7 @@
 //! so that in a table that outgrows the cache a whole run costs one miss. The runs themselves are
 //! scattered by a randomly seeded hasher, so no input can make many keys collide.
 
-use std::hash::{BuildHasher, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 
 use hashbrown::{DefaultHashBuilder, DefaultHasher};
 
@@ -24,6 +24,15 @@ impl BuildHasher for BuildRunHasher {
     #[inline]
     fn build_hasher(&self) -> RunHasher {
         RunHasher { run: self.0.build_hasher(), offset: 0 }
+    }
+
+    // The provided method is the same, but is not marked for inlining.
+    #[inline]
+    #[allow(clippy::manual_hash_one)]
+    fn hash_one<T: Hash>(&self, key: T) -> u64 {
+        let mut hasher = self.build_hasher();
+        key.hash(&mut hasher);
+        hasher.finish()
     }
 }
 
