@@ -1,6 +1,6 @@
 //! The core API as an outside crate sees it.
 
-use regionir::dialects::{self, arith, func, scf};
+use regionir::dialects::{self, arith, cf, func, scf};
 use regionir::prelude::*;
 use regionir::transforms::{capture, prune};
 
@@ -105,6 +105,28 @@ fn pruning_keeps_the_surviving_handles() {
     assert_eq!(module.walk_of::<arith::MulIOp>(&ir).count(), 0);
     assert!(!prune::dead_results(&mut ir, while_op));
     module.verify(&ir).unwrap();
+}
+
+#[test]
+fn setting_all_operands_updates_the_sizes_of_their_groups() {
+    let mut ir = Ir::new(&Context::new(dialects::standard()));
+    let text = "func.func @f(%c: i1) { cf.cond_br %c, ^a(%c : i1), ^b(%c : i1)
+                ^a(%x: i1): return  ^b(%y: i1): return }";
+    let branch = ir.parse(text).unwrap().walk_of::<cf::CondBranchOp>(&ir).next().unwrap();
+    let value = branch.operand_at(&ir, 0);
+    let sizes = |ir: &Ir| [0, 1, 2].map(|group| branch.operand_group(ir, group).len());
+
+    ir.set_operands(branch, &[value; 3]);
+    assert_eq!(sizes(&ir), [1, 1, 1]);
+    ir.set_operands(branch, &[value; 5]);
+    assert_eq!(sizes(&ir), [1, 1, 3]);
+    ir.set_operands(branch, &[value]);
+    assert_eq!(branch.attr(&ir, "operandSegmentSizes"), Some(ir.i32_array_attr(&[1, 0, 0])));
+
+    // Sizes that were set beforehand stay.
+    ir.set_attr(branch, "operandSegmentSizes", ir.i32_array_attr(&[1, 0, 2]));
+    ir.set_operands(branch, &[value; 3]);
+    assert_eq!(sizes(&ir), [1, 0, 2]);
 }
 
 #[test]

@@ -5,6 +5,7 @@
 
 use smallvec::SmallVec;
 
+use crate::collections::bounds::flags_at;
 use crate::schema::groups::Side;
 use crate::{Arity, Ir, Op};
 
@@ -74,6 +75,25 @@ impl Ir {
         }
         if let Some(property) = side.segments(schema) {
             self.shrink_sizes(op, property, is_removed);
+        }
+    }
+
+    /// Updates the sizes for values that are about to be added or removed at the end, so that there
+    /// are `new_count`. Sizes that add up to `new_count` already are left alone.
+    pub(super) fn resize_groups(&mut self, op: Op, side: Side, new_count: usize) {
+        let count = side.values(self, op).len();
+        let Some(schema) = op.schema(self) else { return };
+        let are_up_to_date =
+            |property| op.sizes(self, property).fold(0, usize::saturating_add) == new_count;
+        if new_count == count || side.segments(schema).is_some_and(are_up_to_date) {
+            return;
+        }
+
+        if new_count > count {
+            let group = op.group_touching(self, side, count);
+            self.grow_group(op, side, group, count, new_count - count);
+        } else {
+            self.shrink_groups(op, side, &flags_at(count, new_count..count, side.noun()));
         }
     }
 

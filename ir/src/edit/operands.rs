@@ -53,11 +53,15 @@ impl Ir {
         }
     }
 
-    /// Replaces all the operands of `op`. `operandSegmentSizes` is left as it is.
+    /// Replaces all the operands of `op`.
+    ///
+    /// If their number changes, `operandSegmentSizes` is updated as if operands had been added or
+    /// removed at the end, unless it adds up to the new number already.
     #[track_caller]
     pub fn set_operands(&mut self, op: impl Into<Op>, values: &[Value]) {
         let op = op.into();
         self.check_values(values);
+        self.resize_groups(op, Side::Operands, values.len());
         let count = op.operands(self).len();
         self.drop_operands(op, &flags_at(count, 0..count, "operand"));
         self.splice_operands(op, 0, values);
