@@ -35,6 +35,7 @@ pub(crate) struct OpSignature {
 impl OpSignature {
     /// The signature of an op, if it has no regions or discardable attributes, and at most one
     /// result.
+    ///
     /// `visit` sees each operand of any op, so that a caller need not look them up again.
     #[inline]
     pub(crate) fn of(ir: &Ir, data: &OpData, mut visit: impl FnMut(&ValueData)) -> Option<Self> {
@@ -78,7 +79,7 @@ impl OpSignature {
 
 /// A cache in which a signature has one slot, and displaces what is there.
 pub(crate) struct SignatureCache<T> {
-    /// There are none at first, and more as misses show that the job is large enough to gain.
+    /// There are no slots at first. They grow as misses show that the job is large enough to gain.
     slots: Vec<Option<(OpSignature, T)>>,
     misses: usize,
 }

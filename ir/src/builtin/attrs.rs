@@ -110,9 +110,9 @@ pub enum AttrKind<'a> {
     },
     /// `distinct[0]<"tag">`, which equals no other attribute.
     Distinct {
-        /// What sets it apart from every other.
+        /// What sets this attribute apart from every other.
         id: DistinctId,
-        /// What it wraps.
+        /// The wrapped attribute.
         value: Attr,
     },
     /// `loc("file":1:2)`

@@ -13,13 +13,14 @@ pub(crate) struct Summarized<K> {
 /// Facts about a node and all that it holds, noted when it is interned.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Summary {
-    /// Roughly the length of its text with no alias used, saturating.
+    /// Roughly the length of the node's text with no alias used, saturating.
     pub(crate) weight: u32,
-    /// Its text needs definitions elsewhere in the file: aliases, distinct numbers or resources.
+    /// Whether the text needs definitions elsewhere in the file: aliases, distinct numbers or
+    /// resources.
     pub(crate) needs_definitions: bool,
-    /// It is, or holds, a symbol reference.
+    /// Whether the node is, or holds, a symbol reference.
     pub(crate) has_symbol_refs: bool,
-    /// It is an affine expression that names a dimension.
+    /// Whether the node is an affine expression that names a dimension.
     pub(crate) has_affine_dims: bool,
 }
 

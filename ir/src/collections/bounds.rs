@@ -1,6 +1,6 @@
 //! Checking and clipping positions in lists. A `noun` names the items in a panic's message.
 
-use std::ops::{Bound, RangeBounds};
+use std::ops::{Bound, Range, RangeBounds};
 
 use smallvec::SmallVec;
 
@@ -53,7 +53,7 @@ pub(crate) fn check_insert_index(index: usize, len: usize, noun: &str) {
 
 /// The part of `range` that is below `len`.
 #[inline]
-pub(crate) fn clamp(range: impl RangeBounds<usize>, len: usize) -> std::ops::Range<usize> {
+pub(crate) fn clamp(range: impl RangeBounds<usize>, len: usize) -> Range<usize> {
     let end = match range.end_bound() {
         Bound::Included(&last) => last.saturating_add(1).min(len),
         Bound::Excluded(&end) => end.min(len),

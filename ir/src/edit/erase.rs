@@ -45,7 +45,8 @@ impl Erasure {
         }
     }
 
-    /// Finds all that the noted blocks hold, and panics if anything else uses it.
+    /// Adds all that the noted blocks hold, and panics if anything that stays uses something
+    /// erased.
     #[track_caller]
     fn complete(&mut self, ir: &Ir) {
         let mut done = 0;
@@ -163,7 +164,7 @@ impl Ir {
         self.regions.remove(region);
     }
 
-    /// Checks that only the results of `op` keep it from being erased.
+    /// What erasing `op` would erase. It panics if anything outside `op` uses what `op` holds.
     #[track_caller]
     pub(super) fn plan_erasing_interior(&self, op: Op) -> Erasure {
         let mut erasure = Erasure { ops: HandleSet::from_iter([op]), ..Erasure::default() };
@@ -206,6 +207,7 @@ impl Ir {
     }
 
     /// Frees an op but not its blocks, and returns the op after it.
+    ///
     /// `is_live` says whether an operand still exists. A value or block that is already freed has
     /// lost its whole chain of uses, so a use of it needs no unlinking.
     #[inline(always)]

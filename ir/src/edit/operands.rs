@@ -232,7 +232,6 @@ impl Ir {
     pub fn replace_block_uses(&mut self, old: Block, new: Block) {
         self.blocks.check(new);
         if old == new {
-            self.blocks.check(old);
             return;
         }
         while let Some((op, index)) = { old.uses(self).next() } {

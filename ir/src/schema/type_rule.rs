@@ -29,9 +29,9 @@ pub enum Field {
 pub struct TypeRule {
     /// The field whose types follow.
     pub target: Field,
-    /// The fields that they follow from. A fixed type has none.
+    /// The fields that the types follow from. A fixed type has none.
     pub sources: &'static [Field],
-    /// How they follow, unless they are equal.
+    /// How the types follow, unless they are equal.
     pub derive: Option<fn(&Context, &[Type]) -> Type>,
     /// Whether a ranked tensor may also differ in which of its sizes are known. The op is then
     /// written in generic form.

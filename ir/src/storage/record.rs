@@ -9,7 +9,7 @@ use crate::{Block, Ir, Op, OpName, Region, Value};
 /// The least room for edits that the record reserves.
 const MIN_CAPACITY: usize = 64;
 
-/// One change to an [`Ir`]. By the time it is read, its handles may have been erased.
+/// One change to an [`Ir`]. By the time it is read, what it names may have been erased.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Edit {
@@ -19,18 +19,18 @@ pub enum Edit {
     OpMoved {
         /// The op.
         op: Op,
-        /// Where it was.
+        /// The block that the op was in.
         from: Option<Block>,
     },
     /// The operands, results, successors, attributes or location of an op changed.
     OpChanged(Op),
     /// An op was erased. Each nested op has its own entry.
     OpErased {
-        /// The dead handle, which can still be a key.
+        /// The stale handle, which can still be a key.
         op: Op,
-        /// Its name.
+        /// The op's name.
         name: OpName,
-        /// Where it was.
+        /// The block that the op was in.
         parent: Option<Block>,
     },
     /// A value lost one use or more.
@@ -43,16 +43,16 @@ pub enum Edit {
     BlockMoved {
         /// The block.
         block: Block,
-        /// Where it was.
+        /// The region that the block was in.
         from: Option<Region>,
     },
     /// The arguments of a block, or their locations, changed.
     ArgumentsChanged(Block),
     /// A block was erased.
     BlockErased {
-        /// The dead handle, which can still be a key.
+        /// The stale handle, which can still be a key.
         block: Block,
-        /// Where it was.
+        /// The region that the block was in.
         parent: Option<Region>,
     },
 }
