@@ -4,12 +4,7 @@ use std::fmt;
 use std::hash::Hash;
 use std::ops::{Index, IndexMut};
 
-use indexmap::{IndexMap, map};
-
-use super::hasher::BuildRunHasher;
-
-/// A map whose capacity is this many times its length is cleared faster entry by entry.
-const SPARSE_FACTOR: usize = 64;
+use super::chained::{ChainedTable, Entry};
 
 /// A map for facts about ops, values or any other handles.
 ///
@@ -32,7 +27,9 @@ const SPARSE_FACTOR: usize = 64;
 /// ```
 #[doc(alias = "MapVector", alias = "DenseMap", alias = "SecondaryMap")]
 #[derive(Clone)]
-pub struct HandleMap<K, V>(IndexMap<K, V, BuildRunHasher>);
+pub struct HandleMap<K, V> {
+    pub(super) table: ChainedTable<K, V>,
+}
 
 impl<K: Copy + Eq + Hash, V> HandleMap<K, V> {
     /// An empty map.
@@ -42,41 +39,45 @@ impl<K: Copy + Eq + Hash, V> HandleMap<K, V> {
 
     /// An empty map with room for `capacity` entries.
     pub fn with_capacity(capacity: usize) -> Self {
-        Self(IndexMap::with_capacity_and_hasher(capacity, BuildRunHasher::default()))
+        let mut map = Self::new();
+        map.table.reserve(capacity);
+        map
     }
 
     /// The number of entries.
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.table.entries.len()
     }
 
     /// Whether there are no entries.
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.table.entries.is_empty()
     }
 
     /// Sets the value of `key`, which keeps its place if it had one, and returns the old value.
     #[inline]
     pub fn insert(&mut self, key: K, value: V) -> Option<V> {
-        self.0.insert(key, value)
+        self.table.insert(key, value)
     }
 
     /// Whether `key` has a value.
     #[inline]
     pub fn contains_key(&self, key: K) -> bool {
-        self.0.contains_key(&key)
+        self.table.find(key).is_some()
     }
 
     /// The value of `key`.
     #[inline]
     pub fn get(&self, key: K) -> Option<&V> {
-        self.0.get(&key)
+        let index = self.table.find(key)?;
+        Some(&self.table.entries[index].value)
     }
 
     /// The value of `key`, to change.
     #[inline]
     pub fn get_mut(&mut self, key: K) -> Option<&mut V> {
-        self.0.get_mut(&key)
+        let index = self.table.find(key)?;
+        Some(&mut self.table.entries[index].value)
     }
 
     /// The place of `key`, which may or may not have a value yet.
@@ -91,86 +92,65 @@ impl<K: Copy + Eq + Hash, V> HandleMap<K, V> {
     /// ```
     #[inline]
     pub fn entry(&mut self, key: K) -> MapEntry<'_, K, V> {
-        MapEntry(self.0.entry(key))
+        MapEntry { map: self, key }
     }
 
     /// The value of `key`, which `make` gives if there is none yet.
     #[inline]
     pub fn get_or_insert_with(&mut self, key: K, make: impl FnOnce() -> V) -> &mut V {
-        self.entry(key).or_insert_with(make)
+        let index = self.table.find_or_push(key, make);
+        &mut self.table.entries[index].value
     }
 
     /// Removes `key` in O(1), by moving the last entry into its place.
     #[inline]
     pub fn swap_remove(&mut self, key: K) -> Option<V> {
-        self.0.swap_remove(&key)
+        let index = self.table.find(key)?;
+        Some(self.table.swap_remove(index).value)
     }
 
     /// Removes and returns the last entry.
     #[inline]
     pub fn pop(&mut self) -> Option<(K, V)> {
-        self.0.pop()
+        let last = self.len().checked_sub(1)?;
+        let entry = self.table.swap_remove(last);
+        Some((entry.key, entry.value))
     }
 
     /// Keeps the entries that `keep` accepts, in their order.
-    pub fn retain(&mut self, mut keep: impl FnMut(K, &mut V) -> bool) {
-        self.0.retain(|&key, value| keep(key, value));
+    pub fn retain(&mut self, keep: impl FnMut(K, &mut V) -> bool) {
+        self.table.retain(keep);
     }
 
     /// Removes every entry. The cost follows the entries, however large the map once was.
     pub fn clear(&mut self) {
-        if self.len() * SPARSE_FACTOR < self.0.capacity() {
-            while self.pop().is_some() {}
-        } else {
-            self.0.clear();
-        }
+        self.table.clear();
     }
 
     /// The entries.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (K, &V)> + DoubleEndedIterator + Clone {
-        self.0.iter().map(|(&key, value)| (key, value))
+        self.table.entries.iter().map(|entry| (entry.key, &entry.value))
     }
 
     /// The entries, with their values to change.
     pub fn iter_mut(&mut self) -> impl ExactSizeIterator<Item = (K, &mut V)> + DoubleEndedIterator {
-        self.0.iter_mut().map(|(&key, value)| (key, value))
+        self.table.entries.iter_mut().map(|entry| (entry.key, &mut entry.value))
     }
 
     /// The keys.
     pub fn keys(&self) -> impl ExactSizeIterator<Item = K> + DoubleEndedIterator + Clone {
-        self.0.keys().copied()
+        self.table.entries.iter().map(|entry| entry.key)
     }
 
     /// The values.
     pub fn values(&self) -> impl ExactSizeIterator<Item = &V> + DoubleEndedIterator + Clone {
-        self.0.values()
-    }
-
-    /// The position of `key` among the entries.
-    #[inline]
-    pub(super) fn index_of(&self, key: K) -> Option<usize> {
-        self.0.get_index_of(&key)
-    }
-
-    /// Sets the value of `key`, and returns its position among the entries.
-    #[inline]
-    pub(super) fn index_or_insert(&mut self, key: K, value: V) -> usize {
-        let (index, _) = self.0.insert_full(key, value);
-        index
-    }
-}
-
-impl<K, V> HandleMap<K, V> {
-    /// The key of the entry at `index`.
-    #[inline]
-    pub(super) fn key_at(&self, index: usize) -> Option<&K> {
-        self.0.get_index(index).map(|(key, _)| key)
+        self.table.entries.iter().map(|entry| &entry.value)
     }
 }
 
 impl<K, V> Default for HandleMap<K, V> {
     fn default() -> Self {
-        Self(IndexMap::default())
+        Self { table: ChainedTable::default() }
     }
 }
 
@@ -192,19 +172,28 @@ impl<K: Copy + Eq + Hash, V> IndexMut<K> for HandleMap<K, V> {
 
 impl<K: fmt::Debug, V: fmt::Debug> fmt::Debug for HandleMap<K, V> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+        let entries = self.table.entries.iter().map(|entry| (&entry.key, &entry.value));
+        f.debug_map().entries(entries).finish()
     }
 }
 
 impl<K: Copy + Eq + Hash, V> FromIterator<(K, V)> for HandleMap<K, V> {
     fn from_iter<I: IntoIterator<Item = (K, V)>>(entries: I) -> Self {
-        Self(entries.into_iter().collect())
+        let mut map = Self::new();
+        map.extend(entries);
+        map
     }
 }
 
 impl<K: Copy + Eq + Hash, V> Extend<(K, V)> for HandleMap<K, V> {
     fn extend<I: IntoIterator<Item = (K, V)>>(&mut self, entries: I) {
-        self.0.extend(entries);
+        let entries = entries.into_iter();
+        let (at_least, _) = entries.size_hint();
+        // The keys may be in the map already.
+        self.table.reserve(at_least.saturating_sub(self.len()));
+        for (key, value) in entries {
+            self.insert(key, value);
+        }
     }
 }
 
@@ -213,25 +202,28 @@ impl<K, V> IntoIterator for HandleMap<K, V> {
     type IntoIter = IntoEntries<K, V>;
 
     fn into_iter(self) -> IntoEntries<K, V> {
-        IntoEntries(self.0.into_iter())
+        IntoEntries(self.table.entries.into_iter())
     }
 }
 
 /// The place of one key in a [`HandleMap`], which [`HandleMap::entry`] finds.
 #[derive(Debug)]
-pub struct MapEntry<'a, K, V>(map::Entry<'a, K, V>);
+pub struct MapEntry<'a, K, V> {
+    map: &'a mut HandleMap<K, V>,
+    key: K,
+}
 
-impl<'a, K, V> MapEntry<'a, K, V> {
+impl<'a, K: Copy + Eq + Hash, V> MapEntry<'a, K, V> {
     /// The key's value, which becomes `value` if there is none yet.
     #[inline]
     pub fn or_insert(self, value: V) -> &'a mut V {
-        self.0.or_insert(value)
+        self.or_insert_with(|| value)
     }
 
     /// The key's value, which `make` gives if there is none yet.
     #[inline]
     pub fn or_insert_with(self, make: impl FnOnce() -> V) -> &'a mut V {
-        self.0.or_insert_with(make)
+        self.map.get_or_insert_with(self.key, make)
     }
 
     /// The key's value, which becomes the default if there is none yet.
@@ -240,26 +232,29 @@ impl<'a, K, V> MapEntry<'a, K, V> {
     where
         V: Default,
     {
-        self.0.or_default()
+        self.or_insert_with(V::default)
     }
 
     /// Changes the key's value, if it has one.
     #[inline]
     #[must_use]
     pub fn and_modify(self, change: impl FnOnce(&mut V)) -> Self {
-        Self(self.0.and_modify(change))
+        if let Some(value) = self.map.get_mut(self.key) {
+            change(value);
+        }
+        self
     }
 }
 
 /// The entries of a consumed [`HandleMap`], in their order.
 #[derive(Clone, Debug)]
-pub struct IntoEntries<K, V>(map::IntoIter<K, V>);
+pub struct IntoEntries<K, V>(std::vec::IntoIter<Entry<K, V>>);
 
 impl<K, V> Iterator for IntoEntries<K, V> {
     type Item = (K, V);
 
     fn next(&mut self) -> Option<(K, V)> {
-        self.0.next()
+        self.0.next().map(|entry| (entry.key, entry.value))
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
@@ -269,7 +264,7 @@ impl<K, V> Iterator for IntoEntries<K, V> {
 
 impl<K, V> DoubleEndedIterator for IntoEntries<K, V> {
     fn next_back(&mut self) -> Option<(K, V)> {
-        self.0.next_back()
+        self.0.next_back().map(|entry| (entry.key, entry.value))
     }
 }
 

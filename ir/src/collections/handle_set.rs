@@ -52,7 +52,7 @@ impl<K: Copy + Eq + Hash> HandleSet<K> {
     /// The position of `key`, which is added at the end unless it is a member.
     #[inline]
     pub fn index_or_insert(&mut self, key: K) -> usize {
-        self.0.index_or_insert(key, ())
+        self.0.table.find_or_push(key, || ())
     }
 
     /// Whether `key` is a member.
@@ -64,13 +64,13 @@ impl<K: Copy + Eq + Hash> HandleSet<K> {
     /// The member at `index`.
     #[inline]
     pub fn get(&self, index: usize) -> Option<K> {
-        self.0.key_at(index).copied()
+        self.0.table.entries.get(index).map(|entry| entry.key)
     }
 
     /// The position of `key`.
     #[inline]
     pub fn index_of(&self, key: K) -> Option<usize> {
-        self.0.index_of(key)
+        self.0.table.find(key)
     }
 
     /// Removes and returns the last member.
@@ -117,13 +117,13 @@ impl<K> Index<usize> for HandleSet<K> {
 
     #[track_caller]
     fn index(&self, index: usize) -> &K {
-        self.0.key_at(index).expect("the set has no member at this index")
+        &self.0.table.entries[index].key
     }
 }
 
 impl<K: fmt::Debug> fmt::Debug for HandleSet<K> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let members = (0..).map_while(|index| self.0.key_at(index));
+        let members = self.0.table.entries.iter().map(|entry| &entry.key);
         f.debug_set().entries(members).finish()
     }
 }

@@ -3,40 +3,29 @@
 //! A handle hashes as a small number, and handles are mostly looked up in the order in which they
 //! were made. This hasher therefore keeps each *run* of consecutive numbers in consecutive buckets,
 //! so that in a table that outgrows the cache a whole run costs one miss. The runs themselves are
-//! scattered by a randomly seeded hasher, so no input can make many keys collide.
+//! scattered by a randomly seeded hasher, so no input can be written to make its keys collide.
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
 use hashbrown::{DefaultHashBuilder, DefaultHasher};
 
-/// The length of a run: as many buckets as the table examines in one probe.
-const RUN_LEN: u64 = 16;
+/// The buckets of a run fill two cache lines.
+const RUN_LEN: u64 = 32;
 
-/// The table compares the top seven bits of the hashes before it compares keys.
-const TAG_SHIFT: u32 = u64::BITS - 7;
-
+/// The random seed of one table.
 #[derive(Clone, Default)]
-pub(super) struct BuildRunHasher(DefaultHashBuilder);
+pub(super) struct RunHashing(DefaultHashBuilder);
 
-impl BuildHasher for BuildRunHasher {
-    type Hasher = RunHasher;
-
+impl RunHashing {
     #[inline]
-    fn build_hasher(&self) -> RunHasher {
-        RunHasher { run: self.0.build_hasher(), offset: 0 }
-    }
-
-    // The provided method is the same, but is not marked for inlining.
-    #[inline]
-    #[allow(clippy::manual_hash_one)]
-    fn hash_one<T: Hash>(&self, key: T) -> u64 {
-        let mut hasher = self.build_hasher();
+    pub(super) fn hash(&self, key: impl Hash) -> usize {
+        let mut hasher = RunHasher { run: self.0.build_hasher(), offset: 0 };
         key.hash(&mut hasher);
-        hasher.finish()
+        hasher.finish() as usize
     }
 }
 
-pub(super) struct RunHasher {
+struct RunHasher {
     /// Hashes all of the key except `offset`.
     run: DefaultHasher,
     /// The position within its run of the number that was written last.
@@ -70,6 +59,6 @@ impl Hasher for RunHasher {
 
     #[inline]
     fn finish(&self) -> u64 {
-        self.run.finish().wrapping_add(self.offset) ^ (self.offset << TAG_SHIFT)
+        self.run.finish().wrapping_add(self.offset)
     }
 }

@@ -1,6 +1,7 @@
 //! Containers that know nothing of the IR.
 
 pub(crate) mod bounds;
+mod chained;
 pub(crate) mod handle_map;
 pub(crate) mod handle_set;
 mod hasher;

@@ -84,7 +84,7 @@ proptest! {
     }
 }
 
-/// Wiping the whole table each time would write a terabyte.
+/// Wiping the whole table each time would write terabytes.
 #[test]
 fn clearing_a_large_table_costs_only_its_entries() {
     let mut set = HandleSet::with_capacity(1 << 22);
