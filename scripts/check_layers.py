@@ -26,7 +26,46 @@ CRATES = [
 ]
 # Files and folders whose types define each other. Each group counts as one file.
 # docs/architecture.md gives the reason for each.
-GROUPS: dict[str, list[list[str]]] = {}
+GROUPS: dict[str, list[list[str]]] = {
+    "ir/src": [
+        [
+            # A context holds what is uniqued, and that is read through the context.
+            "context",
+            "builtin/affine",
+            "builtin/attr_checks",
+            "builtin/attrs",
+            "builtin/elements",
+            "builtin/ident",
+            "builtin/loc",
+            "builtin/node",
+            "builtin/opaque",
+            "builtin/summary",
+            "builtin/types",
+            # It also holds the dialects and their declarations.
+            "schema/attr_value",
+            "schema/constraints",
+            "schema/declared",
+            "schema/dialect",
+            "schema/dialects",
+            "schema/format",
+            "schema/interface_table",
+            "schema/op_schema",
+            "schema/parametric",
+            "schema/property",
+            "schema/traits",
+            "schema/type_rule",
+            # The hooks of a declaration take or return these, which refer to the context.
+            "analysis/signature_cache",
+            "diagnostic/message",
+            "parse/state",
+            "print/state",
+            "schema/operation_state",
+            "storage/data",
+            "storage/ir",
+            "storage/record",
+        ]
+    ]
+}
 
 NOT_CODE = re.compile(
     r"""//[^\n]*|\bb?r(\#*)".*?"\1|'(?:\\.|[^'\\])'|"(?:\\.|[^"\\])*\"""", re.DOTALL

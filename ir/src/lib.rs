@@ -19,6 +19,7 @@ mod resources;
 mod schema;
 mod stack;
 mod storage;
+mod suffix;
 mod symbols;
 mod verify;
 mod walk;

@@ -37,7 +37,7 @@ const BASE_WEIGHT: usize = 4;
 impl Summary {
     /// Whether the printer must look at the node before it writes anything.
     #[inline]
-    pub(crate) fn is_notable(self) -> bool {
+    pub(crate) fn needs_survey(self) -> bool {
         self.needs_definitions || self.weight > HEAVY
     }
 
@@ -144,7 +144,7 @@ impl Node {
     }
 
     #[inline]
-    pub(crate) fn is_notable(self, ctx: &Context) -> bool {
-        self.summary(ctx).is_notable()
+    pub(crate) fn needs_survey(self, ctx: &Context) -> bool {
+        self.summary(ctx).needs_survey()
     }
 }

@@ -47,7 +47,7 @@ struct Shared {
     registry: Registry,
     /// The number of distinct attributes made so far.
     distinct_ids: AtomicU64,
-    has_notable_nodes: AtomicBool,
+    has_nodes_to_survey: AtomicBool,
     threads: AtomicUsize,
 }
 
@@ -86,7 +86,7 @@ impl Context {
             salt: Salt::next(),
             registry: Registry::new(dialects),
             distinct_ids: AtomicU64::new(0),
-            has_notable_nodes: AtomicBool::new(false),
+            has_nodes_to_survey: AtomicBool::new(false),
             threads: AtomicUsize::new(1),
         }));
         ctx.intern_common_types();
@@ -141,15 +141,16 @@ impl Context {
 
     /// Notes, and returns, the summary of a type or attribute that is being interned.
     pub(crate) fn note_summary(&self, summary: Summary) -> Summary {
-        if summary.is_notable() {
-            self.0.has_notable_nodes.store(true, Ordering::Relaxed);
+        if summary.needs_survey() {
+            self.0.has_nodes_to_survey.store(true, Ordering::Relaxed);
         }
         summary
     }
 
-    /// If no type or attribute is notable, the printer need not look for one.
-    pub(crate) fn has_notable_nodes(&self) -> bool {
-        self.0.has_notable_nodes.load(Ordering::Relaxed)
+    /// Whether any type or attribute [needs a survey](Summary::needs_survey). If none does, the
+    /// printer need not look for one.
+    pub(crate) fn has_nodes_to_survey(&self) -> bool {
+        self.0.has_nodes_to_survey.load(Ordering::Relaxed)
     }
 
     pub(crate) fn next_distinct_id(&self) -> u64 {

@@ -30,7 +30,7 @@ impl Context {
         }
         let position = registry.undeclared.intern(
             name,
-            |info| *info.bytes == *name,
+            |info| info.name() == name,
             || self.describe_undeclared(name),
         );
         OpName::at(self, registry.declared.len() as u32 + position)
@@ -40,8 +40,8 @@ impl Context {
     fn describe_undeclared(&self, name: &[u8]) -> OpInfo {
         let registry = self.registry();
         let mut info = OpInfo {
-            bytes: name.into(),
-            text: String::from_utf8_lossy(name).into(),
+            text: String::from_utf8_lossy(name).into_owned().into(),
+            invalid_bytes: str::from_utf8(name).is_err().then(|| name.into()),
             dialect: registry.dialect_position(dialect_prefix(name)),
             schema: None,
             rust_type: TypeId::of::<()>(),
@@ -98,6 +98,12 @@ impl OpName {
     #[inline]
     pub fn as_str(self, ctx: &Context) -> &str {
         &self.info(ctx).text
+    }
+
+    /// The exact name, even if it is not UTF-8.
+    #[inline]
+    pub(crate) fn as_bytes(self, ctx: &Context) -> &[u8] {
+        self.info(ctx).name()
     }
 
     /// The declaration of the op, if it has one.

@@ -1,6 +1,7 @@
 //! What a context knows about each dialect and op name.
 
 use std::any::TypeId;
+use std::borrow::Cow;
 
 use hashbrown::HashMap;
 
@@ -11,9 +12,10 @@ use crate::{Attr, Context, Dialect, Dialects, Ident, NamedAttr, OpSchema, Traits
 
 /// What is known of every op of one name.
 pub(crate) struct OpInfo {
-    pub(crate) bytes: Box<[u8]>,
-    /// `bytes`, with anything that is not UTF-8 replaced.
-    pub(crate) text: Box<str>,
+    /// The name, with anything that is not UTF-8 replaced.
+    pub(super) text: Cow<'static, str>,
+    /// The exact name, in the rare case that it is not UTF-8 and so differs from `text`.
+    pub(super) invalid_bytes: Option<Box<[u8]>>,
     /// The position of its dialect in the registry.
     pub(crate) dialect: Option<usize>,
     pub(crate) schema: Option<&'static OpSchema>,
@@ -24,6 +26,14 @@ pub(crate) struct OpInfo {
     pub(crate) interfaces: InterfaceTable,
     /// The mask of `interfaces`, and of the interfaces that its dialect provides.
     pub(crate) interface_mask: u64,
+}
+
+impl OpInfo {
+    /// The exact name.
+    #[inline]
+    pub(super) fn name(&self) -> &[u8] {
+        self.invalid_bytes.as_deref().unwrap_or(self.text.as_bytes())
+    }
 }
 
 /// The names and defaults of the properties of an op.
@@ -107,8 +117,8 @@ impl Registry {
             assert!(previous.is_none(), "two ops are named '{text}'");
             self.by_rust_type.insert(op.rust_type, position);
             self.declared.push(OpInfo {
-                bytes: text.as_bytes().into(),
-                text: text.into(),
+                text: Cow::Borrowed(text),
+                invalid_bytes: None,
                 dialect: Some(self.dialects.len()),
                 schema: Some(op.schema),
                 rust_type: op.rust_type,

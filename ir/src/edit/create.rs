@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::context::registry::OpInfo;
-pub(crate) use crate::schema::operation_state::NewRegion;
+use crate::schema::operation_state::NewRegion;
 use crate::storage::handles::ArenaHandle;
 
 use crate::storage::{NO_EXTRAS, OpData, OpExtras, ValueData};

@@ -4,7 +4,7 @@
 //! must not disagree, since either value would be lost.
 
 use super::state::{OpParser, WrittenProperty};
-use crate::schema::groups::{OPERAND_SEGMENTS, RESULT_SEGMENTS};
+use crate::schema::op_schema::{OPERAND_SEGMENTS, RESULT_SEGMENTS};
 use crate::{Attr, Context, Diagnostic, Ident, NamedAttr, OpName, OperationState, Result};
 
 /// The name under which `op` declares the property that is written as `name`. MLIR also accepts the

@@ -71,8 +71,8 @@ fn needs_survey(ir: &Ir, root: Op) -> bool {
         let blocks = op.regions(ir).flat_map(|region| region.blocks(ir));
         let arguments = blocks.flat_map(|block| block.arguments(ir));
         let mut values = op.operands(ir).chain(op.results(ir)).chain(arguments);
-        dicts.any(|dict| Node::Attr(dict).is_notable(ir))
-            || values.any(|value| Node::Type(value.ty(ir)).is_notable(ir))
+        dicts.any(|dict| Node::Attr(dict).needs_survey(ir))
+            || values.any(|value| Node::Type(value.ty(ir)).needs_survey(ir))
     };
-    ir.has_notable_nodes() && root.walk(ir).any(op_needs_survey)
+    ir.has_nodes_to_survey() && root.walk(ir).any(op_needs_survey)
 }

@@ -11,7 +11,7 @@ impl OpPrinter<'_> {
     pub fn generic_op(&mut self, op: impl Into<Op>) -> &mut Self {
         let op = op.into();
         let ir = self.ir;
-        self.string(&op.op_name(ir).info(ir).bytes).generic_rest(op)
+        self.string(op.op_name(ir).as_bytes(ir)).generic_rest(op)
     }
 
     /// Writes all that follows the name of `op` in generic form.

@@ -9,8 +9,9 @@ use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
-use super::state::{Counters, Name, Names, PrintOptions, TextSpan, add_suffix_until_claimed};
+use super::state::{Counters, Name, Names, PrintOptions, TextSpan};
 use crate::lexical::is_suffix;
+use crate::suffix::add_suffix_until_claimed;
 use crate::walk::threads::stands_alone;
 use crate::{Block, Ir, Op, Region, Value};
 

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::state::OpPrinter;
-use crate::schema::groups::{OPERAND_SEGMENTS, RESULT_SEGMENTS};
+use crate::schema::op_schema::{OPERAND_SEGMENTS, RESULT_SEGMENTS};
 use crate::{Ir, NamedAttr, Op};
 
 /// The properties that `op` has unless it is given others.

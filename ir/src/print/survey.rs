@@ -29,7 +29,7 @@ impl Printer<'_> {
     pub(super) fn survey_use(&mut self, node: Node, latest: Placement) -> &mut Self {
         let ctx = self.ctx;
         let survey = self.survey.as_mut().expect("a survey has begun");
-        if node.is_notable(ctx) {
+        if node.needs_survey(ctx) {
             let weight = node.summary(ctx).weight;
             if weight > HEAVY {
                 survey.heavy_weight += u64::from(weight);
@@ -115,7 +115,7 @@ impl Surveyor<'_> {
         let mut deepest = Depths::default();
         node.for_each_child(ctx, &mut |child| {
             let child = if let Node::Attr(attr) = child { Node::of_attr(ctx, attr) } else { child };
-            if is_opaque || child.is_notable(ctx) {
+            if is_opaque || child.needs_survey(ctx) {
                 let depths = with_stack(|| self.visit(child, visit));
                 deepest.of_mlir_aliases = deepest.of_mlir_aliases.max(depths.of_mlir_aliases);
                 deepest.of_all = deepest.of_all.max(depths.of_all);

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-pub(crate) use super::op_schema::{OPERAND_SEGMENTS, RESULT_SEGMENTS};
+use super::op_schema::{OPERAND_SEGMENTS, RESULT_SEGMENTS};
 use crate::collections::bounds::clamp;
 use crate::{Arity, Attr, AttrKind, Context, Ir, Op, OpSchema, Type, ValueSchema, Values};
 

@@ -5,7 +5,6 @@ pub(crate) mod arena;
 mod data;
 pub(crate) mod handles;
 pub(crate) mod ir;
-pub(crate) mod paged;
 pub(crate) mod record;
 pub(crate) mod uses;
 

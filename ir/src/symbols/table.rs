@@ -3,6 +3,7 @@
 use hashbrown::HashMap;
 
 use super::attrs::NAME;
+use crate::suffix::add_suffix_until_claimed;
 use crate::{Ident, InsertionPoint, Ir, Op, Traits};
 
 /// The symbols that are directly in one op, by name.
@@ -25,7 +26,7 @@ pub struct SymbolTable {
     op: Op,
     symbols: HashMap<Ident, Op>,
     /// The number that the next attempt at a unique name appends.
-    next_suffix: u64,
+    next_suffix: u32,
     /// Whether two symbols had one name when the table was made.
     pub(crate) has_clash: bool,
 }
@@ -71,11 +72,11 @@ impl SymbolTable {
     #[doc(alias = "generateSymbolName")]
     pub fn unique_name(&mut self, ir: &Ir, base: impl AsRef<[u8]>) -> Ident {
         let mut name = base.as_ref().to_vec();
-        while self.lookup(ir, &name).is_some() {
-            name.truncate(base.as_ref().len());
-            name.extend(format!("_{}", self.next_suffix).bytes());
-            self.next_suffix += 1;
-        }
+        let mut next_suffix = self.next_suffix;
+        add_suffix_until_claimed(&mut name, "_", &mut next_suffix, |name| {
+            self.lookup(ir, name).is_none()
+        });
+        self.next_suffix = next_suffix;
         ir.ident(name)
     }
 

@@ -280,7 +280,7 @@ impl<'a> Verifier<'a> {
             if note.position().is_some() { error.with_note(note) } else { error }
         };
         let crosses_isolation =
-            || error("is defined outside an op round it that is isolated from above");
+            || error("is defined outside an enclosing op that is isolated from above");
         let here = &self.scopes[self.scopes.len() - 1];
         let Some(block) = value.parent_block(ir) else {
             if here.isolation_depth.is_none() && value.defining_op(ir) == Some(self.root) {

@@ -221,7 +221,7 @@ fn verifier_errors_point_into_the_text() {
             <input>:4:6: error: 'builtin.unrealized_conversion_cast' op ends a block, but is not a terminator
             <input>:1:1: error: 't.a' op has an empty block, which needs at least a terminator
             <input>:1:1: error: 't.a' op has a region whose entry block has predecessors
-            <input>:2:10: error: 't.use' op operand #0 is defined outside an op round it that is isolated from above
+            <input>:2:10: error: 't.use' op operand #0 is defined outside an enclosing op that is isolated from above
             <input>:2:1: error: 'builtin.module' op is a redefinition of the symbol 'a'
             <input>:1:1: error: 'builtin.module' op attribute 'sym_name' must be a string, but is 1 : i64
             <input>:1:1: error: 'builtin.nothing' op is not an op of the dialect 'builtin'

@@ -3,8 +3,8 @@
 use hashbrown::hash_map::Entry;
 use hashbrown::{HashMap, HashSet};
 
-use super::suffix::add_suffix_until_claimed;
 use crate::builtin::node::Node;
+use crate::suffix::add_suffix_until_claimed;
 use crate::{Attr, Blob, Context, DistinctId, HandleMap, Ident};
 
 /// Where an alias is defined, relative to the op that is printed.

@@ -7,7 +7,6 @@ mod names;
 mod op_printer;
 mod options;
 mod printer;
-mod suffix;
 mod survey;
 mod templates;
 
@@ -17,6 +16,5 @@ pub use self::op_printer::OpPrinter;
 pub use self::options::PrintOptions;
 pub use self::printer::Printer;
 pub(super) use self::printer::Sink;
-pub(super) use self::suffix::add_suffix_until_claimed;
 pub(super) use self::survey::{AliasPolicy, Depths, Survey, Usage};
 pub(super) use self::templates::{Hole, Reference, Template, WrittenReference};
