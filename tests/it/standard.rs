@@ -1,6 +1,7 @@
 //! The standard dialects: their text, verifiers, folds and canonicalization patterns.
 
 mod arith;
+mod branches;
 mod text;
 
 use expect_test::expect_file;

@@ -106,9 +106,13 @@ impl SwitchOp {
         self.successors(ir).len() - 1
     }
 
-    /// The index of the successor that is taken if the flag is `flag`. The default is the first.
-    pub(super) fn successor_for(self, ir: &Ir, flag: &Int) -> usize {
-        self.values(ir).position(|value| value == *flag).map_or(0, |case| case + 1)
+    /// The value of the case at `index`, as an attribute of the flag's type. It takes constant time.
+    pub(super) fn case_value(self, ir: &Ir, index: usize) -> Option<Attr> {
+        let values = self.case_values(ir)?.as_elements(ir)?;
+        let ty = values.element_type();
+        let size = ty.int_width(ir)?.div_ceil(u8::BITS) as usize;
+        let start = if values.is_splat() { 0 } else { index * size };
+        Some(ir.int_attr(ty, Int::from_le_bytes(values.as_bytes().get(start..start + size)?)))
     }
 
     fn check(self, ir: &Ir) -> Result<()> {
@@ -241,6 +245,7 @@ impl Branch for SwitchOp {
             return Some(0);
         }
         let flag = (*operands.first()?)?.as_int(ir)?;
-        Some(self.successor_for(ir, &flag))
+        // The default is the first successor, and the cases follow it.
+        Some(self.values(ir).position(|value| value == flag).map_or(0, |case| case + 1))
     }
 }

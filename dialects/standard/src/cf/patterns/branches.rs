@@ -4,9 +4,8 @@ use regionir::OpBuilder;
 use regionir_ir::{Block, Ir, Op};
 use regionir_transforms::patterns::Canonicalize;
 
-use super::edges::{
-    Edge, fold_constant_branch, only_edge_into, replace_branch, replace_with_jump, take_successor,
-};
+use super::edges::{Edge, only_edge_into, replace_branch, replace_with_jump};
+use super::known_successor::fold_known_branch;
 use super::pass_through::{collapse_edges, redirect};
 use crate::arith::conditions::{substitute_condition, users_among};
 use crate::arith::{self, SelectOp};
@@ -26,10 +25,9 @@ impl Canonicalize for BranchOp {
 
 impl Canonicalize for CondBranchOp {
     fn canonicalize(&self, b: &mut OpBuilder<'_>) -> bool {
-        fold_constant_branch(b, *self)
+        fold_known_branch(b, *self)
             || collapse_cond_branch(b, *self)
             || merge_identical_successors(b, *self)
-            || fold_repeated_condition(b, *self)
             || propagate_condition(b, *self)
     }
 }
@@ -60,9 +58,13 @@ fn merge_block_chain(b: &mut OpBuilder<'_>, op: BranchOp) -> bool {
     let start = op.target(b);
     let Some(mut first) = mergeable_predecessor(b, start) else { return false };
     // An unreachable chain may be a cycle, which leads back to `start`.
-    while first != start
-        && let Some(previous) = mergeable_predecessor(b, first)
-    {
+    while first != start {
+        // Folding a known branch lengthens the chain. If that were left until later, all that is
+        // merged now would have to move again.
+        if let Some((branch, _)) = only_edge_into(b, first) {
+            fold_known_branch(&mut OpBuilder::before(b, branch), branch);
+        }
+        let Some(previous) = mergeable_predecessor(b, first) else { break };
         first = previous;
     }
 
@@ -123,18 +125,6 @@ fn merge_identical_successors(b: &mut OpBuilder<'_>, op: CondBranchOp) -> bool {
         }
     }
     replace_with_jump(b, *op, Edge { target, arguments });
-    true
-}
-
-/// If the only edge into the block comes from a test of the same condition, it decides this one.
-fn fold_repeated_condition(b: &mut OpBuilder<'_>, op: CondBranchOp) -> bool {
-    let Some(block) = op.parent_block(b) else { return false };
-    let Some((previous, index)) = only_edge_into(b, block) else { return false };
-    let Some(previous) = previous.cast::<CondBranchOp>(b) else { return false };
-    if previous.condition(b) != op.condition(b) {
-        return false;
-    }
-    take_successor(b, *op, index);
     true
 }
 

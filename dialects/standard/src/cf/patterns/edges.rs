@@ -45,20 +45,3 @@ pub(super) fn replace_with_jump(b: &mut OpBuilder<'_>, op: Op, edge: Edge) {
     let jump = b.create::<BranchOp>(op.loc(b), (edge.arguments, edge.target));
     replace_branch(b, op, *jump);
 }
-
-/// Replaces `op` with a `cf.br` to its successor at `index`.
-pub(super) fn take_successor(b: &mut OpBuilder<'_>, op: Op, index: usize) {
-    let edge = edges(b, op).swap_remove(index);
-    replace_with_jump(b, op, edge);
-}
-
-/// A branch whose first operand, a constant, decides its successor becomes a `cf.br`.
-pub(super) fn fold_constant_branch(
-    b: &mut OpBuilder<'_>,
-    op: impl Branch + Into<Op> + Copy,
-) -> bool {
-    let selector = op.into().operand_at(b, 0).constant(b);
-    let Some(index) = op.taken(b, &[selector]) else { return false };
-    take_successor(b, op.into(), index);
-    true
-}

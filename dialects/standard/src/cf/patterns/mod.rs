@@ -2,5 +2,6 @@
 
 mod branches;
 mod edges;
+mod known_successor;
 mod pass_through;
 mod switch;

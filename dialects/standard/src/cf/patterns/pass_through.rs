@@ -24,12 +24,13 @@ pub(super) fn redirect(ir: &mut Ir, branch: BranchOp, edge: &Edge) {
     ir.set_operands(branch, &edge.arguments);
 }
 
-/// The branch that is all that `block` holds, and all that uses its arguments. A branch with a loop
-/// annotation does not count, because control must still pass it.
+/// The branch that is all that `block` holds, and all that uses its arguments. A self-loop does not
+/// count, nor does a branch with a loop annotation, because control must still pass it.
 fn pass_through_branch(ir: &Ir, block: Block) -> Option<BranchOp> {
     let branch = block.first_op(ir)?.cast::<BranchOp>(ir)?;
     let has_attr = |name| branch.attr(ir, name).is_some();
-    if has_attr("llvm.loop_annotation") || has_attr("loop_annotation") {
+    if branch.target(ir) == block || has_attr("llvm.loop_annotation") || has_attr("loop_annotation")
+    {
         return None;
     }
     let mut users = block.arguments(ir).flat_map(|argument| argument.users(ir));
@@ -45,14 +46,20 @@ fn follow(ir: &Ir, edge: &Edge, branch: BranchOp) -> Edge {
     Edge { target: branch.target(ir), arguments: branch.arguments(ir).map(substitute).collect() }
 }
 
-/// Takes `edge` past a chain of pass-through blocks, unless they form a cycle. Returns whether it
-/// did. Each of those blocks is pointed at the end of the chain too, so no chain is followed twice.
+/// Takes `edge` past a chain of pass-through blocks, and returns whether that changed anything.
+///
+/// So that no chain is followed twice, each of its blocks is pointed at the end too, and a chain that
+/// runs into a cycle ends in a self-loop, which does the same as the cycle.
 fn collapse_edge(ir: &mut Ir, edge: &mut Edge) -> bool {
     let mut chain = HandleSet::new();
     let mut block = edge.target;
     while let Some(branch) = pass_through_branch(ir, block) {
         if !chain.insert(branch) {
-            return false;
+            let self_loop = Edge { target: block, arguments: block.arguments(ir).to_vec() };
+            redirect(ir, branch, &self_loop);
+            // No cycle is left, so this recurses no further.
+            collapse_edge(ir, edge);
+            return true;
         }
         block = branch.target(ir);
     }

@@ -3,19 +3,20 @@
 use std::collections::HashSet;
 
 use regionir::OpBuilder;
-use regionir_ir::Ir;
+use regionir_ir::{Block, Ir};
 use regionir_transforms::patterns::Canonicalize;
 
-use super::edges::{Edge, fold_constant_branch, only_edge_into, replace_branch, take_successor};
+use super::edges::{Edge, only_edge_into, replace_branch};
+use super::known_successor::{fold_known_branch, known_successor};
 use super::pass_through::collapse_edges;
 use crate::cf::{Case, SwitchOp};
 
 impl Canonicalize for SwitchOp {
     fn canonicalize(&self, b: &mut OpBuilder<'_>) -> bool {
-        fold_constant_branch(b, *self)
+        fold_known_branch(b, *self)
             || drop_redundant_cases(b, *self)
             || collapse_switch(b, *self)
-            || fold_repeated_switch(b, *self)
+            || drop_excluded_cases(b, *self)
     }
 }
 
@@ -65,26 +66,50 @@ fn collapse_switch(b: &mut OpBuilder<'_>, op: SwitchOp) -> bool {
     true
 }
 
-/// The switch on the same flag whose successor at the returned index is the only edge into the block
-/// of `op`.
-fn preceding_switch(ir: &Ir, op: SwitchOp) -> Option<(SwitchOp, usize)> {
+/// The switch on the same flag whose default edge is the only edge into the block of `op`.
+fn preceding_switch(ir: &Ir, op: SwitchOp) -> Option<SwitchOp> {
     let (previous, index) = only_edge_into(ir, op.parent_block(ir)?)?;
     let previous = previous.cast::<SwitchOp>(ir)?;
-    (previous.flag(ir) == op.flag(ir)).then_some((previous, index))
+    let is_default_edge = index == 0;
+    (is_default_edge && previous.flag(ir) == op.flag(ir)).then_some(previous)
 }
 
-/// If the only edge into the block comes from a switch on the same flag, a case edge shows what the
-/// flag is, and the default edge shows which values it does not have.
-fn fold_repeated_switch(b: &mut OpBuilder<'_>, op: SwitchOp) -> bool {
-    let Some((previous, index)) = preceding_switch(b, op) else { return false };
-    // The default is the first successor.
-    let Some(case) = index.checked_sub(1) else {
-        let excluded: HashSet<_> = previous.values(b).collect();
-        let mut kept = op.cases(b);
+/// After the default edge of a switch on the same flag, drops the cases that the earlier switch has.
+///
+/// If no case is left, the next switch takes this one's place behind the default edge. It is handled
+/// at once, so that a chain of switches reads the cases of the earlier one only once.
+fn drop_excluded_cases(b: &mut OpBuilder<'_>, op: SwitchOp) -> bool {
+    let Some(previous) = preceding_switch(b, op) else { return false };
+    let excluded: HashSet<_> = previous.values(b).collect();
+
+    let mut changed = false;
+    let mut next = Some(op);
+    while let Some(switch) = next {
+        let default_target = switch.default_target(b);
+        let mut kept = switch.cases(b);
         kept.retain(|case| !excluded.contains(&case.value));
-        return keep_cases(b, op, &kept);
-    };
-    let Some(flag) = previous.values(b).nth(case) else { return false };
-    take_successor(b, *op, op.successor_for(b, &flag));
-    true
+        b.set_insertion_point_before(switch);
+        changed |= keep_cases(b, switch, &kept);
+        next = if kept.is_empty() { next_switch(b, default_target, previous) } else { None };
+    }
+    changed
+}
+
+/// The first switch on the flag of `previous` that control is certain to reach from `block`, through
+/// blocks that no other edge leads to.
+fn next_switch(ir: &Ir, mut block: Block, previous: SwitchOp) -> Option<SwitchOp> {
+    loop {
+        only_edge_into(ir, block)?;
+        let terminator = block.last_op(ir)?;
+        // Unreachable blocks may form a cycle.
+        if terminator == *previous {
+            return None;
+        }
+        if let Some(switch) = terminator.cast::<SwitchOp>(ir)
+            && switch.flag(ir) == previous.flag(ir)
+        {
+            return Some(switch);
+        }
+        block = terminator.successor_at(ir, known_successor(ir, terminator)?);
+    }
 }
