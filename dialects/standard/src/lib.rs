@@ -9,12 +9,15 @@ extern crate regionir_builder as regionir;
 
 pub mod arith;
 pub mod cf;
+mod checks;
 pub mod func;
+mod literals;
 mod rewrite;
 pub mod scf;
 pub mod scf_to_cf;
 
-use regionir_ir::{Dialects, Ir, Op, Result, Type, Values};
+use regionir_ir::Dialects;
+use regionir_transforms::pass::Passes;
 
 /// The four standard dialects, for [`Context::new`](regionir_ir::Context::new).
 ///
@@ -32,55 +35,6 @@ pub fn standard() -> Dialects {
 }
 
 /// The passes that name ops of these dialects.
-pub fn passes() -> regionir_transforms::pass::Passes {
-    regionir_transforms::pass::Passes::new()
-        .with(func::OutlineRegions::default())
-        .with(scf_to_cf::pass())
-}
-
-/// Returns an error at `op` unless the condition holds.
-macro_rules! ensure {
-    ($holds:expr, $op:expr, $ir:expr, $($problem:tt)*) => {
-        if !$holds {
-            return Err($op.error($ir, format_args!($($problem)*)));
-        }
-    };
-}
-use ensure;
-
-/// Adds each op to a dialect.
-macro_rules! with_ops {
-    ($dialect:expr, $($op:ty),* $(,)?) => { $dialect$(.op::<$op>())* };
-}
-use with_ops;
-
-/// Checks that the `values` of `op` have the types `wanted`. The words name the two lists.
-fn check_types(
-    ir: &Ir,
-    op: Op,
-    ours: &str,
-    values: Values<'_>,
-    theirs: &str,
-    wanted: &[Type],
-) -> Result<()> {
-    let count = values.len();
-    let needed = wanted.len();
-    let plural = if count == 1 { "" } else { "s" };
-    ensure!(
-        count == needed,
-        op,
-        ir,
-        "has {count} value{plural} as {ours}, but needs {needed} for {theirs}"
-    );
-    for (index, (found, &wanted)) in values.types(ir).zip(wanted).enumerate() {
-        ensure!(
-            found == wanted,
-            op,
-            ir,
-            "has '{}' as #{index} of {ours}, but '{}' among {theirs}",
-            found.display(ir),
-            wanted.display(ir)
-        );
-    }
-    Ok(())
+pub fn passes() -> Passes {
+    Passes::new().with(func::OutlineRegions::default()).with(scf_to_cf::pass())
 }

@@ -1,7 +1,7 @@
 //! Edits that the patterns and lowerings of several dialects share.
 
 use regionir::OpBuilder;
-use regionir_ir::{BuildArgs, DeclaredOp, Ir, NamedAttr, Op, Value};
+use regionir_ir::{Attr, BuildArgs, DeclaredOp, Ir, NamedAttr, Op, Value};
 
 /// Builds an `O` at the insertion point, and replaces `op` with it.
 #[doc(alias = "replaceOpWithNewOp")]
@@ -22,10 +22,17 @@ pub(crate) fn replace_each(ir: &mut Ir, old: &[Value], new: &[Value]) {
     }
 }
 
-/// Sets each of `attrs` on `op`.
-pub(crate) fn set_attrs(ir: &mut Ir, op: Op, attrs: &[NamedAttr]) {
-    let ctx = ir.context().clone();
-    for attr in attrs {
-        ir.set_attr(op, attr.name.as_bytes(&ctx), attr.value);
+/// Gives `to` the discardable attributes of `from` whose values `is_wanted` accepts.
+pub(crate) fn copy_discardable_attrs(
+    ir: &mut Ir,
+    from: Op,
+    to: Op,
+    is_wanted: impl Fn(&Ir, Attr) -> bool,
+) {
+    for NamedAttr { name, value } in from.discardable_attrs(ir).to_vec() {
+        if is_wanted(ir, value) {
+            let name = name.as_bytes(ir).to_vec();
+            ir.set_attr(to, name, value);
+        }
     }
 }

@@ -1,9 +1,9 @@
-//! The flags and enums of arithmetic ops.
+//! The flags and rounding modes of arithmetic ops.
 
 use regionir::{DialectAttr, Keyword};
 use regionir_ir::Flags;
 
-/// A kind of overflow that the result of an op is promised not to have.
+/// An overflow flag. If the op wraps in the way that a flag rules out, its result is poison.
 #[doc(alias = "IntegerOverflowFlags")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Keyword)]
 #[keyword(width = 32)]
@@ -15,32 +15,32 @@ pub enum Overflow {
     Nuw,
 }
 
-/// `#arith.overflow<nsw, nuw>`. A result that breaks a promise is poison.
+/// `#arith.overflow<nsw, nuw>`
 #[doc(alias = "IntegerOverflowFlagsAttr")]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, DialectAttr)]
 #[dialect_attr("arith.overflow", format = "`<` $flags `>`")]
 pub struct OverflowAttr {
-    /// The promises.
+    /// The flags that are set.
     pub flags: Flags<Overflow>,
 }
 
-/// A liberty that may be taken with a float op.
+/// A fast-math flag: an assumption about a float op, or a rewrite of it that is allowed.
 #[doc(alias = "FastMathFlags")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Keyword)]
 #[keyword(width = 32, separator = ",", all = "fast")]
 #[non_exhaustive]
 pub enum FastMath {
-    /// It may be reassociated.
+    /// The op may be reassociated.
     Reassoc,
-    /// Its operands and result are not NaN.
+    /// The operands and result are not NaN.
     Nnan,
-    /// Its operands and result are not infinite.
+    /// The operands and result are not infinite.
     Ninf,
     /// The sign of a zero does not matter.
     Nsz,
     /// A division may multiply by the reciprocal.
     Arcp,
-    /// It may be fused with another op, and rounded once.
+    /// The op may be fused with another op, and rounded once.
     Contract,
     /// A function may be approximated.
     Afn,
@@ -51,11 +51,11 @@ pub enum FastMath {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, DialectAttr)]
 #[dialect_attr("arith.fastmath", format = "`<` $flags `>`")]
 pub struct FastMathAttr {
-    /// The liberties.
+    /// The flags that are set.
     pub flags: Flags<FastMath>,
 }
 
-/// Which neighbour a float becomes if the narrower format lacks it.
+/// Which neighbor a float becomes if the narrower format lacks it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Keyword)]
 #[keyword(width = 32)]
 #[non_exhaustive]
@@ -70,105 +70,4 @@ pub enum RoundingMode {
     TowardZero,
     /// The nearer; in a tie, the one further from zero.
     ToNearestAway,
-}
-
-/// What [`CmpIOp`](super::CmpIOp) asks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Keyword)]
-pub enum CmpIPredicate {
-    /// `==`
-    Eq,
-    /// `!=`
-    Ne,
-    /// Signed `<`.
-    Slt,
-    /// Signed `<=`.
-    Sle,
-    /// Signed `>`.
-    Sgt,
-    /// Signed `>=`.
-    Sge,
-    /// Unsigned `<`.
-    Ult,
-    /// Unsigned `<=`.
-    Ule,
-    /// Unsigned `>`.
-    Ugt,
-    /// Unsigned `>=`.
-    Uge,
-}
-
-impl CmpIPredicate {
-    /// The predicate that holds exactly when this one does not.
-    #[doc(alias = "invertPredicate")]
-    #[must_use]
-    pub fn negated(self) -> Self {
-        use CmpIPredicate::*;
-        match self {
-            Eq => Ne,
-            Ne => Eq,
-            Slt => Sge,
-            Sle => Sgt,
-            Sgt => Sle,
-            Sge => Slt,
-            Ult => Uge,
-            Ule => Ugt,
-            Ugt => Ule,
-            Uge => Ult,
-        }
-    }
-
-    /// The predicate that asks the same of the operands in the other order.
-    #[must_use]
-    pub fn swapped(self) -> Self {
-        use CmpIPredicate::*;
-        match self {
-            Eq | Ne => self,
-            Slt => Sgt,
-            Sle => Sge,
-            Sgt => Slt,
-            Sge => Sle,
-            Ult => Ugt,
-            Ule => Uge,
-            Ugt => Ult,
-            Uge => Ule,
-        }
-    }
-}
-
-/// What [`CmpFOp`](super::CmpFOp) asks. If an operand is NaN, an *ordered* comparison is false and
-/// an *unordered* one is true.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Keyword)]
-pub enum CmpFPredicate {
-    /// Never.
-    False,
-    /// Ordered `==`.
-    Oeq,
-    /// Ordered `>`.
-    Ogt,
-    /// Ordered `>=`.
-    Oge,
-    /// Ordered `<`.
-    Olt,
-    /// Ordered `<=`.
-    Ole,
-    /// Ordered `!=`.
-    One,
-    /// Neither is NaN.
-    Ord,
-    /// Unordered `==`.
-    Ueq,
-    /// Unordered `>`.
-    Ugt,
-    /// Unordered `>=`.
-    Uge,
-    /// Unordered `<`.
-    Ult,
-    /// Unordered `<=`.
-    Ule,
-    /// Unordered `!=`.
-    Une,
-    /// Either is NaN.
-    Uno,
-    /// Always.
-    True,
 }

@@ -1,16 +1,20 @@
-//! Conversions between kinds and widths of numbers.
+//! Casts between kinds and widths of numbers.
 
 use std::cmp::Ordering;
 
 use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::{AnyFloat, FloatLike, IntegerLike, SignlessInteger, TypeConstraint};
 use regionir_ir::interfaces::Fold;
-use regionir_ir::{Context, Ir, Op, Result, Type, TypeKind};
+use regionir_ir::{Ir, Op, Result, Type, TypeKind};
 use regionir_transforms::patterns::Canonicalize;
 
+use super::types::{bool_like, fixed_width, scalar_type};
 use super::{FastMathAttr, OverflowAttr, RoundingMode};
-use crate::ensure;
+use crate::checks::ensure;
 
+/// Declares casts. It takes their format, then their extra fields in braces, then for each op
+/// `Name("name", verifier, InputConstraint => ResultConstraint; Interfaces)`. The constraints and
+/// the interfaces may be left out.
 macro_rules! casts {
     ($format:tt $fields:tt $($(#[$doc:meta])* $name:ident $signature:tt;)*) => {
         $(casts! { @one $(#[$doc])* $name $signature $format $fields })*
@@ -42,9 +46,9 @@ casts! {
     SIToFPOp("arith.sitofp", keeps_shape, IntegerLike => FloatLike; Fold);
     /// The float nearest to an unsigned integer.
     UIToFPOp("arith.uitofp", keeps_shape, IntegerLike => FloatLike; Fold);
-    /// Rounds a float toward zero, to a signed integer. One that does not fit gives poison.
+    /// Rounds a float toward zero, to a signed integer. One that is out of range gives poison.
     FPToSIOp("arith.fptosi", keeps_shape, FloatLike => IntegerLike; Fold);
-    /// Rounds a float toward zero, to an unsigned integer. One that does not fit gives poison.
+    /// Rounds a float toward zero, to an unsigned integer. One that is out of range gives poison.
     FPToUIOp("arith.fptoui", keeps_shape, FloatLike => IntegerLike; Fold);
     /// Converts between `index` and an integer, copying the sign if that widens.
     IndexCastOp("arith.index_cast", crosses_index; Fold, Canonicalize);
@@ -94,47 +98,39 @@ casts! {
     ScalingTruncFOp("arith.scaling_truncf", narrows, FloatLike => FloatLike);
 }
 
-/// The elements of a shaped type, or else the type itself.
-pub(super) fn scalar(ctx: &Context, ty: Type) -> Type {
-    ty.element_type(ctx).unwrap_or(ty)
-}
-
-/// The bits in an integer or float, or in each element. `index` has no fixed number.
-pub(super) fn fixed_width(ctx: &Context, ty: Type) -> Option<u32> {
-    let ty = scalar(ctx, ty);
-    ty.int_width(ctx).or_else(|| Some(ty.float_format(ctx)?.width()))
-}
-
-/// The types of the elements that a cast takes and gives, if it changes nothing else.
+/// The element types that a cast takes and gives. It is an error if it changes anything else.
 fn element_types(ir: &Ir, op: Op) -> Result<(Type, Type)> {
     let from = op.operand_at(ir, 0).ty(ir);
     let to = op.result_at(ir, 0).ty(ir);
     let is_ranked = |ty: Type| ty.element_type(ir).is_none() || ty.shape(ir).is_some();
     ensure!(is_ranked(from) && is_ranked(to), op, ir, "cannot cast an unranked tensor or memref");
-    let is_kept = match (from.kind(ir), to.kind(ir)) {
+    let is_shape_kept = match (from.kind(ir), to.kind(ir)) {
         (
             TypeKind::Tensor { shape, encoding, .. },
-            TypeKind::Tensor { shape: other, encoding: others, .. },
-        ) => (shape, encoding) == (other, others),
+            TypeKind::Tensor { shape: to_shape, encoding: to_encoding, .. },
+        ) => shape == to_shape && encoding == to_encoding,
         (TypeKind::MemRef { .. }, TypeKind::MemRef { .. }) => from.is_shape_compatible(ir, to),
-        _ => from.with_element_type(ir, ir.bool_type()) == to.with_element_type(ir, ir.bool_type()),
+        _ => bool_like(ir, from) == bool_like(ir, to),
     };
-    ensure!(is_kept, op, ir, "must give a result of the shape of its operand");
-    Ok((scalar(ir, from), scalar(ir, to)))
+    ensure!(is_shape_kept, op, ir, "must give a result of the shape of its operand");
+    Ok((scalar_type(ir, from), scalar_type(ir, to)))
 }
 
 fn keeps_shape(op: impl Into<Op>, ir: &Ir) -> Result<()> {
-    element_types(ir, op.into()).map(drop)
+    element_types(ir, op.into())?;
+    Ok(())
 }
 
-fn check_width(ir: &Ir, op: Op, wanted: Ordering, words: &str) -> Result<()> {
+/// Checks that the width of the result compares to that of the input as `wanted`. `relation` says
+/// that in words.
+fn check_width(ir: &Ir, op: Op, wanted: Ordering, relation: &str) -> Result<()> {
     let (from, to) = element_types(ir, op)?;
-    let fits = fixed_width(ir, to).cmp(&fixed_width(ir, from)) == wanted;
+    let order = fixed_width(ir, to).cmp(&fixed_width(ir, from));
     ensure!(
-        fits,
+        order == wanted,
         op,
         ir,
-        "must give a type {words} '{}', but gives '{}'",
+        "must give a type {relation} '{}', but gives '{}'",
         from.display(ir),
         to.display(ir)
     );
@@ -165,9 +161,10 @@ fn keeps_width(op: impl Into<Op>, ir: &Ir) -> Result<()> {
 fn crosses_index(op: impl Into<Op>, ir: &Ir) -> Result<()> {
     let op = op.into();
     let (from, to) = element_types(ir, op)?;
-    let are = |index, int| index == ir.index_type() && SignlessInteger::accepts(ir, int);
+    let are_index_and_int =
+        |index, int| index == ir.index_type() && SignlessInteger::accepts(ir, int);
     ensure!(
-        are(from, to) || are(to, from),
+        are_index_and_int(from, to) || are_index_and_int(to, from),
         op,
         ir,
         "must cast between index and a signless integer"

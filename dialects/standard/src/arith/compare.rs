@@ -1,18 +1,14 @@
-//! Comparing and choosing.
+//! Comparisons, and `arith.select`.
 
 use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::{BoolLike, FloatLike, IntegerOrIndexLike};
 use regionir_ir::interfaces::Fold;
-use regionir_ir::{Context, Ir, OpParser, OpPrinter, OperationState, Result, Type};
+use regionir_ir::{Ir, OpParser, OpPrinter, OperationState, Result};
 use regionir_transforms::patterns::Canonicalize;
 
+use super::types::bool_like;
 use super::{CmpFPredicate, CmpIPredicate, FastMathAttr};
-use crate::ensure;
-
-/// The type with the shape of `ty` whose elements are `i1`.
-pub(super) fn bool_like(ctx: &Context, ty: Type) -> Type {
-    ty.with_element_type(ctx, ctx.bool_type())
-}
+use crate::checks::ensure;
 
 /// Compares integers.
 ///
@@ -56,7 +52,7 @@ pub struct CmpFOp {
     fastmath: FastMathAttr,
 }
 
-/// Chooses one of two values: whole if the condition is an `i1`, and else element by element.
+/// Selects one of two values: as a whole if the condition is an `i1`, and else element by element.
 #[op("arith.select", pure, custom_syntax, verify = Self::check,
      implements(Fold, Canonicalize))]
 pub struct SelectOp {
@@ -73,8 +69,13 @@ impl SelectOp {
     fn check(self, ir: &Ir) -> Result<()> {
         let condition = self.condition(ir).ty(ir);
         let result = self.result(ir).ty(ir);
-        let fits = condition == ir.bool_type() || condition == bool_like(ir, result);
-        ensure!(fits, self, ir, "must have a condition that is i1, or has the shape of its result");
+        let is_valid = condition == ir.bool_type() || condition == bool_like(ir, result);
+        ensure!(
+            is_valid,
+            self,
+            ir,
+            "must have a condition that is i1, or has the shape of its result"
+        );
         Ok(())
     }
 
@@ -86,10 +87,14 @@ impl SelectOp {
         }
         p.attr_dict(state)?;
         p.expect(":")?;
-        let first = p.ty()?;
-        let (condition, ty) =
-            if p.eat(",") { (first, p.ty()?) } else { (p.context().bool_type(), first) };
-        state.add_operands(p.resolve_all(&names, &[condition, ty, ty])?).add_results([ty]);
+        // The type of the condition comes first, unless it is `i1`.
+        let mut condition_type = p.context().bool_type();
+        let mut ty = p.ty()?;
+        if p.eat(",") {
+            condition_type = ty;
+            ty = p.ty()?;
+        }
+        state.add_operands(p.resolve_all(&names, &[condition_type, ty, ty])?).add_results([ty]);
         Ok(())
     }
 

@@ -3,12 +3,7 @@
 use regionir::OpBuilder;
 use regionir_ir::{HandleSet, Ir, Loc, Op, Value};
 
-use super::{ConstantOp, XOrIOp};
-
-/// Whether `arith` is registered. A pattern of another dialect may make its ops only then.
-pub(crate) fn is_registered(ir: &Ir) -> bool {
-    ir.dialect("arith").is_some()
-}
+use super::{ConstantOp, XOrIOp, is_registered};
 
 /// Builds the constant `true` or `false`.
 pub(crate) fn bool_constant(b: &mut OpBuilder<'_>, loc: Loc, value: bool) -> Value {

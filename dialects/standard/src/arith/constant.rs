@@ -1,12 +1,11 @@
 //! `arith.constant`.
 
-use std::io::Write;
-
 use regionir::{OpResult, op};
 use regionir_ir::constraints::{SignlessInteger, TypeConstraint};
 use regionir_ir::{
     Attr, AttrKind, Context, Ir, Loc, OperationState, Result, Type, TypeKind, TypedAttr, Value,
 };
+use smallvec::SmallVec;
 
 /// A greater integer is not spelled out in the name of its result, which would take too long.
 const MAX_NAMED_BITS: u64 = 1 << 16;
@@ -16,7 +15,7 @@ const MAX_NAMED_BITS: u64 = 1 << 16;
 /// ```mlir
 /// %c7_i32 = arith.constant 7 : i32
 /// ```
-#[op("arith.constant", pure, constant, format = "attr-dict $value", verify = verify, value_names = name)]
+#[op("arith.constant", pure, constant, format = "attr-dict $value", verify = verify, value_names = name_result)]
 pub struct ConstantOp {
     value: TypedAttr,
     #[ty(= value)]
@@ -24,7 +23,7 @@ pub struct ConstantOp {
 }
 
 /// Why `value` cannot be the value of a constant, if it cannot.
-fn problem(ctx: &Context, value: Attr) -> Option<&'static str> {
+fn why_invalid(ctx: &Context, value: Attr) -> Option<&'static str> {
     let (ty, is_splat) = match value.kind(ctx) {
         AttrKind::Int(int)
             if int.ty() == ctx.index_type() || SignlessInteger::accepts(ctx, int.ty()) =>
@@ -50,18 +49,26 @@ fn may_be_shaped(ctx: &Context, ty: Type) -> bool {
 }
 
 fn verify(op: ConstantOp, ir: &Ir) -> Result<()> {
-    let problem = op.constant_value(ir).and_then(|value| problem(ir, value));
-    problem.map_or(Ok(()), |problem| Err(op.error(ir, problem)))
+    match op.constant_value(ir).and_then(|value| why_invalid(ir, value)) {
+        Some(problem) => Err(op.error(ir, problem)),
+        None => Ok(()),
+    }
+}
+
+/// Whether `arith` is registered. Another dialect may make its ops only then.
+pub(crate) fn is_registered(ir: &Ir) -> bool {
+    ir.dialect("arith").is_some()
 }
 
 /// A constant op, unless `value` is not a number of type `ty` or `arith` is not registered.
 pub(crate) fn make_constant(ir: &Ir, loc: Loc, value: Attr, ty: Type) -> Option<OperationState> {
     let is_valid =
-        value.ty(ir) == Some(ty) && problem(ir, value).is_none() && ir.dialect("arith").is_some();
+        value.ty(ir) == Some(ty) && why_invalid(ir, value).is_none() && is_registered(ir);
     is_valid.then(|| OperationState::of::<ConstantOp>(ir, loc, value))
 }
 
-fn name(op: ConstantOp, ir: &Ir, set: &mut dyn FnMut(Value, &str)) {
+/// Names the result as MLIR does: `%c7_i32`, `%c7` for an index, `%true`, and `%cst` for the rest.
+fn name_result(op: ConstantOp, ir: &Ir, set: &mut dyn FnMut(Value, &str)) {
     let result = op.result(ir);
     let Some(AttrKind::Int(int)) = op.constant_value(ir).map(|value| value.kind(ir)) else {
         return set(result, "cst");
@@ -71,18 +78,18 @@ fn name(op: ConstantOp, ir: &Ir, set: &mut dyn FnMut(Value, &str)) {
     if width == Some(1) {
         return set(result, if value.is_zero() { "false" } else { "true" });
     }
-    let mut name = smallvec::SmallVec::<[u8; 64]>::new();
+
+    // `write!` would take longer than all the rest of printing the op.
     let mut digits = itoa::Buffer::new();
-    // Formatting machinery would take longer than all the rest of printing the op.
-    match value.to::<i64>() {
-        Some(small) => {
-            _ = name.write_all(b"c").and(name.write_all(digits.format(small).as_bytes()))
-        }
-        None if value.magnitude_bits() <= MAX_NAMED_BITS => _ = write!(name, "c{value}"),
-        None => name.push(b'c'),
+    let mut name = SmallVec::<[u8; 64]>::from_slice(b"c");
+    if let Some(small) = value.to::<i64>() {
+        name.extend_from_slice(digits.format(small).as_bytes());
+    } else if value.magnitude_bits() <= MAX_NAMED_BITS {
+        name.extend_from_slice(value.to_string().as_bytes());
     }
     if let Some(width) = width {
-        _ = name.write_all(b"_i").and(name.write_all(digits.format(width).as_bytes()));
+        name.extend_from_slice(b"_i");
+        name.extend_from_slice(digits.format(width).as_bytes());
     }
     set(result, str::from_utf8(&name).unwrap_or("cst"));
 }

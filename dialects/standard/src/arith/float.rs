@@ -7,6 +7,7 @@ use regionir_transforms::patterns::Canonicalize;
 
 use super::FastMathAttr;
 
+/// Declares binary ops, each from its name and the first options of its `#[op]`.
 macro_rules! binary_ops {
     ($($(#[$doc:meta])* $name:ident($($options:tt)*);)*) => {$(
         $(#[$doc])*

@@ -2,15 +2,15 @@
 
 use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::{BoolLike, IntegerOrIndexLike};
-use regionir_ir::interfaces::Fold;
-use regionir_ir::interfaces::Speculation;
-use regionir_ir::{Ir, Unit, Value};
+use regionir_ir::interfaces::{Fold, Speculation};
+use regionir_ir::{Int, Ir, Unit, Value};
 use regionir_transforms::patterns::Canonicalize;
 
-use super::compare::bool_like;
+use super::types::bool_like;
 use super::{OverflowAttr, numbers};
 
-/// Declares ops that have the same format and extra fields.
+/// Declares binary ops. It takes their format, then their extra fields in braces, then for each op
+/// its name and the first options of its `#[op]`.
 macro_rules! binary_ops {
     ($format:tt $fields:tt $($(#[$doc:meta])* $name:ident $options:tt;)*) => {
         $(binary_ops! { @one $(#[$doc])* $name $options $format $fields })*
@@ -106,6 +106,7 @@ pub struct AddUIExtendedOp {
     overflow: OpResult,
 }
 
+/// Declares multiplications that give both halves of the product.
 macro_rules! extended_products {
     ($($(#[$doc:meta])* $name:ident $text:tt;)*) => {$(
         $(#[$doc])*
@@ -130,24 +131,22 @@ extended_products! {
     MulUIExtendedOp "arith.mului_extended";
 }
 
-/// Whether `divisor` is a constant with none of the `traps` in it.
-fn avoids(ir: &Ir, divisor: Value, traps: &[i8]) -> bool {
-    numbers::all(ir, divisor.constant(ir), |int| {
-        !int.to().is_some_and(|small| traps.contains(&small))
-    })
+/// Whether `divisor` is a constant, and none of its numbers is one of the `trapping` ones.
+fn is_safe_divisor(ir: &Ir, divisor: Value, trapping: &[i8]) -> bool {
+    let is_trapping = |int: &Int| int.to().is_some_and(|small| trapping.contains(&small));
+    numbers::all(ir, divisor.constant(ir), |int| !is_trapping(int))
 }
 
-macro_rules! divisions {
-    ($($($name:ident)* => $traps:expr;)*) => {$($(
+/// Lets each of the divisions be speculated if its divisor is a constant that cannot make it trap.
+macro_rules! speculate_divisions {
+    ($($name:ident),* trap on $trapping:expr) => {$(
         impl Speculation for $name {
             fn is_speculatable(&self, ir: &Ir) -> bool {
-                avoids(ir, self.rhs(ir), &$traps)
+                is_safe_divisor(ir, self.rhs(ir), &$trapping)
             }
         }
-    )*)*};
+    )*};
 }
 
-divisions! {
-    DivUIOp CeilDivUIOp RemUIOp => [0];
-    DivSIOp CeilDivSIOp FloorDivSIOp RemSIOp => [0, -1];
-}
+speculate_divisions!(DivUIOp, CeilDivUIOp, RemUIOp trap on [0]);
+speculate_divisions!(DivSIOp, CeilDivSIOp, FloorDivSIOp, RemSIOp trap on [0, -1]);

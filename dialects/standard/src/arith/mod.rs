@@ -29,32 +29,87 @@ mod integer;
 mod matchers;
 mod numbers;
 mod patterns;
+mod predicates;
+mod softfloat;
+pub(crate) mod types;
 
 use regionir_ir::Dialect;
 
-pub use self::attrs::{
-    CmpFPredicate, CmpIPredicate, FastMath, FastMathAttr, Overflow, OverflowAttr, RoundingMode,
+pub use self::attrs::{FastMath, FastMathAttr, Overflow, OverflowAttr, RoundingMode};
+pub use self::casts::{
+    BitcastOp, ExtFOp, ExtSIOp, ExtUIOp, FPToSIOp, FPToUIOp, IndexCastOp, IndexCastUIOp, SIToFPOp,
+    ScalingExtFOp, ScalingTruncFOp, TruncFOp, TruncIOp, UIToFPOp,
 };
-pub use self::casts::*;
 pub use self::compare::{CmpFOp, CmpIOp, SelectOp};
-pub(crate) use self::conditions::is_registered;
 pub use self::constant::ConstantOp;
-pub(crate) use self::constant::make_constant;
-pub use self::float::*;
-pub use self::integer::*;
+pub(crate) use self::constant::{is_registered, make_constant};
+pub use self::float::{
+    AddFOp, DivFOp, MaxNumFOp, MaximumFOp, MinNumFOp, MinimumFOp, MulFOp, NegFOp, RemFOp, SubFOp,
+};
+pub use self::integer::{
+    AddIOp, AddUIExtendedOp, AndIOp, CeilDivSIOp, CeilDivUIOp, DivSIOp, DivUIOp, FloorDivSIOp,
+    MaxSIOp, MaxUIOp, MinSIOp, MinUIOp, MulIOp, MulSIExtendedOp, MulUIExtendedOp, OrIOp, RemSIOp,
+    RemUIOp, ShLIOp, ShRSIOp, ShRUIOp, SubIOp, XOrIOp,
+};
 pub(crate) use self::matchers::overflow_flags;
-use crate::with_ops;
+pub use self::predicates::{CmpFPredicate, CmpIPredicate};
 
 /// The `arith` dialect.
 #[doc(alias = "ArithDialect")]
 pub fn dialect() -> Dialect {
-    with_ops! {
-        Dialect::new("arith").attr::<FastMathAttr>().attr::<OverflowAttr>().constants(make_constant),
-        AddFOp, AddIOp, AddUIExtendedOp, AndIOp, BitcastOp, CeilDivSIOp, CeilDivUIOp, CmpFOp, CmpIOp,
-        ConstantOp, DivFOp, DivSIOp, DivUIOp, ExtFOp, ExtSIOp, ExtUIOp, FloorDivSIOp, FPToSIOp,
-        FPToUIOp, IndexCastOp, IndexCastUIOp, MaximumFOp, MaxNumFOp, MaxSIOp, MaxUIOp, MinimumFOp,
-        MinNumFOp, MinSIOp, MinUIOp, MulFOp, MulIOp, MulSIExtendedOp, MulUIExtendedOp, NegFOp, OrIOp,
-        RemFOp, RemSIOp, RemUIOp, ScalingExtFOp, ScalingTruncFOp, SelectOp, ShLIOp, ShRSIOp, ShRUIOp,
-        SIToFPOp, SubFOp, SubIOp, TruncFOp, TruncIOp, UIToFPOp, XOrIOp,
-    }
+    Dialect::new("arith")
+        .attr::<FastMathAttr>()
+        .attr::<OverflowAttr>()
+        .constants(make_constant)
+        .op::<AddFOp>()
+        .op::<AddIOp>()
+        .op::<AddUIExtendedOp>()
+        .op::<AndIOp>()
+        .op::<BitcastOp>()
+        .op::<CeilDivSIOp>()
+        .op::<CeilDivUIOp>()
+        .op::<CmpFOp>()
+        .op::<CmpIOp>()
+        .op::<ConstantOp>()
+        .op::<DivFOp>()
+        .op::<DivSIOp>()
+        .op::<DivUIOp>()
+        .op::<ExtFOp>()
+        .op::<ExtSIOp>()
+        .op::<ExtUIOp>()
+        .op::<FloorDivSIOp>()
+        .op::<FPToSIOp>()
+        .op::<FPToUIOp>()
+        .op::<IndexCastOp>()
+        .op::<IndexCastUIOp>()
+        .op::<MaximumFOp>()
+        .op::<MaxNumFOp>()
+        .op::<MaxSIOp>()
+        .op::<MaxUIOp>()
+        .op::<MinimumFOp>()
+        .op::<MinNumFOp>()
+        .op::<MinSIOp>()
+        .op::<MinUIOp>()
+        .op::<MulFOp>()
+        .op::<MulIOp>()
+        .op::<MulSIExtendedOp>()
+        .op::<MulUIExtendedOp>()
+        .op::<NegFOp>()
+        .op::<OrIOp>()
+        .op::<RemFOp>()
+        .op::<RemSIOp>()
+        .op::<RemUIOp>()
+        .op::<ScalingExtFOp>()
+        .op::<ScalingTruncFOp>()
+        .op::<SelectOp>()
+        .op::<ShLIOp>()
+        .op::<ShRSIOp>()
+        .op::<ShRUIOp>()
+        .op::<SIToFPOp>()
+        .op::<SubFOp>()
+        .op::<SubIOp>()
+        .op::<TruncFOp>()
+        .op::<TruncIOp>()
+        .op::<UIToFPOp>()
+        .op::<XOrIOp>()
 }

@@ -6,7 +6,7 @@
 use regionir_ir::{Attr, AttrKind, Context, Elements, Float, Int, Type, TypeKind};
 use smallvec::SmallVec;
 
-use super::casts::{fixed_width, scalar};
+use super::types::{bit_width, scalar_type};
 
 /// The bits in the greatest integer that folds compute with. Multiplying and dividing take more
 /// than linear time. Any constant of this size may be made, however small its operands.
@@ -15,11 +15,6 @@ const MAX_BITS: u64 = 1 << 15;
 /// The bits that each element of a constant may take, however narrow those of its operands.
 const MAX_WIDENED_BITS: u64 = 256;
 
-/// The bits in each number of `ty`. Like MLIR, folding takes `index` to have 64.
-pub(super) fn width(ctx: &Context, ty: Type) -> u32 {
-    fixed_width(ctx, ty).unwrap_or(64)
-}
-
 /// `int` as an unsigned number of `width` bits, unless that is too great to compute with.
 pub(super) fn unsigned(int: &Int, width: u32) -> Option<Int> {
     (!int.is_negative() || u64::from(width) <= MAX_BITS).then(|| int.wrap_unsigned(width))
@@ -27,7 +22,7 @@ pub(super) fn unsigned(int: &Int, width: u32) -> Option<Int> {
 
 /// The numbers of a constant, read as they are needed.
 enum Numbers<'a> {
-    /// Those of a scalar or a splat.
+    /// The one number of a scalar or a splat.
     Uniform(Int),
     Listed(Box<dyn Iterator<Item = Int> + 'a>),
 }
@@ -41,7 +36,7 @@ impl<'a> Numbers<'a> {
                 let element = values.element_type();
                 // Even a small number takes long to read from a very wide element.
                 if matches!(element.kind(ctx), TypeKind::Complex(_))
-                    || u64::from(width(ctx, element)) > MAX_BITS
+                    || u64::from(bit_width(ctx, element)) > MAX_BITS
                 {
                     return None;
                 }
@@ -65,34 +60,38 @@ impl<'a> Numbers<'a> {
     }
 }
 
-/// The constant of type `ty` with the low bits of `count` numbers, of which one stands for all.
-/// There is none if `next` refuses, or if it would take far more room than `operand_bits`.
-fn write(
+/// The scalar constant of type `ty` that has the low bits of `number`.
+fn scalar_constant(ctx: &Context, ty: Type, number: &Int) -> Option<Attr> {
+    let width = bit_width(ctx, ty);
+    if let Some(format) = ty.float_format(ctx) {
+        let bits = number.wrap_unsigned(width).to::<u128>()?;
+        return Some(ctx.attr(AttrKind::Float(Float::from_bits(format, bits))));
+    }
+    // Unlike an element, a lone integer takes only the room that its value needs.
+    let number = number.wrap_signed(width);
+    (number.magnitude_bits() <= MAX_BITS).then(|| ctx.int_attr(ty, number))
+}
+
+/// The constant of type `ty` that has the low bits of `count` numbers from `next`. A count of one
+/// makes a splat. There is none if `next` gives `None`, or if the constant would take far more room
+/// than `operand_bits`.
+fn build_constant(
     ctx: &Context,
     ty: Type,
     count: u64,
     operand_bits: u64,
     mut next: impl FnMut() -> Option<Int>,
 ) -> Option<Attr> {
-    let element = scalar(ctx, ty);
-    let width = width(ctx, ty);
-    let bits = |number: Int| number.wrap_unsigned(width).to::<u128>().unwrap_or(0);
-    let format = element.float_format(ctx);
-    if element == ty {
-        let number = next()?;
-        if let Some(format) = format {
-            return Some(ctx.attr(AttrKind::Float(Float::from_bits(format, bits(number)))));
-        }
-        // Unlike an element, a lone integer takes only the room that its value needs.
-        let number = number.wrap_signed(width);
-        return (number.magnitude_bits() <= MAX_BITS).then(|| ctx.int_attr(ty, number));
+    if scalar_type(ctx, ty) == ty {
+        return scalar_constant(ctx, ty, &next()?);
     }
-
+    let width = bit_width(ctx, ty);
     let allowed_bits = MAX_BITS.max(operand_bits).max(count.saturating_mul(MAX_WIDENED_BITS));
     if count.saturating_mul(width.into()) > allowed_bits {
         return None;
     }
-    let size = width.div_ceil(8) as usize;
+
+    let size = width.div_ceil(u8::BITS) as usize;
     let mut bytes = Vec::new();
     for _ in 0..count {
         let number = next()?;
@@ -101,18 +100,19 @@ fn write(
             Some(small) => bytes.extend(small.to_le_bytes()),
             None => bytes.extend(number.to_le_bytes()),
         }
+        // This cuts the number to the element's size, or extends its sign.
         bytes.resize(end, if number.is_negative() { 0xFF } else { 0 });
     }
     ctx.dense_attr_from_bytes(ty, &bytes).ok()
 }
 
-/// The constant of type `ty` that is `number` throughout, if the shape of `ty` is known.
+/// The constant of type `ty` that has `number` in each element, if the shape of `ty` is known.
 pub(super) fn splat(ctx: &Context, ty: Type, number: impl Into<Int>) -> Option<Attr> {
     let mut number = Some(number.into());
-    write(ctx, ty, 1, 0, || number.take())
+    build_constant(ctx, ty, 1, 0, || number.take())
 }
 
-/// The number that a constant is throughout.
+/// The number in a scalar or splat constant.
 pub(super) fn uniform(ctx: &Context, constant: Option<Attr>) -> Option<Int> {
     match Numbers::of(ctx, constant?)? {
         mut numbers @ Numbers::Uniform(_) => numbers.next(),
@@ -129,7 +129,7 @@ pub(super) fn all(ctx: &Context, constant: Option<Attr>, accept: impl Fn(&Int) -
     }
 }
 
-/// Applies `rule` element by element, if all operands are constants and it never refuses.
+/// Applies `rule` element by element, if all operands are constants and it always gives a number.
 pub(super) fn map(
     ctx: &Context,
     ty: Type,
@@ -144,7 +144,9 @@ pub(super) fn map(
     let operand_bits = dense().map(|elements| 8 * elements.as_bytes().len() as u64).max();
     let mut lists: SmallVec<[_; 3]> =
         operands.iter().map(|&operand| Numbers::of(ctx, operand?)).collect::<Option<_>>()?;
-    write(ctx, ty, count, operand_bits.unwrap_or(0), || {
-        rule(&lists.iter_mut().map(Numbers::next).collect::<Option<SmallVec<[Int; 3]>>>()?)
+    build_constant(ctx, ty, count, operand_bits.unwrap_or(0), || {
+        let inputs: SmallVec<[Int; 3]> =
+            lists.iter_mut().map(Numbers::next).collect::<Option<_>>()?;
+        rule(&inputs)
     })
 }

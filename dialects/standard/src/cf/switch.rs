@@ -11,7 +11,8 @@ use regionir_ir::{
 };
 use regionir_transforms::patterns::Canonicalize;
 
-use crate::ensure;
+use crate::checks::ensure;
+use crate::literals::eat_bool_as_integer;
 
 /// Goes to the block of the first case whose value an integer has, or else to a default block.
 ///
@@ -38,39 +39,40 @@ pub struct SwitchOp {
     case_targets: Vec<Successor>,
 }
 
-/// One way out of a [`SwitchOp`].
+/// A case of a [`SwitchOp`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Case {
-    /// When it is taken.
+    /// The value of the flag for which the case is taken.
     pub value: Int,
-    /// Where it goes.
+    /// The block that it branches to.
     pub target: Block,
-    /// What it passes.
+    /// The arguments that it passes to that block.
     pub arguments: Vec<Value>,
 }
 
-/// Fills in all but the flag, which is an integer of type `ty`.
-fn add_ways(
+/// Adds all but the flag, which is an integer of type `flag_type`, to `state`.
+fn add_edges(
     ctx: &Context,
     state: &mut OperationState,
-    ty: Type,
-    default: (Block, &[Value]),
+    flag_type: Type,
+    default_target: Block,
+    default_arguments: &[Value],
     cases: &[Case],
 ) {
-    state.add_successors([default.0]).add_operands(default.1.iter().copied());
+    state.add_successors([default_target]).add_operands(default_arguments.iter().copied());
     for case in cases {
         state.add_successors([case.target]).add_operands(case.arguments.iter().copied());
     }
-    let sizes = || cases.iter().map(|case| case.arguments.len());
-    state.set_operand_segments(ctx, &[1, default.1.len(), sizes().sum()]);
-    state.set_property(
-        ctx,
-        SwitchOp::CASE_OPERAND_SEGMENTS,
-        sizes().map(|size| size as i32).collect::<Vec<_>>(),
-    );
-    if !cases.is_empty() && ty.int_width(ctx).is_some() {
-        let values = cases.iter().map(|case| case.value.clone());
-        if let Ok(values) = ctx.dense_int_attr(ctx.vector_type(&[cases.len() as i64], ty), values) {
+
+    let case_argument_count = cases.iter().map(|case| case.arguments.len()).sum();
+    state.set_operand_segments(ctx, &[1, default_arguments.len(), case_argument_count]);
+    let case_sizes: Vec<i32> = cases.iter().map(|case| case.arguments.len() as i32).collect();
+    state.set_property(ctx, SwitchOp::CASE_OPERAND_SEGMENTS, case_sizes);
+
+    // The verifier reports a flag of the wrong type.
+    if !cases.is_empty() && flag_type.int_width(ctx).is_some() {
+        let ty = ctx.vector_type(&[cases.len() as i64], flag_type);
+        if let Ok(values) = ctx.dense_int_attr(ty, cases.iter().map(|case| case.value.clone())) {
             state.set_property(ctx, SwitchOp::CASE_VALUES, values);
         }
     }
@@ -79,25 +81,23 @@ fn add_ways(
 impl<A: AsRef<[Value]>, C: AsRef<[Case]>> BuildArgs<SwitchOp> for (Value, Block, A, C) {
     fn fill(self, ir: &Ir, state: &mut OperationState) {
         let (flag, target, arguments, cases) = self;
-        add_ways(
-            ir,
-            state.add_operands([flag]),
-            flag.ty(ir),
-            (target, arguments.as_ref()),
-            cases.as_ref(),
-        );
+        state.add_operands([flag]);
+        add_edges(ir, state, flag.ty(ir), target, arguments.as_ref(), cases.as_ref());
     }
 }
 
 impl SwitchOp {
     /// Its cases, in order.
     pub fn cases(self, ir: &Ir) -> Vec<Case> {
-        let ways = self.successors(ir).zip(self.successor_operands(ir)).skip(1);
-        let arguments = |range| self.operands(ir).slice(range).to_vec();
-        let case = |(value, (target, range))| Case { value, target, arguments: arguments(range) };
-        self.values(ir).zip(ways).map(case).collect()
+        let case_edges = self.successors(ir).zip(self.successor_operands(ir)).skip(1);
+        let mut cases = Vec::new();
+        for (value, (target, range)) in self.values(ir).zip(case_edges) {
+            cases.push(Case { value, target, arguments: self.operands(ir).slice(range).to_vec() });
+        }
+        cases
     }
 
+    /// The value of each case.
     pub(super) fn values(self, ir: &Ir) -> impl Iterator<Item = Int> {
         self.case_values(ir).and_then(|values| values.as_elements(ir)?.ints()).into_iter().flatten()
     }
@@ -125,12 +125,14 @@ impl SwitchOp {
             ir,
             "must have a size in 'case_operand_segments' for each of its {count} cases"
         );
-        let fits = self.case_values(ir).map_or(count == 0, |values| {
+        let has_values = self.case_values(ir).map_or(count == 0, |values| {
             let elements = values.as_elements(ir).filter(|_| values.ty(ir).is_some());
-            elements.is_some_and(|it| it.element_type() == ty && it.len() == count as u64)
+            elements.is_some_and(|elements| {
+                elements.element_type() == ty && elements.len() == count as u64
+            })
         });
         ensure!(
-            fits,
+            has_values,
             self,
             ir,
             "must have a dense value of type '{}' for each of its {count} cases",
@@ -148,8 +150,11 @@ impl SwitchOp {
             return Err(p.error_at(start, "expected an integer type"));
         };
         state.add_operands([p.resolve(flag, ty)?]);
-        [",", "[", "default", ":"].into_iter().try_for_each(|token| p.expect(token))?;
-        let default = parse_target(p)?;
+
+        for token in [",", "[", "default", ":"] {
+            p.expect(token)?;
+        }
+        let (default_target, default_arguments) = parse_target(p)?;
         let mut cases = Vec::new();
         while p.eat(",") {
             let value = parse_case_value(p, width)?;
@@ -158,7 +163,7 @@ impl SwitchOp {
             cases.push(Case { value, target, arguments });
         }
         p.expect("]")?;
-        add_ways(p.context(), state, ty, (default.0, &default.1), &cases);
+        add_edges(p.context(), state, ty, default_target, &default_arguments, &cases);
         p.attr_dict(state)
     }
 
@@ -172,17 +177,13 @@ impl SwitchOp {
         let flag = self.flag(ir);
         let cases = self.cases(ir);
         let width = flag.ty(ir).int_width(ir).unwrap_or(0);
-        // Nor can it read a case that is no `i64`.
+        // Nor can MLIR read a case that is no `i64`.
         if cases.iter().any(|case| case.value.wrap_signed(width).to::<i64>().is_none()) {
             return p.generic_instead(self);
         }
-        p.text(" ")
-            .value(flag)
-            .text(" : ")
-            .ty(flag.ty(ir))
-            .text(", [")
-            .newline()
-            .text("  default: ");
+
+        p.text(" ").value(flag).text(" : ").ty(flag.ty(ir)).text(", [");
+        p.newline().text("  default: ");
         p.successor_with_operands(self.default_target(ir), self.default_arguments(ir));
         for Case { value, target, arguments } in &cases {
             // MLIR writes a case without a sign, but reads it as an `i64`.
@@ -199,19 +200,17 @@ impl SwitchOp {
     }
 }
 
-/// Reads the value of a case. As in MLIR, any `i64` is cut to `width` bits. A greater number must fit.
+/// Reads the value of a case. As in MLIR, any `i64` is cut to `width` bits. A greater number must
+/// be in range for that width.
 fn parse_case_value(p: &mut OpParser<'_>, width: u32) -> Result<Int> {
     p.count_element(width)?;
-    if p.eat("true") {
-        return Ok(Int::from(-1));
-    }
-    if p.eat("false") {
-        return Ok(Int::ZERO);
+    if let Some(value) = eat_bool_as_integer(p) {
+        return Ok(value.into());
     }
     let start = p.mark();
     let value = p.big_integer()?;
     let bits = value.magnitude_bits() + u64::from(value.is_negative());
-    if value.to::<i64>().is_none() && (width <= 64 || bits > u64::from(width)) {
+    if value.to::<i64>().is_none() && (width <= i64::BITS || bits > u64::from(width)) {
         return Err(p.error_at(start, "this case is out of range"));
     }
     Ok(value)
@@ -232,10 +231,13 @@ fn parse_target(p: &mut OpParser<'_>) -> Result<(Block, Vec<Value>)> {
 
 impl Branch for SwitchOp {
     fn successor_operands(&self, ir: &Ir) -> Vec<Range<usize>> {
-        let mut ranges = vec![self.operand_group_range(ir, 1)];
+        let default = self.operand_group_range(ir, 1);
+        let mut start = default.end;
+        let mut ranges = vec![default];
         for size in self.case_operand_segments(ir) {
-            let start = ranges[ranges.len() - 1].end;
-            ranges.push(start..start.saturating_add(size as usize));
+            let end = start.saturating_add(size as usize);
+            ranges.push(start..end);
+            start = end;
         }
         ranges
     }
@@ -244,7 +246,8 @@ impl Branch for SwitchOp {
         if self.case_count(ir) == 0 {
             return Some(0);
         }
-        let flag = (*operands.first()?)?.as_int(ir)?;
+        let &[Some(flag), ..] = operands else { return None };
+        let flag = flag.as_int(ir)?;
         // The default is the first successor, and the cases follow it.
         Some(self.values(ir).position(|value| value == flag).map_or(0, |case| case + 1))
     }

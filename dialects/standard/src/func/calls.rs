@@ -2,19 +2,18 @@
 
 use std::ops::Range;
 
-use regionir::OpBuilder;
-use regionir::{OpResult, Operand, op};
+use regionir::{OpBuilder, OpResult, Operand, op};
 use regionir_ir::constraints::AnyFunction;
 use regionir_ir::interfaces::{Call, Callee, Signature, SymbolUser};
 use regionir_ir::{
     AttrValue, BuildArgs, Dict, FlatSymbolRef, Ir, Op, OpParser, OpPrinter, OperationState, Result,
-    SymbolTables, Type, Unit, Value,
+    SymbolName, SymbolTables, Type, Unit, Value, Values,
 };
 use regionir_transforms::patterns::Canonicalize;
 
 use super::FuncOp;
-use super::function::move_attrs;
-use crate::{check_types, ensure};
+use super::signature_attrs::move_attrs;
+use crate::checks::{check_types, ensure};
 
 /// Calls a function by name. Its builder also takes just a [`FuncOp`] and the arguments.
 ///
@@ -39,43 +38,37 @@ impl<A: AsRef<[Value]>> BuildArgs<CallOp> for (FuncOp, A) {
     fn fill(self, ir: &Ir, state: &mut OperationState) {
         let (function, arguments) = self;
         state.add_operands(arguments.as_ref().iter().copied());
-        state.add_results(function.signature(ir).1.iter().copied());
-        state.set_property(ir, CallOp::CALLEE, function.sym_name(ir).0);
+        let (_, results) = function.signature(ir);
+        state.add_results(results.iter().copied());
+        let SymbolName(name) = function.sym_name(ir);
+        state.set_property(ir, CallOp::CALLEE, name);
     }
 }
 
-fn resolve(ir: &Ir, user: Op, name: FlatSymbolRef, tables: &mut SymbolTables) -> Result<FuncOp> {
-    let found = tables.resolve(ir, user, name.to_attr(ir)).and_then(|op| op.cast(ir));
-    found.ok_or_else(|| {
-        user.error(ir, format_args!("refers to @{}, which is no function", name.0.to_str_lossy(ir)))
+/// The function that `user` refers to as `symbol`.
+fn resolve(ir: &Ir, user: Op, symbol: FlatSymbolRef, tables: &mut SymbolTables) -> Result<FuncOp> {
+    let function = tables.resolve(ir, user, symbol.to_attr(ir)).and_then(|op| op.cast(ir));
+    function.ok_or_else(|| {
+        let FlatSymbolRef(name) = symbol;
+        user.error(ir, format_args!("refers to @{}, which is no function", name.display(ir)))
     })
 }
 
+/// Checks the `arguments` and the results of `call` against the signature of its callee.
 fn check_call(
     ir: &Ir,
-    op: Op,
-    first_argument: usize,
+    call: Op,
+    arguments: Values<'_>,
     (inputs, results): (&[Type], &[Type]),
 ) -> Result<()> {
-    check_types(
-        ir,
-        op,
-        "its arguments",
-        op.operands(ir).slice(first_argument..),
-        "the callee's inputs",
-        inputs,
-    )?;
-    check_types(ir, op, "its results", op.results(ir), "the callee's", results)
+    check_types(ir, call, ("its arguments", arguments), ("the callee's inputs", inputs))?;
+    check_types(ir, call, ("its results", call.results(ir)), ("the callee's", results))
 }
 
 impl SymbolUser for CallOp {
     fn verify_symbol_uses(&self, ir: &Ir, tables: &mut SymbolTables) -> Result<()> {
-        check_call(
-            ir,
-            **self,
-            0,
-            resolve(ir, **self, Self::callee(*self, ir), tables)?.signature(ir),
-        )
+        let callee = resolve(ir, **self, Self::callee(*self, ir), tables)?;
+        check_call(ir, **self, self.operands(ir), callee.signature(ir))
     }
 }
 
@@ -113,13 +106,15 @@ impl<A: AsRef<[Value]>> BuildArgs<CallIndirectOp> for (Value, A) {
     fn fill(self, ir: &Ir, state: &mut OperationState) {
         let (callee, arguments) = self;
         state.add_operands([callee]).add_operands(arguments.as_ref().iter().copied());
-        state.add_results(callee.ty(ir).signature(ir).unwrap_or_default().1.iter().copied());
+        let (_, results) = callee.ty(ir).signature(ir).unwrap_or_default();
+        state.add_results(results.iter().copied());
     }
 }
 
 impl CallIndirectOp {
     fn check(self, ir: &Ir) -> Result<()> {
-        check_call(ir, *self, 1, self.callee(ir).ty(ir).signature(ir).unwrap_or_default())
+        let signature = self.callee(ir).ty(ir).signature(ir).unwrap_or_default();
+        check_call(ir, *self, self.arguments(ir), signature)
     }
 
     fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
@@ -158,7 +153,7 @@ impl Call for CallIndirectOp {
 }
 
 impl Canonicalize for CallIndirectOp {
-    /// A call of a constant is a call by name.
+    /// An indirect call of a `func.constant` becomes a direct call.
     fn canonicalize(&self, b: &mut OpBuilder<'_>) -> bool {
         let Some(constant) = Self::callee(*self, b).defined_by::<ConstantOp>(b) else {
             return false;

@@ -3,12 +3,13 @@
 use regionir::{Operand, op};
 use regionir_ir::interfaces::{Function, Signature};
 use regionir_ir::{
-    Argument, Attr, Context, Dict, Ident, Ir, NamedAttr, Op, OpParser, OpPrinter, OperationState,
-    Region, RegionStyle, Result, SymbolName, Type, Unit, Visibility,
+    Argument, Attr, Dict, Ident, Ir, NamedAttr, OpParser, OpPrinter, OperationState, Region,
+    RegionStyle, Result, SymbolName, Type, Unit, Visibility,
 };
 use regionir_transforms::inline::Return;
 
-use crate::ensure;
+use super::signature_attrs::{ARG_ATTRS, RES_ATTRS, dict_array, dicts, entries, move_attrs};
+use crate::checks::{check_types, ensure};
 
 /// A function, or with an empty body the declaration of one.
 ///
@@ -32,44 +33,6 @@ pub struct FuncOp {
     body: Region,
 }
 
-const ARG_ATTRS: &str = "arg_attrs";
-const RES_ATTRS: &str = "res_attrs";
-
-/// The dictionaries in the array called `name`.
-fn dicts<'a>(ir: &'a Ir, op: Op, name: &str) -> Option<&'a [Attr]> {
-    op.attr(ir, name)?.as_array(ir)
-}
-
-fn entries<'a>(ctx: &'a Context, dicts: &[Attr], index: usize) -> &'a [NamedAttr] {
-    dicts.get(index).and_then(|dict| dict.as_dict(ctx)).unwrap_or_default()
-}
-
-/// The array of these dictionaries, unless they are all empty.
-fn dict_array<'a>(
-    ctx: &Context,
-    dicts: impl Iterator<Item = &'a [NamedAttr]> + Clone,
-) -> Option<Attr> {
-    let is_needed = dicts.clone().any(|entries| !entries.is_empty());
-    is_needed
-        .then(|| ctx.array_attr(&dicts.map(|entries| ctx.dict_attr(entries)).collect::<Vec<_>>()))
-}
-
-/// Makes the attributes of the inputs and results of a function or call follow them to `signature`.
-pub fn move_attrs(ir: &mut Ir, op: impl Into<Op>, signature: &Signature) {
-    let op = op.into();
-    for (name, items) in [(ARG_ATTRS, &signature.inputs), (RES_ATTRS, &signature.results)] {
-        let Some(old) = dicts(ir, op, name) else { continue };
-        let ctx = ir.context();
-        match dict_array(
-            ctx,
-            items.iter().map(|item| item.1.map_or(&[][..], |index| entries(ctx, old, index))),
-        ) {
-            Some(array) => ir.set_attr(op, name, array),
-            None => _ = ir.remove_attr(op, name),
-        }
-    }
-}
-
 impl FuncOp {
     /// The types of its inputs and of its results.
     pub fn signature(self, ir: &Ir) -> (&[Type], &[Type]) {
@@ -80,83 +43,59 @@ impl FuncOp {
         let Some((inputs, results)) = self.function_type(ir).signature(ir) else {
             return Err(self.error(ir, "must have a function type"));
         };
-        for (name, noun, count) in
-            [(ARG_ATTRS, "input", inputs.len()), (RES_ATTRS, "result", results.len())]
-        {
-            let Some(dicts) = dicts(ir, *self, name) else { continue };
-            ensure!(
-                dicts.len() == count,
-                self,
-                ir,
-                "must have one dictionary in '{name}' for each {noun}"
-            );
-            for entry in (0..count).flat_map(|index| entries(ir, dicts, index)) {
-                let key = entry.name.to_str_lossy(ir);
-                ensure!(
-                    key.contains('.'),
-                    self,
-                    ir,
-                    "{noun} attribute '{key}' must have a dialect's prefix"
-                );
-            }
-        }
+        self.check_dicts(ir, ARG_ATTRS, "input", inputs.len())?;
+        self.check_dicts(ir, RES_ATTRS, "result", results.len())?;
+
         let Some(entry) = self.body(ir).entry(ir) else {
             let is_public = self.visibility(ir) == Visibility::Public;
             ensure!(!is_public, self, ir, "has no body, so it cannot be public");
             return Ok(());
         };
-        crate::check_types(
+        let arguments = ("the arguments of its body", entry.arguments(ir));
+        check_types(ir, self, arguments, ("its inputs", inputs))
+    }
+
+    /// Checks the array `name`, which describes `count` inputs or results. `noun` says which.
+    fn check_dicts(self, ir: &Ir, name: &str, noun: &str, count: usize) -> Result<()> {
+        let Some(dicts) = dicts(ir, *self, name) else { return Ok(()) };
+        ensure!(
+            dicts.len() == count,
+            self,
             ir,
-            *self,
-            "the arguments of its body",
-            entry.arguments(ir),
-            "its inputs",
-            inputs,
-        )
+            "must have one dictionary in '{name}' for each {noun}"
+        );
+        for entry in (0..count).flat_map(|index| entries(ir, dicts, index)) {
+            let has_prefix = entry.name.as_bytes(ir).contains(&b'.');
+            let key = entry.name.display(ir);
+            ensure!(has_prefix, self, ir, "{noun} attribute '{key}' must have a dialect's prefix");
+        }
+        Ok(())
     }
 
     fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
         let ctx = p.context();
-        if let Some(visibility) =
-            ["public", "private", "nested"].into_iter().find(|word| p.eat(word))
-        {
-            state.set_property(ctx, Self::SYM_VISIBILITY, visibility);
+        for visibility in ["public", "private", "nested"] {
+            if p.eat(visibility) {
+                state.set_property(ctx, Self::SYM_VISIBILITY, visibility);
+                break;
+            }
         }
         state.set_property(ctx, Self::SYM_NAME, p.symbol_name()?);
 
         let (inputs, arguments) = parse_inputs(p)?;
-        let results = match p.eat("->") {
-            true if p.is_next("(") => p.list("(", ")", |p| Ok((p.ty()?, p.optional_dict()?)))?,
-            true => vec![(p.ty()?, Vec::new())],
-            false => Vec::new(),
-        };
-        let types = |items: &[Described]| items.iter().map(|item| item.0).collect::<Vec<_>>();
-        state.set_property(
-            ctx,
-            Self::FUNCTION_TYPE,
-            ctx.function_type(&types(&inputs), &types(&results)),
-        );
+        let results = parse_results(p)?;
+        let types = |items: &[Parameter]| items.iter().map(|item| item.ty).collect::<Vec<_>>();
+        let ty = ctx.function_type(&types(&inputs), &types(&results));
+        state.set_property(ctx, Self::FUNCTION_TYPE, ty);
+
         let mut given = vec!["sym_name", "sym_visibility", "function_type"];
         for (name, items) in [(ARG_ATTRS, &inputs), (RES_ATTRS, &results)] {
-            if let Some(array) = dict_array(ctx, items.iter().map(|item| &item.1[..])) {
+            if let Some(array) = dict_array(ctx, items.iter().map(|item| item.attrs.as_slice())) {
                 state.add_attr(ctx.named_attr(name, array));
                 given.push(name);
             }
         }
-        if p.eat("attributes") {
-            let start = p.mark();
-            if !p.is_next("{") {
-                return Err(p.expected("'{'"));
-            }
-            for attr in p.optional_dict()? {
-                let name = attr.name.to_str_lossy(ctx);
-                if given.contains(&&*name) {
-                    let problem = format_args!("'{name}' is already given by the signature");
-                    return Err(p.error_at(start, problem));
-                }
-                state.add_attr(attr);
-            }
-        }
+        state.add_attrs(parse_attributes(p, &given)?);
 
         if !p.is_next("{") {
             state.add_empty_regions(1);
@@ -165,10 +104,8 @@ impl FuncOp {
         let start = p.mark();
         let body = p.region(&arguments)?;
         if body.is_empty(p.ir()) {
-            return Err(p.error_at(
-                start,
-                "a function's body cannot be empty: leave it out to declare one",
-            ));
+            let problem = "a function's body cannot be empty: leave it out to declare one";
+            return Err(p.error_at(start, problem));
         }
         state.add_region(body);
         Ok(())
@@ -176,68 +113,124 @@ impl FuncOp {
 
     fn print(self, p: &mut OpPrinter<'_>) {
         let ir = p.ir();
-        let (inputs, results) = self.signature(ir);
-        let entry = self.body(ir).entry(ir);
-        let [input_dicts, result_dicts] =
-            [ARG_ATTRS, RES_ATTRS].map(|name| dicts(ir, *self, name).unwrap_or_default());
-        let describe = |p: &mut OpPrinter<'_>, dicts: &[Attr], index| {
-            if !entries(ir, dicts, index).is_empty() {
-                p.text(" ").attr(dicts[index]);
-            }
-        };
-
         if let Some(visibility) = self.sym_visibility(ir) {
-            p.text(" ").display(visibility.to_str_lossy(ir));
+            p.text(" ").display(visibility.display(ir));
         }
-        p.text(" ").symbol_name(self.sym_name(ir).0).text("(");
-        p.list(inputs.iter().enumerate(), |p, (index, &ty)| match entry {
-            Some(entry) => {
-                _ = p.argument_with(entry.argument_at(ir, index), |p| {
-                    describe(p, input_dicts, index)
-                })
-            }
-            None => describe(p.ty(ty), input_dicts, index),
-        });
-        p.text(")");
-        if (0..results.len()).all(|index| entries(ir, result_dicts, index).is_empty()) {
-            p.arrow_types(results.iter().copied());
-        } else {
-            p.text(" -> (");
-            p.list(results.iter().enumerate(), |p, (index, &ty)| {
-                describe(p.ty(ty), result_dicts, index)
-            })
-            .text(")");
-        }
-        p.attr_dict_with_keyword(
-            self,
-            &["sym_name", "function_type", "sym_visibility", ARG_ATTRS, RES_ATTRS],
-        );
-        if entry.is_some() {
+        let SymbolName(name) = self.sym_name(ir);
+        p.text(" ").symbol_name(name);
+        self.print_inputs(p);
+        self.print_results(p);
+
+        let printed = ["sym_name", "function_type", "sym_visibility", ARG_ATTRS, RES_ATTRS];
+        p.attr_dict_with_keyword(self, &printed);
+        if !self.body(ir).is_empty(ir) {
             p.text(" ").region(self.body(ir), RegionStyle::WHOLE.without_entry_arguments());
         }
     }
+
+    fn print_inputs(self, p: &mut OpPrinter<'_>) {
+        let ir = p.ir();
+        let (inputs, _) = self.signature(ir);
+        let dicts = dicts(ir, *self, ARG_ATTRS).unwrap_or_default();
+        let entry = self.body(ir).entry(ir);
+        p.text("(");
+        p.list(inputs.iter().enumerate(), |p, (index, &ty)| {
+            if let Some(entry) = entry {
+                p.argument_with(entry.argument_at(ir, index), |p| print_dict(p, dicts, index));
+            } else {
+                p.ty(ty);
+                print_dict(p, dicts, index);
+            }
+        });
+        p.text(")");
+    }
+
+    fn print_results(self, p: &mut OpPrinter<'_>) {
+        let ir = p.ir();
+        let (_, results) = self.signature(ir);
+        let dicts = dicts(ir, *self, RES_ATTRS).unwrap_or_default();
+        if (0..results.len()).all(|index| entries(ir, dicts, index).is_empty()) {
+            p.arrow_types(results.iter().copied());
+            return;
+        }
+        p.text(" -> (");
+        p.list(results.iter().enumerate(), |p, (index, &ty)| {
+            p.ty(ty);
+            print_dict(p, dicts, index);
+        });
+        p.text(")");
+    }
 }
 
-/// An input or result, with its attributes.
-type Described = (Type, Vec<NamedAttr>);
+/// Writes the dictionary at `index`, unless it is empty.
+fn print_dict(p: &mut OpPrinter<'_>, dicts: &[Attr], index: usize) {
+    if !entries(p.ir(), dicts, index).is_empty() {
+        p.text(" ").attr(dicts[index]);
+    }
+}
 
-/// Reads the inputs of a function, and their names if they have any.
-fn parse_inputs(p: &mut OpParser<'_>) -> Result<(Vec<Described>, Vec<Argument>)> {
+/// An input or a result, as the signature's text gives it.
+struct Parameter {
+    ty: Type,
+    attrs: Vec<NamedAttr>,
+}
+
+impl Parameter {
+    fn parse(p: &mut OpParser<'_>) -> Result<Self> {
+        Ok(Self { ty: p.ty()?, attrs: p.optional_dict()? })
+    }
+}
+
+/// Reads the inputs of a function, and their names if they have any. The first decides for all.
+fn parse_inputs(p: &mut OpParser<'_>) -> Result<(Vec<Parameter>, Vec<Argument>)> {
     let mut arguments = Vec::new();
     let mut are_named = None;
     let inputs = p.list("(", ")", |p| {
         if *are_named.get_or_insert(p.is_next("%")) {
             let (argument, attrs) = p.typed_argument_with(|p| p.optional_dict())?;
             arguments.push(argument);
-            return Ok((argument.ty, attrs));
+            return Ok(Parameter { ty: argument.ty, attrs });
         }
-        let input = (p.ty()?, p.optional_dict()?);
+        let input = Parameter::parse(p)?;
+        // An input without a name may have a location, but nothing keeps it.
         if p.is_next("loc") {
             p.attr()?;
         }
         Ok(input)
     })?;
     Ok((inputs, arguments))
+}
+
+/// Reads `-> type` or `-> (type {attrs}, ...)`, if an arrow comes next.
+fn parse_results(p: &mut OpParser<'_>) -> Result<Vec<Parameter>> {
+    if !p.eat("->") {
+        Ok(Vec::new())
+    } else if p.is_next("(") {
+        p.list("(", ")", Parameter::parse)
+    } else {
+        Ok(vec![Parameter { ty: p.ty()?, attrs: Vec::new() }])
+    }
+}
+
+/// Reads `attributes {...}`, if that comes next. It may not repeat the names that are `given`.
+fn parse_attributes(p: &mut OpParser<'_>, given: &[&str]) -> Result<Vec<NamedAttr>> {
+    if !p.eat("attributes") {
+        return Ok(Vec::new());
+    }
+    let start = p.mark();
+    if !p.is_next("{") {
+        return Err(p.expected("'{'"));
+    }
+    let attrs = p.optional_dict()?;
+    for attr in &attrs {
+        let key = attr.name.as_bytes(p.context());
+        if let Some(name) = given.iter().find(|name| name.as_bytes() == key) {
+            return Err(
+                p.error_at(start, format_args!("'{name}' is already given by the signature"))
+            );
+        }
+    }
+    Ok(attrs)
 }
 
 impl Function for FuncOp {
@@ -250,7 +243,7 @@ impl Function for FuncOp {
     }
 
     fn set_signature(&self, ir: &mut Ir, signature: &Signature) {
-        let types = |items: &[(Type, _)]| items.iter().map(|item| item.0).collect::<Vec<_>>();
+        let types = |items: &[(Type, _)]| items.iter().map(|&(ty, _)| ty).collect::<Vec<_>>();
         let ty = ir.function_type(&types(&signature.inputs), &types(&signature.results));
         ir.set_property(*self, Self::FUNCTION_TYPE, ty);
         move_attrs(ir, **self, signature);
@@ -271,14 +264,12 @@ pub struct ReturnOp {
 impl ReturnOp {
     fn check(self, ir: &Ir) -> Result<()> {
         let Some(function) = self.parent_of::<FuncOp>(ir) else { return Ok(()) };
-        let results = function.signature(ir).1;
-        crate::check_types(
+        let (_, results) = function.signature(ir);
+        check_types(
             ir,
-            *self,
-            "its operands",
-            self.values(ir),
-            "the function's results",
-            results,
+            self,
+            ("its operands", self.values(ir)),
+            ("the function's results", results),
         )
     }
 }

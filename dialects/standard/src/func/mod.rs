@@ -19,26 +19,34 @@ mod calls;
 mod function;
 mod inline;
 mod outlining;
+mod signature_attrs;
 
-use regionir_ir::{AttrValue, Dialect, FlatSymbolRef, OperationState};
+use regionir_ir::{Attr, AttrValue, Dialect, FlatSymbolRef, Ir, Loc, OperationState, Type};
 
 pub use self::calls::{CallIndirectOp, CallOp, ConstantOp};
-pub use self::function::{FuncOp, ReturnOp, move_attrs};
+pub use self::function::{FuncOp, ReturnOp};
 pub(crate) use self::outlining::OutlineRegions;
 pub use self::outlining::Outlining;
-use crate::{arith, with_ops};
+pub use self::signature_attrs::move_attrs;
+use crate::arith;
 
 /// The `func` dialect.
 #[doc(alias = "FuncDialect")]
 pub fn dialect() -> Dialect {
-    let dialect =
-        Dialect::new("func").constants(|ir, loc, value, ty| {
-            match FlatSymbolRef::from_attr(ir, value) {
-                Some(name) => {
-                    ty.signature(ir).map(|_| OperationState::of::<ConstantOp>(ir, loc, (ty, name)))
-                }
-                None => arith::make_constant(ir, loc, value, ty),
-            }
-        });
-    with_ops!(dialect, CallIndirectOp, CallOp, ConstantOp, FuncOp, ReturnOp)
+    Dialect::new("func")
+        .constants(make_constant)
+        .op::<CallIndirectOp>()
+        .op::<CallOp>()
+        .op::<ConstantOp>()
+        .op::<FuncOp>()
+        .op::<ReturnOp>()
+}
+
+/// A `func.constant` for a symbol of function type, and an `arith.constant` for a number.
+fn make_constant(ir: &Ir, loc: Loc, value: Attr, ty: Type) -> Option<OperationState> {
+    let Some(name) = FlatSymbolRef::from_attr(ir, value) else {
+        return arith::make_constant(ir, loc, value, ty);
+    };
+    let is_function_type = ty.signature(ir).is_some();
+    is_function_type.then(|| OperationState::of::<ConstantOp>(ir, loc, (ty, name)))
 }

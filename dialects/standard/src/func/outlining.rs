@@ -84,9 +84,12 @@ impl Pass for OutlineRegions {
         if self.op.is_empty() {
             return Err(root.error(ir, "cannot be outlined from: 'outline-regions' needs op=NAME"));
         }
-        let chosen = root.walk_post_order(ir).filter(|&op| op != root && op.name(ir) == self.op);
-        let regions = chosen.flat_map(|op| op.regions(ir)).filter(|region| !region.is_empty(ir));
-        let regions: Vec<_> = regions.collect();
+        let regions: Vec<_> = root
+            .walk_post_order(ir)
+            .filter(|&op| op != root && op.name(ir) == self.op)
+            .flat_map(|op| op.regions(ir))
+            .filter(|region| !region.is_empty(ir))
+            .collect();
         outline::regions(ir, &regions, "outlined", &Outlining, &mut SymbolTables::new())?;
         Ok(())
     }

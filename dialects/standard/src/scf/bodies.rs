@@ -1,9 +1,9 @@
 //! Reading and moving the body of a region of one block, which is what most `scf` ops have.
 
-use regionir_ir::{InsertionPoint, Ir, Op, Region, Value};
+use regionir_ir::{BlockCount, InsertionPoint, Ir, Op, Region, Traits, Value};
 
 /// The terminator of a region of one block.
-pub(crate) fn terminator(ir: &Ir, region: Region) -> Option<Op> {
+pub(super) fn terminator(ir: &Ir, region: Region) -> Option<Op> {
     region.only_block(ir)?.last_op(ir)
 }
 
@@ -34,4 +34,13 @@ pub(super) fn move_body(ir: &mut Ir, region: Region, anchor: Op) {
     {
         ir.move_op(op, InsertionPoint::Before(anchor));
     }
+}
+
+/// Whether the declaration of the op that holds `region`, if it has one, allows several blocks there.
+pub(crate) fn may_have_blocks(ir: &Ir, region: Region) -> bool {
+    let Some(op) = region.parent_op(ir) else { return false };
+    let field = op.schema(ir).and_then(|schema| schema.region_field(region.index(ir)));
+    let one_block_traits = Traits::NO_TERMINATOR | Traits::GRAPH_REGIONS | Traits::SYMBOL_TABLE;
+    field.is_none_or(|field| field.blocks == BlockCount::Any)
+        && !op.op_name(ir).traits(ir).intersects(one_block_traits)
 }

@@ -1,4 +1,4 @@
-//! Ops that run at most one region, once.
+//! `scf.if`, `scf.index_switch` and `scf.execute_region`: the ops that run at most one region, once.
 
 use std::collections::HashSet;
 
@@ -11,17 +11,17 @@ use regionir_ir::{
 use regionir_transforms::patterns::Canonicalize;
 
 use super::YieldOp;
-use super::poison::is_never_poison;
 use super::syntax::{parse_index, parse_number, print_result_types};
-use crate::ensure;
+use crate::checks::ensure;
 
-/// The edges of an op that runs one of its regions. An empty one stands for doing nothing.
+/// The edges of an op that runs one of its regions. An empty region does nothing.
 fn one_of_the_regions(ir: &Ir, op: Op) -> Vec<Edge> {
     let mut edges = Vec::with_capacity(2 * op.regions(ir).len());
     for region in op.regions(ir) {
-        match region.is_empty(ir) {
-            true => edges.push(Edge::skip().without_values()),
-            false => edges.extend([Edge::enter(region).without_values(), Edge::exit(region)]),
+        if region.is_empty(ir) {
+            edges.push(Edge::skip().without_values());
+        } else {
+            edges.extend([Edge::enter(region).without_values(), Edge::exit(region)]);
         }
     }
     edges
@@ -53,8 +53,8 @@ pub struct IfOp {
 
 impl IfOp {
     fn check(self, ir: &Ir) -> Result<()> {
-        let is_whole = self.results(ir).is_empty() || !self.else_region(ir).is_empty(ir);
-        ensure!(is_whole, self, ir, "has results, so it must have an else block");
+        let has_needed_else = self.results(ir).is_empty() || !self.else_region(ir).is_empty(ir);
+        ensure!(has_needed_else, self, ir, "has results, so it must have an else block");
         Ok(())
     }
 
@@ -76,7 +76,8 @@ impl IfOp {
     fn print(self, p: &mut OpPrinter<'_>) {
         let ir = p.ir();
         let style = RegionStyle::WHOLE.without_implicit_terminator();
-        print_result_types(p.text(" ").value(self.condition(ir)), self.results(ir));
+        p.text(" ").value(self.condition(ir));
+        print_result_types(p, self.results(ir));
         p.text(" ").region(self.then_region(ir), style);
         if !self.else_region(ir).is_empty(ir) {
             p.text(" else ").region(self.else_region(ir), style);
@@ -94,18 +95,10 @@ impl RegionFlow for IfOp {
         if from != Place::Op {
             return Some(Place::Op);
         }
-        let region = if (*operands.first()?)?.as_bool(ir)? {
-            self.then_region(ir)
-        } else {
-            self.else_region(ir)
-        };
+        let &[Some(condition), ..] = operands else { return None };
+        let region =
+            if condition.as_bool(ir)? { self.then_region(ir) } else { self.else_region(ir) };
         Some(if region.is_empty(ir) { Place::Op } else { Place::Region(region) })
-    }
-}
-
-impl Speculation for IfOp {
-    fn is_speculatable(&self, ir: &Ir) -> bool {
-        is_never_poison(ir, self.condition(ir), **self)
     }
 }
 
@@ -130,7 +123,6 @@ impl IndexSwitchOp {
         self.verify_terminators(ir)?;
         let cases = self.cases(ir);
         let regions = self.regions(ir).len() - 1;
-        let mut seen = HashSet::new();
         ensure!(
             cases.len() == regions,
             self,
@@ -138,6 +130,7 @@ impl IndexSwitchOp {
             "has {regions} case regions, but {} values",
             cases.len()
         );
+        let mut seen = HashSet::new();
         for case in cases {
             ensure!(seen.insert(case), self, ir, "has the case {case} twice");
         }
@@ -167,7 +160,9 @@ impl IndexSwitchOp {
         }
         p.expect("default")?;
         state.set_property(p.context(), Self::CASES, cases).add_region(p.region(&[])?);
-        regions.into_iter().for_each(|region| _ = state.add_region(region));
+        for region in regions {
+            state.add_region(region);
+        }
         Ok(())
     }
 
@@ -196,8 +191,10 @@ impl RegionFlow for IndexSwitchOp {
         if from != Place::Op {
             return Some(Place::Op);
         }
-        let flag: i64 = (*operands.first()?)?.as_int(ir)?.to()?;
+        let &[Some(flag), ..] = operands else { return None };
+        let flag: i64 = flag.as_int(ir)?.to()?;
         let case = self.cases(ir).into_iter().position(|case| case == flag);
+        // The default is the first region, and the cases follow it.
         self.regions(ir).nth(case.map_or(0, |case| case + 1)).map(Place::Region)
     }
 }
@@ -207,7 +204,7 @@ impl RegionFlow for IndexSwitchOp {
      verify = Self::check, implements(RegionFlow, Canonicalize))]
 pub struct ExecuteRegionOp {
     results: Vec<OpResult>,
-    /// Keeps canonicalization from putting the body in its place.
+    /// Keeps canonicalization from inlining the body.
     no_inline: Unit,
     body: Region,
 }
@@ -229,12 +226,11 @@ impl ExecuteRegionOp {
 
     fn print(self, p: &mut OpPrinter<'_>) {
         let ir = p.ir();
-        p.arrow_types(self.result_types(ir)).text(if self.no_inline(ir) {
-            " no_inline "
-        } else {
-            " "
-        });
-        p.region(self.body(ir), RegionStyle::WHOLE).attr_dict(self, &["no_inline"]);
+        p.arrow_types(self.result_types(ir));
+        if self.no_inline(ir) {
+            p.text(" no_inline");
+        }
+        p.text(" ").region(self.body(ir), RegionStyle::WHOLE).attr_dict(self, &["no_inline"]);
     }
 }
 

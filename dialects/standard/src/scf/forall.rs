@@ -7,15 +7,16 @@ use regionir_ir::{
     Attr, AttrKind, BuildArgs, Context, Ir, Loc, Op, OpParser, OpPrinter, OperationState, Region,
     RegionStyle, Result, Value, Values,
 };
-use regionir_transforms::patterns::Canonicalize;
+use regionir_transforms::patterns::{Canonicalize, matchers};
 
 use super::bodies::terminator;
-use super::parallel::any_number_of_turns;
+use super::parallel::parallel_loop_edges;
 use super::syntax::{Assignments, parse_dimensions, parse_index, parse_number, print_result_types};
-use crate::{arith, check_types, ensure};
+use crate::arith;
+use crate::checks::{check_types, ensure};
 
 /// Runs its body for each point of a grid, as threads that fill in shared tensors. The arguments of
-/// the body are the counters and then those tensors.
+/// the body are the induction variables and then those tensors.
 ///
 /// Its builder takes the lower bounds, upper bounds and steps, as slices of [`Bound`], and the tensors.
 ///
@@ -59,38 +60,40 @@ pub enum Bound {
     Dynamic(Value),
 }
 
-/// In a list of static bounds, it stands for the next dynamic one.
+/// In a list of static bounds, this is the placeholder for the next dynamic one.
 const DYNAMIC: i64 = i64::MIN;
 
+/// Adds the lower bounds, upper bounds, steps and outputs to `state`, as operands and properties.
 fn add_operands(
     ctx: &Context,
     state: &mut OperationState,
     bounds: [&[Bound]; 3],
     outputs: &[Value],
 ) {
-    let mut sizes = [0, 0, 0, outputs.len()];
-    for (group, key) in [ForallOp::STATIC_LOWER, ForallOp::STATIC_UPPER, ForallOp::STATIC_STEPS]
-        .into_iter()
-        .enumerate()
-    {
-        let number = |bound: &Bound| match *bound {
-            Bound::Static(number) => number,
-            Bound::Dynamic(value) => {
-                state.add_operands([value]);
-                sizes[group] += 1;
-                DYNAMIC
+    let properties = [ForallOp::STATIC_LOWER, ForallOp::STATIC_UPPER, ForallOp::STATIC_STEPS];
+    let mut segment_sizes = [0, 0, 0, outputs.len()];
+    for (group, property) in properties.into_iter().enumerate() {
+        let mut numbers = Vec::new();
+        for &bound in bounds[group] {
+            match bound {
+                Bound::Static(number) => numbers.push(number),
+                Bound::Dynamic(value) => {
+                    numbers.push(DYNAMIC);
+                    state.add_operands([value]);
+                    segment_sizes[group] += 1;
+                }
             }
-        };
-        let numbers: Vec<i64> = bounds[group].iter().map(number).collect();
-        state.set_property(ctx, key, numbers);
+        }
+        state.set_property(ctx, property, numbers);
     }
-    state.add_operands(outputs.iter().copied()).set_operand_segments(ctx, &sizes);
+    state.add_operands(outputs.iter().copied()).set_operand_segments(ctx, &segment_sizes);
 }
 
 impl<B: AsRef<[Bound]>, V: AsRef<[Value]>> BuildArgs<ForallOp> for (B, B, B, V) {
     fn fill(self, ir: &Ir, state: &mut OperationState) {
-        let outputs = self.3.as_ref();
-        add_operands(ir, state, [self.0.as_ref(), self.1.as_ref(), self.2.as_ref()], outputs);
+        let (lower, upper, steps, outputs) = self;
+        let outputs = outputs.as_ref();
+        add_operands(ir, state, [lower.as_ref(), upper.as_ref(), steps.as_ref()], outputs);
         state.add_results(outputs.iter().map(|output| output.ty(ir))).add_empty_regions(1);
     }
 }
@@ -100,14 +103,15 @@ impl ForallOp {
     #[doc(alias = "getMixedLowerBound", alias = "getMixedUpperBound", alias = "getMixedStep")]
     pub fn bounds(self, ir: &Ir) -> [Vec<Bound>; 3] {
         self.stored_bounds(ir).map(|(numbers, mut values)| {
-            let bound = |number| {
-                if number == DYNAMIC {
-                    values.next().map(Bound::Dynamic)
-                } else {
-                    Some(Bound::Static(number))
+            let mut bounds = Vec::with_capacity(numbers.len());
+            for number in numbers {
+                if number != DYNAMIC {
+                    bounds.push(Bound::Static(number));
+                } else if let Some(value) = values.next() {
+                    bounds.push(Bound::Dynamic(value));
                 }
-            };
-            numbers.into_iter().filter_map(bound).collect()
+            }
+            bounds
         })
     }
 
@@ -117,6 +121,7 @@ impl ForallOp {
         !self.outputs(ir).is_empty() || terminator(ir, self.body(ir)).is_some_and(has_writes)
     }
 
+    /// For each group of [`bounds`](Self::bounds), its static list and its dynamic operands.
     fn stored_bounds(self, ir: &Ir) -> [(Vec<i64>, Values<'_>); 3] {
         [
             (self.static_lower(ir), self.dynamic_lower(ir)),
@@ -144,20 +149,13 @@ impl ForallOp {
         }
         let types: Vec<_> =
             std::iter::repeat_n(ir.index_type(), rank).chain(self.result_types(ir)).collect();
-        let arguments = self.body(ir).arguments(ir);
-        check_types(
-            ir,
-            *self,
-            "the arguments of its body",
-            arguments,
-            "its counters and outputs",
-            &types,
-        )?;
+        let arguments = ("the arguments of its body", self.body(ir).arguments(ir));
+        check_types(ir, self, arguments, ("its counters and outputs", &types))?;
 
         let mapping = self.mapping(ir).unwrap_or_default();
-        let fits = mapping.is_empty() || maps_dimensions(ir, &mapping, rank);
+        let is_valid = mapping.is_empty() || maps_dimensions(ir, &mapping, rank);
         ensure!(
-            fits,
+            is_valid,
             self,
             ir,
             "must have a device's attribute in 'mapping' for each of its {rank} dimensions"
@@ -168,16 +166,17 @@ impl ForallOp {
     fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
         let mut arguments = p.list("(", ")", OpParser::argument)?;
         let rank = arguments.len();
-        let is_normal = p.is_next("in");
+        let is_normalized = p.is_next("in");
         let mut list = |keyword| parse_dimensions(p, keyword, rank, Bound::parse);
-        let [lower, upper, steps] = match is_normal {
-            true => [vec![Bound::Static(0); rank], list("in")?, vec![Bound::Static(1); rank]],
-            false => [list("=")?, list("to")?, list("step")?],
+        let [lower, upper, steps] = if is_normalized {
+            [vec![Bound::Static(0); rank], list("in")?, vec![Bound::Static(1); rank]]
+        } else {
+            [list("=")?, list("to")?, list("step")?]
         };
         let (assignments, types) = if p.eat("shared_outs") {
             (Assignments::parse(p)?, p.arrow_types()?)
         } else {
-            Default::default()
+            (Assignments::default(), Vec::new())
         };
         let outputs = assignments.resolve(p, &types, &mut arguments)?;
         add_operands(p.context(), state, [&lower, &upper, &steps], &outputs);
@@ -190,10 +189,7 @@ impl ForallOp {
         let [lower, upper, steps] = self.bounds(ir);
         let arguments = self.body(ir).arguments(ir);
         let list = |p: &mut OpPrinter<'_>, keyword, bounds: &[Bound]| {
-            p.text(keyword).list(bounds, |p, bound| match *bound {
-                Bound::Static(number) => _ = p.integer(number),
-                Bound::Dynamic(value) => _ = p.value(value),
-            });
+            p.text(keyword).list(bounds, |p, &bound| bound.print(p));
         };
         let are_all = |bounds: &[Bound], number| {
             bounds.iter().all(|bound| bound.constant(ir) == Some(number))
@@ -206,12 +202,8 @@ impl ForallOp {
             list(p, ") to (", &upper);
             list(p, ") step (", &steps);
         }
-        Assignments::print(
-            p.text(")"),
-            " shared_outs",
-            arguments.slice(lower.len()..),
-            self.outputs(ir),
-        );
+        p.text(")");
+        Assignments::print(p, " shared_outs", arguments.slice(lower.len()..), self.outputs(ir));
         print_result_types(p, self.results(ir));
         let style = RegionStyle::WHOLE.without_entry_arguments();
         let style =
@@ -253,11 +245,18 @@ impl Bound {
         Ok(bound)
     }
 
+    fn print(self, p: &mut OpPrinter<'_>) {
+        match self {
+            Self::Static(number) => p.integer(number),
+            Self::Dynamic(value) => p.value(value),
+        };
+    }
+
     /// Its number, if it is static or a constant op defines it.
     pub fn constant(self, ir: &Ir) -> Option<i64> {
         match self {
             Self::Static(number) => Some(number),
-            Self::Dynamic(value) => value.constant(ir)?.as_int(ir)?.to(),
+            Self::Dynamic(value) => matchers::integer(ir, value)?.to(),
         }
     }
 
@@ -282,7 +281,7 @@ impl Bound {
 
 impl RegionFlow for ForallOp {
     fn edges(&self, ir: &Ir) -> Vec<Edge> {
-        any_number_of_turns(self.body(ir))
+        parallel_loop_edges(self.body(ir))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Loops whose turns run in order.
+//! `scf.for` and `scf.while`: the loops whose iterations run in order.
 
 use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::{I1, SignlessIntegerOrIndex};
@@ -10,16 +10,17 @@ use regionir_ir::{
 use regionir_transforms::patterns::Canonicalize;
 
 use super::YieldOp;
-use super::poison::is_never_poison;
 use super::syntax::{Assignments, print_result_types};
+use crate::arith::types::bit_width;
 use crate::arith::{AddIOp, Overflow};
-use crate::ensure;
+use crate::checks::ensure;
 
 /// Counts from `lower` up to but not including `upper`, by a positive `step`, and carries values
-/// from turn to turn. The arguments of its body are the counter and then those values.
+/// from one iteration to the next. The arguments of its body are the induction variable and then
+/// those values.
 ///
 /// It always ends. It is undefined if a bound is poison, if the step is not positive, or if adding
-/// the step overflows the counter.
+/// the step overflows the induction variable.
 ///
 /// ```mlir
 /// %sum = scf.for %i = %lower to %upper step %one iter_args(%so_far = %zero) -> (index) {
@@ -50,7 +51,8 @@ pub struct ForOp {
 /// The position of the first of a `ForOp`'s `inits`.
 const FIRST_INIT: usize = 3;
 
-/// How many of `lower`, `lower + step` and so on are below `upper`, if what is known tells.
+/// How many of `lower`, `lower + step` and so on are below `upper`, unless that depends on a step
+/// that is unknown or not positive.
 pub(super) fn trip_count(lower: Int, upper: Int, step: Option<Int>) -> Option<Int> {
     let distance = upper - lower;
     if distance <= Int::ZERO {
@@ -61,7 +63,7 @@ pub(super) fn trip_count(lower: Int, upper: Int, step: Option<Int>) -> Option<In
 }
 
 impl ForOp {
-    /// The counter.
+    /// The argument of the body that counts.
     #[doc(alias = "getInductionVar")]
     #[track_caller]
     pub fn induction_variable(self, ir: &Ir) -> Value {
@@ -74,34 +76,41 @@ impl ForOp {
         self.body(ir).arguments(ir).slice(1..)
     }
 
-    /// How many turns it takes, if its operands show that.
+    /// How many iterations it has, if its operands show that.
     #[doc(alias = "getStaticTripCount")]
     pub fn trip_count(self, ir: &Ir) -> Option<Int> {
         if self.lower(ir) == self.upper(ir) {
             return Some(Int::ZERO);
         }
-        let number = |value: Value| self.number(ir, value.constant(ir));
-        let (lower, upper) = match number(self.upper(ir)) {
-            Some(upper) => (number(self.lower(ir))?, upper),
-            None => (Int::ZERO, self.distance(ir)?),
-        };
-        trip_count(lower, upper, number(self.step(ir)))
+        let step = self.constant_bound(ir, self.step(ir));
+        match self.constant_bound(ir, self.upper(ir)) {
+            Some(upper) => trip_count(self.constant_bound(ir, self.lower(ir))?, upper, step),
+            None => trip_count(Int::ZERO, self.distance(ir)?, step),
+        }
     }
 
-    /// The constant that `upper` adds to `lower`, if the sum is promised not to wrap.
+    /// The constant that `upper` adds to `lower`, if an overflow flag says that the sum does not wrap.
     fn distance(self, ir: &Ir) -> Option<Int> {
-        let sum =
-            self.upper(ir).defined_by::<AddIOp>(ir).filter(|sum| sum.lhs(ir) == self.lower(ir))?;
-        let promise = if self.is_unsigned(ir) { Overflow::Nuw } else { Overflow::Nsw };
-        self.number(ir, sum.rhs(ir).constant(ir))
-            .filter(|_| sum.overflow(ir).flags.contains(promise))
+        let sum = self.upper(ir).defined_by::<AddIOp>(ir)?;
+        let no_wrap = if self.is_unsigned(ir) { Overflow::Nuw } else { Overflow::Nsw };
+        if sum.lhs(ir) != self.lower(ir) || !sum.overflow(ir).flags.contains(no_wrap) {
+            return None;
+        }
+        self.constant_bound(ir, sum.rhs(ir))
     }
 
-    /// A bound or step, as the loop reads it.
-    fn number(self, ir: &Ir, constant: Option<Attr>) -> Option<Int> {
-        let int = constant?.as_int(ir)?;
-        let width = self.lower(ir).ty(ir).int_width(ir).unwrap_or(64);
-        Some(if self.is_unsigned(ir) { int.wrap_unsigned(width) } else { int })
+    /// The number in a constant bound or step, as the loop reads it.
+    pub(super) fn constant_bound(self, ir: &Ir, bound: Value) -> Option<Int> {
+        self.read_bound(ir, bound.constant(ir)?)
+    }
+
+    /// The number in `constant`, read as signed or as unsigned.
+    fn read_bound(self, ir: &Ir, constant: Attr) -> Option<Int> {
+        let int = constant.as_int(ir)?;
+        if !self.is_unsigned(ir) {
+            return Some(int);
+        }
+        Some(int.wrap_unsigned(bit_width(ir, self.lower(ir).ty(ir))))
     }
 
     fn check(self, ir: &Ir) -> Result<()> {
@@ -122,13 +131,19 @@ impl ForOp {
         if p.eat("unsigned") {
             state.set_property(ctx, Self::IS_UNSIGNED, Unit);
         }
-        // The counter takes no `loc(...)`, though other arguments do.
+
+        // Unlike other arguments, the induction variable may have no `loc(...)`, so `=` must follow.
         let start = p.mark();
-        p.operand().and_then(|_| p.expect("="))?;
+        p.operand()?;
+        p.expect("=")?;
         p.rewind(start);
         let counter = p.argument()?;
-        let mut after = |token| p.expect(token).and_then(|()| p.operand());
-        let bounds = [after("=")?, after("to")?, after("step")?];
+
+        let mut operand_after = |token| {
+            p.expect(token)?;
+            p.operand()
+        };
+        let bounds = [operand_after("=")?, operand_after("to")?, operand_after("step")?];
         let (assignments, types) = Assignments::parse_clause(p, "iter_args")?;
         let ty = if p.eat(":") { p.ty()? } else { ctx.index_type() };
         let mut arguments = vec![counter.with_type(ty)];
@@ -140,24 +155,21 @@ impl ForOp {
 
     fn print(self, p: &mut OpPrinter<'_>) {
         let ir = p.ir();
-        p.text(if self.is_unsigned(ir) { " unsigned " } else { " " })
-            .value(self.induction_variable(ir));
-        p.text(" = ")
-            .value(self.lower(ir))
-            .text(" to ")
-            .value(self.upper(ir))
-            .text(" step ")
-            .value(self.step(ir));
+        if self.is_unsigned(ir) {
+            p.text(" unsigned");
+        }
+        p.text(" ").value(self.induction_variable(ir));
+        p.text(" = ").value(self.lower(ir));
+        p.text(" to ").value(self.upper(ir));
+        p.text(" step ").value(self.step(ir));
         Assignments::print(p, " iter_args", self.iter_args(ir), self.inits(ir));
         print_result_types(p, self.results(ir));
         let ty = self.lower(ir).ty(ir);
         if ty != ir.index_type() {
             p.text("  : ").ty(ty);
         }
-        p.text(" ").region(
-            self.body(ir),
-            RegionStyle::WHOLE.without_entry_arguments().without_implicit_terminator(),
-        );
+        let style = RegionStyle::WHOLE.without_entry_arguments().without_implicit_terminator();
+        p.text(" ").region(self.body(ir), style);
         p.attr_dict(self, &["unsignedCmp"]);
     }
 }
@@ -175,12 +187,14 @@ impl RegionFlow for ForOp {
 
     fn next(&self, ir: &Ir, from: Place, operands: &[Option<Attr>]) -> Option<Place> {
         if from != Place::Op {
-            return (self.trip_count(ir)? == Int::from(1)).then_some(Place::Op);
+            let runs_once = self.trip_count(ir)? == Int::from(1);
+            return runs_once.then_some(Place::Op);
         }
-        let bound = |index: usize| self.number(ir, *operands.get(index)?);
-        let is_entered = match bound(1).and_then(|upper| Some((bound(0)?, upper))) {
-            Some((lower, upper)) => lower < upper,
-            None => !self.trip_count(ir)?.is_zero(),
+        let is_entered = match *operands {
+            [Some(lower), Some(upper), ..] => {
+                self.read_bound(ir, lower)? < self.read_bound(ir, upper)?
+            }
+            _ => !self.trip_count(ir)?.is_zero(),
         };
         Some(if is_entered { Place::Region(self.body(ir)) } else { Place::Op })
     }
@@ -189,15 +203,6 @@ impl RegionFlow for ForOp {
 impl Loop for ForOp {
     fn loop_regions(&self, ir: &Ir) -> Vec<Region> {
         vec![self.body(ir)]
-    }
-}
-
-impl Speculation for ForOp {
-    fn is_speculatable(&self, ir: &Ir) -> bool {
-        // With any other step the counter could overflow.
-        self.number(ir, self.step(ir).constant(ir)) == Some(Int::from(1))
-            && is_never_poison(ir, self.lower(ir), **self)
-            && is_never_poison(ir, self.upper(ir), **self)
     }
 }
 
@@ -273,11 +278,8 @@ impl RegionFlow for WhileOp {
         if from != before {
             return Some(before);
         }
-        Some(if (*operands.first()?)?.as_bool(ir)? {
-            Place::Region(self.after(ir))
-        } else {
-            Place::Op
-        })
+        let &[Some(condition), ..] = operands else { return None };
+        Some(if condition.as_bool(ir)? { Place::Region(self.after(ir)) } else { Place::Op })
     }
 }
 

@@ -1,4 +1,4 @@
-//! Structured control flow: loops and choices whose bodies are regions.
+//! Structured control flow: loops and conditionals whose bodies are regions.
 //!
 //! ```
 //! use regionir::dialects::{self, scf};
@@ -20,53 +20,42 @@
 //! # Ok::<(), Diagnostic>(())
 //! ```
 
-mod bodies;
+pub(crate) mod bodies;
 mod conditionals;
 mod forall;
 mod loops;
 mod parallel;
 mod patterns;
 mod poison;
+mod speculation;
 mod syntax;
 mod termination;
+mod yield_op;
 
-use regionir::{Operand, op};
-use regionir_ir::{BlockCount, Dialect, Ir, Region, Traits};
+use regionir_ir::Dialect;
 
 pub use self::conditionals::{ExecuteRegionOp, IfOp, IndexSwitchOp};
 pub use self::forall::{Bound, ForallOp, InParallelOp};
 pub use self::loops::{ConditionOp, ForOp, WhileOp};
 pub use self::parallel::{ParallelOp, ReduceOp, ReduceReturnOp};
-use crate::{arith, with_ops};
+pub use self::yield_op::YieldOp;
+use crate::arith;
 
 /// The `scf` dialect.
 #[doc(alias = "SCFDialect")]
 pub fn dialect() -> Dialect {
-    with_ops! {
-        Dialect::new("scf").constants(arith::make_constant),
-        ConditionOp, ExecuteRegionOp, ForallOp, ForOp, IfOp, IndexSwitchOp, InParallelOp, ParallelOp,
-        ReduceOp, ReduceReturnOp, WhileOp, YieldOp,
-    }
-}
-
-/// Whether the declaration of its op, if that has one, lets `region` have any number of blocks.
-pub(crate) fn may_have_blocks(ir: &Ir, region: Region) -> bool {
-    let one_block = Traits::NO_TERMINATOR | Traits::GRAPH_REGIONS | Traits::SYMBOL_TABLE;
-    region.parent_op(ir).is_some_and(|op| {
-        let field = op.schema(ir).and_then(|schema| schema.region_field(region.index(ir)));
-        field.is_none_or(|field| field.blocks == BlockCount::Any)
-            && !op.op_name(ir).traits(ir).intersects(one_block)
-    })
-}
-
-/// Ends a region, and hands values to the op round it.
-#[op(
-    "scf.yield",
-    pure,
-    terminator,
-    parent(ExecuteRegionOp, ForOp, IfOp, IndexSwitchOp, WhileOp),
-    format = "attr-dict ($values^ `:` type($values))?"
-)]
-pub struct YieldOp {
-    values: Vec<Operand>,
+    Dialect::new("scf")
+        .constants(arith::make_constant)
+        .op::<ConditionOp>()
+        .op::<ExecuteRegionOp>()
+        .op::<ForallOp>()
+        .op::<ForOp>()
+        .op::<IfOp>()
+        .op::<IndexSwitchOp>()
+        .op::<InParallelOp>()
+        .op::<ParallelOp>()
+        .op::<ReduceOp>()
+        .op::<ReduceReturnOp>()
+        .op::<WhileOp>()
+        .op::<YieldOp>()
 }

@@ -4,13 +4,13 @@ use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::IndexType;
 use regionir_ir::interfaces::{Edge, Loop, RegionFlow};
 use regionir_ir::{Int, Ir, OpParser, OpPrinter, OperationState, Region, RegionStyle, Result};
-use regionir_transforms::patterns::Canonicalize;
+use regionir_transforms::patterns::{Canonicalize, matchers};
 
 use super::syntax::{parse_dimensions, parse_index};
-use crate::{check_types, ensure};
+use crate::checks::{check_types, ensure};
 
 /// Runs its body for each point of a grid, in any order or at once. Each result is its initial
-/// value, combined with what every turn hands to the [`ReduceOp`].
+/// value, combined with what every iteration passes to the [`ReduceOp`].
 ///
 /// ```mlir
 /// scf.parallel (%i, %j) = (%zero, %zero) to (%n, %m) step (%one, %one) {
@@ -35,8 +35,8 @@ pub struct ParallelOp {
 }
 
 impl ParallelOp {
-    /// Whether each step has its two bounds. MLIR's verifier does not ask for that, so files exist
-    /// without; they are kept, but have no custom form and no meaning.
+    /// Whether each step has its two bounds. MLIR's verifier does not require that, so some files
+    /// lack them. Such a loop is kept, but has no custom form and no meaning.
     pub(crate) fn has_all_bounds(self, ir: &Ir) -> bool {
         [self.lower(ir).len(), self.upper(ir).len()] == [self.steps(ir).len(); 2]
     }
@@ -45,24 +45,18 @@ impl ParallelOp {
         let rank = self.steps(ir).len();
         let body = self.body(ir);
         ensure!(rank > 0, self, ir, "must have a dimension");
-        let mut steps = self.steps(ir).filter_map(|step| step.constant(ir)?.as_int(ir));
+        let mut steps = self.steps(ir).filter_map(|step| matchers::integer(ir, step));
         ensure!(steps.all(|step| step > Int::ZERO), self, ir, "must have positive steps");
         let indices = vec![ir.index_type(); rank];
-        check_types(
-            ir,
-            *self,
-            "the arguments of its body",
-            body.arguments(ir),
-            "its steps",
-            &indices,
-        )?;
+        let counters = ("the arguments of its body", body.arguments(ir));
+        check_types(ir, self, counters, ("its steps", &indices))?;
 
         let Some(reduce) = body.ops(ir).next_back().and_then(|last| last.cast::<ReduceOp>(ir))
         else {
             return Err(self.error(ir, "must end in 'scf.reduce'"));
         };
-        let (types, count): (Vec<_>, _) =
-            (self.result_types(ir).collect(), reduce.regions(ir).len());
+        let types: Vec<_> = self.result_types(ir).collect();
+        let count = reduce.regions(ir).len();
         ensure!(
             types.len() == count,
             self,
@@ -70,7 +64,12 @@ impl ParallelOp {
             "has {} results, but {count} reductions",
             types.len()
         );
-        check_types(ir, *reduce, "its operands", reduce.operands(ir), "the loop's results", &types)
+        check_types(
+            ir,
+            reduce,
+            ("its operands", reduce.operands(ir)),
+            ("the loop's results", &types),
+        )
     }
 
     fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
@@ -103,8 +102,8 @@ impl ParallelOp {
     }
 }
 
-/// The edges of a loop that makes the arguments of its body and its results in its own way.
-pub(super) fn any_number_of_turns(body: Region) -> Vec<Edge> {
+/// The edges of a loop that runs its body any number of times, and forwards no values on them.
+pub(super) fn parallel_loop_edges(body: Region) -> Vec<Edge> {
     [Edge::enter(body), Edge::skip(), Edge::between(body, body), Edge::exit(body)]
         .map(Edge::without_values)
         .into()
@@ -112,7 +111,7 @@ pub(super) fn any_number_of_turns(body: Region) -> Vec<Edge> {
 
 impl RegionFlow for ParallelOp {
     fn edges(&self, ir: &Ir) -> Vec<Edge> {
-        any_number_of_turns(self.body(ir))
+        parallel_loop_edges(self.body(ir))
     }
 }
 
@@ -122,7 +121,7 @@ impl Loop for ParallelOp {
     }
 }
 
-/// Ends a turn of a [`ParallelOp`]. For each value it has a region that combines two such values.
+/// Ends an iteration of a [`ParallelOp`]. For each value it has a region that combines two such values.
 #[op("scf.reduce", terminator, recursive_effects, terminates, parent(ParallelOp), custom_syntax,
      verify_regions = Self::check)]
 pub struct ReduceOp {
@@ -141,14 +140,8 @@ impl ReduceOp {
             "must have a region for each operand"
         );
         for (region, ty) in self.regions(ir).zip(self.operand_types(ir)) {
-            check_types(
-                ir,
-                *self,
-                "the arguments of a region",
-                region.arguments(ir),
-                "the two to combine",
-                &[ty; 2],
-            )?;
+            let arguments = ("the arguments of a region", region.arguments(ir));
+            check_types(ir, self, arguments, ("the two to combine", &[ty; 2]))?;
         }
         Ok(())
     }
@@ -161,7 +154,9 @@ impl ReduceOp {
             p.expect(")")?;
             state.add_operands(p.resolve_all(&names, &types)?);
             if p.is_next("{") {
-                p.comma_separated(|p| p.region(&[]).map(|region| _ = state.add_region(region)))?;
+                for region in p.comma_separated(|p| p.region(&[]))? {
+                    state.add_region(region);
+                }
             }
         }
         p.attr_dict(state)
@@ -172,9 +167,10 @@ impl ReduceOp {
         if !self.values(ir).is_empty() {
             p.text("(").values(self.values(ir)).text(" : ").types(self.operand_types(ir)).text(")");
         }
-        p.text(" ")
-            .list(self.regions(ir), |p, region| _ = p.region(region, RegionStyle::WHOLE))
-            .attr_dict(self, &[]);
+        p.text(" ").list(self.regions(ir), |p, region| {
+            p.region(region, RegionStyle::WHOLE);
+        });
+        p.attr_dict(self, &[]);
     }
 }
 

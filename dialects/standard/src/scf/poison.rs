@@ -4,16 +4,20 @@
 //! function's arguments too, since a caller may pass it.
 
 use regionir_ir::{HandleSet, Ir, Op, Traits, Value};
+use regionir_transforms::patterns::matchers;
 
 use super::{ForOp, ForallOp, IfOp, ParallelOp, YieldOp};
 use crate::arith::{FastMathAttr, SelectOp, overflow_flags};
 
-/// How many values one proof may look at, and how many ops after each. They keep its cost constant.
+/// How many values one proof may look at. This and [`MAX_OPS`] keep its cost constant.
 const MAX_VALUES: usize = 32;
+/// How many ops are searched for a branch on one block argument.
 const MAX_OPS: usize = 64;
+/// No target has an `index` of fewer bits.
+const MIN_INDEX_WIDTH: u32 = 32;
 
-/// Whether `value` is computed, by ops that make no poison, from constants, loop counters and
-/// block arguments that an op other than `user` is certain to branch on.
+/// Whether `value` is computed, by ops that make no poison, from constants, induction variables
+/// and block arguments that an op other than `user` is certain to branch on.
 pub(super) fn is_never_poison(ir: &Ir, value: Value, user: Op) -> bool {
     let mut sources = HandleSet::from_iter([value]);
     for index in 0..MAX_VALUES {
@@ -24,8 +28,8 @@ pub(super) fn is_never_poison(ir: &Ir, value: Value, user: Op) -> bool {
                 let exits = op.regions(ir).flat_map(|arm| arm.exits(ir));
                 sources.extend(exits.map(|exit| exit.operand_at(ir, value.index(ir))));
             }
-            None if is_loop_counter(ir, value) => {}
-            // A result would not do: its op could be speculated to where no such branch follows.
+            None if is_induction_variable(ir, value) => {}
+            // This works only for an argument: an op could be hoisted away from such a branch.
             None if first_branch_on(ir, value).is_some_and(|branch| branch != user) => {}
             _ => return false,
         }
@@ -48,8 +52,9 @@ fn first_branch_on(ir: &Ir, argument: Value) -> Option<Op> {
             return None;
         }
         // A `select` may ignore all but its condition, and a loop all but its bounds.
-        let mut decisive = op.operands(ir).take(if op.is::<SelectOp>(ir) { 1 } else { 2 });
-        let is_poisoned = decisive.any(|operand| poisoned.contains(operand));
+        let propagating_count = if op.is::<SelectOp>(ir) { 1 } else { 2 };
+        let mut propagating = op.operands(ir).take(propagating_count);
+        let is_poisoned = propagating.any(|operand| poisoned.contains(operand));
         // A nested op may not run.
         if is_poisoned && op.parent_block(ir) == Some(block) {
             if is_branch {
@@ -61,8 +66,10 @@ fn first_branch_on(ir: &Ir, argument: Value) -> Option<Op> {
     None
 }
 
-/// A loop with poison in a bound is undefined already, so its counters are never poison.
-fn is_loop_counter(ir: &Ir, argument: Value) -> bool {
+/// Whether `argument` is an induction variable.
+///
+/// A loop with poison in a bound is undefined already, so such a variable is never poison.
+fn is_induction_variable(ir: &Ir, argument: Value) -> bool {
     let Some(owner) = argument.parent_block(ir).and_then(|block| block.parent_op(ir)) else {
         return false;
     };
@@ -79,7 +86,10 @@ fn is_loop_counter(ir: &Ir, argument: Value) -> bool {
 /// Whether the results of `op` are poison only if an operand is.
 fn makes_no_poison(ir: &Ir, op: Op) -> bool {
     // The flags of an op that is not declared cannot be read.
-    match op.schema(ir).and_then(|_| op.name(ir).strip_prefix("arith.")) {
+    if op.schema(ir).is_none() {
+        return false;
+    }
+    match op.name(ir).strip_prefix("arith.") {
         None | Some("fptosi" | "fptoui" | "scaling_extf" | "scaling_truncf") => false,
         Some("shli" | "shrsi" | "shrui") => is_shift_in_range(ir, op) && !has_poison_flags(ir, op),
         Some(_) => !has_poison_flags(ir, op),
@@ -88,13 +98,12 @@ fn makes_no_poison(ir: &Ir, op: Op) -> bool {
 
 fn is_shift_in_range(ir: &Ir, shift: Op) -> bool {
     let amount = shift.operand_at(ir, 1);
-    // No target has an `index` of fewer bits.
-    let width = amount.ty(ir).int_width(ir).unwrap_or(32);
-    let amount = amount.constant(ir).and_then(|amount| amount.as_int(ir)?.to::<u32>());
+    let width = amount.ty(ir).int_width(ir).unwrap_or(MIN_INDEX_WIDTH);
+    let amount = matchers::integer(ir, amount).and_then(|amount| amount.to::<u32>());
     amount.is_some_and(|amount| amount < width)
 }
 
-/// Whether `op` makes a promise, such as `nsw`, that gives poison if it is broken.
+/// Whether `op` has a flag, such as `nsw`, that can make its result poison.
 fn has_poison_flags(ir: &Ir, op: Op) -> bool {
     let fast_math = op.attr(ir, "fastmath").and_then(|attr| attr.downcast::<FastMathAttr>(ir));
     !overflow_flags(ir, op).is_empty()

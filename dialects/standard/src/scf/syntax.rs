@@ -1,10 +1,15 @@
-//! Pieces of text that several loops share.
+//! Pieces of text that several `scf` ops share.
 
 use regionir_ir::{Argument, OpParser, OpPrinter, OperandName, Result, Type, Value, Values};
 
+use crate::literals::eat_bool_as_integer;
+
 /// `(%argument = %init, ...)`, before the types are known.
 #[derive(Default)]
-pub(super) struct Assignments(Vec<(Argument, OperandName)>);
+pub(super) struct Assignments {
+    arguments: Vec<Argument>,
+    inits: Vec<OperandName>,
+}
 
 impl Assignments {
     pub(super) fn parse(p: &mut OpParser<'_>) -> Result<Self> {
@@ -13,13 +18,14 @@ impl Assignments {
             p.expect("=")?;
             Ok((argument, p.operand()?))
         };
-        p.list("(", ")", assignment).map(Self)
+        let (arguments, inits) = p.list("(", ")", assignment)?.into_iter().unzip();
+        Ok(Self { arguments, inits })
     }
 
     /// Reads `keyword(...) -> types`, if that keyword comes next.
     pub(super) fn parse_clause(p: &mut OpParser<'_>, keyword: &str) -> Result<(Self, Vec<Type>)> {
         if !p.eat(keyword) {
-            return Ok(Default::default());
+            return Ok((Self::default(), Vec::new()));
         }
         let assignments = Self::parse(p)?;
         p.expect("->")?;
@@ -33,10 +39,10 @@ impl Assignments {
         types: &[Type],
         arguments: &mut Vec<Argument>,
     ) -> Result<Vec<Value>> {
-        let (typed, names): (Vec<_>, Vec<_>) = self.0.into_iter().unzip();
-        arguments
-            .extend(typed.into_iter().zip(types).map(|(argument, &ty)| argument.with_type(ty)));
-        p.resolve_all(&names, types)
+        for (argument, &ty) in self.arguments.into_iter().zip(types) {
+            arguments.push(argument.with_type(ty));
+        }
+        p.resolve_all(&self.inits, types)
     }
 
     /// Writes `prefix` and the assignments, if there are any.
@@ -49,14 +55,14 @@ impl Assignments {
         if !inits.is_empty() {
             p.text(prefix).text("(");
             p.list(arguments.zip(inits), |p, (argument, init)| {
-                _ = p.value(argument).text(" = ").value(init)
+                p.value(argument).text(" = ").value(init);
             });
             p.text(")");
         }
     }
 }
 
-/// Writes ` -> (types)`, with parentheses even round one type, if there are any.
+/// Writes ` -> (types)`, with parentheses even around one type, if there are any.
 pub(super) fn print_result_types(p: &mut OpPrinter<'_>, results: Values<'_>) {
     if !results.is_empty() {
         let types = results.types(p.ir());
@@ -90,13 +96,10 @@ pub(super) fn parse_index(p: &mut OpParser<'_>) -> Result<Value> {
     p.resolve(name, ty)
 }
 
-/// Reads an integer, for which MLIR also takes `true`, as -1, and `false`.
+/// Reads an integer, which may be spelled `true` or `false`.
 pub(super) fn parse_number(p: &mut OpParser<'_>) -> Result<i64> {
-    if p.eat("true") {
-        Ok(-1)
-    } else if p.eat("false") {
-        Ok(0)
-    } else {
-        p.integer()
+    match eat_bool_as_integer(p) {
+        Some(number) => Ok(number),
+        None => p.integer(),
     }
 }

@@ -9,10 +9,13 @@
 use std::ops::RangeInclusive;
 
 use regionir_ir::interfaces::Termination;
-use regionir_ir::{Int, Ir, Op, Region, Value};
+use regionir_ir::{Flags, Int, Ir, Op, Region, Value};
+use regionir_transforms::patterns::matchers;
 
+use super::bodies::terminator;
 use super::{ConditionOp, IfOp, WhileOp};
-use crate::arith::{self, CmpIOp, CmpIPredicate, Overflow};
+use crate::arith::types::bit_width;
+use crate::arith::{self, CmpIOp, CmpIPredicate, Overflow, overflow_flags};
 
 /// How many parts of a condition, and how many additions to a counter, are looked at. It keeps the
 /// cost of a loop constant.
@@ -28,13 +31,12 @@ impl Termination for WhileOp {
 struct Sum {
     base: Value,
     offset: Int,
-    /// Whether each addition on the way gives poison if it wraps, as a signed and as an unsigned one.
-    no_signed_wrap: bool,
-    no_unsigned_wrap: bool,
+    /// The overflow flags that each addition between `base` and the value has.
+    flags: Flags<Overflow>,
 }
 
 /// A value that is the first of `values` if `condition` holds, and else the second.
-struct Choice {
+struct Selection {
     condition: Value,
     values: [Value; 2],
 }
@@ -49,8 +51,8 @@ struct Iteration<'a> {
 
 impl<'a> Iteration<'a> {
     fn of(ir: &'a Ir, op: WhileOp) -> Option<Self> {
-        let condition = op.before(ir).only_block(ir)?.last_op(ir)?.cast(ir)?;
-        let yield_op = op.after(ir).only_block(ir)?.last_op(ir)?;
+        let condition = terminator(ir, op.before(ir))?.cast(ir)?;
+        let yield_op = terminator(ir, op.after(ir))?;
         Some(Self { ir, op, condition, yield_op })
     }
 
@@ -60,12 +62,13 @@ impl<'a> Iteration<'a> {
         let mut conjuncts = vec![self.condition.condition(ir)];
         for _ in 0..MAX_STEPS {
             let Some(conjunct) = conjuncts.pop() else { break };
-            if self.constant(conjunct).is_some_and(|truth| truth.is_zero()) {
+            if self.constant(conjunct).is_some_and(|value| value.is_zero()) {
                 return true;
             }
             if let Some(both) = conjunct.defined_by::<arith::AndIOp>(ir) {
                 conjuncts.extend(both.operands(ir));
             } else if let Some(select) = conjunct.defined_by::<arith::SelectOp>(ir) {
+                // `select(x, y, false)` and `select(x, y, x)` are `x and y`.
                 let first = select.condition(ir);
                 let otherwise = select.false_value(ir);
                 if otherwise == first || self.constant(otherwise) == Some(Int::ZERO) {
@@ -95,7 +98,7 @@ impl<'a> Iteration<'a> {
         let bound = self.constant(bound);
         if bound.is_none() && predicate == CmpIPredicate::Ne {
             // The counter must visit every number. It does if it visits an even and an odd one.
-            return [0, 1].into_iter().all(|parity| self.counts_into(tested, &only(parity)));
+            return [0, 1].into_iter().all(|parity| self.counts_into(tested, &just(parity)));
         }
         let exits = failing_values(predicate, bound, width);
         self.counts_into(tested, &exits)
@@ -114,15 +117,17 @@ impl<'a> Iteration<'a> {
         if next.base != tested.base || step.is_zero() {
             return false;
         }
-        if next.no_signed_wrap || next.no_unsigned_wrap {
+        if !next.flags.is_empty() {
             // In the end the counter is poison, and a branch on that is undefined.
             return true;
         }
         // A counter that wraps visits every number that it equals modulo the step's lowest set bit.
         let modulus = &step & &-step.clone();
+        let mask = modulus - Int::from(1);
+        // How far the first such number lies above the start of `exits`; at most, if that is unknown.
         let distance = match self.constant_init(tested.base) {
-            Some(init) => &(&(init + tested.offset) - exits.start()) & &(modulus - Int::from(1)),
-            None => modulus - Int::from(1),
+            Some(init) => &(&(init + tested.offset) - exits.start()) & &mask,
+            None => mask,
         };
         exits.contains(&(exits.start() + &distance))
     }
@@ -170,7 +175,7 @@ impl<'a> Iteration<'a> {
         let ir = self.ir;
         tested.defining_op(ir).is_some_and(|op| {
             matches!(op.name(ir), "arith.remui" | "arith.remsi")
-                && self.counts_into(op.operand_at(ir, 1), &only(1))
+                && self.counts_into(op.operand_at(ir, 1), &just(1))
         })
     }
 
@@ -183,8 +188,10 @@ impl<'a> Iteration<'a> {
             CmpIPredicate::Ult => self.constant_init(high) >= Some(Int::ZERO),
             _ => false,
         };
-        let next_choice = |end| self.as_choice(self.next_value(end)?);
-        let (Some(lows), Some(highs)) = (next_choice(low), next_choice(high)) else { return false };
+        let next_selection = |end| self.as_selection(self.next_value(end)?);
+        let (Some(lows), Some(highs)) = (next_selection(low), next_selection(high)) else {
+            return false;
+        };
         let is_half = |(next_low, next_high): (Value, Value)| {
             let sum = self.as_sum(next_low);
             let is_lower = next_low == low && self.is_midpoint(next_high, low, high);
@@ -215,8 +222,8 @@ impl<'a> Iteration<'a> {
             && (terms == [low, high] || terms == [high, low])
     }
 
-    /// What `value` is chosen from, if an `arith.select` or an `scf.if` defines it.
-    fn as_choice(&self, value: Value) -> Option<Choice> {
+    /// What `value` is selected from, if an `arith.select` or an `scf.if` defines it.
+    fn as_selection(&self, value: Value) -> Option<Selection> {
         let ir = self.ir;
         let (condition, values) = if let Some(select) = value.defined_by::<arith::SelectOp>(ir) {
             (select.condition(ir), [select.true_value(ir), select.false_value(ir)])
@@ -225,21 +232,23 @@ impl<'a> Iteration<'a> {
             let yielded = |arm: Region| arm.exits(ir).next()?.operands(ir).get(value.index(ir));
             (op.condition(ir), [yielded(op.then_region(ir))?, yielded(op.else_region(ir))?])
         };
-        Some(Choice { condition, values: values.map(|value| self.origin(value)) })
+        Some(Selection { condition, values: values.map(|value| self.origin(value)) })
     }
 
     fn width(&self, value: Value) -> u32 {
-        value.ty(self.ir).int_width(self.ir).unwrap_or(64)
+        bit_width(self.ir, value.ty(self.ir))
     }
 
     /// The constant that `value` starts as, if it is an argument of the `before` region.
     fn constant_init(&self, value: Value) -> Option<Int> {
-        self.next_value(value)?;
+        if !self.is_before_argument(value) {
+            return None;
+        }
         self.constant(self.op.inits(self.ir).get(value.index(self.ir))?)
     }
 
     fn constant(&self, value: Value) -> Option<Int> {
-        value.constant(self.ir)?.as_int(self.ir)
+        matchers::integer(self.ir, value)
     }
 
     /// Whether `value`, which the `before` region can see, is the same in each iteration.
@@ -254,49 +263,57 @@ impl<'a> Iteration<'a> {
         let ir = self.ir;
         let is_argument =
             value.defining_op(ir).is_none() && value.parent_region(ir) == Some(self.op.after(ir));
-        self.condition.values(ir).get(value.index(ir)).filter(|_| is_argument).unwrap_or(value)
+        if !is_argument {
+            return value;
+        }
+        self.condition.values(ir).get(value.index(ir)).unwrap_or(value)
+    }
+
+    fn is_before_argument(&self, value: Value) -> bool {
+        let ir = self.ir;
+        value.defining_op(ir).is_none() && value.parent_region(ir) == Some(self.op.before(ir))
     }
 
     /// What `value` is in the next iteration, if it is an argument of the `before` region.
     fn next_value(&self, value: Value) -> Option<Value> {
-        let ir = self.ir;
-        if value.defining_op(ir).is_some() || value.parent_region(ir) != Some(self.op.before(ir)) {
+        if !self.is_before_argument(value) {
             return None;
         }
-        Some(self.origin(self.yield_op.operands(ir).get(value.index(ir))?))
+        Some(self.origin(self.yield_op.operands(self.ir).get(value.index(self.ir))?))
     }
 
     /// `value`, without the constants that are added to it and subtracted from it.
     fn as_sum(&self, value: Value) -> Sum {
-        let ir = self.ir;
-        let mut sum =
-            Sum { base: value, offset: Int::ZERO, no_signed_wrap: true, no_unsigned_wrap: true };
+        let all_flags = Flags::from(Overflow::Nsw) | Overflow::Nuw;
+        let mut sum = Sum { base: value, offset: Int::ZERO, flags: all_flags };
         for _ in 0..MAX_STEPS {
-            let (term, offset, flags) = if let Some(add) = sum.base.defined_by::<arith::AddIOp>(ir)
-            {
-                let lhs = add.lhs(ir);
-                let rhs = add.rhs(ir);
-                match self.constant(lhs) {
-                    Some(offset) => (rhs, Some(offset), add.overflow(ir).flags),
-                    None => (lhs, self.constant(rhs), add.overflow(ir).flags),
-                }
-            } else if let Some(sub) = sum.base.defined_by::<arith::SubIOp>(ir) {
-                let offset = self.constant(sub.rhs(ir)).map(|amount| -amount);
-                (sub.lhs(ir), offset, sub.overflow(ir).flags)
-            } else {
-                break;
-            };
-            let Some(offset) = offset else { break };
-            sum.base = self.origin(term);
-            sum.offset = sum.offset + offset;
-            sum.no_signed_wrap &= flags.contains(Overflow::Nsw);
-            sum.no_unsigned_wrap &= flags.contains(Overflow::Nuw);
+            let Some(step) = self.last_addition(sum.base) else { break };
+            sum.base = self.origin(step.base);
+            sum.offset = sum.offset + step.offset;
+            sum.flags = sum.flags & step.flags;
         }
         sum
     }
+
+    /// The one addition or subtraction of a constant that defines `value`.
+    fn last_addition(&self, value: Value) -> Option<Sum> {
+        let ir = self.ir;
+        let op = value.defining_op(ir)?;
+        let (base, offset) = if let Some(add) = op.cast::<arith::AddIOp>(ir) {
+            match self.constant(add.lhs(ir)) {
+                Some(offset) => (add.rhs(ir), offset),
+                None => (add.lhs(ir), self.constant(add.rhs(ir))?),
+            }
+        } else {
+            let sub = op.cast::<arith::SubIOp>(ir)?;
+            (sub.lhs(ir), -self.constant(sub.rhs(ir))?)
+        };
+        Some(Sum { base, offset, flags: overflow_flags(ir, op) })
+    }
 }
 
-fn only(number: i32) -> RangeInclusive<Int> {
+/// The range of one number.
+fn just(number: i32) -> RangeInclusive<Int> {
     Int::from(number)..=Int::from(number)
 }
 
@@ -305,12 +322,10 @@ fn only(number: i32) -> RangeInclusive<Int> {
 fn failing_values(predicate: CmpIPredicate, bound: Option<Int>, width: u32) -> RangeInclusive<Int> {
     use CmpIPredicate::{Eq, Ne, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
     let one = Int::from(1);
-    let (least, bound) = match predicate {
-        Slt | Sle | Sgt | Sge => {
-            (-(one.clone() << (width - 1)), bound.map(|bound| bound.wrap_signed(width)))
-        }
-        _ => (Int::ZERO, bound.map(|bound| bound.wrap_unsigned(width))),
-    };
+    let is_signed = matches!(predicate, Slt | Sle | Sgt | Sge);
+    let least = if is_signed { -(one.clone() << (width - 1)) } else { Int::ZERO };
+    let wrap = if is_signed { Int::wrap_signed } else { Int::wrap_unsigned };
+    let bound = bound.map(|bound| wrap(&bound, width));
     let greatest = &(&least + &(one.clone() << width)) - &one;
     match predicate {
         Slt | Ult => bound.unwrap_or(greatest.clone())..=greatest,

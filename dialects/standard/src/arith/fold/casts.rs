@@ -1,114 +1,218 @@
-//! Folds of conversions.
+//! Folds of casts. A constant result is cut to the width of its type, so a rule need not do that.
 
 use regionir_ir::interfaces::{Fold, Folded};
 use regionir_ir::{Attr, DeclaredOp, Float, FloatFormat, Int, Ir, Op, Type, Value};
 use rustc_apfloat::Float as _;
 
-use super::float::{convert_nan, float, from_int, holds_floats, is_same, quad, round, truncate};
-use super::input_of;
-use crate::arith::casts::scalar;
-use crate::arith::*;
+use crate::arith::matchers::input_of;
+use crate::arith::softfloat::{self, to_quad};
+use crate::arith::types::{bit_width, float_format};
+use crate::arith::{
+    BitcastOp, ExtFOp, ExtSIOp, ExtUIOp, FPToSIOp, FPToUIOp, FastMath, IndexCastOp, IndexCastUIOp,
+    RoundingMode, SIToFPOp, TruncFOp, TruncIOp, UIToFPOp, numbers,
+};
 
-/// A conversion, as its folds see it.
+impl Fold for ExtSIOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let cast = Cast::new(ir, *self, operands);
+        Some(vec![cast.evaluate(|int| Some(int.clone()))?])
+    }
+}
+
+impl Fold for ExtUIOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let cast = Cast::new(ir, *self, operands);
+        Some(vec![cast.evaluate(|int| cast.unsigned(int))?])
+    }
+}
+
+impl Fold for TruncIOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let cast = Cast::new(ir, *self, operands);
+        let folded = cast
+            .evaluate(|int| Some(int.clone()))
+            .or_else(|| cast.undoes::<ExtSIOp>())
+            .or_else(|| cast.undoes::<ExtUIOp>())?;
+        Some(vec![folded])
+    }
+}
+
+impl Fold for IndexCastOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let cast = Cast::new(ir, *self, operands);
+        let folded = cast
+            .evaluate(|int| Some(int.clone()))
+            .or_else(|| cast.undoes_losslessly::<IndexCastOp>())?;
+        Some(vec![folded])
+    }
+}
+
+impl Fold for IndexCastUIOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let cast = Cast::new(ir, *self, operands);
+        let folded = cast
+            .evaluate(|int| cast.unsigned(int))
+            .or_else(|| cast.undoes_losslessly::<IndexCastUIOp>())?;
+        Some(vec![folded])
+    }
+}
+
+impl Fold for BitcastOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let cast = Cast::new(ir, *self, operands);
+        let folded = cast
+            .evaluate(|bits| Some(bits.clone()))
+            .or_else(|| cast.keeps_type())
+            .or_else(|| cast.undoes::<BitcastOp>())?;
+        Some(vec![folded])
+    }
+}
+
+impl Fold for SIToFPOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let cast = Cast::new(ir, *self, operands);
+        Some(vec![cast.evaluate(|int| cast.int_to_float(int))?])
+    }
+}
+
+impl Fold for UIToFPOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let cast = Cast::new(ir, *self, operands);
+        Some(vec![cast.evaluate(|int| cast.int_to_float(&cast.unsigned(int)?))?])
+    }
+}
+
+impl Fold for FPToSIOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let cast = Cast::new(ir, *self, operands);
+        Some(vec![cast.evaluate(|bits| cast.float_to_int(bits, Int::wrap_signed))?])
+    }
+}
+
+impl Fold for FPToUIOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let cast = Cast::new(ir, *self, operands);
+        Some(vec![cast.evaluate(|bits| cast.float_to_int(bits, Int::wrap_unsigned))?])
+    }
+}
+
+impl Fold for ExtFOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let cast = Cast::new(ir, *self, operands);
+        let folded = cast
+            .evaluate(|bits| cast.float_to_float(bits))
+            .or_else(|| cast.undoes_contractible_truncf())?;
+        Some(vec![folded])
+    }
+}
+
+impl Fold for TruncFOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let cast = Cast::new(ir, *self, operands);
+        let folded =
+            cast.evaluate(|bits| cast.float_to_float(bits)).or_else(|| cast.undoes_exact_extf())?;
+        Some(vec![folded])
+    }
+}
+
+/// A cast, as its folds see it.
 struct Cast<'a> {
     ir: &'a Ir,
     op: Op,
     input: Value,
+    /// What is known of `input`, as a list of one.
+    constants: &'a [Option<Attr>],
+    from: Type,
     to: Type,
 }
 
-impl Cast<'_> {
+impl<'a> Cast<'a> {
+    fn new(ir: &'a Ir, op: impl Into<Op>, constants: &'a [Option<Attr>]) -> Self {
+        let op = op.into();
+        let input = op.operand_at(ir, 0);
+        Self { ir, op, input, constants, from: input.ty(ir), to: op.result_at(ir, 0).ty(ir) }
+    }
+
+    /// Folds a constant by applying `rule` to each of its numbers.
+    fn evaluate(&self, rule: impl Fn(&Int) -> Option<Int>) -> Option<Folded> {
+        let on_inputs = |inputs: &[Int]| rule(inputs.first()?);
+        numbers::map(self.ir, self.to, self.constants, &on_inputs).map(Folded::from)
+    }
+
+    /// A number of the input, read as unsigned.
     fn unsigned(&self, int: &Int) -> Option<Int> {
-        numbers::unsigned(int, numbers::width(self.ir, self.input.ty(self.ir)))
+        numbers::unsigned(int, bit_width(self.ir, self.from))
     }
 
-    fn float(&self, bits: &Int) -> Option<Float> {
-        float(self.ir, self.input.ty(self.ir), bits)
+    fn decode_float(&self, bits: &Int) -> Option<Float> {
+        softfloat::decode(self.ir, self.from, bits)
     }
 
-    fn format(&self) -> Option<FloatFormat> {
-        scalar(self.ir, self.to).float_format(self.ir)
+    fn int_to_float(&self, int: &Int) -> Option<Int> {
+        let nearest = softfloat::nearest_to_int(float_format(self.ir, self.to)?, int)?;
+        Some(nearest.to_bits().into())
     }
 
-    fn nearest_float(&self, int: &Int) -> Option<Int> {
-        Some(from_int(self.format()?, int)?.to_bits().into())
+    /// Rounds toward zero, if the integer is in range: that is, if `wrap` leaves it as it is.
+    fn float_to_int(&self, bits: &Int, wrap: fn(&Int, u32) -> Int) -> Option<Int> {
+        let int = softfloat::truncate_to_int(to_quad(self.decode_float(bits)?))?;
+        let is_in_range = wrap(&int, bit_width(self.ir, self.to)) == int;
+        is_in_range.then_some(int)
     }
 
-    /// Rounds toward zero, if `wrap` finds that the integer fits.
-    fn whole_part(&self, bits: &Int, wrap: fn(&Int, u32) -> Int) -> Option<Int> {
-        truncate(quad(self.float(bits)?))
-            .filter(|int| wrap(int, numbers::width(self.ir, self.to)) == *int)
-    }
-
-    /// Changes the format. Only a number that is to be rounded in the usual way may lose anything.
-    fn convert(&self, bits: &Int) -> Option<Int> {
-        let value = self.float(bits)?;
-        let format = self.format()?;
-        if quad(value).is_nan() {
-            return Some(convert_nan(format, value)?.to_bits().into());
+    /// Changes the format. The result must be exact, unless a `truncf` rounds to nearest even.
+    fn float_to_float(&self, bits: &Int) -> Option<Int> {
+        let value = self.decode_float(bits)?;
+        let format = float_format(self.ir, self.to)?;
+        let quad = to_quad(value);
+        if quad.is_nan() {
+            return Some(softfloat::convert_nan(format, value)?.to_bits().into());
         }
-        let rounded = round(format, quad(value))?;
-        let mode = self.op.cast::<TruncFOp>(self.ir).map(|op| op.rounding(self.ir));
+
+        let rounds_to_nearest = self.op.cast::<TruncFOp>(self.ir).is_some_and(|truncf| {
+            matches!(truncf.rounding(self.ir), None | Some(RoundingMode::ToNearestEven))
+        });
         // Targets differ in what overflows become, and in how they round to a bare exponent.
-        let may_round = matches!(mode, Some(None | Some(RoundingMode::ToNearestEven)))
+        let may_round = rounds_to_nearest
             && format != FloatFormat::F8E8M0FNU
-            && quad(value).abs() <= quad(format.largest());
-        (may_round || is_same(rounded, value)).then(|| rounded.to_bits().into())
+            && quad.abs() <= to_quad(format.largest());
+        let rounded = softfloat::round(format, quad)?;
+        (may_round || softfloat::is_same_value(rounded, value)).then(|| rounded.to_bits().into())
     }
 
-    /// The input of the `O` before this op, if this op goes back to its type.
-    fn undoes<O: DeclaredOp>(&self) -> Option<Value> {
-        input_of::<O>(self.ir, self.input).filter(|source| source.ty(self.ir) == self.to)
+    /// Folds to the input, if that has the type of the result.
+    fn keeps_type(&self) -> Option<Folded> {
+        (self.from == self.to).then_some(self.input.into())
     }
 
-    /// Like [`undoes`](Self::undoes), if the type between is wide enough to lose nothing.
-    fn undoes_losslessly<O: DeclaredOp>(&self) -> Option<Value> {
-        self.undoes::<O>().filter(|_| {
-            numbers::width(self.ir, self.input.ty(self.ir)) >= numbers::width(self.ir, self.to)
-        })
+    /// Folds `cast(O(x))` to `x`, if that has the type of the result.
+    fn undoes<O: DeclaredOp>(&self) -> Option<Folded> {
+        let source = input_of::<O>(self.ir, self.input)?;
+        (source.ty(self.ir) == self.to).then_some(source.into())
     }
 
-    /// Widening what was just narrowed may skip the rounding, if both ops allow contraction.
-    fn undoes_contractible(&self) -> Option<Value> {
+    /// Like [`undoes`](Self::undoes), if the type in between is wide enough to lose nothing.
+    fn undoes_losslessly<O: DeclaredOp>(&self) -> Option<Folded> {
+        let source = self.undoes::<O>()?;
+        (bit_width(self.ir, self.from) >= bit_width(self.ir, self.to)).then_some(source)
+    }
+
+    /// Folds `extf(truncf(x))` to `x`, if both ops have the flag `contract`.
+    fn undoes_contractible_truncf(&self) -> Option<Folded> {
         let ir = self.ir;
-        let narrow = self.input.defined_by::<TruncFOp>(self.ir)?;
-        let flags = self.op.cast::<ExtFOp>(ir)?.fastmath(ir)?.flags & narrow.fastmath(ir)?.flags;
-        self.undoes::<TruncFOp>().filter(|_| flags.contains(FastMath::Contract))
-    }
-
-    /// Narrowing what was just widened, if the wider format has all the values of the narrower.
-    fn undoes_widening(&self) -> Option<Value> {
-        let between = scalar(self.ir, self.input.ty(self.ir)).float_format(self.ir)?;
-        let source = self.undoes::<ExtFOp>()?;
-        holds_floats(between, self.format()?).then_some(source)
-    }
-}
-
-/// Implements `Fold` from a rule for constants, and ways in which the op can undo another.
-macro_rules! cast_folds {
-    ($($name:ident |$it:ident, $number:ident| $rule:expr $(, $undo:expr)*;)*) => {$(
-        impl Fold for $name {
-            fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
-                let $it = Cast { ir, op: **self, input: self.input(ir), to: self.result(ir).ty(ir) };
-                let rule = |row: &[Int]| row.first().and_then(|$number| $rule);
-                let folded = numbers::map(ir, $it.to, operands, &rule).map(Folded::from);
-                Some(vec![folded$(.or_else(|| $undo.map(Folded::from)))*?])
-            }
+        let truncf_flags = self.input.defined_by::<TruncFOp>(ir)?.fastmath(ir)?.flags;
+        let extf_flags = self.op.cast::<ExtFOp>(ir)?.fastmath(ir)?.flags;
+        if !(truncf_flags & extf_flags).contains(FastMath::Contract) {
+            return None;
         }
-    )*};
-}
+        self.undoes::<TruncFOp>()
+    }
 
-cast_folds! {
-    ExtSIOp |it, int| Some(int.clone());
-    ExtUIOp |it, int| it.unsigned(int);
-    TruncIOp |it, int| Some(int.clone()), it.undoes::<ExtSIOp>(), it.undoes::<ExtUIOp>();
-    IndexCastOp |it, int| Some(int.clone()), it.undoes_losslessly::<IndexCastOp>();
-    IndexCastUIOp |it, int| it.unsigned(int), it.undoes_losslessly::<IndexCastUIOp>();
-    BitcastOp |it, bits| Some(bits.clone()), (it.input.ty(it.ir) == it.to).then_some(it.input), it.undoes::<BitcastOp>();
-    SIToFPOp |it, int| it.nearest_float(int);
-    UIToFPOp |it, int| it.nearest_float(&it.unsigned(int)?);
-    FPToSIOp |it, bits| it.whole_part(bits, Int::wrap_signed);
-    FPToUIOp |it, bits| it.whole_part(bits, Int::wrap_unsigned);
-    ExtFOp |it, bits| it.convert(bits), it.undoes_contractible();
-    TruncFOp |it, bits| it.convert(bits), it.undoes_widening();
+    /// Folds `truncf(extf(x))` to `x`, if the wider format has all the values of the narrower.
+    fn undoes_exact_extf(&self) -> Option<Folded> {
+        let source = self.undoes::<ExtFOp>()?;
+        let wide = float_format(self.ir, self.from)?;
+        let narrow = float_format(self.ir, self.to)?;
+        softfloat::represents_floats(wide, narrow).then_some(source)
+    }
 }

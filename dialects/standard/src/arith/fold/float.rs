@@ -1,210 +1,167 @@
-//! Float arithmetic in software, so that a fold is the same on every machine, and its folds.
+//! Folds of float arithmetic.
 
 use std::cmp::Ordering;
 
 use regionir_ir::interfaces::{Fold, Folded};
-use regionir_ir::{Attr, Context, Float, FloatFormat, Int, Ir, Type};
-use rustc_apfloat::Float as Soft;
-use rustc_apfloat::ieee::{Quad, X87DoubleExtended};
+use regionir_ir::{Attr, Int, Ir};
+use rustc_apfloat::Float as _;
+use rustc_apfloat::ieee::Quad;
 
-use super::{Binary, binary_folds, input_of};
-use crate::arith::casts::scalar;
-use crate::arith::*;
+use super::binary::Binary;
+use crate::arith::matchers::input_of;
+use crate::arith::softfloat::{self, Operator, quiet_nan, to_quad};
+use crate::arith::{
+    AddFOp, DivFOp, FastMath, MaxNumFOp, MaximumFOp, MinNumFOp, MinimumFOp, MulFOp, NegFOp, RemFOp,
+    SubFOp, numbers,
+};
 
-/// The float that `bits` is in an element of `ty`.
-pub(in crate::arith) fn float(ctx: &Context, ty: Type, bits: &Int) -> Option<Float> {
-    Some(Float::from_bits(scalar(ctx, ty).float_format(ctx)?, bits.to()?))
-}
-
-/// The same value in a format that holds those of all others.
-pub(in crate::arith) fn quad(value: Float) -> Quad {
-    Quad::from_bits(value.convert(FloatFormat::F128).to_bits())
-}
-
-/// The value of `format` nearest to `value`, unless that is a number where `value` is none.
-pub(super) fn round(format: FloatFormat, value: Quad) -> Option<Float> {
-    let rounded = Float::from_bits(FloatFormat::F128, value.to_bits()).convert(format);
-    let lost_sign = format == FloatFormat::F8E8M0FNU && (value.is_negative() || value.is_zero());
-    let became_number = !value.is_finite() && quad(rounded).is_finite();
-    (!lost_sign && !became_number).then_some(rounded)
-}
-
-/// Whether both are the same number or infinity, with the same sign, or both are NaNs.
-pub(super) fn is_same(a: Float, b: Float) -> bool {
-    let a = quad(a);
-    let b = quad(b);
-    a.to_bits() == b.to_bits() || a.is_nan() && b.is_nan()
-}
-
-/// Whether `wide` has every value of `narrow`. More bits do not imply that.
-pub(in crate::arith) fn holds_floats(wide: FloatFormat, narrow: FloatFormat) -> bool {
-    let specials = [-0.0, f64::INFINITY, f64::NAN].map(|value| Float::from_f64(narrow, value));
-    let mut extremes = [narrow.smallest(), narrow.largest()].into_iter().chain(specials);
-    wide.precision() >= narrow.precision()
-        && extremes.all(|value| is_same(value.convert(wide), value))
-}
-
-/// Whether `format` has every integer from `-2^bits` to `2^bits`.
-pub(in crate::arith) fn holds_integers(format: FloatFormat, bits: u32) -> bool {
-    format != FloatFormat::F8E8M0FNU
-        && bits <= format.precision()
-        && quad(format.largest()) >= Quad::from_u128(1 << bits).value
-}
-
-/// Whether each integer that `wide` has to round is too great for `narrow`, both before and after.
-pub(in crate::arith) fn rounds_only_overflows(wide: FloatFormat, narrow: FloatFormat) -> bool {
-    let bits = wide.precision();
-    holds_integers(wide, bits)
-        && quad(narrow.largest()) < Quad::from_u128(1 << (bits - 1)).value
-        && has_infinities(wide)
-}
-
-/// Whether `format` has infinities, and with them NaNs that have payloads.
-fn has_infinities(format: FloatFormat) -> bool {
-    quad(Float::from_f64(format, f64::INFINITY)).is_infinite()
-}
-
-/// The quiet NaN of `format` that `nan` converts to. As in hardware, it keeps the top of the payload.
-pub(super) fn convert_nan(format: FloatFormat, nan: Float) -> Option<Float> {
-    let plain = round(format, quad(nan))?;
-    if !has_infinities(format) || !has_infinities(nan.format()) {
-        return Some(plain);
-    }
-    let unused_bits = |format: FloatFormat| u128::BITS - (format.precision() - 1);
-    let payload = nan.to_bits() << unused_bits(nan.format()) >> unused_bits(format);
-    Some(Float::from_bits(format, plain.to_bits() | payload))
-}
-
-/// A finite float, rounded toward zero.
-pub(in crate::arith) fn truncate(value: Quad) -> Option<Int> {
-    let bits = value.abs().to_bits();
-    let fraction_bits = Quad::PRECISION as i32 - 1;
-    let significand = Int::from(bits & ((1 << fraction_bits) - 1) | 1 << fraction_bits);
-    let magnitude =
-        match (bits >> fraction_bits) as i32 - i32::from(Quad::MAX_EXP as i16) - fraction_bits {
-            shift @ 0.. => significand << shift as u32,
-            shift => significand >> shift.unsigned_abs(),
-        };
-    value.is_finite().then(|| if value.is_negative() { -magnitude } else { magnitude })
-}
-
-/// The value of `format` nearest to `int`.
-pub(in crate::arith) fn from_int(format: FloatFormat, int: &Int) -> Option<Float> {
-    let magnitude = if int.is_negative() { -int.clone() } else { int.clone() };
-    // Rounding to odd, with two bits to spare, does not change how the value rounds next.
-    let kept_bits = if format == FloatFormat::F128 { 126 } else { Quad::PRECISION as u64 };
-    let dropped = magnitude.magnitude_bits().saturating_sub(kept_bits) as u32;
-    let kept = (magnitude.clone() >> dropped).to::<u128>()?
-        | u128::from(!magnitude.wrap_unsigned(dropped).is_zero());
-    let value = Quad::from_u128(kept).value.scalbn(dropped.min(1 << 15) as _);
-    round(format, if int.is_negative() { -value } else { value })
-}
-
-/// The quiet NaN that an op makes of `nan`.
-fn quiet(nan: Float) -> Option<Float> {
-    Some(Float::from_bits(nan.format(), nan.to_bits() | round(nan.format(), Quad::NAN)?.to_bits()))
-}
-
-#[derive(Clone, Copy)]
-enum Operator {
-    Add,
-    Sub,
-    Mul,
-    Div,
-    Rem,
-}
-
-impl Operator {
-    fn apply<F: Soft>(self, a: F, b: F) -> F {
-        let result = match self {
-            Self::Add => a + b,
-            Self::Sub => a - b,
-            Self::Mul => a * b,
-            Self::Div => a / b,
-            Self::Rem => a.c_fmod(b),
-        };
-        result.value
-    }
-
-    /// Rounding twice is harmless when the first format has over twice the digits of the second,
-    /// which leaves only `f80` to be computed on its own.
-    fn on(self, a: Float, b: Float) -> Option<Float> {
-        let format = a.format();
-        if let Some(nan) = [a, b].into_iter().find(|&it| quad(it).is_nan()) {
-            return quiet(nan);
-        }
-        if format == FloatFormat::F80 {
-            let [a, b] = [a, b].map(|it| X87DoubleExtended::from_bits(it.to_bits()));
-            return Some(Float::from_bits(format, self.apply(a, b).to_bits()));
-        }
-        round(format, self.apply(quad(a), quad(b)))
+impl Fold for AddFOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let op = Binary::new(ir, *self, operands)?;
+        let folded = op
+            .evaluate_operator(Operator::Add)
+            .or_else(|| op.lhs_if(op.rhs_satisfies(Quad::is_neg_zero)))?;
+        Some(vec![folded])
     }
 }
 
-impl Binary<'_> {
-    pub(super) fn float(&self, bits: &Int) -> Option<Float> {
-        float(self.ir, self.lhs.ty(self.ir), bits)
-    }
-
-    fn right_matches(&self, test: impl Fn(Quad) -> bool) -> bool {
-        self.right.as_ref().and_then(|bits| self.float(bits)).is_some_and(|right| test(quad(right)))
-    }
-
-    fn right_is_one(&self) -> bool {
-        self.right_matches(|right| right == Quad::from_u128(1).value)
-    }
-
-    fn apply(&self, operator: Operator) -> Option<Folded> {
-        self.compute(|a, b| Some(operator.on(self.float(a)?, self.float(b)?)?.to_bits().into()))
-    }
-
-    /// The constant that is on the `side` of the other. Of a NaN and a number, `wins` picks one.
-    fn extreme(&self, side: Ordering, wins: fn(Quad) -> bool) -> Option<Folded> {
-        let picked = self.compute(|left, right| {
-            let left = self.float(left)?;
-            let right = self.float(right)?;
-            let a = quad(left);
-            let b = quad(right);
-            let order =
-                a.partial_cmp(&b).map(|order| order.then(b.is_negative().cmp(&a.is_negative())));
-            let picked = if order.map_or(wins(a), |order| order == side) { left } else { right };
-            Some(if quad(picked).is_nan() { quiet(picked)? } else { picked }.to_bits().into())
-        });
-        picked.or(self.lhs_if(self.lhs == self.rhs))
-    }
-
-    /// A product with zero is zero, if it is no NaN and its sign does not matter.
-    fn zero_product(&self) -> Option<Folded> {
-        let flags = self.op.cast::<MulFOp>(self.ir)?.fastmath(self.ir).flags;
-        let is_free = flags.contains(FastMath::Nnan) && flags.contains(FastMath::Nsz);
-        (is_free && self.right_matches(Quad::is_zero)).then_some(self.rhs.into())
+impl Fold for SubFOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let op = Binary::new(ir, *self, operands)?;
+        let folded = op
+            .evaluate_operator(Operator::Sub)
+            .or_else(|| op.lhs_if(op.rhs_satisfies(Quad::is_pos_zero)))?;
+        Some(vec![folded])
     }
 }
 
-binary_folds! {
-    AddFOp |it| it.apply(Operator::Add), it.lhs_if(it.right_matches(Quad::is_neg_zero));
-    SubFOp |it| it.apply(Operator::Sub), it.lhs_if(it.right_matches(Quad::is_pos_zero));
-    MulFOp |it| it.apply(Operator::Mul), it.lhs_if(it.right_is_one()), it.zero_product();
-    DivFOp |it| it.apply(Operator::Div), it.lhs_if(it.right_is_one());
-    RemFOp |it| it.apply(Operator::Rem);
-    MaximumFOp |it| it.extreme(Ordering::Greater, Quad::is_nan), it.lhs_if(it.right_matches(Quad::is_neg_infinity));
-    MinimumFOp |it| it.extreme(Ordering::Less, Quad::is_nan), it.lhs_if(it.right_matches(Quad::is_pos_infinity));
-    MaxNumFOp |it| it.extreme(Ordering::Greater, |a| !a.is_nan()), it.lhs_if(it.right_matches(Quad::is_nan));
-    MinNumFOp |it| it.extreme(Ordering::Less, |a| !a.is_nan()), it.lhs_if(it.right_matches(Quad::is_nan));
+impl Fold for MulFOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let op = Binary::new(ir, *self, operands)?;
+        let folded = op
+            .evaluate_operator(Operator::Mul)
+            .or_else(|| op.lhs_if(op.rhs_satisfies(is_one)))
+            .or_else(|| op.product_with_zero())?;
+        Some(vec![folded])
+    }
+}
+
+impl Fold for DivFOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let op = Binary::new(ir, *self, operands)?;
+        let folded =
+            op.evaluate_operator(Operator::Div).or_else(|| op.lhs_if(op.rhs_satisfies(is_one)))?;
+        Some(vec![folded])
+    }
+}
+
+impl Fold for RemFOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let op = Binary::new(ir, *self, operands)?;
+        Some(vec![op.evaluate_operator(Operator::Rem)?])
+    }
+}
+
+impl Fold for MaximumFOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let op = Binary::new(ir, *self, operands)?;
+        let folded = op
+            .extremum(Ordering::Greater, NanOperand::Propagates)
+            .or_else(|| op.lhs_if(op.rhs_satisfies(Quad::is_neg_infinity)))?;
+        Some(vec![folded])
+    }
+}
+
+impl Fold for MinimumFOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let op = Binary::new(ir, *self, operands)?;
+        let folded = op
+            .extremum(Ordering::Less, NanOperand::Propagates)
+            .or_else(|| op.lhs_if(op.rhs_satisfies(Quad::is_pos_infinity)))?;
+        Some(vec![folded])
+    }
+}
+
+impl Fold for MaxNumFOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let op = Binary::new(ir, *self, operands)?;
+        let folded = op
+            .extremum(Ordering::Greater, NanOperand::IsIgnored)
+            .or_else(|| op.lhs_if(op.rhs_satisfies(Quad::is_nan)))?;
+        Some(vec![folded])
+    }
+}
+
+impl Fold for MinNumFOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let op = Binary::new(ir, *self, operands)?;
+        let folded = op
+            .extremum(Ordering::Less, NanOperand::IsIgnored)
+            .or_else(|| op.lhs_if(op.rhs_satisfies(Quad::is_nan)))?;
+        Some(vec![folded])
+    }
 }
 
 impl Fold for NegFOp {
     fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
         let ty = self.result(ir).ty(ir);
-        let negate = |row: &[Int]| {
-            let value = float(ir, ty, &row[0])?;
-            let format = value.format();
-            let negated = round(value.format(), -quad(value))?;
-            // Where a NaN has a sign, only that changes.
-            let sign = negated.to_bits() ^ round(format, quad(value))?.to_bits();
-            Some((value.to_bits() ^ sign).into())
+        let negate = |inputs: &[Int]| {
+            let value = softfloat::decode(ir, ty, &inputs[0])?;
+            Some(softfloat::negate(value)?.to_bits().into())
         };
-        let constant = numbers::map(ir, ty, operands, &negate).map(Folded::from);
-        Some(vec![constant.or_else(|| input_of::<Self>(ir, self.input(ir)).map(Folded::from))?])
+        if let Some(constant) = numbers::map(ir, ty, operands, &negate) {
+            return Some(vec![constant.into()]);
+        }
+        let twice_negated = input_of::<NegFOp>(ir, self.input(ir))?;
+        Some(vec![twice_negated.into()])
+    }
+}
+
+fn is_one(value: Quad) -> bool {
+    value == Quad::from_u128(1).value
+}
+
+/// What a minimum or maximum does with one operand that is a NaN.
+#[derive(Clone, Copy)]
+enum NanOperand {
+    Propagates,
+    IsIgnored,
+}
+
+impl Binary<'_> {
+    /// Whether `rhs` is a scalar or splat constant that passes `test`.
+    fn rhs_satisfies(&self, test: impl Fn(Quad) -> bool) -> bool {
+        let rhs = self.rhs_number.as_ref().and_then(|bits| self.decode_float(bits));
+        rhs.is_some_and(|rhs| test(to_quad(rhs)))
+    }
+
+    fn evaluate_operator(&self, operator: Operator) -> Option<Folded> {
+        self.evaluate_floats(|lhs, rhs| Some(operator.apply(lhs, rhs)?.to_bits().into()))
+    }
+
+    /// Folds a minimum or a maximum: the operand that compares to the other as `wanted`.
+    fn extremum(&self, wanted: Ordering, nan: NanOperand) -> Option<Folded> {
+        let constant = self.evaluate_floats(|lhs, rhs| {
+            let left = to_quad(lhs);
+            let right = to_quad(rhs);
+            // Negative zero is below zero.
+            let by_sign = right.is_negative().cmp(&left.is_negative());
+            let picks_lhs = match (left.partial_cmp(&right), nan) {
+                (Some(order), _) => order.then(by_sign) == wanted,
+                (None, NanOperand::Propagates) => left.is_nan(),
+                (None, NanOperand::IsIgnored) => !left.is_nan(),
+            };
+            let picked = if picks_lhs { lhs } else { rhs };
+            let result = if to_quad(picked).is_nan() { quiet_nan(picked)? } else { picked };
+            Some(result.to_bits().into())
+        });
+        constant.or(self.lhs_if(self.lhs == self.rhs))
+    }
+
+    /// `x * 0` is 0, if fast-math flags rule out a NaN and ignore the sign of a zero.
+    fn product_with_zero(&self) -> Option<Folded> {
+        let flags = self.op.cast::<MulFOp>(self.ir)?.fastmath(self.ir).flags;
+        let is_allowed = flags.contains(FastMath::Nnan) && flags.contains(FastMath::Nsz);
+        (is_allowed && self.rhs_satisfies(Quad::is_zero)).then_some(self.rhs.into())
     }
 }

@@ -1,147 +1,390 @@
 //! Folds of ops on two integers.
 
 use regionir_ir::interfaces::{Fold, Folded};
-use regionir_ir::{Attr, Int, Ir, Value};
+use regionir_ir::{Attr, Int, Ir};
 
-use super::{Binary, binary_folds, operands_of, partner_in};
-use crate::arith::*;
+use super::binary::Binary;
+use crate::arith::matchers::{operands_of, other_operand_of, uniform_constant};
+use crate::arith::{
+    AddIOp, AddUIExtendedOp, AndIOp, CeilDivSIOp, CeilDivUIOp, DivSIOp, DivUIOp, FloorDivSIOp,
+    MaxSIOp, MaxUIOp, MinSIOp, MinUIOp, MulIOp, MulSIExtendedOp, MulUIExtendedOp, OrIOp, Overflow,
+    RemSIOp, RemUIOp, ShLIOp, ShRSIOp, ShRUIOp, SubIOp, XOrIOp, numbers,
+};
 
-fn one() -> Int {
-    Int::from(1)
-}
+/// The number with every bit set, which is also the greatest unsigned number.
+const ALL_ONES: i32 = -1;
 
-impl Binary<'_> {
-    fn signed_min(&self) -> Int {
-        -(one() << self.width.saturating_sub(1))
-    }
-
-    fn signed_max(&self) -> Int {
-        -(self.signed_min() + one())
-    }
-
-    /// Divides signed constants. `adjust` is given the sign of what rounding toward zero lost.
-    fn divide(&self, adjust: fn(i8) -> i8) -> Option<Folded> {
-        self.compute(|a, b| {
-            let overflows = *b == -one() && *a == self.signed_min();
-            if b.is_zero() || overflows {
-                return None;
-            }
-            let rest = a % b;
-            let lost = if rest.is_zero() {
-                0
-            } else if rest.is_negative() == b.is_negative() {
-                1
-            } else {
-                -1
-            };
-            Some(a / b + Int::from(adjust(lost)))
-        })
-    }
-
-    fn shift_distance(&self, by: &Int) -> Option<u32> {
-        // A negative number, read as unsigned, is never below the width.
-        by.to().filter(|&by| by < self.width)
-    }
-
-    /// `(a * b) / b` is `a`, if the product did not wrap.
-    fn undo_product(&self, promise: Overflow) -> Option<Value> {
-        let product = self.lhs.defined_by::<MulIOp>(self.ir)?;
-        partner_in::<MulIOp>(self.ir, self.lhs, self.rhs)
-            .filter(|_| product.overflow(self.ir).flags.contains(promise))
-    }
-
-    /// Whether one operand is the other with each bit flipped.
-    fn are_complements(&self) -> bool {
-        let mask = self.either_way(|a, b| partner_in::<XOrIOp>(self.ir, a, b));
-        mask.is_some_and(|mask| numbers::uniform(self.ir, mask.constant(self.ir)) == Some(-one()))
-    }
-
-    /// `op(a, a)` and `op(a, op(a, b))`, for an op that a repeated operand does not change.
-    fn absorb(&self) -> Option<Value> {
-        let name = self.op.op_name(self.ir);
-        self.either_way(|a, b| {
-            let inner = a.defining_op(self.ir).filter(|inner| inner.op_name(self.ir) == name);
-            (a == b || inner?.operands(self.ir).any(|operand| operand == b)).then_some(a)
-        })
+impl Fold for AddIOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let op = Binary::new(ir, *self, operands)?;
+        let folded = op
+            .evaluate(|lhs, rhs| Some(lhs + rhs))
+            .or_else(|| op.identity(0))
+            .or_else(|| op.add_undoes_sub())?;
+        Some(vec![folded])
     }
 }
 
-binary_folds! {
-    AddIOp |it| it.compute(|a, b| Some(a + b)), it.lhs_if(it.right_is(0)),
-        it.either_way(|a, b| operands_of::<SubIOp>(it.ir, a).filter(|sub| sub.1 == b).map(|sub| sub.0));
-    SubIOp |it| it.compute(|a, b| Some(a - b)), it.lhs_if(it.right_is(0)), it.number_if(it.lhs == it.rhs, 0),
-        partner_in::<AddIOp>(it.ir, it.lhs, it.rhs),
-        operands_of::<SubIOp>(it.ir, it.rhs).filter(|sub| sub.0 == it.lhs).map(|sub| sub.1);
-    MulIOp |it| it.compute(|a, b| Some(a * b)), it.lhs_if(it.right_is(1)), it.number_if(it.right_is(0), 0);
+impl Fold for SubIOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let op = Binary::new(ir, *self, operands)?;
+        let folded = op
+            .evaluate(|lhs, rhs| Some(lhs - rhs))
+            .or_else(|| op.identity(0))
+            .or_else(|| op.constant_if(op.lhs == op.rhs, 0))
+            .or_else(|| op.sub_undoes_add())
+            .or_else(|| op.sub_undoes_sub())?;
+        Some(vec![folded])
+    }
+}
 
-    DivSIOp |it| it.divide(|_| 0), it.lhs_if(it.right_is(1)), it.undo_product(Overflow::Nsw);
-    CeilDivSIOp |it| it.divide(|lost| lost.max(0)), it.lhs_if(it.right_is(1));
-    FloorDivSIOp |it| it.divide(|lost| lost.min(0)), it.lhs_if(it.right_is(1));
-    RemSIOp |it| it.compute(|a, b| (!b.is_zero()).then(|| a % b)), it.number_if(it.right_is(1), 0);
-    DivUIOp |it| it.compute_unsigned(|a, b| (!b.is_zero()).then(|| a / b)), it.lhs_if(it.right_is(1)),
-        it.undo_product(Overflow::Nuw);
-    CeilDivUIOp |it| it.compute_unsigned(|a, b| (!b.is_zero()).then(|| &(a + b - one()) / b)),
-        it.lhs_if(it.right_is(1));
-    RemUIOp |it| it.compute_unsigned(|a, b| (!b.is_zero()).then(|| a % b)), it.number_if(it.right_is(1), 0);
+impl Fold for MulIOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let op = Binary::new(ir, *self, operands)?;
+        let folded = op
+            .evaluate(|lhs, rhs| Some(lhs * rhs))
+            .or_else(|| op.identity(1))
+            .or_else(|| op.absorbing(0))?;
+        Some(vec![folded])
+    }
+}
 
-    ShLIOp |it| it.compute(|a, b| Some(a.clone() << it.shift_distance(b)?)), it.lhs_if(it.right_is(0));
-    ShRSIOp |it| it.compute(|a, b| Some(a.clone() >> it.shift_distance(b)?)), it.lhs_if(it.right_is(0));
-    ShRUIOp |it| it.compute_unsigned(|a, b| Some(a.clone() >> it.shift_distance(b)?)), it.lhs_if(it.right_is(0));
+impl Fold for DivSIOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let op = Binary::new(ir, *self, operands)?;
+        let folded = op
+            .divide_signed(Rounding::TowardZero)
+            .or_else(|| op.identity(1))
+            .or_else(|| op.div_undoes_mul(Overflow::Nsw))?;
+        Some(vec![folded])
+    }
+}
 
-    AndIOp |it| it.compute(|a, b| Some(a & b)), it.lhs_if(it.right_is(-1)),
-        it.number_if(it.right_is(0) || it.are_complements(), 0), it.absorb();
-    OrIOp |it| it.compute(|a, b| Some(a | b)), it.lhs_if(it.right_is(0)),
-        it.number_if(it.right_is(-1) || it.are_complements(), -1), it.absorb();
-    XOrIOp |it| it.compute(|a, b| Some(a ^ b)), it.lhs_if(it.right_is(0)), it.number_if(it.lhs == it.rhs, 0),
-        it.either_way(|a, b| partner_in::<XOrIOp>(it.ir, a, b));
+impl Fold for CeilDivSIOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let op = Binary::new(ir, *self, operands)?;
+        let folded = op.divide_signed(Rounding::Up).or_else(|| op.identity(1))?;
+        Some(vec![folded])
+    }
+}
 
-    MaxSIOp |it| it.compute(|a, b| Some(a.max(b).clone())), it.lhs_if(it.right_is(it.signed_min())),
-        it.number_if(it.right_is(it.signed_max()), it.signed_max()), it.absorb();
-    MinSIOp |it| it.compute(|a, b| Some(a.min(b).clone())), it.lhs_if(it.right_is(it.signed_max())),
-        it.number_if(it.right_is(it.signed_min()), it.signed_min()), it.absorb();
-    MaxUIOp |it| it.compute_unsigned(|a, b| Some(a.max(b).clone())), it.lhs_if(it.right_is(0)),
-        it.number_if(it.right_is(-1), -1), it.absorb();
-    MinUIOp |it| it.compute_unsigned(|a, b| Some(a.min(b).clone())), it.lhs_if(it.right_is(-1)),
-        it.number_if(it.right_is(0), 0), it.absorb();
+impl Fold for FloorDivSIOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let op = Binary::new(ir, *self, operands)?;
+        let folded = op.divide_signed(Rounding::Down).or_else(|| op.identity(1))?;
+        Some(vec![folded])
+    }
+}
+
+impl Fold for RemSIOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let op = Binary::new(ir, *self, operands)?;
+        let folded = op.evaluate(checked_rem).or_else(|| op.constant_if(op.rhs_is(1), 0))?;
+        Some(vec![folded])
+    }
+}
+
+impl Fold for DivUIOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let op = Binary::new(ir, *self, operands)?;
+        let folded = op
+            .evaluate_unsigned(checked_div)
+            .or_else(|| op.identity(1))
+            .or_else(|| op.div_undoes_mul(Overflow::Nuw))?;
+        Some(vec![folded])
+    }
+}
+
+impl Fold for CeilDivUIOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let op = Binary::new(ir, *self, operands)?;
+        let folded = op
+            .evaluate_unsigned(|lhs, rhs| checked_div(&(lhs + rhs - Int::from(1)), rhs))
+            .or_else(|| op.identity(1))?;
+        Some(vec![folded])
+    }
+}
+
+impl Fold for RemUIOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let op = Binary::new(ir, *self, operands)?;
+        let folded =
+            op.evaluate_unsigned(checked_rem).or_else(|| op.constant_if(op.rhs_is(1), 0))?;
+        Some(vec![folded])
+    }
+}
+
+impl Fold for ShLIOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let op = Binary::new(ir, *self, operands)?;
+        let folded = op
+            .evaluate(|lhs, rhs| Some(lhs.clone() << op.shift_distance(rhs)?))
+            .or_else(|| op.identity(0))?;
+        Some(vec![folded])
+    }
+}
+
+impl Fold for ShRSIOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let op = Binary::new(ir, *self, operands)?;
+        let folded = op
+            .evaluate(|lhs, rhs| Some(lhs.clone() >> op.shift_distance(rhs)?))
+            .or_else(|| op.identity(0))?;
+        Some(vec![folded])
+    }
+}
+
+impl Fold for ShRUIOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let op = Binary::new(ir, *self, operands)?;
+        let folded = op
+            .evaluate_unsigned(|lhs, rhs| Some(lhs.clone() >> op.shift_distance(rhs)?))
+            .or_else(|| op.identity(0))?;
+        Some(vec![folded])
+    }
+}
+
+impl Fold for AndIOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let op = Binary::new(ir, *self, operands)?;
+        let folded = op
+            .evaluate(|lhs, rhs| Some(lhs & rhs))
+            .or_else(|| op.identity(ALL_ONES))
+            .or_else(|| op.absorbing(0))
+            .or_else(|| op.constant_if(op.are_complements(), 0))
+            .or_else(|| op.idempotent())?;
+        Some(vec![folded])
+    }
+}
+
+impl Fold for OrIOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let op = Binary::new(ir, *self, operands)?;
+        let folded = op
+            .evaluate(|lhs, rhs| Some(lhs | rhs))
+            .or_else(|| op.identity(0))
+            .or_else(|| op.absorbing(ALL_ONES))
+            .or_else(|| op.constant_if(op.are_complements(), ALL_ONES))
+            .or_else(|| op.idempotent())?;
+        Some(vec![folded])
+    }
+}
+
+impl Fold for XOrIOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let op = Binary::new(ir, *self, operands)?;
+        let folded = op
+            .evaluate(|lhs, rhs| Some(lhs ^ rhs))
+            .or_else(|| op.identity(0))
+            .or_else(|| op.constant_if(op.lhs == op.rhs, 0))
+            .or_else(|| op.xor_undoes_xor())?;
+        Some(vec![folded])
+    }
+}
+
+impl Fold for MaxSIOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let op = Binary::new(ir, *self, operands)?;
+        let folded = op
+            .evaluate(|lhs, rhs| Some(lhs.max(rhs).clone()))
+            .or_else(|| op.identity(op.signed_min()))
+            .or_else(|| op.absorbing(op.signed_max()))
+            .or_else(|| op.idempotent())?;
+        Some(vec![folded])
+    }
+}
+
+impl Fold for MinSIOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let op = Binary::new(ir, *self, operands)?;
+        let folded = op
+            .evaluate(|lhs, rhs| Some(lhs.min(rhs).clone()))
+            .or_else(|| op.identity(op.signed_max()))
+            .or_else(|| op.absorbing(op.signed_min()))
+            .or_else(|| op.idempotent())?;
+        Some(vec![folded])
+    }
+}
+
+impl Fold for MaxUIOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let op = Binary::new(ir, *self, operands)?;
+        let folded = op
+            .evaluate_unsigned(|lhs, rhs| Some(lhs.max(rhs).clone()))
+            .or_else(|| op.identity(0))
+            .or_else(|| op.absorbing(ALL_ONES))
+            .or_else(|| op.idempotent())?;
+        Some(vec![folded])
+    }
+}
+
+impl Fold for MinUIOp {
+    fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
+        let op = Binary::new(ir, *self, operands)?;
+        let folded = op
+            .evaluate_unsigned(|lhs, rhs| Some(lhs.min(rhs).clone()))
+            .or_else(|| op.identity(ALL_ONES))
+            .or_else(|| op.absorbing(0))
+            .or_else(|| op.idempotent())?;
+        Some(vec![folded])
+    }
 }
 
 impl Fold for AddUIExtendedOp {
     fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
-        let it = Binary::new(ir, **self, operands)?;
-        let flag = self.overflow(ir).ty(ir);
-        if it.right_is(0) {
-            return Some(vec![it.lhs.into(), numbers::splat(ir, flag, 0)?.into()]);
+        let op = Binary::new(ir, *self, operands)?;
+        let carry_type = self.overflow(ir).ty(ir);
+        if op.rhs_is(0) {
+            let no_carry = numbers::splat(ir, carry_type, 0)?;
+            return Some(vec![op.lhs.into(), no_carry.into()]);
         }
-        let carry = |row: &[Int]| {
-            let sum = numbers::unsigned(&row[0], it.width)? + numbers::unsigned(&row[1], it.width)?;
-            Some(sum >> it.width)
+
+        let carry_of = |pair: &[Int]| {
+            let lhs = numbers::unsigned(&pair[0], op.width)?;
+            let rhs = numbers::unsigned(&pair[1], op.width)?;
+            Some((lhs + rhs) >> op.width)
         };
-        Some(vec![
-            it.compute(|a, b| Some(a + b))?,
-            numbers::map(ir, flag, operands, &carry)?.into(),
-        ])
+        let sum = op.evaluate(|lhs, rhs| Some(lhs + rhs))?;
+        let carry = numbers::map(ir, carry_type, operands, &carry_of)?;
+        Some(vec![sum, carry.into()])
     }
 }
 
 impl Fold for MulSIExtendedOp {
     fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
-        let it = Binary::new(ir, **self, operands)?;
-        if let Some(zero) = it.number_if(it.right_is(0), 0) {
-            return Some(vec![zero; 2]);
+        let op = Binary::new(ir, *self, operands)?;
+        if let Some(zero) = op.absorbing(0) {
+            return Some(vec![zero, zero]);
         }
-        Some(vec![it.compute(|a, b| Some(a * b))?, it.compute(|a, b| Some((a * b) >> it.width))?])
+        let low = op.evaluate(|lhs, rhs| Some(lhs * rhs))?;
+        let high = op.evaluate(|lhs, rhs| Some((lhs * rhs) >> op.width))?;
+        Some(vec![low, high])
     }
 }
 
 impl Fold for MulUIExtendedOp {
     fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
-        let it = Binary::new(ir, **self, operands)?;
-        if let Some(zero) = it.number_if(it.right_is(0) || it.right_is(1), 0) {
-            return Some(vec![it.lhs_if(it.right_is(1)).unwrap_or(zero), zero]);
+        let op = Binary::new(ir, *self, operands)?;
+        if let Some(zero) = op.constant_if(op.rhs_is(0) || op.rhs_is(1), 0) {
+            let low = op.identity(1).unwrap_or(zero);
+            return Some(vec![low, zero]);
         }
-        Some(vec![
-            it.compute(|a, b| Some(a * b))?,
-            it.compute_unsigned(|a, b| Some((a * b) >> it.width))?,
-        ])
+        let low = op.evaluate(|lhs, rhs| Some(lhs * rhs))?;
+        let high = op.evaluate_unsigned(|lhs, rhs| Some((lhs * rhs) >> op.width))?;
+        Some(vec![low, high])
+    }
+}
+
+fn checked_div(lhs: &Int, rhs: &Int) -> Option<Int> {
+    if rhs.is_zero() { None } else { Some(lhs / rhs) }
+}
+
+fn checked_rem(lhs: &Int, rhs: &Int) -> Option<Int> {
+    if rhs.is_zero() { None } else { Some(lhs % rhs) }
+}
+
+/// Which integer an inexact quotient becomes.
+#[derive(Clone, Copy)]
+enum Rounding {
+    TowardZero,
+    Up,
+    Down,
+}
+
+impl Binary<'_> {
+    fn signed_min(&self) -> Int {
+        -(Int::from(1) << self.width.saturating_sub(1))
+    }
+
+    fn signed_max(&self) -> Int {
+        -(self.signed_min() + Int::from(1))
+    }
+
+    /// `op(x, number)` is `x`.
+    fn identity(&self, number: impl Into<Int>) -> Option<Folded> {
+        self.lhs_if(self.rhs_is(number))
+    }
+
+    /// `op(x, number)` is `number`.
+    fn absorbing(&self, number: impl Into<Int> + Clone) -> Option<Folded> {
+        self.constant_if(self.rhs_is(number.clone()), number)
+    }
+
+    /// `op(x, x)` is `x`, and `op(op(x, y), y)` is `op(x, y)`.
+    fn idempotent(&self) -> Option<Folded> {
+        if self.lhs == self.rhs {
+            return Some(self.lhs.into());
+        }
+        self.either_order(|nested, repeated| {
+            let inner = nested.defining_op(self.ir)?;
+            let is_redundant = inner.op_name(self.ir) == self.op.op_name(self.ir)
+                && inner.operands(self.ir).any(|operand| operand == repeated);
+            is_redundant.then_some(nested.into())
+        })
+    }
+
+    /// Divides signed constants, unless that is undefined.
+    fn divide_signed(&self, rounding: Rounding) -> Option<Folded> {
+        self.evaluate(|lhs, rhs| {
+            let overflows = *rhs == Int::from(-1) && *lhs == self.signed_min();
+            if rhs.is_zero() || overflows {
+                return None;
+            }
+            let is_exact = (lhs % rhs).is_zero();
+            let is_positive = lhs.is_negative() == rhs.is_negative();
+            let correction = match rounding {
+                Rounding::Up if !is_exact && is_positive => 1,
+                Rounding::Down if !is_exact && !is_positive => -1,
+                _ => 0,
+            };
+            Some(lhs / rhs + Int::from(correction))
+        })
+    }
+
+    /// The distance of a shift, unless that gives poison.
+    fn shift_distance(&self, amount: &Int) -> Option<u32> {
+        // A negative number, read as unsigned, is never below the width.
+        amount.to().filter(|&distance| distance < self.width)
+    }
+
+    /// `(x - y) + y` is `x`.
+    fn add_undoes_sub(&self) -> Option<Folded> {
+        self.either_order(|difference, addend| {
+            let (minuend, subtrahend) = operands_of::<SubIOp>(self.ir, difference)?;
+            (subtrahend == addend).then_some(minuend.into())
+        })
+    }
+
+    /// `(x + y) - y` is `x`.
+    fn sub_undoes_add(&self) -> Option<Folded> {
+        other_operand_of::<AddIOp>(self.ir, self.lhs, self.rhs).map(Folded::from)
+    }
+
+    /// `x - (x - y)` is `y`.
+    fn sub_undoes_sub(&self) -> Option<Folded> {
+        let (minuend, subtrahend) = operands_of::<SubIOp>(self.ir, self.rhs)?;
+        (minuend == self.lhs).then_some(subtrahend.into())
+    }
+
+    /// `(x * y) / y` is `x`, if the product has the overflow `flag`.
+    fn div_undoes_mul(&self, flag: Overflow) -> Option<Folded> {
+        let product = self.lhs.defined_by::<MulIOp>(self.ir)?;
+        if !product.overflow(self.ir).flags.contains(flag) {
+            return None;
+        }
+        other_operand_of::<MulIOp>(self.ir, self.lhs, self.rhs).map(Folded::from)
+    }
+
+    /// `(x ^ y) ^ y` is `x`.
+    fn xor_undoes_xor(&self) -> Option<Folded> {
+        self.either_order(|nested, mask| other_operand_of::<XOrIOp>(self.ir, nested, mask))
+            .map(Folded::from)
+    }
+
+    /// Whether one operand is the other with each bit flipped.
+    fn are_complements(&self) -> bool {
+        let mask =
+            self.either_order(|flipped, plain| other_operand_of::<XOrIOp>(self.ir, flipped, plain));
+        mask.is_some_and(|mask| uniform_constant(self.ir, mask) == Some(Int::from(ALL_ONES)))
     }
 }

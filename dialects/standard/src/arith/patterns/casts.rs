@@ -6,13 +6,12 @@ use regionir_transforms::patterns::Canonicalize;
 
 use super::binary::ExtendedOperands;
 use super::build::replace_with_flags;
-use crate::arith::casts::scalar;
-use crate::arith::fold::float::{holds_floats, holds_integers, rounds_only_overflows};
 use crate::arith::matchers::{binary_operands, input_of, overflow_flags, uniform_constant};
+use crate::arith::softfloat::{represents_floats, represents_integers, rounds_only_overflows};
 use crate::arith::{
     BitcastOp, ExtFOp, ExtSIOp, ExtUIOp, IndexCastOp, IndexCastUIOp, MulIOp, MulSIExtendedOp,
     MulUIExtendedOp, Overflow, RoundingMode, SIToFPOp, ShRSIOp, ShRUIOp, TruncFOp, TruncIOp,
-    UIToFPOp, numbers,
+    UIToFPOp, types,
 };
 use crate::rewrite::replace_with_new;
 
@@ -65,11 +64,11 @@ impl Canonicalize for TruncFOp {
 }
 
 fn width(ir: &Ir, value: Value) -> u32 {
-    numbers::width(ir, value.ty(ir))
+    types::bit_width(ir, value.ty(ir))
 }
 
 fn float_format(ir: &Ir, value: Value) -> Option<FloatFormat> {
-    scalar(ir, value.ty(ir)).float_format(ir)
+    types::float_format(ir, value.ty(ir))
 }
 
 /// `cast(O(x))` becomes `cast(x)`, for a cast that can do the work of the `O` too.
@@ -185,14 +184,14 @@ fn merge_truncf_of_extf(b: &mut OpBuilder<'_>, op: TruncFOp) -> bool {
     let Some(source) = input_of::<ExtFOp>(b, op.input(b)) else { return false };
     let formats = [source, op.input(b), op.result(b)].map(|value| float_format(b, value));
     let [Some(from), Some(between), Some(to)] = formats else { return false };
-    if !holds_floats(between, from) {
+    if !represents_floats(between, from) {
         return false;
     }
 
     if from.width() > to.width() {
         b.set_operand(op, 0, source);
         true
-    } else if from.width() < to.width() && holds_floats(to, from) {
+    } else if from.width() < to.width() && represents_floats(to, from) {
         replace_with_new::<ExtFOp>(b, op, (op.result(b).ty(b), source));
         true
     } else {
@@ -215,7 +214,7 @@ where
 
     let is_signed = op.input(b).defined_by::<SIToFPOp>(b).is_some();
     let magnitude_bits = width(b, int).saturating_sub(is_signed.into());
-    if !holds_integers(between, magnitude_bits) && !rounds_only_overflows(between, to) {
+    if !represents_integers(between, magnitude_bits) && !rounds_only_overflows(between, to) {
         return false;
     }
     replace_with_new::<O>(b, op, (op.result(b).ty(b), int));

@@ -9,9 +9,10 @@ use rustc_apfloat::Float as _;
 
 use super::binary::{ExtendedOperands, move_constant_right};
 use super::build::constant_like;
-use crate::arith::fold::float::{float, from_int, quad, truncate};
 use crate::arith::matchers::{input_of, uniform_constant};
-use crate::arith::{CmpFOp, CmpFPredicate, CmpIOp, CmpIPredicate, SIToFPOp, UIToFPOp, numbers};
+use crate::arith::softfloat::{self, nearest_to_int, to_quad, truncate_to_int};
+use crate::arith::types::bit_width;
+use crate::arith::{CmpFOp, CmpFPredicate, CmpIOp, CmpIPredicate, SIToFPOp, UIToFPOp};
 use crate::rewrite::replace_with_new;
 
 impl Canonicalize for CmpIOp {
@@ -83,19 +84,14 @@ impl ConvertedComparison {
     fn of(ir: &Ir, op: CmpFOp) -> Option<Self> {
         let signed = input_of::<SIToFPOp>(ir, op.lhs(ir));
         let int = signed.or_else(|| input_of::<UIToFPOp>(ir, op.lhs(ir)))?;
-        let limit = float(ir, op.rhs(ir).ty(ir), &uniform_constant(ir, op.rhs(ir))?)?;
-        Some(Self {
-            int,
-            width: numbers::width(ir, int.ty(ir)),
-            is_signed: signed.is_some(),
-            limit,
-        })
+        let limit = softfloat::decode(ir, op.rhs(ir).ty(ir), &uniform_constant(ir, op.rhs(ir))?)?;
+        Some(Self { int, width: bit_width(ir, int.ty(ir)), is_signed: signed.is_some(), limit })
     }
 
     /// The test of the integer that has the result of `predicate` on the floats, if there is one.
     fn on_integers(&self, predicate: CmpFPredicate) -> Option<IntegerComparison> {
-        let limit = quad(self.limit);
-        let converted = |int: &Int| from_int(self.limit.format(), int).map(quad);
+        let limit = to_quad(self.limit);
+        let converted = |int: &Int| nearest_to_int(self.limit.format(), int).map(to_quad);
         let span = Int::from(1) << self.width;
         let least = if self.is_signed { -(span.clone() >> 1) } else { Int::ZERO };
         let greatest = &least + &span - Int::from(1);
@@ -110,12 +106,12 @@ impl ConvertedComparison {
         // No other integer lies between `bound` and the limit.
         let clamp = |int: Int| int.clamp(least.clone(), greatest.clone());
         let out_of_range = if limit.is_negative() { -span } else { span };
-        let bound = clamp(truncate(limit).unwrap_or(out_of_range));
+        let bound = clamp(truncate_to_int(limit).unwrap_or(out_of_range));
 
         // Rounding keeps the order, so only the integers next to the limit need to convert exactly.
         for offset in [-1, 0, 1] {
             let neighbor = clamp(&bound + &Int::from(offset));
-            if truncate(converted(&neighbor)?)? != neighbor {
+            if truncate_to_int(converted(&neighbor)?)? != neighbor {
                 return None;
             }
         }

@@ -6,12 +6,11 @@ use regionir_transforms::patterns::Canonicalize;
 
 use super::binary::{ExtendedOperands, move_constant_right};
 use super::build::{constant_like, replace_with_flags};
-use crate::arith::casts::fixed_width;
 use crate::arith::matchers::{binary_operands, overflow_flags, uniform_constant};
+use crate::arith::types::{bit_width, fixed_width};
 use crate::arith::{
     AddIOp, AddUIExtendedOp, AndIOp, CmpIOp, CmpIPredicate, ExtSIOp, ExtUIOp, MaxSIOp, MaxUIOp,
     MinSIOp, MinUIOp, MulIOp, MulSIExtendedOp, MulUIExtendedOp, OrIOp, Overflow, SubIOp, XOrIOp,
-    numbers,
 };
 use crate::rewrite::replace_with_new;
 
@@ -151,7 +150,7 @@ fn merge_constant_offsets(b: &mut OpBuilder<'_>, op: impl Into<Op>) -> bool {
     }
     let Some(inner) = Offset::of(b, inner_op) else { return false };
 
-    let width = numbers::width(b, outer.variable.ty(b));
+    let width = bit_width(b, outer.variable.ty(b));
     let negates_variable = inner.negates_variable != outer.negates_variable;
     let negates_constant = inner.negates_constant && outer.negates_constant;
     let merged_constant = |flag| {
@@ -232,7 +231,7 @@ fn merge_constant_factors(b: &mut OpBuilder<'_>, op: MulIOp) -> bool {
     // If the new factor wraps, the old flags leave only an `x` of zero, for which they still hold.
     // The exception is -1 times the negation of the least signed number.
     let mut flags = overflow_flags(b, op) & overflow_flags(b, inner);
-    let width = numbers::width(b, variable.ty(b));
+    let width = bit_width(b, variable.ty(b));
     let is_negated_minimum = factor.magnitude_bits() == width.into()
         && factor == Int::from(1) << width.saturating_sub(1);
     if is_negated_minimum {

@@ -5,7 +5,7 @@ use regionir_ir::interfaces::Branch;
 use regionir_ir::{Block, Ir, Op, Value};
 
 use crate::cf::BranchOp;
-use crate::rewrite::set_attrs;
+use crate::rewrite::copy_discardable_attrs;
 
 /// A successor, with the arguments that a branch passes to it.
 pub(super) struct Edge {
@@ -35,8 +35,7 @@ pub(super) fn only_edge_into(ir: &Ir, block: Block) -> Option<(Op, usize)> {
 
 /// Erases `old`, and gives `new` its discardable attributes: on a back edge they describe the loop.
 pub(super) fn replace_branch(ir: &mut Ir, old: Op, new: Op) {
-    let annotations = old.discardable_attrs(ir).to_vec();
-    set_attrs(ir, new, &annotations);
+    copy_discardable_attrs(ir, old, new, |_, _| true);
     ir.erase_op(old);
 }
 

@@ -10,7 +10,8 @@ use regionir_transforms::patterns::region_flow::{inline_certain_path, simplify_v
 
 use crate::cf;
 use crate::rewrite::{replace_each, replace_with_new};
-use crate::scf::{ExecuteRegionOp, YieldOp, may_have_blocks};
+use crate::scf::bodies::may_have_blocks;
+use crate::scf::{ExecuteRegionOp, YieldOp};
 
 impl Canonicalize for ExecuteRegionOp {
     fn canonicalize(&self, b: &mut OpBuilder<'_>) -> bool {

@@ -1,0 +1,33 @@
+//! Questions about a type that may be a scalar, or a vector or tensor of scalars.
+
+use regionir_ir::{Context, FloatFormat, Type};
+
+/// The bits that folds and proofs take `index` to have, as MLIR's do.
+const INDEX_WIDTH: u32 = 64;
+
+/// The element type of a shaped type, or else the type itself.
+#[doc(alias = "getElementTypeOrSelf")]
+pub(super) fn scalar_type(ctx: &Context, ty: Type) -> Type {
+    ty.element_type(ctx).unwrap_or(ty)
+}
+
+/// The format of a float, or of each element.
+pub(super) fn float_format(ctx: &Context, ty: Type) -> Option<FloatFormat> {
+    scalar_type(ctx, ty).float_format(ctx)
+}
+
+/// The bits in an integer or float, or in each element. `index` has no fixed number.
+pub(super) fn fixed_width(ctx: &Context, ty: Type) -> Option<u32> {
+    let ty = scalar_type(ctx, ty);
+    ty.int_width(ctx).or_else(|| ty.float_format(ctx).map(FloatFormat::width))
+}
+
+/// Like [`fixed_width`], but `index` has 64 bits.
+pub(crate) fn bit_width(ctx: &Context, ty: Type) -> u32 {
+    fixed_width(ctx, ty).unwrap_or(INDEX_WIDTH)
+}
+
+/// The type with the shape of `ty` whose elements are `i1`.
+pub(super) fn bool_like(ctx: &Context, ty: Type) -> Type {
+    ty.with_element_type(ctx, ctx.bool_type())
+}

@@ -1,0 +1,15 @@
+//! A quirk of MLIR's integer literals that the custom parsers of several dialects share.
+
+use regionir_ir::OpParser;
+
+/// Reads `true` or `false`, if one comes next. Where MLIR expects an integer, it takes those for -1
+/// and 0.
+pub(crate) fn eat_bool_as_integer(p: &mut OpParser<'_>) -> Option<i64> {
+    if p.eat("true") {
+        Some(-1)
+    } else if p.eat("false") {
+        Some(0)
+    } else {
+        None
+    }
+}
