@@ -141,7 +141,7 @@ fn a_cast_that_stays_fails_a_full_conversion_or_one_that_forbids_it() {
     let (mut ir, module) = parse(SUMS);
     let error =
         conversion::full(&mut ir, module, &target(), &types, &widen_adds(&types)).unwrap_err();
-    expect!["'builtin.unrealized_conversion_cast' op of type '(f32) -> f64' does not cancel, and the type converter cannot make it real"].assert_eq(error.message());
+    expect!["'builtin.unrealized_conversion_cast' op of type '(f32) -> f64' does not cancel, and the type converter cannot materialize it"].assert_eq(error.message());
     let (mut ir, module) = parse(SUMS);
     let strict = target().illegal::<UnrealizedConversionCastOp>();
     assert!(conversion::partial(&mut ir, module, &strict, &types, &widen_adds(&types)).is_err());

@@ -126,7 +126,10 @@ fn broken_ir_stops_the_pipeline_and_names_the_pass() {
         .run(&mut ir, module, &on_module().then(drop_returns()).then(note.clone()))
         .unwrap_err();
 
-    assert_eq!(error.notes().last().unwrap().message(), "the pass 'drop-returns' left the IR so");
+    assert_eq!(
+        error.notes().last().unwrap().message(),
+        "the IR failed to verify after pass 'drop-returns'"
+    );
     assert!(note.log.lock().unwrap().is_empty());
     assert!(
         manager.take_warnings()[0]

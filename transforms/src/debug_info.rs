@@ -17,7 +17,7 @@ use regionir_ir::{Ir, Op, Value};
 use crate::pass_manager::{self, Pass};
 
 /// Gives `root`, and every op and block argument within it, the unknown location. Returns whether
-/// any had another. It takes linear time.
+/// that changed any. It takes linear time.
 #[doc(alias = "createStripDebugInfoPass")]
 pub fn strip(ir: &mut Ir, root: impl Into<Op>) -> bool {
     let revision = ir.revision();
@@ -27,13 +27,13 @@ pub fn strip(ir: &mut Ir, root: impl Into<Op>) -> bool {
         if op.loc(ir) != unknown {
             ir.set_loc(op, unknown);
         }
-        let arguments = op
-            .regions(ir)
-            .flat_map(|region| region.blocks(ir))
-            .flat_map(|block| block.arguments(ir));
-        let located: Vec<Value> =
-            arguments.filter(|argument| argument.loc(ir) != unknown).collect();
-        located.into_iter().for_each(|argument| ir.set_argument_loc(argument, unknown));
+        let blocks = op.regions(ir).flat_map(|region| region.blocks(ir));
+        let arguments: Vec<Value> = blocks.flat_map(|block| block.arguments(ir)).collect();
+        for argument in arguments {
+            if argument.loc(ir) != unknown {
+                ir.set_argument_loc(argument, unknown);
+            }
+        }
     }
     ir.revision() != revision
 }

@@ -15,11 +15,11 @@
 //! # Ok::<(), regionir::Diagnostic>(())
 //! ```
 
-use std::fmt::{Display, Write as _};
+use std::fmt::Display;
 use std::io::{self, Write as _};
 
 use hashbrown::HashMap;
-use regionir_ir::{Attr, Block, HandleSet, Ir, Op, Region, Result, Type, Value};
+use regionir_ir::{Attr, Block, HandleSet, Ir, NamedAttr, Op, Region, Result, Type, Value};
 
 use crate::pass_manager::{Pass, PassContext, PassOption};
 
@@ -29,13 +29,13 @@ use crate::pass_manager::{Pass, PassContext, PassOption};
 pub struct DotOptions {
     /// How many characters of a type or an attribute are shown. It is 20 by default.
     pub max_label_len: usize,
-    /// Whether ops show their attributes, apart from those that have their default. They do.
+    /// Whether ops show their attributes, apart from those that have their default. On by default.
     pub attrs: bool,
-    /// Whether values show their types. They do.
+    /// Whether values show their types. On by default.
     pub result_types: bool,
-    /// Whether arrows go from values to their uses. They do.
+    /// Whether arrows go from values to their uses. On by default.
     pub data_flow_edges: bool,
-    /// Whether a dotted arrow goes from each op to the next. It does not.
+    /// Whether a dotted arrow goes from each op to the next. Off by default.
     pub control_flow_edges: bool,
 }
 
@@ -55,23 +55,25 @@ impl Default for DotOptions {
 #[doc(alias = "viewGraph", alias = "view-op-graph", alias = "graphviz")]
 pub fn graph(ir: &Ir, root: impl Into<Op>, options: DotOptions) -> String {
     let root = root.into();
+    let mut captured = HandleSet::new();
+    for op in root.walk(ir) {
+        captured.extend(op.operands(ir).filter(|&value| is_captured(ir, value, op)));
+    }
     let mut picture = Picture {
         ir,
         options,
         ops: root.walk(ir).collect(),
-        captured: HandleSet::new(),
-        ellipses: HandleSet::new(),
-        texts: HashMap::new(),
-        clusters: 0,
+        value_nodes: HandleSet::new(),
+        captured,
+        labels: HashMap::new(),
+        cluster_count: 0,
         out: String::from(HEADER),
     };
+
+    picture.draw_nodes(root);
     for op in root.walk(ir) {
-        for value in op.operands(ir).filter(|&value| is_captured(ir, value, op)) {
-            picture.captured.insert(value);
-        }
+        picture.draw_edges(op);
     }
-    picture.nodes(root);
-    root.walk(ir).for_each(|op| picture.edges(op));
     picture.out + "}\n"
 }
 
@@ -81,30 +83,49 @@ node [fontname=Helvetica, fontsize=11, shape=box, style=filled, fillcolor=white,
 edge [fontname=Helvetica, fontsize=9, arrowsize=0.7];
 ";
 const RED: &str = "color=\"#c62828\"";
-/// Graphviz refuses long strings, so a label has at most this many lines of each kind.
-const MOST_LINES: usize = 12;
-const MOST_CHARS: usize = 100;
+const OP_CLUSTER_STYLE: &str = "style=rounded; color=gray60";
+const REGION_CLUSTER_STYLE: &str =
+    "style=\"rounded,filled\"; color=gray80; fillcolor=\"#1565c012\"";
+const BLOCK_CLUSTER_STYLE: &str = "style=dotted; color=gray40";
+
+/// Graphviz refuses long strings, so a label shows at most this many result types, and as many
+/// attributes.
+const MAX_ITEMS: usize = 12;
+/// The most characters of one name, type or attribute, whatever the options say.
+const MAX_CHARS: usize = 100;
 
 fn is_captured(ir: &Ir, value: Value, user: Op) -> bool {
     value.parent_region(ir) != user.parent_region(ir)
 }
 
-/// `text`, cut to `limit` characters, so that a DOT string shows it as it is.
+/// Whether `attr` is a declared property of `op` that has its default value.
+fn is_default_property(ir: &Ir, op: Op, attr: &NamedAttr) -> bool {
+    let Some(schema) = op.schema(ir) else { return false };
+    let name = attr.name.as_bytes(ir);
+    let property = schema.properties.iter().find(|property| property.name.as_bytes() == name);
+    property.and_then(|property| property.default_value(ir)) == Some(attr.value)
+}
+
+/// `text`, cut to `limit` characters, and escaped so that a DOT string shows it as it is.
 fn escaped(text: impl Display, limit: usize) -> String {
     let text = text.to_string();
     let mut out = String::new();
     let mut chars = text.chars();
-    for next in chars.by_ref().take(limit.min(MOST_CHARS)) {
+    for next in chars.by_ref().take(limit.min(MAX_CHARS)) {
         match next {
             '"' | '\\' => out.extend(['\\', next]),
             '&' => out.push_str("&amp;"),
-            _ if next.is_control() => _ = write!(out, "\\\\{:02X}", u32::from(next)),
+            _ if next.is_control() => out += &format!("\\\\{:02X}", u32::from(next)),
             _ => out.push(next),
         }
     }
-    out + if chars.next().is_some() { "…" } else { "" }
+    if chars.next().is_some() {
+        out.push('…');
+    }
+    out
 }
 
+/// What is yet to be drawn. A stack of these takes the place of recursion.
 enum Step {
     Op(Op),
     Region(Region),
@@ -112,6 +133,7 @@ enum Step {
     CloseCluster,
 }
 
+/// Something that a label shows.
 #[derive(PartialEq, Eq, Hash)]
 enum Item {
     Type(Type),
@@ -121,170 +143,208 @@ enum Item {
 struct Picture<'a> {
     ir: &'a Ir,
     options: DotOptions,
-    /// The position of each is the number of its node.
+    /// The ops in the picture. The position of each is the number of its node.
     ops: HandleSet<Op>,
-    /// Likewise, for the values that have a node of their own.
-    ellipses: HandleSet<Value>,
+    /// The values that have been given a node of their own, numbered likewise.
+    value_nodes: HandleSet<Value>,
     captured: HandleSet<Value>,
-    /// Many ops may share one huge constant.
-    texts: HashMap<Item, String>,
-    clusters: usize,
+    /// The text of each item so far, because many ops may share one huge constant.
+    labels: HashMap<Item, String>,
+    cluster_count: usize,
     out: String,
 }
 
 impl Picture<'_> {
-    fn nodes(&mut self, root: Op) {
+    fn line(&mut self, text: &str) {
+        self.out.push_str(text);
+        self.out.push('\n');
+    }
+
+    fn draw_nodes(&mut self, root: Op) {
         let ir = self.ir;
         let mut steps = vec![Step::Op(root)];
         while let Some(step) = steps.pop() {
             match step {
                 Step::Op(op) => {
-                    if op.regions(ir).any(|region| !region.is_empty(ir)) {
-                        self.open_cluster(&mut steps, "", "style=rounded; color=gray60");
+                    let regions = || op.regions(ir).filter(|region| !region.is_empty(ir));
+                    if regions().next().is_some() {
+                        self.open_cluster(&mut steps, "", OP_CLUSTER_STYLE);
                     }
-                    self.op_node(op);
-                    steps.extend(
-                        op.regions(ir).rev().filter(|it| !it.is_empty(ir)).map(Step::Region),
-                    );
+                    self.draw_op(op);
+                    steps.extend(regions().rev().map(Step::Region));
                 }
                 Step::Region(region) => {
-                    let style = "style=\"rounded,filled\"; color=gray80; fillcolor=\"#1565c012\"";
-                    self.open_cluster(
-                        &mut steps,
-                        format_args!("region {}", region.index(ir)),
-                        style,
-                    );
+                    let label = format!("region {}", region.index(ir));
+                    self.open_cluster(&mut steps, &label, REGION_CLUSTER_STYLE);
                     steps.extend(region.blocks(ir).rev().map(Step::Block));
                 }
                 Step::Block(block) => {
-                    if block.prev_block(ir).or(block.next_block(ir)).is_some() {
-                        self.open_cluster(&mut steps, "block", "style=dotted; color=gray40");
+                    let has_siblings = block.prev_block(ir).or(block.next_block(ir)).is_some();
+                    if has_siblings {
+                        self.open_cluster(&mut steps, "block", BLOCK_CLUSTER_STYLE);
                     }
-                    let arguments: Vec<_> =
-                        block.arguments(ir).map(|it| self.ellipse(it)).collect();
-                    if arguments.len() > 1 {
-                        _ = writeln!(self.out, "{{ rank=same; {} }}", arguments.join("; "));
-                    }
+                    self.draw_arguments(block);
                     steps.extend(block.ops(ir).rev().map(Step::Op));
                 }
-                Step::CloseCluster => self.out.push_str("}\n"),
+                Step::CloseCluster => self.line("}"),
             }
         }
     }
 
-    fn open_cluster(&mut self, steps: &mut Vec<Step>, label: impl Display, style: &str) {
-        self.clusters += 1;
-        _ = writeln!(self.out, "subgraph cluster{} {{\nlabel=\"{label}\"; {style};", self.clusters);
+    /// Opens a cluster, which holds the steps that are pushed next.
+    fn open_cluster(&mut self, steps: &mut Vec<Step>, label: &str, style: &str) {
+        self.cluster_count += 1;
+        self.line(&format!("subgraph cluster{} {{", self.cluster_count));
+        self.line(&format!("label=\"{label}\"; {style};"));
         steps.push(Step::CloseCluster);
     }
 
-    fn text(&mut self, item: Item) -> &str {
+    /// Draws the arguments of `block` side by side.
+    fn draw_arguments(&mut self, block: Block) {
+        let mut nodes = Vec::new();
+        for argument in block.arguments(self.ir) {
+            nodes.push(self.value_node(argument));
+        }
+        if nodes.len() > 1 {
+            self.line(&format!("{{ rank=same; {} }}", nodes.join("; ")));
+        }
+    }
+
+    fn draw_op(&mut self, op: Op) {
+        let ir = self.ir;
+        let mut label = escaped(op.name(ir), MAX_CHARS);
+        if self.options.result_types {
+            self.add_result_types(&mut label, op);
+        }
+        if self.options.attrs {
+            self.add_attrs(&mut label, op);
+        }
+        let is_captured = op.results(ir).any(|result| self.captured.contains(result));
+        let color = if is_captured { RED } else { "" };
+        self.line(&format!("{} [label=\"{label}\" {color}];", self.op_node(op)));
+    }
+
+    fn add_result_types(&mut self, label: &mut String, op: Op) {
+        for (index, ty) in op.result_types(self.ir).enumerate() {
+            label.push_str(if index == 0 { " : " } else { ", " });
+            if index == MAX_ITEMS {
+                label.push('…');
+                break;
+            }
+            label.push_str(self.item_label(Item::Type(ty)));
+        }
+    }
+
+    fn add_attrs(&mut self, label: &mut String, op: Op) {
+        let ir = self.ir;
+        let shown = op.attrs(ir).filter(|attr| !is_default_property(ir, op, attr));
+        for (index, attr) in shown.enumerate() {
+            label.push_str("\\n");
+            if index == MAX_ITEMS {
+                label.push('…');
+                break;
+            }
+            label.push_str(&escaped(attr.name.display(ir), MAX_CHARS));
+            label.push_str(" = ");
+            label.push_str(self.item_label(Item::Attr(attr.value)));
+        }
+    }
+
+    fn item_label(&mut self, item: Item) -> &str {
         let ir = self.ir;
         let limit = self.options.max_label_len;
-        self.texts.entry(item).or_insert_with_key(|item| match *item {
+        self.labels.entry(item).or_insert_with_key(|item| match *item {
             Item::Type(ty) => escaped(ty.display(ir), limit),
             Item::Attr(attr) => escaped(attr.display(ir), limit),
         })
     }
 
-    fn op_node(&mut self, op: Op) {
-        let ir = self.ir;
-        let mut label = escaped(op.name(ir), MOST_CHARS);
-        if self.options.result_types {
-            for (index, ty) in op.result_types(ir).take(MOST_LINES + 1).enumerate() {
-                label += if index == 0 { " : " } else { ", " };
-                label += if index == MOST_LINES { "…" } else { self.text(Item::Type(ty)) };
-            }
-        }
-        if self.options.attrs {
-            let properties = op.schema(ir).map_or(&[][..], |schema| schema.properties);
-            let attrs = op.attrs(ir).filter(|attr| {
-                let property = properties.iter().find(|it| attr.name.as_str(ir) == Some(it.name));
-                property.and_then(|it| it.default_value(ir)) != Some(attr.value)
-            });
-            for (index, attr) in attrs.take(MOST_LINES + 1).enumerate() {
-                let name = escaped(attr.name.to_str_lossy(ir), MOST_CHARS);
-                _ = match index {
-                    MOST_LINES => write!(label, "\\n…"),
-                    _ => write!(label, "\\n{name} = {}", self.text(Item::Attr(attr.value))),
-                };
-            }
-        }
-        let is_red = op.results(ir).any(|result| self.captured.contains(result));
-        let node = self.op_id(op);
-        let color = if is_red { RED } else { "" };
-        _ = writeln!(self.out, "{node} [label=\"{label}\" {color}];");
-    }
-
-    fn op_id(&self, op: Op) -> String {
+    /// The name of the node of `op`. All ops outside the picture share one.
+    fn op_node(&self, op: Op) -> String {
         self.ops.index_of(op).map_or("outside".into(), |index| format!("op{index}"))
     }
 
-    /// The node of a block argument, or of a value from outside the picture.
-    fn ellipse(&mut self, value: Value) -> String {
+    /// The name of the node of a block argument, or of a value from outside the picture. The first
+    /// call for a value draws that node.
+    fn value_node(&mut self, value: Value) -> String {
         let ir = self.ir;
-        let is_new = self.ellipses.insert(value);
-        let node = format!("value{}", self.ellipses.index_of(value).unwrap_or_default());
-        if is_new {
-            let mut label = match value.defining_op(ir) {
-                Some(op) => escaped(op.name(ir), MOST_CHARS),
-                None => format!("arg {}", value.index(ir)),
-            };
-            if self.options.result_types {
-                _ = write!(label, " : {}", self.text(Item::Type(value.ty(ir))));
-            }
-            let color = if self.captured.contains(value) { RED } else { "" };
-            _ = writeln!(self.out, "{node} [label=\"{label}\" shape=ellipse {color}];");
+        let is_drawn = self.value_nodes.contains(value);
+        let node = format!("value{}", self.value_nodes.index_or_insert(value));
+        if is_drawn {
+            return node;
         }
+
+        let mut label = match value.defining_op(ir) {
+            Some(op) => escaped(op.name(ir), MAX_CHARS),
+            None => format!("arg {}", value.index(ir)),
+        };
+        if self.options.result_types {
+            label.push_str(" : ");
+            label.push_str(self.item_label(Item::Type(value.ty(ir))));
+        }
+        let color = if self.captured.contains(value) { RED } else { "" };
+        self.line(&format!("{node} [label=\"{label}\" shape=ellipse {color}];"));
         node
     }
 
-    fn edges(&mut self, op: Op) {
+    fn draw_edges(&mut self, op: Op) {
         let ir = self.ir;
-        let options = self.options;
-        let to = self.op_id(op);
-        for value in op.operands(ir).filter(|_| options.data_flow_edges) {
-            let mut style = String::new();
-            let from = match value.defining_op(ir).filter(|&it| self.ops.contains(it)) {
-                Some(source) => {
-                    if source.results(ir).len() > 1 {
-                        _ = write!(style, "label=\" #{}\" ", value.index(ir));
-                    }
-                    self.op_id(source)
-                }
-                None => self.ellipse(value),
-            };
-            if is_captured(ir, value, op) {
-                _ = write!(style, "style=dashed {RED}");
+        let node = self.op_node(op);
+        if self.options.data_flow_edges {
+            for operand in op.operands(ir) {
+                self.draw_use(operand, op);
             }
-            _ = writeln!(self.out, "{from} -> {to} [{style}];");
         }
-        for region in op.regions(ir) {
-            // These keep the regions of an op below it.
-            for argument in region.arguments(ir) {
-                let node = self.ellipse(argument);
-                _ = writeln!(self.out, "{to} -> {node} [style=invis];");
-            }
+        // Invisible edges keep the regions of an op below it.
+        for argument in op.regions(ir).flat_map(|region| region.arguments(ir)) {
+            let argument = self.value_node(argument);
+            self.line(&format!("{node} -> {argument} [style=invis];"));
         }
         for first in op.successors(ir).filter_map(|block| block.first_op(ir)) {
-            _ = writeln!(self.out, "{to} -> {} [style=bold];", self.op_id(first));
+            self.line(&format!("{node} -> {} [style=bold];", self.op_node(first)));
         }
-        let next = op.next_op(ir).filter(|&it| options.control_flow_edges && self.ops.contains(it));
-        if let Some(next) = next {
-            _ = writeln!(self.out, "{to} -> {} [style=dotted];", self.op_id(next));
+        if self.options.control_flow_edges
+            && let Some(next) = op.next_op(ir)
+            && self.ops.contains(next)
+        {
+            self.line(&format!("{node} -> {} [style=dotted];", self.op_node(next)));
         }
+    }
+
+    /// Draws the arrow from `value` to `user`.
+    fn draw_use(&mut self, value: Value, user: Op) {
+        let ir = self.ir;
+        let mut style = String::new();
+        let from = match value.defining_op(ir) {
+            Some(source) if self.ops.contains(source) => {
+                if source.results(ir).len() > 1 {
+                    style += &format!("label=\" #{}\" ", value.index(ir));
+                }
+                self.op_node(source)
+            }
+            _ => self.value_node(value),
+        };
+        if is_captured(ir, value, user) {
+            style += &format!("style=dashed {RED}");
+        }
+        self.line(&format!("{from} -> {} [{style}];", self.op_node(user)));
     }
 }
 
 /// The pass `view-op-graph`, which writes the picture to standard error, as MLIR's does.
-pub fn pass() -> impl Pass + Clone {
-    ViewOpGraph(DotOptions::default())
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ViewOpGraphPass {
+    /// What the picture shows.
+    pub options: DotOptions,
 }
 
-#[derive(Clone)]
-struct ViewOpGraph(DotOptions);
+/// The pass `view-op-graph`, with its default options.
+pub fn pass() -> ViewOpGraphPass {
+    ViewOpGraphPass::default()
+}
 
-impl Pass for ViewOpGraph {
+impl Pass for ViewOpGraphPass {
     fn name(&self) -> &'static str {
         "view-op-graph"
     }
@@ -295,7 +355,7 @@ impl Pass for ViewOpGraph {
 
     fn options(&mut self) -> Vec<PassOption<'_>> {
         let DotOptions { max_label_len, attrs, result_types, data_flow_edges, control_flow_edges } =
-            &mut self.0;
+            &mut self.options;
         vec![
             PassOption::new(
                 "max-label-len",
@@ -314,7 +374,7 @@ impl Pass for ViewOpGraph {
     }
 
     fn run(&self, ir: &mut Ir, op: Op, _: &mut PassContext) -> Result<()> {
-        let written = io::stderr().write_all(graph(ir, op, self.0).as_bytes());
+        let written = io::stderr().write_all(graph(ir, op, self.options).as_bytes());
         written.map_err(|error| op.error(ir, format_args!("cannot be drawn: {error}")))
     }
 }

@@ -1,4 +1,4 @@
-//! Passes, pipelines of them, and the manager that runs those.
+//! Passes, pipelines of them, and the manager that runs pipelines.
 //!
 //! A [`Pass`] gives a transform a name and options. A [`Pipeline`] lists passes, and is built in
 //! Rust or read from MLIR's syntax with the names in a [`Passes`].

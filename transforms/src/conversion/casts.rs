@@ -13,12 +13,12 @@ use crate::refused_constants;
 pub fn reconcile_casts(ir: &mut Ir, root: impl Into<Op>) -> bool {
     let root = root.into();
     let revision = ir.revision();
-    let casts = root
+    let mut casts = root
         .walk_of::<UnrealizedConversionCastOp>(ir)
         .map(Op::from)
-        .filter(|&it| it != root)
+        .filter(|&cast| cast != root)
         .collect();
-    reconcile(ir, casts);
+    reconcile(ir, &mut casts);
     if ir.revision() != revision {
         refused_constants::hide_within(ir, root);
     }
@@ -38,65 +38,81 @@ pub fn reconcile_casts_pass() -> impl Pass + Clone {
     )
 }
 
-/// Reconciles `casts` among themselves, and returns those that stay.
-pub(super) fn reconcile(ir: &mut Ir, mut casts: HandleSet<Op>) -> HandleSet<Op> {
-    bypass_chains(ir, &casts);
-    let is_needed =
-        |cast: &Op| cast.results(ir).flat_map(|it| it.users(ir)).any(|user| !casts.contains(user));
-    let (mut needed, mut done): (HandleSet<Op>, _) = (casts.iter().filter(is_needed).collect(), 0);
-    while let Some(cast) = needed.get(done) {
-        needed.extend(
-            cast.operands(ir).filter_map(|it| it.defining_op(ir)).filter(|&it| casts.contains(it)),
-        );
-        done += 1;
-    }
-    let dead: Vec<Op> = casts.iter().filter(|&cast| !needed.contains(cast)).collect();
-    ir.erase_ops(dead);
-    casts.retain(|cast| needed.contains(cast));
-    casts
+/// Reconciles `casts` among themselves, and keeps in the set only those that stay.
+pub(super) fn reconcile(ir: &mut Ir, casts: &mut HandleSet<Op>) {
+    bypass_chains(ir, casts);
+    let live = live_casts(ir, casts);
+    ir.erase_ops(casts.iter().filter(|&cast| !live.contains(cast)));
+    casts.retain(|cast| live.contains(cast));
 }
 
+/// Those of `casts` that another op uses, directly or through further casts.
+fn live_casts(ir: &Ir, casts: &HandleSet<Op>) -> HandleSet<Op> {
+    let has_other_user = |cast: &Op| {
+        cast.results(ir).flat_map(|result| result.users(ir)).any(|user| !casts.contains(user))
+    };
+    let mut pending: Vec<Op> = casts.iter().filter(has_other_user).collect();
+    let mut live = HandleSet::new();
+    while let Some(cast) = pending.pop() {
+        if live.insert(cast) {
+            let sources = cast.operands(ir).filter_map(|operand| operand.defining_op(ir));
+            pending.extend(sources.filter(|&source| casts.contains(source)));
+        }
+    }
+    live
+}
+
+/// The one of `casts` whose results are exactly the operands of `cast`.
+fn parent_cast(ir: &Ir, casts: &HandleSet<Op>, cast: Op) -> Option<Op> {
+    let source = cast.operands(ir).next()?.defining_op(ir)?;
+    (casts.contains(source) && source.results(ir).eq(cast.operands(ir))).then_some(source)
+}
+
+/// A step of the depth-first walk in [`bypass_chains`].
 enum Step {
     Enter(Op),
-    Forget(Vec<Type>),
+    /// The walk leaves the cast that first had these types.
+    Leave(Vec<Type>),
 }
 
-/// A cast that takes exactly the results of another is its child. Going down each tree, a table
-/// holds the first values of each list of types on the way.
+/// Replaces the results of each cast with the earliest values in its chain that have their types.
+///
+/// With [`parent_cast`], the casts form trees. The walk down each tree keeps a table of the earliest
+/// values for each list of types on the path from the root.
 fn bypass_chains(ir: &mut Ir, casts: &HandleSet<Op>) {
-    let (mut children, mut roots) = (HandleMap::<Op, Vec<Op>>::new(), Vec::new());
+    let mut children: HandleMap<Op, Vec<Op>> = HandleMap::new();
+    let mut roots = Vec::new();
     for cast in casts.iter() {
-        let source = cast.operands(ir).get(0).and_then(|it| it.defining_op(ir));
-        match source.filter(|&it| casts.contains(it) && it.results(ir).eq(cast.operands(ir))) {
+        match parent_cast(ir, casts, cast) {
             Some(parent) => children.get_or_insert_with(parent, Vec::new).push(cast),
             None => roots.push(cast),
         }
     }
-    let mut first_of = HashMap::<Vec<Type>, Vec<Value>>::new();
+
+    let mut earliest_values: HashMap<Vec<Type>, Vec<Value>> = HashMap::new();
     for root in roots {
-        let types: Vec<Type> = root.operand_types(ir).collect();
-        first_of.insert(types.clone(), root.operands(ir).to_vec());
-        let mut steps = vec![Step::Forget(types), Step::Enter(root)];
+        let input_types: Vec<Type> = root.operand_types(ir).collect();
+        earliest_values.insert(input_types.clone(), root.operands(ir).to_vec());
+        let mut steps = vec![Step::Leave(input_types), Step::Enter(root)];
         while let Some(step) = steps.pop() {
             let cast = match step {
                 Step::Enter(cast) => cast,
-                Step::Forget(types) => {
-                    first_of.remove(&types);
+                Step::Leave(types) => {
+                    earliest_values.remove(&types);
                     continue;
                 }
             };
-            let (types, results): (Vec<Type>, _) =
-                (cast.result_types(ir).collect(), cast.results(ir).to_vec());
-            if let Some(first) = first_of.get(&types) {
-                results
-                    .into_iter()
-                    .zip(first)
-                    .for_each(|(result, &first)| ir.replace_all_uses(result, first));
+            let types: Vec<Type> = cast.result_types(ir).collect();
+            let results = cast.results(ir).to_vec();
+            if let Some(earliest) = earliest_values.get(&types) {
+                for (&result, &replacement) in results.iter().zip(earliest) {
+                    ir.replace_all_uses(result, replacement);
+                }
             } else {
-                first_of.insert(types.clone(), results);
-                steps.push(Step::Forget(types));
+                earliest_values.insert(types.clone(), results);
+                steps.push(Step::Leave(types));
             }
-            steps.extend(children.get(cast).into_iter().flatten().map(|&child| Step::Enter(child)));
+            steps.extend(children.get(cast).into_iter().flatten().copied().map(Step::Enter));
         }
     }
 }

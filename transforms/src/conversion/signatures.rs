@@ -3,69 +3,85 @@
 use std::ops::Range;
 
 use regionir_builder::OpBuilder;
-use regionir_ir::interfaces::{Branch, Call, Callee, Carries, Function, RegionFlow, Signature};
+use regionir_ir::interfaces::{
+    Branch, Call, Callee, Carries, Edge, Function, RegionFlow, Signature,
+};
 use regionir_ir::{Block, HandleSet, Ir, Op, Region, Traits, Type, Use, Value};
 
 use super::TypeConverter;
 use crate::patterns::Patterns;
 
-/// The operands and values that an op only passes on, so that their types may change together.
+/// The operands and values that an op only forwards, so that their types may change together.
 #[derive(Default)]
-struct Passed {
+struct Forwarded {
     operands: Vec<Use>,
     values: Vec<Value>,
 }
 
-impl Passed {
+impl Forwarded {
     fn of(ir: &Ir, op: Op) -> Self {
-        let mut passed = Self::default();
+        let mut forwarded = Self::default();
         if let Some(function) = op.interface::<dyn Function>(ir) {
-            let body = function.body(ir);
-            passed.values.extend(body.arguments(ir));
-            for exit in body.exits(ir).filter(|exit| !exit.has(ir, Traits::NO_RETURN)) {
-                passed.add_operands(ir, exit, 0..usize::MAX);
-            }
+            forwarded.add_function_body(ir, function.body(ir));
+            forwarded.add_branches_within(ir, op);
         } else if let Some(flow) = op.interface::<dyn RegionFlow>(ir) {
             for edge in flow.edges(ir) {
-                passed.values.extend(edge.target_values(ir, op));
-                for (source, values) in edge.source_values(ir, op) {
-                    if edge.carries == Carries::Operands {
-                        passed.add_operands(ir, source, edge.sources.clone());
-                    } else {
-                        passed.values.extend(values);
-                    }
-                }
+                forwarded.add_edge(ir, op, &edge);
             }
-        } else {
+            forwarded.add_branches_within(ir, op);
+        } else if let Some(call) = op.interface::<dyn Call>(ir) {
             // The callee of an indirect call has a type of its own, which a pattern must convert too.
-            let call = op
-                .interface::<dyn Call>(ir)
-                .filter(|call| matches!(call.callee(ir), Callee::Symbol(_)));
-            if let Some(call) = call {
-                passed.add_operands(ir, op, call.argument_range(ir));
-                passed.values.extend(op.results(ir));
+            if let Callee::Symbol(_) = call.callee(ir) {
+                forwarded.add_operands(ir, op, call.argument_range(ir));
+                forwarded.values.extend(op.results(ir));
             }
-            return passed;
         }
-        op.regions(ir).for_each(|region| passed.add_branches(ir, region));
-        passed
+        forwarded
     }
 
+    /// Adds the arguments of a function, and what it returns.
+    fn add_function_body(&mut self, ir: &Ir, body: Region) {
+        self.values.extend(body.arguments(ir));
+        for exit in body.exits(ir).filter(|exit| !exit.has(ir, Traits::NO_RETURN)) {
+            self.add_operands(ir, exit, 0..exit.operands(ir).len());
+        }
+    }
+
+    /// Adds both ends of an edge of the region flow of `op`.
+    fn add_edge(&mut self, ir: &Ir, op: Op, edge: &Edge) {
+        self.values.extend(edge.target_values(ir, op));
+        for (source, values) in edge.source_values(ir, op) {
+            if edge.carries == Carries::Operands {
+                self.add_operands(ir, source, edge.sources.clone());
+            } else {
+                self.values.extend(values);
+            }
+        }
+    }
+
+    /// Adds the operands of `op` in `range`, which may be open-ended.
     fn add_operands(&mut self, ir: &Ir, op: Op, range: Range<usize>) {
         let range = range.start..range.end.min(op.operands(ir).len());
         self.operands.extend(range.map(|index| Use { op, index }));
     }
 
+    fn add_branches_within(&mut self, ir: &Ir, op: Op) {
+        for region in op.regions(ir) {
+            self.add_branches(ir, region);
+        }
+    }
+
     /// Adds the arguments of each block that only branches lead to, and what those pass.
     fn add_branches(&mut self, ir: &Ir, region: Region) {
-        let is_known =
+        let has_only_branches_in =
             |block: &Block| block.uses(ir).all(|(op, _)| op.interface::<dyn Branch>(ir).is_some());
-        let known: HandleSet<Block> = region.blocks(ir).skip(1).filter(is_known).collect();
-        self.values.extend(known.iter().flat_map(|block| block.arguments(ir)));
+        let retypable: HandleSet<Block> =
+            region.blocks(ir).skip(1).filter(has_only_branches_in).collect();
+        self.values.extend(retypable.iter().flat_map(|block| block.arguments(ir)));
         for op in region.blocks(ir).filter_map(|block| block.last_op(ir)) {
             let Some(branch) = op.interface::<dyn Branch>(ir) else { continue };
             for (successor, range) in op.successors(ir).zip(branch.successor_operands(ir)) {
-                if known.contains(successor) {
+                if retypable.contains(successor) {
                     self.add_operands(ir, op, range);
                 }
             }
@@ -78,12 +94,12 @@ impl TypeConverter<'_> {
     #[doc(alias = "isSignatureLegal")]
     pub fn is_signature_legal(&self, ir: &Ir, op: impl Into<Op>) -> bool {
         let op = op.into();
-        let Passed { operands, values } = Passed::of(ir, op);
-        let mut values = operands.into_iter().map(|it| it.value(ir)).chain(values);
-        values.all(|value| self.keeps(ir, value)) && self.new_signature(ir, op).is_none()
+        let Forwarded { operands, values } = Forwarded::of(ir, op);
+        let mut values = operands.into_iter().map(|operand| operand.value(ir)).chain(values);
+        values.all(|value| self.has_legal_type(ir, value)) && self.new_signature(ir, op).is_none()
     }
 
-    /// Converts, in place, the types of all that `op` only passes on. Returns whether any changed.
+    /// Converts, in place, the types of all that `op` only forwards. Returns whether any changed.
     ///
     /// | `op` | What is converted |
     /// |---|---|
@@ -92,15 +108,15 @@ impl TypeConverter<'_> {
     /// | a call of a symbol | its arguments and results |
     ///
     /// In the regions of the first two, so are the arguments of each block that only branches lead
-    /// to, and what those pass. Casts join the new types to the old ones round them. It costs the
+    /// to, and what those pass. Casts bridge the new types and the old ones around them. It costs the
     /// blocks directly in `op` and the uses of the values that change.
     #[doc(alias = "convertRegionTypes", alias = "applySignatureConversion")]
     pub fn convert_signature(&self, ir: &mut Ir, op: impl Into<Op>) -> bool {
         let op = op.into();
         let revision = ir.revision();
-        let Passed { operands, values } = Passed::of(ir, op);
-        if let (Some(signature), Some(function)) =
-            (self.new_signature(ir, op), op.interface::<dyn Function>(ir))
+        let Forwarded { operands, values } = Forwarded::of(ir, op);
+        if let Some(signature) = self.new_signature(ir, op)
+            && let Some(function) = op.interface::<dyn Function>(ir)
         {
             function.set_signature(ir, &signature);
         }
@@ -123,12 +139,12 @@ impl TypeConverter<'_> {
         Patterns::new().on_any(|b, op| self.convert_signature(b, op))
     }
 
-    /// The signature that a function must get, unless it has it.
+    /// The converted signature of `op`, if it is a function and that differs from its present one.
     fn new_signature(&self, ir: &Ir, op: Op) -> Option<Signature> {
         let (inputs, results) =
             op.interface::<dyn Function>(ir)?.function_type(ir).signature(ir)?;
         let convert = |types: &[Type]| {
-            types.iter().zip(0..).map(|(&ty, at)| (self.ty(ir, ty), Some(at))).collect()
+            types.iter().enumerate().map(|(index, &ty)| (self.ty(ir, ty), Some(index))).collect()
         };
         let changes = inputs.iter().chain(results).any(|&ty| self.ty(ir, ty) != ty);
         changes.then(|| Signature { inputs: convert(inputs), results: convert(results) })

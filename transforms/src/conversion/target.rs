@@ -3,11 +3,12 @@
 use std::fmt;
 
 use hashbrown::HashMap;
-use regionir_ir::{DeclaredOp, Ir, Op};
+use regionir_ir::{DeclaredOp, HandleMap, Ir, Op, OpName};
 
-type Test<'a> = Box<dyn Fn(&Ir, Op) -> bool + 'a>;
+type TestFn<'a> = dyn Fn(&Ir, Op) -> bool + 'a;
+type Test<'a> = Box<TestFn<'a>>;
 
-/// Says which ops are legal. A rule for an op goes before one for its dialect, and that before
+/// Says which ops are legal. A rule for an op overrides one for its dialect, and that overrides
 /// [`others_legal_if`](Self::others_legal_if). A later rule replaces an earlier one for the same name.
 ///
 /// ```
@@ -30,11 +31,12 @@ pub struct Target<'a> {
     ops: HashMap<String, Test<'a>>,
     dialects: HashMap<String, Test<'a>>,
     others: Option<Test<'a>>,
-    sealed: Vec<&'static str>,
+    /// The names of the ops whose contents are legal if they are.
+    recursively_legal: Vec<&'static str>,
 }
 
 impl<'a> Target<'a> {
-    /// A target that says nothing of any op.
+    /// A target without rules.
     pub fn new() -> Self {
         Self::default()
     }
@@ -48,7 +50,7 @@ impl<'a> Target<'a> {
     /// Lets each `O` stay, with all that it holds.
     #[doc(alias = "markOpRecursivelyLegal")]
     pub fn legal_with_contents<O: DeclaredOp>(mut self) -> Self {
-        self.sealed.push(O::NAME);
+        self.recursively_legal.push(O::NAME);
         self.legal::<O>()
     }
 
@@ -96,36 +98,84 @@ impl<'a> Target<'a> {
         self
     }
 
-    /// Whether `op` may stay, unless no rule is for it.
+    /// Whether `op` may stay, or `None` if no rule is for it.
     pub fn is_legal(&self, ir: &Ir, op: impl Into<Op>) -> Option<bool> {
         let op = op.into();
-        let test = self.ops.get(op.name(ir)).or_else(|| self.dialects.get(op.dialect_name(ir)));
-        test.or(self.others.as_ref()).map(|test| test(ir, op))
+        self.rule_for(ir, op).test.map(|test| test(ir, op))
     }
 
-    /// Whether there is a rule for `op` by its own name, and that rejects it.
-    pub(super) fn forbids_by_name(&self, ir: &Ir, op: Op) -> bool {
-        self.ops.get(op.name(ir)).is_some_and(|test| !test(ir, op))
+    fn rule_for(&self, ir: &Ir, op: Op) -> Rule<'_> {
+        let name = op.name(ir);
+        let op_test = self.ops.get(name);
+        let test =
+            op_test.or_else(|| self.dialects.get(op.dialect_name(ir))).or(self.others.as_ref());
+        Rule {
+            test: test.map(Box::as_ref),
+            is_for_op: op_test.is_some(),
+            is_recursive: self.recursively_legal.contains(&name),
+        }
+    }
+}
+
+/// What a [`Target`] says about the ops of one name.
+#[derive(Clone, Copy)]
+struct Rule<'a> {
+    test: Option<&'a TestFn<'a>>,
+    /// Whether the test was given for this op name, rather than for its dialect or for all others.
+    is_for_op: bool,
+    /// Whether all that a legal op holds is legal too.
+    is_recursive: bool,
+}
+
+/// A [`Target`] in use with one context. The text of each op name is looked up only once.
+pub(super) struct Legality<'a> {
+    target: &'a Target<'a>,
+    rules: HandleMap<OpName, Rule<'a>>,
+}
+
+impl<'a> Legality<'a> {
+    pub(super) fn new(target: &'a Target<'a>) -> Self {
+        Self { target, rules: HandleMap::new() }
     }
 
-    /// The ops within `root` whose legality matters, in pre-order.
-    pub(super) fn ops_within(&self, ir: &Ir, root: Op) -> Vec<Op> {
+    fn rule_for(&mut self, ir: &Ir, op: Op) -> Rule<'a> {
+        *self.rules.get_or_insert_with(op.op_name(ir), || self.target.rule_for(ir, op))
+    }
+
+    /// Like [`Target::is_legal`].
+    pub(super) fn is_legal(&mut self, ir: &Ir, op: Op) -> Option<bool> {
+        self.rule_for(ir, op).test.map(|test| test(ir, op))
+    }
+
+    /// Whether the target has a rule for the name of `op` itself.
+    pub(super) fn has_op_rule(&mut self, ir: &Ir, op: Op) -> bool {
+        self.rule_for(ir, op).is_for_op
+    }
+
+    /// Whether `op` is legal, and with it all that it holds.
+    fn is_recursively_legal(&mut self, ir: &Ir, op: Op) -> bool {
+        self.rule_for(ir, op).is_recursive && self.is_legal(ir, op) == Some(true)
+    }
+
+    pub(super) fn has_recursively_legal_ancestor(&mut self, ir: &Ir, op: Op) -> bool {
+        // Most targets have no such rule, and need not pay for the climb.
+        !self.target.recursively_legal.is_empty()
+            && op.ancestors(ir).any(|ancestor| self.is_recursively_legal(ir, ancestor))
+    }
+
+    /// The ops within `root`, in pre-order, but for those within a recursively legal op.
+    pub(super) fn ops_to_check(&mut self, ir: &Ir, root: Op) -> Vec<Op> {
         let mut walk = root.walk(ir);
         let mut ops = Vec::new();
         while let Some(op) = walk.next() {
-            ops.extend((op != root).then_some(op));
-            if self.sealed.contains(&op.name(ir)) && self.is_legal(ir, op) == Some(true) {
+            if op != root {
+                ops.push(op);
+            }
+            if op.regions(ir).len() > 0 && self.is_recursively_legal(ir, op) {
                 walk.skip_regions();
             }
         }
         ops
-    }
-
-    /// Whether `op` is within an op whose contents are all legal.
-    pub(super) fn is_sealed_in(&self, ir: &Ir, op: Op) -> bool {
-        let seals =
-            |it: Op| self.sealed.contains(&it.name(ir)) && self.is_legal(ir, it) == Some(true);
-        !self.sealed.is_empty() && op.ancestors(ir).any(seals)
     }
 }
 

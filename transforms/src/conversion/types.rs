@@ -10,7 +10,7 @@ use regionir_ir::{
 type Rule<'a> = Box<dyn Fn(&Context, Type) -> Option<Type> + 'a>;
 type CastMaker<'a> = Box<dyn Fn(&mut OpBuilder<'_>, Loc, Value, Type) -> Option<Value> + 'a>;
 
-/// Says which type each type becomes. One that no rule answers for stays as it is.
+/// Says which type each type becomes. A type for which no rule gives one stays as it is.
 ///
 /// ```
 /// use regionir::prelude::*;
@@ -36,7 +36,7 @@ impl<'a> TypeConverter<'a> {
         Self::default()
     }
 
-    /// Adds a rule, which is asked before those added earlier. What it returns must be a type that
+    /// Adds a rule, which is tried before those added earlier. What it returns must be a type that
     /// stays as it is.
     #[doc(alias = "addConversion")]
     pub fn rule(mut self, rule: impl Fn(&Context, Type) -> Option<Type> + 'a) -> Self {
@@ -64,27 +64,29 @@ impl<'a> TypeConverter<'a> {
     /// Whether the types of the operands and results of `op` all stay as they are.
     pub fn is_legal(&self, ir: &Ir, op: impl Into<Op>) -> bool {
         let op = op.into();
-        op.operands(ir).chain(op.results(ir)).all(|value| self.keeps(ir, value))
+        op.operands(ir).chain(op.results(ir)).all(|value| self.has_legal_type(ir, value))
     }
 
-    pub(super) fn keeps(&self, ir: &Ir, value: Value) -> bool {
+    /// Whether the type of `value` stays as it is.
+    pub(super) fn has_legal_type(&self, ir: &Ir, value: Value) -> bool {
         self.ty(ir, value.ty(ir)) == value.ty(ir)
     }
 
-    /// `value` in its new type: what it was converted to or, failing that, a cast at the builder.
+    /// `value` in its new type: what it was converted to or, failing that, a cast at the insertion
+    /// point.
     #[doc(alias = "getRemappedValue")]
     pub fn value(&self, b: &mut OpBuilder<'_>, value: Value) -> Value {
         let ty = self.ty(b, value.ty(b));
         if ty == value.ty(b) {
             return value;
         }
-        let cast = value.defined_by::<UnrealizedConversionCastOp>(b);
-        match cast.and_then(|cast| only_source(b, *cast)).filter(|source| source.ty(b) == ty) {
-            Some(source) => source,
-            None => b
-                .create::<UnrealizedConversionCastOp>(value.loc(b), ([ty], [value]))
-                .result_at(b, 0),
+        if let Some(cast) = value.defined_by::<UnrealizedConversionCastOp>(b)
+            && let Some(source) = only_source(b, *cast)
+            && source.ty(b) == ty
+        {
+            return source;
         }
+        b.create::<UnrealizedConversionCastOp>(value.loc(b), ([ty], [value])).result_at(b, 0)
     }
 
     /// The [`value`](Self::value) of each operand of `op`.
@@ -95,39 +97,41 @@ impl<'a> TypeConverter<'a> {
 
     /// Gives a result or a block argument its new type. Its users get a cast to the old one.
     pub fn retype(&self, ir: &mut Ir, value: Value) {
-        if !self.keeps(ir, value) {
-            shield(ir, value);
+        if !self.has_legal_type(ir, value) {
+            insert_cast_for_users(ir, value);
             ir.set_type(value, self.ty(ir, value.ty(ir)));
         }
     }
 
-    /// Replaces an unrealized cast by the first real one that can be made for it.
-    pub(super) fn realize(&self, ir: &mut Ir, cast: Op) {
+    /// Replaces an unrealized cast with what the latest of the [`casts`](Self::casts) that applies
+    /// makes of it.
+    pub(super) fn materialize(&self, ir: &mut Ir, cast: Op) {
         let Some(source) = only_source(ir, cast) else { return };
         let loc = cast.loc(ir);
         let ty = cast.result_at(ir, 0).ty(ir);
         let mut b = OpBuilder::before(ir, cast);
-        if let Some(value) =
-            self.cast_makers.iter().rev().find_map(|make| make(&mut b, loc, source, ty))
-        {
+        for make in self.cast_makers.iter().rev() {
+            let Some(value) = make(&mut b, loc, source, ty) else { continue };
             assert!(
-                value.ty(ir) == ty,
+                value.ty(&b) == ty,
                 "a cast to '{}' gave a value of another type",
-                ty.display(ir)
+                ty.display(&b)
             );
-            ir.replace_op(cast, [value]);
+            b.replace_op(cast, [value]);
+            return;
         }
     }
 }
 
 /// The operand of a cast from one value to one.
 fn only_source(ir: &Ir, cast: Op) -> Option<Value> {
-    cast.operands(ir).get(0).filter(|_| cast.operands(ir).len() == 1 && cast.results(ir).len() == 1)
+    let is_one_to_one = cast.operands(ir).len() == 1 && cast.results(ir).len() == 1;
+    is_one_to_one.then(|| cast.operand_at(ir, 0))
 }
 
 /// Puts a cast to its present type between `value` and its users, if it has any. Whatever then
-/// replaces or retypes the value, they still see that type.
-pub(super) fn shield(ir: &mut Ir, value: Value) -> Option<Op> {
+/// replaces or retypes the value, the users still see that type.
+pub(super) fn insert_cast_for_users(ir: &mut Ir, value: Value) -> Option<Op> {
     if !value.is_used(ir) {
         return None;
     }

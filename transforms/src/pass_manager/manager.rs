@@ -4,77 +4,14 @@ use std::fmt;
 
 use regionir_ir::{Diagnostic, Ir, Op, Result, SymbolTables, Traits};
 
-use super::pipeline::Step;
-use super::{Pass, PassContext, Pipeline};
-
-/// One run of one pass.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct PassRun<'a> {
-    /// The pass.
-    pub pass: &'a dyn Pass,
-    /// How many passes come before it in the whole pipeline's text.
-    pub position: usize,
-    /// The op that it runs on.
-    pub op: Op,
-}
-
-/// How a run of a pass ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Outcome {
-    /// It made no edit.
-    Unchanged,
-    /// It made edits.
-    Changed,
-    /// It returned an error, or left IR that does not verify.
-    Failed,
-}
-
-/// Something that watches passes run.
-///
-/// ```
-/// use regionir::dialects;
-/// use regionir::prelude::*;
-/// use regionir::transforms::cse;
-/// use regionir::transforms::pass::{Observer, Outcome, PassManager, PassRun};
-///
-/// /// The places in the pipeline of the passes that changed something.
-/// struct Useful(Vec<usize>);
-///
-/// impl Observer for Useful {
-///     fn after(&mut self, _: &Ir, run: PassRun<'_>, outcome: Outcome) {
-///         if outcome == Outcome::Changed {
-///             self.0.push(run.position);
-///         }
-///     }
-/// }
-///
-/// let mut ir = Ir::new(&Context::new(dialects::standard()));
-/// let module = ir.parse("%unused = arith.constant true")?;
-/// let twice = Pipeline::on_any().then(cse::pass()).then(cse::pass());
-/// let mut useful = Useful(Vec::new());
-/// PassManager::new().observed_by(&mut useful).run(&mut ir, module, &twice)?;
-/// assert_eq!(useful.0, [0]);
-/// # Ok::<(), Diagnostic>(())
-/// ```
-#[doc(alias = "PassInstrumentation")]
-pub trait Observer {
-    /// Called before a pass runs.
-    fn before(&mut self, ir: &Ir, run: PassRun<'_>) {
-        let _ = (ir, run);
-    }
-
-    /// Called once it has run and its work is verified.
-    fn after(&mut self, ir: &Ir, run: PassRun<'_>, outcome: Outcome) {
-        let _ = (ir, run, outcome);
-    }
-}
+use super::context::PassContext;
+use super::observer::{Observer, Outcome, PassRun};
+use super::pipeline::{Pipeline, Step};
 
 /// Runs pipelines, verifies what each pass changes, and gathers warnings.
 ///
-/// A pass that makes no edit costs no verification. One in a nested pipeline costs that of its own
-/// op, and the op round them all is verified once at the end, for references to symbols.
+/// A pass that makes no edit costs no verification. After a pass in a nested pipeline, only its own
+/// op is verified. The enclosing op is verified once at the end, for references to symbols.
 ///
 /// ```
 /// use regionir::dialects;
@@ -99,12 +36,12 @@ pub struct PassManager<'a> {
 }
 
 impl<'a> PassManager<'a> {
-    /// One that verifies, and has no observers.
+    /// A manager that verifies, and has no observers.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Makes it trust the passes.
+    /// Turns off the verification after each pass.
     #[doc(alias = "enableVerifier")]
     pub fn without_verification(self) -> Self {
         Self { skips_verification: true, ..self }
@@ -118,7 +55,7 @@ impl<'a> PassManager<'a> {
     }
 
     /// Runs `pipeline` on `op`, which should verify. It stops at the first error, which may leave
-    /// the IR broken. An anchor that no op can have as its name is an error before any change.
+    /// the IR broken. An anchor that is no valid op name is an error before any change.
     ///
     /// # Panics
     ///
@@ -126,12 +63,10 @@ impl<'a> PassManager<'a> {
     pub fn run(&mut self, ir: &mut Ir, op: impl Into<Op>, pipeline: &Pipeline) -> Result<()> {
         let op = op.into();
         pipeline.verify_anchors(ir)?;
-        match pipeline.unmet_anchor(ir, op) {
-            Some(anchor) => {
-                Err(op.error(ir, format_args!("cannot run a pipeline that is for '{anchor}'")))
-            }
-            None => self.run_steps(ir, op, pipeline, 0, &mut SymbolTables::new()),
+        if let Some(anchor) = pipeline.unmet_anchor(ir, op) {
+            return Err(op.error(ir, format_args!("cannot run a pipeline that is for '{anchor}'")));
         }
+        self.run_steps(ir, op, pipeline, 0, &mut SymbolTables::new())
     }
 
     /// The warnings since this was last called, also those of runs that failed.
@@ -139,6 +74,7 @@ impl<'a> PassManager<'a> {
         std::mem::take(&mut self.warnings)
     }
 
+    /// Runs the steps of `pipeline` on `op`. Its first pass has this [`PassRun::position`].
     fn run_steps(
         &mut self,
         ir: &mut Ir,
@@ -150,7 +86,7 @@ impl<'a> PassManager<'a> {
         let mut cx = PassContext::new(op, std::mem::take(outer_symbols));
         for step in &pipeline.steps {
             match step {
-                Step::Pass(pass, _) => {
+                Step::Pass { pass, .. } => {
                     self.run_pass(ir, PassRun { pass: &**pass, position, op }, &mut cx)?;
                     position += 1;
                 }
@@ -165,6 +101,7 @@ impl<'a> PassManager<'a> {
         Ok(())
     }
 
+    /// Runs `pipeline` on each op directly in `parent` that it is for.
     fn run_nested(
         &mut self,
         ir: &mut Ir,
@@ -174,10 +111,10 @@ impl<'a> PassManager<'a> {
     ) -> Result<()> {
         let revision = ir.revision();
         let children = parent.regions(ir).flat_map(|region| region.ops(ir));
-        let chosen: Vec<Op> =
+        let matching: Vec<Op> =
             children.filter(|&op| pipeline.unmet_anchor(ir, op).is_none()).collect();
         let mut outer_symbols = SymbolTables::new();
-        for op in chosen {
+        for op in matching {
             if !ir.contains(op) {
                 continue;
             }
@@ -190,35 +127,51 @@ impl<'a> PassManager<'a> {
                 ));
             }
         }
-        self.verify(ir, parent, revision, format_args!("the pipeline '{pipeline}'"))
+        self.verify(ir, parent, revision, format_args!("pipeline '{pipeline}'"))
     }
 
     fn run_pass(&mut self, ir: &mut Ir, run: PassRun<'_>, cx: &mut PassContext) -> Result<()> {
-        self.observers.iter_mut().for_each(|observer| observer.before(ir, run));
+        for observer in &mut self.observers {
+            observer.before(ir, run);
+        }
+
         let revision = ir.revision();
         let name = run.pass.name();
-        let result = run.pass.run(ir, run.op, cx);
+        let mut result = run.pass.run(ir, run.op, cx);
         assert!(ir.contains(run.op), "the pass '{name}' erased the op that it ran on");
-        let result = result
-            .and_then(|()| self.verify(ir, run.op, revision, format_args!("the pass '{name}'")));
+        if result.is_ok() {
+            result = self.verify(ir, run.op, revision, format_args!("pass '{name}'"));
+        }
         self.warnings.append(&mut cx.warnings);
+
         let outcome = match result {
             Err(_) => Outcome::Failed,
             Ok(()) if ir.revision() == revision => Outcome::Unchanged,
             Ok(()) => Outcome::Changed,
         };
-        self.observers.iter_mut().rev().for_each(|observer| observer.after(ir, run, outcome));
+        for observer in self.observers.iter_mut().rev() {
+            observer.after(ir, run, outcome);
+        }
         result
     }
 
-    /// Verifies `op` if `culprit` has made an edit since `revision`.
-    fn verify(&self, ir: &Ir, op: Op, revision: u64, culprit: fmt::Arguments<'_>) -> Result<()> {
+    /// Verifies `op` if the IR has changed since `revision`. `step` names what ran since then.
+    fn verify(&self, ir: &Ir, op: Op, revision: u64, step: fmt::Arguments<'_>) -> Result<()> {
         if self.skips_verification || ir.revision() == revision {
             return Ok(());
         }
         op.verify(ir).map_err(|error| {
-            error.with_note(Diagnostic::new(format_args!("{culprit} left the IR so")))
+            error.with_note(Diagnostic::new(format_args!("the IR failed to verify after {step}")))
         })
+    }
+}
+
+impl Pipeline {
+    /// Runs the pipeline with a default [`PassManager`], and returns the warnings.
+    pub fn run(&self, ir: &mut Ir, op: impl Into<Op>) -> Result<Vec<Diagnostic>> {
+        let mut manager = PassManager::new();
+        manager.run(ir, op, self)?;
+        Ok(manager.take_warnings())
     }
 }
 

@@ -1,4 +1,4 @@
-//! Typed options, and their text.
+//! The typed options of a pass.
 
 use std::fmt;
 
@@ -26,6 +26,7 @@ impl OptionValue for bool {
     }
 }
 
+/// Implements [`OptionValue`] by `FromStr` and `Display`. The literal says what is expected.
 macro_rules! parsed_values {
     ($($($ty:ty),* => $expected:literal;)*) => {$($(
         impl OptionValue for $ty {
@@ -79,7 +80,7 @@ pub struct PassOption<'a> {
     name: &'static str,
     summary: &'static str,
     value: String,
-    pub(super) set: Setter<'a>,
+    setter: Setter<'a>,
 }
 
 impl<'a> PassOption<'a> {
@@ -90,12 +91,11 @@ impl<'a> PassOption<'a> {
         field: &'a mut T,
     ) -> Self {
         let value = field.to_text();
-        Self {
-            name,
-            summary,
-            value,
-            set: Box::new(|text| T::from_text(text).map(|value| *field = value)),
-        }
+        let setter = |text: &str| {
+            *field = T::from_text(text)?;
+            Ok(())
+        };
+        Self { name, summary, value, setter: Box::new(setter) }
     }
 
     /// An option that is kept in `field`, and is one of a few words.
@@ -105,22 +105,17 @@ impl<'a> PassOption<'a> {
         field: &'a mut T,
         choices: &'a [(&'static str, T)],
     ) -> Self {
-        let value = choices
-            .iter()
-            .find(|(_, value)| value == field)
-            .map_or("", |(word, _)| word)
-            .to_owned();
-        let set = move |text: &str| {
+        let current = choices.iter().find(|(_, value)| value == field);
+        let value = current.map_or("", |(word, _)| word).to_owned();
+        let setter = move |text: &str| {
             let Some((_, value)) = choices.iter().find(|(word, _)| *word == text) else {
-                return Err(format!(
-                    "one of {}",
-                    quoted_list(choices.iter().map(|(word, _)| *word))
-                ));
+                let words = quoted_list(choices.iter().map(|(word, _)| *word));
+                return Err(format!("one of {words}"));
             };
             *field = value.clone();
             Ok(())
         };
-        Self { name, summary, value, set: Box::new(set) }
+        Self { name, summary, value, setter: Box::new(setter) }
     }
 
     /// Its name.
@@ -137,6 +132,11 @@ impl<'a> PassOption<'a> {
     pub fn value(&self) -> &str {
         &self.value
     }
+
+    /// Sets its field from `text`. The error says what was expected.
+    pub(super) fn set(&mut self, text: &str) -> Result<(), String> {
+        (self.setter)(text)
+    }
 }
 
 impl fmt::Debug for PassOption<'_> {
@@ -145,6 +145,7 @@ impl fmt::Debug for PassOption<'_> {
     }
 }
 
+/// `'first', 'second'`, for a message.
 pub(super) fn quoted_list<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
     words.into_iter().map(|word| format!("'{word}'")).collect::<Vec<_>>().join(", ")
 }

@@ -1,10 +1,11 @@
-//! Lists of passes.
+//! Lists of passes. The *anchor* of a pipeline or a pass is the name of the op that it runs on.
 
 use std::fmt;
 
-use regionir_ir::{Context, Diagnostic, Ir, Op, Result};
+use regionir_ir::{Context, Ir, Op, Result};
 
-use super::{Pass, PassManager, Passes, syntax};
+use super::option_text::options_text;
+use super::pass::Pass;
 
 /// Passes to run on an op in order, and pipelines to run on the ops directly within it.
 ///
@@ -36,12 +37,12 @@ pub struct Pipeline {
 }
 
 pub(super) enum Step {
-    /// A pass, and the text of its options.
-    Pass(Box<dyn Pass>, String),
+    Pass { pass: Box<dyn Pass>, options_text: String },
     Nested(Pipeline),
 }
 
 impl Pipeline {
+    /// How a pipeline's text spells the lack of an anchor.
     pub(super) const ANY: &str = "any";
 
     /// An empty pipeline for ops named `anchor`, such as `builtin.module`.
@@ -55,27 +56,21 @@ impl Pipeline {
         Self { anchor: None, steps: Vec::new(), pass_count: 0 }
     }
 
-    /// Reads MLIR's syntax, such as `builtin.module(func.func(cse),canonicalize{top-down=false})`.
-    #[doc(alias = "parsePassPipeline")]
-    pub fn parse(text: &str, passes: &Passes) -> Result<Self> {
-        syntax::parse(text, passes)
-    }
-
-    /// Adds `pass`. If its anchor is another op than the pipeline's, it nests itself.
+    /// Adds `pass`. If its anchor differs from the pipeline's, it is put in a nested pipeline.
     #[doc(alias = "addPass", alias = "addNestedPass")]
     pub fn then(self, pass: impl Pass) -> Self {
         self.then_boxed(Box::new(pass))
     }
 
-    /// Like [`then`](Self::then), for a pass that [`Passes::create`] made.
+    /// Like [`then`](Self::then), for a pass that [`Passes::create`](super::Passes::create) made.
     pub fn then_boxed(mut self, mut pass: Box<dyn Pass>) -> Self {
-        if let (Some(ours), Some(wanted)) = (&self.anchor, pass.anchor())
-            && ours != wanted
+        if let (Some(own_anchor), Some(pass_anchor)) = (&self.anchor, pass.anchor())
+            && own_anchor != pass_anchor
         {
-            return self.nest(Self::on(wanted).then_boxed(pass));
+            return self.nest(Self::on(pass_anchor).then_boxed(pass));
         }
-        let options = syntax::options_text(&mut *pass);
-        self.steps.push(Step::Pass(pass, options));
+        let options_text = options_text(&mut *pass);
+        self.steps.push(Step::Pass { pass, options_text });
         self.pass_count += 1;
         self
     }
@@ -88,20 +83,16 @@ impl Pipeline {
         self
     }
 
-    /// Runs it with a default [`PassManager`], and returns the warnings.
-    pub fn run(&self, ir: &mut Ir, op: impl Into<Op>) -> Result<Vec<Diagnostic>> {
-        let mut manager = PassManager::new();
-        manager.run(ir, op, self)?;
-        Ok(manager.take_warnings())
-    }
-
-    /// A nested pipeline with a mistyped anchor would run on nothing, and say nothing.
+    /// Checks that each nested anchor is a valid op name. With a mistyped one, a pipeline would
+    /// silently run on nothing.
     pub(super) fn verify_anchors(&self, ctx: &Context) -> Result<()> {
         let mut pending = vec![self];
         while let Some(pipeline) = pending.pop() {
             for step in &pipeline.steps {
                 if let Step::Nested(inner) = step {
-                    inner.anchor.iter().try_for_each(|name| ctx.op_name(name).verify(ctx))?;
+                    if let Some(anchor) = &inner.anchor {
+                        ctx.op_name(anchor).verify(ctx)?;
+                    }
                     pending.push(inner);
                 }
             }
@@ -109,15 +100,14 @@ impl Pipeline {
         Ok(())
     }
 
-    /// The name that `op` would need for this to run on it, unless it has it.
+    /// The first anchor, of the pipeline or of one of its own passes, that `op` does not match.
     pub(super) fn unmet_anchor(&self, ir: &Ir, op: Op) -> Option<&str> {
-        let is_unmet = |anchor: &&str| *anchor != op.name(ir);
-        self.anchor.as_deref().filter(is_unmet).or_else(|| {
-            self.steps.iter().find_map(|step| match step {
-                Step::Pass(pass, _) => pass.anchor().filter(is_unmet),
-                Step::Nested(_) => None,
-            })
-        })
+        let pass_anchors = self.steps.iter().filter_map(|step| match step {
+            Step::Pass { pass, .. } => pass.anchor(),
+            Step::Nested(_) => None,
+        });
+        let mut anchors = self.anchor.as_deref().into_iter().chain(pass_anchors);
+        anchors.find(|&anchor| anchor != op.name(ir))
     }
 }
 
@@ -132,10 +122,16 @@ impl fmt::Display for Pipeline {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}(", self.anchor.as_deref().unwrap_or(Self::ANY))?;
         for (index, step) in self.steps.iter().enumerate() {
-            f.write_str(if index == 0 { "" } else { "," })?;
+            if index > 0 {
+                f.write_str(",")?;
+            }
             match step {
-                Step::Pass(pass, options) if options.is_empty() => f.write_str(pass.name())?,
-                Step::Pass(pass, options) => write!(f, "{}{{{options}}}", pass.name())?,
+                Step::Pass { pass, options_text } => {
+                    f.write_str(pass.name())?;
+                    if !options_text.is_empty() {
+                        write!(f, "{{{options_text}}}")?;
+                    }
+                }
                 Step::Nested(inner) => inner.fmt(f)?,
             }
         }

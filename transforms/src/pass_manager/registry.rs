@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use regionir_ir::{Diagnostic, Result};
 
-use super::Pass;
+use super::option_text::set_options;
+use super::pass::Pass;
 
 /// The passes that a pipeline's text may name. Each use starts from a clone of the one given here.
 ///
@@ -22,9 +23,11 @@ use super::Pass;
 #[doc(alias = "PassRegistry")]
 #[derive(Clone, Default)]
 #[must_use]
-pub struct Passes(BTreeMap<&'static str, Maker>);
+pub struct Passes {
+    by_name: BTreeMap<&'static str, Factory>,
+}
 
-type Maker = Arc<dyn Fn() -> Box<dyn Pass> + Send + Sync>;
+type Factory = Arc<dyn Fn() -> Box<dyn Pass> + Send + Sync>;
 
 impl Passes {
     /// No passes.
@@ -34,24 +37,24 @@ impl Passes {
 
     /// Adds one pass, or several, in place of any of the same name.
     pub fn with(mut self, more: impl Into<Passes>) -> Self {
-        self.0.extend(more.into().0);
+        self.by_name.extend(more.into().by_name);
         self
     }
 
     /// A fresh copy of each pass, in order of name.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Box<dyn Pass>> {
-        self.0.values().map(|make| make())
+        self.by_name.values().map(|make| make())
     }
 
     /// The pass `name`, with `options` set from text such as `top-down=false max-iterations=3`.
-    /// The error for a wrong name suggests the near ones.
+    /// The error for a wrong name suggests similar ones.
     pub fn create(&self, name: &str, options: &str) -> Result<Box<dyn Pass>> {
-        let Some(make) = self.0.get(name) else {
+        let Some(make) = self.by_name.get(name) else {
             let error = Diagnostic::new(format_args!("there is no pass named '{name}'"));
-            return Err(error.suggesting(name, self.0.keys().copied()));
+            return Err(error.suggesting(name, self.by_name.keys().copied()));
         };
         let mut pass = make();
-        super::syntax::set_options(&mut *pass, options)?;
+        set_options(&mut *pass, options)?;
         Ok(pass)
     }
 }
@@ -59,13 +62,13 @@ impl Passes {
 impl<P: Pass + Clone> From<P> for Passes {
     fn from(pass: P) -> Self {
         let mut passes = Self::new();
-        passes.0.insert(pass.name(), Arc::new(move || Box::new(pass.clone())));
+        passes.by_name.insert(pass.name(), Arc::new(move || Box::new(pass.clone())));
         passes
     }
 }
 
 impl fmt::Debug for Passes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_set().entries(self.0.keys()).finish()
+        f.debug_set().entries(self.by_name.keys()).finish()
     }
 }
