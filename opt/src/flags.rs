@@ -1,45 +1,56 @@
 //! The command line, in `mlir-opt`'s spelling.
 
-use std::ffi::OsString;
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{BoolishValueParser, NonEmptyStringValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use regionir::transforms::pass::{IrDumps, Outcome, Pass, Passes, Pipeline, Selection};
-use regionir::{Diagnostic, ParseOptions, PrintOptions, Result};
+use regionir::{ParseOptions, PrintOptions, Result};
 
 const SPLIT_MARKER: &str = "// -----";
 
 /// A flag that is on or off.
 #[derive(Clone, Copy)]
-pub(crate) struct Switch(&'static str, &'static str);
+pub(crate) struct Switch {
+    name: &'static str,
+    help: &'static str,
+}
+
+impl Switch {
+    const fn new(name: &'static str, help: &'static str) -> Self {
+        Self { name, help }
+    }
+}
 
 const UNREGISTERED: Switch =
-    Switch("allow-unregistered-dialect", "Accept ops, types and attributes of any dialect");
-const GENERIC: Switch = Switch("mlir-print-op-generic", "Print every op in generic form");
-const DEBUG_INFO: Switch = Switch("mlir-print-debuginfo", "Print locations");
+    Switch::new("allow-unregistered-dialect", "Accept ops, types and attributes of any dialect");
+const GENERIC: Switch = Switch::new("mlir-print-op-generic", "Print every op in generic form");
+const DEBUG_INFO: Switch = Switch::new("mlir-print-debuginfo", "Print locations");
 pub(crate) const VERIFY_EACH: Switch =
-    Switch("verify-each", "Verify after each pass that changes the IR (on)");
-const UNVERIFIED: Switch = Switch(
+    Switch::new("verify-each", "Verify after each pass that changes the IR (on)");
+const UNVERIFIED: Switch = Switch::new(
     "mlir-very-unsafe-disable-verifier-on-parsing",
     "Read invalid IR too, and print it in generic form; passes still need valid IR",
 );
-pub(crate) const SHOW_DIALECTS: Switch = Switch("show-dialects", "List the dialects, and exit");
-pub(crate) const LIST_PASSES: Switch = Switch("list-passes", "List the passes, and exit");
+pub(crate) const SHOW_DIALECTS: Switch =
+    Switch::new("show-dialects", "List the dialects, and exit");
+pub(crate) const LIST_PASSES: Switch = Switch::new("list-passes", "List the passes, and exit");
 pub(crate) const DUMP_PIPELINE: Switch =
-    Switch("dump-pass-pipeline", "Show the pipeline, with all its options");
-pub(crate) const TIMING: Switch = Switch("mlir-timing", "Show how long each pass takes");
-const BEFORE_ALL: Switch = Switch("mlir-print-ir-before-all", "Show the IR before each pass");
-const AFTER_ALL: Switch = Switch("mlir-print-ir-after-all", "Show the IR after each pass");
+    Switch::new("dump-pass-pipeline", "Show the pipeline, with all its options");
+pub(crate) const TIMING: Switch = Switch::new("mlir-timing", "Show how long each pass takes");
+const BEFORE_ALL: Switch = Switch::new("mlir-print-ir-before-all", "Show the IR before each pass");
+const AFTER_ALL: Switch = Switch::new("mlir-print-ir-after-all", "Show the IR after each pass");
 const AFTER_CHANGE: Switch =
-    Switch("mlir-print-ir-after-change", "Show the IR only after a pass that changes it");
+    Switch::new("mlir-print-ir-after-change", "Show the IR only after a pass that changes it");
 const AFTER_FAILURE: Switch =
-    Switch("mlir-print-ir-after-failure", "Show the IR only after a pass that fails");
+    Switch::new("mlir-print-ir-after-failure", "Show the IR only after a pass that fails");
 const MODULE_SCOPE: Switch =
-    Switch("mlir-print-ir-module-scope", "Show the whole module, not just a pass's op");
+    Switch::new("mlir-print-ir-module-scope", "Show the whole module, not just a pass's op");
 pub(crate) const NO_THREADS: Switch =
-    Switch("mlir-disable-threading", "Verify and print on one thread, as passes run");
+    Switch::new("mlir-disable-threading", "Verify and print on one thread, as passes run");
 
 const INPUT: &str = "INPUT";
 const OUTPUT: &str = "o";
@@ -49,6 +60,7 @@ const OUTPUT_MARKER: &str = "output-split-marker";
 const BEFORE: &str = "mlir-print-ir-before";
 const AFTER: &str = "mlir-print-ir-after";
 
+/// The flag `--name`.
 pub(crate) fn long(name: &'static str, help: impl Into<String>) -> Arg {
     Arg::new(name).long(name).help(help.into())
 }
@@ -58,15 +70,17 @@ fn value_optional(arg: Arg, value: &'static str) -> Arg {
     arg.num_args(0..=1).require_equals(true).default_missing_value(value)
 }
 
-fn switch(Switch(name, help): Switch) -> Arg {
+fn switch(Switch { name, help }: Switch) -> Arg {
     let arg = value_optional(long(name, help), "true").value_parser(BoolishValueParser::new());
     arg.value_name("BOOL").hide_possible_values(true)
 }
 
+/// A flag that takes a list of passes.
 fn pass_names(name: &'static str, help: &'static str) -> Arg {
     long(name, help).value_name("PASSES").value_delimiter(',').action(ArgAction::Append)
 }
 
+/// The flag that runs `pass`. Its help lists the options, with their defaults.
 fn pass_flag(mut pass: Box<dyn Pass>) -> Arg {
     let mut help = pass.summary().to_owned();
     for option in pass.options() {
@@ -92,6 +106,7 @@ pub(crate) fn text_command(name: &'static str) -> Command {
         .args([UNREGISTERED, GENERIC, DEBUG_INFO].map(switch))
 }
 
+/// The command line of `regionir-opt`.
 pub(crate) fn command(passes: &Passes) -> Command {
     let split = long(SPLIT, format!("Treat each part between markers ({SPLIT_MARKER}) as a file"));
     text_command(env!("CARGO_PKG_NAME"))
@@ -132,37 +147,55 @@ pub(crate) fn command(passes: &Passes) -> Command {
         .args(passes.iter().map(pass_flag))
 }
 
-/// LLVM's tools take `-name` for `--name`.
-fn with_double_dashes(command: &Command, args: impl Iterator<Item = OsString>) -> Vec<OsString> {
-    let is_long = |text: &str| {
-        let name = text.split('=').next().unwrap_or(text);
-        // Anything else that starts with `o` is `-o` and its file.
-        let is_known = || command.get_arguments().any(|arg| arg.get_long() == Some(name));
-        name.len() > 1 && !name.starts_with('-') && (!name.starts_with('o') || is_known())
-    };
-    let takes_anything = |arg: &OsString| {
-        let name = arg.to_str().and_then(|text| text.strip_prefix("--"));
-        command.get_arguments().any(|it| it.is_allow_hyphen_values_set() && it.get_long() == name)
-    };
-    let mut are_flags_over = false;
-    let mut is_value = false;
-    let respell = |arg: OsString| {
-        if std::mem::take(&mut is_value) {
-            return arg;
+/// Respells each `-name` as `--name`, since LLVM's tools take both.
+fn with_double_dashes(
+    command: &Command,
+    mut args: impl Iterator<Item = OsString>,
+) -> Vec<OsString> {
+    let mut respelled = Vec::new();
+    while let Some(mut arg) = args.next() {
+        if arg == "--" {
+            respelled.push(arg);
+            break;
         }
-        are_flags_over |= arg == "--";
-        let arg = match arg.to_str().and_then(|text| text.strip_prefix('-')) {
-            Some(text) if !are_flags_over && is_long(text) => format!("--{text}").into(),
-            _ => arg,
-        };
-        is_value = takes_anything(&arg);
-        arg
-    };
-    args.map(respell).collect()
+        if let Some(flag) = arg.to_str().and_then(|text| text.strip_prefix('-'))
+            && is_long_flag(command, flag)
+        {
+            arg = format!("--{flag}").into();
+        }
+        let is_value_next = takes_any_value(command, &arg);
+        respelled.push(arg);
+        if is_value_next {
+            respelled.extend(args.next());
+        }
+    }
+    // Nothing after `--` is a flag.
+    respelled.extend(args);
+    respelled
 }
 
-/// What the command line asks for.
-pub(crate) struct Flags(ArgMatches);
+/// Whether `flag`, which followed a single dash, is `name` or `name=value` of a long flag.
+fn is_long_flag(command: &Command, flag: &str) -> bool {
+    let name = flag.split_once('=').map_or(flag, |(name, _)| name);
+    if name.len() <= 1 || name.starts_with('-') {
+        return false;
+    }
+    // Anything unknown that starts with `o` is `-o` and its file.
+    !name.starts_with('o') || command.get_arguments().any(|known| known.get_long() == Some(name))
+}
+
+/// Whether `arg` is a flag whose value, in the next argument, may start with a dash.
+fn takes_any_value(command: &Command, arg: &OsStr) -> bool {
+    let Some(name) = arg.to_str().and_then(|text| text.strip_prefix("--")) else { return false };
+    command
+        .get_arguments()
+        .any(|known| known.get_long() == Some(name) && known.is_allow_hyphen_values_set())
+}
+
+/// The parsed command line.
+pub(crate) struct Flags {
+    matches: ArgMatches,
+}
 
 impl Flags {
     pub(crate) fn parse(
@@ -170,26 +203,30 @@ impl Flags {
         command: Command,
     ) -> Result<Self, clap::Error> {
         let args = with_double_dashes(&command, args);
-        command.try_get_matches_from(args).map(Self)
+        Ok(Self { matches: command.try_get_matches_from(args)? })
     }
 
-    pub(crate) fn has(&self, Switch(name, _): Switch) -> bool {
-        self.0.get_one(name) == Some(&true)
+    pub(crate) fn has(&self, switch: Switch) -> bool {
+        self.matches.get_one(switch.name) == Some(&true)
     }
 
     pub(crate) fn values<T: Clone + Send + Sync + 'static>(
         &self,
         name: &str,
     ) -> impl Iterator<Item = &T> {
-        self.0.get_many(name).into_iter().flatten()
+        self.matches.get_many(name).into_iter().flatten()
     }
 
     fn text(&self, name: &str) -> Option<&str> {
-        self.0.get_one::<String>(name).map(String::as_str)
+        self.matches.get_one::<String>(name).map(String::as_str)
     }
 
+    /// The value of a flag that names a file, unless it is `-`.
     fn path(&self, name: &str) -> Option<&Path> {
-        self.0.get_one::<PathBuf>(name).map(PathBuf::as_path).filter(|&path| path != Path::new("-"))
+        self.matches
+            .get_one::<PathBuf>(name)
+            .map(PathBuf::as_path)
+            .filter(|&path| path != Path::new("-"))
     }
 
     /// The file to read, unless it is standard input.
@@ -226,55 +263,52 @@ impl Flags {
 
     pub(crate) fn print_options(&self) -> PrintOptions {
         let mut options = PrintOptions::default();
-        (options.generic, options.debug_info) = (self.has(GENERIC), self.has(DEBUG_INFO));
+        options.generic = self.has(GENERIC);
+        options.debug_info = self.has(DEBUG_INFO);
         options
     }
 
+    /// The value of `--pass-pipeline`, or else the passes that have flags, in their order.
     pub(crate) fn pipeline(&self, passes: &Passes) -> Result<Pipeline> {
         if let Some(text) = self.text(PIPELINE).filter(|text| !text.trim().is_empty()) {
             return Pipeline::parse(text, passes);
         }
-        let mut given = Vec::new();
+
+        let mut by_position = BTreeMap::new();
         for name in passes.iter().map(|pass| pass.name()) {
-            let options = self.0.get_many::<String>(name).into_iter().flatten();
-            given.extend(
-                self.0
-                    .indices_of(name)
-                    .into_iter()
-                    .flatten()
-                    .zip(options)
-                    .map(|(at, it)| (at, name, it)),
-            );
+            let positions = self.matches.indices_of(name).into_iter().flatten();
+            for (position, options) in positions.zip(self.values::<String>(name)) {
+                by_position.insert(position, (name, options));
+            }
         }
-        given.sort_unstable();
-        given
-            .into_iter()
-            .try_fold(Pipeline::on("builtin.module"), |pipeline, (_, name, options)| {
-                Ok(pipeline.then_boxed(passes.create(name, options)?))
-            })
+        let mut pipeline = Pipeline::on("builtin.module");
+        for (name, options) in by_position.into_values() {
+            pipeline = pipeline.then_boxed(passes.create(name, options)?);
+        }
+        Ok(pipeline)
     }
 
-    /// Whether any of `passes` is asked for.
+    /// Whether a pipeline or any of `passes` is requested.
     pub(crate) fn names_passes(&self, passes: &Passes) -> bool {
-        self.text(PIPELINE).is_some() || passes.iter().any(|pass| self.0.contains_id(pass.name()))
+        self.text(PIPELINE).is_some()
+            || passes.iter().any(|pass| self.matches.contains_id(pass.name()))
     }
 
+    /// The observer that the flags `--mlir-print-ir-*` describe.
     pub(crate) fn dumps<W: Write>(&self, passes: &Passes, out: W) -> Result<IrDumps<W>> {
-        let select = |flag, all| -> Result<_, Diagnostic> {
-            let names: Vec<String> = self.0.get_many(flag).into_iter().flatten().cloned().collect();
-            names.iter().try_for_each(|name| passes.create(name, "").map(drop))?;
-            Ok(match names.is_empty() {
-                _ if self.has(all) => Selection::All,
-                true => Selection::None,
-                false => Selection::Named(names),
-            })
-        };
         let mut dumps = IrDumps::new(out);
-        (dumps.before, dumps.after) = (select(BEFORE, BEFORE_ALL)?, select(AFTER, AFTER_ALL)?);
-        (dumps.module_scope, dumps.options) = (self.has(MODULE_SCOPE), self.print_options());
-        let filters = [(AFTER_CHANGE, Outcome::Changed), (AFTER_FAILURE, Outcome::Failed)];
-        let outcomes: Vec<_> =
-            filters.into_iter().filter(|&(flag, _)| self.has(flag)).map(|(_, it)| it).collect();
+        dumps.before = self.selection(passes, BEFORE, BEFORE_ALL)?;
+        dumps.after = self.selection(passes, AFTER, AFTER_ALL)?;
+        dumps.module_scope = self.has(MODULE_SCOPE);
+        dumps.options = self.print_options();
+
+        let mut outcomes = Vec::new();
+        if self.has(AFTER_CHANGE) {
+            outcomes.push(Outcome::Changed);
+        }
+        if self.has(AFTER_FAILURE) {
+            outcomes.push(Outcome::Failed);
+        }
         if !outcomes.is_empty() {
             dumps.outcomes = outcomes;
             if dumps.after == Selection::None {
@@ -282,5 +316,21 @@ impl Flags {
             }
         }
         Ok(dumps)
+    }
+
+    /// The passes that the flag `list` names, or all of them if the switch `all` is on.
+    fn selection(&self, passes: &Passes, list: &str, all: Switch) -> Result<Selection> {
+        let names: Vec<String> = self.values(list).cloned().collect();
+        for name in &names {
+            // This reports a name that no pass has.
+            passes.create(name, "")?;
+        }
+        Ok(if self.has(all) {
+            Selection::All
+        } else if names.is_empty() {
+            Selection::None
+        } else {
+            Selection::Named(names)
+        })
     }
 }

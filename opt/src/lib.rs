@@ -13,19 +13,21 @@
 //! ```
 #![forbid(unsafe_code)]
 
+mod command;
+mod files;
 mod flags;
 mod output;
+mod platform;
 pub mod reduce;
 mod report;
 mod tool;
 
 use std::process::ExitCode;
 
-use clap::Command;
 use regionir::transforms::pass::{self, Passes};
-use regionir::{Context, Dialects, Result};
+use regionir::{Context, Dialects};
 
-use crate::flags::Flags;
+use crate::command::run_command;
 
 /// The dialects of `regionir-opt`.
 pub fn dialects() -> Dialects {
@@ -37,26 +39,10 @@ pub fn passes() -> Passes {
     pass::builtin().with(regionir::dialects::passes()).with(regionir_tensorflow::passes())
 }
 
-/// Does what the process's arguments ask, with just these dialects and passes. The status is 1 if
+/// Runs the command on the process's arguments, with just these dialects and passes. The status is 1 if
 /// the arguments or the input are bad, or a pass fails.
 #[doc(alias = "MlirOptMain")]
 pub fn main(dialects: impl Into<Dialects>, passes: impl Into<Passes>) -> ExitCode {
     let passes = passes.into();
     run_command(flags::command(&passes), |flags| tool::run(&Context::new(dialects), &passes, flags))
-}
-
-/// `run` says whether it succeeded, unless it has an error to report.
-fn run_command(command: Command, run: impl FnOnce(&Flags) -> Result<bool>) -> ExitCode {
-    let succeeded = match Flags::parse(std::env::args_os(), command) {
-        Ok(flags) => run(&flags).unwrap_or_else(|error| {
-            report::diagnostic(&error);
-            false
-        }),
-        // Asking for help or the version is an "error" too.
-        Err(error) => {
-            let _ = error.print();
-            !error.use_stderr()
-        }
-    };
-    if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -1,17 +1,20 @@
 //! Writing a file whole or not at all.
+//!
+//! A regular file is replaced atomically: the text goes to a *draft* in the same folder, which is
+//! then renamed. Links are followed, and the file keeps its permissions and, if possible, its owner.
+//! Anything else is written directly.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-/// As many links as Linux follows.
-const MAX_LINKS: usize = 40;
+use crate::platform;
 
 /// Where the output goes. A file is replaced only by [`commit`](Self::commit).
 pub(crate) enum Output {
-    Standard(io::StdoutLock<'static>),
+    Stdout(io::StdoutLock<'static>),
     /// A device, a pipe or an inherited descriptor, which cannot be replaced.
     Stream(File),
     Replacement {
@@ -21,82 +24,66 @@ pub(crate) enum Output {
 }
 
 impl Output {
+    /// Opens the file at `path`, or else standard output.
     pub(crate) fn open(path: Option<&Path>) -> io::Result<Self> {
-        let Some(path) = path.filter(|&path| path != Path::new("/dev/stdout")) else {
-            return Ok(Self::Standard(io::stdout().lock()));
+        let Some(path) = path.filter(|path| !platform::is_stdout(path)) else {
+            return Ok(Self::Stdout(io::stdout().lock()));
         };
-        // Opening it also refuses a file that may not be written, which renaming would not.
-        let existing = match OpenOptions::new().append(true).open(path) {
-            Ok(file) => Some((file.metadata()?, file)),
-            Err(error) if error.kind() == ErrorKind::NotFound => None,
+        // Opening the file also refuses one that may not be written, which renaming would not.
+        let file = match File::options().append(true).open(path) {
+            Ok(file) => file,
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                return Self::replacement(path_of_new_file(path)?, None);
+            }
             Err(error) => return Err(error),
         };
-        let target = follow_links(path)?;
-        let metadata = match existing {
-            Some((metadata, file)) if !metadata.is_file() || is_descriptor(&target) => {
-                return Ok(Self::Stream(file));
-            }
-            existing => existing.map(|(metadata, _)| metadata),
-        };
-        // Made like any new file, it gets the permissions that the umask allows.
+
+        let metadata = file.metadata()?;
+        if !metadata.is_file() || platform::is_descriptor(path) {
+            return Ok(Self::Stream(file));
+        }
+        Self::replacement(fs::canonicalize(path)?, Some(&metadata))
+    }
+
+    /// Makes a draft for the absolute path `target`. `old` describes the file that is there now.
+    fn replacement(target: PathBuf, old: Option<&Metadata>) -> io::Result<Self> {
+        let folder = target.parent().ok_or(ErrorKind::IsADirectory)?;
+        // Made like any new file, the draft gets the permissions that the umask allows.
         let create = |path: &Path| File::create_new(path);
-        let draft =
-            tempfile::Builder::new().prefix(".regionir-opt").make_in(folder_of(&target), create)?;
-        if let Some(metadata) = metadata {
-            keep_owner(draft.as_file(), &metadata);
-            draft.as_file().set_permissions(metadata.permissions())?;
+        let draft = tempfile::Builder::new().prefix(".regionir-opt").make_in(folder, create)?;
+        if let Some(old) = old {
+            platform::copy_owner(old, draft.as_file());
+            draft.as_file().set_permissions(old.permissions())?;
         }
         Ok(Self::Replacement { draft, target })
     }
 
     pub(crate) fn writer(&mut self) -> &mut dyn Write {
         match self {
-            Self::Standard(out) => out,
+            Self::Stdout(out) => out,
             Self::Stream(file) => file,
             Self::Replacement { draft, .. } => draft.as_file_mut(),
         }
     }
 
+    /// Finishes the output. If it is dropped instead, a draft is deleted.
     pub(crate) fn commit(mut self) -> io::Result<()> {
         self.writer().flush()?;
-        match self {
-            Self::Replacement { draft, target } => {
-                draft.persist(target).map(drop).map_err(|it| it.error)
-            }
-            Self::Standard(_) | Self::Stream(_) => Ok(()),
+        if let Self::Replacement { draft, target } = self {
+            draft.persist(target)?;
         }
+        Ok(())
     }
 }
 
-fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-/// Whether `path` names an open descriptor, whose holder would not see a replacement.
-fn is_descriptor(path: &Path) -> bool {
-    fs::canonicalize(folder_of(path))
-        .is_ok_and(|folder| folder.starts_with("/proc") || folder == Path::new("/dev/fd"))
-}
-
-/// Where the links from `path` end, whether or not a file is there yet.
-fn follow_links(path: &Path) -> io::Result<PathBuf> {
-    let mut path = path.to_owned();
-    for _ in 0..MAX_LINKS {
-        if !path.is_symlink() || is_descriptor(&path) {
-            return Ok(path);
-        }
-        path = folder_of(&path).join(fs::read_link(&path)?);
+/// The absolute path at which writing to `path` would create a file.
+fn path_of_new_file(path: &Path) -> io::Result<PathBuf> {
+    if !path.is_symlink() {
+        return path::absolute(path);
     }
-    Err(io::Error::other("too many levels of symbolic links"))
+    // The system resolves only a link whose target exists, so the target is made for a moment.
+    File::options().append(true).create(true).open(path)?;
+    let target = fs::canonicalize(path)?;
+    fs::remove_file(&target)?;
+    Ok(target)
 }
-
-/// Only some users may give a file away, so a failure is no error.
-#[cfg(unix)]
-fn keep_owner(file: &File, old: &fs::Metadata) {
-    use std::os::unix::fs::{MetadataExt, fchown};
-    let _ = fchown(file, None, Some(old.gid()));
-    let _ = fchown(file, Some(old.uid()), None);
-}
-
-#[cfg(not(unix))]
-fn keep_owner(_: &File, _: &fs::Metadata) {}

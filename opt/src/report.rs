@@ -4,15 +4,10 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::time::Duration;
 
-use regionir::Diagnostic;
-
+/// Writes `text` and a line break.
 pub(crate) fn line(text: impl Display) {
     // Standard error has no buffer, so this makes it one write.
     let _ = io::stderr().write_all(format!("{text}\n").as_bytes());
-}
-
-pub(crate) fn diagnostic(diagnostic: &Diagnostic) {
-    line(diagnostic);
 }
 
 /// The table of `--mlir-timing`, laid out as MLIR's.
@@ -27,9 +22,7 @@ pub(crate) fn timing(total: Duration, mut rows: Vec<(&str, Duration)>) {
     ));
     for (name, time) in rows {
         let seconds = time.as_secs_f64();
-        line(format_args!(
-            "  {seconds:8.4} ({:5.1}%)  {name}",
-            100.0 * seconds / total.max(f64::MIN_POSITIVE)
-        ));
+        let percent = 100.0 * seconds / total.max(f64::MIN_POSITIVE);
+        line(format_args!("  {seconds:8.4} ({percent:5.1}%)  {name}"));
     }
 }

@@ -1,8 +1,7 @@
-//! Read, transform, print.
+//! What `regionir-opt` does: read, run passes, print. With `--split-input-file`, it does that for
+//! each *part* of the input.
 
-use std::fs;
-use std::io::{self, BufWriter, ErrorKind, Read, Stderr, Write};
-use std::path::Path;
+use std::io::{self, BufWriter, Stderr, Write};
 use std::thread::available_parallelism;
 use std::time::{Duration, Instant};
 
@@ -12,17 +11,21 @@ use regionir::{Context, Diagnostic, Ir, ModuleOp, ParseOptions, Result};
 
 use crate::flags::{self, Flags};
 use crate::output::Output;
-use crate::report;
+use crate::{files, report};
 
-/// Whether every part of the input went through. Errors in those are reported as they come.
+/// Returns whether every part of the input succeeded. An error in a part is reported at once.
 pub(crate) fn run(ctx: &Context, passes: &Passes, flags: &Flags) -> Result<bool> {
     let start = Instant::now();
     if let Some(listing) = listing(ctx, passes, flags) {
-        return written(None, writeln!(io::stdout(), "{listing}")).map(|()| true);
+        files::check_written(None, writeln!(io::stdout(), "{listing}"))?;
+        return Ok(true);
     }
-    if let (false, Ok(count)) = (flags.has(flags::NO_THREADS), available_parallelism()) {
+    if !flags.has(flags::NO_THREADS)
+        && let Ok(count) = available_parallelism()
+    {
         ctx.set_threads(count);
     }
+
     let pipeline = flags.pipeline(passes)?;
     if flags.has(flags::DUMP_PIPELINE) {
         report::line(&pipeline);
@@ -32,74 +35,53 @@ pub(crate) fn run(ctx: &Context, passes: &Passes, flags: &Flags) -> Result<bool>
     let mut tool = Tool {
         flags,
         dumps: flags.dumps(passes, BufWriter::new(io::stderr()))?,
-        source: &read(flags.input())?,
+        source: &files::read(flags.input())?,
         pipeline,
         has_passes: flags.names_passes(passes),
         parse_options,
         output: None,
         has_failed: false,
         timing: Timing::new(),
-        parsing: Duration::ZERO,
-        printing: Duration::ZERO,
+        parse_time: Duration::ZERO,
+        print_time: Duration::ZERO,
     };
-    written(flags.output(), tool.run_on_parts(ctx))?;
+    files::check_written(flags.output(), tool.run_on_parts(ctx))?;
     if flags.has(flags::TIMING) {
-        let rows = [("Parser", tool.parsing)]
-            .into_iter()
-            .chain(tool.timing.totals())
-            .chain([("Output", tool.printing)]);
-        report::timing(start.elapsed(), rows.collect());
+        let mut rows = vec![("Parser", tool.parse_time)];
+        rows.extend(tool.timing.totals());
+        rows.push(("Output", tool.print_time));
+        report::timing(start.elapsed(), rows);
     }
     Ok(!tool.has_failed)
 }
 
+/// The list of dialects or of passes, if a flag requests one.
 fn listing(ctx: &Context, passes: &Passes, flags: &Flags) -> Option<String> {
     if flags.has(flags::SHOW_DIALECTS) {
         let mut names: Vec<_> = ctx.dialects().map(|dialect| dialect.name()).collect();
         names.sort_unstable();
         return Some(format!("Available Dialects: {}", names.join(",")));
     }
-    flags.has(flags::LIST_PASSES).then(|| {
+    if flags.has(flags::LIST_PASSES) {
         let width = passes.iter().map(|pass| pass.name().len()).max().unwrap_or(0);
-        passes
-            .iter()
-            .map(|pass| format!("--{:width$}  {}", pass.name(), pass.summary()))
-            .collect::<Vec<_>>()
-            .join("\n")
-    })
-}
-
-pub(crate) fn read(path: Option<&Path>) -> Result<Vec<u8>> {
-    let mut piped = Vec::new();
-    let bytes = path.map_or_else(|| io::stdin().read_to_end(&mut piped).map(|_| piped), fs::read);
-    bytes.map_err(|error| {
-        Diagnostic::new(format_args!("cannot read {}: {error}", describe(path, "standard input")))
-    })
-}
-
-/// A reader that has gone away, as `head` does, has had all that it wants.
-pub(crate) fn written(path: Option<&Path>, result: io::Result<()>) -> Result<()> {
-    match result {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Diagnostic::new(format_args!(
-            "cannot write {}: {error}",
-            describe(path, "standard output")
-        ))),
-        _ => Ok(()),
+        let rows =
+            passes.iter().map(|pass| format!("--{:width$}  {}", pass.name(), pass.summary()));
+        return Some(rows.collect::<Vec<_>>().join("\n"));
     }
-}
-
-fn describe(path: Option<&Path>, stream: &str) -> String {
-    path.map_or(stream.into(), |path| format!("'{}'", path.display()))
+    None
 }
 
 /// The parts of `source` between markers. The rest of a marker's line belongs to no part.
 fn split<'a>(source: &'a [u8], marker: Option<&str>) -> Vec<&'a [u8]> {
+    let Some(marker) = marker else { return vec![source] };
     let mut parts = Vec::new();
     let mut rest = source;
-    while let Some(at) = marker.and_then(|marker| memmem::find(rest, marker.as_bytes())) {
-        parts.push(&rest[..at]);
-        rest = &rest[at + 1..];
-        rest = &rest[memchr::memchr(b'\n', rest).unwrap_or(rest.len())..];
+    while let Some(marker_start) = memmem::find(rest, marker.as_bytes()) {
+        parts.push(&rest[..marker_start]);
+        // The first byte is skipped even if it is a line break, so that the search moves on.
+        rest = &rest[marker_start + 1..];
+        let line_end = memchr::memchr(b'\n', rest).unwrap_or(rest.len());
+        rest = &rest[line_end..];
     }
     parts.push(rest);
     parts
@@ -111,62 +93,75 @@ struct Tool<'a> {
     pipeline: Pipeline,
     has_passes: bool,
     parse_options: ParseOptions,
-    /// It is opened as late as can be, so that an interrupted run leaves no draft behind.
+    /// The output is opened as late as possible, so that an interrupted run leaves no draft behind.
     output: Option<Output>,
     has_failed: bool,
     dumps: IrDumps<BufWriter<Stderr>>,
     timing: Timing,
-    parsing: Duration,
-    printing: Duration,
+    parse_time: Duration,
+    print_time: Duration,
 }
 
 impl Tool<'_> {
     fn run_on_parts(&mut self, ctx: &Context) -> io::Result<()> {
-        let mut previous = None;
-        for part in split(self.source, self.flags.input_marker()) {
-            if let Some(previous) = previous.replace(part) {
-                let lines = memchr::memchr_iter(b'\n', previous).count();
-                let line = &mut self.parse_options.first_line;
-                *line = line.saturating_add(lines.try_into().unwrap_or(u32::MAX));
+        for (index, part) in split(self.source, self.flags.input_marker()).into_iter().enumerate() {
+            if index > 0 {
                 let marker = self.flags.output_marker();
                 writeln!(self.writer()?, "{marker}")?;
             }
             let mut ir = Ir::new(ctx);
-            match self.transform(&mut ir, part) {
+            match self.parse_and_transform(&mut ir, part) {
                 Ok(module) => self.print(&ir, module)?,
                 Err(error) => {
-                    report::diagnostic(&error);
+                    report::line(&error);
                     self.has_failed = true;
                 }
             }
+
+            let lines = memchr::memchr_iter(b'\n', part).count().try_into().unwrap_or(u32::MAX);
+            self.parse_options.first_line = self.parse_options.first_line.saturating_add(lines);
         }
-        self.output.take().filter(|_| !self.has_failed).map_or(Ok(()), Output::commit)
+
+        match self.output.take() {
+            Some(output) if !self.has_failed => output.commit(),
+            _ => Ok(()),
+        }
     }
 
-    fn transform(&mut self, ir: &mut Ir, text: &[u8]) -> Result<ModuleOp> {
+    fn parse_and_transform(&mut self, ir: &mut Ir, text: &[u8]) -> Result<ModuleOp> {
         let start = Instant::now();
-        let module = ir.parse_with(text, &self.parse_options);
-        self.parsing += start.elapsed();
-        let module = module?;
+        let parsed = ir.parse_with(text, &self.parse_options);
+        self.parse_time += start.elapsed();
+        let module = parsed?;
 
-        let quote = |diagnostic: Diagnostic| {
-            diagnostic.with_source(&self.parse_options.file_name, self.source)
-        };
+        // Unverified IR may be printed, but passes need valid IR.
+        if self.parse_options.verify || self.has_passes {
+            self.run_passes(ir, module).map_err(|error| self.with_source_line(error))?;
+        }
+        Ok(module)
+    }
+
+    fn run_passes(&mut self, ir: &mut Ir, module: ModuleOp) -> Result<()> {
         if !self.parse_options.verify {
-            if !self.has_passes {
-                return Ok(module);
-            }
-            module.verify(ir).map_err(quote)?;
+            module.verify(ir)?;
         }
         let verifies_each = self.flags.has(flags::VERIFY_EACH);
-        let manager = PassManager::new().observed_by(&mut self.dumps).observed_by(&mut self.timing);
-        let mut manager = if verifies_each { manager } else { manager.without_verification() };
+        let mut manager =
+            PassManager::new().observed_by(&mut self.dumps).observed_by(&mut self.timing);
+        if !verifies_each {
+            manager = manager.without_verification();
+        }
+
         let result = manager.run(ir, module, &self.pipeline);
-        manager.take_warnings().into_iter().for_each(|warning| report::diagnostic(&quote(warning)));
-        result
-            .and_then(|()| if verifies_each { Ok(()) } else { module.verify(ir) })
-            .map_err(quote)?;
-        Ok(module)
+        for warning in manager.take_warnings() {
+            report::line(self.with_source_line(warning));
+        }
+        result?;
+        if verifies_each { Ok(()) } else { module.verify(ir) }
+    }
+
+    fn with_source_line(&self, diagnostic: Diagnostic) -> Diagnostic {
+        diagnostic.with_source(&self.parse_options.file_name, self.source)
     }
 
     fn print(&mut self, ir: &Ir, module: ModuleOp) -> io::Result<()> {
@@ -177,12 +172,15 @@ impl Tool<'_> {
         module.write(ir, options, &mut out)?;
         out.write_all(b"\n")?;
         out.flush()?;
-        self.printing += start.elapsed();
+        self.print_time += start.elapsed();
         Ok(())
     }
 
     fn writer(&mut self) -> io::Result<&mut dyn Write> {
-        let output = self.output.take().map_or_else(|| Output::open(self.flags.output()), Ok)?;
+        let output = match self.output.take() {
+            Some(output) => output,
+            None => Output::open(self.flags.output())?,
+        };
         Ok(self.output.insert(output).writer())
     }
 }

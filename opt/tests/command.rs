@@ -250,7 +250,8 @@ fn timing_has_a_row_for_each_pass_of_the_pipeline() {
 #[test]
 fn a_file_is_replaced_whole_or_not_at_all() {
     let folder = tempfile::tempdir().unwrap();
-    let (folder, file) = (folder.path(), folder.path().join("a.mlir"));
+    let folder = folder.path();
+    let file = folder.join("a.mlir");
     let half_bad = format!("{TWICE}// -----\n{BAD}");
     fs::write(&file, &half_bad).unwrap();
     assert_eq!(
@@ -301,6 +302,32 @@ fn devices_and_descriptors_are_written_in_place() {
         );
         assert_eq!(fs::read_to_string(&log).unwrap(), format!("earlier\n{EMPTY_MODULE}"));
     }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_behind_another_descriptor_is_not_replaced() {
+    let folder = tempfile::tempdir().unwrap();
+    let log = folder.path().join("log");
+    let link = folder.path().join("link");
+    std::os::unix::fs::symlink("/dev/stderr", &link).unwrap();
+    for name in [Path::new("/dev/fd/2"), &link] {
+        fs::write(&log, "earlier\n").unwrap();
+        let file = fs::File::options().append(true).open(&log).unwrap();
+        finish(opt().arg("-o").arg(name).stderr(file), "");
+        assert_eq!(fs::read_to_string(&log).unwrap(), format!("earlier\n{EMPTY_MODULE}"));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_failed_run_leaves_no_file_behind_a_dangling_link() {
+    let folder = tempfile::tempdir().unwrap();
+    std::os::unix::fs::symlink("new", folder.path().join("link")).unwrap();
+    let half_bad = format!("{TWICE}// -----\n{BAD}");
+    let run = run_in(folder.path(), &["-split-input-file", "-o", "link"], &half_bad);
+    assert_eq!(run.status, Some(1));
+    assert_eq!(names_in(folder.path()), ["link"]);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Asking the user's script about a candidate.
+//! Running the user's script on a candidate.
 
 use std::ffi::OsString;
 use std::fs::{self, File};
@@ -13,13 +13,20 @@ use std::time::{Duration, Instant};
 use regionir::{Diagnostic, Result};
 use tempfile::TempDir;
 
+use crate::platform;
+
 /// How many of the last lines of the script's output an error shows.
 const SHOWN_LINES: usize = 20;
 
+/// The least and the most time between two checks of whether the script has ended.
+const MIN_POLL_INTERVAL: Duration = Duration::from_micros(200);
+const MAX_POLL_INTERVAL: Duration = Duration::from_millis(50);
+
+/// How one run of the script ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Verdict {
     Interesting,
-    Boring(ExitStatus),
+    Uninteresting(ExitStatus),
     TimedOut,
     Interrupted,
 }
@@ -28,13 +35,14 @@ pub(super) struct Script {
     path: PathBuf,
     args: Vec<OsString>,
     timeout: Duration,
-    /// It holds the candidate, so that the script never touches the input, and the script's output.
+    /// The folder for the script's output and for the candidate, so that the input is never touched.
     folder: TempDir,
     is_interrupted: Arc<AtomicBool>,
 }
 
 impl Script {
-    /// From now on, a signal to stop is only noted, for [`judge`](Self::judge) to report.
+    /// Prepares to run the script. From now on, a signal to stop is only noted, for
+    /// [`test`](Self::test) to report.
     pub(super) fn new(path: &Path, args: Vec<OsString>, timeout: Duration) -> Result<Self> {
         let failed = |what, error| Diagnostic::new(format_args!("cannot {what}: {error}"));
         let folder = TempDir::with_prefix("regionir-reduce")
@@ -50,16 +58,26 @@ impl Script {
         Ok(Self { path, args, timeout, folder, is_interrupted })
     }
 
-    pub(super) fn judge(&self, text: &[u8]) -> Result<Verdict> {
-        let candidate = self.folder.path().join("candidate.mlir");
-        let log = fs::write(&candidate, text).and_then(|()| File::create(self.log()));
-        let (out, err) = log.and_then(|log| Ok((log.try_clone()?, log))).map_err(|error| {
+    /// Runs the script on a file that holds `text`.
+    pub(super) fn test(&self, text: &[u8]) -> Result<Verdict> {
+        let mut command = self.prepare(text).map_err(|error| {
             let folder = self.folder.path().display();
             Diagnostic::new(format_args!("cannot write in '{folder}': {error}"))
         })?;
+        // In a group of its own, the compiler that the script starts can be killed with it.
+        let child = platform::spawn_group(&mut command);
+        child.and_then(|child| self.wait(child)).map_err(|error| self.explain(&error))
+    }
+
+    /// Writes the candidate, and returns the command that tests it.
+    fn prepare(&self, text: &[u8]) -> io::Result<Command> {
+        let candidate = self.folder.path().join("candidate.mlir");
+        fs::write(&candidate, text)?;
+        let log = File::create(self.log())?;
         let mut command = Command::new(&self.path);
-        command.args(&self.args).arg(candidate).stdin(Stdio::null()).stdout(out).stderr(err);
-        spawn(&mut command).and_then(|child| self.wait(child)).map_err(|error| self.explain(&error))
+        command.args(&self.args).arg(candidate);
+        command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
+        Ok(command)
     }
 
     /// The end of what the script last printed.
@@ -82,21 +100,23 @@ impl Script {
             }
             match child.try_wait()? {
                 Some(status) if status.success() => return Ok(Verdict::Interesting),
-                Some(status) => return Ok(Verdict::Boring(status)),
+                Some(status) => return Ok(Verdict::Uninteresting(status)),
                 None if start.elapsed() > self.timeout => break Verdict::TimedOut,
                 None => {}
             }
             // Sleeping adds a tenth at most to the time of a quick script.
-            let nap = start.elapsed() / 10;
-            thread::sleep(nap.clamp(Duration::from_micros(200), Duration::from_millis(50)));
+            thread::sleep((start.elapsed() / 10).clamp(MIN_POLL_INTERVAL, MAX_POLL_INTERVAL));
         };
-        kill(&mut child)?;
-        child.wait().map(|_| verdict)
+        platform::kill_group(&mut child)?;
+        child.wait()?;
+        Ok(verdict)
     }
 
+    /// The error for a script that could not be run, with its likely cause.
     fn explain(&self, error: &io::Error) -> Diagnostic {
-        let first_bytes = fs::read(&self.path).ok().map(|bytes| bytes.starts_with(b"#!"));
-        let reason = match (error.kind(), first_bytes) {
+        // This is `None` if the file cannot be read.
+        let has_shebang = fs::read(&self.path).ok().map(|bytes| bytes.starts_with(b"#!"));
+        let reason = match (error.kind(), has_shebang) {
             (ErrorKind::NotFound, Some(true)) => {
                 "the interpreter in its first line is missing".into()
             }
@@ -108,28 +128,4 @@ impl Script {
         };
         Diagnostic::new(format_args!("cannot run '{}': {reason}", self.path.display()))
     }
-}
-
-/// In a group of its own, so that the compiler that it starts can be killed with it.
-#[cfg(unix)]
-fn spawn(command: &mut Command) -> io::Result<Child> {
-    std::os::unix::process::CommandExt::process_group(command, 0).spawn()
-}
-
-#[cfg(unix)]
-fn kill(child: &mut Child) -> io::Result<()> {
-    use rustix::process::{Pid, Signal, kill_process_group};
-    // The script may have left its group.
-    let _ = kill_process_group(Pid::from_child(child), Signal::KILL);
-    child.kill()
-}
-
-#[cfg(not(unix))]
-fn spawn(command: &mut Command) -> io::Result<Child> {
-    command.spawn()
-}
-
-#[cfg(not(unix))]
-fn kill(child: &mut Child) -> io::Result<()> {
-    child.kill()
 }

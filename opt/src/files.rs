@@ -1,0 +1,41 @@
+//! Reading the input, and turning errors of input and output into diagnostics. A path of `None`
+//! stands for the standard stream.
+
+use std::fs;
+use std::io::{self, ErrorKind, Read};
+use std::path::Path;
+
+use regionir::{Diagnostic, Result};
+
+/// All bytes of the input.
+pub(crate) fn read(path: Option<&Path>) -> Result<Vec<u8>> {
+    let bytes = match path {
+        Some(path) => fs::read(path),
+        None => read_stdin(),
+    };
+    bytes.map_err(|error| {
+        Diagnostic::new(format_args!("cannot read {}: {error}", describe(path, "standard input")))
+    })
+}
+
+fn read_stdin() -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    io::stdin().read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Checks the `result` of writing to `path`. A broken pipe is no error: a reader that has closed it,
+/// as `head` does, has had all that it wants.
+pub(crate) fn check_written(path: Option<&Path>, result: io::Result<()>) -> Result<()> {
+    match result {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            let output = describe(path, "standard output");
+            Err(Diagnostic::new(format_args!("cannot write {output}: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn describe(path: Option<&Path>, stream: &str) -> String {
+    path.map_or(stream.into(), |path| format!("'{}'", path.display()))
+}

@@ -1,0 +1,79 @@
+//! The calls that differ between operating systems.
+
+pub(crate) use self::system::{copy_owner, is_stdout, kill_group, spawn_group};
+
+/// Whether `path` leads through an open descriptor, such as `/dev/fd/3`. The holder of that would
+/// not see a file that replaces it.
+#[cfg(target_os = "linux")]
+pub(crate) fn is_descriptor(path: &std::path::Path) -> bool {
+    use rustix::fs::{CWD, Mode, OFlags, ResolveFlags, openat2};
+    // Linux calls such a path a magic link.
+    let opened = openat2(CWD, path, OFlags::PATH, Mode::empty(), ResolveFlags::NO_MAGICLINKS);
+    matches!(opened, Err(rustix::io::Errno::LOOP))
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn is_descriptor(_: &std::path::Path) -> bool {
+    false
+}
+
+#[cfg(unix)]
+mod system {
+    use std::fs::{File, Metadata};
+    use std::io;
+    use std::os::unix::fs::{MetadataExt, fchown};
+    use std::os::unix::process::CommandExt;
+    use std::path::Path;
+    use std::process::{Child, Command};
+
+    use rustix::fs::{fstat, stat};
+    use rustix::process::{Pid, Signal, kill_process_group};
+
+    /// Whether `path` is the file, pipe or device that standard output writes to.
+    pub(crate) fn is_stdout(path: &Path) -> bool {
+        match (stat(path), fstat(io::stdout())) {
+            (Ok(file), Ok(stdout)) => file.st_dev == stdout.st_dev && file.st_ino == stdout.st_ino,
+            _ => false,
+        }
+    }
+
+    /// Gives `to` the group and owner in `from`. Only some users may, so a failure is no error.
+    pub(crate) fn copy_owner(from: &Metadata, to: &File) {
+        let _ = fchown(to, None, Some(from.gid()));
+        let _ = fchown(to, Some(from.uid()), None);
+    }
+
+    /// Starts `command` in a process group of its own.
+    pub(crate) fn spawn_group(command: &mut Command) -> io::Result<Child> {
+        command.process_group(0).spawn()
+    }
+
+    /// Kills a child from [`spawn_group`], and all that it started.
+    pub(crate) fn kill_group(child: &mut Child) -> io::Result<()> {
+        // The child may have left its group.
+        let _ = kill_process_group(Pid::from_child(child), Signal::KILL);
+        child.kill()
+    }
+}
+
+#[cfg(not(unix))]
+mod system {
+    use std::fs::{File, Metadata};
+    use std::io;
+    use std::path::Path;
+    use std::process::{Child, Command};
+
+    pub(crate) fn is_stdout(_: &Path) -> bool {
+        false
+    }
+
+    pub(crate) fn copy_owner(_: &Metadata, _: &File) {}
+
+    pub(crate) fn spawn_group(command: &mut Command) -> io::Result<Child> {
+        command.spawn()
+    }
+
+    pub(crate) fn kill_group(child: &mut Child) -> io::Result<()> {
+        child.kill()
+    }
+}
