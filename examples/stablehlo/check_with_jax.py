@@ -45,16 +45,16 @@ def recurrent(weights: Array, bias: Array) -> Array:
 
 
 def branches(matrix: Array, vector: Array) -> Array:
-    def turn(index: Array, pair: tuple[Array, Array]) -> tuple[Array, Array]:
-        ways = [
+    def body(index: Array, pair: tuple[Array, Array]) -> tuple[Array, Array]:
+        cases = [
             lambda a, b: (jnp.sort(a) + jnp.sin(vector), b + 1),
             lambda a, b: (matrix @ a, b * a),
             lambda a, b: (lax.fori_loop(0, index, lambda _, x: x * jnp.cos(vector), a), b),
         ]
-        result: tuple[Array, Array] = lax.switch(index % 3, ways, *pair)
+        result: tuple[Array, Array] = lax.switch(index % 3, cases, *pair)
         return result
 
-    result: Array = lax.fori_loop(0, 7, turn, (vector, vector))[0]
+    result: Array = lax.fori_loop(0, 7, body, (vector, vector))[0]
     return result
 
 
@@ -64,15 +64,15 @@ def gradient(weights: Array, bias: Array) -> Array:
 
 
 def noise(matrix: Array, vector: Array) -> Array:
-    def turn(index: Array, x: Array) -> Array:
+    def body(index: Array, x: Array) -> Array:
         key = jax.random.fold_in(jax.random.key(1), index)
         return x + jax.random.normal(key, x.shape) * jnp.linalg.norm(matrix)
 
-    result: Array = lax.fori_loop(0, 4, turn, vector)
+    result: Array = lax.fori_loop(0, 4, body, vector)
     return result
 
 
-PROGRAMS = {it.__name__: it for it in (descent, recurrent, branches, gradient, noise)}
+PROGRAMS = {func.__name__: func for func in (descent, recurrent, branches, gradient, noise)}
 ARGUMENTS: list[Any] = [
     np.linspace(-1, 1, 16, dtype="float32").reshape(4, 4),
     np.arange(4, dtype="float32"),
@@ -98,7 +98,7 @@ def execute(text: str) -> Any:
         module.operation.verify()
     backend = get_backend("cpu")
     executable = backend.compile_and_load(str(module), backend.devices()[:1])
-    return executable.execute([jax.device_put(it) for it in ARGUMENTS])[0]
+    return executable.execute([jax.device_put(argument) for argument in ARGUMENTS])[0]
 
 
 def main() -> None:

@@ -243,7 +243,7 @@ fn timing_has_a_row_for_each_pass_of_the_pipeline() {
     let input = format!("{TWICE}{}", TWICE.replace("@f", "@g"));
     let run = run(&["--pass-pipeline=builtin.module(func.func(cse),cse)", "--mlir-timing"], &input);
     let rows: Vec<_> =
-        run.err.lines().filter_map(|line| Some(line.split_once("%)  ")?.1)).collect();
+        run.err.lines().filter_map(|line| line.split_once("%)  ")).map(|(_, name)| name).collect();
     assert_eq!(rows, ["Parser", "cse", "cse", "Output", "Rest", "Total"]);
 }
 

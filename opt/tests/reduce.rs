@@ -36,11 +36,19 @@ const DIVIDES: &str = r#"grep -q divsi "$1""#;
 static WRITING_OR_STARTING: Mutex<()> = Mutex::new(());
 
 /// A folder with `in.mlir` and `test.sh`.
-struct Folder(TempDir);
+struct Folder {
+    dir: TempDir,
+}
+
+struct Run {
+    status: i32,
+    out: String,
+    err: String,
+}
 
 impl Folder {
     fn new(script: &str) -> Self {
-        let folder = Self(TempDir::new().unwrap());
+        let folder = Self { dir: TempDir::new().unwrap() };
         folder.write("in.mlir", INPUT, 0o644);
         folder.write("test.sh", &format!("#!/bin/sh\n{script}\n"), 0o755);
         folder
@@ -48,37 +56,40 @@ impl Folder {
 
     fn write(&self, name: &str, text: &str, mode: u32) {
         let _guard = WRITING_OR_STARTING.lock();
-        let path = self.0.path().join(name);
+        let path = self.dir.path().join(name);
         fs::write(&path, text).unwrap();
         fs::set_permissions(path, fs::Permissions::from_mode(mode)).unwrap();
     }
 
     fn read(&self, name: &str) -> Option<String> {
-        fs::read_to_string(self.0.path().join(name)).ok()
+        fs::read_to_string(self.dir.path().join(name)).ok()
     }
 
     fn start(&self, args: &str) -> std::process::Child {
         let mut command = Command::new(env!("CARGO_BIN_EXE_regionir-reduce"));
-        command.current_dir(&self.0).args(args.split(' '));
+        command.current_dir(&self.dir).args(args.split(' '));
         let _guard = WRITING_OR_STARTING.lock();
         command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
     }
 
-    /// The status, the output and the errors.
-    fn finish(&self, child: std::process::Child) -> (i32, String, String) {
+    fn finish(&self, child: std::process::Child) -> Run {
         let output = child.wait_with_output().unwrap();
         assert_eq!(self.read("in.mlir").unwrap(), INPUT);
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+        Run {
+            status: output.status.code().unwrap(),
+            out: text(output.stdout),
+            err: text(output.stderr),
+        }
     }
 
-    fn run(&self, args: &str) -> (i32, String, String) {
+    fn run(&self, args: &str) -> Run {
         self.finish(self.start(args))
     }
 
     #[track_caller]
     fn check_error(&self, args: &str, expected: Expect) {
-        let (status, out, err) = self.run(args);
+        let Run { status, out, err } = self.run(args);
         assert_eq!((status, &*out, self.read("out.mlir")), (1, "", None));
         expected.assert_eq(&err);
     }
@@ -87,38 +98,39 @@ impl Folder {
 #[test]
 fn the_result_goes_to_standard_output_and_progress_to_standard_error() {
     let folder = Folder::new(&format!("echo noise; echo more >&2; {DIVIDES}"));
-    let (status, out, err) = folder.run("in.mlir --test test.sh");
+    let Run { status, out, err } = folder.run("in.mlir --test test.sh");
     assert_eq!((status, &*out), (0, REDUCED));
+    let (progress, _time) = err.rsplit_once(" and ").unwrap();
     expect![[r#"
         test 1: 5 ops (keep one function)
         test 5: 4 ops (erase ops)
         test 6: 3 ops (erase ops)
         test 8: 3 ops (remove slots)
         reduced 6 ops to 3 in 9 tests"#]]
-    .assert_eq(err.rsplit_once(" and ").unwrap().0);
+    .assert_eq(progress);
 }
 
 #[test]
 fn a_command_takes_arguments() {
     let folder = Folder::new("");
     let args = "in.mlir --test grep --test-arg -qi --test-arg=DIVSI -o out.mlir";
-    let (status, out, _) = folder.run(args);
+    let Run { status, out, .. } = folder.run(args);
     assert_eq!((status, &*out, folder.read("out.mlir").as_deref()), (0, "", Some(REDUCED)));
 }
 
 #[test]
 fn a_script_may_destroy_its_candidate() {
     let folder = Folder::new(&format!(r#"{DIVIDES}; status=$?; rm "$1"; exit $status"#));
-    assert_eq!(folder.run("in.mlir --test ./test.sh -o /dev/stdout").1, REDUCED);
+    assert_eq!(folder.run("in.mlir --test ./test.sh -o /dev/stdout").out, REDUCED);
 }
 
 #[test]
-fn candidates_are_printed_as_asked() {
+fn candidates_are_printed_as_the_flags_say() {
     let folder = Folder::new(r#"grep -q '// A\|"arith.divsi"' "$1""#);
     folder.check_error("in.mlir --test test.sh -o out.mlir", expect![[r#"
         error: the input is interesting, but not once it is read and printed again, which drops comments and names (see --mlir-print-debuginfo and --mlir-print-op-generic): the script must succeed, but ended with exit status: 1
     "#]]);
-    let (status, out, _) = folder.run("in.mlir --test test.sh -mlir-print-op-generic");
+    let Run { status, out, .. } = folder.run("in.mlir --test test.sh -mlir-print-op-generic");
     assert!(status == 0 && out.contains("\"arith.divsi\"") && !out.contains("muli"), "{out}");
 }
 
@@ -178,13 +190,13 @@ fn bad_input_is_an_error() {
         error: cannot read 'none.mlir': No such file or directory (os error 2)
     "#]],
     );
-    assert!(folder.run("in.mlir --test test.sh --timeout 0").2.contains("a number above zero"));
+    assert!(folder.run("in.mlir --test test.sh --timeout 0").err.contains("a number above zero"));
 }
 
 #[test]
 fn a_bad_output_is_refused_before_any_test() {
     let folder = Folder::new("touch ran");
-    symlink("in.mlir", folder.0.path().join("link.mlir")).unwrap();
+    symlink("in.mlir", folder.dir.path().join("link.mlir")).unwrap();
     folder.check_error(
         "in.mlir --test test.sh -o link.mlir",
         expect![[r#"
@@ -211,13 +223,13 @@ fn a_slow_script_is_killed_with_its_children() {
     // The child holds a pipe open, so reading that ends only once the child is dead.
     let hang = "[ -e slept ] && exit 1; touch slept; sleep 600 > pipe & wait";
     let folder = Folder::new(&format!("{DIVIDES} || {{ {hang}; }}"));
-    let pipe = folder.0.path().join("pipe");
+    let pipe = folder.dir.path().join("pipe");
     let guard = WRITING_OR_STARTING.lock();
     assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
     drop(guard);
     let child = folder.start("in.mlir --test test.sh --timeout 2");
     assert_eq!(fs::read(pipe).unwrap(), b"");
-    let (status, out, err) = folder.finish(child);
+    let Run { status, out, err } = folder.finish(child);
     assert_eq!((status, &*out), (0, REDUCED));
     assert!(err.contains("(1 timed out)"), "{err}");
 
@@ -240,7 +252,7 @@ fn an_interrupt_keeps_the_best_so_far() {
     let saved = folder.read("out.mlir").unwrap();
     assert!(saved.contains("xori") && !saved.contains("@unused"), "{saved}");
     kill_process(Pid::from_child(&child), Signal::INT).unwrap();
-    let (status, _, err) = folder.finish(child);
+    let Run { status, err, .. } = folder.finish(child);
     assert_eq!((status, folder.read("out.mlir")), (1, Some(saved)));
     assert!(err.contains("interrupted, having reduced 6 ops to 4"), "{err}");
 }

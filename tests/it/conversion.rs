@@ -26,13 +26,8 @@ fn widen_all(ir: &mut Ir, module: ModuleOp) -> Result<()> {
     let types = widening();
     let target = Target::new()
         .others_legal_if(|ir, op| types.is_legal(ir, op) && types.is_signature_legal(ir, op));
-    conversion::full(
-        ir,
-        module,
-        &target,
-        &types,
-        &widen_adds(&types).with(types.signature_patterns()),
-    )
+    let patterns = widen_adds(&types).with(types.signature_patterns());
+    conversion::full(ir, module, &target, &types, &patterns)
 }
 
 const SUMS: &str = "func.func @f(%x: f32) -> f32 {
@@ -98,7 +93,7 @@ fn a_partial_conversion_leaves_casts_only_at_its_borders() {
 }
 
 #[test]
-fn casts_that_stay_are_made_real() {
+fn casts_that_stay_are_materialized() {
     let types = widening().casts(|b, loc, value, ty| {
         let cast = if ty == b.f64_type() {
             *b.create::<arith::ExtFOp>(loc, (ty, value))
@@ -152,25 +147,21 @@ fn the_error_names_the_op_that_stays_illegal_and_the_ir_stays_valid() {
     let (mut ir, module) = parse(&SUMS.replace("addf %a", "mulf %a"));
     let error = widen_all(&mut ir, module).unwrap_err();
     assert_eq!(error.message(), "'arith.mulf' op is illegal, and no pattern converts it");
-    assert_eq!(error.position().map(|it| it.1), Some(3));
+    assert_eq!(error.position().map(|(_, line, _)| line), Some(3));
     checked_text(&ir, module);
 }
 
 #[test]
-fn only_a_full_conversion_minds_ops_without_a_rule() {
+fn only_a_full_conversion_rejects_ops_without_a_rule() {
     let (mut ir, module) = parse(SUMS);
     let target = Target::new().legal_dialect("func");
     let types = TypeConverter::new();
     let none = Patterns::new();
     conversion::partial(&mut ir, module, &target, &types, &none).unwrap();
-    assert!(
-        conversion::full(&mut ir, module, &target, &types, &none)
-            .unwrap_err()
-            .message()
-            .contains("arith.addf")
-    );
-    let sealed = Target::new().illegal_dialect("arith").legal_with_contents::<func::FuncOp>();
-    conversion::full(&mut ir, module, &sealed, &types, &none).unwrap();
+    let error = conversion::full(&mut ir, module, &target, &types, &none).unwrap_err();
+    assert!(error.message().contains("arith.addf"));
+    let recursive = Target::new().illegal_dialect("arith").legal_with_contents::<func::FuncOp>();
+    conversion::full(&mut ir, module, &recursive, &types, &none).unwrap();
 }
 
 fn rename<From: DeclaredOp, To: DeclaredOp>() -> Patterns<'static>
@@ -188,16 +179,13 @@ where
 #[test]
 fn patterns_chain_and_a_cycle_of_them_is_an_error() {
     let target = Target::new().illegal::<arith::AddFOp>().illegal::<arith::SubFOp>();
-    let (first, types) = (rename::<arith::AddFOp, arith::SubFOp>, TypeConverter::new());
+    let add_to_sub = rename::<arith::AddFOp, arith::SubFOp>;
+    let types = TypeConverter::new();
     let (mut ir, module) = parse(SUMS);
-    let cycle = first().with(rename::<arith::SubFOp, arith::AddFOp>());
-    assert!(
-        conversion::partial(&mut ir, module, &target, &types, &cycle)
-            .unwrap_err()
-            .message()
-            .contains("cycle")
-    );
-    let chain = first().with(rename::<arith::SubFOp, arith::MulFOp>());
+    let cycle = add_to_sub().with(rename::<arith::SubFOp, arith::AddFOp>());
+    let error = conversion::partial(&mut ir, module, &target, &types, &cycle).unwrap_err();
+    assert!(error.message().contains("cycle"));
+    let chain = add_to_sub().with(rename::<arith::SubFOp, arith::MulFOp>());
     conversion::partial(&mut ir, module, &target, &types, &chain).unwrap();
     assert_eq!(module.walk_of::<arith::MulFOp>(&ir).count(), 2);
 }
@@ -212,13 +200,13 @@ fn an_operand_that_the_op_itself_needs_keeps_its_type() {
     );
     let types =
         TypeConverter::new().rule(|ctx, ty| (ty == ctx.bool_type()).then(|| ctx.int_type(8)));
-    let choice = module.walk_of::<scf::IfOp>(&ir).next().unwrap();
-    assert!(types.convert_signature(&mut ir, choice));
+    let if_op = module.walk_of::<scf::IfOp>(&ir).next().unwrap();
+    assert!(types.convert_signature(&mut ir, if_op));
     assert_eq!(
-        (choice.condition(&ir).ty(&ir), choice.result_at(&ir, 0).ty(&ir)),
+        (if_op.condition(&ir).ty(&ir), if_op.result_at(&ir, 0).ty(&ir)),
         (ir.bool_type(), ir.int_type(8))
     );
-    assert!(!types.convert_signature(&mut ir, choice));
+    assert!(!types.convert_signature(&mut ir, if_op));
     checked_text(&ir, module);
 }
 
@@ -235,9 +223,8 @@ fn chains_of_casts_cancel_only_when_whole() {
           return %c#0, %c#1, %swapped#0, %b#1, %same : i32, i8, i32, i16, i32
         }",
         |ir, module| {
-            assert!(
-                conversion::reconcile_casts(ir, module) && !conversion::reconcile_casts(ir, module)
-            )
+            assert!(conversion::reconcile_casts(ir, module));
+            assert!(!conversion::reconcile_casts(ir, module));
         },
         expect![[r#"
             module {

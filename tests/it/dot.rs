@@ -19,7 +19,7 @@ fn regions_are_clusters_and_captures_are_marked() {
            return %r : i32
          }",
     );
-    let choice = module.walk_of::<scf::IfOp>(&ir).next().unwrap();
+    let if_op = module.walk_of::<scf::IfOp>(&ir).next().unwrap();
     expect![[r##"
         digraph {
         graph [fontname=Helvetica, fontsize=11, labeljust=l, nodesep=0.2, ranksep=0.3];
@@ -46,7 +46,7 @@ fn regions_are_clusters_and_captures_are_marked() {
         op1 -> op2 [];
         value1 -> op3 [style=dashed color="#c62828"];
         }
-    "##]].assert_eq(&dot::graph(&ir, choice, DotOptions::default()));
+    "##]].assert_eq(&dot::graph(&ir, if_op, DotOptions::default()));
 }
 
 #[test]

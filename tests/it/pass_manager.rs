@@ -7,9 +7,8 @@ use expect_test::expect;
 use regionir::dialects::func;
 use regionir::prelude::*;
 use regionir::transforms::pass::{
-    self, IrDumps, Outcome, Pass, PassContext, PassManager, PassOption,
+    self, IrDumps, Outcome, Pass, PassContext, PassManager, PassOption, Passes, Pipeline, Selection,
 };
-use regionir::transforms::pass::{Passes, Pipeline, Selection};
 
 use crate::support::parse;
 
@@ -52,7 +51,7 @@ impl Pass for Note {
     }
 
     fn run(&self, ir: &mut Ir, op: Op, _: &mut PassContext) -> Result<()> {
-        let name = op.symbol_name(ir).map(|name| name.to_str_lossy(ir).into_owned());
+        let name = op.symbol_name(ir).map(|name| name.display(ir).to_string());
         self.log.lock().unwrap().push(format!("{}@{}", self.label, name.unwrap_or_default()));
         Ok(())
     }
@@ -106,13 +105,8 @@ fn bad_pipelines_are_errors() {
     assert!(deep.message().contains("nesting"));
 
     let (mut ir, module) = parse(MODULE);
-    assert!(
-        Pipeline::on("func.func")
-            .run(&mut ir, module)
-            .unwrap_err()
-            .message()
-            .contains("is for 'func.func'")
-    );
+    let error = Pipeline::on("func.func").run(&mut ir, module).unwrap_err();
+    assert!(error.message().contains("is for 'func.func'"));
 }
 
 #[test]
@@ -120,7 +114,8 @@ fn broken_ir_stops_the_pipeline_and_names_the_pass() {
     let note = Note::default();
     let (mut ir, module) = parse(MODULE);
     let mut dumps = IrDumps::new(Vec::new());
-    (dumps.after, dumps.outcomes) = (Selection::All, vec![Outcome::Failed]);
+    dumps.after = Selection::All;
+    dumps.outcomes = vec![Outcome::Failed];
     let mut manager = PassManager::new().observed_by(&mut dumps);
     let error = manager
         .run(&mut ir, module, &on_module().then(drop_returns()).then(note.clone()))
@@ -169,20 +164,22 @@ fn a_nested_pass_cannot_leave_a_dangling_symbol() {
 #[test]
 fn an_analysis_lasts_until_an_edit_that_it_does_not_survive() {
     static COMPUTED: AtomicUsize = AtomicUsize::new(0);
-    struct OpCount(usize);
+    struct OpCount {
+        ops: usize,
+    }
     impl pass::Analysis for OpCount {
         fn compute(ir: &Ir, op: Op) -> Self {
             COMPUTED.fetch_add(1, Relaxed);
-            Self(op.walk(ir).count())
+            Self { ops: op.walk(ir).count() }
         }
 
         fn survives(&self, _: &Ir, edit: regionir::Edit) -> bool {
             matches!(edit, regionir::Edit::OpChanged(_))
         }
     }
-    let ask = |computed| {
-        pass::from_fn("ask", "", move |ir, op, cx| {
-            assert_eq!(cx.analysis::<OpCount>(ir).0, op.walk(ir).count());
+    let query = |computed| {
+        pass::from_fn("query", "", move |ir, op, cx| {
+            assert_eq!(cx.analysis::<OpCount>(ir).ops, op.walk(ir).count());
             assert_eq!(COMPUTED.load(Relaxed), computed);
             Ok(())
         })
@@ -196,26 +193,26 @@ fn an_analysis_lasts_until_an_edit_that_it_does_not_survive() {
     let (mut ir, module) = parse(MODULE);
     let strip = regionir::transforms::debug_info::pass();
     on_module()
-        .then(ask(1))
+        .then(query(1))
         .then(strip)
-        .then(ask(1))
+        .then(query(1))
         .then(drop_inner)
-        .then(ask(2))
+        .then(query(2))
         .run(&mut ir, module)
         .unwrap();
 }
 
 #[test]
-fn the_runs_on_siblings_share_the_tables_round_them() {
-    let (mut ir, module) = crate::support::parse("func.func private @f()  func.func private @g()");
+fn the_runs_on_siblings_share_the_tables_of_their_parent() {
+    let (mut ir, module) = parse("func.func private @f()  func.func private @g()");
     // A table's counter shows whether it is the same one.
     let naming = pass::from_fn("name", "Warns of a free name", |ir, op, cx| {
         let table = cx.outer_symbols().table(ir, op.parent_op(ir).unwrap());
         let name = table.unique_name(ir, "f");
-        cx.warn(Diagnostic::new(name.to_str_lossy(ir)));
+        cx.warn(Diagnostic::new(name.display(ir)));
         Ok(())
     });
     let pipeline = Pipeline::on("builtin.module").then(naming.on("func.func"));
     let warnings = pipeline.run(&mut ir, module).unwrap();
-    assert!(warnings.iter().map(|it| it.message()).eq(["f_0", "f_1"]));
+    assert!(warnings.iter().map(Diagnostic::message).eq(["f_0", "f_1"]));
 }

@@ -19,8 +19,8 @@ fn parse_body(body: &str) -> (Ir, ModuleOp) {
              %bit = arith.shli %one, %outer : index
              %shifted = arith.cmpi ult, %bit, %four : index
              %sum = arith.addi %outer, %one overflow<nsw> : index
-             %promised = arith.cmpi ult, %sum, %four : index
-             %safe_choice, %risky_choice = scf.if %c -> (i1, i1) {{
+             %flagged = arith.cmpi ult, %sum, %four : index
+             %safe_result, %risky_result = scf.if %c -> (i1, i1) {{
                scf.yield %safe, %safe : i1, i1
              }} else {{
                scf.yield %safe, %shifted : i1, i1
@@ -50,8 +50,8 @@ fn a_branch_on_what_may_be_poison_leaves_only_a_loop_that_runs_it() {
     for op in [
         "scf.if %c {}",
         "scf.if %shifted {}",
-        "scf.if %promised {}",
-        "scf.if %risky_choice {}",
+        "scf.if %flagged {}",
+        "scf.if %risky_result {}",
         "scf.if %safe { scf.if %c {} }",
         "scf.for %j = %zero to %bit step %one {}",
         "scf.for %j = %bit to %four step %one {}",
@@ -66,7 +66,7 @@ fn a_branch_on_what_may_be_poison_leaves_only_a_loop_that_runs_it() {
 fn a_branch_on_what_cannot_be_poison_leaves_any_loop() {
     for op in [
         "scf.if %safe {}",
-        "scf.if %safe_choice {}",
+        "scf.if %safe_result {}",
         "scf.for %j = %zero to %half step %one {}",
         // The outermost loop would be undefined if its bound were poison.
         "scf.for %j = %zero to %n step %one {}",
@@ -80,27 +80,27 @@ fn a_branch_stops_at_the_first_loop_that_may_not_run_it() {
     let (mut ir, module) = parse_body("scf.for %i = %zero to %four step %one { scf.if %c {} }");
     let outer = module.walk_of::<scf::ForOp>(&ir).next().unwrap();
     hoist::invariant_ops(&mut ir, module);
-    let choice = module.walk_of::<scf::IfOp>(&ir).last().unwrap();
-    assert_eq!(choice.parent_op(&ir), Some(*outer));
+    let if_op = module.walk_of::<scf::IfOp>(&ir).last().unwrap();
+    assert_eq!(if_op.parent_op(&ir), Some(*outer));
 }
 
 #[test]
-fn joined_conditions_keep_the_second_guarded() {
-    for (second, joined_by) in
+fn combined_conditions_keep_the_second_guarded() {
+    for (second, combined_by) in
         [("%d", "arith.select"), ("%shifted", "arith.select"), ("%safe", "arith.andi")]
     {
         let (mut ir, module) =
             parse_body(&format!("scf.if %c {{ scf.if {second} {{ {EFFECT} }} }}"));
         canonicalize::run(&mut ir, module);
-        let [choice] = module.walk_of::<scf::IfOp>(&ir).collect::<Vec<_>>()[..] else {
+        let [if_op] = module.walk_of::<scf::IfOp>(&ir).collect::<Vec<_>>()[..] else {
             panic!("{}", module.display(&ir));
         };
-        assert_eq!(choice.condition(&ir).defining_op(&ir).unwrap().name(&ir), joined_by);
+        assert_eq!(if_op.condition(&ir).defining_op(&ir).unwrap().name(&ir), combined_by);
     }
 }
 
 #[test]
-fn grids_are_joined_only_if_that_reads_no_new_bound() {
+fn parallel_loops_are_merged_only_if_that_reads_no_new_bound() {
     for (outer, inner, step, left) in [
         ("%n", "%bit", "%one", 2),
         ("%n", "%half", "%half", 2),
@@ -144,7 +144,7 @@ fn an_argument_is_defined_if_its_block_is_certain_to_branch_on_it() {
                return
              }}"
         ));
-        let choice = module.walk_of::<scf::IfOp>(&ir).last().unwrap();
-        assert_eq!(choice.is_speculatable(&ir), is_certain, "{earlier}");
+        let if_op = module.walk_of::<scf::IfOp>(&ir).last().unwrap();
+        assert_eq!(if_op.is_speculatable(&ir), is_certain, "{earlier}");
     }
 }

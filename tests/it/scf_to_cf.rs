@@ -1,7 +1,9 @@
 //! Lowering structured control flow to branches.
 
 use expect_test::{Expect, expect};
-use regionir::dialects::scf_to_cf;
+use regionir::dialects::{self, scf_to_cf};
+use regionir::transforms::{canonicalize, sccp};
+use regionir::{Context, Dominance, Ir};
 
 use crate::support::{check, checked_text, parse};
 
@@ -13,7 +15,7 @@ fn lower(body: &str, expected: Expect) {
 }
 
 #[test]
-fn a_loop_with_a_choice_in_it() {
+fn a_loop_with_an_if_in_it() {
     lower(
         "%r = scf.for unsigned %i = %n to %n step %n iter_args(%s = %n) -> index {
            scf.if %c { cf.assert %c, \"x\" }
@@ -205,7 +207,7 @@ fn the_edits_are_linear_in_both_length_and_depth() {
 
 #[test]
 fn a_parallel_loop_that_lacks_a_bound_is_kept_but_not_lowered() {
-    let (mut ir, module) = crate::support::parse(
+    let (mut ir, module) = parse(
         r#"func.func @f(%n: index) {
           "scf.parallel"(%n, %n) <{operandSegmentSizes = array<i32: 0, 1, 1, 0>}> ({
           ^bb0(%i: index):
@@ -215,11 +217,9 @@ fn a_parallel_loop_that_lacks_a_bound_is_kept_but_not_lowered() {
           return
         }"#,
     );
-    assert!(!regionir::transforms::canonicalize::run(&mut ir, module));
-    assert!(
-        crate::support::checked_text(&ir, module).contains("\n    \"scf.parallel\"(%arg0, %arg0)")
-    );
-    let error = regionir::dialects::scf_to_cf::run(&mut ir, module).unwrap_err();
+    assert!(!canonicalize::run(&mut ir, module));
+    assert!(checked_text(&ir, module).contains("\n    \"scf.parallel\"(%arg0, %arg0)"));
+    let error = scf_to_cf::run(&mut ir, module).unwrap_err();
     assert!(error.message().ends_with("without two bounds for each step"), "{error}");
 }
 
@@ -243,8 +243,8 @@ fn a_loop_annotation_moves_to_the_back_edge_and_stays_there() {
         ),
     ] {
         let text = format!("func.func @f(%n: index, %m: index, %c: i1, %d: i1) {{ {op} return }}");
-        let (mut ir, module) = crate::support::parse(&text);
-        regionir::dialects::scf_to_cf::run(&mut ir, module).unwrap();
+        let (mut ir, module) = parse(&text);
+        scf_to_cf::run(&mut ir, module).unwrap();
         for _ in 0..2 {
             let annotated: Vec<_> = module
                 .walk(&ir)
@@ -253,15 +253,15 @@ fn a_loop_annotation_moves_to_the_back_edge_and_stays_there() {
             let [branch] = annotated[..] else { panic!("{}", module.display(&ir)) };
             let latch = branch.parent_block(&ir).unwrap();
             let header = branch.successor_at(&ir, 0);
-            assert!(regionir::Dominance::new().block_dominates(&ir, header, latch), "{op}");
+            assert!(Dominance::new().block_dominates(&ir, header, latch), "{op}");
             assert_eq!(branch.attr(&ir, "t.other"), None);
-            regionir::transforms::canonicalize::run(&mut ir, module);
+            canonicalize::run(&mut ir, module);
         }
     }
 }
 
 #[test]
-fn a_parallel_loop_that_takes_no_turn_or_is_undefined_is_erased() {
+fn a_parallel_loop_that_has_no_iterations_or_is_undefined_is_erased() {
     for op in [
         "scf.parallel (%i) = (%n) to (%n) step (%m)",
         "scf.forall (%i) = (%n) to (%n) step (%m)",
@@ -270,10 +270,10 @@ fn a_parallel_loop_that_takes_no_turn_or_is_undefined_is_erased() {
         let text = format!(
             r#"func.func @f(%n: index, %m: index) {{ {op} {{ "t.work"() : () -> () }} return }}"#
         );
-        let (mut ir, module) = crate::support::parse(&text);
-        regionir::transforms::sccp::run(&mut ir, module);
+        let (mut ir, module) = parse(&text);
+        sccp::run(&mut ir, module);
         module.verify(&ir).unwrap();
-        regionir::transforms::canonicalize::run(&mut ir, module);
+        canonicalize::run(&mut ir, module);
         assert_eq!(module.walk(&ir).count(), 3, "{op}");
     }
 }
@@ -281,7 +281,7 @@ fn a_parallel_loop_that_takes_no_turn_or_is_undefined_is_erased() {
 #[test]
 fn scf_text_is_accepted_and_refused_as_by_mlir() {
     let is_accepted = |op: &str| {
-        let mut ir = regionir::Ir::new(&regionir::Context::new(regionir::dialects::standard()));
+        let mut ir = Ir::new(&Context::new(dialects::standard()));
         ir.parse(format!("func.func @f(%n: index) {{ {op} return }}")).is_ok()
     };
     for op in [

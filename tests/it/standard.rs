@@ -28,7 +28,8 @@ fn custom_forms_print_as_in_mlir_and_survive_the_generic_form() {
     let (other, reread) = parse(&module.display_with(&ir, options).to_string());
     assert_eq!(checked_text(&other, reread), SYNTAX);
 
-    for schema in ir.dialects().filter(|it| it.name() != "builtin").flat_map(|it| it.ops()) {
+    let standard = ir.dialects().filter(|dialect| dialect.name() != "builtin");
+    for schema in standard.flat_map(|dialect| dialect.ops()) {
         assert!(module.walk(&ir).any(|op| op.name(&ir) == schema.name), "no {}", schema.name);
     }
 }
@@ -41,12 +42,13 @@ fn invalid_ops_are_refused_on_the_right_line() {
         let mut lines = case.lines().zip(1..);
         let wanted = lines.find_map(|(text, line)| Some((line, text.split_once(" // error: ")?.1)));
         let error = Ir::new(&ctx).parse(case).expect_err(case);
-        assert_eq!(Some((error.position().unwrap().1, error.message())), wanted, "{case}");
+        let (_, line, _) = error.position().unwrap();
+        assert_eq!(Some((line, error.message())), wanted, "{case}");
     }
 }
 
 #[test]
-fn patterns_simplify_and_settle() {
+fn patterns_simplify_and_converge() {
     let (mut ir, module) = parse(include_str!("standard/patterns.mlir"));
     canonicalize(&mut ir, module);
     expect_file!["standard/patterns.out.mlir"].assert_eq(&checked_text(&ir, module));
@@ -66,37 +68,37 @@ fn fold(constants: &[impl AsRef<str>], op: &str, ty: &str) -> Option<String> {
 #[test]
 fn integer_folds_agree_with_the_machine() {
     type Model = fn(i8, i8) -> Option<i8>;
-    fn real(a: i8, b: i8) -> Option<f64> {
-        a.checked_div(b).map(|_| f64::from(a) / f64::from(b))
+    fn real(lhs: i8, rhs: i8) -> Option<f64> {
+        lhs.checked_div(rhs).map(|_| f64::from(lhs) / f64::from(rhs))
     }
     let models: &[(&str, Model)] = &[
-        ("addi", |a, b| Some(a.wrapping_add(b))),
-        ("subi", |a, b| Some(a.wrapping_sub(b))),
-        ("muli", |a, b| Some(a.wrapping_mul(b))),
+        ("addi", |lhs, rhs| Some(lhs.wrapping_add(rhs))),
+        ("subi", |lhs, rhs| Some(lhs.wrapping_sub(rhs))),
+        ("muli", |lhs, rhs| Some(lhs.wrapping_mul(rhs))),
         ("divsi", i8::checked_div),
-        ("remsi", |a, b| (b != 0).then(|| a.wrapping_rem(b))),
-        ("ceildivsi", |a, b| Some(real(a, b)?.ceil() as i8)),
-        ("floordivsi", |a, b| Some(real(a, b)?.floor() as i8)),
-        ("divui", |a, b| Some((a as u8).checked_div(b as u8)? as i8)),
-        ("remui", |a, b| Some((a as u8).checked_rem(b as u8)? as i8)),
-        ("ceildivui", |a, b| (b != 0).then(|| (a as u8).div_ceil(b as u8) as i8)),
-        ("shli", |a, b| a.checked_shl(b as u32)),
-        ("shrsi", |a, b| a.checked_shr(b as u32)),
-        ("shrui", |a, b| Some((a as u8).checked_shr(b as u32)? as i8)),
-        ("andi", |a, b| Some(a & b)),
-        ("ori", |a, b| Some(a | b)),
-        ("xori", |a, b| Some(a ^ b)),
-        ("maxsi", |a, b| Some(a.max(b))),
-        ("minsi", |a, b| Some(a.min(b))),
-        ("maxui", |a, b| Some((a as u8).max(b as u8) as i8)),
-        ("minui", |a, b| Some((a as u8).min(b as u8) as i8)),
+        ("remsi", |lhs, rhs| (rhs != 0).then(|| lhs.wrapping_rem(rhs))),
+        ("ceildivsi", |lhs, rhs| Some(real(lhs, rhs)?.ceil() as i8)),
+        ("floordivsi", |lhs, rhs| Some(real(lhs, rhs)?.floor() as i8)),
+        ("divui", |lhs, rhs| Some((lhs as u8).checked_div(rhs as u8)? as i8)),
+        ("remui", |lhs, rhs| Some((lhs as u8).checked_rem(rhs as u8)? as i8)),
+        ("ceildivui", |lhs, rhs| (rhs != 0).then(|| (lhs as u8).div_ceil(rhs as u8) as i8)),
+        ("shli", |lhs, rhs| lhs.checked_shl(rhs as u32)),
+        ("shrsi", |lhs, rhs| lhs.checked_shr(rhs as u32)),
+        ("shrui", |lhs, rhs| Some((lhs as u8).checked_shr(rhs as u32)? as i8)),
+        ("andi", |lhs, rhs| Some(lhs & rhs)),
+        ("ori", |lhs, rhs| Some(lhs | rhs)),
+        ("xori", |lhs, rhs| Some(lhs ^ rhs)),
+        ("maxsi", |lhs, rhs| Some(lhs.max(rhs))),
+        ("minsi", |lhs, rhs| Some(lhs.min(rhs))),
+        ("maxui", |lhs, rhs| Some((lhs as u8).max(rhs as u8) as i8)),
+        ("minui", |lhs, rhs| Some((lhs as u8).min(rhs as u8) as i8)),
     ];
     let samples = [-128, -7, -1, 0, 1, 2, 8, 127];
     for (name, model) in models {
-        for (a, b) in samples.into_iter().flat_map(|a| samples.map(|b| (a, b))) {
+        for (lhs, rhs) in samples.into_iter().flat_map(|lhs| samples.map(|rhs| (lhs, rhs))) {
             let typed = |int: i8| format!("{int} : i8");
-            let folded = fold(&[typed(a), typed(b)], &format!("{name} %0, %1 : i8"), "i8");
-            assert_eq!(folded, model(a, b).map(typed), "{name} {a}, {b}");
+            let folded = fold(&[typed(lhs), typed(rhs)], &format!("{name} %0, %1 : i8"), "i8");
+            assert_eq!(folded, model(lhs, rhs).map(typed), "{name} {lhs}, {rhs}");
         }
     }
 }
@@ -165,27 +167,27 @@ fn a_division_is_speculated_only_if_it_cannot_trap() {
 }
 
 #[test]
-fn builders_make_switches_grids_and_calls() {
+fn builders_make_switches_foralls_and_calls() {
     let input = "func.func private @log(index)\nfunc.func @f(%n: index, %k: i8) {\n  return\n^end(%a: index):\n  return\n}";
     let build = |ir: &mut Ir, module: ModuleOp| {
         let [log, function] = module.walk_of::<func::FuncOp>(ir).collect::<Vec<_>>()[..] else {
             panic!()
         };
         let [entry, end] = function.body(ir).blocks(ir).collect::<Vec<_>>()[..] else { panic!() };
-        let n = entry.argument_at(ir, 0);
-        let k = entry.argument_at(ir, 1);
+        let size = entry.argument_at(ir, 0);
+        let flag = entry.argument_at(ir, 1);
         let loc = ir.unknown_loc();
         ir.erase_op(entry.last_op(ir).unwrap());
         let mut b = OpBuilder::at_end(ir, entry);
-        let bounds = [scf::Bound::Static(2), scf::Bound::Dynamic(n), scf::Bound::Static(3)];
-        let grid = b.create::<scf::ForallOp>(loc, ([bounds[0]], [bounds[1]], [bounds[2]], []));
-        b.build_block(grid.body(&b), loc, &[n.ty(&b)], |b, counters| {
+        let bounds = [scf::Bound::Static(2), scf::Bound::Dynamic(size), scf::Bound::Static(3)];
+        let forall = b.create::<scf::ForallOp>(loc, ([bounds[0]], [bounds[1]], [bounds[2]], []));
+        b.build_block(forall.body(&b), loc, &[size.ty(&b)], |b, counters| {
             b.create::<func::CallOp>(loc, (log, counters));
             let exit = b.create::<scf::InParallelOp>(loc, ());
             b.build_block(exit.body(b), loc, &[], |_, _| ());
         });
-        let cases = [cf::Case { value: Int::from(-2), target: end, arguments: vec![n] }];
-        assert_eq!(b.create::<cf::SwitchOp>(loc, (k, end, [n], &cases)).cases(&b), cases);
+        let cases = [cf::Case { value: Int::from(-2), target: end, arguments: vec![size] }];
+        assert_eq!(b.create::<cf::SwitchOp>(loc, (flag, end, [size], &cases)).cases(&b), cases);
     };
     check(
         input,
@@ -211,16 +213,16 @@ fn builders_make_switches_grids_and_calls() {
 
 #[test]
 fn a_wide_case_has_a_sign_so_that_mlir_can_read_it() {
-    let (ir, module) = crate::support::parse(
+    let (ir, module) = parse(
         "func.func @f(%k: i64) { cf.switch %k : i64, [default: ^end, -1: ^end] ^end: return }",
     );
-    assert!(crate::support::checked_text(&ir, module).contains(" -1: ^bb1"));
+    assert!(checked_text(&ir, module).contains(" -1: ^bb1"));
 }
 
 #[test]
 fn a_switch_is_generic_where_mlir_could_not_read_it() {
     let text = |default: &str, case: &str| {
-        let (ir, module) = crate::support::parse(&format!(
+        let (ir, module) = parse(&format!(
             r#"func.func @f(%k: i8) {{
                 %pair:2 = "t.pair"() : () -> (i8, i8)
                 cf.switch %k : i8, [default: ^end({default} : i8), 1: ^end({case} : i8)]
@@ -228,7 +230,7 @@ fn a_switch_is_generic_where_mlir_could_not_read_it() {
                 return
             }}"#
         ));
-        crate::support::checked_text(&ir, module)
+        checked_text(&ir, module)
     };
     assert!(text("%pair#1", "%k").contains(r#""cf.switch"(%arg0, %0#1, %arg0)"#));
     assert!(text("%k", "%pair#1").contains("1: ^bb1(%0#1 : i8)"));

@@ -174,11 +174,11 @@ fn a_loop_that_has_ended_once_is_merged() {
     assert_eq!(module.walk_of::<scf::WhileOp>(&ir).count(), 1);
 }
 
-/// Whether a loop over `%i: i8` is known to end. It starts at `init`, goes on while `test` holds,
+/// Whether a loop over `%i: i8` is known to end. It starts at `init`, continues while `test` holds,
 /// and `update` gives the next `%i` from `%j`.
 fn is_proved(init: &str, test: &str, update: &str) -> bool {
-    let constants =
-        [-1, 0, 1, 2, 9, 10, 126, 127].map(|n| format!("%c{n} = arith.constant {n} : i8"));
+    let constants = [-1, 0, 1, 2, 9, 10, 126, 127]
+        .map(|number| format!("%c{number} = arith.constant {number} : i8"));
     let (ir, module) = parse(&format!(
         "func.func @f(%n: i8, %m: i8, %flag: i1) {{
            {}
@@ -238,7 +238,8 @@ fn a_while_loop_ends_if_its_counter_must_reach_the_bound() {
 
 /// Whether the one `scf.while` in `body` is known to end.
 fn is_loop_proved(body: &str) -> bool {
-    let constants = [-1, 0, 1, 2, 3, 100].map(|n| format!("%c{n} = arith.constant {n} : i8 "));
+    let constants =
+        [-1, 0, 1, 2, 3, 100].map(|number| format!("%c{number} = arith.constant {number} : i8 "));
     let constants = constants.concat();
     let (ir, module) =
         parse(&format!("func.func @f(%n: i8, %p: i1, %q: i1) {{ {constants} {body} return }}"));

@@ -54,7 +54,7 @@ impl Fold for BinaryOp {
     fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
         let number = |index: usize| i64::from_attr(ir, operands[index]?);
         let folded = match (self.operator(ir), number(0), number(1)) {
-            (operator, Some(a), Some(b)) => operator.apply(a, b).to_attr(ir).into(),
+            (operator, Some(lhs), Some(rhs)) => operator.apply(lhs, rhs).to_attr(ir).into(),
             (Operator::Add | Operator::Sub, _, Some(0)) => self.lhs(ir).into(),
             (Operator::Mul | Operator::Div, _, Some(1)) => self.lhs(ir).into(),
             _ => return None,
@@ -65,15 +65,15 @@ impl Fold for BinaryOp {
 
 impl Operator {
     /// Its result on two numbers.
-    pub fn apply(self, a: i64, b: i64) -> i64 {
+    pub fn apply(self, lhs: i64, rhs: i64) -> i64 {
         match self {
-            Self::Add => a.wrapping_add(b),
-            Self::Sub => a.wrapping_sub(b),
-            Self::Mul => a.wrapping_mul(b),
-            Self::Div if b == 0 => 0,
-            Self::Div => a.wrapping_div(b),
-            Self::Equal => (a == b).into(),
-            Self::Less => (a < b).into(),
+            Self::Add => lhs.wrapping_add(rhs),
+            Self::Sub => lhs.wrapping_sub(rhs),
+            Self::Mul => lhs.wrapping_mul(rhs),
+            Self::Div if rhs == 0 => 0,
+            Self::Div => lhs.wrapping_div(rhs),
+            Self::Equal => (lhs == rhs).into(),
+            Self::Less => (lhs < rhs).into(),
         }
     }
 }
@@ -158,7 +158,8 @@ pub struct IfOp {
 
 impl RegionFlow for IfOp {
     fn edges(&self, ir: &Ir) -> Vec<Edge> {
-        self.regions(ir).flat_map(|it| [Edge::enter(it).without_values(), Edge::exit(it)]).collect()
+        let edges = |region| [Edge::enter(region).without_values(), Edge::exit(region)];
+        self.regions(ir).flat_map(edges).collect()
     }
 
     fn next(&self, ir: &Ir, from: Place, operands: &[Option<Attr>]) -> Option<Place> {
@@ -213,7 +214,7 @@ impl Loop for WhileOp {
     }
 }
 
-/// Ends the test of a loop, and hands `values` to its body or to its results.
+/// Ends the test of a loop, and passes `values` to its body or to its results.
 #[op(
     "mini.continue",
     pure,

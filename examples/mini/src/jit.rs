@@ -36,28 +36,34 @@ pub fn run(
         let name = function.symbol_name(ir).expect("a function has a name");
         let linkage = if function.body(ir).is_empty(ir) { Linkage::Import } else { Linkage::Local };
         let signature = signature(ir, function, &jit);
-        functions
-            .insert(*function, jit.declare_function(&name.to_str_lossy(ir), linkage, &signature)?);
+        let name = name.as_str(ir).ok_or_else(|| function.error(ir, "must have a UTF-8 name"))?;
+        functions.insert(*function, jit.declare_function(name, linkage, &signature)?);
     }
     let symbols = SymbolTable::new(ir, module);
     let main =
         symbols.lookup(ir, "main").ok_or_else(|| module.error(ir, "has no function 'main'"))?;
-    let ty = main.cast::<func::FuncOp>(ir).map(|it| it.function_type(ir));
+    let ty = main.cast::<func::FuncOp>(ir).map(|main| main.function_type(ir));
     if ty != Some(ir.function_type(&[], &[ir.int_type(64)])) {
         return Err(main.error(ir, "must take no arguments, as it is 'main'").into());
     }
 
     let mut context = jit.make_context();
     let mut scratch = FunctionBuilderContext::new();
-    for function in module.walk_of::<func::FuncOp>(ir).filter(|it| !it.body(ir).is_empty(ir)) {
+    for function in module.walk_of::<func::FuncOp>(ir) {
+        if function.body(ir).is_empty(ir) {
+            continue;
+        }
         context.func.signature = signature(ir, function, &jit);
-        let b = FunctionBuilder::new(&mut context.func, &mut scratch);
-        let values = HandleMap::new();
-        let blocks = HandleMap::new();
-        let symbols = &symbols;
-        let functions = &functions;
-        Translator { ir, b, jit: &mut jit, symbols, functions, values, blocks }
-            .body(function.body(ir))?;
+        let translator = Translator {
+            ir,
+            b: FunctionBuilder::new(&mut context.func, &mut scratch),
+            jit: &mut jit,
+            symbols: &symbols,
+            functions: &functions,
+            values: HandleMap::new(),
+            blocks: HandleMap::new(),
+        };
+        translator.body(function.body(ir))?;
         jit.define_function(functions[*function], &mut context)?;
         jit.clear_context(&mut context);
     }
@@ -81,6 +87,7 @@ fn signature(ir: &Ir, function: func::FuncOp, jit: &JITModule) -> clif::Signatur
     signature
 }
 
+/// Translates the body of one function.
 struct Translator<'a> {
     ir: &'a Ir,
     b: FunctionBuilder<'a>,
@@ -93,9 +100,9 @@ struct Translator<'a> {
 
 impl Translator<'_> {
     fn body(mut self, body: Region) -> Result<()> {
-        // In this order, each value is translated before its uses.
         let ir = self.ir;
-        let order = DominatorTree::new(self.ir, body).pre_order();
+        // In this order, each value is translated before its uses.
+        let order = DominatorTree::new(ir, body).pre_order();
         for &block in &order {
             let new = self.b.create_block();
             self.blocks.insert(block, new);
@@ -123,16 +130,23 @@ impl Translator<'_> {
         };
         if let Some(branch) = op.cast::<cf::BranchOp>(ir) {
             self.b.ins().jump(self.blocks[branch.target(ir)], &passed(branch.arguments(ir)));
-        } else if let Some(fork) = op.cast::<cf::CondBranchOp>(ir) {
-            let yes = self.blocks[fork.true_target(ir)];
-            let no = self.blocks[fork.false_target(ir)];
-            let to_yes = passed(fork.true_arguments(ir));
-            let to_no = passed(fork.false_arguments(ir));
-            self.b.ins().brif(operands[0], yes, &to_yes, no, &to_no);
+        } else if let Some(branch) = op.cast::<cf::CondBranchOp>(ir) {
+            let true_block = self.blocks[branch.true_target(ir)];
+            let false_block = self.blocks[branch.false_target(ir)];
+            let true_arguments = passed(branch.true_arguments(ir));
+            let false_arguments = passed(branch.false_arguments(ir));
+            self.b.ins().brif(
+                operands[0],
+                true_block,
+                &true_arguments,
+                false_block,
+                &false_arguments,
+            );
         } else if op.is::<func::ReturnOp>(ir) {
             self.b.ins().return_(operands);
         } else if let Some(call) = op.cast::<func::CallOp>(ir) {
-            let callee = self.symbols.get(ir, call.callee(ir).0).expect("the call is verified");
+            let FlatSymbolRef(name) = call.callee(ir);
+            let callee = self.symbols.get(ir, name).expect("the call is verified");
             let callee = self.jit.declare_func_in_func(self.functions[callee], self.b.func);
             let call = self.b.ins().call(callee, operands);
             return Ok(self.b.inst_results(call).to_vec());
@@ -150,22 +164,23 @@ impl Translator<'_> {
             ("arith.constant", []) => {
                 ins.iconst(types::I64, op.constant_value(ir)?.as_int(ir)?.to::<i64>()?)
             }
-            ("arith.addi", &[a, b]) => ins.iadd(a, b),
-            ("arith.subi", &[a, b]) => ins.isub(a, b),
-            ("arith.muli", &[a, b]) => ins.imul(a, b),
-            ("arith.divsi", &[a, b]) => ins.sdiv(a, b),
-            ("arith.andi", &[a, b]) => ins.band(a, b),
-            ("arith.ori", &[a, b]) => ins.bor(a, b),
-            ("arith.xori", &[a, b]) => ins.bxor(a, b),
-            ("arith.select", &[flag, a, b]) => ins.select(flag, a, b),
+            ("arith.addi", &[lhs, rhs]) => ins.iadd(lhs, rhs),
+            ("arith.subi", &[lhs, rhs]) => ins.isub(lhs, rhs),
+            ("arith.muli", &[lhs, rhs]) => ins.imul(lhs, rhs),
+            ("arith.divsi", &[lhs, rhs]) => ins.sdiv(lhs, rhs),
+            ("arith.andi", &[lhs, rhs]) => ins.band(lhs, rhs),
+            ("arith.ori", &[lhs, rhs]) => ins.bor(lhs, rhs),
+            ("arith.xori", &[lhs, rhs]) => ins.bxor(lhs, rhs),
+            ("arith.select", &[flag, if_true, if_false]) => ins.select(flag, if_true, if_false),
             ("arith.extui", &[flag]) => flag,
-            ("arith.cmpi", &[a, b]) => {
+            ("arith.cmpi", &[lhs, rhs]) => {
                 let code = condition_code(op.cast::<arith::CmpIOp>(ir)?.predicate(ir));
                 let is_narrow = op.operand_at(ir, 0).ty(ir) == ir.bool_type();
-                // At the top of the word, an `i1` compares rightly, signed or not.
-                let [a, b] =
-                    [a, b].map(|it| self.b.ins().ishl_imm(it, if is_narrow { 63 } else { 0 }));
-                let holds = self.b.ins().icmp(code, a, b);
+                // In the top bit of the word, an `i1` compares correctly, signed or not.
+                let shift = if is_narrow { i64::from(i64::BITS - 1) } else { 0 };
+                let lhs = self.b.ins().ishl_imm(lhs, shift);
+                let rhs = self.b.ins().ishl_imm(rhs, shift);
+                let holds = self.b.ins().icmp(code, lhs, rhs);
                 self.b.ins().uextend(types::I64, holds)
             }
             _ => return None,

@@ -14,7 +14,8 @@ use regionir::transforms::pass::{self, Passes, Pipeline};
 /// Reads source text into the `mini` dialect. An error shows its line of `source`.
 pub fn parse(file: &str, source: &str) -> Result<(Ir, ModuleOp)> {
     let mut ir = Ir::new(&Context::new(dialect::dialects()));
-    let module = parser::parse(&mut ir, file, source).map_err(|it| it.with_source(file, source))?;
+    let parsed = parser::parse(&mut ir, file, source);
+    let module = parsed.map_err(|error| error.with_source(file, source))?;
     Ok((ir, module))
 }
 

@@ -6,7 +6,7 @@ use regionir::prelude::*;
 use regionir::transforms::conversion::{self, Target, TypeConverter};
 use regionir::transforms::pass::{self, Pass};
 
-use crate::dialect::*;
+use crate::dialect::{BinaryOp, ConstOp, ContinueOp, IfOp, NumType, Operator, WhileOp, YieldOp};
 
 /// The pass `mini-lower`. Variables must have been lifted.
 pub fn pass() -> impl Pass + Clone {
@@ -34,7 +34,7 @@ fn run(ir: &mut Ir, root: Op) -> Result<()> {
             true
         })
         .on(|b, op: IfOp| {
-            let condition = flag(b, &types, *op);
+            let condition = is_nonzero(b, &types, *op);
             let results = op.result_types(b).collect::<Vec<_>>();
             let new = b.create::<scf::IfOp>(op.loc(b), (results, condition));
             b.take_body(new.then_region(b), op.then_region(b));
@@ -52,7 +52,7 @@ fn run(ir: &mut Ir, root: Op) -> Result<()> {
             true
         })
         .on(|b, op: ContinueOp| {
-            let condition = flag(b, &types, *op);
+            let condition = is_nonzero(b, &types, *op);
             b.create::<scf::ConditionOp>(op.loc(b), (condition, op.values(b).to_vec()));
             b.erase_op(op);
             true
@@ -70,7 +70,7 @@ fn constant(b: &mut OpBuilder<'_>, loc: Loc, value: i64) -> Value {
 }
 
 /// Whether the first operand of `op` is not zero, as an `i1`.
-fn flag(b: &mut OpBuilder<'_>, types: &TypeConverter, op: Op) -> Value {
+fn is_nonzero(b: &mut OpBuilder<'_>, types: &TypeConverter, op: Op) -> Value {
     let loc = op.loc(b);
     let number = types.operands(b, op)[0];
     let zero = constant(b, loc, 0);
@@ -92,11 +92,12 @@ fn binary(b: &mut OpBuilder<'_>, loc: Loc, operator: Operator, lhs: Value, rhs: 
 
 /// `arith.divsi` may be undefined for the divisors 0 and -1. For those, the product is the answer.
 fn divide(b: &mut OpBuilder<'_>, loc: Loc, lhs: Value, rhs: Value) -> Value {
+    // Read as unsigned, `rhs + 1` is at most 1 for just those two divisors.
     let one = constant(b, loc, 1);
     let next = binary(b, loc, Operator::Add, rhs, one);
-    let is_risky = b.create::<arith::CmpIOp>(loc, (CmpIPredicate::Ule, next, one)).result(b);
-    let divisor = b.create::<arith::SelectOp>(loc, (is_risky, one, rhs)).result(b);
+    let may_trap = b.create::<arith::CmpIOp>(loc, (CmpIPredicate::Ule, next, one)).result(b);
+    let divisor = b.create::<arith::SelectOp>(loc, (may_trap, one, rhs)).result(b);
     let quotient = b.create::<arith::DivSIOp>(loc, (lhs, divisor)).result(b);
     let product = binary(b, loc, Operator::Mul, lhs, rhs);
-    b.create::<arith::SelectOp>(loc, (is_risky, product, quotient)).result(b)
+    b.create::<arith::SelectOp>(loc, (may_trap, product, quotient)).result(b)
 }

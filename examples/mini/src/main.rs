@@ -7,23 +7,31 @@ use std::process::ExitCode;
 use regionir::transforms::pass::{IrDumps, PassManager, Selection};
 
 fn run() -> Result<(), Box<dyn Error>> {
-    let (flags, files): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|it| it == "--trace");
+    let (flags, files): (Vec<_>, Vec<_>) =
+        std::env::args().skip(1).partition(|arg| arg == "--trace");
     let [file] = &files[..] else { return Err("usage: mini [--trace] FILE".into()) };
     let source = std::fs::read_to_string(file).map_err(|error| format!("{file}: {error}"))?;
     let (mut ir, module) = mini::parse(file, &source)?;
 
     let mut dumps = IrDumps::new(io::stderr());
     if !flags.is_empty() {
-        (dumps.before, dumps.after) =
-            (Selection::Named(vec!["lift-variables".into()]), Selection::All);
+        dumps.before = Selection::Named(vec!["lift-variables".into()]);
+        dumps.after = Selection::All;
     }
     PassManager::new().observed_by(&mut dumps).run(&mut ir, module, &mini::pipeline())?;
-    mini::jit::run(&ir, module, |number| _ = writeln!(io::stdout(), "{number}"))?;
+    mini::jit::run(&ir, module, |number| {
+        // Unlike `println!`, this does not panic on a closed pipe.
+        let _ = writeln!(io::stdout(), "{number}");
+    })?;
     Ok(())
 }
 
 fn main() -> ExitCode {
-    run()
-        .inspect_err(|error| eprintln!("{error}"))
-        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    match run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("{error}");
+            ExitCode::FAILURE
+        }
+    }
 }

@@ -14,13 +14,15 @@ use std::collections::HashMap;
 use regionir::dialects::func;
 use regionir::prelude::*;
 
-use crate::dialect::*;
+use crate::dialect::{
+    BinaryOp, ConstOp, ContinueOp, GetOp, IfOp, LetOp, NumType, Operator, SetOp, WhileOp, YieldOp,
+};
 use crate::lexer::{Token, tokens};
 
-/// From the loosest to the tightest.
+/// The binary operators, from the lowest precedence to the highest.
 const OPERATORS: [&[&str]; 3] =
     [&["==", "!=", "<", ">", "<=", ">="], &["+", "-"], &["*", "/", "%"]];
-const MOST_NESTING: usize = 100;
+const MAX_NESTING: usize = 100;
 
 /// Builds a module from `source`. The verifier checks the calls, and its errors point into
 /// `source` too, as each op has the location of its token.
@@ -41,7 +43,9 @@ pub(crate) fn parse(ir: &mut Ir, file: &str, source: &str) -> Result<ModuleOp> {
 }
 
 struct Parser<'a> {
+    /// The tokens that are left. The last, for the end of the file, is never consumed.
     tokens: &'a [Token<'a>],
+    /// The variables of each enclosing block, the innermost last.
     scopes: Vec<HashMap<&'a str, Value>>,
     nesting: usize,
 }
@@ -61,12 +65,18 @@ impl<'a> Parser<'a> {
 
     fn advance(&mut self) -> Token<'a> {
         let token = self.peek();
-        self.tokens = &self.tokens[usize::from(self.tokens.len() > 1)..];
+        if self.tokens.len() > 1 {
+            self.tokens = &self.tokens[1..];
+        }
         token
     }
 
     fn eat(&mut self, text: &str) -> bool {
-        (self.peek().text == text).then(|| self.advance()).is_some()
+        let is_next = self.peek().text == text;
+        if is_next {
+            self.advance();
+        }
+        is_next
     }
 
     fn expect(&mut self, ir: &Ir, text: &str) -> Result<Token<'a>> {
@@ -138,7 +148,7 @@ impl<'a> Parser<'a> {
         b: &mut OpBuilder<'_>,
         parse: fn(&mut Self, &mut OpBuilder<'_>) -> Result<Value>,
     ) -> Result<Value> {
-        if self.nesting == MOST_NESTING {
+        if self.nesting == MAX_NESTING {
             return Err(error(b, self.peek(), "the code is nested too deeply"));
         }
         self.nesting += 1;
@@ -158,7 +168,7 @@ impl<'a> Parser<'a> {
         Ok(value.unwrap_or_else(|| constant(b, open.loc, 0)))
     }
 
-    /// Gives a value unless the statement ends in a semicolon.
+    /// Gives a value negation_of the statement ends in a semicolon.
     fn statement(&mut self, b: &mut OpBuilder<'_>) -> Result<Option<Value>> {
         let is_assignment = self.tokens.get(1).is_some_and(|next| next.text == "=");
         if self.eat("let") {
@@ -168,82 +178,90 @@ impl<'a> Parser<'a> {
             self.declare(b, name, value);
         } else if is_assignment {
             let name = self.name(b)?;
-            let sign = self.advance();
+            let equals = self.advance();
             let variable = self.variable(b, name)?;
             let value = self.expression(b)?;
-            b.create::<SetOp>(sign.loc, (variable, value));
+            b.create::<SetOp>(equals.loc, (variable, value));
         } else if self.peek().text == "while" {
             return self.nested(b, Self::while_loop).map(Some);
         } else if self.peek().text == "if" {
-            let value = self.nested(b, Self::choice)?;
-            return Ok((!self.eat(";")).then_some(value));
+            let value = self.nested(b, Self::if_else)?;
+            return Ok(if self.eat(";") { None } else { Some(value) });
         } else {
             let value = self.expression(b)?;
             if self.peek().text == "}" {
                 return Ok(Some(value));
             }
         }
-        self.expect(b, ";").map(|_| None)
+        self.expect(b, ";")?;
+        Ok(None)
     }
 
     fn while_loop(&mut self, b: &mut OpBuilder<'_>) -> Result<Value> {
         let loc = self.advance().loc;
         let op = b.create::<WhileOp>(loc, ());
-        b.build_block(op.test(b), loc, &[], |b, _| {
-            self.expression(b).map(|condition| b.create::<ContinueOp>(loc, (condition, [])))
+        b.build_block(op.test(b), loc, &[], |b, _| -> Result<_> {
+            let condition = self.expression(b)?;
+            Ok(b.create::<ContinueOp>(loc, (condition, [])))
         })?;
-        b.build_block(op.body(b), loc, &[], |b, _| {
-            self.block(b).map(|_| b.create::<YieldOp>(loc, ()))
+        b.build_block(op.body(b), loc, &[], |b, _| -> Result<_> {
+            self.block(b)?;
+            Ok(b.create::<YieldOp>(loc, ()))
         })?;
         Ok(constant(b, loc, 0))
     }
 
-    fn choice(&mut self, b: &mut OpBuilder<'_>) -> Result<Value> {
+    fn if_else(&mut self, b: &mut OpBuilder<'_>) -> Result<Value> {
         let loc = self.advance().loc;
         let condition = self.expression(b)?;
         let op = b.create::<IfOp>(loc, ([NumType.to_type(b)], condition));
-        b.build_block(op.then_region(b), loc, &[], |b, _| {
-            self.block(b).map(|value| b.create::<YieldOp>(loc, [value]))
+        b.build_block(op.then_region(b), loc, &[], |b, _| -> Result<_> {
+            let value = self.block(b)?;
+            Ok(b.create::<YieldOp>(loc, [value]))
         })?;
-        b.build_block(op.else_region(b), loc, &[], |b, _| {
-            let value = match (self.eat("else"), self.peek().text) {
-                (false, _) => Ok(constant(b, loc, 0)),
-                (true, "if") => self.nested(b, Self::choice),
-                (true, _) => self.block(b),
+        b.build_block(op.else_region(b), loc, &[], |b, _| -> Result<_> {
+            let value = if !self.eat("else") {
+                constant(b, loc, 0)
+            } else if self.peek().text == "if" {
+                self.nested(b, Self::if_else)?
+            } else {
+                self.block(b)?
             };
-            value.map(|value| b.create::<YieldOp>(loc, [value]))
+            Ok(b.create::<YieldOp>(loc, [value]))
         })?;
         Ok(op.result_at(b, 0))
     }
 
     fn expression(&mut self, b: &mut OpBuilder<'_>) -> Result<Value> {
-        self.chain(b, 0)
+        self.binary_expression(b, 0)
     }
 
-    fn chain(&mut self, b: &mut OpBuilder<'_>, level: usize) -> Result<Value> {
+    /// Reads operands with operators of this precedence `level`, or a higher one, between them.
+    fn binary_expression(&mut self, b: &mut OpBuilder<'_>, level: usize) -> Result<Value> {
         let Some(operators) = OPERATORS.get(level) else { return self.nested(b, Self::operand) };
-        let mut lhs = self.chain(b, level + 1)?;
+        let mut lhs = self.binary_expression(b, level + 1)?;
         while operators.contains(&self.peek().text) {
-            let sign = self.advance();
-            let rhs = self.chain(b, level + 1)?;
-            lhs = binary(b, sign.loc, sign.text, lhs, rhs);
+            let operator = self.advance();
+            let rhs = self.binary_expression(b, level + 1)?;
+            lhs = binary(b, operator.loc, operator.text, lhs, rhs);
         }
         Ok(lhs)
     }
 
     fn operand(&mut self, b: &mut OpBuilder<'_>) -> Result<Value> {
         if self.peek().text == "if" {
-            return self.choice(b);
+            return self.if_else(b);
         }
         let token = self.advance();
         if token.text == "(" {
             let value = self.expression(b)?;
-            self.expect(b, ")").map(|_| value)
+            self.expect(b, ")")?;
+            Ok(value)
         } else if token.text == "-" {
             let zero = constant(b, token.loc, 0);
             let value = self.nested(b, Self::operand)?;
             Ok(binary(b, token.loc, "-", zero, value))
-        } else if token.text.starts_with(|it: char| it.is_ascii_digit()) {
+        } else if token.text.starts_with(|first: char| first.is_ascii_digit()) {
             let number =
                 token.text.parse().map_err(|_| error(b, token, "expected a 64-bit number"))?;
             Ok(constant(b, token.loc, number))
@@ -262,10 +280,10 @@ impl<'a> Parser<'a> {
 }
 
 /// Spells each operator of the language with those of the dialect.
-fn binary(b: &mut OpBuilder<'_>, loc: Loc, sign: &str, lhs: Value, rhs: Value) -> Value {
-    let mut unless =
+fn binary(b: &mut OpBuilder<'_>, loc: Loc, operator: &str, lhs: Value, rhs: Value) -> Value {
+    let mut negation_of =
         |opposite| (Operator::Equal, binary(b, loc, opposite, lhs, rhs), constant(b, loc, 0));
-    let parts = match sign {
+    let parts = match operator {
         "+" => (Operator::Add, lhs, rhs),
         "-" => (Operator::Sub, lhs, rhs),
         "*" => (Operator::Mul, lhs, rhs),
@@ -273,9 +291,10 @@ fn binary(b: &mut OpBuilder<'_>, loc: Loc, sign: &str, lhs: Value, rhs: Value) -
         "==" => (Operator::Equal, lhs, rhs),
         "<" => (Operator::Less, lhs, rhs),
         ">" => (Operator::Less, rhs, lhs),
-        "!=" => unless("=="),
-        "<=" => unless(">"),
-        ">=" => unless("<"),
+        "!=" => negation_of("=="),
+        "<=" => negation_of(">"),
+        ">=" => negation_of("<"),
+        // The remainder, `%`.
         _ => {
             let quotient = binary(b, loc, "/", lhs, rhs);
             (Operator::Sub, lhs, binary(b, loc, "*", quotient, rhs))

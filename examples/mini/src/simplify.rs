@@ -7,7 +7,7 @@ use regionir::transforms::patterns::{self, Patterns, matchers};
 use crate::dialect::{BinaryOp, ConstOp, Operator};
 
 /// `(x + 1) + 2` becomes `x + 3`, and likewise for `*`.
-fn join_constants(b: &mut OpBuilder<'_>, outer: BinaryOp) -> bool {
+fn merge_constants(b: &mut OpBuilder<'_>, outer: BinaryOp) -> bool {
     let loc = outer.loc(b);
     let operator = outer.operator(b);
     let Some(inner) = outer.lhs(b).defined_by::<BinaryOp>(b) else { return false };
@@ -16,16 +16,16 @@ fn join_constants(b: &mut OpBuilder<'_>, outer: BinaryOp) -> bool {
     if inner.operator(b) != operator || ![Operator::Add, Operator::Mul].contains(&operator) {
         return false;
     }
-    let joined = b.create::<ConstOp>(loc, operator.apply(first, second)).result(b);
-    let whole = b.create::<BinaryOp>(loc, (operator, inner.lhs(b), joined));
+    let merged = b.create::<ConstOp>(loc, operator.apply(first, second)).result(b);
+    let whole = b.create::<BinaryOp>(loc, (operator, inner.lhs(b), merged));
     b.replace_op(outer, whole);
     true
 }
 
 /// The pass `mini-simplify`.
 pub fn pass() -> impl Pass + Clone {
-    pass::from_fn("mini-simplify", "Fold, and join constants", |ir, op, _| {
-        patterns::apply(ir, op, &Patterns::new().on(join_constants));
+    pass::from_fn("mini-simplify", "Fold, and merge constants", |ir, op, _| {
+        patterns::apply(ir, op, &Patterns::new().on(merge_constants));
         Ok(())
     })
 }

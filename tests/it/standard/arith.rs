@@ -12,11 +12,11 @@ fn simplified(arguments: &str, ops: &str, result: &str) -> String {
     let (mut ir, module) = parse(&function(arguments, ops, result));
     canonicalize(&mut ir, module);
     let text = checked_text(&ir, module).replace("arith.", "");
-    let lines = text.lines().filter_map(|line| Some(line.split_once(" = ")?.1));
+    let lines = text.lines().filter_map(|line| line.split_once(" = ")).map(|(_, op)| op);
     lines.collect::<Vec<_>>().join("; ")
 }
 
-/// In `ops`, semicolons part the ops and `arith.` is left out.
+/// In `ops`, semicolons separate the ops and `arith.` is left out.
 fn function(arguments: &str, ops: &str, result: &str) -> String {
     let ops = ops.replace(" = ", " = arith.").replace(';', "\n");
     format!("func.func @f({arguments}) -> {result} {{ {ops}\n return %r : {result} }}")
@@ -28,22 +28,24 @@ fn check_for_all_arguments(ctx: &Context, types: &[&str], ops: &str, result: &st
         types.iter().zip(["a", "b"]).map(|(ty, name)| format!("%{name}: {ty}")).collect();
     let text = function(&arguments.join(", "), ops, result);
     let mut ir = Ir::new(ctx);
-    let [before, after] = [(); 2].map(|()| ir.parse(&text).unwrap());
+    let before = ir.parse(&text).unwrap();
+    let after = ir.parse(&text).unwrap();
     canonicalize(&mut ir, after);
     if before.is_equivalent(&ir, &ir, after) {
         return;
     }
-    let mut rows = vec![Vec::new()];
+
+    // Each row is one combination of arguments.
+    let mut rows: Vec<Vec<Datum>> = vec![Vec::new()];
     for ty in types {
         let values = all_values(ctx, ctx.parse_type(ty).unwrap());
-        let extended = |row: &Vec<Datum>| {
-            values
-                .iter()
-                .map(|value| [&row[..], std::slice::from_ref(value)].concat())
-                .collect::<Vec<_>>()
-        };
-        rows = rows.iter().flat_map(extended).collect();
+        for row in std::mem::take(&mut rows) {
+            for value in &values {
+                rows.push([row.clone(), vec![value.clone()]].concat());
+            }
+        }
     }
+
     let interpreter = Interpreter::new();
     for row in rows {
         let [expected, found] = [before, after].map(|module| {
@@ -71,7 +73,7 @@ fn all_values(ctx: &Context, ty: Type) -> Vec<Datum> {
     [values, vec![Datum::Poison]].concat()
 }
 
-const PROMISES: [&str; 3] = ["overflow<nsw>", "overflow<nuw>", "overflow<nsw, nuw>"];
+const OVERFLOW_FLAGS: [&str; 3] = ["overflow<nsw>", "overflow<nuw>", "overflow<nsw, nuw>"];
 
 #[test]
 fn merged_sums_and_products_make_no_poison() {
@@ -81,10 +83,10 @@ fn merged_sums_and_products_make_no_poison() {
     for (first, second) in pairs.chain([("muli X, K", "muli X, K")]) {
         let first = first.replace('X', "%a").replace('K', "%j");
         let second = second.replace('X', "%m").replace('K', "%k");
-        for (j, k) in (-4..4).flat_map(|j| (-4..4).map(move |k| (j, k))) {
-            for flags in &PROMISES[..2] {
+        for (inner, outer) in (-4..4).flat_map(|inner| (-4..4).map(move |outer| (inner, outer))) {
+            for flags in &OVERFLOW_FLAGS[..2] {
                 let ops = format!(
-                    "%j = constant {j} : i3; %k = constant {k} : i3; \
+                    "%j = constant {inner} : i3; %k = constant {outer} : i3; \
                      %m = {first} {flags} : i3; %r = {second} {flags} : i3"
                 );
                 check_for_all_arguments(&ctx, &["i3"], &ops, "i3");
@@ -108,8 +110,9 @@ fn other_integer_patterns_make_no_poison() {
          %m = select %c, %d, %k : i1; %r = extui %m : i1 to i3",
     ];
     for case in cases {
-        for (first, second) in
-            PROMISES.into_iter().flat_map(|first| PROMISES.map(|second| (first, second)))
+        for (first, second) in OVERFLOW_FLAGS
+            .into_iter()
+            .flat_map(|first| OVERFLOW_FLAGS.map(|second| (first, second)))
         {
             let ops = case.replace("FIRST", first).replace("SECOND", second);
             check_for_all_arguments(&ctx, &["i3", "i3"], &ops, "i3");
@@ -120,7 +123,7 @@ fn other_integer_patterns_make_no_poison() {
 #[test]
 fn overflow_flags_stay_where_they_are_proven() {
     let both = "overflow<nsw, nuw>";
-    for (name, j, k, expected) in [
+    for (name, inner, outer, expected) in [
         ("addi", 5, 7, "constant 12 : i8; addi %arg0, %c12_i8 overflow<nsw, nuw> : i8"),
         ("addi", 100, 100, "constant -56 : i8; addi %arg0, %c-56_i8 overflow<nuw> : i8"),
         ("subi", -1, 3, "constant 2 : i8; subi %arg0, %c2_i8 overflow<nsw> : i8"),
@@ -128,7 +131,7 @@ fn overflow_flags_stay_where_they_are_proven() {
         ("muli", 64, 2, "constant -128 : i8; muli %arg0, %c-128_i8 overflow<nuw> : i8"),
     ] {
         let ops = format!(
-            "%j = constant {j} : i8; %k = constant {k} : i8; \
+            "%j = constant {inner} : i8; %k = constant {outer} : i8; \
              %m = {name} %a, %j {both} : i8; %r = {name} %m, %k {both} : i8"
         );
         assert_eq!(simplified("%a: i8", &ops, "i8"), expected);
@@ -230,7 +233,7 @@ fn no_fold_makes_a_constant_far_larger_than_its_operands() {
 }
 
 #[test]
-fn operands_of_different_shapes_do_not_stand_in_for_each_other() {
+fn operands_of_different_shapes_do_not_replace_each_other() {
     let text = r#"func.func @f(%a: tensor<4xi8>, %b: tensor<?xi8>) -> (tensor<?xi8>, tensor<4xi8>) {
         %zero = arith.constant dense<0> : tensor<4xi8>
         %0 = "arith.addi"(%b, %zero) : (tensor<?xi8>, tensor<4xi8>) -> tensor<?xi8>

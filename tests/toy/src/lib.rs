@@ -32,8 +32,12 @@ impl RegionFlow for WhileOp {
     fn edges(&self, ir: &Ir) -> Vec<Edge> {
         let cond = self.cond(ir);
         let body = self.body(ir);
-        let onward = [Edge::between(cond, body), Edge::exit(cond)].map(|edge| edge.arguments(..));
-        [Edge::enter(cond), Edge::between(body, cond)].into_iter().chain(onward).collect()
+        vec![
+            Edge::enter(cond),
+            Edge::between(body, cond),
+            Edge::between(cond, body).arguments(..),
+            Edge::exit(cond).arguments(..),
+        ]
     }
 }
 

@@ -14,17 +14,19 @@ use regionir_ir::{Block, Edit, Ir, Op, SymbolTable, SymbolTables, SymbolUsers};
 /// use regionir::prelude::*;
 /// use regionir::transforms::pass::{self, Analysis};
 ///
-/// struct Size(usize);
+/// struct Size {
+///     ops: usize,
+/// }
 ///
 /// impl Analysis for Size {
 ///     fn compute(ir: &Ir, op: Op) -> Self {
-///         Size(op.walk(ir).count())
+///         Size { ops: op.walk(ir).count() }
 ///     }
 /// }
 ///
 /// let report = pass::from_fn("report-size", "Counts the ops", |ir, _, cx| {
 ///     let size = cx.analysis::<Size>(ir);
-///     cx.warn(Diagnostic::new(format!("{} ops", size.0)));
+///     cx.warn(Diagnostic::new(format!("{} ops", size.ops)));
 ///     Ok(())
 /// });
 /// let mut ir = Ir::new(&Context::new(dialects::standard()));

@@ -36,13 +36,15 @@ pub enum Outcome {
 /// use regionir::transforms::cse;
 /// use regionir::transforms::pass::{Observer, Outcome, PassManager, PassRun};
 ///
-/// /// The places in the pipeline of the passes that changed something.
-/// struct Useful(Vec<usize>);
+/// /// Records which passes changed something.
+/// struct Useful {
+///     positions: Vec<usize>,
+/// }
 ///
 /// impl Observer for Useful {
 ///     fn after(&mut self, _: &Ir, run: PassRun<'_>, outcome: Outcome) {
 ///         if outcome == Outcome::Changed {
-///             self.0.push(run.position);
+///             self.positions.push(run.position);
 ///         }
 ///     }
 /// }
@@ -50,9 +52,9 @@ pub enum Outcome {
 /// let mut ir = Ir::new(&Context::new(dialects::standard()));
 /// let module = ir.parse("%unused = arith.constant true")?;
 /// let twice = Pipeline::on_any().then(cse::pass()).then(cse::pass());
-/// let mut useful = Useful(Vec::new());
+/// let mut useful = Useful { positions: Vec::new() };
 /// PassManager::new().observed_by(&mut useful).run(&mut ir, module, &twice)?;
-/// assert_eq!(useful.0, [0]);
+/// assert_eq!(useful.positions, [0]);
 /// # Ok::<(), Diagnostic>(())
 /// ```
 #[doc(alias = "PassInstrumentation")]

@@ -20,16 +20,16 @@ fn interpreter() -> Interpreter {
         .represent(|ctx, ty| (ty == NumType.to_type(ctx)).then(|| ctx.int_type(64)))
         .op("mini.binary", |step| {
             let ir = step.ir();
-            let a = step.defined_int(0)?;
-            let b = step.defined_int(1)?;
+            let lhs = step.defined_int(0)?;
+            let rhs = step.defined_int(1)?;
             let result = match step.op().cast::<BinaryOp>(ir).unwrap().operator(ir) {
-                Operator::Add => a + b,
-                Operator::Sub => a - b,
-                Operator::Mul => a * b,
-                Operator::Div if b.is_zero() => Int::ZERO,
-                Operator::Div => a / b,
-                Operator::Equal => i64::from(a == b).into(),
-                Operator::Less => i64::from(a < b).into(),
+                Operator::Add => lhs + rhs,
+                Operator::Sub => lhs - rhs,
+                Operator::Mul => lhs * rhs,
+                Operator::Div if rhs.is_zero() => Int::ZERO,
+                Operator::Div => lhs / rhs,
+                Operator::Equal => i64::from(lhs == rhs).into(),
+                Operator::Less => i64::from(lhs < rhs).into(),
             };
             Ok(vec![step.int_result(0, result)])
         })
@@ -79,7 +79,7 @@ fn native_code_agrees_with_the_interpreter() {
         if main.cast::<func::FuncOp>(ir).unwrap().body(ir).arguments(ir).is_empty()
             && let Ok(expected) = interpreter().fuel(400).run(ir, main, &[]).outcome
         {
-            let (_, result) = run_natively(ir.clone(), program.module.cast(ir).unwrap());
+            let result = run_natively(ir.clone(), program.module.cast(ir).unwrap()).returned;
             assert_eq!(expected, [Datum::Int(result.into())], "{program}");
             compared += 1;
         }

@@ -1,26 +1,26 @@
 //! Source text in, numbers or an error out.
 
-use crate::run_natively;
+use crate::{Run, run_natively};
 
-fn run(source: &str) -> (Vec<i64>, i64) {
+fn run(source: &str) -> Run {
     let (ir, module) = mini::parse("test.mini", source).unwrap_or_else(|error| panic!("{error}"));
     run_natively(ir, module)
 }
 
 #[test]
 fn recursion() {
-    assert_eq!(run(include_str!("../../programs/fib.mini")).0, [0, 55, 6765, 832040]);
+    assert_eq!(run(include_str!("../../programs/fib.mini")).printed, [0, 55, 6765, 832040]);
     let mutual = "fn even(n) { if n == 0 { 1 } else { odd(n - 1) } }
                   fn odd(n) { if n == 0 { 0 } else { even(n - 1) } }
                   fn main() { 10 * even(1000) + odd(7) }";
-    assert_eq!(run(mutual).1, 11);
+    assert_eq!(run(mutual).returned, 11);
 }
 
 #[test]
 fn loops() {
-    assert_eq!(run(include_str!("../../programs/collatz.mini")).0, [6171, 261]);
+    assert_eq!(run(include_str!("../../programs/collatz.mini")).printed, [6171, 261]);
     let test_assigns = "fn main() { let n = 0; while if 1 { n = n + 2; n < 7 } { print(n); } n }";
-    assert_eq!(run(test_assigns), (vec![2, 4, 6], 8));
+    assert_eq!(run(test_assigns), Run { printed: vec![2, 4, 6], returned: 8 });
 }
 
 #[test]
@@ -28,12 +28,12 @@ fn division_never_traps() {
     // The recursion keeps the operands from being known.
     let source = "fn show(a, b, n) { if n { show(a, b, n - 1); } else { print(a / b); print(a % b); } }
                   fn main() { show(-7, 2, 1); show(7, 0, 1); show(-9223372036854775807 - 1, -1, 1); }";
-    assert_eq!(run(source).0, [-3, -1, 0, 7, i64::MIN, 0]);
+    assert_eq!(run(source).printed, [-3, -1, 0, 7, i64::MIN, 0]);
 }
 
 #[test]
 fn files_as_people_save_them() {
-    assert_eq!(run("\u{feff}// Hi.\r\nfn main() {\r\n  1 + 2 * 3\r\n}").1, 7);
+    assert_eq!(run("\u{feff}// Hi.\r\nfn main() {\r\n  1 + 2 * 3\r\n}").returned, 7);
 }
 
 #[test]
