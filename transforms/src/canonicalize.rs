@@ -18,6 +18,7 @@
 //! # Ok::<(), Diagnostic>(())
 //! ```
 
+use regionir_ir::interfaces::Effects;
 use regionir_ir::{Ir, Op, Result, Traits};
 
 use crate::pass_manager::{OptionValue, Pass, PassContext, PassOption};
@@ -38,30 +39,34 @@ pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
     has_changed
 }
 
-/// The ops to run the greedy driver on, in order, so that all of `root` is rewritten.
+/// The ops to run the greedy driver on, in order, so that all of `root` reaches the fixpoint.
 ///
 /// Each function of a module is a unit, which keeps it in the processor's cache and spares it the
-/// rounds that other functions need. The module comes last, if it holds anything else to rewrite.
+/// rounds that other functions need. The module itself comes last, if that can find more.
 pub(crate) fn units(ir: &Ir, root: Op) -> Vec<Op> {
     if !root.has(ir, Traits::SYMBOL_TABLE) {
         return vec![root];
     }
-    let mut units = Vec::new();
-    let mut needs_root = root.regions(ir).any(|region| region.blocks(ir).nth(1).is_some());
-    for op in root.regions(ir).flat_map(|region| region.ops(ir)) {
-        let is_function = op.has(ir, Traits::ISOLATED | Traits::SYMBOL);
-        if is_function {
-            units.push(op);
-        }
-        let is_inert = op.has(ir, Traits::SYMBOL)
+    let children = root.regions(ir).flat_map(|region| region.ops(ir));
+    let (mut units, others): (Vec<Op>, Vec<Op>) = children.partition(|op| {
+        op.has(ir, Traits::SYMBOL)
+            && (op.has(ir, Traits::ISOLATED) || op.regions(ir).len() == 0)
             && op.results(ir).is_empty()
-            && op.interface::<dyn Canonicalize>(ir).is_none();
-        needs_root |= !is_inert || !is_function && op.regions(ir).any(|body| !body.is_empty(ir));
-    }
-    if needs_root {
+            && op.interface::<dyn Canonicalize>(ir).is_none()
+    });
+    if !others.is_empty() || root.walk(ir).any(|op| may_have_effects_of_callee(ir, op)) {
         units.push(root);
     }
     units
+}
+
+/// Whether simplifying another function may take away an effect of `op`, and so make it dead.
+fn may_have_effects_of_callee(ir: &Ir, op: Op) -> bool {
+    let mut names_symbol = false;
+    if op.interface::<dyn Effects>(ir).is_some() {
+        op.for_each_symbol_ref(ir, |_| names_symbol = true);
+    }
+    names_symbol
 }
 
 /// The pass `canonicalize`.

@@ -31,14 +31,20 @@ fn passes(_: &Passes) -> Vec<&'static str> {
     ]
 }
 
+/// For chains in which each link gives its uses to the link before. From the bottom up that moves
+/// every use again for each link, as it does in MLIR: `docs/performance.md` lists the limit.
+fn top_down_passes(known: &Passes) -> Vec<&'static str> {
+    passes(known).into_iter().filter(|pass| !pass.contains("top-down=false")).collect()
+}
+
 pub(crate) const SHAPES: &[Shape] = &[
     shape!(straight, 2000, passes),
     shape!(far, 2000, passes),
     shape!(repeats, 2000, passes),
     shape!(constants, 2000, passes),
-    shape!(fold_chain, 2000, passes),
+    shape!(fold_chain, 2000, top_down_passes),
     shape!(dead_chain, 2000, passes),
-    shape!(cast_chain, 2000, passes),
+    shape!(cast_chain, 2000, top_down_passes),
     shape!(loops, 2000, passes),
     shape!(wide, 1000, passes),
     shape!(wide_ripple, 500, passes),
@@ -46,7 +52,7 @@ pub(crate) const SHAPES: &[Shape] = &[
     shape!(wide_ripple_of_tests, 400, passes),
     shape!(wide_invariant, 1000, passes),
     shape!(wide_choice, 1000, passes),
-    shape!(loop_chain, 500, passes),
+    shape!(loop_chain, 500, top_down_passes),
     shape!(choices, 500, passes),
     shape!(known_choices, 500, passes),
     shape!(cases, 500, passes),

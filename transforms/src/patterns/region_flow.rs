@@ -1,7 +1,7 @@
 //! Simplifications that hold for any op with [`RegionFlow`], for its dialect's patterns to call.
 
 use regionir_builder::OpBuilder;
-use regionir_ir::interfaces::{Place, RegionFlow};
+use regionir_ir::interfaces::{Loop, Place, RegionFlow};
 use regionir_ir::{HandleSet, Ir, Op, Region, Traits, Value};
 
 use super::sources::Sources;
@@ -12,19 +12,28 @@ use crate::prune;
 
 /// Removes the values that `op` need not carry, and returns whether it changed anything.
 ///
-/// It is [`forward_values`], [`merge_duplicates`] and [`prune::dead_results_nearby`].
+/// It tries [`forward_values`] and [`merge_duplicates`], and removes the slots that this or other
+/// rewrites have left [unused](prune::dead_results_nearby).
 #[doc(alias = "populateRegionBranchOpInterfaceCanonicalizationPatterns")]
 pub fn simplify_values(ir: &mut Ir, op: impl Into<Op>) -> bool {
     let op = op.into();
-    let policy = Forwarding::default();
-    let Some(sources) = Sources::of(ir, op, policy.look_through) else { return false };
-    // Forwarding changes the sources, so duplicates wait for the driver's next visit.
-    let has_changed = forward(ir, op, &sources, policy) || merge(ir, op, &sources);
-    let has_unused_result = op.results(ir).any(|result| !result.is_used(ir));
-    if !has_changed && !has_unused_result {
+    let is_loop = op.interface::<dyn Loop>(ir).is_some();
+    let has_arguments = op.regions(ir).any(|region| !region.arguments(ir).is_empty());
+    if op.results(ir).is_empty() && !has_arguments {
         return false;
     }
-    prune::dead_results_nearby(ir, op) || has_changed
+    let policy = Forwarding::default();
+    let Some(sources) = Sources::of(ir, op, policy.look_through) else { return false };
+
+    // Forwarding changes the sources, so duplicates wait for the driver's next visit.
+    let has_changed = forward(ir, op, &sources, policy) || merge(ir, op, &sources);
+    // A loop usually needs a value whose result is unused, such as a counter.
+    let has_dead_result = !is_loop && op.results(ir).any(|result| !result.is_used(ir));
+    if !has_changed && !has_dead_result {
+        return false;
+    }
+    let has_pruned = prune::dead_results_nearby(ir, op);
+    has_changed || has_pruned
 }
 
 /// The policy of [`forward_values_with`].

@@ -23,6 +23,21 @@ fn left(body: &str, result: &str) -> String {
 }
 
 #[test]
+fn canonicalize_erases_a_call_whose_callee_it_leaves_without_effects() {
+    let input = r#"
+        func.func @caller(%x: !T) {
+          %unused = "tf.PartitionedCall"(%x) {f = @callee} : (!T) -> !T
+          return
+        }
+        func.func private @callee(%x: !T) -> !T {
+          %never = arith.constant false
+          scf.if %never { "tf.PrintV2"(%x) : (!T) -> () }
+          return %x : !T
+        }"#;
+    assert!(!run("canonicalize", input).unwrap().contains("tf.PartitionedCall"));
+}
+
+#[test]
 fn only_what_cannot_change_the_value_folds() {
     for (body, result, expected) in [
         (r#"%r = "tf.AddV2"(%minus, %d) : (tensor<f32>, !D) -> !D"#, "!D", ""),
