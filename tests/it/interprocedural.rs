@@ -17,7 +17,7 @@ fn calls(ir: &Ir, module: ModuleOp) -> Vec<func::CallOp> {
 }
 
 #[test]
-fn sccp_finds_constants_round_loops_and_through_recursion() {
+fn sccp_finds_constants_around_loops_and_through_recursion() {
     check(
         "func.func private @down(%n: i32, %k: i32) -> i32 {
           %zero = arith.constant 0 : i32

@@ -47,7 +47,7 @@ fn check_untouched(transform: Transform, body: &str) {
     assert!(!transform(&mut ir, module), "{}", module.display(&ir));
 }
 
-/// Ops that define `%x`, and do or may do something that shows.
+/// Ops that define `%x`, and do or may do something observable.
 const OBSERVABLE: [&str; 6] = [
     r#"%x = "t.unknown"() : () -> i32"#,
     r#"%x = "mem.store"() : () -> i32"#,
@@ -67,7 +67,7 @@ fn in_loop(body: &str) -> String {
 }
 
 #[test]
-fn what_shows_is_never_merged_moved_or_erased() {
+fn an_observable_op_is_never_merged_moved_or_erased() {
     for op in OBSERVABLE {
         let copy = op.replace("%x", "%y");
         check_untouched(cse::run, &format!(r#"{op} {copy} "t.use"(%x, %y) : (i32, i32) -> ()"#));

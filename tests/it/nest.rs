@@ -235,12 +235,12 @@ fn ops_do_not_move_out_past_what_they_need_or_feed() {
 
 /// Whether a graph whose nodes are merged as `node_of` says has a cycle.
 fn has_cycle(edges: &[(usize, usize)], node_of: &[usize]) -> bool {
-    let known = edges.iter().filter(|edge| edge.1 < node_of.len());
+    let known = edges.iter().filter(|&&(_, to)| to < node_of.len());
     let mut left: Vec<_> = known.map(|&(from, to)| (node_of[from], node_of[to])).collect();
-    left.retain(|edge| edge.0 != edge.1);
+    left.retain(|(from, to)| from != to);
     loop {
         let before = left.clone();
-        left.retain(|edge| before.iter().any(|other| other.1 == edge.0));
+        left.retain(|(from, _)| before.iter().any(|(_, to)| to == from));
         if left.len() == before.len() {
             return !left.is_empty();
         }
@@ -254,7 +254,7 @@ proptest! {
 
     /// Each op has a colour, an op that it uses, and one that it must follow.
     #[test]
-    fn a_join_fails_just_if_it_makes_a_cycle(
+    fn a_join_fails_exactly_if_it_makes_a_cycle(
         plan in prop::collection::vec((0..5usize, 0..40usize, 0..40usize), 1..24),
     ) {
         let mut text = "func.func @f() {\n".to_owned();

@@ -243,7 +243,8 @@ pub fn into_slots(ir: &mut Ir, op: impl Into<Op>) -> Result<Vec<Value>> {
     for RegionUses { region, uses } in &captures.by_region {
         let arguments = &added[Place::Region(*region)];
         if uses.iter().any(|captured| captured.operand.op.has(ir, Traits::TERMINATOR)) {
-            // The new operands of an exit may have shifted its old ones, so the uses are found anew.
+            // The new operands of an exit may have shifted its old ones, so the uses are found
+            // anew.
             let again = Captures::new(ir, [*region], captures.values.clone());
             redirect(ir, &again.by_region[0].uses, arguments);
         } else {

@@ -33,9 +33,9 @@ use crate::visit::{DominanceWalk, Event};
 /// that it meets. Returns whether anything changed.
 ///
 /// An op must have no effects, or only read. If it reads, the earlier op must be in the same block,
-/// with nothing between them that may write. Ops with regions count, and so do commutative ops whose
-/// two operands are swapped. So does a loop that may never end, since the earlier one has ended. No
-/// value is shared across an op that may be isolated from above.
+/// with nothing between them that may write. Ops with regions count, and so do commutative ops
+/// whose two operands are swapped. So does a loop that may never end, since the earlier one has
+/// ended. No value is shared across an op that may be isolated from above.
 ///
 /// It takes linear time, plus the size of each op with regions that looks like an earlier one.
 #[doc(alias = "eliminateCommonSubExpressions")]

@@ -40,8 +40,8 @@ use crate::visit::{DominanceWalk, Event};
 /// the loops that are certain to run it, if it has no effects and always ends.
 ///
 /// It works on the loops within `root`, and on `root` if that is one. An op moves once, however
-/// many loops it leaves, so the cost is O(n log n) at worst, plus the nesting depth for each op with
-/// regions that moves.
+/// many loops it leaves, so the cost is O(n log n) at worst, plus the nesting depth for each op
+/// with regions that moves.
 #[doc(alias = "moveLoopInvariantCode", alias = "licm")]
 pub fn invariant_ops(ir: &mut Ir, root: impl Into<Op>) -> bool {
     let mut policy = Policy { purity: Purity::with_speculation(), stops: HandleMap::new() };
@@ -129,7 +129,8 @@ impl Policy {
         if op.regions(ir).len() == 0 || !self.purity.only_computes(ir, op) {
             return 0;
         }
-        // An op with regions that may not be speculated leaves only the loops that are sure to run it.
+        // An op with regions that may not be speculated leaves only the loops that are sure to run
+        // it.
         let inside_out = std::iter::once(op).chain(loops[1..].iter().rev().copied());
         inside_out.take_while(|&inner| self.runs_whenever_parent_does(ir, inner)).count()
     }

@@ -1,8 +1,8 @@
 //! Changing the inputs and results of a function, and of each op that runs it.
 //!
 //! [`slots`] finds the users of a function and changes them all at once. Here the
-//! caller finds the users, for example with [`unshare`](crate::unshare), and changes the function and
-//! each user separately. Until all are changed, they disagree. Each step costs the lists that
+//! caller finds the users, for example with [`unshare`](crate::unshare), and changes the function
+//! and each user separately. Until all are changed, they disagree. Each step costs the lists that
 //! it changes, and attributes follow their inputs and results.
 //!
 //! A *call* is an op with [`Call`], or one whose [`RegionFlow`] passes operands to a function.

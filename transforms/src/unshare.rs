@@ -95,7 +95,8 @@ impl Site {
 }
 
 /// Points `site` at a private copy of its function, and returns the copy. It goes to the end of the
-/// original's symbol table, as `name` with a suffix if that is taken. Calls within it are as before.
+/// original's symbol table, as `name` with a suffix if that is taken. Calls within it are as
+/// before.
 ///
 /// # Errors
 ///

@@ -5,8 +5,8 @@ use regionir_ir::{Ir, Loc, LocKind, Op, Region};
 /// A longer chain of call sites loses frames from its middle, so that its text can be read back.
 const MAX_FRAMES: usize = 64;
 
-/// `loc`, without its first frame if it has more than [`MAX_FRAMES`]. `next` picks the callee or the
-/// caller of a call site, whichever continues the chain.
+/// `loc`, without its first frame if it has more than [`MAX_FRAMES`]. `next` picks the callee or
+/// the caller of a call site, whichever continues the chain.
 fn shorten(ir: &Ir, loc: Loc, next: fn(Loc, Loc) -> Loc) -> Loc {
     let step = |loc: &Loc| match loc.kind(ir) {
         LocKind::CallSite { callee, caller } => Some(next(callee, caller)),

@@ -334,8 +334,8 @@ impl<'a> Inliner<'a> {
         }
     }
 
-    /// Inlines `call` if the policy allows it, and returns whether it did. If the callee's body moves,
-    /// the calls in it are added to `calls`.
+    /// Inlines `call` if the policy allows it, and returns whether it did. If the callee's body
+    /// moves, the calls in it are added to `calls`.
     fn try_inline(&mut self, ir: &mut Ir, call: Op, calls: &mut Vec<Op>) -> bool {
         let Some(function) = self.callee(ir, call) else { return false };
         let is_deferred = self.deferred.swap_remove(function);

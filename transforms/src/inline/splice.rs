@@ -21,8 +21,8 @@ use crate::refused_constants;
 ///
 /// # Errors
 ///
-/// If either op forbids it, if the body cannot stand where the call does, or if it refers to symbols
-/// and the call is in another symbol table. Nothing has then changed.
+/// If either op forbids it, if the body cannot stand where the call does, or if it refers to
+/// symbols and the call is in another symbol table. Nothing has then changed.
 #[doc(alias = "inlineCall")]
 pub fn call(ir: &mut Ir, call: impl Into<Op>, function: impl Into<Op>) -> Result<Vec<Op>> {
     inline_checked(ir, call.into(), function.into(), Body::copy_to)
@@ -175,7 +175,8 @@ impl Body {
         self.splice(ir, call, detached)
     }
 
-    /// Replaces `call` by the body itself, erases the function, and returns the outermost moved ops.
+    /// Replaces `call` by the body itself, erases the function, and returns the outermost moved
+    /// ops.
     pub(super) fn move_to(&self, ir: &mut Ir, call: Op) -> Vec<Op> {
         let detached = ir.create_region();
         ir.take_body(detached, self.region);

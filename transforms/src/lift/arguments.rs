@@ -50,8 +50,8 @@ pub fn arguments(
         handles.push(handle);
     }
 
-    // A load or store is only recognized while its handle is unchanged. Until they are all gone, the
-    // arguments of a scratch block are placeholders for the initial values.
+    // A load or store is only recognized while its handle is unchanged. Until they are all gone,
+    // the arguments of a scratch block are placeholders for the initial values.
     let types: Vec<Type> = lifted.iter().map(|&(_, ty)| ty).collect();
     let scratch = ir.create_block(function.loc(ir), &types);
     let mut held: HandleMap<Value, Value> =

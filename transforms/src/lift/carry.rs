@@ -51,8 +51,8 @@ pub(super) struct Exits {
 }
 
 impl Exits {
-    /// Examines `op`, whose empty regions may get blocks that do nothing. [`abandon`](Self::abandon)
-    /// removes those again.
+    /// Examines `op`, whose empty regions may get blocks that do nothing.
+    /// [`abandon`](Self::abandon) removes those again.
     pub(super) fn prepare(ir: &mut Ir, op: Op) -> Self {
         let skips =
             |edge: &Edge| edge.from == Place::Op && edge.to == Place::Op && !takes_slots(edge);

@@ -75,7 +75,8 @@
 //! ```
 //!
 //! A variable that outlives the code at hand must still be loaded and stored somewhere. For those,
-//! [`out_of`], [`arguments`] and [`forward`] are the mechanisms, and the caller says what may alias.
+//! [`out_of`], [`arguments`] and [`forward`] are the mechanisms, and the caller says what may
+//! alias.
 
 mod action;
 mod arguments;

@@ -42,7 +42,8 @@ impl Variable {
 /// # Errors
 ///
 /// If a variable is given twice or freed, if a region that uses one has no region flow, or if `op`
-/// cannot carry a stored value, as [`variables`](super::variables) describes, or has no cast for it.
+/// cannot carry a stored value, as [`variables`](super::variables) describes, or has no cast for
+/// it.
 pub fn out_of(
     ir: &mut Ir,
     op: impl Into<Op>,

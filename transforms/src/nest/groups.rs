@@ -29,9 +29,9 @@ struct Node {
 
 /// Groups of the ops of a block, with no cycle among them and the other ops.
 ///
-/// Go through the block in order, and let ops [`start`](Self::start) or [`join`](Self::join) groups.
-/// Then [`wrap`](Self::wrap) the groups, in any order. An op depends on those whose results it uses
-/// or captures, and on the predecessors that you name.
+/// Go through the block in order, and let ops [`start`](Self::start) or [`join`](Self::join)
+/// groups. Then [`wrap`](Self::wrap) the groups, in any order. An op depends on those whose results
+/// it uses or captures, and on the predecessors that you name.
 ///
 /// A join searches forwards from the group and backwards from the op in turn, and stops when
 /// either search ends. No group searches an op backwards twice for joins that succeed. So it is
@@ -78,8 +78,8 @@ impl Groups {
         Group { node: index }
     }
 
-    /// Adds `op` to `group`, unless that would make a cycle. Returns whether it did. If not, `op` may
-    /// still join or start another.
+    /// Adds `op` to `group`, unless that would make a cycle. Returns whether it did. If not, `op`
+    /// may still join or start another.
     ///
     /// # Panics
     ///
@@ -105,8 +105,9 @@ impl Groups {
         &self.nodes[group.node].members
     }
 
-    /// [Wraps](super::wrap) these groups, one after another, and returns the new ops. An op that would
-    /// then stand before one of its predecessors moves after it. The block must not have changed.
+    /// [Wraps](super::wrap) these groups, one after another, and returns the new ops. An op that
+    /// would then stand before one of its predecessors moves after it. The block must not have
+    /// changed.
     ///
     /// # Errors
     ///
@@ -201,7 +202,8 @@ impl Groups {
     /// Some of the nodes that `group` would come to need with the op at `index`, or `None` if one
     /// of those needs the group.
     fn new_ancestors(&self, group: usize, index: usize) -> Option<HandleSet<usize>> {
-        // Most cycles show without a search: the op needs an outside op that depends on the last member.
+        // Most cycles show without a search: the op needs an outside op that depends on the last
+        // member.
         let last = self.nodes[group].members.last().and_then(|&op| self.ops.index_of(op));
         let below_last = &self.descendants[last.unwrap_or(group)];
         let closes_cycle = |&need: &usize| {
@@ -281,8 +283,9 @@ impl Search {
     }
 }
 
-/// Numbers, in pre-order, the forest in which the parent of each op is the latest op that it `needs`.
-/// The range of an op has its own number, and then those of its descendants, which all depend on it.
+/// Numbers, in pre-order, the forest in which the parent of each op is the latest op that it
+/// `needs`. The range of an op has its own number, and then those of its descendants, which all
+/// depend on it.
 fn descendants(needs: &[Vec<usize>]) -> Vec<Range<usize>> {
     let parents: Vec<Option<usize>> =
         needs.iter().map(|of_op| of_op.iter().copied().max()).collect();

@@ -78,7 +78,8 @@ impl Wrapper {
 /// # Errors
 ///
 /// If one of them depends on another through an op that is not among them, which
-/// [`Groups`](super::Groups) rules out. Also if one uses a later one, or may not stand in the new op.
+/// [`Groups`](super::Groups) rules out. Also if one uses a later one, or may not stand in the new
+/// op.
 ///
 /// # Panics
 ///

@@ -91,7 +91,8 @@ pub(super) fn one_kind_of_exit(ir: &Ir, region: Region) -> Result<()> {
     }
 }
 
-/// Checks that `run`, some adjacent ops of one block, can become a function that returns `escaping`.
+/// Checks that `run`, some adjacent ops of one block, can become a function that returns
+/// `escaping`.
 pub(super) fn ops(
     ir: &Ir,
     run: &[Op],
@@ -148,8 +149,8 @@ fn has_unreachable_block(ir: &Ir, regions: impl Iterator<Item = Region>) -> bool
     })
 }
 
-/// Checks that a call in the place of `op` could pass `captures`. An unreachable block may use values
-/// that are not available there.
+/// Checks that a call in the place of `op` could pass `captures`. An unreachable block may use
+/// values that are not available there.
 fn check_available(ir: &Ir, captures: HandleSet<Value>, op: Op) -> Result<()> {
     let mut dominance = Dominance::new();
     if captures.iter().all(|value| dominance.is_available(ir, value, op)) {

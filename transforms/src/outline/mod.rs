@@ -5,8 +5,8 @@
 //!
 //! Code is refused if it would leave an op that holds symbols, if it holds a symbol or an op that
 //! needs another parent, or if it may depend on the stack frame of its function. The frame matters
-//! to an allocation that may be in use afterwards, and to an op that declares too little to rule that
-//! out, unless the op is [`frame_independent`](regionir_ir::Traits::FRAME_INDEPENDENT).
+//! to an allocation that may be in use afterwards, and to an op that declares too little to rule
+//! that out, unless the op is [`frame_independent`](regionir_ir::Traits::FRAME_INDEPENDENT).
 //!
 //! ```
 //! use regionir::dialects::{self, arith, func};

@@ -65,13 +65,15 @@ impl RegionTree {
         self.nodes[node].region
     }
 
-    /// The lightest node on the path from `inner` up to `outer`, if `outer` is `inner` or encloses it.
+    /// The lightest node on the path from `inner` up to `outer`, if `outer` is `inner` or encloses
+    /// it.
     pub(super) fn lightest_between(&self, outer: NodeId, inner: NodeId) -> Option<NodeId> {
         let path = self.path_to_depth(inner, self.nodes[outer].depth);
         (path.ancestor == outer).then_some(path.lightest)
     }
 
-    /// The innermost node that is or encloses both nodes. If there is none, it is the root of `left`.
+    /// The innermost node that is or encloses both nodes. If there is none, it is the root of
+    /// `left`.
     pub(super) fn common_ancestor(&self, left: NodeId, right: NodeId) -> NodeId {
         let depth = self.nodes[left].depth.min(self.nodes[right].depth);
         let mut left = self.path_to_depth(left, depth).ancestor;

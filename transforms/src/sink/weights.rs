@@ -23,8 +23,8 @@ pub(super) struct ControlFlow {
     successors: HashMap<Place, Vec<Place>>,
     /// The places that some edge leads to.
     entered: HashSet<Place>,
-    /// Where the paths through the op that run at most one region go first. They show that the other
-    /// regions may be skipped, which saves a search for each case of a switch.
+    /// Where the paths through the op that run at most one region go first. They show that the
+    /// other regions may be skipped, which saves a search for each case of a switch.
     short_paths: Vec<Place>,
 }
 

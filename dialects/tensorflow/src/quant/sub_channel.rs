@@ -43,7 +43,7 @@ impl SubChannelType {
         require(self.block_sizes.iter().all(|&size| size > 0), "have positive block sizes")
     }
 
-    /// Whether the type that follows has this syntax, rather than that of a [`UniformType`](super::UniformType).
+    /// Whether the type that follows has this syntax, rather than that of a `UniformType`.
     pub(super) fn is_next(p: &mut Parser<'_>) -> bool {
         if Encoding::parse_storage(p).is_err() {
             return false;

@@ -1,7 +1,7 @@
 //! Whether an op of `tf` can take a value of another type than it has now.
 //!
-//! Compatibility is not transitive: a `tensor<*xf32>` is accepted where a `tensor<3xf32>` is wanted, but
-//! the `tensor<2xf32>` that it turns out to be is not.
+//! Compatibility is not transitive: a `tensor<*xf32>` is accepted where a `tensor<3xf32>` is
+//! wanted, but the `tensor<2xf32>` that it turns out to be is not.
 
 use regionir::prelude::*;
 

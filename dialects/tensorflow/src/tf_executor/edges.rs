@@ -70,7 +70,8 @@ impl Controls {
         if !is_switch || ControlType::accepts(ir, value.ty(ir)) {
             return node.results(ir).next_back().expect("the last result of a node is its control");
         }
-        // The control of a switch arrives whichever output is taken, so an identity island is needed.
+        // The control of a switch arrives whichever output is taken, so an identity island is
+        // needed.
         *self.pivots.get_or_insert_with(value, || {
             let ty = value.ty(ir);
             let name = if tf_type::is_ref(ir, ty) { "tf.RefIdentity" } else { "tf.Identity" };

@@ -195,8 +195,8 @@ impl IslandOp {
         Ok(island.cast(ir).expect("the wrapper is an island"))
     }
 
-    /// Gives the island an op if it has none, because TensorFlow exports no empty island. The new op
-    /// forwards the yielded values, if they are tensors. Returns whether the island was empty.
+    /// Gives the island an op if it has none, because TensorFlow exports no empty island. The new
+    /// op forwards the yielded values, if they are tensors. Returns whether the island was empty.
     pub(crate) fn fill_if_empty(self, ir: &mut Ir) -> bool {
         let Some(end) = self.body(ir).ops(ir).next().filter(|op| op.is::<YieldOp>(ir)) else {
             return false;

@@ -14,8 +14,9 @@ pub fn are_compatible(ctx: &Context, left: Type, right: Type) -> bool {
     refine(ctx, left, right).is_some()
 }
 
-/// The most precise type that a value of both `left` and `right` would have, if there can be such a value.
-/// Known ranks, sizes and subtypes of resources win over unknown ones. Of two variants, `left` wins.
+/// The most precise type of a value that is both a `left` and a `right`, if there can be one.
+/// Known ranks, sizes and subtypes of resources win over unknown ones. Of two variants, `left`
+/// wins.
 #[doc(alias = "GetCastCompatibleType")]
 pub fn refine(ctx: &Context, left: Type, right: Type) -> Option<Type> {
     if left == right {
@@ -26,8 +27,8 @@ pub fn refine(ctx: &Context, left: Type, right: Type) -> Option<Type> {
 }
 
 /// Computes one [`refine`].
-struct Refiner<'left> {
-    ctx: &'left Context,
+struct Refiner<'a> {
+    ctx: &'a Context,
     /// The refinement of each pair of resources seen so far. Without this cache, subtypes that
     /// repeat would take exponential time.
     known: HashMap<(Type, Type), Type>,

@@ -114,7 +114,8 @@ impl RegionFlow for WhileOp {
         if self.inits(ir).len() > count {
             edges.push(Edge::skip().operands(count..).targets(count..).pinned());
         }
-        // TensorFlow does not verify the types along these edges, and its own output relies on that.
+        // TensorFlow does not verify the types along these edges, and its own output relies on
+        // that.
         edges.into_iter().map(Edge::unchecked).collect()
     }
 

@@ -47,7 +47,7 @@ fn slots_reach_into_the_functions_of_a_loop() {
 }
 
 #[test]
-fn an_added_slot_is_cast_where_types_do_not_fit() {
+fn an_added_slot_is_cast_where_types_differ() {
     let add = |ir: &mut Ir, module: ModuleOp| {
         let op = module.walk_of::<tf::WhileOp>(ir).next().unwrap();
         let value = op.operand_at(ir, 0);
@@ -130,7 +130,7 @@ func.func @f(%a: !T, %v: tensor<!tf_type.resource>, %p: tensor<i1>) {
 }
 
 #[test]
-fn calls_that_do_not_fit_their_callees_or_say_where_to_run_stay() {
+fn calls_stay_if_they_mismatch_their_callees_or_say_where_to_run() {
     let input = r#"
 func.func private @g(%x: !T, %dead: !T) -> !T { return %x : !T }
 func.func @f(%a: !T, %u: tensor<*xi32>, %v: tensor<2xi32>, %s: tensor<!tf_type.string>) {

@@ -79,7 +79,7 @@ fn refusal(passes: &str, input: &str, line: u32) -> String {
 }
 
 #[test]
-fn a_loop_gets_a_twin_on_the_host() {
+fn a_loop_gets_a_copy_on_the_host() {
     let body = r#"%r = "tf.WhileRegion"(%x) ({
       ^bb0(%a: !T):
         %more = "tf.More"(%a) : (!T) -> tensor<i1>

@@ -49,7 +49,7 @@ fn quantized(options: &str, steps: &str) -> String {
 }
 
 #[test]
-fn a_quantizable_call_absorbs_the_casts_round_it() {
+fn a_quantizable_call_absorbs_the_casts_around_it() {
     check(
         &passes(""),
         &chain("A dense B"),
@@ -199,7 +199,7 @@ fn an_empty_module_gets_an_empty_main() {
 }
 
 #[test]
-fn names_that_do_not_fit_are_refused() {
+fn mismatched_names_are_refused() {
     check_error(
         MAIN,
         &entry("f", "x,y", "z", 1),

@@ -113,7 +113,7 @@ fn indices_must_be_constants_within_a_static_shape() {
 }
 
 #[test]
-fn static_shapes_must_fit_the_kernel() {
+fn static_shapes_must_pass_the_checks_of_the_kernel() {
     let matrix = "<2x3xf32>";
     check(&[
         (true, "tf.MatMul", &[matrix, matrix], "transpose_b = true", "<2x2xf32>"),

@@ -47,8 +47,9 @@ pub fn form_clusters(ir: &mut Ir, module: impl Into<Op>) -> Result<bool> {
     Ok(ir.revision() != revision)
 }
 
-/// The device of `op`, if it has one and may move into a launch. A terminator must stay where it is.
-/// So must an op whose device is a property, such as a launch, because it cannot lose the attribute.
+/// The device of `op`, if it has one and may move into a launch. A terminator must stay where it
+/// is. So must an op whose device is a property, such as a launch, because it cannot lose the
+/// attribute.
 fn device(ir: &Ir, op: Op) -> Option<Ident> {
     let name = op.attr(ir, "device")?.as_ident(ir)?;
     let is_property = op.properties(ir).is_some_and(|all| all.get(ir, "device").is_some());
@@ -163,7 +164,8 @@ impl OpenGroup {
         }
     }
 
-    /// Adds `op` to the group if TensorFlow would, and if that makes no cycle. Returns whether it did.
+    /// Adds `op` to the group if TensorFlow would, and if that makes no cycle. Returns whether it
+    /// did.
     fn try_join(
         &mut self,
         ir: &Ir,

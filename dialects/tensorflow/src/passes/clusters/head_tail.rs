@@ -1,7 +1,7 @@
 //! Moving host ops out of a cluster at its two ends.
 //!
-//! The *head* is the marked ops that can run before the rest of the cluster, and the *tail* is those
-//! that can run after it.
+//! The *head* is the marked ops that can run before the rest of the cluster, and the *tail* is
+//! those that can run after it.
 
 use regionir::prelude::*;
 use regionir::transforms::analysis::EffectOrder;

@@ -15,7 +15,8 @@ pub(super) fn wrapper(ir: &Ir, ops: &[Op], device: Ident) -> Wrapper {
     wrapper
 }
 
-/// Checks that a launch or cluster returns a value for each result, which TensorFlow does not verify.
+/// Checks that a launch or cluster returns a value for each result, which TensorFlow does not
+/// verify.
 pub(super) fn check_result_count(ir: &Ir, op: Op) -> Result<()> {
     let found = op.region_at(ir, 0).exits(ir).flat_map(|exit| exit.operands(ir)).count();
     let wanted = op.results(ir).len();

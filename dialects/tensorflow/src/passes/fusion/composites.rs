@@ -96,7 +96,8 @@ fn is_fused(ir: &Ir, function: FuncOp) -> bool {
     ops.next().is_some_and(|op| op.is::<CustomOp>(ir)) && ops.nth(1).is_none()
 }
 
-/// The options of an unpooling, as the bytes of the C struct `TfLitePoolParams`, or why there are none.
+/// The options of an unpooling, as the bytes of the C struct `TfLitePoolParams`, or why there are
+/// none.
 fn unpooling_options(ir: &Ir, function: FuncOp, attrs: Attr) -> Result<Vec<u8>, String> {
     let (inputs, results) = function.signature(ir);
     if (inputs.len(), results.len()) != (2, 1) {

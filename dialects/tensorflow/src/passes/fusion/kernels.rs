@@ -90,7 +90,8 @@ impl Chain {
         Some(Self { contraction, element, bias_add, activation })
     }
 
-    /// Replaces the last op by one called `name`. The driver then erases the others, which are dead.
+    /// Replaces the last op by one called `name`. The driver then erases the others, which are
+    /// dead.
     fn fuse(&self, b: &mut OpBuilder<'_>, name: &str, extra_attrs: &[(&str, Attr)]) {
         let fused: Vec<Op> = [self.bias_add].into_iter().chain(self.activation).collect();
         let last = self.activation.unwrap_or(self.bias_add);
@@ -112,7 +113,8 @@ impl Chain {
     }
 }
 
-/// Whether `op` has `operand_count` operands and one result. Nothing verifies that of an undeclared op.
+/// Whether `op` has `operand_count` operands and one result. Nothing verifies that of an undeclared
+/// op.
 fn has_arity(ir: &Ir, op: Op, operand_count: usize) -> bool {
     op.operands(ir).len() == operand_count && op.results(ir).len() == 1
 }

@@ -62,7 +62,8 @@ fn add_pending_controls(ir: &mut Ir, pending: PendingControls) {
 /// An op of an island, and where it stands in the order of the island's data and effects.
 struct Member {
     op: Op,
-    /// Whether it follows no other op of the island, and so must wait for what the island waits for.
+    /// Whether it follows no other op of the island, and so must wait for what the island waits
+    /// for.
     is_source: bool,
     /// Whether no other op of the island follows it, so the users of the island must wait for it.
     is_sink: bool,

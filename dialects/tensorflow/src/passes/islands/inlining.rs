@@ -10,7 +10,8 @@ use crate::checks::ensure;
 use crate::devices::Device;
 use crate::tf::{self, PartitionedCallOp};
 
-/// `tf-executor-tpu-v1-island-inlining`: undoes [`outline_tpu_islands`](super::outline_tpu_islands).
+/// `tf-executor-tpu-v1-island-inlining`: undoes
+/// [`outline_tpu_islands`](super::outline_tpu_islands).
 ///
 /// Returns whether there was an outlined module.
 ///

@@ -118,8 +118,8 @@ impl Sides {
         }
     }
 
-    /// Makes `op` work on stored integers. The storage casts of its operands go before `anchor`, and
-    /// those of its results after `op`. Returns the last cast.
+    /// Makes `op` work on stored integers. The storage casts of its operands go before `anchor`,
+    /// and those of its results after `op`. Returns the last cast.
     fn rewrite(self, b: &mut OpBuilder<'_>, op: Op, anchor: Op) -> Result<Op> {
         for (index, input) in self.inputs.into_iter().enumerate() {
             let Some(source) = input.quantized else { continue };

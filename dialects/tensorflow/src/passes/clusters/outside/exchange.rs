@@ -49,7 +49,8 @@ impl<'a> Exchange<'a> {
         self.members[self.members.len() - 1]
     }
 
-    /// Builds the exchange before the last member, and returns what the device gets for the outputs.
+    /// Builds the exchange before the last member, and returns what the device gets for the
+    /// outputs.
     pub(super) fn build(
         &self,
         ir: &mut Ir,

@@ -22,7 +22,8 @@ pub(super) struct Extractor<'a> {
     /// its original.
     positions: HandleMap<Op, usize>,
     /// For each block that is still to be extracted: the uses of its values by ops that have moved
-    /// into a host copy. Collecting them here saves walking each host copy again at every level of a nest.
+    /// into a host copy. Collecting them here saves walking each host copy again at every level of
+    /// a nest.
     nested_uses: HandleMap<Block, Vec<Use>>,
     host_copies: HandleMap<Op, HostCopy>,
 }
@@ -101,7 +102,8 @@ impl<'a> Extractor<'a> {
             Extraction { block, destination, received: HandleMap::new(), has_transfers: false };
         let mut waiting: Option<Group> = None;
         for op in block.ops(ir).filter(|&op| is_marked(ir, op)).collect::<Vec<_>>() {
-            // The host would wait for a group's exchange while the device waits within the host copy.
+            // The host would wait for a group's exchange while the device waits within the host
+            // copy.
             let stands_alone =
                 self.host_copies.get(op).is_some_and(|host_copy| host_copy.has_transfers);
             extraction.has_transfers |= stands_alone;
@@ -188,8 +190,8 @@ impl<'a> Extractor<'a> {
         Crossing { uses, inputs, outputs }
     }
 
-    /// The uses in `op` of values from outside it, in post-order. A host copy gives only those of the
-    /// values of its own block, as the others have been handled already.
+    /// The uses in `op` of values from outside it, in post-order. A host copy gives only those of
+    /// the values of its own block, as the others have been handled already.
     fn uses_to_consider(&self, ir: &Ir, op: Op) -> Vec<Use> {
         let Some(host_copy) = self.host_copies.get(op) else {
             return capture::uses_from_outside(ir, op).collect();
@@ -198,8 +200,8 @@ impl<'a> Extractor<'a> {
         host_copy.uses.iter().copied().chain(own).collect()
     }
 
-    /// Notes `operand` if its value is of a block that encloses `block`. The host copy that stands there
-    /// may have to receive it.
+    /// Notes `operand` if its value is of a block that encloses `block`. The host copy that stands
+    /// there may have to receive it.
     fn leave_to_outer_block(&mut self, ir: &Ir, block: Block, operand: Use) {
         let outer = operand.value(ir).parent_block(ir).filter(|&outer| outer != block);
         if let Some(uses) = outer.and_then(|outer| self.nested_uses.get_mut(outer)) {
@@ -218,8 +220,8 @@ impl<'a> Extractor<'a> {
         }
     }
 
-    /// Whether `user` takes a host op's result by way of the device. A host op with a dynamic result
-    /// does, since its exchange infers that shape from its inputs.
+    /// Whether `user` takes a host op's result by way of the device. A host op with a dynamic
+    /// result does, since its exchange infers that shape from its inputs.
     fn needs_device_copy(&self, ir: &Ir, user: Op) -> bool {
         !self.plan.is_host_op(ir, user) || self.plan.dynamic_ops.contains(user)
     }

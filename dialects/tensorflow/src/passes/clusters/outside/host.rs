@@ -90,8 +90,8 @@ impl Host {
         self.transfer(b, "tf._XlaSendFromHost", loc, key, values, &[]);
     }
 
-    /// Builds a send or a receive. In a replicated cluster it is the `V2` op, which takes the core as
-    /// an operand.
+    /// Builds a send or a receive. In a replicated cluster it is the `V2` op, which takes the core
+    /// as an operand.
     fn transfer(
         &mut self,
         b: &mut OpBuilder<'_>,

@@ -64,7 +64,8 @@ pub(super) fn check(
         }
         positions.insert(outer, position);
 
-        // The accesses of such control flow are those of the ops within it, which are on both sides.
+        // The accesses of such control flow are those of the ops within it, which are on both
+        // sides.
         for op in outer.walk(ir).filter(|&op| !control_flow.contains(op)) {
             for (variable, is_write) in effects.handle_accesses(ir, op) {
                 let other = &sides[1 - side_of(op)];

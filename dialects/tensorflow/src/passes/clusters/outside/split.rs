@@ -19,7 +19,8 @@ pub(super) fn cluster(ir: &mut Ir, plan: &Plan, tables: &mut SymbolTables) -> Re
         // The host copy of a loop receives its condition.
         let mut has_transfers = op.is::<WhileRegionOp>(ir);
         for index in 0..op.regions(ir).len() {
-            // The host copy's block holds just its yield, and in a loop the receive of the condition.
+            // The host copy's block holds just its yield, and in a loop the receive of the
+            // condition.
             let first =
                 only_block(ir, host_copy, index).first_op(ir).expect("the block has a yield");
             let block = only_block(ir, op, index);
