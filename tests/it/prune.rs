@@ -5,7 +5,8 @@ use std::fmt::Write;
 use expect_test::expect;
 use regionir::dialects::{func, scf};
 use regionir::prelude::*;
-use regionir::transforms::prune::{self, Slots};
+use regionir::transforms::slots::{self, Slots};
+use regionir::transforms::{pass, prune};
 
 use crate::support::{check, checked_text, parse, parse_in};
 
@@ -41,7 +42,7 @@ fn first<O: DeclaredOp>(ir: &Ir, module: ModuleOp) -> O {
 fn a_dead_cycle_is_found_through_a_nested_op() {
     check(
         NEST,
-        |ir, it| assert!(prune::dead_results(ir, first::<scf::ForOp>(ir, it))),
+        |ir, module| assert!(prune::dead_results(ir, first::<scf::ForOp>(ir, module))),
         expect![[r#"
         module {
           func.func @f(%arg0: index, %arg1: i64, %arg2: i1) -> i64 {
@@ -235,7 +236,7 @@ func.func @f(%n: index, %c: i1, %extra: f32) {
         let mut value = first::<func::FuncOp>(ir, module).body(ir).arguments(ir).get(2).unwrap();
         for op in module.walk(ir).skip(2).collect::<Vec<_>>() {
             if let Some(region) = { op.regions(ir).next_back() } {
-                let added = prune::add_slots(ir, op, &[value]).unwrap();
+                let added = slots::add_slots(ir, op, &[value]).unwrap();
                 value = added.get(Place::Region(region)).map_or(value, |values| values[0]);
             }
         }
@@ -281,7 +282,7 @@ fn a_slot_that_needs_a_missing_cast_is_not_added() {
     let before = checked_text(&ir, module);
     let value = op.operand_at(&ir, 0);
     let float = ir.f32_type();
-    let error = prune::add_slots_with(&mut ir, op, &[value], |_, _| float).unwrap_err();
+    let error = slots::add_slots_with(&mut ir, op, &[value], |_, _| float).unwrap_err();
     assert!(error.message().contains("needs a cast"), "{error}");
     assert_eq!(checked_text(&ir, module), before);
 }
@@ -378,4 +379,45 @@ fn a_function_that_its_module_names_keeps_its_signature() {
     let entry = module.body(&ir).first_op(&ir).unwrap();
     regionir::transforms::rename::symbol(&mut ir, module, entry, "start").unwrap();
     assert_eq!(module.attr(&ir, "t.entry"), Some(ir.symbol_ref_attr("start")));
+}
+
+#[test]
+fn a_policy_keeps_ops_and_the_slots_that_they_need() {
+    let count_results = |is_needed: fn(&Ir, Op) -> bool| {
+        let (mut ir, module) = parse(NEST);
+        let counted = first::<scf::ForOp>(&ir, module);
+        prune::dead_results_with(&mut ir, counted, is_needed);
+        checked_text(&ir, module);
+        counted.results(&ir).len()
+    };
+    assert!(count_results(|_, _| false) < count_results(|_, _| true));
+}
+
+/// Many functions share one list of references, directly and within other attributes.
+#[test]
+fn a_shared_list_of_references_exposes_its_functions_while_it_is_live() {
+    let input = |visibility: &str| {
+        format!(
+            r#"#list = [@listed, @recursive]
+            func.func private @listed(%x: i8) {{ return }}
+            func.func private @recursive(%x: i8) {{ "t.use"() {{all = #list}} : () -> ()  return }}
+            func.func private @called(%x: i8) {{ return }}
+            func.func {visibility} @user(%x: i8) {{
+              call @called(%x) {{all = [{{inner = #list}}, 1]}} : (i8) -> ()
+              call @listed(%x) {{all = #list}} : (i8) -> ()
+              return
+            }}"#
+        )
+    };
+    let run = |passes: &str, visibility: &str| {
+        let (mut ir, module) = parse(&input(visibility));
+        let pipeline = Pipeline::parse(&format!("builtin.module({passes})"), &pass::builtin());
+        pipeline.unwrap().run(&mut ir, module).unwrap();
+        checked_text(&ir, module)
+    };
+    let pruned = run("remove-dead-values", "public");
+    assert!(pruned.contains("@listed(%arg0: i8)") && pruned.contains("@recursive(%arg0: i8)"));
+    assert!(pruned.contains("private @called()"));
+    assert_eq!(run("symbol-dce", "public").matches("func.func").count(), 4);
+    assert_eq!(run("symbol-dce", "private").matches("func.func").count(), 0);
 }

@@ -6,7 +6,7 @@ use regionir::transforms::rename;
 
 use crate::support::{check, checked_text, parse};
 
-fn rename_first(ir: &mut Ir, module: ModuleOp, name: &str) -> Result<()> {
+fn rename_first(ir: &mut Ir, module: ModuleOp, name: &str) -> Result<bool> {
     let function = module.walk(ir).find(|op| op.name(ir) == "func.func").unwrap();
     rename::symbol(ir, module, function, name)
 }
@@ -18,7 +18,7 @@ fn references_follow_and_namesakes_stay() {
           func.func @f() { call @f() : () -> ()  return }
         }
         func.func @f() attributes {uses = [{deep = @inner::@f}, @f]} { call @f() : () -> ()  return }"#,
-        |ir, module| rename_first(ir, module, "g").unwrap(),
+        |ir, module| assert!(rename_first(ir, module, "g").unwrap()),
         expect![[r#"
             module {
               module @inner {
@@ -45,4 +45,22 @@ fn a_taken_name_and_a_hidden_reference_are_refused() {
     assert!(refusal("g").ends_with("@g exists already"));
     assert!(refusal("h").ends_with("refers to @f where it cannot be renamed"));
     assert_eq!(checked_text(&ir, module), before);
+}
+
+#[test]
+fn several_symbols_are_renamed_at_once() {
+    let (mut ir, module) = parse(
+        r#"module @outer { func.func nested @f() }  func.func private @g()
+        "t.use"() {all = [@outer::@f, @g]} : () -> ()"#,
+    );
+    let symbols: Vec<Op> = module.walk(&ir).filter(|op| op.symbol_name(&ir).is_some()).collect();
+    let mut rename_all = |names: [&str; 3]| {
+        let new_names: Vec<_> =
+            symbols.iter().copied().zip(names.map(|name| ir.ident(name))).collect();
+        rename::symbols(&mut ir, module, new_names)
+    };
+    assert!(rename_all(["a", "b", "a"]).is_err());
+    assert!(rename_all(["a", "b", "c"]).unwrap());
+    assert!(!rename_all(["a", "b", "c"]).unwrap());
+    assert!(checked_text(&ir, module).contains("all = [@a::@b, @c]"));
 }

@@ -1,8 +1,9 @@
-//! Giving a symbol another name.
+//! Giving symbols other names.
 
-use regionir_ir::{Attr, AttrKind, Ir, Op, Result, SymbolTables};
+use regionir_ir::{Attr, AttrKind, HandleMap, HandleSet, Ident, Ir, Op, Result, SymbolTables};
 
 /// Renames `symbol`, and rewrites the references to it from within `root`. It costs one walk.
+/// Returns whether the name is another than before.
 /// [`SymbolTables`] that were made earlier do not learn the new name.
 ///
 /// ```
@@ -31,52 +32,130 @@ pub fn symbol(
     root: impl Into<Op>,
     symbol: impl Into<Op>,
     name: impl AsRef<[u8]>,
-) -> Result<()> {
-    let (symbol, new, mut tables) = (symbol.into(), ir.ident(&name), SymbolTables::new());
-    let old = symbol.symbol_name(ir).expect("only a symbol can be renamed");
-    let table = symbol.parent_symbol_table(ir).expect("the symbol is in no symbol table");
-    if old == new {
-        return Ok(());
+) -> Result<bool> {
+    let name = ir.ident(name);
+    symbols(ir, root, [(symbol.into(), name)])
+}
+
+/// As [`symbol`], but gives each of several symbols its new name, all in one walk.
+///
+/// # Errors
+///
+/// Where [`symbol`] does, and if two symbols of one table are to get the same name.
+///
+/// # Panics
+///
+/// Where [`symbol`] does.
+#[track_caller]
+pub fn symbols(
+    ir: &mut Ir,
+    root: impl Into<Op>,
+    new_names: impl IntoIterator<Item = (Op, Ident)>,
+) -> Result<bool> {
+    let mut renaming = Renaming::new(ir, new_names)?;
+    if renaming.new_names.is_empty() {
+        return Ok(false);
     }
-    if tables.table(ir, table).get(ir, new).is_some() {
-        let name = new.to_str_lossy(ir);
-        return Err(symbol.error(ir, format!("cannot be renamed: @{name} exists already")));
-    }
-    let mut edits = Vec::new();
+
+    // No edit is made before all are known to be possible.
+    let mut new_properties = Vec::new();
+    let mut new_attrs = Vec::new();
     for user in root.into().walk(ir) {
-        let mut renamed = |reference: Attr| {
-            let path = reference.as_symbol_ref(ir).filter(|path| path.contains(&old))?;
-            let outside = tables.resolve_path(ir, user, path).position(|it| it == symbol);
-            let index = outside.or_else(|| {
-                tables.resolve_within(ir, user, reference).position(|it| it == symbol)
-            })?;
-            let path = [&path[..index], &[new], &path[index + 1..]].concat();
-            Some(ir.attr(AttrKind::SymbolRef(&path)))
-        };
-        let mut is_user = false;
-        user.for_each_symbol_ref(ir, |it| is_user |= renamed(it).is_some());
-        if !is_user {
-            continue;
-        }
-        let discardable = user.discardable_attrs(ir).iter().map(|it| (Some(it.name), it.value));
-        for (key, value) in user.properties(ir).map(|it| (None, it)).into_iter().chain(discardable)
+        if let Some(properties) = user.properties(ir)
+            && let Some(rewritten) = renaming.rewrite_attr(ir, user, properties)?
         {
-            let value = value.replace_symbol_refs(ir, |it| renamed(it).unwrap_or(it));
-            let mut is_stuck = false;
-            value.for_each_symbol_ref(ir, |it| is_stuck |= renamed(it).is_some());
-            if is_stuck {
-                let old = old.to_str_lossy(ir);
-                return Err(user.error(ir, format!("refers to @{old} where it cannot be renamed")));
+            new_properties.push((user, rewritten));
+        }
+        for attr in user.discardable_attrs(ir) {
+            if let Some(rewritten) = renaming.rewrite_attr(ir, user, attr.value)? {
+                new_attrs.push((user, attr.name.as_bytes(ir).to_vec(), rewritten));
             }
-            edits.push((user, key.map(|it| it.as_bytes(ir).to_vec()), value));
         }
     }
-    for (user, key, value) in edits {
-        match key {
-            Some(key) => ir.set_attr(user, key, value),
-            None => ir.set_properties(user, Some(value)),
-        }
+
+    for (user, properties) in new_properties {
+        ir.set_properties(user, Some(properties));
     }
-    ir.set_attr(symbol, "sym_name", ir.string_attr(name));
-    Ok(())
+    for (user, key, value) in new_attrs {
+        ir.set_attr(user, key, value);
+    }
+    for (symbol, name) in renaming.new_names {
+        ir.set_attr(symbol, "sym_name", ir.string_attr(name.as_bytes(ir)));
+    }
+    Ok(true)
+}
+
+struct Renaming {
+    new_names: HandleMap<Op, Ident>,
+    old_names: HandleSet<Ident>,
+    tables: SymbolTables,
+}
+
+impl Renaming {
+    /// Checks that the names are free, and leaves out the symbols that have theirs already.
+    #[track_caller]
+    fn new(ir: &Ir, wanted: impl IntoIterator<Item = (Op, Ident)>) -> Result<Self> {
+        let mut new_names = HandleMap::new();
+        let mut old_names = HandleSet::new();
+        let mut tables = SymbolTables::new();
+        let mut claimed = HandleSet::new();
+        for (symbol, new) in wanted {
+            let old = symbol.symbol_name(ir).expect("only a symbol can be renamed");
+            let table = symbol.parent_symbol_table(ir).expect("the symbol is in no symbol table");
+            if old == new {
+                continue;
+            }
+            let is_unclaimed = claimed.insert((table, new));
+            if !is_unclaimed || tables.table(ir, table).get(ir, new).is_some() {
+                let name = new.display(ir);
+                return Err(symbol.error(ir, format!("cannot be renamed: @{name} exists already")));
+            }
+            new_names.insert(symbol, new);
+            old_names.insert(old);
+        }
+        Ok(Self { new_names, old_names, tables })
+    }
+
+    /// What `attr`, an attribute of `user`, becomes if it refers to a symbol that is renamed.
+    fn rewrite_attr(&mut self, ir: &Ir, user: Op, attr: Attr) -> Result<Option<Attr>> {
+        if self.find_old_name(ir, user, attr).is_none() {
+            return Ok(None);
+        }
+        let rewritten = attr.replace_symbol_refs(ir, |reference| {
+            let Some(path) = reference.as_symbol_ref(ir) else { return reference };
+            let mut path = path.to_vec();
+            for (depth, symbol) in self.renamed_in(ir, user, reference) {
+                path[depth] = self.new_names[symbol];
+            }
+            ir.attr(AttrKind::SymbolRef(&path))
+        });
+        if let Some(old) = self.find_old_name(ir, user, rewritten) {
+            let old = old.display(ir);
+            return Err(user.error(ir, format!("refers to @{old} where it cannot be renamed")));
+        }
+        Ok(Some(rewritten))
+    }
+
+    /// The old name of some renamed symbol that `attr`, an attribute of `user`, refers to.
+    fn find_old_name(&mut self, ir: &Ir, user: Op, attr: Attr) -> Option<Ident> {
+        let mut found = None;
+        attr.for_each_symbol_ref(ir, |reference| {
+            if let Some(&(_, symbol)) = self.renamed_in(ir, user, reference).first() {
+                found = symbol.symbol_name(ir);
+            }
+        });
+        found
+    }
+
+    /// The renamed symbols that `reference` names to `user`, each after its index in the path.
+    fn renamed_in(&mut self, ir: &Ir, user: Op, reference: Attr) -> Vec<(usize, Op)> {
+        let path = reference.as_symbol_ref(ir).unwrap_or_default();
+        if !path.iter().any(|&name| self.old_names.contains(name)) {
+            return Vec::new();
+        }
+        let mut named: Vec<_> = self.tables.resolve_path(ir, user, path).enumerate().collect();
+        named.extend(self.tables.resolve_within(ir, user, reference).enumerate());
+        named.retain(|&(_, symbol)| self.new_names.contains_key(symbol));
+        named
+    }
 }

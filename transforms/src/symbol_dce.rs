@@ -18,7 +18,8 @@
 
 use regionir_ir::{HandleSet, Ir, Op, SymbolTables};
 
-use crate::analysis::references::{for_each_referenced, is_internal};
+use crate::analysis::reachable_symbols;
+use crate::analysis::references::is_internal;
 use crate::pass_manager::{self, Pass};
 
 /// Erases the symbols within `root` that nothing outside it can see and nothing live refers to,
@@ -34,31 +35,30 @@ pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
 /// Like [`run`], but the symbols that `may_erase` refuses count as live.
 pub(crate) fn erase_dead(ir: &mut Ir, root: Op, may_erase: impl Fn(&Ir, Op) -> bool) -> bool {
     let is_candidate = |op: Op| is_internal(ir, op, root) && !op.is_used(ir) && may_erase(ir, op);
-    // Reading the table round a lone function would cost its neighbours, for each of them.
+    // For a lone function, reading the enclosing table would cost all the functions in that.
     if !root.walk(ir).any(is_candidate) {
         return false;
     }
-    let mut tables = SymbolTables::new();
-    let mut referenced = HandleSet::new();
-    // Candidates that have been passed by, and that nothing has referred to so far.
-    let mut dead = HandleSet::new();
-    let mut pending = vec![root];
-    while let Some(top) = pending.pop() {
-        let mut walk = top.walk(ir);
-        while let Some(op) = walk.next() {
-            if op != top && is_candidate(op) && !referenced.contains(op) {
-                dead.insert(op);
-                walk.skip_regions();
-                continue;
-            }
-            for_each_referenced(ir, &mut tables, op, |symbol| {
-                if referenced.insert(symbol) && dead.swap_remove(symbol) {
-                    pending.push(symbol);
-                }
-            });
+
+    // The candidates that stand in live code. Their own references count only once they are reached.
+    let mut candidates = HandleSet::new();
+    let live = reachable_symbols(ir, [root], &mut SymbolTables::new(), |symbol, users| {
+        if symbol != root && !candidates.contains(symbol) {
+            return;
         }
-    }
-    ir.erase_ops(dead.iter());
+        let mut walk = symbol.walk(ir);
+        while let Some(op) = walk.next() {
+            if op != symbol && is_candidate(op) {
+                candidates.insert(op);
+                walk.skip_regions();
+            } else {
+                users.push(op);
+            }
+        }
+    });
+
+    let dead: Vec<Op> = candidates.iter().filter(|&symbol| !live.contains(symbol)).collect();
+    ir.erase_ops(dead.iter().copied());
     !dead.is_empty()
 }
 

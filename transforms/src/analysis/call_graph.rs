@@ -1,16 +1,18 @@
 //! Which functions call which.
 
 use hashbrown::HashMap;
-use regionir_ir::interfaces::{Call, Callee, Function, Place, RegionFlow};
+use regionir_ir::interfaces::Function;
 use regionir_ir::{Attr, HandleSet, Ir, Op, SymbolTables};
 
-use super::references::{for_each_referenced, is_internal};
+use super::components::strongly_connected;
+use super::references::{References, Target, called_references, is_internal};
 
+/// A function, or a [group](super::references) of references. Nodes name each other by index.
 #[derive(Clone, Debug, Default)]
 struct Node {
-    /// The functions that it calls, by position, once for each call.
+    /// The functions that the node calls, once for each call site.
     callees: Vec<usize>,
-    /// The functions whose address it takes.
+    /// The functions whose address the node takes, and the groups that it refers to.
     mentions: Vec<usize>,
     call_sites: Vec<Op>,
     is_exposed: bool,
@@ -18,10 +20,12 @@ struct Node {
 
 /// The functions in an op, and the calls between them.
 ///
-/// A *call site* is a [`Call`] of a symbol, or an op whose [region flow](RegionFlow) leads into a
-/// function. A call of a value has no edge: whatever it reaches [is exposed](Self::is_exposed).
+/// A *call site* is a [`Call`](regionir_ir::interfaces::Call) of a symbol, or an op whose
+/// [region flow](regionir_ir::interfaces::RegionFlow) leads into a function.
+/// A call of a value has no edge: whatever it reaches [is exposed](Self::is_exposed).
 ///
-/// Making it takes one walk, and a look-up for each symbol reference.
+/// Making it takes one walk, and a look-up for each symbol reference. An attribute costs its size
+/// once, however many ops share it.
 ///
 /// ```
 /// use regionir::dialects;
@@ -42,6 +46,7 @@ struct Node {
 #[derive(Clone, Debug)]
 pub struct CallGraph {
     functions: HandleSet<Op>,
+    /// The functions in the order of `functions`, and then the groups.
     nodes: Vec<Node>,
     targets: HashMap<(Op, Attr), Op>,
 }
@@ -57,81 +62,91 @@ impl CallGraph {
         let nodes = functions.iter().map(node).collect();
         let mut graph = Self { functions, nodes, targets: HashMap::new() };
 
-        let mut tables = SymbolTables::new();
-        let outermost = graph.functions.index_of(root).is_none().then_some((root, None));
-        let functions = graph.functions.to_vec().into_iter().zip((0..).map(Some));
-        for (top, owner) in outermost.into_iter().chain(functions) {
-            let mut walk = top.walk(ir);
-            while let Some(op) = walk.next() {
-                if op != top && op.regions(ir).len() > 0 && graph.functions.contains(op) {
-                    walk.skip_regions();
-                } else {
-                    graph.add_references(ir, &mut tables, root, op, owner);
-                }
-            }
+        match graph.functions.len() {
+            0 => {}
+            1 if graph.functions[0] == root => graph.add_self_calls(ir, root),
+            _ => graph.add_references(ir, root),
         }
         graph
     }
 
-    fn add_references(
-        &mut self,
-        ir: &Ir,
-        tables: &mut SymbolTables,
-        root: Op,
-        op: Op,
-        owner: Option<usize>,
-    ) {
-        let mut has_references = false;
-        op.for_each_symbol_ref(ir, |_| has_references = true);
-        if !has_references || self.functions.is_empty() {
-            return;
-        }
-        // Reading the table round a lone function would cost its neighbours, for each of them.
-        if self.functions.len() == 1 && self.functions[0] == root {
-            let name = root.symbol_name(ir);
-            let is_own =
-                |callee: &Attr| matches!(callee.as_symbol_ref(ir), Some(&[it]) if Some(it) == name);
-            if op.parent_symbol_table(ir) == root.parent_op(ir) {
-                for callee in called_symbols(ir, op).iter().filter(is_own) {
-                    self.add_call(op, callee, 0, owner);
+    /// Adds the calls of a root that is the only function. They are found by name, since reading
+    /// the enclosing table would cost all the functions in it, for each of them.
+    fn add_self_calls(&mut self, ir: &Ir, root: Op) {
+        let Some(name) = root.symbol_name(ir) else { return };
+        let mut references = References::default();
+        for op in root.walk(ir) {
+            if !references.is_user(ir, op) || op.parent_symbol_table(ir) != root.parent_op(ir) {
+                continue;
+            }
+            for reference in called_references(ir, op).iter() {
+                if reference.as_symbol_ref(ir) == Some(&[name]) {
+                    self.add_call(op, reference, 0, Some(0));
                 }
             }
-            return;
         }
-
-        let mut called = HandleSet::new();
-        let callees = called_symbols(ir, op);
-        let mut is_only_called = HashMap::new();
-        if !callees.is_empty() {
-            for attr in op.attrs(ir) {
-                attr.value.for_each_symbol_ref(ir, |reference| {
-                    is_only_called.entry(reference).and_modify(|it| *it = false).or_insert(true);
-                });
-            }
-        }
-        for callee in callees {
-            let function = tables.resolve(ir, op, callee);
-            let Some(index) = function.and_then(|it| self.functions.index_of(it)) else { continue };
-            self.add_call(op, callee, index, owner);
-            if is_only_called.get(&callee) == Some(&true) {
-                called.insert(index);
-            }
-        }
-        for_each_referenced(ir, tables, op, |symbol| {
-            let Some(index) = self.functions.index_of(symbol) else { return };
-            // A second reference to the function, spelt in another way, is no call.
-            if !called.swap_remove(index) {
-                self.nodes[index].is_exposed = true;
-                owner.into_iter().for_each(|owner| self.nodes[owner].mentions.push(index));
-            }
-        });
     }
 
-    fn add_call(&mut self, site: Op, reference: Attr, callee: usize, owner: Option<usize>) {
+    fn add_references(&mut self, ir: &Ir, root: Op) {
+        let mut references = References::default();
+        let mut tables = SymbolTables::new();
+        let mut scopes = self.functions.to_vec();
+        if !self.functions.contains(root) {
+            scopes.insert(0, root);
+        }
+        for scope in scopes {
+            let owner = self.functions.index_of(scope);
+            let mut walk = scope.walk(ir);
+            while let Some(op) = walk.next() {
+                if op != scope && op.regions(ir).len() > 0 && self.functions.contains(op) {
+                    walk.skip_regions();
+                    continue;
+                }
+                let targets = references.targets(ir, &mut tables, op);
+                for call in targets.calls {
+                    if let Some(callee) = self.functions.index_of(call.function) {
+                        self.add_call(op, call.reference, callee, owner);
+                    }
+                }
+                for target in targets.mentions {
+                    self.add_mention(target, owner);
+                }
+            }
+        }
+
+        for members in references.members() {
+            let group = self.nodes.len();
+            self.nodes.push(Node::default());
+            for &member in members {
+                self.add_mention(member, Some(group));
+            }
+        }
+    }
+
+    /// Adds a call by `site`, which lies in the function `caller`, if in any.
+    fn add_call(&mut self, site: Op, reference: Attr, callee: usize, caller: Option<usize>) {
         self.targets.insert((site, reference), self.functions[callee]);
-        if self.nodes[callee].call_sites.last() != Some(&site) {
-            self.nodes[callee].call_sites.push(site);
-            owner.into_iter().for_each(|owner| self.nodes[owner].callees.push(callee));
+        if self.nodes[callee].call_sites.last() == Some(&site) {
+            return;
+        }
+        self.nodes[callee].call_sites.push(site);
+        if let Some(caller) = caller {
+            self.nodes[caller].callees.push(callee);
+        }
+    }
+
+    /// Adds a reference other than a call, which lies in the node `owner`, if in any.
+    fn add_mention(&mut self, target: Target, owner: Option<usize>) {
+        let mentioned = match target {
+            Target::Symbol(symbol) => {
+                let Some(function) = self.functions.index_of(symbol) else { return };
+                self.nodes[function].is_exposed = true;
+                function
+            }
+            Target::Group(group) => self.functions.len() + group,
+        };
+        if let Some(owner) = owner {
+            self.nodes[owner].mentions.push(mentioned);
         }
     }
 
@@ -172,64 +187,39 @@ impl CallGraph {
     /// The strongly connected components, each after all those that it calls.
     #[doc(alias = "scc_iterator")]
     pub fn components(&self) -> Vec<Vec<Op>> {
-        self.components_by(|node, nth| node.callees.get(nth).copied())
+        let callee = |node: usize, nth| self.nodes[node].callees.get(nth).copied();
+        self.functions_of(strongly_connected(self.functions.len(), callee))
     }
 
     /// The [components](Self::components) if any reference to a function counts as a call, as it
     /// may become one.
     pub fn reference_components(&self) -> Vec<Vec<Op>> {
-        self.components_by(|node, nth| node.callees.iter().chain(&node.mentions).nth(nth).copied())
+        self.functions_of(self.node_components())
     }
 
-    /// Whether `function` calls itself directly, or takes its own address.
-    pub(crate) fn refers_to_itself(&self, function: Op) -> bool {
-        let node = self.node(function);
-        node.callees.iter().chain(&node.mentions).any(|&it| self.functions[it] == function)
+    /// The functions from which calls and other references lead back to themselves.
+    pub(crate) fn on_reference_cycles(&self) -> HandleSet<Op> {
+        let is_cycle = |nodes: &Vec<usize>| {
+            nodes.len() > 1 || self.successors(nodes[0]).any(|successor| successor == nodes[0])
+        };
+        let nodes = self.node_components().into_iter().filter(is_cycle).flatten();
+        nodes.filter_map(|node| self.functions.get(node)).collect()
     }
 
-    /// Tarjan's method, with a stack of its own.
-    fn components_by(&self, successor: impl Fn(&Node, usize) -> Option<usize>) -> Vec<Vec<Op>> {
-        const UNSEEN: usize = 0;
-        const DONE: usize = usize::MAX;
-        // For each node on `open`, the lowest position there (from 1) that it is known to reach.
-        let mut low = vec![UNSEEN; self.nodes.len()];
-        let mut open = Vec::new();
-        let mut components = Vec::new();
-        let mut path: Vec<(usize, usize, usize)> = Vec::new();
-        for start in 0..self.nodes.len() {
-            let mut next = (low[start] == UNSEEN).then_some(start);
-            loop {
-                if let Some(node) = next.take() {
-                    open.push(node);
-                    low[node] = open.len();
-                    path.push((node, open.len(), 0));
-                }
-                let Some(&mut (node, position, ref mut nth)) = path.last_mut() else { break };
-                match successor(&self.nodes[node], *nth) {
-                    Some(other) if low[other] == UNSEEN => next = Some(other),
-                    Some(other) => (low[node], *nth) = (low[node].min(low[other]), *nth + 1),
-                    None => {
-                        path.pop();
-                        if low[node] == position {
-                            let members = open.drain(position - 1..).inspect(|&it| low[it] = DONE);
-                            components.push(members.map(|it| self.functions[it]).collect());
-                        }
-                    }
-                }
-            }
-        }
-        components
+    fn successors(&self, node: usize) -> impl Iterator<Item = usize> {
+        let node = &self.nodes[node];
+        node.callees.iter().chain(&node.mentions).copied()
     }
-}
 
-/// The symbols that `op` calls.
-fn called_symbols(ir: &Ir, op: Op) -> HandleSet<Attr> {
-    if let Some(flow) = op.interface::<dyn RegionFlow>(ir) {
-        let function = |place| if let Place::Function(name) = place { Some(name) } else { None };
-        return flow.edges(ir).into_iter().filter_map(|edge| function(edge.to)).collect();
+    fn node_components(&self) -> Vec<Vec<usize>> {
+        strongly_connected(self.nodes.len(), |node, nth| self.successors(node).nth(nth))
     }
-    match op.interface::<dyn Call>(ir).map(|call| call.callee(ir)) {
-        Some(Callee::Symbol(name)) => [name].into_iter().collect(),
-        _ => HandleSet::new(),
+
+    /// The functions in each of `components`, unless it has only groups.
+    fn functions_of(&self, components: Vec<Vec<usize>>) -> Vec<Vec<Op>> {
+        let functions = |nodes: Vec<usize>| -> Vec<Op> {
+            nodes.into_iter().filter_map(|node| self.functions.get(node)).collect()
+        };
+        components.into_iter().map(functions).filter(|functions| !functions.is_empty()).collect()
     }
 }

@@ -1,23 +1,43 @@
 //! What has happened to each resource so far, with ops named by their positions in a block.
+//!
+//! The accesses to *any* resource have a history of their own, which the code calls `any`. Its last
+//! write is the *barrier*: the last op that may have changed anything.
 
 use std::hash::Hash;
 
 use regionir_ir::HandleMap;
 
-use super::Access;
+/// One thing that an op does to a resource, named by a key of type `K`. Different keys name
+/// different resources.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Access<K> {
+    /// It reads one resource.
+    Read(K),
+    /// It changes, and may read, one resource.
+    Write(K),
+    /// It may read any resource.
+    ReadAny,
+    /// It may change any resource.
+    WriteAny,
+    /// It changes a resource that the accesses to *any* resource leave alone, such as a channel.
+    WriteIsolated(K),
+    /// It ends the block, so it follows every change, also of isolated resources.
+    End,
+}
 
-/// The accesses to one resource since the last op that may have changed anything.
+/// The accesses to one resource since the barrier.
 #[derive(Clone, Debug, Default)]
 struct History {
     /// The last write. After a fork or a join, the last access of each branch.
     writes: Vec<usize>,
-    /// The reads since, which follow `writes`.
+    /// The reads since `writes`.
     reads: Vec<usize>,
     /// Reads from before a fork or a join that no write follows yet.
     passed_reads: Vec<usize>,
-    /// Whether it was accessed since the last fork or join, and so follows the last barrier.
+    /// Whether the resource was accessed since the last fork or join. That access follows the barrier.
     is_accessed: bool,
-    /// If it was written since then, how many reads of anything came before that.
+    /// If the resource was written since then, how many reads of any resource preceded that write.
     earlier_reads_of_any: Option<usize>,
 }
 
@@ -27,12 +47,13 @@ impl History {
         if self.reads.is_empty() { &self.writes } else { &self.reads }
     }
 
-    /// The reads of anything since the last write.
+    /// The reads of any resource since the last write of this one.
     fn later_reads<'a>(&self, any: &'a Self) -> &'a [usize] {
         &any.reads[self.earlier_reads_of_any.unwrap_or(0)..]
     }
 
-    /// Whether what follows [`last`](Self::last) follows that of `any` too.
+    /// Whether an op that follows the [last](Self::last) accesses of this resource thereby follows
+    /// the last accesses of `any` too.
     fn covers(&self, any: &Self) -> bool {
         (self.is_accessed || any.writes.is_empty()) && self.later_reads(any).is_empty()
     }
@@ -48,9 +69,11 @@ impl History {
         self.writes.push(op);
         self.reads.clear();
         self.passed_reads.clear();
-        (self.is_accessed, self.earlier_reads_of_any) = (true, Some(reads_of_any));
+        self.is_accessed = true;
+        self.earlier_reads_of_any = Some(reads_of_any);
     }
 
+    /// Adds the last accesses of `other`, as those of one more branch.
     fn merge(&mut self, other: &Self) {
         match other.reads.split_last() {
             Some((&last, rest)) => {
@@ -67,11 +90,13 @@ impl History {
     }
 }
 
+/// The history of each resource.
 #[derive(Clone, Debug)]
 pub(super) struct Histories<K> {
-    /// The accesses to any resource. Its last write is the barrier.
+    /// The accesses to any resource.
     any: History,
     known: HandleMap<K, History>,
+    /// The resources of [`Access::WriteIsolated`].
     isolated: HandleMap<K, History>,
 }
 
@@ -109,11 +134,8 @@ impl<K: Copy + Eq + Hash> Histories<K> {
                 earlier.extend(&history.passed_reads);
                 if !history.covers(any) {
                     let later = history.later_reads(any);
-                    earlier.extend(if lists_implied || later.is_empty() {
-                        any.last()
-                    } else {
-                        later
-                    });
+                    let lists_all = lists_implied || later.is_empty();
+                    earlier.extend(if lists_all { any.last() } else { later });
                 }
                 if history.earlier_reads_of_any.is_none() {
                     earlier.extend(&any.passed_reads);
@@ -134,12 +156,15 @@ impl<K: Copy + Eq + Hash> Histories<K> {
             }
             Access::WriteAny | Access::End => {
                 let known = std::mem::take(&mut self.known);
-                known.values().for_each(|it| it.list_for_write(any, lists_implied, earlier));
+                for history in known.values() {
+                    history.list_for_write(any, lists_implied, earlier);
+                }
                 if !known.values().any(|history| history.covers(any)) {
                     earlier.extend(any.last());
                 }
                 if access == Access::WriteAny {
-                    earlier.extend(known.values().chain([&*any]).flat_map(|it| &it.passed_reads));
+                    earlier.extend(known.values().flat_map(|history| &history.passed_reads));
+                    earlier.extend(&any.passed_reads);
                 }
                 any.write(op, 0);
             }

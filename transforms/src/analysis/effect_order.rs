@@ -3,27 +3,9 @@
 use std::hash::Hash;
 
 use regionir_ir::interfaces::{EffectKind, EffectTarget};
-use regionir_ir::{Block, HandleSet, Ir, Op};
+use regionir_ir::{Block, HandleSet, Ident, Ir, Op};
 
-use super::effect_history::Histories;
-
-/// One thing that an op does to a resource, named by a key of type `K`. Different keys are apart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Access<K> {
-    /// It reads one resource.
-    Read(K),
-    /// It changes, and may read, one resource.
-    Write(K),
-    /// It may read any resource.
-    ReadAny,
-    /// It may change any resource.
-    WriteAny,
-    /// It changes a resource that the accesses to *any* resource leave alone, such as a channel.
-    WriteIsolated(K),
-    /// It ends the block, so it follows every change, also of isolated resources.
-    End,
-}
+use super::effect_history::{Access, Histories};
 
 /// For each op of a block, the earlier ops that it must follow because one of the two changes what
 /// the other reads or changes.
@@ -69,6 +51,14 @@ impl Lists {
     }
 }
 
+/// The resources that declared effects tell apart.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Resource {
+    /// All that values refer to.
+    Values,
+    Named(Ident),
+}
+
 impl EffectOrder {
     /// The order that the declared [effects](regionir_ir::interfaces::Effects) give, including
     /// those in nested regions. All that values refer to counts as one resource, since values may
@@ -77,8 +67,8 @@ impl EffectOrder {
         Self::with_accesses(ir, block, |op, accesses| {
             let is_known = op.all_effects(ir, |owner, effect| {
                 let key = match effect.target {
-                    EffectTarget::Value(_) => Some(None),
-                    EffectTarget::Resource(name) => Some(Some(name)),
+                    EffectTarget::Value(_) => Some(Resource::Values),
+                    EffectTarget::Resource(name) => Some(Resource::Named(name)),
                     _ => None,
                 };
                 if effect.kind == EffectKind::Read {
@@ -155,15 +145,25 @@ impl EffectOrder {
 #[derive(Clone, Debug)]
 pub struct EffectOrderBuilder<K> {
     ops: HandleSet<Op>,
+    /// Where the list of each op starts in `earlier`, and where the last list ends.
     bounds: Vec<usize>,
     /// The predecessors of all ops so far, by position.
     earlier: Vec<usize>,
     histories: Histories<K>,
-    /// For each open fork, what its branches start from, and how the finished ones ended.
-    forks: Vec<(Histories<K>, Histories<K>)>,
+    /// The forks that have not been joined, from the outermost.
+    forks: Vec<Fork<K>>,
     /// The ops that may have changed anything.
     barriers: HandleSet<usize>,
+    /// Whether [`with_implied_edges`](Self::with_implied_edges) was called.
     lists_implied: bool,
+}
+
+#[derive(Clone, Debug)]
+struct Fork<K> {
+    /// What each branch starts from.
+    start: Histories<K>,
+    /// How the finished branches ended.
+    ends: Histories<K>,
 }
 
 impl<K: Copy + Eq + Hash> Default for EffectOrderBuilder<K> {
@@ -199,18 +199,20 @@ impl<K: Copy + Eq + Hash> EffectOrderBuilder<K> {
     pub fn push(&mut self, op: impl Into<Op>, accesses: impl IntoIterator<Item = Access<K>>) {
         let position = self.ops.len();
         let start = self.earlier.len();
-        assert!(self.ops.insert(op.into()), "the op is in the order already");
+        let is_new = self.ops.insert(op.into());
+        assert!(is_new, "the op is in the order already");
         for access in accesses {
             if access == Access::End {
                 // A barrier is among those that the end follows anyway.
                 let writes = self.histories.isolated_writes();
-                self.earlier.extend(writes.filter(|&it| !self.barriers.contains(it)));
+                self.earlier.extend(writes.filter(|&write| !self.barriers.contains(write)));
             } else if access == Access::WriteAny {
                 self.barriers.insert(position);
             }
             self.histories.add(position, access, self.lists_implied, &mut self.earlier);
         }
 
+        // Sort the new list in place, and drop its duplicates and the op itself.
         self.earlier[start..].sort_unstable();
         let mut end = start;
         for index in start..self.earlier.len() {
@@ -229,13 +231,13 @@ impl<K: Copy + Eq + Hash> EffectOrderBuilder<K> {
         let mut start = Histories::new();
         start.merge(&self.histories);
         self.histories = start.clone();
-        self.forks.push((start, Histories::new()));
+        self.forks.push(Fork { start, ends: Histories::new() });
     }
 
     /// Starts another branch of the innermost fork. It panics if there is none.
     #[track_caller]
     pub fn next_branch(&mut self) {
-        let (start, ends) = self.forks.last_mut().expect("no fork is open");
+        let Fork { start, ends } = self.forks.last_mut().expect("no fork is open");
         ends.merge(&self.histories);
         self.histories = start.clone();
     }
@@ -244,7 +246,7 @@ impl<K: Copy + Eq + Hash> EffectOrderBuilder<K> {
     /// none.
     #[track_caller]
     pub fn join(&mut self) {
-        let (_, mut ends) = self.forks.pop().expect("no fork is open");
+        let Fork { mut ends, .. } = self.forks.pop().expect("no fork is open");
         ends.merge(&self.histories);
         self.histories = ends;
     }
@@ -252,12 +254,17 @@ impl<K: Copy + Eq + Hash> EffectOrderBuilder<K> {
     /// The order of the ops that were added.
     pub fn finish(self) -> EffectOrder {
         let Self { ops, bounds, earlier, .. } = self;
-        let predecessors = Lists { items: earlier.iter().map(|&it| ops[it]).collect(), bounds };
+        let items = earlier.iter().map(|&position| ops[position]).collect();
+        let predecessors = Lists { bounds, items };
 
         // Each bound starts as the end of its list, and moves to the start as that is filled.
         let mut successors = Lists { bounds: vec![0; ops.len() + 1], ..predecessors.clone() };
-        earlier.iter().for_each(|&it| successors.bounds[it] += 1);
-        (0..ops.len()).for_each(|it| successors.bounds[it + 1] += successors.bounds[it]);
+        for &position in &earlier {
+            successors.bounds[position] += 1;
+        }
+        for position in 0..ops.len() {
+            successors.bounds[position + 1] += successors.bounds[position];
+        }
         for (op, range) in ops.iter().zip(predecessors.bounds.windows(2)).rev() {
             for &other in &earlier[range[0]..range[1]] {
                 successors.bounds[other] -= 1;

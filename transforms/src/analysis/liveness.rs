@@ -5,8 +5,8 @@ use regionir_ir::{Block, HandleMap, HandleSet, Ir, Op, Value};
 /// The values that are live into and out of each block within an op.
 ///
 /// A value is live where some path through the blocks of that region leads to a use of it without
-/// passing its definition. A use in a nested region also counts as one by each op round it. As in
-/// MLIR, paths end at the region's exits, even if the region may run again.
+/// passing its definition. A use in a nested region also counts as one by each enclosing op. As
+/// in MLIR, paths end at the region's exits, even if the region may run again.
 ///
 /// Making it costs the uses, plus the edges into each block for each value that is live there.
 ///
@@ -39,10 +39,14 @@ impl Liveness {
         let mut pending = Vec::new();
         for user in root.walk(ir).skip(1) {
             for value in user.operands(ir) {
-                let home = value.parent_block(ir);
+                let defining_block = value.parent_block(ir);
                 pending.extend(user.parent_block(ir));
                 while let Some(block) = pending.pop() {
-                    if Some(block) == home || !add(&mut liveness.live_in, block, value) {
+                    if Some(block) == defining_block {
+                        continue;
+                    }
+                    let is_new = add(&mut liveness.live_in, block, value);
+                    if !is_new {
                         continue;
                     }
                     for predecessor in block.predecessors(ir) {
@@ -100,6 +104,7 @@ impl Liveness {
     }
 }
 
+/// Adds `value` to the set of `block`, and says whether it is new there.
 fn add(sets: &mut HandleMap<Block, HandleSet<Value>>, block: Block, value: Value) -> bool {
     sets.get_or_insert_with(block, HandleSet::new).insert(value)
 }

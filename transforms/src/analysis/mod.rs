@@ -1,11 +1,18 @@
 //! Facts about IR of any dialect. Each describes the IR as it was when it was made.
 
+mod attr_parts;
 mod call_graph;
+mod components;
 mod effect_history;
 mod effect_order;
 mod liveness;
+mod reachable;
 pub(crate) mod references;
+mod use_counts;
 
 pub use self::call_graph::CallGraph;
-pub use self::effect_order::{Access, EffectOrder, EffectOrderBuilder};
+pub use self::effect_history::Access;
+pub use self::effect_order::{EffectOrder, EffectOrderBuilder};
 pub use self::liveness::Liveness;
+pub use self::reachable::reachable_symbols;
+pub(crate) use self::use_counts::UseCounts;

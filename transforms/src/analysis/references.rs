@@ -1,6 +1,14 @@
 //! Who can see a symbol, and which symbols an op refers to.
+//!
+//! Many ops may share one attribute that lists many symbols. So that this costs the sum of the two
+//! and not their product, such an attribute becomes a *group*, which is resolved once. An op then
+//! refers to the group, and the group to its members: symbols and smaller groups.
 
-use regionir_ir::{Ir, Op, SymbolTables, Traits, Visibility};
+use regionir_ir::interfaces::{Call, Callee, Place, RegionFlow};
+use regionir_ir::{Attr, HandleSet, Ir, Op, SymbolTables, Traits, Visibility};
+use smallvec::SmallVec;
+
+use super::attr_parts::AttrParts;
 
 /// Whether only ops within `root` can refer to `symbol`, which is `root` or lies within it.
 pub(crate) fn is_internal(ir: &Ir, symbol: Op, root: Op) -> bool {
@@ -8,24 +16,192 @@ pub(crate) fn is_internal(ir: &Ir, symbol: Op, root: Op) -> bool {
         && symbol.has(ir, Traits::SYMBOL)
         && symbol.symbol_name(ir).is_some()
         && symbol.parent_op(ir).is_some_and(|table| table.has(ir, Traits::SYMBOL_TABLE));
-    is_symbol
-        && match symbol.visibility(ir) {
-            Visibility::Public => false,
-            Visibility::Private => true,
-            Visibility::Nested => root.parent_block(ir).is_none() || root.symbol_name(ir).is_none(),
-        }
+    if !is_symbol {
+        return false;
+    }
+    match symbol.visibility(ir) {
+        Visibility::Public => false,
+        Visibility::Private => true,
+        Visibility::Nested => root.parent_block(ir).is_none() || root.symbol_name(ir).is_none(),
+    }
 }
 
-/// Calls `visit` on each symbol that the attributes of `user` name. `@a::@b` names both.
-pub(crate) fn for_each_referenced(
+/// The references by which `op` calls functions: those that its edges lead to if it has region
+/// flow, and otherwise its callee if it is a direct call.
+pub(super) fn called_references(ir: &Ir, op: Op) -> HandleSet<Attr> {
+    let mut called = HandleSet::new();
+    if let Some(flow) = op.interface::<dyn RegionFlow>(ir) {
+        for edge in flow.edges(ir) {
+            if let Place::Function(reference) = edge.to {
+                called.insert(reference);
+            }
+        }
+    } else if let Some(call) = op.interface::<dyn Call>(ir)
+        && let Callee::Symbol(reference) = call.callee(ir)
+    {
+        called.insert(reference);
+    }
+    called
+}
+
+/// What an op or a group refers to.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Target {
+    Symbol(Op),
+    /// A group, by its number.
+    Group(usize),
+}
+
+/// A function that an op calls.
+pub(super) struct CallTarget {
+    pub(super) reference: Attr,
+    pub(super) function: Op,
+}
+
+/// All that one op refers to.
+#[derive(Default)]
+pub(super) struct Targets {
+    pub(super) calls: SmallVec<[CallTarget; 2]>,
+    /// What the op refers to for any other purpose than to call it.
+    pub(super) mentions: Vec<Target>,
+}
+
+/// All that decides what a reference means to the op that has it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Scope {
+    enclosing_table: Option<Op>,
+    /// The op itself if it is a symbol table, since its attributes may name what it holds.
+    own_table: Option<Op>,
+}
+
+/// Resolves the references of ops, and keeps the groups that it meets.
+#[derive(Default)]
+pub(super) struct References {
+    parts: AttrParts,
+    groups: HandleSet<(Scope, Attr)>,
+    /// The members of each group.
+    members: Vec<Vec<Target>>,
+}
+
+impl References {
+    /// Whether an attribute of `op` holds a symbol reference.
+    pub(super) fn is_user(&mut self, ir: &Ir, op: Op) -> bool {
+        attr_values(ir, op).any(|attr| self.parts.has_references(ir, attr))
+    }
+
+    /// The members of each group so far.
+    pub(super) fn members(&self) -> &[Vec<Target>] {
+        &self.members
+    }
+
+    /// What `op` calls, and what else it refers to.
+    pub(super) fn targets(&mut self, ir: &Ir, tables: &mut SymbolTables, op: Op) -> Targets {
+        let mut targets = Targets::default();
+        if !self.is_user(ir, op) {
+            return targets;
+        }
+
+        let mut unseen_calls = called_references(ir, op);
+        for reference in unseen_calls.iter() {
+            let Some(path) = reference.as_symbol_ref(ir) else { continue };
+            for (depth, symbol) in tables.resolve_path(ir, op, path).enumerate() {
+                if depth + 1 == path.len() {
+                    targets.calls.push(CallTarget { reference, function: symbol });
+                } else {
+                    targets.mentions.push(Target::Symbol(symbol));
+                }
+            }
+            targets.mentions.extend(tables.resolve_within(ir, op, reference).map(Target::Symbol));
+        }
+
+        // The first attribute that has a called reference is taken to make the call. The meaning
+        // of that reference in any later attribute is unknown.
+        let attrs = if unseen_calls.is_empty() {
+            attr_values(ir, op).collect()
+        } else {
+            attrs_of_call_site(ir, op)
+        };
+        for attr in attrs {
+            if unseen_calls.is_empty() {
+                self.add_targets(ir, tables, op, attr, &mut targets.mentions);
+                continue;
+            }
+            attr.for_each_symbol_ref(ir, |reference| {
+                let is_call = unseen_calls.swap_remove(reference);
+                if !is_call {
+                    add_symbols(ir, tables, op, reference, &mut targets.mentions);
+                }
+            });
+        }
+        targets
+    }
+
+    /// Appends to `targets` what `attr`, an attribute of `user`, refers to.
+    pub(super) fn add_targets(
+        &mut self,
+        ir: &Ir,
+        tables: &mut SymbolTables,
+        user: Op,
+        attr: Attr,
+        targets: &mut Vec<Target>,
+    ) {
+        if attr.as_symbol_ref(ir).is_some() {
+            return add_symbols(ir, tables, user, attr, targets);
+        }
+        if !self.parts.has_references(ir, attr) {
+            return;
+        }
+        let scope = Scope {
+            enclosing_table: tables.nearest_possible_table(ir, user),
+            own_table: user.has(ir, Traits::SYMBOL_TABLE).then_some(user),
+        };
+        targets.push(Target::Group(self.groups.index_or_insert((scope, attr))));
+
+        // Each new group gets its members, which may be further new groups.
+        while let Some((_, group)) = self.groups.get(self.members.len()) {
+            let mut members = Vec::new();
+            for &part in self.parts.of(group) {
+                if part.as_symbol_ref(ir).is_some() {
+                    add_symbols(ir, tables, user, part, &mut members);
+                } else {
+                    members.push(Target::Group(self.groups.index_or_insert((scope, part))));
+                }
+            }
+            self.members.push(members);
+        }
+    }
+}
+
+/// Appends each symbol that `reference` names to `user`. `@a::@b` names both.
+fn add_symbols(
     ir: &Ir,
     tables: &mut SymbolTables,
     user: Op,
-    mut visit: impl FnMut(Op),
+    reference: Attr,
+    targets: &mut Vec<Target>,
 ) {
-    user.for_each_symbol_ref(ir, |reference| {
-        let Some(path) = reference.as_symbol_ref(ir) else { return };
-        tables.resolve_path(ir, user, path).for_each(&mut visit);
-        tables.resolve_within(ir, user, reference).for_each(&mut visit);
-    });
+    let Some(path) = reference.as_symbol_ref(ir) else { return };
+    targets.extend(tables.resolve_path(ir, user, path).map(Target::Symbol));
+    targets.extend(tables.resolve_within(ir, user, reference).map(Target::Symbol));
+}
+
+/// The properties of `op`, if they are one attribute without a name, and not a dictionary.
+pub(super) fn unnamed_properties(ir: &Ir, op: Op) -> Option<Attr> {
+    op.properties(ir).filter(|properties| properties.as_dict(ir).is_none())
+}
+
+fn attr_values(ir: &Ir, op: Op) -> impl Iterator<Item = Attr> {
+    unnamed_properties(ir, op).into_iter().chain(op.attrs(ir).map(|attr| attr.value))
+}
+
+/// The attributes of an op that calls functions, with those first that are likely to name them.
+fn attrs_of_call_site(ir: &Ir, op: Op) -> SmallVec<[Attr; 4]> {
+    if op.interface::<dyn RegionFlow>(ir).is_some() {
+        // The properties count as one attribute, since two branches may be the same function.
+        let discardable = op.discardable_attrs(ir).iter().map(|attr| attr.value);
+        return op.properties(ir).into_iter().chain(discardable).collect();
+    }
+    let mut attrs: SmallVec<_> = attr_values(ir, op).collect();
+    attrs.sort_by_key(|attr: &Attr| attr.as_symbol_ref(ir).is_none());
+    attrs
 }

@@ -11,8 +11,8 @@ use regionir_ir::interfaces::{Call, Callee, Function};
 use regionir_ir::{HandleSet, Ir, Op, Result, SymbolTables};
 
 use super::splice::{Body, accepts_blocks, can_erase};
-use crate::analysis::CallGraph;
-use crate::analysis::references::{for_each_referenced, is_internal};
+use crate::analysis::references::is_internal;
+use crate::analysis::{CallGraph, UseCounts};
 use crate::pass_manager::{Pass, PassContext, PassOption};
 use crate::{canonicalize, graph, refused_constants, symbol_dce};
 
@@ -158,7 +158,7 @@ struct Candidate {
 
 impl Candidate {
     /// Measures `function`, unless it can be inlined nowhere.
-    fn of(ir: &Ir, function: Op) -> Option<Self> {
+    fn of(ir: &Ir, function: Op, uses: &mut UseCounts) -> Option<Self> {
         let body = Body::of(ir, function).ok()?;
         let mut pending = vec![(body.region, 0)];
         let mut candidate = Self { body, size: 0, depth: 0, has_references: false };
@@ -173,7 +173,7 @@ impl Candidate {
                 // Long lists of values cost as much to copy as many ops.
                 candidate.size +=
                     1 + (op.operands(ir).len() + op.results(ir).len()) / VALUES_PER_OP;
-                op.for_each_symbol_ref(ir, |_| candidate.has_references = true);
+                candidate.has_references |= uses.is_user(ir, op);
                 pending.extend(op.regions(ir).map(|region| (region, depth + 1)));
             }
         }
@@ -199,8 +199,8 @@ struct Inliner<'a> {
     /// How many more ops of large callees may be copied.
     budget: usize,
     tables: SymbolTables,
-    /// For each function, the number of references to it.
-    uses: HashMap<Op, isize>,
+    functions: HandleSet<Op>,
+    uses: UseCounts,
     /// The functions that have been measured. `None` is for one that can be inlined nowhere.
     candidates: HashMap<Op, Option<Rc<Candidate>>>,
     recursive: HandleSet<Op>,
@@ -219,9 +219,10 @@ impl<'a> Inliner<'a> {
             options,
             budget: options.base_budget.saturating_add(growth),
             tables: SymbolTables::new(),
-            uses: graph.functions().map(|function| (function, 0)).collect(),
+            functions: graph.functions().collect(),
+            uses: UseCounts::default(),
             candidates: HashMap::new(),
-            recursive: HandleSet::new(),
+            recursive: graph.on_reference_cycles(),
             deferred: HandleSet::new(),
             roots: Vec::new(),
             has_inlined: false,
@@ -230,14 +231,13 @@ impl<'a> Inliner<'a> {
         inliner
     }
 
-    /// Finds the recursive and the deferred functions, and returns the others, callees first.
+    /// Finds the deferred functions, and returns the others, callees first.
     fn plan(&mut self, ir: &Ir, graph: &CallGraph) -> Vec<Op> {
         let mut order = Vec::new();
         // The functions that have several blocks, or may get them from their own callees.
         let mut branching = HandleSet::new();
         for component in graph.reference_components() {
-            if component.len() > 1 || graph.refers_to_itself(component[0]) {
-                self.recursive.extend(component.iter().copied());
+            if self.recursive.contains(component[0]) {
                 order.extend(component);
                 continue;
             }
@@ -257,7 +257,7 @@ impl<'a> Inliner<'a> {
                 [call]
                     if !graph.is_exposed(function)
                         && self.callee(ir, call) == Some(function)
-                        && call.ancestors(ir).any(|op| self.uses.contains_key(&op))
+                        && call.ancestors(ir).any(|op| self.functions.contains(op))
                         && (!is_branching || takes_blocks(call)) =>
                 {
                     self.deferred.insert(function);
@@ -271,18 +271,14 @@ impl<'a> Inliner<'a> {
     /// Adds `change` to the count of uses of each function that one of `ops` refers to.
     fn count_uses(&mut self, ir: &Ir, ops: impl IntoIterator<Item = Op>, change: isize) {
         for op in ops {
-            for_each_referenced(ir, &mut self.tables, op, |symbol| {
-                if let Some(count) = self.uses.get_mut(&symbol) {
-                    *count += change;
-                }
-            });
+            self.uses.update(ir, &mut self.tables, op, change);
         }
     }
 
     /// The function within the root that `call` calls directly, if any.
     fn callee(&mut self, ir: &Ir, call: Op) -> Option<Op> {
         let Callee::Symbol(name) = call.interface::<dyn Call>(ir)?.callee(ir) else { return None };
-        self.tables.resolve(ir, call, name).filter(|function| self.uses.contains_key(function))
+        self.tables.resolve(ir, call, name).filter(|&function| self.functions.contains(function))
     }
 
     /// Adds the calls in and within `ops` to `calls`, except those of nested functions.
@@ -343,13 +339,13 @@ impl<'a> Inliner<'a> {
             // If the function is not erased below, it is processed later like any other.
             self.roots.push(function);
         }
-        let is_last = self.uses[&function] == 1
+        let is_last = self.uses.of(function) == 1
             && is_internal(ir, function, self.root)
             && can_erase(ir, function, call);
         if !is_last && self.recursive.contains(function) {
             return false;
         }
-        let measure = || Candidate::of(ir, function).map(Rc::new);
+        let measure = || Candidate::of(ir, function, &mut self.uses).map(Rc::new);
         let Some(candidate) = self.candidates.entry(function).or_insert_with(measure).clone()
         else {
             return false;

@@ -1,9 +1,7 @@
-//! Removing and adding the values that go through regions, branches and calls.
+//! Removing the dead values that go through regions, branches and calls, and the ops that made them.
 //!
-//! A *slot* is a set of positions that must come and go together, such as a loop's initial value,
-//! its block argument, the operand of its yield and its result. [`Slots`] and [`add_slots`] are the
-//! mechanisms. [`dead_results`] and [`dead_values`] bring a policy: they assume that nothing is
-//! needed until an effect or a use outside shows otherwise, so they also find values that only keep
+//! This is the policy for the mechanism of [`slots`](crate::slots). It assumes that nothing is
+//! needed until an effect or a use outside shows otherwise, so it also finds values that only keep
 //! each other alive.
 //!
 //! ```
@@ -29,9 +27,11 @@
 //! ```
 
 mod liveness;
+mod tree;
 
 use regionir_ir::{Ir, Op};
 
+use self::tree::Tree;
 use crate::graph;
 use crate::pass_manager::{self, Pass};
 use crate::slots::{Functions, remove_positions};
@@ -48,9 +48,26 @@ pub fn dead_results(ir: &mut Ir, op: impl Into<Op>) -> bool {
     graph::preserve_edges(ir, op, |ir| dead_results_within_edges(ir, op))
 }
 
+/// As [`dead_results`], but `is_needed` decides in place of the effects which ops stay even if
+/// their results are dead. Terminators and symbols always stay. It must accept each op that has an
+/// effect which matters, and the ops that enclose such an op.
+///
+/// Like [`Slots::remove`], it leaves the edges of a dataflow graph to its caller, so that one
+/// [`graph::preserve_edges`] can enclose many calls.
+pub fn dead_results_with(
+    ir: &mut Ir,
+    op: impl Into<Op>,
+    mut is_needed: impl FnMut(&Ir, Op) -> bool,
+) -> bool {
+    let op = op.into();
+    let mut tree = Tree::new(ir, op);
+    tree.require(|inner| is_needed(ir, inner));
+    liveness::prune(ir, &tree, &Functions::default())
+}
+
 /// [`dead_results`], for a caller that preserves the edges of graphs itself.
 pub(crate) fn dead_results_within_edges(ir: &mut Ir, op: Op) -> bool {
-    liveness::prune(ir, op, &Functions::default())
+    liveness::prune_pure(ir, op, &Functions::default())
 }
 
 /// Removes the slots of `op` whose values nothing else uses, and returns whether there were any.
@@ -78,7 +95,7 @@ pub fn dead_results_nearby(ir: &mut Ir, op: impl Into<Op>) -> bool {
 pub fn dead_values(ir: &mut Ir, root: impl Into<Op>) -> bool {
     let root = root.into();
     let functions = Functions::within(ir, root);
-    graph::preserve_edges(ir, root, |ir| liveness::prune(ir, root, &functions))
+    graph::preserve_edges(ir, root, |ir| liveness::prune_pure(ir, root, &functions))
 }
 
 /// The pass `prune-dead-results`: [`dead_results`] on the op that it is given.

@@ -3,39 +3,23 @@
 use std::ops::Range;
 
 use regionir_ir::interfaces::{Branch, Carries, Edge, Place, RegionFlow};
-use regionir_ir::{Arity, Block, Field, Ir, Op, Region, Traits, Use, Value};
+use regionir_ir::{Arity, Block, Field, Ir, Op, Region, Traits};
 
 use super::functions::{Functions, direct_callee};
-use super::table::{List, Table};
+use super::lists::{ALL, List, Position, clip, has_known_ends, returning_exits};
+use super::table::Table;
 use crate::graph;
-
-/// A place in a list of operands, results or arguments.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Position {
-    /// An operand.
-    Operand(Use),
-    /// A result or a block argument.
-    Value(Value),
-    /// A result in the type of a function, by its index.
-    Output(Op, usize),
-}
-
-impl From<Value> for Position {
-    fn from(value: Value) -> Self {
-        Self::Value(value)
-    }
-}
-
-impl From<Use> for Position {
-    fn from(operand: Use) -> Self {
-        Self::Operand(operand)
-    }
-}
 
 /// One slot of a [`Slots`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Slot(pub(crate) usize);
+pub struct Slot(usize);
+
+impl Slot {
+    /// A number for side tables, which is below [`Slots::bound`].
+    pub(crate) fn number(self) -> usize {
+        self.0
+    }
+}
 
 /// The slots of some ops, as they were when it was made. Making it costs their positions.
 ///
@@ -56,16 +40,18 @@ pub struct Slot(pub(crate) usize);
 ///        return
 ///      }",
 /// )?;
-/// let choice = module.walk_of::<scf::IfOp>(&ir).next().unwrap();
-/// let slots = Slots::of(&ir, choice);
-/// let slot = slots.get(choice.result_at(&ir, 0)).unwrap();
+/// let if_op = module.walk_of::<scf::IfOp>(&ir).next().unwrap();
+/// let slots = Slots::of(&ir, if_op);
+/// let slot = slots.get(if_op.result_at(&ir, 0)).unwrap();
 /// assert_eq!(slots.positions(slot).count(), 3); // The result, and the operand of each yield.
 /// slots.remove(&mut ir, [slot], &[])?;
-/// assert!(choice.walk(&ir).all(|op| op.results(&ir).is_empty()));
+/// assert!(if_op.walk(&ir).all(|op| op.results(&ir).is_empty()));
 /// # Ok::<(), Diagnostic>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Slots(Table);
+pub struct Slots {
+    table: Table,
+}
 
 impl Slots {
     /// The slots that the edges of `op` make. Those that reach a function are pinned.
@@ -82,47 +68,50 @@ impl Slots {
         Self::find(ir, root.walk(ir), &Functions::within(ir, root))
     }
 
+    /// The slots that `ops` make, by their edges, calls, signatures and branches.
     pub(crate) fn find(ir: &Ir, ops: impl Iterator<Item = Op>, functions: &Functions) -> Self {
         let mut finder = Finder::new(ir, functions);
         for op in ops {
             finder.tie_edges(op);
             finder.tie_call(op);
             finder.tie_function(op);
-            op.regions(ir).for_each(|region| finder.tie_blocks(region));
+            for region in op.regions(ir) {
+                finder.tie_blocks(region);
+            }
         }
         finder.finish()
     }
 
     /// The slots.
     pub fn iter(&self) -> impl Iterator<Item = Slot> {
-        self.0.leaders().map(Slot)
+        self.table.leaders().map(Slot)
     }
 
     /// The slot that has `position`.
     pub fn get(&self, position: impl Into<Position>) -> Option<Slot> {
-        self.0.leader(position.into()).map(Slot)
+        self.table.leader(position.into()).map(Slot)
     }
 
     /// The positions of `slot`.
     pub fn positions(&self, slot: Slot) -> impl Iterator<Item = Position> {
-        self.0.members(slot.0)
+        self.table.members(slot.number())
     }
 
     /// Whether `slot` must stay.
     pub fn is_pinned(&self, slot: Slot) -> bool {
-        self.0.is_pinned(slot.0)
+        self.table.is_pinned(slot.number())
     }
 
     /// The slot at each index of `list`.
     #[inline]
     pub(crate) fn in_list(&self, list: List) -> impl Fn(usize) -> Option<Slot> {
-        let leader_at = self.0.leaders_in(list);
+        let leader_at = self.table.leaders_in(list);
         move |index| leader_at(index).map(Slot)
     }
 
     /// A number above that of every slot.
     pub(crate) fn bound(&self) -> usize {
-        self.0.len()
+        self.table.len()
     }
 }
 
@@ -133,48 +122,7 @@ fn end(ir: &Ir, list: List, range: &Range<usize>) -> End {
     Some((list, clip(range, list.len(ir))))
 }
 
-pub(crate) const ALL: Range<usize> = 0..usize::MAX;
-
-pub(crate) fn clip(range: &Range<usize>, len: usize) -> Range<usize> {
-    range.start.min(len)..range.end.min(len)
-}
-
-/// Whether every block of `region` ends in an op that is known to be a terminator.
-pub(crate) fn has_known_ends(ir: &Ir, region: Region) -> bool {
-    let mut ends = region.blocks(ir).map(|block| block.last_op(ir));
-    ends.all(|end| end.is_some_and(|op| op.has(ir, Traits::TERMINATOR)))
-}
-
-/// The exits of `region` that hand their operands on.
-pub(crate) fn returning_exits(ir: &Ir, region: Region) -> impl Iterator<Item = Op> {
-    region.exits(ir).filter(|exit| !exit.has(ir, Traits::NO_RETURN))
-}
-
-/// The ranges of the operands of `op` that may have any length.
-pub(crate) fn variadic_operands(ir: &Ir, op: Op) -> impl Iterator<Item = Range<usize>> {
-    let fields = op.schema(ir).map(|schema| schema.operands);
-    variadic_ranges(fields, move |group| op.operand_group(ir, group).len())
-}
-
-/// The ranges of the results of `op` that may have any length.
-pub(crate) fn variadic_results(ir: &Ir, op: Op) -> impl Iterator<Item = Range<usize>> {
-    let fields = op.schema(ir).map(|schema| schema.results);
-    variadic_ranges(fields, move |group| op.result_group(ir, group).len())
-}
-
-fn variadic_ranges(
-    fields: Option<&[regionir_ir::ValueSchema]>,
-    len: impl Fn(usize) -> usize,
-) -> impl Iterator<Item = Range<usize>> {
-    let mut end = 0;
-    let declared = fields.into_iter().flatten().enumerate().filter_map(move |(group, field)| {
-        let start = end;
-        end += if field.arity == Arity::One { 1 } else { len(group) };
-        (field.arity == Arity::Variadic).then_some(start..end)
-    });
-    declared.chain(fields.is_none().then_some(ALL))
-}
-
+/// Ties together the positions that values flow between, and pins those that must stay.
 struct Finder<'a> {
     ir: &'a Ir,
     functions: &'a Functions,
@@ -188,7 +136,7 @@ impl<'a> Finder<'a> {
 
     fn finish(mut self) -> Slots {
         self.table.finish();
-        Slots(self.table)
+        Slots { table: self.table }
     }
 
     fn numbers(&mut self, end: &End) -> Range<usize> {
@@ -196,17 +144,29 @@ impl<'a> Finder<'a> {
     }
 
     fn pin(&mut self, end: &End) {
-        self.numbers(end).for_each(|number| self.table.pin(number));
+        for number in self.numbers(end) {
+            self.table.pin(number);
+        }
     }
 
+    /// Ties two ends together pairwise, or pins both if their lengths differ.
     fn tie(&mut self, from: &End, to: &End) {
         let sources = self.numbers(from);
         let targets = self.numbers(to);
         if sources.len() == targets.len() {
-            sources.zip(targets).for_each(|(source, target)| self.table.tie(source, target));
+            for (source, target) in sources.zip(targets) {
+                self.table.tie(source, target);
+            }
         } else {
-            sources.chain(targets).for_each(|number| self.table.pin(number));
+            for number in sources.chain(targets) {
+                self.table.pin(number);
+            }
         }
+    }
+
+    /// Gives each position of `end` a slot, even if no value flows there.
+    fn add(&mut self, end: &End) {
+        self.tie(end, end);
     }
 
     /// Ties what leaves `region` to `to`.
@@ -241,7 +201,8 @@ impl<'a> Finder<'a> {
 
     /// Results that take their types from operands, one by one, come and go with those.
     fn tie_paired_fields(&mut self, op: Op, edges: &[Edge]) {
-        let (ir, Some(schema)) = (self.ir, op.schema(self.ir)) else { return };
+        let ir = self.ir;
+        let Some(schema) = op.schema(ir) else { return };
         for rule in schema.type_rules {
             let ((Field::Result(result), &[Field::Operand(operand)])
             | (Field::Operand(operand), &[Field::Result(result)])) = (rule.target, rule.sources)
@@ -250,16 +211,19 @@ impl<'a> Finder<'a> {
             };
             let operands = op.operand_group_range(ir, operand);
             let results = op.result_group(ir, result);
-            let Some(first) = results.get(0).filter(|_| results.len() == operands.len()) else {
+            let Some(first) = results.get(0) else { continue };
+            if results.len() != operands.len() || schema.operands[operand].arity != Arity::Variadic
+            {
                 continue;
-            };
+            }
+
             let results = first.index(ir)..first.index(ir) + results.len();
-            let takes = |it: &Edge| it.from == Place::Op && it.sources.contains(&operands.start);
-            let feeds = |it: &Edge| it.to == Place::Op && it.targets.contains(&results.start);
+            let takes =
+                |edge: &Edge| edge.from == Place::Op && edge.sources.contains(&operands.start);
+            let feeds = |edge: &Edge| edge.to == Place::Op && edge.targets.contains(&results.start);
             let from = end(ir, List::Operands(op), &operands);
             let to = end(ir, List::Results(op), &results);
             match (edges.iter().any(takes), edges.iter().any(feeds)) {
-                _ if schema.operands[operand].arity != Arity::Variadic => {}
                 (true, true) => self.tie(&from, &to),
                 (true, false) => self.pin(&from),
                 (false, true) => self.pin(&to),
@@ -268,7 +232,8 @@ impl<'a> Finder<'a> {
         }
     }
 
-    /// What `edge` leaves out of a function's signature is for `op` itself, as a loop's flag is.
+    /// Pins the part of a function's signature that `edge` does not carry. That part is for `op`
+    /// itself, as the flag that a loop's condition returns is.
     fn pin_uncarried(&mut self, op: Op, edge: &Edge) {
         let outside = |range: &Range<usize>| [0..range.start, range.end..usize::MAX];
         if let Place::Function(name) = edge.from
@@ -311,6 +276,7 @@ impl<'a> Finder<'a> {
         self.tie(&from, &to);
     }
 
+    /// The arguments in `range` of the region or the function that `place` is to `op`.
     fn arguments(&self, op: Op, place: Place, range: &Range<usize>) -> End {
         let region = match place {
             Place::Region(region) => Some(region),
@@ -330,10 +296,12 @@ impl<'a> Finder<'a> {
         self.pin_graph_results(op);
     }
 
-    /// Calls meet returns at the outputs, so that their numbers add up instead of multiplying.
+    /// Ties the returns of a function to its outputs. Calls are tied to the outputs too, and not to
+    /// each return, so that the cost is the sum of calls and returns rather than their product.
     fn tie_function(&mut self, op: Op) {
         let Some(body) = self.functions.body(op) else { return };
-        let inputs = body.entry(self.ir).and_then(|it| end(self.ir, List::Arguments(it), &ALL));
+        let inputs =
+            body.entry(self.ir).and_then(|entry| end(self.ir, List::Arguments(entry), &ALL));
         let outputs = end(self.ir, List::Outputs(op), &ALL);
         for exit in returning_exits(self.ir, body) {
             if exit.has(self.ir, Traits::TERMINATOR) {
@@ -349,19 +317,20 @@ impl<'a> Finder<'a> {
         }
         for end in [inputs, outputs] {
             if self.functions.is_hidden(self.ir, op) {
-                self.tie(&end, &end);
+                self.add(&end);
             } else {
                 self.pin(&end);
             }
         }
     }
 
+    /// Ties the operands of the branches in `region` to the arguments of their successors.
     fn tie_blocks(&mut self, region: Region) {
         let ir = self.ir;
         let arguments = |block: Block| end(ir, List::Arguments(block), &ALL);
         for block in region.blocks(ir) {
             if !block.is_entry(ir) && !block.is_used(ir) {
-                self.tie(&arguments(block), &arguments(block));
+                self.add(&arguments(block));
             }
             let Some(op) = block.last_op(ir).filter(|op| op.successors(ir).len() > 0) else {
                 continue;
@@ -369,7 +338,7 @@ impl<'a> Finder<'a> {
             let branch = op.interface::<dyn Branch>(ir);
             let ranges = branch.map_or(Vec::new(), |branch| branch.successor_operands(ir));
             for (index, successor) in op.successors(ir).enumerate() {
-                let from = ranges.get(index).and_then(|it| end(ir, List::Operands(op), it));
+                let from = ranges.get(index).and_then(|range| end(ir, List::Operands(op), range));
                 self.tie(&from, &arguments(successor));
             }
         }

@@ -1,56 +1,30 @@
 //! Which functions are called from where, and which are seen by anything else.
 
-use regionir_ir::interfaces::{Call, Callee, Function, Place, RegionFlow};
-use regionir_ir::{Attr, HandleMap, HandleSet, Ir, Op, Region, SymbolTables, Traits, Visibility};
-use smallvec::SmallVec;
+use regionir_ir::interfaces::{Call, Callee, Function};
+use regionir_ir::{Attr, HandleMap, Ir, Op, Region, Visibility};
+
+use crate::analysis::CallGraph;
 
 /// The functions that are defined within some op. The default has none.
 #[derive(Default)]
 pub(crate) struct Functions {
     bodies: HandleMap<Op, Region>,
-    /// What each reference in a call or an edge means.
-    callees: HandleMap<(Op, Attr), Op>,
-    /// Those that something refers to in any other way.
-    escaped: HandleSet<Op>,
+    graph: Option<CallGraph>,
 }
 
 impl Functions {
     pub(crate) fn within(ir: &Ir, root: Op) -> Self {
-        let mut found = Self::default();
-        let mut tables = SymbolTables::new();
-        let mut users = Vec::new();
-        for op in root.walk(ir) {
+        let graph = CallGraph::new(ir, root);
+        let mut bodies = HandleMap::new();
+        for op in graph.functions() {
             if op != root
                 && let Some(function) = op.interface::<dyn Function>(ir)
                 && !function.body(ir).is_empty(ir)
             {
-                found.bodies.insert(op, function.body(ir));
-            }
-            let mut references = SmallVec::<[Attr; 2]>::new();
-            op.for_each_symbol_ref(ir, |reference| references.push(reference));
-            if !references.is_empty() {
-                users.push((op, references));
+                bodies.insert(op, function.body(ir));
             }
         }
-        // Reading the table round a lone function would cost its neighbours, for each of them.
-        if found.bodies.is_empty() {
-            return found;
-        }
-        for (op, references) in users {
-            let mut called = called_references(ir, op);
-            for reference in references {
-                // A table's own attributes may name what it holds.
-                found.escaped.extend(tables.resolve_within(ir, op, reference).last());
-                let Some(symbol) = tables.resolve(ir, op, reference) else { continue };
-                // A second sighting is in another attribute, whose meaning is unknown.
-                if called.swap_remove(reference) {
-                    found.callees.insert((op, reference), symbol);
-                } else {
-                    found.escaped.insert(symbol);
-                }
-            }
-        }
-        found
+        Self { bodies, graph: Some(graph) }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -58,38 +32,32 @@ impl Functions {
     }
 
     /// The body of `op`, if it is one of the functions.
-    pub(crate) fn body(&self, op: Op) -> Option<Region> {
+    pub(super) fn body(&self, op: Op) -> Option<Region> {
         self.bodies.get(op).copied()
     }
 
     /// The function that `user` runs by the name `reference`.
     pub(crate) fn callee(&self, user: Op, reference: Attr) -> Option<Op> {
-        self.callees.get((user, reference)).copied().filter(|&it| self.bodies.contains_key(it))
+        let function = self.graph.as_ref()?.target(user, reference)?;
+        self.bodies.contains_key(function).then_some(function)
     }
 
-    /// Each op that runs a function, with that function.
-    pub(crate) fn runs(&self) -> impl Iterator<Item = (Op, Op)> {
-        self.callees.iter().map(|((user, _), &function)| (user, function))
-    }
-
-    /// Whether all that depends on the signature of `function` is among [`runs`](Self::runs).
-    pub(crate) fn is_hidden(&self, ir: &Ir, function: Op) -> bool {
+    /// Whether nothing depends on the signature of `function` but its known call sites.
+    pub(super) fn is_hidden(&self, ir: &Ir, function: Op) -> bool {
         function.visibility(ir) == Visibility::Private
-            && function.parent_op(ir).is_some_and(|table| table.has(ir, Traits::SYMBOL_TABLE))
-            && !self.escaped.contains(function)
+            && self.graph.as_ref().is_some_and(|graph| !graph.is_exposed(function))
+    }
+
+    /// Whether nothing depends on the signature of `function` but one call site.
+    pub(super) fn has_one_user(&self, ir: &Ir, function: Op) -> bool {
+        self.is_hidden(ir, function)
+            && self.graph.as_ref().is_some_and(|graph| graph.call_sites(function).len() == 1)
     }
 }
 
-/// The reference by which `op` calls a function, if it is a direct call.
+/// The interface of `op` and the reference to its callee, if it is a direct call.
 pub(crate) fn direct_callee(ir: &Ir, op: Op) -> Option<(Box<dyn Call>, Attr)> {
     let call = op.interface::<dyn Call>(ir)?;
     let Callee::Symbol(reference) = call.callee(ir) else { return None };
     Some((call, reference))
-}
-
-fn called_references(ir: &Ir, op: Op) -> HandleSet<Attr> {
-    let edges = op.interface::<dyn RegionFlow>(ir).map_or(Vec::new(), |flow| flow.edges(ir));
-    let ends = edges.iter().flat_map(|edge| [edge.from, edge.to]);
-    let named = ends.filter_map(|end| if let Place::Function(it) = end { Some(it) } else { None });
-    named.chain(direct_callee(ir, op).map(|(_, reference)| reference)).collect()
 }

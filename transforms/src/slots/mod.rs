@@ -8,13 +8,15 @@
 mod add;
 mod find;
 mod functions;
+mod growth;
+mod lists;
 mod remove;
 mod table;
 
 pub(crate) use self::add::can_add_slots;
 pub use self::add::{add_slots, add_slots_with, set_source};
-pub(crate) use self::find::returning_exits;
-pub use self::find::{Position, Slot, Slots};
+pub use self::find::{Slot, Slots};
 pub(crate) use self::functions::{Functions, direct_callee};
-pub(crate) use self::remove::{check_unused, remove as remove_positions};
-pub(crate) use self::table::List;
+pub use self::lists::Position;
+pub(crate) use self::lists::{List, returning_exits};
+pub(crate) use self::remove::{check_unused, remove_positions};

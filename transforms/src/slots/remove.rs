@@ -4,7 +4,8 @@ use regionir_ir::interfaces::{Call, Function, Signature};
 use regionir_ir::{Block, Definition, HandleMap, HandleSet, Ir, Op, Result, Type, Use, Value};
 use smallvec::SmallVec;
 
-use super::{Position, Slot, Slots};
+use super::find::{Slot, Slots};
+use super::lists::Position;
 
 impl Slots {
     /// Removes every position of `slots`, and erases `ops`, which may use them and each other.
@@ -19,33 +20,34 @@ impl Slots {
         slots: impl IntoIterator<Item = Slot>,
         ops: &[Op],
     ) -> Result<()> {
-        let mut is_chosen = vec![false; self.bound()];
-        let is_new = |slot: &Slot| !std::mem::replace(&mut is_chosen[slot.0], true);
-        let slots: Vec<Slot> = slots.into_iter().filter(is_new).collect();
+        let slots: HandleSet<Slot> = slots.into_iter().collect();
         let erased: HandleSet<Op> = ops.iter().flat_map(|op| op.walk(ir)).collect();
-        let goes = |operand: Use| {
-            erased.contains(operand.op) || self.get(operand).is_some_and(|it| is_chosen[it.0])
+        let is_removed = |operand: Use| {
+            erased.contains(operand.op)
+                || self.get(operand).is_some_and(|slot| slots.contains(slot))
         };
-        let check = |value: Value| check_unused(ir, value, goes);
-        ops.iter().flat_map(|op| op.results(ir)).try_for_each(check)?;
-        for &slot in &slots {
+        for result in ops.iter().flat_map(|op| op.results(ir)) {
+            check_unused(ir, result, is_removed)?;
+        }
+        for slot in slots.iter() {
             for position in self.positions(slot) {
                 if self.is_pinned(slot) {
                     return Err(owner(ir, position).error(ir, "has a slot that cannot be removed"));
                 }
                 if let Position::Value(value) = position {
-                    check(value)?;
+                    check_unused(ir, value, is_removed)?;
                 }
             }
         }
-        remove(ir, slots.iter().flat_map(|&slot| self.positions(slot)), ops);
+
+        remove_positions(ir, slots.iter().flat_map(|slot| self.positions(slot)), ops);
         Ok(())
     }
 }
 
-/// Fails unless each use of `value` is one that `goes`.
-pub(crate) fn check_unused(ir: &Ir, value: Value, goes: impl Fn(Use) -> bool) -> Result<()> {
-    match value.uses(ir).find(|&operand| !goes(operand)) {
+/// Fails unless each use of `value` is to be removed.
+pub(crate) fn check_unused(ir: &Ir, value: Value, is_removed: impl Fn(Use) -> bool) -> Result<()> {
+    match value.uses(ir).find(|&operand| !is_removed(operand)) {
         Some(Use { op, index }) => {
             Err(op.error(ir, format!("still needs its operand #{index}, so that cannot go")))
         }
@@ -53,6 +55,7 @@ pub(crate) fn check_unused(ir: &Ir, value: Value, goes: impl Fn(Use) -> bool) ->
     }
 }
 
+/// The op that has `position`, directly or in one of its blocks.
 fn owner(ir: &Ir, position: Position) -> Op {
     match position {
         Position::Operand(Use { op, .. }) | Position::Output(op, _) => op,
@@ -87,35 +90,50 @@ impl Loss {
     }
 }
 
-/// [`Slots::remove`] without its checks.
-pub(crate) fn remove(ir: &mut Ir, positions: impl Iterator<Item = Position>, doomed: &[Op]) {
-    let mut ops = HandleMap::<Op, Loss>::new();
-    let mut functions = HandleMap::<Op, Loss>::new();
-    let mut blocks = HandleMap::<Block, Indices>::new();
-    for position in positions {
-        let indices = match position {
-            Position::Operand(it) => (&mut loss(&mut ops, it.op).inputs, it.index),
-            Position::Output(function, index) => {
-                (&mut loss(&mut functions, function).results, index)
+/// The positions to remove, sorted by the lists that they stand in.
+#[derive(Default)]
+struct Losses {
+    ops: HandleMap<Op, Loss>,
+    functions: HandleMap<Op, Loss>,
+    blocks: HandleMap<Block, Indices>,
+}
+
+impl Losses {
+    fn of(ir: &Ir, positions: impl Iterator<Item = Position>) -> Self {
+        let Self { mut ops, mut functions, mut blocks } = Self::default();
+        for position in positions {
+            match position {
+                Position::Operand(Use { op, index }) => loss(&mut ops, op).inputs.push(index),
+                Position::Output(op, index) => loss(&mut functions, op).results.push(index),
+                Position::Value(value) => match value.definition(ir) {
+                    Definition::Result(op) => loss(&mut ops, op).results.push(value.index(ir)),
+                    Definition::Argument(block) => {
+                        blocks.get_or_insert_with(block, Indices::new).push(value.index(ir));
+                    }
+                },
             }
-            Position::Value(value) => match value.definition(ir) {
-                Definition::Result(op) => (&mut loss(&mut ops, op).results, value.index(ir)),
-                Definition::Argument(block) => {
-                    (blocks.get_or_insert_with(block, Indices::new), value.index(ir))
-                }
-            },
-        };
-        indices.0.push(indices.1);
-    }
-    for (block, indices) in blocks.iter() {
-        if let Some(op) = block.parent_op(ir)
-            && op
-                .interface::<dyn Function>(ir)
-                .is_some_and(|it| it.body(ir).entry(ir) == Some(block))
-        {
-            loss(&mut functions, op).inputs.clone_from(indices);
         }
+
+        // A function loses the inputs that its entry block loses.
+        for (block, indices) in blocks.iter() {
+            if let Some(op) = block.parent_op(ir)
+                && let Some(function) = op.interface::<dyn Function>(ir)
+                && function.body(ir).entry(ir) == Some(block)
+            {
+                loss(&mut functions, op).inputs.clone_from(indices);
+            }
+        }
+        Self { ops, functions, blocks }
     }
+}
+
+/// [`Slots::remove`] without its checks.
+pub(crate) fn remove_positions(
+    ir: &mut Ir,
+    positions: impl Iterator<Item = Position>,
+    to_erase: &[Op],
+) {
+    let Losses { ops, functions, blocks } = Losses::of(ir, positions);
 
     // Uses go before the values that they use.
     let mut calls = Vec::new();
@@ -130,7 +148,8 @@ pub(crate) fn remove(ir: &mut Ir, positions: impl Iterator<Item = Position>, doo
             ir.remove_operands(op, loss.inputs.iter().copied());
         }
     }
-    ir.erase_ops(doomed.iter().copied());
+    ir.erase_ops(to_erase.iter().copied());
+
     for (op, loss) in ops {
         if ir.contains(op) && !loss.results.is_empty() {
             ir.remove_results(op, loss.results);
@@ -141,6 +160,8 @@ pub(crate) fn remove(ir: &mut Ir, positions: impl Iterator<Item = Position>, doo
             ir.remove_arguments(block, indices);
         }
     }
+
+    // Functions and calls that were not erased learn of their new signatures.
     for (op, loss) in functions {
         if ir.contains(op)
             && let Some(function) = op.interface::<dyn Function>(ir)

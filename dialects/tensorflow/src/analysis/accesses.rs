@@ -4,56 +4,71 @@ use std::ops::Range;
 
 use regionir::prelude::*;
 
-use super::MAX_RESOURCES;
-use super::aliases::{Aliases, Key, ResourceId, handles, runs_once};
+use super::aliases::Aliases;
 use super::declared::{self, Target, Uses};
 use super::functions::{Functions, Step, Unit};
+use super::resources::{Key, MAX_RESOURCES, ResourceId, handles};
+use super::tracer::runs_once;
 use crate::{tf, tf_executor};
 
-pub(super) type Accesses = Vec<(ResourceId, Uses)>;
+/// What an op does to one resource.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct ResourceAccess {
+    pub(super) id: ResourceId,
+    pub(super) uses: Uses,
+}
 
-const ANYTHING: (ResourceId, Uses) = (ResourceId::UNKNOWN, Uses::ALL);
+/// The access of an op that may do anything.
+const ANYTHING: ResourceAccess = ResourceAccess { id: ResourceId::UNKNOWN, uses: Uses::ALL };
 
 /// Leaves one entry for each resource, in order, and so the unknown one first.
-fn normalize(accesses: &mut Accesses) {
-    accesses.sort_unstable_by_key(|access| access.0);
-    accesses.dedup_by(|next, kept| {
-        kept.1 = if next.0 == kept.0 { kept.1.and(next.1) } else { kept.1 };
-        next.0 == kept.0
-    });
+fn normalize(accesses: &mut Vec<ResourceAccess>) {
+    accesses.sort_unstable_by_key(|access| access.id);
+    // Gather the uses of each resource in its first entry.
+    for index in (1..accesses.len()).rev() {
+        let ResourceAccess { id, uses } = accesses[index];
+        if accesses[index - 1].id == id {
+            accesses[index - 1].uses |= uses;
+        }
+    }
+    accesses.dedup_by_key(|access| access.id);
 }
 
 /// What a caller sees of some ops, apart from what they do to the handles that it passes.
 #[derive(Clone, Default)]
 struct Summary {
     /// The effects that are not on handles.
-    global: Accesses,
+    global: Vec<ResourceAccess>,
     /// What TensorFlow overlooks: the effects of loop conditions, and those on handles that are not
     /// passed in, but that the caller may hold too. An op with no others is unknown all the same.
-    overlooked: Accesses,
-    /// Whether a call that admits to being stateful keeps its order. Any op that is not pure makes
-    /// it so, even an island.
-    is_harmful: bool,
-    /// Whether there really is an effect, even on a handle that is passed in. Then no op that runs
-    /// these is believed to be stateless.
+    overlooked: Vec<ResourceAccess>,
+    /// Whether TensorFlow takes the ops to be stateful, so that a stateful call of them keeps its
+    /// order. Any op that is not pure makes them so, even an island.
+    is_stateful: bool,
+    /// Whether there really is an effect, even on a handle that is passed in. Then the
+    /// `is_stateless` of an op that runs these ops is ignored.
     has_effects: bool,
     /// Whether there is a loop or recursion.
     may_not_end: bool,
 }
 
 impl Summary {
-    fn add(&mut self, other: &Self) {
+    /// The summary of a function whose body is out of sight.
+    fn unknown() -> Self {
+        Self { global: vec![ANYTHING], is_stateful: true, has_effects: true, ..Self::default() }
+    }
+
+    /// Adds all of `other` but `is_stateful`, which an enclosing op may override.
+    fn add_effects(&mut self, other: &Self) {
         self.global.extend(&other.global);
         self.overlooked.extend(&other.overlooked);
         self.has_effects |= other.has_effects;
         self.may_not_end |= other.may_not_end;
     }
 
-    /// Empties it, but keeps its memory.
-    fn clear(&mut self) {
-        self.global.clear();
-        self.overlooked.clear();
-        (self.has_effects, self.may_not_end) = (false, false);
+    fn add(&mut self, other: &Self) {
+        self.add_effects(other);
+        self.is_stateful |= other.is_stateful;
     }
 
     /// Marks the effects so far as those of a loop's condition.
@@ -62,197 +77,209 @@ impl Summary {
     }
 }
 
-/// What the ops within an op have done so far.
+/// What one op does, or what the ops within an op have done so far.
 #[derive(Default)]
 struct Frame {
     summary: Summary,
-    accesses: Accesses,
-    /// Whether the op lies in the condition of a loop, at any depth.
+    accesses: Vec<ResourceAccess>,
+    /// Whether the op is in the condition of a loop, at any depth.
     is_in_condition: bool,
+}
+
+impl Frame {
+    /// Empties the frame for the next op, but keeps its memory.
+    fn clear(&mut self) {
+        self.accesses.clear();
+        self.summary.global.clear();
+        self.summary.overlooked.clear();
+        self.summary.is_stateful = false;
+        self.summary.has_effects = false;
+        self.summary.may_not_end = false;
+    }
 }
 
 /// The accesses of every op that has some.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Table {
+    /// Where in `accesses` those of each op are.
     ranges: HandleMap<Op, Range<usize>>,
-    accesses: Accesses,
+    accesses: Vec<ResourceAccess>,
 }
 
 impl Table {
     pub(super) fn new(ir: &Ir, functions: &Functions, aliases: &mut Aliases) -> Self {
-        let mut ops = functions.components.iter().flatten().flat_map(Unit::ops);
         let mut finder = Finder {
             ir,
             functions,
             aliases,
             summaries: HandleMap::new(),
             table: Self::default(),
-            recurses: false,
-            has_impure_data_sets: ops.any(|op| is_impure_data_set(ir, op)),
+            has_recursion: false,
+            has_impure_data_sets: functions.ops().any(|op| is_impure_data_set(ir, op)),
         };
-        functions.components.iter().for_each(|units| finder.add_component(units));
+        for units in &functions.components {
+            finder.add_component(units);
+        }
         finder.table
     }
 
-    pub(super) fn get(&self, op: Op) -> &[(ResourceId, Uses)] {
+    /// The accesses of `op`, one for each resource, with that of the unknown resource first.
+    pub(super) fn get(&self, op: Op) -> &[ResourceAccess] {
         self.ranges.get(op).map_or(&[], |range| &self.accesses[range.clone()])
     }
 }
 
+/// Fills a [`Table`], callees first.
 struct Finder<'a> {
     ir: &'a Ir,
     functions: &'a Functions,
     aliases: &'a mut Aliases,
-    /// A function of the current component has `None` until all of that has been seen.
+    /// A function of the current component has `None` until all of that component has been seen.
     summaries: HandleMap<Op, Option<Summary>>,
     table: Table,
-    /// Whether such a function was asked for.
-    recurses: bool,
+    /// Whether an op of the current component calls a function of that component.
+    has_recursion: bool,
     /// Whether stepping an iterator may run a function that has effects.
     has_impure_data_sets: bool,
 }
 
 impl Finder<'_> {
-    /// Functions that call each other share a summary. Their calls need it, hence a second round.
+    /// Adds functions that refer to each other. They share one summary.
     fn add_component(&mut self, units: &[Unit]) {
+        self.has_recursion = false;
         for unit in units {
             self.summaries.insert(unit.op, None);
         }
         let mut whole = Summary::default();
         for unit in units {
-            let part = self.add_unit(unit);
-            whole.add(&part);
-            whole.is_harmful |= part.is_harmful;
+            whole.add(&self.add_unit(unit));
         }
         for accesses in [&mut whole.global, &mut whole.overlooked] {
             normalize(accesses);
             if accesses.len() > MAX_RESOURCES {
-                accesses.retain(|access| self.aliases.is_isolated(access.0));
+                accesses.retain(|access| self.aliases.known.is_isolated(access.id));
                 accesses.push(ANYTHING);
             }
         }
         for unit in units {
             self.summaries.insert(unit.op, Some(whole.clone()));
         }
-        if std::mem::take(&mut self.recurses) {
-            units.iter().for_each(|unit| drop(self.add_unit(unit)));
+
+        // The recursive calls were described without the summary, so describe them again.
+        if self.has_recursion {
+            for unit in units {
+                self.add_unit(unit);
+            }
         }
     }
 
+    /// Adds the ops of `unit` to the table, and returns their summary.
     fn add_unit(&mut self, unit: &Unit) -> Summary {
         let ir = self.ir;
+        let body = unit.op.interface::<dyn Function>(ir).map(|function| function.body(ir));
+        if body.is_some_and(|body| body.is_empty(ir)) {
+            return Summary::unknown();
+        }
+
+        // `frame` is for the innermost op that has been entered, and `outer` for the others.
         let mut frame = Frame::default();
         let mut outer = Vec::new();
         let mut own = Frame::default();
-        let body = unit.op.interface::<dyn Function>(ir).map(|function| function.body(ir));
-        if body.is_some_and(|body| body.is_empty(ir)) {
-            let global = vec![ANYTHING];
-            return Summary { global, is_harmful: true, has_effects: true, ..Summary::default() };
-        }
-        let mut is_harmful = false;
+        let mut is_stateful = false;
         for &step in &unit.steps {
             let op = match step {
                 Step::Enter(op) => {
                     let is_in_condition = frame.is_in_condition || is_in_condition(ir, op);
-                    let inner = Frame { is_in_condition, ..Frame::default() };
-                    outer.push(std::mem::replace(&mut frame, inner));
+                    outer.push(frame);
+                    frame = Frame { is_in_condition, ..Frame::default() };
                     continue;
                 }
                 Step::Leave(op) => op,
             };
-            let inner = (op.regions(ir).len() > 0).then(|| outer.pop()).flatten();
-            let inner = inner.map(|outer| std::mem::replace(&mut frame, outer)).unwrap_or_default();
-            let runs_more = op.regions(ir).len() > 0 || tf::effects::runs_functions(ir, op);
-            if !runs_more && tf::is_effect_free(ir, op) {
+            let mut inner = Frame::default();
+            if op.regions(ir).len() > 0 {
+                inner = frame;
+                frame = outer.pop().expect("an op with regions has been entered");
+            } else if !tf::effects::runs_functions(ir, op) && tf::is_effect_free(ir, op) {
                 continue;
             }
-            own.is_in_condition = frame.is_in_condition || is_in_condition(ir, op);
-            is_harmful |= self.describe(op, inner, &mut own);
-            own.summary.may_not_end |= is_loop(ir, op);
 
+            own.clear();
+            own.is_in_condition = frame.is_in_condition || is_in_condition(ir, op);
+            self.describe(op, inner, &mut own);
+            own.summary.may_not_end |= is_loop(ir, op);
             normalize(&mut own.accesses);
-            let start = self.table.accesses.len();
-            self.table.accesses.extend(&own.accesses);
-            if own.summary.may_not_end && !self.orders_with_unknown_ops(&own.accesses) {
-                self.table.accesses.push((self.aliases.id(Key::Progress), Uses::READ));
-            }
-            self.table.ranges.insert(op, start..self.table.accesses.len());
+            self.record(op, &own);
+
+            is_stateful |= own.summary.is_stateful;
             if !op.has(ir, Traits::TERMINATOR) {
                 frame.accesses.extend(&own.accesses);
-                frame.summary.add(&own.summary);
+                frame.summary.add_effects(&own.summary);
             }
-            own.accesses.clear();
-            own.summary.clear();
         }
         // Several blocks might form a loop.
         frame.summary.may_not_end |= body.is_some_and(|body| body.only_block(ir).is_none());
-        Summary { is_harmful, ..frame.summary }
+        Summary { is_stateful, ..frame.summary }
     }
 
-    /// Fills `own` for an op that is not effect-free. Returns whether it makes its function harmful.
-    fn describe(&mut self, op: Op, mut inner: Frame, own: &mut Frame) -> bool {
+    /// Puts the accesses of `op` into the table.
+    fn record(&mut self, op: Op, own: &Frame) {
+        let start = self.table.accesses.len();
+        self.table.accesses.extend(&own.accesses);
+        let orders_with_unknown_ops = |access: &ResourceAccess| {
+            access.uses != Uses::ALLOCATE && !self.aliases.known.is_isolated(access.id)
+        };
+        if own.summary.may_not_end && !own.accesses.iter().any(orders_with_unknown_ops) {
+            let progress = self.access(Key::Progress, Uses::READ);
+            self.table.accesses.push(progress);
+        }
+        self.table.ranges.insert(op, start..self.table.accesses.len());
+    }
+
+    fn access(&mut self, key: Key, uses: Uses) -> ResourceAccess {
+        ResourceAccess { id: self.aliases.known.id(key), uses }
+    }
+
+    /// Fills `own` for an op that is not effect-free. `inner` is what the ops within it do.
+    fn describe(&mut self, op: Op, mut inner: Frame, own: &mut Frame) {
         let ir = self.ir;
-        let name = op.name(self.ir);
         normalize(&mut inner.summary.global);
         normalize(&mut inner.summary.overlooked);
-        own.summary.add(&inner.summary);
-        let says_stateless = tf::says_stateless(ir, op) || tf::effects::is_stateless_call(ir, op);
-        let mut is_harmful = !op.has(ir, Traits::TERMINATOR) && !says_stateless;
-        if runs_once(ir, op) || matches!(name, "tf.IfRegion" | "tf.CaseRegion" | "tf.WhileRegion") {
+        own.summary.add_effects(&inner.summary);
+        own.summary.is_stateful = !op.has(ir, Traits::TERMINATOR) && !claims_stateless(ir, op);
+        if only_runs_regions(ir, op) {
             own.accesses.append(&mut inner.accesses);
-            return is_harmful;
+            return;
         }
 
-        let mut on_handles: Vec<(Value, Uses)> = Vec::new();
-        let mut declares_effects = name == "tf.XlaCallModule";
+        let mut on_handles = Vec::new();
+        let has_known_effects;
         if let Some(callees) = self.functions.callees(ir, op) {
-            let mut called = Summary::default();
-            for (index, callee) in callees.into_iter().enumerate() {
-                self.add_callee(callee, &mut called);
-                if index == 0 && op.is::<tf::WhileOp>(ir) {
-                    called.overlook();
-                }
-            }
+            has_known_effects = tf::callees::callbacks(ir, op).is_some();
+            let called = self.summarize_callees(op, &callees);
+            self.add_call(op, &called, &mut own.summary);
             let is_call = op.interface::<dyn Call>(ir).is_some();
-            is_harmful &= called.is_harmful || !(is_call || op.is::<tf::IfOp>(ir));
-            own.summary.add(&called);
-            if tf::effects::takes_reference(ir, op) {
-                own.summary.global.push((self.aliases.id(Key::References), Uses::READ));
-                own.summary.has_effects = true;
+            if !called.is_stateful && (is_call || op.is::<tf::IfOp>(ir)) {
+                own.summary.is_stateful = false;
             }
-            if declares_effects && tf::effects::has_impure_module(ir, op) {
-                own.summary.global.push(ANYTHING);
-                own.summary.has_effects = true;
-            }
-            if !own.summary.has_effects && (says_stateless || is_call && !called.is_harmful) {
+            let is_stateless = claims_stateless(ir, op) || is_call && !called.is_stateful;
+            if is_stateless && !own.summary.has_effects {
                 own.summary.global.clear();
                 own.summary.overlooked.clear();
-                return false;
+                return;
             }
         } else {
-            declares_effects = declared::for_each(ir, op, |target, uses| match target {
-                Target::Global(key) => own.summary.global.push((self.aliases.id(key), uses)),
-                Target::Handle(handle) => on_handles.push((handle, uses)),
-            });
-            let runs_data_set = self.has_impure_data_sets && tf::effects::steps_iterator(ir, op);
-            if runs_data_set || !declares_effects && !op.is::<tf_executor::YieldOp>(ir) {
-                own.summary.global.push(ANYTHING);
-            }
-            // The nodes of a graph only pass values on, and a new handle changes nothing yet.
-            let only_allocates = op
-                .own_effects(ir)
-                .is_some_and(|all| all.iter().all(|it| it.kind == EffectKind::Allocate));
-            own.summary.has_effects |= !only_allocates
-                && op.dialect_name(ir) != "tf_executor"
-                && !op.has(ir, Traits::TERMINATOR);
+            let effects = declared::effects(ir, op);
+            has_known_effects = effects.is_some();
+            on_handles = self.add_declared(op, effects, &mut own.summary);
         }
 
         add_undeclared(ir, op, &mut on_handles);
         for (handle, uses) in on_handles {
             for &id in self.aliases.resources(handle).unwrap_or(&[ResourceId::UNKNOWN]) {
-                own.accesses.push((id, uses));
-                if uses != Uses::ALLOCATE && self.aliases.key(id).is_shared() {
-                    own.summary.overlooked.push((id, uses));
+                own.accesses.push(ResourceAccess { id, uses });
+                if uses != Uses::ALLOCATE && self.aliases.known.key(id).is_shared() {
+                    own.summary.overlooked.push(ResourceAccess { id, uses });
                 }
             }
         }
@@ -260,34 +287,89 @@ impl Finder<'_> {
             own.summary.overlook();
         }
         own.accesses.extend(&own.summary.global);
-        if own.accesses.is_empty() && !declares_effects {
+        if own.accesses.is_empty() && !has_known_effects {
             own.accesses.push(ANYTHING);
         }
         own.accesses.extend(own.summary.overlooked.iter().chain(&inner.accesses));
-        is_harmful
     }
 
-    fn orders_with_unknown_ops(&self, accesses: &Accesses) -> bool {
-        accesses.iter().any(|&(id, uses)| uses != Uses::ALLOCATE && !self.aliases.is_isolated(id))
-    }
-
-    fn add_callee(&mut self, callee: Option<Op>, called: &mut Summary) {
-        match callee.and_then(|callee| self.summaries.get(callee)) {
-            Some(Some(summary)) => {
-                called.add(summary);
-                called.is_harmful |= summary.is_harmful;
+    /// What `callees`, the functions of `op`, do together.
+    fn summarize_callees(&mut self, op: Op, callees: &[Option<Op>]) -> Summary {
+        let mut called = Summary::default();
+        for (index, callee) in callees.iter().enumerate() {
+            match callee.and_then(|callee| self.summaries.get(callee)) {
+                Some(Some(summary)) => called.add(summary),
+                Some(None) => {
+                    self.has_recursion = true;
+                    called.may_not_end = true;
+                }
+                None => called.add(&Summary::unknown()),
             }
-            Some(None) => {
-                self.recurses = true;
-                called.may_not_end = true;
-            }
-            None => {
-                called.global.push(ANYTHING);
-                called.is_harmful = true;
-                called.has_effects = true;
+            let is_condition = index == 0 && op.is::<tf::WhileOp>(self.ir);
+            if is_condition {
+                called.overlook();
             }
         }
+        called
     }
+
+    /// Adds to `summary` the effects of `op`, whose functions have the summary `called`.
+    fn add_call(&mut self, op: Op, called: &Summary, summary: &mut Summary) {
+        let ir = self.ir;
+        summary.add_effects(called);
+        if tf::effects::takes_reference(ir, op) {
+            summary.global.push(self.access(Key::References, Uses::READ));
+            summary.has_effects = true;
+        }
+        if tf::callees::callbacks(ir, op).is_some() && tf::effects::has_impure_module(ir, op) {
+            summary.global.push(ANYTHING);
+            summary.has_effects = true;
+        }
+    }
+
+    /// Adds to `summary` the global ones among the declared `effects` of `op`, which are `None` if
+    /// they are unknown. Returns those on handles.
+    fn add_declared(
+        &mut self,
+        op: Op,
+        effects: Option<Vec<(Target, Uses)>>,
+        summary: &mut Summary,
+    ) -> Vec<(Value, Uses)> {
+        let ir = self.ir;
+        let is_unknown = effects.is_none() && !op.is::<tf_executor::YieldOp>(ir);
+        if is_unknown || self.has_impure_data_sets && tf::effects::steps_iterator(ir, op) {
+            summary.global.push(ANYTHING);
+        }
+        let mut on_handles = Vec::new();
+        for (target, uses) in effects.into_iter().flatten() {
+            match target {
+                Target::Global(key) => summary.global.push(self.access(key, uses)),
+                Target::Handle(handle) => on_handles.push((handle, uses)),
+            }
+        }
+
+        // The nodes of a graph only pass values on, and a new handle changes nothing yet.
+        let only_allocates = op
+            .own_effects(ir)
+            .is_some_and(|all| all.iter().all(|effect| effect.kind == EffectKind::Allocate));
+        summary.has_effects |= !only_allocates
+            && op.dialect_name(ir) != "tf_executor"
+            && !op.has(ir, Traits::TERMINATOR);
+        on_handles
+    }
+}
+
+/// Whether `op` is stateless by its attribute or its kind, which may be false.
+fn claims_stateless(ir: &Ir, op: Op) -> bool {
+    tf::says_stateless(ir, op) || tf::effects::is_stateless_call(ir, op)
+}
+
+/// Whether `op` has no effects but those of the ops in its regions.
+fn only_runs_regions(ir: &Ir, op: Op) -> bool {
+    runs_once(ir, op)
+        || op.is::<tf::IfRegionOp>(ir)
+        || op.is::<tf::CaseRegionOp>(ir)
+        || op.is::<tf::WhileRegionOp>(ir)
 }
 
 /// Whether `op` is a loop, or closes one.
@@ -297,20 +379,23 @@ fn is_loop(ir: &Ir, op: Op) -> bool {
         || op.interface::<dyn Loop>(ir).is_some()
 }
 
+/// Whether `op` stands directly in the condition of a loop.
 fn is_in_condition(ir: &Ir, op: Op) -> bool {
-    let owner = op.parent_op(ir).and_then(|it| it.cast::<tf::WhileRegionOp>(ir));
-    owner.is_some_and(|it| op.parent_region(ir) == Some(it.cond(ir)))
+    let owner = op.parent_op(ir).and_then(|parent| parent.cast::<tf::WhileRegionOp>(ir));
+    owner.is_some_and(|owner| op.parent_region(ir) == Some(owner.cond(ir)))
 }
 
 /// Adds every use of each handle of `op` that `on_handles` does not have yet.
 fn add_undeclared(ir: &Ir, op: Op, on_handles: &mut Vec<(Value, Uses)>) {
     // Most ops declare one handle, for which a set is not worth making.
-    let first = on_handles.first().map(|it| it.0);
-    let others: HandleSet<Value> =
-        on_handles.iter().map(|it| it.0).filter(|&it| Some(it) != first).collect();
-    let values = op.operands(ir).chain(op.results(ir));
-    let undeclared = values.filter(|&it| Some(it) != first && !others.contains(it));
-    on_handles.extend(handles(ir, undeclared).map(|(_, handle)| (handle, Uses::ALL)));
+    let mut declared = on_handles.iter().map(|&(handle, _)| handle);
+    let first = declared.next();
+    let others: HandleSet<Value> = declared.filter(|&handle| Some(handle) != first).collect();
+    for (_, handle) in handles(ir, op.operands(ir).chain(op.results(ir))) {
+        if Some(handle) != first && !others.contains(handle) {
+            on_handles.push((handle, Uses::ALL));
+        }
+    }
 }
 
 /// Whether `op` makes a data set whose functions may have effects.

@@ -3,7 +3,7 @@
 use regionir::prelude::*;
 use regionir::transforms::analysis::CallGraph;
 
-use crate::tf;
+use crate::tf::{callees, effects};
 
 /// One step of a walk that sees each op before and after the ops within it.
 #[derive(Clone, Copy)]
@@ -16,12 +16,12 @@ pub(super) enum Step {
 /// A function, or a root that is none.
 pub(super) struct Unit {
     pub(super) op: Op,
-    /// The walk of what it holds, without other functions.
+    /// The walk of what `op` holds, without other functions.
     pub(super) steps: Vec<Step>,
 }
 
 impl Unit {
-    /// The ops that it holds, each after those within it.
+    /// The ops that the unit holds, each after those within it.
     pub(super) fn ops(&self) -> impl Iterator<Item = Op> {
         self.steps.iter().filter_map(|step| match *step {
             Step::Enter(_) => None,
@@ -30,12 +30,13 @@ impl Unit {
     }
 }
 
+/// The units within a root, and what their ops call.
 pub(super) struct Functions {
     /// Groups of functions that refer to each other, each after the groups that it refers to.
     pub(super) components: Vec<Vec<Unit>>,
     graph: CallGraph,
     /// The functions of each `tf.XlaCallModule`, which the graph does not take for calls.
-    listed: HandleMap<(Op, Attr), Op>,
+    callbacks: HandleMap<(Op, Attr), Op>,
 }
 
 impl Functions {
@@ -44,59 +45,79 @@ impl Functions {
         let functions: HandleSet<Op> = graph.functions().collect();
         let unit = |op| Unit { op, steps: steps(ir, op, &functions) };
         let mut components = graph.reference_components();
-        components.extend((!functions.contains(root)).then(|| vec![root]));
+        if !functions.contains(root) {
+            components.push(vec![root]);
+        }
         let components: Vec<Vec<Unit>> =
             components.into_iter().map(|ops| ops.into_iter().map(unit).collect()).collect();
 
-        let mut listed = HandleMap::new();
+        let mut callbacks = HandleMap::new();
         let mut tables = SymbolTables::new();
         if root.has(ir, Traits::SYMBOL_TABLE) {
-            for step in components.iter().flatten().flat_map(|unit| &unit.steps) {
-                let &Step::Leave(op) = step else { continue };
-                for &name in function_list(ir, op).unwrap_or_default() {
-                    if let Some(function) = tables.resolve(ir, op, name) {
-                        listed.insert((op, name), function);
+            for op in components.iter().flatten().flat_map(Unit::ops) {
+                for &reference in callees::callbacks(ir, op).unwrap_or_default() {
+                    if let Some(function) = tables.resolve(ir, op, reference) {
+                        callbacks.insert((op, reference), function);
                     }
                 }
             }
         }
-        Self { components, graph, listed }
+        Self { components, graph, callbacks }
     }
 
-    /// The function that `name` means to `op`, if it is within the root.
-    pub(super) fn resolve(&self, op: Op, name: Attr) -> Option<Op> {
-        self.graph.target(op, name).or_else(|| self.listed.get((op, name)).copied())
+    /// All the units, callees first.
+    pub(super) fn units(&self) -> impl Iterator<Item = &Unit> {
+        self.components.iter().flatten()
     }
 
-    /// The functions that `op` runs, if it is of a kind that runs functions. A loop's body is last.
+    /// The ops of all the units.
+    pub(super) fn ops(&self) -> impl Iterator<Item = Op> {
+        self.units().flat_map(Unit::ops)
+    }
+
+    /// The functions that `op` runs, if it is a call or one of TensorFlow's ops that run functions.
+    /// They are in the order of [`callees::references`]. One that is out of sight is `None`.
     pub(super) fn callees(&self, ir: &Ir, op: Op) -> Option<Vec<Option<Op>>> {
-        let both = |names: [&str; 2]| names.iter().filter_map(|it| op.attr(ir, it)).collect();
-        let names: Vec<Attr> = if op.is::<tf::IfOp>(ir) {
-            both(["then_branch", "else_branch"])
-        } else if op.is::<tf::WhileOp>(ir) {
-            both(["cond", "body"])
-        } else if op.is::<tf::CaseOp>(ir) {
-            op.attr(ir, "branches")?.as_array(ir)?.to_vec()
-        } else if let Some(names) = function_list(ir, op) {
-            names.to_vec()
+        let is_call = op.interface::<dyn Call>(ir).is_some();
+        // An op of another dialect may do more than run the functions that its edges lead to.
+        if !is_call && op.dialect_name(ir) != "tf" {
+            return None;
+        }
+        let functions = self.resolve(ir, op);
+        if !functions.is_empty() || callees::callbacks(ir, op).is_some() {
+            Some(functions)
+        } else if is_call {
+            // The callee is a value.
+            Some(vec![None])
         } else {
-            match op.interface::<dyn Call>(ir)?.callee(ir) {
-                Callee::Symbol(name) => vec![name],
-                Callee::Value(_) => return Some(vec![None]),
-            }
-        };
-        Some(names.into_iter().map(|name| self.resolve(op, name)).collect())
+            None
+        }
+    }
+
+    /// The functions within the root that `op`, of any dialect, runs.
+    pub(super) fn known_callees(&self, ir: &Ir, op: Op) -> Vec<Op> {
+        if !effects::runs_functions(ir, op) {
+            return Vec::new();
+        }
+        let is_function = |symbol: &Op| symbol.interface::<dyn Function>(ir).is_some();
+        self.resolve(ir, op).into_iter().flatten().filter(is_function).collect()
+    }
+
+    fn resolve(&self, ir: &Ir, op: Op) -> Vec<Option<Op>> {
+        if let Some(references) = callees::callbacks(ir, op) {
+            return references
+                .iter()
+                .map(|&name| self.callbacks.get((op, name)).copied())
+                .collect();
+        }
+        callees::references(ir, op).into_iter().map(|name| self.graph.target(op, name)).collect()
     }
 }
 
-/// The functions that `op` may call back, if it is a `tf.XlaCallModule`.
-fn function_list(ir: &Ir, op: Op) -> Option<&[Attr]> {
-    let list = || op.attr(ir, "function_list").and_then(|list| list.as_array(ir));
-    (op.name(ir) == "tf.XlaCallModule").then(|| list().unwrap_or_default())
-}
-
+/// The walk of what `top` holds, which skips `functions`.
 fn steps(ir: &Ir, top: Op, functions: &HandleSet<Op>) -> Vec<Step> {
     let mut steps = Vec::new();
+    // The ops that have been entered and not left.
     let mut open = Vec::new();
     let mut walk = top.walk(ir);
     walk.next();

@@ -26,15 +26,17 @@
 
 mod accesses;
 mod aliases;
+mod callers;
 mod declared;
 mod functions;
 mod order;
 mod parallel;
-mod sharing;
+mod placement;
+mod resources;
+mod tracer;
 
-pub use self::aliases::{Aliases, ResourceId};
+pub use self::aliases::Aliases;
+pub(crate) use self::aliases::Precision;
 pub use self::order::SideEffects;
-
-/// The most resources that a handle or a function is tracked for. Beyond it they count as unknown,
-/// which keeps long chains of handles or of calls linear.
-pub(crate) const MAX_RESOURCES: usize = 256;
+pub(crate) use self::resources::MAX_RESOURCES;
+pub use self::resources::ResourceId;

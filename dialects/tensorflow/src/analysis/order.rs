@@ -3,11 +3,12 @@
 use regionir::prelude::*;
 use regionir::transforms::analysis::{Access, EffectOrder, EffectOrderBuilder};
 
-use super::accesses::Table;
-use super::aliases::{Aliases, Key, ResourceId, handles};
+use super::accesses::{ResourceAccess, Table};
+use super::aliases::{Aliases, Precision};
 use super::declared::Uses;
 use super::functions::Functions;
 use super::parallel::Branches;
+use super::resources::{Key, ResourceId, handles};
 use crate::tf_executor::{ControlType, FetchOp, GraphOp, IslandOp};
 
 /// What each op within a root does to each resource, with what its regions and callees do.
@@ -22,7 +23,7 @@ impl SideEffects {
     /// Analyses the ops within `root`. An op costs the resources that it accesses.
     pub fn new(ir: &Ir, root: impl Into<Op>) -> Self {
         let functions = Functions::new(ir, root.into());
-        let mut aliases = Aliases::of(ir, &functions);
+        let mut aliases = Aliases::of(ir, &functions, Precision::Coarse);
         Self { table: Table::new(ir, &functions, &mut aliases), aliases }
     }
 
@@ -35,22 +36,25 @@ impl SideEffects {
     /// analysis accesses nothing.
     pub fn accesses(&self, op: impl Into<Op>) -> impl Iterator<Item = Access<ResourceId>> {
         let accesses = self.table.get(op.into());
-        let any =
-            accesses.first().filter(|it| it.0 == ResourceId::UNKNOWN && it.1 != Uses::ALLOCATE);
-        let any = any.map(|it| it.1);
-        accesses.iter().filter_map(move |&(id, uses)| match (id, uses) {
+        let on_any = accesses.first().filter(|access| access.id == ResourceId::UNKNOWN);
+        let on_any = on_any.map(|access| access.uses).filter(|&uses| uses != Uses::ALLOCATE);
+        let reads_any = on_any.is_some();
+        let writes_any = on_any.is_some_and(|uses| uses != Uses::READ);
+
+        // An access that the one to any resource implies is left out.
+        accesses.iter().filter_map(move |&ResourceAccess { id, uses }| match (id, uses) {
             (_, Uses::ALLOCATE) => None,
             (ResourceId::UNKNOWN, Uses::READ) => Some(Access::ReadAny),
             (ResourceId::UNKNOWN, _) => Some(Access::WriteAny),
-            (_, Uses::READ) => any.is_none().then_some(Access::Read(id)),
-            _ if self.aliases.is_isolated(id) => Some(Access::WriteIsolated(id)),
-            _ => any.is_none_or(|any| any == Uses::READ).then_some(Access::Write(id)),
+            (_, Uses::READ) => (!reads_any).then_some(Access::Read(id)),
+            _ if self.aliases.known.is_isolated(id) => Some(Access::WriteIsolated(id)),
+            _ => (!writes_any).then_some(Access::Write(id)),
         })
     }
 
     /// Whether `op` accesses anything, apart from perhaps never ending.
     pub(crate) fn touches_state(&self, op: Op) -> bool {
-        self.table.get(op).iter().any(|access| self.aliases.key(access.0) != Key::Progress)
+        self.table.get(op).iter().any(|access| self.aliases.known.key(access.id) != Key::Progress)
     }
 
     /// The resources that `op` accesses through handles, and whether it may write each. `None` is
@@ -62,9 +66,9 @@ impl SideEffects {
     ) -> impl Iterator<Item = (Option<ResourceId>, bool)> {
         let takes_unknown_handle = handles(ir, op.operands(ir))
             .any(|(_, handle)| self.aliases.resources(handle).is_none());
-        let accesses = self.table.get(op).iter().filter(|&&(_, uses)| uses != Uses::ALLOCATE);
-        accesses.filter_map(move |&(id, uses)| {
-            let resource = match self.aliases.key(id) {
+        let accesses = self.table.get(op).iter().filter(|access| access.uses != Uses::ALLOCATE);
+        accesses.filter_map(move |&ResourceAccess { id, uses }| {
+            let resource = match self.aliases.known.key(id) {
                 Key::Own(_) | Key::Numbered(..) | Key::Named(_) | Key::Allocated(_) => Some(id),
                 Key::Unknown if takes_unknown_handle => None,
                 _ => return None,
@@ -77,7 +81,9 @@ impl SideEffects {
     #[doc(alias = "DirectControlPredecessors", alias = "DirectControlSuccessors")]
     pub fn order(&self, ir: &Ir, block: Block) -> EffectOrder {
         let mut builder = EffectOrderBuilder::new().with_implied_edges();
-        block.ops(ir).for_each(|op| self.push(ir, &mut builder, op));
+        for op in block.ops(ir) {
+            self.push(ir, &mut builder, op);
+        }
         builder.finish()
     }
 
@@ -89,11 +95,12 @@ impl SideEffects {
         let awaited = self.awaited_anyway(ir, graph);
         for op in graph.body(ir).ops(ir) {
             let island = op.cast::<IslandOp>(ir);
-            branches.go_to(ir, island.and_then(|it| it.wrapped(ir)), &mut builder)?;
-            // No control edge starts at another node, so it must not stand in for earlier islands.
+            branches.go_to(ir, island.and_then(|island| island.wrapped(ir)), &mut builder)?;
             if awaited.contains(op) && !self.touches_state(op) {
                 builder.push(op, []);
             } else if island.is_some() || op.is::<FetchOp>(ir) {
+                // Other nodes are left out. No control edge starts at one, so it must not hide the
+                // islands before it from those after it.
                 self.push(ir, &mut builder, op);
             }
         }

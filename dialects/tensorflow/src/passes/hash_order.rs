@@ -1,19 +1,26 @@
 //! The order of LLVM's hash tables, which shows in the output of some of TensorFlow's passes.
 //!
+//! It is an accident, and means nothing. A pass first decides what to do, and only then puts the
+//! results into this order, so that its output can be compared with TensorFlow's.
+//!
 //! Both tables probe linearly, and reinsert in the order of the old slots when they grow.
 
 use xxhash_rust::xxh3::xxh3_64;
 
 /// The distinct `keys`, in the order of a small `DenseMap` that got them one by one.
 pub(crate) fn integers(keys: impl IntoIterator<Item = usize>) -> Vec<usize> {
-    let mut table = Table::new(4);
+    const INLINE_SIZE: usize = 4;
+    const MIN_GROWN_SIZE: usize = 64;
+    const HASH_FACTOR: u64 = 37;
+    let mut table = Table::new(INLINE_SIZE);
     for key in keys {
-        let hash = (key as u64).wrapping_mul(37);
-        if table.slots[table.find(hash, |&it| it == key)].is_some() {
+        let hash = (key as u64).wrapping_mul(HASH_FACTOR);
+        if table.contains(hash, |&other| other == key) {
             continue;
         }
+        // This table grows before an insertion that would fill three quarters of it.
         if (table.count + 1) * 4 >= table.slots.len() * 3 {
-            table.resize((table.slots.len() * 2).max(64));
+            table.resize((table.slots.len() * 2).max(MIN_GROWN_SIZE));
         }
         table.insert(hash, key);
     }
@@ -22,13 +29,15 @@ pub(crate) fn integers(keys: impl IntoIterator<Item = usize>) -> Vec<usize> {
 
 /// The distinct `keys`, in the order of a `StringMap` that got them one by one.
 pub(crate) fn strings<T: AsRef<[u8]>>(keys: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut table = Table::<T>::new(16);
+    const INITIAL_SIZE: usize = 16;
+    let mut table = Table::<T>::new(INITIAL_SIZE);
     for key in keys {
         let hash = xxh3_64(key.as_ref());
-        if table.slots[table.find(hash, |it| it.as_ref() == key.as_ref())].is_some() {
+        if table.contains(hash, |other| other.as_ref() == key.as_ref()) {
             continue;
         }
         table.insert(hash, key);
+        // This table grows after an insertion that fills more than three quarters of it.
         if table.count * 4 > table.slots.len() * 3 {
             table.resize(table.slots.len() * 2);
         }
@@ -37,7 +46,7 @@ pub(crate) fn strings<T: AsRef<[u8]>>(keys: impl IntoIterator<Item = T>) -> Vec<
 }
 
 struct Table<T> {
-    /// A power of two of them, never all in use.
+    /// Each key with its hash. The length is a power of two, and some slot is always free.
     slots: Vec<Option<(u64, T)>>,
     count: usize,
 }
@@ -57,6 +66,10 @@ impl<T> Table<T> {
         slot
     }
 
+    fn contains(&self, hash: u64, is_key: impl Fn(&T) -> bool) -> bool {
+        self.slots[self.find(hash, is_key)].is_some()
+    }
+
     fn insert(&mut self, hash: u64, key: T) {
         let slot = self.find(hash, |_| false);
         self.slots[slot] = Some((hash, key));
@@ -64,7 +77,8 @@ impl<T> Table<T> {
     }
 
     fn resize(&mut self, size: usize) {
-        for (hash, key) in std::mem::replace(self, Self::new(size)).slots.into_iter().flatten() {
+        let old = std::mem::replace(self, Self::new(size));
+        for (hash, key) in old.slots.into_iter().flatten() {
             self.insert(hash, key);
         }
     }
@@ -90,6 +104,6 @@ mod tests {
     #[test]
     fn strings_follow_their_hashes() {
         assert_eq!(strings(["a", "b", "c", "d", "e", "f", "a"]), ["b", "e", "d", "c", "f", "a"]);
-        assert_eq!(strings((0..100).map(|it| (it % 50).to_string())).len(), 50);
+        assert_eq!(strings((0..100).map(|number| (number % 50).to_string())).len(), 50);
     }
 }

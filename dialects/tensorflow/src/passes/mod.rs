@@ -60,7 +60,10 @@ pub(crate) fn all() -> Passes {
     let reducing = pass::from_fn(
         "tfl-reduce-while",
         "Removes the values that a tfl.while carries for nothing",
-        |ir, op, _| reduce_while(ir, op),
+        |ir, op, _| {
+            reduce_while(ir, op);
+            Ok(())
+        },
     );
     Passes::new()
         .with(islands::passes())

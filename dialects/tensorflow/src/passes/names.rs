@@ -1,19 +1,37 @@
 //! The names that TensorFlow gives to new functions.
 //!
-//! A counter that all names share is that of [`SymbolTable::unique_name`].
-
-use std::collections::HashMap;
+//! TensorFlow numbers names in three ways, and each shows in its output. [`OpNames`] counts for each
+//! base and has no separator, [`FreshNames`] counts for each base after `_`, and
+//! [`SymbolTable::unique_name`] has one counter for all the names of a table.
 
 use regionir::LocKind;
 use regionir::prelude::*;
+
+/// The first name that is not taken among those made of `prefix` and a number. The numbers start at
+/// `counter`, which is left at the one that was found.
+fn first_free(
+    ir: &Ir,
+    prefix: &[u8],
+    counter: &mut usize,
+    is_taken: impl Fn(Ident) -> bool,
+) -> Ident {
+    loop {
+        let name = ir.ident([prefix, counter.to_string().as_bytes()].concat());
+        if !is_taken(name) {
+            return name;
+        }
+        *counter += 1;
+    }
+}
 
 /// Gives each op a name of its own, made from its location or else from its op name.
 #[doc(alias = "OpOrArgLocNameMapper")]
 #[derive(Default)]
 pub(crate) struct OpNames {
     given: HandleMap<Op, Ident>,
-    /// Every name that is taken, with the next suffix to try on it.
-    suffixes: HashMap<Ident, usize>,
+    taken: HandleSet<Ident>,
+    /// For each base, the number at which the last search ended.
+    counters: HandleMap<Ident, usize>,
 }
 
 impl OpNames {
@@ -32,12 +50,11 @@ impl OpNames {
     /// `base` the first time, and then `base1`, `base2` and so on, but no name twice.
     pub(crate) fn numbered(&mut self, ir: &Ir, base: Ident) -> Ident {
         let mut name = base;
-        while self.suffixes.contains_key(&name) {
-            let suffix = self.suffixes.entry(base).or_default();
-            name = ir.ident([base.as_bytes(ir), suffix.to_string().as_bytes()].concat());
-            *suffix += 1;
+        if self.taken.contains(base) {
+            let counter = self.counters.get_or_insert_with(base, || 1);
+            name = first_free(ir, base.as_bytes(ir), counter, |name| self.taken.contains(name));
         }
-        self.suffixes.insert(name, 1);
+        self.taken.insert(name);
         name
     }
 }
@@ -53,6 +70,7 @@ pub(crate) fn location_name(ctx: &Context, loc: Loc) -> Option<Vec<u8>> {
         match pending.pop().map(|loc| loc.kind(ctx)) {
             None => break,
             Some(LocKind::Name { name, .. }) => {
+                // What follows `@` is a function, and a name that ends in `:` is a kind of op.
                 let name = name.as_bytes(ctx).split(|&byte| byte == b'@').next();
                 names.extend(name.filter(|name| !name.ends_with(b":")));
             }
@@ -68,8 +86,8 @@ pub(crate) fn location_name(ctx: &Context, loc: Loc) -> Option<Vec<u8>> {
 /// Finds free symbol names with a counter that starts at 0 for each.
 #[derive(Default)]
 pub(crate) struct FreshNames {
-    /// For each table and base, the suffix at which the last search ended.
-    suffixes: HashMap<(Op, Ident), usize>,
+    /// For each table and base, the number at which the last search ended.
+    counters: HandleMap<(Op, Ident), usize>,
 }
 
 impl FreshNames {
@@ -81,14 +99,9 @@ impl FreshNames {
         if table.get(ir, base).is_none() {
             return base;
         }
-        let suffix = self.suffixes.entry((table.op(), base)).or_default();
-        loop {
-            let name = ir.ident([base.as_bytes(ir), format!("_{suffix}").as_bytes()].concat());
-            if table.get(ir, name).is_none() {
-                return name;
-            }
-            *suffix += 1;
-        }
+        let prefix = [base.as_bytes(ir), b"_"].concat();
+        let counter = self.counters.get_or_insert_with((table.op(), base), || 0);
+        first_free(ir, &prefix, counter, |name| table.get(ir, name).is_some())
     }
 }
 
@@ -112,7 +125,7 @@ mod tests {
         let mut names = OpNames::default();
         for _ in 0..2 {
             let ops = module.body(&ir).ops(&ir);
-            let all: Vec<_> = ops.map(|op| names.of(&ir, op).to_str_lossy(&ir)).collect();
+            let all: Vec<_> = ops.map(|op| names.of(&ir, op).as_str(&ir).unwrap()).collect();
             assert_eq!(all, ["a", "a1", "a2", "b;c", "t.op", "t.op1"]);
         }
     }
@@ -121,11 +134,12 @@ mod tests {
     fn each_base_has_its_own_counter() {
         let mut ir = Ir::new(&Context::new(Dialects::new()));
         let symbols =
-            ["a", "a_0", "b"].map(|it| format!(r#""t.f"() {{sym_name = "{it}"}} : () -> ()"#));
+            ["a", "a_0", "b"].map(|name| format!(r#""t.f"() {{sym_name = "{name}"}} : () -> ()"#));
         let module = ir.parse(symbols.join("\n")).unwrap();
         let table = SymbolTable::new(&ir, module);
         let mut names = FreshNames::default();
-        let free = ["a", "b", "c", "a"].map(|it| names.free(&ir, &table, it).to_str_lossy(&ir));
+        let free =
+            ["a", "b", "c", "a"].map(|base| names.free(&ir, &table, base).as_str(&ir).unwrap());
         assert_eq!(free, ["a_1", "b_0", "c", "a_1"]);
     }
 }

@@ -1,86 +1,71 @@
 //! Removing the values that a `tfl.while` carries for nothing.
 
 use regionir::prelude::*;
-use regionir::transforms::graph;
 use regionir::transforms::slots::Slots;
+use regionir::transforms::{graph, prune};
 
 use crate::tfl::WhileOp;
 
 /// `tfl-reduce-while`: prunes each `tfl.while` within `root` whose ops are all pure and
 /// capture only constants. It erases a loop only if that never starts, as any other may never end.
+/// Returns whether anything changed.
 ///
-/// It keeps what TensorFlow keeps, which is more than
-/// [`dead_results`](regionir::transforms::prune::dead_results) does.
+/// It keeps what TensorFlow keeps, which is more than [`prune::dead_results`] does.
 #[doc(alias = "tfl-reduce-while")]
-pub fn reduce_while(ir: &mut Ir, root: impl Into<Op>) -> Result<()> {
+pub fn reduce_while(ir: &mut Ir, root: impl Into<Op>) -> bool {
     let root = root.into();
-    graph::preserve_edges(ir, root, |ir| reduce_within(ir, root))
-}
-
-fn reduce_within(ir: &mut Ir, root: Op) -> Result<()> {
-    let mut walker = root.walker().post_order();
-    while let Some(op) = walker.next_of::<WhileOp>(ir) {
-        if op.walk(ir).skip(1).all(|inner| is_simple(ir, inner)) {
-            reduce(ir, op)?;
+    graph::preserve_edges(ir, root, |ir| {
+        let mut has_changed = false;
+        let mut walker = root.walker().post_order();
+        while let Some(op) = walker.next_of::<WhileOp>(ir) {
+            if op.walk(ir).skip(1).all(|inner| is_simple(ir, inner)) {
+                has_changed |= reduce(ir, op);
+            }
         }
-    }
-    Ok(())
+        has_changed
+    })
 }
 
+/// Whether `op` is pure, has no regions, and uses only constants and values of its own block.
 fn is_simple(ir: &Ir, op: Op) -> bool {
-    let is_near = |value: Value| {
+    let is_local_or_constant = |value: Value| {
         value.parent_block(ir) == op.parent_block(ir)
-            || value.defining_op(ir).is_some_and(|it| it.has(ir, Traits::CONSTANT))
+            || value.defining_op(ir).is_some_and(|source| source.has(ir, Traits::CONSTANT))
     };
-    op.regions(ir).len() == 0 && op.is_effect_free(ir) && op.operands(ir).all(is_near)
+    op.regions(ir).len() == 0 && op.is_effect_free(ir) && op.operands(ir).all(is_local_or_constant)
 }
 
 /// Whether the condition of `op` is the constant false.
 fn never_starts(ir: &Ir, op: WhileOp) -> bool {
     let flag = op.cond(ir).exits(ir).next().and_then(|exit| exit.operands(ir).get(0));
-    let elements = flag.and_then(|flag| flag.constant(ir)?.as_elements(ir));
-    let first = elements.filter(|all| all.len() == 1).and_then(|all| all.ints()?.next());
-    first.is_some_and(|flag| flag.is_zero())
-}
-
-fn reduce(ir: &mut Ir, op: WhileOp) -> Result<()> {
-    let body = op.body(ir);
-    let slots = Slots::of(ir, op);
-    let carried = op.cond(ir).arguments(ir).to_vec();
-    let is_needed = |index: &usize| {
-        carried[*index].is_used(ir) || op.results(ir).get(*index).is_some_and(|it| it.is_used(ir))
+    let Some(elements) = flag.and_then(|flag| flag.constant(ir)?.as_elements(ir)) else {
+        return false;
     };
-    let mut needed: HandleSet<usize> = (0..carried.len()).filter(is_needed).collect();
-    if needed.is_empty() && !op.is_used(ir) && never_starts(ir, op) {
-        ir.erase_op(op);
-        return Ok(());
-    }
-    let is_pinned = |&value: &Value| slots.get(value).is_none_or(|slot| slots.is_pinned(slot));
-    if needed.len() == carried.len() || carried.iter().any(is_pinned) {
-        return Ok(());
-    }
-
-    let kept = close(ir, body, &mut needed);
-    let is_dead = |&it: &Op| !kept.contains(it) && !it.has(ir, Traits::CONSTANT);
-    let dead_ops: Vec<Op> = body.ops(ir).filter(is_dead).collect();
-    let dead = (0..carried.len()).filter(|&index| !needed.contains(index));
-    let dead: Vec<_> = dead.filter_map(|index| slots.get(carried[index])).collect();
-    slots.remove(ir, dead, &dead_ops)
+    let first = elements.ints().and_then(|mut ints| ints.next());
+    elements.len() == 1 && first.is_some_and(|flag| flag.is_zero())
 }
 
-/// Adds the slots on which the `needed` ones depend, and returns the ops that compute them all.
-fn close(ir: &Ir, body: Region, needed: &mut HandleSet<usize>) -> HandleSet<Op> {
-    let mut kept: HandleSet<Op> = body.exits(ir).collect();
-    let yielded = kept[0].operands(ir);
-    let count = body.arguments(ir).len();
-    let mut pending: Vec<Value> = needed.iter().filter_map(|index| yielded.get(index)).collect();
-    pending.extend(yielded.slice(count..));
-    while let Some(value) = pending.pop() {
-        match value.defining_op(ir) {
-            Some(op) if kept.insert(op) => pending.extend(op.operands(ir)),
-            None if needed.insert(value.index(ir)) => pending.extend(yielded.get(value.index(ir))),
-            _ => {}
-        }
+fn reduce(ir: &mut Ir, op: WhileOp) -> bool {
+    let cond = op.cond(ir);
+    if !op.is_used(ir) && !cond.arguments(ir).any(|value| value.is_used(ir)) && never_starts(ir, op)
+    {
+        ir.erase_op(op);
+        return true;
     }
-    kept
+
+    // TensorFlow leaves a loop alone, dead ops and all, unless some slot serves only the body.
+    let serves_only_body = |argument: Value| {
+        let result = op.results(ir).get(argument.index(ir));
+        !argument.is_used(ir) && !result.is_some_and(|result| result.is_used(ir))
+    };
+    let slots = Slots::of(ir, op);
+    let is_pinned = |argument: Value| slots.get(argument).is_none_or(|slot| slots.is_pinned(slot));
+    if !cond.arguments(ir).any(serves_only_body) || cond.arguments(ir).any(is_pinned) {
+        return false;
+    }
+
+    // TensorFlow erases no constant, and no op of the condition.
+    prune::dead_results_with(ir, op, |ir, inner| {
+        inner.has(ir, Traits::CONSTANT) || inner.parent_region(ir) == Some(cond)
+    })
 }

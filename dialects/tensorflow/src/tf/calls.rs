@@ -87,43 +87,48 @@ pub struct RemoteCallOp {
 
 /// Whether `call` says nothing of where or how its callee runs, which inlining would lose.
 fn is_plain(ir: &Ir, call: Op) -> bool {
-    let says = |name| {
-        call.attr(ir, name)
-            .is_some_and(|it| it.as_str(ir) != Some("") && it.as_bool(ir) != Some(false))
-    };
-    !["device", "_XlaMustCompile", "_tpu_replicate", "_replication_info", "_noinline"]
-        .into_iter()
-        .any(says)
+    const PLACEMENT: [&str; 5] =
+        ["device", "_XlaMustCompile", "_tpu_replicate", "_replication_info", "_noinline"];
+    let is_unset = |value: Attr| value.as_str(ir) == Some("") || value.as_bool(ir) == Some(false);
+    PLACEMENT.into_iter().all(|name| call.attr(ir, name).is_none_or(is_unset))
 }
 
 /// `function`, which also forbids inlining if it says `tf._noinline = true`.
 pub(crate) fn with_noinline(function: FuncOp) -> Box<dyn Function> {
-    Box::new(TfFunction(function))
+    Box::new(TfFunction { function })
 }
 
-struct TfFunction(FuncOp);
+struct TfFunction {
+    function: FuncOp,
+}
 
 impl Function for TfFunction {
     fn function_type(&self, ir: &Ir) -> Type {
-        self.0.function_type(ir)
+        self.function.function_type(ir)
     }
 
     fn body(&self, ir: &Ir) -> Region {
-        self.0.body(ir)
+        self.function.body(ir)
     }
 
     fn set_signature(&self, ir: &mut Ir, signature: &Signature) {
-        Function::set_signature(&self.0, ir, signature);
+        Function::set_signature(&self.function, ir, signature);
     }
 
     fn may_inline(&self, ir: &Ir) -> bool {
-        let flag = self.0.attr(ir, "tf._noinline");
-        Function::may_inline(&self.0, ir) && flag.is_none_or(|it| it.as_bool(ir) == Some(false))
+        let flag = self.function.attr(ir, "tf._noinline");
+        Function::may_inline(&self.function, ir)
+            && flag.is_none_or(|flag| flag.as_bool(ir) == Some(false))
     }
 }
 
+fn never(_: &Ir, _: Op) -> bool {
+    false
+}
+
+/// Implements [`Call`], given the index of the first argument and the test for inlining.
 macro_rules! calls {
-    ($($name:ident from $first:literal inlines $may_inline:expr;)*) => {$(
+    ($($name:ident { first_argument: $first:literal, may_inline: $may_inline:ident })*) => {$(
         impl Call for $name {
             fn callee(&self, ir: &Ir) -> Callee {
                 Callee::Symbol(self.f(ir).to_attr(ir))
@@ -134,7 +139,7 @@ macro_rules! calls {
             }
 
             fn may_inline(&self, ir: &Ir) -> bool {
-                ($may_inline)(ir, **self)
+                $may_inline(ir, **self)
             }
 
             fn signature_changed(&self, ir: &mut Ir, signature: &Signature) {
@@ -145,11 +150,11 @@ macro_rules! calls {
 }
 
 calls! {
-    PartitionedCallOp from 0 inlines is_plain;
-    StatefulPartitionedCallOp from 0 inlines is_plain;
-    LegacyCallOp from 0 inlines is_plain;
-    TPUPartitionedCallOp from 0 inlines |_, _| false;
-    RemoteCallOp from 1 inlines |_, _| false;
+    PartitionedCallOp { first_argument: 0, may_inline: is_plain }
+    StatefulPartitionedCallOp { first_argument: 0, may_inline: is_plain }
+    LegacyCallOp { first_argument: 0, may_inline: is_plain }
+    TPUPartitionedCallOp { first_argument: 0, may_inline: never }
+    RemoteCallOp { first_argument: 1, may_inline: never }
 }
 
 /// TensorFlow counts the arguments of these calls, but compares no types.
@@ -157,7 +162,8 @@ macro_rules! counted_calls {
     ($($name:ident)*) => {$(
         impl SymbolUser for $name {
             fn verify_symbol_uses(&self, ir: &Ir, tables: &mut SymbolTables) -> Result<()> {
-                let wanted = signature_of(ir, **self, self.f(ir).to_attr(ir), tables)?.0.len();
+                let (inputs, _) = signature_of(ir, **self, self.f(ir).to_attr(ir), tables)?;
+                let wanted = inputs.len();
                 let found = self.arguments(ir).len();
                 ensure!(found == wanted, self, ir, "has {found} arguments, but its callee takes {wanted}");
                 Ok(())
@@ -174,27 +180,40 @@ impl SymbolUser for LegacyCallOp {
     }
 }
 
+/// The checks of an undeclared op.
 pub(super) fn symbol_user(ir: &Ir, op: Op) -> Option<Box<dyn SymbolUser>> {
-    if let Some(check) = block_end::check(ir, op).filter(|_| facts::row(op.name(ir)).is_some()) {
+    if let Some(check) = block_end::check(ir, op)
+        && facts::row(op.name(ir)).is_some()
+    {
         return Some(check);
     }
     match op.name(ir) {
-        "tf.BatchFunction" => Some(Box::new(Referrer(op, "f"))),
-        "tf.XlaCallModule" => Some(Box::new(Referrer(op, "function_list"))),
+        "tf.BatchFunction" => Some(Box::new(FunctionUser { op, attr: "f", is_required: true })),
+        "tf.XlaCallModule" => {
+            Some(Box::new(FunctionUser { op, attr: "function_list", is_required: false }))
+        }
         _ => None,
     }
 }
 
-/// An undeclared op, with its attribute that names one function or lists several.
-struct Referrer(Op, &'static str);
+/// An undeclared op that refers to functions.
+struct FunctionUser {
+    op: Op,
+    /// The attribute that names one function or lists several.
+    attr: &'static str,
+    is_required: bool,
+}
 
-impl SymbolUser for Referrer {
+impl SymbolUser for FunctionUser {
     fn verify_symbol_uses(&self, ir: &Ir, tables: &mut SymbolTables) -> Result<()> {
-        let Some(attr) = self.0.attr(ir, self.1) else {
-            ensure!(self.1 != "f", self.0, ir, "needs the attribute 'f'");
+        let Self { op, attr, is_required } = *self;
+        let Some(value) = op.attr(ir, attr) else {
+            ensure!(!is_required, op, ir, "needs the attribute '{attr}'");
             return Ok(());
         };
-        let names = attr.as_array(ir).unwrap_or(std::slice::from_ref(&attr));
-        names.iter().try_for_each(|&name| signature_of(ir, self.0, name, tables).map(drop))
+        for &reference in value.as_array(ir).unwrap_or(&[value]) {
+            signature_of(ir, op, reference, tables)?;
+        }
+        Ok(())
     }
 }

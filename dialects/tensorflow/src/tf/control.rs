@@ -2,8 +2,9 @@
 
 use regionir::prelude::*;
 
-use super::GeneratorDatasetRegionOp;
 use super::control_checks as checks;
+use super::dataset::GeneratorDatasetRegionOp;
+use crate::checks::ensure;
 use crate::tf_type::{self, BoolScalar, I32Tensor, TfTensor};
 
 /// Ends a region of a `tf` op.
@@ -84,7 +85,7 @@ pub struct IfOp {
 }
 
 /// Calls the function that an index picks, or else the last one.
-#[op("tf.Case", verify = checks::case, implements(RegionFlow, SymbolUser))]
+#[op("tf.Case", verify = Self::check, implements(RegionFlow, SymbolUser))]
 pub struct CaseOp {
     #[ty(I32Tensor)]
     branch_index: Operand,
@@ -111,6 +112,43 @@ pub struct WhileOp {
     shape_invariant: Unit,
 }
 
+impl IfOp {
+    fn functions(self, ir: &Ir) -> Vec<Attr> {
+        vec![self.then_branch(ir).to_attr(ir), self.else_branch(ir).to_attr(ir)]
+    }
+}
+
+impl CaseOp {
+    fn functions(self, ir: &Ir) -> Vec<Attr> {
+        self.branches(ir).into_iter().map(|branch| branch.to_attr(ir)).collect()
+    }
+
+    fn check(self, ir: &Ir) -> Result<()> {
+        ensure!(!self.branches(ir).is_empty(), self, ir, "must have at least one branch");
+        checks::scalar_index(ir, *self)
+    }
+}
+
+impl SymbolUser for IfOp {
+    fn verify_symbol_uses(&self, ir: &Ir, tables: &mut SymbolTables) -> Result<()> {
+        checks::branch_functions(ir, **self, &self.functions(ir), tables)
+    }
+}
+
+impl SymbolUser for CaseOp {
+    fn verify_symbol_uses(&self, ir: &Ir, tables: &mut SymbolTables) -> Result<()> {
+        checks::branch_functions(ir, **self, &self.functions(ir), tables)
+    }
+}
+
+impl SymbolUser for WhileOp {
+    fn verify_symbol_uses(&self, ir: &Ir, tables: &mut SymbolTables) -> Result<()> {
+        let cond = self.cond(ir).to_attr(ir);
+        let body = self.body(ir).to_attr(ir);
+        checks::loop_functions(ir, **self, cond, body, tables)
+    }
+}
+
 impl Loop for WhileRegionOp {
     fn loop_regions(&self, ir: &Ir) -> Vec<Region> {
         self.regions(ir).collect()
@@ -127,12 +165,15 @@ pub(crate) fn loop_edges(cond: Place, body: Place, count: usize) -> Vec<Edge> {
     ]
 }
 
-fn region_choices(ir: &Ir, op: Op) -> Vec<Edge> {
-    op.regions(ir).flat_map(|it| [Edge::enter(it).without_values(), Edge::exit(it)]).collect()
+/// The edges of an op that runs one of its regions.
+fn region_branch_edges(ir: &Ir, op: Op) -> Vec<Edge> {
+    let edges = |region| [Edge::enter(region).without_values(), Edge::exit(region)];
+    op.regions(ir).flat_map(edges).collect()
 }
 
-fn function_choices(functions: impl IntoIterator<Item = Attr>) -> Vec<Edge> {
-    let edges = |it| [Edge::new(Place::Op, it).operands(1..), Edge::new(it, Place::Op)];
+/// The edges of an op that calls one of `functions`, which its first operand picks.
+fn function_branch_edges(functions: Vec<Attr>) -> Vec<Edge> {
+    let edges = |branch| [Edge::new(Place::Op, branch).operands(1..), Edge::new(branch, Place::Op)];
     functions.into_iter().map(Place::Function).flat_map(edges).collect()
 }
 
@@ -153,12 +194,13 @@ macro_rules! flows {
 }
 
 flows! {
-    IfRegionOp: |op, ir| region_choices(ir, *op);
-    CaseRegionOp: |op, ir| region_choices(ir, *op);
-    IfOp: |op, ir| function_choices([op.then_branch(ir), op.else_branch(ir)].map(|it| it.to_attr(ir)));
-    CaseOp: |op, ir| function_choices(op.branches(ir).into_iter().map(|it| it.0));
+    IfRegionOp: |op, ir| region_branch_edges(ir, *op);
+    CaseRegionOp: |op, ir| region_branch_edges(ir, *op);
+    IfOp: |op, ir| function_branch_edges(op.functions(ir));
+    CaseOp: |op, ir| function_branch_edges(op.functions(ir));
     WhileOp: |op, ir| {
-        let [cond, body] = [op.cond(ir), op.body(ir)].map(|it| Place::Function(it.to_attr(ir)));
+        let cond = Place::Function(op.cond(ir).to_attr(ir));
+        let body = Place::Function(op.body(ir).to_attr(ir));
         loop_edges(cond, body, usize::MAX)
     };
     WhileRegionOp: |op, ir| {

@@ -2,102 +2,112 @@
 
 use regionir::prelude::*;
 
-use super::{CaseOp, CaseRegionOp, IfOp, WhileOp, WhileRegionOp};
 use crate::checks::{ensure, signature_of};
 use crate::tf_type::{self, BoolScalar};
 
-/// A list of types, and what a message calls one of them.
-type Named<'a> = (&'a str, &'a [Type]);
+/// A list of types to compare.
+#[derive(Clone, Copy)]
+struct TypeList<'a> {
+    /// What a message calls one of the types.
+    noun: &'a str,
+    types: &'a [Type],
+}
 
-fn compatible(ir: &Ir, op: Op, (first, a): Named<'_>, (second, b): Named<'_>) -> Result<()> {
-    let ours = a.len();
-    let theirs = b.len();
-    ensure!(ours == theirs, op, ir, "has {ours} {first}s, but {theirs} {second}s");
-    for (index, (&a, &b)) in a.iter().zip(b).enumerate() {
-        if !tf_type::are_compatible(ir, a, b) {
-            let a = a.display(ir);
-            let b = b.display(ir);
-            let problem = format!(
-                "has '{a}' as {first} #{index}, which is incompatible with '{b}' as {second}"
-            );
-            return Err(op.error(ir, problem));
-        }
+fn list<'a>(noun: &'a str, types: &'a [Type]) -> TypeList<'a> {
+    TypeList { noun, types }
+}
+
+/// Checks that two lists of `op` have the same length, and pairwise compatible types.
+fn compatible(ir: &Ir, op: Op, first: TypeList<'_>, second: TypeList<'_>) -> Result<()> {
+    ensure!(
+        first.types.len() == second.types.len(),
+        op,
+        ir,
+        "has {} {}s, but {} {}s",
+        first.types.len(),
+        first.noun,
+        second.types.len(),
+        second.noun
+    );
+    for (index, (&left, &right)) in first.types.iter().zip(second.types).enumerate() {
+        ensure!(
+            tf_type::are_compatible(ir, left, right),
+            op,
+            ir,
+            "has '{}' as {} #{index}, which is incompatible with '{}' as {}",
+            left.display(ir),
+            first.noun,
+            right.display(ir),
+            second.noun
+        );
     }
     Ok(())
 }
 
-fn scalar_index(ir: &Ir, op: Op) -> Result<()> {
+/// Checks the operand that picks a case.
+pub(super) fn scalar_index(ir: &Ir, op: Op) -> Result<()> {
     let ty = op.operand_at(ir, 0).ty(ir);
     let is_scalar = ty.shape(ir).is_none_or(<[_]>::is_empty);
     ensure!(is_scalar, op, ir, "must have a scalar index, not '{}'", ty.display(ir));
     Ok(())
 }
 
-pub(super) fn case(op: CaseOp, ir: &Ir) -> Result<()> {
-    ensure!(!op.branches(ir).is_empty(), op, ir, "must have at least one branch");
-    scalar_index(ir, *op)
-}
-
-pub(super) fn case_region(op: CaseRegionOp, ir: &Ir) -> Result<()> {
+pub(super) fn case_region(op: impl Into<Op>, ir: &Ir) -> Result<()> {
+    let op = op.into();
     ensure!(op.regions(ir).len() > 0, op, ir, "must have at least one region");
-    scalar_index(ir, *op)
+    scalar_index(ir, op)
 }
 
-fn branches(ir: &Ir, op: Op, names: &[Attr], tables: &mut SymbolTables) -> Result<()> {
+/// Checks the signatures of the `functions` of a `tf.If` or a `tf.Case`.
+pub(super) fn branch_functions(
+    ir: &Ir,
+    op: Op,
+    functions: &[Attr],
+    tables: &mut SymbolTables,
+) -> Result<()> {
     let inputs: Vec<Type> = op.operand_types(ir).skip(1).collect();
     let results: Vec<Type> = op.result_types(ir).collect();
     // What the branches so far, taken together, know of each input.
     let mut common: Option<Vec<Type>> = None;
-    for (index, &name) in names.iter().enumerate() {
-        let (takes, gives) = signature_of(ir, op, name, tables)?;
+    for (index, &function) in functions.iter().enumerate() {
+        let (taken, returned) = signature_of(ir, op, function, tables)?;
         let argument = format!("branch #{index} argument");
-        compatible(ir, op, (&argument, takes), ("input", &inputs))?;
-        compatible(ir, op, (&format!("branch #{index} result"), gives), ("result", &results))?;
-        let common = common.get_or_insert_with(|| takes.to_vec());
-        compatible(ir, op, (&argument, takes), ("argument of the earlier branches", common))?;
-        for (known, &ty) in common.iter_mut().zip(takes) {
+        let result = format!("branch #{index} result");
+        compatible(ir, op, list(&argument, taken), list("input", &inputs))?;
+        compatible(ir, op, list(&result, returned), list("result", &results))?;
+
+        let common = common.get_or_insert_with(|| taken.to_vec());
+        compatible(
+            ir,
+            op,
+            list(&argument, taken),
+            list("argument of the earlier branches", common),
+        )?;
+        for (known, &ty) in common.iter_mut().zip(taken) {
             *known = tf_type::refine(ir, *known, ty).unwrap_or(*known);
         }
     }
     Ok(())
 }
 
-impl SymbolUser for IfOp {
-    fn verify_symbol_uses(&self, ir: &Ir, tables: &mut SymbolTables) -> Result<()> {
-        let names = [self.then_branch(ir), self.else_branch(ir)].map(|it| it.to_attr(ir));
-        branches(ir, **self, &names, tables)
-    }
-}
-
-impl SymbolUser for CaseOp {
-    fn verify_symbol_uses(&self, ir: &Ir, tables: &mut SymbolTables) -> Result<()> {
-        let names: Vec<Attr> = self.branches(ir).into_iter().map(|it| it.0).collect();
-        branches(ir, **self, &names, tables)
-    }
-}
-
 pub(super) fn while_attrs(op: impl Into<Op>, ir: &Ir) -> Result<()> {
     let op = op.into();
-    let count = op.attr(ir, "parallel_iterations").and_then(|it| i64::from_attr(ir, it));
-    ensure!(
-        count.is_none_or(|it| it >= 1),
-        op,
-        ir,
-        "must have 'parallel_iterations' of at least 1"
-    );
+    let count = op.attr(ir, "parallel_iterations").and_then(|attr| i64::from_attr(ir, attr));
+    let is_positive = count.is_none_or(|count| count >= 1);
+    ensure!(is_positive, op, ir, "must have 'parallel_iterations' of at least 1");
     Ok(())
 }
 
 /// Compares the five lists of types in the slots of a loop, wherever a value goes from one to
 /// another or to both.
-fn slots(ir: &Ir, op: Op, cond: &[Type], body: &[Type], yielded: &[Type]) -> Result<()> {
+fn loop_types(ir: &Ir, op: Op, cond: &[Type], body: &[Type], yielded: &[Type]) -> Result<()> {
     let inputs: Vec<Type> = op.operand_types(ir).collect();
     let results: Vec<Type> = op.result_types(ir).collect();
-    let inputs = ("input", &inputs[..]);
-    let results = ("result", &results[..]);
-    let cond = ("condition argument", cond);
-    let body = ("body argument", body);
-    let yielded = ("body result", yielded);
+    let inputs = list("input", &inputs);
+    let results = list("result", &results);
+    let cond = list("condition argument", cond);
+    let body = list("body argument", body);
+    let yielded = list("body result", yielded);
     if op.attr(ir, "shape_invariant").is_none() {
         compatible(ir, op, inputs, results)?;
     }
@@ -111,24 +121,33 @@ fn slots(ir: &Ir, op: Op, cond: &[Type], body: &[Type], yielded: &[Type]) -> Res
         (yielded, body),
         (cond, body),
     ];
-    pairs.into_iter().try_for_each(|(a, b)| compatible(ir, op, a, b))
-}
-
-impl SymbolUser for WhileOp {
-    fn verify_symbol_uses(&self, ir: &Ir, tables: &mut SymbolTables) -> Result<()> {
-        let (cond, flags) = signature_of(ir, **self, self.cond(ir).to_attr(ir), tables)?;
-        let (body, yielded) = signature_of(ir, **self, self.body(ir).to_attr(ir), tables)?;
-        ensure!(flags.len() == 1, self, ir, "must have a condition with exactly one result");
-        slots(ir, **self, cond, body, yielded)
+    for (first, second) in pairs {
+        compatible(ir, op, first, second)?;
     }
+    Ok(())
 }
 
-pub(super) fn while_region(op: WhileRegionOp, ir: &Ir) -> Result<()> {
+/// Checks the signatures of the functions of a `tf.While`.
+pub(super) fn loop_functions(
+    ir: &Ir,
+    op: Op,
+    cond: Attr,
+    body: Attr,
+    tables: &mut SymbolTables,
+) -> Result<()> {
+    let (cond_inputs, flags) = signature_of(ir, op, cond, tables)?;
+    let (body_inputs, yielded) = signature_of(ir, op, body, tables)?;
+    ensure!(flags.len() == 1, op, ir, "must have a condition with exactly one result");
+    loop_types(ir, op, cond_inputs, body_inputs, yielded)
+}
+
+pub(super) fn while_region(op: impl Into<Op>, ir: &Ir) -> Result<()> {
+    let op = op.into();
     while_attrs(op, ir)?;
-    let cond = op.cond(ir);
-    let body = op.body(ir);
+    let cond = op.region_at(ir, 0);
+    let body = op.region_at(ir, 1);
     for exit in cond.exits(ir) {
-        let has_flag = exit.operand_types(ir).next().is_some_and(|it| BoolScalar::accepts(ir, it));
+        let has_flag = exit.operand_types(ir).next().is_some_and(|ty| BoolScalar::accepts(ir, ty));
         ensure!(has_flag, op, ir, "must have a condition that yields a tensor<i1> first");
         let rest = exit.operands(ir).slice(1..);
         let is_forwarded = rest.is_empty() || rest.eq(cond.arguments(ir));
@@ -139,7 +158,9 @@ pub(super) fn while_region(op: WhileRegionOp, ir: &Ir) -> Result<()> {
             "must have a condition that forwards all its arguments in order, or none"
         );
     }
+
+    let cond_inputs: Vec<Type> = cond.arguments(ir).types(ir).collect();
+    let body_inputs: Vec<Type> = body.arguments(ir).types(ir).collect();
     let yielded: Vec<Type> = body.exits(ir).flat_map(|exit| exit.operand_types(ir)).collect();
-    let [cond, body] = [cond, body].map(|it| it.arguments(ir).types(ir).collect::<Vec<_>>());
-    slots(ir, *op, &cond, &body, &yielded)
+    loop_types(ir, op, &cond_inputs, &body_inputs, &yielded)
 }

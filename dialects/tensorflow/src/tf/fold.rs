@@ -78,12 +78,12 @@ fn same_value(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Value> {
         _ => {
             let inner =
                 first.defining_op(ir).filter(|inner| inner.op_name(ir) == op.op_name(ir))?;
-            return facts::of(op.name(ir)).find_map(|fact| match fact {
-                // The sign of a complex number is a quotient, which is rounded each time.
-                "idempotent" => Some(first).filter(|_| !is_complex(ir, ty)),
-                "involution" => inner.operands(ir).get(0),
-                _ => None,
-            });
+            let row = facts::row(op.name(ir))?;
+            if row.is_involution {
+                return inner.operands(ir).get(0);
+            }
+            // The sign of a complex number is a quotient, which is rounded each time.
+            row.is_idempotent && !is_complex(ir, ty)
         }
     };
     is_same.then_some(first)

@@ -20,7 +20,7 @@
 
 mod attrs;
 mod build;
-mod callees;
+pub(crate) mod callees;
 mod calls;
 mod control;
 mod control_checks;
@@ -28,6 +28,7 @@ mod dataset;
 pub(crate) mod effects;
 pub(crate) mod facts;
 mod fold;
+mod identity;
 mod operand_types;
 pub(crate) mod speculation;
 mod static_shapes;
@@ -47,6 +48,7 @@ pub use self::calls::{
 pub(crate) use self::control::loop_edges;
 pub use self::control::{CaseOp, CaseRegionOp, IfOp, IfRegionOp, WhileOp, WhileRegionOp, YieldOp};
 pub use self::dataset::{GeneratorDatasetOp, GeneratorDatasetRegionOp};
+pub(crate) use self::identity::is_identity;
 pub(crate) use self::operand_types::takes_type;
 
 /// The `tf` dialect.
@@ -74,7 +76,7 @@ pub fn dialect() -> Dialect {
         .answer::<dyn Speculation>(speculation::answer)
         .answer::<dyn Store>(variables::store)
         .answer::<dyn SymbolUser>(calls::symbol_user)
-        .answer::<dyn Termination>(callees::termination)
+        .answer::<dyn Termination>(effects::termination)
         .constants(build::make_constant)
         .casts(make_cast)
 }
@@ -101,6 +103,5 @@ pub fn is_effect_free(ir: &Ir, op: impl Into<Op>) -> bool {
     if op.regions(ir).len() > 0 || effects::runs_functions(ir, op) {
         return effects::runs_only_pure_code(ir, op);
     }
-    let has_no_row = facts::row(op.name(ir)).is_none();
-    has_no_row || facts::of(op.name(ir)).any(|fact| fact == ".is_stateless")
+    facts::row(op.name(ir)).is_none_or(|row| row.properties.contains(&"is_stateless"))
 }

@@ -5,7 +5,7 @@
 use regionir::Dim;
 use regionir::prelude::*;
 
-use super::{callees, effects, facts, static_shapes};
+use super::{effects, facts, static_shapes};
 use crate::tf_type;
 
 /// TensorFlow's kernels broadcast tensors of at most this rank.
@@ -21,7 +21,7 @@ struct Proof(Op);
 impl Speculation for Proof {
     fn is_speculatable(&self, ir: &Ir) -> bool {
         if effects::is_stateless_call(ir, self.0) {
-            return callees::behaviour(ir, self.0).is_some_and(|behaviour| !behaviour.may_fail(ir));
+            return !effects::call_may_fail(ir, self.0, is_safe);
         }
         is_safe(ir, self.0)
     }
@@ -34,7 +34,7 @@ pub(super) fn is_safe(ir: &Ir, op: Op) -> bool {
 
 /// Whether the rule of the op `name` holds for `op`, which takes the same operands.
 pub(crate) fn is_safe_as(ir: &Ir, op: Op, name: &str) -> bool {
-    let Some(rule) = facts::of(name).find_map(|fact| fact.strip_prefix("safe=")) else {
+    let Some(rule) = facts::row(name).and_then(|row| row.safety_rule) else {
         return false;
     };
     if op.regions(ir).len() > 0 || effects::runs_functions(ir, op) {

@@ -1,4 +1,4 @@
-//! The ops that read and assign a resource variable.
+//! The ops that make a handle of a resource variable, and those that read and assign one.
 
 use regionir::prelude::*;
 use regionir::transforms::lift::{Load, Store};
@@ -7,7 +7,7 @@ use crate::{tf, tf_type};
 
 pub(crate) const HANDLE: &str = "tf.VarHandleOp";
 pub(crate) const LOCAL: &str = "tf.MlirLocalVarOp";
-const READ: &str = "tf.ReadVariableOp";
+pub(crate) const READ: &str = "tf.ReadVariableOp";
 const ASSIGN: &str = "tf.AssignVariableOp";
 
 /// A read or an assign.
@@ -30,8 +30,18 @@ impl VariableOp {
         };
         let handle = op.operand_at(ir, 0);
         let is_data = AnyTensor::accepts(ir, value.ty(ir)) && !is_handle(ir, value);
-        let is_sound = is_data && is_handle(ir, handle) && op.regions(ir).len() == 0;
-        is_sound.then_some(Self { op, handle, value, is_assign })
+        let is_well_formed = is_data && is_handle(ir, handle) && op.regions(ir).len() == 0;
+        is_well_formed.then_some(Self { op, handle, value, is_assign })
+    }
+
+    /// `op`, if it is a read.
+    pub(crate) fn read(ir: &Ir, op: Op) -> Option<Self> {
+        Self::of(ir, op).filter(|access| !access.is_assign)
+    }
+
+    /// `op`, if it is an assign.
+    pub(crate) fn assign(ir: &Ir, op: Op) -> Option<Self> {
+        Self::of(ir, op).filter(|access| access.is_assign)
     }
 }
 
@@ -52,15 +62,51 @@ impl Store for VariableOp {
 }
 
 pub(super) fn load(ir: &Ir, op: Op) -> Option<Box<dyn Load>> {
-    Some(Box::new(VariableOp::of(ir, op).filter(|it| !it.is_assign)?))
+    Some(Box::new(VariableOp::read(ir, op)?))
 }
 
 pub(super) fn store(ir: &Ir, op: Op) -> Option<Box<dyn Store>> {
-    Some(Box::new(VariableOp::of(ir, op).filter(|it| it.is_assign)?))
+    Some(Box::new(VariableOp::assign(ir, op)?))
 }
 
 pub(crate) fn is_handle(ir: &Ir, value: Value) -> bool {
     tf_type::is_resource(ir, value.ty(ir))
+}
+
+/// The name by which ops find a resource. An empty or absent part is `None`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct ResourceName {
+    container: Option<Ident>,
+    shared_name: Option<Ident>,
+}
+
+/// A name on one device. Devices that are written differently may still be the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct PlacedName {
+    pub(crate) name: ResourceName,
+    pub(crate) device: Option<Ident>,
+}
+
+impl PlacedName {
+    /// The name in the attributes of `op`, which makes a handle.
+    pub(crate) fn of(ir: &Ir, op: Op) -> Self {
+        let part = |key: &str| {
+            let text = op.attr(ir, key)?.as_ident(ir)?;
+            (!text.as_bytes(ir).is_empty()).then_some(text)
+        };
+        let name = ResourceName { container: part("container"), shared_name: part("shared_name") };
+        Self { name, device: part("device") }
+    }
+}
+
+/// Whether `op` makes a handle of a variable that other ops may find by its name.
+pub(crate) fn is_named_handle(ir: &Ir, op: Op) -> bool {
+    op.name(ir) == HANDLE && !is_anonymous(ir, op)
+}
+
+/// Whether `op` makes a new variable each time that it runs.
+pub(crate) fn is_new_variable(ir: &Ir, op: Op) -> bool {
+    op.name(ir) == LOCAL || op.name(ir) == HANDLE && is_anonymous(ir, op)
 }
 
 /// Whether `op` has the `shared_name` that asks for a new resource each time it runs.
@@ -79,8 +125,8 @@ pub(crate) fn assign(b: &mut OpBuilder<'_>, loc: Loc, handle: Value, value: Valu
     tf::create(b, ASSIGN, loc, [handle, value], [], &[])
 }
 
-/// The handle of the variable of which `op` asks whether it is initialized, if it does.
+/// The handle that `op` tests, if it is a `tf.VarIsInitializedOp`.
 pub(crate) fn tested_handle(ir: &Ir, op: Op) -> Option<Value> {
     let is_test = op.name(ir) == "tf.VarIsInitializedOp" && op.results(ir).len() == 1;
-    op.operands(ir).get(0).filter(|_| is_test)
+    if is_test { op.operands(ir).get(0) } else { None }
 }

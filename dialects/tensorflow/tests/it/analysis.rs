@@ -47,7 +47,7 @@ fn check_order(others: &str, body: &str, expected: &str) {
         let name = id(&ir, op)?;
         let order = effects.order(&ir, op.parent_block(&ir)?);
         let earlier: String =
-            order.predecessors(op).iter().map(|&it| id(&ir, it).unwrap_or("?")).collect();
+            order.predecessors(op).iter().map(|&other| id(&ir, other).unwrap_or("?")).collect();
         (!earlier.is_empty()).then(|| format!("{name}<{earlier}"))
     });
     assert_eq!(Vec::from_iter(edges).join(" "), expected);
@@ -61,9 +61,14 @@ fn check_aliases(others: &str, body: &str, expected: &[&str]) {
     let ask = module.walk(&ir).find(|op| op.name(&ir) == "tf.Ask").unwrap();
     let arguments = module.body(&ir).last_op(&ir).unwrap().region_at(&ir, 0).arguments(&ir);
     let names = |handle| -> String {
-        let named =
-            arguments.slice(2..).zip(['g', 'h']).filter(|it| aliases.may_alias(it.0, handle));
-        aliases.resources(handle).map_or("?".into(), |_| named.map(|it| it.1).collect())
+        if aliases.resources(handle).is_none() {
+            return "?".into();
+        }
+        let named = arguments.slice(2..).zip(['g', 'h']);
+        named
+            .filter(|&(argument, _)| aliases.may_alias(argument, handle))
+            .map(|(_, name)| name)
+            .collect()
     };
     assert_eq!(Vec::from_iter(ask.operands(&ir).map(names)), expected);
 }
@@ -93,7 +98,7 @@ fn handles_are_followed_through_copies_regions_and_calls() {
 }
 
 #[test]
-fn a_loop_may_give_a_handle_back_after_no_round() {
+fn a_loop_may_give_a_handle_back_after_no_iteration() {
     check_aliases(
         SWAP,
         r#"%a:2 = "tf.While"(%g, %h) {cond = @test, body = @second, is_stateless = true} : (!R, !R) -> (!R, !R)

@@ -24,7 +24,7 @@ func.func @f(%a: !T) -> !T {
     for obstacle in ["tfl.pow %y, %a : !T", r#""tf.MadeUp"() : () -> !T"#] {
         let (mut ir, module) = parse(&input.replace("tfl.pow %y, %x : !T", obstacle)).unwrap();
         let before = module.display(&ir).to_string();
-        regionir_tensorflow::passes::reduce_while(&mut ir, module).unwrap();
+        assert!(!regionir_tensorflow::passes::reduce_while(&mut ir, module));
         assert_eq!(module.display(&ir).to_string(), before);
     }
     check(

@@ -1,7 +1,7 @@
 //! Removing the arguments that a private function ignores or only returns.
 
-use regionir::SymbolUsers;
 use regionir::prelude::*;
+use regionir::transforms::analysis::CallGraph;
 use regionir::transforms::graph;
 use regionir::transforms::slots::{Position, Slot, Slots};
 
@@ -9,89 +9,122 @@ use crate::{tf, tf_type};
 
 /// `tf-remove-unused-arguments`: removes from each private function within `root` the results that
 /// always return one argument, and the arguments that nothing else uses. Its calls follow.
+/// Returns whether anything changed.
 ///
 /// A function stays as it is if anything but a call refers to it. It takes one sweep, so an
 /// argument that is only handed to another call stays, as it would not in
 /// [`dead_values`](regionir::transforms::prune::dead_values).
-///
-/// # Errors
-///
-/// None on IR that verifies.
 #[doc(alias = "tf-remove-unused-arguments")]
-pub fn remove_unused_arguments(ir: &mut Ir, root: impl Into<Op>) -> Result<()> {
+pub fn remove_unused_arguments(ir: &mut Ir, root: impl Into<Op>) -> bool {
     let root = root.into();
     graph::preserve_edges(ir, root, |ir| remove_within(ir, root))
 }
 
-fn remove_within(ir: &mut Ir, root: Op) -> Result<()> {
-    let mut tables = SymbolTables::new();
+fn remove_within(ir: &mut Ir, root: Op) -> bool {
     let slots = Slots::within(ir, root);
-    let users = SymbolUsers::new(ir, root, &mut tables);
-    let mut gone = Vec::new();
-    let mut bypasses = Vec::new();
-    for op in root.walk(ir) {
-        let Some(function) = op.interface::<dyn Function>(ir) else { continue };
-        let Some(entry) = function.body(ir).entry(ir) else { continue };
-        let calls = users
-            .of(op)
-            .iter()
-            .map(|&user| Some((user, user.interface::<dyn Call>(ir)?.argument_range(ir).start)));
-        let Some(calls) = calls.collect::<Option<Vec<_>>>() else { continue };
-        let free = |position: Position| slots.get(position).filter(|&it| !slots.is_pinned(it));
+    let graph = CallGraph::new(ir, root);
+    let mut plan = Plan::default();
+    for function in graph.functions() {
+        plan.add_function(ir, function, graph.call_sites(function), &slots);
+    }
+    if plan.removed.is_empty() {
+        return false;
+    }
 
-        // For each argument, how many of the results that go return it.
-        let mut returned = vec![0; entry.arguments(ir).len()];
-        for (result, argument) in forwarded(ir, entry) {
-            let Some(slot) = free(Position::Output(op, result)) else { continue };
-            let can_bypass =
-                |&(call, first): &(Op, usize)| first + argument < call.operands(ir).len();
-            if calls.iter().all(can_bypass) {
-                gone.push(slot);
-                returned[argument] += 1;
-                bypasses
-                    .extend(calls.iter().map(|&(call, first)| (call, result, first + argument)));
-            }
-        }
-        let unused = entry.arguments(ir).zip(returned).filter(|(it, n)| it.uses(ir).count() == *n);
-        gone.extend(unused.filter_map(|(argument, _)| -> Option<Slot> { free(argument.into()) }));
+    let mut tables = SymbolTables::new();
+    for bypass in plan.bypasses {
+        bypass.apply(ir, &mut tables);
     }
-    for (call, result, operand) in bypasses {
-        bypass(ir, call, result, operand, &mut tables);
-    }
-    slots.remove(ir, gone, &[])
+    slots.remove(ir, plan.removed, &[]).expect("the slots are unused and not pinned");
+    true
 }
 
-/// Each result for which every return gives the same argument of `entry`, with that argument.
-fn forwarded(ir: &Ir, entry: Block) -> Vec<(usize, usize)> {
+#[derive(Default)]
+struct Plan {
+    removed: Vec<Slot>,
+    bypasses: Vec<Bypass>,
+}
+
+impl Plan {
+    fn add_function(&mut self, ir: &Ir, function: Op, call_sites: &[Op], slots: &Slots) {
+        let body = function.interface::<dyn Function>(ir).map(|function| function.body(ir));
+        let Some(entry) = body.and_then(|body| body.entry(ir)) else { return };
+        // Each call, with the index of its first argument.
+        let mut calls = Vec::new();
+        for &site in call_sites {
+            // The function of a branch or a loop stays as it is.
+            let Some(call) = site.interface::<dyn Call>(ir) else { return };
+            calls.push((site, call.argument_range(ir).start));
+        }
+        let removable =
+            |position: Position| slots.get(position).filter(|&slot| !slots.is_pinned(slot));
+
+        // For each argument, how many of the removed results return it.
+        let mut times_returned = vec![0; entry.arguments(ir).len()];
+        for (result, argument) in returned_arguments(ir, entry) {
+            let Some(slot) = removable(Position::Output(function, result)) else { continue };
+            if calls.iter().all(|&(call, first)| first + argument < call.operands(ir).len()) {
+                self.removed.push(slot);
+                times_returned[argument] += 1;
+                for &(call, first) in &calls {
+                    self.bypasses.push(Bypass { call, result, operand: first + argument });
+                }
+            }
+        }
+        for (argument, count) in entry.arguments(ir).zip(times_returned) {
+            if argument.uses(ir).count() == count {
+                self.removed.extend(removable(argument.into()));
+            }
+        }
+    }
+}
+
+/// The index of each result for which every return gives the same argument of `entry`, and the
+/// index of that argument.
+fn returned_arguments(ir: &Ir, entry: Block) -> Vec<(usize, usize)> {
     let exits = entry.parent_region(ir).into_iter().flat_map(|body| body.exits(ir));
     let returns: Vec<Op> = exits
         .filter(|op| op.has(ir, Traits::TERMINATOR) && !op.has(ir, Traits::NO_RETURN))
         .collect();
-    let values = returns.iter().take(1).flat_map(|first| first.operands(ir)).enumerate();
-    let is_forwarded = |&(index, value): &(usize, Value)| {
-        value.definition(ir) == Definition::Argument(entry)
-            && returns.iter().all(|exit| exit.operands(ir).get(index) == Some(value))
-    };
-    values.filter(is_forwarded).map(|(index, value)| (index, value.index(ir))).collect()
-}
-
-/// Replaces a result of `call` by one of its operands. Most calls do not check types, so the two
-/// may differ: TensorFlow's own ops take the operand all the same, and others get a cast.
-fn bypass(ir: &mut Ir, call: Op, result: usize, operand: usize, tables: &mut SymbolTables) {
-    let old = call.result_at(ir, result);
-    let mut new = call.operand_at(ir, operand);
-    let loc = call.loc(ir);
-    let ty = old.ty(ir);
-    if new.ty(ir) != ty {
-        if tf_type::are_compatible(ir, new.ty(ir), ty) {
-            let takes_new = |ir: &Ir, user: Use| {
-                user.op.dialect_name(ir) == "tfl" || tf::takes_type(ir, user, new.ty(ir), tables)
-            };
-            ir.replace_uses_if(old, new, takes_new);
-        }
-        if old.is_used(ir) {
-            new = tf::cast(&mut OpBuilder::before(ir, call), loc, new, ty);
+    let Some(first) = returns.first() else { return Vec::new() };
+    let mut found = Vec::new();
+    for (result, value) in first.operands(ir).enumerate() {
+        if value.definition(ir) == Definition::Argument(entry)
+            && returns.iter().all(|exit| exit.operands(ir).get(result) == Some(value))
+        {
+            found.push((result, value.index(ir)));
         }
     }
-    ir.replace_all_uses(old, new);
+    found
+}
+
+/// A result of a call that one of its operands replaces. Both are given by index.
+struct Bypass {
+    call: Op,
+    result: usize,
+    operand: usize,
+}
+
+impl Bypass {
+    /// Replaces the result. Most calls do not check types, so the operand's may differ.
+    /// TensorFlow's own ops take the operand all the same, and others get a cast.
+    fn apply(self, ir: &mut Ir, tables: &mut SymbolTables) {
+        let old = self.call.result_at(ir, self.result);
+        let mut new = self.call.operand_at(ir, self.operand);
+        let loc = self.call.loc(ir);
+        let ty = old.ty(ir);
+        if new.ty(ir) != ty {
+            if tf_type::are_compatible(ir, new.ty(ir), ty) {
+                let takes_new = |ir: &Ir, user: Use| {
+                    user.op.dialect_name(ir) == "tfl"
+                        || tf::takes_type(ir, user, new.ty(ir), tables)
+                };
+                ir.replace_uses_if(old, new, takes_new);
+            }
+            if old.is_used(ir) {
+                new = tf::cast(&mut OpBuilder::before(ir, self.call), loc, new, ty);
+            }
+        }
+        ir.replace_all_uses(old, new);
+    }
 }

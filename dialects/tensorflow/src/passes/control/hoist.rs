@@ -1,65 +1,39 @@
 //! Moving invariant ops out of the bodies of TensorFlow's loops.
 
-use std::collections::HashSet;
-
 use regionir::dialects::func::FuncOp;
 use regionir::prelude::*;
+use regionir::transforms::analysis::reachable_symbols;
 use regionir::transforms::hoist;
 
-use crate::{tf, tf_type, tfl};
-
-const HANDLE: &str = "tf.VarHandleOp";
+use crate::tf::variables::{HANDLE, PlacedName, READ, ResourceName, is_handle};
+use crate::{tf, tfl};
 
 /// `tf-hoist-loop-invariant`: moves pure ops that cannot fail, and reads of variables that nothing
 /// writes, out of the bodies of `tf.WhileRegion` and `tfl.while` in each function of `root`, which
-/// may be one.
+/// may be one. Returns whether any op moved.
 ///
 /// A read fails if its variable is not initialized, so it leaves a loop only if another read is
 /// sure to have run. A function that takes a resource is left alone. It is linear, except that a
 /// loop with a read to move also costs all that it may call.
 #[doc(alias = "tf-hoist-loop-invariant")]
-pub fn hoist_loop_invariant(ir: &mut Ir, root: impl Into<Op>) {
-    hoist_within(ir, root.into(), &mut SymbolTables::new());
+pub fn hoist_loop_invariant(ir: &mut Ir, root: impl Into<Op>) -> bool {
+    hoist_within(ir, root.into(), &mut SymbolTables::new())
 }
 
-pub(super) fn hoist_within(ir: &mut Ir, root: Op, tables: &mut SymbolTables) {
+pub(super) fn hoist_within(ir: &mut Ir, root: Op, tables: &mut SymbolTables) -> bool {
+    let mut has_changed = false;
     let mut walker = root.walker();
     while let Some(function) = walker.next_of::<FuncOp>(ir) {
         walker.skip_regions();
-        if !function.body(ir).arguments(ir).any(|it| tf_type::is_resource(ir, it.ty(ir))) {
-            hoist_in(ir, function, tables);
+        if function.body(ir).arguments(ir).any(|argument| is_handle(ir, argument)) {
+            continue;
         }
+        let mut policy = Policy::new(ir, function, tables);
+        has_changed |= hoist::invariant_ops_with(ir, function, is_loop_body, |ir, op, loops| {
+            policy.loops_to_leave(ir, op, loops)
+        });
     }
-}
-
-fn hoist_in(ir: &mut Ir, function: FuncOp, tables: &mut SymbolTables) {
-    let has_lite_loop = function.walk_of::<tfl::WhileOp>(ir).next().is_some();
-    let mut written = None;
-    let mut written_in_calls = HandleMap::new();
-    let mut first_reads = None;
-    hoist::invariant_ops_with(ir, function, is_loop_body, |ir, op, mut loops| {
-        // TensorFlow takes no value to be defined outside a `tfl.while`.
-        if has_lite_loop && !op.operands(ir).is_empty() {
-            let last = loops.iter().rposition(|it| it.is::<tfl::WhileOp>(ir));
-            loops = &loops[last.map_or(0, |index| index + 1)..];
-        }
-        let Some(variable) = read_variable(ir, op) else {
-            let is_pure =
-                op.regions(ir).len() == 0 && op.is_effect_free(ir) && op.is_speculatable(ir);
-            return if is_pure { loops.len() } else { 0 };
-        };
-        if written.get_or_insert_with(|| written_variables(ir, [*function])).includes(variable) {
-            return 0;
-        }
-        let first_reads = first_reads.get_or_insert_with(|| FirstReads::of(ir, function));
-        loops = &loops[loops.len() - first_reads.loops_after_a_read(ir, op, loops)..];
-        // TensorFlow overlooks what callees write. A loop calls all that those within it do.
-        let calls_writer = |&scope: &Op| {
-            let find = || written_variables(ir, called_from(ir, scope, tables));
-            written_in_calls.get_or_insert_with(scope, find).includes(variable)
-        };
-        loops.len() - loops.partition_point(calls_writer)
-    });
+    has_changed
 }
 
 fn is_loop_body(ir: &Ir, region: Region) -> bool {
@@ -67,51 +41,106 @@ fn is_loop_body(ir: &Ir, region: Region) -> bool {
     region.parent_op(ir).is_some_and(|op| is_loop(op) && op.region_at(ir, 1) == region)
 }
 
-/// The `container` and `shared_name` of a handle. An empty one is `None`. The device does not count,
-/// as the runtime may place handles whose devices are written differently on the same one.
-type Variable = [Option<Ident>; 2];
-
-fn variable(ir: &Ir, handle: Op) -> Variable {
-    ["container", "shared_name"]
-        .map(|key| handle.attr(ir, key)?.as_ident(ir).filter(|text| !text.as_bytes(ir).is_empty()))
+/// Decides how far the ops of one function move. What it knows of variables is found when the
+/// first read needs it.
+struct Policy<'a> {
+    function: FuncOp,
+    tables: &'a mut SymbolTables,
+    has_lite_loop: bool,
+    written_in_function: Option<Written>,
+    /// For each loop, what the functions that it runs write.
+    written_in_callees: HandleMap<Op, Written>,
+    first_reads: Option<FirstReads>,
 }
 
-/// The variable that `op` reads, if it is a read straight from a handle.
-fn read_variable(ir: &Ir, op: Op) -> Option<Variable> {
-    let resource = op.operands(ir).get(0).filter(|_| op.name(ir) == "tf.ReadVariableOp")?;
-    resource.defining_op(ir).filter(|it| it.name(ir) == HANDLE).map(|it| variable(ir, it))
+impl<'a> Policy<'a> {
+    fn new(ir: &Ir, function: FuncOp, tables: &'a mut SymbolTables) -> Self {
+        Self {
+            function,
+            tables,
+            has_lite_loop: function.walk_of::<tfl::WhileOp>(ir).next().is_some(),
+            written_in_function: None,
+            written_in_callees: HandleMap::new(),
+            first_reads: None,
+        }
+    }
+
+    /// How many of `loops`, from the innermost, the invariant `op` leaves. The innermost is last.
+    fn loops_to_leave(&mut self, ir: &Ir, op: Op, mut loops: &[Op]) -> usize {
+        // TensorFlow takes no value to be defined outside a `tfl.while`.
+        if self.has_lite_loop
+            && !op.operands(ir).is_empty()
+            && let Some(index) = loops.iter().rposition(|scope| scope.is::<tfl::WhileOp>(ir))
+        {
+            loops = &loops[index + 1..];
+        }
+        if let Some(variable) = read_variable(ir, op) {
+            return self.loops_that_read_leaves(ir, op, variable, loops);
+        }
+        let is_pure = op.regions(ir).len() == 0 && op.is_effect_free(ir) && op.is_speculatable(ir);
+        if is_pure { loops.len() } else { 0 }
+    }
+
+    fn loops_that_read_leaves(
+        &mut self,
+        ir: &Ir,
+        read: Op,
+        variable: PlacedName,
+        loops: &[Op],
+    ) -> usize {
+        let function = self.function;
+        let written = self.written_in_function.get_or_insert_with(|| Written::by(ir, [*function]));
+        if written.includes(variable.name) {
+            return 0;
+        }
+        let first_reads = self.first_reads.get_or_insert_with(|| FirstReads::of(ir, function));
+        let count = first_reads.loops_after_a_read(ir, read, variable, loops);
+        let loops = &loops[loops.len() - count..];
+
+        // TensorFlow overlooks what callees write. A loop calls all that the loops within it do, so
+        // the loops that call a writer are the outermost ones.
+        let calls_writer = |&scope: &Op| {
+            let find = || Written::by(ir, called_from(ir, scope, self.tables));
+            self.written_in_callees.get_or_insert_with(scope, find).includes(variable.name)
+        };
+        loops.len() - loops.partition_point(calls_writer)
+    }
 }
 
-/// A variable, with the device that its handle names.
-type PlacedVariable = (Variable, Option<Attr>);
-
-fn placed_variable(ir: &Ir, read: Op) -> Option<PlacedVariable> {
-    let variable = read_variable(ir, read)?;
-    Some((variable, read.operand_at(ir, 0).defining_op(ir)?.attr(ir, "device")))
+/// The variable that `op` reads, if it is a read straight from a `tf.VarHandleOp`.
+fn read_variable(ir: &Ir, op: Op) -> Option<PlacedName> {
+    if op.name(ir) != READ {
+        return None;
+    }
+    let source = op.operands(ir).get(0)?.defining_op(ir)?;
+    (source.name(ir) == HANDLE).then(|| PlacedName::of(ir, source))
 }
 
 /// The first read of each variable in each block, which shows that it is initialized from there on.
-struct FirstReads(HandleMap<(Block, PlacedVariable), Op>);
+struct FirstReads {
+    reads: HandleMap<(Block, PlacedName), Op>,
+}
 
 impl FirstReads {
     fn of(ir: &Ir, function: FuncOp) -> Self {
         let mut reads = HandleMap::new();
         for op in function.walk(ir) {
-            if let Some(key) = op.parent_block(ir).zip(placed_variable(ir, op)) {
-                reads.get_or_insert_with(key, || op);
+            if let Some(variable) = read_variable(ir, op)
+                && let Some(block) = op.parent_block(ir)
+            {
+                reads.get_or_insert_with((block, variable), || op);
             }
         }
-        Self(reads)
+        Self { reads }
     }
 
-    /// How many of `loops`, from the innermost, are entered only if the variable of `read` is read
-    /// before their bodies. It costs the depth of `read`.
-    fn loops_after_a_read(&self, ir: &Ir, read: Op, loops: &[Op]) -> usize {
-        let Some(variable) = placed_variable(ir, read) else { return 0 };
-        let first_in = |block: Option<Block>| self.0.get((block?, variable)).copied();
+    /// How many of `loops`, from the innermost, are entered only if `variable` is read before their
+    /// bodies. They enclose `read`, and it costs the depth of that op.
+    fn loops_after_a_read(&self, ir: &Ir, read: Op, variable: PlacedName, loops: &[Op]) -> usize {
+        let first_in = |block: Option<Block>| self.reads.get((block?, variable)).copied();
         let follows_a_read = |op: Op| {
             let block = op.parent_block(ir);
-            // That read may have been hoisted since, which leaves it before `op` all the same.
+            // The first read may have been hoisted since, which leaves it before `op` all the same.
             first_in(block)
                 .is_some_and(|first| first.parent_block(ir) != block || first.is_before(ir, op))
         };
@@ -129,43 +158,47 @@ impl FirstReads {
     }
 }
 
-/// The variables whose reads must stay where they are.
+/// The variables whose reads must stay where they are. Devices do not count, as the runtime may
+/// place handles whose devices are written differently on the same one.
+///
+/// As in TensorFlow, a handle is not followed: a variable counts as written as soon as its handle
+/// goes to an op that is not known only to read.
 #[derive(Default)]
 struct Written {
-    named: HashSet<Variable>,
+    named: HandleSet<ResourceName>,
     /// Whether there is a write through a handle that may name any variable.
     has_unknown: bool,
 }
 
 impl Written {
-    fn includes(&self, variable: Variable) -> bool {
-        self.has_unknown || self.named.contains(&variable)
-    }
-}
+    fn by(ir: &Ir, functions: impl IntoIterator<Item = Op>) -> Self {
+        let only_reads = |user: Op| {
+            let effects = user.own_effects(ir).unwrap_or_default();
+            !effects.is_empty() && effects.iter().all(|effect| effect.kind == EffectKind::Read)
+        };
+        let mut written = Self::default();
+        for op in functions.into_iter().flat_map(|function| function.walk(ir)) {
+            // A function without a body, or one of a data set, may find any variable by its name.
+            let is_declaration =
+                op.cast::<FuncOp>(ir).is_some_and(|function| function.body(ir).is_empty(ir));
+            written.has_unknown |= is_declaration || tf::effects::steps_iterator(ir, op);
 
-/// The variables with a handle in `functions` that goes to an op not known to do nothing but read.
-fn written_variables(ir: &Ir, functions: impl IntoIterator<Item = Op>) -> Written {
-    let only_reads = |user: Op| {
-        let effects = user.own_effects(ir).unwrap_or_default();
-        let is_read = |effect: &Effect| effect.kind == EffectKind::Read;
-        !effects.is_empty() && effects.iter().all(is_read)
-    };
-    let mut written = Written::default();
-    for op in functions.into_iter().flat_map(|function| function.walk(ir)) {
-        // A function without a body, or one of a data set, may find any variable by its name.
-        written.has_unknown |= op.cast::<FuncOp>(ir).is_some_and(|it| it.body(ir).is_empty(ir))
-            || tf::effects::steps_iterator(ir, op);
-        let mut handles = op.results(ir).filter(|&value| tf::variables::is_handle(ir, value));
-        if handles.all(|handle| handle.users(ir).all(only_reads)) {
-            continue;
+            let mut handles = op.results(ir).filter(|&value| is_handle(ir, value));
+            if handles.all(|handle| handle.users(ir).all(only_reads)) {
+                continue;
+            }
+            if op.name(ir) == HANDLE {
+                written.named.insert(PlacedName::of(ir, op).name);
+            } else {
+                written.has_unknown |= !has_known_handles(ir, op);
+            }
         }
-        if op.name(ir) == HANDLE {
-            written.named.insert(variable(ir, op));
-        } else {
-            written.has_unknown |= !has_known_handles(ir, op);
-        }
+        written
     }
-    written
+
+    fn includes(&self, name: ResourceName) -> bool {
+        self.has_unknown || self.named.contains(name)
+    }
 }
 
 /// Whether the handles that `op` gives are new, or have come from ops that the search sees too.
@@ -177,14 +210,12 @@ fn has_known_handles(ir: &Ir, op: Op) -> bool {
 
 /// The functions that may run while `scope` does.
 fn called_from(ir: &Ir, scope: Op, tables: &mut SymbolTables) -> Vec<Op> {
-    let mut pending = vec![scope];
-    let mut called = HandleSet::new();
-    while let Some(scope) = pending.pop() {
-        for op in scope.walk(ir) {
-            op.for_each_symbol_ref(ir, |reference| {
-                pending.extend(tables.resolve(ir, op, reference).filter(|&it| called.insert(it)));
-            });
+    // A reference such as `@library::@f` runs only `@f`, and not all of the module.
+    let may_run = |symbol: Op| !symbol.has(ir, Traits::SYMBOL_TABLE);
+    let reached = reachable_symbols(ir, [scope], tables, |symbol, users| {
+        if may_run(symbol) {
+            users.extend(symbol.walk(ir));
         }
-    }
-    called.to_vec()
+    });
+    reached.iter().filter(|&symbol| symbol != scope && may_run(symbol)).collect()
 }

@@ -1,28 +1,31 @@
 //! Moving the regions of `tfl.while` into functions.
 
+use regionir::FloatFormat;
 use regionir::dialects::func;
 use regionir::prelude::*;
 use regionir::transforms::{capture, outline};
 
-use super::terminator;
+use super::navigation::terminator;
 use crate::checks::ensure;
 use crate::passes::names::{FreshNames, OpNames};
 use crate::{tf, tf_type, tfl};
 
 /// `tfl-while-loop-outline`: leaves only a call in each region of each `tfl.while` within `root`.
 /// What the regions capture becomes further operands of the loop, and arguments of the calls.
+/// Returns whether anything changed.
 ///
 /// # Errors
 ///
 /// If a loop has fewer operands than arguments, or its body yields too few values.
 #[doc(alias = "tfl-while-loop-outline")]
-pub fn outline_while_loops(ir: &mut Ir, root: impl Into<Op>) -> Result<()> {
+pub fn outline_while_loops(ir: &mut Ir, root: impl Into<Op>) -> Result<bool> {
+    let revision = ir.revision();
     let mut walker = root.into().walker().post_order();
     let mut outliner = Outliner::default();
     while let Some(op) = walker.next_of::<tfl::WhileOp>(ir) {
         outliner.outline_loop(ir, op)?;
     }
-    Ok(())
+    Ok(ir.revision() != revision)
 }
 
 #[derive(Default)]
@@ -34,7 +37,9 @@ struct Outliner {
 
 impl Outliner {
     fn outline_loop(&mut self, ir: &mut Ir, op: tfl::WhileOp) -> Result<()> {
-        let regions @ [cond, body] = [op.cond(ir), op.body(ir)];
+        let cond = op.cond(ir);
+        let body = op.body(ir);
+        let regions = [cond, body];
         let carried: Vec<Type> = cond.arguments(ir).types(ir).collect();
         let fewest = op.operands(ir).len().min(terminator(ir, body).operands(ir).len());
         ensure!(carried.len() <= fewest, op, ir, "must take and yield a value for each argument");
@@ -44,15 +49,16 @@ impl Outliner {
                 op.has(ir, Traits::CONSTANT) || op.name(ir) == "tfl.pseudo_qconst"
             });
         }
+        // The operands after the carried ones are those that an earlier outlining added.
         let passed: HandleSet<Value> = op.operands(ir).slice(carried.len()..).collect();
         if regions.iter().all(|&region| is_one_call(ir, region))
-            && capture::values_defined_above(ir, regions).iter().all(|it| passed.contains(it))
+            && capture::values_defined_above(ir, regions).iter().all(|value| passed.contains(value))
         {
             return Ok(());
         }
 
         let invariants = capture::isolate_together(ir, &regions, passed.iter());
-        fit_body(ir, body, &carried);
+        retype_body(ir, body, &carried);
         self.outline_region(ir, op, cond, "_cond", &invariants)?;
         self.outline_region(ir, op, body, "_body", &invariants)?;
 
@@ -79,22 +85,23 @@ impl Outliner {
         }
         let (_, call) = outline::region(ir, region, name, &func::Outlining, &mut self.tables)?;
         let entry = call.parent_block(ir).expect("the call is in the region");
-        let places = entry.arguments(ir).len() - invariants.len()..entry.arguments(ir).len();
-        for (index, &value) in places.clone().zip(invariants) {
+        let positions = entry.arguments(ir).len() - invariants.len()..entry.arguments(ir).len();
+        for (index, &value) in positions.clone().zip(invariants) {
             ir.set_operand(call, index, value);
         }
-        ir.remove_arguments(entry, places);
+        ir.remove_arguments(entry, positions);
         Ok(())
     }
 }
 
+/// Whether `region` holds only a call and a terminator.
 fn is_one_call(ir: &Ir, region: Region) -> bool {
     let mut ops = region.ops(ir);
     ops.next().is_some_and(|op| op.is::<func::CallOp>(ir)) && ops.nth(1).is_none()
 }
 
 /// Makes `body` take and yield values of the `carried` types, and then yield its other arguments.
-fn fit_body(ir: &mut Ir, body: Region, carried: &[Type]) {
+fn retype_body(ir: &mut Ir, body: Region, carried: &[Type]) {
     let exit = terminator(ir, body);
     let arguments = body.arguments(ir).to_vec();
     let loc = exit.loc(ir);
@@ -108,20 +115,24 @@ fn fit_body(ir: &mut Ir, body: Region, carried: &[Type]) {
             b.set_type(argument, ty);
             if !uses.is_empty() {
                 let as_before = convert(&mut b, loc, argument, old);
-                uses.into_iter().for_each(|it| b.set_operand(it.op, it.index, as_before));
+                for operand in uses {
+                    b.set_operand(operand.op, operand.index, as_before);
+                }
             }
         }
     }
+
     b.set_insertion_point_before(exit);
-    let fit = |(index, &ty)| {
+    let mut yielded = Vec::new();
+    for (index, &ty) in carried.iter().enumerate() {
         let value = exit.operand_at(&b, index);
-        convert(&mut b, loc, value, ty)
-    };
-    let mut yielded: Vec<Value> = carried.iter().enumerate().map(fit).collect();
+        yielded.push(convert(&mut b, loc, value, ty));
+    }
     yielded.extend(&arguments[carried.len()..]);
     ir.set_operands(exit, &yielded);
 }
 
+/// `value` as a `ty`, through a `tfl.cast` if that can do it, and otherwise a `tf.Cast`.
 fn convert(b: &mut OpBuilder<'_>, loc: Loc, value: Value, ty: Type) -> Value {
     match value.ty(b) {
         old if old == ty => value,
@@ -137,8 +148,11 @@ fn has_lite_cast(ctx: &Context, ty: Type) -> bool {
     let element = tf_type::element(ctx, ty);
     match element.kind(ctx) {
         TypeKind::Int { width, .. } => matches!(width, 1 | 4 | 8 | 16 | 32 | 64),
-        TypeKind::Float(format) => matches!(format.name(), "bf16" | "f16" | "f32" | "f64"),
+        TypeKind::Float(format) => matches!(
+            format,
+            FloatFormat::BF16 | FloatFormat::F16 | FloatFormat::F32 | FloatFormat::F64
+        ),
         TypeKind::Complex(part) => part == ctx.f32_type(),
-        _ => element.display(ctx).to_string() == "!tf_type.quint8",
+        _ => element == tf_type::QUInt8Type.to_type(ctx),
     }
 }

@@ -3,40 +3,49 @@
 use regionir::dialects::func::CallOp;
 use regionir::prelude::*;
 
-use super::{TO_BOOL, look_through};
+use super::forms::TO_BOOL;
+use super::navigation::look_through;
 use crate::{tf, tf_type};
 
 /// The functions of both branches of `op`, and the inputs that both get.
 pub(super) fn branches(ir: &Ir, op: tf::IfRegionOp) -> Option<([Ident; 2], Vec<Value>)> {
-    let calls = [plain_call(ir, op.then_region(ir))?, plain_call(ir, op.else_region(ir))?];
-    let inputs: Vec<Value> = sources(ir, calls[0]).collect();
-    let [first, second] = calls.map(|call| call.operands(ir));
-    let is_shared = sources(ir, calls[1]).eq(inputs.iter().copied())
-        && all_compatible(ir, [&Values::from(&inputs[..]), &first, &second]);
-    is_shared.then(|| (calls.map(|call| call.callee(ir).0), inputs))
+    let then_call = plain_call(ir, op.then_region(ir))?;
+    let else_call = plain_call(ir, op.else_region(ir))?;
+    let inputs: Vec<Value> = sources(ir, then_call).collect();
+    let have_same_inputs = sources(ir, else_call).eq(inputs.iter().copied())
+        && all_compatible(
+            ir,
+            [Values::from(&inputs[..]), then_call.operands(ir), else_call.operands(ir)],
+        );
+    have_same_inputs.then(|| ([callee(ir, then_call), callee(ir, else_call)], inputs))
 }
 
 /// The functions of the condition and the body of `op`.
 ///
 /// TensorFlow also takes calls that permute or leave out arguments, and so changes the program.
 pub(super) fn loop_functions(ir: &Ir, op: tf::WhileRegionOp) -> Option<[Ident; 2]> {
-    let cond = op.cond(ir);
-    let body = op.body(ir);
-    let calls = [condition_call(ir, cond)?, plain_call(ir, body)?];
-    let [tested, taken] = calls.map(|call| call.operands(ir));
-    let is_direct = sources(ir, calls[0]).eq(cond.arguments(ir))
-        && sources(ir, calls[1]).eq(body.arguments(ir))
-        && [op.operands(ir), op.results(ir), calls[1].results(ir)]
+    let cond_call = condition_call(ir, op.cond(ir))?;
+    let body_call = plain_call(ir, op.body(ir))?;
+    let suits_both_calls =
+        |values| all_compatible(ir, [values, cond_call.operands(ir), body_call.operands(ir)]);
+    let is_direct = sources(ir, cond_call).eq(op.cond(ir).arguments(ir))
+        && sources(ir, body_call).eq(op.body(ir).arguments(ir))
+        && [op.operands(ir), op.results(ir), body_call.results(ir)]
             .into_iter()
-            .all(|values| all_compatible(ir, [&values, &tested, &taken]));
-    is_direct.then(|| calls.map(|call| call.callee(ir).0))
+            .all(suits_both_calls);
+    is_direct.then(|| [callee(ir, cond_call), callee(ir, body_call)])
 }
 
 /// The function to which `region` hands its arguments, if it does nothing else.
 pub(super) fn forwarded_to(ir: &Ir, region: Region) -> Option<Ident> {
     let call = plain_call(ir, region)?;
     let is_alone = call.prev_op(ir).is_none() && call.operands(ir).eq(region.arguments(ir));
-    is_alone.then(|| call.callee(ir).0)
+    is_alone.then(|| callee(ir, call))
+}
+
+fn callee(ir: &Ir, call: CallOp) -> Ident {
+    let FlatSymbolRef(name) = call.callee(ir);
+    name
 }
 
 /// The call of a region that holds casts, that call, and a yield of its results.
@@ -45,7 +54,7 @@ fn plain_call(ir: &Ir, region: Region) -> Option<CallOp> {
     call_before(ir, exit, exit.operands(ir))
 }
 
-/// Likewise, but the one result may go through `tf.ToBool`, or be followed by the arguments.
+/// As [`plain_call`], but the one result may go through `tf.ToBool`, or be followed by the arguments.
 fn condition_call(ir: &Ir, region: Region) -> Option<CallOp> {
     let exit = region.ops(ir).next_back()?;
     match exit.prev_op(ir)? {
@@ -62,7 +71,7 @@ fn call_before(ir: &Ir, user: Op, results: Values<'_>) -> Option<CallOp> {
     let mut earlier = std::iter::successors(call.prev_op(ir), |op| op.prev_op(ir));
     let is_plain_cast = |op: Op| {
         op.name(ir) == tf::CAST
-            && op.attr(ir, "Truncate").and_then(|it| it.as_bool(ir)) != Some(true)
+            && op.attr(ir, "Truncate").and_then(|flag| flag.as_bool(ir)) != Some(true)
     };
     (call.results(ir).eq(results) && earlier.all(is_plain_cast)).then_some(call)
 }
@@ -77,10 +86,12 @@ fn sources(ir: &Ir, call: CallOp) -> impl Iterator<Item = Value> {
     call.operands(ir).map(move |value| look_through(value, uncast))
 }
 
-/// Compatibility is not transitive, so what a chain of casts joins may not do without them.
-fn all_compatible(ir: &Ir, lists: [&Values<'_>; 3]) -> bool {
-    [(0, 1), (0, 2), (1, 2)].into_iter().all(|(first, second)| {
-        let mut pairs = lists[first].clone().types(ir).zip(lists[second].clone().types(ir));
-        pairs.all(|(a, b)| tf_type::are_compatible(ir, a, b))
-    })
+/// Whether each two of three lists have compatible types. Compatibility is not transitive, so the
+/// ends of a chain of casts may need those casts.
+fn all_compatible(ir: &Ir, [first, second, third]: [Values<'_>; 3]) -> bool {
+    let compatible = |left: &Values<'_>, right: &Values<'_>| {
+        let mut pairs = left.clone().types(ir).zip(right.clone().types(ir));
+        pairs.all(|(left, right)| tf_type::are_compatible(ir, left, right))
+    };
+    compatible(&first, &second) && compatible(&first, &third) && compatible(&second, &third)
 }

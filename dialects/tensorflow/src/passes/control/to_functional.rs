@@ -2,19 +2,20 @@
 
 use regionir::dialects::func;
 use regionir::prelude::*;
-use regionir::transforms::graph;
-use regionir::transforms::{capture, outline};
+use regionir::transforms::{capture, graph, outline};
 
-use super::{BRANCH_NAMES, TO_BOOL, other_form, reuse, terminator};
+use super::forms::{BRANCH_NAMES, TO_BOOL, other_form};
+use super::navigation::terminator;
+use super::reuse;
 use crate::checks::ensure;
 use crate::passes::names::OpNames;
 use crate::tf;
 
 /// `tf-region-control-flow-to-functional`: turns each `tf.IfRegion`, `tf.CaseRegion`,
 /// `tf.WhileRegion` and `tf.GeneratorDatasetRegion` into its form with functions. `root` is a
-/// function, or a module of them.
+/// function, or a module of them. Returns whether there was any such op.
 ///
-/// Regions that only call a function give way to it. The others become private functions at the
+/// Regions that only call a function are replaced by that function. The others become private functions at the
 /// start of the module.
 ///
 /// # Errors
@@ -22,16 +23,19 @@ use crate::tf;
 /// If a region captures what the new op cannot pass in: for a generator anything but a constant,
 /// and for the others a value that is no tensor.
 #[doc(alias = "tf-region-control-flow-to-functional")]
-pub fn region_control_flow_to_functional(ir: &mut Ir, root: impl Into<Op>) -> Result<()> {
+pub fn region_control_flow_to_functional(ir: &mut Ir, root: impl Into<Op>) -> Result<bool> {
     let root = root.into();
-    graph::preserve_edges(ir, root, |ir| convert_within(ir, root))
+    let revision = ir.revision();
+    graph::preserve_edges(ir, root, |ir| convert_within(ir, root))?;
+    Ok(ir.revision() != revision)
 }
 
 fn convert_within(ir: &mut Ir, root: Op) -> Result<()> {
     let is_function = |op: &Op| op.is::<func::FuncOp>(ir);
-    let functions: Vec<Op> = match is_function(&root) {
-        true => vec![root],
-        false => root.regions(ir).flat_map(|it| it.ops(ir)).filter(is_function).collect(),
+    let functions: Vec<Op> = if is_function(&root) {
+        vec![root]
+    } else {
+        root.regions(ir).flat_map(|region| region.ops(ir)).filter(is_function).collect()
     };
     let mut outliner = Outliner::default();
     for function in functions.into_iter().rev() {
@@ -63,28 +67,33 @@ impl Outliner {
             Some(found) => found,
             None => {
                 let inputs = isolate(ir, *op);
-                let then = self.outline_branch(ir, op, 0, "then")?;
-                ([then, self.outline_branch(ir, op, 1, "else")?], inputs)
+                let then_function = self.outline_branch(ir, op, 0, "then")?;
+                let else_function = self.outline_branch(ir, op, 1, "else")?;
+                ([then_function, else_function], inputs)
             }
         };
         check_inputs(ir, *op, &inputs)?;
+
+        // A `tf.If` takes a condition of any type, so it needs no `tf.ToBool`.
         let condition = op.condition(ir);
-        let to_bool = condition.defining_op(ir).filter(|it| it.name(ir) == TO_BOOL);
-        let tested = to_bool.and_then(|it| it.operands(ir).get(0)).unwrap_or(condition);
+        let to_bool = condition.defining_op(ir).filter(|source| source.name(ir) == TO_BOOL);
+        let tested = to_bool.and_then(|to_bool| to_bool.operands(ir).get(0)).unwrap_or(condition);
         let mut state = functional::<tf::IfOp>(ir, *op);
         state.add_operands([tested]).add_operands(inputs);
         add_functions(ir, &mut state, ["then_branch", "else_branch"], functions);
         replace(ir, *op, &state);
-        if let Some(unused) = to_bool.filter(|it| !it.is_used(ir)) {
-            ir.erase_op(unused);
+        if let Some(to_bool) = to_bool
+            && !to_bool.is_used(ir)
+        {
+            ir.erase_op(to_bool);
         }
         Ok(())
     }
 
     fn convert_case(&mut self, ir: &mut Ir, op: tf::CaseRegionOp) -> Result<()> {
         let inputs = isolate(ir, *op);
-        let mut branches = Vec::new();
         check_inputs(ir, *op, &inputs)?;
+        let mut branches = Vec::new();
         for index in 0..op.regions(ir).len() {
             let name = self.outline(ir, *op, index, &format!("branch{index}"))?;
             branches.push(FlatSymbolRef(name).to_attr(ir));
@@ -100,6 +109,7 @@ impl Outliner {
         let functions = match reuse::loop_functions(ir, op) {
             Some(functions) => functions,
             None => {
+                // The function of a condition returns only the flag.
                 let exit = terminator(ir, op.cond(ir));
                 ir.set_operands(exit, &[exit.operand_at(ir, 0)]);
                 copy_constants(ir, *op);
@@ -119,7 +129,9 @@ impl Outliner {
         copy_constants(ir, *op);
         let is_closed = capture::values_defined_above(ir, op.regions(ir)).is_empty();
         ensure!(is_closed, op, ir, "failed to convert to functional form: it captures values");
-        // It uses up a name even if it needs none.
+
+        // TensorFlow names every generator, even one whose functions are all reused. That takes a
+        // number, so the functions of later generators get the same names as in TensorFlow.
         self.names.of(ir, op);
         let mut state = other_form::<tf::GeneratorDatasetOp>(ir, *op);
         state.add_operands(op.operands(ir));
@@ -134,6 +146,7 @@ impl Outliner {
         Ok(())
     }
 
+    /// Outlines a region of `op` under the name that the op remembers for it, if there is one.
     fn outline_branch(
         &mut self,
         ir: &mut Ir,
@@ -165,6 +178,7 @@ impl Outliner {
     }
 }
 
+/// Gives each region of `op` its own copies of the constants that it captures.
 fn copy_constants(ir: &mut Ir, op: Op) {
     for index in 0..op.regions(ir).len() {
         capture::copy_constants(ir, op.region_at(ir, index), |_, _| true);
@@ -184,6 +198,7 @@ fn check_inputs(ir: &Ir, op: Op, inputs: &[Value]) -> Result<()> {
     Ok(())
 }
 
+/// Starts the op `New` that names functions in place of the regions of `old`.
 fn functional<New: DeclaredOp>(ir: &Ir, old: Op) -> OperationState {
     let propagate = ir.named_attr("_xla_propagate_compile_time_consts", ir.bool_attr(true));
     let mut state = other_form::<New>(ir, old);

@@ -2,6 +2,7 @@
 
 use regionir::dialects::func::{self, FuncOp};
 use regionir::prelude::*;
+use regionir::transforms::analysis::reachable_symbols;
 use regionir::transforms::outline::{self, Target};
 use regionir::{AttrKind, ModuleOp, Visibility};
 
@@ -46,11 +47,9 @@ pub fn outline_tpu_islands(ir: &mut Ir, module: impl Into<Op>) -> Result<bool> {
     }
 
     let outlined_count = moved.len();
-    let table = tables.table(ir, module);
-    add_referenced(ir, table, &mut moved);
+    let moved = with_referenced(ir, module, &moved, &mut tables);
     let stays = module.region_at(ir, 0).ops(ir).filter(|&op| !moved.contains(op));
-    let mut needed: HandleSet<Op> = stays.collect();
-    add_referenced(ir, table, &mut needed);
+    let needed = with_referenced(ir, module, &stays.collect(), &mut tables);
     let body = nested.region_at(ir, 0).entry(ir).expect("a module has a block");
     for (index, function) in moved.iter().enumerate() {
         let is_copied = index >= outlined_count && needed.contains(function);
@@ -86,23 +85,22 @@ fn tpu_islands(ir: &Ir, module: Op) -> Vec<IslandOp> {
     found
 }
 
-/// Appends the functions of `table` that `ops` refer to by a flat name, then those of these.
-fn add_referenced(ir: &Ir, table: &SymbolTable, ops: &mut HandleSet<Op>) {
-    let mut index = 0;
-    while let Some(top) = ops.get(index) {
-        index += 1;
+/// `ops`, followed by the functions of `module` that they refer to, directly or through others.
+fn with_referenced(
+    ir: &Ir,
+    module: Op,
+    ops: &HandleSet<Op>,
+    tables: &mut SymbolTables,
+) -> HandleSet<Op> {
+    let is_wanted =
+        |op: Op| ops.contains(op) || op.is::<FuncOp>(ir) && op.parent_op(ir) == Some(module);
+    let reached = reachable_symbols(ir, ops.iter(), tables, |op, users| {
         // The names in another table are its own.
-        for op in top.walk_post_order(ir).filter(|_| !top.has(ir, Traits::SYMBOL_TABLE)) {
-            let mut attrs: Vec<NamedAttr> = op.attrs(ir).collect();
-            attrs.sort_by_key(|attr| attr.name.as_bytes(ir));
-            for attr in attrs {
-                attr.value.for_each_symbol_ref(ir, |reference| {
-                    let Some(&[name]) = reference.as_symbol_ref(ir) else { return };
-                    ops.extend(table.get(ir, name).filter(|it| it.is::<FuncOp>(ir)));
-                });
-            }
+        if is_wanted(op) && !op.has(ir, Traits::SYMBOL_TABLE) {
+            users.extend(op.walk_post_order(ir));
         }
-    }
+    });
+    reached.iter().filter(|&op| is_wanted(op)).collect()
 }
 
 /// Outlines into a function that is called as if it were in the nested module.

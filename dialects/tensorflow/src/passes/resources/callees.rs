@@ -1,6 +1,6 @@
 //! The functions that ops run, and private copies of them.
 
-use regionir::dialects::func::FuncOp;
+use regionir::dialects::func::{FuncOp, ReturnOp};
 use regionir::prelude::*;
 use regionir::transforms::signature;
 use regionir::transforms::unshare::{self, Sharing, Site};
@@ -33,21 +33,26 @@ impl Kind {
     }
 }
 
-/// Where `op` names its functions: the branches in order, or a loop's body and then its condition.
+/// Where `op` names its functions, if it is of a [`Kind`]: the branches in order, or a loop's body
+/// and then its condition. They are the properties that hold references, in declaration order.
 pub(super) fn sites(ir: &Ir, op: Op) -> Vec<Site> {
-    let names: &[&str] = match Kind::of(ir, op) {
-        Some(Kind::Branch) => match op.cast::<tf::CaseOp>(ir) {
-            Some(case) => {
-                let item = |index| Site::item(ir, op, "branches", index);
-                return (0..case.branches(ir).len()).map(item).collect();
-            }
-            None => &["then_branch", "else_branch"],
-        },
-        Some(Kind::Loop) => &["body", "cond"],
-        Some(Kind::Call) => &["f"],
-        None => &[],
-    };
-    names.iter().map(|name| Site::attribute(ir, op, name)).collect()
+    let (Some(kind), Some(schema)) = (Kind::of(ir, op), op.schema(ir)) else { return Vec::new() };
+    let is_reference = |attr: &Attr| attr.as_symbol_ref(ir).is_some();
+    let mut sites = Vec::new();
+    for property in schema.properties {
+        let Some(value) = op.attr(ir, property.name) else { continue };
+        if is_reference(&value) {
+            sites.push(Site::attribute(ir, op, property.name));
+        } else if let Some(items) = value.as_array(ir)
+            && items.iter().all(is_reference)
+        {
+            sites.extend((0..items.len()).map(|index| Site::item(ir, op, property.name, index)));
+        }
+    }
+    if kind == Kind::Loop {
+        sites.reverse();
+    }
+    sites
 }
 
 /// The operands that `op` passes to its functions.
@@ -62,8 +67,10 @@ pub(super) fn is_region_control_flow(ir: &Ir, op: Op) -> bool {
 
 /// The function `@main` of `module`.
 pub(super) fn main_function(ir: &Ir, module: Op) -> Option<Op> {
-    let main = module.has(ir, Traits::SYMBOL_TABLE).then(|| SymbolTable::new(ir, module))?;
-    main.lookup(ir, "main").filter(|op| op.is::<FuncOp>(ir))
+    if !module.has(ir, Traits::SYMBOL_TABLE) {
+        return None;
+    }
+    SymbolTable::new(ir, module).lookup(ir, "main").filter(|op| op.is::<FuncOp>(ir))
 }
 
 /// A function of one block.
@@ -76,14 +83,26 @@ pub(super) struct Body {
 
 impl Body {
     pub(super) fn of(ir: &Ir, function: Op) -> Result<Self> {
-        let block = function.cast::<FuncOp>(ir).and_then(|it| it.region_at(ir, 0).only_block(ir));
-        let exit = block.and_then(|it| it.terminator(ir)).filter(|it| it.name(ir) == "func.return");
-        let body = block.zip(exit).map(|(block, exit)| Self { function, block, exit });
-        body.ok_or_else(|| function.error(ir, "expect the function to have 1 block"))
+        if let Some(func) = function.cast::<FuncOp>(ir)
+            && let Some(block) = func.body(ir).only_block(ir)
+            && let Some(exit) = block.terminator(ir)
+            && exit.is::<ReturnOp>(ir)
+        {
+            return Ok(Self { function, block, exit });
+        }
+        Err(function.error(ir, "expect the function to have 1 block"))
     }
 
     pub(super) fn returned(self, ir: &Ir) -> Values<'_> {
         self.exit.operands(ir)
+    }
+
+    pub(super) fn returned_types(self, ir: &Ir) -> Vec<Type> {
+        self.returned(ir).types(ir).collect()
+    }
+
+    pub(super) fn name(self, ir: &Ir) -> Ident {
+        self.function.symbol_name(ir).expect("a function has a name")
     }
 
     pub(super) fn is_exit(self, op: Op) -> bool {
@@ -118,14 +137,15 @@ impl Callees {
 
     /// The function of a partitioned call, whose verifier does not count the results.
     pub(super) fn called(&mut self, ir: &Ir, op: Op) -> Result<Body> {
-        let path = op.attr(ir, "f").and_then(|it| it.as_symbol_ref(ir)).unwrap_or_default();
+        let path = op.attr(ir, "f").and_then(|callee| callee.as_symbol_ref(ir)).unwrap_or_default();
         ensure!(path.len() == 1, op, ir, "does not support call with nested references");
         let body = self.bodies(ir, op)?[0];
-        let fits = op.results(ir).len() == body.returned(ir).len();
-        ensure!(fits, op, ir, "must have as many results as its function");
+        let has_same_count = op.results(ir).len() == body.returned(ir).len();
+        ensure!(has_same_count, op, ir, "must have as many results as its function");
         Ok(body)
     }
 
+    /// Whether there is more than one reference to the function.
     pub(super) fn is_shared(&mut self, ir: &Ir, body: Body) -> bool {
         self.sharing.is_shared(ir, body.function, &mut self.tables)
     }
@@ -143,10 +163,12 @@ impl Callees {
 
     /// Gives `op` its own copy of each function that anything else refers to.
     pub(super) fn unshare(&mut self, ir: &mut Ir, op: Op) -> Result<Vec<Body>> {
-        let mut pairs: Vec<_> = sites(ir, op).into_iter().zip(self.bodies(ir, op)?).collect();
-        // These two orders decide which copy comes first, and which branch keeps the original.
-        let is_twin = op.is::<tf::IfOp>(ir) && pairs[0].1.function == pairs[1].1.function;
-        if is_twin || op.is::<tf::WhileOp>(ir) {
+        let bodies = self.bodies(ir, op)?;
+        let has_same_branches = op.is::<tf::IfOp>(ir) && bodies[0].function == bodies[1].function;
+        let mut pairs: Vec<_> = sites(ir, op).into_iter().zip(bodies).collect();
+        // The order decides which copy comes first, and which site keeps the original. TensorFlow
+        // copies a loop's condition first, and the second of two equal branches.
+        if has_same_branches || op.is::<tf::WhileOp>(ir) {
             pairs.reverse();
         }
         for (site, body) in pairs {

@@ -6,9 +6,9 @@ use regionir::prelude::*;
 use regionir::transforms::dataflow::{self, Forward, Lattice};
 use regionir::transforms::graph;
 
-use super::retyping::is_identity;
+use super::retyping::can_bypass;
 use crate::tf;
-use crate::tf::variables::{HANDLE, VariableOp, is_anonymous, is_handle};
+use crate::tf::variables::{HANDLE, VariableOp, is_anonymous, is_handle, is_named_handle};
 use crate::tf_executor::{GraphOp, IslandOp};
 
 const ITERATOR: &str = "tf.Iterator";
@@ -16,40 +16,51 @@ const GLOBAL_TENSOR: &str = "tf_saved_model.global_tensor";
 
 /// `tf-localize-var-handles`: gives each read, assign and `tf.IteratorGetNext` within `module` a
 /// handle of its own, made just before it, if only one op can be the origin of its handle.
+/// Returns whether it made any.
 ///
 /// A handle that may come from an unknown place is left alone, and so is one of a resource that
 /// has no name by which to find it again.
 #[doc(alias = "tf-localize-var-handles")]
-pub fn localize_var_handles(ir: &mut Ir, module: impl Into<Op>) {
+pub fn localize_var_handles(ir: &mut Ir, module: impl Into<Op>) -> bool {
     let module = module.into();
-    graph::preserve_edges(ir, module, |ir| localize_within(ir, module));
-}
-
-fn localize_within(ir: &mut Ir, module: Op) {
-    let users: Vec<Op> = module.walk(ir).filter(|&op| wants_handle(ir, op)).collect();
-    if users.is_empty() {
-        return;
-    }
-    let solve =
-        |view| dataflow::forward(ir, module, &mut Origins { view, tables: SymbolTables::new() });
-    let truth = solve(View::Whole);
-    let followed = solve(View::TensorFlow);
-    for user in users {
-        let handle = user.operand_at(ir, 0);
-        if let Some(&Origin::Only(origin)) = truth.state(handle)
-            && followed.state(handle) == Some(&Origin::Only(origin))
-        {
+    let users = module.walk(ir).filter(|&op| wants_handle(ir, op)).collect();
+    let wanted = with_one_origin(ir, module, users, Flows::FollowedByTensorFlow);
+    let mut safe = with_one_origin(ir, module, wanted.keys().collect(), Flows::All);
+    safe.retain(|user, origin| wanted[user] == *origin);
+    graph::preserve_edges(ir, module, |ir| {
+        for (user, &origin) in safe.iter() {
             localize(ir, user, origin);
         }
-    }
+    });
+    !safe.is_empty()
 }
 
+/// Whether `op` is of a kind that gets a handle of its own, and its handle is not directly one that
+/// a `tf.VarHandleOp` makes.
 fn wants_handle(ir: &Ir, op: Op) -> bool {
     let is_user = VariableOp::of(ir, op).is_some() || op.name(ir) == "tf.IteratorGetNext";
-    let is_far = |handle: Value| handle.defining_op(ir).is_none_or(|it| it.name(ir) != HANDLE);
-    is_user && op.operands(ir).next().is_some_and(is_far)
+    let is_indirect =
+        |handle: Value| handle.defining_op(ir).is_none_or(|source| source.name(ir) != HANDLE);
+    is_user && op.operands(ir).next().is_some_and(is_indirect)
 }
 
+/// Those of `users` whose handle has only one origin along `flows`, each with that origin.
+fn with_one_origin(ir: &Ir, module: Op, users: Vec<Op>, flows: Flows) -> HandleMap<Op, Op> {
+    let mut origins = HandleMap::new();
+    if users.is_empty() {
+        return origins;
+    }
+    let solution =
+        dataflow::forward(ir, module, &mut Origins { flows, tables: SymbolTables::new() });
+    for user in users {
+        if let Some(&Origin::Only(origin)) = solution.state(user.operand_at(ir, 0)) {
+            origins.insert(user, origin);
+        }
+    }
+    origins
+}
+
+/// Gives `user` a new handle of the resource that `origin` makes or defines.
 fn localize(ir: &mut Ir, user: Op, origin: Op) {
     let copied = |keys: &[&'static str]| -> Vec<(&str, Attr)> {
         keys.iter().filter_map(|&key| Some((key, origin.attr(ir, key)?))).collect()
@@ -59,7 +70,10 @@ fn localize(ir: &mut Ir, user: Op, origin: Op) {
         ITERATOR => {
             (ITERATOR, copied(&["container", "shared_name", "output_types", "output_shapes"]))
         }
-        _ => (HANDLE, copied(&["sym_name"]).iter().map(|it| ("shared_name", it.1)).collect()),
+        _ => {
+            let name = origin.attr(ir, "sym_name").expect("a global tensor is found by its name");
+            (HANDLE, vec![("shared_name", name)])
+        }
     };
     let loc = user.loc(ir);
     let ty = user.operand_at(ir, 0).ty(ir);
@@ -78,24 +92,29 @@ enum Origin {
 impl Lattice for Origin {
     fn join(&mut self, other: &Self) -> bool {
         let joined = match (*self, *other) {
-            (Self::Nothing, it) | (it, Self::Nothing) => it,
-            (a, b) if a == b => a,
+            (Self::Nothing, origin) | (origin, Self::Nothing) => origin,
+            (first, second) if first == second => first,
             _ => Self::Several,
         };
-        std::mem::replace(self, joined) != joined
+        let has_changed = *self != joined;
+        *self = joined;
+        has_changed
     }
 }
 
+/// Which flows of handles the search for origins follows. A handle is replaced only if both agree.
 #[derive(Clone, Copy, PartialEq)]
-enum View {
-    /// Every flow, and anything for what is unknown. It says which handles may be replaced.
-    Whole,
-    /// The flows that TensorFlow follows, and nothing for the rest. It says which of those are.
-    TensorFlow,
+enum Flows {
+    /// Those that TensorFlow follows, which ignores the rest. They decide which handles the pass
+    /// wants to replace.
+    FollowedByTensorFlow,
+    /// Every flow, with any origin for what is unknown. They decide which are safe to replace.
+    All,
 }
 
+/// The analysis that finds the [`Origin`] of each handle.
 struct Origins {
-    view: View,
+    flows: Flows,
     tables: SymbolTables,
 }
 
@@ -103,34 +122,41 @@ impl Origins {
     /// The global tensor that `value` is bound to, if it is an argument of a function.
     fn bound_input(&mut self, ir: &Ir, value: Value) -> Option<Op> {
         let Definition::Argument(block) = value.definition(ir) else { return None };
-        let function =
-            block.parent_op(ir).filter(|it| it.is::<FuncOp>(ir) && block.is_entry(ir))?;
+        if !is_handle(ir, value) || !block.is_entry(ir) {
+            return None;
+        }
+        let function = block.parent_op(ir)?.cast::<FuncOp>(ir)?;
         let attrs = *function.attr(ir, "arg_attrs")?.as_array(ir)?.get(value.index(ir))?;
         let name = attrs.get(ir, "tf_saved_model.bound_input")?;
-        self.tables.resolve(ir, function, name).filter(|it| it.name(ir) == GLOBAL_TENSOR)
+        self.tables.resolve(ir, function, name).filter(|symbol| symbol.name(ir) == GLOBAL_TENSOR)
     }
 }
 
 /// Whether a copy of `op` finds the same resource. An iterator without a name is the op's own.
 fn is_named(ir: &Ir, op: Op) -> bool {
-    let has_name = || op.attr(ir, "shared_name").is_some_and(|it| it.as_str(ir) != Some(""));
-    (op.name(ir) == HANDLE || op.name(ir) == ITERATOR && has_name()) && !is_anonymous(ir, op)
+    if op.name(ir) != ITERATOR {
+        return is_named_handle(ir, op);
+    }
+    let has_name = op.attr(ir, "shared_name").is_some_and(|name| name.as_str(ir) != Some(""));
+    has_name && !is_anonymous(ir, op)
 }
 
 impl Forward for Origins {
     type State = Origin;
 
     fn unknown(&mut self, ir: &Ir, value: Value) -> Origin {
-        let bound = is_handle(ir, value).then(|| self.bound_input(ir, value)).flatten();
-        let otherwise = if self.view == View::Whole { Origin::Several } else { Origin::Nothing };
-        bound.map_or(otherwise, Origin::Only)
+        match (self.bound_input(ir, value), self.flows) {
+            (Some(tensor), _) => Origin::Only(tensor),
+            (None, Flows::FollowedByTensorFlow) => Origin::Nothing,
+            (None, Flows::All) => Origin::Several,
+        }
     }
 
     fn transfer(&mut self, ir: &Ir, op: Op, operands: &[&Origin]) -> Option<Vec<Origin>> {
         let count = op.results(ir).len();
         let is_cast = op.name(ir) == tf::CAST && operands.len() == count;
-        if is_cast || self.view == View::Whole && is_identity(ir, op) {
-            Some(operands.iter().map(|&&it| it).collect())
+        if is_cast || self.flows == Flows::All && can_bypass(ir, op) {
+            Some(operands.iter().map(|&&origin| origin).collect())
         } else if op.is::<UnrealizedConversionCastOp>(ir) && operands.is_empty() {
             // A value that is cast from nothing is undefined, so it may as well be any other.
             Some(vec![Origin::Nothing; count])
@@ -140,11 +166,13 @@ impl Forward for Origins {
     }
 
     fn follows(&self, ir: &Ir, op: Op, edge: &Edge) -> bool {
-        if self.view == View::Whole {
+        if self.flows == Flows::All {
             true
         } else if let Some(op) = op.cast::<tf::WhileRegionOp>(ir) {
-            edge.to != Place::Op || op.cond(ir).exits(ir).all(|it| it.operands(ir).len() > 1)
+            // TensorFlow reaches the results only if the condition forwards its arguments.
+            edge.to != Place::Op || op.cond(ir).exits(ir).all(|exit| exit.operands(ir).len() > 1)
         } else if op.is::<tf::WhileOp>(ir) {
+            // TensorFlow follows handles into the two functions, but not out of them.
             edge.from == Place::Op || edge.carries == Carries::Arguments && edge.to != Place::Op
         } else {
             op.interface::<dyn Call>(ir).is_some()

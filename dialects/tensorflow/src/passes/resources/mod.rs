@@ -14,8 +14,8 @@ pub use self::localize::localize_var_handles;
 pub use self::stacks::decompose_stacks;
 
 pub(super) fn passes() -> Passes {
-    let pass = |name, summary, run: fn(&mut Ir, Op) -> Result<()>| {
-        pass::from_fn(name, summary, move |ir, op, _| run(ir, op)).on("builtin.module")
+    let pass = |name, summary, run: fn(&mut Ir, Op) -> Result<bool>| {
+        pass::from_fn(name, summary, move |ir, op, _| run(ir, op).map(drop)).on("builtin.module")
     };
     Passes::new()
         .with(pass(
@@ -36,9 +36,6 @@ pub(super) fn passes() -> Passes {
         .with(pass(
             "tf-localize-var-handles",
             "Makes each handle anew just before the op that uses it",
-            |ir, op| {
-                localize_var_handles(ir, op);
-                Ok(())
-            },
+            |ir, op| Ok(localize_var_handles(ir, op)),
         ))
 }

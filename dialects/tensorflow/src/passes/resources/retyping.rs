@@ -1,6 +1,6 @@
 //! Replacing values by ones of another type.
 //!
-//! As in TensorFlow, `tf` ops take any type that fits and get no cast. Other ops would become
+//! As in TensorFlow, `tf` ops take any compatible type and get no cast. Other ops would become
 //! invalid, so they get one.
 
 use regionir::dialects::func::{FuncOp, ReturnOp};
@@ -8,20 +8,22 @@ use regionir::prelude::*;
 
 use crate::{tf, tf_device, tf_type};
 
-/// A return is left to [`cast_returns`], since its function's type may yet follow it.
+/// Whether `operand` may become a `ty`. A return is left to [`cast_returns`], since its function's type may yet follow it.
 fn takes_type(ir: &Ir, operand: Use, ty: Type, tables: &mut SymbolTables) -> bool {
     tf::takes_type(ir, operand, ty, tables)
         || operand.op.is::<ReturnOp>(ir)
         || tf_device::returns_any_type(ir, operand.op)
 }
 
-/// Readies `value` to become a `ty`: each user that needs its present type gets it through a cast.
+/// Prepares `value` to become a `ty`: each user that needs its present type gets it through a cast.
 pub(super) fn prepare(ir: &mut Ir, value: Value, ty: Type, tables: &mut SymbolTables) {
     let old = value.ty(ir);
     if old != ty {
         let strict: Vec<Use> =
-            value.uses(ir).filter(|&it| !takes_type(ir, it, ty, tables)).collect();
-        strict.into_iter().for_each(|operand| cast_operand(ir, operand, old));
+            value.uses(ir).filter(|&operand| !takes_type(ir, operand, ty, tables)).collect();
+        for operand in strict {
+            cast_operand(ir, operand, old);
+        }
     }
 }
 
@@ -32,6 +34,7 @@ fn cast_operand(ir: &mut Ir, operand: Use, ty: Type) {
     ir.set_operand(operand.op, operand.index, cast);
 }
 
+/// Replaces `old` by `new`, with casts for the users that need the type of `old`.
 pub(super) fn replace(ir: &mut Ir, old: Value, new: Value, tables: &mut SymbolTables) {
     prepare(ir, old, new.ty(ir), tables);
     ir.replace_all_uses(old, new);
@@ -45,15 +48,15 @@ pub(super) fn set_result_types(ir: &mut Ir, op: Op, types: Vec<Type>, tables: &m
     }
 }
 
-/// Whether `op` is a `tf.Identity` or a `tf.IdentityN` that only passes its operands on. One that
-/// takes a reference reads it.
-pub(super) fn is_identity(ir: &Ir, op: Op) -> bool {
+/// Whether `op` is an identity whose operands can replace its results. One that takes a reference
+/// is not, since it reads that reference.
+pub(super) fn can_bypass(ir: &Ir, op: Op) -> bool {
     let passes_on = |(from, to)| {
         // The handle of a stack changes what it holds before its users are visited.
         let are_handles = tf_type::is_resource(ir, from) && tf_type::is_resource(ir, to);
         are_handles || !tf_type::is_ref(ir, from) && tf_type::are_compatible(ir, from, to)
     };
-    matches!(op.name(ir), "tf.Identity" | "tf.IdentityN")
+    tf::is_identity(ir, op)
         && op.operands(ir).len() == op.results(ir).len()
         && op.operand_types(ir).zip(op.result_types(ir)).all(passes_on)
 }
@@ -70,7 +73,8 @@ pub(super) fn bypass(ir: &mut Ir, op: Op, tables: &mut SymbolTables) {
 pub(super) fn cast_returns(ir: &mut Ir, root: Op) {
     for exit in root.walk_of::<ReturnOp>(ir).collect::<Vec<_>>() {
         let Some(function) = exit.parent_of::<FuncOp>(ir) else { continue };
-        for (index, ty) in function.signature(ir).1.to_vec().into_iter().enumerate() {
+        let (_, results) = function.signature(ir);
+        for (index, ty) in results.to_vec().into_iter().enumerate() {
             if exit.operand_at(ir, index).ty(ir) != ty {
                 cast_operand(ir, Use { op: *exit, index }, ty);
             }

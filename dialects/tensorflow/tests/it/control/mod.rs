@@ -1,6 +1,7 @@
 //! The passes on branches, loops and calls.
 
 mod arguments;
+mod changes;
 mod hoist;
 mod lite_outline;
 mod to_functional;

@@ -36,7 +36,10 @@ const SHORT_FORMS: [(&str, &str, &str); 10] = [
 fn map_ops(text: &str, rewrite: impl Fn(&str) -> Option<String>) -> String {
     let line = |line: &str| {
         let op = line.trim_start();
-        let op = op.split_once(" = ").filter(|_| op.starts_with('%')).map_or(op, |it| it.1);
+        let op = match op.split_once(" = ") {
+            Some((results, rest)) if results.starts_with('%') => rest,
+            _ => op,
+        };
         let start = &line[..line.len() - op.len()];
         format!("{start}{}\n", rewrite(op).as_deref().unwrap_or(op))
     };
@@ -46,7 +49,8 @@ fn map_ops(text: &str, rewrite: impl Fn(&str) -> Option<String>) -> String {
 fn expand(text: &str) -> String {
     let text = map_ops(text, |op| {
         let (word, rest) = op.split_once(' ')?;
-        SHORT_FORMS.iter().find(|it| it.0 == word).map(|it| [it.1, rest, it.2].concat())
+        let (_, before, after) = SHORT_FORMS.iter().find(|&&(short, ..)| short == word)?;
+        Some(format!("{before}{rest}{after}"))
     });
     TYPES.iter().fold(text, |text, (short, long)| text.replace(short, long))
 }

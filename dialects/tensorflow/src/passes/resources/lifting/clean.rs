@@ -1,4 +1,7 @@
 //! Making ops use handles directly, rather than through identities and control flow.
+//!
+//! A result of control flow is *tied* to the input or captured handle that it always is. Cleaning
+//! replaces such results, and removes them where it can.
 
 use regionir::prelude::*;
 use regionir::transforms::signature;
@@ -8,13 +11,17 @@ use crate::checks::ensure;
 use crate::passes::resources::callees::{self, Body, Callees, Kind};
 use crate::passes::resources::retyping;
 use crate::tf;
-use crate::tf::variables::{HANDLE, LOCAL, VariableOp, is_anonymous, is_handle};
+use crate::tf::variables::{VariableOp, is_handle, is_new_variable};
 use crate::tf_device::ClusterOp;
 
 /// Cleans each of `roots`, with all that it holds and calls.
 pub(super) fn run(ir: &mut Ir, roots: Vec<Op>, callees: &mut Callees) -> Result<()> {
-    let (cleaned, copied, read_only) = Default::default();
-    let mut cleaner = Cleaner { callees, cleaned, copied, read_only };
+    let mut cleaner = Cleaner {
+        callees,
+        cleaned: HandleSet::new(),
+        copied: HandleSet::new(),
+        read_only: HandleSet::new(),
+    };
     let mut tasks: Vec<Task> = roots.into_iter().rev().map(Task::Enter).collect();
     while let Some(task) = tasks.pop() {
         match task {
@@ -26,9 +33,11 @@ pub(super) fn run(ir: &mut Ir, roots: Vec<Op>, callees: &mut Callees) -> Result<
     Ok(())
 }
 
+/// A step of the traversal, which keeps a stack of these in place of recursion.
 enum Task {
+    /// Queues all that the op holds and calls.
     Enter(Op),
-    /// All that the op holds and calls is clean.
+    /// Cleans the op itself, once all that it holds and calls is clean.
     Leave(Op),
 }
 
@@ -36,6 +45,7 @@ struct Cleaner<'a> {
     callees: &'a mut Callees,
     /// The functions that are clean or being cleaned.
     cleaned: HandleSet<Op>,
+    /// The functions that have been copied at least once.
     copied: HandleSet<Op>,
     /// The loop conditions that are known to assign nothing.
     read_only: HandleSet<Region>,
@@ -43,8 +53,11 @@ struct Cleaner<'a> {
 
 impl Cleaner<'_> {
     fn enter(&mut self, ir: &Ir, op: Op, tasks: &mut Vec<Task>) -> Result<()> {
-        if op.interface::<dyn Function>(ir).is_some() && !self.cleaned.insert(op) {
-            return Ok(());
+        if op.interface::<dyn Function>(ir).is_some() {
+            let is_new = self.cleaned.insert(op);
+            if !is_new {
+                return Ok(());
+            }
         }
         let mut inner: Vec<Op> = op.regions(ir).flat_map(|region| region.ops(ir)).collect();
         if let Some(call) = op.interface::<dyn Call>(ir) {
@@ -52,9 +65,10 @@ impl Cleaner<'_> {
             let function = self.callees.tables.resolve(ir, op, name);
             inner.push(function.ok_or_else(|| op.error(ir, "calls an unknown function"))?);
         } else {
-            inner.extend(self.callees.bodies(ir, op)?.into_iter().map(|it| it.function));
+            inner.extend(self.callees.bodies(ir, op)?.into_iter().map(|body| body.function));
         }
         if let Some(Kind::Loop) = Kind::of(ir, op) {
+            // The condition goes first.
             inner.reverse();
             self.check_condition(ir, op, inner[0].region_at(ir, 0))?;
         }
@@ -75,7 +89,7 @@ impl Cleaner<'_> {
         if let Some(op) = op.cast::<tf::WhileRegionOp>(ir) {
             self.check_condition(ir, *op, op.cond(ir))?;
         }
-        let handles: Vec<Value> = op.results(ir).filter(|&it| is_handle(ir, it)).collect();
+        let handles: Vec<Value> = op.results(ir).filter(|&result| is_handle(ir, result)).collect();
         match Kind::of(ir, op) {
             _ if handles.is_empty() => Ok(()),
             Some(Kind::Branch) => self.untie_branches(ir, op, &handles),
@@ -90,14 +104,16 @@ impl Cleaner<'_> {
         }
     }
 
+    /// Fails if the `condition` of the loop `op` assigns a variable.
     fn check_condition(&mut self, ir: &Ir, op: Op, condition: Region) -> Result<()> {
         let mut pending = vec![condition];
         while let Some(region) = pending.pop() {
-            if !self.read_only.insert(region) {
+            let is_new = self.read_only.insert(region);
+            if !is_new {
                 continue;
             }
             for inner in region.ops(ir) {
-                let assigns = VariableOp::of(ir, inner).is_some_and(|it| it.is_assign);
+                let assigns = VariableOp::assign(ir, inner).is_some();
                 ensure!(!assigns, op, ir, "found resource write in loop condition");
                 pending.extend(inner.regions(ir));
             }
@@ -105,65 +121,55 @@ impl Cleaner<'_> {
         Ok(())
     }
 
-    /// A function that has been copied shares its own callees, so it needs cleaning again. Doing
-    /// that every time would copy whole trees of calls.
+    /// Gives `op` its own copies of those of its functions, `originals`, that are shared.
+    ///
+    /// A function that has been copied shares its own callees with the copy, so it needs cleaning
+    /// again. That is done only after the first copy, as it would otherwise copy whole trees of calls.
     fn unshare(&mut self, ir: &mut Ir, op: Op, originals: &[Body]) -> Result<Vec<Body>> {
         let bodies = self.callees.unshare(ir, op)?;
         for (original, body) in originals.iter().zip(&bodies) {
-            if original.function != body.function
-                && self.cleaned.insert(body.function)
-                && !original.function.is_ancestor_of(ir, op)
-                && self.copied.insert(original.function)
-            {
+            if original.function == body.function {
+                continue;
+            }
+            self.cleaned.insert(body.function);
+            let is_recursive = original.function.is_ancestor_of(ir, op);
+            if !is_recursive && !self.copied.contains(original.function) {
+                self.copied.insert(original.function);
                 self.cleaned.swap_remove(original.function);
             }
         }
         Ok(bodies)
     }
 
+    /// Replaces `handles`, results of a `tf.If` or a `tf.Case`, by the inputs that they are tied to,
+    /// and removes all unused results and inputs.
     fn untie_branches(&mut self, ir: &mut Ir, op: Op, handles: &[Value]) -> Result<()> {
         let originals = self.callees.bodies(ir, op)?;
         let inputs = callees::inputs(ir, op).to_vec();
         for &result in handles {
-            let index = result.index(ir);
-            let mut common = None;
-            for body in &originals {
-                let Some(argument) = body.returned_argument(ir, index) else {
-                    let name = body.function.symbol_name(ir).map(|it| it.to_str_lossy(ir));
-                    let name = name.unwrap_or_default();
-                    let problem = "not tied to function argument";
-                    return Err(
-                        op.error(ir, format!("result #{index} {problem} for branch @{name}"))
-                    );
-                };
-                let problem = "is not tied to the same argument across all branches";
-                ensure!(
-                    *common.get_or_insert(argument) == argument,
-                    op,
-                    ir,
-                    "result #{index} {problem}"
-                );
-            }
-            common.into_iter().for_each(|argument| {
-                retyping::replace(ir, result, inputs[argument], &mut self.callees.tables)
-            });
+            let argument = tied_argument(ir, op, &originals, result.index(ir))?;
+            retyping::replace(ir, result, inputs[argument], &mut self.callees.tables);
         }
 
         let bodies = self.unshare(ir, op, &originals)?;
-        let results: Vec<usize> = unused_results(ir, op).map(|it| it.index(ir)).collect();
-        bodies.iter().try_for_each(|it| signature::remove(ir, it.function, &[], &results))?;
+        let results: Vec<usize> = unused_results(ir, op).map(|result| result.index(ir)).collect();
+        for body in &bodies {
+            signature::remove(ir, body.function, &[], &results)?;
+        }
         // The originals count too, as they do in TensorFlow.
         let is_unused = |&index: &usize| {
-            originals.iter().all(|it| !it.block.argument_at(ir, index).is_used(ir))
+            originals.iter().all(|body| !body.block.argument_at(ir, index).is_used(ir))
         };
         let inputs: Vec<usize> = (0..inputs.len()).filter(is_unused).collect();
         for body in bodies {
             signature::remove(ir, body.function, &inputs, &[])?;
             signature::refresh(ir, body.function);
         }
-        signature::remove_at_call(ir, op, &inputs, &results)
+        signature::remove_at_call(ir, op, &inputs, &results)?;
+        Ok(())
     }
 
+    /// Replaces `handles`, results of a `tf.While`, by their initial values.
     fn untie_loop(&mut self, ir: &mut Ir, op: Op, handles: &[Value]) -> Result<()> {
         let originals = self.callees.bodies(ir, op)?;
         for &result in handles {
@@ -181,31 +187,52 @@ impl Cleaner<'_> {
     }
 }
 
+/// The argument that all the `branches` of `op` return as their result `index`.
+fn tied_argument(ir: &Ir, op: Op, branches: &[Body], index: usize) -> Result<usize> {
+    let returned_by = |body: Body| {
+        body.returned_argument(ir, index).ok_or_else(|| {
+            let name = body.name(ir).display(ir);
+            op.error(
+                ir,
+                format!("result #{index} not tied to function argument for branch @{name}"),
+            )
+        })
+    };
+    let argument = returned_by(branches[0])?;
+    for &body in &branches[1..] {
+        let problem = "is not tied to the same argument across all branches";
+        ensure!(returned_by(body)? == argument, op, ir, "result #{index} {problem}");
+    }
+    Ok(argument)
+}
+
+/// Bypasses the identities of `block`, and its casts of handles.
 fn remove_pass_throughs(ir: &mut Ir, block: Block, tables: &mut SymbolTables) {
     for op in block.ops(ir).collect::<Vec<_>>() {
         let casts_handle = op.name(ir) == tf::CAST
-            && (op.operands(ir).len(), op.results(ir).len()) == (1, 1)
+            && op.operands(ir).len() == 1
+            && op.results(ir).len() == 1
             && is_handle(ir, op.operand_at(ir, 0));
-        if casts_handle || retyping::is_identity(ir, op) {
+        if casts_handle || retyping::can_bypass(ir, op) {
             retyping::bypass(ir, op, tables);
         }
     }
 }
 
+/// Erases the local variables of `block` that nothing reads, with their assigns.
 fn remove_unread_locals(ir: &mut Ir, block: Block) {
-    let is_local = |op: &Op| op.name(ir) == LOCAL || op.name(ir) == HANDLE && is_anonymous(ir, *op);
     let only_writes = |user: Op| {
-        VariableOp::of(ir, user).is_some_and(|it| it.is_assign)
+        VariableOp::assign(ir, user).is_some()
             || user.name(ir) == "tf.DestroyResourceOp" && user.results(ir).is_empty()
     };
-    let mut doomed = HandleSet::new();
-    for op in block.ops(ir).filter(is_local) {
-        let users = || op.results(ir).flat_map(|it| it.users(ir));
+    let mut to_erase = HandleSet::new();
+    for op in block.ops(ir).filter(|&op| is_new_variable(ir, op)) {
+        let users = || op.results(ir).flat_map(|handle| handle.users(ir));
         if users().all(only_writes) {
-            doomed.extend(users().chain([op]));
+            to_erase.extend(users().chain([op]));
         }
     }
-    ir.erase_ops(doomed);
+    ir.erase_ops(to_erase);
 }
 
 fn unused_results(ir: &Ir, op: Op) -> impl Iterator<Item = Value> {
@@ -218,15 +245,18 @@ fn yielded(ir: &Ir, region: Region, index: usize) -> Option<Value> {
 
 fn remove_slots(ir: &mut Ir, op: Op, results: &[Value]) -> Result<()> {
     let slots = Slots::of(ir, op);
-    let doomed: Vec<_> = results.iter().filter_map(|&result| slots.get(result)).collect();
-    slots.remove(ir, doomed, &[])
+    let removed: Vec<_> = results.iter().filter_map(|&result| slots.get(result)).collect();
+    slots.remove(ir, removed, &[])
 }
 
+/// Replaces `handles`, results of a cluster or a branch with regions, by the values that they are
+/// tied to, and removes all unused results.
 fn untie_regions(ir: &mut Ir, op: Op, handles: &[Value], tables: &mut SymbolTables) -> Result<()> {
     for &result in handles {
         let index = result.index(ir);
         let is_tied = |&first: &Value| {
-            let is_inner = first.parent_region(ir).and_then(|it| it.parent_op(ir)) == Some(op);
+            let is_inner =
+                first.parent_region(ir).and_then(|region| region.parent_op(ir)) == Some(op);
             op.regions(ir).all(|region| yielded(ir, region, index) == Some(first))
                 && !(is_inner && result.is_used(ir))
         };
@@ -240,6 +270,7 @@ fn untie_regions(ir: &mut Ir, op: Op, handles: &[Value], tables: &mut SymbolTabl
     remove_slots(ir, op, &unused)
 }
 
+/// Replaces the slots of `handles`, results of a `tf.WhileRegion`, by their initial values.
 fn untie_region_loop(
     ir: &mut Ir,
     op: Op,

@@ -33,9 +33,17 @@ pub(super) fn lift(
     }
     footprints.forget(op);
 
-    let replaced = lifted.iter().flat_map(|it| it.reads.iter().map(|read| (read.value, it.ty)));
-    let new_types: HandleMap<Value, Type> = replaced.collect();
-    let leading = op.cast::<tf::WhileRegionOp>(ir).map_or(op.region_at(ir, 0), |it| it.body(ir));
+    // The type that the result of each old read will have.
+    let mut new_types = HandleMap::new();
+    for variable in &lifted {
+        new_types.extend(variable.reads.iter().map(|read| (read.value, variable.ty)));
+    }
+    // As in TensorFlow, the last assign in this region gives a new result its type.
+    let leading = match op.cast::<tf::WhileRegionOp>(ir) {
+        Some(op) => op.body(ir),
+        None => op.region_at(ir, 0),
+    };
+
     let loc = op.loc(ir);
     let mut moved = Vec::new();
     let mut reads = Vec::new();
@@ -43,13 +51,16 @@ pub(super) fn lift(
         let Lifted { handle, ty, .. } = *variable;
         let read = variables::read(&mut OpBuilder::before(ir, op), loc, handle, ty);
         set_attrs(ir, read, &variable.read_attrs);
-        let last = variable.assigns.iter().rfind(|it| it.op.parent_region(ir) == Some(leading));
+        let last =
+            variable.assigns.iter().rfind(|assign| assign.op.parent_region(ir) == Some(leading));
         let type_of = |value: Value| new_types.get(value).copied().unwrap_or(value.ty(ir));
         let result_type = last.map_or(ty, |assign| type_of(assign.value));
         moved.push(Variable::new(handle, read.result_at(ir, 0)).with_result_type(result_type));
         reads.push(read);
     }
-    new_types.into_iter().for_each(|(value, ty)| retyping::prepare(ir, value, ty, tables));
+    for (value, ty) in new_types {
+        retyping::prepare(ir, value, ty, tables);
+    }
     let after = lift::out_of(ir, op, &moved)?;
 
     let mut b = OpBuilder::after(ir, op);
@@ -60,7 +71,7 @@ pub(super) fn lift(
             b.set_attr(assign, "validate_shape", unchecked);
             set_attrs(&mut b, assign, &variable.assign_attrs);
         }
-        // Every path assigns it and none reads it.
+        // The read is not needed if every path assigns the variable and none reads it.
         if variable.reads.is_empty() && !read.is_used(&b) {
             b.erase_op(read);
         }
@@ -68,15 +79,16 @@ pub(super) fn lift(
     Ok(())
 }
 
+/// The variables that can leave `op`, in the order in which it captures them.
 fn choose(ir: &Ir, op: Op, footprints: &mut Footprints, tables: &mut SymbolTables) -> Vec<Lifted> {
     let ops = || op.regions(ir).flat_map(|region| region.ops(ir));
-    let mut refused = footprints.entangled(ir, ops(), tables, Some);
+    let mut refused = footprints.conflicting(ir, ops(), tables, Some);
     let mut accesses = HandleMap::<Value, Vec<VariableOp>>::new();
-    let condition = op.cast::<tf::WhileRegionOp>(ir).map(|it| it.cond(ir));
+    let condition = op.cast::<tf::WhileRegionOp>(ir).map(|op| op.cond(ir));
     for inner in ops() {
         match VariableOp::of(ir, inner) {
-            Some(it) if !it.is_assign || inner.parent_region(ir) != condition => {
-                accesses.get_or_insert_with(it.handle, Vec::new).push(it);
+            Some(access) if !access.is_assign || inner.parent_region(ir) != condition => {
+                accesses.get_or_insert_with(access.handle, Vec::new).push(access);
             }
             _ => refused.extend(inner.operands(ir)),
         }
@@ -86,33 +98,47 @@ fn choose(ir: &Ir, op: Op, footprints: &mut Footprints, tables: &mut SymbolTable
     chosen.filter_map(|handle| describe(ir, handle, accesses.get(handle)?)).collect()
 }
 
-/// It is `None` if no type fits all that the variable holds.
+/// How the variable `handle` is lifted. It is `None` if its values have no common type.
 fn describe(ir: &Ir, handle: Value, accesses: &[VariableOp]) -> Option<Lifted> {
-    let (assigns, reads): (Vec<_>, Vec<_>) = accesses.iter().partition(|it| it.is_assign);
+    let (assigns, reads): (Vec<_>, Vec<_>) = accesses.iter().partition(|access| access.is_assign);
     let first_read = in_use_order(ir, &reads).first().copied();
     let last_assign = in_use_order(ir, &assigns).last().copied();
-    let subtypes = Some(tf_type::subtypes(ir, handle.ty(ir))).filter(|it| it.len() == 1);
-    let held = first_read.iter().chain(&assigns).map(|it| it.value.ty(ir));
-    let mut types = subtypes.into_iter().flatten().chain(held);
-    let first = types.next()?;
-    let ty = types.try_fold(first, |a, b| tf_type::refine(ir, a, b))?;
-    let attrs = |access: Option<VariableOp>| access.map_or(Vec::new(), |it| kept_attrs(ir, it.op));
+
+    let declared = match tf_type::subtypes(ir, handle.ty(ir))[..] {
+        [subtype] => Some(subtype),
+        _ => None,
+    };
+    let accessed = first_read.iter().chain(&assigns).map(|access| access.value.ty(ir));
+    let mut types = declared.into_iter().chain(accessed);
+    let mut ty = types.next()?;
+    for other in types {
+        ty = tf_type::refine(ir, ty, other)?;
+    }
+
+    let attrs =
+        |access: Option<VariableOp>| access.map_or(Vec::new(), |access| kept_attrs(ir, access.op));
     let read_attrs = attrs(first_read);
     let assign_attrs = attrs(last_assign);
     Some(Lifted { handle, ty, reads, assigns, read_attrs, assign_attrs })
 }
 
-/// A handle may have many uses elsewhere, so they are only searched if the order can show.
+/// `accesses`, which are all reads or all assigns of one handle, in the order of that handle's uses.
+/// It may have many uses elsewhere, so they are only searched if the order can show in the output.
 fn in_use_order(ir: &Ir, accesses: &[VariableOp]) -> Vec<VariableOp> {
-    let look = |it: &VariableOp| ((!it.is_assign).then(|| it.value.ty(ir)), kept_attrs(ir, it.op));
-    if accesses.windows(2).all(|pair| look(&pair[0]) == look(&pair[1])) {
+    let are_alike = |first: VariableOp, second: VariableOp| {
+        (first.is_assign || first.value.ty(ir) == second.value.ty(ir))
+            && kept_attrs(ir, first.op) == kept_attrs(ir, second.op)
+    };
+    if accesses.windows(2).all(|pair| are_alike(pair[0], pair[1])) {
         return accesses.to_vec();
     }
-    let by_op: HandleMap<Op, VariableOp> = accesses.iter().map(|it| (it.op, *it)).collect();
+    let by_op: HandleMap<Op, VariableOp> =
+        accesses.iter().map(|&access| (access.op, access)).collect();
     let users = accesses[0].handle.users(ir);
     users.filter_map(|user| by_op.get(user).copied()).take(accesses.len()).collect()
 }
 
+/// The attributes that the new access takes over from `op`.
 fn kept_attrs(ir: &Ir, op: Op) -> Vec<NamedAttr> {
     op.attrs(ir).filter(|attr| attr.name.as_bytes(ir) != b"device").collect()
 }

@@ -3,12 +3,11 @@
 use std::collections::HashMap;
 
 use regionir::prelude::*;
-use regionir::transforms::signature;
 use regionir::transforms::unshare::Site;
+use regionir::transforms::{rename, signature};
 use regionir::{SymbolUsers, Visibility};
 
-use super::{Stacks, Task};
-use crate::checks::ensure;
+use super::state::Stacks;
 use crate::passes::resources::callees::{self, Body, Callees, Kind};
 use crate::passes::resources::retyping;
 use crate::tf::variables::is_handle;
@@ -22,11 +21,36 @@ pub(super) enum Role {
     Callee,
 }
 
-/// A stack that is passed: the index of its argument, and the types of its two variables.
-type Passed = (usize, Type, Type);
+/// A step of the pass, which keeps a stack of these in place of recursion.
+pub(super) enum Task {
+    /// Visits the ops of a block.
+    Enter(Block),
+    Visit(Op),
+    /// Completes a function that has been visited, and whose `arguments` are stacks.
+    Finish {
+        body: Body,
+        role: Role,
+        arguments: Vec<usize>,
+    },
+    /// Makes `op`, whose functions are complete, pass them `sizes`.
+    Pass {
+        op: Op,
+        sizes: Vec<Value>,
+    },
+}
 
+/// A stack that is passed to a function, with the types of its two variables.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Passed {
+    argument: usize,
+    buffer_type: Type,
+    size_type: Type,
+}
+
+/// Makes versions of functions that take a size variable along with each buffer variable.
 pub(super) struct Passing {
     callees: Callees,
+    /// The blocks of the functions that have been visited, or are being visited.
     entered: HandleSet<Block>,
     /// The version of each function that takes certain stacks.
     versions: HashMap<(Op, Role, Vec<Passed>), Body>,
@@ -40,10 +64,14 @@ pub(super) struct Passing {
 
 impl Passing {
     pub(super) fn new(ir: &mut Ir, module: Op, main: Block) -> Self {
-        let callees = Callees::new(ir, module);
-        let entered = [main].into_iter().collect();
-        let (versions, expected, originals, finished) = Default::default();
-        Self { callees, entered, versions, expected, originals, finished }
+        Self {
+            callees: Callees::new(ir, module),
+            entered: [main].into_iter().collect(),
+            versions: HashMap::new(),
+            expected: HandleMap::new(),
+            originals: HandleMap::new(),
+            finished: Vec::new(),
+        }
     }
 
     pub(super) fn tables(&mut self) -> &mut SymbolTables {
@@ -53,35 +81,45 @@ impl Passing {
     /// Gives the functions of `op` their new arguments, and returns what is left to do, in order.
     pub(super) fn start(&mut self, ir: &mut Ir, op: Op, stacks: &mut Stacks) -> Result<Vec<Task>> {
         let inputs = callees::inputs(ir, op).to_vec();
-        let mut slots: Vec<usize> = (0..inputs.len()).collect();
-        slots.retain(|&index| stacks.size(inputs[index]).is_some());
-        let roles = match Kind::of(ir, op) {
+        let mut arguments: Vec<usize> = (0..inputs.len()).collect();
+        arguments.retain(|&index| stacks.size(inputs[index]).is_some());
+        let roles: &[Role] = match Kind::of(ir, op) {
             Some(Kind::Call) => {
                 let callee = self.callees.called(ir, op)?.function;
-                slots = self.expected.get_or_insert_with(callee, || slots).clone();
-                [Role::Callee; 2]
+                arguments = self.expected.get_or_insert_with(callee, || arguments).clone();
+                &[Role::Callee]
             }
-            Some(Kind::Loop) => [Role::LoopBody, Role::LoopCondition],
-            _ => [Role::Branch; 2],
+            Some(Kind::Loop) => &[Role::LoopBody, Role::LoopCondition],
+            _ => &[Role::Branch, Role::Branch],
         };
-        let sizes: Option<Vec<Value>> = slots.iter().map(|&at| stacks.size(inputs[at])).collect();
-        let sizes = sizes.ok_or_else(|| op.error(ir, "unknown stack"))?;
-        let passed =
-            slots.iter().zip(&sizes).map(|(&at, size)| (at, inputs[at].ty(ir), size.ty(ir)));
-        let passed: Vec<Passed> = passed.collect();
 
+        let mut sizes = Vec::new();
+        let mut passed = Vec::new();
+        for &argument in &arguments {
+            let buffer = inputs[argument];
+            let size = stacks.size(buffer).ok_or_else(|| op.error(ir, "unknown stack"))?;
+            sizes.push(size);
+            passed.push(Passed { argument, buffer_type: buffer.ty(ir), size_type: size.ty(ir) });
+        }
+
+        let passes_stacks = !passed.is_empty();
         let mut tasks = Vec::new();
-        for (site, role) in callees::sites(ir, op).into_iter().zip(roles) {
+        for (site, &role) in callees::sites(ir, op).into_iter().zip(roles) {
             let mut body = Body::of(ir, site.function(ir, self.tables())?)?;
-            if !passed.is_empty() {
+            if passes_stacks {
                 body = self.version(ir, site, body, role, &passed, stacks)?;
             }
-            if self.entered.insert(body.block) {
+            let is_new = self.entered.insert(body.block);
+            if is_new {
                 tasks.push(Task::Enter(body.block));
-                tasks.extend((!slots.is_empty()).then(|| Task::Finish(body, role, slots.clone())));
+            }
+            if is_new && passes_stacks {
+                tasks.push(Task::Finish { body, role, arguments: arguments.clone() });
             }
         }
-        tasks.extend((!sizes.is_empty()).then_some(Task::Pass(op, sizes)));
+        if passes_stacks {
+            tasks.push(Task::Pass { op, sizes });
+        }
         Ok(tasks)
     }
 
@@ -97,53 +135,58 @@ impl Passing {
     ) -> Result<Body> {
         let key = (original.function, role, passed.to_vec());
         if let Some(&body) = self.versions.get(&key) {
-            site.redirect(ir, body.function.symbol_name(ir).expect("a function has a name"));
+            site.redirect(ir, body.name(ir));
             return Ok(body);
         }
+
         let may_change =
             role != Role::Callee || original.function.visibility(ir) == Visibility::Private;
-        let is_ours =
-            !self.entered.contains(original.block) && !self.callees.is_shared(ir, original);
+        let has_other_users =
+            self.entered.contains(original.block) || self.callees.is_shared(ir, original);
         let mut body = original;
-        if !(may_change && is_ours) {
+        if !may_change || has_other_users {
             body = self.callees.copy(ir, site, "_stack_decomposed")?;
-            self.originals.extend(may_change.then_some((body.function, original.function)));
+            if may_change {
+                self.originals.insert(body.function, original.function);
+            }
         }
-        for &(index, ty, _) in passed {
-            let buffer = body.block.argument_at(ir, index);
-            retyping::prepare(ir, buffer, ty, &mut self.callees.tables);
-            ir.set_type(buffer, ty);
+
+        for stack in passed {
+            let buffer = body.block.argument_at(ir, stack.argument);
+            retyping::prepare(ir, buffer, stack.buffer_type, &mut self.callees.tables);
+            ir.set_type(buffer, stack.buffer_type);
         }
-        let types: Vec<Type> = passed.iter().map(|it| it.2).collect();
-        for (size, it) in signature::add_inputs(ir, body.function, &types).into_iter().zip(passed) {
-            if role != Role::LoopCondition {
-                stacks.add(body.block.argument_at(ir, it.0), size);
+        let size_types: Vec<Type> = passed.iter().map(|stack| stack.size_type).collect();
+        let sizes = signature::add_inputs(ir, body.function, &size_types);
+        if role != Role::LoopCondition {
+            for (stack, size) in passed.iter().zip(sizes) {
+                stacks.add(body.block.argument_at(ir, stack.argument), size);
             }
         }
         self.versions.insert(key, body);
         Ok(body)
     }
 
-    /// Completes a function whose arguments `slots` are stacks.
+    /// Completes a function whose `arguments` are stacks.
     pub(super) fn finish(
         &mut self,
         ir: &mut Ir,
         body: Body,
         role: Role,
-        slots: &[usize],
+        arguments: &[usize],
         stacks: &Stacks,
     ) -> Result<()> {
         let mut sizes = Vec::new();
-        // A body may return its stacks in another order, and then their sizes must follow.
-        for &index in slots.iter().filter(|_| role == Role::LoopBody) {
-            let size = body.returned(ir).get(index).and_then(|buffer| stacks.sizes.get(buffer));
-            ensure!(
-                size.is_some(),
-                body.function,
-                ir,
-                "returns an unknown stack as result #{index}"
-            );
-            sizes.extend(size);
+        if role == Role::LoopBody {
+            // A body may return its stacks in another order, and then their sizes must follow.
+            for &index in arguments {
+                let buffer = body.returned(ir).get(index);
+                let Some(&size) = buffer.and_then(|buffer| stacks.sizes.get(buffer)) else {
+                    let problem = format!("returns an unknown stack as result #{index}");
+                    return Err(body.function.error(ir, problem));
+                };
+                sizes.push(size);
+            }
         }
         signature::add_results(ir, body.function, &sizes);
         self.finished.push(body.function);
@@ -155,8 +198,9 @@ impl Passing {
         let mut bodies = self.callees.bodies(ir, op)?;
         let inputs = callees::inputs(ir, op).to_vec();
         let is_loop = Kind::of(ir, op) == Some(Kind::Loop);
-        let mut types: Vec<Type> = bodies[0].returned(ir).types(ir).collect();
+        let mut types = bodies[0].returned_types(ir);
         if is_loop {
+            // Only the body matters, and the results take the types of its arguments.
             bodies.truncate(1);
             types = bodies[0].block.arguments(ir).types(ir).collect();
         }
@@ -177,26 +221,27 @@ impl Passing {
 
     /// Lets each copy take the place of its original if all the users have moved to it. So a
     /// function seems changed in place wherever that is safe.
-    pub(super) fn restore_names(mut self, ir: &mut Ir, module: Op) {
+    pub(super) fn restore_names(mut self, ir: &mut Ir, module: Op) -> Result<()> {
         if self.originals.is_empty() {
-            return;
+            return Ok(());
         }
         let users = SymbolUsers::new(ir, module, self.tables());
-        for copy in std::mem::take(&mut self.finished).into_iter().rev() {
-            let original = self.originals.get(copy).copied().filter(|&it| ir.contains(it));
-            let is_unused = |&it: &Op| users.of(it).iter().all(|&user| !ir.contains(user));
-            let Some(original) = original.filter(is_unused).filter(|_| ir.contains(copy)) else {
+        let mut new_names = HandleMap::new();
+        // Callers go first, since erasing an original may leave its callees unused.
+        for &copy in self.finished.iter().rev() {
+            let Some(&original) = self.originals.get(copy) else { continue };
+            let is_used = users.of(original).iter().any(|&user| ir.contains(user));
+            if is_used || !ir.contains(original) || !ir.contains(copy) {
                 continue;
-            };
-            let name = original.symbol_name(ir).expect("a function has a name");
-            let users = users.of(copy).iter().filter(|&&user| ir.contains(user));
-            let mut sites: Vec<Site> = users.flat_map(|&user| callees::sites(ir, user)).collect();
-            sites.retain(|site| site.function(ir, self.tables()).is_ok_and(|it| it == copy));
-            sites.into_iter().for_each(|site| site.redirect(ir, name));
+            }
+            // The original may itself be a copy that was to get another name.
+            let name = new_names.swap_remove(original).or(original.symbol_name(ir));
+            new_names.insert(copy, name.expect("a function has a name"));
             ir.set_visibility(copy, original.visibility(ir));
-            ir.set_attr(copy, "sym_name", ir.string_attr(name.as_bytes(ir)));
             ir.move_op(copy, InsertionPoint::Before(original));
             ir.erase_op(original);
         }
+        rename::symbols(ir, module, new_names)?;
+        Ok(())
     }
 }

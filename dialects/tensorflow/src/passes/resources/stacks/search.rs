@@ -4,9 +4,9 @@ use regionir::prelude::*;
 use regionir::transforms::dataflow::{self, Forward, Lattice};
 use regionir::transforms::signature;
 
-use super::{POP, PUSH, Stacks};
+use super::state::{POP, PUSH, Stacks};
 use crate::checks::ensure;
-use crate::passes::resources::{callees, retyping};
+use crate::passes::resources::retyping;
 use crate::tf;
 use crate::tf::variables::is_handle;
 
@@ -19,36 +19,49 @@ pub(super) fn element_type(ir: &Ir, stack: Value, tables: &mut SymbolTables) -> 
             pending.pop();
             continue;
         };
-        let pushed = operand.op.operands(ir).get(1).filter(|_| operand.op.name(ir) == PUSH);
-        if let Some(ty) = pushed.map(|it| it.ty(ir)).filter(|&ty| is_static(ir, ty)) {
-            return Some(ty);
+        if operand.op.name(ir) == PUSH
+            && let Some(pushed) = operand.op.operands(ir).get(1)
+            && is_static(ir, pushed.ty(ir))
+        {
+            return Some(pushed.ty(ir));
         }
-        let next = continuations(ir, operand, tables).into_iter().rev();
-        pending.extend(next.filter(|&it| seen.insert(it)).map(|it| it.uses(ir)));
+        for next in continuations(ir, operand, tables).into_iter().rev() {
+            let is_new = seen.insert(next);
+            if is_new {
+                pending.push(next.uses(ir));
+            }
+        }
     }
     None
 }
 
 fn is_static(ir: &Ir, ty: Type) -> bool {
-    AnyTensor::accepts(ir, ty) && ty.shape(ir).is_some_and(|it| it.iter().all(Option::is_some))
+    AnyTensor::accepts(ir, ty)
+        && ty.shape(ir).is_some_and(|shape| shape.iter().all(Option::is_some))
 }
 
 /// The values that `operand` becomes, where the search goes on.
 fn continuations(ir: &Ir, operand: Use, tables: &mut SymbolTables) -> Vec<Value> {
     let Use { op, index } = operand;
-    if retyping::is_identity(ir, op) {
+    if retyping::can_bypass(ir, op) {
         return vec![op.result_at(ir, index)];
     }
-    let passed = signature::passed_operands(ir, op).filter(|it| it.contains(&index));
-    let Some(passed) = passed.filter(|_| !op.is::<tf::CaseOp>(ir)) else { return Vec::new() };
-    let mut functions: Vec<Op> = match op.interface::<dyn Call>(ir).map(|it| it.callee(ir)) {
-        Some(Callee::Symbol(name)) => tables.resolve(ir, op, name).into_iter().collect(),
-        _ => callees::sites(ir, op).iter().filter_map(|it| it.function(ir, tables).ok()).collect(),
-    };
-    if op.is::<tf::WhileOp>(ir) {
-        functions.truncate(1);
+    // Stacks are not decomposed in a `tf.Case`.
+    if op.is::<tf::CaseOp>(ir) {
+        return Vec::new();
     }
-    let bodies = functions.into_iter().flat_map(|function| function.regions(ir));
+    let passed = signature::passed_operands(ir, op).unwrap_or_default();
+    if !passed.contains(&index) {
+        return Vec::new();
+    }
+
+    let mut references = tf::callees::references(ir, op);
+    if op.is::<tf::WhileOp>(ir) {
+        // Nor are they in a loop's condition.
+        references.remove(0);
+    }
+    let functions = references.into_iter().filter_map(|name| tables.resolve(ir, op, name));
+    let bodies = functions.flat_map(|function| function.regions(ir));
     bodies.filter_map(|body| body.arguments(ir).get(index - passed.start)).collect()
 }
 
@@ -58,35 +71,43 @@ pub(super) fn check_none_escapes(ir: &Ir, module: Op, stacks: &Stacks) -> Result
     if left.is_empty() || stacks.sizes.is_empty() {
         return Ok(());
     }
-    let solution = dataflow::forward(ir, module, &mut Buffers(stacks));
+    let solution = dataflow::forward(ir, module, &mut Buffers { stacks });
     for op in left {
         let state = op.operands(ir).next().and_then(|handle| solution.state(handle));
         let problem = "it comes through an op that stacks are not decomposed in";
-        ensure!(state.is_none_or(|it| !it.0), op, ir, "unknown stack: {problem}");
+        ensure!(state.is_none_or(|state| !state.may_be_buffer), op, ir, "unknown stack: {problem}");
     }
     Ok(())
 }
 
-struct Buffers<'a>(&'a Stacks);
+/// The analysis that finds the handles which may be buffer variables.
+struct Buffers<'a> {
+    stacks: &'a Stacks,
+}
 
 #[derive(Clone)]
-struct MayBeBuffer(bool);
+struct State {
+    may_be_buffer: bool,
+}
 
-impl Lattice for MayBeBuffer {
+impl Lattice for State {
     fn join(&mut self, other: &Self) -> bool {
-        other.0 && !std::mem::replace(&mut self.0, true)
+        let has_changed = other.may_be_buffer && !self.may_be_buffer;
+        self.may_be_buffer |= other.may_be_buffer;
+        has_changed
     }
 }
 
 impl Forward for Buffers<'_> {
-    type State = MayBeBuffer;
+    type State = State;
 
-    fn unknown(&mut self, _: &Ir, value: Value) -> MayBeBuffer {
-        MayBeBuffer(self.0.sizes.contains_key(value))
+    fn unknown(&mut self, _: &Ir, value: Value) -> State {
+        State { may_be_buffer: self.stacks.sizes.contains_key(value) }
     }
 
-    fn transfer(&mut self, ir: &Ir, op: Op, operands: &[&MayBeBuffer]) -> Option<Vec<MayBeBuffer>> {
-        let results = op.results(ir).map(|result| MayBeBuffer(is_handle(ir, result)));
-        operands.iter().any(|it| it.0).then(|| results.collect())
+    fn transfer(&mut self, ir: &Ir, op: Op, operands: &[&State]) -> Option<Vec<State>> {
+        let takes_buffer = operands.iter().any(|operand| operand.may_be_buffer);
+        let results = op.results(ir).map(|result| State { may_be_buffer: is_handle(ir, result) });
+        takes_buffer.then(|| results.collect())
     }
 }

@@ -1,0 +1,141 @@
+//! Finding where each list of an op grows when the op gets new slots.
+
+use std::ops::Range;
+
+use regionir_ir::interfaces::{Carries, Edge, Place, RegionFlow};
+use regionir_ir::{HandleMap, Ir, Op, Region, Result, Traits};
+
+use super::functions::Functions;
+use super::lists::{clip, has_known_ends, returning_exits, variadic_operands, variadic_results};
+
+/// Why an op cannot take more values.
+type Refusal = &'static str;
+
+const FIXED: Refusal = "a list has a fixed length";
+const AMBIGUOUS: Refusal = "its edges disagree about where a list ends";
+
+/// Where new operands go, in the op itself or in one of its exits.
+#[derive(Clone, Copy)]
+pub(super) struct Source {
+    /// The place whose edges carry the operands.
+    pub(super) place: Place,
+    pub(super) index: usize,
+}
+
+/// Where each list of an op grows.
+pub(super) struct Growth {
+    pub(super) flow: Box<dyn RegionFlow>,
+    /// The edges that will carry the new values.
+    pub(super) edges: Vec<Edge>,
+    /// The region of each place other than the op. That of a function is its body.
+    pub(super) regions: HandleMap<Place, Region>,
+    /// For each place that an edge ends in, the index of its first new result or argument.
+    pub(super) targets: HandleMap<Place, usize>,
+    /// The op and its exits, as far as they get new operands.
+    pub(super) sources: HandleMap<Op, Source>,
+}
+
+impl Growth {
+    pub(super) fn of(ir: &Ir, op: Op) -> Result<Self> {
+        Self::find(ir, op).map_err(|why| op.error(ir, format!("cannot take more values: {why}")))
+    }
+
+    fn find(ir: &Ir, op: Op) -> Result<Self, Refusal> {
+        let flow = op.interface::<dyn RegionFlow>(ir).ok_or("it has no flow")?;
+        let mut edges = flow.edges(ir);
+        edges.retain(|edge| !edge.is_control_only() && !edge.is_pinned);
+        require(!edges.is_empty(), "none of its edges is open")?;
+
+        let mut growth = Self {
+            flow,
+            edges: Vec::new(),
+            regions: regions_of(ir, op, &edges)?,
+            targets: HandleMap::new(),
+            sources: HandleMap::new(),
+        };
+        for edge in &edges {
+            growth.note_target(ir, op, edge)?;
+        }
+        for edge in &edges {
+            growth.note_sources(ir, op, edge)?;
+        }
+        Ok(Self { edges, ..growth })
+    }
+
+    fn target_range(&self, ir: &Ir, op: Op, edge: &Edge) -> Range<usize> {
+        let list = self.regions.get(edge.to).map_or(op.results(ir), |region| region.arguments(ir));
+        clip(&edge.targets, list.len())
+    }
+
+    fn note_target(&mut self, ir: &Ir, op: Op, edge: &Edge) -> Result<(), Refusal> {
+        let index = self.target_range(ir, op, edge).end;
+        let can_grow = match edge.to {
+            Place::Op => touches(variadic_results(ir, op), index),
+            Place::Region(_) => !op.has(ir, Traits::NO_REGION_ARGUMENTS),
+            _ => true,
+        };
+        require(can_grow, FIXED)?;
+        let noted = *self.targets.get_or_insert_with(edge.to, || index);
+        require(noted == index, AMBIGUOUS)
+    }
+
+    fn note_sources(&mut self, ir: &Ir, op: Op, edge: &Edge) -> Result<(), Refusal> {
+        let count = self.target_range(ir, op, edge).len();
+        let users = match self.regions.get(edge.from) {
+            None => vec![op],
+            Some(region) if edge.carries == Carries::Arguments => {
+                let range = clip(&edge.sources, region.arguments(ir).len());
+                let agrees = self.targets.get(edge.from) == Some(&range.end);
+                return require(agrees && range.len() == count, AMBIGUOUS);
+            }
+            Some(&region) => {
+                let may_capture =
+                    matches!(edge.from, Place::Region(_)) && !op.has(ir, Traits::ISOLATED);
+                require(may_capture || self.targets.contains_key(edge.from), "nothing can enter")?;
+                returning_exits(ir, region).collect()
+            }
+        };
+        for user in users {
+            let range = clip(&edge.sources, user.operands(ir).len());
+            require(touches(variadic_operands(ir, user), range.end), FIXED)?;
+            let source = Source { place: edge.from, index: range.end };
+            let noted = self.sources.get_or_insert_with(user, || source);
+            require(noted.index == range.end && range.len() == count, AMBIGUOUS)?;
+        }
+        Ok(())
+    }
+}
+
+fn require(holds: bool, otherwise: Refusal) -> Result<(), Refusal> {
+    if holds { Ok(()) } else { Err(otherwise) }
+}
+
+/// Whether an insertion at `index` extends one of `ranges`.
+fn touches(mut ranges: impl Iterator<Item = Range<usize>>, index: usize) -> bool {
+    ranges.any(|range| range.start <= index && index <= range.end)
+}
+
+/// The region of each place that `edges` name.
+fn regions_of(ir: &Ir, op: Op, edges: &[Edge]) -> Result<HandleMap<Place, Region>, Refusal> {
+    let mut regions = HandleMap::new();
+    let mut functions = None;
+    for place in edges.iter().flat_map(|edge| [edge.from, edge.to]) {
+        let region = match place {
+            _ if regions.contains_key(place) => continue,
+            Place::Region(region) => region,
+            Place::Function(name) => {
+                let table = op.parent_symbol_table(ir).unwrap_or(op);
+                let functions = functions.get_or_insert_with(|| Functions::within(ir, table));
+                let callee = functions.callee(op, name);
+                let own = callee.filter(|&function| functions.has_one_user(ir, function));
+                own.and_then(|function| functions.body(function))
+                    .ok_or("others may see its function")?
+            }
+            _ => continue,
+        };
+        require(!region.is_empty(ir), "one of its regions is empty")?;
+        require(has_known_ends(ir, region), "a terminator is not declared")?;
+        regions.insert(place, region);
+    }
+    Ok(regions)
+}

@@ -1,0 +1,100 @@
+//! Positions, the lists that they stand in, and which parts of those lists may grow or shrink.
+
+use std::ops::Range;
+
+use regionir_ir::interfaces::Function;
+use regionir_ir::{Arity, Block, Ir, Op, Region, Traits, Use, Value, ValueSchema};
+
+/// A place in a list of operands, results or arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Position {
+    /// An operand.
+    Operand(Use),
+    /// A result or a block argument.
+    Value(Value),
+    /// A result in the type of a function, by its index.
+    Output(Op, usize),
+}
+
+impl From<Value> for Position {
+    fn from(value: Value) -> Self {
+        Self::Value(value)
+    }
+}
+
+impl From<Use> for Position {
+    fn from(operand: Use) -> Self {
+        Self::Operand(operand)
+    }
+}
+
+/// A list of positions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum List {
+    Operands(Op),
+    Results(Op),
+    Arguments(Block),
+    /// The results in the type of a function.
+    Outputs(Op),
+}
+
+impl List {
+    pub(crate) fn len(self, ir: &Ir) -> usize {
+        match self {
+            Self::Operands(op) => op.operands(ir).len(),
+            Self::Results(op) => op.results(ir).len(),
+            Self::Arguments(block) => block.arguments(ir).len(),
+            Self::Outputs(function) => {
+                let Some(function) = function.interface::<dyn Function>(ir) else { return 0 };
+                function.function_type(ir).signature(ir).map_or(0, |(_, results)| results.len())
+            }
+        }
+    }
+}
+
+/// All of a list, whatever its length.
+pub(super) const ALL: Range<usize> = 0..usize::MAX;
+
+/// The part of `range` that lies within a list of `len` positions.
+pub(super) fn clip(range: &Range<usize>, len: usize) -> Range<usize> {
+    range.start.min(len)..range.end.min(len)
+}
+
+/// Whether every block of `region` ends in an op that is known to be a terminator.
+pub(super) fn has_known_ends(ir: &Ir, region: Region) -> bool {
+    let mut ends = region.blocks(ir).map(|block| block.last_op(ir));
+    ends.all(|end| end.is_some_and(|op| op.has(ir, Traits::TERMINATOR)))
+}
+
+/// The exits of `region` that hand their operands on.
+pub(crate) fn returning_exits(ir: &Ir, region: Region) -> impl Iterator<Item = Op> {
+    region.exits(ir).filter(|exit| !exit.has(ir, Traits::NO_RETURN))
+}
+
+/// The ranges of the operands of `op` that may have any length.
+pub(super) fn variadic_operands(ir: &Ir, op: Op) -> impl Iterator<Item = Range<usize>> {
+    let fields = op.schema(ir).map(|schema| schema.operands);
+    variadic_ranges(fields, move |group| op.operand_group(ir, group).len())
+}
+
+/// The ranges of the results of `op` that may have any length.
+pub(super) fn variadic_results(ir: &Ir, op: Op) -> impl Iterator<Item = Range<usize>> {
+    let fields = op.schema(ir).map(|schema| schema.results);
+    variadic_ranges(fields, move |group| op.result_group(ir, group).len())
+}
+
+/// The range of each variadic field, given the length of each group. An op that declares no
+/// `fields` is variadic throughout.
+fn variadic_ranges(
+    fields: Option<&[ValueSchema]>,
+    len: impl Fn(usize) -> usize,
+) -> impl Iterator<Item = Range<usize>> {
+    let mut end = 0;
+    let declared = fields.into_iter().flatten().enumerate().filter_map(move |(group, field)| {
+        let start = end;
+        end += if field.arity == Arity::One { 1 } else { len(group) };
+        (field.arity == Arity::Variadic).then_some(start..end)
+    });
+    declared.chain(fields.is_none().then_some(ALL))
+}
