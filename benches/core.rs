@@ -1,4 +1,4 @@
-//! The regionir side of the core benchmark; `mlir_baseline.cpp` does the same work in MLIR.
+//! The regionir side of the core benchmark; `peers/mlir.cpp` does the same work in MLIR.
 //! Usage: `cargo bench --bench core [FUNCS [OPS]]`.
 //!
 //! Prints one `name value` line per measure, best of three:

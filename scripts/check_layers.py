@@ -64,7 +64,10 @@ GROUPS: dict[str, list[list[str]]] = {
             "storage/ir",
             "storage/record",
         ]
-    ]
+    ],
+    # A terminator names the ops that it may end, and they name it.
+    "dialects/standard/src": [["scf/conditionals", "scf/loops", "scf/yield_op"]],
+    "dialects/tensorflow/src": [["tf/control", "tf/dataset"]],
 }
 
 NOT_CODE = re.compile(

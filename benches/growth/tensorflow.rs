@@ -24,6 +24,7 @@ pub(crate) const SHAPES: &[Shape] = &[
     shape!(tf_callers, 300, passes),
     shape!(tf_variables, 1000, passes),
     shape!(tf_cluster_variables, 500, passes),
+    shape!(tf_wide_case, 500, passes),
     shape!(tf_islands, 500, passes),
     shape!(tf_sharpened_operands, 300, passes),
     shape!(tf_lost_edges, 500, passes),
@@ -162,6 +163,29 @@ fn tf_cluster_variables(out: &mut String, size: usize) {
         emit!(out, r#"    "tf.AssignVariableOp"(%h{k}, %v{k}) : ({var}, {T}) -> ()"#);
     }
     emit!(out, "    tf_device.return\n  }}) : () -> ()\n  return\n}}");
+}
+
+/// One `tf.Case` with many branches, each of which writes the same variable.
+fn tf_wide_case(out: &mut String, size: usize) {
+    let var = format!("tensor<!tf_type.resource<{T}>>");
+    let branches = list(size, |k| format!("@branch{k}"));
+    emit!(
+        out,
+        r#"func.func @main(%index: {T}, %h: {var}, %x: {T}) {{
+  "tf.Case"(%index, %h, %x) {{branches = [{branches}], is_stateless = false}}
+      : ({T}, {var}, {T}) -> ()
+  return
+}}"#
+    );
+    for k in 0..size {
+        emit!(
+            out,
+            r#"func.func private @branch{k}(%h: {var}, %x: {T}) {{
+  "tf.AssignVariableOp"(%h, %x) : ({var}, {T}) -> ()
+  return
+}}"#
+        );
+    }
 }
 
 /// A graph that is one chain of islands.

@@ -22,7 +22,7 @@ impl Labels {
     }
 
     fn union(all: &[&Self]) -> Self {
-        Self(all.iter().flat_map(|it| it.0.clone()).collect())
+        Self(all.iter().flat_map(|names| names.0.clone()).collect())
     }
 
     fn text(&self) -> String {
@@ -163,7 +163,7 @@ fn an_analysis_paired_with_constants_sees_through_folds() {
     let alone = dataflow::forward(&ir, module, &mut Trace::default());
     assert_eq!(states(&ir, module, "t.sink", &alone, Labels::text), "O=a X=ab");
     let paired = dataflow::forward(&ir, module, &mut (Constants, Trace::default()));
-    assert_eq!(states(&ir, module, "t.sink", &paired, |it| it.1.text()), "O=unreached X=a");
+    assert_eq!(states(&ir, module, "t.sink", &paired, |pair| pair.1.text()), "O=unreached X=a");
 }
 
 const CALLS: &str = r#"
@@ -305,10 +305,11 @@ fn the_call_graph_lists_callees_before_callers() {
     );
     let graph = CallGraph::new(&ir, module);
     let name = |op: Op| op.symbol_name(&ir).unwrap().as_str(&ir).unwrap();
-    let components =
-        graph.components().into_iter().map(|it| Vec::from_iter(it.into_iter().map(name)).join("+"));
+    let joined_names =
+        |functions: Vec<Op>| Vec::from_iter(functions.into_iter().map(name)).join("+");
+    let components = graph.components().into_iter().map(joined_names);
     assert_eq!(Vec::from_iter(components), ["leaf", "ping+pong", "noted", "main", "taken"]);
-    let exposed = graph.functions().filter(|&it| graph.is_exposed(it));
+    let exposed = graph.functions().filter(|&function| graph.is_exposed(function));
     assert_eq!(Vec::from_iter(exposed.map(name)), ["main", "noted", "taken"]);
     let functions = Vec::from_iter(graph.functions());
     assert_eq!(graph.call_sites(functions[1]).len(), 2);

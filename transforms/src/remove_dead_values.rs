@@ -6,7 +6,7 @@ use regionir_ir::{Ir, Op, Result};
 
 use crate::canonicalize::units;
 use crate::pass_manager::{Pass, PassContext, PassOption};
-use crate::patterns::{self, Canonicalize, Patterns};
+use crate::patterns::{self, Canonicalize, GreedyOptions, Patterns};
 use crate::{graph, prune, sccp};
 
 /// The pass `remove-dead-values`: [`dead_values`](prune::dead_values) on the op that it is given.
@@ -44,15 +44,19 @@ impl Pass for RemoveDeadValuesPass {
         vec![PassOption::new("canonicalize", summary, &mut self.canonicalize)]
     }
 
-    fn run(&self, ir: &mut Ir, op: Op, _: &mut PassContext) -> Result<()> {
+    fn run(&self, ir: &mut Ir, op: Op, cx: &mut PassContext) -> Result<()> {
         prune::dead_values(ir, op);
-        let patterns = Patterns::new().on_any(simplify_flow);
         if !self.canonicalize {
             return Ok(());
         }
+        let patterns = Patterns::new().on_any(simplify_flow);
         let mut has_changed = sccp::run(ir, op);
         for unit in units(ir, op) {
-            has_changed |= patterns::apply(ir, unit, &patterns);
+            let rewritten = patterns::apply_with(ir, unit, &patterns, GreedyOptions::default());
+            has_changed |= rewritten.has_changed;
+            if let Some(out_of_fuel) = rewritten.out_of_fuel {
+                cx.warn(out_of_fuel);
+            }
         }
         if has_changed {
             prune::dead_values(ir, op);

@@ -82,6 +82,17 @@ pub(super) fn switch(out: &mut String, size: usize) {
     emit!(out, "^exit(%r: i64):\n  return %r : i64\n}}");
 }
 
+/// One switch, whose cases each switch on the same value again.
+pub(super) fn switches_behind_cases(out: &mut String, size: usize) {
+    emit!(out, "func.func @f(%x: i32) {{");
+    emit!(out, "cf.switch %x : i32, [default: ^exit, {}]", list(size, |k| format!("{k}: ^b{k}")));
+    for k in 0..size {
+        emit!(out, "^b{k}:\n\"t.case\"() : () -> ()");
+        emit!(out, "cf.switch %x : i32, [default: ^exit, {k}: ^matched]");
+    }
+    emit!(out, "^matched:\n\"t.matched\"() : () -> ()\nreturn\n^exit:\nreturn\n}}");
+}
+
 /// A block that passes many arguments to itself, each to the next.
 pub(super) fn wide_block(out: &mut String, size: usize) {
     let types = repeated(size, "i64");

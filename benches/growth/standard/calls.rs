@@ -78,3 +78,16 @@ pub(super) fn wide_call(out: &mut String, size: usize) {
     emit!(out, "  return {results} : {types}\n}}\nfunc.func @f(%a: i64) -> i64 {{");
     emit!(out, "{}\n  return %r#{} : i64\n}}", call(repeated(size, "%a")), size / 4 * 2);
 }
+
+/// Many ops that all have one attribute, which names many functions.
+pub(super) fn shared_symbol_list(out: &mut String, size: usize) {
+    emit!(out, "#all = [{}]", list(size, |k| format!("@g{k}")));
+    for k in 0..size {
+        emit!(out, "func.func private @g{k}() {{\n  return\n}}");
+    }
+    emit!(out, "func.func @main() {{");
+    for _ in 0..size {
+        emit!(out, r#"  "t.user"() {{targets = #all}} : () -> ()"#);
+    }
+    emit!(out, "  return\n}}");
+}

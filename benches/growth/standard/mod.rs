@@ -69,6 +69,7 @@ pub(crate) const SHAPES: &[Shape] = &[
     shape!(diamonds, 500, passes),
     shape!(back_edges, 1000, passes),
     shape!(switch, 1000, passes),
+    shape!(switches_behind_cases, 2000, passes),
     shape!(wide_block, 1000, passes),
     shape!(callers, 1000, passes),
     shape!(calls, 1000, passes),
@@ -76,4 +77,5 @@ pub(crate) const SHAPES: &[Shape] = &[
     shape!(call_chain, 1000, passes),
     shape!(call_cycle, 1000, passes),
     shape!(wide_call, 1000, passes),
+    shape!(shared_symbol_list, 1000, passes),
 ];

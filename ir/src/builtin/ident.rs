@@ -55,10 +55,10 @@ impl Ident {
     /// The text for a message, with anything that is not UTF-8 replaced. To compare or to build a
     /// name, use [`as_bytes`](Self::as_bytes).
     pub fn display(self, ctx: &Context) -> impl fmt::Display + '_ {
-        String::from_utf8_lossy(self.as_bytes(ctx))
+        self.to_str_lossy(ctx)
     }
 
-    /// The text, with anything that is not UTF-8 replaced.
+    /// What [`display`](Self::display) shows, for an interface that takes a `&str`.
     pub fn to_str_lossy(self, ctx: &Context) -> Cow<'_, str> {
         String::from_utf8_lossy(self.as_bytes(ctx))
     }

@@ -7,8 +7,7 @@ use regionir::dialects::func::{self, FuncOp};
 use regionir::prelude::*;
 
 use super::own;
-use crate::tf_executor::{self, FetchOp, GraphOp, IslandOp};
-use crate::{tf, tf_device};
+use crate::tf;
 
 /// How many ops one search may visit, including those that it passes to find a function.
 const MAX_STEPS: usize = 1024;
@@ -116,9 +115,7 @@ impl Behaviour {
 fn is_exit(ir: &Ir, op: Op) -> bool {
     op.is::<func::ReturnOp>(ir)
         || op.is::<tf::YieldOp>(ir)
-        || op.is::<tf_device::ReturnOp>(ir)
-        || op.is::<tf_executor::YieldOp>(ir)
-        || op.is::<FetchOp>(ir)
+        || matches!(op.name(ir), "tf_device.return" | "tf_executor.yield" | "tf_executor.fetch")
 }
 
 /// Whether `op` just runs its one function or region.
@@ -126,8 +123,7 @@ fn only_runs(ir: &Ir, op: Op) -> bool {
     own::is_stateless_call(ir, op)
         || op.is::<tf::StatefulPartitionedCallOp>(ir)
         || op.is::<func::CallOp>(ir)
-        || op.is::<GraphOp>(ir)
-        || op.is::<IslandOp>(ir)
+        || matches!(op.name(ir), "tf_executor.graph" | "tf_executor.island")
 }
 
 fn is_branch(ir: &Ir, op: Op) -> bool {
