@@ -68,11 +68,11 @@ impl OpSignature {
         // Each handle is shifted by this much against the next. Their numbers are mostly small.
         const SHIFT: u32 = 9;
 
-        let mut word = u64::from(self.name.plain_bits());
+        let mut word = u64::from(self.name.unsalted_bits());
         for ty in self.operands.into_iter().chain([self.result]) {
-            word = word.rotate_left(SHIFT) ^ u64::from(ty.map_or(0, Type::plain_bits));
+            word = word.rotate_left(SHIFT) ^ u64::from(ty.map_or(0, Type::unsalted_bits));
         }
-        word = word.rotate_left(SHIFT) ^ u64::from(self.properties.map_or(0, Attr::plain_bits));
+        word = word.rotate_left(SHIFT) ^ u64::from(self.properties.map_or(0, Attr::unsalted_bits));
         (word.wrapping_mul(FIBONACCI_MULTIPLIER) >> (u64::BITS - MAX_SLOTS.ilog2())) as usize
     }
 }

@@ -1,20 +1,21 @@
-//! The handles of what a context interns, and the salt that ties them to that context.
+//! The handles of interned data, and the salt that ties them to that context.
 //!
 //! A handle is a position in one of the context's tables, plus one, with the context's salt XORed
 //! into its high bits. Another context XORs a different salt out of it, which leaves a position far
-//! past the end of its table. Only what every context interns first, such as `i32`, has no salt.
+//! past the end of its table. Only the *common* items, which every context interns first, such as
+//! `i32`, have no salt.
 
 use std::num::NonZeroU32;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 /// The bits of a handle that no salt changes.
-pub(crate) const PLAIN_BITS: u32 = (1 << 21) - 1;
+pub(crate) const UNSALTED_BITS: u32 = (1 << 21) - 1;
 
 /// The bit that marks a [`Loc`](crate::Loc) that holds its position in a file. No other handle has
 /// it.
 pub(crate) const PACKED: u32 = 1 << 31;
 
-/// What sets the handles of one context apart from those of the 1,023 that are made next.
+/// Distinguishes the handles of a context from the handles of the next 1,023 contexts.
 #[derive(Clone, Copy)]
 pub(crate) struct Salt(u32);
 
@@ -25,7 +26,7 @@ impl Salt {
         static COUNT: AtomicU32 = AtomicU32::new(0);
         let count = COUNT.fetch_add(1, Ordering::Relaxed);
         // The shift keeps the bit `PACKED` clear.
-        Self((count.reverse_bits() >> 1) & !PLAIN_BITS)
+        Self((count.reverse_bits() >> 1) & !UNSALTED_BITS)
     }
 
     /// Puts the salt into `bits`, or takes it out again.
@@ -38,7 +39,7 @@ impl Salt {
     /// keeps any handle from becoming zero.
     #[inline]
     pub(crate) fn toggle_unless_common(self, bits: u32, common: u32) -> u32 {
-        if bits & PLAIN_BITS <= common { bits } else { self.toggle(bits) }
+        if bits & UNSALTED_BITS <= common { bits } else { self.toggle(bits) }
     }
 }
 
@@ -51,15 +52,15 @@ pub(crate) const fn non_zero(bits: u32) -> NonZeroU32 {
     }
 }
 
-/// Panics because a handle is of another context.
+/// Panics because a handle belongs to another context.
 #[cold]
 #[track_caller]
 pub(crate) fn foreign() -> ! {
     panic!("this type, attribute, location or name belongs to another `Context`")
 }
 
-/// Declares the 4-byte handle of something uniqued, of which every context has the same first
-/// `common`.
+/// Declares a 4-byte handle of uniqued data. The first `common` handles are the same in every
+/// context.
 macro_rules! uniqued_handle {
     ($(#[$meta:meta])* $visibility:vis struct $name:ident, common = $common:expr) => {
         $(#[$meta])*
@@ -86,8 +87,8 @@ macro_rules! uniqued_handle {
 
             /// A number that is the same for any salt, and that few other handles share.
             #[inline]
-            pub(crate) fn plain_bits(self) -> u32 {
-                self.0.get() & $crate::context::handle::PLAIN_BITS
+            pub(crate) fn unsalted_bits(self) -> u32 {
+                self.0.get() & $crate::context::handle::UNSALTED_BITS
             }
         }
 
@@ -97,13 +98,13 @@ macro_rules! uniqued_handle {
             #[inline]
             fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
                 let is_packed = self.0.get() & $crate::context::handle::PACKED != 0;
-                state.write_u32(if is_packed { self.0.get() } else { self.plain_bits() });
+                state.write_u32(if is_packed { self.0.get() } else { self.unsalted_bits() });
             }
         }
 
         impl std::fmt::Debug for $name {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                f.debug_tuple(stringify!($name)).field(&self.plain_bits()).finish()
+                f.debug_tuple(stringify!($name)).field(&self.unsalted_bits()).finish()
             }
         }
     };

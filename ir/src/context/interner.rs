@@ -55,8 +55,8 @@ impl<T> Interner<T> {
         self.probe(&index, hash, is_key)
     }
 
-    /// Like `find`, but if there is no such item, adds the one that `make` gives for the next
-    /// position.
+    /// Like `find`, but if there is no such item, adds `make(next_position)`. Returns `None` if
+    /// `make` does.
     pub(crate) fn try_intern(
         &self,
         key: impl Hash,
@@ -75,7 +75,7 @@ impl<T> Interner<T> {
         Some(position)
     }
 
-    /// Like `find`, but if there is no such item, adds the one that `make` gives.
+    /// Like `find`, but if there is no such item, adds the result of `make`.
     pub(crate) fn intern(
         &self,
         key: impl Hash,

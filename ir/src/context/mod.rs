@@ -1,4 +1,4 @@
-//! The owner of all that is immutable and uniqued.
+//! The `Context`, which owns all immutable, uniqued data.
 
 pub(crate) mod handle;
 mod interner;
@@ -27,9 +27,9 @@ use crate::{AffineKind, AttrKind, Dialects, Loc, LocKind, Type, TypeKind};
 /// can share one. Reading takes no lock; interning takes a short one. Nothing is freed until the
 /// last clone is dropped.
 ///
-/// A handle belongs to the context that made it. Reading it through another, or putting it into an
-/// `Ir` of another, almost always panics. The few that every context has, such as `i32` and the
-/// unknown location, mean the same in each.
+/// A handle belongs to the context that made it. Using it with another context, or with an `Ir` of
+/// another context, almost always panics. A few common handles, such as `i32` and the unknown
+/// location, are valid in every context.
 ///
 /// ```
 /// # use regionir::{Context, Dialects};
@@ -98,9 +98,9 @@ impl Context {
         ctx
     }
 
-    /// Lets verifying and printing a large module share its functions among `count` threads, in
-    /// every `Ir` of this context. Results are the same for any count. At first the count is 1, and
-    /// no thread is ever started.
+    /// Lets the verifier and the printer process the functions of a large module on `count`
+    /// threads, in every `Ir` of this context. Results are the same for any count. The default is
+    /// 1, which starts no thread.
     #[doc(alias = "enableMultithreading")]
     pub fn set_threads(&self, count: NonZeroUsize) {
         self.0.threads.store(count.get(), Ordering::Relaxed);
@@ -124,7 +124,7 @@ impl Context {
         self.0.salt
     }
 
-    /// Panics unless `loc` and `types` are of this context, before an edit stores them.
+    /// Panics unless `loc` and `types` belong to this context, before an edit stores them.
     #[inline]
     #[track_caller]
     pub(crate) fn check_own(&self, loc: Loc, types: &[Type]) {
@@ -148,7 +148,7 @@ impl Context {
     }
 
     /// Whether any type or attribute [needs a survey](Summary::needs_survey). If none does, the
-    /// printer need not look for one.
+    /// printer skips its survey.
     pub(crate) fn has_nodes_to_survey(&self) -> bool {
         self.0.has_nodes_to_survey.load(Ordering::Relaxed)
     }

@@ -36,7 +36,8 @@ impl Context {
         OpName::at(self, registry.declared.len() as u32 + position)
     }
 
-    /// What the dialect of `name`, if the context has it, says of an op that it does not declare.
+    /// The `OpInfo` of an undeclared op. If the op's dialect is registered, its hooks supply the
+    /// traits, properties and interfaces.
     fn describe_undeclared(&self, name: &[u8]) -> OpInfo {
         let registry = self.registry();
         let mut info = OpInfo {
@@ -118,8 +119,8 @@ impl OpName {
         self.info(ctx).dialect.map(|position| &ctx.registry().dialects[position])
     }
 
-    /// Checks that an op may have this name. It may not if its dialect is in the context, accepts
-    /// only declared ops, and does not declare this one. The error suggests similar names.
+    /// Checks that this is a valid op name. Fails if the name is undeclared, and its dialect is
+    /// registered and accepts only declared ops. The error suggests similar names.
     ///
     /// ```
     /// # use regionir::{Context, dialects};
@@ -148,7 +149,7 @@ impl OpName {
         }
     }
 
-    /// What the op's declaration, or else its dialect, says of it.
+    /// The op's traits. For an undeclared op, its dialect may supply them.
     #[inline]
     pub fn traits(self, ctx: &Context) -> Traits {
         self.info(ctx).traits

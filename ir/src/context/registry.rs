@@ -10,7 +10,7 @@ use crate::schema::interface_table::InterfaceTable;
 use crate::schema::parametric::ParametricSchema;
 use crate::{Attr, Context, Dialect, Dialects, Ident, NamedAttr, OpSchema, Traits};
 
-/// What is known of every op of one name.
+/// The data that all ops of one name share.
 pub(crate) struct OpInfo {
     /// The name, with anything that is not UTF-8 replaced.
     pub(super) text: Cow<'static, str>,
@@ -66,7 +66,7 @@ impl InternedProperties {
 /// The dialects of a context, and the tables that find their ops, types and attributes.
 pub(crate) struct Registry {
     pub(crate) dialects: Vec<Dialect>,
-    /// The position of an [`OpName`](crate::OpName) counts these first, and then `undeclared`.
+    /// The position of an [`OpName`](crate::OpName) indexes `declared` followed by `undeclared`.
     pub(super) declared: Vec<OpInfo>,
     pub(super) undeclared: Interner<OpInfo>,
     /// This map and the next give positions in `declared`.
@@ -93,7 +93,7 @@ impl Registry {
             registry.add(dialect);
         }
         for (op, interfaces) in attached {
-            // The op's dialect may be one that this context does without.
+            // Skip ops whose dialect is not registered in this context.
             let Some(&position) = registry.by_name.get(op.as_bytes()) else { continue };
             let info = &mut registry.declared[position as usize];
             info.interface_mask |= interfaces.mask();
@@ -145,7 +145,8 @@ impl Registry {
         self.dialects.push(dialect);
     }
 
-    /// Default values may be dialect attributes, so they are made once the context exists.
+    /// Interns the property names and defaults of each declared op. This is a separate step,
+    /// because a default can be a dialect attribute, which needs the context to exist.
     pub(crate) fn intern_properties(&self, ctx: &Context) -> Vec<InternedProperties> {
         let intern = |schema: &OpSchema| {
             let listed =
@@ -155,7 +156,7 @@ impl Registry {
         self.declared.iter().filter_map(|info| info.schema).map(intern).collect()
     }
 
-    /// Stores what [`intern_properties`](Self::intern_properties) gave.
+    /// Stores the result of [`intern_properties`](Self::intern_properties).
     pub(crate) fn set_properties(&mut self, interned: Vec<InternedProperties>) {
         for (info, properties) in self.declared.iter_mut().zip(interned) {
             info.properties = properties;

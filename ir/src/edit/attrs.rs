@@ -18,8 +18,8 @@ impl Ir {
         }
     }
 
-    /// Sets the attribute `name`: a property if the op declares or has one of that name, and
-    /// otherwise a discardable one.
+    /// Sets the attribute `name`: a property if the op declares or has a property of that name, and
+    /// otherwise a discardable attribute.
     #[track_caller]
     pub fn set_attr(&mut self, op: impl Into<Op>, name: impl AsRef<[u8]>, value: Attr) {
         self.update_attr(op.into(), self.ident(name), Some(value));
@@ -35,7 +35,7 @@ impl Ir {
         Some(old)
     }
 
-    /// Sets a declared property, by the key that `#[op]` gives it.
+    /// Sets a declared property, through the key that `#[op]` generates for it.
     #[track_caller]
     pub fn set_property<O: DeclaredOp, T: AttrValue>(
         &mut self,

@@ -1,10 +1,10 @@
-//! Making, moving, splitting and merging blocks and regions.
+//! Creating, moving, splitting and merging blocks and regions.
 
 use crate::storage::uses::NO_USE;
 use crate::storage::{BlockData, RegionData};
 use crate::{Block, Definition, Edit, InsertionPoint, Ir, Loc, Region, Type, Value};
 
-/// A place between the blocks of a region.
+/// A position between the blocks of a region.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BlockPosition {
     /// Just before a block.
@@ -18,7 +18,7 @@ pub enum BlockPosition {
 }
 
 impl BlockPosition {
-    /// The region, and the block that follows the place unless it is the end.
+    /// The region, and the block that follows this position, or `None` at the region's end.
     #[track_caller]
     pub(crate) fn resolve(self, ir: &Ir) -> (Region, Option<Block>) {
         let (anchor, next) = match self {
@@ -35,12 +35,12 @@ impl BlockPosition {
 }
 
 impl Ir {
-    /// Makes a detached, empty region, for an [`OperationState`](crate::OperationState).
+    /// Creates a detached, empty region, for an [`OperationState`](crate::OperationState).
     pub fn create_region(&mut self) -> Region {
         self.regions.insert(RegionData::default())
     }
 
-    /// Makes a detached, empty block with arguments of these types, all at `loc`.
+    /// Creates a detached, empty block with arguments of these types, all at `loc`.
     pub fn create_block(&mut self, loc: Loc, argument_types: &[Type]) -> Block {
         self.check_own(loc, argument_types);
         let block = self.blocks.insert(BlockData {
@@ -58,19 +58,20 @@ impl Ir {
         block
     }
 
-    /// Puts `block`, with its ops, at a place. It may be detached or in any region.
+    /// Moves `block`, with its ops, to the position `to`. The block may be detached or in any
+    /// region.
     ///
     /// O(1), plus the nesting depth if `block` has ops.
     ///
     /// # Panics
     ///
-    /// If the place is inside `block`.
+    /// If `to` is inside `block`.
     #[track_caller]
     pub fn move_block(&mut self, block: Block, to: BlockPosition) {
         let (region, next) = to.resolve(self);
         let outer = region.parent_op(self).and_then(|op| op.parent_block(self));
-        let is_inside =
-            block.first_op(self).is_some() && outer.is_some_and(|outer| self.holds(block, outer));
+        let is_inside = block.first_op(self).is_some()
+            && outer.is_some_and(|outer| self.block_encloses(block, outer));
         assert!(!is_inside, "a block cannot be moved into itself");
         if next != Some(block) {
             self.relink_block(block, region, next);
@@ -78,12 +79,12 @@ impl Ir {
     }
 
     /// Whether `inner` is `outer` or is nested in it.
-    fn holds(&self, outer: Block, inner: Block) -> bool {
+    fn block_encloses(&self, outer: Block, inner: Block) -> bool {
         std::iter::successors(Some(inner), |block| block.parent_op(self)?.parent_block(self))
             .any(|block| block == outer)
     }
 
-    /// Takes `block` out of its region. It keeps its ops, and its predecessors still name it.
+    /// Takes `block` out of its region. It keeps its ops, and its predecessors still branch to it.
     #[track_caller]
     pub fn detach_block(&mut self, block: Block) {
         if block.parent_region(self).is_some() {
@@ -92,7 +93,8 @@ impl Ir {
         }
     }
 
-    /// Moves `block` into `region`, before `next` or else at the end, without any check.
+    /// Moves `block` into `region`, before `next`, or at the end if `next` is `None`. Checks
+    /// nothing.
     pub(crate) fn relink_block(&mut self, block: Block, region: Region, next: Option<Block>) {
         let from = self.unlink_block(block);
         let prev = match next {
@@ -127,9 +129,10 @@ impl Ir {
         Some(region)
     }
 
-    /// Moves the ops from a place onwards into a new block without arguments, just after their
-    /// block.
-    /// No branch is added. It costs the ops that move.
+    /// Moves the ops from `at` to the end of their block into a new block, and returns it. The new
+    /// block has no arguments and follows the old block. No branch is added.
+    ///
+    /// O(moved ops).
     #[track_caller]
     pub fn split_block(&mut self, at: InsertionPoint) -> Block {
         let (block, mut next) = at.resolve(self);
@@ -144,19 +147,22 @@ impl Ir {
         tail
     }
 
-    /// Moves the ops of `source` to a place, replaces its arguments, and erases it. It costs the
-    /// ops that move and the uses of the arguments.
+    /// Moves the ops of `source` to `at`, replaces the block's arguments with `arguments`, and
+    /// erases the block.
+    ///
+    /// O(moved ops + uses of the arguments), plus the nesting depth if a moved op has regions.
     ///
     /// # Panics
     ///
-    /// If the place is in `source`, if anything branches to `source`, or if `arguments` is not one
-    /// value from elsewhere for each of its arguments.
+    /// - If `at` is inside `source`.
+    /// - If any op branches to `source`.
+    /// - If `arguments` has the wrong length, or contains an argument of `source`.
     #[doc(alias = "inlineBlockBefore")]
     #[track_caller]
     pub fn inline_block(&mut self, source: Block, at: InsertionPoint, arguments: &[Value]) {
         let (block, next) = at.resolve(self);
         let has_regions = source.ops(self).any(|op| op.regions(self).len() > 0);
-        let is_inside = block == source || (has_regions && self.holds(source, block));
+        let is_inside = block == source || (has_regions && self.block_encloses(source, block));
         assert!(!is_inside, "a block cannot be moved into itself");
         assert!(!source.is_used(self), "the block to be merged still has predecessors");
         let wanted = source.arguments(self).len();
@@ -182,12 +188,11 @@ impl Ir {
         self.inline_block(source, InsertionPoint::End(destination), arguments);
     }
 
-    /// Moves the blocks of `source` to a place, leaving it empty. It costs the blocks and the
-    /// nesting depth.
+    /// Moves the blocks of `source` to `at`, leaving `source` empty. O(blocks + nesting depth).
     ///
     /// # Panics
     ///
-    /// If the place is in `source`.
+    /// If `at` is inside `source`.
     #[doc(alias = "inlineRegionBefore")]
     #[track_caller]
     pub fn inline_region(&mut self, source: Region, at: BlockPosition) {
@@ -204,15 +209,15 @@ impl Ir {
         assert!(!source.is_ancestor_of(self, destination), "a region cannot be moved into itself");
     }
 
-    /// Erases what `destination` holds, and moves the blocks of `source` into it. `source` is left
-    /// empty, and every handle of what moved still works.
+    /// Replaces the blocks of `destination` with the blocks of `source`. The old blocks are erased,
+    /// `source` is left empty, and all handles into the moved blocks stay valid.
     ///
-    /// Into an empty region it costs the blocks and the nesting depth, not the ops.
+    /// If `destination` is empty, this is O(blocks + nesting depth), however many ops there are.
     ///
     /// # Panics
     ///
-    /// If one region is, or is nested in, the other, or where [`clear_region`](Self::clear_region)
-    /// does.
+    /// - If the regions are the same, or one is nested in the other.
+    /// - If an op outside `destination` uses a value or block inside it.
     #[doc(alias = "takeBody")]
     #[track_caller]
     pub fn take_body(&mut self, destination: Region, source: Region) {

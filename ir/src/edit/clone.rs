@@ -14,10 +14,10 @@ use crate::{
     AnyOp, Block, BlockPosition, HandleMap, HandleSet, Ir, Loc, Op, Region, Type, Value, Walk,
 };
 
-/// Says which value, block or op stands for which in a copy.
+/// Maps original values, blocks and ops to their counterparts in a copy.
 ///
-/// Before a clone, enter what the copy should use in place of outside values and blocks. After it,
-/// the mapping also has the copy of everything that was cloned.
+/// Before a clone, enter the replacements for values and blocks that are defined outside the cloned
+/// IR. Afterwards, the mapping also has the copy of everything that was cloned.
 ///
 /// ```
 /// use regionir::dialects::{self, arith};
@@ -27,7 +27,8 @@ use crate::{
 /// let module = ir.parse("func.func @f(%x: f32, %y: f32) { %z = arith.negf %x : f32  return }")?;
 /// let negate = module.walk_of::<arith::NegFOp>(&ir).next().unwrap();
 /// let block = negate.parent_block(&ir).unwrap();
-/// let (x, y) = (block.argument_at(&ir, 0), block.argument_at(&ir, 1));
+/// let x = block.argument_at(&ir, 0);
+/// let y = block.argument_at(&ir, 1);
 ///
 /// let mut mapping = Mapping::new();
 /// mapping.map_value(x, y);
@@ -50,23 +51,23 @@ impl Mapping {
         Self::default()
     }
 
-    /// Makes `to` stand for `from`.
+    /// Maps `from` to `to`.
     pub fn map_value(&mut self, from: Value, to: Value) {
         self.values.insert(from, to);
     }
 
-    /// Makes `to` stand for `from`.
+    /// Maps `from` to `to`.
     pub fn map_block(&mut self, from: Block, to: Block) {
         self.blocks.insert(from, to);
     }
 
-    /// What stands for `value`.
+    /// The value that `value` is mapped to.
     #[doc(alias = "lookupOrNull")]
     pub fn value(&self, value: Value) -> Option<Value> {
         self.values.get(value).copied()
     }
 
-    /// What stands for `block`.
+    /// The block that `block` is mapped to.
     pub fn block(&self, block: Block) -> Option<Block> {
         self.blocks.get(block).copied()
     }
@@ -85,19 +86,20 @@ impl fmt::Debug for Mapping {
 
 /// Copies ops and regions, without recursion.
 ///
-/// A use may come before its definition, so a copied operand or successor may go on naming the
-/// original until everything is made. Only then is it mapped and linked.
+/// A use may come before its definition, so a copied operand or successor can refer to the original
+/// until all ops and blocks are copied. `finish` then maps and links it.
 struct Cloner<'a> {
     ir: &'a mut Ir,
-    /// Where the originals are, if not in `ir`.
+    /// The `Ir` that has the originals, or `None` if they are in `ir`.
     foreign: Option<&'a Ir>,
     mapping: &'a mut Mapping,
-    /// Whether the caller sees the mapping. It may then hold entries that this clone will replace,
-    /// and it must get the copies of ops.
+    /// Whether the caller sees the mapping. If so, the copied ops are entered too, and operands are
+    /// only mapped at the end, since this clone might overwrite the caller's entries.
     is_mapping_shared: bool,
-    /// Originals, and their copies that are still empty.
+    /// Each original region, with the copy that `finish` must fill.
     pending: Vec<(Region, Region)>,
-    /// The copied uses that still name an original: each is an owner and a position in the pool.
+    /// The copied uses that still refer to an original: each is an owner and a position in the
+    /// pool.
     unlinked_operands: Vec<(Op, u32)>,
     unlinked_successors: Vec<(Op, u32)>,
 }
@@ -148,7 +150,8 @@ impl<'a> Cloner<'a> {
         copy
     }
 
-    /// Gives `copy` the `operands` of its original, and links those whose copies are already known.
+    /// Gives `copy` the `operands` of its original, and links each operand whose copy is already
+    /// known.
     #[inline]
     fn copy_operands(&mut self, operands: List, copy: Op) {
         let foreign = self.foreign.map(|ir| &ir.operands);
@@ -178,7 +181,7 @@ impl<'a> Cloner<'a> {
             extras.successors = successors;
         });
 
-        self.ir.give_regions(copy, (0..original.regions.len).map(|_| NewRegion::Empty));
+        self.ir.attach_regions(copy, (0..original.regions.len).map(|_| NewRegion::Empty));
         let source = self.foreign.unwrap_or(self.ir);
         self.pending.extend(op.regions(source).zip(copy.regions(self.ir)));
     }
@@ -203,7 +206,7 @@ impl<'a> Cloner<'a> {
         }
     }
 
-    /// Fills the pending regions, and links the uses that are left.
+    /// Fills the pending regions, and links the remaining uses.
     fn finish(mut self) {
         let mut done = 0;
         while let Some(&(region, copy)) = self.pending.get(done) {
@@ -251,9 +254,10 @@ fn copy_targets<H: ArenaHandle>(
 }
 
 impl Ir {
-    /// A detached copy of `op` and all that it holds, which uses the same outside values.
+    /// Returns a detached deep copy of `op`. Values defined outside `op` are shared with the
+    /// original.
     ///
-    /// It costs what is copied, and does not recurse.
+    /// Linear in the size of `op`, and not recursive.
     #[track_caller]
     pub fn clone_op<O: AnyOp>(&mut self, op: O) -> O {
         self.ops.check(op.into());
@@ -266,19 +270,19 @@ impl Ir {
     ///
     /// # Panics
     ///
-    /// If the copy would use something erased.
+    /// If the copy would use an erased value or block.
     #[track_caller]
     pub fn clone_op_with<O: AnyOp>(&mut self, op: O, mapping: &mut Mapping) -> O {
         self.check_mapped(self, || op.into().walk(self), None, mapping);
         O::from_op_unchecked(Cloner::new(self, None, mapping).clone_op(op.into()))
     }
 
-    /// Copies the blocks of `source` to a place, which may be within it, reading and extending
+    /// Copies the blocks of `source` to `at`, which may be inside `source`. Reads and extends
     /// `mapping`.
     ///
     /// # Panics
     ///
-    /// If the copy would use something erased.
+    /// If the copy would use an erased value or block.
     #[doc(alias = "cloneInto", alias = "cloneRegionBefore")]
     #[track_caller]
     pub fn clone_region(&mut self, source: Region, at: BlockPosition, mapping: &mut Mapping) {
@@ -294,12 +298,13 @@ impl Ir {
         self.regions.remove(copy);
     }
 
-    /// A detached copy of an op of another `Ir`, so that work done on another thread can come back.
+    /// Returns a detached copy of an op of another `Ir`, such as one built on another thread.
     ///
     /// # Panics
     ///
-    /// If `source` has another context, or if `op` uses an outside value or block for which
-    /// `mapping` has nothing in this `Ir`. (What a snapshot shares with this `Ir` needs no entry.)
+    /// - If `source` has another context.
+    /// - If `op` uses an outside value or block that `mapping` does not map into this `Ir`. A
+    ///   handle that is valid in both, because one `Ir` is a clone of the other, needs no entry.
     #[track_caller]
     pub fn import<O: AnyOp>(&mut self, source: &Ir, op: O, mapping: &mut Mapping) -> O {
         assert!(self.ctx == source.ctx, "cannot import from an `Ir` of another `Context`");
@@ -307,9 +312,8 @@ impl Ir {
         O::from_op_unchecked(Cloner::new(self, Some(source), mapping).clone_op(op.into()))
     }
 
-    /// Panics unless all that the `ops` of `source` use is copied with them, or maps into this
-    /// `Ir`.
-    /// `top` is the region that is copied, if the copy is not of an op.
+    /// Panics if one of `ops` uses a value or block that is neither copied nor mapped into this
+    /// `Ir`. `top` is the copied region, or `None` if an op is copied.
     #[track_caller]
     fn check_mapped<'a>(
         &self,
@@ -326,7 +330,7 @@ impl Ir {
             return;
         }
 
-        // What is neither here nor mapped must be defined by the ops that are copied.
+        // The remaining values and blocks must be defined inside the copied IR.
         let regions = ops().flat_map(|op| op.regions(source)).chain(top);
         let blocks: HandleSet<Block> = regions.flat_map(|region| region.blocks(source)).collect();
         let root = ops().next();

@@ -1,4 +1,4 @@
-//! Making ops.
+//! Creating ops.
 
 use smallvec::SmallVec;
 
@@ -12,14 +12,15 @@ use crate::{
     Type,
 };
 
-/// The attributes of a new op, as it stores them.
+/// The attributes of a new op, in their stored form.
 struct SplitAttrs {
     properties: Option<Attr>,
     discardable: Option<Attr>,
 }
 
 impl OpInfo {
-    /// Whether the op, with the properties `given`, keeps them in a dictionary of known names.
+    /// Whether the names of the op's properties are known: the op is declared, or its dialect lists
+    /// the names and `given` is absent or a dictionary.
     pub(crate) fn has_named_properties(&self, ctx: &Context, given: Option<Attr>) -> bool {
         if self.schema.is_some() {
             return true;
@@ -28,7 +29,7 @@ impl OpInfo {
         is_dict && !self.properties.names.is_empty()
     }
 
-    /// The properties of a declared op: its defaults, then `given`, then `more`.
+    /// Merges the op's default properties, `given` and `more`. Later entries override earlier ones.
     pub(crate) fn complete_properties(
         &self,
         ctx: &Context,
@@ -50,7 +51,7 @@ impl OpInfo {
         Some(ctx.dict_attr(&entries))
     }
 
-    /// Sorts the attributes of `state` into the properties and the discardable ones.
+    /// Splits the attributes of `state` into properties and discardable attributes.
     #[inline]
     fn split_attrs(&self, ctx: &Context, state: &OperationState) -> SplitAttrs {
         if state.attrs.is_empty() && state.properties.is_none() {
@@ -86,7 +87,7 @@ impl OpInfo {
 }
 
 impl Ir {
-    /// Makes a detached op. [`move_op`](Self::move_op) puts it into a block.
+    /// Creates a detached op. [`move_op`](Self::move_op) puts it into a block.
     ///
     /// An op without regions or attributes allocates nothing, takes no lock and hashes no string.
     ///
@@ -113,7 +114,7 @@ impl Ir {
             self.update_extras(op, |extras| *extras = OpExtras { attrs, successors, ..*extras });
         }
         if !state.regions.is_empty() {
-            self.give_regions(op, state.regions.iter().copied());
+            self.attach_regions(op, state.regions.iter().copied());
         }
         op
     }
@@ -135,7 +136,7 @@ impl Ir {
         assert!(slots.windows(2).all(|pair| pair[0] != pair[1]), "an op is given one region twice");
     }
 
-    /// Makes an op that has results and no other parts yet.
+    /// Creates an op that has results and no other parts yet.
     #[inline]
     pub(crate) fn allocate_op(
         &mut self,
@@ -167,8 +168,8 @@ impl Ir {
         op
     }
 
-    /// Gives `op`, which has no regions yet, these regions.
-    pub(crate) fn give_regions(&mut self, op: Op, regions: impl Iterator<Item = NewRegion>) {
+    /// Attaches `regions` to `op`, which has no regions yet.
+    pub(crate) fn attach_regions(&mut self, op: Op, regions: impl Iterator<Item = NewRegion>) {
         let mut given = SmallVec::<[Region; 4]>::new();
         for (index, new) in (0..).zip(regions) {
             let region = match new {

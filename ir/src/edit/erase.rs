@@ -1,4 +1,4 @@
-//! Erasing ops, blocks and regions, with all that they hold.
+//! Erasing ops, blocks and regions, with everything nested in them.
 
 use crate::collections::pool::List;
 use crate::storage::{NO_EXTRAS, OpData};
@@ -8,10 +8,11 @@ use crate::{Block, Edit, HandleSet, Ir, Op, Region, Value};
 #[derive(Default)]
 pub(super) struct Erasure {
     ops: HandleSet<Op>,
-    /// The blocks that the caller named, then every block nested in them or in `ops`.
+    /// The blocks that the caller passed, then every block nested in those blocks or in `ops`.
     blocks: HandleSet<Block>,
-    /// Each use outside the block that defines its value. Only such a use can outlive the value.
-    distant_uses: Vec<(Value, Op)>,
+    /// Each use outside the block that defines its value. Only these uses need checking: the others
+    /// are erased with the block.
+    cross_block_uses: Vec<(Value, Op)>,
 }
 
 impl Erasure {
@@ -24,14 +25,14 @@ impl Erasure {
         op.parent_block(ir).is_some_and(|block| self.has_block(block)) || self.ops.contains(op)
     }
 
-    /// Notes the uses of `values` outside `erased_block`, which is the block that defines them if
-    /// that is erased too.
+    /// Notes the uses of `values` that need checking. If the block that defines `values` is erased
+    /// too, it is `erased_block`, and the uses in it are skipped.
     #[inline]
     fn note_uses(&mut self, ir: &Ir, values: &[Value], erased_block: Option<Block>) {
         for &value in values {
             for user in value.users(ir) {
                 if erased_block.is_none() || user.parent_block(ir) != erased_block {
-                    self.distant_uses.push((value, user));
+                    self.cross_block_uses.push((value, user));
                 }
             }
         }
@@ -45,8 +46,7 @@ impl Erasure {
         }
     }
 
-    /// Adds all that the noted blocks hold, and panics if anything that stays uses something
-    /// erased.
+    /// Adds all nested blocks. Panics if a remaining op uses a value or block that is to be erased.
     #[track_caller]
     fn complete(&mut self, ir: &Ir) {
         let mut done = 0;
@@ -60,7 +60,7 @@ impl Erasure {
             done += 1;
         }
 
-        for &(value, user) in &self.distant_uses {
+        for &(value, user) in &self.cross_block_uses {
             if !self.has_op(ir, user) {
                 let what = match value.defining_op(ir) {
                     Some(op) => format!("'{}'", op.name(ir)),
@@ -80,13 +80,13 @@ impl Erasure {
 }
 
 impl Ir {
-    /// Erases `op` and all that it holds. All their handles become stale.
+    /// Erases `op` and everything nested in it. All their handles become stale.
     ///
-    /// It costs what is erased, and does not recurse.
+    /// Linear in the size of `op`, and not recursive.
     ///
     /// # Panics
     ///
-    /// If anything outside `op` uses one of its results, or a value or block within it.
+    /// If an op outside `op` uses a result of `op`, or a value or block inside `op`.
     #[inline]
     #[track_caller]
     pub fn erase_op(&mut self, op: impl Into<Op>) {
@@ -109,21 +109,21 @@ impl Ir {
         }
     }
 
-    /// Erases a set of ops, which may use each other, even in a cycle, or hold each other.
+    /// Erases a set of ops, which may use each other, even in a cycle, or be nested in each other.
     ///
     /// # Panics
     ///
-    /// If anything outside the set uses it.
+    /// If a remaining op uses one of the erased values or blocks.
     #[track_caller]
     pub fn erase_ops(&mut self, ops: impl IntoIterator<Item = Op>) {
         self.erase(Erasure { ops: ops.into_iter().collect(), ..Erasure::default() });
     }
 
-    /// Erases `block` and all that it holds.
+    /// Erases `block` and everything nested in it.
     ///
     /// # Panics
     ///
-    /// If anything outside it branches to it or uses one of its values.
+    /// If an op outside `block` branches to it or uses one of its values.
     #[track_caller]
     pub fn erase_block(&mut self, block: Block) {
         self.erase_blocks([block]);
@@ -133,7 +133,7 @@ impl Ir {
     ///
     /// # Panics
     ///
-    /// If anything outside the set uses it.
+    /// If a remaining op uses one of the erased values or blocks.
     #[track_caller]
     pub fn erase_blocks(&mut self, blocks: impl IntoIterator<Item = Block>) {
         self.erase(Erasure { blocks: blocks.into_iter().collect(), ..Erasure::default() });
@@ -143,7 +143,7 @@ impl Ir {
     ///
     /// # Panics
     ///
-    /// If anything outside it uses them.
+    /// If an op outside `region` uses a value or block inside it.
     #[track_caller]
     pub fn clear_region(&mut self, region: Region) {
         self.erase(Erasure { blocks: region.blocks(self).collect(), ..Erasure::default() });
@@ -153,7 +153,7 @@ impl Ir {
     ///
     /// # Panics
     ///
-    /// If it belongs to an op, or where [`clear_region`](Self::clear_region) does.
+    /// If `region` belongs to an op, or if an op outside `region` uses a value or block inside it.
     #[track_caller]
     pub fn erase_region(&mut self, region: Region) {
         assert!(
@@ -164,7 +164,8 @@ impl Ir {
         self.regions.remove(region);
     }
 
-    /// What erasing `op` would erase. It panics if anything outside `op` uses what `op` holds.
+    /// Collects the blocks nested in `op`. Panics if an op outside `op` uses one of those blocks or
+    /// their values.
     #[track_caller]
     pub(super) fn plan_erasing_interior(&self, op: Op) -> Erasure {
         let mut erasure = Erasure { ops: HandleSet::from_iter([op]), ..Erasure::default() };
@@ -173,7 +174,7 @@ impl Ir {
         erasure
     }
 
-    /// Completes and checks `erasure`, and then frees all that it has.
+    /// Completes and checks `erasure`, and then frees its ops and blocks.
     #[track_caller]
     fn erase(&mut self, mut erasure: Erasure) {
         let named_blocks = erasure.blocks.len();
@@ -184,7 +185,8 @@ impl Ir {
         }
         erasure.complete(self);
 
-        // Unlink while every neighbour is still there.
+        // Unlink the caller's blocks before freeing anything, as unlinking updates their
+        // neighbours.
         let mut parents: Vec<_> =
             erasure.blocks.iter().map(|block| block.parent_region(self)).collect();
         for (block, parent) in erasure.blocks.iter().zip(&mut parents).take(named_blocks) {

@@ -1,7 +1,7 @@
 //! Keeping the sizes of groups up to date as operands and results are added and removed.
 //!
-//! Two kinds of property hold such sizes: `operandSegmentSizes` or `resultSegmentSizes` has one for
-//! each group, and the `split_by` property of a group has one for each *part* of that group.
+//! Two kinds of property hold such sizes: `operandSegmentSizes` or `resultSegmentSizes` has a size
+//! for each group, and the `split_by` property of a group has a size for each *part* of that group.
 
 use smallvec::SmallVec;
 
@@ -12,9 +12,10 @@ use crate::{Arity, Ir, Op};
 type Sizes = SmallVec<[usize; 8]>;
 
 impl Op {
-    /// The group that a value inserted at `index` joins. Of the groups that contain `index` or end
-    /// there, that is the first variadic one, or else the first optional one, or else the first.
-    pub(super) fn group_touching(self, ir: &Ir, side: Side, index: usize) -> Option<usize> {
+    /// The group that a value inserted at `index` joins. The candidates are the groups that contain
+    /// `index` or end there. Variadic groups are preferred, then optional groups; ties go to the
+    /// first.
+    pub(super) fn group_for_insertion(self, ir: &Ir, side: Side, index: usize) -> Option<usize> {
         let schema = self.schema(ir)?;
         let fields = side.fields(schema);
         let touching = (0..fields.len()).filter(|&group| {
@@ -90,15 +91,15 @@ impl Ir {
         }
 
         if new_count > count {
-            let group = op.group_touching(self, side, count);
+            let group = op.group_for_insertion(self, side, count);
             self.grow_group(op, side, group, count, new_count - count);
         } else {
             self.shrink_groups(op, side, &flags_at(count, new_count..count, side.noun()));
         }
     }
 
-    /// Takes the removed values off the sizes in `property`, which divide `is_removed` from its
-    /// start.
+    /// Subtracts the removed values from the sizes in `property`. The sizes describe consecutive
+    /// ranges of `is_removed`, starting at index 0.
     fn shrink_sizes(&mut self, op: Op, property: usize, is_removed: &[bool]) {
         let mut sizes: Sizes = op.sizes(self, property).collect();
         let mut flags = is_removed.iter();

@@ -8,7 +8,7 @@ use crate::schema::groups::Side;
 use crate::storage::uses::NO_USE;
 use crate::{AnyOp, Block, Edit, Ir, Op, Use, Value};
 
-/// What can replace the results of an op: another op, a value, or a list of values.
+/// Anything that can replace the results of an op: another op, a value, or a list of values.
 pub trait Replacement {
     /// Calls `visit` on each value.
     fn for_each_value(&self, ir: &Ir, visit: &mut dyn FnMut(Value));
@@ -39,7 +39,7 @@ macro_rules! value_lists {
 value_lists! { [const N: usize] [Value; N], [] &[Value], [] Vec<Value>, [] &Vec<Value>, }
 
 impl Ir {
-    /// Makes `value` the operand of `op` at `index`, in O(1).
+    /// Sets the operand of `op` at `index` to `value`, in O(1).
     #[inline]
     #[track_caller]
     pub fn set_operand(&mut self, op: impl Into<Op>, index: usize, value: Value) {
@@ -56,7 +56,7 @@ impl Ir {
     /// Replaces all the operands of `op`.
     ///
     /// If their number changes, `operandSegmentSizes` is updated as if operands had been added or
-    /// removed at the end, unless it adds up to the new number already.
+    /// removed at the end. Sizes that already add up to the new number are left alone.
     #[track_caller]
     pub fn set_operands(&mut self, op: impl Into<Op>, values: &[Value]) {
         let op = op.into();
@@ -67,23 +67,24 @@ impl Ir {
         self.splice_operands(op, 0, values);
     }
 
-    /// Adds operands after the others.
+    /// Appends operands to `op`.
     #[track_caller]
     pub fn add_operands(&mut self, op: impl Into<Op>, values: &[Value]) {
         let op = op.into();
         self.insert_operands(op, op.operands(self).len(), values);
     }
 
-    /// Adds operands at `index`, in place. It costs the operands from there on.
+    /// Inserts operands at `index`, in place. Linear in the number of operands from `index` on.
     ///
-    /// If the op has `operandSegmentSizes`, they join the first variadic group that touches
-    /// `index`. [`extend_operand_group`](Self::extend_operand_group) names the group.
+    /// If the op has `operandSegmentSizes`, the new operands join the first variadic group that
+    /// contains `index` or ends there. To choose the group, use
+    /// [`extend_operand_group`](Self::extend_operand_group).
     #[track_caller]
     pub fn insert_operands(&mut self, op: impl Into<Op>, index: usize, values: &[Value]) {
         let op = op.into();
         check_insert_index(index, op.operands(self).len(), "operand");
         self.check_values(values);
-        let group = op.group_touching(self, Side::Operands, index);
+        let group = op.group_for_insertion(self, Side::Operands, index);
         self.grow_group(op, Side::Operands, group, index, values.len());
         self.splice_operands(op, index, values);
     }
@@ -139,7 +140,7 @@ impl Ir {
         self.record.note(Edit::OpChanged(op));
     }
 
-    /// Makes every use of `old` a use of `new`. It costs the uses.
+    /// Replaces every use of `old` with `new`. O(uses of `old`).
     #[doc(alias = "replaceAllUsesWith")]
     #[inline]
     #[track_caller]
@@ -160,8 +161,8 @@ impl Ir {
         self.record.note(Edit::UseRemoved(old));
     }
 
-    /// Makes the uses of `old` that `pick` accepts uses of `new`. All are picked before any
-    /// changes.
+    /// Replaces `old` with `new` at each use that `pick` accepts. `pick` sees all uses before any
+    /// is changed.
     #[doc(alias = "replaceUsesWithIf", alias = "replaceAllUsesExcept")]
     #[track_caller]
     pub fn replace_uses_if(
@@ -181,8 +182,9 @@ impl Ir {
     ///
     /// # Panics
     ///
-    /// If there is not one value for each result, if one of the values is erased with `op`, or
-    /// where [`erase_op`](Self::erase_op) does.
+    /// - If the number of values differs from the number of results.
+    /// - If one of the values is defined by `op` or inside it.
+    /// - If an op outside `op` uses a value or block inside `op`.
     #[doc(alias = "replaceOpWithNewOp")]
     #[track_caller]
     pub fn replace_op(&mut self, op: impl Into<Op>, with: impl Replacement) {
@@ -215,7 +217,7 @@ impl Ir {
         self.erase_op(op);
     }
 
-    /// Makes `block` the successor of `op` at `index`.
+    /// Sets the successor of `op` at `index` to `block`.
     #[track_caller]
     pub fn set_successor(&mut self, op: impl Into<Op>, index: usize, block: Block) {
         let op = op.into();
@@ -227,7 +229,7 @@ impl Ir {
         }
     }
 
-    /// Makes every branch to `old` go to `new`. It costs those branches.
+    /// Redirects every branch to `old` to `new`. O(branches to `old`).
     #[track_caller]
     pub fn replace_block_uses(&mut self, old: Block, new: Block) {
         self.blocks.check(new);

@@ -1,9 +1,10 @@
 //! The order of the ops in a block: their links, and the labels that compare in O(1).
 //!
-//! A new op takes a label between those of its neighbours. If there is none, the smallest aligned
-//! range of labels around it that is sparse enough is spread out evenly. Larger ranges must be
-//! sparser, which makes an insert amortized O(log n) wherever it happens (Bender et al., "Two
-//! simplified algorithms for maintaining order in a list").
+//! A new op takes a label between those of its neighbours. If no label is free there, the ops in a
+//! range of labels around the new op are relabelled evenly. That range is the smallest aligned one
+//! that is sparse enough. Larger ranges must be sparser, which makes an insert amortized O(log n)
+//! wherever it happens (Bender et al., "Two simplified algorithms for maintaining order in a
+//! list").
 
 use crate::{Block, Ir, Op};
 
@@ -12,11 +13,11 @@ const LABEL_BITS: u32 = u32::BITS;
 const FIRST_LABEL: u64 = 1 << 30;
 /// The gap that a run of inserts leaves between its ops.
 const STRIDE: u64 = 256;
-/// How many times more ops a range may hold than one of half its size.
+/// How many times more ops a range may hold than a range of half its size.
 const GROWTH: f64 = 1.7;
 
 impl Ir {
-    /// Puts the detached `op` into `block`, before `next` or else at the end.
+    /// Puts the detached `op` into `block`, before `next`, or at the end if `next` is `None`.
     #[inline]
     pub(crate) fn link_op(&mut self, op: Op, block: Block, next: Option<Op>) {
         // `below` and `above` are the labels between which the new one must fall.
@@ -66,7 +67,8 @@ impl Ir {
         Some(block)
     }
 
-    /// Makes `prev` and `next` neighbours in `block`, where `None` is an end of it.
+    /// Makes `prev` and `next` neighbours in `block`, where `None` stands for the block's start or
+    /// end.
     #[inline]
     pub(crate) fn join_ops(&mut self, block: Block, prev: Option<Op>, next: Option<Op>) {
         match prev {

@@ -1,7 +1,7 @@
 //! The edits that only the parser makes.
 //!
-//! The parser has made every handle that it passes, so these edits check nothing. They work on ops
-//! that have just been created, so the edit record needs no more than that creation.
+//! The parser created every handle that it passes, so these edits check nothing. They only change
+//! ops that were just created, so they record no edit other than `Edit::OpCreated`.
 
 use crate::{Attr, Block, Ir, Loc, Op, OpName, Type, Value};
 
@@ -17,8 +17,8 @@ pub(crate) struct PlainOp<'a> {
 }
 
 impl Ir {
-    /// Makes a detached op. Unlike [`create_op`](Self::create_op), it has no attributes to sort or
-    /// intern.
+    /// Creates a detached op. Unlike [`create_op`](Self::create_op), it has no attributes to sort
+    /// or intern.
     #[inline]
     pub(crate) fn create_plain_op(&mut self, parts: PlainOp<'_>) -> Op {
         let op = self.allocate_op(parts.name, parts.loc, parts.properties, parts.result_types);

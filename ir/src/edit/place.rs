@@ -2,7 +2,7 @@
 
 use crate::{Block, Edit, Ir, Op};
 
-/// A place between the ops of a block.
+/// A position between the ops of a block.
 ///
 /// ```
 /// use regionir::dialects;
@@ -30,11 +30,11 @@ pub enum InsertionPoint {
 }
 
 impl InsertionPoint {
-    /// The block, and the op that follows the place unless it is the end.
+    /// The block, and the op that follows this point, or `None` at the block's end.
     ///
     /// # Panics
     ///
-    /// If the place is beside an op that is in no block.
+    /// If this point is before or after a detached op.
     #[inline]
     #[track_caller]
     pub fn resolve(self, ir: &Ir) -> (Block, Option<Op>) {
@@ -52,13 +52,13 @@ impl InsertionPoint {
 }
 
 impl Ir {
-    /// Puts `op`, with all that it holds, at a place. It may be detached or in any block.
+    /// Moves `op`, with its regions, to the point `to`. The op may be detached or in any block.
     ///
     /// O(1), plus the nesting depth if `op` holds blocks.
     ///
     /// # Panics
     ///
-    /// If the place is inside `op`.
+    /// If `to` is inside `op`.
     #[doc(alias = "insert", alias = "moveBefore", alias = "moveAfter")]
     #[inline]
     #[track_caller]
@@ -75,7 +75,7 @@ impl Ir {
         }
     }
 
-    /// Moves `op` into `block`, before `next` or else at the end, without any check.
+    /// Moves `op` into `block`, before `next`, or at the end if `next` is `None`. Checks nothing.
     #[inline]
     pub(crate) fn relink_op(&mut self, op: Op, block: Block, next: Option<Op>) {
         let from = self.unlink_op(op);

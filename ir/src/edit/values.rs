@@ -20,7 +20,7 @@ impl Ir {
         }
     }
 
-    /// Adds a result after the others.
+    /// Appends a result to `op`.
     #[track_caller]
     pub fn add_result(&mut self, op: impl Into<Op>, ty: Type) -> Value {
         let op = op.into();
@@ -29,15 +29,16 @@ impl Ir {
         op.result_at(self, index)
     }
 
-    /// Adds results at `index`, in place. It costs the results from there on.
+    /// Inserts results at `index`, in place. Linear in the number of results from `index` on.
     ///
-    /// If the op has `resultSegmentSizes`, they join the first variadic group that touches `index`.
+    /// If the op has `resultSegmentSizes`, the new results join the first variadic group that
+    /// contains `index` or ends there.
     #[track_caller]
     pub fn insert_results(&mut self, op: impl Into<Op>, index: usize, types: &[Type]) {
         let op = op.into();
         self.check_own(Loc::UNKNOWN, types);
         check_insert_index(index, op.results(self).len(), "result");
-        let group = op.group_touching(self, Side::Results, index);
+        let group = op.group_for_insertion(self, Side::Results, index);
         self.grow_group(op, Side::Results, group, index, types.len());
         self.splice_results(op, index, types);
         self.record.note(Edit::OpChanged(op));
@@ -48,7 +49,7 @@ impl Ir {
     ///
     /// # Panics
     ///
-    /// If one of them still has uses.
+    /// If a removed value still has uses.
     #[doc(alias = "eraseOpResults")]
     #[track_caller]
     pub fn remove_results(&mut self, op: impl Into<Op>, indices: impl IntoIterator<Item = usize>) {
@@ -59,12 +60,12 @@ impl Ir {
             self.shrink_groups(op, Side::Results, &is_removed);
             let results = self.take_results(op);
             let results = self.remove_values(results, &is_removed);
-            self.give_results(op, results);
+            self.store_results(op, results);
             self.record.note(Edit::OpChanged(op));
         }
     }
 
-    /// Adds an argument after the others.
+    /// Appends an argument to `block`.
     #[track_caller]
     pub fn add_argument(&mut self, block: Block, loc: Loc, ty: Type) -> Value {
         self.check_own(loc, &[ty]);
@@ -78,7 +79,7 @@ impl Ir {
         value
     }
 
-    /// Adds arguments at `index`. It costs the arguments from there on.
+    /// Inserts arguments at `index`. Linear in the number of arguments from `index` on.
     #[track_caller]
     pub fn insert_arguments(&mut self, block: Block, index: usize, loc: Loc, types: &[Type]) {
         self.check_own(loc, types);
@@ -91,7 +92,7 @@ impl Ir {
     ///
     /// # Panics
     ///
-    /// If one of them still has uses.
+    /// If a removed value still has uses.
     #[doc(alias = "eraseArguments")]
     #[track_caller]
     pub fn remove_arguments(&mut self, block: Block, indices: impl IntoIterator<Item = usize>) {
@@ -142,7 +143,7 @@ impl Ir {
     pub(crate) fn splice_results(&mut self, op: Op, index: usize, types: &[Type]) {
         let results = self.take_results(op);
         let results = self.insert_values(results, index, op.raw(), 0, types);
-        self.give_results(op, results);
+        self.store_results(op, results);
     }
 
     /// Adds arguments at `index`, without any check or record.
@@ -164,7 +165,7 @@ impl Ir {
         data.argument_locs = self.loc_lists.insert(data.argument_locs, index, &locs);
     }
 
-    /// The results as a list in the pool, even if there is just one. `give_results` must follow.
+    /// The results as a list in the pool, even if there is just one. `store_results` must follow.
     fn take_results(&mut self, op: Op) -> List {
         match self.ops[op].only_result.take() {
             Some(result) => self.value_lists.store(&[result]),
@@ -173,7 +174,7 @@ impl Ir {
     }
 
     /// Stores `results` in `op`: a lone result inline, and several in its extras.
-    fn give_results(&mut self, op: Op, mut results: List) {
+    fn store_results(&mut self, op: Op, mut results: List) {
         if let [only] = self.value_lists[results] {
             self.ops[op].only_result = Some(only);
             self.value_lists.release(std::mem::take(&mut results));
@@ -181,17 +182,17 @@ impl Ir {
         self.update_extras(op, |extras| extras.results = results);
     }
 
-    /// Makes values, and inserts them into `list`. `position` is [`IS_ARGUMENT`] or zero.
+    /// Creates values, and inserts them into `list`. `kind_bit` is [`IS_ARGUMENT`] or zero.
     fn insert_values(
         &mut self,
         list: List,
         index: usize,
         owner: RawHandle,
-        position: u32,
+        kind_bit: u32,
         types: &[Type],
     ) -> List {
-        let new = |&ty| self.values.insert(ValueData::new(ty, owner, position));
-        let added: SmallVec<[Value; 8]> = types.iter().map(new).collect();
+        let create = |&ty| self.values.insert(ValueData::new(ty, owner, kind_bit));
+        let added: SmallVec<[Value; 8]> = types.iter().map(create).collect();
         let list = self.value_lists.insert(list, index, &added);
         self.renumber(list, index);
         list
@@ -208,7 +209,7 @@ impl Ir {
         list
     }
 
-    /// Tells each value of `list`, from `start` on, its index.
+    /// Updates the stored index of each value of `list`, from `start` on.
     fn renumber(&mut self, list: List, start: usize) {
         for (index, &value) in (start as u32..).zip(&self.value_lists[list][start..]) {
             let data = &mut self.values[value];

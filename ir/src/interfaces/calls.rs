@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::{Attr, Ir, Region, Result, SymbolTables, Type, Value};
 
-/// What a call calls.
+/// The target of a call.
 #[doc(alias = "CallInterfaceCallable")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Callee {
@@ -14,7 +14,7 @@ pub enum Callee {
     Value(Value),
 }
 
-/// An op that runs a function. Its results are the function's.
+/// An op that calls a function. Its results are the function's.
 ///
 /// ```
 /// use std::ops::Range;
@@ -48,7 +48,7 @@ pub enum Callee {
 /// ```
 #[doc(alias = "CallOpInterface")]
 pub trait Call {
-    /// What this op calls.
+    /// The function that this op calls.
     #[doc(alias = "getCallableForCallee")]
     fn callee(&self, ir: &Ir) -> Callee;
 
@@ -67,8 +67,8 @@ pub trait Call {
     fn signature_changed(&self, _: &mut Ir, _: &Signature) {}
 }
 
-/// A new signature for a [`Function`]. Each input and result has its type and, unless it is new,
-/// its position in the old signature, so that its attributes can follow it.
+/// A new signature for a [`Function`]. Each input and result is a type and a position in the old
+/// signature, or `None` if it is new. The position lets it keep its attributes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Signature {
     /// The inputs.

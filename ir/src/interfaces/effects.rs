@@ -1,4 +1,4 @@
-//! What an op does besides computing its results.
+//! The side effects of ops, and speculation.
 
 use crate::{Ident, Ir, Op, Traits, Value};
 
@@ -20,9 +20,9 @@ pub enum EffectKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum EffectTarget {
-    /// What a value refers to. Two values may refer to one thing.
+    /// The memory or object that a value refers to. Two values might alias.
     Value(Value),
-    /// A named resource, which is apart from every other and from what values refer to.
+    /// A named resource, which aliases no other resource and no value.
     Resource(Ident),
     /// Anything at all.
     Anything,
@@ -45,7 +45,8 @@ impl Effect {
         Self { kind, target: target.into() }
     }
 
-    /// Whether this effect of `op` shows only through the results of `op`.
+    /// Whether this effect is observable only through the results of `op`: it is a read, or the
+    /// allocation of a result.
     pub fn is_unobservable(self, ir: &Ir, op: Op) -> bool {
         match (self.kind, self.target) {
             (EffectKind::Allocate, EffectTarget::Value(value)) => value.defining_op(ir) == Some(op),
@@ -60,7 +61,7 @@ impl From<Value> for EffectTarget {
     }
 }
 
-/// An op that can list its effects. One that has none just declares `pure` or `no_effects`.
+/// An op that can list its effects. An op without effects just declares `pure` or `no_effects`.
 ///
 /// ```
 /// use regionir::dialects;
@@ -116,16 +117,17 @@ pub trait Effects {
 /// ```
 #[doc(alias = "ConditionallySpeculatable")]
 pub trait Speculation {
-    /// Whether the op always ends, never traps and is never undefined, provided that the ops in its
-    /// regions are so too. Its operands may be poison, and a branch on poison is undefined.
+    /// Whether the op always terminates, never traps and never has undefined behaviour, provided
+    /// that the same holds for the ops in its regions. Its operands might be poison, and a branch
+    /// on poison is undefined.
     fn is_speculatable(&self, ir: &Ir) -> bool;
 }
 
 /// # Effects
 ///
-/// Each of these costs the ops within the op, where their effects count.
+/// For an op with `recursive_effects`, a query that includes nested ops is linear in their number.
 impl Op {
-    /// This op's effects, without those of the ops within it, or `None` if they are not known.
+    /// This op's effects, excluding the effects of nested ops, or `None` if they are not known.
     #[inline]
     #[track_caller]
     pub fn own_effects(self, ir: &Ir) -> Option<Vec<Effect>> {
@@ -138,8 +140,8 @@ impl Op {
         }
     }
 
-    /// Whether all effects of this op are known, and `accept` accepts each, with the op that has
-    /// it.
+    /// Whether all effects of this op are known and pass `accept`. With `recursive_effects`, that
+    /// includes the effects of nested ops, so `accept` also gets the op that has the effect.
     #[inline]
     #[track_caller]
     pub fn all_effects(self, ir: &Ir, mut accept: impl FnMut(Op, Effect) -> bool) -> bool {
@@ -156,8 +158,8 @@ impl Op {
         true
     }
 
-    /// Whether this op is known to have no effects. It may still
-    /// [never end](Self::always_terminates).
+    /// Whether this op is known to have no effects. It might still [fail to
+    /// terminate](Self::always_terminates).
     #[doc(alias = "isMemoryEffectFree")]
     #[inline]
     #[track_caller]
@@ -165,8 +167,9 @@ impl Op {
         self.has(ir, Traits::NO_EFFECTS) || self.all_effects(ir, |_, _| false)
     }
 
-    /// Whether this op may run where it would not have, effects aside: it always ends, never traps
-    /// and is never undefined. An op with several successors may not: it may branch on poison.
+    /// Whether this op can be executed speculatively, ignoring its effects: it always terminates,
+    /// never traps and never has undefined behaviour. An op with several successors is not
+    /// speculatable, because it might branch on poison.
     #[doc(alias = "isSpeculatable")]
     #[track_caller]
     pub fn is_speculatable(self, ir: &Ir) -> bool {
@@ -197,9 +200,9 @@ impl Op {
         self.op_name(ir).traits(ir).intersects(kept) || self.successors(ir).len() > 0
     }
 
-    /// Whether nothing but its results shows that this op ran: it is not
-    /// [kept if unused](Self::is_kept_if_unused), each of its effects
-    /// [is unobservable](Effect::is_unobservable), and it [always ends](Self::always_terminates).
+    /// Whether this op can be erased once its results are unused: it is not [kept if
+    /// unused](Self::is_kept_if_unused), each of its effects [is
+    /// unobservable](Effect::is_unobservable), and it [always terminates](Self::always_terminates).
     #[doc(alias = "wouldOpBeTriviallyDead")]
     #[inline]
     #[track_caller]

@@ -1,4 +1,4 @@
-//! Where control and values go: between the regions of an op, and between blocks.
+//! Control flow and data flow: between the regions of an op, and between blocks.
 
 use std::ops::{Range, RangeBounds};
 
@@ -15,11 +15,11 @@ pub enum Place {
     Op,
     /// A region of the op: the operands of its exits at the start, its arguments at the end.
     Region(Region),
-    /// The body of the function that a symbol reference names, likewise.
+    /// The body of the function that a symbol reference names. Its values are those of a region.
     Function(Attr),
 }
 
-/// Which values an [`Edge`] takes from where it starts.
+/// Which values an [`Edge`] takes from its source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Carries {
@@ -67,13 +67,13 @@ pub struct Edge {
     pub to: Place,
     /// Which values the edge takes.
     pub carries: Carries,
-    /// The positions of those values. The range may reach past the end.
+    /// The positions of the source values. The range may reach past the end.
     pub sources: Range<usize>,
-    /// The positions of the values that they become. The range may reach past the end.
+    /// The positions of the target arguments or results. The range may reach past the end.
     pub targets: Range<usize>,
-    /// Whether transforms must keep the positions at both ends.
+    /// Whether transforms must not remove the values at either end.
     pub is_pinned: bool,
-    /// Whether the verifier compares the two ends.
+    /// Whether the verifier compares the numbers and types of the values at the two ends.
     pub is_checked: bool,
 }
 
@@ -126,23 +126,25 @@ impl Edge {
         Self { carries: Carries::Arguments, sources: clamp(range, usize::MAX), ..self }
     }
 
-    /// Feeds only the arguments or results in `range`. The op makes the others in its own way.
+    /// Feeds only the arguments or results in `range`. The op itself defines the others, such as a
+    /// loop's induction variable.
     pub fn targets(self, range: impl RangeBounds<usize>) -> Self {
         Self { targets: clamp(range, usize::MAX), ..self }
     }
 
-    /// Carries control alone.
+    /// Carries no values, only control.
     #[inline]
     pub fn without_values(self) -> Self {
         Self { sources: 0..0, targets: 0..0, ..self }
     }
 
-    /// Lets values flow, but keeps transforms from removing their positions.
+    /// Lets values flow, but keeps transforms from removing the values at either end.
     pub fn pinned(self) -> Self {
         Self { is_pinned: true, ..self }
     }
 
-    /// Keeps the verifier from comparing the two ends. Transforms leave ends that differ alone.
+    /// Keeps the verifier from comparing the two ends. If the ends differ, transforms leave them
+    /// alone.
     pub fn unchecked(self) -> Self {
         Self { is_checked: false, ..self }
     }
@@ -163,10 +165,11 @@ impl Edge {
         }
     }
 
-    /// Each op at which this edge starts, with the values that it takes there: `op` itself, or the
-    /// exits of a region that may return. There are none if it starts in a function.
+    /// Each op at which this edge starts, with the values that the edge takes there. That is `op`
+    /// itself, or each exit of the source region that is not `no_return`. Yields nothing if the
+    /// edge starts in a function.
     ///
-    /// An exit may be an undeclared op, which need not pass its operands on.
+    /// An exit may be an undeclared op, which might not forward its operands.
     #[inline]
     pub fn source_values<'a>(
         &self,
@@ -195,11 +198,12 @@ impl Edge {
     }
 }
 
-/// An op that says how control and values go through its regions.
+/// An op that describes how control and values flow through its regions.
 ///
 /// The verifier compares the types along each edge. Positions that edges tie together form a
-/// *slot*, which transforms remove or add whole. An operand that no edge carries is one that the op
-/// itself needs, as a loop needs its bound.
+/// *slot*, which transforms remove or add as a whole. For example, one `iter_args` value of
+/// `scf.for` is a slot: an operand, a block argument, a yielded operand and a result. An operand
+/// that no edge carries, such as a loop's bound, is used by the op itself.
 ///
 /// ```
 /// use regionir::dialects;
@@ -246,8 +250,8 @@ pub trait RegionFlow {
         from == to
     }
 
-    /// Where control goes from `from`, if that is certain. `operands` has the value of each known
-    /// operand there: those of the op, or of the region's exit.
+    /// Where control goes from `from`, if that is certain. `operands` has the known constants among
+    /// the operands of the op or, if `from` is a region, of the region's exit.
     fn next(&self, ir: &Ir, from: Place, operands: &[Option<Attr>]) -> Option<Place> {
         let _ = (ir, from, operands);
         None

@@ -8,7 +8,7 @@ use crate::{Attr, Ir, Op, Traits, Value};
 pub enum Folded {
     /// A value of the same type that is available at the op.
     Value(Value),
-    /// A constant, which the op's dialect [makes an op for](crate::Dialect::constants).
+    /// A constant, which the op's dialect [materializes](crate::Dialect::constants).
     Constant(Attr),
 }
 
@@ -54,10 +54,10 @@ impl From<Attr> for Folded {
 /// ```
 #[doc(alias = "hasFolder")]
 pub trait Fold {
-    /// What each result is, given the value of each operand that is known to be constant.
+    /// Folds each result, given the value of each operand that is known to be constant.
     ///
-    /// The constants may be only assumed, as in a dataflow analysis, so take them from `operands`,
-    /// not from the IR.
+    /// Take the constants from `operands`, not from the IR: a dataflow analysis passes constants
+    /// that it only assumes.
     fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>>;
 }
 
@@ -70,7 +70,8 @@ impl Op {
         if !self.has(ir, Traits::CONSTANT) {
             return None;
         }
-        // An undeclared op has no first property.
+        // A declared op keeps its value in its first property. An undeclared op has no schema, so
+        // look the value up by name.
         self.property_at(ir, 0).or_else(|| self.attr(ir, "value"))
     }
 }

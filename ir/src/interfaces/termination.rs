@@ -1,13 +1,13 @@
-//! Whether control comes back from an op.
+//! Whether an op terminates.
 //!
-//! A program that never ends is a defined one, so a loop or a call that may run for ever is neither
-//! erased nor moved, even if it has no effects.
+//! Non-termination is not undefined behaviour, so a loop or a call that might run for ever is
+//! neither erased nor moved, even if it has no effects.
 
 use super::{Call, Loop, Place, RegionFlow, Speculation};
 use crate::{HandleMap, Ir, Op, Region, Traits};
 
-/// An op that is known to end only sometimes, such as a `while` loop that counts. One that always
-/// ends just declares `terminates`.
+/// An op whose termination can be proved only sometimes, such as a `while` loop with a counter. An
+/// op that always terminates just declares `terminates`.
 ///
 /// ```
 /// use regionir::dialects;
@@ -33,13 +33,15 @@ use crate::{HandleMap, Ir, Op, Region, Traits};
 /// ```
 #[doc(alias = "willreturn", alias = "mustprogress")]
 pub trait Termination {
-    /// Whether the op ends in every run that is defined, provided that its regions do.
+    /// Whether the op terminates in every execution without undefined behaviour, provided that its
+    /// regions do.
     fn terminates(&self, ir: &Ir) -> bool;
 }
 
 /// # Termination
 impl Op {
-    /// Whether this op is known to end in every run that is defined. It costs the ops within it.
+    /// Whether this op is known to terminate in every execution without undefined behaviour. Linear
+    /// in the number of nested ops.
     #[track_caller]
     pub fn always_terminates(self, ir: &Ir) -> bool {
         let mut walk = self.walk(ir);
@@ -54,12 +56,18 @@ impl Op {
         true
     }
 
-    /// Whether this op is known to end, provided that each op within it does.
+    /// Whether this op is known to terminate, provided that each nested op does.
     ///
-    /// It does if it is speculatable. Otherwise the blocks of its regions must form no cycle, and
-    /// either it says so, by [`Traits::TERMINATES`] or [`Termination`], or it cannot repeat:
-    /// its effects are known, it calls nothing, and it has no regions or a [`RegionFlow`] without a
-    /// cycle.
+    /// The first rule that applies decides:
+    ///
+    /// - An op with [`Traits::NO_RETURN`] does not terminate.
+    /// - An op with [`Traits::SPECULATABLE`] terminates.
+    /// - An op with a cycle of blocks in a region might not terminate.
+    /// - An op with [`Traits::TERMINATES`] or [`Traits::RECURSIVELY_SPECULATABLE`] terminates.
+    /// - An op that implements [`Termination`] answers for itself.
+    /// - Any other op terminates if [`Speculation`] accepts it, or if it cannot repeat: its effects
+    ///   are known, it is neither a call nor a loop, and it has no blocks or an acyclic
+    ///   [`RegionFlow`].
     #[inline]
     #[track_caller]
     pub fn always_terminates_shallow(self, ir: &Ir) -> bool {
@@ -107,7 +115,7 @@ fn cannot_repeat(ir: &Ir, op: Op) -> bool {
 }
 
 impl Region {
-    /// Whether branches lead from a block of this region back to that block. It costs the branches.
+    /// Whether this region's control-flow graph has a cycle. O(blocks + branches).
     #[track_caller]
     pub fn has_cycle(self, ir: &Ir) -> bool {
         let branches = self
@@ -117,8 +125,8 @@ impl Region {
     }
 }
 
-/// Whether a directed graph has a cycle, by Kahn's method: nodes that no edge leads to are removed
-/// with their edges, and only a cycle can leave any edge over.
+/// Whether a directed graph has a cycle, by Kahn's algorithm: repeatedly remove the nodes without
+/// incoming edges. Edges remain only if there is a cycle.
 fn has_cycle<N: Copy + Eq + std::hash::Hash>(edges: impl IntoIterator<Item = (N, N)>) -> bool {
     let mut successors = HandleMap::<N, Vec<N>>::new();
     let mut incoming = HandleMap::<N, usize>::new();

@@ -84,7 +84,7 @@ impl Block {
         ir.blocks[self].last
     }
 
-    /// The last op, if it is a terminator or, being undeclared, may be one.
+    /// The last op, if it is a terminator or is undeclared, and so might be a terminator.
     #[doc(alias = "getTerminator")]
     #[inline]
     #[track_caller]
@@ -117,8 +117,8 @@ impl Block {
         ir.blocks[self].first_use != NO_USE
     }
 
-    /// The block that each edge into this block comes from. A block with two such edges comes
-    /// twice.
+    /// The block that each edge into this block comes from. A block with two edges to this block
+    /// appears twice.
     #[doc(alias = "getPredecessors")]
     #[inline]
     #[track_caller]

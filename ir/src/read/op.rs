@@ -65,7 +65,7 @@ impl Op {
         self.op_name(ir).traits(ir).contains(traits)
     }
 
-    /// Whether this op has all of `traits` or, being undeclared, may have.
+    /// Whether this op has all of `traits` or is undeclared, and so might have them.
     #[doc(alias = "mightHaveTrait")]
     #[inline]
     #[track_caller]
@@ -238,7 +238,7 @@ impl Op {
     }
 }
 
-/// # Place
+/// # Position
 impl Op {
     /// The block that holds this op, unless it is detached.
     #[doc(alias = "getBlock")]
@@ -284,7 +284,7 @@ impl Op {
         self.ancestors(ir).find_map(|op| op.cast(ir))
     }
 
-    /// Whether `other` is this op or is nested in it. It costs the nesting depth.
+    /// Whether `other` is this op or is nested in it. O(nesting depth).
     #[doc(alias = "isAncestor")]
     #[track_caller]
     pub fn is_ancestor_of(self, ir: &Ir, other: impl Into<Op>) -> bool {
@@ -292,7 +292,7 @@ impl Op {
         other == self || other.ancestors(ir).any(|op| op == self)
     }
 
-    /// This op, or the one that encloses it, that is directly in `region`.
+    /// The op directly in `region` that is this op or encloses it.
     #[doc(alias = "findAncestorOpInRegion")]
     #[track_caller]
     pub fn ancestor_in(self, ir: &Ir, region: Region) -> Option<Op> {

@@ -94,7 +94,7 @@ impl Region {
         exits_from(ir, self.entry(ir))
     }
 
-    /// Whether `other` is this region or is nested in it. It costs the nesting depth.
+    /// Whether `other` is this region or is nested in it. O(nesting depth).
     #[doc(alias = "isAncestor")]
     #[track_caller]
     pub fn is_ancestor_of(self, ir: &Ir, other: Region) -> bool {

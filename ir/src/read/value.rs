@@ -17,7 +17,7 @@ pub enum Definition {
 
 /// A place where a value is used: an op, and a position among its operands.
 ///
-/// It is not kept up to date: removing an earlier operand shifts what it means.
+/// Edits do not update it: after an earlier operand is removed, it refers to another operand.
 #[doc(alias = "OpOperand")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Use {
@@ -124,7 +124,7 @@ impl Value {
         Uses { users: self.users(ir) }
     }
 
-    /// The op of each use, newest first. An op that uses this value twice comes twice.
+    /// The op of each use, newest first. An op that uses this value twice appears twice.
     #[doc(alias = "getUsers")]
     #[inline]
     #[track_caller]

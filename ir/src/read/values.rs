@@ -15,15 +15,15 @@ pub struct Values<'a>(Source<'a>);
 #[derive(Clone)]
 enum Source<'a> {
     /// Results or arguments.
-    Listed(slice::Iter<'a, Value>),
+    Definitions(slice::Iter<'a, Value>),
     /// Operands.
-    Used(slice::Iter<'a, Link<Value>>),
+    Operands(slice::Iter<'a, Link<Value>>),
 }
 
 impl<'a> Values<'a> {
     #[inline]
     pub(crate) fn used(links: &'a [Link<Value>]) -> Self {
-        Self(Source::Used(links.iter()))
+        Self(Source::Operands(links.iter()))
     }
 
     /// The value at `index`.
@@ -44,8 +44,8 @@ impl<'a> Values<'a> {
     pub fn slice(&self, range: impl RangeBounds<usize>) -> Self {
         let range = clamp(range, self.len());
         Self(match &self.0 {
-            Source::Listed(values) => Source::Listed(values.as_slice()[range].iter()),
-            Source::Used(links) => Source::Used(links.as_slice()[range].iter()),
+            Source::Definitions(values) => Source::Definitions(values.as_slice()[range].iter()),
+            Source::Operands(links) => Source::Operands(links.as_slice()[range].iter()),
         })
     }
 
@@ -67,7 +67,7 @@ impl<'a> Values<'a> {
 impl<'a> From<&'a [Value]> for Values<'a> {
     #[inline]
     fn from(values: &'a [Value]) -> Self {
-        Self(Source::Listed(values.iter()))
+        Self(Source::Definitions(values.iter()))
     }
 }
 
@@ -82,16 +82,16 @@ impl Iterator for Values<'_> {
     #[inline]
     fn nth(&mut self, n: usize) -> Option<Value> {
         match &mut self.0 {
-            Source::Listed(values) => values.nth(n).copied(),
-            Source::Used(links) => links.nth(n).map(|link| link.target),
+            Source::Definitions(values) => values.nth(n).copied(),
+            Source::Operands(links) => links.nth(n).map(|link| link.target),
         }
     }
 
     #[inline]
     fn size_hint(&self) -> (usize, Option<usize>) {
         match &self.0 {
-            Source::Listed(values) => values.size_hint(),
-            Source::Used(links) => links.size_hint(),
+            Source::Definitions(values) => values.size_hint(),
+            Source::Operands(links) => links.size_hint(),
         }
     }
 }
@@ -100,8 +100,8 @@ impl DoubleEndedIterator for Values<'_> {
     #[inline]
     fn next_back(&mut self) -> Option<Value> {
         match &mut self.0 {
-            Source::Listed(values) => values.next_back().copied(),
-            Source::Used(links) => links.next_back().map(|link| link.target),
+            Source::Definitions(values) => values.next_back().copied(),
+            Source::Operands(links) => links.next_back().map(|link| link.target),
         }
     }
 }

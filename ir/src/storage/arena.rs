@@ -13,8 +13,8 @@ use slotmap::{DefaultKey, Key, KeyData, SlotMap};
 use super::handles::{ArenaHandle, RawHandle};
 
 /// A salt for a new `Ir`. Versions count up from the low end and salts from the high end, so the
-/// handles of two `Ir`s differ until both are large. The lowest bit stays clear, as versions are
-/// odd.
+/// handles of two `Ir`s differ until both the version and the number of `Ir`s are large. The lowest
+/// bit stays clear, as versions are odd.
 pub(crate) fn next_salt() -> u32 {
     static COUNT: AtomicU32 = AtomicU32::new(0);
     COUNT.fetch_add(1, Ordering::Relaxed).reverse_bits() & !1
@@ -49,7 +49,7 @@ impl<H: ArenaHandle, T> Arena<H, T> {
         KeyData::from_ffi((u64::from(version) << 32) | u64::from(slot)).into()
     }
 
-    /// Stores what `make` gives for the new handle.
+    /// Allocates a handle, and stores `make(handle)` under it.
     #[inline]
     pub(crate) fn insert_with(&mut self, make: impl FnOnce(H) -> T) -> H {
         let salt = self.salt;

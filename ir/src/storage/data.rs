@@ -1,11 +1,11 @@
-//! What is stored for each op, region, block and value.
+//! The data of each op, region, block and value.
 
 use super::handles::RawHandle;
 use super::uses::{NO_USE, Used};
 use crate::collections::pool::List;
 use crate::{Attr, Block, Loc, Op, OpName, Region, Type, Value};
 
-/// What every op has. `prev` and `next` are its neighbours in the block `parent`.
+/// The fields of every op. `prev` and `next` are its neighbours in the block `parent`.
 #[derive(Clone, Copy)]
 pub(crate) struct OpData {
     pub(crate) name: OpName,
@@ -23,10 +23,10 @@ pub(crate) struct OpData {
     pub(crate) order: u32,
 }
 
-/// The position of the empty [`OpExtras`] that all ops without any share.
+/// The position of the empty [`OpExtras`] that is shared by all ops without extras.
 pub(crate) const NO_EXTRAS: u32 = 0;
 
-/// What most ops lack, kept apart so that an op and its version fill 64 bytes.
+/// The fields that most ops lack. They are stored separately so that an op fits in 64 bytes.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct OpExtras {
     /// The discardable attributes, if there are any.

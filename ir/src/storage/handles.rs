@@ -1,4 +1,4 @@
-//! The handles of what an `Ir` holds.
+//! The handles of ops, regions, blocks and values.
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -13,7 +13,7 @@ pub(crate) struct RawHandle {
 
 /// A handle that can be the key of an arena.
 pub(crate) trait ArenaHandle: Copy + Eq {
-    /// What panic messages call it.
+    /// The handle's name in panic messages.
     const NOUN: &'static str;
     fn from_raw(raw: RawHandle) -> Self;
     fn raw(self) -> RawHandle;
@@ -58,7 +58,8 @@ macro_rules! handle {
 handle! {
     /// An operation: it uses values, defines results, and may hold regions.
     ///
-    /// Its methods read; [`Ir`](crate::Ir)'s write. All panic if the op was erased.
+    /// Read an op through its methods, and edit it through the [`Ir`](crate::Ir). Both panic if the
+    /// op was erased.
     ///
     /// ```
     /// use regionir::dialects::{self, arith};
@@ -67,7 +68,8 @@ handle! {
     /// let mut ir = Ir::new(&Context::new(dialects::standard()));
     /// let module = ir.parse("%x = arith.constant 2 : i32  %y = arith.addi %x, %x : i32")?;
     /// let op = module.body(&ir).last_op(&ir).unwrap();
-    /// assert_eq!((op.name(&ir), op.operands(&ir).len()), ("arith.addi", 2));
+    /// assert_eq!(op.name(&ir), "arith.addi");
+    /// assert_eq!(op.operands(&ir).len(), 2);
     /// assert_eq!(op.parent_of::<ModuleOp>(&ir), Some(module));
     ///
     /// // A typed handle names the parts, and derefs to `Op`.
@@ -90,7 +92,8 @@ handle! {
     /// let function = module.body(&ir).first_op(&ir).unwrap();
     /// let body = function.region_at(&ir, 0);
     /// assert_eq!(body.parent_op(&ir), Some(function));
-    /// assert_eq!((body.blocks(&ir).count(), body.arguments(&ir).len()), (2, 1));
+    /// assert_eq!(body.blocks(&ir).count(), 2);
+    /// assert_eq!(body.arguments(&ir).len(), 1);
     /// assert_eq!(body.exits(&ir).map(|op| op.name(&ir)).collect::<Vec<_>>(), ["func.return"]);
     /// # Ok::<(), Diagnostic>(())
     /// ```
@@ -106,7 +109,8 @@ handle! {
     /// let mut ir = Ir::new(&Context::new(dialects::standard()));
     /// let module = ir.parse("func.func @f(%x: i8) { cf.br ^end(%x : i8)  ^end(%y: i8): return }")?;
     /// let branch = module.walk_of::<cf::BranchOp>(&ir).next().unwrap();
-    /// let (entry, end) = (branch.parent_block(&ir).unwrap(), branch.target(&ir));
+    /// let entry = branch.parent_block(&ir).unwrap();
+    /// let end = branch.target(&ir);
     /// assert!(entry.is_entry(&ir));
     /// assert_eq!(end.predecessors(&ir).collect::<Vec<_>>(), [entry]);
     /// assert_eq!(end.argument_at(&ir, 0).ty(&ir), ir.int_type(8));
@@ -117,7 +121,7 @@ handle! {
 handle! {
     /// An SSA value: the result of an op or the argument of a block.
     ///
-    /// It stays the same value when its neighbours are added or removed.
+    /// The handle stays valid when other results or arguments are added or removed.
     ///
     /// ```
     /// use regionir::dialects::{self, arith};

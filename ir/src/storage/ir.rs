@@ -22,13 +22,13 @@ use crate::{Block, Context, Loc, Op, Region, Value};
 /// An op takes 64 bytes, a value 24 and a use 24. Creating, moving or erasing an op without regions
 /// is O(1), as is setting an operand or comparing the order of two ops.
 ///
-/// `Clone` takes a snapshot, in which all the handles made so far work.
+/// `Clone` takes a snapshot, in which all existing handles are valid.
 ///
 /// # Misuse
 ///
-/// A handle of something erased panics, even after its slot is reused. So, almost certainly, does
-/// a handle of another `Ir`. An edit that would corrupt the storage panics before it changes
-/// anything. An edit that merely makes the IR invalid is allowed: [`Op::verify`] finds it.
+/// Using the handle of something erased panics, even after its slot is reused. Using a handle of
+/// another `Ir` almost always panics. An edit that would corrupt the storage panics before it
+/// changes anything. An edit that merely makes the IR invalid is allowed: [`Op::verify`] finds it.
 ///
 /// ```
 /// # use regionir::{Context, Dialects, Ir};
@@ -88,7 +88,7 @@ impl Ir {
         &self.ctx
     }
 
-    /// Whether `handle` is of this `Ir` and has not been erased.
+    /// Whether `handle` belongs to this `Ir` and has not been erased.
     #[inline]
     pub fn contains(&self, handle: impl Handle) -> bool {
         handle.is_in(self)
@@ -130,7 +130,8 @@ impl Ir {
         }
     }
 
-    /// Changes the extras of `op`, which has an entry only while they are not all empty.
+    /// Changes the extras of `op`. An op has its own entry in the pool only while its extras are
+    /// not empty.
     pub(crate) fn update_extras(&mut self, op: Op, update: impl FnOnce(&mut OpExtras)) {
         let data = &mut self.ops[op];
         let mut extras = self.extras.items[data.extras as usize];

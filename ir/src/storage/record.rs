@@ -6,14 +6,15 @@ use std::sync::{Arc, Weak};
 
 use crate::{Block, Ir, Op, OpName, Region, Value};
 
-/// The least room for edits that the record reserves.
+/// The minimum number of edits for which the record reserves room.
 const MIN_CAPACITY: usize = 64;
 
-/// One change to an [`Ir`]. By the time it is read, what it names may have been erased.
+/// One change to an [`Ir`]. By the time it is read, the op, block or value that it refers to might
+/// have been erased.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Edit {
-    /// An op was made, by building, parsing or cloning. Each nested op has its own entry.
+    /// An op was created, by building, parsing or cloning. Each nested op has its own entry.
     OpCreated(Op),
     /// An op was put into a block, taken out of one, or both.
     OpMoved {
@@ -26,7 +27,7 @@ pub enum Edit {
     OpChanged(Op),
     /// An op was erased. Each nested op has its own entry.
     OpErased {
-        /// The stale handle, which can still be a key.
+        /// The stale handle, which still works as a map key.
         op: Op,
         /// The op's name.
         name: OpName,
@@ -37,7 +38,7 @@ pub enum Edit {
     UseRemoved(Value),
     /// A value was given another type.
     TypeChanged(Value),
-    /// A block was made.
+    /// A block was created.
     BlockCreated(Block),
     /// A block was put into a region, taken out of one, or both.
     BlockMoved {
@@ -50,15 +51,15 @@ pub enum Edit {
     ArgumentsChanged(Block),
     /// A block was erased.
     BlockErased {
-        /// The stale handle, which can still be a key.
+        /// The stale handle, which still works as a map key.
         block: Block,
         /// The region that the block was in.
         parent: Option<Region>,
     },
 }
 
-/// One reader's place in the record of an [`Ir`]. Edits are kept until every cursor has passed
-/// them or been dropped; with no cursor, nothing is recorded.
+/// One reader's position in the log of edits that an [`Ir`] records. Edits are kept until every
+/// cursor has passed them or been dropped; with no cursor, nothing is recorded.
 ///
 /// ```
 /// # use regionir::{Context, Dialects, Edit, Ir};
@@ -81,7 +82,7 @@ pub(crate) struct Record {
     cursors: Vec<Weak<AtomicU64>>,
     edits: VecDeque<Edit>,
     /// How many edits came before the first that is kept.
-    forgotten: u64,
+    dropped_count: u64,
     /// Counts every edit, recorded or not.
     revision: u64,
 }
@@ -105,20 +106,21 @@ impl Record {
 
     fn push(&mut self, edit: Edit) {
         if self.edits.len() == self.edits.capacity() {
-            self.forget_what_is_read();
-            // Room for as many again keeps this amortized O(1).
+            self.drop_read_edits();
+            // Doubling the room keeps this amortized O(1).
             self.edits.reserve(self.edits.len().max(MIN_CAPACITY));
         }
         self.edits.push_back(edit);
     }
 
     /// Drops the edits that every remaining reader has seen.
-    fn forget_what_is_read(&mut self) {
+    fn drop_read_edits(&mut self) {
         self.cursors.retain(|cursor| cursor.strong_count() > 0);
-        let places = self.cursors.iter().filter_map(Weak::upgrade).map(|place| place.load(Relaxed));
-        let read = places.min().map_or(self.edits.len(), |place| (place - self.forgotten) as usize);
+        let cursors = self.cursors.iter().filter_map(Weak::upgrade);
+        let slowest = cursors.map(|cursor| cursor.load(Relaxed)).min();
+        let read = slowest.map_or(self.edits.len(), |seen| (seen - self.dropped_count) as usize);
         self.edits.drain(..read);
-        self.forgotten += read as u64;
+        self.dropped_count += read as u64;
     }
 }
 
@@ -132,17 +134,17 @@ impl Ir {
     /// Starts recording for a new reader, who sees the edits from now on.
     pub fn record_edits(&mut self) -> EditCursor {
         let record = &mut self.record;
-        record.forget_what_is_read();
-        let place = Arc::new(AtomicU64::new(record.forgotten + record.edits.len() as u64));
-        record.cursors.push(Arc::downgrade(&place));
-        EditCursor(place)
+        record.drop_read_edits();
+        let seen = Arc::new(AtomicU64::new(record.dropped_count + record.edits.len() as u64));
+        record.cursors.push(Arc::downgrade(&seen));
+        EditCursor(seen)
     }
 
     /// The oldest edit that `cursor` has not seen.
     ///
     /// # Panics
     ///
-    /// If the cursor is of another `Ir`, even a clone.
+    /// If the cursor belongs to another `Ir`, even a clone of this one.
     #[inline]
     #[track_caller]
     pub fn next_edit(&self, cursor: &mut EditCursor) -> Option<Edit> {
@@ -150,9 +152,9 @@ impl Ir {
         let is_ours =
             self.record.cursors.iter().any(|known| known.as_ptr() == Arc::as_ptr(position));
         assert!(is_ours, "this cursor belongs to another `Ir`");
-        let place = position.load(Relaxed);
-        let edit = *self.record.edits.get((place - self.record.forgotten) as usize)?;
-        position.store(place + 1, Relaxed);
+        let seen = position.load(Relaxed);
+        let edit = *self.record.edits.get((seen - self.record.dropped_count) as usize)?;
+        position.store(seen + 1, Relaxed);
         Some(edit)
     }
 }

@@ -9,7 +9,7 @@ use super::handles::ArenaHandle;
 use crate::Op;
 use crate::collections::pool::{List, Pool, same_class};
 
-/// The end of a use list.
+/// The end of a chain.
 pub(crate) const NO_USE: u32 = u32::MAX;
 
 /// One use: an item of its owner's list, and a link in its target's chain.
@@ -21,7 +21,7 @@ pub(crate) struct Link<H> {
     pub(crate) next: u32,
 }
 
-/// What holds the head of a chain.
+/// The data of a value or block, which holds the start of its chain.
 pub(crate) trait Used {
     fn first_use(&mut self) -> &mut u32;
 }
@@ -59,7 +59,7 @@ impl<H: ArenaHandle> UsePool<H> {
         })
     }
 
-    /// Makes room for a list whose links the caller goes on to [`link`](Self::link).
+    /// Allocates a list of `len` uses. The caller must [`link`](Self::link) each use.
     #[inline]
     pub(crate) fn allocate(&mut self, owner: Op, len: usize) -> List {
         // Any handle will do until the link is written.
@@ -98,7 +98,7 @@ impl<H: ArenaHandle> UsePool<H> {
         }
     }
 
-    /// Makes the neighbours of `link` point forward to `forward` and back to `back`.
+    /// Points the link before `link` at `forward`, and the link after `link` at `back`.
     #[inline]
     fn redirect<T: Used>(
         &mut self,
