@@ -2,8 +2,8 @@
 
 use regionir::prelude::*;
 
-/// A check that fails, if the undeclared `op` ends a block that needs a terminator. The check is a
-/// [`SymbolUser`] because the verifier runs no other hook on an undeclared op.
+/// A check that always fails, if the undeclared `op` ends a block that needs a terminator. The
+/// check is a [`SymbolUser`] because the verifier runs no other hook on an undeclared op.
 pub(crate) fn check(ir: &Ir, op: Op) -> Option<Box<dyn SymbolUser>> {
     if op.next_op(ir).is_some() || op.schema(ir).is_some() {
         return None;

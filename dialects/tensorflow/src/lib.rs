@@ -1,4 +1,13 @@
-//! TensorFlow's dialects and graph passes, written against `regionir` as any outside compiler is.
+//! TensorFlow's dialects and graph passes. The crate uses only the public API of `regionir`.
+//!
+//! These terms recur. `docs/tensorflow.md` has a longer list.
+//!
+//! - A *declared* op has a Rust type and is verified. An *undeclared* op has only a name, and
+//!   perhaps a row in a table of facts that gives its traits and effects.
+//! - A *resource* is mutable state, such as a variable. A *handle* is a value that names one.
+//! - A *branch* is a `tf.If` or a `tf.Case`, or the form of either with regions.
+//! - A *slot* is one value that a branch, a loop or a call passes along: its operand, arguments,
+//!   returned values and result together. See [`regionir::transforms::slots`].
 //!
 //! ```
 //! use regionir::prelude::*;

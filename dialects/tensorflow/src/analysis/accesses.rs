@@ -1,4 +1,4 @@
-//! What each op does to each resource, with what its regions and callees do.
+//! The resources that each op reads and writes, directly or through its regions and callees.
 
 use std::ops::Range;
 
@@ -11,7 +11,7 @@ use super::resources::{Key, MAX_RESOURCES, ResourceId, handles};
 use super::tracer::runs_once;
 use crate::{tf, tf_executor};
 
-/// What an op does to one resource.
+/// An op's access to one resource.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct ResourceAccess {
     pub(super) id: ResourceId,
@@ -21,7 +21,7 @@ pub(super) struct ResourceAccess {
 /// The access of an op that may do anything.
 const ANYTHING: ResourceAccess = ResourceAccess { id: ResourceId::UNKNOWN, uses: Uses::ALL };
 
-/// Leaves one entry for each resource, in order, and so the unknown one first.
+/// Sorts `accesses` by resource, with the unknown resource first, and merges those of one resource.
 fn normalize(accesses: &mut Vec<ResourceAccess>) {
     accesses.sort_unstable_by_key(|access| access.id);
     // Gather the uses of each resource in its first entry.
@@ -34,26 +34,28 @@ fn normalize(accesses: &mut Vec<ResourceAccess>) {
     accesses.dedup_by_key(|access| access.id);
 }
 
-/// What a caller sees of some ops, apart from what they do to the handles that it passes.
+/// The effects of some ops that are visible to a caller. Accesses through the handles that the
+/// caller passes are left out.
 #[derive(Clone, Default)]
 struct Summary {
     /// The effects that are not on handles.
     global: Vec<ResourceAccess>,
-    /// What TensorFlow overlooks: the effects of loop conditions, and those on handles that are not
-    /// passed in, but that the caller may hold too. An op with no others is unknown all the same.
+    /// The effects that TensorFlow overlooks: those of loop conditions, and those on resources that
+    /// the caller can reach without passing their handles. They are kept apart because an op with
+    /// only these effects must still count as unknown, as it does in TensorFlow.
     overlooked: Vec<ResourceAccess>,
-    /// Whether TensorFlow takes the ops to be stateful, so that a stateful call of them keeps its
-    /// order. Any op that is not pure makes them so, even an island.
+    /// Whether TensorFlow considers the ops stateful, which keeps a stateful call of them in order.
+    /// One impure op is enough, even an island.
     is_stateful: bool,
-    /// Whether there really is an effect, even on a handle that is passed in. Then the
-    /// `is_stateless` of an op that runs these ops is ignored.
+    /// Whether the ops have any effect, even on a handle that is passed in. If so, `is_stateless`
+    /// is ignored on the op that runs them.
     has_effects: bool,
     /// Whether there is a loop or recursion.
-    may_not_end: bool,
+    might_diverge: bool,
 }
 
 impl Summary {
-    /// The summary of a function whose body is out of sight.
+    /// The summary of a function whose body is not available.
     fn unknown() -> Self {
         Self { global: vec![ANYTHING], is_stateful: true, has_effects: true, ..Self::default() }
     }
@@ -63,7 +65,7 @@ impl Summary {
         self.global.extend(&other.global);
         self.overlooked.extend(&other.overlooked);
         self.has_effects |= other.has_effects;
-        self.may_not_end |= other.may_not_end;
+        self.might_diverge |= other.might_diverge;
     }
 
     fn add(&mut self, other: &Self) {
@@ -72,12 +74,12 @@ impl Summary {
     }
 
     /// Marks the effects so far as those of a loop's condition.
-    fn overlook(&mut self) {
+    fn mark_overlooked(&mut self) {
         self.overlooked.append(&mut self.global);
     }
 }
 
-/// What one op does, or what the ops within an op have done so far.
+/// The effects of one op, or of the ops within an op that have been visited so far.
 #[derive(Default)]
 struct Frame {
     summary: Summary,
@@ -94,14 +96,14 @@ impl Frame {
         self.summary.overlooked.clear();
         self.summary.is_stateful = false;
         self.summary.has_effects = false;
-        self.summary.may_not_end = false;
+        self.summary.might_diverge = false;
     }
 }
 
 /// The accesses of every op that has some.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Table {
-    /// Where in `accesses` those of each op are.
+    /// The range of `accesses` that belongs to each op.
     ranges: HandleMap<Op, Range<usize>>,
     accesses: Vec<ResourceAccess>,
 }
@@ -115,7 +117,7 @@ impl Table {
             summaries: HandleMap::new(),
             table: Self::default(),
             has_recursion: false,
-            has_impure_data_sets: functions.ops().any(|op| is_impure_data_set(ir, op)),
+            has_impure_datasets: functions.ops().any(|op| is_impure_dataset(ir, op)),
         };
         for units in &functions.components {
             finder.add_component(units);
@@ -134,27 +136,27 @@ struct Finder<'a> {
     ir: &'a Ir,
     functions: &'a Functions,
     aliases: &'a mut Aliases,
-    /// A function of the current component has `None` until all of that component has been seen.
+    /// The summary of each function. It is `None` while the function's component is being visited.
     summaries: HandleMap<Op, Option<Summary>>,
     table: Table,
     /// Whether an op of the current component calls a function of that component.
     has_recursion: bool,
     /// Whether stepping an iterator may run a function that has effects.
-    has_impure_data_sets: bool,
+    has_impure_datasets: bool,
 }
 
 impl Finder<'_> {
-    /// Adds functions that refer to each other. They share one summary.
+    /// Adds a strongly connected component of functions, which share one summary.
     fn add_component(&mut self, units: &[Unit]) {
         self.has_recursion = false;
         for unit in units {
             self.summaries.insert(unit.op, None);
         }
-        let mut whole = Summary::default();
+        let mut combined = Summary::default();
         for unit in units {
-            whole.add(&self.add_unit(unit));
+            combined.add(&self.add_unit(unit));
         }
-        for accesses in [&mut whole.global, &mut whole.overlooked] {
+        for accesses in [&mut combined.global, &mut combined.overlooked] {
             normalize(accesses);
             if accesses.len() > MAX_RESOURCES {
                 accesses.retain(|access| self.aliases.known.is_isolated(access.id));
@@ -162,7 +164,7 @@ impl Finder<'_> {
             }
         }
         for unit in units {
-            self.summaries.insert(unit.op, Some(whole.clone()));
+            self.summaries.insert(unit.op, Some(combined.clone()));
         }
 
         // The recursive calls were described without the summary, so describe them again.
@@ -207,7 +209,7 @@ impl Finder<'_> {
             own.clear();
             own.is_in_condition = frame.is_in_condition || is_in_condition(ir, op);
             self.describe(op, inner, &mut own);
-            own.summary.may_not_end |= is_loop(ir, op);
+            own.summary.might_diverge |= is_loop(ir, op);
             normalize(&mut own.accesses);
             self.record(op, &own);
 
@@ -218,7 +220,7 @@ impl Finder<'_> {
             }
         }
         // Several blocks might form a loop.
-        frame.summary.may_not_end |= body.is_some_and(|body| body.only_block(ir).is_none());
+        frame.summary.might_diverge |= body.is_some_and(|body| body.only_block(ir).is_none());
         Summary { is_stateful, ..frame.summary }
     }
 
@@ -229,7 +231,7 @@ impl Finder<'_> {
         let orders_with_unknown_ops = |access: &ResourceAccess| {
             access.uses != Uses::ALLOCATE && !self.aliases.known.is_isolated(access.id)
         };
-        if own.summary.may_not_end && !own.accesses.iter().any(orders_with_unknown_ops) {
+        if own.summary.might_diverge && !own.accesses.iter().any(orders_with_unknown_ops) {
             let progress = self.access(Key::Progress, Uses::READ);
             self.table.accesses.push(progress);
         }
@@ -240,7 +242,7 @@ impl Finder<'_> {
         ResourceAccess { id: self.aliases.known.id(key), uses }
     }
 
-    /// Fills `own` for an op that is not effect-free. `inner` is what the ops within it do.
+    /// Fills `own` for an op that is not effect-free. `inner` has the effects of its nested ops.
     fn describe(&mut self, op: Op, mut inner: Frame, own: &mut Frame) {
         let ir = self.ir;
         normalize(&mut inner.summary.global);
@@ -262,7 +264,7 @@ impl Finder<'_> {
             if !called.is_stateful && (is_call || op.is::<tf::IfOp>(ir)) {
                 own.summary.is_stateful = false;
             }
-            let is_stateless = claims_stateless(ir, op) || is_call && !called.is_stateful;
+            let is_stateless = claims_stateless(ir, op) || (is_call && !called.is_stateful);
             if is_stateless && !own.summary.has_effects {
                 own.summary.global.clear();
                 own.summary.overlooked.clear();
@@ -274,7 +276,7 @@ impl Finder<'_> {
             on_handles = self.add_declared(op, effects, &mut own.summary);
         }
 
-        add_undeclared(ir, op, &mut on_handles);
+        add_unlisted_handles(ir, op, &mut on_handles);
         for (handle, uses) in on_handles {
             for &id in self.aliases.resources(handle).unwrap_or(&[ResourceId::UNKNOWN]) {
                 own.accesses.push(ResourceAccess { id, uses });
@@ -284,7 +286,7 @@ impl Finder<'_> {
             }
         }
         if own.is_in_condition {
-            own.summary.overlook();
+            own.summary.mark_overlooked();
         }
         own.accesses.extend(&own.summary.global);
         if own.accesses.is_empty() && !has_known_effects {
@@ -293,7 +295,7 @@ impl Finder<'_> {
         own.accesses.extend(own.summary.overlooked.iter().chain(&inner.accesses));
     }
 
-    /// What `callees`, the functions of `op`, do together.
+    /// The combined summary of `callees`, the functions of `op`.
     fn summarize_callees(&mut self, op: Op, callees: &[Option<Op>]) -> Summary {
         let mut called = Summary::default();
         for (index, callee) in callees.iter().enumerate() {
@@ -301,13 +303,13 @@ impl Finder<'_> {
                 Some(Some(summary)) => called.add(summary),
                 Some(None) => {
                     self.has_recursion = true;
-                    called.may_not_end = true;
+                    called.might_diverge = true;
                 }
                 None => called.add(&Summary::unknown()),
             }
             let is_condition = index == 0 && op.is::<tf::WhileOp>(self.ir);
             if is_condition {
-                called.overlook();
+                called.mark_overlooked();
             }
         }
         called
@@ -327,8 +329,8 @@ impl Finder<'_> {
         }
     }
 
-    /// Adds to `summary` the global ones among the declared `effects` of `op`, which are `None` if
-    /// they are unknown. Returns those on handles.
+    /// Adds the global `effects` of `op` to `summary`, and returns the effects on handles.
+    /// `effects` is `None` if they are unknown.
     fn add_declared(
         &mut self,
         op: Op,
@@ -337,7 +339,7 @@ impl Finder<'_> {
     ) -> Vec<(Value, Uses)> {
         let ir = self.ir;
         let is_unknown = effects.is_none() && !op.is::<tf_executor::YieldOp>(ir);
-        if is_unknown || self.has_impure_data_sets && tf::effects::steps_iterator(ir, op) {
+        if is_unknown || (self.has_impure_datasets && tf::effects::steps_iterator(ir, op)) {
             summary.global.push(ANYTHING);
         }
         let mut on_handles = Vec::new();
@@ -348,7 +350,8 @@ impl Finder<'_> {
             }
         }
 
-        // The nodes of a graph only pass values on, and a new handle changes nothing yet.
+        // Two kinds of op do not count as having effects: a graph's nodes, which only forward
+        // values, and ops that only allocate.
         let only_allocates = op
             .own_effects(ir)
             .is_some_and(|all| all.iter().all(|effect| effect.kind == EffectKind::Allocate));
@@ -359,35 +362,33 @@ impl Finder<'_> {
     }
 }
 
-/// Whether `op` is stateless by its attribute or its kind, which may be false.
+/// Whether the attribute or the kind of `op` says that it is stateless. The claim might be wrong.
 fn claims_stateless(ir: &Ir, op: Op) -> bool {
     tf::says_stateless(ir, op) || tf::effects::is_stateless_call(ir, op)
 }
 
 /// Whether `op` has no effects but those of the ops in its regions.
 fn only_runs_regions(ir: &Ir, op: Op) -> bool {
-    runs_once(ir, op)
-        || op.is::<tf::IfRegionOp>(ir)
-        || op.is::<tf::CaseRegionOp>(ir)
-        || op.is::<tf::WhileRegionOp>(ir)
+    runs_once(ir, op) || tf::is_region_control_flow(ir, op)
 }
 
-/// Whether `op` is a loop, or closes one.
+/// Whether `op` is a loop, or the back edge of one in a graph.
 fn is_loop(ir: &Ir, op: Op) -> bool {
     op.is::<tf::WhileOp>(ir)
         || op.is::<tf_executor::NextIterationSinkOp>(ir)
         || op.interface::<dyn Loop>(ir).is_some()
 }
 
-/// Whether `op` stands directly in the condition of a loop.
+/// Whether `op` is directly in the condition of a loop.
 fn is_in_condition(ir: &Ir, op: Op) -> bool {
     let owner = op.parent_op(ir).and_then(|parent| parent.cast::<tf::WhileRegionOp>(ir));
     owner.is_some_and(|owner| op.parent_region(ir) == Some(owner.cond(ir)))
 }
 
-/// Adds every use of each handle of `op` that `on_handles` does not have yet.
-fn add_undeclared(ir: &Ir, op: Op, on_handles: &mut Vec<(Value, Uses)>) {
-    // Most ops declare one handle, for which a set is not worth making.
+/// Assumes the worst, [`Uses::ALL`], for each handle of `op` that `on_handles` does not list yet.
+fn add_unlisted_handles(ir: &Ir, op: Op, on_handles: &mut Vec<(Value, Uses)>) {
+    // The first handle is kept out of the set, so that the usual op with one handle allocates
+    // nothing.
     let mut declared = on_handles.iter().map(|&(handle, _)| handle);
     let first = declared.next();
     let others: HandleSet<Value> = declared.filter(|&handle| Some(handle) != first).collect();
@@ -398,8 +399,8 @@ fn add_undeclared(ir: &Ir, op: Op, on_handles: &mut Vec<(Value, Uses)>) {
     }
 }
 
-/// Whether `op` makes a data set whose functions may have effects.
-fn is_impure_data_set(ir: &Ir, op: Op) -> bool {
+/// Whether `op` makes a dataset whose functions may have effects.
+fn is_impure_dataset(ir: &Ir, op: Op) -> bool {
     (tf::effects::runs_functions(ir, op) || op.regions(ir).len() > 0)
         && (op.name(ir).contains("Dataset") || op.name(ir) == "tf.OneShotIterator")
         && !tf::effects::runs_only_pure_code(ir, op)

@@ -24,9 +24,12 @@ pub(crate) enum Precision {
 
 /// The resources that each handle within an op may name.
 ///
-/// By TensorFlow's calling convention, a caller from outside passes a function resources that
-/// differ from each other, unless they share a `tf._resource_arg_unique_id`, and from those that it
-/// finds by name. If a caller within the op may do otherwise, the arguments may name any resource.
+/// The analysis assumes TensorFlow's calling convention for callers outside the op:
+///
+/// - Two arguments name different resources, unless they share a `tf._resource_arg_unique_id`.
+/// - No argument names a resource that the function also finds by name.
+///
+/// If a caller within the op might break these rules, the callee's arguments may name any resource.
 ///
 /// ```
 /// use regionir::prelude::*;
@@ -53,7 +56,8 @@ pub(crate) enum Precision {
 #[derive(Clone, Debug)]
 pub struct Aliases {
     pub(super) known: Resources,
-    /// Where in `ids` the set of each handle is, unless the handle may name any resource.
+    /// The range of `ids` that each handle may name. A handle without an entry may name any
+    /// resource.
     sets: HandleMap<Value, Range<usize>>,
     ids: Vec<ResourceId>,
 }
@@ -115,8 +119,8 @@ impl Aliases {
         matches!(self.known.key(id), Key::Named(_))
     }
 
-    /// Gives each local variable within `root`, which was made after the analysis, a resource of its
-    /// own. The other handles there may name any resource.
+    /// Gives each local variable within `root` a resource of its own. Call it on an op that was
+    /// created after the analysis. Its other handles may name any resource.
     pub(crate) fn add_locals(&mut self, ir: &Ir, root: Op) {
         for local in root.walk(ir).filter(|op| op.name(ir) == LOCAL) {
             for handle in local.results(ir) {
@@ -147,7 +151,8 @@ impl Aliases {
         self.ids.extend(ids);
     }
 
-    /// Lets `handle` name what any of `sources` does, or any resource if those are not known.
+    /// Lets `handle` name the resources of all its `sources`, or any resource if the sources are
+    /// unknown.
     fn set_sources(&mut self, handle: Value, sources: Option<Vec<Value>>) {
         let sources = sources.unwrap_or_default();
         if let [source] = sources[..]

@@ -1,6 +1,6 @@
-//! What the callers of a function make its arguments alias.
+//! The aliasing that callers introduce among the arguments of a function.
 //!
-//! An argument is first taken to name a resource of its own. That is wrong if a caller passes one
+//! An argument is first assumed to name a resource of its own. That is wrong if a caller passes one
 //! resource twice, or passes one that the callee also finds by name. The argument then *shares*
 //! that resource.
 
@@ -32,7 +32,8 @@ pub(super) struct Share {
 pub(super) struct Callers<'a> {
     ir: &'a Ir,
     functions: &'a Functions,
-    /// The resources that each function, or any that it runs, finds by name. Too many are `None`.
+    /// The resources that each function, or any that it runs, finds by name. The set is `None` if
+    /// it exceeds [`MAX_RESOURCES`].
     found_by_name: HandleMap<Op, Option<HandleSet<ResourceId>>>,
     /// The id of [`Key::PassedTwice`].
     passed_twice: ResourceId,
@@ -62,8 +63,8 @@ impl<'a> Callers<'a> {
         Self { ir, functions, found_by_name, passed_twice: resources.id(Key::PassedTwice) }
     }
 
-    /// What the ops of `caller` make the arguments of their functions share. `resources_of` gives
-    /// the resources of the handles in `caller`.
+    /// The resources that the calls in `caller` make their callees' arguments share. `resources_of`
+    /// gives the resources of the handles in `caller`.
     pub(super) fn shares<'r>(
         &self,
         caller: &Unit,
@@ -77,7 +78,7 @@ impl<'a> Callers<'a> {
             }
             let passed = passed_handles(self.ir, op, &resources_of);
             for (handle, is_repeated) in passed.iter().zip(find_repeated(&passed)) {
-                for &function in &callees {
+                for function in callees.iter() {
                     let mut shared = self.also_found_by_name(function, handle.resources);
                     if is_repeated {
                         shared.push(self.passed_twice);
@@ -94,7 +95,8 @@ impl<'a> Callers<'a> {
         shares
     }
 
-    /// Those of the resources of a passed handle that `function` may find by name.
+    /// The resources in `passed` that `function` may also find by name. `None` stands for any
+    /// resource.
     fn also_found_by_name(&self, function: Op, passed: Option<&[ResourceId]>) -> Vec<ResourceId> {
         let found = self.found_by_name.get(function).and_then(Option::as_ref);
         match (passed, found) {
@@ -113,7 +115,8 @@ fn passed_handles<'r>(
     op: Op,
     resources_of: impl Fn(Value) -> Option<&'r [ResourceId]>,
 ) -> Vec<Passed<'r>> {
-    // The result of a loop names all that its slot may hold in any iteration.
+    // Use a loop's results, not its operands: a result names every resource that its slot holds in
+    // any iteration.
     let values = if op.is::<tf::WhileOp>(ir) { op.results(ir) } else { op.operands(ir) };
     let first_argument = signature::passed_operands(ir, op).map(|range| range.start);
     let passed = |(index, handle): (usize, Value)| Passed {
@@ -123,7 +126,7 @@ fn passed_handles<'r>(
     handles(ir, values).map(passed).collect()
 }
 
-/// For each of the `passed` handles, whether it may name a resource that another of them does.
+/// For each of the `passed` handles, whether it may name the same resource as another handle.
 fn find_repeated(passed: &[Passed<'_>]) -> Vec<bool> {
     let known: Option<Vec<&[ResourceId]>> = passed.iter().map(|handle| handle.resources).collect();
     let Some(known) = known else { return vec![passed.len() > 1; passed.len()] };

@@ -9,7 +9,7 @@ use crate::tf::facts::{self, HandleKind, Instances, ListedEffect, ListedTarget};
 use crate::tf::variables::{self, PlacedName};
 use crate::tf_type;
 
-/// What an op does to one resource. Freeing counts as writing.
+/// The ways in which an op uses one resource. Freeing counts as writing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Uses {
     reads: bool,
@@ -33,7 +33,7 @@ impl BitOrAssign for Uses {
     }
 }
 
-/// What an effect is on.
+/// The target of an effect.
 pub(super) enum Target {
     Handle(Value),
     Global(Key),
@@ -77,7 +77,7 @@ fn resource_kind(ir: &Ir, op: Op, value: Value) -> Option<&'static str> {
     Some(effect.resource)
 }
 
-/// Those effects of `op` that order ops, or `None` if its effects are unknown.
+/// The effects of `op` that constrain the order of ops, or `None` if its effects are unknown.
 pub(super) fn effects(ir: &Ir, op: Op) -> Option<Vec<(Target, Uses)>> {
     let whole = |kind: &str| Key::Global(ir.ident(kind), ONLY_INSTANCE);
     let mut found = Vec::new();
@@ -109,7 +109,7 @@ pub(super) fn effects(ir: &Ir, op: Op) -> Option<Vec<(Target, Uses)>> {
     Some(found)
 }
 
-/// The instance of `kind` that `op` has an effect on, unless that effect orders nothing.
+/// The instance of `kind` that `op` has an effect on, or `None` if that effect constrains no order.
 fn instance(ir: &Ir, op: Op, kind: Ident) -> Option<Key> {
     if kind.as_bytes(ir) == b"MustExecute" {
         return None;

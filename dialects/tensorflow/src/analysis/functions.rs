@@ -13,15 +13,15 @@ pub(super) enum Step {
     Leave(Op),
 }
 
-/// A function, or a root that is none.
+/// A unit of analysis: a function, or the root op if that is not a function.
 pub(super) struct Unit {
     pub(super) op: Op,
-    /// The walk of what `op` holds, without other functions.
+    /// The walk of the ops within `op`. It skips nested functions.
     pub(super) steps: Vec<Step>,
 }
 
 impl Unit {
-    /// The ops that the unit holds, each after those within it.
+    /// The ops within the unit, in post-order.
     pub(super) fn ops(&self) -> impl Iterator<Item = Op> {
         self.steps.iter().filter_map(|step| match *step {
             Step::Enter(_) => None,
@@ -30,12 +30,12 @@ impl Unit {
     }
 }
 
-/// The units within a root, and what their ops call.
+/// The units within a root, and the callees of their ops.
 pub(super) struct Functions {
-    /// Groups of functions that refer to each other, each after the groups that it refers to.
+    /// The strongly connected components of the graph of references, callees first.
     pub(super) components: Vec<Vec<Unit>>,
     graph: CallGraph,
-    /// The functions of each `tf.XlaCallModule`, which the graph does not take for calls.
+    /// The functions of each `tf.XlaCallModule`, which the graph does not count as calls.
     callbacks: HandleMap<(Op, Attr), Op>,
 }
 
@@ -76,10 +76,12 @@ impl Functions {
     }
 
     /// The functions that `op` runs, if it is a call or one of TensorFlow's ops that run functions.
-    /// They are in the order of [`callees::references`]. One that is out of sight is `None`.
+    /// They are in the order of [`callees::references`]. A function that is not found within the
+    /// root is `None`.
     pub(super) fn callees(&self, ir: &Ir, op: Op) -> Option<Vec<Option<Op>>> {
         let is_call = op.interface::<dyn Call>(ir).is_some();
-        // An op of another dialect may do more than run the functions that its edges lead to.
+        // Leave an op of another dialect unknown: it might do more than run the functions of its
+        // [`RegionFlow`].
         if !is_call && op.dialect_name(ir) != "tf" {
             return None;
         }
@@ -95,9 +97,9 @@ impl Functions {
     }
 
     /// The functions within the root that `op`, of any dialect, runs.
-    pub(super) fn known_callees(&self, ir: &Ir, op: Op) -> Vec<Op> {
+    pub(super) fn known_callees(&self, ir: &Ir, op: Op) -> HandleSet<Op> {
         if !effects::runs_functions(ir, op) {
-            return Vec::new();
+            return HandleSet::new();
         }
         let is_function = |symbol: &Op| symbol.interface::<dyn Function>(ir).is_some();
         self.resolve(ir, op).into_iter().flatten().filter(is_function).collect()
@@ -114,12 +116,13 @@ impl Functions {
     }
 }
 
-/// The walk of what `top` holds, which skips `functions`.
+/// The walk of the ops within `top`. It skips `functions`.
 fn steps(ir: &Ir, top: Op, functions: &HandleSet<Op>) -> Vec<Step> {
     let mut steps = Vec::new();
     // The ops that have been entered and not left.
     let mut open = Vec::new();
     let mut walk = top.walk(ir);
+    // The walk starts with `top` itself.
     walk.next();
     while let Some(op) = walk.next() {
         while let Some(last) = open.pop_if(|last| op.parent_op(ir) != Some(*last)) {

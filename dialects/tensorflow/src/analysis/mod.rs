@@ -1,7 +1,7 @@
 //! Which handles may name one resource, and which ops must stay in order because of their effects.
 //!
-//! Both analyses describe the IR as it was when they were made. Make them once for a module: a
-//! function outside their root is assumed to do anything.
+//! Both analyses describe the IR as it was when they were made. Run them on a whole module, because
+//! a function outside their root is assumed to do anything.
 //!
 //! ```
 //! use regionir::prelude::*;

@@ -11,7 +11,8 @@ use super::parallel::Branches;
 use super::resources::{Key, ResourceId, handles};
 use crate::tf_executor::{ControlType, FetchOp, GraphOp, IslandOp};
 
-/// What each op within a root does to each resource, with what its regions and callees do.
+/// The resources that each op within a root reads and writes, directly or through its regions and
+/// callees.
 #[doc(alias = "SideEffectAnalysis")]
 #[derive(Clone, Debug)]
 pub struct SideEffects {
@@ -20,7 +21,8 @@ pub struct SideEffects {
 }
 
 impl SideEffects {
-    /// Analyses the ops within `root`. An op costs the resources that it accesses.
+    /// Analyses the ops within `root`. The time for each op is linear in the number of resources
+    /// that it accesses.
     pub fn new(ir: &Ir, root: impl Into<Op>) -> Self {
         let functions = Functions::new(ir, root.into());
         let mut aliases = Aliases::of(ir, &functions, Precision::Coarse);
@@ -32,8 +34,8 @@ impl SideEffects {
         &self.aliases
     }
 
-    /// What `op` accesses, with an access to any resource first. An op that was made after the
-    /// analysis accesses nothing.
+    /// The accesses of `op`. An access to an unknown resource comes first. An op that was made
+    /// after the analysis accesses nothing.
     pub fn accesses(&self, op: impl Into<Op>) -> impl Iterator<Item = Access<ResourceId>> {
         let accesses = self.table.get(op.into());
         let on_any = accesses.first().filter(|access| access.id == ResourceId::UNKNOWN);
@@ -41,7 +43,7 @@ impl SideEffects {
         let reads_any = on_any.is_some();
         let writes_any = on_any.is_some_and(|uses| uses != Uses::READ);
 
-        // An access that the one to any resource implies is left out.
+        // Leave out each access that the access to an unknown resource implies.
         accesses.iter().filter_map(move |&ResourceAccess { id, uses }| match (id, uses) {
             (_, Uses::ALLOCATE) => None,
             (ResourceId::UNKNOWN, Uses::READ) => Some(Access::ReadAny),
@@ -52,7 +54,7 @@ impl SideEffects {
         })
     }
 
-    /// Whether `op` accesses anything, apart from perhaps never ending.
+    /// Whether `op` accesses any state. Possible non-termination does not count.
     pub(crate) fn touches_state(&self, op: Op) -> bool {
         self.table.get(op).iter().any(|access| self.aliases.known.key(access.id) != Key::Progress)
     }
@@ -107,8 +109,9 @@ impl SideEffects {
         Ok(builder.finish())
     }
 
-    /// The islands of `graph` whose ending needs no control edge: the fetch waits for their
-    /// results, and there is no unknown op to keep them in order with.
+    /// The islands of `graph` that need no control edge even if they might not terminate. The fetch
+    /// waits for their results anyway. The set is empty if the graph has an op with unknown
+    /// effects, since the islands must stay in order with that op.
     fn awaited_anyway(&self, ir: &Ir, graph: GraphOp) -> HandleSet<Op> {
         let body = graph.body(ir);
         let is_unknown = |op: Op| op.is::<IslandOp>(ir) && self.may_do_anything(op);

@@ -39,8 +39,8 @@ impl<'a> Branches<'a> {
         Some(branches)
     }
 
-    /// Leaves and enters branches in `builder`, to get from these to those of `op`. With no op, it
-    /// leaves all of them.
+    /// Leaves and enters branches in `builder`, to get from the current branches to the branches of
+    /// `op`. If `op` is `None`, it leaves all branches.
     pub(super) fn go_to(
         &mut self,
         ir: &'a Ir,

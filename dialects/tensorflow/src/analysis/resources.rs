@@ -20,7 +20,7 @@ impl ResourceId {
 /// The values of the attributes that pick one instance of a kind of global state.
 pub(super) type Instance = [Option<Attr>; 4];
 
-/// What tells a resource from the others.
+/// The identity of a resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Key {
     /// Any resource.
@@ -37,13 +37,14 @@ pub(super) enum Key {
     Allocated(&'static str),
     /// An instance of a kind of state that has no handle.
     Global(Ident, Instance),
-    /// The same for sending or receiving, which even an unknown op leaves alone.
+    /// A channel for sending or receiving. Even an op with unknown effects does not access it.
     Channel(Ident, Instance),
     /// State that only this op has.
     Private(Op),
-    /// What all references refer to. Only unknown ops write it.
+    /// The state behind all reference-typed values. Only ops with unknown effects write it.
     References,
-    /// What an op that may never end reads, which keeps it in order with the unknown ops.
+    /// A pseudo-resource that an op reads if it might not terminate. That keeps the op in order
+    /// with the ops whose effects are unknown.
     Progress,
 }
 
@@ -87,7 +88,7 @@ impl Resources {
     }
 }
 
-/// The handles among `values`, each after its position.
+/// The handles among `values`, as pairs of a position and a handle.
 pub(super) fn handles(
     ir: &Ir,
     values: impl Iterator<Item = Value>,

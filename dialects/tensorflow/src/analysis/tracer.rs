@@ -8,11 +8,12 @@ use crate::tf;
 use crate::tf_device::{ClusterOp, LaunchOp, ReplicateOp};
 use crate::tf_executor::{GraphOp, IslandOp};
 
-/// Finds the *sources* of a handle: the values that it may be. They are `None` if they are unknown.
+/// Finds the *sources* of a handle: the values that it may be a copy of. Unknown sources are
+/// `None`.
 pub(super) struct Tracer<'a> {
     ir: &'a Ir,
     functions: &'a Functions,
-    /// For each handle that is sure to be an earlier one, the earliest.
+    /// Maps each handle that is always a copy of another to the start of its chain of copies.
     origins: HandleMap<Value, Value>,
 }
 
@@ -47,7 +48,7 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    /// The bodies of the functions that `op` runs. One that is out of sight is `None`.
+    /// The bodies of the functions that `op` runs. A function that is not found is `None`.
     pub(super) fn bodies(&self, op: Op) -> Vec<Option<Region>> {
         let ir = self.ir;
         let body = |callee: Option<Op>| Some(callee?.interface::<dyn Function>(ir)?.body(ir));
@@ -134,7 +135,7 @@ impl<'a> Tracer<'a> {
     }
 }
 
-/// Whether `op` just runs its region, and gives what that returns.
+/// Whether `op` just runs its region, once, and has the yielded values as its results.
 pub(super) fn runs_once(ir: &Ir, op: Op) -> bool {
     op.is::<IslandOp>(ir) || op.is::<GraphOp>(ir) || op.is::<LaunchOp>(ir) || op.is::<ClusterOp>(ir)
 }

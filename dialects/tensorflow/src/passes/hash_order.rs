@@ -1,7 +1,7 @@
 //! The order of LLVM's hash tables, which shows in the output of some of TensorFlow's passes.
 //!
-//! It is an accident, and means nothing. A pass first decides what to do, and only then puts the
-//! results into this order, so that its output can be compared with TensorFlow's.
+//! The order has no meaning. A pass first decides what to do, and only then puts the results into
+//! this order, so that its output can be compared with TensorFlow's.
 //!
 //! Both tables probe linearly, and reinsert in the order of the old slots when they grow.
 

@@ -25,6 +25,7 @@
 
 mod clusters;
 mod control;
+mod functions;
 mod fusion;
 mod greedy;
 mod hash_order;
@@ -59,7 +60,7 @@ pub use self::resources::{
 pub(crate) fn all() -> Passes {
     let reducing = pass::from_fn(
         "tfl-reduce-while",
-        "Removes the values that a tfl.while carries for nothing",
+        "Removes the dead loop-carried values of each tfl.while",
         |ir, op, _| {
             reduce_while(ir, op);
             Ok(())

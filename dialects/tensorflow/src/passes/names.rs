@@ -1,7 +1,7 @@
 //! The names that TensorFlow gives to new functions.
 //!
-//! TensorFlow numbers names in three ways, and each shows in its output. [`OpNames`] counts for each
-//! base and has no separator, [`FreshNames`] counts for each base after `_`, and
+//! TensorFlow numbers names in three ways, and each shows in its output. [`OpNames`] counts for
+//! each base and has no separator, [`FreshNames`] counts for each base after `_`, and
 //! [`SymbolTable::unique_name`] has one counter for all the names of a table.
 
 use regionir::LocKind;
@@ -70,7 +70,8 @@ pub(crate) fn location_name(ctx: &Context, loc: Loc) -> Option<Vec<u8>> {
         match pending.pop().map(|loc| loc.kind(ctx)) {
             None => break,
             Some(LocKind::Name { name, .. }) => {
-                // What follows `@` is a function, and a name that ends in `:` is a kind of op.
+                // Drop a function name after `@`, and skip a name that ends in `:`, which is an op
+                // type.
                 let name = name.as_bytes(ctx).split(|&byte| byte == b'@').next();
                 names.extend(name.filter(|name| !name.ends_with(b":")));
             }

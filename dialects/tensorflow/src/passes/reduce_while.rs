@@ -1,4 +1,4 @@
-//! Removing the values that a `tfl.while` carries for nothing.
+//! Removing the dead loop-carried values of a `tfl.while`.
 
 use regionir::prelude::*;
 use regionir::transforms::slots::Slots;
@@ -6,9 +6,9 @@ use regionir::transforms::{graph, prune};
 
 use crate::tfl::WhileOp;
 
-/// `tfl-reduce-while`: prunes each `tfl.while` within `root` whose ops are all pure and
-/// capture only constants. It erases a loop only if that never starts, as any other may never end.
-/// Returns whether anything changed.
+/// `tfl-reduce-while`: prunes each `tfl.while` within `root` whose ops are all pure and capture
+/// only constants. It erases a loop only if its condition is the constant false, since any other
+/// loop might not terminate. Returns whether anything changed.
 ///
 /// It keeps what TensorFlow keeps, which is more than [`prune::dead_results`] does.
 #[doc(alias = "tfl-reduce-while")]
@@ -53,7 +53,8 @@ fn reduce(ir: &mut Ir, op: WhileOp) -> bool {
         return true;
     }
 
-    // TensorFlow leaves a loop alone, dead ops and all, unless some slot serves only the body.
+    // TensorFlow changes a loop only if some slot is used by nothing but the body. Otherwise even
+    // its dead ops stay.
     let serves_only_body = |argument: Value| {
         let result = op.results(ir).get(argument.index(ir));
         !argument.is_used(ir) && !result.is_some_and(|result| result.is_used(ir))

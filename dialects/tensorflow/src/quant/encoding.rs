@@ -8,7 +8,7 @@ use regionir::{Float, FloatFormat};
 /// The widths, in bits, that a storage type may have.
 const WIDTHS: RangeInclusive<u32> = 1..=32;
 
-/// Reads a scale, and its zero point unless that is zero.
+/// Reads a scale and an optional zero point, which defaults to zero.
 pub(super) fn parse_scale(p: &mut Parser<'_>) -> Result<(f64, i64)> {
     let scale = p.float(FloatFormat::F64)?.to_f64();
     let zero_point = if p.eat(":") { p.integer()? } else { 0 };
@@ -22,7 +22,7 @@ pub(super) fn print_scale(p: &mut Printer<'_>, scale: f64, zero_point: i64) {
     }
 }
 
-/// An error that states the `rule`, unless that `holds`.
+/// Returns an error that states `rule` if `holds` is false.
 pub(super) fn require(holds: bool, rule: &str) -> Result<()> {
     if holds { Ok(()) } else { Err(Diagnostic::new(format_args!("a quantized type must {rule}"))) }
 }

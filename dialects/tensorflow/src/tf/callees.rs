@@ -2,7 +2,8 @@
 
 use regionir::prelude::*;
 
-/// The references to the functions that `op` runs, by its [`Call`] interface or its edges.
+/// The references to the functions that `op` runs, by its [`Call`] interface or its [`RegionFlow`]
+/// edges.
 ///
 /// A branch has one for each case, even if two cases are the same function. A loop has its
 /// condition and then its body.
@@ -16,7 +17,7 @@ pub(crate) fn references(ir: &Ir, op: Op) -> Vec<Attr> {
     let Some(flow) = op.interface::<dyn RegionFlow>(ir) else { return Vec::new() };
     let mut references = Vec::new();
     for edge in flow.edges(ir) {
-        // What a loop's body returns goes to the condition, which is listed already.
+        // Skip the back edge from a loop's body, since the condition is listed already.
         let is_back_edge =
             matches!(edge.from, Place::Function(_)) && edge.carries == Carries::Operands;
         if let Place::Function(reference) = edge.to
@@ -28,8 +29,9 @@ pub(crate) fn references(ir: &Ir, op: Op) -> Vec<Attr> {
     references
 }
 
-/// The references to the functions that `op` may call back, if it is a `tf.XlaCallModule`. No edge
-/// leads to those, since only the op's serialized module knows what they are passed.
+/// The references to the functions that `op` may call back, if it is a `tf.XlaCallModule`. The op
+/// declares no edges to these functions, since only its serialized module says what their arguments
+/// are.
 pub(crate) fn callbacks(ir: &Ir, op: Op) -> Option<&[Attr]> {
     if op.name(ir) != "tf.XlaCallModule" {
         return None;

@@ -41,8 +41,8 @@ pub struct StatefulPartitionedCallOp {
     res_attrs: Option<Vec<Dict>>,
 }
 
-/// What a graph's node becomes if its op is the name of a function. It has the effects of that
-/// function.
+/// The call that is imported from a `GraphDef` node whose op type is the name of a function. It has
+/// the effects of that function.
 #[op("tf.LegacyCall", implements(Call, SymbolUser))]
 pub struct LegacyCallOp {
     #[ty(TfTensor)]
@@ -85,7 +85,8 @@ pub struct RemoteCallOp {
     f: SymbolRef,
 }
 
-/// Whether `call` says nothing of where or how its callee runs, which inlining would lose.
+/// Whether `call` has no attribute that says where or how its callee runs. Inlining would lose such
+/// an attribute.
 fn is_plain(ir: &Ir, call: Op) -> bool {
     const PLACEMENT: [&str; 5] =
         ["device", "_XlaMustCompile", "_tpu_replicate", "_replication_info", "_noinline"];
@@ -93,7 +94,8 @@ fn is_plain(ir: &Ir, call: Op) -> bool {
     PLACEMENT.into_iter().all(|name| call.attr(ir, name).is_none_or(is_unset))
 }
 
-/// `function`, which also forbids inlining if it says `tf._noinline = true`.
+/// The [`Function`] interface of `function`, which also forbids inlining if the op has
+/// `tf._noinline = true`.
 pub(crate) fn with_noinline(function: FuncOp) -> Box<dyn Function> {
     Box::new(TfFunction { function })
 }

@@ -51,7 +51,7 @@ pub struct CaseRegionOp {
     branches: Vec<Region>,
 }
 
-/// Runs `body` while `cond` yields true. After that flag, `cond` may yield all its arguments.
+/// Runs `body` while `cond` yields true. After that boolean, `cond` may yield all its arguments.
 #[op("tf.WhileRegion", verify_regions = checks::while_region, implements(RegionFlow, Loop))]
 pub struct WhileRegionOp {
     #[ty(AnyTensor)]
@@ -155,7 +155,12 @@ impl Loop for WhileRegionOp {
     }
 }
 
-/// The edges of a loop whose `cond` passes the first `count` values on as it got them.
+/// Whether `op` is a `tf.IfRegion`, a `tf.CaseRegion` or a `tf.WhileRegion`.
+pub(crate) fn is_region_control_flow(ir: &Ir, op: Op) -> bool {
+    op.is::<IfRegionOp>(ir) || op.is::<CaseRegionOp>(ir) || op.is::<WhileRegionOp>(ir)
+}
+
+/// The edges of a loop whose `cond` forwards its first `count` arguments unchanged.
 pub(crate) fn loop_edges(cond: Place, body: Place, count: usize) -> Vec<Edge> {
     vec![
         Edge::new(Place::Op, cond).operands(..count),

@@ -8,7 +8,7 @@ use crate::tf_type::{self, BoolScalar};
 /// A list of types to compare.
 #[derive(Clone, Copy)]
 struct TypeList<'a> {
-    /// What a message calls one of the types.
+    /// The word for one of the types in an error message.
     noun: &'a str,
     types: &'a [Type],
 }
@@ -67,7 +67,7 @@ pub(super) fn branch_functions(
 ) -> Result<()> {
     let inputs: Vec<Type> = op.operand_types(ir).skip(1).collect();
     let results: Vec<Type> = op.result_types(ir).collect();
-    // What the branches so far, taken together, know of each input.
+    // The most refined type of each input, over the branches so far.
     let mut common: Option<Vec<Type>> = None;
     for (index, &function) in functions.iter().enumerate() {
         let (taken, returned) = signature_of(ir, op, function, tables)?;
@@ -98,8 +98,9 @@ pub(super) fn while_attrs(op: impl Into<Op>, ir: &Ir) -> Result<()> {
     Ok(())
 }
 
-/// Compares the five lists of types in the slots of a loop, wherever a value goes from one to
-/// another or to both.
+/// Checks the five lists of types of a loop: operands, results, the arguments of both regions, and
+/// the yielded values. Two lists must be compatible if a value flows from one to the other, or into
+/// both.
 fn loop_types(ir: &Ir, op: Op, cond: &[Type], body: &[Type], yielded: &[Type]) -> Result<()> {
     let inputs: Vec<Type> = op.operand_types(ir).collect();
     let results: Vec<Type> = op.result_types(ir).collect();

@@ -1,4 +1,4 @@
-//! Data sets whose elements come from three functions or regions.
+//! Datasets whose elements come from three functions or regions.
 
 use regionir::SymbolRef;
 use regionir::prelude::*;
@@ -7,7 +7,7 @@ use super::YieldOp;
 use crate::checks::ensure;
 use crate::tf_type::{ShapeAttr, TfTensor, VariantTensor};
 
-/// A data set that calls `init_func` once, `next_func` for each element, and then `finalize_func`.
+/// A dataset that calls `init_func` once, `next_func` for each element, and then `finalize_func`.
 #[op("tf.GeneratorDataset", operand_segments, verify = check_outputs)]
 pub struct GeneratorDatasetOp {
     #[ty(TfTensor)]
@@ -26,8 +26,8 @@ pub struct GeneratorDatasetOp {
     metadata: Option<Ident>,
 }
 
-/// A [`GeneratorDatasetOp`] with regions. They run later, when the data set is read, so it
-/// declares no region flow.
+/// A [`GeneratorDatasetOp`] with regions. They run later, when the dataset is read, so the op does
+/// not implement [`RegionFlow`].
 #[op("tf.GeneratorDatasetRegion", operand_segments, verify = Self::check)]
 pub struct GeneratorDatasetRegionOp {
     #[ty(TfTensor)]

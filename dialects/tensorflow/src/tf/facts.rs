@@ -5,7 +5,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use regionir::prelude::*;
 
-/// What the table says of one op.
+/// The facts about one op.
 pub(crate) struct Row {
     /// Whether the op has no effects of its own.
     pub(crate) is_pure: bool,
@@ -42,7 +42,7 @@ pub(crate) struct ListedEffect {
     pub(crate) resource: &'static str,
 }
 
-/// What a [`ListedEffect`] is on.
+/// The target of a [`ListedEffect`].
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum ListedTarget {
     /// The kind of resource as a whole, or one of its [`Instances`].
@@ -53,7 +53,7 @@ pub(crate) enum ListedTarget {
     Result(usize),
 }
 
-/// What splits a global resource into instances. Effects on different instances do not conflict.
+/// How a global resource is split into instances. Effects on different instances do not conflict.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Instances {
     /// The resource is not split.

@@ -23,7 +23,8 @@ impl Fold for Folds {
             Some(_) => return None,
             None => from_shape(ir, op)?.into(),
         };
-        // What a reference holds, and even its shape, depends on when it is read.
+        // Do not fold: the value behind a reference, and even its shape, depends on when it is
+        // read.
         if effects::takes_reference(ir, op) {
             return None;
         }
@@ -39,7 +40,7 @@ fn same_value(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Value> {
     let second = constants.get(1).copied().flatten();
     let is_all =
         |index: usize, number: f64| is_splat(ir, constants.get(index).copied().flatten(), number);
-    // The other one of two operands, if that at `index` is the `neutral` element.
+    // Returns the other operand of a binary op, if the operand at `index` is the `neutral` element.
     let other_operand = |index: usize, neutral: f64| {
         if operands.len() != 2 || !is_all(index, neutral) {
             return None;
@@ -48,7 +49,7 @@ fn same_value(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Value> {
         keeps_shape.then(|| op.operand_at(ir, 1 - index))
     };
     let is_same = match op.name(ir).strip_prefix("tf.")? {
-        // Adding a positive zero turns a negative zero into a positive one.
+        // Only -0.0 is neutral, since adding 0.0 turns -0.0 into 0.0.
         "AddV2" => return other_operand(1, -0.0).or_else(|| other_operand(0, -0.0)),
         "Mul" | "LogicalAnd" => return other_operand(1, 1.0).or_else(|| other_operand(0, 1.0)),
         "Sub" => return other_operand(1, 0.0),
@@ -82,7 +83,7 @@ fn same_value(ir: &Ir, op: Op, constants: &[Option<Attr>]) -> Option<Value> {
             if row.is_involution {
                 return inner.operands(ir).get(0);
             }
-            // The sign of a complex number is a quotient, which is rounded each time.
+            // Complex `Sign` is not idempotent, since it divides and rounds each time.
             row.is_idempotent && !is_complex(ir, ty)
         }
     };
@@ -126,14 +127,15 @@ fn is_splat(ir: &Ir, constant: Option<Attr>, number: f64) -> bool {
 /// The axes that the `constant` operand of a transpose lists.
 fn permutation(ir: &Ir, constant: Attr) -> Option<Vec<usize>> {
     let elements = constant.as_elements(ir)?;
-    // A splat repeats an axis, and may be too large to list.
+    // Reject a splat without listing it: it repeats an axis, and might be huge.
     if elements.is_splat() && elements.len() > 1 {
         return None;
     }
     elements.ints()?.map(|axis| axis.to()).collect()
 }
 
-/// What transposing `input` by `order` gives, if it changes nothing or undoes a transpose.
+/// The result of transposing `input` by `order`, if that is the identity or undoes an earlier
+/// transpose.
 fn untransposed(ir: &Ir, input: Value, order: Attr) -> Option<Value> {
     let outer = permutation(ir, order)?;
     if outer.iter().copied().eq(0..outer.len()) {

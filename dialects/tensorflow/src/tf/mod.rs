@@ -1,4 +1,5 @@
-//! TensorFlow's ops. Those of control flow and calls are declared; a table answers for the others.
+//! TensorFlow's ops. Control flow and calls are declared. The table `facts.txt` gives the traits
+//! and effects of the other ops.
 //!
 //! ```
 //! use regionir::prelude::*;
@@ -45,8 +46,8 @@ pub(crate) use self::calls::with_noinline;
 pub use self::calls::{
     LegacyCallOp, PartitionedCallOp, RemoteCallOp, StatefulPartitionedCallOp, TPUPartitionedCallOp,
 };
-pub(crate) use self::control::loop_edges;
 pub use self::control::{CaseOp, CaseRegionOp, IfOp, IfRegionOp, WhileOp, WhileRegionOp, YieldOp};
+pub(crate) use self::control::{is_region_control_flow, loop_edges};
 pub use self::dataset::{GeneratorDatasetOp, GeneratorDatasetRegionOp};
 pub(crate) use self::identity::is_identity;
 pub(crate) use self::operand_types::takes_type;
@@ -81,10 +82,13 @@ pub fn dialect() -> Dialect {
         .casts(make_cast)
 }
 
-/// Whether `op` is sure to end and to have no effects, or is a terminator of `tf`.
+/// Whether `op` is known to terminate and to have no effects, or is a terminator of `tf`.
 ///
-/// A branch counts if it says `is_stateless = true` and what it runs bears that out. A loop never
-/// does. An op of which nothing else is known is taken at its word, unless it takes a reference.
+/// - A branch is effect-free if it says `is_stateless = true`, and its regions or functions are
+///   pure.
+/// - A loop is never effect-free, since it might not terminate.
+/// - An otherwise unknown op is effect-free if it says `is_stateless = true` and takes no
+///   reference.
 #[doc(alias = "CanHaveSideEffects")]
 pub fn is_effect_free(ir: &Ir, op: impl Into<Op>) -> bool {
     let op = op.into();

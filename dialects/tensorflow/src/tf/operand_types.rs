@@ -14,7 +14,8 @@ pub(crate) fn takes_type(ir: &Ir, operand: Use, ty: Type, tables: &mut SymbolTab
     if op.dialect_name(ir) != "tf" {
         return false;
     }
-    // What a handle holds may be about to change, in the ops that take it too.
+    // A handle's subtype is not checked, since the pass might be about to change it in the users
+    // too.
     let present = operand.value(ir).ty(ir);
     let are_handles = tf_type::is_resource(ir, present) && tf_type::is_resource(ir, ty);
     if op.schema(ir).is_some() && !are_handles && !tf_type::are_compatible(ir, present, ty) {

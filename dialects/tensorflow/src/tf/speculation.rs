@@ -1,4 +1,4 @@
-//! Proving that an op cannot fail, so that it may run where it would not have.
+//! Proving that an op cannot fail, so that it can be speculated.
 //!
 //! An op may fail unless its row of the table names a rule, and that rule holds.
 
@@ -15,7 +15,7 @@ pub(super) fn answer(_: &Ir, op: Op) -> Option<Box<dyn Speculation>> {
     Some(Box::new(Proof(op)))
 }
 
-/// An op of which it may be provable that it cannot fail.
+/// An op whose [`Speculation`] is decided by the rule in its row.
 struct Proof(Op);
 
 impl Speculation for Proof {
@@ -72,8 +72,8 @@ fn holds_numbers(ir: &Ir, ty: Type) -> bool {
     AnyTensor::accepts(ir, ty) && (is_number || AnyFloat::accepts(ir, element))
 }
 
-/// Whether each tensor of the type `known` has the shape of `claimed`. A type that claims more may
-/// hold only where its op stands, and the op's users rely on it.
+/// Whether each tensor of the type `known` has the shape of `claimed`. A more precise result type
+/// might be right only at the op's present position, and the op's users rely on it.
 fn implies(ir: &Ir, known: Type, claimed: Type) -> bool {
     shape_implies(known.shape(ir), claimed.shape(ir))
 }
@@ -104,8 +104,8 @@ fn always_broadcasts(ir: &Ir, op: Op) -> bool {
     op.result_types(ir).all(|result| shape_implies(Some(&whole), result.shape(ir)))
 }
 
-/// Whether the second operand of `op` holds no integers, or is a constant of which `accept` accepts
-/// each element.
+/// Whether the second operand of `op` holds no integers, or is a constant whose elements all pass
+/// `accept`.
 fn is_right_operand(ir: &Ir, op: Op, accept: impl Fn(i64) -> bool) -> bool {
     op.operands(ir).get(1).is_some_and(|operand| {
         tf_type::element(ir, operand.ty(ir)).int_width(ir).is_none()

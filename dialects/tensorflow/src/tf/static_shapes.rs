@@ -1,4 +1,4 @@
-//! The checks that kernels make of their operands, made on static shapes and constants.
+//! The run-time checks of kernels, evaluated at compile time on static shapes and constants.
 
 use regionir::Dim;
 use regionir::prelude::*;

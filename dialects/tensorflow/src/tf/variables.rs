@@ -10,6 +10,9 @@ pub(crate) const LOCAL: &str = "tf.MlirLocalVarOp";
 pub(crate) const READ: &str = "tf.ReadVariableOp";
 const ASSIGN: &str = "tf.AssignVariableOp";
 
+/// The `shared_name` that TensorFlow reserves for anonymous resources.
+const ANONYMOUS_NAME: &str = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
+
 /// A read or an assign.
 #[derive(Clone, Copy)]
 pub(crate) struct VariableOp {
@@ -21,7 +24,8 @@ pub(crate) struct VariableOp {
 }
 
 impl VariableOp {
-    /// Nothing verifies these ops, so one of another shape is taken for an unknown op.
+    /// `op`, if it is a well-formed read or assign. Nothing verifies these ops, so a malformed one
+    /// counts as an unknown op.
     pub(crate) fn of(ir: &Ir, op: Op) -> Option<Self> {
         let (value, is_assign) = match (op.name(ir), op.operands(ir).len(), op.results(ir).len()) {
             (READ, 1, 1) => (op.result_at(ir, 0), false),
@@ -69,6 +73,7 @@ pub(super) fn store(ir: &Ir, op: Op) -> Option<Box<dyn Store>> {
     Some(Box::new(VariableOp::assign(ir, op)?))
 }
 
+/// Whether `value` is a *handle*: a tensor of `!tf_type.resource`, which names a resource.
 pub(crate) fn is_handle(ir: &Ir, value: Value) -> bool {
     tf_type::is_resource(ir, value.ty(ir))
 }
@@ -106,13 +111,13 @@ pub(crate) fn is_named_handle(ir: &Ir, op: Op) -> bool {
 
 /// Whether `op` makes a new variable each time that it runs.
 pub(crate) fn is_new_variable(ir: &Ir, op: Op) -> bool {
-    op.name(ir) == LOCAL || op.name(ir) == HANDLE && is_anonymous(ir, op)
+    op.name(ir) == LOCAL || (op.name(ir) == HANDLE && is_anonymous(ir, op))
 }
 
 /// Whether `op` has the `shared_name` that asks for a new resource each time it runs.
 pub(crate) fn is_anonymous(ir: &Ir, op: Op) -> bool {
     let name = op.attr(ir, "shared_name").and_then(|name| name.as_str(ir));
-    name == Some("cd2c89b7-88b7-44c8-ad83-06c2a9158347")
+    name == Some(ANONYMOUS_NAME)
 }
 
 /// Builds a read that has no attributes.

@@ -42,7 +42,7 @@ impl SymbolUser for ClusterFuncOp {
     }
 }
 
-/// Runs a function on a device. As in TensorFlow, analyses do not take it for a call.
+/// Runs a function on a device. As in TensorFlow, analyses do not treat it as a call.
 #[op("tf_device.launch_func")]
 pub struct LaunchFuncOp {
     device: Ident,

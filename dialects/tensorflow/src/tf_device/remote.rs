@@ -18,7 +18,7 @@ pub struct ReceiveOp {
     result: OpResult,
 }
 
-/// Runs a function on a host. As in TensorFlow, analyses do not take it for a call.
+/// Runs a function on a host. As in TensorFlow, analyses do not treat it as a call.
 #[op(
     "tf_device.remote_run",
     format = "$host $callee `(` $arguments `)` attr-dict `:` functional-type($arguments, $results)"

@@ -7,8 +7,8 @@ use super::regions::{ReturnOp, returned_count};
 use crate::checks::{MAX_RESULTS, check_terminators, ensure};
 use crate::tf_type;
 
-/// Runs its region `n` times. An argument takes one of `n` replicated operands each time, or the
-/// same packed one, and each returned value becomes `n` results.
+/// Runs its region `n` times. A *replicated* argument has `n` operands, one for each run. A
+/// *packed* argument has one operand for all runs. Each returned value becomes `n` results.
 ///
 /// ```mlir
 /// %r:2 = tf_device.replicate([%a, %b] as %x: tensor<f32>, %p as %y: tensor<i1>) {n = 2 : i32} {

@@ -10,7 +10,7 @@ impl Canonicalize for GraphOp {
         let nodes: Vec<Op> = self.body(b).ops(b).take(3).collect();
         let is_trivial = match nodes[..] {
             [_fetch] => true,
-            // An island that the fetch does not wait for never runs.
+            // The island must be used, since it never runs if the fetch does not wait for it.
             [node, _fetch] => node.is::<IslandOp>(b) && node.is_used(b),
             _ => false,
         };

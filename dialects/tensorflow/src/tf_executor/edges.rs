@@ -11,12 +11,13 @@ use super::nodes::{SwitchNOp, SwitchOp};
 use super::types::ControlType;
 use crate::{tf, tf_type};
 
-/// What an edge from a node does besides carrying data, from the weakest to the strongest.
+/// The role of an edge from a node besides carrying data, from the weakest to the strongest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Dependence {
     /// Nothing: the node always runs, and only computes.
     None,
-    /// The edge keeps an order: the node, or one that it waits for, has effects or may never end.
+    /// The edge keeps an order: the node, or one that it waits for, has effects or might not
+    /// terminate.
     Order,
     /// The edge decides how often its user runs: the node is, or waits for, a part of a branch or a
     /// loop.
@@ -57,7 +58,8 @@ impl Controls {
         controls
     }
 
-    /// What a use of `value` does besides carrying data. Only the result of a node does anything.
+    /// The role of a use of `value` besides carrying data. It has none unless `value` is a result
+    /// of a node.
     pub(crate) fn dependence(&self, ir: &Ir, value: Value) -> Dependence {
         let known = value.defining_op(ir).and_then(|node| self.dependences.get(node));
         known.copied().unwrap_or(Dependence::None)

@@ -184,7 +184,7 @@ impl IslandOp {
         wrapper
     }
 
-    /// Puts `op`, which stands in a graph, into an island that waits for `controls`.
+    /// Puts `op`, which is in a graph, into an island that waits for `controls`.
     pub(crate) fn wrap(
         ir: &mut Ir,
         op: Op,

@@ -9,7 +9,7 @@ use crate::checks::ensure;
 #[dialect_type("tf_executor.control")]
 pub struct ControlType;
 
-/// What ties a [`NextIterationSourceOp`](super::NextIterationSourceOp) to its
+/// The token that ties a [`NextIterationSourceOp`](super::NextIterationSourceOp) to its
 /// [`NextIterationSinkOp`](super::NextIterationSinkOp).
 #[derive(DialectType, Clone, Copy, Debug, PartialEq, Eq)]
 #[dialect_type("tf_executor.token")]

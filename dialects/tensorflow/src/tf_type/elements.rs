@@ -104,7 +104,7 @@ pub fn is_variant(ctx: &Context, ty: Type) -> bool {
     type_name(ctx, element(ctx, ty)) == Some("tf_type.variant")
 }
 
-/// What the resources or variants in `ty` hold. Any other type has no subtypes.
+/// The types that the resources or variants in `ty` hold. Any other type has no subtypes.
 pub fn subtypes(ctx: &Context, ty: Type) -> Vec<Type> {
     let ty = element(ctx, ty);
     if let Some(resource) = ty.downcast::<ResourceType>(ctx) {

@@ -25,7 +25,7 @@ macro_rules! refs {
             dialect$(.ty::<$name>())*
         }
 
-        /// What the element type `ty` refers to, if it is a reference.
+        /// The type that the element type `ty` refers to, if it is a reference.
         fn target($ctx: &Context, ty: Type) -> Option<Type> {
             match type_name($ctx, ty)? {
                 $($text => Some($target),)*
@@ -75,7 +75,7 @@ pub fn is_ref(ctx: &Context, ty: Type) -> bool {
     target(ctx, element(ctx, ty)).is_some()
 }
 
-/// `ty`, with elements that are references replaced by what they refer to.
+/// `ty`, with elements that are references replaced by the types that they refer to.
 #[doc(alias = "DropRefType")]
 pub fn drop_ref(ctx: &Context, ty: Type) -> Type {
     target(ctx, element(ctx, ty)).map_or(ty, |target| ty.with_element_type(ctx, target))

@@ -7,7 +7,7 @@ use regionir::prelude::*;
 
 use crate::{block_end, tf};
 
-/// What the table says of one op.
+/// The facts about one op.
 struct Row {
     traits: Traits,
     is_pure: bool,

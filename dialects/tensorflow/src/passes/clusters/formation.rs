@@ -3,13 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use regionir::dialects::func::FuncOp;
 use regionir::prelude::*;
 use regionir::transforms::analysis::EffectOrder;
 use regionir::transforms::nest::{Group, Groups};
 
 use super::launches;
 use crate::analysis::SideEffects;
+use crate::passes::functions::functions;
 use crate::passes::hash_order;
 use crate::tf_executor::IslandOp;
 
@@ -21,16 +21,15 @@ use crate::tf_executor::IslandOp;
 ///
 /// # Errors
 ///
-/// If an op with a device may not stand in a launch.
+/// If an op with a device is not allowed inside a launch.
 #[doc(alias = "tf-device-cluster-formation")]
 pub fn form_clusters(ir: &mut Ir, module: impl Into<Op>) -> Result<bool> {
     let module = module.into();
     let revision = ir.revision();
     let effects = SideEffects::new(ir, module);
     let mut plans = Vec::new();
-    let children = module.regions(ir).flat_map(|region| region.ops(ir));
-    for function in children.filter_map(|op| op.cast::<FuncOp>(ir)) {
-        if function.walk(ir).skip(1).all(|op| device(ir, op).is_none()) {
+    for function in functions(ir, module) {
+        if function.walk(ir).skip(1).all(|nested| device(ir, nested).is_none()) {
             continue;
         }
         let island_bodies = function.walk_of::<IslandOp>(ir).map(|island| island.body(ir));
@@ -47,9 +46,8 @@ pub fn form_clusters(ir: &mut Ir, module: impl Into<Op>) -> Result<bool> {
     Ok(ir.revision() != revision)
 }
 
-/// The device of `op`, if it has one and may move into a launch. A terminator must stay where it
-/// is. So must an op whose device is a property, such as a launch, because it cannot lose the
-/// attribute.
+/// The device of `op`, if it has one and may move into a launch. A terminator cannot move. Nor can
+/// an op whose device is a property, such as a launch, because that attribute cannot be removed.
 fn device(ir: &Ir, op: Op) -> Option<Ident> {
     let name = op.attr(ir, "device")?.as_ident(ir)?;
     let is_property = op.properties(ir).is_some_and(|all| all.get(ir, "device").is_some());
@@ -185,8 +183,8 @@ impl OpenGroup {
         }
         for input in inputs {
             self.search_dependents(ir, ops, input.first);
-            // TensorFlow takes the open group of a device to depend on this group if any op of that
-            // device does, even an op of an earlier group.
+            // TensorFlow assumes that the open group of a device depends on this group if any op of
+            // that device does, even an op of an earlier group.
             if self.dependent_devices.contains(input.device) {
                 return false;
             }

@@ -43,13 +43,14 @@ struct Plan {
     host: Ident,
 }
 
-/// The plan of each cluster within `module` that loses ops, inner clusters first.
+/// The plan of each cluster within `module` that has a head or a tail, inner clusters first.
 fn plan(ir: &Ir, module: Op) -> Result<HandleMap<Op, Plan>> {
     let mut hosts = Hosts::of(ir, module)?;
     let effects = SideEffects::new(ir, module);
     let mut plans = HandleMap::new();
     for cluster in module.walk_post_order(ir).filter_map(|op| op.cast::<ClusterOp>(ir)) {
-        // An inner cluster that loses ops must stay between the launches that get them.
+        // Do not move an inner cluster that has its own plan: it must stay between the launches of
+        // its head and its tail.
         let movable = cluster.body(ir).ops(ir).filter(|&op| !plans.contains_key(op));
         let marked: Vec<Op> = movable.filter(|&op| is_marked(ir, op)).collect();
         let Some(block) = marked.first().and_then(|op| op.parent_block(ir)) else { continue };
@@ -95,11 +96,11 @@ fn keeps_order(ir: &Ir, op: Op, neighbours: &[Op], moved: &HandleSet<Op>) -> boo
 fn head(ir: &Ir, marked: &[Op], order: &EffectOrder) -> HandleSet<Op> {
     let mut head = HandleSet::new();
     for &op in marked {
-        let stays =
+        let remains_inside =
             |source: Op| source.parent_block(ir) == op.parent_block(ir) && !head.contains(source);
         let used = capture::uses_from_outside(ir, op).map(|operand| operand.value(ir));
         if keeps_order(ir, op, order.predecessors(op), &head)
-            && !used.filter_map(|value| value.defining_op(ir)).any(stays)
+            && !used.filter_map(|value| value.defining_op(ir)).any(remains_inside)
         {
             head.insert(op);
         }
@@ -107,16 +108,16 @@ fn head(ir: &Ir, marked: &[Op], order: &EffectOrder) -> HandleSet<Op> {
     head
 }
 
-/// The `marked` ops on which no op depends that stays in the cluster, but for its terminator.
+/// The `marked` ops that no remaining op of the cluster depends on. The terminator does not count.
 fn tail(ir: &Ir, marked: impl DoubleEndedIterator<Item = Op>, order: &EffectOrder) -> Vec<Op> {
     let mut tail = HandleSet::new();
     for op in marked.rev() {
-        let follows = |user: Op| {
+        let moves_too_or_returns = |user: Op| {
             let sibling = op.parent_region(ir).and_then(|region| user.ancestor_in(ir, region));
             sibling.is_some_and(|sibling| sibling.is::<ReturnOp>(ir) || tail.contains(sibling))
         };
         if keeps_order(ir, op, order.successors(op), &tail)
-            && op.results(ir).flat_map(|value| value.users(ir)).all(follows)
+            && op.results(ir).flat_map(|value| value.users(ir)).all(moves_too_or_returns)
         {
             tail.insert(op);
         }
@@ -147,7 +148,7 @@ fn extract(ir: &mut Ir, plan: &Plan, tables: &mut SymbolTables) -> Result<()> {
     for &op in head.iter().chain(tail) {
         ir.remove_attr(op, MARK);
     }
-    // A value from outside the cluster need not pass through it.
+    // Bypass each result that only returns a value from outside the cluster.
     replace_results(ir, cluster, |ir, _, value| {
         (value.parent_region(ir) != Some(cluster.body(ir))).then_some(value)
     })

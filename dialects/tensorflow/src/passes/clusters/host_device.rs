@@ -18,11 +18,12 @@ pub(super) struct Hosts {
     systems: HandleMap<Op, System>,
 }
 
-/// What one `tf.devices` says about hosts.
+/// The hosts that one `tf.devices` attribute lists.
 enum System {
     /// No TPU is listed. This is the CPU that runs all host ops, if one is listed.
     WithoutTpus(Option<Ident>),
-    /// The tasks that have TPUs, or what is wrong with them. That matters only if a host is needed.
+    /// The tasks that have TPUs, or an error message. The error is reported only if a cluster needs
+    /// a host.
     WithTpus(Result<Tasks, String>),
 }
 

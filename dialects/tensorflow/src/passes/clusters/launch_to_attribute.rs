@@ -18,7 +18,10 @@ const BRANCH_IDS: &str = "_parallel_execution_ids";
 ///
 /// # Errors
 ///
-/// If such an op has another device, or one that is not a string.
+/// Fails if:
+///
+/// - a `tf` op in a launch has a different device, or a device that is not a string;
+/// - a launch does not return one value for each result.
 #[doc(alias = "tf-launch-to-device-attribute")]
 pub fn dissolve_launches(ir: &mut Ir, root: impl Into<Op>) -> Result<bool> {
     dissolve_all(ir, root.into(), &mut SymbolTables::new())
@@ -73,7 +76,7 @@ fn launched_ops(ir: &Ir, root: Op) -> Result<Vec<(Op, Scope)>> {
     Ok(launched)
 }
 
-/// What the launches that enclose an op require of it.
+/// The attributes that the enclosing launches give an op.
 #[derive(Clone, Copy)]
 struct Scope {
     innermost: LaunchOp,
@@ -86,7 +89,7 @@ struct Scope {
 }
 
 impl Scope {
-    /// The scope within `launch`, which stands in the scope `outer`.
+    /// The scope within `launch`, which is in the scope `outer`.
     fn new(ir: &Ir, launch: LaunchOp, outer: Option<Self>) -> Self {
         let empty = Self { innermost: launch, device: None, conflicting: None, branch_ids: None };
         let mut scope = Self { innermost: launch, ..outer.unwrap_or(empty) };
@@ -147,8 +150,10 @@ fn conflict(ir: &Ir, launch: LaunchOp, found: Ident) -> Diagnostic {
 ///
 /// # Errors
 ///
-/// Where [`dissolve_launches`] fails, and if anything but one operand of a `fetch` needs the
-/// control result of such an island.
+/// Fails if:
+///
+/// - [`dissolve_launches`] fails;
+/// - the control result of an island to split has a use other than one operand of a `fetch`.
 pub fn dissolve_launches_into_islands(ir: &mut Ir, root: impl Into<Op>) -> Result<bool> {
     let root = root.into();
     let revision = ir.revision();
@@ -183,8 +188,8 @@ fn split_islands(ir: &mut Ir, root: Op) -> Result<()> {
 
 fn is_control_of_island_to_split(ir: &Ir, value: Value) -> bool {
     let Some(island) = value.defined_by::<IslandOp>(ir) else { return false };
-    let is_empty = island.body(ir).ops(ir).nth(1).is_none();
-    value == island.control(ir) && !is_empty && island.wrapped(ir).is_none()
+    let has_only_yield = island.body(ir).ops(ir).nth(1).is_none();
+    value == island.control(ir) && !has_only_yield && island.wrapped(ir).is_none()
 }
 
 /// The pass `tf-launch-to-device-attribute`.

@@ -1,4 +1,4 @@
-//! Making a launch, and making the results of a launch or a cluster agree with what it returns.
+//! Making a launch, and making the results of a launch or a cluster agree with its returned values.
 
 use regionir::prelude::*;
 use regionir::transforms::nest::Wrapper;
@@ -24,8 +24,8 @@ pub(super) fn check_result_count(ir: &Ir, op: Op) -> Result<()> {
     Ok(())
 }
 
-/// Gives the results of a launch or cluster the types of what it returns, which TensorFlow does not
-/// verify. Users that may need the old type get a cast.
+/// Gives the results of a launch or cluster the types of its returned values, which TensorFlow does
+/// not verify. Users that may need the old type get a cast.
 pub(super) fn adopt_returned_types(ir: &mut Ir, op: Op, tables: &mut SymbolTables) -> Result<()> {
     check_result_count(ir, op)?;
     let exits = op.region_at(ir, 0).exits(ir);

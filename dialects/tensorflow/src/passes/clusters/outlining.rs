@@ -13,6 +13,10 @@ const WANTED_NAME: &str = "_cluster_outlined_function_name";
 
 /// `tf-device-cluster-outlining`: turns each cluster within `root` into a function and a call.
 /// Returns whether there was any.
+///
+/// # Errors
+///
+/// If a region does not return values of its op's result types.
 #[doc(alias = "tf-device-cluster-outlining")]
 pub fn outline_clusters(ir: &mut Ir, root: impl Into<Op>) -> Result<bool> {
     outline_each::<ClusterOp, ClusterFuncOp>(ir, root.into())
@@ -20,6 +24,10 @@ pub fn outline_clusters(ir: &mut Ir, root: impl Into<Op>) -> Result<bool> {
 
 /// `tf-device-launch-outlining`: turns each launch within `root` into a function and a call.
 /// Returns whether there was any.
+///
+/// # Errors
+///
+/// If a region does not return values of its op's result types.
 #[doc(alias = "tf-device-launch-outlining")]
 pub fn outline_launches(ir: &mut Ir, root: impl Into<Op>) -> Result<bool> {
     outline_each::<LaunchOp, LaunchFuncOp>(ir, root.into())

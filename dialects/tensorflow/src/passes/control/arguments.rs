@@ -8,12 +8,12 @@ use regionir::transforms::slots::{Position, Slot, Slots};
 use crate::{tf, tf_type};
 
 /// `tf-remove-unused-arguments`: removes from each private function within `root` the results that
-/// always return one argument, and the arguments that nothing else uses. Its calls follow.
+/// always return one argument, and the arguments that nothing else uses. The calls are updated too.
 /// Returns whether anything changed.
 ///
-/// A function stays as it is if anything but a call refers to it. It takes one sweep, so an
-/// argument that is only handed to another call stays, as it would not in
-/// [`dead_values`](regionir::transforms::prune::dead_values).
+/// A function stays as it is if anything but a call refers to it. The pass makes one sweep, so an
+/// argument that is only passed to another call stays.
+/// [`dead_values`](regionir::transforms::prune::dead_values) removes those too.
 #[doc(alias = "tf-remove-unused-arguments")]
 pub fn remove_unused_arguments(ir: &mut Ir, root: impl Into<Op>) -> bool {
     let root = root.into();
@@ -106,8 +106,8 @@ struct Bypass {
 }
 
 impl Bypass {
-    /// Replaces the result. Most calls do not check types, so the operand's may differ.
-    /// TensorFlow's own ops take the operand all the same, and others get a cast.
+    /// Replaces the result. Most calls do not check types, so the operand's may differ. Users in
+    /// `tf` and `tfl` take the operand if they can, and other users get a cast.
     fn apply(self, ir: &mut Ir, tables: &mut SymbolTables) {
         let old = self.call.result_at(ir, self.result);
         let mut new = self.call.operand_at(ir, self.operand);

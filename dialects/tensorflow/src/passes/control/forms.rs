@@ -1,5 +1,5 @@
-//! What the two forms of control flow have in common. One form has regions, and the other names
-//! functions.
+//! The attributes that the two forms of control flow share. One form has regions, and the other
+//! names functions.
 
 use regionir::prelude::*;
 
@@ -22,7 +22,7 @@ const COMMON_ATTRS: [&str; 7] = [
 
 const DEFAULT_PARALLEL_ITERATIONS: i64 = 10;
 
-/// Starts the op `New` that takes the place of `old`, which is the same control flow in its other
+/// The initial state of the op `New`, which replaces `old` as the same control flow in the other
 /// form. It has the results of `old`, and the inherent attributes that both forms have.
 pub(super) fn other_form<New: DeclaredOp>(ir: &Ir, old: Op) -> OperationState {
     let mut state = OperationState::new(ir.op_name_of::<New>(), old.loc(ir));

@@ -9,12 +9,12 @@ use crate::tf::variables::{HANDLE, PlacedName, READ, ResourceName, is_handle};
 use crate::{tf, tfl};
 
 /// `tf-hoist-loop-invariant`: moves pure ops that cannot fail, and reads of variables that nothing
-/// writes, out of the bodies of `tf.WhileRegion` and `tfl.while` in each function of `root`, which
-/// may be one. Returns whether any op moved.
+/// writes, out of the bodies of `tf.WhileRegion` and `tfl.while` in each function within `root`, or
+/// in `root` itself if it is a function. Returns whether any op moved.
 ///
 /// A read fails if its variable is not initialized, so it leaves a loop only if another read is
-/// sure to have run. A function that takes a resource is left alone. It is linear, except that a
-/// loop with a read to move also costs all that it may call.
+/// sure to have run. A function that takes a resource is left alone. The time is linear, except
+/// that each loop with a read to hoist also searches all the functions that it may call.
 #[doc(alias = "tf-hoist-loop-invariant")]
 pub fn hoist_loop_invariant(ir: &mut Ir, root: impl Into<Op>) -> bool {
     hoist_within(ir, root.into(), &mut SymbolTables::new())
@@ -41,14 +41,14 @@ fn is_loop_body(ir: &Ir, region: Region) -> bool {
     region.parent_op(ir).is_some_and(|op| is_loop(op) && op.region_at(ir, 1) == region)
 }
 
-/// Decides how far the ops of one function move. What it knows of variables is found when the
-/// first read needs it.
+/// Decides how far the ops of one function move. The facts about variables are computed lazily,
+/// when the first read needs them.
 struct Policy<'a> {
     function: FuncOp,
     tables: &'a mut SymbolTables,
     has_lite_loop: bool,
     written_in_function: Option<Written>,
-    /// For each loop, what the functions that it runs write.
+    /// For each loop, the variables that its callees write.
     written_in_callees: HandleMap<Op, Written>,
     first_reads: Option<FirstReads>,
 }
@@ -65,9 +65,11 @@ impl<'a> Policy<'a> {
         }
     }
 
-    /// How many of `loops`, from the innermost, the invariant `op` leaves. The innermost is last.
+    /// How many of the enclosing `loops` to hoist the invariant `op` out of. The innermost loop is
+    /// last in `loops`, and is left first.
     fn loops_to_leave(&mut self, ir: &Ir, op: Op, mut loops: &[Op]) -> usize {
-        // TensorFlow takes no value to be defined outside a `tfl.while`.
+        // An op with operands never leaves a `tfl.while`, since TensorFlow treats no value as
+        // defined outside one.
         if self.has_lite_loop
             && !op.operands(ir).is_empty()
             && let Some(index) = loops.iter().rposition(|scope| scope.is::<tfl::WhileOp>(ir))
@@ -135,7 +137,7 @@ impl FirstReads {
     }
 
     /// How many of `loops`, from the innermost, are entered only if `variable` is read before their
-    /// bodies. They enclose `read`, and it costs the depth of that op.
+    /// bodies. The loops enclose `read`. The time is O(nesting depth of `read`).
     fn loops_after_a_read(&self, ir: &Ir, read: Op, variable: PlacedName, loops: &[Op]) -> usize {
         let first_in = |block: Option<Block>| self.reads.get((block?, variable)).copied();
         let follows_a_read = |op: Op| {
@@ -178,7 +180,8 @@ impl Written {
         };
         let mut written = Self::default();
         for op in functions.into_iter().flat_map(|function| function.walk(ir)) {
-            // A function without a body, or one of a data set, may find any variable by its name.
+            // Assume unknown writes for a function without a body, and for the functions of a
+            // dataset: they might find any variable by name.
             let is_declaration =
                 op.cast::<FuncOp>(ir).is_some_and(|function| function.body(ir).is_empty(ir));
             written.has_unknown |= is_declaration || tf::effects::steps_iterator(ir, op);

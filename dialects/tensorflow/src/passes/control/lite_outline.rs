@@ -11,8 +11,8 @@ use crate::passes::names::{FreshNames, OpNames};
 use crate::{tf, tf_type, tfl};
 
 /// `tfl-while-loop-outline`: leaves only a call in each region of each `tfl.while` within `root`.
-/// What the regions capture becomes further operands of the loop, and arguments of the calls.
-/// Returns whether anything changed.
+/// The values that the regions capture become further operands of the loop, and arguments of the
+/// calls. Returns whether anything changed.
 ///
 /// # Errors
 ///
@@ -62,7 +62,8 @@ impl Outliner {
         self.outline_region(ir, op, cond, "_cond", &invariants)?;
         self.outline_region(ir, op, body, "_body", &invariants)?;
 
-        // No edge brings these into the regions, so they are no slots.
+        // Add the operands and results directly. They are not slots, since no edge carries them
+        // into the regions.
         let added = &invariants[passed.len()..];
         let types: Vec<Type> = added.iter().map(|value| value.ty(ir)).collect();
         ir.add_operands(op, added);

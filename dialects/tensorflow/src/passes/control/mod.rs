@@ -16,7 +16,6 @@ use regionir::transforms::pass::{self, Passes};
 pub use self::arguments::remove_unused_arguments;
 pub use self::hoist::hoist_loop_invariant;
 pub use self::lite_outline::outline_while_loops;
-use self::navigation::{look_through, terminator};
 pub use self::to_functional::region_control_flow_to_functional;
 pub use self::to_regions::{ToRegionsOptions, functional_control_flow_to_regions};
 pub use self::while_results::remove_unused_while_results;
@@ -29,7 +28,7 @@ pub(super) fn passes() -> Passes {
     );
     let while_results = pass::from_fn(
         "tf-remove-unused-while-results",
-        "Removes the values that a tf.WhileRegion carries for nothing",
+        "Removes the dead loop-carried values of each tf.WhileRegion",
         |ir, op, _| {
             remove_unused_while_results(ir, op);
             Ok(())

@@ -7,8 +7,8 @@ pub(super) fn terminator(ir: &Ir, region: Region) -> Op {
     region.ops(ir).next_back().expect("a verified region has a terminator")
 }
 
-/// Follows `step` from `value` for as long as it leads on. Unreachable code may have a cycle, which
-/// Brent's algorithm detects.
+/// Applies `step` to `value` repeatedly, and returns the last value before it gives `None`.
+/// Unreachable code may have a cycle, which Brent's algorithm detects.
 pub(super) fn look_through(mut value: Value, step: impl Fn(Value) -> Option<Value>) -> Value {
     let mut checkpoint = value;
     let mut steps = 0_usize;

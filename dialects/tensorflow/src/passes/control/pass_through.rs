@@ -27,8 +27,8 @@ fn source_of_identities(ir: &Ir, value: Value) -> Value {
     })
 }
 
-/// Removes the unused slots, and those that only they used. Leaving the latter to the driver would
-/// take a pass over the loop for each link of a chain.
+/// Removes the unused slots, and the slots that become unused as a result. Leaving those to the
+/// driver would take one pass over the loop for each link of a chain.
 fn remove_unused_slots(ir: &mut Ir, op: WhileRegionOp) -> bool {
     let body_exit = terminator(ir, op.body(ir));
     let mut pending: Vec<usize> = (0..op.operands(ir).len()).rev().collect();
@@ -51,7 +51,7 @@ fn remove_unused_slots(ir: &mut Ir, op: WhileRegionOp) -> bool {
 }
 
 /// Whether no value of the slot at `index` is used. A condition may yield its arguments after its
-/// flag. As in TensorFlow, that counts as a use unless the loop never changes the value.
+/// boolean. As in TensorFlow, that counts as a use unless the loop never changes the value.
 fn is_unused(ir: &Ir, op: WhileRegionOp, index: usize) -> bool {
     let body_exit = terminator(ir, op.body(ir));
     let cond_exit = terminator(ir, op.cond(ir));
@@ -70,8 +70,8 @@ fn is_unused(ir: &Ir, op: WhileRegionOp, index: usize) -> bool {
     cond_argument.uses(ir).all(|usage| never_changes && usage.op == cond_exit && usage.index > 0)
 }
 
-/// Makes `body_exit` pass on its own argument at `index`, and erases the ops that die with that.
-/// The index of each argument that loses its last use is added to `freed_slots`.
+/// Makes `body_exit` pass on its own argument at `index`, and erases the ops that become dead. The
+/// index of each argument that loses its last use is added to `freed_slots`.
 fn release_yielded_value(ir: &mut Ir, body_exit: Op, index: usize, freed_slots: &mut Vec<usize>) {
     let body = body_exit.parent_block(ir).expect("a terminator is in a block");
     let mut released = vec![body_exit.operand_at(ir, index)];

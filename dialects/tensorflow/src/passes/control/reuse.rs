@@ -1,4 +1,4 @@
-//! Recognising regions that only call a function, which can then stand for them.
+//! Recognising regions that only call a function, so that no new function needs to be outlined.
 
 use regionir::dialects::func::CallOp;
 use regionir::prelude::*;
@@ -22,7 +22,8 @@ pub(super) fn branches(ir: &Ir, op: tf::IfRegionOp) -> Option<([Ident; 2], Vec<V
 
 /// The functions of the condition and the body of `op`.
 ///
-/// TensorFlow also takes calls that permute or leave out arguments, and so changes the program.
+/// The calls must pass all the arguments in order. TensorFlow also accepts other calls, which
+/// changes the program's meaning.
 pub(super) fn loop_functions(ir: &Ir, op: tf::WhileRegionOp) -> Option<[Ident; 2]> {
     let cond_call = condition_call(ir, op.cond(ir))?;
     let body_call = plain_call(ir, op.body(ir))?;
@@ -54,7 +55,8 @@ fn plain_call(ir: &Ir, region: Region) -> Option<CallOp> {
     call_before(ir, exit, exit.operands(ir))
 }
 
-/// As [`plain_call`], but the one result may go through `tf.ToBool`, or be followed by the arguments.
+/// As [`plain_call`], but the one result may go through `tf.ToBool`, or be followed by the
+/// arguments.
 fn condition_call(ir: &Ir, region: Region) -> Option<CallOp> {
     let exit = region.ops(ir).next_back()?;
     match exit.prev_op(ir)? {

@@ -8,6 +8,7 @@ use super::forms::{BRANCH_NAMES, TO_BOOL, other_form};
 use super::navigation::terminator;
 use super::reuse;
 use crate::checks::ensure;
+use crate::passes::functions::functions;
 use crate::passes::names::OpNames;
 use crate::tf;
 
@@ -15,13 +16,15 @@ use crate::tf;
 /// `tf.WhileRegion` and `tf.GeneratorDatasetRegion` into its form with functions. `root` is a
 /// function, or a module of them. Returns whether there was any such op.
 ///
-/// Regions that only call a function are replaced by that function. The others become private functions at the
-/// start of the module.
+/// Regions that only call a function are replaced by that function. The others become private
+/// functions at the start of the module.
 ///
 /// # Errors
 ///
-/// If a region captures what the new op cannot pass in: for a generator anything but a constant,
-/// and for the others a value that is no tensor.
+/// Fails if a region captures a value that the new op cannot pass in:
+///
+/// - in a generator, any value but a constant;
+/// - in the other ops, a value that is not a tensor.
 #[doc(alias = "tf-region-control-flow-to-functional")]
 pub fn region_control_flow_to_functional(ir: &mut Ir, root: impl Into<Op>) -> Result<bool> {
     let root = root.into();
@@ -31,11 +34,9 @@ pub fn region_control_flow_to_functional(ir: &mut Ir, root: impl Into<Op>) -> Re
 }
 
 fn convert_within(ir: &mut Ir, root: Op) -> Result<()> {
-    let is_function = |op: &Op| op.is::<func::FuncOp>(ir);
-    let functions: Vec<Op> = if is_function(&root) {
-        vec![root]
-    } else {
-        root.regions(ir).flat_map(|region| region.ops(ir)).filter(is_function).collect()
+    let functions = match root.cast::<func::FuncOp>(ir) {
+        Some(function) => vec![function],
+        None => functions(ir, root),
     };
     let mut outliner = Outliner::default();
     for function in functions.into_iter().rev() {
@@ -109,7 +110,7 @@ impl Outliner {
         let functions = match reuse::loop_functions(ir, op) {
             Some(functions) => functions,
             None => {
-                // The function of a condition returns only the flag.
+                // The function of a condition returns only the boolean.
                 let exit = terminator(ir, op.cond(ir));
                 ir.set_operands(exit, &[exit.operand_at(ir, 0)]);
                 copy_constants(ir, *op);
@@ -185,7 +186,8 @@ fn copy_constants(ir: &mut Ir, op: Op) {
     }
 }
 
-/// Gives each region of `op` its constants, and arguments for all else that any of them captures.
+/// Gives each region of `op` copies of its constants, and an argument for each other value that any
+/// of the regions captures.
 fn isolate(ir: &mut Ir, op: Op) -> Vec<Value> {
     copy_constants(ir, op);
     let regions: Vec<Region> = op.regions(ir).collect();
@@ -198,7 +200,7 @@ fn check_inputs(ir: &Ir, op: Op, inputs: &[Value]) -> Result<()> {
     Ok(())
 }
 
-/// Starts the op `New` that names functions in place of the regions of `old`.
+/// The initial state of the op `New`, which names functions in place of the regions of `old`.
 fn functional<New: DeclaredOp>(ir: &Ir, old: Op) -> OperationState {
     let propagate = ir.named_attr("_xla_propagate_compile_time_consts", ir.bool_attr(true));
     let mut state = other_form::<New>(ir, old);

@@ -11,7 +11,7 @@ use crate::tf;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ToRegionsOptions {
-    /// Whether the condition of a loop yields its arguments after its flag. Only then is a
+    /// Whether the condition of a loop yields its arguments after its boolean. Only then is a
     /// `tf.GeneratorDataset` converted.
     pub allow_passthrough_args: bool,
 }
@@ -56,7 +56,7 @@ pub fn functional_control_flow_to_regions(
     Ok(has_changed)
 }
 
-/// The functions of `op`. They run later, when the data set is read, so no edges lead to them.
+/// The functions of `op`. They run later, when the dataset is read, so no edges lead to them.
 fn generator_functions(ir: &Ir, op: tf::GeneratorDatasetOp) -> Vec<Attr> {
     let functions = [op.init_func(ir), op.next_func(ir), op.finalize_func(ir)];
     functions.into_iter().map(|function| function.to_attr(ir)).collect()
@@ -106,7 +106,8 @@ fn convert_branch(b: &mut OpBuilder<'_>, op: Op, callees: &[func::FuncOp]) -> Op
     new
 }
 
-/// Converts a `tf.While` or a `tf.GeneratorDataset`, whose regions take what their callees do.
+/// Converts a `tf.While` or a `tf.GeneratorDataset`, whose regions take the same arguments as their
+/// callees.
 fn convert_loop(
     b: &mut OpBuilder<'_>,
     op: Op,

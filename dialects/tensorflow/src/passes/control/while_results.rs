@@ -1,4 +1,4 @@
-//! Removing the values that a `tf.WhileRegion` carries for nothing.
+//! Removing the dead loop-carried values of a `tf.WhileRegion`.
 
 use regionir::prelude::*;
 use regionir::transforms::graph;
@@ -43,8 +43,8 @@ fn erase_unobserved_updates(ir: &mut Ir, root: Op) {
     }
 }
 
-/// The op that computes the next value of `argument`, an argument of the body of `op`, if that op
-/// and the slot only serve each other.
+/// The op that computes the next value of `argument`, an argument of the body of `op`, if the op
+/// and the slot are used only by each other.
 fn unobserved_update(
     ir: &Ir,
     op: WhileRegionOp,

@@ -7,6 +7,7 @@ use regionir::prelude::*;
 use regionir::{Dict, SymbolRef};
 
 use crate::checks::ensure;
+use crate::passes::functions::functions;
 use crate::tf_type::FuncAttr;
 use crate::tfl::{self, CustomOp};
 
@@ -33,9 +34,7 @@ pub fn fuse_composites(
     mut warn: impl FnMut(Diagnostic),
 ) -> Result<bool> {
     let revision = ir.revision();
-    let children = module.into().regions(ir).flat_map(|region| region.ops(ir));
-    let functions: Vec<FuncOp> = children.filter_map(|op| op.cast(ir)).collect();
-    for function in functions {
+    for function in functions(ir, module.into()) {
         let implements = function.attr(ir, IMPLEMENTS);
         let Some(attr) = implements.or(function.attr(ir, "tf.api_implements")) else { continue };
         let mut warn_not_fused =

@@ -77,7 +77,8 @@ impl Chain {
         if !is_in_function || !has_arity(ir, contraction, 2) {
             return None;
         }
-        // The fused op stands later, where a reference may hold something else.
+        // Do not fuse an op that reads a reference: the fused op runs later, when the reference
+        // might hold another value.
         if effects::takes_reference(ir, contraction) {
             return None;
         }

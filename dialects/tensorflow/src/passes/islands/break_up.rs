@@ -4,9 +4,10 @@ use regionir::prelude::*;
 use regionir::transforms::nest;
 
 use super::captures::await_captures;
-use super::functions::{functions, required_graph};
+use super::function_graph::required_graph;
 use super::split::move_to_new_island;
 use crate::analysis::SideEffects;
+use crate::passes::functions::functions;
 use crate::tf;
 use crate::tf_executor::{GraphOp, IslandOp};
 
@@ -19,8 +20,10 @@ type PendingControls = HandleMap<Op, Vec<Value>>;
 ///
 /// # Errors
 ///
-/// Unless each function with a body is a graph, or if an island of several ops yields the result
-/// of a node that is no island.
+/// Fails if:
+///
+/// - the body of a function is not one graph;
+/// - an island of several ops yields the result of a node that is not an island.
 #[doc(alias = "tf-executor-break-up-islands")]
 pub fn break_up_islands(ir: &mut Ir, module: impl Into<Op>) -> Result<bool> {
     let module = module.into();
@@ -59,7 +62,7 @@ fn add_pending_controls(ir: &mut Ir, pending: PendingControls) {
     }
 }
 
-/// An op of an island, and where it stands in the order of the island's data and effects.
+/// An op of an island, and its position in the order of the island's data and effects.
 struct Member {
     op: Op,
     /// Whether it follows no other op of the island, and so must wait for what the island waits

@@ -3,9 +3,10 @@
 use regionir::dialects::func::FuncOp;
 use regionir::prelude::*;
 
-use super::functions::{functions, only_graph};
+use super::function_graph::only_graph;
 use crate::analysis::SideEffects;
 use crate::checks::ensure;
+use crate::passes::functions::functions;
 use crate::tf_executor::IslandOp;
 
 /// `tf-executor-update-control-dependencies`: replaces the controls of the islands and fetches in
@@ -14,7 +15,10 @@ use crate::tf_executor::IslandOp;
 ///
 /// # Errors
 ///
-/// Unless each function is a graph whose islands wrap one op each, or if such ids are malformed.
+/// Fails if:
+///
+/// - a function is not a graph whose islands wrap one op each;
+/// - a `_parallel_execution_ids` attribute is malformed.
 #[doc(alias = "tf-executor-update-control-dependencies")]
 pub fn update_control_dependencies(ir: &mut Ir, module: impl Into<Op>) -> Result<bool> {
     let module = module.into();

@@ -4,7 +4,7 @@ use regionir::dialects::func::{FuncOp, ReturnOp};
 use regionir::prelude::*;
 use regionir::transforms::nest::{self, Wrapper};
 
-use super::functions::only_graph;
+use super::function_graph::only_graph;
 use crate::checks::ensure;
 use crate::tf_executor::{FetchOp, GraphOp, IslandOp};
 

@@ -4,10 +4,10 @@ use regionir::SymbolUsers;
 use regionir::prelude::*;
 use regionir::transforms::inline;
 
-use super::functions::functions;
-use super::outlined_module::{OUTLINED, flatten_references};
+use super::outlined_module::{OUTLINED_MODULE_NAME, flatten_references};
 use crate::checks::ensure;
 use crate::devices::Device;
+use crate::passes::functions::functions;
 use crate::tf::{self, PartitionedCallOp};
 
 /// `tf-executor-tpu-v1-island-inlining`: undoes
@@ -15,17 +15,25 @@ use crate::tf::{self, PartitionedCallOp};
 ///
 /// Returns whether there was an outlined module.
 ///
-/// Where inlining would never end, a call stays and its callee moves into `module`. That is so if
-/// the call is within its own callee, or if the callee has other users and itself holds such calls.
+/// Where inlining would not terminate, a call stays and its callee moves into `module`. That
+/// happens in two cases:
+///
+/// - The call is within its own callee.
+/// - The callee has other users, and itself calls an outlined function.
 ///
 /// # Errors
 ///
-/// If a callee has `tf._noinline`, or is not one block.
+/// Fails if:
+///
+/// - a callee has `tf._noinline`, or is not one block;
+/// - the symbol with the outlined module's name is not a module.
 #[doc(alias = "tf-executor-tpu-v1-island-inlining")]
 pub fn inline_tpu_islands(ir: &mut Ir, module: impl Into<Op>) -> Result<bool> {
     let module = module.into();
     let mut tables = SymbolTables::new();
-    let Some(nested) = tables.table(ir, module).lookup(ir, OUTLINED) else { return Ok(false) };
+    let Some(nested) = tables.table(ir, module).lookup(ir, OUTLINED_MODULE_NAME) else {
+        return Ok(false);
+    };
     ensure!(nested.is::<regionir::ModuleOp>(ir), nested, ir, "has the name of the outlined module");
 
     let calls = outlined_calls(ir, module, nested, &mut tables);
@@ -80,7 +88,7 @@ fn outlined_calls(ir: &Ir, module: Op, nested: Op, tables: &mut SymbolTables) ->
     for call in module.walk_of::<PartitionedCallOp>(ir) {
         if let Some(name) = call.attr(ir, "f")
             && let Some([outermost, ..]) = name.as_symbol_ref(ir)
-            && outermost.as_bytes(ir).starts_with(OUTLINED.as_bytes())
+            && outermost.as_bytes(ir).starts_with(OUTLINED_MODULE_NAME.as_bytes())
             && let Some(callee) = tables.resolve(ir, call, name)
             && callee.parent_op(ir) == Some(nested)
         {

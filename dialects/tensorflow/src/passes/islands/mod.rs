@@ -4,7 +4,7 @@ mod break_up;
 mod captures;
 mod controls;
 mod convert;
-mod functions;
+mod function_graph;
 mod inlining;
 mod outlined_module;
 mod outlining;

@@ -6,9 +6,9 @@ use regionir::transforms::analysis::reachable_symbols;
 use regionir::transforms::outline::{self, Target};
 use regionir::{AttrKind, ModuleOp, Visibility};
 
-use super::functions::functions;
-use super::outlined_module::{OUTLINED, flatten_references};
+use super::outlined_module::{OUTLINED_MODULE_NAME, flatten_references};
 use crate::checks::ensure;
+use crate::passes::functions::functions;
 use crate::tf::PartitionedCallOp;
 use crate::tf_executor::IslandOp;
 
@@ -19,27 +19,27 @@ const SKIP: &str = "_skip_island_outlining";
 /// new nested module, and a call. The functions that they refer to, directly or not, move there
 /// too, or are copied if `module` still needs them.
 ///
-/// Returns whether anything changed, which is always so: the nested module is made even if empty.
+/// Always returns true, since the nested module is made even if empty.
 ///
 /// # Errors
 ///
-/// If the nested module exists already.
+/// If `module` is not a module, or if the nested module exists already.
 #[doc(alias = "tf-executor-tpu-v1-island-outlining")]
 pub fn outline_tpu_islands(ir: &mut Ir, module: impl Into<Op>) -> Result<bool> {
     let module = module.into();
     let mut tables = SymbolTables::new();
     ensure!(module.is::<ModuleOp>(ir), module, ir, "is no module");
-    if let Some(present) = tables.table(ir, module).lookup(ir, OUTLINED) {
+    if let Some(present) = tables.table(ir, module).lookup(ir, OUTLINED_MODULE_NAME) {
         return Err(present.error(ir, "unexpected already present outlined module"));
     }
-    let mut state = OperationState::of::<ModuleOp>(ir, module.loc(ir), OUTLINED);
+    let mut state = OperationState::of::<ModuleOp>(ir, module.loc(ir), OUTLINED_MODULE_NAME);
     state.add_attrs(module.attrs(ir).filter(|attr| attr.name.as_bytes(ir) != b"sym_name"));
     let nested = ir.create_op(&state);
     tables.table(ir, module).insert(ir, nested, None);
 
     let mut moved = HandleSet::new();
     for (index, island) in tpu_islands(ir, module).into_iter().enumerate() {
-        let name = format!("{OUTLINED}_func{index}");
+        let name = format!("{OUTLINED_MODULE_NAME}_func{index}");
         let (outlined, _) = outline::region(ir, island.body(ir), name, &Partitioned, &mut tables)?;
         ir.set_visibility(outlined.function, Visibility::Nested);
         ir.set_loc(island.terminator(ir), island.loc(ir));
@@ -48,8 +48,8 @@ pub fn outline_tpu_islands(ir: &mut Ir, module: impl Into<Op>) -> Result<bool> {
 
     let outlined_count = moved.len();
     let moved = with_referenced(ir, module, &moved, &mut tables);
-    let stays = module.region_at(ir, 0).ops(ir).filter(|&op| !moved.contains(op));
-    let needed = with_referenced(ir, module, &stays.collect(), &mut tables);
+    let remaining = module.region_at(ir, 0).ops(ir).filter(|&op| !moved.contains(op));
+    let needed = with_referenced(ir, module, &remaining.collect(), &mut tables);
     let body = nested.region_at(ir, 0).entry(ir).expect("a module has a block");
     for (index, function) in moved.iter().enumerate() {
         let is_copied = index >= outlined_count && needed.contains(function);
@@ -93,9 +93,9 @@ fn with_referenced(
     tables: &mut SymbolTables,
 ) -> HandleSet<Op> {
     let is_wanted =
-        |op: Op| ops.contains(op) || op.is::<FuncOp>(ir) && op.parent_op(ir) == Some(module);
+        |op: Op| ops.contains(op) || (op.is::<FuncOp>(ir) && op.parent_op(ir) == Some(module));
     let reached = reachable_symbols(ir, ops.iter(), tables, |op, users| {
-        // The names in another table are its own.
+        // Do not enter a nested symbol table, whose references name its own symbols.
         if is_wanted(op) && !op.has(ir, Traits::SYMBOL_TABLE) {
             users.extend(op.walk_post_order(ir));
         }
@@ -124,7 +124,7 @@ impl Target for Partitioned {
         results: &[Type],
     ) -> OperationState {
         let mut state = OperationState::new(ir.op_name_of::<PartitionedCallOp>(), loc);
-        let callee = ir.attr(AttrKind::SymbolRef(&[ir.ident(OUTLINED), name]));
+        let callee = ir.attr(AttrKind::SymbolRef(&[ir.ident(OUTLINED_MODULE_NAME), name]));
         let empty = ["config", "config_proto", "executor_type"]
             .map(|name| ir.named_attr(name, ir.string_attr("")));
         state.add_operands(arguments.iter().copied()).add_results(results.iter().copied());

@@ -4,7 +4,7 @@ use regionir::dialects::func::FuncOp;
 use regionir::prelude::*;
 use regionir::transforms::nest;
 
-use super::functions::required_graph;
+use super::function_graph::required_graph;
 use crate::checks::ensure;
 use crate::tf_executor::IslandOp;
 
@@ -14,7 +14,7 @@ use crate::tf_executor::IslandOp;
 ///
 /// # Errors
 ///
-/// Unless each function with a body is a graph of one island.
+/// If the body of a function is not a graph of one island.
 #[doc(alias = "tf-executor-split-into-island-per-op")]
 pub fn split_into_island_per_op(ir: &mut Ir, root: impl Into<Op>) -> Result<bool> {
     let revision = ir.revision();

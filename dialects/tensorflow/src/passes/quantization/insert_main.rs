@@ -23,12 +23,16 @@ const MAX_GAPS: usize = 1024;
 /// `quant-insert-main-function`: adds a public `@main` that calls each exported entry function of
 /// `module`, and makes those private. An existing `@main` is renamed.
 ///
-/// Returns whether anything changed, which is always so.
+/// Always returns true.
 ///
 /// # Errors
 ///
-/// If `module` is no module, if a `tf.entry_function` has the wrong number of names, or if two
-/// outputs that may differ have one name. Nothing has changed then.
+/// Fails, before it changes anything, if:
+///
+/// - `module` is not a module;
+/// - a `tf.entry_function` has the wrong number of names;
+/// - the index in an output's name is malformed or too large;
+/// - two outputs that might differ have the same name.
 #[doc(alias = "quant-insert-main-function")]
 pub fn insert_main(ir: &mut Ir, module: impl Into<Op>) -> Result<bool> {
     let module = module.into();

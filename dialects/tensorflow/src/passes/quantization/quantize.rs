@@ -10,7 +10,7 @@ use super::options::{OpSet, QuantizeOptions};
 use super::same_scale;
 use crate::passes::greedy;
 
-/// `quant-quantize`: within `root`, makes ops that stand between a `quantization.dcast` and a
+/// `quant-quantize`: within `root`, makes ops between a `quantization.dcast` and a
 /// `quantization.qcast` work on quantized values, then removes the pairs of casts that are left.
 ///
 /// As in TensorFlow, a quantized call keeps its callee, for a later pass to replace. Returns

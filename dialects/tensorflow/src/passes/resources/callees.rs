@@ -33,8 +33,9 @@ impl Kind {
     }
 }
 
-/// Where `op` names its functions, if it is of a [`Kind`]: the branches in order, or a loop's body
-/// and then its condition. They are the properties that hold references, in declaration order.
+/// The references from `op` to its functions, if it is of a [`Kind`]: the branches in order, or a
+/// loop's body and then its condition. They are the properties that hold references, in declaration
+/// order.
 pub(super) fn sites(ir: &Ir, op: Op) -> Vec<Site> {
     let (Some(kind), Some(schema)) = (Kind::of(ir, op), op.schema(ir)) else { return Vec::new() };
     let is_reference = |attr: &Attr| attr.as_symbol_ref(ir).is_some();
@@ -58,11 +59,6 @@ pub(super) fn sites(ir: &Ir, op: Op) -> Vec<Site> {
 /// The operands that `op` passes to its functions.
 pub(super) fn inputs(ir: &Ir, op: Op) -> Values<'_> {
     op.operands(ir).slice(signature::passed_operands(ir, op).unwrap_or_default())
-}
-
-/// Whether `op` runs its own regions as a branch or a loop.
-pub(super) fn is_region_control_flow(ir: &Ir, op: Op) -> bool {
-    op.is::<tf::IfRegionOp>(ir) || op.is::<tf::CaseRegionOp>(ir) || op.is::<tf::WhileRegionOp>(ir)
 }
 
 /// The function `@main` of `module`.
@@ -109,7 +105,8 @@ impl Body {
         op == self.exit
     }
 
-    /// The index of the argument that is the result `index`.
+    /// The index of the argument that the function returns as its result `index`, if it returns
+    /// one.
     pub(super) fn returned_argument(self, ir: &Ir, index: usize) -> Option<usize> {
         let value = self.returned(ir).get(index)?;
         (value.definition(ir) == Definition::Argument(self.block)).then(|| value.index(ir))

@@ -1,4 +1,4 @@
-//! Making each handle anew where it is used.
+//! Rematerializing each handle next to its user.
 
 use regionir::UnrealizedConversionCastOp;
 use regionir::dialects::func::FuncOp;
@@ -18,8 +18,8 @@ const GLOBAL_TENSOR: &str = "tf_saved_model.global_tensor";
 /// handle of its own, made just before it, if only one op can be the origin of its handle.
 /// Returns whether it made any.
 ///
-/// A handle that may come from an unknown place is left alone, and so is one of a resource that
-/// has no name by which to find it again.
+/// A handle is left alone if its origin might be unknown, or if its resource has no name by which a
+/// new op could find it.
 #[doc(alias = "tf-localize-var-handles")]
 pub fn localize_var_handles(ir: &mut Ir, module: impl Into<Op>) -> bool {
     let module = module.into();
@@ -44,7 +44,7 @@ fn wants_handle(ir: &Ir, op: Op) -> bool {
     is_user && op.operands(ir).next().is_some_and(is_indirect)
 }
 
-/// Those of `users` whose handle has only one origin along `flows`, each with that origin.
+/// The `users` whose handle has only one origin along `flows`, each with that origin.
 fn with_one_origin(ir: &Ir, module: Op, users: Vec<Op>, flows: Flows) -> HandleMap<Op, Op> {
     let mut origins = HandleMap::new();
     if users.is_empty() {
@@ -105,10 +105,11 @@ impl Lattice for Origin {
 /// Which flows of handles the search for origins follows. A handle is replaced only if both agree.
 #[derive(Clone, Copy, PartialEq)]
 enum Flows {
-    /// Those that TensorFlow follows, which ignores the rest. They decide which handles the pass
-    /// wants to replace.
+    /// Only the flows that TensorFlow follows. These decide which handles the pass wants to
+    /// replace.
     FollowedByTensorFlow,
-    /// Every flow, with any origin for what is unknown. They decide which are safe to replace.
+    /// Every flow. An unknown value might have any origin. These decide which handles are safe to
+    /// replace.
     All,
 }
 
@@ -155,7 +156,7 @@ impl Forward for Origins {
     fn transfer(&mut self, ir: &Ir, op: Op, operands: &[&Origin]) -> Option<Vec<Origin>> {
         let count = op.results(ir).len();
         let is_cast = op.name(ir) == tf::CAST && operands.len() == count;
-        if is_cast || self.flows == Flows::All && can_bypass(ir, op) {
+        if is_cast || (self.flows == Flows::All && can_bypass(ir, op)) {
             Some(operands.iter().map(|&&origin| origin).collect())
         } else if op.is::<UnrealizedConversionCastOp>(ir) && operands.is_empty() {
             // A value that is cast from nothing is undefined, so it may as well be any other.
@@ -173,7 +174,7 @@ impl Forward for Origins {
             edge.to != Place::Op || op.cond(ir).exits(ir).all(|exit| exit.operands(ir).len() > 1)
         } else if op.is::<tf::WhileOp>(ir) {
             // TensorFlow follows handles into the two functions, but not out of them.
-            edge.from == Place::Op || edge.carries == Carries::Arguments && edge.to != Place::Op
+            edge.from == Place::Op || (edge.carries == Carries::Arguments && edge.to != Place::Op)
         } else {
             op.interface::<dyn Call>(ir).is_some()
                 || op.is::<tf::IfRegionOp>(ir)

@@ -35,7 +35,7 @@ pub(super) fn passes() -> Passes {
         ))
         .with(pass(
             "tf-localize-var-handles",
-            "Makes each handle anew just before the op that uses it",
+            "Recreates each handle just before the op that uses it",
             |ir, op| Ok(localize_var_handles(ir, op)),
         ))
 }

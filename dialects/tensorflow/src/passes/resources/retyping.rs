@@ -8,7 +8,8 @@ use regionir::prelude::*;
 
 use crate::{tf, tf_device, tf_type};
 
-/// Whether `operand` may become a `ty`. A return is left to [`cast_returns`], since its function's type may yet follow it.
+/// Whether `operand` may become a `ty`. A return is left to [`cast_returns`], since its function's
+/// type might still change to match.
 fn takes_type(ir: &Ir, operand: Use, ty: Type, tables: &mut SymbolTables) -> bool {
     tf::takes_type(ir, operand, ty, tables)
         || operand.op.is::<ReturnOp>(ir)
@@ -52,9 +53,10 @@ pub(super) fn set_result_types(ir: &mut Ir, op: Op, types: Vec<Type>, tables: &m
 /// is not, since it reads that reference.
 pub(super) fn can_bypass(ir: &Ir, op: Op) -> bool {
     let passes_on = |(from, to)| {
-        // The handle of a stack changes what it holds before its users are visited.
+        // Two handles always count as compatible, since a stack's handle changes its subtype before
+        // its users are visited.
         let are_handles = tf_type::is_resource(ir, from) && tf_type::is_resource(ir, to);
-        are_handles || !tf_type::is_ref(ir, from) && tf_type::are_compatible(ir, from, to)
+        are_handles || (!tf_type::is_ref(ir, from) && tf_type::are_compatible(ir, from, to))
     };
     tf::is_identity(ir, op)
         && op.operands(ir).len() == op.results(ir).len()
@@ -69,12 +71,13 @@ pub(super) fn bypass(ir: &mut Ir, op: Op, tables: &mut SymbolTables) {
     ir.erase_op(op);
 }
 
-/// Casts what the functions within `root` return to their result types.
+/// Casts the returned values of the functions within `root` to their result types.
 pub(super) fn cast_returns(ir: &mut Ir, root: Op) {
     for exit in root.walk_of::<ReturnOp>(ir).collect::<Vec<_>>() {
         let Some(function) = exit.parent_of::<FuncOp>(ir) else { continue };
         let (_, results) = function.signature(ir);
-        for (index, ty) in results.to_vec().into_iter().enumerate() {
+let result_types = results.to_vec();
+for (index, ty) in result_types.into_iter().enumerate() {
             if exit.operand_at(ir, index).ty(ir) != ty {
                 cast_operand(ir, Use { op: *exit, index }, ty);
             }

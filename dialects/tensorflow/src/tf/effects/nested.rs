@@ -1,7 +1,7 @@
-//! Proving that the functions and regions of one op end, and change nothing.
+//! Proving that the functions and regions of one op terminate and write nothing.
 //!
-//! The general passes query one op at a time and keep no tables, so each search is cut short
-//! after a fixed number of steps. That also ends it on recursion.
+//! The general passes query one op at a time and keep no tables, so each search is cut short after
+//! a fixed number of steps. The limit also stops a search of recursive functions.
 
 use regionir::dialects::func::{self, FuncOp};
 use regionir::prelude::*;
@@ -48,13 +48,13 @@ impl Termination for StatelessCall {
     }
 }
 
-/// Whether the functions and regions of `op` are sure to end and to have no effects.
+/// Whether the functions and regions of `op` are known to terminate and to have no effects.
 pub(crate) fn runs_only_pure_code(ir: &Ir, op: Op) -> bool {
     Behaviour::of(ir, op).is_some_and(|behaviour| !behaviour.reads)
 }
 
-/// Whether anything that `call` runs may fail, change something or never end. `is_safe` says
-/// whether an op of the `tf` dialect cannot fail.
+/// Whether anything that `call` runs might fail, write or not terminate. `is_safe` says whether an
+/// op of the `tf` dialect cannot fail.
 pub(crate) fn call_may_fail(ir: &Ir, call: Op, is_safe: impl Fn(&Ir, Op) -> bool) -> bool {
     let Some(behaviour) = Behaviour::of(ir, call) else { return true };
     let may_fail = |&op: &Op| match op.dialect_name(ir) {
@@ -65,7 +65,7 @@ pub(crate) fn call_may_fail(ir: &Ir, call: Op, is_safe: impl Fn(&Ir, Op) -> bool
     behaviour.has_other_types || behaviour.ops.iter().any(may_fail)
 }
 
-/// What some ops do, given that they end and change nothing.
+/// A summary of some ops that are known to terminate and to write nothing.
 #[derive(Default)]
 struct Behaviour {
     reads: bool,
@@ -76,8 +76,8 @@ struct Behaviour {
 }
 
 impl Behaviour {
-    /// What `root` and all that it runs do. It is `None` if they may change something or never end,
-    /// or if they are too many to tell.
+    /// Summarizes `root` and all that it runs. Returns `None` if they might write or not terminate,
+    /// or if the search exceeds [`MAX_STEPS`].
     fn of(ir: &Ir, root: Op) -> Option<Self> {
         let mut search = Search { ir, steps_left: MAX_STEPS };
         let mut behaviour = Self::default();
@@ -133,7 +133,8 @@ fn is_branch(ir: &Ir, op: Op) -> bool {
         || op.is::<tf::CaseRegionOp>(ir)
 }
 
-/// The effects of `op` apart from those of what it runs. A loop has none that are known.
+/// The effects of `op` apart from those of its regions and callees. Returns `None` if they are
+/// unknown, as they are for a loop.
 fn direct_effects(ir: &Ir, op: Op) -> Option<Vec<Effect>> {
     if only_runs(ir, op) || is_branch(ir, op) {
         return Some(own::reference_reads(ir, op));
@@ -173,7 +174,7 @@ impl Search<'_> {
             let parent = enclosing.parent_op(ir)?;
             let is_declared = parent.schema(ir).is_some();
             if !is_declared {
-                // An undeclared op might be a symbol table.
+                // Give up, since an undeclared op might be a symbol table.
                 return None;
             }
             if parent.has(ir, Traits::SYMBOL_TABLE) {

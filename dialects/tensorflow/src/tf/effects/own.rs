@@ -1,4 +1,5 @@
-//! The effects that an op has by itself, apart from those of the functions and regions that it runs.
+//! The effects that an op has by itself, apart from those of the functions and regions that it
+//! runs.
 
 use regionir::prelude::*;
 
@@ -20,7 +21,7 @@ pub(crate) fn runs_functions(ir: &Ir, op: Op) -> bool {
     has_reference && op.name(ir) != "tf.XlaHostCompute"
 }
 
-/// Whether `op` runs the functions of the data set behind an iterator.
+/// Whether `op` runs the functions of the dataset behind an iterator.
 pub(crate) fn steps_iterator(ir: &Ir, op: Op) -> bool {
     op.name(ir).contains("IteratorGetNext") || op.name(ir) == "tf.MakeIterator"
 }
@@ -62,7 +63,7 @@ pub(super) fn direct(ir: &Ir, op: Op) -> Option<Vec<Effect>> {
     Some(effects)
 }
 
-/// Parts of the names of all the StableHLO ops that may have an effect, or never end.
+/// Parts of the names of all the StableHLO ops that might have an effect or not terminate.
 const IMPURE_STABLEHLO: [&str; 10] = [
     "all_",
     "collective_",
@@ -87,8 +88,8 @@ pub(crate) fn has_impure_module(ir: &Ir, call: Op) -> bool {
     })
 }
 
-/// What an effect in the `row` of `op` is on. It is `None` if the op lacks the operand or result
-/// that the row names.
+/// The targets of an effect in the `row` of `op`. It is `None` if the op lacks the operand or
+/// result that the row names.
 fn targets(ir: &Ir, op: Op, row: &Row, effect: ListedEffect) -> Option<Vec<EffectTarget>> {
     let value = match effect.target {
         ListedTarget::Global => {
@@ -98,7 +99,8 @@ fn targets(ir: &Ir, op: Op, row: &Row, effect: ListedEffect) -> Option<Vec<Effec
         ListedTarget::Operand(index) => op.operands(ir).get(index),
         ListedTarget::Result(index) => op.results(ir).get(index),
     };
-    // After a list, the position is only a guess, and the list has covered the resource.
+    // In an op with a list of operands, a fixed position might be wrong. If no resource is there,
+    // skip the effect: the effect on the list covers every resource operand.
     let has_list = row.effects.iter().any(|other| other.target == ListedTarget::OperandList);
     if has_list && !value.is_some_and(|value| tf_type::is_resource(ir, value.ty(ir))) {
         return Some(Vec::new());
@@ -106,8 +108,8 @@ fn targets(ir: &Ir, op: Op, row: &Row, effect: ListedEffect) -> Option<Vec<Effec
     Some(vec![value?.into()])
 }
 
-/// What an effect on a list of operands is on. Where the list ends is not known, but the ops that
-/// have one touch all their resource operands.
+/// The targets of an effect on a list of operands. The table does not say where the list ends, so
+/// they are all the resource operands.
 fn list_targets(ir: &Ir, op: Op, kind: EffectKind) -> Vec<EffectTarget> {
     // This attribute has a negative item for each resource that is not written.
     let updates = op.attr(ir, "device_var_updates_indices").and_then(|list| list.as_array(ir));

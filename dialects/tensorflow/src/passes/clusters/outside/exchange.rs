@@ -2,6 +2,7 @@
 
 use regionir::dialects::func::{FuncOp, ReturnOp};
 use regionir::prelude::*;
+use regionir::transforms::analysis::reachable_symbols;
 use regionir::transforms::capture;
 
 use super::sharding::Sharding;
@@ -49,8 +50,7 @@ impl<'a> Exchange<'a> {
         self.members[self.members.len() - 1]
     }
 
-    /// Builds the exchange before the last member, and returns what the device gets for the
-    /// outputs.
+    /// Builds the exchange before the last member, and returns the device's value for each output.
     pub(super) fn build(
         &self,
         ir: &mut Ir,
@@ -106,7 +106,8 @@ impl<'a> Exchange<'a> {
                 mapping.map_value(input, argument);
             }
             for &member in self.members {
-                // A value that does not cross is no argument, and only its type matters here.
+                // Use a placeholder for a value that does not cross. It is not an argument, and
+                // only its type matters here.
                 let used: Vec<Value> =
                     capture::uses_from_outside(b, member).map(|operand| operand.value(b)).collect();
                 for value in used {
@@ -134,24 +135,16 @@ impl<'a> Exchange<'a> {
     }
 }
 
-/// The symbols that `ops` and the ops within them refer to, directly or through other symbols. For
-/// a nested reference, it is the outermost symbol that counts.
-fn referenced_symbols(ir: &Ir, ops: &[Op], tables: &mut SymbolTables) -> HandleSet<Op> {
-    let table = ops[0].parent_symbol_table(ir).and_then(|table| table.regions(ir).next());
-    let mut symbols = HandleSet::new();
-    let mut pending = ops.to_vec();
-    while let Some(root) = pending.pop() {
-        for op in root.walk(ir) {
-            op.for_each_symbol_ref(ir, |reference| {
-                let Some(symbol) = tables.resolve(ir, op, reference) else { return };
-                let Some(outermost) = table.and_then(|table| symbol.ancestor_in(ir, table)) else {
-                    return;
-                };
-                if symbols.insert(outermost) {
-                    pending.push(outermost);
-                }
-            });
+/// The symbols in the table of `ops` that they refer to, directly or through other symbols. For
+/// `@a::@b` that is `@a`, which holds `@b`.
+fn referenced_symbols(ir: &Ir, ops: &[Op], tables: &mut SymbolTables) -> Vec<Op> {
+    let table = ops[0].parent_symbol_table(ir);
+    let is_in_table = |op: Op| op.parent_op(ir) == table;
+    let roots: HandleSet<Op> = ops.iter().copied().collect();
+    let reached = reachable_symbols(ir, roots.iter(), tables, |op, users| {
+        if roots.contains(op) || is_in_table(op) {
+            users.extend(op.walk(ir));
         }
-    }
-    symbols
+    });
+    reached.iter().filter(|&op| is_in_table(op)).collect()
 }

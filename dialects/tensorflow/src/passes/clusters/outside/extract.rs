@@ -28,9 +28,9 @@ pub(super) struct Extractor<'a> {
     host_copies: HandleMap<Op, HostCopy>,
 }
 
-/// What is known of the host copy of a branch or loop.
+/// The facts about the host copy of a branch or loop.
 struct HostCopy {
-    /// The uses within the copy of values of the block in which it stands, in post-order.
+    /// The uses within the copy of values of the block that holds it, in post-order.
     uses: Vec<Use>,
     /// Whether the copy holds sends or receives.
     has_transfers: bool,
@@ -41,14 +41,14 @@ struct Extraction {
     block: Block,
     /// Where its ops go.
     destination: InsertionPoint,
-    /// What the host has already received for each static value.
+    /// For each statically shaped value that has been sent, the value that the host received.
     received: HandleMap<Value, Value>,
     has_transfers: bool,
 }
 
-/// What a group takes from the device and gives back.
+/// The values that a group receives from the device and sends back.
 struct Crossing {
-    /// The uses, by the ops of the group, that may be of inputs.
+    /// The uses, by the ops of the group, whose values might be inputs.
     uses: Vec<Use>,
     inputs: HandleSet<Value>,
     outputs: Vec<Value>,
@@ -74,7 +74,7 @@ impl<'a> Extractor<'a> {
         self.positions[op]
     }
 
-    /// Puts the filled `host copy` before its `original`, from where it moves as a marked op does.
+    /// Puts the filled `host_copy` before its `original`, from where it moves as a marked op does.
     pub(super) fn add_host_copy(
         &mut self,
         ir: &mut Ir,
@@ -102,8 +102,9 @@ impl<'a> Extractor<'a> {
             Extraction { block, destination, received: HandleMap::new(), has_transfers: false };
         let mut waiting: Option<Group> = None;
         for op in block.ops(ir).filter(|&op| is_marked(ir, op)).collect::<Vec<_>>() {
-            // The host would wait for a group's exchange while the device waits within the host
-            // copy.
+            // A host copy with transfers joins no group. Otherwise the two sides would deadlock:
+            // the host would wait for the group's exchange while the device waits within the branch
+            // or loop.
             let stands_alone =
                 self.host_copies.get(op).is_some_and(|host_copy| host_copy.has_transfers);
             extraction.has_transfers |= stands_alone;
@@ -125,7 +126,8 @@ impl<'a> Extractor<'a> {
         Ok(extraction.has_transfers)
     }
 
-    /// Lets `op` use what the host has already received, unless its shapes may depend on it.
+    /// Makes `op` use the values that the host has already received. An op with a dynamic result is
+    /// left alone, since its exchange infers shapes from its inputs.
     fn reuse_received(&self, ir: &mut Ir, extraction: &Extraction, op: Op) {
         if self.plan.dynamic_ops.contains(op) {
             return;
@@ -168,7 +170,7 @@ impl<'a> Extractor<'a> {
         Ok(())
     }
 
-    /// Finds what must cross for `group`, which stands in `block`.
+    /// Finds the values that must cross for `group`, which is in `block`.
     fn crossing(&self, ir: &Ir, block: Block, group: &Group) -> Crossing {
         let members = group.members().iter();
         let is_sent = |&value: &Value| is_sendable(ir, value) && !group.defines(ir, value);
@@ -240,8 +242,8 @@ impl<'a> Extractor<'a> {
         }
     }
 
-    /// Moves the members to `destination`, after a receive and before a send, and returns what is
-    /// received for the inputs.
+    /// Moves the members to `destination`, after a receive and before a send, and returns the
+    /// received value of each input.
     fn move_between_transfers(
         &mut self,
         ir: &mut Ir,

@@ -78,16 +78,16 @@ impl Group {
         users.any(|user| !self.members.contains(user))
     }
 
-    /// The sendable results that are used by a non-member which `needs_them` accepts. The order is
+    /// The sendable results that are used by a non-member which `is_receiver` accepts. The order is
     /// TensorFlow's: by member, then by user, then by operand.
-    pub(super) fn outputs(&self, ir: &Ir, needs_them: impl Fn(Op) -> bool) -> Vec<Value> {
+    pub(super) fn outputs(&self, ir: &Ir, is_receiver: impl Fn(Op) -> bool) -> Vec<Value> {
         let mut outputs = HandleSet::new();
         for member in self.members.iter() {
             let mut users = HandleSet::new();
             let mut uses = Vec::new();
             for result in member.results(ir).filter(|&result| is_sendable(ir, result)) {
                 for Use { op, index } in result.uses(ir) {
-                    if !self.members.contains(op) && needs_them(op) {
+                    if !self.members.contains(op) && is_receiver(op) {
                         uses.push((users.index_or_insert(op), index, result));
                     }
                 }

@@ -23,7 +23,6 @@ mod plan;
 mod races;
 mod sharding;
 mod split;
-
 mod types;
 
 use regionir::prelude::*;
@@ -58,9 +57,13 @@ use super::marks::{MAP_MARK, MARK};
 ///
 /// # Errors
 ///
-/// If a cluster has no host, if a marked op stands where the host cannot follow, if a string or a
-/// resource would have to cross, if the two sides are known to race on a variable, or if a mapped
-/// op cannot be sharded. Then nothing has changed.
+/// Fails, before it changes anything, if:
+///
+/// - a cluster has no host;
+/// - a marked op is within another marked op, or within an op that is not a branch or a loop;
+/// - a string or a resource would have to cross;
+/// - the two sides would race on a variable;
+/// - a mapped op cannot be sharded, or the module has both mapped and unmapped marked ops.
 #[doc(alias = "tf-extract-outside-compilation")]
 pub fn extract_outside_compilation(ir: &mut Ir, module: impl Into<Op>) -> Result<bool> {
     let module = module.into();
@@ -75,11 +78,11 @@ pub fn extract_outside_compilation(ir: &mut Ir, module: impl Into<Op>) -> Result
     }
     split_all(ir)?;
 
-    let mut changed = false;
+    let mut has_changed = false;
     let mut walker = module.walker();
     while let Some(op) = walker.next(ir) {
-        changed |= ir.remove_attr(op, MARK).is_some();
-        changed |= ir.remove_attr(op, MAP_MARK).is_some();
+        has_changed |= ir.remove_attr(op, MARK).is_some();
+        has_changed |= ir.remove_attr(op, MAP_MARK).is_some();
     }
-    Ok(changed)
+    Ok(has_changed)
 }

@@ -9,10 +9,10 @@ use crate::checks::ensure;
 use crate::passes::clusters::host_device::Hosts;
 use crate::passes::clusters::launches;
 use crate::passes::clusters::marks::{MAP_MARK, MARK};
-use crate::tf::{CaseRegionOp, IfRegionOp, WhileRegionOp};
+use crate::tf;
 use crate::tf_device::ClusterOp;
 
-/// What is known of a cluster that holds marked ops.
+/// The facts about a cluster that holds marked ops.
 pub(super) struct Plan {
     pub(super) cluster: ClusterOp,
     /// The cluster's `tf_device.return`.
@@ -88,7 +88,7 @@ pub(super) fn all(ir: &Ir, module: Op) -> Result<Vec<Plan>> {
     Ok(plans)
 }
 
-/// Where the ops in the regions of an op stand.
+/// The context of the ops in the regions of an op.
 #[derive(Clone, Copy)]
 enum Scope {
     OutsideClusters,
@@ -128,14 +128,12 @@ fn marked_ops(ir: &Ir, module: Op) -> Result<HandleMap<ClusterOp, Vec<Op>>> {
     Ok(marked)
 }
 
-/// The scope in the regions of `op`, which stands in `scope`.
+/// The scope in the regions of `op`, which is in `scope`.
 fn inner_scope(ir: &Ir, op: Op, scope: Scope) -> Scope {
-    let is_control_flow =
-        op.is::<IfRegionOp>(ir) || op.is::<CaseRegionOp>(ir) || op.is::<WhileRegionOp>(ir);
     match scope {
         _ if is_marked(ir, op) => Scope::Marked,
         Scope::OutsideClusters => op.cast(ir).map_or(scope, Scope::Cluster),
-        Scope::Cluster(_) if !is_control_flow => Scope::Opaque(op),
+        Scope::Cluster(_) if !tf::is_region_control_flow(ir, op) => Scope::Opaque(op),
         _ => scope,
     }
 }
@@ -173,7 +171,7 @@ fn control_flow(ir: &Ir, cluster: ClusterOp, marked: &[Op]) -> HandleSet<Op> {
     cluster.walk_post_order(ir).filter(|&op| enclosing.contains(op)).collect()
 }
 
-/// Checks that every value which would pass through the device can.
+/// Checks that each value which must cross, or which the device returns, has a type that allows it.
 fn check_crossings(ir: &Ir, plan: &Plan) -> Result<()> {
     let cluster = plan.cluster;
     launches::check_result_count(ir, *cluster)?;

@@ -2,7 +2,7 @@
 //!
 //! Each side runs in order, and only values order the two: an op that uses a result of the other
 //! side follows the op that made it, and all before that. Only ops directly in the cluster are
-//! relied on for this, since those in a branch or a loop may not run.
+//! relied on for this, since those in a branch or a loop might not run.
 
 use std::collections::HashMap;
 
@@ -11,7 +11,7 @@ use regionir::prelude::*;
 use crate::analysis::{ResourceId, SideEffects};
 use crate::tf_device::ClusterOp;
 
-/// What one side has done so far. Positions count the ops directly in the cluster, from 1.
+/// The accesses of one side so far. Positions count the ops directly in the cluster, from 1.
 #[derive(Default)]
 struct Side {
     accesses: Latest,
@@ -20,7 +20,8 @@ struct Side {
     awaited: usize,
 }
 
-/// The position of the latest access to each variable, or 0. `None` may be any variable.
+/// The position of the latest access to each variable, or 0. The key `None` stands for an unknown
+/// variable.
 #[derive(Default)]
 struct Latest {
     by_variable: HashMap<Option<ResourceId>, usize>,
@@ -64,8 +65,8 @@ pub(super) fn check(
         }
         positions.insert(outer, position);
 
-        // The accesses of such control flow are those of the ops within it, which are on both
-        // sides.
+        // Skip the branches and loops that hold host ops, and look only at the ops within them,
+        // which are on both sides.
         for op in outer.walk(ir).filter(|&op| !control_flow.contains(op)) {
             for (variable, is_write) in effects.handle_accesses(ir, op) {
                 let other = &sides[1 - side_of(op)];

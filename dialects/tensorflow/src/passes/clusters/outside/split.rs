@@ -55,8 +55,8 @@ fn host_results(ir: &Ir, plan: &Plan, extractor: &Extractor<'_>) -> Vec<usize> {
     found.into_iter().map(|(_, index)| index).collect()
 }
 
-/// Builds the `parallel_execute` of the hosts' `programs` and the cluster. The cluster loses the
-/// results at `host_results`, which the first host returns instead.
+/// Builds the `parallel_execute` of the hosts' `programs` and the cluster. The results at
+/// `host_results` are removed from the cluster, and the first host returns them instead.
 fn run_side_by_side(
     ir: &mut Ir,
     plan: &Plan,

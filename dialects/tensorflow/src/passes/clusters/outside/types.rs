@@ -1,4 +1,4 @@
-//! What the type of a value means for sending it between a device and its host.
+//! Which types can be sent between a device and its host, and which are dynamic.
 
 use regionir::prelude::*;
 

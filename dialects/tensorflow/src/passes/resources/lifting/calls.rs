@@ -13,7 +13,7 @@ use crate::tf::variables::{VariableOp, is_handle};
 struct LiftedCallee {
     copy: Body,
     plan: Plan,
-    /// From the index of each resource result of the original to that of the argument which it
+    /// Maps the index of each resource result of the original to the index of the argument that it
     /// returns. The copy lacks these results.
     returned_handles: HandleMap<usize, usize>,
 }
@@ -58,7 +58,8 @@ impl LiftedCalls {
     }
 }
 
-/// Makes the lifted copy of `original`, which `op` calls, unless it has nothing to lift.
+/// Makes the lifted copy of `original`, which `op` calls. Returns `None` if there is nothing to
+/// lift.
 fn lift_callee(
     ir: &mut Ir,
     op: Op,
@@ -87,7 +88,8 @@ fn lift_callee(
     Ok(Some(LiftedCallee { copy, plan, returned_handles }))
 }
 
-/// From the index of each resource result of `body` to that of the argument which it must return.
+/// Maps the index of each resource result of `body` to the index of the argument that it returns.
+/// Fails if a resource result is not an argument.
 fn returned_handles(ir: &Ir, body: Body) -> Result<HandleMap<usize, usize>> {
     let mut returned = HandleMap::new();
     for (result, value) in body.returned(ir).enumerate() {

@@ -14,7 +14,7 @@ use crate::tf;
 use crate::tf::variables::{VariableOp, is_handle, is_new_variable};
 use crate::tf_device::ClusterOp;
 
-/// Cleans each of `roots`, with all that it holds and calls.
+/// Cleans each of `roots`, with its nested ops and its callees.
 pub(super) fn run(ir: &mut Ir, roots: Vec<Op>, callees: &mut Callees) -> Result<()> {
     let mut cleaner = Cleaner {
         callees,
@@ -35,9 +35,9 @@ pub(super) fn run(ir: &mut Ir, roots: Vec<Op>, callees: &mut Callees) -> Result<
 
 /// A step of the traversal, which keeps a stack of these in place of recursion.
 enum Task {
-    /// Queues all that the op holds and calls.
+    /// Queues the op's nested ops and callees.
     Enter(Op),
-    /// Cleans the op itself, once all that it holds and calls is clean.
+    /// Cleans the op itself, once its nested ops and callees are clean.
     Leave(Op),
 }
 
@@ -97,7 +97,7 @@ impl Cleaner<'_> {
             _ if op.is::<tf::WhileRegionOp>(ir) => {
                 untie_region_loop(ir, op, &handles, &mut self.callees.tables)
             }
-            _ if op.is::<ClusterOp>(ir) || callees::is_region_control_flow(ir, op) => {
+            _ if op.is::<ClusterOp>(ir) || tf::is_region_control_flow(ir, op) => {
                 untie_regions(ir, op, &handles, &mut self.callees.tables)
             }
             _ => Ok(()),
@@ -121,10 +121,11 @@ impl Cleaner<'_> {
         Ok(())
     }
 
-    /// Gives `op` its own copies of those of its functions, `originals`, that are shared.
+    /// Gives `op` a private copy of each shared function among `originals`.
     ///
     /// A function that has been copied shares its own callees with the copy, so it needs cleaning
-    /// again. That is done only after the first copy, as it would otherwise copy whole trees of calls.
+    /// again. That is done only after the first copy, as it would otherwise copy whole trees of
+    /// calls.
     fn unshare(&mut self, ir: &mut Ir, op: Op, originals: &[Body]) -> Result<Vec<Body>> {
         let bodies = self.callees.unshare(ir, op)?;
         for (original, body) in originals.iter().zip(&bodies) {
@@ -141,8 +142,8 @@ impl Cleaner<'_> {
         Ok(bodies)
     }
 
-    /// Replaces `handles`, results of a `tf.If` or a `tf.Case`, by the inputs that they are tied to,
-    /// and removes all unused results and inputs.
+    /// Replaces `handles`, results of a `tf.If` or a `tf.Case`, by the inputs that they are tied
+    /// to, and removes all unused results and inputs.
     fn untie_branches(&mut self, ir: &mut Ir, op: Op, handles: &[Value]) -> Result<()> {
         let originals = self.callees.bodies(ir, op)?;
         let inputs = callees::inputs(ir, op).to_vec();
@@ -156,7 +157,8 @@ impl Cleaner<'_> {
         for body in &bodies {
             signature::remove(ir, body.function, &[], &results)?;
         }
-        // The originals count too, as they do in TensorFlow.
+        // As in TensorFlow, an input is removed only if the original functions do not use it
+        // either.
         let is_unused = |&index: &usize| {
             originals.iter().all(|body| !body.block.argument_at(ir, index).is_used(ir))
         };
@@ -223,7 +225,7 @@ fn remove_pass_throughs(ir: &mut Ir, block: Block, tables: &mut SymbolTables) {
 fn remove_unread_locals(ir: &mut Ir, block: Block) {
     let only_writes = |user: Op| {
         VariableOp::assign(ir, user).is_some()
-            || user.name(ir) == "tf.DestroyResourceOp" && user.results(ir).is_empty()
+            || (user.name(ir) == "tf.DestroyResourceOp" && user.results(ir).is_empty())
     };
     let mut to_erase = HandleSet::new();
     for op in block.ops(ir).filter(|&op| is_new_variable(ir, op)) {

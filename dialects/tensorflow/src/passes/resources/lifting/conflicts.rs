@@ -1,4 +1,5 @@
-//! Which accesses conflict: two do if they may be to one variable, and one of them writes.
+//! Finding conflicts. Two accesses conflict if they might be to the same variable, and at least one
+//! writes.
 
 use std::hash::Hash;
 
@@ -7,29 +8,37 @@ use regionir::transforms::analysis::Access;
 
 use crate::analysis::ResourceId;
 
+/// The variable that an access is to.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Resource {
+    /// It is unknown, so it might be any variable.
+    Any,
+    Id(ResourceId),
+}
+
 /// A read or a write of a variable.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct VariableAccess {
-    /// The variable, or `None` if it may be any.
-    pub(super) resource: Option<ResourceId>,
+    pub(super) resource: Resource,
     pub(super) is_write: bool,
 }
 
 impl VariableAccess {
-    pub(super) const WRITE_ANY: Self = Self { resource: None, is_write: true };
+    pub(super) const WRITE_ANY: Self = Self { resource: Resource::Any, is_write: true };
 }
 
 impl From<VariableAccess> for Access<ResourceId> {
     fn from(access: VariableAccess) -> Self {
-        if access.is_write {
-            access.resource.map_or(Self::WriteAny, Self::Write)
-        } else {
-            access.resource.map_or(Self::ReadAny, Self::Read)
+        match access.resource {
+            Resource::Any if access.is_write => Self::WriteAny,
+            Resource::Any => Self::ReadAny,
+            Resource::Id(id) if access.is_write => Self::Write(id),
+            Resource::Id(id) => Self::Read(id),
         }
     }
 }
 
-/// Who makes some accesses.
+/// The owners of some accesses: none, exactly one, or several.
 #[derive(Clone, Copy, PartialEq)]
 enum Owners<T> {
     Nobody,
@@ -47,7 +56,7 @@ impl<T: Copy + PartialEq> Owners<T> {
     }
 }
 
-/// Who reads and who writes among some accesses.
+/// The owners of the reads, and the owners of the writes, among some accesses.
 #[derive(Clone, Copy)]
 struct Accessors<T> {
     readers: Owners<T>,
@@ -63,12 +72,13 @@ impl<T: Copy + PartialEq> Accessors<T> {
     }
 
     fn conflict_with(self, owner: T, access: VariableAccess) -> bool {
-        self.writers.has_other_than(owner) || access.is_write && self.readers.has_other_than(owner)
+        self.writers.has_other_than(owner)
+            || (access.is_write && self.readers.has_other_than(owner))
     }
 }
 
-/// The owners that have an access which conflicts with that of another owner. Each of `accesses`
-/// follows its owner.
+/// The owners whose accesses conflict with an access of another owner. `accesses` holds pairs of an
+/// owner and an access.
 pub(super) fn conflicting_owners<T: Copy + Eq + Hash>(
     accesses: &[(T, VariableAccess)],
 ) -> HandleSet<T> {
@@ -79,10 +89,13 @@ pub(super) fn conflicting_owners<T: Copy + Eq + Hash>(
         by_resource.get_or_insert_with(access.resource, || Accessors::NONE).add(owner, access);
     }
 
-    let of_unknown = by_resource.get(None).copied().unwrap_or(Accessors::NONE);
+    let of_unknown = by_resource.get(Resource::Any).copied().unwrap_or(Accessors::NONE);
     let mut conflicting = HandleSet::new();
     for &(owner, access) in accesses {
-        let of_same = if access.resource.is_some() { by_resource[access.resource] } else { all };
+        let of_same = match access.resource {
+            Resource::Any => all,
+            resource => by_resource[resource],
+        };
         if of_same.conflict_with(owner, access) || of_unknown.conflict_with(owner, access) {
             conflicting.insert(owner);
         }

@@ -1,10 +1,10 @@
-//! Moving reads before, and assigns after, clusters and control flow. *Lifting* a variable out of an
-//! op is promotion to SSA (mem2reg): the op then carries the variable's value as a tensor.
+//! Moving reads before, and assigns after, clusters and control flow. *Lifting* a variable out of
+//! an op is promotion to SSA (mem2reg): the op then carries the variable's value as a tensor.
 //!
-//! [`clean`] makes each op use a handle directly. Then [`traversal`] lifts each nest from the inside
-//! out, through [`regions`], [`control_flow`] and [`calls`]. Those choose the variables and their
-//! types for the mechanisms of [`regionir::transforms::lift`]. [`footprints`] keeps them from moving
-//! an access past another.
+//! [`clean`] makes each op use a handle directly. Then [`traversal`] lifts each nest from the
+//! inside out, through [`regions`], [`control_flow`] and [`calls`]. Those choose the variables and
+//! their types for the mechanisms of [`regionir::transforms::lift`]. [`footprints`] keeps them from
+//! moving an access past another.
 
 mod calls;
 mod clean;
@@ -28,14 +28,18 @@ use crate::tf_device::ClusterOp;
 /// `module`, and out of the control flow and partitioned calls within it. Returns whether anything
 /// changed.
 ///
-/// A variable stays where it is if anything else there may touch it. So does one that a
-/// `tf.VarIsInitializedOp` tests. The others must be initialized, as they may be read earlier. As in
-/// TensorFlow, the arguments of a function that nothing calls are taken to be different variables.
+/// A variable is not lifted if another op there might access it, or if a `tf.VarIsInitializedOp`
+/// tests it. A lifted variable must be initialized, since its read might run earlier than before.
+/// As in TensorFlow, the arguments of a function that nothing calls are assumed to be different
+/// variables.
 ///
 /// # Errors
 ///
-/// If control flow gives a resource that is not simply one of its inputs, if a loop's condition
-/// assigns a variable, or if a region or function in a cluster has not exactly one block.
+/// Fails if:
+///
+/// - a branch, a loop or a call returns a resource that is not one of its inputs;
+/// - the condition of a loop assigns a variable;
+/// - a region or a function in a cluster does not have exactly one block.
 #[doc(alias = "tf-resource-op-lifting")]
 pub fn lift_resources(ir: &mut Ir, module: impl Into<Op>) -> Result<bool> {
     let module = module.into();
@@ -67,7 +71,7 @@ fn lift_from_clusters(ir: &mut Ir, module: Op) -> Result<()> {
 ///
 /// # Errors
 ///
-/// Where [`lift_resources`] does.
+/// Fails in the same cases as [`lift_resources`].
 #[doc(alias = "tf-resource-op-lifting-for-main-function")]
 pub fn lift_resources_in_main(ir: &mut Ir, module: impl Into<Op>) -> Result<bool> {
     let module = module.into();

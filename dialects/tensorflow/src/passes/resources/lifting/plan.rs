@@ -10,7 +10,7 @@ use crate::passes::resources::retyping;
 use crate::tf::variables::{self, VariableOp, is_handle};
 use crate::tf_type;
 
-/// What the functions of an op do with one argument.
+/// How the functions of an op use one argument.
 #[derive(Clone, Copy, Default)]
 struct Usage {
     /// How many functions let the argument be lifted, before the first that does not.
@@ -21,7 +21,7 @@ struct Usage {
 }
 
 impl Usage {
-    /// What `bodies` do with their argument at `index`.
+    /// How `bodies` use their argument at `index`.
     fn of(ir: &Ir, bodies: &[Body], index: usize) -> Self {
         let mut usage = Self::default();
         // All the values of the variable must be able to have one type.
@@ -49,8 +49,9 @@ impl Usage {
     }
 }
 
-/// The reads and assigns of the argument of `body` at `index`. It is `None` unless the argument is a
-/// resource that is only returned, and read and assigned directly in the function's block.
+/// The reads and assigns of the argument of `body` at `index`. Returns `None` if the argument is
+/// not a handle, or has any use other than the return and the reads and assigns directly in the
+/// function's block.
 fn direct_accesses(ir: &Ir, body: Body, index: usize) -> Option<Vec<VariableOp>> {
     let handle = body.block.arguments(ir).get(index)?;
     if !is_handle(ir, handle) {
@@ -69,19 +70,19 @@ fn direct_accesses(ir: &Ir, body: Body, index: usize) -> Option<Vec<VariableOp>>
 /// The arguments of an op's functions that are lifted. Their *old* indices count the arguments that
 /// are removed, and their *new* ones do not.
 pub(super) struct Plan {
-    /// The old indices of those that nothing reads or assigns. They are removed.
+    /// The old indices of the arguments that nothing reads or assigns. They are removed.
     pub(super) unused: Vec<usize>,
-    /// For each of the others, from its old index to its new one.
+    /// Maps the old index of each remaining lifted argument to its new index.
     pub(super) new_indices: HandleMap<usize, usize>,
-    /// Their types as tensors, by new index, in ascending order.
+    /// The tensor type of each remaining lifted argument, by new index, in ascending order.
     types: HandleMap<usize, Type>,
-    /// The new indices of those that are assigned, in the order of the new results.
+    /// The new indices of the arguments that are assigned, in the order of the new results.
     pub(super) assigned: Vec<usize>,
 }
 
 impl Plan {
-    /// The plan for `bodies`, unless none of their arguments can be lifted. `must_stay` rules out
-    /// arguments, by index, for reasons of the op.
+    /// The plan for `bodies`, or `None` if no argument can be lifted. `must_stay` says, by index,
+    /// which arguments the op itself needs to remain handles.
     pub(super) fn new(
         ir: &Ir,
         bodies: &[Body],
@@ -129,8 +130,8 @@ impl Plan {
         Some(Self { unused, new_indices, types, assigned })
     }
 
-    /// Lifts the arguments of one function, which also loses the results at `removed_results`.
-    /// Returns the value that each variable has at the end, by new index.
+    /// Lifts the arguments of one function, and removes its results at `removed_results`. Returns
+    /// the value that each variable has at the end, by new index.
     pub(super) fn apply(
         &self,
         ir: &mut Ir,
@@ -151,7 +152,8 @@ impl Plan {
         Ok(self.types.keys().zip(final_values).collect())
     }
 
-    /// Makes a function return the `final_values` of the assigned variables after its other results.
+    /// Makes a function return the `final_values` of the assigned variables after its other
+    /// results.
     pub(super) fn return_assigned(
         &self,
         ir: &mut Ir,

@@ -8,7 +8,7 @@ use crate::passes::resources::retyping;
 use crate::tf::variables::{self, VariableOp};
 use crate::{tf, tf_type};
 
-/// A variable that leaves the op.
+/// A variable that is lifted out of the op.
 struct Lifted {
     handle: Value,
     /// The type of the read before the op.
@@ -79,7 +79,7 @@ pub(super) fn lift(
     Ok(())
 }
 
-/// The variables that can leave `op`, in the order in which it captures them.
+/// The variables that can be lifted out of `op`, in the order in which it captures them.
 fn choose(ir: &Ir, op: Op, footprints: &mut Footprints, tables: &mut SymbolTables) -> Vec<Lifted> {
     let ops = || op.regions(ir).flat_map(|region| region.ops(ir));
     let mut refused = footprints.conflicting(ir, ops(), tables, Some);
@@ -122,8 +122,9 @@ fn describe(ir: &Ir, handle: Value, accesses: &[VariableOp]) -> Option<Lifted> {
     Some(Lifted { handle, ty, reads, assigns, read_attrs, assign_attrs })
 }
 
-/// `accesses`, which are all reads or all assigns of one handle, in the order of that handle's uses.
-/// It may have many uses elsewhere, so they are only searched if the order can show in the output.
+/// `accesses`, which are all reads or all assigns of one handle, in the order of that handle's
+/// uses. The handle might have many other uses, so its use list is searched only if the order
+/// affects the output.
 fn in_use_order(ir: &Ir, accesses: &[VariableOp]) -> Vec<VariableOp> {
     let are_alike = |first: VariableOp, second: VariableOp| {
         (first.is_assign || first.value.ty(ir) == second.value.ty(ir))

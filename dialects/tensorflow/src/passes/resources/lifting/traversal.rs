@@ -6,7 +6,7 @@ use regionir::transforms::lift;
 use super::calls::LiftedCalls;
 use super::footprints::Footprints;
 use super::{control_flow, regions};
-use crate::passes::resources::callees::{self, Callees, Kind};
+use crate::passes::resources::callees::{Callees, Kind};
 use crate::passes::resources::retyping;
 use crate::tf;
 use crate::tf::variables::{VariableOp, tested_handle};
@@ -20,7 +20,7 @@ pub(super) enum Scope {
 
 /// A step of the traversal, which keeps a stack of these in place of recursion.
 enum Task {
-    /// Visits the ops of a region, and then forwards in it.
+    /// Visits the ops of a region, and then forwards assigned values in its block.
     Enter(Region),
     /// Enters the regions or functions of an op, and then lifts it.
     Visit(Op),
@@ -49,7 +49,8 @@ impl Lifter {
         }
     }
 
-    /// Lifts all that `region` runs, so that the accesses are directly in it.
+    /// Lifts variables out of all the ops that `region` runs, so that the accesses end up directly
+    /// in `region`.
     pub(super) fn lift_within(&mut self, ir: &mut Ir, region: Region) -> Result<()> {
         let mut tasks = vec![Task::Enter(region)];
         while let Some(task) = tasks.pop() {
@@ -78,7 +79,7 @@ impl Lifter {
                     let footprints = &mut self.footprints;
                     let tables = &mut self.callees.tables;
                     lift::forward(ir, block, |ir, op, accesses| {
-                        footprints.add_accesses(ir, op, tables, accesses);
+                        footprints.add_generic_accesses(ir, op, tables, accesses);
                     });
                 }
             }
@@ -91,7 +92,7 @@ impl Lifter {
         let bodies = match Kind::of(ir, op) {
             Some(Kind::Call) => vec![self.callees.called(ir, op)?],
             Some(_) => self.callees.bodies(ir, op)?,
-            None if callees::is_region_control_flow(ir, op) => return Ok(op.regions(ir).collect()),
+            None if tf::is_region_control_flow(ir, op) => return Ok(op.regions(ir).collect()),
             None => Vec::new(),
         };
         Ok(bodies.into_iter().map(|body| body.function.region_at(ir, 0)).collect())
@@ -114,7 +115,8 @@ impl Lifter {
     }
 }
 
-/// Replaces by one constant each `tf.VarIsInitializedOp` of `block` that follows a read or an assign.
+/// Replaces by one constant each `tf.VarIsInitializedOp` of `block` that follows a read or an
+/// assign.
 fn fold_certain_tests(ir: &mut Ir, block: Block, tables: &mut SymbolTables) -> Result<()> {
     let mut initialized = HandleSet::new();
     let mut tests = Vec::new();
@@ -126,7 +128,7 @@ fn fold_certain_tests(ir: &mut Ir, block: Block, tables: &mut SymbolTables) -> R
                 tests.push(op);
             }
         } else if !initialized.is_empty() && !op.is_effect_free(ir) {
-            // The op may destroy a variable.
+            // Forget all the variables, since the op might destroy one.
             initialized = HandleSet::new();
         }
     }

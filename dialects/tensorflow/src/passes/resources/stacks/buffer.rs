@@ -138,8 +138,8 @@ pub(super) fn create(
     Ok((buffer, size))
 }
 
-/// The most elements that the stack `op` may hold, if that is a constant. A negative count stands for
-/// no limit.
+/// The most elements that the stack `op` may hold, if that is a constant. A negative count stands
+/// for no limit.
 fn max_count(ir: &Ir, op: Op) -> Option<i32> {
     let constant =
         op.operand_at(ir, 0).defining_op(ir).filter(|source| source.name(ir) == tf::CONST)?;

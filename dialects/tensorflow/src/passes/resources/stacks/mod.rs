@@ -22,8 +22,11 @@ use crate::tf::variables::is_handle;
 ///
 /// # Errors
 ///
-/// If a stack has no constant size or no static element shape, if a push or a pop is not of a
-/// stack that the pass has followed, or if a stack reaches one that the pass does not visit.
+/// Fails if:
+///
+/// - a stack has no constant size, or no static element shape;
+/// - the pass cannot trace the handle of a push or a pop to a stack;
+/// - a stack reaches a push or a pop in an op that the pass does not enter, such as a `tf.Case`.
 #[doc(alias = "tf-stack-ops-decomposition")]
 pub fn decompose_stacks(ir: &mut Ir, module: impl Into<Op>) -> Result<bool> {
     let module = module.into();
@@ -53,7 +56,7 @@ fn decompose_within(ir: &mut Ir, module: Op) -> Result<()> {
     search::check_none_escapes(ir, module, &stacks)
 }
 
-/// Decomposes `op` if it works on a stack, and queues the `tasks` for what it runs.
+/// Decomposes `op` if it works on a stack, and queues `tasks` for its regions and functions.
 fn visit(
     ir: &mut Ir,
     op: Op,
@@ -92,7 +95,7 @@ fn visit(
             ir.erase_op(op);
         }
         _ if retyping::can_bypass(ir, op) => retyping::bypass(ir, op, passing.tables()),
-        _ if callees::is_region_control_flow(ir, op) => {
+        _ if tf::is_region_control_flow(ir, op) => {
             let has_handle =
                 op.operands(ir).chain(op.results(ir)).any(|value| is_handle(ir, value));
             let problem =

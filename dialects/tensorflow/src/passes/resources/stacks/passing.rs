@@ -12,7 +12,7 @@ use crate::passes::resources::callees::{self, Body, Callees, Kind};
 use crate::passes::resources::retyping;
 use crate::tf::variables::is_handle;
 
-/// What a function is to the op that runs it.
+/// The role of a function for the op that runs it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Role {
     Branch,
@@ -56,7 +56,7 @@ pub(super) struct Passing {
     versions: HashMap<(Op, Role, Vec<Passed>), Body>,
     /// The arguments that are stacks at the first call of each function.
     expected: HandleMap<Op, Vec<usize>>,
-    /// The original of each copy that may take its place, if nothing else needs it.
+    /// Maps a copy to its original, if the copy may replace the original once that is unused.
     originals: HandleMap<Op, Op>,
     /// The functions that take stacks, each after those that it runs.
     finished: Vec<Op>,
@@ -78,7 +78,7 @@ impl Passing {
         &mut self.callees.tables
     }
 
-    /// Gives the functions of `op` their new arguments, and returns what is left to do, in order.
+    /// Gives the functions of `op` their new arguments, and returns the remaining tasks, in order.
     pub(super) fn start(&mut self, ir: &mut Ir, op: Op, stacks: &mut Stacks) -> Result<Vec<Task>> {
         let inputs = callees::inputs(ir, op).to_vec();
         let mut arguments: Vec<usize> = (0..inputs.len()).collect();

@@ -40,7 +40,7 @@ fn is_static(ir: &Ir, ty: Type) -> bool {
         && ty.shape(ir).is_some_and(|shape| shape.iter().all(Option::is_some))
 }
 
-/// The values that `operand` becomes, where the search goes on.
+/// The values that `operand` is forwarded to. The search continues at their uses.
 fn continuations(ir: &Ir, operand: Use, tables: &mut SymbolTables) -> Vec<Value> {
     let Use { op, index } = operand;
     if retyping::can_bypass(ir, op) {
@@ -57,7 +57,7 @@ fn continuations(ir: &Ir, operand: Use, tables: &mut SymbolTables) -> Vec<Value>
 
     let mut references = tf::callees::references(ir, op);
     if op.is::<tf::WhileOp>(ir) {
-        // Nor are they in a loop's condition.
+        // Skip the condition, in which stacks are not decomposed either.
         references.remove(0);
     }
     let functions = references.into_iter().filter_map(|name| tables.resolve(ir, op, name));
@@ -65,7 +65,8 @@ fn continuations(ir: &Ir, operand: Use, tables: &mut SymbolTables) -> Vec<Value>
     bodies.filter_map(|body| body.arguments(ir).get(index - passed.start)).collect()
 }
 
-/// Fails if a buffer variable reaches a push or a pop that is left, in a `tf.Case` for example.
+/// Fails if a buffer variable reaches a push or a pop that was not decomposed, in a `tf.Case` for
+/// example.
 pub(super) fn check_none_escapes(ir: &Ir, module: Op, stacks: &Stacks) -> Result<()> {
     let left: Vec<Op> = module.walk(ir).filter(|op| matches!(op.name(ir), PUSH | POP)).collect();
     if left.is_empty() || stacks.sizes.is_empty() {

@@ -1,15 +1,10 @@
-//! Finding the functions of a module, and the graph that is the body of each.
+//! Finding the graph that is the body of a function.
 
 use regionir::dialects::func::FuncOp;
 use regionir::prelude::*;
 
 use crate::checks::ensure;
 use crate::tf_executor::GraphOp;
-
-/// The functions directly in `module`.
-pub(super) fn functions(ir: &Ir, module: Op) -> Vec<FuncOp> {
-    module.regions(ir).flat_map(|region| region.ops(ir)).filter_map(|op| op.cast(ir)).collect()
-}
 
 /// The graph in `function`, if the function holds only that graph and a terminator.
 pub(super) fn only_graph(ir: &Ir, function: FuncOp) -> Option<GraphOp> {
