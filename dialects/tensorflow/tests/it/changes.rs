@@ -1,4 +1,4 @@
-//! The passes on clusters, islands, fusion and quantization return whether they changed anything.
+//! Each pass returns whether it changed anything.
 
 use regionir::prelude::*;
 use regionir_tensorflow::passes;
@@ -24,7 +24,7 @@ fn check_after(name: &str, prepare: &[Transform], transform: Transform) {
     let (_, suite) = programs::all().into_iter().find(|&(other, _)| other == name).unwrap();
     let generator = suite.generator();
     let mut answers = Vec::new();
-    for seed in 0..6 {
+    for seed in 0..8 {
         let mut program = generator.generate_seeded(seed);
         for step in prepare {
             step(&mut program.ir, program.module).unwrap();
@@ -54,6 +54,27 @@ fn passes_on_clusters() {
     check("launch_to_device", passes::dissolve_launches);
     check("launch_to_islands", passes::dissolve_launches_into_islands);
     check("outside_compilation", passes::extract_outside_compilation);
+}
+
+#[test]
+fn passes_on_control_flow() {
+    check("to_regions", |ir, module| {
+        passes::functional_control_flow_to_regions(ir, module, Default::default())
+    });
+    check("to_functional", passes::region_control_flow_to_functional);
+    check("while_loop_outline", passes::outline_while_loops);
+    check("unused_while_results", |ir, module| Ok(passes::remove_unused_while_results(ir, module)));
+    check("unused_arguments", |ir, module| Ok(passes::remove_unused_arguments(ir, module)));
+    check("reduce_while", |ir, module| Ok(passes::reduce_while(ir, module)));
+    check("loop_invariants", |ir, module| Ok(passes::hoist_loop_invariant(ir, module)));
+}
+
+#[test]
+fn passes_on_resources() {
+    check("lifting", passes::lift_resources);
+    check("main_lifting", passes::lift_resources_in_main);
+    check("stacks", passes::decompose_stacks);
+    check("localizing", |ir, module| Ok(passes::localize_var_handles(ir, module)));
 }
 
 #[test]

@@ -76,8 +76,8 @@ pub(super) fn cast_returns(ir: &mut Ir, root: Op) {
     for exit in root.walk_of::<ReturnOp>(ir).collect::<Vec<_>>() {
         let Some(function) = exit.parent_of::<FuncOp>(ir) else { continue };
         let (_, results) = function.signature(ir);
-let result_types = results.to_vec();
-for (index, ty) in result_types.into_iter().enumerate() {
+        let result_types = results.to_vec();
+        for (index, ty) in result_types.into_iter().enumerate() {
             if exit.operand_at(ir, index).ty(ir) != ty {
                 cast_operand(ir, Use { op: *exit, index }, ty);
             }

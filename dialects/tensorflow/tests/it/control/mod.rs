@@ -1,7 +1,6 @@
 //! The passes on branches, loops and calls.
 
 mod arguments;
-mod changes;
 mod hoist;
 mod lite_outline;
 mod to_functional;
