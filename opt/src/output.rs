@@ -4,13 +4,17 @@
 //! then renamed. Links are followed, and the file keeps its permissions and, if possible, its owner.
 //! Anything else is written directly.
 
-use std::fs::{self, File, Metadata};
+use std::fs::{File, Metadata};
 use std::io::{self, ErrorKind, Write};
+use std::iter::successors;
 use std::path::{self, Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
 use crate::platform;
+
+/// As many symbolic links as Linux follows.
+const MAX_LINKS: usize = 40;
 
 /// Where the output goes. A file is replaced only by [`commit`](Self::commit).
 pub(crate) enum Output {
@@ -29,20 +33,24 @@ impl Output {
         let Some(path) = path.filter(|path| !platform::is_stdout(path)) else {
             return Ok(Self::Stdout(io::stdout().lock()));
         };
-        // Opening the file also refuses one that may not be written, which renaming would not.
+        let chain = link_chain(path::absolute(path)?);
+        let target = chain.last().expect("the chain starts with `path`").clone();
+
+        // Opening the file also refuses a read-only one and a cycle of links. Renaming would not.
         let file = match File::options().append(true).open(path) {
             Ok(file) => file,
             Err(error) if error.kind() == ErrorKind::NotFound => {
-                return Self::replacement(path_of_new_file(path)?, None);
+                return Self::replacement(target, None);
             }
             Err(error) => return Err(error),
         };
 
+        // The holder of a descriptor would not see a file that replaces the one that it has open.
         let metadata = file.metadata()?;
-        if !metadata.is_file() || platform::is_descriptor(path) {
+        if !metadata.is_file() || chain.iter().any(|link| platform::is_descriptor(link)) {
             return Ok(Self::Stream(file));
         }
-        Self::replacement(fs::canonicalize(path)?, Some(&metadata))
+        Self::replacement(target, Some(&metadata))
     }
 
     /// Makes a draft for the absolute path `target`. `old` describes the file that is there now.
@@ -76,14 +84,9 @@ impl Output {
     }
 }
 
-/// The absolute path at which writing to `path` would create a file.
-fn path_of_new_file(path: &Path) -> io::Result<PathBuf> {
-    if !path.is_symlink() {
-        return path::absolute(path);
-    }
-    // The system resolves only a link whose target exists, so the target is made for a moment.
-    File::options().append(true).create(true).open(path)?;
-    let target = fs::canonicalize(path)?;
-    fs::remove_file(&target)?;
-    Ok(target)
+/// `path`, and then the target of each symbolic link in turn. Unlike `canonicalize`, this
+/// works if the last target does not exist yet.
+fn link_chain(path: PathBuf) -> Vec<PathBuf> {
+    let target_of = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+    successors(Some(path), target_of).take(1 + MAX_LINKS).collect()
 }

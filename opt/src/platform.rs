@@ -1,20 +1,14 @@
 //! The calls that differ between operating systems.
 
+use std::path::Path;
+
 pub(crate) use self::system::{copy_owner, is_stdout, kill_group, spawn_group};
 
-/// Whether `path` leads through an open descriptor, such as `/dev/fd/3`. The holder of that would
-/// not see a file that replaces it.
-#[cfg(target_os = "linux")]
-pub(crate) fn is_descriptor(path: &std::path::Path) -> bool {
-    use rustix::fs::{CWD, Mode, OFlags, ResolveFlags, openat2};
-    // Linux calls such a path a magic link.
-    let opened = openat2(CWD, path, OFlags::PATH, Mode::empty(), ResolveFlags::NO_MAGICLINKS);
-    matches!(opened, Err(rustix::io::Errno::LOOP))
-}
-
-#[cfg(not(target_os = "linux"))]
-pub(crate) fn is_descriptor(_: &std::path::Path) -> bool {
-    false
+/// Whether the absolute `path` names an open file descriptor, as `/dev/fd/3` does.
+pub(crate) fn is_descriptor(path: &Path) -> bool {
+    let Some(Ok(folder)) = path.parent().map(Path::canonicalize) else { return false };
+    // On Linux, `/dev/fd` is a link to a folder in `/proc`.
+    folder == Path::new("/dev/fd") || folder.starts_with("/proc")
 }
 
 #[cfg(unix)]

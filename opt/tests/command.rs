@@ -319,6 +319,28 @@ fn a_file_behind_another_descriptor_is_not_replaced() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_is_replaced_even_if_its_path_leads_through_proc() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("out");
+    std::os::unix::fs::symlink("/proc/self/cwd/out", folder.path().join("link")).unwrap();
+    for name in ["/proc/self/cwd/out", "link"] {
+        fs::write(&file, "earlier\n").unwrap();
+        assert_eq!(run_in(folder.path(), &["-o", name], "").status, Some(0));
+        assert_eq!(fs::read_to_string(&file).unwrap(), EMPTY_MODULE, "{name}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_cycle_of_links_is_an_error() {
+    let folder = tempfile::tempdir().unwrap();
+    std::os::unix::fs::symlink("link", folder.path().join("link")).unwrap();
+    assert_eq!(run_in(folder.path(), &["-o", "link"], "").status, Some(1));
+    assert!(folder.path().join("link").is_symlink());
+}
+
 #[cfg(unix)]
 #[test]
 fn a_failed_run_leaves_no_file_behind_a_dangling_link() {

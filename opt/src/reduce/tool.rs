@@ -151,7 +151,9 @@ fn check_input(script: &Script, source: &[u8], printed: &[u8]) -> Result<()> {
 fn print(program: &Program, flags: &Flags) -> Vec<u8> {
     let mut options = flags.print_options();
     options.assume_verified = true;
-    program.module.display_with(&program.ir, options).to_string().into_bytes()
+    let mut text = Vec::new();
+    program.module.write(&program.ir, options, &mut text).expect("writing to a `Vec` cannot fail");
+    text
 }
 
 fn save(path: Option<&Path>, text: &[u8]) -> Result<()> {
