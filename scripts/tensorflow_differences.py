@@ -103,7 +103,7 @@ def lines_in_place(module: str) -> list[tuple[int, str]]:
     return sorted((len(line) - len(line.lstrip()), line.strip()) for line in lines)
 
 
-# Two tensors of unknown shapes may not broadcast, and a shape that a cast claims may not hold.
+# Two tensors of unknown shapes might not broadcast, and a cast's shape might be wrong.
 MAY_FAIL = re.compile(
     r'"tf\.\w+"(?=\(.*: \(tensor<\*x\w+>, tensor<\*x\w+>\) -> tensor)(?<!Opaque")(?<!Obscure")'
     r'|"tf\.Cast"(?=.*: \(tensor<\*x\w+>\) -> tensor<\w+>)'
@@ -117,7 +117,7 @@ def not_hoisted(case: Case) -> bool:
     if (case.ours.status, case.theirs.status) != ("ok", "ok"):
         return False
     hidden = MAY_FAIL.sub('"tf.Hidden"', case.ours.text)
-    # A variable may not be initialized, or a callee may write it.
+    # A variable might be uninitialized, or a callee might write it.
     hidden = hidden.replace('"tf.ReadVariableOp"', '"tf.HiddenRead"')
     tensorflow = case.tensorflow
     is_done = tensorflow.run(hidden, case.passes) == tensorflow.run(hidden)

@@ -18,7 +18,7 @@ from tensorflow.python.framework import op_def_registry
 
 SOURCES = Path(__file__).resolve().parent.parent / "dialects" / "tensorflow" / "src"
 
-# The names of operands and attributes that suggest state, which the registry may not admit to.
+# The names of operands and attributes that suggest state, which the registry might not declare.
 SUGGESTS_STATE = re.compile(
     r"(\w+_)?(file|filename|path|directory)|debug_urls|memory_region_name|descriptor_source"
     r"|shared_name|token|seed2|group_assignment|address|mlir_module"

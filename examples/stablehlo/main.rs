@@ -77,7 +77,7 @@ const PURE: &str = "abs add and atan2 bitcast_convert broadcast_in_dim cbrt ceil
 
 fn traits(name: &str) -> Traits {
     let is_pure = PURE.split(' ').any(|pure| name.strip_prefix("stablehlo.") == Some(pure));
-    // An op with a region, such as `reduce`, is only as pure as that.
+    // An op with a region, such as `reduce`, is pure only if its region is.
     if is_pure {
         Traits::RECURSIVE_EFFECTS | Traits::RECURSIVELY_SPECULATABLE
     } else {

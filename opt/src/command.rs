@@ -1,4 +1,4 @@
-//! What the `main` functions of both commands share.
+//! The common part of both commands' `main` functions.
 
 use std::process::ExitCode;
 

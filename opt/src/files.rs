@@ -24,8 +24,8 @@ fn read_stdin() -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Checks the `result` of writing to `path`. A broken pipe is no error: a reader that has closed it,
-/// as `head` does, has had all that it wants.
+/// Checks the `result` of writing to `path`. A broken pipe is not an error: a reader such as `head`
+/// closes the pipe when it has read enough.
 pub(crate) fn check_written(path: Option<&Path>, result: io::Result<()>) -> Result<()> {
     match result {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {

@@ -65,7 +65,7 @@ pub(crate) fn long(name: &'static str, help: impl Into<String>) -> Arg {
     Arg::new(name).long(name).help(help.into())
 }
 
-/// Lets `arg` stand alone, which means `value`, or be followed by `=` and another.
+/// Makes the `=VALUE` of `arg` optional. Without it, `arg` has `value`.
 fn value_optional(arg: Arg, value: &'static str) -> Arg {
     arg.num_args(0..=1).require_equals(true).default_missing_value(value)
 }
@@ -92,7 +92,7 @@ fn pass_flag(mut pass: Box<dyn Pass>) -> Arg {
         .conflicts_with(PIPELINE)
 }
 
-/// What every command has: a file to read, a file to write, and the form of their text.
+/// The arguments of every command: the input file, the output file and the text options.
 pub(crate) fn text_command(name: &'static str) -> Command {
     let input =
         Arg::new(INPUT).help("The file to read, or - for standard input").default_value("-");
@@ -221,7 +221,7 @@ impl Flags {
         self.matches.get_one::<String>(name).map(String::as_str)
     }
 
-    /// The value of a flag that names a file, unless it is `-`.
+    /// The value of a flag that names a file, or `None` for `-`.
     fn path(&self, name: &str) -> Option<&Path> {
         self.matches
             .get_one::<PathBuf>(name)
@@ -229,12 +229,12 @@ impl Flags {
             .filter(|&path| path != Path::new("-"))
     }
 
-    /// The file to read, unless it is standard input.
+    /// The file to read, or `None` for standard input.
     pub(crate) fn input(&self) -> Option<&Path> {
         self.path(INPUT)
     }
 
-    /// The file to write, unless it is standard output.
+    /// The file to write, or `None` for standard output.
     pub(crate) fn output(&self) -> Option<&Path> {
         self.path(OUTPUT)
     }

@@ -1,4 +1,4 @@
-//! Writing a file whole or not at all.
+//! Writing the output file atomically.
 //!
 //! A regular file is replaced atomically: the text goes to a *draft* in the same folder, which is
 //! then renamed. Links are followed, and the file keeps its permissions and, if possible, its owner.

@@ -31,7 +31,7 @@ mod system {
         }
     }
 
-    /// Gives `to` the group and owner in `from`. Only some users may, so a failure is no error.
+    /// Gives `to` the group and owner in `from`. This needs privileges, so a failure is ignored.
     pub(crate) fn copy_owner(from: &Metadata, to: &File) {
         let _ = fchown(to, None, Some(from.gid()));
         let _ = fchown(to, Some(from.uid()), None);
@@ -44,7 +44,7 @@ mod system {
 
     /// Kills a child from [`spawn_group`], and all that it started.
     pub(crate) fn kill_group(child: &mut Child) -> io::Result<()> {
-        // The child may have left its group.
+        // Also kill the child directly, in case it has left its group.
         let _ = kill_process_group(Pid::from_child(child), Signal::KILL);
         child.kill()
     }

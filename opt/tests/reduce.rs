@@ -32,7 +32,8 @@ module {
 ";
 const DIVIDES: &str = r#"grep -q divsi "$1""#;
 
-/// A process that starts while another thread writes a script holds that open, so it cannot run.
+/// A process that is spawned while another thread writes a script inherits the open file, and the
+/// script then cannot be executed. This lock keeps the two apart.
 static WRITING_OR_STARTING: Mutex<()> = Mutex::new(());
 
 /// A folder with `in.mlir` and `test.sh`.

@@ -1,8 +1,8 @@
-//! What the verifiers of these dialects share.
+//! Helpers for the verifiers of these dialects.
 
 use regionir_ir::{Ir, Op, Result, Type, Values};
 
-/// Returns an error at `op` unless the condition holds.
+/// Returns an error at `op` if the condition is false.
 macro_rules! ensure {
     ($holds:expr, $op:expr, $ir:expr, $($problem:tt)*) => {
         if !$holds {
@@ -12,8 +12,8 @@ macro_rules! ensure {
 }
 pub(crate) use ensure;
 
-/// Checks that `values` have the `expected` types. An error is at `op`, and names each of the two
-/// lists by the phrase that comes with it.
+/// Checks that `values` have the `expected` types. Each list is paired with its name for the error,
+/// which is reported at `op`.
 pub(crate) fn check_types(
     ir: &Ir,
     op: impl Into<Op>,

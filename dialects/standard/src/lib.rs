@@ -1,10 +1,10 @@
-//! The standard dialects: [`func`], [`arith`], [`scf`] and [`cf`], with the ops that MLIR 22 has
-//! in them.
+//! The standard dialects: [`func`], [`arith`], [`scf`] and [`cf`], with the same ops as in MLIR 22.
 //!
 //! They are declared with the same macros and interfaces as any dialect of yours. Depend on the
 //! `regionir` crate, which re-exports this one as `regionir::dialects`.
 #![forbid(unsafe_code)]
 
+// The macros expand to `regionir::` paths, but that crate depends on this one.
 extern crate regionir_builder as regionir;
 
 pub mod arith;
@@ -27,6 +27,7 @@ use regionir_transforms::pass::Passes;
 /// assert!(ir.parse("func.func private @square(f32) -> f32").is_ok());
 /// ```
 pub fn standard() -> Dialects {
+    // `strict_text` rejects the harmless spellings that MLIR rejects in these dialects.
     Dialects::new()
         .with(arith::dialect().strict_text())
         .with(cf::dialect().strict_text())
@@ -34,7 +35,7 @@ pub fn standard() -> Dialects {
         .with(scf::dialect().strict_text())
 }
 
-/// The passes that name ops of these dialects.
+/// The passes specific to these dialects.
 pub fn passes() -> Passes {
     Passes::new().with(func::OutlineRegions::default()).with(scf_to_cf::pass())
 }

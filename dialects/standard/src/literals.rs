@@ -2,8 +2,8 @@
 
 use regionir_ir::OpParser;
 
-/// Reads `true` or `false`, if one comes next. Where MLIR expects an integer, it takes those for -1
-/// and 0.
+/// Reads `true` or `false`, if one comes next. Where MLIR expects an integer, it reads `true` as -1
+/// and `false` as 0.
 pub(crate) fn eat_bool_as_integer(p: &mut OpParser<'_>) -> Option<i64> {
     if p.eat("true") {
         Some(-1)

@@ -22,7 +22,7 @@ pub(crate) fn replace_each(ir: &mut Ir, old: &[Value], new: &[Value]) {
     }
 }
 
-/// Gives `to` the discardable attributes of `from` whose values `is_wanted` accepts.
+/// Copies to `to` the discardable attributes of `from` whose values `is_wanted` accepts.
 pub(crate) fn copy_discardable_attrs(
     ir: &mut Ir,
     from: Op,

@@ -171,7 +171,7 @@ impl RegionFlow for IfOp {
     }
 }
 
-/// Runs `test` and `body` in turn, until `test` ends on a zero.
+/// Runs `test` and `body` in turn, until `test` yields a condition of zero.
 #[op("mini.while", recursive_effects, implements(RegionFlow, Loop))]
 pub struct WhileOp {
     #[ty(NumType)]

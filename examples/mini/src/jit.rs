@@ -176,7 +176,8 @@ impl Translator<'_> {
             ("arith.cmpi", &[lhs, rhs]) => {
                 let code = condition_code(op.cast::<arith::CmpIOp>(ir)?.predicate(ir));
                 let is_narrow = op.operand_at(ir, 0).ty(ir) == ir.bool_type();
-                // In the top bit of the word, an `i1` compares correctly, signed or not.
+                // Shift an `i1` to the top bit, where both signed and unsigned comparisons are
+                // correct.
                 let shift = if is_narrow { i64::from(i64::BITS - 1) } else { 0 };
                 let lhs = self.b.ins().ishl_imm(lhs, shift);
                 let rhs = self.b.ins().ishl_imm(rhs, shift);

@@ -8,7 +8,7 @@ use regionir::transforms::pass::{self, Pass};
 
 use crate::dialect::{BinaryOp, ConstOp, ContinueOp, IfOp, NumType, Operator, WhileOp, YieldOp};
 
-/// The pass `mini-lower`. Variables must have been lifted.
+/// The pass `mini-lower`. Run `lift-variables` first.
 pub fn pass() -> impl Pass + Clone {
     pass::from_fn("mini-lower", "Convert mini to scf and arith", |ir, op, _| run(ir, op))
 }
@@ -90,7 +90,8 @@ fn binary(b: &mut OpBuilder<'_>, loc: Loc, operator: Operator, lhs: Value, rhs: 
     b.create::<arith::ExtUIOp>(loc, (lhs.ty(b), holds)).result(b)
 }
 
-/// `arith.divsi` may be undefined for the divisors 0 and -1. For those, the product is the answer.
+/// `arith.divsi` may be undefined for the divisors 0 and -1. For those divisors, mini's quotient
+/// equals `lhs * rhs`.
 fn divide(b: &mut OpBuilder<'_>, loc: Loc, lhs: Value, rhs: Value) -> Value {
     // Read as unsigned, `rhs + 1` is at most 1 for just those two divisors.
     let one = constant(b, loc, 1);

@@ -142,7 +142,8 @@ impl<'a> Parser<'a> {
         })
     }
 
-    /// Runs `parse` one level deeper, so that no input overflows the stack.
+    /// Runs `parse` one nesting level deeper. The depth is limited, so no input overflows the
+    /// stack.
     fn nested(
         &mut self,
         b: &mut OpBuilder<'_>,
@@ -168,7 +169,7 @@ impl<'a> Parser<'a> {
         Ok(value.unwrap_or_else(|| constant(b, open.loc, 0)))
     }
 
-    /// Gives a value negation_of the statement ends in a semicolon.
+    /// Returns the statement's value, or `None` if the statement ends in a semicolon.
     fn statement(&mut self, b: &mut OpBuilder<'_>) -> Result<Option<Value>> {
         let is_assignment = self.tokens.get(1).is_some_and(|next| next.text == "=");
         if self.eat("let") {
@@ -279,7 +280,7 @@ impl<'a> Parser<'a> {
     }
 }
 
-/// Spells each operator of the language with those of the dialect.
+/// Builds an operator of the language from the dialect's smaller set of operators.
 fn binary(b: &mut OpBuilder<'_>, loc: Loc, operator: &str, lhs: Value, rhs: Value) -> Value {
     let mut negation_of =
         |opposite| (Operator::Equal, binary(b, loc, opposite, lhs, rhs), constant(b, loc, 0));

@@ -43,8 +43,9 @@ fn main() -> ExitCode {
     ExitCode::SUCCESS
 }
 
-/// Gives a body to each external function that has results, so that both tools agree on them. The
-/// body passes its arguments to a new external function without results, and returns constants.
+/// Gives a body to each external function that has results, so that the interpreter and MLIR get
+/// the same results. The body passes its arguments to a new external function without results, and
+/// returns constants.
 fn define_external_functions(Program { ir, module, .. }: &mut Program) {
     let needs_body = |function: &FuncOp| {
         let (_, results) = function.signature(ir);
@@ -73,7 +74,7 @@ fn define_external_functions(Program { ir, module, .. }: &mut Program) {
     }
 }
 
-/// Removes what MLIR accepts, but does not compile as its documentation says.
+/// Removes the constructs that MLIR accepts but miscompiles.
 fn avoid_miscompilation(Program { ir, module, .. }: &mut Program) {
     // MLIR's conversions skip unreachable blocks, and leave IR that is half lowered.
     simplify::erase_unreachable_blocks(ir, *module);

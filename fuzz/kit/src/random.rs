@@ -66,7 +66,7 @@ impl Random<'_> {
         self.up_to(count - 1) == count - 1
     }
 
-    /// One of `items`, unless there are none.
+    /// One of `items`, or `None` if the list is empty.
     pub(crate) fn pick<T: Clone>(&mut self, items: &[T]) -> Option<T> {
         let last = items.len().checked_sub(1)?;
         let index = self.up_to(last as u64) as usize;

@@ -2,7 +2,8 @@
 //!
 //! A program may come back different for a good reason: a custom form can leave out what does not
 //! matter, as `scf.forall` leaves out a step of 1. The caller decides which differences to accept.
-//! The checker accepts any that keep the behaviour, and the fuzz targets only a known few.
+//! The checker accepts any difference that preserves behaviour. The fuzz targets accept only a few
+//! known differences.
 
 use regionir::prelude::*;
 
@@ -31,7 +32,7 @@ pub(crate) fn reparse(program: &Program, text: &[u8]) -> Result<Reparsed, String
 
 /// Parses and verifies text that the printer wrote.
 pub(crate) fn parse_printed(ctx: &Context, text: &[u8]) -> Result<Program, String> {
-    // Printing adds a module and aliases, which count as nesting.
+    // Raise the nesting limit: printing adds a module and aliases, which count as nesting.
     let mut options = ParseOptions::default();
     options.max_nesting *= 2;
 

@@ -17,8 +17,8 @@
 //! |---|---|
 //! | `--test SCRIPT` | A file or, if there is none of that name, a command on the `PATH` |
 //! | `--test-arg ARG` | An argument for the script, before the path. It may be repeated |
-//! | `-o FILE` | Is replaced, whole, by each smaller program. It may not be the input |
-//! | `--timeout SECONDS` | When the script, and all that it started, is killed, which counts as not interesting. The default is 60 |
+//! | `-o FILE` | The output, replaced atomically by each smaller program. It must not be the input |
+//! | `--timeout SECONDS` | The script's time limit, 60 by default. A slower script is killed with its children, and the candidate is not interesting |
 //! | `--allow-unregistered-dialect`, `--mlir-print-op-generic`, `--mlir-print-debuginfo` | As for `regionir-opt` |
 //!
 //! Progress goes to standard error. An interrupt writes the best program so far, with status 1.

@@ -41,7 +41,7 @@ pub(super) struct Script {
 }
 
 impl Script {
-    /// Prepares to run the script. From now on, a signal to stop is only noted, for
+    /// Prepares to run the script. From now on, a termination signal only sets a flag, for
     /// [`test`](Self::test) to report.
     pub(super) fn new(path: &Path, args: Vec<OsString>, timeout: Duration) -> Result<Self> {
         let failed = |what, error| Diagnostic::new(format_args!("cannot {what}: {error}"));
@@ -52,7 +52,8 @@ impl Script {
             signal_hook::flag::register(signal, Arc::clone(&is_interrupted))
                 .map_err(|error| failed("watch for interrupts", error))?;
         }
-        // A bare name would be looked up only on the `PATH`.
+        // Prefix a script in the current folder with `./`, or it would be looked up only on the
+        // `PATH`.
         let is_here = path.is_file() && path.parent() == Some(Path::new(""));
         let path = if is_here { Path::new(".").join(path) } else { path.to_owned() };
         Ok(Self { path, args, timeout, folder, is_interrupted })

@@ -117,7 +117,7 @@ fn check_output(flags: &Flags) -> Result<bool> {
             )));
         }
     }
-    // Opening a pipe twice would end it for its reader.
+    // Do not open a pipe or device yet: closing a pipe would signal end of file to its reader.
     if path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir()) {
         return Ok(false);
     }
@@ -127,7 +127,8 @@ fn check_output(flags: &Flags) -> Result<bool> {
     Ok(is_replaceable)
 }
 
-/// The input must be interesting, also as it is printed, which is all that candidates keep of it.
+/// Checks that the input is interesting both as written and as reprinted. Every candidate is
+/// printed IR, without the comments and value names of the input.
 fn check_input(script: &Script, source: &[u8], printed: &[u8]) -> Result<()> {
     let reprinted = "the input is interesting, but not once it is read and printed again, which \
                      drops comments and names (see --mlir-print-debuginfo and --mlir-print-op-generic)";

@@ -55,19 +55,19 @@ pub struct FastMathAttr {
     pub flags: Flags<FastMath>,
 }
 
-/// Which neighbor a float becomes if the narrower format lacks it.
+/// How to round a float that the narrower format cannot represent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Keyword)]
 #[keyword(width = 32)]
 #[non_exhaustive]
 pub enum RoundingMode {
-    /// The nearer; in a tie, the even one.
+    /// To nearest, with ties to even.
     ToNearestEven,
-    /// The lower.
+    /// Toward negative infinity.
     Downward,
-    /// The higher.
+    /// Toward positive infinity.
     Upward,
-    /// The one nearer to zero.
+    /// Toward zero.
     TowardZero,
-    /// The nearer; in a tie, the one further from zero.
+    /// To nearest, with ties away from zero.
     ToNearestAway,
 }

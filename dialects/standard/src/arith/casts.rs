@@ -46,15 +46,15 @@ casts! {
     SIToFPOp("arith.sitofp", keeps_shape, IntegerLike => FloatLike; Fold);
     /// The float nearest to an unsigned integer.
     UIToFPOp("arith.uitofp", keeps_shape, IntegerLike => FloatLike; Fold);
-    /// Rounds a float toward zero, to a signed integer. One that is out of range gives poison.
+    /// Rounds a float toward zero, to a signed integer. A value out of range gives poison.
     FPToSIOp("arith.fptosi", keeps_shape, FloatLike => IntegerLike; Fold);
-    /// Rounds a float toward zero, to an unsigned integer. One that is out of range gives poison.
+    /// Rounds a float toward zero, to an unsigned integer. A value out of range gives poison.
     FPToUIOp("arith.fptoui", keeps_shape, FloatLike => IntegerLike; Fold);
     /// Converts between `index` and an integer, copying the sign if that widens.
     IndexCastOp("arith.index_cast", crosses_index; Fold, Canonicalize);
     /// Converts between `index` and an integer, filling with zeros if that widens.
     IndexCastUIOp("arith.index_castui", crosses_index; Fold, Canonicalize);
-    /// Reads the bits of an integer or float as another of the same width.
+    /// Reinterprets the bits of an integer or float as another type of the same width.
     BitcastOp("arith.bitcast", keeps_width; Fold, Canonicalize);
 }
 
@@ -98,7 +98,7 @@ casts! {
     ScalingTruncFOp("arith.scaling_truncf", narrows, FloatLike => FloatLike);
 }
 
-/// The element types that a cast takes and gives. It is an error if it changes anything else.
+/// The element types of a cast's input and result. Fails if the cast changes the shape.
 fn element_types(ir: &Ir, op: Op) -> Result<(Type, Type)> {
     let from = op.operand_at(ir, 0).ty(ir);
     let to = op.result_at(ir, 0).ty(ir);
@@ -121,8 +121,8 @@ fn keeps_shape(op: impl Into<Op>, ir: &Ir) -> Result<()> {
     Ok(())
 }
 
-/// Checks that the width of the result compares to that of the input as `wanted`. `relation` says
-/// that in words.
+/// Checks that the result's width compares to the input's width as `wanted`. `relation` is `wanted`
+/// in words, for the error.
 fn check_width(ir: &Ir, op: Op, wanted: Ordering, relation: &str) -> Result<()> {
     let (from, to) = element_types(ir, op)?;
     let order = fixed_width(ir, to).cmp(&fixed_width(ir, from));

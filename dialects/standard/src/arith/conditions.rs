@@ -10,7 +10,7 @@ pub(crate) fn bool_constant(b: &mut OpBuilder<'_>, loc: Loc, value: bool) -> Val
     b.create::<ConstantOp>(loc, b.bool_attr(value)).result(b)
 }
 
-/// The `x` of a condition that is `x xor true`.
+/// If `condition` is `x xor true`, returns `x`.
 pub(crate) fn negated_operand(ir: &Ir, condition: Value) -> Option<Value> {
     let xor = condition.defined_by::<XOrIOp>(ir)?;
     let is_negation = xor.rhs(ir).constant(ir)?.as_bool(ir)?;
@@ -19,14 +19,14 @@ pub(crate) fn negated_operand(ir: &Ir, condition: Value) -> Option<Value> {
 
 /// The users of `condition` among `ops`. `contains` says whether an op is one of `ops`.
 ///
-/// This reads the uses or the ops, whichever are fewer.
+/// This scans the uses of `condition` or `ops`, whichever list is shorter.
 pub(crate) fn users_among(
     ir: &Ir,
     condition: Value,
     ops: impl Iterator<Item = Op> + Clone,
     contains: impl Fn(Op) -> bool,
 ) -> Vec<Op> {
-    // `contains` may climb through the ancestors of a user, so each of those counts as a step.
+    // `contains` may walk up a user's ancestors, so each ancestor counts as a step.
     let steps_by_uses =
         || condition.users(ir).flat_map(|user| [user].into_iter().chain(user.ancestors(ir)));
     let shorter_length = steps_by_uses().zip(ops.clone()).count();

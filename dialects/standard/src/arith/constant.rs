@@ -7,7 +7,7 @@ use regionir_ir::{
 };
 use smallvec::SmallVec;
 
-/// A greater integer is not spelled out in the name of its result, which would take too long.
+/// An integer of more bits is left out of its result's name, since formatting it is too slow.
 const MAX_NAMED_BITS: u64 = 1 << 16;
 
 /// A number, or a vector or tensor of numbers.
@@ -22,7 +22,7 @@ pub struct ConstantOp {
     result: OpResult,
 }
 
-/// Why `value` cannot be the value of a constant, if it cannot.
+/// The reason why `value` is not a valid constant, or `None` if it is valid.
 fn why_invalid(ctx: &Context, value: Attr) -> Option<&'static str> {
     let (ty, is_splat) = match value.kind(ctx) {
         AttrKind::Int(int)
@@ -35,7 +35,7 @@ fn why_invalid(ctx: &Context, value: Attr) -> Option<&'static str> {
         AttrKind::Dense { ty, values } => (ty, values.is_splat()),
         AttrKind::DenseStrings { ty, values } => (ty, values.len() == 1),
         AttrKind::DenseResource { ty, .. } | AttrKind::Sparse { ty, .. } => (ty, false),
-        // An attribute of another dialect may be elements too.
+        // Accept a shaped attribute of another dialect, which might be an elements attribute.
         AttrKind::Opaque { ty: Some(ty), .. } if may_be_shaped(ctx, ty) => (ty, false),
         _ => return Some("must have an integer, a float or elements as its value"),
     };
@@ -55,12 +55,12 @@ fn verify(op: ConstantOp, ir: &Ir) -> Result<()> {
     }
 }
 
-/// Whether `arith` is registered. Another dialect may make its ops only then.
+/// Whether `arith` is registered. Other dialects must check this before creating `arith` ops.
 pub(crate) fn is_registered(ir: &Ir) -> bool {
     ir.dialect("arith").is_some()
 }
 
-/// A constant op, unless `value` is not a number of type `ty` or `arith` is not registered.
+/// An `arith.constant`, if `value` is a valid constant of type `ty` and `arith` is registered.
 pub(crate) fn make_constant(ir: &Ir, loc: Loc, value: Attr, ty: Type) -> Option<OperationState> {
     let is_valid =
         value.ty(ir) == Some(ty) && why_invalid(ir, value).is_none() && is_registered(ir);

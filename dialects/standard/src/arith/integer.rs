@@ -131,13 +131,13 @@ extended_products! {
     MulUIExtendedOp "arith.mului_extended";
 }
 
-/// Whether `divisor` is a constant, and none of its numbers is one of the `trapping` ones.
+/// Whether `divisor` is a constant with no element in `trapping`.
 fn is_safe_divisor(ir: &Ir, divisor: Value, trapping: &[i8]) -> bool {
     let is_trapping = |int: &Int| int.to().is_some_and(|small| trapping.contains(&small));
     numbers::all(ir, divisor.constant(ir), |int| !is_trapping(int))
 }
 
-/// Lets each of the divisions be speculated if its divisor is a constant that cannot make it trap.
+/// Makes each division speculatable when its divisor is a constant that cannot cause a trap.
 macro_rules! speculate_divisions {
     ($($name:ident),* trap on $trapping:expr) => {$(
         impl Speculation for $name {

@@ -1,11 +1,11 @@
-//! What folds and patterns match of the op that defines a value.
+//! Matchers on the defining op of a value, for folds and patterns.
 
 use regionir_ir::{DeclaredOp, Flags, Int, Ir, Op, Value};
 
 use super::{AddIOp, Overflow, OverflowAttr, numbers};
 
-/// The two operands of `op`, if they have the same type. Tensors whose shapes are only compatible
-/// cannot replace each other, so ops on those are not rewritten.
+/// The two operands of `op`, if they have the same type. Tensors of compatible but unequal shapes
+/// cannot replace each other, so an op on such tensors is not rewritten.
 pub(super) fn binary_operands(ir: &Ir, op: impl Into<Op>) -> Option<(Value, Value)> {
     let op = op.into();
     let lhs = op.operand_at(ir, 0);
@@ -24,7 +24,7 @@ pub(super) fn input_of<O: DeclaredOp>(ir: &Ir, value: Value) -> Option<Value> {
     op.operands(ir).next()
 }
 
-/// The `x` of a value that an `O` computes from `x` and `known`, in either order.
+/// If `value` is `O(x, known)` or `O(known, x)`, returns `x`.
 pub(super) fn other_operand_of<O: DeclaredOp>(
     ir: &Ir,
     value: Value,

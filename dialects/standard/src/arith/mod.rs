@@ -1,8 +1,8 @@
 //! Arithmetic on integers and floats, and element by element on vectors and tensors of them.
 //!
-//! Integers have no sign: each op says how it reads them. Dividing by zero, and dividing the least
-//! signed number by -1, is undefined, so a division or remainder is speculated only if its divisor
-//! is a constant that rules those out.
+//! Integers are signless: each op says whether it reads them as signed or unsigned. Dividing by
+//! zero is undefined behaviour, as is dividing the minimum signed number by -1. So a division or
+//! remainder is speculated only if its divisor is a constant that rules out both cases.
 //!
 //! ```
 //! use regionir::dialects::{self, arith};

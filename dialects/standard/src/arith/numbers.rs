@@ -1,21 +1,21 @@
 //! Constants as lists of numbers, so that one rule folds scalars, splats and dense elements.
 //!
-//! An integer is its signed value, and a float is its bits. Every constant that a fold or pattern
-//! makes is made here, which is where their size is limited.
+//! An integer is represented by its signed value, and a float by its bits. Folds and patterns
+//! create their constants through this module, which limits the size of those constants.
 
 use regionir_ir::{Attr, AttrKind, Context, Elements, Float, Int, Type, TypeKind};
 use smallvec::SmallVec;
 
 use super::types::{bit_width, scalar_type};
 
-/// The bits in the greatest integer that folds compute with. Multiplying and dividing take more
-/// than linear time. Any constant of this size may be made, however small its operands.
+/// The size in bits of the largest integer that folds compute with, since multiplying and dividing
+/// take more than linear time. A fold may always create a constant of this total size.
 const MAX_BITS: u64 = 1 << 15;
 
-/// The bits that each element of a constant may take, however narrow those of its operands.
+/// A fold may always create elements of this width, however narrow its operands are.
 const MAX_WIDENED_BITS: u64 = 256;
 
-/// `int` as an unsigned number of `width` bits, unless that is too great to compute with.
+/// `int` as an unsigned number of `width` bits, or `None` if that would exceed [`MAX_BITS`].
 pub(super) fn unsigned(int: &Int, width: u32) -> Option<Int> {
     (!int.is_negative() || u64::from(width) <= MAX_BITS).then(|| int.wrap_unsigned(width))
 }
@@ -34,7 +34,7 @@ impl<'a> Numbers<'a> {
             AttrKind::Float(float) => Some(Self::Uniform(float.to_bits().into())),
             AttrKind::Dense { values, .. } => {
                 let element = values.element_type();
-                // Even a small number takes long to read from a very wide element.
+                // Skip very wide elements: reading one is slow even if its value is small.
                 if matches!(element.kind(ctx), TypeKind::Complex(_))
                     || u64::from(bit_width(ctx, element)) > MAX_BITS
                 {
@@ -50,7 +50,7 @@ impl<'a> Numbers<'a> {
         }
     }
 
-    /// The next number, unless it is too great to compute with.
+    /// The next number, or `None` if it exceeds [`MAX_BITS`].
     fn next(&mut self) -> Option<Int> {
         let number = match self {
             Self::Uniform(number) => number.clone(),
@@ -67,14 +67,14 @@ fn scalar_constant(ctx: &Context, ty: Type, number: &Int) -> Option<Attr> {
         let bits = number.wrap_unsigned(width).to::<u128>()?;
         return Some(ctx.attr(AttrKind::Float(Float::from_bits(format, bits))));
     }
-    // Unlike an element, a lone integer takes only the room that its value needs.
+    // Limit the value and not the width: a scalar's storage grows only with its value.
     let number = number.wrap_signed(width);
     (number.magnitude_bits() <= MAX_BITS).then(|| ctx.int_attr(ty, number))
 }
 
 /// The constant of type `ty` that has the low bits of `count` numbers from `next`. A count of one
-/// makes a splat. There is none if `next` gives `None`, or if the constant would take far more room
-/// than `operand_bits`.
+/// makes a splat. Returns `None` if `next` does, or if the constant would be far larger than
+/// `operand_bits`.
 fn build_constant(
     ctx: &Context,
     ty: Type,
@@ -129,7 +129,8 @@ pub(super) fn all(ctx: &Context, constant: Option<Attr>, accept: impl Fn(&Int) -
     }
 }
 
-/// Applies `rule` element by element, if all operands are constants and it always gives a number.
+/// Applies `rule` element by element. Returns `None` if an operand is not constant, or if `rule`
+/// fails on any element.
 pub(super) fn map(
     ctx: &Context,
     ty: Type,

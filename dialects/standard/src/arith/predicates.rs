@@ -67,7 +67,7 @@ impl CmpIPredicate {
         }
     }
 
-    /// Whether it holds of two integers of one width, which are given as signed.
+    /// Evaluates the predicate on two integers of the same width, passed as signed values.
     pub(super) fn holds(self, lhs: &Int, rhs: &Int) -> bool {
         use CmpIPredicate::*;
         let order = match self {
@@ -125,7 +125,7 @@ pub enum CmpFPredicate {
 }
 
 impl CmpFPredicate {
-    /// Whether it holds of two floats that compare as `order`, which is `None` if one is a NaN.
+    /// Evaluates the predicate on two floats that compare as `order`. `None` means that one is NaN.
     pub(super) fn holds(self, order: Option<Ordering>) -> bool {
         use CmpFPredicate::*;
         match order {

@@ -19,8 +19,10 @@ pub(super) fn to_quad(value: Float) -> Quad {
     Quad::from_bits(value.convert(FloatFormat::F128).to_bits())
 }
 
-/// The value of `format` nearest to `value`. There is none if `value` is an infinity or NaN that
-/// would become a number, or if it is not positive and `format` has only positive numbers.
+/// The value of `format` nearest to `value`. Returns `None` if:
+///
+/// - `value` is an infinity or NaN that would become a finite number;
+/// - `value` is not positive, and `format` has only positive numbers.
 pub(super) fn round(format: FloatFormat, value: Quad) -> Option<Float> {
     let rounded = Float::from_bits(FloatFormat::F128, value.to_bits()).convert(format);
     let lost_sign = format == FloatFormat::F8E8M0FNU && (value.is_negative() || value.is_zero());
@@ -32,10 +34,10 @@ pub(super) fn round(format: FloatFormat, value: Quad) -> Option<Float> {
 pub(super) fn is_same_value(first: Float, second: Float) -> bool {
     let first = to_quad(first);
     let second = to_quad(second);
-    first.to_bits() == second.to_bits() || first.is_nan() && second.is_nan()
+    first.to_bits() == second.to_bits() || (first.is_nan() && second.is_nan())
 }
 
-/// Whether `wide` has every value of `narrow`. More bits do not imply that.
+/// Whether `wide` represents every value of `narrow`. A greater width is not enough for that.
 pub(super) fn represents_floats(wide: FloatFormat, narrow: FloatFormat) -> bool {
     let specials = [-0.0, f64::INFINITY, f64::NAN].map(|value| Float::from_f64(narrow, value));
     let mut extremes = [narrow.smallest(), narrow.largest()].into_iter().chain(specials);
@@ -43,14 +45,15 @@ pub(super) fn represents_floats(wide: FloatFormat, narrow: FloatFormat) -> bool 
         && extremes.all(|value| is_same_value(value.convert(wide), value))
 }
 
-/// Whether `format` has every integer from `-2^bits` to `2^bits`.
+/// Whether `format` represents every integer from `-2^bits` to `2^bits`.
 pub(super) fn represents_integers(format: FloatFormat, bits: u32) -> bool {
     format != FloatFormat::F8E8M0FNU
         && bits <= format.precision()
         && to_quad(format.largest()) >= Quad::from_u128(1 << bits).value
 }
 
-/// Whether each integer that `wide` has to round is too great for `narrow`, both before and after.
+/// Whether every integer that is inexact in `wide` overflows `narrow`, with or without first being
+/// rounded to `wide`.
 pub(super) fn rounds_only_overflows(wide: FloatFormat, narrow: FloatFormat) -> bool {
     let bits = wide.precision();
     represents_integers(wide, bits)
@@ -74,13 +77,13 @@ pub(super) fn convert_nan(format: FloatFormat, nan: Float) -> Option<Float> {
     Some(Float::from_bits(format, without_payload.to_bits() | payload))
 }
 
-/// The quiet NaN that an op makes of `nan`.
+/// `nan` with its quiet bit set, as an arithmetic op returns it.
 pub(super) fn quiet_nan(nan: Float) -> Option<Float> {
     let default_nan = round(nan.format(), Quad::NAN)?;
     Some(Float::from_bits(nan.format(), nan.to_bits() | default_nan.to_bits()))
 }
 
-/// `-value`. Of a NaN, only the sign changes, if its format gives it one.
+/// `-value`. A NaN keeps its payload, and changes only its sign, if NaNs of its format have one.
 pub(super) fn negate(value: Float) -> Option<Float> {
     let format = value.format();
     let quad = to_quad(value);
@@ -139,7 +142,7 @@ pub(super) enum Operator {
 }
 
 impl Operator {
-    /// The correctly rounded result on two floats of one format, if that format has it.
+    /// The correctly rounded result on two floats of one format, or `None` if [`round`] fails.
     pub(super) fn apply(self, lhs: Float, rhs: Float) -> Option<Float> {
         if let Some(nan) = [lhs, rhs].into_iter().find(|&operand| to_quad(operand).is_nan()) {
             return quiet_nan(nan);

@@ -1,8 +1,8 @@
-//! Questions about a type that may be a scalar, or a vector or tensor of scalars.
+//! Queries on a scalar type, or on the elements of a vector or tensor type.
 
 use regionir_ir::{Context, FloatFormat, Type};
 
-/// The bits that folds and proofs take `index` to have, as MLIR's do.
+/// The width that folds and proofs assume for `index`, as in MLIR.
 const INDEX_WIDTH: u32 = 64;
 
 /// The element type of a shaped type, or else the type itself.
@@ -16,7 +16,7 @@ pub(super) fn float_format(ctx: &Context, ty: Type) -> Option<FloatFormat> {
     scalar_type(ctx, ty).float_format(ctx)
 }
 
-/// The bits in an integer or float, or in each element. `index` has no fixed number.
+/// The bit width of an integer or float, or of each element. `index` has no fixed width.
 pub(super) fn fixed_width(ctx: &Context, ty: Type) -> Option<u32> {
     let ty = scalar_type(ctx, ty);
     ty.int_width(ctx).or_else(|| ty.float_format(ctx).map(FloatFormat::width))

@@ -10,7 +10,7 @@ use regionir_transforms::patterns::Canonicalize;
 
 use crate::checks::ensure;
 
-/// Stops the program with a message, unless a condition holds.
+/// Aborts the program with a message if the condition is false.
 #[op("cf.assert", implements(Effects, Canonicalize), format = "$condition `,` $message attr-dict")]
 pub struct AssertOp {
     #[ty(= I1)]
@@ -25,7 +25,7 @@ impl Effects for AssertOp {
     }
 }
 
-/// Goes to a block.
+/// Branches unconditionally.
 ///
 /// ```mlir
 /// cf.br ^next(%x : i32)
@@ -52,7 +52,7 @@ impl Branch for BranchOp {
     }
 }
 
-/// Goes to one of two blocks.
+/// Branches to one of two blocks.
 ///
 /// ```mlir
 /// cf.cond_br %more, ^again(%i : index), ^done

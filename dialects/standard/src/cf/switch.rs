@@ -14,9 +14,10 @@ use regionir_transforms::patterns::Canonicalize;
 use crate::checks::ensure;
 use crate::literals::eat_bool_as_integer;
 
-/// Goes to the block of the first case whose value an integer has, or else to a default block.
+/// Branches to the block of the first case that equals an integer, the *flag*, or else to a default
+/// block.
 ///
-/// Its builder takes the integer, the default block, the arguments of that, and a slice of [`Case`]s.
+/// Its builder takes the flag, the default block, that block's arguments, and a slice of [`Case`]s.
 ///
 /// ```mlir
 /// cf.switch %n : i32, [
@@ -50,7 +51,7 @@ pub struct Case {
     pub arguments: Vec<Value>,
 }
 
-/// Adds all but the flag, which is an integer of type `flag_type`, to `state`.
+/// Adds the default edge and the cases to `state`. The caller adds the flag.
 fn add_edges(
     ctx: &Context,
     state: &mut OperationState,
@@ -69,7 +70,7 @@ fn add_edges(
     let case_sizes: Vec<i32> = cases.iter().map(|case| case.arguments.len() as i32).collect();
     state.set_property(ctx, SwitchOp::CASE_OPERAND_SEGMENTS, case_sizes);
 
-    // The verifier reports a flag of the wrong type.
+    // If the flag is not an integer, leave the values out. The verifier reports the error.
     if !cases.is_empty() && flag_type.int_width(ctx).is_some() {
         let ty = ctx.vector_type(&[cases.len() as i64], flag_type);
         if let Ok(values) = ctx.dense_int_attr(ty, cases.iter().map(|case| case.value.clone())) {
@@ -169,7 +170,8 @@ impl SwitchOp {
 
     fn print(self, p: &mut OpPrinter<'_>) {
         let ir = p.ir();
-        // MLIR cannot read `%name#1` among the default's arguments.
+        // Use the generic form if an argument of the default prints as `%name#1`: MLIR cannot parse
+        // that.
         let mut sources = self.default_arguments(ir).filter_map(|value| value.defining_op(ir));
         if sources.any(|op| op.results(ir).len() > 1) {
             return p.generic_instead(self);
@@ -177,7 +179,7 @@ impl SwitchOp {
         let flag = self.flag(ir);
         let cases = self.cases(ir);
         let width = flag.ty(ir).int_width(ir).unwrap_or(0);
-        // Nor can MLIR read a case that is no `i64`.
+        // MLIR cannot parse a case that does not fit an `i64` either.
         if cases.iter().any(|case| case.value.wrap_signed(width).to::<i64>().is_none()) {
             return p.generic_instead(self);
         }
@@ -200,8 +202,8 @@ impl SwitchOp {
     }
 }
 
-/// Reads the value of a case. As in MLIR, any `i64` is cut to `width` bits. A greater number must
-/// be in range for that width.
+/// Reads the value of a case. As in MLIR, any `i64` is truncated to `width` bits. A number that is
+/// not an `i64` must fit in `width` bits.
 fn parse_case_value(p: &mut OpParser<'_>, width: u32) -> Result<Int> {
     p.count_element(width)?;
     if let Some(value) = eat_bool_as_integer(p) {
@@ -216,7 +218,7 @@ fn parse_case_value(p: &mut OpParser<'_>, width: u32) -> Result<Int> {
     Ok(value)
 }
 
-/// Reads a block and its arguments, which take no parentheses if there are none.
+/// Reads `^block` or `^block(arguments : types)`.
 fn parse_target(p: &mut OpParser<'_>) -> Result<(Block, Vec<Value>)> {
     let block = p.successor()?;
     if !p.eat("(") {

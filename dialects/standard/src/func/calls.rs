@@ -74,7 +74,7 @@ impl SymbolUser for CallOp {
 
 impl Call for CallOp {
     fn callee(&self, ir: &Ir) -> Callee {
-        // The callee is the first property, so it need not be interned again.
+        // Read the callee's attribute directly, as the first property, to avoid interning it again.
         Callee::Symbol(self.property_at(ir, 0).unwrap_or(ir.unit_attr()))
     }
 

@@ -11,7 +11,7 @@ use regionir_transforms::inline::Return;
 use super::signature_attrs::{ARG_ATTRS, RES_ATTRS, dict_array, dicts, entries, move_attrs};
 use crate::checks::{check_types, ensure};
 
-/// A function, or with an empty body the declaration of one.
+/// A function. If its body is empty, it is a declaration.
 ///
 /// ```mlir
 /// func.func private @log(f32)
@@ -181,7 +181,7 @@ impl Parameter {
     }
 }
 
-/// Reads the inputs of a function, and their names if they have any. The first decides for all.
+/// Reads the inputs of a function, and their names. Either all inputs are named or none is.
 fn parse_inputs(p: &mut OpParser<'_>) -> Result<(Vec<Parameter>, Vec<Argument>)> {
     let mut arguments = Vec::new();
     let mut are_named = None;
@@ -192,7 +192,7 @@ fn parse_inputs(p: &mut OpParser<'_>) -> Result<(Vec<Parameter>, Vec<Argument>)>
             return Ok(Parameter { ty: argument.ty, attrs });
         }
         let input = Parameter::parse(p)?;
-        // An input without a name may have a location, but nothing keeps it.
+        // An unnamed input may have a location, which is discarded.
         if p.is_next("loc") {
             p.attr()?;
         }
@@ -212,7 +212,7 @@ fn parse_results(p: &mut OpParser<'_>) -> Result<Vec<Parameter>> {
     }
 }
 
-/// Reads `attributes {...}`, if that comes next. It may not repeat the names that are `given`.
+/// Reads `attributes {...}`, if that comes next. Fails if it repeats a name in `given`.
 fn parse_attributes(p: &mut OpParser<'_>, given: &[&str]) -> Result<Vec<NamedAttr>> {
     if !p.eat("attributes") {
         return Ok(Vec::new());
@@ -254,7 +254,7 @@ impl Function for FuncOp {
     }
 }
 
-/// Leaves a function, with its results.
+/// Returns from a function.
 #[op("func.return", pure, terminator, parent(FuncOp), implements(Return), verify = Self::check,
      format = "attr-dict ($values^ `:` type($values))?")]
 pub struct ReturnOp {

@@ -1,4 +1,4 @@
-//! What becomes of `func.return` when a function of several blocks is inlined.
+//! Turning `func.return` into a branch, when a function of several blocks is inlined.
 
 use regionir_ir::{Block, Ir, OperationState, Value};
 use regionir_transforms::inline::Return;

@@ -17,7 +17,7 @@ pub(super) fn entries<'a>(ctx: &'a Context, dicts: &[Attr], index: usize) -> &'a
     dicts.get(index).and_then(|dict| dict.as_dict(ctx)).unwrap_or_default()
 }
 
-/// The array of these dictionaries, unless they are all empty.
+/// The array of these dictionaries, or `None` if they are all empty.
 pub(super) fn dict_array<'a>(
     ctx: &Context,
     dicts: impl Iterator<Item = &'a [NamedAttr]> + Clone,
@@ -29,8 +29,8 @@ pub(super) fn dict_array<'a>(
     Some(ctx.array_attr(&dicts))
 }
 
-/// Moves the attributes of the inputs and results of a function or call to the positions that those
-/// have in `signature`.
+/// Rearranges the argument and result attributes of a function or call to match the new
+/// `signature`.
 pub fn move_attrs(ir: &mut Ir, op: impl Into<Op>, signature: &Signature) {
     let op = op.into();
     for (name, items) in [(ARG_ATTRS, &signature.inputs), (RES_ATTRS, &signature.results)] {

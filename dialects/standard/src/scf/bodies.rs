@@ -1,4 +1,4 @@
-//! Reading and moving the body of a region of one block, which is what most `scf` ops have.
+//! Reading and moving the ops of a single-block region, as most `scf` ops have.
 
 use regionir_ir::{BlockCount, InsertionPoint, Ir, Op, Region, Traits, Value};
 
@@ -17,7 +17,7 @@ pub(super) fn does_nothing(ir: &Ir, region: Region) -> bool {
     region.ops(ir).nth(1).is_none()
 }
 
-/// The op in a region that holds just one besides its terminator.
+/// The only op in `region` besides the terminator, if there is exactly one.
 pub(super) fn only_op(ir: &Ir, region: Region) -> Option<Op> {
     let mut ops = region.ops(ir);
     match (ops.next(), ops.next(), ops.next()) {
@@ -36,7 +36,7 @@ pub(super) fn move_body(ir: &mut Ir, region: Region, anchor: Op) {
     }
 }
 
-/// Whether the declaration of the op that holds `region`, if it has one, allows several blocks there.
+/// Whether the parent op of `region` allows it several blocks. An unregistered op is assumed to.
 pub(crate) fn may_have_blocks(ir: &Ir, region: Region) -> bool {
     let Some(op) = region.parent_op(ir) else { return false };
     let field = op.schema(ir).and_then(|schema| schema.region_field(region.index(ir)));

@@ -27,8 +27,8 @@ fn one_of_the_regions(ir: &Ir, op: Op) -> Vec<Edge> {
     edges
 }
 
-/// Runs one of two regions. Without results, `else_region` may be empty. It is undefined if the
-/// condition is poison.
+/// Runs one of two regions. Without results, `else_region` may be empty. A poison condition is
+/// undefined behaviour.
 ///
 /// ```mlir
 /// %least = scf.if %less -> (i32) {
@@ -199,7 +199,7 @@ impl RegionFlow for IndexSwitchOp {
     }
 }
 
-/// Runs a region once. That allows several blocks in a place that takes only one.
+/// Runs a region once. Use it to nest several blocks inside a single-block region.
 #[op("scf.execute_region", recursive_effects, terminates, no_region_arguments, custom_syntax,
      verify = Self::check, implements(RegionFlow, Canonicalize))]
 pub struct ExecuteRegionOp {

@@ -115,7 +115,7 @@ impl ForallOp {
         })
     }
 
-    /// Whether it has shared outputs, or ops in its terminator that would write to such.
+    /// Whether the loop has shared outputs, or its `scf.forall.in_parallel` holds any op.
     pub(crate) fn writes_shared_outputs(self, ir: &Ir) -> bool {
         let has_writes = |in_parallel: Op| in_parallel.walk(ir).nth(1).is_some();
         !self.outputs(ir).is_empty() || terminator(ir, self.body(ir)).is_some_and(has_writes)
@@ -213,8 +213,8 @@ impl ForallOp {
     }
 }
 
-/// Whether `mapping` may have a device's attribute for each of `rank` dimensions, and at most a mask
-/// besides. Which attributes are masks is known only for the `gpu` dialect.
+/// Whether `mapping` could be one device mapping attribute for each of `rank` dimensions, plus an
+/// optional mask. Which attributes are masks is known only for the `gpu` dialect.
 fn maps_dimensions(ir: &Ir, mapping: &[Attr], rank: usize) -> bool {
     let may_be_of_device = |attr: &Attr| match attr.kind(ir) {
         AttrKind::Dialect(parameters) => !parameters.name(ir).starts_with("arith."),
@@ -260,7 +260,7 @@ impl Bound {
         }
     }
 
-    /// The same bound, made static if it is a constant that can be.
+    /// The bound, made static if it is a constant other than the placeholder [`DYNAMIC`].
     pub(super) fn folded(self, ir: &Ir) -> Self {
         match self.constant(ir) {
             None | Some(DYNAMIC) => self,
@@ -291,8 +291,8 @@ impl Loop for ForallOp {
     }
 }
 
-/// Ends a thread of a [`ForallOp`]. The ops in it, which are of other dialects, put what the thread
-/// made into the shared tensors.
+/// Ends a thread of a [`ForallOp`]. Its body holds ops of other dialects, which write the thread's
+/// results into the shared tensors.
 #[op(
     "scf.forall.in_parallel",
     terminator,

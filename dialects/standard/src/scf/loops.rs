@@ -19,8 +19,11 @@ use crate::checks::ensure;
 /// from one iteration to the next. The arguments of its body are the induction variable and then
 /// those values.
 ///
-/// It always ends. It is undefined if a bound is poison, if the step is not positive, or if adding
-/// the step overflows the induction variable.
+/// The loop always terminates. Its behaviour is undefined if:
+///
+/// - a bound is poison;
+/// - the step is not positive;
+/// - adding the step overflows the induction variable.
 ///
 /// ```mlir
 /// %sum = scf.for %i = %lower to %upper step %one iter_args(%so_far = %zero) -> (index) {
@@ -51,8 +54,8 @@ pub struct ForOp {
 /// The position of the first of a `ForOp`'s `inits`.
 const FIRST_INIT: usize = 3;
 
-/// How many of `lower`, `lower + step` and so on are below `upper`, unless that depends on a step
-/// that is unknown or not positive.
+/// How many of `lower`, `lower + step` and so on are below `upper`. Returns `None` if the range is
+/// not empty and the step is unknown or not positive.
 pub(super) fn trip_count(lower: Int, upper: Int, step: Option<Int>) -> Option<Int> {
     let distance = upper - lower;
     if distance <= Int::ZERO {
@@ -63,7 +66,7 @@ pub(super) fn trip_count(lower: Int, upper: Int, step: Option<Int>) -> Option<In
 }
 
 impl ForOp {
-    /// The argument of the body that counts.
+    /// The induction variable: the first argument of the body.
     #[doc(alias = "getInductionVar")]
     #[track_caller]
     pub fn induction_variable(self, ir: &Ir) -> Value {
@@ -76,7 +79,7 @@ impl ForOp {
         self.body(ir).arguments(ir).slice(1..)
     }
 
-    /// How many iterations it has, if its operands show that.
+    /// The number of iterations, if it is statically known.
     #[doc(alias = "getStaticTripCount")]
     pub fn trip_count(self, ir: &Ir) -> Option<Int> {
         if self.lower(ir) == self.upper(ir) {
@@ -99,7 +102,7 @@ impl ForOp {
         self.constant_bound(ir, sum.rhs(ir))
     }
 
-    /// The number in a constant bound or step, as the loop reads it.
+    /// The value of a constant bound or step, read with the loop's signedness.
     pub(super) fn constant_bound(self, ir: &Ir, bound: Value) -> Option<Int> {
         self.read_bound(ir, bound.constant(ir)?)
     }
@@ -132,7 +135,8 @@ impl ForOp {
             state.set_property(ctx, Self::IS_UNSIGNED, Unit);
         }
 
-        // Unlike other arguments, the induction variable may have no `loc(...)`, so `=` must follow.
+        // Look ahead for `=`: unlike other arguments, the induction variable must not have a
+        // `loc(...)`.
         let start = p.mark();
         p.operand()?;
         p.expect("=")?;
@@ -206,10 +210,11 @@ impl Loop for ForOp {
     }
 }
 
-/// Runs `before`, and then, for as long as its [`ConditionOp`] says so, `after` and `before` again.
+/// Runs `before`. While the [`ConditionOp`] that ends `before` is true, runs `after` and then
+/// `before` again.
 ///
-/// It may run for ever. Transforms take it to end only if they can show that its condition must
-/// fail, as when it compares a fixed bound with a counter that is certain to reach that.
+/// The loop might not terminate. Transforms assume that it does only if they can prove it, as when
+/// the condition compares a counter with an invariant bound that the counter must reach.
 ///
 /// ```mlir
 /// %last = scf.while (%i = %zero) : (i32) -> i32 {

@@ -35,8 +35,8 @@ pub struct ParallelOp {
 }
 
 impl ParallelOp {
-    /// Whether each step has its two bounds. MLIR's verifier does not require that, so some files
-    /// lack them. Such a loop is kept, but has no custom form and no meaning.
+    /// Whether each step has its two bounds. MLIR's verifier does not require that. A loop with
+    /// missing bounds is accepted, but has no custom form and no semantics.
     pub(crate) fn has_all_bounds(self, ir: &Ir) -> bool {
         [self.lower(ir).len(), self.upper(ir).len()] == [self.steps(ir).len(); 2]
     }
@@ -121,7 +121,8 @@ impl Loop for ParallelOp {
     }
 }
 
-/// Ends an iteration of a [`ParallelOp`]. For each value it has a region that combines two such values.
+/// Ends an iteration of a [`ParallelOp`]. For each operand, it has a region that combines two
+/// values of that operand's type.
 #[op("scf.reduce", terminator, recursive_effects, terminates, parent(ParallelOp), custom_syntax,
      verify_regions = Self::check)]
 pub struct ReduceOp {

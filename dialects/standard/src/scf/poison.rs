@@ -1,7 +1,7 @@
-//! Proving that a value is not poison, so that control may depend on it in a new place.
+//! Proving that a value is not poison, so that a branch on it can be moved or speculated.
 //!
-//! A branch on poison is undefined. Any value may be poison unless it is shown not to be: a
-//! function's arguments too, since a caller may pass it.
+//! Branching on poison is undefined behaviour. Every value is assumed to be possibly poison until
+//! proved otherwise. That includes function arguments, since a caller may pass poison.
 
 use regionir_ir::{HandleSet, Ir, Op, Traits, Value};
 use regionir_transforms::patterns::matchers;
@@ -9,15 +9,20 @@ use regionir_transforms::patterns::matchers;
 use super::{ForOp, ForallOp, IfOp, ParallelOp, YieldOp};
 use crate::arith::{FastMathAttr, SelectOp, overflow_flags};
 
-/// How many values one proof may look at. This and [`MAX_OPS`] keep its cost constant.
+/// How many values one proof may look at. With [`MAX_OPS`], this makes a proof O(1).
 const MAX_VALUES: usize = 32;
 /// How many ops are searched for a branch on one block argument.
 const MAX_OPS: usize = 64;
 /// No target has an `index` of fewer bits.
 const MIN_INDEX_WIDTH: u32 = 32;
 
-/// Whether `value` is computed, by ops that make no poison, from constants, induction variables
-/// and block arguments that an op other than `user` is certain to branch on.
+/// Whether `value` is provably not poison. It must be computed by ops that create no poison, from
+/// only these sources:
+///
+/// - constants;
+/// - induction variables;
+/// - block arguments on which an op other than `user` always branches. If such an argument were
+///   poison, the program would already be undefined.
 pub(super) fn is_never_poison(ir: &Ir, value: Value, user: Op) -> bool {
     let mut sources = HandleSet::from_iter([value]);
     for index in 0..MAX_VALUES {
@@ -29,7 +34,7 @@ pub(super) fn is_never_poison(ir: &Ir, value: Value, user: Op) -> bool {
                 sources.extend(exits.map(|exit| exit.operand_at(ir, value.index(ir))));
             }
             None if is_induction_variable(ir, value) => {}
-            // This works only for an argument: an op could be hoisted away from such a branch.
+            // Only a block argument qualifies: an op could be hoisted away from the branch.
             None if first_branch_on(ir, value).is_some_and(|branch| branch != user) => {}
             _ => return false,
         }
@@ -37,8 +42,8 @@ pub(super) fn is_never_poison(ir: &Ir, value: Value, user: Op) -> bool {
     false
 }
 
-/// The first `scf.if` or `scf.for` in the block of `argument` that would be undefined if that were
-/// poison, provided that nothing but computation comes before it.
+/// The first `scf.if` or `scf.for` in the block of `argument` that would be undefined if `argument`
+/// were poison. The search stops at any op that might keep control from reaching that branch.
 fn first_branch_on(ir: &Ir, argument: Value) -> Option<Op> {
     let block = argument.parent_block(ir)?;
     if block.parent_region(ir)?.is_graph(ir) {
@@ -51,11 +56,12 @@ fn first_branch_on(ir: &Ir, argument: Value) -> Option<Op> {
         if !is_branch && !is_arithmetic && !op.is::<YieldOp>(ir) {
             return None;
         }
-        // A `select` may ignore all but its condition, and a loop all but its bounds.
+        // Only the leading operands always propagate poison: the condition of a `select`, or else
+        // the first two operands, such as a loop's bounds.
         let propagating_count = if op.is::<SelectOp>(ir) { 1 } else { 2 };
         let mut propagating = op.operands(ir).take(propagating_count);
         let is_poisoned = propagating.any(|operand| poisoned.contains(operand));
-        // A nested op may not run.
+        // Ignore nested ops, which might not run.
         if is_poisoned && op.parent_block(ir) == Some(block) {
             if is_branch {
                 return Some(op);
@@ -85,7 +91,7 @@ fn is_induction_variable(ir: &Ir, argument: Value) -> bool {
 
 /// Whether the results of `op` are poison only if an operand is.
 fn makes_no_poison(ir: &Ir, op: Op) -> bool {
-    // The flags of an op that is not declared cannot be read.
+    // Assume the worst of an unregistered op, whose flags cannot be read.
     if op.schema(ir).is_none() {
         return false;
     }

@@ -1,4 +1,4 @@
-//! When an `scf` op may run although the program would not have run it.
+//! When an `scf` op is speculatable.
 
 use regionir_ir::interfaces::Speculation;
 use regionir_ir::{Int, Ir};
@@ -14,7 +14,7 @@ impl Speculation for IfOp {
 
 impl Speculation for ForOp {
     fn is_speculatable(&self, ir: &Ir) -> bool {
-        // With any other step the induction variable could overflow.
+        // Require a step of 1: with any other step, the induction variable could overflow.
         self.constant_bound(ir, self.step(ir)) == Some(Int::from(1))
             && is_never_poison(ir, self.lower(ir), **self)
             && is_never_poison(ir, self.upper(ir), **self)

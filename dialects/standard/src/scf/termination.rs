@@ -1,10 +1,12 @@
-//! Proving that an `scf.while` ends.
+//! Proving that an `scf.while` terminates.
 //!
-//! The proof looks for a comparison, in the loop's condition, that must fail in some iteration:
+//! The proof looks for a comparison, in the loop's condition, that must become false in some
+//! iteration. It recognizes comparisons:
 //!
 //! - of a fixed bound with a counter, which moves by a constant step or shrinks to zero;
-//! - of a fixed bound with a remainder, which is zero once its divisor has counted to one;
-//! - of the two ends of a range that is bisected.
+//! - of a fixed bound with a remainder whose divisor is a counter: the remainder is zero when the
+//!   counter reaches one;
+//! - of the two bounds of a binary search.
 
 use std::ops::RangeInclusive;
 
@@ -17,8 +19,8 @@ use super::{ConditionOp, IfOp, WhileOp};
 use crate::arith::types::bit_width;
 use crate::arith::{self, CmpIOp, CmpIPredicate, Overflow, overflow_flags};
 
-/// How many parts of a condition, and how many additions to a counter, are looked at. It keeps the
-/// cost of a loop constant.
+/// How many parts of a condition, and how many additions to a counter, are examined. This makes the
+/// proof O(1) for each loop.
 const MAX_STEPS: usize = 16;
 
 impl Termination for WhileOp {
@@ -78,10 +80,12 @@ impl<'a> Iteration<'a> {
                 let predicate = test.predicate(ir);
                 let lhs = test.lhs(ir);
                 let rhs = test.rhs(ir);
-                let fails = |predicate, lhs, rhs| {
+                let becomes_false = |predicate, lhs, rhs| {
                     self.reaches_bound(predicate, lhs, rhs) || self.bisects(predicate, lhs, rhs)
                 };
-                if fails(predicate, lhs, rhs) || fails(predicate.swapped(), rhs, lhs) {
+                if becomes_false(predicate, lhs, rhs)
+                    || becomes_false(predicate.swapped(), rhs, lhs)
+                {
                     return true;
                 }
             }
@@ -98,15 +102,16 @@ impl<'a> Iteration<'a> {
         let bound = self.constant(bound);
         if bound.is_none() && predicate == CmpIPredicate::Ne {
             // The counter must visit every number. It does if it visits an even and an odd one.
-            return [0, 1].into_iter().all(|parity| self.counts_into(tested, &just(parity)));
+            return [0, 1].into_iter().all(|parity| self.counts_into(tested, &singleton(parity)));
         }
         let exits = failing_values(predicate, bound, width);
         self.counts_into(tested, &exits)
             || self.shrinks_into(tested, &exits)
-            || exits.contains(&Int::ZERO) && self.is_remainder_by_one(tested)
+            || (exits.contains(&Int::ZERO) && self.is_remainder_by_one(tested))
     }
 
-    /// Whether `tested` moves by a constant step, and so comes to be one of `exits`.
+    /// Whether `tested` changes by a constant step in each iteration, and must reach a value in
+    /// `exits`.
     fn counts_into(&self, tested: Value, exits: &RangeInclusive<Int>) -> bool {
         let width = self.width(tested);
         let tested = self.as_sum(tested);
@@ -118,13 +123,16 @@ impl<'a> Iteration<'a> {
             return false;
         }
         if !next.flags.is_empty() {
-            // In the end the counter is poison, and a branch on that is undefined.
+            // A counter with an overflow flag eventually becomes poison. Branching on poison is
+            // undefined, so the loop can be assumed to exit first.
             return true;
         }
-        // A counter that wraps visits every number that it equals modulo the step's lowest set bit.
+        // A wrapping counter visits every number congruent to its initial value, modulo the lowest
+        // set bit of the step.
         let modulus = &step & &-step.clone();
         let mask = modulus - Int::from(1);
-        // How far the first such number lies above the start of `exits`; at most, if that is unknown.
+        // The distance from the start of `exits` to the first such number. If the initial value is
+        // unknown, assume the largest distance.
         let distance = match self.constant_init(tested.base) {
             Some(init) => &(&(init + tested.offset) - exits.start()) & &mask,
             None => mask,
@@ -132,8 +140,8 @@ impl<'a> Iteration<'a> {
         exits.contains(&(exits.start() + &distance))
     }
 
-    /// Whether `tested` is a carried value, or its next value, and that comes closer to zero in each
-    /// iteration until it is one of `exits`.
+    /// Whether `tested` gets closer to zero in each iteration, until it is in `exits`. It must be a
+    /// loop-carried value, or the next value of one.
     fn shrinks_into(&self, tested: Value, exits: &RangeInclusive<Int>) -> bool {
         let ir = self.ir;
         if !exits.contains(&Int::ZERO) {
@@ -164,7 +172,8 @@ impl<'a> Iteration<'a> {
             "arith.remui" | "arith.remsi" => is_counter(rhs),
             // `x & (x - 1)` clears one bit.
             "arith.andi" => {
-                is_counter(lhs) && is_one_less(rhs, lhs) || is_counter(rhs) && is_one_less(lhs, rhs)
+                (is_counter(lhs) && is_one_less(rhs, lhs))
+                    || (is_counter(rhs) && is_one_less(lhs, rhs))
             }
             _ => false,
         }
@@ -175,14 +184,14 @@ impl<'a> Iteration<'a> {
         let ir = self.ir;
         tested.defining_op(ir).is_some_and(|op| {
             matches!(op.name(ir), "arith.remui" | "arith.remsi")
-                && self.counts_into(op.operand_at(ir, 1), &just(1))
+                && self.counts_into(op.operand_at(ir, 1), &singleton(1))
         })
     }
 
     /// Whether the comparison is `low < high`, and each iteration keeps one half of that range, as
     /// in a binary search.
     fn bisects(&self, predicate: CmpIPredicate, low: Value, high: Value) -> bool {
-        // Both ends then lack the sign bit, so their unsigned sum does not wrap.
+        // Both bounds must be non-negative, so that their unsigned sum does not wrap.
         let is_sum_exact = match predicate {
             CmpIPredicate::Slt => self.constant_init(low) >= Some(Int::ZERO),
             CmpIPredicate::Ult => self.constant_init(high) >= Some(Int::ZERO),
@@ -222,7 +231,8 @@ impl<'a> Iteration<'a> {
             && (terms == [low, high] || terms == [high, low])
     }
 
-    /// What `value` is selected from, if an `arith.select` or an `scf.if` defines it.
+    /// The condition and the two alternatives of `value`, if an `arith.select` or an `scf.if`
+    /// defines it.
     fn as_selection(&self, value: Value) -> Option<Selection> {
         let ir = self.ir;
         let (condition, values) = if let Some(select) = value.defined_by::<arith::SelectOp>(ir) {
@@ -258,7 +268,8 @@ impl<'a> Iteration<'a> {
             || self.next_value(value) == Some(value)
     }
 
-    /// What an argument of the `after` region was passed. Any other value is its own origin.
+    /// Maps an argument of the `after` region to the value that `scf.condition` forwards to it. Any
+    /// other value maps to itself.
     fn origin(&self, value: Value) -> Value {
         let ir = self.ir;
         let is_argument =
@@ -274,7 +285,8 @@ impl<'a> Iteration<'a> {
         value.defining_op(ir).is_none() && value.parent_region(ir) == Some(self.op.before(ir))
     }
 
-    /// What `value` is in the next iteration, if it is an argument of the `before` region.
+    /// The value that `value` gets in the next iteration, if it is an argument of the `before`
+    /// region.
     fn next_value(&self, value: Value) -> Option<Value> {
         if !self.is_before_argument(value) {
             return None;
@@ -282,7 +294,8 @@ impl<'a> Iteration<'a> {
         Some(self.origin(self.yield_op.operands(self.ir).get(value.index(self.ir))?))
     }
 
-    /// `value`, without the constants that are added to it and subtracted from it.
+    /// Splits `value` into a base and a constant offset, by looking through additions and
+    /// subtractions.
     fn as_sum(&self, value: Value) -> Sum {
         let all_flags = Flags::from(Overflow::Nsw) | Overflow::Nuw;
         let mut sum = Sum { base: value, offset: Int::ZERO, flags: all_flags };
@@ -313,12 +326,12 @@ impl<'a> Iteration<'a> {
 }
 
 /// The range of one number.
-fn just(number: i32) -> RangeInclusive<Int> {
+fn singleton(number: i32) -> RangeInclusive<Int> {
     Int::from(number)..=Int::from(number)
 }
 
-/// A range of the `x` for which `x predicate bound` is false. An unknown bound is taken to be the
-/// one that makes it shortest.
+/// A range of the `x` for which `x predicate bound` is false. For an unknown bound, assume the
+/// worst case: the shortest range.
 fn failing_values(predicate: CmpIPredicate, bound: Option<Int>, width: u32) -> RangeInclusive<Int> {
     use CmpIPredicate::{Eq, Ne, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
     let one = Int::from(1);

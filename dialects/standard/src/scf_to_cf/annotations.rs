@@ -4,7 +4,7 @@ use regionir_ir::{Attr, AttrKind, Ir, Op};
 
 use crate::rewrite::copy_discardable_attrs;
 
-/// Gives `to` the attributes of the loop `from` whose values are of the `llvm` dialect.
+/// Copies to `to` the attributes of the loop `from` whose values are of the `llvm` dialect.
 pub(super) fn copy_loop_annotations(ir: &mut Ir, from: impl Into<Op>, to: impl Into<Op>) {
     copy_discardable_attrs(ir, from.into(), to.into(), is_of_llvm);
 }

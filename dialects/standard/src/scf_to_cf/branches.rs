@@ -10,7 +10,7 @@ use crate::arith::{self, CmpIPredicate};
 use crate::rewrite::replace_with_new;
 use crate::{cf, scf};
 
-/// Lowers `op`, if it is such an op. The builder must be just before it.
+/// Lowers `op`, if it is a sequential loop or a conditional. The builder must be just before it.
 pub(super) fn lower(b: &mut OpBuilder<'_>, op: Op) {
     if let Some(op) = op.cast(b) {
         lower_for(b, op);

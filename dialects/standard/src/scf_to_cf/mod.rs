@@ -33,9 +33,13 @@ use crate::scf::{ForallOp, ParallelOp};
 ///
 /// # Errors
 ///
-/// Before any change, at an op that is in a region that cannot have more blocks, at one that
-/// forwards its own result or has a region argument without a source, at an `scf.forall` that has
-/// shared outputs, or at an `scf.parallel` that lacks a bound.
+/// Fails, before any change, if:
+///
+/// - an scf op is in a region that must stay one block;
+/// - an `scf.while` forwards its own result;
+/// - a region of an `scf.index_switch` has arguments;
+/// - an `scf.forall` writes shared outputs;
+/// - an `scf.parallel` lacks a bound.
 #[doc(alias = "SCFToControlFlow")]
 pub fn run(ir: &mut Ir, root: impl Into<Op>) -> Result<bool> {
     let root = root.into();

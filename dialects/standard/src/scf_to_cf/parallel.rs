@@ -1,4 +1,5 @@
-//! Making parallel loops sequential: `scf.forall` becomes `scf.parallel`, and that `scf.for`s.
+//! Making parallel loops sequential: `scf.forall` becomes `scf.parallel`, which becomes a nest of
+//! `scf.for`s.
 
 use regionir::OpBuilder;
 use regionir_ir::{InsertionPoint, Loc, Op, Type, Value};

@@ -50,7 +50,7 @@ fn check_op(ir: &Ir, op: Op) -> Result<()> {
         let condition = terminator(ir, entry_block(ir, while_op.before(ir)));
         let forwards_own_result =
             condition.operands(ir).any(|value| value.defining_op(ir) == Some(op));
-        ensure!(!forwards_own_result, op, ir, "cannot be lowered: it gives back its own result");
+        ensure!(!forwards_own_result, op, ir, "cannot be lowered: it forwards its own result");
     }
     Ok(())
 }
@@ -61,7 +61,8 @@ fn check_splittable(ir: &Ir, root: Op, op: Op, block: Block) -> Result<()> {
         return Ok(());
     };
     let is_lowered_too = parent != root && parent.dialect_name(ir) == "scf";
-    // The one block of an unknown op may be a graph or a symbol table, which several blocks cannot be.
+    // An unregistered op's single block might be a graph region or a symbol table. It must not be
+    // split if it holds a use before its definition, or a symbol.
     let needs_one_block = region.is_graph(ir)
         && (nest::forward_use(ir, block).is_some()
             || block.ops(ir).any(|inner| inner.symbol_name(ir).is_some()));

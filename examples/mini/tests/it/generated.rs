@@ -14,7 +14,7 @@ fn generator() -> Generator {
     Generator::new(&ctx).only(["mini", "func.call"]).types([NumType.to_type(&ctx)])
 }
 
-/// `if`, `while` and constants need no semantics: their interfaces say all.
+/// `if`, `while` and constants need no semantics: the interpreter runs them by their interfaces.
 fn interpreter() -> Interpreter {
     Interpreter::new()
         .represent(|ctx, ty| (ty == NumType.to_type(ctx)).then(|| ctx.int_type(64)))

@@ -10,7 +10,7 @@ use super::summary::Summary;
 use crate::Program;
 use crate::round_trip::{self, Reparsed};
 
-/// All of a test case but its program, which changes while a failure is reduced.
+/// The settings of a test case. The program is separate, since it changes during reduction.
 #[derive(Clone, Copy)]
 pub(super) struct Case<'a> {
     pub pipeline: &'a Pipeline,
@@ -45,8 +45,8 @@ impl Case<'_> {
 
     /// Runs the pipeline on `output`, which starts as a clone of `input`, and checks the result.
     fn find_problem(&self, input: &Program, output: &mut Program) -> Result<Summary, Problem> {
-        // The panics of the pipeline are caught further in. This one comes from the semantics of an
-        // op, as when an undeclared op has lost an operand to the reducer.
+        // `run_checks` catches the pipeline's panics. A panic that gets here comes from the
+        // semantics of an op, as when the reducer has removed an operand of an unregistered op.
         match panics::catch(|| self.run_checks(input, output)) {
             Ok(result) => result,
             Err(message) => Err(Problem::new(FailureKind::BadInput, message)),
@@ -118,7 +118,7 @@ impl Case<'_> {
 
 /// Whether two runs of a pass gave the same program.
 pub(super) fn are_same_output(first: &Program, second: &Program) -> bool {
-    // Each run makes `distinct` attributes of its own. Only their text can be the same.
+    // Fall back to comparing text, since each run creates its own `distinct` attributes.
     let options = PrintOptions::default();
     first.module.is_equivalent(&first.ir, &second.ir, second.module)
         || first.to_bytes(options) == second.to_bytes(options)

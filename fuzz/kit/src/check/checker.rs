@@ -18,7 +18,7 @@ use super::faulty_pass;
 use super::summary::Summary;
 use crate::{Generator, Interpreter, Program, reduce};
 
-/// A check of fewer programs than this may compare no behaviour by chance.
+/// With fewer programs than this, a check might compare no runs by chance, so that is not an error.
 const MIN_PROGRAMS_FOR_COVERAGE: u64 = 20;
 
 /// The reducer's edits often make a loop very long. So while a failure is reduced, the fuel is
@@ -122,9 +122,11 @@ impl Checker {
     ///
     /// # Panics
     ///
-    /// With the report of a [`Failure`]. Also if the check would be vacuous:
+    /// Panics with the report of a [`Failure`] if the pass fails. It also panics if the check would
+    /// be vacuous:
     ///
-    /// - of 20 programs or more, the pass refuses all, or changes some of which none can be run;
+    /// - there are 20 programs or more, and the pass refuses them all;
+    /// - there are 20 programs or more, and the pass changes some, but no run can be compared;
     /// - the generator makes no op of one of your dialects;
     /// - a weight or semantics names an op that its dialect does not have.
     #[track_caller]
@@ -172,7 +174,8 @@ impl Checker {
     ///
     /// # Panics
     ///
-    /// With the name of a file and the report of a [`Failure`], or if there are no files.
+    /// Panics with the file's name and the report of a [`Failure`] if a check fails. It also panics
+    /// if there are no files.
     #[track_caller]
     pub fn check_files(
         &self,

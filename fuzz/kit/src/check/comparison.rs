@@ -75,7 +75,7 @@ impl Comparison<'_> {
     }
 }
 
-/// Why `run`, which is not binding, cannot be compared.
+/// Why `run` cannot be compared. It must not be [binding](Run::is_binding).
 fn skip_reason(run: &Run) -> String {
     match &run.outcome {
         Err(halt) if run.is_determined => halt.to_string(),

@@ -13,28 +13,29 @@ use crate::Program;
 
 /// The first pass after which `program` has a failure of this kind.
 ///
-/// Each run of a pass costs a copy of the program, so reduce the program first.
+/// This clones the program after every pass that changes it, so reduce the program first.
 pub(super) fn find(case: &Case<'_>, program: &Program, kind: FailureKind) -> Option<PassId> {
-    // A check may panic: the module need not verify while a nested pipeline is between functions.
+    // A snapshot taken partway through a nested pipeline can be invalid IR, on which a check can
+    // panic. Then no pass is blamed.
     panics::catch(|| search(case, program, kind)).unwrap_or(None)
 }
 
 fn search(case: &Case<'_>, program: &Program, kind: FailureKind) -> Option<PassId> {
     let stages = record_stages(case.pipeline, program);
-    let first_that_fails = |fails: &dyn Fn(&Program) -> bool| {
-        stages.iter().find(|stage| stage.output.as_ref().is_some_and(fails))
+    let first_stage_where = |is_faulty: &dyn Fn(&Program) -> bool| {
+        stages.iter().find(|stage| stage.output.as_ref().is_some_and(is_faulty))
     };
     let stage = match kind {
         FailureKind::RoundTrip => {
-            first_that_fails(&|output| case.check_round_trip(output).is_err())
+            first_stage_where(&|output| case.check_round_trip(output).is_err())
         }
         FailureKind::Behaviour => {
-            first_that_fails(&|output| case.comparison.run(program, output).is_err())
+            first_stage_where(&|output| case.comparison.run(program, output).is_err())
         }
         FailureKind::Nondeterminism => {
             first_difference(&stages, &record_stages(case.pipeline, program))
         }
-        // These failures stop the pipeline.
+        // These failures stop the pipeline, so the last pass that started is at fault.
         FailureKind::BadInput | FailureKind::Panic | FailureKind::Error | FailureKind::Invalid => {
             stages.last()
         }
@@ -58,7 +59,7 @@ fn first_difference<'a>(stages: &'a [Stage], second_run: &[Stage]) -> Option<&'a
 /// One run of one pass.
 struct Stage {
     pass: PassId,
-    /// The whole program afterwards, if the pass finished and changed it.
+    /// The whole program after the pass. `None` if the pass changed nothing, failed or panicked.
     output: Option<Program>,
 }
 

@@ -2,7 +2,7 @@
 //!
 //! Reducing a failure repeats a panic hundreds of times. Only a panic hook can silence a panic or
 //! learn its location, and a process has one hook. So the first call of [`catch`] installs a hook
-//! for good. Outside `catch`, that hook forwards each panic to the hook that was there before.
+//! permanently. Outside `catch`, that hook forwards each panic to the hook that was there before.
 
 use std::cell::{Cell, RefCell};
 use std::panic::{self, AssertUnwindSafe};

@@ -1,4 +1,4 @@
-//! Random edits that use the API correctly, but need not keep the IR valid.
+//! Random edits that use the API correctly, but can leave the IR invalid.
 //!
 //! Each edit picks what to work on, and does nothing if the API would not allow that combination.
 

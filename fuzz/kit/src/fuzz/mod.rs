@@ -5,7 +5,7 @@
 //! | [`parser`] | MLIR text | parsers, verifiers and printers, on anything |
 //! | [`round_trip`] | a program, and attributes and locations for it | printers against parsers |
 //! | [`edits`](edits()) | a program, and edits to it | the storage; verifiers and printers, on broken IR |
-//! | [`pipeline`] | a program, and passes to run on it | passes, on each other's output |
+//! | [`pipeline`] | a program, and passes to run on it | random sequences of passes |
 //!
 //! Run one with `cargo fuzz run NAME`; on stable Rust, add `--sanitizer none`. For all but the
 //! parser, add `--no-trace-compares` too: that tracing takes most of the time, and these targets
@@ -51,8 +51,12 @@ const MAX_PASSES: usize = 5;
 ///
 /// # Panics
 ///
-/// If a syntax error has no position, if the `Ir` is left corrupt, if what was read cannot be
-/// printed, or if it verifies but does not survive a round trip through text.
+/// Panics if:
+///
+/// - a syntax error has no position;
+/// - the `Ir` is left corrupt;
+/// - the parsed IR cannot be printed;
+/// - the parsed IR verifies, but does not round-trip through text.
 pub fn parser(ctx: &Context, bytes: &[u8]) {
     let mut ir = Ir::new(ctx);
     let mut options = ParseOptions::default();
@@ -115,8 +119,11 @@ pub fn round_trip(generator: &Generator, bytes: &[u8]) {
 ///
 /// # Panics
 ///
-/// If an edit leaves the `Ir` [corrupt](Ir::check_integrity) or changes a snapshot, if the verifier
-/// or the printer panics, or if the result verifies but does not survive a round trip.
+/// Panics if:
+///
+/// - an edit leaves the `Ir` [corrupt](Ir::check_integrity), or changes a snapshot;
+/// - the verifier or the printer panics;
+/// - the result verifies, but does not round-trip through text.
 pub fn edits(generator: &Generator, bytes: &[u8]) {
     let (program, random) = generate(generator, bytes);
     let snapshot = program.clone();
@@ -149,8 +156,8 @@ pub fn edits(generator: &Generator, bytes: &[u8]) {
 ///
 /// # Panics
 ///
-/// With the report of a [`Failure`](crate::Failure), which holds the program, reduced. Also if the
-/// menu is empty, or a chosen item cannot be read.
+/// Panics with the report of a [`Failure`](crate::Failure) if the check fails. It also panics if
+/// `menu` is empty, or a chosen item does not parse.
 #[track_caller]
 pub fn pipeline(checker: &Checker, passes: &Passes, menu: &[&str], bytes: &[u8]) {
     assert!(!menu.is_empty(), "there are no passes to choose from");
@@ -180,7 +187,8 @@ fn check_integrity(ir: &Ir) {
     }
 }
 
-/// Verifies and prints `program`, neither of which may panic. A valid program must also round-trip.
+/// Verifies and prints `program`, to check that neither step panics. A valid program must also
+/// round-trip.
 fn check_text(program: &Program) {
     match program.module.verify(&program.ir) {
         Ok(()) => strict_round_trip::check(program),

@@ -6,8 +6,8 @@ use regionir::prelude::*;
 use crate::Program;
 use crate::round_trip::{Reparsed, compare_texts, parse_printed, reparse};
 
-/// Panics unless both the generic and the custom form of `program`, which verifies, parse back to
-/// `program`.
+/// Panics if the generic or the custom form of `program` parses back as a different program.
+/// `program` must verify.
 pub(super) fn check(program: &Program) {
     let generic_text = print_with_locations(program, PrintOptions::GENERIC);
     expect_ok(check_generic_form(program, &generic_text), &generic_text);
@@ -42,7 +42,7 @@ fn check_custom_form(program: &Program, text: &[u8]) -> Result<(), String> {
     erase_absorbed_constants(&mut old, &mut new);
     erase_lists_of_empty_dicts(&mut old);
     erase_lists_of_empty_dicts(&mut new);
-    // Distinct attributes and resources are new objects, so only their text can be the same.
+    // Compare text, since parsing creates new distinct attributes and resources.
     compare_texts(&old.to_generic_bytes(), &new.to_generic_bytes())
 }
 

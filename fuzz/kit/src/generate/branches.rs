@@ -97,7 +97,8 @@ impl Site<'_> {
         set_segment_sizes(self, &mut state, template.schema, &operands, &[]);
         let op = self.builder().create_op(&state);
 
-        // Without the interface, nothing confirms which operands go to which successor.
+        // Pass arguments only if the op implements `Branch`. Otherwise the verifier cannot confirm
+        // which operands go to which successor.
         let is_understood = op.interface::<dyn Branch>(self).is_some()
             || destinations.iter().all(|destination| destination.arguments.is_empty());
         if is_understood && op.verify(self).is_ok() {

@@ -99,7 +99,7 @@ impl Site<'_> {
         let function = self.build_function(&input_types(self, target), |site, arguments| {
             site.add::<CallOp>((target, arguments)).results(site).to_vec()
         });
-        // Another call of it, from within `target`, would be a recursion that never ends.
+        // Keep other calls from using it: a call from within `target` would recurse infinitely.
         self.functions.callable.pop();
         function
     }

@@ -12,7 +12,7 @@ const MAX_DISTINCT_ELEMENTS: u64 = 8;
 
 impl Site<'_> {
     /// A random number of type `ty`, or dense elements if it is a tensor or vector of known shape.
-    /// Small numbers and edge cases are the likeliest. Other types have none.
+    /// Small numbers and edge cases are the likeliest. Returns `None` for any other type.
     pub fn constant_attr(&mut self, ty: Type) -> Option<Attr> {
         if let Some(format) = ty.float_format(self) {
             let float = self.any_float(format);

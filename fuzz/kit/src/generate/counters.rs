@@ -1,9 +1,9 @@
-//! Making the loops of any dialect end.
+//! Making the loops of any dialect terminate.
 //!
 //! The last value that such a loop carries is a *counter*: an integer to which each region adds
-//! one. A *control operand* is an integer operand of a region's exit that no edge carries, and that
-//! therefore decides where control goes. Once the counter has a certain bit set, each control
-//! operand is replaced by the value that leaves the loop.
+//! one. A *control operand* is an integer operand of a region's terminator that no edge forwards,
+//! such as a loop's condition. Once the counter has a certain bit set, each control operand is
+//! replaced by the value that leaves the loop.
 
 use regionir::Arity;
 use regionir::dialects::arith::{CmpIPredicate, SelectOp};
@@ -16,7 +16,7 @@ use super::table::OpTemplate;
 /// four regions may each add one in an iteration without skipping it.
 const STOP_BIT: i32 = 4;
 
-/// What one region does with the counter, which is its last argument.
+/// How one region handles the counter, which is its last argument.
 pub(super) struct Counting {
     /// Whether the region passes the counter on, as the last operand of its exit.
     pub increments: bool,

@@ -88,7 +88,8 @@ impl Site<'_> {
         if op.verify(self).is_ok() {
             return true;
         }
-        // The verifier checks the parent too, whose later regions may still be empty.
+        // The verifier checks the parent too, whose later regions may still be empty. In that case,
+        // verify `op` again while it is detached.
         let Some(parent) = op.parent_op(self) else { return false };
         if !parent.regions(self).any(|region| region.is_empty(self)) {
             return false;

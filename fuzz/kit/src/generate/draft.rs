@@ -35,8 +35,8 @@ impl Site<'_> {
         for (required, ty) in placed.into_iter().zip(operand_types) {
             let operand = match required {
                 Some(value) => value,
-                // An op that is made for its result must not have operands made for it in turn.
-                // That recursion might never end.
+                // An op that is created for its result takes only existing values and constants.
+                // Creating ops for its operands might recurse infinitely.
                 None if requirements.result.is_some() => {
                     self.pick_of_type(ty).or_else(|| self.constant(ty))?
                 }

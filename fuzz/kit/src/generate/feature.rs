@@ -3,8 +3,11 @@
 /// Something that generated programs have, unless [`Generator::without`](super::Generator::without)
 /// switches it off.
 ///
-/// Dead slots, dead code, duplicates and invariants also arise by chance. Switching one of
-/// those off stops the generator from making them on purpose.
+/// A *slot* is a value that an op carries, with all its positions. For example, one `iter_args`
+/// value of an `scf.for` is a slot: its init, block argument, yield operand and result.
+///
+/// Dead slots, dead code, duplicates and invariants also arise by chance. Switching one of those
+/// off stops the generator from making them on purpose.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Feature {
@@ -30,7 +33,7 @@ pub enum Feature {
     Declarations,
     /// Functions that call themselves, or each other, a few times.
     Recursion,
-    /// Ops that have effects, or may have.
+    /// Ops that have effects, or might have them.
     Effects,
     /// Copies of earlier ops, exact or with one small difference.
     Duplicates,
@@ -40,8 +43,8 @@ pub enum Feature {
     EdgeCases,
     /// Standard ops that may be undefined or give poison, in one program of six.
     Undefined,
-    /// Loops and recursion that never end for some inputs.
+    /// Loops and recursion that do not terminate for some inputs.
     EndlessLoops,
-    /// Conditions and bounds that would be poison, but for an enclosing condition or loop.
+    /// Conditions and bounds that are poison only when an enclosing conditional or loop skips them.
     GuardedPoison,
 }

@@ -146,7 +146,8 @@ impl Site<'_> {
         }
     }
 
-    /// Values to return: up to `max` unused ones, unless an early return has fixed the types.
+    /// Values to return. If an early return has fixed the result types, the values have those
+    /// types. Otherwise they are up to `max` unused values.
     pub(super) fn returned_values(&mut self, max: usize) -> Vec<Value> {
         if let Some(types) = self.scope.exits[0].types.clone() {
             return self.outputs(&types);
@@ -182,7 +183,7 @@ impl Site<'_> {
 
     /// Adds `@main` and a smaller function, which is sometimes private and therefore dead.
     fn add_two_entry_points(&mut self) {
-        // The callees of the first must leave room for the second.
+        // Count the second function now, so that the callees of `@main` leave room for it.
         self.functions.definition_count += 1;
         self.add_entry_point(self.budget / 4);
         self.functions.definition_count -= 1;

@@ -18,7 +18,7 @@ use crate::random::Random;
 /// A program is a module of `func.func`s. Its entry points are the public ones with a body, of
 /// which one is `@main`. Most values reach a return or an effect, and most programs are free of
 /// undefined behaviour and poison, so that a wrong transform changes what the program does. Some
-/// [never end](Feature::EndlessLoops).
+/// [do not terminate](Feature::EndlessLoops).
 ///
 /// ```
 /// use regionir::{dialects, prelude::*};
@@ -42,12 +42,13 @@ use crate::random::Random;
 /// | operand and result types | its constraints and type rules, over the [`types`](Self::types) |
 /// | properties | their keywords, or samples of the builtin attributes and of your own |
 /// | region arguments and yielded values | the edges of its [`RegionFlow`] |
-/// | the end of a loop | a counter that it carries, if it can carry an integer and arith is there |
+/// | loop termination | a loop-carried counter, if the op can carry an integer and arith is registered |
 /// | terminators | `#[ends_in]`, or else a suitable terminator of its dialect |
 /// | successors | one variadic operand field for each, as its [`Branch`] confirms |
 /// | a callee | a `func.func` with the signature that its [`Call`] gives |
 ///
-/// An op that needs more, or is not declared, takes a [`hook`](Self::hook).
+/// Use a [`hook`](Self::hook) for an unregistered op, or an op that needs more than its declaration
+/// says.
 ///
 /// ```
 /// use regionir::{dialects, prelude::*};
@@ -179,8 +180,8 @@ impl Generator {
         self
     }
 
-    /// How many functions with a body a program has, unless a hook or a call needs one of another
-    /// signature: 6 by default.
+    /// The most functions with a body that a program has: 6 by default. The limit is exceeded if a
+    /// hook or a call needs a signature that no function has.
     pub fn max_functions(mut self, count: usize) -> Self {
         self.options.max_functions = count;
         self
@@ -253,8 +254,8 @@ impl Generator {
     /// of the name was 0, it gets the default weight.
     ///
     /// The hook adds any ops at the [`Site`], or none if it cannot. Their results come into scope
-    /// automatically. The ops are not verified. They are erased again if they need a [`Feature`]
-    /// that is off, or if they have regions and the site is at the maximum depth.
+    /// automatically. The ops are not verified. They are erased again if one needs a [`Feature`]
+    /// that is off, or would nest too deeply.
     ///
     /// ```
     /// # use regionir::{dialects, prelude::*};

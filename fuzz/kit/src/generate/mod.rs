@@ -2,7 +2,8 @@
 //!
 //! A program is built from top to bottom. The [`Site`] is the current insertion point, with all the
 //! state of the generator. A *step* adds one op, or one pattern of several ops, at the site. The
-//! *budget* is how many more ops the program should get.
+//! *budget* is how many more ops the program should get. An *exit* is a terminator that leaves its
+//! region. [`Feature`] defines *slot*.
 //!
 //! | Files, lowest layer first | Their job |
 //! |---|---|

@@ -1,4 +1,5 @@
-//! Inferring the types at the start and end of each region of an op, from its region flow.
+//! Inferring the types of each region's entry block arguments and terminator operands, from the
+//! op's [`RegionFlow`] edges.
 //!
 //! The operands and results of the op have types already. An edge connects two lists of values, so
 //! a type that is known at one end is known at the other.
@@ -13,7 +14,9 @@ pub(super) type PartialTypes = Vec<Option<Type>>;
 /// What is known of the types of one region.
 #[derive(Clone, Default)]
 pub(super) struct RegionTypes {
+    /// The arguments of the entry block.
     pub arguments: PartialTypes,
+    /// The operands of the terminator.
     pub exit_operands: PartialTypes,
 }
 
@@ -42,7 +45,8 @@ pub(super) fn infer(ir: &Ir, op: Op, edges: &[Edge]) -> Vec<RegionTypes> {
     };
     let ends: Vec<_> = edges.iter().filter_map(|edge| ends_of(ir, edge)).collect();
 
-    // A type passes through each list at most once, unless the edges contradict each other.
+    // Each round carries a type at least one list further, so one round per list is enough. If
+    // edges conflict, the first type to arrive wins.
     let list_count = 2 + 2 * inference.regions.len();
     for _ in 0..list_count {
         for (source, target) in &ends {
@@ -53,9 +57,10 @@ pub(super) fn infer(ir: &Ir, op: Op, edges: &[Edge]) -> Vec<RegionTypes> {
     inference.regions
 }
 
-/// The source and the target of `edge`, unless one of them is a function.
+/// The source and the target of `edge`. Returns `None` if either is a [`Place::Function`].
 fn ends_of(ir: &Ir, edge: &Edge) -> Option<(EdgeEnd, EdgeEnd)> {
     let source = match (edge.from, edge.carries) {
+        // The region forwards its own block arguments, not its terminator's operands.
         (Place::Region(region), Carries::Arguments) => List::Arguments(region.index(ir)),
         (Place::Region(region), _) => List::ExitOperands(region.index(ir)),
         (Place::Op, _) => List::Operands,
@@ -79,7 +84,7 @@ struct Inference {
 }
 
 impl Inference {
-    /// Copies the types at `from` to the unknown positions at `to`, whose list grows as needed.
+    /// Fills the unknown types at `to` from `from`. Extends the target list if it is too short.
     fn propagate(&mut self, from: &EdgeEnd, to: &EdgeEnd) {
         let source = match from.list {
             List::Operands => &self.operands,
@@ -87,11 +92,12 @@ impl Inference {
             List::Arguments(region) => &self.regions[region].arguments,
             List::ExitOperands(region) => &self.regions[region].exit_operands,
         };
-        // A range may reach beyond the end of its list.
+        // Slicing could panic: a range may be open-ended, and a region's list may still be short.
         let in_range = source.iter().take(from.range.end).skip(from.range.start);
         let carried: PartialTypes = in_range.take(to.range.len()).copied().collect();
 
         let target = match to.list {
+            // The op's own types are all known already.
             List::Operands | List::Results => return,
             List::Arguments(region) => &mut self.regions[region].arguments,
             List::ExitOperands(region) => &mut self.regions[region].exit_operands,

@@ -1,6 +1,6 @@
 //! Filling the regions of an op of any dialect.
 //!
-//! The types that the op's region flow does not determine are guessed. To keep a wrong guess cheap,
+//! Types that the op's `RegionFlow` does not determine are guessed. To keep a wrong guess cheap,
 //! each region first gets only a *skeleton*: a block with arguments, and a terminator whose
 //! operands are placeholders. If the op then verifies, each skeleton is replaced by a real body.
 
@@ -43,8 +43,8 @@ enum NextValue {
 impl<'a> Site<'a> {
     /// Fills the empty regions of `op`. Returns whether `op` then verifies.
     ///
-    /// `counter_type` is the type of a counter that `op` could carry. A loop that could carry one
-    /// but does not is rejected, since it might not end.
+    /// `counter_type` is the type of a counter that `op` could carry. A loop that could carry a
+    /// counter but does not is rejected, since it might not terminate.
     pub(super) fn fill_regions(
         &mut self,
         op: Op,
@@ -182,7 +182,7 @@ impl<'a> Site<'a> {
 
         let types = types.concat();
         let mut b = OpBuilder::at_end(self, block);
-        // A cast must have a result.
+        // Create the placeholder cast only if it would have results, as its verifier requires.
         if !types.is_empty() {
             let placeholders = b.create::<UnrealizedConversionCastOp>(loc, (types, []));
             state.add_operands(placeholders.results(&b));
@@ -262,7 +262,7 @@ impl<'a> Site<'a> {
     }
 
     /// Replaces the skeleton in `region` by a body that computes almost nothing. If the loop does
-    /// not end, its state then soon repeats, which the interpreter can detect.
+    /// not terminate, its state then soon repeats, which the interpreter can detect.
     fn fill_region_trivially(&mut self, region: Region) {
         let Some(block) = region.entry(self) else { return };
         let Some((mut terminator, types)) = self.erase_skeleton(block) else { return };
@@ -285,7 +285,7 @@ impl<'a> Site<'a> {
             self.within(block, Self::fill);
             return;
         };
-        // An early exit would skip the increment of the counter.
+        // A counted loop gets no branches, since an early exit would skip the counter's increment.
         let may_branch = counting.is_none() && may_have_branches(self, op, region);
         // The counter is the last slot, and `count_iteration` takes care of it.
         let counter_slots =

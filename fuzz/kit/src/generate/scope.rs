@@ -34,7 +34,7 @@ pub(super) struct Frame {
     pub last_synced: Option<Op>,
     /// The position of the block's first value.
     pub start: usize,
-    /// The position of the first value that the block may use, if it may not use them all.
+    /// In an isolated region, the position of the first visible value. `None` if all are visible.
     pub first_visible: Option<usize>,
     /// The position of the first value of the innermost loop.
     pub loop_start: Option<usize>,

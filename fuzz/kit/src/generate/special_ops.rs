@@ -17,7 +17,7 @@ pub(super) enum StandardStep {
     Forall,
     /// A loop or a recursion that may never end.
     EndlessLoop,
-    /// Control flow that only an enclosing condition keeps from depending on poison.
+    /// A branch on a value that is poison only when an enclosing conditional skips the branch.
     GuardedPoison,
     /// Adds nothing. This takes the place of an op that cannot be made in this context.
     Skip,
@@ -26,7 +26,7 @@ pub(super) enum StandardStep {
 impl StandardStep {
     /// The step that makes the op `name`, if its schema does not say enough.
     pub(super) fn for_op(ctx: &Context, name: &str) -> Option<Self> {
-        // Without arith, nothing could make a loop end.
+        // Skip loops if arith is not registered, since making them terminate needs arith ops.
         let if_arith = |step| if ctx.dialect("arith").is_some() { step } else { Self::Skip };
         Some(match name {
             "func.call" => Self::Call,

@@ -85,14 +85,14 @@ impl Site<'_> {
         self.scope.depth -= 1;
     }
 
-    /// Runs a hook of the user's, and erases its ops again unless all are permitted.
+    /// Runs a user's hook. If any op that it adds is not permitted, erases them all.
     fn run_hook(&mut self, index: usize) {
-        // The innermost regions may still get ops from hooks, but those must not recurse further.
+        // Allow one level beyond the maximum, so that hooks can fill the innermost regions.
         if self.scope.depth > self.options.max_depth + 1 {
             return;
         }
         let checkpoint = self.checkpoint();
-        // The hook expects to stay in its block.
+        // Disable branching, since the hook expects to stay in its block.
         let may_branch = std::mem::take(&mut self.scope.frame_mut().may_branch);
         let hook = &self.hooks.steps[index];
         (hook.run)(self);
@@ -168,8 +168,8 @@ impl Site<'_> {
         result.defining_op(self)
     }
 
-    /// Adds a copy of `original`, sometimes with one difference. If `original` reads something, a
-    /// write to that may come first.
+    /// Adds a copy of `original`, sometimes with one difference. If `original` reads a resource,
+    /// sometimes adds a write to that resource first.
     fn duplicate(&mut self, original: Op) {
         if let Some(read) = self.read_effect(original)
             && self.chance(1, 2)

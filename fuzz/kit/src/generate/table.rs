@@ -116,7 +116,7 @@ impl Table {
         self.recipes.last().map_or(0, |last| last.cumulative_weight)
     }
 
-    /// A random recipe, chosen in proportion to the weights, unless all weights are 0.
+    /// A random recipe, chosen in proportion to the weights. Returns `None` if all weights are 0.
     pub(super) fn pick_recipe(&self, random: &mut Random<'_>) -> Option<Recipe> {
         let max = self.total_weight().checked_sub(1)?;
         let number = random.up_to(max);

@@ -142,8 +142,8 @@ fn apply_rules(ctx: &Context, typing: &Typing, chosen: &mut [ClassTypes]) {
     }
 }
 
-/// Distributes the types of the classes to the fields, unless a class has no types yet. A variadic
-/// field of a uniform class gets `slot_count` values.
+/// Distributes the types of the classes to the fields. Returns `None` if a class has no types yet.
+/// A variadic field of a uniform class gets `slot_count` values.
 fn field_types(
     template: &OpTemplate,
     chosen: &[ClassTypes],

@@ -53,7 +53,8 @@ impl Site<'_> {
     pub fn value(&mut self, ty: Type) -> Value {
         let found = self.pick_of_type(ty);
 
-        // A computed value is better than a constant, above all for a condition.
+        // Usually prefer a computed value to a constant, which would fold away, above all for a
+        // condition.
         let eighths = if ty == self.bool_type() { 7 } else { 5 };
         if found.is_none_or(|value| value.constant(self).is_some())
             && self.chance(eighths, 8)
@@ -87,10 +88,14 @@ impl Site<'_> {
             .unwrap_or_else(|| self.fresh(ty))
     }
 
-    /// A new value of type `ty`, from the first of these that gives one: a
-    /// [`source`](super::Generator::source) hook, a dialect's constant, a declared op with such a
-    /// result, a new [`argument`](Self::argument), a value in scope, and an
-    /// `unrealized_conversion_cast` of nothing.
+    /// A new value of type `ty`, from the first of these that can supply one:
+    ///
+    /// 1. a [`source`](super::Generator::source) hook;
+    /// 2. a dialect's constant;
+    /// 3. a registered op with a result of type `ty`;
+    /// 4. a new [`argument`](Self::argument);
+    /// 5. a value in scope;
+    /// 6. an `unrealized_conversion_cast` without operands.
     pub fn fresh(&mut self, ty: Type) -> Value {
         for source in self.hooks.sources.iter().rev() {
             if let Some(value) = source(self, ty) {
@@ -128,7 +133,7 @@ impl Site<'_> {
         None
     }
 
-    /// A result of type `ty` of a new plain op, preferably of one without operands.
+    /// A result of type `ty` of a new op from `Table::plain`, preferably an op without operands.
     fn result_of_new_op(&mut self, ty: Type) -> Option<Value> {
         let has_no_operands = |template: &OpTemplate| template.schema.operands.is_empty();
         let result =
@@ -168,7 +173,8 @@ impl Site<'_> {
         self.compute(&[into, converted], ty, OpTemplate::has_no_effects)
     }
 
-    /// Adds an accepted plain op that takes `operands`, and gives its result of type `ty`.
+    /// Adds an accepted op from `Table::plain` that takes `operands`, and gives its result of type
+    /// `ty`.
     fn compute(
         &mut self,
         operands: &[Value],
@@ -180,8 +186,8 @@ impl Site<'_> {
         op.results(self).find(|result| result.ty(self) == ty)
     }
 
-    /// Adds a plain op that meets `requirements`. `accept` judges the kind of op before it is made,
-    /// and `keep` judges the op itself.
+    /// Adds an op from `Table::plain` that meets `requirements`. `accept` judges the kind of op
+    /// before it is made, and `keep` judges the op itself.
     fn try_plain(
         &mut self,
         requirements: Requirements<'_>,
@@ -191,9 +197,9 @@ impl Site<'_> {
         let table = self.table;
         for &index in self.rotated(&table.plain) {
             let template = &table.templates[index];
-            // The callers have tried arith already, in ways that keep the program defined.
+            // Skip arith: the callers have tried it already, in ways that keep the program defined.
             let is_arith = table.has_arith && template.schema.name.starts_with("arith.");
-            // A call would create a function, which may need the very value that is being made.
+            // Skip calls too: a new callee might need the very value that is being made.
             if is_arith || template.needs_symbol() || !accept(template) {
                 continue;
             }
@@ -207,9 +213,9 @@ impl Site<'_> {
         None
     }
 
-    /// Values of `types` for the terminator of the block. As far as there are ops for that, each
-    /// [unused](Self::unused_values) value is among them, is merged into one of them, or is passed
-    /// to an op with an effect.
+    /// Values of `types` for the terminator of the block. Where possible, this makes each
+    /// [unused](Self::unused_values) value live: by returning it, by merging it into a returned
+    /// value, or by passing it to an op with an effect.
     pub fn outputs(&mut self, types: &[Type]) -> Vec<Value> {
         let mut unused = self.unused_values();
         let mut outputs = Vec::new();
@@ -265,7 +271,7 @@ impl Site<'_> {
     /// Adds a declared op that takes `operands` and does more than read. Returns whether there is
     /// such an op.
     pub(super) fn add_write(&mut self, operands: &[Value]) -> bool {
-        // The test of the adjustment excludes `cf.assert`, which would end most runs.
+        // Requiring no adjustment excludes `cf.assert`, which would abort most runs.
         let may_write =
             |template: &OpTemplate| !template.has_no_effects() && template.adjustment.is_none();
         let requirements = Requirements { operands, result: None };

@@ -21,9 +21,9 @@ pub(super) struct Checkpoint {
 
 /// # Values in scope
 impl Site<'_> {
-    /// Runs `build` with the site in `block`. That must be in a region of an op of the current
-    /// block, or of an op that will be put there. The block's arguments are in scope, and so are
-    /// the outer values unless an op in between is isolated.
+    /// Runs `build` with the site in `block`. The parent op of `block` must be in the current
+    /// block, or be inserted there later. The block's arguments are in scope, and so are the outer
+    /// values unless an op in between is isolated.
     pub fn within<R>(&mut self, block: Block, build: impl FnOnce(&mut Self) -> R) -> R {
         let mut is_nested = false;
         if let Some(current) = self.scope.frames.last().map(|frame| frame.block) {
@@ -227,8 +227,8 @@ impl Site<'_> {
         self.scope.values[self.scope.frame().start..].iter().copied().filter(is_wanted).collect()
     }
 
-    /// A new argument of the enclosing function, unless its signature is fixed or its arguments
-    /// cannot be used here.
+    /// Adds an argument to the enclosing function. Returns `None` if the signature is fixed, or if
+    /// the site is in an isolated region.
     pub fn argument(&mut self, ty: Type) -> Option<Value> {
         let entry = self.scope.extensible_entry?;
         if self.scope.frame().first_visible.is_some() {
@@ -241,7 +241,7 @@ impl Site<'_> {
     }
 }
 
-/// Keeps only the preferred values, unless that would leave none.
+/// Keeps only the preferred values. If none is preferred, keeps them all.
 fn retain_if_any(values: &mut Vec<Value>, is_preferred: impl Fn(&Value) -> bool) {
     if values.iter().any(&is_preferred) {
         values.retain(is_preferred);

@@ -20,7 +20,7 @@ pub(super) struct DataModel {
 }
 
 impl DataModel {
-    /// The type whose data the values of `ty` hold.
+    /// The builtin type that represents `ty` at run time, or else `ty` itself.
     pub(super) fn representation(&self, ctx: &Context, ty: Type) -> Type {
         self.representations.iter().rev().find_map(|represent| represent(ctx, ty)).unwrap_or(ty)
     }

@@ -27,15 +27,15 @@ pub enum Datum {
     List(Arc<[Datum]>),
     /// Something that the program allocated.
     Allocation(Allocation),
-    /// Something of which only its identity is known.
+    /// An opaque value, which can only be compared for identity.
     Opaque(u64),
 }
 
 /// One allocation of a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Allocation {
-    /// What allocated it. Unlike `number`, this does not change when a pass erases another
-    /// allocation.
+    /// The digest of the computation that allocated it. Unlike `number`, this does not change when
+    /// a pass erases another allocation.
     pub(super) origin: Digest,
     /// Which allocation of the run it is, counted from 1.
     pub(super) number: usize,
@@ -147,8 +147,8 @@ impl Datum {
         if let Self::Float(float) = self { Some(*float) } else { None }
     }
 
-    /// Whether a pass may turn `original` into this: they are equal, or `original` is poison. All
-    /// NaNs count as equal.
+    /// Whether this datum is a valid replacement for `original`: they are equal, or `original` is
+    /// poison. All NaNs count as equal.
     pub fn refines(&self, original: &Self) -> bool {
         match (self, original) {
             (_, Self::Poison) => true,

@@ -42,7 +42,7 @@ impl Digester {
         })
     }
 
-    /// The digest of a list of data, unless one of them is poison.
+    /// The digest of a list of data, or `None` if an item is poison.
     pub(super) fn data<'a>(
         &mut self,
         ctx: &Context,

@@ -1,10 +1,11 @@
 //! Running an op that has no semantics along the edges of its region flow.
 //!
-//! Where the op does not say which edge control takes, a digest of the *path* decides: of the
-//! control operands so far, which are those that no edge carries. The op's name and the carried
-//! data do not count, so a pass may add and remove slots, or turn regions into functions. If there
-//! are no control operands, the path includes the op's attributes, such as a fixed count, and the
-//! run's salt, so that each edge is taken in some runs.
+//! If `RegionFlow::next` does not say which edge control takes, a hash called the *path* decides.
+//! The path covers the *control operands* so far: the operands that no edge forwards, such as
+//! conditions. It leaves out the op's name and the forwarded data, so that a pass may add and
+//! remove loop values, or turn regions into functions. If there are no control operands, the path
+//! includes the op's attributes, such as a fixed count, and the run's salt, so that each edge is
+//! taken in some runs.
 
 use std::ops::Range;
 
@@ -115,8 +116,8 @@ impl Machine<'_> {
         let can_leave = from.edges.iter().any(|edge| edge.to == Place::Op);
 
         if can_leave || inner_targets.len() > 1 {
-            // The path differs in each iteration, so a repeated state does not imply an endless
-            // loop.
+            // Change the version, to keep loop detection from firing: the path differs in each
+            // iteration, so a repeated state does not imply an endless loop.
             self.resources.version += 1;
             if !path.has_control_operands {
                 path.digest = path.digest.with(self.op_digest(op)).with_word(self.salt);
@@ -174,8 +175,8 @@ impl Machine<'_> {
         data
     }
 
-    /// `sources` as data for `targets`: themselves if there are as many, or else a function of
-    /// them.
+    /// The data for `targets`. These are `sources` if the two lists have the same length, and
+    /// otherwise an uninterpreted function of `sources`.
     fn convert_list(&mut self, sources: &[Datum], targets: Values<'_>) -> Vec<Datum> {
         if sources.len() == targets.len() {
             return sources.to_vec();

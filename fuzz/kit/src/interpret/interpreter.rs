@@ -71,17 +71,18 @@ type OpSemantics = dyn Fn(&mut Step<'_, '_>) -> Evaluation + Send + Sync;
 /// | The op | How it runs |
 /// |---|---|
 /// | is a constant, a call or a branch | as its interface says; a call of a declaration is an event |
-/// | has region flow | along its edges. Where `RegionFlow::next` does not know which edge is taken, the operands that no edge carries decide, and a loop ends within a few iterations |
+/// | has region flow | along its edges. If `RegionFlow::next` does not know the edge, a hash of the non-forwarded operands picks one, and a loop exits within a few iterations |
 /// | has regions, but no flow | each region runs once |
 /// | folds on these operands | as its fold says |
 /// | has no effects | as an uninterpreted function of its name, attributes and operands |
-/// | reads | the same, and of what has happened to the resource |
-/// | writes, frees or is unknown | the same, and it is an [`Event`](super::Event) in the trace |
+/// | reads a resource | as an uninterpreted function that also depends on the resource's history |
+/// | writes, frees or has unknown effects | like a read, and it also adds an [`Event`](super::Event) to the trace |
 ///
 /// An *uninterpreted function* gives arbitrary results, but equal ones for equal inputs.
 ///
-/// If an operand of such an op is poison, so are its results. If the op also has effects, or may
-/// not be speculated, the behaviour is undefined. So is a branch on poison.
+/// A poison operand makes the results of an uninterpreted op poison. If the op has effects or is
+/// not speculatable, a poison operand is undefined behaviour. Branching on poison is undefined
+/// behaviour too.
 #[derive(Clone)]
 #[must_use]
 pub struct Interpreter {
@@ -116,8 +117,8 @@ impl Interpreter {
         self.ops.keys().map(|name| &**name)
     }
 
-    /// Says that values of a type of yours hold the data of a builtin one, such as `i64`. Otherwise
-    /// they are [opaque](Datum::Opaque) unless an op says what they are.
+    /// Represents a custom type at run time as a builtin type, such as `i64`. By default, the data
+    /// that the interpreter invents for a custom type are [opaque](Datum::Opaque).
     pub fn represent(
         mut self,
         as_builtin: impl Fn(&Context, Type) -> Option<Type> + Send + Sync + 'static,
@@ -126,9 +127,9 @@ impl Interpreter {
         self
     }
 
-    /// Limits the data that the interpreter invents for a type of yours, as arguments and as the
-    /// results of uninterpreted functions. `make_valid` gives a valid datum in place of the one
-    /// that it gets, or `None` to keep that.
+    /// Limits the data that the interpreter invents for a custom type, as arguments and as the
+    /// results of uninterpreted functions. `make_valid` returns a valid replacement for a datum, or
+    /// `None` to keep the datum.
     pub fn confine(
         mut self,
         make_valid: impl Fn(&Context, Type, &Datum) -> Option<Datum> + Send + Sync + 'static,

@@ -67,7 +67,8 @@ pub(super) struct Machine<'a> {
     depth: usize,
 }
 
-/// All that a call depends on. A call that leads to an equal call never returns.
+/// All the state that a call depends on. If an equal call starts before it returns, the recursion
+/// is infinite.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct ActiveCall {
     body: Region,
@@ -278,7 +279,7 @@ impl<'a> Machine<'a> {
         self.defined_digest(op, indices.map(|index| &operands[index]))
     }
 
-    /// The digest of `data`. If one of them is poison, `op` has undefined behaviour.
+    /// The digest of `data`. If an item is poison, `op` has undefined behaviour.
     pub(super) fn defined_digest<'d>(
         &mut self,
         op: Op,
@@ -292,7 +293,7 @@ impl<'a> Machine<'a> {
         self.data_model.arbitrary(self.ir, ty, digest.bits)
     }
 
-    /// Evaluation for `values` that depend on `digest` alone.
+    /// A datum for each of `values`, which depends on `digest` alone.
     pub(super) fn arbitrary_list(&self, values: Values<'_>, digest: Digest) -> Vec<Datum> {
         let datum = |(index, ty)| self.arbitrary(ty, digest.with_word(index));
         (0..).zip(values.types(self.ir)).map(datum).collect()

@@ -1,4 +1,4 @@
-//! Detecting that a loop never ends.
+//! Detecting that a loop does not terminate.
 //!
 //! A run is deterministic. So if it comes back to a place with the same data, and no resource has
 //! changed in between, it will keep coming back for ever.
@@ -20,7 +20,7 @@ pub(super) struct LoopWatch<P> {
     checkpoint: Option<Checkpoint<P>>,
 }
 
-/// All that the rest of a run depends on.
+/// All the state that the rest of a run depends on.
 struct Checkpoint<P> {
     place: P,
     carried: Vec<Datum>,

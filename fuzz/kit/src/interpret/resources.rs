@@ -131,7 +131,7 @@ impl Resources {
         decode: impl FnOnce(u64) -> Datum,
     ) -> Result<(), Poisoned> {
         let cell = self.cell(ir, &Resource::Datum(handle.clone()))?;
-        // Writing back what was there must look like not writing.
+        // Storing the cell's original content must be indistinguishable from not storing.
         let is_unchanged = datum == decode(cell.unknown_content.bits);
         cell.stored = if is_unchanged { None } else { Some(datum) };
         self.version += 1;

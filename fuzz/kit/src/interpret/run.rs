@@ -15,14 +15,14 @@ use super::digest::Digest;
 pub enum Halt {
     /// The behaviour is undefined, as after a division by zero. A pass may do anything then.
     Undefined(String),
-    /// The program stopped itself, as a failed `cf.assert` does. A pass must keep that.
+    /// The program aborted, as at a failed `cf.assert`. A pass must preserve the trap.
     Trap(String),
     /// The run executed too many ops, or nested too many calls.
     OutOfFuel,
     /// The interpreter cannot tell what happens.
     Unsupported(String),
     /// The run came back to an earlier state, so it would continue for ever with no more events. A
-    /// pass must keep that.
+    /// pass must preserve non-termination.
     NeverEnds,
 }
 
@@ -80,11 +80,12 @@ pub struct Run {
     pub(super) histories: Vec<(Digest, Digest)>,
     /// What the run left in the cells that the caller can see, by the digests of their handles.
     pub(super) memory: BTreeMap<Digest, StoredDatum>,
-    /// The computations of uninterpreted ops that are not always safe to speculate. This run has
-    /// performed them, so the output of a pass may perform them too.
+    /// The *computations* (an op's name, attributes and operand data) that this run performed with
+    /// uninterpreted ops that are not always speculatable. The transformed program may perform them
+    /// too.
     pub(super) known_defined: HashSet<Digest>,
-    /// The computations among `known_defined` whose op is not safe to speculate with the operands
-    /// that it has in this program, each with that op.
+    /// The computations in `known_defined` whose op is not speculatable in this program, each with
+    /// its op.
     pub(super) maybe_undefined: Vec<(Digest, Op)>,
 }
 
@@ -102,8 +103,8 @@ impl Run {
         self.is_determined && matches!(self.outcome, Ok(_) | Err(Halt::Trap(_) | Halt::NeverEnds))
     }
 
-    /// How this run of `ir` differs from `original` in a way that a pass may not cause. `None`
-    /// means that this run refines `original`.
+    /// Describes a difference between this run of `ir` and `original` that a pass must not cause.
+    /// `None` means that this run refines `original`.
     pub fn deviation_from(&self, ir: &Ir, original: &Self) -> Option<String> {
         if !original.is_binding() {
             return None;
@@ -125,14 +126,14 @@ impl Run {
         if self.histories != original.histories {
             return Some("its effects differ".into());
         }
-        // No caller sees the memory after a run that never ends.
+        // Do not compare memory after a run that does not terminate: no caller can see it.
         if original.outcome != Err(Halt::NeverEnds) && !self.memory_refines(original) {
             return Some("it leaves different values in memory".into());
         }
         for (computation, op) in &self.maybe_undefined {
             if !original.known_defined.contains(computation) {
                 let name = op.name(ir);
-                return Some(format!("'{name}' may not be speculated, but runs where it did not"));
+                return Some(format!("'{name}' is not speculatable, but runs where it did not"));
             }
         }
         None

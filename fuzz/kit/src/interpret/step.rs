@@ -45,13 +45,13 @@ impl<'a, 'ir> Step<'a, 'ir> {
         self.op
     }
 
-    /// What its operands hold.
+    /// The run-time values of the op's operands.
     pub fn operands(&self) -> &'a [Datum] {
         self.operands
     }
 
-    /// What any value of the running function holds, such as one that a region of the op captures.
-    /// It is `None` if the value has not been computed.
+    /// The run-time value of any SSA value in the running function, such as a captured value. It is
+    /// `None` if the value has not been computed.
     pub fn datum(&self, value: Value) -> Option<&Datum> {
         self.machine.datum(value)
     }
@@ -116,8 +116,8 @@ impl<'a, 'ir> Step<'a, 'ir> {
         self.machine.resources.allocate(Digest::default())
     }
 
-    /// What the cell of `handle` holds. Every datum but poison is the handle of a cell, which
-    /// holds something arbitrary of type `ty` until it is stored to.
+    /// Reads the memory cell of `handle`. Any datum but poison can be a handle. Before its first
+    /// store, a cell holds an arbitrary datum of type `ty`.
     pub fn load(&mut self, handle: &Datum, ty: Type) -> Result<Datum, Halt> {
         let Machine { ir, data_model, resources, .. } = &mut *self.machine;
         let loaded = resources.load(ir, handle, |bits| data_model.arbitrary(ir, ty, bits));

@@ -124,7 +124,8 @@ impl Machine<'_> {
         Digest::of_bytes(op.name(ir)).with_word(sum)
     }
 
-    /// The digest of `inputs`, unless one is poison. Their order does not count if `op` commutes.
+    /// The digest of `inputs`, or `None` if one is poison. It ignores their order if `op` is
+    /// commutative.
     fn inputs_digest(&mut self, op: Op, inputs: &[Datum]) -> Option<Digest> {
         let mut digests = Vec::new();
         for input in inputs {
@@ -136,7 +137,8 @@ impl Machine<'_> {
         Some(digests.into_iter().fold(Digest::default(), Digest::with))
     }
 
-    /// Records a computation that may be undefined for some operands. A pass must not add one.
+    /// Records a computation that is not speculatable, to check later that no pass has introduced
+    /// it.
     fn note_unspeculatable(&mut self, op: Op, computation: Option<Digest>) -> Result<(), Halt> {
         let ir = self.ir;
         if op.has(ir, Traits::SPECULATABLE) || op.regions(ir).len() > 0 {
@@ -176,7 +178,7 @@ impl Machine<'_> {
             effects.unwrap_or_else(|| vec![Effect::new(EffectKind::Write, EffectTarget::Anything)]);
         let Footprint { allocated, accessed, changed } = self.footprint(op, effects);
 
-        // An op that may access anything also accesses the cells whose handles it is given.
+        // An op that may access anything also accesses the cells whose handles are its operands.
         let mut cells = Vec::new();
         if accessed.contains(&Resource::Anything) {
             let is_handle =

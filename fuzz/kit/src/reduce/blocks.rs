@@ -54,8 +54,8 @@ fn unreachable_blocks(ir: &Ir, region: Region) -> Vec<Block> {
 /// Erases `branch`, calls `terminate` to give its block a new end, and erases the blocks that have
 /// become unreachable. Returns whether the branch could be erased.
 ///
-/// No block is erased if some were unreachable already: those may matter to the bug, and may use
-/// the values of the others.
+/// If the region already had unreachable blocks, no block is erased. Those blocks might matter to
+/// the bug, and might use values of the newly unreachable blocks.
 fn erase_branch(ir: &mut Ir, branch: Op, terminate: impl FnOnce(&mut Ir, Block)) -> bool {
     let Some(block) = branch.parent_block(ir) else { return false };
     let Some(region) = block.parent_region(ir) else { return false };
@@ -102,7 +102,7 @@ pub(super) fn merge(program: &Program) -> Plan {
         let Some(values) = passed_values(program, branch, index) else { return false };
         let ir = &mut program.ir;
         let successor = branch.successor_at(ir, index);
-        // In unreachable code, a block may be passed its own values.
+        // Do not merge a block that is passed its own values, which unreachable code allows.
         if values.iter().any(|value| value.parent_block(ir) == Some(successor)) {
             return false;
         }
@@ -170,7 +170,8 @@ pub(super) fn bypass(program: &Program) -> Plan {
 fn bypass_block(program: &mut Program, block: Block, jump: Op) -> bool {
     let Some(forwarded) = passed_values(program, jump, 0) else { return false };
     let ir = &mut program.ir;
-    // The predecessors keep their number of operands. `passed_values` may have added constants.
+    // Give up if the predecessors would need a different number of operands, or if `passed_values`
+    // has added constants to the block.
     if forwarded.len() != block.arguments(ir).len() || block.first_op(ir) != Some(jump) {
         return false;
     }
@@ -209,7 +210,7 @@ pub(super) fn drop_unreachable(program: &Program) -> Plan {
     })
 }
 
-/// Erases `block`, unless another block uses its values. Returns whether it did.
+/// Erases `block` if no other block uses its values. Returns whether it did.
 fn erase_block(ir: &mut Ir, block: Block) -> bool {
     let inside: HandleSet<Op> = block.walk(ir).collect();
     if values_of(ir, block).any(|value| value.users(ir).any(|user| !inside.contains(user))) {

@@ -3,8 +3,8 @@
 //!
 //! A *step* is one kind of edit, and its *plan* lists the places where the edit may apply. As in
 //! delta debugging, the reducer makes the edit on a copy at many places at once, and then at ever
-//! fewer. An edit need not be correct: the copy is discarded unless it verifies, is smaller and is
-//! still interesting. That is why no step needs to know a dialect.
+//! fewer. An edit does not have to be correct: the copy is kept only if it verifies, is smaller and
+//! is still interesting. So no step needs to know a dialect.
 //!
 //! | Files, lowest layer first | Their job |
 //! |---|---|

@@ -14,7 +14,7 @@ use super::steps;
 use crate::Program;
 
 /// A program moves to new storage once its ops have shrunk by this factor. Erased ops leave gaps in
-/// an [`Ir`], and copying one costs its gaps too.
+/// an [`Ir`], and cloning the `Ir` copies the gaps too.
 const COMPACTION_FACTOR: usize = 4;
 
 /// Test-case reduction: the smallest program that the reducer can derive from `program`, and for
@@ -73,10 +73,10 @@ pub fn reduce(program: Program, mut is_interesting: impl FnMut(&Program) -> bool
 /// - return or use an earlier value;
 /// - fold ops, drop attributes, and bring numbers closer to zero.
 ///
-/// Each candidate verifies, and is smaller than the best program: it has fewer ops other than
-/// constants or, failing that, fewer ops, blocks, values, and so on. So the candidates run out.
-/// None is offered twice, each costs a copy of the program, and handles into one mean nothing in
-/// another.
+/// Each candidate verifies, and is smaller than the best program: sizes are compared by the number
+/// of non-constant ops, then of all ops, blocks, values and so on. So the search terminates. No
+/// candidate is offered twice. Each is a new copy of the program, so do not use one candidate's
+/// handles on another.
 ///
 /// ```
 /// # use regionir::{Context, Diagnostic, dialects};
@@ -113,7 +113,7 @@ struct Measured {
 }
 
 enum State {
-    /// No candidate has been requested. Proptest makes many reducers that stay so.
+    /// No candidate has been requested. Most reducers that proptest creates never start.
     NotStarted,
     Running(Cursor),
     Finished,
@@ -133,7 +133,7 @@ impl Cursor {
         Self { chunk_size: plan.first_chunk_size(), next: 0, plan }
     }
 
-    /// The edits to try next, unless each has been tried alone.
+    /// The edits to try next, or `None` once each edit has been tried alone.
     fn next_chunk(&mut self) -> Option<Range<usize>> {
         let len = self.plan.len();
         while self.next >= len {
@@ -178,7 +178,8 @@ impl Reducer {
         steps::at(self.step).name
     }
 
-    /// Another program to judge, if there is one. Unless it was accepted, the last one is rejected.
+    /// The next program to test, if there is one. This rejects the previous candidate if it was not
+    /// accepted.
     pub fn next_candidate(&mut self) -> Option<&Program> {
         self.candidate = None;
         if let State::NotStarted = self.state {

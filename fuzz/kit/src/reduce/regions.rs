@@ -29,7 +29,7 @@ pub(super) fn hoist(program: &Program) -> Plan {
             targets.push((op, anchor));
         }
     }
-    // An op can move only after the ops that it uses.
+    // Try definitions before users: an op can be hoisted only once its operands have been.
     targets.reverse();
     Plan::one_by_one(targets, |program, (op, anchor)| {
         program.ir.move_op(op, InsertionPoint::Before(anchor));
@@ -137,8 +137,8 @@ impl Inliner {
         self.sender = exit.unwrap_or(self.op);
     }
 
-    /// Replaces `targets`, the values at `to`, by what an edge carries there, or else by any values
-    /// of their types. Returns whether that was possible.
+    /// Replaces `targets`, the values at `to`, with the values that an edge forwards to them, or
+    /// else with any values of the right types. Returns whether that was possible.
     fn replace_values(&mut self, ir: &mut Ir, to: Place, targets: Vec<Value>) -> bool {
         let mut carried = HandleMap::new();
         for edge in self.edges.iter().filter(|edge| edge.from == self.from && edge.to == to) {

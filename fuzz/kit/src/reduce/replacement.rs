@@ -1,6 +1,6 @@
 //! Finding a value to replace one that is about to be erased.
 //!
-//! A replacement needs only the right type, and must dominate its users. It need not be equal to
+//! A replacement needs only the right type, and must dominate its users. It does not have to equal
 //! the old value.
 
 use regionir::prelude::*;
@@ -100,7 +100,8 @@ impl Replacements {
         value: Value,
         related: &[Value],
     ) -> Option<Value> {
-        // What is available at the definition of `value` is available to all its users.
+        // Search at the definition of `value`: a value that is available there dominates all its
+        // users.
         let definition = match value.definition(ir) {
             Definition::Result(op) => op,
             Definition::Argument(block) => block.first_op(ir)?,

@@ -26,7 +26,7 @@ pub(super) struct Size {
 }
 
 impl Size {
-    /// The program need not verify.
+    /// Measures a program, which may be invalid.
     pub(super) fn of(Program { ir, module }: &Program) -> Self {
         let mut size = Self::default();
         let mut values = HandleSet::new();

@@ -119,7 +119,7 @@ fn replace_values(program: &mut Program, positions: &[Position], preference: Pre
     true
 }
 
-/// Whether the number of values may vary, given the declared `fields` or `None` for an undeclared
+/// Whether the number of values may vary, given the declared `fields` or `None` for an unregistered
 /// op.
 fn may_vary(fields: Option<&[ValueSchema]>) -> bool {
     fields.is_none_or(|fields| fields.iter().any(|field| field.arity != Arity::One))

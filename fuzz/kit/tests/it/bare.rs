@@ -130,7 +130,7 @@ impl RegionFlow for TimesOp {
     }
 }
 
-/// Runs its body again for as long as that yields true first. Nothing says that it ends.
+/// Runs its body again for as long as that yields true first. It is not declared to terminate.
 #[op("bare.while", recursive_effects, implements(RegionFlow, Loop))]
 pub(crate) struct WhileOp {
     inits: Vec<Operand>,

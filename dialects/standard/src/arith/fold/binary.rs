@@ -1,4 +1,4 @@
-//! What the folds of all ops with two operands share.
+//! Helpers for the folds of binary ops.
 
 use regionir_ir::interfaces::Folded;
 use regionir_ir::{Attr, Float, Int, Ir, Op, Traits, Type, Value};
@@ -7,17 +7,18 @@ use crate::arith::matchers::binary_operands;
 use crate::arith::types::bit_width;
 use crate::arith::{numbers, softfloat};
 
-/// An op with two operands, as its folds see it. If it is commutative, a lone constant is `rhs`.
+/// A binary op that is being folded. If the op is commutative and only one operand is constant,
+/// that operand is `rhs`.
 pub(super) struct Binary<'a> {
     pub(super) ir: &'a Ir,
     pub(super) op: Op,
     pub(super) lhs: Value,
     pub(super) rhs: Value,
-    /// What is known of `lhs` and of `rhs`.
+    /// The constant values of `lhs` and `rhs`, where known.
     pub(super) constants: [Option<Attr>; 2],
     /// The number in `rhs`, if that is a scalar or splat constant.
     pub(super) rhs_number: Option<Int>,
-    /// The bits in each number of an operand.
+    /// The bit width of the operands, or of their elements.
     pub(super) width: u32,
 }
 

@@ -1,4 +1,4 @@
-//! Folds of casts. A constant result is cut to the width of its type, so a rule need not do that.
+//! Folds of casts. `evaluate` truncates a constant result to the width of its type.
 
 use regionir_ir::interfaces::{Fold, Folded};
 use regionir_ir::{Attr, DeclaredOp, Float, FloatFormat, Int, Ir, Op, Type, Value};
@@ -115,12 +115,12 @@ impl Fold for TruncFOp {
     }
 }
 
-/// A cast, as its folds see it.
+/// A cast that is being folded.
 struct Cast<'a> {
     ir: &'a Ir,
     op: Op,
     input: Value,
-    /// What is known of `input`, as a list of one.
+    /// The constant value of `input`, if known, as a list of one item.
     constants: &'a [Option<Attr>],
     from: Type,
     to: Type,
@@ -153,14 +153,16 @@ impl<'a> Cast<'a> {
         Some(nearest.to_bits().into())
     }
 
-    /// Rounds toward zero, if the integer is in range: that is, if `wrap` leaves it as it is.
+    /// Rounds toward zero. Returns `None` if the integer is out of range, that is, if `wrap`
+    /// changes it.
     fn float_to_int(&self, bits: &Int, wrap: fn(&Int, u32) -> Int) -> Option<Int> {
         let int = softfloat::truncate_to_int(to_quad(self.decode_float(bits)?))?;
         let is_in_range = wrap(&int, bit_width(self.ir, self.to)) == int;
         is_in_range.then_some(int)
     }
 
-    /// Changes the format. The result must be exact, unless a `truncf` rounds to nearest even.
+    /// Converts to the result's format. Only a `truncf` that rounds to nearest even is folded when
+    /// the result is inexact.
     fn float_to_float(&self, bits: &Int) -> Option<Int> {
         let value = self.decode_float(bits)?;
         let format = float_format(self.ir, self.to)?;
@@ -172,7 +174,7 @@ impl<'a> Cast<'a> {
         let rounds_to_nearest = self.op.cast::<TruncFOp>(self.ir).is_some_and(|truncf| {
             matches!(truncf.rounding(self.ir), None | Some(RoundingMode::ToNearestEven))
         });
-        // Targets differ in what overflows become, and in how they round to a bare exponent.
+        // Do not fold an overflow, or a rounding to an exponent-only format: targets differ there.
         let may_round = rounds_to_nearest
             && format != FloatFormat::F8E8M0FNU
             && quad.abs() <= to_quad(format.largest());
@@ -180,12 +182,12 @@ impl<'a> Cast<'a> {
         (may_round || softfloat::is_same_value(rounded, value)).then(|| rounded.to_bits().into())
     }
 
-    /// Folds to the input, if that has the type of the result.
+    /// Folds to the input, if the cast does not change the type.
     fn keeps_type(&self) -> Option<Folded> {
         (self.from == self.to).then_some(self.input.into())
     }
 
-    /// Folds `cast(O(x))` to `x`, if that has the type of the result.
+    /// Folds `cast(O(x))` to `x`, if `x` has the result's type.
     fn undoes<O: DeclaredOp>(&self) -> Option<Folded> {
         let source = input_of::<O>(self.ir, self.input)?;
         (source.ty(self.ir) == self.to).then_some(source.into())

@@ -32,8 +32,9 @@ impl Binary<'_> {
             .or_else(|| self.compare_bool_with_constant(predicate))
     }
 
-    /// Folds a comparison of an `i1`, extended or not, with a constant: to that `i1` if the result
-    /// equals it, or to a constant if the result does not depend on it.
+    /// Folds a comparison of a constant with an `i1` value `x`, or with an extension of `x`. It
+    /// folds to `x` if the result always equals `x`, and to a constant if the result does not
+    /// depend on `x`.
     fn compare_bool_with_constant(&self, predicate: CmpIPredicate) -> Option<Folded> {
         let ir = self.ir;
         let rhs = self.rhs_number.as_ref()?;

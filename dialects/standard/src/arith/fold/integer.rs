@@ -283,7 +283,7 @@ fn checked_rem(lhs: &Int, rhs: &Int) -> Option<Int> {
     if rhs.is_zero() { None } else { Some(lhs % rhs) }
 }
 
-/// Which integer an inexact quotient becomes.
+/// How to round an inexact quotient.
 #[derive(Clone, Copy)]
 enum Rounding {
     TowardZero,
@@ -323,7 +323,7 @@ impl Binary<'_> {
         })
     }
 
-    /// Divides signed constants, unless that is undefined.
+    /// Divides signed constants. Returns `None` if the division is undefined.
     fn divide_signed(&self, rounding: Rounding) -> Option<Folded> {
         self.evaluate(|lhs, rhs| {
             let overflows = *rhs == Int::from(-1) && *lhs == self.signed_min();
@@ -341,7 +341,7 @@ impl Binary<'_> {
         })
     }
 
-    /// The distance of a shift, unless that gives poison.
+    /// The shift amount, or `None` if the shift gives poison.
     fn shift_distance(&self, amount: &Int) -> Option<u32> {
         // A negative number, read as unsigned, is never below the width.
         amount.to().filter(|&distance| distance < self.width)
@@ -383,8 +383,9 @@ impl Binary<'_> {
 
     /// Whether one operand is the other with each bit flipped.
     fn are_complements(&self) -> bool {
-        let mask =
-            self.either_order(|flipped, plain| other_operand_of::<XOrIOp>(self.ir, flipped, plain));
+        let mask = self.either_order(|flipped, original| {
+            other_operand_of::<XOrIOp>(self.ir, flipped, original)
+        });
         mask.is_some_and(|mask| uniform_constant(self.ir, mask) == Some(Int::from(ALL_ONES)))
     }
 }

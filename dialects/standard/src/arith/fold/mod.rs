@@ -1,5 +1,5 @@
-//! What arithmetic ops fold to. An op whose result is undefined or poison is left alone, unless
-//! it has an obvious value.
+//! Folds of arithmetic ops. Constant folding skips an op whose result is undefined or poison, such
+//! as a division by zero. An overflow flag does not prevent folding: the result wraps.
 
 mod binary;
 mod casts;

@@ -30,7 +30,8 @@ fn fold_select(ir: &Ir, op: SelectOp, constants: &[Option<Attr>]) -> Option<Fold
     }
 
     if condition.ty(ir) == true_value.ty(ir) {
-        // A value that is the condition itself is known whenever it is selected.
+        // An operand that is the condition itself is true as the true value, and false as the false
+        // value.
         let when_true =
             if true_value == condition { Some(true) } else { uniform_bool(ir, true_constant) };
         let when_false =

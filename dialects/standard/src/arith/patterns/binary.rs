@@ -1,4 +1,4 @@
-//! What the patterns of all kinds of op with two operands share.
+//! Helpers for the patterns of binary ops.
 
 use regionir::OpBuilder;
 use regionir_ir::{Ir, Op, Value};

@@ -5,7 +5,8 @@ use regionir_ir::{AttrValue, BuildArgs, DeclaredOp, Flags, Int, Op, OperationSta
 
 use crate::arith::{AddIOp, ConstantOp, Overflow, OverflowAttr, numbers};
 
-/// Builds a scalar or splat constant with the type of `like`, unless the shape of that is dynamic.
+/// Builds a scalar or splat constant with the type of `like`. Returns `None` if that type has a
+/// dynamic shape.
 pub(super) fn constant_like(
     b: &mut OpBuilder<'_>,
     like: Value,

@@ -76,7 +76,7 @@ fn bypass_cast<O: DeclaredOp>(b: &mut OpBuilder<'_>, op: impl Into<Op>) -> bool 
     let op = op.into();
     let input = op.operand_at(b, 0);
     let Some(source) = input_of::<O>(b, input) else { return false };
-    // In a graph region, an op can use its own result.
+    // Skip an op that uses its own result, as a graph region allows: this would never converge.
     if source == input {
         return false;
     }
@@ -84,7 +84,8 @@ fn bypass_cast<O: DeclaredOp>(b: &mut OpBuilder<'_>, op: impl Into<Op>) -> bool 
     true
 }
 
-/// Two bitcasts become one, unless they cast a memref between two sizes by way of a dynamic one.
+/// `bitcast(bitcast(x))` becomes `bitcast(x)`, if the shapes of `x` and the result are compatible.
+/// A dynamic memref in between can hide a mismatch.
 fn merge_bitcasts(b: &mut OpBuilder<'_>, op: BitcastOp) -> bool {
     let Some(source) = input_of::<BitcastOp>(b, op.input(b)) else { return false };
     if !source.ty(b).is_shape_compatible(b, op.result(b).ty(b)) {
@@ -136,7 +137,7 @@ where
     true
 }
 
-/// The right shift `O` before `op`, if the two together keep just the top bits of a value.
+/// The right shift `O` that feeds `op`, if shifting and truncating keeps exactly the high bits.
 fn shift_of_top_bits<O: DeclaredOp>(ir: &Ir, op: TruncIOp) -> Option<O> {
     let shift = op.input(ir).defined_by::<O>(ir)?;
     let (_, distance) = binary_operands(ir, shift)?;
@@ -152,7 +153,7 @@ fn make_truncated_shift_unsigned(b: &mut OpBuilder<'_>, op: TruncIOp) -> bool {
         b.set_property(unsigned, ShRUIOp::IS_EXACT, Unit);
     }
 
-    // The bits that are dropped are now zeros, which need not be copies of the sign.
+    // Drop `nsw`: the truncated bits are now zeros, and might differ from the sign bit.
     let flags = overflow_flags(b, op) & Overflow::Nuw.into();
     replace_with_flags::<TruncIOp>(b, op, (op.result(b).ty(b), unsigned.result(b)), flags);
     true

@@ -47,7 +47,8 @@ fn narrow_equality(b: &mut OpBuilder<'_>, op: CmpIOp) -> bool {
     true
 }
 
-/// `cmpf(sitofp(x), constant)` becomes a `cmpi` of `x`, or a constant. So does that of `uitofp(x)`.
+/// `cmpf(sitofp(x), constant)` becomes a `cmpi` of `x`, or a constant. This also applies to
+/// `uitofp(x)`.
 fn compare_as_integers(b: &mut OpBuilder<'_>, op: CmpFOp) -> bool {
     let Some(matched) = ConvertedComparison::of(b, op) else { return false };
     match matched.on_integers(op.predicate(b)) {
@@ -88,7 +89,8 @@ impl ConvertedComparison {
         Some(Self { int, width: bit_width(ir, int.ty(ir)), is_signed: signed.is_some(), limit })
     }
 
-    /// The test of the integer that has the result of `predicate` on the floats, if there is one.
+    /// An integer comparison that is equivalent to the float comparison `predicate`, if there is
+    /// one.
     fn on_integers(&self, predicate: CmpFPredicate) -> Option<IntegerComparison> {
         let limit = to_quad(self.limit);
         let converted = |int: &Int| nearest_to_int(self.limit.format(), int).map(to_quad);
@@ -96,7 +98,7 @@ impl ConvertedComparison {
         let least = if self.is_signed { -(span.clone() >> 1) } else { Int::ZERO };
         let greatest = &least + &span - Int::from(1);
 
-        // In a format without infinities, an integer that is too great may become a NaN.
+        // Give up if an extreme integer converts to NaN, as it can in a format without infinities.
         let least_order = converted(&least)?.partial_cmp(&limit)?;
         let greatest_order = converted(&greatest)?.partial_cmp(&limit)?;
         if least_order == greatest_order {

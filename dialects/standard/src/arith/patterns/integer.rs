@@ -144,7 +144,7 @@ fn merge_constant_offsets(b: &mut OpBuilder<'_>, op: impl Into<Op>) -> bool {
     let op = op.into();
     let Some(outer) = Offset::of(b, op) else { return false };
     let Some(inner_op) = outer.variable.defining_op(b) else { return false };
-    // In a graph region, an op can use its own result.
+    // Skip an op that uses its own result, as a graph region allows: this would never converge.
     if inner_op == op {
         return false;
     }
@@ -228,8 +228,8 @@ fn merge_constant_factors(b: &mut OpBuilder<'_>, op: MulIOp) -> bool {
     let Some((variable, inner_factor)) = constant_product(b, inner) else { return false };
     let factor = outer_factor * inner_factor;
 
-    // If the new factor wraps, the old flags leave only an `x` of zero, for which they still hold.
-    // The exception is -1 times the negation of the least signed number.
+    // If the new factor wraps, the old flags imply that `x` is zero, so they still hold. The
+    // exception is a factor of `2^(width - 1)`: with `x == -1`, only the new op violates `nsw`.
     let mut flags = overflow_flags(b, op) & overflow_flags(b, inner);
     let width = bit_width(b, variable.ty(b));
     let is_negated_minimum = factor.magnitude_bits() == width.into()
@@ -272,7 +272,7 @@ where
     true
 }
 
-/// An extended sum or product whose second result is unused becomes the plain op `O`.
+/// An extended sum or product whose second result is unused becomes the single-result op `O`.
 fn drop_unused_second_result<O: DeclaredOp>(b: &mut OpBuilder<'_>, op: impl Into<Op>) -> bool
 where
     (Value, Value): BuildArgs<O>,
@@ -283,9 +283,9 @@ where
     }
     let Some(operands) = binary_operands(b, op) else { return false };
 
-    let plain: Op = b.create::<O>(op.loc(b), operands).into();
+    let replacement: Op = b.create::<O>(op.loc(b), operands).into();
     let old_result = op.result_at(b, 0);
-    let new_result = plain.result_at(b, 0);
+    let new_result = replacement.result_at(b, 0);
     b.replace_all_uses(old_result, new_result);
     b.erase_op(op);
     true

@@ -1,7 +1,7 @@
 //! The canonicalization patterns of arithmetic ops: the rewrites that change or make ops.
 //!
-//! A new op keeps an overflow flag only where the flags of the ops that it replaces prove it, so no
-//! result becomes poison that was not.
+//! A new op gets an overflow flag only if the flags of the replaced ops imply that flag, so no
+//! pattern introduces poison.
 
 mod binary;
 mod build;

@@ -41,26 +41,26 @@ fn erase_true_assert(b: &mut OpBuilder<'_>, op: AssertOp) -> bool {
     true
 }
 
-/// The block that `block` can be merged into: its only predecessor, if that ends in a `cf.br`.
+/// The only predecessor of `block`, if it ends in a `cf.br`, so that the two can be merged.
 fn mergeable_predecessor(ir: &Ir, block: Block) -> Option<Block> {
     let (branch, _) = only_edge_into(ir, block)?;
     let branch = branch.cast::<BranchOp>(ir)?;
-    // An unreachable cycle can pass a block its own values.
+    // Do not merge a block that is passed its own values, which an unreachable cycle allows.
     if branch.arguments(ir).any(|argument| argument.parent_block(ir) == Some(block)) {
         return None;
     }
     branch.parent_block(ir)
 }
 
-/// Merges a chain of blocks, of which each is the only predecessor of the next and has no other
-/// successor. All are merged into the first, so no op moves twice.
+/// Merges a straight-line chain of blocks. They are all merged into the first block, so no op moves
+/// twice.
 fn merge_block_chain(b: &mut OpBuilder<'_>, op: BranchOp) -> bool {
     let start = op.target(b);
     let Some(mut first) = mergeable_predecessor(b, start) else { return false };
-    // An unreachable chain may be a cycle, which leads back to `start`.
+    // Walk back to the first block. Stop at `start`, since an unreachable chain may be a cycle.
     while first != start {
-        // Folding a known branch lengthens the chain. If that were left until later, all that is
-        // merged now would have to move again.
+        // Fold a known branch now, since that lengthens the chain. Folding it later would move the
+        // merged ops a second time.
         if let Some((branch, _)) = only_edge_into(b, first) {
             fold_known_branch(&mut OpBuilder::before(b, branch), branch);
         }
@@ -79,14 +79,14 @@ fn merge_block_chain(b: &mut OpBuilder<'_>, op: BranchOp) -> bool {
     true
 }
 
-/// Takes a `cf.br` past blocks that only branch on.
+/// Redirects a `cf.br` past blocks that hold only a `cf.br`.
 fn collapse_branch(b: &mut OpBuilder<'_>, op: BranchOp) -> bool {
     let Some(edges) = collapse_edges(b, *op) else { return false };
     redirect(b, op, &edges[0]);
     true
 }
 
-/// Takes a `cf.cond_br` past blocks that only branch on.
+/// Redirects a `cf.cond_br` past blocks that hold only a `cf.br`.
 fn collapse_cond_branch(b: &mut OpBuilder<'_>, op: CondBranchOp) -> bool {
     let Some(edges) = collapse_edges(b, *op) else { return false };
     let [if_true, if_false] = &edges[..] else { unreachable!("'cf.cond_br' has two successors") };
@@ -101,8 +101,8 @@ fn collapse_cond_branch(b: &mut OpBuilder<'_>, op: CondBranchOp) -> bool {
     true
 }
 
-/// Two edges to one block become a `cf.br`. Arguments that differ become `arith.select`s, but only
-/// if nothing else leads to that block.
+/// Two edges to one block become a `cf.br`. If their arguments differ, this needs `arith.select`s,
+/// and is done only if the block has no other predecessor.
 fn merge_identical_successors(b: &mut OpBuilder<'_>, op: CondBranchOp) -> bool {
     let target = op.true_target(b);
     if target != op.false_target(b) {
@@ -128,7 +128,7 @@ fn merge_identical_successors(b: &mut OpBuilder<'_>, op: CondBranchOp) -> bool {
     true
 }
 
-/// In a successor that no other edge leads to, the condition is a constant.
+/// Replaces the condition with a constant in each successor that has no other incoming edge.
 fn propagate_condition(b: &mut OpBuilder<'_>, op: CondBranchOp) -> bool {
     let condition = op.condition(b);
     if condition.has_one_use(b) {

@@ -23,7 +23,8 @@ pub(super) fn edges(ir: &Ir, op: impl Into<Op>) -> Vec<Edge> {
         .collect()
 }
 
-/// The branch and the successor index of the only edge into `block`, unless that is a self-loop.
+/// The branch and the successor index of the only edge into `block`. Returns `None` for a
+/// self-loop.
 pub(super) fn only_edge_into(ir: &Ir, block: Block) -> Option<(Op, usize)> {
     let mut uses = block.uses(ir);
     let (branch, index) = uses.next()?;
@@ -33,7 +34,8 @@ pub(super) fn only_edge_into(ir: &Ir, block: Block) -> Option<(Op, usize)> {
     Some((branch, index))
 }
 
-/// Erases `old`, and gives `new` its discardable attributes: on a back edge they describe the loop.
+/// Copies the discardable attributes of `old`, such as loop annotations, to `new`, and erases
+/// `old`.
 pub(super) fn replace_branch(ir: &mut Ir, old: Op, new: Op) {
     copy_discardable_attrs(ir, old, new, |_, _| true);
     ir.erase_op(old);

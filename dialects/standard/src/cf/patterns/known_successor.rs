@@ -31,7 +31,8 @@ pub(super) fn known_successor(ir: &Ir, op: Op) -> Option<usize> {
     }
 }
 
-/// What `value` is at `user`: a constant, or what the only edge into that block was taken for.
+/// The constant value of `value` at `user`. Either `value` is a constant, or the only edge into the
+/// block of `user` comes from a branch on `value`.
 fn known_value(ir: &Ir, value: Value, user: Op) -> Option<Attr> {
     if let Some(constant) = value.constant(ir) {
         return Some(constant);

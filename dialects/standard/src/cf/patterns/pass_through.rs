@@ -1,11 +1,11 @@
-//! Taking edges past *pass-through blocks*, which hold nothing but a `cf.br`.
+//! Redirecting edges past *pass-through blocks*, which hold nothing but a `cf.br`.
 
 use regionir_ir::{Block, HandleSet, Ir, Op, Value};
 
 use super::edges::{Edge, edges};
 use crate::cf::BranchOp;
 
-/// The edges out of `op`, taken past pass-through blocks, if any of them leads to one.
+/// The edges out of `op`, redirected past pass-through blocks. Returns `None` if no edge changes.
 pub(super) fn collapse_edges(ir: &mut Ir, op: Op) -> Option<Vec<Edge>> {
     if op.successors(ir).all(|block| pass_through_branch(ir, block).is_none()) {
         return None;
@@ -24,8 +24,8 @@ pub(super) fn redirect(ir: &mut Ir, branch: BranchOp, edge: &Edge) {
     ir.set_operands(branch, &edge.arguments);
 }
 
-/// The branch that is all that `block` holds, and all that uses its arguments. A self-loop does not
-/// count, nor does a branch with a loop annotation, because control must still pass it.
+/// The `cf.br` of `block`, if `block` can be bypassed: the branch is its only op and the only user
+/// of its arguments. A self-loop or a branch with a loop annotation cannot be bypassed.
 fn pass_through_branch(ir: &Ir, block: Block) -> Option<BranchOp> {
     let branch = block.first_op(ir)?.cast::<BranchOp>(ir)?;
     let has_attr = |name| branch.attr(ir, name).is_some();
@@ -37,7 +37,7 @@ fn pass_through_branch(ir: &Ir, block: Block) -> Option<BranchOp> {
     users.all(|user| user == *branch).then_some(branch)
 }
 
-/// Where `edge` leads after `branch`, which is all that its target holds.
+/// `edge` extended through `branch`, which is the only op in `edge.target`.
 fn follow(ir: &Ir, edge: &Edge, branch: BranchOp) -> Edge {
     let substitute = |value: Value| {
         let is_argument = value.parent_block(ir) == Some(edge.target);
@@ -46,10 +46,10 @@ fn follow(ir: &Ir, edge: &Edge, branch: BranchOp) -> Edge {
     Edge { target: branch.target(ir), arguments: branch.arguments(ir).map(substitute).collect() }
 }
 
-/// Takes `edge` past a chain of pass-through blocks, and returns whether that changed anything.
+/// Redirects `edge` past a chain of pass-through blocks, and returns whether that changed anything.
 ///
-/// So that no chain is followed twice, each of its blocks is pointed at the end too, and a chain that
-/// runs into a cycle ends in a self-loop, which does the same as the cycle.
+/// Every block of the chain is redirected to the chain's end too (path compression), so no chain is
+/// followed twice. A cycle is first replaced with an equivalent self-loop.
 fn collapse_edge(ir: &mut Ir, edge: &mut Edge) -> bool {
     let mut chain = HandleSet::new();
     let mut block = edge.target;

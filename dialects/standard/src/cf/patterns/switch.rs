@@ -31,7 +31,8 @@ fn replace_switch(b: &mut OpBuilder<'_>, op: SwitchOp, default: Edge, cases: &[C
     replace_branch(b, *op, *replacement);
 }
 
-/// Replaces `op` with a switch that has only the `kept` cases, unless those are all of them.
+/// Replaces `op` with a switch that has only the `kept` cases. Returns false if no case would be
+/// dropped.
 fn keep_cases(b: &mut OpBuilder<'_>, op: SwitchOp, kept: &[Case]) -> bool {
     if kept.len() == op.case_count(b) {
         return false;
@@ -40,7 +41,7 @@ fn keep_cases(b: &mut OpBuilder<'_>, op: SwitchOp, kept: &[Case]) -> bool {
     true
 }
 
-/// Drops the cases that an earlier case hides, and those that do what the default does.
+/// Drops each case that repeats an earlier value, or has the same edge as the default.
 fn drop_redundant_cases(b: &mut OpBuilder<'_>, op: SwitchOp) -> bool {
     let default = default_edge(b, op);
     let mut seen = HashSet::new();
@@ -55,7 +56,7 @@ fn drop_redundant_cases(b: &mut OpBuilder<'_>, op: SwitchOp) -> bool {
     keep_cases(b, op, &kept)
 }
 
-/// Takes a `cf.switch` past blocks that only branch on.
+/// Redirects a `cf.switch` past blocks that hold only a `cf.br`.
 fn collapse_switch(b: &mut OpBuilder<'_>, op: SwitchOp) -> bool {
     let Some(mut edges) = collapse_edges(b, *op) else { return false };
     let default = edges.remove(0);
@@ -74,10 +75,11 @@ fn preceding_switch(ir: &Ir, op: SwitchOp) -> Option<SwitchOp> {
     (is_default_edge && previous.flag(ir) == op.flag(ir)).then_some(previous)
 }
 
-/// After the default edge of a switch on the same flag, drops the cases that the earlier switch has.
+/// If `op` is reached only by the default edge of an earlier switch on the same flag, drops the
+/// cases that the earlier switch has already ruled out.
 ///
-/// If no case is left, the next switch takes this one's place behind the default edge. It is handled
-/// at once, so that a chain of switches reads the cases of the earlier one only once.
+/// If `op` has no case left, this continues with the next switch on that flag. A chain of switches
+/// then reads the earlier switch's cases only once.
 fn drop_excluded_cases(b: &mut OpBuilder<'_>, op: SwitchOp) -> bool {
     let Some(previous) = preceding_switch(b, op) else { return false };
     let excluded: HashSet<_> = previous.values(b).collect();
@@ -95,13 +97,13 @@ fn drop_excluded_cases(b: &mut OpBuilder<'_>, op: SwitchOp) -> bool {
     changed
 }
 
-/// The first switch on the flag of `previous` that control is certain to reach from `block`, through
-/// blocks that no other edge leads to.
+/// The first switch on the flag of `previous` that control is certain to reach from `block`,
+/// through blocks that have a single incoming edge.
 fn next_switch(ir: &Ir, mut block: Block, previous: SwitchOp) -> Option<SwitchOp> {
     loop {
         only_edge_into(ir, block)?;
         let terminator = block.last_op(ir)?;
-        // Unreachable blocks may form a cycle.
+        // Stop at `previous`: unreachable blocks may form a cycle.
         if terminator == *previous {
             return None;
         }

@@ -47,7 +47,7 @@ fn invert_negated_condition(b: &mut OpBuilder<'_>, op: IfOp) -> bool {
     true
 }
 
-/// Within each arm, the condition is a constant.
+/// Replaces the condition with `true` in the `then` arm, and with `false` in the `else` arm.
 fn propagate_condition(b: &mut OpBuilder<'_>, op: IfOp) -> bool {
     let condition = op.condition(b);
     if condition.has_one_use(b) {
@@ -92,7 +92,8 @@ fn remove_empty_else(b: &mut OpBuilder<'_>, op: IfOp) -> bool {
     true
 }
 
-/// The `if` that is all that `outer` holds, if both give the same results when either test fails.
+/// The inner `if`, if it is the only op in `outer` and the results are the same whichever of the
+/// two conditions is false.
 fn combinable_inner_if(ir: &Ir, outer: IfOp) -> Option<IfOp> {
     let [then_region, else_region] = arms(ir, outer);
     let inner = only_op(ir, then_region)?.cast::<IfOp>(ir)?;
@@ -121,7 +122,8 @@ fn combine_nested_ifs(b: &mut OpBuilder<'_>, outer: IfOp) -> bool {
     let both = if is_never_poison(b, second, *inner) {
         b.create::<arith::AndIOp>(outer.loc(b), (first, second)).result(b)
     } else {
-        // The second condition may be poison when the first is false, and `andi` would pass that on.
+        // Use `select`: the second condition might be poison when the first is false, and `andi`
+        // would propagate that poison.
         b.create::<arith::SelectOp>(outer.loc(b), (first, second, first)).result(b)
     };
     b.set_operand(outer, 0, both);
@@ -133,8 +135,8 @@ fn combine_nested_ifs(b: &mut OpBuilder<'_>, outer: IfOp) -> bool {
     true
 }
 
-/// The `if` just after `op`, if it tests the same condition or its negation. With it come its arms,
-/// in the order of the arms of `op` that they follow.
+/// The `if` just after `op`, if it tests the same condition or its negation. Also returns that
+/// `if`'s arms, swapped if its condition is the negation.
 fn next_combinable_if(ir: &Ir, op: IfOp) -> Option<(IfOp, [Region; 2])> {
     let next = op.next_op(ir)?.cast::<IfOp>(ir)?;
     let condition = op.condition(ir);
@@ -151,7 +153,8 @@ fn next_combinable_if(ir: &Ir, op: IfOp) -> Option<(IfOp, [Region; 2])> {
 
 /// A run of `if`s on one condition becomes one. All are merged into the first, so no op moves twice.
 fn combine_adjacent_ifs(b: &mut OpBuilder<'_>, op: IfOp) -> bool {
-    // In a graph region the first may need a result of the second, and would then wait for itself.
+    // Skip graph regions: the first `if` may use a result of the second, so merging would form a
+    // cycle.
     if op.parent_region(b).is_none_or(|region| region.is_graph(b)) {
         return false;
     }

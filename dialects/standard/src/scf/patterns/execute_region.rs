@@ -29,9 +29,9 @@ fn inline_single_block(b: &mut OpBuilder<'_>, op: ExecuteRegionOp) -> bool {
     inline_certain_path(b, op)
 }
 
-/// Moves the blocks of the op into the enclosing region, if that may have several blocks.
+/// Inlines the op's blocks into the enclosing region, if that region allows several blocks.
 ///
-/// The same is done for such ops later in the block, from the last, so that no op moves twice.
+/// Later `scf.execute_region`s in the block are inlined too, last first, so that no op moves twice.
 fn inline_multiple_blocks(b: &mut OpBuilder<'_>, op: ExecuteRegionOp) -> bool {
     let Some(block) = op.parent_block(b) else { return false };
     if !may_split(b, block) || !has_inlinable_blocks(b, op) || b.dialect("cf").is_none() {

@@ -42,7 +42,8 @@ fn replace_single_iteration_counter(b: &mut OpBuilder<'_>, op: ForOp) -> bool {
     true
 }
 
-/// If a loop is certain to run and yields only values from outside, those are its results.
+/// If a loop runs at least once and yields only values defined outside it, replaces its results
+/// with those values.
 fn forward_invariant_results(b: &mut OpBuilder<'_>, op: ForOp) -> bool {
     if !op.is_used(b) || op.trip_count(b).is_none_or(|count| count.is_zero()) {
         return false;
@@ -73,8 +74,8 @@ fn replace_with_bools(b: &mut OpBuilder<'_>, op: WhileOp, known: &[(Value, bool)
     true
 }
 
-/// If `scf.condition` forwards the condition too, that is true in the `after` region and false as a
-/// result.
+/// If `scf.condition` also forwards its condition, the forwarded value is true in the `after`
+/// region and false as a result of the loop.
 fn propagate_forwarded_condition(b: &mut OpBuilder<'_>, op: WhileOp) -> bool {
     let Some(exit) = condition_op(b, op) else { return false };
     let destinations = op.after(b).arguments(b).zip(op.results(b));
@@ -88,13 +89,14 @@ fn propagate_forwarded_condition(b: &mut OpBuilder<'_>, op: WhileOp) -> bool {
     replace_with_bools(b, op, &known)
 }
 
-/// In the `after` region, a repeat of the comparison that is the loop's condition is true, and its
-/// negation is false.
+/// If the loop's condition is a comparison, the same comparison is true in the `after` region, and
+/// its negation is false.
 fn fold_repeated_comparison(b: &mut OpBuilder<'_>, op: WhileOp) -> bool {
     let Some(exit) = condition_op(b, op) else { return false };
     let Some(test) = exit.condition(b).defined_by::<CmpIOp>(b) else { return false };
     let after = op.after(b);
-    // What an argument of the `after` region was passed. Any other value is its own origin.
+    // Maps an argument of the `after` region to the value that `scf.condition` forwards to it. Any
+    // other value maps to itself.
     let origin = |value: Value| {
         let is_argument = value.defining_op(b).is_none() && value.parent_region(b) == Some(after);
         if is_argument { exit.operand_at(b, 1 + value.index(b)) } else { value }
@@ -123,20 +125,20 @@ fn trailing_if(ir: &Ir, exit: ConditionOp) -> Option<IfOp> {
     is_movable.then_some(guard)
 }
 
-/// Work that the `before` region does last, and only if the loop continues, moves to the start of
-/// the `after` region.
+/// If the `before` region ends in an `if` on the loop's condition, moves the body of that `if` to
+/// the start of the `after` region.
 fn move_if_down(b: &mut OpBuilder<'_>, op: WhileOp) -> bool {
     let Some(exit) = condition_op(b, op) else { return false };
     let Some(guard) = trailing_if(b, exit) else { return false };
     let Some(after) = op.after(b).entry(b) else { return false };
     let Some(first_after_op) = after.first_op(b) else { return false };
-    let work = guard.then_region(b);
-    let then_values = yielded(b, work);
+    let guarded_body = guard.then_region(b);
+    let then_values = yielded(b, guarded_body);
     let else_values = yielded(b, guard.else_region(b));
 
-    // What the work uses from the `before` region now reaches it through new arguments.
+    // Pass the values that the body captures from the `before` region through new arguments.
     let before = op.before(b);
-    let mut captured = capture::values_defined_above(b, [work]);
+    let mut captured = capture::values_defined_above(b, [guarded_body]);
     captured.retain(|value| value.parent_region(b) == Some(before));
     let mut new_arguments = HandleMap::new();
     for value in captured.iter() {
@@ -146,12 +148,12 @@ fn move_if_down(b: &mut OpBuilder<'_>, op: WhileOp) -> bool {
         new_arguments.insert(value, b.add_argument(after, loc, ty));
     }
     let in_after = |value: Value| new_arguments.get(value).copied().unwrap_or(value);
-    for user in work.walk(b).collect::<Vec<_>>() {
+    for user in guarded_body.walk(b).collect::<Vec<_>>() {
         let operands: Vec<_> = user.operands(b).map(in_after).collect();
         b.set_operands(user, &operands);
     }
 
-    // The `after` region now computes the results of the `if` that it was passed.
+    // Where the `after` region was passed a result of the `if`, use the value that the body yields.
     for (index, forwarded) in exit.values(b).to_vec().into_iter().enumerate() {
         if forwarded.defining_op(b) == Some(*guard) {
             let argument = after.argument_at(b, index);
@@ -160,7 +162,7 @@ fn move_if_down(b: &mut OpBuilder<'_>, op: WhileOp) -> bool {
         }
     }
     b.add_operands(exit, &captured.to_vec());
-    move_body(b, work, first_after_op);
+    move_body(b, guarded_body, first_after_op);
     b.replace_op(guard, else_values);
     true
 }

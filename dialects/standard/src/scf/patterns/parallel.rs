@@ -30,7 +30,7 @@ impl Canonicalize for ForallOp {
     }
 }
 
-/// The trip count of each dimension, where its bounds show that.
+/// The trip count of each dimension, where it is statically known.
 fn trip_counts(ir: &Ir, [lower, upper, steps]: &Bounds) -> Vec<Option<Int>> {
     let number = |bound: Bound| bound.constant(ir).map(Int::from);
     let count = |dimension: usize| {
@@ -48,7 +48,7 @@ fn single_iteration_dimensions(trip_counts: &[Option<Int>]) -> Vec<usize> {
     (0..trip_counts.len()).filter(|&dimension| trip_counts[dimension] == one).collect()
 }
 
-/// Whether the ops in the body of `op` can take its place, as far as their order and names go.
+/// Whether inlining the body of `op` would preserve the order of its ops, and move no symbol.
 fn can_inline_body(ir: &Ir, op: Op) -> bool {
     let Some(region) = op.parent_region(ir) else { return false };
     let body = op.region_at(ir, 0);
@@ -57,7 +57,7 @@ fn can_inline_body(ir: &Ir, op: Op) -> bool {
     let moved: Vec<Op> =
         [body].into_iter().chain(reductions).flat_map(all_but_terminator).collect();
 
-    // Only a graph region lets the body use the loop's own results, which would lose their source.
+    // In a graph region the body can use the loop's own results, which inlining would erase.
     let mut users = op.results(ir).flat_map(|result| result.users(ir));
     let uses_own_result =
         region.is_graph(ir) && users.any(|user| user == op || user.ancestor_in(ir, body).is_some());
@@ -66,7 +66,8 @@ fn can_inline_body(ir: &Ir, op: Op) -> bool {
         && nest::keeps_order(ir, moved, region)
 }
 
-/// Replaces a loop of no iterations with its `inits`, unless one of those is its own result.
+/// Replaces a loop of no iterations with its `inits`. Does nothing if an init is a result of the
+/// loop itself.
 fn remove_empty_loop(b: &mut OpBuilder<'_>, op: Op, inits: Vec<Value>) -> bool {
     if inits.iter().any(|init| init.defining_op(b) == Some(op)) {
         return false;
@@ -75,7 +76,8 @@ fn remove_empty_loop(b: &mut OpBuilder<'_>, op: Op, inits: Vec<Value>) -> bool {
     true
 }
 
-/// Removes a loop that has a dimension of no iterations, and each dimension of one iteration.
+/// Erases the loop if a dimension has no iterations. Otherwise removes each dimension of one
+/// iteration.
 fn remove_trivial_dimensions(b: &mut OpBuilder<'_>, op: ParallelOp) -> bool {
     if !op.has_all_bounds(b) {
         return false;
@@ -84,7 +86,8 @@ fn remove_trivial_dimensions(b: &mut OpBuilder<'_>, op: ParallelOp) -> bool {
     let bounds = [op.lower(b), op.upper(b), op.steps(b)];
     let counts = trip_counts(b, &bounds.map(|values| values.map(Bound::Dynamic).collect()));
 
-    // A step that has folded to zero or less is undefined, and no longer verifies.
+    // Also erase a loop whose step has folded to zero or less: it is undefined, and would not
+    // verify.
     let is_invalid = |step| matchers::integer(b, step).is_some_and(|step| step <= Int::ZERO);
     if op.steps(b).any(is_invalid) || counts.contains(&Some(Int::ZERO)) {
         return remove_empty_loop(b, *op, op.inits(b).to_vec());
@@ -93,7 +96,7 @@ fn remove_trivial_dimensions(b: &mut OpBuilder<'_>, op: ParallelOp) -> bool {
     let rank = counts.len();
     let removed = single_iteration_dimensions(&counts);
     let runs_once = removed.len() == rank;
-    if removed.is_empty() || runs_once && !can_inline_body(b, *op) {
+    if removed.is_empty() || (runs_once && !can_inline_body(b, *op)) {
         return false;
     }
 
@@ -147,13 +150,13 @@ fn has_defined_bounds(ir: &Ir, inner: ParallelOp, outer: ParallelOp) -> bool {
     inner.lower(ir).chain(inner.upper(ir)).all(is_defined) && inner.steps(ir).all(is_positive)
 }
 
-/// The loop that is all that `outer` holds, if one loop can take the dimensions of both.
+/// The loop that is perfectly nested in `outer`, if the two can be merged.
 fn mergeable_inner_loop(ir: &Ir, outer: ParallelOp) -> Option<ParallelOp> {
     let body = outer.body(ir);
     let inner = only_op(ir, body)?.cast::<ParallelOp>(ir)?;
-    let is_plain = |op: ParallelOp| op.has_all_bounds(ir) && op.results(ir).is_empty();
-    let is_mergeable = is_plain(outer)
-        && is_plain(inner)
+    let is_simple_grid = |op: ParallelOp| op.has_all_bounds(ir) && op.results(ir).is_empty();
+    let is_mergeable = is_simple_grid(outer)
+        && is_simple_grid(inner)
         && inner.operands(ir).all(|bound| bound.parent_region(ir) != Some(body))
         // The merged loop has one set of attributes.
         && inner.discardable_attrs(ir) == outer.discardable_attrs(ir)
@@ -183,8 +186,11 @@ fn merge_nested_loops(b: &mut OpBuilder<'_>, outer: ParallelOp) -> bool {
     true
 }
 
-/// Makes constant bounds static. Removes a loop that has a dimension of no iterations, and each
-/// dimension of one iteration unless the loop is mapped to hardware.
+/// Simplifies the bounds of an `scf.forall`:
+///
+/// - erases the loop if a dimension has no iterations;
+/// - makes constant bounds static;
+/// - removes each dimension of one iteration, if the loop is not mapped to hardware.
 fn simplify_forall_bounds(b: &mut OpBuilder<'_>, op: ForallOp) -> bool {
     let body = op.body(b);
     let Some(block) = body.entry(b) else { return false };
@@ -199,7 +205,7 @@ fn simplify_forall_bounds(b: &mut OpBuilder<'_>, op: ForallOp) -> bool {
     let mut removed = single_iteration_dimensions(&counts);
     let runs_once = removed.len() == counts.len();
     let is_mapped = op.mapping(b).is_some_and(|mapping| !mapping.is_empty());
-    // What another dialect does to the shared tensors has no meaning outside the loop.
+    // Keep a loop that writes shared tensors: those writes have no meaning outside it.
     let must_stay = runs_once && (op.writes_shared_outputs(b) || !can_inline_body(b, *op));
     if is_mapped || must_stay || !arith::is_registered(b) {
         removed.clear();
@@ -231,7 +237,7 @@ fn simplify_forall_bounds(b: &mut OpBuilder<'_>, op: ForallOp) -> bool {
     true
 }
 
-/// Replaces `op` with a loop that has its body and attributes, and these bounds.
+/// Recreates `op` with new bounds, keeping its body and attributes.
 fn replace_bounds(b: &mut OpBuilder<'_>, op: ForallOp, [lower, upper, steps]: Bounds) {
     let args = (lower, upper, steps, op.outputs(b).to_vec());
     let mut state = OperationState::of::<ForallOp>(b, op.loc(b), args);

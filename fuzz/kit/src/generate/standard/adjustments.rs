@@ -9,7 +9,7 @@ use crate::generate::special_ops::Adjustment;
 use crate::interpret::int_width;
 
 pub(in crate::generate) fn adjust(site: &mut Site<'_>, adjustment: Adjustment, draft: &mut Draft) {
-    // The adjustments need constants, which a tensor of unknown shape does not have.
+    // Skip tensors of unknown shape: the adjustments need constants of the operand's type.
     let has_unknown_shape =
         |ty: Type| ty.element_type(site).is_some() && ty.element_count(site).is_none();
     if draft.operands.iter().any(|operand| has_unknown_shape(operand.ty(site))) {
@@ -105,7 +105,7 @@ fn clamp_to_result_range(site: &mut Site<'_>, draft: &mut Draft) {
     }
 }
 
-/// Nothing specifies how another scale is rounded to a power of two.
+/// Uses a power of two as the scale, since the rounding of any other scale is unspecified.
 fn make_scale_a_power_of_two(site: &mut Site<'_>, draft: &mut Draft) {
     usually_remove_flags(site, draft);
     let ty = draft.operands[1].ty(site);

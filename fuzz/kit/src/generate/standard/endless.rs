@@ -1,7 +1,6 @@
-//! Loops and recursion that have no effects, and never end for some inputs.
+//! Loops and recursion that have no effects, and do not terminate for some inputs.
 //!
-//! They have so few states that the interpreter soon sees one repeat, which proves that the
-//! run never ends.
+//! They have so few states that the interpreter soon sees one repeat, which proves non-termination.
 
 use regionir::dialects::arith::CmpIPredicate;
 use regionir::dialects::func::CallOp;
@@ -32,7 +31,7 @@ pub(super) fn add_any(site: &mut Site<'_>) {
     }
 }
 
-/// An `scf.while` whose counter may or may not reach its bound.
+/// An `scf.while` whose counter might never reach its bound.
 fn counter_loop(site: &mut Site<'_>) {
     let ty = site.int_type(4);
     let mut operand = |numbers: &[i32]| {
@@ -61,7 +60,7 @@ fn counter_loop(site: &mut Site<'_>) {
     if site.sometimes(Feature::DeadSlots, 2) {
         site.hide(last);
     } else if site.chance(1, 2) {
-        // With its one use under a condition, the loop tempts a pass to sink it there.
+        // Use the result only inside an `scf.if`, to tempt a pass to sink the loop there.
         site.hide(last);
         let condition = site.value(site.bool_type());
         site.add_if_else(condition, |_| last, init);

@@ -83,8 +83,8 @@ impl Site<'_> {
     }
 }
 
-/// Adds two nested conditions or loops. The inner one depends on a shift that may be poison, and
-/// the outer one runs its body only if the shift is not.
+/// Adds two nested conditionals or loops. The inner op depends on a shift that might be poison. The
+/// outer op runs its body only if the shift is not poison.
 pub(super) fn add_any(site: &mut Site<'_>) {
     // The pattern needs two levels of regions.
     if site.scope.depth >= site.options.max_depth {

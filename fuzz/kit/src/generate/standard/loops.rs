@@ -1,4 +1,4 @@
-//! Loops and recursion that end after a few iterations.
+//! Loops and recursion that terminate after a few iterations.
 
 use regionir::dialects::arith::CmpIPredicate;
 use regionir::dialects::func::{CallOp, FuncOp};

@@ -1,5 +1,6 @@
-//! What the schemas of the standard dialects do not say: how to keep a program defined, and how to
-//! make its loops end. `endless` and `guards` make programs that come close to failing at that.
+//! Special cases for the standard dialects: avoiding undefined behaviour, and making loops
+//! terminate. `endless` deliberately makes loops that might not terminate, and `guards` makes code
+//! that a careless pass would make undefined.
 
 mod adjustments;
 mod arith;

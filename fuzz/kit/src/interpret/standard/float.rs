@@ -88,7 +88,7 @@ fn compute(step: &mut Step<'_, '_>, name: &str) -> Option<Result<Datum, Halt>> {
     if let Datum::Int(int) = &operands[0] {
         return from_integer(step, name, int);
     }
-    // For a unary op, both are its only operand.
+    // For a unary op, `lhs` and `rhs` are the same operand.
     let lhs = operands[0].as_float()?;
     let rhs = operands.last()?.as_float()?;
     Some(Ok(match name {

@@ -33,7 +33,7 @@ pub(super) fn evaluate(step: &Step<'_, '_>, name: &str) -> Option<Evaluation> {
         let int = datum.as_int()?;
         Some(Bits { signed: int.wrap_signed(width), unsigned: int.wrap_unsigned(width) })
     };
-    // For a unary op, both are its only operand.
+    // For a unary op, `lhs` and `rhs` are the same operand.
     let lhs = bits(step.operands().first()?);
     let rhs = bits(step.operands().last()?);
 

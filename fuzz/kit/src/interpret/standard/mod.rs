@@ -1,7 +1,7 @@
 //! The semantics of arith, scf and cf on scalars.
 //!
-//! They use no fold and no interface of those ops, since the passes under test rely on those too.
-//! A function here gives `None` for an op that it has no semantics for.
+//! The semantics use no fold and no interface of these ops, so that they stay independent of the
+//! passes under test. A function here gives `None` for an op that it has no semantics for.
 
 mod control;
 mod float;

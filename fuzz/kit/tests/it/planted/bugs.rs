@@ -44,7 +44,7 @@ pub(super) fn forget_zero_trips<O: DeclaredOp>(ir: &mut Ir, root: Op) {
     }
 }
 
-/// Hoists whatever has no effects, even if it may not be speculated.
+/// Hoists every op without effects, even one that is not speculatable.
 pub(super) fn hoist_unspeculatable<O: DeclaredOp>(ir: &mut Ir, root: Op) {
     hoist::invariant_ops_if(ir, root, |ir, op| {
         op.is_effect_free(ir) && (op.is::<O>(ir) || op.is_speculatable(ir))
@@ -219,7 +219,7 @@ pub(super) fn fold_self_comparison(ir: &mut Ir, root: Op) {
     }
 }
 
-/// Erases an unused op without effects, though it may never end.
+/// Erases an unused op without effects, though it might not terminate.
 pub(super) fn assume_it_ends<O: DeclaredOp>(ir: &mut Ir, root: Op) {
     for op in all::<O>(ir, root) {
         let op: Op = op.into();
@@ -229,7 +229,7 @@ pub(super) fn assume_it_ends<O: DeclaredOp>(ir: &mut Ir, root: Op) {
     }
 }
 
-/// Sinks a loop without effects to its only user, though it may never end.
+/// Sinks a loop without effects to its only user, though it might not terminate.
 pub(super) fn sink_loop(ir: &mut Ir, root: Op) {
     for op in all::<scf::WhileOp>(ir, root) {
         let users: Vec<_> = op.results(ir).flat_map(|result| result.users(ir)).collect();
@@ -242,8 +242,8 @@ pub(super) fn sink_loop(ir: &mut Ir, root: Op) {
     }
 }
 
-/// Erases an unused call of a function that has no effects, though it calls itself, if
-/// `IS_RECURSIVE`, or else may loop.
+/// Erases an unused call of an effect-free function that might not terminate. The function is
+/// recursive if `IS_RECURSIVE`, and otherwise has a loop.
 pub(super) fn erase_call_without_effects<const IS_RECURSIVE: bool>(ir: &mut Ir, root: Op) {
     let symbols = SymbolTable::new(ir, root);
     let callee = |op: Op| {
@@ -266,7 +266,7 @@ pub(super) fn erase_call_without_effects<const IS_RECURSIVE: bool>(ir: &mut Ir, 
     ir.erase_ops(calls);
 }
 
-/// Hoists a condition or a loop whose regions are pure, though it may branch on poison.
+/// Hoists a conditional or a loop whose regions are pure, though it may branch on poison.
 pub(super) fn hoist_branch<O: DeclaredOp>(ir: &mut Ir, root: Op) {
     hoist::invariant_ops_if(ir, root, |ir, op| {
         let mut inside = op.walk(ir).skip(usize::from(op.is::<O>(ir)));
@@ -274,7 +274,7 @@ pub(super) fn hoist_branch<O: DeclaredOp>(ir: &mut Ir, root: Op) {
     });
 }
 
-/// Makes the outer of two nested conditions test both, though it guards the inner one.
+/// Merges the conditions of two nested `if`s, though the outer condition guards the inner one.
 pub(super) fn join_conditions(ir: &mut Ir, root: Op) {
     let fallbacks = |ir: &Ir, op: scf::IfOp| {
         op.else_region(ir).ops(ir).next().map(|exit| exit.operands(ir).to_vec())
