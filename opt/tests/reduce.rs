@@ -136,6 +136,16 @@ fn candidates_are_printed_as_the_flags_say() {
 }
 
 #[test]
+fn candidates_keep_bytes_that_are_not_utf8() {
+    let folder = Folder::new(r#"LC_ALL=C grep -q "$(printf '\377')" "$1""#);
+    let at = |name| folder.dir.path().join(name);
+    fs::write(at("raw.mlir"), b"\"t.op\"() {a = #t.raw<\"\xff\">} : () -> ()").unwrap();
+    let run = folder.run("raw.mlir --test test.sh --allow-unregistered-dialect -o out.mlir");
+    assert_eq!(run.status, 0, "{}", run.err);
+    assert!(fs::read(at("out.mlir")).unwrap().contains(&0xff));
+}
+
+#[test]
 fn a_script_that_cannot_run_is_an_error() {
     let folder = Folder::new("");
     folder.write("plain.sh", "#!/bin/sh\n", 0o644);
