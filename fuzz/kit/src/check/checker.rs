@@ -304,7 +304,8 @@ fn reduce_failure(case: Case<'_>, program: &Program, failure: Failure) -> Failur
     }
     let reduced = reduce(program.clone(), |candidate| quick_case.fails_with(kind, candidate));
 
-    // A nondeterministic pass may not fail again.
+    // Keep the original failure if the reduced program passes, as it might with a nondeterministic
+    // pass.
     let Err(mut reduced_failure) = case.check(&reduced) else { return failure };
     reduced_failure.details.faulty_pass =
         faulty_pass::find(&case, &reduced, reduced_failure.kind());

@@ -15,7 +15,7 @@ pub(super) enum StandardStep {
     While,
     Parallel,
     Forall,
-    /// A loop or a recursion that may never end.
+    /// A loop or a recursion that might not terminate.
     EndlessLoop,
     /// A branch on a value that is poison only when an enclosing conditional skips the branch.
     GuardedPoison,

@@ -124,8 +124,8 @@ impl Table {
         Some(self.recipes[index].recipe)
     }
 
-    /// The template of the op `name`, if that is plain and has no adjustment. The operands and
-    /// properties of such an op can change without making the program undefined.
+    /// The template of the op `name`, if the op is in `plain` and has no adjustment. The operands
+    /// and properties of such an op can change without making the program undefined.
     pub(super) fn freely_mutable_template(&self, name: OpName) -> Option<&OpTemplate> {
         let mut plain = self.plain.iter().map(|&index| &self.templates[index]);
         plain.find(|template| template.name == name && template.adjustment.is_none())

@@ -102,7 +102,7 @@ impl Interpreter {
         Self { fuel, ..self }
     }
 
-    /// Gives semantics to the ops of a name, which need not be declared. See [`Step`].
+    /// Gives semantics to the ops with this name, whether or not they are registered. See [`Step`].
     pub fn op(
         mut self,
         name: impl Into<String>,

@@ -9,7 +9,7 @@
 //! | `run` | the result of a run, and which differences between two runs are allowed |
 //! | `data_model` | the user's settings for types and attributes |
 //! | `resources` | the state that effects read and change |
-//! | `repetition` | detecting that a run never ends |
+//! | `repetition` | detecting that a run does not terminate |
 //! | `machine` | the state of one run; control flow between ops, blocks and functions |
 //! | `uninterpreted`, `flow` | running an op by its declaration alone |
 //! | `step` | what the semantics of an op can see and do |

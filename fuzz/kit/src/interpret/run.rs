@@ -98,7 +98,7 @@ pub(super) struct StoredDatum {
 
 impl Run {
     /// Whether a pass must preserve this behaviour: the run is determined, and it returns, traps or
-    /// never ends.
+    /// provably does not terminate.
     pub fn is_binding(&self) -> bool {
         self.is_determined && matches!(self.outcome, Ok(_) | Err(Halt::Trap(_) | Halt::NeverEnds))
     }

@@ -31,8 +31,8 @@ pub(super) fn known_successor(ir: &Ir, op: Op) -> Option<usize> {
     }
 }
 
-/// The constant value of `value` at `user`. Either `value` is a constant, or the only edge into the
-/// block of `user` comes from a branch on `value`.
+/// The constant that `value` has at `user`, if known. It is known if `value` is a constant, or if
+/// the only edge into the block of `user` is taken for just one value of it.
 fn known_value(ir: &Ir, value: Value, user: Op) -> Option<Attr> {
     if let Some(constant) = value.constant(ir) {
         return Some(constant);

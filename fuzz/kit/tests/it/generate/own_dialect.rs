@@ -1,4 +1,4 @@
-//! A user's dialect, with no hooks, and undeclared ops with hooks.
+//! A user's dialect, with no hooks, and unregistered ops with hooks.
 
 use regionir::dialects::{self, func};
 use regionir::prelude::*;
