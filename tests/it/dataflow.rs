@@ -93,7 +93,7 @@ impl Backward for Trace {
     }
 }
 
-/// The state of what each sink uses and each source makes, as `id=state`.
+/// The state of each sink's operand and each source's result, as `id=state`.
 fn states<S>(
     ir: &Ir,
     module: ModuleOp,

@@ -301,7 +301,7 @@ fn ops_sink_to_where_they_run_least() {
     );
 }
 
-/// A function of `depth` nested loops, or conditions, each with an op that uses only the outside.
+/// A function of `depth` nested loops, or conditionals, each with an op that uses only the outside.
 fn nest(depth: usize, level: &str) -> (Ir, ModuleOp) {
     let (mut ir, module) = parse(&format!(
         r#"func.func @f(%c: i1, %a: i32, %b: i32) {{

@@ -180,7 +180,7 @@ fn dissolving_refuses_what_it_cannot_follow() {
       return
     }"#;
     let refuse = |name| refusal(input, |ir, module| nest::dissolve(ir, named(ir, module, name)));
-    assert!(refuse("scf.for").ends_with("a value of its own making is used"));
+    assert!(refuse("scf.for").ends_with("a value that no edge feeds is used"));
     assert!(refuse("scf.if").ends_with("exactly one region"));
     assert!(refuse("t.scope").ends_with("is not known"));
 }
@@ -223,14 +223,16 @@ fn ops_do_not_move_out_past_what_they_need_or_feed() {
             move_out(ir, op.parent_op(ir).unwrap(), &[op])
         })
     };
-    assert!(refuse(SCOPE, nest::move_out_before, "t.e").contains("uses a value that stays"));
+    assert!(refuse(SCOPE, nest::move_out_before, "t.e").contains("uses a value that remains"));
     assert!(refuse(SCOPE, nest::move_out_after, "t.d").starts_with("'t.e' op uses the result"));
     assert!(refuse(CHAIN, nest::move_out_before, "t.c").contains("isolated"));
     let looping = r#"func.func @f(%n: index) {
       scf.for %i = %n to %n step %n { "t.use"(%i) : (index) -> () }
       return
     }"#;
-    assert!(refuse(looping, nest::move_out_after, "t.use").contains("results cannot change"));
+    assert!(
+        refuse(looping, nest::move_out_after, "t.use").contains("from one block to its results")
+    );
 }
 
 /// Whether a graph whose nodes are merged as `node_of` says has a cycle.

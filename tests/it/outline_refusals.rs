@@ -43,8 +43,8 @@ fn refusal(name: &str, text: &str) -> Option<String> {
     outcome.err().map(|error| error.message().to_owned())
 }
 
-/// Whether a region that holds `ops` is outlined. An empty one comes first, which a refusal must
-/// leave too.
+/// Whether a region that holds `ops` is outlined. An empty region comes first, to check that a
+/// refusal leaves that unchanged too.
 #[track_caller]
 fn is_outlined(ops: &str) -> bool {
     let text = format!(

@@ -1,4 +1,4 @@
-//! A loop or a call that may never end is neither erased nor moved.
+//! A loop or a call that might not terminate is neither erased nor moved.
 
 use regionir::dialects::{self, scf};
 use regionir::prelude::*;
@@ -14,7 +14,7 @@ struct OpaqueOp {
     body: Region,
 }
 
-/// Declares a cycle in its flow, and not that it ends.
+/// Declares a cycle in its flow, and not that it terminates.
 #[op("test.cycle", recursive_effects, no_terminator, implements(RegionFlow))]
 struct CycleOp {
     result: OpResult,
@@ -43,14 +43,14 @@ impl RegionFlow for OnceOp {
     }
 }
 
-/// Declares that it ends.
+/// Declares that it terminates.
 #[op("test.counted", recursive_effects, terminates, no_terminator)]
 struct CountedOp {
     result: OpResult,
     body: Region,
 }
 
-/// Says that it has no effects, but not that its callee ends.
+/// Says that it has no effects, but not that its callee terminates.
 #[op("test.call", no_effects, implements(Call))]
 struct CallOp {
     target: FlatSymbolRef,
@@ -75,7 +75,7 @@ const CALLEES: &str = "
     func.func private @one() -> i32 { %x = arith.constant 1 : i32  return %x : i32 }
     func.func private @two() -> i32 { %x = call @one() : () -> i32  return %x : i32 }";
 
-/// Ops that define `%x`, have no effects and may never end.
+/// Ops that define `%x`, have no effects and might not terminate.
 const ENDLESS: [&str; 10] = [
     "%x = scf.while : () -> i32 { scf.condition(%c) %a : i32 } do { ^bb0(%v: i32): scf.yield }",
     "%x = scf.execute_region -> i32 no_inline {
@@ -174,8 +174,8 @@ fn a_loop_that_has_ended_once_is_merged() {
     assert_eq!(module.walk_of::<scf::WhileOp>(&ir).count(), 1);
 }
 
-/// Whether a loop over `%i: i8` is known to end. It starts at `init`, continues while `test` holds,
-/// and `update` gives the next `%i` from `%j`.
+/// Whether a loop over `%i: i8` is known to terminate. It starts at `init`, continues while `test`
+/// holds, and `update` gives the next `%i` from `%j`.
 fn is_proved(init: &str, test: &str, update: &str) -> bool {
     let constants = [-1, 0, 1, 2, 9, 10, 126, 127]
         .map(|number| format!("%c{number} = arith.constant {number} : i8"));
@@ -236,7 +236,7 @@ fn a_while_loop_ends_if_its_counter_must_reach_the_bound() {
     }
 }
 
-/// Whether the one `scf.while` in `body` is known to end.
+/// Whether the one `scf.while` in `body` is known to terminate.
 fn is_loop_proved(body: &str) -> bool {
     let constants =
         [-1, 0, 1, 2, 3, 100].map(|number| format!("%c{number} = arith.constant {number} : i8 "));

@@ -42,7 +42,8 @@ pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
 /// The ops to run the greedy driver on, in order, so that all of `root` reaches the fixpoint.
 ///
 /// Each function of a module is a unit, which keeps it in the processor's cache and spares it the
-/// rounds that other functions need. The module itself comes last, if that can find more.
+/// rounds that other functions need. The module itself comes last, if it holds other ops, or if
+/// simplifying a callee might make a call dead.
 pub(crate) fn units(ir: &Ir, root: Op) -> Vec<Op> {
     if !root.has(ir, Traits::SYMBOL_TABLE) {
         return vec![root];
@@ -60,7 +61,7 @@ pub(crate) fn units(ir: &Ir, root: Op) -> Vec<Op> {
     units
 }
 
-/// Whether simplifying another function may take away an effect of `op`, and so make it dead.
+/// Whether simplifying another function might remove an effect of `op`, and so make it dead.
 fn may_have_effects_of_callee(ir: &Ir, op: Op) -> bool {
     let mut names_symbol = false;
     if op.interface::<dyn Effects>(ir).is_some() {
@@ -76,11 +77,12 @@ fn may_have_effects_of_callee(ir: &Ir, op: Op) -> bool {
 pub struct CanonicalizePass {
     /// How the driver works.
     pub driver: GreedyOptions,
-    /// Whether the pass fails if it does not converge, or if a pattern returns the wrong answer.
+    /// Whether the pass fails if it does not converge, or if a pattern misreports whether it
+    /// changed the IR.
     pub test_convergence: bool,
     /// The names of ops that are only folded: their [`Canonicalize`] is not called.
     pub disable_patterns: Vec<String>,
-    /// Unless it is empty, the names of the only ops whose [`Canonicalize`] is called.
+    /// If this is not empty, [`Canonicalize`] is called only on ops with these names.
     pub enable_patterns: Vec<String>,
 }
 
@@ -153,7 +155,7 @@ impl Pass for CanonicalizePass {
     }
 }
 
-/// As the option `top-down`, an order is a truth value.
+/// As the option `top-down`, an order is a boolean.
 impl OptionValue for Order {
     fn from_text(text: &str) -> Result<Self, String> {
         Ok(if bool::from_text(text)? { Self::TopDown } else { Self::BottomUp })

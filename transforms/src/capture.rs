@@ -1,6 +1,6 @@
 //! *Captures*: the values that a region uses but does not define.
 //!
-//! Each function costs the ops within the regions that it is given.
+//! Each function takes time linear in the ops within the regions.
 //!
 //! ```
 //! use regionir::dialects;
@@ -23,6 +23,7 @@
 use regionir_ir::interfaces::{Place, RegionFlow};
 use regionir_ir::{HandleSet, InsertionPoint, Ir, Mapping, Op, Region, Result, Traits, Use, Value};
 
+use crate::flow::takes_slots;
 use crate::slots;
 
 /// Each use, at any depth in `region`, of a value that is defined outside it, in post-order.
@@ -103,15 +104,15 @@ pub fn copy_constants(
     copy_leaves(ir, region, |ir, op| op.has(ir, Traits::CONSTANT) && pick(ir, op))
 }
 
-/// As [`copy_constants`], but `pick` may accept any op without operands and regions. The caller
+/// Like [`copy_constants`], but `pick` may accept any op without operands and regions. The caller
 /// must make sure that it is safe to run such an op again.
 pub fn copy_leaves(ir: &mut Ir, region: Region, mut pick: impl FnMut(&Ir, Op) -> bool) -> Vec<Op> {
     let uses = uses_defined_above(ir, region).collect();
     copy_for_uses(ir, region, uses, &mut pick)
 }
 
-/// Redirects those of `uses` whose leaf op `pick` accepts to a copy in `region`, and returns the
-/// originals.
+/// Copies into `region` each op without operands and regions that defines a value of `uses` and
+/// that `pick` accepts. Redirects those uses to the copies, and returns the originals.
 fn copy_for_uses(
     ir: &mut Ir,
     region: Region,
@@ -149,7 +150,7 @@ pub fn sink_constants(ir: &mut Ir, region: Region, pick: impl FnMut(&Ir, Op) -> 
 }
 
 /// [`sink_constants`] for each region within `root` that `is_target` accepts, inner ones first. It
-/// costs the ops of `root`, however deeply the targets nest.
+/// takes time linear in the ops of `root`, however deeply the targets nest.
 pub fn sink_constants_into_each(
     ir: &mut Ir,
     root: impl Into<Op>,
@@ -161,7 +162,7 @@ pub fn sink_constants_into_each(
     let mut pick = |ir: &Ir, op: Op| op.has(ir, Traits::CONSTANT) && pick(ir, op);
     let mut has_changed = false;
     for region in targets {
-        // An inner target has its own constants by now.
+        // Skip inner targets: they have their own constants by now.
         let uses = uses_from_above_except(ir, region, |inner| is_target(ir, inner));
         let originals = copy_for_uses(ir, region, uses, &mut pick);
         erase_unused(ir, &originals);
@@ -203,7 +204,7 @@ pub fn isolate(ir: &mut Ir, region: Region) -> Vec<Value> {
     isolate_together(ir, &[region], [])
 }
 
-/// As [`isolate`], but each of `regions` gets the same further arguments: one for each distinct
+/// Like [`isolate`], but each of `regions` gets the same further arguments: one for each distinct
 /// value of `first`, used or not, and then one for each other value that any of them captures.
 pub fn isolate_together(
     ir: &mut Ir,
@@ -225,7 +226,8 @@ pub fn isolate_together(
 ///
 /// # Errors
 ///
-/// Where [`slots::add_slots`] does, and if no edge brings values into a region that captures some.
+/// In the same cases as [`slots::add_slots`], and if no edge brings values into a region that
+/// captures some.
 pub fn into_slots(ir: &mut Ir, op: impl Into<Op>) -> Result<Vec<Value>> {
     let op = op.into();
     let captures = Captures::new(ir, op.regions(ir), HandleSet::new());
@@ -234,7 +236,7 @@ pub fn into_slots(ir: &mut Ir, op: impl Into<Op>) -> Result<Vec<Value>> {
         return Ok(values);
     }
     let edges = op.interface::<dyn RegionFlow>(ir).map_or(Vec::new(), |flow| flow.edges(ir));
-    let open = edges.iter().filter(|edge| !edge.is_control_only() && !edge.is_pinned);
+    let open = edges.iter().filter(|edge| takes_slots(edge));
     let entered: HandleSet<Place> = open.map(|edge| edge.to).collect();
     if !op.regions(ir).all(|region| entered.contains(Place::Region(region))) {
         return Err(op.error(ir, "cannot pass what it captures into each of its regions"));

@@ -24,25 +24,30 @@ use hashbrown::hash_map::Entry;
 use hashbrown::{DefaultHashBuilder, HashMap};
 use regionir_ir::{Ir, Op, Region, Traits};
 
-use crate::graph::Edges;
+use crate::graph::EdgeSnapshot;
 use crate::pass_manager::{self, Pass};
-use crate::purity::{Impact, Purity, is_structural};
+use crate::purity::{Impact, Purity, must_stay_in_place};
 use crate::visit::{DominanceWalk, Event};
 
 /// Replaces each op within `root` by an equivalent one that dominates it, and erases the dead ops
 /// that it meets. Returns whether anything changed.
 ///
-/// An op must have no effects, or only read. If it reads, the earlier op must be in the same block,
-/// with nothing between them that may write. Ops with regions count, and so do commutative ops
-/// whose two operands are swapped. So does a loop that may never end, since the earlier one has
-/// ended. No value is shared across an op that may be isolated from above.
+/// The rules are:
 ///
-/// It takes linear time, plus the size of each op with regions that looks like an earlier one.
+/// - Only ops that have no effects, or that only read, are replaced. For a read, the earlier op
+///   must be in the same block, with no possible write between the two.
+/// - Ops with regions can be replaced too. That includes a loop that might not terminate, because
+///   reaching it proves that the dominating copy terminated.
+/// - Commutative ops also match with their two operands swapped.
+/// - An op inside an op that might be isolated from above is never replaced by one outside it.
+///
+/// It takes linear time, except that an op with regions is traversed again if its shallow hash
+/// matches an earlier op's.
 #[doc(alias = "eliminateCommonSubExpressions")]
 pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
     let root = root.into();
     let revision = ir.revision();
-    let edges = Edges::of(ir, root);
+    let edges = EdgeSnapshot::of(ir, root);
     let mut cse = Cse::default();
     let mut walk = DominanceWalk::within(ir, root);
     while let Some(event) = walk.next(ir) {
@@ -71,14 +76,14 @@ pub fn pass() -> impl Pass + Clone {
     )
 }
 
-/// Names a part of the IR within which equivalent ops may replace each other.
+/// The id of a part of the IR within which equivalent ops may replace each other.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 struct Domain(u64);
 
 /// The state of the walk in one region.
 #[derive(Clone, Copy, Default)]
 struct Scope {
-    /// The domain of ops without effects: the nearest region whose op may be isolated from above.
+    /// The domain for effect-free ops. A new one starts in each region of a possibly isolated op.
     pure_domain: Domain,
     /// The domain of reads: the ops of the current block since the last one that may write.
     read_domain: Domain,
@@ -97,7 +102,9 @@ struct Cse {
     scope: Scope,
     outer_scopes: Vec<Scope>,
     domain_count: u64,
-    /// How many ops have been visited and not erased.
+    /// How many ops have been visited and not erased. The shallow hash includes the number of
+    /// nested ops, which this counter gives without a second walk: an op is visited after its
+    /// regions.
     kept_count: usize,
     /// How many ops have been kept in the regions of the op that is about to be visited.
     nested_count: usize,
@@ -152,7 +159,7 @@ impl Cse {
             Impact::Reads => Some(self.scope.read_domain),
             Impact::Nothing => Some(self.scope.pure_domain),
         };
-        if is_structural(ir, op) {
+        if must_stay_in_place(ir, op) {
             return;
         }
 
@@ -160,7 +167,7 @@ impl Cse {
             self.uncount(ir, op);
             ir.erase_op(op);
         } else if let Some(domain) = domain
-            && let Some(earlier) = self.find_or_add(ir, op, domain)
+            && let Some(earlier) = self.equivalent_or_remember(ir, op, domain)
         {
             self.uncount(ir, op);
             ir.replace_op(op, earlier);
@@ -174,26 +181,28 @@ impl Cse {
     }
 
     /// An earlier op of `domain` that is equivalent to `op`. If there is none, `op` is remembered.
-    fn find_or_add(&mut self, ir: &Ir, op: Op, domain: Domain) -> Option<Op> {
+    fn equivalent_or_remember(&mut self, ir: &Ir, op: Op, domain: Domain) -> Option<Op> {
         let key = self.shallow_hash(ir, op, domain);
-        let first = self.get_or_insert(key, op, domain)?;
+        let first = self.earlier_or_remember(key, op, domain)?;
         if op.regions(ir).len() == 0 {
-            let is_match = first.is_equivalent(ir, ir, op) || are_commuted(ir, first, op);
+            let is_match = are_equivalent(ir, first, op) || are_commuted(ir, first, op);
             return is_match.then_some(first);
         }
 
-        // Looking inside only when the sizes agree keeps a deep nest from being read at each level.
+        // The shallow hashes, which include the number of nested ops, match. Only now hash the
+        // regions: doing so for every op would be quadratic in the nesting depth.
         let hash = self.deep_hash(ir, op);
         let candidate = if self.deep_hash(ir, first) == hash {
             first
         } else {
-            self.get_or_insert(self.hasher.hash_one((hash, domain)), op, domain)?
+            // Same shallow hash, but a different body: look `op` up by its deep hash.
+            self.earlier_or_remember(self.hasher.hash_one((hash, domain)), op, domain)?
         };
-        candidate.is_equivalent(ir, ir, op).then_some(candidate)
+        are_equivalent(ir, candidate, op).then_some(candidate)
     }
 
     /// The earlier op of `domain` under `key`. If the key is free, `op` goes there.
-    fn get_or_insert(&mut self, key: u64, op: Op, domain: Domain) -> Option<Op> {
+    fn earlier_or_remember(&mut self, key: u64, op: Op, domain: Domain) -> Option<Op> {
         match self.known.entry(key) {
             Entry::Occupied(entry) => {
                 let (earlier, earlier_domain) = *entry.get();
@@ -207,7 +216,7 @@ impl Cse {
         }
     }
 
-    /// A hash of `op` that takes from its regions only the number of their ops.
+    /// Hashes `op`. Its regions contribute only their op count.
     fn shallow_hash(&self, ir: &Ir, op: Op, domain: Domain) -> u64 {
         let mut state = self.hasher.build_hasher();
         (domain, op.op_name(ir), op.properties(ir), op.discardable_attrs(ir)).hash(&mut state);
@@ -229,7 +238,7 @@ impl Cse {
         state.finish()
     }
 
-    /// A hash of `op` and all within it, which is computed once.
+    /// The cached hash of `op` and everything nested in it.
     fn deep_hash(&mut self, ir: &Ir, op: Op) -> u64 {
         *self.deep_hashes.entry(op).or_insert_with(|| {
             let mut state = self.hasher.build_hasher();
@@ -239,11 +248,16 @@ impl Cse {
     }
 }
 
+/// [`Op::is_equivalent`], for two ops of the same `Ir`.
+fn are_equivalent(ir: &Ir, left: Op, right: Op) -> bool {
+    left.is_equivalent(ir, ir, right)
+}
+
 fn can_commute(ir: &Ir, op: Op) -> bool {
     op.has(ir, Traits::COMMUTATIVE) && op.operands(ir).len() == 2 && op.regions(ir).len() == 0
 }
 
-/// Whether two ops differ only in the order of their operands, and that does not matter.
+/// Whether two commutative ops are equal except for swapped operands.
 fn are_commuted(ir: &Ir, left: Op, right: Op) -> bool {
     let header = |op: Op| (op.op_name(ir), op.properties(ir), op.discardable_attrs(ir));
     can_commute(ir, left)

@@ -51,7 +51,7 @@ impl Default for DotOptions {
     }
 }
 
-/// The DOT text for `root` and all within it, with the values that it uses from outside.
+/// The DOT text for `root` and everything within it, with the values that it uses from outside.
 #[doc(alias = "viewGraph", alias = "view-op-graph", alias = "graphviz")]
 pub fn graph(ir: &Ir, root: impl Into<Op>, options: DotOptions) -> String {
     let root = root.into();

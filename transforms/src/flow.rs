@@ -1,9 +1,12 @@
-//! Questions about the region flow of an op that several transforms ask.
+//! Questions about control flow and nesting that several transforms ask.
+
+use std::ops::Range;
 
 use regionir_ir::interfaces::{Carries, Edge, Place, RegionFlow};
 use regionir_ir::{HandleSet, Ir, Op, Region, Traits, Use, Value};
 
-/// The edges of `op`, if they stay within it and what each carries is known.
+/// The edges of `op` if they are all *plain*: an edge is plain if neither end is a function, both
+/// ends have the same number of values, and any exit that it starts from is a declared terminator.
 pub(crate) fn plain_edges(ir: &Ir, op: Op) -> Option<Vec<Edge>> {
     let edges = op.interface::<dyn RegionFlow>(ir)?.edges(ir);
     let is_plain = |edge: &Edge| {
@@ -19,6 +22,32 @@ pub(crate) fn plain_edges(ir: &Ir, op: Op) -> Option<Vec<Edge>> {
 /// Whether either end of `edge` is the body of a function.
 pub(crate) fn enters_or_leaves_function(edge: &Edge) -> bool {
     matches!(edge.from, Place::Function(_)) || matches!(edge.to, Place::Function(_))
+}
+
+/// Whether a new [slot](crate::slots) can be added along `edge`.
+pub(crate) fn takes_slots(edge: &Edge) -> bool {
+    !edge.is_control_only() && !edge.is_pinned
+}
+
+/// The part of `range`, which may be open-ended, that lies within a list of length `len`.
+pub(crate) fn clip(range: &Range<usize>, len: usize) -> Range<usize> {
+    range.start.min(len)..range.end.min(len)
+}
+
+/// Whether every block of `region` ends in an op that is declared to be a terminator.
+pub(crate) fn has_declared_terminators(ir: &Ir, region: Region) -> bool {
+    let mut last_ops = region.blocks(ir).map(|block| block.last_op(ir));
+    last_ops.all(|last| last.is_some_and(|op| op.has(ir, Traits::TERMINATOR)))
+}
+
+/// The terminators that return from `region`: its exits, except those that are `no_return`.
+pub(crate) fn returning_exits(ir: &Ir, region: Region) -> impl Iterator<Item = Op> {
+    region.exits(ir).filter(|exit| !exit.has(ir, Traits::NO_RETURN))
+}
+
+/// Whether the declaration of `op` allows it directly in an op named `parent`.
+pub(crate) fn allows_parent(ir: &Ir, op: Op, parent: &str) -> bool {
+    op.schema(ir).is_none_or(|schema| schema.parents.is_empty() || schema.parents.contains(&parent))
 }
 
 /// Replaces the uses of a value with an equal value, except where the value itself must stay.

@@ -54,7 +54,7 @@ use smallvec::SmallVec;
 #[doc(alias = "shouldMaterializeInto")]
 pub trait KeepsConstants {}
 
-/// Which constants a [`Folder`] takes to be equal, and so merges.
+/// Which constants a [`Folder`] considers equal, and so merges.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Sharing {
@@ -70,11 +70,11 @@ type Key = (Region, u64);
 
 /// Folds the ops within one op, and keeps one copy of each constant.
 ///
-/// A shared constant goes to the start of its *insertion region*: the nearest enclosing region whose
-/// op is the root, may be isolated from above, or [keeps constants](KeepsConstants).
+/// A shared constant goes to the start of its *insertion region*: the nearest enclosing region
+/// whose op is the root, might be isolated from above, or [keeps constants](KeepsConstants).
 ///
-/// A step costs the op's operands and the uses of its results, and merging a constant costs its
-/// nesting depth. The IR may be edited between steps, but call
+/// A step takes time linear in the op's operands and the uses of its results. Merging a constant
+/// takes O(nesting depth). The IR may be edited between steps, but call
 /// [`forget_nesting`](Self::forget_nesting) after moving a region to another insertion region.
 #[doc(alias = "OperationFolder")]
 #[derive(Debug)]
@@ -292,7 +292,7 @@ impl Folder {
     }
 }
 
-/// A replacement for each result of `op`, or `None` if any result cannot have one.
+/// A replacement for each result of `op`, or `None` if some result has no valid replacement.
 fn replacements(ir: &Ir, op: Op, folded: Vec<Folded>) -> Option<SmallVec<[Replacement; 2]>> {
     if op.parent_block(ir).is_none() || folded.len() != op.results(ir).len() {
         return None;

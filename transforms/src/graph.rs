@@ -1,15 +1,17 @@
 //! Dataflow graphs, in which a use of a value also decides when, and whether, an op runs.
 //!
-//! The ops directly in a [`DataflowGraph`] are its *nodes*. A node has an *edge* from each result of
-//! another node that it uses, itself or at any depth within it. It runs once those results are
-//! there, and not at all if one never comes. So a use matters even where its value does not.
+//! The ops directly in a [`DataflowGraph`] are its *nodes*. A node has an *edge* from each result
+//! of another node that it uses, itself or at any depth within it. A node runs once all those
+//! results arrive, and not at all if one never does. So even an ignored operand is a scheduling
+//! dependency.
 //!
 //! Every general transform therefore keeps to these rules:
 //!
 //! - A node is not erased, merged, moved, folded or inlined, and neither it nor the graph loses a
 //!   result. Only patterns on the graph's own dialect see it.
 //! - The ops within a node are transformed as anywhere else, but its only op is not erased.
-//! - `sccp` puts no constant beside a node's only op, nor beside a graph that fills its block.
+//! - `sccp` does not insert a constant into a single-op node, or into a block that holds only a
+//!   graph and its terminator.
 //! - If a node loses an edge or all its ops, the graph [repairs](DataflowGraph::restore_edges) it.
 //! - A function that holds a graph is not inlined, so graphs do not end up within nodes.
 //!
@@ -67,7 +69,7 @@ pub trait DataflowGraph {
 pub struct LostEdge {
     /// The node that waited.
     pub node: Op,
-    /// What it waited for: a result of another node.
+    /// The value that the node waited for: a result of another node.
     pub value: Value,
 }
 
@@ -75,7 +77,8 @@ pub struct LostEdge {
 /// nodes that lost an edge or all their ops. `root` may hold graphs, or be within one.
 ///
 /// The general transforms call it themselves. Call it for a pass of your own that drops uses, such
-/// as by erasing an op or an operand. It costs a walk of `root` and, for a change in a graph, a second.
+/// as by erasing an op or an operand. It walks `root` once, and again if a graph might have
+/// changed.
 ///
 /// An edge is forgotten if `transform` erases its node or its value.
 pub fn preserve_edges<R>(
@@ -83,7 +86,7 @@ pub fn preserve_edges<R>(
     root: impl Into<Op>,
     transform: impl FnOnce(&mut Ir) -> R,
 ) -> R {
-    let edges = Edges::of(ir, root.into());
+    let edges = EdgeSnapshot::of(ir, root.into());
     let result = transform(ir);
     edges.restore(ir);
     result
@@ -111,7 +114,7 @@ pub(crate) fn is_foreign_node(ir: &Ir, op: Op) -> bool {
 #[inline]
 pub(crate) fn is_part_of_structure(ir: &Ir, op: Op) -> bool {
     op.parent_op(ir)
-        .is_some_and(|parent| is_graph(ir, parent) || is_alone(ir, op) && is_node(ir, parent))
+        .is_some_and(|parent| is_graph(ir, parent) || (is_alone(ir, op) && is_node(ir, parent)))
 }
 
 /// Whether a constant for `value` would share a block with an op that must stay alone in it: a graph,
@@ -125,7 +128,7 @@ pub(crate) fn has_no_room_for_constant(ir: &Ir, value: Value) -> bool {
     }
     // The constant may take the place of a node's only op.
     let dies_with_value = || first.results(ir).eq([value]) && first.is_removable(ir);
-    is_graph(ir, first) || is_part_of_structure(ir, first) && !dies_with_value()
+    is_graph(ir, first) || (is_part_of_structure(ir, first) && !dies_with_value())
 }
 
 /// Whether `op` shares its block with nothing but a terminator.
@@ -134,8 +137,8 @@ fn is_alone(ir: &Ir, op: Op) -> bool {
     op.prev_op(ir).is_none() && op.next_op(ir).is_none_or(|next| next.has(ir, Traits::TERMINATOR))
 }
 
-/// The edges that a transform of some op may drop, as they were before it.
-pub(crate) struct Edges {
+/// The scheduling edges of dataflow graphs before a transform, kept to restore any that it drops.
+pub(crate) struct EdgeSnapshot {
     nodes: Vec<Watched>,
     revision: u64,
 }
@@ -149,7 +152,7 @@ struct Watched {
     was_empty: bool,
 }
 
-impl Edges {
+impl EdgeSnapshot {
     pub(crate) fn of(ir: &Ir, root: Op) -> Self {
         let watch = |node, scope| Watched {
             node,
@@ -203,7 +206,8 @@ impl Watched {
         let region = self.node.parent_region(ir);
         let is_available = |&value: &Value| ir.contains(value) && value.parent_region(ir) == region;
         let mut lost: Vec<Value> = self.values.iter().filter(is_available).collect();
-        // The scope may be far smaller than the node, and usually still has every edge.
+        // Search the scope first: it can be far smaller than the node, and usually still has every
+        // edge.
         for scope in [self.scope, self.node] {
             if !lost.is_empty() && ir.contains(scope) {
                 let kept = edge_values(ir, self.node, scope);
@@ -218,7 +222,7 @@ fn as_graph(ir: &Ir, op: Op) -> Box<dyn DataflowGraph> {
     op.interface(ir).expect("the op is a graph")
 }
 
-/// The results of the nodes beside `node` that `scope` and the ops within it use.
+/// The results of the siblings of `node` that `scope` and the ops within it use.
 fn edge_values(ir: &Ir, node: Op, scope: Op) -> HandleSet<Value> {
     let region = node.parent_region(ir);
     let is_edge =

@@ -30,14 +30,15 @@ use smallvec::SmallVec;
 
 use crate::fold::constant_operands;
 use crate::pass_manager::{self, Pass};
-use crate::purity::{Purity, is_structural};
+use crate::purity::{Purity, must_stay_in_place};
 use crate::visit::{DominanceWalk, Event};
 
 /// Moves each op out of the [loops](Loop) directly around it, as far as the values that it uses
 /// allow, if it has no effects and may be speculated. Returns whether any moved.
 ///
-/// A condition or a loop that may not be speculated, as when it may branch on poison, still leaves
-/// the loops that are certain to run it, if it has no effects and always ends.
+/// An op with regions that is not speculatable, such as an `scf.if` that might branch on poison, is
+/// still hoisted from loops that always execute it. It must have no effects and be known to
+/// terminate.
 ///
 /// It works on the loops within `root`, and on `root` if that is one. An op moves once, however
 /// many loops it leaves, so the cost is O(n log n) at worst, plus the nesting depth for each op
@@ -114,7 +115,8 @@ struct Policy {
 enum Stop {
     /// Control may never reach the block.
     BeforeBlock,
-    /// Control reaches this op, which may never end or may end the program. Such an op never moves.
+    /// Control reaches this op, which might not terminate or might stop the program. Such an op
+    /// never moves.
     At(Op),
     /// Control runs through the whole block.
     Nowhere,
@@ -129,8 +131,7 @@ impl Policy {
         if op.regions(ir).len() == 0 || !self.purity.only_computes(ir, op) {
             return 0;
         }
-        // An op with regions that may not be speculated leaves only the loops that are sure to run
-        // it.
+        // An op with regions that is not speculatable leaves only the loops that always execute it.
         let inside_out = std::iter::once(op).chain(loops[1..].iter().rev().copied());
         inside_out.take_while(|&inner| self.runs_whenever_parent_does(ir, inner)).count()
     }
@@ -170,9 +171,9 @@ struct Level {
     /// The least depth to which an op can move from here: only loops lie between the two.
     min_depth: usize,
     /// The depths of the outer values that are used by the ops which stay here.
-    needs: BinaryHeap<usize>,
+    used_depths: BinaryHeap<usize>,
     /// The depths of the values that are used in the regions of the op that the walk is at.
-    inner_needs: BinaryHeap<usize>,
+    inner_used_depths: BinaryHeap<usize>,
 }
 
 /// The regions that enclose the op that the walk is at, outermost first.
@@ -193,24 +194,29 @@ impl Nest {
         self.owners.push(owner);
         let depth = self.levels.len();
         let min_depth = if can_leave { self.levels[depth - 1].min_depth } else { depth };
-        let mut needs = BinaryHeap::new();
+        let mut used_depths = BinaryHeap::new();
         if region.blocks(ir).nth(1).is_some() {
             // The walk leaves unreachable blocks out, but what they use must still dominate them.
             let tree = DominatorTree::new(ir, region);
             let unreachable = region.blocks(ir).filter(|&block| !tree.is_reachable(block));
             let used = unreachable.flat_map(|block| block.walk(ir)).flat_map(|op| op.operands(ir));
-            needs.extend(used.filter_map(|value| self.depths.get(value.parent_region(ir)?)));
+            used_depths.extend(used.filter_map(|value| self.depths.get(value.parent_region(ir)?)));
         }
         self.depths.insert(region, depth);
-        self.levels.push(Level { region: Some(region), min_depth, needs, ..Level::default() });
+        self.levels.push(Level {
+            region: Some(region),
+            min_depth,
+            used_depths,
+            ..Level::default()
+        });
     }
 
     fn leave(&mut self) {
-        if let Some(Level { region: Some(region), mut needs, .. }) = self.levels.pop() {
+        if let Some(Level { region: Some(region), mut used_depths, .. }) = self.levels.pop() {
             self.depths.swap_remove(region);
             self.owners.pop();
             let depth = self.levels.len() - 1;
-            self.levels[depth].inner_needs.append(&mut needs);
+            self.levels[depth].inner_used_depths.append(&mut used_depths);
         }
     }
 
@@ -225,13 +231,13 @@ impl Nest {
         };
         let own = op.operands(ir).map(|operand| depth_of(operand.parent_region(ir)));
         let own: SmallVec<[usize; 4]> = own.collect();
-        let mut inner = std::mem::take(&mut here.inner_needs);
+        let mut inner = std::mem::take(&mut here.inner_used_depths);
         // The op cannot leave the innermost region that defines a value that it uses.
         let limit =
             own.iter().copied().chain(inner.peek().copied()).fold(here.min_depth, usize::max);
 
         let loops = self.owners.get(limit..).unwrap_or(&[]);
-        let can_move = !loops.is_empty() && !is_structural(ir, op);
+        let can_move = !loops.is_empty() && !must_stay_in_place(ir, op);
         let left_count = if can_move { reach(ir, op, loops).min(loops.len()) } else { 0 };
         let target = depth - left_count;
         if let Some(&outermost_loop) = self.owners.get(target) {
@@ -242,11 +248,11 @@ impl Nest {
         while inner.peek() == Some(&target) {
             inner.pop();
         }
-        let needs = &mut self.levels[target].needs;
-        needs.append(&mut inner);
+        let used_depths = &mut self.levels[target].used_depths;
+        used_depths.append(&mut inner);
         for level in own {
-            if level < target && needs.peek() != Some(&level) {
-                needs.push(level);
+            if level < target && used_depths.peek() != Some(&level) {
+                used_depths.push(level);
             }
         }
     }

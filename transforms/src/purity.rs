@@ -47,13 +47,13 @@ impl Purity {
         if counts_regions { self.facts(ir, op).impact } else { own_impact(ir, op) }
     }
 
-    /// Whether `op` always ends, and has no effect that shows.
+    /// Whether `op` always terminates, and has no observable effect.
     #[inline]
     pub(crate) fn is_unobservable(&mut self, ir: &Ir, op: Op) -> bool {
         self.impact(ir, op) < Impact::Anything && self.facts(ir, op).terminates
     }
 
-    /// Whether `op` always ends and has no effects, so that it may run later, or not at all.
+    /// Whether `op` always terminates and has no effects, so that it may run later, or not at all.
     pub(crate) fn only_computes(&mut self, ir: &Ir, op: Op) -> bool {
         self.impact(ir, op) == Impact::Nothing && self.facts(ir, op).terminates
     }
@@ -132,7 +132,7 @@ impl Purity {
 
 /// Whether `op` must stay where it is, whatever its effects.
 #[inline]
-pub(crate) fn is_structural(ir: &Ir, op: Op) -> bool {
+pub(crate) fn must_stay_in_place(ir: &Ir, op: Op) -> bool {
     op.op_name(ir).traits(ir).intersects(Traits::TERMINATOR | Traits::SYMBOL)
         || op.successors(ir).len() > 0
         || graph::is_part_of_structure(ir, op)

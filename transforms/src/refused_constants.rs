@@ -1,7 +1,7 @@
-//! Keeping the IR valid when an operand turns out to be a constant that its op refuses.
+//! Keeping the IR valid when an operand turns out to be a constant that the op's verifier rejects.
 //!
-//! A loop may verify with a computed step, and not with a constant step of zero. Running the
-//! loop is undefined either way, but it may never run, so the program is still valid. The transforms
+//! A loop may verify with a computed step, and not with a constant step of zero. Running the loop
+//! is undefined either way, but it might never run, so the program is still valid. The transforms
 //! that may forward a constant therefore end by putting such constants behind casts.
 
 use regionir_builder::OpBuilder;

@@ -65,8 +65,8 @@ impl Pass for RemoveDeadValuesPass {
     }
 }
 
-/// Canonicalizes branches that have no choice, and ops with region flow other than dataflow graphs.
-/// Other ops are left to folding, since their canonical form may be longer.
+/// Canonicalizes branches whose successor is known, and ops with region flow other than dataflow
+/// graphs. Other ops are left to folding, since their canonical form may be longer.
 fn simplify_flow(b: &mut OpBuilder<'_>, op: Op) -> bool {
     let is_decided = |branch: Box<dyn Branch>| {
         let known: Vec<_> = op.operands(b).map(|value| value.constant(b)).collect();

@@ -2,9 +2,8 @@
 
 use regionir_ir::{Attr, AttrKind, HandleMap, HandleSet, Ident, Ir, Op, Result, SymbolTables};
 
-/// Renames `symbol`, and rewrites the references to it from within `root`. It costs one walk.
-/// Returns whether the name is another than before.
-/// [`SymbolTables`] that were made earlier do not learn the new name.
+/// Renames `symbol`, and rewrites the references to it from within `root`. Returns whether the name
+/// changed. It takes one walk. [`SymbolTables`] that were made earlier do not learn the new name.
 ///
 /// ```
 /// # use regionir::*;
@@ -19,12 +18,12 @@ use regionir_ir::{Attr, AttrKind, HandleMap, HandleSet, Ident, Ir, Op, Result, S
 ///
 /// # Errors
 ///
-/// If the name is taken, or a reference stands where it
-/// [cannot be rewritten](Attr::replace_symbol_refs). Nothing has changed then.
+/// If the name is taken, or a reference is in a place where it [cannot be
+/// rewritten](Attr::replace_symbol_refs). Nothing has changed then.
 ///
 /// # Panics
 ///
-/// Unless `symbol` is a symbol within a symbol table.
+/// If `symbol` is not a symbol within a symbol table.
 #[doc(alias = "replaceAllSymbolUses")]
 #[track_caller]
 pub fn symbol(
@@ -37,15 +36,15 @@ pub fn symbol(
     symbols(ir, root, [(symbol.into(), name)])
 }
 
-/// As [`symbol`], but gives each of several symbols its new name, all in one walk.
+/// Like [`symbol`], but gives each of several symbols its new name, all in one walk.
 ///
 /// # Errors
 ///
-/// Where [`symbol`] does, and if two symbols of one table are to get the same name.
+/// In the same cases as [`symbol`], and if two symbols of one table are to get the same name.
 ///
 /// # Panics
 ///
-/// Where [`symbol`] does.
+/// In the same cases as [`symbol`].
 #[track_caller]
 pub fn symbols(
     ir: &mut Ir,
@@ -92,7 +91,7 @@ struct Renaming {
 }
 
 impl Renaming {
-    /// Checks that the names are free, and leaves out the symbols that have theirs already.
+    /// Checks that the names are free, and leaves out the symbols whose names do not change.
     #[track_caller]
     fn new(ir: &Ir, wanted: impl IntoIterator<Item = (Op, Ident)>) -> Result<Self> {
         let mut new_names = HandleMap::new();
@@ -147,7 +146,8 @@ impl Renaming {
         found
     }
 
-    /// The renamed symbols that `reference` names to `user`, each after its index in the path.
+    /// The renamed symbols that `reference` resolves to from `user`, as pairs of an index in the
+    /// path and a symbol.
     fn renamed_in(&mut self, ir: &Ir, user: Op, reference: Attr) -> Vec<(usize, Op)> {
         let path = reference.as_symbol_ref(ir).unwrap_or_default();
         if !path.iter().any(|&name| self.old_names.contains(name)) {

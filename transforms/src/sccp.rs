@@ -26,7 +26,7 @@ use regionir_ir::{Dominance, InsertionPoint, Ir, Op, Value};
 use crate::dataflow::{self, Constant, Constants, Copies, Known};
 use crate::flow::ReplaceableUses;
 use crate::fold::{Folder, is_constant};
-use crate::graph::{self, Edges};
+use crate::graph::{self, EdgeSnapshot};
 use crate::pass_manager::{self, Pass};
 use crate::purity::Purity;
 use crate::refused_constants;
@@ -34,13 +34,14 @@ use crate::refused_constants;
 /// Replaces each value within `root` that [`Constants`] proves constant, erases unused ops without
 /// effects, and returns whether anything changed.
 ///
-/// The analysis is optimistic, so it finds constants that are carried by loops and by recursion.
-/// Branches stay, and unreachable code is only folded. It takes linear time.
+/// The analysis is optimistic, so it finds constants that are carried by loops and by recursion. It
+/// changes no branch. Unreachable ops are folded, but their blocks are not erased. It takes linear
+/// time.
 #[doc(alias = "SCCP")]
 pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
     let root = root.into();
     let revision = ir.revision();
-    let edges = Edges::of(ir, root);
+    let edges = EdgeSnapshot::of(ir, root);
     let has_graphs = !edges.is_empty();
     let solution = dataflow::forward(ir, root, &mut Constants);
 

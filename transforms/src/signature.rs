@@ -1,9 +1,9 @@
 //! Changing the inputs and results of a function, and of each op that runs it.
 //!
-//! [`slots`] finds the users of a function and changes them all at once. Here the
-//! caller finds the users, for example with [`unshare`](crate::unshare), and changes the function
-//! and each user separately. Until all are changed, they disagree. Each step costs the lists that
-//! it changes, and attributes follow their inputs and results.
+//! [`slots`] finds the users of a function and changes them all at once. Here the caller finds the
+//! users, for example with [`unshare`](crate::unshare), and changes the function and each user
+//! separately. Until all are changed, they disagree. Each step takes time linear in the lists that
+//! it changes. Argument and result attributes are kept in step.
 //!
 //! A *call* is an op with [`Call`], or one whose [`RegionFlow`] passes operands to a function.
 //!
@@ -33,7 +33,8 @@ use std::ops::Range;
 use regionir_ir::interfaces::{Call, Function, Place, RegionFlow, Signature};
 use regionir_ir::{Block, HandleSet, Ir, Op, Result, Type, Use, Value};
 
-use crate::slots::{self, Position, returning_exits};
+use crate::flow::{clip, returning_exits};
+use crate::slots::{self, Position};
 
 /// The positions of the operands that `op` passes to its functions, if it is a call.
 pub fn passed_operands(ir: &Ir, op: impl Into<Op>) -> Option<Range<usize>> {
@@ -44,8 +45,7 @@ pub fn passed_operands(ir: &Ir, op: impl Into<Op>) -> Option<Range<usize>> {
     let mut edges = op.interface::<dyn RegionFlow>(ir)?.edges(ir).into_iter();
     let edge =
         edges.find(|edge| edge.from == Place::Op && matches!(edge.to, Place::Function(_)))?;
-    let count = op.operands(ir).len();
-    Some(edge.sources.start.min(count)..edge.sources.end.min(count))
+    Some(clip(&edge.sources, op.operands(ir).len()))
 }
 
 /// Gives `function` the types of its arguments and of what its first exit returns. New inputs and
@@ -53,7 +53,8 @@ pub fn passed_operands(ir: &Ir, op: impl Into<Op>) -> Option<Range<usize>> {
 ///
 /// # Panics
 ///
-/// If `function` is not a function with a body. So do the other functions here that take one.
+/// If `function` is not a function with a body. The same holds for every function in this module
+/// with a `function` parameter.
 #[track_caller]
 pub fn refresh(ir: &mut Ir, function: impl Into<Op>) {
     let (function, entry) = definition(ir, function.into());

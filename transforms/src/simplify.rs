@@ -54,7 +54,7 @@ pub fn run(ir: &mut Ir, root: impl Into<Op>, level: Simplification) -> bool {
 pub(crate) struct Simplifier {
     root: Op,
     level: Simplification,
-    /// The revision after the last pruning, which leaves nothing for a second one.
+    /// The revision after the last pruning, so that unchanged IR is not pruned again.
     pruned_revision: Option<u64>,
 }
 
@@ -146,7 +146,7 @@ fn forward_block_arguments(ir: &mut Ir, blocks: &HandleSet<Block>) {
         if branch.successors(ir).all(|successor| successor.arguments(ir).is_empty()) {
             continue;
         }
-        // An op that is no `Branch` passes unknown values, for which an empty range stands.
+        // An op without `Branch` passes unknown values. An empty range represents that.
         let interface = branch.interface::<dyn Branch>(ir);
         let ranges = interface.map_or_else(Vec::new, |branch| branch.successor_operands(ir));
         for (index, successor) in branch.successors(ir).enumerate() {
@@ -180,10 +180,11 @@ fn only_incoming_value(ir: &Ir, argument: Value, edges: &[Incoming]) -> Option<V
     only
 }
 
-/// Merges blocks within `root` that do the same with the same values, and go to the same places.
-/// Returns whether there were any.
+/// Merges blocks within `root` that have equal ops, operands and successors. Returns whether there
+/// were any.
 ///
-/// A block is left alone if it holds an undeclared op or a region, or if another uses its values.
+/// A block is left alone if it holds an undeclared op or a region, or if another block uses its
+/// values.
 pub fn merge_identical_blocks(ir: &mut Ir, root: impl Into<Op>) -> bool {
     let revision = ir.revision();
     let hasher = DefaultHashBuilder::default();

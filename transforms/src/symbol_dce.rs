@@ -23,10 +23,10 @@ use crate::analysis::references::is_internal;
 use crate::pass_manager::{self, Pass};
 
 /// Erases the symbols within `root` that nothing outside it can see and nothing live refers to,
-/// cycles included, and says whether there were any.
+/// cycles included, and returns whether there were any.
 ///
 /// A reference in any attribute of any op counts. An op that is not declared to be a symbol, or
-/// whose results are used, stays. It costs one walk.
+/// whose results are used, stays. It takes one walk.
 #[doc(alias = "SymbolDCE")]
 pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
     erase_dead(ir, root.into(), |_, _| true)
@@ -35,12 +35,14 @@ pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
 /// Like [`run`], but the symbols that `may_erase` refuses count as live.
 pub(crate) fn erase_dead(ir: &mut Ir, root: Op, may_erase: impl Fn(&Ir, Op) -> bool) -> bool {
     let is_candidate = |op: Op| is_internal(ir, op, root) && !op.is_used(ir) && may_erase(ir, op);
-    // For a lone function, reading the enclosing table would cost all the functions in that.
+    // Return early, so that running on each function does not build the enclosing symbol table each
+    // time.
     if !root.walk(ir).any(is_candidate) {
         return false;
     }
 
-    // The candidates that stand in live code. Their own references count only once they are reached.
+    // The candidates that are nested in live code. Their own references count only once they are
+    // reached.
     let mut candidates = HandleSet::new();
     let live = reachable_symbols(ir, [root], &mut SymbolTables::new(), |symbol, users| {
         if symbol != root && !candidates.contains(symbol) {

@@ -1,4 +1,4 @@
-//! Giving a call, or an edge that ends in a function, a function that nothing else sees.
+//! Giving a call, or an edge that ends in a function, a function that has no other user.
 //!
 //! Only such a function can have its signature or its body changed for the sake of one op.
 //!
@@ -29,6 +29,8 @@ use regionir_ir::interfaces::Function;
 use regionir_ir::{
     Attr, Edit, EditCursor, HandleSet, Ident, Ir, Op, Result, SymbolTables, Visibility,
 };
+
+use crate::analysis::references::unnamed_properties;
 
 /// Where an op names a function: an attribute, or one item of an array.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -95,8 +97,8 @@ impl Site {
 }
 
 /// Points `site` at a private copy of its function, and returns the copy. It goes to the end of the
-/// original's symbol table, as `name` with a suffix if that is taken. Calls within it are as
-/// before.
+/// original's symbol table, as `name` with a suffix if that is taken. Calls within the copy keep
+/// their callees.
 ///
 /// # Errors
 ///
@@ -117,12 +119,12 @@ pub fn copy(
     Ok(copy)
 }
 
-/// Returns a function that only `site` can see: its own if that is private and
-/// [not shared](Sharing::is_shared), and otherwise a [`copy`]. So the last user keeps the original.
+/// Returns a function that only `site` refers to: its current function if that is private and [not
+/// shared](Sharing::is_shared), and otherwise a [`copy`]. So the last user keeps the original.
 ///
 /// # Errors
 ///
-/// Where [`copy`] does.
+/// In the same cases as [`copy`].
 pub fn callee(
     ir: &mut Ir,
     site: Site,
@@ -149,8 +151,8 @@ fn definition(ir: &Ir, site: Site, tables: &mut SymbolTables) -> Result<Op> {
 /// Which symbols are referred to more than once. It follows every edit of the [`Ir`], so one serves
 /// a whole pass.
 ///
-/// Making it takes one walk. A query then costs the edits since the last one, and the attributes
-/// of two users.
+/// Building it takes one walk. A query then takes time linear in the edits since the last one, and
+/// the attributes of two users.
 #[derive(Debug)]
 pub struct Sharing {
     /// The ops that have had each name in a reference. Some may have lost it since.
@@ -168,7 +170,7 @@ impl Sharing {
         sharing
     }
 
-    /// Whether there are two references to `symbol`, even in one op.
+    /// Whether there is more than one reference to `symbol`, even in one op.
     pub fn is_shared(&mut self, ir: &Ir, symbol: impl Into<Op>, tables: &mut SymbolTables) -> bool {
         self.catch_up(ir);
         let symbol = symbol.into();
@@ -226,8 +228,7 @@ impl Sharing {
 /// Visits the names of each symbol reference of `op`. Unlike [`Op::for_each_symbol_ref`], it visits
 /// a reference once for each site that holds it.
 fn for_each_path(ir: &Ir, op: Op, mut visit: impl FnMut(&[Ident])) {
-    // Properties that are not a dictionary are not among the attributes.
-    let properties = op.properties(ir).filter(|properties| properties.as_dict(ir).is_none());
+    let properties = unnamed_properties(ir, op);
     for attr in op.attrs(ir).map(|attr| attr.value).chain(properties) {
         for item in attr.as_array(ir).unwrap_or(&[attr]) {
             item.for_each_symbol_ref(ir, |reference| {

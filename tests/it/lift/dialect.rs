@@ -71,7 +71,7 @@ impl Free for DropOp {
     }
 }
 
-/// A loop whose `cond` hands on its arguments.
+/// A loop whose `cond` forwards its block arguments.
 #[op("var.loop", implements(RegionFlow))]
 pub(crate) struct LoopOp {
     inits: Vec<Operand>,

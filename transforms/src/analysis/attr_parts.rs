@@ -1,5 +1,5 @@
-//! Finding the symbol references in attributes, at a cost that is linear even if many ops, or many
-//! other attributes, share one large attribute.
+//! Finding the symbol references in attributes, in linear time, even if many ops, or many other
+//! attributes, share one large attribute.
 
 use regionir_ir::{Attr, AttrKind, HandleMap, Ir};
 

@@ -20,11 +20,11 @@ struct Node {
 
 /// The functions in an op, and the calls between them.
 ///
-/// A *call site* is a [`Call`](regionir_ir::interfaces::Call) of a symbol, or an op whose
-/// [region flow](regionir_ir::interfaces::RegionFlow) leads into a function.
-/// A call of a value has no edge: whatever it reaches [is exposed](Self::is_exposed).
+/// A *call site* is a [`Call`](regionir_ir::interfaces::Call) of a symbol, or an op whose [region
+/// flow](regionir_ir::interfaces::RegionFlow) leads into a function. A call of a value has no edge:
+/// any function that it might call [is exposed](Self::is_exposed).
 ///
-/// Making it takes one walk, and a look-up for each symbol reference. An attribute costs its size
+/// Building it takes one walk, and a look-up for each symbol reference. Each attribute is traversed
 /// once, however many ops share it.
 ///
 /// ```
@@ -70,8 +70,8 @@ impl CallGraph {
         graph
     }
 
-    /// Adds the calls of a root that is the only function. They are found by name, since reading
-    /// the enclosing table would cost all the functions in it, for each of them.
+    /// Adds the calls of a root that is the only function. They are found by name, because building
+    /// the enclosing symbol table for each function would be quadratic.
     fn add_self_calls(&mut self, ir: &Ir, root: Op) {
         let Some(name) = root.symbol_name(ir) else { return };
         let mut references = References::default();
@@ -160,12 +160,12 @@ impl CallGraph {
         self.functions.iter()
     }
 
-    /// The function that `reference` means to the call site `site`, if the graph has it.
+    /// The function that `reference` resolves to at the call site `site`, if the graph has it.
     pub fn target(&self, site: impl Into<Op>, reference: Attr) -> Option<Op> {
         self.targets.get(&(site.into(), reference)).copied()
     }
 
-    /// What `function` calls, once for each call site.
+    /// The functions that `function` calls, once for each call site.
     #[track_caller]
     pub fn callees(&self, function: impl Into<Op>) -> impl ExactSizeIterator<Item = Op> + Clone {
         self.node(function.into()).callees.iter().map(|&index| self.functions[index])
@@ -184,15 +184,15 @@ impl CallGraph {
         self.node(function.into()).is_exposed
     }
 
-    /// The strongly connected components, each after all those that it calls.
+    /// The strongly connected components, callees before callers.
     #[doc(alias = "scc_iterator")]
     pub fn components(&self) -> Vec<Vec<Op>> {
         let callee = |node: usize, nth| self.nodes[node].callees.get(nth).copied();
         self.functions_of(strongly_connected(self.functions.len(), callee))
     }
 
-    /// The [components](Self::components) if any reference to a function counts as a call, as it
-    /// may become one.
+    /// The [components](Self::components) if any reference to a function counts as a call, because
+    /// it might become one.
     pub fn reference_components(&self) -> Vec<Vec<Op>> {
         self.functions_of(self.node_components())
     }
@@ -215,7 +215,7 @@ impl CallGraph {
         strongly_connected(self.nodes.len(), |node, nth| self.successors(node).nth(nth))
     }
 
-    /// The functions in each of `components`, unless it has only groups.
+    /// The functions in each of `components`. Components that have only groups are left out.
     fn functions_of(&self, components: Vec<Vec<usize>>) -> Vec<Vec<Op>> {
         let functions = |nodes: Vec<usize>| -> Vec<Op> {
             nodes.into_iter().filter_map(|node| self.functions.get(node)).collect()

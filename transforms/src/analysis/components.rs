@@ -14,7 +14,7 @@ struct Visit {
     successors_done: usize,
 }
 
-/// The components of the graph with the nodes `0..count`, each after all those that it leads to.
+/// The components of the graph with the nodes `0..count`, in reverse topological order.
 /// `successor(node, n)` is the `n`th successor of `node`.
 pub(super) fn strongly_connected(
     count: usize,

@@ -42,7 +42,7 @@ struct History {
 }
 
 impl History {
-    /// What a write must follow, besides the passed reads.
+    /// The accesses that a write must follow, besides the passed reads.
     fn last(&self) -> &[usize] {
         if self.reads.is_empty() { &self.writes } else { &self.reads }
     }

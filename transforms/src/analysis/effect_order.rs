@@ -7,12 +7,12 @@ use regionir_ir::{Block, HandleSet, Ident, Ir, Op};
 
 use super::effect_history::{Access, Histories};
 
-/// For each op of a block, the earlier ops that it must follow because one of the two changes what
-/// the other reads or changes.
+/// For each op of a block, the earlier ops that it must follow because they access the same
+/// resource and at least one of the two writes it.
 ///
-/// Only the nearest such ops are listed: the rest follow by transitivity. Operands and traps do
-/// not count. Making it costs the accesses, except that each read of *any* resource costs the
-/// resources.
+/// Only the nearest such ops are listed: the rest follow by transitivity. Operands and traps do not
+/// count. Building it takes time linear in the accesses, plus O(resources) for each read of *any*
+/// resource.
 ///
 /// ```
 /// use regionir::dialects;
@@ -54,15 +54,16 @@ impl Lists {
 /// The resources that declared effects tell apart.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Resource {
-    /// All that values refer to.
+    /// Everything that SSA values refer to.
     Values,
     Named(Ident),
 }
 
 impl EffectOrder {
     /// The order that the declared [effects](regionir_ir::interfaces::Effects) give, including
-    /// those in nested regions. All that values refer to counts as one resource, since values may
-    /// alias, and an op that has unknown effects, or may never end, counts as changing anything.
+    /// those in nested regions. Since values might alias, all effects on values count as effects on
+    /// one resource. An op that has unknown effects, or might not terminate, counts as writing
+    /// every resource.
     pub fn new(ir: &Ir, block: Block) -> Self {
         Self::with_accesses(ir, block, |op, accesses| {
             let is_known = op.all_effects(ir, |owner, effect| {
@@ -104,13 +105,15 @@ impl EffectOrder {
         self.ops.index_of(op).expect("the op was not in the block")
     }
 
-    /// The ops that `op` must directly follow, in block order. It panics if `op` is from elsewhere.
+    /// The ops that `op` must directly follow, in block order. It panics if `op` is not in the
+    /// block.
     #[track_caller]
     pub fn predecessors(&self, op: impl Into<Op>) -> &[Op] {
         self.predecessors.get(self.index(op.into()))
     }
 
-    /// The ops that must directly follow `op`, in block order. It panics if `op` is from elsewhere.
+    /// The ops that must directly follow `op`, in block order. It panics if `op` is not in the
+    /// block.
     #[track_caller]
     pub fn successors(&self, op: impl Into<Op>) -> &[Op] {
         self.successors.get(self.index(op.into()))
@@ -121,7 +124,7 @@ impl EffectOrder {
 ///
 /// Ops in different branches of a [fork](Self::fork) are not ordered, whatever they access. A read
 /// also follows the last read of its resource before a fork or a join. Each fork, branch and join
-/// costs the resources.
+/// takes O(resources).
 ///
 /// ```
 /// use regionir::{Context, Dialects, Ir, Op};
@@ -160,9 +163,9 @@ pub struct EffectOrderBuilder<K> {
 
 #[derive(Clone, Debug)]
 struct Fork<K> {
-    /// What each branch starts from.
+    /// The histories at the start of each branch.
     start: Histories<K>,
-    /// How the finished branches ended.
+    /// The merged histories at the ends of the finished branches.
     ends: Histories<K>,
 }
 
@@ -203,7 +206,7 @@ impl<K: Copy + Eq + Hash> EffectOrderBuilder<K> {
         assert!(is_new, "the op is in the order already");
         for access in accesses {
             if access == Access::End {
-                // A barrier is among those that the end follows anyway.
+                // Skip the barriers: the end of the block follows them anyway.
                 let writes = self.histories.isolated_writes();
                 self.earlier.extend(writes.filter(|&write| !self.barriers.contains(write)));
             } else if access == Access::WriteAny {

@@ -8,7 +8,8 @@ use regionir_ir::{Block, HandleMap, HandleSet, Ir, Op, Value};
 /// passing its definition. A use in a nested region also counts as one by each enclosing op. As
 /// in MLIR, paths end at the region's exits, even if the region may run again.
 ///
-/// Making it costs the uses, plus the edges into each block for each value that is live there.
+/// Building it takes time linear in the uses, plus the edges into each block for each value that is
+/// live there.
 ///
 /// ```
 /// use regionir::dialects::{self, func};
@@ -86,10 +87,11 @@ impl Liveness {
         self.live_out.get(block).is_some_and(|values| values.contains(value))
     }
 
-    /// Whether nothing needs `value` once `op` has run. It costs the uses of `value`.
+    /// Whether nothing needs `value` once `op` has run. It takes time linear in the uses of
+    /// `value`.
     ///
-    /// It says no for a value of an outer region, since the region of `op` may run again, and in a
-    /// graph region, whose ops have no order.
+    /// It returns false for a value of an outer region, since the region of `op` may run again, and
+    /// in a graph region, whose ops have no order.
     #[doc(alias = "isDeadAfter")]
     pub fn is_dead_after(&self, ir: &Ir, value: Value, op: impl Into<Op>) -> bool {
         let op = op.into();
@@ -104,7 +106,7 @@ impl Liveness {
     }
 }
 
-/// Adds `value` to the set of `block`, and says whether it is new there.
+/// Adds `value` to the set of `block`, and returns whether it is new there.
 fn add(sets: &mut HandleMap<Block, HandleSet<Value>>, block: Block, value: Value) -> bool {
     sets.get_or_insert_with(block, HandleSet::new).insert(value)
 }

@@ -8,8 +8,8 @@ use super::references::{References, Target, unnamed_properties};
 ///
 /// `list_users` is the policy. It is called once for each op of the result, and lists the ops whose
 /// references count for that op: usually all the ops within it, and none if the search is to stop
-/// there. The search is breadth-first, and takes the attributes of an op in order of name.
-/// `@a::@b` refers to both symbols. An attribute costs its size once, however many ops share it.
+/// there. The search is breadth-first, and takes the attributes of an op in order of name. `@a::@b`
+/// refers to both symbols. Each attribute is traversed once, however many ops share it.
 ///
 /// ```
 /// use regionir::dialects;

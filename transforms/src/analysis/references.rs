@@ -1,8 +1,8 @@
 //! Who can see a symbol, and which symbols an op refers to.
 //!
-//! Many ops may share one attribute that lists many symbols. So that this costs the sum of the two
-//! and not their product, such an attribute becomes a *group*, which is resolved once. An op then
-//! refers to the group, and the group to its members: symbols and smaller groups.
+//! Many ops may share one attribute that lists many symbols. Resolving it for each op would take
+//! O(ops × symbols), so the attribute becomes a *group*, which is resolved once. An op then refers
+//! to the group, and the group to its members: symbols and smaller groups.
 
 use regionir_ir::interfaces::{Call, Callee, Place, RegionFlow};
 use regionir_ir::{Attr, HandleSet, Ir, Op, SymbolTables, Traits, Visibility};
@@ -66,7 +66,7 @@ pub(super) struct Targets {
     pub(super) mentions: Vec<Target>,
 }
 
-/// All that decides what a reference means to the op that has it.
+/// The symbol tables that decide how an op's references resolve.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Scope {
     enclosing_table: Option<Op>,
@@ -114,7 +114,7 @@ impl References {
             targets.mentions.extend(tables.resolve_within(ir, op, reference).map(Target::Symbol));
         }
 
-        // The first attribute that has a called reference is taken to make the call. The meaning
+        // The first attribute that has a called reference is assumed to make the call. The meaning
         // of that reference in any later attribute is unknown.
         let attrs = if unseen_calls.is_empty() {
             attr_values(ir, op).collect()
@@ -172,7 +172,7 @@ impl References {
     }
 }
 
-/// Appends each symbol that `reference` names to `user`. `@a::@b` names both.
+/// Appends each symbol that `reference` resolves to from `user`. `@a::@b` names both.
 fn add_symbols(
     ir: &Ir,
     tables: &mut SymbolTables,
@@ -186,7 +186,7 @@ fn add_symbols(
 }
 
 /// The properties of `op`, if they are one attribute without a name, and not a dictionary.
-pub(super) fn unnamed_properties(ir: &Ir, op: Op) -> Option<Attr> {
+pub(crate) fn unnamed_properties(ir: &Ir, op: Op) -> Option<Attr> {
     op.properties(ir).filter(|properties| properties.as_dict(ir).is_none())
 }
 
@@ -194,7 +194,8 @@ fn attr_values(ir: &Ir, op: Op) -> impl Iterator<Item = Attr> {
     unnamed_properties(ir, op).into_iter().chain(op.attrs(ir).map(|attr| attr.value))
 }
 
-/// The attributes of an op that calls functions, with those first that are likely to name them.
+/// The attributes of an op that calls functions, starting with those most likely to name the
+/// callees.
 fn attrs_of_call_site(ir: &Ir, op: Op) -> SmallVec<[Attr; 4]> {
     if op.interface::<dyn RegionFlow>(ir).is_some() {
         // The properties count as one attribute, since two branches may be the same function.

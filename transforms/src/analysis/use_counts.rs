@@ -1,4 +1,4 @@
-//! Counting the references to symbols while ops come and go.
+//! Counting the references to symbols while ops are added and erased.
 
 use regionir_ir::{HandleMap, Ir, Op, SymbolTables};
 
@@ -25,7 +25,7 @@ impl UseCounts {
         self.references.is_user(ir, op)
     }
 
-    /// Counts the references of `op` if `change` is 1, and takes them back if it is -1.
+    /// Counts the references of `op` if `change` is 1, and subtracts them if it is -1.
     pub(crate) fn update(&mut self, ir: &Ir, tables: &mut SymbolTables, op: Op, change: isize) {
         let targets = self.references.targets(ir, tables, op);
         for call in targets.calls {

@@ -7,7 +7,7 @@ use super::target::{Legality, Target};
 use super::types::{TypeConverter, insert_cast_for_users};
 use crate::patterns::{Applier, Patterns};
 
-/// How many rewrites may lead from an op to a legal one. More are taken for a cycle.
+/// How many rewrites may lead from an op to a legal one. Any more are assumed to be a cycle.
 const MAX_REWRITES: usize = 64;
 
 /// Applies `patterns` to each op within `root` that `target` does not call legal, in pre-order, and
@@ -30,8 +30,8 @@ pub fn partial(
     Conversion::new(root.into(), Mode::Partial, target, types).run(ir, patterns)
 }
 
-/// Like [`partial`], but an op for which `target` has no rule may not stay, nor may an unrealized
-/// cast unless it is called legal.
+/// Like [`partial`], but an op for which `target` has no rule is illegal, and so is an unrealized
+/// cast that no rule makes legal.
 #[doc(alias = "applyFullConversion")]
 pub fn full(
     ir: &mut Ir,
@@ -151,7 +151,7 @@ impl<'a> Conversion<'a> {
         self.legality.is_legal(ir, op).unwrap_or(self.mode == Mode::Partial)
     }
 
-    /// Reports the first op that may not stay, other than this conversion's casts.
+    /// Reports the first op that is not allowed to remain, other than this conversion's casts.
     fn check_ops(&mut self, ir: &Ir) -> Result<()> {
         for op in self.legality.ops_to_check(ir, self.root) {
             if !self.casts.contains(op) && !self.may_stay(ir, op) {
@@ -161,8 +161,8 @@ impl<'a> Conversion<'a> {
         Ok(())
     }
 
-    /// Reports the first of this conversion's casts that may not stay. In a partial conversion, only
-    /// a rule for the cast op itself forbids one.
+    /// Reports the first of this conversion's casts that is not allowed to remain. In a partial
+    /// conversion, only a rule for the cast op itself forbids one.
     fn check_casts(&mut self, ir: &Ir) -> Result<()> {
         for cast in self.casts.to_vec() {
             if !ir.contains(cast) {

@@ -6,9 +6,10 @@ use regionir_builder::OpBuilder;
 use regionir_ir::interfaces::{
     Branch, Call, Callee, Carries, Edge, Function, RegionFlow, Signature,
 };
-use regionir_ir::{Block, HandleSet, Ir, Op, Region, Traits, Type, Use, Value};
+use regionir_ir::{Block, HandleSet, Ir, Op, Region, Type, Use, Value};
 
 use super::TypeConverter;
+use crate::flow::{clip, returning_exits};
 use crate::patterns::Patterns;
 
 /// The operands and values that an op only forwards, so that their types may change together.
@@ -42,7 +43,7 @@ impl Forwarded {
     /// Adds the arguments of a function, and what it returns.
     fn add_function_body(&mut self, ir: &Ir, body: Region) {
         self.values.extend(body.arguments(ir));
-        for exit in body.exits(ir).filter(|exit| !exit.has(ir, Traits::NO_RETURN)) {
+        for exit in returning_exits(ir, body) {
             self.add_operands(ir, exit, 0..exit.operands(ir).len());
         }
     }
@@ -61,7 +62,7 @@ impl Forwarded {
 
     /// Adds the operands of `op` in `range`, which may be open-ended.
     fn add_operands(&mut self, ir: &Ir, op: Op, range: Range<usize>) {
-        let range = range.start..range.end.min(op.operands(ir).len());
+        let range = clip(&range, op.operands(ir).len());
         self.operands.extend(range.map(|index| Use { op, index }));
     }
 
@@ -107,9 +108,10 @@ impl TypeConverter<'_> {
     /// | an op with region flow | both ends of each edge, but not a loop's bound or a condition |
     /// | a call of a symbol | its arguments and results |
     ///
-    /// In the regions of the first two, so are the arguments of each block that only branches lead
-    /// to, and what those pass. Casts bridge the new types and the old ones around them. It costs the
-    /// blocks directly in `op` and the uses of the values that change.
+    /// In the regions of a function or of an op with region flow, it also converts the arguments of
+    /// each block whose predecessors are all branches, and the operands of those branches. Casts
+    /// bridge the new types and the old ones. It takes time linear in the blocks directly in `op`
+    /// and the uses of the changed values.
     #[doc(alias = "convertRegionTypes", alias = "applySignatureConversion")]
     pub fn convert_signature(&self, ir: &mut Ir, op: impl Into<Op>) -> bool {
         let op = op.into();

@@ -91,14 +91,14 @@ impl<'a> Target<'a> {
         self
     }
 
-    /// Lets an op that no other rule is for stay only if `test` accepts it.
+    /// Lets an op that no other rule covers stay only if `test` accepts it.
     #[doc(alias = "markUnknownOpDynamicallyLegal")]
     pub fn others_legal_if(mut self, test: impl Fn(&Ir, Op) -> bool + 'a) -> Self {
         self.others = Some(Box::new(test));
         self
     }
 
-    /// Whether `op` may stay, or `None` if no rule is for it.
+    /// Whether `op` may stay, or `None` if no rule covers it.
     pub fn is_legal(&self, ir: &Ir, op: impl Into<Op>) -> Option<bool> {
         let op = op.into();
         self.rule_for(ir, op).test.map(|test| test(ir, op))
@@ -158,7 +158,7 @@ impl<'a> Legality<'a> {
     }
 
     pub(super) fn has_recursively_legal_ancestor(&mut self, ir: &Ir, op: Op) -> bool {
-        // Most targets have no such rule, and need not pay for the climb.
+        // Most targets have no such rule, so skip the walk over the ancestors.
         !self.target.recursively_legal.is_empty()
             && op.ancestors(ir).any(|ancestor| self.is_recursively_legal(ir, ancestor))
     }

@@ -10,13 +10,14 @@ use regionir_ir::{Attr, Ir, Op, Traits, Type, Value};
 use smallvec::SmallVec;
 
 use super::constants::{Constant, Constants};
-use super::flows::{Flow, clamp, is_declared_terminator, may_exit};
+use super::flows::{Flow, is_declared_terminator, may_exit};
 use super::forward::Forward;
 use super::graph::{Graph, Listener};
 use super::lattice::Lattice;
 use super::solution::Solution;
 use super::solver::{Escape, Solver, Task};
 use super::worklist::Worklist;
+use crate::flow::clip;
 
 /// An analysis in which the states of operands follow from those of results.
 ///
@@ -58,8 +59,8 @@ pub trait Backward {
     /// a value without uses.
     type State: Lattice + Default;
 
-    /// What is needed of `value` by a use that the solver cannot see past: `user` decides where
-    /// control goes by it, or hands it to unknown code, as the exit of an exposed function does.
+    /// The state of `value` at a use that the solver cannot follow: `user` branches on the value,
+    /// or passes it to unknown code, as the return of an exposed function does.
     #[doc(alias = "setToExitState", alias = "visitBranchOperand")]
     fn unknown(&mut self, ir: &Ir, value: Value, user: Op) -> Self::State;
 
@@ -106,12 +107,12 @@ impl<A: Backward> Forward for ConstantsAlong<'_, A> {
 
 /// Solves `analysis` for all the values within `root`. Uses in unreachable code do not count.
 ///
-/// It costs the reachable IR times the height of the lattice, and does not recurse.
+/// It takes O(reachable IR × lattice height), and does not recurse.
 pub fn backward<A: Backward>(ir: &Ir, root: impl Into<Op>, analysis: &mut A) -> Solution<A::State> {
     let mut constants = ConstantsAlong(analysis);
     let mut forward = Solver::run(ir, root.into(), &mut constants);
 
-    // An operand of an op that steers control either goes along an edge, or escapes.
+    // An operand of an op that affects control flow either goes along an edge, or escapes.
     let mut plain_ops = Vec::new();
     let mut escapes = std::mem::take(&mut forward.escapes);
     for task in forward.tasks.iter().rev().filter(|task| !task.op.operands(ir).is_empty()) {
@@ -195,7 +196,8 @@ fn visit_cost(ir: &Ir, op: Op) -> usize {
     op.operands(ir).len() + op.results(ir).len()
 }
 
-/// For each operand of an op that steers control, whether edges carry it. For any other op, `None`.
+/// For each operand of an op that affects control flow, whether edges carry it. For any other op,
+/// `None`.
 fn forwarded_operands<A: Forward>(solver: &Solver<'_, A>, task: &Task) -> Option<Vec<bool>> {
     let ir = solver.ir;
     let op = task.op;
@@ -211,7 +213,7 @@ fn forwarded_operands<A: Forward>(solver: &Solver<'_, A>, task: &Task) -> Option
 
     let mut forwarded = vec![false; op.operands(ir).len()];
     for range in forwarded_ranges(solver, op, ends_block) {
-        let range = clamp(&range, forwarded.len());
+        let range = clip(&range, forwarded.len());
         forwarded[range].fill(true);
     }
     Some(forwarded)
@@ -235,10 +237,11 @@ fn forwarded_ranges<A: Forward>(
         && is_declared_terminator(ir, op)
         && may_exit(ir, op)
         && op.regions(ir).len() == 0;
-    let (true, Some(region), Some(parent)) = (is_exit, op.parent_region(ir), op.parent_op(ir))
-    else {
+    if !is_exit {
         return Vec::new();
-    };
+    }
+    let Some(region) = op.parent_region(ir) else { return Vec::new() };
+    let Some(parent) = op.parent_op(ir) else { return Vec::new() };
     let returns_to_known_callers = solver.bodies.get(parent).is_some_and(|body| {
         body.region == region && body.results.is_some() && !body.results_escape
     });

@@ -3,10 +3,11 @@
 use regionir_ir::interfaces::{Branch, Carries, Edge, Function, Place};
 use regionir_ir::{Attr, Ir, Op, Region, Type, Value, Values};
 
-use super::flows::{Body, NumberedEdge, Taken, clamp, is_declared_terminator, may_exit};
+use super::flows::{Body, NumberedEdge, Taken, is_declared_terminator, may_exit};
 use super::forward::Forward;
 use super::graph::Node;
 use super::solver::{Escape, Solver};
+use crate::flow::clip;
 
 impl<A: Forward> Solver<'_, A> {
     /// Records the body of the function `op`, with a node for each of its results.
@@ -182,7 +183,7 @@ impl<A: Forward> Solver<'_, A> {
         let mut is_fed = vec![false; targets.len()];
         for NumberedEdge { edge, .. } in step {
             if !edge.is_control_only() {
-                let range = clamp(&edge.targets, targets.len());
+                let range = clip(&edge.targets, targets.len());
                 is_fed[range.clone()].fill(true);
                 self.carry(op, edge, operands.clone(), &targets[range]);
             }
@@ -191,7 +192,7 @@ impl<A: Forward> Solver<'_, A> {
         self.set_unknown(unfed.map(|(&target, _)| target));
     }
 
-    /// The function that `place` names to `op`, if it is within the root.
+    /// The function that `place` names at `op`, if it is within the root.
     fn body_at(&mut self, op: Op, place: Place) -> Option<&mut Body> {
         let Place::Function(name) = place else { return None };
         self.bodies.get_mut(self.calls.target(op, name)?)
@@ -245,7 +246,7 @@ impl<A: Forward> Solver<'_, A> {
     /// The results that `edge` carries, if it starts in a function whose results are known.
     fn function_results(&mut self, op: Op, edge: &Edge) -> Option<Vec<(Node, Type)>> {
         let results = self.body_at(op, edge.from)?.results.as_ref()?;
-        Some(results[clamp(&edge.sources, results.len())].to_vec())
+        Some(results[clip(&edge.sources, results.len())].to_vec())
     }
 }
 
@@ -253,7 +254,8 @@ impl<A: Forward> Solver<'_, A> {
 fn always_returns_types(ir: &Ir, body: Region, types: &[Type]) -> bool {
     let is_understood = |last: Op| {
         !may_exit(ir, last)
-            || is_declared_terminator(ir, last) && last.operand_types(ir).eq(types.iter().copied())
+            || (is_declared_terminator(ir, last)
+                && last.operand_types(ir).eq(types.iter().copied()))
     };
     !body.is_empty(ir) && body.blocks(ir).all(|block| block.last_op(ir).is_some_and(is_understood))
 }

@@ -30,16 +30,16 @@ impl Known {
 
 impl Lattice for Known {
     fn join(&mut self, other: &Self) -> bool {
-        let stays = match (*self, *other) {
+        let is_unchanged = match (*self, *other) {
             (Self::Varies, _) => true,
             (Self::Constant(ours), Self::Constant(theirs)) => ours.value() == theirs.value(),
             (Self::CopyOf(ours), Self::CopyOf(theirs)) => ours == theirs,
             _ => false,
         };
-        if !stays {
+        if !is_unchanged {
             *self = Self::Varies;
         }
-        !stays
+        !is_unchanged
     }
 }
 
@@ -111,10 +111,10 @@ impl Forward for Copies {
         let sources: Vec<Value> = op.operands(ir).zip(operands).map(source_of).collect();
 
         let mut folded = foldable.fold(ir, &constants);
-        let is_plain = op.regions(ir).len() == 0 && op.successors(ir).len() == 0;
+        let can_copy_op = op.regions(ir).len() == 0 && op.successors(ir).len() == 0;
         let has_equal_operands =
             || count_distinct(sources.iter().copied()) < count_distinct(op.operands(ir));
-        if folded.is_none() && is_plain && has_equal_operands() {
+        if folded.is_none() && can_copy_op && has_equal_operands() {
             folded = self.fold_on_sources(ir, op, &sources, &constants);
         }
         let folded = folded.filter(|folded| folded.len() == op.results(ir).len())?;
@@ -135,8 +135,8 @@ impl Forward for Copies {
         state.constant()
     }
 
-    /// A value cannot be used in another function, nor in an op that is isolated from it. A pinned
-    /// edge need not copy one value to one other.
+    /// A copy is not followed into another function or an isolated op, where its source cannot be
+    /// used. Nor is it followed along a pinned edge, which might not copy values one to one.
     fn follows(&self, ir: &Ir, op: Op, edge: &Edge) -> bool {
         !enters_or_leaves_function(edge) && !edge.is_pinned && !op.has(ir, Traits::ISOLATED)
     }

@@ -1,7 +1,6 @@
 //! What the solver records about control flow: the edges of ops, and the bodies of functions.
 
 use std::cell::Cell;
-use std::ops::Range;
 
 use regionir_ir::interfaces::{Call, Callee, Edge, Place, RegionFlow};
 use regionir_ir::{HandleSet, Ir, Op, Region, Traits, Type};
@@ -105,9 +104,4 @@ pub(super) fn is_declared_terminator(ir: &Ir, last: Op) -> bool {
 pub(super) fn may_exit(ir: &Ir, last: Op) -> bool {
     let only_branches = last.successors(ir).len() > 0 && is_declared_terminator(ir, last);
     !last.has(ir, Traits::NO_RETURN) && !only_branches
-}
-
-/// The part of `range` that is below `len`.
-pub(super) fn clamp(range: &Range<usize>, len: usize) -> Range<usize> {
-    range.start.min(len)..range.end.min(len)
 }

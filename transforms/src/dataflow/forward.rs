@@ -7,8 +7,8 @@ use super::lattice::Lattice;
 
 /// An analysis in which the states of results follow from those of operands.
 ///
-/// A pair of analyses is one too. Pair yours with [`Constants`](super::Constants) to skip code
-/// that only folding shows to be unreachable.
+/// A pair of analyses is also an analysis. Pair yours with [`Constants`](super::Constants) to skip
+/// code that only folding shows to be unreachable.
 ///
 /// [`dataflow`](crate::dataflow) has an example.
 #[doc(alias = "SparseForwardDataFlowAnalysis")]
@@ -16,7 +16,7 @@ pub trait Forward {
     /// What the analysis knows of a value.
     type State: Lattice;
 
-    /// The state of a value that comes from where the solver cannot see: an argument of an exposed
+    /// The state of a value whose origin the solver cannot follow: an argument of an exposed
     /// function or of an unknown op's region, or a value that no edge feeds.
     #[doc(alias = "setToEntryState")]
     fn unknown(&mut self, ir: &Ir, value: Value) -> Self::State;
@@ -35,8 +35,8 @@ pub trait Forward {
         None
     }
 
-    /// Whether states go along an edge of `op`. If not, control still does, and the values at its
-    /// end are unknown. A call has two edges: into the function, and back.
+    /// Whether states propagate along an edge of `op`. If not, the target is still reachable, and
+    /// its values are unknown. A call has two edges: into the function, and back.
     fn follows(&self, ir: &Ir, op: Op, edge: &Edge) -> bool {
         let _ = (ir, op, edge);
         true

@@ -9,7 +9,7 @@ use super::lattice::Lattice;
 /// that its exits return are joined.
 pub(super) type Node = u32;
 
-/// What must hear of a change to a node's state.
+/// Something to update when a node's state changes.
 #[derive(Clone, Copy)]
 pub(super) enum Listener {
     /// Another node, whose state must cover this one's.

@@ -1,7 +1,8 @@
 //! Sparse dataflow over a lattice of your own, through branches, region flow and calls.
 //!
-//! An analysis says what each plain op does to the states of values. The solver does the rest: it
-//! carries states along [`Branch`](regionir_ir::interfaces::Branch)es, along the edges of
+//! An analysis says how an op maps the states of its operands to those of its results, or the
+//! reverse. The solver does the rest: it carries states along
+//! [`Branch`](regionir_ir::interfaces::Branch)es, along the edges of
 //! [`RegionFlow`](regionir_ir::interfaces::RegionFlow), and into and out of functions, with one
 //! state for all of a function's callers. It visits only the code that control can reach. Where it
 //! cannot see (unknown ops, exposed functions), it asks the analysis for a state that assumes the

@@ -17,7 +17,7 @@ use crate::capture::values_defined_above;
 
 /// Solves `analysis` for all the values within `root`.
 ///
-/// It costs the reachable IR times the height of the lattice, and does not recurse.
+/// It takes O(reachable IR × lattice height), and does not recurse.
 pub fn forward<A: Forward>(ir: &Ir, root: impl Into<Op>, analysis: &mut A) -> Solution<A::State> {
     let Solver { graph, reachable, .. } = Solver::run(ir, root.into(), analysis);
     Solution::new(graph, reachable)
@@ -223,7 +223,8 @@ impl<'a, A: Forward> Solver<'a, A> {
         }
     }
 
-    /// Raises the states of the results of a plain op to what the analysis makes of its operands.
+    /// Raises the states of the results of an op that is not a call and has no region flow, by the
+    /// analysis's transfer function.
     fn transfer(&mut self, task: usize) {
         let ir = self.ir;
         let op = self.tasks[task].op;

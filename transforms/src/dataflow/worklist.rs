@@ -7,8 +7,8 @@ const CHEAP: usize = 16;
 
 /// A queue of task numbers that holds each once, and serves cheap tasks first.
 ///
-/// Visiting an op costs its operands. An op with many therefore waits until narrower ones have
-/// converged, or a chain of changes would visit it once for each operand.
+/// A visit takes time linear in the op's operands. So a wide op waits until narrower ops have
+/// converged. Otherwise a chain of changes would visit it once for each operand.
 #[derive(Default)]
 pub(super) struct Worklist {
     /// One queue for each doubling of the cost.

@@ -1,4 +1,4 @@
-//! The policy: which calls to inline, and in what order.
+//! The inlining policy: which calls to inline, and in what order.
 //!
 //! Callees are simplified before their callers copy them. A function with a single call is the
 //! exception: it is left alone until it has moved into its caller, so that along a chain of such
@@ -27,7 +27,7 @@ const VALUES_PER_OP: usize = 8;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct InlineOptions {
-    /// How often a function is searched for calls, which canonicalizing may have made direct.
+    /// The maximum number of rounds per function. Canonicalization can expose new direct calls.
     pub max_iterations: usize,
     /// A callee of at most this many ops is inlined whatever is left of the budget.
     pub small_size: usize,
@@ -106,9 +106,9 @@ pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
 /// Inlines calls between the functions within `root`, canonicalizes each function, and erases the
 /// private definitions that nothing needs any more. Returns whether anything changed.
 ///
-/// A function on a cycle of calls is inlined only if that erases it. One that holds ops of an
-/// unknown dialect is not inlined, nor is anything inlined into an unknown op or a graph region.
-/// The output and the time are linear in the input.
+/// A function on a cycle of calls is inlined only if that erases it. A function that holds ops of
+/// an unknown dialect is not inlined, nor is anything inlined into an unknown op or a graph region.
+/// The output size and the running time are linear in the input.
 #[doc(alias = "Inliner")]
 pub fn run_with(ir: &mut Ir, root: impl Into<Op>, options: InlineOptions) -> bool {
     let root = root.into();
@@ -157,7 +157,7 @@ struct Candidate {
 }
 
 impl Candidate {
-    /// Measures `function`, unless it can be inlined nowhere.
+    /// Measures `function`. Returns `None` if it cannot be inlined anywhere.
     fn of(ir: &Ir, function: Op, uses: &mut UseCounts) -> Option<Self> {
         let body = Body::of(ir, function).ok()?;
         let mut pending = vec![(body.region, 0)];
@@ -165,7 +165,7 @@ impl Candidate {
         while let Some((region, depth)) = pending.pop() {
             candidate.depth = candidate.depth.max(depth);
             for op in region.ops(ir) {
-                // An unknown op may depend on which function it is in.
+                // Refuse an unknown op, which might depend on the function that it is in.
                 let is_unknown = op.op_name(ir).dialect(ir).is_none();
                 if is_unknown || graph::is_graph(ir, op) {
                     return None;
@@ -201,7 +201,7 @@ struct Inliner<'a> {
     tables: SymbolTables,
     functions: HandleSet<Op>,
     uses: UseCounts,
-    /// The functions that have been measured. `None` is for one that can be inlined nowhere.
+    /// The functions that have been measured. `None` marks one that cannot be inlined anywhere.
     candidates: HashMap<Op, Option<Rc<Candidate>>>,
     recursive: HandleSet<Op>,
     /// The functions that wait to move into their only caller.

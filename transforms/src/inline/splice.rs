@@ -2,13 +2,14 @@
 
 use regionir_ir::interfaces::{Call, Function};
 use regionir_ir::{
-    Block, BlockCount, BlockPosition, HandleSet, InsertionPoint, Ir, Mapping, Op, OpName,
-    OperationState, Region, Result, SymbolTables, Traits, Type, Value, Values,
+    BlockCount, BlockPosition, HandleSet, InsertionPoint, Ir, Mapping, Op, OpName, OperationState,
+    Region, Result, SymbolTables, Traits, Type, Value, Values,
 };
 
 use super::locations::add_call_site;
 use super::returns::{Return, is_return, returns};
 use crate::capture::values_defined_above;
+use crate::flow::has_declared_terminators;
 use crate::nest::keeps_order;
 use crate::refused_constants;
 
@@ -16,13 +17,16 @@ use crate::refused_constants;
 /// without those nested in them.
 ///
 /// Each copy gets a call-site location. Where the types of the call differ from the body's, the
-/// call's dialect [casts](regionir_ir::Dialect::casts). It costs the body and, if that has several
-/// blocks, the ops after the call.
+/// call's dialect [casts](regionir_ir::Dialect::casts). It takes time linear in the body, plus the
+/// ops after the call if the body has several blocks.
 ///
 /// # Errors
 ///
-/// If either op forbids it, if the body cannot stand where the call does, or if it refers to
-/// symbols and the call is in another symbol table. Nothing has then changed.
+/// Fails, without changing anything, if:
+///
+/// - the call or the function forbids inlining;
+/// - the body would not be valid in place of the call;
+/// - the body refers to symbols, and the call is in another symbol table.
 #[doc(alias = "inlineCall")]
 pub fn call(ir: &mut Ir, call: impl Into<Op>, function: impl Into<Op>) -> Result<Vec<Op>> {
     inline_checked(ir, call.into(), function.into(), Body::copy_to)
@@ -33,7 +37,8 @@ pub fn call(ir: &mut Ir, call: impl Into<Op>, function: impl Into<Op>) -> Result
 ///
 /// # Errors
 ///
-/// Where [`call`] fails, and if `call` lies within `function` or a result of `function` is used.
+/// In the same cases as [`call`], and if `call` lies within `function` or a result of `function` is
+/// used.
 pub fn last_call(ir: &mut Ir, call: impl Into<Op>, function: impl Into<Op>) -> Result<Vec<Op>> {
     let call = call.into();
     let function = function.into();
@@ -78,7 +83,7 @@ pub(super) struct Body {
     /// Whether the body is more than one block that ends in a return.
     pub(super) needs_blocks: bool,
     returns: Vec<Op>,
-    /// The names of the ops directly in the body that may stand only in certain parents.
+    /// The names of the ops directly in the body that are allowed only in certain parents.
     restricted_ops: HandleSet<OpName>,
 }
 
@@ -94,9 +99,8 @@ impl Body {
         if !interface.may_inline(ir) {
             return Err("the callee forbids it");
         }
-        let is_terminated =
-            |block: Block| block.last_op(ir).is_some_and(|op| op.has(ir, Traits::TERMINATOR));
-        if !region.blocks(ir).all(is_terminated) {
+
+        if !has_declared_terminators(ir, region) {
             return Err("a block of the callee ends in an op that is not known to be a terminator");
         }
         if region.is_graph(ir) {
@@ -146,7 +150,7 @@ impl Body {
         let parent = region.parent_op(ir).map_or("", |op| op.name(ir));
         let mut restricted = self.restricted_ops.iter().filter_map(|name| name.schema(ir));
         if restricted.any(|schema| !schema.parents.contains(&parent)) {
-            return Err("the callee holds an op that cannot stand here");
+            return Err("the callee holds an op that is not allowed here");
         }
         let arguments = call.operands(ir).slice(interface.argument_range(ir));
         check_passing(ir, call, arguments, self.region.arguments(ir))?;
@@ -224,7 +228,7 @@ impl Body {
 /// Checks that the values `from` can be passed as `to`, if need be through casts.
 fn check_passing(ir: &Ir, call: Op, from: Values<'_>, to: Values<'_>) -> Result<(), &'static str> {
     if from.len() != to.len() {
-        return Err("it has not as many arguments or results as the callee");
+        return Err("its number of arguments or results differs from the callee's");
     }
     for (value, ty) in from.zip(to.types(ir)) {
         if value.ty(ir) != ty && cast(ir, call, value, ty).is_none() {

@@ -1,4 +1,4 @@
-//! Passing a function what its variables hold, instead of the variables.
+//! Passing variables to a function by value.
 
 use regionir_ir::interfaces::Function;
 use regionir_ir::{HandleMap, Ir, Op, Result, Type, Use, Value};
@@ -8,16 +8,20 @@ use crate::signature;
 
 /// Makes some arguments of `function`, given by index, hold a value of the given type instead of a
 /// variable. Their loads and stores become SSA values, and where the function returned a variable,
-/// it returns what that holds at the end. Those final values are also the result.
+/// it returns the variable's final value. This function returns those final values too.
 ///
-/// The caller guarantees that the function reaches these variables by no other name, and
-/// [changes its calls](signature). A load's users get the value as it is, even if it has another
-/// type. It costs the ops directly in the function.
+/// The caller guarantees that the function reaches these variables by no other name, and [changes
+/// its calls](signature). A load's users get the value as it is, even if it has another type. It
+/// takes time linear in the ops directly in the function.
 ///
 /// # Errors
 ///
-/// If it is not a function of one block, if it lacks an argument, or if one has any other use,
-/// such as a load in a nested region: [`out_of`](super::out_of) removes those.
+/// Fails if:
+///
+/// - `function` is not a function of one block;
+/// - an index is out of range;
+/// - an argument has a use other than a load, a store or a return directly in that block.
+///   [`out_of`](super::out_of) removes the loads and stores in nested regions.
 pub fn arguments(
     ir: &mut Ir,
     function: impl Into<Op>,

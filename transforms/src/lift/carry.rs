@@ -1,4 +1,4 @@
-//! Carrying what variables hold through the regions of one op, in new slots.
+//! Carrying the values of variables through the regions of one op, in new slots.
 
 use regionir_ir::interfaces::{Carries, Edge, Place, RegionFlow};
 use regionir_ir::{
@@ -6,19 +6,15 @@ use regionir_ir::{
     Result, Traits, Type, Use, Value,
 };
 
+use crate::flow::{enters_or_leaves_function, returning_exits, takes_slots};
 use crate::slots;
 
 fn edges(ir: &Ir, op: Op) -> Vec<Edge> {
     op.interface::<dyn RegionFlow>(ir).map_or(Vec::new(), |flow| flow.edges(ir))
 }
 
-/// Whether a new slot goes along `edge`.
-fn takes_slots(edge: &Edge) -> bool {
-    !edge.is_control_only() && !edge.is_pinned
-}
-
 /// The regions of `op` whose ops run in order, and only while `op` runs. Any other region may run
-/// much later, as that of a closure does.
+/// much later, like the body of a closure.
 pub(super) fn sequential_regions(ir: &Ir, op: Op) -> HandleSet<Region> {
     let mut regions = HandleSet::new();
     for edge in edges(ir, op) {
@@ -56,7 +52,8 @@ impl Exits {
     pub(super) fn prepare(ir: &mut Ir, op: Op) -> Self {
         let skips =
             |edge: &Edge| edge.from == Place::Op && edge.to == Place::Op && !takes_slots(edge);
-        let fillers = if edges(ir, op).iter().any(skips) { fill(ir, op) } else { Vec::new() };
+        let fillers =
+            if edges(ir, op).iter().any(skips) { fill_empty_regions(ir, op) } else { Vec::new() };
         Self { carrying: carrying_regions(ir, op), fillers }
     }
 
@@ -73,12 +70,12 @@ impl Exits {
 }
 
 /// Gives each empty region of `op` a block with just the terminator that its other regions have.
-fn fill(ir: &mut Ir, op: Op) -> Vec<Block> {
+fn fill_empty_regions(ir: &mut Ir, op: Op) -> Vec<Block> {
     let Some(exit) = op.regions(ir).flat_map(|region| region.exits(ir)).next() else {
         return Vec::new();
     };
-    let is_plain = exit.has(ir, Traits::TERMINATOR | Traits::NO_EFFECTS);
-    if !is_plain || !exit.operands(ir).is_empty() || exit.regions(ir).len() > 0 {
+    let is_effect_free_terminator = exit.has(ir, Traits::TERMINATOR | Traits::NO_EFFECTS);
+    if !is_effect_free_terminator || !exit.operands(ir).is_empty() || exit.regions(ir).len() > 0 {
         return Vec::new();
     }
     let empty: Vec<Region> = op.regions(ir).filter(|region| region.is_empty(ir)).collect();
@@ -97,8 +94,7 @@ fn fill(ir: &mut Ir, op: Op) -> Vec<Block> {
 /// The regions of `op` from whose end a new slot reaches every place that may come next.
 fn carrying_regions(ir: &Ir, op: Op) -> HandleSet<Region> {
     let edges = edges(ir, op);
-    let is_function = |place| matches!(place, Place::Function(_));
-    if edges.iter().any(|edge| is_function(edge.from) || is_function(edge.to)) {
+    if edges.iter().any(enters_or_leaves_function) {
         return HandleSet::new();
     }
     let slot_edges = || edges.iter().filter(|edge| takes_slots(edge));
@@ -111,7 +107,7 @@ fn carrying_regions(ir: &Ir, op: Op) -> HandleSet<Region> {
     if !edges.iter().all(is_covered) || !slots::can_add_slots(ir, op) {
         return HandleSet::new();
     }
-    // A region that hands on its own arguments would lose what it stores.
+    // Exclude regions that forward their own block arguments: a stored value could not leave them.
     let forwarding = slot_edges().filter(|edge| edge.carries == Carries::Arguments);
     let forwarding: HandleSet<Place> = forwarding.map(|edge| edge.from).collect();
     let mut regions = sequential_regions(ir, op);
@@ -124,7 +120,7 @@ fn carrying_regions(ir: &Ir, op: Op) -> HandleSet<Region> {
 /// New slots of an op, one for each of some variables.
 pub(super) struct Carrier {
     op: Op,
-    /// What the variables hold before the op.
+    /// The values of the variables before the op.
     before: Vec<Value>,
     /// The new arguments of each region, and the new results.
     added: HandleMap<Place, Vec<Value>>,
@@ -152,7 +148,7 @@ impl Carrier {
         Ok(Self { op, before, added, sources })
     }
 
-    /// What the variables hold at the start of a region, or after the op.
+    /// The values of the variables at the start of a region, or after the op.
     pub(super) fn held_at(&self, place: Place) -> &[Value] {
         self.added.get(place).unwrap_or(&self.before)
     }
@@ -164,7 +160,7 @@ impl Carrier {
         region: Region,
         held: impl IntoIterator<Item = Value>,
     ) -> Result<()> {
-        let exit = region.exits(ir).find(|exit| !exit.has(ir, Traits::NO_RETURN));
+        let exit = returning_exits(ir, region).next();
         let Some((exit, &first)) = exit.zip(self.sources.get(region)) else { return Ok(()) };
         let entered = self.held_at(Place::Region(region));
         for (slot, value) in held.into_iter().enumerate() {

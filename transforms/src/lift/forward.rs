@@ -12,11 +12,11 @@ use crate::analysis::Access;
 /// and erases each store that the next one overwrites before anything can read it. Returns whether
 /// anything changed.
 ///
-/// `accesses` lists what an op may do, with all within it. It is called on loads and stores too,
-/// and two handles that may be one variable must share a key. A load of another type gets its own
+/// `accesses` lists the accesses of an op, nested ops included. It is called on loads and stores
+/// too, and two handles that might alias must share a key. A load of another type gets its own
 /// cast, just after the store, if its dialect has one.
 ///
-/// It costs the ops of the block and their accesses.
+/// It takes time linear in the ops of the block and their accesses.
 pub fn forward<K: Copy + Eq + Hash>(
     ir: &mut Ir,
     block: Block,

@@ -8,33 +8,33 @@ use regionir_ir::{Ir, Type, Value};
 /// [`lift`](crate::lift) has an example.
 #[doc(alias = "PromotableAllocationOpInterface")]
 pub trait Allocate {
-    /// The result that stands for the variable.
+    /// The result that represents the variable.
     fn variable(&self, ir: &Ir) -> Value;
 
-    /// The type of what the variable holds.
+    /// The type of the variable's value.
     fn value_type(&self, ir: &Ir) -> Type;
 
-    /// What the variable holds before the first store: an operand, or a zero or an undefined value
-    /// made with `b`, which stands before the op. Ops that turn out to be dead are erased again.
+    /// The variable's value before the first store: an operand, or a zero or an undefined value
+    /// made with `b`, which inserts before the op. Ops that turn out to be dead are erased again.
     #[doc(alias = "getDefaultValue")]
     fn initial_value(&self, b: &mut OpBuilder<'_>) -> Value;
 }
 
-/// An op that does nothing but give all that a variable holds, as its one result.
+/// An op that does nothing but read a variable's whole value, as its one result.
 ///
 /// [`lift`](crate::lift) has an example.
 #[doc(alias = "PromotableMemOpInterface")]
 pub trait Load {
-    /// The operand that stands for the variable.
+    /// The operand that represents the variable.
     fn variable(&self, ir: &Ir) -> Value;
 }
 
-/// An op without results that does nothing but replace all that a variable holds.
+/// An op without results that does nothing but overwrite a variable's whole value.
 ///
 /// [`lift`](crate::lift) has an example.
 #[doc(alias = "PromotableMemOpInterface")]
 pub trait Store {
-    /// The operand that stands for the variable.
+    /// The operand that represents the variable.
     fn variable(&self, ir: &Ir) -> Value;
 
     /// The operand that the variable holds afterwards.
@@ -57,6 +57,6 @@ pub trait Store {
 /// }
 /// ```
 pub trait Free {
-    /// The operand that stands for the variable.
+    /// The operand that represents the variable.
     fn variable(&self, ir: &Ir) -> Value;
 }

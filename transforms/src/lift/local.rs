@@ -19,12 +19,12 @@ use crate::{graph, refused_constants};
 /// - it has a use that is not a load, a store or a free of it, or one at another type;
 /// - it is used in an unreachable block, a graph region, or a region without region flow;
 /// - a store is within an op that cannot take a slot, such as a parallel loop, or in a region that
-///   hands on its own arguments;
+///   forwards its own block arguments;
 /// - a stored value would have to follow a branch from one block to another, other than from the
 ///   block that allocates the variable.
 ///
-/// It costs the IR plus the new slots. A variable that is left alone for one of the last two
-/// reasons costs the ops that enclose its stores.
+/// It takes time linear in the IR plus the new slots. For a variable that is left alone for one of
+/// the last two reasons, it also visits the ancestors of its stores.
 #[doc(alias = "mem2reg", alias = "tryToPromoteMemorySlots")]
 pub fn variables(ir: &mut Ir, root: impl Into<Op>) -> bool {
     let root = root.into();
@@ -69,7 +69,8 @@ fn find_locals(ir: &Ir, root: Op) -> HandleMap<Value, Local> {
                 let depth = min_depths.len() + 1;
                 let min_depth = match min_depths.last() {
                     Some(&outer) if is_sequential => outer,
-                    // A graph region may not even use its own variables.
+                    // Ops in a graph region have no order, so exclude even the region's own
+                    // variables.
                     _ if is_graph => depth + 1,
                     _ => depth,
                 };
@@ -120,7 +121,8 @@ impl Local {
     }
 }
 
-/// The variables that each op must carry. Those that some op cannot carry leave `locals`.
+/// The variables that each op must carry. Variables that some op cannot carry are removed from
+/// `locals`.
 fn plan_slots(ir: &mut Ir, locals: &mut HandleMap<Value, Local>) -> HandleMap<Op, Vec<Value>> {
     let mut exits = HandleMap::<Op, Exits>::new();
     let mut carried = HandleMap::<Op, Vec<Value>>::new();
@@ -176,8 +178,9 @@ fn rewrite(
     carried: &HandleMap<Op, Vec<Value>>,
 ) {
     const PLANNED: &str = "the op can take slots, and each keeps one type";
-    // What each variable holds where the walk is. A region needs no undoing: all that it changes
-    // is carried by its op, and so is set anew for the next region and after the op.
+    // The current value of each variable. Leaving a region needs no undo: its op carries every
+    // variable that the region changes, so those are set again for the next region and after the
+    // op.
     let mut held = HandleMap::<Value, Value>::new();
     let mut carriers = HandleMap::<Op, Carrier>::new();
     let mut regions = Vec::new();
@@ -233,7 +236,8 @@ fn rewrite(
     }
 }
 
-/// The initial value of the variable that `op` allocates. The ops that make it join `made`.
+/// The initial value of the variable that `op` allocates. The new ops that compute it are appended
+/// to `made`.
 fn initialize(ir: &mut Ir, op: Op, made: &mut Vec<Op>) -> Value {
     let allocate = op.interface::<dyn Allocate>(ir).expect("the op allocates a variable");
     let previous = op.prev_op(ir);

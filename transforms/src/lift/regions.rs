@@ -12,9 +12,9 @@ use super::carry::{Carrier, Exits, sequential_regions, successors};
 pub struct Variable {
     /// The operand by which loads and stores name the variable.
     pub handle: Value,
-    /// What the variable holds before the op.
+    /// The variable's value on entry to the op.
     pub before: Value,
-    /// The type of the result that gives it after the op. By default it is that of `before`.
+    /// The type of the result that holds its value on exit. By default it is the type of `before`.
     pub result_type: Option<Type>,
 }
 
@@ -32,18 +32,22 @@ impl Variable {
 }
 
 /// Replaces the loads and stores of `variables` that are directly in the regions of `op` by SSA
-/// values. Each variable that has a store gains a slot, in order, and what it holds after `op` is
-/// returned, for the caller to store.
+/// values. Each variable that has a store gains a slot, in order, and its value on exit from `op`
+/// is returned, for the caller to store.
 ///
 /// The caller guarantees that nothing else within `op` touches them, at any depth or by any other
-/// name, so a nest is done from the inside out. A load's users get the value as it is, even if it
-/// has another type. It costs the ops directly in the regions, plus the new slots.
+/// name, so process nested ops from the inside out. A load's users get the value as it is, even if
+/// it has another type. It takes time linear in the ops directly in the regions, plus the new
+/// slots.
 ///
 /// # Errors
 ///
-/// If a variable is given twice or freed, if a region that uses one has no region flow, or if `op`
-/// cannot carry a stored value, as [`variables`](super::variables) describes, or has no cast for
-/// it.
+/// Fails if:
+///
+/// - a variable is listed twice, or is freed;
+/// - a region without region flow uses a variable;
+/// - `op` cannot carry a stored value, as [`variables`](super::variables) describes;
+/// - a stored value needs a cast that the dialect of `op` lacks.
 pub fn out_of(
     ir: &mut Ir,
     op: impl Into<Op>,
@@ -53,7 +57,7 @@ pub fn out_of(
     let given: HandleMap<Value, Variable> =
         variables.iter().map(|variable| (variable.handle, *variable)).collect();
     if given.len() != variables.len() {
-        return Err(op.error(ir, "cannot give up one variable twice"));
+        return Err(op.error(ir, "cannot have the same variable lifted twice"));
     }
     let Writes { variables: written, regions: writing } = check_accesses(ir, op, &given)?;
     let slots: Vec<&Variable> =
@@ -108,7 +112,8 @@ fn check_accesses(ir: &Ir, op: Op, given: &HandleMap<Value, Variable>) -> Result
             || dialect.is_some_and(|dialect| dialect.make_cast(ir, op.loc(ir), value, ty).is_some())
     };
     for region in op.regions(ir) {
-        // What each load will give, and each variable will hold, or a value of the same type.
+        // The value of each load and of each variable after the rewrite. Only their types matter
+        // here.
         let mut loaded = HandleMap::new();
         let mut stored = HandleMap::new();
         for (handle, action) in region.ops(ir).filter_map(|inner| Action::of(ir, inner)) {

@@ -10,16 +10,20 @@ use crate::flow::plain_edges;
 /// Replaces `op` with the ops of its one region, as if that ran once. Its results and the region's
 /// arguments become what its [edges](regionir_ir::interfaces::RegionFlow) carry there.
 ///
-/// Whatever else `op` did is lost: [`inline_certain_path`] checks that there is nothing else. It
-/// costs the ops that move and the uses of the results.
+/// Any other behaviour of `op` is lost; [`inline_certain_path`] checks that it has none. It takes
+/// time linear in the moved ops and the uses of the results.
 ///
 /// [`inline_certain_path`]: crate::patterns::region_flow::inline_certain_path
 ///
 /// # Errors
 ///
-/// Unless `op` has region flow, and one region of one block that returns to it. Also if a result or
-/// an argument has another type than its source, or is used and has none, if a result is its own
-/// source, or if the ops cannot stand where `op` does.
+/// Fails if:
+///
+/// - `op` has no region flow, or does not have exactly one region, of one block, that returns;
+/// - a result or argument differs in type from the value that reaches it;
+/// - a result or argument is used, but no edge feeds it;
+/// - `op` yields its own result;
+/// - the ops would not be valid in the parent of `op`.
 ///
 /// # Panics
 ///
@@ -58,9 +62,9 @@ pub(crate) fn inline_path(
         match sources.get(target) {
             Some(value) if value.ty(b) != target.ty(b) => return Err("a value changes its type"),
             Some(value) if value.defining_op(b) == Some(op) && target.defining_op(b).is_some() => {
-                return Err("it gives back its own result");
+                return Err("it yields its own result");
             }
-            None if target.is_used(b) => return Err("a value of its own making is used"),
+            None if target.is_used(b) => return Err("a value that no edge feeds is used"),
             _ => {}
         }
     }

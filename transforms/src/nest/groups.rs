@@ -19,23 +19,23 @@ pub struct Group {
 #[derive(Clone, Debug, Default)]
 struct Node {
     members: Vec<Op>,
-    /// The nodes that it needs directly.
+    /// The nodes that this node depends on directly.
     needs: Vec<usize>,
-    /// The nodes that need it directly.
+    /// The nodes that depend directly on this node.
     needed_by: Vec<usize>,
-    /// Nodes that it is known to need, through any others. None of them can ever need it.
+    /// Nodes that this node is known to depend on transitively. They can never depend on it.
     ancestors: HandleSet<usize>,
 }
 
 /// Groups of the ops of a block, with no cycle among them and the other ops.
 ///
 /// Go through the block in order, and let ops [`start`](Self::start) or [`join`](Self::join)
-/// groups. Then [`wrap`](Self::wrap) the groups, in any order. An op depends on those whose results
-/// it uses or captures, and on the predecessors that you name.
+/// groups. Then [`wrap`](Self::wrap) the groups, in any order. An op depends on the ops whose
+/// results it uses or captures, and on the predecessors that you name.
 ///
-/// A join searches forwards from the group and backwards from the op in turn, and stops when
-/// either search ends. No group searches an op backwards twice for joins that succeed. So it is
-/// linear unless many groups are each both needed by, and in need of, many ops.
+/// A join searches forwards from the group and backwards from the op in turn, and stops when either
+/// search ends. A successful join is remembered, so a group does not repeat its backward search.
+/// The total time is linear, unless many groups each have many ancestors and many descendants.
 #[derive(Clone, Debug)]
 pub struct Groups {
     block: Block,
@@ -83,7 +83,7 @@ impl Groups {
     ///
     /// # Panics
     ///
-    /// Where [`start`](Self::start) does.
+    /// In the same cases as [`start`](Self::start).
     #[track_caller]
     pub fn join(&mut self, group: Group, op: impl Into<Op>) -> bool {
         let index = self.advance(op.into());
@@ -93,7 +93,7 @@ impl Groups {
         true
     }
 
-    /// Whether `op` could [`join`](Self::join) `group`. It panics where that does.
+    /// Whether `op` could [`join`](Self::join) `group`. It panics in the same cases.
     #[track_caller]
     pub fn can_join(&mut self, group: Group, op: impl Into<Op>) -> bool {
         let index = self.advance(op.into());
@@ -111,8 +111,8 @@ impl Groups {
     ///
     /// # Errors
     ///
-    /// If an op may not stand in its wrapper. In a graph region, also if one uses a later one; the
-    /// groups before its own are wrapped by then.
+    /// Fails if an op is not allowed in its wrapper. In a graph region, it also fails if an op uses
+    /// the result of a later op; earlier groups have already been wrapped by then.
     ///
     /// # Panics
     ///
@@ -199,8 +199,8 @@ impl Groups {
         }
     }
 
-    /// Some of the nodes that `group` would come to need with the op at `index`, or `None` if one
-    /// of those needs the group.
+    /// Some of the new ancestors that `group` gets if the op at `index` joins it, or `None` if the
+    /// join would make a cycle.
     fn new_ancestors(&self, group: usize, index: usize) -> Option<HandleSet<usize>> {
         // Most cycles show without a search: the op needs an outside op that depends on the last
         // member.

@@ -31,7 +31,7 @@ pub use self::dissolve::dissolve;
 pub(crate) use self::dissolve::inline_path;
 pub use self::groups::{Group, Groups};
 pub use self::move_out::{move_out_after, move_out_before};
-pub(crate) use self::order::use_before_definition;
+pub(crate) use self::order::forward_user_of;
 pub use self::order::{forward_use, keeps_order};
 pub(crate) use self::placement::escapes;
 pub use self::wrap::{Wrapper, wrap, wrap_block, wrap_keeping, wrap_op};

@@ -1,13 +1,14 @@
-//! Moving ops between regions that order them and graph regions, which do not.
+//! Checks for moving ops between ordered (SSACFG) regions and graph regions.
 
 use regionir_ir::{Block, Ir, Op, Region, Traits};
 
 use super::placement::ancestor_in;
 
-/// Whether `ops`, which run in order, lose nothing by moving into `region`.
+/// Whether moving `ops`, which run in order, into `region` preserves every ordering that matters.
 ///
-/// A [graph region](Region::is_graph) orders ops only by their operands, so it takes at most one
-/// op that is not pure, or else only ops without regions that have no effects and always end.
+/// A [graph region](Region::is_graph) orders ops only by their operands. Moving into one is safe if
+/// at most one op is not `pure`, or if every op that is not `pure` has no regions, has no effects
+/// and is known to terminate.
 pub fn keeps_order(ir: &Ir, ops: impl IntoIterator<Item = Op>, region: Region) -> bool {
     if !region.is_graph(ir) {
         return true;
@@ -18,14 +19,15 @@ pub fn keeps_order(ir: &Ir, ops: impl IntoIterator<Item = Op>, region: Region) -
     impure.len() <= 1 || impure.iter().all(only_computes)
 }
 
-/// An op of `block` that uses, at any depth, a result of itself or of a later op. Only a graph
-/// region, or a block that is unreachable, may have one. It costs the uses times the nesting depth.
+/// Finds an op of `block` that uses a value before its definition, directly or in its regions. That
+/// is valid only in a graph region or an unreachable block. It takes O(uses × nesting depth).
 pub fn forward_use(ir: &Ir, block: Block) -> Option<Op> {
-    block.ops(ir).find_map(|op| use_before_definition(ir, op))
+    block.ops(ir).find_map(|op| forward_user_of(ir, op))
 }
 
-/// An op of the block of `op`, and not after it, that uses one of its results at any depth.
-pub(crate) fn use_before_definition(ir: &Ir, op: Op) -> Option<Op> {
+/// Finds a user of a result of `op` that is at or before `op`. For a nested user, returns its
+/// ancestor in the block of `op`.
+pub(crate) fn forward_user_of(ir: &Ir, op: Op) -> Option<Op> {
     let block = op.parent_block(ir)?;
     let users = op.results(ir).flat_map(|result| result.users(ir));
     users

@@ -9,7 +9,7 @@ use regionir_ir::{
 
 use super::placement::{ancestor_in, check_movable, escapes, is_among};
 
-/// An op to put around others, and the terminator of its region.
+/// An op that will enclose other ops, and the terminator of its region.
 ///
 /// The values that leave the region come before any operands of `exit`, and any results of `op`.
 #[derive(Clone, Debug)]
@@ -27,7 +27,7 @@ impl Wrapper {
         Self::new(loc, ir.op_name_of::<O>(), ir.op_name_of::<Exit>())
     }
 
-    /// The same, for ops that need not be declared.
+    /// Like [`of`](Self::of), for ops that need not be declared.
     pub fn named(ir: &Ir, loc: Loc, op: &str, exit: &str) -> Self {
         Self::new(loc, ir.op_name(op), ir.op_name(exit))
     }
@@ -38,7 +38,7 @@ impl Wrapper {
         Self { op, exit: OperationState::new(exit, loc) }
     }
 
-    /// Checks that `ops` may stand in the op.
+    /// Checks that `ops` are allowed in the wrapper.
     pub(super) fn check(&self, ir: &Ir, ops: impl IntoIterator<Item = Op>) -> Result<()> {
         ops.into_iter().try_for_each(|op| check_movable(ir, op, self.op.name().as_str(ir)))
     }
@@ -69,31 +69,34 @@ impl Wrapper {
     }
 }
 
-/// Moves `ops`, in the order given, into a new op that stands where the latest of them stood, and
-/// returns it. Its results are those of the ops that are used elsewhere, in order.
+/// Moves `ops`, in the order given, into a new op at the position of the latest of them, and
+/// returns the new op. It yields the results of `ops` that are used elsewhere, in order.
 ///
-/// The ops need not be neighbours. Those between them that depend on them move to just after the
-/// new op, and keep their order. It costs the uses of the ops that move, times their depth.
+/// `ops` do not have to be adjacent. Intervening ops that depend on them move to just after the new
+/// op, and keep their order. It takes O(uses of the moved ops × nesting depth).
 ///
 /// # Errors
 ///
-/// If one of them depends on another through an op that is not among them, which
-/// [`Groups`](super::Groups) rules out. Also if one uses a later one, or may not stand in the new
-/// op.
+/// Fails if:
+///
+/// - one of `ops` depends on another through an op outside `ops`, which [`Groups`](super::Groups)
+///   rules out;
+/// - one of `ops` uses the result of a later one;
+/// - one of `ops` is not allowed in the new op.
 ///
 /// # Panics
 ///
-/// Unless they are one or more ops of one block.
+/// If `ops` is empty, or if they are not all in one block.
 #[track_caller]
 pub fn wrap(ir: &mut Ir, ops: &[Op], wrapper: &Wrapper) -> Result<Op> {
     wrap_keeping(ir, ops, wrapper, |_| false)
 }
 
-/// As [`wrap`], but the new op also passes on the unused results that `keep` accepts.
+/// Like [`wrap`], but the new op also passes on the unused results that `keep` accepts.
 ///
 /// # Errors
 ///
-/// Where [`wrap`] does.
+/// In the same cases as [`wrap`].
 #[track_caller]
 pub fn wrap_keeping(
     ir: &mut Ir,
@@ -130,7 +133,7 @@ pub fn wrap_keeping(
     Ok(made)
 }
 
-/// The other ops of `block` that depend on `ops` and stand before `last`, in order. They must move
+/// The other ops of `block` that depend on `ops` and come before `last`, in order. They must move
 /// after the wrapper. It is an error if `ops` cannot run together, in their given order.
 fn displaced_ops(ir: &Ir, block: Block, ops: &HandleSet<Op>, last: Op) -> Result<Vec<Op>> {
     // A search along the uses. The set is its queue too, and starts with `ops`.
@@ -169,12 +172,12 @@ fn displaced_ops(ir: &Ir, block: Block, ops: &HandleSet<Op>, last: Op) -> Result
     Ok(displaced)
 }
 
-/// Moves `op` into a new op in its place, and returns that. It has all the results of `op`, used
-/// or not.
+/// Moves `op` into a new op in its place, and returns the new op, which yields all the results of
+/// `op`, used or not.
 ///
 /// # Errors
 ///
-/// If `op` may not stand in the new op.
+/// If `op` is not allowed in the new op.
 ///
 /// # Panics
 ///
@@ -184,12 +187,12 @@ pub fn wrap_op(ir: &mut Ir, op: impl Into<Op>, wrapper: &Wrapper) -> Result<Op> 
     wrap_keeping(ir, &[op.into()], wrapper, |_| true)
 }
 
-/// Moves all the ops of `block` but the last into a new op, and returns that. It has a result for
-/// each operand of the last op, which takes those instead.
+/// Moves all the ops of `block` but the last into a new op, and returns the new op. It yields the
+/// operands of the last op, which then uses its results instead.
 ///
 /// # Errors
 ///
-/// If one of the ops may not stand in the new op, or if another block uses its results.
+/// If one of the ops is not allowed in the new op, or if another block uses its results.
 ///
 /// # Panics
 ///

@@ -2,22 +2,18 @@
 
 use regionir_ir::interfaces::Function;
 use regionir_ir::{
-    Block, Diagnostic, Dominance, DominatorTree, HandleSet, Ir, Op, Region, Result, SymbolTables,
-    Traits, Value,
+    Diagnostic, Dominance, DominatorTree, HandleSet, Ir, Op, Region, Result, SymbolTables, Traits,
+    Value,
 };
 
 use super::frame;
 use super::refusal::refusal;
 use super::target::Target;
 use crate::capture::values_defined_above;
-use crate::nest::use_before_definition;
+use crate::flow::{has_declared_terminators, returning_exits};
+use crate::nest::forward_user_of;
 
-/// The exits of `region` that hand their operands to its op.
-pub(super) fn returning_exits(ir: &Ir, region: Region) -> HandleSet<Op> {
-    region.exits(ir).filter(|exit| !exit.has(ir, Traits::NO_RETURN)).collect()
-}
-
-/// What earlier calls of [`body`] have shown, so that a nest is not checked again at each level.
+/// The results of earlier calls of [`body`], so that a nest is not checked again at each level.
 #[derive(Default)]
 pub(super) struct Checked {
     /// The regions that have passed.
@@ -37,14 +33,13 @@ pub(super) fn body(
     let Some(owner) = region.parent_op(ir) else {
         return Err(Diagnostic::new("a detached region cannot be outlined"));
     };
-    let is_ended =
-        |block: Block| block.last_op(ir).is_some_and(|op| op.has(ir, Traits::TERMINATOR));
-    if region.is_empty(ir) || !region.blocks(ir).all(is_ended) {
+
+    if region.is_empty(ir) || !has_declared_terminators(ir, region) {
         let why = "has a region that does not end in a known terminator, so it cannot be outlined";
         return Err(owner.error(ir, why));
     }
     let first = region.ops(ir).next().expect("each block has a terminator");
-    let exits = returning_exits(ir, region);
+    let exits: HandleSet<Op> = returning_exits(ir, region).collect();
     for exit in exits.iter() {
         if exit.regions(ir).len() > 0 || !exit.results(ir).is_empty() {
             return Err(refusal(ir, exit, "it has regions or results, and a return has none"));
@@ -77,9 +72,9 @@ pub(super) fn body(
     frame::check(ir, &all, &HandleSet::new())
 }
 
-/// Checks that one exit, after a call, can stand for all those of `region`.
+/// Checks that one exit, after a call, can replace all the exits of `region`.
 pub(super) fn one_kind_of_exit(ir: &Ir, region: Region) -> Result<()> {
-    let exits = returning_exits(ir, region);
+    let exits: HandleSet<Op> = returning_exits(ir, region).collect();
     let Some(first) = exits.get(0) else {
         let owner = region.parent_op(ir).expect("the body was checked");
         return Err(owner.error(ir, "has a region that never returns, so it cannot be outlined"));
@@ -111,7 +106,8 @@ pub(super) fn ops(
     for &op in run {
         check_movable(ir, op, target)?;
         check_in_order(ir, op)?;
-        // In a graph, the call could come to wait for its own result.
+        // Refuse uses of later ops: in a graph region, the call could end up depending on its own
+        // result.
         let mut sources = op.walk(ir).flat_map(|inner| inner.operands(ir));
         let is_later =
             |source: Op| source.parent_block(ir) == Some(block) && last.is_before(ir, source);
@@ -161,7 +157,7 @@ fn check_available(ir: &Ir, captures: HandleSet<Value>, op: Op) -> Result<()> {
 
 const USES_LATER_OP: &str = "it uses a value of a later op";
 
-/// Checks that a name means the same to `moved` as in the symbol table that encloses `origin`,
+/// Checks that a name resolves from `moved` as it does in the symbol table that encloses `origin`,
 /// where the function goes.
 fn check_symbol_table(ir: &Ir, origin: Op, moved: Op, tables: &mut SymbolTables) -> Result<()> {
     let Some(table) = origin.parent_symbol_table(ir) else {
@@ -176,7 +172,7 @@ fn check_symbol_table(ir: &Ir, origin: Op, moved: Op, tables: &mut SymbolTables)
     }
 }
 
-/// Checks that `op` may stand directly in a function of `target`.
+/// Checks that `op` is allowed directly in a function of `target`.
 fn check_movable(ir: &Ir, op: Op, target: &impl Target) -> Result<()> {
     let parents = op.schema(ir).map_or(&[][..], |schema| schema.parents);
     let is_symbol = op.has(ir, Traits::SYMBOL) || op.symbol_name(ir).is_some();
@@ -193,7 +189,7 @@ fn check_movable(ir: &Ir, op: Op, target: &impl Target) -> Result<()> {
 
 /// Checks that the results of `op` are used only after it, as a function's body requires.
 fn check_in_order(ir: &Ir, op: Op) -> Result<()> {
-    match use_before_definition(ir, op) {
+    match forward_user_of(ir, op) {
         Some(user) => Err(refusal(ir, user, USES_LATER_OP)),
         None => Ok(()),
     }

@@ -1,8 +1,9 @@
-//! Whether code depends on the stack frame of the function that it stands in.
+//! Whether code depends on the stack frame of the function that encloses it.
 //!
 //! A stack allocation ends when its function returns, so it may move into a callee only if nothing
-//! refers to it afterwards. Effects do not tell the stack from the heap, so any allocation counts,
-//! and so does any op of which too little is known, unless it is `frame_independent`.
+//! refers to it afterwards. Effects do not tell the stack from the heap, so every allocation is
+//! assumed to be on the stack. An op with unknown effects is assumed to allocate. The trait
+//! `frame_independent` overrides both assumptions.
 
 use regionir_ir::interfaces::{Call, EffectKind, EffectTarget, RegionFlow};
 use regionir_ir::{HandleSet, Ir, Op, Result, Traits, Type, TypeKind, Value};
@@ -10,10 +11,10 @@ use regionir_ir::{HandleSet, Ir, Op, Result, Traits, Type, TypeKind, Value};
 use super::refusal::refusal;
 use crate::lift;
 
-/// The width, in bits, from which an integer is taken to be able to hold an address.
+/// The width, in bits, from which an integer is assumed to be wide enough for an address.
 const POINTER_WIDTH: u32 = 64;
 
-/// Checks that `ops` do the same in a function of their own. `returned` are those of their
+/// Checks that `ops` behave the same in a function of their own. `returned` are those of their
 /// results that the function is to return, besides what their terminators pass on.
 pub(super) fn check(ir: &Ir, ops: &[Op], returned: &HandleSet<Value>) -> Result<()> {
     let mut addresses = HandleSet::new();
@@ -36,8 +37,8 @@ pub(super) fn check(ir: &Ir, ops: &[Op], returned: &HandleSet<Value>) -> Result<
     Ok(())
 }
 
-/// Whether an op of an unknown dialect may return from its function, or be given a part of the
-/// frame, such as a saved stack pointer or the state of variadic arguments.
+/// Whether an op of an unknown dialect may return from its function, or take a part of the frame,
+/// such as a saved stack pointer or the state of variadic arguments.
 fn may_use_frame(ir: &Ir, op: Op) -> bool {
     let is_terminator = op.next_op(ir).is_none()
         && op.parent_op(ir).is_some_and(|parent| !parent.might_have(ir, Traits::NO_TERMINATOR));
@@ -69,8 +70,8 @@ fn possible_allocations(ir: &Ir, op: Op) -> Vec<Value> {
     results
 }
 
-/// Whether `address`, or a value computed from it, may be kept by anything. `seen` has the values
-/// that have been followed already.
+/// Whether `address`, or a value computed from it, might escape. `seen` has the values that have
+/// been followed already.
 fn may_escape(
     ir: &Ir,
     address: Value,

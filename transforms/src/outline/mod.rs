@@ -1,12 +1,15 @@
 //! Moving code into a new function.
 //!
-//! Each function checks first, so an `Err` means that nothing changed. It costs the ops that move,
-//! plus the nesting depth. Handles of the moved ops stay valid, except those of a region's exits.
+//! Each function checks first, so an `Err` means that nothing changed. It takes O(moved ops +
+//! nesting depth). Handles of the moved ops stay valid, except those of a region's exits.
 //!
-//! Code is refused if it would leave an op that holds symbols, if it holds a symbol or an op that
-//! needs another parent, or if it may depend on the stack frame of its function. The frame matters
-//! to an allocation that may be in use afterwards, and to an op that declares too little to rule
-//! that out, unless the op is [`frame_independent`](regionir_ir::Traits::FRAME_INDEPENDENT).
+//! Code is refused if:
+//!
+//! - it would leave an op that holds symbols;
+//! - it holds a symbol, or an op that needs another parent;
+//! - it might depend on the stack frame of its function. That is assumed of an allocation that
+//!   might be used afterwards, and of an op that declares too little to rule it out, unless the op
+//!   is [`frame_independent`](regionir_ir::Traits::FRAME_INDEPENDENT).
 //!
 //! ```
 //! use regionir::dialects::{self, arith, func};
@@ -35,6 +38,7 @@ use regionir_ir::{
 };
 
 pub use self::target::Target;
+use crate::flow::returning_exits;
 use crate::{capture, nest};
 
 /// A function that outlining made, at the end of the nearest symbol table.
@@ -54,8 +58,12 @@ pub struct Outlined {
 ///
 /// # Errors
 ///
-/// If the region is empty or in no symbol table, if its blocks do not end in declared terminators,
-/// if its exits have regions or differ in their types, or if its code [is refused](self).
+/// Fails if:
+///
+/// - the region is empty, or is in no symbol table;
+/// - a block does not end in a declared terminator;
+/// - the exits have regions or results, or differ in their operand types;
+/// - the code [is refused](self).
 pub fn body(
     ir: &mut Ir,
     region: Region,
@@ -76,7 +84,7 @@ fn move_body(
     tables: &mut SymbolTables,
 ) -> Outlined {
     let owner = region.parent_op(ir).expect("the region was checked");
-    let exits = checks::returning_exits(ir, region);
+    let exits: Vec<Op> = returning_exits(ir, region).collect();
     let results: Vec<Type> = exits.iter().take(1).flat_map(|op| op.operand_types(ir)).collect();
     for exit in exits {
         let state = target.exit(ir, exit.loc(ir), &exit.operands(ir).to_vec());
@@ -91,7 +99,8 @@ fn move_body(
 ///
 /// # Errors
 ///
-/// Where [`body`] does, and unless the region has exits that differ only in their operands.
+/// In the same cases as [`body`], if the region never returns, or if its exits differ in more than
+/// their operands.
 #[doc(alias = "outlineSingleBlockRegion")]
 pub fn region(
     ir: &mut Ir,
@@ -103,7 +112,8 @@ pub fn region(
     Ok(regions(ir, &[region], name, target, tables)?.remove(0))
 }
 
-/// Outlines each [`region`] in turn, or else none. A region must come before any that encloses it.
+/// Outlines each [`region`] in turn. If any is refused, none is outlined. A region must come before
+/// any that encloses it.
 ///
 /// # Errors
 ///
@@ -138,7 +148,7 @@ fn replace_with_call(
     tables: &mut SymbolTables,
 ) -> (Outlined, Op) {
     let owner = region.parent_op(ir).expect("the region was checked");
-    let first = checks::returning_exits(ir, region)[0];
+    let first = returning_exits(ir, region).next().expect("the region was checked");
     let loc = owner.loc(ir);
     let mut exit = OperationState::like(ir, first);
     let results: Vec<Type> = first.operand_types(ir).collect();
@@ -158,7 +168,7 @@ fn replace_with_call(
 }
 
 /// Moves the ops from `first` to `last` into a new function, and leaves a call in their place.
-/// Returns the call too. Its results are those of the ops that are used elsewhere, in order.
+/// Returns the call too. The call returns the results of the ops that are used elsewhere, in order.
 ///
 /// # Errors
 ///
@@ -166,7 +176,7 @@ fn replace_with_call(
 ///
 /// # Panics
 ///
-/// Unless `last` is `first` or follows it in one block.
+/// If `last` is neither `first` nor a later op of the same block.
 #[track_caller]
 pub fn ops(
     ir: &mut Ir,

@@ -7,7 +7,8 @@ use regionir_ir::{Block, Edit, Ir, Op, SymbolTable, SymbolTables, SymbolUsers};
 /// Facts about an op that passes can share, through
 /// [`PassContext::analysis`](super::PassContext::analysis).
 ///
-/// No pass says what it preserves: the edits that it made decide.
+/// A pass does not declare what it preserves. Instead, [`survives`](Self::survives) is asked about
+/// each edit.
 ///
 /// ```
 /// use regionir::dialects;

@@ -10,8 +10,8 @@ use super::pipeline::{Pipeline, Step};
 
 /// Runs pipelines, verifies what each pass changes, and gathers warnings.
 ///
-/// A pass that makes no edit costs no verification. After a pass in a nested pipeline, only its own
-/// op is verified. The enclosing op is verified once at the end, for references to symbols.
+/// Nothing is verified after a pass that makes no edit. After a pass in a nested pipeline, only its
+/// own op is verified. The enclosing op is verified once at the end, for references to symbols.
 ///
 /// ```
 /// use regionir::dialects;
@@ -101,7 +101,7 @@ impl<'a> PassManager<'a> {
         Ok(())
     }
 
-    /// Runs `pipeline` on each op directly in `parent` that it is for.
+    /// Runs `pipeline` on each op directly in `parent` that matches its anchor.
     fn run_nested(
         &mut self,
         ir: &mut Ir,

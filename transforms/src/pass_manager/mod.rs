@@ -1,4 +1,4 @@
-//! What runs passes. It knows no particular pass; [`crate::pass`] adds the list of those.
+//! The pass manager. It knows no particular pass; [`crate::pass`] adds the list of built-in passes.
 
 mod analysis;
 mod context;

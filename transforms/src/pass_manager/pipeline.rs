@@ -75,8 +75,8 @@ impl Pipeline {
         self
     }
 
-    /// Adds a step that runs `inner` on each op that it is for, directly within this one's op.
-    /// Those ops must be isolated from above.
+    /// Adds a step that runs `inner` on each op that matches its anchor and is directly within this
+    /// pipeline's op. Those ops must be isolated from above.
     pub fn nest(mut self, inner: Pipeline) -> Self {
         self.pass_count += inner.pass_count;
         self.steps.push(Step::Nested(inner));

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::set::{Pattern, Patterns};
 
-/// A call of a pattern that changed the IR, or said that it did. The op may have been erased.
+/// A call of a pattern that changed the IR, or reported a change. The op may have been erased.
 #[derive(Clone, Copy)]
 pub(crate) struct Attempt {
     pub(crate) has_changed: bool,

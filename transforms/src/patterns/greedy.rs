@@ -7,7 +7,7 @@ use super::options::{GreedyOptions, Order, Rewritten};
 use super::set::{PatternResult, Patterns};
 use super::worklist::Worklist;
 use crate::fold::{Folder, is_constant};
-use crate::graph::{self, Edges};
+use crate::graph::{self, EdgeSnapshot};
 use crate::purity::Purity;
 use crate::simplify::{self, Simplification, Simplifier};
 use crate::{refused_constants, sccp};
@@ -15,8 +15,8 @@ use crate::{refused_constants, sccp};
 /// An op with more operands, results or successors than this is expensive to visit.
 const MAX_CHEAP_WIDTH: usize = 16;
 
-/// Real programs converge within this many rounds. One that does not is likely to hold a chain in
-/// which each link takes a round, and an analysis follows such a chain in one step.
+/// Real programs converge within this many rounds. A program that needs more probably holds a chain
+/// in which each link takes a round, and an analysis follows such a chain in one step.
 const ROUNDS_WITHOUT_ANALYSIS: usize = 4;
 
 /// The fuel, in rewrites: this many for each op and each operand, and some to spare.
@@ -25,12 +25,16 @@ const SPARE_FUEL: usize = 10_000;
 
 /// Rewrites the ops within `root` until nothing changes, and returns whether anything did.
 ///
-/// The driver works in rounds, until one changes nothing. A round visits every op: it erases the op
-/// if it is dead, or else [folds](Folder) it, or else tries the patterns on it. After a change it
-/// visits that op again, and the new ops, and the ops that the change touched. A touched op that has
-/// regions or more than 16 values waits for the next round instead. Each round ends by
-/// [simplifying](simplify) the regions. Each round after the fourth begins with a dataflow analysis,
-/// which propagates constants and copies along a whole chain of branches or loop values at once.
+/// The driver works in rounds, until a round changes nothing:
+///
+/// - A round visits every op. It erases the op if it is dead. Otherwise it [folds](Folder) the op
+///   or, failing that, tries the patterns on it.
+/// - After a change, it visits the op again, along with the new ops and the ops that the change
+///   touched. A touched op that has regions, or more than 16 operands, results or successors, waits
+///   for the next round instead.
+/// - Each round ends by [simplifying](simplify) the regions.
+/// - Each round after the fourth begins with a dataflow analysis, which propagates constants and
+///   copies along a whole chain of branches or loop values at once.
 ///
 /// `root` itself is not rewritten, but it may lose results that nothing uses.
 ///
@@ -60,8 +64,8 @@ pub fn apply_with<R: PatternResult>(
 ///
 /// # Errors
 ///
-/// If a pattern fails, if it returns the wrong answer about whether it changed the IR, or if the
-/// driver does not converge. The error gives the op, and the line of Rust that added the pattern.
+/// If a pattern fails, if it misreports whether it changed the IR, or if the driver does not
+/// converge. The error gives the op, and the line of Rust that added the pattern.
 #[doc(alias = "MLIR_ENABLE_EXPENSIVE_PATTERN_API_CHECKS")]
 pub fn apply_checked<R: PatternResult>(
     ir: &mut Ir,
@@ -86,7 +90,7 @@ struct Driver<'a> {
     root: Op,
     options: GreedyOptions,
     applier: Applier<'a>,
-    /// Whether it is an error if a pattern returns the wrong answer.
+    /// Whether it is an error if a pattern misreports whether it changed the IR.
     checks_patterns: bool,
     /// Whether the root holds a node of a dataflow graph, or is within one.
     has_graphs: bool,
@@ -117,7 +121,7 @@ impl<'a> Driver<'a> {
 
     fn run(mut self, ir: &mut Ir) -> Result<Rewritten> {
         let revision = ir.revision();
-        let edges = Edges::of(ir, self.root);
+        let edges = EdgeSnapshot::of(ir, self.root);
         self.has_graphs = !edges.is_empty();
         self.fuel = initial_fuel(ir, self.root, self.options);
 
@@ -152,7 +156,8 @@ impl<'a> Driver<'a> {
             if ir.revision() == revision {
                 return Ok(has_visited_all);
             }
-            // A round costs fuel too, or patterns that undo each other once a round would run long.
+            // A round uses fuel too. Otherwise, patterns that undo each other once per round would
+            // get a whole round for each unit of fuel.
             self.fuel = self.fuel.saturating_sub(FUEL_PER_ITEM / 2);
             if self.fuel == 0 {
                 break;
@@ -252,7 +257,8 @@ impl<'a> Driver<'a> {
                     }
                     self.block_changed(ir, Some(block));
                 }
-                // A value without uses may be dead, and many patterns need a value to have one use.
+                // Revisit when at most one use is left: the definition might be dead, and many
+                // patterns need a single use.
                 Edit::UseRemoved(value)
                     if ir.contains(value) && value.users(ir).nth(1).is_none() =>
                 {
@@ -285,8 +291,8 @@ impl<'a> Driver<'a> {
         }
     }
 
-    /// Visits `op` again in this round, if that is cheap. Otherwise a thousand edits within a loop
-    /// would each visit the loop.
+    /// Visits `op` again in this round, if that is cheap. Without this limit, a thousand edits
+    /// within a loop would visit the loop a thousand times.
     fn revisit(&mut self, ir: &Ir, op: Op) {
         let width = op.operands(ir).len().max(op.results(ir).len()).max(op.successors(ir).len());
         if op.regions(ir).len() == 0 && width <= MAX_CHEAP_WIDTH {

@@ -1,8 +1,9 @@
 //! Local rewrites, and the drivers that apply them.
 //!
-//! A pattern is a closure or function that gets a builder and an op, and returns whether it
-//! changed the IR. It may use any edit and any transform: the drivers learn what it did from the
-//! record of edits. A pattern in a [fallible](Patterns::fallible) list may also fail.
+//! A pattern is a closure or function that gets a builder and an op, and returns whether it changed
+//! the IR. It may use any edit and any transform: the drivers learn what it did from the [edit
+//! log](regionir_ir::Ir::record_edits). A pattern in a [fallible](Patterns::fallible) list may also
+//! fail.
 //!
 //! ```
 //! # use regionir::{Context, Dialects, Ir};

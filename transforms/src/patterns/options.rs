@@ -56,6 +56,6 @@ pub struct Rewritten {
     pub has_changed: bool,
     /// Whether the driver reached the fixpoint: a whole round found nothing to change.
     pub has_converged: bool,
-    /// If the driver stopped because the rewrites never end, an error that names the last of them.
+    /// If the driver ran out of fuel, an error that names the last rewrite.
     pub out_of_fuel: Option<Diagnostic>,
 }

@@ -5,15 +5,15 @@ use regionir_ir::interfaces::{Loop, Place, RegionFlow};
 use regionir_ir::{HandleSet, Ir, Op, Region, Traits, Value};
 
 use super::sources::Sources;
-use crate::flow::ReplaceableUses;
+use crate::flow::{ReplaceableUses, allows_parent};
 use crate::fold::constant_operands;
 use crate::nest::{inline_path, keeps_order};
 use crate::prune;
 
 /// Removes the values that `op` need not carry, and returns whether it changed anything.
 ///
-/// It tries [`forward_values`] and [`merge_duplicates`], and removes the slots that this or other
-/// rewrites have left [unused](prune::dead_results_nearby).
+/// It tries [`forward_values`] and [`merge_duplicates`], and removes the [slots](crate::slots) that
+/// this or other rewrites have left [unused](prune::dead_results_nearby).
 #[doc(alias = "populateRegionBranchOpInterfaceCanonicalizationPatterns")]
 pub fn simplify_values(ir: &mut Ir, op: impl Into<Op>) -> bool {
     let op = op.into();
@@ -53,8 +53,8 @@ impl Default for Forwarding {
     }
 }
 
-/// Where only one value from outside `op` can reach a result or an argument of its regions, uses that
-/// value instead. Returns whether it changed anything, and costs the values on the edges.
+/// Replaces each result or region argument of `op` that only one value, defined outside `op`, can
+/// reach. Returns whether it changed anything. It takes time linear in the values on the edges.
 ///
 /// The result or argument is left unused, for [`prune`] to remove.
 pub fn forward_values(ir: &mut Ir, op: impl Into<Op>) -> bool {
@@ -76,10 +76,11 @@ fn forward(ir: &mut Ir, op: Op, sources: &Sources, policy: Forwarding) -> bool {
     replace_all(ir, op, pairs)
 }
 
-/// Where two results of `op`, or two arguments of a region, get the same value on every edge, uses
-/// the first for both. Returns whether it changed anything, and costs the values on the edges.
+/// If two results of `op`, or two arguments of a region, get the same value on every edge, replaces
+/// the later one with the earlier one. Returns whether it changed anything. It takes time linear in
+/// the values on the edges.
 ///
-/// The second is left unused, for [`prune`] to remove.
+/// The later value is left unused, for [`prune`] to remove.
 pub fn merge_duplicates(ir: &mut Ir, op: impl Into<Op>) -> bool {
     let op = op.into();
     let Some(sources) = Sources::of(ir, op, |_, value| value) else { return false };
@@ -101,10 +102,14 @@ fn replace_all(ir: &mut Ir, op: Op, pairs: Vec<(Value, Value)>) -> bool {
 }
 
 /// Replaces `op` with the ops that it runs, if its constant operands decide which regions run and
-/// none runs twice. Returns whether it did, and costs the ops that move.
+/// none runs twice. Returns whether it did. It takes time linear in the moved ops.
 ///
-/// It does nothing if `op` has effects of its own, or if a value that no edge feeds is used. Nor
-/// if the ops would [lose their order](keeps_order) in a graph region, or need their present parent.
+/// It does nothing if:
+///
+/// - `op` has effects of its own;
+/// - a result or region argument is used, but no edge feeds it;
+/// - the ops would [lose their order](keeps_order) in a graph region;
+/// - an op is not allowed in the parent of `op`.
 pub fn inline_certain_path(b: &mut OpBuilder<'_>, op: impl Into<Op>) -> bool {
     let op = op.into();
     let Some(path) = certain_path(b, op) else { return false };
@@ -112,13 +117,10 @@ pub fn inline_certain_path(b: &mut OpBuilder<'_>, op: impl Into<Op>) -> bool {
 
     let moved_ops = || path.iter().flat_map(|region| region.ops(b).rev().skip(1));
     let new_parent = destination.parent_op(b).map_or("", |parent| parent.name(b));
-    let accepts_new_parent = |moved: Op| {
-        let parents = moved.schema(b).map_or(&[][..], |schema| schema.parents);
-        parents.is_empty() || parents.contains(&new_parent)
-    };
+
     let may_inline = op.own_effects(b).is_some_and(|effects| effects.is_empty())
         && keeps_order(b, moved_ops(), destination)
-        && moved_ops().all(accepts_new_parent);
+        && moved_ops().all(|moved| allows_parent(b, moved, new_parent));
     if !may_inline {
         return false;
     }

@@ -26,8 +26,8 @@ struct Target {
     value: Value,
     /// The index of its place in [`Sources::starts`].
     place: usize,
-    /// One value for each exit, or the op itself, that leads to its place. It is empty if the op may
-    /// also give the target a value in its own way.
+    /// One value for each predecessor of its place: an exit, or the op itself. It is empty if the
+    /// edges do not fully determine the target.
     sources: SmallVec<[Value; 2]>,
 }
 
@@ -58,8 +58,8 @@ struct Link {
 }
 
 impl Sources {
-    /// The sources in `op`, if it has region flow that stays within it and is understood. A value
-    /// that an exit passes counts as what `look_through` returns for it.
+    /// The sources in `op`, or `None` if it has no [`plain_edges`]. A value that an exit passes
+    /// counts as what `look_through` returns for it.
     pub(super) fn of(ir: &Ir, op: Op, look_through: LookThrough) -> Option<Self> {
         let mut edges = plain_edges(ir, op)?;
         let mut this = Self { op, look_through, targets: Vec::new(), starts: SmallVec::new() };
@@ -110,7 +110,8 @@ impl Sources {
                 if sources.len() == predecessor {
                     sources.push(value);
                 }
-                // A pinned edge need not copy one value to one other, and two edges may disagree.
+                // Give up on the target if two edges disagree, or if the edge is pinned and so
+                // might not copy values one to one.
                 if edge.is_pinned || sources.get(predecessor) != Some(&value) {
                     opaque.push(start + offset);
                 }
@@ -140,8 +141,9 @@ impl Sources {
 
     /// Each target that always has one value from outside the op, with that value.
     ///
-    /// The analysis is optimistic: targets that only pass a value among themselves all have it.
-    /// Unless `through_swaps`, that holds only for targets at the same position.
+    /// The analysis is optimistic: targets that only pass a value among themselves all have it. If
+    /// `through_swaps` is false, this applies only to values passed between targets at the same
+    /// position.
     pub(super) fn invariant_targets(&self, ir: &Ir, through_swaps: bool) -> Vec<(Value, Value)> {
         let mut origins = vec![Origin::Unseen; self.targets.len()];
         let mut links = Vec::new();
@@ -210,7 +212,7 @@ impl Sources {
         (0..self.targets.len()).filter(|&index| incoming[position(index)] > 0).collect()
     }
 
-    /// Each used target that has the same place and sources as an earlier used one, with that one.
+    /// Pairs each used target with an earlier used target that has the same place and sources.
     pub(super) fn duplicates(&self, ir: &Ir) -> Vec<(Value, Value)> {
         let mut firsts = HashMap::new();
         let mut duplicates = Vec::new();

@@ -7,7 +7,8 @@ use smallvec::SmallVec;
 pub(super) struct Worklist {
     root: Op,
     stack: HandleSet<Op>,
-    /// Blocks that are known to be within the root, so that no pop climbs a deep nest again.
+    /// Blocks that are known to be within the root, so that `pop` does not walk their ancestors
+    /// again.
     blocks_inside: HandleSet<Block>,
 }
 

@@ -11,17 +11,18 @@ use regionir_ir::{Definition, Ir, Op, Value};
 use super::tree::{ROOT, Tree};
 use crate::slots::{Functions, List, Position, Slot, Slots, remove_positions};
 
-/// Erases the dead ops and removes the dead slots within `root`, and says whether there were any.
-/// The ops that have observable effects or may never end are live.
+/// Erases the dead ops and removes the dead slots within `root`, and returns whether there were
+/// any. The ops that have observable effects or might not terminate are live.
 pub(super) fn prune_pure(ir: &mut Ir, root: Op, functions: &Functions) -> bool {
     let mut tree = Tree::new(ir, root);
     tree.require_impure(ir, functions);
     prune(ir, &tree, functions)
 }
 
-/// Erases the dead ops and removes the dead slots of `tree`, and says whether there were any.
+/// Erases the dead ops and removes the dead slots of `tree`, and returns whether there were any.
 pub(super) fn prune(ir: &mut Ir, tree: &Tree, functions: &Functions) -> bool {
-    // Without functions, all the slots of a plain call are pinned, which is as good as none.
+    // Skip ops that can have no removable slot. With no functions in scope, that includes direct
+    // calls, whose slots are all pinned.
     let may_have_slots = |op: &Op| {
         !functions.is_empty()
             || op.regions(ir).len() > 0

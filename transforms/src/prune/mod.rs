@@ -1,8 +1,8 @@
 //! Removing the dead values that go through regions, branches and calls, and the ops that made them.
 //!
-//! This is the policy for the mechanism of [`slots`](crate::slots). It assumes that nothing is
-//! needed until an effect or a use outside shows otherwise, so it also finds values that only keep
-//! each other alive.
+//! [`slots`](crate::slots) defines a *slot* and removes slots; this module decides which are dead.
+//! It assumes that nothing is needed until an effect or a use outside shows otherwise, so it also
+//! finds values that only keep each other alive.
 //!
 //! ```
 //! use regionir::dialects::{self, arith, scf};
@@ -39,18 +39,19 @@ use crate::slots::{Functions, remove_positions};
 pub use crate::slots::{Position, Slot, Slots, add_slots, add_slots_with, set_source};
 
 /// Removes the dead slots of `op`, and all the dead slots, block arguments and ops within it.
-/// Says whether there were any.
+/// Returns whether there were any.
 ///
-/// The op itself stays, with the handles of its other results, and so does the signature of every
-/// function. It costs what `op` holds, so call it once on the outermost op rather than on each.
+/// `op` itself is not erased, the handles of its other results stay valid, and no function
+/// signature changes. It takes time linear in the ops within `op`, so call it once on the outermost
+/// op rather than on each nested op.
 pub fn dead_results(ir: &mut Ir, op: impl Into<Op>) -> bool {
     let op = op.into();
     graph::preserve_edges(ir, op, |ir| dead_results_within_edges(ir, op))
 }
 
-/// As [`dead_results`], but `is_needed` decides in place of the effects which ops stay even if
-/// their results are dead. Terminators and symbols always stay. It must accept each op that has an
-/// effect which matters, and the ops that enclose such an op.
+/// Like [`dead_results`], but `is_needed`, rather than the effects, decides which ops are kept even
+/// if their results are dead. `is_needed` must accept each op whose effects matter, and the
+/// ancestors of those ops. Terminators and symbols are always kept.
 ///
 /// Like [`Slots::remove`], it leaves the edges of a dataflow graph to its caller, so that one
 /// [`graph::preserve_edges`] can enclose many calls.
@@ -88,9 +89,10 @@ pub fn dead_results_nearby(ir: &mut Ir, op: impl Into<Op>) -> bool {
     !dead.is_empty()
 }
 
-/// As [`dead_results`], but also through calls: a private function within `root` loses the inputs
+/// Like [`dead_results`], but also through calls: a private function within `root` loses the inputs
 /// and results that nothing needs, unless something other than a call refers to it. A call whose
-/// results are dead goes too, if the callee could be inlined, has no effects and always ends.
+/// results are dead is erased too, if the callee could be inlined, has no effects and always
+/// terminates.
 #[doc(alias = "RemoveDeadValues")]
 pub fn dead_values(ir: &mut Ir, root: impl Into<Op>) -> bool {
     let root = root.into();

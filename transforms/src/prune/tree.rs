@@ -1,4 +1,4 @@
-//! The ops that pruning looks at, and which of them are needed for their own sake.
+//! The ops that pruning looks at, and which of them must be kept even if unused.
 
 use regionir_ir::interfaces::Function;
 use regionir_ir::{HandleMap, HandleSet, Ir, Op, Traits};
@@ -29,7 +29,7 @@ pub(super) struct Tree {
 impl Tree {
     /// A tree in which only terminators, symbols and the structure of dataflow graphs are required.
     pub(super) fn new(ir: &Ir, root: Op) -> Self {
-        // A walk does not know its length, and a set is expensive to grow.
+        // Collect into a `Vec` first, so that the set is allocated once, at its final size.
         let listed: Vec<Op> = root.walk(ir).collect();
         let ops: HandleSet<Op> = listed.into_iter().collect();
         let mut nodes = Vec::with_capacity(ops.len());
@@ -46,8 +46,8 @@ impl Tree {
             }
             has_seen_graph |= graph::is_graph(ir, op);
             let is_required = op.has(ir, Traits::SYMBOL)
-                || op.next_op(ir).is_none() && op.might_have(ir, Traits::TERMINATOR)
-                || has_seen_graph && graph::is_part_of_structure(ir, op);
+                || (op.next_op(ir).is_none() && op.might_have(ir, Traits::TERMINATOR))
+                || (has_seen_graph && graph::is_part_of_structure(ir, op));
             nodes.push(Node { parent: parent as u32, end: index as u32 + 1, is_required });
             parent = index;
         }
@@ -59,7 +59,7 @@ impl Tree {
         Self { ops, nodes }
     }
 
-    /// The ops other than the root, each after its index.
+    /// The ops other than the root, each with its index.
     fn inner_ops(&self) -> impl Iterator<Item = (usize, Op)> {
         self.ops.iter().enumerate().skip(1)
     }
@@ -71,7 +71,7 @@ impl Tree {
         }
     }
 
-    /// Requires the ops that have observable effects or may never end.
+    /// Requires the ops that have observable effects or might not terminate.
     pub(super) fn require_impure(&mut self, ir: &Ir, functions: &Functions) {
         let calls = self.transparent_calls(ir, functions);
         let has_effects = self.find_effects(ir, &calls);
@@ -134,16 +134,16 @@ impl Tree {
         has_effects
     }
 
-    /// For each op, whether it is known to end without observable effects. An op is known to once
-    /// all the ops directly within it are, and a call once its function is. So the calls of a
-    /// recursion never are.
+    /// For each op, whether it is known to terminate without observable effects. An op is decided
+    /// after all the ops directly within it, and a call after its callee. So a recursive call is
+    /// never known to terminate.
     fn find_terminating(
         &self,
         ir: &Ir,
         calls: &TransparentCalls,
         has_effects: &[bool],
     ) -> Vec<bool> {
-        // For each op, how many others must be shown to end before it can be.
+        // For each op, how many others must be shown to terminate before it is decided.
         let mut waiting = vec![0u32; self.nodes.len()];
         for node in &self.nodes[1..] {
             waiting[node.parent as usize] += 1;
@@ -154,9 +154,9 @@ impl Tree {
 
         let mut ready = Vec::with_capacity(self.nodes.len());
         for (index, op) in self.inner_ops() {
-            let is_declared_to_end = op.has(ir, Traits::SPECULATABLE)
-                || calls.all.contains(op) && op.always_terminates_shallow(ir);
-            if is_declared_to_end || waiting[index] == 0 {
+            let is_declared_to_terminate = op.has(ir, Traits::SPECULATABLE)
+                || (calls.all.contains(op) && op.always_terminates_shallow(ir));
+            if is_declared_to_terminate || waiting[index] == 0 {
                 // The op is ready now, so its count must never reach zero again.
                 waiting[index] = u32::MAX;
                 ready.push(index);
@@ -167,7 +167,7 @@ impl Tree {
         while let Some(index) = ready.pop() {
             let op = self.ops[index];
             let parent = [self.nodes[index].parent as usize];
-            // A function does not run where it stands, but at its calls.
+            // A function runs at its call sites, so those depend on it, and its parent does not.
             let dependents: &[usize] = if let Some(callers) = calls.of_function.get(op) {
                 terminates[index] = !op.regions(ir).any(|body| body.has_cycle(ir));
                 callers

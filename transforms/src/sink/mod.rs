@@ -27,30 +27,31 @@ use regionir_ir::{DominatorTree, InsertionPoint, Ir, Op};
 use self::region_tree::{NodeId, RegionTree};
 use self::weights::ControlFlow;
 use crate::pass_manager::{self, Pass};
-use crate::purity::{Purity, is_structural};
+use crate::purity::{Purity, must_stay_in_place};
 
-/// Moves each op within `root` that has no effects and always ends into a region that may not run,
-/// if all its uses are there. Returns whether any moved.
+/// Moves each op within `root` that has no effects and always terminates into a region that might
+/// not run, if all its uses are there. Returns whether any moved.
 ///
-/// Of the regions around all its uses, an op goes to the outermost in which it runs least often,
-/// counting one for each enclosing loop and minus one for each condition. So it enters a loop
-/// only if more conditions than loops then guard it. It never enters an op that does not say how
-/// control flows, or that [keeps its constants](crate::fold::KeepsConstants).
+/// Each region that encloses all the uses is scored as its enclosing loops minus its enclosing
+/// conditionals. The op goes to the outermost region with the lowest score. So it enters a loop
+/// only if more conditionals than loops then guard it. It never enters an op without region flow,
+/// or an op that [keeps its constants](crate::fold::KeepsConstants).
 ///
-/// Each op moves at most once, and each use costs the logarithm of the nesting depth.
+/// Each op moves at most once, and each use takes O(log nesting depth).
 #[doc(alias = "controlFlowSink")]
 pub fn into_branches(ir: &mut Ir, root: impl Into<Op>) -> bool {
     let root = root.into();
     let revision = ir.revision();
     let mut tree = RegionTree::default();
     let mut purity = Purity::default();
-    // Uses come before their definitions, and an op is placed before the ops within it.
+    // Visit uses before their definitions, and make sure that an op is placed before the ops within
+    // it.
     let mut pending = Vec::new();
     add_regions(ir, root, None, &mut tree, &mut pending);
     while let Some((op, mut node)) = pending.pop() {
         if let Some(target) = destination(ir, &tree, op, node)
             && let Some(entry) = tree.region(target).entry(ir)
-            && !is_structural(ir, op)
+            && !must_stay_in_place(ir, op)
             && purity.only_computes(ir, op)
         {
             ir.move_op(op, InsertionPoint::Start(entry));

@@ -15,7 +15,8 @@ const ONCE: i64 = 0;
 /// The weight of a region that may run repeatedly.
 const REPEATED: i64 = 1;
 
-/// The weight of a region that nothing may enter. No nest has enough conditions to make up for it.
+/// The weight of a region that nothing may enter. No nest has enough conditionals to make up for
+/// it.
 const CLOSED: i64 = 1 << 31;
 
 /// The edges along which control can flow within one op.
@@ -23,8 +24,8 @@ pub(super) struct ControlFlow {
     successors: HashMap<Place, Vec<Place>>,
     /// The places that some edge leads to.
     entered: HashSet<Place>,
-    /// Where the paths through the op that run at most one region go first. They show that the
-    /// other regions may be skipped, which saves a search for each case of a switch.
+    /// The first place on each path through the op that runs at most one region. Such a path shows
+    /// that the other regions can be skipped, which saves a search for each case of a switch.
     short_paths: Vec<Place>,
 }
 

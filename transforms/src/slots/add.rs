@@ -6,7 +6,7 @@ use regionir_ir::{
 };
 
 use super::growth::Growth;
-use super::lists::returning_exits;
+use crate::flow::returning_exits;
 
 /// The types of the new values at each place.
 type TypesByPlace = HandleMap<Place, Vec<Type>>;
@@ -15,13 +15,17 @@ type TypesByPlace = HandleMap<Place, Vec<Type>>;
 /// Returns the new results, and the new arguments of each region and function.
 ///
 /// An exit passes on the new arguments of its region, or captures `values` if there are none;
-/// [`set_source`] makes it pass something else. Pinned edges are left alone. It costs the lists
-/// that grow and, if an edge ends in a function, the enclosing symbol table.
+/// [`set_source`] makes it pass something else. Pinned edges are left alone. It takes time linear
+/// in the lists that grow. If an edge ends in a function, it also walks the enclosing symbol table.
 ///
 /// # Errors
 ///
-/// If the edges disagree about where a list ends, if a list cannot grow, if a terminator is not
-/// declared, or if an edge ends in a function that anything else may see.
+/// Fails if:
+///
+/// - the edges disagree about where a list ends;
+/// - a list has a fixed length;
+/// - a region is empty, or ends in an op that is not a declared terminator;
+/// - an edge ends in a function that is not private, or that has another user.
 #[doc(alias = "replaceWithAdditionalYields")]
 pub fn add_slots(
     ir: &mut Ir,
@@ -32,12 +36,12 @@ pub fn add_slots(
     add_slots_with(ir, op, values, |_, index| types[index])
 }
 
-/// As [`add_slots`], but `type_at` gives the type that each of `values`, by its index, has at each
-/// place. Where `op` does not accept a change of type along an edge, its dialect makes a cast.
+/// Like [`add_slots`], but `type_at` gives the type that each of `values`, by its index, has at
+/// each place. Where `op` does not accept a change of type along an edge, its dialect makes a cast.
 ///
 /// # Errors
 ///
-/// Where [`add_slots`] does, and if the dialect has no such cast.
+/// In the same cases as [`add_slots`], and if the dialect has no such cast.
 pub fn add_slots_with(
     ir: &mut Ir,
     op: impl Into<Op>,
@@ -161,7 +165,7 @@ pub fn set_source(ir: &mut Ir, op: impl Into<Op>, operand: Use, value: Value) ->
     Ok(())
 }
 
-/// Whether edges of `op` carry `operand`, and would all verify if that had the type `ty`.
+/// Whether edges of `op` carry `operand`, and would all verify if the operand had the type `ty`.
 fn accepts_type(ir: &Ir, op: Op, operand: Use, ty: Type) -> bool {
     let Some(flow) = op.interface::<dyn RegionFlow>(ir) else { return false };
     let from = match operand.op.parent_region(ir) {
@@ -173,7 +177,7 @@ fn accepts_type(ir: &Ir, op: Op, operand: Use, ty: Type) -> bool {
     edges.retain(|edge| edge.sources.contains(&operand.index));
 
     let accepts = |edge: &Edge| {
-        // A target in a function is out of sight, so the present operand stands for it.
+        // A target in a function is not available here, so use the type of the current operand.
         let target = edge.target_values(ir, op).get(operand.index - edge.sources.start);
         flow.are_compatible(ir, ty, target.unwrap_or(operand.value(ir)).ty(ir))
     };

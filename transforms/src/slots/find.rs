@@ -1,4 +1,4 @@
-//! Finding the positions that must come and go together.
+//! Finding the positions that must be added and removed together.
 
 use std::ops::Range;
 
@@ -6,8 +6,9 @@ use regionir_ir::interfaces::{Branch, Carries, Edge, Place, RegionFlow};
 use regionir_ir::{Arity, Block, Field, Ir, Op, Region, Traits};
 
 use super::functions::{Functions, direct_callee};
-use super::lists::{ALL, List, Position, clip, has_known_ends, returning_exits};
+use super::lists::{ALL, List, Position};
 use super::table::Table;
+use crate::flow::{clip, has_declared_terminators, returning_exits};
 use crate::graph;
 
 /// One slot of a [`Slots`].
@@ -21,12 +22,16 @@ impl Slot {
     }
 }
 
-/// The slots of some ops, as they were when it was made. Making it costs their positions.
+/// The slots of some ops, as a snapshot of the IR. Building it takes time linear in their
+/// positions.
 ///
-/// A slot is *pinned*, and cannot be [removed](Self::remove), if an edge says so, or if it has a
-/// position that is not variadic, an end that differs in length from the other, a terminator that
-/// is not declared, a function that others may see, or a result of a
-/// [dataflow graph](crate::graph) or of one of its nodes.
+/// A slot is *pinned*, and cannot be [removed](Self::remove), if:
+///
+/// - it is on a pinned edge, or on an edge whose ends differ in length;
+/// - it has an operand or result that is not variadic;
+/// - it passes through an op that is not a declared terminator;
+/// - it reaches a function that might have unknown users;
+/// - it has a result of a [dataflow graph](crate::graph), or of a node of one.
 ///
 /// ```
 /// use regionir::dialects::{self, scf};
@@ -62,7 +67,7 @@ impl Slots {
         finder.finish()
     }
 
-    /// The slots of `root` and all within it: those of region flow, branches and calls.
+    /// The slots of `root` and everything within it: those of region flow, branches and calls.
     pub fn within(ir: &Ir, root: impl Into<Op>) -> Self {
         let root = root.into();
         Self::find(ir, root.walk(ir), &Functions::within(ir, root))
@@ -169,9 +174,9 @@ impl<'a> Finder<'a> {
         self.tie(end, end);
     }
 
-    /// Ties what leaves `region` to `to`.
+    /// Ties the operands of the exits of `region` to `to`.
     fn tie_exits(&mut self, region: Region, range: &Range<usize>, to: &End) {
-        if !has_known_ends(self.ir, region) {
+        if !has_declared_terminators(self.ir, region) {
             return self.pin(to);
         }
         for exit in returning_exits(self.ir, region) {
@@ -192,14 +197,16 @@ impl<'a> Finder<'a> {
         self.pin_graph_results(op);
     }
 
-    /// The results of a dataflow graph and of its nodes stand for edges, even if they are unused.
+    /// The results of a dataflow graph and of its nodes represent scheduling edges, even if they
+    /// are unused.
     fn pin_graph_results(&mut self, op: Op) {
         if graph::is_graph(self.ir, op) || graph::is_node(self.ir, op) {
             self.pin(&end(self.ir, List::Results(op), &ALL));
         }
     }
 
-    /// Results that take their types from operands, one by one, come and go with those.
+    /// Results that take their types from operands, one by one, are added and removed with those
+    /// operands.
     fn tie_paired_fields(&mut self, op: Op, edges: &[Edge]) {
         let ir = self.ir;
         let Some(schema) = op.schema(ir) else { return };
@@ -218,12 +225,13 @@ impl<'a> Finder<'a> {
             }
 
             let results = first.index(ir)..first.index(ir) + results.len();
-            let takes =
+            let carries_operands =
                 |edge: &Edge| edge.from == Place::Op && edge.sources.contains(&operands.start);
-            let feeds = |edge: &Edge| edge.to == Place::Op && edge.targets.contains(&results.start);
+            let feeds_results =
+                |edge: &Edge| edge.to == Place::Op && edge.targets.contains(&results.start);
             let from = end(ir, List::Operands(op), &operands);
             let to = end(ir, List::Results(op), &results);
-            match (edges.iter().any(takes), edges.iter().any(feeds)) {
+            match (edges.iter().any(carries_operands), edges.iter().any(feeds_results)) {
                 (true, true) => self.tie(&from, &to),
                 (true, false) => self.pin(&from),
                 (false, true) => self.pin(&to),
@@ -232,8 +240,8 @@ impl<'a> Finder<'a> {
         }
     }
 
-    /// Pins the part of a function's signature that `edge` does not carry. That part is for `op`
-    /// itself, as the flag that a loop's condition returns is.
+    /// Pins the part of a function's signature that `edge` does not carry. `op` itself uses that
+    /// part, such as the flag that a loop's condition function returns.
     fn pin_uncarried(&mut self, op: Op, edge: &Edge) {
         let outside = |range: &Range<usize>| [0..range.start, range.end..usize::MAX];
         if let Place::Function(name) = edge.from
@@ -276,7 +284,7 @@ impl<'a> Finder<'a> {
         self.tie(&from, &to);
     }
 
-    /// The arguments in `range` of the region or the function that `place` is to `op`.
+    /// The arguments in `range` of the region or the function of `op` that `place` names.
     fn arguments(&self, op: Op, place: Place, range: &Range<usize>) -> End {
         let region = match place {
             Place::Region(region) => Some(region),
@@ -297,7 +305,7 @@ impl<'a> Finder<'a> {
     }
 
     /// Ties the returns of a function to its outputs. Calls are tied to the outputs too, and not to
-    /// each return, so that the cost is the sum of calls and returns rather than their product.
+    /// each return, which takes O(calls + returns) rather than O(calls × returns).
     fn tie_function(&mut self, op: Op) {
         let Some(body) = self.functions.body(op) else { return };
         let inputs =

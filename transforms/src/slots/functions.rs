@@ -1,4 +1,4 @@
-//! Which functions are called from where, and which are seen by anything else.
+//! Which functions are called from where, and which have users other than calls.
 
 use regionir_ir::interfaces::{Call, Callee, Function};
 use regionir_ir::{Attr, HandleMap, Ir, Op, Region, Visibility};

@@ -6,7 +6,8 @@ use regionir_ir::interfaces::{Carries, Edge, Place, RegionFlow};
 use regionir_ir::{HandleMap, Ir, Op, Region, Result, Traits};
 
 use super::functions::Functions;
-use super::lists::{clip, has_known_ends, returning_exits, variadic_operands, variadic_results};
+use super::lists::{variadic_operands, variadic_results};
+use crate::flow::{clip, has_declared_terminators, returning_exits, takes_slots};
 
 /// Why an op cannot take more values.
 type Refusal = &'static str;
@@ -27,11 +28,11 @@ pub(super) struct Growth {
     pub(super) flow: Box<dyn RegionFlow>,
     /// The edges that will carry the new values.
     pub(super) edges: Vec<Edge>,
-    /// The region of each place other than the op. That of a function is its body.
+    /// The region of each place other than the op. For a function, it is the body.
     pub(super) regions: HandleMap<Place, Region>,
     /// For each place that an edge ends in, the index of its first new result or argument.
     pub(super) targets: HandleMap<Place, usize>,
-    /// The op and its exits, as far as they get new operands.
+    /// The ops that get new operands: the op itself, its exits, or both.
     pub(super) sources: HandleMap<Op, Source>,
 }
 
@@ -41,10 +42,10 @@ impl Growth {
     }
 
     fn find(ir: &Ir, op: Op) -> Result<Self, Refusal> {
-        let flow = op.interface::<dyn RegionFlow>(ir).ok_or("it has no flow")?;
+        let flow = op.interface::<dyn RegionFlow>(ir).ok_or("it has no region flow")?;
         let mut edges = flow.edges(ir);
-        edges.retain(|edge| !edge.is_control_only() && !edge.is_pinned);
-        require(!edges.is_empty(), "none of its edges is open")?;
+        edges.retain(takes_slots);
+        require(!edges.is_empty(), "all its edges are pinned or carry no values")?;
 
         let mut growth = Self {
             flow,
@@ -91,7 +92,10 @@ impl Growth {
             Some(&region) => {
                 let may_capture =
                     matches!(edge.from, Place::Region(_)) && !op.has(ir, Traits::ISOLATED);
-                require(may_capture || self.targets.contains_key(edge.from), "nothing can enter")?;
+                require(
+                    may_capture || self.targets.contains_key(edge.from),
+                    "no edge leads into one of its regions",
+                )?;
                 returning_exits(ir, region).collect()
             }
         };
@@ -129,12 +133,12 @@ fn regions_of(ir: &Ir, op: Op, edges: &[Edge]) -> Result<HandleMap<Place, Region
                 let callee = functions.callee(op, name);
                 let own = callee.filter(|&function| functions.has_one_user(ir, function));
                 own.and_then(|function| functions.body(function))
-                    .ok_or("others may see its function")?
+                    .ok_or("its function might have other users")?
             }
             _ => continue,
         };
         require(!region.is_empty(ir), "one of its regions is empty")?;
-        require(has_known_ends(ir, region), "a terminator is not declared")?;
+        require(has_declared_terminators(ir, region), "a terminator is not declared")?;
         regions.insert(place, region);
     }
     Ok(regions)

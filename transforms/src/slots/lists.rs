@@ -1,9 +1,9 @@
-//! Positions, the lists that they stand in, and which parts of those lists may grow or shrink.
+//! Positions, the lists that hold them, and which parts of those lists may grow or shrink.
 
 use std::ops::Range;
 
 use regionir_ir::interfaces::Function;
-use regionir_ir::{Arity, Block, Ir, Op, Region, Traits, Use, Value, ValueSchema};
+use regionir_ir::{Arity, Block, Ir, Op, Use, Value, ValueSchema};
 
 /// A place in a list of operands, results or arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -55,22 +55,6 @@ impl List {
 
 /// All of a list, whatever its length.
 pub(super) const ALL: Range<usize> = 0..usize::MAX;
-
-/// The part of `range` that lies within a list of `len` positions.
-pub(super) fn clip(range: &Range<usize>, len: usize) -> Range<usize> {
-    range.start.min(len)..range.end.min(len)
-}
-
-/// Whether every block of `region` ends in an op that is known to be a terminator.
-pub(super) fn has_known_ends(ir: &Ir, region: Region) -> bool {
-    let mut ends = region.blocks(ir).map(|block| block.last_op(ir));
-    ends.all(|end| end.is_some_and(|op| op.has(ir, Traits::TERMINATOR)))
-}
-
-/// The exits of `region` that hand their operands on.
-pub(crate) fn returning_exits(ir: &Ir, region: Region) -> impl Iterator<Item = Op> {
-    region.exits(ir).filter(|exit| !exit.has(ir, Traits::NO_RETURN))
-}
 
 /// The ranges of the operands of `op` that may have any length.
 pub(super) fn variadic_operands(ir: &Ir, op: Op) -> impl Iterator<Item = Range<usize>> {

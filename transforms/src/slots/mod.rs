@@ -1,9 +1,9 @@
 //! Removing and adding the values that go through regions, branches and calls.
 //!
-//! A *slot* is a set of positions that must come and go together, such as a loop's initial value,
-//! its block argument, the operand of its yield and its result. [`Slots`] finds slots and removes
-//! those that it is told to, and [`add_slots`] adds more. [`prune`](crate::prune) decides which are
-//! dead.
+//! A *slot* is a set of positions that must be added and removed together, such as a loop's initial
+//! value, its block argument, the operand of its yield and its result. [`Slots`] finds slots and
+//! removes the ones that the caller picks, and [`add_slots`] adds more. [`prune`](crate::prune)
+//! decides which are dead.
 
 mod add;
 mod find;
@@ -17,6 +17,6 @@ pub(crate) use self::add::can_add_slots;
 pub use self::add::{add_slots, add_slots_with, set_source};
 pub use self::find::{Slot, Slots};
 pub(crate) use self::functions::{Functions, direct_callee};
+pub(crate) use self::lists::List;
 pub use self::lists::Position;
-pub(crate) use self::lists::{List, returning_exits};
 pub(crate) use self::remove::{check_unused, remove_positions};

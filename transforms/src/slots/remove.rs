@@ -1,4 +1,4 @@
-//! Removing slots, together with the ops that only served them.
+//! Removing slots, together with the ops that become dead with them.
 
 use regionir_ir::interfaces::{Call, Function, Signature};
 use regionir_ir::{Block, Definition, HandleMap, HandleSet, Ir, Op, Result, Type, Use, Value};
@@ -13,7 +13,7 @@ impl Slots {
     ///
     /// # Errors
     ///
-    /// If a slot is pinned, or if a value that would go has a use that would stay.
+    /// If a slot is pinned, or if a removed value has a use that is not removed.
     pub fn remove(
         self,
         ir: &mut Ir,
@@ -45,11 +45,11 @@ impl Slots {
     }
 }
 
-/// Fails unless each use of `value` is to be removed.
+/// Fails if `value` has a use that `is_removed` rejects.
 pub(crate) fn check_unused(ir: &Ir, value: Value, is_removed: impl Fn(Use) -> bool) -> Result<()> {
     match value.uses(ir).find(|&operand| !is_removed(operand)) {
         Some(Use { op, index }) => {
-            Err(op.error(ir, format!("still needs its operand #{index}, so that cannot go")))
+            Err(op.error(ir, format!("still needs its operand #{index}, which cannot be removed")))
         }
         None => Ok(()),
     }
@@ -68,19 +68,20 @@ fn owner(ir: &Ir, position: Position) -> Op {
 
 type Indices = SmallVec<[usize; 2]>;
 
-/// The indices that one op loses: of its operands and results, or of a function's signature.
+/// The indices to remove from one op: of its operands and results, or of a function's signature.
 #[derive(Default)]
-struct Loss {
+struct Removal {
     inputs: Indices,
     results: Indices,
 }
 
-impl Loss {
+impl Removal {
     /// What is left of a signature whose inputs are numbered from `first`.
     fn apply(&self, first: usize, inputs: &[Type], results: &[Type]) -> Signature {
-        let survivors = |types: &[Type], lost: &[usize], first: usize| {
-            let lost: HandleSet<usize> = lost.iter().copied().collect();
-            let kept = types.iter().enumerate().filter(|(index, _)| !lost.contains(first + index));
+        let survivors = |types: &[Type], removed: &[usize], first: usize| {
+            let removed: HandleSet<usize> = removed.iter().copied().collect();
+            let kept =
+                types.iter().enumerate().filter(|(index, _)| !removed.contains(first + index));
             kept.map(|(index, &ty)| (ty, Some(index))).collect()
         };
         Signature {
@@ -90,23 +91,23 @@ impl Loss {
     }
 }
 
-/// The positions to remove, sorted by the lists that they stand in.
+/// The positions to remove, grouped by the list that holds them.
 #[derive(Default)]
-struct Losses {
-    ops: HandleMap<Op, Loss>,
-    functions: HandleMap<Op, Loss>,
+struct Removals {
+    ops: HandleMap<Op, Removal>,
+    functions: HandleMap<Op, Removal>,
     blocks: HandleMap<Block, Indices>,
 }
 
-impl Losses {
+impl Removals {
     fn of(ir: &Ir, positions: impl Iterator<Item = Position>) -> Self {
         let Self { mut ops, mut functions, mut blocks } = Self::default();
         for position in positions {
             match position {
-                Position::Operand(Use { op, index }) => loss(&mut ops, op).inputs.push(index),
-                Position::Output(op, index) => loss(&mut functions, op).results.push(index),
+                Position::Operand(Use { op, index }) => removal(&mut ops, op).inputs.push(index),
+                Position::Output(op, index) => removal(&mut functions, op).results.push(index),
                 Position::Value(value) => match value.definition(ir) {
-                    Definition::Result(op) => loss(&mut ops, op).results.push(value.index(ir)),
+                    Definition::Result(op) => removal(&mut ops, op).results.push(value.index(ir)),
                     Definition::Argument(block) => {
                         blocks.get_or_insert_with(block, Indices::new).push(value.index(ir));
                     }
@@ -120,7 +121,7 @@ impl Losses {
                 && let Some(function) = op.interface::<dyn Function>(ir)
                 && function.body(ir).entry(ir) == Some(block)
             {
-                loss(&mut functions, op).inputs.clone_from(indices);
+                removal(&mut functions, op).inputs.clone_from(indices);
             }
         }
         Self { ops, functions, blocks }
@@ -133,26 +134,26 @@ pub(crate) fn remove_positions(
     positions: impl Iterator<Item = Position>,
     to_erase: &[Op],
 ) {
-    let Losses { ops, functions, blocks } = Losses::of(ir, positions);
+    let Removals { ops, functions, blocks } = Removals::of(ir, positions);
 
-    // Uses go before the values that they use.
+    // Remove uses first, and then the values.
     let mut calls = Vec::new();
-    for (op, loss) in ops.iter() {
+    for (op, removal) in ops.iter() {
         if let Some(call) = op.interface::<dyn Call>(ir) {
             let range = call.argument_range(ir);
             let inputs: Vec<Type> = op.operands(ir).slice(range.clone()).types(ir).collect();
             let results: Vec<Type> = op.result_types(ir).collect();
-            calls.push((op, call, loss.apply(range.start, &inputs, &results)));
+            calls.push((op, call, removal.apply(range.start, &inputs, &results)));
         }
-        if !loss.inputs.is_empty() {
-            ir.remove_operands(op, loss.inputs.iter().copied());
+        if !removal.inputs.is_empty() {
+            ir.remove_operands(op, removal.inputs.iter().copied());
         }
     }
     ir.erase_ops(to_erase.iter().copied());
 
-    for (op, loss) in ops {
-        if ir.contains(op) && !loss.results.is_empty() {
-            ir.remove_results(op, loss.results);
+    for (op, removal) in ops {
+        if ir.contains(op) && !removal.results.is_empty() {
+            ir.remove_results(op, removal.results);
         }
     }
     for (block, indices) in blocks {
@@ -161,13 +162,13 @@ pub(crate) fn remove_positions(
         }
     }
 
-    // Functions and calls that were not erased learn of their new signatures.
-    for (op, loss) in functions {
+    // Functions and calls that were not erased get their new signatures.
+    for (op, removal) in functions {
         if ir.contains(op)
             && let Some(function) = op.interface::<dyn Function>(ir)
             && let Some((inputs, results)) = function.function_type(ir).signature(ir)
         {
-            let signature = loss.apply(0, inputs, results);
+            let signature = removal.apply(0, inputs, results);
             function.set_signature(ir, &signature);
         }
     }
@@ -178,6 +179,6 @@ pub(crate) fn remove_positions(
     }
 }
 
-fn loss(losses: &mut HandleMap<Op, Loss>, op: Op) -> &mut Loss {
-    losses.get_or_insert_with(op, Loss::default)
+fn removal(removals: &mut HandleMap<Op, Removal>, op: Op) -> &mut Removal {
+    removals.get_or_insert_with(op, Removal::default)
 }

@@ -9,7 +9,8 @@ use std::sync::OnceLock;
 
 use regionir_ir::{HandleMap, Ir, Use, Value};
 
-use super::lists::{List, Position, clip, variadic_operands, variadic_results};
+use super::lists::{List, Position, variadic_operands, variadic_results};
+use crate::flow::clip;
 
 /// The parent of a position that is in a known list, but in no slot.
 const NONE: u32 = u32::MAX;
@@ -30,7 +31,8 @@ pub(super) struct Table {
     next: Vec<u32>,
     /// For each leader, whether its slot is pinned.
     pinned: Vec<bool>,
-    /// Only the `Ir` knows where a value stands, so values are found by a table of their own.
+    /// Only the `Ir` knows the list and index of a value, so a query by value uses this map, which
+    /// is built on first use.
     values: OnceLock<HandleMap<Value, u32>>,
 }
 
