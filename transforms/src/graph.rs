@@ -117,8 +117,8 @@ pub(crate) fn is_part_of_structure(ir: &Ir, op: Op) -> bool {
         .is_some_and(|parent| is_graph(ir, parent) || (is_alone(ir, op) && is_node(ir, parent)))
 }
 
-/// Whether a constant for `value` would share a block with an op that must stay alone in it: a graph,
-/// or the only op of a node.
+/// Whether a constant for `value` would share a block with an op that must stay alone in it: a
+/// graph, or the only op of a node.
 pub(crate) fn has_no_room_for_constant(ir: &Ir, value: Value) -> bool {
     let Some(first) = value.parent_block(ir).and_then(|block| block.first_op(ir)) else {
         return false;

@@ -1,4 +1,5 @@
-//! The effects and termination of ops, cached so that asking about every op of a deep nest is linear.
+//! The effects and termination of ops, cached so that asking about every op of a deep nest is
+//! linear.
 
 use hashbrown::HashMap;
 use regionir_ir::interfaces::{EffectKind, Speculation};
@@ -31,7 +32,7 @@ struct Facts {
 #[derive(Default)]
 pub(crate) struct Purity {
     known: HashMap<Op, Facts>,
-    /// Asking an op whether it may be speculated is expensive, and most transforms need not know.
+    /// Asking an op whether it may be speculated is expensive, so it is done only on request.
     tracks_speculation: bool,
 }
 
@@ -67,13 +68,15 @@ impl Purity {
     /// Whether `op` [is dead](Op::is_dead), and no dataflow graph needs it.
     #[inline]
     pub(crate) fn is_dead(&mut self, ir: &Ir, op: Op) -> bool {
-        // `Op::is_dead` walks the regions, so the cache first rules out ops that will not be erased.
+        // `Op::is_dead` walks the regions, so the cache first rules out ops that will not be
+        // erased.
         let may_be_dead =
             !op.is_used(ir) && (op.regions(ir).len() == 0 || self.is_unobservable(ir, op));
         may_be_dead && op.is_dead(ir) && !graph::is_part_of_structure(ir, op)
     }
 
-    /// Drops the facts of `op` and its ancestors. Call it when `op` or an op directly in it changes.
+    /// Drops the facts of `op` and its ancestors. Call it when `op` or an op directly in it
+    /// changes.
     #[inline]
     pub(crate) fn forget(&mut self, ir: &Ir, mut op: Op) {
         // If the cache lacks an op, it lacks the ancestors too.

@@ -35,7 +35,8 @@ struct History {
     reads: Vec<usize>,
     /// Reads from before a fork or a join that no write follows yet.
     passed_reads: Vec<usize>,
-    /// Whether the resource was accessed since the last fork or join. That access follows the barrier.
+    /// Whether the resource was accessed since the last fork or join. That access follows the
+    /// barrier.
     is_accessed: bool,
     /// If the resource was written since then, how many reads of any resource preceded that write.
     earlier_reads_of_any: Option<usize>,

@@ -6,9 +6,9 @@ use regionir_ir::{HandleMap, HandleSet, Ir, Op, Type, UnrealizedConversionCastOp
 use crate::pass_manager::{self, Pass};
 use crate::refused_constants;
 
-/// Bypasses each chain of `builtin.unrealized_conversion_cast`s within `root` that ends in the types
-/// that it started from, and erases the casts that nothing then needs. Returns whether it changed
-/// anything. It takes linear time, however long the chains.
+/// Bypasses each chain of `builtin.unrealized_conversion_cast`s within `root` that ends in the
+/// types that it started from, and erases the casts that nothing then needs. Returns whether it
+/// changed anything. It takes linear time, however long the chains.
 #[doc(alias = "reconcileUnrealizedCasts")]
 pub fn reconcile_casts(ir: &mut Ir, root: impl Into<Op>) -> bool {
     let root = root.into();
@@ -77,8 +77,8 @@ enum Step {
 
 /// Replaces the results of each cast with the earliest values in its chain that have their types.
 ///
-/// With [`parent_cast`], the casts form trees. The walk down each tree keeps a table of the earliest
-/// values for each list of types on the path from the root.
+/// With [`parent_cast`], the casts form trees. The walk down each tree keeps a table of the
+/// earliest values for each list of types on the path from the root.
 fn bypass_chains(ir: &mut Ir, casts: &HandleSet<Op>) {
     let mut children: HandleMap<Op, Vec<Op>> = HandleMap::new();
     let mut roots = Vec::new();

@@ -18,7 +18,8 @@ const MAX_REWRITES: usize = 64;
 /// # Errors
 ///
 /// At the first op that stays illegal, or whose rewriting does not end. Nothing is undone, and
-/// casts bridge what was converted and the rest; convert a clone of the [`Ir`] to be able to go back.
+/// casts bridge what was converted and the rest; convert a clone of the [`Ir`] to be able to go
+/// back.
 #[doc(alias = "applyPartialConversion")]
 pub fn partial(
     ir: &mut Ir,
@@ -77,7 +78,8 @@ impl<'a> Conversion<'a> {
         reconcile(ir, &mut self.casts);
         rewritten?;
 
-        // A cast that is left next to an illegal op is only a symptom, so such an op is reported first.
+        // A cast that is left next to an illegal op is only a symptom, so such an op is reported
+        // first.
         self.check_ops(ir)?;
         if self.casts.is_empty() {
             return Ok(());

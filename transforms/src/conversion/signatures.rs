@@ -31,7 +31,8 @@ impl Forwarded {
             }
             forwarded.add_branches_within(ir, op);
         } else if let Some(call) = op.interface::<dyn Call>(ir) {
-            // The callee of an indirect call has a type of its own, which a pattern must convert too.
+            // The callee of an indirect call has a type of its own, which a pattern must convert
+            // too.
             if let Callee::Symbol(_) = call.callee(ir) {
                 forwarded.add_operands(ir, op, call.argument_range(ir));
                 forwarded.values.extend(op.results(ir));

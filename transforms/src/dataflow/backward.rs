@@ -55,8 +55,8 @@ use crate::flow::clip;
 /// ```
 #[doc(alias = "SparseBackwardDataFlowAnalysis")]
 pub trait Backward {
-    /// What the analysis knows of a value: the join of what its uses need. The default is the state of
-    /// a value without uses.
+    /// What the analysis knows of a value: the join of what its uses need. The default is the state
+    /// of a value without uses.
     type State: Lattice + Default;
 
     /// The state of `value` at a use that the solver cannot follow: `user` branches on the value,

@@ -28,7 +28,7 @@ pub trait Forward {
     #[doc(alias = "visitOperation")]
     fn transfer(&mut self, ir: &Ir, op: Op, operands: &[&Self::State]) -> Option<Vec<Self::State>>;
 
-    /// The constant that a state stands for, which may decide a branch. By default, only the
+    /// The constant that a state represents, which can decide a branch. By default, only the
     /// results of constant ops decide branches.
     fn constant(&self, state: &Self::State) -> Option<Attr> {
         let _ = state;

@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 
 use super::lattice::Lattice;
 
-/// The number of something that has a state: a value, or a result of a function, in which the values
-/// that its exits return are joined.
+/// The number of something that has a state: a value, or a result of a function, in which the
+/// values that its exits return are joined.
 pub(super) type Node = u32;
 
 /// Something to update when a node's state changes.

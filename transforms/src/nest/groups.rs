@@ -70,7 +70,8 @@ impl Groups {
     ///
     /// # Panics
     ///
-    /// Unless `op` is in the block, after each op that is in a group or has tried to join one.
+    /// If `op` is not in the block, or if it precedes an op that has tried to join a group, or if
+    /// it or a later op is in a group.
     #[track_caller]
     pub fn start(&mut self, op: impl Into<Op>) -> Group {
         let index = self.advance(op.into());
@@ -106,7 +107,7 @@ impl Groups {
     }
 
     /// [Wraps](super::wrap) these groups, one after another, and returns the new ops. An op that
-    /// would then stand before one of its predecessors moves after it. The block must not have
+    /// would then come before one of its predecessors moves after it. The block must not have
     /// changed.
     ///
     /// # Errors

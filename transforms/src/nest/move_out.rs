@@ -46,11 +46,11 @@ pub fn move_out_before(ir: &mut Ir, parent: impl Into<Op>, ops: &[Op]) -> Result
 
 /// Moves `ops`, in the order given, from the only block of `parent` to just after `parent`.
 ///
-/// - If `parent` yielded the result of a moved op, that result of `parent` is removed, and its users
-///   use the value directly.
+/// - If `parent` yielded the result of a moved op, that result of `parent` is removed, and its
+///   users use the value directly.
 /// - If a moved op uses a value that remains inside, `parent` yields the value as a new result,
-///   unless it already does. New results are ordered by first use, taking the moved ops from last to
-///   first and walking each in post-order.
+///   unless it already does. New results are ordered by first use, taking the moved ops from last
+///   to first and walking each in post-order.
 ///
 /// It takes time linear in the moved ops, nested ones included, plus the results of `parent`.
 ///

@@ -27,7 +27,7 @@ impl Wrapper {
         Self::new(loc, ir.op_name_of::<O>(), ir.op_name_of::<Exit>())
     }
 
-    /// Like [`of`](Self::of), for ops that need not be declared.
+    /// Like [`of`](Self::of), but by name, so the ops can be unknown.
     pub fn named(ir: &Ir, loc: Loc, op: &str, exit: &str) -> Self {
         Self::new(loc, ir.op_name(op), ir.op_name(exit))
     }

@@ -50,8 +50,8 @@ impl PassContext {
         analysis
     }
 
-    /// Tables in which to look up symbols outside the op that the pass runs on, such as a function's
-    /// callees. The runs on its siblings share them, so each table is made only once.
+    /// Tables in which to look up symbols outside the op that the pass runs on, such as a
+    /// function's callees. The runs on its siblings share them, so each table is made only once.
     pub fn outer_symbols(&mut self) -> &mut SymbolTables {
         &mut self.outer_symbols
     }

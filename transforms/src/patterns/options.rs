@@ -13,6 +13,9 @@ pub enum Order {
     #[default]
     TopDown,
     /// Uses before their definitions, so that a larger pattern can match before its parts change.
+    ///
+    /// This order can be quadratic: along a chain of ops that each fold to their operand, the uses
+    /// of the last op are replaced once for each link.
     BottomUp,
 }
 

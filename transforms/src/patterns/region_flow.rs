@@ -10,7 +10,7 @@ use crate::fold::constant_operands;
 use crate::nest::{inline_path, keeps_order};
 use crate::prune;
 
-/// Removes the values that `op` need not carry, and returns whether it changed anything.
+/// Removes the values that `op` carries needlessly, and returns whether it changed anything.
 ///
 /// It tries [`forward_values`] and [`merge_duplicates`], and removes the [slots](crate::slots) that
 /// this or other rewrites have left [unused](prune::dead_results_nearby).
@@ -40,10 +40,11 @@ pub fn simplify_values(ir: &mut Ir, op: impl Into<Op>) -> bool {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Forwarding {
-    /// For a value that a region yields, returns the value that it is a copy of, such as the operand
-    /// of an identity op. By default it returns the value itself.
+    /// For a value that a region yields, returns the value that it is a copy of, such as the
+    /// operand of an identity op. By default it returns the value itself.
     pub look_through: fn(&Ir, Value) -> Value,
-    /// Whether equal values that a loop swaps with each other count as unchanged. By default they do.
+    /// Whether equal values that a loop swaps with each other count as unchanged. By default they
+    /// do.
     pub through_swaps: bool,
 }
 

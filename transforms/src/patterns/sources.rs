@@ -186,7 +186,8 @@ impl Sources {
         self.targets.iter().zip(origins).filter_map(invariant).collect()
     }
 
-    /// The targets that are fed by a cycle through several positions, as when a loop swaps two values.
+    /// The targets that are fed by a cycle through several positions, as when a loop swaps two
+    /// values.
     fn swapped_targets(&self, ir: &Ir, links: &[Link]) -> Vec<usize> {
         let position = |index: usize| self.targets[index].value.index(ir);
         let mut moves: Vec<Link> = (links.iter())

@@ -1,4 +1,5 @@
-//! Removing the dead values that go through regions, branches and calls, and the ops that made them.
+//! Removing the dead values that go through regions, branches and calls, and the ops that made
+//! them.
 //!
 //! [`slots`](crate::slots) defines a *slot* and removes slots; this module decides which are dead.
 //! It assumes that nothing is needed until an effect or a use outside shows otherwise, so it also
@@ -73,8 +74,8 @@ pub(crate) fn dead_results_within_edges(ir: &mut Ir, op: Op) -> bool {
 
 /// Removes the slots of `op` whose values nothing else uses, and returns whether there were any.
 ///
-/// Unlike [`dead_results`], it looks at no op within `op` but the exits, so a pattern may call it on
-/// each op of a deep nest. The greedy driver removes the rest at the end of its round.
+/// Unlike [`dead_results`], it looks at no op within `op` but the exits, so a pattern may call it
+/// on each op of a deep nest. The greedy driver removes the rest at the end of its round.
 pub fn dead_results_nearby(ir: &mut Ir, op: impl Into<Op>) -> bool {
     let slots = Slots::of(ir, op.into());
     let is_unused = |slot: Slot| {
