@@ -1,10 +1,10 @@
 //! Dialect conversion: rewriting ops, and their types, until only legal ones are left.
 //!
 //! A [`Target`] says which ops may stay, a [`TypeConverter`] what each type becomes, and ordinary
-//! [`Patterns`] do the rewriting. A pattern gets its operands in their new types from
-//! [`TypeConverter::operands`], and may replace a result by a value of the new type. Meanwhile,
-//! unrealized casts bridge the old types and the new. They are removed at the end where they
-//! cancel.
+//! [`Patterns`](crate::patterns::Patterns) do the rewriting. A pattern gets its operands in their
+//! new types from [`TypeConverter::operands`], and may replace a result by a value of the new type.
+//! Meanwhile, unrealized casts bridge the old types and the new. They are removed at the end where
+//! they cancel.
 //!
 //! It works in one shot: each edit is real when it is made, and none is undone.
 //!
