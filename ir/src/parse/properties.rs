@@ -1,11 +1,13 @@
 //! Reading the properties and attributes of an op.
 //!
-//! A property may stand in the op's own syntax, in `<{...}>` or among the attributes. Two places
-//! must not disagree, since either value would be lost.
+//! A property can be written in the op's own syntax, in `<{...}>` or among the attributes. If it is
+//! written twice, the values must be equal, since one of them would be lost.
 
 use super::state::{OpParser, WrittenProperty};
 use crate::schema::op_schema::{OPERAND_SEGMENTS, RESULT_SEGMENTS};
-use crate::{Attr, Context, Diagnostic, Ident, NamedAttr, OpName, OperationState, Result};
+use crate::{
+    Attr, Context, Diagnostic, HandleSet, Ident, NamedAttr, OpName, OperationState, Result,
+};
 
 /// The name under which `op` declares the property that is written as `name`. MLIR also accepts the
 /// segment sizes in snake case, as its older versions wrote them.
@@ -38,10 +40,12 @@ impl OpParser<'_> {
         let offset = self.pos;
         let declared = &state.name.info(ctx).properties.names;
         let mut entries = self.dict()?;
+        // `dict` refuses a repeat within one dictionary, but a custom form can have several. A declared
+        // property may be repeated with the same value, which `check_written_properties` checks.
+        let earlier: HandleSet<Ident> = state.attrs.iter().map(|attr| attr.name).collect();
         for entry in &mut entries {
             entry.name = declared_spelling(ctx, state.name, entry.name);
-            let is_repeated = state.attrs.iter().take(64).any(|other| other.name == entry.name);
-            if is_repeated && !declared.contains(&entry.name) {
+            if earlier.contains(entry.name) && !declared.contains(&entry.name) {
                 return Err(self.given_twice(entry.name, offset));
             }
         }

@@ -312,7 +312,10 @@ fn booleans_in_hexadecimal_are_bits_or_bytes() {
     assert_eq!(read("0501"), read("010001000000000001"));
     assert_eq!([read("FF"), read("01")], [ir.parse_attr("dense<true> : tensor<9xi1>").unwrap(); 2]);
     let long = ir
-        .dense_int_attr(ir.tensor_type(&[Some(104)], ir.bool_type()), (0..104).map(|it| it == 9))
+        .dense_int_attr(
+            ir.tensor_type(&[Some(104)], ir.bool_type()),
+            (0..104).map(|index| index == 9),
+        )
         .unwrap();
     assert_eq!(
         long.display(&ir).to_string(),
@@ -415,5 +418,32 @@ fn near_misses_among_attributes_are_refused() {
     ] {
         let error = ir.parse_attr(text).expect_err(text);
         assert!(error.message().contains(problem), "{error}");
+    }
+}
+
+#[test]
+fn an_attribute_in_two_dictionaries_is_refused_however_many_there_are() {
+    /// An op whose custom form is two dictionaries.
+    #[regionir::op("t.twice", custom_syntax)]
+    struct TwiceOp;
+
+    impl TwiceOp {
+        fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
+            p.attr_dict(state)?;
+            p.attr_dict(state)
+        }
+
+        fn print(self, p: &mut OpPrinter<'_>) {
+            p.attr_dict(self, &[]);
+        }
+    }
+
+    let mut ir = Ir::new(&Context::new(Dialect::new("t").op::<TwiceOp>()));
+    let entries: Vec<String> = (0..200).map(|index| format!("a{index} = 1")).collect();
+    let first = entries.join(", ");
+    assert!(ir.parse(format!("t.twice {{{first}}} {{b = 2}}")).is_ok());
+    for name in ["a0", "a199"] {
+        let error = ir.parse(format!("t.twice {{{first}}} {{b, {name} = 2}}")).unwrap_err();
+        assert_eq!(error.message(), format!("the attribute '{name}' is given twice"));
     }
 }
