@@ -1,14 +1,128 @@
-//! Threads, and the caches of the parser and the printer, change no result.
+//! Threads, and the caches of the parser, the verifier and the printer, change no result.
+//!
+//! Neither shows in the output, so the `probe` dialect observes them through its hooks. That way
+//! these tests fail if their inputs no longer reach the threads or the caches.
 
+use std::cell::Cell;
+use std::collections::HashSet;
 use std::num::NonZeroUsize;
+use std::sync::{Condvar, LazyLock, Mutex};
+use std::thread::{self, ThreadId};
+use std::time::Duration;
 
 use regionir::dialects;
 use regionir::prelude::*;
-use regionir::{ParseOptions, PrintOptions};
 
-/// The text of the module, or else the error.
+/// Holds up a thread until a second thread arrives, so that one thread cannot do all the work.
+#[derive(Default)]
+struct Rendezvous {
+    threads: Mutex<HashSet<ThreadId>>,
+    arrived: Condvar,
+}
+
+static IN_VERIFIER: LazyLock<Rendezvous> = LazyLock::new(Rendezvous::default);
+static IN_PRINTER: LazyLock<Rendezvous> = LazyLock::new(Rendezvous::default);
+
+impl Rendezvous {
+    /// Turns a hang into a failure. A test that passes never waits this long.
+    const HANG_LIMIT: Duration = Duration::from_secs(120);
+
+    fn wait_for_second_thread(&self) {
+        let mut threads = self.threads.lock().unwrap();
+        threads.insert(thread::current().id());
+        self.arrived.notify_all();
+        let is_alone = |threads: &mut HashSet<ThreadId>| threads.len() < 2;
+        let (_threads, wait) =
+            self.arrived.wait_timeout_while(threads, Self::HANG_LIMIT, is_alone).unwrap();
+        assert!(!wait.timed_out(), "no second thread ran");
+    }
+
+    fn thread_count(&self) -> usize {
+        self.threads.lock().unwrap().len()
+    }
+}
+
+/// An op that can only be verified and printed if two threads take part.
+#[op("probe.meet", custom_syntax, verify = Self::check)]
+struct MeetOp {
+    result: OpResult,
+}
+
+impl MeetOp {
+    fn check(self, _: &Ir) -> Result<()> {
+        IN_VERIFIER.wait_for_second_thread();
+        Ok(())
+    }
+
+    fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
+        state.add_results([p.context().int_type(32)]);
+        Ok(())
+    }
+
+    fn print(self, _: &mut OpPrinter<'_>) {
+        IN_PRINTER.wait_for_second_thread();
+    }
+}
+
+thread_local! {
+    static TAGS_PARSED: Cell<usize> = const { Cell::new(0) };
+    static TAGS_DECODED: Cell<usize> = const { Cell::new(0) };
+    static TAGS_PRINTED: Cell<usize> = const { Cell::new(0) };
+}
+
+/// The keyword `tag`, which counts the calls of its hooks. A cache hit calls none of them.
+#[derive(Clone, Debug, PartialEq)]
+struct Tag;
+
+impl AttrValue for Tag {
+    const DESCRIPTION: &'static str = "a tag";
+
+    fn to_attr(&self, ctx: &Context) -> Attr {
+        ctx.unit_attr()
+    }
+
+    fn from_attr(ctx: &Context, attr: Attr) -> Option<Self> {
+        TAGS_DECODED.set(TAGS_DECODED.get() + 1);
+        (attr == ctx.unit_attr()).then_some(Self)
+    }
+
+    fn parse(p: &mut Parser<'_>) -> Result<Self> {
+        TAGS_PARSED.set(TAGS_PARSED.get() + 1);
+        p.expect("tag")?;
+        Ok(Self)
+    }
+
+    fn print(&self, p: &mut Printer<'_>) {
+        TAGS_PRINTED.set(TAGS_PRINTED.get() + 1);
+        p.text("tag");
+    }
+}
+
+/// A binary op with a [`Tag`].
+#[op("probe.sub", format = "$tag $lhs `,` $rhs attr-dict `:` type($lhs) `to` type($result)")]
+struct SubOp {
+    tag: Tag,
+    lhs: Operand,
+    #[ty(= I32)]
+    rhs: Operand,
+    result: OpResult,
+}
+
+/// Puts a [`Tag`] into an op in generic form.
+#[derive(Clone, Debug, PartialEq, DialectAttr)]
+#[dialect_attr("probe.attr")]
+struct TagAttr {
+    tag: Tag,
+}
+
+fn new_context() -> Context {
+    let probe = Dialect::new("probe").op::<MeetOp>().op::<SubOp>().attr::<TagAttr>();
+    Context::new(dialects::standard().with(probe))
+}
+
+/// The printed module, or the error if `text` is invalid.
 fn outcome(text: &str, threads: usize, options: PrintOptions) -> String {
-    let ctx = Context::new(dialects::standard());
+    let ctx = new_context();
     ctx.set_threads(NonZeroUsize::new(threads).unwrap());
     let mut ir = Ir::new(&ctx);
     match ir.parse(text) {
@@ -17,18 +131,33 @@ fn outcome(text: &str, threads: usize, options: PrintOptions) -> String {
     }
 }
 
-/// Enough ops for two threads, with `odd` lines in some of the functions.
-fn large_module(odd: &[(usize, &str)]) -> String {
-    let function = |k| {
-        let odd = odd.iter().find(|it| it.0 == k).map_or("", |it| it.1);
-        let adds = (0..40).map(|at| format!("%v{} = arith.addi %v{at}, %k : i32\n", at + 1));
+/// The last op before the `return` of each function of a [`large_module`].
+const CALL: &str = "call @f0(%v40) : (i32) -> i32";
+
+/// A module with enough ops for two threads. Each of `extra_lines` is the number of a function, and
+/// a line to add to that function.
+fn large_module(extra_lines: &[(usize, &str)]) -> String {
+    let adds: String = (0..40)
+        .map(|index| format!("%v{} = arith.addi %v{index}, %k : i32\n", index + 1))
+        .collect();
+    let function = |number| {
+        let extra = extra_lines.iter().find(|&&(function, _)| function == number);
+        let extra = extra.map_or("", |&(_, line)| line);
         format!(
-            "func.func @f{k}(%v0: i32) -> i32 {{\n%k = arith.constant {k} : i32\n{odd}\n{}\
-             %r = call @f0(%v40) : (i32) -> i32\nreturn %r : i32\n}}\n",
-            adds.collect::<String>()
+            "func.func @f{number}(%v0: i32) -> i32 {{\n%k = arith.constant {number} : i32\n\
+             {extra}\n{adds}%r = {CALL}\nreturn %r : i32\n}}\n"
         )
     };
     (0..100).map(function).chain(["func.func private @g()".into()]).collect()
+}
+
+#[test]
+fn the_large_module_is_verified_and_printed_on_two_threads() {
+    let text = large_module(&[]).replace(CALL, "probe.meet");
+    let printed = outcome(&text, 2, PrintOptions::default());
+    assert_eq!(printed.matches("probe.meet").count(), 100, "{printed}");
+    assert!(IN_VERIFIER.thread_count() >= 2);
+    assert_eq!(IN_PRINTER.thread_count(), 2);
 }
 
 #[test]
@@ -36,73 +165,151 @@ fn threads_print_the_same() {
     let distinct = r#""t.op"() {id = distinct[7]<>} : () -> ()"#;
     for text in [large_module(&[]), large_module(&[(90, distinct)])] {
         for options in [PrintOptions::default(), PrintOptions::GENERIC] {
-            let alone = outcome(&text, 1, options);
-            assert!(alone.contains("f99") && alone == outcome(&text, 3, options));
+            let on_one_thread = outcome(&text, 1, options);
+            assert_eq!(on_one_thread.matches("arith.addi").count(), 4000, "{on_one_thread}");
+            assert_eq!(on_one_thread, outcome(&text, 3, options));
         }
     }
 }
 
 #[test]
 fn threads_find_the_same_error_first() {
-    let early = "%e = arith.addi %r, %r : i32";
-    let unknown = "call @nowhere() : () -> ()";
-    let wrong = "%w = arith.extsi %k : i32 to i8";
+    let early_use = "%e = arith.addi %r, %r : i32";
+    let unknown_callee = "call @nowhere() : () -> ()";
+    let wrong_type = "%w = arith.extsi %k : i32 to i8";
     let cases: [(&[_], _); 4] = [
-        (&[(70, wrong), (60, wrong)], "arith.extsi"),
-        (&[(5, early), (90, wrong)], "arith.extsi"),
-        (&[(5, early), (40, unknown), (41, unknown)], "nowhere"),
-        (&[(50, early), (80, early)], "does not dominate"),
+        (&[(70, wrong_type), (60, wrong_type)], "arith.extsi"),
+        (&[(5, early_use), (90, wrong_type)], "arith.extsi"),
+        (&[(5, early_use), (40, unknown_callee), (41, unknown_callee)], "nowhere"),
+        (&[(50, early_use), (80, early_use)], "does not dominate"),
     ];
-    for (odd, words) in cases {
-        let [alone, shared] = [1, 2].map(|it| outcome(&large_module(odd), it, Default::default()));
-        assert!(alone.lines().next().unwrap().contains(words), "{alone}");
-        assert_eq!(alone, shared);
+    for (extra_lines, expected) in cases {
+        let text = large_module(extra_lines);
+        let on_one_thread = outcome(&text, 1, PrintOptions::default());
+        assert!(on_one_thread.lines().next().unwrap().contains(expected), "{on_one_thread}");
+        assert_eq!(on_one_thread, outcome(&text, 2, PrintOptions::default()));
     }
 }
 
-/// Checks that `body` reads as it does when no line is like another.
+/// Parses `text` without verifying it. Returns its generic form, or the error's message.
+fn parse_unverified(text: &str) -> Result<String, String> {
+    let mut ir = Ir::new(&new_context());
+    let mut options = ParseOptions::default();
+    options.verify = false;
+    let module = ir.parse_with(text, &options).map_err(|error| error.message().to_owned())?;
+    Ok(module.display_with(&ir, PrintOptions::GENERIC.with_debug_info()).to_string())
+}
+
+/// Checks that `body` parses the same with and without the line cache. Returns the number of tags
+/// that the cache saved the parser from reading, or the error's message.
 #[track_caller]
-fn check_repeats(body: &str) {
-    let read = |text: &str| {
-        let mut ir = Ir::new(&Context::new(dialects::standard()));
-        let mut options = ParseOptions::default();
-        options.verify = false;
-        let module = ir.parse_with(text, &options).map_err(|it| it.message().to_owned())?;
-        Ok::<_, String>(
-            module.display_with(&ir, PrintOptions::GENERIC.with_debug_info()).to_string(),
-        )
-    };
-    let text =
-        format!("%a:2, %b = \"t.make\"() : () -> (i32, i32, i32)\n{body}\n\"t.end\"() : () -> ()");
-    let apart = text.lines().enumerate().map(|(number, line)| format!("{line} // {number}\n"));
-    assert_eq!(read(&text), read(&apart.collect::<String>()));
-}
-
-#[test]
-fn a_repeated_line_is_read_as_any_other() {
-    let twice = |first: &str, second: &str| check_repeats(&format!("%x = {first}\n%y = {second}"));
-    twice("arith.subi %a, %b : i32", "arith.subi %b, %x : i32");
-    twice(
-        "arith.subi %a#0, %b : i32",
-        "arith.subi %a#1, %later : i32\n%later = arith.constant 1 : i32",
+fn cache_hits(body: &str) -> Result<usize, String> {
+    // A line's key includes the start of the next line, so the last op starts with `%` like most.
+    let text = format!(
+        "%a:2, %b = \"t.make\"() : () -> (i32, i32, i32)\n{body}\n%end = \"t.end\"() : () -> i1"
     );
-    twice("arith.subi %a#1, %b : i32", "arith.subi %a#2, %b : i32");
-    twice("arith.subi %a #1, %b : i32", "arith.subi %b #1, %b : i32");
-    twice("arith.subi %a #0, %b : i32", "arith.subi %a#1 #0, %b : i32");
-    twice("arith.extsi %a : i32 to i64", "arith.extsi %x : i32 to i64");
-    twice(r#""t.op"(%a) {s = "%a"} : (i32) -> i32"#, r#""t.op"(%a) {s = "%b"} : (i32) -> i32"#);
-    twice(r#""t.op"(%a) <{p}> {q} : (i32) -> i32"#, r#""t.op"(%b) <{p}> {q} : (i32) -> i32"#);
-    let located = |name| format!("%{name} = arith.subi %a, %b : i32 loc(\"{name}\")\n");
-    check_repeats(&["x", "y", "z"].map(located).concat());
+    // A comment after an op keeps the op out of the cache.
+    let commented: String = text.lines().map(|line| format!("{line} // uncached\n")).collect();
+
+    let tag_count = text.matches("tag").count();
+    TAGS_PARSED.set(0);
+    let uncached = parse_unverified(&commented);
+    assert_eq!(TAGS_PARSED.take(), tag_count, "a commented line came from the cache");
+
+    let cached = parse_unverified(&text);
+    assert_eq!(cached, uncached);
+    cached.map(|_| tag_count - TAGS_PARSED.get())
+}
+
+/// [`cache_hits`] for two ops with one result each.
+#[track_caller]
+fn hits_of_pair(first: &str, second: &str) -> Result<usize, String> {
+    cache_hits(&format!("%x = {first}\n%y = {second}"))
+}
+
+/// [`cache_hits`] for two `probe.sub`s with these operands.
+#[track_caller]
+fn hits_of_operands(first: &str, second: &str) -> Result<usize, String> {
+    let sub = |operands| format!("probe.sub tag {operands} : i32 to i64");
+    hits_of_pair(&sub(first), &sub(second))
+}
+
+#[track_caller]
+fn assert_fails(outcome: Result<usize, String>, expected: &str) {
+    let message = outcome.unwrap_err();
+    assert!(message.contains(expected), "{message}");
 }
 
 #[test]
-fn a_repeated_line_may_mean_more_where_it_stands() {
-    check_repeats("scf.yield\n\"t.op\"() : () -> ()\nscf.yield\n%a : i32\nscf.yield\n{k}");
-    check_repeats("%x = arith.constant 1\n%y = arith.constant 1\n: i32");
-    check_repeats("func.func @f() {\nreturn\n}\nmodule {\nreturn\n}");
-    let mention = "\"t.op\"() {k = #t.k<#name>} : () -> ()\n\"t.end\"() : () -> ()";
-    check_repeats(&format!("{mention}\n#name = 1\n{mention}"));
+fn a_repeated_line_comes_from_the_cache_with_its_own_operands() {
+    assert_eq!(hits_of_operands("%a, %b", "%b, %a"), Ok(1));
+    assert_eq!(hits_of_operands("%a#0, %b", "%a#1, %b"), Ok(1));
+
+    let generic =
+        |operand| format!("\"t.op\"({operand}) <{{p}}> {{q = #probe.attr<tag>}} : (i32) -> i32");
+    assert_eq!(hits_of_pair(&generic("%a"), &generic("%b")), Ok(1));
+
+    // Keys leave out locations only once the first line has shown that the text has some.
+    let located = |name| format!("%{name} = probe.sub tag %a, %b : i32 to i64 loc(\"{name}\")\n");
+    assert_eq!(cache_hits(&["x", "y", "z"].map(located).concat()), Ok(1));
+}
+
+#[test]
+fn a_repeated_line_with_unusual_names_is_parsed_in_full() {
+    let sub = |operands| format!("probe.sub tag {operands} : i32 to i64");
+    let forward_use = format!("{}\n%later = arith.constant 1 : i32", sub("%a, %later"));
+    assert_eq!(hits_of_pair(&sub("%a, %b"), &forward_use), Ok(0));
+    assert_eq!(hits_of_operands("%a #1, %b", "%a #1, %b"), Ok(0));
+
+    let with_string =
+        |string| format!("\"t.op\"(%a) {{s = \"{string}\", q = #probe.attr<tag>}} : (i32) -> i32");
+    assert_eq!(hits_of_pair(&with_string("%a"), &with_string("%b")), Ok(0));
+}
+
+#[test]
+fn a_repeated_line_with_a_wrong_operand_is_an_error() {
+    assert_fails(hits_of_operands("%a#1, %b", "%a#2, %b"), "'%a#2' names a result that does not");
+    assert_fails(hits_of_operands("%a #1, %b", "%b #1, %b"), "'%b#1' names a result that does not");
+    assert_fails(hits_of_operands("%a #0, %b", "%a#1 #0, %b"), "expected ','");
+    assert_fails(hits_of_operands("%a, %b", "%x, %b"), "'%x' has type 'i32' here, but 'i64'");
+}
+
+#[test]
+fn a_repeated_line_can_mean_something_else_in_another_context() {
+    // The op continues on the next line.
+    cache_hits("scf.yield\n\"t.op\"() : () -> ()\nscf.yield\n%a : i32\nscf.yield\n{k}\n\"t.op\"() : () -> ()").unwrap();
+    cache_hits("%x = arith.constant 1\n%y = arith.constant 1\n: i32").unwrap();
+
+    // The default dialect differs.
+    let returns = "func.func @f() {\nreturn\n}\nmodule {\nreturn\n}";
+    assert_fails(cache_hits(returns), "custom op 'return' is unknown");
+
+    // An alias is defined in between.
+    let mention =
+        "\"t.op\"() {k = #t.k<#name>, q = #probe.attr<tag>} : () -> ()\n\"t.next\"() : () -> ()";
+    assert_eq!(cache_hits(&format!("{mention}\n{mention}")), Ok(1));
+    assert_eq!(cache_hits(&format!("{mention}\n#name = 1\n{mention}")), Ok(0));
+}
+
+#[test]
+fn repeated_ops_are_verified_and_printed_from_the_cache() {
+    const OPS: usize = 100;
+    let sub = |index| format!("  %{} = probe.sub tag %{index}, %0 : i32 to i32\n", index + 1);
+    let subs: String = (1..=OPS).map(sub).collect();
+    let text =
+        format!("module {{\n%0 = \"t.a\"() : () -> i32\n%1 = \"t.b\"() : () -> i32\n{subs}}}");
+    let mut ir = Ir::new(&new_context());
+    let module = ir.parse(text).unwrap();
+
+    // Each cache only starts after a few misses.
+    TAGS_DECODED.set(0);
+    module.verify(&ir).unwrap();
+    assert!((1..OPS / 10).contains(&TAGS_DECODED.get()));
+
+    TAGS_PRINTED.set(0);
+    let printed = module.display(&ir).to_string();
+    assert!((1..OPS / 10).contains(&TAGS_PRINTED.get()));
+    assert!(printed.contains(&subs), "{printed}");
 }
 
 #[test]
