@@ -1,7 +1,8 @@
 //! A compiler IR to embed in Rust programs, with MLIR's model and MLIR's text.
 //!
-//! Ops hold regions, regions hold blocks, blocks hold ops, and values are SSA. A [`Context`] has the
-//! types, attributes and dialects; an [`Ir`] has the ops. Handles read, and the `Ir` writes.
+//! Ops hold regions, regions hold blocks, blocks hold ops, and values are SSA. A [`Context`] has
+//! the types, attributes and dialects; an [`Ir`] has the ops. You read IR through handles, and edit
+//! it through the `Ir`.
 //!
 //! ```
 //! use regionir::dialects::{self, arith, func};

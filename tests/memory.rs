@@ -1,11 +1,11 @@
-//! An `Ir` that lives long reuses the room of what is erased. This is a binary of its own, because it
+//! An `Ir` that lives long reuses the memory of erased IR. This is a binary of its own, because it
 //! replaces the allocator with one that counts.
 
 use regionir::dialects::{self, arith, func};
 use regionir::prelude::*;
 use regionir::transforms::canonicalize;
 
-/// `cargo test --release --test memory` does the million.
+/// A debug build runs fewer. That is enough, since [`check_steady`] finds a leak of a single byte.
 const FUNCTIONS: usize = if cfg!(debug_assertions) { 5000 } else { 1_000_000 };
 
 const LOOP: &str = "func.func @f(%n: index, %a: i64) -> i64 {

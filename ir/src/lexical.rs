@@ -1,7 +1,8 @@
 //! The lexical rules of MLIR text, which the parser and the printer share.
 //!
-//! A *keyword* is a bare word such as `arith.addi`. A *sigil* is one of `%`, `^`, `#` and `!`, and a
-//! *suffix* is the name after it. Each `scan` function returns the offset at which something ends.
+//! A *keyword* is a bare word such as `arith.addi`. A *sigil* is one of `%`, `^`, `#` and `!`, and
+//! a *suffix* is the name after it. Each `scan` function returns the offset at which something
+//! ends.
 
 use std::borrow::Cow;
 
@@ -112,7 +113,8 @@ pub(crate) fn scan_string(text: &[u8], start: usize) -> Result<usize, Malformed>
     }
 }
 
-/// The end of the brackets that open at `start`. Strings and `->` hold no brackets.
+/// The end of the brackets that open at `start`. Brackets in strings, and the `>` of `->`, do not
+/// count.
 pub(crate) fn scan_brackets(text: &[u8], start: usize) -> Result<usize, Malformed> {
     let problem = "the brackets of this dialect type or attribute are unbalanced";
     let unbalanced = Malformed { offset: start, problem };

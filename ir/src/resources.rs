@@ -1,4 +1,4 @@
-//! What a file's `{-# ... #-}` block holds for other dialects and tools.
+//! The resources that a file's `{-# ... #-}` block holds for other dialects and tools.
 //!
 //! The block has *sections*, a section has *groups*, and a group maps keys to values. The blobs of
 //! the builtin dialect belong to the attributes that name them. Every other entry is kept with the

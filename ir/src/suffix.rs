@@ -1,7 +1,8 @@
 //! Making a name unique by numbering it.
 
-/// Offers `name` to `claim`, and then `name` with `separator` and one number after another, until
-/// `claim` returns true. The numbers start at `next_number`, which is left at the first unused one.
+/// Calls `claim` on `name`, and then on `name` followed by `separator` and increasing numbers,
+/// until `claim` returns true. The numbers start at `next_number`, which is left at the first
+/// unused one.
 #[inline]
 pub(crate) fn add_suffix_until_claimed(
     name: &mut Vec<u8>,

@@ -6,9 +6,9 @@ use crate::{Block, Definition, DominatorTree, Ir, Op, Region, Value};
 
 /// Answers dominance and post-dominance questions across nested regions.
 ///
-/// It makes the tree of a region of several blocks when it first needs that, and each query then
-/// costs the nesting depth. Ops may be added, moved and erased meanwhile, but after a change to a
-/// region's blocks or branches, [`invalidate`](Self::invalidate) it.
+/// The tree of a multi-block region is built on first use. After that a query is O(nesting depth).
+/// You may add, move and erase ops between queries. After changing a region's blocks or branches,
+/// [`invalidate`](Self::invalidate) the region.
 ///
 /// ```
 /// use regionir::Dominance;
@@ -62,11 +62,11 @@ impl Dominance {
         self.post_trees.entry(region).or_insert_with(|| DominatorTree::post(ir, region))
     }
 
-    /// Whether `user` may use `value`.
+    /// Whether the definition of `value` dominates `user`, so that `user` may use it.
     #[doc(alias = "properlyDominates")]
     pub fn is_available(&mut self, ir: &Ir, value: Value, user: impl Into<Op>) -> bool {
         let Some(block) = value.parent_block(ir) else { return false };
-        let Some((user, user_block)) = ancestor_beside(ir, block, user.into()) else {
+        let Some((user, user_block)) = ancestor_in_region_of(ir, block, user.into()) else {
             return false;
         };
         match value.definition(ir) {
@@ -77,22 +77,22 @@ impl Dominance {
         }
     }
 
-    /// Whether `dominator` is `op`, holds it, or runs before it on every path to it.
+    /// Whether `dominator` is `op`, encloses it, or runs before it on every path to it.
     pub fn dominates(&mut self, ir: &Ir, dominator: impl Into<Op>, op: impl Into<Op>) -> bool {
         self.compare_ops(ir, Direction::Forward, dominator.into(), op.into())
     }
 
-    /// Whether `dominator` is `op`, holds it, or runs after it on every path from it.
+    /// Whether `dominator` is `op`, encloses it, or runs after it on every path from it.
     pub fn post_dominates(&mut self, ir: &Ir, dominator: impl Into<Op>, op: impl Into<Op>) -> bool {
         self.compare_ops(ir, Direction::Backward, dominator.into(), op.into())
     }
 
-    /// Whether `dominator` is `block`, holds it, or is on every path to it.
+    /// Whether `dominator` is `block`, encloses it, or is on every path to it.
     pub fn block_dominates(&mut self, ir: &Ir, dominator: Block, block: Block) -> bool {
         self.compare_blocks(ir, Direction::Forward, dominator, block)
     }
 
-    /// Whether `dominator` is `block`, holds it, or is on every path from it.
+    /// Whether `dominator` is `block`, encloses it, or is on every path from it.
     pub fn block_post_dominates(&mut self, ir: &Ir, dominator: Block, block: Block) -> bool {
         self.compare_blocks(ir, Direction::Backward, dominator, block)
     }
@@ -101,7 +101,9 @@ impl Dominance {
         let Some(dominator_block) = dominator.parent_block(ir) else {
             return dominator.is_ancestor_of(ir, op);
         };
-        let Some((op, block)) = ancestor_beside(ir, dominator_block, op) else { return false };
+        let Some((op, block)) = ancestor_in_region_of(ir, dominator_block, op) else {
+            return false;
+        };
         if block != dominator_block {
             return self.compare_blocks(ir, direction, dominator_block, block);
         }
@@ -120,7 +122,8 @@ impl Dominance {
         mut block: Block,
     ) -> bool {
         if !are_siblings(ir, dominator, block) {
-            let enclosing = block.parent_op(ir).and_then(|op| ancestor_beside(ir, dominator, op));
+            let enclosing =
+                block.parent_op(ir).and_then(|op| ancestor_in_region_of(ir, dominator, op));
             let Some((_, enclosing_block)) = enclosing else { return false };
             block = enclosing_block;
         }
@@ -154,9 +157,8 @@ fn are_siblings(ir: &Ir, first: Block, second: Block) -> bool {
     first == second || (region.is_some() && second.parent_region(ir) == region)
 }
 
-/// `op`, or the op that encloses it, that is in `block` or in a sibling; with the block that it is
-/// in.
-fn ancestor_beside(ir: &Ir, block: Block, op: Op) -> Option<(Op, Block)> {
+/// Finds `op` or its ancestor in the region of `block`. Returns that op and its block.
+fn ancestor_in_region_of(ir: &Ir, block: Block, op: Op) -> Option<(Op, Block)> {
     for ancestor in op.self_and_ancestors(ir) {
         let parent = ancestor.parent_block(ir)?;
         if are_siblings(ir, block, parent) {

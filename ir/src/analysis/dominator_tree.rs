@@ -42,12 +42,13 @@ pub struct DominatorTree {
     blocks: HandleSet<Block>,
     /// The immediate dominator of each node.
     parents: Vec<usize>,
-    /// For each node, the span that it and all below it take in a pre-order of the tree.
+    /// For each node, the span of its subtree in a pre-order of the tree.
     spans: Vec<Range<usize>>,
 }
 
 impl DominatorTree {
-    /// The tree in which a block is above those that every path from the entry reaches through it.
+    /// The dominator tree: `a` dominates `b` if every path from the entry to `b` passes through
+    /// `a`.
     pub fn new(ir: &Ir, region: Region) -> Self {
         Self::build(
             region.entry(ir),
@@ -57,8 +58,8 @@ impl DominatorTree {
         )
     }
 
-    /// The tree in which a block is above those from which every path to an exit goes through it.
-    /// In a loop with no way out, the last block counts as an exit.
+    /// The post-dominator tree: `a` post-dominates `b` if every path from `b` to an exit passes
+    /// through `a`. In a loop with no way out, the last block counts as an exit.
     pub fn post(ir: &Ir, region: Region) -> Self {
         let is_exit = |block: Block| block.successors(ir).len() == 0;
         let roots =
@@ -117,7 +118,7 @@ impl DominatorTree {
         self.blocks.contains(block)
     }
 
-    /// The block just above `block`.
+    /// The immediate dominator, or post-dominator, of `block`.
     #[doc(alias = "getIDom")]
     pub fn parent(&self, block: Block) -> Option<Block> {
         let parent = self.parents[self.node(block)?];
@@ -132,14 +133,14 @@ impl DominatorTree {
         self.spans[above].contains(&self.spans[below].start)
     }
 
-    /// The lowest block that dominates both. It costs the depth of the tree.
+    /// The lowest block that dominates both. O(depth of the tree).
     #[doc(alias = "findNearestCommonDominator")]
     pub fn nearest_common_dominator(&self, first: Block, second: Block) -> Option<Block> {
         let mut dominators = std::iter::successors(Some(first), |&block| self.parent(block));
         dominators.find(|&dominator| self.dominates(dominator, second))
     }
 
-    /// The reachable blocks, each just before all those that it dominates.
+    /// The reachable blocks, in a pre-order of the tree.
     pub fn pre_order(&self) -> Vec<Block> {
         let mut blocks = self.blocks.to_vec();
         for (block, span) in self.blocks.iter().zip(&self.spans[1..]) {
@@ -149,8 +150,8 @@ impl DominatorTree {
     }
 }
 
-/// For each node of a tree, the span that it and all below it take in a pre-order. Each node must
-/// have a higher number than its parent.
+/// For each node of a tree, the span of its subtree in a pre-order. Each node must have a higher
+/// number than its parent.
 fn pre_order_spans(parents: &[usize]) -> Vec<Range<usize>> {
     let mut sizes = vec![1; parents.len()];
     for node in (1..parents.len()).rev() {

@@ -4,13 +4,13 @@ use std::hash::{Hash, Hasher};
 
 use crate::{Block, HandleMap, HandleSet, Ir, Op, Value, Values};
 
-/// Compares two ops, "ours" and "theirs", with all that they hold.
+/// Compares two ops, "ours" and "theirs", with everything nested in them.
 struct Comparison<'a> {
     our_ir: &'a Ir,
     their_ir: &'a Ir,
-    /// Their value for each value that ours defines.
+    /// Maps each value defined in our op to the corresponding value in theirs.
     values: HandleMap<Value, Value>,
-    /// Their block for each block that ours holds.
+    /// Maps each block in our op to the corresponding block in theirs.
     blocks: HandleMap<Block, Block>,
 }
 
@@ -65,7 +65,8 @@ impl Comparison<'_> {
         ours.types(self.our_ir).eq(theirs.types(self.their_ir))
     }
 
-    /// Whether the operands and successors of two ops are paired, or else are the very same.
+    /// Whether the operands and successors of two ops correspond. Outside values and blocks must be
+    /// identical.
     fn have_same_uses(&self, ours: Op, theirs: Op) -> bool {
         let their_value = |value| self.values.get(value).copied().unwrap_or(value);
         let their_block = |block| self.blocks.get(block).copied().unwrap_or(block);
@@ -75,7 +76,7 @@ impl Comparison<'_> {
 }
 
 impl Op {
-    /// What can be compared without looking at values or blocks.
+    /// The parts of this op that can be compared without looking at values or blocks.
     #[inline]
     fn header(self, ir: &Ir) -> impl Eq + Hash + use<> {
         let data = &ir.ops[self];
@@ -88,11 +89,11 @@ impl Op {
         )
     }
 
-    /// Whether this op and `other` are the same but for locations and for the identity of what they
-    /// define. Outside values and blocks must be the very same. `other_ir` may be `ir`, or any `Ir`
-    /// of the same context.
+    /// Whether this op and `other` are structurally equal: they may differ only in locations, and
+    /// in the identity of the values and blocks that they define. They must use the same outside
+    /// values and blocks. `other_ir` may be `ir`, or any `Ir` of the same context.
     ///
-    /// It costs the size of the ops, and does not recurse.
+    /// Linear in the size of the ops, and not recursive.
     #[doc(alias = "OperationEquivalence", alias = "isEquivalentTo")]
     #[track_caller]
     pub fn is_equivalent(self, ir: &Ir, other_ir: &Ir, other: impl Into<Op>) -> bool {

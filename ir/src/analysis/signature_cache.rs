@@ -1,8 +1,9 @@
 //! A cache of facts about ops, for the verifier and the printer.
 //!
-//! The *signature* of a plain op is its name, properties and types. That is all that decides
-//! whether the op matches its declaration, or how it is written, and programs repeat few
-//! signatures.
+//! A *plain* op has no regions or discardable attributes, at most one result, and at most
+//! [`MAX_OPERANDS`] operands. Its *signature* is its name, properties and types. The signature
+//! decides whether the op matches its declaration and how it is printed, and programs have few
+//! distinct signatures.
 
 use crate::storage::{NO_EXTRAS, OpData, ValueData};
 use crate::{Attr, Ir, OpName, Type};
@@ -10,12 +11,12 @@ use crate::{Attr, Ir, OpName, Type};
 /// Ops with more operands than this have no signature.
 pub(crate) const MAX_OPERANDS: usize = 3;
 
-/// The slots of a cache grow from the least number to the most, by this factor. All three are
-/// powers of two.
+/// The number of slots grows from `MIN_SLOTS` to `MAX_SLOTS` by this factor. All three are powers
+/// of two.
 const GROWTH: usize = 4;
 const MIN_SLOTS: usize = 64;
 const MAX_SLOTS: usize = 4096;
-/// A cache grows once it has had one miss for this many of the slots that it would then have.
+/// A cache grows to `n` slots once it has had more than `n / SLOTS_PER_MISS` misses.
 const SLOTS_PER_MISS: usize = 16;
 
 /// 2^64 divided by the golden ratio. Multiplying by it mixes a number into the top bits.
@@ -33,10 +34,10 @@ pub(crate) struct OpSignature {
 }
 
 impl OpSignature {
-    /// The signature of an op, if it has no regions or discardable attributes, and at most one
-    /// result.
+    /// The signature of an op, if the op is plain.
     ///
-    /// `visit` sees each operand of any op, so that a caller need not look them up again.
+    /// `visit` is called on each operand, even if the op is not plain. That saves the verifier a
+    /// second look-up of each value.
     #[inline]
     pub(crate) fn of(ir: &Ir, data: &OpData, mut visit: impl FnMut(&ValueData)) -> Option<Self> {
         let mut operands = [None; MAX_OPERANDS];
@@ -77,9 +78,10 @@ impl OpSignature {
     }
 }
 
-/// A cache in which a signature has one slot, and displaces what is there.
+/// A direct-mapped cache: a signature has one slot, and evicts the entry that is there.
 pub(crate) struct SignatureCache<T> {
-    /// There are no slots at first. They grow as misses show that the job is large enough to gain.
+    /// There are no slots at first. They grow as misses show that the job is large enough to
+    /// benefit.
     slots: Vec<Option<(OpSignature, T)>>,
     misses: usize,
 }

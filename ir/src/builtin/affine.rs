@@ -101,8 +101,8 @@ impl AffineOperator {
 }
 
 impl Context {
-    /// The expression with these contents, after folding its constants, and moving them and what
-    /// has only symbols to the right.
+    /// The expression with these contents, simplified: constants are folded, and operands without
+    /// dimensions move to the right.
     pub fn affine_expr(&self, kind: AffineKind) -> AffineExpr {
         if let AffineKind::Binary(operator, lhs, rhs) = kind
             && let Some(simpler) = self.simplify_affine(operator, lhs, rhs)

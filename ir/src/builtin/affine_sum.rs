@@ -87,7 +87,8 @@ impl Sum {
         Some(self)
     }
 
-    /// This sum plus `factor` times `other`. Like its two siblings, it gives nothing on overflow.
+    /// This sum plus `factor` times `other`. Like `plus_constant` and `plus_term`, it returns
+    /// `None` on overflow.
     fn plus(mut self, other: &Self, factor: i64) -> Option<Self> {
         for (term, scale) in other.terms.iter() {
             self = self.plus_term(term, scale.checked_mul(factor)?)?;

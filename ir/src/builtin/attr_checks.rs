@@ -1,4 +1,4 @@
-//! What makes the contents of an attribute valid.
+//! Validity checks for attributes.
 
 use crate::{Attr, AttrKind, Context, Diagnostic, Result, Type};
 
@@ -15,7 +15,7 @@ pub(crate) fn static_count(ctx: &Context, ty: Type) -> Result<u64> {
 }
 
 impl AttrKind<'_> {
-    /// Says what is wrong with these contents, if anything is.
+    /// Checks that these contents are valid.
     pub(crate) fn check(self, ctx: &Context) -> Result<()> {
         match self {
             Self::SymbolRef(path) => require(!path.is_empty(), "a symbol reference needs a name"),

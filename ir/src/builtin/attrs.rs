@@ -119,7 +119,7 @@ pub enum AttrKind<'a> {
     Loc(Loc),
     /// An attribute that a dialect declares. [`Attr::downcast`] reads it.
     Dialect(Parameters<'a>),
-    /// An attribute that no dialect here declares, kept as text.
+    /// An attribute that no registered dialect declares, kept as text.
     Opaque {
         /// The text.
         value: Opaque<'a>,
@@ -196,7 +196,7 @@ impl Context {
         Attr::at(self, position)
     }
 
-    /// The attribute with these contents, or what is wrong with them.
+    /// The attribute with these contents, or an error if they are invalid.
     #[doc(alias = "getChecked")]
     pub fn try_attr(&self, kind: AttrKind<'_>) -> Result<Attr> {
         kind.check(self)?;
@@ -223,7 +223,7 @@ impl Context {
     ///
     /// # Panics
     ///
-    /// Where [`try_attr`](Self::try_attr) fails.
+    /// If the contents are invalid. [`try_attr`](Self::try_attr) returns an error instead.
     #[track_caller]
     pub fn attr(&self, kind: AttrKind<'_>) -> Attr {
         Diagnostic::or_panic(self.try_attr(kind))
@@ -294,7 +294,7 @@ impl Context {
         self.intern_attr(AttrKind::Array(items))
     }
 
-    /// `{entries}`. Of two entries with one name, the later stays.
+    /// `{entries}`. Of two entries with one name, the later one wins.
     #[doc(alias = "DictionaryAttr", alias = "getDictionaryAttr")]
     pub fn dict_attr(&self, entries: &[NamedAttr]) -> Attr {
         match entries {
@@ -339,7 +339,7 @@ impl Attr {
         ctx.tables(|_, tables| tables.attrs.get(self.position(ctx)).kind)
     }
 
-    /// Panics unless this attribute is of `ctx`, before an edit stores it.
+    /// Panics unless this attribute belongs to `ctx`, before an edit stores it.
     pub(crate) fn check_own(self, ctx: &Context) {
         // Reading a foreign handle panics.
         self.kind(ctx);

@@ -117,12 +117,12 @@ impl<'a> Elements<'a> {
         self.len == 0
     }
 
-    /// Whether one stored element stands for all.
+    /// Whether this is a *splat*: one stored element stands for all.
     pub fn is_splat(self) -> bool {
         self.len > 0 && self.bytes.len() == self.layout.byte_len()
     }
 
-    /// What is stored: each number little-endian, padded to whole bytes.
+    /// The stored bytes: each number little-endian, padded to whole bytes.
     #[inline]
     pub fn as_bytes(self) -> &'a [u8] {
         if self.len == 0 { &[] } else { self.bytes }
@@ -152,7 +152,7 @@ impl<'a> Elements<'a> {
         }))
     }
 
-    /// The bytes of each number. What is stored repeats if it is a splat.
+    /// The bytes of each number. A splat yields its element `len` times.
     fn scalars(self) -> impl Iterator<Item = &'a [u8]> {
         let size = self.layout.scalar.byte_len();
         let count = self.len.saturating_mul(self.layout.scalar_count() as u64);
@@ -193,14 +193,15 @@ fn pack(width: u32, values: impl IntoIterator<Item = impl Into<Int>>) -> Vec<u8>
 }
 
 impl Context {
-    /// Dense elements of type `ty`, from the [bytes](Elements::as_bytes) of all or of one.
+    /// Dense elements of type `ty`, from the [bytes](Elements::as_bytes) of all elements, or of one
+    /// element for a splat.
     pub fn dense_attr_from_bytes(&self, ty: Type, bytes: &[u8]) -> Result<Attr> {
         let attr = self.dense_attr_as_written(ty, bytes)?;
         let has_unused_splat = attr.as_elements(self).and_then(Elements::unused_splat).is_some();
         if has_unused_splat { self.dense_attr_as_written(ty, &[]) } else { Ok(attr) }
     }
 
-    /// Dense elements that keep their one number even if there are none.
+    /// Like `dense_attr_from_bytes`, but keeps the number of a splat even if `ty` has no elements.
     pub(crate) fn dense_attr_as_written(&self, ty: Type, bytes: &[u8]) -> Result<Attr> {
         let len = static_count(self, ty)?;
         let layout = ty.element_type(self).and_then(|element| ElementLayout::of(self, element));
@@ -226,7 +227,7 @@ impl Context {
         Ok(self.intern_attr(AttrKind::Dense { ty, values: Elements { layout, len, bytes } }))
     }
 
-    /// Dense integers of type `ty`, from the low bits of all values or of one.
+    /// Dense integers of type `ty`, from the low bits of `values`. A single value makes a splat.
     pub fn dense_int_attr(
         &self,
         ty: Type,
@@ -238,7 +239,7 @@ impl Context {
         self.dense_attr_from_bytes(ty, &pack(width, values))
     }
 
-    /// Dense floats of type `ty`, nearest to all values or to one.
+    /// Dense floats of type `ty`, by rounding `values`. A single value makes a splat.
     pub fn dense_float_attr(
         &self,
         ty: Type,

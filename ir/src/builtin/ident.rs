@@ -7,7 +7,8 @@ use crate::Context;
 use crate::context::{keep, uniqued_handle};
 
 uniqued_handle! {
-    /// A uniqued string: a name, or the contents of a string attribute. It need not be UTF-8.
+    /// A uniqued string: a name, or the contents of a string attribute. It can hold bytes that are
+    /// not UTF-8.
     ///
     /// ```
     /// use regionir::prelude::*;
@@ -58,7 +59,7 @@ impl Ident {
         self.to_str_lossy(ctx)
     }
 
-    /// What [`display`](Self::display) shows, for an interface that takes a `&str`.
+    /// The text that [`display`](Self::display) shows, for an interface that takes a `&str`.
     pub fn to_str_lossy(self, ctx: &Context) -> Cow<'_, str> {
         String::from_utf8_lossy(self.as_bytes(ctx))
     }

@@ -24,7 +24,7 @@ uniqued_handle! {
     pub struct Loc, common = 1
 }
 
-/// A stretch of a file, or a point if both ends are equal. Lines and columns count from 1.
+/// A range in a file, or a point if both ends are equal. Lines and columns count from 1.
 #[doc(alias = "FileLineColLoc", alias = "FileLineColRange")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FileSpan {
@@ -59,7 +59,7 @@ pub enum LocKind<'a> {
     Name {
         /// The name.
         name: Ident,
-        /// What is named; it may be unknown.
+        /// The named location, which may be unknown.
         child: Loc,
     },
     /// `callsite(callee at caller)`

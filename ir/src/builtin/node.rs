@@ -12,8 +12,8 @@ pub(crate) enum Node {
 }
 
 impl Node {
-    /// The node of `attr`. If it only wraps a type or a location, it is that one, whose text it
-    /// has.
+    /// The node of `attr`. An attribute that only wraps a type or a location prints as that type or
+    /// location, so its node is the wrapped one.
     pub(crate) fn of_attr(ctx: &Context, attr: Attr) -> Self {
         match attr.kind(ctx) {
             AttrKind::Type(ty) => Self::Type(ty),

@@ -5,10 +5,10 @@ use bumpalo_herd::Herd;
 use crate::context::keep;
 use crate::{Attr, Blob, Context, DistinctId, Ident, Type, TypeKind};
 
-/// A type or attribute that no dialect here declares. Parsing makes one.
+/// A type or attribute that no registered dialect declares. Parsing makes one.
 ///
-/// Its text may name aliases, distinct attributes, resources and symbols. It remembers what they
-/// stood for, so that their definitions are printed with it, and symbols count as used.
+/// Its text may mention aliases, distinct attributes, resources and symbols. The parser records the
+/// target of each mention, so that the printer can emit its definition and a symbol counts as used.
 ///
 /// Dense or sparse elements whose type is of an unknown dialect are kept like this too. Their
 /// dialect is `builtin`, and their body is the whole of `dense<...>`.
@@ -61,7 +61,7 @@ impl<'a> Opaque<'a> {
 }
 
 impl Type {
-    /// Whether this type is of a dialect that the context lacks, so that it may be a shaped type.
+    /// Whether this type is of a dialect that the context lacks, and so might be a shaped type.
     pub(crate) fn is_of_unknown_dialect(self, ctx: &Context) -> bool {
         let TypeKind::Opaque(opaque) = self.kind(ctx) else { return false };
         ctx.dialect(opaque.dialect.as_bytes(ctx)).is_none()

@@ -165,7 +165,7 @@ impl Fold for UnrealizedConversionCastOp {
             }
             sources = earlier.inputs(ir);
         }
-        // In a graph region, a cast may feed itself.
+        // In a graph region a cast can use its own result, which must not replace itself.
         let is_cyclic = sources.clone().any(|source| source.defining_op(ir) == Some(**self));
         if is_cyclic || !has_output_types(&sources) {
             return None;

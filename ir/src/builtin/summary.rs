@@ -10,7 +10,7 @@ pub(crate) struct Summarized<K> {
     pub(crate) summary: Summary,
 }
 
-/// Facts about a node and all that it holds, noted when it is interned.
+/// Facts about a node and its descendants, computed when it is interned.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Summary {
     /// Roughly the length of the node's text with no alias used, saturating.
@@ -31,7 +31,7 @@ pub(crate) const MAX_INLINE_TUPLE: usize = 16;
 /// alias.
 pub(crate) const HEAVY: u32 = 1024;
 
-/// What every node weighs for its keyword and punctuation.
+/// The weight of a node's keyword and punctuation.
 const BASE_WEIGHT: usize = 4;
 
 impl Summary {

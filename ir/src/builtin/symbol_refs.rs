@@ -31,10 +31,9 @@ impl Attr {
         }
     }
 
-    /// This attribute with each symbol reference in its arrays, dictionaries and dialect attributes
-    /// replaced by what `replace` makes of it. References in types, distinct attributes and the
-    /// text of unknown attributes stay. Each nested attribute is visited once, however often it
-    /// occurs.
+    /// Returns this attribute with `replace` applied to each symbol reference in its arrays,
+    /// dictionaries and dialect attributes. References in types, distinct attributes and opaque
+    /// text are left unchanged. Each nested attribute is visited once, however often it occurs.
     pub fn replace_symbol_refs(self, ctx: &Context, mut replace: impl FnMut(Attr) -> Attr) -> Attr {
         let mut replaced = HandleMap::new();
         let mut pending = vec![self];

@@ -1,15 +1,15 @@
-//! What makes the contents of a type valid.
+//! Validity checks for types.
 
 use crate::{Attr, AttrKind, Context, Dim, Result, TypeKind};
 
 const MAX_INT_WIDTH: u32 = (1 << 24) - 1;
 
 impl TypeKind<'_> {
-    /// Says what is wrong with these contents, if anything is.
+    /// Checks that these contents are valid.
     pub(super) fn check(self, ctx: &Context) -> Result<(), &'static str> {
         use TypeKind::*;
         let require = |holds: bool, problem| if holds { Ok(()) } else { Err(problem) };
-        // What a foreign type may be an element of is for its own dialect to say.
+        // Accept any dialect type as an element: only its dialect knows where it is valid.
         let is_scalar =
             |kind| matches!(kind, Int { .. } | Index | Float(_) | Dialect(_) | Opaque(_));
         let is_value = |kind| is_scalar(kind) || matches!(kind, Complex(_) | Vector { .. });

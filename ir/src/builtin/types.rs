@@ -82,7 +82,7 @@ pub enum TypeKind<'a> {
         shape: Option<&'a [Dim]>,
         /// The type of an element.
         element: Type,
-        /// Anything more that a dialect says of a ranked tensor.
+        /// Dialect-specific data of a ranked tensor, such as a sparse layout.
         encoding: Option<Attr>,
     },
     /// `memref<4xf32, strided<[2]>, 1>`, `memref<*xf32>`
@@ -98,7 +98,7 @@ pub enum TypeKind<'a> {
     },
     /// A type that a dialect declares. [`Type::downcast`] reads it.
     Dialect(Parameters<'a>),
-    /// A type that no dialect here declares, kept as text.
+    /// A type that no registered dialect declares, kept as text.
     Opaque(Opaque<'a>),
 }
 
@@ -152,7 +152,7 @@ impl Context {
         Type::at(self, position)
     }
 
-    /// The type with these contents, or what is wrong with them.
+    /// The type with these contents, or an error if they are invalid.
     #[doc(alias = "getChecked")]
     pub fn try_type(&self, mut kind: TypeKind<'_>) -> Result<Type> {
         if let TypeKind::MemRef { layout, memory_space, .. } = &mut kind {
@@ -178,7 +178,8 @@ impl Context {
     ///
     /// # Panics
     ///
-    /// Where [`try_type`](Self::try_type) fails, as do the shorthands below.
+    /// If the contents are invalid. The shorthands below panic too; [`try_type`](Self::try_type)
+    /// returns an error instead.
     #[track_caller]
     pub fn ty(&self, kind: TypeKind<'_>) -> Type {
         Diagnostic::or_panic(self.try_type(kind))
@@ -330,7 +331,7 @@ impl Type {
         if shape.contains(&None) {
             return None;
         }
-        // An empty shape must not overflow on its other sizes.
+        // Check for a zero size first: the product of the other sizes might overflow.
         if shape.contains(&Some(0)) {
             return Some(0);
         }

@@ -3,9 +3,9 @@
 //! The entries are a list, in the order of their insertion. Each *bucket* has the position of one
 //! entry, and each entry has the position of the next entry of its bucket.
 //!
-//! The hasher sends neighbouring handles to neighbouring buckets. That would crowd a table that
-//! probes, which is why this one chains its entries. `indexmap` in its place, with the same kind of
-//! hasher, made passes over SQLite 10% to 30% slower.
+//! The hasher sends neighbouring handles to neighbouring buckets. That would cause clustering with
+//! open addressing, so this table chains its entries. `indexmap` in its place, with the same kind
+//! of hasher, made passes over SQLite 10% to 30% slower.
 
 use std::hash::Hash;
 
@@ -15,7 +15,7 @@ use super::hasher::RunHashing;
 const END: u32 = u32::MAX;
 /// There are at least this many buckets for each entry.
 const BUCKETS_PER_ENTRY: usize = 2;
-/// Small tables are many, so they have only these two capacities, and grow seldom.
+/// Most tables are small. They use only these two capacities, so that they seldom grow.
 const SMALL_CAPACITIES: [usize; 2] = [8, 32];
 /// With more buckets than this for each entry, emptying just the used buckets is faster.
 const SPARSE_BUCKETS_PER_ENTRY: usize = 16;
@@ -72,7 +72,7 @@ impl<K: Copy + Eq + Hash, V> ChainedTable<K, V> {
         None
     }
 
-    /// The position of `key`, which is added at the end, with what `make` gives, if it is new.
+    /// The position of `key`. If `key` is new, it is appended with the value `make()`.
     #[inline]
     pub(super) fn find_or_push(&mut self, key: K, make: impl FnOnce() -> V) -> usize {
         let hash = self.hashing.hash(key);
@@ -132,7 +132,7 @@ impl<K: Copy + Eq + Hash, V> ChainedTable<K, V> {
         }
     }
 
-    /// Empties all buckets. The cost follows the entries, however large the table once was.
+    /// Empties all buckets. O(entries), however large the table once was.
     fn unlink_all(&mut self) {
         if self.buckets.len() <= SPARSE_BUCKETS_PER_ENTRY * self.entries.len() {
             self.buckets.fill(END);

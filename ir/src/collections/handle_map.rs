@@ -8,8 +8,8 @@ use super::chained::{ChainedTable, Entry};
 
 /// A map for facts about ops, values or any other handles.
 ///
-/// It iterates in insertion order, so output that depends on it is the same in every run, and its
-/// size follows its entries, not the `Ir`.
+/// It iterates in insertion order, so output that depends on it is the same in every run. Its
+/// memory is proportional to its entries, not to the `Ir`.
 ///
 /// ```
 /// use regionir::dialects;
@@ -80,7 +80,7 @@ impl<K: Copy + Eq + Hash, V> HandleMap<K, V> {
         Some(&mut self.table.entries[index].value)
     }
 
-    /// The place of `key`, which may or may not have a value yet.
+    /// The entry of `key`, for updating or inserting its value.
     ///
     /// ```
     /// # use regionir::HandleMap;
@@ -95,7 +95,7 @@ impl<K: Copy + Eq + Hash, V> HandleMap<K, V> {
         MapEntry { map: self, key }
     }
 
-    /// The value of `key`, which `make` gives if there is none yet.
+    /// The value of `key`. If there is none, `make()` is inserted first.
     #[inline]
     pub fn get_or_insert_with(&mut self, key: K, make: impl FnOnce() -> V) -> &mut V {
         let index = self.table.find_or_push(key, make);
@@ -122,7 +122,7 @@ impl<K: Copy + Eq + Hash, V> HandleMap<K, V> {
         self.table.retain(keep);
     }
 
-    /// Removes every entry. The cost follows the entries, however large the map once was.
+    /// Removes every entry. O(entries), however large the map once was.
     pub fn clear(&mut self) {
         self.table.clear();
     }
@@ -214,19 +214,19 @@ pub struct MapEntry<'a, K, V> {
 }
 
 impl<'a, K: Copy + Eq + Hash, V> MapEntry<'a, K, V> {
-    /// The key's value, which becomes `value` if there is none yet.
+    /// The key's value. If there is none, `value` is inserted first.
     #[inline]
     pub fn or_insert(self, value: V) -> &'a mut V {
         self.or_insert_with(|| value)
     }
 
-    /// The key's value, which `make` gives if there is none yet.
+    /// The key's value. If there is none, `make()` is inserted first.
     #[inline]
     pub fn or_insert_with(self, make: impl FnOnce() -> V) -> &'a mut V {
         self.map.get_or_insert_with(self.key, make)
     }
 
-    /// The key's value, which becomes the default if there is none yet.
+    /// The key's value. If there is none, the default is inserted first.
     #[inline]
     pub fn or_default(self) -> &'a mut V
     where

@@ -90,7 +90,7 @@ impl<K: Copy + Eq + Hash> HandleSet<K> {
         self.0.retain(|key, ()| keep(key));
     }
 
-    /// Removes every member. The cost follows the members, however large the set once was.
+    /// Removes every member. O(members), however large the set once was.
     pub fn clear(&mut self) {
         self.0.clear();
     }

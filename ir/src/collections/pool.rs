@@ -65,7 +65,7 @@ pub(crate) fn same_class(old_len: usize, new_len: usize) -> bool {
 }
 
 impl<T: Copy> Pool<T> {
-    /// Makes room for a list. Its first contents are unspecified.
+    /// Makes room for a list. Its initial contents are unspecified.
     #[inline]
     pub(crate) fn allocate(&mut self, len: usize, filler: T) -> List {
         let room = capacity(len);

@@ -1,6 +1,6 @@
 //! Showing a line of source text under a diagnostic.
 
-/// The most that is shown of a line on each side of the caret.
+/// The maximum number of bytes shown on each side of the caret.
 const MAX_SIDE_BYTES: usize = 100;
 
 /// `text` without its byte order mark, which counts as no column.

@@ -15,15 +15,15 @@ pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Severity {
-    /// The work failed.
+    /// The operation failed.
     Error,
-    /// The work went on.
+    /// The operation continued.
     Warning,
     /// More about another diagnostic.
     Note,
 }
 
-/// A message about text or IR. It owns all that it shows.
+/// A message about text or IR. It borrows nothing from the source text or the `Ir`.
 ///
 /// It displays as `file:line:col: error: message`, then the source line with a caret if that is
 /// known, then its notes. Columns count bytes, as MLIR's do.
@@ -62,7 +62,7 @@ struct Position {
     column: u32,
 }
 
-/// The most that is kept of a message.
+/// Longer messages are truncated.
 const MAX_MESSAGE_BYTES: usize = 2000;
 
 impl Diagnostic {
@@ -85,8 +85,9 @@ impl Diagnostic {
         }))
     }
 
-    /// Adds `; did you mean 'this'?` to its message, with the few `names` that `wrong` may be a
-    /// typo of, a part of, or the initials of. If there are none, it stays as it is.
+    /// Adds `; did you mean 'this'?` to its message, listing up to three of `names` that resemble
+    /// `wrong`. A name resembles `wrong` if it is a few edits away, contains `wrong`, or has
+    /// `wrong` as its initials. Adds nothing if no name does.
     ///
     /// ```
     /// # use regionir::Diagnostic;

@@ -10,7 +10,8 @@ const BYTES_PER_EDIT: usize = 3;
 /// A typo of even the shortest name may have this many edits.
 const MIN_ALLOWED_EDITS: usize = 2;
 
-/// The few `names` that `wrong` may be a typo of, a part of, or the initials of, nearest first.
+/// The few `names` that resemble `wrong`, nearest first: each is a few edits away, contains
+/// `wrong`, or has `wrong` as its initials.
 pub(super) fn similar_names<'a>(
     wrong: &str,
     names: impl IntoIterator<Item = &'a str>,

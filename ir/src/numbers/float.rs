@@ -50,7 +50,7 @@ enum Magnitude {
 
 impl Magnitude {
     /// A decimal such as `1.5e-3`, precise enough that every format rounds it as it would the exact
-    /// number. There is none if it has too many digits.
+    /// number. Returns `None` if the decimal has too many digits.
     fn from_decimal(text: &str) -> Option<Self> {
         /// No format has a value above this power of ten, or between zero and its reciprocal.
         const MAX_POWER: i64 = 5000;
@@ -64,7 +64,7 @@ impl Magnitude {
         let (whole, fraction) = mantissa.split_once('.')?;
         let digits = format!("{whole}{fraction}");
         let digits = digits.trim_start_matches('0');
-        // The power may have any number of digits. By way of a float, it saturates.
+        // The power may have any number of digits. Parsing it as a float and casting saturates it.
         let power = i64::from(power.parse::<f64>().ok()? as i32) - fraction.len() as i64;
         let leading_power = power + digits.len() as i64;
         if digits.is_empty() || leading_power < -MAX_POWER {
@@ -81,7 +81,8 @@ impl Magnitude {
         let numerator = numerator << (-exponent).max(0);
         let denominator = denominator << exponent.max(0);
         let quotient = &numerator / &denominator;
-        // The lowest bit stands for any remainder, so that what is just above a tie rounds up.
+        // The lowest bit is a sticky bit for any remainder, so that a value just above a tie rounds
+        // up.
         let is_inexact = &quotient * denominator != numerator;
         let significand = u128::try_from(quotient).ok()? | u128::from(is_inexact);
         Some(Self::Finite { significand, exponent: exponent as i32 })
@@ -100,8 +101,8 @@ impl Float {
         Self::from_bits(FloatFormat::F64, value.to_bits().into()).convert(format)
     }
 
-    /// The value of `format` nearest to a decimal without a sign, or to its negation. There is
-    /// none if finding it would take too long.
+    /// The value of `format` nearest to a decimal without a sign, or to its negation. Returns
+    /// `None` if the decimal has too many digits to convert quickly.
     pub(crate) fn from_decimal(format: FloatFormat, negative: bool, digits: &str) -> Option<Self> {
         if format.width() <= 64 {
             let double: f64 = digits.parse().ok()?;
@@ -135,8 +136,8 @@ impl Float {
 
     /// The nearest value of another format, ties to even.
     ///
-    /// What is too large becomes an infinity, or failing that a NaN, or failing that the largest
-    /// number. A NaN loses its payload.
+    /// A value that is too large becomes an infinity. If the format has none, it becomes a NaN. If
+    /// the format has neither, it becomes the largest number. A NaN loses its payload.
     #[must_use]
     pub fn convert(self, format: FloatFormat) -> Self {
         if format == self.format {

@@ -184,7 +184,7 @@ impl From<u128> for Int {
     }
 }
 
-/// Implements operators from their versions on `i128`, which give nothing on overflow.
+/// Implements operators from their versions on `i128`, which return `None` on overflow.
 macro_rules! binary_operators {
     ($($operator:ident $method:ident $small:expr;)*) => {$(
         impl ops::$operator for &Int {

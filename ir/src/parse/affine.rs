@@ -80,7 +80,7 @@ impl<'a> Parser<'a> {
         Ok(self.ctx.intern_attr(AttrKind::IntegerSet(set)))
     }
 
-    /// Reads a comparison, and turns it into one with zero.
+    /// Reads a comparison, and rewrites it as a comparison with zero.
     fn affine_constraint(&mut self, names: &Names<'_>) -> Result<AffineConstraint> {
         let lhs = self.affine_sum(names)?;
 
@@ -144,8 +144,8 @@ impl<'a> Parser<'a> {
         None
     }
 
-    /// A product, quotient or remainder, if it is affine: a divisor has no dimensions, and neither
-    /// does one of two factors. Dimensions that cancel, as in `d1 - d1`, do not count.
+    /// A product, quotient or remainder, if it is affine: a divisor must have no dimensions, and at
+    /// most one factor may have any. Dimensions that cancel, as in `d1 - d1`, do not count.
     fn combine_if_affine(
         &self,
         operator: AffineOperator,

@@ -6,7 +6,7 @@ use super::numbers::Notation;
 use super::state::{Distinct, Parser};
 use crate::{Attr, AttrKind, Dim, DistinctId, NamedAttr, Result, Type, TypeKind};
 
-/// The keywords that an attribute can start with, apart from those of types.
+/// The keywords that an attribute can start with, apart from type names.
 const KEYWORDS: &[&str] = &[
     "true",
     "false",
@@ -90,8 +90,8 @@ impl Parser<'_> {
         }
     }
 
-    /// Reads an attribute in a place where a colon after it can belong to nothing else, as in a list.
-    /// As in MLIR, a dialect's attribute may be followed by a type there, which is ignored.
+    /// Reads an attribute where a following colon can only start the attribute's type, as in a
+    /// list. As in MLIR, a dialect's attribute may be followed by a type there, which is ignored.
     pub(super) fn enclosed_attr(&mut self) -> Result<Attr> {
         let may_have_type = self.peek() == b'#' && !self.is_alias_next();
         let attr = self.attr()?;
@@ -106,7 +106,8 @@ impl Parser<'_> {
         if self.eat(":") { Ok(Some(self.ty()?)) } else { Ok(None) }
     }
 
-    /// Like [`trailing_type`](Self::trailing_type), for an attribute on which `: none` means no type.
+    /// Like [`trailing_type`](Self::trailing_type), for an attribute on which `: none` means no
+    /// type.
     pub(super) fn trailing_type_unless_none(&mut self) -> Result<Option<Type>> {
         let ty = self.trailing_type()?;
         Ok(ty.filter(|ty| ty.kind(self.ctx) != TypeKind::None))
@@ -192,7 +193,7 @@ impl Parser<'_> {
         Ok(self.ctx.intern_attr(AttrKind::Strided { strides: &strides, offset }))
     }
 
-    /// What `distinct[number]` stands for in this text.
+    /// The entry for `distinct[number]`, which is created on its first mention in this text.
     pub(super) fn distinct_entry(&mut self, number: u64) -> &mut Distinct {
         self.distinct.entry(number).or_insert_with(|| {
             let id = DistinctId(self.ctx.next_distinct_id());

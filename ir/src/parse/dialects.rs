@@ -10,14 +10,14 @@ use crate::lexical::{scan_brackets, scan_suffix, starts_keyword};
 use crate::schema::parametric::{ParametricId, ParametricSchema};
 use crate::{Attr, AttrKind, Diagnostic, Parameters, Result, Type, TypeKind};
 
-/// What a `!` or a `#` turned out to start.
+/// The three things that can start with `!` or `#`.
 enum Found {
     Alias(Attr),
     Declared(ParametricId, Vec<Attr>),
     Opaque(OpaqueText),
 }
 
-/// `!name` or `#name`, as it stands in the text.
+/// `!name` or `#name`, as written in the text.
 #[derive(Clone, Copy)]
 struct Name<'a> {
     start: usize,
@@ -74,21 +74,22 @@ impl Parser<'_> {
         })
     }
 
-    /// Whether `name`, which ends at `end`, is that of an alias and not of a dialect.
-    pub(super) fn is_alias(&self, name: &[u8], end: usize) -> bool {
+    /// Whether `name`, which ends at `end`, has the syntax of an alias: no dot in it, and no `<`
+    /// after it. The alias might be undefined.
+    pub(super) fn looks_like_alias(&self, name: &[u8], end: usize) -> bool {
         !name.contains(&b'.') && self.byte_at(end) != b'<'
     }
 
     /// Whether the `#` or `!` that comes next starts the name of an alias.
     pub(crate) fn is_alias_next(&self) -> bool {
         let end = scan_suffix(self.text, self.pos + 1);
-        self.is_alias(&self.text[self.pos..end], end)
+        self.looks_like_alias(&self.text[self.pos..end], end)
     }
 
     fn alias_or_dialect_item(&mut self, sigil: u8) -> Result<Found> {
         let start = self.pos;
         let name = Name { start, text: self.sigil_name(sigil, "a type or attribute")? };
-        if self.is_alias(name.text, name.end()) {
+        if self.looks_like_alias(name.text, name.end()) {
             let Some(&alias) = self.aliases.get(name.text) else {
                 return Err(self.name_error(name, "is an undefined alias"));
             };
@@ -109,8 +110,8 @@ impl Parser<'_> {
         self.error_at_offset(name.start, format_args!("'{}' {problem}", name.text.escape_ascii()))
     }
 
-    /// The position in the registry of the type or attribute that `name` starts, if a dialect
-    /// declares it. The parser is then just after the mnemonic.
+    /// Looks up the declaration of the type or attribute that starts with `name`. If there is one,
+    /// returns its position in the registry and leaves the parser just after the mnemonic.
     fn find_declaration(&mut self, name: Name<'_>) -> Option<usize> {
         let dialect = self.ctx.dialect(name.dialect())?;
         self.advance_to(name.body_start());

@@ -1,7 +1,7 @@
 //! Reading dense and sparse elements, and dense arrays.
 //!
-//! The type of dense elements comes after them. So they are first *skipped*, which finds their shape,
-//! and are read a second time once the type is known.
+//! The type of dense elements comes after them. So they are first *skipped*, which finds their
+//! shape, and are read a second time once the type is known.
 
 use std::ops::Range;
 
@@ -11,13 +11,14 @@ use crate::builtin::elements::{ElementLayout, MAX_LISTED_WIDTH, Scalar};
 use crate::lexical::decode_hex;
 use crate::{Attr, AttrKind, Dim, Int, Result, Signedness, Type, TypeKind};
 
-/// What one text may spend on elements of over [`MAX_LISTED_WIDTH`] bits that are written as numbers.
+/// The memory limit, for one text, on elements that are wider than [`MAX_LISTED_WIDTH`] bits and
+/// written as numbers.
 const MAX_WIDE_ELEMENT_BYTES: usize = 64 << 20;
 
 /// Elements that have been skipped.
 struct Skipped {
     start: Mark,
-    /// The length of the lists at each level. It is empty for one element that stands for all.
+    /// The length of the lists at each level. It is empty for a splat.
     shape: Vec<Dim>,
     /// The level of the innermost lists, once one has been seen.
     rank: Option<usize>,
@@ -95,7 +96,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// Reads the skipped elements again, as those of `ty`.
+    /// Reads the skipped elements again, now that their type `ty` is known.
     fn reread(&mut self, skipped: &Skipped, ty: Type) -> Result<Attr> {
         let ctx = self.ctx;
         let start = skipped.start.prev_end;
@@ -225,7 +226,8 @@ impl Parser<'_> {
         self.reread(&skipped, ty)
     }
 
-    /// Keeps the elements in `range` as text, since only its dialect knows the shape and element type of `ty`.
+    /// Keeps the elements in `range` as text, since `ty` is of an unregistered dialect, so its
+    /// shape and element type are unknown.
     fn elements_as_text(&mut self, range: Range<usize>, ty: Type) -> Result<Attr> {
         let end = self.mark();
         let text = self.opaque_text(b"builtin", range)?;
@@ -298,7 +300,8 @@ impl Parser<'_> {
             Scalar::Int(1, _) if !self.is_next("true") && !self.is_next("false") => {
                 Err(self.error("expected true or false as an item of an array of `i1`"))
             }
-            // Unlike dense elements, an array of unsigned integers takes their bits from a negative.
+            // Unlike dense elements, an array of unsigned integers accepts a negative number, as
+            // its two's complement.
             Scalar::Int(width, Signedness::Unsigned) => {
                 self.scalar(Scalar::Int(width, Signedness::Signless), bytes)
             }

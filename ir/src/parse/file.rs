@@ -13,11 +13,11 @@ const MIN_BYTES_PER_OP: usize = 16;
 const MAX_RESERVED_OPS: usize = 1 << 20;
 
 impl Ir {
-    /// Reads and verifies MLIR text, and returns it as a detached module. Unless the text is just
-    /// one module, its ops are put into a new one.
+    /// Reads and verifies MLIR text, and returns it as a detached module. If the text is not a
+    /// single module, its ops are wrapped in a new module.
     ///
-    /// The text is bytes, and may start with a byte-order mark. After an error, the `Ir` holds
-    /// what it held before.
+    /// The text is bytes, and may start with a byte-order mark. After an error, the `Ir` is left as
+    /// it was.
     #[doc(alias = "parseSourceString")]
     pub fn parse(&mut self, text: impl AsRef<[u8]>) -> Result<ModuleOp> {
         self.parse_bytes(text.as_ref(), &ParseOptions::default())
@@ -35,7 +35,7 @@ impl Ir {
     fn parse_bytes(&mut self, text: &[u8], options: &ParseOptions) -> Result<ModuleOp> {
         check_is_text(text, options)?;
 
-        // Most lines are an op. Room that is never touched costs next to nothing, unlike growing.
+        // Reserve room for one op a line. Untouched memory is nearly free, whereas growing copies.
         let lines = memchr::memchr_iter(b'\n', text).count();
         self.reserve(lines.min(text.len() / MIN_BYTES_PER_OP).min(MAX_RESERVED_OPS));
 
@@ -72,7 +72,7 @@ impl Context {
     }
 }
 
-/// Refuses MLIR bytecode and UTF-16 by name.
+/// Refuses MLIR bytecode and UTF-16, with an error that names the format.
 ///
 /// The parser skips null characters, as MLIR does. It would read UTF-16 as one-letter words, and
 /// complain about an op that the user's editor does not show.
@@ -123,8 +123,8 @@ impl OpParser<'_> {
         Ok(module)
     }
 
-    /// Detaches the only op of `block` if that is a module. Otherwise it makes a module of `region`,
-    /// which holds `block`.
+    /// Detaches the only op of `block` if that is a module. Otherwise it makes a module of
+    /// `region`, which holds `block`.
     fn as_module(&mut self, region: Region, block: Block) -> Op {
         if let Some(first) = block.first_op(self.ir)
             && first.next_op(self.ir).is_none()
@@ -164,8 +164,9 @@ impl OpParser<'_> {
         Ok(())
     }
 
-    /// Moves a verifier's error about an op with its own `loc(...)` to where the op stands in the
-    /// text. That location may be in another file or nowhere, and the text is what can be corrected.
+    /// Moves a verifier's error about an op with its own `loc(...)` to the op's position in the
+    /// text. The `loc(...)` might be unknown or in another file, and the user needs to correct this
+    /// text.
     fn point_into_text(&self, error: Diagnostic) -> Diagnostic {
         let found = self.ops_with_own_loc.iter().find(|&&(op, _)| Some(op) == error.op());
         let Some(&(op, offset)) = found else { return error };
@@ -174,7 +175,8 @@ impl OpParser<'_> {
         if origin.position().is_some() { error.with_note(origin) } else { error }
     }
 
-    /// Erases whatever the parser made that is still detached, except for `kept`.
+    /// Erases the ops and regions that the parser created and that are still detached, except
+    /// `kept`.
     fn erase_detached_except(&mut self, kept: Option<Op>) {
         let ir = &mut *self.ir;
         let regions = &mut self.created_regions;

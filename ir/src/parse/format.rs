@@ -64,7 +64,7 @@ impl OpParser<'_> {
                 }
                 Element::QualifiedProperty(index) => parsed.properties[index] = Some(self.attr()?),
                 Element::Flag(index) => parsed.properties[index] = Some(Attr::UNIT),
-                // What `regions` or `successors` reads is all kept under the first field.
+                // The directives `regions` and `successors` store everything in the first field.
                 Element::Regions(group) => {
                     let arity = group.map_or(Arity::Variadic, |group| schema.regions[group].arity);
                     let regions = &mut parsed.regions[group.unwrap_or(0)];
@@ -221,8 +221,8 @@ impl OpParser<'_> {
             return Ok(());
         }
 
-        // A region in an optional group that was left out is empty. But after `regions`, the other
-        // fields are empty only because the first holds everything.
+        // An omitted optional group still stands for an empty region. Add that region, unless the
+        // directive `regions` has stored all the regions in the first field.
         let first_holds_all = parsed.regions.first().is_some_and(|first| first.len() > 1);
         for (regions, field) in parsed.regions.iter_mut().zip(schema.regions) {
             if regions.is_empty() && field.arity == Arity::One && !first_holds_all {
@@ -266,8 +266,8 @@ impl Parsed {
             || self.all_result_types.is_some()
     }
 
-    /// Divides what `operands`, `type(operands)` and `type(results)` read among the fields, and says
-    /// whether the numbers came out right.
+    /// Distributes the lists of the directives `operands`, `type(operands)` and `type(results)`
+    /// among the fields. Returns false if a list has the wrong length.
     fn divide_lists(&mut self, ctx: &Context, schema: &OpSchema, state: &OperationState) -> bool {
         let mut is_exact = true;
         if let Some(names) = self.all_operands.take() {
@@ -297,7 +297,7 @@ fn field_sizes(
     if let Some(sizes) = written_segment_sizes(ctx, schema, state, side) {
         return sizes.into_iter().map(|size| size as usize).collect();
     }
-    // Without segment sizes, the one field that varies takes what the others leave.
+    // Without segment sizes, the only variadic or optional field gets the remaining values.
     let fields = side.fields(schema);
     let remainder = (total + 1).saturating_sub(fields.len());
     fields.iter().map(|field| if field.arity == Arity::One { 1 } else { remainder }).collect()
@@ -319,7 +319,7 @@ fn written_segment_sizes(
     Vec::from_attr(ctx, sizes)
 }
 
-/// Gives each group as many of the items as its size says, and says whether that used them up.
+/// Splits `items` into `groups` of the given `sizes`. Returns false if the sizes do not add up.
 fn divide<T: Copy>(items: &[T], sizes: &[usize], groups: &mut [Vec<T>]) -> bool {
     let mut rest = items;
     for (group, &size) in groups.iter_mut().zip(sizes) {

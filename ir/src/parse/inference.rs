@@ -7,7 +7,8 @@ use crate::schema::format::Format;
 use crate::{Arity, Context, Field, OpSchema, Type, TypeRule};
 
 impl Parsed {
-    /// Fills in the types that follow from those in the text, or says what is wrong with them.
+    /// Fills in the types that can be inferred from the written types. Fails if a written type
+    /// breaks a rule that inference relies on.
     #[inline]
     pub(super) fn infer_types(
         &mut self,
@@ -73,7 +74,7 @@ impl Parsed {
     }
 
     /// Checks the constraints on all that has been read. A dialect's function that derives a type
-    /// may rely on them, so they cannot wait for the verifier.
+    /// may rely on the constraints, so this check cannot wait for the verifier.
     fn check_constraints(&self, ctx: &Context, schema: &OpSchema) -> Result<(), String> {
         for (property, &value) in schema.properties.iter().zip(&self.properties) {
             if let Some(value) = value
@@ -105,8 +106,8 @@ impl Parsed {
         Ok(())
     }
 
-    /// Checks the rules that the verifier checks before `next`, whose function may rely on them too.
-    /// A rule is skipped while some of its types are unknown.
+    /// Checks the rules that the verifier checks before `next`, whose function may rely on them
+    /// too. A rule is skipped while some of its types are unknown.
     fn check_rules_before(
         &self,
         ctx: &Context,

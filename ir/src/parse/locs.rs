@@ -4,7 +4,7 @@ use super::state::{DeferredLoc, LocOwner, OpParser, Parser, TrailingLoc};
 use crate::{AttrKind, FileSpan, HandleMap, HandleSet, Ident, Loc, LocKind, Op, Result};
 
 impl Parser<'_> {
-    /// Reads what follows `loc`.
+    /// Reads the `(...)` after the keyword `loc`.
     pub(super) fn parenthesized_loc(&mut self) -> Result<Loc> {
         self.expect("(")?;
         let loc = self.loc()?;
@@ -12,8 +12,8 @@ impl Parser<'_> {
         Ok(loc)
     }
 
-    /// Reads the `loc(...)` after an op or an argument, if there is one. Only there may a location
-    /// be an alias that is defined further on.
+    /// Reads the `loc(...)` after an op or an argument, if there is one. This is the only position
+    /// that allows a forward reference to an alias.
     #[inline]
     pub(super) fn trailing_loc(&mut self) -> Result<TrailingLoc> {
         if !self.eat("loc") {
@@ -22,7 +22,9 @@ impl Parser<'_> {
         let start = self.mark();
         if self.eat("(") && self.peek() == b'#' {
             let name = self.sigil_name(b'#', "an alias")?;
-            if self.is_alias(name, self.prev_end) && !self.aliases.contains_key(name) {
+            let is_forward_reference =
+                self.looks_like_alias(name, self.prev_end) && !self.aliases.contains_key(name);
+            if is_forward_reference {
                 self.expect(")")?;
                 return Ok(TrailingLoc::Deferred(start));
             }
@@ -101,8 +103,8 @@ impl Parser<'_> {
 }
 
 impl OpParser<'_> {
-    /// Reads the deferred locations again, now that all aliases are defined. Until now their owners
-    /// had a *provisional* location: their position in the text.
+    /// Reads the deferred locations again, now that all aliases are defined. Each such op or
+    /// argument has so far had a *provisional* location: its position in the source text.
     pub(super) fn resolve_deferred_locs(&mut self) -> Result<()> {
         let mut wrappers = HandleSet::new();
         let mut final_locs = HandleMap::new();
@@ -120,7 +122,8 @@ impl OpParser<'_> {
             }
         }
 
-        // An op that wraps another may have copied its provisional location, to itself or its ops.
+        // A wrapper's parser, as for `tf_executor.island wraps ...`, may have copied the inner op's
+        // provisional location to the wrapper and to the other ops in it. Update those copies.
         for wrapper in wrappers {
             let regions = wrapper.regions(self.ir);
             let mut ops: Vec<Op> = regions.flat_map(|region| region.ops(self.ir)).collect();

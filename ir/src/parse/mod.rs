@@ -1,8 +1,8 @@
 //! Reading MLIR text.
 //!
-//! `state` defines the two parsers: `Parser` reads tokens, types and attributes, and `OpParser` adds
-//! values, regions and ops. Every other file adds the methods for one part of the grammar. The entry
-//! points are in `file`.
+//! `state` defines the two parsers: `Parser` reads tokens, types and attributes, and `OpParser`
+//! adds values, regions and ops. Every other file adds the methods for one part of the grammar. The
+//! entry points are in `file`.
 
 mod affine;
 mod attrs;

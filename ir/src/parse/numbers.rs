@@ -18,7 +18,7 @@ pub(super) struct Literal<'a> {
     pub(super) start: usize,
     negative: bool,
     pub(super) notation: Notation,
-    /// Without a minus or `0x`. Those of a float include its dot and its exponent.
+    /// The text without a minus or `0x`. For a float, it includes the dot and the exponent.
     digits: &'a [u8],
 }
 

@@ -8,7 +8,7 @@ use crate::lexical::{is_bare, unescape};
 use crate::{Diagnostic, OpName, Result};
 
 impl OpParser<'_> {
-    /// Reads a name in quotes, which need not be declared.
+    /// Reads a name in quotes, which may be undeclared.
     pub(super) fn generic_name(&mut self) -> Result<OpName> {
         let start = self.pos;
         let raw = self.raw_string()?;

@@ -1,4 +1,4 @@
-//! Reading *opaque text*: the body of a type or attribute that no dialect here declares.
+//! Reading *opaque text*: the body of a type or attribute that no registered dialect declares.
 //!
 //! The text is kept as it is. The parser only looks for its *mentions*: the aliases, symbols,
 //! distinct numbers and resources that it names, whose meaning is defined outside it.
@@ -24,7 +24,8 @@ impl OpaqueText {
 }
 
 impl Parser<'_> {
-    /// Keeps the text of `range`, with CRLF turned into LF. It leaves the parser anywhere.
+    /// Keeps the text of `range`, with CRLF turned into LF. The caller must reposition the parser
+    /// afterwards.
     pub(super) fn opaque_text(
         &mut self,
         dialect: &[u8],
@@ -76,12 +77,12 @@ impl Parser<'_> {
         }
     }
 
-    /// Reads `#name` or `!name`, which need not be defined.
+    /// Reads `#name` or `!name`, which might be undefined.
     fn alias_mention(&mut self) -> Result<Option<Mention>> {
         let start = self.pos;
         let end = scan_suffix(self.text, start + 1);
         let name = &self.text[start..end];
-        if end == start + 1 || !self.is_alias(name, end) {
+        if end == start + 1 || !self.looks_like_alias(name, end) {
             return Ok(None);
         }
         let alias = self.aliases.get(name).copied();

@@ -58,8 +58,9 @@ impl OpParser<'_> {
     /// Reads a whole op in generic form, without names for its results. The op is detached: move it
     /// into a region that this parser gave you.
     ///
-    /// You may give its location to the op being read, and to other ops directly within that op. If
-    /// the location is an alias that the file defines further on, they all get its final value.
+    /// You may copy the returned op's location to the wrapper op that you are parsing, and to other
+    /// ops directly inside the wrapper. If the location is an alias that the file defines further
+    /// on, the copies are updated too.
     #[doc(alias = "parseGenericOperation")]
     pub fn generic_op(&mut self) -> Result<Op> {
         if self.peek() != b'"' {

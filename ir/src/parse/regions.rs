@@ -11,7 +11,8 @@ use crate::{
 
 /// # Regions and successors
 impl<'a> OpParser<'a> {
-    /// Reads `%name` and any `loc(...)`, for a region to come. Its type is `index` until you set it.
+    /// Reads `%name` and any `loc(...)`, as an argument of a region that is read later. Its type is
+    /// `index` until you set it.
     #[doc(alias = "parseArgument")]
     pub fn argument(&mut self) -> Result<Argument> {
         let name = self.value_name()?;
@@ -19,7 +20,7 @@ impl<'a> OpParser<'a> {
         Ok(Argument { name, ty: Type::INDEX, loc })
     }
 
-    /// Reads `%name: type` and any `loc(...)`, for a region to come.
+    /// Reads `%name: type` and any `loc(...)`, as an argument of a region that is read later.
     pub fn typed_argument(&mut self) -> Result<Argument> {
         let (argument, ()) = self.typed_argument_with(|_| Ok(()))?;
         Ok(argument)
@@ -61,13 +62,13 @@ impl<'a> OpParser<'a> {
         Ok((block, self.resolve_all(&names, &types)?))
     }
 
-    /// What `name`, which stands at `offset`, means in the current region. The first mention of a
-    /// name makes its block.
+    /// Looks up the label `name`, written at `offset`, in the current region. The first mention of
+    /// a name creates its block.
     fn label(&mut self, name: &'a [u8], offset: usize) -> &mut Label {
         let scope = self.scopes.last_mut().expect("the parser is in a region");
         scope.labels.entry(name).or_insert_with(|| {
-            // Until its definition, the block waits at the start of the region, so that it is erased
-            // with the region if parsing fails.
+            // Until its definition, the block waits at the start of the region, so that it is
+            // erased with the region if parsing fails.
             let block = self.ir.create_block(Loc::UNKNOWN, &[]);
             self.ir.relink_block(block, scope.region, scope.region.entry(self.ir));
             Label { block, undefined_use: Some(offset) }
@@ -107,8 +108,9 @@ impl<'a> OpParser<'a> {
         block
     }
 
-    /// Reads `{ ... }` into a detached region, for [`OperationState::add_region`]. If there are
-    /// `arguments`, they are those of its entry block, which then has no label.
+    /// Reads `{ ... }` into a detached region, for [`OperationState::add_region`]. `arguments`
+    /// become the arguments of the entry block. If there are any, the entry block must have no
+    /// label.
     #[doc(alias = "parseRegion")]
     pub fn region(&mut self, arguments: &[Argument]) -> Result<Region> {
         // The body of a module at the top of the file does not count as nesting.

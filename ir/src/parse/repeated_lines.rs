@@ -41,7 +41,7 @@ impl OpParser<'_> {
         Some(op)
     }
 
-    /// Caches `op`, which has just been read from `start` on, if its text decides all about it.
+    /// Caches `op`, which has just been read from `start` on, if its text fully determines it.
     pub(super) fn offer_to_line_cache(&mut self, op: Op, start: usize) {
         if !self.line_cache.finish_miss(self.parser.prev_end) {
             return;

@@ -10,7 +10,7 @@ use crate::{Attr, Blob, Result};
 /// The metadata that has been read.
 #[derive(Default)]
 pub(super) struct Metadata {
-    /// Where each `{-# ... #-}` stands, in the order of the text.
+    /// The span of each `{-# ... #-}`, in the order of the text.
     spans: Vec<Range<usize>>,
     /// Each [`Resource`], as an attribute. The blobs go to the parser instead.
     pub(super) resources: Vec<Attr>,
@@ -25,7 +25,7 @@ impl Parser<'_> {
             return Ok(metadata);
         }
 
-        // A `{-#` in a string or a comment starts nothing.
+        // Skip strings and comments, in which `{-#` has no meaning.
         let start = self.mark();
         let mut at = 0;
         while let Some(skipped) = memchr::memchr3(b'"', b'/', b'{', &text[at..]) {

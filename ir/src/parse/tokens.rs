@@ -169,8 +169,8 @@ impl<'a> Parser<'a> {
         list(self, |p| p, open, close, item)
     }
 
-    /// An error that says what should have come next. As in MLIR, it points just past the last
-    /// token, which may be lines before the next one.
+    /// An error that reads `expected {what}`. As in MLIR, it points just past the last token, which
+    /// may be lines before the next one.
     #[cold]
     pub fn expected(&self, what: impl Display) -> Diagnostic {
         let byte = self.peek();

@@ -135,7 +135,8 @@ impl Parser<'_> {
             return Ok(cached.ty);
         }
         let (ty, depth) = self.measure_depth(|p| p.nested(|p| p.container(word)))?;
-        // What a name in opaque text means can change as aliases are defined.
+        // Do not cache a type whose opaque text mentions a name: a later alias can change its
+        // meaning.
         if !Node::Type(ty).summary(self.ctx).needs_definitions {
             let text = &self.text[start..self.prev_end];
             self.container_cache.insert(CachedContainer { text, ty, depth });
@@ -273,7 +274,8 @@ impl Parser<'_> {
         Ok(size)
     }
 
-    /// Reads the `x` after a size. It is no keyword, as the next size or the type may touch it.
+    /// Reads the `x` after a size. It is not read as a keyword, because no space separates it from
+    /// the next size or the type.
     fn expect_x(&mut self) -> Result<()> {
         if self.peek() != b'x' {
             return Err(self.expected("'x' after the size"));

@@ -119,7 +119,7 @@ impl OpParser<'_> {
         self.error_at(name.mark(), problem).with_note(note)
     }
 
-    /// Gives the forward uses of `name`, whose key is `key`, the values that it now stands for.
+    /// Replaces the placeholders of `name`, whose key is `key`, with the values in `defined`.
     fn replace_placeholders(
         &mut self,
         key: NameKey,
@@ -144,7 +144,8 @@ impl OpParser<'_> {
     }
 
     /// Replaces each placeholder once more, at the end of the file. An op is created after its
-    /// regions, so it may have taken a placeholder that a definition in those had already replaced.
+    /// regions, so its operand can be a placeholder that a definition inside those regions has
+    /// already replaced.
     pub(super) fn replace_late_uses(&mut self) {
         for (placeholder, value) in std::mem::take(&mut self.values.replaced) {
             if self.ir.contains(value) {

@@ -95,7 +95,8 @@ impl Printer<'_> {
 
     /// Writes the right operand of `+` or `-`.
     fn affine_addend(&mut self, expr: AffineExpr) -> &mut Self {
-        // MLIR drops these parentheses after a `+`, but `a + b + c` would read back as another tree.
+        // MLIR drops these parentheses after a `+`, but `a + b + c` would read back as another
+        // tree.
         match expr.kind(self.ctx) {
             Binary(Add, ..) => self.affine_factor(expr),
             _ => self.affine_expr(expr),

@@ -1,9 +1,9 @@
 //! Choosing aliases from a survey, and writing them. There are three kinds:
 //!
-//! - those that MLIR makes, for affine maps, locations and the like;
-//! - those that opaque text mentions, which keep their names;
-//! - *shared* ones, for heavy nodes that would make the output huge, as when each alias of the input
-//!   uses the one before it twice.
+//! - aliases that MLIR prints too, for affine maps, locations and the like;
+//! - aliases that opaque text mentions, which keep their names;
+//! - *shared* aliases, for *heavy* nodes, whose text is long. Without them the output could be
+//!   exponential, as when each alias of the input uses the previous alias twice.
 
 use super::state::{AliasDefinition, Definitions, Placement, Printer, Survey, Usage};
 use crate::builtin::node::Node;
@@ -34,8 +34,8 @@ pub(super) fn mlir_alias_base(ctx: &Context, node: Node) -> Option<&'static str>
 struct Chosen {
     node: Node,
     usage: Usage,
-    /// The name, without its number, of the alias that is written in place of the node. It is `None`
-    /// if only opaque text uses an alias for the node.
+    /// The name, without its number, of the alias that is written in place of the node. It is
+    /// `None` if only opaque text uses an alias for the node.
     base: Option<&'static str>,
 }
 
@@ -55,7 +55,8 @@ pub(super) fn choose_aliases(ctx: &Context, survey: Survey, definitions: &mut De
         }
     }
 
-    // Each definition must follow those that it uses. MLIR's order does that for MLIR's aliases only.
+    // Sort by depth, so that each alias is defined before its uses. MLIR's depth only counts MLIR's
+    // aliases, so use the full depth if there are others.
     let has_only_mlir_aliases = !shares_heavy_nodes && definitions.mentioned.is_empty();
     chosen.sort_by_key(|Chosen { usage, base, .. }| {
         let depths = usage.depths;
@@ -106,7 +107,7 @@ impl Printer<'_> {
         }
     }
 
-    /// Writes the definitions that go before the op, or those that go after it.
+    /// Writes the alias definitions that have this `placement`.
     pub(super) fn alias_definitions(&mut self, placement: Placement) {
         for index in 0..self.definitions.alias_list.len() {
             let alias = self.definitions.alias_list[index];

@@ -10,8 +10,8 @@ use crate::{Attr, Context, Ir, Loc, Op, Type};
 /// Displays an op, type, attribute or location as MLIR text.
 ///
 /// Only an opaque type or attribute can hold bytes that are not UTF-8. They are displayed as `\FF`
-/// escapes, which read back as the same bytes only within a string. [`Op::write`] keeps them as they
-/// are.
+/// escapes, which read back as the same bytes only within a string. [`Op::write`] keeps them as
+/// they are.
 #[derive(Clone, Copy, Debug)]
 pub struct Text<'a>(Subject<'a>);
 
@@ -32,8 +32,8 @@ impl fmt::Display for Text<'_> {
     }
 }
 
-/// Writes `bytes`, with MLIR's escape for each byte that is not UTF-8. The text may be parsed again,
-/// so the lossy conversion that serves for messages would change the IR.
+/// Writes `bytes`, with MLIR's escape for each byte that is not UTF-8. The text may be parsed
+/// again, so the lossy conversion that serves for messages would change the IR.
 fn write_losslessly(f: &mut fmt::Formatter<'_>, bytes: &[u8]) -> fmt::Result {
     // This check is several times as fast as the loop.
     if let Ok(text) = str::from_utf8(bytes) {
@@ -50,11 +50,11 @@ fn write_losslessly(f: &mut fmt::Formatter<'_>, bytes: &[u8]) -> fmt::Result {
 
 /// # Text
 impl Op {
-    /// Its text, as `mlir-opt` writes it. Broken IR is written in generic form.
+    /// This op's text, as `mlir-opt` writes it. Invalid IR is written in generic form.
     ///
     /// A detached op is written as a file: with aliases and resources, and a last newline. An op
-    /// in a block gets the names that it has in the nearest enclosing isolated op, so the cost is
-    /// that of verifying and naming all of that op.
+    /// in a block gets the names that it has in the nearest enclosing isolated op, so printing it
+    /// takes time linear in the size of that enclosing op.
     #[doc(alias = "print", alias = "dump")]
     pub fn display(self, ir: &Ir) -> Text<'_> {
         self.display_with(ir, PrintOptions::default())

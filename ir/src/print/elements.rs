@@ -7,7 +7,7 @@ use crate::{Attr, AttrKind, Dim, Elements, Ident, Type};
 /// MLIR writes more elements than this as one hexadecimal string.
 const MAX_LISTED: u64 = 100;
 
-/// The shape with which one element is written without brackets, to stand for all.
+/// The shape with which a splat is written: one element, without brackets.
 const SPLAT: &[Dim] = &[];
 
 /// A function that writes the next of `values` each time that it is called.
@@ -145,7 +145,8 @@ impl Printer<'_> {
                 });
                 self.text("]")
             }
-            // One number alone reads back as a single index, so only a single index is written so.
+            // A bare number reads back as one index, so use the splat form only if there is one
+            // index.
             [Some(1), ..] if numbers.is_splat() => {
                 self.nested_lists(SPLAT, element_writer(numbers))
             }

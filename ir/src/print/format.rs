@@ -7,7 +7,7 @@ use crate::schema::format::{Element, Format, Group, Typed};
 use crate::schema::groups::Side;
 use crate::{Arity, Block, Ir, NamedAttr, Op, OpSchema, Region, Traits, Value, Values};
 
-/// The op that is being written, with what its elements look up most often.
+/// The op that is being written, with the data that the format's elements need most often.
 struct FormattedOp<'a> {
     ir: &'a Ir,
     op: Op,
@@ -66,7 +66,7 @@ impl<'a> FormattedOp<'a> {
             Element::Property(index) | Element::QualifiedProperty(index) | Element::Flag(index) => {
                 self.has_changed_property(index)
             }
-            // A single region is always there, so it counts only if it has blocks.
+            // A non-variadic region always exists, so it counts as present only if it has blocks.
             Element::Regions(group) if self.region_arity(group) == Arity::One => {
                 self.regions(group).any(|region| !region.is_empty(self.ir))
             }
@@ -99,7 +99,7 @@ impl<'a> FormattedOp<'a> {
         let Some(index) = names.iter().position(|&name| name == property.name) else {
             return false;
         };
-        // Segment sizes follow from the text, unless that has all the values in one list.
+        // The text implies the segment sizes, unless the format prints all the values as one list.
         if Side::Operands.segments(self.schema) == Some(index) {
             !self.format.has_list_of_all_operands()
         } else if Side::Results.segments(self.schema) == Some(index) {

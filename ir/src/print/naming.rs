@@ -1,9 +1,9 @@
 //! Naming values and blocks as MLIR does.
 //!
 //! A value gets a number, unless it is an argument of an entry block or its op gives a *hint*, such
-//! as `cst`. All the values of a region are named before those of the regions nested in it. In custom
-//! form, sibling regions reuse each other's names. In generic form there are no hints, and no name is
-//! reused.
+//! as `cst`. All the values of a region are named before those of the regions nested in it. In
+//! custom form, sibling regions reuse each other's names. In generic form there are no hints, and
+//! no name is reused.
 
 use std::hash::BuildHasher;
 
@@ -37,7 +37,8 @@ struct PendingRegion {
 }
 
 impl Names {
-    /// Names the results of `root` and all within it, starting from `counters`.
+    /// Names the results of `root` and all values and blocks nested in it, starting from
+    /// `counters`.
     pub(super) fn new(ir: &Ir, root: Op, options: PrintOptions, counters: Counters) -> Self {
         let mut namer = Namer {
             ir,
@@ -51,7 +52,8 @@ impl Names {
         namer.name_results(root);
         namer.queue_nested_regions(&mut pending);
 
-        // As in MLIR, the last region is named first. Only the generic form shows that.
+        // As in MLIR, the last region is named first. The order is visible only in the generic
+        // form, which reuses no names.
         while let Some(PendingRegion { region, counters, taken_count }) = pending.pop() {
             if !namer.is_generic {
                 namer.counters = counters;
@@ -85,7 +87,8 @@ impl Namer<'_> {
     }
 
     /// Takes the regions of isolated ops out of `nested_regions`, to be named when their op is
-    /// written. That gives the same names as long as only the counters need to be remembered.
+    /// written. Only the counters are saved for later, so nothing is postponed once a textual name
+    /// is taken.
     fn postpone_isolated_ops(&mut self) {
         if self.is_generic || self.taken.len() > 0 {
             return;
@@ -144,8 +147,8 @@ impl Namer<'_> {
         }
     }
 
-    /// The first result and each one that a hint has named start a group, which the unnamed results
-    /// after them join.
+    /// Names `results` in groups. A group starts at the first result and at each result that has a
+    /// hint, and extends over the unnamed results that follow.
     fn name_result_groups(&mut self, results: &[Value]) {
         let mut first = 0;
         while first < results.len() {
@@ -165,8 +168,8 @@ impl Namer<'_> {
         }
     }
 
-    /// Names the values that `op` has hints for and that `is_wanted` accepts. It says whether such an
-    /// op gives hints at all.
+    /// Names the values that `op` has hints for and that `is_wanted` accepts. Returns whether `op`
+    /// has a hook for hints.
     #[inline]
     fn apply_hints(&mut self, op: Op, is_wanted: impl Fn(Value) -> bool) -> bool {
         if self.is_generic {
@@ -202,7 +205,7 @@ impl Namer<'_> {
         self.claim_last_text(start)
     }
 
-    /// A name made from `hint`, with what a name cannot hold replaced as MLIR does.
+    /// A name made from `hint`, with invalid characters replaced as in MLIR.
     fn hinted_name(&mut self, hint: &str) -> Name {
         let texts = &mut self.names.texts;
         let start = texts.len();
@@ -231,7 +234,8 @@ impl Namer<'_> {
     }
 }
 
-/// The names that the current region and those around it have taken, as spans of [`Names::texts`].
+/// The names that the current region and the enclosing regions have taken, as spans of
+/// [`Names::texts`].
 struct TakenTexts {
     set: HashTable<TextSpan>,
     /// The same spans in the order in which they were taken, each with the hash of its text.

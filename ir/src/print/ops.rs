@@ -9,8 +9,8 @@ use crate::verify::schema::field_types;
 use crate::{Ir, Op, OpSchema, Value};
 
 impl Printer<'_> {
-    /// Writes the name of an op in custom form. It leaves out the prefix of `default_dialect`, unless
-    /// the rest has a dot of its own.
+    /// Writes the name of an op in custom form. It leaves out the prefix of `default_dialect`,
+    /// unless the rest has a dot of its own.
     #[inline]
     pub(super) fn op_name(&mut self, name: &str, default_dialect: Option<&str>) {
         // The test for the dot comes first because it rules out most names cheaply.
@@ -123,8 +123,8 @@ impl OpPrinter<'_> {
         }
     }
 
-    /// Takes back the name of `op` and writes it in generic form, for an op that is valid but that
-    /// its custom form cannot express. Call it before writing anything else.
+    /// Discards the already printed name of `op`, and writes `op` in generic form. Use it for a
+    /// valid op that its custom form cannot express. Call it before writing anything else.
     pub fn generic_instead(&mut self, op: impl Into<Op>) {
         self.printer.out.truncate(self.name_start);
         self.generic_op(op);
@@ -140,7 +140,7 @@ fn can_use_custom_form(ir: &Ir, op: Op, schema: &OpSchema) -> bool {
     }
 }
 
-/// Whether `op` has a property that it does not declare. No custom form has a place for one.
+/// Whether `op` has a property that it does not declare. No custom form can print such a property.
 #[inline]
 fn has_undeclared_property(ir: &Ir, op: Op) -> bool {
     let declared = &op.op_name(ir).info(ir).properties.names;
@@ -148,7 +148,8 @@ fn has_undeclared_property(ir: &Ir, op: Op) -> bool {
         && op.property_entries(ir).iter().any(|entry| !declared.contains(&entry.name))
 }
 
-/// Whether two types of `op` are only compatible, where its format takes them to be equal.
+/// Whether two types of `op` are compatible but different, where its format assumes that they are
+/// equal.
 fn has_unequal_types(ir: &Ir, op: Op, schema: &OpSchema) -> bool {
     let types_of = |field| field_types(ir, op, field);
     let mut loose_rules = schema.type_rules.iter().filter(|rule| rule.allows_compatible);

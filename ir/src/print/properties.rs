@@ -27,7 +27,8 @@ pub(super) fn changed_properties(ir: &Ir, op: Op) -> impl Iterator<Item = NamedA
 /// # Attribute dictionaries
 impl OpPrinter<'_> {
     /// Writes a space and `{name = value, ...}`, unless that would be empty. It has the attributes
-    /// of `op`, except for the `elided` ones, segment sizes, and properties that have their default.
+    /// of `op`, except for the `elided` ones, segment sizes, and properties that have their
+    /// default.
     #[doc(alias = "printOptionalAttrDict")]
     pub fn attr_dict(&mut self, op: impl Into<Op>, elided: &[&str]) -> &mut Self {
         self.attrs_except(" ", op.into(), elided)

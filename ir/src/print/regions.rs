@@ -7,7 +7,7 @@ use super::state::OpPrinter;
 use crate::stack::with_stack;
 use crate::{Block, Ir, Op, Region, Traits};
 
-/// What [`OpPrinter::region`] writes of a region.
+/// Which parts of a region [`OpPrinter::region`] writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RegionStyle {
     entry_arguments: bool,
@@ -21,20 +21,21 @@ impl RegionStyle {
 
     pub(super) const GENERIC: Self = Self { is_generic: true, ..Self::WHOLE };
 
-    /// Leaves out the label and arguments of the entry block, which the op has written itself.
+    /// Leaves out the label and arguments of the entry block, for ops whose custom form prints the
+    /// arguments elsewhere, such as `func.func`.
     #[must_use]
     pub const fn without_entry_arguments(self) -> Self {
         Self { entry_arguments: false, ..self }
     }
 
-    /// Leaves out the terminator of the entry block, if it has no operands, results or attributes
-    /// and nothing in its regions, so that the parser can put it back.
+    /// Leaves out the terminator of the entry block, if the parser can recreate it: it has no
+    /// operands, results, successors, nested ops or attributes other than defaults.
     #[must_use]
     pub const fn without_implicit_terminator(self) -> Self {
         Self { terminators: false, ..self }
     }
 
-    /// Whether `block` is written with its label, which only an entry block can do without.
+    /// Whether to print the label of `block`. Only the entry block's label can be omitted.
     fn shows_label(self, ir: &Ir, block: Block) -> bool {
         !block.is_entry(ir)
             || block.is_used(ir)
@@ -57,7 +58,7 @@ impl OpPrinter<'_> {
     #[doc(alias = "printRegion")]
     pub fn region(&mut self, region: Region, style: RegionStyle) -> &mut Self {
         let ir = self.ir;
-        // The parser sets the default dialect only in a custom form.
+        // In generic form the parser has no default dialect, so keep the prefixes of nested ops.
         let schema = region.parent_op(ir).and_then(|op| op.schema(ir));
         let dialect =
             if style.is_generic { None } else { schema.and_then(|schema| schema.default_dialect) };
@@ -79,7 +80,7 @@ impl OpPrinter<'_> {
     /// Writes the ops of `block` except for `omitted`, each on a new line.
     fn ops(&mut self, block: Block, omitted: Option<Op>) {
         if omitted.is_none()
-            && let Some(units) = self.units_for_threads(block)
+            && let Some(units) = self.parallel_ops(block)
         {
             self.ops_on_threads(&units);
             return;
@@ -106,7 +107,7 @@ impl OpPrinter<'_> {
         }
         self.text(":");
 
-        // A detached op may still branch here, but it is no part of the text.
+        // Skip predecessors outside this region, such as detached blocks: they are not printed.
         let is_in_region = |source: &Block| source.parent_region(ir) == block.parent_region(ir);
         let mut sources: SmallVec<[Block; 4]> =
             block.predecessors(ir).filter(is_in_region).collect();
@@ -125,7 +126,7 @@ impl OpPrinter<'_> {
 
 /// Whether the parser could put `op` back if it were left out.
 fn is_implicit_terminator(ir: &Ir, op: Op) -> bool {
-    let holds_no_ops = || op.walk(ir).nth(1).is_none();
+    let holds_no_ops = || op.regions(ir).all(|region| region.ops(ir).next().is_none());
     op.has(ir, Traits::TERMINATOR)
         && op.operands(ir).is_empty()
         && op.results(ir).is_empty()

@@ -18,7 +18,8 @@ enum EntryValue {
 }
 
 impl Printer<'_> {
-    /// Writes the blobs that were used, and the entries that were `kept` from a file, if there are any.
+    /// Writes the blobs that were used, and the entries that were `kept` from a file, if there are
+    /// any.
     pub(super) fn metadata(&mut self, kept: impl Iterator<Item = Resource>) {
         let ctx = self.ctx;
         let mut dialect_groups = Groups::new();

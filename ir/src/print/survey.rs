@@ -1,7 +1,7 @@
 //! Finding the nodes that may need an alias. A *node* is a type, an attribute or a location.
 //!
-//! An alias is defined before its uses. So if anything may need one, the op is first *surveyed*: it
-//! is printed to nowhere, and each node is noted in place of being written. `aliases.rs` then
+//! An alias is defined before its uses. So if anything may need one, the op is first *surveyed*:
+//! the printer runs without output, and notes each node instead of writing it. `aliases.rs` then
 //! chooses the aliases.
 
 use super::aliases::{choose_aliases, mlir_alias_base};
@@ -24,8 +24,8 @@ impl Printer<'_> {
         self.out.clear();
     }
 
-    /// Notes a use of `node`, in place of writing it. `latest` is the latest place at which this use
-    /// allows an alias to be defined.
+    /// Notes a use of `node`, in place of writing it. `latest` is the latest place at which this
+    /// use allows an alias to be defined.
     pub(super) fn survey_use(&mut self, node: Node, latest: Placement) -> &mut Self {
         let ctx = self.ctx;
         let survey = self.survey.as_mut().expect("a survey has begun");
@@ -58,7 +58,7 @@ impl Printer<'_> {
 struct Visit {
     /// The latest place at which the node's alias may be defined.
     latest: Placement,
-    /// It is false when the survey goes through the node's parent for a second time.
+    /// Whether to count this visit as a reference. It is false when the node's parent is revisited.
     is_new_reference: bool,
 }
 
@@ -69,8 +69,8 @@ struct Surveyor<'a> {
 }
 
 impl Surveyor<'_> {
-    /// Notes `node` and what it holds. It goes into a node again only when it has something new to
-    /// pass down, which happens at most twice.
+    /// Notes `node` and its descendants. The children are revisited only if `mlir_order` or
+    /// `must_precede` is newly set, so at most twice.
     fn visit(&mut self, node: Node, visit: Visit) -> Depths {
         let survey = &mut *self.survey;
         let usage = survey.nodes.get_or_insert_with(node, Usage::default);
@@ -110,7 +110,7 @@ impl Surveyor<'_> {
     /// Visits the children of `node` that may need an alias, and returns their greatest depths.
     fn visit_children(&mut self, node: Node, visit: Visit) -> Depths {
         let ctx = self.ctx;
-        // The children of opaque text are what it mentions, so each needs an alias.
+        // The children of opaque text are the nodes that it mentions, so always visit them.
         let is_opaque = as_opaque(ctx, node).is_some();
         let mut deepest = Depths::default();
         node.for_each_child(ctx, &mut |child| {
@@ -130,7 +130,7 @@ impl Surveyor<'_> {
         for mention in opaque.mentions {
             let text = &opaque.body[mention.start..mention.end];
             match mention.target {
-                // No alias may take a name that was undefined.
+                // Reserve an undefined name, so that no new alias captures it.
                 MentionTarget::Alias(None) => {
                     self.definitions.alias_names.claim(self.ctx.ident(text));
                 }
@@ -145,8 +145,8 @@ impl Surveyor<'_> {
         }
     }
 
-    /// Notes that opaque text calls `value` by the alias `text`. If that name is taken, `value` gets
-    /// another.
+    /// Notes that opaque text calls `value` by the alias `text`. If that name is taken, `value`
+    /// gets another.
     fn note_mentioned_alias(&mut self, text: &[u8], value: Attr) {
         let ctx = self.ctx;
         let old_name = ctx.ident(text);

@@ -5,10 +5,10 @@ use crate::walk::threads::Units;
 use crate::{Block, Op};
 
 impl OpPrinter<'_> {
-    /// The ops of `block`, if threads can share the work of writing them. That needs the naming of
-    /// each to have been postponed, so that a thread can name its own ops.
+    /// The ops of `block`, if threads can share the work of writing them. Each op's naming must
+    /// have been postponed, so that a thread can name the values of its own ops.
     #[inline]
-    pub(super) fn units_for_threads(&self, block: Block) -> Option<Units> {
+    pub(super) fn parallel_ops(&self, block: Block) -> Option<Units> {
         let is_postponed = |op: Op| self.names.postponed.contains_key(op);
         // The first op rules out nearly all blocks cheaply.
         if !self.may_use_threads || !block.first_op(self.ir).is_some_and(is_postponed) {

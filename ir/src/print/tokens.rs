@@ -19,7 +19,7 @@ const MAX_INDENT: usize = INDENT_STEP * 1024;
 impl Printer<'_> {
     #[inline]
     pub(super) fn bytes(&mut self, bytes: &[u8]) -> &mut Self {
-        // A copy of a fixed length needs no call, and most tokens are this short.
+        // A copy of a fixed length needs no call of `memcpy`, and most tokens are this short.
         match *bytes {
             [only] => self.out.push(only),
             [first, second] => self.out.extend_from_slice(&[first, second]),
@@ -130,7 +130,7 @@ impl Printer<'_> {
     }
 }
 
-/// Repeats methods of `Printer`, so that a chain stays one of `OpPrinter`.
+/// Repeats methods of `Printer`, so that they return the `OpPrinter` for chaining.
 macro_rules! forward {
     ($($name:ident($($argument:ident: $type:ty),*);)*) => {$(
         #[doc = concat!("See [`Printer::", stringify!($name), "`].")]
@@ -186,7 +186,8 @@ impl OpPrinter<'_> {
     pub fn newline(&mut self) -> &mut Self {
         let out = &mut self.printer.out;
         let end = out.len() + "\n".len() + self.indent.min(MAX_INDENT);
-        // A copy of a fixed length needs no call, and is enough for the usual indentation.
+        // A copy of a fixed length needs no call of `memcpy`, and is enough for the usual
+        // indentation.
         out.extend_from_slice(b"\n               ");
         out.resize(end, b' ');
         self

@@ -25,7 +25,7 @@ impl Printer<'_> {
         })
     }
 
-    /// Writes one type bare, unless it is a function's, and any other number in parentheses.
+    /// Writes result types in parentheses. A single type that is not a function type needs none.
     pub fn result_types(&mut self, types: impl IntoIterator<Item = Type>) -> &mut Self {
         let mut types = types.into_iter();
         match (types.next(), types.next()) {

@@ -104,7 +104,7 @@ pub struct Dense<T> {
     from_int: fn(&Int) -> Option<T>,
 }
 
-/// What a builder takes for a property of type `T`: a `T`, or something that stands for one.
+/// A builder's argument for a property of type `T`: a `T`, or a value that converts to one.
 #[diagnostic::on_unimplemented(message = "a property of type `{T}` cannot be made from `{Self}`")]
 pub trait IntoProperty<T> {
     /// The attribute that stores this value.
@@ -219,7 +219,7 @@ attr_value! {
     Ident,
     "a string",
     |ctx, &value| ctx.attr(AttrKind::String { value, ty: None }),
-    // A type would be lost on the way back.
+    // Refuse a string with a type, which `to_attr` would drop.
     |attr| match attr.kind(ctx) {
         AttrKind::String { value, ty: None } => Some(value),
         _ => None,

@@ -1,4 +1,4 @@
-//! What the type of an operand or result may be, for `#[ty(...)]`.
+//! Constraints on the type of an operand or result, for `#[ty(...)]`.
 
 use crate::{Context, Signedness, Type, TypeKind};
 

@@ -117,7 +117,7 @@ impl Dialect {
     }
 
     /// Adds the type `T`, whose name another type has too. Text is read as a `T` if `is_next`
-    /// accepts what follows the name. It may read ahead; the parser goes back afterwards.
+    /// accepts what follows the name. `is_next` may consume tokens; the parser rewinds afterwards.
     #[track_caller]
     pub fn overloaded_ty<T: DialectType>(mut self, is_next: fn(&mut Parser<'_>) -> bool) -> Self {
         self.check_prefix(T::NAME);
@@ -137,8 +137,8 @@ impl Dialect {
         self
     }
 
-    /// Accepts ops that the dialect does not declare. `traits` says what holds of each, by name,
-    /// and is called once for each name.
+    /// Accepts ops that the dialect does not declare. These are the dialect's *undeclared* ops.
+    /// `traits` gives the traits of such an op from its name, and is called once for each name.
     #[doc(alias = "allowUnknownOperations")]
     pub fn undeclared_ops(mut self, traits: fn(&str) -> Traits) -> Self {
         self.undeclared_traits = Some(traits);
@@ -168,9 +168,12 @@ impl Dialect {
         self.undeclared_attrs()
     }
 
-    /// For a dialect that MLIR has too: refuses the text that MLIR refuses there, though it is
-    /// harmless. That is a group of resources, `<{}>` on an op without properties, and the full
-    /// form of an attribute between a keyword and the op's `:`.
+    /// For a dialect that MLIR has too. Refuses the following text, which is harmless but which
+    /// MLIR refuses:
+    ///
+    /// - a group of resources for the dialect;
+    /// - `<{}>` on an op without properties;
+    /// - the full form of an attribute between a keyword and the op's `:`.
     #[doc(hidden)]
     pub fn strict_text(mut self) -> Self {
         self.has_strict_text = true;
@@ -184,14 +187,15 @@ impl Dialect {
         self
     }
 
-    /// Says how to make a constant op with a value and a type, for what its ops fold to.
+    /// Sets the hook that materializes a constant, from a value and a type, when one of the
+    /// dialect's ops folds.
     #[doc(alias = "materializeConstant")]
     pub fn constants(mut self, make: fn(&Ir, Loc, Attr, Type) -> Option<OperationState>) -> Self {
         self.make_constant = Some(make);
         self
     }
 
-    /// Says how to make an op that casts a value to a compatible type.
+    /// Sets the hook that describes an op that casts a value to a compatible type.
     #[doc(alias = "materializeCallConversion")]
     pub fn casts(mut self, make: fn(&Ir, Loc, Value, Type) -> Option<OperationState>) -> Self {
         self.make_cast = Some(make);

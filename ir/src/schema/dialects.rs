@@ -38,7 +38,8 @@ impl Dialects {
         self
     }
 
-    /// Gives the op `O`, of any crate, the interface `I`, in place of its own if it has one.
+    /// Attaches the interface `I` to the op `O`, which may be from any crate. This overrides the
+    /// op's own implementation.
     ///
     /// Where Rust's orphan rule forbids implementing the trait for `O`, `wrap` can put the op
     /// into a type of yours. It has no effect in a context that lacks `O`.

@@ -50,7 +50,7 @@ impl Context {
 }
 
 impl Op {
-    /// The sizes in the property at `index`. In broken IR there may be none, or huge ones.
+    /// The sizes in the property at `index`. In invalid IR the sizes can be missing or huge.
     pub(crate) fn sizes(
         self,
         ir: &Ir,
@@ -90,7 +90,7 @@ impl Op {
             return clamp(start..start.saturating_add(len), count);
         }
 
-        // Only one field varies, and it takes what the others leave.
+        // Only one field is variadic or optional, and it gets the remaining values.
         let varying_len = (count + 1).saturating_sub(fields.len());
         if first_varying == group {
             clamp(group..group + varying_len, count)

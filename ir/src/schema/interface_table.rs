@@ -25,8 +25,8 @@ struct Entry {
 /// Gives an op as the interface `I`, if it implements that.
 type Provider<I> = Box<dyn Fn(&Ir, Op) -> Option<Box<I>> + Send + Sync>;
 
-/// Takes one byte from what it hashes. A `TypeId` is a hash already, but shows its bits in no other
-/// way.
+/// Takes one byte from what it hashes. A `TypeId` is a hash already, and hashing it is the only way
+/// to read its bits.
 struct OneByteHasher(u8);
 
 impl Hasher for OneByteHasher {
@@ -128,7 +128,7 @@ impl OpName {
         self.info(ctx).interfaces.get::<I>().or_else(|| self.dialect(ctx)?.answers.get::<I>())
     }
 
-    /// Whether any op of this name may have the interface `I`.
+    /// Whether an op of this name might have the interface `I`.
     pub(crate) fn may_implement<I: ?Sized + 'static>(self, ctx: &Context) -> bool {
         self.provider::<I>(ctx).is_some()
     }

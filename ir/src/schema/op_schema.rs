@@ -28,7 +28,7 @@ pub struct OpSchema {
     pub name: &'static str,
     /// The first paragraph of its doc comment.
     pub summary: &'static str,
-    /// What holds of every such op.
+    /// The traits of every such op.
     pub traits: Traits,
     /// The operand fields.
     pub operands: &'static [ValueSchema],
@@ -40,10 +40,10 @@ pub struct OpSchema {
     pub regions: &'static [RegionSchema],
     /// The successor fields. Only the last may be variadic.
     pub successors: &'static [SuccessorSchema],
-    /// The types that follow from others. They are checked in order: first the equalities, then
-    /// each function after those that give its sources.
+    /// The rules that derive types from other types. They are checked in order: the equalities come
+    /// first, and a rule with a function comes after the rules that derive its sources.
     pub type_rules: &'static [TypeRule],
-    /// The names of the ops that the op may be directly in. If there are none, any will do.
+    /// The names of the allowed parent ops. If it is empty, any parent is allowed.
     pub parents: &'static [&'static str],
     /// The dialect whose prefix the ops directly in its regions may leave out.
     pub default_dialect: Option<&'static str>,
@@ -126,9 +126,9 @@ pub struct ValueSchema {
     pub name: &'static str,
     /// How many values the field stands for.
     pub arity: Arity,
-    /// What each of their types must be.
+    /// The constraint on the type of each value.
     pub constraint: Option<Constraint>,
-    /// The position of an `array<i32>` property that divides them further, by sizes.
+    /// The position of an `array<i32>` property whose sizes split the values into parts.
     pub split_by: Option<usize>,
 }
 
@@ -138,7 +138,8 @@ impl ValueSchema {
         Self { name, arity, constraint: None, split_by: None }
     }
 
-    /// What is wrong with `ty` for this field, as the operand or result (`noun`) at `index`.
+    /// The error message if `ty` breaks this field's constraint. `noun` and `index` name the
+    /// operand or result.
     #[inline]
     pub(crate) fn problem(
         &self,

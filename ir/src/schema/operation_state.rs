@@ -8,7 +8,7 @@ use crate::{
     OpName, Property, Region, Type, Value,
 };
 
-/// All that an op is made from, for any op, declared or not.
+/// The parts from which any op, declared or not, is created.
 ///
 /// ```
 /// # use regionir::{Context, Dialects, Ir, OperationState};

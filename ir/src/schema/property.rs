@@ -103,7 +103,7 @@ impl<O: DeclaredOp, T: AttrValue> Property<O, T> {
         T::from_attr(ir, op.into().property_at(ir, self.index)?)
     }
 
-    /// The property's value in `op`. It panics where [`get`](Self::get) gives nothing.
+    /// The property's value in `op`. It panics if [`get`](Self::get) returns `None`.
     #[doc(hidden)]
     #[inline]
     #[track_caller]

@@ -21,9 +21,9 @@ pub enum Field {
 
 /// Says that the types of one field follow from those of others.
 ///
-/// Without `derive`, the types equal those of the one source: pairwise if the source is variadic
-/// too, and otherwise each equals its one type. With `derive`, each type is what that function
-/// gives for one type from each source.
+/// - With `derive`, each target type is that function's result for the first type of each source.
+/// - Without `derive`, there is one source. If it is variadic or optional, the target's types equal
+///   the source's types pairwise. Otherwise each target type equals the source's type.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct TypeRule {
@@ -98,7 +98,7 @@ impl OpSchema {
         Some(SmallVec::from_elem(ty, count))
     }
 
-    /// How the types of an op break `rule`, if they do.
+    /// The error message if the types of an op break `rule`.
     pub(crate) fn rule_problem<T: AsRef<[Type]>>(
         &self,
         ctx: &Context,

@@ -38,10 +38,10 @@ impl SymbolTables {
         self.tables.entry(op).or_insert_with(|| SymbolTable::new(ir, op))
     }
 
-    /// What the symbol reference `reference` means to `user`. It costs the nesting depth.
+    /// The symbol that `reference` names, as seen from `user`. O(nesting depth).
     ///
     /// The search starts in the nearest table that encloses `user`, never in `user` itself. An
-    /// undeclared op on the way is tried as a table too, and passed through if it lacks the name.
+    /// undeclared op on the way is tried as a table too, and skipped if it lacks the name.
     #[doc(alias = "lookupNearestSymbolFrom")]
     pub fn resolve(&mut self, ir: &Ir, user: impl Into<Op>, reference: Attr) -> Option<Op> {
         let path = reference.as_symbol_ref(ir)?;
@@ -57,7 +57,8 @@ impl SymbolTables {
             .find(|&op| op.has(ir, Traits::SYMBOL_TABLE) || !self.table(ir, op).is_empty(ir))
     }
 
-    /// The symbol for each name of `path`, the names of a reference, as far as they exist.
+    /// Yields the symbol for each name in `path`: `@a`, then `@a::@b`, and so on. Stops at the
+    /// first name that does not resolve.
     ///
     /// # Panics
     ///
@@ -78,10 +79,9 @@ impl SymbolTables {
         self.descend(ir, root, &path[1..])
     }
 
-    /// The symbol for each name of `reference`, as far as they exist, if the search starts in
-    /// `table` itself. That is what a table's own attributes may mean, as in `module attributes
-    /// {entry = @f}`.
-    /// There are none unless `table` is a symbol table.
+    /// Like [`resolve_path`](Self::resolve_path), but the search starts in `table` itself. A
+    /// table's own attributes can refer to its symbols, as in `module attributes {entry = @f}`.
+    /// Yields nothing if `table` is not a symbol table.
     pub fn resolve_within<'a>(
         &'a mut self,
         ir: &'a Ir,
@@ -93,7 +93,7 @@ impl SymbolTables {
         self.descend(ir, root, path).skip(1)
     }
 
-    /// `root`, and then the symbol for each of `names` in the one before it.
+    /// Yields `root`, and then looks up each of `names` in the symbol yielded before it.
     fn descend<'a>(
         &'a mut self,
         ir: &'a Ir,

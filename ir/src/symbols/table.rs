@@ -8,8 +8,9 @@ use crate::{Ident, InsertionPoint, Ir, Op, Traits};
 
 /// The symbols that are directly in one op, by name.
 ///
-/// Making a table costs one pass over those ops; a look-up or a unique name is then amortized O(1).
-/// It notices erased symbols, but learns of new ones only through [`insert`](Self::insert).
+/// Building a table is linear in the number of those ops; a look-up or a unique name is then
+/// amortized O(1). It notices erased symbols, but learns of new ones only through
+/// [`insert`](Self::insert).
 ///
 /// ```
 /// # use regionir::*;
@@ -80,12 +81,13 @@ impl SymbolTable {
         ir.ident(name)
     }
 
-    /// Gives `symbol` a [unique name](Self::unique_name), which it returns, and moves it to a place
-    /// in the table's op: by default the end, but before any terminator.
+    /// Moves `symbol` to `at`, gives it a [unique name](Self::unique_name) if its name is taken,
+    /// and returns its name. If `at` is `None`, the symbol goes to the end of the table's op, but
+    /// before any terminator.
     ///
     /// # Panics
     ///
-    /// If `symbol` has no `sym_name`, or the place is not directly in the table's op.
+    /// If `symbol` has no `sym_name`, or `at` is not directly in the table's op.
     #[track_caller]
     pub fn insert(
         &mut self,

@@ -3,7 +3,7 @@
 use crate::interfaces::{Branch, Place, RegionFlow};
 use crate::{Ir, Op, Result, Traits, Type, Values};
 
-/// What is wrong with passing `sources` to `targets`, if anything is.
+/// Describes how `sources` differ from `targets` in number or type, if they do.
 fn mismatch(
     ir: &Ir,
     sources: Values<'_>,
@@ -27,7 +27,7 @@ pub(super) fn check_region_flow(ir: &Ir, op: Op) -> Result<()> {
             continue;
         }
         for (source, sources) in edge.source_values(ir, op) {
-            // An undeclared exit need not pass its operands on.
+            // Skip an undeclared exit, which might not forward its operands.
             if source != op && !source.has(ir, Traits::TERMINATOR) {
                 continue;
             }

@@ -20,12 +20,13 @@ impl Ir {
     /// leaves the IR invalid.
     ///
     /// - The ops of each block, and the blocks of each region, are linked both ways and name their
-    ///   parent. Whatever names a parent is in its list. Labels increase along each block.
+    ///   parent. Each op or block that has a parent is in that parent's list. Labels increase along
+    ///   each block.
     /// - Each value and each attached region is listed once, by its owner, at the position it
     ///   names.
     /// - The chain of each value and block holds exactly the operands and successors that name it.
     /// - The lists in use and the free ones tile each pool.
-    /// - Nothing holds itself.
+    /// - No op is nested in itself.
     pub fn check_integrity(&self) -> Result<()> {
         self.check_op_lists()?;
         self.check_block_lists()?;

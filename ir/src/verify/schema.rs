@@ -9,7 +9,7 @@ use crate::{
     Result, Traits, Type, TypeKind, ValueSchema,
 };
 
-/// Checks what depends only on the name, properties, types and shape of `op`.
+/// Runs the checks that depend only on the name, properties, types and numbers of parts of `op`.
 pub(super) fn check_signature(ir: &Ir, op: Op) -> Result<()> {
     let Some(schema) = op.schema(ir) else {
         return op.op_name(ir).verify_with(ir, |problem| op.error(ir, problem));
@@ -23,7 +23,7 @@ fn has_placement_rules(schema: &OpSchema) -> bool {
     schema.traits.intersects(Traits::TERMINATOR | Traits::SYMBOL) || !schema.parents.is_empty()
 }
 
-/// Whether a plain op of this name needs more checks than those of its signature.
+/// Whether an op of this name needs more than [`check_signature`].
 pub(super) fn has_hooks(ir: &Ir, name: OpName) -> bool {
     let Some(schema) = name.schema(ir) else { return false };
     has_placement_rules(schema)
@@ -44,7 +44,7 @@ pub(super) fn check_hooks(ir: &Ir, op: Op) -> Result<()> {
     if schema.successors.is_empty() { Ok(()) } else { flow::check_branch(ir, op) }
 }
 
-/// Checks what the op's accessors rely on, and its types.
+/// Checks the properties, the numbers of parts and the types, on which the op's accessors rely.
 #[inline]
 pub(super) fn check_fields(ir: &Ir, op: Op) -> Result<()> {
     let info = op.op_name(ir).info(ir);
@@ -66,7 +66,7 @@ pub(super) fn check_fields(ir: &Ir, op: Op) -> Result<()> {
 
 /// Whether each field has exactly one value, so that a field's position is its value's.
 #[inline]
-fn are_plain(fields: &[ValueSchema]) -> bool {
+fn are_all_single(fields: &[ValueSchema]) -> bool {
     fields.iter().all(|field| field.arity == Arity::One)
 }
 
@@ -162,8 +162,8 @@ fn check_values(ir: &Ir, op: Op, schema: &OpSchema, side: Side) -> Result<()> {
     let fields = side.fields(schema);
     let values = side.values(ir, op);
     let noun = side.noun();
-    let is_plain = are_plain(fields);
-    if !is_plain && let Some(property) = side.segments(schema) {
+    let all_single = are_all_single(fields);
+    if !all_single && let Some(property) = side.segments(schema) {
         check_segments(ir, op, schema, side, property)?;
     } else {
         check_count(ir, op, noun, values.len(), fields.iter().map(|field| field.arity))?;
@@ -174,7 +174,7 @@ fn check_values(ir: &Ir, op: Op, schema: &OpSchema, side: Side) -> Result<()> {
             continue;
         }
         let range =
-            if is_plain { group..group + 1 } else { op.group_range(ir, schema, side, group) };
+            if all_single { group..group + 1 } else { op.group_range(ir, schema, side, group) };
         if let Some(property) = field.split_by
             && op.sizes(ir, property).fold(0, usize::saturating_add) != range.len()
         {
@@ -223,7 +223,7 @@ fn check_segments(ir: &Ir, op: Op, schema: &OpSchema, side: Side, property: usiz
 
 /// The type of a field of an op whose fields each have one value.
 #[inline]
-fn plain_type(ir: &Ir, op: Op, field: Field) -> Option<Type> {
+fn single_type(ir: &Ir, op: Op, field: Field) -> Option<Type> {
     match field {
         Field::Operand(index) => Some(op.operand_at(ir, index).ty(ir)),
         Field::Result(index) => Some(op.result_at(ir, index).ty(ir)),
@@ -236,18 +236,18 @@ pub(crate) fn field_types(ir: &Ir, op: Op, field: Field) -> SmallVec<[Type; 4]> 
     match field {
         Field::Operand(group) => op.operand_group(ir, group).types(ir).collect(),
         Field::Result(group) => op.result_group(ir, group).types(ir).collect(),
-        Field::Property(_) => plain_type(ir, op, field).into_iter().collect(),
+        Field::Property(_) => single_type(ir, op, field).into_iter().collect(),
     }
 }
 
 fn check_type_rules(ir: &Ir, op: Op, schema: &OpSchema) -> Result<()> {
-    let is_plain = are_plain(schema.operands) && are_plain(schema.results);
+    let all_single = are_all_single(schema.operands) && are_all_single(schema.results);
     for rule in schema.type_rules {
         // Most rules say that two single types are equal, which needs no lists.
-        if is_plain
+        if all_single
             && rule.derive.is_none()
             && let [source] = *rule.sources
-            && plain_type(ir, op, rule.target) == plain_type(ir, op, source)
+            && single_type(ir, op, rule.target) == single_type(ir, op, source)
         {
             continue;
         }

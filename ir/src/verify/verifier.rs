@@ -15,7 +15,7 @@ use crate::{
 /// How many of the innermost scopes are compared with the block of a value before it is looked up.
 const NEARBY_SCOPES: usize = 4;
 
-/// What is left to check of an op whose signature is valid.
+/// The checks that remain for an op whose signature is valid.
 #[derive(Clone, Copy, PartialEq)]
 enum Remaining {
     Nothing,
@@ -71,7 +71,7 @@ impl<'a> Verifier<'a> {
         }
     }
 
-    /// Checks all that is within the root.
+    /// Checks the root and everything nested in it.
     pub(super) fn run(&mut self) -> Result<()> {
         self.enter_op(self.root)?;
         if let Some(scope) = self.scopes.first().filter(|scope| scope.tree.is_none())
@@ -83,7 +83,7 @@ impl<'a> Verifier<'a> {
         self.dominance_error.take().map_or(Ok(()), Err)
     }
 
-    /// Checks all the ops of the outermost scope, which is that of `region`.
+    /// Checks all the ops of the outermost scope, whose region is `region`.
     fn check_on_threads(&mut self, region: Region, units: &Units) -> Result<()> {
         let ir = self.ir;
         let root = self.root;
@@ -134,7 +134,8 @@ impl<'a> Verifier<'a> {
         Ok(())
     }
 
-    /// Checks the ops of a block from `op` on, up to the last or to one whose region it enters.
+    /// Checks the ops of a block from `op` on. Stops after the last op, or on entering an op's
+    /// region.
     fn check_run(&mut self, mut op: Op) -> Result<()> {
         let ir = self.ir;
         let depth = self.scopes.len();
@@ -163,8 +164,8 @@ impl<'a> Verifier<'a> {
         }
     }
 
-    /// Checks what the signature of `op` decides, and remembers the outcome if `op` has a
-    /// signature.
+    /// Runs the checks that depend only on the signature of `op`, and remembers the outcome if `op`
+    /// has a signature.
     fn check_signature(&mut self, op: Op, signature: Option<OpSignature>) -> Result<Remaining> {
         schema::check_signature(self.ir, op)?;
         let Some(signature) = signature else { return Ok(Remaining::Hooks) };
@@ -176,7 +177,7 @@ impl<'a> Verifier<'a> {
         Ok(remaining)
     }
 
-    /// Checks what the signature of `op` does not decide, and goes on into it.
+    /// Runs the checks of `op` that its signature does not decide, and enters its regions.
     fn enter_op(&mut self, op: Op) -> Result<()> {
         let ir = self.ir;
         let data = &self.ir.ops[op];
@@ -252,7 +253,7 @@ impl<'a> Verifier<'a> {
 
     /// The depth of the scope whose region has `block`, if the walk is in that region.
     fn depth_of(&self, block: Block) -> Option<usize> {
-        // Most values come from nearby.
+        // Most values are defined in a nearby scope, so try those before hashing.
         let mut nearby = self.scopes.iter().enumerate().rev().take(NEARBY_SCOPES);
         match nearby.find(|(_, scope)| scope.block == block) {
             Some((depth, _)) => Some(depth),

@@ -49,7 +49,8 @@ impl<'a> Level<'a> {
 /// # use regionir::{Context, Dialects, Ir};
 /// let mut ir = Ir::new(&Context::new(Dialects::new()));
 /// let module = ir.parse(r#""t.outer"() ({ "t.inner"() : () -> () }) : () -> ()"#)?;
-/// let (mut walk, mut names) = (module.walk(&ir), Vec::new());
+/// let mut walk = module.walk(&ir);
+/// let mut names = Vec::new();
 /// while let Some(op) = walk.next() {
 ///     names.push(op.name(&ir));
 ///     if op.name(&ir) == "t.outer" {
@@ -77,7 +78,7 @@ impl<'a> Walk<'a> {
         Self { ir, root, level, outer: Vec::new(), regions: &[] }
     }
 
-    /// Leaves out the ops within the one returned last.
+    /// Skips the ops nested in the op that was returned last.
     #[inline]
     pub fn skip_regions(&mut self) {
         self.regions = &[];
@@ -155,7 +156,7 @@ fn post_order<'a>(
 }
 
 impl Op {
-    /// This op and all within it, in pre-order.
+    /// This op, and then all nested ops, in pre-order.
     #[inline]
     #[track_caller]
     pub fn walk(self, ir: &Ir) -> Walk<'_> {

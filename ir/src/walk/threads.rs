@@ -1,7 +1,7 @@
 //! Reading a large module on several threads, for the verifier and the printer.
 //!
 //! A *unit* is an op of the top module, such as a function, that can be read without the others.
-//! A *part* is a run of units that one thread takes on at a time.
+//! A *part* is a run of units that one thread processes at a time.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::sync_channel;
@@ -12,7 +12,7 @@ use crate::{Block, Ir, Op, Traits};
 /// Below this many ops in the `Ir`, starting threads costs more than it saves.
 const MIN_OPS: usize = 4096;
 const MIN_OPS_PER_THREAD: usize = MIN_OPS / 2;
-/// How many parts there are for each thread, so that they all end at about the same time.
+/// How many parts there are for each thread, so that all threads finish at about the same time.
 const PARTS_PER_THREAD: usize = 16;
 /// How many results of each thread may wait to be taken.
 const MAX_WAITING: usize = 4;
@@ -20,7 +20,7 @@ const MAX_WAITING: usize = 4;
 /// that.
 const STACK_BYTES: usize = 8 << 20;
 
-/// The ops of a module that have nothing to do with each other, but for symbols.
+/// The ops of a module, which refer to each other only through symbols.
 pub(crate) struct Units {
     ops: Vec<Op>,
     threads: usize,

@@ -5,8 +5,9 @@ use crate::{Block, DeclaredOp, Ir, Op, Region};
 
 /// A walk that borrows nothing between steps.
 ///
-/// On entering an op, the walker notes the blocks there, and on entering a block the ops there. It
-/// skips the ops and blocks that have since been erased or moved out, and does not visit new ones.
+/// The walker takes a snapshot of an op's blocks when it enters the op, and of a block's ops when
+/// it enters the block. It skips ops and blocks that have since been erased or moved out, and does
+/// not visit ones that were added after the snapshot.
 ///
 /// ```
 /// # use regionir::{Context, Dialects, Ir};
@@ -29,7 +30,7 @@ pub struct Walker {
     tail: Vec<Op>,
     /// The noted ops of the innermost block.
     run: Run,
-    /// What is left to do after `run`, last first.
+    /// The stack of steps to take after `run`.
     steps: Vec<Step>,
     /// In pre-order, the op returned last, whose blocks are yet to be noted.
     to_enter: Option<Op>,
@@ -73,7 +74,7 @@ impl Walker {
         Self { is_post_order: true, ..self }
     }
 
-    /// In pre-order, leaves out the ops within the one returned last.
+    /// In pre-order, skips the ops nested in the op that was returned last.
     #[inline]
     pub fn skip_regions(&mut self) {
         self.to_enter = None;
@@ -193,7 +194,7 @@ impl Walker {
 }
 
 impl Op {
-    /// A walker over this op and all within it, in pre-order.
+    /// A walker over this op and all nested ops, in pre-order.
     pub fn walker(self) -> Walker {
         Walker::new(vec![self], Vec::new())
     }

@@ -17,7 +17,8 @@ struct Collections {
 }
 
 impl Collections {
-    /// Does one thing to all three. `action` is a percentage, so that inserts are the most frequent.
+    /// Does one thing to all three. `action` is a percentage, so that inserts are the most
+    /// frequent.
     fn step(&mut self, action: u32, key: Key, value: usize) {
         let Self { map, set, list } = self;
         let position = list.iter().position(|&(other, _)| other == key);

@@ -1,9 +1,9 @@
-//! A cache from the text of an op to what the parser made of it.
+//! A cache from the text of an op to the parsed op.
 //!
-//! Apart from the names of values, programs repeat few lines. Suppose that an op has no regions or
-//! successors, ends with its line, and was read without any code of its dialect's own. Then its text
-//! and the token after it decide everything about the op except its operands. So the *key* of an op
-//! is that text without the names of values, and that token:
+//! Apart from the names of values, programs have few distinct lines. Suppose that an op has no
+//! regions or successors, ends with its line, and has no hand-written parser. Then its text and the
+//! token after it decide everything about the op except its operands. So the *key* of an op is that
+//! text without the names of values, and that token:
 //!
 //! ```text
 //! %2 = arith.addi %0, %1#1 : i32      the key is "arith.addi %, %\n : i32\n%"
@@ -98,14 +98,15 @@ impl LineCache {
         }
     }
 
-    /// Notes that the text has locations. From now on a key stops before one, as few are repeated.
+    /// Notes that the text has locations. From now on keys leave out the trailing location, since
+    /// locations seldom repeat.
     #[inline]
     pub(crate) fn note_loc(&mut self) {
         self.skips_locs = true;
     }
 
-    /// Finishes the current op after a miss, and says whether its key covers exactly its text, which
-    /// ended at `end`.
+    /// Finishes the current op after a miss, and says whether its key covers exactly its text,
+    /// which ended at `end`.
     #[inline]
     pub(crate) fn finish_miss(&mut self, end: usize) -> bool {
         self.expected_end.take() == Some(end)
@@ -139,7 +140,7 @@ impl LineCache {
 
     /// Empties the cache. Call it when the same text may come to mean something else.
     pub(crate) fn clear(&mut self) {
-        // Clearing the table in place would cost its capacity, for each of many aliases.
+        // Replace the table: clearing it in place is O(capacity), and a file can have many aliases.
         self.by_key = HashMap::new();
     }
 
@@ -166,7 +167,8 @@ impl LineCache {
                 at = scan_digits(text, digits_start);
                 let Some(index) = decimal(&text[digits_start..at]) else { return false };
                 name.index = index;
-                // A line break, which no line holds, keeps `%a#0 #1` apart from `%a #1`.
+                // A line break, which cannot occur within a line, keeps the key of `%a#0 #1` apart
+                // from `%a #1`.
                 self.key.push(b'\n');
             }
             self.names.push(name);
@@ -214,8 +216,8 @@ enum Copied {
 
 /// Appends `text[start..end]` to `key`, but stops after the first `%`.
 ///
-/// The stretches between names are too short for `memchr` and `memcpy` to pay, so it searches and
-/// copies a word of eight bytes at a time.
+/// The text between names is too short for `memchr` and `memcpy` to be worth a call, so it searches
+/// and copies a word of eight bytes at a time.
 #[inline]
 fn copy_through_sigil(text: &[u8], start: usize, end: usize, key: &mut Vec<u8>) -> Copied {
     let mut at = start;

@@ -1,6 +1,7 @@
-//! The two parsers, and the tables that they keep while they read. None of it knows the grammar.
+//! The two parsers, and the tables that they keep while they read. No grammar rules are here.
 //!
-//! The hooks of a dialect name these types, so they are apart from the code that reads.
+//! Op schemas refer to these types, and the grammar code uses schemas. Keeping the two apart avoids
+//! an import cycle.
 
 mod container_cache;
 mod line_cache;

@@ -1,4 +1,4 @@
-//! The parser of ops, and what it keeps about the ops and regions that it has read.
+//! The parser of ops, and its state about the ops and regions that it has read.
 
 use std::fmt;
 use std::ops::{Deref, DerefMut};
@@ -51,7 +51,7 @@ pub struct OpParser<'a> {
     /// The properties in the dictionaries of the ops that are being read, innermost op last.
     pub(crate) written_properties: Vec<WrittenProperty>,
 
-    /// Every region that was made. Those that are still detached at the end are erased.
+    /// Every region that was made. The regions that are still detached at the end are erased.
     pub(crate) created_regions: Vec<Region>,
     /// The ops that were made outside any block. Those that are still detached are erased too.
     pub(crate) detached_ops: Vec<Op>,
@@ -66,7 +66,8 @@ pub struct OpParser<'a> {
     pub(crate) line_cache: LineCache,
     /// The op names read in generic form so far, by the text between their quotes.
     pub(crate) generic_names: HashMap<&'a [u8], OpName>,
-    /// The last op name in custom form that had its dialect, with its text. Ops come in runs.
+    /// The last op name in custom form that had its dialect, with its text. It is tried first,
+    /// since ops of one name often come in runs.
     pub(crate) last_custom_name: Option<(&'a [u8], OpName)>,
 }
 
@@ -79,14 +80,14 @@ pub(crate) struct Scope<'a> {
     pub(crate) outer_value_count: usize,
 }
 
-/// What `^name` stands for.
+/// The block of a `^name`.
 pub(crate) struct Label {
     pub(crate) block: Block,
     /// The offset of its first use, until the block is defined.
     pub(crate) undefined_use: Option<usize>,
 }
 
-/// A property that stands in a dictionary.
+/// A declared property that was written in a dictionary.
 #[derive(Clone, Copy)]
 pub(crate) struct WrittenProperty {
     pub(crate) entry: NamedAttr,
@@ -130,8 +131,8 @@ impl<'a> OpParser<'a> {
         }
     }
 
-    /// The `Ir` that is being added to. Put what you make into a region that this parser gave you,
-    /// so that a failure erases it.
+    /// The `Ir` that is being added to. Put the ops that you create into a region that this parser
+    /// gave you, so that they are erased if parsing fails.
     #[inline]
     pub fn ir(&mut self) -> &mut Ir {
         self.ir

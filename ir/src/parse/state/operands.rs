@@ -19,7 +19,7 @@ pub struct OperandName {
 }
 
 impl OperandName {
-    /// Where it stands, for an error.
+    /// Its position in the text, for an error.
     pub fn mark(self) -> Mark {
         Mark::at(self.start)
     }

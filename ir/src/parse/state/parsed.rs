@@ -3,8 +3,8 @@
 use super::operands::OperandName;
 use crate::{Attr, Block, Region, Type};
 
-/// What has been read of an op so far. Each public list has an entry for each field of its kind, and
-/// may have more. The code that `#[op]` writes for a custom directive fills them too.
+/// The parts of an op that have been read so far. Each public list has an entry for each field of
+/// its kind, and may have more. The code that `#[op]` writes for a custom directive fills them too.
 #[derive(Debug, Default)]
 #[allow(missing_docs)]
 pub struct Parsed {
@@ -14,11 +14,11 @@ pub struct Parsed {
     pub properties: Vec<Option<Attr>>,
     pub regions: Vec<Vec<Region>>,
     pub successors: Vec<Vec<Block>>,
-    /// What `operands` read, before it is divided among the fields.
+    /// The list of the directive `operands`, before it is divided among the fields.
     pub(crate) all_operands: Option<Vec<OperandName>>,
-    /// Likewise for `type(operands)`.
+    /// The undivided list of `type(operands)`.
     pub(crate) all_operand_types: Option<Vec<Type>>,
-    /// Likewise for `type(results)`.
+    /// The undivided list of `type(results)`.
     pub(crate) all_result_types: Option<Vec<Type>>,
 }
 

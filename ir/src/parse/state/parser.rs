@@ -74,7 +74,7 @@ pub struct Parser<'a> {
     deepest: usize,
     /// The aliases so far, by name with its sigil.
     pub(crate) aliases: HashMap<&'a [u8], Alias>,
-    /// What each `distinct[number]` of this text stands for.
+    /// The distinct attributes of this text, by the number in `distinct[number]`.
     pub(crate) distinct: HashMap<u64, Distinct>,
     /// The blobs of the file's resources, by key.
     pub(crate) blobs: HashMap<Ident, Blob>,
@@ -83,7 +83,7 @@ pub struct Parser<'a> {
     pub(crate) container_cache: ContainerCache<'a>,
 }
 
-/// What `#name` or `!name` stands for.
+/// The definition of `#name` or `!name`.
 #[derive(Clone, Copy)]
 pub(crate) struct Alias {
     /// For `!name`, a type attribute.
@@ -191,7 +191,7 @@ impl<'a> Parser<'a> {
         self.prev_end = mark.prev_end;
     }
 
-    /// The line of `offset`. It costs the distance from `self.line`.
+    /// The line of `offset`. Linear in the distance from `self.line`.
     #[inline]
     fn line_of(&self, offset: usize) -> Line {
         let mut line = self.line;

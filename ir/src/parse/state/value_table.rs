@@ -1,4 +1,4 @@
-//! Which value each `%name` stands for.
+//! The table from each `%name` to its value.
 //!
 //! A value may be used before it is defined. Such a *forward use* gets a *placeholder*: an argument
 //! of a detached block, which the real value replaces when its definition is read.
@@ -8,13 +8,13 @@ use hashbrown::HashMap;
 use super::operands::OperandName;
 use crate::{Block, HandleMap, Ir, Value};
 
-/// What a definition such as `%name` or `%name:3` gives its name to.
+/// The values that a definition such as `%name` or `%name:3` names.
 #[derive(Clone, Copy)]
 pub(crate) struct Defined {
     pub(crate) first: Value,
     /// How many results of one op share the name, from `first` on.
     pub(crate) count: u32,
-    /// Where the definition stands.
+    /// The offset of the definition in the text.
     pub(crate) offset: usize,
 }
 
@@ -36,8 +36,8 @@ impl Defined {
 /// A name as one number, which is quick to compare and hash.
 ///
 /// A name of up to eight bytes is those bytes, with the last one lowest so that numbered names are
-/// neighbours in the table. A longer name is [`LONG_NAME`] and a serial number. No two names share a
-/// key, because a name has neither a zero byte nor one above 127.
+/// neighbours in the table. A longer name is [`LONG_NAME`] and a serial number. No two names share
+/// a key, because a name has neither a zero byte nor one above 127.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct NameKey(u64);
 
@@ -65,7 +65,7 @@ pub(crate) struct ValueTable<'a> {
 }
 
 impl<'a> ValueTable<'a> {
-    /// The key of `name`, which stands in `text`.
+    /// The key of `name`, which is a part of `text`.
     #[inline]
     pub(crate) fn key(&mut self, text: &'a [u8], name: OperandName) -> NameKey {
         let rest = &text[name.start + "%".len()..];

@@ -1,4 +1,4 @@
-//! What text defines outside the place where it is used: aliases, distinct numbers and resources.
+//! The definitions that are printed apart from their uses: aliases, distinct numbers and resources.
 
 use hashbrown::hash_map::Entry;
 use hashbrown::{HashMap, HashSet};
@@ -31,8 +31,8 @@ pub(crate) struct Definitions {
     pub(crate) alias_list: Vec<AliasDefinition>,
     /// The alias that is written in place of each node that has one.
     pub(crate) aliases: HashMap<Node, Ident>,
-    /// What is written for each alias in opaque text, by its name and its value. The name changes
-    /// only if two texts disagree on its value.
+    /// The output name of each alias in opaque text, by its original name and its value. The name
+    /// changes only if two texts disagree on its value.
     pub(crate) mentioned: HashMap<(Ident, Attr), Ident>,
     pub(crate) alias_names: UniqueNames,
 
@@ -53,7 +53,7 @@ impl Definitions {
         if self.aliases.is_empty() { None } else { self.aliases.get(&node).copied() }
     }
 
-    /// What is written for the alias `name` in opaque text, where it stands for `value`.
+    /// The output name of the alias `name` in opaque text, where it stands for `value`.
     pub(crate) fn mentioned_name(&self, name: Ident, value: Attr) -> Ident {
         self.mentioned.get(&(name, value)).copied().unwrap_or(name)
     }

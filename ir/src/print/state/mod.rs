@@ -1,6 +1,7 @@
-//! The two printers, and the tables that they keep while they write. None of it knows the grammar.
+//! The two printers, and the tables that they keep while they write. No grammar rules are here.
 //!
-//! The hooks of a dialect name these types, so they are apart from the code that writes.
+//! Op schemas refer to these types, and the grammar code uses schemas. Keeping the two apart avoids
+//! an import cycle.
 
 mod definitions;
 mod names;

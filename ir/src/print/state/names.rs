@@ -12,8 +12,9 @@ pub(crate) struct Names {
     pub(crate) blocks: HandleMap<Block, u32>,
     /// The names that are not just numbers, one after another.
     pub(crate) texts: Vec<u8>,
-    /// The isolated ops whose regions are not named yet, each with the counters to start from. Naming
-    /// such an op just before writing it keeps the op in the processor's cache for both steps.
+    /// The isolated ops whose regions are not named yet, each with the counters to start from.
+    /// Naming such an op just before writing it keeps the op in the processor's cache for both
+    /// steps.
     pub(crate) postponed: HandleMap<Op, Counters>,
 }
 
@@ -86,7 +87,8 @@ impl Name {
             out.extend_from_slice(span.of(texts));
             return;
         }
-        // A copy of a fixed length needs no call.
+        // Copy the whole array and then truncate: a copy of a fixed length needs no call of
+        // `memcpy`.
         let end = out.len() + len;
         out.extend_from_slice(&self.bytes);
         out.truncate(end);

@@ -53,7 +53,8 @@ pub struct OpPrinter<'a> {
     pub(crate) default_dialect: Option<&'static str>,
     /// Where in the buffer the name of the last op in custom form starts.
     pub(crate) name_start: usize,
-    /// Whether ops may be written on several threads. Those could not share any definitions.
+    /// Whether ops may be written on several threads. It is false if there are definitions, which
+    /// threads cannot share.
     pub(crate) may_use_threads: bool,
     pub(crate) templates: SignatureCache<Template>,
     /// While a template is being recorded, the operands and successors that have been written.

@@ -29,7 +29,7 @@ impl PrintOptions {
     /// The generic form, without locations.
     pub const GENERIC: Self = Self { generic: true, debug_info: false, assume_verified: false };
 
-    /// The same, with locations.
+    /// These options, with locations.
     #[must_use]
     pub const fn with_debug_info(self) -> Self {
         Self { debug_info: true, ..self }

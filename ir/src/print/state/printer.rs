@@ -8,7 +8,8 @@ use super::definitions::Definitions;
 use super::survey::Survey;
 use crate::{Context, Type};
 
-/// The buffer is passed to the sink when it is this full, so that it stays in the processor's cache.
+/// The buffer is passed to the sink when it is this full, so that it stays in the processor's
+/// cache.
 const FLUSH_BYTES: usize = 32 << 10;
 
 /// Where the text goes.

@@ -1,4 +1,4 @@
-//! What a survey has found so far. `print/survey.rs` explains surveys.
+//! The state of a survey. `print/survey.rs` explains surveys.
 
 use crate::builtin::node::Node;
 use crate::{HandleMap, Ident};
@@ -6,9 +6,9 @@ use crate::{HandleMap, Ident};
 /// Which nodes get an alias.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum AliasPolicy {
-    /// Those that MLIR gives one, and those that need one.
+    /// The nodes that MLIR gives an alias, and the nodes that need one.
     AsMlir,
-    /// Only those that need one.
+    /// Only the nodes that need an alias: opaque text mentions them, or they are shared.
     IfNeeded,
 }
 
@@ -42,7 +42,7 @@ pub(crate) struct Usage {
     pub(crate) mentioned_as: Vec<Ident>,
 }
 
-/// How deep things nest in a node. Sorting by either depth puts a node after those that it holds.
+/// How deep things nest in a node. Sorting by either depth puts a node after its children.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Depths {
     /// The depth down to the deepest node that MLIR gives an alias, or 0 if there is none.

@@ -23,7 +23,7 @@ pub(crate) struct Hole {
     pub(crate) position: usize,
 }
 
-/// What a hole is left for.
+/// The operand or successor that fills a hole.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Reference {
     Operand(Value),
