@@ -234,16 +234,6 @@ impl<'a, K: Copy + Eq + Hash, V> MapEntry<'a, K, V> {
     {
         self.or_insert_with(V::default)
     }
-
-    /// Changes the key's value, if it has one.
-    #[inline]
-    #[must_use]
-    pub fn and_modify(self, change: impl FnOnce(&mut V)) -> Self {
-        if let Some(value) = self.map.get_mut(self.key) {
-            change(value);
-        }
-        self
-    }
 }
 
 /// The entries of a consumed [`HandleMap`], in their order.
