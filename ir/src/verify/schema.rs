@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::{flow, symbols};
 use crate::schema::groups::Side;
 use crate::{
-    Arity, BlockCount, Diagnostic, Field, Ir, Op, OpName, OpSchema, Presence, PropertySchema,
+    Arity, BlockCount, Diagnostic, Dim, Field, Ir, Op, OpName, OpSchema, Presence, PropertySchema,
     Result, Traits, Type, TypeKind, ValueSchema,
 };
 
@@ -291,10 +291,9 @@ fn check_elementwise(ir: &Ir, op: Op) -> Result<()> {
         return Ok(());
     }
 
-    let agrees_with_all = |&ty: &Type| shaped.iter().all(|&other| have_one_shape(ir, ty, other));
     if op.operand_types(ir).any(is_shaped)
         && op.result_types(ir).all(is_shaped)
-        && shaped.iter().all(agrees_with_all)
+        && have_one_shape(ir, &shaped)
     {
         return Ok(());
     }
@@ -304,16 +303,34 @@ fn check_elementwise(ir: &Ir, op: Op) -> Result<()> {
     ))
 }
 
-/// Whether both types are vectors of one shape, or tensors that could have one shape.
-fn have_one_shape(ir: &Ir, first: Type, second: Type) -> bool {
-    match (first.kind(ir), second.kind(ir)) {
-        (
-            TypeKind::Vector { shape, scalable, .. },
-            TypeKind::Vector { shape: other_shape, scalable: other_scalable, .. },
-        ) => shape == other_shape && scalable == other_scalable,
-        (TypeKind::Tensor { .. }, TypeKind::Tensor { .. }) => first.is_shape_compatible(ir, second),
-        _ => false,
+/// Whether `types` are all vectors of one shape, or all tensors that could have one shape at run
+/// time. There must be at least one type.
+fn have_one_shape(ir: &Ir, types: &[Type]) -> bool {
+    let vector_shape = |ty: &Type| match ty.kind(ir) {
+        TypeKind::Vector { shape, scalable, .. } => Some((shape, scalable)),
+        _ => None,
+    };
+    if let Some(first) = vector_shape(&types[0]) {
+        return types.iter().all(|ty| vector_shape(ty) == Some(first));
     }
+
+    // Merge the static sizes of all ranked tensors, since comparing each pair would be quadratic.
+    let mut merged: Option<SmallVec<[Dim; 6]>> = None;
+    for ty in types {
+        let TypeKind::Tensor { shape, .. } = ty.kind(ir) else { return false };
+        let Some(shape) = shape else { continue };
+        let merged = merged.get_or_insert_with(|| shape.into());
+        if merged.len() != shape.len() {
+            return false;
+        }
+        for (known, &size) in merged.iter_mut().zip(shape) {
+            *known = known.or(size);
+            if size.is_some() && size != *known {
+                return false;
+            }
+        }
+    }
+    true
 }
 
 /// Checks that each region ends in the op that its field names.

@@ -447,3 +447,33 @@ fn an_attribute_in_two_dictionaries_is_refused_however_many_there_are() {
         assert_eq!(error.message(), format!("the attribute '{name}' is given twice"));
     }
 }
+
+#[test]
+fn an_elementwise_op_needs_one_shape_for_all_its_types() {
+    /// Combines any number of operands.
+    #[regionir::op("t.combine", elementwise)]
+    struct CombineOp {
+        inputs: Vec<regionir::Operand>,
+        result: regionir::OpResult,
+    }
+
+    let is_valid = |inputs: [&str; 3], result: &str| {
+        let mut ir = Ir::new(&Context::new(Dialect::new("t").op::<CombineOp>()));
+        let inputs = inputs.join(", ");
+        let text = format!(
+            r#"%a, %b, %c = "u.make"() : () -> ({inputs})
+               "t.combine"(%a, %b, %c) : ({inputs}) -> {result}"#
+        );
+        let outcome = ir.parse(text);
+        assert!(outcome.as_ref().err().is_none_or(|error| error.message().contains("one shape")));
+        outcome.is_ok()
+    };
+    assert!(is_valid(["tensor<*xi8>", "tensor<2x?xi8>", "tensor<?x3xi8>"], "tensor<2x3xi1>"));
+    assert!(is_valid(["vector<2xi8>", "i8", "vector<2xf32>"], "vector<2xi1>"));
+    // Each of these types is compatible with the first, but not with all the others.
+    assert!(!is_valid(["tensor<?xi8>", "tensor<2xi8>", "tensor<?xi8>"], "tensor<3xi1>"));
+    assert!(!is_valid(["tensor<*xi8>", "tensor<?xi8>", "tensor<?x?xi8>"], "tensor<*xi1>"));
+    assert!(!is_valid(["vector<2xi8>", "i8", "vector<[2]xi8>"], "vector<2xi1>"));
+    assert!(!is_valid(["vector<2xi8>", "i8", "tensor<2xi8>"], "vector<2xi1>"));
+    assert!(!is_valid(["tensor<2xi8>", "i8", "vector<2xi8>"], "tensor<2xi1>"));
+}
