@@ -87,7 +87,7 @@ fn traits(name: &str) -> Traits {
 
 fn read(file: &str, text: &[u8]) -> Result<(Ir, ModuleOp)> {
     let stablehlo = Dialect::new("stablehlo").op::<WhileOp>().op::<CaseOp>().op::<ReturnOp>();
-    let stablehlo = stablehlo.undeclared_ops(traits).undeclared_types();
+    let stablehlo = stablehlo.undeclared_ops(traits).undeclared_types().undeclared_attrs();
     let mut ir = Ir::new(&Context::new(dialects::standard().with(stablehlo)));
     let module = ir.parse_with(text, &ParseOptions::for_file(file))?;
     Ok((ir, module))

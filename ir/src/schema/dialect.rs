@@ -160,12 +160,11 @@ impl Dialect {
         self
     }
 
-    /// Accepts types that the dialect does not declare, and keeps them as text. It implies
-    /// [`undeclared_attrs`](Self::undeclared_attrs).
+    /// Accepts types that the dialect does not declare, and keeps them as text.
     #[doc(alias = "allowUnknownTypes")]
     pub fn undeclared_types(mut self) -> Self {
         self.allows_undeclared_types = true;
-        self.undeclared_attrs()
+        self
     }
 
     /// For a dialect that MLIR has too. Refuses the following text, which is harmless but which

@@ -18,5 +18,6 @@ pub fn dialect() -> Dialect {
         .ty::<UniformType>()
         .overloaded_ty::<SubChannelType>(SubChannelType::is_next)
         .undeclared_types()
+        .undeclared_attrs()
         .undeclared_ops(|_| Traits::NONE)
 }

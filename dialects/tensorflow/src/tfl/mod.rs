@@ -34,6 +34,7 @@ pub fn dialect() -> Dialect {
     binary::add_to(dialect)
         .undeclared_ops(facts::traits)
         .undeclared_types()
+        .undeclared_attrs()
         .answer::<dyn Effects>(facts::effects)
         .answer::<dyn Speculation>(facts::speculation)
         .answer::<dyn SymbolUser>(facts::check_block_end)
