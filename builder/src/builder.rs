@@ -1,4 +1,4 @@
-//! A place to put new ops.
+//! `OpBuilder`, which creates ops at an insertion point.
 
 use std::fmt;
 use std::ops::{Deref, DerefMut};
@@ -10,12 +10,12 @@ use regionir_ir::{
 };
 use smallvec::SmallVec;
 
-/// An `&mut Ir` and a place where new ops go, one after the other. It derefs to the [`Ir`].
+/// An `&mut Ir` and an insertion point, where new ops go in order. It derefs to the [`Ir`].
 ///
-/// The place is held as the op that follows it, its *anchor*, or as the end of a block. The
+/// The point is held as the op that follows it, its *anchor*, or as the end of a block. The
 /// builder's own [`erase_op`](Self::erase_op), [`replace_op`](Self::replace_op) and
 /// [`take_body`](Self::take_body) keep it valid. If any other edit erases or detaches the anchor,
-/// the next insertion panics. Without a place, new ops are left detached.
+/// the next insertion panics. Without an insertion point, new ops are left detached.
 ///
 /// ```
 /// # use regionir::OpBuilder;
@@ -32,15 +32,15 @@ pub struct OpBuilder<'ir> {
     ir: &'ir mut Ir,
     /// Always `Before` or `End`, so that inserting does not move it.
     point: Option<InsertionPoint>,
-    /// The places that unfinished calls of `build_block` will go back to.
+    /// The points that unfinished calls of `build_block` will go back to.
     suspended: Vec<Option<InsertionPoint>>,
 }
 
-/// # Choosing the place
+/// # Choosing the insertion point
 ///
-/// A place beside an op needs that op to be in a block, and panics otherwise.
+/// A point beside an op needs that op to be in a block, and panics otherwise.
 impl<'ir> OpBuilder<'ir> {
-    /// A builder that has no place yet.
+    /// A builder that has no insertion point yet.
     #[inline]
     pub fn new(ir: &'ir mut Ir) -> Self {
         Self { ir, point: None, suspended: Vec::new() }
@@ -136,7 +136,7 @@ impl<'ir> OpBuilder<'ir> {
 
 /// # Making ops
 ///
-/// All of these panic, before any change, if the place is gone.
+/// All of these panic, before any change, if the insertion point is gone.
 impl OpBuilder<'_> {
     /// Makes an `O` here. `args` are its result types, unless they are inferred, then its operands,
     /// required properties and successors as declared.
@@ -155,14 +155,14 @@ impl OpBuilder<'_> {
         self.place(op)
     }
 
-    /// Moves `op` here, from another place or from none.
+    /// Moves `op` here, whether it is in a block or detached.
     #[track_caller]
     pub fn insert<O: AnyOp>(&mut self, op: O) -> O {
         self.check_point();
         self.place(op)
     }
 
-    /// Puts here a copy of `op` and all that it holds.
+    /// Inserts a deep copy of `op` here.
     #[doc(alias = "clone")]
     #[track_caller]
     pub fn clone_op<O: AnyOp>(&mut self, op: O) -> O {
@@ -183,8 +183,9 @@ impl OpBuilder<'_> {
     #[track_caller]
     fn check_point(&self) {
         assert!(
-            self.point.is_none_or(|point| exists(self.ir, point)),
-            "the builder's insertion point is gone: the op or block that it was at has been erased or detached"
+            is_valid(self.ir, self.point),
+            "the builder's insertion point is gone: \
+             the op or block that it was at has been erased or detached"
         );
     }
 
@@ -215,7 +216,8 @@ impl OpBuilder<'_> {
         let block = self.ir.create_block(loc, argument_types);
         self.ir.move_block(block, BlockPosition::End(region));
         let arguments: SmallVec<[Value; 8]> = block.arguments(self.ir).collect();
-        self.suspended.push(self.point.replace(InsertionPoint::End(block)));
+        self.suspended.push(self.point);
+        self.point = Some(InsertionPoint::End(block));
         let result = fill(self, &arguments);
         self.point = self.suspended.pop().flatten();
         result
@@ -225,31 +227,33 @@ impl OpBuilder<'_> {
     #[track_caller]
     pub fn erase_op(&mut self, op: impl Into<Op>) {
         let op = op.into();
-        let watch = self.watch(place_after(self.ir, op));
+        let fallback = point_after(self.ir, op);
+        let were_valid = self.valid_points();
         self.ir.erase_op(op);
-        self.recover(watch);
+        self.repair_points(&were_valid, fallback);
     }
 
     /// [`Ir::replace_op`]. If the builder was just before `op` or inside it, it is left where `op` was.
     #[track_caller]
     pub fn replace_op(&mut self, op: impl Into<Op>, with: impl Replacement) {
         let op = op.into();
-        let watch = self.watch(place_after(self.ir, op));
+        let fallback = point_after(self.ir, op);
+        let were_valid = self.valid_points();
         self.ir.replace_op(op, with);
-        self.recover(watch);
+        self.repair_points(&were_valid, fallback);
     }
 
     /// [`Ir::take_body`]. If the builder was in `source`, it moves with the blocks. If it was in what
-    /// `destination` held, it is left at the start of the new body or, if that is empty, without a
-    /// place.
+    /// `destination` held, it is left at the start of the new body or, if that is empty, without an
+    /// insertion point.
     #[doc(alias = "takeBody")]
     #[track_caller]
     pub fn take_body(&mut self, destination: Region, source: Region) {
-        let watch = self.watch(
-            source.entry(self.ir).map(|entry| anchored(self.ir, InsertionPoint::Start(entry))),
-        );
+        let entry = source.entry(self.ir);
+        let fallback = entry.map(|entry| anchored(self.ir, InsertionPoint::Start(entry)));
+        let were_valid = self.valid_points();
         self.ir.take_body(destination, source);
-        self.recover(watch);
+        self.repair_points(&were_valid, fallback);
     }
 
     /// The location of the Rust line that calls this, so that an error in the op points at the code
@@ -260,33 +264,25 @@ impl OpBuilder<'_> {
         self.ir.file_loc(caller.file(), caller.line(), caller.column())
     }
 
-    fn watch(&self, refuge: Option<InsertionPoint>) -> Watch {
+    /// Whether each suspended insertion point, and then the current one, is valid.
+    fn valid_points(&self) -> SmallVec<[bool; 8]> {
         let points = self.suspended.iter().chain([&self.point]);
-        Watch {
-            existed: points.map(|point| point.is_some_and(|it| exists(self.ir, it))).collect(),
-            refuge,
-        }
+        points.map(|&point| is_valid(self.ir, point)).collect()
     }
 
-    /// Moves each place that was lost since `watch` to its refuge.
-    fn recover(&mut self, watch: Watch) {
-        for (point, existed) in
-            self.suspended.iter_mut().chain([&mut self.point]).zip(watch.existed)
-        {
-            if existed && point.is_some_and(|point| !exists(self.ir, point)) {
-                *point = watch.refuge;
+    /// Moves to `fallback` each insertion point that an edit has invalidated. One that was invalid
+    /// before the edit stays so, and using it still panics.
+    fn repair_points(&mut self, were_valid: &[bool], fallback: Option<InsertionPoint>) {
+        let points = self.suspended.iter_mut().chain([&mut self.point]);
+        for (point, &was_valid) in points.zip(were_valid) {
+            if was_valid && !is_valid(self.ir, *point) {
+                *point = fallback;
             }
         }
     }
 }
 
-/// The state of a builder's places before an edit.
-struct Watch {
-    /// A place that some other edit lost stays lost, so that using it is reported.
-    existed: SmallVec<[bool; 8]>,
-    refuge: Option<InsertionPoint>,
-}
-
+/// The same position as `Before` an op or at the `End` of a block, which inserting does not move.
 #[inline]
 #[track_caller]
 fn anchored(ir: &Ir, point: InsertionPoint) -> InsertionPoint {
@@ -294,18 +290,21 @@ fn anchored(ir: &Ir, point: InsertionPoint) -> InsertionPoint {
     next.map_or(InsertionPoint::End(block), InsertionPoint::Before)
 }
 
+/// The position after `op`, unless `op` is detached.
 #[track_caller]
-fn place_after(ir: &Ir, op: Op) -> Option<InsertionPoint> {
+fn point_after(ir: &Ir, op: Op) -> Option<InsertionPoint> {
     op.parent_block(ir).map(|_| anchored(ir, InsertionPoint::After(op)))
 }
 
+/// Whether the builder can insert at `point`. Having no insertion point is valid.
 #[inline]
-fn exists(ir: &Ir, point: InsertionPoint) -> bool {
+fn is_valid(ir: &Ir, point: Option<InsertionPoint>) -> bool {
     match point {
-        InsertionPoint::Before(op) | InsertionPoint::After(op) => {
+        Some(InsertionPoint::Before(op) | InsertionPoint::After(op)) => {
             ir.contains(op) && op.parent_block(ir).is_some()
         }
-        InsertionPoint::Start(block) | InsertionPoint::End(block) => ir.contains(block),
+        Some(InsertionPoint::Start(block) | InsertionPoint::End(block)) => ir.contains(block),
+        None => true,
     }
 }
 

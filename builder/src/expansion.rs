@@ -1,34 +1,36 @@
-//! What expansions call, so that they stay small.
-#![allow(missing_docs)]
+//! Helpers that the generated code calls, which keeps that code small.
 
 use regionir_ir::{Attr, AttrValue, Context, DeclaredOp, IntoProperty, Ir, Type, Value, Values};
 use smallvec::SmallVec;
 
-/// Lets an op with one argument be built without a tuple round it.
+/// Lets an op with one argument be built without a tuple. `$arguments` is the op's private trait,
+/// which it already implements for the tuple of one.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! lone_argument {
-    ($op:ty, list of $item:ty) => {
-        $crate::lone_argument!($op, [const N: usize] [$item; N]);
-        $crate::lone_argument!($op, [const N: usize] &[$item; N]);
-        $crate::lone_argument!($op, [] &[$item]);
-        $crate::lone_argument!($op, [] ::std::vec::Vec<$item>);
-        $crate::lone_argument!($op, [] &::std::vec::Vec<$item>);
+    ($arguments:ident for $op:ty, list of $item:ty) => {
+        $crate::lone_argument!($arguments for $op, [const N: usize] [$item; N]);
+        $crate::lone_argument!($arguments for $op, [const N: usize] &[$item; N]);
+        $crate::lone_argument!($arguments for $op, [] &[$item]);
+        $crate::lone_argument!($arguments for $op, [] ::std::vec::Vec<$item>);
+        $crate::lone_argument!($arguments for $op, [] &::std::vec::Vec<$item>);
 
-        impl $crate::__private::BuildArgs<$op> for () {
+        impl $arguments<()> for $op {
             #[inline]
-            #[track_caller]
-            fn fill(self, ir: &$crate::__private::Ir, state: &mut $crate::__private::OperationState) {
-                <(&[$item],) as $crate::__private::BuildArgs<$op>>::fill((&[],), ir, state);
+            fn fill((): (), ir: &$crate::__private::Ir, state: &mut $crate::__private::OperationState) {
+                <Self as $arguments<(&[$item],)>>::fill((&[],), ir, state);
             }
         }
     };
-    ($op:ty, [$($generics:tt)*] $argument:ty) => {
-        impl<$($generics)*> $crate::__private::BuildArgs<$op> for $argument {
+    ($arguments:ident for $op:ty, [$($generics:tt)*] $argument:ty) => {
+        impl<$($generics)*> $arguments<$argument> for $op {
             #[inline]
-            #[track_caller]
-            fn fill(self, ir: &$crate::__private::Ir, state: &mut $crate::__private::OperationState) {
-                <(Self,) as $crate::__private::BuildArgs<$op>>::fill((self,), ir, state);
+            fn fill(
+                argument: $argument,
+                ir: &$crate::__private::Ir,
+                state: &mut $crate::__private::OperationState,
+            ) {
+                <Self as $arguments<($argument,)>>::fill((argument,), ir, state);
             }
         }
     };
@@ -72,6 +74,7 @@ pub fn join(parts: impl IntoIterator<Item: AsRef<[Value]>>) -> (Vec<Value>, Vec<
     (values, sizes)
 }
 
+/// The type of each value.
 #[inline]
 #[track_caller]
 pub fn types_of(ir: &Ir, values: &[Value]) -> SmallVec<[Type; 8]> {
@@ -90,6 +93,18 @@ pub fn held_type<O: DeclaredOp>(ctx: &Context, index: usize, value: Attr) -> Typ
             O::SCHEMA.properties[index].name
         ),
     }
+}
+
+/// Stores an optional field of a type or attribute, as an array of one item or none.
+pub fn store_optional<T: AttrValue>(ctx: &Context, field: &Option<T>) -> Attr {
+    let item = field.as_ref().map(|value| value.to_attr(ctx));
+    ctx.array_attr(item.as_slice())
+}
+
+/// Reads back what [`store_optional`] made. The outer `None` means that `stored` is no array.
+pub fn load_optional<T: AttrValue>(ctx: &Context, stored: Attr) -> Option<Option<T>> {
+    let item = stored.as_array(ctx)?.first();
+    Some(item.and_then(|&item| T::from_attr(ctx, item)))
 }
 
 /// A property that is already an attribute.

@@ -1,4 +1,4 @@
-//! The words by which a declaration says what kind of field it has. None of them has values.
+//! Marker types for the fields of an op declaration. None of them has values.
 
 /// In an [`op`](crate::op) declaration, a value that the op uses. Its accessor returns a `Value`.
 #[derive(Clone, Copy, Debug)]

@@ -84,9 +84,15 @@ pub use crate::walk::walker::Walker;
 /// What the macros expand to. None of it is stable.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::parse::Parsed;
+    pub use crate::parse::{Parsed, parse_fields};
+    pub use crate::print::print_fields;
     pub use crate::schema::attr_value::parse_qualified;
+    pub use crate::schema::declared::DeclaredBuilder;
     pub use crate::schema::format::{Element, Format, Typed};
     pub use crate::schema::parametric::{parse_stripped, print_stripped};
+    pub use crate::schema::parametric_format::{
+        FieldSlot, FieldValue, GroupStart, ParametricElement, field_as, fill_slot, required_field,
+    };
+    pub use crate::schema::traits::TraitOption;
     pub use crate::schema::{Hooks, Syntax};
 }

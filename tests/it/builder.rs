@@ -1,5 +1,6 @@
 //! Where an `OpBuilder` puts ops, also after edits.
 
+use regionir::dialects::arith;
 use regionir::prelude::*;
 
 fn add(b: &mut OpBuilder<'_>, name: &str, regions: usize) -> Op {
@@ -100,7 +101,25 @@ fn another_edit_that_erases_the_anchor_is_reported() {
 fn here_is_the_calling_line() {
     let (mut ir, ..) = start();
     let loc = OpBuilder::new(&mut ir).here();
-    let line = line!();
+    let line = line!() - 1;
     let error = Diagnostic::new("wrong").at(&ir, loc);
     assert_eq!(error.position().map(|(file, line, _)| (file, line)), Some((file!(), line)));
+}
+
+/// Arguments of this crate, for an op of another.
+struct Doubled(Value);
+
+impl BuildArgs<arith::AddIOp> for Doubled {
+    fn fill(self, ir: &Ir, state: &mut OperationState) {
+        BuildArgs::<arith::AddIOp>::fill((self.0, self.0), ir, state);
+    }
+}
+
+#[test]
+fn any_crate_can_give_an_op_another_builder() {
+    let mut ir = Ir::new(&Context::new(regionir::dialects::standard()));
+    let mut b = OpBuilder::new(&mut ir);
+    let value = b.create::<arith::ConstantOp>(b.here(), b.bool_attr(true)).result(&b);
+    let sum = b.create::<arith::AddIOp>(b.here(), Doubled(value));
+    assert_eq!(sum.operands(&ir).collect::<Vec<_>>(), [value, value]);
 }

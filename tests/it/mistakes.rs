@@ -1,4 +1,6 @@
-//! Mistakes in declarations. `TRYBUILD=overwrite cargo test mistakes` rewrites the expected errors.
+//! Mistakes in declarations and in calls of builders.
+//!
+//! `TRYBUILD=overwrite cargo test mistakes` rewrites the expected errors.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,7 +11,7 @@ fn files_within(folder: &str, extension: &str) -> Vec<PathBuf> {
     while let Some(path) = pending.pop() {
         if path.is_dir() {
             pending.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
-        } else if path.extension().is_some_and(|it| it == extension) {
+        } else if path.extension().is_some_and(|found| found == extension) {
             files.push(path);
         }
     }

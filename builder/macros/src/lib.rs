@@ -3,11 +3,14 @@
 //! Depend on the `regionir` crate, which re-exports them. Its `docs/dialects.md` is their manual.
 #![forbid(unsafe_code)]
 
+mod errors;
 mod format;
 mod keyword;
+mod names;
 mod op;
 mod parametric;
-mod support;
+mod rust_types;
+mod tokens;
 
 use proc_macro::TokenStream;
 use syn::DeriveInput;

@@ -16,6 +16,7 @@ mod numbers;
 mod op_names;
 mod opaque;
 mod ops;
+mod parametric_format;
 mod properties;
 mod regions;
 mod repeated_lines;
@@ -25,4 +26,5 @@ mod tokens;
 mod types;
 mod values;
 
+pub use self::parametric_format::parse_fields;
 pub use self::state::{Argument, Mark, OpParser, OperandName, ParseOptions, Parsed, Parser};

@@ -18,6 +18,7 @@ mod generic;
 mod locs;
 mod naming;
 mod ops;
+mod parametric_format;
 mod properties;
 mod regions;
 mod repeated_ops;
@@ -30,5 +31,6 @@ mod types;
 mod values;
 
 pub use self::display::Text;
+pub use self::parametric_format::print_fields;
 pub use self::regions::RegionStyle;
 pub use self::state::{OpPrinter, PrintOptions, Printer};

@@ -25,7 +25,7 @@ impl<O: DeclaredOp + Eq + Hash> Handle for O {
 
 /// Arguments from which the op `O` can be built.
 ///
-/// `#[op]` implements it for a tuple of the result types (unless they are inferred), then the
+/// `#[op]` provides it for a tuple of the result types (unless they are inferred), then the
 /// operands and required properties as declared. Implement it for other types to give an op more
 /// builders.
 #[diagnostic::on_unimplemented(
@@ -35,4 +35,23 @@ impl<O: DeclaredOp + Eq + Hash> Handle for O {
 pub trait BuildArgs<O> {
     /// Adds everything but the name and the location to `state`.
     fn fill(self, ir: &Ir, state: &mut OperationState);
+}
+
+/// Connects [`BuildArgs`] to the builder that `#[op]` writes.
+///
+/// The compiler explains an unmet bound by listing the impls of its trait. So `#[op]` does not
+/// implement `BuildArgs`, which all ops share. It gives each op a private trait, whose error shows
+/// that op's tuple, and implements this one for the arguments that the private one accepts.
+#[diagnostic::on_unimplemented(message = "`{Self}` cannot be built from `{Args}`")]
+pub trait DeclaredBuilder<Args> {
+    /// Does the work of [`BuildArgs::fill`].
+    fn fill_from(args: Args, ir: &Ir, state: &mut OperationState);
+}
+
+impl<O: DeclaredBuilder<Args>, Args> BuildArgs<O> for Args {
+    #[inline]
+    #[track_caller]
+    fn fill(self, ir: &Ir, state: &mut OperationState) {
+        O::fill_from(self, ir, state);
+    }
 }

@@ -13,6 +13,7 @@ pub(crate) mod keyword;
 pub(crate) mod op_schema;
 pub(crate) mod operation_state;
 pub(crate) mod parametric;
+pub(crate) mod parametric_format;
 pub(crate) mod property;
 pub(crate) mod traits;
 pub(crate) mod type_rule;

@@ -1,186 +1,204 @@
-//! The `BuildArgs` impls.
+//! The arguments from which an op is built.
+//!
+//! Each op gets a private trait `NameArguments<Args>`, which it implements for its tuple and which
+//! `DeclaredBuilder` connects to `BuildArgs`. A wrong tuple then fails on that trait, whose error
+//! shows the right one.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 
+use super::builder_body::{self, variable};
 use super::model::{Arity, Declaration, Field, Kind};
 use super::types::{Rule, infer};
-use crate::support::{Private, type_name, unwrap_type};
+use crate::rust_types::{type_name, unwrap_type};
+use crate::tokens::Private;
 
 pub(super) fn expand(op: &Declaration, rules: &[Rule]) -> TokenStream {
-    if op.options.has("no_builder") {
-        return TokenStream::new();
-    }
-    let mut known: Vec<bool> = op.fields.iter().map(|field| field.kind != Kind::Result).collect();
-    let mut inferred = infer(op, rules, &mut known);
-    if known.contains(&false) {
-        inferred.clear();
-    }
-    let given_results = op.of_kind(Kind::Result).filter(|_| inferred.is_empty());
-    let arguments: Vec<&Field> =
-        given_results.chain(op.fields.iter().filter(|it| is_argument(op, it))).collect();
-
     let name = &op.name;
-    let body = fill(op, &arguments, &inferred);
-    let names = arguments.iter().map(|field| local(field));
-    let (generics, types): (Vec<_>, Vec<_>) =
-        arguments.iter().map(|field| argument_type(field)).unzip();
-    let generics = generics.iter().flatten();
-    let mut impls = quote! {
-        #[automatically_derived]
-        impl<#(#generics),*> #Private::BuildArgs<#name> for (#(#types,)*) {
-            #[inline]
-            #[track_caller]
-            fn fill(self, __ir: &#Private::Ir, __state: &mut #Private::OperationState) {
-                let (#(#names,)*) = self;
-                #body
-            }
-        }
-    };
-    // The orphan rule forbids a blanket impl, so a lone argument gets one for each usual type.
-    if let [field] = arguments[..] {
-        let item = handle(field);
-        impls.extend(match field.kind {
-            Kind::Property => {
-                let types = property_stand_ins(field);
-                quote!(#(::regionir::__private::lone_argument!(#name, [] #types);)*)
-            }
-            Kind::Region => quote!(#Private::lone_argument!(#name, [] usize);),
-            _ if field.notes.split_by.is_some() => TokenStream::new(),
-            _ if field.arity == Arity::Variadic => {
-                quote!(#Private::lone_argument!(#name, list of #item);)
-            }
-            _ => quote!(#(::regionir::__private::lone_argument!(#name, [] #types);)*),
-        });
+    let trait_name = format_ident!("{name}Arguments");
+    if op.options.has("no_builder") {
+        let advice = format!("pass a type that implements `BuildArgs<{name}>`");
+        let items = arguments_trait(op, &trait_name, &advice);
+        return quote!(const _: () = { #items };);
     }
-    impls
+
+    let inference = result_inference(op, rules);
+    let mut arguments = Vec::new();
+    if inference.is_empty() {
+        arguments.extend(op.of_kind(Kind::Result));
+    }
+    arguments.extend(op.fields.iter().filter(|field| is_argument(op, field)));
+
+    let tuple = describe_tuple(&arguments);
+    let mut items = arguments_trait(op, &trait_name, &format!("expected `{tuple}`"));
+    let body = builder_body::expand(op, &arguments, &inference);
+    items.extend(tuple_impl(name, &trait_name, &arguments, &body));
+    if let [only] = arguments[..] {
+        items.extend(lone_argument_impls(name, &trait_name, only));
+    }
+    let doc = format!("The builder takes `{tuple}`.");
+    quote! {
+        #[doc = #doc]
+        impl #name {}
+
+        const _: () = { #items };
+    }
 }
 
+/// The rules that give all the result types, or none if the builder must be given them.
+fn result_inference(op: &Declaration, rules: &[Rule]) -> Vec<Rule> {
+    let mut known: Vec<bool> = op.fields.iter().map(|field| field.kind != Kind::Result).collect();
+    let inference = infer(op, rules, &mut known);
+    if known.contains(&false) { Vec::new() } else { inference }
+}
+
+/// Whether the builder takes `field` after the result types.
 fn is_argument(op: &Declaration, field: &Field) -> bool {
     match field.kind {
         Kind::Operand | Kind::Successor => true,
         Kind::Result => false,
         Kind::Region => field.arity == Arity::Variadic,
         Kind::Property => {
-            !field.may_be_absent()
-                && !op.fields.iter().any(|it| it.notes.split_by.as_ref() == Some(&field.ident))
+            let splits = |other: &Field| other.notes.split_by.as_ref() == Some(&field.ident);
+            !field.may_be_omitted() && !op.fields.iter().any(splits)
         }
     }
 }
 
-fn local(field: &Field) -> Ident {
-    format_ident!("__{}{}", field.kind.noun(), field.index)
-}
-
-fn handle(field: &Field) -> TokenStream {
-    match field.kind {
-        Kind::Result => quote!(#Private::Type),
-        Kind::Successor => quote!(#Private::Block),
-        _ => quote!(#Private::Value),
-    }
-}
-
-/// The type parameter that an argument needs, if any, and its type.
-fn argument_type(field: &Field) -> (Option<TokenStream>, TokenStream) {
-    let item = handle(field);
-    let ty = &field.ty;
-    let bound = match (field.kind, field.arity) {
-        (Kind::Property, _) => quote!(#Private::IntoProperty<#ty>),
-        (Kind::Region, _) => return (None, quote!(usize)),
-        (_, Arity::One) => return (None, item),
-        (_, Arity::Optional) => return (None, quote!(::core::option::Option<#item>)),
-        _ if field.notes.split_by.is_some() => {
-            quote!(::core::iter::IntoIterator<Item: ::core::convert::AsRef<[#item]>>)
+/// The trait, whose error gives `advice`, and its connection to `BuildArgs`.
+fn arguments_trait(op: &Declaration, trait_name: &Ident, advice: &str) -> TokenStream {
+    let name = &op.name;
+    let message = format!("`{name}` cannot be built from `{{Args}}`");
+    // In the attribute, a brace starts a placeholder.
+    let label = advice.replace('{', "{{").replace('}', "}}");
+    quote! {
+        #[diagnostic::on_unimplemented(message = #message, label = #label)]
+        trait #trait_name<Args> {
+            #[track_caller]
+            fn fill(args: Args, ir: &#Private::Ir, state: &mut #Private::OperationState);
         }
-        _ => quote!(::core::convert::AsRef<[#item]>),
-    };
-    let parameter = format_ident!("{}{}", field.kind.noun().to_uppercase(), field.index);
-    (Some(quote!(#parameter: #bound)), quote!(#parameter))
-}
 
-fn property_stand_ins(field: &Field) -> Vec<TokenStream> {
-    let ty = &field.ty;
-    let others = match type_name(ty).as_deref() {
-        Some("TypedAttr" | "Dict") => vec![quote!(#Private::Attr)],
-        Some("SymbolRef") => vec![quote!(#Private::Attr), quote!(&str)],
-        Some("Ident" | "String") => vec![quote!(&str)],
-        Some("SymbolName" | "FlatSymbolRef") => vec![quote!(&str), quote!(#Private::Ident)],
-        _ => unwrap_type(ty, "Flags").map(|flag| quote!(#flag)).into_iter().collect(),
-    };
-    [quote!(#ty)].into_iter().chain(others).collect()
-}
-
-fn fill(op: &Declaration, arguments: &[&Field], inferred: &[Rule]) -> TokenStream {
-    let name = &op.name;
-    let mut body = TokenStream::new();
-    // First each list becomes a slice, and each property an attribute.
-    for field in arguments {
-        let local = local(field);
-        let ty = &field.ty;
-        let key = field.key();
-        body.extend(match (field.kind, field.arity, op.sizes_of(field).map(Field::key)) {
-            (Kind::Property, ..) => quote! {
-                let #local = #Private::IntoProperty::<#ty>::into_property(#local, __ir);
-                __state.set_property(__ir, #name::#key, #Private::Stored(#local));
-            },
-            (Kind::Region, ..) | (_, Arity::One, _) => continue,
-            (_, Arity::Optional, _) => quote!(let #local = #local.as_slice();),
-            (.., None) => quote!(let #local = #local.as_ref();),
-            (.., Some(sizes)) => quote! {
-                let (#local, __sizes) = #Private::join(#local);
-                __state.set_property(__ir, #name::#sizes, __sizes);
-            },
-        });
-    }
-    body.extend(inferred.iter().map(|rule| infer_result(op, rule)));
-    for field in &op.fields {
-        let local = local(field);
-        let is_one = field.arity == Arity::One;
-        let items = if is_one { quote!([#local]) } else { quote!(#local.iter().copied()) };
-        body.extend(match field.kind {
-            Kind::Operand => quote!(__state.add_operands(#items);),
-            Kind::Result => quote!(__state.add_results(#items);),
-            Kind::Successor => quote!(__state.add_successors(#items);),
-            Kind::Region if is_one => quote!(__state.add_empty_regions(1);),
-            Kind::Region => quote!(__state.add_empty_regions(#local);),
-            Kind::Property => continue,
-        });
-    }
-    for (kind, _) in op.segment_properties() {
-        let sizes = op.of_kind(kind).map(|field| (field.arity, local(field)));
-        let sizes = sizes.map(
-            |(arity, local)| if arity == Arity::One { quote!(1) } else { quote!(#local.len()) },
-        );
-        let set = format_ident!("set_{}_segments", kind.noun());
-        body.extend(quote!(__state.#set(__ir, &[#(#sizes),*]);));
-    }
-    body
-}
-
-fn infer_result(op: &Declaration, rule: &Rule) -> TokenStream {
-    let name = &op.name;
-    let mut sources = rule.sources.iter().map(|&source| {
-        let field = &op.fields[source];
-        let local = local(field);
-        let index = field.index;
-        let ty = &field.ty;
-        match (field.kind, &field.notes.default) {
-            (Kind::Result, _) => quote!(#local),
-            (Kind::Operand, _) if field.arity == Arity::One => quote!(#local.ty(__ir)),
-            (Kind::Operand, _) => quote!(#Private::types_of(__ir, &#local)),
-            (_, Some(default)) => {
-                quote!(#Private::held_type::<#name>(__ir, #index, #Private::IntoProperty::<#ty>::into_property(#default, __ir)))
+        impl<__Args> #Private::DeclaredBuilder<__Args> for #name where Self: #trait_name<__Args> {
+            #[inline]
+            #[track_caller]
+            fn fill_from(args: __Args, ir: &#Private::Ir, state: &mut #Private::OperationState) {
+                <Self as #trait_name<__Args>>::fill(args, ir, state);
             }
-            (_, None) => quote!(#Private::held_type::<#name>(__ir, #index, #local)),
         }
-    });
-    let target = local(&op.fields[rule.target]);
-    let types = match &rule.function {
-        Some(function) => quote!(#function(__ir #(, #sources)*)),
-        None if rule.is_pairwise(op) && op.fields[rule.sources[0]].kind == Kind::Result => {
-            quote!(&#(#sources)*)
+    }
+}
+
+/// The arguments as the user reads them, such as `(callee: SymbolRef, inputs: &[Value])`.
+fn describe_tuple(arguments: &[&Field]) -> String {
+    let describe = |field: &&Field| format!("{}: {}", field.name(), describe_type(field));
+    let described: Vec<_> = arguments.iter().map(describe).collect();
+    format!("({})", described.join(", "))
+}
+
+fn describe_type(field: &Field) -> String {
+    let item = handle_name(field);
+    match (field.kind, field.arity) {
+        (Kind::Property, _) => field.ty.to_token_stream().to_string().replace(' ', ""),
+        (Kind::Region, _) => "usize".into(),
+        (_, Arity::One) => item.to_string(),
+        (_, Arity::Optional) => format!("Option<{item}>"),
+        (_, Arity::Variadic) if field.notes.split_by.is_some() => format!("&[&[{item}]]"),
+        (_, Arity::Variadic) => format!("&[{item}]"),
+    }
+}
+
+/// The type that the builder takes for one result, successor or operand.
+fn handle_name(field: &Field) -> Ident {
+    match field.kind {
+        Kind::Result => format_ident!("Type"),
+        Kind::Successor => format_ident!("Block"),
+        _ => format_ident!("Value"),
+    }
+}
+
+fn tuple_impl(
+    op_name: &Ident,
+    trait_name: &Ident,
+    arguments: &[&Field],
+    body: &TokenStream,
+) -> TokenStream {
+    let mut generics = Vec::new();
+    let mut types = Vec::new();
+    for field in arguments {
+        match argument_type(field) {
+            ArgumentType::Exactly(ty) => types.push(ty),
+            ArgumentType::AnyWith(bound) => {
+                let parameter = format_ident!("__Argument{}", field.position);
+                generics.push(quote!(#parameter: #bound));
+                types.push(quote!(#parameter));
+            }
         }
-        None => sources.next().unwrap_or_default(),
+    }
+    let tuple = quote!((#(#types,)*));
+    let variables = arguments.iter().map(|field| variable(field));
+    quote! {
+        impl<#(#generics),*> #trait_name<#tuple> for #op_name {
+            #[inline]
+            fn fill(__args: #tuple, __ir: &#Private::Ir, __state: &mut #Private::OperationState) {
+                let (#(#variables,)*) = __args;
+                #body
+            }
+        }
+    }
+}
+
+enum ArgumentType {
+    Exactly(TokenStream),
+    /// Any type that has this trait.
+    AnyWith(TokenStream),
+}
+
+fn argument_type(field: &Field) -> ArgumentType {
+    use ArgumentType::{AnyWith, Exactly};
+
+    let ty = &field.ty;
+    let item = handle_name(field);
+    let list = quote!(::core::convert::AsRef<[#Private::#item]>);
+    match (field.kind, field.arity) {
+        (Kind::Property, _) => AnyWith(quote!(#Private::IntoProperty<#ty>)),
+        (Kind::Region, _) => Exactly(quote!(usize)),
+        (_, Arity::One) => Exactly(quote!(#Private::#item)),
+        (_, Arity::Optional) => Exactly(quote!(::core::option::Option<#Private::#item>)),
+        (_, Arity::Variadic) if field.notes.split_by.is_some() => {
+            AnyWith(quote!(::core::iter::IntoIterator<Item: #list>))
+        }
+        (_, Arity::Variadic) => AnyWith(list),
+    }
+}
+
+/// Lets `field` be passed without a tuple. A blanket impl would overlap with that of the tuple, so
+/// each usual type gets its own.
+fn lone_argument_impls(op_name: &Ident, trait_name: &Ident, field: &Field) -> TokenStream {
+    let target = quote!(#trait_name for #op_name);
+    let types = match argument_type(field) {
+        ArgumentType::Exactly(ty) => vec![ty],
+        _ if field.kind == Kind::Property => usual_property_types(field),
+        _ if field.notes.split_by.is_some() => Vec::new(),
+        _ => {
+            let item = handle_name(field);
+            return quote!(#Private::lone_argument!(#target, list of #Private::#item););
+        }
     };
-    quote!(let #target = #types;)
+    types.iter().map(|ty| quote!(#Private::lone_argument!(#target, [] #ty);)).collect()
+}
+
+/// The type of a property, and the usual types that convert to it.
+fn usual_property_types(field: &Field) -> Vec<TokenStream> {
+    let ty = &field.ty;
+    let mut types = vec![quote!(#ty)];
+    match type_name(ty).as_deref() {
+        Some("TypedAttr" | "Dict") => types.push(quote!(#Private::Attr)),
+        Some("SymbolRef") => types.extend([quote!(#Private::Attr), quote!(&str)]),
+        Some("Ident" | "String") => types.push(quote!(&str)),
+        Some("SymbolName" | "FlatSymbolRef") => {
+            types.extend([quote!(&str), quote!(#Private::Ident)])
+        }
+        _ => types.extend(unwrap_type(ty, "Flags").map(ToTokens::to_token_stream)),
+    }
+    types
 }

@@ -1,289 +1,197 @@
-//! Reading the fields of a declaration, and checking that they fit together.
+//! Reading the fields of a declaration, and the attributes on them.
 
 use proc_macro2::Ident;
 use quote::ToTokens;
 use syn::parse::ParseStream;
 use syn::spanned::Spanned;
-use syn::{Attribute, ItemStruct, Meta, Result, Token, Type};
+use syn::{Attribute, Expr, ItemStruct, Meta, Result, Token, Type};
 
 use super::model::{Arity, Declaration, Field, Kind, Notes};
 use super::options::Options;
-use crate::support::{fail, type_name, unknown, unwrap_type};
+use crate::errors::{fail, unknown};
+use crate::rust_types::{type_name, unwrap_type};
 
-/// The methods that a typed handle gets from `Op`, which an accessor of the same name would hide.
-const OP_METHODS: &str = include_str!("op_methods.txt");
+const ATTRIBUTES: &[&str] =
+    &["ty", "split_by", "hint", "blocks", "ends_in", "default", "fallback", "rename"];
 
-/// The attributes of fields, and the kinds of field that each is for.
-const ATTRIBUTES: &[(&str, &[Kind], &str)] = &[
-    ("ty", &[Kind::Operand, Kind::Result, Kind::Property], "an operand, a result or a property"),
-    ("split_by", &[Kind::Operand], "a `Vec<Operand>`"),
-    ("hint", &[Kind::Result], "a result"),
-    ("blocks", &[Kind::Region], "a region"),
-    ("ends_in", &[Kind::Region], "a region"),
-    ("default", &[Kind::Property], "a property"),
-    ("fallback", &[Kind::Property], "an optional property"),
-    ("rename", &[Kind::Property], "a property"),
-];
-
-impl Declaration {
-    pub(super) fn new(options: Options, item: &ItemStruct) -> Result<Self> {
-        if !item.generics.params.is_empty() {
-            return fail(&item.generics, "an op cannot be generic: remove the parameters");
-        }
-        let mut op = Self {
-            name: item.ident.clone(),
-            visibility: item.vis.clone(),
-            options,
-            fields: Vec::new(),
-        };
-        for field in &item.fields {
-            let mut field = Field::read(field)?;
-            field.index = op.of_kind(field.kind).count();
-            op.fields.push(field);
-        }
-        for (position, field) in op.fields.iter().enumerate() {
-            op.check_name(field, &op.fields[..position])?;
-            op.check_arity(field)?;
-        }
-        op.check_traits()?;
-        Ok(op)
+pub(super) fn read_declaration(options: Options, item: &ItemStruct) -> Result<Declaration> {
+    if !item.generics.params.is_empty() {
+        return fail(&item.generics, "an op cannot be generic: remove the parameters");
     }
-
-    fn check_name(&self, field: &Field, earlier: &[Field]) -> Result<()> {
-        let name = field.name();
-        let is_all_of_its_kind =
-            field.arity == Arity::Variadic && self.of_kind(field.kind).count() == 1;
-        let means_the_same =
-            is_all_of_its_kind && name.strip_suffix('s') == Some(field.kind.noun());
-        if !means_the_same && OP_METHODS.split_whitespace().any(|method| method == name) {
-            let keep = format!(", and keep its name in text with `#[rename(\"{name}\")]`");
-            let keep = if field.kind == Kind::Property { keep.as_str() } else { "" };
-            let message = format!(
-                "this accessor would hide `Op::{name}`, which means something else: rename the field{keep}"
-            );
-            return fail(&field.ident, message);
-        }
-        let both_properties =
-            |other: &Field| other.kind == Kind::Property && field.kind == Kind::Property;
-        let clashes = |other: &Field| {
-            other.name() == name || both_properties(other) && other.text_name() == field.text_name()
-        };
-        if earlier.iter().any(clashes) {
-            return fail(
-                &field.ident,
-                format!("two fields are called `{}`: rename one", field.text_name()),
-            );
-        }
-        Ok(())
+    let mut fields = Vec::new();
+    for field in &item.fields {
+        fields.push(read_field(field, &fields)?);
     }
+    Ok(Declaration { name: item.ident.clone(), visibility: item.vis.clone(), options, fields })
+}
 
-    fn check_arity(&self, field: &Field) -> Result<()> {
-        let noun = field.kind.noun();
-        let name = field.name();
-        let varying = self
-            .of_kind(field.kind)
-            .take(field.index)
-            .find(|it| it.arity != Arity::One)
-            .map(Field::name);
-        match (field.kind, varying) {
-            (Kind::Operand | Kind::Result, Some(first))
-                if field.arity != Arity::One && !self.has_segments(field.kind) =>
-            {
-                let message = format!(
-                    "nothing says where `{first}` ends and `{name}` starts: add `{noun}_segments` to `#[op(...)]`"
-                );
-                return fail(&field.ident, message);
-            }
-            (Kind::Region | Kind::Successor, Some(first)) => {
-                return fail(
-                    &field.ident,
-                    format!("only the last {noun} may be a `Vec`: put `{name}` before `{first}`"),
-                );
-            }
-            _ => {}
+fn read_field(written: &syn::Field, earlier: &[Field]) -> Result<Field> {
+    let Some(ident) = written.ident.clone() else {
+        return fail(written, "an op's fields need names: write `struct Name { field: Operand }`");
+    };
+    let (ty, arity) = split_arity(&written.ty);
+    check_type(&written.ty, ty, arity)?;
+    let kind = kind_of(ty);
+    let is_flag = type_name(ty).is_some_and(|name| name == "Unit");
+    let mut field = Field {
+        ident,
+        docs: Vec::new(),
+        kind,
+        position: earlier.len(),
+        index: earlier.iter().filter(|other| other.kind == kind).count(),
+        arity: if is_flag { Arity::Optional } else { arity },
+        ty: ty.clone(),
+        is_flag,
+        notes: Notes::default(),
+    };
+    for attribute in &written.attrs {
+        read_attribute(&mut field, attribute)?;
+    }
+    Ok(field)
+}
+
+fn kind_of(ty: &Type) -> Kind {
+    match type_name(ty).as_deref() {
+        Some("Operand") => Kind::Operand,
+        Some("OpResult") => Kind::Result,
+        Some("Region") => Kind::Region,
+        Some("Successor") => Kind::Successor,
+        _ => Kind::Property,
+    }
+}
+
+/// Takes off the `Option` or `Vec` that gives the arity. The `Vec` of a property is part of its type.
+fn split_arity(ty: &Type) -> (&Type, Arity) {
+    if let Some(inner) = unwrap_type(ty, "Option") {
+        return (inner, Arity::Optional);
+    }
+    match unwrap_type(ty, "Vec") {
+        Some(inner) if kind_of(inner) != Kind::Property => (inner, Arity::Variadic),
+        _ => (ty, Arity::One),
+    }
+}
+
+/// Refuses the types that look right but are not. `inner` is `written` without its arity.
+fn check_type(written: &Type, inner: &Type, arity: Arity) -> Result<()> {
+    let item = unwrap_type(inner, "Vec").unwrap_or(inner);
+    let is_optional = arity == Arity::Optional;
+    match type_name(item).as_deref() {
+        Some("Value") => fail(inner, "say which way the value goes: write `Operand` or `OpResult`"),
+        Some("Block") => {
+            fail(inner, "a block that the op branches to is a `Successor`: write that")
         }
-        let Some(sizes) = &field.notes.split_by else { return Ok(()) };
-        let is_sizes = |it: &Field| {
-            unwrap_type(&it.ty, "Vec").and_then(type_name).is_some_and(|it| it == "i32")
-        };
-        if field.arity != Arity::Variadic {
-            fail(sizes, "only a `Vec<Operand>` can be split: make the field one")
-        } else if !self.sizes_of(field).is_some_and(is_sizes) {
-            fail(sizes, format!("the sizes need a property: declare `{sizes}: Vec<i32>`"))
+        Some("Region") if is_optional => fail(
+            written,
+            "a region is always there: write `Region`, and `#[blocks(..=1)]` to let it be empty",
+        ),
+        Some("Successor") if is_optional => {
+            fail(written, "a successor cannot be optional: write `Vec<Successor>`")
+        }
+        _ => Ok(()),
+    }
+}
+
+fn read_attribute(field: &mut Field, attribute: &Attribute) -> Result<()> {
+    let word = attribute.path().to_token_stream().to_string();
+    if matches!(word.as_str(), "doc" | "deprecated" | "allow") {
+        field.docs.push(attribute.clone());
+        return Ok(());
+    }
+    if let Some(problem) = placement_problem(field, &word) {
+        return fail(attribute.path(), problem);
+    }
+    let notes = &mut field.notes;
+    match word.as_str() {
+        "ty" => attribute.parse_args_with(|input: ParseStream<'_>| read_types(field, input)),
+        "split_by" => set_once(&mut notes.split_by, attribute.parse_args()?, attribute),
+        "hint" => set_once(&mut notes.hint, attribute.parse_args()?, attribute),
+        "blocks" => set_once(&mut notes.blocks, block_count(attribute)?, attribute),
+        "ends_in" => set_once(&mut notes.ends_in, attribute.parse_args()?, attribute),
+        "default" => set_once(&mut notes.default, default_value(attribute, &field.ty)?, attribute),
+        "fallback" => set_once(&mut notes.fallback, attribute.parse_args()?, attribute),
+        "rename" => set_once(&mut notes.rename, attribute.parse_args()?, attribute),
+        _ => fail(attribute.path(), unknown("field attribute", &word, ATTRIBUTES)),
+    }
+}
+
+/// Why the attribute `word` does not belong on `field`, if it does not.
+fn placement_problem(field: &Field, word: &str) -> Option<String> {
+    let kind = field.kind;
+    let only_for =
+        |owner: &str| format!("`#[{word}]` is for {owner}: remove it from this {}", kind.noun());
+    Some(match word {
+        "ty" if matches!(kind, Kind::Region | Kind::Successor) => {
+            only_for("an operand, a result or a property")
+        }
+        "split_by" if kind != Kind::Operand => only_for("a `Vec<Operand>`"),
+        "hint" if kind != Kind::Result => only_for("a result"),
+        "blocks" | "ends_in" if kind != Kind::Region => only_for("a region"),
+        "default" | "rename" if kind != Kind::Property => only_for("a property"),
+        "fallback" if kind != Kind::Property => only_for("an optional property"),
+        "default" if field.arity != Arity::One => "a property with a default is always there: \
+             drop the `Option`, or use `#[fallback(...)]`"
+            .into(),
+        "fallback" if field.arity == Arity::One || field.is_flag => {
+            "a fallback is for a property that may be absent: \
+             make it an `Option`, or use `#[default(...)]`"
+                .into()
+        }
+        _ => return None,
+    })
+}
+
+fn set_once<T>(note: &mut Option<T>, value: T, attribute: &Attribute) -> Result<()> {
+    if note.is_some() {
+        let word = attribute.path().to_token_stream();
+        return fail(&word, format!("`#[{word}]` is given twice: remove one"));
+    }
+    *note = Some(value);
+    Ok(())
+}
+
+/// The value in `#[default(value)]`, or the default of `ty` for a bare `#[default]`.
+fn default_value(attribute: &Attribute, ty: &Type) -> Result<Expr> {
+    match &attribute.meta {
+        Meta::Path(path) => Ok(
+            syn::parse_quote_spanned!(path.span()=> <#ty as ::core::default::Default>::default()),
+        ),
+        _ => attribute.parse_args(),
+    }
+}
+
+/// Reads the arguments of `#[ty(...)]`.
+fn read_types(field: &mut Field, input: ParseStream<'_>) -> Result<()> {
+    loop {
+        if input.parse::<Token![=]>().is_ok() {
+            field.notes.equations.push(input.parse()?);
+        } else if input.parse::<Token![~]>().is_ok() {
+            input.parse::<Token![=]>()?;
+            field.notes.loose_equations.push(input.parse()?);
         } else {
-            Ok(())
+            set_constraint(field, input.parse()?)?;
         }
-    }
-
-    fn check_traits(&self) -> Result<()> {
-        let has_one_result = matches!(self.of_kind(Kind::Result).collect::<Vec<_>>()[..], [it] if it.arity == Arity::One);
-        let needs = [
-            (
-                "constant",
-                has_one_result && self.of_kind(Kind::Property).next().is_some(),
-                "a constant gives its first property as its one result: declare both",
-            ),
-            (
-                "implicit_terminator",
-                self.fields.iter().any(|field| field.notes.ends_in.is_some()),
-                "say which terminator is implied: put `#[ends_in(YieldOp)]` on a region",
-            ),
-        ];
-        for (word, holds, message) in needs {
-            if let Some(word) = self.options.word(word).filter(|_| !holds) {
-                return fail(word, message);
-            }
-        }
-        Ok(())
-    }
-}
-
-fn marker(ty: &Type) -> Option<Kind> {
-    match type_name(ty)?.as_str() {
-        "Operand" => Some(Kind::Operand),
-        "OpResult" => Some(Kind::Result),
-        "Region" => Some(Kind::Region),
-        "Successor" => Some(Kind::Successor),
-        _ => None,
-    }
-}
-
-impl Field {
-    fn read(field: &syn::Field) -> Result<Self> {
-        let Some(ident) = field.ident.clone() else {
-            return fail(
-                field,
-                "an op's fields need names: write `struct Name { field: Operand }`",
-            );
-        };
-        let (ty, arity) = match (unwrap_type(&field.ty, "Option"), unwrap_type(&field.ty, "Vec")) {
-            (Some(inner), _) => (inner, Arity::Optional),
-            (_, Some(inner)) if marker(inner).is_some() => (inner, Arity::Variadic),
-            _ => (&field.ty, Arity::One),
-        };
-        let kind = marker(ty).unwrap_or(Kind::Property);
-        match (type_name(unwrap_type(ty, "Vec").unwrap_or(ty)).as_deref(), arity) {
-            (Some("Value"), _) => {
-                return fail(ty, "say which way the value goes: write `Operand` or `OpResult`");
-            }
-            (Some("Block"), _) => {
-                return fail(ty, "a block that the op branches to is a `Successor`: write that");
-            }
-            (Some("Region"), Arity::Optional) => {
-                return fail(
-                    &field.ty,
-                    "a region is always there: write `Region`, and `#[blocks(..=1)]` to let it be empty",
-                );
-            }
-            (Some("Successor"), Arity::Optional) => {
-                return fail(&field.ty, "a successor cannot be optional: write `Vec<Successor>`");
-            }
-            _ => {}
-        }
-        let is_flag = type_name(ty).is_some_and(|name| name == "Unit");
-        let arity = if is_flag { Arity::Optional } else { arity };
-        let mut this = Self {
-            ident,
-            docs: Vec::new(),
-            kind,
-            index: 0,
-            arity,
-            ty: ty.clone(),
-            is_flag,
-            notes: Notes::default(),
-        };
-        field.attrs.iter().try_for_each(|attribute| this.read_attribute(attribute))?;
-        Ok(this)
-    }
-
-    fn read_attribute(&mut self, attribute: &Attribute) -> Result<()> {
-        let path = attribute.path();
-        let word = path.to_token_stream().to_string();
-        if matches!(word.as_str(), "doc" | "deprecated" | "allow") {
-            self.docs.push(attribute.clone());
+        if input.is_empty() {
             return Ok(());
         }
-        let Some(&(_, kinds, owner)) = ATTRIBUTES.iter().find(|it| it.0 == word) else {
-            return fail(path, unknown("field attribute", &word, ATTRIBUTES.iter().map(|it| it.0)));
-        };
-        if !kinds.contains(&self.kind) {
-            return fail(
-                path,
-                format!("`#[{word}]` is for {owner}: remove it from this {}", self.kind.noun()),
-            );
-        }
-        let notes = &mut self.notes;
-        let was_given = match word.as_str() {
-            "ty" => {
-                return attribute.parse_args_with(|input: ParseStream<'_>| self.read_types(input));
-            }
-            "split_by" => notes.split_by.replace(attribute.parse_args()?).is_some(),
-            "hint" => notes.hint.replace(attribute.parse_args()?).is_some(),
-            "ends_in" => notes.ends_in.replace(attribute.parse_args()?).is_some(),
-            "rename" => notes.rename.replace(attribute.parse_args()?).is_some(),
-            "blocks" => notes.blocks.replace(block_count(attribute)?).is_some(),
-            "default" if self.arity != Arity::One => {
-                return fail(
-                    path,
-                    "a property with a default is always there: drop the `Option`, or use `#[fallback(...)]`",
-                );
-            }
-            "default" => {
-                let ty = &self.ty;
-                let value = match attribute.meta {
-                    Meta::Path(_) => {
-                        syn::parse_quote_spanned!(path.span()=> <#ty as ::core::default::Default>::default())
-                    }
-                    _ => attribute.parse_args()?,
-                };
-                notes.default.replace(value).is_some()
-            }
-            _ if self.arity == Arity::One || self.is_flag => {
-                return fail(
-                    path,
-                    "a fallback is for a property that may be absent: make it an `Option`, or use `#[default(...)]`",
-                );
-            }
-            _ => notes.fallback.replace(attribute.parse_args()?).is_some(),
-        };
-        if was_given {
-            fail(path, format!("`#[{word}]` is given twice: remove one"))
-        } else {
-            Ok(())
-        }
+        input.parse::<Token![,]>()?;
     }
+}
 
-    fn read_types(&mut self, input: ParseStream<'_>) -> Result<()> {
-        loop {
-            if input.parse::<Token![=]>().is_ok() {
-                self.notes.equations.push(input.parse()?);
-            } else if input.parse::<Token![~]>().is_ok() {
-                input.parse::<Token![=]>()?;
-                self.notes.loose_equations.push(input.parse()?);
-            } else {
-                let constraint: Type = input.parse()?;
-                if type_name(&constraint).is_some_and(|name| name.starts_with(char::is_lowercase)) {
-                    let message = "a constraint is a type such as `I32` or `AnyInteger`: to copy a field's type, write `= field`";
-                    return fail(constraint, message);
-                } else if self.kind == Kind::Property {
-                    return fail(
-                        constraint,
-                        "a property's Rust type is its constraint: write `#[ty(= ...)]`, or remove this",
-                    );
-                } else if self.notes.constraint.is_some() {
-                    return fail(
-                        constraint,
-                        "a field has one constraint: join them in a type that implements `TypeConstraint`",
-                    );
-                }
-                self.notes.constraint = Some(constraint);
-            }
-            if input.is_empty() {
-                return Ok(());
-            }
-            input.parse::<Token![,]>()?;
-        }
-    }
+fn set_constraint(field: &mut Field, constraint: Type) -> Result<()> {
+    let is_like_field =
+        type_name(&constraint).is_some_and(|name| name.starts_with(char::is_lowercase));
+    let problem = if is_like_field {
+        "a constraint is a type such as `I32` or `AnyInteger`: \
+         to copy a field's type, write `= field`"
+    } else if field.kind == Kind::Property {
+        "a property's Rust type is its constraint: write `#[ty(= ...)]`, or remove this"
+    } else if field.notes.constraint.is_some() {
+        "a field has one constraint: join them in a type that implements `TypeConstraint`"
+    } else {
+        field.notes.constraint = Some(constraint);
+        return Ok(());
+    };
+    fail(constraint, problem)
 }
 
 /// The variant of `BlockCount` that `#[blocks(...)]` names.

@@ -2,7 +2,8 @@
 
 mod accessors;
 mod builder;
-mod custom;
+mod builder_body;
+mod checks;
 mod fields;
 mod format;
 mod model;
@@ -11,11 +12,10 @@ mod schema;
 mod types;
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::quote;
 use syn::{Error, ItemStruct, Result};
 
-use self::model::Declaration;
-use crate::support::Private;
+use crate::tokens::Private;
 
 /// After a mistake it still declares what it can, so that the uses of the op add no more errors.
 pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
@@ -49,20 +49,15 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
 }
 
 fn expand_parts(arguments: TokenStream, item: &ItemStruct) -> Result<TokenStream> {
-    let op = Declaration::new(syn::parse2(arguments)?, item)?;
+    let op = fields::read_declaration(syn::parse2(arguments)?, item)?;
+    checks::check(&op)?;
     let rules = types::rules(&op)?;
-    let format = op.options.format.as_ref().map(|format| format::compile(&op, &rules, format));
-    let format = format.map(|format| format.unwrap_or_else(Error::into_compile_error));
-    let schema = schema::expand(&op, &rules, format, crate::support::summary(&item.attrs));
+    // A wrong format leaves the accessors and the builder in place.
+    let format = op.options.format.as_ref().map(|format| {
+        format::compile(&op, &rules, format).unwrap_or_else(Error::into_compile_error)
+    });
+    let schema = schema::expand(&op, &rules, format, &item.attrs);
     let accessors = accessors::expand(&op);
     let builder = builder::expand(&op, &rules);
     Ok(quote!(#schema #accessors #builder))
-}
-
-/// An `Option` expression.
-fn optional(value: Option<impl ToTokens>) -> TokenStream {
-    match value {
-        Some(value) => quote!(::core::option::Option::Some(#value)),
-        None => quote!(::core::option::Option::None),
-    }
 }

@@ -1,10 +1,13 @@
 //! A declaration of an op, as read from its tokens.
 
-use proc_macro2::Ident;
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::{Attribute, Expr, LitStr, Path, Type, Visibility};
 
 use super::options::Options;
+use crate::errors::unknown;
+use crate::tokens::Private;
 
 pub(super) struct Declaration {
     pub(super) name: Ident,
@@ -33,6 +36,13 @@ impl Kind {
         }
     }
 
+    pub(super) fn plural(self) -> String {
+        match self {
+            Self::Property => "properties".into(),
+            _ => format!("{}s", self.noun()),
+        }
+    }
+
     pub(super) fn is_value(self) -> bool {
         matches!(self, Self::Operand | Self::Result)
     }
@@ -49,6 +59,8 @@ pub(super) struct Field {
     pub(super) ident: Ident,
     pub(super) docs: Vec<Attribute>,
     pub(super) kind: Kind,
+    /// Its position among all the fields.
+    pub(super) position: usize,
     /// Its position among the fields of its kind.
     pub(super) index: usize,
     pub(super) arity: Arity,
@@ -91,9 +103,19 @@ impl Field {
         Ident::new(&self.name().to_uppercase(), self.ident.span())
     }
 
-    /// Whether a custom form can do without it.
-    pub(super) fn may_be_absent(&self) -> bool {
-        self.arity != Arity::One || self.notes.default.is_some()
+    /// Whether a custom form can leave it out. A region that is left out is empty.
+    pub(super) fn may_be_omitted(&self) -> bool {
+        self.arity != Arity::One || self.notes.default.is_some() || self.kind == Kind::Region
+    }
+
+    pub(super) fn is_optional_property(&self) -> bool {
+        self.kind == Kind::Property && self.arity == Arity::Optional
+    }
+
+    /// The expression that converts `value` to the attribute of this property.
+    pub(super) fn to_attr(&self, value: impl ToTokens, context: impl ToTokens) -> TokenStream {
+        let ty = &self.ty;
+        quote!(#Private::IntoProperty::<#ty>::into_property(#value, #context))
     }
 }
 
@@ -102,16 +124,19 @@ impl Declaration {
         self.fields.iter().filter(move |field| field.kind == kind)
     }
 
-    /// The position in `fields` of the one called `name`, or a message.
-    pub(super) fn position(&self, name: &str) -> Result<usize, String> {
-        let unknown =
-            || crate::support::unknown("field", name, self.fields.iter().map(Field::name));
-        self.fields.iter().position(|field| field.name() == name).ok_or_else(unknown)
+    /// The field called `name`, or an error message.
+    pub(super) fn field(&self, name: &str) -> Result<&Field, String> {
+        let names: Vec<_> = self.fields.iter().map(Field::name).collect();
+        match names.iter().position(|known| known == name) {
+            Some(position) => Ok(&self.fields[position]),
+            None => Err(unknown("field", name, &names)),
+        }
     }
 
     /// The property that divides the operands of `field`.
     pub(super) fn sizes_of(&self, field: &Field) -> Option<&Field> {
-        self.of_kind(Kind::Property).find(|it| Some(&it.ident) == field.notes.split_by.as_ref())
+        let name = field.notes.split_by.as_ref()?;
+        self.of_kind(Kind::Property).find(|property| property.ident == *name)
     }
 
     pub(super) fn has_segments(&self, kind: Kind) -> bool {

@@ -4,31 +4,11 @@ use proc_macro2::Ident;
 use syn::parse::{Parse, ParseStream};
 use syn::{Expr, LitStr, Path, Result, Token};
 
-use crate::support::{check_qualified, fail, unknown};
+use crate::errors::{fail, likely_meant, unknown};
+use crate::names::check_qualified;
 
-/// The constants of `Traits`, in lower case.
-const TRAITS: &[&str] = &[
-    "pure",
-    "terminator",
-    "no_return",
-    "isolated",
-    "no_effects",
-    "recursive_effects",
-    "speculatable",
-    "recursively_speculatable",
-    "commutative",
-    "constant",
-    "symbol",
-    "symbol_table",
-    "no_terminator",
-    "graph_regions",
-    "no_region_arguments",
-    "implicit_terminator",
-    "elementwise",
-    "kept_if_unused",
-    "terminates",
-    "frame_independent",
-];
+// The macro's own options: bare words, `word(A, B)` and `word = value`. Any other bare word is taken
+// for a trait, which the compiler looks up in `regionir-ir`.
 const SWITCHES: &[&str] =
     &["same_type", "operand_segments", "result_segments", "custom_syntax", "no_builder"];
 const LISTS: &[&str] = &["parent", "implements"];
@@ -38,6 +18,7 @@ pub(super) struct Options {
     pub(super) name: LitStr,
     /// Every option that is given, by its first word.
     words: Vec<Ident>,
+    pub(super) traits: Vec<Ident>,
     pub(super) parents: Vec<Path>,
     pub(super) interfaces: Vec<Path>,
     pub(super) format: Option<LitStr>,
@@ -49,53 +30,70 @@ pub(super) struct Options {
 
 impl Options {
     pub(super) fn word(&self, word: &str) -> Option<&Ident> {
-        self.words.iter().find(|it| *it == word)
+        self.words.iter().find(|given| *given == word)
     }
 
     pub(super) fn has(&self, word: &str) -> bool {
         self.word(word).is_some()
     }
 
-    /// The constants of `Traits` that it names.
-    pub(super) fn traits(&self) -> impl Iterator<Item = Ident> {
-        let named = self.words.iter().filter(|word| TRAITS.iter().any(|it| *word == it));
-        named.map(|word| Ident::new(&word.to_string().to_uppercase(), word.span()))
-    }
-
     fn read_option(&mut self, input: ParseStream<'_>) -> Result<()> {
         let word: Ident = input.parse()?;
-        let text = word.to_string();
-        let text = text.as_str();
-        if LISTS.contains(&text) {
-            if !input.peek(syn::token::Paren) {
-                return fail(word, format!("`{text}` takes a list: write `{text}(First, Second)`"));
-            }
-            let inside;
-            syn::parenthesized!(inside in input);
-            let list = if text == "parent" { &mut self.parents } else { &mut self.interfaces };
-            list.extend(inside.parse_terminated(Path::parse, Token![,])?);
-        } else if self.has(text) {
-            return fail(word, format!("`{text}` is given twice: remove one"));
-        } else if SETTINGS.contains(&text) {
-            if input.parse::<Token![=]>().is_err() {
-                return fail(word, format!("`{text}` takes a value: write `{text} = ...`"));
-            }
-            match text {
-                "format" => self.format = Some(input.parse()?),
-                "default_dialect" => self.default_dialect = Some(input.parse()?),
-                "verify" => self.verify = Some(input.parse()?),
-                "verify_regions" => self.verify_regions = Some(input.parse()?),
-                _ => self.value_names = Some(input.parse()?),
-            }
-        } else if !TRAITS.contains(&text) && !SWITCHES.contains(&text) {
-            return fail(
-                word,
-                unknown("option", text, [TRAITS, SWITCHES, LISTS, SETTINGS].concat()),
-            );
+        let name = word.to_string();
+        if LISTS.contains(&name.as_str()) {
+            self.read_list(&word, input)?;
+        } else if self.has(&name) {
+            return fail(word, format!("`{name}` is given twice: remove one"));
+        } else if SETTINGS.contains(&name.as_str()) {
+            self.read_setting(&word, input)?;
+        } else if !SWITCHES.contains(&name.as_str()) {
+            check_may_be_trait(&word, input)?;
+            self.traits.push(word.clone());
         }
         self.words.push(word);
         Ok(())
     }
+
+    /// Reads the `(A, B)` after `word`.
+    fn read_list(&mut self, word: &Ident, input: ParseStream<'_>) -> Result<()> {
+        if !input.peek(syn::token::Paren) {
+            return fail(word, format!("`{word}` takes a list: write `{word}(First, Second)`"));
+        }
+        let inside;
+        syn::parenthesized!(inside in input);
+        let list = if word == "parent" { &mut self.parents } else { &mut self.interfaces };
+        list.extend(inside.parse_terminated(Path::parse, Token![,])?);
+        Ok(())
+    }
+
+    /// Reads the `= value` after `word`.
+    fn read_setting(&mut self, word: &Ident, input: ParseStream<'_>) -> Result<()> {
+        if input.parse::<Token![=]>().is_err() {
+            return fail(word, format!("`{word}` takes a value: write `{word} = ...`"));
+        }
+        match word.to_string().as_str() {
+            "format" => self.format = Some(input.parse()?),
+            "default_dialect" => self.default_dialect = Some(input.parse()?),
+            "verify" => self.verify = Some(input.parse()?),
+            "verify_regions" => self.verify_regions = Some(input.parse()?),
+            "value_names" => self.value_names = Some(input.parse()?),
+            _ => unreachable!("`{word}` is not in `SETTINGS`"),
+        }
+        Ok(())
+    }
+}
+
+/// Refuses an unknown `word` that misspells one of the macro's own options, or that has a value.
+fn check_may_be_trait(word: &Ident, input: ParseStream<'_>) -> Result<()> {
+    let name = word.to_string();
+    let own_options = [SWITCHES, LISTS, SETTINGS].concat();
+    if likely_meant(&name, &own_options).is_some() {
+        return fail(word, unknown("option", &name, &own_options));
+    }
+    if input.peek(Token![=]) || input.peek(syn::token::Paren) {
+        return fail(word, unknown("option with a value", &name, &[LISTS, SETTINGS].concat()));
+    }
+    Ok(())
 }
 
 impl Parse for Options {
@@ -104,6 +102,7 @@ impl Parse for Options {
         let mut options = Self {
             name: input.parse().map_err(|_| missing)?,
             words: Vec::new(),
+            traits: Vec::new(),
             parents: Vec::new(),
             interfaces: Vec::new(),
             format: None,

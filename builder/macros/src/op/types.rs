@@ -1,13 +1,14 @@
 //! Which types follow from which, for the verifier, the builder and the parser.
 
-use proc_macro2::TokenStream;
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, Result};
 
 use super::model::{Arity, Declaration, Field, Kind};
-use crate::support::{Private, fail};
+use crate::errors::fail;
+use crate::tokens::{Private, optional};
 
 /// The types of `target` follow from those of `sources`. Both are positions in the fields.
 #[derive(Clone)]
@@ -24,16 +25,7 @@ pub(super) struct Rule {
 pub(super) fn rules(op: &Declaration) -> Result<Vec<Rule>> {
     let mut rules = Vec::new();
     if let Some(word) = op.options.word("same_type") {
-        let values = (0..op.fields.len()).filter(|&it| op.fields[it].kind.is_value());
-        let singles = values.clone().filter(|&it| op.fields[it].arity == Arity::One);
-        let Some(model) = singles.min_by_key(|&it| op.fields[it].kind != Kind::Operand) else {
-            return fail(
-                word,
-                "`same_type` needs an operand or result that is always there: declare one, or use `verify`",
-            );
-        };
-        let others = values.filter(|&target| target != model);
-        rules.extend(others.map(|target| Rule::new(target, vec![model], None)));
+        rules = same_type_rules(op, word)?;
     }
     for (target, field) in op.fields.iter().enumerate() {
         for equation in &field.notes.equations {
@@ -46,6 +38,19 @@ pub(super) fn rules(op: &Declaration) -> Result<Vec<Rule>> {
     Ok(in_checking_order(op, rules))
 }
 
+/// Equates all operands and results with one that is always there, an operand if possible.
+fn same_type_rules(op: &Declaration, word: &Ident) -> Result<Vec<Rule>> {
+    let mut candidates = op.of_kind(Kind::Operand).chain(op.of_kind(Kind::Result));
+    let Some(model) = candidates.find(|field| field.arity == Arity::One) else {
+        let message = "`same_type` needs an operand or result that is always there: \
+                       declare one, or use `verify`";
+        return fail(word, message);
+    };
+    let values = op.fields.iter().filter(|field| field.kind.is_value());
+    let others = values.filter(|field| field.position != model.position);
+    Ok(others.map(|field| Rule::equality(field.position, model.position)).collect())
+}
+
 /// Puts the equalities first, and each function after those that give its sources, so that a
 /// function never sees a type that another rule would refuse.
 fn in_checking_order(op: &Declaration, rules: Vec<Rule>) -> Vec<Rule> {
@@ -56,7 +61,11 @@ fn in_checking_order(op: &Declaration, rules: Vec<Rule>) -> Vec<Rule> {
     for equality in &ordered {
         let old = classes[equality.target];
         let new = classes[equality.sources[0]];
-        classes.iter_mut().filter(|class| **class == old).for_each(|class| *class = new);
+        for class in &mut classes {
+            if *class == old {
+                *class = new;
+            }
+        }
     }
     while !functions.is_empty() {
         let is_pending =
@@ -72,8 +81,10 @@ fn in_checking_order(op: &Declaration, rules: Vec<Rule>) -> Vec<Rule> {
 fn field_name(expr: &Expr) -> Option<String> {
     match expr {
         Expr::Group(group) => field_name(&group.expr),
-        Expr::Path(path) => Some(path.path.get_ident()?.unraw().to_string())
-            .filter(|it| !it.starts_with(char::is_uppercase)),
+        Expr::Path(path) => {
+            let name = path.path.get_ident()?.unraw().to_string();
+            if name.starts_with(char::is_uppercase) { None } else { Some(name) }
+        }
         _ => None,
     }
 }
@@ -87,43 +98,58 @@ pub(super) fn fixed_type(equation: &Expr) -> Option<&Expr> {
     }
 }
 
+/// The rule for `#[ty(= equation)]` on the field at `target`.
 fn read_rule(op: &Declaration, target: usize, equation: &Expr) -> Result<Rule> {
-    const FORMS: &str =
-        "write a field, a fixed type such as `I1`, or a function of fields such as `f(lhs, rhs)`";
-    let source = |expr: &Expr| {
-        let Some(name) = field_name(expr) else { return fail(expr, FORMS) };
-        let position = op.position(&name).or_else(|message| fail(expr, message))?;
-        match op.fields[position].kind {
-            Kind::Region | Kind::Successor => {
-                fail(expr, format!("`{name}` has no type: name an operand, a result or a property"))
-            }
-            _ if position == target => {
-                fail(expr, "a type cannot follow from itself: name another field")
-            }
-            _ => Ok(position),
-        }
-    };
     if let Some(fixed) = fixed_type(equation) {
         let function = quote_spanned!(fixed.span()=> <#fixed as #Private::FixedType>::get);
         return Ok(Rule::new(target, Vec::new(), Some(function)));
     }
     if let Expr::Call(call) = equation {
-        let sources = call.args.iter().map(source).collect::<Result<_>>()?;
+        let sources = call.args.iter().map(|argument| read_source(op, target, argument));
+        let sources = sources.collect::<Result<_>>()?;
         return Ok(Rule::new(target, sources, Some(call.func.to_token_stream())));
     }
-    let source = source(equation)?;
+    let source = read_source(op, target, equation)?;
     if op.fields[source].arity == Arity::Variadic && op.fields[target].arity != Arity::Variadic {
+        let message =
+            "this field has any number of types: make both fields a `Vec`, or name another";
+        return fail(equation, message);
+    }
+    Ok(Rule::equality(target, source))
+}
+
+/// The position of the field that `expr` names, from which the type of `target` follows.
+fn read_source(op: &Declaration, target: usize, expr: &Expr) -> Result<usize> {
+    let Some(name) = field_name(expr) else {
+        let message = "write a field, a fixed type such as `I1`, \
+                       or a function of fields such as `f(lhs, rhs)`";
+        return fail(expr, message);
+    };
+    let field = op.field(&name).or_else(|message| fail(expr, message))?;
+    if matches!(field.kind, Kind::Region | Kind::Successor) {
         return fail(
-            equation,
-            "this field has any number of types: make both fields a `Vec`, or name another",
+            expr,
+            format!("`{name}` has no type: name an operand, a result or a property"),
         );
     }
-    Ok(Rule::new(target, vec![source], None))
+    if field.position == target {
+        return fail(expr, "a type cannot follow from itself: name another field");
+    }
+    Ok(field.position)
 }
 
 impl Rule {
     fn new(target: usize, sources: Vec<usize>, function: Option<TokenStream>) -> Self {
         Self { target, sources, function, allows_compatible: false }
+    }
+
+    fn equality(target: usize, source: usize) -> Self {
+        Self::new(target, vec![source], None)
+    }
+
+    /// Whether all its sources are `known`, and its target is not.
+    fn gives_new_type(&self, known: &[bool]) -> bool {
+        !known[self.target] && self.sources.iter().all(|&source| known[source])
     }
 
     /// Whether it pairs the types of two lists, and so also gives their number.
@@ -142,7 +168,7 @@ impl Rule {
         is_counted && self.sources.iter().all(|&source| op.fields[source].arity == Arity::One)
     }
 
-    /// The `TypeRule`.
+    /// An expression of type `TypeRule`.
     pub(super) fn expand(&self, op: &Declaration) -> TokenStream {
         let field = |position: usize| {
             let Field { kind, index, .. } = op.fields[position];
@@ -154,10 +180,9 @@ impl Rule {
         };
         let target = field(self.target);
         let sources = self.sources.iter().map(|&source| field(source));
-        let derive = super::optional(self.function.as_ref().map(|function| {
+        let derive = optional(self.function.as_ref().map(|function| {
             let positions = 0..self.sources.len();
-            let types = format_ident!("_types");
-            quote!(|__ctx, #types| #function(__ctx #(, #types[#positions])*))
+            quote!(|__ctx, _types| #function(__ctx #(, _types[#positions])*))
         }));
         let loosened = self.allows_compatible.then(|| quote!(.allowing_compatible(true)));
         quote!(#Private::TypeRule::new(#target, &[#(#sources),*], #derive) #loosened)
@@ -169,15 +194,14 @@ impl Rule {
 /// constraints on all equal fields can be checked before it runs.
 pub(super) fn infer(op: &Declaration, rules: &[Rule], known: &mut [bool]) -> Vec<Rule> {
     let equalities = rules.iter().filter(|rule| rule.function.is_none());
-    let reversed =
-        equalities.clone().map(|rule| Rule::new(rule.sources[0], vec![rule.target], None));
-    let functions = rules.iter().filter(|rule| rule.function.is_some());
-    let all = equalities.cloned().chain(reversed).chain(functions.cloned());
-    let usable: Vec<Rule> = all.filter(|rule| rule.determines(op)).collect();
+    let mut candidates: Vec<Rule> = equalities.clone().cloned().collect();
+    // An equality also holds from right to left.
+    candidates.extend(equalities.map(|rule| Rule::equality(rule.sources[0], rule.target)));
+    candidates.extend(rules.iter().filter(|rule| rule.function.is_some()).cloned());
+    candidates.retain(|rule| rule.determines(op));
+
     let mut order = Vec::new();
-    while let Some(rule) =
-        usable.iter().find(|rule| !known[rule.target] && rule.sources.iter().all(|&it| known[it]))
-    {
+    while let Some(rule) = candidates.iter().find(|rule| rule.gives_new_type(known)) {
         known[rule.target] = true;
         order.push(rule.clone());
     }

@@ -1,0 +1,132 @@
+//! The formats of dialect types and attributes, as their derive macros compile them. The parser and
+//! the printer interpret them.
+//!
+//! An element names a field of the struct by its position. Fields are passed as trait objects, so
+//! the code for one Rust type serves every struct that has a field of that type.
+#![allow(missing_docs)]
+
+use std::any::Any;
+
+use super::attr_value::parse_qualified;
+use crate::{AttrValue, Parser, Printer, Result};
+
+#[derive(Clone, Copy, Debug)]
+pub enum ParametricElement {
+    /// A keyword or punctuation. `printed` is the token with any space before it.
+    Literal {
+        token: &'static str,
+        printed: &'static str,
+    },
+    Space,
+    Field(usize),
+    /// A field in its full attribute form.
+    QualifiedField(usize),
+    /// `name = value` for each of these fields that is present, in any order.
+    Struct(&'static [(&'static str, usize)]),
+    /// `then` is printed if the field `anchor` is present, and parsed if `start` is next.
+    Optional {
+        anchor: usize,
+        start: GroupStart,
+        then: &'static [Self],
+        otherwise: &'static [Self],
+    },
+    /// `custom<Name>(...)`, which calls functions of the dialect.
+    Custom {
+        parse: fn(&mut Parser<'_>, &mut [&mut dyn FieldSlot]) -> Result<()>,
+        print: fn(&mut Printer<'_>, &[&dyn FieldValue]),
+    },
+}
+
+/// What an optional group starts with.
+#[derive(Clone, Copy, Debug)]
+pub enum GroupStart {
+    Token(&'static str),
+    Field(usize),
+}
+
+/// Holds a field while the rest of the text is read. It is an `Option` that starts as `None`.
+pub trait FieldSlot: Any {
+    fn is_filled(&self) -> bool;
+    fn is_next(&self, p: &Parser<'_>) -> bool;
+    fn parse(&mut self, p: &mut Parser<'_>) -> Result<()>;
+    fn parse_qualified(&mut self, p: &mut Parser<'_>) -> Result<()>;
+}
+
+impl<T: AttrValue + 'static> FieldSlot for Option<T> {
+    fn is_filled(&self) -> bool {
+        self.is_some()
+    }
+
+    fn is_next(&self, p: &Parser<'_>) -> bool {
+        T::is_next(p)
+    }
+
+    fn parse(&mut self, p: &mut Parser<'_>) -> Result<()> {
+        *self = Some(T::parse(p)?);
+        Ok(())
+    }
+
+    fn parse_qualified(&mut self, p: &mut Parser<'_>) -> Result<()> {
+        *self = Some(parse_qualified(p)?);
+        Ok(())
+    }
+}
+
+/// A field to print: an `AttrValue`, or an `Option` of one.
+pub trait FieldValue: Any {
+    fn is_present(&self) -> bool;
+    fn print(&self, p: &mut Printer<'_>);
+    fn print_qualified(&self, p: &mut Printer<'_>);
+}
+
+impl<T: AttrValue + 'static> FieldValue for T {
+    fn is_present(&self) -> bool {
+        true
+    }
+
+    fn print(&self, p: &mut Printer<'_>) {
+        AttrValue::print(self, p);
+    }
+
+    fn print_qualified(&self, p: &mut Printer<'_>) {
+        p.attr(self.to_attr(p.context()));
+    }
+}
+
+impl<T: AttrValue + 'static> FieldValue for Option<T> {
+    fn is_present(&self) -> bool {
+        self.is_some()
+    }
+
+    fn print(&self, p: &mut Printer<'_>) {
+        if let Some(value) = self {
+            AttrValue::print(value, p);
+        }
+    }
+
+    fn print_qualified(&self, p: &mut Printer<'_>) {
+        if let Some(value) = self {
+            value.print_qualified(p);
+        }
+    }
+}
+
+/// Stores what a custom directive has read.
+pub fn fill_slot<T: 'static>(slot: &mut dyn FieldSlot, value: Option<T>) {
+    let slot: &mut dyn Any = slot;
+    *slot.downcast_mut().expect("the macro names the field's own type") = value;
+}
+
+/// The field with its Rust type, for a custom directive to print.
+pub fn field_as<T: 'static>(field: &dyn FieldValue) -> &T {
+    let field: &dyn Any = field;
+    field.downcast_ref().expect("the macro names the field's own type")
+}
+
+/// The value of the field `name`, which the text must have given.
+pub fn required_field<T>(p: &Parser<'_>, slot: Option<T>, name: &str) -> Result<T> {
+    match slot {
+        Some(value) => Ok(value),
+        None => Err(p.expected(format_args!("a value for '{name}'"))),
+    }
+}

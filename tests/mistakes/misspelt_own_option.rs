@@ -1,0 +1,6 @@
+use regionir::prelude::*;
+
+#[op("t.bad", same_typ)]
+pub struct BadOp;
+
+fn main() {}
