@@ -126,7 +126,7 @@ fn main() -> ExitCode {
         && flag == "--write"
     {
         let shape = shapes.find(|shape| shape.name == name).expect("there is no such shape");
-        print!("{}", shape.text(size.parse().expect("the size is no number")));
+        print!("{}", shape.text(size.parse().expect("the size is not a number")));
         return ExitCode::SUCCESS;
     }
     let ctx = Context::new(dialects::standard().with(regionir_tensorflow::dialects()));

@@ -112,9 +112,11 @@ impl Folder {
         Self { sharing, ..self }
     }
 
-    /// Replaces the results of `op` with what it folds to, and erases it unless it has effects. If
-    /// `op` is a constant, shares it; if it is commutative, first moves its constant operands last.
+    /// Replaces the results of `op` with what it folds to, and erases `op` unless it has effects.
     /// Returns whether anything changed.
+    ///
+    /// A constant is shared instead of folded. A commutative op first has its constant operands
+    /// moved last.
     #[doc(alias = "tryToFold")]
     pub fn fold(&mut self, ir: &mut Ir, op: impl Into<Op>) -> bool {
         let op = op.into();

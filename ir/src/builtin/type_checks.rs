@@ -59,7 +59,7 @@ impl TypeKind<'_> {
                 )
             }
             Dialect(parameters) => {
-                require(parameters.schema(ctx).is_type, "an attribute is no type")
+                require(parameters.schema(ctx).is_type, "an attribute is not a type")
             }
             _ => Ok(()),
         }

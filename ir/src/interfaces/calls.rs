@@ -67,8 +67,8 @@ pub trait Call {
     fn signature_changed(&self, _: &mut Ir, _: &Signature) {}
 }
 
-/// A new signature for a [`Function`]. Each input and result is a type and a position in the old
-/// signature, or `None` if it is new. The position lets it keep its attributes.
+/// A new signature for a [`Function`]. Each input and result is a type and its position in the old
+/// signature, which is `None` for a new entry. An entry with a position keeps its attributes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Signature {
     /// The inputs.

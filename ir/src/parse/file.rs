@@ -35,7 +35,7 @@ impl Ir {
     fn parse_bytes(&mut self, text: &[u8], options: &ParseOptions) -> Result<ModuleOp> {
         check_is_text(text, options)?;
 
-        // Reserve room for one op a line. Untouched memory is nearly free, whereas growing copies.
+        // Reserve room for one op per line. Untouched memory is nearly free, but regrowing copies.
         let lines = memchr::memchr_iter(b'\n', text).count();
         self.reserve(lines.min(text.len() / MIN_BYTES_PER_OP).min(MAX_RESERVED_OPS));
 

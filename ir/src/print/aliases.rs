@@ -1,7 +1,9 @@
-//! Choosing aliases from a survey, and writing them. There are three kinds:
+//! Choosing aliases, and writing them. The choice rests on a [survey](super::survey): a dry run of
+//! the printer that notes each *node* (type, attribute or location). There are three kinds:
 //!
 //! - aliases that MLIR prints too, for affine maps, locations and the like;
-//! - aliases that opaque text mentions, which keep their names;
+//! - aliases that the text of an unregistered type or attribute (*opaque text*) mentions, which
+//!   keep their names;
 //! - *shared* aliases, for *heavy* nodes, whose text is long. Without them the output could be
 //!   exponential, as when each alias of the input uses the previous alias twice.
 
@@ -10,7 +12,8 @@ use crate::builtin::node::Node;
 use crate::builtin::summary::{HEAVY, MAX_INLINE_TUPLE};
 use crate::{Attr, AttrKind, Context, TypeKind};
 
-/// Heavy nodes are shared if all their uses together would weigh more than this.
+/// Heavy nodes are shared if all their uses together would weigh more than this. A node's
+/// *weight* is roughly the length of its text, in bytes.
 pub(super) const MAX_UNSHARED_WEIGHT: u32 = 8 << 20;
 
 /// The name, without its number, of the alias that MLIR gives to `node`.
@@ -63,12 +66,12 @@ pub(super) fn choose_aliases(ctx: &Context, survey: Survey, definitions: &mut De
         let depth = if has_only_mlir_aliases { depths.of_mlir_aliases } else { depths.of_all };
         (depth, *base, usage.mlir_order)
     });
-    for one in chosen {
-        define(ctx, one, definitions);
+    for choice in chosen {
+        define(ctx, choice, definitions);
     }
 }
 
-/// Adds a definition for each name of a node. The later names are defined as the first.
+/// Adds a definition for each name of a node. Each later name is an alias of the first.
 fn define(ctx: &Context, Chosen { node, usage, base }: Chosen, definitions: &mut Definitions) {
     let mut names = usage.mentioned_as;
     if let Some(base) = base {

@@ -1,4 +1,4 @@
-//! Writing a whole op, type, attribute or location, with the definitions that it needs.
+//! Writing a whole op, type, attribute or location, with the alias definitions that it needs.
 
 use std::io;
 
@@ -22,17 +22,17 @@ pub(super) fn print_op(
     let names = Names::new(ir, scope, options, Counters::default());
     let mut p = OpPrinter::new(Printer::new(ir, sink), ir, options, names);
 
-    let is_file = op.parent_block(ir).is_none();
+    let is_top_level = op.parent_block(ir).is_none();
     if options.debug_info || needs_survey(ir, op) {
         p.may_use_threads = false;
-        p.begin_survey(if is_file { AliasPolicy::AsMlir } else { AliasPolicy::IfNeeded });
+        p.begin_survey(if is_top_level { AliasPolicy::AsMlir } else { AliasPolicy::IfNeeded });
         p.op(op);
         p.end_survey();
     }
 
     p.alias_definitions(Placement::Before);
     p.op(op);
-    if is_file || p.definitions.has_any_after_op() || op.resources(ir).next().is_some() {
+    if is_top_level || p.definitions.has_any_after_op() || op.resources(ir).next().is_some() {
         p.text("\n");
     }
     p.alias_definitions(Placement::After);
@@ -52,8 +52,8 @@ pub(super) fn print_node(ctx: &Context, node: Node, sink: Sink<'_>) -> io::Resul
     p.finish()
 }
 
-/// The op within which the values of `op` are named: the nearest isolated one, or else the top one.
-/// It may be `op` itself.
+/// The op within which the values of `op` are named: the nearest isolated ancestor, or else the
+/// root. It may be `op` itself.
 fn naming_scope(ir: &Ir, op: Op) -> Op {
     let mut scope = op;
     while !scope.has(ir, Traits::ISOLATED)
@@ -64,7 +64,7 @@ fn naming_scope(ir: &Ir, op: Op) -> Op {
     scope
 }
 
-/// Whether `root`, or an op within it, has a type or attribute that may need a definition.
+/// Whether `root`, or an op within it, has a type or attribute that may need an alias.
 fn needs_survey(ir: &Ir, root: Op) -> bool {
     let op_needs_survey = |op: Op| {
         let mut dicts = [op.properties(ir), ir.extras_of(&ir.ops[op]).attrs].into_iter().flatten();

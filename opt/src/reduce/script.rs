@@ -1,4 +1,4 @@
-//! Running the user's script on a candidate.
+//! Running the user's script on a *candidate*: a smaller version of the input.
 
 use std::ffi::OsString;
 use std::fs::{self, File};
@@ -54,8 +54,8 @@ impl Script {
         }
         // Prefix a script in the current folder with `./`, or it would be looked up only on the
         // `PATH`.
-        let is_here = path.is_file() && path.parent() == Some(Path::new(""));
-        let path = if is_here { Path::new(".").join(path) } else { path.to_owned() };
+        let is_in_current_folder = path.is_file() && path.parent() == Some(Path::new(""));
+        let path = if is_in_current_folder { Path::new(".").join(path) } else { path.to_owned() };
         Ok(Self { path, args, timeout, folder, is_interrupted })
     }
 
@@ -65,7 +65,7 @@ impl Script {
             let folder = self.folder.path().display();
             Diagnostic::new(format_args!("cannot write in '{folder}': {error}"))
         })?;
-        // In a group of its own, the compiler that the script starts can be killed with it.
+        // The script gets its own process group, so that killing it also kills its children.
         let child = platform::spawn_group(&mut command);
         child.and_then(|child| self.wait(child)).map_err(|error| self.explain(&error))
     }
@@ -105,7 +105,7 @@ impl Script {
                 None if start.elapsed() > self.timeout => break Verdict::TimedOut,
                 None => {}
             }
-            // Sleeping adds a tenth at most to the time of a quick script.
+            // Sleep for a tenth of the time so far, so that polling barely delays a quick script.
             thread::sleep((start.elapsed() / 10).clamp(MIN_POLL_INTERVAL, MAX_POLL_INTERVAL));
         };
         platform::kill_group(&mut child)?;

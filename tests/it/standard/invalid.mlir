@@ -525,7 +525,7 @@ func.func @f(%n: index, %c: i1, %x: i32, %f: f32, %t: tensor<4xf32>, %v: vector<
 }
 // -----
 func.func @f(%n: index, %c: i1, %x: i32, %f: f32, %t: tensor<4xf32>, %v: vector<2xi1>) {
-  %0 = constant @none : () -> () // error: 'func.constant' op refers to @none, which is no function
+  %0 = constant @none : () -> () // error: 'func.constant' op refers to @none, which is not a function
   return
 }
 // -----
@@ -576,7 +576,7 @@ func.func @f() {
 // -----
 module @g {}
 func.func @f() {
-  call @g() : () -> () // error: 'func.call' op refers to @g, which is no function
+  call @g() : () -> () // error: 'func.call' op refers to @g, which is not a function
   return
 }
 // -----

@@ -7,7 +7,8 @@ use regionir_ir::{Attr, HandleSet, Ir, Op, SymbolTables};
 use super::components::strongly_connected;
 use super::references::{References, Target, called_references, is_internal};
 
-/// A function, or a [group](super::references) of references. Nodes name each other by index.
+/// A function, or a [group](super::references): an attribute that refers to many symbols and is
+/// resolved once for all the ops that share it. Nodes name each other by index.
 #[derive(Clone, Debug, Default)]
 struct Node {
     /// The functions that the node calls, once for each call site.
@@ -48,7 +49,8 @@ pub struct CallGraph {
     functions: HandleSet<Op>,
     /// The functions in the order of `functions`, and then the groups.
     nodes: Vec<Node>,
-    targets: HashMap<(Op, Attr), Op>,
+    /// The function that each symbol reference of each call site resolves to.
+    resolved_calls: HashMap<(Op, Attr), Op>,
 }
 
 impl CallGraph {
@@ -60,7 +62,7 @@ impl CallGraph {
         let functions: HandleSet<Op> = root.walk(ir).filter(is_function).collect();
         let node = |op| Node { is_exposed: !is_internal(ir, op, root), ..Node::default() };
         let nodes = functions.iter().map(node).collect();
-        let mut graph = Self { functions, nodes, targets: HashMap::new() };
+        let mut graph = Self { functions, nodes, resolved_calls: HashMap::new() };
 
         match graph.functions.len() {
             0 => {}
@@ -123,9 +125,9 @@ impl CallGraph {
         }
     }
 
-    /// Adds a call by `site`, which lies in the function `caller`, if in any.
+    /// Adds a call by `site`, which lies in the function `caller`, or outside all functions.
     fn add_call(&mut self, site: Op, reference: Attr, callee: usize, caller: Option<usize>) {
-        self.targets.insert((site, reference), self.functions[callee]);
+        self.resolved_calls.insert((site, reference), self.functions[callee]);
         if self.nodes[callee].call_sites.last() == Some(&site) {
             return;
         }
@@ -135,7 +137,7 @@ impl CallGraph {
         }
     }
 
-    /// Adds a reference other than a call, which lies in the node `owner`, if in any.
+    /// Adds a reference other than a call. `owner` is the node that holds it, if there is one.
     fn add_mention(&mut self, target: Target, owner: Option<usize>) {
         let mentioned = match target {
             Target::Symbol(symbol) => {
@@ -152,7 +154,8 @@ impl CallGraph {
 
     #[track_caller]
     fn node(&self, function: Op) -> &Node {
-        &self.nodes[self.functions.index_of(function).expect("the op is no function of this graph")]
+        let index = self.functions.index_of(function);
+        &self.nodes[index.expect("the op is not a function in this graph")]
     }
 
     /// The functions, in pre-order. The methods that take a function panic on any other op.
@@ -162,7 +165,7 @@ impl CallGraph {
 
     /// The function that `reference` resolves to at the call site `site`, if the graph has it.
     pub fn target(&self, site: impl Into<Op>, reference: Attr) -> Option<Op> {
-        self.targets.get(&(site.into(), reference)).copied()
+        self.resolved_calls.get(&(site.into(), reference)).copied()
     }
 
     /// The functions that `function` calls, once for each call site.
@@ -191,13 +194,13 @@ impl CallGraph {
         self.functions_of(strongly_connected(self.functions.len(), callee))
     }
 
-    /// The [components](Self::components) if any reference to a function counts as a call, because
-    /// it might become one.
+    /// Like [`components`](Self::components), but every reference to a function counts as a call,
+    /// because it might become one.
     pub fn reference_components(&self) -> Vec<Vec<Op>> {
         self.functions_of(self.node_components())
     }
 
-    /// The functions from which calls and other references lead back to themselves.
+    /// The functions that lie on a cycle of calls and other references.
     pub(crate) fn on_reference_cycles(&self) -> HandleSet<Op> {
         let is_cycle = |nodes: &Vec<usize>| {
             nodes.len() > 1 || self.successors(nodes[0]).any(|successor| successor == nodes[0])

@@ -70,7 +70,7 @@ pub(super) struct Targets {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Scope {
     enclosing_table: Option<Op>,
-    /// The op itself if it is a symbol table, since its attributes may name what it holds.
+    /// The op itself if it is a symbol table, since its attributes may name its own symbols.
     own_table: Option<Op>,
 }
 

@@ -5,8 +5,8 @@
 //! [`Branch`](regionir_ir::interfaces::Branch)es, along the edges of
 //! [`RegionFlow`](regionir_ir::interfaces::RegionFlow), and into and out of functions, with one
 //! state for all of a function's callers. It visits only the code that control can reach. Where it
-//! cannot see (unknown ops, exposed functions), it asks the analysis for a state that assumes the
-//! worst.
+//! cannot follow a value, as through an unknown op or into a function that may have unknown
+//! callers, it asks the analysis for a conservative state.
 //!
 //! ```
 //! use regionir::{Context, Dialects, Ir, Op, Value};

@@ -30,9 +30,9 @@ pub(super) struct Task {
     operands: Range<u32>,
     /// How many of its operands have no state yet.
     missing: u32,
-    /// If it is a call or an op with region flow, where it has sent control.
+    /// Where the op has sent control, if it is a call or has region flow.
     pub(super) entered: Option<Taken>,
-    /// If it is the last op of its block, where it has sent control.
+    /// Where the op has sent control, if it ends a block.
     pub(super) left: Option<Taken>,
 }
 

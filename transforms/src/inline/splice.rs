@@ -91,7 +91,7 @@ impl Body {
     /// The body of `function`, or why it cannot be inlined anywhere.
     pub(super) fn of(ir: &Ir, function: Op) -> Result<Self, &'static str> {
         let interface =
-            function.interface::<dyn Function>(ir).ok_or("the callee is no function")?;
+            function.interface::<dyn Function>(ir).ok_or("the callee is not a function")?;
         let region = interface.body(ir);
         if region.is_empty(ir) {
             return Err("the callee has no body");
@@ -126,7 +126,7 @@ impl Body {
 
     /// Checks that the body can replace `call`, and otherwise says why not.
     pub(super) fn check_site(&self, ir: &Ir, call: Op) -> Result<(), &'static str> {
-        let interface = call.interface::<dyn Call>(ir).ok_or("it is no call")?;
+        let interface = call.interface::<dyn Call>(ir).ok_or("it is not a call")?;
         let region = call.parent_region(ir).ok_or("it is in no region")?;
         if !interface.may_inline(ir) {
             return Err("it forbids that");
@@ -225,7 +225,7 @@ impl Body {
     }
 }
 
-/// Checks that the values `from` can be passed as `to`, if need be through casts.
+/// Checks that the values `from` can be passed as `to`, with casts where the types differ.
 fn check_passing(ir: &Ir, call: Op, from: Values<'_>, to: Values<'_>) -> Result<(), &'static str> {
     if from.len() != to.len() {
         return Err("its number of arguments or results differs from the callee's");

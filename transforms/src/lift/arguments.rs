@@ -11,8 +11,8 @@ use crate::signature;
 /// it returns the variable's final value. This function returns those final values too.
 ///
 /// The caller guarantees that the function reaches these variables by no other name, and [changes
-/// its calls](signature). A load's users get the value as it is, even if it has another type. It
-/// takes time linear in the ops directly in the function.
+/// its calls](signature). A load's users get the value without a cast, even if the types differ.
+/// The time is linear in the ops directly in the function.
 ///
 /// # Errors
 ///

@@ -1,4 +1,4 @@
-//! Carrying the values of variables through the regions of one op, in new slots.
+//! Carrying the values of variables through the regions of one op, in new [slots](crate::slots).
 
 use regionir_ir::interfaces::{Carries, Edge, Place, RegionFlow};
 use regionir_ir::{

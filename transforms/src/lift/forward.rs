@@ -73,7 +73,7 @@ pub fn forward<K: Copy + Eq + Hash>(
     ir.revision() != revision
 }
 
-/// The value that `store` stores, cast to `ty` if need be by the dialect of `load`.
+/// The value that `store` stores. If its type is not `ty`, the dialect of `load` casts it.
 fn stored_as(ir: &mut Ir, store: Op, load: Op, ty: Type) -> Option<Value> {
     let (_, Action::Store(value)) = Action::of(ir, store)? else { return None };
     if value.ty(ir) == ty {

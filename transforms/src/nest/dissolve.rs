@@ -7,11 +7,12 @@ use regionir_ir::{HandleMap, InsertionPoint, Ir, Op, Region, Result, Traits, Val
 use super::order::forward_use;
 use crate::flow::plain_edges;
 
-/// Replaces `op` with the ops of its one region, as if that ran once. Its results and the region's
-/// arguments become what its [edges](regionir_ir::interfaces::RegionFlow) carry there.
+/// Replaces `op` with the ops of its one region, as if the region ran once. Each result of `op` and
+/// each argument of the region is replaced by the value that an
+/// [edge](regionir_ir::interfaces::RegionFlow) carries to it.
 ///
-/// Any other behaviour of `op` is lost; [`inline_certain_path`] checks that it has none. It takes
-/// time linear in the moved ops and the uses of the results.
+/// Any other behaviour of `op` is lost; [`inline_certain_path`] checks that there is none. The
+/// time is linear in the moved ops and the uses of the results.
 ///
 /// [`inline_certain_path`]: crate::patterns::region_flow::inline_certain_path
 ///
@@ -22,7 +23,7 @@ use crate::flow::plain_edges;
 /// - `op` has no region flow, or does not have exactly one region, of one block, that returns;
 /// - a result or argument differs in type from the value that reaches it;
 /// - a result or argument is used, but no edge feeds it;
-/// - `op` yields its own result;
+/// - the region yields a result of `op` itself;
 /// - the ops would not be valid in the parent of `op`.
 ///
 /// # Panics
@@ -62,7 +63,7 @@ pub(crate) fn inline_path(
         match sources.get(target) {
             Some(value) if value.ty(b) != target.ty(b) => return Err("a value changes its type"),
             Some(value) if value.defining_op(b) == Some(op) && target.defining_op(b).is_some() => {
-                return Err("it yields its own result");
+                return Err("its region yields a result of the op itself");
             }
             None if target.is_used(b) => return Err("a value that no edge feeds is used"),
             _ => {}

@@ -1,8 +1,9 @@
-//! Which ops and slots are live. Everything starts dead, and is marked at most once.
+//! Which ops and [slots](crate::slots) are live. Everything starts dead, and is marked at most
+//! once.
 //!
 //! - An op is live if one of its results is, or if it is [required](super::tree::Node) and the
 //!   enclosing op is live.
-//! - An operand is live if its op is, and so is its slot if it has one.
+//! - An operand is live if its op is live and its slot, if it has one, is live too.
 //! - A value is live if a live operand uses it, and then so is its slot. Pinned slots are live.
 
 use regionir_ir::interfaces::RegionFlow;

@@ -167,7 +167,7 @@ impl Tree {
         while let Some(index) = ready.pop() {
             let op = self.ops[index];
             let parent = [self.nodes[index].parent as usize];
-            // A function runs at its call sites, so those depend on it, and its parent does not.
+            // A function runs at its call sites, so its dependents are those and not its parent.
             let dependents: &[usize] = if let Some(callers) = calls.of_function.get(op) {
                 terminates[index] = !op.regions(ir).any(|body| body.has_cycle(ir));
                 callers

@@ -1,4 +1,4 @@
-//! Adding slots, and changing what flows through them.
+//! Adding [slots](super), such as a loop-carried value, and changing what flows through them.
 
 use regionir_ir::interfaces::{Carries, Edge, Function, Place, RegionFlow, Signature};
 use regionir_ir::{
@@ -14,9 +14,12 @@ type TypesByPlace = HandleMap<Place, Vec<Type>>;
 /// Threads each of `values` through `op` unchanged, after the values that its edges already carry.
 /// Returns the new results, and the new arguments of each region and function.
 ///
-/// An exit passes on the new arguments of its region, or captures `values` if there are none;
-/// [`set_source`] makes it pass something else. Pinned edges are left alone. It takes time linear
-/// in the lists that grow. If an edge ends in a function, it also walks the enclosing symbol table.
+/// Each exit (a terminator that leaves a region) passes on the new arguments of its region. If the
+/// region gets none, the exit uses `values` directly. [`set_source`] makes it pass something else.
+/// [Pinned](Edge::is_pinned) edges are left alone.
+///
+/// The time is linear in the lists of operands, arguments and results that grow. If an edge ends in
+/// a function, the enclosing symbol table is walked too.
 ///
 /// # Errors
 ///
@@ -36,8 +39,9 @@ pub fn add_slots(
     add_slots_with(ir, op, values, |_, index| types[index])
 }
 
-/// Like [`add_slots`], but `type_at` gives the type that each of `values`, by its index, has at
-/// each place. Where `op` does not accept a change of type along an edge, its dialect makes a cast.
+/// Like [`add_slots`], but `type_at(place, index)` gives the type of `values[index]` at each
+/// [`Place`]. Where `op` does not accept a change of type along an edge, the dialect of `op` makes
+/// a cast.
 ///
 /// # Errors
 ///
@@ -80,7 +84,7 @@ pub fn add_slots_with(
         };
         let mut operands = Vec::new();
         for (&value, &ty) in available.iter().zip(&sent[source.place]) {
-            operands.push(convert(ir, op, value, ty, user)?);
+            operands.push(cast_if_needed(ir, op, value, ty, user)?);
         }
         ir.insert_operands(user, source.index, &operands);
     }
@@ -159,7 +163,7 @@ pub fn set_source(ir: &mut Ir, op: impl Into<Op>, operand: Use, value: Value) ->
     let source = if accepts_type(ir, op, operand, value.ty(ir)) {
         value
     } else {
-        convert(ir, op, value, old_type, operand.op)?
+        cast_if_needed(ir, op, value, old_type, operand.op)?
     };
     ir.set_operand(operand.op, operand.index, source);
     Ok(())
@@ -184,8 +188,9 @@ fn accepts_type(ir: &Ir, op: Op, operand: Use, ty: Type) -> bool {
     !edges.is_empty() && edges.iter().all(accepts)
 }
 
-/// `value` as a `ty`, through a cast of the dialect of `op` just before `user` if need be.
-fn convert(ir: &mut Ir, op: Op, value: Value, ty: Type, user: Op) -> Result<Value> {
+/// Returns `value` if it has the type `ty`. Otherwise the dialect of `op` casts it, just before
+/// `user`.
+fn cast_if_needed(ir: &mut Ir, op: Op, value: Value, ty: Type, user: Op) -> Result<Value> {
     if value.ty(ir) == ty {
         return Ok(value);
     }

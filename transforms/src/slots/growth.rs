@@ -1,4 +1,4 @@
-//! Finding where each list of an op grows when the op gets new slots.
+//! Finding where the new operands, arguments and results go when an op gets new [slots](super).
 
 use std::ops::Range;
 

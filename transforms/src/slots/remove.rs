@@ -1,4 +1,4 @@
-//! Removing slots, together with the ops that become dead with them.
+//! Removing [slots](super), together with the ops that become dead with them.
 
 use regionir_ir::interfaces::{Call, Function, Signature};
 use regionir_ir::{Block, Definition, HandleMap, HandleSet, Ir, Op, Result, Type, Use, Value};

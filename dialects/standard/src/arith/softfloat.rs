@@ -83,7 +83,7 @@ pub(super) fn quiet_nan(nan: Float) -> Option<Float> {
     Some(Float::from_bits(nan.format(), nan.to_bits() | default_nan.to_bits()))
 }
 
-/// `-value`. A NaN keeps its payload, and changes only its sign, if NaNs of its format have one.
+/// `-value`. A NaN keeps its payload. Its sign flips, if the format has signed NaNs.
 pub(super) fn negate(value: Float) -> Option<Float> {
     let format = value.format();
     let quad = to_quad(value);

@@ -50,7 +50,7 @@ fn resolve(ir: &Ir, user: Op, symbol: FlatSymbolRef, tables: &mut SymbolTables) 
     let function = tables.resolve(ir, user, symbol.to_attr(ir)).and_then(|op| op.cast(ir));
     function.ok_or_else(|| {
         let FlatSymbolRef(name) = symbol;
-        user.error(ir, format_args!("refers to @{}, which is no function", name.display(ir)))
+        user.error(ir, format_args!("refers to @{}, which is not a function", name.display(ir)))
     })
 }
 

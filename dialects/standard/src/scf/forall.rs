@@ -252,7 +252,7 @@ impl Bound {
         };
     }
 
-    /// Its number, if it is static or a constant op defines it.
+    /// The number, if it is static or comes from a constant op.
     pub fn constant(self, ir: &Ir) -> Option<i64> {
         match self {
             Self::Static(number) => Some(number),

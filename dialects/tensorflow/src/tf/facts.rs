@@ -146,7 +146,8 @@ impl ListedEffect {
         let Some((position, resource)) = target.split_once('/') else {
             return Self { kind, target: ListedTarget::Global, resource: target };
         };
-        let index = || position[1..].parse().expect("facts.txt has a position that is no number");
+        let index =
+            || position[1..].parse().expect("facts.txt has a position that is not a number");
         let target = if position.ends_with('*') {
             ListedTarget::OperandList
         } else if position.starts_with('=') {

@@ -135,5 +135,5 @@ fn main_is_inserted_only_into_a_module() {
     let (mut ir, module) = parse("func.func @f() { return }").unwrap();
     let function = module.body(&ir).first_op(&ir).unwrap();
     let error = passes::insert_main(&mut ir, function).unwrap_err();
-    assert_eq!(error.message(), "'func.func' op is no module");
+    assert_eq!(error.message(), "'func.func' op is not a module");
 }

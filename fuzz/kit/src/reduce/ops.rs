@@ -1,4 +1,4 @@
-//! Steps that erase ops, or take away their users.
+//! Steps that erase or fold ops, or make them use earlier values.
 
 use std::panic::{self, AssertUnwindSafe};
 

@@ -66,8 +66,8 @@ pub struct OpParser<'a> {
     pub(crate) line_cache: LineCache,
     /// The op names read in generic form so far, by the text between their quotes.
     pub(crate) generic_names: HashMap<&'a [u8], OpName>,
-    /// The last op name in custom form that had its dialect, with its text. It is tried first,
-    /// since ops of one name often come in runs.
+    /// The text and name of the last custom-form op that spelled out its dialect. It is tried
+    /// first, since ops of one name often come in runs.
     pub(crate) last_custom_name: Option<(&'a [u8], OpName)>,
 }
 

@@ -28,7 +28,7 @@ const SKIP: &str = "_skip_island_outlining";
 pub fn outline_tpu_islands(ir: &mut Ir, module: impl Into<Op>) -> Result<bool> {
     let module = module.into();
     let mut tables = SymbolTables::new();
-    ensure!(module.is::<ModuleOp>(ir), module, ir, "is no module");
+    ensure!(module.is::<ModuleOp>(ir), module, ir, "is not a module");
     if let Some(present) = tables.table(ir, module).lookup(ir, OUTLINED_MODULE_NAME) {
         return Err(present.error(ir, "unexpected already present outlined module"));
     }

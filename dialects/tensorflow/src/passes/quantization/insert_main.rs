@@ -37,7 +37,7 @@ const MAX_GAPS: usize = 1024;
 pub fn insert_main(ir: &mut Ir, module: impl Into<Op>) -> Result<bool> {
     let module = module.into();
     let Some(module) = module.cast::<ModuleOp>(ir) else {
-        return Err(module.error(ir, "is no module"));
+        return Err(module.error(ir, "is not a module"));
     };
     let mut table = SymbolTable::new(ir, module);
     let old_main = table.lookup(ir, "main");

@@ -15,7 +15,7 @@ const ITERATOR: &str = "tf.Iterator";
 const GLOBAL_TENSOR: &str = "tf_saved_model.global_tensor";
 
 /// `tf-localize-var-handles`: gives each read, assign and `tf.IteratorGetNext` within `module` a
-/// handle of its own, made just before it, if only one op can be the origin of its handle.
+/// new handle, made just before that op, if the old handle has only one possible origin.
 /// Returns whether it made any.
 ///
 /// A handle is left alone if its origin might be unknown, or if its resource has no name by which a

@@ -90,7 +90,7 @@ fn add_cast(site: &mut Site<'_>, value: Value, ty: Type) -> Value {
     tf::cast(&mut site.builder(), loc, value, ty)
 }
 
-/// A value that is no constant, as TensorFlow would evaluate a pure op on constants alone.
+/// A value that is not a constant, as TensorFlow would evaluate a pure op on constants alone.
 fn computed(site: &mut Site<'_>, accept: impl Fn(&Ir, Type) -> bool) -> Option<Value> {
     (0..4).find_map(|_| site.pick(&accept).filter(|value| value.constant(site).is_none()))
 }

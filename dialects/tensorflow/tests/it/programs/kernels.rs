@@ -46,7 +46,7 @@ pub(super) fn interpreter() -> Interpreter {
 }
 
 fn unsupported() -> Halt {
-    Halt::Unsupported("an operand is no scalar of the right type".into())
+    Halt::Unsupported("an operand is not a scalar of the right type".into())
 }
 
 fn from_float(value: f32) -> Datum {

@@ -1,7 +1,7 @@
 //! Host ops that share one exchange with the device.
 //!
 //! With static shapes, each op is a group of its own. XLA cannot size a dynamic value that it would
-//! only hand back to the host, so a group waits for the host ops that use its dynamic results.
+//! only return to the host, so a group waits for the host ops that use its dynamic results.
 
 use regionir::prelude::*;
 
@@ -69,7 +69,7 @@ impl Group {
         value.defining_op(ir).is_some_and(|op| self.members.contains(op))
     }
 
-    /// Whether a dynamic result has a user that is no member. The exchange then describes the
+    /// Whether a dynamic result has a user outside the group. The exchange then describes the
     /// group's whole computation, so all that the group takes and gives must cross.
     pub(super) fn has_dynamic_escape(&self, ir: &Ir) -> bool {
         let results = self.members.iter().flat_map(|member| member.results(ir));
