@@ -5,8 +5,8 @@ use std::ops::{Deref, DerefMut};
 use std::panic::Location;
 
 use regionir_ir::{
-    AnyOp, Block, BlockPosition, BuildArgs, DeclaredOp, InsertionPoint, Ir, Loc, Mapping, Op,
-    OperationState, Region, Replacement, Type, Value,
+    AnyOp, Block, BlockPosition, BuildArgs, Commit, DeclaredOp, InsertionPoint, Ir, Loc, Mapping,
+    Op, OperationState, Region, Replacement, Type, Value,
 };
 use smallvec::SmallVec;
 
@@ -254,6 +254,36 @@ impl OpBuilder<'_> {
         let were_valid = self.valid_points();
         self.ir.take_body(destination, source);
         self.repair_points(&were_valid, fallback);
+    }
+
+    /// [`Ir::transaction`]. A rollback also puts the insertion point back.
+    ///
+    /// ```
+    /// use regionir::dialects::{self, arith};
+    /// use regionir::prelude::*;
+    ///
+    /// let mut ir = Ir::new(&Context::new(dialects::standard()));
+    /// let module = ir.parse("%x = arith.constant 1 : i32")?;
+    /// let constant = module.walk_of::<arith::ConstantOp>(&ir).next().unwrap();
+    /// let mut b = OpBuilder::before(&mut ir, constant);
+    /// b.transaction(|b| {
+    ///     b.erase_op(constant);
+    ///     false
+    /// });
+    /// assert_eq!(b.insertion_point(), Some(InsertionPoint::Before(*constant)));
+    /// # Ok::<(), Diagnostic>(())
+    /// ```
+    pub fn transaction<R: Commit>(&mut self, edit: impl FnOnce(&mut OpBuilder<'_>) -> R) -> R {
+        let Self { ir, point, suspended } = self;
+        ir.transaction(|ir| {
+            let mut inner = OpBuilder { ir, point: *point, suspended: suspended.clone() };
+            let outcome = edit(&mut inner);
+            if outcome.should_commit() {
+                *point = inner.point;
+                *suspended = inner.suspended;
+            }
+            outcome
+        })
     }
 
     /// The location of the Rust line that calls this, so that an error in the op points at the code

@@ -45,6 +45,7 @@ pub use crate::edit::blocks::BlockPosition;
 pub use crate::edit::clone::Mapping;
 pub use crate::edit::operands::Replacement;
 pub use crate::edit::place::InsertionPoint;
+pub use crate::edit::transaction::Commit;
 pub use crate::numbers::float::Float;
 pub use crate::numbers::float_format::FloatFormat;
 pub use crate::numbers::int::Int;

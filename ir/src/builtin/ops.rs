@@ -2,9 +2,10 @@
 
 use crate::interfaces::{Fold, Folded};
 use crate::schema::Syntax;
+use crate::schema::declared::DeclaredBuilder;
 use crate::schema::format::{Element, Format, Typed};
 use crate::{
-    Arity, Attr, Block, BlockCount, BuildArgs, DeclaredOp, Ident, Interfaces, Ir, Op, OpSchema,
+    Arity, Attr, Block, BlockCount, DeclaredOp, Ident, Interfaces, Ir, Op, OpSchema,
     OperationState, Presence, PropertySchema, RegionSchema, Result, SymbolName, Traits, Type,
     Value, ValueSchema, Values, symbols, typed_op,
 };
@@ -90,15 +91,15 @@ impl ModuleOp {
     }
 }
 
-impl BuildArgs<ModuleOp> for () {
-    fn fill(self, _: &Ir, state: &mut OperationState) {
+impl DeclaredBuilder<()> for ModuleOp {
+    fn fill_from((): (), _: &Ir, state: &mut OperationState) {
         state.add_region_with_block();
     }
 }
 
-impl BuildArgs<ModuleOp> for &str {
-    fn fill(self, ir: &Ir, state: &mut OperationState) {
-        state.add_region_with_block().add_attr(ir.named_attr(symbols::NAME, ir.string_attr(self)));
+impl DeclaredBuilder<&str> for ModuleOp {
+    fn fill_from(name: &str, ir: &Ir, state: &mut OperationState) {
+        state.add_region_with_block().add_attr(ir.named_attr(symbols::NAME, ir.string_attr(name)));
     }
 }
 
@@ -186,9 +187,8 @@ impl UnrealizedConversionCastOp {
     }
 }
 
-impl<T: AsRef<[Type]>, V: AsRef<[Value]>> BuildArgs<UnrealizedConversionCastOp> for (T, V) {
-    fn fill(self, _: &Ir, state: &mut OperationState) {
-        let (result_types, inputs) = self;
+impl<T: AsRef<[Type]>, V: AsRef<[Value]>> DeclaredBuilder<(T, V)> for UnrealizedConversionCastOp {
+    fn fill_from((result_types, inputs): (T, V), _: &Ir, state: &mut OperationState) {
         state.add_results(result_types.as_ref().iter().copied());
         state.add_operands(inputs.as_ref().iter().copied());
     }

@@ -5,4 +5,5 @@ mod chained;
 pub(crate) mod handle_map;
 pub(crate) mod handle_set;
 mod hasher;
+pub(crate) mod journal;
 pub(crate) mod pool;

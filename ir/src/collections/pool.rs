@@ -1,6 +1,8 @@
 //! Many short lists in one allocation.
 
-use std::ops::{Index, IndexMut, Range};
+use std::ops::{Index, Range};
+
+use super::journal::{Journal, Transactional};
 
 /// A list in a [`Pool`]. Its length also says how much room it has.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -24,14 +26,26 @@ impl List {
 /// catches the use of a freed list, so each list has just one owner.
 #[derive(Clone)]
 pub(crate) struct Pool<T> {
-    pub(crate) items: Vec<T>,
+    items: Vec<T>,
     /// The starts of freed lists, by size class.
     free: Box<[Vec<u32>; CLASSES]>,
+    journal: Journal<Change<T>>,
+}
+
+/// A change to a [`Pool`] within a transaction.
+#[derive(Clone)]
+enum Change<T> {
+    Allocated(List),
+    /// The item at this position was overwritten, and this is its old value.
+    Wrote(u32, T),
+    /// The list was released. It is freed only at the commit, since a rollback needs its items.
+    Released(List),
 }
 
 impl<T> Default for Pool<T> {
     fn default() -> Self {
-        Self { items: Vec::new(), free: Box::new([const { Vec::new() }; CLASSES]) }
+        let free = Box::new([const { Vec::new() }; CLASSES]);
+        Self { items: Vec::new(), free, journal: Journal::default() }
     }
 }
 
@@ -64,14 +78,58 @@ pub(crate) fn same_class(old_len: usize, new_len: usize) -> bool {
     capacity(old_len) == capacity(new_len)
 }
 
+/// Adds `list`, which is not empty, to the `free` lists of its size class.
+#[inline]
+fn add_free_list(free: &mut [Vec<u32>; CLASSES], list: List) {
+    free[size_class(list.len as usize)].push(list.start);
+}
+
 impl<T: Copy> Pool<T> {
+    /// All the items, by position, those of freed lists included.
+    #[inline]
+    pub(crate) fn items(&self) -> &[T] {
+        &self.items
+    }
+
+    /// The item at `position`, for writing, if the pool reaches that far.
+    #[inline]
+    pub(crate) fn get_mut(&mut self, position: u32) -> Option<&mut T> {
+        let item = self.items.get_mut(position as usize)?;
+        if self.journal.is_open() {
+            self.journal.push(Change::Wrote(position, *item));
+        }
+        Some(item)
+    }
+
+    /// The item at `position`, for writing.
+    #[inline]
+    pub(crate) fn at_mut(&mut self, position: u32) -> &mut T {
+        self.get_mut(position).expect("a list lies within its pool")
+    }
+
+    /// The items of `list` from `index` on, for writing.
+    fn tail_mut(&mut self, list: List, index: usize) -> &mut [T] {
+        let positions = list.start as usize + index..list.range().end;
+        if self.journal.is_open() {
+            for position in positions.clone() {
+                self.journal.push(Change::Wrote(position as u32, self.items[position]));
+            }
+        }
+        &mut self.items[positions]
+    }
+
+    /// Makes room for this many more items.
+    pub(crate) fn reserve(&mut self, more: usize) {
+        self.items.reserve(more);
+    }
+
     /// Makes room for a list. Its initial contents are unspecified.
     #[inline]
     pub(crate) fn allocate(&mut self, len: usize, filler: T) -> List {
         let room = capacity(len);
         let start = match self.free[size_class(len)].pop() {
             Some(start) => start,
-            None if len == 0 => 0,
+            None if len == 0 => return List::default(),
             None => {
                 let start = self.items.len();
                 assert!(start + room < u32::MAX as usize, "an `Ir` holds under 2^32 list items");
@@ -79,7 +137,11 @@ impl<T: Copy> Pool<T> {
                 start as u32
             }
         };
-        List { start, len: len as u32 }
+        let list = List { start, len: len as u32 };
+        if self.journal.is_open() {
+            self.journal.push(Change::Allocated(list));
+        }
+        list
     }
 
     /// A new list with a copy of `items`.
@@ -87,15 +149,21 @@ impl<T: Copy> Pool<T> {
     pub(crate) fn store(&mut self, items: &[T]) -> List {
         let Some(&first) = items.first() else { return List::default() };
         let list = self.allocate(items.len(), first);
-        self[list].copy_from_slice(items);
+        // A rollback frees the new list, so what it overwrites needs no journal.
+        self.items[list.range()].copy_from_slice(items);
         list
     }
 
     /// Frees `list` for reuse.
     #[inline]
     pub(crate) fn release(&mut self, list: List) {
-        if list.len > 0 {
-            self.free[size_class(list.len as usize)].push(list.start);
+        if list.len == 0 {
+            return;
+        }
+        if self.journal.is_open() {
+            self.journal.push(Change::Released(list));
+        } else {
+            add_free_list(&mut self.free, list);
         }
     }
 
@@ -116,7 +184,7 @@ impl<T: Copy> Pool<T> {
     /// Appends `item`, and returns the list, which may have moved.
     pub(crate) fn push(&mut self, list: List, item: T) -> List {
         let grown = self.resize(list, list.len as usize + 1, item);
-        self.items[grown.range().end - 1] = item;
+        *self.at_mut(grown.start + list.len) = item;
         grown
     }
 
@@ -124,17 +192,19 @@ impl<T: Copy> Pool<T> {
     pub(crate) fn insert(&mut self, list: List, index: usize, items: &[T]) -> List {
         let Some(&first) = items.first() else { return list };
         let grown = self.resize(list, list.len as usize + items.len(), first);
-        self[grown].copy_within(index..list.len as usize, index + items.len());
-        self[grown][index..index + items.len()].copy_from_slice(items);
+        let tail = self.tail_mut(grown, index);
+        tail.copy_within(..list.len as usize - index, items.len());
+        tail[..items.len()].copy_from_slice(items);
         grown
     }
 
     /// Drops the items whose flag is set.
     pub(crate) fn remove(&mut self, list: List, is_removed: &[bool]) -> List {
         let Some(&first) = self[list].first() else { return list };
+        let items = self.tail_mut(list, 0);
         let mut len = 0;
-        for index in (0..list.len as usize).filter(|&index| !is_removed[index]) {
-            self[list][len] = self[list][index];
+        for index in (0..items.len()).filter(|&index| !is_removed[index]) {
+            items[len] = items[index];
             len += 1;
         }
         self.resize(list, len, first)
@@ -142,7 +212,11 @@ impl<T: Copy> Pool<T> {
 
     /// Whether the lists in use and the free ones tile the pool exactly.
     pub(crate) fn is_tiled_by(&self, lists: impl Iterator<Item = List>) -> bool {
-        let used = lists.filter(|list| list.len > 0);
+        let released = self.journal.entries().iter().filter_map(|change| match change {
+            Change::Released(list) => Some(*list),
+            _ => None,
+        });
+        let used = lists.chain(released).filter(|list| list.len > 0);
         let mut tiles: Vec<_> =
             used.map(|list| (list.start, capacity(list.len as usize))).collect();
         for (class, starts) in self.free.iter().enumerate() {
@@ -170,9 +244,24 @@ impl<T> Index<List> for Pool<T> {
     }
 }
 
-impl<T> IndexMut<List> for Pool<T> {
-    #[inline]
-    fn index_mut(&mut self, list: List) -> &mut [T] {
-        &mut self.items[list.range()]
+impl<T> Transactional for Pool<T> {
+    fn begin(&mut self) {
+        self.journal.begin();
+    }
+
+    fn commit(&mut self) {
+        self.journal.commit(|change| {
+            if let Change::Released(list) = change {
+                add_free_list(&mut self.free, list);
+            }
+        });
+    }
+
+    fn roll_back(&mut self) {
+        self.journal.roll_back(|change| match change {
+            Change::Allocated(list) => add_free_list(&mut self.free, list),
+            Change::Wrote(position, item) => self.items[position as usize] = item,
+            Change::Released(_) => {}
+        });
     }
 }

@@ -248,7 +248,8 @@ fn copy_targets<H: ArenaHandle>(
 ) -> List {
     let copy = pool.allocate(owner, list.len as usize);
     for (from, to) in list.range().zip(copy.range()) {
-        pool.links.items[to].target = foreign.unwrap_or(pool).links.items[from].target;
+        let target = foreign.unwrap_or(pool).at(from as u32).target;
+        pool.links.at_mut(to as u32).target = target;
     }
     copy
 }

@@ -241,7 +241,7 @@ impl Ir {
 
     /// Frees the extras at `start`, with the results, successors and regions that they list.
     fn free_extras(&mut self, start: u32) {
-        let extras = self.extras.items[start as usize];
+        let extras = self.extras.items()[start as usize];
         self.extras.release(List { start, len: 1 });
         self.free_values(extras.results);
         for position in extras.successors.range() {

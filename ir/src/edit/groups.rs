@@ -3,15 +3,44 @@
 //! Two kinds of property hold such sizes: `operandSegmentSizes` or `resultSegmentSizes` has a size
 //! for each group, and the `split_by` property of a group has a size for each *part* of that group.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
-use crate::collections::bounds::flags_at;
 use crate::schema::groups::Side;
 use crate::{Arity, Ir, Op};
 
 type Sizes = SmallVec<[usize; 8]>;
 
+/// A run of operands that may have any length: a variadic group, or one part of a split group.
+pub(crate) struct Part {
+    group: usize,
+    /// Its index within the group, which is zero unless that is split.
+    index: usize,
+    pub(crate) range: Range<usize>,
+}
+
 impl Op {
+    /// The parts of the operands, in order. An undeclared op has none.
+    pub(crate) fn variadic_operand_parts(self, ir: &Ir) -> Vec<Part> {
+        let Some(schema) = self.schema(ir) else { return Vec::new() };
+        let mut parts = Vec::new();
+        for (group, field) in schema.operands.iter().enumerate() {
+            let range = self.group_range(ir, schema, Side::Operands, group);
+            if let Some(property) = field.split_by {
+                let mut start = range.start;
+                for (index, size) in self.sizes(ir, property).enumerate() {
+                    let end = start.saturating_add(size).min(range.end);
+                    parts.push(Part { group, index, range: start..end });
+                    start = end;
+                }
+            } else if field.arity == Arity::Variadic {
+                parts.push(Part { group, index: 0, range });
+            }
+        }
+        parts
+    }
+
     /// The group that a value inserted at `index` joins. The candidates are the groups that contain
     /// `index` or end there. Variadic groups are preferred, then optional groups; ties go to the
     /// first.
@@ -65,17 +94,48 @@ impl Ir {
         }
     }
 
-    /// Updates the sizes for the values whose flag is set, which are about to be removed.
-    pub(super) fn shrink_groups(&mut self, op: Op, side: Side, is_removed: &[bool]) {
+    /// Updates the sizes for parts that are each about to gain some operands.
+    pub(super) fn grow_operand_parts<'a>(
+        &mut self,
+        op: Op,
+        gains: impl Iterator<Item = (&'a Part, usize)> + Clone,
+    ) {
         let Some(schema) = op.schema(self) else { return };
+        let grow = |sizes: &mut Sizes, index: usize, added: usize| {
+            if let Some(size) = sizes.get_mut(index) {
+                *size = size.saturating_add(added);
+            }
+        };
+        for (group, field) in schema.operands.iter().enumerate() {
+            let Some(property) = field.split_by else { continue };
+            let mut sizes: Sizes = op.sizes(self, property).collect();
+            for (part, added) in gains.clone().filter(|(part, _)| part.group == group) {
+                grow(&mut sizes, part.index, added);
+            }
+            self.set_sizes(op, property, sizes);
+        }
+        if let Some(property) = Side::Operands.segments(schema) {
+            let mut sizes: Sizes = op.sizes(self, property).collect();
+            for (part, added) in gains {
+                grow(&mut sizes, part.group, added);
+            }
+            self.set_sizes(op, property, sizes);
+        }
+    }
+
+    /// Updates the sizes for an edit in which the value at each index is about to become
+    /// `count_at(index)` values.
+    pub(super) fn rescale_groups(&mut self, op: Op, side: Side, count_at: impl Fn(usize) -> usize) {
+        let Some(schema) = op.schema(self) else { return };
+        let len = side.values(self, op).len();
         for (group, field) in side.fields(schema).iter().enumerate() {
             if let Some(property) = field.split_by {
                 let start = op.group_range(self, schema, side, group).start;
-                self.shrink_sizes(op, property, &is_removed[start..]);
+                self.rescale_sizes(op, property, (start..len).map(&count_at));
             }
         }
         if let Some(property) = side.segments(schema) {
-            self.shrink_sizes(op, property, is_removed);
+            self.rescale_sizes(op, property, (0..len).map(&count_at));
         }
     }
 
@@ -94,18 +154,18 @@ impl Ir {
             let group = op.group_for_insertion(self, side, count);
             self.grow_group(op, side, group, count, new_count - count);
         } else {
-            self.shrink_groups(op, side, &flags_at(count, new_count..count, side.noun()));
+            self.rescale_groups(op, side, |index| usize::from(index < new_count));
         }
     }
 
-    /// Subtracts the removed values from the sizes in `property`. The sizes describe consecutive
-    /// ranges of `is_removed`, starting at index 0.
-    fn shrink_sizes(&mut self, op: Op, property: usize, is_removed: &[bool]) {
+    /// Updates the sizes in `property`. For each value that they cover, in order, `counts` has the
+    /// number of values that it becomes.
+    fn rescale_sizes(&mut self, op: Op, property: usize, mut counts: impl Iterator<Item = usize>) {
         let mut sizes: Sizes = op.sizes(self, property).collect();
-        let mut flags = is_removed.iter();
         for size in &mut sizes {
-            let removed = flags.by_ref().take(*size).filter(|&&is_removed| is_removed).count();
-            *size -= removed;
+            for count in counts.by_ref().take(*size) {
+                *size = *size + count - 1;
+            }
         }
         self.set_sizes(op, property, sizes);
     }

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::groups::Part;
 use crate::collections::bounds::{check_index, check_insert_index, flags_at};
 use crate::schema::groups::Side;
 
@@ -62,6 +63,27 @@ impl Ir {
         let op = op.into();
         self.check_values(values);
         self.resize_groups(op, Side::Operands, values.len());
+        self.overwrite_operands(op, values);
+    }
+
+    /// Appends to each of `parts` the values at the same index of `additions`.
+    pub(crate) fn extend_parts(&mut self, op: Op, parts: &[Part], additions: &[&[Value]]) {
+        let old = op.operands(self);
+        let mut operands = Vec::new();
+        let mut copied = 0;
+        for (part, values) in parts.iter().zip(additions) {
+            operands.extend(old.slice(copied..part.range.end));
+            operands.extend_from_slice(values);
+            copied = part.range.end;
+        }
+        operands.extend(old.slice(copied..));
+
+        self.grow_operand_parts(op, parts.iter().zip(additions.iter().map(|values| values.len())));
+        self.overwrite_operands(op, &operands);
+    }
+
+    /// Replaces all the operands, and leaves the sizes of groups alone.
+    pub(super) fn overwrite_operands(&mut self, op: Op, values: &[Value]) {
         let count = op.operands(self).len();
         self.drop_operands(op, &flags_at(count, 0..count, "operand"));
         self.splice_operands(op, 0, values);
@@ -79,11 +101,27 @@ impl Ir {
     /// If the op has `operandSegmentSizes`, the new operands join the first variadic group that
     /// contains `index` or ends there. To choose the group, use
     /// [`extend_operand_group`](Self::extend_operand_group).
+    ///
+    /// # Panics
+    ///
+    /// If `op` has several successors and several variadic groups touch `index`, so that it is
+    /// unclear which successor would get the values. Use
+    /// [`add_successor_operands`](Self::add_successor_operands) there.
     #[track_caller]
     pub fn insert_operands(&mut self, op: impl Into<Op>, index: usize, values: &[Value]) {
         let op = op.into();
         check_insert_index(index, op.operands(self).len(), "operand");
         self.check_values(values);
+        if op.successors(self).len() > 1 && !values.is_empty() {
+            let mut candidates = op.variadic_operand_parts(self);
+            candidates.retain(|part| (part.range.start..=part.range.end).contains(&index));
+            assert!(
+                candidates.len() < 2,
+                "operand #{index} of '{}' could belong to several successors: use \
+                 `add_successor_operands`",
+                op.name(self)
+            );
+        }
         let group = op.group_for_insertion(self, Side::Operands, index);
         self.grow_group(op, Side::Operands, group, index, values.len());
         self.splice_operands(op, index, values);
@@ -108,14 +146,14 @@ impl Ir {
         let op = op.into();
         let is_removed = flags_at(op.operands(self).len(), indices, "operand");
         if is_removed.contains(&true) {
-            self.shrink_groups(op, Side::Operands, &is_removed);
+            self.rescale_groups(op, Side::Operands, |index| usize::from(!is_removed[index]));
             self.drop_operands(op, &is_removed);
             self.record.note(Edit::OpChanged(op));
         }
     }
 
     #[track_caller]
-    fn check_values(&self, values: &[Value]) {
+    pub(crate) fn check_values(&self, values: &[Value]) {
         for &value in values {
             self.values.check(value);
         }

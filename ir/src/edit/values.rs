@@ -57,7 +57,7 @@ impl Ir {
         let is_removed = flags_at(op.results(self).len(), indices, "result");
         self.check_unused(op.results(self), &is_removed, "result");
         if is_removed.contains(&true) {
-            self.shrink_groups(op, Side::Results, &is_removed);
+            self.rescale_groups(op, Side::Results, |index| usize::from(!is_removed[index]));
             let results = self.take_results(op);
             let results = self.remove_values(results, &is_removed);
             self.store_results(op, results);
@@ -119,7 +119,7 @@ impl Ir {
             panic!("a result has the location of its op: use `set_loc`");
         };
         let index = argument.index(self);
-        let stored = &mut self.loc_lists[self.blocks[block].argument_locs][index];
+        let stored = self.loc_lists.at_mut(self.blocks[block].argument_locs.start + index as u32);
         if *stored != loc {
             *stored = loc;
             self.record.note(Edit::ArgumentsChanged(block));
@@ -128,7 +128,7 @@ impl Ir {
 
     /// Panics if one of the `values` whose flag is set has uses.
     #[track_caller]
-    fn check_unused(&self, values: Values<'_>, is_removed: &[bool], noun: &str) {
+    pub(super) fn check_unused(&self, values: Values<'_>, is_removed: &[bool], noun: &str) {
         for (index, value) in values.enumerate().filter(|&(index, _)| is_removed[index]) {
             if let Some(user) = value.users(self).next() {
                 panic!(
@@ -166,7 +166,7 @@ impl Ir {
     }
 
     /// The results as a list in the pool, even if there is just one. `store_results` must follow.
-    fn take_results(&mut self, op: Op) -> List {
+    pub(super) fn take_results(&mut self, op: Op) -> List {
         match self.ops[op].only_result.take() {
             Some(result) => self.value_lists.store(&[result]),
             None => self.extras_of(&self.ops[op]).results,
@@ -174,7 +174,7 @@ impl Ir {
     }
 
     /// Stores `results` in `op`: a lone result inline, and several in its extras.
-    fn store_results(&mut self, op: Op, mut results: List) {
+    pub(super) fn store_results(&mut self, op: Op, mut results: List) {
         if let [only] = self.value_lists[results] {
             self.ops[op].only_result = Some(only);
             self.value_lists.release(std::mem::take(&mut results));
@@ -210,7 +210,7 @@ impl Ir {
     }
 
     /// Updates the stored index of each value of `list`, from `start` on.
-    fn renumber(&mut self, list: List, start: usize) {
+    pub(super) fn renumber(&mut self, list: List, start: usize) {
         for (index, &value) in (start as u32..).zip(&self.value_lists[list][start..]) {
             let data = &mut self.values[value];
             data.position = (data.position & IS_ARGUMENT) | index;

@@ -7,6 +7,7 @@ mod calls;
 mod effects;
 mod flow;
 mod fold;
+mod successor_operands;
 mod termination;
 
 pub use self::calls::{Call, Callee, Function, Signature, SymbolUser};

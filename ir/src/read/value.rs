@@ -167,7 +167,7 @@ impl Iterator for Users<'_> {
 
     #[inline]
     fn next(&mut self) -> Option<Op> {
-        let link = self.ir.operands.links.items.get(self.position as usize)?;
+        let link = self.ir.operands.links.items().get(self.position as usize)?;
         self.position = link.next;
         Some(link.owner)
     }

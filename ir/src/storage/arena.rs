@@ -11,6 +11,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use slotmap::{DefaultKey, Key, KeyData, SlotMap};
 
 use super::handles::{ArenaHandle, RawHandle};
+use crate::collections::journal::{Journal, Transactional};
 
 /// A salt for a new `Ir`. Versions count up from the low end and salts from the high end, so the
 /// handles of two `Ir`s differ until both the version and the number of `Ir`s are large. The lowest
@@ -25,7 +26,18 @@ pub(crate) fn next_salt() -> u32 {
 pub(crate) struct Arena<H, T> {
     slots: SlotMap<DefaultKey, T>,
     salt: u32,
+    journal: Journal<Change<T>>,
     handle: PhantomData<H>,
+}
+
+/// A change to an [`Arena`] within a transaction.
+#[derive(Clone)]
+enum Change<T> {
+    Inserted(DefaultKey),
+    /// The item was overwritten, and this is its old value.
+    Wrote(DefaultKey, T),
+    /// The item was removed. Its slot is reserved, so that the same key can come back.
+    Detached(DefaultKey, T),
 }
 
 #[inline]
@@ -37,9 +49,9 @@ fn handle_of<H: ArenaHandle>(key: DefaultKey, salt: u32) -> H {
     H::from_raw(RawHandle { slot: bits as u32, version: NonZeroU32::MIN | version })
 }
 
-impl<H: ArenaHandle, T> Arena<H, T> {
+impl<H: ArenaHandle, T: Copy> Arena<H, T> {
     pub(crate) fn new(salt: u32) -> Self {
-        Self { slots: SlotMap::new(), salt, handle: PhantomData }
+        Self { slots: SlotMap::new(), salt, journal: Journal::default(), handle: PhantomData }
     }
 
     #[inline]
@@ -53,7 +65,11 @@ impl<H: ArenaHandle, T> Arena<H, T> {
     #[inline]
     pub(crate) fn insert_with(&mut self, make: impl FnOnce(H) -> T) -> H {
         let salt = self.salt;
-        handle_of(self.slots.insert_with_key(|key| make(handle_of(key, salt))), salt)
+        let key = self.slots.insert_with_key(|key| make(handle_of(key, salt)));
+        if self.journal.is_open() {
+            self.journal.push(Change::Inserted(key));
+        }
+        handle_of(key, salt)
     }
 
     #[inline]
@@ -76,9 +92,29 @@ impl<H: ArenaHandle, T> Arena<H, T> {
     #[inline]
     #[track_caller]
     pub(crate) fn remove(&mut self, handle: H) -> T {
-        match self.slots.remove(self.key(handle)) {
+        let key = self.key(handle);
+        if self.journal.is_open() {
+            return self.detach(key);
+        }
+        match self.slots.remove(key) {
             Some(item) => item,
             None => stale(H::NOUN),
+        }
+    }
+
+    #[cold]
+    #[track_caller]
+    fn detach(&mut self, key: DefaultKey) -> T {
+        let Some(item) = self.slots.detach(key) else { stale(H::NOUN) };
+        self.journal.push(Change::Detached(key, item));
+        item
+    }
+
+    /// Journals the item at `key`, which is about to be overwritten.
+    #[cold]
+    fn save(&mut self, key: DefaultKey) {
+        if let Some(&item) = self.slots.get(key) {
+            self.journal.push(Change::Wrote(key, item));
         }
     }
 
@@ -101,7 +137,7 @@ fn stale(noun: &str) -> ! {
     panic!("this {noun} was erased, or belongs to another `Ir`")
 }
 
-impl<H: ArenaHandle, T> Index<H> for Arena<H, T> {
+impl<H: ArenaHandle, T: Copy> Index<H> for Arena<H, T> {
     type Output = T;
 
     #[inline]
@@ -114,13 +150,41 @@ impl<H: ArenaHandle, T> Index<H> for Arena<H, T> {
     }
 }
 
-impl<H: ArenaHandle, T> IndexMut<H> for Arena<H, T> {
+impl<H: ArenaHandle, T: Copy> IndexMut<H> for Arena<H, T> {
     #[inline]
     #[track_caller]
     fn index_mut(&mut self, handle: H) -> &mut T {
-        match self.slots.get_mut(self.key(handle)) {
+        let key = self.key(handle);
+        if self.journal.is_open() {
+            self.save(key);
+        }
+        match self.slots.get_mut(key) {
             Some(item) => item,
             None => stale(H::NOUN),
         }
+    }
+}
+
+impl<H, T> Transactional for Arena<H, T> {
+    fn begin(&mut self) {
+        self.journal.begin();
+    }
+
+    fn commit(&mut self) {
+        self.journal.commit(|change| {
+            // Only a removal frees a slot, and that needs the key to be attached.
+            if let Change::Detached(key, item) = change {
+                self.slots.reattach(key, item);
+                self.slots.remove(key);
+            }
+        });
+    }
+
+    fn roll_back(&mut self) {
+        self.journal.roll_back(|change| match change {
+            Change::Inserted(key) => drop(self.slots.remove(key)),
+            Change::Wrote(key, item) => self.slots[key] = item,
+            Change::Detached(key, item) => self.slots.reattach(key, item),
+        });
     }
 }

@@ -8,6 +8,7 @@ use super::arena::{Arena, next_salt};
 use super::data::{BlockData, NO_EXTRAS, OpData, OpExtras, RegionData, ValueData};
 use super::record::Record;
 use super::uses::UsePool;
+use crate::collections::journal::Transactional;
 use crate::collections::pool::{List, Pool};
 use crate::{Block, Context, Loc, Op, Region, Value};
 
@@ -22,7 +23,8 @@ use crate::{Block, Context, Loc, Op, Region, Value};
 /// An op takes 64 bytes, a value 24 and a use 24. Creating, moving or erasing an op without regions
 /// is O(1), as is setting an operand or comparing the order of two ops.
 ///
-/// `Clone` takes a snapshot, in which all existing handles are valid.
+/// `Clone` takes a snapshot, in which all existing handles are valid. To undo edits, a
+/// [`transaction`](Self::transaction) is cheaper.
 ///
 /// # Misuse
 ///
@@ -43,7 +45,6 @@ use crate::{Block, Context, Loc, Op, Region, Value};
 /// assert!(module.display(&ir).to_string().contains(r#""t.sink"(%0)"#));
 /// # Ok::<(), regionir::Diagnostic>(())
 /// ```
-#[derive(Clone)]
 pub struct Ir {
     pub(crate) ctx: Context,
     pub(crate) ops: Arena<Op, OpData>,
@@ -58,6 +59,8 @@ pub struct Ir {
     /// Entry [`NO_EXTRAS`] stays empty, so reading needs no branch.
     pub(crate) extras: Pool<OpExtras>,
     pub(crate) record: Record,
+    /// How many transactions are open.
+    pub(crate) transaction_depth: usize,
 }
 
 impl Ir {
@@ -79,6 +82,7 @@ impl Ir {
             loc_lists: Pool::default(),
             extras,
             record: Record::default(),
+            transaction_depth: 0,
         }
     }
 
@@ -105,12 +109,12 @@ impl Ir {
         self.ops.reserve(ops);
         self.values.reserve(ops);
         // A typical op has two operands.
-        self.operands.links.items.reserve(2 * ops);
+        self.operands.links.reserve(2 * ops);
     }
 
     #[inline]
     pub(crate) fn extras_of(&self, data: &OpData) -> &OpExtras {
-        &self.extras.items[data.extras as usize]
+        &self.extras.items()[data.extras as usize]
     }
 
     #[inline]
@@ -134,18 +138,95 @@ impl Ir {
     /// not empty.
     pub(crate) fn update_extras(&mut self, op: Op, update: impl FnOnce(&mut OpExtras)) {
         let data = &mut self.ops[op];
-        let mut extras = self.extras.items[data.extras as usize];
+        let mut extras = self.extras.items()[data.extras as usize];
         update(&mut extras);
         let had_entry = data.extras != NO_EXTRAS;
         let needs_entry = extras != OpExtras::default();
         if had_entry && needs_entry {
-            self.extras.items[data.extras as usize] = extras;
+            *self.extras.at_mut(data.extras) = extras;
         } else if needs_entry {
             data.extras = self.extras.store(&[extras]).start;
         } else if had_entry {
             self.extras.release(List { start: data.extras, len: 1 });
             data.extras = NO_EXTRAS;
         }
+    }
+}
+
+/// Each container journals its own writes, below the edits. So no edit has code to undo itself.
+impl Ir {
+    fn containers(&mut self) -> [&mut dyn Transactional; 11] {
+        // Without `..`, a new field cannot be forgotten here.
+        let Self {
+            ctx: _,
+            ops,
+            regions,
+            blocks,
+            values,
+            operands,
+            successors,
+            value_lists,
+            region_lists,
+            loc_lists,
+            extras,
+            record,
+            transaction_depth: _,
+        } = self;
+        let operands = &mut operands.links;
+        let successors = &mut successors.links;
+        [
+            ops,
+            regions,
+            blocks,
+            values,
+            operands,
+            successors,
+            value_lists,
+            region_lists,
+            loc_lists,
+            extras,
+            record,
+        ]
+    }
+
+    pub(crate) fn begin_transaction(&mut self) {
+        self.transaction_depth += 1;
+        self.containers().into_iter().for_each(Transactional::begin);
+    }
+
+    pub(crate) fn commit_transaction(&mut self) {
+        self.transaction_depth -= 1;
+        self.containers().into_iter().for_each(Transactional::commit);
+    }
+
+    pub(crate) fn roll_back_transaction(&mut self) {
+        self.transaction_depth -= 1;
+        self.containers().into_iter().for_each(Transactional::roll_back);
+    }
+}
+
+impl Clone for Ir {
+    /// A snapshot of the present state, which is in no transaction.
+    fn clone(&self) -> Self {
+        let mut snapshot = Self {
+            ctx: self.ctx.clone(),
+            ops: self.ops.clone(),
+            regions: self.regions.clone(),
+            blocks: self.blocks.clone(),
+            values: self.values.clone(),
+            operands: self.operands.clone(),
+            successors: self.successors.clone(),
+            value_lists: self.value_lists.clone(),
+            region_lists: self.region_lists.clone(),
+            loc_lists: self.loc_lists.clone(),
+            extras: self.extras.clone(),
+            record: self.record.clone(),
+            transaction_depth: self.transaction_depth,
+        };
+        while snapshot.transaction_depth > 0 {
+            snapshot.commit_transaction();
+        }
+        snapshot
     }
 }
 

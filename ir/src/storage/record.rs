@@ -1,9 +1,10 @@
 //! The record of edits, through which a driver learns what a transform changed.
 
 use std::collections::VecDeque;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 
+use crate::collections::journal::Transactional;
 use crate::{Block, Ir, Op, OpName, Region, Value};
 
 /// The minimum number of edits for which the record reserves room.
@@ -56,6 +57,9 @@ pub enum Edit {
         /// The region that the block was in.
         parent: Option<Region>,
     },
+    /// A [transaction](Ir::transaction) has undone edits that the reader had seen, or that were made
+    /// before it started. Anything may have changed.
+    RolledBack,
 }
 
 /// One reader's position in the log of edits that an [`Ir`] records. Edits are kept until every
@@ -73,24 +77,48 @@ pub enum Edit {
 /// ```
 #[doc(alias = "Listener")]
 #[derive(Debug)]
-pub struct EditCursor(Arc<AtomicU64>);
+pub struct EditCursor(Arc<Reader>);
+
+/// The state of a cursor, which the record shares so that a rollback can move it.
+#[derive(Debug)]
+struct Reader {
+    /// The number of edits that precede the next one that it will read.
+    seen: AtomicU64,
+    /// Whether [`Edit::RolledBack`] comes before that edit.
+    has_rollback_to_read: AtomicBool,
+}
+
+/// The state of the record when a transaction began.
+#[derive(Clone, Copy)]
+struct Checkpoint {
+    /// The number of edits that precede the first one of the transaction.
+    position: u64,
+    revision: u64,
+}
 
 /// The edits that some reader has yet to read.
 #[derive(Default)]
 pub(crate) struct Record {
-    /// For each reader, the number of edits that precede the next one that it will read.
-    cursors: Vec<Weak<AtomicU64>>,
+    cursors: Vec<Weak<Reader>>,
     edits: VecDeque<Edit>,
     /// How many edits came before the first that is kept.
     dropped_count: u64,
-    /// Counts every edit, recorded or not.
-    revision: u64,
+    /// Counts every edit: recorded or not, undone or not. It is the revision, except just after a
+    /// rollback. So no revision of an undone state is ever used again.
+    edit_count: u64,
+    /// `edit_count` at the last rollback.
+    count_at_rollback: u64,
+    /// The revision that the last rollback went back to.
+    restored_revision: u64,
+    /// One for each open transaction.
+    checkpoints: Vec<Checkpoint>,
 }
 
-/// A snapshot of an `Ir` has no readers.
+/// A snapshot of an `Ir` has no readers and no transactions.
 impl Clone for Record {
     fn clone(&self) -> Self {
-        Self { revision: self.revision, ..Self::default() }
+        let Self { edit_count, count_at_rollback, restored_revision, .. } = *self;
+        Self { edit_count, count_at_rollback, restored_revision, ..Self::default() }
     }
 }
 
@@ -98,10 +126,24 @@ impl Record {
     /// Counts `edit`, and keeps it if anyone is reading.
     #[inline]
     pub(crate) fn note(&mut self, edit: Edit) {
-        self.revision += 1;
+        self.edit_count += 1;
         if !self.cursors.is_empty() {
             self.push(edit);
         }
+    }
+
+    #[inline]
+    fn revision(&self) -> u64 {
+        if self.edit_count == self.count_at_rollback {
+            self.restored_revision
+        } else {
+            self.edit_count
+        }
+    }
+
+    /// The number of edits that precede the next one to be kept.
+    fn end(&self) -> u64 {
+        self.dropped_count + self.edits.len() as u64
     }
 
     fn push(&mut self, edit: Edit) {
@@ -117,27 +159,61 @@ impl Record {
     fn drop_read_edits(&mut self) {
         self.cursors.retain(|cursor| cursor.strong_count() > 0);
         let cursors = self.cursors.iter().filter_map(Weak::upgrade);
-        let slowest = cursors.map(|cursor| cursor.load(Relaxed)).min();
+        let slowest = cursors.map(|cursor| cursor.seen.load(Relaxed)).min();
         let read = slowest.map_or(self.edits.len(), |seen| (seen - self.dropped_count) as usize);
         self.edits.drain(..read);
         self.dropped_count += read as u64;
     }
 }
 
+impl Transactional for Record {
+    fn begin(&mut self) {
+        self.checkpoints.push(Checkpoint { position: self.end(), revision: self.revision() });
+    }
+
+    fn commit(&mut self) {
+        self.checkpoints.pop();
+    }
+
+    fn roll_back(&mut self) {
+        let Some(Checkpoint { position, revision }) = self.checkpoints.pop() else { return };
+        if revision == self.revision() {
+            return;
+        }
+        self.count_at_rollback = self.edit_count;
+        self.restored_revision = revision;
+
+        self.dropped_count = self.dropped_count.min(position);
+        self.edits.truncate((position - self.dropped_count) as usize);
+        for reader in self.cursors.iter().filter_map(Weak::upgrade) {
+            if reader.seen.fetch_min(position, Relaxed) > position {
+                reader.has_rollback_to_read.store(true, Relaxed);
+            }
+        }
+    }
+}
+
 impl Ir {
-    /// A number that grows with every edit. If the number is the same, nothing has changed.
+    /// A number that grows with every edit. If the number is the same, nothing has changed. A
+    /// [rollback](Self::transaction) restores it, and no later edit repeats an undone number.
     #[inline]
     pub fn revision(&self) -> u64 {
-        self.record.revision
+        self.record.revision()
     }
 
     /// Starts recording for a new reader, who sees the edits from now on.
     pub fn record_edits(&mut self) -> EditCursor {
         let record = &mut self.record;
         record.drop_read_edits();
-        let seen = Arc::new(AtomicU64::new(record.dropped_count + record.edits.len() as u64));
-        record.cursors.push(Arc::downgrade(&seen));
-        EditCursor(seen)
+        if record.cursors.is_empty() {
+            // One position stands for the edits that went unrecorded. It puts the new reader past
+            // the start of each open transaction, so that it learns of a rollback.
+            record.dropped_count += 1;
+        }
+        let seen = AtomicU64::new(record.end());
+        let reader = Arc::new(Reader { seen, has_rollback_to_read: AtomicBool::new(false) });
+        record.cursors.push(Arc::downgrade(&reader));
+        EditCursor(reader)
     }
 
     /// The oldest edit that `cursor` has not seen.
@@ -148,13 +224,16 @@ impl Ir {
     #[inline]
     #[track_caller]
     pub fn next_edit(&self, cursor: &mut EditCursor) -> Option<Edit> {
-        let EditCursor(position) = cursor;
-        let is_ours =
-            self.record.cursors.iter().any(|known| known.as_ptr() == Arc::as_ptr(position));
+        let EditCursor(reader) = cursor;
+        let is_ours = self.record.cursors.iter().any(|known| known.as_ptr() == Arc::as_ptr(reader));
         assert!(is_ours, "this cursor belongs to another `Ir`");
-        let seen = position.load(Relaxed);
+        if reader.has_rollback_to_read.load(Relaxed) {
+            reader.has_rollback_to_read.store(false, Relaxed);
+            return Some(Edit::RolledBack);
+        }
+        let seen = reader.seen.load(Relaxed);
         let edit = *self.record.edits.get((seen - self.record.dropped_count) as usize)?;
-        position.store(seen + 1, Relaxed);
+        reader.seen.store(seen + 1, Relaxed);
         Some(edit)
     }
 }

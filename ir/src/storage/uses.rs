@@ -22,7 +22,7 @@ pub(crate) struct Link<H> {
 }
 
 /// The data of a value or block, which holds the start of its chain.
-pub(crate) trait Used {
+pub(crate) trait Used: Copy {
     fn first_use(&mut self) -> &mut u32;
 }
 
@@ -44,7 +44,7 @@ impl<H> Default for UsePool<H> {
 impl<H: ArenaHandle> UsePool<H> {
     #[inline]
     pub(crate) fn at(&self, position: u32) -> &Link<H> {
-        &self.links.items[position as usize]
+        &self.links.items()[position as usize]
     }
 
     /// The chain that starts at `first`, with the position of each link.
@@ -52,7 +52,7 @@ impl<H: ArenaHandle> UsePool<H> {
     pub(crate) fn chain(&self, first: u32) -> impl Iterator<Item = (u32, &Link<H>)> + Clone {
         let mut position = first;
         std::iter::from_fn(move || {
-            let link = self.links.items.get(position as usize)?;
+            let link = self.links.items().get(position as usize)?;
             let current = position;
             position = link.next;
             Some((current, link))
@@ -92,8 +92,8 @@ impl<H: ArenaHandle> UsePool<H> {
         heads: &mut Arena<H, T>,
     ) {
         let next = std::mem::replace(heads[target].first_use(), position);
-        self.links.items[position as usize] = Link { target, owner, prev: NO_USE, next };
-        if let Some(next) = self.links.items.get_mut(next as usize) {
+        *self.links.at_mut(position) = Link { target, owner, prev: NO_USE, next };
+        if let Some(next) = self.links.get_mut(next) {
             next.prev = position;
         }
     }
@@ -107,11 +107,11 @@ impl<H: ArenaHandle> UsePool<H> {
         back: u32,
         heads: &mut Arena<H, T>,
     ) {
-        match self.links.items.get_mut(link.prev as usize) {
+        match self.links.get_mut(link.prev) {
             Some(prev) => prev.next = forward,
             None => *heads[link.target].first_use() = forward,
         }
-        if let Some(next) = self.links.items.get_mut(link.next as usize) {
+        if let Some(next) = self.links.get_mut(link.next) {
             next.prev = back;
         }
     }
@@ -140,7 +140,7 @@ impl<H: ArenaHandle> UsePool<H> {
     /// Moves a link within the pool. It keeps its place in its chain.
     fn relocate<T: Used>(&mut self, from: u32, to: u32, heads: &mut Arena<H, T>) {
         let link = *self.at(from);
-        self.links.items[to as usize] = link;
+        *self.links.at_mut(to) = link;
         self.redirect(link, to, to, heads);
     }
 

@@ -163,7 +163,7 @@ impl Ir {
 }
 
 /// Checks that the chains of `targets` hold exactly the uses in `lists`.
-fn check_uses<H: ArenaHandle + std::fmt::Debug, T, L: Iterator<Item = (Op, List)>>(
+fn check_uses<H: ArenaHandle + std::fmt::Debug, T: Copy, L: Iterator<Item = (Op, List)>>(
     pool: &UsePool<H>,
     lists: impl Fn() -> L,
     targets: &Arena<H, T>,
@@ -173,7 +173,7 @@ fn check_uses<H: ArenaHandle + std::fmt::Debug, T, L: Iterator<Item = (Op, List)
         pool.links.is_tiled_by(lists().map(|(_, list)| list)),
         "a pool of uses leaks or shares space"
     );
-    let mut unchained = vec![false; pool.links.items.len()];
+    let mut unchained = vec![false; pool.links.items().len()];
     for (op, list) in lists() {
         require!(
             pool.links[list].iter().all(|link| link.owner == op),

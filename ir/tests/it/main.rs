@@ -11,4 +11,5 @@ mod numbers;
 mod support;
 mod symbols;
 mod text;
+mod transactions;
 mod walks;

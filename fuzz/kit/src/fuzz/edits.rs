@@ -14,9 +14,9 @@ const MAX_SIZE: usize = 300;
 /// A program that is being edited.
 pub(super) struct Editor<'a> {
     pub(super) program: Program,
-    random: Random<'a>,
+    pub(super) random: Random<'a>,
     /// The module, and each op that has been detached.
-    roots: HandleSet<Op>,
+    pub(super) roots: HandleSet<Op>,
     /// The roots and all the ops within them. The module comes first.
     ops: Vec<Op>,
 }
@@ -34,7 +34,6 @@ impl<'a> Editor<'a> {
     /// Tries one edit.
     pub(super) fn step(&mut self) {
         let ir = &self.program.ir;
-        self.roots.retain(|op| ir.contains(op) && op.parent_block(ir).is_none());
         self.ops = self.roots.iter().flat_map(|root| root.walk(ir)).collect();
 
         let edits = [
@@ -58,6 +57,9 @@ impl<'a> Editor<'a> {
         ];
         let edit = self.random.pick(&edits).expect("the list is not empty");
         edit(self);
+
+        let ir = &self.program.ir;
+        self.roots.retain(|op| ir.contains(op) && op.parent_block(ir).is_none());
     }
 }
 
@@ -325,16 +327,22 @@ impl Editor<'_> {
         let Some(op) = self.op() else { return };
         let values = self.few(Self::value);
         let len = op.operands(&self.program.ir).len();
-        let kind = self.up_to(3);
+        let kind = self.up_to(4);
         let index = self.up_to(len);
-        let ir = &mut self.program.ir;
+        let Program { ir, module } = &mut self.program;
+        let successor_count = op.successors(ir).len();
         match kind {
             0 if index < len => {
                 let Some(&value) = values.first() else { return };
                 ir.set_operand(op, index, value);
             }
             1 => ir.set_operands(op, &values),
-            2 => ir.insert_operands(op, index, &values),
+            2 if successor_count <= 1 => ir.insert_operands(op, index, &values),
+            // An interface may be asked only about a valid op.
+            2 if module.is_ancestor_of(ir, op) && module.verify(ir).is_ok() => {
+                let _refusal = ir.add_successor_operands(op, index % successor_count, &values);
+            }
+            3 if index < len => ir.expand_operands(op, &[(index, values)]),
             _ => ir.remove_operands(op, (index..len).step_by(values.len() + 1)),
         }
     }
@@ -346,6 +354,8 @@ impl Editor<'_> {
         let ir = &mut self.program.ir;
         if types.is_empty() {
             ir.remove_results(op, unused_indices(ir, op.results(ir).slice(index..)));
+        } else if op.results(ir).get(index).is_some_and(|result| !result.is_used(ir)) {
+            ir.expand_results(op, &[(index, types[1..].to_vec())]);
         } else {
             ir.insert_results(op, index, &types);
         }
@@ -358,6 +368,8 @@ impl Editor<'_> {
         let ir = &mut self.program.ir;
         if types.is_empty() {
             ir.remove_arguments(block, unused_indices(ir, block.arguments(ir).slice(index..)));
+        } else if block.arguments(ir).get(index).is_some_and(|argument| !argument.is_used(ir)) {
+            ir.expand_arguments(block, &[(index, types[1..].to_vec())]);
         } else {
             ir.insert_arguments(block, index, ir.unknown_loc(), &types);
         }

@@ -5,6 +5,7 @@
 //! | [`parser`] | MLIR text | parsers, verifiers and printers, on anything |
 //! | [`round_trip`] | a program, and attributes and locations for it | printers against parsers |
 //! | [`edits`](edits()) | a program, and edits to it | the storage; verifiers and printers, on broken IR |
+//! | [`transactions`](transactions()) | a program, and edits to it in nested transactions | that each rollback is exact |
 //! | [`pipeline`] | a program, and passes to run on it | random sequences of passes |
 //!
 //! Run one with `cargo fuzz run NAME`; on stable Rust, add `--sanitizer none`. For all but the
@@ -25,6 +26,7 @@
 mod edits;
 mod literals;
 mod strict_round_trip;
+mod transactions;
 
 use regionir::prelude::*;
 use regionir::transforms::pass::{Passes, Pipeline};
@@ -141,6 +143,26 @@ pub fn edits(generator: &Generator, bytes: &[u8]) {
     }
     check_text(&editor.program);
     assert_eq!(snapshot.to_string(), text, "an edit has changed a snapshot");
+}
+
+/// Like [`edits`](edits()), but the edits are made within nested transactions, most of which are
+/// rolled back.
+///
+/// ```
+/// # use regionir::{Context, dialects};
+/// # use regionir_testkit::{Generator, fuzz};
+/// let generator = Generator::new(&Context::new(dialects::standard()));
+/// fuzz::transactions(&generator, b"\x02some bytes make a program, and the others edit it");
+/// ```
+///
+/// # Panics
+///
+/// If an edit leaves the `Ir` corrupt, or if a rollback does not restore all of it, with its
+/// handles and the order of its uses.
+pub fn transactions(generator: &Generator, bytes: &[u8]) {
+    let (program, random) = generate(generator, bytes);
+    let mut steps_left = MAX_EDITS;
+    transactions::run(&mut Editor::new(program, random), &mut steps_left, false);
 }
 
 /// Runs `checker` on a generated program, with a pipeline of a few items of `menu` in any order.

@@ -55,6 +55,12 @@ fn round_trip() {
 }
 
 #[test]
+fn transactions() {
+    let generator = generator();
+    run(40, bytes(), |bytes| fuzz::transactions(&generator, &bytes));
+}
+
+#[test]
 fn edits() {
     let generator = generator();
     run(40, bytes(), |bytes| fuzz::edits(&generator, &bytes));

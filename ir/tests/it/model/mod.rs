@@ -1,8 +1,10 @@
 //! Random sequences of every edit, on the real `Ir` and on a naive model of it.
 //!
 //! Where the model says that an edit is misuse, the real one must panic and change nothing.
+//! The edits run within random nested transactions, and a rollback must restore the earlier model.
 
 mod naive;
+mod transactions;
 
 use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -23,7 +25,12 @@ struct Pair {
     ir: Ir,
     naive: Naive,
     choices: std::array::IntoIter<u8, 24>,
+    /// The name of each step that has run, and whether it was allowed.
+    outcomes: HandleSet<(&'static str, bool)>,
 }
+
+/// For each step, a byte that picks its kind and the bytes that decide the rest.
+type Script = std::vec::IntoIter<(u8, [u8; 24])>;
 
 /// An edit gives `None` if there is nothing to apply it to, and else whether it was allowed.
 type Step = fn(&mut Pair) -> Option<bool>;
@@ -53,6 +60,9 @@ const STEPS: &[(&str, Step)] = &[
     ("change_operands", Pair::change_operands),
     ("insert_values", Pair::insert_values),
     ("remove_values", Pair::remove_values),
+    ("expand_operands", Pair::expand_operands),
+    ("expand_values", Pair::expand_values),
+    ("change_arguments", Pair::change_arguments),
     ("change_successors", Pair::change_successors),
     ("change_notes", Pair::change_notes),
 ];
@@ -478,6 +488,96 @@ impl Pair {
         )
     }
 
+    fn expand_operands(&mut self) -> Option<bool> {
+        let op = self.op()?;
+        let mut replacements = Vec::new();
+        let mut expanded = Vec::new();
+        for (index, old) in self.naive.ops[op].operands.clone().into_iter().enumerate() {
+            if self.below(2) == 0 {
+                expanded.push(old);
+            } else {
+                let values = self.several(3, Self::value);
+                expanded.extend(&values);
+                replacements.insert(0, (index, values));
+            }
+        }
+        self.attempt(
+            true,
+            |ir| ir.expand_operands(op, &replacements),
+            |naive| naive.ops[op].operands = expanded,
+        )
+    }
+
+    fn expand_values(&mut self) -> Option<bool> {
+        let op = self.op()?;
+        let block = self.block()?;
+        let is_result = self.below(2) == 0;
+        let current =
+            |ir: &Ir| if is_result { op.results(ir) } else { block.arguments(ir) }.to_vec();
+        let old = current(&self.ir);
+        let mut replacements = Vec::new();
+        for index in 0..old.len() {
+            if self.below(2) == 0 {
+                replacements.push((index, self.several(3, Self::ty)));
+            }
+        }
+        let is_allowed = !replacements.iter().any(|&(index, _)| self.naive.is_used(old[index]));
+        let edit = |ir: &mut Ir| {
+            if is_result {
+                ir.expand_results(op, &replacements)
+            } else {
+                ir.expand_arguments(block, &replacements)
+            }
+        };
+        if !self.attempt(is_allowed, edit, |_| {})? {
+            return Some(false);
+        }
+
+        let mut real = current(&self.ir).into_iter();
+        let mut expanded = Vec::new();
+        for (index, &value) in old.iter().enumerate() {
+            let Some((_, types)) = replacements.iter().find(|(replaced, _)| *replaced == index)
+            else {
+                real.next();
+                expanded.push(value);
+                continue;
+            };
+            assert!(!self.ir.contains(value));
+            self.naive.types.retain(|other, _| other != value);
+            for (&ty, new) in types.iter().zip(&mut real) {
+                assert!(self.naive.types.insert(new, ty).is_none());
+                expanded.push(new);
+            }
+        }
+        if is_result {
+            self.naive.ops[op].results = expanded;
+        } else {
+            self.naive.blocks[block].arguments = expanded;
+        }
+        Some(true)
+    }
+
+    fn change_arguments(&mut self) -> Option<bool> {
+        let block = self.block()?;
+        let ty = self.ty()?;
+        let line = self.below(9) as u32;
+        let loc = self.ir.file_loc("f", line, 1);
+        let argument = match self.pick(self.naive.blocks[block].arguments.clone()) {
+            Some(argument) if self.below(2) == 0 => {
+                self.ir.set_argument_loc(argument, loc);
+                argument
+            }
+            _ => {
+                let argument = self.ir.add_argument(block, loc, ty);
+                self.naive.blocks[block].arguments.push(argument);
+                self.naive.types.insert(argument, ty);
+                argument
+            }
+        };
+        assert_eq!(argument.loc(&self.ir), loc);
+        Some(true)
+    }
+
     fn change_successors(&mut self) -> Option<bool> {
         let op = self.op()?;
         let old = self.block()?;
@@ -537,21 +637,23 @@ impl Pair {
 fn every_edit_does_what_a_naive_model_does() {
     let outcomes = RefCell::new(HandleSet::new());
     let run = |script: Vec<(u8, [u8; 24])>| {
-        let mut pair = Pair { ir: new_ir(), naive: Naive::default(), choices: [0; 24].into_iter() };
-        for (step, choices) in script {
-            let (name, step) = STEPS[usize::from(step) % STEPS.len()];
-            pair.choices = choices.into_iter();
-            outcomes.borrow_mut().extend(step(&mut pair).map(|is_allowed| (name, is_allowed)));
-            pair.naive.compare(&pair.ir);
-        }
+        let mut pair = Pair {
+            ir: new_ir(),
+            naive: Naive::default(),
+            choices: [0; 24].into_iter(),
+            outcomes: HandleSet::new(),
+        };
+        pair.run(&mut script.into_iter(), 0);
+        outcomes.borrow_mut().extend(pair.outcomes.iter());
         // Whatever state that left, printing it is safe.
         assert!(
             pair.naive.ops.keys().all(|op| op.display(&pair.ir).to_string().contains("\"t.op\"("))
         );
         Ok(())
     };
-    TestRunner::new(seeded(150)).run(&vec(any::<(u8, [u8; 24])>(), 0..150), run).unwrap();
+    TestRunner::new(seeded(200)).run(&vec(any::<(u8, [u8; 24])>(), 0..200), run).unwrap();
     let outcomes = outcomes.into_inner();
     assert!(STEPS.iter().all(|&(name, _)| outcomes.contains((name, true))), "{outcomes:?}");
-    assert_eq!(outcomes.iter().filter(|(_, is_allowed)| !is_allowed).count(), 11, "{outcomes:?}");
+    assert!(["commit", "fail", "panic"].iter().all(|&ending| outcomes.contains((ending, true))));
+    assert_eq!(outcomes.iter().filter(|(_, is_allowed)| !is_allowed).count(), 12, "{outcomes:?}");
 }

@@ -68,15 +68,11 @@ use super::marks::{MAP_MARK, MARK};
 pub fn extract_outside_compilation(ir: &mut Ir, module: impl Into<Op>) -> Result<bool> {
     let module = module.into();
     let plans = plan::all(ir, module)?;
-    let split_all = |ir: &mut Ir| {
+    // Only splitting shows which values must be sharded, so those errors need a rollback.
+    ir.transaction(|ir| {
         let mut tables = SymbolTables::new();
         plans.iter().try_for_each(|plan| split::cluster(ir, plan, &mut tables))
-    };
-    if plans.iter().any(|plan| plan.is_mapped) {
-        // Only splitting shows which values must be sharded, so a copy finds those errors first.
-        split_all(&mut ir.clone())?;
-    }
-    split_all(ir)?;
+    })?;
 
     let mut has_changed = false;
     let mut walker = module.walker();
