@@ -25,6 +25,7 @@ pub(crate) const SHAPES: &[Shape] = &[
     shape!(tf_variables, 1000, passes),
     shape!(tf_cluster_variables, 500, passes),
     shape!(tf_wide_case, 500, passes),
+    shape!(tf_shared_branches, 500, passes),
     shape!(tf_islands, 500, passes),
     shape!(tf_sharpened_operands, 300, passes),
     shape!(tf_lost_edges, 500, passes),
@@ -167,8 +168,17 @@ fn tf_cluster_variables(out: &mut String, size: usize) {
 
 /// One `tf.Case` with many branches, each of which writes the same variable.
 fn tf_wide_case(out: &mut String, size: usize) {
+    case_of_functions(out, size, size);
+}
+
+/// Like [`tf_wide_case`], but the branches share a few functions.
+fn tf_shared_branches(out: &mut String, size: usize) {
+    case_of_functions(out, size, 3);
+}
+
+fn case_of_functions(out: &mut String, size: usize, function_count: usize) {
     let var = format!("tensor<!tf_type.resource<{T}>>");
-    let branches = list(size, |k| format!("@branch{k}"));
+    let branches = list(size, |k| format!("@branch{}", k % function_count));
     emit!(
         out,
         r#"func.func @main(%index: {T}, %h: {var}, %x: {T}) {{
@@ -177,7 +187,7 @@ fn tf_wide_case(out: &mut String, size: usize) {
   return
 }}"#
     );
-    for k in 0..size {
+    for k in 0..function_count {
         emit!(
             out,
             r#"func.func private @branch{k}(%h: {var}, %x: {T}) {{

@@ -27,7 +27,8 @@
 use hashbrown::HashMap;
 use regionir_ir::interfaces::Function;
 use regionir_ir::{
-    Attr, Edit, EditCursor, HandleSet, Ident, Ir, Op, Result, SymbolTables, Visibility,
+    Attr, AttrKind, Edit, EditCursor, HandleMap, HandleSet, Ident, Ir, Op, Result, SymbolTables,
+    Visibility,
 };
 
 use crate::analysis::references::unnamed_properties;
@@ -71,20 +72,7 @@ impl Site {
     /// If the site holds no symbol reference.
     #[track_caller]
     pub fn redirect(self, ir: &mut Ir, name: Ident) {
-        let path = self.reference(ir).and_then(|reference| reference.as_symbol_ref(ir));
-        let mut path = path.expect("the site holds no symbol reference").to_vec();
-        path.pop();
-        path.push(name);
-        let key = self.name.as_bytes(ir).to_vec();
-        let mut value = ir.attr(regionir_ir::AttrKind::SymbolRef(&path));
-        if let Some(index) = self.item
-            && let Some(items) = self.op.attr(ir, &key).and_then(|list| list.as_array(ir))
-        {
-            let mut items = items.to_vec();
-            items[index] = value;
-            value = ir.array_attr(&items);
-        }
-        ir.set_attr(self.op, key, value);
+        redirect_all(ir, &[(self, name)]);
     }
 
     fn reference(self, ir: &Ir) -> Option<Attr> {
@@ -93,6 +81,32 @@ impl Site {
             Some(index) => attr.as_array(ir)?.get(index).copied(),
             None => Some(attr),
         }
+    }
+}
+
+/// [Redirects](Site::redirect) each site to its name. An array is rebuilt only once.
+#[track_caller]
+fn redirect_all(ir: &mut Ir, redirects: &[(Site, Ident)]) {
+    let mut arrays: HandleMap<(Op, Ident), Vec<Attr>> = HandleMap::new();
+    for &(site, name) in redirects {
+        let path = site.reference(ir).and_then(|reference| reference.as_symbol_ref(ir));
+        let mut path = path.expect("the site holds no symbol reference").to_vec();
+        path.pop();
+        path.push(name);
+        let reference = ir.attr(AttrKind::SymbolRef(&path));
+
+        let key = site.name.as_bytes(ir).to_vec();
+        if let Some(index) = site.item {
+            let items =
+                site.op.attr(ir, key).and_then(|list| list.as_array(ir)).unwrap_or_default();
+            arrays.get_or_insert_with((site.op, site.name), || items.to_vec())[index] = reference;
+        } else {
+            ir.set_attr(site.op, key, reference);
+        }
+    }
+    for ((op, name), items) in arrays {
+        let key = name.as_bytes(ir).to_vec();
+        ir.set_attr(op, key, ir.array_attr(&items));
     }
 }
 
@@ -109,14 +123,38 @@ pub fn copy(
     name: impl AsRef<[u8]>,
     tables: &mut SymbolTables,
 ) -> Result<Op> {
-    let original = definition(ir, site, tables)?;
-    let table = original.parent_op(ir).expect("the function was found in a table");
-    let copy = ir.clone_op(original);
-    ir.set_attr(copy, "sym_name", ir.string_attr(name));
-    ir.set_visibility(copy, Visibility::Private);
-    let name = tables.table(ir, table).insert(ir, copy, None);
-    site.redirect(ir, name);
-    Ok(copy)
+    Ok(copy_all(ir, &[site], |_, _, _| name.as_ref().to_vec(), tables)?[0])
+}
+
+/// Gives each of `sites` a [`copy`], and returns the copies. `name_for` gets each original, and
+/// gives the name of its copy.
+///
+/// For the items of one array this takes linear time, where calls of [`copy`] take quadratic time.
+///
+/// # Errors
+///
+/// If a site names no function with a body. Nothing is changed then.
+pub fn copy_all(
+    ir: &mut Ir,
+    sites: &[Site],
+    mut name_for: impl FnMut(&Ir, Op, &mut SymbolTables) -> Vec<u8>,
+    tables: &mut SymbolTables,
+) -> Result<Vec<Op>> {
+    let originals: Vec<Op> =
+        sites.iter().map(|&site| definition(ir, site, tables)).collect::<Result<_>>()?;
+    let mut copies = Vec::new();
+    let mut redirects = Vec::new();
+    for (&site, original) in sites.iter().zip(originals) {
+        let table = original.parent_op(ir).expect("the function was found in a table");
+        let name = ir.string_attr(name_for(ir, original, tables));
+        let copy = ir.clone_op(original);
+        ir.set_attr(copy, "sym_name", name);
+        ir.set_visibility(copy, Visibility::Private);
+        redirects.push((site, tables.table(ir, table).insert(ir, copy, None)));
+        copies.push(copy);
+    }
+    redirect_all(ir, &redirects);
+    Ok(copies)
 }
 
 /// Returns a function that only `site` refers to: its current function if that is private and [not
@@ -152,57 +190,83 @@ fn definition(ir: &Ir, site: Site, tables: &mut SymbolTables) -> Result<Op> {
 /// a whole pass.
 ///
 /// Building it takes one walk. A query then takes time linear in the edits since the last one, and
-/// the attributes of two users.
+/// in the attributes that those have changed.
 #[derive(Debug)]
 pub struct Sharing {
-    /// The ops that have had each name in a reference. Some may have lost it since.
-    users: HashMap<Ident, HandleSet<Op>>,
+    root: Op,
     cursor: EditCursor,
+    /// The references in which each name occurs. Some may be gone since.
+    references: HashMap<Ident, Vec<Reference>>,
+    /// The ops that have had a reference.
+    users: HandleMap<Op, User>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Reference {
+    attr: Attr,
+    user: Op,
+    /// The [`User::version`] that had it.
+    version: usize,
+}
+
+#[derive(Debug, Default)]
+struct User {
+    /// Its attributes, when its references were last noted.
+    attrs: Vec<Attr>,
+    /// How many times its references have been noted.
+    version: usize,
 }
 
 impl Sharing {
     /// Notes the references within `root`, which must hold every user of the symbols to query.
     pub fn new(ir: &mut Ir, root: impl Into<Op>) -> Self {
-        let mut sharing = Self { users: HashMap::new(), cursor: ir.record_edits() };
-        for op in root.into().walk(ir) {
-            sharing.note(ir, op);
-        }
+        let mut sharing = Self {
+            root: root.into(),
+            cursor: ir.record_edits(),
+            references: HashMap::new(),
+            users: HandleMap::new(),
+        };
+        sharing.note_all(ir);
         sharing
     }
 
     /// Whether there is more than one reference to `symbol`, even in one op.
     pub fn is_shared(&mut self, ir: &Ir, symbol: impl Into<Op>, tables: &mut SymbolTables) -> bool {
+        self.has_more_references_than(ir, symbol, 1, tables)
+    }
+
+    /// Whether there are more than `limit` references to `symbol`.
+    pub fn has_more_references_than(
+        &mut self,
+        ir: &Ir,
+        symbol: impl Into<Op>,
+        limit: usize,
+        tables: &mut SymbolTables,
+    ) -> bool {
         self.catch_up(ir);
         let symbol = symbol.into();
         let Some(name) = symbol.symbol_name(ir) else { return false };
-        let Some(users) = self.users.get_mut(&name) else { return false };
-        // Users that have lost the name are dropped on the way, so no query visits them again.
+        let Some(references) = self.references.get_mut(&name) else { return false };
+
+        // References that are gone are dropped on the way, so no query visits them again.
         let mut index = 0;
         let mut count = 0;
-        while count < 2
-            && let Some(user) = users.get(index)
+        while count <= limit
+            && let Some(&Reference { attr, user, version }) = references.get(index)
         {
-            let mut has_name = false;
-            if ir.contains(user) {
-                for_each_path(ir, user, |path| {
-                    if path.contains(&name) {
-                        has_name = true;
-                        let is_match =
-                            tables.resolve_path(ir, user, path).any(|found| found == symbol);
-                        // A table's own attributes may mean what it holds.
-                        if is_match || symbol.parent_op(ir) == Some(user) {
-                            count += 1;
-                        }
-                    }
-                });
+            if !ir.contains(user) || self.users[user].version != version {
+                references.swap_remove(index);
+                continue;
             }
-            if has_name {
-                index += 1;
-            } else {
-                users.swap_remove(user);
+            let path = attr.as_symbol_ref(ir).unwrap_or_default();
+            let is_match = tables.resolve_path(ir, user, path).any(|found| found == symbol);
+            // A table's own attributes may mean what it holds.
+            if is_match || symbol.parent_op(ir) == Some(user) {
+                count += 1;
             }
+            index += 1;
         }
-        count > 1
+        count > limit
     }
 
     /// Notes the ops that were made or changed since the last query.
@@ -210,32 +274,48 @@ impl Sharing {
         while let Some(edit) = ir.next_edit(&mut self.cursor) {
             match edit {
                 Edit::OpCreated(op) | Edit::OpChanged(op) if ir.contains(op) => self.note(ir, op),
+                Edit::RolledBack => self.note_all(ir),
                 _ => {}
             }
         }
     }
 
-    /// Lists `op` as a user of each name in its references.
-    fn note(&mut self, ir: &Ir, op: Op) {
-        op.for_each_symbol_ref(ir, |reference| {
-            for &name in reference.as_symbol_ref(ir).unwrap_or(&[]) {
-                self.users.entry(name).or_default().insert(op);
-            }
-        });
+    /// Starts afresh, with every op within the root.
+    fn note_all(&mut self, ir: &Ir) {
+        self.references.clear();
+        self.users = HandleMap::new();
+        for op in self.root.walk(ir) {
+            self.note(ir, op);
+        }
     }
-}
 
-/// Visits the names of each symbol reference of `op`. Unlike [`Op::for_each_symbol_ref`], it visits
-/// a reference once for each site that holds it.
-fn for_each_path(ir: &Ir, op: Op, mut visit: impl FnMut(&[Ident])) {
-    let properties = unnamed_properties(ir, op);
-    for attr in op.attrs(ir).map(|attr| attr.value).chain(properties) {
-        for item in attr.as_array(ir).unwrap_or(&[attr]) {
-            item.for_each_symbol_ref(ir, |reference| {
-                if let Some(path) = reference.as_symbol_ref(ir) {
-                    visit(path);
-                }
-            });
+    /// Notes the references of `op`, in place of those that it had.
+    fn note(&mut self, ir: &Ir, op: Op) {
+        let attrs = || op.attrs(ir).map(|attr| attr.value).chain(unnamed_properties(ir, op));
+        if self.users.get(op).is_some_and(|user| attrs().eq(user.attrs.iter().copied())) {
+            return;
+        }
+        // `for_each_symbol_ref` visits a repeated reference once, but each item is a site of its own.
+        let mut found = Vec::new();
+        for attr in attrs() {
+            for item in attr.as_array(ir).unwrap_or(&[attr]) {
+                item.for_each_symbol_ref(ir, |reference| found.push(reference));
+            }
+        }
+        if found.is_empty() && !self.users.contains_key(op) {
+            return;
+        }
+
+        let user = self.users.get_or_insert_with(op, User::default);
+        user.attrs = attrs().collect();
+        user.version += 1;
+        for attr in found {
+            let names: HandleSet<Ident> =
+                attr.as_symbol_ref(ir).into_iter().flatten().copied().collect();
+            for name in names.iter() {
+                let reference = Reference { attr, user: op, version: user.version };
+                self.references.entry(name).or_default().push(reference);
+            }
         }
     }
 }

@@ -149,13 +149,18 @@ impl Callees {
 
     /// Points `site` at a private copy of its function, whose name gains `suffix`.
     pub(super) fn copy(&mut self, ir: &mut Ir, site: Site, suffix: &str) -> Result<Body> {
-        let original = site.function(ir, &mut self.tables)?;
-        let table = original.parent_op(ir).expect("it was found in a table");
-        let name = original.symbol_name(ir).expect("it was found by its name");
-        let base = [name.as_bytes(ir), suffix.as_bytes()].concat();
-        let name = self.names.free(ir, self.tables.table(ir, table), base).as_bytes(ir).to_vec();
-        let copy = unshare::copy(ir, site, name, &mut self.tables)?;
-        Body::of(ir, copy)
+        let copies = self.copy_all(ir, &[site], suffix)?;
+        Body::of(ir, copies[0])
+    }
+
+    fn copy_all(&mut self, ir: &mut Ir, sites: &[Site], suffix: &str) -> Result<Vec<Op>> {
+        let name_for = |ir: &Ir, original: Op, tables: &mut SymbolTables| {
+            let table = original.parent_op(ir).expect("it was found in a table");
+            let name = original.symbol_name(ir).expect("it was found by its name");
+            let base = [name.as_bytes(ir), suffix.as_bytes()].concat();
+            self.names.free(ir, tables.table(ir, table), base).as_bytes(ir).to_vec()
+        };
+        unshare::copy_all(ir, sites, name_for, &mut self.tables)
     }
 
     /// Gives `op` its own copy of each function that anything else refers to.
@@ -168,11 +173,21 @@ impl Callees {
         if has_same_branches || op.is::<tf::WhileOp>(ir) {
             pairs.reverse();
         }
-        for (site, body) in pairs {
-            if self.is_shared(ir, body) {
-                self.copy(ir, site, "_lifted")?;
+
+        // The last site keeps the original, if all the references to it are among these sites.
+        let mut sites_by_function: HandleMap<Op, Vec<Site>> = HandleMap::new();
+        for &(site, body) in &pairs {
+            sites_by_function.get_or_insert_with(body.function, Vec::new).push(site);
+        }
+        let mut keepers = HandleSet::new();
+        for (function, own) in sites_by_function {
+            if !self.sharing.has_more_references_than(ir, function, own.len(), &mut self.tables) {
+                keepers.extend(own.last().copied());
             }
         }
+        let to_copy: Vec<Site> =
+            pairs.iter().map(|&(site, _)| site).filter(|&site| !keepers.contains(site)).collect();
+        self.copy_all(ir, &to_copy, "_lifted")?;
         self.bodies(ir, op)
     }
 }
