@@ -146,8 +146,9 @@ impl Tool<'_> {
             module.verify(ir)?;
         }
         let verifies_each = self.flags.has(flags::VERIFY_EACH);
-        let mut manager =
-            PassManager::new().observed_by(&mut self.dumps).observed_by(&mut self.timing);
+        // After a failure the module is not written, so nothing needs to be undone.
+        let manager = PassManager::new().without_rollback();
+        let mut manager = manager.observed_by(&mut self.dumps).observed_by(&mut self.timing);
         if !verifies_each {
             manager = manager.without_verification();
         }

@@ -6,7 +6,8 @@
 //! Meanwhile, unrealized casts bridge the old types and the new. They are removed at the end where
 //! they cancel.
 //!
-//! It works in one shot: each edit is real when it is made, and none is undone.
+//! Each edit is real when it is made, so a pattern sees the IR as it is. Each attempt runs in a
+//! [transaction](regionir_ir::Ir::transaction), so a conversion that fails changes nothing.
 //!
 //! ```
 //! use regionir::dialects::{self, arith};
@@ -34,9 +35,12 @@
 
 mod casts;
 mod driver;
+mod legalize;
+mod materialize;
 mod signatures;
 mod target;
 mod types;
+mod values;
 
 pub use self::casts::{reconcile_casts, reconcile_casts_pass};
 pub use self::driver::{full, partial};

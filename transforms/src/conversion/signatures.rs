@@ -6,21 +6,24 @@ use regionir_builder::OpBuilder;
 use regionir_ir::interfaces::{
     Branch, Call, Callee, Carries, Edge, Function, RegionFlow, Signature,
 };
-use regionir_ir::{Block, HandleSet, Ir, Op, Region, Type, Use, Value};
+use regionir_ir::{Block, HandleMap, HandleSet, Ir, Op, Region, Type, Use, Value};
 
 use super::TypeConverter;
 use crate::flow::{clip, returning_exits};
 use crate::patterns::Patterns;
+use crate::slots::{variadic_operands, variadic_results};
 
 /// The operands and values that an op only forwards, so that their types may change together.
 #[derive(Default)]
 struct Forwarded {
     operands: Vec<Use>,
     values: Vec<Value>,
+    /// The values at the ends of pinned edges, which must stay one value each.
+    pinned: Vec<Value>,
 }
 
 impl Forwarded {
-    fn of(ir: &Ir, op: Op) -> Self {
+    fn of(ir: &Ir, op: Op, types: &TypeConverter<'_>) -> Self {
         let mut forwarded = Self::default();
         if let Some(function) = op.interface::<dyn Function>(ir) {
             forwarded.add_function_body(ir, function.body(ir));
@@ -31,14 +34,26 @@ impl Forwarded {
             }
             forwarded.add_branches_within(ir, op);
         } else if let Some(call) = op.interface::<dyn Call>(ir) {
-            // The callee of an indirect call has a type of its own, which a pattern must convert
-            // too.
-            if let Callee::Symbol(_) = call.callee(ir) {
-                forwarded.add_operands(ir, op, call.argument_range(ir));
-                forwarded.values.extend(op.results(ir));
-            }
+            forwarded.add_call(ir, op, &*call, types);
         }
         forwarded
+    }
+
+    /// Adds the arguments and results of a call. Those of an indirect call can change only together
+    /// with the type of its callee.
+    fn add_call(&mut self, ir: &Ir, op: Op, call: &dyn Call, types: &TypeConverter<'_>) {
+        if let Callee::Value(callee) = call.callee(ir) {
+            let Some((inputs, results)) = callee.ty(ir).signature(ir) else { return };
+            let converted = types.converted_signature(ir, inputs, results);
+            if types.types(ir, callee.ty(ir)) != [function_type(ir, &converted)] {
+                return;
+            }
+            let indices =
+                (0..op.operands(ir).len()).filter(|&index| op.operand_at(ir, index) == callee);
+            self.operands.extend(indices.map(|index| Use { op, index }));
+        }
+        self.add_operands(ir, op, call.argument_range(ir));
+        self.values.extend(op.results(ir));
     }
 
     /// Adds the arguments of a function, and what it returns.
@@ -52,7 +67,13 @@ impl Forwarded {
     /// Adds both ends of an edge of the region flow of `op`.
     fn add_edge(&mut self, ir: &Ir, op: Op, edge: &Edge) {
         self.values.extend(edge.target_values(ir, op));
+        if edge.is_pinned {
+            self.pinned.extend(edge.target_values(ir, op));
+        }
         for (source, values) in edge.source_values(ir, op) {
+            if edge.is_pinned {
+                self.pinned.extend(values.clone());
+            }
             if edge.carries == Carries::Operands {
                 self.add_operands(ir, source, edge.sources.clone());
             } else {
@@ -91,14 +112,17 @@ impl Forwarded {
     }
 }
 
+/// # Signatures
 impl TypeConverter<'_> {
-    /// Whether [`convert_signature`](Self::convert_signature) has nothing to do for `op`.
+    /// Whether all that `op` only forwards has legal types. See
+    /// [`convert_signature`](Self::convert_signature).
     #[doc(alias = "isSignatureLegal")]
     pub fn is_signature_legal(&self, ir: &Ir, op: impl Into<Op>) -> bool {
         let op = op.into();
-        let Forwarded { operands, values } = Forwarded::of(ir, op);
+        let Forwarded { operands, values, .. } = Forwarded::of(ir, op, self);
         let mut values = operands.into_iter().map(|operand| operand.value(ir)).chain(values);
-        values.all(|value| self.has_legal_type(ir, value)) && self.new_signature(ir, op).is_none()
+        values.all(|value| self.has_legal_type(ir, value))
+            && self.new_function_signature(ir, op).is_none()
     }
 
     /// Converts, in place, the types of all that `op` only forwards. Returns whether any changed.
@@ -108,30 +132,46 @@ impl TypeConverter<'_> {
     /// | a function | its type, its arguments and what its exits return |
     /// | an op with region flow | both ends of each edge, but not a loop's bound or a condition |
     /// | a call of a symbol | its arguments and results |
+    /// | an indirect call | those and its callee, given [`function_types`](Self::function_types) |
     ///
     /// In the regions of a function or of an op with region flow, it also converts the arguments of
-    /// each block whose predecessors are all branches, and the operands of those branches. Casts
-    /// bridge the new types and the old ones. It takes time linear in the blocks directly in `op`
-    /// and the uses of the changed values.
+    /// each block whose predecessors are all branches, and the operands of those branches. Casts bridge the
+    /// new types and the old ones around them.
+    ///
+    /// A value of an [expanded](Self::expand) type becomes several values, or none, and each gets the
+    /// attributes of the old input or result. If such a value is in a field that is not variadic, or
+    /// on a pinned edge, nothing is converted.
+    ///
+    /// It takes time linear in the blocks directly in `op`, the lists that change and the uses of the
+    /// values that change.
     #[doc(alias = "convertRegionTypes", alias = "applySignatureConversion")]
     pub fn convert_signature(&self, ir: &mut Ir, op: impl Into<Op>) -> bool {
         let op = op.into();
         let revision = ir.revision();
-        let Forwarded { operands, values } = Forwarded::of(ir, op);
-        if let Some(signature) = self.new_signature(ir, op)
+        let forwarded = Forwarded::of(ir, op, self);
+        if !self.has_room_to_expand(ir, &forwarded) {
+            return false;
+        }
+
+        if let Some(signature) = self.new_function_signature(ir, op)
             && let Some(function) = op.interface::<dyn Function>(ir)
         {
             function.set_signature(ir, &signature);
         }
-        for value in values {
-            self.retype(ir, value);
+        let call = op.interface::<dyn Call>(ir).map(|call| {
+            let inputs: Vec<Type> =
+                op.operands(ir).slice(call.argument_range(ir)).types(ir).collect();
+            let results: Vec<Type> = op.result_types(ir).collect();
+            (call, self.converted_signature(ir, &inputs, &results))
+        });
+        self.retype_all(ir, forwarded.values);
+        self.convert_operands(ir, forwarded.operands);
+
+        let has_changed = ir.revision() != revision;
+        if has_changed && let Some((call, signature)) = call {
+            call.signature_changed(ir, &signature);
         }
-        for operand in operands {
-            let old = operand.value(ir);
-            let new = self.value(&mut OpBuilder::before(ir, operand.op), old);
-            ir.set_operand(operand.op, operand.index, new);
-        }
-        ir.revision() != revision
+        has_changed
     }
 
     /// The one pattern that calls [`convert_signature`](Self::convert_signature) on any op.
@@ -142,14 +182,66 @@ impl TypeConverter<'_> {
         Patterns::new().on_any(|b, op| self.convert_signature(b, op))
     }
 
-    /// The converted signature of `op`, if it is a function and that differs from its present one.
-    fn new_signature(&self, ir: &Ir, op: Op) -> Option<Signature> {
+    /// Whether each value that does not become exactly one is in a list that may change its length.
+    fn has_room_to_expand(&self, ir: &Ir, forwarded: &Forwarded) -> bool {
+        let stays_one = |value: Value| {
+            self.has_legal_type(ir, value) || self.types(ir, value.ty(ir)).len() == 1
+        };
+        let is_variadic_operand = |operand: &Use| {
+            variadic_operands(ir, operand.op).any(|range| range.contains(&operand.index))
+        };
+        let is_variadic_value = |value: Value| {
+            let Some(op) = value.defining_op(ir) else { return true };
+            variadic_results(ir, op).any(|range| range.contains(&value.index(ir)))
+        };
+        let Forwarded { operands, values, pinned } = forwarded;
+        pinned.iter().all(|&value| stays_one(value))
+            && values.iter().all(|&value| stays_one(value) || is_variadic_value(value))
+            && operands
+                .iter()
+                .all(|operand| stays_one(operand.value(ir)) || is_variadic_operand(operand))
+    }
+
+    /// Replaces each of `operands` with the values that it becomes.
+    fn convert_operands(&self, ir: &mut Ir, mut operands: Vec<Use>) {
+        operands.retain(|operand| !self.has_legal_type(ir, operand.value(ir)));
+        let distinct: HandleSet<Use> = operands.into_iter().collect();
+        let mut expansions: HandleMap<Op, Vec<(usize, Vec<Value>)>> = HandleMap::new();
+        for Use { op, index } in distinct.iter() {
+            let old = op.operand_at(ir, index);
+            let new = self.values(&mut OpBuilder::before(ir, op), old);
+            if let [only] = new[..] {
+                ir.set_operand(op, index, only);
+            } else {
+                expansions.get_or_insert_with(op, Vec::new).push((index, new));
+            }
+        }
+        for (op, replacements) in expansions {
+            ir.expand_operands(op, &replacements);
+        }
+    }
+
+    /// The converted signature of `op`, if it is a function whose type is to change.
+    fn new_function_signature(&self, ir: &Ir, op: Op) -> Option<Signature> {
         let (inputs, results) =
             op.interface::<dyn Function>(ir)?.function_type(ir).signature(ir)?;
-        let convert = |types: &[Type]| {
-            types.iter().enumerate().map(|(index, &ty)| (self.ty(ir, ty), Some(index))).collect()
-        };
-        let changes = inputs.iter().chain(results).any(|&ty| self.ty(ir, ty) != ty);
-        changes.then(|| Signature { inputs: convert(inputs), results: convert(results) })
+        let changes = inputs.iter().chain(results).any(|&ty| !self.is_legal_type(ir, ty));
+        changes.then(|| self.converted_signature(ir, inputs, results))
     }
+
+    fn converted_signature(&self, ir: &Ir, inputs: &[Type], results: &[Type]) -> Signature {
+        let convert_all = |types: &[Type]| {
+            let mut converted = Vec::new();
+            for (index, &ty) in types.iter().enumerate() {
+                converted.extend(self.types(ir, ty).into_iter().map(|new| (new, Some(index))));
+            }
+            converted
+        };
+        Signature { inputs: convert_all(inputs), results: convert_all(results) }
+    }
+}
+
+fn function_type(ir: &Ir, signature: &Signature) -> Type {
+    let types = |items: &[(Type, _)]| items.iter().map(|&(ty, _)| ty).collect::<Vec<_>>();
+    ir.function_type(&types(&signature.inputs), &types(&signature.results))
 }

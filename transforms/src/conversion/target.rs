@@ -131,11 +131,17 @@ struct Rule<'a> {
 pub(super) struct Legality<'a> {
     target: &'a Target<'a>,
     rules: HandleMap<OpName, Rule<'a>>,
+    /// Whether an op without a rule may stay.
+    is_partial: bool,
 }
 
 impl<'a> Legality<'a> {
-    pub(super) fn new(target: &'a Target<'a>) -> Self {
-        Self { target, rules: HandleMap::new() }
+    pub(super) fn partial(target: &'a Target<'a>) -> Self {
+        Self { target, rules: HandleMap::new(), is_partial: true }
+    }
+
+    pub(super) fn full(target: &'a Target<'a>) -> Self {
+        Self { is_partial: false, ..Self::partial(target) }
     }
 
     fn rule_for(&mut self, ir: &Ir, op: Op) -> Rule<'a> {
@@ -147,9 +153,15 @@ impl<'a> Legality<'a> {
         self.rule_for(ir, op).test.map(|test| test(ir, op))
     }
 
-    /// Whether the target has a rule for the name of `op` itself.
-    pub(super) fn has_op_rule(&mut self, ir: &Ir, op: Op) -> bool {
-        self.rule_for(ir, op).is_for_op
+    /// Whether `op` may be left at the end of the conversion.
+    pub(super) fn may_stay(&mut self, ir: &Ir, op: Op) -> bool {
+        self.is_legal(ir, op).unwrap_or(self.is_partial)
+    }
+
+    /// Whether a cast that the conversion has made may be left at its end. In a partial conversion,
+    /// only a rule for the cast op itself forbids that.
+    pub(super) fn cast_may_stay(&mut self, ir: &Ir, cast: Op) -> bool {
+        self.is_partial && !self.rule_for(ir, cast).is_for_op || self.may_stay(ir, cast)
     }
 
     /// Whether `op` is legal, and with it all that it holds.

@@ -1,51 +1,92 @@
-//! What each type becomes, and the casts between old values and new ones.
+//! What each type becomes.
 
 use std::fmt;
 
+use hashbrown::HashMap;
 use regionir_builder::OpBuilder;
-use regionir_ir::{
-    Context, Definition, InsertionPoint, Ir, Loc, Op, Type, UnrealizedConversionCastOp, Value,
-};
+use regionir_ir::{Context, Ir, Loc, Op, Type, Value};
 
-type Rule<'a> = Box<dyn Fn(&Context, Type) -> Option<Type> + 'a>;
+/// How many rules may apply within each other. Text cannot nest types this deeply, so more are taken
+/// for a rule that expands a type into itself.
+const MAX_NESTING: usize = 1024;
+
+/// What a rule makes of a type.
+enum Conversion {
+    /// The final type.
+    To(Type),
+    /// The parts of the type, which are converted in turn.
+    Parts(Vec<Type>),
+    /// A function type whose inputs and results are converted.
+    Signature,
+}
+
+type Rule<'a> = Box<dyn Fn(&Context, Type) -> Option<Conversion> + 'a>;
 type CastMaker<'a> = Box<dyn Fn(&mut OpBuilder<'_>, Loc, Value, Type) -> Option<Value> + 'a>;
+type Packer<'a> = Box<dyn Fn(&mut OpBuilder<'_>, Loc, &[Value], Type) -> Option<Value> + 'a>;
+type Unpacker<'a> = Box<dyn Fn(&mut OpBuilder<'_>, Loc, Value) -> Option<Vec<Value>> + 'a>;
 
-/// Says which type each type becomes. A type for which no rule gives one stays as it is.
+/// Says which types each type becomes: one other type, several, or none. A type that no rule
+/// applies to stays as it is, and is called *legal*.
 ///
 /// ```
 /// use regionir::prelude::*;
 /// use regionir::transforms::conversion::TypeConverter;
 ///
-/// let types =
-///     TypeConverter::new().rule(|ctx, ty| (ty == ctx.index_type()).then(|| ctx.int_type(64)));
+/// let types = TypeConverter::new()
+///     .rule(|ctx, ty| (ty == ctx.index_type()).then(|| ctx.int_type(64)))
+///     .expand(|ctx, ty| match ty.kind(ctx) {
+///         TypeKind::Tuple(elements) => Some(elements.to_vec()),
+///         _ => None,
+///     });
 ///
 /// let ctx = Context::new(Dialects::new());
 /// assert_eq!(types.ty(&ctx, ctx.index_type()), ctx.int_type(64));
-/// assert_eq!(types.ty(&ctx, ctx.f32_type()), ctx.f32_type());
+/// let nested = ctx.parse_type("tuple<f32, tuple<>, tuple<index>>")?;
+/// assert_eq!(types.types(&ctx, nested), [ctx.f32_type(), ctx.int_type(64)]);
+/// # Ok::<(), Diagnostic>(())
 /// ```
 #[derive(Default)]
 #[must_use]
 pub struct TypeConverter<'a> {
     rules: Vec<Rule<'a>>,
-    cast_makers: Vec<CastMaker<'a>>,
+    pub(super) cast_makers: Vec<CastMaker<'a>>,
+    pub(super) packers: Vec<Packer<'a>>,
+    pub(super) unpackers: Vec<Unpacker<'a>>,
 }
 
+/// # Rules
+///
+/// Later rules are tried before earlier ones, and so are later ways to cast, pack and unpack.
 impl<'a> TypeConverter<'a> {
     /// A converter that changes no type.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Adds a rule, which is tried before those added earlier. What it returns must be a type that
-    /// stays as it is.
+    /// Adds a rule that turns a type into one other type, which must be legal.
     #[doc(alias = "addConversion")]
     pub fn rule(mut self, rule: impl Fn(&Context, Type) -> Option<Type> + 'a) -> Self {
-        self.rules.push(Box::new(rule));
+        self.rules.push(Box::new(move |ctx, ty| rule(ctx, ty).map(Conversion::To)));
         self
     }
 
-    /// Adds a way to cast a value to a type, old or new, which is tried before those added earlier.
-    /// It is used at the end of a conversion, for the casts that did not cancel.
+    /// Adds a rule that expands a type into any number of *parts*. The parts are converted in turn,
+    /// so a rule for one level of a tuple flattens nested tuples.
+    #[doc(alias = "OneToNTypeConverter")]
+    pub fn expand(mut self, rule: impl Fn(&Context, Type) -> Option<Vec<Type>> + 'a) -> Self {
+        self.rules.push(Box::new(move |ctx, ty| rule(ctx, ty).map(Conversion::Parts)));
+        self
+    }
+
+    /// Adds a rule that converts the inputs and results of each function type, for functions that
+    /// are passed as values.
+    pub fn function_types(mut self) -> Self {
+        self.rules.push(Box::new(|ctx, ty| ty.signature(ctx).map(|_| Conversion::Signature)));
+        self
+    }
+
+    /// Adds a way to cast a value to a type, old or new. It is used at the end of a conversion, for
+    /// the casts of one value to one that did not cancel.
     #[doc(alias = "addSourceMaterialization", alias = "addTargetMaterialization")]
     pub fn casts(
         mut self,
@@ -55,96 +96,120 @@ impl<'a> TypeConverter<'a> {
         self
     }
 
-    /// What `ty` becomes.
-    #[doc(alias = "convertType")]
-    pub fn ty(&self, ctx: &Context, ty: Type) -> Type {
-        self.rules.iter().rev().find_map(|rule| rule(ctx, ty)).unwrap_or(ty)
+    /// Adds a way to make a value of an [expanded](Self::expand) type from a value for each of its
+    /// parts. It is used at the end of a conversion, for users that stay.
+    pub fn packs(
+        mut self,
+        pack: impl Fn(&mut OpBuilder<'_>, Loc, &[Value], Type) -> Option<Value> + 'a,
+    ) -> Self {
+        self.packers.push(Box::new(pack));
+        self
     }
 
-    /// Whether the types of the operands and results of `op` all stay as they are.
+    /// Adds a way to get a value for each part of an [expanded](Self::expand) type. It is used at
+    /// the end of a conversion, for definitions that stay.
+    pub fn unpacks(
+        mut self,
+        unpack: impl Fn(&mut OpBuilder<'_>, Loc, Value) -> Option<Vec<Value>> + 'a,
+    ) -> Self {
+        self.unpackers.push(Box::new(unpack));
+        self
+    }
+}
+
+/// # Types
+impl TypeConverter<'_> {
+    /// The types that `ty` becomes.
+    ///
+    /// # Panics
+    ///
+    /// If the rules expand a type without end.
+    #[doc(alias = "convertTypes")]
+    pub fn types(&self, ctx: &Context, ty: Type) -> Vec<Type> {
+        let mut types = Vec::new();
+        self.append_types(ctx, ty, 0, &mut HashMap::new(), &mut types);
+        types
+    }
+
+    /// The one type that `ty` becomes.
+    ///
+    /// # Panics
+    ///
+    /// If it becomes several types, or none. [`types`](Self::types) gives those.
+    #[doc(alias = "convertType")]
+    #[track_caller]
+    pub fn ty(&self, ctx: &Context, ty: Type) -> Type {
+        match self.types(ctx, ty)[..] {
+            [only] => only,
+            ref types => panic!("'{}' becomes {} types, not one", ty.display(ctx), types.len()),
+        }
+    }
+
+    /// Whether the types of the operands and results of `op` are all legal.
     pub fn is_legal(&self, ir: &Ir, op: impl Into<Op>) -> bool {
         let op = op.into();
         op.operands(ir).chain(op.results(ir)).all(|value| self.has_legal_type(ir, value))
     }
 
-    /// Whether the type of `value` stays as it is.
     pub(super) fn has_legal_type(&self, ir: &Ir, value: Value) -> bool {
-        self.ty(ir, value.ty(ir)) == value.ty(ir)
+        self.is_legal_type(ir, value.ty(ir))
     }
 
-    /// `value` in its new type: what it was converted to or, failing that, a cast at the insertion
-    /// point.
-    #[doc(alias = "getRemappedValue")]
-    pub fn value(&self, b: &mut OpBuilder<'_>, value: Value) -> Value {
-        let ty = self.ty(b, value.ty(b));
-        if ty == value.ty(b) {
-            return value;
-        }
-        if let Some(cast) = value.defined_by::<UnrealizedConversionCastOp>(b)
-            && let Some(source) = only_source(b, *cast)
-            && source.ty(b) == ty
-        {
-            return source;
-        }
-        b.create::<UnrealizedConversionCastOp>(value.loc(b), ([ty], [value])).result_at(b, 0)
-    }
-
-    /// The [`value`](Self::value) of each operand of `op`.
-    #[doc(alias = "OpAdaptor")]
-    pub fn operands(&self, b: &mut OpBuilder<'_>, op: impl Into<Op>) -> Vec<Value> {
-        op.into().operands(b).to_vec().into_iter().map(|operand| self.value(b, operand)).collect()
-    }
-
-    /// Gives a result or a block argument its new type. Its users get a cast to the old one.
-    pub fn retype(&self, ir: &mut Ir, value: Value) {
-        if !self.has_legal_type(ir, value) {
-            insert_cast_for_users(ir, value);
-            ir.set_type(value, self.ty(ir, value.ty(ir)));
+    pub(super) fn is_legal_type(&self, ctx: &Context, ty: Type) -> bool {
+        match self.conversion(ctx, ty) {
+            Conversion::To(new) => new == ty,
+            Conversion::Parts(parts) => parts == [ty],
+            Conversion::Signature => self.types(ctx, ty) == [ty],
         }
     }
 
-    /// Replaces an unrealized cast with what the latest of the [`casts`](Self::casts) that applies
-    /// makes of it.
-    pub(super) fn materialize(&self, ir: &mut Ir, cast: Op) {
-        let Some(source) = only_source(ir, cast) else { return };
-        let loc = cast.loc(ir);
-        let ty = cast.result_at(ir, 0).ty(ir);
-        let mut b = OpBuilder::before(ir, cast);
-        for make in self.cast_makers.iter().rev() {
-            let Some(value) = make(&mut b, loc, source, ty) else { continue };
-            assert!(
-                value.ty(&b) == ty,
-                "a cast to '{}' gave a value of another type",
-                ty.display(&b)
-            );
-            b.replace_op(cast, [value]);
-            return;
+    /// The parts of `ty`, unconverted, if a rule expands it.
+    pub(super) fn parts(&self, ctx: &Context, ty: Type) -> Option<Vec<Type>> {
+        match self.conversion(ctx, ty) {
+            Conversion::Parts(parts) if parts != [ty] => Some(parts),
+            _ => None,
         }
     }
-}
 
-/// The operand of a cast from one value to one.
-fn only_source(ir: &Ir, cast: Op) -> Option<Value> {
-    let is_one_to_one = cast.operands(ir).len() == 1 && cast.results(ir).len() == 1;
-    is_one_to_one.then(|| cast.operand_at(ir, 0))
-}
-
-/// Puts a cast to its present type between `value` and its users, if it has any. Whatever then
-/// replaces or retypes the value, the users still see that type.
-pub(super) fn insert_cast_for_users(ir: &mut Ir, value: Value) -> Option<Op> {
-    if !value.is_used(ir) {
-        return None;
+    fn conversion(&self, ctx: &Context, ty: Type) -> Conversion {
+        self.rules.iter().rev().find_map(|rule| rule(ctx, ty)).unwrap_or(Conversion::To(ty))
     }
-    let point = match value.definition(ir) {
-        Definition::Result(op) => InsertionPoint::After(op),
-        Definition::Argument(block) => InsertionPoint::Start(block),
-    };
-    let loc = value.loc(ir);
-    let ty = value.ty(ir);
-    let cast = OpBuilder::at(ir, point).create::<UnrealizedConversionCastOp>(loc, ([ty], [value]));
-    ir.replace_all_uses(value, cast.result_at(ir, 0));
-    ir.set_operand(cast, 0, value);
-    Some(*cast)
+
+    /// Appends what `ty` becomes to `out`. Types can share their parts, and `known` keeps that from
+    /// taking exponential time.
+    fn append_types(
+        &self,
+        ctx: &Context,
+        ty: Type,
+        depth: usize,
+        known: &mut HashMap<Type, Vec<Type>>,
+        out: &mut Vec<Type>,
+    ) {
+        if let Some(types) = known.get(&ty) {
+            return out.extend_from_slice(types);
+        }
+        assert!(depth <= MAX_NESTING, "the rules of a type converter expand a type without end");
+        let mut convert_all = |types: &[Type]| {
+            let mut converted = Vec::new();
+            for &inner in types {
+                self.append_types(ctx, inner, depth + 1, known, &mut converted);
+            }
+            converted
+        };
+        let types = match self.conversion(ctx, ty) {
+            Conversion::To(new) => return out.push(new),
+            Conversion::Parts(parts) if parts == [ty] => return out.push(ty),
+            Conversion::Parts(parts) => convert_all(&parts),
+            Conversion::Signature => {
+                let (inputs, results) = ty.signature(ctx).unwrap_or_default();
+                vec![ctx.function_type(&convert_all(inputs), &convert_all(results))]
+            }
+        };
+        out.extend_from_slice(&types);
+        if depth > 0 {
+            known.insert(ty, types);
+        }
+    }
 }
 
 impl fmt::Debug for TypeConverter<'_> {

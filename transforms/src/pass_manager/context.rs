@@ -4,14 +4,14 @@ use std::any::Any;
 use std::fmt;
 use std::rc::Rc;
 
-use regionir_ir::{Diagnostic, EditCursor, Ir, Op, SymbolTables};
+use regionir_ir::{Diagnostic, Edit, EditCursor, Ir, Op, SymbolTables};
 
 use super::analysis::Analysis;
 
 /// What the passes of a pipeline share while it runs on one op.
 #[doc(alias = "AnalysisManager")]
 pub struct PassContext {
-    op: Op,
+    pub(super) op: Op,
     analyses: Vec<Rc<dyn Analysis>>,
     /// The edits since the analyses were last checked. Without analyses, no edits are recorded.
     cursor: Option<EditCursor>,
@@ -59,7 +59,8 @@ impl PassContext {
     /// Drops the analyses that do not survive the edits since the last call.
     pub(super) fn forget_stale(&mut self, ir: &Ir) {
         while let Some(edit) = self.cursor.as_mut().and_then(|cursor| ir.next_edit(cursor)) {
-            self.analyses.retain(|analysis| analysis.survives(ir, edit));
+            self.analyses
+                .retain(|analysis| edit != Edit::RolledBack && analysis.survives(ir, edit));
             if self.analyses.is_empty() {
                 self.cursor = None;
             }

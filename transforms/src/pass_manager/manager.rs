@@ -32,6 +32,7 @@ use super::pipeline::{Pipeline, Step};
 pub struct PassManager<'a> {
     observers: Vec<&'a mut dyn Observer>,
     skips_verification: bool,
+    skips_rollback: bool,
     warnings: Vec<Diagnostic>,
 }
 
@@ -47,6 +48,12 @@ impl<'a> PassManager<'a> {
         Self { skips_verification: true, ..self }
     }
 
+    /// Leaves the IR as a failing pass left it, which may be broken. That saves the time and memory
+    /// of journaling each pass, for a caller who drops the IR on an error.
+    pub fn without_rollback(self) -> Self {
+        Self { skips_rollback: true, ..self }
+    }
+
     /// Adds an observer. A later one is called nearer the pass, both before and after.
     #[doc(alias = "addInstrumentation")]
     pub fn observed_by(mut self, observer: &'a mut dyn Observer) -> Self {
@@ -54,8 +61,12 @@ impl<'a> PassManager<'a> {
         self
     }
 
-    /// Runs `pipeline` on `op`, which should verify. It stops at the first error, which may leave
-    /// the IR broken. An anchor that is no valid op name is an error before any change.
+    /// Runs `pipeline` on `op`, which should verify. An anchor that is not a valid op name is an error
+    /// before any change.
+    ///
+    /// It stops at the first step of `pipeline` that fails, panics or leaves invalid IR, and undoes
+    /// that step. A step is a pass, or a nested pipeline with all its runs. Observers see the IR
+    /// before the rollback.
     ///
     /// # Panics
     ///
@@ -66,7 +77,16 @@ impl<'a> PassManager<'a> {
         if let Some(anchor) = pipeline.unmet_anchor(ir, op) {
             return Err(op.error(ir, format_args!("cannot run a pipeline that is for '{anchor}'")));
         }
-        self.run_steps(ir, op, pipeline, 0, &mut SymbolTables::new())
+        let mut cx = PassContext::new(op, SymbolTables::new());
+        let mut position = 0;
+        for step in &pipeline.steps {
+            if self.skips_rollback {
+                self.run_step(ir, step, &mut position, &mut cx)?;
+            } else {
+                ir.transaction(|ir| self.run_step(ir, step, &mut position, &mut cx))?;
+            }
+        }
+        Ok(())
     }
 
     /// The warnings since this was last called, also those of runs that failed.
@@ -74,30 +94,27 @@ impl<'a> PassManager<'a> {
         std::mem::take(&mut self.warnings)
     }
 
-    /// Runs the steps of `pipeline` on `op`. Its first pass has this [`PassRun::position`].
-    fn run_steps(
+    /// Runs `step` on the op of `cx`. `position` is the [`PassRun::position`] of its first pass, and
+    /// is moved past its last.
+    fn run_step(
         &mut self,
         ir: &mut Ir,
-        op: Op,
-        pipeline: &Pipeline,
-        mut position: usize,
-        outer_symbols: &mut SymbolTables,
+        step: &Step,
+        position: &mut usize,
+        cx: &mut PassContext,
     ) -> Result<()> {
-        let mut cx = PassContext::new(op, std::mem::take(outer_symbols));
-        for step in &pipeline.steps {
-            match step {
-                Step::Pass { pass, .. } => {
-                    self.run_pass(ir, PassRun { pass: &**pass, position, op }, &mut cx)?;
-                    position += 1;
-                }
-                Step::Nested(inner) => {
-                    self.run_nested(ir, op, inner, position)?;
-                    position += inner.pass_count;
-                }
+        let op = cx.op;
+        match step {
+            Step::Pass { pass, .. } => {
+                self.run_pass(ir, PassRun { pass: &**pass, position: *position, op }, cx)?;
+                *position += 1;
             }
-            cx.forget_stale(ir);
+            Step::Nested(inner) => {
+                self.run_nested(ir, op, inner, *position)?;
+                *position += inner.pass_count;
+            }
         }
-        *outer_symbols = cx.outer_symbols;
+        cx.forget_stale(ir);
         Ok(())
     }
 
@@ -107,7 +124,7 @@ impl<'a> PassManager<'a> {
         ir: &mut Ir,
         parent: Op,
         pipeline: &Pipeline,
-        position: usize,
+        first_position: usize,
     ) -> Result<()> {
         let revision = ir.revision();
         let children = parent.regions(ir).flat_map(|region| region.ops(ir));
@@ -119,7 +136,12 @@ impl<'a> PassManager<'a> {
                 continue;
             }
             if op.has(ir, Traits::ISOLATED) {
-                self.run_steps(ir, op, pipeline, position, &mut outer_symbols)?;
+                let mut cx = PassContext::new(op, outer_symbols);
+                let mut position = first_position;
+                for step in &pipeline.steps {
+                    self.run_step(ir, step, &mut position, &mut cx)?;
+                }
+                outer_symbols = cx.outer_symbols;
             } else if pipeline.anchor.is_some() {
                 return Err(op.error(
                     ir,

@@ -51,18 +51,37 @@ impl<'a> Applier<'a> {
         Self { patterns: &patterns.list, by_name: HandleMap::new() }
     }
 
-    /// Tries the patterns for `op` in order, until one fails, changes the IR or says that it did.
-    pub(crate) fn rewrite(&mut self, ir: &mut Ir, op: Op) -> Result<Option<Attempt>> {
+    /// The patterns for `op`, in order.
+    fn patterns_for(&mut self, ir: &Ir, op: Op) -> &[&'a Pattern<'a>] {
         let op_name = op.op_name(ir);
-        let loc = op.loc(ir);
-        let candidates = self.by_name.get_or_insert_with(op_name, || {
+        self.by_name.get_or_insert_with(op_name, || {
             let matches = |pattern: &&Pattern| {
                 pattern.op_name.as_ref().is_none_or(|name| name == op_name.as_str(ir))
             };
             self.patterns.iter().filter(matches).collect()
-        });
+        })
+    }
+
+    /// How many patterns there are for `op`.
+    pub(crate) fn pattern_count(&mut self, ir: &Ir, op: Op) -> usize {
+        self.patterns_for(ir, op).len()
+    }
+
+    /// Tries the pattern at `index` among those for `op`. Returns whether it both changed the IR and
+    /// said so.
+    pub(crate) fn try_pattern(&mut self, ir: &mut Ir, op: Op, index: usize) -> Result<bool> {
+        let pattern = self.patterns_for(ir, op)[index];
         let revision = ir.revision();
-        for pattern in candidates {
+        let says_changed = (pattern.rewrite)(&mut OpBuilder::before(ir, op), op)?;
+        Ok(says_changed && ir.revision() != revision)
+    }
+
+    /// Tries the patterns for `op` in order, until one fails, changes the IR or says that it did.
+    pub(super) fn rewrite(&mut self, ir: &mut Ir, op: Op) -> Result<Option<Attempt>> {
+        let op_name = op.op_name(ir);
+        let loc = op.loc(ir);
+        let revision = ir.revision();
+        for pattern in self.patterns_for(ir, op) {
             let says_changed = (pattern.rewrite)(&mut OpBuilder::before(ir, op), op)?;
             let has_changed = ir.revision() != revision;
             if has_changed || says_changed {

@@ -57,13 +57,13 @@ impl List {
 pub(super) const ALL: Range<usize> = 0..usize::MAX;
 
 /// The ranges of the operands of `op` that may have any length.
-pub(super) fn variadic_operands(ir: &Ir, op: Op) -> impl Iterator<Item = Range<usize>> {
+pub(crate) fn variadic_operands(ir: &Ir, op: Op) -> impl Iterator<Item = Range<usize>> {
     let fields = op.schema(ir).map(|schema| schema.operands);
     variadic_ranges(fields, move |group| op.operand_group(ir, group).len())
 }
 
 /// The ranges of the results of `op` that may have any length.
-pub(super) fn variadic_results(ir: &Ir, op: Op) -> impl Iterator<Item = Range<usize>> {
+pub(crate) fn variadic_results(ir: &Ir, op: Op) -> impl Iterator<Item = Range<usize>> {
     let fields = op.schema(ir).map(|schema| schema.results);
     variadic_ranges(fields, move |group| op.result_group(ir, group).len())
 }

@@ -17,6 +17,6 @@ pub(crate) use self::add::can_add_slots;
 pub use self::add::{add_slots, add_slots_with, set_source};
 pub use self::find::{Slot, Slots};
 pub(crate) use self::functions::{Functions, direct_callee};
-pub(crate) use self::lists::List;
 pub use self::lists::Position;
+pub(crate) use self::lists::{List, variadic_operands, variadic_results};
 pub(crate) use self::remove::{check_unused, remove_positions};

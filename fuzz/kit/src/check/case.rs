@@ -1,7 +1,7 @@
 //! All the checks of a pipeline on one program.
 
 use regionir::prelude::*;
-use regionir::transforms::pass::Pipeline;
+use regionir::transforms::pass::{PassManager, Pipeline};
 
 use super::comparison::Comparison;
 use super::failure::{Failure, FailureKind, Problem};
@@ -79,13 +79,15 @@ impl Case<'_> {
     /// Runs the pipeline, and verifies its output.
     fn transform_and_verify(&self, program: &mut Program) -> Result<(), Problem> {
         let Program { ir, module } = program;
-        let outcome = panics::catch(|| self.pipeline.run(ir, *module));
+        // The report shows what a failing pass has left.
+        let mut manager = PassManager::new().without_rollback();
+        let outcome = panics::catch(|| manager.run(ir, *module, self.pipeline));
         let outcome = outcome.map_err(|message| Problem::new(FailureKind::Panic, message))?;
 
         let invalid = |error: Diagnostic| Problem::new(FailureKind::Invalid, error);
         ir.check_integrity().map_err(invalid)?;
         match (outcome, module.verify(ir)) {
-            (Ok(_), verdict) => verdict.map_err(invalid),
+            (Ok(()), verdict) => verdict.map_err(invalid),
             // The pass manager verifies too, and reports invalid IR as an error of the pass.
             (Err(error), Err(verdict)) if error.message() == verdict.message() => {
                 Err(invalid(error))

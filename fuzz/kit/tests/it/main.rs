@@ -7,3 +7,4 @@ mod interpret;
 mod passes;
 mod planted;
 mod reduce;
+mod tuples;

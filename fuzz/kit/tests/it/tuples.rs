@@ -1,0 +1,166 @@
+//! A one-to-many conversion that flattens a dialect's nested tuples, checked on generated programs.
+
+use regionir::dialects::{self, arith, func};
+use regionir::prelude::*;
+use regionir::transforms::conversion::{self, Target, TypeConverter};
+use regionir::transforms::pass;
+use regionir_testkit::{Checker, Datum, Feature, Generator, Interpreter, Site};
+
+#[derive(Debug, PartialEq, DialectType)]
+#[dialect_type("sl.tuple")]
+struct TupleType {
+    elements: Vec<Type>,
+}
+
+/// Makes a tuple.
+#[op("sl.pack", pure)]
+struct PackOp {
+    elements: Vec<Operand>,
+    #[ty(TupleType)]
+    tuple: OpResult,
+}
+
+/// Takes a tuple apart.
+#[op("sl.unpack", pure)]
+struct UnpackOp {
+    #[ty(TupleType)]
+    tuple: Operand,
+    elements: Vec<OpResult>,
+}
+
+fn flatten(ir: &mut Ir, root: Op) -> Result<()> {
+    let types = TypeConverter::new()
+        .expand(|ctx, ty| Some(ty.downcast::<TupleType>(ctx)?.elements))
+        .function_types();
+    let target = Target::new()
+        .others_legal_if(|ir, op| types.is_legal(ir, op) && types.is_signature_legal(ir, op));
+    let forward = |b: &mut OpBuilder<'_>, op: Op| {
+        let values = types.operands(b, op);
+        types.replace_op(b, op, &values);
+        true
+    };
+    let patterns = (types.signature_patterns())
+        .on_name(PackOp::NAME, forward)
+        .on_name(UnpackOp::NAME, forward)
+        .on(|b, op: func::ConstantOp| {
+            let result = op.result(b);
+            types.retype(b, result);
+            true
+        })
+        .on(|b, op: arith::SelectOp| {
+            let [condition, yes, no] = [0, 1, 2].map(|index| op.operand_at(b, index));
+            let pairs = types.values(b, yes).into_iter().zip(types.values(b, no));
+            let select = |(yes, no)| b.create::<arith::SelectOp>(op.loc(b), (condition, yes, no));
+            let selects: Vec<_> = pairs.map(select).collect();
+            let values: Vec<_> = selects.iter().map(|select| select.result(b)).collect();
+            types.replace_op(b, op, &values);
+            true
+        });
+    conversion::full(ir, root, &target, &types, &patterns)
+}
+
+fn elements(ctx: &Context, ty: Type) -> Option<Vec<Type>> {
+    Some(ty.downcast::<TupleType>(ctx)?.elements)
+}
+
+fn pack(site: &mut Site<'_>, ty: Type) -> Option<Value> {
+    let types = elements(site, ty)?;
+    let values = site.values(&types);
+    Some(site.add::<PackOp>((ty, values)).tuple(site))
+}
+
+/// The scalars in `value`.
+fn unpack_fully(site: &mut Site<'_>, value: Value) -> Vec<Value> {
+    let Some(types) = elements(site, value.ty(site)) else { return vec![value] };
+    let parts = site.add::<UnpackOp>((types, value)).elements(site).to_vec();
+    parts.into_iter().flat_map(|part| unpack_fully(site, part)).collect()
+}
+
+/// Programs in which tuples pass through everything but `@main`, whose signature must not change.
+fn generator() -> Generator {
+    let sl = Dialect::new("sl").ty::<TupleType>().op::<PackOp>().op::<UnpackOp>();
+    let ctx = Context::new(dialects::standard().with(sl));
+    let tuple = |elements: &[Type]| TupleType { elements: elements.to_vec() }.to_type(&ctx);
+    let scalars = [ctx.bool_type(), ctx.int_type(32), ctx.index_type()];
+    let [flag, int, index] = scalars;
+    let empty = tuple(&[]);
+    let pair = tuple(&[int, int]);
+    let tuples =
+        [empty, tuple(&[flag]), pair, tuple(&[empty, empty]), tuple(&[pair, empty, index])];
+
+    Generator::new(&ctx)
+        .types(scalars.into_iter().chain(tuples))
+        // A call of a declaration is an event, whose operands would differ.
+        .without(Feature::Declarations)
+        .source(pack)
+        .hook("sl.pack", move |site| {
+            let ty = site.choose(&tuples);
+            pack(site, ty);
+        })
+        .hook("sl.unpack", move |site| {
+            let ty = site.choose(&tuples);
+            let value = site.value(ty);
+            unpack_fully(site, value);
+        })
+        .entry(move |site| {
+            for ty in scalars.into_iter().chain(scalars) {
+                site.argument(ty);
+            }
+            site.fill();
+            let outputs = site.outputs(&[int, flag, tuples[1], tuples[2], tuples[4]]);
+            outputs.into_iter().flat_map(|value| unpack_fully(site, value)).collect()
+        })
+}
+
+fn interpreter() -> Interpreter {
+    Interpreter::new().op("sl.pack", |step| Ok(vec![Datum::List(step.operands().into())])).op(
+        "sl.unpack",
+        |step| match &step.operands()[0] {
+            Datum::List(elements) => Ok(elements.to_vec()),
+            _ => Ok(vec![Datum::Poison; step.op().results(step.ir()).len()]),
+        },
+    )
+}
+
+#[test]
+fn flattening_tuples_keeps_what_programs_do() {
+    let flatten = pass::from_fn("flatten", "Flattens tuples", |ir, root, _| {
+        flatten(ir, root)?;
+        assert!(!root.display(ir).to_string().contains("sl."));
+        Ok(())
+    });
+    let checker = Checker::new(generator()).interpreter(interpreter());
+    let summary = checker.cases(100).seed(0).check(flatten);
+    println!("{summary:?}");
+    assert_eq!(summary.changed, summary.programs);
+    assert!(summary.compared_runs > summary.skipped_runs, "most runs show nothing: {summary:?}");
+}
+
+#[test]
+fn tuples_pass_through_every_kind_of_control_flow() {
+    let generator = generator();
+    let mut carriers = std::collections::BTreeSet::new();
+    for seed in 0..200 {
+        let program = generator.generate_seeded(seed);
+        let ir = &program.ir;
+        for op in program.module.walk(ir) {
+            if op.operand_types(ir).chain(op.result_types(ir)).any(|ty| elements(ir, ty).is_some())
+            {
+                carriers.insert(op.name(ir).to_owned());
+            }
+        }
+    }
+    for name in [
+        "cf.br",
+        "cf.cond_br",
+        "cf.switch",
+        "func.call",
+        "func.return",
+        "scf.for",
+        "scf.if",
+        "scf.index_switch",
+        "scf.while",
+    ] {
+        assert!(carriers.contains(name), "no tuple passes through '{name}': {carriers:?}");
+    }
+}
