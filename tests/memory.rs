@@ -1,5 +1,6 @@
-//! An `Ir` that lives long reuses the memory of erased IR. This is a binary of its own, because it
-//! replaces the allocator with one that counts.
+//! An `Ir` that lives long reuses the memory of erased IR, and can leave the garbage of its
+//! context behind. This is a binary of its own, because it replaces the allocator with one
+//! that counts.
 
 use regionir::dialects::{self, arith, func};
 use regionir::prelude::*;
@@ -91,4 +92,67 @@ fn parsing_and_transforming_takes_no_more_room() {
         assert!(ir.parse(&LOOP[..LOOP.len() - 20]).is_err());
     });
     assert_eq!(ir.op_count(), 0);
+}
+
+/// A module whose names, constants, types and locations no other `index` has.
+fn fresh_module(ir: &mut Ir, index: usize) -> ModuleOp {
+    let text = format!(
+        r#"func.func @f{index}() -> i64 {{
+             %c = arith.constant {index} : i64
+             %t = "t.op{index}"() {{map = affine_map<(d0) -> (d0 + {index})>}} : () -> tensor<{index}xi8>
+             return %c : i64 loc("name{index}")
+           }}"#
+    );
+    ir.parse_with(text, &ParseOptions::for_file(format!("file{index}"))).unwrap()
+}
+
+/// The peak of the heap while one `Ir` builds and drops `count` modules. As `docs/linking.md`
+/// shows, it moves to a fresh context whenever its context has doubled and holds over `min_limit`.
+fn peak_bytes(count: usize, min_limit: usize) -> u64 {
+    let counted = allocation_counter::measure(|| {
+        let mut ir = Ir::new(&Context::new(dialects::standard()));
+        let kept = ir.parse(LOOP).unwrap();
+        let text = kept.display(&ir).to_string();
+        let mut limit = min_limit;
+        for index in 0..count {
+            let module = fresh_module(&mut ir, index);
+            ir.erase_op(module);
+            if ir.allocated_bytes() > limit {
+                ir.move_to_fresh_context();
+                limit = min_limit.max(2 * ir.allocated_bytes());
+            }
+        }
+        assert_eq!(kept.display(&ir).to_string(), text);
+    });
+    assert_eq!(counted.bytes_current, 0, "a context was not freed");
+    counted.bytes_max
+}
+
+#[test]
+fn moving_to_fresh_contexts_bounds_the_memory_of_a_long_run() {
+    const LIMIT: usize = 256 << 10;
+    let short_run = peak_bytes(1000, LIMIT);
+    let long_run = peak_bytes(10_000, LIMIT);
+    assert!(long_run <= short_run + short_run / 10, "{short_run} grew to {long_run}");
+    assert!(long_run < 3 * LIMIT as u64, "the peak is {long_run}");
+    assert!(peak_bytes(2000, usize::MAX) > 3 * long_run, "the modules leave too little garbage");
+}
+
+#[test]
+fn a_context_reports_the_bytes_that_it_allocates() {
+    let ctx = Context::new(dialects::standard());
+    let before = ctx.allocated_bytes();
+    let mut allocated = 0;
+    for round in 0..12 {
+        let counted = allocation_counter::measure(|| {
+            let mut ir = Ir::new(&ctx);
+            for index in 0..150 {
+                fresh_module(&mut ir, 150 * round + index);
+            }
+            ctx.string_attr(vec![b'x'; 1000 * round]);
+        });
+        allocated += counted.bytes_current as usize;
+        let reported = ctx.allocated_bytes() - before;
+        assert!(reported.abs_diff(allocated) < allocated / 50, "{reported} is not {allocated}");
+    }
 }

@@ -21,11 +21,13 @@ mod stack;
 mod storage;
 mod suffix;
 mod symbols;
+mod transfer;
 mod verify;
 mod walk;
 
 pub use crate::analysis::dominance::Dominance;
 pub use crate::analysis::dominator_tree::DominatorTree;
+pub use crate::analysis::stable_hash::{Locations, StableHash};
 pub use crate::builtin::affine::{
     AffineConstraint, AffineExpr, AffineKind, AffineMap, AffineOperator, IntegerSet,
 };
@@ -54,6 +56,7 @@ pub use crate::print::{OpPrinter, PrintOptions, Printer, RegionStyle, Text};
 pub use crate::read::iterators::{Blocks, Ops, Regions, Successors};
 pub use crate::read::value::{Definition, Use, Users, Uses};
 pub use crate::read::values::Values;
+pub use crate::resources::FileResource;
 pub use crate::schema::attr_value::{
     AttrValue, Dict, FlatSymbolRef, IntoProperty, SymbolName, SymbolRef, TypedAttr, Unit,
 };

@@ -4,7 +4,7 @@
 //! the builtin dialect belong to the attributes that name them. Every other entry is kept with the
 //! file's top op, and is printed with that op.
 
-use crate::{Attr, Context, Ident, Ir, Op};
+use crate::{Attr, Context, Edit, Ident, Ir, Op};
 
 pub(crate) const DIALECT_SECTION: &str = "dialect_resources";
 pub(crate) const EXTERNAL_SECTION: &str = "external_resources";
@@ -12,17 +12,22 @@ pub(crate) const EXTERNAL_SECTION: &str = "external_resources";
 /// The group of [`DIALECT_SECTION`] that holds the blobs of `dense_resource` attributes.
 pub(crate) const BLOB_GROUP: &str = "builtin";
 
-/// An entry that is kept with the top op.
-#[derive(Clone, Copy)]
-pub(crate) struct Resource {
-    pub(crate) section: Ident,
-    pub(crate) group: Ident,
-    pub(crate) key: Ident,
+/// An entry of a file's `{-# ... #-}` block, other than the blob of a `dense_resource`. It is kept
+/// with the file's top op.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct FileResource {
+    /// `dialect_resources` or `external_resources`.
+    pub section: Ident,
+    /// The dialect or tool that the entry is for.
+    pub group: Ident,
+    /// The name of the entry within its group.
+    pub key: Ident,
     /// A string or a boolean.
-    pub(crate) value: Attr,
+    pub value: Attr,
 }
 
-impl Resource {
+impl FileResource {
     /// The entry as an op stores it: an array of its four fields.
     pub(crate) fn to_attr(self, ctx: &Context) -> Attr {
         let string = |name: Ident| ctx.string_attr(name.as_bytes(ctx));
@@ -43,9 +48,24 @@ impl Resource {
 impl Op {
     /// The entries that were kept from the file whose top op this was.
     #[track_caller]
-    pub(crate) fn resources(self, ir: &Ir) -> impl Iterator<Item = Resource> {
+    pub fn resources(self, ir: &Ir) -> impl Iterator<Item = FileResource> {
         let stored = ir.extras_of(&ir.ops[self]).resources;
         let entries = stored.and_then(|array| array.as_array(ir)).unwrap_or_default();
-        entries.iter().filter_map(|&entry| Resource::from_attr(ir, entry))
+        entries.iter().filter_map(|&entry| FileResource::from_attr(ir, entry))
+    }
+}
+
+impl Ir {
+    /// Appends `resources` to the [resources](Op::resources) of `op`.
+    #[track_caller]
+    pub fn add_resources(&mut self, op: impl Into<Op>, resources: &[FileResource]) {
+        let op = op.into();
+        let all = op.resources(self).chain(resources.iter().copied());
+        if resources.is_empty() {
+            return;
+        }
+        let entries: Vec<Attr> = all.map(|resource| resource.to_attr(self)).collect();
+        self.set_resources(op, &entries);
+        self.record.note(Edit::OpChanged(op));
     }
 }

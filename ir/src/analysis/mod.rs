@@ -4,3 +4,4 @@ pub(crate) mod dominance;
 pub(crate) mod dominator_tree;
 mod equivalence;
 pub(crate) mod signature_cache;
+pub(crate) mod stable_hash;

@@ -4,6 +4,7 @@ use hashbrown::HashSet;
 
 use super::summary::{Summarized, Summary};
 use crate::Context;
+use crate::collections::post_order::post_order;
 use crate::context::uniqued_handle;
 
 uniqued_handle! {
@@ -154,6 +155,16 @@ impl AffineExpr {
     /// The value of a constant expression.
     pub fn as_constant(self, ctx: &Context) -> Option<i64> {
         if let AffineKind::Constant(value) = self.kind(ctx) { Some(value) } else { None }
+    }
+
+    /// This expression and its operands at any depth, each once and after its own operands. An
+    /// operand that `is_done` accepts is left out.
+    pub(crate) fn bottom_up(self, ctx: &Context, is_done: impl Fn(Self) -> bool) -> Vec<Self> {
+        post_order(self, |expr, operands| {
+            if let AffineKind::Binary(_, lhs, rhs) = expr.kind(ctx) {
+                operands.extend([lhs, rhs].into_iter().filter(|&operand| !is_done(operand)));
+            }
+        })
     }
 
     /// Whether this expression names only the first `dims` dimensions and the first `symbols`

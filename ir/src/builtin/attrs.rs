@@ -1,10 +1,9 @@
 //! The builtin attributes.
 
-use bumpalo_herd::Herd;
 use smallvec::SmallVec;
 
 use super::summary::{Summarized, Summary};
-use crate::context::{keep, uniqued_handle};
+use crate::context::{Herd, keep, uniqued_handle};
 use crate::{
     AffineMap, Context, Diagnostic, Dim, Elements, Float, Ident, Int, IntegerSet, Loc, Opaque,
     Parameters, Result, Signedness, Type, TypeKind,
@@ -146,7 +145,7 @@ pub struct Blob {
 #[doc(alias = "IntegerAttr")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct IntAttr<'a> {
-    ty: Type,
+    pub(crate) ty: Type,
     digits: Digits<'a>,
 }
 

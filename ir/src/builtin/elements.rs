@@ -1,10 +1,9 @@
 //! Packed lists of numbers: dense elements and dense arrays.
 
-use bumpalo_herd::Herd;
 use smallvec::SmallVec;
 
 use super::attr_checks::static_count;
-use crate::context::keep;
+use crate::context::{Herd, keep};
 use crate::{
     Attr, AttrKind, Context, Diagnostic, Float, FloatFormat, Int, Result, Signedness, Type,
     TypeKind,

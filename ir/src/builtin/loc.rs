@@ -1,11 +1,10 @@
 //! Source locations.
 
-use bumpalo_herd::Herd;
 use hashbrown::HashSet;
 
 use super::summary::{Summarized, Summary};
 use crate::context::handle::PACKED;
-use crate::context::{keep, uniqued_handle};
+use crate::context::{Herd, keep, uniqued_handle};
 use crate::{Attr, Context, HandleSet, Ident};
 
 uniqued_handle! {
@@ -165,7 +164,7 @@ impl Context {
     }
 
     /// The handle of `kind`, which must be valid and in its canonical form.
-    fn intern_loc(&self, kind: LocKind<'_>) -> Loc {
+    pub(crate) fn intern_loc(&self, kind: LocKind<'_>) -> Loc {
         let position = self.tables(|herd, tables| {
             let make =
                 || Summarized { kind: kind.keep(herd), summary: Summary::of_loc(self, kind) };

@@ -1,6 +1,7 @@
 //! Types, attributes and locations as the nodes of one graph, in which each holds its children.
 
 use super::opaque::MentionTarget;
+use crate::collections::post_order::post_order;
 use crate::{Attr, AttrKind, Context, Loc, LocKind, Opaque, Type, TypeKind};
 
 /// A type, attribute or location: anything that an alias can stand for.
@@ -20,6 +21,41 @@ impl Node {
             AttrKind::Loc(loc) => Self::Loc(loc),
             _ => Self::Attr(attr),
         }
+    }
+
+    /// The text of a type or attribute that no registered dialect declares.
+    pub(crate) fn as_opaque(self, ctx: &Context) -> Option<Opaque<'_>> {
+        match self {
+            Self::Type(ty) => match ty.kind(ctx) {
+                TypeKind::Opaque(opaque) => Some(opaque),
+                _ => None,
+            },
+            Self::Attr(attr) => match attr.kind(ctx) {
+                AttrKind::Opaque { value, .. } => Some(value),
+                _ => None,
+            },
+            Self::Loc(_) => None,
+        }
+    }
+
+    /// This node and its descendants, each once and after its children. A descendant that
+    /// `is_done` accepts is left out, with all that only it leads to.
+    pub(crate) fn bottom_up(self, ctx: &Context, is_done: impl Fn(Node) -> bool) -> Vec<Node> {
+        post_order(self, |node, children| node.add_children(ctx, &is_done, children))
+    }
+
+    /// Appends the children of this node that `is_done` refuses.
+    pub(crate) fn add_children(
+        self,
+        ctx: &Context,
+        is_done: impl Fn(Node) -> bool,
+        children: &mut Vec<Node>,
+    ) {
+        self.for_each_child(ctx, &mut |child| {
+            if !is_done(child) {
+                children.push(child);
+            }
+        });
     }
 
     /// Calls `visit` on each node that this one holds directly.

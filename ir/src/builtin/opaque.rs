@@ -1,8 +1,6 @@
 //! Types and attributes of unknown dialects.
 
-use bumpalo_herd::Herd;
-
-use crate::context::keep;
+use crate::context::{Herd, keep};
 use crate::{Attr, Blob, Context, DistinctId, Ident, Type, TypeKind};
 
 /// A type or attribute that no registered dialect declares. Parsing makes one.

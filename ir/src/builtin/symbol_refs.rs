@@ -3,6 +3,7 @@
 use hashbrown::HashSet;
 
 use super::node::Node;
+use crate::collections::post_order::post_order;
 use crate::{Attr, AttrKind, Context, HandleMap, NamedAttr, Parameters};
 
 impl Attr {
@@ -35,39 +36,33 @@ impl Attr {
     /// dictionaries and dialect attributes. References in types, distinct attributes and opaque
     /// text are left unchanged. Each nested attribute is visited once, however often it occurs.
     pub fn replace_symbol_refs(self, ctx: &Context, mut replace: impl FnMut(Attr) -> Attr) -> Attr {
-        let mut replaced = HandleMap::new();
-        let mut pending = vec![self];
-        while let Some(attr) = pending.pop() {
-            if replaced.contains_key(attr) {
-                continue;
+        let is_container = |attr: Attr| {
+            matches!(attr.kind(ctx), AttrKind::Array(_) | AttrKind::Dict(_) | AttrKind::Dialect(_))
+        };
+        let parts_first = post_order(self, |attr, parts| {
+            if is_container(attr) {
+                Node::Attr(attr).for_each_child(ctx, &mut |child| match child {
+                    Node::Attr(part) if child.summary(ctx).has_symbol_refs => parts.push(part),
+                    _ => {}
+                });
             }
-            let kind = attr.kind(ctx);
-            let parts = match kind {
-                AttrKind::Array(items) => items.to_vec(),
-                AttrKind::Dict(entries) => entries.iter().map(|entry| entry.value).collect(),
-                AttrKind::Dialect(parameters) => parameters.values.to_vec(),
-                _ => Vec::new(),
-            };
-            if !parts.iter().all(|&part| replaced.contains_key(part)) {
-                // Come back to `attr` after its parts.
-                pending.push(attr);
-                pending.extend(parts);
-                continue;
-            }
+        });
 
-            let values: Vec<Attr> = parts.iter().map(|&part| replaced[part]).collect();
-            let new = match kind {
+        let mut replaced = HandleMap::new();
+        for attr in parts_first {
+            let new_part = |&part: &Attr| replaced.get(part).copied().unwrap_or(part);
+            let new_parts = |parts: &[Attr]| parts.iter().map(new_part).collect::<Vec<_>>();
+            let new = match attr.kind(ctx) {
                 AttrKind::SymbolRef(_) => replace(attr),
-                _ if values == parts => attr,
+                AttrKind::Array(items) => ctx.array_attr(&new_parts(items)),
                 AttrKind::Dict(entries) => {
-                    let pairs = entries.iter().zip(values);
-                    let entries = pairs.map(|(&entry, value)| NamedAttr { value, ..entry });
-                    ctx.dict_attr(&entries.collect::<Vec<_>>())
+                    let new_entry =
+                        |entry: &NamedAttr| NamedAttr { value: new_part(&entry.value), ..*entry };
+                    ctx.dict_attr(&entries.iter().map(new_entry).collect::<Vec<_>>())
                 }
-                AttrKind::Dialect(old) => {
-                    ctx.attr(AttrKind::Dialect(Parameters { schema: old.schema, values: &values }))
-                }
-                _ => ctx.array_attr(&values),
+                AttrKind::Dialect(old) => ctx
+                    .attr(AttrKind::Dialect(Parameters { values: &new_parts(old.values), ..old })),
+                _ => attr,
             };
             replaced.insert(attr, new);
         }

@@ -1,9 +1,7 @@
 //! The builtin types.
 
-use bumpalo_herd::Herd;
-
 use super::summary::{Summarized, Summary};
-use crate::context::{keep, uniqued_handle};
+use crate::context::{Herd, keep, uniqued_handle};
 use crate::{Attr, AttrKind, Context, Diagnostic, FloatFormat, Opaque, Parameters, Result};
 
 uniqued_handle! {

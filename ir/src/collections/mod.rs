@@ -7,3 +7,4 @@ pub(crate) mod handle_set;
 mod hasher;
 pub(crate) mod journal;
 pub(crate) mod pool;
+pub(crate) mod post_order;

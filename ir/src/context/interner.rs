@@ -28,6 +28,20 @@ impl<T> Default for Interner<T> {
     }
 }
 
+/// The room that a `boxcar::Vec` of `len` items has, which it does not report. Its buckets double
+/// in size, and the next one is allocated when the last is seven eighths full.
+fn list_capacity(len: usize) -> usize {
+    const FIRST_BUCKET: usize = 32;
+    if len == 0 {
+        return 0;
+    }
+    let last_position = len - 1 + FIRST_BUCKET;
+    let last_bucket = 1 << last_position.ilog2();
+    let has_next_bucket = last_position >= 2 * last_bucket - last_bucket / 8;
+    let largest_bucket = if has_next_bucket { 2 * last_bucket } else { last_bucket };
+    2 * largest_bucket - FIRST_BUCKET
+}
+
 /// Repeats `hash` in both halves, since the table reads both ends of a hash.
 fn widen(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
@@ -46,6 +60,12 @@ impl<T> Interner<T> {
     #[inline]
     pub(crate) fn contains(&self, position: u32) -> bool {
         (position as usize) < self.items.count()
+    }
+
+    /// The heap memory of the list and the index, without what the items point to.
+    pub(crate) fn allocated_bytes(&self) -> usize {
+        let index = self.index.lock().unwrap_or_else(PoisonError::into_inner);
+        index.allocation_size() + list_capacity(index.len()) * size_of::<(T, bool)>()
     }
 
     /// The position of the item that `is_key` accepts. `key` is only hashed.

@@ -1,7 +1,9 @@
 //! The `Context`, which owns all immutable, uniqued data.
 
 pub(crate) mod handle;
+mod herd;
 mod interner;
+pub(crate) mod node_map;
 pub(crate) mod op_name;
 pub(crate) mod registry;
 
@@ -10,10 +12,9 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 
-use bumpalo_herd::Herd;
-
 use self::handle::Salt;
 pub(crate) use self::handle::uniqued_handle;
+pub(crate) use self::herd::{Herd, keep};
 use self::interner::Interner;
 use self::registry::Registry;
 use crate::builtin::loc::LineRun;
@@ -25,7 +26,8 @@ use crate::{AffineKind, AttrKind, Dialects, Loc, LocKind, Type, TypeKind};
 /// Everything in it is immutable and uniqued, so its 4-byte handles are equal when their contents
 /// are. It is a cheap `Clone`, and interns through `&self`, so [`Ir`](crate::Ir)s on many threads
 /// can share one. Reading takes no lock; interning takes a short one. Nothing is freed until the
-/// last clone is dropped.
+/// last clone is dropped, so a long-running process
+/// [moves its IR to a fresh context](crate::Ir::move_to_fresh_context) from time to time.
 ///
 /// A handle belongs to the context that made it. Using it with another context, or with an `Ir` of
 /// another context, almost always panics. A few common handles, such as `i32` and the unknown
@@ -72,17 +74,12 @@ pub(crate) struct Tables<'a> {
     pub(crate) affine_exprs: Interner<Summarized<AffineKind>>,
 }
 
-/// Copies a slice into the context.
-pub(crate) fn keep<'a, T: Copy>(herd: &'a Herd, items: &[T]) -> &'a [T] {
-    if items.is_empty() { &[] } else { herd.get().alloc_slice_copy(items) }
-}
-
 impl Context {
     /// A context that knows only `dialects`.
     #[track_caller]
     pub(crate) fn with_dialects(dialects: Dialects) -> Self {
         let mut ctx = Self(Arc::new(Shared {
-            tables: TablesInHerd::new(Herd::new(), |_| Tables::default()),
+            tables: TablesInHerd::new(Herd::default(), |_| Tables::default()),
             salt: Salt::next(),
             registry: Registry::new(dialects),
             distinct_ids: AtomicU64::new(0),
@@ -104,6 +101,49 @@ impl Context {
     #[doc(alias = "enableMultithreading")]
     pub fn set_threads(&self, count: NonZeroUsize) {
         self.0.threads.store(count.get(), Ordering::Relaxed);
+    }
+
+    /// A new context with the dialects, attached interfaces and settings of this one, but none of
+    /// its types, attributes, locations or strings.
+    #[must_use]
+    pub fn fresh(&self) -> Self {
+        let fresh = Self::with_dialects(self.registry().to_dialects());
+        fresh.0.threads.store(self.threads(), Ordering::Relaxed);
+        fresh
+    }
+
+    /// The bytes of heap memory that this context holds, spare capacity included. It takes
+    /// constant time.
+    ///
+    /// The figure leaves out every [`Ir`](crate::Ir), and the declarations of the dialects, whose
+    /// size is fixed. It never decreases.
+    ///
+    /// ```
+    /// # use regionir::{Context, Dialects};
+    /// let ctx = Context::new(Dialects::new());
+    /// ctx.string_attr(vec![b'x'; 1 << 20]);
+    /// assert!(ctx.allocated_bytes() > 1 << 20);
+    /// assert!(ctx.fresh().allocated_bytes() < 1 << 16);
+    /// ```
+    #[doc(alias = "memory_usage")]
+    pub fn allocated_bytes(&self) -> usize {
+        let uniqued = self.tables(|herd, tables| {
+            // Without `..`, a new table cannot be forgotten here.
+            let Tables { idents, types, attrs, locs, line_runs, affine_exprs } = tables;
+            herd.allocated_bytes()
+                + idents.allocated_bytes()
+                + types.allocated_bytes()
+                + attrs.allocated_bytes()
+                + locs.allocated_bytes()
+                + line_runs.allocated_bytes()
+                + affine_exprs.allocated_bytes()
+        });
+        size_of::<Shared>() + uniqued + self.registry().undeclared.allocated_bytes()
+    }
+
+    /// A number that no other living context has.
+    pub(crate) fn identity(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
     }
 
     pub(crate) fn threads(&self) -> usize {

@@ -31,7 +31,11 @@ impl Context {
         let position = registry.undeclared.intern(
             name,
             |info| info.name() == name,
-            || self.describe_undeclared(name),
+            || {
+                let info = self.describe_undeclared(name);
+                self.tables(|herd, _| herd.count_bytes(info.heap_bytes()));
+                info
+            },
         );
         OpName::at(self, registry.declared.len() as u32 + position)
     }

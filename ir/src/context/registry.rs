@@ -29,6 +29,12 @@ pub(crate) struct OpInfo {
 }
 
 impl OpInfo {
+    /// The heap memory that the `OpInfo` of an undeclared op owns.
+    pub(super) fn heap_bytes(&self) -> usize {
+        let invalid_bytes = self.invalid_bytes.as_deref().unwrap_or_default();
+        self.text.len() + invalid_bytes.len() + size_of_val(&*self.properties.names)
+    }
+
     /// The exact name.
     #[inline]
     pub(super) fn name(&self) -> &[u8] {
@@ -66,6 +72,8 @@ impl InternedProperties {
 /// The dialects of a context, and the tables that find their ops, types and attributes.
 pub(crate) struct Registry {
     pub(crate) dialects: Vec<Dialect>,
+    /// The interfaces that were attached to ops, which a fresh context needs again.
+    attached: Vec<(&'static str, InterfaceTable)>,
     /// The position of an [`OpName`](crate::OpName) indexes `declared` followed by `undeclared`.
     pub(super) declared: Vec<OpInfo>,
     pub(super) undeclared: Interner<OpInfo>,
@@ -82,6 +90,7 @@ impl Registry {
     pub(crate) fn new(Dialects { dialects, attached }: Dialects) -> Self {
         let mut registry = Self {
             dialects: Vec::new(),
+            attached: attached.clone(),
             declared: Vec::new(),
             undeclared: Interner::default(),
             by_name: HashMap::new(),
@@ -100,6 +109,11 @@ impl Registry {
             info.interfaces.extend(interfaces);
         }
         registry
+    }
+
+    /// What this registry was made from.
+    pub(super) fn to_dialects(&self) -> Dialects {
+        Dialects { dialects: self.dialects.clone(), attached: self.attached.clone() }
     }
 
     /// Registers `dialect`. It panics if a name is taken.

@@ -66,6 +66,31 @@ impl Ir {
         }
     }
 
+    /// Sets each of `attrs` as [`set_attr`](Self::set_attr) does, but rebuilds the dictionary of
+    /// discardable attributes only once.
+    #[track_caller]
+    pub fn set_attrs(&mut self, op: impl Into<Op>, attrs: &[NamedAttr]) {
+        let op = op.into();
+        let Some(checked) = self.dict_attr_unless_empty(attrs) else { return };
+        let ctx = self.ctx.clone();
+        let mut discardable = op.discardable_attrs(self).to_vec();
+        for &attr in checked.as_dict(&ctx).unwrap_or_default() {
+            if self.is_property(op, attr.name) {
+                self.update_attr(op, attr.name, Some(attr.value));
+            } else {
+                discardable.push(attr);
+            }
+        }
+        self.store_discardable_attrs(op, ctx.dict_attr_unless_empty(&discardable));
+    }
+
+    /// Whether `op` declares or has a property called `name`.
+    #[track_caller]
+    fn is_property(&self, op: Op, name: Ident) -> bool {
+        op.op_name(self).info(self).properties.names.contains(&name)
+            || op.property_entries(self).iter().any(|entry| entry.name == name)
+    }
+
     /// Sets the property or discardable attribute `name`, or removes it if `value` is `None`.
     #[track_caller]
     pub(crate) fn update_attr(&mut self, op: Op, name: Ident, value: Option<Attr>) {
@@ -77,14 +102,14 @@ impl Ir {
             }
             self.dict_attr_unless_empty(&entries)
         };
-        let declared = &op.op_name(self).info(self).properties.names;
-        let properties = op.property_entries(self);
-        if declared.contains(&name) || properties.iter().any(|entry| entry.name == name) {
-            self.set_properties(op, updated(properties));
-            return;
+        if self.is_property(op, name) {
+            self.set_properties(op, updated(op.property_entries(self)));
+        } else {
+            self.store_discardable_attrs(op, updated(op.discardable_attrs(self)));
         }
+    }
 
-        let attrs = updated(op.discardable_attrs(self));
+    fn store_discardable_attrs(&mut self, op: Op, attrs: Option<Attr>) {
         if attrs != self.extras_of(&self.ops[op]).attrs {
             self.update_extras(op, |extras| extras.attrs = attrs);
             self.record.note(Edit::OpChanged(op));

@@ -5,6 +5,7 @@ use std::fmt;
 use smallvec::SmallVec;
 
 use crate::collections::pool::List;
+use crate::context::node_map::NodeMaps;
 use crate::schema::operation_state::NewRegion;
 use crate::storage::handles::ArenaHandle;
 
@@ -18,6 +19,9 @@ use crate::{
 ///
 /// Before a clone, enter the replacements for values and blocks that are defined outside the cloned
 /// IR. Afterwards, the mapping also has the copy of everything that was cloned.
+///
+/// After an [import](Ir::import) from another context, it also remembers the copy of each type,
+/// attribute and location. It then keeps both contexts alive until it is dropped.
 ///
 /// ```
 /// use regionir::dialects::{self, arith};
@@ -43,6 +47,7 @@ pub struct Mapping {
     values: HandleMap<Value, Value>,
     blocks: HandleMap<Block, Block>,
     ops: HandleMap<Op, Op>,
+    pub(crate) nodes: NodeMaps,
 }
 
 impl Mapping {
@@ -75,6 +80,12 @@ impl Mapping {
     /// The copy of `op`.
     pub fn op<O: AnyOp>(&self, op: O) -> Option<O> {
         self.ops.get(op.into()).copied().map(O::from_op_unchecked)
+    }
+
+    /// Forgets all ops, blocks and values, but not the types, attributes and locations that were
+    /// copied between contexts.
+    pub fn forget_ops(&mut self) {
+        *self = Self { nodes: std::mem::take(&mut self.nodes), ..Self::default() };
     }
 }
 
@@ -299,18 +310,12 @@ impl Ir {
         self.regions.remove(copy);
     }
 
-    /// Returns a detached copy of an op of another `Ir`, such as one built on another thread.
-    ///
-    /// # Panics
-    ///
-    /// - If `source` has another context.
-    /// - If `op` uses an outside value or block that `mapping` does not map into this `Ir`. A
-    ///   handle that is valid in both, because one `Ir` is a clone of the other, needs no entry.
+    /// Returns a detached copy of an op of `source`. The copy has the very same handles of types,
+    /// attributes, locations and names, which the caller must replace if the contexts differ.
     #[track_caller]
-    pub fn import<O: AnyOp>(&mut self, source: &Ir, op: O, mapping: &mut Mapping) -> O {
-        assert!(self.ctx == source.ctx, "cannot import from an `Ir` of another `Context`");
-        self.check_mapped(source, || op.into().walk(source), None, mapping);
-        O::from_op_unchecked(Cloner::new(self, Some(source), mapping).clone_op(op.into()))
+    pub(crate) fn clone_from_other(&mut self, source: &Ir, op: Op, mapping: &mut Mapping) -> Op {
+        self.check_mapped(source, || op.walk(source), None, mapping);
+        Cloner::new(self, Some(source), mapping).clone_op(op)
     }
 
     /// Panics if one of `ops` uses a value or block that is neither copied nor mapped into this

@@ -13,9 +13,9 @@ use crate::{
 };
 
 /// The attributes of a new op, in their stored form.
-struct SplitAttrs {
-    properties: Option<Attr>,
-    discardable: Option<Attr>,
+pub(crate) struct SplitAttrs {
+    pub(crate) properties: Option<Attr>,
+    pub(crate) discardable: Option<Attr>,
 }
 
 impl OpInfo {
@@ -53,7 +53,7 @@ impl OpInfo {
 
     /// Splits the attributes of `state` into properties and discardable attributes.
     #[inline]
-    fn split_attrs(&self, ctx: &Context, state: &OperationState) -> SplitAttrs {
+    pub(crate) fn split_attrs(&self, ctx: &Context, state: &OperationState) -> SplitAttrs {
         if state.attrs.is_empty() && state.properties.is_none() {
             return SplitAttrs { properties: self.properties.defaults, discardable: None };
         }

@@ -7,6 +7,7 @@ mod calls;
 mod effects;
 mod flow;
 mod fold;
+mod linkable;
 mod successor_operands;
 mod termination;
 
@@ -14,4 +15,5 @@ pub use self::calls::{Call, Callee, Function, Signature, SymbolUser};
 pub use self::effects::{Effect, EffectKind, EffectTarget, Effects, Speculation};
 pub use self::flow::{Branch, Carries, Edge, Loop, Place, RegionFlow};
 pub use self::fold::{Fold, Folded};
+pub use self::linkable::Linkable;
 pub use self::termination::Termination;

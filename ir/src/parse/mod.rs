@@ -17,7 +17,7 @@ mod op_names;
 mod opaque;
 mod ops;
 mod parametric_format;
-mod properties;
+pub(crate) mod properties;
 mod regions;
 mod repeated_lines;
 mod resources;

@@ -11,7 +11,7 @@ use crate::{
 
 /// The name under which `op` declares the property that is written as `name`. MLIR also accepts the
 /// segment sizes in snake case, as its older versions wrote them.
-fn declared_spelling(ctx: &Context, op: OpName, name: Ident) -> Ident {
+pub(crate) fn declared_spelling(ctx: &Context, op: OpName, name: Ident) -> Ident {
     let camel_case = match name.as_bytes(ctx) {
         b"operand_segment_sizes" => ctx.ident(OPERAND_SEGMENTS),
         b"result_segment_sizes" => ctx.ident(RESULT_SEGMENTS),

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::state::Parser;
 use crate::lexical::{decode_hex, scan_line, scan_string};
-use crate::resources::{BLOB_GROUP, DIALECT_SECTION, EXTERNAL_SECTION, Resource};
+use crate::resources::{BLOB_GROUP, DIALECT_SECTION, EXTERNAL_SECTION, FileResource};
 use crate::{Attr, Blob, Result};
 
 /// The metadata that has been read.
@@ -12,7 +12,7 @@ use crate::{Attr, Blob, Result};
 pub(super) struct Metadata {
     /// The span of each `{-# ... #-}`, in the order of the text.
     spans: Vec<Range<usize>>,
-    /// Each [`Resource`], as an attribute. The blobs go to the parser instead.
+    /// Each [`FileResource`], as an attribute. The blobs go to the parser instead.
     pub(super) resources: Vec<Attr>,
 }
 
@@ -102,7 +102,7 @@ impl Parser<'_> {
                 p.blobs.insert(key, blob);
             } else {
                 let value = p.resource_value()?;
-                resources.push(Resource { section, group, key, value }.to_attr(ctx));
+                resources.push(FileResource { section, group, key, value }.to_attr(ctx));
             }
             Ok(())
         })?;

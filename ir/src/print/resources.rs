@@ -1,7 +1,7 @@
 //! Writing the *metadata* of a file: the `{-# ... #-}` block, which holds resources.
 
 use super::state::Printer;
-use crate::resources::{BLOB_GROUP, DIALECT_SECTION, EXTERNAL_SECTION, Resource};
+use crate::resources::{BLOB_GROUP, DIALECT_SECTION, EXTERNAL_SECTION, FileResource};
 use crate::{Attr, Blob, HandleMap, Ident};
 
 /// The entries of one section by group, both in the order of their first mention.
@@ -20,7 +20,7 @@ enum EntryValue {
 impl Printer<'_> {
     /// Writes the blobs that were used, and the entries that were `kept` from a file, if there are
     /// any.
-    pub(super) fn metadata(&mut self, kept: impl Iterator<Item = Resource>) {
+    pub(super) fn metadata(&mut self, kept: impl Iterator<Item = FileResource>) {
         let ctx = self.ctx;
         let mut dialect_groups = Groups::new();
         let mut external_groups = Groups::new();
@@ -28,7 +28,7 @@ impl Printer<'_> {
             let entries = dialect_groups.get_or_insert_with(ctx.ident(BLOB_GROUP), Vec::new);
             entries.push(Entry { key, value: EntryValue::Blob(blob) });
         }
-        for Resource { section, group, key, value } in kept {
+        for FileResource { section, group, key, value } in kept {
             let is_external = section.as_bytes(ctx) == EXTERNAL_SECTION.as_bytes();
             let groups = if is_external { &mut external_groups } else { &mut dialect_groups };
             let entries = groups.get_or_insert_with(group, Vec::new);

@@ -11,7 +11,7 @@ use crate::builtin::opaque::MentionTarget;
 use crate::builtin::summary::HEAVY;
 use crate::lexical::decimal;
 use crate::stack::with_stack;
-use crate::{Attr, AttrKind, Context, Opaque, TypeKind};
+use crate::{Attr, Context, Opaque};
 
 impl Printer<'_> {
     pub(super) fn begin_survey(&mut self, policy: AliasPolicy) {
@@ -92,7 +92,7 @@ impl Surveyor<'_> {
             return usage.depths;
         }
 
-        if is_first && let Some(opaque) = as_opaque(self.ctx, node) {
+        if is_first && let Some(opaque) = node.as_opaque(self.ctx) {
             self.note_mentions(opaque);
         }
         let latest = if let Node::Loc(_) = node { visit.latest } else { Placement::Before };
@@ -111,7 +111,7 @@ impl Surveyor<'_> {
     fn visit_children(&mut self, node: Node, visit: Visit) -> Depths {
         let ctx = self.ctx;
         // The children of opaque text are the nodes that it mentions, so always visit them.
-        let is_opaque = as_opaque(ctx, node).is_some();
+        let is_opaque = node.as_opaque(ctx).is_some();
         let mut deepest = Depths::default();
         node.for_each_child(ctx, &mut |child| {
             let child = if let Node::Attr(attr) = child { Node::of_attr(ctx, attr) } else { child };
@@ -164,19 +164,5 @@ impl Surveyor<'_> {
         self.definitions.mentioned.insert((old_name, value), name);
         let usage = self.survey.nodes.get_or_insert_with(Node::of_attr(ctx, value), Usage::default);
         usage.mentioned_as.push(name);
-    }
-}
-
-fn as_opaque(ctx: &Context, node: Node) -> Option<Opaque<'_>> {
-    match node {
-        Node::Type(ty) => match ty.kind(ctx) {
-            TypeKind::Opaque(opaque) => Some(opaque),
-            _ => None,
-        },
-        Node::Attr(attr) => match attr.kind(ctx) {
-            AttrKind::Opaque { value, .. } => Some(value),
-            _ => None,
-        },
-        Node::Loc(_) => None,
     }
 }

@@ -4,10 +4,8 @@
 
 use std::any::TypeId;
 
-use bumpalo_herd::Herd;
-
 use crate::context::registry::{dialect_prefix, not_registered};
-use crate::context::{handle, keep, uniqued_handle};
+use crate::context::{Herd, handle, keep, uniqued_handle};
 use crate::{Attr, AttrKind, Context, Diagnostic, Parser, Printer, Result, Type, TypeKind};
 
 /// A Rust struct that is stored as a list of attributes, one a field, and so is uniqued.

@@ -141,7 +141,7 @@ handle! {
 }
 
 /// An [`Op`], or the typed handle of a declared op.
-pub trait AnyOp: Copy + Into<Op> {
+pub trait AnyOp: Copy + Into<Op> + 'static {
     /// Wraps `op` without looking at its name. [`Op::cast`] checks the name.
     fn from_op_unchecked(op: Op) -> Self;
 }

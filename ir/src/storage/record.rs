@@ -60,6 +60,9 @@ pub enum Edit {
     /// A [transaction](Ir::transaction) has undone edits that the reader had seen, or that were made
     /// before it started. Anything may have changed.
     RolledBack,
+    /// The `Ir` [moved to another context](Ir::move_to_context). Every type, attribute, location
+    /// and name that the reader has kept is of the old context.
+    ContextChanged,
 }
 
 /// One reader's position in the log of edits that an [`Ir`] records. Edits are kept until every
@@ -153,6 +156,17 @@ impl Record {
             self.edits.reserve(self.edits.len().max(MIN_CAPACITY));
         }
         self.edits.push_back(edit);
+    }
+
+    /// Notes that the `Ir` has a new context. `new_name` gives each op name in that context.
+    pub(crate) fn note_new_context(&mut self, new_name: impl Fn(OpName) -> OpName) {
+        self.drop_read_edits();
+        for edit in &mut self.edits {
+            if let Edit::OpErased { name, .. } = edit {
+                *name = new_name(*name);
+            }
+        }
+        self.note(Edit::ContextChanged);
     }
 
     /// Drops the edits that every remaining reader has seen.

@@ -86,7 +86,6 @@ fn a_handle_or_cursor_of_another_ir() {
     let (mut other, module) = parse(TEXT);
     check("belongs to another `Ir`", |ir, _| ir.erase_op(find(&other, module, "t.leaf")));
     check("belongs to another `Ir`", |ir, _| _ = ir.next_edit(&mut other.record_edits()));
-    check("another `Context`", |ir, _| _ = ir.import(&other, module, &mut Mapping::new()));
     check("not mapped", |ir, _| {
         let mut other = Ir::new(ir);
         let module = other.parse(TEXT).unwrap();

@@ -59,8 +59,10 @@ impl PassContext {
     /// Drops the analyses that do not survive the edits since the last call.
     pub(super) fn forget_stale(&mut self, ir: &Ir) {
         while let Some(edit) = self.cursor.as_mut().and_then(|cursor| ir.next_edit(cursor)) {
-            self.analyses
-                .retain(|analysis| edit != Edit::RolledBack && analysis.survives(ir, edit));
+            self.analyses.retain(|analysis| {
+                !matches!(edit, Edit::RolledBack | Edit::ContextChanged)
+                    && analysis.survives(ir, edit)
+            });
             if self.analyses.is_empty() {
                 self.cursor = None;
             }
