@@ -65,6 +65,10 @@ struct TransformsGuide;
 struct DialectsGuide;
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/linking.md")]
+struct LinkingGuide;
+
+#[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
 

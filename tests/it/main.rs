@@ -2,6 +2,7 @@
 
 mod broken;
 mod builder;
+mod contexts;
 mod contract;
 mod conversion;
 mod dataflow;
@@ -12,6 +13,7 @@ mod graph;
 mod graph_regions;
 mod interprocedural;
 mod lift;
+mod link;
 mod mistakes;
 mod motion;
 mod nest;
@@ -27,6 +29,7 @@ mod refused_constants;
 mod rename;
 mod scf_to_cf;
 mod signature;
+mod stable_hash;
 mod standard;
 mod support;
 mod termination;

@@ -35,6 +35,7 @@ pub mod graph;
 pub mod hoist;
 pub mod inline;
 pub mod lift;
+pub mod link;
 pub mod nest;
 pub mod outline;
 pub mod pass;
