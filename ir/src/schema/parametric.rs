@@ -1,6 +1,7 @@
 //! The types and attributes that dialects declare.
 //!
-//! Both are *parametric*: a name, and fields that are stored as attributes, their *parameters*.
+//! Both are *parametric*: each consists of a name and a list of *parameters*, which are the fields
+//! of its Rust struct, stored as attributes.
 
 use std::any::TypeId;
 
@@ -8,31 +9,32 @@ use crate::context::registry::{dialect_prefix, not_registered};
 use crate::context::{Herd, handle, keep, uniqued_handle};
 use crate::{Attr, AttrKind, Context, Diagnostic, Parser, Printer, Result, Type, TypeKind};
 
-/// A Rust struct that is stored as a list of attributes, one a field, and so is uniqued.
-/// `#[derive(DialectType)]` and `#[derive(DialectAttr)]` implement it.
+/// A Rust struct that is uniqued as a list of attributes, one for each field.
+/// `#[derive(DialectType)]` and `#[derive(DialectAttr)]` implement this trait.
 pub trait Parametric: Sized + 'static {
-    /// The name with its dialect, such as `toy.ptr`.
+    /// The name, including the dialect prefix, such as `toy.ptr`.
     const NAME: &'static str;
 
-    /// The fields, as attributes.
+    /// Converts each field to an attribute.
     fn to_parameters(&self, ctx: &Context) -> Vec<Attr>;
 
-    /// The struct that [`to_parameters`](Self::to_parameters) gave these for.
+    /// The inverse of [`to_parameters`](Self::to_parameters). Returns `None` if `parameters` do not
+    /// match the fields.
     fn from_parameters(ctx: &Context, parameters: &[Attr]) -> Option<Self>;
 
-    /// Reads what follows the name.
+    /// Parses the *body*: the text that follows the name.
     fn parse_body(p: &mut Parser<'_>) -> Result<Self>;
 
-    /// Writes what follows the name.
+    /// Prints the body.
     fn print_body(&self, p: &mut Printer<'_>);
 
-    /// Says what is wrong with the fields, if anything is.
+    /// Returns an error if the fields are invalid.
     fn check(&self, _: &Context) -> Result<()> {
         Ok(())
     }
 }
 
-/// A type of a dialect, as a Rust struct. [`Type::downcast`] reads it back.
+/// A type of a dialect, as a Rust struct. [`Type::downcast`] converts a [`Type`] to the struct.
 ///
 /// ```
 /// use regionir::prelude::*;
@@ -49,11 +51,15 @@ pub trait Parametric: Sized + 'static {
 /// ```
 #[doc(alias = "TypeDef")]
 pub trait DialectType: Parametric {
-    /// The uniqued type, or why the fields are invalid.
+    /// Returns the uniqued type.
+    ///
+    /// # Errors
+    ///
+    /// If the fields are invalid.
     ///
     /// # Panics
     ///
-    /// If no dialect of `ctx` has this type.
+    /// If no dialect of `ctx` declares this type.
     #[track_caller]
     fn try_to_type(&self, ctx: &Context) -> Result<Type> {
         intern(self, ctx, |parameters| ctx.intern_type(TypeKind::Dialect(parameters)))
@@ -67,7 +73,7 @@ pub trait DialectType: Parametric {
 }
 
 /// An attribute of a dialect, as a Rust struct. [`AttrValue::to_attr`](crate::AttrValue::to_attr)
-/// makes it, and [`Attr::downcast`] reads it back.
+/// converts the struct to an [`Attr`], and [`Attr::downcast`] converts back.
 ///
 /// ```
 /// use regionir::prelude::*;
@@ -83,11 +89,15 @@ pub trait DialectType: Parametric {
 /// ```
 #[doc(alias = "AttrDef")]
 pub trait DialectAttr: Parametric {
-    /// The uniqued attribute, or why the fields are invalid.
+    /// Returns the uniqued attribute.
+    ///
+    /// # Errors
+    ///
+    /// If the fields are invalid.
     ///
     /// # Panics
     ///
-    /// If no dialect of `ctx` has this attribute.
+    /// If no dialect of `ctx` declares this attribute.
     #[track_caller]
     fn try_to_attr(&self, ctx: &Context) -> Result<Attr> {
         intern(self, ctx, |parameters| ctx.intern_attr(AttrKind::Dialect(parameters)))
@@ -116,7 +126,7 @@ uniqued_handle! {
     pub(crate) struct ParametricId, common = 0
 }
 
-/// A dialect's type or attribute as it is stored.
+/// The stored form of a dialect's type or attribute: its declaration and its parameters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Parameters<'a> {
     pub(crate) schema: ParametricId,
@@ -124,7 +134,7 @@ pub struct Parameters<'a> {
 }
 
 impl<'a> Parameters<'a> {
-    /// The name with its dialect.
+    /// The name, including the dialect prefix.
     pub fn name(self, ctx: &Context) -> &'static str {
         self.schema(ctx).name
     }
@@ -154,7 +164,7 @@ impl<'a> Parameters<'a> {
 }
 
 impl Type {
-    /// The struct of a dialect type, if it is a `T`.
+    /// Converts this type to the struct `T`. Returns `None` for any other kind of type.
     #[doc(alias = "dyn_cast")]
     pub fn downcast<T: DialectType>(self, ctx: &Context) -> Option<T> {
         if let TypeKind::Dialect(parameters) = self.kind(ctx) {
@@ -166,7 +176,7 @@ impl Type {
 }
 
 impl Attr {
-    /// The struct of a dialect attribute, if it is an `A`.
+    /// Converts this attribute to the struct `A`. Returns `None` for any other kind of attribute.
     #[doc(alias = "dyn_cast")]
     pub fn downcast<A: DialectAttr>(self, ctx: &Context) -> Option<A> {
         if let AttrKind::Dialect(parameters) = self.kind(ctx) {
@@ -183,7 +193,8 @@ pub(crate) struct ParametricSchema {
     pub(crate) name: &'static str,
     pub(crate) is_type: bool,
     pub(crate) rust_type: TypeId,
-    /// If other declarations have the same name: whether the text after the name is of this one.
+    /// Tells apart declarations that share a name: returns whether the body that comes next belongs
+    /// to this declaration.
     pub(crate) overload: Option<fn(&mut Parser<'_>) -> bool>,
     pub(crate) parse: fn(&mut Parser<'_>) -> Result<Vec<Attr>>,
     pub(crate) print: fn(&[Attr], &mut Printer<'_>),
@@ -206,7 +217,7 @@ impl ParametricSchema {
     }
 }
 
-/// Reads what follows the name, and checks the fields.
+/// Parses the body, and checks the fields.
 fn parse_checked<P: Parametric>(p: &mut Parser<'_>) -> Result<P> {
     let start = p.mark();
     let value = P::parse_body(p)?;

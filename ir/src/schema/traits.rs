@@ -1,11 +1,11 @@
-//! Facts that hold of every op of a name.
+//! Traits: facts that are true of every op with a given name.
 
 use std::fmt;
 use std::ops::BitOr;
 
-/// A set of facts that hold of every op of a name. [`Op::has`](crate::Op::has) tests for them.
+/// A set of facts that are true of every op with a given name. [`Op::has`](crate::Op::has) tests for them.
 ///
-/// `#[op]` takes each by its name in lower case.
+/// `#[op]` takes each trait by its name in lower case.
 ///
 /// ```
 /// use regionir::dialects;
@@ -45,80 +45,84 @@ macro_rules! traits {
 }
 
 traits! {
-    /// It ends a block. If it has no successors, it passes its operands to the enclosing op.
+    /// The op is the last of its block. A terminator without successors passes its operands to the
+    /// enclosing op.
     #[doc(alias = "IsTerminator")]
     TERMINATOR / terminator = 0,
-    /// As a terminator, it passes control nowhere.
+    /// The op is a terminator that transfers control nowhere, as `llvm.unreachable` does.
     NO_RETURN / no_return = 1,
-    /// Nothing in its regions uses a value from outside them.
+    /// The op's regions use no value that is defined outside them.
     #[doc(alias = "IsolatedFromAbove")]
     ISOLATED / isolated = 2,
-    /// It neither reads nor changes anything but its operands and results.
+    /// The op has no memory effects: it only reads its operands and defines its results.
     #[doc(alias = "NoMemoryEffect")]
     NO_EFFECTS / no_effects = 3,
-    /// Its effects are those of the ops in its regions, and any that it declares.
+    /// The op's effects are those of the ops in its regions, plus any that it declares.
     #[doc(alias = "RecursiveMemoryEffects")]
     RECURSIVE_EFFECTS / recursive_effects = 4,
-    /// It always ends, never traps and is never undefined, even if an operand is poison. So it may
-    /// run where it would not have.
+    /// The op may be executed speculatively: it always terminates, never traps and has no undefined
+    /// behaviour, even if an operand is poison.
     #[doc(alias = "AlwaysSpeculatable")]
     SPECULATABLE / speculatable = 5,
-    /// It is speculatable if all the ops in its regions are.
+    /// The op may be executed speculatively if all the ops in its regions may.
     RECURSIVELY_SPECULATABLE / recursively_speculatable = 6,
-    /// The order of its operands does not matter.
+    /// The order of the op's operands does not affect its results.
     #[doc(alias = "IsCommutative")]
     COMMUTATIVE / commutative = 7,
-    /// Its one result is the value of its first property or, if it is undeclared, of `value`.
+    /// The op has one result, a constant whose value is the op's first property. For an undeclared
+    /// op, the value is the attribute `value`.
     #[doc(alias = "ConstantLike")]
     CONSTANT / constant = 8,
-    /// It is referred to by its `sym_name`, if it has one.
+    /// The op defines a symbol if it has a `sym_name`. Other ops refer to it by that name.
     #[doc(alias = "SymbolOpInterface")]
     SYMBOL / symbol = 9,
-    /// The symbols directly in its one block have unique names.
+    /// The op has one block, and the symbols directly in that block have unique names.
     SYMBOL_TABLE / symbol_table = 10,
-    /// Its regions, which have one block, need no terminator.
+    /// A region of the op needs no terminator if it has a single block.
     NO_TERMINATOR / no_terminator = 11,
-    /// In its regions, which have one block, a value may be used before it is defined.
+    /// The op's regions are graphs: each has at most one block, in which a value may be used before
+    /// it is defined.
     #[doc(alias = "HasOnlyGraphRegion")]
     GRAPH_REGIONS / graph_regions = 12,
-    /// The entry blocks of its regions have no arguments.
+    /// The entry blocks of the op's regions have no arguments.
     NO_REGION_ARGUMENTS / no_region_arguments = 13,
-    /// Its custom form may leave out a terminator that has neither operands nor attributes.
+    /// The op's custom form may leave out a terminator that has neither operands nor attributes.
     #[doc(alias = "SingleBlockImplicitTerminator")]
     IMPLICIT_TERMINATOR / implicit_terminator = 14,
-    /// On vectors and tensors it works element by element, so they all have one shape.
+    /// The op works on vectors and tensors element by element, so its results and non-scalar
+    /// operands all have the same shape.
     ELEMENTWISE / elementwise = 15,
-    /// Being unused is no reason to erase it, even if it has no effects.
+    /// The op is not erased for being unused, even if it has no effects.
     KEPT_IF_UNUSED / kept_if_unused = 16,
-    /// It ends if its regions do, as a counted loop does. Without this or
-    /// [`Termination`](crate::interfaces::Termination), a loop or a call may run for ever.
+    /// The op terminates if its regions do, as a counted loop does. A loop or a call with neither
+    /// this trait nor [`Termination`](crate::interfaces::Termination) might not terminate.
     #[doc(alias = "willreturn")]
     TERMINATES / terminates = 17,
-    /// It does the same in any function, so it may be outlined. In particular, its results refer to
-    /// nothing on the stack.
+    /// The op behaves the same in any function, so it may be outlined. In particular, its results
+    /// do not refer to the stack frame.
     FRAME_INDEPENDENT / frame_independent = 18,
 }
 
 impl Traits {
-    /// No facts.
+    /// The empty set.
     pub const NONE: Self = Self(0);
 
-    /// It has no effects and is speculatable.
+    /// The op has no effects and may be executed speculatively.
     pub const PURE: Self = Self::NO_EFFECTS.union(Self::SPECULATABLE);
 
-    /// The facts of both sets.
+    /// The traits that are in either set.
     #[must_use]
     pub const fn union(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 
-    /// Whether it has all of `other`.
+    /// Whether this set has every trait in `other`.
     #[inline]
     pub const fn contains(self, other: Self) -> bool {
         self.0 & other.0 == other.0
     }
 
-    /// Whether it has any of `other`.
+    /// Whether this set has any trait in `other`.
     #[inline]
     pub const fn intersects(self, other: Self) -> bool {
         self.0 & other.0 != 0
