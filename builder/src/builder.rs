@@ -6,7 +6,7 @@ use std::panic::Location;
 
 use regionir_ir::{
     AnyOp, Block, BlockPosition, BuildArgs, Commit, DeclaredOp, InsertionPoint, Ir, Loc, Mapping,
-    Op, OperationState, Region, Replacement, Type, Value,
+    Op, OperationState, Region, Replacement, Result, Type, Value,
 };
 use smallvec::SmallVec;
 
@@ -140,11 +140,30 @@ impl<'ir> OpBuilder<'ir> {
 impl OpBuilder<'_> {
     /// Makes an `O` here. `args` are its result types, unless they are inferred, then its operands,
     /// required properties and successors as declared.
+    ///
+    /// # Panics
+    ///
+    /// If the result types cannot be inferred. [`try_create`](Self::try_create) returns an error
+    /// instead.
     #[inline]
     #[track_caller]
     pub fn create<O: DeclaredOp>(&mut self, loc: Loc, args: impl BuildArgs<O>) -> O {
         let state = OperationState::of::<O>(self.ir, loc, args);
         O::from_op_unchecked(self.create_op(&state))
+    }
+
+    /// Like [`create`](Self::create), for arguments that come from a user's program. It does not
+    /// verify the op.
+    ///
+    /// # Errors
+    ///
+    /// If the result types cannot be inferred: an `#[infer]` function refuses its inputs, or an
+    /// operand breaks a constraint that a type rule's function may rely on. The error is at `loc`,
+    /// and nothing has changed.
+    #[track_caller]
+    pub fn try_create<O: DeclaredOp>(&mut self, loc: Loc, args: impl BuildArgs<O>) -> Result<O> {
+        let state = OperationState::try_of::<O>(self.ir, loc, args)?;
+        Ok(O::from_op_unchecked(self.create_op(&state)))
     }
 
     /// Makes any op here, declared or not.

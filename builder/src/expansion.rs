@@ -1,6 +1,9 @@
 //! Helpers that the generated code calls, which keeps that code small.
 
-use regionir_ir::{Attr, AttrValue, Context, DeclaredOp, IntoProperty, Ir, Type, Value, Values};
+use regionir_ir::{
+    Attr, AttrValue, Context, DeclaredOp, Diagnostic, IntoProperty, Ir, Loc, Result, RuleInput,
+    Type, Value, Values,
+};
 use smallvec::SmallVec;
 
 /// Lets an op with one argument be built without a tuple. `$arguments` is the op's private trait,
@@ -17,8 +20,13 @@ macro_rules! lone_argument {
 
         impl $arguments<()> for $op {
             #[inline]
-            fn fill((): (), ir: &$crate::__private::Ir, state: &mut $crate::__private::OperationState) {
-                <Self as $arguments<(&[$item],)>>::fill((&[],), ir, state);
+            fn fill(
+                (): (),
+                ir: &$crate::__private::Ir,
+                state: &mut $crate::__private::OperationState,
+                checks_inputs: bool,
+            ) -> $crate::__private::Result<()> {
+                <Self as $arguments<(&[$item],)>>::fill((&[],), ir, state, checks_inputs)
             }
         }
     };
@@ -29,8 +37,9 @@ macro_rules! lone_argument {
                 argument: $argument,
                 ir: &$crate::__private::Ir,
                 state: &mut $crate::__private::OperationState,
-            ) {
-                <Self as $arguments<($argument,)>>::fill((argument,), ir, state);
+                checks_inputs: bool,
+            ) -> $crate::__private::Result<()> {
+                <Self as $arguments<($argument,)>>::fill((argument,), ir, state, checks_inputs)
             }
         }
     };
@@ -83,16 +92,40 @@ pub fn types_of(ir: &Ir, values: &[Value]) -> SmallVec<[Type; 8]> {
 
 /// The type that a result of `O` takes from `value`, its property at `index`.
 #[inline]
+pub fn held_type<O: DeclaredOp>(
+    ctx: &Context,
+    loc: Loc,
+    index: usize,
+    value: Attr,
+) -> Result<Type> {
+    value.held_type(ctx).ok_or_else(|| {
+        let property = O::SCHEMA.properties[index].name;
+        let message = format!("'{}' cannot be built: its '{property}' has no type", O::NAME);
+        Diagnostic::new(message).at(ctx, loc)
+    })
+}
+
+/// Panics with the message of a builder that has failed.
+#[inline]
 #[track_caller]
-pub fn held_type<O: DeclaredOp>(ctx: &Context, index: usize, value: Attr) -> Type {
-    match value.held_type(ctx) {
-        Some(ty) => ty,
-        None => panic!(
-            "'{}' cannot be built: its '{}' has no type",
-            O::NAME,
-            O::SCHEMA.properties[index].name
-        ),
+pub fn expect_built(outcome: Result<()>) {
+    if let Err(error) = outcome {
+        panic!("{}", error.message());
     }
+}
+
+/// The types that an `#[infer]` function receives for an operand or result field.
+#[track_caller]
+pub fn input_types(input: RuleInput<'_>) -> &[Type] {
+    let RuleInput::Types(types) = input else { panic!("this source of the rule needs types") };
+    types
+}
+
+/// The value that an `#[infer]` function receives for a property, unless the property is absent.
+#[track_caller]
+pub fn input_value<T: AttrValue>(ctx: &Context, input: RuleInput<'_>) -> Option<T> {
+    let RuleInput::Property(attr) = input else { panic!("this source of the rule is a property") };
+    T::from_attr(ctx, attr?)
 }
 
 /// Stores an optional field of a type or attribute, as an array of one item or none.

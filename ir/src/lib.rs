@@ -74,7 +74,7 @@ pub use crate::schema::operation_state::OperationState;
 pub use crate::schema::parametric::{DialectAttr, DialectType, Parameters, Parametric};
 pub use crate::schema::property::{Presence, Property, PropertySchema};
 pub use crate::schema::traits::Traits;
-pub use crate::schema::type_rule::{Field, TypeRule};
+pub use crate::schema::type_rule::{Field, RuleInput, TypeRule};
 pub use crate::storage::handles::{AnyOp, Block, Op, Region, Value};
 pub use crate::storage::ir::{Handle, Ir};
 pub use crate::storage::record::{Edit, EditCursor};
@@ -93,9 +93,11 @@ pub mod __private {
     pub use crate::schema::attr_value::parse_qualified;
     pub use crate::schema::declared::DeclaredBuilder;
     pub use crate::schema::format::{Element, Format, Typed};
+    pub use crate::schema::inference::infer_results;
     pub use crate::schema::parametric::{parse_stripped, print_stripped};
     pub use crate::schema::parametric_format::{
-        FieldSlot, FieldValue, GroupStart, ParametricElement, field_as, fill_slot, required_field,
+        FieldSlot, FieldValue, GroupStart, ParametricElement, field_as, fill_slot, parse_bare_list,
+        print_bare_list, required_field,
     };
     pub use crate::schema::traits::TraitOption;
     pub use crate::schema::{Hooks, Syntax};

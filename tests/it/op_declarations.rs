@@ -356,8 +356,12 @@ fn a_type_rule_sees_only_checked_types() {
         t.unbox %b : tuple<i64>
         t.unbox_twin %i, %b, %b : tuple<i64>
         t.rebox %i : i64, tuple<i64>";
-    ir.parse(valid).unwrap();
+    let source = ir.parse(valid).unwrap().body(&ir).first_op(&ir).unwrap();
     let not_a_box = "'t.unbox' op operand #0 ('input') must be a box, but is 'i64'";
+    let [int, boxed] = [0, 1].map(|index| source.result_at(&ir, index));
+    let mut b = OpBuilder::after(&mut ir, source);
+    assert_eq!(b.try_create::<UnboxOp>(b.here(), int).unwrap_err().message(), not_a_box);
+    assert_eq!(b.try_create::<UnboxOp>(b.here(), boxed).unwrap().result(&b).ty(&b), int.ty(&b));
     let not_boxed =
         "'t.rebox' op 'outer' must have type 'tuple<i64>', going by 'input', but has 'i64'";
     for (op, message) in [

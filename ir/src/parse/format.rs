@@ -6,6 +6,7 @@
 use super::state::{OpParser, Parsed};
 use crate::schema::format::{Element, Format, Typed};
 use crate::schema::groups::Side;
+use crate::schema::inference::PartialOp;
 use crate::{Arity, Attr, AttrValue, Context, NamedAttr, OpSchema, OperationState, Result, Type};
 
 impl OpParser<'_> {
@@ -27,7 +28,16 @@ impl OpParser<'_> {
             let problem = format!("'{name}' has the wrong number of operands or types");
             return Err(self.error_at_offset(start, problem));
         }
-        if let Err(problem) = parsed.infer_types(self.ctx, schema, format) {
+        let mut op = PartialOp {
+            ctx: self.ctx,
+            schema,
+            operands: &parsed.operands,
+            operand_types: &mut parsed.operand_types,
+            result_types: &mut parsed.result_types,
+            shown_properties: &parsed.properties,
+            state,
+        };
+        if let Err(problem) = op.infer_types(format.inference) {
             return Err(self.error_at_offset(start, format!("'{name}' op {problem}")));
         }
 

@@ -10,7 +10,6 @@ mod dialects;
 mod elements;
 mod file;
 mod format;
-mod inference;
 mod locs;
 mod numbers;
 mod op_names;

@@ -5,7 +5,7 @@ use super::state::{Names, OpPrinter, Placement, Printer};
 use crate::analysis::signature_cache::OpSignature;
 use crate::builtin::node::Node;
 use crate::schema::Syntax;
-use crate::verify::schema::field_types;
+use crate::verify::schema::OpFields;
 use crate::{Ir, Op, OpSchema, Value};
 
 impl Printer<'_> {
@@ -151,10 +151,9 @@ fn has_undeclared_property(ir: &Ir, op: Op) -> bool {
 /// Whether two types of `op` are compatible but different, where its format assumes that they are
 /// equal.
 fn has_unequal_types(ir: &Ir, op: Op, schema: &OpSchema) -> bool {
-    let types_of = |field| field_types(ir, op, field);
     let mut loose_rules = schema.type_rules.iter().filter(|rule| rule.allows_compatible);
     loose_rules.any(|rule| {
         let strict_rule = rule.allowing_compatible(false);
-        schema.rule_problem(ir, &strict_rule, types_of).is_some()
+        schema.rule_problem(ir, &strict_rule, &OpFields { ir, op }).is_some()
     })
 }

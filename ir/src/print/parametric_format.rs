@@ -3,12 +3,14 @@
 use super::state::Printer;
 use crate::schema::parametric_format::{FieldValue, ParametricElement};
 
-/// Writes `elements`, with the values in `fields`.
+/// Writes `elements`, with the values in `fields`. A field that `are_default` marks counts as absent.
 pub fn print_fields(
     p: &mut Printer<'_>,
     elements: &[ParametricElement],
     fields: &[&dyn FieldValue],
+    are_default: &[bool],
 ) {
+    let is_present = |index: usize| fields[index].is_present() && !are_default[index];
     for element in elements {
         match *element {
             ParametricElement::Literal { printed, .. } => {
@@ -20,15 +22,15 @@ pub fn print_fields(
             ParametricElement::Field(index) => fields[index].print(p),
             ParametricElement::QualifiedField(index) => fields[index].print_qualified(p),
             ParametricElement::Struct(members) => {
-                let present = members.iter().filter(|&&(_, index)| fields[index].is_present());
+                let present = members.iter().filter(|&&(_, index)| is_present(index));
                 p.list(present, |p, &(name, index)| {
                     p.text(name).text(" = ");
                     fields[index].print(p);
                 });
             }
             ParametricElement::Optional { anchor, then, otherwise, .. } => {
-                let is_present = fields[anchor].is_present();
-                print_fields(p, if is_present { then } else { otherwise }, fields);
+                let chosen = if is_present(anchor) { then } else { otherwise };
+                print_fields(p, chosen, fields, are_default);
             }
             ParametricElement::Custom { print, .. } => print(p, fields),
         }

@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 
-use crate::{AnyOp, Handle, Ir, OpSchema, OperationState};
+use crate::{AnyOp, Handle, Ir, OpSchema, OperationState, Result};
 
 /// The typed handle of an op that a dialect declares. `#[op]` implements it.
 pub trait DeclaredOp: AnyOp + 'static {
@@ -34,7 +34,22 @@ impl<O: DeclaredOp + Eq + Hash> Handle for O {
 )]
 pub trait BuildArgs<O> {
     /// Adds everything but the name and the location to `state`.
+    ///
+    /// # Panics
+    ///
+    /// If the result types cannot be inferred.
     fn fill(self, ir: &Ir, state: &mut OperationState);
+
+    /// Like [`fill`](Self::fill), but returns an error if the result types cannot be inferred.
+    /// After an error, `state` is incomplete.
+    #[track_caller]
+    fn try_fill(self, ir: &Ir, state: &mut OperationState) -> Result<()>
+    where
+        Self: Sized,
+    {
+        self.fill(ir, state);
+        Ok(())
+    }
 }
 
 /// Connects [`BuildArgs`] to the builder that `#[op]` writes.
@@ -46,6 +61,13 @@ pub trait BuildArgs<O> {
 pub trait DeclaredBuilder<Args> {
     /// Does the work of [`BuildArgs::fill`].
     fn fill_from(args: Args, ir: &Ir, state: &mut OperationState);
+
+    /// Does the work of [`BuildArgs::try_fill`].
+    #[track_caller]
+    fn try_fill_from(args: Args, ir: &Ir, state: &mut OperationState) -> Result<()> {
+        Self::fill_from(args, ir, state);
+        Ok(())
+    }
 }
 
 impl<O: DeclaredBuilder<Args>, Args> BuildArgs<O> for Args {
@@ -53,5 +75,11 @@ impl<O: DeclaredBuilder<Args>, Args> BuildArgs<O> for Args {
     #[track_caller]
     fn fill(self, ir: &Ir, state: &mut OperationState) {
         O::fill_from(self, ir, state);
+    }
+
+    #[inline]
+    #[track_caller]
+    fn try_fill(self, ir: &Ir, state: &mut OperationState) -> Result<()> {
+        O::try_fill_from(self, ir, state)
     }
 }

@@ -8,6 +8,7 @@ pub(crate) mod dialects;
 pub(crate) mod flags;
 pub(crate) mod format;
 pub(crate) mod groups;
+pub(crate) mod inference;
 pub(crate) mod interface_table;
 pub(crate) mod keyword;
 pub(crate) mod op_schema;

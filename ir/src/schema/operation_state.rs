@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::op_schema::{OPERAND_SEGMENTS, RESULT_SEGMENTS};
 use crate::{
     Attr, AttrValue, Block, BuildArgs, Context, DeclaredOp, IntoProperty, Ir, Loc, NamedAttr, Op,
-    OpName, Property, Region, Type, Value,
+    OpName, Property, Region, Result, Type, Value,
 };
 
 /// The parts from which any op, declared or not, is created.
@@ -59,12 +59,24 @@ impl OperationState {
     }
 
     /// The declared op `O`, filled in by one of its builders.
+    ///
+    /// # Panics
+    ///
+    /// If the result types cannot be inferred.
     #[inline]
     #[track_caller]
     pub fn of<O: DeclaredOp>(ir: &Ir, loc: Loc, args: impl BuildArgs<O>) -> Self {
         let mut state = Self::new(ir.op_name_of::<O>(), loc);
         args.fill(ir, &mut state);
         state
+    }
+
+    /// Like [`of`](Self::of), but returns an error at `loc` if the result types cannot be inferred.
+    #[track_caller]
+    pub fn try_of<O: DeclaredOp>(ir: &Ir, loc: Loc, args: impl BuildArgs<O>) -> Result<Self> {
+        let mut state = Self::new(ir.op_name_of::<O>(), loc);
+        args.try_fill(ir, &mut state)?;
+        Ok(state)
     }
 
     /// An op with the name, location and attributes of `op`, and none of its other parts.

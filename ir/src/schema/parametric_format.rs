@@ -30,7 +30,7 @@ pub enum ParametricElement {
         then: &'static [Self],
         otherwise: &'static [Self],
     },
-    /// `custom<Name>(...)`, which calls functions of the dialect.
+    /// `custom<Name>(...)`, which calls functions of the dialect, or `list(...)`.
     Custom {
         parse: fn(&mut Parser<'_>, &mut [&mut dyn FieldSlot]) -> Result<()>,
         print: fn(&mut Printer<'_>, &[&dyn FieldValue]),
@@ -121,6 +121,24 @@ pub fn fill_slot<T: 'static>(slot: &mut dyn FieldSlot, value: Option<T>) {
 pub fn field_as<T: 'static>(field: &dyn FieldValue) -> &T {
     let field: &dyn Any = field;
     field.downcast_ref().expect("the macro names the field's own type")
+}
+
+/// Reads `list($field)`. The macro has checked that a closing bracket follows it.
+pub fn parse_bare_list<T: AttrValue + 'static>(
+    p: &mut Parser<'_>,
+    slot: &mut dyn FieldSlot,
+) -> Result<()> {
+    let is_empty = [">", ")", "]", "}"].iter().any(|bracket| p.is_next(bracket));
+    let items = if is_empty { Vec::new() } else { p.comma_separated(T::parse)? };
+    fill_slot(slot, Some(items));
+    Ok(())
+}
+
+/// Writes `list($field)`, where the field is a `Vec<T>` or an `Option` of one.
+pub fn print_bare_list<T: AttrValue + 'static>(p: &mut Printer<'_>, field: &dyn FieldValue) {
+    let any: &dyn Any = field;
+    let items = any.downcast_ref::<Vec<T>>().or_else(|| field_as::<Option<Vec<T>>>(field).as_ref());
+    p.list(items.into_iter().flatten(), |p, item| AttrValue::print(item, p));
 }
 
 /// The value of the field `name`, which the text must have given.

@@ -4,9 +4,10 @@ use smallvec::SmallVec;
 
 use super::{flow, symbols};
 use crate::schema::groups::Side;
+use crate::schema::type_rule::FieldReader;
 use crate::{
-    Arity, BlockCount, Diagnostic, Dim, Field, Ir, Op, OpName, OpSchema, Presence, PropertySchema,
-    Result, Traits, Type, TypeKind, ValueSchema,
+    Arity, Attr, BlockCount, Diagnostic, Dim, Field, Ir, Op, OpName, OpSchema, Presence,
+    PropertySchema, Result, Traits, Type, TypeKind, ValueSchema,
 };
 
 /// Runs the checks that depend only on the name, properties, types and numbers of parts of `op`.
@@ -231,12 +232,24 @@ fn single_type(ir: &Ir, op: Op, field: Field) -> Option<Type> {
     }
 }
 
-/// The types of a field of an op that has the right number of operands and results.
-pub(crate) fn field_types(ir: &Ir, op: Op, field: Field) -> SmallVec<[Type; 4]> {
-    match field {
-        Field::Operand(group) => op.operand_group(ir, group).types(ir).collect(),
-        Field::Result(group) => op.result_group(ir, group).types(ir).collect(),
-        Field::Property(_) => single_type(ir, op, field).into_iter().collect(),
+/// The fields of an op that has the right number of operands and results.
+pub(crate) struct OpFields<'a> {
+    pub(crate) ir: &'a Ir,
+    pub(crate) op: Op,
+}
+
+impl FieldReader for OpFields<'_> {
+    fn types(&self, field: Field) -> SmallVec<[Type; 4]> {
+        let Self { ir, op } = *self;
+        match field {
+            Field::Operand(group) => op.operand_group(ir, group).types(ir).collect(),
+            Field::Result(group) => op.result_group(ir, group).types(ir).collect(),
+            Field::Property(_) => single_type(ir, op, field).into_iter().collect(),
+        }
+    }
+
+    fn property(&self, index: usize) -> Option<Attr> {
+        self.op.property_at(self.ir, index)
     }
 }
 
@@ -245,13 +258,13 @@ fn check_type_rules(ir: &Ir, op: Op, schema: &OpSchema) -> Result<()> {
     for rule in schema.type_rules {
         // Most rules say that two single types are equal, which needs no lists.
         if all_single
-            && rule.derive.is_none()
+            && rule.is_equality()
             && let [source] = *rule.sources
             && single_type(ir, op, rule.target) == single_type(ir, op, source)
         {
             continue;
         }
-        if let Some(problem) = schema.rule_problem(ir, rule, |field| field_types(ir, op, field)) {
+        if let Some(problem) = schema.rule_problem(ir, rule, &OpFields { ir, op }) {
             return Err(op.error(ir, problem));
         }
     }

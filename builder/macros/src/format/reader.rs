@@ -155,7 +155,7 @@ impl<'a> Reader<'a> {
                 self.expect('>', "after the directive's name")?;
                 Ok(Node::Custom(name, self.arguments("custom<...>")?))
             }
-            "type" | "functional-type" | "qualified" | "ref" | "struct" => {
+            "type" | "functional-type" | "qualified" | "ref" | "struct" | "list" => {
                 let arguments = self.arguments(&name)?;
                 Ok(Node::Directive(name, arguments))
             }

@@ -75,14 +75,29 @@ fn arguments_trait(op: &Declaration, trait_name: &Ident, advice: &str) -> TokenS
         #[diagnostic::on_unimplemented(message = #message, label = #label)]
         trait #trait_name<Args> {
             #[track_caller]
-            fn fill(args: Args, ir: &#Private::Ir, state: &mut #Private::OperationState);
+            fn fill(
+                args: Args,
+                ir: &#Private::Ir,
+                state: &mut #Private::OperationState,
+                checks_inputs: bool,
+            ) -> #Private::Result<()>;
         }
 
         impl<__Args> #Private::DeclaredBuilder<__Args> for #name where Self: #trait_name<__Args> {
             #[inline]
             #[track_caller]
             fn fill_from(args: __Args, ir: &#Private::Ir, state: &mut #Private::OperationState) {
-                <Self as #trait_name<__Args>>::fill(args, ir, state);
+                #Private::expect_built(<Self as #trait_name<__Args>>::fill(args, ir, state, false));
+            }
+
+            #[inline]
+            #[track_caller]
+            fn try_fill_from(
+                args: __Args,
+                ir: &#Private::Ir,
+                state: &mut #Private::OperationState,
+            ) -> #Private::Result<()> {
+                <Self as #trait_name<__Args>>::fill(args, ir, state, true)
             }
         }
     }
@@ -139,9 +154,15 @@ fn tuple_impl(
     quote! {
         impl<#(#generics),*> #trait_name<#tuple> for #op_name {
             #[inline]
-            fn fill(__args: #tuple, __ir: &#Private::Ir, __state: &mut #Private::OperationState) {
+            fn fill(
+                __args: #tuple,
+                __ir: &#Private::Ir,
+                __state: &mut #Private::OperationState,
+                __checks_inputs: bool,
+            ) -> #Private::Result<()> {
                 let (#(#variables,)*) = __args;
                 #body
+                ::core::result::Result::Ok(())
             }
         }
     }

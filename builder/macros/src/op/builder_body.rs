@@ -12,14 +12,55 @@ pub(super) fn variable(field: &Field) -> Ident {
     format_ident!("__{}{}", field.kind.noun(), field.index)
 }
 
-/// The statements. They use `__ir`, `__state`, and the [`variable`] of each argument.
+/// The statements. They use `__ir`, `__state`, `__checks_inputs`, and the [`variable`] of each
+/// argument.
 pub(super) fn expand(op: &Declaration, arguments: &[&Field], inference: &[Rule]) -> TokenStream {
     let mut body = TokenStream::new();
     body.extend(arguments.iter().map(|field| convert_argument(op, field)));
-    body.extend(inference.iter().map(|rule| infer_result(op, rule)));
-    body.extend(op.fields.iter().map(add_to_state));
-    body.extend(op.segment_properties().map(|(kind, _)| set_segments(op, kind)));
+    body.extend(add_results(op, inference));
+    body.extend(op.fields.iter().filter(|field| field.kind != Kind::Result).map(add_to_state));
+    if op.has_segments(Kind::Operand) {
+        body.extend(set_segments(op, Kind::Operand));
+    }
     body
+}
+
+/// Adds the results, and their segment sizes, to the state.
+fn add_results(op: &Declaration, inference: &[Rule]) -> TokenStream {
+    if inference.iter().any(|rule| rule.is_fallible) {
+        return infer_with_checks(op, inference);
+    }
+    let mut direct = TokenStream::from_iter(inference.iter().map(|rule| infer_result(op, rule)));
+    direct.extend(op.of_kind(Kind::Result).map(add_to_state));
+    if op.has_segments(Kind::Result) {
+        direct.extend(set_segments(op, Kind::Result));
+    }
+    if !inference.iter().any(|rule| rule.function.is_some() && !rule.sources.is_empty()) {
+        return direct;
+    }
+    // `create` leaves the constraints to the verifier, but `try_create` must not let a function
+    // panic on a type that breaks one.
+    let checked = infer_with_checks(op, inference);
+    quote!(if __checks_inputs { #checked } else { #direct })
+}
+
+/// Adds the results as the parser infers them, which checks the inputs of each function first.
+fn infer_with_checks(op: &Declaration, inference: &[Rule]) -> TokenStream {
+    let name = &op.name;
+    let rules = inference.iter().map(|rule| rule.expand(op));
+    let operands = op.of_kind(Kind::Operand).map(|field| {
+        let variable = variable(field);
+        if field.arity == Arity::One { quote!(&[#variable]) } else { quote!(&#variable[..]) }
+    });
+    quote! {
+        #Private::infer_results(
+            __ir,
+            __state,
+            <#name as #Private::DeclaredOp>::SCHEMA,
+            &const { [#(#rules),*] },
+            &[#(#operands),*],
+        )?;
+    }
 }
 
 /// Turns a list or an `Option` into a slice. Turns a property into an attribute, and sets it.
@@ -79,7 +120,7 @@ fn types_of(op: &Declaration, field: &Field) -> TokenStream {
                 Some(default) => field.to_attr(default, quote!(__ir)),
                 None => quote!(#variable),
             };
-            quote!(#Private::held_type::<#name>(__ir, #index, #attr))
+            quote!(#Private::held_type::<#name>(__ir, __state.loc(), #index, #attr)?)
         }
     }
 }

@@ -4,15 +4,16 @@ use proc_macro2::Ident;
 use quote::ToTokens;
 use syn::parse::ParseStream;
 use syn::spanned::Spanned;
-use syn::{Attribute, Expr, ItemStruct, Meta, Result, Token, Type};
+use syn::{Attribute, ItemStruct, Result, Token, Type};
 
 use super::model::{Arity, Declaration, Field, Kind, Notes};
 use super::options::Options;
+use crate::defaults::default_value;
 use crate::errors::{fail, unknown};
 use crate::rust_types::{type_name, unwrap_type};
 
 const ATTRIBUTES: &[&str] =
-    &["ty", "split_by", "hint", "blocks", "ends_in", "default", "fallback", "rename"];
+    &["ty", "infer", "split_by", "hint", "blocks", "ends_in", "default", "fallback", "rename"];
 
 pub(super) fn read_declaration(options: Options, item: &ItemStruct) -> Result<Declaration> {
     if !item.generics.params.is_empty() {
@@ -103,6 +104,7 @@ fn read_attribute(field: &mut Field, attribute: &Attribute) -> Result<()> {
     let notes = &mut field.notes;
     match word.as_str() {
         "ty" => attribute.parse_args_with(|input: ParseStream<'_>| read_types(field, input)),
+        "infer" => set_once(&mut notes.infer, attribute.parse_args()?, attribute),
         "split_by" => set_once(&mut notes.split_by, attribute.parse_args()?, attribute),
         "hint" => set_once(&mut notes.hint, attribute.parse_args()?, attribute),
         "blocks" => set_once(&mut notes.blocks, block_count(attribute)?, attribute),
@@ -123,6 +125,7 @@ fn placement_problem(field: &Field, word: &str) -> Option<String> {
         "ty" if matches!(kind, Kind::Region | Kind::Successor) => {
             only_for("an operand, a result or a property")
         }
+        "infer" if !kind.is_value() => only_for("an operand or a result"),
         "split_by" if kind != Kind::Operand => only_for("a `Vec<Operand>`"),
         "hint" if kind != Kind::Result => only_for("a result"),
         "blocks" | "ends_in" if kind != Kind::Region => only_for("a region"),
@@ -147,16 +150,6 @@ fn set_once<T>(note: &mut Option<T>, value: T, attribute: &Attribute) -> Result<
     }
     *note = Some(value);
     Ok(())
-}
-
-/// The value in `#[default(value)]`, or the default of `ty` for a bare `#[default]`.
-fn default_value(attribute: &Attribute, ty: &Type) -> Result<Expr> {
-    match &attribute.meta {
-        Meta::Path(path) => Ok(
-            syn::parse_quote_spanned!(path.span()=> <#ty as ::core::default::Default>::default()),
-        ),
-        _ => attribute.parse_args(),
-    }
 }
 
 /// Reads the arguments of `#[ty(...)]`.

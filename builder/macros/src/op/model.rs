@@ -79,6 +79,8 @@ pub(super) struct Notes {
     pub(super) equations: Vec<Expr>,
     /// What follows the `~=` of each `#[ty(~= ...)]`.
     pub(super) loose_equations: Vec<Expr>,
+    /// The call in `#[infer(...)]`.
+    pub(super) infer: Option<Expr>,
     pub(super) split_by: Option<Ident>,
     pub(super) hint: Option<LitStr>,
     pub(super) blocks: Option<Ident>,

@@ -1,22 +1,24 @@
 //! Which types follow from which, for the verifier, the builder and the parser.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, Result};
 
 use super::model::{Arity, Declaration, Field, Kind};
 use crate::errors::fail;
-use crate::tokens::{Private, optional};
+use crate::tokens::{Private, optional, reported_at};
 
 /// The types of `target` follow from those of `sources`. Both are positions in the fields.
 #[derive(Clone)]
 pub(super) struct Rule {
     pub(super) target: usize,
     pub(super) sources: Vec<usize>,
-    /// A `fn(&Context, Type, ...) -> Type`. Without one, the types are equal.
+    /// The function that computes the types. Without one, the types are equal.
     pub(super) function: Option<TokenStream>,
+    /// Whether the function is that of `#[infer]`, which takes whole fields and returns a `Result`.
+    pub(super) is_fallible: bool,
     /// Whether a tensor of a compatible shape will do.
     allows_compatible: bool,
 }
@@ -33,6 +35,9 @@ pub(super) fn rules(op: &Declaration) -> Result<Vec<Rule>> {
         }
         for equation in &field.notes.loose_equations {
             rules.push(Rule { allows_compatible: true, ..read_rule(op, target, equation)? });
+        }
+        if let Some(call) = &field.notes.infer {
+            rules.push(read_infer(op, target, call)?);
         }
     }
     Ok(in_checking_order(op, rules))
@@ -118,6 +123,71 @@ fn read_rule(op: &Declaration, target: usize, equation: &Expr) -> Result<Rule> {
     Ok(Rule::equality(target, source))
 }
 
+/// The rule for `#[infer(call)]` on the field at `target`.
+fn read_infer(op: &Declaration, target: usize, call: &Expr) -> Result<Rule> {
+    let call = match call {
+        Expr::Group(group) => return read_infer(op, target, &group.expr),
+        Expr::Call(call) if !call.args.is_empty() => call,
+        _ => {
+            let message = "`#[infer]` takes a function of fields: write `#[infer(f(lhs, rhs))]`";
+            return fail(call, message);
+        }
+    };
+    let mut sources = Vec::new();
+    for argument in &call.args {
+        if field_name(argument).is_none() {
+            return fail(argument, "the function's arguments are fields: write the name of one");
+        }
+        sources.push(read_source(op, target, argument)?);
+    }
+    let function = Some(call.func.to_token_stream());
+    Ok(Rule { is_fallible: true, ..Rule::new(target, sources, function) })
+}
+
+/// A closure for `TypeRule::infer`. It gives `function` each source in the form that the source's
+/// declaration has, and expects the form of `target` back.
+fn infer_closure(function: &TokenStream, sources: &[&Field], target: &Field) -> TokenStream {
+    // A function of the wrong signature is reported at its name in the attribute.
+    let span = reported_at(function.span());
+    let values = sources.iter().enumerate().map(|(index, source)| {
+        let ty = &source.ty;
+        let types = quote!(#Private::input_types(__inputs[#index]));
+        let value = quote!(#Private::input_value::<#ty>(__ctx, __inputs[#index]));
+        match (source.kind, source.arity) {
+            (Kind::Property, _) if source.is_flag => quote!(#value.is_some()),
+            (Kind::Property, Arity::One) => {
+                quote!(#value.expect("the caller has checked the property"))
+            }
+            (Kind::Property, _) => match &source.notes.fallback {
+                Some(fallback) => quote!(#value.unwrap_or_else(|| #fallback)),
+                None => value,
+            },
+            (_, Arity::One) => quote!(#types[0]),
+            (_, Arity::Optional) => quote!(#types.first().copied()),
+            (_, Arity::Variadic) => types,
+        }
+    });
+    let (output, list) = match target.arity {
+        Arity::One => (quote!(#Private::Type), quote!(|ty| ::std::vec![ty])),
+        Arity::Optional => {
+            (quote!(::core::option::Option<#Private::Type>), quote!(|ty| ty.as_slice().to_vec()))
+        }
+        Arity::Variadic => {
+            (quote!(::std::vec::Vec<#Private::Type>), quote!(::core::convert::identity))
+        }
+    };
+    let arguments: Vec<_> =
+        (0..sources.len()).map(|index| format_ident!("__input{index}", span = span)).collect();
+    let call = quote_spanned!(span=> (#function)(__ctx #(, #arguments)*));
+    quote! {
+        |__ctx, __inputs| {
+            #(let #arguments = #values;)*
+            let __output: #Private::Result<#output> = #call;
+            __output.map(#list)
+        }
+    }
+}
+
 /// The position of the field that `expr` names, from which the type of `target` follows.
 fn read_source(op: &Declaration, target: usize, expr: &Expr) -> Result<usize> {
     let Some(name) = field_name(expr) else {
@@ -140,7 +210,7 @@ fn read_source(op: &Declaration, target: usize, expr: &Expr) -> Result<usize> {
 
 impl Rule {
     fn new(target: usize, sources: Vec<usize>, function: Option<TokenStream>) -> Self {
-        Self { target, sources, function, allows_compatible: false }
+        Self { target, sources, function, is_fallible: false, allows_compatible: false }
     }
 
     fn equality(target: usize, source: usize) -> Self {
@@ -160,6 +230,9 @@ impl Rule {
     /// Whether it gives all the types of its target, given all those of its sources.
     fn determines(&self, op: &Declaration) -> bool {
         let target = &op.fields[self.target];
+        if self.is_fallible {
+            return true;
+        }
         if self.is_pairwise(op) {
             return target.arity == op.fields[self.sources[0]].arity;
         }
@@ -180,6 +253,14 @@ impl Rule {
         };
         let target = field(self.target);
         let sources = self.sources.iter().map(|&source| field(source));
+        if let (true, Some(function)) = (self.is_fallible, &self.function) {
+            let fields: Vec<_> = self.sources.iter().map(|&source| &op.fields[source]).collect();
+            let closure = infer_closure(function, &fields, &op.fields[self.target]);
+            return quote! {
+                #Private::TypeRule::new(#target, &[#(#sources),*], ::core::option::Option::None)
+                    .inferred_by(#closure)
+            };
+        }
         let derive = optional(self.function.as_ref().map(|function| {
             let positions = 0..self.sources.len();
             quote!(|__ctx, _types| #function(__ctx #(, _types[#positions])*))

@@ -4,13 +4,15 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::{LitStr, Result};
 
+use super::ambiguity;
 use super::model::Parameter;
 use crate::errors::{fail, unknown};
 use crate::format::{self, Item, Node, Source, Spacing, first_visible};
 use crate::names::custom_functions;
+use crate::rust_types::unwrap_type;
 use crate::tokens::{Private, some};
 
-const DIRECTIVES: &[&str] = &["params", "struct", "qualified", "custom"];
+const DIRECTIVES: &[&str] = &["params", "struct", "list", "qualified", "custom"];
 
 struct Compiler<'a> {
     source: Source,
@@ -20,6 +22,9 @@ struct Compiler<'a> {
     spacing: Spacing,
     /// How many optional groups enclose the current item.
     depth: usize,
+    /// The anchor of the outermost group, while in the part that is printed if it is present.
+    anchor: Option<usize>,
+    has_list: bool,
 }
 
 /// An expression of type `&[ParametricElement]`.
@@ -27,11 +32,22 @@ pub(super) fn compile(parameters: &[Parameter<'_>], format: &LitStr) -> Result<T
     let source = Source::new(format);
     let items = format::read(&source)?;
     let is_shown = vec![false; parameters.len()];
-    let mut compiler = Compiler { source, parameters, is_shown, spacing: Spacing::START, depth: 0 };
+    let mut compiler = Compiler {
+        source,
+        parameters,
+        is_shown,
+        spacing: Spacing::START,
+        depth: 0,
+        anchor: None,
+        has_list: false,
+    };
     let table = compiler.sequence(&items)?;
     if let Some(missing) = compiler.is_shown.iter().position(|is_shown| !is_shown) {
         let name = parameters[missing].name();
         return fail(format, format!("the format leaves out `{name}`: add `${name}`"));
+    }
+    if compiler.has_list || parameters.iter().any(|parameter| parameter.default.is_some()) {
+        ambiguity::check(&compiler.source, parameters, &items)?;
     }
     Ok(table)
 }
@@ -62,6 +78,7 @@ impl<'a> Compiler<'a> {
             Node::Group { then, otherwise } => return Ok(vec![self.group(item, then, otherwise)?]),
             Node::Custom(name, arguments) => vec![self.custom(name, arguments)?],
             Node::Directive(name, arguments) if name == "struct" => vec![self.members(arguments)?],
+            Node::Directive(name, _) if name == "list" => vec![self.list(item)?],
             Node::Directive(name, _) if name != "params" && name != "qualified" => {
                 return self.source.fail(item, unknown("directive", name, DIRECTIVES));
             }
@@ -75,14 +92,10 @@ impl<'a> Compiler<'a> {
 
     /// `$name`, `qualified($name)`, or `params` with commas between them.
     fn fields(&mut self, item: &Item) -> Result<Vec<TokenStream>> {
-        let is_in_group = self.depth > 0;
         let mut variants = Vec::new();
-        for &Parameter { index, is_optional, .. } in self.show(item)? {
-            if is_optional != is_in_group {
-                let message = "an `Option` stands in an optional group or a `struct`, \
-                               and no other parameter in a group: move this";
-                return self.source.fail(item, message);
-            }
+        for parameter in self.show(item)? {
+            self.check_placement(item, parameter)?;
+            let index = parameter.index;
             if !variants.is_empty() {
                 variants.push(literal(",", ", "));
             }
@@ -95,6 +108,40 @@ impl<'a> Compiler<'a> {
         Ok(variants)
     }
 
+    /// Checks that `parameter` is in an optional group if it may be absent, and in none if it is
+    /// required.
+    fn check_placement(&self, item: &Item, parameter: &Parameter<'_>) -> Result<()> {
+        if parameter.default.is_none() && parameter.is_optional != (self.depth > 0) {
+            let message = "an `Option` stands in an optional group or a `struct`, \
+                           and a parameter in a group is an `Option` or has a `#[default]`: move this";
+            return self.source.fail(item, message);
+        }
+        Ok(())
+    }
+
+    /// `list($name)`: the items of a `Vec`, without brackets.
+    fn list(&mut self, item: &Item) -> Result<TokenStream> {
+        let parameter = &self.show(item)?[0];
+        self.check_placement(item, parameter)?;
+        let Some(item_type) = unwrap_type(parameter.ty, "Vec") else {
+            let name = parameter.name();
+            return self.source.fail(item, format!("`{name}` is not a `Vec`: write `${name}`"));
+        };
+        if unwrap_type(item_type, "Flags").is_some() {
+            let message = "a set of flags has commas of its own, so this list would be ambiguous: \
+                           use `custom<...>`";
+            return self.source.fail(item, message);
+        }
+        self.has_list = true;
+        let index = parameter.index;
+        Ok(quote! {
+            Custom {
+                parse: |__p, __slots| #Private::parse_bare_list::<#item_type>(__p, __slots[#index]),
+                print: |__p, __fields| #Private::print_bare_list::<#item_type>(__p, __fields[#index]),
+            }
+        })
+    }
+
     fn group(&mut self, group: &Item, then: &[Item], otherwise: &[Item]) -> Result<TokenStream> {
         let anchor = self.index_of(self.source.anchor(group, then)?)?;
         let first = first_visible(then).unwrap_or(group);
@@ -104,15 +151,24 @@ impl<'a> Compiler<'a> {
             let index = self.index_of(first)?;
             quote!(#Private::GroupStart::Field(#index))
         };
+        let outer_anchor = self.anchor;
         self.depth += 1;
+        self.anchor = (self.depth == 1).then_some(anchor);
         let then = self.sequence(then)?;
+        self.anchor = None;
         let otherwise = self.sequence(otherwise)?;
+        self.anchor = outer_anchor;
         self.depth -= 1;
         Ok(quote!(Optional { anchor: #anchor, start: #start, then: #then, otherwise: #otherwise }))
     }
 
     /// `struct(arguments)`.
     fn members(&mut self, arguments: &[Item]) -> Result<TokenStream> {
+        if let Some(list) = arguments.iter().find(|argument| argument.is_directive("list")) {
+            return self
+                .source
+                .fail(list, "a list in a `struct` needs its brackets: remove `list`");
+        }
         let members = self.show_all(arguments)?;
         let names = members.iter().map(|member| member.name());
         let indices = members.iter().map(|member| member.index);
@@ -150,9 +206,10 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    /// The position of the parameter in `$name` or `qualified($name)`.
+    /// The position of the parameter in `$name`, `qualified($name)` or `list($name)`.
     fn index_of(&self, item: &Item) -> Result<usize> {
-        let variable = item.only_argument_of("qualified").unwrap_or(item);
+        let variable =
+            item.only_argument_of("qualified").or(item.only_argument_of("list")).unwrap_or(item);
         let Node::Variable(name) = &variable.node else {
             return self.source.fail(item, "expected a parameter: write `$name`");
         };
@@ -173,6 +230,12 @@ impl<'a> Compiler<'a> {
         for parameter in named {
             if self.is_shown[parameter.index] {
                 return self.source.fail(item, "a parameter is shown once: remove this");
+            }
+            if parameter.default.is_some() && self.depth > 0 && self.anchor != Some(parameter.index)
+            {
+                let message = "this value would be lost whenever its group is left out: \
+                               make it the anchor `^` of a group that is in no other group";
+                return self.source.fail(item, message);
             }
             self.is_shown[parameter.index] = true;
         }

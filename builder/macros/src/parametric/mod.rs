@@ -1,5 +1,6 @@
 //! `#[derive(DialectType)]` and `#[derive(DialectAttr)]`.
 
+mod ambiguity;
 mod format;
 mod impls;
 mod model;
@@ -76,7 +77,7 @@ fn read_options(input: &DeriveInput, kind: Kind) -> Result<Options> {
 fn storage_methods(parameters: &[Parameter<'_>]) -> TokenStream {
     let mut stores = Vec::new();
     let mut loads = Vec::new();
-    for &Parameter { ident, index, ty, is_optional } in parameters {
+    for &Parameter { ident, index, ty, is_optional, .. } in parameters {
         let stored = quote!(*parameters.get(#index)?);
         if is_optional {
             stores.push(quote!(#Private::store_optional::<#ty>(ctx, &self.#ident)));

@@ -5,6 +5,7 @@ use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{Data, DeriveInput, Expr, Field, LitStr, Result, Token, Type};
 
+use crate::defaults::default_value;
 use crate::errors::{fail, unknown};
 use crate::names::check_qualified;
 use crate::rust_types::unwrap_type;
@@ -55,6 +56,8 @@ pub(super) struct Parameter<'a> {
     /// The type of the field or, if that is `Option<T>`, `T`.
     pub(super) ty: &'a Type,
     pub(super) is_optional: bool,
+    /// The value that it has if the text leaves it out.
+    pub(super) default: Option<Expr>,
 }
 
 impl<'a> Parameter<'a> {
@@ -63,7 +66,20 @@ impl<'a> Parameter<'a> {
             return fail(field, "a parameter needs a name: use braces, not a tuple");
         };
         let inner = unwrap_type(&field.ty, "Option");
-        Ok(Self { ident, index, ty: inner.unwrap_or(&field.ty), is_optional: inner.is_some() })
+        let ty = inner.unwrap_or(&field.ty);
+        let is_optional = inner.is_some();
+        let mut default = None;
+        for attribute in field.attrs.iter().filter(|attribute| attribute.path().is_ident("default"))
+        {
+            if is_optional {
+                let message = "a parameter with a default is always there: drop the `Option`";
+                return fail(attribute.path(), message);
+            }
+            if default.replace(default_value(attribute, ty)?).is_some() {
+                return fail(attribute.path(), "`#[default]` is given twice: remove one");
+            }
+        }
+        Ok(Self { ident, index, ty, is_optional, default })
     }
 
     /// Its name in formats and in text.

@@ -34,7 +34,10 @@ pub(super) fn expand(
 fn default_format(parameters: &[Parameter<'_>]) -> &'static str {
     if parameters.is_empty() {
         ""
-    } else if parameters.iter().any(|parameter| parameter.is_optional) {
+    } else if parameters
+        .iter()
+        .any(|parameter| parameter.is_optional || parameter.default.is_some())
+    {
         "`<` struct(params) `>`"
     } else {
         "`<` params `>`"
@@ -59,11 +62,27 @@ fn call_user_functions(ident: &Ident) -> Syntax {
 fn run_table(ident: &Ident, table: &TokenStream, parameters: &[Parameter<'_>]) -> Syntax {
     let mut slots = Vec::new();
     let mut fields = Vec::new();
+    let mut are_default = Vec::new();
     for parameter in parameters {
         let ident = parameter.ident;
         let name = parameter.name();
         let slot = format_ident!("__slot{}", parameter.index);
-        fields.push(if parameter.is_optional {
+        let ty = parameter.ty;
+        // Comparing attributes needs no `PartialEq` of the field, and tells `-0.0` from `0.0`.
+        let default = parameter.default.as_ref().map(
+            |default| quote!(#Private::IntoProperty::<#ty>::into_property(#default, p.context())),
+        );
+        are_default.push(match &default {
+            Some(default) => {
+                quote!(#Private::AttrValue::to_attr(&self.#ident, p.context()) == #default)
+            }
+            None => quote!(false),
+        });
+        fields.push(if let Some(default) = default {
+            let value =
+                quote!(#slot.or_else(|| #Private::AttrValue::from_attr(p.context(), #default)));
+            quote!(#ident: #Private::required_field(p, #value, #name)?)
+        } else if parameter.is_optional {
             quote!(#ident: #slot)
         } else {
             quote!(#ident: #Private::required_field(p, #slot, #name)?)
@@ -78,7 +97,10 @@ fn run_table(ident: &Ident, table: &TokenStream, parameters: &[Parameter<'_>]) -
             #Private::parse_fields(p, Self::__FORMAT, &mut [#(&mut #slots),*])?;
             ::core::result::Result::Ok(Self { #(#fields),* })
         },
-        print: quote!(#Private::print_fields(p, Self::__FORMAT, &[#(&self.#idents),*]);),
+        print: quote! {
+            let are_default = [#(#are_default),*];
+            #Private::print_fields(p, Self::__FORMAT, &[#(&self.#idents),*], &are_default);
+        },
         items: quote! {
             impl #ident {
                 const __FORMAT: &'static [#Private::ParametricElement] = #table;

@@ -6,10 +6,8 @@ use regionir::{Arity, OpSchema, Presence, PropertySchema};
 use super::feature::Feature;
 use super::site::Site;
 use super::table::OpTemplate;
-use super::type_solver::{FieldTypes, Requirements};
-
-const OPERAND_SEGMENTS: &str = "operandSegmentSizes";
-const RESULT_SEGMENTS: &str = "resultSegmentSizes";
+use super::type_solver::{Decided, FieldTypes, Requirements};
+use super::typing::{OPERAND_SEGMENTS, RESULT_SEGMENTS, holds_sizes};
 
 /// An op that is about to be made.
 pub(super) struct Draft {
@@ -61,39 +59,42 @@ impl Site<'_> {
         Some(placed)
     }
 
-    /// Values for the required properties and for some others. `typed` has the index and the type
-    /// of each property whose type is already decided.
+    /// Values for the required properties and for some others. `decided` has the index of each
+    /// property whose type or value is already decided.
     pub(super) fn properties(
         &mut self,
         template: &OpTemplate,
-        typed: &[(usize, Type)],
+        decided: &[(usize, Decided)],
     ) -> Option<Vec<NamedAttr>> {
         let schema = template.schema;
         let mut attrs = Vec::new();
         for (index, property) in schema.properties.iter().enumerate() {
-            let holds_sizes = [OPERAND_SEGMENTS, RESULT_SEGMENTS].contains(&property.name)
-                || schema.operands.iter().any(|field| field.split_by == Some(index));
             let is_required = matches!(property.presence, Presence::Required);
             let samples = &template.samples[index];
 
-            let value = if let Some(&(_, ty)) = typed.iter().find(|&&(typed, _)| typed == index) {
-                self.property_of_type(property, ty)?
-            } else if holds_sizes {
-                continue;
-            } else if is_required && samples.is_empty() {
-                self.placeholder_symbol(property)?
-            } else if is_required || (!samples.is_empty() && self.chance(1, 4)) {
-                self.sample_property(property, samples)
-            } else {
-                continue;
-            };
+            let value =
+                if let Some(&(_, decision)) = decided.iter().find(|&&(known, _)| known == index) {
+                    match decision {
+                        Decided::Type(ty) => self.property_of_type(property, ty)?,
+                        Decided::Value(Some(value)) => value,
+                        Decided::Value(None) => continue,
+                    }
+                } else if holds_sizes(schema, index) {
+                    continue;
+                } else if is_required && samples.is_empty() {
+                    self.placeholder_symbol(property)?
+                } else if is_required || (!samples.is_empty() && self.chance(1, 4)) {
+                    self.sample_property(property, samples)
+                } else {
+                    continue;
+                };
             attrs.push(self.named_attr(property.name, value));
         }
         Some(attrs)
     }
 
     /// A constant of type `ty`, or else `ty` itself, if `property` accepts that.
-    fn property_of_type(&mut self, property: &PropertySchema, ty: Type) -> Option<Attr> {
+    pub(super) fn property_of_type(&mut self, property: &PropertySchema, ty: Type) -> Option<Attr> {
         let candidates = [self.constant_attr(ty), Some(self.type_attr(ty))];
         candidates.into_iter().flatten().find(|&attr| (property.accepts)(self, attr))
     }

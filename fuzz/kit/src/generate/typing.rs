@@ -6,10 +6,14 @@
 use regionir::prelude::*;
 use regionir::{Arity, Constraint, Field, OpSchema, TypeRule};
 
+pub(super) const OPERAND_SEGMENTS: &str = "operandSegmentSizes";
+pub(super) const RESULT_SEGMENTS: &str = "resultSegmentSizes";
+
 /// The fields of an op, grouped into classes.
 pub(super) struct Typing {
     pub classes: Vec<Class>,
-    /// Each operand field, each result field, and each property that a rule names, in that order.
+    /// Each operand field, each result field, and each property whose type a rule names, in that
+    /// order.
     pub members: Vec<Member>,
 }
 
@@ -67,14 +71,14 @@ impl Typing {
         }
 
         for rule in schema.type_rules {
-            if let (None, &[source]) = (rule.derive, rule.sources) {
+            if let (true, &[source]) = (rule.is_equality(), rule.sources) {
                 typing.merge_classes(rule.target, source);
             }
         }
-        for rule in schema.type_rules.iter().filter(|rule| rule.derive.is_some()) {
+        for rule in schema.type_rules.iter().filter(|rule| !rule.is_equality()) {
             let index = typing.class_index(rule.target);
             typing.classes[index].rule = Some(rule);
-            typing.classes[index].is_uniform = true;
+            typing.classes[index].is_uniform |= rule.derive.is_some();
         }
 
         for member in &typing.members {
@@ -123,16 +127,23 @@ impl Typing {
     }
 }
 
-/// The operand fields, the result fields, and the properties that a type rule names.
+/// The operand fields, the result fields, and the properties whose type a rule names.
 fn typed_fields(schema: &OpSchema) -> Vec<Field> {
     let mut fields: Vec<_> = (0..schema.operands.len()).map(Field::Operand).collect();
     fields.extend((0..schema.results.len()).map(Field::Result));
     for rule in schema.type_rules {
         for &field in rule.sources.iter().chain([&rule.target]) {
-            if !fields.contains(&field) {
+            // An `#[infer]` function reads the value of a property, not its type.
+            if rule.infer.is_none() && !fields.contains(&field) {
                 fields.push(field);
             }
         }
     }
     fields
+}
+
+/// Whether the property at `index` says how many values some fields have.
+pub(super) fn holds_sizes(schema: &OpSchema, index: usize) -> bool {
+    [OPERAND_SEGMENTS, RESULT_SEGMENTS].contains(&schema.properties[index].name)
+        || schema.operands.iter().any(|field| field.split_by == Some(index))
 }

@@ -109,7 +109,7 @@ fn unknown_type_message(field: &Field) -> String {
     let name = field.name();
     let is_count_unknown = field.kind == Kind::Result && field.arity != Arity::One;
     let alternative = if is_count_unknown {
-        "pair it with a list by `#[ty(= list)]`"
+        "give its types with `#[ty(= list)]` or `#[infer(...)]`"
     } else {
         "say what it is with `#[ty(= ...)]`"
     };
