@@ -87,6 +87,23 @@ fn split<'a>(source: &'a [u8], marker: Option<&str>) -> Vec<&'a [u8]> {
     parts
 }
 
+fn verify(ir: &Ir, module: ModuleOp) -> Result<(), Vec<Diagnostic>> {
+    let errors = module.verify_all(ir);
+    if errors.is_empty() { Ok(()) } else { Err(errors) }
+}
+
+/// The `error` of a pipeline and, if it came from the verifier, the errors of the other functions.
+/// A pass that failed by itself may have stopped halfway, so what it left is not reported.
+fn with_other_invalid_ops(ir: &Ir, module: ModuleOp, error: Diagnostic) -> Vec<Diagnostic> {
+    let mut errors = module.verify_all(ir);
+    let is_same =
+        |other: &Diagnostic| other.op() == error.op() && other.message() == error.message();
+    let Some(index) = errors.iter().position(is_same) else { return vec![error] };
+    errors.remove(index);
+    errors.insert(0, error);
+    errors
+}
+
 struct Tool<'a> {
     flags: &'a Flags,
     source: &'a [u8],
@@ -112,8 +129,8 @@ impl Tool<'_> {
             let mut ir = Ir::new(ctx);
             match self.parse_and_transform(&mut ir, part) {
                 Ok(module) => self.print(&ir, module)?,
-                Err(error) => {
-                    report::line(&error);
+                Err(errors) => {
+                    errors.iter().for_each(report::line);
                     self.has_failed = true;
                 }
             }
@@ -128,22 +145,28 @@ impl Tool<'_> {
         }
     }
 
-    fn parse_and_transform(&mut self, ir: &mut Ir, text: &[u8]) -> Result<ModuleOp> {
+    fn parse_and_transform(
+        &mut self,
+        ir: &mut Ir,
+        text: &[u8],
+    ) -> Result<ModuleOp, Vec<Diagnostic>> {
         let start = Instant::now();
-        let parsed = ir.parse_with(text, &self.parse_options);
+        let parsed = ir.parse_with_all_errors(text, &self.parse_options);
         self.parse_time += start.elapsed();
         let module = parsed?;
 
         // Unverified IR may be printed, but passes need valid IR.
         if self.parse_options.verify || self.has_passes {
-            self.run_passes(ir, module).map_err(|error| self.with_source_line(error))?;
+            self.run_passes(ir, module).map_err(|errors| {
+                Diagnostic::all_with_source(errors, &self.parse_options.file_name, self.source)
+            })?;
         }
         Ok(module)
     }
 
-    fn run_passes(&mut self, ir: &mut Ir, module: ModuleOp) -> Result<()> {
+    fn run_passes(&mut self, ir: &mut Ir, module: ModuleOp) -> Result<(), Vec<Diagnostic>> {
         if !self.parse_options.verify {
-            module.verify(ir)?;
+            verify(ir, module)?;
         }
         let verifies_each = self.flags.has(flags::VERIFY_EACH);
         // After a failure the module is not written, so nothing needs to be undone.
@@ -157,8 +180,8 @@ impl Tool<'_> {
         for warning in manager.take_warnings() {
             report::line(self.with_source_line(warning));
         }
-        result?;
-        if verifies_each { Ok(()) } else { module.verify(ir) }
+        result.map_err(|error| with_other_invalid_ops(ir, module, error))?;
+        if verifies_each { Ok(()) } else { verify(ir, module) }
     }
 
     fn with_source_line(&self, diagnostic: Diagnostic) -> Diagnostic {

@@ -371,3 +371,17 @@ fn invalid_ir_can_be_printed_but_not_transformed() {
     assert!(run(&[FLAG, "--cse"], text).err.contains("must give a type wider than"));
     assert_eq!(run(&[FLAG, "--cse"], TWICE).out, run(&["--cse"], TWICE).out);
 }
+
+#[test]
+fn each_invalid_function_is_reported() {
+    let input = "func.func @f() -> i8 {\n  return\n}\nfunc.func @g() -> i1 {\n  return\n}\n";
+    let unverified = ["--mlir-very-unsafe-disable-verifier-on-parsing", "--cse"];
+    for args in [&[][..], &unverified] {
+        let run = run(args, input);
+        assert_eq!((run.status, &*run.out), (Some(1), ""));
+        let errors: Vec<_> = run.err.lines().filter(|line| line.contains(": error: ")).collect();
+        assert_eq!(errors.len(), 2, "{}", run.err);
+        assert!(errors[0].contains(":2:3:") && errors[1].contains(":5:3:"), "{}", run.err);
+        assert_eq!(run.err.lines().filter(|line| line.ends_with("  return")).count(), 2);
+    }
+}

@@ -106,7 +106,7 @@ fn damage(ir: &mut Ir, module: ModuleOp, kind: u8, choices: [Index; 3]) -> Optio
     let inner = region.and_then(|region| region.entry(ir));
     match kind {
         0 => ir.set_operand(op, pick(0..op.operands(ir).len(), part)?, value),
-        1 => ir.add_operands(op, &[value]),
+        1 => ir.set_operands(op, &Vec::from_iter(op.operands(ir).chain([value]))),
         2 => ir.remove_operands(op, pick(0..op.operands(ir).len(), part)),
         3 => ir.set_operands(op, &[]),
         4 => {
@@ -173,7 +173,12 @@ proptest! {
             damage(&mut ir, module, kind, choices);
         }
         let text = module.display(&ir).to_string();
-        if module.verify(&ir).is_ok() {
+        // Each op of the module gives at most one error, and so does the module itself.
+        let errors = module.verify_all(&ir);
+        let members = module.walk(&ir).filter(|op| op.parent_op(&ir).is_none_or(|parent| parent.has(&ir, Traits::SYMBOL_TABLE)));
+        prop_assert!(errors.len() <= members.count());
+        prop_assert_eq!(errors.is_empty(), module.verify(&ir).is_ok());
+        if errors.is_empty() {
             let reread = ir.parse(&text).unwrap_or_else(|error| panic!("{error}\n{text}"));
             prop_assert_eq!(reread.display(&ir).to_string(), text);
         } else {

@@ -1,5 +1,6 @@
 //! The tests that cross crates, in one binary so that they link once.
 
+mod all_errors;
 mod broken;
 mod builder;
 mod contexts;

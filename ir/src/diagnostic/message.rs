@@ -153,17 +153,48 @@ impl Diagnostic {
         self.with_source_from(file, strip_byte_order_mark(text.as_ref()), 1)
     }
 
+    /// Calls [`with_source`](Self::with_source) on each of `diagnostics`, but reads `text` only once.
+    pub fn all_with_source(
+        diagnostics: Vec<Self>,
+        file: &str,
+        text: impl AsRef<[u8]>,
+    ) -> Vec<Self> {
+        Self::all_with_source_from(diagnostics, file, strip_byte_order_mark(text.as_ref()), 1)
+    }
+
     /// Like `with_source`, for text that starts at `first_line` of its file.
-    pub(crate) fn with_source_from(mut self, file: &str, text: &[u8], first_line: u32) -> Self {
+    pub(crate) fn with_source_from(self, file: &str, text: &[u8], first_line: u32) -> Self {
+        self.with_excerpts(file, &|line| {
+            text.split(|&byte| byte == b'\n').nth(line.checked_sub(first_line)? as usize)
+        })
+    }
+
+    /// Like `all_with_source`, for text that starts at `first_line` of its file.
+    pub(crate) fn all_with_source_from(
+        diagnostics: Vec<Self>,
+        file: &str,
+        text: &[u8],
+        first_line: u32,
+    ) -> Vec<Self> {
+        let lines: Vec<_> = text.split(|&byte| byte == b'\n').collect();
+        let line_text = |line: u32| lines.get(line.checked_sub(first_line)? as usize).copied();
+        diagnostics.into_iter().map(|each| each.with_excerpts(file, &line_text)).collect()
+    }
+
+    /// Adds the source lines of `file`, which `line_text` gives by their number.
+    fn with_excerpts<'a>(
+        mut self,
+        file: &str,
+        line_text: &dyn Fn(u32) -> Option<&'a [u8]>,
+    ) -> Self {
         if let Some((name, line, column)) = self.position()
             && name == file
-            && let Some(skipped) = line.checked_sub(first_line)
-            && let Some(line) = text.split(|&byte| byte == b'\n').nth(skipped as usize)
+            && let Some(line) = line_text(line)
         {
             self.0.excerpt = Some(excerpt(line, column.saturating_sub(1) as usize));
         }
         let notes = std::mem::take(&mut self.0.notes).into_iter();
-        self.0.notes = notes.map(|note| note.with_source_from(file, text, first_line)).collect();
+        self.0.notes = notes.map(|note| note.with_excerpts(file, line_text)).collect();
         self
     }
 

@@ -1,5 +1,7 @@
 //! The entry points, and the top level of a file: ops, alias definitions and resources.
 
+use hashbrown::HashMap;
+
 use super::resources::Metadata;
 use super::state::{Alias, OpParser, ParseOptions, Parser};
 use crate::{
@@ -20,7 +22,7 @@ impl Ir {
     /// it was.
     #[doc(alias = "parseSourceString")]
     pub fn parse(&mut self, text: impl AsRef<[u8]>) -> Result<ModuleOp> {
-        self.parse_bytes(text.as_ref(), &ParseOptions::default())
+        self.parse_with(text, &ParseOptions::default())
     }
 
     /// Like [`parse`](Self::parse), with options.
@@ -29,11 +31,31 @@ impl Ir {
         text: impl AsRef<[u8]>,
         options: &ParseOptions,
     ) -> Result<ModuleOp> {
-        self.parse_bytes(text.as_ref(), options)
+        let first_error = |module: Op, ir: &Ir| Vec::from_iter(module.verify(ir).err());
+        self.parse_bytes(text.as_ref(), options, first_error).map_err(|mut errors| errors.remove(0))
     }
 
-    fn parse_bytes(&mut self, text: &[u8], options: &ParseOptions) -> Result<ModuleOp> {
-        check_is_text(text, options)?;
+    /// Like [`parse_with`](Self::parse_with), but verifies with [`Op::verify_all`].
+    ///
+    /// # Errors
+    ///
+    /// The first syntax error, or else one error for each invalid function. The list is never
+    /// empty, and starts with the error of `parse_with`.
+    pub fn parse_with_all_errors(
+        &mut self,
+        text: impl AsRef<[u8]>,
+        options: &ParseOptions,
+    ) -> Result<ModuleOp, Vec<Diagnostic>> {
+        self.parse_bytes(text.as_ref(), options, Op::verify_all)
+    }
+
+    fn parse_bytes(
+        &mut self,
+        text: &[u8],
+        options: &ParseOptions,
+        verify: fn(Op, &Ir) -> Vec<Diagnostic>,
+    ) -> Result<ModuleOp, Vec<Diagnostic>> {
+        check_is_text(text, options).map_err(|error| vec![error])?;
 
         // Reserve room for one op per line. Untouched memory is nearly free, but regrowing copies.
         let lines = memchr::memchr_iter(b'\n', text).count();
@@ -41,7 +63,13 @@ impl Ir {
 
         let ctx = self.ctx.clone();
         let mut p = OpParser::new(Parser::new(&ctx, text, options), self);
-        let result = p.file().map_err(|error| p.with_source(error));
+        let mut result = p.file().map_err(|error| vec![p.with_source(error)]);
+        if let (&Ok(module), true) = (&result, options.verify) {
+            let errors = verify(module.into(), p.ir);
+            if !errors.is_empty() {
+                result = Err(p.point_into_text(errors));
+            }
+        }
         let kept = result.as_ref().ok().map(|&module| module.into());
         p.erase_detached_except(kept);
         result
@@ -95,9 +123,6 @@ impl OpParser<'_> {
         let module = self.top_level(&mut metadata)?;
         if !metadata.resources.is_empty() {
             self.ir.set_resources(module, &metadata.resources);
-        }
-        if self.options.verify {
-            module.verify(self.ir).map_err(|error| self.point_into_text(error))?;
         }
         Ok(ModuleOp::from_op_unchecked(module))
     }
@@ -164,15 +189,24 @@ impl OpParser<'_> {
         Ok(())
     }
 
-    /// Moves a verifier's error about an op with its own `loc(...)` to the op's position in the
-    /// text. The `loc(...)` might be unknown or in another file, and the user needs to correct this
-    /// text.
-    fn point_into_text(&self, error: Diagnostic) -> Diagnostic {
-        let found = self.ops_with_own_loc.iter().find(|&&(op, _)| Some(op) == error.op());
-        let Some(&(op, offset)) = found else { return error };
-        let origin = Diagnostic::new("the op comes from here").at(self.ctx, op.loc(self.ir));
-        let error = self.locate(error, offset);
-        if origin.position().is_some() { error.with_note(origin) } else { error }
+    /// Adds the source lines to the verifier's `errors`.
+    ///
+    /// An error about an op with its own `loc(...)` moves to the op's position in the text. The
+    /// `loc(...)` might be unknown or in another file, and the user needs to correct this text.
+    fn point_into_text(&mut self, errors: Vec<Diagnostic>) -> Vec<Diagnostic> {
+        let offsets: HashMap<Op, usize> = self.ops_with_own_loc.iter().copied().collect();
+        let relocate = |error: Diagnostic| {
+            let found = error.op().and_then(|op| offsets.get_key_value(&op));
+            let Some((op, &offset)) = found else { return error };
+            let origin = Diagnostic::new("the op comes from here").at(self.ctx, op.loc(self.ir));
+            // The errors are nearly in order, so this reads the text about once.
+            self.move_to_line_of(offset);
+            let error = self.locate(error, offset);
+            if origin.position().is_some() { error.with_note(origin) } else { error }
+        };
+        let errors = errors.into_iter().map(relocate).collect();
+        let ParseOptions { file_name, first_line, .. } = self.options;
+        Diagnostic::all_with_source_from(errors, file_name, self.text, *first_line)
     }
 
     /// Erases the ops and regions that the parser created and that are still detached, except

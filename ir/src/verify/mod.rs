@@ -1,5 +1,6 @@
 //! Checking that IR is valid.
 
+mod all_errors;
 mod flow;
 mod integrity;
 pub(crate) mod schema;
@@ -7,7 +8,7 @@ mod symbols;
 mod verifier;
 
 use self::verifier::Verifier;
-use crate::{Ir, Op, Result};
+use crate::{Diagnostic, Ir, Op, Result};
 
 impl Op {
     /// Checks that each region ends in the op that its declaration names. The verifier does so
@@ -37,5 +38,44 @@ impl Op {
         }
         schema::check_signature(ir, self)?;
         Verifier::new(ir, self).run()
+    }
+
+    /// Like [`verify`](Self::verify), but returns one error for each invalid function of a module.
+    /// The list is empty if the IR is valid.
+    ///
+    /// - Each op directly in a symbol table gives its first error. A nested module is searched in
+    ///   the same way. If this op is not a symbol table, the list has at most one error.
+    /// - The error of `verify` comes first. The others follow in the order of the IR, for any number
+    ///   of threads.
+    /// - A check that may rely on an invalid op is skipped: a reference to an invalid or redefined
+    ///   symbol, the ops that may use an invalid op's results, and the `verify_regions` of an
+    ///   enclosing op. So correcting these errors can reveal others.
+    ///
+    /// On valid IR it is as fast as `verify`. On invalid IR it walks a second time, on one thread.
+    ///
+    /// ```
+    /// use regionir::dialects;
+    /// use regionir::prelude::*;
+    ///
+    /// let mut ir = Ir::new(&Context::new(dialects::standard()));
+    /// let mut options = ParseOptions::default();
+    /// options.verify = false;
+    /// let text = "func.func @f() -> i8 { return }  func.func @g() -> i1 { return }";
+    /// let module = ir.parse_with(text, &options)?;
+    /// assert_eq!(module.verify_all(&ir).len(), 2);
+    /// # Ok::<(), Diagnostic>(())
+    /// ```
+    #[must_use]
+    #[track_caller]
+    pub fn verify_all(self, ir: &Ir) -> Vec<Diagnostic> {
+        let Err(first) = self.verify(ir) else { return Vec::new() };
+        let mut errors = all_errors::find(ir, self);
+        let is_first =
+            |error: &Diagnostic| error.op() == first.op() && error.message() == first.message();
+        if let Some(index) = errors.iter().position(is_first) {
+            errors.remove(index);
+        }
+        errors.insert(0, first);
+        errors
     }
 }

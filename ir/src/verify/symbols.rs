@@ -1,7 +1,7 @@
 //! Checking symbols and their tables.
 
 use crate::symbols::VISIBILITY;
-use crate::{Diagnostic, Ir, Op, Result, SymbolTables, Traits, Visibility};
+use crate::{Diagnostic, Ident, Ir, Op, Result, SymbolTables, Traits, Visibility};
 
 /// Checks the visibility and the parent of `op`, if it has a name.
 pub(super) fn check_symbol(ir: &Ir, op: Op) -> Result<()> {
@@ -29,12 +29,15 @@ pub(super) fn check_table(ir: &Ir, op: Op, tables: &mut SymbolTables) -> Result<
         if let Some(name) = symbol.symbol_name(ir)
             && let Some(first) = table.get(ir, name).filter(|&first| first != symbol)
         {
-            let error = symbol
-                .error(ir, format_args!("is a redefinition of the symbol '{}'", name.display(ir)));
-            return Err(
-                error.with_note(Diagnostic::new("it is first defined here").at(ir, first.loc(ir)))
-            );
+            return Err(redefinition(ir, name, symbol, first));
         }
     }
     Ok(())
+}
+
+/// The error for `symbol`, whose `name` the earlier symbol `first` has too.
+pub(super) fn redefinition(ir: &Ir, name: Ident, symbol: Op, first: Op) -> Diagnostic {
+    let error =
+        symbol.error(ir, format_args!("is a redefinition of the symbol '{}'", name.display(ir)));
+    error.with_note(Diagnostic::new("it is first defined here").at(ir, first.loc(ir)))
 }

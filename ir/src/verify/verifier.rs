@@ -8,8 +8,8 @@ use crate::interfaces::SymbolUser;
 use crate::storage::{OpData, ValueData};
 use crate::walk::threads::Units;
 use crate::{
-    Block, Definition, Diagnostic, DominatorTree, HandleSet, Ir, Op, Region, Result, SymbolTables,
-    Traits, Value,
+    Block, Definition, Diagnostic, DominatorTree, HandleSet, Ir, Op, OpSchema, Region, Result,
+    SymbolTables, Traits, Value,
 };
 
 /// How many of the innermost scopes are compared with the block of a value before it is looked up.
@@ -36,6 +36,14 @@ struct Scope {
     is_reachable: bool,
     /// The depth of the outermost scope whose values may be used here, if an op is isolated.
     isolation_depth: Option<usize>,
+}
+
+/// What is left of the checks of one op in a symbol table, after the walk over it has succeeded.
+#[derive(Default)]
+pub(super) struct Deferred {
+    /// The ops whose references to the table's symbols are still to be checked.
+    pub(super) symbol_users: Vec<Op>,
+    pub(super) dominance_error: Option<Diagnostic>,
 }
 
 /// The state of the walk, which keeps its own stack and so does not recurse.
@@ -105,6 +113,62 @@ impl<'a> Verifier<'a> {
             self.dominance_error = self.dominance_error.take().or(dominance_error);
             Ok(())
         })
+    }
+
+    /// Starts to check the symbol table `op`, which is the root or is in the innermost open table.
+    /// It must have one block. The caller then gives each op of that block to
+    /// [`check_member`](Self::check_member), or to this function, and calls `close_table`.
+    pub(super) fn open_table(&mut self, op: Op) -> Result<Deferred> {
+        let enclosing = self.symbol_users.len().checked_sub(1);
+        let result = self.recovering(|verifier| verifier.start_member(op));
+        let symbol_users = enclosing.map(|index| std::mem::take(&mut self.symbol_users[index]));
+        result?;
+        Ok(Deferred { symbol_users: symbol_users.unwrap_or_default(), dominance_error: None })
+    }
+
+    /// Checks `op`, which is in the innermost open table, and everything nested in it.
+    pub(super) fn check_member(&mut self, op: Op) -> Result<Deferred> {
+        let depth = self.scopes.len();
+        let result = self.recovering(|verifier| {
+            verifier.start_member(op)?;
+            verifier.leave_scopes(depth)
+        });
+        let deferred = Deferred {
+            symbol_users: self.symbol_users.last_mut().map(std::mem::take).unwrap_or_default(),
+            dominance_error: self.dominance_error.take(),
+        };
+        result.map(|()| deferred)
+    }
+
+    /// Leaves the innermost open table, without any check.
+    pub(super) fn close_table(&mut self) {
+        self.scopes.pop();
+        self.regions.pop();
+        self.symbol_users.pop();
+    }
+
+    fn start_member(&mut self, op: Op) -> Result<()> {
+        let ir = self.ir;
+        if let Some(scope) = self.scopes.last_mut() {
+            scope.op = Some(op);
+            self.check_operands(op, &ir.ops[op])?;
+        }
+        schema::check_signature(ir, op)?;
+        self.enter_op(op)
+    }
+
+    /// Runs `check`. If that fails, leaves the regions and the tables that it has entered.
+    fn recovering(&mut self, check: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let depth = self.scopes.len();
+        let table_count = self.symbol_users.len();
+        let result = check(self);
+        if result.is_err() {
+            for _ in self.scopes.drain(depth..) {
+                self.regions.pop();
+            }
+            self.symbol_users.truncate(table_count);
+        }
+        result
     }
 
     /// Walks on until only `depth` scopes are left.
@@ -240,15 +304,7 @@ impl<'a> Verifier<'a> {
                 }
             }
         }
-        let Some(schema) = info.schema else { return Ok(()) };
-        let has_regions = !schema.regions.is_empty();
-        if has_regions {
-            schema::check_terminators(ir, op, schema)?;
-        }
-        if let Some(verify_regions) = schema.hooks.verify_regions {
-            verify_regions(op, ir)?;
-        }
-        if has_regions { flow::check_region_flow(ir, op) } else { Ok(()) }
+        info.schema.map_or(Ok(()), |schema| check_after_regions(ir, op, schema))
     }
 
     /// The depth of the scope whose region has `block`, if the walk is in that region.
@@ -331,6 +387,19 @@ impl Scope {
     }
 }
 
+/// Runs the checks of the declaration of `op` that need its nested ops to be valid.
+#[inline]
+pub(super) fn check_after_regions(ir: &Ir, op: Op, schema: &OpSchema) -> Result<()> {
+    let has_regions = !schema.regions.is_empty();
+    if has_regions {
+        schema::check_terminators(ir, op, schema)?;
+    }
+    if let Some(verify_regions) = schema.hooks.verify_regions {
+        verify_regions(op, ir)?;
+    }
+    if has_regions { flow::check_region_flow(ir, op) } else { Ok(()) }
+}
+
 /// Whether `value` is defined before `user` in the same block.
 #[inline]
 fn is_defined_earlier_in_block(ir: &Ir, value: &ValueData, user: &OpData) -> bool {
@@ -360,7 +429,7 @@ fn check_successors(ir: &Ir, op: Op) -> Result<()> {
 }
 
 /// Checks that `block` ends in a terminator, if it needs one.
-fn check_block_end(ir: &Ir, region: Region, block: Block) -> Result<()> {
+pub(super) fn check_block_end(ir: &Ir, region: Region, block: Block) -> Result<()> {
     let Some(owner) = region.parent_op(ir) else { return Ok(()) };
     let needs_none =
         || region.only_block(ir).is_some() && owner.might_have(ir, Traits::NO_TERMINATOR);

@@ -250,6 +250,11 @@ impl<'a> Parser<'a> {
         diagnostic.at_position(&self.options.file_name, line.number, line.column_of(offset))
     }
 
+    /// Makes the line of `offset` the one from which the next position is searched.
+    pub(crate) fn move_to_line_of(&mut self, offset: usize) {
+        self.line = self.line_of(offset);
+    }
+
     /// Adds the source line to `diagnostic` and its notes.
     pub(crate) fn with_source(&self, diagnostic: Diagnostic) -> Diagnostic {
         diagnostic.with_source_from(&self.options.file_name, self.text, self.options.first_line)
