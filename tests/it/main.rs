@@ -9,6 +9,7 @@ mod conversion;
 mod dataflow;
 mod dialect_items;
 mod dot;
+mod edges_by_terminator;
 mod fixpoint;
 mod graph;
 mod graph_regions;

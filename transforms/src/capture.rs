@@ -20,10 +20,10 @@
 //! # Ok::<(), Diagnostic>(())
 //! ```
 
-use regionir_ir::interfaces::{Place, RegionFlow};
+use regionir_ir::interfaces::{Edge, Place, RegionFlow};
 use regionir_ir::{HandleSet, InsertionPoint, Ir, Mapping, Op, Region, Result, Traits, Use, Value};
 
-use crate::flow::takes_slots;
+use crate::flow::{edges_without_slots, takes_slots};
 use crate::slots;
 
 /// Each use, at any depth in `region`, of a value that is defined outside it, in post-order.
@@ -226,8 +226,8 @@ pub fn isolate_together(
 ///
 /// # Errors
 ///
-/// In the same cases as [`slots::add_slots`], and if no edge brings values into a region that
-/// captures some.
+/// In the same cases as [`slots::add_slots`], and if control can enter a region without bringing
+/// values along.
 pub fn into_slots(ir: &mut Ir, op: impl Into<Op>) -> Result<Vec<Value>> {
     let op = op.into();
     let captures = Captures::new(ir, op.regions(ir), HandleSet::new());
@@ -238,7 +238,10 @@ pub fn into_slots(ir: &mut Ir, op: impl Into<Op>) -> Result<Vec<Value>> {
     let edges = op.interface::<dyn RegionFlow>(ir).map_or(Vec::new(), |flow| flow.edges(ir));
     let open = edges.iter().filter(|edge| takes_slots(edge));
     let entered: HandleSet<Place> = open.map(|edge| edge.to).collect();
-    if !op.regions(ir).all(|region| entered.contains(Place::Region(region))) {
+    let enters_region = |edge: &&Edge| matches!(edge.to, Place::Region(_));
+    if !op.regions(ir).all(|region| entered.contains(Place::Region(region)))
+        || edges_without_slots(ir, op, &edges).iter().any(enters_region)
+    {
         return Err(op.error(ir, "cannot pass what it captures into each of its regions"));
     }
     let added = slots::add_slots(ir, op, &values)?;

@@ -29,6 +29,33 @@ pub(crate) fn takes_slots(edge: &Edge) -> bool {
     !edge.is_control_only() && !edge.is_pinned
 }
 
+/// Whether one of `edges` starts in `region`, and only at certain terminators.
+pub(crate) fn has_restricted_edge(edges: &[Edge], region: Region) -> bool {
+    edges.iter().any(|edge| edge.is_restricted() && edge.from == Place::Region(region))
+}
+
+/// Those `edges` of `op` along which control can go while a new [slot](crate::slots) stays behind:
+/// no edge that [takes slots](takes_slots) goes from the same exit to the same place.
+pub(crate) fn edges_without_slots<'e>(ir: &Ir, op: Op, edges: &'e [Edge]) -> Vec<&'e Edge> {
+    let mut from_places = HandleSet::new();
+    let mut from_exits = HandleSet::new();
+    for edge in edges.iter().filter(|edge| takes_slots(edge)) {
+        if edge.is_restricted() {
+            from_exits.extend(edge.source_values(ir, op).map(|(exit, _)| (exit, edge.to)));
+        } else {
+            from_places.insert((edge.from, edge.to));
+        }
+    }
+    let is_covered = |edge: &Edge| {
+        if from_places.contains((edge.from, edge.to)) || edge.is_never_taken(ir) {
+            return true;
+        }
+        let mut exits = edge.source_values(ir, op).peekable();
+        exits.peek().is_some() && exits.all(|(exit, _)| from_exits.contains((exit, edge.to)))
+    };
+    edges.iter().filter(|edge| !is_covered(edge)).collect()
+}
+
 /// The part of `range`, which may be open-ended, that lies within a list of length `len`.
 pub(crate) fn clip(range: &Range<usize>, len: usize) -> Range<usize> {
     range.start.min(len)..range.end.min(len)
@@ -93,15 +120,19 @@ impl ReplaceableUses {
 fn echoing_exits(ir: &Ir, op: Op) -> Vec<Op> {
     let Some(flow) = op.interface::<dyn RegionFlow>(ir) else { return Vec::new() };
     let edges = flow.edges(ir);
-    let regions_that_carry = |carries: Carries| {
-        edges.iter().filter_map(move |edge: &Edge| match edge.from {
-            Place::Region(from) if edge.carries == carries && !edge.is_control_only() => Some(from),
-            _ => None,
-        })
+    let exits_that_carry = |carries: Carries| {
+        let mut exits = HandleSet::new();
+        for edge in edges.iter().filter(|edge| edge.carries == carries && !edge.is_control_only()) {
+            if let Place::Region(region) = edge.from {
+                exits.extend(region.exits(ir).filter(|&exit| edge.applies_to(ir, exit)));
+            }
+        }
+        exits
     };
-    let carry_operands: HandleSet<Region> = regions_that_carry(Carries::Operands).collect();
-    regions_that_carry(Carries::Arguments)
-        .filter(|&region| carry_operands.contains(region))
-        .flat_map(|region| region.exits(ir))
-        .collect()
+    let carry_arguments = exits_that_carry(Carries::Arguments);
+    if carry_arguments.is_empty() {
+        return Vec::new();
+    }
+    let carry_operands = exits_that_carry(Carries::Operands);
+    carry_arguments.iter().filter(|&exit| carry_operands.contains(exit)).collect()
 }

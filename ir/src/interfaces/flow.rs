@@ -4,7 +4,7 @@ use std::ops::{Range, RangeBounds};
 
 use crate::collections::bounds::clamp;
 use crate::read::region::exits_from;
-use crate::{Attr, Ir, Op, Region, Traits, Type, Values};
+use crate::{Attr, DeclaredOp, Ir, Op, Region, Traits, Type, Values};
 
 /// One end of an [`Edge`].
 #[doc(alias = "RegionBranchPoint")]
@@ -32,7 +32,8 @@ pub enum Carries {
 /// A step that control can take in an op with regions, and the values that go along.
 ///
 /// By default, all the operands at its start become all the values at its end, pairwise. Several
-/// edges may join the same two places, to carry several ranges.
+/// edges may join the same two places, to carry several ranges. An edge from a region starts at
+/// every exit of the region, unless [`from_terminator`](Self::from_terminator) restricts it.
 ///
 /// ```
 /// use regionir::dialects::{self, scf};
@@ -75,6 +76,8 @@ pub struct Edge {
     pub is_pinned: bool,
     /// Whether the verifier compares the numbers and types of the values at the two ends.
     pub is_checked: bool,
+    /// The names of the terminators at which the edge starts. If empty, it starts at every exit.
+    pub terminators: Vec<&'static str>,
 }
 
 impl Edge {
@@ -89,6 +92,7 @@ impl Edge {
             targets: 0..usize::MAX,
             is_pinned: false,
             is_checked: true,
+            terminators: Vec::new(),
         }
     }
 
@@ -149,6 +153,90 @@ impl Edge {
         Self { is_checked: false, ..self }
     }
 
+    /// Restricts the edge to the exits that are a `T`. Each further call adds another terminator.
+    ///
+    /// The terminators of one region can then go to different places, with different types:
+    ///
+    /// - An exit takes the edges that name it, and the edges of its region that are not restricted.
+    /// - If a region has a restricted edge, the verifier rejects an exit that takes no edge, unless
+    ///   the exit is `no_return`.
+    /// - If the region has no `T`, the edge is never taken. Its targets still gain and lose slots.
+    /// - A terminator leaves only the region that it ends, so the verifier rejects a `break` in a
+    ///   nested `if`. `T` must declare its `parent` ops, and a nested op whose region ends in a `T`
+    ///   must name `T` too, in an edge or with `ends_in`.
+    ///
+    /// ```
+    /// use regionir::prelude::*;
+    ///
+    /// /// Leaves the loop.
+    /// #[op("toy.break", pure, terminator, parent(LoopOp))]
+    /// pub struct BreakOp { values: Vec<Operand> }
+    ///
+    /// /// Starts the next iteration.
+    /// #[op("toy.continue", pure, terminator, parent(LoopOp))]
+    /// pub struct ContinueOp { values: Vec<Operand> }
+    ///
+    /// /// Runs its body until a `toy.break`.
+    /// #[op("toy.loop", recursive_effects, implements(RegionFlow))]
+    /// pub struct LoopOp { inits: Vec<Operand>, results: Vec<OpResult>, body: Region }
+    ///
+    /// impl RegionFlow for LoopOp {
+    ///     fn edges(&self, ir: &Ir) -> Vec<Edge> {
+    ///         let body = self.body(ir);
+    ///         vec![
+    ///             Edge::enter(body),
+    ///             Edge::between(body, body).from_terminator::<ContinueOp>(),
+    ///             Edge::exit(body).from_terminator::<BreakOp>(),
+    ///         ]
+    ///     }
+    /// }
+    /// # fn main() {}
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If the edge does not start in a region.
+    #[track_caller]
+    pub fn from_terminator<T: DeclaredOp>(self) -> Self {
+        self.from_terminator_named(T::NAME)
+    }
+
+    /// Like [`from_terminator`](Self::from_terminator), but by name.
+    ///
+    /// # Panics
+    ///
+    /// If the edge does not start in a region.
+    #[track_caller]
+    pub fn from_terminator_named(mut self, name: &'static str) -> Self {
+        assert!(
+            matches!(self.from, Place::Region(_)),
+            "only an edge from a region can be restricted to the terminator '{name}'"
+        );
+        self.terminators.push(name);
+        self
+    }
+
+    /// Whether this edge starts only at [certain terminators](Self::from_terminator).
+    #[inline]
+    pub fn is_restricted(&self) -> bool {
+        !self.terminators.is_empty()
+    }
+
+    /// Whether this edge applies to `exit`, which ends a block of its source region: the edge is
+    /// not restricted, or it names `exit`.
+    #[inline]
+    pub fn applies_to(&self, ir: &Ir, exit: Op) -> bool {
+        is_among(ir, exit, &self.terminators)
+    }
+
+    /// Whether this edge is restricted to terminators that its region does not have. It takes time
+    /// linear in the blocks of the region.
+    pub fn is_never_taken(&self, ir: &Ir) -> bool {
+        let Place::Region(region) = self.from else { return false };
+        let takes_edge = |exit: Op| self.applies_to(ir, exit) && !exit.has(ir, Traits::NO_RETURN);
+        self.is_restricted() && !region.exits(ir).any(takes_edge)
+    }
+
     /// Whether this edge is [`without_values`](Self::without_values).
     #[inline]
     pub fn is_control_only(&self) -> bool {
@@ -166,8 +254,8 @@ impl Edge {
     }
 
     /// Each op at which this edge starts, with the values that the edge takes there. That is `op`
-    /// itself, or each exit of the source region that is not `no_return`. Yields nothing if the
-    /// edge starts in a function.
+    /// itself, or each exit of the source region that the edge [applies to](Self::applies_to) and
+    /// that is not `no_return`. Yields nothing if the edge starts in a function.
     ///
     /// An exit may be an undeclared op, which might not forward its operands.
     #[inline]
@@ -184,10 +272,13 @@ impl Edge {
         let mut exits = exits_from(ir, region.and_then(|region| region.entry(ir)));
         let carries = self.carries;
         let range = self.sources.clone();
+        let terminators = self.terminators.clone();
         std::iter::from_fn(move || {
             let source = match own.take() {
                 Some(op) => op,
-                None => exits.find(|exit| !exit.has(ir, Traits::NO_RETURN))?,
+                None => exits.find(|&exit| {
+                    !exit.has(ir, Traits::NO_RETURN) && is_among(ir, exit, &terminators)
+                })?,
             };
             let values = match (carries, region) {
                 (Carries::Arguments, Some(region)) => region.arguments(ir),
@@ -196,6 +287,12 @@ impl Edge {
             Some((source, values.slice(range.clone())))
         })
     }
+}
+
+/// Whether `exit` is one of `terminators`. An empty list stands for all terminators.
+#[inline]
+fn is_among(ir: &Ir, exit: Op, terminators: &[&str]) -> bool {
+    terminators.is_empty() || terminators.contains(&exit.name(ir))
 }
 
 /// An op that describes how control and values flow through its regions.
@@ -252,9 +349,47 @@ pub trait RegionFlow {
 
     /// Where control goes from `from`, if that is certain. `operands` has the known constants among
     /// the operands of the op or, if `from` is a region, of the region's exit.
+    ///
+    /// In a region with [restricted](Edge::from_terminator) edges, it is only asked about an exit
+    /// whose edges lead to several places.
     fn next(&self, ir: &Ir, from: Place, operands: &[Option<Attr>]) -> Option<Place> {
         let _ = (ir, from, operands);
         None
+    }
+
+    /// Like [`next`](Self::next) from the region that `exit` ends, which it calls by default.
+    /// Implement it if the answer depends on which terminator `exit` is.
+    fn next_from_exit(&self, ir: &Ir, exit: Op, operands: &[Option<Attr>]) -> Option<Place> {
+        self.next(ir, Place::Region(exit.parent_region(ir)?), operands)
+    }
+}
+
+impl dyn RegionFlow + '_ {
+    /// Where control goes from `exit`, if that is certain. `edges` must include all the edges from
+    /// the region of `exit`, and `operands` has the known constants among its operands.
+    ///
+    /// If the region has [restricted](Edge::from_terminator) edges, and those of `exit` all lead to
+    /// one place, that is the answer. Otherwise [`next_from_exit`](RegionFlow::next_from_exit)
+    /// decides. With restricted edges, it can only choose a place that an edge of `exit` leads to.
+    pub fn place_after<'e>(
+        &self,
+        ir: &Ir,
+        exit: Op,
+        edges: impl Iterator<Item = &'e Edge> + Clone,
+        operands: &[Option<Attr>],
+    ) -> Option<Place> {
+        let from = Place::Region(exit.parent_region(ir)?);
+        let outgoing = edges.filter(|edge| edge.from == from);
+        if !outgoing.clone().any(Edge::is_restricted) {
+            return self.next_from_exit(ir, exit, operands);
+        }
+        let mut places = outgoing.filter(|edge| edge.applies_to(ir, exit)).map(|edge| edge.to);
+        let first = places.clone().next()?;
+        if places.clone().all(|place| place == first) {
+            return Some(first);
+        }
+        let next = self.next_from_exit(ir, exit, operands)?;
+        places.find(|&place| place == next)
     }
 }
 

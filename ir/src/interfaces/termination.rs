@@ -67,7 +67,7 @@ impl Op {
     /// - An op that implements [`Termination`] answers for itself.
     /// - Any other op terminates if [`Speculation`] accepts it, or if it cannot repeat: its effects
     ///   are known, it is neither a call nor a loop, and it has no blocks or an acyclic
-    ///   [`RegionFlow`].
+    ///   [`RegionFlow`]. An edge that is [never taken](super::Edge::is_never_taken) does not count.
     #[inline]
     #[track_caller]
     pub fn always_terminates_shallow(self, ir: &Ir) -> bool {
@@ -107,7 +107,9 @@ fn cannot_repeat(ir: &Ir, op: Op) -> bool {
     for edge in flow.edges(ir) {
         match (edge.from, edge.to) {
             (Place::Function(_), _) | (_, Place::Function(_)) => return false,
-            (Place::Region(from), Place::Region(to)) => steps.push((from, to)),
+            (Place::Region(from), Place::Region(to)) if !edge.is_never_taken(ir) => {
+                steps.push((from, to));
+            }
             _ => {}
         }
     }

@@ -23,7 +23,11 @@ fn variable(site: &mut Site<'_>) -> Value {
 }
 
 fn generator() -> Generator {
-    let ctx = Context::new(dialects());
+    generator_of(dialects())
+}
+
+fn generator_of(dialects: Dialects) -> Generator {
+    let ctx = Context::new(dialects);
     Generator::new(&ctx)
         .types([ctx.int_type(32), ctx.bool_type()])
         .without(Feature::EndlessLoops)
@@ -66,6 +70,30 @@ fn lifting_keeps_the_meaning_of_programs() {
     let summary =
         Checker::new(generator()).interpreter(interpreter()).cases(100).check(lift::pass());
     assert!(summary.changed > summary.programs / 2, "{summary:?}");
+    assert!(summary.compared_runs > summary.skipped_runs, "{summary:?}");
+}
+
+#[test]
+fn lifting_through_break_and_continue_keeps_the_meaning_of_programs() {
+    let generator = generator_of(crate::edges_by_terminator::dialects())
+        .weight("sl", 0)
+        .weight("sl.loop", 150)
+        .weight("sl.break", 1)
+        .weight("sl.continue", 1);
+    let gains_slots = |seed: u64| {
+        let mut program = generator.generate_seeded(seed);
+        let carried = |ir: &Ir, module: Op| -> usize {
+            let exits = module.walk(ir).filter(|op| op.name(ir) == "sl.continue");
+            exits.map(|exit| exit.operands(ir).len()).sum()
+        };
+        let before = carried(&program.ir, program.module);
+        lift::variables(&mut program.ir, program.module);
+        carried(&program.ir, program.module) > before
+    };
+    assert!((0..100).any(gains_slots));
+
+    let checker = Checker::new(generator).interpreter(interpreter());
+    let summary = checker.cases(50).seed(0).check(lift::pass());
     assert!(summary.compared_runs > summary.skipped_runs, "{summary:?}");
 }
 

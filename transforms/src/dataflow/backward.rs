@@ -227,7 +227,7 @@ fn forwarded_ranges<A: Forward>(
 ) -> Vec<Range<usize>> {
     let ir = solver.ir;
     if let Some(flow) = solver.flows.get(op) {
-        return operand_ranges(flow, Place::Op);
+        return operand_ranges(ir, flow, Place::Op, op);
     }
     if let Some(branch) = op.interface::<dyn Branch>(ir) {
         return branch.successor_operands(ir);
@@ -252,14 +252,14 @@ fn forwarded_ranges<A: Forward>(
     solver
         .flows
         .get(parent)
-        .map_or_else(Vec::new, |flow| operand_ranges(flow, Place::Region(region)))
+        .map_or_else(Vec::new, |flow| operand_ranges(ir, flow, Place::Region(region), op))
 }
 
-/// The positions of the operands that the edges from `place` carry.
-fn operand_ranges(flow: &Flow, place: Place) -> Vec<Range<usize>> {
+/// The positions of the operands of `source` that its edges from `place` carry.
+fn operand_ranges(ir: &Ir, flow: &Flow, place: Place, source: Op) -> Vec<Range<usize>> {
     let edges = flow.edges_from(place).iter().map(|numbered| &numbered.edge);
     edges
-        .filter(|edge| edge.carries == Carries::Operands)
+        .filter(|edge| edge.carries == Carries::Operands && edge.applies_to(ir, source))
         .map(|edge| edge.sources.clone())
         .collect()
 }

@@ -73,7 +73,7 @@ impl<A: Forward> Solver<'_, A> {
                 return self.take_allowed_edges(parent, Place::Region(region), task, taken);
             }
             if taken == Taken::Nothing {
-                self.take_edges(parent, Place::Region(region), None, |_| true);
+                self.take_edges(parent, Place::Region(region), last, None, |_| true);
             }
         }
         now_taken
@@ -119,9 +119,9 @@ impl<A: Forward> Solver<'_, A> {
         }
         let now_taken = taken.join(self.only_next_place(op, from, task));
         if now_taken != taken {
-            let operands = self.tasks[task].op.operands(self.ir);
+            let source = self.tasks[task].op;
             let is_new = |to| now_taken.contains(to) && !taken.contains(to);
-            self.take_edges(op, from, Some(operands), is_new);
+            self.take_edges(op, from, source, Some(source.operands(self.ir)), is_new);
         }
         now_taken
     }
@@ -130,25 +130,39 @@ impl<A: Forward> Solver<'_, A> {
     /// decide it.
     fn only_next_place(&self, op: Op, from: Place, task: usize) -> Option<usize> {
         let flow = &self.flows[op];
-        let next = flow.interface.as_ref()?.next(self.ir, from, &self.constant_operands(task))?;
+        let interface = flow.interface.as_ref()?;
+        let operands = self.constant_operands(task);
+        let next = if from == Place::Op {
+            interface.next(self.ir, from, &operands)?
+        } else {
+            let edges = flow.edges_from(from).iter().map(|numbered| &numbered.edge);
+            interface.place_after(self.ir, self.tasks[task].op, edges, &operands)?
+        };
         let to = flow.places.index_of(next)?;
         flow.edges_from(from).iter().any(|edge| edge.to == to).then_some(to)
     }
 
     /// Takes the edges of `op` from `from` to the places whose numbers `is_wanted` accepts.
-    /// `operands` are the values at `from`, if they are known.
+    /// `source` is `op` itself, or the op that ends a block of `from`. `operands` are the values
+    /// that it passes on, if they are known.
     fn take_edges(
         &mut self,
         op: Op,
         from: Place,
+        source: Op,
         operands: Option<Values<'_>>,
         is_wanted: impl Fn(usize) -> bool,
     ) {
         let ir = self.ir;
         let flow = self.flows[op].clone();
         let wanted = flow.steps_from(from).filter(|step| is_wanted(step[0].to));
-        let mut pending: Vec<_> = wanted.map(|step| (step, operands.clone())).collect();
-        while let Some((step, operands)) = pending.pop() {
+        let mut pending: Vec<_> =
+            wanted.map(|step| (step, Some(source), operands.clone())).collect();
+        while let Some((step, source, operands)) = pending.pop() {
+            let edges = step.iter().filter(|edge| edge.starts_at(ir, source));
+            if edges.clone().next().is_none() {
+                continue;
+            }
             let to = step[0].edge.to;
             let entry = self.region_at(op, to).and_then(|region| region.entry(ir));
             let targets = match entry {
@@ -156,7 +170,7 @@ impl<A: Forward> Solver<'_, A> {
                 None if to == Place::Op => op.results(ir).to_vec(),
                 None => Vec::new(),
             };
-            self.feed(op, step, operands, &targets);
+            self.feed(op, edges, operands, &targets);
             if let Some(entry) = entry {
                 self.reach(entry);
             }
@@ -167,21 +181,21 @@ impl<A: Forward> Solver<'_, A> {
             let is_passed = &flow.is_passed[step[0].to];
             if to != Place::Op && !has_exits && !is_passed.get() {
                 is_passed.set(true);
-                pending.extend(flow.steps_from(to).map(|step| (step, None)));
+                pending.extend(flow.steps_from(to).map(|step| (step, None, None)));
             }
         }
     }
 
-    /// Links `targets` to what the edges of `step` carry. Targets that no edge feeds are unknown.
-    fn feed(
+    /// Links `targets` to what `edges` carry. Targets that no edge feeds are unknown.
+    fn feed<'e>(
         &mut self,
         op: Op,
-        step: &[NumberedEdge],
+        edges: impl Iterator<Item = &'e NumberedEdge>,
         operands: Option<Values<'_>>,
         targets: &[Value],
     ) {
         let mut is_fed = vec![false; targets.len()];
-        for NumberedEdge { edge, .. } in step {
+        for NumberedEdge { edge, .. } in edges {
             if !edge.is_control_only() {
                 let range = clip(&edge.targets, targets.len());
                 is_fed[range.clone()].fill(true);

@@ -44,6 +44,14 @@ pub(super) struct Flow {
     pub(super) is_passed: Vec<Cell<bool>>,
 }
 
+impl NumberedEdge {
+    /// Whether control can take this edge from `source`: the op that has the edge, or the last op of
+    /// a block. `None` stands for a function or an empty region.
+    pub(super) fn starts_at(&self, ir: &Ir, source: Option<Op>) -> bool {
+        source.map_or(!self.edge.is_restricted(), |source| self.edge.applies_to(ir, source))
+    }
+}
+
 impl Flow {
     pub(super) fn of(ir: &Ir, op: Op) -> Option<Self> {
         let interface = op.interface::<dyn RegionFlow>(ir);

@@ -6,7 +6,7 @@ use regionir_ir::{
     Result, Traits, Type, Use, Value,
 };
 
-use crate::flow::{enters_or_leaves_function, returning_exits, takes_slots};
+use crate::flow::{edges_without_slots, enters_or_leaves_function, takes_slots};
 use crate::slots;
 
 fn edges(ir: &Ir, op: Op) -> Vec<Edge> {
@@ -52,14 +52,18 @@ impl Exits {
     pub(super) fn prepare(ir: &mut Ir, op: Op) -> Self {
         let skips =
             |edge: &Edge| edge.from == Place::Op && edge.to == Place::Op && !takes_slots(edge);
-        let fillers =
-            if edges(ir, op).iter().any(skips) { fill_empty_regions(ir, op) } else { Vec::new() };
+        let edges = edges(ir, op);
+        // With restricted edges, the terminator of another region might lead somewhere else.
+        let needs_fillers = edges.iter().any(skips) && !edges.iter().any(Edge::is_restricted);
+        let fillers = if needs_fillers { fill_empty_regions(ir, op) } else { Vec::new() };
         Self { carrying: carrying_regions(ir, op), fillers }
     }
 
-    /// Whether a value that is stored in `region` can be carried out of it.
-    pub(super) fn can_leave(&self, region: Region) -> bool {
-        self.carrying.contains(region)
+    /// Whether a value that is stored in `block` can be carried out of its region. Only a value
+    /// from the entry block is sure to reach every exit.
+    pub(super) fn can_leave(&self, ir: &Ir, block: Block) -> bool {
+        block.is_entry(ir)
+            && block.parent_region(ir).is_some_and(|region| self.carrying.contains(region))
     }
 
     pub(super) fn abandon(self, ir: &mut Ir) {
@@ -98,22 +102,18 @@ fn carrying_regions(ir: &Ir, op: Op) -> HandleSet<Region> {
         return HandleSet::new();
     }
     let slot_edges = || edges.iter().filter(|edge| takes_slots(edge));
-    let steps: HandleSet<(Place, Place)> = slot_edges().map(|edge| (edge.from, edge.to)).collect();
     let fed: HandleSet<Place> = slot_edges().map(|edge| edge.to).collect();
     // A region that can only come first needs no argument: it captures the value.
-    let is_covered = |edge: &Edge| {
-        steps.contains((edge.from, edge.to)) || (edge.from == Place::Op && !fed.contains(edge.to))
-    };
-    if !edges.iter().all(is_covered) || !slots::can_add_slots(ir, op) {
+    let can_capture = |edge: &&Edge| edge.from == Place::Op && !fed.contains(edge.to);
+    if !edges_without_slots(ir, op, &edges).iter().all(can_capture) || !slots::can_add_slots(ir, op)
+    {
         return HandleSet::new();
     }
     // Exclude regions that forward their own block arguments: a stored value could not leave them.
     let forwarding = slot_edges().filter(|edge| edge.carries == Carries::Arguments);
     let forwarding: HandleSet<Place> = forwarding.map(|edge| edge.from).collect();
     let mut regions = sequential_regions(ir, op);
-    regions.retain(|region| {
-        region.only_block(ir).is_some() && !forwarding.contains(Place::Region(region))
-    });
+    regions.retain(|region| !forwarding.contains(Place::Region(region)));
     regions
 }
 
@@ -124,8 +124,8 @@ pub(super) struct Carrier {
     before: Vec<Value>,
     /// The new arguments of each region, and the new results.
     added: HandleMap<Place, Vec<Value>>,
-    /// For each region whose exits pass the slots on, the index of the first among their operands.
-    sources: HandleMap<Region, usize>,
+    /// For each exit that passes the slots on, the index of the first among its operands.
+    sources: HandleMap<Op, usize>,
 }
 
 impl Carrier {
@@ -136,15 +136,16 @@ impl Carrier {
         let type_at =
             |place, slot: usize| if place == Place::Op { after[slot] } else { types[slot] };
         let added = slots::add_slots_with(ir, op, &before, type_at)?;
-        let source = |edge: &Edge| {
-            let Place::Region(region) = edge.from else { return None };
-            let first = added.get(edge.to)?.first()?.index(ir);
-            Some((region, first - edge.targets.start + edge.sources.start))
-        };
-        let edges = edges(ir, op);
-        let passing =
-            edges.iter().filter(|edge| takes_slots(edge) && edge.carries == Carries::Operands);
-        let sources = passing.filter_map(source).collect();
+        let mut sources = HandleMap::new();
+        for edge in edges(ir, op).into_iter().filter(takes_slots) {
+            if edge.from != Place::Op
+                && edge.carries == Carries::Operands
+                && let Some(target) = added.get(edge.to).and_then(|targets| targets.first())
+            {
+                let first = target.index(ir) - edge.targets.start + edge.sources.start;
+                sources.extend(edge.source_values(ir, op).map(|(exit, _)| (exit, first)));
+            }
+        }
         Ok(Self { op, before, added, sources })
     }
 
@@ -153,25 +154,28 @@ impl Carrier {
         self.added.get(place).unwrap_or(&self.before)
     }
 
-    /// Makes `region`, at whose end the variables hold `held`, pass on those that have changed.
+    /// Makes the exits of `region`, at which the variables hold `held`, pass on those that have
+    /// changed.
     pub(super) fn leave(
         &self,
         ir: &mut Ir,
         region: Region,
         held: impl IntoIterator<Item = Value>,
     ) -> Result<()> {
-        let exit = returning_exits(ir, region).next();
-        let Some((exit, &first)) = exit.zip(self.sources.get(region)) else { return Ok(()) };
+        let with_first_slot = |exit| Some((exit, *self.sources.get(exit)?));
+        let exits: Vec<(Op, usize)> = region.exits(ir).filter_map(with_first_slot).collect();
         let entered = self.held_at(Place::Region(region));
         for (slot, value) in held.into_iter().enumerate() {
             if value == entered[slot] {
                 continue;
             }
-            let operand = Use { op: exit, index: first + slot };
-            if value.ty(ir) == operand.value(ir).ty(ir) {
-                ir.set_operand(exit, operand.index, value);
-            } else {
-                slots::set_source(ir, self.op, operand, value)?;
+            for &(exit, first) in &exits {
+                let operand = Use { op: exit, index: first + slot };
+                if value.ty(ir) == operand.value(ir).ty(ir) {
+                    ir.set_operand(exit, operand.index, value);
+                } else {
+                    slots::set_source(ir, self.op, operand, value)?;
+                }
             }
         }
         Ok(())

@@ -21,7 +21,7 @@ use crate::{graph, refused_constants};
 /// - a store is within an op that cannot take a slot, such as a parallel loop, or in a region that
 ///   forwards its own block arguments;
 /// - a stored value would have to follow a branch from one block to another, other than from the
-///   block that allocates the variable.
+///   block that allocates the variable or from the entry block of a region nested in that block.
 ///
 /// It takes time linear in the IR plus the new slots. For a variable that is left alone for one of
 /// the last two reasons, it also visits the ancestors of its stores.
@@ -152,13 +152,14 @@ fn carriers(ir: &mut Ir, local: &Local, exits: &mut HandleMap<Op, Exits>) -> Opt
     let outermost = local.block.parent_region(ir)?;
     for mut op in local.stores.iter().copied() {
         while op.parent_block(ir) != Some(local.block) {
-            let region = op.parent_region(ir)?;
+            let block = op.parent_block(ir)?;
+            let region = block.parent_region(ir)?;
             // The value would have to follow a branch between blocks.
             if region == outermost {
                 return None;
             }
             op = region.parent_op(ir)?;
-            if !exits.get_or_insert_with(op, || Exits::prepare(ir, op)).can_leave(region) {
+            if !exits.get_or_insert_with(op, || Exits::prepare(ir, op)).can_leave(ir, block) {
                 return None;
             }
             if !found.insert(op) {

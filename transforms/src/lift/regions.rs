@@ -1,7 +1,7 @@
 //! Taking the loads and stores of outer variables out of one op.
 
 use regionir_ir::interfaces::{Place, RegionFlow};
-use regionir_ir::{HandleMap, HandleSet, Ir, Op, Region, Result, Type, Value};
+use regionir_ir::{Block, HandleMap, HandleSet, Ir, Op, Result, Type, Value};
 
 use super::action::Action;
 use super::carry::{Carrier, Exits, sequential_regions, successors};
@@ -59,7 +59,7 @@ pub fn out_of(
     if given.len() != variables.len() {
         return Err(op.error(ir, "cannot have the same variable lifted twice"));
     }
-    let Writes { variables: written, regions: writing } = check_accesses(ir, op, &given)?;
+    let Writes { variables: written, blocks: writing } = check_accesses(ir, op, &given)?;
     let slots: Vec<&Variable> =
         variables.iter().filter(|variable| written.contains(variable.handle)).collect();
     let carrier = if slots.is_empty() { None } else { Some(add_slots(ir, op, &slots, &writing)?) };
@@ -94,8 +94,8 @@ pub fn out_of(
 struct Writes {
     /// The variables that are stored to.
     variables: HandleSet<Value>,
-    /// The regions that store to them.
-    regions: HandleSet<Region>,
+    /// The blocks that store to them.
+    blocks: HandleSet<Block>,
 }
 
 /// Checks that the accesses of the `given` variables in `op` can be replaced, and finds the stores.
@@ -116,13 +116,15 @@ fn check_accesses(ir: &Ir, op: Op, given: &HandleMap<Value, Variable>) -> Result
         // here.
         let mut loaded = HandleMap::new();
         let mut stored = HandleMap::new();
-        for (handle, action) in region.ops(ir).filter_map(|inner| Action::of(ir, inner)) {
+        for inner in region.ops(ir) {
+            let Some((handle, action)) = Action::of(ir, inner) else { continue };
             let Some(variable) = given.get(handle) else { continue };
             match action {
                 Action::Load(result) if sequential.contains(region) => {
                     loaded.insert(result, stored.get(handle).copied().unwrap_or(variable.before))
                 }
                 Action::Store(value) if sequential.contains(region) => {
+                    writing.extend(inner.parent_block(ir));
                     stored.insert(handle, loaded.get(value).copied().unwrap_or(value))
                 }
                 _ => return Err(op.error(ir, "uses a variable in a way that cannot be moved out")),
@@ -138,21 +140,20 @@ fn check_accesses(ir: &Ir, op: Op, given: &HandleMap<Value, Variable>) -> Result
                 return Err(op.error(ir, "stores a value that its dialect cannot cast"));
             }
             written.insert(handle);
-            writing.insert(region);
         }
     }
-    Ok(Writes { variables: written, regions: writing })
+    Ok(Writes { variables: written, blocks: writing })
 }
 
-/// Gives `op` a slot for each of `slots`, if values can leave each of the `writing` regions.
+/// Gives `op` a slot for each of `slots`, if values can leave each of the `writing` blocks.
 fn add_slots(
     ir: &mut Ir,
     op: Op,
     slots: &[&Variable],
-    writing: &HandleSet<Region>,
+    writing: &HandleSet<Block>,
 ) -> Result<Carrier> {
     let exits = Exits::prepare(ir, op);
-    let carrier = if writing.iter().all(|region| exits.can_leave(region)) {
+    let carrier = if writing.iter().all(|block| exits.can_leave(ir, block)) {
         let types: Vec<Type> = slots
             .iter()
             .map(|variable| variable.result_type.unwrap_or(variable.before.ty(ir)))

@@ -5,7 +5,7 @@ use regionir_ir::interfaces::{Edge, Place};
 use regionir_ir::{HandleMap, InsertionPoint, Ir, Op, Region, Result, Traits, Value};
 
 use super::order::forward_use;
-use crate::flow::plain_edges;
+use crate::flow::{has_restricted_edge, plain_edges};
 
 /// Replaces `op` with the ops of its one region, as if the region ran once. Each result of `op` and
 /// each argument of the region is replaced by the value that an
@@ -21,6 +21,7 @@ use crate::flow::plain_edges;
 /// Fails if:
 ///
 /// - `op` has no region flow, or does not have exactly one region, of one block, that returns;
+/// - the region ends in a terminator that does not lead to the results, such as a `continue`;
 /// - a result or argument differs in type from the value that reaches it;
 /// - a result or argument is used, but no edge feeds it;
 /// - the region yields a result of `op` itself;
@@ -58,6 +59,9 @@ pub(crate) fn inline_path(
     }
     check_destination(b, op, path)?;
     let edges = plain_edges(b, op).ok_or("what flows through it is not known")?;
+    if !terminators_follow(b, path, &edges) {
+        return Err("its region ends in a terminator that leads elsewhere");
+    }
     let sources = sources_along(b, op, path, &edges);
     for target in path.iter().flat_map(|region| region.arguments(b)).chain(op.results(b)) {
         match sources.get(target) {
@@ -80,6 +84,18 @@ pub(crate) fn inline_path(
     }
     b.erase_op(op);
     Ok(())
+}
+
+/// Whether control can go on from each region of `path` to the next, and from the last to the
+/// results, as far as that depends on their terminators.
+fn terminators_follow(ir: &Ir, path: &[Region], edges: &[Edge]) -> bool {
+    let next_places = path.iter().skip(1).copied().map(Place::Region).chain([Place::Op]);
+    path.iter().zip(next_places).all(|(&region, to)| {
+        let leads_on = |edge: &Edge| {
+            edge.from == Place::Region(region) && edge.to == to && !edge.is_never_taken(ir)
+        };
+        !has_restricted_edge(edges, region) || edges.iter().any(leads_on)
+    })
 }
 
 /// The value that reaches each argument of the regions in `path`, and each result of `op`, when

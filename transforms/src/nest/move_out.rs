@@ -187,7 +187,7 @@ fn only_exit(ir: &Ir, op: Op, block: Block) -> Option<(Op, Edge)> {
     edges.retain(|edge| !edge.is_control_only());
     let [edge] = <[Edge; 1]>::try_from(edges).ok()?;
     let is_exit = edge.from == Place::Region(region) && edge.to == Place::Op && !edge.is_pinned;
-    if !is_exit || region.only_block(ir).is_none() {
+    if !is_exit || edge.is_never_taken(ir) || region.only_block(ir).is_none() {
         return None;
     }
     Some((block.terminator(ir)?, edge))

@@ -1,6 +1,6 @@
 //! What must hold before code moves into a function. Nothing here changes the IR.
 
-use regionir_ir::interfaces::Function;
+use regionir_ir::interfaces::{Function, RegionFlow};
 use regionir_ir::{
     Diagnostic, Dominance, DominatorTree, HandleSet, Ir, Op, Region, Result, SymbolTables, Traits,
     Value,
@@ -10,7 +10,7 @@ use super::frame;
 use super::refusal::refusal;
 use super::target::Target;
 use crate::capture::values_defined_above;
-use crate::flow::{has_declared_terminators, returning_exits};
+use crate::flow::{has_declared_terminators, has_restricted_edge, returning_exits};
 use crate::nest::forward_user_of;
 
 /// The results of earlier calls of [`body`], so that a nest is not checked again at each level.
@@ -40,6 +40,13 @@ pub(super) fn body(
     }
     let first = region.ops(ir).next().expect("each block has a terminator");
     let exits: HandleSet<Op> = returning_exits(ir, region).collect();
+    if let Some(other) = exits.iter().find(|exit| exit.op_name(ir) != exits[0].op_name(ir))
+        && let Some(flow) = owner.interface::<dyn RegionFlow>(ir)
+        && has_restricted_edge(&flow.edges(ir), region)
+    {
+        let why = "the region's first exit is another terminator, and a return cannot say which";
+        return Err(refusal(ir, other, why));
+    }
     for exit in exits.iter() {
         if exit.regions(ir).len() > 0 || !exit.results(ir).is_empty() {
             return Err(refusal(ir, exit, "it has regions or results, and a return has none"));

@@ -63,6 +63,8 @@ pub struct Outlined {
 /// - the region is empty, or is in no symbol table;
 /// - a block does not end in a declared terminator;
 /// - the exits have regions or results, or differ in their operand types;
+/// - the exits are different terminators, and the region's edges
+///   [depend on the terminator](regionir_ir::interfaces::Edge::from_terminator);
 /// - the code [is refused](self).
 pub fn body(
     ir: &mut Ir,

@@ -133,6 +133,7 @@ fn certain_path(ir: &Ir, op: Op) -> Option<HandleSet<Region>> {
     let flow = op.interface::<dyn RegionFlow>(ir)?;
     let mut path = HandleSet::new();
     let mut place = flow.next(ir, Place::Op, &constant_operands(ir, op))?;
+    let edges = flow.edges(ir);
     while place != Place::Op {
         let Place::Region(region) = place else { return None };
         let exit = region.only_block(ir)?.terminator(ir)?;
@@ -140,7 +141,7 @@ fn certain_path(ir: &Ir, op: Op) -> Option<HandleSet<Region>> {
         if runs_again || exit.has(ir, Traits::NO_RETURN) || exit.regions(ir).len() > 0 {
             return None;
         }
-        place = flow.next(ir, place, &constant_operands(ir, exit))?;
+        place = flow.place_after(ir, exit, edges.iter(), &constant_operands(ir, exit))?;
     }
     Some(path)
 }

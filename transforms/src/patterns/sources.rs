@@ -3,11 +3,11 @@
 //! A *target* is such a result or argument. Its *sources* are the values that edges pass to it.
 
 use hashbrown::HashMap;
-use regionir_ir::interfaces::{Edge, Place};
+use regionir_ir::interfaces::{Carries, Edge, Place};
 use regionir_ir::{Definition, Ir, Op, Value, Values};
 use smallvec::SmallVec;
 
-use crate::flow::plain_edges;
+use crate::flow::{plain_edges, returning_exits};
 
 /// Returns the value that a value is a copy of, or else the value itself.
 pub(super) type LookThrough = fn(&Ir, Value) -> Value;
@@ -75,10 +75,18 @@ impl Sources {
         let mut opaque = Vec::new();
         for group in edges.chunk_by(|first, second| ends(first) == ends(second)) {
             let count = &mut predecessors[place_index(ir, group[0].to)];
-            for edge in group {
-                this.add_sources(ir, edge, *count, &mut opaque);
+            let senders: SmallVec<[Op; 2]> = match group[0].from {
+                Place::Region(region) => returning_exits(ir, region).collect(),
+                _ => SmallVec::from_slice(&[op]),
+            };
+            for sender in senders {
+                let mut is_predecessor = false;
+                for edge in group.iter().filter(|edge| edge.applies_to(ir, sender)) {
+                    this.add_sources(ir, edge, sender, *count, &mut opaque);
+                    is_predecessor = true;
+                }
+                *count += usize::from(is_predecessor);
             }
-            *count += group[0].source_values(ir, op).count();
         }
 
         for index in opaque {
@@ -98,23 +106,32 @@ impl Sources {
         self.targets.extend(values.map(|value| Target { value, place, sources: SmallVec::new() }));
     }
 
-    /// Records what `edge` passes. Its first exit is predecessor number `first` of the place that
-    /// it leads to. Targets whose value the edge leaves in doubt are added to `opaque`.
-    fn add_sources(&mut self, ir: &Ir, edge: &Edge, first: usize, opaque: &mut Vec<usize>) {
+    /// Records what `edge` passes from `sender`, which is the given `predecessor` of the place
+    /// that it leads to. Targets whose value the edge leaves in doubt are added to `opaque`.
+    fn add_sources(
+        &mut self,
+        ir: &Ir,
+        edge: &Edge,
+        sender: Op,
+        predecessor: usize,
+        opaque: &mut Vec<usize>,
+    ) {
         let start = self.starts[place_index(ir, edge.to)].saturating_add(edge.targets.start);
-        for (predecessor, (_, values)) in (first..).zip(edge.source_values(ir, self.op)) {
-            for (offset, value) in values.enumerate() {
-                let is_yielded = edge.from != Place::Op;
-                let value = if is_yielded { (self.look_through)(ir, value) } else { value };
-                let sources = &mut self.targets[start + offset].sources;
-                if sources.len() == predecessor {
-                    sources.push(value);
-                }
-                // Give up on the target if two edges disagree, or if the edge is pinned and so
-                // might not copy values one to one.
-                if edge.is_pinned || sources.get(predecessor) != Some(&value) {
-                    opaque.push(start + offset);
-                }
+        let values = match (edge.from, edge.carries) {
+            (Place::Region(region), Carries::Arguments) => region.arguments(ir),
+            _ => sender.operands(ir),
+        };
+        for (offset, value) in values.slice(edge.sources.clone()).enumerate() {
+            let is_yielded = edge.from != Place::Op;
+            let value = if is_yielded { (self.look_through)(ir, value) } else { value };
+            let sources = &mut self.targets[start + offset].sources;
+            if sources.len() == predecessor {
+                sources.push(value);
+            }
+            // Give up on the target if two edges disagree, or if the edge is pinned and so
+            // might not copy values one to one.
+            if edge.is_pinned || sources.get(predecessor) != Some(&value) {
+                opaque.push(start + offset);
             }
         }
     }

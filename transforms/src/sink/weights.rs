@@ -31,8 +31,9 @@ pub(super) struct ControlFlow {
 
 impl ControlFlow {
     pub(super) fn of(ir: &Ir, op: Op) -> Self {
-        let edges =
+        let mut edges =
             op.interface::<dyn RegionFlow>(ir).map(|flow| flow.edges(ir)).unwrap_or_default();
+        edges.retain(|edge| !edge.is_never_taken(ir));
         let mut successors: HashMap<Place, Vec<Place>> = HashMap::new();
         for edge in &edges {
             successors.entry(edge.from).or_default().push(edge.to);

@@ -5,18 +5,22 @@ use regionir_ir::{
     HandleMap, InsertionPoint, Ir, Op, OperationState, Region, Result, Type, Use, Value,
 };
 
-use super::growth::Growth;
+use super::growth::{Growth, Sender};
 use crate::flow::returning_exits;
 
 /// The types of the new values at each place.
 type TypesByPlace = HandleMap<Place, Vec<Type>>;
+
+/// The types of the new operands of each sender.
+type TypesBySender = HandleMap<Sender, Vec<Type>>;
 
 /// Threads each of `values` through `op` unchanged, after the values that its edges already carry.
 /// Returns the new results, and the new arguments of each region and function.
 ///
 /// Each exit (a terminator that leaves a region) passes on the new arguments of its region. If the
 /// region gets none, the exit uses `values` directly. [`set_source`] makes it pass something else.
-/// [Pinned](Edge::is_pinned) edges are left alone.
+/// [Pinned](Edge::is_pinned) edges are left alone. The targets of an edge that is
+/// [never taken](Edge::is_never_taken) grow like any others.
 ///
 /// The time is linear in the lists of operands, arguments and results that grow. If an edge ends in
 /// a function, the enclosing symbol table is walked too.
@@ -78,12 +82,12 @@ pub fn add_slots_with(
 
     // New operands of the op and its exits.
     for (user, source) in growth.sources.iter() {
-        let available: &[Value] = match added.get(source.place) {
-            Some(arguments) if source.place != Place::Op => arguments,
+        let available: &[Value] = match added.get(source.sender.place) {
+            Some(arguments) if source.sender.place != Place::Op => arguments,
             _ => values,
         };
         let mut operands = Vec::new();
-        for (&value, &ty) in available.iter().zip(&sent[source.place]) {
+        for (&value, &ty) in available.iter().zip(&sent[source.sender]) {
             operands.push(cast_if_needed(ir, op, value, ty, user)?);
         }
         ir.insert_operands(user, source.index, &operands);
@@ -95,14 +99,14 @@ pub fn add_slots_with(
             let first_exit = returning_exits(ir, body).next();
             let source = first_exit.and_then(|exit| growth.sources.get(exit));
             let inputs = growth.targets.get(place).copied().zip(types.get(place));
-            let results = source.map(|source| source.index).zip(sent.get(place));
+            let results = source.map(|source| (source.index, &sent[source.sender]));
             widen_signature(ir, body, inputs, results);
         }
     }
     Ok(added)
 }
 
-/// For each place whose edges carry operands, the types of its new operands. A value keeps its type
+/// For each sender whose edges carry operands, the types of its new operands. A value keeps its type
 /// if the first such edge accepts that, and is otherwise cast to the type at that edge's end.
 ///
 /// It fails if some edge would then not verify, or if the dialect lacks one of the casts.
@@ -112,9 +116,9 @@ fn sent_types(
     growth: &Growth,
     values: &[Value],
     types: &TypesByPlace,
-) -> Result<TypesByPlace> {
+) -> Result<TypesBySender> {
     let initial: Vec<Type> = values.iter().map(|value| value.ty(ir)).collect();
-    let mut sent = TypesByPlace::new();
+    let mut sent = TypesBySender::new();
     let mut casts = Vec::new();
     for edge in &growth.edges {
         let accepts = |from, to| !edge.is_checked || growth.flow.are_compatible(ir, from, to);
@@ -124,20 +128,24 @@ fn sent_types(
         };
         let wanted = &types[edge.to];
         let carries_operands = edge.carries == Carries::Operands;
-        if carries_operands && !sent.contains_key(edge.from) {
-            let mut operands = available.clone();
-            for (ty, &to) in operands.iter_mut().zip(wanted) {
-                if !accepts(*ty, to) {
-                    casts.push((*ty, to));
-                    *ty = to;
+        for sender in growth.senders(ir, op, edge) {
+            if carries_operands && !sent.contains_key(sender) {
+                let mut operands = available.clone();
+                for (ty, &to) in operands.iter_mut().zip(wanted) {
+                    if !accepts(*ty, to) {
+                        casts.push((*ty, to));
+                        *ty = to;
+                    }
                 }
+                sent.insert(sender, operands);
             }
-            sent.insert(edge.from, operands);
-        }
 
-        let carried = if carries_operands { &sent[edge.from] } else { available };
-        if !carried.iter().zip(wanted).all(|(&from, &to)| accepts(from, to)) {
-            return Err(op.error(ir, "cannot carry a value between the types that were asked for"));
+            let carried = if carries_operands { &sent[sender] } else { available };
+            if !carried.iter().zip(wanted).all(|(&from, &to)| accepts(from, to)) {
+                return Err(
+                    op.error(ir, "cannot carry a value between the types that were asked for")
+                );
+            }
         }
     }
     for (from, to) in casts {
@@ -178,7 +186,7 @@ fn accepts_type(ir: &Ir, op: Op, operand: Use, ty: Type) -> bool {
     };
     let mut edges = flow.edges(ir);
     edges.retain(|edge| edge.from == from && edge.carries == Carries::Operands);
-    edges.retain(|edge| edge.sources.contains(&operand.index));
+    edges.retain(|edge| edge.sources.contains(&operand.index) && edge.applies_to(ir, operand.op));
 
     let accepts = |edge: &Edge| {
         // A target in a function is not available here, so use the type of the current operand.

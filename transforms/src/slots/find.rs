@@ -174,13 +174,18 @@ impl<'a> Finder<'a> {
         self.tie(end, end);
     }
 
-    /// Ties the operands of the exits of `region` to `to`.
-    fn tie_exits(&mut self, region: Region, range: &Range<usize>, to: &End) {
-        if !has_declared_terminators(self.ir, region) {
+    /// Ties to `to` the operands of the exits at which `edge` leaves `region`.
+    fn tie_exits(&mut self, region: Region, edge: &Edge, to: &End) {
+        let ir = self.ir;
+        if !has_declared_terminators(ir, region) {
             return self.pin(to);
         }
-        for exit in returning_exits(self.ir, region) {
-            self.tie(&end(self.ir, List::Operands(exit), range), to);
+        // The targets of an edge that is never taken can be removed too.
+        if edge.is_restricted() {
+            self.add(to);
+        }
+        for exit in returning_exits(ir, region).filter(|&exit| edge.applies_to(ir, exit)) {
+            self.tie(&end(ir, List::Operands(exit), &edge.sources), to);
         }
     }
 
@@ -273,7 +278,7 @@ impl<'a> Finder<'a> {
             (Place::Op, _) => end(ir, List::Operands(op), sources),
             (place, Carries::Arguments) => self.arguments(op, place, sources),
             (Place::Region(region), Carries::Operands) => {
-                return self.tie_exits(region, sources, &to);
+                return self.tie_exits(region, edge, &to);
             }
             (Place::Function(name), Carries::Operands) => {
                 let function = self.functions.callee(op, name);

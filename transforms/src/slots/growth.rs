@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use regionir_ir::interfaces::{Carries, Edge, Place, RegionFlow};
-use regionir_ir::{HandleMap, Ir, Op, Region, Result, Traits};
+use regionir_ir::{HandleMap, HandleSet, Ir, Op, OpName, Region, Result, Traits};
 
 use super::functions::Functions;
 use super::lists::{variadic_operands, variadic_results};
@@ -18,9 +18,17 @@ const AMBIGUOUS: Refusal = "its edges disagree about where a list ends";
 /// Where new operands go, in the op itself or in one of its exits.
 #[derive(Clone, Copy)]
 pub(super) struct Source {
+    pub(super) sender: Sender,
+    pub(super) index: usize,
+}
+
+/// The ops that take the same edges, and so pass on new operands of the same types.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Sender {
     /// The place whose edges carry the operands.
     pub(super) place: Place,
-    pub(super) index: usize,
+    /// The name of the ops, if the edges from `place` depend on the terminator.
+    terminator: Option<OpName>,
 }
 
 /// Where each list of an op grows.
@@ -34,6 +42,8 @@ pub(super) struct Growth {
     pub(super) targets: HandleMap<Place, usize>,
     /// The ops that get new operands: the op itself, its exits, or both.
     pub(super) sources: HandleMap<Op, Source>,
+    /// The places at which a restricted edge starts.
+    restricted: HandleSet<Place>,
 }
 
 impl Growth {
@@ -53,6 +63,9 @@ impl Growth {
             regions: regions_of(ir, op, &edges)?,
             targets: HandleMap::new(),
             sources: HandleMap::new(),
+            restricted: (edges.iter().filter(|edge| edge.is_restricted()))
+                .map(|edge| edge.from)
+                .collect(),
         };
         for edge in &edges {
             growth.note_target(ir, op, edge)?;
@@ -61,6 +74,19 @@ impl Growth {
             growth.note_sources(ir, op, edge)?;
         }
         Ok(Self { edges, ..growth })
+    }
+
+    /// The senders that take `edge`.
+    pub(super) fn senders(&self, ir: &Ir, op: Op, edge: &Edge) -> HandleSet<Sender> {
+        if self.restricted.contains(edge.from) {
+            edge.source_values(ir, op).map(|(exit, _)| self.sender(ir, edge.from, exit)).collect()
+        } else {
+            [Sender { place: edge.from, terminator: None }].into_iter().collect()
+        }
+    }
+
+    fn sender(&self, ir: &Ir, place: Place, user: Op) -> Sender {
+        Sender { place, terminator: self.restricted.contains(place).then(|| user.op_name(ir)) }
     }
 
     fn target_range(&self, ir: &Ir, op: Op, edge: &Edge) -> Range<usize> {
@@ -96,13 +122,13 @@ impl Growth {
                     may_capture || self.targets.contains_key(edge.from),
                     "no edge leads into one of its regions",
                 )?;
-                returning_exits(ir, region).collect()
+                returning_exits(ir, region).filter(|&exit| edge.applies_to(ir, exit)).collect()
             }
         };
         for user in users {
             let range = clip(&edge.sources, user.operands(ir).len());
             require(touches(variadic_operands(ir, user), range.end), FIXED)?;
-            let source = Source { place: edge.from, index: range.end };
+            let source = Source { sender: self.sender(ir, edge.from, user), index: range.end };
             let noted = self.sources.get_or_insert_with(user, || source);
             require(noted.index == range.end && range.len() == count, AMBIGUOUS)?;
         }

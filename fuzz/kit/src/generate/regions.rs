@@ -11,7 +11,8 @@ use super::counters::{Counting, has_counter, is_conditional_loop};
 use super::draft::set_segment_sizes;
 use super::feature::Feature;
 use super::options::dialect_of;
-use super::region_types::{self, RegionTypes};
+use super::outgoing::{edges_from, named_terminators};
+use super::region_types::{self, RegionTypes, Terminator};
 use super::scope::RegionExit;
 use super::site::Site;
 use super::table::OpTemplate;
@@ -64,11 +65,16 @@ impl<'a> Site<'a> {
 
         let slots = self.choose_dead_slots(op);
         let is_endless = is_counted && self.sometimes(Feature::EndlessLoops, 8);
+        let edges =
+            op.interface::<dyn RegionFlow>(self).map_or(Vec::new(), |flow| flow.edges(self));
         for region in op.regions(self).collect::<Vec<_>>() {
             if is_endless {
                 self.fill_region_trivially(region);
+            } else if !named_terminators(&edges, region).is_empty() {
+                self.fill_region_with_exits(op, region, &edges, &slots, is_counted);
             } else {
-                let counting = if is_counted { Counting::new(self, op, region) } else { None };
+                let exit = region.exits(self).next().filter(|_| is_counted);
+                let counting = exit.and_then(|exit| Counting::new(self, op, exit));
                 self.fill_region(op, region, &slots, counting);
             }
         }
@@ -106,14 +112,10 @@ impl<'a> Site<'a> {
         let edges = flow.as_ref().map(|flow| flow.edges(self)).unwrap_or_default();
         let inferred = region_types::infer(self, op, &edges);
         for (region, block, required_terminator) in blocks {
-            let mut types = match flow {
+            let types = match flow {
                 Some(_) => inferred[region.index(self)].clone(),
                 None => self.guess_region_types(op, slot_types),
             };
-            if needs_control_operand(&edges, region) {
-                types.exit_operands.push(None);
-            }
-
             for known in types.arguments {
                 let ty = known.unwrap_or_else(|| self.guess_argument_type(op));
                 self.ir.add_argument(block, self.ir.unknown_loc(), ty);
@@ -121,9 +123,21 @@ impl<'a> Site<'a> {
             if schema.traits.contains(Traits::NO_TERMINATOR) {
                 continue;
             }
-            let Some(exit) = self.choose_terminator(op, required_terminator) else { return false };
-            if self.add_skeleton_exit(block, exit, &types.exit_operands).is_none() {
-                return false;
+            let terminators = if types.exit_operands.contains_key(&None) {
+                vec![None]
+            } else {
+                self.choose_terminators(op, region, &edges).into_iter().map(Some).collect()
+            };
+            for (index, terminator) in terminators.into_iter().enumerate() {
+                let mut known = types.exit_operands[&terminator].clone();
+                if needs_control_operand(&edges, region, terminator) {
+                    known.push(None);
+                }
+                let block = if index == 0 { block } else { self.append_block(region, &[]) };
+                let exit = self.choose_terminator(op, terminator.or(required_terminator));
+                if exit.and_then(|exit| self.add_skeleton_exit(block, exit, &known)).is_none() {
+                    return false;
+                }
             }
         }
         true
@@ -134,7 +148,7 @@ impl<'a> Site<'a> {
         let argument_types = if self.chance(1, 2) { slot_types } else { &[] };
         RegionTypes {
             arguments: argument_types.iter().copied().map(Some).collect(),
-            exit_operands: op.result_types(self).map(Some).collect(),
+            exit_operands: [(None, op.result_types(self).map(Some).collect())].into(),
         }
     }
 
@@ -250,9 +264,12 @@ impl<'a> Site<'a> {
         slots
     }
 
-    /// Erases the ops of the skeleton in `block`. Returns its terminator without operands, and the
-    /// types of the operands, if it had a terminator.
-    fn erase_skeleton(&mut self, block: Block) -> Option<(OperationState, Vec<Type>)> {
+    /// Erases the ops of the skeleton in the entry `block`, and the other blocks of its region.
+    /// Returns its terminator without operands, and the types of the operands, if it had one.
+    pub(super) fn erase_skeleton(&mut self, block: Block) -> Option<(OperationState, Vec<Type>)> {
+        while let Some(other) = block.next_block(self) {
+            self.erase_block(other);
+        }
         let exit = block.last_op(self)?;
         let terminator = OperationState::like(self, exit);
         let types = exit.operand_types(self).collect();
@@ -287,9 +304,6 @@ impl<'a> Site<'a> {
         };
         // A counted loop gets no branches, since an early exit would skip the counter's increment.
         let may_branch = counting.is_none() && may_have_branches(self, op, region);
-        // The counter is the last slot, and `count_iteration` takes care of it.
-        let counter_slots =
-            usize::from(counting.as_ref().is_some_and(|counting| counting.increments));
 
         self.within(block, |site| {
             let exit = RegionExit { terminator: terminator.clone(), types: Some(types.clone()) };
@@ -297,18 +311,32 @@ impl<'a> Site<'a> {
             site.scope.frame_mut().may_branch = may_branch;
 
             let arguments = block.arguments(site).to_vec();
-            let mut values = site.fill_body(
-                &arguments[..arguments.len() - counter_slots],
-                &types[..types.len() - counter_slots],
-                slots.get(counter_slots..).unwrap_or_default(),
-            );
-            if let (Some(counting), Some(&counter)) = (&counting, arguments.last()) {
-                site.count_iteration(counting, counter, &mut values);
-            }
+            let values = site.fill_iteration(&arguments, &types, slots, counting.as_ref());
 
             site.scope.exits.pop();
             site.builder().create_op(terminator.add_operands(values));
         });
+    }
+
+    /// Like [`fill_body`](Self::fill_body), but also advances the counter, if there is `counting`.
+    pub(super) fn fill_iteration(
+        &mut self,
+        arguments: &[Value],
+        types: &[Type],
+        slots: &[SlotUse],
+        counting: Option<&Counting>,
+    ) -> Vec<Value> {
+        // The counter is the last slot, and `count_iteration` takes care of it.
+        let counter_slots = usize::from(counting.is_some_and(|counting| counting.increments));
+        let mut values = self.fill_body(
+            &arguments[..arguments.len() - counter_slots],
+            &types[..types.len() - counter_slots],
+            slots.get(counter_slots..).unwrap_or_default(),
+        );
+        if let (Some(counting), Some(&counter)) = (counting, arguments.last()) {
+            self.count_iteration(counting, counter, &mut values);
+        }
+        values
     }
 
     /// Fills the current block, and returns values of `types` for its terminator.
@@ -387,15 +415,15 @@ impl<'a> Site<'a> {
 
 /// Whether control can go to several places from `region`, and no edge carries an operand of its
 /// exit. The exit then needs an operand that decides where control goes.
-fn needs_control_operand(edges: &[Edge], region: Region) -> bool {
-    let outgoing: Vec<_> = edges.iter().filter(|edge| edge.from == Place::Region(region)).collect();
+fn needs_control_operand(edges: &[Edge], region: Region, terminator: Terminator) -> bool {
+    let outgoing: Vec<_> = edges_from(edges, region, terminator).collect();
     let has_several_targets = outgoing.iter().any(|edge| edge.to != outgoing[0].to);
     has_several_targets
         && outgoing.iter().all(|edge| edge.carries == Carries::Arguments || edge.is_control_only())
 }
 
 /// Whether `region` of `op` may be a control-flow graph of several blocks.
-fn may_have_branches(ir: &Ir, op: Op, region: Region) -> bool {
+pub(super) fn may_have_branches(ir: &Ir, op: Op, region: Region) -> bool {
     let field = op.schema(ir).and_then(|schema| schema.region_field(region.index(ir)));
     field.is_some_and(|field| field.blocks == BlockCount::Any)
         && !op.op_name(ir).traits(ir).intersects(Traits::GRAPH_REGIONS | Traits::SYMBOL_TABLE)

@@ -1,11 +1,11 @@
 //! Running an op that has no semantics along the edges of its region flow.
 //!
-//! If `RegionFlow::next` does not say which edge control takes, a hash called the *path* decides.
-//! The path covers the *control operands* so far: the operands that no edge forwards, such as
-//! conditions. It leaves out the op's name and the forwarded data, so that a pass may add and
-//! remove loop values, or turn regions into functions. If there are no control operands, the path
-//! includes the op's attributes, such as a fixed count, and the run's salt, so that each edge is
-//! taken in some runs.
+//! If neither the terminator nor `RegionFlow::next` says which edge control takes, a hash called
+//! the *path* decides. The path covers the *control operands* so far: the operands that no edge
+//! forwards, such as conditions. It leaves out the op's name and the forwarded data, so that a pass
+//! may add and remove loop values, or turn regions into functions. If there are no control operands,
+//! the path includes the op's attributes, such as a fixed count, and the run's salt, so that each
+//! edge is taken in some runs.
 
 use std::ops::Range;
 
@@ -14,7 +14,7 @@ use regionir::prelude::*;
 use super::datum::Datum;
 use super::digest::Digest;
 use super::digester::EMPTY_LIST;
-use super::machine::{Evaluation, Machine};
+use super::machine::{Ending, Evaluation, Machine};
 use super::repetition::LoopWatch;
 use super::run::Halt;
 
@@ -24,7 +24,9 @@ const MAX_EXITS_DECLINED: u64 = 4;
 /// A place that control is about to leave: the start of the op, or the end of a region or function.
 struct Departure<'e> {
     place: Place,
-    /// The edges that start at `place`.
+    /// The terminator that left the region at `place`.
+    exit: Option<Op>,
+    /// The edges that control can take from here.
     edges: Vec<&'e Edge>,
     /// The arguments that the region was entered with.
     arguments: Vec<Datum>,
@@ -54,20 +56,29 @@ impl Machine<'_> {
         let ir = self.ir;
         self.apply_declared_effects(op, operands)?;
         let edges = flow.edges(ir);
-        let edges_from = |place| edges.iter().filter(|edge| edge.from == place).collect();
+        let edges_from = |place, exit: Option<Op>| -> Vec<&Edge> {
+            let applies =
+                |edge: &Edge| exit.map_or(!edge.is_restricted(), |exit| edge.applies_to(ir, exit));
+            edges.iter().filter(|edge| edge.from == place && applies(edge)).collect()
+        };
 
         let mut watch = LoopWatch::new();
         let mut path = Path::default();
         let mut from = Departure {
             place: Place::Op,
-            edges: edges_from(Place::Op),
+            exit: None,
+            edges: edges_from(Place::Op, None),
             arguments: Vec::new(),
             operands: operands.to_vec(),
             constants: self.constants(op.operands(ir), operands),
         };
         loop {
             self.add_control_operands(op, &from, &mut path)?;
-            let to = match flow.next(ir, from.place, &from.constants) {
+            let next = match from.exit {
+                Some(exit) => flow.place_after(ir, exit, edges.iter(), &from.constants),
+                None => flow.next(ir, from.place, &from.constants),
+            };
+            let to = match next {
                 Some(to) => to,
                 None => self.choose_target(op, &from, &mut path),
             };
@@ -81,13 +92,22 @@ impl Machine<'_> {
             };
             let arguments = self.carry(&from, to, region.arguments(ir), path.digest);
             self.check_progress(&mut watch, to, &arguments)?;
-            let operands = match to {
-                Place::Function(_) => self.call_body(region, arguments.clone())?,
-                _ => self.run_region(region, arguments.clone())?,
+            let Ending { exit, operands } = match to {
+                Place::Function(_) => {
+                    Ending { exit: None, operands: self.call_body(region, arguments.clone())? }
+                }
+                _ => self.run_to_exit(region, arguments.clone())?,
             };
 
-            let constants = self.exit_constants(region, &operands);
-            from = Departure { place: to, edges: edges_from(to), arguments, operands, constants };
+            let constants = self.exit_constants(region, exit, &operands);
+            from = Departure {
+                place: to,
+                exit,
+                edges: edges_from(to, exit),
+                arguments,
+                operands,
+                constants,
+            };
         }
     }
 
@@ -132,10 +152,17 @@ impl Machine<'_> {
         inner_targets[(path.digest.bits >> 8) as usize % inner_targets.len()]
     }
 
-    /// The `operands` of an exit of `region` as constants. All exits have the same types.
-    fn exit_constants(&self, region: Region, operands: &[Datum]) -> Vec<Option<Attr>> {
+    /// The `operands` of `exit` as constants. If `exit` is not known, `region` is the body of a
+    /// function, whose exits all have the same types.
+    fn exit_constants(
+        &self,
+        region: Region,
+        exit: Option<Op>,
+        operands: &[Datum],
+    ) -> Vec<Option<Attr>> {
         let ir = self.ir;
-        match region.exits(ir).find(|exit| exit.operands(ir).len() == operands.len()) {
+        let fits = |exit: &Op| exit.operands(ir).len() == operands.len();
+        match exit.filter(fits).or_else(|| region.exits(ir).find(fits)) {
             Some(exit) => self.constants(exit.operands(ir), operands),
             None => Vec::new(),
         }

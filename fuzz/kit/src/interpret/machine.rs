@@ -18,6 +18,15 @@ use crate::program::function_body;
 /// The data that an op or a region gives, or why the run ends there.
 pub(super) type Evaluation = Result<Vec<Datum>, Halt>;
 
+/// How a region ended.
+#[derive(Default)]
+pub(super) struct Ending {
+    /// The terminator that left the region, if it has one.
+    pub exit: Option<Op>,
+    /// What the terminator passes on.
+    pub operands: Vec<Datum>,
+}
+
 /// How many regions and calls may be running, one inside the other.
 const MAX_DEPTH: usize = 5_000;
 /// A region starts on a new stack segment if less than this much stack is left.
@@ -206,22 +215,31 @@ impl<'a> Machine<'a> {
 
     /// Runs `region`, and gives the operands of the exit that leaves it.
     pub(super) fn run_region(&mut self, region: Region, arguments: Vec<Datum>) -> Evaluation {
+        Ok(self.run_to_exit(region, arguments)?.operands)
+    }
+
+    /// Like [`run_region`](Self::run_region), but also says which exit it was.
+    pub(super) fn run_to_exit(
+        &mut self,
+        region: Region,
+        arguments: Vec<Datum>,
+    ) -> Result<Ending, Halt> {
         if self.depth == MAX_DEPTH {
             return Err(Halt::OutOfFuel);
         }
         self.burn_fuel()?;
         self.depth += 1;
-        let data = stacker::maybe_grow(STACK_RED_ZONE, STACK_SEGMENT_SIZE, || {
+        let ending = stacker::maybe_grow(STACK_RED_ZONE, STACK_SEGMENT_SIZE, || {
             self.run_blocks(region, arguments)
         });
         self.depth -= 1;
-        data
+        ending
     }
 
-    fn run_blocks(&mut self, region: Region, mut arguments: Vec<Datum>) -> Evaluation {
+    fn run_blocks(&mut self, region: Region, mut arguments: Vec<Datum>) -> Result<Ending, Halt> {
         let ir = self.ir;
         let (Some(mut block), Some(owner)) = (region.entry(ir), region.parent_op(ir)) else {
-            return Ok(Vec::new());
+            return Ok(Ending::default());
         };
         let mut watch = LoopWatch::new();
         'blocks: loop {
@@ -236,11 +254,11 @@ impl<'a> Machine<'a> {
                 }
                 let data = self.evaluator.evaluate(self, op, &operands)?;
                 if op.has(ir, Traits::TERMINATOR) {
-                    return Ok(data);
+                    return Ok(Ending { exit: Some(op), operands: data });
                 }
                 self.bind(op, op.results(ir), data)?;
             }
-            return Ok(Vec::new());
+            return Ok(Ending::default());
         }
     }
 

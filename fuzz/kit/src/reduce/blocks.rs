@@ -110,27 +110,41 @@ pub(super) fn merge(program: &Program) -> Plan {
     })
 }
 
-/// Replaces a branch by an exit from its region.
+/// Replaces a branch by an exit from its region. Each kind of terminator in the region is tried.
 pub(super) fn exit_early(program: &Program) -> Plan {
+    let ir = &program.ir;
+    let mut kind_counts = HandleMap::new();
     let mut targets = Vec::new();
-    for op in ops_backward(program).filter(|op| op.successors(&program.ir).len() > 0) {
-        targets.extend([(op, Preference::DEFAULT), (op, Preference::Near(0))]);
+    for op in ops_backward(program).filter(|op| op.successors(ir).len() > 0) {
+        let Some(region) = op.parent_region(ir) else { continue };
+        let count = *kind_counts.get_or_insert_with(region, || kinds_of_exit(ir, region).len());
+        for kind in 0..count.max(1) {
+            targets.extend([(op, kind, Preference::DEFAULT), (op, kind, Preference::Near(0))]);
+        }
     }
-    Plan::one_by_one(targets, |program, (branch, preference)| {
-        let Some(exit) = exit_in_place_of(program, branch, preference) else { return false };
+    Plan::one_by_one(targets, |program, (branch, kind, preference)| {
+        let Some(exit) = exit_in_place_of(program, branch, kind, preference) else { return false };
         replace_branch(&mut program.ir, branch, &exit)
     })
 }
 
-/// A terminator that leaves the region of `branch`. It is a copy of an exit of the region, with
-/// operands that are available at `branch`. If the region has no exit, it has no operands.
+/// The first exit of `region` with each name.
+fn kinds_of_exit(ir: &Ir, region: Region) -> Vec<Op> {
+    let mut names = HandleSet::new();
+    region.exits(ir).filter(|exit| names.insert(exit.op_name(ir))).collect()
+}
+
+/// A terminator that leaves the region of `branch`. It is a copy of the exit with the index `kind`
+/// in [`kinds_of_exit`], with operands that are available at `branch`. If the region has no such
+/// exit, it has no operands.
 fn exit_in_place_of(
     Program { ir, module }: &mut Program,
     branch: Op,
+    kind: usize,
     preference: Preference,
 ) -> Option<OperationState> {
     let region = branch.parent_region(ir)?;
-    let Some(exit) = region.exits(ir).next() else {
+    let Some(&exit) = kinds_of_exit(ir, region).get(kind) else {
         return Some(OperationState::new(exit_name(ir, region)?, branch.loc(ir)));
     };
     let mut state = OperationState::like(ir, exit);

@@ -1,6 +1,7 @@
 //! The kit, as its users call it.
 mod bare;
 mod checker;
+mod exits;
 mod fuzz;
 mod generate;
 mod interpret;

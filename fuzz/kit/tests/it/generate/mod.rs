@@ -36,7 +36,7 @@ fn op_names(generator: &Generator, count: u64) -> BTreeSet<String> {
     programs(generator, count).flat_map(names).collect()
 }
 
-fn run_main(interpreter: &Interpreter, program: &Program, seed: u64) -> Run {
+pub(crate) fn run_main(interpreter: &Interpreter, program: &Program, seed: u64) -> Run {
     let ir = &program.ir;
     let main = program.module.walk_of::<FuncOp>(ir).next().unwrap();
     let (inputs, _) = main.signature(ir);
