@@ -38,6 +38,17 @@ impl<E> Journal<E> {
         !self.starts.is_empty()
     }
 
+    /// [`is_open`](Self::is_open), for a write that takes `CHECKED` from its caller.
+    ///
+    /// The two most frequent edits, erasing an op and replacing uses, are so short that a test for
+    /// each write would slow them by a fifth. So they test once, and outside a transaction they
+    /// write with `CHECKED` false.
+    #[inline(always)]
+    pub(crate) fn needs_entry<const CHECKED: bool>(&self) -> bool {
+        debug_assert!(CHECKED || !self.is_open(), "a write in a transaction is not journaled");
+        CHECKED && self.is_open()
+    }
+
     /// The entries of all the open transactions.
     pub(crate) fn entries(&self) -> &[E] {
         &self.entries

@@ -91,20 +91,29 @@ impl<T: Copy> Pool<T> {
         &self.items
     }
 
-    /// The item at `position`, for writing, if the pool reaches that far.
+    /// The item at `position`, for writing, if the pool reaches that far. See
+    /// [`Journal::needs_entry`] for `CHECKED`.
     #[inline]
-    pub(crate) fn get_mut(&mut self, position: u32) -> Option<&mut T> {
-        let item = self.items.get_mut(position as usize)?;
-        if self.journal.is_open() {
-            self.journal.push(Change::Wrote(position, *item));
+    pub(crate) fn write<const CHECKED: bool>(&mut self, position: u32) -> Option<&mut T> {
+        if self.journal.needs_entry::<CHECKED>() {
+            self.save(position);
         }
-        Some(item)
+        self.items.get_mut(position as usize)
+    }
+
+    /// Journals the item at `position`, if there is one, as it is about to be overwritten.
+    #[cold]
+    #[inline(never)]
+    fn save(&mut self, position: u32) {
+        if let Some(&item) = self.items.get(position as usize) {
+            self.journal.push(Change::Wrote(position, item));
+        }
     }
 
     /// The item at `position`, for writing.
     #[inline]
     pub(crate) fn at_mut(&mut self, position: u32) -> &mut T {
-        self.get_mut(position).expect("a list lies within its pool")
+        self.write::<true>(position).expect("a list lies within its pool")
     }
 
     /// The items of `list` from `index` on, for writing.
@@ -112,7 +121,7 @@ impl<T: Copy> Pool<T> {
         let positions = list.start as usize + index..list.range().end;
         if self.journal.is_open() {
             for position in positions.clone() {
-                self.journal.push(Change::Wrote(position as u32, self.items[position]));
+                self.save(position as u32);
             }
         }
         &mut self.items[positions]
@@ -157,10 +166,16 @@ impl<T: Copy> Pool<T> {
     /// Frees `list` for reuse.
     #[inline]
     pub(crate) fn release(&mut self, list: List) {
+        self.free_list::<true>(list);
+    }
+
+    /// [`release`](Self::release), with `CHECKED` as for [`write`](Self::write).
+    #[inline]
+    pub(crate) fn free_list<const CHECKED: bool>(&mut self, list: List) {
         if list.len == 0 {
             return;
         }
-        if self.journal.is_open() {
+        if self.journal.needs_entry::<CHECKED>() {
             self.journal.push(Change::Released(list));
         } else {
             add_free_list(&mut self.free, list);

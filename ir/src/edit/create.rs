@@ -145,23 +145,22 @@ impl Ir {
         properties: Option<Attr>,
         result_types: &[Type],
     ) -> Op {
-        let values = &mut self.values;
-        let op = self.ops.insert_with(|op: Op| OpData {
+        let op = self.ops.insert(OpData {
             name,
             loc,
             properties,
             operands: Default::default(),
-            only_result: match *result_types {
-                [ty] => Some(values.insert(ValueData::new(ty, op.raw(), 0))),
-                _ => None,
-            },
+            only_result: None,
             extras: NO_EXTRAS,
             parent: None,
             prev: None,
             next: None,
             order: 0,
         });
-        if result_types.len() > 1 {
+        if let [ty] = *result_types {
+            let result = self.values.insert(ValueData::new(ty, op.raw(), 0));
+            self.ops[op].only_result = Some(result);
+        } else if !result_types.is_empty() {
             self.splice_results(op, 0, result_types);
         }
         self.record.note(Edit::OpCreated(op));

@@ -97,16 +97,24 @@ impl Ir {
             NO_EXTRAS => data.only_result.is_none_or(|result| !result.is_used(self)),
             _ => op.regions(self).len() == 0 && !op.is_used(self),
         };
-        let parent = data.parent;
-        if is_simple {
-            if let Some(block) = parent {
-                self.join_ops(block, data.prev, data.next);
-            }
-            // Only this op is freed, so all its operands are live.
-            self.free_op(op, parent, |_, _| true);
-        } else {
+        if !is_simple {
             self.erase_ops([op]);
+        } else if self.transaction_depth == 0 {
+            self.erase_simple_op::<false>(op);
+        } else {
+            self.erase_simple_op::<true>(op);
         }
+    }
+
+    /// Erases an op that has no regions and no uses.
+    #[inline]
+    fn erase_simple_op<const CHECKED: bool>(&mut self, op: Op) {
+        let OpData { parent, prev, next, .. } = self.ops[op];
+        if let Some(block) = parent {
+            self.join_ops::<CHECKED>(block, prev, next);
+        }
+        // Only this op is freed, so all its operands are live.
+        self.free_op::<CHECKED>(op, parent, |_, _| true);
     }
 
     /// Erases a set of ops, which may use each other, even in a cycle, or be nested in each other.
@@ -194,7 +202,7 @@ impl Ir {
         }
         for op in erasure.ops.iter() {
             let parent = self.unlink_op(op);
-            self.free_op(op, parent, Self::contains);
+            self.free_op::<true>(op, parent, Self::contains);
         }
         for (block, parent) in erasure.blocks.iter().zip(parents) {
             let data = self.blocks.remove(block);
@@ -202,7 +210,7 @@ impl Ir {
             self.loc_lists.release(data.argument_locs);
             let mut next = data.first;
             while let Some(op) = next {
-                next = self.free_op(op, Some(block), Self::contains);
+                next = self.free_op::<true>(op, Some(block), Self::contains);
             }
             self.record.note(Edit::BlockErased { block, parent });
         }
@@ -213,24 +221,24 @@ impl Ir {
     /// `is_live` says whether an operand still exists. A value or block that is already freed has
     /// lost its whole chain of uses, so a use of it needs no unlinking.
     #[inline(always)]
-    fn free_op(
+    fn free_op<const CHECKED: bool>(
         &mut self,
         op: Op,
         parent: Option<Block>,
         is_live: impl Fn(&Self, Value) -> bool,
     ) -> Option<Op> {
         let OpData { name, operands, only_result, extras, next, .. } = self.ops[op];
-        self.ops.remove(op);
+        self.ops.take::<CHECKED>(op);
         for position in operands.range() {
             let value = self.operands.at(position as u32).target;
             if is_live(self, value) {
-                self.operands.unlink(position as u32, &mut self.values);
+                self.operands.unlink::<CHECKED, _>(position as u32, &mut self.values);
                 self.record.note(Edit::UseRemoved(value));
             }
         }
-        self.operands.links.release(operands);
+        self.operands.links.free_list::<CHECKED>(operands);
         if let Some(result) = only_result {
-            self.values.remove(result);
+            self.values.take::<CHECKED>(result);
         }
         if extras != NO_EXTRAS {
             self.free_extras(extras);
@@ -246,7 +254,7 @@ impl Ir {
         self.free_values(extras.results);
         for position in extras.successors.range() {
             if self.contains(self.successors.at(position as u32).target) {
-                self.successors.unlink(position as u32, &mut self.blocks);
+                self.successors.unlink::<true, _>(position as u32, &mut self.blocks);
             }
         }
         self.successors.links.release(extras.successors);

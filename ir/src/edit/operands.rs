@@ -6,7 +6,6 @@ use super::groups::Part;
 use crate::collections::bounds::{check_index, check_insert_index, flags_at};
 use crate::schema::groups::Side;
 
-use crate::storage::uses::NO_USE;
 use crate::{AnyOp, Block, Edit, Ir, Op, Use, Value};
 
 /// Anything that can replace the results of an op: another op, a value, or a list of values.
@@ -184,17 +183,15 @@ impl Ir {
     #[track_caller]
     pub fn replace_all_uses(&mut self, old: Value, new: Value) {
         self.values.check(new);
-        let mut position = self.values[old].first_use;
-        if old == new || position == NO_USE {
+        if old == new || !old.is_used(self) {
             return;
         }
-        // The whole chain goes, so its links need no unlinking one by one.
-        self.values[old].first_use = NO_USE;
-        while position != NO_USE {
-            let link = *self.operands.at(position);
-            self.operands.link(position, link.owner, new, &mut self.values);
-            self.record.note(Edit::OpChanged(link.owner));
-            position = link.next;
+        let Self { operands, values, record, .. } = self;
+        let note_owner = |owner| record.note(Edit::OpChanged(owner));
+        if self.transaction_depth == 0 {
+            operands.retarget_chain::<false, _>(old, new, values, note_owner);
+        } else {
+            operands.retarget_chain::<true, _>(old, new, values, note_owner);
         }
         self.record.note(Edit::UseRemoved(old));
     }

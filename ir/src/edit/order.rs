@@ -63,21 +63,26 @@ impl Ir {
         let block = data.parent.take()?;
         let prev = data.prev.take();
         let next = data.next.take();
-        self.join_ops(block, prev, next);
+        self.join_ops::<true>(block, prev, next);
         Some(block)
     }
 
     /// Makes `prev` and `next` neighbours in `block`, where `None` stands for the block's start or
     /// end.
-    #[inline]
-    pub(crate) fn join_ops(&mut self, block: Block, prev: Option<Op>, next: Option<Op>) {
+    #[inline(always)]
+    pub(crate) fn join_ops<const CHECKED: bool>(
+        &mut self,
+        block: Block,
+        prev: Option<Op>,
+        next: Option<Op>,
+    ) {
         match prev {
-            Some(prev) => self.ops[prev].next = next,
-            None => self.blocks[block].first = next,
+            Some(prev) => self.ops.write::<CHECKED>(prev).next = next,
+            None => self.blocks.write::<CHECKED>(block).first = next,
         }
         match next {
-            Some(next) => self.ops[next].prev = prev,
-            None => self.blocks[block].last = prev,
+            Some(next) => self.ops.write::<CHECKED>(next).prev = prev,
+            None => self.blocks.write::<CHECKED>(block).last = prev,
         }
     }
 

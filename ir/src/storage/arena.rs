@@ -61,20 +61,13 @@ impl<H: ArenaHandle, T: Copy> Arena<H, T> {
         KeyData::from_ffi((u64::from(version) << 32) | u64::from(slot)).into()
     }
 
-    /// Allocates a handle, and stores `make(handle)` under it.
     #[inline]
-    pub(crate) fn insert_with(&mut self, make: impl FnOnce(H) -> T) -> H {
-        let salt = self.salt;
-        let key = self.slots.insert_with_key(|key| make(handle_of(key, salt)));
+    pub(crate) fn insert(&mut self, item: T) -> H {
+        let key = self.slots.insert(item);
         if self.journal.is_open() {
             self.journal.push(Change::Inserted(key));
         }
-        handle_of(key, salt)
-    }
-
-    #[inline]
-    pub(crate) fn insert(&mut self, item: T) -> H {
-        self.insert_with(|_| item)
+        handle_of(key, self.salt)
     }
 
     #[inline]
@@ -92,8 +85,29 @@ impl<H: ArenaHandle, T: Copy> Arena<H, T> {
     #[inline]
     #[track_caller]
     pub(crate) fn remove(&mut self, handle: H) -> T {
+        self.take::<true>(handle)
+    }
+
+    /// The item of `handle`, for writing. See [`Journal::needs_entry`] for `CHECKED`.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn write<const CHECKED: bool>(&mut self, handle: H) -> &mut T {
         let key = self.key(handle);
-        if self.journal.is_open() {
+        if self.journal.needs_entry::<CHECKED>() {
+            self.save(key);
+        }
+        match self.slots.get_mut(key) {
+            Some(item) => item,
+            None => stale(H::NOUN),
+        }
+    }
+
+    /// [`remove`](Self::remove), with `CHECKED` as for [`write`](Self::write).
+    #[inline]
+    #[track_caller]
+    pub(crate) fn take<const CHECKED: bool>(&mut self, handle: H) -> T {
+        let key = self.key(handle);
+        if self.journal.needs_entry::<CHECKED>() {
             return self.detach(key);
         }
         match self.slots.remove(key) {
@@ -103,6 +117,7 @@ impl<H: ArenaHandle, T: Copy> Arena<H, T> {
     }
 
     #[cold]
+    #[inline(never)]
     #[track_caller]
     fn detach(&mut self, key: DefaultKey) -> T {
         let Some(item) = self.slots.detach(key) else { stale(H::NOUN) };
@@ -112,6 +127,7 @@ impl<H: ArenaHandle, T: Copy> Arena<H, T> {
 
     /// Journals the item at `key`, which is about to be overwritten.
     #[cold]
+    #[inline(never)]
     fn save(&mut self, key: DefaultKey) {
         if let Some(&item) = self.slots.get(key) {
             self.journal.push(Change::Wrote(key, item));
@@ -154,14 +170,7 @@ impl<H: ArenaHandle, T: Copy> IndexMut<H> for Arena<H, T> {
     #[inline]
     #[track_caller]
     fn index_mut(&mut self, handle: H) -> &mut T {
-        let key = self.key(handle);
-        if self.journal.is_open() {
-            self.save(key);
-        }
-        match self.slots.get_mut(key) {
-            Some(item) => item,
-            None => stale(H::NOUN),
-        }
+        self.write::<true>(handle)
     }
 }
 

@@ -83,7 +83,7 @@ impl<H: ArenaHandle> UsePool<H> {
     }
 
     /// Writes the link at `position`, and puts it at the start of the chain of `target`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn link<T: Used>(
         &mut self,
         position: u32,
@@ -93,34 +93,38 @@ impl<H: ArenaHandle> UsePool<H> {
     ) {
         let next = std::mem::replace(heads[target].first_use(), position);
         *self.links.at_mut(position) = Link { target, owner, prev: NO_USE, next };
-        if let Some(next) = self.links.get_mut(next) {
+        if let Some(next) = self.links.write::<true>(next) {
             next.prev = position;
         }
     }
 
     /// Points the link before `link` at `forward`, and the link after `link` at `back`.
-    #[inline]
-    fn redirect<T: Used>(
+    #[inline(always)]
+    fn redirect<const CHECKED: bool, T: Used>(
         &mut self,
         link: Link<H>,
         forward: u32,
         back: u32,
         heads: &mut Arena<H, T>,
     ) {
-        match self.links.get_mut(link.prev) {
+        match self.links.write::<CHECKED>(link.prev) {
             Some(prev) => prev.next = forward,
-            None => *heads[link.target].first_use() = forward,
+            None => *heads.write::<CHECKED>(link.target).first_use() = forward,
         }
-        if let Some(next) = self.links.get_mut(link.next) {
+        if let Some(next) = self.links.write::<CHECKED>(link.next) {
             next.prev = back;
         }
     }
 
     /// Takes a link out of its chain, and returns it.
-    #[inline]
-    pub(crate) fn unlink<T: Used>(&mut self, position: u32, heads: &mut Arena<H, T>) -> Link<H> {
+    #[inline(always)]
+    pub(crate) fn unlink<const CHECKED: bool, T: Used>(
+        &mut self,
+        position: u32,
+        heads: &mut Arena<H, T>,
+    ) -> Link<H> {
         let link = *self.at(position);
-        self.redirect(link, link.next, link.prev, heads);
+        self.redirect::<CHECKED, T>(link, link.next, link.prev, heads);
         link
     }
 
@@ -132,16 +136,41 @@ impl<H: ArenaHandle> UsePool<H> {
         target: H,
         heads: &mut Arena<H, T>,
     ) -> Link<H> {
-        let old = self.unlink(position, heads);
+        let old = self.unlink::<true, T>(position, heads);
         self.link(position, old.owner, target, heads);
         old
+    }
+
+    /// Points each link of `old` at `new`, as [`retarget`](Self::retarget) would one by one, and
+    /// calls `visit` with its owner. `old` has a use, and is not `new`.
+    #[inline(always)]
+    pub(crate) fn retarget_chain<const CHECKED: bool, T: Used>(
+        &mut self,
+        old: H,
+        new: H,
+        heads: &mut Arena<H, T>,
+        mut visit: impl FnMut(Op),
+    ) {
+        let mut position = std::mem::replace(heads.write::<CHECKED>(old).first_use(), NO_USE);
+        let first = heads.write::<CHECKED>(new).first_use();
+        if let Some(newest) = self.links.write::<CHECKED>(*first) {
+            newest.prev = position;
+        }
+        // Each link goes to the start of the new chain, so the link after it comes to precede it.
+        while let Some(link) = self.links.write::<CHECKED>(position) {
+            let following = link.next;
+            *link = Link { target: new, owner: link.owner, prev: following, next: *first };
+            visit(link.owner);
+            *first = position;
+            position = following;
+        }
     }
 
     /// Moves a link within the pool. It keeps its place in its chain.
     fn relocate<T: Used>(&mut self, from: u32, to: u32, heads: &mut Arena<H, T>) {
         let link = *self.at(from);
         *self.links.at_mut(to) = link;
-        self.redirect(link, to, to, heads);
+        self.redirect::<true, T>(link, to, to, heads);
     }
 
     /// Changes the length of `list`, keeping its first links.
@@ -194,7 +223,7 @@ impl<H: ArenaHandle> UsePool<H> {
         let mut len = 0;
         for (position, &is_removed) in (list.start..).zip(is_removed) {
             if is_removed {
-                self.unlink(position, heads);
+                self.unlink::<true, T>(position, heads);
             } else {
                 self.relocate(position, list.start + len, heads);
                 len += 1;
