@@ -118,8 +118,8 @@ def executable(name: str) -> Path:
     else:
         target = f"--profile bench -p regionir-benches --bench {name}"
     report = output("cargo", "build", "-q", "--message-format=json", *target.split())
-    built = [it for it in map(json.loads, report.splitlines()) if it.get("executable")]
-    return next(Path(it["executable"]) for it in built if it["target"]["name"] == name)
+    built = [item for item in map(json.loads, report.splitlines()) if item.get("executable")]
+    return next(Path(item["executable"]) for item in built if item["target"]["name"] == name)
 
 
 @cache
@@ -180,8 +180,8 @@ def row(label: str, peer: float, ours: float) -> str:
 
 
 @cache
-def measures(binary: Path) -> dict[str, float]:
-    return {name: float(value) for name, value in map(str.split, output(binary).splitlines())}
+def measures(*command: Path) -> dict[str, float]:
+    return {name: float(value) for name, value in map(str.split, output(*command).splitlines())}
 
 
 def core_rows(peer: str, binary: Path) -> Iterator[str]:
@@ -248,7 +248,7 @@ def pass_milliseconds(cost: Cost) -> float:
 def passes() -> Iterator[str]:
     yield heading("Milliseconds", "mlir-opt 22", "regionir-opt", "Ratio")
     for job in PASS_JOBS:
-        peer, ours = (min(map(pass_milliseconds, it)) for it in run_both(job, "--mlir-timing"))
+        peer, ours = (min(map(pass_milliseconds, runs)) for runs in run_both(job, "--mlir-timing"))
         yield row(job.label(), peer, ours)
 
 
@@ -276,8 +276,27 @@ def small() -> Iterator[str]:
     yield from (f"| {label} | {figure(times[name])} |" for name, label in SMALL.items())
 
 
+def undo_times() -> dict[str, float]:
+    return measures(executable("undo"), source("loops", 100_000))
+
+
+def attempts() -> Iterator[str]:
+    yield heading("10,000 attempts", "Milliseconds")
+    for size in (1_000, 100_000):
+        yield f"| in a function of {size:,} ops | {figure(undo_times()[f'attempts-{size}'])} |"
+
+
+def rollback() -> Iterator[str]:
+    yield heading("Milliseconds", "By default", "Without rollback", "Ratio")
+    times = undo_times()
+    for name, milliseconds in times.items():
+        if unjournaled := times.get(f"{name}-unjournaled"):
+            yield row(name, milliseconds, unjournaled)
+
+
 TABLES: dict[str, Callable[[], Iterator[str]]] = {
-    make.__name__: make for make in (core, tools, passes, tensorflow, growth, small, pliron, build)
+    make.__name__: make
+    for make in (core, tools, passes, tensorflow, growth, attempts, rollback, small, pliron, build)
 }
 CHARTED = {
     "core": "Through the API, against MLIR 22 in C++",
@@ -288,7 +307,7 @@ CHARTED = {
 
 
 def split_at(table: str, page: str) -> tuple[str, str, str]:
-    """What comes before, between and after the two comments round a table of the page."""
+    """What comes before, between and after the two comments around a table of the page."""
     before, opening, rest = page.partition(f"<!-- {table} -->\n")
     between, closing, after = rest.partition("<!-- end -->")
     if not closing:
