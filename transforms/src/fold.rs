@@ -24,7 +24,8 @@ use std::hash::BuildHasher;
 use hashbrown::{DefaultHashBuilder, HashMap};
 use regionir_ir::interfaces::{Fold, Folded};
 use regionir_ir::{
-    Attr, InsertionPoint, Ir, Op, OpName, OperationState, Region, Traits, Type, Value,
+    Attr, AttrKind, InsertionPoint, Ir, Loc, Op, OpName, OperationState, Region, Traits, Type,
+    Value,
 };
 use smallvec::SmallVec;
 
@@ -318,15 +319,34 @@ pub(crate) fn is_constant(ir: &Ir, op: Op) -> bool {
     op.has(ir, Traits::CONSTANT) && op.operands(ir).is_empty() && op.results(ir).len() == 1
 }
 
+/// A constant op for `value`, from the first dialect that can make one.
+///
+/// The dialect that declares the attribute is asked before those of the `candidates`, which might
+/// not expect an attribute of another dialect, such as poison.
+pub(crate) fn materialize(
+    ir: &Ir,
+    loc: Loc,
+    value: Attr,
+    ty: Type,
+    candidates: impl IntoIterator<Item = OpName>,
+) -> Option<OperationState> {
+    let declaring = match value.kind(ir) {
+        AttrKind::Dialect(parameters) => Some(parameters.dialect(ir)),
+        _ => None,
+    };
+    let others = candidates.into_iter().filter_map(|name| name.dialect(ir));
+    let mut dialects = declaring.into_iter().chain(others);
+    dialects.find_map(|dialect| dialect.make_constant(ir, loc, value, ty))
+}
+
 /// A constant op for `value`, from the dialect of `user` or else of one of its constant operands.
 fn describe_constant(ir: &Ir, user: Op, value: Attr, ty: Type) -> Option<OperationState> {
     let sources = user
         .operands(ir)
         .filter_map(|operand| operand.defining_op(ir))
         .filter(|&op| is_constant(ir, op));
-    let mut dialects =
-        [user].into_iter().chain(sources).filter_map(|op| op.op_name(ir).dialect(ir));
-    dialects.find_map(|dialect| dialect.make_constant(ir, user.loc(ir), value, ty))
+    let candidates = [user].into_iter().chain(sources).map(|op| op.op_name(ir));
+    materialize(ir, user.loc(ir), value, ty, candidates)
 }
 
 /// Whether the op's type rules hold for its operands in any order.

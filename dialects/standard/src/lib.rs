@@ -15,6 +15,7 @@ mod literals;
 mod rewrite;
 pub mod scf;
 pub mod scf_to_cf;
+pub mod ub;
 
 use regionir_ir::Dialects;
 use regionir_transforms::pass::Passes;
@@ -33,6 +34,7 @@ pub fn standard() -> Dialects {
         .with(cf::dialect().strict_text())
         .with(func::dialect().strict_text())
         .with(scf::dialect().strict_text())
+        .with(ub::dialect().strict_text())
 }
 
 /// The passes specific to these dialects.

@@ -44,10 +44,11 @@ impl Context {
     /// traits, properties and interfaces.
     fn describe_undeclared(&self, name: &[u8]) -> OpInfo {
         let registry = self.registry();
+        let dialect = registry.dialect_position(dialect_prefix(name));
         let mut info = OpInfo {
             text: String::from_utf8_lossy(name).into_owned().into(),
             invalid_bytes: str::from_utf8(name).is_err().then(|| name.into()),
-            dialect: registry.dialect_position(dialect_prefix(name)),
+            dialect: dialect.filter(|&found| !registry.dialects[found].has_unregistered_fallback),
             schema: None,
             rust_type: TypeId::of::<()>(),
             traits: Traits::NONE,

@@ -65,7 +65,11 @@ impl Parser<'_> {
         Ok(match self.alias_or_dialect_item(b'#')? {
             Found::Alias(value) => value,
             Found::Declared(schema, values) => {
-                ctx.intern_attr(AttrKind::Dialect(Parameters { schema, values: &values }))
+                let parameters = Parameters { schema, values: &values };
+                if self.is_next(":") && parameters.dialect(ctx).has_unregistered_fallback {
+                    self.trailing_type_unless_none()?;
+                }
+                ctx.intern_attr(AttrKind::Dialect(parameters))
             }
             Found::Opaque(text) => {
                 let ty = self.trailing_type_unless_none()?;
@@ -98,11 +102,23 @@ impl Parser<'_> {
         }
 
         if let Some(position) = self.find_declaration(name) {
-            let values = self.declared_body(name, position)?;
-            return Ok(Found::Declared(ParametricId::at(self.ctx, position as u32), values));
+            let schema = ParametricId::at(self.ctx, position as u32);
+            match self.declared_body(name, position) {
+                Ok(values) => return Ok(Found::Declared(schema, values)),
+                Err(error) if !self.may_fall_back(name) => return Err(error),
+                Err(_) => {}
+            }
+        } else if !self.may_fall_back(name) {
+            self.check_may_be_opaque(name)?;
         }
-        self.check_may_be_opaque(name)?;
         self.undeclared_body(name).map(Found::Opaque)
+    }
+
+    /// Whether `name` may be read as if its dialect were unregistered.
+    fn may_fall_back(&self, name: Name<'_>) -> bool {
+        let dialect = self.ctx.dialect(name.dialect());
+        self.options.allow_unregistered_dialects
+            && dialect.is_some_and(|dialect| dialect.has_unregistered_fallback)
     }
 
     #[cold]

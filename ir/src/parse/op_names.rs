@@ -31,6 +31,12 @@ impl OpParser<'_> {
             return Err(self.error_at_offset(start, problem));
         }
         let name = self.ctx.op_name(text);
+        if !self.options.allow_unregistered_dialects && name.dialect(self.ctx).is_none() {
+            // Its dialect is registered, and has a fallback for the ops that it does not declare.
+            let name = name.as_str(self.ctx);
+            let problem = format!("'{name}' is not an op of its dialect");
+            return Err(self.error_at_offset(start, problem).suggesting_ops(self.ctx, name));
+        }
         self.generic_names.insert(raw, name);
         Ok(name)
     }

@@ -50,6 +50,7 @@ pub struct Dialect {
     pub(crate) allows_undeclared_types: bool,
     pub(crate) allows_undeclared_attrs: bool,
     pub(crate) has_strict_text: bool,
+    pub(crate) has_unregistered_fallback: bool,
     pub(crate) undeclared_properties: Option<PropertyLister>,
     /// The traits of undeclared ops, if the dialect allows such ops.
     pub(crate) undeclared_traits: Option<fn(&str) -> Traits>,
@@ -69,6 +70,7 @@ impl Dialect {
             allows_undeclared_types: false,
             allows_undeclared_attrs: false,
             has_strict_text: false,
+            has_unregistered_fallback: false,
             undeclared_properties: None,
             undeclared_traits: None,
             answers: InterfaceTable::default(),
@@ -164,6 +166,18 @@ impl Dialect {
     #[doc(alias = "allowUnknownTypes")]
     pub fn undeclared_types(mut self) -> Self {
         self.allows_undeclared_types = true;
+        self
+    }
+
+    /// Keeps text readable that was written before this dialect was registered. If the parser
+    /// allows unregistered dialects, these are read as if the dialect were unregistered:
+    ///
+    /// - an op that the dialect does not declare;
+    /// - a type or attribute that the dialect does not declare, or whose body it cannot parse.
+    ///
+    /// As in MLIR, a `: type` after one of the dialect's attributes is accepted and dropped.
+    pub fn unregistered_fallback(mut self) -> Self {
+        self.has_unregistered_fallback = true;
         self
     }
 

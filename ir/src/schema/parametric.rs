@@ -7,7 +7,9 @@ use std::any::TypeId;
 
 use crate::context::registry::{dialect_prefix, not_registered};
 use crate::context::{Herd, handle, keep, uniqued_handle};
-use crate::{Attr, AttrKind, Context, Diagnostic, Parser, Printer, Result, Type, TypeKind};
+use crate::{
+    Attr, AttrKind, Context, Diagnostic, Dialect, Parser, Printer, Result, Type, TypeKind,
+};
 
 /// A Rust struct that is uniqued as a list of attributes, one for each field.
 /// `#[derive(DialectType)]` and `#[derive(DialectAttr)]` implement this trait.
@@ -137,6 +139,12 @@ impl<'a> Parameters<'a> {
     /// The name, including the dialect prefix.
     pub fn name(self, ctx: &Context) -> &'static str {
         self.schema(ctx).name
+    }
+
+    /// The dialect that declares the type or attribute.
+    pub fn dialect(self, ctx: &Context) -> &Dialect {
+        let prefix = dialect_prefix(self.name(ctx).as_bytes());
+        ctx.dialect(prefix).expect("a declaration has the prefix of its dialect")
     }
 
     /// The fields, as attributes.

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::forward::Forward;
 use super::lattice::Lattice;
+use crate::fold::materialize;
 
 /// The constant that a value always is, if it is one.
 #[doc(alias = "ConstantValue")]
@@ -41,10 +42,7 @@ impl Constant {
     /// dialect that gave the constant.
     pub(crate) fn describe_op(self, ir: &Ir, owner: Op, replaced: Value) -> Option<OperationState> {
         let Found { value, origin } = self.0?;
-        [owner.op_name(ir), origin]
-            .into_iter()
-            .filter_map(|name| name.dialect(ir))
-            .find_map(|dialect| dialect.make_constant(ir, replaced.loc(ir), value, replaced.ty(ir)))
+        materialize(ir, replaced.loc(ir), value, replaced.ty(ir), [owner.op_name(ir), origin])
     }
 }
 
