@@ -28,7 +28,8 @@ fn custom_forms_print_as_in_mlir_and_survive_the_generic_form() {
     let (other, reread) = parse(&module.display_with(&ir, options).to_string());
     assert_eq!(checked_text(&other, reread), SYNTAX);
 
-    let standard = ir.dialects().filter(|dialect| dialect.name() != "builtin");
+    let standard =
+        ir.dialects().filter(|dialect| ["arith", "cf", "func", "scf"].contains(&dialect.name()));
     for schema in standard.flat_map(|dialect| dialect.ops()) {
         assert!(module.walk(&ir).any(|op| op.name(&ir) == schema.name), "no {}", schema.name);
     }

@@ -12,6 +12,7 @@ pub mod cf;
 mod checks;
 pub mod func;
 mod literals;
+pub mod memref;
 mod rewrite;
 pub mod scf;
 pub mod scf_to_cf;
@@ -33,6 +34,7 @@ pub fn standard() -> Dialects {
         .with(arith::dialect().strict_text())
         .with(cf::dialect().strict_text())
         .with(func::dialect().strict_text())
+        .with(memref::dialect().strict_text())
         .with(scf::dialect().strict_text())
         .with(ub::dialect().strict_text())
 }

@@ -81,7 +81,7 @@ fn default_weight(name: &str) -> u32 {
         "scf.while" => 4,
         "func.constant" | "scf.parallel" | "scf.forall" | "cf.assert" => 1,
         "arith.scaling_extf" | "arith.scaling_truncf" => 1,
-        _ if matches!(dialect_of(name), "index" | "math" | "ub") => 0,
+        _ if matches!(dialect_of(name), "index" | "math" | "memref" | "ub") => 0,
         _ if name.contains('.') && is_standard_dialect(dialect_of(name)) => 2,
         _ => 10,
     }
