@@ -102,3 +102,23 @@ fn only_a_definition_is_copied() {
     }
     assert_eq!(ir.revision(), revision);
 }
+
+#[test]
+fn sharing_follows_a_rollback_and_a_move_to_another_context() {
+    let (mut ir, module) = parse(
+        "func.func private @g() { return }
+         func.func @f() { call @g() : () -> ()  call @g() : () -> ()  return }",
+    );
+    let callee = module.walk_of::<func::FuncOp>(&ir).next().unwrap();
+    let call = module.walk_of::<func::CallOp>(&ir).next().unwrap();
+    let mut sharing = Sharing::new(&mut ir, module);
+    ir.transaction(|ir| {
+        ir.erase_op(call);
+        assert!(!sharing.is_shared(ir, callee, &mut SymbolTables::new()));
+        false
+    });
+    assert!(sharing.is_shared(&ir, callee, &mut SymbolTables::new()));
+
+    ir.move_to_fresh_context();
+    assert!(sharing.is_shared(&ir, callee, &mut SymbolTables::new()));
+}

@@ -274,7 +274,7 @@ impl Sharing {
         while let Some(edit) = ir.next_edit(&mut self.cursor) {
             match edit {
                 Edit::OpCreated(op) | Edit::OpChanged(op) if ir.contains(op) => self.note(ir, op),
-                Edit::RolledBack => self.note_all(ir),
+                Edit::RolledBack | Edit::ContextChanged => self.note_all(ir),
                 _ => {}
             }
         }

@@ -38,8 +38,11 @@ impl Ir {
     ///   gets [`Edit::RolledBack`](crate::Edit::RolledBack).
     ///
     /// Transactions nest, and the rollback of an outer one also undoes what inner ones have kept.
-    /// Time and memory are linear in the edits, whatever the size of the `Ir`. The room of what is
-    /// erased is reused only after the outermost transaction.
+    ///
+    /// Time and memory are linear in what the edits write, whatever the size of the `Ir`. A rollback
+    /// also undoes amortized work, such as relabelling the ops around a crowded insertion point, so
+    /// the next attempt there repeats it. The memory of what is erased is reused only after the
+    /// outermost transaction.
     ///
     /// Types and attributes stay in the [`Context`](crate::Context). A clone of the `Ir` is in no
     /// transaction, so if `edit` replaces the whole `Ir` with a clone, nothing is undone.

@@ -34,8 +34,9 @@ impl Ir {
     ///
     /// # Errors
     ///
-    /// If `op` is no [`Branch`], or if the successor has no variadic operand field, or part of a
-    /// `#[split_by]` field, to itself. Nothing is changed then.
+    /// If `op` is not a [`Branch`], or if the successor's operands cannot grow on their own. They can
+    /// if they end with a variadic field, or a part of a `#[split_by]` field, that feeds no other
+    /// successor. After an error, nothing has changed.
     ///
     /// # Panics
     ///

@@ -149,6 +149,14 @@ impl Record {
         self.dropped_count + self.edits.len() as u64
     }
 
+    /// Without readers, edits go unrecorded. This lets one position stand for them, so that a later
+    /// reader or transaction starts past each open transaction, and its rollback reaches the reader.
+    fn skip_unrecorded_edits(&mut self) {
+        if self.cursors.is_empty() {
+            self.dropped_count += 1;
+        }
+    }
+
     fn push(&mut self, edit: Edit) {
         if self.edits.len() == self.edits.capacity() {
             self.drop_read_edits();
@@ -182,6 +190,7 @@ impl Record {
 
 impl Transactional for Record {
     fn begin(&mut self) {
+        self.skip_unrecorded_edits();
         self.checkpoints.push(Checkpoint { position: self.end(), revision: self.revision() });
     }
 
@@ -219,11 +228,7 @@ impl Ir {
     pub fn record_edits(&mut self) -> EditCursor {
         let record = &mut self.record;
         record.drop_read_edits();
-        if record.cursors.is_empty() {
-            // One position stands for the edits that went unrecorded. It puts the new reader past
-            // the start of each open transaction, so that it learns of a rollback.
-            record.dropped_count += 1;
-        }
+        record.skip_unrecorded_edits();
         let seen = AtomicU64::new(record.end());
         let reader = Arc::new(Reader { seen, has_rollback_to_read: AtomicBool::new(false) });
         record.cursors.push(Arc::downgrade(&reader));

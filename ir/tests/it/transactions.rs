@@ -75,6 +75,22 @@ fn a_cursor_is_told_if_the_state_that_it_started_in_is_undone() {
 }
 
 #[test]
+fn a_cursor_is_told_of_each_rollback_of_the_transactions_that_it_started_in() {
+    let (mut ir, module) = module();
+    let outcome = ir.transaction(|ir| {
+        mark(ir, module, "outer");
+        let inner = ir.transaction(|ir| {
+            mark(ir, module, "inner");
+            Err::<(), _>(ir.record_edits())
+        });
+        let mut cursor = inner.unwrap_err();
+        assert_eq!(unread(ir, &mut cursor), [Edit::RolledBack]);
+        Err::<(), _>(cursor)
+    });
+    assert_eq!(unread(&ir, &mut outcome.unwrap_err()), [Edit::RolledBack]);
+}
+
+#[test]
 fn a_snapshot_keeps_what_is_undone_later() {
     let (mut ir, module) = module();
     let last = module.walk(&ir).last().unwrap();
