@@ -185,6 +185,13 @@ impl Callees {
                 keepers.extend(own.last().copied());
             }
         }
+        // A copy of the function that holds `op` will refer to each of these functions too.
+        let copies_op = |&(site, body): &(Site, Body)| {
+            !keepers.contains(site) && body.function.is_ancestor_of(ir, op)
+        };
+        if pairs.iter().any(copies_op) {
+            keepers = HandleSet::new();
+        }
         let to_copy: Vec<Site> =
             pairs.iter().map(|&(site, _)| site).filter(|&site| !keepers.contains(site)).collect();
         self.copy_all(ir, &to_copy, "_lifted")?;

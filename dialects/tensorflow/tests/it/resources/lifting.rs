@@ -312,6 +312,25 @@ fn recursive_calls_keep_their_handles() {
 }
 
 #[test]
+fn a_copy_of_a_recursive_branch_shares_the_other_branch() {
+    let start = call("@again", "%c, %h", "(!B, !R) -> !R");
+    let input = format!(
+        r#"func.func @main(%c: !B, %h: !R) {{
+             %r = {start}
+             return
+           }}
+           func.func private @again(%c: !B, %h: !R) -> !R {{
+             %r = "tf.If"(%c, %c, %h) {{then_branch = @again, else_branch = @stop, is_stateless = false}} : (!B, !B, !R) -> !R
+             return %h : !R
+           }}
+           func.func private @stop(%c: !B, %h: !R) -> !R {{ return %h : !R }}"#
+    );
+    let output = run(MAIN, &input);
+    assert!(!output.contains(r#"= "tf.If""#), "a branch still returns a handle: {output}");
+    assert!(output.contains("else_branch = @stop_lifted"), "{output}");
+}
+
+#[test]
 fn each_pass_keeps_to_its_own_code() {
     let function = |name| {
         format!("func.func @{name}(%h: !R, %x: !T) {{\nassign %h, %x\nassign %h, %x\nreturn }}")
