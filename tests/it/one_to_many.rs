@@ -1,5 +1,7 @@
 //! Conversions in which a type becomes several types, or none.
 
+use std::cell::Cell;
+
 use expect_test::expect;
 use regionir::dialects::{self, cf, func};
 use regionir::prelude::*;
@@ -180,6 +182,38 @@ fn casts_that_stay_are_packed_and_unpacked_level_by_level() {
 }
 
 #[test]
+fn casts_cancel_whatever_the_order_of_the_blocks() {
+    // `t.first` is converted before `t.pack`, so it cannot look through the casts of that op.
+    let (mut ir, module) = parse(
+        r#"!inner = tuple<i8, i16>
+        func.func @f(%x: i32) {
+          %inner = "keep.make"() : () -> !inner
+          cf.br ^pack
+        ^use:
+          %first = "t.first"(%outer) : (tuple<!inner, i32>) -> !inner
+          "keep.use"(%first) : (!inner) -> ()
+          return
+        ^pack:
+          %outer = "t.pack"(%inner, %x) : (!inner, i32) -> tuple<!inner, i32>
+          cf.br ^use
+        }"#,
+    );
+    let types = flattening();
+    let take_first_scalars = |b: &mut OpBuilder<'_>, op: Op| {
+        let scalars = types.operands(b, op);
+        let count = types.types(b, op.result_at(b, 0).ty(b)).len();
+        types.replace_op(b, op, &scalars[..count]);
+        true
+    };
+    let patterns = Patterns::new()
+        .on_name("t.pack", take_first_scalars)
+        .on_name("t.first", take_first_scalars);
+    let target = Target::new().legal_dialect("keep").legal_dialect("func").legal_dialect("cf");
+    conversion::full(&mut ir, module, &target, &types, &patterns).unwrap();
+    assert!(!checked_text(&ir, module).contains("cast"));
+}
+
+#[test]
 fn a_failure_after_casts_were_made_changes_nothing() {
     let (mut ir, module) = parse(BORDERS);
     let text = checked_text(&ir, module);
@@ -272,6 +306,93 @@ fn shared_parts_are_converted_once() {
 fn a_rule_that_never_ends_panics() {
     let ctx = Context::new(Dialects::new());
     TypeConverter::new().expand(|_, ty| Some(vec![ty, ty])).types(&ctx, ctx.f32_type());
+}
+
+/// Checks that flattening `program(size)` takes a number of edits, and of calls of the type rule,
+/// that is linear in `size`.
+#[track_caller]
+fn check_linear(program: impl Fn(usize) -> String) {
+    let work = |size| {
+        let (mut ir, module) = parse(&format!("!pair = tuple<i8, i16>\n{}", program(size)));
+        let rule_calls = Cell::new(0);
+        let types = flattening().rule(|_, _| {
+            rule_calls.set(rule_calls.get() + 1);
+            None
+        });
+        let target = Target::new()
+            .others_legal_if(|ir, op| types.is_legal(ir, op) && types.is_signature_legal(ir, op));
+        let patterns = types.signature_patterns().on_name("t.copy", |b, op| {
+            let scalars = types.operands(b, op);
+            types.replace_op(b, op, &scalars);
+            true
+        });
+        let revision = ir.revision();
+        conversion::full(&mut ir, module, &target, &types, &patterns).unwrap();
+        assert!(!checked_text(&ir, module).contains("tuple"));
+        [ir.revision() - revision, rule_calls.get()]
+    };
+    for (small, large) in work(100).into_iter().zip(work(400)) {
+        assert!(large < 5 * small, "four times the size takes the work from {small} to {large}");
+    }
+}
+
+fn list(size: usize, separator: &str, item: impl Fn(usize) -> String) -> String {
+    (0..size).map(item).collect::<Vec<_>>().join(separator)
+}
+
+#[test]
+fn a_wide_function_takes_linear_work() {
+    check_linear(|size| {
+        let arguments = list(size, ", ", |k| format!("%p{k}: !pair"));
+        let values = list(size, ", ", |k| format!("%p{k}"));
+        let results = list(size, ", ", |k| format!("%r#{k}"));
+        let types = list(size, ", ", |_| "!pair".into());
+        format!(
+            "func.func @f({arguments}) -> ({types}) {{
+               %r:{size} = call @f({values}) : ({types}) -> ({types})
+               return {results} : {types}
+             }}"
+        )
+    });
+}
+
+#[test]
+fn a_wide_switch_takes_linear_work() {
+    check_linear(|size| {
+        let cases = list(size, ", ", |k| format!("{k}: ^b{k}(%p : !pair)"));
+        let blocks = list(size, "\n", |k| format!("^b{k}(%q{k}: !pair): return %q{k} : !pair"));
+        format!(
+            "func.func @f(%n: i32, %p: !pair) -> !pair {{
+               cf.switch %n : i32, [default: ^b0(%p : !pair), {cases}]
+               {blocks}
+             }}"
+        )
+    });
+}
+
+#[test]
+fn a_long_chain_takes_linear_work_in_either_order() {
+    for is_reversed in [false, true] {
+        check_linear(|size| {
+            let blocks = list(size, "\n", |position| {
+                let k = if is_reversed { size - 1 - position } else { position };
+                let next = k + 1;
+                format!(
+                    r#"^b{k}:
+                       %p{next} = "t.copy"(%p{k}) : (!pair) -> !pair
+                       cf.br ^b{next}"#
+                )
+            });
+            format!(
+                "func.func @f(%p0: !pair) -> !pair {{
+                   cf.br ^b0
+                   {blocks}
+                 ^b{size}:
+                   return %p{size} : !pair
+                 }}"
+            )
+        });
+    }
 }
 
 const EMPTY_EDGES: &str = "func.func @f(%c: i1, %n: i8) {

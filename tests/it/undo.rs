@@ -74,6 +74,45 @@ fn several_cycles_end_in_an_error_or_find_the_way_out() {
 }
 
 #[test]
+fn a_cycle_among_ops_without_a_rule_is_an_error() {
+    let calls = Cell::new(0);
+    let doubling = Patterns::new().on_name("t.a", |b, op| {
+        calls.set(calls.get() + 1);
+        assert!(calls.get() < 100_000, "the search takes exponential time");
+        b.create_op(&OperationState::new(b.op_name("t.a"), op.loc(b)));
+        replace_with(b, op, "t.a");
+        true
+    });
+    for patterns in [doubling, renames(&[("t.a", "t.b"), ("t.b", "t.a")])] {
+        let (mut ir, module) = parse(ONE_OP);
+        let outcome =
+            conversion::partial(&mut ir, module, &Target::new(), &TypeConverter::new(), &patterns);
+        assert!(outcome.unwrap_err().message().contains("cycle"));
+    }
+}
+
+#[test]
+fn each_op_of_a_large_output_gets_all_its_patterns() {
+    const OUTPUT_SIZE: usize = 3000;
+    let unrolling = Patterns::new().on_name("t.a", |b, op| {
+        for _ in 1..OUTPUT_SIZE {
+            b.create_op(&OperationState::new(b.op_name("t.b"), op.loc(b)));
+        }
+        replace_with(b, op, "t.b");
+        true
+    });
+    let patterns = (renames(&[("t.a", "bad.stuck")]).with(unrolling))
+        .with(renames(&[("t.b", "bad.stuck"), ("t.b", "keep.good")]));
+    for convert in [conversion::partial, conversion::full] {
+        let (mut ir, module) = parse(ONE_OP);
+        let target = Target::new().legal_dialect("keep").illegal_dialect("bad");
+        convert(&mut ir, module, &target, &TypeConverter::new(), &patterns).unwrap();
+        let converted = module.walk(&ir).filter(|op| op.name(&ir) == "keep.good");
+        assert_eq!(converted.count(), OUTPUT_SIZE);
+    }
+}
+
+#[test]
 fn a_pattern_that_gives_up_halfway_is_undone() {
     let gives_up = Patterns::new().on_name("t.a", |b, op| {
         replace_with(b, op, "keep.wrong");
@@ -168,4 +207,32 @@ fn without_rollback_the_ir_stays_as_the_pass_left_it() {
     let pipeline = Pipeline::on_any().then(breaking(|_, _| Ok(())));
     assert!(PassManager::new().without_rollback().run(&mut ir, module, &pipeline).is_err());
     assert!(module.verify(&ir).is_err());
+}
+
+#[test]
+fn an_analysis_does_not_outlive_the_transactions_that_it_was_computed_in() {
+    struct OpCount(usize);
+    impl pass::Analysis for OpCount {
+        fn compute(ir: &Ir, op: Op) -> Self {
+            Self(op.walk(ir).count())
+        }
+    }
+
+    let speculate = pass::from_fn("speculate", "Undoes two nested edits", |ir, root, cx| {
+        let count = root.walk(ir).count();
+        ir.transaction(|ir| {
+            ir.erase_op(root.walk(ir).last().unwrap());
+            ir.transaction(|ir| {
+                ir.set_attr(root, "t.mark", ir.unit_attr());
+                cx.analysis::<OpCount>(ir);
+                false
+            });
+            assert_eq!(cx.analysis::<OpCount>(ir).0, count - 1);
+            false
+        });
+        assert_eq!(cx.analysis::<OpCount>(ir).0, count);
+        Ok(())
+    });
+    let (mut ir, module) = parse(FUNCTIONS);
+    Pipeline::on_any().then(speculate).run(&mut ir, module).unwrap();
 }

@@ -14,7 +14,8 @@ use crate::patterns::{Applier, PatternResult, Patterns};
 /// The patterns for an op are tried in order. A pattern is undone, and the next is tried, if it
 /// returns `false` or if the ops that it makes cannot be legalized in turn. If that happens to every
 /// pattern for an illegal op, the first that applied is kept after all, since converting later ops
-/// may still erase its ops or make them legal.
+/// may still erase its ops or make them legal. So a pattern can run several times on one op, and its
+/// own state, such as a set of the functions that it has declared, is not undone.
 ///
 /// It takes time linear in the ops and in what the patterns do, the undone attempts included.
 ///
@@ -55,6 +56,8 @@ fn convert(
 ) -> Result<()> {
     ir.transaction(|ir| {
         let mut casts = Legalizer::new(ir, &mut legality, types, applier).run(ir, root)?;
+        reconcile(ir, &mut casts);
+        // Removing the casts of a tuple can join two casts of one of its parts, which then cancel.
         reconcile(ir, &mut casts);
 
         // A cast that is left next to an illegal op is only a symptom, so such an op is reported first.

@@ -12,8 +12,8 @@ use crate::patterns::Applier;
 /// How many rewrites may lead from an op to a legal one. Any more are assumed to be a cycle.
 const MAX_REWRITES: usize = 64;
 
-/// How many rewrites the search for one op may undo. Without a limit, patterns that form several
-/// cycles would take exponential time.
+/// How many rewrites the search for one op may undo before it stops going deeper. Without a limit,
+/// patterns that form several cycles would take exponential time.
 const MAX_UNDONE: usize = 1000;
 
 /// An op that is waiting for the patterns.
@@ -33,12 +33,19 @@ enum Verdict {
         /// The index of the first pattern that applied, and was undone.
         first_undone: Option<usize>,
     },
+    /// The op is unchanged, as the search reached [`MAX_REWRITES`] or [`MAX_UNDONE`].
+    Undecided {
+        /// The index of the first pattern whose output reached the limit. It is `None` if no pattern
+        /// was tried.
+        interrupted: Option<usize>,
+    },
 }
 
 /// Why an attempt with one pattern is undone.
 enum Rejection {
     DoesNotApply,
     OutputIsIllegal,
+    OutputIsUndecided,
     Failed(Diagnostic),
 }
 
@@ -55,7 +62,7 @@ pub(super) struct Legalizer<'a, 'target, 'patterns> {
     edits: EditCursor,
     /// The unrealized casts that have been made. Some have been erased or undone since.
     casts: HandleSet<Op>,
-    /// How many rewrites the present search has undone.
+    /// How many rewrites the current search has undone.
     undone: usize,
 }
 
@@ -77,15 +84,20 @@ impl<'a, 'target, 'patterns> Legalizer<'a, 'target, 'patterns> {
             ops.into_iter().rev().map(|op| Pending { op, rewrites: 0 }).collect();
         while let Some(pending) = stack.pop() {
             self.undone = 0;
-            let Verdict::Illegal { first_undone } = self.search(ir, pending)? else { continue };
-            if pending.rewrites == MAX_REWRITES {
-                let problem = format_args!(
-                    "is still illegal after {MAX_REWRITES} rewrites: the patterns form a cycle"
-                );
-                return Err(pending.op.error(ir, problem));
-            }
-            // Converting later ops may still erase this pattern's output, or make it legal.
-            if let Some(pattern) = first_undone {
+            let pattern_to_keep = match self.search(ir, pending)? {
+                Verdict::Legal => None,
+                // Converting later ops may still erase this pattern's output, or make it legal.
+                Verdict::Illegal { first_undone } => first_undone,
+                Verdict::Undecided { .. } if pending.rewrites == MAX_REWRITES => {
+                    let problem = format_args!(
+                        "is still illegal after {MAX_REWRITES} rewrites: the patterns form a cycle"
+                    );
+                    return Err(pending.op.error(ir, problem));
+                }
+                // Each op of this pattern's output then gets a search of its own.
+                Verdict::Undecided { interrupted } => interrupted,
+            };
+            if let Some(pattern) = pattern_to_keep {
                 let output = self.rewrite(ir, pending, pattern)?;
                 stack.extend(output.into_iter().flatten().rev());
             }
@@ -102,11 +114,14 @@ impl<'a, 'target, 'patterns> Legalizer<'a, 'target, 'patterns> {
             return Ok(Verdict::Legal);
         }
 
+        let pattern_count = self.applier.pattern_count(ir, op);
+        if pattern_count > 0 && (pending.rewrites == MAX_REWRITES || self.undone > MAX_UNDONE) {
+            return Ok(Verdict::Undecided { interrupted: None });
+        }
+
         let mut first_undone = None;
-        for pattern in 0..self.applier.pattern_count(ir, op) {
-            if pending.rewrites == MAX_REWRITES || self.undone > MAX_UNDONE {
-                break;
-            }
+        let mut interrupted = None;
+        for pattern in 0..pattern_count {
             match ir.transaction(|ir| self.attempt(ir, pending, pattern)) {
                 Ok(()) => return Ok(Verdict::Legal),
                 Err(Rejection::DoesNotApply) => {}
@@ -114,8 +129,15 @@ impl<'a, 'target, 'patterns> Legalizer<'a, 'target, 'patterns> {
                     self.undone += 1;
                     first_undone.get_or_insert(pattern);
                 }
+                Err(Rejection::OutputIsUndecided) => {
+                    self.undone += 1;
+                    interrupted.get_or_insert(pattern);
+                }
                 Err(Rejection::Failed(error)) => return Err(error),
             }
+        }
+        if interrupted.is_some() {
+            return Ok(Verdict::Undecided { interrupted });
         }
         let may_stay = self.legality.may_stay(ir, op);
         Ok(if may_stay { Verdict::Legal } else { Verdict::Illegal { first_undone } })
@@ -125,8 +147,10 @@ impl<'a, 'target, 'patterns> Legalizer<'a, 'target, 'patterns> {
     fn attempt(&mut self, ir: &mut Ir, pending: Pending, pattern: usize) -> Result<(), Rejection> {
         let output = self.rewrite(ir, pending, pattern)?.ok_or(Rejection::DoesNotApply)?;
         for next in output {
-            if let Verdict::Illegal { .. } = self.search(ir, next)? {
-                return Err(Rejection::OutputIsIllegal);
+            match self.search(ir, next)? {
+                Verdict::Legal => {}
+                Verdict::Illegal { .. } => return Err(Rejection::OutputIsIllegal),
+                Verdict::Undecided { .. } => return Err(Rejection::OutputIsUndecided),
             }
         }
         Ok(())
