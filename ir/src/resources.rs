@@ -60,10 +60,11 @@ impl Ir {
     #[track_caller]
     pub fn add_resources(&mut self, op: impl Into<Op>, resources: &[FileResource]) {
         let op = op.into();
-        let all = op.resources(self).chain(resources.iter().copied());
+        self.ops.check(op);
         if resources.is_empty() {
             return;
         }
+        let all = op.resources(self).chain(resources.iter().copied());
         let entries: Vec<Attr> = all.map(|resource| resource.to_attr(self)).collect();
         self.set_resources(op, &entries);
         self.record.note(Edit::OpChanged(op));

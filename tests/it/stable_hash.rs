@@ -14,8 +14,8 @@ use crate::support::parse;
 fn the_hash_is_pinned() {
     let (ir, module) = parse_everything();
     let hash = |locations| module.stable_hash(&ir, locations).to_string();
-    expect!["9694b235fed6ca8f92d8a2dbcb223503"].assert_eq(&hash(Locations::Ignore));
-    expect!["38687407a5c99ee582c1a64ab576a857"].assert_eq(&hash(Locations::Include));
+    expect!["cccbbe40d867d9a15fb602d5c90beba0"].assert_eq(&hash(Locations::Ignore));
+    expect!["d11afccaf12f582fe0effd8ff4367c53"].assert_eq(&hash(Locations::Include));
 }
 
 #[test]
@@ -126,9 +126,13 @@ fn each_difference_changes_the_hash() {
         let op = with_attr("dense_resource<b> : tensor<1xi8>");
         format!(r#"{op} {{-# dialect_resources: {{builtin: {{b: "0x01000000{data}"}}}} #-}}"#)
     };
+    let with_resource = |data| {
+        let op = with_attr("#t.weights<w>");
+        format!(r#"{op} {{-# dialect_resources: {{t: {{w: "0x01000000{data}"}}}} #-}}"#)
+    };
     let texts = attrs.map(with_attr).into_iter().chain(structures.map(String::from));
     let mut seen = HashMap::new();
-    for text in texts.chain(["01", "02"].map(with_blob)) {
+    for text in texts.chain(["01", "02"].map(with_blob)).chain(["01", "02"].map(with_resource)) {
         let (ir, module) = parse(&text);
         let earlier = seen.insert(module.stable_hash(&ir, Locations::Ignore), text.clone());
         assert_eq!(earlier, None, "{text} has the same hash");

@@ -36,7 +36,8 @@ impl fmt::Display for StableHash {
 /// Whether the locations of ops and block arguments count in a [`StableHash`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Locations {
-    /// They do not count, so [equivalent](Op::is_equivalent) ops have the same hash.
+    /// They do not count, so [equivalent](Op::is_equivalent) ops with the same
+    /// [resources](Op::resources) have the same hash.
     Ignore,
     /// They count, as a cache of code with debug information needs.
     Include,
@@ -58,8 +59,9 @@ impl OpHasher<'_> {
         let ir = self.ir;
         self.out.bytes(op.op_name(ir).as_bytes(ir));
         self.loc(Node::Loc(op.loc(ir)));
-        for dict in [op.properties(ir), ir.extras_of(&ir.ops[op]).attrs] {
-            self.out.option(dict, |out, dict| out.hash(self.nodes.of(Node::Attr(dict))));
+        let extras = ir.extras_of(&ir.ops[op]);
+        for attr in [op.properties(ir), extras.attrs, extras.resources] {
+            self.out.option(attr, |out, attr| out.hash(self.nodes.of(Node::Attr(attr))));
         }
         for values in [op.operands(ir), op.results(ir)] {
             self.out.count(values.len());
@@ -115,8 +117,9 @@ impl Op {
     /// - which outside values and blocks the op uses, except for the types of the values, and
     ///   which of the uses are of the same one;
     /// - the identities of `distinct` attributes, except for which of them are the same;
-    /// - the names of aliases, and the op's [resources](Self::resources), though the blob of a
-    ///   `dense_resource` counts;
+    /// - the names of aliases;
+    /// - the [resources](Self::resources) of enclosing ops, though the blob of a `dense_resource`
+    ///   counts;
     /// - the definitions of the outside symbols that the op refers to.
     ///
     /// It takes time linear in the op and in its distinct types, attributes and locations, and does
