@@ -273,3 +273,15 @@ fn a_fresh_context_has_the_attached_interfaces() {
     let function = module.body(&ir).first_op(&ir).unwrap();
     assert!(function.interface::<dyn Marked>(&ir).is_some());
 }
+
+#[test]
+fn a_move_leaves_the_properties_of_an_undeclared_op_alone() {
+    let dialect = Dialect::new("d")
+        .undeclared_ops(|_| Traits::NONE)
+        .undeclared_properties(|_, _| vec![("operandSegmentSizes", None)]);
+    let text = r#""d.op"() <{operandSegmentSizes = 1, operand_segment_sizes = 2}> : () -> ()"#;
+    let (mut ir, module) = parse_in(dialect, text);
+    let before = full_text(&ir, module);
+    ir.move_to_fresh_context();
+    assert_eq!(full_text(&ir, module), before);
+}

@@ -75,10 +75,9 @@ impl Contents {
             properties: translator.optional_attr(data.properties)?,
             discardable: translator.optional_attr(extras.attrs)?,
         };
-        let info = name.info(to);
-        let has_same_schema =
-            info.schema.is_some() && info.rust_type == data.name.info(from).rust_type;
-        if !has_same_schema && info.has_named_properties(to, attrs.properties) {
+        if !has_same_properties(from, data.name, to, name)
+            && name.info(to).has_named_properties(to, attrs.properties)
+        {
             attrs = split_again(to, name, attrs)?;
         }
         let loc = translator.loc(data.loc)?;
@@ -124,6 +123,18 @@ impl Contents {
             }
         }
     }
+}
+
+/// Whether `old` and `new` get their properties from the same schema, or from the same hook of their
+/// dialect.
+fn has_same_properties(from: &Context, old: OpName, to: &Context, new: OpName) -> bool {
+    let hook = |ctx, name: OpName| name.dialect(ctx)?.undeclared_properties;
+    let has_same_hook = || {
+        let hooks = hook(from, old).zip(hook(to, new));
+        hooks.is_some_and(|(old, new)| std::ptr::fn_addr_eq(old, new))
+    };
+    let info = new.info(to);
+    info.rust_type == old.info(from).rust_type && (info.schema.is_some() || has_same_hook())
 }
 
 /// Sorts the attributes of an op into the properties that `name` declares and the rest, and adds
