@@ -9,7 +9,7 @@ use regionir::dialects::scf;
 use regionir::prelude::*;
 use regionir::transforms::nest::{self, Group, Groups, Wrapper};
 
-use crate::support::{check, checked_text, parse};
+use crate::support::{check, checked_text, parse, parse_in};
 
 fn named(ir: &Ir, module: ModuleOp, name: &str) -> Op {
     module.walk(ir).find(|op| op.name(ir) == name).unwrap()
@@ -313,4 +313,29 @@ proptest! {
             prop_assert!(order.index_of(ops[from]) < order.index_of(ops[to]));
         }
     }
+}
+
+/// Runs its body, which needs no terminator and never returns.
+#[op("d.forever", no_terminator, implements(RegionFlow), format = "$body attr-dict")]
+struct ForeverOp {
+    body: Region,
+}
+
+impl RegionFlow for ForeverOp {
+    fn edges(&self, ir: &Ir) -> Vec<Edge> {
+        vec![Edge::enter(self.body(ir))]
+    }
+}
+
+#[test]
+fn an_unknown_last_op_is_not_the_terminator_of_a_block_that_needs_none() {
+    let text =
+        r#"d.forever { "t.print"() : () -> () }  "t.wrap"() ({ "t.end"() : () -> () }) : () -> ()"#;
+    let (mut ir, module) = parse_in(Dialect::new("d").op::<ForeverOp>(), text);
+    let ops: Vec<Op> = module.walk(&ir).collect();
+    let terminators = ops.iter().filter_map(|op| op.parent_block(&ir)?.terminator(&ir));
+    assert!(terminators.map(|op| op.name(&ir)).eq(["t.end"]));
+
+    assert!(nest::dissolve(&mut ir, ops[1]).is_err());
+    assert!(ir.contains(ops[2]));
 }

@@ -85,11 +85,24 @@ impl Block {
     }
 
     /// The last op, if it is a terminator or is undeclared, and so might be a terminator.
+    ///
+    /// An undeclared op without successors does not count in the only block of an op that is
+    /// declared to need [no terminator](Traits::NO_TERMINATOR), such as a module.
     #[doc(alias = "getTerminator")]
     #[inline]
     #[track_caller]
     pub fn terminator(self, ir: &Ir) -> Option<Op> {
-        self.last_op(ir).filter(|op| op.might_have(ir, Traits::TERMINATOR))
+        let last = self.last_op(ir)?;
+        let is_terminator = last.has(ir, Traits::TERMINATOR)
+            || last.might_have(ir, Traits::TERMINATOR)
+                && (last.successors(ir).len() > 0 || !self.needs_no_terminator(ir));
+        is_terminator.then_some(last)
+    }
+
+    /// Whether this is the only block of an op that is declared to need no terminator.
+    fn needs_no_terminator(self, ir: &Ir) -> bool {
+        self.parent_region(ir).is_some_and(|region| region.only_block(ir).is_some())
+            && self.parent_op(ir).is_some_and(|op| op.has(ir, Traits::NO_TERMINATOR))
     }
 
     /// The successors of this block's last op.

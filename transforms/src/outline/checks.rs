@@ -106,8 +106,7 @@ pub(super) fn ops(
     let last = run[run.len() - 1];
     check_symbol_table(ir, first, first, tables)?;
     let block = first.parent_block(ir).expect("the op is in a symbol table");
-    let needs_no_end = block.parent_op(ir).is_some_and(|op| op.has(ir, Traits::NO_TERMINATOR));
-    if block.terminator(ir) == Some(last) && !needs_no_end {
+    if block.terminator(ir) == Some(last) {
         return Err(refusal(ir, last, "it ends its block"));
     }
     for &op in run {
