@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use regionir::prelude::*;
+use regionir::transforms::{prune, slots};
 
 use crate::support::{checked_text, parse_in};
 
@@ -222,4 +223,45 @@ fn a_builder_that_cannot_infer_changes_nothing() {
     }
     assert!(b.try_create::<FirstOp>(loc, ([int], [tuple])).is_err());
     assert_eq!(ir.revision(), revision);
+}
+
+/// Runs its body, whose results have the types of the inputs in reverse order.
+#[op("t.reverse", recursive_effects, implements(RegionFlow))]
+struct ReverseOp {
+    inputs: Vec<Operand>,
+    #[infer(reversed(inputs))]
+    outputs: Vec<OpResult>,
+    body: Region,
+}
+
+#[op("t.yield", pure, terminator)]
+struct YieldOp {
+    values: Vec<Operand>,
+}
+
+fn reversed(_: &Context, types: &[Type]) -> Result<Vec<Type>> {
+    Ok(types.iter().rev().copied().collect())
+}
+
+impl RegionFlow for ReverseOp {
+    fn edges(&self, ir: &Ir) -> Vec<Edge> {
+        vec![Edge::enter(self.body(ir)), Edge::exit(self.body(ir))]
+    }
+}
+
+#[test]
+fn inferred_fields_keep_their_length() {
+    let text = r#"%i, %f, %b = t.source : i8, f32, i1
+        %r:3 = "t.reverse"(%i, %f, %b) ({
+        ^entry(%x: i8, %y: f32, %z: i1):
+          "t.yield"(%b, %y, %i) : (i1, f32, i8) -> ()
+        }) : (i8, f32, i1) -> (i1, f32, i8)
+        "u.use"(%r#1, %r#2) : (f32, i8) -> ()"#;
+    let (mut ir, module) = parse_in(dialect().op::<ReverseOp>().op::<YieldOp>(), text);
+    let before = checked_text(&ir, module);
+    let reverse = module.walk_of::<ReverseOp>(&ir).next().unwrap();
+    let found = slots::Slots::of(&ir, reverse);
+    assert!(found.iter().all(|slot| found.is_pinned(slot)));
+    prune::dead_values(&mut ir, module);
+    assert_eq!(checked_text(&ir, module), before);
 }

@@ -29,6 +29,7 @@ impl Slot {
 ///
 /// - it is on a pinned edge, or on an edge whose ends differ in length;
 /// - it has an operand or result that is not variadic;
+/// - it has an operand or result that `#[infer]` computes, or that a type rule's function reads;
 /// - it passes through an op that is not a declared terminator;
 /// - it reaches a function that might have unknown users;
 /// - it has a result of a [dataflow graph](crate::graph), or of a node of one.
@@ -215,7 +216,7 @@ impl<'a> Finder<'a> {
     fn tie_paired_fields(&mut self, op: Op, edges: &[Edge]) {
         let ir = self.ir;
         let Some(schema) = op.schema(ir) else { return };
-        for rule in schema.type_rules {
+        for rule in schema.type_rules.iter().filter(|rule| rule.is_equality()) {
             let ((Field::Result(result), &[Field::Operand(operand)])
             | (Field::Operand(operand), &[Field::Result(result)])) = (rule.target, rule.sources)
             else {

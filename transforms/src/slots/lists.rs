@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use regionir_ir::interfaces::Function;
-use regionir_ir::{Arity, Block, Ir, Op, Use, Value, ValueSchema};
+use regionir_ir::{Arity, Block, Field, Ir, Op, TypeRule, Use, Value, ValueSchema};
 
 /// A place in a list of operands, results or arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -59,26 +59,39 @@ pub(super) const ALL: Range<usize> = 0..usize::MAX;
 /// The ranges of the operands of `op` that may have any length.
 pub(crate) fn variadic_operands(ir: &Ir, op: Op) -> impl Iterator<Item = Range<usize>> {
     let fields = op.schema(ir).map(|schema| schema.operands);
-    variadic_ranges(fields, move |group| op.operand_group(ir, group).len())
+    let is_free = move |group| !is_tied_to_function(ir, op, Field::Operand(group));
+    variadic_ranges(fields, move |group| op.operand_group(ir, group).len(), is_free)
 }
 
 /// The ranges of the results of `op` that may have any length.
 pub(crate) fn variadic_results(ir: &Ir, op: Op) -> impl Iterator<Item = Range<usize>> {
     let fields = op.schema(ir).map(|schema| schema.results);
-    variadic_ranges(fields, move |group| op.result_group(ir, group).len())
+    let is_free = move |group| !is_tied_to_function(ir, op, Field::Result(group));
+    variadic_ranges(fields, move |group| op.result_group(ir, group).len(), is_free)
 }
 
-/// The range of each variadic field, given the length of each group. An op that declares no
-/// `fields` is variadic throughout.
+/// Whether the function of a type rule reads `field`, or decides its length. Nothing says what that
+/// function would give for another length.
+fn is_tied_to_function(ir: &Ir, op: Op, field: Field) -> bool {
+    let ties_field = |rule: &TypeRule| {
+        (!rule.is_equality() && rule.sources.contains(&field))
+            || (rule.infer.is_some() && rule.target == field)
+    };
+    op.schema(ir).is_some_and(|schema| schema.type_rules.iter().any(ties_field))
+}
+
+/// The range of each variadic field that `is_free` accepts, given the length of each group. An op
+/// that declares no `fields` is variadic throughout.
 fn variadic_ranges(
     fields: Option<&[ValueSchema]>,
     len: impl Fn(usize) -> usize,
+    is_free: impl Fn(usize) -> bool,
 ) -> impl Iterator<Item = Range<usize>> {
     let mut end = 0;
     let declared = fields.into_iter().flatten().enumerate().filter_map(move |(group, field)| {
         let start = end;
         end += if field.arity == Arity::One { 1 } else { len(group) };
-        (field.arity == Arity::Variadic).then_some(start..end)
+        (field.arity == Arity::Variadic && is_free(group)).then_some(start..end)
     });
     declared.chain(fields.is_none().then_some(ALL))
 }
