@@ -365,3 +365,34 @@ fn one_terminator_stays_at_the_end() {
     let names: Vec<_> = units[0].walk(&ir).map(|op| op.name(&ir)).collect();
     assert_eq!(names, ["d.unit", "t.a", "t.b", "t.end"]);
 }
+
+#[test]
+fn a_list_of_symbols_that_many_functions_share_is_renamed_once() {
+    const COUNT: usize = 3000;
+    let names = Vec::from_iter((0..COUNT).map(|index| format!("@f{index}")));
+    let define = |name| {
+        format!(
+            r#"func.func private {name}() {{ "t.use"() <{{all = #all, own = {name}}}> : () -> ()  return }}"#
+        )
+    };
+    let functions = Vec::from_iter(names.iter().map(define)).join("\n");
+    let (mut ir, program) = parse("func.func @f0() { return }");
+    let library = ir.parse(format!("#all = [{}]\n{functions}", names.join(", "))).unwrap();
+    link::module(&mut ir, program, library).unwrap();
+
+    let first_items =
+        program.walk(&ir).filter_map(|op| Some(op.attr(&ir, "all")?.as_array(&ir)?[0]));
+    assert!(first_items.eq([ir.parse_attr("@f0_0").unwrap(); COUNT]));
+}
+
+#[test]
+fn the_operands_of_a_module_are_not_dropped() {
+    let (mut ir, module) = parse(
+        r#"%x = "t.x"() : () -> i1
+           "t.unit"() ({ "t.a"() : () -> () }) : () -> ()
+           "t.unit"(%x) ({ "t.b"() : () -> () }) : (i1) -> ()"#,
+    );
+    let ops: Vec<Op> = module.body(&ir).ops(&ir).collect();
+    let error = link::module(&mut ir, ops[1], ops[2]).unwrap_err();
+    assert!(error.message().ends_with("has different operands"), "{error}");
+}

@@ -64,3 +64,29 @@ fn several_symbols_are_renamed_at_once() {
     assert!(!rename_all(["a", "b", "c"]).unwrap());
     assert!(checked_text(&ir, module).contains("all = [@a::@b, @c]"));
 }
+
+#[test]
+fn a_reference_in_the_type_of_a_value_is_refused() {
+    for user in [
+        r#"%0 = "t.use"() : () -> !t.ref<@f>"#,
+        r#""t.use"() ({ ^entry(%x: tensor<1xi8, @f>): "t.end"() : () -> () }) : () -> ()"#,
+    ] {
+        let (mut ir, module) = parse(&format!("func.func private @f()  {user}"));
+        let before = checked_text(&ir, module);
+        let error = rename_first(&mut ir, module, "g").unwrap_err();
+        assert_eq!(error.message(), "'t.use' op refers to @f where it cannot be renamed");
+        assert_eq!(checked_text(&ir, module), before);
+
+        // In another table, the same type refers to another symbol.
+        let (mut ir, module) = parse(&format!("func.func private @f()  module {{ {user} }}"));
+        assert!(rename_first(&mut ir, module, "g").unwrap());
+    }
+}
+
+#[test]
+fn a_property_and_an_attribute_of_one_name_stay_apart() {
+    let (mut ir, module) =
+        parse(r#"func.func private @f()  "t.use"() <{a = [@f]}> {a = @f} : () -> ()"#);
+    rename_first(&mut ir, module, "g").unwrap();
+    assert!(checked_text(&ir, module).contains("<{a = [@g]}> {a = @g}"));
+}

@@ -2,6 +2,8 @@
 
 use regionir_ir::{Attr, AttrKind, HandleMap, HandleSet, Ident, Ir, Op, Result, SymbolTables};
 
+use crate::analysis::references::{Scope, types_with_references};
+
 /// Renames `symbol`, and rewrites the references to it from within `root`. Returns whether the name
 /// changed. It takes one walk. [`SymbolTables`] that were made earlier do not learn the new name.
 ///
@@ -19,7 +21,7 @@ use regionir_ir::{Attr, AttrKind, HandleMap, HandleSet, Ident, Ir, Op, Result, S
 /// # Errors
 ///
 /// If the name is taken, or a reference is in a place where it [cannot be
-/// rewritten](Attr::replace_symbol_refs). Nothing has changed then.
+/// rewritten](Attr::replace_symbol_refs), such as the type of a value. Nothing has changed then.
 ///
 /// # Panics
 ///
@@ -60,9 +62,11 @@ pub fn symbols(
     let mut new_properties = Vec::new();
     let mut new_attrs = Vec::new();
     for user in root.into().walk(ir) {
-        if let Some(properties) = user.properties(ir)
-            && let Some(rewritten) = renaming.rewrite_attr(ir, user, properties)?
-        {
+        // A reference in a type cannot be rewritten, so this only checks that none has to be.
+        for ty in types_with_references(ir, user) {
+            renaming.rewrite_attr(ir, user, ty)?;
+        }
+        if let Some(rewritten) = renaming.rewrite_properties(ir, user)? {
             new_properties.push((user, rewritten));
         }
         for attr in user.discardable_attrs(ir) {
@@ -76,7 +80,7 @@ pub fn symbols(
         ir.set_properties(user, Some(properties));
     }
     for (user, key, value) in new_attrs {
-        ir.set_attr(user, key, value);
+        ir.set_discardable_attr(user, key, value);
     }
     for (symbol, name) in renaming.new_names {
         ir.set_attr(symbol, "sym_name", ir.string_attr(name.as_bytes(ir)));
@@ -88,6 +92,8 @@ struct Renaming {
     new_names: HandleMap<Op, Ident>,
     old_names: HandleSet<Ident>,
     tables: SymbolTables,
+    /// What `rewrite_attr` has returned. Many ops may share one attribute that lists many symbols.
+    rewritten: HandleMap<(Scope, Attr), Option<Attr>>,
 }
 
 impl Renaming {
@@ -112,14 +118,42 @@ impl Renaming {
             new_names.insert(symbol, new);
             old_names.insert(old);
         }
-        Ok(Self { new_names, old_names, tables })
+        Ok(Self { new_names, old_names, tables, rewritten: HandleMap::new() })
+    }
+
+    /// What the properties of `user` become if they refer to a symbol that is renamed.
+    fn rewrite_properties(&mut self, ir: &Ir, user: Op) -> Result<Option<Attr>> {
+        let Some(properties) = user.properties(ir).filter(|attr| attr.has_symbol_refs(ir)) else {
+            return Ok(None);
+        };
+        let Some(old_entries) = properties.as_dict(ir) else {
+            return self.rewrite_attr(ir, user, properties);
+        };
+        // Ops that share a large property may still have different dictionaries.
+        let mut entries = old_entries.to_vec();
+        for entry in &mut entries {
+            entry.value = self.rewrite_attr(ir, user, entry.value)?.unwrap_or(entry.value);
+        }
+        Ok((entries != old_entries).then(|| ir.dict_attr(&entries)))
     }
 
     /// What `attr`, an attribute of `user`, becomes if it refers to a symbol that is renamed.
     fn rewrite_attr(&mut self, ir: &Ir, user: Op, attr: Attr) -> Result<Option<Attr>> {
-        if self.find_old_name(ir, user, attr).is_none() {
+        if !attr.has_symbol_refs(ir) {
             return Ok(None);
         }
+        let key = (Scope::of(ir, &mut self.tables, user), attr);
+        if let Some(&known) = self.rewritten.get(key) {
+            return Ok(known);
+        }
+        let is_affected = self.find_old_name(ir, user, attr).is_some();
+        let rewritten = is_affected.then(|| self.replace_names(ir, user, attr)).transpose()?;
+        self.rewritten.insert(key, rewritten);
+        Ok(rewritten)
+    }
+
+    /// `attr`, an attribute of `user`, with the new names. Fails if an old name remains.
+    fn replace_names(&mut self, ir: &Ir, user: Op, attr: Attr) -> Result<Attr> {
         let rewritten = attr.replace_symbol_refs(ir, |reference| {
             let Some(path) = reference.as_symbol_ref(ir) else { return reference };
             let mut path = path.to_vec();
@@ -132,7 +166,7 @@ impl Renaming {
             let old = old.display(ir);
             return Err(user.error(ir, format!("refers to @{old} where it cannot be renamed")));
         }
-        Ok(Some(rewritten))
+        Ok(rewritten)
     }
 
     /// The old name of some renamed symbol that `attr`, an attribute of `user`, refers to.

@@ -4,12 +4,25 @@ use hashbrown::HashSet;
 
 use super::node::Node;
 use crate::collections::post_order::post_order;
-use crate::{Attr, AttrKind, Context, HandleMap, NamedAttr, Parameters};
+use crate::{Attr, AttrKind, Context, HandleMap, NamedAttr, Parameters, Type};
+
+impl Type {
+    /// Whether this type holds a symbol reference at any depth. It takes constant time.
+    pub fn has_symbol_refs(self, ctx: &Context) -> bool {
+        Node::Type(self).summary(ctx).has_symbol_refs
+    }
+}
 
 impl Attr {
+    /// Whether this attribute is a symbol reference, or holds one at any depth. It takes constant
+    /// time.
+    pub fn has_symbol_refs(self, ctx: &Context) -> bool {
+        Node::Attr(self).summary(ctx).has_symbol_refs
+    }
+
     /// Calls `visit` once on each symbol reference in this attribute, at any depth.
     pub fn for_each_symbol_ref(self, ctx: &Context, mut visit: impl FnMut(Attr)) {
-        if !Node::Attr(self).summary(ctx).has_symbol_refs {
+        if !self.has_symbol_refs(ctx) {
             return;
         }
         let mut pending = vec![Node::Attr(self)];

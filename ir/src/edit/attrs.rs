@@ -25,6 +25,29 @@ impl Ir {
         self.update_attr(op.into(), self.ident(name), Some(value));
     }
 
+    /// Sets the discardable attribute `name`. An undeclared op can also have a property of that
+    /// name, which stays as it is.
+    ///
+    /// # Panics
+    ///
+    /// If the schema of `op` has a property called `name`.
+    #[doc(alias = "setDiscardableAttr")]
+    #[track_caller]
+    pub fn set_discardable_attr(&mut self, op: impl Into<Op>, name: impl AsRef<[u8]>, value: Attr) {
+        let op = op.into();
+        let name = self.ident(name);
+        let info = op.op_name(self).info(self);
+        assert!(
+            info.schema.is_none() || !info.properties.names.contains(&name),
+            "'{}' is a property of '{}'",
+            name.display(self),
+            op.name(self)
+        );
+        let mut entries = op.discardable_attrs(self).to_vec();
+        entries.push(NamedAttr { name, value });
+        self.store_discardable_attrs(op, Some(self.dict_attr(&entries)));
+    }
+
     /// Removes the attribute `name`, and returns it. A property with a default goes back to the
     /// default.
     #[track_caller]

@@ -68,10 +68,19 @@ pub(super) struct Targets {
 
 /// The symbol tables that decide how an op's references resolve.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Scope {
+pub(crate) struct Scope {
     enclosing_table: Option<Op>,
     /// The op itself if it is a symbol table, since its attributes may name its own symbols.
     own_table: Option<Op>,
+}
+
+impl Scope {
+    pub(crate) fn of(ir: &Ir, tables: &mut SymbolTables, user: Op) -> Self {
+        Self {
+            enclosing_table: tables.nearest_possible_table(ir, user),
+            own_table: user.has(ir, Traits::SYMBOL_TABLE).then_some(user),
+        }
+    }
 }
 
 /// Resolves the references of ops, and keeps the groups that it meets.
@@ -151,10 +160,7 @@ impl References {
         if !self.parts.has_references(ir, attr) {
             return;
         }
-        let scope = Scope {
-            enclosing_table: tables.nearest_possible_table(ir, user),
-            own_table: user.has(ir, Traits::SYMBOL_TABLE).then_some(user),
-        };
+        let scope = Scope::of(ir, tables, user);
         targets.push(Target::Group(self.groups.index_or_insert((scope, attr))));
 
         // Each new group gets its members, which may be further new groups.
@@ -190,7 +196,16 @@ pub(crate) fn unnamed_properties(ir: &Ir, op: Op) -> Option<Attr> {
     op.properties(ir).filter(|properties| properties.as_dict(ir).is_none())
 }
 
-fn attr_values(ir: &Ir, op: Op) -> impl Iterator<Item = Attr> {
+/// The types that hold symbol references, among those of the results of `op` and of the arguments
+/// of its blocks. Each is wrapped in an attribute.
+pub(crate) fn types_with_references(ir: &Ir, op: Op) -> impl Iterator<Item = Attr> {
+    let blocks = op.regions(ir).flat_map(|region| region.blocks(ir));
+    let values = op.results(ir).chain(blocks.flat_map(|block| block.arguments(ir)));
+    values.map(|value| value.ty(ir)).filter(|ty| ty.has_symbol_refs(ir)).map(|ty| ir.type_attr(ty))
+}
+
+/// The values of all properties and discardable attributes of `op`.
+pub(crate) fn attr_values(ir: &Ir, op: Op) -> impl Iterator<Item = Attr> {
     unnamed_properties(ir, op).into_iter().chain(op.attrs(ir).map(|attr| attr.value))
 }
 

@@ -38,6 +38,9 @@ pub(super) fn tables(ir: &mut Ir, tables: &[Op]) -> Result<()> {
         if !block.arguments(ir).is_empty() {
             return Err(conflict(ir, source, destination, "its block has arguments"));
         }
+        if !source.operands(ir).eq(destination.operands(ir)) {
+            return Err(conflict(ir, source, destination, "the other one has different operands"));
+        }
         // The source's terminator is erased, so it must add nothing to the one that stays.
         let terminator = terminator(ir, source);
         if let Some(terminator) = terminator

@@ -72,7 +72,7 @@ pub fn module(ir: &mut Ir, destination: impl Into<Op>, source: impl Into<Op>) ->
 /// - If two definitions that are not private have the same name.
 /// - If a declaration has another op name or type than the symbol that it is linked with.
 /// - If two declarations of an undefined symbol differ in an attribute.
-/// - If two modules have different op names, or different values for an attribute or a resource.
+/// - If two modules have different op names or operands, or different values for an attribute or a resource.
 /// - If a source's block has arguments, or its terminator differs from the destination's.
 /// - If a symbol must be renamed, but a reference to it [cannot be rewritten](rename::symbol).
 /// - If a source [cannot be imported](Ir::try_import).
@@ -106,7 +106,6 @@ pub fn modules<'a>(
         // All names are chosen first, so that each module is walked for renaming only once.
         let plan = Plan::new(ir, &modules)?;
         for (&module, new_names) in modules.iter().zip(plan.new_names) {
-            references::check_value_types(ir, module, &new_names)?;
             rename::symbols(ir, module, new_names)?;
         }
         for symbols in &plan.resolved {

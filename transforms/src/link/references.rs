@@ -1,25 +1,24 @@
-//! The symbol references that renaming does not rewrite, but whose meaning linking could change.
+//! The symbol references that do not resolve, and that linking must not give a meaning by accident.
 
-use regionir_ir::{Attr, HandleMap, HandleSet, Ident, Ir, Op, Result, SymbolTables, Traits, Type};
+use regionir_ir::{Attr, HandleMap, HandleSet, Ident, Ir, Op, SymbolTables, Traits};
 
-use crate::analysis::references::unnamed_properties;
+use crate::analysis::references::{Scope, attr_values, types_with_references};
 
 /// For each symbol table within `modules`, the names that are looked up in it but not found. An
 /// unknown op may well refer to a symbol that its module does not declare.
 pub(super) fn unresolved_names(ir: &Ir, modules: &[Op]) -> HandleMap<Op, Vec<Ident>> {
     let mut unresolved = HandleMap::<Op, Vec<Ident>>::new();
     let mut tables = SymbolTables::new();
-    let mut seen = HandleSet::new();
-    let mut type_attrs = HandleMap::new();
     for &module in modules {
+        let mut seen = HandleSet::new();
         for user in module.walk(ir) {
             // The attributes of a symbol table can also refer to its own symbols.
             let own_table = (user == module || user.has(ir, Traits::SYMBOL_TABLE)).then_some(user);
-            let scope = [user.parent_op(ir), own_table];
-            let attrs = user.attrs(ir).map(|attr| attr.value).chain(unnamed_properties(ir, user));
-            let types = defined_types(ir, user)
-                .map(|ty| *type_attrs.get_or_insert_with(ty, || ir.type_attr(ty)));
-            for attr in attrs.chain(types).filter(|&attr| seen.insert((scope, attr))) {
+            let attrs = attr_values(ir, user).filter(|attr| attr.has_symbol_refs(ir));
+            for attr in attrs.chain(types_with_references(ir, user)) {
+                if user != module && !seen.insert((Scope::of(ir, &mut tables, user), attr)) {
+                    continue;
+                }
                 attr.for_each_symbol_ref(ir, |reference| {
                     if let Some((table, name)) =
                         missing_name(ir, &mut tables, module, user, reference)
@@ -55,36 +54,4 @@ fn missing_name(
         None => user.parent_symbol_table(ir).unwrap_or(module),
     };
     Some((table, name))
-}
-
-/// Checks that no type of a value in `module` refers to a symbol that is to be renamed.
-pub(super) fn check_value_types(ir: &Ir, module: Op, new_names: &[(Op, Ident)]) -> Result<()> {
-    if new_names.is_empty() {
-        return Ok(());
-    }
-    let renamed: HandleSet<Op> = new_names.iter().map(|&(symbol, _)| symbol).collect();
-    let mut tables = SymbolTables::new();
-    let mut seen = HandleSet::new();
-    for user in module.walk(ir) {
-        for ty in defined_types(ir, user).filter(|&ty| seen.insert((user.parent_op(ir), ty))) {
-            let mut targets = Vec::new();
-            ir.type_attr(ty).for_each_symbol_ref(ir, |reference| {
-                let Some(path) = reference.as_symbol_ref(ir) else { return };
-                targets.extend(tables.resolve_path(ir, user, path));
-            });
-            targets.retain(|&symbol| renamed.contains(symbol));
-            if let Some(name) = targets.first().and_then(|symbol| symbol.symbol_name(ir)) {
-                let name = name.display(ir);
-                return Err(user.error(ir, format!("refers to @{name} where it cannot be renamed")));
-            }
-        }
-    }
-    Ok(())
-}
-
-/// The types of the results of `op`, and of the arguments of its blocks.
-fn defined_types(ir: &Ir, op: Op) -> impl Iterator<Item = Type> {
-    let blocks = op.regions(ir).flat_map(|region| region.blocks(ir));
-    let arguments = blocks.flat_map(|block| block.arguments(ir));
-    op.results(ir).chain(arguments).map(|value| value.ty(ir))
 }
