@@ -285,3 +285,26 @@ fn a_move_leaves_the_properties_of_an_undeclared_op_alone() {
     ir.move_to_fresh_context();
     assert_eq!(full_text(&ir, module), before);
 }
+
+#[test]
+fn a_move_keeps_text_that_a_dialect_falls_back_on() {
+    let dialect = Dialect::new("d").ty::<BoxType>().unregistered_fallback();
+    let text = r#"#alias = 1 : i9
+        %0 = "d.op"() {a = #d.other<#alias, distinct[0]<>>} : () -> !d.box<1, #alias>"#;
+    let (mut ir, module) = parse_in(dialect, text);
+    let before = full_text(&ir, module);
+    ir.move_to_fresh_context();
+    assert_eq!(full_text(&ir, module), before);
+}
+
+#[test]
+fn a_type_whose_text_is_exponential_is_refused_if_it_must_go_through_text() {
+    let source = Context::new(with_d());
+    let mut ty = source.int_type(3);
+    for _ in 0..5000 {
+        ty = BoxType { content: source.tuple_type(&[ty, ty]) }.to_type(&source);
+    }
+    let ctx = Context::new(Dialects::new());
+    let error = ctx.import_type(&source, ty, &mut Mapping::new()).unwrap_err();
+    assert!(error.message().starts_with("the two contexts declare"), "{error}");
+}

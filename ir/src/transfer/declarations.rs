@@ -78,8 +78,9 @@ impl<'a> Differences<'a> {
         }
 
         let is_type = matches!(node, Node::Type(_));
-        let may_be_opaque =
+        let allows_undeclared =
             if is_type { dialect.allows_undeclared_types } else { dialect.allows_undeclared_attrs };
+        let may_be_opaque = allows_undeclared || dialect.has_unregistered_fallback;
         let is_new_declaration = |schema: &ParametricSchema| {
             schema.is_type == is_type
                 && has_mnemonic(opaque, schema)
