@@ -10,6 +10,7 @@ mod context;
 mod diagnostic;
 mod edit;
 pub mod interfaces;
+pub mod layout;
 mod lexical;
 mod numbers;
 mod parse;

@@ -135,6 +135,7 @@ impl Ir {
     fn store_discardable_attrs(&mut self, op: Op, attrs: Option<Attr>) {
         if attrs != self.extras_of(&self.ops[op]).attrs {
             self.update_extras(op, |extras| extras.attrs = attrs);
+            self.note_layout_spec(op);
             self.record.note(Edit::OpChanged(op));
         }
     }

@@ -114,6 +114,7 @@ impl Ir {
 
     /// Takes `block` out of its region, and returns the region.
     pub(crate) fn unlink_block(&mut self, block: Block) -> Option<Region> {
+        self.index_widths.invalidate();
         let data = &mut self.blocks[block];
         let region = data.parent.take()?;
         let prev = data.prev.take();

@@ -192,6 +192,11 @@ impl<'a> Cloner<'a> {
             extras.successors = successors;
         });
 
+        // The attributes might be of another context, so they cannot be searched for a data layout.
+        if self.foreign.is_some_and(|source| source.index_widths.is_enabled()) {
+            self.ir.index_widths.enable();
+        }
+
         self.ir.attach_regions(copy, (0..original.regions.len).map(|_| NewRegion::Empty));
         let source = self.foreign.unwrap_or(self.ir);
         self.pending.extend(op.regions(source).zip(copy.regions(self.ir)));

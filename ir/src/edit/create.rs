@@ -115,6 +115,7 @@ impl Ir {
         }
         if !state.regions.is_empty() {
             self.attach_regions(op, state.regions.iter().copied());
+            self.note_layout_spec(op);
         }
         op
     }

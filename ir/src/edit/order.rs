@@ -20,6 +20,7 @@ impl Ir {
     /// Puts the detached `op` into `block`, before `next`, or at the end if `next` is `None`.
     #[inline]
     pub(crate) fn link_op(&mut self, op: Op, block: Block, next: Option<Op>) {
+        self.note_new_parent(op);
         // `below` and `above` are the labels between which the new one must fall.
         let (prev, above) = match next {
             Some(next) => {
@@ -59,6 +60,7 @@ impl Ir {
     /// Takes `op` out of its block, and returns the block.
     #[inline]
     pub(crate) fn unlink_op(&mut self, op: Op) -> Option<Block> {
+        self.note_new_parent(op);
         let data = &mut self.ops[op];
         let block = data.parent.take()?;
         let prev = data.prev.take();

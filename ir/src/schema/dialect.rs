@@ -4,10 +4,10 @@ use std::any::TypeId;
 use std::fmt;
 
 use super::interface_table::{InterfaceTable, Interfaces};
-use super::parametric::ParametricSchema;
+use super::parametric::{Implementation, ParametricSchema};
 use crate::{
     Attr, Context, DeclaredOp, DialectAttr, DialectType, Ir, Loc, Op, OpSchema, OperationState,
-    Parser, Traits, Type, Value,
+    Parametric, Parser, Traits, Type, Value,
 };
 
 /// An op that a dialect declares.
@@ -56,6 +56,8 @@ pub struct Dialect {
     pub(crate) undeclared_traits: Option<fn(&str) -> Traits>,
     /// The interfaces that the dialect provides for its ops.
     pub(crate) answers: InterfaceTable,
+    /// The interfaces of its types and attributes.
+    pub(crate) implementations: Vec<Implementation>,
     make_constant: Option<Maker<Attr>>,
     make_cast: Option<Maker<Value>>,
 }
@@ -74,6 +76,7 @@ impl Dialect {
             undeclared_properties: None,
             undeclared_traits: None,
             answers: InterfaceTable::default(),
+            implementations: Vec::new(),
             make_constant: None,
             make_cast: None,
         }
@@ -136,6 +139,15 @@ impl Dialect {
     pub fn attr<A: DialectAttr>(mut self) -> Self {
         self.check_prefix(A::NAME);
         self.parametrics.push(ParametricSchema::of::<A>(false));
+        self
+    }
+
+    /// Says that the type or attribute `P` implements the interface `I`, a `dyn Trait`. `wrap` is
+    /// usually `|value| Box::new(value)`. [`Type::interface`] and [`Attr::interface`] then find it.
+    #[track_caller]
+    pub fn implement<P: Parametric, I: ?Sized + 'static>(mut self, wrap: fn(P) -> Box<I>) -> Self {
+        self.check_prefix(P::NAME);
+        self.implementations.push(Implementation::new(wrap));
         self
     }
 

@@ -15,6 +15,7 @@ pub(crate) mod op_schema;
 pub(crate) mod operation_state;
 pub(crate) mod parametric;
 pub(crate) mod parametric_format;
+mod parametric_interfaces;
 pub(crate) mod property;
 pub(crate) mod traits;
 pub(crate) mod type_rule;

@@ -3,7 +3,8 @@
 //! Both are *parametric*: each consists of a name and a list of *parameters*, which are the fields
 //! of its Rust struct, stored as attributes.
 
-use std::any::TypeId;
+use std::any::{Any, TypeId};
+use std::sync::Arc;
 
 use crate::context::registry::{dialect_prefix, not_registered};
 use crate::context::{Herd, handle, keep, uniqued_handle};
@@ -222,6 +223,26 @@ impl ParametricSchema {
                 }
             },
         }
+    }
+}
+
+/// Gives the parameters of a type or attribute as the interface `I`.
+pub(super) type Provider<I> = Box<dyn Fn(&Context, &[Attr]) -> Option<Box<I>> + Send + Sync>;
+
+/// That one type or attribute implements one interface.
+#[derive(Clone)]
+pub(crate) struct Implementation {
+    /// The Rust struct of the type or attribute.
+    pub(super) implementor: TypeId,
+    /// A [`Provider`] of the interface.
+    pub(super) provider: Arc<dyn Any + Send + Sync>,
+}
+
+impl Implementation {
+    pub(super) fn new<P: Parametric, I: ?Sized + 'static>(wrap: fn(P) -> Box<I>) -> Self {
+        let provider: Provider<I> =
+            Box::new(move |ctx, parameters| P::from_parameters(ctx, parameters).map(wrap));
+        Self { implementor: TypeId::of::<P>(), provider: Arc::new(provider) }
     }
 }
 

@@ -6,11 +6,12 @@ use std::ops::Deref;
 
 use super::arena::{Arena, next_salt};
 use super::data::{BlockData, NO_EXTRAS, OpData, OpExtras, RegionData, ValueData};
+use super::index_widths::{IndexWidths, SPEC_ATTR};
 use super::record::Record;
 use super::uses::UsePool;
 use crate::collections::journal::Transactional;
 use crate::collections::pool::{List, Pool};
-use crate::{Block, Context, Loc, Op, Region, Value};
+use crate::{Attr, Block, Context, Loc, Op, Region, Value};
 
 /// Holds ops, regions, blocks and values. Handles read from it, and every edit goes through it.
 ///
@@ -59,6 +60,7 @@ pub struct Ir {
     /// Entry [`NO_EXTRAS`] stays empty, so reading needs no branch.
     pub(crate) extras: Pool<OpExtras>,
     pub(crate) record: Record,
+    pub(crate) index_widths: IndexWidths,
     /// How many transactions are open.
     pub(crate) transaction_depth: usize,
 }
@@ -82,6 +84,7 @@ impl Ir {
             loc_lists: Pool::default(),
             extras,
             record: Record::default(),
+            index_widths: IndexWidths::default(),
             transaction_depth: 0,
         }
     }
@@ -150,6 +153,26 @@ impl Ir {
             self.extras.release(List { start: data.extras, len: 1 });
             data.extras = NO_EXTRAS;
         }
+        if extras.regions.len > 0 {
+            self.index_widths.invalidate();
+        }
+    }
+
+    /// Starts caching the widths of `index` if `op`, which has new attributes, states a data layout.
+    pub(crate) fn note_layout_spec(&mut self, op: Op) {
+        let extras = self.extras_of(&self.ops[op]);
+        let has_spec = |attrs: Attr| attrs.get(self, SPEC_ATTR).is_some();
+        if extras.regions.len > 0 && extras.attrs.is_some_and(has_spec) {
+            self.index_widths.enable();
+        }
+    }
+
+    /// Keeps the cached widths of `index` right when `op` enters or leaves a block.
+    #[inline]
+    pub(crate) fn note_new_parent(&mut self, op: Op) {
+        if self.index_widths.is_enabled() && !self.regions_of(&self.ops[op]).is_empty() {
+            self.index_widths.invalidate();
+        }
     }
 }
 
@@ -170,6 +193,7 @@ impl Ir {
             loc_lists,
             extras,
             record,
+            index_widths: _,
             transaction_depth: _,
         } = self;
         let operands = &mut operands.links;
@@ -202,6 +226,7 @@ impl Ir {
     pub(crate) fn roll_back_transaction(&mut self) {
         self.transaction_depth -= 1;
         self.containers().into_iter().for_each(Transactional::roll_back);
+        self.index_widths.invalidate();
     }
 }
 
@@ -221,6 +246,7 @@ impl Clone for Ir {
             loc_lists: self.loc_lists.clone(),
             extras: self.extras.clone(),
             record: self.record.clone(),
+            index_widths: self.index_widths.clone(),
             transaction_depth: self.transaction_depth,
         };
         while snapshot.transaction_depth > 0 {

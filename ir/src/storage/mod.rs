@@ -4,6 +4,7 @@
 pub(crate) mod arena;
 mod data;
 pub(crate) mod handles;
+pub(crate) mod index_widths;
 pub(crate) mod ir;
 pub(crate) mod record;
 pub(crate) mod uses;

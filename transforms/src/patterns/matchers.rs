@@ -10,10 +10,12 @@ pub fn constant<T: AttrValue>(ir: &Ir, value: Value) -> Option<T> {
     T::from_attr(ir, value.constant(ir)?)
 }
 
-/// The value of the constant that defines `value`, if it is an integer of any type.
+/// The value of the constant that defines `value`, if it is an integer of any type. An `index` is
+/// [cut to its width](Op::read_integer).
 #[doc(alias = "m_ConstantInt")]
 pub fn integer(ir: &Ir, value: Value) -> Option<Int> {
-    value.constant(ir)?.as_int(ir)
+    let op = value.defining_op(ir)?;
+    op.read_integer(ir, op.constant_value(ir)?)
 }
 
 /// The op that defines `value`, if it is named `name`. For a declared op, use

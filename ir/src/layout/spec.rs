@@ -1,0 +1,122 @@
+//! What modules state about the data layout.
+
+use std::collections::BTreeMap;
+
+use hashbrown::HashMap;
+
+use super::sizes::Alignment;
+use crate::storage::index_widths::SPEC_ATTR;
+use crate::{Attr, Context, Ident, Ir, Op, Traits, Type};
+
+/// The width of `index` where no module states one.
+pub(super) const DEFAULT_INDEX_WIDTH: u32 = 64;
+
+/// An integer type has fewer bits than this.
+const WIDTH_LIMIT: u32 = 1 << 24;
+
+/// What an entry of a spec is about.
+#[doc(alias = "DataLayoutEntryKey")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum LayoutKey {
+    /// A type, as in `i64 = dense<[32, 64]> : vector<2xi64>`.
+    Type(Type),
+    /// A property of the target, as in `"dlti.endianness" = "little"`.
+    Name(Ident),
+}
+
+/// One entry of a spec.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LayoutEntry {
+    /// What the entry is about.
+    pub key: LayoutKey,
+    /// What the entry states.
+    pub value: Attr,
+}
+
+/// The interface of an attribute that a module can have as its `dlti.dl_spec`. Register it with
+/// [`Dialect::implement`](crate::Dialect::implement).
+#[doc(alias = "DataLayoutSpecInterface")]
+pub trait StatesLayout {
+    /// The entries, in order.
+    fn entries(&self) -> &[LayoutEntry];
+}
+
+/// The spec that `op` itself has, if it is a module or a similar op: one that might be a symbol
+/// table.
+pub(super) fn own_spec(ir: &Ir, op: Op) -> Option<Box<dyn StatesLayout>> {
+    if !op.might_have(ir, Traits::SYMBOL_TABLE) {
+        return None;
+    }
+    let mut attrs = op.discardable_attrs(ir).iter();
+    attrs.find(|attr| attr.name.as_bytes(ir) == SPEC_ATTR.as_bytes())?.value.interface(ir)
+}
+
+/// The width that `entry` gives to `index`, if it gives one that an integer type can have.
+pub(super) fn stated_index_width(ctx: &Context, entry: &LayoutEntry) -> Option<u32> {
+    if entry.key != LayoutKey::Type(ctx.index_type()) {
+        return None;
+    }
+    entry.value.as_int(ctx)?.to().filter(|width| (1..WIDTH_LIMIT).contains(width))
+}
+
+/// The entries that apply at some op. An entry of an inner module overrides that of an outer one.
+/// The `Default` has no entries.
+#[derive(Clone, Debug, Default)]
+pub struct LayoutSpec {
+    values: HashMap<LayoutKey, Attr>,
+    index_width: Option<u32>,
+    /// The entries for integer types, by width.
+    integers: BTreeMap<u32, Attr>,
+}
+
+impl LayoutSpec {
+    pub(super) fn at(ir: &Ir, op: Op) -> Self {
+        let innermost_first = op.self_and_ancestors(ir).filter_map(|op| own_spec(ir, op));
+        let mut spec = Self::default();
+        for stated in innermost_first {
+            for entry in stated.entries() {
+                spec.add_unless_stated(ir, entry);
+            }
+        }
+        spec
+    }
+
+    fn add_unless_stated(&mut self, ctx: &Context, entry: &LayoutEntry) {
+        self.values.entry(entry.key).or_insert(entry.value);
+        self.index_width = self.index_width.or_else(|| stated_index_width(ctx, entry));
+        if let LayoutKey::Type(ty) = entry.key
+            && let Some(width) = ty.int_width(ctx)
+        {
+            self.integers.entry(width).or_insert(entry.value);
+        }
+    }
+
+    /// The value of the entry for `key`.
+    pub fn get(&self, key: LayoutKey) -> Option<Attr> {
+        self.values.get(&key).copied()
+    }
+
+    /// The width of `index`: the stated one, or else 64.
+    pub fn index_width(&self) -> u32 {
+        self.index_width.unwrap_or(DEFAULT_INDEX_WIDTH)
+    }
+
+    /// The alignments of an integer of `width` bits. They are those of the narrowest entry that is
+    /// wide enough, or else of the widest entry. Returns `None` if that entry is malformed.
+    pub fn integer_alignment(&self, ctx: &Context, width: u32) -> Option<Alignment> {
+        let wide_enough = self.integers.range(width..).next();
+        if let Some((_, &value)) = wide_enough.or(self.integers.last_key_value()) {
+            return read_alignment(ctx, value);
+        }
+        // The default requires only 4 bytes of an integer of 64 bits or more, as LLVM's does.
+        let natural = Alignment::natural(width.into());
+        Some(if width < 64 { natural } else { Alignment { abi: 4, ..natural } })
+    }
+}
+
+/// Reads `dense<[abi, preferred]>` or `dense<[abi]>`, in bits.
+pub(super) fn read_alignment(ctx: &Context, value: Attr) -> Option<Alignment> {
+    let elements = value.as_elements(ctx).filter(|elements| matches!(elements.len(), 1 | 2))?;
+    let bits: Vec<u64> = elements.ints()?.map(|int| int.to()).collect::<Option<_>>()?;
+    Alignment::from_bits(*bits.first()?, *bits.last()?)
+}
