@@ -15,6 +15,7 @@ mod graph;
 mod graph_regions;
 mod inference;
 mod interprocedural;
+mod layout;
 mod lift;
 mod link;
 mod mistakes;

@@ -2,7 +2,11 @@
 
 mod arith;
 mod branches;
+mod folding;
+mod index;
+mod math;
 mod text;
+mod ub;
 
 use expect_test::expect_file;
 use regionir::dialects::{self, cf, func, scf};

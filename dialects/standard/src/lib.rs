@@ -10,8 +10,11 @@ extern crate regionir_builder as regionir;
 pub mod arith;
 pub mod cf;
 mod checks;
+pub mod dlti;
 pub mod func;
+pub mod index;
 mod literals;
+pub mod math;
 pub mod memref;
 mod rewrite;
 pub mod scf;
@@ -33,7 +36,10 @@ pub fn standard() -> Dialects {
     Dialects::new()
         .with(arith::dialect().strict_text())
         .with(cf::dialect().strict_text())
+        .with(dlti::dialect())
         .with(func::dialect().strict_text())
+        .with(index::dialect().strict_text())
+        .with(math::dialect().strict_text())
         .with(memref::dialect().strict_text())
         .with(scf::dialect().strict_text())
         .with(ub::dialect().strict_text())

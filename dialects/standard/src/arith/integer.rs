@@ -3,7 +3,7 @@
 use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::{BoolLike, IntegerOrIndexLike};
 use regionir_ir::interfaces::{Fold, Speculation};
-use regionir_ir::{Int, Ir, Unit, Value};
+use regionir_ir::{Int, Ir, Op, Unit};
 use regionir_transforms::patterns::Canonicalize;
 
 use super::types::bool_like;
@@ -131,10 +131,10 @@ extended_products! {
     MulUIExtendedOp "arith.mului_extended";
 }
 
-/// Whether `divisor` is a constant with no element in `trapping`.
-fn is_safe_divisor(ir: &Ir, divisor: Value, trapping: &[i8]) -> bool {
+/// Whether the divisor of `division` is a constant with no element in `trapping`.
+fn has_safe_divisor(ir: &Ir, division: Op, trapping: &[i8]) -> bool {
     let is_trapping = |int: &Int| int.to().is_some_and(|small| trapping.contains(&small));
-    numbers::all(ir, divisor.constant(ir), |int| !is_trapping(int))
+    numbers::all(ir, division, division.operand_at(ir, 1).constant(ir), |int| !is_trapping(int))
 }
 
 /// Makes each division speculatable when its divisor is a constant that cannot cause a trap.
@@ -142,7 +142,7 @@ macro_rules! speculate_divisions {
     ($($name:ident),* trap on $trapping:expr) => {$(
         impl Speculation for $name {
             fn is_speculatable(&self, ir: &Ir) -> bool {
-                is_safe_divisor(ir, self.rhs(ir), &$trapping)
+                has_safe_divisor(ir, **self, &$trapping)
             }
         }
     )*};

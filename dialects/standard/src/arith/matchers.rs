@@ -39,7 +39,8 @@ pub(super) fn other_operand_of<O: DeclaredOp>(
 
 /// The number in the scalar or splat constant that defines `value`.
 pub(super) fn uniform_constant(ir: &Ir, value: Value) -> Option<Int> {
-    numbers::uniform(ir, value.constant(ir))
+    let op = value.defining_op(ir)?;
+    numbers::uniform(ir, op, op.constant_value(ir))
 }
 
 /// The overflow flags of any op. An op without that property has none.

@@ -26,11 +26,12 @@ mod constant;
 mod float;
 mod fold;
 mod integer;
+pub(crate) mod integer_operator;
 mod matchers;
-mod numbers;
+pub(crate) mod numbers;
 mod patterns;
 mod predicates;
-mod softfloat;
+pub(crate) mod softfloat;
 pub(crate) mod types;
 
 use regionir_ir::Dialect;

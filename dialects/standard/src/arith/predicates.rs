@@ -68,7 +68,7 @@ impl CmpIPredicate {
     }
 
     /// Evaluates the predicate on two integers of the same width, passed as signed values.
-    pub(super) fn holds(self, lhs: &Int, rhs: &Int) -> bool {
+    pub(crate) fn holds(self, lhs: &Int, rhs: &Int) -> bool {
         use CmpIPredicate::*;
         let order = match self {
             // Read as unsigned, the negative numbers come after the others.

@@ -10,12 +10,12 @@ use rustc_apfloat::ieee::{Quad, X87DoubleExtended};
 use super::types::float_format;
 
 /// The float that `bits` encodes in an element of `ty`.
-pub(super) fn decode(ctx: &Context, ty: Type, bits: &Int) -> Option<Float> {
+pub(crate) fn decode(ctx: &Context, ty: Type, bits: &Int) -> Option<Float> {
     Some(Float::from_bits(float_format(ctx, ty)?, bits.to()?))
 }
 
 /// The same value as a [`Quad`].
-pub(super) fn to_quad(value: Float) -> Quad {
+pub(crate) fn to_quad(value: Float) -> Quad {
     Quad::from_bits(value.convert(FloatFormat::F128).to_bits())
 }
 
@@ -23,7 +23,7 @@ pub(super) fn to_quad(value: Float) -> Quad {
 ///
 /// - `value` is an infinity or NaN that would become a finite number;
 /// - `value` is not positive, and `format` has only positive numbers.
-pub(super) fn round(format: FloatFormat, value: Quad) -> Option<Float> {
+pub(crate) fn round(format: FloatFormat, value: Quad) -> Option<Float> {
     let rounded = Float::from_bits(FloatFormat::F128, value.to_bits()).convert(format);
     let lost_sign = format == FloatFormat::F8E8M0FNU && (value.is_negative() || value.is_zero());
     let became_number = !value.is_finite() && to_quad(rounded).is_finite();
@@ -84,7 +84,7 @@ pub(super) fn quiet_nan(nan: Float) -> Option<Float> {
 }
 
 /// `-value`. A NaN keeps its payload. Its sign flips, if the format has signed NaNs.
-pub(super) fn negate(value: Float) -> Option<Float> {
+pub(crate) fn negate(value: Float) -> Option<Float> {
     let format = value.format();
     let quad = to_quad(value);
     let sign_bit = round(format, -quad)?.to_bits() ^ round(format, quad)?.to_bits();

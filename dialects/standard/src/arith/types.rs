@@ -1,9 +1,6 @@
 //! Queries on a scalar type, or on the elements of a vector or tensor type.
 
-use regionir_ir::{Context, FloatFormat, Type};
-
-/// The width that folds and proofs assume for `index`, as in MLIR.
-const INDEX_WIDTH: u32 = 64;
+use regionir_ir::{Context, FloatFormat, Ir, Op, Type};
 
 /// The element type of a shaped type, or else the type itself.
 #[doc(alias = "getElementTypeOrSelf")]
@@ -22,12 +19,12 @@ pub(super) fn fixed_width(ctx: &Context, ty: Type) -> Option<u32> {
     ty.int_width(ctx).or_else(|| ty.float_format(ctx).map(FloatFormat::width))
 }
 
-/// Like [`fixed_width`], but `index` has 64 bits.
-pub(crate) fn bit_width(ctx: &Context, ty: Type) -> u32 {
-    fixed_width(ctx, ty).unwrap_or(INDEX_WIDTH)
+/// Like [`fixed_width`], but `index` has the width that it has at `op`.
+pub(crate) fn bit_width(ir: &Ir, op: impl Into<Op>, ty: Type) -> u32 {
+    fixed_width(ir, ty).unwrap_or_else(|| op.into().index_width(ir))
 }
 
 /// The type with the shape of `ty` whose elements are `i1`.
-pub(super) fn bool_like(ctx: &Context, ty: Type) -> Type {
+pub(crate) fn bool_like(ctx: &Context, ty: Type) -> Type {
     ty.with_element_type(ctx, ctx.bool_type())
 }

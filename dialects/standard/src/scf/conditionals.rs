@@ -192,7 +192,7 @@ impl RegionFlow for IndexSwitchOp {
             return Some(Place::Op);
         }
         let &[Some(flag), ..] = operands else { return None };
-        let flag: i64 = flag.as_int(ir)?.to()?;
+        let flag: i64 = self.read_integer(ir, flag)?.to()?;
         let case = self.cases(ir).into_iter().position(|case| case == flag);
         // The default is the first region, and the cases follow it.
         self.regions(ir).nth(case.map_or(0, |case| case + 1)).map(Place::Region)

@@ -109,11 +109,11 @@ impl ForOp {
 
     /// The number in `constant`, read as signed or as unsigned.
     fn read_bound(self, ir: &Ir, constant: Attr) -> Option<Int> {
-        let int = constant.as_int(ir)?;
+        let int = self.read_integer(ir, constant)?;
         if !self.is_unsigned(ir) {
             return Some(int);
         }
-        Some(int.wrap_unsigned(bit_width(ir, self.lower(ir).ty(ir))))
+        Some(int.wrap_unsigned(bit_width(ir, self, self.lower(ir).ty(ir))))
     }
 
     fn check(self, ir: &Ir) -> Result<()> {

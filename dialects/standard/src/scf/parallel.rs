@@ -4,7 +4,7 @@ use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::IndexType;
 use regionir_ir::interfaces::{Edge, Loop, RegionFlow};
 use regionir_ir::{Int, Ir, OpParser, OpPrinter, OperationState, Region, RegionStyle, Result};
-use regionir_transforms::patterns::{Canonicalize, matchers};
+use regionir_transforms::patterns::Canonicalize;
 
 use super::syntax::{parse_dimensions, parse_index};
 use crate::checks::{check_types, ensure};
@@ -45,7 +45,8 @@ impl ParallelOp {
         let rank = self.steps(ir).len();
         let body = self.body(ir);
         ensure!(rank > 0, self, ir, "must have a dimension");
-        let mut steps = self.steps(ir).filter_map(|step| matchers::integer(ir, step));
+        // As in MLIR, validity does not depend on the width of `index`.
+        let mut steps = self.steps(ir).filter_map(|step| step.constant(ir)?.as_int(ir));
         ensure!(steps.all(|step| step > Int::ZERO), self, ir, "must have positive steps");
         let indices = vec![ir.index_type(); rank];
         let counters = ("the arguments of its body", body.arguments(ir));

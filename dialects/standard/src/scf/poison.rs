@@ -13,13 +13,13 @@ use crate::arith::{FastMathAttr, SelectOp, overflow_flags};
 const MAX_VALUES: usize = 32;
 /// How many ops are searched for a branch on one block argument.
 const MAX_OPS: usize = 64;
-/// No target has an `index` of fewer bits.
+/// The width that `index` is taken to have at least, where no module states its width.
 const MIN_INDEX_WIDTH: u32 = 32;
 
 /// Whether `value` is provably not poison. It must be computed by ops that create no poison, from
 /// only these sources:
 ///
-/// - constants;
+/// - constants other than poison;
 /// - induction variables;
 /// - block arguments on which an op other than `user` always branches. If such an argument were
 ///   poison, the program would already be undefined.
@@ -95,6 +95,9 @@ fn makes_no_poison(ir: &Ir, op: Op) -> bool {
     if op.schema(ir).is_none() {
         return false;
     }
+    if op.constant_value(ir).is_some_and(|value| value.as_int(ir).is_some()) {
+        return true;
+    }
     match op.name(ir).strip_prefix("arith.") {
         None | Some("fptosi" | "fptoui" | "scaling_extf" | "scaling_truncf") => false,
         Some("shli" | "shrsi" | "shrui") => is_shift_in_range(ir, op) && !has_poison_flags(ir, op),
@@ -104,9 +107,9 @@ fn makes_no_poison(ir: &Ir, op: Op) -> bool {
 
 fn is_shift_in_range(ir: &Ir, shift: Op) -> bool {
     let amount = shift.operand_at(ir, 1);
-    let width = amount.ty(ir).int_width(ir).unwrap_or(MIN_INDEX_WIDTH);
+    let width = amount.ty(ir).int_width(ir).or_else(|| shift.stated_index_width(ir));
     let amount = matchers::integer(ir, amount).and_then(|amount| amount.to::<u32>());
-    amount.is_some_and(|amount| amount < width)
+    amount.is_some_and(|amount| amount < width.unwrap_or(MIN_INDEX_WIDTH))
 }
 
 /// Whether `op` has a flag, such as `nsw`, that can make its result poison.

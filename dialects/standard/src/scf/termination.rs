@@ -246,7 +246,7 @@ impl<'a> Iteration<'a> {
     }
 
     fn width(&self, value: Value) -> u32 {
-        bit_width(self.ir, value.ty(self.ir))
+        bit_width(self.ir, self.op, value.ty(self.ir))
     }
 
     /// The constant that `value` starts as, if it is an argument of the `before` region.

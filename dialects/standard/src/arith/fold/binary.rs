@@ -37,8 +37,8 @@ impl<'a> Binary<'a> {
             lhs,
             rhs,
             constants: [lhs_constant, rhs_constant],
-            rhs_number: numbers::uniform(ir, rhs_constant),
-            width: bit_width(ir, lhs.ty(ir)),
+            rhs_number: numbers::uniform(ir, op, rhs_constant),
+            width: bit_width(ir, op, lhs.ty(ir)),
         })
     }
 
@@ -58,7 +58,7 @@ impl<'a> Binary<'a> {
 
     /// Folds to `number` in each element, if the shape of the result is known.
     pub(super) fn constant(&self, number: impl Into<Int>) -> Option<Folded> {
-        numbers::splat(self.ir, self.result_type(), number).map(Folded::from)
+        numbers::splat(self.ir, self.op, self.result_type(), number).map(Folded::from)
     }
 
     /// Folds to the [`constant`](Self::constant) `number` if `condition` holds.
@@ -69,7 +69,8 @@ impl<'a> Binary<'a> {
     /// Folds two constants by applying `rule` to each pair of their numbers, read as signed.
     pub(super) fn evaluate(&self, rule: impl Fn(&Int, &Int) -> Option<Int>) -> Option<Folded> {
         let on_pair = |pair: &[Int]| rule(&pair[0], &pair[1]);
-        numbers::map(self.ir, self.result_type(), &self.constants, &on_pair).map(Folded::from)
+        numbers::map(self.ir, self.op, self.result_type(), &self.constants, &on_pair)
+            .map(Folded::from)
     }
 
     /// Like [`evaluate`](Self::evaluate), with the numbers read as unsigned.

@@ -136,12 +136,16 @@ impl<'a> Cast<'a> {
     /// Folds a constant by applying `rule` to each of its numbers.
     fn evaluate(&self, rule: impl Fn(&Int) -> Option<Int>) -> Option<Folded> {
         let on_inputs = |inputs: &[Int]| rule(inputs.first()?);
-        numbers::map(self.ir, self.to, self.constants, &on_inputs).map(Folded::from)
+        numbers::map(self.ir, self.op, self.to, self.constants, &on_inputs).map(Folded::from)
+    }
+
+    fn width(&self, ty: Type) -> u32 {
+        bit_width(self.ir, self.op, ty)
     }
 
     /// A number of the input, read as unsigned.
     fn unsigned(&self, int: &Int) -> Option<Int> {
-        numbers::unsigned(int, bit_width(self.ir, self.from))
+        numbers::unsigned(int, self.width(self.from))
     }
 
     fn decode_float(&self, bits: &Int) -> Option<Float> {
@@ -157,7 +161,7 @@ impl<'a> Cast<'a> {
     /// changes it.
     fn float_to_int(&self, bits: &Int, wrap: fn(&Int, u32) -> Int) -> Option<Int> {
         let int = softfloat::truncate_to_int(to_quad(self.decode_float(bits)?))?;
-        let is_in_range = wrap(&int, bit_width(self.ir, self.to)) == int;
+        let is_in_range = wrap(&int, self.width(self.to)) == int;
         is_in_range.then_some(int)
     }
 
@@ -196,7 +200,7 @@ impl<'a> Cast<'a> {
     /// Like [`undoes`](Self::undoes), if the type in between is wide enough to lose nothing.
     fn undoes_losslessly<O: DeclaredOp>(&self) -> Option<Folded> {
         let source = self.undoes::<O>()?;
-        (bit_width(self.ir, self.from) >= bit_width(self.ir, self.to)).then_some(source)
+        (self.width(self.from) >= self.width(self.to)).then_some(source)
     }
 
     /// Folds `extf(truncf(x))` to `x`, if both ops have the flag `contract`.

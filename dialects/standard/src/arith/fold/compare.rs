@@ -58,7 +58,10 @@ impl Binary<'_> {
         let is_nan =
             |bits: &Int| self.decode_float(bits).is_some_and(|float| to_quad(float).is_nan());
         let is_decided = matches!(predicate, CmpFPredicate::False | CmpFPredicate::True)
-            || self.constants.iter().any(|&constant| numbers::all(self.ir, constant, is_nan));
+            || self
+                .constants
+                .iter()
+                .any(|&constant| numbers::all(self.ir, self.op, constant, is_nan));
         if let Some(constant) = self.constant_if(is_decided, predicate.holds(None)) {
             return Some(constant);
         }

@@ -109,7 +109,7 @@ impl Fold for NegFOp {
             let value = softfloat::decode(ir, ty, &inputs[0])?;
             Some(softfloat::negate(value)?.to_bits().into())
         };
-        if let Some(constant) = numbers::map(ir, ty, operands, &negate) {
+        if let Some(constant) = numbers::map(ir, **self, ty, operands, &negate) {
             return Some(vec![constant.into()]);
         }
         let twice_negated = input_of::<NegFOp>(ir, self.input(ir))?;

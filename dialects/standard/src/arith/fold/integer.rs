@@ -4,6 +4,7 @@ use regionir_ir::interfaces::{Fold, Folded};
 use regionir_ir::{Attr, Int, Ir};
 
 use super::binary::Binary;
+use crate::arith::integer_operator::{IntegerOperator, signed_max, signed_min};
 use crate::arith::matchers::{operands_of, other_operand_of, uniform_constant};
 use crate::arith::{
     AddIOp, AddUIExtendedOp, AndIOp, CeilDivSIOp, CeilDivUIOp, DivSIOp, DivUIOp, FloorDivSIOp,
@@ -18,7 +19,7 @@ impl Fold for AddIOp {
     fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
         let op = Binary::new(ir, *self, operands)?;
         let folded = op
-            .evaluate(|lhs, rhs| Some(lhs + rhs))
+            .apply(IntegerOperator::Add)
             .or_else(|| op.identity(0))
             .or_else(|| op.add_undoes_sub())?;
         Some(vec![folded])
@@ -29,7 +30,7 @@ impl Fold for SubIOp {
     fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
         let op = Binary::new(ir, *self, operands)?;
         let folded = op
-            .evaluate(|lhs, rhs| Some(lhs - rhs))
+            .apply(IntegerOperator::Sub)
             .or_else(|| op.identity(0))
             .or_else(|| op.constant_if(op.lhs == op.rhs, 0))
             .or_else(|| op.sub_undoes_add())
@@ -42,7 +43,7 @@ impl Fold for MulIOp {
     fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
         let op = Binary::new(ir, *self, operands)?;
         let folded = op
-            .evaluate(|lhs, rhs| Some(lhs * rhs))
+            .apply(IntegerOperator::Mul)
             .or_else(|| op.identity(1))
             .or_else(|| op.absorbing(0))?;
         Some(vec![folded])
@@ -53,7 +54,7 @@ impl Fold for DivSIOp {
     fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
         let op = Binary::new(ir, *self, operands)?;
         let folded = op
-            .divide_signed(Rounding::TowardZero)
+            .apply(IntegerOperator::DivSigned)
             .or_else(|| op.identity(1))
             .or_else(|| op.div_undoes_mul(Overflow::Nsw))?;
         Some(vec![folded])
@@ -63,7 +64,7 @@ impl Fold for DivSIOp {
 impl Fold for CeilDivSIOp {
     fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
         let op = Binary::new(ir, *self, operands)?;
-        let folded = op.divide_signed(Rounding::Up).or_else(|| op.identity(1))?;
+        let folded = op.apply(IntegerOperator::CeilDivSigned).or_else(|| op.identity(1))?;
         Some(vec![folded])
     }
 }
@@ -71,7 +72,7 @@ impl Fold for CeilDivSIOp {
 impl Fold for FloorDivSIOp {
     fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
         let op = Binary::new(ir, *self, operands)?;
-        let folded = op.divide_signed(Rounding::Down).or_else(|| op.identity(1))?;
+        let folded = op.apply(IntegerOperator::FloorDivSigned).or_else(|| op.identity(1))?;
         Some(vec![folded])
     }
 }
@@ -79,7 +80,8 @@ impl Fold for FloorDivSIOp {
 impl Fold for RemSIOp {
     fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
         let op = Binary::new(ir, *self, operands)?;
-        let folded = op.evaluate(checked_rem).or_else(|| op.constant_if(op.rhs_is(1), 0))?;
+        let folded =
+            op.apply(IntegerOperator::RemSigned).or_else(|| op.constant_if(op.rhs_is(1), 0))?;
         Some(vec![folded])
     }
 }
@@ -88,7 +90,7 @@ impl Fold for DivUIOp {
     fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
         let op = Binary::new(ir, *self, operands)?;
         let folded = op
-            .evaluate_unsigned(checked_div)
+            .apply(IntegerOperator::DivUnsigned)
             .or_else(|| op.identity(1))
             .or_else(|| op.div_undoes_mul(Overflow::Nuw))?;
         Some(vec![folded])
@@ -98,9 +100,7 @@ impl Fold for DivUIOp {
 impl Fold for CeilDivUIOp {
     fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
         let op = Binary::new(ir, *self, operands)?;
-        let folded = op
-            .evaluate_unsigned(|lhs, rhs| checked_div(&(lhs + rhs - Int::from(1)), rhs))
-            .or_else(|| op.identity(1))?;
+        let folded = op.apply(IntegerOperator::CeilDivUnsigned).or_else(|| op.identity(1))?;
         Some(vec![folded])
     }
 }
@@ -109,7 +109,7 @@ impl Fold for RemUIOp {
     fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
         let op = Binary::new(ir, *self, operands)?;
         let folded =
-            op.evaluate_unsigned(checked_rem).or_else(|| op.constant_if(op.rhs_is(1), 0))?;
+            op.apply(IntegerOperator::RemUnsigned).or_else(|| op.constant_if(op.rhs_is(1), 0))?;
         Some(vec![folded])
     }
 }
@@ -117,9 +117,7 @@ impl Fold for RemUIOp {
 impl Fold for ShLIOp {
     fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
         let op = Binary::new(ir, *self, operands)?;
-        let folded = op
-            .evaluate(|lhs, rhs| Some(lhs.clone() << op.shift_distance(rhs)?))
-            .or_else(|| op.identity(0))?;
+        let folded = op.apply(IntegerOperator::ShiftLeft).or_else(|| op.identity(0))?;
         Some(vec![folded])
     }
 }
@@ -127,9 +125,7 @@ impl Fold for ShLIOp {
 impl Fold for ShRSIOp {
     fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
         let op = Binary::new(ir, *self, operands)?;
-        let folded = op
-            .evaluate(|lhs, rhs| Some(lhs.clone() >> op.shift_distance(rhs)?))
-            .or_else(|| op.identity(0))?;
+        let folded = op.apply(IntegerOperator::ShiftRightSigned).or_else(|| op.identity(0))?;
         Some(vec![folded])
     }
 }
@@ -137,9 +133,7 @@ impl Fold for ShRSIOp {
 impl Fold for ShRUIOp {
     fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
         let op = Binary::new(ir, *self, operands)?;
-        let folded = op
-            .evaluate_unsigned(|lhs, rhs| Some(lhs.clone() >> op.shift_distance(rhs)?))
-            .or_else(|| op.identity(0))?;
+        let folded = op.apply(IntegerOperator::ShiftRightUnsigned).or_else(|| op.identity(0))?;
         Some(vec![folded])
     }
 }
@@ -148,7 +142,7 @@ impl Fold for AndIOp {
     fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
         let op = Binary::new(ir, *self, operands)?;
         let folded = op
-            .evaluate(|lhs, rhs| Some(lhs & rhs))
+            .apply(IntegerOperator::And)
             .or_else(|| op.identity(ALL_ONES))
             .or_else(|| op.absorbing(0))
             .or_else(|| op.constant_if(op.are_complements(), 0))
@@ -161,7 +155,7 @@ impl Fold for OrIOp {
     fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
         let op = Binary::new(ir, *self, operands)?;
         let folded = op
-            .evaluate(|lhs, rhs| Some(lhs | rhs))
+            .apply(IntegerOperator::Or)
             .or_else(|| op.identity(0))
             .or_else(|| op.absorbing(ALL_ONES))
             .or_else(|| op.constant_if(op.are_complements(), ALL_ONES))
@@ -174,7 +168,7 @@ impl Fold for XOrIOp {
     fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
         let op = Binary::new(ir, *self, operands)?;
         let folded = op
-            .evaluate(|lhs, rhs| Some(lhs ^ rhs))
+            .apply(IntegerOperator::Xor)
             .or_else(|| op.identity(0))
             .or_else(|| op.constant_if(op.lhs == op.rhs, 0))
             .or_else(|| op.xor_undoes_xor())?;
@@ -186,9 +180,9 @@ impl Fold for MaxSIOp {
     fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
         let op = Binary::new(ir, *self, operands)?;
         let folded = op
-            .evaluate(|lhs, rhs| Some(lhs.max(rhs).clone()))
-            .or_else(|| op.identity(op.signed_min()))
-            .or_else(|| op.absorbing(op.signed_max()))
+            .apply(IntegerOperator::MaxSigned)
+            .or_else(|| op.identity(signed_min(op.width)))
+            .or_else(|| op.absorbing(signed_max(op.width)))
             .or_else(|| op.idempotent())?;
         Some(vec![folded])
     }
@@ -198,9 +192,9 @@ impl Fold for MinSIOp {
     fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
         let op = Binary::new(ir, *self, operands)?;
         let folded = op
-            .evaluate(|lhs, rhs| Some(lhs.min(rhs).clone()))
-            .or_else(|| op.identity(op.signed_max()))
-            .or_else(|| op.absorbing(op.signed_min()))
+            .apply(IntegerOperator::MinSigned)
+            .or_else(|| op.identity(signed_max(op.width)))
+            .or_else(|| op.absorbing(signed_min(op.width)))
             .or_else(|| op.idempotent())?;
         Some(vec![folded])
     }
@@ -210,7 +204,7 @@ impl Fold for MaxUIOp {
     fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
         let op = Binary::new(ir, *self, operands)?;
         let folded = op
-            .evaluate_unsigned(|lhs, rhs| Some(lhs.max(rhs).clone()))
+            .apply(IntegerOperator::MaxUnsigned)
             .or_else(|| op.identity(0))
             .or_else(|| op.absorbing(ALL_ONES))
             .or_else(|| op.idempotent())?;
@@ -222,7 +216,7 @@ impl Fold for MinUIOp {
     fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>> {
         let op = Binary::new(ir, *self, operands)?;
         let folded = op
-            .evaluate_unsigned(|lhs, rhs| Some(lhs.min(rhs).clone()))
+            .apply(IntegerOperator::MinUnsigned)
             .or_else(|| op.identity(ALL_ONES))
             .or_else(|| op.absorbing(0))
             .or_else(|| op.idempotent())?;
@@ -235,7 +229,7 @@ impl Fold for AddUIExtendedOp {
         let op = Binary::new(ir, *self, operands)?;
         let carry_type = self.overflow(ir).ty(ir);
         if op.rhs_is(0) {
-            let no_carry = numbers::splat(ir, carry_type, 0)?;
+            let no_carry = numbers::splat(ir, op.op, carry_type, 0)?;
             return Some(vec![op.lhs.into(), no_carry.into()]);
         }
 
@@ -245,7 +239,7 @@ impl Fold for AddUIExtendedOp {
             Some((lhs + rhs) >> op.width)
         };
         let sum = op.evaluate(|lhs, rhs| Some(lhs + rhs))?;
-        let carry = numbers::map(ir, carry_type, operands, &carry_of)?;
+        let carry = numbers::map(ir, op.op, carry_type, operands, &carry_of)?;
         Some(vec![sum, carry.into()])
     }
 }
@@ -275,31 +269,7 @@ impl Fold for MulUIExtendedOp {
     }
 }
 
-fn checked_div(lhs: &Int, rhs: &Int) -> Option<Int> {
-    if rhs.is_zero() { None } else { Some(lhs / rhs) }
-}
-
-fn checked_rem(lhs: &Int, rhs: &Int) -> Option<Int> {
-    if rhs.is_zero() { None } else { Some(lhs % rhs) }
-}
-
-/// How to round an inexact quotient.
-#[derive(Clone, Copy)]
-enum Rounding {
-    TowardZero,
-    Up,
-    Down,
-}
-
 impl Binary<'_> {
-    fn signed_min(&self) -> Int {
-        -(Int::from(1) << self.width.saturating_sub(1))
-    }
-
-    fn signed_max(&self) -> Int {
-        -(self.signed_min() + Int::from(1))
-    }
-
     /// `op(x, number)` is `x`.
     fn identity(&self, number: impl Into<Int>) -> Option<Folded> {
         self.lhs_if(self.rhs_is(number))
@@ -323,28 +293,9 @@ impl Binary<'_> {
         })
     }
 
-    /// Divides signed constants. Returns `None` if the division is undefined.
-    fn divide_signed(&self, rounding: Rounding) -> Option<Folded> {
-        self.evaluate(|lhs, rhs| {
-            let overflows = *rhs == Int::from(-1) && *lhs == self.signed_min();
-            if rhs.is_zero() || overflows {
-                return None;
-            }
-            let is_exact = (lhs % rhs).is_zero();
-            let is_positive = lhs.is_negative() == rhs.is_negative();
-            let correction = match rounding {
-                Rounding::Up if !is_exact && is_positive => 1,
-                Rounding::Down if !is_exact && !is_positive => -1,
-                _ => 0,
-            };
-            Some(lhs / rhs + Int::from(correction))
-        })
-    }
-
-    /// The shift amount, or `None` if the shift gives poison.
-    fn shift_distance(&self, amount: &Int) -> Option<u32> {
-        // A negative number, read as unsigned, is never below the width.
-        amount.to().filter(|&distance| distance < self.width)
+    /// Folds two constants.
+    fn apply(&self, operator: IntegerOperator) -> Option<Folded> {
+        self.evaluate(|lhs, rhs| operator.apply(lhs, rhs, self.width))
     }
 
     /// `(x - y) + y` is `x`.

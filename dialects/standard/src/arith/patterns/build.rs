@@ -5,14 +5,15 @@ use regionir_ir::{AttrValue, BuildArgs, DeclaredOp, Flags, Int, Op, OperationSta
 
 use crate::arith::{AddIOp, ConstantOp, Overflow, OverflowAttr, numbers};
 
-/// Builds a scalar or splat constant with the type of `like`. Returns `None` if that type has a
-/// dynamic shape.
+/// Builds a scalar or splat constant with the type of `like`, for the replacement of `op`. Returns
+/// `None` if that type has a dynamic shape.
 pub(super) fn constant_like(
     b: &mut OpBuilder<'_>,
+    op: impl Into<Op>,
     like: Value,
     number: impl Into<Int>,
 ) -> Option<Value> {
-    let attr = numbers::splat(b, like.ty(b), number)?;
+    let attr = numbers::splat(b, op.into(), like.ty(b), number)?;
     Some(b.create::<ConstantOp>(like.loc(b), attr).result(b))
 }
 

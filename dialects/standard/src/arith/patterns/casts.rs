@@ -63,8 +63,9 @@ impl Canonicalize for TruncFOp {
     }
 }
 
+/// The width of an operand or result of a cast that is not an index cast.
 fn width(ir: &Ir, value: Value) -> u32 {
-    types::bit_width(ir, value.ty(ir))
+    types::fixed_width(ir, value.ty(ir)).expect("only index casts take or give an index")
 }
 
 fn float_format(ir: &Ir, value: Value) -> Option<FloatFormat> {

@@ -54,11 +54,11 @@ fn compare_as_integers(b: &mut OpBuilder<'_>, op: CmpFOp) -> bool {
     match matched.on_integers(op.predicate(b)) {
         None => return false,
         Some(IntegerComparison::Always(holds)) => {
-            let Some(result) = constant_like(b, op.result(b), holds) else { return false };
+            let Some(result) = constant_like(b, op, op.result(b), holds) else { return false };
             b.replace_op(op, [result]);
         }
         Some(IntegerComparison::With(predicate, bound)) => {
-            let Some(bound) = constant_like(b, matched.int, bound) else { return false };
+            let Some(bound) = constant_like(b, op, matched.int, bound) else { return false };
             replace_with_new::<CmpIOp>(b, op, (predicate, matched.int, bound));
         }
     }
@@ -86,7 +86,7 @@ impl ConvertedComparison {
         let signed = input_of::<SIToFPOp>(ir, op.lhs(ir));
         let int = signed.or_else(|| input_of::<UIToFPOp>(ir, op.lhs(ir)))?;
         let limit = softfloat::decode(ir, op.rhs(ir).ty(ir), &uniform_constant(ir, op.rhs(ir))?)?;
-        Some(Self { int, width: bit_width(ir, int.ty(ir)), is_signed: signed.is_some(), limit })
+        Some(Self { int, width: bit_width(ir, op, int.ty(ir)), is_signed: signed.is_some(), limit })
     }
 
     /// An integer comparison that is equivalent to the float comparison `predicate`, if there is

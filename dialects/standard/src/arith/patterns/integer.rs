@@ -150,7 +150,7 @@ fn merge_constant_offsets(b: &mut OpBuilder<'_>, op: impl Into<Op>) -> bool {
     }
     let Some(inner) = Offset::of(b, inner_op) else { return false };
 
-    let width = bit_width(b, outer.variable.ty(b));
+    let width = bit_width(b, op, outer.variable.ty(b));
     let negates_variable = inner.negates_variable != outer.negates_variable;
     let negates_constant = inner.negates_constant && outer.negates_constant;
     let merged_constant = |flag| {
@@ -168,7 +168,8 @@ fn merge_constant_offsets(b: &mut OpBuilder<'_>, op: impl Into<Op>) -> bool {
     let common_flags = overflow_flags(b, op) & overflow_flags(b, inner_op);
     let flags = common_flags.iter().filter(still_holds).collect();
 
-    let Some(constant) = constant_like(b, outer.variable, merged_constant(Overflow::Nsw)) else {
+    let Some(constant) = constant_like(b, op, outer.variable, merged_constant(Overflow::Nsw))
+    else {
         return false;
     };
     if negates_variable {
@@ -207,7 +208,7 @@ fn cancel_minuend(b: &mut OpBuilder<'_>, op: SubIOp) -> bool {
     }
 
     let flags = overflow_flags(b, op) & overflow_flags(b, inner);
-    let Some(zero) = constant_like(b, op.result(b), 0) else { return false };
+    let Some(zero) = constant_like(b, op, op.result(b), 0) else { return false };
     replace_with_flags::<SubIOp>(b, op, (zero, subtrahend), flags);
     true
 }
@@ -231,14 +232,14 @@ fn merge_constant_factors(b: &mut OpBuilder<'_>, op: MulIOp) -> bool {
     // If the new factor wraps, the old flags imply that `x` is zero, so they still hold. The
     // exception is a factor of `2^(width - 1)`: with `x == -1`, only the new op violates `nsw`.
     let mut flags = overflow_flags(b, op) & overflow_flags(b, inner);
-    let width = bit_width(b, variable.ty(b));
+    let width = bit_width(b, op, variable.ty(b));
     let is_negated_minimum = factor.magnitude_bits() == width.into()
         && factor == Int::from(1) << width.saturating_sub(1);
     if is_negated_minimum {
         flags = flags & Overflow::Nuw.into();
     }
 
-    let Some(factor) = constant_like(b, op.result(b), factor) else { return false };
+    let Some(factor) = constant_like(b, op, op.result(b), factor) else { return false };
     replace_with_flags::<MulIOp>(b, op, (variable, factor), flags);
     true
 }
@@ -298,7 +299,7 @@ fn expand_signed_product_with_one(b: &mut OpBuilder<'_>, op: MulSIExtendedOp) ->
     if uniform_constant(b, op.rhs(b)) != Some(Int::from(1)) || fixed_width(b, ty).is_none() {
         return false;
     }
-    let Some(zero) = constant_like(b, op.high(b), 0) else { return false };
+    let Some(zero) = constant_like(b, op, op.high(b), 0) else { return false };
 
     let loc = op.loc(b);
     let is_negative = b.create::<CmpIOp>(loc, (CmpIPredicate::Slt, lhs, zero)).result(b);

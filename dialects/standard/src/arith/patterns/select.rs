@@ -57,7 +57,7 @@ fn select_to_extui(b: &mut OpBuilder<'_>, op: SelectOp) -> bool {
     let bit = match (if_true, if_false) {
         (1, 0) => condition,
         (0, 1) => {
-            let Some(ones) = constant_like(b, condition, 1) else { return false };
+            let Some(ones) = constant_like(b, op, condition, 1) else { return false };
             b.create::<XOrIOp>(loc, (condition, ones)).result(b)
         }
         _ => return false,

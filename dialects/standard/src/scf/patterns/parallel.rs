@@ -31,8 +31,9 @@ impl Canonicalize for ForallOp {
 }
 
 /// The trip count of each dimension, where it is statically known.
-fn trip_counts(ir: &Ir, [lower, upper, steps]: &Bounds) -> Vec<Option<Int>> {
-    let number = |bound: Bound| bound.constant(ir).map(Int::from);
+fn trip_counts(ir: &Ir, op: Op, [lower, upper, steps]: &Bounds) -> Vec<Option<Int>> {
+    let width = op.index_width(ir);
+    let number = |bound: Bound| Some(Int::from(bound.constant(ir)?).wrap_signed(width));
     let count = |dimension: usize| {
         if lower[dimension] == upper[dimension] {
             return Some(Int::ZERO);
@@ -84,7 +85,7 @@ fn remove_trivial_dimensions(b: &mut OpBuilder<'_>, op: ParallelOp) -> bool {
     }
     let Some(body) = op.body(b).entry(b) else { return false };
     let bounds = [op.lower(b), op.upper(b), op.steps(b)];
-    let counts = trip_counts(b, &bounds.map(|values| values.map(Bound::Dynamic).collect()));
+    let counts = trip_counts(b, *op, &bounds.map(|values| values.map(Bound::Dynamic).collect()));
 
     // Also erase a loop whose step has folded to zero or less: it is undefined, and would not
     // verify.
@@ -197,7 +198,7 @@ fn simplify_forall_bounds(b: &mut OpBuilder<'_>, op: ForallOp) -> bool {
     let old_bounds = op.bounds(b);
     let mut bounds: Bounds =
         old_bounds.each_ref().map(|group| group.iter().map(|bound| bound.folded(b)).collect());
-    let counts = trip_counts(b, &bounds);
+    let counts = trip_counts(b, *op, &bounds);
     if counts.contains(&Some(Int::ZERO)) {
         return remove_empty_loop(b, *op, op.outputs(b).to_vec());
     }
