@@ -418,3 +418,21 @@ fn growth_is_bounded() {
     checked_text(&ir, module);
     assert!((1000..15_000).contains(&module.walk(&ir).count()));
 }
+
+#[test]
+fn a_symbol_that_only_a_type_refers_to_stays() {
+    let (mut ir, module) = parse(
+        r#"func.func private @named() { return }
+        func.func private @called() { return }
+        func.func private @dead() { return }
+        func.func @main() {
+          call @called() : () -> ()
+          %x = "t.make"() : () -> !t.ref<@named>
+          "t.scope"() ({ ^entry(%y: tensor<1xi8, @called>): "t.end"() : () -> () }) : () -> ()
+          return
+        }"#,
+    );
+    inline::run(&mut ir, module);
+    symbol_dce::run(&mut ir, module);
+    assert_eq!(symbols(&ir, module), "named called main");
+}

@@ -110,7 +110,7 @@ impl CallGraph {
                         self.add_call(op, call.reference, callee, owner);
                     }
                 }
-                for target in targets.mentions {
+                for target in targets.mentions.into_iter().chain(targets.type_mentions) {
                     self.add_mention(target, owner);
                 }
             }

@@ -2,7 +2,7 @@
 
 use regionir_ir::{HandleSet, Ir, NamedAttr, Op, SymbolTables};
 
-use super::references::{References, Target, unnamed_properties};
+use super::references::{References, Target, types_with_references, unnamed_properties};
 
 /// `roots`, followed by the symbols that they refer to, the symbols that those refer to, and so on.
 ///
@@ -46,13 +46,16 @@ pub fn reachable_symbols(
         searched += 1;
         list_users(next, &mut users);
         for user in users.drain(..) {
-            if !references.is_user(ir, user) {
-                continue;
+            if references.is_user(ir, user) {
+                let mut attrs: Vec<NamedAttr> = user.attrs(ir).collect();
+                attrs.sort_by_key(|attr| attr.name.as_bytes(ir));
+                for attr in attrs.iter().map(|attr| attr.value).chain(unnamed_properties(ir, user))
+                {
+                    references.add_targets(ir, tables, user, attr, &mut pending);
+                }
             }
-            let mut attrs: Vec<NamedAttr> = user.attrs(ir).collect();
-            attrs.sort_by_key(|attr| attr.name.as_bytes(ir));
-            for attr in attrs.iter().map(|attr| attr.value).chain(unnamed_properties(ir, user)) {
-                references.add_targets(ir, tables, user, attr, &mut pending);
+            for ty in types_with_references(ir, user) {
+                references.add_targets(ir, tables, user, ty, &mut pending);
             }
 
             // `pending` is a stack, so the first target goes on top.

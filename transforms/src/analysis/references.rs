@@ -64,6 +64,8 @@ pub(super) struct Targets {
     pub(super) calls: SmallVec<[CallTarget; 2]>,
     /// What the op refers to for any other purpose than to call it.
     pub(super) mentions: Vec<Target>,
+    /// What the types of its results and block arguments refer to.
+    pub(super) type_mentions: Vec<Target>,
 }
 
 /// The symbol tables that decide how an op's references resolve.
@@ -106,6 +108,9 @@ impl References {
     /// What `op` calls, and what else it refers to.
     pub(super) fn targets(&mut self, ir: &Ir, tables: &mut SymbolTables, op: Op) -> Targets {
         let mut targets = Targets::default();
+        for ty in types_with_references(ir, op) {
+            self.add_targets(ir, tables, op, ty, &mut targets.type_mentions);
+        }
         if !self.is_user(ir, op) {
             return targets;
         }

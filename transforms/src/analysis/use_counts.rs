@@ -33,6 +33,10 @@ impl UseCounts {
         }
 
         let mut pending = targets.mentions;
+        // An op can gain block arguments after it is counted, so types are never subtracted.
+        if change > 0 {
+            pending.extend(targets.type_mentions);
+        }
         while let Some(target) = pending.pop() {
             let count = self.counts.get_or_insert_with(target, || 0);
             let was_unused = *count == 0;
