@@ -10,6 +10,7 @@
 
 mod standard;
 mod tensorflow;
+mod variables;
 
 use std::hint::black_box;
 use std::process::ExitCode;
@@ -121,7 +122,7 @@ impl Input {
 
 fn main() -> ExitCode {
     let words: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
-    let mut shapes = standard::SHAPES.iter().chain(tensorflow::SHAPES);
+    let mut shapes = standard::SHAPES.iter().chain(variables::SHAPES).chain(tensorflow::SHAPES);
     if let [flag, name, size] = &words[..]
         && flag == "--write"
     {

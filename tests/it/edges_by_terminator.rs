@@ -507,14 +507,61 @@ fn a_variable_is_lifted_through_break_and_continue() {
 
 #[test]
 fn a_variable_stays_if_its_value_could_not_reach_every_exit() {
+    let body = two_way_loop(&format!("var.set %x, %a : i32  {FORK}"), BREAK, "sl.retry");
+    let (mut ir, module, _) = parse(&format!("%x = var.new  {body}"));
+    assert!(!lift::variables(&mut ir, module));
+}
+
+#[test]
+fn a_slot_that_is_read_only_after_the_loop_starts_with_the_initial_value() {
+    let body = r#"
+      %x = var.new
+      var.set %x, %a : i32
+      sl.loop() {
+        %new = "t.next"() : () -> i32
+        var.set %x, %new : i32
+        "sl.break_if"(%c) : (i1) -> ()
+      } : () -> ()
+      %last = var.get %x : i32
+      "t.use"(%last) : (i32) -> ()"#;
+    check(
+        body,
+        |ir, module, _| assert!(lift::variables(ir, module)),
+        expect![[r#"
+        %c0_i32 = arith.constant 0 : i32
+        %0 = sl.loop(%c0_i32) {
+        ^bb0(%arg3: i32):
+          %1 = "t.next"() : () -> i32
+          "sl.break_if"(%arg0, %1) : (i1, i32) -> ()
+        } : (i32) -> i32
+        "t.use"(%0) : (i32) -> ()
+        return
+    "#]],
+    );
+}
+
+#[test]
+fn a_variable_gains_a_slot_only_at_the_terminators_that_need_it() {
     let store = "var.set %x, %a : i32";
-    for body in [
-        two_way_loop(FORK, BREAK, &format!("{store}  {CONTINUE}")),
-        two_way_loop(&format!("{store}  {FORK}"), BREAK, "sl.retry"),
-    ] {
-        let (mut ir, module, _) = parse(&format!("%x = var.new  {body}"));
-        assert!(!lift::variables(&mut ir, module), "{body}");
-    }
+    let print = r#"%seen = var.get %x : i32  "t.use"(%seen) : (i32) -> ()"#;
+    let body = two_way_loop(&format!("{print}  {FORK}"), BREAK, &format!("{store}  {CONTINUE}"));
+    check(
+        &format!("%x = var.new  {body}"),
+        |ir, module, _| assert!(lift::variables(ir, module)),
+        expect![[r#"
+            %c0_i32 = arith.constant 0 : i32
+            %0 = sl.loop(%arg1, %c0_i32) {
+            ^bb0(%arg3: i64, %arg4: i32):
+              "t.use"(%arg4) : (i32) -> ()
+              cf.cond_br %arg0, ^bb1, ^bb2
+            ^bb1:  // pred: ^bb0
+              sl.break %arg0 : i1
+            ^bb2:  // pred: ^bb0
+              sl.continue %arg3, %arg2 : i64, i32
+            } : (i64, i32) -> i1
+            return
+        "#]],
+    );
 }
 
 #[test]

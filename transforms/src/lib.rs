@@ -51,6 +51,7 @@ pub mod signature;
 pub mod simplify;
 pub mod sink;
 pub mod slots;
+pub mod sroa;
 pub mod symbol_dce;
 pub mod unshare;
 mod visit;

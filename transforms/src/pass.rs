@@ -32,6 +32,8 @@ pub fn builtin() -> Passes {
         .with(crate::hoist::pass())
         .with(crate::sink::pass())
         .with(crate::lift::pass())
+        .with(crate::lift::mem2reg_pass())
+        .with(crate::sroa::pass())
         .with(crate::sccp::pass())
         .with(crate::inline::pass())
         .with(crate::symbol_dce::pass())

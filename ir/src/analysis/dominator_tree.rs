@@ -1,5 +1,6 @@
 //! The dominator and post-dominator trees of the blocks of one region.
 
+use std::hash::Hash;
 use std::ops::Range;
 
 use crate::{Block, HandleSet, Ir, Region};
@@ -37,9 +38,9 @@ const TYPICAL_BLOCKS: usize = 16;
 /// # Ok::<(), Diagnostic>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct DominatorTree {
+pub struct DominatorTree<N = Block> {
     /// The reachable blocks, in the order of a depth-first search. Node `i + 1` is block `i`.
-    blocks: HandleSet<Block>,
+    blocks: HandleSet<N>,
     /// The immediate dominator of each node.
     parents: Vec<usize>,
     /// For each node, the span of its subtree in a pre-order of the tree.
@@ -66,14 +67,26 @@ impl DominatorTree {
             region.blocks(ir).filter(|&block| is_exit(block)).chain(region.blocks(ir).rev());
         Self::build(roots, |block| block.predecessors(ir), |block| block.successors(ir), is_exit)
     }
+}
+
+impl<N: Copy + Eq + Hash> DominatorTree<N> {
+    /// The dominator tree of any directed graph, whose nodes take the place of blocks.
+    /// `predecessors` must give the edges of `successors`, reversed.
+    pub fn of_graph<Forward: Iterator<Item = N>, Backward: Iterator<Item = N>>(
+        entry: N,
+        successors: impl Fn(N) -> Forward,
+        predecessors: impl Fn(N) -> Backward,
+    ) -> Self {
+        Self::build([entry], successors, predecessors, |_| false)
+    }
 
     /// The tree of the blocks that `forward` edges lead to from `roots`. `backward` gives the same
     /// edges reversed. A block that `is_exit` accepts counts as a root however it is reached.
-    fn build<Forward: Iterator<Item = Block>, Backward: Iterator<Item = Block>>(
-        roots: impl IntoIterator<Item = Block>,
-        forward: impl Fn(Block) -> Forward,
-        backward: impl Fn(Block) -> Backward,
-        is_exit: impl Fn(Block) -> bool,
+    fn build<Forward: Iterator<Item = N>, Backward: Iterator<Item = N>>(
+        roots: impl IntoIterator<Item = N>,
+        forward: impl Fn(N) -> Forward,
+        backward: impl Fn(N) -> Backward,
+        is_exit: impl Fn(N) -> bool,
     ) -> Self {
         let mut blocks = HandleSet::new();
         // The parent of each node in the depth-first search.
@@ -108,26 +121,26 @@ impl DominatorTree {
         Self { blocks, parents, spans }
     }
 
-    fn node(&self, block: Block) -> Option<usize> {
+    fn node(&self, block: N) -> Option<usize> {
         Some(self.blocks.index_of(block)? + 1)
     }
 
     /// Whether the tree has `block`: for dominators, whether the entry reaches it.
     #[doc(alias = "isReachableFromEntry")]
-    pub fn is_reachable(&self, block: Block) -> bool {
+    pub fn is_reachable(&self, block: N) -> bool {
         self.blocks.contains(block)
     }
 
     /// The immediate dominator, or post-dominator, of `block`.
     #[doc(alias = "getIDom")]
-    pub fn parent(&self, block: Block) -> Option<Block> {
+    pub fn parent(&self, block: N) -> Option<N> {
         let parent = self.parents[self.node(block)?];
         if parent == TOP { None } else { self.blocks.get(parent - 1) }
     }
 
     /// Whether `dominator` is `block` or above it. As in MLIR, everything dominates an unreachable
     /// block.
-    pub fn dominates(&self, dominator: Block, block: Block) -> bool {
+    pub fn dominates(&self, dominator: N, block: N) -> bool {
         let Some(below) = self.node(block) else { return true };
         let Some(above) = self.node(dominator) else { return false };
         self.spans[above].contains(&self.spans[below].start)
@@ -135,13 +148,13 @@ impl DominatorTree {
 
     /// The lowest block that dominates both. O(depth of the tree).
     #[doc(alias = "findNearestCommonDominator")]
-    pub fn nearest_common_dominator(&self, first: Block, second: Block) -> Option<Block> {
+    pub fn nearest_common_dominator(&self, first: N, second: N) -> Option<N> {
         let mut dominators = std::iter::successors(Some(first), |&block| self.parent(block));
         dominators.find(|&dominator| self.dominates(dominator, second))
     }
 
     /// The reachable blocks, in a pre-order of the tree.
-    pub fn pre_order(&self) -> Vec<Block> {
+    pub fn pre_order(&self) -> Vec<N> {
         let mut blocks = self.blocks.to_vec();
         for (block, span) in self.blocks.iter().zip(&self.spans[1..]) {
             blocks[span.start - 1] = block;

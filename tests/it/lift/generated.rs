@@ -6,20 +6,36 @@ use regionir_testkit::{Checker, Datum, Feature, Generator, Interpreter, Site};
 
 use super::dialect::{GetOp, NewOp, SetOp, dialects};
 
-/// A variable in scope, or one of a few at the start of the function.
+/// Mostly one of two variables at the start of the function, so that loads meet stores. Otherwise
+/// any variable in scope.
 fn variable(site: &mut Site<'_>) -> Value {
     let entry = site.function().region_at(site, 0).entry(site).unwrap();
-    let outer = entry.ops(site).map_while(|op| op.cast::<NewOp>(site));
+    let outer = entry.ops(site).filter_map(|op| op.cast::<NewOp>(site)).take(2);
     let mut known: Vec<Value> = outer.map(|op| op.handle(site)).collect();
-    if known.len() < 3 {
+    if known.len() < 2 {
         let loc = site.function().loc(site);
         let mut b = site.builder();
         b.set_insertion_point_to_start(entry);
         known.push(b.create::<NewOp>(loc, ()).handle(&b));
     }
-    let in_scope = site.values_in_scope().into_iter();
-    known.extend(in_scope.filter(|value| value.defined_by::<NewOp>(site).is_some()));
+    if site.chance(1, 4) {
+        let in_scope = site.values_in_scope().into_iter();
+        known.extend(in_scope.filter(|value| value.defined_by::<NewOp>(site).is_some()));
+    }
     site.choose(&known)
+}
+
+/// Prints the variable after the ops that enclose `store`, so that they must carry its value.
+fn print_after_nest(site: &mut Site<'_>, store: SetOp) {
+    let handle = store.handle(site);
+    let region = handle.parent_region(site).unwrap();
+    let Some(nest) = store.ancestor_in(site, region).filter(|&nest| nest != *store) else { return };
+    let mut print = site.state("t.print");
+    let mut b = site.builder();
+    b.set_insertion_point_after(nest);
+    let value = b.create::<GetOp>(nest.loc(&b), (b.int_type(32), handle)).value(&b);
+    print.add_operands([value]);
+    b.create_op(&print);
 }
 
 fn generator() -> Generator {
@@ -37,20 +53,24 @@ fn generator_of(dialects: Dialects) -> Generator {
         .hook("get", |site| {
             let handle = variable(site);
             let ty = site.int_type(32);
-            site.add::<GetOp>((ty, handle));
+            let value = site.add::<GetOp>((ty, handle)).value(site);
+            // A load that nothing uses would need no slot.
+            site.add_op("t.print", &[value], &[]);
         })
         .hook("set", |site| {
             let handle = variable(site);
             let ty = site.int_type(32);
             let value = site.value(ty);
-            site.add::<SetOp>((handle, value));
+            let store = site.add::<SetOp>((handle, value));
+            print_after_nest(site, store);
         })
         .weight("new", 15)
         .weight("get", 60)
         .weight("set", 60)
+        .max_functions(1)
 }
 
-fn interpreter() -> Interpreter {
+pub(super) fn interpreter() -> Interpreter {
     Interpreter::new()
         .op("var.new", |step| {
             let handle = step.allocate();

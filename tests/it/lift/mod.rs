@@ -2,6 +2,9 @@
 
 mod dialect;
 mod generated;
+mod memref;
+mod pointers;
+mod random_flow;
 
 use std::fmt::Write;
 
@@ -21,13 +24,17 @@ fn parse(body: &str) -> (Ir, ModuleOp) {
     parse_in(dialects(), &format!("{start} {{ {body}\n return %r : i32 }}"))
 }
 
+/// `line` without its indentation, if it is in the body of the function.
+fn body_line(line: &str) -> Option<&str> {
+    line.strip_prefix("    ").or(line.starts_with("  ^").then(|| line.trim_start()))
+}
+
 #[track_caller]
 fn check_edit(body: &str, edit: impl FnOnce(&mut Ir, ModuleOp), expected: Expect) {
     let (mut ir, module) = parse(body);
     edit(&mut ir, module);
     let text = checked_text(&ir, module);
-    let lines: Vec<&str> =
-        text.lines().skip(2).filter_map(|line| line.strip_prefix("    ")).collect();
+    let lines: Vec<&str> = text.lines().skip(2).filter_map(body_line).collect();
     expected.assert_eq(&(lines.join("\n") + "\n"));
 }
 
@@ -83,26 +90,25 @@ fn only_stored_variables_go_through_a_nest() {
     check(
         body,
         expect![[r#"
-        %c0_i32 = arith.constant 0 : i32
-        %0 = scf.for %arg5 = %arg3 to %arg4 step %arg3 iter_args(%arg6 = %c0_i32) -> (i32) {
-          %c0_i32_0 = arith.constant 0 : i32
-          %1:2 = scf.while (%arg7 = %arg6, %arg8 = %c0_i32_0) : (i32, i32) -> (i32, i32) {
-            %2 = arith.cmpi slt, %arg7, %arg2 : i32
-            scf.condition(%2) %arg7, %arg7 : i32, i32
-          } do {
-          ^bb0(%arg7: i32, %arg8: i32):
-            %2 = scf.if %arg0 -> (i32) {
-              %3 = arith.addi %arg8, %arg1 : i32
-              scf.yield %3 : i32
-            } else {
-              scf.yield %arg7 : i32
+            %c0_i32 = arith.constant 0 : i32
+            %0 = scf.for %arg5 = %arg3 to %arg4 step %arg3 iter_args(%arg6 = %c0_i32) -> (i32) {
+              %1:2 = scf.while (%arg7 = %arg6) : (i32) -> (i32, i32) {
+                %2 = arith.cmpi slt, %arg7, %arg2 : i32
+                scf.condition(%2) %arg7, %arg7 : i32, i32
+              } do {
+              ^bb0(%arg7: i32, %arg8: i32):
+                %2 = scf.if %arg0 -> (i32) {
+                  %3 = arith.addi %arg8, %arg1 : i32
+                  scf.yield %3 : i32
+                } else {
+                  scf.yield %arg7 : i32
+                }
+                scf.yield %2 : i32
+              }
+              scf.yield %1#0 : i32
             }
-            scf.yield %2, %arg8 : i32, i32
-          }
-          scf.yield %1#0 : i32
-        }
-        return %0 : i32
-    "#]],
+            return %0 : i32
+        "#]],
     );
 }
 
@@ -149,13 +155,14 @@ fn loads_need_no_slot() {
     check(
         body,
         expect![[r#"
-        cf.br ^bb1
-        scf.parallel (%arg5) = (%arg3) to (%arg4) step (%arg3) {
-          "t.print"(%arg1) : (i32) -> ()
-          scf.reduce 
-        }
-        return %arg1 : i32
-    "#]],
+            cf.br ^bb1
+            ^bb1:  // pred: ^bb0
+            scf.parallel (%arg5) = (%arg3) to (%arg4) step (%arg3) {
+              "t.print"(%arg1) : (i32) -> ()
+              scf.reduce 
+            }
+            return %arg1 : i32
+        "#]],
     );
 }
 
@@ -188,6 +195,66 @@ fn a_condition_that_hands_on_its_arguments_may_load() {
 }
 
 #[test]
+fn a_join_gets_an_argument_from_every_edge() {
+    let body = r#"
+      %x = var.new  %same = var.new  %unread = var.new
+      var.set %same, %a : i32
+      cf.cond_br %c, ^loop, ^loop
+    ^loop:
+      %old = var.get %x : i32
+      %step = var.get %same : i32
+      %new = arith.addi %old, %step : i32
+      var.set %x, %new : i32  var.set %same, %step : i32  var.set %unread, %new : i32
+      cf.cond_br %c, ^loop, ^end
+    ^unreachable:
+      var.set %same, %b : i32
+      cf.br ^loop
+    ^end:
+      "t.jump"()[^last] : () -> ()
+    ^last:
+      %r = var.get %x : i32"#;
+    check(
+        body,
+        expect![[r#"
+            %c0_i32 = arith.constant 0 : i32
+            cf.cond_br %arg0, ^bb1(%c0_i32 : i32), ^bb1(%c0_i32 : i32)
+            ^bb1(%0: i32):  // 4 preds: ^bb0, ^bb0, ^bb1, ^bb2
+            %1 = arith.addi %0, %arg1 : i32
+            cf.cond_br %arg0, ^bb1(%1 : i32), ^bb3
+            ^bb2:  // no predecessors
+            cf.br ^bb1(%c0_i32 : i32)
+            ^bb3:  // pred: ^bb1
+            "t.jump"()[^bb4] : () -> ()
+            ^bb4:  // pred: ^bb3
+            return %1 : i32
+        "#]],
+    );
+}
+
+#[test]
+fn an_allocation_in_a_loop_starts_afresh() {
+    let body = "
+      cf.br ^loop
+    ^loop:
+      %x = var.new
+      %r = var.get %x : i32
+      var.set %x, %a : i32
+      cf.cond_br %c, ^loop, ^end
+    ^end:";
+    check(
+        body,
+        expect![[r#"
+            cf.br ^bb1
+            ^bb1:  // 2 preds: ^bb0, ^bb1
+            %c0_i32 = arith.constant 0 : i32
+            cf.cond_br %arg0, ^bb1, ^bb2
+            ^bb2:  // pred: ^bb1
+            return %c0_i32 : i32
+        "#]],
+    );
+}
+
+#[test]
 fn what_cannot_be_followed_is_left_alone() {
     let set = "var.set %x, %a : i32";
     let end = r#""var.yield"() : () -> ()"#;
@@ -199,9 +266,11 @@ fn what_cannot_be_followed_is_left_alone() {
         format!(r#""t.closure"() ({{ %p = var.get %x : i32 {end} }}) : () -> ()"#),
         format!("scf.parallel (%i) = (%n) to (%m) step (%n) {{ scf.if %c {{ {set} }} }}"),
         format!(r#""var.loop"() ({{ {set} {end} }}, {{ {end} }}) : () -> ()"#),
-        format!("cf.cond_br %c, ^set, ^end  ^set: {set}  cf.br ^end  ^end:"),
-        format!("cf.br ^end  ^dead: {set}  cf.br ^end  ^end:"),
-        format!("scf.execute_region {{ cf.cond_br %c, ^a, ^b ^a: {set} cf.br ^b ^b: scf.yield }}"),
+        format!(r#""t.fork"()[^set, ^end] : () -> ()  ^set: {set}  cf.br ^end  ^end:"#),
+        format!(
+            r#"scf.if %c {{ {set} }}  "t.fork"()[^a, ^b] : () -> ()  ^a: {set}  cf.br ^b  ^b:"#
+        ),
+        "builtin.module { %y = var.new  var.drop %y }  var.set %x, %x : index".to_owned(),
     ] {
         let (mut ir, module) = parse(&format!("%x = var.new\n{middle}\n%r = var.get %x : i32"));
         let before = checked_text(&ir, module);
@@ -284,10 +353,54 @@ fn outer_variables_leave_one_op() {
 }
 
 #[test]
+fn an_outer_variable_leaves_a_region_of_several_blocks() {
+    let body = "
+      scf.execute_region {
+        cf.cond_br %c, ^set, ^end
+      ^set:
+        var.set %n, %b : i32
+        cf.br ^end
+      ^end:
+        scf.yield
+      }
+      %r = var.get %n : i32";
+    let edit = |ir: &mut Ir, module: ModuleOp| {
+        let block = function_block(ir, module);
+        let [_, a, _, n, _] = block.arguments(ir).to_vec()[..] else { panic!() };
+        let op = block.first_op(ir).unwrap();
+        let after = lift::out_of(ir, op, &[Variable::new(n, a)]).unwrap();
+        let mut b = OpBuilder::after(ir, op);
+        b.create::<SetOp>(op.loc(&b), (n, after[0].unwrap()));
+    };
+    check_edit(
+        body,
+        edit,
+        expect![[r#"
+        %0 = scf.execute_region -> i32 {
+          cf.cond_br %arg0, ^bb1, ^bb2(%arg1 : i32)
+        ^bb1:  // pred: ^bb0
+          cf.br ^bb2(%arg2 : i32)
+        ^bb2(%2: i32):  // 2 preds: ^bb0, ^bb1
+          scf.yield %2 : i32
+        }
+        var.set %arg3, %0 : i32
+        %1 = var.get %arg3 : i32
+        return %1 : i32
+    "#]],
+    );
+}
+
+#[test]
 fn an_op_that_cannot_give_up_a_variable_is_unchanged() {
     for (inner, problem) in [
         ("scf.parallel (%i) = (%n) to (%m) step (%n) { var.set %n, %b : i32 }", "cannot carry"),
         ("scf.if %c { var.set %n, %c : i1 }", "cannot cast"),
+        (
+            "scf.execute_region {
+               cf.cond_br %c, ^a, ^b  ^a: var.set %n, %c : i1  cf.br ^b  ^b: scf.yield
+             }",
+            "changes its type",
+        ),
         ("scf.if %c { var.drop %n }", "cannot be moved out"),
     ] {
         let (mut ir, module) = parse(&format!("{inner}\n%r = var.get %n : i32"));

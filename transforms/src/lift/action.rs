@@ -1,8 +1,8 @@
 //! Recognizing a load, a store or a free of a variable, and replacing it by SSA values.
 
-use regionir_ir::{Ir, Op, Traits, Value};
+use regionir_ir::{Ir, Op, Traits, Type, Value};
 
-use super::interfaces::{Free, Load, Store};
+use super::interfaces::{AddressCast, Free, Load, Marker, Store};
 
 /// What an op does to a variable.
 #[derive(Clone, Copy)]
@@ -19,20 +19,51 @@ pub(crate) fn accessed_variable(ir: &Ir, op: Op) -> Option<Value> {
     Action::of(ir, op).map(|(variable, _)| variable)
 }
 
+/// The variable that `op` annotates, if it is a [`Marker`].
+pub(crate) fn marked_variable(ir: &Ir, op: Op) -> Option<Value> {
+    let marker = op.interface::<dyn Marker>(ir)?;
+    (is_simple(ir, op) && op.results(ir).is_empty()).then(|| marker.variable(ir))
+}
+
+/// The address that `op` has as its result, if it is an [`AddressCast`].
+pub(crate) fn cast_source(ir: &Ir, op: Op) -> Option<Value> {
+    let source = op.interface::<dyn AddressCast>(ir)?.source(ir)?;
+    (is_simple(ir, op) && op.results(ir).len() == 1).then_some(source)
+}
+
+/// The variable that `op` loads or stores to, with the type of the value that it moves.
+pub(crate) fn typed_access(ir: &Ir, op: Op) -> Option<(Value, Type)> {
+    match Action::of(ir, op)? {
+        (variable, Action::Load(value) | Action::Store(value)) => Some((variable, value.ty(ir))),
+        (_, Action::Free) => None,
+    }
+}
+
+/// Whether erasing `op` leaves control flow as it is.
+pub(crate) fn is_simple(ir: &Ir, op: Op) -> bool {
+    op.regions(ir).len() == 0 && !op.has(ir, Traits::TERMINATOR)
+}
+
+/// Whether exactly one operand of `op` is `value`.
+pub(crate) fn uses_once(ir: &Ir, op: Op, value: Value) -> bool {
+    op.operands(ir).filter(|&operand| operand == value).count() == 1
+}
+
 impl Action {
     /// The variable on which `op` acts, and how.
     pub(super) fn of(ir: &Ir, op: Op) -> Option<(Value, Self)> {
-        if op.regions(ir).len() > 0 || op.has(ir, Traits::TERMINATOR) {
+        if !is_simple(ir, op) {
             return None;
         }
         match op.results(ir).len() {
             0 => match op.interface::<dyn Store>(ir) {
+                Some(store) if !store.is_promotable(ir) => None,
                 Some(store) => Some((store.variable(ir), Self::Store(store.stored(ir)))),
                 None => Some((op.interface::<dyn Free>(ir)?.variable(ir), Self::Free)),
             },
             1 => {
-                let variable = op.interface::<dyn Load>(ir)?.variable(ir);
-                Some((variable, Self::Load(op.result_at(ir, 0))))
+                let load = op.interface::<dyn Load>(ir).filter(|load| load.is_promotable(ir))?;
+                Some((load.variable(ir), Self::Load(op.result_at(ir, 0))))
             }
             _ => None,
         }

@@ -27,15 +27,9 @@ pub(super) fn sequential_regions(ir: &Ir, op: Op) -> HandleSet<Region> {
     regions
 }
 
-/// The places to which each region of `op` passes values.
-pub(super) fn successors(ir: &Ir, op: Op) -> HandleMap<Region, Vec<Place>> {
-    let mut successors = HandleMap::new();
-    for edge in edges(ir, op).into_iter().filter(takes_slots) {
-        if let Place::Region(region) = edge.from {
-            successors.get_or_insert_with(region, Vec::new).push(edge.to);
-        }
-    }
-    successors
+/// The edges of `op` along which a new slot goes.
+pub(super) fn slot_edges(ir: &Ir, op: Op) -> Vec<Edge> {
+    edges(ir, op).into_iter().filter(takes_slots).collect()
 }
 
 /// Which regions of an op a stored value can leave.
@@ -59,11 +53,9 @@ impl Exits {
         Self { carrying: carrying_regions(ir, op), fillers }
     }
 
-    /// Whether a value that is stored in `block` can be carried out of its region. Only a value
-    /// from the entry block is sure to reach every exit.
-    pub(super) fn can_leave(&self, ir: &Ir, block: Block) -> bool {
-        block.is_entry(ir)
-            && block.parent_region(ir).is_some_and(|region| self.carrying.contains(region))
+    /// Whether a value that is stored in `region` can be carried out of it.
+    pub(super) fn can_leave(&self, region: Region) -> bool {
+        self.carrying.contains(region)
     }
 
     pub(super) fn abandon(self, ir: &mut Ir) {
@@ -117,67 +109,116 @@ fn carrying_regions(ir: &Ir, op: Op) -> HandleSet<Region> {
     regions
 }
 
+/// Places of an op that can only gain a value together, because they receive the same values. An
+/// `scf.for` has one group. An `scf.while` has two: its first region, and its second region with its
+/// results.
+#[derive(Default)]
+pub(super) struct Group {
+    pub(super) places: HandleSet<Place>,
+    /// The ops whose operands go to those places: the op itself, or exits of its regions.
+    pub(super) senders: HandleSet<Op>,
+}
+
+/// The groups of one op.
+pub(super) struct Groups {
+    pub(super) list: Vec<Group>,
+    /// The index in `list` of the group of each place.
+    pub(super) index: HandleMap<Place, usize>,
+}
+
+/// An end of an edge.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum End {
+    /// The arguments of a region, or the results of the op.
+    Values(Place),
+    /// The operands of the op, or of an exit.
+    Operands(Op),
+}
+
+impl Groups {
+    /// Finds the connected components of the edges of `op`.
+    pub(super) fn of(ir: &Ir, op: Op) -> Self {
+        let edges = slot_edges(ir, op);
+        let mut neighbors = HandleMap::<End, Vec<End>>::new();
+        for edge in &edges {
+            let mut connect = |source: End| {
+                neighbors.entry(source).or_default().push(End::Values(edge.to));
+                neighbors.entry(End::Values(edge.to)).or_default().push(source);
+            };
+            if forwards_arguments(edge) {
+                connect(End::Values(edge.from));
+            } else {
+                edge.source_values(ir, op).for_each(|(sender, _)| connect(End::Operands(sender)));
+            }
+        }
+
+        let mut groups = Self { list: Vec::new(), index: HandleMap::new() };
+        for edge in &edges {
+            if groups.index.contains_key(edge.to) {
+                continue;
+            }
+            let mut group = Group::default();
+            let mut pending = vec![End::Values(edge.to)];
+            while let Some(end) = pending.pop() {
+                match end {
+                    End::Values(place) => group.places.insert(place),
+                    End::Operands(sender) => group.senders.insert(sender),
+                };
+                pending.extend(neighbors.swap_remove(end).unwrap_or_default());
+            }
+            groups.index.extend(group.places.iter().map(|place| (place, groups.list.len())));
+            groups.list.push(group);
+        }
+        groups
+    }
+}
+
+/// Whether `edge` carries the arguments that its source region was entered with.
+pub(super) fn forwards_arguments(edge: &Edge) -> bool {
+    edge.carries == Carries::Arguments && edge.from != Place::Op
+}
+
 /// New slots of an op, one for each of some variables.
 pub(super) struct Carrier {
-    op: Op,
-    /// The values of the variables before the op.
-    before: Vec<Value>,
     /// The new arguments of each region, and the new results.
     added: HandleMap<Place, Vec<Value>>,
-    /// For each exit that passes the slots on, the index of the first among its operands.
+    /// For each op that passes the slots on, the index of the first among its operands.
     sources: HandleMap<Op, usize>,
 }
 
 impl Carrier {
-    /// Adds the slots to `op`. The variables hold `before` ahead of it, and values of the types
-    /// `after` once it is done.
-    pub(super) fn new(ir: &mut Ir, op: Op, before: Vec<Value>, after: &[Type]) -> Result<Self> {
+    /// Adds the slots to the places of `op` that `grows` accepts. The variables hold `before` ahead
+    /// of `op`, and values of the types `after` once it is done.
+    pub(super) fn new(
+        ir: &mut Ir,
+        op: Op,
+        grows: &dyn Fn(Place) -> bool,
+        before: &[Value],
+        after: &[Type],
+    ) -> Result<Self> {
         let types: Vec<Type> = before.iter().map(|value| value.ty(ir)).collect();
         let type_at =
             |place, slot: usize| if place == Place::Op { after[slot] } else { types[slot] };
-        let added = slots::add_slots_with(ir, op, &before, type_at)?;
+        let added = slots::add_slots_at(ir, op, grows, before, type_at)?;
         let mut sources = HandleMap::new();
-        for edge in edges(ir, op).into_iter().filter(takes_slots) {
-            if edge.from != Place::Op
-                && edge.carries == Carries::Operands
+        for edge in slot_edges(ir, op) {
+            if !forwards_arguments(&edge)
                 && let Some(target) = added.get(edge.to).and_then(|targets| targets.first())
             {
                 let first = target.index(ir) - edge.targets.start + edge.sources.start;
-                sources.extend(edge.source_values(ir, op).map(|(exit, _)| (exit, first)));
+                sources.extend(edge.source_values(ir, op).map(|(sender, _)| (sender, first)));
             }
         }
-        Ok(Self { op, before, added, sources })
+        Ok(Self { added, sources })
     }
 
-    /// The values of the variables at the start of a region, or after the op.
-    pub(super) fn held_at(&self, place: Place) -> &[Value] {
-        self.added.get(place).unwrap_or(&self.before)
+    /// The new argument or result of `slot` at `place`, if the place has gained any.
+    pub(super) fn value_at(&self, place: Place, slot: usize) -> Option<Value> {
+        Some(self.added.get(place)?[slot])
     }
 
-    /// Makes the exits of `region`, at which the variables hold `held`, pass on those that have
-    /// changed.
-    pub(super) fn leave(
-        &self,
-        ir: &mut Ir,
-        region: Region,
-        held: impl IntoIterator<Item = Value>,
-    ) -> Result<()> {
-        let with_first_slot = |exit| Some((exit, *self.sources.get(exit)?));
-        let exits: Vec<(Op, usize)> = region.exits(ir).filter_map(with_first_slot).collect();
-        let entered = self.held_at(Place::Region(region));
-        for (slot, value) in held.into_iter().enumerate() {
-            if value == entered[slot] {
-                continue;
-            }
-            for &(exit, first) in &exits {
-                let operand = Use { op: exit, index: first + slot };
-                if value.ty(ir) == operand.value(ir).ty(ir) {
-                    ir.set_operand(exit, operand.index, value);
-                } else {
-                    slots::set_source(ir, self.op, operand, value)?;
-                }
-            }
-        }
-        Ok(())
+    /// The operand by which `sender` passes `slot` on, if it does.
+    pub(super) fn operand_of(&self, sender: Op, slot: usize) -> Option<Use> {
+        Some(Use { op: sender, index: self.sources.get(sender)? + slot })
     }
 }

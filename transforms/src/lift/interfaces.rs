@@ -18,6 +18,13 @@ pub trait Allocate {
     /// made with `b`, which inserts before the op. Ops that turn out to be dead are erased again.
     #[doc(alias = "getDefaultValue")]
     fn initial_value(&self, b: &mut OpBuilder<'_>) -> Value;
+
+    /// Whether the variable is one value of [`value_type`](Self::value_type). An op that also
+    /// allocates arrays returns `false` for those, and they stay in memory.
+    #[doc(alias = "getPromotableSlots")]
+    fn is_promotable(&self, _: &Ir) -> bool {
+        true
+    }
 }
 
 /// An op that does nothing but read a variable's whole value, as its one result.
@@ -27,6 +34,28 @@ pub trait Allocate {
 pub trait Load {
     /// The operand that represents the variable.
     fn variable(&self, ir: &Ir) -> Value;
+
+    /// Whether this op is such a plain load. A volatile load returns `false`, and so does a load of
+    /// one element among several. The op then counts as an unknown use of the variable.
+    #[doc(alias = "canUsesBeRemoved")]
+    fn is_promotable(&self, _: &Ir) -> bool {
+        true
+    }
+
+    /// Whether [`convert`](Self::convert) can compute the result from a variable that holds
+    /// another type, `held`.
+    fn can_convert(&self, ir: &Ir, held: Type) -> bool {
+        let _ = (ir, held);
+        false
+    }
+
+    /// Computes the result from `held`, the variable's value, with `b`, which inserts before the
+    /// op. It is called only if [`can_convert`](Self::can_convert) accepts the type of `held`.
+    /// `held` is a placeholder: only its type is meaningful.
+    fn convert(&self, b: &mut OpBuilder<'_>, held: Value) -> Value {
+        let _ = b;
+        held
+    }
 }
 
 /// An op without results that does nothing but overwrite a variable's whole value.
@@ -40,6 +69,30 @@ pub trait Store {
     /// The operand that the variable holds afterwards.
     #[doc(alias = "getStored")]
     fn stored(&self, ir: &Ir) -> Value;
+
+    /// Whether this op is such a plain store. A volatile store returns `false`, and so does a store
+    /// to one element among several. The op then counts as an unknown use of the variable.
+    #[doc(alias = "canUsesBeRemoved")]
+    fn is_promotable(&self, _: &Ir) -> bool {
+        true
+    }
+
+    /// Whether [`convert`](Self::convert) can compute the new value of a variable that holds
+    /// another type, `held`, than the stored operand has.
+    fn can_convert(&self, ir: &Ir, held: Type) -> bool {
+        let _ = (ir, held);
+        false
+    }
+
+    /// Computes the variable's new value with `b`, which inserts before the op. It is called only
+    /// if [`can_convert`](Self::can_convert) accepts the type of `previous`.
+    ///
+    /// `previous` is a placeholder for the variable's value before the op. A store of a narrower
+    /// type takes the remaining bits from it.
+    fn convert(&self, b: &mut OpBuilder<'_>, previous: Value) -> Value {
+        let _ = previous;
+        self.stored(b)
+    }
 }
 
 /// An op without results that does nothing but end the life of a variable.
@@ -59,4 +112,70 @@ pub trait Store {
 pub trait Free {
     /// The operand that represents the variable.
     fn variable(&self, ir: &Ir) -> Value;
+}
+
+/// An op without results that only annotates a variable, such as a lifetime marker or a debug
+/// declaration. It is erased when the variable is promoted or [split](crate::sroa).
+///
+/// ```
+/// use regionir::prelude::*;
+/// use regionir::transforms::lift::Marker;
+///
+/// /// Tells the debugger where a variable is.
+/// #[op("my.declare", implements(Marker))]
+/// pub struct DeclareOp { address: Operand }
+///
+/// /// Tells the debugger what a variable holds from here on.
+/// #[op("my.value")]
+/// pub struct ValueOp { value: Operand }
+///
+/// impl Marker for DeclareOp {
+///     fn variable(&self, ir: &Ir) -> Value { self.address(ir) }
+///     fn observes_values(&self, _: &Ir) -> bool { true }
+///     fn observe(&self, b: &mut OpBuilder<'_>, value: Value) {
+///         b.create::<ValueOp>(self.loc(b), value);
+///     }
+/// }
+/// # fn main() {}
+/// ```
+#[doc(alias = "PromotableOpInterface")]
+pub trait Marker {
+    /// The operand that represents the variable.
+    fn variable(&self, ir: &Ir) -> Value;
+
+    /// Whether promotion should call [`observe`](Self::observe).
+    #[doc(alias = "requiresReplacedValues")]
+    fn observes_values(&self, _: &Ir) -> bool {
+        false
+    }
+
+    /// Records that the variable holds `value` from the insertion point of `b` on. It is called for
+    /// each store, and for each new block argument or result that holds the variable.
+    #[doc(alias = "visitReplacedValues")]
+    fn observe(&self, b: &mut OpBuilder<'_>, value: Value) {
+        let _ = (b, value);
+    }
+}
+
+/// An op that does nothing but give a variable's address again, as its one result, such as a
+/// pointer cast. Loads and stores through the result are loads and stores of the variable.
+///
+/// ```
+/// use regionir::prelude::*;
+/// use regionir::transforms::lift::AddressCast;
+///
+/// /// Adds a number of bytes to an address.
+/// #[op("my.offset", pure, implements(AddressCast))]
+/// pub struct OffsetOp { base: Operand, bytes: i64, address: OpResult }
+///
+/// impl AddressCast for OffsetOp {
+///     fn source(&self, ir: &Ir) -> Option<Value> {
+///         (self.bytes(ir) == 0).then(|| self.base(ir))
+///     }
+/// }
+/// # fn main() {}
+/// ```
+pub trait AddressCast {
+    /// The operand whose address the result is, or `None` if the result might have an offset.
+    fn source(&self, ir: &Ir) -> Option<Value>;
 }

@@ -2,255 +2,250 @@
 
 use regionir_builder::OpBuilder;
 use regionir_ir::interfaces::Place;
-use regionir_ir::{Block, HandleMap, HandleSet, Ir, Op, Region, Traits, Type, Value};
+use regionir_ir::{HandleSet, InsertionPoint, Ir, Op, Type, Value};
 
-use super::action::Action;
-use super::carry::{Carrier, Exits, sequential_regions};
-use super::interfaces::Allocate;
-use crate::visit::{DominanceWalk, Event};
+use super::action::{Action, cast_source, marked_variable};
+use super::flow_graph::{FlowGraph, Position, Start};
+use super::interfaces::{Allocate, Load, Marker, Store};
+use super::reaching::Reaching;
+use super::ssa::Ssa;
+use super::uses::{Local, allocated_type, stored_value};
 use crate::{graph, refused_constants};
 
 /// Replaces each variable that is [allocated](Allocate) within `root` by SSA values, and returns
-/// whether there was any. An op gains a slot for each outer variable that is stored to within it;
-/// [`dead_results`](crate::prune::dead_results) removes those that nothing reads.
+/// whether there was any.
 ///
-/// A variable is left as it is if:
+/// Where different values of a variable meet and are read afterwards, a block gains an argument, or
+/// an op with regions gains a [slot](crate::slots). A variable whose address is only stored in
+/// promoted variables is promoted too. A load in an unreachable block gets the initial value.
 ///
-/// - it has a use that is not a load, a store or a free of it, or one at another type;
-/// - it is used in an unreachable block, a graph region, or a region without region flow;
+/// A variable is left as it is, with all its uses, if:
+///
+/// - it has a use other than a promotable [`Load`] or [`Store`], a [`Free`](super::Free), a
+///   [`Marker`] or an [`AddressCast`](super::AddressCast);
+/// - a load or a store has another type, and cannot convert;
+/// - it is used in a graph region, or in a region without region flow;
 /// - a store is within an op that cannot take a slot, such as a parallel loop, or in a region that
 ///   forwards its own block arguments;
-/// - a stored value would have to follow a branch from one block to another, other than from the
-///   block that allocates the variable or from the entry block of a region nested in that block.
+/// - it needs a block argument that some terminator cannot pass.
 ///
-/// It takes time linear in the IR plus the new slots. For a variable that is left alone for one of
-/// the last two reasons, it also visits the ancestors of its stores.
+/// It analyzes the control flow once, in time almost linear in the IR. After that, the time for a
+/// variable depends on its accesses and on the joins that its stores reach, not on the size of the
+/// function.
 #[doc(alias = "mem2reg", alias = "tryToPromoteMemorySlots")]
 pub fn variables(ir: &mut Ir, root: impl Into<Op>) -> bool {
     let root = root.into();
-    let mut locals = find_locals(ir, root);
-    let carried = plan_slots(ir, &mut locals);
-    if !locals.is_empty() {
-        graph::preserve_edges(ir, root, |ir| rewrite(ir, root, &locals, &carried));
+    let is_allocation = |&op: &Op| op != root && allocated_type(ir, op).is_some();
+    let allocations: Vec<Op> = root.walk(ir).filter(is_allocation).collect();
+    if allocations.is_empty() {
+        return false;
+    }
+    let changed = graph::preserve_edges(ir, root, |ir| promote_all(ir, root, allocations));
+    if changed {
         refused_constants::hide_within(ir, root);
     }
-    !locals.is_empty()
+    changed
 }
 
-/// A variable that may be lifted.
-struct Local {
-    /// The block that allocates it.
-    block: Block,
-    /// How many regions within the root enclose its allocation.
-    depth: usize,
-    ty: Type,
-    stores: Vec<Op>,
-    /// How many of its uses are understood.
-    accesses: usize,
-}
-
-/// The variables that are only loaded, stored and freed, in regions that run in order.
-fn find_locals(ir: &Ir, root: Op) -> HandleMap<Value, Local> {
-    let mut locals = HandleMap::<Value, Local>::new();
-    // For each open region, the least depth of a variable that it may use.
-    let mut min_depths: Vec<usize> = Vec::new();
-    let mut sequential = HandleMap::<Op, HandleSet<Region>>::new();
-    let mut walk = DominanceWalk::within(ir, root);
-    while let Some(event) = walk.next(ir) {
-        match event {
-            Event::EnterRegion(region) => {
-                let op = region.parent_op(ir).expect("the walk is within the root");
-                let is_graph = region.is_graph(ir) || graph::is_graph(ir, op);
-                let is_sequential = !locals.is_empty()
-                    && !is_graph
-                    && sequential
-                        .get_or_insert_with(op, || sequential_regions(ir, op))
-                        .contains(region);
-                let depth = min_depths.len() + 1;
-                let min_depth = match min_depths.last() {
-                    Some(&outer) if is_sequential => outer,
-                    // Ops in a graph region have no order, so exclude even the region's own
-                    // variables.
-                    _ if is_graph => depth + 1,
-                    _ => depth,
-                };
-                min_depths.push(min_depth);
-            }
-            Event::LeaveRegion => {
-                min_depths.pop();
-            }
-            Event::Op(op) => {
-                let depth = min_depths.len();
-                if let Some((variable, ty)) = allocation(ir, op)
-                    && !graph::is_node(ir, op)
-                {
-                    let block = op.parent_block(ir).expect("the walk is within the root");
-                    locals
-                        .insert(variable, Local { block, depth, ty, stores: vec![], accesses: 0 });
-                } else if let Some((variable, action)) = Action::of(ir, op)
-                    && let Some(local) = locals.get_mut(variable)
-                    && min_depths[depth - 1] <= local.depth
-                {
-                    local.note(ir, op, action);
-                }
-            }
-            _ => {}
+/// The graph of the `allocations`, and of every op that may turn out to use one.
+fn flow_graph(ir: &mut Ir, root: Op, allocations: &[Op]) -> FlowGraph {
+    let mut accesses: HandleSet<Op> = allocations.iter().copied().collect();
+    let mut stores = Vec::new();
+    for op in root.walk(ir).filter(|&op| op != root && !op.operands(ir).is_empty()) {
+        let action = Action::of(ir, op);
+        if action.is_some() || marked_variable(ir, op).is_some() || cast_source(ir, op).is_some() {
+            accesses.insert(op);
+        }
+        if let Some((_, Action::Store(_))) = action {
+            stores.push(op);
         }
     }
-    locals.retain(|variable, local| variable.uses(ir).count() == local.accesses);
-    locals
+    FlowGraph::new(ir, root, &accesses, &stores)
 }
 
-/// The variable that `op` makes, with the type that it holds, if erasing `op` loses nothing else.
-fn allocation(ir: &Ir, op: Op) -> Option<(Value, Type)> {
-    let allocate = op.interface::<dyn Allocate>(ir)?;
-    let variable = allocate.variable(ir);
-    let is_alone = op.results(ir).eq([variable]) && op.regions(ir).len() == 0;
-    (is_alone && !op.has(ir, Traits::TERMINATOR)).then(|| (variable, allocate.value_type(ir)))
-}
-
-impl Local {
-    /// Counts the `action` of `op` as understood, unless it is at another type.
-    fn note(&mut self, ir: &Ir, op: Op, action: Action) {
-        match action {
-            Action::Load(value) | Action::Store(value) if value.ty(ir) != self.ty => return,
-            Action::Store(_) => self.stores.push(op),
-            _ => {}
+/// Promotes in rounds. Variables that hold the addresses of others go first, since that may make
+/// those others promotable. All the rest then share a round, which sees every copy between them.
+fn promote_all(ir: &mut Ir, root: Op, mut candidates: Vec<Op>) -> bool {
+    let mut graph = flow_graph(ir, root, &candidates);
+    let mut carriers = HandleSet::new();
+    let mut postponed = HandleSet::new();
+    let mut changed = false;
+    while !candidates.is_empty() || !postponed.is_empty() {
+        if candidates.is_empty() {
+            candidates = std::mem::take(&mut postponed).to_vec();
         }
-        self.accesses += 1;
+        let mut pointees = HandleSet::new();
+        let mut holders = Vec::new();
+        let mut others = Vec::new();
+        for allocation in candidates.into_iter().filter(|&allocation| ir.contains(allocation)) {
+            let Some(local) = Local::of(ir, &graph, allocation) else { continue };
+            let held = local.pointees(ir, &graph);
+            if held.is_empty() { &mut others } else { &mut holders }.push(local);
+            pointees.extend(held);
+        }
+        let is_last = holders.is_empty() && postponed.is_empty();
+        if !is_last {
+            postponed.extend(others.drain(..).map(|local| local.allocation));
+        }
+        holders.append(&mut others);
+        let is_promoted = promote(ir, &mut graph, holders, &mut carriers);
+        candidates = if is_promoted { pointees.to_vec() } else { Vec::new() };
+        changed |= is_promoted;
     }
+    graph.finish(ir, &carriers);
+    changed
 }
 
-/// The variables that each op must carry. Variables that some op cannot carry are removed from
-/// `locals`.
-fn plan_slots(ir: &mut Ir, locals: &mut HandleMap<Value, Local>) -> HandleMap<Op, Vec<Value>> {
-    let mut exits = HandleMap::<Op, Exits>::new();
-    let mut carried = HandleMap::<Op, Vec<Value>>::new();
-    let mut refused = HandleSet::new();
-    for (variable, local) in locals.iter() {
-        let Some(carriers) = carriers(ir, local, &mut exits) else {
-            refused.insert(variable);
-            continue;
-        };
-        for op in carriers {
-            carried.get_or_insert_with(op, Vec::new).push(variable);
-        }
-    }
-    locals.retain(|variable, _| !refused.contains(variable));
-
-    for (op, exits) in exits {
-        if !carried.contains_key(op) {
-            exits.abandon(ir);
-        }
-    }
-    carried
-}
-
-/// The ops between the allocation of `local` and its stores, if they can all carry it.
-fn carriers(ir: &mut Ir, local: &Local, exits: &mut HandleMap<Op, Exits>) -> Option<HandleSet<Op>> {
-    let mut found = HandleSet::new();
-    let outermost = local.block.parent_region(ir)?;
-    for mut op in local.stores.iter().copied() {
-        while op.parent_block(ir) != Some(local.block) {
-            let block = op.parent_block(ir)?;
-            let region = block.parent_region(ir)?;
-            // The value would have to follow a branch between blocks.
-            if region == outermost {
-                return None;
-            }
-            op = region.parent_op(ir)?;
-            if !exits.get_or_insert_with(op, || Exits::prepare(ir, op)).can_leave(ir, block) {
-                return None;
-            }
-            if !found.insert(op) {
-                break;
-            }
-        }
-    }
-    Some(found)
-}
-
-/// Replaces the accesses of `locals` by SSA values, and erases their allocations. `carried` has the
-/// variables for which each op gains a slot.
-fn rewrite(
+/// Promotes those `locals` whose phis can be built, and returns whether there was any. The ops that
+/// gain slots are added to `carriers`.
+fn promote(
     ir: &mut Ir,
-    root: Op,
-    locals: &HandleMap<Value, Local>,
-    carried: &HandleMap<Op, Vec<Value>>,
-) {
-    const PLANNED: &str = "the op can take slots, and each keeps one type";
-    // The current value of each variable. Leaving a region needs no undo: its op carries every
-    // variable that the region changes, so those are set again for the next region and after the
-    // op.
-    let mut held = HandleMap::<Value, Value>::new();
-    let mut carriers = HandleMap::<Op, Carrier>::new();
-    let mut regions = Vec::new();
-    let mut initializers = Vec::new();
-    let mut walk = DominanceWalk::within(ir, root);
-    while let Some(event) = walk.next(ir) {
-        match event {
-            Event::EnterRegion(region) => {
-                let op = region.parent_op(ir).expect("the walk is within the root");
-                regions.push((op, region));
-                let Some(variables) = carried.get(op) else { continue };
-                let carrier = carriers.get_or_insert_with(op, || {
-                    let before = variables.iter().map(|&variable| held[variable]).collect();
-                    let types: Vec<Type> =
-                        variables.iter().map(|&variable| locals[variable].ty).collect();
-                    Carrier::new(ir, op, before, &types).expect(PLANNED)
-                });
-                let values = carrier.held_at(Place::Region(region));
-                held.extend(variables.iter().copied().zip(values.iter().copied()));
-            }
-            Event::LeaveRegion => {
-                if let Some((op, region)) = regions.pop()
-                    && let Some(carrier) = carriers.get(op)
-                {
-                    let values = carried[op].iter().map(|&variable| held[variable]);
-                    carrier.leave(ir, region, values).expect(PLANNED);
-                }
-            }
-            Event::Op(op) => {
-                if let Some(carrier) = carriers.swap_remove(op) {
-                    let values = carrier.held_at(Place::Op).iter().copied();
-                    held.extend(carried[op].iter().copied().zip(values));
-                } else if let Some(variable) = op.results(ir).next()
-                    && locals.contains_key(variable)
-                {
-                    held.insert(variable, initialize(ir, op, &mut initializers));
-                } else if let Some((variable, action)) = Action::of(ir, op)
-                    && let Some(value) = held.get_mut(variable)
-                {
-                    action.apply(ir, op, value);
-                }
-            }
-            _ => {}
+    graph: &mut FlowGraph,
+    locals: Vec<Local>,
+    carriers: &mut HandleSet<Op>,
+) -> bool {
+    let mut promoted = Vec::new();
+    let mut solutions = Vec::new();
+    for local in locals {
+        let reaching = find_reaching(graph, &local);
+        let address = local.allocation.result_at(ir, 0);
+        if reaching.can_be_built(ir, graph, address) {
+            promoted.push(local);
+            solutions.push(reaching);
         }
     }
-    for variable in locals.keys() {
-        ir.erase_op(variable.defining_op(ir).expect("an op allocates the variable"));
+    let Some(first) = promoted.first() else { return false };
+
+    let ssa = Ssa::new(ir, first.allocation.loc(ir));
+    let mut rewrite = Rewrite { ssa, tentative: HandleSet::new() };
+    // Loads come first, since converting one changes the operand of a store that uses it.
+    let mut reads: Vec<Vec<Value>> =
+        promoted.iter().map(|local| rewrite.loaded_values(ir, local)).collect();
+    for ((local, reaching), read) in promoted.iter().zip(solutions).zip(&mut reads) {
+        let written = rewrite.written_values(ir, local, read);
+        rewrite.ssa.add_variable(local.ty, local.allocation.loc(ir), reaching, &written, read);
     }
-    for op in initializers.into_iter().rev() {
-        if op.is_dead(ir) {
-            ir.erase_op(op);
+
+    let Rewrite { ssa, tentative } = rewrite;
+    let replaced: HandleSet<Op> = promoted.iter().flat_map(Local::ops).collect();
+    let stays = |user: Op| !replaced.contains(user) && !tentative.contains(user);
+    let computed = tentative.iter().flat_map(|op| op.results(ir));
+    let values = reads.into_iter().flatten().chain(computed);
+    let wanted = values.filter(|value| value.users(ir).any(stays)).collect();
+    let built = ssa.build(ir, graph, wanted, &tentative);
+    let built = built.expect("the branches and ops can grow, and each variable keeps one type");
+
+    for (variable, start, value) in built.phis {
+        if let Start::Place(op, _) = start {
+            carriers.insert(op);
         }
+        observe(ir, &promoted[variable], insertion_point(ir, start), value);
+    }
+    ir.erase_ops(replaced.iter().chain(tentative.iter().filter(|&op| !built.kept.contains(op))));
+    ssa.finish(ir);
+    true
+}
+
+/// The writes are the allocation and the stores. The reads are the loads, and then the stores that
+/// convert, which may keep a part of the previous value.
+fn find_reaching(graph: &FlowGraph, local: &Local) -> Reaching {
+    let stores = local.stores.iter().map(|store| store.position);
+    let writes: Vec<Position> = [local.position].into_iter().chain(stores).collect();
+    let readers = local.loads.iter().chain(local.stores.iter().filter(|store| store.converts));
+    let reads: Vec<Position> = readers.map(|access| access.position).collect();
+    Reaching::find(graph, &writes, &reads)
+}
+
+/// Gets the values of the reads and the writes that [`find_reaching`] lists.
+struct Rewrite {
+    ssa: Ssa,
+    /// The new ops that compute initial and converted values. Unneeded ones are erased again.
+    tentative: HandleSet<Op>,
+}
+
+impl Rewrite {
+    /// For each load, a value that stands for what the variable holds there.
+    fn loaded_values(&mut self, ir: &mut Ir, local: &Local) -> Vec<Value> {
+        let mut values = Vec::new();
+        for access in &local.loads {
+            let result = access.op.result_at(ir, 0);
+            if !access.converts {
+                values.push(result);
+                continue;
+            }
+            let load = access.op.interface::<dyn Load>(ir).expect("the op is a load");
+            let held = self.ssa.placeholder(ir, local.ty);
+            let ty = result.ty(ir);
+            let converted = self.compute(ir, access.op, "convert", ty, |b| load.convert(b, held));
+            ir.replace_all_uses(result, converted);
+            values.push(held);
+        }
+        values
+    }
+
+    /// The initial value, and what the variable holds after each store. For each store that
+    /// converts, a value that stands for the previous one is appended to `read`.
+    fn written_values(&mut self, ir: &mut Ir, local: &Local, read: &mut Vec<Value>) -> Vec<Value> {
+        let Local { allocation, ty, .. } = *local;
+        let allocate = allocation.interface::<dyn Allocate>(ir).expect("the op is an allocation");
+        let initial =
+            self.compute(ir, allocation, "initial_value", ty, |b| allocate.initial_value(b));
+        let mut values = vec![initial];
+        for access in &local.stores {
+            let value = if access.converts {
+                let store = access.op.interface::<dyn Store>(ir).expect("the op is a store");
+                let previous = self.ssa.placeholder(ir, ty);
+                read.push(previous);
+                self.compute(ir, access.op, "convert", ty, |b| store.convert(b, previous))
+            } else {
+                stored_value(ir, access.op)
+            };
+            observe(ir, local, InsertionPoint::Before(access.op), value);
+            values.push(value);
+        }
+        values
+    }
+
+    /// Calls `build`, the interface method `method` of `op`, which must give a value of type `ty`.
+    fn compute(
+        &mut self,
+        ir: &mut Ir,
+        op: Op,
+        method: &str,
+        ty: Type,
+        build: impl FnOnce(&mut OpBuilder<'_>) -> Value,
+    ) -> Value {
+        let previous = op.prev_op(ir);
+        let value = build(&mut OpBuilder::before(ir, op));
+        assert!(
+            value.ty(ir) == ty,
+            "the `{method}` of '{}' is not of type '{}'",
+            op.name(ir),
+            ty.display(ir)
+        );
+        let earlier = std::iter::successors(op.prev_op(ir), |later| later.prev_op(ir));
+        let made = earlier.take_while(|&new| Some(new) != previous);
+        self.tentative
+            .extend(made.filter(|new| new.regions(ir).len() == 0 && new.is_removable(ir)));
+        value
     }
 }
 
-/// The initial value of the variable that `op` allocates. The new ops that compute it are appended
-/// to `made`.
-fn initialize(ir: &mut Ir, op: Op, made: &mut Vec<Op>) -> Value {
-    let allocate = op.interface::<dyn Allocate>(ir).expect("the op allocates a variable");
-    let previous = op.prev_op(ir);
-    let start = made.len();
-    let value = allocate.initial_value(&mut OpBuilder::before(ir, op));
-    assert!(
-        value.ty(ir) == allocate.value_type(ir),
-        "the `initial_value` of '{}' is not of its `value_type`",
-        op.name(ir)
-    );
-    let earlier = std::iter::successors(op.prev_op(ir), |later| later.prev_op(ir));
-    made.extend(earlier.take_while(|&new| Some(new) != previous));
-    made[start..].reverse();
-    value
+/// Tells the observers of `local` that it holds `value` from `point` on.
+fn observe(ir: &mut Ir, local: &Local, point: InsertionPoint, value: Value) {
+    for observer in &local.observers {
+        let marker = observer.interface::<dyn Marker>(ir).expect("the op is a marker");
+        marker.observe(&mut OpBuilder::at(ir, point), value);
+    }
+}
+
+/// The first point at which a phi at `start` can be used.
+fn insertion_point(ir: &Ir, start: Start) -> InsertionPoint {
+    match start {
+        Start::Block(block) => InsertionPoint::Start(block),
+        Start::Place(_, Place::Region(region)) => {
+            InsertionPoint::Start(region.entry(ir).expect("the region has gained an argument"))
+        }
+        Start::Place(op, _) => InsertionPoint::After(op),
+    }
 }

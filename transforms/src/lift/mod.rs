@@ -1,9 +1,10 @@
-//! Turning the loads and stores of variables into SSA values, through regions. *Lifting* is
-//! promotion to SSA, which LLVM and MLIR call mem2reg.
+//! Turning the loads and stores of variables into SSA values, through branches and regions.
+//! *Lifting* is promotion to SSA, which LLVM and MLIR call mem2reg.
 //!
 //! A dialect says which of its ops [`Allocate`], [`Load`], [`Store`] and [`Free`] a variable.
-//! [`variables`] then removes each variable that is used in no other way. Values go through every
-//! op with [`RegionFlow`](regionir_ir::interfaces::RegionFlow), of any dialect, in new
+//! [`variables`] then removes each variable that is used in no other way, apart from [`Marker`]s
+//! and [`AddressCast`]s. Values go between blocks in new block arguments, and through every op
+//! with [`RegionFlow`](regionir_ir::interfaces::RegionFlow), of any dialect, in new
 //! [slots](crate::slots).
 //!
 //! ```
@@ -78,27 +79,54 @@
 //! [`out_of`], [`arguments`] and [`forward`] are the mechanisms, and the caller says what may
 //! alias.
 
+// The algorithm, in the order in which it runs:
+//
+// - `uses` finds the accesses of a variable;
+// - `flow_graph` joins blocks and regions into one graph, and `dominance` analyzes it;
+// - `reaching` finds, for one variable, the store or the phi that each load sees;
+// - `ssa` drops the phis that are dead or get one value, and `phis` adds the others to the IR.
+//
+// `local` drives those steps for `variables`, and `regions` for `out_of`.
+
 mod action;
+mod adjacency;
 mod arguments;
 mod carry;
+mod dominance;
+mod flow_graph;
 mod forward;
 mod interfaces;
 mod local;
+mod phis;
+mod reaching;
 mod regions;
+mod shared_sets;
+mod ssa;
+mod uses;
 
-pub(crate) use self::action::accessed_variable;
+pub(crate) use self::action::{
+    accessed_variable, cast_source, is_simple, marked_variable, typed_access, uses_once,
+};
 pub use self::arguments::arguments;
 pub use self::forward::forward;
-pub use self::interfaces::{Allocate, Free, Load, Store};
+pub use self::interfaces::{AddressCast, Allocate, Free, Load, Marker, Store};
 pub use self::local::variables;
 pub use self::regions::{Variable, out_of};
 use crate::pass_manager::{self, Pass};
 
 /// The pass `lift-variables`: [`variables`] on the op that it is given.
-#[doc(alias = "mem2reg")]
 pub fn pass() -> impl Pass + Clone {
+    pass_named("lift-variables")
+}
+
+/// The same pass under MLIR's name, `mem2reg`.
+pub fn mem2reg_pass() -> impl Pass + Clone {
+    pass_named("mem2reg")
+}
+
+fn pass_named(name: &'static str) -> impl Pass + Clone {
     let summary = "Turn the loads and stores of local variables into SSA values";
-    pass_manager::from_fn("lift-variables", summary, |ir, op, _| {
+    pass_manager::from_fn(name, summary, |ir, op, _| {
         variables(ir, op);
         Ok(())
     })

@@ -54,10 +54,21 @@ pub fn add_slots_with(
     ir: &mut Ir,
     op: impl Into<Op>,
     values: &[Value],
+    type_at: impl FnMut(Place, usize) -> Type,
+) -> Result<HandleMap<Place, Vec<Value>>> {
+    add_slots_at(ir, op.into(), &|_| true, values, type_at)
+}
+
+/// Like [`add_slots_with`], but only the places that `grows` accepts get new values. It must accept
+/// all or none of the places that receive the same values.
+pub(crate) fn add_slots_at(
+    ir: &mut Ir,
+    op: Op,
+    grows: &dyn Fn(Place) -> bool,
+    values: &[Value],
     mut type_at: impl FnMut(Place, usize) -> Type,
 ) -> Result<HandleMap<Place, Vec<Value>>> {
-    let op = op.into();
-    let growth = Growth::of(ir, op)?;
+    let growth = Growth::towards(ir, op, grows)?;
     let mut types = TypesByPlace::new();
     for place in growth.targets.keys() {
         types.insert(place, (0..values.len()).map(|index| type_at(place, index)).collect());

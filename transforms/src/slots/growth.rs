@@ -48,13 +48,19 @@ pub(super) struct Growth {
 
 impl Growth {
     pub(super) fn of(ir: &Ir, op: Op) -> Result<Self> {
-        Self::find(ir, op).map_err(|why| op.error(ir, format!("cannot take more values: {why}")))
+        Self::towards(ir, op, &|_| true)
     }
 
-    fn find(ir: &Ir, op: Op) -> Result<Self, Refusal> {
+    /// The growth along the edges that end in a place that `grows` accepts.
+    pub(super) fn towards(ir: &Ir, op: Op, grows: &dyn Fn(Place) -> bool) -> Result<Self> {
+        Self::find(ir, op, grows)
+            .map_err(|why| op.error(ir, format!("cannot take more values: {why}")))
+    }
+
+    fn find(ir: &Ir, op: Op, grows: &dyn Fn(Place) -> bool) -> Result<Self, Refusal> {
         let flow = op.interface::<dyn RegionFlow>(ir).ok_or("it has no region flow")?;
         let mut edges = flow.edges(ir);
-        edges.retain(takes_slots);
+        edges.retain(|edge| takes_slots(edge) && grows(edge.to));
         require(!edges.is_empty(), "all its edges are pinned or carry no values")?;
 
         let mut growth = Self {

@@ -13,8 +13,8 @@ mod lists;
 mod remove;
 mod table;
 
-pub(crate) use self::add::can_add_slots;
 pub use self::add::{add_slots, add_slots_with, set_source};
+pub(crate) use self::add::{add_slots_at, can_add_slots};
 pub use self::find::{Slot, Slots};
 pub(crate) use self::functions::{Functions, direct_callee};
 pub use self::lists::Position;

@@ -4,6 +4,7 @@ use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::IndexType;
 use regionir_ir::interfaces::{Effect, EffectKind, Effects};
 use regionir_ir::{Ir, Result};
+use regionir_transforms::{lift, sroa};
 
 use super::checks::{check_alignment, check_indices, element_of};
 use super::constraints::RankedMemRef;
@@ -13,7 +14,7 @@ use super::constraints::RankedMemRef;
 /// ```mlir
 /// %element = memref.load %matrix[%i, %j] : memref<4x?xf32>
 /// ```
-#[op("memref.load", verify = Self::check, implements(Effects),
+#[op("memref.load", verify = Self::check, implements(Effects, lift::Load, sroa::Path),
      format = "$memref `[` $indices `]` attr-dict `:` type($memref)")]
 pub struct LoadOp {
     #[ty(RankedMemRef)]
@@ -47,7 +48,7 @@ impl Effects for LoadOp {
 /// ```mlir
 /// memref.store %element, %matrix[%i, %j] : memref<4x?xf32>
 /// ```
-#[op("memref.store", verify = Self::check, implements(Effects),
+#[op("memref.store", verify = Self::check, implements(Effects, lift::Store, sroa::Path),
      format = "$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)")]
 pub struct StoreOp {
     #[ty(= element_of(memref))]

@@ -6,6 +6,7 @@ use regionir_ir::interfaces::{Effect, EffectKind, Effects};
 use regionir_ir::{
     AttrKind, BuildArgs, Ir, Op, OperationState, Result, Type, TypeKind, Value, Values,
 };
+use regionir_transforms::{lift, sroa};
 
 use super::checks::check_alignment;
 use super::constraints::RankedMemRef;
@@ -41,7 +42,7 @@ pub struct AllocOp {
 /// ```mlir
 /// %variable = memref.alloca() : memref<i32>
 /// ```
-#[op("memref.alloca", operand_segments, verify = Self::check, implements(Effects),
+#[op("memref.alloca", operand_segments, verify = Self::check, implements(Effects, lift::Allocate, sroa::Aggregate),
      format = "`(` $dynamic_sizes `)` (`` `[` $symbol_operands^ `]`)? attr-dict `:` type($memref)")]
 pub struct AllocaOp {
     #[ty(= IndexType)]

@@ -4,6 +4,7 @@ mod access;
 mod allocation;
 mod checks;
 mod constraints;
+mod promote;
 
 use regionir_ir::{Dialect, Traits};
 

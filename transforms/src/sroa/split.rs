@@ -1,0 +1,129 @@
+//! Splitting allocations into their fields.
+
+use std::collections::BTreeMap;
+
+use regionir_builder::OpBuilder;
+use regionir_ir::{HandleSet, Ir, Op, Type, Value};
+
+use super::interfaces::{Aggregate, Path};
+use crate::{graph, lift};
+
+/// Replaces each [`Aggregate`] within `root` by one allocation for each field that is used, and
+/// then splits those in turn. Returns whether anything changed.
+///
+/// An aggregate is left as it is if:
+///
+/// - it has no fields, or their number is unknown;
+/// - it has a user other than a [`Marker`](lift::Marker) or a [`Path`] to a constant field;
+/// - a path selects a field that does not exist;
+/// - the address of a part escapes, or is used to reach outside that part.
+///
+/// It takes time linear in the IR, times the depth to which aggregates nest.
+#[doc(alias = "tryToDestructureMemorySlots")]
+pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
+    let root = root.into();
+    let is_aggregate = |&op: &Op| op != root && op.interface::<dyn Aggregate>(ir).is_some();
+    let mut pending: Vec<Op> = root.walk(ir).filter(is_aggregate).collect();
+    if pending.is_empty() {
+        return false;
+    }
+    graph::preserve_edges(ir, root, |ir| {
+        let mut changed = false;
+        while let Some(allocation) = pending.pop() {
+            if let Some(split) = Split::plan(ir, allocation) {
+                pending.extend(split.apply(ir));
+                changed = true;
+            }
+        }
+        changed
+    })
+}
+
+/// How one allocation is split.
+struct Split {
+    allocation: Op,
+    aggregate: Box<dyn Aggregate>,
+    /// The paths to each field that is used.
+    paths: BTreeMap<u64, Vec<Op>>,
+    markers: Vec<Op>,
+}
+
+impl Split {
+    fn plan(ir: &Ir, allocation: Op) -> Option<Self> {
+        let aggregate = allocation.interface::<dyn Aggregate>(ir)?;
+        let count = aggregate.field_count(ir).filter(|&count| count > 0)?;
+        if allocation.results(ir).len() != 1 || !can_replace(ir, allocation) {
+            return None;
+        }
+        let address = allocation.result_at(ir, 0);
+        let ty = aggregate.aggregate_type(ir);
+        let mut split = Self { allocation, aggregate, paths: BTreeMap::new(), markers: Vec::new() };
+        let mut parts = Vec::new();
+        for user in address.users(ir) {
+            if !can_replace(ir, user) || !lift::uses_once(ir, user, address) {
+                return None;
+            }
+            if lift::marked_variable(ir, user) == Some(address) {
+                split.markers.push(user);
+                continue;
+            }
+            let step = user.interface::<dyn Path>(ir)?.step(ir, address, ty)?;
+            let field = step.field.filter(|&field| field < count)?;
+            split.paths.entry(field).or_default().push(user);
+            parts.extend(step.result);
+        }
+        users_stay_within(ir, parts).then_some(split)
+    }
+
+    /// Returns the ops that allocate the fields.
+    fn apply(self, ir: &mut Ir) -> Vec<Op> {
+        let address = self.allocation.result_at(ir, 0);
+        let mut allocations = Vec::new();
+        for (field, users) in self.paths {
+            let new =
+                self.aggregate.allocate_field(&mut OpBuilder::before(ir, self.allocation), field);
+            allocations.extend(new.defining_op(ir));
+            for user in users {
+                let path = user.interface::<dyn Path>(ir).expect("the user is a path");
+                path.redirect(&mut OpBuilder::before(ir, user), address, new);
+            }
+        }
+        ir.erase_ops(self.markers.into_iter().chain([self.allocation]));
+        allocations
+    }
+}
+
+fn can_replace(ir: &Ir, op: Op) -> bool {
+    lift::is_simple(ir, op) && !graph::is_node(ir, op)
+}
+
+/// Whether each address of `parts` is only used to reach into a value of its type.
+fn users_stay_within(ir: &Ir, mut parts: Vec<(Value, Type)>) -> bool {
+    // Addresses can form a cycle in unreachable code, and in a graph region.
+    let mut seen = HandleSet::new();
+    while let Some((address, pointee)) = parts.pop() {
+        if !seen.insert(address) {
+            return false;
+        }
+        for user in address.users(ir) {
+            if !lift::uses_once(ir, user, address) {
+                return false;
+            }
+            if lift::typed_access(ir, user) == Some((address, pointee))
+                || lift::marked_variable(ir, user) == Some(address)
+            {
+                continue;
+            }
+            if lift::cast_source(ir, user) == Some(address) {
+                parts.push((user.result_at(ir, 0), pointee));
+                continue;
+            }
+            let path = user.interface::<dyn Path>(ir);
+            let Some(step) = path.and_then(|path| path.step(ir, address, pointee)) else {
+                return false;
+            };
+            parts.extend(step.result);
+        }
+    }
+    true
+}
