@@ -59,6 +59,11 @@ func.func @f() {
 }
 // -----
 func.func @f() {
+  %0 = index.bool.constant 2 // error: this integer does not fit in one bit
+  return
+}
+// -----
+func.func @f() {
   %0 = "index.sizeof"() : () -> i64 // error: 'index.sizeof' op result #0 ('result') must be index, but is 'i64'
   return
 }

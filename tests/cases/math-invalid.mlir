@@ -63,6 +63,11 @@ func.func @f(%x: f32) {
   return
 }
 // -----
+func.func @f(%x: vector<2xf32>, %n: i32) {
+  %0 = math.fpowi %x, %n : vector<2xf32>, i32 // error: 'math.fpowi' op must have operands of the same shape
+  return
+}
+// -----
 func.func @f(%x: f32, %n: vector<2xi32>) {
   %0 = math.fpowi %x, %n : f32, vector<2xi32> // error: 'math.fpowi' op works element by element, so its results and non-scalar operands must have one shape
   return
