@@ -83,6 +83,11 @@ func.func @f(%x: vector<2xf32>, %n: tensor<2xi32>) {
   return
 }
 // -----
+func.func @f(%x: tensor<2xf32>, %n: tensor<*xi32>) {
+  %0 = math.fpowi %x, %n : tensor<2xf32>, tensor<*xi32> // error: 'math.fpowi' op must have operands of the same shape
+  return
+}
+// -----
 func.func @f(%x: i32) {
   %0 = math.isnan %x : i32 // error: 'math.isnan' op operand #0 ('input') must be a float, or a vector or tensor of them, but is 'i32'
   return

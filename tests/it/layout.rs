@@ -13,7 +13,7 @@ struct RecordType {
 }
 
 impl HasLayout for RecordType {
-    fn parts(&self) -> Vec<Type> {
+    fn parts(&self, _: &Context) -> Vec<Type> {
         self.fields.clone()
     }
 
@@ -34,8 +34,24 @@ impl HasLayout for PointerType {
     }
 }
 
+/// A record whose one field is itself.
+#[derive(DialectType)]
+#[dialect_type("toy.endless")]
+struct EndlessType;
+
+impl HasLayout for EndlessType {
+    fn parts(&self, ctx: &Context) -> Vec<Type> {
+        vec![self.to_type(ctx)]
+    }
+
+    fn layout(&self, _: &Context, _: &LayoutSpec, fields: &[Layout]) -> Option<Layout> {
+        Layout::structure(fields)
+    }
+}
+
 fn toy() -> Dialects {
-    let toy = Dialect::new("toy").ty::<RecordType>().ty::<PointerType>();
+    let toy = Dialect::new("toy").ty::<RecordType>().ty::<PointerType>().ty::<EndlessType>();
+    let toy = toy.implement::<EndlessType, dyn HasLayout>(|ty| Box::new(ty));
     let toy = toy.implement::<RecordType, dyn HasLayout>(|ty| Box::new(ty));
     dialects::standard().with(toy.implement::<PointerType, dyn HasLayout>(|ty| Box::new(ty)))
 }
@@ -64,6 +80,7 @@ fn builtin_types_have_defaults() {
         ("tensor<4xf32>", None),
         ("!toy.record<>", Some([0, 1, 1])),
         ("!toy.record<i8, memref<f32>>", None),
+        ("!toy.record<i8, !toy.endless>", None),
     ] {
         assert_eq!(measure("", ty), expected, "{ty}");
     }

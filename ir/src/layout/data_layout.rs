@@ -19,7 +19,7 @@ use crate::{Context, Ir, Op, Type};
 /// pub struct RecordType { fields: Vec<Type> }
 ///
 /// impl HasLayout for RecordType {
-///     fn parts(&self) -> Vec<Type> { self.fields.clone() }
+///     fn parts(&self, _: &Context) -> Vec<Type> { self.fields.clone() }
 ///
 ///     fn layout(&self, _: &Context, _: &LayoutSpec, fields: &[Layout]) -> Option<Layout> {
 ///         Layout::structure(fields)
@@ -35,7 +35,7 @@ use crate::{Context, Ir, Op, Type};
 #[doc(alias = "DataLayoutTypeInterface")]
 pub trait HasLayout {
     /// The types whose layouts this one depends on, such as its fields. A pointer has none.
-    fn parts(&self) -> Vec<Type> {
+    fn parts(&self, _: &Context) -> Vec<Type> {
         Vec::new()
     }
 
@@ -96,7 +96,7 @@ impl DataLayout {
                     // A type that contains itself finds this entry, and so gets no layout.
                     self.layouts.insert(ty, None);
                     let parts = match ty.interface::<dyn HasLayout>(ctx) {
-                        Some(declared) => declared.parts(),
+                        Some(declared) => declared.parts(ctx),
                         None => builtin_types::parts(ctx, ty),
                     };
                     steps.push(Step::Leave(ty, parts.clone()));

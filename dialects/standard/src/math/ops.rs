@@ -3,7 +3,7 @@
 use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::{BoolLike, FloatLike, IntegerOrIndexLike};
 use regionir_ir::interfaces::Fold;
-use regionir_ir::{Ir, Result, Value};
+use regionir_ir::{Ir, Result};
 
 use crate::arith::FastMathAttr;
 use crate::arith::types::bool_like;
@@ -176,8 +176,10 @@ pub struct FPowIOp {
 
 impl FPowIOp {
     fn check(self, ir: &Ir) -> Result<()> {
-        let is_shaped = |value: Value| value.ty(ir).element_type(ir).is_some();
-        let is_valid = is_shaped(self.lhs(ir)) == is_shaped(self.rhs(ir));
+        // The trait `elementwise` alone would allow one operand to be a scalar, or unranked.
+        let [lhs, rhs] = [self.lhs(ir), self.rhs(ir)].map(|value| value.ty(ir));
+        let is_valid = lhs.element_type(ir).is_some() == rhs.element_type(ir).is_some()
+            && lhs.shape(ir).is_some() == rhs.shape(ir).is_some();
         ensure!(is_valid, self, ir, "must have operands of the same shape");
         Ok(())
     }

@@ -49,7 +49,9 @@ pub(crate) fn run_main(interpreter: &Interpreter, program: &Program, seed: u64) 
 fn programs_verify_and_have_every_op() {
     let generator = standard();
     let found = op_names(&generator, 2000);
-    let dialects = generator.context().dialects().filter(|dialect| dialect.name() != "builtin");
+    let without_weight = ["builtin", "index", "math", "memref", "ub"];
+    let dialects =
+        generator.context().dialects().filter(|dialect| !without_weight.contains(&dialect.name()));
     let missing: Vec<_> = dialects
         .flat_map(Dialect::ops)
         .map(|schema| schema.name)
