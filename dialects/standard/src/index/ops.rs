@@ -4,7 +4,8 @@ use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::{I1, IndexType};
 use regionir_ir::interfaces::{Fold, Speculation};
 use regionir_ir::{
-    Attr, AttrValue, Ir, Loc, Op, OpParser, OpPrinter, OperationState, Result, Type, Value,
+    Attr, AttrValue, BuildArgs, Ir, Loc, Op, OpParser, OpPrinter, OperationState, Result, Type,
+    Value,
 };
 use regionir_transforms::patterns::{Canonicalize, matchers};
 
@@ -153,7 +154,7 @@ pub struct SizeOfOp {
     result: OpResult,
 }
 
-/// A number. If `index` has fewer than 64 bits, only the low bits count.
+/// A number. Build it from an `i64`. If `index` has fewer than 64 bits, only the low bits count.
 ///
 /// ```mlir
 /// %idx7 = index.constant 7
@@ -163,6 +164,12 @@ pub struct ConstantOp {
     value: IndexValue,
     #[ty(= IndexType)]
     result: OpResult,
+}
+
+impl BuildArgs<ConstantOp> for i64 {
+    fn fill(self, ir: &Ir, state: &mut OperationState) {
+        BuildArgs::<ConstantOp>::fill(IndexValue(self), ir, state);
+    }
 }
 
 impl ConstantOp {

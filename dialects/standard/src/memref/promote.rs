@@ -6,6 +6,7 @@
 use regionir_builder::OpBuilder;
 use regionir_ir::{Attr, Ir, Loc, OperationState, Type, TypeKind, Value, Values};
 use regionir_transforms::lift::{Allocate, Load, Store};
+use regionir_transforms::patterns::matchers;
 use regionir_transforms::sroa::{Aggregate, Path, Step};
 
 use super::access::{LoadOp, StoreOp};
@@ -84,7 +85,7 @@ fn is_only_element(ir: &Ir, memref: Value, mut indices: Values<'_>) -> bool {
 }
 
 fn constant_index(ir: &Ir, index: Value) -> Option<u64> {
-    index.constant(ir)?.as_int(ir)?.to()
+    matchers::integer(ir, index)?.to()
 }
 
 impl Aggregate for AllocaOp {
