@@ -65,6 +65,10 @@ struct TransformsGuide;
 struct DialectsGuide;
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/standard.md")]
+struct StandardGuide;
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/linking.md")]
 struct LinkingGuide;
 

@@ -3,6 +3,7 @@
 mod all_errors;
 mod broken;
 mod builder;
+mod cases;
 mod contexts;
 mod contract;
 mod conversion;

@@ -5,6 +5,7 @@ mod branches;
 mod folding;
 mod index;
 mod math;
+mod memref;
 mod text;
 mod ub;
 

@@ -16,6 +16,7 @@ pub mod index;
 mod literals;
 pub mod math;
 pub mod memref;
+mod mixed_index;
 mod rewrite;
 pub mod scf;
 pub mod scf_to_cf;

@@ -19,9 +19,8 @@ struct Inputs<'a> {
 }
 
 impl<'a> Parser<'a> {
-    /// Reads `<(dims)[symbols]`.
+    /// Reads `(dims)[symbols]`.
     fn affine_inputs(&mut self) -> Result<Inputs<'a>> {
-        self.expect("<")?;
         let mut names = Names::new();
         let dims = self.affine_names("(", ")", AffineKind::Dim, &mut names)?;
         let mut symbols = 0;
@@ -55,16 +54,25 @@ impl<'a> Parser<'a> {
 
     /// Reads what follows `affine_map`.
     pub(super) fn affine_map(&mut self) -> Result<Attr> {
+        self.expect("<")?;
+        let map = self.bare_affine_map()?;
+        self.expect(">")?;
+        Ok(map)
+    }
+
+    /// Reads an affine map without its keyword and brackets: `(i, j) -> (j, i)`.
+    #[doc(alias = "parseAffineMap")]
+    pub fn bare_affine_map(&mut self) -> Result<Attr> {
         let Inputs { names, dims, symbols } = self.affine_inputs()?;
         self.expect("->")?;
         let results = self.list("(", ")", |p| p.affine_sum(&names))?;
-        self.expect(">")?;
         let map = AffineMap { dims, symbols, results: &results };
         Ok(self.ctx.intern_attr(AttrKind::AffineMap(map)))
     }
 
     /// Reads what follows `affine_set`.
     pub(super) fn affine_set(&mut self) -> Result<Attr> {
+        self.expect("<")?;
         let Inputs { names, dims, symbols } = self.affine_inputs()?;
         self.expect(":")?;
         let mut constraints = self.list("(", ")", |p| p.affine_constraint(&names))?;

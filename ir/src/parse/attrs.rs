@@ -55,6 +55,20 @@ impl Parser<'_> {
         }
     }
 
+    /// Reads an attribute. Dense, sparse and resource elements get the type `ty`, which the text
+    /// leaves out: `dense<[1, 2]>`.
+    pub fn elements_of_type(&mut self, ty: Type) -> Result<Attr> {
+        if self.eat("dense") {
+            self.dense(Some(ty))
+        } else if self.eat("dense_resource") {
+            self.dense_resource(Some(ty))
+        } else if self.eat("sparse") {
+            self.sparse(Some(ty))
+        } else {
+            self.attr()
+        }
+    }
+
     /// Reads an attribute that starts with one of [`KEYWORDS`], or else a type.
     fn keyword_attr(&mut self) -> Result<Attr> {
         let ctx = self.ctx;
@@ -64,9 +78,9 @@ impl Parser<'_> {
             b"false" => |p| Ok(p.ctx.bool_attr(false)),
             b"unit" => |_| Ok(Attr::UNIT),
             b"loc" => |p| Ok(p.ctx.intern_attr(AttrKind::Loc(p.parenthesized_loc()?))),
-            b"dense" => Self::dense,
-            b"dense_resource" => Self::dense_resource,
-            b"sparse" => Self::sparse,
+            b"dense" => |p| p.dense(None),
+            b"dense_resource" => |p| p.dense_resource(None),
+            b"sparse" => |p| p.sparse(None),
             b"array" => Self::dense_array,
             b"affine_map" => Self::affine_map,
             b"affine_set" => Self::affine_set,

@@ -206,20 +206,23 @@ impl Parser<'_> {
         })
     }
 
-    /// Reads `> : type`.
-    fn closing_type(&mut self) -> Result<Type> {
+    /// Reads `> : type`, or only `>` if the type is `known`.
+    fn closing_type(&mut self, known: Option<Type>) -> Result<Type> {
         self.expect(">")?;
+        if let Some(ty) = known {
+            return Ok(ty);
+        }
         self.expect(":")?;
         self.ty()
     }
 
     /// Reads what follows `dense`.
-    pub(super) fn dense(&mut self) -> Result<Attr> {
+    pub(super) fn dense(&mut self, known_type: Option<Type>) -> Result<Attr> {
         let start = self.prev_end - "dense".len();
         self.expect("<")?;
         let skipped = self.skip_elements()?;
         let end = self.pos + ">".len();
-        let ty = self.closing_type()?;
+        let ty = self.closing_type(known_type)?;
         if ty.is_of_unknown_dialect(self.ctx) {
             return self.elements_as_text(start..end, ty);
         }
@@ -236,7 +239,7 @@ impl Parser<'_> {
     }
 
     /// Reads what follows `sparse`.
-    pub(super) fn sparse(&mut self) -> Result<Attr> {
+    pub(super) fn sparse(&mut self, known_type: Option<Type>) -> Result<Attr> {
         let ctx = self.ctx;
         let start = self.pos;
         let keyword_start = self.prev_end - "sparse".len();
@@ -248,7 +251,7 @@ impl Parser<'_> {
         }
         let values = self.skip_elements()?;
         let end = self.pos + ">".len();
-        let ty = self.closing_type()?;
+        let ty = self.closing_type(known_type)?;
         if ty.is_of_unknown_dialect(ctx) {
             return self.elements_as_text(keyword_start..end, ty);
         }
@@ -269,11 +272,11 @@ impl Parser<'_> {
     }
 
     /// Reads what follows `dense_resource`.
-    pub(super) fn dense_resource(&mut self) -> Result<Attr> {
+    pub(super) fn dense_resource(&mut self, known_type: Option<Type>) -> Result<Attr> {
         self.expect("<")?;
         let start = self.pos;
         let key = self.ctx.ident(self.keyword_or_string()?);
-        let ty = self.closing_type()?;
+        let ty = self.closing_type(known_type)?;
         let blob = self.blobs.get(&key).copied();
         self.checked_attr(start, AttrKind::DenseResource { ty, key, blob })
     }

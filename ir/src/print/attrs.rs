@@ -14,6 +14,21 @@ impl Printer<'_> {
         self.node(Node::of_attr(self.ctx, attr))
     }
 
+    /// Writes an attribute, but leaves out the type of dense, sparse and resource elements.
+    /// [`Parser::elements_of_type`](crate::Parser::elements_of_type) reads it back.
+    #[doc(alias = "printAttributeWithoutType")]
+    pub fn elements_without_type(&mut self, attr: Attr) -> &mut Self {
+        let kind = attr.kind(self.ctx);
+        let is_elements = matches!(
+            kind,
+            AttrKind::Dense { .. }
+                | AttrKind::DenseStrings { .. }
+                | AttrKind::DenseResource { .. }
+                | AttrKind::Sparse { .. }
+        );
+        if is_elements && !self.is_surveying() { self.attr_kind(kind) } else { self.attr(attr) }
+    }
+
     /// Writes `{name = value, ...}`.
     pub fn dict(&mut self, entries: impl IntoIterator<Item = NamedAttr>) -> &mut Self {
         self.text("{").list(entries, |p, NamedAttr { name, value }| {

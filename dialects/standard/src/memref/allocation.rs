@@ -4,13 +4,19 @@ use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::{AnyMemRef, IndexType};
 use regionir_ir::interfaces::{Effect, EffectKind, Effects};
 use regionir_ir::{
-    AttrKind, BuildArgs, Ir, Op, OperationState, Result, Type, TypeKind, Value, Values,
+    AttrKind, BuildArgs, Ir, ModuleOp, Op, OperationState, Result, Type, Value, Values,
 };
+use regionir_transforms::patterns::Canonicalize;
 use regionir_transforms::{lift, sroa};
 
-use super::checks::check_alignment;
+use super::checks::{
+    check_alignment, check_dynamic_sizes, check_identity_layout, check_same_element,
+    check_same_space,
+};
 use super::constraints::RankedMemRef;
+use super::types::MemRefType;
 use crate::checks::ensure;
+use crate::scf;
 
 /// Allocates uninitialized memory on the heap. It lives until a [`DeallocOp`] frees it.
 ///
@@ -20,7 +26,8 @@ use crate::checks::ensure;
 /// ```mlir
 /// %matrix = memref.alloc(%columns) : memref<4x?xf32>
 /// ```
-#[op("memref.alloc", frame_independent, operand_segments, verify = Self::check, implements(Effects),
+#[op("memref.alloc", frame_independent, operand_segments, verify = Self::check,
+     implements(Effects, Canonicalize),
      format = "`(` $dynamic_sizes `)` (`` `[` $symbol_operands^ `]`)? attr-dict `:` type($memref)")]
 pub struct AllocOp {
     #[ty(= IndexType)]
@@ -35,14 +42,15 @@ pub struct AllocOp {
 }
 
 /// Allocates uninitialized memory on the stack. It lives until control leaves the closest enclosing
-/// function or `memref.alloca_scope`.
+/// function or [`AllocaScopeOp`](super::AllocaScopeOp).
 ///
 /// Its builder takes the same arguments as that of [`AllocOp`].
 ///
 /// ```mlir
 /// %variable = memref.alloca() : memref<i32>
 /// ```
-#[op("memref.alloca", operand_segments, verify = Self::check, implements(Effects, lift::Allocate, sroa::Aggregate),
+#[op("memref.alloca", operand_segments, verify = Self::check,
+     implements(Effects, Canonicalize, lift::Allocate, sroa::Aggregate),
      format = "`(` $dynamic_sizes `)` (`` `[` $symbol_operands^ `]`)? attr-dict `:` type($memref)")]
 pub struct AllocaOp {
     #[ty(= IndexType)]
@@ -88,8 +96,28 @@ impl AllocOp {
     }
 }
 
+/// How many enclosing ops the verifier searches for a stack frame, so that deep nests verify in
+/// linear time. An allocation in a deeper nest is accepted.
+const MAX_FRAME_DISTANCE: usize = 64;
+
+/// Whether `op` is known not to give its regions a stack frame. MLIR counts `scf.for` and the
+/// parallel loops as frames.
+fn has_no_frame(ir: &Ir, op: Op) -> bool {
+    op.is::<ModuleOp>(ir)
+        || op.is::<scf::IfOp>(ir)
+        || op.is::<scf::WhileOp>(ir)
+        || op.is::<scf::IndexSwitchOp>(ir)
+        || op.is::<scf::ExecuteRegionOp>(ir)
+}
+
 impl AllocaOp {
     fn check(self, ir: &Ir) -> Result<()> {
+        let lacks_frame = self
+            .ancestors(ir)
+            .take(MAX_FRAME_DISTANCE)
+            .take_while(|&ancestor| has_no_frame(ir, ancestor))
+            .any(|ancestor| ancestor.is::<ModuleOp>(ir) && ancestor.parent_op(ir).is_none());
+        ensure!(!lacks_frame, self, ir, "must be in a function or in a 'memref.alloca_scope'");
         check_alignment(ir, *self, self.alignment(ir))?;
         check_operands(ir, *self, self.dynamic_sizes(ir), self.symbol_operands(ir))
     }
@@ -97,13 +125,9 @@ impl AllocaOp {
 
 /// Checks that an allocation has an operand for each dynamic size, and for each symbol of its layout.
 fn check_operands(ir: &Ir, op: Op, sizes: Values<'_>, symbols: Values<'_>) -> Result<()> {
-    let TypeKind::MemRef { shape: Some(shape), layout, .. } = op.result_at(ir, 0).ty(ir).kind(ir)
-    else {
-        return Ok(());
-    };
-    let needed = shape.iter().filter(|size| size.is_none()).count();
-    ensure!(sizes.len() == needed, op, ir, "needs {needed} dynamic sizes, but has {}", sizes.len());
-    let needed = match layout.map(|layout| layout.kind(ir)) {
+    let ty = MemRefType::of_value(ir, op.result_at(ir, 0));
+    check_dynamic_sizes(ir, op, ty, sizes.len())?;
+    let needed = match ty.layout.map(|layout| layout.kind(ir)) {
         None => 0,
         Some(AttrKind::AffineMap(map)) => map.symbols as usize,
         Some(AttrKind::Strided { strides, offset }) => {
@@ -115,7 +139,7 @@ fn check_operands(ir: &Ir, op: Op, sizes: Values<'_>, symbols: Values<'_>) -> Re
         symbols.len() == needed,
         op,
         ir,
-        "needs {needed} symbols for its layout, but has {}",
+        "needs one operand for each symbol of its layout: it has {} for {needed}",
         symbols.len()
     );
     Ok(())
@@ -126,7 +150,11 @@ fn check_operands(ir: &Ir, op: Op, sizes: Values<'_>, symbols: Values<'_>) -> Re
 /// ```mlir
 /// memref.dealloc %matrix : memref<4x?xf32>
 /// ```
-#[op("memref.dealloc", implements(Effects), format = "$memref attr-dict `:` type($memref)")]
+#[op(
+    "memref.dealloc",
+    implements(Effects, Canonicalize),
+    format = "$memref attr-dict `:` type($memref)"
+)]
 pub struct DeallocOp {
     #[ty(AnyMemRef)]
     memref: Operand,
@@ -135,5 +163,53 @@ pub struct DeallocOp {
 impl Effects for DeallocOp {
     fn effects(&self, ir: &Ir) -> Option<Vec<Effect>> {
         Some(vec![Effect::new(EffectKind::Free, self.memref(ir))])
+    }
+}
+
+/// Frees a heap allocation of one dimension, and allocates one of another size that starts with the
+/// same elements.
+///
+/// ```mlir
+/// %larger = memref.realloc %list(%size) : memref<8xf32> to memref<?xf32>
+/// ```
+#[op("memref.realloc", frame_independent, verify = Self::check, implements(Effects, Canonicalize),
+     format = "$source (`(` $dynamic_size^ `)`)? attr-dict `:` type($source) `to` type($result)")]
+pub struct ReallocOp {
+    #[ty(RankedMemRef)]
+    source: Operand,
+    #[ty(= IndexType)]
+    dynamic_size: Option<Operand>,
+    /// A number of bytes that divides the new address.
+    alignment: Option<i64>,
+    #[ty(RankedMemRef)]
+    result: OpResult,
+}
+
+impl ReallocOp {
+    fn check(self, ir: &Ir) -> Result<()> {
+        let source = MemRefType::of_value(ir, self.source(ir));
+        let result = MemRefType::of_value(ir, self.result(ir));
+        ensure!(
+            source.rank() == 1 && result.rank() == 1,
+            self,
+            ir,
+            "must have a source and a result of rank 1"
+        );
+        check_alignment(ir, *self, self.alignment(ir))?;
+        check_identity_layout(ir, *self)?;
+        check_same_space(ir, *self)?;
+        check_same_element(ir, *self)?;
+        check_dynamic_sizes(ir, *self, result, self.dynamic_size(ir).iter().len())
+    }
+}
+
+impl Effects for ReallocOp {
+    fn effects(&self, ir: &Ir) -> Option<Vec<Effect>> {
+        Some(vec![
+            Effect::new(EffectKind::Read, self.source(ir)),
+            Effect::new(EffectKind::Free, self.source(ir)),
+            Effect::new(EffectKind::Allocate, self.result(ir)),
+            Effect::new(EffectKind::Write, self.result(ir)),
+        ])
     }
 }

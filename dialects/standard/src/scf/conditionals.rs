@@ -11,8 +11,9 @@ use regionir_ir::{
 use regionir_transforms::patterns::Canonicalize;
 
 use super::YieldOp;
-use super::syntax::{parse_index, parse_number, print_result_types};
+use super::syntax::{parse_index, print_result_types};
 use crate::checks::ensure;
+use crate::literals::parse_number;
 
 /// The edges of an op that runs one of its regions. An empty region does nothing.
 fn one_of_the_regions(ir: &Ir, op: Op) -> Vec<Edge> {

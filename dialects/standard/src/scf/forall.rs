@@ -1,19 +1,19 @@
 //! `scf.forall`.
 
-use regionir::{OpBuilder, OpResult, Operand, op};
+use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::{AnyRankedTensor, IndexType};
 use regionir_ir::interfaces::{Edge, Loop, RegionFlow};
 use regionir_ir::{
-    Attr, AttrKind, BuildArgs, Context, Ir, Loc, Op, OpParser, OpPrinter, OperationState, Region,
+    Attr, AttrKind, BuildArgs, Context, Ir, Op, OpParser, OpPrinter, OperationState, Region,
     RegionStyle, Result, Value, Values,
 };
-use regionir_transforms::patterns::{Canonicalize, matchers};
+use regionir_transforms::patterns::Canonicalize;
 
 use super::bodies::terminator;
 use super::parallel::parallel_loop_edges;
-use super::syntax::{Assignments, parse_dimensions, parse_index, parse_number, print_result_types};
-use crate::arith;
+use super::syntax::{Assignments, parse_dimensions, print_result_types};
 use crate::checks::{check_types, ensure};
+use crate::mixed_index::{self, MixedIndex as Bound};
 
 /// Runs its body for each point of a grid, as threads that fill in shared tensors. The arguments of
 /// the body are the induction variables and then those tensors.
@@ -51,18 +51,6 @@ pub struct ForallOp {
     body: Region,
 }
 
-/// A bound or step of a [`ForallOp`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Bound {
-    /// A number other than `i64::MIN`.
-    Static(i64),
-    /// A value of type `index`.
-    Dynamic(Value),
-}
-
-/// In a list of static bounds, this is the placeholder for the next dynamic one.
-const DYNAMIC: i64 = i64::MIN;
-
 /// Adds the lower bounds, upper bounds, steps and outputs to `state`, as operands and properties.
 fn add_operands(
     ctx: &Context,
@@ -73,17 +61,9 @@ fn add_operands(
     let properties = [ForallOp::STATIC_LOWER, ForallOp::STATIC_UPPER, ForallOp::STATIC_STEPS];
     let mut segment_sizes = [0, 0, 0, outputs.len()];
     for (group, property) in properties.into_iter().enumerate() {
-        let mut numbers = Vec::new();
-        for &bound in bounds[group] {
-            match bound {
-                Bound::Static(number) => numbers.push(number),
-                Bound::Dynamic(value) => {
-                    numbers.push(DYNAMIC);
-                    state.add_operands([value]);
-                    segment_sizes[group] += 1;
-                }
-            }
-        }
+        let (numbers, values) = mixed_index::split(bounds[group]);
+        segment_sizes[group] = values.len();
+        state.add_operands(values);
         state.set_property(ctx, property, numbers);
     }
     state.add_operands(outputs.iter().copied()).set_operand_segments(ctx, &segment_sizes);
@@ -102,17 +82,7 @@ impl ForallOp {
     /// The lower bounds, the upper bounds and the steps.
     #[doc(alias = "getMixedLowerBound", alias = "getMixedUpperBound", alias = "getMixedStep")]
     pub fn bounds(self, ir: &Ir) -> [Vec<Bound>; 3] {
-        self.stored_bounds(ir).map(|(numbers, mut values)| {
-            let mut bounds = Vec::with_capacity(numbers.len());
-            for number in numbers {
-                if number != DYNAMIC {
-                    bounds.push(Bound::Static(number));
-                } else if let Some(value) = values.next() {
-                    bounds.push(Bound::Dynamic(value));
-                }
-            }
-            bounds
-        })
+        self.stored_bounds(ir).map(|(numbers, values)| mixed_index::join(&numbers, values))
     }
 
     /// Whether the loop has shared outputs, or its `scf.forall.in_parallel` holds any op.
@@ -139,7 +109,7 @@ impl ForallOp {
                 ir,
                 "must have two bounds and a step for each dimension"
             );
-            let count = numbers.iter().filter(|&&number| number == DYNAMIC).count();
+            let count = mixed_index::operand_count(&numbers);
             ensure!(
                 count == values.len(),
                 self,
@@ -228,55 +198,6 @@ fn maps_dimensions(ir: &Ir, mapping: &[Attr], rank: usize) -> bool {
     };
     let has_mask = mapping.len() == rank + 1 && mapping.iter().any(may_be_mask);
     (mapping.len() == rank || has_mask) && mapping.iter().all(may_be_of_device)
-}
-
-impl Bound {
-    fn parse(p: &mut OpParser<'_>) -> Result<Self> {
-        // Brackets mark a scalable size in other ops' lists, and mean nothing here.
-        let is_bracketed = p.eat("[");
-        let bound = if p.is_next("%") {
-            Self::Dynamic(parse_index(p)?)
-        } else {
-            Self::Static(parse_number(p)?)
-        };
-        if is_bracketed {
-            p.expect("]")?;
-        }
-        Ok(bound)
-    }
-
-    fn print(self, p: &mut OpPrinter<'_>) {
-        match self {
-            Self::Static(number) => p.integer(number),
-            Self::Dynamic(value) => p.value(value),
-        };
-    }
-
-    /// The number, if it is static or comes from a constant op.
-    pub fn constant(self, ir: &Ir) -> Option<i64> {
-        match self {
-            Self::Static(number) => Some(number),
-            Self::Dynamic(value) => matchers::integer(ir, value)?.to(),
-        }
-    }
-
-    /// The bound, made static if it is a constant other than the placeholder [`DYNAMIC`].
-    pub(super) fn folded(self, ir: &Ir) -> Self {
-        match self.constant(ir) {
-            None | Some(DYNAMIC) => self,
-            Some(number) => Self::Static(number),
-        }
-    }
-
-    /// The bound as a value. For a static one, this builds a constant.
-    pub(crate) fn materialize(self, b: &mut OpBuilder<'_>, loc: Loc) -> Value {
-        match self {
-            Self::Static(number) => {
-                b.create::<arith::ConstantOp>(loc, b.int_attr(b.index_type(), number)).result(b)
-            }
-            Self::Dynamic(value) => value,
-        }
-    }
 }
 
 impl RegionFlow for ForallOp {

@@ -35,11 +35,12 @@ mod yield_op;
 use regionir_ir::Dialect;
 
 pub use self::conditionals::{ExecuteRegionOp, IfOp, IndexSwitchOp};
-pub use self::forall::{Bound, ForallOp, InParallelOp};
+pub use self::forall::{ForallOp, InParallelOp};
 pub use self::loops::{ConditionOp, ForOp, WhileOp};
 pub use self::parallel::{ParallelOp, ReduceOp, ReduceReturnOp};
 pub use self::yield_op::YieldOp;
 use crate::arith;
+pub use crate::mixed_index::MixedIndex as Bound;
 
 /// The `scf` dialect.
 #[doc(alias = "SCFDialect")]

@@ -2,8 +2,6 @@
 
 use regionir_ir::{Argument, OpParser, OpPrinter, OperandName, Result, Type, Value, Values};
 
-use crate::literals::eat_bool_as_integer;
-
 /// `(%argument = %init, ...)`, before the types are known.
 #[derive(Default)]
 pub(super) struct Assignments {
@@ -94,12 +92,4 @@ pub(super) fn parse_index(p: &mut OpParser<'_>) -> Result<Value> {
     let name = p.operand()?;
     let ty = p.context().index_type();
     p.resolve(name, ty)
-}
-
-/// Reads an integer, which may be spelled `true` or `false`.
-pub(super) fn parse_number(p: &mut OpParser<'_>) -> Result<i64> {
-    match eat_bool_as_integer(p) {
-        Some(number) => Ok(number),
-        None => p.integer(),
-    }
 }
