@@ -73,6 +73,10 @@ struct StandardGuide;
 struct LinkingGuide;
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/memory.md")]
+struct MemoryGuide;
+
+#[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
 

@@ -19,6 +19,8 @@ mod interprocedural;
 mod layout;
 mod lift;
 mod link;
+mod loops;
+mod memory;
 mod mistakes;
 mod motion;
 mod nest;

@@ -36,6 +36,8 @@ pub mod hoist;
 pub mod inline;
 pub mod lift;
 pub mod link;
+mod loop_walk;
+pub mod memory;
 pub mod nest;
 pub mod outline;
 pub mod pass;

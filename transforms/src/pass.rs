@@ -34,6 +34,8 @@ pub fn builtin() -> Passes {
         .with(crate::lift::pass())
         .with(crate::lift::mem2reg_pass())
         .with(crate::sroa::pass())
+        .with(crate::memory::forwarding_pass())
+        .with(crate::memory::dead_store_pass())
         .with(crate::sccp::pass())
         .with(crate::inline::pass())
         .with(crate::symbol_dce::pass())

@@ -2,12 +2,13 @@
 
 mod blocks;
 mod calls;
+mod memory;
 mod ops;
 mod regions;
 
 use regionir::transforms::pass::Passes;
 
-use self::{blocks::*, calls::*, ops::*, regions::*};
+use self::{blocks::*, calls::*, memory::*, ops::*, regions::*};
 use crate::{Shape, shape};
 
 fn passes(_: &Passes) -> Vec<&'static str> {
@@ -71,6 +72,11 @@ pub(crate) const SHAPES: &[Shape] = &[
     shape!(switch, 1000, passes),
     shape!(switches_behind_cases, 2000, passes),
     shape!(wide_block, 1000, passes),
+    shape!(many_objects, 1000, memory_passes),
+    shape!(many_elements, 2000, memory_passes),
+    shape!(writing_arms, 1000, memory_passes),
+    shape!(nested_natural_loops, 400, memory_passes),
+    shape!(view_chain, 2000, memory_passes),
     shape!(callers, 1000, passes),
     shape!(calls, 1000, passes),
     shape!(callees, 1000, passes),

@@ -3,7 +3,8 @@
 use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::{BoolLike, FloatLike, IntegerOrIndexLike};
 use regionir_ir::interfaces::Fold;
-use regionir_ir::{Ir, OpParser, OpPrinter, OperationState, Result};
+use regionir_ir::{Ir, OpParser, OpPrinter, OperationState, Result, Value};
+use regionir_transforms::memory::{Address, Origin};
 use regionir_transforms::patterns::Canonicalize;
 
 use super::types::bool_like;
@@ -54,7 +55,7 @@ pub struct CmpFOp {
 
 /// Selects one of two values: as a whole if the condition is an `i1`, and else element by element.
 #[op("arith.select", pure, custom_syntax, verify = Self::check,
-     implements(Fold, Canonicalize))]
+     implements(Fold, Canonicalize, Address))]
 pub struct SelectOp {
     #[ty(BoolLike)]
     condition: Operand,
@@ -63,6 +64,12 @@ pub struct SelectOp {
     false_value: Operand,
     #[ty(= true_value)]
     result: OpResult,
+}
+
+impl Address for SelectOp {
+    fn origin(&self, ir: &Ir, _: Value) -> Origin {
+        Origin::OneOf(vec![self.true_value(ir), self.false_value(ir)])
+    }
 }
 
 impl SelectOp {

@@ -5,7 +5,8 @@ use std::ops::Range;
 use regionir::{Operand, Successor, op};
 use regionir_ir::constraints::I1;
 use regionir_ir::interfaces::{Branch, Effect, EffectKind, EffectTarget, Effects};
-use regionir_ir::{Attr, Ident, Ir, Result};
+use regionir_ir::{Attr, Block, Ident, Ir, OperationState, Result, Value};
+use regionir_transforms::hoist::SplitEdge;
 use regionir_transforms::patterns::Canonicalize;
 
 use crate::checks::ensure;
@@ -34,12 +35,18 @@ impl Effects for AssertOp {
     "cf.br",
     pure,
     terminator,
-    implements(Branch, Canonicalize),
+    implements(Branch, SplitEdge, Canonicalize),
     format = "$target (`(` $arguments^ `:` type($arguments) `)`)? attr-dict"
 )]
 pub struct BranchOp {
     arguments: Vec<Operand>,
     target: Successor,
+}
+
+impl SplitEdge for BranchOp {
+    fn jump(&self, ir: &Ir, destination: Block, values: &[Value]) -> OperationState {
+        OperationState::of::<BranchOp>(ir, self.loc(ir), (values, destination))
+    }
 }
 
 impl Branch for BranchOp {
@@ -57,7 +64,7 @@ impl Branch for BranchOp {
 /// ```mlir
 /// cf.cond_br %more, ^again(%i : index), ^done
 /// ```
-#[op("cf.cond_br", pure, terminator, operand_segments, verify = Self::check, implements(Branch, Canonicalize),
+#[op("cf.cond_br", pure, terminator, operand_segments, verify = Self::check, implements(Branch, SplitEdge, Canonicalize),
      format = "$condition (`weights` `(` $weights^ `)`)? `,`
                $true_target (`(` $true_arguments^ `:` type($true_arguments) `)`)? `,`
                $false_target (`(` $false_arguments^ `:` type($false_arguments) `)`)? attr-dict")]
@@ -84,6 +91,12 @@ impl CondBranchOp {
         );
         ensure!(weights != [0, 0], self, ir, "must have a weight that is not zero");
         Ok(())
+    }
+}
+
+impl SplitEdge for CondBranchOp {
+    fn jump(&self, ir: &Ir, destination: Block, values: &[Value]) -> OperationState {
+        OperationState::of::<BranchOp>(ir, self.loc(ir), (values, destination))
     }
 }
 

@@ -9,8 +9,10 @@ use regionir_ir::{
     Attr, Block, BuildArgs, Context, Int, Ir, OpParser, OpPrinter, OperationState, Result, Type,
     Value,
 };
+use regionir_transforms::hoist::SplitEdge;
 use regionir_transforms::patterns::Canonicalize;
 
+use super::BranchOp;
 use crate::checks::ensure;
 use crate::literals::eat_bool_as_integer;
 
@@ -26,7 +28,7 @@ use crate::literals::eat_bool_as_integer;
 /// ]
 /// ```
 #[op("cf.switch", pure, terminator, operand_segments, custom_syntax, no_builder, verify = Self::check,
-     implements(Branch, Canonicalize))]
+     implements(Branch, SplitEdge, Canonicalize))]
 pub struct SwitchOp {
     #[ty(AnyInteger)]
     flag: Operand,
@@ -229,6 +231,12 @@ fn parse_target(p: &mut OpParser<'_>) -> Result<(Block, Vec<Value>)> {
     let types = p.types()?;
     p.expect(")")?;
     Ok((block, p.resolve_all(&names, &types)?))
+}
+
+impl SplitEdge for SwitchOp {
+    fn jump(&self, ir: &Ir, destination: Block, values: &[Value]) -> OperationState {
+        OperationState::of::<BranchOp>(ir, self.loc(ir), (values, destination))
+    }
 }
 
 impl Branch for SwitchOp {

@@ -4,6 +4,7 @@ use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::{AnyMemRef, IndexType};
 use regionir_ir::interfaces::{Effect, EffectKind, EffectTarget, Effects};
 use regionir_ir::{Ir, Op, OpParser, OpPrinter, OperationState, Result, Type};
+use regionir_transforms::memory::Locate;
 use regionir_transforms::patterns::Canonicalize;
 use regionir_transforms::{lift, sroa};
 
@@ -18,7 +19,7 @@ use crate::checks::ensure;
 /// %element = memref.load %matrix[%i, %j] : memref<4x?xf32>
 /// ```
 #[op("memref.load", verify = Self::check, custom_syntax,
-     implements(Effects, Canonicalize, lift::Load, sroa::Path))]
+     implements(Effects, Canonicalize, lift::Load, sroa::Path, Locate))]
 pub struct LoadOp {
     #[ty(RankedMemRef)]
     memref: Operand,
@@ -65,7 +66,7 @@ impl Effects for LoadOp {
 /// memref.store %element, %matrix[%i, %j] : memref<4x?xf32>
 /// ```
 #[op("memref.store", verify = Self::check, custom_syntax,
-     implements(Effects, Canonicalize, lift::Store, sroa::Path))]
+     implements(Effects, Canonicalize, lift::Store, sroa::Path, Locate))]
 pub struct StoreOp {
     #[ty(= element_of(memref))]
     value: Operand,
@@ -132,7 +133,7 @@ fn print_attrs_and_type(p: &mut OpPrinter<'_>, op: Op, ty: Type) {
 /// ```mlir
 /// memref.copy %from, %to : memref<4xf32> to memref<?xf32>
 /// ```
-#[op("memref.copy", verify = Self::check, implements(Effects, Canonicalize),
+#[op("memref.copy", verify = Self::check, implements(Effects, Canonicalize, Locate),
      format = "$source `,` $target attr-dict `:` type($source) `to` type($target)")]
 pub struct CopyOp {
     #[ty(AnyMemRef)]
@@ -172,7 +173,8 @@ impl Effects for CopyOp {
 /// ```mlir
 /// memref.prefetch %matrix[%i, %j], read, locality<3>, data : memref<4x?xf32>
 /// ```
-#[op("memref.prefetch", custom_syntax, verify = Self::check, implements(Effects, Canonicalize))]
+#[op("memref.prefetch", custom_syntax, verify = Self::check,
+     implements(Effects, Canonicalize, Locate))]
 pub struct PrefetchOp {
     #[ty(RankedMemRef)]
     memref: Operand,

@@ -6,6 +6,7 @@ use regionir_ir::interfaces::{Effect, EffectKind, Effects};
 use regionir_ir::{
     AttrKind, BuildArgs, Ir, ModuleOp, Op, OperationState, Result, Type, Value, Values,
 };
+use regionir_transforms::memory::Address;
 use regionir_transforms::patterns::Canonicalize;
 use regionir_transforms::{lift, sroa};
 
@@ -27,7 +28,7 @@ use crate::scf;
 /// %matrix = memref.alloc(%columns) : memref<4x?xf32>
 /// ```
 #[op("memref.alloc", frame_independent, operand_segments, verify = Self::check,
-     implements(Effects, Canonicalize),
+     implements(Effects, Canonicalize, Address),
      format = "`(` $dynamic_sizes `)` (`` `[` $symbol_operands^ `]`)? attr-dict `:` type($memref)")]
 pub struct AllocOp {
     #[ty(= IndexType)]
@@ -50,7 +51,7 @@ pub struct AllocOp {
 /// %variable = memref.alloca() : memref<i32>
 /// ```
 #[op("memref.alloca", operand_segments, verify = Self::check,
-     implements(Effects, Canonicalize, lift::Allocate, sroa::Aggregate),
+     implements(Effects, Canonicalize, lift::Allocate, sroa::Aggregate, Address),
      format = "`(` $dynamic_sizes `)` (`` `[` $symbol_operands^ `]`)? attr-dict `:` type($memref)")]
 pub struct AllocaOp {
     #[ty(= IndexType)]
@@ -152,7 +153,7 @@ fn check_operands(ir: &Ir, op: Op, sizes: Values<'_>, symbols: Values<'_>) -> Re
 /// ```
 #[op(
     "memref.dealloc",
-    implements(Effects, Canonicalize),
+    implements(Effects, Canonicalize, lift::Free),
     format = "$memref attr-dict `:` type($memref)"
 )]
 pub struct DeallocOp {

@@ -4,6 +4,7 @@ use regionir::{Keyword, OpResult, Operand, op};
 use regionir_ir::constraints::{AnyFloat, IndexType, TypeConstraint};
 use regionir_ir::interfaces::{Effect, EffectKind, Effects};
 use regionir_ir::{Ir, OpParser, OpPrinter, OperationState, Region, RegionStyle, Result, Value};
+use regionir_transforms::memory::Locate;
 use regionir_transforms::patterns::Canonicalize;
 
 use super::checks::{check_indices, element_of};
@@ -55,7 +56,7 @@ pub enum AtomicRMWKind {
 /// ```mlir
 /// %old = memref.atomic_rmw addi %one, %counts[%i] : (i32, memref<8xi32>) -> i32
 /// ```
-#[op("memref.atomic_rmw", verify = Self::check, implements(Effects, Canonicalize),
+#[op("memref.atomic_rmw", verify = Self::check, implements(Effects, Canonicalize, Locate),
      format = "$kind $value `,` $memref `[` $indices `]` attr-dict \
                `:` `(` type($value) `,` type($memref) `)` `->` type($result)")]
 pub struct AtomicRMWOp {
@@ -115,7 +116,8 @@ fn read_and_write(memref: Value) -> Vec<Effect> {
 /// }
 /// ```
 #[op("memref.generic_atomic_rmw", recursive_effects, implicit_terminator, custom_syntax,
-     verify = Self::check, verify_regions = Self::check_body, implements(Effects, Canonicalize))]
+     verify = Self::check, verify_regions = Self::check_body,
+     implements(Effects, Canonicalize, Locate))]
 pub struct GenericAtomicRMWOp {
     #[ty(RankedMemRef)]
     memref: Operand,

@@ -4,6 +4,7 @@ use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::AnyMemRef;
 use regionir_ir::interfaces::{Fold, Speculation};
 use regionir_ir::{Context, Ir, Result, Type, TypeKind};
+use regionir_transforms::memory::Address;
 use regionir_transforms::patterns::Canonicalize;
 
 use super::checks::{check_alignment, check_same_element};
@@ -17,7 +18,8 @@ use crate::checks::ensure;
 /// ```mlir
 /// %any_length = memref.cast %four : memref<4xf32> to memref<?xf32>
 /// ```
-#[op("memref.cast", no_effects, verify = Self::check, implements(Speculation, Fold, Canonicalize),
+#[op("memref.cast", no_effects, verify = Self::check,
+     implements(Speculation, Fold, Canonicalize, Address),
      format = "$source attr-dict `:` type($source) `to` type($result)")]
 pub struct CastOp {
     #[ty(AnyMemRef)]
@@ -83,7 +85,8 @@ impl Speculation for CastOp {
 /// ```mlir
 /// %generic = memref.memory_space_cast %shared : memref<4xf32, 3> to memref<4xf32>
 /// ```
-#[op("memref.memory_space_cast", pure, verify = Self::check, implements(Fold, Canonicalize),
+#[op("memref.memory_space_cast", pure, verify = Self::check,
+     implements(Fold, Canonicalize, Address),
      format = "$source attr-dict `:` type($source) `to` type($result)")]
 pub struct MemorySpaceCastOp {
     #[ty(AnyMemRef)]
@@ -108,7 +111,7 @@ impl MemorySpaceCastOp {
 /// ```mlir
 /// %aligned = memref.assume_alignment %list, 16 : memref<?xf32>
 /// ```
-#[op("memref.assume_alignment", pure, verify = Self::check, implements(Fold),
+#[op("memref.assume_alignment", pure, verify = Self::check, implements(Fold, Address),
      format = "$source `,` $alignment attr-dict `:` type($source)")]
 pub struct AssumeAlignmentOp {
     #[ty(RankedMemRef)]

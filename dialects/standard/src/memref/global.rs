@@ -6,6 +6,7 @@ use regionir_ir::{
     Attr, AttrKind, AttrValue, BuildArgs, Context, FlatSymbolRef, Ident, Ir, OpParser, OpPrinter,
     OperationState, Result, SymbolName, SymbolTables, Type, TypeKind, Unit,
 };
+use regionir_transforms::memory::{Address, Global};
 
 use super::checks::check_alignment;
 use super::constraints::RankedMemRef;
@@ -22,7 +23,7 @@ use crate::checks::ensure;
 /// memref.global @scratch : memref<64xi8> = uninitialized
 /// memref.global @external : memref<f32>
 /// ```
-#[op("memref.global", symbol, verify = Self::check, implements(Linkable),
+#[op("memref.global", symbol, verify = Self::check, implements(Linkable, Global),
      format = "($sym_visibility^)? (`constant` $is_constant^)? $sym_name `:` \
                custom<TypeAndValue>($memref_type, $initial_value) attr-dict")]
 pub struct GlobalOp {
@@ -138,7 +139,7 @@ impl Linkable for GlobalOp {
 #[op(
     "memref.get_global",
     pure,
-    implements(SymbolUser),
+    implements(SymbolUser, Address),
     format = "$global `:` type($result) attr-dict"
 )]
 pub struct GetGlobalOp {

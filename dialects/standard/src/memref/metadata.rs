@@ -4,6 +4,7 @@ use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::{AnyMemRef, IndexType};
 use regionir_ir::interfaces::{Fold, Speculation};
 use regionir_ir::{Context, Ir, Result, Type, Value, Values};
+use regionir_transforms::memory::{Address, Locate};
 use regionir_transforms::patterns::{Canonicalize, matchers};
 
 use super::building::strided_source;
@@ -15,7 +16,8 @@ use crate::checks::ensure;
 /// ```mlir
 /// %columns = memref.dim %matrix, %c1 : memref<4x?xf32>
 /// ```
-#[op("memref.dim", no_effects, verify = Self::check, implements(Speculation, Fold, Canonicalize),
+#[op("memref.dim", no_effects, verify = Self::check,
+     implements(Speculation, Fold, Canonicalize, Locate),
      format = "attr-dict $source `,` $index `:` type($source)")]
 pub struct DimOp {
     #[ty(AnyMemRef)]
@@ -56,7 +58,7 @@ impl Speculation for DimOp {
 #[op(
     "memref.rank",
     pure,
-    implements(Fold, Canonicalize),
+    implements(Fold, Canonicalize, Locate),
     format = "$source attr-dict `:` type($source)"
 )]
 pub struct RankOp {
@@ -90,7 +92,8 @@ pub struct ExtractAlignedPointerAsIndexOp {
 /// %base, %offset, %size, %stride = memref.extract_strided_metadata %list
 ///   : memref<?xf32> -> memref<f32>, index, index, index
 /// ```
-#[op("memref.extract_strided_metadata", pure, value_names = Self::name_results, implements(Canonicalize),
+#[op("memref.extract_strided_metadata", pure, value_names = Self::name_results,
+     implements(Canonicalize, Address),
      format = "$source `:` type($source) `->` type(results) attr-dict")]
 pub struct ExtractStridedMetadataOp {
     #[ty(StridedMemRef)]

@@ -20,6 +20,7 @@
 //! ```
 
 mod access;
+mod aliasing;
 mod allocation;
 mod atomic;
 mod building;

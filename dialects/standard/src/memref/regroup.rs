@@ -6,6 +6,7 @@ use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::IndexType;
 use regionir_ir::interfaces::Fold;
 use regionir_ir::{Attr, AttrValue, BuildArgs, Context, Dim, Ir, Result, Type, Value};
+use regionir_transforms::memory::Address;
 use regionir_transforms::patterns::Canonicalize;
 
 use super::building::{fallible_builder, strided_source};
@@ -89,7 +90,7 @@ impl AttrValue for Reassociation {
 /// %matrix = memref.expand_shape %list [[0, 1]] output_shape [%rows, 4]
 ///   : memref<?xf32> into memref<?x4xf32>
 /// ```
-#[op("memref.expand_shape", pure, verify = Self::check, implements(Fold, Canonicalize),
+#[op("memref.expand_shape", pure, verify = Self::check, implements(Fold, Canonicalize, Address),
      format = "$source $reassociation `output_shape` custom<MixedList>($dynamic_sizes, $static_sizes) \
                attr-dict `:` type($source) `into` type($result)")]
 pub struct ExpandShapeOp {
@@ -189,7 +190,7 @@ impl ExpandShapeOp {
 /// ```mlir
 /// %list = memref.collapse_shape %matrix [[0, 1]] : memref<?x4xf32> into memref<?xf32>
 /// ```
-#[op("memref.collapse_shape", pure, verify = Self::check, implements(Fold, Canonicalize),
+#[op("memref.collapse_shape", pure, verify = Self::check, implements(Fold, Canonicalize, Address),
      format = "$source $reassociation attr-dict `:` type($source) `into` type($result)")]
 pub struct CollapseShapeOp {
     #[ty(StridedMemRef)]

@@ -6,6 +6,7 @@ use regionir_ir::interfaces::{Effect, EffectKind, Effects, Fold};
 use regionir_ir::{
     BuildArgs, Context, Diagnostic, Dim, Ir, OperationState, Result, Type, TypeKind, Value,
 };
+use regionir_transforms::memory::{Address, Locate};
 use regionir_transforms::patterns::Canonicalize;
 
 use super::building::{fallible_builder, strided_source};
@@ -29,7 +30,7 @@ use crate::mixed_index::{MixedIndex, parse_mixed_list, print_mixed_list};
 ///   : memref<?xf32> to memref<?x4xf32>
 /// ```
 #[op("memref.reinterpret_cast", pure, operand_segments, no_builder, verify = Self::check,
-     implements(Canonicalize),
+     implements(Canonicalize, Address),
      format = "$source `to` `offset` `` `:` custom<MixedList>($dynamic_offsets, $static_offsets) \
                `` `,` `sizes` `` `:` custom<MixedList>($dynamic_sizes, $static_sizes) \
                `` `,` `strides` `` `:` custom<MixedList>($dynamic_strides, $static_strides) \
@@ -130,7 +131,7 @@ fn check_result_type(ctx: &Context, slice: &Slice, result: Type) -> Result<()> {
 /// ```mlir
 /// %matrix = memref.view %bytes[%shift][%rows] : memref<1024xi8> to memref<?x4xf32>
 /// ```
-#[op("memref.view", pure, verify = Self::check, implements(Fold, Canonicalize),
+#[op("memref.view", pure, verify = Self::check, implements(Fold, Canonicalize, Address),
      format = "$source `[` $byte_shift `]` `` `[` $dynamic_sizes `]` attr-dict \
                `:` type($source) `to` type($result)")]
 pub struct ViewOp {
@@ -170,7 +171,7 @@ impl ViewOp {
 /// ```mlir
 /// %matrix = memref.reshape %list(%sizes) : (memref<8xf32>, memref<2xindex>) -> memref<?x?xf32>
 /// ```
-#[op("memref.reshape", verify = Self::check, implements(Effects),
+#[op("memref.reshape", verify = Self::check, implements(Effects, Address, Locate),
      format = "$source `(` $shape `)` attr-dict `:` functional-type(operands, results)")]
 pub struct ReshapeOp {
     #[ty(AnyMemRef)]

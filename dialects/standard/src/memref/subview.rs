@@ -6,6 +6,7 @@ use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::IndexType;
 use regionir_ir::interfaces::Fold;
 use regionir_ir::{BuildArgs, Context, Dim, Ir, OperationState, Result, Type, Value};
+use regionir_transforms::memory::Address;
 use regionir_transforms::patterns::Canonicalize;
 
 use super::building::{fallible_builder, strided_source};
@@ -29,7 +30,7 @@ use crate::mixed_index::{parse_mixed_list, print_mixed_list};
 ///   : memref<8x4xf32> to memref<4xf32, strided<[1], offset: ?>>
 /// ```
 #[op("memref.subview", pure, operand_segments, no_builder, verify = Self::check,
-     implements(Fold, Canonicalize),
+     implements(Fold, Canonicalize, Address),
      format = "$source `` custom<MixedList>($dynamic_offsets, $static_offsets) \
                custom<MixedList>($dynamic_sizes, $static_sizes) \
                custom<MixedList>($dynamic_strides, $static_strides) \

@@ -6,6 +6,7 @@ use regionir_ir::{
     AffineKind, AffineMap, Attr, AttrKind, AttrValue, BuildArgs, Context, Dim, Ir, Parser, Printer,
     Result, Type, Value,
 };
+use regionir_transforms::memory::Address;
 use regionir_transforms::patterns::Canonicalize;
 
 use super::building::{fallible_builder, strided_source};
@@ -80,7 +81,7 @@ impl AttrValue for Permutation {
 /// %columns = memref.transpose %rows (i, j) -> (j, i)
 ///   : memref<2x3xf32> to memref<3x2xf32, strided<[1, 3]>>
 /// ```
-#[op("memref.transpose", pure, verify = Self::check, implements(Fold, Canonicalize),
+#[op("memref.transpose", pure, verify = Self::check, implements(Fold, Canonicalize, Address),
      format = "$source $permutation attr-dict `:` type($source) `to` type($result)")]
 pub struct TransposeOp {
     #[ty(StridedMemRef)]

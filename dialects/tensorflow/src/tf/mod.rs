@@ -37,6 +37,7 @@ pub(crate) mod variables;
 
 use regionir::prelude::*;
 use regionir::transforms::lift::{Load, Store};
+use regionir::transforms::memory::Address;
 
 pub use self::attrs::private_attrs;
 pub(crate) use self::attrs::says_stateless;
@@ -71,6 +72,7 @@ pub fn dialect() -> Dialect {
         .op::<YieldOp>()
         .undeclared_ops(facts::traits)
         .undeclared_properties(facts::properties)
+        .answer::<dyn Address>(variables::address)
         .answer::<dyn Effects>(effects::answer)
         .answer::<dyn Fold>(fold::answer)
         .answer::<dyn Load>(variables::load)

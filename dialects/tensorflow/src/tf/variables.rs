@@ -2,6 +2,7 @@
 
 use regionir::prelude::*;
 use regionir::transforms::lift::{Load, Store};
+use regionir::transforms::memory::{Address, Origin};
 
 use crate::{tf, tf_type};
 
@@ -71,6 +72,21 @@ pub(super) fn load(ir: &Ir, op: Op) -> Option<Box<dyn Load>> {
 
 pub(super) fn store(ir: &Ir, op: Op) -> Option<Box<dyn Store>> {
     Some(Box::new(VariableOp::assign(ir, op)?))
+}
+
+/// The results of an op, any of which might name a resource that exists already.
+struct SharedResults;
+
+impl Address for SharedResults {
+    fn origin(&self, _: &Ir, _: Value) -> Origin {
+        Origin::Unknown
+    }
+}
+
+/// Many ops have the effect `Allocate` though they find their resource by name. So alias analysis
+/// may trust that effect only for a new variable.
+pub(super) fn address(ir: &Ir, op: Op) -> Option<Box<dyn Address>> {
+    if is_new_variable(ir, op) { None } else { Some(Box::new(SharedResults)) }
 }
 
 /// Whether `value` is a *handle*: a tensor of `!tf_type.resource`, which names a resource.

@@ -199,3 +199,20 @@ fn a_sharper_type_gets_a_cast_where_it_would_not_fit() {
         }
     }
 }
+
+#[test]
+fn the_memory_passes_know_that_two_handles_may_name_one_variable() {
+    let input = r#"!handle = tensor<!tf_type.resource<tensor<f32>>>
+        func.func @f(%x: tensor<f32>, %y: tensor<f32>) -> tensor<f32> {
+          %a = "tf.VarHandleOp"() {container = "", shared_name = "v"} : () -> !handle
+          %b = "tf.VarHandleOp"() {container = "", shared_name = "v"} : () -> !handle
+          "tf.AssignVariableOp"(%a, %x) : (!handle, tensor<f32>) -> ()
+          "tf.AssignVariableOp"(%b, %y) : (!handle, tensor<f32>) -> ()
+          %read = "tf.ReadVariableOp"(%a) : (!handle) -> tensor<f32>
+          return %read : tensor<f32>
+        }"#;
+    let output = crate::support::run("store-to-load-forwarding,dead-store-elimination", input);
+    let output = output.unwrap();
+    assert_eq!(output.matches("tf.AssignVariableOp").count(), 2, "{output}");
+    assert!(output.contains("tf.ReadVariableOp"), "{output}");
+}

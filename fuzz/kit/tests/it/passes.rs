@@ -33,6 +33,7 @@ passes! {
     canonicalize_bottom_up: "canonicalize{top-down=false region-simplify=aggressive}",
     cse: "cse",
     hoist: "loop-invariant-code-motion",
+    hoist_from_branches: "convert-scf-to-cf,loop-invariant-code-motion",
     sink: "control-flow-sink",
     sccp: "sccp",
     inline: "inline",
