@@ -120,3 +120,27 @@ fn an_access_that_is_not_to_one_known_element_is_left_alone() {
         assert_eq!(checked_text(&ir, module), before);
     }
 }
+
+#[test]
+fn a_cast_is_the_same_variable() {
+    let input = "
+      func.func @f(%x: i32) -> i32 {
+        %m = memref.alloca() : memref<i32>
+        %unranked = memref.cast %m : memref<i32> to memref<*xi32>
+        %same = memref.cast %unranked : memref<*xi32> to memref<i32>
+        memref.store %x, %same[] : memref<i32>
+        %r = memref.load %m[] : memref<i32>
+        return %r : i32
+      }";
+    check(
+        input,
+        promote,
+        expect![[r#"
+        module {
+          func.func @f(%arg0: i32) -> i32 {
+            return %arg0 : i32
+          }
+        }
+    "#]],
+    );
+}

@@ -82,7 +82,7 @@ struct CastOp {
 }
 
 impl AddressCast for CastOp {
-    fn source(&self, ir: &Ir) -> Option<Value> {
+    fn same_address(&self, ir: &Ir) -> Option<Value> {
         Some(self.base(ir))
     }
 }

@@ -27,7 +27,7 @@ pub(crate) fn marked_variable(ir: &Ir, op: Op) -> Option<Value> {
 
 /// The address that `op` has as its result, if it is an [`AddressCast`].
 pub(crate) fn cast_source(ir: &Ir, op: Op) -> Option<Value> {
-    let source = op.interface::<dyn AddressCast>(ir)?.source(ir)?;
+    let source = op.interface::<dyn AddressCast>(ir)?.same_address(ir)?;
     (is_simple(ir, op) && op.results(ir).len() == 1).then_some(source)
 }
 

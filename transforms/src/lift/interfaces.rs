@@ -169,7 +169,7 @@ pub trait Marker {
 /// pub struct OffsetOp { base: Operand, bytes: i64, address: OpResult }
 ///
 /// impl AddressCast for OffsetOp {
-///     fn source(&self, ir: &Ir) -> Option<Value> {
+///     fn same_address(&self, ir: &Ir) -> Option<Value> {
 ///         (self.bytes(ir) == 0).then(|| self.base(ir))
 ///     }
 /// }
@@ -177,5 +177,5 @@ pub trait Marker {
 /// ```
 pub trait AddressCast {
     /// The operand whose address the result is, or `None` if the result might have an offset.
-    fn source(&self, ir: &Ir) -> Option<Value>;
+    fn same_address(&self, ir: &Ir) -> Option<Value>;
 }

@@ -4,6 +4,7 @@ use regionir::{OpResult, Operand, op};
 use regionir_ir::constraints::AnyMemRef;
 use regionir_ir::interfaces::{Fold, Speculation};
 use regionir_ir::{Context, Ir, Result, Type, TypeKind};
+use regionir_transforms::lift::AddressCast;
 use regionir_transforms::memory::Address;
 use regionir_transforms::patterns::Canonicalize;
 
@@ -19,7 +20,7 @@ use crate::checks::ensure;
 /// %any_length = memref.cast %four : memref<4xf32> to memref<?xf32>
 /// ```
 #[op("memref.cast", no_effects, verify = Self::check,
-     implements(Speculation, Fold, Canonicalize, Address),
+     implements(Speculation, Fold, Canonicalize, Address, AddressCast),
      format = "$source attr-dict `:` type($source) `to` type($result)")]
 pub struct CastOp {
     #[ty(AnyMemRef)]

@@ -5,12 +5,13 @@
 
 use regionir_builder::OpBuilder;
 use regionir_ir::{Attr, Ir, Loc, OperationState, Type, TypeKind, Value, Values};
-use regionir_transforms::lift::{Allocate, Load, Store};
+use regionir_transforms::lift::{AddressCast, Allocate, Load, Store};
 use regionir_transforms::patterns::matchers;
 use regionir_transforms::sroa::{Aggregate, Path, Step};
 
 use super::access::{LoadOp, StoreOp};
 use super::allocation::AllocaOp;
+use super::casts::CastOp;
 use crate::{arith, ub};
 
 impl Allocate for AllocaOp {
@@ -74,6 +75,12 @@ impl Store for StoreOp {
 
     fn is_promotable(&self, ir: &Ir) -> bool {
         is_only_element(ir, self.memref(ir), self.indices(ir))
+    }
+}
+
+impl AddressCast for CastOp {
+    fn same_address(&self, ir: &Ir) -> Option<Value> {
+        Some(self.source(ir))
     }
 }
 
