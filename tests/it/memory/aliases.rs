@@ -120,3 +120,20 @@ fn a_view_with_other_elements_may_overlap_any_element() {
     check(setup, "%v[%c0] : memref<2xi32>", "%bytes[%c2] : memref<8xi8>", May);
     check(setup, "%v[%c0] : memref<2xi32>", "%a[%c0, %c0] : !t", No);
 }
+
+#[test]
+fn a_constant_index_wraps_at_the_stated_width() {
+    let (ir, module) = parse(
+        "module attributes {dlti.dl_spec = #dlti.dl_spec<index = 16 : i32>} {
+           func.func @f(%m: memref<4xi32>) {
+             %zero = arith.constant 0 : index
+             %wrapped = arith.constant 65536 : index
+             %first = memref.load %m[%zero] : memref<4xi32>
+             %second = memref.load %m[%wrapped] : memref<4xi32>
+             return
+           }
+         }",
+    );
+    let locations: Vec<_> = module.walk(&ir).filter_map(|op| Location::of(&ir, op)).collect();
+    assert_eq!(AliasAnalysis::new(&ir, module).alias(&ir, &locations[0], &locations[1]), Must);
+}

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::footprint::{Footprint, Plain};
 use super::interfaces::{Extent, Location};
 use super::objects::{Objects, Storage};
+use crate::patterns::matchers;
 
 /// Whether two locations overlap.
 #[doc(alias = "AliasResult")]
@@ -123,7 +124,7 @@ impl AliasAnalysis {
         let mut terms = SmallVec::new();
         for (dimension, &(index, stride)) in location.indices.iter().enumerate() {
             // A larger constant might wrap on a target with narrow addresses.
-            let constant = index.constant(ir).and_then(|attr| attr.as_int(ir)?.to::<i32>());
+            let constant = matchers::integer(ir, index).and_then(|int| int.to::<i32>());
             let moved = constant.zip(stride).and_then(|(constant, stride)| {
                 start.checked_add(stride.checked_mul(constant.into())?)
             });
