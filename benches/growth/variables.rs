@@ -25,6 +25,8 @@ pub(crate) const SHAPES: &[Shape] = &[
     shape!(switch_variables, 1000, passes),
     shape!(copied_variables, 1000, passes),
     shape!(pointer_variables, 40, passes),
+    shape!(copied_pointer_variables, 1000, passes),
+    shape!(cast_pointer_variables, 1000, passes),
     shape!(nested_variables, 40, passes),
     shape!(nested_cf_variables, 40, passes),
     shape!(nested_do_variables, 40, passes),
@@ -183,6 +185,26 @@ fn pointer_variables(out: &mut String, size: usize) {
         pad(out, k, 10);
     }
     emit!(out, "return\n}}");
+}
+
+/// One address is copied from each variable to the next.
+fn copied_pointer_variables(out: &mut String, size: usize) {
+    pointer_chain(out, size, |k| format!("memref.load %v{k}[] : memref<memref<i64>>"));
+}
+
+/// Each variable holds a cast of the address in the one before.
+fn cast_pointer_variables(out: &mut String, size: usize) {
+    pointer_chain(out, size, |k| format!("memref.cast %p{k} : memref<i64> to memref<i64>"));
+}
+
+/// Stores each address `%p<k>` to `%v<k>`. `next(k)` is the op that gives the next address.
+fn pointer_chain(out: &mut String, size: usize, next: impl Fn(usize) -> String) {
+    emit!(out, "func.func @f() -> i64 {{\n%p0 = memref.alloca() : memref<i64>");
+    for k in 0..size {
+        emit!(out, "%v{k} = memref.alloca() : memref<memref<i64>>");
+        emit!(out, "memref.store %p{k}, %v{k}[] : memref<memref<i64>>\n%p{} = {}", k + 1, next(k));
+    }
+    emit!(out, "%r = memref.load %p{size}[] : memref<i64>\nreturn %r : i64\n}}");
 }
 
 /// A nest of `scf.while`, each with its own counter.

@@ -144,3 +144,63 @@ fn a_cast_is_the_same_variable() {
     "#]],
     );
 }
+
+#[test]
+fn a_stored_value_leaves_an_alloca_scope_as_a_result() {
+    let input = "
+      func.func @f(%x: i32) -> i32 {
+        %m = memref.alloca() : memref<i32>
+        memref.alloca_scope {
+          %square = arith.muli %x, %x : i32
+          memref.store %square, %m[] : memref<i32>
+        }
+        %r = memref.load %m[] : memref<i32>
+        return %r : i32
+      }";
+    check(
+        input,
+        promote,
+        expect![[r#"
+        module {
+          func.func @f(%arg0: i32) -> i32 {
+            %0 = memref.alloca_scope  -> (i32) {
+              %1 = arith.muli %arg0, %arg0 : i32
+              memref.alloca_scope.return %1 : i32
+            }
+            return %0 : i32
+          }
+        }
+    "#]],
+    );
+}
+
+/// The chain is long enough that a round for each copy, or a walk for each cast, would take minutes.
+#[test]
+fn an_address_is_followed_through_a_long_chain_of_copies_or_casts() {
+    const LENGTH: usize = 10_000;
+    for next in ["memref.load %vK[] : memref<!p>", "memref.cast %pK : !p to !p"] {
+        let link = |k: usize| {
+            format!(
+                "%v{k} = memref.alloca() : memref<!p>
+                 memref.store %p{k}, %v{k}[] : memref<!p>
+                 %p{} = {}\n",
+                k + 1,
+                next.replace('K', &k.to_string())
+            )
+        };
+        let chain: String = (0..LENGTH).map(link).collect();
+        let (mut ir, module) = parse(&format!(
+            "!p = memref<i32>
+             func.func @f(%x: i32) -> i32 {{
+               %p0 = memref.alloca() : !p
+               {chain}
+               memref.store %x, %p{LENGTH}[] : !p
+               %r = memref.load %p0[] : !p
+               return %r : i32
+             }}"
+        ));
+        promote(&mut ir, module);
+        let text = checked_text(&ir, module);
+        assert!(!text.contains("memref") && text.contains("return %arg0"), "{text}");
+    }
+}

@@ -2,14 +2,14 @@
 
 use regionir_builder::OpBuilder;
 use regionir_ir::interfaces::Place;
-use regionir_ir::{HandleSet, InsertionPoint, Ir, Op, Type, Value};
+use regionir_ir::{HandleMap, HandleSet, InsertionPoint, Ir, Op, Type, Value};
 
 use super::action::{Action, cast_source, marked_variable};
 use super::flow_graph::{FlowGraph, Position, Start};
 use super::interfaces::{Allocate, Load, Marker, Store};
 use super::reaching::Reaching;
 use super::ssa::Ssa;
-use super::uses::{Local, allocated_type, stored_value};
+use super::uses::{Access, Local, Origins, allocated_type, stored_value};
 use crate::{graph, refused_constants};
 
 /// Replaces each variable that is [allocated](Allocate) within `root` by SSA values, and returns
@@ -75,14 +75,16 @@ fn promote_all(ir: &mut Ir, root: Op, mut candidates: Vec<Op>) -> bool {
             candidates = std::mem::take(&mut postponed).to_vec();
         }
         let mut pointees = HandleSet::new();
+        let mut origins = Origins::default();
         let mut holders = Vec::new();
         let mut others = Vec::new();
         for allocation in candidates.into_iter().filter(|&allocation| ir.contains(allocation)) {
             let Some(local) = Local::of(ir, &graph, allocation) else { continue };
-            let held = local.pointees(ir, &graph);
+            let held = local.pointees(ir, &graph, &mut origins);
             if held.is_empty() { &mut others } else { &mut holders }.push(local);
             pointees.extend(held);
         }
+        add_copies(ir, &mut holders, &mut others);
         let is_last = holders.is_empty() && postponed.is_empty();
         if !is_last {
             postponed.extend(others.drain(..).map(|local| local.allocation));
@@ -94,6 +96,37 @@ fn promote_all(ir: &mut Ir, root: Op, mut candidates: Vec<Op>) -> bool {
     }
     graph.finish(ir, &carriers);
     changed
+}
+
+/// Moves to `holders` each of the `others` that gets a copy of what a holder holds. Otherwise a chain
+/// of copies of one address would take a round for each copy.
+fn add_copies(ir: &Ir, holders: &mut Vec<Local>, others: &mut Vec<Local>) {
+    if holders.is_empty() {
+        return;
+    }
+    // The index in `others` of the variable that each store or allocation writes.
+    let mut written = HandleMap::new();
+    for (index, local) in others.iter().enumerate() {
+        written.extend(local.stores.iter().map(|store| (store.op, index)));
+        written.insert(local.allocation, index);
+    }
+
+    let loaded_value = |load: &Access| load.op.result_at(ir, 0);
+    let mut values: Vec<Value> =
+        holders.iter().flat_map(|holder| &holder.loads).map(loaded_value).collect();
+    let mut copies = HandleSet::new();
+    while let Some(value) = values.pop() {
+        for user in value.users(ir) {
+            if cast_source(ir, user) == Some(value) {
+                values.push(user.result_at(ir, 0));
+            } else if let Some(&index) = written.get(user)
+                && copies.insert(others[index].allocation)
+            {
+                values.extend(others[index].loads.iter().map(loaded_value));
+            }
+        }
+    }
+    holders.extend(others.extract_if(.., |local| copies.contains(local.allocation)));
 }
 
 /// Promotes those `locals` whose phis can be built, and returns whether there was any. The ops that

@@ -1,6 +1,6 @@
 //! Finding the uses of a local variable, and whether they can all be promoted.
 
-use regionir_ir::{Ir, Op, Type, Value};
+use regionir_ir::{HandleMap, Ir, Op, Type, Value};
 
 use super::action::{Action, cast_source, is_simple, marked_variable, uses_once};
 use super::flow_graph::{FlowGraph, Position};
@@ -118,11 +118,11 @@ impl Local {
     }
 
     /// The allocations whose addresses are stored in this variable, or passed to its allocation.
-    pub(super) fn pointees(&self, ir: &Ir, graph: &FlowGraph) -> Vec<Op> {
+    pub(super) fn pointees(&self, ir: &Ir, graph: &FlowGraph, origins: &mut Origins) -> Vec<Op> {
         let stored = self.stores.iter().map(|store| stored_value(ir, store.op));
         stored
             .chain(self.allocation.operands(ir))
-            .filter_map(|value| origin(ir, graph, value))
+            .filter_map(|value| origins.of(ir, graph, value))
             .collect()
     }
 }
@@ -132,19 +132,36 @@ pub(super) fn stored_value(ir: &Ir, store: Op) -> Value {
     store.interface::<dyn Store>(ir).expect("the op is a store").stored(ir)
 }
 
-/// The allocation that `value` is the address of.
-fn origin(ir: &Ir, graph: &FlowGraph, mut value: Value) -> Option<Op> {
-    loop {
-        let op = value.defining_op(ir)?;
-        let node = graph.position(op)?.node;
+/// Follows addresses back through casts. It remembers the answer for each cast, so that many stores
+/// from one chain of casts take linear time.
+#[derive(Default)]
+pub(super) struct Origins {
+    by_cast: HandleMap<Value, Option<Op>>,
+}
+
+impl Origins {
+    /// The allocation that `value` is the address of.
+    fn of(&mut self, ir: &Ir, graph: &FlowGraph, mut value: Value) -> Option<Op> {
         // Casts can form a cycle in unreachable code, and in a graph region.
-        let scope = graph.scope(node);
-        if !graph.dominance.is_reachable(node) || scope.min_load_depth > scope.depth {
-            return None;
-        }
-        match cast_source(ir, op) {
-            Some(source) => value = source,
-            None => return allocated_type(ir, op).map(|_| op),
-        }
+        let runs_in_order = |&op: &Op| {
+            graph.position(op).is_some_and(|Position { node, .. }| {
+                let scope = graph.scope(node);
+                graph.dominance.is_reachable(node) && scope.min_load_depth <= scope.depth
+            })
+        };
+        let mut casts = Vec::new();
+        let origin = loop {
+            if let Some(&known) = self.by_cast.get(value) {
+                break known;
+            }
+            let Some(op) = value.defining_op(ir).filter(runs_in_order) else { break None };
+            let Some(source) = cast_source(ir, op) else {
+                break allocated_type(ir, op).map(|_| op);
+            };
+            casts.push(value);
+            value = source;
+        };
+        self.by_cast.extend(casts.into_iter().map(|cast| (cast, origin)));
+        origin
     }
 }

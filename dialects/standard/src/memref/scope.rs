@@ -50,7 +50,7 @@ impl AllocaScopeOp {
 
 impl RegionFlow for AllocaScopeOp {
     fn edges(&self, ir: &Ir) -> Vec<Edge> {
-        vec![Edge::enter(self.body(ir)), Edge::exit(self.body(ir))]
+        vec![Edge::enter(self.body(ir)).without_values(), Edge::exit(self.body(ir))]
     }
 
     fn next(&self, ir: &Ir, from: Place, _: &[Option<Attr>]) -> Option<Place> {
