@@ -421,3 +421,19 @@ fn a_shared_list_of_references_exposes_its_functions_while_it_is_live() {
     assert_eq!(run("symbol-dce", "public").matches("func.func").count(), 4);
     assert_eq!(run("symbol-dce", "private").matches("func.func").count(), 0);
 }
+
+#[test]
+fn an_unused_op_that_asks_to_be_kept_stays() {
+    let probes = Dialect::new("probe").undeclared_ops(|name| match name {
+        "probe.kept" => Traits::PURE.union(Traits::KEPT_IF_UNUSED),
+        _ => Traits::PURE,
+    });
+    let (mut ir, module) = crate::support::parse_in(
+        regionir::dialects::standard().with(probes),
+        r#"func.func @f() { %0 = "probe.kept"() : () -> i1  %1 = "probe.plain"() : () -> i1  return }"#,
+    );
+    prune::dead_results(&mut ir, module);
+    regionir::transforms::canonicalize::run(&mut ir, module);
+    let names: Vec<_> = module.walk(&ir).skip(2).map(|op| op.name(&ir)).collect();
+    assert_eq!(names, ["probe.kept", "func.return"]);
+}

@@ -71,7 +71,7 @@ impl Tree {
         }
     }
 
-    /// Requires the ops that have observable effects or might not terminate.
+    /// Requires the ops that have observable effects, might not terminate, or have `kept_if_unused`.
     pub(super) fn require_impure(&mut self, ir: &Ir, functions: &Functions) {
         let calls = self.transparent_calls(ir, functions);
         let has_effects = self.find_effects(ir, &calls);
@@ -79,6 +79,7 @@ impl Tree {
         for (index, node) in self.nodes.iter_mut().enumerate() {
             node.is_required |= has_effects[index] || !terminates[index];
         }
+        self.require(|op| op.has(ir, Traits::KEPT_IF_UNUSED));
     }
 
     fn transparent_calls(&self, ir: &Ir, functions: &Functions) -> TransparentCalls {
