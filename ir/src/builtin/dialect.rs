@@ -7,7 +7,7 @@ impl Context {
     ///
     /// # Panics
     ///
-    /// If two dialects, or two of their ops, types or attributes, have the same name.
+    /// If a dialect is named `builtin`, or if two ops, types or attributes have the same name.
     #[track_caller]
     pub fn new(dialects: impl Into<Dialects>) -> Self {
         let builtin = Dialect::new("builtin")

@@ -69,6 +69,12 @@ impl Context {
         info
     }
 
+    /// Whether a dialect of this context has the op `O`. Check this before creating an op of another
+    /// dialect: a dialect of the same name might have other ops.
+    pub fn has_op<O: DeclaredOp>(&self) -> bool {
+        self.registry().by_rust_type.contains_key(&TypeId::of::<O>())
+    }
+
     /// The name of the declared op `O`, found without hashing a string.
     ///
     /// # Panics

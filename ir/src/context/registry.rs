@@ -73,7 +73,7 @@ impl InternedProperties {
 pub(crate) struct Registry {
     pub(crate) dialects: Vec<Dialect>,
     /// The interfaces that were attached to ops, which a fresh context needs again.
-    attached: Vec<(&'static str, InterfaceTable)>,
+    attached: Vec<(TypeId, InterfaceTable)>,
     /// The position of an [`OpName`](crate::OpName) indexes `declared` followed by `undeclared`.
     pub(super) declared: Vec<OpInfo>,
     pub(super) undeclared: Interner<OpInfo>,
@@ -103,7 +103,7 @@ impl Registry {
         }
         for (op, interfaces) in attached {
             // Skip ops whose dialect is not registered in this context.
-            let Some(&position) = registry.by_name.get(op.as_bytes()) else { continue };
+            let Some(&position) = registry.by_rust_type.get(&op) else { continue };
             let info = &mut registry.declared[position as usize];
             info.interface_mask |= interfaces.mask();
             info.interfaces.extend(interfaces);

@@ -1,5 +1,6 @@
 //! The set of dialects from which a context is made.
 
+use std::any::TypeId;
 use std::fmt;
 
 use super::interface_table::{InterfaceTable, Interfaces};
@@ -20,8 +21,8 @@ use crate::{DeclaredOp, Dialect};
 #[must_use]
 pub struct Dialects {
     pub(crate) dialects: Vec<Dialect>,
-    /// Interfaces that were attached afterwards, by the name of their op.
-    pub(crate) attached: Vec<(&'static str, InterfaceTable)>,
+    /// Interfaces that were attached afterwards, by the Rust type of their op.
+    pub(crate) attached: Vec<(TypeId, InterfaceTable)>,
 }
 
 impl Dialects {
@@ -31,9 +32,17 @@ impl Dialects {
     }
 
     /// Adds one dialect, or several.
+    ///
+    /// A dialect replaces an earlier one of the same name, so yours may take the name of a standard
+    /// one. The exception is `builtin`: [`Context::new`](crate::Context::new) panics on that name.
     pub fn with(mut self, more: impl Into<Dialects>) -> Self {
         let more = more.into();
-        self.dialects.extend(more.dialects);
+        for dialect in more.dialects {
+            if dialect.name() != "builtin" {
+                self.dialects.retain(|earlier| earlier.name() != dialect.name());
+            }
+            self.dialects.push(dialect);
+        }
         self.attached.extend(more.attached);
         self
     }
@@ -47,7 +56,7 @@ impl Dialects {
     pub fn attach<O: DeclaredOp, I: ?Sized + 'static>(mut self, wrap: fn(O) -> Box<I>) -> Self {
         let mut interfaces = Interfaces::new();
         interfaces.add(wrap);
-        self.attached.push((O::NAME, interfaces.table));
+        self.attached.push((TypeId::of::<O>(), interfaces.table));
         self
     }
 }

@@ -226,3 +226,44 @@ fn generic_text_reads_with_properties_in_either_place() {
     assert!(text.contains("memref.load %alloc[] : memref<f32>"), "{text}");
     assert!(text.contains("\"memref.tensor_store\""), "{text}");
 }
+
+#[test]
+fn a_dialect_of_ones_own_replaces_a_standard_one() {
+    let text = "func.func @f() -> complex<f32> {
+      %variable = memref.alloca() : memref<complex<f32>>
+      %0 = memref.load %variable[] : memref<complex<f32>>
+      return %0 : complex<f32>
+    }";
+    let promoted = |dialects: Dialects| {
+        let (mut ir, module) = crate::support::parse_in(dialects, text);
+        let pipeline =
+            Pipeline::parse("builtin.module(mem2reg)", &regionir::transforms::pass::builtin());
+        pipeline.unwrap().run(&mut ir, module).unwrap();
+        checked_text(&ir, module)
+    };
+    assert!(promoted(dialects::standard()).contains("ub.poison"));
+    assert!(promoted(dialects::standard().with(Dialect::new("ub"))).contains("memref.load"));
+
+    let ctx = Context::new(dialects::standard().with(Dialect::new("memref")));
+    assert!(!ctx.has_op::<memref::LoadOp>() && ctx.has_op::<func::FuncOp>());
+}
+
+#[test]
+fn generic_text_from_before_these_dialects_were_declared_reads() {
+    let text = r#"func.func @f(%i: index, %x: f32) {
+      %0 = "memref.alloca"(%i) {alignment = 8 : i64, operandSegmentSizes = array<i32: 1, 0>} : (index) -> memref<?xf32>
+      %1 = "memref.load"(%0, %i) <{nontemporal = false}> : (memref<?xf32>, index) -> f32
+      "memref.tensor_store"(%0) {note = #memref.note<1>} : (memref<?xf32>) -> ()
+      %2 = "math.sqrt"(%x) {fastmath = #arith.fastmath<none>} : (f32) -> f32
+      %3 = "index.cmp"(%i, %i) {pred = #index<cmp_predicate eq>} : (index, index) -> i1
+      %4 = "ub.poison"() <{value = #ub.poison}> : () -> i32
+      return
+    }"#;
+    let (ir, module) = parse(text);
+    let printed = checked_text(&ir, module);
+    for part in
+        ["{alignment = 8 : i64}", "#memref.note<1>", "math.sqrt %", "index.cmp eq(", "ub.poison :"]
+    {
+        assert!(printed.contains(part), "{part} is not in {printed}");
+    }
+}

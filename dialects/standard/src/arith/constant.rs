@@ -57,7 +57,7 @@ fn verify(op: ConstantOp, ir: &Ir) -> Result<()> {
 
 /// Whether `arith` is registered. Other dialects must check this before creating `arith` ops.
 pub(crate) fn is_registered(ir: &Ir) -> bool {
-    ir.dialect("arith").is_some()
+    ir.has_op::<ConstantOp>()
 }
 
 /// An `arith.constant`, if `value` is a valid constant of type `ty` and `arith` is registered.

@@ -12,6 +12,6 @@ impl Return for ReturnOp {
     }
 
     fn can_branch(&self, ir: &Ir) -> bool {
-        ir.dialect("cf").is_some()
+        ir.has_op::<cf::BranchOp>()
     }
 }

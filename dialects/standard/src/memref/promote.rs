@@ -40,7 +40,9 @@ impl Allocate for AllocaOp {
 /// field. Poison would spread to the result instead.
 fn uninitialized(ir: &Ir, loc: Loc, ty: Type) -> Option<OperationState> {
     let constant = zero(ir, ty).and_then(|zero| arith::make_constant(ir, loc, zero, ty));
-    constant.or_else(|| ir.dialect("ub").map(|_| OperationState::of::<ub::PoisonOp>(ir, loc, ty)))
+    constant.or_else(|| {
+        ir.has_op::<ub::PoisonOp>().then(|| OperationState::of::<ub::PoisonOp>(ir, loc, ty))
+    })
 }
 
 fn zero(ir: &Ir, ty: Type) -> Option<Attr> {

@@ -34,7 +34,7 @@ fn inline_single_block(b: &mut OpBuilder<'_>, op: ExecuteRegionOp) -> bool {
 /// Later `scf.execute_region`s in the block are inlined too, last first, so that no op moves twice.
 fn inline_multiple_blocks(b: &mut OpBuilder<'_>, op: ExecuteRegionOp) -> bool {
     let Some(block) = op.parent_block(b) else { return false };
-    if !may_split(b, block) || !has_inlinable_blocks(b, op) || b.dialect("cf").is_none() {
+    if !may_split(b, block) || !has_inlinable_blocks(b, op) || !b.has_op::<cf::BranchOp>() {
         return false;
     }
 
