@@ -1,4 +1,5 @@
-//! The standard dialects: [`func`], [`arith`], [`scf`] and [`cf`], with the same ops as in MLIR 22.
+//! The standard dialects: [`func`], [`arith`], [`scf`], [`cf`], [`memref`], [`math`], [`index`],
+//! [`ub`] and [`dlti`], with the same ops as in MLIR 22.
 //!
 //! They are declared with the same macros and interfaces as any dialect of yours. Depend on the
 //! `regionir` crate, which re-exports this one as `regionir::dialects`.
@@ -25,7 +26,7 @@ pub mod ub;
 use regionir_ir::Dialects;
 use regionir_transforms::pass::Passes;
 
-/// The four standard dialects, for [`Context::new`](regionir_ir::Context::new).
+/// All the standard dialects, for [`Context::new`](regionir_ir::Context::new).
 ///
 /// ```
 /// # use regionir::{Context, Ir};
