@@ -38,12 +38,10 @@ fn dynamic_sizes(ir: &Ir, op: Op) -> Option<Values<'_>> {
     }
 }
 
-/// `index`, made static if it is a constant of at least `minimum` at the width of `index` at `user`.
-pub(super) fn fold_index(ir: &Ir, user: Op, index: MixedIndex, minimum: i64) -> MixedIndex {
-    let MixedIndex::Dynamic(value) = index else { return index };
-    let number =
-        value.constant(ir).and_then(|constant| user.read_integer(ir, constant)?.to::<i64>());
-    number
+/// `index`, made static if it is a constant of at least `minimum`.
+pub(super) fn fold_index(ir: &Ir, index: MixedIndex, minimum: i64) -> MixedIndex {
+    index
+        .constant(ir)
         .filter(|&number| number >= minimum && number != DYNAMIC)
         .map_or(index, MixedIndex::Static)
 }

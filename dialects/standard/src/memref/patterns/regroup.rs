@@ -53,7 +53,7 @@ fn nest(coarse: &Reassociation, fine: &Reassociation) -> Reassociation {
 /// together with the size that it splits.
 fn expand_to_constant_sizes(b: &mut OpBuilder<'_>, op: ExpandShapeOp) -> bool {
     let old_sizes = op.sizes(b);
-    let sizes: Vec<_> = old_sizes.iter().map(|&size| fold_index(b, *op, size, 0)).collect();
+    let sizes: Vec<_> = old_sizes.iter().map(|&size| fold_index(b, size, 0)).collect();
     let uncast = more_static_source(b, op.source(b));
     let unchanged = (sizes != old_sizes).then(|| op.source(b));
     [uncast, unchanged].into_iter().flatten().any(|source| {

@@ -80,7 +80,7 @@ pub(super) fn with_constant_sizes(
     let mut shape: Vec<Dim> = ty.shape.to_vec();
     let mut remaining = Vec::new();
     for size in shape.iter_mut().filter(|size| size.is_none()) {
-        match fold_index(ir, op, sizes.next()?.into(), 0) {
+        match fold_index(ir, sizes.next()?.into(), 0) {
             MixedIndex::Static(number) => *size = Some(number),
             MixedIndex::Dynamic(value) => remaining.push(value),
         }

@@ -1,7 +1,7 @@
 //! Patterns on `memref.subview` and `memref.reinterpret_cast`.
 
 use regionir::OpBuilder;
-use regionir_ir::{Ir, Op, Value};
+use regionir_ir::{Ir, Value};
 use regionir_transforms::patterns::Canonicalize;
 
 use super::metadata::known_metadata;
@@ -16,11 +16,11 @@ use crate::memref::subview::{self, SubViewOp};
 use crate::memref::types::{add, multiply};
 use crate::mixed_index::MixedIndex::{self, Dynamic, Static};
 
-/// `slice` of `op` with its constant operands made static, if it has any. A negative offset or size
+/// `slice` with its constant operands made static, if it has any. A negative offset or size
 /// stays an operand, since it is invalid as a number.
-fn with_constants(ir: &Ir, op: Op, slice: &Slice) -> Option<Slice> {
+fn with_constants(ir: &Ir, slice: &Slice) -> Option<Slice> {
     let fold = |list: &[MixedIndex], minimum| {
-        list.iter().map(|&index| fold_index(ir, op, index, minimum)).collect()
+        list.iter().map(|&index| fold_index(ir, index, minimum)).collect()
     };
     let folded = Slice {
         offsets: fold(&slice.offsets, 0),
@@ -36,7 +36,7 @@ impl Canonicalize for SubViewOp {
         let source = op.source(b);
         let slice = op.slice(b);
         (op.is_whole_source(b) && replace_with_value(b, *op, source))
-            || with_constants(b, *op, &slice)
+            || with_constants(b, &slice)
                 .is_some_and(|folded| replace_subview(b, op, source, &folded))
             || more_static_source(b, source)
                 .is_some_and(|source| replace_subview(b, op, source, &slice))
@@ -106,7 +106,7 @@ impl Canonicalize for ReinterpretCastOp {
             b.set_operand(op, 0, earlier);
             return true;
         }
-        with_constants(b, *op, &slice)
+        with_constants(b, &slice)
             .is_some_and(|folded| replace_with_retyped::<Self>(b, *op, (source, &folded)))
     }
 }
