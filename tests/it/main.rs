@@ -15,6 +15,7 @@ mod fixpoint;
 mod graph;
 mod graph_regions;
 mod inference;
+mod inline_stack;
 mod interprocedural;
 mod layout;
 mod lift;

@@ -136,3 +136,23 @@ fn a_value_that_only_unreachable_code_could_see_is_not_passed() {
     assert!(refusal("scf.execute_region", text).is_some());
     assert_eq!(refusal("scf.execute_region", &text.replace("yield %r", "yield %x")), None);
 }
+
+#[test]
+fn no_call_is_left_where_effects_are_forbidden() {
+    let text = "func.func @f(%m: memref<f32>) {
+      %0 = memref.generic_atomic_rmw %m[] : memref<f32> {
+      ^bb0(%old: f32):
+        %new = scf.execute_region -> f32 { %1 = arith.negf %old : f32  scf.yield %1 : f32 }
+        memref.atomic_yield %new : f32
+      }
+      return
+    }";
+    let why = "a call is not allowed within 'memref.generic_atomic_rmw'";
+    for name in ["scf.execute_region", "memref.generic_atomic_rmw"] {
+        assert!(refusal(name, text).unwrap().contains(why));
+    }
+    let (mut ir, module) = parse(text);
+    let op = module.walk(&ir).find(|op| op.name(&ir) == "arith.negf").unwrap();
+    let outcome = outline::ops(&mut ir, op, op, "g", &func::Outlining, &mut SymbolTables::new());
+    assert!(outcome.unwrap_err().message().contains(why));
+}

@@ -426,6 +426,12 @@ pub trait Loop {
     /// The regions out of which invariant work may move, to just before the op.
     #[doc(alias = "getLoopRegions")]
     fn loop_regions(&self, ir: &Ir) -> Vec<Region>;
+
+    /// Whether each iteration is known to end before the next starts, so that the iterations may
+    /// share scratch memory.
+    fn is_sequential(&self, _: &Ir) -> bool {
+        false
+    }
 }
 
 /// A terminator that passes operands to the arguments of its successors.

@@ -101,6 +101,12 @@ traits! {
     /// The op behaves the same in any function, so it may be outlined. In particular, its results
     /// do not refer to the stack frame.
     FRAME_INDEPENDENT / frame_independent = 18,
+    /// The stack allocations in a region of the op are freed when control leaves that region. A
+    /// function is a stack frame without this trait.
+    #[doc(alias = "AutomaticAllocationScope")]
+    STACK_FRAME / stack_frame = 19,
+    /// The op's verifier refuses ops with effects in its regions, so outlining puts no call there.
+    EFFECT_FREE_REGIONS / effect_free_regions = 20,
 }
 
 impl Traits {

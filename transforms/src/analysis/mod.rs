@@ -3,6 +3,7 @@
 mod attr_parts;
 mod call_graph;
 mod components;
+mod cycles;
 mod effect_history;
 mod effect_order;
 mod liveness;
@@ -12,6 +13,7 @@ pub(crate) mod references;
 mod use_counts;
 
 pub use self::call_graph::CallGraph;
+pub(crate) use self::cycles::blocks_on_cycles;
 pub use self::effect_history::Access;
 pub use self::effect_order::{EffectOrder, EffectOrderBuilder};
 pub use self::liveness::Liveness;

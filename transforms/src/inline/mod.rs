@@ -22,6 +22,7 @@ mod locations;
 mod policy;
 mod returns;
 mod splice;
+mod stack;
 
 pub use self::policy::{InlineOptions, InlinePass, pass, run, run_with};
 pub use self::returns::Return;

@@ -8,9 +8,10 @@ use std::rc::Rc;
 
 use hashbrown::HashMap;
 use regionir_ir::interfaces::{Call, Callee, Function};
-use regionir_ir::{HandleSet, Ir, Op, Result, SymbolTables};
+use regionir_ir::{HandleSet, Ir, Op, Region, Result, SymbolTables};
 
 use super::splice::{Body, accepts_blocks, can_erase};
+use super::stack::{FrameUsage, Site, is_stack_allocation};
 use crate::analysis::references::is_internal;
 use crate::analysis::{CallGraph, UseCounts};
 use crate::pass_manager::{Pass, PassContext, PassOption};
@@ -108,6 +109,9 @@ pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
 ///
 /// A function on a cycle of calls is inlined only if that erases it. A function that holds ops of
 /// an unknown dialect is not inlined, nor is anything inlined into an unknown op or a graph region.
+/// A callee's stack allocations never stay in a loop of the caller: they move to the entry of the
+/// caller's frame if that is sound, and otherwise the call is not inlined.
+///
 /// The output size and the running time are linear in the input.
 #[doc(alias = "Inliner")]
 pub fn run_with(ir: &mut Ir, root: impl Into<Op>, options: InlineOptions) -> bool {
@@ -154,6 +158,7 @@ struct Candidate {
     /// How deep regions nest within its body.
     depth: usize,
     has_references: bool,
+    frame_usage: FrameUsage,
 }
 
 impl Candidate {
@@ -161,7 +166,9 @@ impl Candidate {
     fn of(ir: &Ir, function: Op, uses: &mut UseCounts) -> Option<Self> {
         let body = Body::of(ir, function).ok()?;
         let mut pending = vec![(body.region, 0)];
-        let mut candidate = Self { body, size: 0, depth: 0, has_references: false };
+        let frame_usage = FrameUsage::Unused;
+        let mut candidate = Self { body, size: 0, depth: 0, has_references: false, frame_usage };
+        let mut allocates = false;
         while let Some((region, depth)) = pending.pop() {
             candidate.depth = candidate.depth.max(depth);
             for op in region.ops(ir) {
@@ -174,8 +181,12 @@ impl Candidate {
                 candidate.size +=
                     1 + (op.operands(ir).len() + op.results(ir).len()) / VALUES_PER_OP;
                 candidate.has_references |= uses.is_user(ir, op);
+                allocates |= is_stack_allocation(ir, op);
                 pending.extend(op.regions(ir).map(|region| (region, depth + 1)));
             }
+        }
+        if allocates {
+            candidate.frame_usage = FrameUsage::of(ir, candidate.body.region);
         }
         Some(candidate)
     }
@@ -208,6 +219,10 @@ struct Inliner<'a> {
     deferred: HandleSet<Op>,
     /// The functions to inline into next.
     roots: Vec<Op>,
+    /// Whether the input has any stack allocation. If not, no sites are recorded.
+    uses_stack: bool,
+    /// The site of each call that waits to be inlined.
+    sites: HashMap<Op, Site>,
     has_inlined: bool,
 }
 
@@ -225,6 +240,8 @@ impl<'a> Inliner<'a> {
             recursive: graph.on_reference_cycles(),
             deferred: HandleSet::new(),
             roots: Vec::new(),
+            uses_stack: root.walk(ir).any(|op| is_stack_allocation(ir, op)),
+            sites: HashMap::new(),
             has_inlined: false,
         };
         inliner.count_uses(ir, root.walk(ir), 1);
@@ -294,6 +311,18 @@ impl<'a> Inliner<'a> {
         }
     }
 
+    /// Records the sites of the calls within `region`, whose entry block runs at `entry`.
+    fn record_sites(&mut self, ir: &Ir, region: Region, entry: Site) {
+        if !self.uses_stack {
+            return;
+        }
+        entry.walk(ir, region, |op, site| {
+            if op.interface::<dyn Call>(ir).is_some() {
+                self.sites.insert(op, site);
+            }
+        });
+    }
+
     /// Inlines the calls in `function` and canonicalizes it, repeatedly.
     fn process(&mut self, ir: &mut Ir, function: Op) {
         if !ir.contains(function) {
@@ -305,6 +334,9 @@ impl<'a> Inliner<'a> {
             self.find_calls(ir, function.regions(ir).flat_map(|region| region.ops(ir)), &mut calls);
             if calls.is_empty() {
                 return;
+            }
+            for region in function.regions(ir) {
+                self.record_sites(ir, region, Site::entry_of(region));
             }
             graph::preserve_edges(ir, function, |ir| {
                 // Last first, so that splitting a block moves no op twice.
@@ -333,6 +365,7 @@ impl<'a> Inliner<'a> {
     /// Inlines `call` if the policy allows it, and returns whether it did. If the callee's body
     /// moves, the calls in it are added to `calls`.
     fn try_inline(&mut self, ir: &mut Ir, call: Op, calls: &mut Vec<Op>) -> bool {
+        let site = self.sites.remove(&call);
         let Some(function) = self.callee(ir, call) else { return false };
         let is_deferred = self.deferred.swap_remove(function);
         if is_deferred {
@@ -353,6 +386,10 @@ impl<'a> Inliner<'a> {
         if !candidate.can_replace(ir, function, call, &mut self.tables) {
             return false;
         }
+        let allocates = candidate.frame_usage != FrameUsage::Unused;
+        if allocates && !site.is_some_and(|site| site.accepts(candidate.frame_usage)) {
+            return false;
+        }
         if candidate.size > self.options.small_size && !(is_deferred && is_last) {
             if candidate.size > self.budget {
                 return false;
@@ -361,13 +398,21 @@ impl<'a> Inliner<'a> {
         }
 
         self.count_uses(ir, [call], -1);
-        if is_last {
+        let inlined = if is_last {
             self.candidates.remove(&function);
+            if let Some(site) = site {
+                self.record_sites(ir, candidate.body.region, site);
+            }
             let moved = candidate.body.move_to(ir, call);
-            self.find_calls(ir, moved, calls);
+            self.find_calls(ir, moved.iter().copied(), calls);
+            moved
         } else {
             let copies = candidate.body.copy_to(ir, call);
             self.count_uses(ir, copies.iter().flat_map(|op| op.walk(ir)), 1);
+            copies
+        };
+        if allocates && let Some(site) = site {
+            site.hoist_allocations(ir, &inlined);
         }
         true
     }

@@ -20,6 +20,9 @@ use crate::refused_constants;
 /// call's dialect [casts](regionir_ir::Dialect::casts). It takes time linear in the body, plus the
 /// ops after the call if the body has several blocks.
 ///
+/// The body's stack allocations stay where the call was, and then live as long as the caller's
+/// frame. In a loop they grow the stack on each iteration, which [`run`](super::run) prevents.
+///
 /// # Errors
 ///
 /// Fails, without changing anything, if:

@@ -51,7 +51,9 @@ pub enum Origin {
         /// How many units can be loaded, if that is constant.
         size: Option<u64>,
     },
-    /// It is the start of a new object that no other op frees.
+    /// It is the start of a new object that no other op frees. It lives until control leaves the
+    /// closest function or [`stack_frame`](regionir_ir::Traits::STACK_FRAME). An op that initializes
+    /// the object must declare a write, or inlining may move the op out of a loop.
     Stack {
         /// How many units can be loaded, if that is constant.
         size: Option<u64>,

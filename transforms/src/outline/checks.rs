@@ -61,6 +61,7 @@ pub(super) fn body(
             if !checked.owners.insert(op) {
                 break;
             }
+            check_allows_call(ir, op, first)?;
         }
     }
     let moved = || region.ops(ir).filter(|&op| !exits.contains(op));
@@ -105,6 +106,7 @@ pub(super) fn ops(
     let first = run[0];
     let last = run[run.len() - 1];
     check_symbol_table(ir, first, first, tables)?;
+    first.ancestors(ir).try_for_each(|ancestor| check_allows_call(ir, ancestor, first))?;
     let block = first.parent_block(ir).expect("the op is in a symbol table");
     if block.terminator(ir) == Some(last) {
         return Err(refusal(ir, last, "it ends its block"));
@@ -176,6 +178,15 @@ fn check_symbol_table(ir: &Ir, origin: Op, moved: Op, tables: &mut SymbolTables)
         }
         _ => Ok(()),
     }
+}
+
+/// Checks that `ancestor` allows a call in the place of `moved`, which lies within it.
+fn check_allows_call(ir: &Ir, ancestor: Op, moved: Op) -> Result<()> {
+    if ancestor.has(ir, Traits::EFFECT_FREE_REGIONS) {
+        let why = format!("a call is not allowed within '{}'", ancestor.name(ir));
+        return Err(refusal(ir, moved, &why));
+    }
+    Ok(())
 }
 
 /// Checks that `op` is allowed directly in a function of `target`.

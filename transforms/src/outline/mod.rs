@@ -6,6 +6,7 @@
 //! Code is refused if:
 //!
 //! - it would leave an op that holds symbols;
+//! - it lies within an op with [`effect_free_regions`](regionir_ir::Traits::EFFECT_FREE_REGIONS);
 //! - it holds a symbol, or an op that needs another parent;
 //! - it might depend on the stack frame of its function. That is assumed of an allocation that
 //!   might be used afterwards, and of an op that declares too little to rule it out, unless the op

@@ -115,8 +115,8 @@ fn read_and_write(memref: Value) -> Vec<Effect> {
 ///   memref.atomic_yield %new : f32
 /// }
 /// ```
-#[op("memref.generic_atomic_rmw", recursive_effects, implicit_terminator, custom_syntax,
-     verify = Self::check, verify_regions = Self::check_body,
+#[op("memref.generic_atomic_rmw", recursive_effects, effect_free_regions, implicit_terminator,
+     custom_syntax, verify = Self::check, verify_regions = Self::check_body,
      implements(Effects, Canonicalize, Locate))]
 pub struct GenericAtomicRMWOp {
     #[ty(RankedMemRef)]

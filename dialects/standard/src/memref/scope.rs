@@ -16,6 +16,7 @@ use regionir_transforms::patterns::Canonicalize;
 /// ```
 #[op(
     "memref.alloca_scope",
+    stack_frame,
     recursive_effects,
     terminates,
     implicit_terminator,

@@ -208,6 +208,10 @@ impl Loop for ForOp {
     fn loop_regions(&self, ir: &Ir) -> Vec<Region> {
         vec![self.body(ir)]
     }
+
+    fn is_sequential(&self, _: &Ir) -> bool {
+        true
+    }
 }
 
 /// Runs `before`. While the [`ConditionOp`] that ends `before` is true, runs `after` and then
@@ -291,6 +295,10 @@ impl RegionFlow for WhileOp {
 impl Loop for WhileOp {
     fn loop_regions(&self, ir: &Ir) -> Vec<Region> {
         self.regions(ir).collect()
+    }
+
+    fn is_sequential(&self, _: &Ir) -> bool {
+        true
     }
 }
 

@@ -79,7 +79,7 @@ impl Canonicalize for AllocaScopeOp {
 /// Whether the function or scope that directly holds `scope` is left right after it.
 fn ends_enclosing_frame(ir: &Ir, scope: AllocaScopeOp) -> bool {
     let is_frame =
-        |op: Op| op.is::<AllocaScopeOp>(ir) || op.interface::<dyn Function>(ir).is_some();
+        |op: Op| op.has(ir, Traits::STACK_FRAME) || op.interface::<dyn Function>(ir).is_some();
     let is_exit = |op: Op| op.has(ir, Traits::TERMINATOR) && op.successors(ir).len() == 0;
     scope.next_op(ir).is_some_and(is_exit) && scope.parent_op(ir).is_some_and(is_frame)
 }
@@ -89,7 +89,7 @@ fn may_allocate_on_stack(ir: &Ir, scope: AllocaScopeOp) -> bool {
     let mut walk = scope.walk(ir);
     walk.next();
     while let Some(op) = walk.next() {
-        if op.is::<AllocaScopeOp>(ir) {
+        if op.has(ir, Traits::STACK_FRAME) {
             walk.skip_regions();
         } else if !op.has(ir, Traits::FRAME_INDEPENDENT) && may_allocate(ir, op) {
             return true;
