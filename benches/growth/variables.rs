@@ -31,6 +31,7 @@ pub(crate) const SHAPES: &[Shape] = &[
     shape!(nested_cf_variables, 40, passes),
     shape!(nested_do_variables, 40, passes),
     shape!(array_variables, 1000, splitting_passes),
+    shape!(passed_arrays, 1000, splitting_passes),
 ];
 
 /// A function with the variables `%v0` and so on, and `%sum`, around `body`.
@@ -261,4 +262,13 @@ fn array_variables(out: &mut String, size: usize) {
         emit!(out, "%x{k} = memref.load %array[%i{k}] : {ty}\n\"t.use\"(%x{k}) : (i64) -> ()");
     }
     emit!(out, "return\n}}");
+}
+
+/// Arrays that are all operands of one op.
+fn passed_arrays(out: &mut String, size: usize) {
+    emit!(out, "func.func @f() {{");
+    (0..size).for_each(|k| emit!(out, "%a{k} = memref.alloca() : memref<2xi64>"));
+    let arrays = list(size, |k| format!("%a{k}"));
+    let types = list(size, |_| "memref<2xi64>".to_string());
+    emit!(out, "\"t.use\"({arrays}) : ({types}) -> ()\nreturn\n}}");
 }

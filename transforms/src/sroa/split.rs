@@ -60,10 +60,15 @@ impl Split {
         let mut split = Self { allocation, aggregate, paths: BTreeMap::new(), markers: Vec::new() };
         let mut parts = Vec::new();
         for user in address.users(ir) {
+            let is_marker = lift::marked_variable(ir, user) == Some(address);
+            // This comes first, so that the operands of a call are not searched for each aggregate.
+            if !is_marker && user.interface::<dyn Path>(ir).is_none() {
+                return None;
+            }
             if !can_replace(ir, user) || !lift::uses_once(ir, user, address) {
                 return None;
             }
-            if lift::marked_variable(ir, user) == Some(address) {
+            if is_marker {
                 split.markers.push(user);
                 continue;
             }
