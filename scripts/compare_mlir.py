@@ -22,6 +22,10 @@ LOWERING = [
     "--convert-arith-to-llvm",
     "--arith-expand=include-f8e8m0",
     "--scf-forall-to-for",
+    "--expand-strided-metadata",
+    "--expand-realloc",
+    "--memref-expand",
+    "--lower-affine",
     "--convert-scf-to-cf",
     "--convert-to-llvm",
     "--reconcile-unrealized-casts",
@@ -113,10 +117,10 @@ def show(value: str, ty: str) -> str:
 
 
 def define(declaration: re.Match[str]) -> str:
-    """Gives a declaration a body that prints its arguments."""
+    """Gives a declaration a body that prints those of its arguments that are numbers."""
     types = declaration[2].split(", ") if declaration[2] else []
     arguments = ", ".join(f"%a{i}: {ty}" for i, ty in enumerate(types))
-    body = "\n".join(show(f"%a{i}", ty) for i, ty in enumerate(types))
+    body = "\n".join(show(f"%a{i}", ty) for i, ty in enumerate(types) if "memref" not in ty)
     return f"func.func private {declaration[1]}({arguments}) {{\n{body}\nreturn\n}}"
 
 

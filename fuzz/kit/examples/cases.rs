@@ -7,10 +7,10 @@ use std::process::ExitCode;
 
 use regionir::Visibility;
 use regionir::dialects::func::{CallOp, FuncOp, ReturnOp};
-use regionir::dialects::{self, arith, scf};
+use regionir::dialects::{self, arith, memref, scf};
 use regionir::prelude::*;
 use regionir::transforms::simplify;
-use regionir_testkit::{Datum, Generator, Halt, Interpreter, Program};
+use regionir_testkit::{Datum, Generator, Halt, Interpreter, Program, Step};
 
 const RUNS_PER_FUNCTION: u64 = 3;
 
@@ -21,18 +21,28 @@ fn main() -> ExitCode {
         eprintln!("usage: cases FIRST_SEED COUNT");
         return ExitCode::from(2);
     };
-    let generator = Generator::new(&Context::new(dialects::standard()));
+    let generator = generator();
     for seed in first..first.saturating_add(count) {
         let mut program = generator.generate_seeded(seed);
         let text = program.to_string();
+        if program.module.walk(&program.ir).any(|op| cannot_be_lowered(&program.ir, op)) {
+            println!(r#"{{"seed": {seed}, "text": {text:?}, "runnable": "", "runs": []}}"#);
+            continue;
+        }
         define_external_functions(&mut program);
         avoid_miscompilation(&mut program);
         let mut runs = Vec::new();
-        for function in program.entry_points().filter_map(|op| op.cast(&program.ir)) {
+        let ir = &program.ir;
+        let functions = program.entry_points().filter_map(|op| op.cast::<FuncOp>(ir));
+        for function in functions.filter(|&function| takes_only_numbers(ir, function)) {
             for run in 0..RUNS_PER_FUNCTION {
                 let run_seed = seed.wrapping_mul(RUNS_PER_FUNCTION) ^ run;
-                runs.push(describe_run(&program.ir, function, run_seed));
+                runs.push(describe_run(ir, function, run_seed));
             }
+        }
+        // In MLIR, a run would see the globals that the run before it has left.
+        if program.module.walk_of::<memref::GlobalOp>(ir).next().is_some() {
+            runs.truncate(1);
         }
         let runnable = program.to_string();
         let runs = runs.join(", ");
@@ -41,6 +51,74 @@ fn main() -> ExitCode {
         );
     }
     ExitCode::SUCCESS
+}
+
+/// A generator of the ops that MLIR can run, and whose results do not depend on its math library.
+fn generator() -> Generator {
+    let exact_math = [
+        "absf",
+        "absi",
+        "ceil",
+        "copysign",
+        "ctlz",
+        "ctpop",
+        "cttz",
+        "floor",
+        "fma",
+        "isfinite",
+        "isnan",
+        "round",
+        "roundeven",
+        "sqrt",
+        "trunc",
+    ];
+    let mut generator = Generator::new(&Context::new(dialects::standard())).weight("math", 0);
+    for name in exact_math {
+        generator = generator.weight(&format!("math.{name}"), 1);
+    }
+    // MLIR does not lower DMA.
+    for name in ["memref.dma_start", "memref.dma_wait"] {
+        generator = generator.weight(name, 0);
+    }
+    generator
+}
+
+/// An interpreter in which an external function only prints its numbers, as in the script.
+fn interpreter() -> Interpreter {
+    let call = |step: &mut Step<'_, '_>| {
+        let ir = step.ir();
+        let call = step.op().interface::<dyn Call>(ir).expect("it is a call");
+        let symbol = match (call.callee(ir), step.operands().first()) {
+            (Callee::Symbol(symbol), _) | (_, Some(&Datum::Constant(symbol))) => symbol,
+            _ => return step.as_declared(),
+        };
+        let callee = SymbolTables::new().resolve(ir, step.op(), symbol);
+        if callee.is_none_or(|callee| !callee.region_at(ir, 0).is_empty(ir)) {
+            return step.as_declared();
+        }
+        let mut numbers = step.operands().to_vec();
+        numbers.retain(|datum| !matches!(datum, Datum::MemRef(_) | Datum::Constant(_)));
+        step.emit("output", &numbers).map(|()| Vec::new())
+    };
+    Interpreter::new().op("func.call", call).op("func.call_indirect", call)
+}
+
+/// Whether MLIR accepts `op`, but fails to lower it.
+fn cannot_be_lowered(ir: &Ir, op: Op) -> bool {
+    use memref::AtomicRMWKind::{Mulf, Muli};
+    if let Some(realloc) = op.cast::<memref::ReallocOp>(ir) {
+        let count = |value: Value| value.ty(ir).element_count(ir);
+        return count(realloc.source(ir)) > count(realloc.result(ir));
+    }
+    if let Some(atomic) = op.cast::<memref::GenericAtomicRMWOp>(ir) {
+        return atomic.result(ir).ty(ir).float_format(ir).is_some();
+    }
+    op.cast::<memref::AtomicRMWOp>(ir).is_some_and(|atomic| matches!(atomic.kind(ir), Mulf | Muli))
+}
+
+fn takes_only_numbers(ir: &Ir, function: FuncOp) -> bool {
+    let (inputs, _) = function.signature(ir);
+    inputs.iter().all(|ty| ty.element_type(ir).is_none())
 }
 
 /// Gives a body to each external function that has results, so that the interpreter and MLIR get
@@ -100,7 +178,7 @@ fn describe_run(ir: &Ir, function: FuncOp, seed: u64) -> String {
     let argument =
         |(index, &ty)| Datum::argument(ir, ty, seed.wrapping_mul(64).wrapping_add(index));
     let arguments: Vec<_> = (0..).zip(inputs).map(argument).collect();
-    let run = Interpreter::new().run(ir, function, &arguments);
+    let run = interpreter().run(ir, function, &arguments);
     let (status, returned) = match &run.outcome {
         Err(Halt::Undefined(_)) => ("undefined", &[][..]),
         _ if !run.is_determined => ("undetermined", &[][..]),
@@ -114,10 +192,7 @@ fn describe_run(ir: &Ir, function: FuncOp, seed: u64) -> String {
     let literals: Vec<_> = arguments.iter().zip(inputs).map(literal).collect();
     let names =
         |types: &[Type]| types.iter().map(|ty| ty.display(ir).to_string()).collect::<Vec<_>>();
-    let calls = run.trace.iter().filter(|event| event.op.interface::<dyn Call>(ir).is_some());
-    let observed = calls
-        .flat_map(|event| &event.operands)
-        .filter(|datum| !matches!(datum, Datum::Constant(_)));
+    let observed = run.trace.iter().flat_map(|event| &event.operands);
     format!(
         r#"{{"function": "{}", "status": "{status}", "arguments": {literals:?}, "inputs": {:?}, "results": {:?}, "observed": [{}], "returned": [{}]}}"#,
         function.symbol_name(ir).expect("it has a name").display(ir),

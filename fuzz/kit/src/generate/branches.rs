@@ -30,7 +30,7 @@ struct Fork {
 }
 
 impl Site<'_> {
-    fn may_branch(&self) -> bool {
+    pub(super) fn may_branch(&self) -> bool {
         self.scope.frame().may_branch && self.may_nest() && self.dialect("cf").is_some()
     }
 

@@ -87,7 +87,7 @@ impl Site<'_> {
         self.declare_external(&inputs, &results)
     }
 
-    fn declare_external(&mut self, inputs: &[Type], results: &[Type]) -> FuncOp {
+    pub(super) fn declare_external(&mut self, inputs: &[Type], results: &[Type]) -> FuncOp {
         let function = self.declare("external", inputs, results);
         self.functions.callable.push(function);
         self.spend(1);

@@ -136,6 +136,7 @@ impl Site<'_> {
                 self.hide(argument);
             }
         }
+        self.declare_variables();
     }
 
     /// Adds random ops to the body of a new function.
@@ -149,6 +150,7 @@ impl Site<'_> {
     /// Values to return. If an early return has fixed the result types, the values have those
     /// types. Otherwise they are up to `max` unused values.
     pub(super) fn returned_values(&mut self, max: usize) -> Vec<Value> {
+        self.load_variables();
         if let Some(types) = self.scope.exits[0].types.clone() {
             return self.outputs(&types);
         }

@@ -45,6 +45,7 @@ use crate::random::Random;
 /// | loop termination | a loop-carried counter, if the op can carry an integer and arith is registered |
 /// | terminators | `#[ends_in]`, or else a suitable terminator of its dialect |
 /// | successors | one variadic operand field for each, as its [`Branch`] confirms |
+/// | a variable to load, store or free | an op with [`lift::Allocate`](regionir::transforms::lift::Allocate), of the right type and still live |
 /// | a callee | a `func.func` with the signature that its [`Call`] gives |
 ///
 /// Use a [`hook`](Self::hook) for an unregistered op, or an op that needs more than its declaration
@@ -227,7 +228,7 @@ impl Generator {
     /// How often to choose the op or hook of this name, or each op of this dialect. A later call
     /// overrides an earlier one.
     ///
-    /// Your ops and hooks weigh 10 each by default, and the standard dialects about 170 in all. An
+    /// Your ops and hooks weigh 10 each by default, and the standard dialects about 240 in all. An
     /// op of weight 0 appears only as a part of another: as a terminator, or as the arithmetic that
     /// keeps a loop short or an operand in range. Without `arith.constant`, the generator does not
     /// use arith for the loops of other dialects, for back edges or for recursion.

@@ -13,7 +13,8 @@
 //! | `visible_values`, `constants`, `values` | picking or making a value, and finding a use for each value |
 //! | `draft`, `type_solver`, `region_types`, `counters`, `regions` | the parts of an op, from its schema |
 //! | `branches`, `functions`, `calls` | blocks and functions |
-//! | `standard` | what the schemas of arith, scf and cf do not say |
+//! | `standard` | what the schemas of the standard dialects do not say |
+//! | `variables` | the loads and stores of variables, in any dialect |
 //! | `declared`, `steps` | making one op from its schema, and filling a block |
 //! | `generator` | the public [`Generator`] |
 //!
@@ -46,6 +47,7 @@ mod table;
 mod type_solver;
 mod typing;
 mod values;
+mod variables;
 mod visible_values;
 
 pub use self::feature::Feature;

@@ -51,11 +51,14 @@ impl Options {
         self.weights.push(WeightRule { name: name.to_owned(), weight });
     }
 
-    /// The weight of the op or hook named `op`.
-    pub(super) fn weight_of(&self, op: &str) -> u32 {
+    /// The weight of the op or hook named `op`, in units of [`WEIGHT_ONE`].
+    pub(super) fn weight_of(&self, op: &str) -> u64 {
         let matching_names = ["", op, dialect_of(op)];
         let rule = self.weights.iter().rfind(|rule| matching_names.contains(&rule.name.as_str()));
-        rule.and_then(|rule| rule.weight).unwrap_or_else(|| default_weight(op))
+        match rule.and_then(|rule| rule.weight) {
+            Some(weight) => u64::from(weight) * WEIGHT_ONE,
+            None => default_weight(op),
+        }
     }
 
     /// Whether the context has the dialect of `op`, and the weight of `op` is not 0.
@@ -70,19 +73,29 @@ pub(super) fn dialect_of(op: &str) -> &str {
 }
 
 pub(super) fn is_standard_dialect(dialect: &str) -> bool {
-    matches!(dialect, "arith" | "cf" | "func" | "scf")
+    matches!(dialect, "arith" | "cf" | "func" | "index" | "math" | "memref" | "scf" | "ub")
 }
 
-fn default_weight(name: &str) -> u32 {
-    match name {
+/// What a weight of 1 stands for. The default weight of an op may be a fraction of it.
+pub(super) const WEIGHT_ONE: u64 = 8;
+
+fn default_weight(name: &str) -> u64 {
+    let weight = match name {
         "func.call" => 14,
         "scf.if" | "scf.for" | "cf.cond_br" => 8,
         "arith.addi" | "arith.subi" | "arith.muli" | "arith.cmpi" | "arith.select" => 5,
+        "arith.cmpf" => 6,
         "scf.while" => 4,
         "func.constant" | "scf.parallel" | "scf.forall" | "cf.assert" => 1,
         "arith.scaling_extf" | "arith.scaling_truncf" => 1,
-        _ if matches!(dialect_of(name), "index" | "math" | "memref" | "ub") => 0,
+        "memref.load" | "memref.store" => 8,
+        "memref.alloca" => 2,
+        "memref.alloc" | "memref.subview" | "memref.get_global" => 1,
+        // These dialects have many ops, which would crowd out control flow at a whole weight each.
+        _ if matches!(dialect_of(name), "index" | "math") => return WEIGHT_ONE / 8,
+        _ if matches!(dialect_of(name), "memref" | "ub") => return WEIGHT_ONE * 3 / 8,
         _ if name.contains('.') && is_standard_dialect(dialect_of(name)) => 2,
         _ => 10,
-    }
+    };
+    weight * WEIGHT_ONE
 }

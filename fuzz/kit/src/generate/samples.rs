@@ -54,6 +54,10 @@ pub(super) fn attrs(ctx: &Context) -> Vec<Attr> {
         "affine_map<(i) -> (i)>",
     ];
     texts.extend(others.map(String::from));
+    if ctx.dialect("index").is_some() {
+        let predicates = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"];
+        texts.extend(predicates.map(|name| format!("#index<cmp_predicate {name}>")));
+    }
     for name in ctx.dialects().flat_map(Dialect::attr_names) {
         texts.extend(PARAMETERS.map(|parameters| format!("#{name}{parameters}")));
     }

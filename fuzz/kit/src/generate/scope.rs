@@ -13,6 +13,12 @@ pub(super) struct Scope {
     pub values: Vec<Value>,
     /// The values that are meant to stay unused.
     pub hidden: HandleSet<Value>,
+    /// The variables, by their addresses. Some may have gone out of scope.
+    pub variables: HandleMap<Value, Variable>,
+    /// The roots of the variables that have been freed.
+    pub freed: HandleSet<Value>,
+    /// The roots of the variables that must not be freed, since they have untracked aliases.
+    pub pinned: HandleSet<Value>,
     /// The blocks that are being filled, innermost last.
     pub frames: Vec<Frame>,
     /// While loop-invariant ops are being made, the positions of the values that vary in the loop.
@@ -42,6 +48,47 @@ pub(super) struct Frame {
     pub may_branch: bool,
     /// A small number that is positive here, but may be zero outside the loop.
     pub guard: Option<Value>,
+}
+
+/// Memory that the generator may access.
+#[derive(Clone)]
+pub(super) struct Variable {
+    pub address: Value,
+    /// The address that `address` is a view of, or else `address` itself.
+    pub root: Value,
+    pub element: Type,
+    /// The sizes that a memref has at run time. It is `None` for a variable of another dialect.
+    pub shape: Option<Vec<i64>>,
+    /// Whether it is a memref that may have other uses than loads and stores at constant indices.
+    pub is_exposed: bool,
+    /// Whether it is a memref whose type has a static shape and no layout.
+    pub is_contiguous: bool,
+    pub is_writable: bool,
+    pub may_be_freed: bool,
+}
+
+impl Variable {
+    pub(super) fn new(address: Value, element: Type, shape: Option<Vec<i64>>) -> Self {
+        Self {
+            address,
+            root: address,
+            element,
+            shape,
+            is_exposed: false,
+            is_contiguous: false,
+            is_writable: true,
+            may_be_freed: false,
+        }
+    }
+
+    pub(super) fn sizes(&self) -> &[i64] {
+        self.shape.as_deref().unwrap_or_default()
+    }
+
+    /// The number of elements.
+    pub(super) fn count(&self) -> i64 {
+        self.sizes().iter().product()
+    }
 }
 
 /// How to leave a region.
@@ -78,11 +125,20 @@ impl Scope {
 
     /// The values before position `end` that may be used, newest first.
     pub(super) fn visible(&self, end: usize) -> impl Iterator<Item = Value> {
+        self.available(end).filter(|&value| !self.hidden.contains(value))
+    }
+
+    /// Whether `value` is the address of memory that has been freed.
+    pub(super) fn is_dangling(&self, value: Value) -> bool {
+        self.variables.get(value).is_some_and(|variable| self.freed.contains(variable.root))
+    }
+
+    /// Like `visible`, but with the hidden values.
+    pub(super) fn available(&self, end: usize) -> impl Iterator<Item = Value> {
         let start = self.frame().first_visible.unwrap_or(0);
         (start..end)
             .rev()
             .filter(|position| !self.loop_variant.contains(position))
             .map(|position| self.values[position])
-            .filter(|&value| !self.hidden.contains(value))
     }
 }

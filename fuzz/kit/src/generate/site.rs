@@ -5,6 +5,7 @@ use std::ops::{Deref, DerefMut, RangeInclusive};
 use std::sync::Arc;
 
 use regionir::dialects::func::FuncOp;
+use regionir::dialects::memref::GlobalOp;
 use regionir::prelude::*;
 
 use super::feature::Feature;
@@ -86,12 +87,15 @@ pub struct Site<'a> {
     pub(super) random: Random<'a>,
     pub(super) scope: Scope,
     pub(super) functions: Functions,
+    pub(super) globals: Vec<GlobalOp>,
     /// The few types that most values of this program have, so that its ops can feed each other.
     pub(super) favoured_types: Vec<Type>,
     /// How many more ops the program should get.
     pub(super) budget: usize,
     /// Whether this program may have undefined behaviour.
     pub(super) may_be_undefined: bool,
+    /// Whether this program has memrefs. Some have none, to leave the whole budget to other ops.
+    pub(super) has_memref: bool,
 }
 
 impl<'a> Site<'a> {
@@ -113,15 +117,19 @@ impl<'a> Site<'a> {
             random,
             scope: Scope::default(),
             functions: Functions::default(),
+            globals: Vec::new(),
             favoured_types: Vec::new(),
             budget: 0,
             may_be_undefined: false,
+            has_memref: false,
         };
 
         let size = site.number(options.ops.clone());
         let reserved_for_ending_blocks = (size / 5).min(12);
         site.budget = size - reserved_for_ending_blocks;
         site.may_be_undefined = site.sometimes(Feature::Undefined, 6);
+        let memref_quarters = if table.has_user_recipes { 2 } else { 3 };
+        site.has_memref = table.has_memref && site.chance(memref_quarters, 4);
         let type_count = site.number(1..=4);
         site.favoured_types = (0..type_count).map(|_| site.choose(&table.types)).collect();
         site

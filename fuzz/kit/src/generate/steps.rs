@@ -19,6 +19,9 @@ const MAX_DUPLICATE_SIZE: usize = 8;
 impl Site<'_> {
     /// Adds random ops: a share of the ops that the program may still get, which may be none.
     pub fn fill(&mut self) {
+        if self.scope.frames.len() > 1 || self.scope.is_in_loop() {
+            self.sometimes_access_variable();
+        }
         let share = self.number(1..=(self.budget / 3).max(2));
         self.fill_with(share);
     }
@@ -80,6 +83,7 @@ impl Site<'_> {
             Recipe::Op(index) => self.add_declared(&table.templates[index]),
             Recipe::Branch(index) => self.add_branch(&table.templates[index]),
             Recipe::Standard(step) => standard::run_step(self, step),
+            Recipe::Variable(index, role) => self.add_variable_op(&table.templates[index], role),
             Recipe::Hook(index) => self.run_hook(index),
         }
         self.scope.depth -= 1;
@@ -121,7 +125,7 @@ impl Site<'_> {
     }
 
     /// Tries a few times to add an op from its schema.
-    fn add_declared(&mut self, template: &OpTemplate) {
+    pub(super) fn add_declared(&mut self, template: &OpTemplate) {
         let schema = template.schema;
         if !schema.regions.is_empty() && !self.may_nest() {
             return;
@@ -171,13 +175,23 @@ impl Site<'_> {
     /// Adds a copy of `original`, sometimes with one difference. If `original` reads a resource,
     /// sometimes adds a write to that resource first.
     fn duplicate(&mut self, original: Op) {
+        let is_dangling = |operand| self.scope.is_dangling(operand);
+        if original.walk(self).flat_map(|op| op.operands(self)).any(is_dangling) {
+            return;
+        }
         if let Some(read) = self.read_effect(original)
             && self.chance(1, 2)
         {
-            match read.target {
-                EffectTarget::Value(value) => self.add_write(&[value]),
-                _ => self.add_write(&[]),
+            let address = match read.target {
+                EffectTarget::Value(value) => Some(value),
+                _ => None,
             };
+            match address.and_then(|address| self.scope.variables.get(address)).cloned() {
+                Some(variable) => self.update_variable(&variable),
+                None => {
+                    self.add_write(address.as_slice());
+                }
+            }
         }
 
         let checkpoint = self.checkpoint();

@@ -1,12 +1,14 @@
 //! What a generator can make, and how often. The table is computed once, from the options.
 
+use std::collections::HashMap;
+
 use regionir::prelude::*;
 use regionir::{OpName, OpSchema, Presence};
 
 use super::feature::Feature;
-use super::options::Options;
+use super::options::{Options, dialect_of, is_standard_dialect};
 use super::samples;
-use super::special_ops::{Adjustment, StandardStep};
+use super::special_ops::{Adjustment, Role, StandardStep};
 use super::typing::Typing;
 use crate::random::Random;
 
@@ -20,6 +22,12 @@ pub(super) struct Table {
     pub plain: Vec<usize>,
     /// Whether arith may be used for constants, and to convert and combine values.
     pub has_arith: bool,
+    /// The numbers among `types`, which memrefs may hold.
+    pub element_types: Vec<Type>,
+    /// Whether memrefs may be allocated and accessed.
+    pub has_memref: bool,
+    /// Whether a hook, or an op outside the standard dialects, has a weight.
+    pub has_user_recipes: bool,
     recipes: Vec<WeightedRecipe>,
 }
 
@@ -31,6 +39,8 @@ pub(super) enum Recipe {
     /// A terminator with successors, by its index in [`Table::templates`].
     Branch(usize),
     Standard(StandardStep),
+    /// An op on the variables of a dialect other than memref, by its index in [`Table::templates`].
+    Variable(usize, Role),
     /// A hook of the user's, by its index in the list that [`Table::new`] was given.
     Hook(usize),
 }
@@ -49,6 +59,8 @@ pub(super) struct OpTemplate {
     /// For each property, some values that it accepts.
     pub samples: Vec<Vec<Attr>>,
     pub adjustment: Option<Adjustment>,
+    /// What the op does to variables, if its recipe is [`Recipe::Variable`].
+    pub role: Option<Role>,
 }
 
 impl Table {
@@ -59,7 +71,19 @@ impl Table {
             None => (samples::default_types(ctx), samples::shaped_types(ctx)),
         };
         let sample_attrs = samples::attrs(ctx);
+        let mut element_types = types.clone();
+        element_types.retain(|&ty| is_element_type(ctx, ty));
+        let has_memref = options.has(Feature::Effects)
+            && !element_types.is_empty()
+            && ["arith.constant", "memref.load", "memref.store"]
+                .iter()
+                .all(|op| options.may_add(op))
+            && ["memref.alloca", "memref.alloc"].iter().any(|op| options.may_add(op));
+        let roles = roles(options, hook_names);
         let mut table = Self {
+            element_types,
+            has_memref,
+            has_user_recipes: hook_names.iter().any(|name| options.weight_of(name) > 0),
             types,
             templates: Vec::new(),
             plain: Vec::new(),
@@ -79,6 +103,7 @@ impl Table {
                 typing: Typing::new(ctx, schema, &table.types, &fallback_types),
                 samples: samples::for_properties(ctx, schema, &sample_attrs),
                 adjustment: Adjustment::for_op(schema.name),
+                role: roles.get(schema.name).copied(),
             });
 
             let weight = options.weight_of(schema.name);
@@ -86,8 +111,14 @@ impl Table {
             {
                 continue;
             }
+            table.has_user_recipes |= !is_standard_dialect(dialect_of(schema.name));
             if let Some(step) = StandardStep::for_op(ctx, schema.name) {
                 table.add_recipe(weight, Recipe::Standard(step));
+            } else if let Some(&role) = roles.get(schema.name) {
+                table.add_recipe(weight, Recipe::Variable(index, role));
+                if role == Role::Allocate {
+                    table.plain.push(index);
+                }
             } else if !schema.successors.is_empty() {
                 table.add_recipe(weight, Recipe::Branch(index));
             } else if !schema.traits.contains(Traits::TERMINATOR) {
@@ -107,8 +138,8 @@ impl Table {
         table
     }
 
-    fn add_recipe(&mut self, weight: u32, recipe: Recipe) {
-        let cumulative_weight = self.total_weight() + u64::from(weight);
+    fn add_recipe(&mut self, weight: u64, recipe: Recipe) {
+        let cumulative_weight = self.total_weight() + weight;
         self.recipes.push(WeightedRecipe { recipe, cumulative_weight });
     }
 
@@ -124,12 +155,44 @@ impl Table {
         Some(self.recipes[index].recipe)
     }
 
+    /// The indices in `templates` of the ops with this role.
+    pub(super) fn ops_with(&self, role: Role) -> Vec<usize> {
+        let has_role = |entry: &WeightedRecipe| match entry.recipe {
+            Recipe::Variable(index, other) if other == role => Some(index),
+            _ => None,
+        };
+        self.recipes.iter().filter_map(has_role).collect()
+    }
+
     /// The template of the op `name`, if the op is in `plain` and has no adjustment. The operands
     /// and properties of such an op can change without making the program undefined.
     pub(super) fn freely_mutable_template(&self, name: OpName) -> Option<&OpTemplate> {
         let mut plain = self.plain.iter().map(|&index| &self.templates[index]);
         plain.find(|template| template.name == name && template.adjustment.is_none())
     }
+}
+
+fn is_element_type(ctx: &Context, ty: Type) -> bool {
+    let is_usual_integer = SignlessInteger::accepts(ctx, ty) && ty.int_width(ctx) > Some(0);
+    is_usual_integer || [ctx.index_type(), ctx.f32_type(), ctx.f64_type()].contains(&ty)
+}
+
+/// The roles of the ops outside memref. If the generator cannot allocate variables by itself, no op
+/// has a role, and loads and stores take any address that they find.
+fn roles(options: &Options, hook_names: &[&str]) -> HashMap<&'static str, Role> {
+    let mut scratch = Ir::new(&options.ctx);
+    let dialects = options.ctx.dialects().filter(|dialect| !is_standard_dialect(dialect.name()));
+    let mut roles = HashMap::new();
+    for schema in dialects.flat_map(Dialect::ops) {
+        let is_made = options.weight_of(schema.name) > 0 && !hook_names.contains(&schema.name);
+        if is_made && schema.regions.is_empty() && schema.successors.is_empty() {
+            roles.extend(Role::for_op(&mut scratch, schema.name).map(|role| (schema.name, role)));
+        }
+    }
+    if !roles.values().any(|&role| role == Role::Allocate) {
+        roles.clear();
+    }
+    roles
 }
 
 /// Whether the features allow the op, as far as its schema tells.

@@ -4,7 +4,9 @@ use regionir::UnrealizedConversionCastOp;
 use regionir::prelude::*;
 
 use super::feature::Feature;
+use super::options::dialect_of;
 use super::site::Site;
+use super::standard;
 use super::table::OpTemplate;
 use super::type_solver::Requirements;
 
@@ -91,7 +93,7 @@ impl Site<'_> {
     /// A new value of type `ty`, from the first of these that can supply one:
     ///
     /// 1. a [`source`](super::Generator::source) hook;
-    /// 2. a dialect's constant;
+    /// 2. a dialect's constant, or a new allocation for a small memref;
     /// 3. a registered op with a result of type `ty`;
     /// 4. a new [`argument`](Self::argument);
     /// 5. a value in scope;
@@ -104,6 +106,7 @@ impl Site<'_> {
         }
         let value = self
             .constant(ty)
+            .or_else(|| standard::memref_of_type(self, ty))
             .or_else(|| self.result_of_new_op(ty))
             .or_else(|| self.argument(ty))
             .or_else(|| self.pick_of_type(ty));
@@ -197,8 +200,14 @@ impl Site<'_> {
         let table = self.table;
         for &index in self.rotated(&table.plain) {
             let template = &table.templates[index];
-            // Skip arith: the callers have tried it already, in ways that keep the program defined.
-            let is_arith = table.has_arith && template.schema.name.starts_with("arith.");
+            // Skip arithmetic: the callers have tried it already, in ways that keep the program defined.
+            let is_arith = table.has_arith
+                && matches!(dialect_of(template.schema.name), "arith" | "index" | "math");
+            // Allocate only where an address is wanted.
+            let wants_address = requirements.result.is_some_and(|ty| !self.is_integer(ty));
+            if template.role.is_some() && !wants_address {
+                continue;
+            }
             // Skip calls too: a new callee might need the very value that is being made.
             if is_arith || template.needs_symbol() || !accept(template) {
                 continue;

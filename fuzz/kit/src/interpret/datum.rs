@@ -3,10 +3,12 @@
 use std::fmt;
 use std::sync::Arc;
 
+use regionir::dialects::ub;
 use regionir::prelude::*;
 use regionir::{Float, Signedness};
 
 use super::digest::Digest;
+use super::geometry::Geometry;
 use crate::random::mix;
 
 /// A run-time value: what a [`Value`] holds while a program runs. The plural is *data*.
@@ -29,6 +31,24 @@ pub enum Datum {
     Allocation(Allocation),
     /// An opaque value, which can only be compared for identity.
     Opaque(u64),
+    /// A view of a buffer.
+    MemRef(Arc<MemRef>),
+}
+
+/// The run-time value of a memref: a buffer, and where the elements are in it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct MemRef {
+    /// The handle of the buffer: an allocation, the symbol of a global, or an opaque datum for a
+    /// buffer from outside the program.
+    pub(super) buffer: Datum,
+    pub(super) geometry: Geometry,
+}
+
+impl MemRef {
+    /// The size of each dimension.
+    pub fn sizes(&self) -> &[i64] {
+        &self.geometry.sizes
+    }
 }
 
 /// One allocation of a run.
@@ -41,8 +61,8 @@ pub struct Allocation {
     pub(super) number: usize,
 }
 
-/// The width that the kit gives to `index`.
-pub(super) const INDEX_WIDTH: u32 = 64;
+/// The width of `index` where no module states one.
+const INDEX_WIDTH: u32 = 64;
 
 /// The width of an integer type or of `index`.
 pub(crate) fn int_width(ctx: &Context, ty: Type) -> Option<u32> {
@@ -75,8 +95,39 @@ impl Datum {
         match attr.kind(ctx) {
             AttrKind::Int(int) => Self::int(ctx, int.ty(), int.value()),
             AttrKind::Float(float) => Self::Float(float),
+            _ if ub::is_poison(ctx, Some(attr)) => Self::Poison,
             _ => Self::Constant(attr),
         }
+    }
+
+    pub(super) fn memref(buffer: Self, geometry: Geometry) -> Self {
+        Self::MemRef(Arc::new(MemRef { buffer, geometry }))
+    }
+
+    /// A datum of type `ty` that refers to the memory of `handle`: a memref if `ty` is one, and
+    /// otherwise `handle` itself. The sizes that `ty` leaves open depend on `handle`.
+    pub(super) fn referring_to(ctx: &Context, ty: Type, handle: Self) -> Self {
+        const MAX_SIZE: u64 = 4;
+        let mut bits = if let Self::Opaque(bits) = handle { bits } else { 0 };
+        let next_size = || {
+            bits = mix(bits, 0);
+            (1 + bits % MAX_SIZE) as i64
+        };
+        match Geometry::of_type(ctx, ty, next_size) {
+            Some(geometry) => Self::memref(handle, geometry),
+            None => handle,
+        }
+    }
+
+    /// The handle of the memory that this datum refers to.
+    pub(super) fn handle(&self) -> &Self {
+        if let Self::MemRef(memref) = self { &memref.buffer } else { self }
+    }
+
+    /// The position in its buffer of the first element that this datum refers to.
+    pub(super) fn first_position(&self) -> i64 {
+        let Self::MemRef(memref) = self else { return 0 };
+        memref.geometry.base.saturating_add(memref.geometry.offset)
     }
 
     /// The constant of type `ty` with this value, if there is one.
@@ -110,8 +161,13 @@ impl Datum {
             };
         }
         let Some(width) = int_width(ctx, ty) else {
-            let digest = Digest::of_bytes(ty.display(ctx).to_string());
-            return Self::Opaque(digest.with_word(bits % 3).bits);
+            // Memrefs of different shapes may share a buffer.
+            let class = match ty.kind(ctx) {
+                TypeKind::MemRef { element, .. } => element,
+                _ => ty,
+            };
+            let digest = Digest::of_bytes(class.display(ctx).to_string());
+            return Self::referring_to(ctx, ty, Self::Opaque(digest.with_word(bits % 3).bits));
         };
         if width <= 1 {
             return Self::uniform(ctx, ty, bits);
@@ -133,7 +189,7 @@ impl Datum {
         }
         match ty.float_format(ctx) {
             Some(format) => Self::Float(Float::from_f64(format, f64::from(bits as i16) / 64.0)),
-            None => Self::Opaque(bits),
+            None => Self::referring_to(ctx, ty, Self::Opaque(bits)),
         }
     }
 
@@ -159,6 +215,10 @@ impl Datum {
                 new.len() == old.len() && new.iter().zip(&**old).all(|(new, old)| new.refines(old))
             }
             (Self::Allocation(new), Self::Allocation(old)) => new.origin == old.origin,
+            (Self::MemRef(new), Self::MemRef(old)) => {
+                new.buffer.refines(&old.buffer)
+                    && new.geometry.signature() == old.geometry.signature()
+            }
             _ => self == original,
         }
     }
@@ -205,6 +265,12 @@ impl fmt::Display for DisplayList<'_> {
                 Datum::List(items) => write!(f, "[{}]", display_list(self.ctx, items)),
                 Datum::Allocation(Allocation { number, .. }) => write!(f, "allocation#{number}"),
                 Datum::Opaque(bits) => write!(f, "opaque#{:08x}", bits >> 32),
+                Datum::MemRef(memref) => {
+                    let Geometry { sizes, strides, .. } = &memref.geometry;
+                    let buffer = memref.buffer.display(self.ctx);
+                    let start = datum.first_position();
+                    write!(f, "memref({buffer} + {start}, sizes {sizes:?}, strides {strides:?})")
+                }
             }?;
         }
         Ok(())

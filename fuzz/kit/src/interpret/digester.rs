@@ -39,6 +39,10 @@ impl Digester {
             Datum::List(items) => self.data(ctx, items.iter())?,
             Datum::Allocation(allocation) => allocation.origin,
             Datum::Opaque(bits) => Digest::new(*bits),
+            Datum::MemRef(memref) => {
+                let numbers = memref.geometry.signature().into_iter().map(|number| number as u64);
+                numbers.fold(self.datum(ctx, &memref.buffer)?, Digest::with_word)
+            }
         })
     }
 

@@ -49,7 +49,7 @@ pub trait Semantics {
 
 type OpSemantics = dyn Fn(&mut Step<'_, '_>) -> Evaluation + Send + Sync;
 
-/// Runs functions, with exact semantics for func, arith, scf and cf on scalars.
+/// Runs functions, with semantics for the standard dialects on scalars and memrefs.
 ///
 /// ```
 /// use regionir::{Context, dialects};
@@ -71,6 +71,7 @@ type OpSemantics = dyn Fn(&mut Step<'_, '_>) -> Evaluation + Send + Sync;
 /// | The op | How it runs |
 /// |---|---|
 /// | is a constant, a call or a branch | as its interface says; a call of a declaration is an event |
+/// | allocates, loads, stores or frees a variable | as its interface of [`lift`](regionir::transforms::lift) says |
 /// | has region flow | along its edges. If `RegionFlow::next` does not know the edge, a hash of the non-forwarded operands picks one, and a loop exits within a few iterations |
 /// | has regions, but no flow | each region runs once |
 /// | folds on these operands | as its fold says |

@@ -10,6 +10,7 @@ use regionir::prelude::*;
 use super::data_model::DataModel;
 use super::datum::Datum;
 use super::digest::Digest;
+use super::memory::Memory;
 use super::repetition::LoopWatch;
 use super::resources::Resources;
 use super::run::{Halt, Run};
@@ -60,6 +61,10 @@ pub(super) struct Machine<'a> {
     pub data_model: &'a DataModel,
     /// The state that effects read and change.
     pub resources: Resources,
+    /// The buffers of memrefs and variables.
+    pub memory: Memory,
+    /// A copy of the program for interfaces to emit ops into, once one has needed it.
+    pub scratch: Option<Ir>,
     /// Decides where control goes, if nothing in the program does.
     pub salt: u64,
     /// The values of the function that is running.
@@ -68,8 +73,8 @@ pub(super) struct Machine<'a> {
     evaluator: &'a dyn Evaluator,
     /// The calls that have not returned yet.
     active_calls: HashSet<ActiveCall>,
-    /// A cache for finding callees.
-    symbols: SymbolTables,
+    /// A cache for finding callees and globals.
+    pub symbols: SymbolTables,
     /// How many more ops and regions may run.
     fuel: u64,
     /// How many regions are running.
@@ -101,6 +106,8 @@ impl<'a> Machine<'a> {
             ir,
             data_model,
             resources: Resources::default(),
+            memory: Memory::default(),
+            scratch: None,
             salt,
             frame: HandleMap::new(),
             evaluator,
@@ -116,11 +123,13 @@ impl<'a> Machine<'a> {
             Some(body) => self.call_body(body, arguments.to_vec()),
             None => Err(self.unsupported(function, "is not a function with a body")),
         };
+        let mut memory = self.resources.visible_memory();
+        memory.extend(self.memory.left_behind(outcome.as_deref().unwrap_or_default()));
         Run {
             outcome,
             is_determined: self.is_determined,
             histories: self.resources.histories(),
-            memory: self.resources.visible_memory(),
+            memory,
             trace: self.resources.trace,
             uninterpreted_ops: self.uninterpreted_ops.to_vec(),
             known_defined: self.known_defined,
@@ -141,7 +150,7 @@ impl<'a> Machine<'a> {
         self.undefined(op, "depends on poison")
     }
 
-    fn burn_fuel(&mut self) -> Result<(), Halt> {
+    pub(super) fn burn_fuel(&mut self) -> Result<(), Halt> {
         self.fuel = self.fuel.checked_sub(1).ok_or(Halt::OutOfFuel)?;
         Ok(())
     }
@@ -174,7 +183,15 @@ impl<'a> Machine<'a> {
             let what = format!("gives {} values where {} are expected", data.len(), values.len());
             return Err(self.unsupported(op, &what));
         }
-        for (value, datum) in values.zip(data) {
+        let index_width = op.stated_index_width(self.ir);
+        for (value, mut datum) in values.zip(data) {
+            // Constants, arguments and invented data have 64 bits until they get here.
+            if let (Some(width), Datum::Int(int)) = (index_width, &mut datum)
+                && value.ty(self.ir) == self.ir.index_type()
+            {
+                *int = int.wrap_signed(width);
+            }
+            self.adopt(&datum);
             self.frame.insert(value, datum);
         }
         Ok(())
@@ -195,10 +212,31 @@ impl<'a> Machine<'a> {
             return Err(Halt::NeverEnds);
         }
         let caller_frame = mem::take(&mut self.frame);
+        let stack_frame = self.memory.start_frame();
         let results = self.run_region(body, arguments);
+        self.memory.end_frame(stack_frame);
         self.frame = caller_frame;
         self.active_calls.remove(&call);
         results
+    }
+
+    /// Runs `ops` of another `Ir` with a memory of their own, and gives what `result` then holds.
+    pub(super) fn run_detached(
+        &mut self,
+        ir: &Ir,
+        inputs: Vec<(Value, Datum)>,
+        ops: &[Op],
+        result: Value,
+    ) -> Result<Option<Datum>, Halt> {
+        let mut machine = Machine::new(self.evaluator, self.data_model, ir, self.fuel, self.salt);
+        machine.frame.extend(inputs);
+        for &op in ops {
+            let operands = machine.operands(op)?;
+            let data = self.evaluator.evaluate(&mut machine, op, &operands)?;
+            machine.bind(op, op.results(ir), data)?;
+        }
+        self.is_determined &= machine.is_determined;
+        Ok(machine.datum(result).cloned())
     }
 
     /// Runs `callee`, which may be outside the program.

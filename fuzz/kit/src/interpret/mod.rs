@@ -5,32 +5,37 @@
 //!
 //! | Files, lowest layer first | Their job |
 //! |---|---|
-//! | `digest`, `datum`, `digester` | hashes, the values that a program computes, and the hashes of those |
+//! | `digest`, `geometry`, `datum`, `digester` | hashes, the values that a program computes, and the hashes of those |
 //! | `run` | the result of a run, and which differences between two runs are allowed |
 //! | `data_model` | the user's settings for types and attributes |
-//! | `resources` | the state that effects read and change |
+//! | `resources`, `memory` | the state that effects read and change, and the buffers of memrefs and variables |
 //! | `repetition` | detecting that a run does not terminate |
 //! | `machine` | the state of one run; control flow between ops, blocks and functions |
-//! | `uninterpreted`, `flow` | running an op by its declaration alone |
+//! | `access` | reading and writing buffers |
+//! | `variables`, `uninterpreted`, `flow` | running an op by its declaration alone |
 //! | `step` | what the semantics of an op can see and do |
-//! | `standard` | the semantics of arith, scf and cf |
+//! | `standard` | the semantics of the standard dialects |
 //! | `interpreter` | the public [`Interpreter`], which chooses the semantics for each op |
 
+mod access;
 mod data_model;
 mod datum;
 mod digest;
 mod digester;
 mod flow;
+mod geometry;
 mod interpreter;
 mod machine;
+mod memory;
 mod repetition;
 mod resources;
 mod run;
 mod standard;
 mod step;
 mod uninterpreted;
+mod variables;
 
-pub use self::datum::{Allocation, Datum};
+pub use self::datum::{Allocation, Datum, MemRef};
 pub(crate) use self::datum::{display_list, int_width};
 pub use self::interpreter::{Interpreter, Semantics};
 pub use self::run::{Event, Halt, Resource, Run};

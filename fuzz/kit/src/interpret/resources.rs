@@ -13,7 +13,7 @@ use regionir::prelude::*;
 use super::datum::{Allocation, Datum};
 use super::digest::Digest;
 use super::digester::Digester;
-use super::run::{Event, Resource, StoredDatum};
+use super::run::{Event, MemoryChange, Resource};
 
 /// The error of an access whose handle is poison, or that observes poison in a cell.
 pub(super) struct Poisoned;
@@ -148,13 +148,14 @@ impl Resources {
     }
 
     /// What is stored in the cells that the program did not allocate, by their names.
-    pub(super) fn visible_memory(&self) -> BTreeMap<Digest, StoredDatum> {
+    pub(super) fn visible_memory(&self) -> BTreeMap<Digest, MemoryChange> {
         let mut memory = BTreeMap::new();
         for (resource, cell) in &self.cells {
             if let (Resource::Datum(handle), Some(content)) = (resource, &cell.stored)
                 && !matches!(handle, Datum::Allocation(_))
             {
-                let stored = StoredDatum { handle: handle.clone(), content: content.clone() };
+                let stored =
+                    MemoryChange::Cell { handle: handle.clone(), content: content.clone() };
                 memory.insert(cell.name, stored);
             }
         }

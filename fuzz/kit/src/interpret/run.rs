@@ -78,8 +78,8 @@ pub struct Run {
     pub(crate) uninterpreted_ops: Vec<OpName>,
     /// The digests of each resource that had events, and of those events, sorted.
     pub(super) histories: Vec<(Digest, Digest)>,
-    /// What the run left in the cells that the caller can see, by the digests of their handles.
-    pub(super) memory: BTreeMap<Digest, StoredDatum>,
+    /// What the run left in the memory that the caller can see, by the digest of each place.
+    pub(super) memory: BTreeMap<Digest, MemoryChange>,
     /// The *computations* (an op's name, attributes and operand data) that this run performed with
     /// uninterpreted ops that are not always speculatable. The transformed program may perform them
     /// too.
@@ -89,11 +89,21 @@ pub struct Run {
     pub(super) maybe_undefined: Vec<(Digest, Op)>,
 }
 
-/// The content of one cell.
+/// One change that a run has made to memory.
 #[derive(Clone, Debug)]
-pub(super) struct StoredDatum {
-    pub handle: Datum,
-    pub content: Datum,
+pub(super) enum MemoryChange {
+    Cell { handle: Datum, content: Datum },
+    Element { handle: Datum, position: i64, content: Datum },
+    Freed { handle: Datum },
+}
+
+impl MemoryChange {
+    fn content(&self) -> Option<&Datum> {
+        match self {
+            Self::Cell { content, .. } | Self::Element { content, .. } => Some(content),
+            Self::Freed { .. } => None,
+        }
+    }
 }
 
 impl Run {
@@ -142,8 +152,10 @@ impl Run {
     fn memory_refines(&self, original: &Self) -> bool {
         let mut cells = self.memory.keys().chain(original.memory.keys());
         cells.all(|cell| match (self.memory.get(cell), original.memory.get(cell)) {
-            (Some(new), Some(old)) => new.content.refines(&old.content),
-            (None, Some(old)) => old.content == Datum::Poison,
+            (Some(new), Some(old)) => {
+                new.content().zip(old.content()).is_none_or(|(new, old)| new.refines(old))
+            }
+            (None, Some(old)) => old.content() == Some(&Datum::Poison),
             (_, None) => false,
         })
     }
@@ -178,8 +190,17 @@ impl fmt::Display for Report<'_> {
         if run.trace.len() > MAX_EVENTS {
             write!(f, "\n  and {} more events", run.trace.len() - MAX_EVENTS)?;
         }
-        for StoredDatum { handle, content } in run.memory.values() {
-            write!(f, "\n  leaves {} in {}", content.display(ir), handle.display(ir))?;
+        for change in run.memory.values() {
+            match change {
+                MemoryChange::Cell { handle, content } => {
+                    write!(f, "\n  leaves {} in {}", content.display(ir), handle.display(ir))
+                }
+                MemoryChange::Element { handle, position, content } => {
+                    let content = content.display(ir);
+                    write!(f, "\n  leaves {content} in {}[{position}]", handle.display(ir))
+                }
+                MemoryChange::Freed { handle } => write!(f, "\n  frees {}", handle.display(ir)),
+            }?;
         }
         Ok(())
     }

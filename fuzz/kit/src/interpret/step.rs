@@ -73,7 +73,23 @@ impl<'a, 'ir> Step<'a, 'ir> {
     #[track_caller]
     pub fn int_result(&self, index: usize, value: impl Into<Int>) -> Datum {
         let ty = self.machine.data_model.representation(self.ir(), self.result_type(index));
-        Datum::int(self.ir(), ty, value)
+        self.int(ty, value)
+    }
+
+    /// Like [`Datum::int`], with the width that `index` has at the op.
+    #[track_caller]
+    pub(super) fn int(&self, ty: Type, value: impl Into<Int>) -> Datum {
+        let ir = self.ir();
+        if ty == ir.index_type() {
+            return Datum::Int(value.into().wrap_signed(self.op.index_width(ir)));
+        }
+        Datum::int(ir, ty, value)
+    }
+
+    /// The width of an integer type, or the width that `index` has at the op.
+    pub(super) fn width(&self, ty: Type) -> Option<u32> {
+        let ir = self.ir();
+        if ty == ir.index_type() { Some(self.op.index_width(ir)) } else { ty.int_width(ir) }
     }
 
     /// An integer operand that a branch or an effect depends on. Poison is undefined behaviour.
@@ -117,19 +133,15 @@ impl<'a, 'ir> Step<'a, 'ir> {
     }
 
     /// Reads the memory cell of `handle`. Any datum but poison can be a handle. Before its first
-    /// store, a cell holds an arbitrary datum of type `ty`.
+    /// store, a cell holds an arbitrary datum of type `ty`. The cell of a memref is its first element.
     pub fn load(&mut self, handle: &Datum, ty: Type) -> Result<Datum, Halt> {
-        let Machine { ir, data_model, resources, .. } = &mut *self.machine;
-        let loaded = resources.load(ir, handle, |bits| data_model.arbitrary(ir, ty, bits));
-        loaded.map_err(|_| self.poisoned())
+        self.machine.load_cell(self.op, handle, ty)
     }
 
     /// Puts a datum of type `ty` in the cell of `handle`. A store is not an event: only the content
     /// at the end of the run is compared, and only in cells that the program did not allocate.
     pub fn store(&mut self, handle: &Datum, ty: Type, datum: Datum) -> Result<(), Halt> {
-        let Machine { ir, data_model, resources, .. } = &mut *self.machine;
-        let stored = resources.store(ir, handle, datum, |bits| data_model.arbitrary(ir, ty, bits));
-        stored.map_err(|_| self.poisoned())
+        self.machine.store_cell(self.op, handle, ty, datum)
     }
 
     /// Adds an event to the trace of a named resource. Which op emits the event is not compared.

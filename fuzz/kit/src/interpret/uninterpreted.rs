@@ -32,6 +32,9 @@ impl Machine<'_> {
         if let Some(value) = op.constant_value(ir) {
             return Ok(vec![Datum::from_attr(ir, value)]);
         }
+        if let Some(evaluation) = self.as_variable_op(op) {
+            return evaluation;
+        }
         if let Some(call) = op.interface::<dyn Call>(ir) {
             let callee = match call.callee(ir) {
                 Callee::Symbol(symbol) => Some(Datum::Constant(symbol)),
@@ -183,7 +186,8 @@ impl Machine<'_> {
         if accessed.contains(&Resource::Anything) {
             let is_handle =
                 |datum: &&Datum| matches!(datum, Datum::Opaque(_) | Datum::Allocation(_));
-            cells.extend(operands.iter().filter(is_handle).cloned().map(Resource::Datum));
+            let handles = operands.iter().map(Datum::handle).filter(is_handle);
+            cells.extend(handles.cloned().map(Resource::Datum));
         }
 
         let mut digest = computation;
@@ -191,12 +195,21 @@ impl Machine<'_> {
             let state = self.resources.observe(ir, resource).map_err(|_| self.poisoned(op))?;
             digest = digest.with(state);
         }
+        for resource in &accessed {
+            let content = self.stored_in(resource, operands).ok_or_else(|| self.poisoned(op))?;
+            digest = digest.with_word(content);
+        }
         if changed.contains(&Resource::Anything) {
             for cell in &cells {
                 self.resources.clobber(ir, cell, digest).map_err(|_| self.poisoned(op))?;
             }
         }
         for resource in changed {
+            match &resource {
+                Resource::Anything => self.memory.clobber_shared(operands, digest),
+                Resource::Datum(handle) => self.memory.clobber(handle, digest),
+                Resource::Named(_) => {}
+            }
             let event = Event { op, resource, operands: operands.to_vec() };
             self.resources.record(ir, event, digest).map_err(|_| self.poisoned(op))?;
         }
@@ -204,9 +217,23 @@ impl Machine<'_> {
         let mut results = self.arbitrary_list(op.results(ir), digest);
         for value in allocated {
             let index = value.index(ir);
-            results[index] = self.resources.allocate(digest.with_word(index as u64));
+            let handle = self.resources.allocate(digest.with_word(index as u64));
+            results[index] = Datum::referring_to(ir, value.ty(ir), handle);
         }
         Ok(results)
+    }
+
+    /// A hash of what the program has stored in the buffers that an op can read through `resource`
+    /// and its `operands`. It is `None` if an element is poison.
+    fn stored_in(&mut self, resource: &Resource, operands: &[Datum]) -> Option<u64> {
+        let digester = &mut self.resources.digester;
+        match resource {
+            Resource::Anything => self.memory.observable_content(self.ir, digester, operands),
+            Resource::Datum(handle) => {
+                self.memory.content(self.ir, digester, Digest::default(), handle)
+            }
+            Resource::Named(_) => Some(0),
+        }
     }
 
     /// Resolves the targets of `effects` to the resources of this run.
@@ -221,7 +248,8 @@ impl Machine<'_> {
                     continue;
                 }
                 EffectTarget::Value(value) => {
-                    self.datum(value).cloned().map_or(Resource::Anything, Resource::Datum)
+                    let handle = self.datum(value).map(Datum::handle);
+                    handle.cloned().map_or(Resource::Anything, Resource::Datum)
                 }
                 EffectTarget::Resource(name) => Resource::Named(name),
                 _ => Resource::Anything,

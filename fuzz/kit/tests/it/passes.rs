@@ -39,7 +39,14 @@ passes! {
     inline: "inline",
     prune_dead_results: "prune-dead-results",
     remove_dead_values: "remove-dead-values",
-    outline: "outline-regions{op=scf.for},outline-regions{op=scf.if},outline-regions{op=scf.while}",
+    mem2reg: "mem2reg",
+    sroa: "sroa",
+    forward_stores: "store-to-load-forwarding",
+    dead_stores: "dead-store-elimination",
+    memory_in_turn: "inline,canonicalize,cse,sroa,loop-invariant-code-motion,\
+                     store-to-load-forwarding,dead-store-elimination,mem2reg",
+    memory_in_branches: "convert-scf-to-cf,cse,loop-invariant-code-motion,sroa,\
+                         store-to-load-forwarding,dead-store-elimination,mem2reg",
     scf_to_cf: "convert-scf-to-cf",
     all_in_turn: "sccp,inline,cse,loop-invariant-code-motion,control-flow-sink,remove-dead-values,\
                   convert-scf-to-cf,canonicalize,strip-debuginfo,symbol-dce",
@@ -53,7 +60,59 @@ passes! {
     bare_sink: "control-flow-sink",
     bare_inline: "inline",
     bare_remove_dead_values: "remove-dead-values",
-    bare_outline: "outline-regions{op=bare.repeat},outline-regions{op=bare.either}",
+}
+
+const OUTLINE_SCF: &str =
+    "outline-regions{op=scf.for},outline-regions{op=scf.if},outline-regions{op=scf.while}";
+
+/// Without stack allocations, no region may be refused.
+#[test]
+fn outline() {
+    let generator = Generator::new(&Context::new(dialects::standard()));
+    check(generator.weight("memref.alloca", 0), OUTLINE_SCF);
+}
+
+#[test]
+fn bare_outline() {
+    let generator = Generator::new(&bare::context()).weight("bare", 30).weight("memref.alloca", 0);
+    check(generator, "outline-regions{op=bare.repeat},outline-regions{op=bare.either}");
+}
+
+/// A region is refused if a stack allocation in it might escape.
+#[test]
+fn outline_with_stack_allocations() {
+    let registry = pass::builtin().with(dialects::passes());
+    let pipeline = Pipeline::parse(&format!("builtin.module({OUTLINE_SCF})"), &registry);
+    let checker = Checker::new(Generator::new(&Context::new(dialects::standard())));
+    let summary = checker.cases(60).seed(0).allow_errors().check(pipeline.unwrap());
+    assert!(summary.changed > 4 * summary.refused, "{summary:?}");
+}
+
+// In the default mix, each op of these dialects is rare.
+passes! {
+    Generator::new(&Context::new(dialects::standard())).weight("memref", 5);
+    views_canonicalize: "canonicalize",
+    views_cse_and_hoist: "cse,loop-invariant-code-motion,control-flow-sink",
+    views_forward_stores: "cse,store-to-load-forwarding",
+    views_dead_stores: "cse,dead-store-elimination",
+}
+
+passes! {
+    Generator::new(&Context::new(dialects::standard())).weight("math", 4).weight("index", 4);
+    math_and_index_canonicalize: "sccp,canonicalize",
+}
+
+#[test]
+fn narrow_index() {
+    let ctx = Context::new(dialects::standard());
+    let spec = ctx.parse_attr("#dlti.dl_spec<index = 32 : i64>").unwrap();
+    let generator =
+        Generator::new(&ctx).weight("index", 4).types([ctx.index_type(), ctx.int_type(64)]);
+    let generator = generator.weight("narrow", 100).hook("narrow", move |site| {
+        let module = site.function().parent_op(site).unwrap();
+        site.set_attr(module, "dlti.dl_spec", spec);
+    });
+    check(generator, "sccp,loop-invariant-code-motion,canonicalize");
 }
 
 #[test]

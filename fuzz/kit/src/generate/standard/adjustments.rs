@@ -16,6 +16,8 @@ pub(in crate::generate) fn adjust(site: &mut Site<'_>, adjustment: Adjustment, d
         return;
     }
     match adjustment {
+        _ if site.dialect("arith").is_none() => {}
+        Adjustment::Clamping => order_bounds(site, draft),
         Adjustment::Division => make_divisor_safe(site, draft),
         Adjustment::Shift => limit_shift_amount(site, draft),
         Adjustment::FloatToInt => clamp_to_result_range(site, draft),
@@ -111,6 +113,13 @@ fn make_scale_a_power_of_two(site: &mut Site<'_>, draft: &mut Draft) {
     let ty = draft.operands[1].ty(site);
     let scale = site.choose(&[1.0, 2.0, 0.25, 16.0]);
     draft.operands[1] = site.float(ty, scale);
+}
+
+/// Uses constant bounds, since the result is unspecified unless they are in order.
+fn order_bounds(site: &mut Site<'_>, draft: &mut Draft) {
+    let (lower, upper) = site.choose(&[(-1.0, 1.0), (0.5, 100.0), (2.0, 2.0)]);
+    draft.operands[1] = site.float(draft.results[0], lower);
+    draft.operands[2] = site.float(draft.results[0], upper);
 }
 
 fn sometimes_add_overflow_flags(site: &mut Site<'_>, draft: &mut Draft) {

@@ -114,7 +114,7 @@ pub(super) fn add_any(site: &mut Site<'_>) {
         return;
     }
 
-    let is_inner_loop = may_add_for && site.chance(1, 4);
+    let is_inner_loop = may_add_for && site.chance(2, 4);
     let inner_control = if is_inner_loop {
         site.apply_hidden("arith.andi", &[value, three], ty)
     } else {

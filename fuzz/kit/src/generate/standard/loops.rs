@@ -170,6 +170,37 @@ impl Site<'_> {
     }
 }
 
+/// Ends the block in one that accumulates into a variable and branches to itself a few times, and
+/// continues after it.
+pub(super) fn add_self_loop(site: &mut Site<'_>) {
+    if !site.may_branch() {
+        return;
+    }
+    let Some(variable) = site.pick_variable(|variable| variable.is_writable) else { return };
+    let ty = site.counter_type();
+    let zero = site.int(ty, 0);
+    let body = site.new_block(&[ty]);
+    let exit = site.new_block(&[]);
+    site.add::<cf::BranchOp>(([zero], body));
+    site.sync_scope();
+
+    let outer_loop = site.scope.start_loop();
+    site.continue_in(body);
+    let counter = body.argument_at(site, 0);
+    let next = site.apply_with_int("arith.addi", counter, 1);
+    if let Some(old) = site.load_from(&variable) {
+        let new = site.merge(old, next).unwrap_or_else(|| site.value(variable.element));
+        site.store_to(&variable, new);
+    }
+    let count = site.number(2..=3) as u64;
+    let count = site.int(ty, count);
+    let continues = site.compare(CmpIPredicate::Slt, next, count);
+    site.add::<cf::CondBranchOp>((continues, [next], [], body, exit));
+    site.scope.end_loop(outer_loop);
+    site.continue_in_join(exit);
+    site.load_from(&variable);
+}
+
 /// Adds an `scf.for`. Its bounds are sometimes negative, or compared as unsigned numbers.
 pub(super) fn add_for(site: &mut Site<'_>) {
     if !site.may_loop() {

@@ -7,11 +7,27 @@ mod arith;
 mod endless;
 mod guards;
 mod loops;
+mod memory;
+mod undefined;
+mod views;
 
 pub(super) use self::adjustments::adjust;
+pub(super) use self::memory::{declare_variable, load, memref_of_type, store};
 use super::site::Site;
 use super::special_ops::StandardStep;
 use super::{branches, calls};
+
+/// Stores to a variable, and loads it in an `scf.if`.
+fn add_nested_load(site: &mut Site<'_>) {
+    if !site.may_nest() {
+        return;
+    }
+    let Some(variable) = site.pick_variable(|variable| variable.is_writable) else { return };
+    site.update_variable(&variable);
+    let condition = site.value(site.bool_type());
+    let otherwise = site.value(variable.element);
+    site.add_if_else(condition, |site| site.load_from(&variable).unwrap_or(otherwise), otherwise);
+}
 
 /// Adds the ops of `step` at the site. The step may end the current block.
 pub(super) fn run_step(site: &mut Site<'_>, step: StandardStep) {
@@ -25,6 +41,13 @@ pub(super) fn run_step(site: &mut Site<'_>, step: StandardStep) {
         StandardStep::Forall => loops::add_forall(site),
         StandardStep::EndlessLoop => endless::add_any(site),
         StandardStep::GuardedPoison => guards::add_any(site),
+        StandardStep::Memory(_) | StandardStep::View(_) if !site.has_memref => {}
+        StandardStep::Memory(step) => memory::run_step(site, step),
+        StandardStep::View(step) => views::add(site, step),
+        StandardStep::NestedLoad => add_nested_load(site),
+        StandardStep::SelfLoop => loops::add_self_loop(site),
+        StandardStep::Poison => undefined::add_poison(site),
+        StandardStep::Unreachable => undefined::add_unreachable(site),
         StandardStep::Skip => {}
     }
 }

@@ -1,11 +1,10 @@
-//! The ops of scf and cf. Parallel loops run in order, as `convert-scf-to-cf` makes them.
+//! The ops of scf and cf, and `ub.unreachable`. Parallel loops run in order, as `convert-scf-to-cf` makes them.
 //!
 //! As in LLVM, poison in a condition, a flag or a bound is undefined.
 
 use regionir::dialects::{cf, scf};
 use regionir::prelude::*;
 
-use crate::interpret::datum::{INDEX_WIDTH, int_width};
 use crate::interpret::machine::Evaluation;
 use crate::interpret::repetition::LoopWatch;
 use crate::interpret::{Datum, Halt, Step};
@@ -37,6 +36,7 @@ pub(super) fn evaluate(step: &mut Step<'_, '_>) -> Option<Evaluation> {
     let ir = step.ir();
     let op = step.op();
     Some(match op.name(ir) {
+        "ub.unreachable" => Err(step.machine.undefined(op, "is reached")),
         "cf.assert" => assert(step, op.cast(ir)?),
         "scf.if" => taken_side(step).and_then(|side| step.run_region(op.region_at(ir, side), &[])),
         "scf.index_switch" => index_switch(step, op.cast(ir)?),
@@ -59,14 +59,17 @@ fn assert(step: &Step<'_, '_>, op: cf::AssertOp) -> Evaluation {
 fn index_switch(step: &mut Step<'_, '_>, op: scf::IndexSwitchOp) -> Evaluation {
     let ir = step.ir();
     let flag = step.defined_int(0)?;
-    let case = op.cases(ir).into_iter().position(|case| Int::from(case) == *flag);
+    let case = op
+        .cases(ir)
+        .into_iter()
+        .position(|case| step.int(ir.index_type(), case).as_int() == Some(flag));
     step.run_region(op.region_at(ir, default_or_case(case)), &[])
 }
 
 fn for_loop(step: &mut Step<'_, '_>, op: scf::ForOp) -> Evaluation {
     let ir = step.ir();
     let ty = step.operand_type(0);
-    let width = int_width(ir, ty).unwrap_or(0);
+    let width = step.width(ty).unwrap_or(0);
     let wrap = if op.is_unsigned(ir) { Int::wrap_unsigned } else { Int::wrap_signed };
     let bound = |index| step.defined_int(index).map(|int| wrap(int, width));
     let stride = bound(2)?;
@@ -76,7 +79,7 @@ fn for_loop(step: &mut Step<'_, '_>, op: scf::ForOp) -> Evaluation {
 
     let mut carried = step.operands()[3..].to_vec();
     while counter < upper {
-        carried.insert(0, Datum::int(ir, ty, counter.clone()));
+        carried.insert(0, step.int(ty, counter.clone()));
         carried = step.run_region(op.body(ir), &carried)?;
         counter = &counter + &stride;
         if wrap(&counter, width) != counter {
@@ -158,7 +161,7 @@ fn for_each_point(
         visit(step, &point.iter().cloned().map(Datum::Int).collect::<Vec<_>>())?;
         for dimension in (0..point.len()).rev() {
             let next = &point[dimension] + &strides[dimension];
-            if next.wrap_signed(INDEX_WIDTH) != next {
+            if next.wrap_signed(step.op().index_width(step.ir())) != next {
                 return Err(step.machine.undefined(step.op(), "overflows its counter"));
             }
             if next < upper[dimension] {
@@ -173,7 +176,9 @@ fn for_each_point(
 
 fn evaluate_bounds(step: &Step<'_, '_>, bounds: &[scf::Bound]) -> Result<Vec<Int>, Halt> {
     let evaluate = |bound: &scf::Bound| match *bound {
-        scf::Bound::Static(number) => Ok(Int::from(number)),
+        scf::Bound::Static(number) => {
+            Ok(Int::from(number).wrap_signed(step.op().index_width(step.ir())))
+        }
         scf::Bound::Dynamic(value) => match step.datum(value) {
             Some(Datum::Int(int)) => Ok(int.clone()),
             _ => Err(step.machine.poisoned(step.op())),

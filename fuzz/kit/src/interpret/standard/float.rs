@@ -8,7 +8,6 @@ use regionir::{Float, FloatFormat};
 use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single, X87DoubleExtended};
 use rustc_apfloat::{Float as Soft, FloatConvert, Round, Status};
 
-use crate::interpret::datum::int_width;
 use crate::interpret::machine::Evaluation;
 use crate::interpret::{Datum, Halt, Step};
 
@@ -27,13 +26,15 @@ macro_rules! in_format {
     };
 }
 
+pub(super) use in_format;
+
 /// The format whose bits `F` has when it is the software type of `format`.
 fn storage_format<F: Soft>(format: FloatFormat) -> FloatFormat {
     if F::BITS == 128 { FloatFormat::F128 } else { format }
 }
 
 /// `float` in the software type `F`.
-fn to_soft<F: Soft>(float: Float) -> F {
+pub(super) fn to_soft<F: Soft>(float: Float) -> F {
     let storage_format = storage_format::<F>(float.format());
     let stored =
         if storage_format == float.format() { float } else { float.convert(storage_format) };
@@ -41,28 +42,28 @@ fn to_soft<F: Soft>(float: Float) -> F {
 }
 
 /// `value`, rounded to `format`.
-fn from_soft<F: Soft>(value: F, format: FloatFormat) -> Float {
+pub(super) fn from_soft<F: Soft>(value: F, format: FloatFormat) -> Float {
     let float = Float::from_bits(storage_format::<F>(format), value.to_bits());
     if float.format() == format { float } else { float.convert(format) }
 }
 
 /// `float` in the widest software type, which holds every format exactly.
-fn quad(float: Float) -> Quad {
+pub(super) fn quad(float: Float) -> Quad {
     to_soft(float)
 }
 
 pub(super) fn evaluate(step: &mut Step<'_, '_>, name: &str) -> Option<Evaluation> {
+    if step.operands().contains(&Datum::Poison) {
+        return Some(Ok(vec![Datum::Poison]));
+    }
+    Some(compute(step, name)?.map(|result| vec![apply_fast_math(step, result)]))
+}
+
+/// `result`, or poison if the op's fast-math flags make it so.
+pub(super) fn apply_fast_math(step: &mut Step<'_, '_>, result: Datum) -> Datum {
     let ir = step.ir();
     let op = step.op();
     let operands = step.operands();
-    if operands.contains(&Datum::Poison) {
-        return Some(Ok(vec![Datum::Poison]));
-    }
-    let result = match compute(step, name)? {
-        Ok(result) => result,
-        Err(halt) => return Some(Err(halt)),
-    };
-
     let flags = op.attr(ir, "fastmath").and_then(|attr| attr.downcast::<FastMathAttr>(ir));
     let any_float = |test: fn(Quad) -> bool| {
         operands.iter().chain([&result]).filter_map(Datum::as_float).map(quad).any(test)
@@ -76,7 +77,7 @@ pub(super) fn evaluate(step: &mut Step<'_, '_>, name: &str) -> Option<Evaluation
             _ => step.mark_undetermined(),
         }
     }
-    Some(Ok(vec![if is_poison { Datum::Poison } else { result }]))
+    if is_poison { Datum::Poison } else { result }
 }
 
 /// The result of the op `name`, ignoring its fast-math flags.
@@ -181,7 +182,7 @@ fn rounded(step: &Step<'_, '_>, value: Quad) -> Option<Result<Datum, Halt>> {
 
 fn from_integer(step: &Step<'_, '_>, name: &str, int: &Int) -> Option<Result<Datum, Halt>> {
     let ir = step.ir();
-    let width = int_width(ir, step.operand_type(0))?;
+    let width = step.width(step.operand_type(0))?;
     let format = step.result_type(0).float_format(ir)?;
     let float = match name {
         "bitcast" => int.wrap_unsigned(width).to().map(|bits| Float::from_bits(format, bits)),
@@ -199,9 +200,8 @@ fn from_integer(step: &Step<'_, '_>, name: &str, int: &Int) -> Option<Result<Dat
 
 /// The result of the op `name`, which is `fptosi` or `fptoui`. A number out of range gives poison.
 fn to_integer(step: &Step<'_, '_>, name: &str, value: Quad) -> Result<Datum, Halt> {
-    let ir = step.ir();
     let ty = step.result_type(0);
-    let width = int_width(ir, ty).unwrap_or(0);
+    let width = step.width(ty).unwrap_or(0);
     let mut is_exact = false;
     let magnitude = value.abs().to_u128_r(128, Round::TowardZero, &mut is_exact);
     if magnitude.status.contains(Status::INVALID_OP) {
@@ -214,7 +214,7 @@ fn to_integer(step: &Step<'_, '_>, name: &str, value: Quad) -> Result<Datum, Hal
     let magnitude = Int::from(magnitude.value);
     let int = if value.is_negative() { -magnitude } else { magnitude };
     let wrapped = if name == "fptosi" { int.wrap_signed(width) } else { int.wrap_unsigned(width) };
-    Ok(if wrapped == int { Datum::int(ir, ty, int) } else { Datum::Poison })
+    Ok(if wrapped == int { step.int(ty, int) } else { Datum::Poison })
 }
 
 /// Whether `predicate` holds. `order` is `None` if an operand is NaN.

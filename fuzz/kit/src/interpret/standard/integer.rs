@@ -1,9 +1,9 @@
 //! The arith ops on integers, computed exactly and then wrapped to the width of the result.
 
 use regionir::dialects::arith::{self, CmpIPredicate, Overflow, OverflowAttr};
+use regionir::dialects::index;
 use regionir::prelude::*;
 
-use crate::interpret::datum::int_width;
 use crate::interpret::machine::Evaluation;
 use crate::interpret::{Datum, Halt, Step};
 
@@ -28,7 +28,7 @@ enum Division {
 pub(super) fn evaluate(step: &Step<'_, '_>, name: &str) -> Option<Evaluation> {
     let ir = step.ir();
     let op = step.op();
-    let width = int_width(ir, step.operand_type(0))?;
+    let width = step.width(step.operand_type(0))?;
     let bits = |datum: &Datum| {
         let int = datum.as_int()?;
         Some(Bits { signed: int.wrap_signed(width), unsigned: int.wrap_unsigned(width) })
@@ -58,7 +58,7 @@ pub(super) fn evaluate(step: &Step<'_, '_>, name: &str) -> Option<Evaluation> {
     };
 
     let datum = |(result, ty): (IntOrPoison, Type)| match result {
-        Some(int) => Datum::int(ir, ty, int),
+        Some(int) => step.int(ty, int),
         None => Datum::Poison,
     };
     Some(Ok(results.into_iter().zip(op.result_types(ir)).map(datum).collect()))
@@ -108,7 +108,7 @@ fn compute(
 ) -> Option<Vec<IntOrPoison>> {
     let ir = step.ir();
     let op = step.op();
-    let result_width = int_width(ir, step.result_type(0))?;
+    let result_width = step.width(step.result_type(0))?;
     // Takes the exact result under both readings of the operands, and applies `nsw` and `nuw`.
     let check_overflow = |signed: Int, unsigned: Int| {
         let attr = op.attr(ir, "overflowFlags").and_then(|attr| attr.downcast::<OverflowAttr>(ir));
@@ -149,7 +149,11 @@ fn compute(
         "extui" | "index_castui" | "bitcast" => Some(lhs.unsigned.clone()),
         "trunci" => check_overflow(lhs.signed.clone(), lhs.unsigned.clone()),
         "cmpi" => {
-            let holds = compare(op.cast::<arith::CmpIOp>(ir)?.predicate(ir), lhs, rhs);
+            let predicate = match op.cast::<index::CmpOp>(ir) {
+                Some(comparison) => comparison.predicate(ir).predicate,
+                None => op.cast::<arith::CmpIOp>(ir)?.predicate(ir),
+            };
+            let holds = compare(predicate, lhs, rhs);
             Some(Int::from(i64::from(holds)))
         }
         "addui_extended" => return low_and_high(&lhs.unsigned + &rhs.unsigned),

@@ -1,11 +1,15 @@
-//! The semantics of arith, scf and cf on scalars.
+//! The semantics of the standard dialects, on scalars and memrefs.
 //!
 //! The semantics use no fold and no interface of these ops, so that they stay independent of the
 //! passes under test. A function here gives `None` for an op that it has no semantics for.
 
 mod control;
 mod float;
+mod index;
 mod integer;
+mod math;
+mod memory;
+mod views;
 
 use regionir::UnrealizedConversionCastOp;
 use regionir::dialects::arith;
@@ -23,7 +27,13 @@ pub(super) fn evaluate(step: &mut Step<'_, '_>) -> Option<Evaluation> {
     if op.is::<UnrealizedConversionCastOp>(ir) && op.results(ir).len() == operands.len() {
         return Some(Ok(operands.to_vec()));
     }
-    let Some(name) = op.name(ir).strip_prefix("arith.") else { return control::evaluate(step) };
+    let (dialect, name) = op.name(ir).split_once('.')?;
+    match dialect {
+        "arith" | "math" => {}
+        "index" if op.schema(ir).is_some() => return index::evaluate(step, name),
+        "memref" if op.schema(ir).is_some() => return memory::evaluate(step, name),
+        _ => return control::evaluate(step),
+    }
     if op.is::<arith::SelectOp>(ir) && step.operand_type(0) == ir.bool_type() {
         let selected = match operands[0].as_int() {
             Some(condition) if condition.is_zero() => operands[2].clone(),
@@ -37,6 +47,9 @@ pub(super) fn evaluate(step: &mut Step<'_, '_>) -> Option<Evaluation> {
     let types = || op.operand_types(ir).chain(op.result_types(ir));
     if operands.is_empty() || !types().all(|ty| is_float(ty) || int_width(ir, ty).is_some()) {
         return None;
+    }
+    if dialect == "math" {
+        return op.schema(ir).and_then(|_| math::evaluate(step, name));
     }
     if types().any(is_float) { float::evaluate(step, name) } else { integer::evaluate(step, name) }
 }

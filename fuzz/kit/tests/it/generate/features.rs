@@ -203,8 +203,10 @@ fn invariants() {
         };
         count(programs, is_invariant) * 1000 / count(programs, in_loop)
     };
-    let on = share(&WITH_ALL);
-    let off = share(&without(Feature::Invariants));
+    // A load may vary although its address is invariant, and a guarded loop always has invariants.
+    let generator = standard().only(["arith", "cf", "func", "scf"]).without(Feature::GuardedPoison);
+    let on = share(&programs(&generator, 300).collect::<Vec<_>>());
+    let off = share(&programs(&generator.without(Feature::Invariants), 300).collect::<Vec<_>>());
     assert!(on * 4 > off * 5, "{on} with it, {off} without");
 }
 

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 
 use regionir::dialects::{self, func::FuncOp};
 use regionir::prelude::*;
+use regionir::transforms::lift::{Load, Store};
 use regionir_testkit::{Datum, Feature, Generator, Halt, Interpreter, Program, Run};
 
 fn standard() -> Generator {
@@ -202,6 +203,25 @@ fn ops_are_added_to_a_region_whose_op_is_incomplete() {
             .any(|while_op| while_op.before(&ir).ops(&ir).any(|op| op.name(&ir) == "arith.divf"))
     };
     assert!(programs(&generator, 30).any(has_one));
+}
+
+/// Whether the program uses a load of a variable that another block stores to.
+pub(crate) fn crosses_blocks(Program { ir, module, .. }: &Program) -> bool {
+    module.walk(ir).any(|op| {
+        let Some(load) = op.interface::<dyn Load>(ir) else { return false };
+        let is_store_elsewhere = |user: Op| {
+            user.interface::<dyn Store>(ir).is_some()
+                && user.parent_block(ir) != op.parent_block(ir)
+        };
+        op.is_used(ir) && load.variable(ir).users(ir).any(is_store_elsewhere)
+    })
+}
+
+#[test]
+fn variables_cross_blocks() {
+    let count = programs(&standard(), 300).filter(crosses_blocks).count();
+    println!("{count} of 300");
+    assert!(count >= 120, "{count}");
 }
 
 #[test]

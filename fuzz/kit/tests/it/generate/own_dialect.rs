@@ -263,7 +263,7 @@ mod own {
 }
 
 fn missing_ops(generator: &Generator) -> Vec<&'static str> {
-    let found = op_names(generator, 100);
+    let found = op_names(generator, 200);
     own::dialect().ops().map(|schema| schema.name).filter(|&name| !found.contains(name)).collect()
 }
 

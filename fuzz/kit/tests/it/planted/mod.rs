@@ -2,6 +2,7 @@
 //! the failing program.
 
 mod bugs;
+mod mem2reg;
 
 use regionir::dialects::{self, arith, scf};
 use regionir::prelude::*;
@@ -9,6 +10,7 @@ use regionir::transforms::pass;
 use regionir_testkit::FailureKind::{Behaviour, Invalid, Nondeterminism, Panic};
 use regionir_testkit::{Checker, FailureKind, Generator};
 
+use self::mem2reg::Bug;
 use crate::bare;
 
 #[track_caller]
@@ -60,6 +62,27 @@ planted! {
     call_with_effects_erased: Behaviour = bugs::erase_unused_call;
     used_op_erased: Panic = bugs::erase_half_used_op;
     names_from_a_global_counter: Nondeterminism = bugs::name_from_global_counter;
+}
+
+planted! {
+    Context::new(dialects::standard());
+    stale_value_on_a_self_loop: Behaviour =
+        |ir, op| mem2reg::run(ir, op, Some(Bug::StaleValueOnSelfLoop));
+    nested_load_sees_the_initial_value: Behaviour =
+        |ir, op| mem2reg::run(ir, op, Some(Bug::NestedLoadSeesInitialValue));
+    missing_argument_at_a_join: Behaviour =
+        |ir, op| mem2reg::run(ir, op, Some(Bug::MissingArgumentAtJoin));
+}
+
+#[test]
+fn the_naive_mem2reg_passes_without_a_bug() {
+    let pass = pass::from_fn("naive-mem2reg", "", |ir, op, _| {
+        mem2reg::run(ir, op, None);
+        Ok(())
+    });
+    let generator = Generator::new(&Context::new(dialects::standard()));
+    let summary = Checker::new(generator).cases(200).seed(0).check(pass);
+    assert!(summary.changed * 4 > summary.programs, "{summary:?}");
 }
 
 planted! {
