@@ -48,7 +48,7 @@ impl FileResource {
 impl Op {
     /// The entries that were kept from the file whose top op this was.
     #[track_caller]
-    pub fn resources(self, ir: &Ir) -> impl Iterator<Item = FileResource> {
+    pub fn file_resources(self, ir: &Ir) -> impl Iterator<Item = FileResource> {
         let stored = ir.extras_of(&ir.ops[self]).resources;
         let entries = stored.and_then(|array| array.as_array(ir)).unwrap_or_default();
         entries.iter().filter_map(|&entry| FileResource::from_attr(ir, entry))
@@ -56,7 +56,7 @@ impl Op {
 }
 
 impl Ir {
-    /// Appends `resources` to the [resources](Op::resources) of `op`.
+    /// Appends `resources` to the [resources](Op::file_resources) of `op`.
     #[track_caller]
     pub fn add_resources(&mut self, op: impl Into<Op>, resources: &[FileResource]) {
         let op = op.into();
@@ -64,7 +64,7 @@ impl Ir {
         if resources.is_empty() {
             return;
         }
-        let all = op.resources(self).chain(resources.iter().copied());
+        let all = op.file_resources(self).chain(resources.iter().copied());
         let entries: Vec<Attr> = all.map(|resource| resource.to_attr(self)).collect();
         self.set_resources(op, &entries);
         self.record.note(Edit::OpChanged(op));

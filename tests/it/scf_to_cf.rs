@@ -139,31 +139,29 @@ fn parallel_loops_become_sequential() {
                 %c4 = arith.constant 4 : index
                 %c1 = arith.constant 1 : index
                 cf.br ^bb1(%c0 : index)
-              ^bb1(%0: index):  // 2 preds: ^bb0, ^bb2
-                %1 = arith.cmpi slt, %0, %c4 : index
-                cf.cond_br %1, ^bb2, ^bb3
-              ^bb2:  // pred: ^bb1
+              ^bb1(%0: index):  // 2 preds: ^bb0, ^bb1
                 cf.assert %arg1, "x"
-                %2 = arith.addi %0, %c1 : index
-                cf.br ^bb1(%2 : index)
-              ^bb3:  // pred: ^bb1
-                cf.br ^bb4(%arg0, %arg0 : index, index)
-              ^bb4(%3: index, %4: index):  // 2 preds: ^bb3, ^bb8
+                %1 = arith.addi %0, %c1 : index
+                %2 = arith.cmpi slt, %1, %c4 : index
+                cf.cond_br %2, ^bb1(%1 : index), ^bb2
+              ^bb2:  // pred: ^bb1
+                cf.br ^bb3(%arg0, %arg0 : index, index)
+              ^bb3(%3: index, %4: index):  // 2 preds: ^bb2, ^bb7
                 %5 = arith.cmpi slt, %3, %arg0 : index
-                cf.cond_br %5, ^bb5, ^bb9
-              ^bb5:  // pred: ^bb4
-                cf.br ^bb6(%arg0, %4 : index, index)
-              ^bb6(%6: index, %7: index):  // 2 preds: ^bb5, ^bb7
+                cf.cond_br %5, ^bb4, ^bb8
+              ^bb4:  // pred: ^bb3
+                cf.br ^bb5(%arg0, %4 : index, index)
+              ^bb5(%6: index, %7: index):  // 2 preds: ^bb4, ^bb6
                 %8 = arith.cmpi slt, %6, %arg0 : index
-                cf.cond_br %8, ^bb7, ^bb8
-              ^bb7:  // pred: ^bb6
+                cf.cond_br %8, ^bb6, ^bb7
+              ^bb6:  // pred: ^bb5
                 %9 = arith.subi %7, %6 : index
                 %10 = arith.addi %6, %arg0 : index
-                cf.br ^bb6(%10, %9 : index, index)
-              ^bb8:  // pred: ^bb6
+                cf.br ^bb5(%10, %9 : index, index)
+              ^bb7:  // pred: ^bb5
                 %11 = arith.addi %3, %arg0 : index
-                cf.br ^bb4(%11, %7 : index, index)
-              ^bb9:  // pred: ^bb4
+                cf.br ^bb3(%11, %7 : index, index)
+              ^bb8:  // pred: ^bb3
                 return %4 : index
               }
             }
@@ -303,4 +301,36 @@ fn scf_text_is_accepted_and_refused_as_by_mlir() {
     ] {
         assert!(!is_accepted(op), "{op}");
     }
+}
+
+#[test]
+fn a_loop_that_is_known_to_run_is_tested_at_its_end() {
+    check(
+        "func.func @f(%x: i32) -> i32 {
+          %one = arith.constant 1 : i8
+          %many = arith.constant 200 : i8
+          %r = scf.for unsigned %i = %one to %many step %one iter_args(%p = %x) -> i32 : i8 {
+            %next = arith.muli %p, %x : i32
+            scf.yield %next : i32
+          } {llvm.loop_annotation = #llvm.loop_annotation<mustProgress = true>}
+          return %r : i32
+        }",
+        |ir, module| scf_to_cf::run(ir, module).unwrap(),
+        expect![[r#"
+            module {
+              func.func @f(%arg0: i32) -> i32 {
+                %c1_i8 = arith.constant 1 : i8
+                %c-56_i8 = arith.constant -56 : i8
+                cf.br ^bb1(%c1_i8, %arg0 : i8, i32)
+              ^bb1(%0: i8, %1: i32):  // 2 preds: ^bb0, ^bb1
+                %2 = arith.muli %1, %arg0 : i32
+                %3 = arith.addi %0, %c1_i8 : i8
+                %4 = arith.cmpi ult, %3, %c-56_i8 : i8
+                cf.cond_br %4, ^bb1(%3, %2 : i8, i32), ^bb2(%2 : i32) {llvm.loop_annotation = #llvm.loop_annotation<mustProgress = true>}
+              ^bb2(%5: i32):  // pred: ^bb1
+                return %5 : i32
+              }
+            }
+        "#]],
+    );
 }

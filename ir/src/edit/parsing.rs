@@ -41,7 +41,7 @@ impl Ir {
         self.ops[op].loc = loc;
     }
 
-    /// Gives the top op of a file its [resources](Op::resources), each as an attribute.
+    /// Gives the top op of a file its [resources](Op::file_resources), each as an attribute.
     pub(crate) fn set_resources(&mut self, op: Op, entries: &[Attr]) {
         let array = self.array_attr(entries);
         self.update_extras(op, |extras| extras.resources = Some(array));

@@ -32,11 +32,11 @@ pub(super) fn print_op(
 
     p.alias_definitions(Placement::Before);
     p.op(op);
-    if is_top_level || p.definitions.has_any_after_op() || op.resources(ir).next().is_some() {
+    if is_top_level || p.definitions.has_any_after_op() || op.file_resources(ir).next().is_some() {
         p.text("\n");
     }
     p.alias_definitions(Placement::After);
-    p.metadata(op.resources(ir));
+    p.metadata(op.file_resources(ir));
     p.printer.finish()
 }
 

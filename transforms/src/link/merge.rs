@@ -136,7 +136,7 @@ fn merge_resources(ir: &mut Ir, tables: &[Op]) -> Result<()> {
     let mut first_owners = HandleMap::new();
     let mut added = Vec::new();
     for &table in tables {
-        for resource in table.resources(ir) {
+        for resource in table.file_resources(ir) {
             let path = [resource.section, resource.group, resource.key];
             let (owner, value) = *first_owners.get_or_insert_with(path, || (table, resource.value));
             if owner != table && value != resource.value {

@@ -2,7 +2,7 @@
 //! holds the ops after it.
 
 use regionir::OpBuilder;
-use regionir_ir::{Block, BlockPosition, InsertionPoint, Ir, Op};
+use regionir_ir::{Block, BlockPosition, InsertionPoint, Int, Ir, Op, Value};
 
 use super::annotations::copy_loop_annotations;
 use super::blocks::{entry_block, take_terminator, terminator};
@@ -90,6 +90,47 @@ fn lower_conditional(
 }
 
 fn lower_for(b: &mut OpBuilder<'_>, op: scf::ForOp) {
+    if op.trip_count(b).is_some_and(|count| count > Int::ZERO) {
+        lower_for_testing_last(b, op);
+    } else {
+        lower_for_testing_first(b, op);
+    }
+}
+
+/// Lowers a loop that is known to run, with its test after the body. Each iteration then takes one
+/// branch and not two.
+fn lower_for_testing_last(b: &mut OpBuilder<'_>, op: scf::ForOp) {
+    let loc = op.loc(b);
+    let counter = op.induction_variable(b);
+    let types: Vec<_> = op.result_types(b).collect();
+    let body = entry_block(b, op.body(b));
+    let continuation = inline_regions(b, *op);
+    b.insert_arguments(continuation, 0, loc, &types);
+    enter_loop(b, op, body);
+
+    let results = take_terminator(b, body);
+    let next_counter = b.create::<arith::AddIOp>(loc, (counter, op.step(b))).result(b);
+    let is_in_range = is_in_range(b, op, next_counter);
+    let next_values = [&[next_counter], &results[..]].concat();
+    let back_edge =
+        b.create::<cf::CondBranchOp>(loc, (is_in_range, next_values, results, body, continuation));
+    copy_loop_annotations(b, op, back_edge);
+    b.replace_op(op, continuation.arguments(b).to_vec());
+}
+
+/// Branches to `block` with the first values of the counter and of the carried values.
+fn enter_loop(b: &mut OpBuilder<'_>, op: scf::ForOp, block: Block) {
+    let initial_values: Vec<_> = [op.lower(b)].into_iter().chain(op.inits(b)).collect();
+    b.create::<cf::BranchOp>(op.loc(b), (initial_values, block));
+}
+
+/// Whether `counter` is below the upper bound of the loop.
+fn is_in_range(b: &mut OpBuilder<'_>, op: scf::ForOp, counter: Value) -> Value {
+    let less_than = if op.is_unsigned(b) { CmpIPredicate::Ult } else { CmpIPredicate::Slt };
+    b.create::<arith::CmpIOp>(op.loc(b), (less_than, counter, op.upper(b))).result(b)
+}
+
+fn lower_for_testing_first(b: &mut OpBuilder<'_>, op: scf::ForOp) {
     let loc = op.loc(b);
     let counter = op.induction_variable(b);
     let iter_args = op.iter_args(b).to_vec();
@@ -98,12 +139,10 @@ fn lower_for(b: &mut OpBuilder<'_>, op: scf::ForOp) {
     let header = entry_block(b, op.body(b));
     let continuation = inline_regions(b, *op);
     let body = b.split_block(InsertionPoint::Start(header));
-    let initial_values: Vec<_> = [op.lower(b)].into_iter().chain(op.inits(b)).collect();
-    b.create::<cf::BranchOp>(loc, (initial_values, header));
+    enter_loop(b, op, header);
 
     b.set_insertion_point_to_end(header);
-    let less_than = if op.is_unsigned(b) { CmpIPredicate::Ult } else { CmpIPredicate::Slt };
-    let is_in_range = b.create::<arith::CmpIOp>(loc, (less_than, counter, op.upper(b))).result(b);
+    let is_in_range = is_in_range(b, op, counter);
     b.create::<cf::CondBranchOp>(loc, (is_in_range, [], [], body, continuation));
 
     let mut next_values = take_terminator(b, body);

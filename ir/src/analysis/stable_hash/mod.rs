@@ -37,7 +37,7 @@ impl fmt::Display for StableHash {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Locations {
     /// They do not count, so [equivalent](Op::is_equivalent) ops with the same
-    /// [resources](Op::resources) have the same hash.
+    /// [resources](Op::file_resources) have the same hash.
     Ignore,
     /// They count, as a cache of code with debug information needs.
     Include,
