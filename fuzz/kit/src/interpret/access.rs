@@ -47,9 +47,11 @@ impl Machine<'_> {
         position: i64,
         datum: Datum,
     ) -> Result<(), Halt> {
+        let index_width = op.index_width(self.ir);
         let buffer = self.memory.buffer(handle).ok_or(NO_BUFFER);
-        let stored =
-            buffer.and_then(|buffer| buffer.store(self.ir, self.data_model, position, datum));
+        let stored = buffer.and_then(|buffer| {
+            buffer.store(self.ir, self.data_model, index_width, position, datum)
+        });
         let has_changed = stored.map_err(|why| self.undefined(op, why))?;
         self.resources.version += u64::from(has_changed);
         Ok(())

@@ -104,6 +104,7 @@ impl Buffer {
         &mut self,
         ctx: &Context,
         data_model: &DataModel,
+        index_width: u32,
         position: i64,
         datum: Datum,
     ) -> Result<bool, &'static str> {
@@ -111,7 +112,13 @@ impl Buffer {
         if self.storage == Storage::ConstantGlobal {
             return Err("writes to a constant");
         }
-        let background = self.background_at(ctx, data_model, position);
+        let mut background = self.background_at(ctx, data_model, position);
+        // A background has 64 bits of an `index`, of which a load keeps only `index_width`.
+        if let Datum::Int(int) = &mut background
+            && self.element == ctx.index_type()
+        {
+            *int = int.wrap_signed(index_width);
+        }
         if background != Datum::Poison && datum.refines(&background) {
             return Ok(self.stored.remove(&position).is_some());
         }
@@ -257,8 +264,8 @@ impl Memory {
         Some(sum)
     }
 
-    /// The sum of the [`content`](Self::content) of all that outside code can read, if it is given
-    /// `roots`.
+    /// The sum of the [`content`](Self::content) of each buffer that outside code can read if it is
+    /// given `roots`.
     pub(super) fn observable_content(
         &self,
         ctx: &Context,
@@ -279,7 +286,7 @@ impl Memory {
         }
     }
 
-    /// Lets the buffers that `roots` reach escape, and clobbers all that has escaped.
+    /// Lets the buffers that `roots` reach escape, and clobbers every shared buffer.
     pub(super) fn clobber_shared(&mut self, roots: &[Datum], cause: Digest) {
         let reached = self.reachable(self.shared.values().chain(roots));
         for handle in reached.into_iter().cloned().collect::<Vec<_>>() {

@@ -145,6 +145,35 @@ fn bad_accesses_are_undefined() {
     }
 }
 
+#[test]
+fn a_memref_that_contradicts_its_type_is_not_interpreted() {
+    let other_element = "%f = memref.alloca() : memref<f32>
+        %m = builtin.unrealized_conversion_cast %f : memref<f32> to memref<i32>
+        memref.store %x, %m[] : memref<i32>";
+    assert_gives("i32", &format!("{other_element} {LOAD}"), "cannot be interpreted");
+    let other_rank = "%m = builtin.unrealized_conversion_cast %in : memref<4xi32> to memref<2x2xi32>
+        %v = memref.transpose %m (i, j) -> (j, i) : memref<2x2xi32> to memref<2x2xi32, strided<[1, 2]>>
+        %r = memref.load %v[%c0, %c0] : memref<2x2xi32, strided<[1, 2]>>";
+    assert_gives("i32", other_rank, "cannot be interpreted");
+}
+
+#[test]
+fn storing_a_narrow_index_that_was_just_loaded_changes_nothing() {
+    let text = "module attributes {dlti.dl_spec = #dlti.dl_spec<index = 32 : i64>} {
+          func.func @f() {
+            %g = memref.get_global @large : memref<index>
+            %v = memref.load %g[] : memref<index>
+            memref.store %v, %g[] : memref<index>
+            return
+          }
+          memref.global @large : memref<index> = dense<4294967295>
+        }";
+    let program = Program::parse(&Context::new(dialects::standard()), text).unwrap();
+    let function = program.entry_points().next().unwrap();
+    let run = Interpreter::new().run(&program.ir, function, &[]);
+    assert_eq!(run.display(&program.ir).to_string(), "returns ()");
+}
+
 /// Whether a pass may turn the body `before` into `after`.
 fn may_become(before: &str, after: &str) -> bool {
     let with_result = |body| program("", "i1", &format!("{body}  %r = arith.constant true"));

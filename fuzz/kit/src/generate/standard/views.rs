@@ -24,7 +24,7 @@ pub(super) fn add(site: &mut Site<'_>, step: ViewStep) {
         ViewStep::Collapse => {
             exposed(site, &[2, 2], |variable| variable.is_contiguous && has_rank(2)(variable))
         }
-        ViewStep::Expand => exposed(site, &[4], |variable| has_rank(1)(variable)),
+        ViewStep::Expand => exposed(site, &[4], has_rank(1)),
         ViewStep::Reinterpret | ViewStep::Reshape => exposed(site, &[3], is_block),
         _ => any_exposed(site),
     };

@@ -1,4 +1,5 @@
-//! The ops of scf and cf, and `ub.unreachable`. Parallel loops run in order, as `convert-scf-to-cf` makes them.
+//! The ops of scf and cf, and `ub.unreachable`. Parallel loops run in order, as
+//! `convert-scf-to-cf` makes them.
 //!
 //! As in LLVM, poison in a condition, a flag or a bound is undefined.
 

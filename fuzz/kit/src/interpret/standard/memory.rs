@@ -105,10 +105,11 @@ impl Element<'_> {
     fn span(self, step: &Step<'_, '_>) -> Result<Range<i64>, Halt> {
         let ty = self.array.element;
         let width = step.width(ty).or_else(|| Some(ty.float_format(step.ir())?.width()));
+        let holds_bytes = step.width(self.array.memref.geometry.storage) == Some(8);
         let size = match width {
             _ if self.is_whole() => 1,
-            Some(width @ (8 | 16 | 32 | 64 | 128)) => i64::from(width / 8),
-            _ => return Err(step.machine.unsupported(step.op(), "views bytes as this type")),
+            Some(width @ (8 | 16 | 32 | 64 | 128)) if holds_bytes => i64::from(width / 8),
+            _ => return Err(step.machine.unsupported(step.op(), "views memory as another type")),
         };
         let base = self.array.memref.geometry.base;
         let start = self.position.checked_mul(size).and_then(|offset| offset.checked_add(base));

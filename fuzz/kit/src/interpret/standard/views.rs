@@ -3,6 +3,8 @@
 //! These ops may be speculated, so a view that is out of bounds or that contradicts its type is
 //! poison. Accessing it is undefined.
 
+use std::collections::HashSet;
+
 use regionir::dialects::memref::{self, MemRefType, MixedIndex};
 use regionir::prelude::*;
 
@@ -24,6 +26,10 @@ pub(super) fn evaluate(step: &mut Step<'_, '_>, name: &str) -> Option<Evaluation
         return (is_poison && has_results).then(|| Ok(vec![Datum::Poison; op.results(ir).len()]));
     };
     let geometry = &source.geometry;
+    // An unrealized cast passes a memref on unchanged, whatever its new type is.
+    if step.operand_type(0).shape(ir).is_some_and(|shape| shape.len() != geometry.sizes.len()) {
+        return Some(Err(step.machine.unsupported(op, "is given a memref of another rank")));
+    }
     let view = match name {
         "dim" => return Some(dim(step, geometry)),
         "rank" => return Some(Ok(vec![step.int_result(0, geometry.sizes.len() as u64)])),
@@ -67,7 +73,7 @@ fn resolve(step: &Step<'_, '_>, list: &[MixedIndex]) -> Option<Vec<i64>> {
 /// The run is not compared if two operands share a buffer, as the op's promise might be false.
 fn distinct_objects(step: &mut Step<'_, '_>) -> Vec<Datum> {
     let operands = step.operands();
-    let buffers: std::collections::HashSet<_> = operands.iter().map(Datum::handle).collect();
+    let buffers: HashSet<_> = operands.iter().map(Datum::handle).collect();
     if buffers.len() < operands.len() {
         step.mark_undetermined();
     }

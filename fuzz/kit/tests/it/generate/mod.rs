@@ -220,8 +220,7 @@ pub(crate) fn crosses_blocks(Program { ir, module, .. }: &Program) -> bool {
 #[test]
 fn variables_cross_blocks() {
     let count = programs(&standard(), 300).filter(crosses_blocks).count();
-    println!("{count} of 300");
-    assert!(count >= 120, "{count}");
+    assert!(count >= 120, "{count} of 300");
 }
 
 #[test]
