@@ -83,7 +83,7 @@ impl DataLayout {
     ///   size and types that implement [`HasLayout`] have one.
     /// - The type contains itself, or a type that has no layout.
     /// - The size in bits does not fit in a `u64`.
-    /// - The spec's entry for the type is malformed.
+    /// - The spec's alignments for the type are malformed. A malformed width of `index` is ignored.
     pub fn layout(&mut self, ctx: &Context, ty: Type) -> Option<Layout> {
         if let Some(known) = self.layouts.get(&ty) {
             return known.clone();

@@ -44,7 +44,9 @@ pub(super) fn hoist(
             Event::Op(op) => nest.place(ir, op, &mut reach),
             Event::EnterRegion(region) => nest.enter_region(ir, region, walk.loops(), &mut is_loop),
             Event::LeaveRegion => nest.leave_region(),
-            Event::EnterBlock(block) => drop(nest.block_times.insert(block, nest.time)),
+            Event::EnterBlock(block) => {
+                nest.block_times.insert(block, nest.time);
+            }
             Event::EnterLoop(header) if has_natural_loops => {
                 nest.enter_loop(ir, header, walk.loops().expect("a loop has several blocks"));
             }
@@ -78,9 +80,9 @@ struct Level {
 #[derive(Default)]
 struct Nest {
     levels: Vec<Level>,
-    /// `ids[depth]` is the op or the natural loop at `depth` that is the next level.
+    /// `ids[depth]` identifies the level at `depth + 1`, by its op or as a natural loop.
     ids: Vec<LoopId>,
-    /// `owners[depth]` is the op whose region has the blocks of the next level.
+    /// `owners[depth]` is the op whose region has the blocks of the level at `depth + 1`.
     owners: Vec<Op>,
     /// How many levels the walk has entered.
     time: usize,

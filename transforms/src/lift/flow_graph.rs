@@ -65,9 +65,9 @@ struct Node {
     scope: Scope,
 }
 
-/// The graph.
+/// The nodes and edges, and their dominance.
 pub(super) struct FlowGraph {
-    layout: Layout,
+    map: NodeMap,
     /// For each node, the source and the link of each edge that passes values to it.
     incoming: Adjacency<(usize, Link)>,
     pub(super) dominance: Dominance,
@@ -77,7 +77,7 @@ pub(super) struct FlowGraph {
 
 /// The nodes, and the parts of the IR that they stand for.
 #[derive(Default)]
-struct Layout {
+struct NodeMap {
     nodes: Vec<Node>,
     positions: HandleMap<Op, Position>,
     entries: HandleMap<Region, usize>,
@@ -95,7 +95,7 @@ impl FlowGraph {
         let mut builder = Builder {
             accesses,
             enclosing: enclosing_ops(ir, root, accesses.iter()),
-            layout: Layout::default(),
+            map: NodeMap::default(),
             edges: Vec::new(),
             links: Vec::new(),
             exit_links: HandleSet::new(),
@@ -104,7 +104,7 @@ impl FlowGraph {
         for op in enclosing_ops(ir, root, stores.iter().copied()).iter() {
             // A terminator cannot pass on its own results.
             if !op.has(ir, Traits::TERMINATOR) && op.successors(ir).len() == 0 {
-                builder.layout.exits.insert(op, Exits::prepare(ir, op));
+                builder.map.exits.insert(op, Exits::prepare(ir, op));
             }
         }
         builder.build(ir, root)
@@ -112,7 +112,7 @@ impl FlowGraph {
 
     /// Removes the blocks that were put into empty regions, unless their op is among `carriers`.
     pub(super) fn finish(self, ir: &mut Ir, carriers: &HandleSet<Op>) {
-        for (op, exits) in self.layout.exits {
+        for (op, exits) in self.map.exits {
             if !carriers.contains(op) {
                 exits.abandon(ir);
             }
@@ -121,25 +121,25 @@ impl FlowGraph {
 
     /// The position of one of the accesses.
     pub(super) fn position(&self, access: Op) -> Option<Position> {
-        self.layout.positions.get(access).copied()
+        self.map.positions.get(access).copied()
     }
 
     /// The position before the first op of `region`.
     pub(super) fn start_of(&self, region: Region) -> Position {
-        Position { node: self.layout.entries[region], order: 0 }
+        Position { node: self.map.entries[region], order: 0 }
     }
 
     /// The position at the end of the block of `op`.
     pub(super) fn end_of(&self, ir: &Ir, op: Op) -> Position {
-        Position::end_of(self.layout.end_of(ir, op))
+        Position::end_of(self.map.end_of(ir, op))
     }
 
     pub(super) fn start(&self, node: usize) -> Start {
-        self.layout.nodes[node].start
+        self.map.nodes[node].start
     }
 
     pub(super) fn scope(&self, node: usize) -> Scope {
-        self.layout.nodes[node].scope
+        self.map.nodes[node].scope
     }
 
     /// The source and the link of each edge that passes values to `node`.
@@ -159,7 +159,7 @@ impl FlowGraph {
     /// Whether `node` starts within `region`, and not at its entry. A region that is not in the
     /// graph is assumed to enclose the root.
     pub(super) fn is_within(&self, node: usize, region: Region) -> bool {
-        let entry = self.layout.entries.get(region);
+        let entry = self.map.entries.get(region);
         entry.is_none_or(|&entry| self.dominance.strictly_dominates(entry, node))
     }
 
@@ -188,7 +188,7 @@ impl FlowGraph {
     }
 }
 
-impl Layout {
+impl NodeMap {
     fn add_node(&mut self, start: Start, scope: Scope) -> usize {
         self.nodes.push(Node { start, scope });
         self.nodes.len() - 1
@@ -216,7 +216,7 @@ struct Builder<'a> {
     accesses: &'a HandleSet<Op>,
     /// The ops that have accesses within them.
     enclosing: HandleSet<Op>,
-    layout: Layout,
+    map: NodeMap,
     /// The source and the target of every edge.
     edges: Vec<(usize, usize)>,
     /// The target, the source and the link of the edges that pass values.
@@ -230,19 +230,19 @@ struct Builder<'a> {
 impl Builder<'_> {
     fn build(mut self, ir: &Ir, root: Op) -> FlowGraph {
         let outside = Scope { depth: 0, min_load_depth: 1, min_store_depth: 1 };
-        let entry = self.layout.add_node(Start::Place(root, Place::Op), outside);
+        let entry = self.map.add_node(Start::Place(root, Place::Op), outside);
         self.add_entries(ir, root, entry);
         while let Some(region) = self.pending.pop() {
             self.add_blocks(ir, region);
         }
         for (exit, to, link) in std::mem::take(&mut self.exit_links).iter() {
-            self.link(self.layout.end_of(ir, exit), to, link);
+            self.link(self.map.end_of(ir, exit), to, link);
         }
-        let count = self.layout.nodes.len();
+        let count = self.map.nodes.len();
         FlowGraph {
             incoming: Adjacency::new(count, self.links.iter().copied()),
             dominance: Dominance::new(count, &self.edges),
-            layout: self.layout,
+            map: self.map,
             extensible: HandleMap::new(),
         }
     }
@@ -254,7 +254,7 @@ impl Builder<'_> {
 
     /// Adds the entry node of each region of `op`, which ends the node `before`.
     fn add_entries(&mut self, ir: &Ir, op: Op, before: usize) {
-        let outer = self.layout.nodes[before].scope;
+        let outer = self.map.nodes[before].scope;
         let sequential = sequential_regions(ir, op);
         let is_graph = graph::is_graph(ir, op);
         for region in op.regions(ir).filter(|region| !region.is_empty(ir)) {
@@ -266,37 +266,36 @@ impl Builder<'_> {
                 scope.min_store_depth += 1;
             } else if sequential.contains(region) {
                 scope.min_load_depth = outer.min_load_depth;
-                if self.layout.exits.get(op).is_some_and(|exits| exits.can_leave(region)) {
+                if self.map.exits.get(op).is_some_and(|exits| exits.can_leave(region)) {
                     scope.min_store_depth = outer.min_store_depth;
                 }
             }
-            let entry = self.layout.add_node(Start::Place(op, Place::Region(region)), scope);
-            self.layout.entries.insert(region, entry);
+            let entry = self.map.add_node(Start::Place(op, Place::Region(region)), scope);
+            self.map.entries.insert(region, entry);
             self.edges.push((before, entry));
             self.pending.push(region);
         }
     }
 
     fn add_blocks(&mut self, ir: &Ir, region: Region) {
-        let entry = self.layout.entries[region];
-        let scope = self.layout.nodes[entry].scope;
+        let entry = self.map.entries[region];
+        let scope = self.map.nodes[entry].scope;
         let mut starts = HandleMap::new();
         for block in region.blocks(ir) {
             let is_entry = starts.is_empty();
-            let node =
-                if is_entry { entry } else { self.layout.add_node(Start::Block(block), scope) };
+            let node = if is_entry { entry } else { self.map.add_node(Start::Block(block), scope) };
             starts.insert(block, node);
         }
         for (block, &start) in starts.iter() {
             let mut node = start;
             for (op, order) in block.ops(ir).zip(1..) {
                 if self.accesses.contains(op) {
-                    self.layout.positions.insert(op, Position { node, order });
+                    self.map.positions.insert(op, Position { node, order });
                 } else if op.regions(ir).len() > 0 && self.enclosing.contains(op) {
                     node = self.add_nest(ir, op, node);
                 }
             }
-            self.layout.ends.insert(block, node);
+            self.map.ends.insert(block, node);
             if let Some(branch) = block.last_op(ir) {
                 for (index, successor) in branch.successors(ir).enumerate() {
                     self.link(node, starts[successor], Link::Branch(branch, index));
@@ -309,19 +308,19 @@ impl Builder<'_> {
     /// Returns the node after `op`.
     fn add_nest(&mut self, ir: &Ir, op: Op, before: usize) -> usize {
         self.add_entries(ir, op, before);
-        let scope = self.layout.nodes[before].scope;
-        let after = self.layout.add_node(Start::Place(op, Place::Op), scope);
+        let scope = self.map.nodes[before].scope;
+        let after = self.map.add_node(Start::Place(op, Place::Op), scope);
         self.edges.push((before, after));
 
         // Without a store that can leave, outer variables keep their values throughout the op.
-        let Some(exits) = self.layout.exits.get(op) else { return after };
+        let Some(exits) = self.map.exits.get(op) else { return after };
         if !op.regions(ir).any(|region| exits.can_leave(region)) {
             return after;
         }
         let mut entered = HandleSet::new();
         for edge in slot_edges(ir, op) {
             let node_at = |place| match place {
-                Place::Region(region) => self.layout.entries[region],
+                Place::Region(region) => self.map.entries[region],
                 _ => after,
             };
             let to = node_at(edge.to);

@@ -63,8 +63,9 @@ fn flow_graph(ir: &mut Ir, root: Op, allocations: &[Op]) -> FlowGraph {
     FlowGraph::new(ir, root, &accesses, &stores)
 }
 
-/// Promotes in rounds. Variables that hold the addresses of others go first, since that may make
-/// those others promotable. All the rest then share a round, which sees every copy between them.
+/// Promotes in rounds. A *holder* is a variable that holds the address of another, its *pointee*.
+/// Holders go first, since that may make their pointees promotable. All the rest then share a round,
+/// which sees every copy between them.
 fn promote_all(ir: &mut Ir, root: Op, mut candidates: Vec<Op>) -> bool {
     let mut graph = flow_graph(ir, root, &candidates);
     let mut carriers = HandleSet::new();
@@ -81,7 +82,11 @@ fn promote_all(ir: &mut Ir, root: Op, mut candidates: Vec<Op>) -> bool {
         for allocation in candidates.into_iter().filter(|&allocation| ir.contains(allocation)) {
             let Some(local) = Local::of(ir, &graph, allocation) else { continue };
             let held = local.pointees(ir, &graph, &mut origins);
-            if held.is_empty() { &mut others } else { &mut holders }.push(local);
+            if held.is_empty() {
+                others.push(local);
+            } else {
+                holders.push(local);
+            }
             pointees.extend(held);
         }
         add_copies(ir, &mut holders, &mut others);

@@ -62,7 +62,7 @@ impl Location {
 }
 
 impl AliasAnalysis {
-    /// Analyses the ops within `root`. An address from outside might be any that has escaped.
+    /// Analyzes the ops within `root`. An address from outside might be any that has escaped.
     pub fn new(ir: &Ir, root: impl Into<Op>) -> Self {
         Self { objects: Objects::new(ir, root.into()) }
     }
@@ -78,11 +78,9 @@ impl AliasAnalysis {
             return if is_related { Alias::May } else { Alias::No };
         }
         match (first.span, second.span) {
-            (Some(ours), Some(theirs)) if first.shape == second.shape => match ours {
-                _ if ours == theirs => Alias::Must,
-                _ if ours.overlaps(theirs) => Alias::May,
-                _ => Alias::No,
-            },
+            _ if first.shape != second.shape => Alias::May,
+            (Some(ours), Some(theirs)) if ours == theirs => Alias::Must,
+            (Some(ours), Some(theirs)) if !ours.overlaps(theirs) => Alias::No,
             _ => Alias::May,
         }
     }
@@ -147,7 +145,7 @@ impl AliasAnalysis {
     }
 }
 
-/// A location in the terms of the analysis.
+/// A location, resolved into the objects that it may be in and its position within them.
 #[derive(Clone)]
 pub(super) struct Place {
     pub(super) provenance: Provenance,
@@ -191,7 +189,8 @@ impl Span {
     }
 }
 
-/// A set of addresses. Each address is in exactly one of the first four, and the others are unions.
+/// A set of addresses. Each address is in exactly one `Object`, `Merged`, `Arguments` or `Unknown`
+/// group. The other groups are unions of those.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Group {
     /// The views of this object.

@@ -4,7 +4,7 @@ use regionir_ir::interfaces::{Effect, EffectKind, EffectTarget, Effects};
 use regionir_ir::{Ir, Op, Traits, Value};
 
 use super::interfaces::{Locate, Location};
-use crate::lift::{Allocate, Free, Load, Store, marked_variable};
+use crate::lift::{Allocate, Free, Load, Store, is_simple, marked_variable};
 use crate::purity::must_stay_in_place;
 
 /// An access that may be moved or removed: it is not volatile or atomic, and does nothing else.
@@ -114,7 +114,7 @@ impl Footprint {
 
 /// The effect, and its target, that the [`lift`](crate::lift) interface of `op` stands for.
 fn implied_effect(ir: &Ir, op: Op) -> Option<(EffectKind, Value)> {
-    if op.regions(ir).len() > 0 || op.has(ir, Traits::TERMINATOR) {
+    if !is_simple(ir, op) {
         return None;
     }
     // An access that is not promotable might be volatile, or touch only a part of the variable.

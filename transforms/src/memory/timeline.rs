@@ -62,30 +62,30 @@ impl Timeline {
     /// Lays out the ops within `root`, and shows `visit` each of them and `root`, in the order of
     /// their times. An op comes after the ops within it.
     pub(super) fn new(ir: &Ir, root: Op, mut visit: impl FnMut(Op, Point)) -> Self {
-        let mut layout = Layout::default();
+        let mut builder = TimelineBuilder::default();
         let mut walk = LoopWalk::within(root);
         while let Some(event) = walk.next(ir) {
-            layout.here.time += 1;
+            builder.here.time += 1;
             match (event, walk.loops()) {
-                (Event::EnterOp(op), _) => layout.enter_op(ir, op),
-                (Event::EnterRegion(region), _) => layout.enter_region(ir, region),
-                (Event::EnterLoop(header), _) => layout.enter_loop(header),
-                (Event::EnterBlock(block), Some(loops)) => layout.enter_block(ir, loops, block),
+                (Event::EnterOp(op), _) => builder.enter_op(ir, op),
+                (Event::EnterRegion(region), _) => builder.enter_region(ir, region),
+                (Event::EnterLoop(header), _) => builder.enter_loop(header),
+                (Event::EnterBlock(block), Some(loops)) => builder.enter_block(ir, loops, block),
                 (Event::Op(op), _) => {
                     if op.regions(ir).len() > 0 {
-                        layout.leave_op(op);
+                        builder.leave_op(op);
                     }
-                    visit(op, layout.here);
+                    visit(op, builder.here);
                 }
-                (Event::LeaveBlock(block), Some(loops)) => layout.leave_block(ir, loops, block),
-                (Event::LeaveLoop, _) => layout.leave_loop(),
+                (Event::LeaveBlock(block), Some(loops)) => builder.leave_block(ir, loops, block),
+                (Event::LeaveLoop, _) => builder.leave_loop(),
                 _ => {}
             }
         }
-        layout.here.time += 1;
-        layout.leave_op(root);
-        visit(root, layout.here);
-        layout.timeline
+        builder.here.time += 1;
+        builder.leave_op(root);
+        visit(root, builder.here);
+        builder.timeline
     }
 
     pub(super) fn interval(&self, id: LoopId) -> Option<&Range<usize>> {
@@ -167,7 +167,7 @@ struct Diversion {
 }
 
 #[derive(Default)]
-struct Layout {
+struct TimelineBuilder {
     timeline: Timeline,
     here: Point,
     ops: Vec<OpenOp>,
@@ -176,7 +176,7 @@ struct Layout {
     block_ends: HashMap<Block, Point>,
 }
 
-impl Layout {
+impl TimelineBuilder {
     fn add_cycle(&mut self) -> usize {
         let cycles = &mut self.timeline.cycles;
         let index = cycles.len();
@@ -272,7 +272,8 @@ impl Layout {
 
         let dominators = loops.dominators();
         let Some(dominator) = dominators.parent(block) else { return };
-        let entering = block.predecessors(ir).filter(|&from| !dominators.dominates(block, from));
+        let mut entering =
+            block.predecessors(ir).filter(|&from| !dominators.dominates(block, from));
         if entering.clone().any(|from| loops.position(from) >= position) {
             self.timeline.irreducible.push(self.here.time);
         }
@@ -284,7 +285,7 @@ impl Layout {
                 let follows_dominator =
                     loops.position(dominator).map(|index| index + 1) == position;
                 let is_header = self.headers.last() == Some(&block);
-                if !follows_dominator && !is_header && { entering }.all(|from| from == dominator) {
+                if !follows_dominator && !is_header && entering.all(|from| from == dominator) {
                     self.add_gap(dominator_end.time);
                 }
             }

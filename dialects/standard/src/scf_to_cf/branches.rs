@@ -130,6 +130,7 @@ fn is_in_range(b: &mut OpBuilder<'_>, op: scf::ForOp, counter: Value) -> Value {
     b.create::<arith::CmpIOp>(op.loc(b), (less_than, counter, op.upper(b))).result(b)
 }
 
+/// Lowers a loop that might not run, with its test in a header before the body.
 fn lower_for_testing_first(b: &mut OpBuilder<'_>, op: scf::ForOp) {
     let loc = op.loc(b);
     let counter = op.induction_variable(b);
