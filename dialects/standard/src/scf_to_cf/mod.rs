@@ -1,4 +1,4 @@
-//! Lowering [`scf`] ops to blocks and [`cf`] branches.
+//! Lowering [`scf`](crate::scf) ops to blocks and [`cf`](crate::cf) branches.
 //!
 //! ```
 //! use regionir::dialects::{self, scf_to_cf};

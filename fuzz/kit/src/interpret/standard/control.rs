@@ -60,10 +60,8 @@ fn assert(step: &Step<'_, '_>, op: cf::AssertOp) -> Evaluation {
 fn index_switch(step: &mut Step<'_, '_>, op: scf::IndexSwitchOp) -> Evaluation {
     let ir = step.ir();
     let flag = step.defined_int(0)?;
-    let case = op
-        .cases(ir)
-        .into_iter()
-        .position(|case| step.int(ir.index_type(), case).as_int() == Some(flag));
+    // A case is not wrapped to the width of `index`, so one beyond that range is never taken.
+    let case = op.cases(ir).into_iter().position(|case| Int::from(case) == *flag);
     step.run_region(op.region_at(ir, default_or_case(case)), &[])
 }
 
