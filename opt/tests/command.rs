@@ -204,7 +204,7 @@ fn bad_arguments_exit_with_1() {
 #[test]
 fn it_lists_what_it_has() {
     let dialects = run(&["--show-dialects"], "").out;
-    assert!(dialects.starts_with("Available Dialects: arith,builtin,cf,func,"), "{dialects}");
+    assert!(dialects.starts_with("Available Dialects: arith,builtin,cf,dlti,func,"), "{dialects}");
     assert!(run(&["--list-passes"], "").out.contains("\n--cse "));
     let help = run(&["--help"], "");
     assert!(help.status == Some(0) && help.out.contains("max-iterations=-1"), "{}", help.out);
