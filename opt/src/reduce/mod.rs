@@ -11,7 +11,7 @@
 //!
 //! The script gets the path of a candidate as its last argument. Status 0 means that the candidate
 //! is interesting, as with `llvm-reduce`; `mlir-reduce` has the opposite convention. Every candidate
-//! verifies. [`Reducer`] lists the edits that are tried.
+//! verifies. [`Reducer`](regionir_testkit::Reducer) lists the edits that are tried.
 //!
 //! | Flag | Meaning |
 //! |---|---|

@@ -62,7 +62,7 @@ pub(super) struct Functions {
 /// # use regionir::{dialects, prelude::*};
 /// # use regionir_testkit::Generator;
 /// let ctx = Context::new(dialects::standard());
-/// let generator = Generator::new(&ctx).weight("my", 50).hook("my.scope", |site| {
+/// let generator = Generator::new(&ctx).weight("my", 200).hook("my.scope", |site| {
 ///     let types = site.any_types();
 ///     let mut state = site.state("my.scope");
 ///     state.add_results(types.iter().copied()).add_empty_regions(1);

@@ -118,7 +118,7 @@ impl Op {
     ///   which of the uses are of the same one;
     /// - the identities of `distinct` attributes, except for which of them are the same;
     /// - the names of aliases;
-    /// - the [resources](Self::resources) of enclosing ops, though the blob of a `dense_resource`
+    /// - the [resources](Self::file_resources) of enclosing ops, though the blob of a `dense_resource`
     ///   counts;
     /// - the definitions of the outside symbols that the op refers to.
     ///
