@@ -5,7 +5,9 @@ use regionir::transforms::inline;
 
 use crate::support::{checked_text, parse};
 
-const FIXED: &str =
+const FIXED: &str = "%m = memref.alloca() : memref<4xi1>  memref.store %c, %m[%n] : memref<4xi1>
+    %bit = memref.load %m[%k] : memref<4xi1>  func.call @use_bit(%bit) : (i1) -> ()";
+const ESCAPING: &str =
     "%m = memref.alloca() : memref<4xi8>  func.call @use(%m) : (memref<4xi8>) -> ()";
 const DYNAMIC: &str =
     "%m = memref.alloca(%n) : memref<?xi8>  func.call @use_any(%m) : (memref<?xi8>) -> ()";
@@ -31,6 +33,7 @@ fn outcome(caller: &str, callee: &str) -> String {
              func.func {visibility} @callee{signature} {{ {callee}  return }}
              func.func private @use(memref<4xi8>)
              func.func private @use_any(memref<?xi8>)
+             func.func private @use_bit(i1)
              func.func private @other()",
             caller.replace("CALL", &call("forward")),
             call("callee"),
@@ -62,6 +65,7 @@ fn a_fixed_allocation_moves_to_the_entry_of_the_frame() {
 fn an_allocation_that_runs_once_in_its_frame_stays_in_place() {
     assert_eq!(outcome(IF, FIXED), "scf.if");
     assert_eq!(outcome(IF, DYNAMIC), "scf.if");
+    assert_eq!(outcome(IF, ESCAPING), "scf.if");
     assert_eq!(outcome(&FOR.replace("CALL", SCOPE), DYNAMIC), "memref.alloca_scope");
 }
 
@@ -69,6 +73,7 @@ fn an_allocation_that_runs_once_in_its_frame_stays_in_place() {
 fn a_call_in_a_loop_stays_if_the_allocation_cannot_move() {
     assert_eq!(outcome(FOR, DYNAMIC), "call");
     assert_eq!(outcome(CYCLE, DYNAMIC), "call");
+    assert_eq!(outcome(FOR, ESCAPING), "call");
     assert_eq!(outcome(PARALLEL, FIXED), "call");
     assert_eq!(outcome(FOR, &FOR.replace("CALL", FIXED)), "call");
 }

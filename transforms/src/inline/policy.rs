@@ -186,7 +186,7 @@ impl Candidate {
             }
         }
         if allocates {
-            candidate.frame_usage = FrameUsage::of(ir, candidate.body.region);
+            candidate.frame_usage = FrameUsage::of(ir, function, candidate.body.region);
         }
         Some(candidate)
     }

@@ -4,11 +4,13 @@
 //! inlined body does not. So where a call may run several times in one frame, the callee's
 //! allocations must move to the entry of that frame, or the call must stay.
 
+use std::cell::LazyCell;
+
 use regionir_ir::interfaces::{EffectKind, Function, Loop, Place, RegionFlow};
 use regionir_ir::{InsertionPoint, Ir, Op, Region, Traits};
 
 use crate::analysis::blocks_on_cycles;
-use crate::memory::{Address, Origin};
+use crate::memory::{Address, AliasAnalysis, Origin};
 use crate::patterns::matchers;
 
 /// Where an op runs, relative to the closest enclosing stack frame.
@@ -105,18 +107,23 @@ impl Site {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum FrameUsage {
     Unused,
-    /// Each allocation has a fixed size, runs at most once, and could move to the entry.
+    /// Each allocation has a fixed size, runs at most once, and could move to the entry. None
+    /// escapes, so no other code can tell if several calls share it.
     Fixed,
     Variable,
 }
 
 impl FrameUsage {
-    /// The usage of the function whose body is `body`.
-    pub(super) fn of(ir: &Ir, body: Region) -> Self {
+    /// The usage of `function`, whose body is `body`.
+    pub(super) fn of(ir: &Ir, function: Op, body: Region) -> Self {
         let mut usage = Self::Unused;
+        let aliases = LazyCell::new(|| AliasAnalysis::new(ir, function));
         Site::entry_of(body).walk(ir, body, |op, site| {
             if site.frame == body && is_stack_allocation(ir, op) {
-                let is_fixed = !site.may_repeat && site.can_hoist && only_reserves_space(ir, op);
+                let is_fixed = !site.may_repeat
+                    && site.can_hoist
+                    && only_reserves_space(ir, op)
+                    && !op.results(ir).any(|address| aliases.escapes(address));
                 usage = usage.max(if is_fixed { Self::Fixed } else { Self::Variable });
             }
         });
