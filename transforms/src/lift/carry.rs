@@ -2,8 +2,8 @@
 
 use regionir_ir::interfaces::{Carries, Edge, Place, RegionFlow};
 use regionir_ir::{
-    Block, BlockPosition, HandleMap, HandleSet, InsertionPoint, Ir, Op, OperationState, Region,
-    Result, Traits, Type, Use, Value,
+    Arity, Block, BlockPosition, Field, HandleMap, HandleSet, InsertionPoint, Ir, Op,
+    OperationState, Region, Result, Traits, Type, Use, Value,
 };
 
 use crate::flow::{edges_without_slots, enters_or_leaves_function, takes_slots};
@@ -111,7 +111,7 @@ fn carrying_regions(ir: &Ir, op: Op) -> HandleSet<Region> {
 
 /// Places of an op that can only gain a value together, because they receive the same values. An
 /// `scf.for` has one group. An `scf.while` has two: its first region, and its second region with its
-/// results.
+/// results. A type rule that pairs the results with the operands would join those two.
 #[derive(Default)]
 pub(super) struct Group {
     pub(super) places: HandleSet<Place>,
@@ -152,6 +152,13 @@ impl Groups {
             }
         }
 
+        let [operands, results] = [End::Operands(op), End::Values(Place::Op)];
+        let has_both = neighbors.contains_key(operands) && neighbors.contains_key(results);
+        if has_both && pairs_results_with_operands(ir, op) {
+            neighbors[operands].push(results);
+            neighbors[results].push(operands);
+        }
+
         let mut groups = Self { list: Vec::new(), index: HandleMap::new() };
         for edge in &edges {
             if groups.index.contains_key(edge.to) {
@@ -171,6 +178,18 @@ impl Groups {
         }
         groups
     }
+}
+
+/// Whether a type rule of `op` gives it a result for each operand of a variadic field.
+fn pairs_results_with_operands(ir: &Ir, op: Op) -> bool {
+    let Some(schema) = op.schema(ir) else { return false };
+    schema.type_rules.iter().any(|rule| match (rule.target, rule.sources) {
+        (Field::Result(_), &[Field::Operand(operand)])
+        | (Field::Operand(operand), &[Field::Result(_)]) => {
+            schema.operands[operand].arity == Arity::Variadic
+        }
+        _ => false,
+    })
 }
 
 /// Whether `edge` carries the arguments that its source region was entered with.
