@@ -207,7 +207,9 @@ def circles(folder: str) -> Iterator[str]:
             TopologicalSorter(graph).prepare()
         except CycleError as error:
             circle = error.args[1][::-1]
-            steps = [f"  {a} -> {b}: {graph[a][b]}" for a, b in zip(circle, circle[1:], strict=False)]
+            steps = [
+                f"  {a} -> {b}: {graph[a][b]}" for a, b in zip(circle, circle[1:], strict=False)
+            ]
             yield "\n".join([f"a circle of imports in {'/'.join((folder, *parent))}:", *steps])
 
 
