@@ -20,7 +20,10 @@ CRATES = [
     "builder/macros/src",
     "transforms/src",
     "dialects/standard/src",
+    "dialects/llvm/src",
     "dialects/tensorflow/src",
+    "bytecode/src",
+    "native/src",
     "fuzz/kit/src",
     "opt/src",
 ]

@@ -18,6 +18,7 @@ mod files;
 mod flags;
 mod output;
 mod platform;
+#[cfg(feature = "reduce")]
 pub mod reduce;
 mod report;
 mod tool;
@@ -31,12 +32,22 @@ use crate::command::run_command;
 
 /// The dialects of `regionir-opt`.
 pub fn dialects() -> Dialects {
-    regionir::dialects::standard().with(regionir_tensorflow::dialects())
+    let dialects = regionir::dialects::standard();
+    #[cfg(feature = "llvm")]
+    let dialects = dialects.with(regionir_llvm::dialect());
+    #[cfg(feature = "tensorflow")]
+    let dialects = dialects.with(regionir_tensorflow::dialects());
+    dialects
 }
 
 /// The passes of `regionir-opt`.
 pub fn passes() -> Passes {
-    pass::builtin().with(regionir::dialects::passes()).with(regionir_tensorflow::passes())
+    let passes = pass::builtin().with(regionir::dialects::passes());
+    #[cfg(feature = "llvm")]
+    let passes = passes.with(regionir_llvm::passes());
+    #[cfg(feature = "tensorflow")]
+    let passes = passes.with(regionir_tensorflow::passes());
+    passes
 }
 
 /// Runs the command on the process's arguments, with just these dialects and passes. The status is 1 if

@@ -23,6 +23,7 @@
 //!
 //! Progress goes to standard error. An interrupt writes the best program so far, with status 1.
 
+mod process_group;
 mod script;
 mod tool;
 

@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use regionir::{Diagnostic, Result};
 use tempfile::TempDir;
 
-use crate::platform;
+use super::process_group;
 
 /// How many of the last lines of the script's output an error shows.
 const SHOWN_LINES: usize = 20;
@@ -66,7 +66,7 @@ impl Script {
             Diagnostic::new(format_args!("cannot write in '{folder}': {error}"))
         })?;
         // The script gets its own process group, so that killing it also kills its children.
-        let child = platform::spawn_group(&mut command);
+        let child = process_group::spawn(&mut command);
         child.and_then(|child| self.wait(child)).map_err(|error| self.explain(&error))
     }
 
@@ -108,7 +108,7 @@ impl Script {
             // Sleep for a tenth of the time so far, so that polling barely delays a quick script.
             thread::sleep((start.elapsed() / 10).clamp(MIN_POLL_INTERVAL, MAX_POLL_INTERVAL));
         };
-        platform::kill_group(&mut child)?;
+        process_group::kill(&mut child)?;
         child.wait()?;
         Ok(verdict)
     }

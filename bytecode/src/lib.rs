@@ -1,0 +1,2 @@
+//! MLIR's bytecode.
+#![forbid(unsafe_code)]

@@ -1,0 +1,1 @@
+//! Machine code, through Cranelift.
