@@ -4,9 +4,13 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use regionir_ir::*;
 
+use super::edits::STEPS;
 use super::naive::Naive;
-use super::{Pair, STEPS, Script};
+use super::pair::Pair;
 use crate::support::new_ir;
+
+/// For each step, a byte that picks its kind and the bytes that decide the rest.
+type Script = std::vec::IntoIter<(u8, [u8; 24])>;
 
 /// The payload of the panic that ends a transaction on purpose.
 struct Abort;
