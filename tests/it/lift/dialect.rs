@@ -89,7 +89,27 @@ impl RegionFlow for LoopOp {
     }
 }
 
-/// Ends a region of a [`LoopOp`].
+/// A loop that has a result for each operand. Its `test` yields a condition, and then the values that
+/// go on to the `body` or to the results.
+#[op("var.while", implements(RegionFlow))]
+pub(crate) struct WhileOp {
+    inits: Vec<Operand>,
+    #[ty(= inits)]
+    results: Vec<OpResult>,
+    test: Region,
+    body: Region,
+}
+
+impl RegionFlow for WhileOp {
+    fn edges(&self, ir: &Ir) -> Vec<Edge> {
+        let test = self.test(ir);
+        let body = self.body(ir);
+        let onward = [Edge::between(test, body), Edge::exit(test)].map(|edge| edge.operands(1..));
+        [Edge::enter(test), Edge::between(body, test)].into_iter().chain(onward).collect()
+    }
+}
+
+/// Ends a region of a [`LoopOp`] or a [`WhileOp`].
 #[op("var.yield", pure, terminator)]
 pub(crate) struct YieldOp {
     values: Vec<Operand>,
@@ -97,5 +117,5 @@ pub(crate) struct YieldOp {
 
 pub(crate) fn dialects() -> Dialects {
     let accesses = Dialect::new("var").op::<NewOp>().op::<GetOp>().op::<SetOp>().op::<DropOp>();
-    dialects::standard().with(accesses.op::<LoopOp>().op::<YieldOp>())
+    dialects::standard().with(accesses.op::<LoopOp>().op::<WhileOp>().op::<YieldOp>())
 }

@@ -494,3 +494,36 @@ fn a_function_takes_and_returns_what_its_variables_hold() {
     "#]]
     .assert_eq(&checked_text(&ir, module));
 }
+
+#[test]
+fn results_that_pair_with_operands_grow_with_them() {
+    // Only the body stores, and only the test loads. So the edges alone call for an operand, and for
+    // no result.
+    let body = r#"
+      %x = var.new
+      %r = "var.while"(%a) ({
+      ^test(%i: i32):
+        %bound = var.get %x : i32
+        %go = arith.cmpi slt, %i, %bound : i32
+        "var.yield"(%go, %i) : (i1, i32) -> ()
+      }, {
+      ^body(%i: i32):
+        var.set %x, %b : i32
+        "var.yield"(%i) : (i32) -> ()
+      }) : (i32) -> i32"#;
+    check(
+        body,
+        expect![[r#"
+        %c0_i32 = arith.constant 0 : i32
+        %0:2 = "var.while"(%arg1, %c0_i32) ({
+        ^bb0(%arg5: i32, %arg6: i32):
+          %1 = arith.cmpi slt, %arg5, %arg6 : i32
+          "var.yield"(%1, %arg5, %c0_i32) : (i1, i32, i32) -> ()
+        }, {
+        ^bb0(%arg5: i32, %arg6: i32):
+          "var.yield"(%arg5, %arg2) : (i32, i32) -> ()
+        }) : (i32, i32) -> (i32, i32)
+        return %0#0 : i32
+    "#]],
+    );
+}

@@ -2,8 +2,8 @@
 
 use regionir_ir::interfaces::{Carries, Edge, Place, RegionFlow};
 use regionir_ir::{
-    Arity, Block, BlockPosition, Field, HandleMap, HandleSet, InsertionPoint, Ir, Op,
-    OperationState, Region, Result, Traits, Type, Use, Value,
+    Block, BlockPosition, HandleMap, HandleSet, InsertionPoint, Ir, Op, OperationState, Region,
+    Result, Traits, Type, Use, Value,
 };
 
 use crate::flow::{edges_without_slots, enters_or_leaves_function, takes_slots};
@@ -154,7 +154,7 @@ impl Groups {
 
         let [operands, results] = [End::Operands(op), End::Values(Place::Op)];
         let has_both = neighbors.contains_key(operands) && neighbors.contains_key(results);
-        if has_both && pairs_results_with_operands(ir, op) {
+        if has_both && slots::paired_fields(ir, op).next().is_some() {
             neighbors[operands].push(results);
             neighbors[results].push(operands);
         }
@@ -178,18 +178,6 @@ impl Groups {
         }
         groups
     }
-}
-
-/// Whether a type rule of `op` gives it a result for each operand of a variadic field.
-fn pairs_results_with_operands(ir: &Ir, op: Op) -> bool {
-    let Some(schema) = op.schema(ir) else { return false };
-    schema.type_rules.iter().any(|rule| match (rule.target, rule.sources) {
-        (Field::Result(_), &[Field::Operand(operand)])
-        | (Field::Operand(operand), &[Field::Result(_)]) => {
-            schema.operands[operand].arity == Arity::Variadic
-        }
-        _ => false,
-    })
 }
 
 /// Whether `edge` carries the arguments that its source region was entered with.

@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use regionir_ir::interfaces::{Branch, Carries, Edge, Place, RegionFlow};
-use regionir_ir::{Arity, Block, Field, Ir, Op, Region, Traits};
+use regionir_ir::{Block, Ir, Op, Region, Traits};
 
 use super::functions::{Functions, direct_callee};
 use super::lists::{ALL, List, Position};
+use super::paired_fields::{PairedFields, paired_fields};
 use super::table::Table;
 use crate::flow::{clip, has_declared_terminators, returning_exits};
 use crate::graph;
@@ -215,18 +216,11 @@ impl<'a> Finder<'a> {
     /// operands.
     fn tie_paired_fields(&mut self, op: Op, edges: &[Edge]) {
         let ir = self.ir;
-        let Some(schema) = op.schema(ir) else { return };
-        for rule in schema.type_rules.iter().filter(|rule| rule.is_equality()) {
-            let ((Field::Result(result), &[Field::Operand(operand)])
-            | (Field::Operand(operand), &[Field::Result(result)])) = (rule.target, rule.sources)
-            else {
-                continue;
-            };
+        for PairedFields { operand, result } in paired_fields(ir, op) {
             let operands = op.operand_group_range(ir, operand);
             let results = op.result_group(ir, result);
             let Some(first) = results.get(0) else { continue };
-            if results.len() != operands.len() || schema.operands[operand].arity != Arity::Variadic
-            {
+            if results.len() != operands.len() {
                 continue;
             }
 

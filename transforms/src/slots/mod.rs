@@ -10,6 +10,7 @@ mod find;
 mod functions;
 mod growth;
 mod lists;
+mod paired_fields;
 mod remove;
 mod table;
 
@@ -19,4 +20,5 @@ pub use self::find::{Slot, Slots};
 pub(crate) use self::functions::{Functions, direct_callee};
 pub use self::lists::Position;
 pub(crate) use self::lists::{List, variadic_operands, variadic_results};
+pub(crate) use self::paired_fields::paired_fields;
 pub(crate) use self::remove::{check_unused, remove_positions};
