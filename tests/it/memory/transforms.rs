@@ -3,6 +3,7 @@
 use regionir::transforms::{hoist, memory};
 
 use super::pointers;
+use crate::support::{checked_text, parse};
 
 /// Gives each load and store of `body` the type `memref<4xi32>` if it ends in `;`.
 fn typed(body: &str) -> String {
@@ -196,4 +197,30 @@ fn a_load_is_speculated_if_it_is_in_bounds_and_its_object_is_alive() {
          }
          memref.dealloc %alive;",
     );
+}
+
+#[test]
+fn allocations_that_share_a_wide_user_do_not_each_scan_its_results() {
+    // A scan for each allocation would look at 900 million results.
+    const WIDTH: usize = 30_000;
+    let names: Vec<_> = (0..WIDTH).map(|index| format!("%m{index}")).collect();
+    let allocate = |name: &String| format!("{name} = memref.alloc() : memref<i8>\n");
+    let allocations: String = names.iter().map(allocate).collect();
+    let (mut ir, module) = parse(&format!(
+        r#"func.func @f() {{
+          {allocations}
+          %views:{WIDTH} = memref.distinct_objects {} : {}
+          "t.use"(%views#{}) : (memref<i8>) -> ()
+          return
+        }}"#,
+        names.join(", "),
+        vec!["memref<i8>"; WIDTH].join(", "),
+        WIDTH - 1,
+    ));
+    assert!(!memory::remove_dead_allocations(&mut ir, module));
+
+    let user = module.walk(&ir).find(|op| op.name(&ir) == "t.use").unwrap();
+    ir.erase_op(user);
+    assert!(memory::remove_dead_allocations(&mut ir, module));
+    assert!(!checked_text(&ir, module).contains("memref"));
 }

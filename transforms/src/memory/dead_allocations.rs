@@ -1,7 +1,8 @@
 //! Removing the allocations whose contents nothing uses.
 
 use regionir_ir::interfaces::{Effect, EffectTarget};
-use regionir_ir::{HandleSet, Ir, Op, Traits, Value};
+use regionir_ir::{HandleMap, HandleSet, Ir, Op, Traits, Value};
+use smallvec::SmallVec;
 
 use super::footprint::Footprint;
 use super::interfaces::{Address, Origin};
@@ -31,9 +32,10 @@ pub fn remove_dead_allocations(ir: &mut Ir, root: impl Into<Op>) -> bool {
     }
     let revision = ir.revision();
     graph::preserve_edges(ir, root, |ir| {
+        let mut used_results = UsedResults::default();
         for allocation in allocations.into_iter().rev() {
             if ir.contains(allocation)
-                && let Some(dead) = with_dead_users(ir, allocation)
+                && let Some(dead) = with_dead_users(ir, allocation, &mut used_results)
             {
                 ir.erase_ops(dead);
             }
@@ -42,22 +44,43 @@ pub fn remove_dead_allocations(ir: &mut Ir, root: impl Into<Op>) -> bool {
     ir.revision() != revision
 }
 
+/// The results of each op that might still be used. Many allocations may share one user that has
+/// many results, and this spares each of them a scan of the unused ones.
+#[derive(Default)]
+struct UsedResults(HandleMap<Op, SmallVec<[Value; 1]>>);
+
+impl UsedResults {
+    /// The used results of `op`, if they are all views of `address`.
+    fn views_of(&mut self, ir: &Ir, op: Op, address: Value) -> Option<&[Value]> {
+        let results = self.0.get_or_insert_with(op, || op.results(ir).collect());
+        let mut index = 0;
+        while let Some(&result) = results.get(index) {
+            if !result.is_used(ir) {
+                results.swap_remove(index);
+            } else if is_view_of(ir, op, result, address) {
+                index += 1;
+            } else {
+                return None;
+            }
+        }
+        Some(results)
+    }
+}
+
 /// `allocation` and all its direct and indirect users, if they can all be erased.
-fn with_dead_users(ir: &Ir, allocation: Op) -> Option<HandleSet<Op>> {
+fn with_dead_users(
+    ir: &Ir,
+    allocation: Op,
+    used_results: &mut UsedResults,
+) -> Option<HandleSet<Op>> {
     let mut dead = HandleSet::from_iter([allocation]);
     let mut addresses = HandleSet::from_iter([allocation.result_at(ir, 0)]);
     let mut searched = 0;
     while let Some(address) = addresses.get(searched) {
         searched += 1;
         for user in address.users(ir) {
-            if !dead.insert(user) {
-                continue;
-            }
-            for result in user.results(ir).filter(|result| result.is_used(ir)) {
-                if !is_view_of(ir, user, result, address) {
-                    return None;
-                }
-                addresses.insert(result);
+            if dead.insert(user) {
+                addresses.extend(used_results.views_of(ir, user, address)?.iter().copied());
             }
         }
     }
