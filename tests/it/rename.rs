@@ -90,3 +90,31 @@ fn a_property_and_an_attribute_of_one_name_stay_apart() {
     rename_first(&mut ir, module, "g").unwrap();
     assert!(checked_text(&ir, module).contains("<{a = [@g]}> {a = @g}"));
 }
+
+#[test]
+fn references_in_locations_follow() {
+    let (mut ir, module) = parse(
+        r#"func.func private @f()
+        "t.use"() ({
+        ^entry(%x: i8 loc(fused<[@f]>["argument"])):
+          "t.end"() : () -> () loc(callsite("inner"(fused<@f>["a"]) at fused<{in = @f}>["b"]))
+        }) {place = loc(fused<@f>["attribute"])} : () -> ()
+        module { "t.namesake"() : () -> () loc(fused<@f>["elsewhere"]) }
+        "t.opaque"() : () -> () loc(fused<#t.scope<@f>>["kept"])"#,
+    );
+    assert!(rename_first(&mut ir, module, "g").unwrap());
+
+    let find = |name| module.walk(&ir).find(|op| op.name(&ir) == name).unwrap();
+    let references = |attr: Attr| {
+        let mut names = Vec::new();
+        attr.for_each_symbol_ref(&ir, |reference| names.push(reference.display(&ir).to_string()));
+        names
+    };
+    let references_at = |loc| references(ir.attr(AttrKind::Loc(loc)));
+    let argument = find("t.end").parent_block(&ir).unwrap().argument_at(&ir, 0);
+    assert_eq!(references_at(argument.loc(&ir)), ["@g"]);
+    assert_eq!(references_at(find("t.end").loc(&ir)), ["@g"]);
+    assert_eq!(references(find("t.use").attr(&ir, "place").unwrap()), ["@g"]);
+    assert_eq!(references_at(find("t.namesake").loc(&ir)), ["@f"]);
+    assert_eq!(references_at(find("t.opaque").loc(&ir)), ["@f"]);
+}

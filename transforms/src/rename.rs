@@ -1,11 +1,14 @@
 //! Giving symbols other names.
 
-use regionir_ir::{Attr, AttrKind, HandleMap, HandleSet, Ident, Ir, Op, Result, SymbolTables};
+use regionir_ir::{Attr, AttrKind, HandleMap, HandleSet, Ident, Ir, Loc, Op, Result, SymbolTables};
 
 use crate::analysis::references::{Scope, types_with_references};
 
 /// Renames `symbol`, and rewrites the references to it from within `root`. Returns whether the name
 /// changed. It takes one walk. [`SymbolTables`] that were made earlier do not learn the new name.
+///
+/// References in the metadata of locations are rewritten too. Debug information never makes a renaming
+/// fail, so a reference in a location stays as it is if it cannot be rewritten.
 ///
 /// ```
 /// # use regionir::*;
@@ -61,6 +64,8 @@ pub fn symbols(
     // No edit is made before all are known to be possible.
     let mut new_properties = Vec::new();
     let mut new_attrs = Vec::new();
+    let mut new_op_locs = Vec::new();
+    let mut new_argument_locs = Vec::new();
     for user in root.into().walk(ir) {
         // A reference in a type cannot be rewritten, so this only checks that none has to be.
         for ty in types_with_references(ir, user) {
@@ -74,6 +79,15 @@ pub fn symbols(
                 new_attrs.push((user, attr.name.as_bytes(ir).to_vec(), rewritten));
             }
         }
+        if let Some(rewritten) = renaming.rewrite_loc(ir, user, user.loc(ir)) {
+            new_op_locs.push((user, rewritten));
+        }
+        let blocks = user.regions(ir).flat_map(|region| region.blocks(ir));
+        for argument in blocks.flat_map(|block| block.arguments(ir)) {
+            if let Some(rewritten) = renaming.rewrite_loc(ir, user, argument.loc(ir)) {
+                new_argument_locs.push((argument, rewritten));
+            }
+        }
     }
 
     for (user, properties) in new_properties {
@@ -81,6 +95,12 @@ pub fn symbols(
     }
     for (user, key, value) in new_attrs {
         ir.set_discardable_attr(user, key, value);
+    }
+    for (user, loc) in new_op_locs {
+        ir.set_loc(user, loc);
+    }
+    for (argument, loc) in new_argument_locs {
+        ir.set_argument_loc(argument, loc);
     }
     for (symbol, name) in renaming.new_names {
         ir.set_attr(symbol, "sym_name", ir.string_attr(name.as_bytes(ir)));
@@ -94,6 +114,8 @@ struct Renaming {
     tables: SymbolTables,
     /// What `rewrite_attr` has returned. Many ops may share one attribute that lists many symbols.
     rewritten: HandleMap<(Scope, Attr), Option<Attr>>,
+    /// What `rewrite_loc` has returned.
+    rewritten_locs: HandleMap<(Scope, Loc), Option<Loc>>,
 }
 
 impl Renaming {
@@ -118,7 +140,13 @@ impl Renaming {
             new_names.insert(symbol, new);
             old_names.insert(old);
         }
-        Ok(Self { new_names, old_names, tables, rewritten: HandleMap::new() })
+        Ok(Self {
+            new_names,
+            old_names,
+            tables,
+            rewritten: HandleMap::new(),
+            rewritten_locs: HandleMap::new(),
+        })
     }
 
     /// What the properties of `user` become if they refer to a symbol that is renamed.
@@ -147,21 +175,44 @@ impl Renaming {
             return Ok(known);
         }
         let is_affected = self.find_old_name(ir, user, attr).is_some();
-        let rewritten = is_affected.then(|| self.replace_names(ir, user, attr)).transpose()?;
+        let rewritten = is_affected.then(|| self.replace_all_names(ir, user, attr)).transpose()?;
         self.rewritten.insert(key, rewritten);
         Ok(rewritten)
     }
 
-    /// `attr`, an attribute of `user`, with the new names. Fails if an old name remains.
-    fn replace_names(&mut self, ir: &Ir, user: Op, attr: Attr) -> Result<Attr> {
-        let rewritten = attr.replace_symbol_refs(ir, |reference| {
+    /// What `loc`, a location of `user` or of an argument of its blocks, becomes if it refers to a
+    /// symbol that is renamed.
+    fn rewrite_loc(&mut self, ir: &Ir, user: Op, loc: Loc) -> Option<Loc> {
+        if !loc.has_symbol_refs(ir) {
+            return None;
+        }
+        let key = (Scope::of(ir, &mut self.tables, user), loc);
+        if let Some(&known) = self.rewritten_locs.get(key) {
+            return known;
+        }
+        let rewritten = match self.replace_names(ir, user, ir.attr(AttrKind::Loc(loc))).kind(ir) {
+            AttrKind::Loc(new) if new != loc => Some(new),
+            _ => None,
+        };
+        self.rewritten_locs.insert(key, rewritten);
+        rewritten
+    }
+
+    /// `attr`, an attribute of `user`, with the new names wherever they can be written.
+    fn replace_names(&mut self, ir: &Ir, user: Op, attr: Attr) -> Attr {
+        attr.replace_symbol_refs(ir, |reference| {
             let Some(path) = reference.as_symbol_ref(ir) else { return reference };
             let mut path = path.to_vec();
             for (depth, symbol) in self.renamed_in(ir, user, reference) {
                 path[depth] = self.new_names[symbol];
             }
             ir.attr(AttrKind::SymbolRef(&path))
-        });
+        })
+    }
+
+    /// Like `replace_names`, but fails if an old name remains.
+    fn replace_all_names(&mut self, ir: &Ir, user: Op, attr: Attr) -> Result<Attr> {
+        let rewritten = self.replace_names(ir, user, attr);
         if let Some(old) = self.find_old_name(ir, user, rewritten) {
             let old = old.display(ir);
             return Err(user.error(ir, format!("refers to @{old} where it cannot be renamed")));
