@@ -66,6 +66,7 @@ GROUPS: dict[str, list[list[str]]] = {
             "storage/data",
             "storage/ir",
             "storage/record",
+            "storage/rewrites",
         ]
     ],
     # A terminator names the ops that it may end, and they name it.

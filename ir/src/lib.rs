@@ -79,6 +79,7 @@ pub use crate::schema::type_rule::{Field, RuleInput, TypeRule};
 pub use crate::storage::handles::{AnyOp, Block, Op, Region, Value};
 pub use crate::storage::ir::{Handle, Ir};
 pub use crate::storage::record::{Edit, EditCursor};
+pub use crate::storage::rewrites::{Rewrite, RewriteLog, RewriteRule, RuleKind};
 pub use crate::symbols::attrs::Visibility;
 pub use crate::symbols::resolve::SymbolTables;
 pub use crate::symbols::table::SymbolTable;

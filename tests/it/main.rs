@@ -36,6 +36,7 @@ mod poison;
 mod prune;
 mod refused_constants;
 mod rename;
+mod rewrite_log;
 mod scf_to_cf;
 mod signature;
 mod stable_hash;

@@ -92,8 +92,8 @@ pub fn pass() -> CanonicalizePass {
 }
 
 impl CanonicalizePass {
-    fn is_enabled(&self, ir: &Ir, op: Op) -> bool {
-        let is_in = |names: &[String]| names.iter().any(|name| name == op.name(ir));
+    fn is_enabled(&self, op_name: &str) -> bool {
+        let is_in = |names: &[String]| names.iter().any(|name| name == op_name);
         !is_in(&self.disable_patterns)
             && (self.enable_patterns.is_empty() || is_in(&self.enable_patterns))
     }
@@ -137,10 +137,7 @@ impl Pass for CanonicalizePass {
     }
 
     fn run(&self, ir: &mut Ir, op: Op, cx: &mut PassContext) -> Result<()> {
-        let patterns = Patterns::new().on_any(|b, op| {
-            let Some(interface) = op.interface::<dyn Canonicalize>(b) else { return false };
-            self.is_enabled(b, op) && interface.canonicalize(b)
-        });
+        let patterns = Patterns::canonical_where(|op_name| self.is_enabled(op_name));
         for unit in units(ir, op) {
             if self.test_convergence {
                 patterns::apply_checked(ir, unit, &patterns, self.driver)?;

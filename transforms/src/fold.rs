@@ -24,10 +24,17 @@ use std::hash::BuildHasher;
 use hashbrown::{DefaultHashBuilder, HashMap};
 use regionir_ir::interfaces::{Fold, Folded};
 use regionir_ir::{
-    Attr, AttrKind, InsertionPoint, Ir, Loc, Op, OpName, OperationState, Region, Traits, Type,
-    Value,
+    Attr, AttrKind, InsertionPoint, Ir, Loc, Op, OpName, OperationState, Region, RewriteRule,
+    RuleKind, Traits, Type, Value,
 };
 use smallvec::SmallVec;
+
+use crate::interface_rules::{InterfaceRule, rule_of};
+
+impl InterfaceRule for dyn Fold {
+    const KIND: RuleKind = RuleKind::Fold;
+    const NAME: &'static str = "Fold";
+}
 
 /// An op whose regions run elsewhere, such as on a device, though they may use values from outside.
 /// A [`Folder`] keeps their constants within them, and nothing is sunk into them.
@@ -134,13 +141,19 @@ impl Folder {
 
         let mut constants = constant_operands(ir, op);
         if is_commutative && !constants.is_sorted_by_key(Option::is_some) && may_reorder(ir, op) {
-            move_constants_last(ir, op);
+            let rule = |_: &Ir| Some(RewriteRule::new(RuleKind::Pattern, "commutative"));
+            ir.apply_rule(op, rule, |ir| move_constants_last(ir, op));
             constants.sort_by_key(Option::is_some);
         }
-        if let Some(folded) = foldable.and_then(|foldable| foldable.fold(ir, &constants))
-            && let Some(replacements) = replacements(ir, op, folded)
-        {
-            self.replace_results(ir, op, replacements);
+        if let Some(foldable) = foldable {
+            let rule = |ir: &Ir| rule_of::<dyn Fold>(ir, op.op_name(ir));
+            ir.apply_rule(op, rule, |ir| {
+                if let Some(folded) = foldable.fold(ir, &constants)
+                    && let Some(replacements) = replacements(ir, op, folded)
+                {
+                    self.replace_results(ir, op, replacements);
+                }
+            });
         }
         ir.revision() != revision
     }

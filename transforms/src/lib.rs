@@ -34,6 +34,7 @@ pub mod fold;
 pub mod graph;
 pub mod hoist;
 pub mod inline;
+mod interface_rules;
 pub mod lift;
 pub mod link;
 mod loop_walk;

@@ -207,6 +207,7 @@ impl Dialect {
 
     /// Provides the interface `I` for each op of the dialect that does not implement it itself.
     #[doc(alias = "getRegisteredInterfaceForOp")]
+    #[track_caller]
     pub fn answer<I: ?Sized + 'static>(mut self, provider: fn(&Ir, Op) -> Option<Box<I>>) -> Self {
         self.answers.insert::<I>(Box::new(provider));
         self

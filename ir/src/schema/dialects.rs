@@ -53,6 +53,7 @@ impl Dialects {
     /// Where Rust's orphan rule forbids implementing the trait for `O`, `wrap` can put the op
     /// into a type of yours. It has no effect in a context that lacks `O`.
     #[doc(alias = "attachInterface")]
+    #[track_caller]
     pub fn attach<O: DeclaredOp, I: ?Sized + 'static>(mut self, wrap: fn(O) -> Box<I>) -> Self {
         let mut interfaces = Interfaces::new();
         interfaces.add(wrap);

@@ -4,6 +4,7 @@ use std::any::{Any, TypeId};
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
+use std::panic::Location;
 use std::sync::Arc;
 
 use crate::{Context, DeclaredOp, Ir, Op, OpName};
@@ -20,6 +21,8 @@ struct Entry {
     interface: TypeId,
     /// A [`Provider<I>`].
     provider: Arc<dyn Any + Send + Sync>,
+    /// The line of Rust that added the entry.
+    origin: &'static Location<'static>,
 }
 
 /// Gives an op as the interface `I`, if it implements that.
@@ -51,8 +54,13 @@ fn mask_bit(id: TypeId) -> u64 {
 }
 
 impl InterfaceTable {
+    #[track_caller]
     pub(super) fn insert<I: ?Sized + 'static>(&mut self, provider: Provider<I>) {
-        let entry = Entry { interface: TypeId::of::<I>(), provider: Arc::new(provider) };
+        let entry = Entry {
+            interface: TypeId::of::<I>(),
+            provider: Arc::new(provider),
+            origin: Location::caller(),
+        };
         self.entries.insert(0, entry);
     }
 
@@ -67,9 +75,8 @@ impl InterfaceTable {
     }
 
     #[inline]
-    fn get<I: ?Sized + 'static>(&self) -> Option<&Provider<I>> {
-        let entry = self.entries.iter().find(|entry| entry.interface == TypeId::of::<I>())?;
-        entry.provider.downcast_ref()
+    fn get<I: ?Sized + 'static>(&self) -> Option<&Entry> {
+        self.entries.iter().find(|entry| entry.interface == TypeId::of::<I>())
     }
 }
 
@@ -85,6 +92,7 @@ impl<O: DeclaredOp> Interfaces<O> {
     }
 
     /// Says that `O` implements `I`, a `dyn Trait`. `wrap` is usually `|op| Box::new(op)`.
+    #[track_caller]
     pub fn add<I: ?Sized + 'static>(&mut self, wrap: fn(O) -> Box<I>) -> &mut Self {
         self.table.insert::<I>(Box::new(move |_, op| Some(wrap(O::from_op_unchecked(op)))));
         self
@@ -122,10 +130,25 @@ impl OpName {
         self.find_provider(ctx)
     }
 
-    /// The op's own provider, or else its dialect's.
     #[inline(never)]
     fn find_provider<I: ?Sized + 'static>(self, ctx: &Context) -> Option<&Provider<I>> {
+        self.find_entry::<I>(ctx)?.provider.downcast_ref()
+    }
+
+    /// The op's own entry, or else its dialect's.
+    #[inline]
+    fn find_entry<I: ?Sized + 'static>(self, ctx: &Context) -> Option<&Entry> {
         self.info(ctx).interfaces.get::<I>().or_else(|| self.dialect(ctx)?.answers.get::<I>())
+    }
+
+    /// The line of Rust that gives ops of this name the interface `I`: the `implements` of their
+    /// declaration, or a call of [`Dialects::attach`](crate::Dialects::attach) or
+    /// [`Dialect::answer`](crate::Dialect::answer).
+    pub fn interface_origin<I: ?Sized + 'static>(
+        self,
+        ctx: &Context,
+    ) -> Option<&'static Location<'static>> {
+        Some(self.find_entry::<I>(ctx)?.origin)
     }
 
     /// Whether an op of this name might have the interface `I`.

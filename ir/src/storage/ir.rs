@@ -8,6 +8,7 @@ use super::arena::{Arena, next_salt};
 use super::data::{BlockData, NO_EXTRAS, OpData, OpExtras, RegionData, ValueData};
 use super::index_widths::{IndexWidths, SPEC_ATTR};
 use super::record::Record;
+use super::rewrites::RewriteLog;
 use super::uses::UsePool;
 use crate::collections::journal::Transactional;
 use crate::collections::pool::{List, Pool};
@@ -60,6 +61,7 @@ pub struct Ir {
     /// Entry [`NO_EXTRAS`] stays empty, so reading needs no branch.
     pub(crate) extras: Pool<OpExtras>,
     pub(crate) record: Record,
+    pub(crate) rewrite_log: Option<Box<RewriteLog>>,
     pub(crate) index_widths: IndexWidths,
     /// How many transactions are open.
     pub(crate) transaction_depth: usize,
@@ -84,6 +86,7 @@ impl Ir {
             loc_lists: Pool::default(),
             extras,
             record: Record::default(),
+            rewrite_log: None,
             index_widths: IndexWidths::default(),
             transaction_depth: 0,
         }
@@ -178,7 +181,7 @@ impl Ir {
 
 /// Each container journals its own writes, below the edits. So no edit has code to undo itself.
 impl Ir {
-    fn containers(&mut self) -> [&mut dyn Transactional; 11] {
+    fn containers(&mut self) -> [&mut dyn Transactional; 12] {
         // Without `..`, a new field cannot be forgotten here.
         let Self {
             ctx: _,
@@ -193,6 +196,7 @@ impl Ir {
             loc_lists,
             extras,
             record,
+            rewrite_log,
             index_widths: _,
             transaction_depth: _,
         } = self;
@@ -210,6 +214,7 @@ impl Ir {
             loc_lists,
             extras,
             record,
+            rewrite_log,
         ]
     }
 
@@ -246,6 +251,7 @@ impl Clone for Ir {
             loc_lists: self.loc_lists.clone(),
             extras: self.extras.clone(),
             record: self.record.clone(),
+            rewrite_log: None,
             index_widths: self.index_widths.clone(),
             transaction_depth: self.transaction_depth,
         };

@@ -7,6 +7,7 @@ pub(crate) mod handles;
 pub(crate) mod index_widths;
 pub(crate) mod ir;
 pub(crate) mod record;
+pub(crate) mod rewrites;
 pub(crate) mod uses;
 
 pub(crate) use self::data::{

@@ -31,7 +31,8 @@ pub fn partial<R: PatternResult>(
     types: &TypeConverter<'_>,
     patterns: &Patterns<'_, R>,
 ) -> Result<()> {
-    convert(ir, root.into(), Legality::partial(target), types, Applier::new(patterns))
+    let applier = Applier::new(ir, patterns);
+    convert(ir, root.into(), Legality::partial(target), types, applier)
 }
 
 /// Like [`partial`], but an op for which `target` has no rule is illegal, and so is an unrealized
@@ -44,7 +45,8 @@ pub fn full<R: PatternResult>(
     types: &TypeConverter<'_>,
     patterns: &Patterns<'_, R>,
 ) -> Result<()> {
-    convert(ir, root.into(), Legality::full(target), types, Applier::new(patterns))
+    let applier = Applier::new(ir, patterns);
+    convert(ir, root.into(), Legality::full(target), types, applier)
 }
 
 fn convert(

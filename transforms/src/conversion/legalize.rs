@@ -7,7 +7,7 @@ use regionir_ir::{
 use super::target::Legality;
 use super::types::TypeConverter;
 use super::values::insert_cast_for_users;
-use crate::patterns::Applier;
+use crate::patterns::{Applier, Pattern};
 
 /// How many rewrites may lead from an op to a legal one. Any more are assumed to be a cycle.
 const MAX_REWRITES: usize = 64;
@@ -164,10 +164,10 @@ impl<'a, 'target, 'patterns> Legalizer<'a, 'target, 'patterns> {
         Pending { op, rewrites }: Pending,
         pattern: usize,
     ) -> Result<Option<Vec<Pending>>> {
-        let result_casts = self.insert_result_casts(ir, op);
-        let has_applied = self.applier.try_pattern(ir, op, pattern)?;
-        remove_identity_casts(ir, &result_casts);
-        if !has_applied {
+        let pattern = self.applier.pattern(ir, op, pattern);
+        // The casts are a part of the rewrite, so that a log does not show them before it.
+        let rule = |ir: &Ir| pattern.rule_for(ir, op);
+        if !ir.apply_rule(op, rule, |ir| self.call_with_casts(ir, op, pattern))? {
             return Ok(None);
         }
 
@@ -185,6 +185,16 @@ impl<'a, 'target, 'patterns> Legalizer<'a, 'target, 'patterns> {
         }
         output.push(Pending { op, rewrites: rewrites + 1 });
         Ok(Some(output))
+    }
+
+    /// Calls `pattern` on `op`, whose users keep seeing the old types. Returns whether the pattern both
+    /// changed the IR and said so.
+    fn call_with_casts(&self, ir: &mut Ir, op: Op, pattern: &Pattern<'_>) -> Result<bool> {
+        let result_casts = self.insert_result_casts(ir, op);
+        let revision = ir.revision();
+        let has_applied = pattern.call(ir, op)? && ir.revision() != revision;
+        remove_identity_casts(ir, &result_casts);
+        Ok(has_applied)
     }
 
     /// Puts a cast between each result of `op` whose type is to change and its users, so that they

@@ -2,7 +2,6 @@
 
 use std::panic::Location;
 
-use regionir_builder::OpBuilder;
 use regionir_ir::{Diagnostic, HandleMap, Ir, Loc, Op, OpName, Result};
 use smallvec::SmallVec;
 
@@ -47,7 +46,9 @@ pub(crate) struct Applier<'a> {
 }
 
 impl<'a> Applier<'a> {
-    pub(crate) fn new<R>(patterns: &'a Patterns<'a, R>) -> Self {
+    /// Indexes `patterns`, and offers them to the log of rewrites of `ir`, if it has one.
+    pub(crate) fn new<R>(ir: &mut Ir, patterns: &'a Patterns<'a, R>) -> Self {
+        ir.offer_rules(|ir| patterns.list.iter().flat_map(|pattern| pattern.rules(ir)).collect());
         Self { patterns: &patterns.list, by_name: HandleMap::new() }
     }
 
@@ -55,10 +56,7 @@ impl<'a> Applier<'a> {
     fn patterns_for(&mut self, ir: &Ir, op: Op) -> &[&'a Pattern<'a>] {
         let op_name = op.op_name(ir);
         self.by_name.get_or_insert_with(op_name, || {
-            let matches = |pattern: &&Pattern| {
-                pattern.op_name.as_ref().is_none_or(|name| name == op_name.as_str(ir))
-            };
-            self.patterns.iter().filter(matches).collect()
+            self.patterns.iter().filter(|pattern| pattern.matches(op_name.as_str(ir))).collect()
         })
     }
 
@@ -67,13 +65,9 @@ impl<'a> Applier<'a> {
         self.patterns_for(ir, op).len()
     }
 
-    /// Tries the pattern at `index` among those for `op`. Returns whether it both changed the IR and
-    /// said so.
-    pub(crate) fn try_pattern(&mut self, ir: &mut Ir, op: Op, index: usize) -> Result<bool> {
-        let pattern = self.patterns_for(ir, op)[index];
-        let revision = ir.revision();
-        let says_changed = (pattern.rewrite)(&mut OpBuilder::before(ir, op), op)?;
-        Ok(says_changed && ir.revision() != revision)
+    /// The pattern at `index` among those for `op`.
+    pub(crate) fn pattern(&mut self, ir: &Ir, op: Op, index: usize) -> &'a Pattern<'a> {
+        self.patterns_for(ir, op)[index]
     }
 
     /// Tries the patterns for `op` in order, until one fails, changes the IR or says that it did.
@@ -82,10 +76,11 @@ impl<'a> Applier<'a> {
         let loc = op.loc(ir);
         let revision = ir.revision();
         for pattern in self.patterns_for(ir, op) {
-            let says_changed = (pattern.rewrite)(&mut OpBuilder::before(ir, op), op)?;
+            let says_changed =
+                ir.apply_rule(op, |ir| pattern.rule_for(ir, op), |ir| pattern.call(ir, op))?;
             let has_changed = ir.revision() != revision;
             if has_changed || says_changed {
-                let origin = pattern.origin;
+                let origin = pattern.rule.origin;
                 return Ok(Some(Attempt { has_changed, says_changed, op_name, loc, origin }));
             }
         }

@@ -1,5 +1,6 @@
 //! The greedy driver, which applies patterns until none applies. [`apply`] describes its schedule.
 
+use regionir_ir::interfaces::Fold;
 use regionir_ir::{Block, Diagnostic, Edit, EditCursor, Ir, Op, Result, Value};
 
 use super::applier::{Applier, Attempt};
@@ -8,6 +9,7 @@ use super::set::{PatternResult, Patterns};
 use super::worklist::Worklist;
 use crate::fold::{Folder, is_constant};
 use crate::graph::{self, EdgeSnapshot};
+use crate::interface_rules::declared_rules;
 use crate::purity::Purity;
 use crate::simplify::{self, Simplification, Simplifier};
 use crate::{refused_constants, sccp};
@@ -46,7 +48,7 @@ pub fn apply<R: PatternResult>(
     root: impl Into<Op>,
     patterns: &Patterns<'_, R>,
 ) -> R::Of<bool> {
-    let driver = Driver::new(root.into(), Applier::new(patterns), GreedyOptions::default());
+    let driver = Driver::new(root.into(), Applier::new(ir, patterns), GreedyOptions::default());
     R::from_result(driver.run(ir).map(|rewritten| rewritten.has_changed))
 }
 
@@ -57,7 +59,7 @@ pub fn apply_with<R: PatternResult>(
     patterns: &Patterns<'_, R>,
     options: GreedyOptions,
 ) -> R::Of<Rewritten> {
-    R::from_result(Driver::new(root.into(), Applier::new(patterns), options).run(ir))
+    R::from_result(Driver::new(root.into(), Applier::new(ir, patterns), options).run(ir))
 }
 
 /// Like [`apply_with`], for testing patterns. Returns whether anything changed.
@@ -74,7 +76,7 @@ pub fn apply_checked<R: PatternResult>(
     options: GreedyOptions,
 ) -> Result<bool> {
     let root = root.into();
-    let mut driver = Driver::new(root, Applier::new(patterns), options);
+    let mut driver = Driver::new(root, Applier::new(ir, patterns), options);
     driver.checks_patterns = true;
     let rewritten = driver.run(ir)?;
     if let Some(error) = rewritten.out_of_fuel {
@@ -124,6 +126,9 @@ impl<'a> Driver<'a> {
         let edges = EdgeSnapshot::of(ir, self.root);
         self.has_graphs = !edges.is_empty();
         self.fuel = initial_fuel(ir, self.root, self.options);
+        if self.options.fold {
+            ir.offer_rules(|ir| declared_rules::<dyn Fold>(ir).collect());
+        }
 
         let result = self.run_rounds(ir);
 

@@ -38,4 +38,5 @@ pub(crate) use self::applier::Applier;
 pub use self::greedy::{apply, apply_checked, apply_with};
 pub use self::once::apply_once;
 pub use self::options::{GreedyOptions, Order, Rewritten};
+pub(crate) use self::set::Pattern;
 pub use self::set::{Canonicalize, PatternResult, Patterns};

@@ -16,7 +16,8 @@ pub fn apply_once<R: PatternResult>(
 ) -> R::Of<bool> {
     let root = root.into();
     let revision = ir.revision();
-    let result = graph::preserve_edges(ir, root, |ir| walk(ir, root, Applier::new(patterns)));
+    let applier = Applier::new(ir, patterns);
+    let result = graph::preserve_edges(ir, root, |ir| walk(ir, root, applier));
     let has_changed = ir.revision() != revision;
     if has_changed {
         refused_constants::hide_within(ir, root);

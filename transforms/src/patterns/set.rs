@@ -1,12 +1,14 @@
 //! Patterns, and lists of them.
 
+use std::any::type_name_of_val;
 use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
-use std::panic::Location;
 
 use regionir_builder::OpBuilder;
-use regionir_ir::{DeclaredOp, Op, Result};
+use regionir_ir::{DeclaredOp, Ir, Op, Result, RewriteRule, RuleKind};
+
+use crate::interface_rules::{InterfaceRule, declared_rules, rule_of};
 
 /// An op that can rewrite itself into a simpler form. The `canonicalize` pass calls it.
 ///
@@ -40,6 +42,11 @@ pub trait Canonicalize {
     /// Makes one simplification, if any applies, and returns whether it changed the IR. The builder
     /// inserts just before the op. After a change, the driver calls this again.
     fn canonicalize(&self, b: &mut OpBuilder<'_>) -> bool;
+}
+
+impl InterfaceRule for dyn Canonicalize {
+    const KIND: RuleKind = RuleKind::Pattern;
+    const NAME: &'static str = "Canonicalize";
 }
 
 /// What a pattern returns: `bool`, or `Result<bool>` if it may fail.
@@ -80,12 +87,48 @@ impl PatternResult for Result<bool> {
 
 type Rewrite<'a> = Box<dyn Fn(&mut OpBuilder<'_>, Op) -> Result<bool> + 'a>;
 
-pub(super) struct Pattern<'a> {
-    /// The name of the ops that the pattern matches, or `None` if it matches every op.
-    pub(super) op_name: Option<Cow<'static, str>>,
-    /// The line of Rust that added the pattern, by which errors name it.
-    pub(super) origin: &'static Location<'static>,
-    pub(super) rewrite: Rewrite<'a>,
+type NameFilter<'a> = Box<dyn Fn(&str) -> bool + 'a>;
+
+pub(crate) struct Pattern<'a> {
+    /// The ops that the pattern matches, its name, and the line of Rust that added it.
+    pub(super) rule: RewriteRule,
+    /// If the pattern only calls [`Canonicalize`], the names of the ops that it does so for. A log of
+    /// rewrites then has a rule for each of those ops, in place of `rule`.
+    canonicalizes: Option<NameFilter<'a>>,
+    rewrite: Rewrite<'a>,
+}
+
+impl Pattern<'_> {
+    /// Whether the pattern is tried on ops named `op_name`.
+    pub(super) fn matches(&self, op_name: &str) -> bool {
+        match &self.canonicalizes {
+            Some(is_enabled) => is_enabled(op_name),
+            None => self.rule.op_name.as_ref().is_none_or(|name| name == op_name),
+        }
+    }
+
+    /// Calls the pattern on `op`, and returns whether it said that it changed the IR.
+    pub(crate) fn call(&self, ir: &mut Ir, op: Op) -> Result<bool> {
+        (self.rewrite)(&mut OpBuilder::before(ir, op), op)
+    }
+
+    /// The rule by which a log of rewrites names a call on `op`.
+    pub(crate) fn rule_for(&self, ir: &Ir, op: Op) -> Option<RewriteRule> {
+        match self.canonicalizes {
+            Some(_) => rule_of::<dyn Canonicalize>(ir, op.op_name(ir)),
+            None => Some(self.rule.clone()),
+        }
+    }
+
+    /// The rules that the pattern makes available.
+    pub(super) fn rules(&self, ir: &Ir) -> Vec<RewriteRule> {
+        if self.canonicalizes.is_none() {
+            return vec![self.rule.clone()];
+        }
+        let is_enabled =
+            |rule: &RewriteRule| rule.op_name.as_ref().is_some_and(|name| self.matches(name));
+        declared_rules::<dyn Canonicalize>(ir).filter(is_enabled).collect()
+    }
 }
 
 /// A list of patterns. A driver tries them on an op in order, until one changes the IR.
@@ -135,9 +178,20 @@ impl<'a> Patterns<'a> {
     /// The one pattern that calls [`Canonicalize`] on each op that implements it.
     #[track_caller]
     pub fn canonical() -> Self {
-        Self::new().on_any(|b, op| {
-            op.interface::<dyn Canonicalize>(b).is_some_and(|op| op.canonicalize(b))
-        })
+        Self::canonical_where(|_| true)
+    }
+
+    /// Like [`canonical`](Self::canonical), but only for the op names that `is_enabled` accepts.
+    #[track_caller]
+    pub(crate) fn canonical_where(is_enabled: impl Fn(&str) -> bool + 'a) -> Self {
+        let pattern = Pattern {
+            rule: RewriteRule::new(RuleKind::Pattern, <dyn Canonicalize>::NAME),
+            canonicalizes: Some(Box::new(is_enabled)),
+            rewrite: Box::new(|b, op| {
+                Ok(op.interface::<dyn Canonicalize>(b).is_some_and(|op| op.canonicalize(b)))
+            }),
+        };
+        Self { list: vec![pattern], returns: PhantomData }
     }
 
     /// Lets the patterns that are added next return `Result<bool>`. A driver stops at the first
@@ -171,7 +225,7 @@ impl<'a, R: PatternResult> Patterns<'a, R> {
     #[doc(alias = "OpRewritePattern")]
     #[track_caller]
     pub fn on<O: DeclaredOp>(self, pattern: impl Fn(&mut OpBuilder<'_>, O) -> R + 'a) -> Self {
-        self.add(Some(O::NAME.into()), move |b, op| match op.cast(b) {
+        self.add(type_name_of_val(&pattern), Some(O::NAME.into()), move |b, op| match op.cast(b) {
             Some(op) => pattern(b, op).into_result(),
             None => Ok(false),
         })
@@ -184,14 +238,16 @@ impl<'a, R: PatternResult> Patterns<'a, R> {
         name: impl Into<Cow<'static, str>>,
         pattern: impl Fn(&mut OpBuilder<'_>, Op) -> R + 'a,
     ) -> Self {
-        self.add(Some(name.into()), move |b, op| pattern(b, op).into_result())
+        self.add(type_name_of_val(&pattern), Some(name.into()), move |b, op| {
+            pattern(b, op).into_result()
+        })
     }
 
     /// Adds a pattern for every op.
     #[doc(alias = "MatchAnyOpTypeTag")]
     #[track_caller]
     pub fn on_any(self, pattern: impl Fn(&mut OpBuilder<'_>, Op) -> R + 'a) -> Self {
-        self.add(None, move |b, op| pattern(b, op).into_result())
+        self.add(type_name_of_val(&pattern), None, move |b, op| pattern(b, op).into_result())
     }
 
     /// Adds the patterns of `more`, after its own.
@@ -203,10 +259,13 @@ impl<'a, R: PatternResult> Patterns<'a, R> {
     #[track_caller]
     fn add(
         mut self,
+        name: &'static str,
         op_name: Option<Cow<'static, str>>,
         rewrite: impl Fn(&mut OpBuilder<'_>, Op) -> Result<bool> + 'a,
     ) -> Self {
-        self.list.push(Pattern { op_name, origin: Location::caller(), rewrite: Box::new(rewrite) });
+        let mut rule = RewriteRule::new(RuleKind::Pattern, name);
+        rule.op_name = op_name;
+        self.list.push(Pattern { rule, canonicalizes: None, rewrite: Box::new(rewrite) });
         self
     }
 }
@@ -219,7 +278,8 @@ impl Default for Patterns<'_> {
 
 impl<R> fmt::Debug for Patterns<'_, R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let names = self.list.iter().map(|pattern| pattern.op_name.as_deref().unwrap_or("any"));
+        let names =
+            self.list.iter().map(|pattern| pattern.rule.op_name.as_deref().unwrap_or("any"));
         f.debug_list().entries(names).finish()
     }
 }
