@@ -2,26 +2,22 @@
 //! stands for the standard stream.
 
 use std::fs;
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use regionir::{Diagnostic, Result};
 
+use crate::streams::Streams;
+
 /// All bytes of the input.
-pub(crate) fn read(path: Option<&Path>) -> Result<Vec<u8>> {
+pub(crate) fn read(path: Option<&Path>, streams: &Streams) -> Result<Vec<u8>> {
     let bytes = match path {
         Some(path) => fs::read(path),
-        None => read_stdin(),
+        None => streams.read_stdin(),
     };
     bytes.map_err(|error| {
         Diagnostic::new(format_args!("cannot read {}: {error}", describe(path, "standard input")))
     })
-}
-
-fn read_stdin() -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    io::stdin().read_to_end(&mut bytes)?;
-    Ok(bytes)
 }
 
 /// Checks the `result` of writing to `path`. A broken pipe is not an error: a reader such as `head`

@@ -21,14 +21,16 @@ mod platform;
 #[cfg(feature = "reduce")]
 pub mod reduce;
 mod report;
+mod streams;
 mod tool;
 
 use std::process::ExitCode;
 
 use regionir::transforms::pass::{self, Passes};
-use regionir::{Context, Dialects};
+use regionir::{Context, Dialects, Result};
 
-use crate::command::run_command;
+use crate::command::{run_command, run_command_on};
+pub use crate::streams::{Capture, Streams};
 
 /// The dialects of `regionir-opt`.
 pub fn dialects() -> Dialects {
@@ -55,5 +57,34 @@ pub fn passes() -> Passes {
 #[doc(alias = "MlirOptMain")]
 pub fn main(dialects: impl Into<Dialects>, passes: impl Into<Passes>) -> ExitCode {
     let passes = passes.into();
-    run_command(flags::command(&passes), |flags| tool::run(&Context::new(dialects), &passes, flags))
+    run_command(flags::command(&passes), |flags, streams| {
+        tool::run(&Context::new(dialects), &passes, flags, streams)
+    })
+}
+
+/// Runs the command in this process, on `args` and `streams`. `args` does not start with the
+/// command's name.
+///
+/// ```
+/// use regionir_opt::{Capture, Streams};
+///
+/// let output = Capture::new();
+/// let streams = Streams::in_memory("func.func private @unused()", &output, &output);
+/// regionir_opt::run(regionir_opt::dialects(), &regionir_opt::passes(), &["--symbol-dce"], &streams)?;
+/// assert_eq!(output.take(), b"module {\n}\n\n");
+/// # Ok::<(), regionir::Diagnostic>(())
+/// ```
+///
+/// # Errors
+///
+/// If the command line is invalid. Any other failure goes to standard error, and gives the status 1.
+pub fn run(
+    dialects: impl Into<Dialects>,
+    passes: &Passes,
+    args: &[impl AsRef<str>],
+    streams: &Streams,
+) -> Result<ExitCode> {
+    run_command_on(flags::command(passes), args, streams, |flags, streams| {
+        tool::run(&Context::new(dialects), passes, flags, streams)
+    })
 }

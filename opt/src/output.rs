@@ -12,13 +12,14 @@ use std::path::{self, Path, PathBuf};
 use tempfile::NamedTempFile;
 
 use crate::platform;
+use crate::streams::Streams;
 
 /// As many symbolic links as Linux follows.
 const MAX_LINKS: usize = 40;
 
 /// Where the output goes. A file is replaced only by [`commit`](Self::commit).
 pub(crate) enum Output {
-    Stdout(io::StdoutLock<'static>),
+    Stdout(Box<dyn Write + Send>),
     /// A device, a pipe or an inherited descriptor, which cannot be replaced.
     Stream(File),
     Replacement {
@@ -29,9 +30,9 @@ pub(crate) enum Output {
 
 impl Output {
     /// Opens the file at `path`, or else standard output.
-    pub(crate) fn open(path: Option<&Path>) -> io::Result<Self> {
+    pub(crate) fn open(path: Option<&Path>, streams: &Streams) -> io::Result<Self> {
         let Some(path) = path.filter(|path| !platform::is_stdout(path)) else {
-            return Ok(Self::Stdout(io::stdout().lock()));
+            return Ok(Self::Stdout(streams.stdout()));
         };
         let chain = link_chain(path::absolute(path)?);
         let target = chain.last().expect("the chain starts with `path`").clone();

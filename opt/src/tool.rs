@@ -1,7 +1,7 @@
 //! What `regionir-opt` does: read, run passes, print. With `--split-input-file`, it does that for
 //! each *part* of the input.
 
-use std::io::{self, BufWriter, Stderr, Write};
+use std::io::{self, BufWriter, Write};
 use std::thread::available_parallelism;
 use std::time::{Duration, Instant};
 
@@ -11,13 +11,19 @@ use regionir::{Context, Diagnostic, Ir, ModuleOp, ParseOptions, Result};
 
 use crate::flags::{self, Flags};
 use crate::output::Output;
+use crate::streams::Streams;
 use crate::{files, report};
 
 /// Returns whether every part of the input succeeded. An error in a part is reported at once.
-pub(crate) fn run(ctx: &Context, passes: &Passes, flags: &Flags) -> Result<bool> {
+pub(crate) fn run(
+    ctx: &Context,
+    passes: &Passes,
+    flags: &Flags,
+    streams: &Streams,
+) -> Result<bool> {
     let start = Instant::now();
     if let Some(listing) = listing(ctx, passes, flags) {
-        files::check_written(None, writeln!(io::stdout(), "{listing}"))?;
+        files::check_written(None, writeln!(streams.stdout(), "{listing}"))?;
         return Ok(true);
     }
     if !flags.has(flags::NO_THREADS)
@@ -28,14 +34,15 @@ pub(crate) fn run(ctx: &Context, passes: &Passes, flags: &Flags) -> Result<bool>
 
     let pipeline = flags.pipeline(passes)?;
     if flags.has(flags::DUMP_PIPELINE) {
-        report::line(&pipeline);
+        streams.report(&pipeline);
     }
     let mut parse_options = flags.parse_options();
     parse_options.verify = flags.verifies_input();
     let mut tool = Tool {
         flags,
-        dumps: flags.dumps(passes, BufWriter::new(io::stderr()))?,
-        source: &files::read(flags.input())?,
+        streams,
+        dumps: flags.dumps(passes, BufWriter::new(streams.stderr()))?,
+        source: &files::read(flags.input(), streams)?,
         pipeline,
         has_passes: flags.names_passes(passes),
         parse_options,
@@ -50,7 +57,7 @@ pub(crate) fn run(ctx: &Context, passes: &Passes, flags: &Flags) -> Result<bool>
         let mut rows = vec![("Parser", tool.parse_time)];
         rows.extend(tool.timing.totals());
         rows.push(("Output", tool.print_time));
-        report::timing(start.elapsed(), rows);
+        report::timing(streams, start.elapsed(), rows);
     }
     Ok(!tool.has_failed)
 }
@@ -106,6 +113,7 @@ fn with_other_invalid_ops(ir: &Ir, module: ModuleOp, error: Diagnostic) -> Vec<D
 
 struct Tool<'a> {
     flags: &'a Flags,
+    streams: &'a Streams,
     source: &'a [u8],
     pipeline: Pipeline,
     has_passes: bool,
@@ -113,7 +121,7 @@ struct Tool<'a> {
     /// The output is opened as late as possible, so that an interrupted run leaves no draft behind.
     output: Option<Output>,
     has_failed: bool,
-    dumps: IrDumps<BufWriter<Stderr>>,
+    dumps: IrDumps<BufWriter<Box<dyn Write + Send>>>,
     timing: Timing,
     parse_time: Duration,
     print_time: Duration,
@@ -130,7 +138,7 @@ impl Tool<'_> {
             match self.parse_and_transform(&mut ir, part) {
                 Ok(module) => self.print(&ir, module)?,
                 Err(errors) => {
-                    errors.iter().for_each(report::line);
+                    errors.iter().for_each(|error| self.streams.report(error));
                     self.has_failed = true;
                 }
             }
@@ -178,7 +186,7 @@ impl Tool<'_> {
 
         let result = manager.run(ir, module, &self.pipeline);
         for warning in manager.take_warnings() {
-            report::line(self.with_source_line(warning));
+            self.streams.report(self.with_source_line(warning));
         }
         result.map_err(|error| with_other_invalid_ops(ir, module, error))?;
         if verifies_each { Ok(()) } else { verify(ir, module) }
@@ -203,7 +211,7 @@ impl Tool<'_> {
     fn writer(&mut self) -> io::Result<&mut dyn Write> {
         let output = match self.output.take() {
             Some(output) => output,
-            None => Output::open(self.flags.output())?,
+            None => Output::open(self.flags.output(), self.streams)?,
         };
         Ok(self.output.insert(output).writer())
     }

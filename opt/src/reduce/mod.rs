@@ -43,5 +43,7 @@ use crate::command::run_command;
 /// ```
 #[doc(alias = "mlirReduceMain")]
 pub fn main(dialects: impl Into<Dialects>) -> ExitCode {
-    run_command(tool::command(), |flags| tool::run(&Context::new(dialects), flags))
+    run_command(tool::command(), |flags, streams| {
+        tool::run(&Context::new(dialects), flags, streams)
+    })
 }

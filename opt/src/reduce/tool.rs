@@ -9,9 +9,10 @@ use regionir::{Context, Diagnostic, Ir, Result};
 use regionir_testkit::{Program, Reducer};
 
 use super::script::{Script, Verdict};
+use crate::files;
 use crate::flags::{self, Flags};
 use crate::output::Output;
-use crate::{files, report};
+use crate::streams::Streams;
 
 const TEST: &str = "test";
 const TEST_ARG: &str = "test-arg";
@@ -43,19 +44,19 @@ fn parse_seconds(text: &str) -> std::result::Result<Duration, &'static str> {
 }
 
 /// Returns whether the reduction finished, rather than being interrupted.
-pub(super) fn run(ctx: &Context, flags: &Flags) -> Result<bool> {
-    let source = files::read(flags.input())?;
+pub(super) fn run(ctx: &Context, flags: &Flags, streams: &Streams) -> Result<bool> {
+    let source = files::read(flags.input(), streams)?;
     let mut ir = Ir::new(ctx);
     let module = ir.parse_with(&source, &flags.parse_options())?;
     let program = Program::new(ir, module);
 
-    let saves_each_step = check_output(flags)?;
+    let saves_each_step = check_output(flags, streams)?;
     let script = Script::new(
         flags.values::<PathBuf>(TEST).next().expect("it is required"),
         flags.values::<OsString>(TEST_ARG).cloned().collect(),
         *flags.values(TIMEOUT).next().expect("it has a default"),
     )?;
-    check_input(&script, &source, &print(&program, flags))?;
+    check_input(&script, &source, &print(&program, flags), streams)?;
 
     let initial_count = program.op_count();
     let start = Instant::now();
@@ -70,7 +71,7 @@ pub(super) fn run(ctx: &Context, flags: &Flags) -> Result<bool> {
             Ok(verdict) => verdict,
             Err(error) => {
                 // Try to keep the work so far. If that fails too, the first error is the one to report.
-                let _ = save(flags.output(), &print(reducer.best(), flags));
+                let _ = save(flags.output(), &print(reducer.best(), flags), streams);
                 return Err(error);
             }
         };
@@ -82,22 +83,22 @@ pub(super) fn run(ctx: &Context, flags: &Flags) -> Result<bool> {
             Verdict::Uninteresting(_) => {}
         }
         if verdict == Verdict::Interesting && saves_each_step {
-            save(flags.output(), &text)?;
+            save(flags.output(), &text, streams)?;
         }
         if verdict == Verdict::Interesting || last_report.elapsed() > REPORT_INTERVAL {
             let step = reducer.step();
             let count = reducer.best().op_count();
-            report::line(format_args!("test {tests}: {count} ops ({step})"));
+            streams.report(format_args!("test {tests}: {count} ops ({step})"));
             last_report = Instant::now();
         }
     }
-    save(flags.output(), &print(reducer.best(), flags))?;
+    save(flags.output(), &print(reducer.best(), flags), streams)?;
 
     let outcome = if is_interrupted { "interrupted, having reduced" } else { "reduced" };
     let final_count = reducer.best().op_count();
     let timeouts = if timeouts > 0 { format!(" ({timeouts} timed out)") } else { String::new() };
     let seconds = start.elapsed().as_secs_f64();
-    report::line(format_args!(
+    streams.report(format_args!(
         "{outcome} {initial_count} ops to {final_count} in {tests} tests{timeouts} and {seconds:.1} s"
     ));
     Ok(!is_interrupted)
@@ -105,7 +106,7 @@ pub(super) fn run(ctx: &Context, flags: &Flags) -> Result<bool> {
 
 /// Checks the output before any work is done. Returns whether it is a file that can be replaced again
 /// and again.
-fn check_output(flags: &Flags) -> Result<bool> {
+fn check_output(flags: &Flags, streams: &Streams) -> Result<bool> {
     let Some(path) = flags.output() else { return Ok(false) };
     let test = flags.values::<PathBuf>(TEST).next().map(PathBuf::as_path);
     for (other, what) in [(flags.input(), "input"), (test, "script")] {
@@ -121,7 +122,7 @@ fn check_output(flags: &Flags) -> Result<bool> {
     if path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir()) {
         return Ok(false);
     }
-    let opened = Output::open(Some(path));
+    let opened = Output::open(Some(path), streams);
     let is_replaceable = matches!(opened, Ok(Output::Replacement { .. }));
     files::check_written(Some(path), opened.map(drop))?;
     Ok(is_replaceable)
@@ -129,7 +130,7 @@ fn check_output(flags: &Flags) -> Result<bool> {
 
 /// Checks that the input is interesting both as written and as reprinted. Every candidate is
 /// printed IR, without the comments and value names of the input.
-fn check_input(script: &Script, source: &[u8], printed: &[u8]) -> Result<()> {
+fn check_input(script: &Script, source: &[u8], printed: &[u8], streams: &Streams) -> Result<()> {
     let reprinted = "the input is interesting, but not once it is read and printed again, which \
                      drops comments and names (see --mlir-print-debuginfo and --mlir-print-op-generic)";
     for (text, problem) in [(source, "the input is not interesting"), (printed, reprinted)] {
@@ -142,7 +143,7 @@ fn check_input(script: &Script, source: &[u8], printed: &[u8]) -> Result<()> {
             Verdict::TimedOut => "the script took longer than --timeout allows".into(),
         };
         for line in script.last_lines() {
-            report::line(format_args!("script: {line}"));
+            streams.report(format_args!("script: {line}"));
         }
         return Err(Diagnostic::new(format_args!("{problem}: {reason}")));
     }
@@ -157,9 +158,9 @@ fn print(program: &Program, flags: &Flags) -> Vec<u8> {
     text
 }
 
-fn save(path: Option<&Path>, text: &[u8]) -> Result<()> {
+fn save(path: Option<&Path>, text: &[u8], streams: &Streams) -> Result<()> {
     let write = || {
-        let mut output = Output::open(path)?;
+        let mut output = Output::open(path, streams)?;
         output.writer().write_all(text)?;
         output.commit()
     };
