@@ -26,6 +26,7 @@ CRATES = [
     "native/src",
     "fuzz/kit/src",
     "opt/src",
+    "filetest/src",
 ]
 # Files and folders whose types define each other. Each group counts as one file.
 # docs/architecture.md gives the reason for each.

@@ -1,0 +1,4 @@
+// RUN: regionir-opt %s | FileCheck %s
+// XFAIL: *
+
+// CHECK: func.func
