@@ -39,12 +39,12 @@ pub mod prelude {
     pub use regionir_ir::constraints::*;
     pub use regionir_ir::interfaces::*;
     pub use regionir_ir::{
-        AnyOp, Attr, AttrKind, AttrValue, Block, BlockPosition, BuildArgs, Context, DeclaredOp,
-        Definition, Diagnostic, Dialect, DialectAttr, DialectType, Dialects, Flags, FlatSymbolRef,
-        HandleMap, HandleSet, Ident, InsertionPoint, Int, Ir, Keyword, Loc, Mapping, ModuleOp,
-        NamedAttr, Op, OpParser, OpPrinter, OperationState, ParseOptions, Parser, PrintOptions,
-        Printer, Region, RegionStyle, Result, SymbolName, SymbolTable, SymbolTables, Traits, Type,
-        TypeKind, TypedAttr, Unit, Use, Value, Values, Visibility,
+        AnyOp, Attr, AttrKind, AttrOf, AttrValue, Block, BlockPosition, BuildArgs, Context,
+        DeclaredOp, Definition, Diagnostic, Dialect, DialectAttr, DialectType, Dialects, Flags,
+        FlatSymbolRef, HandleMap, HandleSet, Ident, InsertionPoint, Int, Ir, Keyword, Loc, Mapping,
+        ModuleOp, NamedAttr, Op, OpParser, OpPrinter, OperationState, ParseOptions, Parser,
+        PrintOptions, Printer, Region, RegionStyle, Result, SymbolName, SymbolTable, SymbolTables,
+        Traits, Type, TypeKind, TypedAttr, Unit, Use, Value, Values, Visibility,
     };
     pub use regionir_transforms::pass::{Pass, Pipeline};
     pub use regionir_transforms::patterns::{Canonicalize, Patterns};

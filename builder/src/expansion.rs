@@ -140,6 +140,18 @@ pub fn load_optional<T: AttrValue>(ctx: &Context, stored: Attr) -> Option<Option
     Some(item.and_then(|&item| T::from_attr(ctx, item)))
 }
 
+/// The attribute that stores the field `index` of a type or attribute, unless the field is absent.
+#[inline]
+pub fn stored_field(
+    ctx: &Context,
+    parameters: &[Attr],
+    index: usize,
+    is_optional: bool,
+) -> Option<Attr> {
+    let stored = *parameters.get(index)?;
+    if is_optional { stored.as_array(ctx)?.first().copied() } else { Some(stored) }
+}
+
 /// A property that is already an attribute.
 #[derive(Clone, Copy, Debug)]
 pub struct Stored(pub Attr);

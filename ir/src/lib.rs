@@ -58,6 +58,7 @@ pub use crate::read::iterators::{Blocks, Ops, Regions, Successors};
 pub use crate::read::value::{Definition, Use, Users, Uses};
 pub use crate::read::values::Values;
 pub use crate::resources::FileResource;
+pub use crate::schema::attr_of::AttrOf;
 pub use crate::schema::attr_value::{
     AttrValue, Dict, FlatSymbolRef, IntoProperty, SymbolName, SymbolRef, TypedAttr, Unit,
 };
@@ -67,6 +68,7 @@ pub use crate::schema::dialect::Dialect;
 pub use crate::schema::dialects::Dialects;
 pub use crate::schema::flags::Flags;
 pub use crate::schema::interface_table::Interfaces;
+pub use crate::schema::items::Items;
 pub use crate::schema::keyword::Keyword;
 pub use crate::schema::op_schema::{
     Arity, BlockCount, Constraint, OpSchema, RegionSchema, SuccessorSchema, ValueSchema,
@@ -98,8 +100,8 @@ pub mod __private {
     pub use crate::schema::inference::infer_results;
     pub use crate::schema::parametric::{parse_stripped, print_stripped};
     pub use crate::schema::parametric_format::{
-        FieldSlot, FieldValue, GroupStart, ParametricElement, field_as, fill_slot, parse_bare_list,
-        print_bare_list, required_field,
+        FieldSlot, FieldValue, GroupStart, Member, ParametricElement, field_as, fill_slot,
+        parse_bare_list, print_bare_list, required_field,
     };
     pub use crate::schema::traits::TraitOption;
     pub use crate::schema::{Hooks, Syntax};

@@ -41,13 +41,13 @@ pub fn derive_keyword(item: TokenStream) -> TokenStream {
 }
 
 /// Makes a struct a type of a dialect: `#[dialect_type("toy.ptr", format = "...", verify = f)]`.
-#[proc_macro_derive(DialectType, attributes(dialect_type, default))]
+#[proc_macro_derive(DialectType, attributes(dialect_type, default, list, rename))]
 pub fn derive_dialect_type(item: TokenStream) -> TokenStream {
     derive(item, |input| parametric::expand(input, Kind::Type))
 }
 
 /// Makes a struct an attribute of a dialect: `#[dialect_attr("toy.tag", format = "...", verify = f)]`.
-#[proc_macro_derive(DialectAttr, attributes(dialect_attr, default))]
+#[proc_macro_derive(DialectAttr, attributes(dialect_attr, default, list, rename))]
 pub fn derive_dialect_attr(item: TokenStream) -> TokenStream {
     derive(item, |input| parametric::expand(input, Kind::Attr))
 }

@@ -52,3 +52,15 @@ pub(crate) fn check_qualified(name: &LitStr) -> Result<()> {
     }
     Ok(())
 }
+
+/// `size_in_bits` as `sizeInBits`.
+pub(crate) fn camel_case(name: &str) -> String {
+    let mut words = name.split('_');
+    let mut camel = words.next().unwrap_or_default().to_owned();
+    for word in words {
+        let mut letters = word.chars();
+        camel.extend(letters.next().into_iter().flat_map(char::to_uppercase));
+        camel.extend(letters);
+    }
+    camel
+}

@@ -2,7 +2,7 @@
 
 use super::opaque::MentionTarget;
 use crate::collections::post_order::post_order;
-use crate::{Attr, AttrKind, Context, Loc, LocKind, Opaque, Type, TypeKind};
+use crate::{Attr, AttrKind, Context, Loc, LocKind, Opaque, Parameters, Type, TypeKind};
 
 /// A type, attribute or location: anything that an alias can stand for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -36,6 +36,26 @@ impl Node {
             },
             Self::Loc(_) => None,
         }
+    }
+
+    /// The stored form of a type or attribute that a dialect declares.
+    pub(crate) fn as_declared(self, ctx: &Context) -> Option<Parameters<'_>> {
+        match self {
+            Self::Type(ty) => match ty.kind(ctx) {
+                TypeKind::Dialect(parameters) => Some(parameters),
+                _ => None,
+            },
+            Self::Attr(attr) => match attr.kind(ctx) {
+                AttrKind::Dialect(parameters) => Some(parameters),
+                _ => None,
+            },
+            Self::Loc(_) => None,
+        }
+    }
+
+    /// The name, without its number, of the alias that this node's dialect gives it.
+    pub(crate) fn dialect_alias(self, ctx: &Context) -> Option<&'static str> {
+        self.as_declared(ctx)?.schema(ctx).alias
     }
 
     /// This node and its descendants, each once and after its children. A descendant that

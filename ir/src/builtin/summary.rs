@@ -66,8 +66,11 @@ impl Summary {
             | TypeKind::MemRef { shape: Some(shape), .. } => Self::leaf(2 * shape.len()),
             _ => Self::leaf(0),
         };
-        summary.needs_definitions |=
-            matches!(kind, TypeKind::Tuple(members) if members.len() > MAX_INLINE_TUPLE);
+        summary.needs_definitions |= match kind {
+            TypeKind::Tuple(members) => members.len() > MAX_INLINE_TUPLE,
+            TypeKind::Dialect(parameters) => parameters.schema(ctx).alias.is_some(),
+            _ => false,
+        };
         kind.for_each_child(&mut |child| summary.add(child.summary(ctx)));
         ctx.note_summary(summary)
     }
@@ -94,8 +97,11 @@ impl Summary {
                 _ => 0,
             }),
         };
-        summary.needs_definitions |=
-            matches!(kind, AffineMap(_) | IntegerSet(_) | Distinct { .. } | DenseResource { .. });
+        summary.needs_definitions |= match kind {
+            AffineMap(_) | IntegerSet(_) | Distinct { .. } | DenseResource { .. } => true,
+            Dialect(parameters) => parameters.schema(ctx).alias.is_some(),
+            _ => false,
+        };
         summary.has_symbol_refs = matches!(kind, SymbolRef(_));
         kind.for_each_child(&mut |child| summary.add(child.summary(ctx)));
         ctx.note_summary(summary)

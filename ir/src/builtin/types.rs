@@ -100,7 +100,7 @@ pub enum TypeKind<'a> {
     Opaque(Opaque<'a>),
 }
 
-const fn signless(width: u32) -> TypeKind<'static> {
+pub(crate) const fn signless(width: u32) -> TypeKind<'static> {
     TypeKind::Int { width, signedness: Signedness::Signless }
 }
 

@@ -7,10 +7,13 @@ pub(crate) mod node_map;
 pub(crate) mod op_name;
 pub(crate) mod registry;
 
+use std::any::TypeId;
 use std::fmt;
 use std::num::NonZeroUsize;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Arc, RwLock};
+
+use hashbrown::HashMap;
 
 use self::handle::Salt;
 pub(crate) use self::handle::uniqued_handle;
@@ -51,7 +54,11 @@ struct Shared {
     distinct_ids: AtomicU64,
     has_nodes_to_survey: AtomicBool,
     threads: AtomicUsize,
+    constraint_answers: ConstraintAnswers,
 }
+
+/// Whether a constraint, named by its Rust type, accepts a type.
+type ConstraintAnswers = RwLock<HashMap<(TypeId, Type), bool>>;
 
 // The tables borrow their slices from a herd of bump allocators, one for each thread.
 self_cell::self_cell!(
@@ -85,6 +92,7 @@ impl Context {
             distinct_ids: AtomicU64::new(0),
             has_nodes_to_survey: AtomicBool::new(false),
             threads: AtomicUsize::new(1),
+            constraint_answers: RwLock::default(),
         }));
         ctx.intern_common_types();
         ctx.intern_common_attrs();
@@ -138,7 +146,9 @@ impl Context {
                 + line_runs.allocated_bytes()
                 + affine_exprs.allocated_bytes()
         });
-        size_of::<Shared>() + uniqued + self.registry().undeclared.allocated_bytes()
+        let answers =
+            self.constraint_answers().read().map_or(0, |answers| answers.allocation_size());
+        size_of::<Shared>() + uniqued + answers + self.registry().undeclared.allocated_bytes()
     }
 
     /// A number that no other living context has.
@@ -177,6 +187,10 @@ impl Context {
     #[inline]
     pub(crate) fn registry(&self) -> &Registry {
         &self.0.registry
+    }
+
+    pub(crate) fn constraint_answers(&self) -> &ConstraintAnswers {
+        &self.0.constraint_answers
     }
 
     /// Notes, and returns, the summary of a type or attribute that is being interned.

@@ -60,6 +60,23 @@ impl Parser<'_> {
         })
     }
 
+    /// Reads a type, which may be a type of `dialect` without its `!dialect.`, as in `ptr<1>`. The
+    /// name of a builtin type has precedence.
+    pub fn short_type(&mut self, dialect: &str) -> Result<Type> {
+        if self.is_type_next() {
+            return self.ty();
+        }
+        let start = self.mark();
+        let Some(position) = self.declaration_here(dialect.as_bytes(), true) else {
+            self.rewind(start);
+            return self.ty();
+        };
+        let ctx = self.ctx;
+        let values = self.nested(ctx.registry().parametrics[position].parse)?;
+        let schema = ParametricId::at(ctx, position as u32);
+        Ok(ctx.intern_type(TypeKind::Dialect(Parameters { schema, values: &values })))
+    }
+
     pub(super) fn dialect_attr(&mut self) -> Result<Attr> {
         let ctx = self.ctx;
         Ok(match self.alias_or_dialect_item(b'#')? {
@@ -129,17 +146,21 @@ impl Parser<'_> {
     /// Looks up the declaration of the type or attribute that starts with `name`. If there is one,
     /// returns its position in the registry and leaves the parser just after the mnemonic.
     fn find_declaration(&mut self, name: Name<'_>) -> Option<usize> {
-        let dialect = self.ctx.dialect(name.dialect())?;
+        self.ctx.dialect(name.dialect())?;
         self.advance_to(name.body_start());
+        self.declaration_here(name.dialect(), name.is_type())
+    }
+
+    /// Like [`find_declaration`](Self::find_declaration), where the mnemonic comes next.
+    fn declaration_here(&mut self, dialect: &[u8], is_type: bool) -> Option<usize> {
         let mnemonic = self.peek_keyword();
         let mnemonic_end = self.pos + mnemonic.len();
         let has_that_name = |schema: &ParametricSchema| {
-            let rest = schema.name.strip_prefix(dialect.name());
-            rest.and_then(|rest| rest.as_bytes().strip_prefix(b".")) == Some(mnemonic)
+            schema.mnemonic.as_bytes() == mnemonic && schema.dialect.as_bytes() == dialect
         };
 
         for (position, schema) in self.ctx.registry().parametrics.iter().enumerate() {
-            if schema.is_type != name.is_type() || !has_that_name(schema) {
+            if schema.is_type != is_type || !has_that_name(schema) {
                 continue;
             }
             // Declarations that share a name are told apart by what follows it.

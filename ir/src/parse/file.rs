@@ -4,6 +4,7 @@ use hashbrown::HashMap;
 
 use super::resources::Metadata;
 use super::state::{Alias, OpParser, ParseOptions, Parser};
+use crate::builtin::node::Node;
 use crate::{
     AnyOp, Attr, Block, Context, Diagnostic, Ir, Loc, ModuleOp, Op, OperationState, Region, Result,
     Type,
@@ -183,6 +184,10 @@ impl OpParser<'_> {
             b'#' => p.enclosed_attr(),
             _ => Ok(p.ctx.type_attr(p.ty()?)),
         })?;
+        // What its dialect prints through an alias never nests in the output. A chain of debug
+        // attributes may be as long as the program that it describes.
+        let has_alias = Node::of_attr(self.ctx, value).dialect_alias(self.ctx).is_some();
+        let depth = if has_alias { 1 } else { depth };
         self.aliases.insert(name, Alias { value, depth });
         // Opaque text that mentions the name means something else from now on.
         self.line_cache.clear();

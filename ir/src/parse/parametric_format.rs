@@ -2,7 +2,7 @@
 
 use super::state::Parser;
 use crate::Result;
-use crate::schema::parametric_format::{FieldSlot, GroupStart, ParametricElement};
+use crate::schema::parametric_format::{FieldSlot, GroupStart, Member, ParametricElement};
 
 /// Reads `elements`, and fills the slot of each field that the text gives.
 pub fn parse_fields(
@@ -33,7 +33,7 @@ pub fn parse_fields(
 /// Reads any number of `name = value`, with commas between.
 fn parse_struct(
     p: &mut Parser<'_>,
-    members: &[(&str, usize)],
+    members: &[Member],
     slots: &mut [&mut dyn FieldSlot],
 ) -> Result<()> {
     if !eat_member(p, members, slots)? {
@@ -50,13 +50,13 @@ fn parse_struct(
 /// Reads `name = value` if the name of a member without a value is next, and says whether it did.
 fn eat_member(
     p: &mut Parser<'_>,
-    members: &[(&str, usize)],
+    members: &[Member],
     slots: &mut [&mut dyn FieldSlot],
 ) -> Result<bool> {
-    for &(name, index) in members {
+    for &Member { name, index, parse, .. } in members {
         if !slots[index].is_filled() && p.eat(name) {
             p.expect("=")?;
-            slots[index].parse(p)?;
+            parse(p, slots[index])?;
             return Ok(true);
         }
     }

@@ -70,6 +70,12 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// Whether any keyword comes next.
+    #[inline]
+    pub fn is_keyword_next(&self) -> bool {
+        starts_keyword(self.peek())
+    }
+
     /// Reads any keyword.
     pub fn keyword(&mut self) -> Result<&'a str> {
         let word = self.peek_keyword();

@@ -1,7 +1,7 @@
 //! Choosing aliases, and writing them. The choice rests on a [survey](super::survey): a dry run of
 //! the printer that notes each *node* (type, attribute or location). There are three kinds:
 //!
-//! - aliases that MLIR prints too, for affine maps, locations and the like;
+//! - aliases that MLIR prints too, for affine maps, locations, and what a dialect names;
 //! - aliases that the text of an unregistered type or attribute (*opaque text*) mentions, which
 //!   keep their names;
 //! - *shared* aliases, for *heavy* nodes, whose text is long. Without them the output could be
@@ -22,13 +22,13 @@ pub(super) fn mlir_alias_base(ctx: &Context, node: Node) -> Option<&'static str>
         Node::Loc(_) => Some("#loc"),
         Node::Type(ty) => match ty.kind(ctx) {
             TypeKind::Tuple(members) if members.len() > MAX_INLINE_TUPLE => Some("!tuple"),
-            _ => None,
+            _ => node.dialect_alias(ctx),
         },
         Node::Attr(attr) => match attr.kind(ctx) {
             AttrKind::AffineMap(_) => Some("#map"),
             AttrKind::IntegerSet(_) => Some("#set"),
             AttrKind::Distinct { value, .. } if value != Attr::UNIT => Some("#distinct"),
-            _ => None,
+            _ => node.dialect_alias(ctx),
         },
     }
 }
@@ -51,7 +51,8 @@ pub(super) fn choose_aliases(ctx: &Context, survey: Survey, definitions: &mut De
         let is_shared =
             shares_heavy_nodes && usage.references > 1 && node.summary(ctx).weight > HEAVY;
         if base.is_none() && is_shared {
-            base = Some(if let Node::Type(_) = node { "!shared" } else { "#shared" });
+            let shared = if let Node::Type(_) = node { "!shared" } else { "#shared" };
+            base = Some(node.dialect_alias(ctx).unwrap_or(shared));
         }
         if base.is_some() || !usage.mentioned_as.is_empty() {
             chosen.push(Chosen { node, usage, base });
@@ -98,6 +99,12 @@ impl Printer<'_> {
             Some(alias) => self.ident(alias),
             None => self.spell_node(node),
         }
+    }
+
+    /// Whether it matters which nodes are written, beyond their text.
+    #[inline]
+    pub(crate) fn may_use_aliases(&self) -> bool {
+        self.is_surveying() || !self.definitions.aliases.is_empty()
     }
 
     /// Writes a node itself, even if it has an alias.

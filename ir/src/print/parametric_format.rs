@@ -22,10 +22,10 @@ pub fn print_fields(
             ParametricElement::Field(index) => fields[index].print(p),
             ParametricElement::QualifiedField(index) => fields[index].print_qualified(p),
             ParametricElement::Struct(members) => {
-                let present = members.iter().filter(|&&(_, index)| is_present(index));
-                p.list(present, |p, &(name, index)| {
-                    p.text(name).text(" = ");
-                    fields[index].print(p);
+                let present = members.iter().filter(|member| is_present(member.index));
+                p.list(present, |p, member| {
+                    p.text(member.name).text(" = ");
+                    (member.print)(p, fields[member.index]);
                 });
             }
             ParametricElement::Optional { anchor, then, otherwise, .. } => {

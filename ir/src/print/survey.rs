@@ -29,7 +29,9 @@ impl Printer<'_> {
     pub(super) fn survey_use(&mut self, node: Node, latest: Placement) -> &mut Self {
         let ctx = self.ctx;
         let survey = self.survey.as_mut().expect("a survey has begun");
-        if node.needs_survey(ctx) {
+        if let Some(listed) = &mut survey.listed {
+            listed.push(node);
+        } else if node.needs_survey(ctx) {
             let weight = node.summary(ctx).weight;
             if weight > HEAVY {
                 survey.heavy_weight += u64::from(weight);
@@ -51,6 +53,17 @@ impl Printer<'_> {
         let survey = self.survey.as_mut().expect("a survey has begun");
         std::mem::replace(&mut survey.policy, policy)
     }
+}
+
+/// Calls `visit` on each node that the text of `node` holds directly, in the order of that text.
+fn for_each_written_child(ctx: &Context, node: Node, visit: &mut impl FnMut(Node)) {
+    let Some(parameters) = node.as_declared(ctx) else { return node.for_each_child(ctx, visit) };
+    // The arrays that store lists and optional fields are not written, so ask the dialect's printer.
+    let mut discard = |_: &[u8]| Ok(());
+    let mut p = Printer::new(ctx, &mut discard);
+    p.survey = Some(Survey { listed: Some(Vec::new()), ..Survey::new(AliasPolicy::IfNeeded) });
+    p.body(parameters);
+    p.survey.and_then(|survey| survey.listed).into_iter().flatten().for_each(visit);
 }
 
 /// How the survey comes to a node.
@@ -95,8 +108,7 @@ impl Surveyor<'_> {
         if is_first && let Some(opaque) = node.as_opaque(self.ctx) {
             self.note_mentions(opaque);
         }
-        let latest = if let Node::Loc(_) = node { visit.latest } else { Placement::Before };
-        let below = self.visit_children(node, Visit { latest, is_new_reference: is_first });
+        let below = self.visit_children(node, Visit { is_new_reference: is_first, ..visit });
 
         let has_mlir_alias = below.of_mlir_aliases > 0 || mlir_alias_base(self.ctx, node).is_some();
         let depths = Depths {
@@ -113,7 +125,7 @@ impl Surveyor<'_> {
         // The children of opaque text are the nodes that it mentions, so always visit them.
         let is_opaque = node.as_opaque(ctx).is_some();
         let mut deepest = Depths::default();
-        node.for_each_child(ctx, &mut |child| {
+        for_each_written_child(ctx, node, &mut |child| {
             let child = if let Node::Attr(attr) = child { Node::of_attr(ctx, attr) } else { child };
             if is_opaque || child.needs_survey(ctx) {
                 let depths = with_stack(|| self.visit(child, visit));

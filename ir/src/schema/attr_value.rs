@@ -1,5 +1,6 @@
 //! Rust values that are stored as attributes.
 
+use crate::builtin::types::signless;
 use crate::{
     Attr, AttrKind, Context, Diagnostic, Float, FloatFormat, Ident, Int, Parser, Printer, Result,
     Signedness, Type, TypeKind,
@@ -23,6 +24,7 @@ use crate::{
 /// | `Vec<i32>`, `Vec<i64>` | `array<i32: 1, 2>` | `[1, 2]` |
 /// | any other `Vec<T>` | `[a, b]` | the same |
 /// | a [`Keyword`](crate::Keyword), [`Flags`](crate::Flags) | an integer | `slt`; `nsw, nuw` |
+/// | [`AttrOf<A>`](crate::AttrOf) | an `A` | its alias, or else its body alone |
 /// | a [`DialectType`](crate::DialectType), a [`DialectAttr`](crate::DialectAttr) | itself | itself; its body alone |
 ///
 /// ```
@@ -99,9 +101,9 @@ pub fn parse_qualified<T: AttrValue>(p: &mut Parser<'_>) -> Result<T> {
 /// How values of `T` are stored as the integers of a dense array.
 #[derive(Debug)]
 pub struct Dense<T> {
-    width: u32,
+    pub(super) width: u32,
     to_int: fn(&T) -> Int,
-    from_int: fn(&Int) -> Option<T>,
+    pub(super) from_int: fn(&Int) -> Option<T>,
 }
 
 /// A builder's argument for a property of type `T`: a `T`, or a value that converts to one.
@@ -279,15 +281,24 @@ attr_value! {
     }
 }
 
-fn unsigned_type(ctx: &Context, width: u32) -> Type {
-    ctx.ty(TypeKind::Int { width, signedness: Signedness::Unsigned })
+const fn unsigned(width: u32) -> TypeKind<'static> {
+    TypeKind::Int { width, signedness: Signedness::Unsigned }
+}
+
+/// The value of `attr`, if it is an integer of the type `kind`. It interns nothing, so takes no lock.
+#[inline]
+fn int_of_kind(ctx: &Context, attr: Attr, kind: TypeKind<'_>) -> Option<Int> {
+    match attr.kind(ctx) {
+        AttrKind::Int(int) if int.ty().kind(ctx) == kind => Some(int.value()),
+        _ => None,
+    }
 }
 
 macro_rules! integers {
-    ($($name:ident $text:literal dense: $dense:literal, |$ctx:ident| $ty:expr;)*) => {$(
+    ($($name:ident $text:literal dense: $dense:literal, $kind:expr, |$ctx:ident| $ty:expr;)*) => {$(
         attr_value!($name, concat!("an integer of type ", $text),
             |$ctx, &value| $ctx.int_attr($ty, value),
-            |attr| attr.as_int($ctx).filter(|_| attr.ty($ctx) == Some($ty))?.to(),
+            |attr| int_of_kind($ctx, attr, $kind)?.to(),
             const DENSE: Option<Dense<Self>> =
                 if $dense {
                     let to_int = |&item: &Self| item.into();
@@ -302,15 +313,15 @@ macro_rules! integers {
     )*};
 }
 integers! {
-    i8 "i8" dense: false, |ctx| ctx.int_type(8);
-    i16 "i16" dense: false, |ctx| ctx.int_type(16);
-    i32 "i32" dense: true, |ctx| ctx.int_type(32);
-    i64 "i64" dense: true, |ctx| ctx.int_type(64);
-    u8 "ui8" dense: false, |ctx| unsigned_type(ctx, 8);
-    u16 "ui16" dense: false, |ctx| unsigned_type(ctx, 16);
-    u32 "ui32" dense: false, |ctx| unsigned_type(ctx, 32);
-    u64 "ui64" dense: false, |ctx| unsigned_type(ctx, 64);
-    usize "index" dense: false, |ctx| ctx.index_type();
+    i8 "i8" dense: false, signless(8), |ctx| ctx.int_type(8);
+    i16 "i16" dense: false, signless(16), |ctx| ctx.int_type(16);
+    i32 "i32" dense: true, signless(32), |ctx| ctx.int_type(32);
+    i64 "i64" dense: true, signless(64), |ctx| ctx.int_type(64);
+    u8 "ui8" dense: false, unsigned(8), |ctx| ctx.ty(unsigned(8));
+    u16 "ui16" dense: false, unsigned(16), |ctx| ctx.ty(unsigned(16));
+    u32 "ui32" dense: false, unsigned(32), |ctx| ctx.ty(unsigned(32));
+    u64 "ui64" dense: false, unsigned(64), |ctx| ctx.ty(unsigned(64));
+    usize "index" dense: false, TypeKind::Index, |ctx| ctx.index_type();
 }
 
 macro_rules! floats {

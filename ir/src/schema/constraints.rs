@@ -1,5 +1,9 @@
 //! Constraints on the type of an operand or result, for `#[ty(...)]`.
 
+use std::any::TypeId;
+use std::sync::PoisonError;
+
+use crate::stack::with_stack;
 use crate::{Context, Signedness, Type, TypeKind};
 
 /// A class of types, named by a Rust type. A dialect's own types are constraints too.
@@ -24,6 +28,24 @@ pub trait TypeConstraint {
 
     /// Whether `ty` is in the class.
     fn accepts(ctx: &Context, ty: Type) -> bool;
+}
+
+impl Type {
+    /// Whether `C` accepts this type. The context remembers the answer.
+    ///
+    /// It is for a constraint that looks at the parts of a type. If `accepts` calls this on each part,
+    /// all checks together take time linear in the number of types, and do not overflow the stack.
+    pub fn satisfies_cached<C: TypeConstraint + 'static>(self, ctx: &Context) -> bool {
+        let key = (TypeId::of::<C>(), self);
+        // Each write is one insertion, so a panic leaves the table valid.
+        let answers = ctx.constraint_answers();
+        let known = answers.read().unwrap_or_else(PoisonError::into_inner).get(&key).copied();
+        known.unwrap_or_else(|| {
+            let answer = with_stack(|| C::accepts(ctx, self));
+            answers.write().unwrap_or_else(PoisonError::into_inner).insert(key, answer);
+            answer
+        })
+    }
 }
 
 /// A constraint that names one type, which builders and parsers can therefore supply.

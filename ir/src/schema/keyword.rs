@@ -77,7 +77,9 @@ impl<K: Keyword> AttrValue for K {
     }
 
     fn is_next(p: &Parser<'_>) -> bool {
-        K::VARIANTS.iter().any(|(_, keyword, _)| p.is_next(keyword) || p.is_string_next(keyword))
+        // An empty keyword can only be written as a string.
+        let is_bare_next = |keyword: &str| !keyword.is_empty() && p.is_next(keyword);
+        K::VARIANTS.iter().any(|(_, keyword, _)| is_bare_next(keyword) || p.is_string_next(keyword))
     }
 
     fn parse(p: &mut Parser<'_>) -> Result<Self> {

@@ -1,5 +1,6 @@
 //! Declarations of ops, types and attributes, as data that tools can read at run time.
 
+pub(crate) mod attr_of;
 pub(crate) mod attr_value;
 pub mod constraints;
 pub(crate) mod declared;
@@ -10,6 +11,7 @@ pub(crate) mod format;
 pub(crate) mod groups;
 pub(crate) mod inference;
 pub(crate) mod interface_table;
+pub(crate) mod items;
 pub(crate) mod keyword;
 pub(crate) mod op_schema;
 pub(crate) mod operation_state;

@@ -18,6 +18,10 @@ pub trait Parametric: Sized + 'static {
     /// The name, including the dialect prefix, such as `toy.ptr`.
     const NAME: &'static str;
 
+    /// The name of the aliases that it is printed through, with the sigil, such as `#scope`.
+    #[doc(alias = "getAlias", alias = "genMnemonicAlias")]
+    const ALIAS: Option<&'static str> = None;
+
     /// Converts each field to an attribute.
     fn to_parameters(&self, ctx: &Context) -> Vec<Attr>;
 
@@ -163,12 +167,10 @@ impl<'a> Parameters<'a> {
         Parameters { schema: self.schema, values: keep(herd, self.values) }
     }
 
-    /// The fields as a `P`, if they are those of a `P`.
-    fn downcast<P: Parametric>(self, ctx: &Context) -> Option<P> {
-        if self.schema(ctx).rust_type != TypeId::of::<P>() {
-            return None;
-        }
-        P::from_parameters(ctx, self.values)
+    /// The fields, if they are those of a `P`.
+    #[inline]
+    fn values_of<P: Parametric>(self, ctx: &Context) -> Option<&'a [Attr]> {
+        (self.schema(ctx).rust_type == TypeId::of::<P>()).then_some(self.values)
     }
 }
 
@@ -176,11 +178,21 @@ impl Type {
     /// Converts this type to the struct `T`. Returns `None` for any other kind of type.
     #[doc(alias = "dyn_cast")]
     pub fn downcast<T: DialectType>(self, ctx: &Context) -> Option<T> {
-        if let TypeKind::Dialect(parameters) = self.kind(ctx) {
-            parameters.downcast(ctx)
-        } else {
-            None
-        }
+        T::from_parameters(ctx, self.parameters::<T>(ctx)?)
+    }
+
+    /// Whether this type is a `T`. It converts no field.
+    #[doc(alias = "isa")]
+    #[inline]
+    pub fn is<T: DialectType>(self, ctx: &Context) -> bool {
+        self.parameters::<T>(ctx).is_some()
+    }
+
+    /// The fields as they are stored, if this type is a `T`.
+    #[inline]
+    pub fn parameters<T: DialectType>(self, ctx: &Context) -> Option<&[Attr]> {
+        let TypeKind::Dialect(parameters) = self.kind(ctx) else { return None };
+        parameters.values_of::<T>(ctx)
     }
 }
 
@@ -188,11 +200,21 @@ impl Attr {
     /// Converts this attribute to the struct `A`. Returns `None` for any other kind of attribute.
     #[doc(alias = "dyn_cast")]
     pub fn downcast<A: DialectAttr>(self, ctx: &Context) -> Option<A> {
-        if let AttrKind::Dialect(parameters) = self.kind(ctx) {
-            parameters.downcast(ctx)
-        } else {
-            None
-        }
+        A::from_parameters(ctx, self.parameters::<A>(ctx)?)
+    }
+
+    /// Whether this attribute is an `A`. It converts no field.
+    #[doc(alias = "isa")]
+    #[inline]
+    pub fn is<A: DialectAttr>(self, ctx: &Context) -> bool {
+        self.parameters::<A>(ctx).is_some()
+    }
+
+    /// The fields as they are stored, if this attribute is an `A`.
+    #[inline]
+    pub fn parameters<A: DialectAttr>(self, ctx: &Context) -> Option<&[Attr]> {
+        let AttrKind::Dialect(parameters) = self.kind(ctx) else { return None };
+        parameters.values_of::<A>(ctx)
     }
 }
 
@@ -200,6 +222,10 @@ impl Attr {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ParametricSchema {
     pub(crate) name: &'static str,
+    /// The two parts of the name.
+    pub(crate) dialect: &'static str,
+    pub(crate) mnemonic: &'static str,
+    pub(crate) alias: Option<&'static str>,
     pub(crate) is_type: bool,
     pub(crate) rust_type: TypeId,
     /// Tells apart declarations that share a name: returns whether the body that comes next belongs
@@ -211,8 +237,12 @@ pub(crate) struct ParametricSchema {
 
 impl ParametricSchema {
     pub(crate) fn of<P: Parametric>(is_type: bool) -> Self {
+        let (dialect, mnemonic) = P::NAME.split_once('.').expect("a name has its dialect");
         Self {
             name: P::NAME,
+            dialect,
+            mnemonic,
+            alias: P::ALIAS,
             is_type,
             rust_type: TypeId::of::<P>(),
             overload: None,
@@ -259,6 +289,12 @@ pub fn parse_stripped<A: DialectAttr>(p: &mut Parser<'_>) -> Result<A> {
     if !p.is_next("#") {
         return p.nested(parse_checked);
     }
+    let attr = parse_full::<A>(p)?;
+    Ok(attr.downcast(p.context()).expect("the parameters of an attribute match its fields"))
+}
+
+/// Reads an `A` with its name, or an alias of one.
+pub(super) fn parse_full<A: DialectAttr>(p: &mut Parser<'_>) -> Result<Attr> {
     let start = p.mark();
     let is_alias = p.is_alias_next();
     let attr = p.attr()?;
@@ -267,13 +303,20 @@ pub fn parse_stripped<A: DialectAttr>(p: &mut Parser<'_>) -> Result<A> {
     if !is_alias && p.is_next(":") && dialect.is_some_and(|dialect| dialect.has_strict_text) {
         return Err(p.error_at(start, format_args!("leave out '#{}' here", A::NAME)));
     }
-    attr.downcast(p.context())
-        .ok_or_else(|| p.error_at(start, format_args!("expected a #{}", A::NAME)))
+    if !attr.is::<A>(p.context()) {
+        return Err(p.error_at(start, format_args!("expected a #{}", A::NAME)));
+    }
+    Ok(attr)
 }
 
-/// Writes a dialect attribute in an op's custom form: its body alone, unless that is empty.
+/// Writes a dialect attribute in an op's custom form: its alias if it has one, or else its body
+/// alone, unless that is empty.
 pub fn print_stripped<A: DialectAttr>(value: &A, p: &mut Printer<'_>) {
-    if !p.writes_anything(|p| value.print_body(p)) {
+    if p.may_use_aliases()
+        && let Ok(attr) = value.try_to_attr(p.context())
+    {
+        p.stripped_attr(attr);
+    } else if !p.writes_anything(|p| value.print_body(p)) {
         p.text("#").text(A::NAME);
     }
 }

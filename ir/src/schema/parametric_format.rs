@@ -22,7 +22,7 @@ pub enum ParametricElement {
     /// A field in its full attribute form.
     QualifiedField(usize),
     /// `name = value` for each of these fields that is present, in any order.
-    Struct(&'static [(&'static str, usize)]),
+    Struct(&'static [Member]),
     /// `then` is printed if the field `anchor` is present, and parsed if `start` is next.
     Optional {
         anchor: usize,
@@ -35,6 +35,26 @@ pub enum ParametricElement {
         parse: fn(&mut Parser<'_>, &mut [&mut dyn FieldSlot]) -> Result<()>,
         print: fn(&mut Printer<'_>, &[&dyn FieldValue]),
     },
+}
+
+/// A field in a `struct`, with its syntax there.
+#[derive(Clone, Copy, Debug)]
+pub struct Member {
+    pub(crate) name: &'static str,
+    pub(crate) index: usize,
+    pub(crate) parse: fn(&mut Parser<'_>, &mut dyn FieldSlot) -> Result<()>,
+    pub(crate) print: fn(&mut Printer<'_>, &dyn FieldValue),
+}
+
+impl Member {
+    pub const fn plain(name: &'static str, index: usize) -> Self {
+        Self { name, index, parse: |p, slot| slot.parse(p), print: |p, field| field.print(p) }
+    }
+
+    /// A `#[list]`, whose items are of type `T`.
+    pub const fn list<T: AttrValue + 'static>(name: &'static str, index: usize) -> Self {
+        Self { name, index, parse: parse_member_list::<T>, print: print_bare_list::<T> }
+    }
 }
 
 /// What an optional group starts with.
@@ -132,6 +152,31 @@ pub fn parse_bare_list<T: AttrValue + 'static>(
     let items = if is_empty { Vec::new() } else { p.comma_separated(T::parse)? };
     fill_slot(slot, Some(items));
     Ok(())
+}
+
+/// Reads a `#[list]`: one item or more, up to the next `name =`.
+fn parse_member_list<T: AttrValue + 'static>(
+    p: &mut Parser<'_>,
+    slot: &mut dyn FieldSlot,
+) -> Result<()> {
+    let mut items = vec![T::parse(p)?];
+    while eat_comma_before_item(p) {
+        items.push(T::parse(p)?);
+    }
+    fill_slot(slot, Some(items));
+    Ok(())
+}
+
+/// Reads a comma unless `name =` follows it, and says whether it did.
+fn eat_comma_before_item(p: &mut Parser<'_>) -> bool {
+    let comma = p.mark();
+    if !p.eat(",") {
+        return false;
+    }
+    let item = p.mark();
+    let is_member = p.is_keyword_next() && p.keyword().is_ok() && p.is_next("=");
+    p.rewind(if is_member { comma } else { item });
+    !is_member
 }
 
 /// Writes `list($field)`, where the field is a `Vec<T>` or an `Option` of one.

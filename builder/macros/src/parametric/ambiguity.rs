@@ -127,13 +127,14 @@ impl Checker<'_> {
 
     fn members(&self, item: &Item, members: &[Item], next: Vec<Start>) -> Result<Vec<Start>> {
         let members: Vec<_> = members.iter().flat_map(|member| self.named(member)).collect();
-        let mut starts: Vec<_> = members.iter().map(|member| Start::Token(member.name())).collect();
+        let mut starts: Vec<_> =
+            members.iter().map(|member| Start::Token(member.key.clone())).collect();
         if next.iter().any(|start| *start == Start::Token(",".into()) || starts.contains(start)) {
             let message = "the parser would take what follows this `struct` for another member: \
                            move the `struct` to the end";
             return self.source.fail(item, message);
         }
-        if members.iter().all(|member| member.is_optional || member.default.is_some()) {
+        if members.iter().all(|member| member.may_be_absent()) {
             starts.extend(next);
         }
         Ok(starts)

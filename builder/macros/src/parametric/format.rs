@@ -46,7 +46,11 @@ pub(super) fn compile(parameters: &[Parameter<'_>], format: &LitStr) -> Result<T
         let name = parameters[missing].name();
         return fail(format, format!("the format leaves out `{name}`: add `${name}`"));
     }
-    if compiler.has_list || parameters.iter().any(|parameter| parameter.default.is_some()) {
+    if compiler.has_list
+        || parameters
+            .iter()
+            .any(|parameter| parameter.default.is_some() || parameter.list_item.is_some())
+    {
         ambiguity::check(&compiler.source, parameters, &items)?;
     }
     Ok(table)
@@ -111,6 +115,9 @@ impl<'a> Compiler<'a> {
     /// Checks that `parameter` is in an optional group if it may be absent, and in none if it is
     /// required.
     fn check_placement(&self, item: &Item, parameter: &Parameter<'_>) -> Result<()> {
+        if parameter.list_item.is_some() {
+            return self.source.fail(item, "a `#[list]` stands in a `struct`: move this");
+        }
         if parameter.default.is_none() && parameter.is_optional != (self.depth > 0) {
             let message = "an `Option` stands in an optional group or a `struct`, \
                            and a parameter in a group is an `Option` or has a `#[default]`: move this";
@@ -169,10 +176,14 @@ impl<'a> Compiler<'a> {
                 .source
                 .fail(list, "a list in a `struct` needs its brackets: remove `list`");
         }
-        let members = self.show_all(arguments)?;
-        let names = members.iter().map(|member| member.name());
-        let indices = members.iter().map(|member| member.index);
-        Ok(quote!(Struct(&[#((#names, #indices)),*])))
+        let members = self.show_all(arguments)?.into_iter().map(|member| {
+            let Parameter { key, index, .. } = member;
+            match member.list_item {
+                Some(item) => quote!(#Private::Member::list::<#item>(#key, #index)),
+                None => quote!(#Private::Member::plain(#key, #index)),
+            }
+        });
+        Ok(quote!(Struct(&[#(#members),*])))
     }
 
     /// `custom<Name>(arguments)`. `parse_name(p)` returns the fields, as a tuple if there are

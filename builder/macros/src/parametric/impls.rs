@@ -4,6 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::LitStr;
 
+use super::model::Parameter;
 use crate::tokens::Private;
 
 /// A type is also a constraint and a property. If `is_fixed`, it has no fields and is a `FixedType`.
@@ -25,7 +26,7 @@ pub(super) fn for_type(ident: &Ident, name: &LitStr, is_fixed: bool) -> TokenStr
             const DESCRIPTION: &'static str = #description;
 
             fn accepts(ctx: &#Private::Context, ty: #Private::Type) -> bool {
-                ty.downcast::<Self>(ctx).is_some()
+                ty.is::<Self>(ctx)
             }
         }
 
@@ -83,6 +84,21 @@ pub(super) fn for_attr(ident: &Ident, name: &LitStr) -> TokenStream {
 
             fn print(&self, p: &mut #Private::Printer<'_>) {
                 #Private::print_stripped(self, p);
+            }
+        }
+    }
+}
+
+/// `Default`, with the value that each `#[default]` gives.
+pub(super) fn default(ident: &Ident, parameters: &[Parameter<'_>]) -> TokenStream {
+    let fields = parameters.iter().map(|Parameter { ident, default, .. }| match default {
+        Some(value) => quote!(#ident: #value),
+        None => quote!(#ident: ::core::default::Default::default()),
+    });
+    quote! {
+        impl ::core::default::Default for #ident {
+            fn default() -> Self {
+                Self { #(#fields),* }
             }
         }
     }

@@ -4,6 +4,7 @@ mod ambiguity;
 mod format;
 mod impls;
 mod model;
+mod readers;
 mod syntax;
 
 use proc_macro2::TokenStream;
@@ -11,21 +12,16 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{DeriveInput, Result};
 
+pub(crate) use self::model::Kind;
 use self::model::{Options, Parameter};
 use self::syntax::Syntax;
 use crate::errors::fail;
-use crate::tokens::Private;
-
-#[derive(Clone, Copy)]
-pub(crate) enum Kind {
-    Type,
-    Attr,
-}
+use crate::tokens::{Private, some};
 
 pub(crate) fn expand(input: &DeriveInput, kind: Kind) -> Result<TokenStream> {
     let ident = &input.ident;
     let options = read_options(input, kind)?;
-    let parameters = model::parameters(input)?;
+    let parameters = model::parameters(input, &options)?;
 
     let name = &options.name;
     let storage = storage_methods(&parameters);
@@ -37,6 +33,16 @@ pub(crate) fn expand(input: &DeriveInput, kind: Kind) -> Result<TokenStream> {
             }
         }
     });
+    let alias = options.alias.as_ref().map(|alias| {
+        let sigil = match kind {
+            Kind::Type => '!',
+            Kind::Attr => '#',
+        };
+        let alias = some(format!("{sigil}{alias}"));
+        quote!(const ALIAS: ::core::option::Option<&'static str> = #alias;)
+    });
+    let readers = options.has_readers.then(|| readers::expand(ident, kind, &parameters));
+    let default = options.derives_default.then(|| impls::default(ident, &parameters));
     let other_impls = match kind {
         Kind::Type => impls::for_type(ident, name, parameters.is_empty()),
         Kind::Attr => impls::for_attr(ident, name),
@@ -45,6 +51,7 @@ pub(crate) fn expand(input: &DeriveInput, kind: Kind) -> Result<TokenStream> {
         #[allow(unused_variables)]
         impl #Private::Parametric for #ident {
             const NAME: &'static str = #name;
+            #alias
             #storage
             #check
 
@@ -58,6 +65,8 @@ pub(crate) fn expand(input: &DeriveInput, kind: Kind) -> Result<TokenStream> {
         }
 
         #items
+        #readers
+        #default
         #other_impls
     })
 }

@@ -34,10 +34,7 @@ pub(super) fn expand(
 fn default_format(parameters: &[Parameter<'_>]) -> &'static str {
     if parameters.is_empty() {
         ""
-    } else if parameters
-        .iter()
-        .any(|parameter| parameter.is_optional || parameter.default.is_some())
-    {
+    } else if parameters.iter().any(Parameter::may_be_absent) {
         "`<` struct(params) `>`"
     } else {
         "`<` params `>`"
@@ -65,7 +62,7 @@ fn run_table(ident: &Ident, table: &TokenStream, parameters: &[Parameter<'_>]) -
     let mut are_default = Vec::new();
     for parameter in parameters {
         let ident = parameter.ident;
-        let name = parameter.name();
+        let name = &parameter.key;
         let slot = format_ident!("__slot{}", parameter.index);
         let ty = parameter.ty;
         // Comparing attributes needs no `PartialEq` of the field, and tells `-0.0` from `0.0`.
@@ -76,12 +73,15 @@ fn run_table(ident: &Ident, table: &TokenStream, parameters: &[Parameter<'_>]) -
             Some(default) => {
                 quote!(#Private::AttrValue::to_attr(&self.#ident, p.context()) == #default)
             }
+            None if parameter.list_item.is_some() => quote!(self.#ident.is_empty()),
             None => quote!(false),
         });
         fields.push(if let Some(default) = default {
             let value =
                 quote!(#slot.or_else(|| #Private::AttrValue::from_attr(p.context(), #default)));
             quote!(#ident: #Private::required_field(p, #value, #name)?)
+        } else if parameter.list_item.is_some() {
+            quote!(#ident: #slot.unwrap_or_default())
         } else if parameter.is_optional {
             quote!(#ident: #slot)
         } else {

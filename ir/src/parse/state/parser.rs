@@ -1,5 +1,6 @@
 //! The parser of tokens, types and attributes: its position, its errors and its depth.
 
+use std::any::Any;
 use std::fmt;
 
 use hashbrown::HashMap;
@@ -81,6 +82,8 @@ pub struct Parser<'a> {
     /// The bytes that very wide elements written as numbers have taken so far.
     pub(crate) wide_element_bytes: usize,
     pub(crate) container_cache: ContainerCache<'a>,
+    /// What dialects remember about this text, one value of each Rust type.
+    notes: Vec<Box<dyn Any>>,
 }
 
 /// The definition of `#name` or `!name`.
@@ -133,6 +136,7 @@ impl<'a> Parser<'a> {
             blobs: HashMap::new(),
             wide_element_bytes: 0,
             container_cache: ContainerCache::default(),
+            notes: Vec::new(),
         };
         parser.advance_to(0);
         parser
@@ -142,6 +146,18 @@ impl<'a> Parser<'a> {
     #[inline]
     pub fn context(&self) -> &'a Context {
         self.ctx
+    }
+
+    /// What a dialect remembers while this text is read, such as the names that the text has
+    /// defined. There is one `T` for each text, and it starts as the default.
+    ///
+    /// The parser may skip text that repeats earlier text, so use this only to check or to cache.
+    pub fn notes<T: Any + Default>(&mut self) -> &mut T {
+        let position = self.notes.iter().position(|notes| notes.is::<T>()).unwrap_or_else(|| {
+            self.notes.push(Box::new(T::default()));
+            self.notes.len() - 1
+        });
+        self.notes[position].downcast_mut().expect("the type was just compared")
     }
 
     /// The first byte of the next token, or 0 at the end.

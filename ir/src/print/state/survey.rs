@@ -20,11 +20,13 @@ pub(crate) struct Survey {
     pub(crate) mlir_count: usize,
     /// The total weight of all uses of heavy nodes, which is about the size of their text.
     pub(crate) heavy_weight: u64,
+    /// If present, the nodes that are met are only listed here.
+    pub(crate) listed: Option<Vec<Node>>,
 }
 
 impl Survey {
     pub(crate) fn new(policy: AliasPolicy) -> Self {
-        Self { policy, nodes: HandleMap::new(), mlir_count: 0, heavy_weight: 0 }
+        Self { policy, nodes: HandleMap::new(), mlir_count: 0, heavy_weight: 0, listed: None }
     }
 }
 
