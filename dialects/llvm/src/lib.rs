@@ -1,12 +1,21 @@
 //! MLIR's `llvm` dialect. The crate uses only the public API of `regionir`.
 #![forbid(unsafe_code)]
 
-use regionir::prelude::*;
+mod attrs;
+pub mod debug;
+mod types;
+
+use regionir::Dialect;
 use regionir::transforms::pass::Passes;
+
+pub use crate::attrs::*;
+pub use crate::types::*;
 
 /// The `llvm` dialect.
 pub fn dialect() -> Dialect {
-    Dialect::new("llvm")
+    let dialect = types::register(Dialect::new("llvm"));
+    let dialect = attrs::register(dialect);
+    debug::register(dialect)
 }
 
 /// The passes of this crate, under MLIR's names.
