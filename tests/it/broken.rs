@@ -106,6 +106,10 @@ fn damage(ir: &mut Ir, module: ModuleOp, kind: u8, choices: [Index; 3]) -> Optio
     let inner = region.and_then(|region| region.entry(ir));
     match kind {
         0 => ir.set_operand(op, pick(0..op.operands(ir).len(), part)?, value),
+        // On a branch with several successors, a longer list of operands can be misuse.
+        1 if op.successors(ir).len() > 1 => {
+            ir.extend_operand_group(op, op.schema(ir)?.operands.len().checked_sub(1)?, &[value]);
+        }
         1 => ir.set_operands(op, &Vec::from_iter(op.operands(ir).chain([value]))),
         2 => ir.remove_operands(op, pick(0..op.operands(ir).len(), part)),
         3 => ir.set_operands(op, &[]),

@@ -453,3 +453,11 @@ fn an_index_between_two_successors_is_refused() {
     let branch = module.walk_of::<cf::CondBranchOp>(&ir).next().unwrap();
     ir.insert_operands(branch, 1, &[branch.condition(&ir)]);
 }
+
+#[test]
+#[should_panic = "could belong to several successors"]
+fn a_longer_list_of_operands_for_two_empty_edges_is_refused() {
+    let (mut ir, module) = parse(EMPTY_EDGES);
+    let branch = module.walk_of::<cf::CondBranchOp>(&ir).next().unwrap();
+    ir.set_operands(branch, &[branch.condition(&ir); 2]);
+}

@@ -41,6 +41,22 @@ impl Op {
         parts
     }
 
+    /// Panics if an operand that is inserted at `index` could go to more than one successor.
+    #[track_caller]
+    pub(super) fn check_unambiguous_insertion(self, ir: &Ir, index: usize) {
+        if self.successors(ir).len() < 2 {
+            return;
+        }
+        let mut candidates = self.variadic_operand_parts(ir);
+        candidates.retain(|part| (part.range.start..=part.range.end).contains(&index));
+        assert!(
+            candidates.len() < 2,
+            "operand #{index} of '{}' could belong to several successors: use \
+             `add_successor_operands`",
+            self.name(ir)
+        );
+    }
+
     /// The group that a value inserted at `index` joins. The candidates are the groups that contain
     /// `index` or end there. Variadic groups are preferred, then optional groups; ties go to the
     /// first.
@@ -141,6 +157,7 @@ impl Ir {
 
     /// Updates the sizes for values that are about to be added or removed at the end, so that there
     /// are `new_count`. Sizes that add up to `new_count` already are left alone.
+    #[track_caller]
     pub(super) fn resize_groups(&mut self, op: Op, side: Side, new_count: usize) {
         let count = side.values(self, op).len();
         let Some(schema) = op.schema(self) else { return };
@@ -151,6 +168,9 @@ impl Ir {
         }
 
         if new_count > count {
+            if side == Side::Operands {
+                op.check_unambiguous_insertion(self, count);
+            }
             let group = op.group_for_insertion(self, side, count);
             self.grow_group(op, side, group, count, new_count - count);
         } else {

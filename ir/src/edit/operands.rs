@@ -57,6 +57,11 @@ impl Ir {
     ///
     /// If their number changes, `operandSegmentSizes` is updated as if operands had been added or
     /// removed at the end. Sizes that already add up to the new number are left alone.
+    ///
+    /// # Panics
+    ///
+    /// If operands are added where it is unclear which successor would get them, as
+    /// [`insert_operands`](Self::insert_operands) does.
     #[track_caller]
     pub fn set_operands(&mut self, op: impl Into<Op>, values: &[Value]) {
         let op = op.into();
@@ -111,15 +116,8 @@ impl Ir {
         let op = op.into();
         check_insert_index(index, op.operands(self).len(), "operand");
         self.check_values(values);
-        if op.successors(self).len() > 1 && !values.is_empty() {
-            let mut candidates = op.variadic_operand_parts(self);
-            candidates.retain(|part| (part.range.start..=part.range.end).contains(&index));
-            assert!(
-                candidates.len() < 2,
-                "operand #{index} of '{}' could belong to several successors: use \
-                 `add_successor_operands`",
-                op.name(self)
-            );
+        if !values.is_empty() {
+            op.check_unambiguous_insertion(self, index);
         }
         let group = op.group_for_insertion(self, Side::Operands, index);
         self.grow_group(op, Side::Operands, group, index, values.len());

@@ -336,7 +336,7 @@ impl Editor<'_> {
                 let Some(&value) = values.first() else { return };
                 ir.set_operand(op, index, value);
             }
-            1 => ir.set_operands(op, &values),
+            1 if successor_count <= 1 || values.len() <= len => ir.set_operands(op, &values),
             2 if successor_count <= 1 => ir.insert_operands(op, index, &values),
             // An interface may be asked only about a valid op.
             2 if module.is_ancestor_of(ir, op) && module.verify(ir).is_ok() => {
