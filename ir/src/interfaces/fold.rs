@@ -61,6 +61,30 @@ pub trait Fold {
     fn fold(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<Vec<Folded>>;
 }
 
+/// The value of a [`constant`](Traits::CONSTANT) op that has no property to hold it.
+///
+/// ```
+/// use regionir::prelude::*;
+///
+/// #[op("toy.true", pure, constant, implements(ImpliedValue), format = "attr-dict")]
+/// pub struct TrueOp { #[ty(= I1)] result: OpResult }
+///
+/// impl ImpliedValue for TrueOp {
+///     fn implied_value(&self, ir: &Ir) -> Attr {
+///         ir.bool_attr(true)
+///     }
+/// }
+///
+/// let mut ir = Ir::new(&Context::new(Dialect::new("toy").op::<TrueOp>()));
+/// let op = ir.parse("%0 = toy.true")?.walk_of::<TrueOp>(&ir).next().unwrap();
+/// assert_eq!(op.result(&ir).constant(&ir), Some(ir.bool_attr(true)));
+/// # Ok::<(), Diagnostic>(())
+/// ```
+pub trait ImpliedValue {
+    /// The value of the op's result.
+    fn implied_value(&self, ir: &Ir) -> Attr;
+}
+
 impl Op {
     /// The value of an op that is declared [`constant`](Traits::CONSTANT).
     #[doc(alias = "m_Constant")]
@@ -70,9 +94,10 @@ impl Op {
         if !self.has(ir, Traits::CONSTANT) {
             return None;
         }
-        // A declared op keeps its value in its first property. An undeclared op has no schema, so
-        // look the value up by name.
-        self.property_at(ir, 0).or_else(|| self.attr(ir, "value"))
+        // A declared op keeps its value in its first property, if it has any. An undeclared op has
+        // no schema, so look the value up by name.
+        let implied = || Some(self.interface::<dyn ImpliedValue>(ir)?.implied_value(ir));
+        self.property_at(ir, 0).or_else(implied).or_else(|| self.attr(ir, "value"))
     }
 }
 

@@ -14,6 +14,6 @@ mod termination;
 pub use self::calls::{Call, Callee, Function, Signature, SymbolUser};
 pub use self::effects::{Effect, EffectKind, EffectTarget, Effects, Speculation};
 pub use self::flow::{Branch, Carries, Edge, Loop, Place, RegionFlow};
-pub use self::fold::{Fold, Folded};
+pub use self::fold::{Fold, Folded, ImpliedValue};
 pub use self::linkable::Linkable;
 pub use self::termination::Termination;

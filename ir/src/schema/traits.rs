@@ -69,7 +69,8 @@ traits! {
     /// The order of the op's operands does not affect its results.
     #[doc(alias = "IsCommutative")]
     COMMUTATIVE / commutative = 7,
-    /// The op has one result, a constant whose value is the op's first property. For an undeclared
+    /// The op has one result, a constant whose value is the op's first property. An op without
+    /// properties implements [`ImpliedValue`](crate::interfaces::ImpliedValue). For an undeclared
     /// op, the value is the attribute `value`.
     #[doc(alias = "ConstantLike")]
     CONSTANT / constant = 8,

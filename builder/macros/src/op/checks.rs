@@ -90,7 +90,9 @@ fn check_traits(op: &Declaration) -> Result<()> {
     if let Some(word) = op.options.word("constant") {
         let has_one_result = op.of_kind(Kind::Result).map(|result| result.arity).eq([Arity::One]);
         let has_property = op.of_kind(Kind::Property).next().is_some();
-        if !has_one_result || !has_property {
+        let mut interfaces = op.options.interfaces.iter().filter_map(|path| path.segments.last());
+        let implies_value = interfaces.any(|name| name.ident == "ImpliedValue");
+        if !has_one_result || !(has_property || implies_value) {
             return fail(
                 word,
                 "a constant gives its first property as its one result: declare both",
