@@ -3,19 +3,24 @@
 
 mod attrs;
 pub mod debug;
+pub mod intrinsics;
+mod ops;
 mod types;
 
-use regionir::Dialect;
 use regionir::transforms::pass::Passes;
+use regionir::{Dialect, Traits};
 
 pub use crate::attrs::*;
+pub use crate::ops::*;
 pub use crate::types::*;
 
 /// The `llvm` dialect.
 pub fn dialect() -> Dialect {
     let dialect = types::register(Dialect::new("llvm"));
     let dialect = attrs::register(dialect);
-    debug::register(dialect)
+    let dialect = debug::register(dialect);
+    let dialect = ops::register(dialect);
+    intrinsics::register(dialect).undeclared_ops(|_| Traits::NONE)
 }
 
 /// The passes of this crate, under MLIR's names.
