@@ -46,7 +46,8 @@ fn each_driver_logs_its_patterns_with_their_names_and_lines() {
     let patterns = Patterns::new().on_name("t.a", rename_to("t.b"));
     let patterns = patterns.on_any(never);
     let target = Target::new().others_legal_if(|ir, op| op.name(ir) != "t.a");
-    let drivers: [&dyn Fn(&mut Ir, ModuleOp); 3] = [
+    type Driver<'a> = &'a dyn Fn(&mut Ir, ModuleOp);
+    let drivers: [Driver<'_>; 3] = [
         &|ir, module| assert!(patterns::apply(ir, module, &patterns)),
         &|ir, module| assert!(patterns::apply_once(ir, module, &patterns)),
         &|ir, module| {
@@ -132,6 +133,7 @@ fn an_attempt_that_a_conversion_undoes_does_not_count() {
 
     let log = ir.rewrite_log().unwrap();
     assert_eq!(applied_to(log), ["t.a", "t.b"]);
+    assert!(log.applied().iter().all(|rewrite| rewrite.is_in_transaction));
     assert_eq!(log.never_fired().map(op_name).collect::<Vec<_>>(), ["t.a", "t.detour"]);
 }
 

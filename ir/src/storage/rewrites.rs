@@ -64,6 +64,9 @@ pub struct Rewrite {
     pub op: Op,
     /// How many rewrites were in progress around this one, as when a pattern folds an op.
     pub depth: usize,
+    /// Whether it ran in a transaction that began after the log did. The rewrites of a dialect
+    /// conversion do, and the IR need not verify until the last of them.
+    pub is_in_transaction: bool,
     /// The IR just before the rewrite, if the log [keeps snapshots](RewriteLog::with_snapshots).
     pub before: Option<Arc<Ir>>,
     /// The IR just after the rewrite, if the log keeps snapshots and the rule returned.
@@ -255,7 +258,15 @@ impl Ir {
         self.update_log(|log, ir| {
             let depth = log.in_progress.len();
             let before = log.snapshot(ir);
-            log.in_progress.push(Rewrite { rule, op, depth, before, after: None });
+            let is_in_transaction = !log.checkpoints.is_empty();
+            log.in_progress.push(Rewrite {
+                rule,
+                op,
+                depth,
+                is_in_transaction,
+                before,
+                after: None,
+            });
             Start { depth, revision: ir.revision() }
         })
     }

@@ -38,9 +38,9 @@ impl Case<'_> {
         Err(failure)
     }
 
-    /// Whether the check on `input` has a failure of this kind. No report is made.
-    pub(super) fn fails_with(&self, kind: FailureKind, input: &Program) -> bool {
-        self.find_problem(input, &mut input.clone()).is_err_and(|problem| problem.kind == kind)
+    /// What the check finds wrong on `input`. No report is made.
+    pub(super) fn problem_with(&self, input: &Program) -> Option<Problem> {
+        self.find_problem(input, &mut input.clone()).err()
     }
 
     /// Runs the pipeline on `output`, which starts as a clone of `input`, and checks the result.
@@ -68,8 +68,7 @@ impl Case<'_> {
 
         if !output.module.is_equivalent(&output.ir, &input.ir, input.module) {
             summary.changed = 1;
-            let runs = self.comparison.run(input, output);
-            summary += runs.map_err(|message| Problem::new(FailureKind::Behaviour, message))?;
+            summary += self.comparison.run(input, output)?;
         }
 
         self.check_determinism(input, output)?;
@@ -82,9 +81,9 @@ impl Case<'_> {
         // The report shows what a failing pass has left.
         let mut manager = PassManager::new().without_rollback();
         let outcome = panics::catch(|| manager.run(ir, *module, self.pipeline));
-        let outcome = outcome.map_err(|message| Problem::new(FailureKind::Panic, message))?;
+        let outcome = outcome.map_err(Problem::of_panic)?;
 
-        let invalid = |error: Diagnostic| Problem::new(FailureKind::Invalid, error);
+        let invalid = |error: Diagnostic| Problem::of_error(FailureKind::Invalid, &error);
         ir.check_integrity().map_err(invalid)?;
         match (outcome, module.verify(ir)) {
             (Ok(()), verdict) => verdict.map_err(invalid),
@@ -92,7 +91,7 @@ impl Case<'_> {
             (Err(error), Err(verdict)) if error.message() == verdict.message() => {
                 Err(invalid(error))
             }
-            (Err(error), _) => Err(Problem::new(FailureKind::Error, error)),
+            (Err(error), _) => Err(Problem::of_error(FailureKind::Error, &error)),
         }
     }
 
@@ -100,7 +99,7 @@ impl Case<'_> {
     pub(super) fn check_round_trip(&self, program: &Program) -> Result<(), String> {
         let text = program.to_bytes(PrintOptions::default());
         if let Reparsed::PrintsAlike(parsed) = round_trip::reparse(program, &text)? {
-            self.comparison.run(program, &parsed)?;
+            self.comparison.run(program, &parsed).map_err(|problem| problem.message)?;
         }
         Ok(())
     }

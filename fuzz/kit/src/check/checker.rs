@@ -14,16 +14,12 @@ use regionir::transforms::pass::Pipeline;
 use super::case::Case;
 use super::comparison::Comparison;
 use super::failure::{Failure, FailureKind, Problem};
-use super::faulty_pass;
+use super::reduction::reduce_failure;
 use super::summary::Summary;
-use crate::{Generator, Interpreter, Program, reduce};
+use crate::{Generator, Interpreter, Program};
 
 /// With fewer programs than this, a check might compare no runs by chance, so that is not an error.
 const MIN_PROGRAMS_FOR_COVERAGE: u64 = 20;
-
-/// The reducer's edits often make a loop very long. So while a failure is reduced, the fuel is
-/// divided by this, provided that the failure still appears with so little.
-const REDUCTION_FUEL_DIVISOR: u64 = 32;
 
 /// Tests a pass by differential testing, on generated programs or on given ones.
 ///
@@ -292,22 +288,4 @@ impl Checker {
             (None, Ok(())) => Ok(summary.take()),
         }
     }
-}
-
-/// Reduces `program`, which has `failure`, and returns the failure of the reduced program.
-fn reduce_failure(case: Case<'_>, program: &Program, failure: Failure) -> Failure {
-    let kind = failure.kind();
-    let mut quick_case = case;
-    quick_case.comparison.fuel /= REDUCTION_FUEL_DIVISOR;
-    if !quick_case.fails_with(kind, program) {
-        quick_case = case;
-    }
-    let reduced = reduce(program.clone(), |candidate| quick_case.fails_with(kind, candidate));
-
-    // Keep the original failure if the reduced program passes, as it might with a nondeterministic
-    // pass.
-    let Err(mut reduced_failure) = case.check(&reduced) else { return failure };
-    reduced_failure.details.faulty_pass =
-        faulty_pass::find(&case, &reduced, reduced_failure.kind());
-    reduced_failure
 }

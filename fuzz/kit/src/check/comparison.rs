@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use regionir::prelude::*;
 
+use super::failure::Problem;
 use super::summary::Summary;
 use crate::interpret::display_list;
 use crate::random::mix;
@@ -27,7 +28,7 @@ pub(super) struct Comparison<'a> {
 impl Comparison<'_> {
     /// Calls each entry point of both programs with the same arguments, and counts the runs. The
     /// error describes the first difference that is not allowed.
-    pub(super) fn run(&self, before: &Program, after: &Program) -> Result<Summary, String> {
+    pub(super) fn run(&self, before: &Program, after: &Program) -> Result<Summary, Problem> {
         let old_ir = &before.ir;
         let new_ir = &after.ir;
         let new_symbols = SymbolTable::new(new_ir, after.module);
@@ -38,13 +39,14 @@ impl Comparison<'_> {
             let Some(symbol) = old.symbol_name(old_ir) else { continue };
             let name = symbol.display(old_ir);
             let Some(new) = new_symbols.get(new_ir, symbol) else {
-                return Err(format!("The public function @{name} is gone."));
+                let message = format!("The public function @{name} is gone.");
+                return Err(Problem::of_entry(name, "is gone", message));
             };
             let inputs = input_types(old_ir, old);
             if input_types(new_ir, new).len() != inputs.len() {
-                return Err(format!(
-                    "The public function @{name} takes a different number of arguments."
-                ));
+                let difference = "takes a different number of arguments";
+                let message = format!("The public function @{name} {difference}.");
+                return Err(Problem::of_entry(name, difference, message));
             }
 
             for call in 0..self.calls {
@@ -61,13 +63,14 @@ impl Comparison<'_> {
                 let actual =
                     self.interpreter.run_salted(new_ir, new, &arguments, seed, output_fuel);
                 if let Some(deviation) = actual.deviation_from(new_ir, &expected) {
-                    return Err(format!(
+                    let message = format!(
                         "In @{name}({}), {deviation}.\nBefore, it {}\nAfter, it {}{}",
                         display_list(old_ir, &arguments),
                         expected.display(old_ir),
                         actual.display(new_ir),
                         missing_semantics_hint(old_ir, &expected, &actual),
-                    ));
+                    );
+                    return Err(Problem::of_entry(name, &deviation, message));
                 }
             }
         }

@@ -3,7 +3,10 @@
 use std::fmt;
 
 use regionir::transforms::pass::Pipeline;
+use regionir::{Diagnostic, Rewrite};
 
+use super::blame::Blame;
+use super::outline::outline;
 use crate::Program;
 
 /// Which check a pass failed.
@@ -28,19 +31,43 @@ pub enum FailureKind {
 }
 
 /// What went wrong in a check, without the programs that a [`Failure`] adds for the report.
+#[derive(Clone)]
 pub(super) struct Problem {
     pub kind: FailureKind,
     pub message: String,
+    /// What tells this problem from others of its kind. It stays the same while the program shrinks.
+    pub cause: String,
+    /// The name of the entry point whose behaviour differs.
+    pub entry: Option<String>,
 }
 
 impl Problem {
     pub(super) fn new(kind: FailureKind, message: impl fmt::Display) -> Self {
-        Self { kind, message: message.to_string() }
+        let message = message.to_string();
+        Self { kind, cause: outline(&message), message, entry: None }
+    }
+
+    /// An error of the pass or of the verifier.
+    pub(super) fn of_error(kind: FailureKind, error: &Diagnostic) -> Self {
+        Self { kind, message: error.to_string(), cause: outline(error.message()), entry: None }
+    }
+
+    /// A panic of the pass. The first line of `message` is its place in the Rust source.
+    pub(super) fn of_panic(message: String) -> Self {
+        let (place, payload) = message.split_once('\n').unwrap_or((&message, ""));
+        let cause = format!("{place} {}", outline(payload));
+        Self { kind: FailureKind::Panic, message, cause, entry: None }
+    }
+
+    /// A `difference` in the behaviour of the entry point `name`, which `message` reports in full.
+    pub(super) fn of_entry(name: impl fmt::Display, difference: &str, message: String) -> Self {
+        let entry = Some(name.to_string());
+        Self { kind: FailureKind::Behaviour, message, cause: outline(difference), entry }
     }
 }
 
 /// One pass of a pipeline.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct PassId {
     pub name: &'static str,
     /// The position in the pipeline, counted from 0.
@@ -56,11 +83,11 @@ pub struct Failure {
 
 #[derive(Clone)]
 pub(super) struct Details {
-    kind: FailureKind,
-    message: String,
+    pub problem: Problem,
     /// The text of the pipeline.
     pipeline: String,
     pub faulty_pass: Option<PassId>,
+    pub blame: Option<Blame>,
     before: Option<Program>,
     /// The text of the output, if the pipeline finished.
     pub after: Option<String>,
@@ -70,10 +97,10 @@ pub(super) struct Details {
 impl Failure {
     pub(super) fn new(problem: Problem, pipeline: &Pipeline, input: Option<&Program>) -> Self {
         let details = Details {
-            kind: problem.kind,
-            message: problem.message,
+            problem,
             pipeline: pipeline.to_string(),
             faulty_pass: None,
+            blame: None,
             before: input.cloned(),
             after: None,
             seed: None,
@@ -83,17 +110,24 @@ impl Failure {
 
     /// Which check failed.
     pub fn kind(&self) -> FailureKind {
-        self.details.kind
+        self.details.problem.kind
     }
 
     /// What is wrong, with the arguments that show it.
     pub fn message(&self) -> &str {
-        &self.details.message
+        &self.details.problem.message
     }
 
     /// The name of the first pass after which the failure appears, if that is known.
     pub fn pass(&self) -> Option<&'static str> {
         self.details.faulty_pass.map(|pass| pass.name)
+    }
+
+    /// The pattern application or fold of that pass in which the failure first appears, with the IR
+    /// just before and just after it. It is `None` if the fault is in another step of the pass, or if
+    /// no single rewrite can be blamed.
+    pub fn rewrite(&self) -> Option<&Rewrite> {
+        self.details.blame.as_ref()?.rewrite()
     }
 
     /// The reduced input, unless the input could not be read.
@@ -109,7 +143,8 @@ impl Failure {
 
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { kind, message, pipeline, faulty_pass, before, after, seed } = &*self.details;
+        let Details { problem, pipeline, faulty_pass, blame, before, after, seed } = &*self.details;
+        let Problem { kind, message, .. } = problem;
         match faulty_pass {
             Some(pass) => write!(f, "The pass '{}'", pass.name)?,
             None => write!(f, "The pipeline '{pipeline}'")?,
@@ -133,6 +168,9 @@ impl fmt::Display for Failure {
         }
         if let Some(pass) = faulty_pass {
             writeln!(f, "\nIt is pass {} of the pipeline.", pass.position + 1)?;
+        }
+        if let Some(blame) = blame {
+            write!(f, "{blame}")?;
         }
         if let Some(seed) = seed {
             writeln!(f, "\nSeed {seed}: `.replay({seed})` checks this case alone.")?;

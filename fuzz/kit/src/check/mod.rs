@@ -2,19 +2,27 @@
 //!
 //! | File, lowest layer first | Its job |
 //! |---|---|
+//! | `outline` | the part of a message that stays the same while a program is reduced |
+//! | `blame` | the part of a report that says where in a pass the failure appears |
 //! | `summary`, `failure` | the result of a check that succeeds, and of one that fails |
 //! | `panics` | catching a panic without printing it |
 //! | `comparison` | running two programs, and comparing their behaviour |
 //! | `case` | all the checks on one program |
 //! | `faulty_pass` | finding the pass of a pipeline that causes a failure |
-//! | `checker` | the settings, the loop over programs, and reducing the one that fails |
+//! | `faulty_rewrite` | finding the pattern application or fold of that pass |
+//! | `reduction` | reducing a failure without slipping to another one |
+//! | `checker` | the settings, and the loop over programs |
 
+mod blame;
 mod case;
 mod checker;
 mod comparison;
 mod failure;
 mod faulty_pass;
+mod faulty_rewrite;
+mod outline;
 mod panics;
+mod reduction;
 mod summary;
 
 pub use self::checker::Checker;

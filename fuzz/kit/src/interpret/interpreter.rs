@@ -149,6 +149,11 @@ impl Interpreter {
         self
     }
 
+    /// The builtin type that [represents](Self::represent) `ty` at run time, or else `ty` itself.
+    pub(crate) fn representation(&self, ctx: &Context, ty: Type) -> Type {
+        self.data_model.representation(ctx, ty)
+    }
+
     /// Valid arguments of `types` that depend on `seed` alone.
     pub(crate) fn arguments(&self, ctx: &Context, types: &[Type], seed: u64) -> Vec<Datum> {
         let argument = |(index, &ty)| self.data_model.argument(ctx, ty, mix(seed, index));

@@ -67,6 +67,7 @@ fn a_report_has_the_inputs_and_both_programs() {
         }
 
         It is pass 1 of the pipeline.
+        No rewrite is at fault: the pass applied no pattern or fold.
     "#]]
     .assert_eq(&failure.to_string());
 }

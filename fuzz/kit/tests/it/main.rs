@@ -1,5 +1,6 @@
 //! The kit, as its users call it.
 mod bare;
+mod blame;
 mod checker;
 mod exits;
 mod fuzz;
@@ -9,5 +10,6 @@ mod memory;
 mod passes;
 mod planted;
 mod reduce;
+mod same_failure;
 mod tuples;
 mod variables;
