@@ -1,6 +1,7 @@
 //! The tests that cross crates, in one binary so that they link once.
 
 mod all_errors;
+mod attr_graphs;
 mod broken;
 mod builder;
 mod cases;

@@ -15,6 +15,10 @@ pub(crate) struct Summarized<K> {
 pub(crate) struct Summary {
     /// Roughly the length of the node's text with no alias used, saturating.
     pub(crate) weight: u32,
+    /// Like `weight`, where each descendant that `has_alias` is written as its alias.
+    pub(crate) weight_with_aliases: u32,
+    /// Whether the node is a location, or its dialect gives it an alias.
+    pub(crate) has_alias: bool,
     /// Whether the text needs definitions elsewhere in the file: aliases, distinct numbers or
     /// resources.
     pub(crate) needs_definitions: bool,
@@ -34,6 +38,9 @@ pub(crate) const HEAVY: u32 = 1024;
 /// The weight of a node's keyword and punctuation.
 const BASE_WEIGHT: usize = 4;
 
+/// The weight of the name of an alias.
+const ALIAS_WEIGHT: u32 = 8;
+
 impl Summary {
     /// Whether the printer must look at the node before it writes anything.
     #[inline]
@@ -43,12 +50,19 @@ impl Summary {
 
     /// The summary of a node without children, whose own text has about `weight` bytes.
     fn leaf(weight: usize) -> Self {
-        Self { weight: u32::try_from(weight + BASE_WEIGHT).unwrap_or(u32::MAX), ..Self::default() }
+        let weight = u32::try_from(weight + BASE_WEIGHT).unwrap_or(u32::MAX);
+        Self { weight, weight_with_aliases: weight, ..Self::default() }
+    }
+
+    /// The weight of one use of the node, in text that has MLIR's aliases.
+    pub(crate) fn weight_of_use(self) -> u32 {
+        if self.has_alias { ALIAS_WEIGHT } else { self.weight_with_aliases }
     }
 
     /// Takes in the summary of a child.
     fn add(&mut self, other: Self) {
         self.weight = self.weight.saturating_add(other.weight);
+        self.weight_with_aliases = self.weight_with_aliases.saturating_add(other.weight_of_use());
         self.needs_definitions |= other.needs_definitions;
         self.has_symbol_refs |= other.has_symbol_refs;
         self.has_affine_dims |= other.has_affine_dims;
@@ -66,11 +80,10 @@ impl Summary {
             | TypeKind::MemRef { shape: Some(shape), .. } => Self::leaf(2 * shape.len()),
             _ => Self::leaf(0),
         };
-        summary.needs_definitions |= match kind {
-            TypeKind::Tuple(members) => members.len() > MAX_INLINE_TUPLE,
-            TypeKind::Dialect(parameters) => parameters.schema(ctx).alias.is_some(),
-            _ => false,
-        };
+        summary.has_alias =
+            matches!(kind, TypeKind::Dialect(parameters) if parameters.schema(ctx).alias.is_some());
+        summary.needs_definitions |= summary.has_alias
+            || matches!(kind, TypeKind::Tuple(members) if members.len() > MAX_INLINE_TUPLE);
         kind.for_each_child(&mut |child| summary.add(child.summary(ctx)));
         ctx.note_summary(summary)
     }
@@ -97,11 +110,13 @@ impl Summary {
                 _ => 0,
             }),
         };
-        summary.needs_definitions |= match kind {
-            AffineMap(_) | IntegerSet(_) | Distinct { .. } | DenseResource { .. } => true,
-            Dialect(parameters) => parameters.schema(ctx).alias.is_some(),
-            _ => false,
-        };
+        summary.has_alias =
+            matches!(kind, Dialect(parameters) if parameters.schema(ctx).alias.is_some());
+        summary.needs_definitions |= summary.has_alias
+            || matches!(
+                kind,
+                AffineMap(_) | IntegerSet(_) | Distinct { .. } | DenseResource { .. }
+            );
         summary.has_symbol_refs = matches!(kind, SymbolRef(_));
         kind.for_each_child(&mut |child| summary.add(child.summary(ctx)));
         ctx.note_summary(summary)
@@ -114,6 +129,7 @@ impl Summary {
             }
             _ => 0,
         });
+        summary.has_alias = true;
         summary.needs_definitions = true;
         kind.for_each_child(&mut |child| summary.add(child.summary(ctx)));
         summary

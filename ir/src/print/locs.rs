@@ -18,8 +18,25 @@ impl Printer<'_> {
         if self.is_surveying() {
             return self.survey_use(Node::Loc(loc), Placement::Before);
         }
-        let is_heavy = Node::Loc(loc).summary(self.ctx).weight > HEAVY;
-        if is_heavy { self.op_loc(loc) } else { self.text(" loc(").spell_loc(loc).text(")") }
+        if self.is_heavy(Node::Loc(loc)) {
+            self.op_loc(loc)
+        } else {
+            self.text(" loc(").spell_loc(loc).text(")")
+        }
+    }
+
+    /// Whether the text of `node` is long, given the aliases that its children have.
+    fn is_heavy(&self, node: Node) -> bool {
+        let summary = node.summary(self.ctx);
+        if summary.weight <= HEAVY || summary.weight_with_aliases > HEAVY {
+            return summary.weight > HEAVY;
+        }
+        let mut spells_heavy_child = false;
+        node.for_each_child(self.ctx, &mut |child| {
+            spells_heavy_child |=
+                self.definitions.alias(child).is_none() && child.summary(self.ctx).weight > HEAVY;
+        });
+        spells_heavy_child
     }
 
     fn loc_or_alias(&mut self, loc: Loc) -> &mut Self {

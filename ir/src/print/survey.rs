@@ -8,7 +8,6 @@ use super::aliases::{choose_aliases, mlir_alias_base};
 use super::state::{AliasPolicy, Definitions, Depths, Placement, Printer, Survey, Usage};
 use crate::builtin::node::Node;
 use crate::builtin::opaque::MentionTarget;
-use crate::builtin::summary::HEAVY;
 use crate::lexical::decimal;
 use crate::stack::with_stack;
 use crate::{Attr, Context, Opaque};
@@ -32,10 +31,11 @@ impl Printer<'_> {
         if let Some(listed) = &mut survey.listed {
             listed.push(node);
         } else if node.needs_survey(ctx) {
-            let weight = node.summary(ctx).weight;
-            if weight > HEAVY {
-                survey.heavy_weight += u64::from(weight);
-            }
+            let summary = node.summary(ctx);
+            survey.note_weight(match survey.policy {
+                AliasPolicy::AsMlir => summary.weight_of_use(),
+                AliasPolicy::IfNeeded => summary.weight,
+            });
             let mut surveyor = Surveyor { ctx, survey, definitions: &mut self.definitions };
             surveyor.visit(node, Visit { latest, is_new_reference: true });
         }
@@ -105,6 +105,11 @@ impl Surveyor<'_> {
             return usage.depths;
         }
 
+        // The uses of an alias are light, but its definition is written once.
+        let summary = node.summary(self.ctx);
+        if joins_mlir_order && summary.has_alias {
+            self.survey.note_weight(summary.weight_with_aliases);
+        }
         if is_first && let Some(opaque) = node.as_opaque(self.ctx) {
             self.note_mentions(opaque);
         }

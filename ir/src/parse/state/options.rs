@@ -26,8 +26,9 @@ pub struct ParseOptions {
     /// names the field above. A tool puts its own words here, such as `pass --lenient`.
     pub unregistered_dialect_hint: &'static str,
     /// How deep regions may nest. The same limit applies separately to types, attributes, locations
-    /// and affine expressions, where an alias counts as the depth of its value. By default it is
-    /// 1,000.
+    /// and affine expressions, where an alias counts as the depth of its value. It counts as one
+    /// level if the value's dialect [names an alias](crate::Parametric::ALIAS) for it. By default
+    /// the limit is 1,000.
     pub max_nesting: usize,
     /// Whether the parsed IR is [verified](crate::Op::verify). By default it is.
     pub verify: bool,

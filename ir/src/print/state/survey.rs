@@ -1,6 +1,7 @@
 //! The state of a survey. `print/survey.rs` explains surveys.
 
 use crate::builtin::node::Node;
+use crate::builtin::summary::HEAVY;
 use crate::{HandleMap, Ident};
 
 /// Which nodes get an alias.
@@ -27,6 +28,13 @@ pub(crate) struct Survey {
 impl Survey {
     pub(crate) fn new(policy: AliasPolicy) -> Self {
         Self { policy, nodes: HandleMap::new(), mlir_count: 0, heavy_weight: 0, listed: None }
+    }
+
+    /// Counts a piece of the text, if it is heavy.
+    pub(crate) fn note_weight(&mut self, weight: u32) {
+        if weight > HEAVY {
+            self.heavy_weight += u64::from(weight);
+        }
     }
 }
 
