@@ -53,6 +53,7 @@ GROUPS: dict[str, list[list[str]]] = {
             "schema/dialects",
             "schema/format",
             "schema/interface_table",
+            "schema/layout_entry",
             "schema/op_schema",
             "schema/parametric",
             "schema/property",

@@ -101,7 +101,16 @@ fn a_spec_overrides_the_defaults() {
     ] {
         assert_eq!(measure(entries, ty), expected, "{ty}");
     }
-    assert_eq!(measure("index = 0", "index"), measure("", "index"));
+}
+
+#[test]
+fn the_verifier_refuses_a_width_of_index_that_no_integer_has() {
+    for width in ["0", "-8", "16777216", "32.0"] {
+        let text =
+            format!("module attributes {{dlti.dl_spec = #dlti.dl_spec<index = {width}>}} {{}}");
+        let error = Ir::new(&Context::new(toy())).parse(text).unwrap_err();
+        assert!(error.message().ends_with("must be an integer from 1 to 16777215"), "{error}");
+    }
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! The layouts of builtin types, which are those that MLIR gives them.
 
 use super::sizes::{Alignment, Layout};
-use super::spec::{LayoutKey, LayoutSpec, read_alignment};
+use super::spec::{LayoutSpec, read_alignment};
+use crate::schema::layout_entry::LayoutKey;
 use crate::{Context, Dim, Type, TypeKind};
 
 /// The types whose layouts that of `ty` depends on.

@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::builtin_types;
 use super::sizes::Layout;
 use super::spec::LayoutSpec;
-use crate::{Context, Ir, Op, Type};
+use crate::{Attr, Context, Ir, Op, Result, Type};
 
 /// The interface of a dialect's type that has a layout in memory. Register it with
 /// [`Dialect::implement`](crate::Dialect::implement).
@@ -42,6 +42,13 @@ pub trait HasLayout {
     /// The layout, given that of each of the [`parts`](Self::parts). It is called only if each part
     /// has a layout.
     fn layout(&self, ctx: &Context, spec: &LayoutSpec, parts: &[Layout]) -> Option<Layout>;
+
+    /// Returns an error if `value` is malformed as the entry for this type in a `dlti.dl_spec`. The
+    /// verifier reports the error at the module.
+    #[doc(alias = "verifyEntries")]
+    fn check_entry(&self, _: &Context, _value: Attr) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// The layouts of types at one place in the IR. The `Default` is for IR that states no layout.
@@ -83,7 +90,7 @@ impl DataLayout {
     ///   size and types that implement [`HasLayout`] have one.
     /// - The type contains itself, or a type that has no layout.
     /// - The size in bits does not fit in a `u64`.
-    /// - The spec's alignments for the type are malformed. A malformed width of `index` is ignored.
+    /// - The spec's alignments for the type are malformed.
     pub fn layout(&mut self, ctx: &Context, ty: Type) -> Option<Layout> {
         if let Some(known) = self.layouts.get(&ty) {
             return known.clone();

@@ -18,6 +18,7 @@
 //! ```
 
 mod builtin_types;
+pub(crate) mod check;
 mod data_layout;
 mod index_width;
 mod sizes;
@@ -25,4 +26,5 @@ mod spec;
 
 pub use self::data_layout::{DataLayout, HasLayout};
 pub use self::sizes::{Alignment, Layout};
-pub use self::spec::{LayoutEntry, LayoutKey, LayoutSpec, StatesLayout};
+pub use self::spec::{LayoutSpec, StatesLayout};
+pub use crate::schema::layout_entry::{LayoutEntry, LayoutKey};

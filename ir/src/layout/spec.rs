@@ -5,33 +5,16 @@ use std::collections::BTreeMap;
 use hashbrown::HashMap;
 
 use super::sizes::Alignment;
+use crate::context::registry::dialect_prefix;
+use crate::schema::layout_entry::{LayoutEntry, LayoutKey};
 use crate::storage::index_widths::SPEC_ATTR;
-use crate::{Attr, Context, Ident, Ir, Op, Traits, Type};
+use crate::{Attr, Context, Ir, Op, Result, Traits};
 
 /// The width of `index` where no module states one.
 pub(super) const DEFAULT_INDEX_WIDTH: u32 = 64;
 
 /// An integer type has fewer bits than this.
-const WIDTH_LIMIT: u32 = 1 << 24;
-
-/// What an entry of a spec is about.
-#[doc(alias = "DataLayoutEntryKey")]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum LayoutKey {
-    /// A type, as in `i64 = dense<[32, 64]> : vector<2xi64>`.
-    Type(Type),
-    /// A property of the target, as in `"dlti.endianness" = "little"`.
-    Name(Ident),
-}
-
-/// One entry of a spec.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct LayoutEntry {
-    /// What the entry is about.
-    pub key: LayoutKey,
-    /// What the entry states.
-    pub value: Attr,
-}
+pub(super) const WIDTH_LIMIT: u32 = 1 << 24;
 
 /// The interface of an attribute that a module can have as its `dlti.dl_spec`. Register it with
 /// [`Dialect::implement`](crate::Dialect::implement).
@@ -49,6 +32,21 @@ pub(super) fn own_spec(ir: &Ir, op: Op) -> Option<Box<dyn StatesLayout>> {
     }
     let mut attrs = op.discardable_attrs(ir).iter();
     attrs.find(|attr| attr.name.as_bytes(ir) == SPEC_ATTR.as_bytes())?.value.interface(ir)
+}
+
+/// The name and the entries of each attribute of `op` that a dialect
+/// [reads as a layout](crate::Dialect::layout_attr).
+pub(super) fn dialect_entries(
+    ir: &Ir,
+    op: Op,
+) -> impl Iterator<Item = (&'static str, Result<Vec<LayoutEntry>>)> {
+    let attrs =
+        if op.might_have(ir, Traits::SYMBOL_TABLE) { op.discardable_attrs(ir) } else { &[] };
+    attrs.iter().filter_map(move |attr| {
+        let given = attr.name.as_bytes(ir);
+        let (name, read) = ir.dialect(dialect_prefix(given))?.layout_attr?;
+        (given == name.as_bytes()).then(|| (name, read(ir, attr.value)))
+    })
 }
 
 /// The width that `entry` gives to `index`, if it gives one that an integer type can have.
@@ -71,11 +69,16 @@ pub struct LayoutSpec {
 
 impl LayoutSpec {
     pub(super) fn at(ir: &Ir, op: Op) -> Self {
-        let innermost_first = op.self_and_ancestors(ir).filter_map(|op| own_spec(ir, op));
         let mut spec = Self::default();
-        for stated in innermost_first {
-            for entry in stated.entries() {
+        for op in op.self_and_ancestors(ir) {
+            for entry in own_spec(ir, op).iter().flat_map(|stated| stated.entries()) {
+                spec.index_width = spec.index_width.or_else(|| stated_index_width(ir, entry));
                 spec.add_unless_stated(ir, entry);
+            }
+            for entry in
+                dialect_entries(ir, op).flat_map(|(_, entries)| entries.unwrap_or_default())
+            {
+                spec.add_unless_stated(ir, &entry);
             }
         }
         spec
@@ -83,7 +86,6 @@ impl LayoutSpec {
 
     fn add_unless_stated(&mut self, ctx: &Context, entry: &LayoutEntry) {
         self.values.entry(entry.key).or_insert(entry.value);
-        self.index_width = self.index_width.or_else(|| stated_index_width(ctx, entry));
         if let LayoutKey::Type(ty) = entry.key
             && let Some(width) = ty.int_width(ctx)
         {

@@ -4,10 +4,11 @@ use std::any::TypeId;
 use std::fmt;
 
 use super::interface_table::{InterfaceTable, Interfaces};
+use super::layout_entry::LayoutEntry;
 use super::parametric::{Implementation, ParametricSchema};
 use crate::{
     Attr, Context, DeclaredOp, DialectAttr, DialectType, Ir, Loc, Op, OpSchema, OperationState,
-    Parametric, Parser, Traits, Type, Value,
+    Parametric, Parser, Result, Traits, Type, Value,
 };
 
 /// An op that a dialect declares.
@@ -22,6 +23,9 @@ pub(crate) struct DialectOp {
 type PropertyLister = fn(&Context, &str) -> Vec<(&'static str, Option<Attr>)>;
 /// Describes an op that makes a value of a type from a `T`, if the dialect has such an op.
 type Maker<T> = fn(&Ir, Loc, T, Type) -> Option<OperationState>;
+
+/// Gives the entries of a data layout that an attribute states, or an error if it is malformed.
+type LayoutReader = fn(&Context, Attr) -> Result<Vec<LayoutEntry>>;
 
 /// A family of ops, types and attributes whose names share a prefix.
 ///
@@ -58,6 +62,8 @@ pub struct Dialect {
     pub(crate) answers: InterfaceTable,
     /// The interfaces of its types and attributes.
     pub(crate) implementations: Vec<Implementation>,
+    /// The name of an attribute of modules that states a data layout, and how to read it.
+    pub(crate) layout_attr: Option<(&'static str, LayoutReader)>,
     make_constant: Option<Maker<Attr>>,
     make_cast: Option<Maker<Value>>,
 }
@@ -77,6 +83,7 @@ impl Dialect {
             undeclared_traits: None,
             answers: InterfaceTable::default(),
             implementations: Vec::new(),
+            layout_attr: None,
             make_constant: None,
             make_cast: None,
         }
@@ -225,6 +232,18 @@ impl Dialect {
     #[doc(alias = "materializeCallConversion")]
     pub fn casts(mut self, make: fn(&Ir, Loc, Value, Type) -> Option<OperationState>) -> Self {
         self.make_cast = Some(make);
+        self
+    }
+
+    /// Lets a module state its data layout in the attribute `name`, which `read` translates to
+    /// entries. The verifier reports an error of `read` at the module.
+    ///
+    /// An entry of the same module's `dlti.dl_spec` has precedence. Only that spec can state the
+    /// width of `index`.
+    #[track_caller]
+    pub fn layout_attr(mut self, name: &'static str, read: LayoutReader) -> Self {
+        self.check_prefix(name);
+        self.layout_attr = Some((name, read));
         self
     }
 

@@ -13,6 +13,7 @@ pub(crate) mod inference;
 pub(crate) mod interface_table;
 pub(crate) mod items;
 pub(crate) mod keyword;
+pub(crate) mod layout_entry;
 pub(crate) mod op_schema;
 pub(crate) mod operation_state;
 pub(crate) mod parametric;

@@ -5,6 +5,7 @@ use hashbrown::HashSet;
 use super::{flow, schema, symbols};
 use crate::analysis::signature_cache::{OpSignature, SignatureCache};
 use crate::interfaces::SymbolUser;
+use crate::layout::check::check_stated_layout;
 use crate::storage::{OpData, ValueData};
 use crate::walk::threads::Units;
 use crate::{
@@ -259,7 +260,13 @@ impl<'a> Verifier<'a> {
         if traits.contains(Traits::SYMBOL_TABLE) {
             self.symbol_users.push(Vec::new());
         }
-        if extras.regions.len == 0 { self.leave_op(op) } else { self.enter_region(op, 0) }
+        if extras.regions.len == 0 {
+            return self.leave_op(op);
+        }
+        if extras.attrs.is_some() {
+            check_stated_layout(ir, op)?;
+        }
+        self.enter_region(op, 0)
     }
 
     /// Enters the first region of `op` from `index` on that has blocks, or else leaves `op`.

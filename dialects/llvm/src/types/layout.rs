@@ -15,9 +15,19 @@ struct PointerEntry {
     index_width: u32,
 }
 
+impl PointerEntry {
+    /// Reads `[size, abi, preferred]` or `[size, abi, preferred, index width]`, in bits.
+    fn from_numbers(numbers: &[u64]) -> Option<Self> {
+        let (&[size, abi, preferred], rest) = numbers.split_first_chunk()?;
+        let layout = Layout::scalar(size, Alignment::from_bits(abi, preferred)?);
+        let index_width = u32::try_from(rest.first().copied().unwrap_or(size)).ok()?;
+        (size > 0 && index_width > 0 && abi <= preferred).then_some(Self { layout, index_width })
+    }
+}
+
 impl PointerType {
     /// The width of the integers that `llvm.getelementptr` computes offsets in. Returns `None` if
-    /// the entry of `spec` for this pointer is malformed.
+    /// the entry of `spec` for this pointer is malformed, which the verifier refuses.
     #[doc(alias = "getIndexBitwidth")]
     pub fn index_width(self, ctx: &Context, spec: &LayoutSpec) -> Option<u32> {
         Some(self.entry(ctx, spec)?.index_width)
@@ -26,14 +36,10 @@ impl PointerType {
     /// An address space without an entry is like address space 0.
     fn entry(self, ctx: &Context, spec: &LayoutSpec) -> Option<PointerEntry> {
         let stated = |pointer: Self| spec.get(LayoutKey::Type(pointer.to_type(ctx)));
-        let numbers = match stated(self).or_else(|| stated(Self::default())) {
-            Some(value) => numbers(ctx, value)?,
-            None => vec![DEFAULT_POINTER_BITS; 3],
-        };
-        let (&[size, abi, preferred], index) = numbers.split_first_chunk()?;
-        let layout = Layout::scalar(size, Alignment::from_bits(abi, preferred)?);
-        let index_width = u32::try_from(index.first().copied().unwrap_or(size)).ok()?;
-        (index_width > 0 && size > 0).then_some(PointerEntry { layout, index_width })
+        match stated(self).or_else(|| stated(Self::default())) {
+            Some(value) => PointerEntry::from_numbers(&numbers(ctx, value)?),
+            None => PointerEntry::from_numbers(&[DEFAULT_POINTER_BITS; 3]),
+        }
     }
 }
 
@@ -43,9 +49,30 @@ fn numbers(ctx: &Context, value: Attr) -> Option<Vec<u64>> {
     elements.ints()?.map(|int| int.to()).collect()
 }
 
+/// Reads the entry for the empty struct, which gives the least alignments of every struct.
+fn least_struct_alignment(ctx: &Context, value: Attr) -> Option<Alignment> {
+    let (abi, preferred) = match *numbers(ctx, value)? {
+        [abi] => (abi, abi),
+        [abi, preferred] if abi <= preferred => (abi, preferred),
+        _ => return None,
+    };
+    // LLVM writes 0 for no requirement.
+    Alignment::from_bits(if abi == 0 { 8 } else { abi }, preferred)
+}
+
 impl HasLayout for PointerType {
     fn layout(&self, ctx: &Context, spec: &LayoutSpec, _: &[Layout]) -> Option<Layout> {
         Some(self.entry(ctx, spec)?.layout)
+    }
+
+    fn check_entry(&self, ctx: &Context, value: Attr) -> Result<()> {
+        match numbers(ctx, value).and_then(|numbers| PointerEntry::from_numbers(&numbers)) {
+            Some(_) => Ok(()),
+            None => Err(Diagnostic::new(
+                "expected a size, an ABI alignment, a preferred alignment that is no smaller, \
+                 and optionally an index width",
+            )),
+        }
     }
 }
 
@@ -72,14 +99,24 @@ impl HasLayout for StructType {
             return Layout::packed_structure(fields);
         }
         let mut layout = Layout::structure(fields)?;
-        // The entry for the empty struct gives the least alignments of every struct.
         if let Some(value) = spec.get(LayoutKey::Type(Self::literal(ctx, &[]))) {
-            let bits = numbers(ctx, value)?;
-            let least = Alignment::from_bits((*bits.first()?).max(8), *bits.last()?)?;
+            let least = least_struct_alignment(ctx, value)?;
             layout.alignment.abi = layout.alignment.abi.max(least.abi);
             layout.alignment.preferred = layout.alignment.preferred.max(least.preferred);
         }
         Some(layout)
+    }
+
+    fn check_entry(&self, ctx: &Context, value: Attr) -> Result<()> {
+        if *self != Self::default() {
+            return Err(Diagnostic::new("only '!llvm.struct<()>' may have an entry"));
+        }
+        match least_struct_alignment(ctx, value) {
+            Some(_) => Ok(()),
+            None => Err(Diagnostic::new(
+                "expected an ABI alignment, and optionally a preferred alignment that is no smaller",
+            )),
+        }
     }
 }
 

@@ -4,6 +4,7 @@ mod aggregates;
 mod classes;
 mod function;
 mod layout;
+mod layout_string;
 mod nested;
 mod scalars;
 
@@ -13,6 +14,7 @@ use regionir::prelude::*;
 pub use self::aggregates::{ArrayType, StructType, member_count, member_type};
 pub use self::classes::{CompatibleType, is_compatible_float, is_compatible_type};
 pub use self::function::FunctionType;
+pub use self::layout_string::{DATA_LAYOUT, parse_data_layout};
 pub use self::nested::{parse_nested_type, print_nested_type};
 pub use self::scalars::{
     LabelType, MetadataType, PPCFP128Type, PointerType, TargetExtType, TokenType, VoidType,
@@ -24,6 +26,7 @@ pub(crate) fn register(dialect: Dialect) -> Dialect {
     // The parser tries the names in this order, so the common ones come first.
     dialect
         .undeclared_types()
+        .layout_attr(DATA_LAYOUT, layout_string::read_attr)
         .ty::<PointerType>()
         .ty::<StructType>()
         .ty::<ArrayType>()
