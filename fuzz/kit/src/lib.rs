@@ -27,7 +27,7 @@ mod round_trip;
 pub use check::{Checker, Failure, FailureKind, Summary};
 pub use generate::{Feature, Generator, Site};
 pub use interpret::{
-    Allocation, Datum, Event, Halt, Interpreter, MemRef, Resource, Run, Semantics, Step,
+    Allocation, Closure, Datum, Event, Halt, Interpreter, MemRef, Resource, Run, Semantics, Step,
 };
 pub use program::Program;
 pub use reduce::{Reducer, reduce};

@@ -33,6 +33,17 @@ pub enum Datum {
     Opaque(u64),
     /// A view of a buffer.
     MemRef(Arc<MemRef>),
+    /// A region with the data that it captures: see [`Step::closure`](super::Step::closure).
+    Closure(Arc<Closure>),
+}
+
+/// The run-time value of a closure. A pass may rewrite its body, so all closures count as equal in a
+/// comparison of two runs. What a closure does is compared where the program calls it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Closure {
+    pub(super) body: Region,
+    /// The values that `body` uses from above, with what they held when the closure was made.
+    pub(super) captures: Vec<(Value, Datum)>,
 }
 
 /// The run-time value of a memref: a buffer, and where the elements are in it.
@@ -219,6 +230,7 @@ impl Datum {
                 new.buffer.refines(&old.buffer)
                     && new.geometry.signature() == old.geometry.signature()
             }
+            (Self::Closure(_), Self::Closure(_)) => true,
             _ => self == original,
         }
     }
@@ -265,6 +277,7 @@ impl fmt::Display for DisplayList<'_> {
                 Datum::List(items) => write!(f, "[{}]", display_list(self.ctx, items)),
                 Datum::Allocation(Allocation { number, .. }) => write!(f, "allocation#{number}"),
                 Datum::Opaque(bits) => write!(f, "opaque#{:08x}", bits >> 32),
+                Datum::Closure(_) => write!(f, "closure"),
                 Datum::MemRef(memref) => {
                     let Geometry { sizes, strides, .. } = &memref.geometry;
                     let buffer = memref.buffer.display(self.ctx);

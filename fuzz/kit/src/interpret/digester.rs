@@ -13,6 +13,8 @@ const INT_TAG: Digest = Digest::new(1);
 const NAN: Digest = Digest::new(2);
 /// The digest of a list without items.
 pub(super) const EMPTY_LIST: Digest = Digest::new(3);
+/// The digest of every closure.
+const CLOSURE: Digest = Digest::new(4);
 
 /// Computes digests. The digest of an attribute is that of its text, so it is cached.
 #[derive(Default)]
@@ -39,6 +41,7 @@ impl Digester {
             Datum::List(items) => self.data(ctx, items.iter())?,
             Datum::Allocation(allocation) => allocation.origin,
             Datum::Opaque(bits) => Digest::new(*bits),
+            Datum::Closure(_) => CLOSURE,
             Datum::MemRef(memref) => {
                 let numbers = memref.geometry.signature().into_iter().map(|number| number as u64);
                 numbers.fold(self.datum(ctx, &memref.buffer)?, Digest::with_word)

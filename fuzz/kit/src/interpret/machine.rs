@@ -8,7 +8,7 @@ use regionir::OpName;
 use regionir::prelude::*;
 
 use super::data_model::DataModel;
-use super::datum::Datum;
+use super::datum::{Closure, Datum};
 use super::digest::Digest;
 use super::memory::Memory;
 use super::repetition::LoopWatch;
@@ -211,12 +211,27 @@ impl<'a> Machine<'a> {
         if !is_new {
             return Err(Halt::NeverEnds);
         }
-        let caller_frame = mem::take(&mut self.frame);
+        let results = self.run_in_frame(HandleMap::new(), body, arguments);
+        self.active_calls.remove(&call);
+        results
+    }
+
+    /// Runs the body of `closure`, in a new frame that starts with its captures.
+    pub(super) fn call_closure(&mut self, closure: &Closure, arguments: Vec<Datum>) -> Evaluation {
+        self.run_in_frame(closure.captures.iter().cloned().collect(), closure.body, arguments)
+    }
+
+    fn run_in_frame(
+        &mut self,
+        frame: HandleMap<Value, Datum>,
+        body: Region,
+        arguments: Vec<Datum>,
+    ) -> Evaluation {
+        let caller_frame = mem::replace(&mut self.frame, frame);
         let stack_frame = self.memory.start_frame();
         let results = self.run_region(body, arguments);
         self.memory.end_frame(stack_frame);
         self.frame = caller_frame;
-        self.active_calls.remove(&call);
         results
     }
 

@@ -35,7 +35,7 @@ mod step;
 mod uninterpreted;
 mod variables;
 
-pub use self::datum::{Allocation, Datum, MemRef};
+pub use self::datum::{Allocation, Closure, Datum, MemRef};
 pub(crate) use self::datum::{display_list, int_width};
 pub use self::interpreter::{Interpreter, Semantics};
 pub use self::run::{Event, Halt, Resource, Run};

@@ -24,6 +24,15 @@ pub enum Halt {
     /// The run came back to an earlier state, so it would continue for ever with no more events. A
     /// pass must preserve non-termination.
     NeverEnds,
+    /// Control is leaving nested regions early, as at a `break`. The semantics of the exit return
+    /// this. Those of the op that it leaves get it from [`Step::run_region`](super::Step::run_region),
+    /// and stop it. A run in which no op stops it is skipped.
+    Unwind {
+        /// The exit.
+        from: Op,
+        /// What the exit passes to the op that it leaves.
+        data: Vec<Datum>,
+    },
 }
 
 impl fmt::Display for Halt {
@@ -32,6 +41,7 @@ impl fmt::Display for Halt {
             Self::Undefined(why) => write!(f, "has undefined behaviour: {why}"),
             Self::Trap(why) => write!(f, "traps: {why}"),
             Self::NeverEnds => write!(f, "never ends"),
+            Self::Unwind { .. } => write!(f, "has an early exit that no op stops"),
             Self::OutOfFuel => write!(f, "runs out of fuel"),
             Self::Unsupported(why) => write!(f, "cannot be interpreted: {why}"),
         }

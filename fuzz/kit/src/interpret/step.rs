@@ -1,10 +1,12 @@
 //! What the semantics of an op can see and do.
 
 use std::fmt;
+use std::sync::Arc;
 
 use regionir::prelude::*;
+use regionir::transforms::capture;
 
-use super::datum::Datum;
+use super::datum::{Closure, Datum};
 use super::digest::Digest;
 use super::machine::Machine;
 use super::run::{Event, Halt, Resource};
@@ -111,6 +113,32 @@ impl<'a, 'ir> Step<'a, 'ir> {
     /// event, and gives data for the op's results.
     pub fn call(&mut self, symbol: Attr, arguments: &[Datum]) -> Result<Vec<Datum>, Halt> {
         self.machine.call(self.op, &Datum::Constant(symbol), arguments.to_vec())
+    }
+
+    /// A closure of `body`, which keeps what the values that `body` uses from above hold now.
+    pub fn closure(&self, body: Region) -> Result<Datum, Halt> {
+        let mut captures = Vec::new();
+        for value in capture::values_defined_above(self.ir(), [body]).iter() {
+            let Some(datum) = self.datum(value) else {
+                let what = "captures a value before it is computed";
+                return Err(self.machine.unsupported(self.op, what));
+            };
+            captures.push((value, datum.clone()));
+        }
+        Ok(Datum::Closure(Arc::new(Closure { body, captures })))
+    }
+
+    /// Calls what [`closure`](Self::closure) has made, and gives the operands of its exit. The call
+    /// of any other datum, such as a closure from outside the program, is an event.
+    pub fn call_closure(
+        &mut self,
+        callee: &Datum,
+        arguments: &[Datum],
+    ) -> Result<Vec<Datum>, Halt> {
+        match callee {
+            Datum::Closure(closure) => self.machine.call_closure(closure, arguments.to_vec()),
+            _ => self.machine.call(self.op, callee, arguments.to_vec()),
+        }
     }
 
     /// Runs the op as if it had no semantics.
