@@ -27,3 +27,7 @@ pub fn dialect() -> Dialect {
 pub fn passes() -> Passes {
     Passes::new()
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/llvm-types.md")]
+struct TypesGuide;
