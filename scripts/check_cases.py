@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Has mlir-opt judge the cases in tests/cases, which `cargo test` checks without MLIR.
+"""Has mlir-opt judge the files in each tests/cases, which `cargo test` checks without MLIR.
 
-A file has parts that `// -----` separates. mlir-opt must reprint each part of DIALECT.mlir as it
-is. It must refuse each part of DIALECT-invalid.mlir, on the line that has `// error: `.
+A file has parts that `// -----` separates. mlir-opt must reprint each part of NAME.mlir as it
+is. It must refuse each part of NAME-invalid.mlir, on the line that has `// error: `.
 """
 
 import argparse
@@ -14,7 +14,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-CASES = Path(__file__).resolve().parent.parent / "tests" / "cases"
+ROOT = Path(__file__).resolve().parent.parent
+FOLDERS = [ROOT / "tests" / "cases", ROOT / "dialects" / "llvm" / "tests" / "cases"]
 SEPARATOR = "// -----\n"
 ERROR_MARK = " // error: "
 
@@ -68,11 +69,11 @@ def problem(mlir_opt: str, case: Case) -> str | None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", type=Path, nargs="*", help="by default, all of tests/cases")
+    parser.add_argument("files", type=Path, nargs="*", help="by default, all cases")
     parser.add_argument("--mlir-opt", default="mlir-opt-22")
     arguments = parser.parse_args()
 
-    files = arguments.files or sorted(CASES.glob("*.mlir"))
+    files = arguments.files or sorted(file for folder in FOLDERS for file in folder.glob("*.mlir"))
     cases = [case for file in files for case in read_cases(file)]
     with ThreadPoolExecutor() as pool:
         problems = list(pool.map(lambda case: problem(arguments.mlir_opt, case), cases))

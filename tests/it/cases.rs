@@ -1,19 +1,21 @@
 //! The files in `tests/cases`, whose parts `// -----` separates. `scripts/check_cases.py` has
-//! `mlir-opt` judge the same files.
+//! `mlir-opt` judge the same files. The llvm dialect's crate includes this module for its own cases.
 //!
 //! | File | Each part |
 //! |---|---|
-//! | `DIALECT.mlir` | prints as it is written, also after a trip through the generic form |
-//! | `DIALECT-invalid.mlir` | is refused with the message, and on the line, of its `// error: ` |
+//! | `NAME.mlir` | prints as it is written, also after a trip through the generic form |
+//! | `NAME-invalid.mlir` | is refused with the message, and on the line, of its `// error: ` |
+//!
+//! If `NAME` is a dialect, `NAME.mlir` must also have each of its ops.
 
 use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 
-use regionir::dialects;
 use regionir::prelude::*;
 
-use crate::support::{checked_text, parse};
+use crate::dialects_of_cases;
+use crate::support::{checked_text, parse_in};
 
 /// The name, without `.mlir`, and the text of each file.
 fn files() -> Vec<(String, String)> {
@@ -31,27 +33,28 @@ fn parts(text: &str) -> impl Iterator<Item = &str> {
 
 #[test]
 fn valid_cases_print_as_written_and_have_every_op() {
-    let ctx = Context::new(dialects::standard());
+    let ctx = Context::new(dialects_of_cases());
     let mut generic = PrintOptions::default();
     generic.generic = true;
-    for (dialect, text) in files().into_iter().filter(|(name, _)| !name.ends_with("-invalid")) {
+    for (name, text) in files().into_iter().filter(|(name, _)| !name.ends_with("-invalid")) {
         let mut found = HashSet::new();
         for case in parts(&text) {
-            let (ir, module) = parse(case);
+            let (ir, module) = parse_in(dialects_of_cases(), case);
             assert_eq!(checked_text(&ir, module).trim(), case.trim());
-            let (other, reread) = parse(&module.display_with(&ir, generic).to_string());
+            let generic_text = module.display_with(&ir, generic).to_string();
+            let (other, reread) = parse_in(dialects_of_cases(), &generic_text);
             assert_eq!(checked_text(&other, reread).trim(), case.trim());
             found.extend(module.walk(&ir).map(|op| op.name(&ir).to_owned()));
         }
-        for schema in ctx.dialect(&dialect).expect("a file is named after a dialect").ops() {
-            assert!(found.contains(schema.name), "{dialect}.mlir has no {}", schema.name);
+        for schema in ctx.dialect(&name).into_iter().flat_map(Dialect::ops) {
+            assert!(found.contains(schema.name), "{name}.mlir has no {}", schema.name);
         }
     }
 }
 
 #[test]
 fn invalid_cases_are_refused_on_the_marked_line() {
-    let ctx = Context::new(dialects::standard());
+    let ctx = Context::new(dialects_of_cases());
     for (_, text) in files().into_iter().filter(|(name, _)| name.ends_with("-invalid")) {
         for case in parts(&text) {
             let mut lines = case.lines().zip(1..);

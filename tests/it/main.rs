@@ -47,3 +47,5 @@ mod termination;
 mod threads_and_caches;
 mod undo;
 mod unshare;
+
+use regionir::dialects::standard as dialects_of_cases;

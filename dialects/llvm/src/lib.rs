@@ -1,4 +1,18 @@
 //! MLIR's `llvm` dialect. The crate uses only the public API of `regionir`.
+//!
+//! The ops, types and attributes are at the root, the ops `llvm.intr.*` in [`intrinsics`], and the
+//! attributes of debug information in [`debug`].
+//!
+//! ```
+//! use regionir::prelude::*;
+//! use regionir_llvm as llvm;
+//!
+//! let mut ir = Ir::new(&Context::new(llvm::dialect()));
+//! let module = ir.parse("llvm.func @puts(!llvm.ptr) -> i32")?;
+//! let puts = module.walk_of::<llvm::FuncOp>(&ir).next().unwrap();
+//! assert_eq!(puts.result_type(&ir), Some(ir.int_type(32)));
+//! # Ok::<(), Diagnostic>(())
+//! ```
 #![forbid(unsafe_code)]
 
 mod attrs;
@@ -27,6 +41,10 @@ pub fn dialect() -> Dialect {
 pub fn passes() -> Passes {
     Passes::new()
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/llvm.md")]
+struct Guide;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/llvm-types.md")]

@@ -2,7 +2,9 @@
 
 use regionir::prelude::*;
 
+use super::casts::BitcastOp;
 use super::checks::{check_type, ensure};
+use super::constants::ZeroOp;
 use super::constraints::Compatible;
 use crate::attrs::BlockTagAttr;
 use crate::types::ArrayType;
@@ -30,20 +32,16 @@ pub struct LandingpadOp {
 }
 
 impl LandingpadOp {
-    // This names other ops by their text, since they are declared in terms of this one.
     fn check(self, ir: &Ir) -> Result<()> {
-        let function = self.ancestors(ir).find(|op| op.name(ir) == "llvm.func");
-        let has_personality = function.is_none_or(|op| op.attr(ir, "personality").is_some());
-        ensure!(has_personality, self, ir, "must be in a function with a 'personality'");
         let has_purpose = self.cleanup(ir) || !self.clauses(ir).is_empty();
         ensure!(has_purpose, self, ir, "needs a clause or 'cleanup'");
 
-        let source = |value: Value, name| value.defining_op(ir).filter(|op| op.name(ir) == name);
+        let is_address = |constant: Attr| constant.as_symbol_ref(ir).is_some();
         for (index, clause) in self.clauses(ir).enumerate() {
-            let cast = source(clause, "llvm.bitcast").and_then(|cast| cast.operands(ir).get(0));
+            let cast = clause.defined_by::<BitcastOp>(ir).and_then(|cast| cast.operands(ir).get(0));
             let is_known = clause.ty(ir).is::<ArrayType>(ir)
-                || source(clause, "llvm.mlir.zero").is_some()
-                || source(cast.unwrap_or(clause), "llvm.mlir.addressof").is_some();
+                || clause.defined_by::<ZeroOp>(ir).is_some()
+                || cast.unwrap_or(clause).constant(ir).is_some_and(is_address);
             ensure!(
                 is_known,
                 self,
@@ -99,13 +97,14 @@ pub struct ResumeOp {
     value: Operand,
 }
 
-/// Checks that the exceptions in the verified `body` of a function have one type, and that its
-/// block tags differ.
-pub(super) fn check_body(ir: &Ir, body: Region) -> Result<()> {
+/// Checks that the exceptions in the verified `body` of a function have one type, that landing
+/// pads have a `personality` to serve them, and that the block tags differ.
+pub(super) fn check_body(ir: &Ir, body: Region, personality: Option<FlatSymbolRef>) -> Result<()> {
     let mut exception_type = None;
     let mut tags = HandleSet::new();
     for op in body.ops(ir) {
         let exception = if let Some(landingpad) = op.cast::<LandingpadOp>(ir) {
+            ensure!(personality.is_some(), op, ir, "must be in a function with a 'personality'");
             landingpad.res(ir)
         } else if let Some(resume) = op.cast::<ResumeOp>(ir) {
             resume.value(ir)

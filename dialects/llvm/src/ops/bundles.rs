@@ -61,11 +61,6 @@ pub(crate) fn check_bundles(ir: &Ir, op: Op) -> Result<()> {
     let tags = op.attr(ir, BUNDLE_TAGS).and_then(|tags| tags.as_array(ir)).unwrap_or_default();
     let sizes = op.attr(ir, BUNDLE_SIZES).and_then(|sizes| sizes.as_elements(ir));
     let count = sizes.map_or(0, |sizes| sizes.len());
-    ensure!(
-        tags.len() as u64 == count,
-        op,
-        ir,
-        "needs a tag for each of its {count} operand bundles"
-    );
+    ensure!(tags.len() as u64 == count, op, ir, "needs exactly one tag for each operand bundle");
     Ok(())
 }

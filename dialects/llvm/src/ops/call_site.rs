@@ -118,7 +118,12 @@ impl CallSite {
         let needed = ty.params.len();
         let fits = count == needed || (ty.var_arg && count > needed);
         let at_least = if ty.var_arg { "at least " } else { "" };
-        ensure!(fits, op, ir, "passes {count} arguments, but the callee takes {at_least}{needed}");
+        ensure!(
+            fits,
+            op,
+            ir,
+            "has an argument count of {count}, but the callee takes {at_least}{needed}"
+        );
         for (index, (actual, &expected)) in arguments.types(ir).zip(&ty.params).enumerate() {
             check_type(ir, op, format_args!("argument #{index}"), actual, expected)?;
         }

@@ -310,6 +310,12 @@ impl InvokeOp {
 
     fn print(self, p: &mut OpPrinter<'_>) {
         let ir = p.ir();
+        // MLIR's parser would mix up the operands of the bundles with those of the successors.
+        let passes_values =
+            !self.normal_dest_operands(ir).is_empty() || !self.unwind_dest_operands(ir).is_empty();
+        if passes_values && !self.op_bundle_operands(ir).is_empty() {
+            return p.generic_instead(self);
+        }
         let site = CallSite(*self);
         print_keyword(p, self.cconv(ir).calling_conv, CConv::C);
         site.print_callee(p);

@@ -77,7 +77,7 @@ casts! {
     "$arg (`dereferenceable` `` $dereferenceable^)? attr-dict `:` type($arg) `to` type($res)"
     { dereferenceable: Option<DereferenceableAttr>, }
     /// A pointer to an address.
-    IntToPtrOp("llvm.inttoptr") IntegerOrVector -> PointerOrVector;
+    IntToPtrOp("llvm.inttoptr", verify = check_int_to_ptr) IntegerOrVector -> PointerOrVector;
 }
 
 fn check_bitcast(op: BitcastOp, ir: &Ir) -> Result<()> {
@@ -102,6 +102,12 @@ fn check_bitcast(op: BitcastOp, ir: &Ir) -> Result<()> {
         }
         _ => Err(op.error(ir, "can cast a pointer only from and to a pointer")),
     }
+}
+
+fn check_int_to_ptr(op: IntToPtrOp, ir: &Ir) -> Result<()> {
+    let conflicts = op.dereferenceable(ir).is_some() && is_vector(ir, op.res(ir).ty(ir));
+    ensure!(!conflicts, op, ir, "must give one pointer to be 'dereferenceable'");
+    Ok(())
 }
 
 fn check_extension(op: impl Into<Op>, ir: &Ir) -> Result<()> {

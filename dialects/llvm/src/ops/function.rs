@@ -157,9 +157,13 @@ impl FuncOp {
             "needs 'no_inline' with 'optimize_none'"
         );
 
-        let count = params.len();
         let arguments = entry.arguments(ir);
-        ensure!(arguments.len() == count, self, ir, "needs {count} arguments in its entry block");
+        ensure!(
+            arguments.len() == params.len(),
+            self,
+            ir,
+            "needs an argument in its entry block for each parameter"
+        );
         for (index, (actual, expected)) in arguments.types(ir).zip(params).enumerate() {
             check_type(ir, *self, format_args!("argument #{index}"), actual, expected)?;
             let is_llvm_type = is_compatible_type(ir, actual);
@@ -169,7 +173,7 @@ impl FuncOp {
     }
 
     fn check_body(self, ir: &Ir) -> Result<()> {
-        check_body(ir, self.body(ir))
+        check_body(ir, self.body(ir), self.personality(ir))
     }
 
     fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {

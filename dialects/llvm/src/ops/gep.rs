@@ -124,7 +124,7 @@ impl GepOp {
             places == self.dynamic_indices(ir).len(),
             self,
             ir,
-            "needs an operand for each of the {places} dynamic indices in 'rawConstantIndices'"
+            "needs exactly one operand for each dynamic index in 'rawConstantIndices'"
         );
         let flags = self.no_wrap_flags(ir);
         ensure!(

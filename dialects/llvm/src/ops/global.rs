@@ -258,13 +258,12 @@ pub(super) fn parse_linker_keywords(p: &mut OpParser<'_>, state: &mut OperationS
 
 /// Whether `value` is a number that is zero, or elements or arrays of such numbers.
 fn is_zero(ctx: &Context, value: Attr) -> bool {
-    let is_zero_float = |float: regionir::Float| float.to_f64() == 0.0;
     let mut seen = HandleSet::new();
     let mut pending = vec![value];
     while let Some(value) = pending.pop() {
         let is_zero = match value.kind(ctx) {
             AttrKind::Int(int) => int.value().is_zero(),
-            AttrKind::Float(float) => is_zero_float(float),
+            AttrKind::Float(float) => float.to_f64() == 0.0,
             AttrKind::Dense { values, .. } => values.as_bytes().iter().all(|&byte| byte == 0),
             AttrKind::Array(items) => {
                 pending.extend(items.iter().filter(|&&item| seen.insert(item)));

@@ -57,9 +57,7 @@ impl AliasOp {
 
     /// The symbol whose address its region takes first.
     pub(super) fn target(self, ir: &Ir, tables: &mut SymbolTables) -> Option<Op> {
-        let address =
-            self.initializer(ir).ops(ir).find(|op| op.name(ir) == "llvm.mlir.addressof")?;
-        tables.resolve(ir, address, address.constant_value(ir)?)
+        self.initializer(ir).ops(ir).find_map(|op| tables.resolve(ir, op, op.constant_value(ir)?))
     }
 
     fn check(self, ir: &Ir) -> Result<()> {

@@ -90,9 +90,10 @@ impl AllocaOp {
         let ir = p.ir();
         p.text(if self.inalloca(ir) { " inalloca " } else { " " });
         p.value(self.array_size(ir)).text(" x ").ty(self.elem_type(ir));
-        let elided = ["alignment", "elem_type", "inalloca"];
-        let has_alignment = self.alignment(ir) != Some(0);
-        p.attr_dict(self, &elided[usize::from(has_alignment)..]);
+        match self.alignment(ir) {
+            Some(0) => p.attr_dict(self, &["elem_type", "inalloca", "alignment"]),
+            _ => p.attr_dict(self, &["elem_type", "inalloca"]),
+        };
         p.text(" : ").function_type(self.operand_types(ir), self.result_types(ir));
     }
 }

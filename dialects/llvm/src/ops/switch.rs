@@ -110,7 +110,7 @@ impl SwitchOp {
             self.case_operand_segments(ir).len() == count,
             self,
             ir,
-            "must have a size in 'case_operand_segments' for each of its {count} cases"
+            "must have a size in 'case_operand_segments' for each case"
         );
         let has_values = self.case_values(ir).map_or(count == 0, |values| {
             matches!(values.kind(ir), AttrKind::Dense { values, .. }
@@ -120,7 +120,7 @@ impl SwitchOp {
             has_values,
             self,
             ir,
-            "must have a dense value of type '{}' for each of its {count} cases",
+            "must have a dense value of type '{}' for each case",
             ty.display(ir)
         );
         check_weights(ir, *self, self.branch_weights(ir))
@@ -225,7 +225,7 @@ impl IndirectBrOp {
             self.indbr_operand_segments(ir).len() == count,
             self,
             ir,
-            "must have a size in 'indbr_operand_segments' for each of its {count} successors"
+            "must have a size in 'indbr_operand_segments' for each successor"
         );
         Ok(())
     }

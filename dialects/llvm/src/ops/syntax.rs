@@ -1,12 +1,12 @@
 //! Pieces of custom forms that several ops share.
 
-use regionir::SymbolRef;
 use regionir::prelude::*;
+use regionir::{Argument, SymbolRef};
 
 /// Reads a keyword of `K`, if one comes next. A variant whose keyword is empty is never written.
 pub(super) fn eat_keyword<K: Keyword>(p: &mut OpParser<'_>) -> Option<K> {
-    let mut variants = K::VARIANTS.iter();
-    variants.find(|(_, keyword, _)| !keyword.is_empty() && p.eat(keyword)).map(|found| found.0)
+    let mut variants = K::VARIANTS.iter().map(|&(variant, _, _)| variant);
+    variants.find(|variant| !variant.keyword().is_empty() && p.eat(variant.keyword()))
 }
 
 /// Writes a space and the keyword of `value`, unless `value` is the `default`.
@@ -37,7 +37,7 @@ pub(super) fn print_comdat(p: &mut OpPrinter<'_>, comdat: Option<SymbolRef>) {
 pub(super) fn parse_optional_region(
     p: &mut OpParser<'_>,
     state: &mut OperationState,
-    arguments: &[regionir::Argument],
+    arguments: &[Argument],
 ) -> Result<()> {
     if p.is_next("{") {
         state.add_region(p.region(arguments)?);
