@@ -28,6 +28,23 @@ pub struct FileResource {
 }
 
 impl FileResource {
+    /// An entry of `external_resources`, for the tool `group`.
+    ///
+    /// # Panics
+    ///
+    /// If `value` is neither a string nor a boolean.
+    #[track_caller]
+    pub fn external(ctx: &Context, group: &str, key: &str, value: Attr) -> Self {
+        let is_valid = value.as_ident(ctx).is_some() || value.as_bool(ctx).is_some();
+        assert!(is_valid, "the value of a resource must be a string or a boolean");
+        Self {
+            section: ctx.ident(EXTERNAL_SECTION),
+            group: ctx.ident(group),
+            key: ctx.ident(key),
+            value,
+        }
+    }
+
     /// The entry as an op stores it: an array of its four fields.
     pub(crate) fn to_attr(self, ctx: &Context) -> Attr {
         let string = |name: Ident| ctx.string_attr(name.as_bytes(ctx));
@@ -68,5 +85,21 @@ impl Ir {
         let entries: Vec<Attr> = all.map(|resource| resource.to_attr(self)).collect();
         self.set_resources(op, &entries);
         self.record.note(Edit::OpChanged(op));
+    }
+
+    /// Removes the [resources](Op::file_resources) of `op` that `keeps` refuses.
+    #[track_caller]
+    pub fn retain_resources(
+        &mut self,
+        op: impl Into<Op>,
+        mut keeps: impl FnMut(&Ir, &FileResource) -> bool,
+    ) {
+        let op = op.into();
+        let kept = op.file_resources(self).filter(|resource| keeps(self, resource));
+        let entries: Vec<Attr> = kept.map(|resource| resource.to_attr(self)).collect();
+        if entries.len() < op.file_resources(self).count() {
+            self.set_resources(op, &entries);
+            self.record.note(Edit::OpChanged(op));
+        }
     }
 }

@@ -21,6 +21,20 @@ pub enum Severity {
     Warning,
     /// More about another diagnostic.
     Note,
+    /// Information that does not point to a problem, such as what a pass has decided.
+    Remark,
+}
+
+/// The word that messages use, such as `error`.
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Note => "note",
+            Self::Remark => "remark",
+        })
+    }
 }
 
 /// A message about text or IR. It borrows nothing from the source text or the `Ir`.
@@ -134,6 +148,13 @@ impl Diagnostic {
     #[must_use]
     pub fn into_warning(mut self) -> Self {
         self.0.severity = Severity::Warning;
+        self
+    }
+
+    /// Makes this diagnostic a remark.
+    #[must_use]
+    pub fn into_remark(mut self) -> Self {
+        self.0.severity = Severity::Remark;
         self
     }
 
@@ -254,11 +275,7 @@ impl Op {
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let place = self.position().map(|(file, line, column)| format!("{file}:{line}:{column}: "));
-        let severity = match self.0.severity {
-            Severity::Error => "error",
-            Severity::Warning => "warning",
-            Severity::Note => "note",
-        };
+        let severity = self.0.severity;
         let heading = format!("{}{severity}: {}", place.unwrap_or_default(), self.0.message);
         for character in heading.chars() {
             f.write_char(printable(character))?;

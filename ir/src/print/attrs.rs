@@ -97,6 +97,11 @@ impl Printer<'_> {
                 p.symbol_name(name);
             }),
             AttrKind::DenseArray(values) => self.dense_array(values),
+            AttrKind::Dense { .. } | AttrKind::DenseStrings { .. } | AttrKind::Sparse { .. }
+                if self.elides(kind) =>
+            {
+                self.text("dense_resource<__elided__>")
+            }
             AttrKind::Dense { .. } | AttrKind::DenseStrings { .. } => {
                 self.text("dense<").dense(kind).text(">")
             }

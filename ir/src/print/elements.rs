@@ -85,6 +85,19 @@ impl Printer<'_> {
         }
     }
 
+    /// Whether `kind` lists more elements than the options allow.
+    pub(super) fn elides(&self, kind: AttrKind<'_>) -> bool {
+        let Some(limit) = self.max_elements else { return false };
+        match kind {
+            AttrKind::Dense { values, .. } => !values.is_splat() && values.len() > limit,
+            AttrKind::DenseStrings { values, .. } => values.len() as u64 > limit.max(1),
+            AttrKind::Sparse { indices, values, .. } => {
+                self.elides(indices.kind(self.ctx)) || self.elides(values.kind(self.ctx))
+            }
+            _ => false,
+        }
+    }
+
     /// Writes what is between the angle brackets of dense elements.
     pub(super) fn dense(&mut self, kind: AttrKind<'_>) -> &mut Self {
         match kind {

@@ -22,17 +22,17 @@ pub(super) fn print_op(
     let names = Names::new(ir, scope, options, Counters::default());
     let mut p = OpPrinter::new(Printer::new(ir, sink), ir, options, names);
 
-    let is_top_level = op.parent_block(ir).is_none();
+    let is_file = op.parent_block(ir).is_none() && !options.local_scope;
     if options.debug_info || needs_survey(ir, op) {
         p.may_use_threads = false;
-        p.begin_survey(if is_top_level { AliasPolicy::AsMlir } else { AliasPolicy::IfNeeded });
+        p.begin_survey(if is_file { AliasPolicy::AsMlir } else { AliasPolicy::IfNeeded });
         p.op(op);
         p.end_survey();
     }
 
     p.alias_definitions(Placement::Before);
     p.op(op);
-    if is_top_level || p.definitions.has_any_after_op() || op.file_resources(ir).next().is_some() {
+    if is_file || p.definitions.has_any_after_op() || op.file_resources(ir).next().is_some() {
         p.text("\n");
     }
     p.alias_definitions(Placement::After);

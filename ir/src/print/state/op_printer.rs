@@ -69,7 +69,7 @@ impl<'a> OpPrinter<'a> {
         names: Names,
     ) -> Self {
         Self {
-            printer,
+            printer: Printer { max_elements: options.max_elements, ..printer },
             ir,
             options,
             names,

@@ -23,11 +23,25 @@ pub struct PrintOptions {
     /// Whether to skip the verifier, which otherwise runs first so that broken IR prints in generic
     /// form. With it, printing broken IR may panic.
     pub assume_verified: bool,
+    /// Whether to write types, attributes and locations in place, even in a whole file. An alias
+    /// remains only where the text of an unknown dialect names it, or where the output would be huge.
+    #[doc(alias = "useLocalScope")]
+    pub local_scope: bool,
+    /// Dense and sparse elements that list more values than this are written as
+    /// `dense_resource<__elided__>`, which loses the values. A splat is always written.
+    #[doc(alias = "elideLargeElementsAttrs")]
+    pub max_elements: Option<u64>,
 }
 
 impl PrintOptions {
     /// The generic form, without locations.
-    pub const GENERIC: Self = Self { generic: true, debug_info: false, assume_verified: false };
+    pub const GENERIC: Self = Self {
+        generic: true,
+        debug_info: false,
+        assume_verified: false,
+        local_scope: false,
+        max_elements: None,
+    };
 
     /// These options, with locations.
     #[must_use]

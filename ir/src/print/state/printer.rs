@@ -59,6 +59,8 @@ pub struct Printer<'a> {
     pub(crate) definitions: Definitions,
     /// A cache of the text of short types, as most files repeat a few.
     pub(crate) type_texts: HashMap<Type, Box<[u8]>>,
+    /// See [`PrintOptions::max_elements`](crate::PrintOptions::max_elements).
+    pub(crate) max_elements: Option<u64>,
 }
 
 impl<'a> Printer<'a> {
@@ -71,6 +73,7 @@ impl<'a> Printer<'a> {
             survey: None,
             definitions: Definitions::default(),
             type_texts: HashMap::new(),
+            max_elements: None,
         }
     }
 
