@@ -25,7 +25,7 @@ use hashbrown::{DefaultHashBuilder, HashMap};
 use regionir_ir::{Ir, Op, Region, Traits};
 
 use crate::graph::EdgeSnapshot;
-use crate::pass_manager::{self, Pass};
+use crate::pass_manager::{self, Counter, Pass};
 use crate::purity::{Impact, Purity, must_stay_in_place};
 use crate::visit::{DominanceWalk, Event};
 
@@ -47,6 +47,11 @@ use crate::visit::{DominanceWalk, Event};
 pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
     let root = root.into();
     let revision = ir.revision();
+    eliminate(ir, root);
+    ir.revision() != revision
+}
+
+fn eliminate(ir: &mut Ir, root: Op) -> Cse {
     let edges = EdgeSnapshot::of(ir, root);
     let mut cse = Cse::default();
     let mut walk = DominanceWalk::within(ir, root);
@@ -60,7 +65,7 @@ pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
         }
     }
     edges.restore(ir);
-    ir.revision() != revision
+    cse
 }
 
 /// The pass `cse`.
@@ -69,8 +74,13 @@ pub fn pass() -> impl Pass + Clone {
     pass_manager::from_fn(
         "cse",
         "Replace ops by equivalent ones that dominate them",
-        |ir, op, _| {
-            run(ir, op);
+        |ir, op, cx| {
+            let cse = eliminate(ir, op);
+            cx.count(
+                Counter::new("num-cse'd", "Ops that an equivalent op replaced"),
+                cse.replaced_count,
+            );
+            cx.count(Counter::new("num-dce'd", "Dead ops that were erased"), cse.dead_count);
             Ok(())
         },
     )
@@ -109,6 +119,8 @@ struct Cse {
     /// How many ops have been kept in the regions of the op that is about to be visited.
     nested_count: usize,
     deep_hashes: HashMap<Op, u64>,
+    replaced_count: usize,
+    dead_count: usize,
     purity: Purity,
     hasher: DefaultHashBuilder,
 }
@@ -165,11 +177,13 @@ impl Cse {
 
         if self.purity.is_dead(ir, op) {
             self.uncount(ir, op);
+            self.dead_count += 1;
             ir.erase_op(op);
         } else if let Some(domain) = domain
             && let Some(earlier) = self.equivalent_or_remember(ir, op, domain)
         {
             self.uncount(ir, op);
+            self.replaced_count += 1;
             ir.replace_op(op, earlier);
         }
     }

@@ -19,11 +19,13 @@
 //! ```
 
 mod locations;
+mod pass;
 mod policy;
 mod returns;
 mod splice;
 mod stack;
 
-pub use self::policy::{InlineOptions, InlinePass, pass, run, run_with};
+pub use self::pass::{InlinePass, pass};
+pub use self::policy::{InlineOptions, run, run_with};
 pub use self::returns::Return;
 pub use self::splice::{call, last_call};

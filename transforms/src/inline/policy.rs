@@ -14,7 +14,6 @@ use super::splice::{Body, accepts_blocks, can_erase};
 use super::stack::{FrameUsage, Site, is_stack_allocation};
 use crate::analysis::references::is_internal;
 use crate::analysis::{CallGraph, UseCounts};
-use crate::pass_manager::{Pass, PassContext, PassOption};
 use crate::{canonicalize, graph, refused_constants, symbol_dce};
 
 /// Regions nest no deeper than this through inlining.
@@ -36,66 +35,14 @@ pub struct InlineOptions {
     pub base_budget: usize,
     /// See `base_budget`.
     pub growth: usize,
+    /// A call is inlined only if its callee has at most this many percent of the ops of its caller.
+    /// With 0, no call is inlined. By default there is no such limit.
+    pub threshold: Option<usize>,
 }
 
 impl Default for InlineOptions {
     fn default() -> Self {
-        Self { max_iterations: 4, small_size: 24, base_budget: 10_000, growth: 2 }
-    }
-}
-
-/// The pass `inline`.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct InlinePass {
-    /// The bounds of the pass.
-    pub options: InlineOptions,
-}
-
-/// The pass `inline`, with its default options.
-#[doc(alias = "createInlinerPass")]
-pub fn pass() -> InlinePass {
-    InlinePass::default()
-}
-
-impl Pass for InlinePass {
-    fn name(&self) -> &'static str {
-        "inline"
-    }
-
-    fn summary(&self) -> &'static str {
-        "Inline calls, and canonicalize every function"
-    }
-
-    fn options(&mut self) -> Vec<PassOption<'_>> {
-        let InlineOptions { max_iterations, small_size, base_budget, growth } = &mut self.options;
-        vec![
-            PassOption::new(
-                "max-iterations",
-                "How often a function is searched for calls",
-                max_iterations,
-            ),
-            PassOption::new(
-                "small-size",
-                "The most ops of a callee that needs no budget",
-                small_size,
-            ),
-            PassOption::new(
-                "base-budget",
-                "The ops that may be inlined into any input",
-                base_budget,
-            ),
-            PassOption::new(
-                "growth",
-                "The further ops that may be, for each op of the input",
-                growth,
-            ),
-        ]
-    }
-
-    fn run(&self, ir: &mut Ir, op: Op, _: &mut PassContext) -> Result<()> {
-        run_with(ir, op, self.options);
-        Ok(())
+        Self { max_iterations: 4, small_size: 24, base_budget: 10_000, growth: 2, threshold: None }
     }
 }
 
@@ -115,33 +62,50 @@ pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
 /// The output size and the running time are linear in the input.
 #[doc(alias = "Inliner")]
 pub fn run_with(ir: &mut Ir, root: impl Into<Op>, options: InlineOptions) -> bool {
-    let root = root.into();
-    let mut has_changed = false;
+    let revision = ir.revision();
+    let mut simplify = |ir: &mut Ir, function| {
+        canonicalize::run(ir, function);
+        Ok(())
+    };
+    inline_calls(ir, root.into(), options, &mut simplify).expect("only `simplify` can fail");
+    ir.revision() != revision
+}
+
+/// What is run on each function, at first and after calls are inlined into it.
+type Simplify<'a> = &'a mut dyn FnMut(&mut Ir, Op) -> Result<()>;
+
+/// Like [`run_with`], with `simplify` in place of canonicalization. Returns how many calls it inlined.
+pub(super) fn inline_calls(
+    ir: &mut Ir,
+    root: Op,
+    options: InlineOptions,
+    simplify: Simplify<'_>,
+) -> Result<usize> {
     let mut walker = root.walker();
     while let Some(op) = walker.next(ir) {
         if is_definition(ir, op) {
             walker.skip_regions();
-            has_changed |= canonicalize::run(ir, op);
+            simplify(ir, op)?;
         }
     }
-    has_changed |= symbol_dce::erase_dead(ir, root, is_definition);
+    symbol_dce::erase_dead(ir, root, is_definition);
 
     let graph = CallGraph::new(ir, root);
     if graph.functions().all(|function| function == root) {
-        return has_changed;
+        return Ok(0);
     }
     let mut inliner = Inliner::new(ir, root, &graph, &options);
     let order = inliner.plan(ir, &graph);
     for function in order {
         inliner.roots.push(function);
         while let Some(function) = inliner.roots.pop() {
-            inliner.process(ir, function);
+            inliner.process(ir, function, simplify)?;
         }
     }
-    if inliner.has_inlined {
+    if inliner.inlined_count > 0 {
         symbol_dce::erase_dead(ir, root, is_definition);
     }
-    has_changed || inliner.has_inlined
+    Ok(inliner.inlined_count)
 }
 
 /// Whether `op` is a function with a body.
@@ -155,6 +119,8 @@ struct Candidate {
     body: Body,
     /// The cost of a copy, in ops.
     size: usize,
+    /// How many ops its body has.
+    op_count: usize,
     /// How deep regions nest within its body.
     depth: usize,
     has_references: bool,
@@ -167,7 +133,8 @@ impl Candidate {
         let body = Body::of(ir, function).ok()?;
         let mut pending = vec![(body.region, 0)];
         let frame_usage = FrameUsage::Unused;
-        let mut candidate = Self { body, size: 0, depth: 0, has_references: false, frame_usage };
+        let mut candidate =
+            Self { body, size: 0, op_count: 0, depth: 0, has_references: false, frame_usage };
         let mut allocates = false;
         while let Some((region, depth)) = pending.pop() {
             candidate.depth = candidate.depth.max(depth);
@@ -180,6 +147,7 @@ impl Candidate {
                 // Long lists of values cost as much to copy as many ops.
                 candidate.size +=
                     1 + (op.operands(ir).len() + op.results(ir).len()) / VALUES_PER_OP;
+                candidate.op_count += 1;
                 candidate.has_references |= uses.is_user(ir, op);
                 allocates |= is_stack_allocation(ir, op);
                 pending.extend(op.regions(ir).map(|region| (region, depth + 1)));
@@ -223,7 +191,9 @@ struct Inliner<'a> {
     uses_stack: bool,
     /// The site of each call that waits to be inlined.
     sites: HashMap<Op, Site>,
-    has_inlined: bool,
+    /// How many ops the function that is being processed has. It is kept only for a threshold.
+    caller_op_count: usize,
+    inlined_count: usize,
 }
 
 impl<'a> Inliner<'a> {
@@ -242,7 +212,8 @@ impl<'a> Inliner<'a> {
             roots: Vec::new(),
             uses_stack: root.walk(ir).any(|op| is_stack_allocation(ir, op)),
             sites: HashMap::new(),
-            has_inlined: false,
+            caller_op_count: 0,
+            inlined_count: 0,
         };
         inliner.count_uses(ir, root.walk(ir), 1);
         inliner
@@ -323,17 +294,20 @@ impl<'a> Inliner<'a> {
         });
     }
 
-    /// Inlines the calls in `function` and canonicalizes it, repeatedly.
-    fn process(&mut self, ir: &mut Ir, function: Op) {
+    /// Inlines the calls in `function` and simplifies it, repeatedly.
+    fn process(&mut self, ir: &mut Ir, function: Op, simplify: Simplify<'_>) -> Result<()> {
         if !ir.contains(function) {
-            return;
+            return Ok(());
         }
         for _ in 0..self.options.max_iterations {
             let mut calls = Vec::new();
             let mut has_inlined = false;
             self.find_calls(ir, function.regions(ir).flat_map(|region| region.ops(ir)), &mut calls);
             if calls.is_empty() {
-                return;
+                break;
+            }
+            if self.options.threshold.is_some() {
+                self.caller_op_count = function.walk(ir).count() - 1;
             }
             for region in function.regions(ir) {
                 self.record_sites(ir, region, Site::entry_of(region));
@@ -345,12 +319,11 @@ impl<'a> Inliner<'a> {
                 }
             });
             if !has_inlined {
-                return;
+                break;
             }
-            self.has_inlined = true;
-            // Canonicalizing may add and erase references, so they are counted anew.
+            // Simplifying may add and erase references, so they are counted anew.
             self.count_uses(ir, function.walk(ir), -1);
-            canonicalize::run(ir, function);
+            simplify(ir, function)?;
             let ops: Vec<Op> = function.walk(ir).collect();
             self.count_uses(ir, ops.iter().copied(), 1);
             for op in ops {
@@ -360,6 +333,7 @@ impl<'a> Inliner<'a> {
                 }
             }
         }
+        Ok(())
     }
 
     /// Inlines `call` if the policy allows it, and returns whether it did. If the callee's body
@@ -390,6 +364,10 @@ impl<'a> Inliner<'a> {
         if allocates && !site.is_some_and(|site| site.accepts(candidate.frame_usage)) {
             return false;
         }
+        let percent = candidate.op_count * 100 / self.caller_op_count.max(1);
+        if self.options.threshold.is_some_and(|threshold| threshold == 0 || percent > threshold) {
+            return false;
+        }
         if candidate.size > self.options.small_size && !(is_deferred && is_last) {
             if candidate.size > self.budget {
                 return false;
@@ -398,6 +376,10 @@ impl<'a> Inliner<'a> {
         }
 
         self.count_uses(ir, [call], -1);
+        self.inlined_count += 1;
+        // The call goes, and so does the return of a body with one block.
+        let gone = if candidate.body.region.blocks(ir).nth(1).is_none() { 2 } else { 1 };
+        self.caller_op_count = (self.caller_op_count + candidate.op_count).saturating_sub(gone);
         let inlined = if is_last {
             self.candidates.remove(&function);
             if let Some(site) = site {

@@ -1,4 +1,4 @@
-//! What a running pass gets besides the IR: a list for warnings, and caches.
+//! What a running pass gets besides the IR: lists for warnings and counts, and caches.
 
 use std::any::Any;
 use std::fmt;
@@ -7,6 +7,7 @@ use std::rc::Rc;
 use regionir_ir::{Diagnostic, Edit, EditCursor, Ir, Op, SymbolTables};
 
 use super::analysis::Analysis;
+use super::statistics::Counter;
 
 /// What the passes of a pipeline share while it runs on one op.
 #[doc(alias = "AnalysisManager")]
@@ -15,19 +16,47 @@ pub struct PassContext {
     analyses: Vec<Rc<dyn Analysis>>,
     /// The edits since the analyses were last checked. Without analyses, no edits are recorded.
     cursor: Option<EditCursor>,
+    /// The warnings and remarks of the current run. The manager collects them in the order of the
+    /// runs, so no list is shared between the runs on different ops.
     pub(super) warnings: Vec<Diagnostic>,
+    /// What the current run has counted. A counter appears at most once.
+    pub(super) counts: Vec<(Counter, usize)>,
     pub(super) outer_symbols: SymbolTables,
+    /// The `outer_symbols` of the pipelines that the current run starts itself.
+    pub(super) inner_symbols: SymbolTables,
 }
 
 impl PassContext {
     pub(super) fn new(op: Op, outer_symbols: SymbolTables) -> Self {
-        Self { op, analyses: Vec::new(), cursor: None, warnings: Vec::new(), outer_symbols }
+        Self {
+            op,
+            analyses: Vec::new(),
+            cursor: None,
+            warnings: Vec::new(),
+            counts: Vec::new(),
+            outer_symbols,
+            inner_symbols: SymbolTables::new(),
+        }
     }
 
     /// Reports `diagnostic` as a warning. The pass continues.
     #[doc(alias = "emitWarning")]
     pub fn warn(&mut self, diagnostic: Diagnostic) {
         self.warnings.push(diagnostic.into_warning());
+    }
+
+    /// Reports `diagnostic` as a remark, which is collected with the warnings.
+    #[doc(alias = "emitRemark")]
+    pub fn remark(&mut self, diagnostic: Diagnostic) {
+        self.warnings.push(diagnostic.into_remark());
+    }
+
+    /// Adds `amount` to `counter` in the [`Statistics`](super::Statistics) of the pass.
+    pub fn count(&mut self, counter: Counter, amount: usize) {
+        match self.counts.iter_mut().find(|(known, _)| *known == counter) {
+            Some((_, count)) => *count += amount,
+            None => self.counts.push((counter, amount)),
+        }
     }
 
     /// The analysis `A` of the op that the pass runs on, as the IR is now. It is computed only if

@@ -7,6 +7,7 @@ use regionir_ir::{Diagnostic, Ir, Op, Result, SymbolTables, Traits};
 use super::context::PassContext;
 use super::observer::{Observer, Outcome, PassRun};
 use super::pipeline::{Pipeline, Step};
+use super::statistics::{Statistics, count_edits};
 
 /// Runs pipelines, verifies what each pass changes, and gathers warnings.
 ///
@@ -32,8 +33,20 @@ use super::pipeline::{Pipeline, Step};
 pub struct PassManager<'a> {
     observers: Vec<&'a mut dyn Observer>,
     skips_verification: bool,
-    skips_rollback: bool,
+    rollback: Rollback,
+    statistics: Option<&'a mut Statistics>,
     warnings: Vec<Diagnostic>,
+}
+
+/// What a failure undoes.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Rollback {
+    Nothing,
+    /// The run of one pass on one op.
+    Run,
+    /// A step of the outermost pipeline.
+    #[default]
+    Step,
 }
 
 impl<'a> PassManager<'a> {
@@ -51,7 +64,19 @@ impl<'a> PassManager<'a> {
     /// Leaves the IR as a failing pass left it, which may be broken. That saves the time and memory
     /// of journaling each pass, for a caller who drops the IR on an error.
     pub fn without_rollback(self) -> Self {
-        Self { skips_rollback: true, ..self }
+        Self { rollback: Rollback::Nothing, ..self }
+    }
+
+    /// Undoes only the run that fails, not the earlier runs of its nested pipeline. After a failure,
+    /// the IR is then the input of that run.
+    pub fn with_rollback_of_one_run(self) -> Self {
+        Self { rollback: Rollback::Run, ..self }
+    }
+
+    /// Adds the counts of the passes to `statistics`.
+    #[doc(alias = "enableStatistics")]
+    pub fn counted_in(self, statistics: &'a mut Statistics) -> Self {
+        Self { statistics: Some(statistics), ..self }
     }
 
     /// Adds an observer. A later one is called nearer the pass, both before and after.
@@ -72,24 +97,28 @@ impl<'a> PassManager<'a> {
     ///
     /// If a pass erases the op that it runs on.
     pub fn run(&mut self, ir: &mut Ir, op: impl Into<Op>, pipeline: &Pipeline) -> Result<()> {
-        let op = op.into();
+        self.run_in(ir, pipeline, &mut PassContext::new(op.into(), SymbolTables::new()))
+    }
+
+    /// Runs `pipeline` on the op of `cx`.
+    fn run_in(&mut self, ir: &mut Ir, pipeline: &Pipeline, cx: &mut PassContext) -> Result<()> {
+        let op = cx.op;
         pipeline.verify_anchors(ir)?;
         if let Some(anchor) = pipeline.unmet_anchor(ir, op) {
             return Err(op.error(ir, format_args!("cannot run a pipeline that is for '{anchor}'")));
         }
-        let mut cx = PassContext::new(op, SymbolTables::new());
         let mut position = 0;
         for step in &pipeline.steps {
-            if self.skips_rollback {
-                self.run_step(ir, step, &mut position, &mut cx)?;
+            if self.rollback == Rollback::Step {
+                ir.transaction(|ir| self.run_step(ir, step, &mut position, cx))?;
             } else {
-                ir.transaction(|ir| self.run_step(ir, step, &mut position, &mut cx))?;
+                self.run_step(ir, step, &mut position, cx)?;
             }
         }
         Ok(())
     }
 
-    /// The warnings since this was last called, also those of runs that failed.
+    /// The warnings and remarks since this was last called, also those of runs that failed.
     pub fn take_warnings(&mut self) -> Vec<Diagnostic> {
         std::mem::take(&mut self.warnings)
     }
@@ -106,7 +135,12 @@ impl<'a> PassManager<'a> {
         let op = cx.op;
         match step {
             Step::Pass { pass, .. } => {
-                self.run_pass(ir, PassRun { pass: &**pass, position: *position, op }, cx)?;
+                let run = PassRun { pass: &**pass, position: *position, op };
+                if self.rollback == Rollback::Run {
+                    ir.transaction(|ir| self.run_pass(ir, run, cx))?;
+                } else {
+                    self.run_pass(ir, run, cx)?;
+                }
                 *position += 1;
             }
             Step::Nested(inner) => {
@@ -159,12 +193,18 @@ impl<'a> PassManager<'a> {
 
         let revision = ir.revision();
         let name = run.pass.name();
+        let cursor = self.statistics.is_some().then(|| ir.record_edits());
         let mut result = run.pass.run(ir, run.op, cx);
         assert!(ir.contains(run.op), "the pass '{name}' erased the op that it ran on");
         if result.is_ok() {
             result = self.verify(ir, run.op, revision, format_args!("pass '{name}'"));
         }
         self.warnings.append(&mut cx.warnings);
+        cx.inner_symbols = SymbolTables::new();
+        let counts = std::mem::take(&mut cx.counts);
+        if let (Some(statistics), Some(cursor)) = (&mut self.statistics, cursor) {
+            statistics.add(run.position, name, counts.into_iter().chain(count_edits(ir, cursor)));
+        }
 
         let outcome = match result {
             Err(_) => Outcome::Failed,
@@ -189,11 +229,30 @@ impl<'a> PassManager<'a> {
 }
 
 impl Pipeline {
-    /// Runs the pipeline with a default [`PassManager`], and returns the warnings.
+    /// Runs the pipeline with a default [`PassManager`], and returns the warnings and remarks.
     pub fn run(&self, ir: &mut Ir, op: impl Into<Op>) -> Result<Vec<Diagnostic>> {
         let mut manager = PassManager::new();
         manager.run(ir, op, self)?;
         Ok(manager.take_warnings())
+    }
+
+    /// Runs the pipeline as part of the pass that has `cx`, and gives that pass its warnings and
+    /// remarks. Verifying and undoing are left to the manager of that pass.
+    #[doc(alias = "runPipeline")]
+    pub fn run_within_pass(
+        &self,
+        ir: &mut Ir,
+        op: impl Into<Op>,
+        cx: &mut PassContext,
+    ) -> Result<()> {
+        let op = op.into();
+        let mut manager = PassManager::new().without_rollback().without_verification();
+        // The runs share the tables. With tables of its own, each would scan the whole module.
+        let mut inner = PassContext::new(op, std::mem::take(&mut cx.inner_symbols));
+        let result = manager.run_in(ir, self, &mut inner);
+        cx.inner_symbols = inner.outer_symbols;
+        cx.warnings.append(&mut manager.warnings);
+        result
     }
 }
 

@@ -11,6 +11,7 @@ mod pass;
 mod pipeline;
 mod pipeline_text;
 mod registry;
+mod statistics;
 mod timing;
 
 pub use self::analysis::Analysis;
@@ -19,7 +20,8 @@ pub use self::ir_dumps::{IrDumps, Selection};
 pub use self::manager::PassManager;
 pub use self::observer::{Observer, Outcome, PassRun};
 pub use self::options::{OptionValue, PassOption};
-pub use self::pass::{FnPass, Pass, from_fn};
+pub use self::pass::{CreatePass, FnPass, Pass, from_fn};
 pub use self::pipeline::Pipeline;
 pub use self::registry::Passes;
+pub use self::statistics::{Counter, Statistics};
 pub use self::timing::Timing;

@@ -63,10 +63,21 @@ pub trait Pass: Send + Sync + 'static {
         Vec::new()
     }
 
+    /// Reads the options that are the text of pipelines. [`Passes::create`](super::Passes::create)
+    /// calls it after setting the options. Read each with [`parse_with`](super::Pipeline::parse_with),
+    /// and run it with [`run_within_pass`](super::Pipeline::run_within_pass).
+    fn parse_pipelines(&mut self, create: CreatePass<'_>) -> Result<()> {
+        let _ = create;
+        Ok(())
+    }
+
     /// Transforms what is within `op`, and perhaps its attributes. `op` itself must stay.
     #[doc(alias = "runOnOperation")]
     fn run(&self, ir: &mut Ir, op: Op, cx: &mut PassContext) -> Result<()>;
 }
+
+/// Makes a pass from its name and the text of its options.
+pub type CreatePass<'a> = &'a dyn Fn(&str, &str) -> Result<Box<dyn Pass>>;
 
 impl fmt::Debug for dyn Pass {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

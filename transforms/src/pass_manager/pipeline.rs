@@ -83,6 +83,24 @@ impl Pipeline {
         self
     }
 
+    /// The name of the op that it runs on, or `None` for any op.
+    pub fn anchor(&self) -> Option<&str> {
+        self.anchor.as_deref()
+    }
+
+    /// The text, with all options, of the pass at a [`PassRun::position`](super::PassRun::position).
+    pub fn pass_text(&self, mut position: usize) -> Option<String> {
+        let mut steps = self.steps.iter();
+        loop {
+            match steps.next()? {
+                step @ Step::Pass { .. } if position == 0 => return Some(step.to_string()),
+                Step::Pass { .. } => position -= 1,
+                Step::Nested(inner) if position < inner.pass_count => steps = inner.steps.iter(),
+                Step::Nested(inner) => position -= inner.pass_count,
+            }
+        }
+    }
+
     /// Checks that each nested anchor is a valid op name. With a mistyped one, a pipeline would
     /// silently run on nothing.
     pub(super) fn verify_anchors(&self, ctx: &Context) -> Result<()> {
@@ -125,17 +143,21 @@ impl fmt::Display for Pipeline {
             if index > 0 {
                 f.write_str(",")?;
             }
-            match step {
-                Step::Pass { pass, options_text } => {
-                    f.write_str(pass.name())?;
-                    if !options_text.is_empty() {
-                        write!(f, "{{{options_text}}}")?;
-                    }
-                }
-                Step::Nested(inner) => inner.fmt(f)?,
-            }
+            step.fmt(f)?;
         }
         f.write_str(")")
+    }
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Pass { pass, options_text } if options_text.is_empty() => {
+                f.write_str(pass.name())
+            }
+            Self::Pass { pass, options_text } => write!(f, "{}{{{options_text}}}", pass.name()),
+            Self::Nested(inner) => inner.fmt(f),
+        }
     }
 }
 

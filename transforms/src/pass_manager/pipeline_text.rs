@@ -3,7 +3,7 @@
 use regionir_ir::{Diagnostic, Result};
 
 use super::option_text::find_unquoted;
-use super::pass::Pass;
+use super::pass::{CreatePass, Pass};
 use super::pipeline::Pipeline;
 use super::registry::Passes;
 
@@ -17,20 +17,26 @@ impl Pipeline {
     /// Reads MLIR's syntax, such as `builtin.module(func.func(cse),canonicalize{top-down=false})`.
     #[doc(alias = "parsePassPipeline")]
     pub fn parse(text: &str, passes: &Passes) -> Result<Self> {
-        let mut reader = Reader { text, offset: 0, passes };
-        let anchor = reader.name();
-        if anchor.is_empty() || !reader.eat('(') {
-            let message =
-                "a pipeline starts with the op that it runs on, as in 'builtin.module(cse)'";
-            return Err(reader.locate(0, Diagnostic::new(message)));
-        }
-        let pipeline = reader.steps(anchor, 1)?;
+        Self::parse_with(text, &|name, options| passes.create(name, options))
+    }
 
-        reader.skip_space();
-        if !reader.rest().is_empty() {
-            return Err(reader.expected("the end of the pipeline"));
-        }
+    /// Like [`parse`](Self::parse), with a function that makes the passes.
+    pub fn parse_with(text: &str, create: CreatePass<'_>) -> Result<Self> {
+        let mut reader = Reader { text, offset: 0, create };
+        let pipeline = reader.pipeline()?;
+        reader.end()?;
         Ok(pipeline)
+    }
+
+    /// Reads any number of pipelines, which commas separate.
+    pub(crate) fn parse_list(text: &str, create: CreatePass<'_>) -> Result<Vec<Self>> {
+        let mut reader = Reader { text, offset: 0, create };
+        let mut pipelines = Vec::new();
+        while !text.trim().is_empty() && (pipelines.is_empty() || reader.eat(',')) {
+            pipelines.push(reader.pipeline()?);
+        }
+        reader.end()?;
+        Ok(pipelines)
     }
 }
 
@@ -38,7 +44,7 @@ struct Reader<'a> {
     text: &'a str,
     /// How many bytes of `text` have been read.
     offset: usize,
-    passes: &'a Passes,
+    create: CreatePass<'a>,
 }
 
 impl<'a> Reader<'a> {
@@ -68,6 +74,22 @@ impl<'a> Reader<'a> {
         &rest[..length]
     }
 
+    fn pipeline(&mut self) -> Result<Pipeline> {
+        let start = self.offset;
+        let anchor = self.name();
+        if anchor.is_empty() || !self.eat('(') {
+            let message =
+                "a pipeline starts with the op that it runs on, as in 'builtin.module(cse)'";
+            return Err(self.locate(start, Diagnostic::new(message)));
+        }
+        self.steps(anchor, 1)
+    }
+
+    fn end(&mut self) -> Result<()> {
+        self.skip_space();
+        if self.rest().is_empty() { Ok(()) } else { Err(self.expected("the end of the pipeline")) }
+    }
+
     /// Reads what follows `anchor(`, including the `)`.
     fn steps(&mut self, anchor: &str, depth: usize) -> Result<Pipeline> {
         if depth > MAX_NESTING {
@@ -89,7 +111,7 @@ impl<'a> Reader<'a> {
             } else {
                 let options = self.options()?;
                 let pass =
-                    self.passes.create(name, options).map_err(|error| self.locate(start, error))?;
+                    (self.create)(name, options).map_err(|error| self.locate(start, error))?;
                 check_anchor(&*pass, anchor).map_err(|error| self.locate(start, error))?;
                 pipeline.then_boxed(pass)
             };

@@ -9,6 +9,9 @@ use regionir_ir::{Diagnostic, Result};
 use super::option_text::set_options;
 use super::pass::Pass;
 
+/// A pipeline in an option is read and run by recursion, which this keeps shallow.
+const MAX_OPTION_NESTING: usize = 3;
+
 /// The passes that a pipeline's text may name. Each use starts from a clone of the one given here.
 ///
 /// ```
@@ -49,12 +52,21 @@ impl Passes {
     /// The pass `name`, with `options` set from text such as `top-down=false max-iterations=3`.
     /// The error for a wrong name suggests similar ones.
     pub fn create(&self, name: &str, options: &str) -> Result<Box<dyn Pass>> {
+        self.create_nested(name, options, 0)
+    }
+
+    /// `depth` says in the options of how many other passes this one is named.
+    fn create_nested(&self, name: &str, options: &str, depth: usize) -> Result<Box<dyn Pass>> {
+        if depth > MAX_OPTION_NESTING {
+            return Err(Diagnostic::new("pipelines nest too deeply in the options of passes"));
+        }
         let Some(make) = self.by_name.get(name) else {
             let error = Diagnostic::new(format_args!("there is no pass named '{name}'"));
             return Err(error.suggesting(name, self.by_name.keys().copied()));
         };
         let mut pass = make();
         set_options(&mut *pass, options)?;
+        pass.parse_pipelines(&|name, options| self.create_nested(name, options, depth + 1))?;
         Ok(pass)
     }
 }

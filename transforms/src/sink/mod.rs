@@ -26,7 +26,7 @@ use regionir_ir::{DominatorTree, InsertionPoint, Ir, Op};
 
 use self::region_tree::{NodeId, RegionTree};
 use self::weights::ControlFlow;
-use crate::pass_manager::{self, Pass};
+use crate::pass_manager::{self, Counter, Pass};
 use crate::purity::{Purity, must_stay_in_place};
 
 /// Moves each op within `root` that has no effects and always terminates into a region that might
@@ -40,8 +40,12 @@ use crate::purity::{Purity, must_stay_in_place};
 /// Each op moves at most once, and each use takes O(log nesting depth).
 #[doc(alias = "controlFlowSink")]
 pub fn into_branches(ir: &mut Ir, root: impl Into<Op>) -> bool {
-    let root = root.into();
-    let revision = ir.revision();
+    sink(ir, root.into()) > 0
+}
+
+/// Returns how many ops it moved.
+fn sink(ir: &mut Ir, root: Op) -> usize {
+    let mut moved_count = 0;
     let mut tree = RegionTree::default();
     let mut purity = Purity::default();
     // Visit uses before their definitions, and make sure that an op is placed before the ops within
@@ -55,11 +59,12 @@ pub fn into_branches(ir: &mut Ir, root: impl Into<Op>) -> bool {
             && purity.only_computes(ir, op)
         {
             ir.move_op(op, InsertionPoint::Start(entry));
+            moved_count += 1;
             node = target;
         }
         add_regions(ir, op, Some(node), &mut tree, &mut pending);
     }
-    ir.revision() != revision
+    moved_count
 }
 
 /// The pass `control-flow-sink`.
@@ -68,8 +73,8 @@ pub fn pass() -> impl Pass + Clone {
     pass_manager::from_fn(
         "control-flow-sink",
         "Move ops into the conditional regions that use them",
-        |ir, op, _| {
-            into_branches(ir, op);
+        |ir, op, cx| {
+            cx.count(Counter::new("num-sunk", "Ops that moved into a region"), sink(ir, op));
             Ok(())
         },
     )
