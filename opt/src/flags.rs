@@ -10,6 +10,8 @@ use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use regionir::transforms::pass::{IrDumps, Outcome, Pass, Passes, Pipeline, Selection};
 use regionir::{ParseOptions, PrintOptions, Result};
 
+use crate::expected::Strictness;
+
 const SPLIT_MARKER: &str = "// -----";
 
 /// A flag that is on or off.
@@ -29,6 +31,8 @@ const UNREGISTERED: Switch =
     Switch::new("allow-unregistered-dialect", "Accept ops, types and attributes of any dialect");
 const GENERIC: Switch = Switch::new("mlir-print-op-generic", "Print every op in generic form");
 const DEBUG_INFO: Switch = Switch::new("mlir-print-debuginfo", "Print locations");
+const LOCAL_SCOPE: Switch =
+    Switch::new("mlir-print-local-scope", "Print types, attributes and locations without aliases");
 pub(crate) const VERIFY_EACH: Switch =
     Switch::new("verify-each", "Verify after each pass that changes the IR (on)");
 const UNVERIFIED: Switch = Switch::new(
@@ -51,6 +55,16 @@ const MODULE_SCOPE: Switch =
     Switch::new("mlir-print-ir-module-scope", "Show the whole module, not just a pass's op");
 pub(crate) const NO_THREADS: Switch =
     Switch::new("mlir-disable-threading", "Verify and print on one thread, as passes run");
+pub(crate) const VERIFY_ROUND_TRIP: Switch =
+    Switch::new("verify-roundtrip", "Check that the input survives being printed and read again");
+pub(crate) const STATISTICS: Switch =
+    Switch::new("mlir-pass-statistics", "Show what each pass counts");
+pub(crate) const LOCAL_REPRODUCER: Switch = Switch::new(
+    "mlir-pass-pipeline-local-reproducer",
+    "Put only the failing pass and its input in the reproducer",
+);
+pub(crate) const RUN_REPRODUCER: Switch =
+    Switch::new("run-reproducer", "Run the pipeline that the input holds");
 
 const INPUT: &str = "INPUT";
 const OUTPUT: &str = "o";
@@ -59,6 +73,11 @@ const SPLIT: &str = "split-input-file";
 const OUTPUT_MARKER: &str = "output-split-marker";
 const BEFORE: &str = "mlir-print-ir-before";
 const AFTER: &str = "mlir-print-ir-after";
+const MAX_ELEMENTS: &str = "mlir-elide-elementsattrs-if-larger";
+const VERIFY_DIAGNOSTICS: &str = "verify-diagnostics";
+const STATISTICS_DISPLAY: &str = "mlir-pass-statistics-display";
+const CRASH_REPRODUCER: &str = "mlir-pass-pipeline-crash-reproducer";
+const GENERATED_REPRODUCER: &str = "mlir-generate-reproducer";
 
 /// The flag `--name`.
 pub(crate) fn long(name: &'static str, help: impl Into<String>) -> Arg {
@@ -73,6 +92,11 @@ fn value_optional(arg: Arg, value: &'static str) -> Arg {
 fn switch(Switch { name, help }: Switch) -> Arg {
     let arg = value_optional(long(name, help), "true").value_parser(BoolishValueParser::new());
     arg.value_name("BOOL").hide_possible_values(true)
+}
+
+/// A flag that takes a path.
+fn file_name(name: &'static str, help: &'static str) -> Arg {
+    long(name, help).value_name("FILE").value_parser(value_parser!(PathBuf))
 }
 
 /// A flag that takes a list of passes.
@@ -125,9 +149,28 @@ pub(crate) fn command(passes: &Passes) -> Command {
                 .value_name("MARKER")
                 .default_value(SPLIT_MARKER),
         )
+        .arg(switch(LOCAL_SCOPE))
+        .arg(
+            long(MAX_ELEMENTS, "Leave out the values of constants that list more elements")
+                .value_name("COUNT")
+                .value_parser(value_parser!(u64)),
+        )
         .args([SHOW_DIALECTS, LIST_PASSES].map(switch))
         .arg(switch(VERIFY_EACH).default_value("true").hide_default_value(true))
-        .args([UNVERIFIED, NO_THREADS].map(switch))
+        .args([UNVERIFIED, NO_THREADS, VERIFY_ROUND_TRIP].map(switch))
+        .arg(
+            value_optional(
+                long(VERIFY_DIAGNOSTICS, "Compare diagnostics with the expected-error comments"),
+                "all",
+            )
+            .value_name("WHICH")
+            .value_parser(["all", "only-expected"]),
+        )
+        .next_help_heading("Reproducers")
+        .arg(file_name(CRASH_REPRODUCER, "Write a reproducer if a pass fails or panics"))
+        .arg(switch(LOCAL_REPRODUCER).requires(CRASH_REPRODUCER))
+        .arg(file_name(GENERATED_REPRODUCER, "Write a reproducer before the passes run"))
+        .arg(switch(RUN_REPRODUCER).conflicts_with(PIPELINE))
         .next_help_heading("Watching passes, on standard error")
         .arg(pass_names(BEFORE, "Show the IR before these passes"))
         .arg(pass_names(AFTER, "Show the IR after these passes"))
@@ -139,9 +182,15 @@ pub(crate) fn command(passes: &Passes) -> Command {
                 AFTER_FAILURE,
                 MODULE_SCOPE,
                 TIMING,
+                STATISTICS,
                 DUMP_PIPELINE,
             ]
             .map(switch),
+        )
+        .arg(
+            long(STATISTICS_DISPLAY, "List statistics by place in the pipeline, or merged by name")
+                .value_name("ORDER")
+                .value_parser(["pipeline", "list"]),
         )
         .next_help_heading("Passes, which run in the order given")
         .args(passes.iter().map(pass_flag))
@@ -239,6 +288,24 @@ impl Flags {
         self.path(OUTPUT)
     }
 
+    pub(crate) fn crash_reproducer(&self) -> Option<&Path> {
+        self.values::<PathBuf>(CRASH_REPRODUCER).next().map(PathBuf::as_path)
+    }
+
+    pub(crate) fn generated_reproducer(&self) -> Option<&Path> {
+        self.values::<PathBuf>(GENERATED_REPRODUCER).next().map(PathBuf::as_path)
+    }
+
+    /// How diagnostics are compared with the expected ones, if they are.
+    pub(crate) fn diagnostics_strictness(&self) -> Option<Strictness> {
+        let is_strict = self.text(VERIFY_DIAGNOSTICS)? == "all";
+        Some(if is_strict { Strictness::All } else { Strictness::OnlyExpected })
+    }
+
+    pub(crate) fn merges_statistics(&self) -> bool {
+        self.text(STATISTICS_DISPLAY) == Some("list")
+    }
+
     pub(crate) fn input_marker(&self) -> Option<&str> {
         self.text(SPLIT)
     }
@@ -268,12 +335,28 @@ impl Flags {
         options
     }
 
+    /// [`print_options`](Self::print_options), with the flags that only `regionir-opt` has.
+    pub(crate) fn opt_print_options(&self) -> PrintOptions {
+        let mut options = self.print_options();
+        options.local_scope = self.has(LOCAL_SCOPE);
+        options.max_elements = self.values(MAX_ELEMENTS).next().copied();
+        options
+    }
+
     /// The value of `--pass-pipeline`, or else the passes that have flags, in their order.
     pub(crate) fn pipeline(&self, passes: &Passes) -> Result<Pipeline> {
         if let Some(text) = self.text(PIPELINE).filter(|text| !text.trim().is_empty()) {
             return Pipeline::parse(text, passes);
         }
+        self.with_flagged_passes(Pipeline::on("builtin.module"), passes)
+    }
 
+    /// `pipeline`, followed by the passes that have flags, in their order.
+    pub(crate) fn with_flagged_passes(
+        &self,
+        mut pipeline: Pipeline,
+        passes: &Passes,
+    ) -> Result<Pipeline> {
         let mut by_position = BTreeMap::new();
         for name in passes.iter().map(|pass| pass.name()) {
             let positions = self.matches.indices_of(name).into_iter().flatten();
@@ -281,7 +364,6 @@ impl Flags {
                 by_position.insert(position, (name, options));
             }
         }
-        let mut pipeline = Pipeline::on("builtin.module");
         for (name, options) in by_position.into_values() {
             pipeline = pipeline.then_boxed(passes.create(name, options)?);
         }
@@ -291,6 +373,7 @@ impl Flags {
     /// Whether a pipeline or any of `passes` is requested.
     pub(crate) fn names_passes(&self, passes: &Passes) -> bool {
         self.text(PIPELINE).is_some()
+            || self.has(RUN_REPRODUCER)
             || passes.iter().any(|pass| self.matches.contains_id(pass.name()))
     }
 
@@ -300,7 +383,7 @@ impl Flags {
         dumps.before = self.selection(passes, BEFORE, BEFORE_ALL)?;
         dumps.after = self.selection(passes, AFTER, AFTER_ALL)?;
         dumps.module_scope = self.has(MODULE_SCOPE);
-        dumps.options = self.print_options();
+        dumps.options = self.opt_print_options();
 
         let mut outcomes = Vec::new();
         if self.has(AFTER_CHANGE) {

@@ -14,13 +14,18 @@
 #![forbid(unsafe_code)]
 
 mod command;
+mod expected;
 mod files;
 mod flags;
 mod output;
+mod pass_runner;
 mod platform;
 #[cfg(feature = "reduce")]
 pub mod reduce;
+pub mod regex;
 mod report;
+mod reproducer;
+mod round_trip;
 mod streams;
 mod tool;
 

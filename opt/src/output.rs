@@ -31,7 +31,7 @@ pub(crate) enum Output {
 impl Output {
     /// Opens the file at `path`, or else standard output.
     pub(crate) fn open(path: Option<&Path>, streams: &Streams) -> io::Result<Self> {
-        let Some(path) = path.filter(|path| !platform::is_stdout(path)) else {
+        let Some(path) = path.filter(|path| !streams.is_stdout(path)) else {
             return Ok(Self::Stdout(streams.stdout()));
         };
         let chain = link_chain(path::absolute(path)?);

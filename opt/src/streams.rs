@@ -2,7 +2,10 @@
 
 use std::fmt::Display;
 use std::io::{self, Read, Write};
+use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use crate::platform;
 
 /// The standard input, output and error of a command.
 ///
@@ -57,6 +60,14 @@ impl Streams {
         match &self.buffers {
             Some(buffers) => Box::new(buffers.stdout.clone()),
             None => Box::new(io::stdout()),
+        }
+    }
+
+    /// Whether writing to `path` means writing to standard output.
+    pub(crate) fn is_stdout(&self, path: &Path) -> bool {
+        match self.buffers {
+            Some(_) => path == Path::new("/dev/stdout"),
+            None => platform::is_stdout(path),
         }
     }
 

@@ -1,18 +1,20 @@
 //! What `regionir-opt` does: read, run passes, print. With `--split-input-file`, it does that for
 //! each *part* of the input.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::thread::available_parallelism;
 use std::time::{Duration, Instant};
 
 use memchr::memmem;
-use regionir::transforms::pass::{IrDumps, PassManager, Passes, Pipeline, Timing};
+use regionir::transforms::pass::Passes;
 use regionir::{Context, Diagnostic, Ir, ModuleOp, ParseOptions, Result};
 
+use crate::expected::Expectations;
 use crate::flags::{self, Flags};
 use crate::output::Output;
+use crate::pass_runner::{self, PassRunner};
 use crate::streams::Streams;
-use crate::{files, report};
+use crate::{files, report, round_trip};
 
 /// Returns whether every part of the input succeeded. An error in a part is reported at once.
 pub(crate) fn run(
@@ -32,32 +34,29 @@ pub(crate) fn run(
         ctx.set_threads(count);
     }
 
-    let pipeline = flags.pipeline(passes)?;
-    if flags.has(flags::DUMP_PIPELINE) {
-        streams.report(&pipeline);
-    }
     let mut parse_options = flags.parse_options();
     parse_options.verify = flags.verifies_input();
     let mut tool = Tool {
         flags,
         streams,
-        dumps: flags.dumps(passes, BufWriter::new(streams.stderr()))?,
+        runner: PassRunner::new(flags, passes, streams)?,
         source: &files::read(flags.input(), streams)?,
-        pipeline,
         has_passes: flags.names_passes(passes),
         parse_options,
         output: None,
         has_failed: false,
-        timing: Timing::new(),
         parse_time: Duration::ZERO,
         print_time: Duration::ZERO,
     };
     files::check_written(flags.output(), tool.run_on_parts(ctx))?;
     if flags.has(flags::TIMING) {
         let mut rows = vec![("Parser", tool.parse_time)];
-        rows.extend(tool.timing.totals());
+        rows.extend(tool.runner.timing.totals());
         rows.push(("Output", tool.print_time));
         report::timing(streams, start.elapsed(), rows);
+    }
+    if flags.has(flags::STATISTICS) {
+        report::statistics(streams, &tool.runner.statistics, flags.merges_statistics());
     }
     Ok(!tool.has_failed)
 }
@@ -94,35 +93,16 @@ fn split<'a>(source: &'a [u8], marker: Option<&str>) -> Vec<&'a [u8]> {
     parts
 }
 
-fn verify(ir: &Ir, module: ModuleOp) -> Result<(), Vec<Diagnostic>> {
-    let errors = module.verify_all(ir);
-    if errors.is_empty() { Ok(()) } else { Err(errors) }
-}
-
-/// The `error` of a pipeline and, if it came from the verifier, the errors of the other functions.
-/// A pass that failed by itself may have stopped halfway, so what it left is not reported.
-fn with_other_invalid_ops(ir: &Ir, module: ModuleOp, error: Diagnostic) -> Vec<Diagnostic> {
-    let mut errors = module.verify_all(ir);
-    let is_same =
-        |other: &Diagnostic| other.op() == error.op() && other.message() == error.message();
-    let Some(index) = errors.iter().position(is_same) else { return vec![error] };
-    errors.remove(index);
-    errors.insert(0, error);
-    errors
-}
-
 struct Tool<'a> {
     flags: &'a Flags,
     streams: &'a Streams,
     source: &'a [u8],
-    pipeline: Pipeline,
+    runner: PassRunner<'a>,
     has_passes: bool,
     parse_options: ParseOptions,
     /// The output is opened as late as possible, so that an interrupted run leaves no draft behind.
     output: Option<Output>,
     has_failed: bool,
-    dumps: IrDumps<BufWriter<Box<dyn Write + Send>>>,
-    timing: Timing,
     parse_time: Duration,
     print_time: Duration,
 }
@@ -135,21 +115,42 @@ impl Tool<'_> {
                 writeln!(self.writer()?, "{marker}")?;
             }
             let mut ir = Ir::new(ctx);
-            match self.parse_and_transform(&mut ir, part) {
-                Ok(module) => self.print(&ir, module)?,
-                Err(errors) => {
-                    errors.iter().for_each(|error| self.streams.report(error));
-                    self.has_failed = true;
-                }
+            let result = self.parse_and_transform(&mut ir, part);
+            self.report(part, result.as_ref().err().map_or(&[], Vec::as_slice));
+            if let Ok(module) = result {
+                self.print(&ir, module)?;
             }
 
             let lines = memchr::memchr_iter(b'\n', part).count().try_into().unwrap_or(u32::MAX);
             self.parse_options.first_line = self.parse_options.first_line.saturating_add(lines);
         }
 
-        match self.output.take() {
-            Some(output) if !self.has_failed => output.commit(),
-            _ => Ok(()),
+        if self.has_failed {
+            return Ok(());
+        }
+        // If every part had an expected error, the output is empty, but it is still written.
+        self.writer()?;
+        self.output.take().map_or(Ok(()), Output::commit)
+    }
+
+    /// Reports the warnings and `errors` of `part` or, with `--verify-diagnostics`, how they differ
+    /// from the expected ones.
+    fn report(&mut self, part: &[u8], errors: &[Diagnostic]) {
+        let file = &self.parse_options.file_name;
+        let mut diagnostics = std::mem::take(&mut self.runner.warnings);
+        diagnostics.extend_from_slice(errors);
+        if let Some(strictness) = self.flags.diagnostics_strictness() {
+            let expected = Expectations::parse(file, part, self.parse_options.first_line);
+            diagnostics = expected.differences(&diagnostics, strictness);
+            self.has_failed |= !diagnostics.is_empty();
+        } else {
+            self.has_failed |= !errors.is_empty();
+        }
+        // Finding the lines of the source takes time linear in the whole input.
+        if !diagnostics.is_empty() {
+            for diagnostic in Diagnostic::all_with_source(diagnostics, file, self.source) {
+                self.streams.report(diagnostic);
+            }
         }
     }
 
@@ -163,42 +164,23 @@ impl Tool<'_> {
         self.parse_time += start.elapsed();
         let module = parsed?;
 
+        if self.flags.has(flags::VERIFY_ROUND_TRIP) {
+            round_trip::verify(ir, module, &self.parse_options).map_err(|error| vec![error])?;
+        }
         // Unverified IR may be printed, but passes need valid IR.
-        if self.parse_options.verify || self.has_passes {
-            self.run_passes(ir, module).map_err(|errors| {
-                Diagnostic::all_with_source(errors, &self.parse_options.file_name, self.source)
-            })?;
-        }
-        Ok(module)
-    }
-
-    fn run_passes(&mut self, ir: &mut Ir, module: ModuleOp) -> Result<(), Vec<Diagnostic>> {
         if !self.parse_options.verify {
-            verify(ir, module)?;
+            if !self.has_passes {
+                return Ok(module);
+            }
+            pass_runner::verify(ir, module)?;
         }
-        let verifies_each = self.flags.has(flags::VERIFY_EACH);
-        // After a failure the module is not written, so nothing needs to be undone.
-        let manager = PassManager::new().without_rollback();
-        let mut manager = manager.observed_by(&mut self.dumps).observed_by(&mut self.timing);
-        if !verifies_each {
-            manager = manager.without_verification();
-        }
-
-        let result = manager.run(ir, module, &self.pipeline);
-        for warning in manager.take_warnings() {
-            self.streams.report(self.with_source_line(warning));
-        }
-        result.map_err(|error| with_other_invalid_ops(ir, module, error))?;
-        if verifies_each { Ok(()) } else { verify(ir, module) }
-    }
-
-    fn with_source_line(&self, diagnostic: Diagnostic) -> Diagnostic {
-        diagnostic.with_source(&self.parse_options.file_name, self.source)
+        self.runner.run(ir, module)?;
+        Ok(module)
     }
 
     fn print(&mut self, ir: &Ir, module: ModuleOp) -> io::Result<()> {
         let start = Instant::now();
-        let mut options = self.flags.print_options();
+        let mut options = self.flags.opt_print_options();
         options.assume_verified = self.parse_options.verify;
         let mut out = self.writer()?;
         module.write(ir, options, &mut out)?;

@@ -6,7 +6,6 @@ mod matcher;
 mod numeric;
 mod options;
 mod pattern;
-mod regex;
 mod search;
 mod variables;
 

@@ -5,10 +5,10 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use regionir::{Diagnostic, Result};
+use regionir_opt::regex::Regex;
 
 use super::numeric::{Expression, Format, NumericBlock};
 use super::options::Options;
-use super::regex::Regex;
 use super::search::{self, Piece};
 use super::variables::{Variables, check_name};
 
@@ -155,7 +155,8 @@ impl<'a> PatternParser<'a> {
     }
 
     fn regex(&self, text: &str) -> Result<Part> {
-        Regex::new(text, self.options.ignores_case).map(Part::Regex)
+        let compile = if self.options.ignores_case { Regex::ignoring_case } else { Regex::new };
+        compile(text).map(Part::Regex)
     }
 
     /// A pattern that matches `text` as it is.

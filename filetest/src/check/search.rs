@@ -6,8 +6,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use memchr::memmem;
-
-use super::regex::{Regex, Visited};
+use regionir_opt::regex::{Regex, Visited};
 
 /// One piece of a pattern whose variables have been substituted.
 pub(super) enum Piece<'a> {

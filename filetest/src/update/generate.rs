@@ -2,6 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
+use regionir_opt::regex::Regex;
+
+/// How much the printer indents a region.
+const INDENT: usize = 2;
+
 /// The directives for a run of output lines, such as a function.
 pub(super) struct Chunk<'a> {
     /// The symbol that its first line defines, with the `@`.
@@ -15,23 +20,29 @@ pub(super) struct Chunk<'a> {
 pub(super) fn chunks<'a>(lines: &[&'a str], test_path: &str) -> Vec<Chunk<'a>> {
     let mut chunks: Vec<Chunk<'a>> = Vec::new();
     let mut values = Values::default();
-    let mut is_in_module = false;
+    // The indentation of the ops in the innermost open module.
+    let mut margin = 0;
     let mut follows_match = false;
     for &line in lines {
-        let is_module_line = line == "module {" || (is_in_module && line == "}");
-        if line.starts_with("module ") || is_module_line {
-            is_in_module = line != "}";
+        let indent = line.len() - line.trim_start_matches(' ').len();
+        let text = &line[indent.min(margin)..];
+        let opens_module = text.starts_with("module ") && text.ends_with('{');
+        let closes_module = indent < margin && text.starts_with('}');
+        if opens_module {
+            margin += INDENT;
+        } else if closes_module {
+            margin -= INDENT;
         }
-        if is_module_line || line.trim().is_empty() {
+        if line == "module {" || (closes_module && line == "}") || line.trim().is_empty() {
             follows_match = false;
             continue;
         }
-        let text = line.strip_prefix("  ").filter(|_| is_in_module).unwrap_or(line);
+
         if let Some((symbol, label_len)) =
             defined_symbol(text).filter(|_| !text.contains(test_path))
         {
             values = Values::default();
-            let (label, rest) = text.split_at(label_len);
+            let (label, rest) = if opens_module { (text, "") } else { text.split_at(label_len) };
             let mut directives = vec![("-LABEL", values.pattern(label, test_path))];
             if !rest.trim().is_empty() {
                 directives.push(("-SAME", format!("    {}", values.pattern(rest, test_path))));
@@ -41,8 +52,8 @@ pub(super) fn chunks<'a>(lines: &[&'a str], test_path: &str) -> Vec<Chunk<'a>> {
             let directive =
                 (if follows_match { "-NEXT" } else { "" }, values.pattern(text, test_path));
             match chunks.last_mut() {
-                Some(chunk) => chunk.directives.push(directive),
-                None => chunks.push(Chunk { symbol: None, directives: vec![directive] }),
+                Some(chunk) if !opens_module => chunk.directives.push(directive),
+                _ => chunks.push(Chunk { symbol: None, directives: vec![directive] }),
             }
         }
         follows_match = true;
@@ -89,7 +100,7 @@ impl Values {
                     .trim_start_matches(':')
                     .trim_start_matches(|digit: char| digit.is_ascii_digit());
             } else if brackets.contains("[[") || brackets.contains("{{") {
-                pattern += &format!("{{{{{}}}}}", brackets.replace('[', "\\[").replace('{', "\\{"));
+                pattern += &["{{", &Regex::escape(brackets), "}}"].concat();
                 rest = &rest[brackets.len()..];
             } else if first == '%' && !is_in_string && name_len(after) > 0 {
                 let (name, after_name) = after.split_at(name_len(after));

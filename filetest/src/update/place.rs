@@ -55,8 +55,10 @@ fn interleave(source: &[&str], chunks: &[Chunk<'_>], prefix: &str, lines: &mut V
     let first_code = source.iter().position(is_code).unwrap_or(source.len());
 
     let mut copied = 0;
-    for chunk in chunks {
-        let definition = chunk.symbol.and_then(|symbol| definitions.get(symbol));
+    for (index, chunk) in chunks.iter().enumerate() {
+        // A chunk without a symbol, such as the start of a module, stays with the next one.
+        let symbol = chunk.symbol.or_else(|| chunks.get(index + 1)?.symbol);
+        let definition = symbol.and_then(|symbol| definitions.get(symbol));
         let mut place = definition.map_or(first_code, |&(_, index)| index).max(copied);
         // An expected diagnostic must stay next to its line.
         while place > copied && source[place - 1].trim_start().starts_with("// expected-") {

@@ -4,6 +4,7 @@
 // RUN:   | toy-opt -o %t && FileCheck %s --input-file %t --implicit-check-not=arith
 // RUN: regionir-opt %S/shell.mlir --canonicalize > %t.second
 // RUN: diff %t %t.second
+// RUN: regionir-opt %s --canonicalize -o /dev/stdout | diff - %t
 // RUN: echo one > %t && echo "t w o" >> %t && cat %t | count 2
 // RUN: echo 'oops' | not regionir-opt 2>&1 >/dev/null | FileCheck %s --check-prefix=ERROR
 // RUN: not --crash crash 2>&1 | FileCheck %s --check-prefix PANIC

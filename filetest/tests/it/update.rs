@@ -86,6 +86,37 @@ func.func @h(%c: i1) -> tensor<1x2xi8> {
 }
 
 #[test]
+fn nested_modules_keep_their_directives() {
+    let source = "\
+// RUN: toy-opt %s | FileCheck %s
+module @a {
+  func.func private @f()
+}
+module {
+  func.func private @g()
+}
+";
+    expect![[r#"
+        // RUN: toy-opt %s | FileCheck %s
+        // CHECK-LABEL: module @a {
+        module @a {
+        // CHECK-LABEL: func.func private @f(
+        // CHECK-SAME:      )
+        // CHECK-NEXT:  }
+          func.func private @f()
+        }
+        module {
+        // CHECK-NEXT:  module {
+        // CHECK-LABEL: func.func private @g(
+        // CHECK-SAME:      )
+        // CHECK-NEXT:  }
+          func.func private @g()
+        }
+    "#]]
+    .assert_eq(&updated(source));
+}
+
+#[test]
 fn each_prefix_gets_its_own_output() {
     let source = "\
 // RUN: echo one | FileCheck %s --check-prefix=A

@@ -1,4 +1,4 @@
-//! POSIX extended regular expressions, which are those of FileCheck.
+//! POSIX extended regular expressions, which are those of `expected-error-re` and of FileCheck.
 //!
 //! Rust's `regex` differs in both syntax and meaning: here `\d` is the letter `d`, a backslash in
 //! brackets is literal, and the longest alternative wins.
@@ -17,31 +17,40 @@ const MAX_STATES: usize = 100_000;
 /// The index of [`State::Accept`].
 const ACCEPT: usize = 0;
 
-/// A nondeterministic automaton over bytes.
-#[derive(Clone)]
-pub(super) struct Regex {
+/// A compiled regex, which matches bytes. `^` and `$` match at each line, and neither `.` nor
+/// `[^...]` matches a line break.
+///
+/// ```
+/// use regionir_opt::regex::Regex;
+///
+/// assert!(Regex::new("^i(8|16)$")?.is_match(b"f32\ni16"));
+/// # Ok::<(), regionir::Diagnostic>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Regex {
     states: Vec<State>,
     start: usize,
 }
 
 /// The pairs of a state and a position that searches in one text have reached.
-pub(super) type Visited = HashSet<(usize, usize)>;
+#[derive(Debug, Default)]
+pub struct Visited(HashSet<(usize, usize)>);
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 enum State {
     Accept,
     Step { test: Test, next: usize },
     Fork(usize, usize),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 enum Test {
     Byte(ByteSet),
     LineStart,
     LineEnd,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 struct ByteSet([u64; 4]);
 
 impl ByteSet {
@@ -68,7 +77,35 @@ enum Node {
 }
 
 impl Regex {
-    pub(super) fn new(text: &str, ignores_case: bool) -> Result<Self> {
+    /// Compiles `text`. Back-references and collating elements are refused.
+    pub fn new(text: &str) -> Result<Self> {
+        Self::parse(text, false)
+    }
+
+    /// Like [`new`](Self::new), but an ASCII letter matches in either case.
+    pub fn ignoring_case(text: &str) -> Result<Self> {
+        Self::parse(text, true)
+    }
+
+    /// The text of a regex that matches `literal`.
+    pub fn escape(literal: &str) -> String {
+        let mut escaped = String::new();
+        for character in literal.chars() {
+            if r"\^$.[]|()*+?{}".contains(character) {
+                escaped.push('\\');
+            }
+            escaped.push(character);
+        }
+        escaped
+    }
+
+    /// Whether it matches anywhere in `text`. This takes time linear in `text`.
+    pub fn is_match(&self, text: &[u8]) -> bool {
+        let mut visited = Visited::default();
+        (0..=text.len()).any(|start| !self.new_ends(text, start, &mut visited).is_empty())
+    }
+
+    fn parse(text: &str, ignores_case: bool) -> Result<Self> {
         let invalid = |reason| Diagnostic::new(format_args!("invalid regex '{text}': {reason}"));
         let mut parser = Parser { rest: text.as_bytes(), ignores_case };
         let node = parser.alternatives(0).map_err(invalid)?;
@@ -121,11 +158,11 @@ impl Regex {
 
     /// The ends of the matches that begin at `start`, in ascending order. It leaves out those that
     /// an earlier call with `visited` returned, so all calls together take time linear in `text`.
-    pub(super) fn new_ends(&self, text: &[u8], start: usize, visited: &mut Visited) -> Vec<usize> {
+    pub fn new_ends(&self, text: &[u8], start: usize, visited: &mut Visited) -> Vec<usize> {
         let mut ends = Vec::new();
         let mut pending = vec![(self.start, start)];
         while let Some((state, position)) = pending.pop() {
-            if !visited.insert((state, position)) {
+            if !visited.0.insert((state, position)) {
                 continue;
             }
             match self.states[state] {
