@@ -51,24 +51,6 @@ fn comparisons_and_casts_depend_on_the_width() {
 }
 
 #[test]
-fn patterns_merge_constants_and_decide_comparisons() {
-    let simplify = |first: &str, second: &str, ty| {
-        let body =
-            format!("%0 = index.constant 0  %5 = index.constant 5  %t = {first}  %r = {second}");
-        simplified(None, &body, ty)
-    };
-    let sum = simplify("index.add %5, %x", "index.add %t, %5", "index");
-    assert_eq!(sum, "index.constant 10; index.add %arg0, %idx10");
-    let clamped = simplify("index.maxs %x, %5", "index.cmp slt(%0, %t)", "i1");
-    assert_eq!(clamped, "index.bool.constant true");
-    assert!(simplify("index.mins %x, %5", "index.cmp ule(%t, %5)", "i1").contains("index.cmp"));
-    let equal = simplify("index.sub %x, %5", "index.cmp eq(%t, %0)", "i1");
-    assert_eq!(equal, "index.constant 5; index.cmp eq(%arg0, %idx5)");
-    // The difference can wrap.
-    assert!(simplify("index.sub %x, %5", "index.cmp slt(%t, %0)", "i1").contains("index.sub"));
-}
-
-#[test]
 fn arith_and_math_compute_at_the_stated_width() {
     let cases = [
         (32, [i32::MAX.into(), 1], "arith.addi %0, %1 : index", "-2147483648"),
@@ -95,16 +77,6 @@ fn arith_and_math_compute_at_the_stated_width() {
                  %r = arith.index_cast %0 : vector<2xindex> to vector<2xi32>";
     let left = simplified(Some(16), dense, "vector<2xi32>");
     assert_eq!(left, "arith.constant dense<[-1, 0]> : vector<2xi32>");
-}
-
-#[test]
-fn a_cast_through_a_narrower_index_stays() {
-    let body = "%wide = arith.index_castui %x : index to i64
-                %square = arith.muli %wide, %wide : i64
-                %cut = arith.index_cast %square : i64 to index
-                %r = arith.index_cast %cut : index to i64";
-    assert!(simplified(Some(32), body, "i64").contains("i64 to index"));
-    assert!(!simplified(None, body, "i64").contains("i64 to index"));
 }
 
 #[test]

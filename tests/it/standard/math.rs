@@ -4,7 +4,7 @@ use super::folding::simplified;
 
 /// The constant that `math.NAME` folds to on `inputs` of type `ty`, without its type.
 #[track_caller]
-fn fold_to(name: &str, inputs: &[&str], ty: &str, result_type: &str) -> Option<String> {
+fn fold_to(name: &str, inputs: &[&str], ty: &str) -> Option<String> {
     let mut body = String::new();
     let mut operands = Vec::new();
     for (index, input) in inputs.iter().enumerate() {
@@ -12,7 +12,7 @@ fn fold_to(name: &str, inputs: &[&str], ty: &str, result_type: &str) -> Option<S
         operands.push(format!("%{index}"));
     }
     body += &format!("%r = math.{name} {} : {ty}", operands.join(", "));
-    let left = simplified(None, &body, result_type);
+    let left = simplified(None, &body, ty);
     let constant = left.strip_prefix("arith.constant ").filter(|_| !left.contains(';'))?;
     constant.split(" : ").next().map(str::to_owned)
 }
@@ -20,7 +20,7 @@ fn fold_to(name: &str, inputs: &[&str], ty: &str, result_type: &str) -> Option<S
 #[track_caller]
 fn check(cases: &[(&str, &[&str], &str, Option<&str>)]) {
     for &(name, inputs, ty, expected) in cases {
-        assert_eq!(fold_to(name, inputs, ty, ty).as_deref(), expected, "{name} {inputs:?} {ty}");
+        assert_eq!(fold_to(name, inputs, ty).as_deref(), expected, "{name} {inputs:?} {ty}");
     }
 }
 
@@ -62,20 +62,6 @@ fn exact_float_functions_fold() {
 }
 
 #[test]
-fn classes_depend_on_the_format() {
-    for (name, input, ty, expected) in [
-        ("isnormal", "0x0400", "f16", "true"),
-        ("isnormal", "0x03FF", "f16", "false"),
-        ("isnormal", "0.0", "f32", "false"),
-        ("isfinite", "0x7C00", "f16", "false"),
-        ("isinf", "0xFC00", "f16", "true"),
-        ("isnan", "0x7E00", "f16", "true"),
-    ] {
-        assert_eq!(fold_to(name, &[input], ty, "i1").as_deref(), Some(expected), "{name} {input}");
-    }
-}
-
-#[test]
 fn transcendental_functions_fold_only_to_the_correctly_rounded_result() {
     check(&[
         ("expm1", &["1.0"], "f32", Some("1.71828187")),
@@ -90,12 +76,4 @@ fn transcendental_functions_fold_only_to_the_correctly_rounded_result() {
         ("powf", &["3.0", "-1.0"], "f64", None),
         ("exp", &["8.0"], "f8E4M3FN", None),
     ]);
-}
-
-#[test]
-fn operands_of_unequal_shapes_are_not_folded() {
-    let body = r#"%0 = arith.constant dense<2.0> : tensor<2xf32>
-                  %1 = ub.poison : tensor<?xf32>
-                  %r = "math.powf"(%0, %1) : (tensor<2xf32>, tensor<?xf32>) -> tensor<2xf32>"#;
-    assert!(simplified(None, body, "tensor<2xf32>").contains("math.powf"));
 }

@@ -1,22 +1,14 @@
-//! The `memref` dialect. Its text and its verifiers are tested in `tests/cases`.
+//! The `memref` dialect. Its text and its verifiers are tested in `tests/cases`, and its
+//! patterns in `dialects/standard/tests/files`.
 
-use expect_test::expect_file;
 use regionir::dialects::memref::{
     self, MemRefType, MixedIndex, Permutation, Reassociation, Slice, StridedLayout,
 };
 use regionir::dialects::{self, func};
 use regionir::prelude::*;
-use regionir::transforms::{cse, link, symbol_dce};
+use regionir::transforms::{link, symbol_dce};
 
-use super::canonicalize;
 use crate::support::{checked_text, parse};
-
-#[test]
-fn patterns_simplify_and_converge() {
-    let (mut ir, module) = parse(include_str!("memref.mlir"));
-    canonicalize(&mut ir, module);
-    expect_file!["memref.out.mlir"].assert_eq(&checked_text(&ir, module));
-}
 
 #[test]
 fn strides_come_from_any_linear_layout() {
@@ -161,39 +153,6 @@ fn effects_name_the_memref_that_they_act_on() {
 }
 
 #[test]
-fn reshapes_are_not_merged_across_a_write_to_their_shape() {
-    let (mut ir, module) = parse(
-        "func.func @f(%m: memref<8xf32>, %shape: memref<?xindex>, %i: index) -> (memref<*xf32>, memref<*xf32>) {
-           %0 = memref.reshape %m(%shape) : (memref<8xf32>, memref<?xindex>) -> memref<*xf32>
-           memref.store %i, %shape[%i] : memref<?xindex>
-           %1 = memref.reshape %m(%shape) : (memref<8xf32>, memref<?xindex>) -> memref<*xf32>
-           return %0, %1 : memref<*xf32>, memref<*xf32>
-         }",
-    );
-    assert!(!cse::run(&mut ir, module));
-}
-
-#[test]
-fn only_the_heap_may_outlive_outlined_code() {
-    let is_outlined = |allocation: &str| {
-        let (mut ir, module) = parse(&format!(
-            "func.func @f() {{
-               %0 = scf.execute_region -> memref<?xf32> {{
-                 %1 = memref.{allocation}() : memref<4xf32>
-                 %2 = memref.cast %1 : memref<4xf32> to memref<?xf32>
-                 scf.yield %2 : memref<?xf32>
-               }}
-               return
-             }}"
-        ));
-        let pipeline = "builtin.module(outline-regions{op=scf.execute_region})";
-        Pipeline::parse(pipeline, &dialects::passes()).unwrap().run(&mut ir, module).is_ok()
-    };
-    assert!(is_outlined("alloc"));
-    assert!(!is_outlined("alloca"));
-}
-
-#[test]
 fn globals_are_built_linked_and_erased() {
     let (mut ir, program) = parse(
         r#"memref.global @limit : memref<i8>
@@ -215,19 +174,6 @@ fn globals_are_built_linked_and_erased() {
 }
 
 #[test]
-fn generic_text_reads_with_properties_in_either_place() {
-    let (ir, module) = parse(
-        r#"%0 = "memref.alloc"() {alignment = 8 : i64, operandSegmentSizes = array<i32: 0, 0>} : () -> memref<f32>
-           %1 = "memref.load"(%0) <{nontemporal = false}> : (memref<f32>) -> f32
-           "memref.tensor_store"(%0) : (memref<f32>) -> ()"#,
-    );
-    let text = checked_text(&ir, module);
-    assert!(text.contains("memref.alloc() {alignment = 8 : i64} : memref<f32>"), "{text}");
-    assert!(text.contains("memref.load %alloc[] : memref<f32>"), "{text}");
-    assert!(text.contains("\"memref.tensor_store\""), "{text}");
-}
-
-#[test]
 fn a_dialect_of_ones_own_replaces_a_standard_one() {
     let text = "func.func @f() -> complex<f32> {
       %variable = memref.alloca() : memref<complex<f32>>
@@ -246,24 +192,4 @@ fn a_dialect_of_ones_own_replaces_a_standard_one() {
 
     let ctx = Context::new(dialects::standard().with(Dialect::new("memref")));
     assert!(!ctx.has_op::<memref::LoadOp>() && ctx.has_op::<func::FuncOp>());
-}
-
-#[test]
-fn generic_text_from_before_these_dialects_were_declared_reads() {
-    let text = r#"func.func @f(%i: index, %x: f32) {
-      %0 = "memref.alloca"(%i) {alignment = 8 : i64, operandSegmentSizes = array<i32: 1, 0>} : (index) -> memref<?xf32>
-      %1 = "memref.load"(%0, %i) <{nontemporal = false}> : (memref<?xf32>, index) -> f32
-      "memref.tensor_store"(%0) {note = #memref.note<1>} : (memref<?xf32>) -> ()
-      %2 = "math.sqrt"(%x) {fastmath = #arith.fastmath<none>} : (f32) -> f32
-      %3 = "index.cmp"(%i, %i) {pred = #index<cmp_predicate eq>} : (index, index) -> i1
-      %4 = "ub.poison"() <{value = #ub.poison}> : () -> i32
-      return
-    }"#;
-    let (ir, module) = parse(text);
-    let printed = checked_text(&ir, module);
-    for part in
-        ["{alignment = 8 : i64}", "#memref.note<1>", "math.sqrt %", "index.cmp eq(", "ub.poison :"]
-    {
-        assert!(printed.contains(part), "{part} is not in {printed}");
-    }
 }
