@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Checks that the file tests' matcher and LLVM's FileCheck give the same verdicts.
 
-Both judge the cases of filetest/tests/it/verdicts.txt. Then, for each NAME.check in the corpus, both
-judge what regionir-opt prints for NAME.in.mlir, and seeded alterations of that output. The first
-line of NAME.in.mlir names the pipeline.
+Both judge the cases of filetest/tests/it/verdicts.txt. Then, for each NAME.check in the corpus,
+both judge what regionir-opt prints for NAME.in.mlir, and seeded alterations of that output. The
+first line of NAME.in.mlir names the pipeline.
 
     cargo build -p regionir-opt -p regionir-filetest --bins --examples
     scripts/compare_filecheck.py target/debug CORPUS
