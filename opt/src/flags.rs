@@ -22,7 +22,7 @@ pub(crate) struct Switch {
 }
 
 impl Switch {
-    const fn new(name: &'static str, help: &'static str) -> Self {
+    pub(crate) const fn new(name: &'static str, help: &'static str) -> Self {
         Self { name, help }
     }
 }
@@ -67,7 +67,7 @@ pub(crate) const RUN_REPRODUCER: Switch =
     Switch::new("run-reproducer", "Run the pipeline that the input holds");
 
 const INPUT: &str = "INPUT";
-const OUTPUT: &str = "o";
+pub(crate) const OUTPUT: &str = "o";
 const PIPELINE: &str = "pass-pipeline";
 const SPLIT: &str = "split-input-file";
 const OUTPUT_MARKER: &str = "output-split-marker";
@@ -89,7 +89,7 @@ fn value_optional(arg: Arg, value: &'static str) -> Arg {
     arg.num_args(0..=1).require_equals(true).default_missing_value(value)
 }
 
-fn switch(Switch { name, help }: Switch) -> Arg {
+pub(crate) fn switch(Switch { name, help }: Switch) -> Arg {
     let arg = value_optional(long(name, help), "true").value_parser(BoolishValueParser::new());
     arg.value_name("BOOL").hide_possible_values(true)
 }
@@ -118,6 +118,11 @@ fn pass_flag(mut pass: Box<dyn Pass>) -> Arg {
 
 /// The arguments of every command: the input file, the output file and the text options.
 pub(crate) fn text_command(name: &'static str) -> Command {
+    file_command(name).args([GENERIC, DEBUG_INFO].map(switch))
+}
+
+/// A command that reads IR and writes a file.
+pub(crate) fn file_command(name: &'static str) -> Command {
     let input =
         Arg::new(INPUT).help("The file to read, or - for standard input").default_value("-");
     let output =
@@ -127,7 +132,7 @@ pub(crate) fn text_command(name: &'static str) -> Command {
         .args_override_self(true)
         .arg(input.value_parser(value_parser!(PathBuf)))
         .arg(output.value_name("FILE").default_value("-").value_parser(value_parser!(PathBuf)))
-        .args([UNREGISTERED, GENERIC, DEBUG_INFO].map(switch))
+        .arg(switch(UNREGISTERED))
 }
 
 /// The command line of `regionir-opt`.

@@ -26,6 +26,8 @@ pub mod regex;
 mod report;
 mod reproducer;
 mod round_trip;
+#[cfg(feature = "native")]
+pub mod runner;
 mod streams;
 mod tool;
 

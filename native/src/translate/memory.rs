@@ -1,0 +1,211 @@
+//! Stack allocations, addresses, loads, stores and atomics.
+
+use cranelift_codegen::ir::AtomicRmwOp;
+use cranelift_codegen::ir::condcodes::IntCC;
+use regionir::prelude::*;
+use regionir_llvm::{
+    AllocaOp, AtomicBinOp, AtomicCmpXchgOp, AtomicOrdering, AtomicRMWOp, GepOp, LoadOp, StoreOp,
+    VaArgOp,
+};
+
+use super::translator::{Scalars, Translator, known_count, wrong_types};
+use crate::abi::add_parts;
+use crate::data::checked_alignment;
+use crate::emit::{Address, Arithmetic, Emitter, Kind, Scalar, Sign};
+use crate::refusal::{Attempt, unsupported};
+use crate::shapes::Field;
+
+/// How many elements `alloca` allocates, if it runs once and with a constant count.
+pub(super) fn fixed_count(ir: &Ir, alloca: AllocaOp) -> Option<u64> {
+    let runs_once = alloca.parent_block(ir)?.is_entry(ir);
+    known_count(ir, alloca.array_size(ir)).filter(|_| runs_once)
+}
+
+impl Translator<'_> {
+    pub(super) fn allocate(&mut self, alloca: AllocaOp) -> Attempt<Scalar> {
+        let ir = self.ir;
+        let element = self.shapes.shape(ir, alloca.elem_type(ir))?;
+        let alignment = checked_alignment(alloca.alignment(ir), element.alignment)?;
+        if let Some(count) = fixed_count(ir, alloca) {
+            let size = element.size.saturating_mul(count);
+            let place = self.frame.reserve(&mut self.e, size, alignment)?;
+            return Ok(self.frame.address(&mut self.e, place));
+        }
+        let count = self.scalar(alloca.array_size(ir));
+        let count = self.e.resize(count, 64, Sign::Unsigned);
+        let stride = self.e.int(count.kind, element.size as i64);
+        let size = self.e.mul(count, stride);
+        Ok(self.frame.allocate(&mut self.e, size, alignment))
+    }
+
+    /// Copies `size` bytes to a new fixed allocation of `capacity` bytes, and returns its address.
+    pub(super) fn copy(
+        &mut self,
+        source: Scalar,
+        size: u64,
+        capacity: u64,
+        alignment: u64,
+    ) -> Attempt<Scalar> {
+        let place = self.frame.reserve(&mut self.e, capacity, alignment)?;
+        let copy = self.frame.address(&mut self.e, place);
+        self.e.copy_bytes(copy, source, size);
+        Ok(copy)
+    }
+
+    pub(super) fn element_address(&mut self, gep: GepOp) -> Attempt<Scalars> {
+        let displacement = self.shapes.displacement(self.ir, gep)?;
+        let mut addresses = self.get(gep.base(self.ir));
+        for (index, stride) in displacement.scaled {
+            let indices = self.get(index);
+            if addresses.len() == 1 {
+                addresses.resize(indices.len(), addresses[0]);
+            } else if indices.len() != 1 && indices.len() != addresses.len() {
+                return wrong_types();
+            }
+            for (address, &index) in addresses.iter_mut().zip(indices.iter().cycle()) {
+                let mut offset = self.e.resize(index, 64, Sign::Signed);
+                if stride.count_ones() != 1 {
+                    let stride = self.e.int(offset.kind, stride);
+                    offset = self.e.mul(offset, stride);
+                } else if stride != 1 {
+                    offset = self.e.shift_left_by(offset, stride.trailing_zeros());
+                }
+                *address = self.e.add(*address, offset);
+            }
+        }
+        for address in &mut addresses {
+            *address = self.e.add_constant(*address, displacement.constant);
+        }
+        Ok(addresses)
+    }
+
+    pub(super) fn load(&mut self, load: LoadOp) -> Attempt<Scalars> {
+        let ir = self.ir;
+        let fields = self.fields_of(load.res(ir))?;
+        let pointer = self.scalar(load.addr(ir));
+        if load.ordering(ir) != AtomicOrdering::NotAtomic {
+            return Ok(Scalars::from_elem(self.e.atomic_load(atomic_kind(&fields)?, pointer), 1));
+        }
+        if !load.volatile(ir) {
+            return Ok(self.load_fields(&fields, Address::new(pointer)));
+        }
+        Ok(self.between_barriers(|this| this.load_fields(&fields, Address::volatile(pointer))))
+    }
+
+    pub(super) fn store(&mut self, store: StoreOp) -> Attempt<()> {
+        let ir = self.ir;
+        let fields = self.fields_of(store.value(ir))?;
+        let scalars = self.get(store.value(ir));
+        let pointer = self.scalar(store.addr(ir));
+        if store.ordering(ir) != AtomicOrdering::NotAtomic {
+            atomic_kind(&fields)?;
+            modify(&mut self.e, AtomicBinOp::Xchg, pointer, scalars[0]);
+        } else if store.volatile(ir) {
+            let address = Address::volatile(pointer);
+            self.between_barriers(|this| this.store_fields(&fields, &scalars, address));
+        } else {
+            self.store_fields(&fields, &scalars, Address::new(pointer));
+        }
+        Ok(())
+    }
+
+    /// Emits volatile accesses: none is removed, or merged with one outside `access`.
+    pub(super) fn between_barriers<T>(&mut self, access: impl FnOnce(&mut Self) -> T) -> T {
+        self.e.barrier();
+        let result = access(self);
+        self.e.barrier();
+        result
+    }
+
+    pub(super) fn read_modify_write(&mut self, op: AtomicRMWOp) -> Attempt<Scalar> {
+        let ir = self.ir;
+        atomic_kind(&self.fields_of(op.val(ir))?)?;
+        let pointer = self.scalar(op.ptr(ir));
+        let operand = self.scalar(op.val(ir));
+        Ok(modify(&mut self.e, op.bin_op(ir), pointer, operand))
+    }
+
+    pub(super) fn compare_exchange(&mut self, op: AtomicCmpXchgOp) -> Attempt<Scalars> {
+        let ir = self.ir;
+        atomic_kind(&self.fields_of(op.val(ir))?)?;
+        let [pointer, expected, new] = [op.ptr(ir), op.cmp(ir), op.val(ir)].map(|v| self.scalar(v));
+        Ok(self.e.compare_exchange(pointer, expected, new).into())
+    }
+
+    pub(super) fn next_argument(&mut self, op: VaArgOp) -> Attempt<Scalars> {
+        let fields = self.fields_of(op.res(self.ir))?;
+        let list = self.scalar(op.arg(self.ir));
+        let mut parts = Vec::new();
+        add_parts(&mut parts, &fields, None);
+        let variadics = self.module.target.abi.variadics()?;
+        let address = variadics.next_argument(&mut self.e, list, &parts)?;
+        Ok(self.load_fields(&fields, Address::new(address)))
+    }
+}
+
+fn atomic_kind(fields: &[Field]) -> Attempt<Kind> {
+    match *fields {
+        [Field { kind, lanes: 1, .. }] if Kind::Int(kind.width()).is_native() => Ok(kind),
+        [Field { kind: kind @ Kind::Int(128), lanes: 1, .. }] => Ok(kind),
+        _ => unsupported("an atomic access that is not to a scalar of 8, 16, 32, 64 or 128 bits"),
+    }
+}
+
+/// Applies `operation` atomically, and returns the old value.
+fn modify(e: &mut Emitter<'_>, operation: AtomicBinOp, pointer: Scalar, x: Scalar) -> Scalar {
+    let instruction = match operation {
+        AtomicBinOp::Xchg => Some(AtomicRmwOp::Xchg),
+        AtomicBinOp::Add => Some(AtomicRmwOp::Add),
+        AtomicBinOp::Sub => Some(AtomicRmwOp::Sub),
+        AtomicBinOp::And => Some(AtomicRmwOp::And),
+        AtomicBinOp::Or => Some(AtomicRmwOp::Or),
+        AtomicBinOp::Xor => Some(AtomicRmwOp::Xor),
+        _ => None,
+    };
+    match instruction {
+        Some(instruction) if x.width() <= 64 => e.atomic_apply(instruction, pointer, x),
+        _ => e.atomic_update(x.kind, pointer, |e, old| combine(e, operation, old, x)),
+    }
+}
+
+/// The value that `operation` leaves in memory.
+fn combine(e: &mut Emitter<'_>, operation: AtomicBinOp, old: Scalar, x: Scalar) -> Scalar {
+    match operation {
+        AtomicBinOp::Xchg => x,
+        AtomicBinOp::Add => e.add(old, x),
+        AtomicBinOp::Sub => e.sub(old, x),
+        AtomicBinOp::And => e.and(old, x),
+        AtomicBinOp::Or => e.or(old, x),
+        AtomicBinOp::Xor => e.xor(old, x),
+        AtomicBinOp::Nand => {
+            let both = e.and(old, x);
+            e.not(both)
+        }
+        AtomicBinOp::Max => e.pick(IntCC::SignedGreaterThan, old, x),
+        AtomicBinOp::Min => e.pick(IntCC::SignedLessThan, old, x),
+        AtomicBinOp::UMax => e.pick(IntCC::UnsignedGreaterThan, old, x),
+        AtomicBinOp::UMin => e.pick(IntCC::UnsignedLessThan, old, x),
+        AtomicBinOp::FAdd => e.fadd(old, x),
+        AtomicBinOp::FSub => e.fsub(old, x),
+        AtomicBinOp::FMax => e.max_number(old, x),
+        AtomicBinOp::FMin => e.min_number(old, x),
+        AtomicBinOp::FMaximum => e.maximum(old, x),
+        AtomicBinOp::FMinimum => e.minimum(old, x),
+        AtomicBinOp::USubSat => e.saturating(Arithmetic::Sub, Sign::Unsigned, old, x),
+        AtomicBinOp::USubCond => {
+            let [difference, borrows] = e.with_overflow(Arithmetic::Sub, Sign::Unsigned, old, x);
+            e.select(borrows, old, difference)
+        }
+        AtomicBinOp::UIncWrap => {
+            let is_below = e.compare(IntCC::UnsignedLessThan, old, x);
+            let next = e.add_constant(old, 1);
+            let zero = e.zero(old.kind);
+            e.select(is_below, next, zero)
+        }
+        AtomicBinOp::UDecWrap => {
+            // Zero wraps to the largest integer, which is not below `x`.
+            let previous = e.add_constant(old, -1);
+            e.pick(IntCC::UnsignedLessThan, previous, x)
+        }
+    }
+}
