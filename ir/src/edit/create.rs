@@ -29,6 +29,16 @@ impl OpInfo {
         is_dict && !self.properties.names.is_empty()
     }
 
+    /// Whether `attr`, given among the attributes of a new op, sets one of the op's properties.
+    #[inline]
+    pub(crate) fn is_property(&self, ctx: &Context, attr: NamedAttr) -> bool {
+        let Some(index) = self.properties.names.iter().position(|&name| name == attr.name) else {
+            return false;
+        };
+        let declared = self.schema.and_then(|schema| schema.properties.get(index));
+        declared.is_none_or(|property| !property.is_native || (property.accepts)(ctx, attr.value))
+    }
+
     /// Merges the op's default properties, `given` and `more`. Later entries override earlier ones.
     pub(crate) fn complete_properties(
         &self,
@@ -65,7 +75,7 @@ impl OpInfo {
         if let [only] = state.attrs[..]
             && state.properties.is_none()
             && self.properties.defaults.is_none()
-            && self.properties.names.contains(&only.name)
+            && self.is_property(ctx, only)
         {
             return SplitAttrs { properties: Some(ctx.dict_attr(&[only])), discardable: None };
         }
@@ -74,11 +84,8 @@ impl OpInfo {
             return SplitAttrs { properties: state.properties, discardable };
         }
 
-        let (declared, discardable): (SmallVec<[NamedAttr; 4]>, SmallVec<[NamedAttr; 4]>) = state
-            .attrs
-            .iter()
-            .copied()
-            .partition(|attr| self.properties.names.contains(&attr.name));
+        let (declared, discardable): (SmallVec<[NamedAttr; 4]>, SmallVec<[NamedAttr; 4]>) =
+            state.attrs.iter().copied().partition(|&attr| self.is_property(ctx, attr));
         SplitAttrs {
             properties: self.complete_properties(ctx, state.properties, &declared),
             discardable: ctx.dict_attr_unless_empty(&discardable),

@@ -97,9 +97,9 @@ impl OpParser<'_> {
 
     /// Notes the declared properties among `entries`, whose dictionary starts at `offset`.
     fn note_properties(&mut self, op: OpName, entries: &[NamedAttr], offset: usize) {
-        let declared = &op.info(self.ctx).properties.names;
+        let info = op.info(self.ctx);
         for &entry in entries {
-            if declared.contains(&entry.name) {
+            if info.is_property(self.ctx, entry) {
                 self.written_properties.push(WrittenProperty { entry, offset });
             }
         }
@@ -115,7 +115,11 @@ impl OpParser<'_> {
         let listed = state.properties.and_then(|dict| dict.as_dict(self.ctx)).unwrap_or_default();
         // Going backwards reports the later of two places.
         for &WrittenProperty { entry, offset } in self.written_properties[first..].iter().rev() {
-            let contradicts = |other: &NamedAttr| other.name == entry.name && *other != entry;
+            let contradicts = |&other: &NamedAttr| {
+                other.name == entry.name
+                    && other != entry
+                    && state.name.info(self.ctx).is_property(self.ctx, other)
+            };
             if state.attrs.iter().chain(listed).any(contradicts) {
                 return Err(self.given_twice(entry.name, offset));
             }

@@ -31,6 +31,9 @@ pub struct PropertySchema {
     pub accepts: fn(&Context, Attr) -> bool,
     /// Each value that the property can have, if there are only a few.
     pub choices: fn(&Context) -> Vec<Attr>,
+    /// Whether MLIR stores the property as a plain value, not as an attribute. Its name is then
+    /// free for a discardable attribute, which must have a value that the property does not accept.
+    pub is_native: bool,
     // How a custom form reads and writes the property: see `AttrValue`.
     pub(crate) is_next: fn(&Parser<'_>) -> bool,
     pub(crate) parse: fn(&mut Parser<'_>) -> Result<Attr>,
@@ -46,6 +49,7 @@ impl PropertySchema {
             description: T::DESCRIPTION,
             accepts: |ctx, attr| T::from_attr(ctx, attr).is_some(),
             choices: |ctx| T::choices().iter().map(|choice| choice.to_attr(ctx)).collect(),
+            is_native: false,
             is_next: T::is_next,
             parse: |p| Ok(T::parse(p)?.to_attr(p.context())),
             print: |attr, p| match T::from_attr(p.context(), attr) {
@@ -55,6 +59,12 @@ impl PropertySchema {
                 }
             },
         }
+    }
+
+    /// The same property, marked as [native](Self::is_native).
+    #[must_use]
+    pub const fn native(self) -> Self {
+        Self { is_native: true, ..self }
     }
 
     /// The message that says that this property does not accept `value`.

@@ -88,6 +88,7 @@ pub(super) struct Notes {
     pub(super) default: Option<Expr>,
     pub(super) fallback: Option<Expr>,
     pub(super) rename: Option<LitStr>,
+    pub(super) is_native: bool,
 }
 
 impl Field {

@@ -108,7 +108,8 @@ fn property_schema(field: &Field) -> TokenStream {
         None if field.arity == Arity::One => quote!(Required),
         None => quote!(Optional),
     };
-    quote!(#Private::PropertySchema::of::<#ty>(#name, #Private::Presence::#presence))
+    let native = field.notes.is_native.then(|| quote!(.native()));
+    quote!(#Private::PropertySchema::of::<#ty>(#name, #Private::Presence::#presence) #native)
 }
 
 /// The property `name`, which holds the sizes of the fields of `kind`.

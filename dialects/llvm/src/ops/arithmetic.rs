@@ -28,8 +28,8 @@ binary_ops! {
     IntegerOrVector
     "$lhs `,` $rhs (`overflow` `<` $overflow_flags^ `>`)? attr-dict `:` type($res)"
     {
-        /// The ways of wrapping that give poison. In MLIR, this is a native property.
-        #[default] #[rename("overflowFlags")] overflow_flags: IntegerOverflowFlags,
+        /// The ways of wrapping that give poison.
+        #[native] #[default] #[rename("overflowFlags")] overflow_flags: IntegerOverflowFlags,
     }
     /// Adds integers, and wraps.
     AddOp("llvm.add", pure, commutative);

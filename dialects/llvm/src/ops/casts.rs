@@ -66,8 +66,8 @@ casts! {
 casts! {
     "$arg (`overflow` `<` $overflow_flags^ `>`)? attr-dict `:` type($arg) `to` type($res)"
     {
-        /// The ways of losing bits that give poison. In MLIR, this is a native property.
-        #[default] #[rename("overflowFlags")] overflow_flags: IntegerOverflowFlags,
+        /// The ways of losing bits that give poison.
+        #[native] #[default] #[rename("overflowFlags")] overflow_flags: IntegerOverflowFlags,
     }
     /// Keeps the low bits of an integer.
     TruncOp("llvm.trunc") IntegerOrVector -> IntegerOrVector;

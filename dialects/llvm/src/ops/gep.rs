@@ -32,7 +32,8 @@ pub struct GepOp {
     #[rename("rawConstantIndices")]
     raw_constant_indices: Vec<i32>,
     elem_type: Type,
-    /// The ways of wrapping that give poison. In MLIR, this is a native property.
+    /// The ways of wrapping that give poison.
+    #[native]
     #[default]
     #[rename("noWrapFlags")]
     no_wrap_flags: GEPNoWrapFlags,

@@ -373,3 +373,11 @@ module {
     llvm.return
   }
 }
+// -----
+module {
+  llvm.func @native_properties(%arg0: i32) {
+    %0 = llvm.add %arg0, %arg0 {overflowFlags = #llvm.overflow<nsw, nuw>} : i32
+    %1 = llvm.add %arg0, %arg0 overflow<nsw> {overflowFlags = #llvm.overflow<nuw>} : i32
+    llvm.return
+  }
+}
