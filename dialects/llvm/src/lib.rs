@@ -16,6 +16,7 @@
 #![forbid(unsafe_code)]
 
 mod attrs;
+pub mod convert;
 pub mod debug;
 pub mod intrinsics;
 mod ops;
@@ -25,6 +26,7 @@ use regionir::transforms::pass::Passes;
 use regionir::{Dialect, Traits};
 
 pub use crate::attrs::*;
+pub use crate::convert::lower;
 pub use crate::ops::*;
 pub use crate::types::*;
 
@@ -39,7 +41,7 @@ pub fn dialect() -> Dialect {
 
 /// The passes of this crate, under MLIR's names.
 pub fn passes() -> Passes {
-    Passes::new()
+    convert::register(Passes::new())
 }
 
 #[cfg(doctest)]

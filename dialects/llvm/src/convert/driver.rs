@@ -1,0 +1,244 @@
+//! Running the conversion, and checking what it leaves.
+
+use std::cell::RefCell;
+
+use regionir::UnrealizedConversionCastOp;
+use regionir::dialects::{memref::AllocaScopeOp, scf_to_cf};
+use regionir::prelude::*;
+use regionir::transforms::conversion::{self, Target};
+
+use super::lowering::{LowerToLlvm, Lowering, Scope, type_error};
+use super::options::ConvertOptions;
+use super::rules::Rules;
+use super::types::TypeConverter;
+use super::{arith, cf, func, index, math, memref, stack, symbols};
+
+/// Lowers all of `module` to the `llvm` dialect: `convert-scf-to-cf`, and then `convert-to-llvm`.
+/// If the module has only `llvm` ops, this takes one walk and changes nothing.
+///
+/// Unlike those two passes, it also lowers scf ops in a `memref.alloca_scope`, and scf ops that a
+/// [`LowerToLlvm`] creates.
+///
+/// # Errors
+///
+/// At the first op that cannot be lowered. The IR is then unchanged.
+pub fn lower(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
+    lower_with(ir, module, &ConvertOptions::default())
+}
+
+/// [`lower`] with options.
+///
+/// # Errors
+///
+/// As for [`lower`].
+pub fn lower_with(ir: &mut Ir, module: impl Into<Op>, options: &ConvertOptions) -> Result<()> {
+    let module = module.into();
+    if module.walk(ir).all(|op| is_lowered(ir, op)) {
+        return Ok(());
+    }
+    let conversion = Conversion::new(ir, options);
+    ir.transaction(|ir| {
+        // The region of a scope must stay one block, so scf ops cannot be lowered in it.
+        let is_scope = |ir: &Ir, op: Op| op.is::<AllocaScopeOp>(ir) && conversion.selects(ir, op);
+        conversion.apply(ir, module, &is_scope)?;
+        scf_to_cf::run(ir, module)?;
+        conversion.apply_to_selected(ir, module)?;
+        if scf_to_cf::run(ir, module)? {
+            conversion.apply_to_selected(ir, module)?;
+        }
+        conversion.check(ir, module)
+    })
+}
+
+/// Lowers the ops within `root`, as the pass `convert-to-llvm` does. It takes time linear in the
+/// ops, for each module that they are in.
+///
+/// # Errors
+///
+/// At the first op that cannot be lowered. The IR is then unchanged.
+#[doc(alias = "ConvertToLLVMPass")]
+pub fn run(ir: &mut Ir, root: impl Into<Op>) -> Result<()> {
+    run_with(ir, root, &ConvertOptions::default())
+}
+
+/// [`run`] with options.
+///
+/// # Errors
+///
+/// As for [`run`].
+pub fn run_with(ir: &mut Ir, root: impl Into<Op>, options: &ConvertOptions) -> Result<()> {
+    let root = root.into();
+    let conversion = Conversion::new(ir, options);
+    ir.transaction(|ir| {
+        if options.dialects.is_empty() {
+            // An op in an scf region may fail too, but with a less helpful error.
+            if let Some(op) =
+                root.walk(ir).find(|&op| op != root && conversion.is_stuck_scf(ir, op))
+            {
+                return Err(no_lowering(ir, op));
+            }
+        }
+        conversion.apply_to_selected(ir, root)?;
+        conversion.check(ir, root)
+    })
+}
+
+fn is_lowered(ir: &Ir, op: Op) -> bool {
+    op.dialect_name(ir) == "llvm" || op.is::<ModuleOp>(ir)
+}
+
+type Selection<'a> = &'a dyn Fn(&Ir, Op) -> bool;
+
+struct Conversion<'a> {
+    options: &'a ConvertOptions,
+    rules: Rules,
+}
+
+impl<'a> Conversion<'a> {
+    fn new(ctx: &Context, options: &'a ConvertOptions) -> Self {
+        let mut rules = Rules::new(ctx);
+        arith::add_rules(&mut rules);
+        cf::add_rules(&mut rules);
+        func::add_rules(&mut rules);
+        index::add_rules(&mut rules);
+        math::add_rules(&mut rules);
+        memref::add_rules(&mut rules);
+        Self { options, rules }
+    }
+
+    fn includes(&self, dialect: &str) -> bool {
+        let dialects = &self.options.dialects;
+        dialects.is_empty() || dialects.iter().any(|name| name == dialect)
+    }
+
+    /// Whether `op` has a lowering, and the options ask for it.
+    fn selects(&self, ir: &Ir, op: Op) -> bool {
+        (self.rules.get(ir, op).is_some() || op.interface::<dyn LowerToLlvm>(ir).is_some())
+            && self.includes(op.dialect_name(ir))
+    }
+
+    fn is_stuck_scf(&self, ir: &Ir, op: Op) -> bool {
+        op.regions(ir).len() > 0 && op.dialect_name(ir) == "scf" && !self.selects(ir, op)
+    }
+
+    fn apply_to_selected(&self, ir: &mut Ir, root: Op) -> Result<()> {
+        if self.includes("memref") {
+            let functions = root.walk(ir).filter_map(|op| op.interface::<dyn Function>(ir));
+            for body in functions.map(|function| function.body(ir)).collect::<Vec<_>>() {
+                stack::hoist_allocas(ir, body);
+            }
+        }
+        self.apply(ir, root, &|ir, op| self.selects(ir, op))
+    }
+
+    /// Lowers the selected ops, one symbol table at a time, as each can have its own data layout.
+    fn apply(&self, ir: &mut Ir, root: Op, is_selected: Selection<'_>) -> Result<()> {
+        let is_scope = |&op: &Op| op == root || op.has(ir, Traits::SYMBOL_TABLE);
+        for scope in root.walk_post_order(ir).filter(is_scope).collect::<Vec<_>>() {
+            if scope.walk(ir).any(|op| op != scope && is_selected(ir, op)) {
+                self.apply_within(ir, scope, &|ir, op| op != scope && is_selected(ir, op))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn apply_within(&self, ir: &mut Ir, root: Op, is_selected: Selection<'_>) -> Result<()> {
+        let types = TypeConverter::at(ir, root, self.options)?;
+        let is_table = root.has(ir, Traits::SYMBOL_TABLE);
+        if is_table {
+            symbols::free_library_names(ir, root)?;
+        }
+        let casts = conversion::TypeConverter::new().rule(|ctx, ty| types.convert(ctx, ty).ok());
+        let scope = Scope {
+            options: self.options,
+            types: &types,
+            casts: &casts,
+            table: is_table.then(|| RefCell::new(SymbolTable::new(ir, root))),
+            generated: RefCell::default(),
+            speculative: RefCell::default(),
+        };
+
+        let target = Target::new().others_legal_if(|ir, op| !is_selected(ir, op));
+        let patterns = Patterns::new().fallible().on_any(|b, op| {
+            let l = &mut Lowering::new(b, &scope, op);
+            match (op.interface::<dyn LowerToLlvm>(l), self.rules.get(l, op)) {
+                (Some(custom), _) => custom.lower(l)?,
+                (None, Some(rule)) => rule(l, op)?,
+                (None, None) => return Ok(false),
+            }
+            Ok(true)
+        });
+        conversion::partial(ir, root, &target, &casts, &patterns)?;
+        if self.includes("cf") {
+            lower_remaining_edges(ir, root, &scope)?;
+        }
+        conversion::reconcile_casts(ir, root);
+        for &op in scope.speculative.borrow().iter().rev() {
+            if ir.contains(op) && !op.is_used(ir) {
+                ir.erase_op(op);
+            }
+        }
+        Ok(())
+    }
+
+    /// Fails at the first op that is left, if every op must be lowered.
+    fn check(&self, ir: &mut Ir, root: Op) -> Result<()> {
+        if !self.options.dialects.is_empty() {
+            return Ok(());
+        }
+        let is_left = |ir: &Ir, op: Op| op != root && !is_lowered(ir, op);
+        if !root.walk(ir).any(|op| is_left(ir, op)) {
+            return Ok(());
+        }
+        conversion::reconcile_casts(ir, root);
+        // A cast that is left next to another op is only a symptom.
+        let left = root.walk(ir).filter(|&op| is_left(ir, op));
+        match left.min_by_key(|op| op.is::<UnrealizedConversionCastOp>(ir)) {
+            Some(op) => Err(no_lowering(ir, op)),
+            None => Ok(()),
+        }
+    }
+}
+
+/// Lowers the arguments of the blocks that no cf op leads to, and adapts the branches of other
+/// dialects to the lowered arguments of their successors.
+fn lower_remaining_edges(ir: &mut Ir, root: Op, scope: &Scope<'_>) -> Result<()> {
+    let regions = root.walk(ir).flat_map(|op| op.regions(ir));
+    let blocks: Vec<Block> = regions.flat_map(|region| region.blocks(ir)).collect();
+    for &block in &blocks {
+        let Some(owner) = block.parent_op(ir).filter(|_| !block.is_entry(ir) && !block.is_used(ir))
+        else {
+            continue;
+        };
+        for argument in block.arguments(ir).to_vec() {
+            let ty = argument.ty(ir);
+            scope.types.convert(ir, ty).map_err(|reason| type_error(ir, owner, ty, &reason))?;
+            scope.casts.retype(ir, argument);
+        }
+    }
+    for block in blocks {
+        let Some(op) = block.last_op(ir).filter(|&op| !is_lowered(ir, op)) else { continue };
+        let Some(branch) = op.interface::<dyn Branch>(ir) else { continue };
+        for (index, operands) in branch.successor_operands(ir).into_iter().enumerate() {
+            let wanted: Vec<Type> = op.successor_at(ir, index).arguments(ir).types(ir).collect();
+            // The first arguments may be made by the branch, and not forwarded.
+            for (operand, &ty) in operands.rev().zip(wanted.iter().rev()) {
+                let old = op.operand_at(ir, operand);
+                let new = Lowering::new(ir, scope, op).view_as(old, ty);
+                ir.set_operand(op, operand, new);
+            }
+        }
+    }
+    Ok(())
+}
+
+fn no_lowering(ir: &Ir, op: Op) -> Diagnostic {
+    let advice = if op.is::<UnrealizedConversionCastOp>(ir) {
+        "no other cast cancels it. Lower all parts of the program with the same options"
+    } else if op.dialect_name(ir) == "scf" {
+        "run 'convert-scf-to-cf' first"
+    } else {
+        "convert it first, or implement `LowerToLlvm` for it"
+    };
+    op.error(ir, format_args!("cannot be lowered: {advice}"))
+}
