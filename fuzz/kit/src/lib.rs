@@ -19,6 +19,8 @@ mod check;
 pub mod fuzz;
 mod generate;
 mod interpret;
+#[cfg(feature = "llvm")]
+mod native;
 mod program;
 mod random;
 mod reduce;
@@ -27,8 +29,11 @@ mod round_trip;
 pub use check::{Checker, Failure, FailureKind, Summary};
 pub use generate::{Feature, Generator, Site};
 pub use interpret::{
-    Allocation, Closure, Datum, Event, Halt, Interpreter, MemRef, Resource, Run, Semantics, Step,
+    Allocation, Byte, Closure, Datum, Event, Halt, Interpreter, MemRef, Pointer, Resource, Run,
+    Semantics, Step,
 };
+#[cfg(feature = "llvm")]
+pub use native::{Backend, CommandBackend};
 pub use program::Program;
 pub use reduce::{Reducer, reduce};
 

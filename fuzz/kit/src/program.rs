@@ -47,11 +47,12 @@ impl Program {
         Ok(Self::new(ir, module))
     }
 
-    /// The functions directly in the module that are public and have a body.
+    /// The functions directly in the module that are public and have a body. An `llvm.func` must also
+    /// have a linkage that keeps it when it is unused.
     pub fn entry_points(&self) -> impl Iterator<Item = Op> {
         let ir = &self.ir;
         let ops = self.module.regions(ir).flat_map(|region| region.ops(ir));
-        ops.filter(|&op| op.visibility(ir) == Visibility::Public && function_body(ir, op).is_some())
+        ops.filter(|&op| is_exported(ir, op) && function_body(ir, op).is_some())
     }
 
     /// How many ops there are within the module, at any depth.
@@ -78,6 +79,25 @@ impl Program {
 pub(crate) fn function_body(ir: &Ir, op: Op) -> Option<Region> {
     let body = op.interface::<dyn Function>(ir)?.body(ir);
     if body.is_empty(ir) { None } else { Some(body) }
+}
+
+/// Whether `function` is an `llvm.func`, and the `original` that it was made from is not.
+pub(crate) fn is_lowered(ir: &Ir, function: Op, original_ir: &Ir, original: Op) -> bool {
+    cfg!(feature = "llvm")
+        && function.name(ir) == "llvm.func"
+        && original.name(original_ir) != "llvm.func"
+}
+
+/// Whether other modules can rely on `symbol`.
+fn is_exported(ir: &Ir, symbol: Op) -> bool {
+    #[cfg(feature = "llvm")]
+    if let Some(function) = symbol.cast::<regionir_llvm::FuncOp>(ir) {
+        use regionir_llvm::Linkage::{External, Weak, WeakOdr};
+        if !matches!(function.linkage(ir).linkage, External | Weak | WeakOdr) {
+            return false;
+        }
+    }
+    symbol.visibility(ir) == Visibility::Public
 }
 
 impl fmt::Display for Program {

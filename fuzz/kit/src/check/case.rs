@@ -16,6 +16,8 @@ pub(super) struct Case<'a> {
     pub pipeline: &'a Pipeline,
     pub comparison: Comparison<'a>,
     pub allows_errors: bool,
+    #[cfg(feature = "llvm")]
+    pub backend: Option<&'a dyn crate::Backend>,
 }
 
 impl Case<'_> {
@@ -72,6 +74,10 @@ impl Case<'_> {
         }
 
         self.check_determinism(input, output)?;
+        #[cfg(feature = "llvm")]
+        if let Some(backend) = self.backend {
+            summary += super::native_oracle::check(backend, &self.comparison, input, output)?;
+        }
         Ok(summary)
     }
 

@@ -49,6 +49,8 @@ pub struct Checker {
     calls: u32,
     seeds: Seeds,
     allows_errors: bool,
+    #[cfg(feature = "llvm")]
+    backend: Option<std::sync::Arc<dyn crate::Backend>>,
 }
 
 /// Where the seeds of the generated programs come from.
@@ -72,6 +74,8 @@ impl Checker {
             calls: 6,
             seeds: Seeds::Random,
             allows_errors: false,
+            #[cfg(feature = "llvm")]
+            backend: None,
         }
     }
 
@@ -111,6 +115,25 @@ impl Checker {
         Self { allows_errors: true, ..self }
     }
 
+    /// Adds native code as a second oracle. The output of the pass must be in the llvm dialect.
+    /// `backend` compiles it, and the code must then do what the interpreter does with that output.
+    ///
+    /// Native code repeats only the runs that return and have one allowed result.
+    /// [`Summary::native_runs`] counts them.
+    ///
+    /// ```no_run
+    /// use regionir::{Context, dialects, transforms::canonicalize};
+    /// use regionir_testkit::{Checker, CommandBackend, Generator};
+    ///
+    /// let ctx = Context::new(dialects::standard().with(regionir_llvm::dialect()));
+    /// let backend = CommandBackend::new("regionir-run", ["-"]);
+    /// Checker::new(Generator::llvm(&ctx)).native(backend).check(canonicalize::pass());
+    /// ```
+    #[cfg(feature = "llvm")]
+    pub fn native(self, backend: impl crate::Backend + 'static) -> Self {
+        Self { backend: Some(std::sync::Arc::new(backend)), ..self }
+    }
+
     /// Checks a pass, or a pipeline, on generated programs.
     ///
     /// Proptest writes the seed of a failure to a file of regressions for the calling source file,
@@ -123,6 +146,7 @@ impl Checker {
     ///
     /// - there are 20 programs or more, and the pass refuses them all;
     /// - there are 20 programs or more, and the pass changes some, but no run can be compared;
+    /// - there are 20 programs or more, and a back end for native code, but it repeats no run;
     /// - the generator makes no op of one of your dialects;
     /// - a weight or semantics names an op that its dialect does not have.
     #[track_caller]
@@ -141,6 +165,8 @@ impl Checker {
 
         let Summary { programs, changed, refused, compared_runs, .. } = summary;
         let is_vacuous = refused == programs || (changed > 0 && compared_runs == 0);
+        #[cfg(feature = "llvm")]
+        let is_vacuous = is_vacuous || (self.backend.is_some() && summary.native_runs == 0);
         if is_vacuous && programs >= MIN_PROGRAMS_FOR_COVERAGE {
             panic!("no behaviour was compared: {summary:?}");
         }
@@ -221,7 +247,13 @@ impl Checker {
         let interpreter = &self.interpreter;
         let comparison =
             Comparison { interpreter, calls: self.calls, seed, fuel: interpreter.fuel };
-        let case = Case { pipeline, comparison, allows_errors: self.allows_errors };
+        let case = Case {
+            pipeline,
+            comparison,
+            allows_errors: self.allows_errors,
+            #[cfg(feature = "llvm")]
+            backend: self.backend.as_deref(),
+        };
         match case.check(program) {
             Err(failure) if failure.kind() != FailureKind::BadInput => {
                 Err(reduce_failure(case, program, failure))

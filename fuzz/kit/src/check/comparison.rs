@@ -6,9 +6,10 @@ use regionir::prelude::*;
 
 use super::failure::Problem;
 use super::summary::Summary;
-use crate::interpret::display_list;
+use crate::interpret::{Original, display_list};
+use crate::program::is_lowered;
 use crate::random::mix;
-use crate::{Interpreter, Program, Run};
+use crate::{Datum, Interpreter, Program, Run};
 
 /// A correct output may execute more ops than its input, so it gets this many times the fuel.
 const OUTPUT_FUEL_FACTOR: u64 = 16;
@@ -25,10 +26,30 @@ pub(super) struct Comparison<'a> {
     pub fuel: u64,
 }
 
+/// A run of the output that has been found to refine the `original` run.
+#[cfg_attr(not(feature = "llvm"), expect(dead_code))]
+pub(super) struct ComparedRun<'a> {
+    pub function: Op,
+    pub arguments: &'a [Datum],
+    pub salt: u64,
+    pub fuel: u64,
+    pub original: Original<'a>,
+}
+
 impl Comparison<'_> {
     /// Calls each entry point of both programs with the same arguments, and counts the runs. The
     /// error describes the first difference that is not allowed.
     pub(super) fn run(&self, before: &Program, after: &Program) -> Result<Summary, Problem> {
+        self.run_and_visit(before, after, &mut |_| {})
+    }
+
+    /// Like [`run`](Self::run), but also gives each compared run to `visit`.
+    pub(super) fn run_and_visit(
+        &self,
+        before: &Program,
+        after: &Program,
+        visit: &mut dyn FnMut(ComparedRun<'_>),
+    ) -> Result<Summary, Problem> {
         let old_ir = &before.ir;
         let new_ir = &after.ir;
         let new_symbols = SymbolTable::new(new_ir, after.module);
@@ -43,7 +64,9 @@ impl Comparison<'_> {
                 return Err(Problem::of_entry(name, "is gone", message));
             };
             let inputs = input_types(old_ir, old);
-            if input_types(new_ir, new).len() != inputs.len() {
+            // The interpreter itself turns the arguments of a lowered function into descriptors.
+            let is_lowered = is_lowered(new_ir, new, old_ir, old);
+            if !is_lowered && input_types(new_ir, new).len() != inputs.len() {
                 let difference = "takes a different number of arguments";
                 let message = format!("The public function @{name} {difference}.");
                 return Err(Problem::of_entry(name, difference, message));
@@ -59,9 +82,24 @@ impl Comparison<'_> {
                     continue;
                 }
 
+                let original = Original { ir: old_ir, function: old, run: &expected };
+                #[cfg(feature = "llvm")]
+                if is_lowered
+                    && let Some(reason) = crate::interpret::llvm::lowering_obstacle(original)
+                {
+                    summary.add_skipped_runs(reason, 1);
+                    continue;
+                }
+
                 summary.compared_runs += 1;
-                let actual =
-                    self.interpreter.run_salted(new_ir, new, &arguments, seed, output_fuel);
+                let actual = self.interpreter.run_transformed(
+                    new_ir,
+                    new,
+                    &arguments,
+                    seed,
+                    output_fuel,
+                    original,
+                );
                 if let Some(deviation) = actual.deviation_from(new_ir, &expected) {
                     let message = format!(
                         "In @{name}({}), {deviation}.\nBefore, it {}\nAfter, it {}{}",
@@ -72,6 +110,13 @@ impl Comparison<'_> {
                     );
                     return Err(Problem::of_entry(name, &deviation, message));
                 }
+                visit(ComparedRun {
+                    function: new,
+                    arguments: &arguments,
+                    salt: seed,
+                    fuel: output_fuel,
+                    original,
+                });
             }
         }
         Ok(summary)
@@ -79,7 +124,7 @@ impl Comparison<'_> {
 }
 
 /// Why `run` cannot be compared. It must not be [binding](Run::is_binding).
-fn skip_reason(run: &Run) -> String {
+pub(super) fn skip_reason(run: &Run) -> String {
     match &run.outcome {
         Err(halt) if run.is_determined => halt.to_string(),
         _ => "has several allowed results".into(),

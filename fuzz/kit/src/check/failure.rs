@@ -28,6 +28,8 @@ pub enum FailureKind {
     Behaviour,
     /// A second run of the pass on the same input gave a different output.
     Nondeterminism,
+    /// Native code for the output cannot be made, or does not do what the interpreter does.
+    Native,
 }
 
 /// What went wrong in a check, without the programs that a [`Failure`] adds for the report.
@@ -156,6 +158,9 @@ impl fmt::Display for Failure {
             FailureKind::Invalid => "produces IR that does not verify",
             FailureKind::RoundTrip => "produces IR that does not round-trip through text",
             FailureKind::Behaviour => "changes what the program does",
+            FailureKind::Native => {
+                "gives a program on which native code and the interpreter disagree"
+            }
             FailureKind::Nondeterminism => "gives a different output on a second run",
         };
         writeln!(f, " {complaint}\n\n{}", message.trim_end())?;

@@ -85,6 +85,8 @@ fn search(
                 }
             })
         }
+        // The fault may be in the back end.
+        FailureKind::Native => None,
         // These failures stop the pipeline, so the last pass that started is at fault.
         FailureKind::BadInput | FailureKind::Panic | FailureKind::Error | FailureKind::Invalid => {
             stages.len().checked_sub(1)

@@ -36,7 +36,10 @@ pub(super) fn find(case: &Case<'_>, program: &Program, problem: &Problem) -> Opt
             let judge = Judge { case, program, problem, pass_input: &stage.input };
             judge.blame_in(&stage)
         }
-        FailureKind::BadInput | FailureKind::Error | FailureKind::Nondeterminism => None,
+        FailureKind::BadInput
+        | FailureKind::Error
+        | FailureKind::Nondeterminism
+        | FailureKind::Native => None,
     }
 }
 

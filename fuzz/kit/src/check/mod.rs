@@ -7,6 +7,7 @@
 //! | `summary`, `failure` | the result of a check that succeeds, and of one that fails |
 //! | `panics` | catching a panic without printing it |
 //! | `comparison` | running two programs, and comparing their behaviour |
+//! | `native_oracle` | comparing native code with the interpreter |
 //! | `case` | all the checks on one program |
 //! | `faulty_pass` | finding the pass of a pipeline that causes a failure |
 //! | `faulty_rewrite` | finding the pattern application or fold of that pass |
@@ -20,6 +21,8 @@ mod comparison;
 mod failure;
 mod faulty_pass;
 mod faulty_rewrite;
+#[cfg(feature = "llvm")]
+mod native_oracle;
 mod outline;
 mod panics;
 mod reduction;

@@ -20,6 +20,10 @@ pub struct Summary {
     pub skipped_runs: u64,
     /// `skipped_runs`, broken down by reason. The wording is for people, and may change.
     pub skip_reasons: BTreeMap<String, u64>,
+    /// How many runs native code has repeated, if the checker has a back end.
+    pub native_runs: u64,
+    /// How many runs native code has not repeated, by reason.
+    pub native_skip_reasons: BTreeMap<String, u64>,
 }
 
 impl Summary {
@@ -38,6 +42,10 @@ impl AddAssign for Summary {
         self.compared_runs += more.compared_runs;
         for (reason, count) in more.skip_reasons {
             self.add_skipped_runs(reason, count);
+        }
+        self.native_runs += more.native_runs;
+        for (reason, count) in more.native_skip_reasons {
+            *self.native_skip_reasons.entry(reason).or_default() += count;
         }
     }
 }

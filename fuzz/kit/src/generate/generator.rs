@@ -87,6 +87,35 @@ impl Generator {
         Self { options: Options::new(ctx), hooks: Hooks::default(), table: Arc::default() }
     }
 
+    /// A generator of programs in the llvm dialect for x86-64, like those of a C front end. They
+    /// have structs and arrays on the stack, type punning, `memcpy`, lifetime markers, volatile and
+    /// atomic accesses, `byval` and indirect calls, switches, and symbols of many linkages.
+    ///
+    /// [`ops`](Self::ops), the limits, the [`types`](Self::types) of numbers and vectors, and the
+    /// [`Feature`]s for calls, loops, branches and effects apply. Weights and hooks do not.
+    ///
+    /// ```
+    /// use regionir::{Context, dialects, transforms::cse};
+    /// use regionir_testkit::{Checker, Generator};
+    ///
+    /// let ctx = Context::new(dialects::standard().with(regionir_llvm::dialect()));
+    /// let summary = Checker::new(Generator::llvm(&ctx)).cases(5).seed(1).check(cse::pass());
+    /// assert!(summary.compared_runs > 0);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If `ctx` lacks the `llvm` dialect or the `dlti` dialect.
+    #[cfg(feature = "llvm")]
+    #[track_caller]
+    pub fn llvm(ctx: &Context) -> Self {
+        for name in ["llvm", "dlti"] {
+            assert!(ctx.dialect(name).is_some(), "these programs need the '{name}' dialect");
+        }
+        let options = Options { is_llvm: true, ..Options::new(ctx) };
+        Self { options, hooks: Hooks::default(), table: Arc::default() }.only([])
+    }
+
     /// The context of its programs.
     pub fn context(&self) -> &Context {
         &self.options.ctx
@@ -104,6 +133,10 @@ impl Generator {
     }
 
     fn run(&self, random: Random<'_>) -> Program {
+        #[cfg(feature = "llvm")]
+        if self.options.is_llvm {
+            return super::llvm::generate(&self.options, random);
+        }
         let table = self.table.get_or_init(|| Table::new(&self.options, &self.hooks.step_names()));
         Site::new(&self.options, &self.hooks, table, random).into_program()
     }

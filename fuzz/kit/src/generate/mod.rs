@@ -16,6 +16,7 @@
 //! | `standard` | what the schemas of the standard dialects do not say |
 //! | `variables` | the loads and stores of variables, in any dialect |
 //! | `declared`, `steps` | making one op from its schema, and filling a block |
+//! | `llvm` | programs in the llvm dialect, which are made in another way |
 //! | `generator` | the public [`Generator`] |
 //!
 //! Most files above `site` add methods to [`Site`]. Those methods are mutually recursive, as the IR
@@ -33,6 +34,8 @@ mod exits;
 mod feature;
 mod functions;
 mod generator;
+#[cfg(feature = "llvm")]
+mod llvm;
 mod options;
 mod outgoing;
 mod region_types;

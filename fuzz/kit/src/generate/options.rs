@@ -18,6 +18,9 @@ pub(super) struct Options {
     pub types: Option<Vec<Type>>,
     /// The last rule that matches an op decides its weight.
     pub weights: Vec<WeightRule>,
+    /// Whether the programs are in the llvm dialect, and not made from declarations.
+    #[cfg(feature = "llvm")]
+    pub is_llvm: bool,
 }
 
 /// Sets how often some ops are chosen.
@@ -40,6 +43,8 @@ impl Options {
             disabled: Vec::new(),
             types: None,
             weights: Vec::new(),
+            #[cfg(feature = "llvm")]
+            is_llvm: false,
         }
     }
 
@@ -76,6 +81,12 @@ pub(super) fn is_standard_dialect(dialect: &str) -> bool {
     matches!(dialect, "arith" | "cf" | "func" | "index" | "math" | "memref" | "scf" | "ub")
 }
 
+/// The dialects whose declarations programs are made from. A context has the llvm dialect to lower
+/// them to.
+pub(super) fn source_dialects(ctx: &Context) -> impl Iterator<Item = &Dialect> {
+    ctx.dialects().filter(|dialect| !matches!(dialect.name(), "builtin" | "llvm"))
+}
+
 /// What a weight of 1 stands for. The default weight of an op may be a fraction of it.
 pub(super) const WEIGHT_ONE: u64 = 8;
 
@@ -91,6 +102,7 @@ fn default_weight(name: &str) -> u64 {
         "memref.load" | "memref.store" => 8,
         "memref.alloca" => 2,
         "memref.alloc" | "memref.subview" | "memref.get_global" => 1,
+        _ if dialect_of(name) == "llvm" => 0,
         // These dialects have many ops, which would crowd out control flow at a whole weight each.
         _ if matches!(dialect_of(name), "index" | "math") => return WEIGHT_ONE / 8,
         _ if matches!(dialect_of(name), "memref" | "ub") => return WEIGHT_ONE * 3 / 8,

@@ -3,6 +3,8 @@
 use regionir::OpSchema;
 use regionir::prelude::*;
 
+use super::options::source_dialects;
+
 /// Guesses at what may follow the name of a dialect's type or attribute.
 const PARAMETERS: [&str; 10] =
     ["", "<i32>", "<f32>", "<1>", "<4>", "<1, 4>", "<i32, 4>", "<4, i32>", "<i32, f32>", "<\"a\">"];
@@ -12,7 +14,7 @@ pub(super) fn default_types(ctx: &Context) -> Vec<Type> {
     // `i32` is listed twice, to make it more likely.
     let mut types = [32, 64, 32, 8, 16, 1].map(|width| ctx.int_type(width)).to_vec();
     types.extend([ctx.index_type(), ctx.f32_type(), ctx.f64_type()]);
-    for name in ctx.dialects().flat_map(Dialect::type_names) {
+    for name in source_dialects(ctx).flat_map(Dialect::type_names) {
         let parse = |parameters| ctx.parse_type(format!("!{name}{parameters}")).ok();
         types.extend(PARAMETERS.iter().filter_map(parse).take(2));
     }
@@ -58,7 +60,7 @@ pub(super) fn attrs(ctx: &Context) -> Vec<Attr> {
         let predicates = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"];
         texts.extend(predicates.map(|name| format!("#index<cmp_predicate {name}>")));
     }
-    for name in ctx.dialects().flat_map(Dialect::attr_names) {
+    for name in source_dialects(ctx).flat_map(Dialect::attr_names) {
         texts.extend(PARAMETERS.map(|parameters| format!("#{name}{parameters}")));
     }
     texts.into_iter().filter_map(|text| ctx.parse_attr(text).ok()).collect()

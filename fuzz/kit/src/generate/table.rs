@@ -6,7 +6,7 @@ use regionir::prelude::*;
 use regionir::{OpName, OpSchema, Presence};
 
 use super::feature::Feature;
-use super::options::{Options, dialect_of, is_standard_dialect};
+use super::options::{Options, dialect_of, is_standard_dialect, source_dialects};
 use super::samples;
 use super::special_ops::{Adjustment, Role, StandardStep};
 use super::typing::Typing;
@@ -91,8 +91,7 @@ impl Table {
             recipes: Vec::new(),
         };
 
-        let dialects = ctx.dialects().filter(|dialect| dialect.name() != "builtin");
-        for schema in dialects.flat_map(Dialect::ops) {
+        for schema in source_dialects(ctx).flat_map(Dialect::ops) {
             if schema.traits.contains(Traits::SYMBOL) {
                 continue;
             }

@@ -65,4 +65,47 @@ impl Machine<'_> {
     }
 }
 
+/// These look the buffer up once for all the elements, which are bytes.
+#[cfg(feature = "llvm")]
+impl Machine<'_> {
+    pub(super) fn read_all(
+        &mut self,
+        op: Op,
+        handle: &Datum,
+        positions: std::ops::Range<i64>,
+    ) -> Result<Vec<Datum>, Halt> {
+        let buffer = self.memory.buffer(handle).ok_or(NO_BUFFER);
+        let loaded = buffer.and_then(|buffer| {
+            positions.map(|position| buffer.load(self.ir, self.data_model, position)).collect()
+        });
+        loaded.map_err(|why| self.undefined(op, why))
+    }
+
+    pub(super) fn write_all(
+        &mut self,
+        op: Op,
+        handle: &Datum,
+        start: i64,
+        bytes: Vec<Datum>,
+    ) -> Result<(), Halt> {
+        let Some(buffer) = self.memory.buffer(handle) else {
+            return Err(self.undefined(op, NO_BUFFER));
+        };
+        for (position, byte) in (start..).zip(bytes) {
+            // No byte is an `index`, so its width does not matter.
+            match buffer.store(self.ir, self.data_model, u64::BITS, position, byte) {
+                Ok(has_changed) => self.resources.version += u64::from(has_changed),
+                Err(why) => return Err(self.undefined(op, why)),
+            }
+        }
+        Ok(())
+    }
+
+    /// Burns the fuel for accessing `count` bytes.
+    pub(super) fn burn_fuel_for_bytes(&mut self, count: u64) -> Result<(), Halt> {
+        const BYTES_FOR_ONE_OP: u64 = 16;
+        (0..count / BYTES_FOR_ONE_OP).try_for_each(|_| self.burn_fuel())
+    }
+}
+
 const NO_BUFFER: &str = "accesses something that is not memory";

@@ -23,6 +23,9 @@ pub enum Datum {
     /// than the width. A pass may replace it by anything. A branch or an effect that depends on it
     /// has undefined behaviour.
     Poison,
+    /// Any value but poison, as LLVM's `undef` is. A pass may replace it by any such value. What an
+    /// op computes from it counts as poison.
+    Unspecified,
     /// Any other constant: a tensor, a string, or the symbol of a function.
     Constant(Attr),
     /// Several data as one, for the semantics of tuples, arrays and the like.
@@ -35,6 +38,11 @@ pub enum Datum {
     MemRef(Arc<MemRef>),
     /// A region with the data that it captures: see [`Step::closure`](super::Step::closure).
     Closure(Arc<Closure>),
+    /// An address within a buffer. The address of the buffer's start is just its handle: an
+    /// allocation, the symbol of a global, or an opaque datum.
+    Pointer(Arc<Pointer>),
+    /// A byte in memory that is not a plain number.
+    Byte(Arc<Byte>),
 }
 
 /// The run-time value of a closure. A pass may rewrite its body, so all closures count as equal in a
@@ -60,6 +68,22 @@ impl MemRef {
     pub fn sizes(&self) -> &[i64] {
         &self.geometry.sizes
     }
+}
+
+/// The run-time value of an `!llvm.ptr`: a buffer, and an offset other than 0.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Pointer {
+    pub(super) buffer: Datum,
+    /// In bytes.
+    pub(super) offset: i64,
+}
+
+/// One byte of a pointer or of a NaN. The bits of those differ between runs.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Byte {
+    pub(super) whole: Datum,
+    /// The least significant byte has the index 0.
+    pub(super) index: u8,
 }
 
 /// One allocation of a run.
@@ -132,7 +156,33 @@ impl Datum {
 
     /// The handle of the memory that this datum refers to.
     pub(super) fn handle(&self) -> &Self {
-        if let Self::MemRef(memref) = self { &memref.buffer } else { self }
+        match self {
+            Self::MemRef(memref) => &memref.buffer,
+            Self::Pointer(pointer) => &pointer.buffer,
+            Self::Byte(byte) => byte.whole.handle(),
+            _ => self,
+        }
+    }
+
+    pub(super) fn is_nan(&self) -> bool {
+        self.as_float().is_some_and(|float| float.to_f64().is_nan())
+    }
+
+    /// Whether a pass may replace this datum by any number.
+    pub(super) fn is_indefinite(&self) -> bool {
+        match self {
+            Self::Poison | Self::Unspecified => true,
+            Self::Byte(byte) => byte.whole.is_nan(),
+            _ => false,
+        }
+    }
+
+    fn has_poison(&self) -> bool {
+        if let Self::List(items) = self {
+            items.iter().any(Self::has_poison)
+        } else {
+            *self == Self::Poison
+        }
     }
 
     /// The position in its buffer of the first element that this datum refers to.
@@ -215,10 +265,21 @@ impl Datum {
     }
 
     /// Whether this datum is a valid replacement for `original`: they are equal, or `original` is
-    /// poison. All NaNs count as equal.
+    /// poison, or `original` is [unspecified](Self::Unspecified) and this datum is not poison. All
+    /// NaNs count as equal.
     pub fn refines(&self, original: &Self) -> bool {
         match (self, original) {
             (_, Self::Poison) => true,
+            _ if original.is_indefinite() => !self.has_poison(),
+            (Self::Poison | Self::Unspecified, Self::List(old)) => {
+                old.iter().all(|old| self.refines(old))
+            }
+            (Self::Pointer(new), Self::Pointer(old)) => {
+                new.buffer.refines(&old.buffer) && new.offset == old.offset
+            }
+            (Self::Byte(new), Self::Byte(old)) => {
+                new.whole.refines(&old.whole) && new.index == old.index
+            }
             (Self::Float(new), Self::Float(old)) => {
                 new == old || (new.to_f64().is_nan() && old.to_f64().is_nan())
             }
@@ -238,6 +299,31 @@ impl Datum {
     /// Displays the datum, as a report does.
     pub fn display<'a>(&'a self, ctx: &'a Context) -> impl fmt::Display + 'a {
         display_list(ctx, std::slice::from_ref(self))
+    }
+}
+
+#[cfg(feature = "llvm")]
+impl Datum {
+    /// The address of the byte at `offset` in the buffer of `handle`.
+    pub(super) fn pointer(handle: Self, offset: i64) -> Self {
+        if offset == 0 {
+            handle
+        } else {
+            Self::Pointer(Arc::new(Pointer { buffer: handle, offset }))
+        }
+    }
+
+    /// The handle of the buffer and the offset, if this is an address in a buffer.
+    pub(super) fn as_pointer(&self) -> Option<(&Self, i64)> {
+        match self {
+            Self::Pointer(pointer) => Some((&pointer.buffer, pointer.offset)),
+            Self::Allocation(_) | Self::Constant(_) | Self::Opaque(_) => Some((self, 0)),
+            _ => None,
+        }
+    }
+
+    pub(super) fn byte_of(whole: Self, index: u8) -> Self {
+        Self::Byte(Arc::new(Byte { whole, index }))
     }
 }
 
@@ -273,6 +359,13 @@ impl fmt::Display for DisplayList<'_> {
                 Datum::Int(int) => write!(f, "{int}"),
                 Datum::Float(float) => write!(f, "{float}"),
                 Datum::Poison => write!(f, "poison"),
+                Datum::Unspecified => write!(f, "undef"),
+                Datum::Pointer(pointer) => {
+                    write!(f, "{} + {}", pointer.buffer.display(self.ctx), pointer.offset)
+                }
+                Datum::Byte(byte) => {
+                    write!(f, "byte {} of {}", byte.index, byte.whole.display(self.ctx))
+                }
                 Datum::Constant(attr) => write!(f, "{}", attr.display(self.ctx)),
                 Datum::List(items) => write!(f, "[{}]", display_list(self.ctx, items)),
                 Datum::Allocation(Allocation { number, .. }) => write!(f, "allocation#{number}"),

@@ -9,6 +9,8 @@ use super::digest::Digest;
 
 /// What the digest of a small integer starts from.
 const INT_TAG: Digest = Digest::new(1);
+/// Tells a byte of a pointer from a pointer with a small offset.
+const BYTE_TAG: Digest = Digest::new(u64::MAX / 3);
 /// The digest of every NaN.
 const NAN: Digest = Digest::new(2);
 /// The digest of a list without items.
@@ -27,7 +29,7 @@ impl Digester {
         *self.attrs.entry(attr).or_insert_with(|| Digest::of_bytes(attr.display(ctx).to_string()))
     }
 
-    /// The digest of `datum`. Poison has none, since a pass may replace it by anything.
+    /// The digest of `datum`. Poison and `undef` have none, since a pass may replace them.
     pub(super) fn datum(&mut self, ctx: &Context, datum: &Datum) -> Option<Digest> {
         Some(match datum {
             Datum::Int(int) => match int.to::<i64>() {
@@ -36,7 +38,14 @@ impl Digester {
             },
             Datum::Float(float) if float.to_f64().is_nan() => NAN,
             Datum::Float(float) => Digest::of_bytes(float.to_bits().to_le_bytes()),
-            Datum::Poison => return None,
+            Datum::Poison | Datum::Unspecified => return None,
+            Datum::Byte(_) if datum.is_indefinite() => return None,
+            Datum::Byte(byte) => {
+                self.datum(ctx, &byte.whole)?.with(BYTE_TAG).with_word(byte.index.into())
+            }
+            Datum::Pointer(pointer) => {
+                self.datum(ctx, &pointer.buffer)?.with_word(pointer.offset as u64)
+            }
             Datum::Constant(attr) => self.attr(ctx, *attr),
             Datum::List(items) => self.data(ctx, items.iter())?,
             Datum::Allocation(allocation) => allocation.origin,

@@ -10,9 +10,11 @@ use super::data_model::DataModel;
 use super::datum::Datum;
 use super::digester::Digester;
 use super::machine::{Evaluation, Evaluator, Machine};
-use super::run::{Halt, Run};
+use super::run::{Halt, Original, Run};
 use super::standard;
 use super::step::Step;
+#[cfg(feature = "llvm")]
+use super::{llvm, llvm_state::Role, recording::Recording};
 use crate::random::mix;
 
 /// What an op computes. Attach it to an op with `Dialects::attach`, so that the dialect's own
@@ -49,7 +51,8 @@ pub trait Semantics {
 
 type OpSemantics = dyn Fn(&mut Step<'_, '_>) -> Evaluation + Send + Sync;
 
-/// Runs functions, with semantics for the standard dialects on scalars and memrefs.
+/// Runs functions, with semantics for the standard dialects on scalars and memrefs. With the cargo
+/// feature `llvm`, it has semantics for the llvm dialect too.
 ///
 /// ```
 /// use regionir::{Context, dialects};
@@ -176,8 +179,64 @@ impl Interpreter {
         salt: u64,
         fuel: u64,
     ) -> Run {
-        Machine::new(self, &self.data_model, ir, fuel, salt).run(function, arguments)
+        let mut machine = Machine::new(self, &self.data_model, ir, fuel, salt);
+        let outcome = enter(&mut machine, function, arguments, None);
+        machine.finish(outcome)
     }
+
+    /// Like [`run_salted`](Self::run_salted), for a run that must refine `original`. If `function`
+    /// has been lowered to the llvm dialect, the arguments and the run have the original's form.
+    pub(crate) fn run_transformed(
+        &self,
+        ir: &Ir,
+        function: Op,
+        arguments: &[Datum],
+        salt: u64,
+        fuel: u64,
+        original: Original<'_>,
+    ) -> Run {
+        let mut machine = Machine::new(self, &self.data_model, ir, fuel, salt);
+        #[cfg(feature = "llvm")]
+        {
+            machine.llvm.role = Role::Transformed;
+        }
+        let outcome = enter(&mut machine, function, arguments, Some(original));
+        machine.finish(outcome)
+    }
+
+    /// Runs the `llvm.func` that a pass has made of `original`, and records the run for native code.
+    /// No symbol is interposed.
+    #[cfg(feature = "llvm")]
+    pub(crate) fn record(
+        &self,
+        ir: &Ir,
+        function: Op,
+        arguments: &[Datum],
+        salt: u64,
+        fuel: u64,
+        original: Original<'_>,
+    ) -> (Run, Recording) {
+        let mut machine = Machine::new(self, &self.data_model, ir, fuel, salt);
+        machine.llvm.recording = Some(Recording::default());
+        let outcome = enter(&mut machine, function, arguments, Some(original));
+        let recording = machine.llvm.recording.take().unwrap_or_default();
+        (machine.finish(outcome), recording)
+    }
+}
+
+/// Calls `function` from outside the program.
+#[cfg_attr(not(feature = "llvm"), expect(unused_variables))]
+fn enter(
+    machine: &mut Machine<'_>,
+    function: Op,
+    arguments: &[Datum],
+    original: Option<Original<'_>>,
+) -> Evaluation {
+    #[cfg(feature = "llvm")]
+    if let Some(evaluation) = llvm::enter(machine, function, arguments, original) {
+        return evaluation;
+    }
+    machine.enter(function, arguments)
 }
 
 impl Evaluator for Interpreter {
@@ -190,6 +249,10 @@ impl Evaluator for Interpreter {
         if let Some(semantics) = op.interface::<dyn Semantics>(ir) {
             return semantics.evaluate(&mut step);
         }
+        #[cfg(feature = "llvm")]
+        if let Some(evaluation) = llvm::evaluate(&mut step) {
+            return evaluation;
+        }
         standard::evaluate(&mut step).unwrap_or_else(|| step.as_declared())
     }
 
@@ -199,6 +262,10 @@ impl Evaluator for Interpreter {
         op: Op,
         operands: &[Datum],
     ) -> Result<Option<usize>, Halt> {
+        #[cfg(feature = "llvm")]
+        if let Some(taken) = llvm::successor(&mut Step { machine, op, operands })? {
+            return Ok(Some(taken));
+        }
         standard::successor(&Step { machine, op, operands })
     }
 }

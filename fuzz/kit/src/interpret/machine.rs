@@ -63,6 +63,8 @@ pub(super) struct Machine<'a> {
     pub resources: Resources,
     /// The buffers of memrefs and variables.
     pub memory: Memory,
+    #[cfg(feature = "llvm")]
+    pub llvm: super::llvm_state::LlvmState,
     /// A copy of the program for interfaces to emit ops into, once one has needed it.
     pub scratch: Option<Ir>,
     /// Decides where control goes, if nothing in the program does.
@@ -107,6 +109,8 @@ impl<'a> Machine<'a> {
             data_model,
             resources: Resources::default(),
             memory: Memory::default(),
+            #[cfg(feature = "llvm")]
+            llvm: Default::default(),
             scratch: None,
             salt,
             frame: HandleMap::new(),
@@ -118,11 +122,16 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub(super) fn run(mut self, function: Op, arguments: &[Datum]) -> Run {
-        let outcome = match function_body(self.ir, function) {
+    /// Calls `function` from outside the program.
+    pub(super) fn enter(&mut self, function: Op, arguments: &[Datum]) -> Evaluation {
+        match function_body(self.ir, function) {
             Some(body) => self.call_body(body, arguments.to_vec()),
             None => Err(self.unsupported(function, "is not a function with a body")),
-        };
+        }
+    }
+
+    /// Ends the run.
+    pub(super) fn finish(self, outcome: Evaluation) -> Run {
         let mut memory = self.resources.visible_memory();
         memory.extend(self.memory.left_behind(outcome.as_deref().unwrap_or_default()));
         Run {

@@ -31,9 +31,13 @@ pub(super) enum Storage {
 }
 
 /// The content of the elements that the program has not stored.
-#[derive(Clone, Copy)]
 pub(super) enum Background {
     Poison,
+    #[cfg(feature = "llvm")]
+    Unspecified,
+    /// These elements, and then unspecified ones.
+    #[cfg(feature = "llvm")]
+    Listed(Vec<Datum>),
     /// The elements of this dense attribute.
     Initializer(Attr),
     /// Arbitrary data that depend on this digest.
@@ -82,6 +86,12 @@ impl Buffer {
         };
         match self.background {
             Background::Poison => Datum::Poison,
+            #[cfg(feature = "llvm")]
+            Background::Unspecified => Datum::Unspecified,
+            #[cfg(feature = "llvm")]
+            Background::Listed(ref elements) => {
+                elements.get(position as usize).cloned().unwrap_or(Datum::Unspecified)
+            }
             Background::Unknown(digest) => arbitrary(digest),
             Background::Initializer(attr) => initial_element(ctx, attr, position)
                 .unwrap_or_else(|| arbitrary(self.name.unwrap_or_default())),
@@ -119,7 +129,7 @@ impl Buffer {
         {
             *int = int.wrap_signed(index_width);
         }
-        if background != Datum::Poison && datum.refines(&background) {
+        if !background.is_indefinite() && datum.refines(&background) {
             return Ok(self.stored.remove(&position).is_some());
         }
         Ok(self.stored.insert(position, datum.clone()) != Some(datum))
@@ -143,6 +153,24 @@ impl Buffer {
             self.background = Background::Unknown(cause.with(self.name.unwrap_or_default()));
             self.stored.clear();
         }
+    }
+}
+
+#[cfg(feature = "llvm")]
+impl Buffer {
+    pub(super) fn is_live(&self) -> bool {
+        self.is_live
+    }
+
+    /// Whether the element at `position` comes from outside the program.
+    pub(super) fn is_unknown_at(&self, position: i64) -> bool {
+        matches!(self.background, Background::Unknown(_)) && !self.stored.contains_key(&position)
+    }
+
+    /// Returns the stored elements, which the buffer no longer has afterwards.
+    pub(super) fn change_element_type(&mut self, element: Type) -> BTreeMap<i64, Datum> {
+        self.element = element;
+        std::mem::take(&mut self.stored)
     }
 }
 
@@ -318,5 +346,28 @@ impl Memory {
             }
         }
         left
+    }
+}
+
+#[cfg(feature = "llvm")]
+impl Memory {
+    /// Makes the buffer of `handle` like a new one of unspecified `element`s, which has not escaped.
+    pub(super) fn renew(&mut self, handle: &Datum, element: Type) {
+        let Some(buffer) = self.buffers.get_mut(handle) else { return };
+        buffer.change_element_type(element);
+        buffer.background = Background::Unspecified;
+        if let Some(name) = buffer.name.take() {
+            self.shared.remove(&name);
+        }
+    }
+
+    /// The stored elements of each buffer that is shared, or that `roots` or a shared buffer refer
+    /// to. A buffer that is not shared comes after one that refers to it.
+    pub(super) fn stored_in_reach(&self, roots: &[Datum]) -> Vec<(Datum, BTreeMap<i64, Datum>)> {
+        let handles = self.reachable(self.shared.values().chain(roots));
+        handles
+            .into_iter()
+            .map(|handle| (handle.clone(), self.buffers[handle].stored.clone()))
+            .collect()
     }
 }

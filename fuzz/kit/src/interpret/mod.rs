@@ -10,11 +10,12 @@
 //! | `data_model` | the user's settings for types and attributes |
 //! | `resources`, `memory` | the state that effects read and change, and the buffers of memrefs and variables |
 //! | `repetition` | detecting that a run does not terminate |
+//! | `recording`, `llvm_state` | what a run keeps for the llvm dialect |
 //! | `machine` | the state of one run; control flow between ops, blocks and functions |
 //! | `access` | reading and writing buffers |
 //! | `variables`, `uninterpreted`, `flow` | running an op by its declaration alone |
 //! | `step` | what the semantics of an op can see and do |
-//! | `standard` | the semantics of the standard dialects |
+//! | `standard`, `llvm` | the semantics of the standard dialects, and of the llvm dialect |
 //! | `interpreter` | the public [`Interpreter`], which chooses the semantics for each op |
 
 mod access;
@@ -25,8 +26,14 @@ mod digester;
 mod flow;
 mod geometry;
 mod interpreter;
+#[cfg(feature = "llvm")]
+pub(crate) mod llvm;
+#[cfg(feature = "llvm")]
+mod llvm_state;
 mod machine;
 mod memory;
+#[cfg(feature = "llvm")]
+pub(crate) mod recording;
 mod repetition;
 mod resources;
 mod run;
@@ -35,8 +42,9 @@ mod step;
 mod uninterpreted;
 mod variables;
 
-pub use self::datum::{Allocation, Closure, Datum, MemRef};
+pub use self::datum::{Allocation, Byte, Closure, Datum, MemRef, Pointer};
 pub(crate) use self::datum::{display_list, int_width};
 pub use self::interpreter::{Interpreter, Semantics};
+pub(crate) use self::run::Original;
 pub use self::run::{Event, Halt, Resource, Run};
 pub use self::step::Step;

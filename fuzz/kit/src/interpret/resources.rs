@@ -91,6 +91,16 @@ impl Resources {
         Ok(())
     }
 
+    /// Makes the cell of `handle` like that of a new allocation.
+    #[cfg(feature = "llvm")]
+    pub(super) fn forget(&mut self, handle: &Datum) {
+        if let Some(cell) = self.cells.get_mut(&Resource::Datum(handle.clone())) {
+            cell.unknown_content = cell.name.with_word(1);
+            cell.stored = None;
+        }
+        self.version += 1;
+    }
+
     /// Adds `event`, whose digest is `cause`, to the trace and to the history of its resource.
     pub(super) fn record(&mut self, ir: &Ir, event: Event, cause: Digest) -> Result<(), Poisoned> {
         let cause = cause.with(self.observe(ir, &event.resource)?);

@@ -99,6 +99,15 @@ pub struct Run {
     pub(super) maybe_undefined: Vec<(Digest, Op)>,
 }
 
+/// A run of a function before a pass, which the run after the pass is compared with.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "llvm"), expect(dead_code))]
+pub(crate) struct Original<'a> {
+    pub ir: &'a Ir,
+    pub function: Op,
+    pub run: &'a Run,
+}
+
 /// One change that a run has made to memory.
 #[derive(Clone, Debug)]
 pub(super) enum MemoryChange {
@@ -165,7 +174,7 @@ impl Run {
             (Some(new), Some(old)) => {
                 new.content().zip(old.content()).is_none_or(|(new, old)| new.refines(old))
             }
-            (None, Some(old)) => old.content() == Some(&Datum::Poison),
+            (None, Some(old)) => old.content().is_some_and(Datum::is_indefinite),
             (_, None) => false,
         })
     }

@@ -97,6 +97,23 @@ impl Machine<'_> {
         self.apply_effects(op, arguments, computation, op.own_effects(self.ir))
     }
 
+    /// Like [`call_external`](Self::call_external), for a call whose results have these `types`.
+    #[cfg(feature = "llvm")]
+    pub(super) fn call_external_for(
+        &mut self,
+        op: Op,
+        callee: &Datum,
+        arguments: &[Datum],
+        types: &[Type],
+    ) -> Evaluation {
+        let computation = self.defined_digest(op, [callee].into_iter().chain(arguments))?;
+        let (digest, _) = self.perform_effects(op, arguments, computation, None)?;
+        Ok((0..)
+            .zip(types)
+            .map(|(index, &ty)| self.arbitrary(ty, digest.with_word(index)))
+            .collect())
+    }
+
     /// Applies the effects that a terminator or an op with region flow declares. One that declares
     /// none is assumed to have none, so that a pass may wrap ops in it or inline its regions.
     pub(super) fn apply_declared_effects(
@@ -177,6 +194,26 @@ impl Machine<'_> {
         effects: Option<Vec<Effect>>,
     ) -> Evaluation {
         let ir = self.ir;
+        let (digest, allocated) = self.perform_effects(op, operands, computation, effects)?;
+        let mut results = self.arbitrary_list(op.results(ir), digest);
+        for value in allocated {
+            let index = value.index(ir);
+            let handle = self.resources.allocate(digest.with_word(index as u64));
+            results[index] = Datum::referring_to(ir, value.ty(ir), handle);
+        }
+        Ok(results)
+    }
+
+    /// Applies `effects`. Returns the digest that the results depend on, and the results that `op`
+    /// allocates.
+    fn perform_effects(
+        &mut self,
+        op: Op,
+        operands: &[Datum],
+        computation: Digest,
+        effects: Option<Vec<Effect>>,
+    ) -> Result<(Digest, Vec<Value>), Halt> {
+        let ir = self.ir;
         let effects =
             effects.unwrap_or_else(|| vec![Effect::new(EffectKind::Write, EffectTarget::Anything)]);
         let Footprint { allocated, accessed, changed } = self.footprint(op, effects);
@@ -213,14 +250,7 @@ impl Machine<'_> {
             let event = Event { op, resource, operands: operands.to_vec() };
             self.resources.record(ir, event, digest).map_err(|_| self.poisoned(op))?;
         }
-
-        let mut results = self.arbitrary_list(op.results(ir), digest);
-        for value in allocated {
-            let index = value.index(ir);
-            let handle = self.resources.allocate(digest.with_word(index as u64));
-            results[index] = Datum::referring_to(ir, value.ty(ir), handle);
-        }
-        Ok(results)
+        Ok((digest, allocated))
     }
 
     /// A hash of what the program has stored in the buffers that an op can read through `resource`

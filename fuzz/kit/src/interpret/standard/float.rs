@@ -48,11 +48,11 @@ pub(super) fn from_soft<F: Soft>(value: F, format: FloatFormat) -> Float {
 }
 
 /// `float` in the widest software type, which holds every format exactly.
-pub(super) fn quad(float: Float) -> Quad {
+pub(in crate::interpret) fn quad(float: Float) -> Quad {
     to_soft(float)
 }
 
-pub(super) fn evaluate(step: &mut Step<'_, '_>, name: &str) -> Option<Evaluation> {
+pub(in crate::interpret) fn evaluate(step: &mut Step<'_, '_>, name: &str) -> Option<Evaluation> {
     if step.operands().contains(&Datum::Poison) {
         return Some(Ok(vec![Datum::Poison]));
     }
@@ -169,15 +169,29 @@ fn rounded(step: &Step<'_, '_>, value: Quad) -> Option<Result<Datum, Halt>> {
         RoundingMode::ToNearestAway => Round::NearestTiesToAway,
         _ => return Some(Err(step.machine.unsupported(op, "has an unknown rounding mode"))),
     };
-    Some(in_format!(format, F => {
-        if storage_format::<F>(format) != format && round != Round::NearestTiesToEven {
-            Err(step.machine.unsupported(op, "rounds to this format only to the nearest even"))
-        } else {
-            let mut loses_info = false;
-            let value: F = value.convert_r(round, &mut loses_info).value;
-            Ok(from_soft(value, format).into())
-        }
-    }))
+    let has_soft_type = in_format!(format, F => storage_format::<F>(format) == format);
+    if !has_soft_type && round != Round::NearestTiesToEven {
+        let what = "rounds to this format only to the nearest even";
+        return Some(Err(step.machine.unsupported(op, what)));
+    }
+    Some(Ok(round_to(value, format, round).into()))
+}
+
+pub(in crate::interpret) fn round_to(value: Quad, format: FloatFormat, round: Round) -> Float {
+    let mut loses_info = false;
+    in_format!(format, F => from_soft::<F>(value.convert_r(round, &mut loses_info).value, format))
+}
+
+/// The float that is nearest to `int`.
+pub(in crate::interpret) fn float_from_int(int: &Int, format: FloatFormat) -> Float {
+    in_format!(format, F => {
+        let value = match int.to::<i128>() {
+            Some(small) => F::from_i128(small).value,
+            // The software types take wider integers only as decimal text.
+            None => int.to_string().parse::<F>().expect("an integer is a decimal number"),
+        };
+        from_soft(value, format)
+    })
 }
 
 fn from_integer(step: &Step<'_, '_>, name: &str, int: &Int) -> Option<Result<Datum, Halt>> {
@@ -189,9 +203,7 @@ fn from_integer(step: &Step<'_, '_>, name: &str, int: &Int) -> Option<Result<Dat
         "sitofp" | "uitofp" => {
             let int =
                 if name == "sitofp" { int.wrap_signed(width) } else { int.wrap_unsigned(width) };
-            // The software types take integers of any width only as decimal text.
-            let text = int.to_string();
-            in_format!(format, F => text.parse::<F>().ok().map(|value| from_soft(value, format)))
+            Some(float_from_int(&int, format))
         }
         _ => None,
     };
@@ -202,19 +214,31 @@ fn from_integer(step: &Step<'_, '_>, name: &str, int: &Int) -> Option<Result<Dat
 fn to_integer(step: &Step<'_, '_>, name: &str, value: Quad) -> Result<Datum, Halt> {
     let ty = step.result_type(0);
     let width = step.width(ty).unwrap_or(0);
+    let int = truncate_to_int(value, width, name == "fptosi");
+    let int = int.map_err(|what| step.machine.unsupported(step.op(), what))?;
+    Ok(int.map_or(Datum::Poison, |int| step.int(ty, int)))
+}
+
+/// The integer part of `value`, if that fits in `width` bits. The error says what is not supported.
+pub(in crate::interpret) fn truncate_to_int(
+    value: Quad,
+    width: u32,
+    is_signed: bool,
+) -> Result<Option<Int>, &'static str> {
     let mut is_exact = false;
     let magnitude = value.abs().to_u128_r(128, Round::TowardZero, &mut is_exact);
     if magnitude.status.contains(Status::INVALID_OP) {
-        if width > 128 && value.is_finite() {
-            return Err(step.machine.unsupported(step.op(), "converts at most 128 bits"));
-        }
-        return Ok(Datum::Poison);
+        return if width > 128 && value.is_finite() {
+            Err("converts at most 128 bits")
+        } else {
+            Ok(None)
+        };
     }
 
     let magnitude = Int::from(magnitude.value);
     let int = if value.is_negative() { -magnitude } else { magnitude };
-    let wrapped = if name == "fptosi" { int.wrap_signed(width) } else { int.wrap_unsigned(width) };
-    Ok(if wrapped == int { step.int(ty, int) } else { Datum::Poison })
+    let wrapped = if is_signed { int.wrap_signed(width) } else { int.wrap_unsigned(width) };
+    Ok((wrapped == int).then_some(int))
 }
 
 /// Whether `predicate` holds. `order` is `None` if an operand is NaN.

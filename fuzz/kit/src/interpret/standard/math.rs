@@ -12,7 +12,7 @@ use super::float::{apply_fast_math, from_soft, in_format, quad, to_soft};
 use crate::interpret::machine::Evaluation;
 use crate::interpret::{Datum, Step};
 
-pub(super) fn evaluate(step: &mut Step<'_, '_>, name: &str) -> Option<Evaluation> {
+pub(in crate::interpret) fn evaluate(step: &mut Step<'_, '_>, name: &str) -> Option<Evaluation> {
     let operands = step.operands();
     if operands.contains(&Datum::Poison) {
         return Some(Ok(vec![Datum::Poison; step.op().results(step.ir()).len()]));

@@ -4,10 +4,10 @@
 //! passes under test. A function here gives `None` for an op that it has no semantics for.
 
 mod control;
-mod float;
+pub(super) mod float;
 mod index;
 mod integer;
-mod math;
+pub(super) mod math;
 mod memory;
 mod views;
 
