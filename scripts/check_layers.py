@@ -51,6 +51,7 @@ GROUPS: dict[str, list[list[str]]] = {
             "schema/declared",
             "schema/dialect",
             "schema/dialects",
+            "schema/encoding",
             "schema/format",
             "schema/interface_table",
             "schema/layout_entry",

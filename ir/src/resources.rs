@@ -28,6 +28,11 @@ pub struct FileResource {
 }
 
 impl FileResource {
+    /// The entry `key` of `group` in `section`.
+    pub fn new(section: Ident, group: Ident, key: Ident, value: Attr) -> Self {
+        Self { section, group, key, value }
+    }
+
     /// An entry of `external_resources`, for the tool `group`.
     ///
     /// # Panics

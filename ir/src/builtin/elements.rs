@@ -1,5 +1,7 @@
 //! Packed lists of numbers: dense elements and dense arrays.
 
+use std::borrow::Cow;
+
 use smallvec::SmallVec;
 
 use super::attr_checks::static_count;
@@ -127,6 +129,22 @@ impl<'a> Elements<'a> {
         if self.len == 0 { &[] } else { self.bytes }
     }
 
+    /// The bytes as MLIR stores them. They differ from [`as_bytes`](Self::as_bytes) in two ways:
+    ///
+    /// - Elements of one bit are packed eight to a byte, with the first in the lowest bit. A splat
+    ///   of them is the byte `0x00` or `0xFF`.
+    /// - A splat keeps its number even if there are no elements.
+    ///
+    /// This describes dense elements. A dense array is never packed.
+    #[doc(alias = "getRawData")]
+    pub fn to_packed_bytes(self) -> Cow<'a, [u8]> {
+        match self.bytes {
+            _ if !self.layout.is_bit() => self.bytes.into(),
+            [splat] => vec![splat.wrapping_neg()].into(),
+            _ => pack_bits(self.bytes).into(),
+        }
+    }
+
     /// The one number of a literal such as `dense<7> : tensor<0xi8>`, which stands for no element.
     pub(crate) fn unused_splat(self) -> Option<Self> {
         if self.len == 0 && !self.bytes.is_empty() { Some(Self { len: 1, ..self }) } else { None }
@@ -182,6 +200,22 @@ fn compact(bytes: &[u8], size: usize) -> &[u8] {
     if all_equal { &bytes[..size] } else { bytes }
 }
 
+/// Packs booleans, which have a byte each, eight to a byte with the first in the lowest bit.
+pub(crate) fn pack_bits(booleans: &[u8]) -> Vec<u8> {
+    let mut packed = vec![0; booleans.len().div_ceil(8)];
+    for (index, boolean) in booleans.iter().enumerate() {
+        packed[index / 8] |= boolean << (index % 8);
+    }
+    packed
+}
+
+/// A byte for each of `count` booleans, if `bytes` has them packed. The length of `bytes` tells.
+fn unpack_bits(bytes: &[u8], layout: ElementLayout, count: u64) -> Option<Vec<u8>> {
+    let is_packed = layout.is_bit() && bytes.len() as u64 == count.div_ceil(8);
+    let bit = |index: usize| (bytes[index / 8] >> (index % 8)) & 1;
+    is_packed.then(|| (0..count as usize).map(bit).collect())
+}
+
 /// The low `width` bits of each value, as [`Elements::as_bytes`] has them.
 fn pack(width: u32, values: impl IntoIterator<Item = impl Into<Int>>) -> Vec<u8> {
     let mut bytes = Vec::new();
@@ -198,6 +232,18 @@ impl Context {
         let attr = self.dense_attr_as_written(ty, bytes)?;
         let has_unused_splat = attr.as_elements(self).and_then(Elements::unused_splat).is_some();
         if has_unused_splat { self.dense_attr_as_written(ty, &[]) } else { Ok(attr) }
+    }
+
+    /// Dense elements of type `ty`, from their [packed bytes](Elements::to_packed_bytes). Elements of
+    /// one bit may also have a byte each.
+    #[doc(alias = "getFromRawBuffer")]
+    pub fn dense_attr_from_packed_bytes(&self, ty: Type, bytes: &[u8]) -> Result<Attr> {
+        let count = static_count(self, ty)?;
+        let layout = ty.element_type(self).and_then(|element| ElementLayout::of(self, element));
+        match layout.and_then(|layout| unpack_bits(bytes, layout, count)) {
+            Some(unpacked) => self.dense_attr_as_written(ty, &unpacked),
+            None => self.dense_attr_as_written(ty, bytes),
+        }
     }
 
     /// Like `dense_attr_from_bytes`, but keeps the number of a splat even if `ty` has no elements.
@@ -263,7 +309,12 @@ impl Context {
         self.dense_array_attr(layout, len, bytes)
     }
 
-    /// A dense array of `len` items. That number does not follow from the bytes if they are `i0`s.
+    /// Like [`dense_array_attr_from_bytes`](Self::dense_array_attr_from_bytes), with the number of
+    /// items. That number does not follow from the bytes if the items are `i0`s.
+    pub fn dense_array_attr_of_len(&self, element: Type, len: u64, bytes: &[u8]) -> Result<Attr> {
+        self.dense_array_attr(self.dense_array_layout(element)?, len, bytes)
+    }
+
     pub(crate) fn dense_array_attr(
         &self,
         layout: ElementLayout,

@@ -122,8 +122,17 @@ impl PackedPoint {
     }
 }
 
-/// Makes points of one file, and interns each run of lines only once.
-pub(crate) struct FilePoints {
+/// Makes the locations of many points in one file. For points on nearby lines it is faster than
+/// [`Context::file_loc`], since it takes no lock. Use it with one context only.
+///
+/// ```
+/// # use regionir::{Context, Dialects, FilePoints};
+/// let ctx = Context::new(Dialects::new());
+/// let mut points = FilePoints::new(ctx.ident("sum.toy"));
+/// assert_eq!(points.at(&ctx, 3, 7), ctx.file_loc("sum.toy", 3, 7));
+/// ```
+#[derive(Clone, Debug)]
+pub struct FilePoints {
     pub(crate) file: Ident,
     /// The first line of the run of the last point.
     last_first_line: Option<u32>,
@@ -132,12 +141,19 @@ pub(crate) struct FilePoints {
 }
 
 impl FilePoints {
-    pub(crate) fn new(file: Ident) -> Self {
+    /// A maker of points in `file`.
+    pub fn new(file: Ident) -> Self {
         Self { file, last_first_line: None, last_run: None }
     }
 
+    /// The file.
+    pub fn file(&self) -> Ident {
+        self.file
+    }
+
+    /// `"file":line:column`
     #[inline]
-    pub(crate) fn at(&mut self, ctx: &Context, line: u32, column: u32) -> Loc {
+    pub fn at(&mut self, ctx: &Context, line: u32, column: u32) -> Loc {
         let line_in_run = line % LINES_PER_RUN;
         let first_line = line - line_in_run;
         if self.last_first_line != Some(first_line) {

@@ -114,7 +114,7 @@ impl OpName {
 
     /// The exact name, even if it is not UTF-8.
     #[inline]
-    pub(crate) fn as_bytes(self, ctx: &Context) -> &[u8] {
+    pub fn as_bytes(self, ctx: &Context) -> &[u8] {
         self.info(ctx).name()
     }
 

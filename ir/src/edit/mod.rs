@@ -11,5 +11,7 @@ pub(crate) mod operands;
 mod order;
 pub(crate) mod parsing;
 pub(crate) mod place;
+pub(crate) mod template;
 pub(crate) mod transaction;
+mod use_order;
 mod values;

@@ -124,9 +124,8 @@ impl Parser<'_> {
                 }
                 ctx.try_attr(AttrKind::DenseStrings { ty, values: &values })
             }
-            Some(layout) if self.peek() == b'"' => {
-                let bytes = unpack_bits(self.hex_string()?, layout, count);
-                ctx.dense_attr_as_written(ty, &bytes)
+            Some(_) if self.peek() == b'"' => {
+                ctx.dense_attr_from_packed_bytes(ty, &self.hex_string()?)
             }
             Some(layout) => {
                 let mut bytes = Vec::new();
@@ -311,13 +310,4 @@ impl Parser<'_> {
             _ => self.scalar(scalar, bytes),
         }
     }
-}
-
-/// Gives each of `count` booleans a byte. MLIR packs them eight to a byte and JAX does not, and the
-/// length of `bytes` tells which was done.
-fn unpack_bits(bytes: Vec<u8>, layout: ElementLayout, count: u64) -> Vec<u8> {
-    if !layout.is_bit() || bytes.len() as u64 != count.div_ceil(8) {
-        return bytes;
-    }
-    (0..count as usize).map(|index| (bytes[index / 8] >> (index % 8)) & 1).collect()
 }

@@ -106,7 +106,7 @@ impl Context {
 /// The parser skips null characters, as MLIR does. It would read UTF-16 as one-letter words, and
 /// complain about an op that the user's editor does not show.
 fn check_is_text(text: &[u8], options: &ParseOptions) -> Result<()> {
-    const BYTECODE: &str = "this is MLIR bytecode, and only text is read: convert it with mlir-opt";
+    const BYTECODE: &str = "this is MLIR bytecode, and not text: read it with regionir-bytecode";
     const UTF_16: &str = "this is UTF-16, and only UTF-8 is read: save the file as UTF-8";
     let problem = match text {
         [b'M', b'L', 0xEF, b'R', ..] => BYTECODE,

@@ -10,6 +10,7 @@ mod dialects;
 mod elements;
 mod file;
 mod format;
+mod fragment;
 mod locs;
 mod numbers;
 mod op_names;
@@ -25,5 +26,6 @@ mod tokens;
 mod types;
 mod values;
 
+pub use self::fragment::{FragmentParser, NestedAttr};
 pub use self::parametric_format::parse_fields;
 pub use self::state::{Argument, Mark, OpParser, OperandName, ParseOptions, Parsed, Parser};

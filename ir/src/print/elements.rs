@@ -1,7 +1,7 @@
 //! Writing dense and sparse elements, and dense arrays.
 
 use super::state::Printer;
-use crate::builtin::elements::MAX_LISTED_WIDTH;
+use crate::builtin::elements::{MAX_LISTED_WIDTH, pack_bits};
 use crate::{Attr, AttrKind, Dim, Elements, Ident, Type};
 
 /// MLIR writes more elements than this as one hexadecimal string.
@@ -52,15 +52,6 @@ fn step(position: &mut [i64], shape: &[Dim]) -> usize {
         ended_lists += 1;
     }
     ended_lists
-}
-
-/// Packs booleans, which have a byte each, eight to a byte with the first in the lowest bit.
-fn pack_bits(booleans: &[u8]) -> Vec<u8> {
-    let mut packed = vec![0; booleans.len().div_ceil(8)];
-    for (index, boolean) in booleans.iter().enumerate() {
-        packed[index / 8] |= boolean << (index % 8);
-    }
-    packed
 }
 
 impl Printer<'_> {

@@ -14,6 +14,7 @@ mod display;
 mod elements;
 mod file;
 mod format;
+mod fragment;
 mod generic;
 mod locs;
 mod naming;
@@ -31,6 +32,7 @@ mod types;
 mod values;
 
 pub use self::display::Text;
+pub use self::fragment::{Fragment, FragmentPrinter};
 pub use self::parametric_format::print_fields;
 pub use self::regions::RegionStyle;
 pub use self::state::{OpPrinter, PrintOptions, Printer};

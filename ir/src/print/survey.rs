@@ -56,7 +56,7 @@ impl Printer<'_> {
 }
 
 /// Calls `visit` on each node that the text of `node` holds directly, in the order of that text.
-fn for_each_written_child(ctx: &Context, node: Node, visit: &mut impl FnMut(Node)) {
+pub(super) fn for_each_written_child(ctx: &Context, node: Node, visit: &mut impl FnMut(Node)) {
     let Some(parameters) = node.as_declared(ctx) else { return node.for_each_child(ctx, visit) };
     // The arrays that store lists and optional fields are not written, so ask the dialect's printer.
     let mut discard = |_: &[u8]| Ok(());
@@ -170,15 +170,7 @@ impl Surveyor<'_> {
         if self.definitions.mentioned.contains_key(&(old_name, value)) {
             return;
         }
-        let alias_names = &mut self.definitions.alias_names;
-        let name = if alias_names.claim(old_name) {
-            old_name
-        } else {
-            // The underscore is needed because a name that starts with a digit has only digits.
-            let (sigil, rest) = text.split_at(1);
-            alias_names.claim_fresh(ctx, &[sigil, b"_", rest].concat(), "_")
-        };
-        self.definitions.mentioned.insert((old_name, value), name);
+        let name = self.definitions.claim_mentioned_name(ctx, old_name, value);
         let usage = self.survey.nodes.get_or_insert_with(Node::of_attr(ctx, value), Usage::default);
         usage.mentioned_as.push(name);
     }

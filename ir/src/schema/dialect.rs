@@ -2,7 +2,9 @@
 
 use std::any::TypeId;
 use std::fmt;
+use std::sync::Arc;
 
+use super::encoding::Encoding;
 use super::interface_table::{InterfaceTable, Interfaces};
 use super::layout_entry::LayoutEntry;
 use super::parametric::{Implementation, ParametricSchema};
@@ -64,6 +66,7 @@ pub struct Dialect {
     pub(crate) implementations: Vec<Implementation>,
     /// The name of an attribute of modules that states a data layout, and how to read it.
     pub(crate) layout_attr: Option<(&'static str, LayoutReader)>,
+    encoding: Option<Arc<dyn Encoding>>,
     make_constant: Option<Maker<Attr>>,
     make_cast: Option<Maker<Value>>,
 }
@@ -84,6 +87,7 @@ impl Dialect {
             answers: InterfaceTable::default(),
             implementations: Vec::new(),
             layout_attr: None,
+            encoding: None,
             make_constant: None,
             make_cast: None,
         }
@@ -245,6 +249,17 @@ impl Dialect {
         self.check_prefix(name);
         self.layout_attr = Some((name, read));
         self
+    }
+
+    /// Sets how the dialect is stored in bytecode. A dialect needs no encoding to be stored.
+    pub fn encoding(mut self, encoding: impl Encoding) -> Self {
+        self.encoding = Some(Arc::new(encoding));
+        self
+    }
+
+    /// The [`encoding`](Self::encoding), if one was set.
+    pub fn bytecode_encoding(&self) -> Option<&dyn Encoding> {
+        self.encoding.as_deref()
     }
 
     /// The prefix.

@@ -6,6 +6,7 @@ pub mod constraints;
 pub(crate) mod declared;
 pub(crate) mod dialect;
 pub(crate) mod dialects;
+pub(crate) mod encoding;
 pub(crate) mod flags;
 pub(crate) mod format;
 pub(crate) mod groups;

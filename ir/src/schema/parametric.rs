@@ -152,6 +152,11 @@ impl<'a> Parameters<'a> {
         ctx.dialect(prefix).expect("a declaration has the prefix of its dialect")
     }
 
+    /// Whether it is [printed through aliases](Parametric::ALIAS).
+    pub fn has_alias(self, ctx: &Context) -> bool {
+        self.schema(ctx).alias.is_some()
+    }
+
     /// The fields, as attributes.
     pub fn values(self) -> &'a [Attr] {
         self.values

@@ -109,8 +109,8 @@ impl Ir {
         self.ops.len()
     }
 
-    /// Makes room for about this many ops in all.
-    pub(crate) fn reserve(&mut self, ops: usize) {
+    /// Makes room for about this many ops in all, so that creating them copies nothing.
+    pub fn reserve(&mut self, ops: usize) {
         let ops = ops.saturating_sub(self.ops.len());
         self.ops.reserve(ops);
         self.values.reserve(ops);

@@ -187,6 +187,25 @@ fn wrong_positions_and_counts() {
 }
 
 #[test]
+fn a_wrong_order_of_uses() {
+    let reorder = |ir: &mut Ir, parts: &Parts, users: &[Op]| {
+        let order: Vec<Use> = users.iter().map(|&op| Use { op, index: 0 }).collect();
+        ir.set_use_order(parts.source.result_at(ir, 0), &order);
+    };
+    check("each use of the value once", |ir, parts| reorder(ir, parts, &[]));
+    check("each use of the value once", |ir, parts| reorder(ir, parts, &[parts.outer; 2]));
+    check("a use of another value", |ir, parts| reorder(ir, parts, &[parts.inner]));
+}
+
+#[test]
+fn a_template_with_a_stale_operand() {
+    check("value was erased", |ir, parts| {
+        let op_parts = OpParts { operands: &[parts.stale_value], ..OpParts::default() };
+        ir.append_op(parts.entry, OpTemplate::of(ir, parts.source), ir.unknown_loc(), op_parts);
+    });
+}
+
+#[test]
 #[should_panic(expected = "invalid tensor element type")]
 fn an_invalid_type() {
     let ir = new_ir();

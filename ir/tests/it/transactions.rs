@@ -127,3 +127,20 @@ fn parsing_is_undone() {
     assert!(!ir.contains(outcome.unwrap_err().unwrap()));
     assert_eq!(ir.op_count(), 0);
 }
+
+#[test]
+fn a_new_order_of_uses_is_rolled_back() {
+    let mut ir = new_ir();
+    let text = r#"%a = "t.a"() : () -> i8  "t.b"(%a, %a, %a) : (i8, i8, i8) -> ()"#;
+    let module = ir.parse(text).unwrap();
+    let value = module.body(&ir).first_op(&ir).unwrap().result_at(&ir, 0);
+    let before: Vec<Use> = value.uses(&ir).collect();
+    ir.transaction(|ir| {
+        let rotated = [before[1], before[2], before[0]];
+        ir.set_use_order(value, &rotated);
+        assert!(value.uses(ir).eq(rotated));
+        ir.check_integrity().unwrap();
+        false
+    });
+    assert!(value.uses(&ir).eq(before));
+}

@@ -58,6 +58,39 @@ impl Definitions {
         self.mentioned.get(&(name, value)).copied().unwrap_or(name)
     }
 
+    /// Chooses the output name of the alias `name` in opaque text, where it stands for `value`. If
+    /// `name` is taken, `value` gets another.
+    pub(crate) fn claim_mentioned_name(
+        &mut self,
+        ctx: &Context,
+        name: Ident,
+        value: Attr,
+    ) -> Ident {
+        let new_name = if self.alias_names.claim(name) {
+            name
+        } else {
+            // The underscore is needed because a name that starts with a digit has only digits.
+            let (sigil, rest) = name.as_bytes(ctx).split_at(1);
+            self.alias_names.claim_fresh(ctx, &[sigil, b"_", rest].concat(), "_")
+        };
+        self.mentioned.insert((name, value), new_name);
+        new_name
+    }
+
+    /// Forgets the aliases and the distinct numbers.
+    pub(crate) fn forget_all_but_resources(&mut self) {
+        let Self { resources, resource_keys, .. } = std::mem::take(self);
+        *self = Self { resources, resource_keys, ..Self::default() };
+    }
+
+    /// Each distinct number that was given out, in ascending order, with its identity.
+    pub(crate) fn distinct_ids(&self) -> Vec<(u64, DistinctId)> {
+        let mut ids: Vec<_> =
+            self.distinct_numbers.iter().map(|(&id, &number)| (number, id)).collect();
+        ids.sort_unstable_by_key(|&(number, _)| number);
+        ids
+    }
+
     /// Whether any alias or blob is written after the op.
     pub(crate) fn has_any_after_op(&self) -> bool {
         self.blobs().next().is_some()
