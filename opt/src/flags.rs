@@ -33,6 +33,8 @@ const GENERIC: Switch = Switch::new("mlir-print-op-generic", "Print every op in 
 const DEBUG_INFO: Switch = Switch::new("mlir-print-debuginfo", "Print locations");
 const LOCAL_SCOPE: Switch =
     Switch::new("mlir-print-local-scope", "Print types, attributes and locations without aliases");
+pub(crate) const EMIT_BYTECODE: Switch =
+    Switch::new("emit-bytecode", "Write bytecode instead of text");
 pub(crate) const VERIFY_EACH: Switch =
     Switch::new("verify-each", "Verify after each pass that changes the IR (on)");
 const UNVERIFIED: Switch = Switch::new(
@@ -56,7 +58,7 @@ const MODULE_SCOPE: Switch =
 pub(crate) const NO_THREADS: Switch =
     Switch::new("mlir-disable-threading", "Verify and print on one thread, as passes run");
 pub(crate) const VERIFY_ROUND_TRIP: Switch =
-    Switch::new("verify-roundtrip", "Check that the input survives being printed and read again");
+    Switch::new("verify-roundtrip", "Check that the input survives being written and read again");
 pub(crate) const STATISTICS: Switch =
     Switch::new("mlir-pass-statistics", "Show what each pass counts");
 pub(crate) const LOCAL_REPRODUCER: Switch = Switch::new(
@@ -139,7 +141,7 @@ pub(crate) fn file_command(name: &'static str) -> Command {
 pub(crate) fn command(passes: &Passes) -> Command {
     let split = long(SPLIT, format!("Treat each part between markers ({SPLIT_MARKER}) as a file"));
     text_command(env!("CARGO_PKG_NAME"))
-        .about("Reads MLIR text, verifies it, runs passes on it, and prints it")
+        .about("Reads MLIR text or bytecode, verifies it, runs passes on it, and writes it")
         .arg(
             long(PIPELINE, "The passes to run, as in 'builtin.module(func.func(cse),inline)'")
                 .value_name("PIPELINE"),
@@ -160,6 +162,7 @@ pub(crate) fn command(passes: &Passes) -> Command {
                 .value_name("COUNT")
                 .value_parser(value_parser!(u64)),
         )
+        .arg(switch(EMIT_BYTECODE))
         .args([SHOW_DIALECTS, LIST_PASSES].map(switch))
         .arg(switch(VERIFY_EACH).default_value("true").hide_default_value(true))
         .args([UNVERIFIED, NO_THREADS, VERIFY_ROUND_TRIP].map(switch))

@@ -17,6 +17,7 @@ mod command;
 mod expected;
 mod files;
 mod flags;
+mod formats;
 mod output;
 mod pass_runner;
 mod platform;

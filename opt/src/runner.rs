@@ -31,10 +31,10 @@ use regionir::{Context, Dialects, Ir, Result};
 use regionir_native::{Compiler, Launch, ResultType, Returned};
 
 use crate::command::run_command;
-use crate::files;
 use crate::flags::{self, Flags, Switch};
 use crate::output::Output;
 use crate::streams::Streams;
+use crate::{files, formats};
 
 const ARGUMENTS: &str = "ARGUMENTS";
 const ENTRY: &str = "e";
@@ -94,7 +94,9 @@ fn command() -> Command {
     let result = flags::long(RESULT, "Print the function's result, which must have this type");
     let libraries = flags::long(LIBRARIES, "Shared libraries to find symbols in");
     flags::file_command("regionir-run")
-        .about("Compiles MLIR text to machine code, and runs it or writes an object file")
+        .about(
+            "Compiles MLIR text or bytecode to machine code, and runs it or writes an object file",
+        )
         .mut_arg(flags::OUTPUT, |output| {
             let help = "Write an object file, whole or not at all, and run nothing";
             output
@@ -141,7 +143,7 @@ fn compile_or_run(
     let source = files::read(flags.input(), streams)?;
     let options = flags.parse_options();
     let mut ir = Ir::new(ctx);
-    let module = ir.parse_with(&source, &options)?;
+    let module = formats::read_module(&mut ir, &source, &options)?;
     let outcome = if flags.values::<PathBuf>(flags::OUTPUT).next().is_some() {
         let object = compiler.object_file(&ir, module);
         object.and_then(|object| write(flags, streams, &object)).map(|()| Returned::Void)
@@ -157,7 +159,9 @@ fn compile_or_run(
         }
         run(launch)
     };
-    outcome.map_err(|error| error.with_source(&options.file_name, &source))
+    outcome.map_err(|error| {
+        formats::with_source_lines(vec![error], &options.file_name, &source).remove(0)
+    })
 }
 
 fn write(flags: &Flags, streams: &Streams, object: &[u8]) -> Result<()> {

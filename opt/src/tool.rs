@@ -8,13 +8,14 @@ use std::time::{Duration, Instant};
 use memchr::memmem;
 use regionir::transforms::pass::Passes;
 use regionir::{Context, Diagnostic, Ir, ModuleOp, ParseOptions, Result};
+use regionir_bytecode::is_bytecode;
 
 use crate::expected::Expectations;
 use crate::flags::{self, Flags};
 use crate::output::Output;
 use crate::pass_runner::{self, PassRunner};
 use crate::streams::Streams;
-use crate::{files, report, round_trip};
+use crate::{files, formats, report, round_trip};
 
 /// Returns whether every part of the input succeeded. An error in a part is reported at once.
 pub(crate) fn run(
@@ -77,9 +78,10 @@ fn listing(ctx: &Context, passes: &Passes, flags: &Flags) -> Option<String> {
     None
 }
 
-/// The parts of `source` between markers. The rest of a marker's line belongs to no part.
+/// The parts of `source` between markers. The rest of a marker's line belongs to no part. Bytecode
+/// is one part.
 fn split<'a>(source: &'a [u8], marker: Option<&str>) -> Vec<&'a [u8]> {
-    let Some(marker) = marker else { return vec![source] };
+    let Some(marker) = marker.filter(|_| !is_bytecode(source)) else { return vec![source] };
     let mut parts = Vec::new();
     let mut rest = source;
     while let Some(marker_start) = memmem::find(rest, marker.as_bytes()) {
@@ -148,7 +150,7 @@ impl Tool<'_> {
         }
         // Finding the lines of the source takes time linear in the whole input.
         if !diagnostics.is_empty() {
-            for diagnostic in Diagnostic::all_with_source(diagnostics, file, self.source) {
+            for diagnostic in formats::with_source_lines(diagnostics, file, self.source) {
                 self.streams.report(diagnostic);
             }
         }
@@ -160,7 +162,7 @@ impl Tool<'_> {
         text: &[u8],
     ) -> Result<ModuleOp, Vec<Diagnostic>> {
         let start = Instant::now();
-        let parsed = ir.parse_with_all_errors(text, &self.parse_options);
+        let parsed = formats::read_module_with_all_errors(ir, text, &self.parse_options);
         self.parse_time += start.elapsed();
         let module = parsed?;
 
@@ -180,14 +182,37 @@ impl Tool<'_> {
 
     fn print(&mut self, ir: &Ir, module: ModuleOp) -> io::Result<()> {
         let start = Instant::now();
+        if self.flags.has(flags::EMIT_BYTECODE) {
+            self.write_bytecode(ir, module)?;
+        } else {
+            self.write_text(ir, module)?;
+        }
+        self.print_time += start.elapsed();
+        Ok(())
+    }
+
+    fn write_text(&mut self, ir: &Ir, module: ModuleOp) -> io::Result<()> {
         let mut options = self.flags.opt_print_options();
         options.assume_verified = self.parse_options.verify;
         let mut out = self.writer()?;
         module.write(ir, options, &mut out)?;
         out.write_all(b"\n")?;
-        out.flush()?;
-        self.print_time += start.elapsed();
-        Ok(())
+        out.flush()
+    }
+
+    fn write_bytecode(&mut self, ir: &Ir, module: ModuleOp) -> io::Result<()> {
+        match regionir_bytecode::write(ir, module) {
+            Ok(bytes) => {
+                let out = self.writer()?;
+                out.write_all(&bytes)?;
+                out.flush()
+            }
+            Err(error) => {
+                self.streams.report(error);
+                self.has_failed = true;
+                Ok(())
+            }
+        }
     }
 
     fn writer(&mut self) -> io::Result<&mut dyn Write> {

@@ -385,3 +385,24 @@ fn each_invalid_function_is_reported() {
         assert_eq!(run.err.lines().filter(|line| line.ends_with("  return")).count(), 2);
     }
 }
+
+#[test]
+fn bytecode_is_written_on_request_and_read_by_its_first_bytes() {
+    let folder = tempfile::tempdir().unwrap();
+    let in_folder = |args: &[&str], input| run_in(folder.path(), args, input);
+    // The string has the marker, which must not split bytecode.
+    let input = format!("module attributes {{t.text = \"// -----\"}} {{\n{TWICE}}}");
+    let written = in_folder(&["--emit-bytecode", "-o", "stored.mlir"], &input);
+    assert_eq!((written.status, &*written.out, &*written.err), (Some(0), "", ""));
+    let bytes = fs::read(folder.path().join("stored.mlir")).unwrap();
+    assert!(bytes.starts_with(b"ML\xEFR"));
+
+    let expected = run(&["--cse", "--mlir-print-debuginfo"], &input).out;
+    let args = ["stored.mlir", "--cse", "--mlir-print-debuginfo", "--split-input-file"];
+    assert_eq!(in_folder(&args, "").out, expected);
+
+    fs::write(folder.path().join("cut.mlirbc"), &bytes[..20]).unwrap();
+    let cut = in_folder(&["cut.mlirbc"], "");
+    assert_eq!(cut.status, Some(1));
+    assert_eq!(cut.err, "error: cut.mlirbc, byte 16: the data ends too early\n");
+}

@@ -267,3 +267,14 @@ fn an_interrupt_keeps_the_best_so_far() {
     assert_eq!((status, folder.read("out.mlir")), (1, Some(saved)));
     assert!(err.contains("interrupted, having reduced 6 ops to 4"), "{err}");
 }
+
+#[test]
+fn bytecode_is_reduced_as_text() {
+    let folder = Folder::new(r#"grep -q 'arith.divsi %' "$1""#);
+    let mut ir = regionir::Ir::new(&regionir::Context::new(regionir_opt::dialects()));
+    let module = ir.parse(INPUT).unwrap();
+    let bytes = regionir_bytecode::write(&ir, module).unwrap();
+    fs::write(folder.dir.path().join("in.mlirbc"), bytes).unwrap();
+    let Run { status, out, .. } = folder.run("in.mlirbc --test test.sh");
+    assert_eq!((status, &*out), (0, REDUCED));
+}

@@ -16,6 +16,7 @@
 #![forbid(unsafe_code)]
 
 mod attrs;
+mod bytecode;
 pub mod convert;
 pub mod debug;
 pub mod intrinsics;
@@ -32,7 +33,7 @@ pub use crate::types::*;
 
 /// The `llvm` dialect.
 pub fn dialect() -> Dialect {
-    let dialect = types::register(Dialect::new("llvm"));
+    let dialect = types::register(Dialect::new("llvm").encoding(bytecode::LlvmEncoding));
     let dialect = attrs::register(dialect);
     let dialect = debug::register(dialect);
     let dialect = ops::register(dialect);

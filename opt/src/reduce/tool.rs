@@ -9,10 +9,10 @@ use regionir::{Context, Diagnostic, Ir, Result};
 use regionir_testkit::{Program, Reducer};
 
 use super::script::{Script, Verdict};
-use crate::files;
 use crate::flags::{self, Flags};
 use crate::output::Output;
 use crate::streams::Streams;
+use crate::{files, formats};
 
 const TEST: &str = "test";
 const TEST_ARG: &str = "test-arg";
@@ -47,7 +47,7 @@ fn parse_seconds(text: &str) -> std::result::Result<Duration, &'static str> {
 pub(super) fn run(ctx: &Context, flags: &Flags, streams: &Streams) -> Result<bool> {
     let source = files::read(flags.input(), streams)?;
     let mut ir = Ir::new(ctx);
-    let module = ir.parse_with(&source, &flags.parse_options())?;
+    let module = formats::read_module(&mut ir, &source, &flags.parse_options())?;
     let program = Program::new(ir, module);
 
     let saves_each_step = check_output(flags, streams)?;
@@ -56,7 +56,10 @@ pub(super) fn run(ctx: &Context, flags: &Flags, streams: &Streams) -> Result<boo
         flags.values::<OsString>(TEST_ARG).cloned().collect(),
         *flags.values(TIMEOUT).next().expect("it has a default"),
     )?;
-    check_input(&script, &source, &print(&program, flags), streams)?;
+    let printed = print(&program, flags);
+    // The script is only ever given text.
+    let text = if regionir_bytecode::is_bytecode(&source) { &printed } else { &source };
+    check_input(&script, text, &printed, streams)?;
 
     let initial_count = program.op_count();
     let start = Instant::now();

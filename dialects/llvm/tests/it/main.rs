@@ -1,6 +1,7 @@
 //! The tests of the llvm dialect, in one binary.
 
 mod builders;
+mod bytecode;
 #[path = "../../../../tests/it/cases.rs"]
 mod cases;
 mod ops;

@@ -1,0 +1,147 @@
+//! Reading a file into a module, and verifying what was read.
+
+use hashbrown::HashMap;
+use regionir::{Context, Diagnostic, Ir, ModuleOp, Op, OperationState, ParseOptions, Region};
+
+use super::cursor::Cursor;
+use super::fields::Fields;
+use super::ops::{Bodies, Body, OpReader};
+use super::tables::Tables;
+use super::templates::Templates;
+
+/// An op seldom takes fewer bytes than this.
+const MIN_BYTES_PER_OP: usize = 8;
+/// The most ops that room is reserved for in advance.
+const MAX_RESERVED_OPS: usize = 1 << 20;
+
+/// Returns the errors in an op, the first of them first.
+pub(super) type Verifier = fn(Op, &Ir) -> Vec<Diagnostic>;
+
+pub(super) fn first_error(op: Op, ir: &Ir) -> Vec<Diagnostic> {
+    Vec::from_iter(op.verify(ir).err())
+}
+
+/// A file whose tables have been found.
+pub(super) struct File<'a> {
+    pub(super) ctx: Context,
+    tables: Tables<'a>,
+    templates: Templates,
+    ops: Cursor<'a>,
+}
+
+impl<'a> File<'a> {
+    pub(super) fn open(
+        ctx: &Context,
+        bytes: &'a [u8],
+        options: &ParseOptions,
+    ) -> regionir::Result<Self> {
+        let (tables, ops) =
+            Tables::read(ctx, bytes, options).map_err(|error| error.in_file(&options.file_name))?;
+        Ok(Self { ctx: ctx.clone(), templates: Templates::new(&tables), tables, ops })
+    }
+
+    pub(super) fn options(&self) -> &ParseOptions {
+        &self.tables.options
+    }
+
+    /// Whether the file has an earlier version of some dialect.
+    pub(super) fn needs_upgrade(&self) -> bool {
+        !self.tables.dialects.outdated(&self.ctx).is_empty()
+    }
+
+    /// Reads, upgrades and verifies the whole file. After an error, nothing that was read is left.
+    pub(super) fn read_whole(
+        &mut self,
+        ir: &mut Ir,
+        verify: Verifier,
+    ) -> Result<ModuleOp, Vec<Diagnostic>> {
+        let expected_ops = (self.ops.rest().len() / MIN_BYTES_PER_OP).min(MAX_RESERVED_OPS);
+        ir.reserve(ir.op_count() + expected_ops);
+        let (module, offsets) = self.read_module(ir, Bodies::Read).map_err(|error| vec![error])?;
+
+        let result = if self.needs_upgrade() {
+            // A hook that fails may leave detached ops behind.
+            ir.transaction(|ir| {
+                for (encoding, version) in self.tables.dialects.outdated(&self.ctx) {
+                    encoding.upgrade(ir, *module, version).map_err(|error| vec![error])?;
+                }
+                self.verify(ir, *module, &[], verify)
+            })
+        } else {
+            self.verify(ir, *module, &offsets, verify)
+        };
+        if result.is_err() {
+            ir.erase_op(module);
+        }
+        result.map(|()| module)
+    }
+
+    /// Reads the top op, and returns it as a module with the offsets of the ops that were read.
+    pub(super) fn read_module(
+        &mut self,
+        ir: &mut Ir,
+        bodies: Bodies<'_, 'a>,
+    ) -> regionir::Result<(ModuleOp, Vec<usize>)> {
+        let fields = Fields::new(&self.ctx, &mut self.tables, self.ops);
+        let read = OpReader::new(ir, fields, &mut self.templates, bodies).top_level();
+        let (region, offsets) = read.map_err(|error| error.in_file(&self.options().file_name))?;
+        let module = self.as_module(ir, region);
+        ir.add_resources(module, &self.tables.resources.kept);
+        Ok((module, offsets))
+    }
+
+    /// The only op of `region` if that is a module, and otherwise a new module around `region`.
+    fn as_module(&self, ir: &mut Ir, region: Region) -> ModuleOp {
+        let ops: Vec<Op> = region.ops(ir).take(2).collect();
+        if let [only] = ops[..]
+            && let Some(module) = only.cast::<ModuleOp>(ir)
+        {
+            ir.detach_op(module);
+            ir.erase_region(region);
+            return module;
+        }
+        let loc = ir.file_loc(&self.options().file_name, 0, 0);
+        let mut state = OperationState::new(ir.op_name_of::<ModuleOp>(), loc);
+        state.add_region(region);
+        ir.create_op(&state).cast(ir).expect("the op was made as a module")
+    }
+
+    /// Reads the skipped `body` of `op`, and returns the offsets of the ops in it.
+    pub(super) fn read_body(
+        &mut self,
+        ir: &mut Ir,
+        op: Op,
+        body: Body<'a>,
+    ) -> regionir::Result<Vec<usize>> {
+        let fields = Fields::new(&self.ctx, &mut self.tables, body.bytes());
+        let read =
+            OpReader::new(ir, fields, &mut self.templates, Bodies::Read).skipped_body(op, body);
+        read.map_err(|error| error.in_file(&self.options().file_name))
+    }
+
+    /// Verifies `root`, if the options ask for that. `offsets` are those of the last ops of its
+    /// walk, and each error about one of these gets its offset as a note.
+    pub(super) fn verify(
+        &self,
+        ir: &Ir,
+        root: Op,
+        offsets: &[usize],
+        verify: Verifier,
+    ) -> Result<(), Vec<Diagnostic>> {
+        let errors = if self.options().verify { verify(root, ir) } else { Vec::new() };
+        if errors.is_empty() {
+            return Ok(());
+        }
+        let ops: Vec<Op> = root.walk(ir).collect();
+        let offsets: HashMap<Op, usize> =
+            ops.into_iter().rev().zip(offsets.iter().copied().rev()).collect();
+        let add_offset = |error: Diagnostic| {
+            let Some(offset) = error.op().and_then(|op| offsets.get(&op)) else { return error };
+            let file_name = &self.options().file_name;
+            error.with_note(Diagnostic::new(format_args!(
+                "{file_name}, byte {offset}: the op is stored here"
+            )))
+        };
+        Err(errors.into_iter().map(add_offset).collect())
+    }
+}

@@ -1,0 +1,200 @@
+//! Turning the name, attributes and properties of an op into an [`OpTemplate`], once for each
+//! combination.
+
+use hashbrown::HashMap;
+use regionir::{Attr, Context, NamedAttr, OpName, OpTemplate, StoredProperty};
+
+use super::dialects::FileOpName;
+use super::error::{Error, Result};
+use super::fields::Fields;
+use super::tables::Tables;
+use crate::format::version;
+use crate::stored_properties;
+
+/// Names are joined from two strings, so a small file could ask for many long ones. Together they
+/// may be this many times as long as the file.
+const MAX_NAME_EXPANSION: usize = 64;
+
+/// The names of the segment sizes in files before version 6, each with its present name.
+const OLD_NAMES: [(&str, &str); 2] = [
+    ("operand_segment_sizes", "operandSegmentSizes"),
+    ("result_segment_sizes", "resultSegmentSizes"),
+];
+
+/// The positions of the parts of a template in their tables.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct TemplateKey {
+    pub(super) name: usize,
+    pub(super) attrs: Option<usize>,
+    pub(super) properties: Option<usize>,
+}
+
+/// What is known about an op name that has been used.
+struct UsedName {
+    name: OpName,
+    /// The properties in the order of the file, if they are known.
+    stored_properties: Option<Vec<StoredProperty>>,
+    /// The last template of this name. The next op of the name usually has it too.
+    last: Option<(TemplateKey, OpTemplate)>,
+}
+
+pub(super) struct Templates {
+    names: Vec<Option<UsedName>>,
+    made: HashMap<TemplateKey, OpTemplate>,
+    name_bytes_left: usize,
+}
+
+impl Templates {
+    pub(super) fn new(tables: &Tables<'_>) -> Self {
+        Self {
+            names: tables.dialects.op_names.iter().map(|_| None).collect(),
+            made: HashMap::new(),
+            name_bytes_left: tables.file_len.saturating_mul(MAX_NAME_EXPANSION),
+        }
+    }
+
+    /// The template of the op that starts at `offset`.
+    #[inline]
+    pub(super) fn get(
+        &mut self,
+        fields: &mut Fields<'_, '_>,
+        key: TemplateKey,
+        offset: usize,
+    ) -> Result<OpTemplate> {
+        match &self.names[key.name] {
+            Some(UsedName { last: Some((last_key, template)), .. }) if *last_key == key => {
+                Ok(*template)
+            }
+            _ => self.find_or_make(fields, key, offset),
+        }
+    }
+
+    fn find_or_make(
+        &mut self,
+        fields: &mut Fields<'_, '_>,
+        key: TemplateKey,
+        offset: usize,
+    ) -> Result<OpTemplate> {
+        let used = match &mut self.names[key.name] {
+            Some(used) => used,
+            unused => {
+                let in_file = fields.tables.dialects.op_names[key.name];
+                let len = in_file.dialect.name.len() + in_file.rest.len();
+                let left = self.name_bytes_left.checked_sub(len);
+                self.name_bytes_left =
+                    left.ok_or_else(|| Error::new(offset, "the names of the ops are too long"))?;
+                unused.insert(UsedName::new(fields, in_file, offset)?)
+            }
+        };
+        let template = match self.made.get(&key) {
+            Some(&template) => template,
+            None => *self.made.entry(key).or_insert(used.template(fields, key, offset)?),
+        };
+        used.last = Some((key, template));
+        Ok(template)
+    }
+}
+
+impl UsedName {
+    fn new(fields: &Fields<'_, '_>, in_file: FileOpName<'_>, offset: usize) -> Result<Self> {
+        let ctx = fields.ctx;
+        in_file.dialect.version(offset)?;
+        let mut text = in_file.dialect.name.to_vec();
+        if !in_file.rest.is_empty() {
+            text.push(b'.');
+            text.extend_from_slice(in_file.rest);
+        }
+        if text.is_empty() || text.contains(&0) {
+            let problem = "an op's name must not be empty or hold a null character";
+            return Err(Error::new(offset, problem));
+        }
+
+        let name = ctx.op_name(text);
+        let options = &fields.tables.options;
+        if !options.allow_unregistered_dialects && name.dialect(ctx).is_none() {
+            let name = name.as_str(ctx);
+            let hint = options.unregistered_dialect_hint;
+            let problem =
+                format!("'{name}' is of an unregistered dialect: {hint} if that is intended");
+            return Err(Error::new(offset, problem));
+        }
+
+        let mut stored_properties = stored_properties::from_encoding(ctx, name)
+            .or_else(|| stored_properties::from_schema(ctx, name));
+        if let Some(list) = &mut stored_properties {
+            stored_properties::sort(list, fields.tables.version);
+        }
+        Ok(Self { name, stored_properties, last: None })
+    }
+
+    fn template(
+        &self,
+        fields: &mut Fields<'_, '_>,
+        key: TemplateKey,
+        offset: usize,
+    ) -> Result<OpTemplate> {
+        let ctx = fields.ctx;
+        let merged = key.attrs.and_then(|index| fields.tables.notes.merged_properties.get(&index));
+        let mut properties = None;
+        let dict = if let Some(&note) = merged {
+            let mut note = fields.at(note);
+            properties = note.optional_attr()?;
+            note.optional_attr()?
+        } else {
+            key.attrs.map(|index| fields.attr_at(index)).transpose()?
+        };
+        if let Some(index) = key.properties {
+            properties = Some(self.properties(fields, key.name, index, offset)?);
+        }
+
+        let attrs = dict.map_or(Some(&[][..]), |dict| dict.as_dict(ctx));
+        let attrs =
+            attrs.ok_or_else(|| Error::new(offset, "expected a dictionary of attributes"))?;
+        let mut attrs = attrs.to_vec();
+        if fields.tables.version < version::BARE_SEGMENT_SIZES {
+            self.rename_segment_sizes(ctx, &mut attrs);
+        }
+        Ok(OpTemplate::new(ctx, self.name, properties, &attrs))
+    }
+
+    fn properties(
+        &self,
+        fields: &mut Fields<'_, '_>,
+        name: usize,
+        index: usize,
+        offset: usize,
+    ) -> Result<Attr> {
+        let in_file = fields.tables.dialects.op_names[name];
+        let mut stored = fields.at(fields.tables.properties[index]);
+        let properties = match &self.stored_properties {
+            _ if !in_file.was_registered => stored.attr()?,
+            Some(list) => stored.listed_properties(list)?,
+            None => {
+                return Err(Error::new(
+                    offset,
+                    format_args!(
+                        "only the dialect '{}' can decode the properties of '{}': write the file \
+                         with `mlir-opt --emit-bytecode --emit-bytecode-version=4`, which stores \
+                         them as attributes",
+                        in_file.dialect.name.escape_ascii(),
+                        self.name.as_str(stored.ctx)
+                    ),
+                ));
+            }
+        };
+        stored.cursor.finish("the properties of an op")?;
+        Ok(properties)
+    }
+
+    fn rename_segment_sizes(&self, ctx: &Context, attrs: &mut [NamedAttr]) {
+        let declared = self.stored_properties.as_deref().unwrap_or_default();
+        for (old, new) in OLD_NAMES {
+            if let Some(attr) =
+                attrs.iter_mut().find(|attr| attr.name.as_bytes(ctx) == old.as_bytes())
+                && declared.iter().any(|property| property.name == new)
+            {
+                attr.name = ctx.ident(new);
+            }
+        }
+    }
+}

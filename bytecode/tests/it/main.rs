@@ -1,0 +1,8 @@
+//! The tests of `regionir-bytecode`.
+
+mod damaged;
+mod dialects;
+mod lazy;
+mod round_trip;
+mod stored;
+mod support;
