@@ -4,7 +4,7 @@ use regionir::prelude::*;
 
 use super::lowering::Lowering;
 use super::types::scalar_width;
-use crate::is_compatible_float;
+use crate::is_compatible_type;
 
 /// `value` with its numbers in their lowered type.
 pub(super) fn lower_attr(l: &Lowering<'_>, value: Attr) -> Result<Attr> {
@@ -13,14 +13,17 @@ pub(super) fn lower_attr(l: &Lowering<'_>, value: Attr) -> Result<Attr> {
     let old = ty.element_type(l).unwrap_or(ty);
     let new = l.lowered_type(old)?;
     let wrap = |number: Int| number.wrap_signed(scalar_width(l, new));
-    let is_complex = |ty: Type| matches!(ty.kind(l), TypeKind::Complex(part) if is_compatible_float(l, part) || SignlessInteger::accepts(l, part));
+    let is_unchanged = match old.kind(l) {
+        TypeKind::Complex(part) => is_compatible_type(l, part),
+        _ => new == old,
+    };
     match value.kind(l) {
         AttrKind::Int(_)
         | AttrKind::Float(_)
         | AttrKind::Dense { .. }
         | AttrKind::DenseResource { .. }
         | AttrKind::Sparse { .. }
-            if new == old || is_complex(old) =>
+            if is_unchanged =>
         {
             Ok(value)
         }

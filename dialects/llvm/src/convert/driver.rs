@@ -36,7 +36,7 @@ pub fn lower_with(ir: &mut Ir, module: impl Into<Op>, options: &ConvertOptions) 
     if module.walk(ir).all(|op| is_lowered(ir, op)) {
         return Ok(());
     }
-    let conversion = Conversion::new(ir, options);
+    let conversion = Conversion::new(ir, module, options);
     ir.transaction(|ir| {
         // The region of a scope must stay one block, so scf ops cannot be lowered in it.
         let is_scope = |ir: &Ir, op: Op| op.is::<AllocaScopeOp>(ir) && conversion.selects(ir, op);
@@ -68,7 +68,7 @@ pub fn run(ir: &mut Ir, root: impl Into<Op>) -> Result<()> {
 /// As for [`run`].
 pub fn run_with(ir: &mut Ir, root: impl Into<Op>, options: &ConvertOptions) -> Result<()> {
     let root = root.into();
-    let conversion = Conversion::new(ir, options);
+    let conversion = Conversion::new(ir, root, options);
     ir.transaction(|ir| {
         if options.dialects.is_empty() {
             // An op in an scf region may fail too, but with a less helpful error.
@@ -92,18 +92,22 @@ type Selection<'a> = &'a dyn Fn(&Ir, Op) -> bool;
 struct Conversion<'a> {
     options: &'a ConvertOptions,
     rules: Rules,
+    /// The ops directly in a `memref.alloca_scope`, which frees their stack allocations early.
+    scoped: HandleSet<Op>,
 }
 
 impl<'a> Conversion<'a> {
-    fn new(ctx: &Context, options: &'a ConvertOptions) -> Self {
-        let mut rules = Rules::new(ctx);
+    fn new(ir: &Ir, root: Op, options: &'a ConvertOptions) -> Self {
+        let mut rules = Rules::new(ir);
         arith::add_rules(&mut rules);
         cf::add_rules(&mut rules);
         func::add_rules(&mut rules);
         index::add_rules(&mut rules);
         math::add_rules(&mut rules);
         memref::add_rules(&mut rules);
-        Self { options, rules }
+        let scopes = root.walk_of::<AllocaScopeOp>(ir);
+        let scoped = scopes.flat_map(|scope| scope.body(ir).ops(ir)).collect();
+        Self { options, rules, scoped }
     }
 
     fn includes(&self, dialect: &str) -> bool {
@@ -125,7 +129,7 @@ impl<'a> Conversion<'a> {
         if self.includes("memref") {
             let functions = root.walk(ir).filter_map(|op| op.interface::<dyn Function>(ir));
             for body in functions.map(|function| function.body(ir)).collect::<Vec<_>>() {
-                stack::hoist_allocas(ir, body);
+                stack::hoist_allocas(ir, body, &self.scoped);
             }
         }
         self.apply(ir, root, &|ir, op| self.selects(ir, op))
@@ -169,9 +173,7 @@ impl<'a> Conversion<'a> {
             Ok(true)
         });
         conversion::partial(ir, root, &target, &casts, &patterns)?;
-        if self.includes("cf") {
-            lower_remaining_edges(ir, root, &scope)?;
-        }
+        self.lower_remaining_edges(ir, root, &scope)?;
         conversion::reconcile_casts(ir, root);
         for &op in scope.speculative.borrow().iter().rev() {
             if ir.contains(op) && !op.is_used(ir) {
@@ -198,38 +200,51 @@ impl<'a> Conversion<'a> {
             None => Ok(()),
         }
     }
+
+    /// Lowers the block arguments that no cf op has lowered: those of unreachable blocks, and those
+    /// that a user's lowering branches to.
+    fn lower_remaining_edges(&self, ir: &mut Ir, root: Op, scope: &Scope<'_>) -> Result<()> {
+        let regions = root.walk(ir).flat_map(|op| op.regions(ir));
+        let blocks: Vec<Block> = regions.flat_map(|region| region.blocks(ir)).collect();
+        for &block in &blocks {
+            let is_due = if block.is_used(ir) {
+                block.uses(ir).any(|(branch, _)| is_lowered(ir, branch))
+            } else {
+                !block.is_entry(ir) && self.includes("cf")
+            };
+            let Some(owner) = block.parent_op(ir).filter(|_| is_due) else { continue };
+            for argument in block.arguments(ir).to_vec() {
+                let ty = argument.ty(ir);
+                let lowered = scope.types.convert(ir, ty);
+                if lowered.map_err(|reason| type_error(ir, owner, ty, &reason))? != ty {
+                    scope.casts.retype(ir, argument);
+                }
+            }
+        }
+        for block in blocks {
+            if let Some(op) = block.last_op(ir).filter(|&op| !is_lowered(ir, op)) {
+                adapt_branch(&mut Lowering::new(ir, scope, op));
+            }
+        }
+        Ok(())
+    }
 }
 
-/// Lowers the arguments of the blocks that no cf op leads to, and adapts the branches of other
-/// dialects to the lowered arguments of their successors.
-fn lower_remaining_edges(ir: &mut Ir, root: Op, scope: &Scope<'_>) -> Result<()> {
-    let regions = root.walk(ir).flat_map(|op| op.regions(ir));
-    let blocks: Vec<Block> = regions.flat_map(|region| region.blocks(ir)).collect();
-    for &block in &blocks {
-        let Some(owner) = block.parent_op(ir).filter(|_| !block.is_entry(ir) && !block.is_used(ir))
-        else {
-            continue;
-        };
-        for argument in block.arguments(ir).to_vec() {
-            let ty = argument.ty(ir);
-            scope.types.convert(ir, ty).map_err(|reason| type_error(ir, owner, ty, &reason))?;
-            scope.casts.retype(ir, argument);
-        }
-    }
-    for block in blocks {
-        let Some(op) = block.last_op(ir).filter(|&op| !is_lowered(ir, op)) else { continue };
-        let Some(branch) = op.interface::<dyn Branch>(ir) else { continue };
-        for (index, operands) in branch.successor_operands(ir).into_iter().enumerate() {
-            let wanted: Vec<Type> = op.successor_at(ir, index).arguments(ir).types(ir).collect();
-            // The first arguments may be made by the branch, and not forwarded.
-            for (operand, &ty) in operands.rev().zip(wanted.iter().rev()) {
-                let old = op.operand_at(ir, operand);
-                let new = Lowering::new(ir, scope, op).view_as(old, ty);
-                ir.set_operand(op, operand, new);
+/// Casts what a branch that stays passes to the types that its successors now take.
+fn adapt_branch(l: &mut Lowering<'_>) {
+    let op = l.op;
+    let Some(branch) = op.interface::<dyn Branch>(l) else { return };
+    for (index, operands) in branch.successor_operands(l).into_iter().enumerate() {
+        let wanted: Vec<Type> = op.successor_at(l, index).arguments(l).types(l).collect();
+        // The first arguments may be made by the branch, and not forwarded.
+        for (operand, &ty) in operands.rev().zip(wanted.iter().rev()) {
+            let old = op.operand_at(l, operand);
+            if old.ty(l) != ty {
+                let new = l.view_as(old, ty);
+                l.set_operand(op, operand, new);
             }
         }
     }
-    Ok(())
 }
 
 fn no_lowering(ir: &Ir, op: Op) -> Diagnostic {

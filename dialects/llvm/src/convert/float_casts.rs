@@ -11,7 +11,7 @@ use super::rules::Rules;
 use super::types::{scalar, scalar_width, with_scalar};
 use crate::FCmpPredicate::{Oeq, Ogt, Olt};
 use crate::intrinsics::Intrinsic;
-use crate::{AddOp, AndOp, ArrayType, FDivOp, FMulOp, FSubOp, ICmpPredicate, is_compatible_float};
+use crate::{AddOp, AndOp, ArrayType, FDivOp, FMulOp, FSubOp, ICmpPredicate};
 
 /// The widest format that is extended through a table of all its values.
 const MAX_TABLE_WIDTH: u32 = 8;
@@ -79,7 +79,7 @@ fn scale<O: DeclaredOp>(
     let candidates = [input.ty(l), row.ty, with_scalar(l, row.ty, l.f64_type())];
     let wide = candidates.into_iter().max_by_key(|&ty| scalar_width(l, ty)).unwrap_or(row.ty);
 
-    // Only the exponent of the scale counts. The quiet bit keeps a NaN from becoming infinite.
+    // Only the exponent of the scale counts, unless it is a NaN.
     let double = with_scalar(l, row.ty, l.f64_type());
     let scale = l.resize_float(scale, double);
     let bits = l.bits(scale);
@@ -108,9 +108,8 @@ fn round(
         return Ok(nearest);
     };
     // The neighbours of an `f80` do not have neighbouring bits.
-    let format = scalar(l, ty);
-    if format.float_format(l) == Some(FloatFormat::F80) || !is_compatible_float(l, format) {
-        return Err(l.error(format_args!("a '{}' can only be rounded to even", format.display(l))));
+    if scalar(l, ty).float_format(l) == Some(FloatFormat::F80) {
+        return Err(l.error("an 'f80' can only be rounded to the nearest even"));
     }
 
     let bits = l.bits(nearest);

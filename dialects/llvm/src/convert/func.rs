@@ -83,9 +83,8 @@ fn function(l: &mut Lowering<'_>, op: func::FuncOp) -> Result<()> {
     copy_function_attrs(l, op, new)?;
     copy_parameter_attrs(l, convention, *new, &inputs, &results)?;
     // The attributes are the user's, and `func.func` has not checked them.
-    if op.attrs(l).any(|attr| {
-        !attr.name.as_bytes(l).starts_with(b"sym_") && attr.name.as_bytes(l) != b"function_type"
-    }) {
+    let has_dicts = op.arg_attrs(l).is_some() || op.res_attrs(l).is_some();
+    if has_dicts || !op.discardable_attrs(l).is_empty() {
         new.verify(l).map_err(|error| l.error(error.message()))?;
     }
 

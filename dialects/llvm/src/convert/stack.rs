@@ -29,9 +29,11 @@ impl Lowering<'_> {
 
 /// Moves `memref.alloca`s of static size to the start of the function `body`: those of the entry
 /// block, which may be split, and those in loops whose iterations can share one allocation.
-pub(super) fn hoist_allocas(ir: &mut Ir, body: Region) {
+/// The `pinned` ops stay.
+pub(super) fn hoist_allocas(ir: &mut Ir, body: Region, pinned: &HandleSet<Op>) {
     let is_static = |op: &Op| op.is::<memref::AllocaOp>(ir) && op.operands(ir).is_empty();
-    let mut allocas: Vec<Op> = body.ops(ir).filter(is_static).collect();
+    let mut allocas: Vec<Op> =
+        body.ops(ir).filter(|op| is_static(op) && !pinned.contains(*op)).collect();
     let Some(entry) = body.entry(ir) else { return };
     let mut loops = None;
     allocas.retain(|alloca| {
@@ -54,6 +56,10 @@ fn may_be_kept(ir: &Ir, allocation: Value) -> bool {
     let mut pending = vec![allocation];
     while let Some(view) = pending.pop() {
         for Use { op, index } in view.uses(ir) {
+            // A nested region may run later, as that of a closure does.
+            if op.parent_region(ir) != allocation.parent_region(ir) {
+                return true;
+            }
             match op.name(ir).strip_prefix("memref.") {
                 Some("load" | "copy" | "dim" | "rank" | "prefetch") => {}
                 Some("atomic_rmw" | "generic_atomic_rmw") => {}

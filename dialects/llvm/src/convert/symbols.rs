@@ -92,6 +92,7 @@ pub(super) fn free_library_names(ir: &mut Ir, table: Op) -> Result<()> {
         if let Some(name) = symbol.symbol_name(ir).and_then(|name| name.as_str(ir))
             && is_library_name(name)
             && is_private_definition(ir, symbol)
+            && symbol.attr(ir, EMIT_C_INTERFACE).is_none()
         {
             renames.push((symbol, names.unique_name(ir, name)));
         }

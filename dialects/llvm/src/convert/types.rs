@@ -47,7 +47,7 @@ pub struct TypeConverter {
 }
 
 impl TypeConverter {
-    /// A converter for the data layout that applies at `op`.
+    /// A converter for the data layout that applies at `op`, or within it if it is a module.
     ///
     /// # Errors
     ///
@@ -58,8 +58,9 @@ impl TypeConverter {
             let problem = "cannot be lowered: add `regionir_llvm::dialect()` to the context";
             return Err(op.error(ir, problem));
         }
+        let layout = DataLayout::at(ir, op);
         let index_width = match options.index_bitwidth {
-            0 => op.index_width(ir),
+            0 => layout.spec().index_width(),
             width => width,
         };
         if index_width > MAX_INDEX_WIDTH {
@@ -71,7 +72,7 @@ impl TypeConverter {
         Ok(Self {
             index_width,
             index_type: ir.int_type(index_width),
-            layout: RefCell::new(DataLayout::at(ir, op)),
+            layout: RefCell::new(layout),
             known: RefCell::default(),
         })
     }

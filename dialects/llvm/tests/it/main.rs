@@ -4,6 +4,7 @@ mod builders;
 mod bytecode;
 #[path = "../../../../tests/it/cases.rs"]
 mod cases;
+mod convert;
 mod ops;
 #[allow(dead_code, reason = "the tests of `regionir` use the rest")]
 #[path = "../../../../tests/it/support.rs"]

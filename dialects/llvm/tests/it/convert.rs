@@ -1,0 +1,287 @@
+//! The API of the lowering. What each op becomes is in `files/convert/`.
+
+use std::collections::BTreeSet;
+
+use regionir::dialects::{self, arith, func, memref, scf};
+use regionir::prelude::*;
+use regionir_llvm as llvm;
+use regionir_llvm::convert::{
+    self, ConvertOptions, LowerToLlvm, LowerTypeToLlvm, Lowering, MemRefDescriptor, MemRefFields,
+    TypeConverter,
+};
+
+const MEMREF_PROGRAM: &str = include_str!("../programs/memref.mlir");
+
+/// A number of items.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, DialectType)]
+#[dialect_type("toy.count")]
+struct CountType;
+
+impl LowerTypeToLlvm for CountType {
+    fn lowered_type(&self, ctx: &Context, _: &TypeConverter) -> Result<Type> {
+        Ok(ctx.index_type())
+    }
+}
+
+/// The `count` elements at `data`.
+#[op("toy.slice", pure, implements(LowerToLlvm))]
+pub struct SliceOp {
+    data: Operand,
+    count: Operand,
+    result: OpResult,
+}
+
+impl LowerToLlvm for SliceOp {
+    fn lower(&self, l: &mut Lowering<'_>) -> Result<()> {
+        let operands = l.operands()?;
+        let fields = MemRefFields::contiguous(l, operands[0], vec![operands[1].into()]);
+        let descriptor = MemRefDescriptor::build(l, self.result(l).ty(l), &fields)?;
+        l.replace(&[descriptor.value()])
+    }
+}
+
+/// Frees `buffer` if `condition` holds.
+#[op("toy.free_if", implements(LowerToLlvm))]
+pub struct FreeIfOp {
+    condition: Operand,
+    buffer: Operand,
+}
+
+impl LowerToLlvm for FreeIfOp {
+    fn lower(&self, l: &mut Lowering<'_>) -> Result<()> {
+        let loc = l.loc();
+        let buffer = self.buffer(l);
+        let mut state = OperationState::new(l.op_name_of::<scf::IfOp>(), loc);
+        state.add_operands([self.condition(l)]).add_empty_regions(2);
+        let then = l.create_op(&state).region_at(l, 0);
+        l.build_block(then, loc, &[], |b, _| {
+            b.create::<memref::DeallocOp>(loc, buffer);
+            b.create::<scf::YieldOp>(loc, Vec::<Value>::new());
+        });
+        l.replace(&[])
+    }
+}
+
+/// A branch.
+#[op("toy.goto", terminator, implements(Branch, LowerToLlvm))]
+pub struct GotoOp {
+    arguments: Vec<Operand>,
+    target: Successor,
+}
+
+impl Branch for GotoOp {
+    fn successor_operands(&self, ir: &Ir) -> Vec<std::ops::Range<usize>> {
+        std::iter::once(0..self.operands(ir).len()).collect()
+    }
+}
+
+impl LowerToLlvm for GotoOp {
+    fn lower(&self, l: &mut Lowering<'_>) -> Result<()> {
+        let loc = l.loc();
+        let arguments = (l.operands()?, self.target(l));
+        l.create::<llvm::BrOp>(loc, arguments);
+        l.replace(&[])
+    }
+}
+
+fn all_dialects() -> Dialects {
+    let toy = Dialect::new("toy").op::<SliceOp>().op::<FreeIfOp>().op::<GotoOp>();
+    let toy = toy.ty::<CountType>().implement::<CountType, dyn LowerTypeToLlvm>(|ty| Box::new(ty));
+    dialects::standard().with(llvm::dialect()).with(toy)
+}
+
+fn parse(text: &str) -> (Ir, Op) {
+    let mut ir = Ir::new(&Context::new(all_dialects()));
+    let module = ir.parse(text).unwrap();
+    (ir, module.into())
+}
+
+fn only(dialect: &str) -> ConvertOptions {
+    let mut options = ConvertOptions::default();
+    options.dialects.push(dialect.into());
+    options
+}
+
+#[track_caller]
+fn lowered_text(ir: &Ir, module: Op) -> String {
+    module.verify(ir).unwrap();
+    let left = module.walk(ir).find(|op| op.dialect_name(ir) != "llvm" && !op.is::<ModuleOp>(ir));
+    assert_eq!(left.map(|op| op.name(ir)), None);
+    module.display(ir).to_string()
+}
+
+/// A module whose one function applies `op` to its arguments, and returns the results.
+fn alone(ir: &mut Ir, op: Op) -> Op {
+    let loc = op.loc(ir);
+    let inputs: Vec<Type> = op.operand_types(ir).collect();
+    let results: Vec<Type> = op.result_types(ir).collect();
+    let ty = ir.function_type(&inputs, &results);
+    let b = &mut OpBuilder::new(ir);
+    let module = b.create::<ModuleOp>(loc, ());
+    b.set_insertion_point_to_end(module.body(b));
+    let body = b.create::<func::FuncOp>(loc, ("alone", ty)).body(b);
+    b.build_block(body, loc, &inputs, |b, arguments| {
+        let copy = b.clone_op(op);
+        for (index, &argument) in arguments.iter().enumerate() {
+            b.set_operand(copy, index, argument);
+        }
+        b.create::<func::ReturnOp>(loc, copy.results(b).to_vec());
+    });
+    *module
+}
+
+#[test]
+fn each_valid_op_is_lowered_to_valid_ops_or_refused() {
+    let cases = [
+        ("index", include_str!("../../../../tests/cases/index.mlir")),
+        ("math", include_str!("../../../../tests/cases/math.mlir")),
+        ("memref", include_str!("../../../../tests/cases/memref.mlir")),
+    ];
+    for (dialect, text) in cases {
+        let mut never_lowered = BTreeSet::new();
+        let mut lowered = BTreeSet::new();
+        for part in text.split("// -----") {
+            let (mut ir, source) = parse(part);
+            let stands_alone = |op: &Op| {
+                op.dialect_name(&ir) == dialect
+                    && op.regions(&ir).len() == 0
+                    && !op.has(&ir, Traits::TERMINATOR)
+                    && !op.name(&ir).ends_with("global")
+            };
+            for op in source.walk(&ir).filter(stands_alone).collect::<Vec<_>>() {
+                let name = op.name(&ir).to_owned();
+                let module = alone(&mut ir, op);
+                match llvm::lower(&mut ir, module) {
+                    Ok(()) => {
+                        lowered_text(&ir, module);
+                        lowered.insert(name);
+                    }
+                    Err(error) => {
+                        assert!(error.message().contains("cannot be lowered"), "{error}");
+                        never_lowered.insert(name);
+                    }
+                }
+            }
+        }
+        never_lowered.retain(|name| !lowered.contains(name));
+        assert!(!lowered.is_empty() && never_lowered.is_empty(), "{never_lowered:?}");
+    }
+}
+
+#[test]
+fn the_parts_work_in_any_order() {
+    let mut order = ["arith", "cf", "func", "index", "memref"];
+    for round in 0..2 * order.len() {
+        let (mut ir, module) = parse(MEMREF_PROGRAM);
+        dialects::scf_to_cf::run(&mut ir, module).unwrap();
+        for dialect in order {
+            convert::run_with(&mut ir, module, &only(dialect)).unwrap();
+            module.verify(&ir).unwrap();
+        }
+        lowered_text(&ir, module);
+        order.rotate_left(1);
+        if round + 1 == order.len() {
+            order.reverse();
+        }
+    }
+}
+
+#[test]
+fn lowering_twice_changes_nothing() {
+    let (mut ir, module) = parse(MEMREF_PROGRAM);
+    llvm::lower(&mut ir, module).unwrap();
+    lowered_text(&ir, module);
+    let revision = ir.revision();
+    llvm::lower(&mut ir, module).unwrap();
+    assert_eq!(ir.revision(), revision);
+}
+
+#[test]
+fn a_failure_changes_nothing() {
+    let text = format!("{MEMREF_PROGRAM}func.func private @last(tensor<4xf32>)");
+    let (mut ir, module) = parse(&text);
+    let before = module.display(&ir).to_string();
+    let error = llvm::lower(&mut ir, module).unwrap_err();
+    assert_eq!(error.position().unwrap().1 as usize, text.lines().count());
+    assert_eq!(module.display(&ir).to_string(), before);
+}
+
+#[test]
+fn a_context_without_the_dialect_is_an_error() {
+    let mut ir = Ir::new(&Context::new(dialects::standard()));
+    let module = ir.parse("func.func private @f()").unwrap();
+    let error = llvm::lower(&mut ir, module).unwrap_err();
+    assert!(error.message().contains("add `regionir_llvm::dialect()`"), "{error}");
+}
+
+const TOY_PROGRAM: &str = r#"
+    func.func @f(%data: !llvm.ptr, %count: !toy.count, %owned: i1) -> !toy.count {
+      %slice = "toy.slice"(%data, %count) : (!llvm.ptr, !toy.count) -> memref<?xf32>
+      "toy.free_if"(%owned, %slice) : (i1, memref<?xf32>) -> ()
+      cf.cond_br %owned, ^exit(%count : !toy.count), ^other
+    ^other:
+      "toy.goto"(%count)[^exit] : (!toy.count) -> ()
+    ^exit(%passed: !toy.count):
+      "toy.goto"(%passed)[^last] : (!toy.count) -> ()
+    ^last(%result: !toy.count):
+      return %result : !toy.count
+    }"#;
+
+#[test]
+fn a_dialect_adds_types_and_ops() {
+    let (mut ir, module) = parse(TOY_PROGRAM);
+    llvm::lower(&mut ir, module).unwrap();
+    let text = lowered_text(&ir, module);
+    assert!(
+        text.contains("llvm.func @f(%arg0: !llvm.ptr, %arg1: i64, %arg2: i1) -> i64"),
+        "{text}"
+    );
+    assert!(text.contains("llvm.call @free(%arg0)"), "{text}");
+}
+
+#[test]
+fn a_branch_that_stays_follows_its_successor() {
+    let (mut ir, module) = parse(TOY_PROGRAM);
+    convert::run_with(&mut ir, module, &only("cf")).unwrap();
+    module.verify(&ir).unwrap();
+    let passed = module.walk_of::<GotoOp>(&ir).map(|goto| goto.operand_at(&ir, 0).ty(&ir));
+    assert_eq!(passed.collect::<Vec<_>>(), [ir.int_type(64), CountType.to_type(&ir)]);
+}
+
+#[test]
+fn an_attached_lowering_overrides_the_built_in_one() {
+    struct SoftDivision;
+
+    impl LowerToLlvm for SoftDivision {
+        fn lower(&self, l: &mut Lowering<'_>) -> Result<()> {
+            let operands = l.operands()?;
+            let ty = operands[0].ty(l);
+            let quotient = l.call_external("divide", Some(ty), &operands)?;
+            l.replace(quotient.as_slice())
+        }
+    }
+
+    let all = all_dialects().attach::<arith::DivSIOp, dyn LowerToLlvm>(|_| Box::new(SoftDivision));
+    let mut ir = Ir::new(&Context::new(all));
+    let text = "func.func @f(%x: i32) -> i32 { %y = arith.divsi %x, %x : i32  return %y : i32 }";
+    let module = ir.parse(text).unwrap();
+    llvm::lower(&mut ir, module).unwrap();
+    assert!(lowered_text(&ir, *module).contains("llvm.call @divide(%arg0, %arg0)"));
+}
+
+#[test]
+fn a_loop_in_an_alloca_scope_is_lowered() {
+    let (mut ir, module) = parse(
+        "func.func @f(%n: index) {
+           memref.alloca_scope {
+             %buffer = memref.alloca() : memref<8xindex>
+             scf.for %i = %n to %n step %n { memref.store %i, %buffer[%i] : memref<8xindex> }
+           }
+           return
+         }",
+    );
+    llvm::lower(&mut ir, module).unwrap();
+    let text = lowered_text(&ir, module);
+    let steps = ["llvm.intr.stacksave", "llvm.alloca", "llvm.store", "llvm.intr.stackrestore"];
+    assert!(steps.map(|step| text.find(step).unwrap()).is_sorted(), "{text}");
+}
