@@ -1,0 +1,9 @@
+use regionir::prelude::*;
+
+#[op("t.negate")]
+pub struct NegateOp {
+    #[native]
+    input: Operand,
+}
+
+fn main() {}
