@@ -6,7 +6,8 @@
 //! | `NAME.mlir` | prints as it is written, also after a trip through the generic form |
 //! | `NAME-invalid.mlir` | is refused with the message, and on the line, of its `// error: ` |
 //!
-//! If `NAME` is a dialect, `NAME.mlir` must also have each of its ops.
+//! If `NAME` is a dialect, `NAME.mlir` must also have each of its ops. Invalid cases are read without
+//! unregistered dialects, so that a malformed type or attribute is not kept as text.
 
 use std::collections::HashSet;
 use std::fs;
@@ -55,12 +56,14 @@ fn valid_cases_print_as_written_and_have_every_op() {
 #[test]
 fn invalid_cases_are_refused_on_the_marked_line() {
     let ctx = Context::new(dialects_of_cases());
+    let mut options = ParseOptions::default();
+    options.allow_unregistered_dialects = false;
     for (_, text) in files().into_iter().filter(|(name, _)| name.ends_with("-invalid")) {
         for case in parts(&text) {
             let mut lines = case.lines().zip(1..);
             let wanted =
                 lines.find_map(|(text, line)| Some((line, text.split_once(" // error: ")?.1)));
-            let error = Ir::new(&ctx).parse(case).expect_err(case);
+            let error = Ir::new(&ctx).parse_with(case, &options).expect_err(case);
             let (_, line, _) = error.position().unwrap();
             assert_eq!(Some((line, error.message())), wanted, "{case}");
         }

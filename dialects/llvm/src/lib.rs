@@ -33,7 +33,9 @@ pub use crate::types::*;
 
 /// The `llvm` dialect.
 pub fn dialect() -> Dialect {
-    let dialect = types::register(Dialect::new("llvm").encoding(bytecode::LlvmEncoding));
+    let dialect = types::register(
+        Dialect::new("llvm").unregistered_fallback().encoding(bytecode::LlvmEncoding),
+    );
     let dialect = attrs::register(dialect);
     let dialect = debug::register(dialect);
     let dialect = ops::register(dialect);

@@ -45,10 +45,14 @@ impl Context {
     fn describe_undeclared(&self, name: &[u8]) -> OpInfo {
         let registry = self.registry();
         let dialect = registry.dialect_position(dialect_prefix(name));
+        let claims_the_op = |&position: &usize| {
+            let dialect = &registry.dialects[position];
+            dialect.undeclared_traits.is_some() || !dialect.has_unregistered_fallback
+        };
         let mut info = OpInfo {
             text: String::from_utf8_lossy(name).into_owned().into(),
             invalid_bytes: str::from_utf8(name).is_err().then(|| name.into()),
-            dialect: dialect.filter(|&found| !registry.dialects[found].has_unregistered_fallback),
+            dialect: dialect.filter(claims_the_op),
             schema: None,
             rust_type: TypeId::of::<()>(),
             traits: Traits::NONE,

@@ -1,4 +1,4 @@
-//! The layouts of builtin types, which are those that MLIR gives them.
+//! The layouts of builtin types, which are those that LLVM gives them.
 
 use super::sizes::{Alignment, Layout};
 use super::spec::{LayoutSpec, read_alignment};
@@ -35,7 +35,7 @@ pub(super) fn layout(
         }
         TypeKind::Complex(_) => complex(&parts[0]),
         TypeKind::Vector { shape, scalable, .. } if !scalable.contains(&true) => {
-            vector(shape, &parts[0])
+            vector(ctx, spec, shape, &parts[0])
         }
         _ => None,
     }
@@ -48,13 +48,10 @@ fn complex(part: &Layout) -> Option<Layout> {
     Some(Layout::scalar(bits, part.alignment))
 }
 
-/// The last dimension is padded to a power of two, and each element to whole bytes.
-fn vector(shape: &[Dim], element: &Layout) -> Option<Layout> {
+/// The elements of the last dimension are packed, bit by bit. Each other dimension is an array.
+fn vector(ctx: &Context, spec: &LayoutSpec, shape: &[Dim], element: &Layout) -> Option<Layout> {
     let mut sizes = shape.iter().rev().map(|&size| u64::try_from(size?).ok());
-    let mut count = sizes.next().unwrap_or(Some(1))?.checked_next_power_of_two()?;
-    for size in sizes {
-        count = count.checked_mul(size?)?;
-    }
-    let bits = count.checked_mul(element.size())?.checked_mul(8)?;
-    Some(Layout::scalar(bits, Alignment::natural(bits)))
+    let bits = sizes.next().unwrap_or(Some(1))?.checked_mul(element.size_in_bits)?;
+    let row = Layout::scalar(bits, spec.vector_alignment(ctx, bits)?);
+    sizes.try_fold(row, |inner, size| Layout::array(&inner, size?))
 }

@@ -1,8 +1,8 @@
 //! Data layout: the sizes and alignments of types, the offsets of their fields, and the width of
 //! `index`.
 //!
-//! A module states its layout in the attribute `dlti.dl_spec`. What no enclosing module states has
-//! MLIR's default. [`DataLayout`] answers for types, and
+//! A module states its layout in the attribute `dlti.dl_spec`. What no enclosing module states is
+//! as in C on x86-64 and AArch64. [`DataLayout`] answers for types, and
 //! [`Op::index_width`](crate::Op::index_width) is the fast way to the width of `index`.
 //!
 //! ```

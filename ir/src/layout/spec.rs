@@ -105,14 +105,30 @@ impl LayoutSpec {
 
     /// The alignments of an integer of `width` bits. They are those of the narrowest entry that is
     /// wide enough, or else of the widest entry. Returns `None` if that entry is malformed.
+    ///
+    /// An integer of 1, 8, 16, 32 or 64 bits without an entry counts as having one, with its natural
+    /// alignment. So does `i128`, if there is no entry of 64 bits or more.
     pub fn integer_alignment(&self, ctx: &Context, width: u32) -> Option<Alignment> {
-        let wide_enough = self.integers.range(width..).next();
-        if let Some((_, &value)) = wide_enough.or(self.integers.last_key_value()) {
-            return read_alignment(ctx, value);
+        let has_wide_entry = self.integers.range(64..).next().is_some();
+        let defaults = [1, 8, 16, 32, 64].into_iter().chain((!has_wide_entry).then_some(128));
+        let widths = defaults.chain(self.integers.keys().copied());
+        let wide_enough = widths.clone().filter(|&entry| entry >= width).min();
+        let chosen = wide_enough.or_else(|| widths.max())?;
+        match self.integers.get(&chosen) {
+            Some(&value) => read_alignment(ctx, value),
+            None => Some(Alignment::natural(chosen.into())),
         }
-        // The default requires only 4 bytes of an integer of 64 bits or more, as LLVM's does.
-        let natural = Alignment::natural(width.into());
-        Some(if width < 64 { natural } else { Alignment { abi: 4, ..natural } })
+    }
+
+    /// The alignments of a vector of `bits` bits: those of the entry for a vector of that many
+    /// `i1`s, or else the natural ones. Returns `None` if that entry is malformed.
+    pub(super) fn vector_alignment(&self, ctx: &Context, bits: u64) -> Option<Alignment> {
+        let length = i64::try_from(bits).ok().filter(|&length| length > 0);
+        let key = length.map(|length| LayoutKey::Type(ctx.vector_type(&[length], ctx.bool_type())));
+        match key.and_then(|key| self.get(key)) {
+            Some(value) => read_alignment(ctx, value),
+            None => Some(Alignment::natural(bits)),
+        }
     }
 }
 

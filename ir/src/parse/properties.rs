@@ -20,6 +20,14 @@ pub(crate) fn declared_spelling(ctx: &Context, op: OpName, name: Ident) -> Ident
     if op.info(ctx).properties.names.contains(&camel_case) { camel_case } else { name }
 }
 
+/// The value that the property `entry` of `op` stands for, if it has another spelling.
+fn upgraded(ctx: &Context, op: OpName, entry: NamedAttr) -> Option<Attr> {
+    let index = op.info(ctx).properties.names.iter().position(|&name| name == entry.name)?;
+    let property = op.schema(ctx)?.properties.get(index)?;
+    let upgrade = property.upgrade.filter(|_| !(property.accepts)(ctx, entry.value))?;
+    upgrade(ctx, entry.value)
+}
+
 /// # Attribute dictionaries
 impl OpParser<'_> {
     /// Reads `{name = value, ...}` into `state`, if a brace comes next.
@@ -88,6 +96,9 @@ impl OpParser<'_> {
             // If both spellings are there, the snake-case one stays, as an undeclared property.
             if name != entries[index].name && entries.iter().all(|entry| entry.name != name) {
                 entries[index].name = name;
+            }
+            if let Some(value) = upgraded(ctx, state.name, entries[index]) {
+                entries[index].value = value;
             }
         }
         self.note_properties(state.name, &entries, offset);

@@ -195,7 +195,7 @@ impl Dialect {
     /// Keeps text readable that was written before this dialect was registered. If the parser
     /// allows unregistered dialects, these are read as if the dialect were unregistered:
     ///
-    /// - an op that the dialect does not declare;
+    /// - an op that the dialect does not declare, unless it [accepts such ops](Self::undeclared_ops);
     /// - a type or attribute that the dialect does not declare, or whose body it cannot parse.
     ///
     /// As in MLIR, a `: type` after one of the dialect's attributes is accepted and dropped.

@@ -34,6 +34,8 @@ pub struct PropertySchema {
     /// Whether MLIR stores the property as a plain value, not as an attribute. Its name is then
     /// free for a discardable attribute, which must have a value that the property does not accept.
     pub is_native: bool,
+    /// Translates another spelling of the value in `<{...}>`, if the attribute is one.
+    pub(crate) upgrade: Option<fn(&Context, Attr) -> Option<Attr>>,
     // How a custom form reads and writes the property: see `AttrValue`.
     pub(crate) is_next: fn(&Parser<'_>) -> bool,
     pub(crate) parse: fn(&mut Parser<'_>) -> Result<Attr>,
@@ -50,6 +52,7 @@ impl PropertySchema {
             accepts: |ctx, attr| T::from_attr(ctx, attr).is_some(),
             choices: |ctx| T::choices().iter().map(|choice| choice.to_attr(ctx)).collect(),
             is_native: false,
+            upgrade: None,
             is_next: T::is_next,
             parse: |p| Ok(T::parse(p)?.to_attr(p.context())),
             print: |attr, p| match T::from_attr(p.context(), attr) {
@@ -65,6 +68,13 @@ impl PropertySchema {
     #[must_use]
     pub const fn native(self) -> Self {
         Self { is_native: true, ..self }
+    }
+
+    /// The same property, with another spelling in `<{...}>`. The parser passes each value that the
+    /// property does not accept to `upgrade`, and stores what that returns.
+    #[must_use]
+    pub const fn with_upgrade(self, upgrade: fn(&Context, Attr) -> Option<Attr>) -> Self {
+        Self { upgrade: Some(upgrade), ..self }
     }
 
     /// The message that says that this property does not accept `value`.

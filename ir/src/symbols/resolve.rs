@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use crate::{Attr, Ident, Ir, Op, SymbolTable, Traits};
+use crate::{Attr, DeclaredOp, Ident, Ir, Op, OpName, SymbolTable, Traits};
 
 /// The [`SymbolTable`]s of many ops, each made when it is first needed.
 ///
@@ -24,6 +24,8 @@ use crate::{Attr, Ident, Ir, Op, SymbolTable, Traits};
 #[derive(Clone, Debug, Default)]
 pub struct SymbolTables {
     tables: HashMap<Op, SymbolTable>,
+    /// The ops that [`labelled`](Self::labelled) has seen, by owner, name and label.
+    labels: HashMap<(Op, OpName, Attr), Op>,
 }
 
 impl SymbolTables {
@@ -91,6 +93,30 @@ impl SymbolTables {
         let path = reference.as_symbol_ref(ir).unwrap_or_default();
         let root = table.has(ir, Traits::SYMBOL_TABLE).then_some(table);
         self.descend(ir, root, path).skip(1)
+    }
+
+    /// The op of kind `O`, directly in a region of `owner`, whose first property is `label`. It is
+    /// for names that are not symbols, such as the tags of a function's blocks. No two such ops
+    /// may have one label.
+    ///
+    /// The first search in `owner` takes time linear in its ops, and so does one that finds nothing
+    /// or follows an edit of the labels. Any other is O(1).
+    pub fn labelled<O: DeclaredOp>(&mut self, ir: &Ir, owner: Op, label: Attr) -> Option<O> {
+        let name = ir.op_name_of::<O>();
+        let key = (owner, name, label);
+        let is_current = |op: &Op| {
+            ir.contains(*op)
+                && op.parent_op(ir) == Some(owner)
+                && op.property_at(ir, 0) == Some(label)
+        };
+        if !self.labels.get(&key).is_some_and(is_current) {
+            self.labels.remove(&key);
+            let ops = owner.regions(ir).flat_map(|region| region.ops(ir));
+            for op in ops.filter(|op| op.is::<O>(ir)) {
+                self.labels.extend(op.property_at(ir, 0).map(|label| ((owner, name, label), op)));
+            }
+        }
+        self.labels.get(&key)?.cast(ir)
     }
 
     /// Yields `root`, and then looks up each of `names` in the symbol yielded before it.

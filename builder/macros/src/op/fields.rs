@@ -14,7 +14,7 @@ use crate::rust_types::{type_name, unwrap_type};
 
 const ATTRIBUTES: &[&str] = &[
     "ty", "infer", "split_by", "hint", "blocks", "ends_in", "default", "fallback", "rename",
-    "native",
+    "native", "upgrade",
 ];
 
 pub(super) fn read_declaration(options: Options, item: &ItemStruct) -> Result<Declaration> {
@@ -114,6 +114,7 @@ fn read_attribute(field: &mut Field, attribute: &Attribute) -> Result<()> {
         "default" => set_once(&mut notes.default, default_value(attribute, &field.ty)?, attribute),
         "fallback" => set_once(&mut notes.fallback, attribute.parse_args()?, attribute),
         "rename" => set_once(&mut notes.rename, attribute.parse_args()?, attribute),
+        "upgrade" => set_once(&mut notes.upgrade, attribute.parse_args()?, attribute),
         "native" => attribute.meta.require_path_only().map(|_| notes.is_native = true),
         _ => fail(attribute.path(), unknown("field attribute", &word, ATTRIBUTES)),
     }
@@ -132,7 +133,9 @@ fn placement_problem(field: &Field, word: &str) -> Option<String> {
         "split_by" if kind != Kind::Operand => only_for("a `Vec<Operand>`"),
         "hint" if kind != Kind::Result => only_for("a result"),
         "blocks" | "ends_in" if kind != Kind::Region => only_for("a region"),
-        "default" | "rename" | "native" if kind != Kind::Property => only_for("a property"),
+        "default" | "rename" | "native" | "upgrade" if kind != Kind::Property => {
+            only_for("a property")
+        }
         "fallback" if kind != Kind::Property => only_for("an optional property"),
         "default" if field.arity != Arity::One => "a property with a default is always there: \
              drop the `Option`, or use `#[fallback(...)]`"

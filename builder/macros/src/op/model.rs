@@ -89,6 +89,7 @@ pub(super) struct Notes {
     pub(super) fallback: Option<Expr>,
     pub(super) rename: Option<LitStr>,
     pub(super) is_native: bool,
+    pub(super) upgrade: Option<Expr>,
 }
 
 impl Field {

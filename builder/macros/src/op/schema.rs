@@ -109,7 +109,8 @@ fn property_schema(field: &Field) -> TokenStream {
         None => quote!(Optional),
     };
     let native = field.notes.is_native.then(|| quote!(.native()));
-    quote!(#Private::PropertySchema::of::<#ty>(#name, #Private::Presence::#presence) #native)
+    let upgrade = field.notes.upgrade.as_ref().map(|upgrade| quote!(.with_upgrade(#upgrade)));
+    quote!(#Private::PropertySchema::of::<#ty>(#name, #Private::Presence::#presence) #native #upgrade)
 }
 
 /// The property `name`, which holds the sizes of the fields of `kind`.

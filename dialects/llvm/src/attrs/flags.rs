@@ -66,3 +66,16 @@ pub struct IntegerOverflowFlagsAttr {
     /// The flags that are set.
     pub value: IntegerOverflowFlags,
 }
+
+/// The flags in an integer of any type, as the `i32` that a native property holds.
+pub(crate) fn upgrade_flags(ctx: &Context, value: Attr) -> Option<Attr> {
+    Some(value.as_int(ctx)?.to::<i32>()?.to_attr(ctx))
+}
+
+/// Like [`upgrade_flags`], but also for `#llvm.overflow<...>`, which older versions of MLIR wrote.
+pub(crate) fn upgrade_overflow_flags(ctx: &Context, value: Attr) -> Option<Attr> {
+    match value.downcast::<IntegerOverflowFlagsAttr>(ctx) {
+        Some(flags) => Some(flags.value.to_attr(ctx)),
+        None => upgrade_flags(ctx, value),
+    }
+}

@@ -120,16 +120,12 @@ pub struct BlockAddressOp {
 }
 
 impl BlockAddressOp {
-    /// The op that tags the block. It takes time linear in the blocks of the function if the tag is
-    /// the first op of its block, and otherwise in the function's ops.
+    /// The op that tags the block. `tables` remembers the tags of each function.
     #[doc(alias = "getBlockTagOp")]
     pub fn resolve(self, ir: &Ir, tables: &mut SymbolTables) -> Option<BlockTagOp> {
         let BlockAddressAttr { function, tag } = self.block_addr(ir);
-        let body = tables.resolve(ir, self, function.to_attr(ir))?.cast::<FuncOp>(ir)?.body(ir);
-        let wanted = Some(tag.to_attr(ir));
-        let first_ops = body.blocks(ir).filter_map(|block| block.first_op(ir));
-        let mut tags = first_ops.chain(body.ops(ir)).filter_map(|op| op.cast::<BlockTagOp>(ir));
-        tags.find(|op| op.property_at(ir, 0) == wanted)
+        let function = tables.resolve(ir, self, function.to_attr(ir))?.cast::<FuncOp>(ir)?;
+        tables.labelled(ir, *function, tag.to_attr(ir))
     }
 }
 

@@ -3,7 +3,7 @@
 use regionir::prelude::*;
 
 use super::constraints::{FloatOrVector, IntegerOrVector};
-use crate::attrs::{FastmathFlagsAttr, IntegerOverflowFlags};
+use crate::attrs::{FastmathFlagsAttr, IntegerOverflowFlags, upgrade_overflow_flags};
 
 /// Declares binary ops. It takes the constraint on their type, their format, their extra fields in
 /// braces, then for each op its name and the first options of its `#[op]`.
@@ -29,7 +29,8 @@ binary_ops! {
     "$lhs `,` $rhs (`overflow` `<` $overflow_flags^ `>`)? attr-dict `:` type($res)"
     {
         /// The ways of wrapping that give poison.
-        #[native] #[default] #[rename("overflowFlags")] overflow_flags: IntegerOverflowFlags,
+        #[native] #[upgrade(upgrade_overflow_flags)] #[default] #[rename("overflowFlags")]
+        overflow_flags: IntegerOverflowFlags,
     }
     /// Adds integers, and wraps.
     AddOp("llvm.add", pure, commutative);

@@ -223,6 +223,8 @@ impl SymbolUser for CallOp {
 /// Calls a function. It continues at one block if the function returns, and at another if the
 /// function unwinds.
 ///
+/// As in MLIR, the verifier does not look up the callee.
+///
 /// Its builder takes the [`Callee`], its function type, the arguments, the normal block with its
 /// arguments as a pair, and the unwind block with its arguments as a pair.
 ///
@@ -230,7 +232,7 @@ impl SymbolUser for CallOp {
 /// %y = llvm.invoke @f(%x) to ^next unwind ^failed : (i32) -> i32
 /// ```
 #[op("llvm.invoke", terminator, operand_segments, custom_syntax, no_builder, verify = Self::check,
-     implements(Branch, Call, SymbolUser))]
+     implements(Branch, Call))]
 pub struct InvokeOp {
     /// The type of the callee, if it is variadic.
     var_callee_type: Option<FunctionType>,
@@ -350,12 +352,6 @@ impl Call for InvokeOp {
 
     fn signature_changed(&self, ir: &mut Ir, signature: &Signature) {
         CallSite(**self).signature_changed(ir, signature);
-    }
-}
-
-impl SymbolUser for InvokeOp {
-    fn verify_symbol_uses(&self, ir: &Ir, tables: &mut SymbolTables) -> Result<()> {
-        CallSite(**self).check_callee(ir, tables).map(drop)
     }
 }
 

@@ -7,7 +7,7 @@ use super::constraints::{
     FloatOrVector, IntegerOrVector, NonAggregate, PointerOrVector, address_space, is_vector,
     scalar, vector_length,
 };
-use crate::attrs::{DereferenceableAttr, IntegerOverflowFlags};
+use crate::attrs::{DereferenceableAttr, IntegerOverflowFlags, upgrade_overflow_flags};
 
 /// Declares casts. It takes their format, their extra fields in braces, then for each op its name,
 /// the first options of its `#[op]`, and the constraints on its operand and result.
@@ -67,7 +67,8 @@ casts! {
     "$arg (`overflow` `<` $overflow_flags^ `>`)? attr-dict `:` type($arg) `to` type($res)"
     {
         /// The ways of losing bits that give poison.
-        #[native] #[default] #[rename("overflowFlags")] overflow_flags: IntegerOverflowFlags,
+        #[native] #[upgrade(upgrade_overflow_flags)] #[default] #[rename("overflowFlags")]
+        overflow_flags: IntegerOverflowFlags,
     }
     /// Keeps the low bits of an integer.
     TruncOp("llvm.trunc") IntegerOrVector -> IntegerOrVector;

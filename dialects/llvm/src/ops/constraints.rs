@@ -3,8 +3,8 @@
 use regionir::prelude::*;
 
 use crate::types::{
-    ArrayType, FunctionType, LabelType, MetadataType, PointerType, StructType, TargetExtType,
-    TokenType, VoidType, is_compatible_float, is_compatible_type,
+    ArrayType, FunctionType, LabelType, MetadataType, PPCFP128Type, PointerType, StructType,
+    TargetExtType, TokenType, VoidType, is_compatible_float, is_compatible_type,
 };
 
 /// Declares constraints, each from its name, its description and its test.
@@ -47,7 +47,7 @@ constraints! {
     AtomicValue "a pointer, or a number whose size in bytes is a power of two" |ctx, ty| {
         let width = ty.int_width(ctx).or(ty.float_format(ctx).map(|format| format.width()));
         let has_size = width.is_some_and(|width| width >= u8::BITS && width.is_power_of_two());
-        ty.is::<PointerType>(ctx) || (has_size && is_compatible_type(ctx, ty))
+        ty.is::<PointerType>(ctx) || ty.is::<PPCFP128Type>(ctx) || (has_size && is_compatible_type(ctx, ty))
     };
     Aggregate "a struct or an array" |ctx, ty| ty.is::<StructType>(ctx) || ty.is::<ArrayType>(ctx);
     NonAggregate "an LLVM type other than a struct or an array" |ctx, ty| {

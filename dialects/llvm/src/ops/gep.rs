@@ -5,7 +5,7 @@ use regionir::prelude::*;
 
 use super::checks::ensure;
 use super::constraints::{IntegerOrVector, PointerOrVector, is_vector, scalar};
-use crate::attrs::GEPNoWrapFlags;
+use crate::attrs::{GEPNoWrapFlags, upgrade_flags};
 use crate::types::{ArrayType, StructType, member_type};
 
 /// What `rawConstantIndices` holds in the place of an index that is an operand.
@@ -34,6 +34,7 @@ pub struct GepOp {
     elem_type: Type,
     /// The ways of wrapping that give poison.
     #[native]
+    #[upgrade(upgrade_flags)]
     #[default]
     #[rename("noWrapFlags")]
     no_wrap_flags: GEPNoWrapFlags,

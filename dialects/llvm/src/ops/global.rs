@@ -264,7 +264,13 @@ fn is_zero(ctx: &Context, value: Attr) -> bool {
         let is_zero = match value.kind(ctx) {
             AttrKind::Int(int) => int.value().is_zero(),
             AttrKind::Float(float) => float.to_f64() == 0.0,
-            AttrKind::Dense { values, .. } => values.as_bytes().iter().all(|&byte| byte == 0),
+            AttrKind::Dense { values, .. } => {
+                let floats = value.as_elements(ctx).and_then(|elements| elements.floats());
+                // A splat may stand for very many elements.
+                let stored = if values.is_splat() { 1 } else { usize::MAX };
+                values.as_bytes().iter().all(|&byte| byte == 0)
+                    || floats.is_some_and(|all| all.take(stored).all(|float| float.to_f64() == 0.0))
+            }
             AttrKind::Array(items) => {
                 pending.extend(items.iter().filter(|&&item| seen.insert(item)));
                 true

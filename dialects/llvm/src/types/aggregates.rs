@@ -50,8 +50,8 @@ impl ArrayType {
 /// | identified: with a name | `!llvm.struct<"pair", (i8, i32)>` |
 /// | opaque: with a name, and unknown fields | `!llvm.struct<"FILE", opaque>` |
 ///
-/// A struct is immutable, so it cannot contain itself. Use a pointer for that. One text must give
-/// each name one body.
+/// One text must give each name one body. A struct that contains itself does so through a
+/// [`StructRefType`], and has no size.
 ///
 /// ```
 /// use regionir::layout::DataLayout;
@@ -78,9 +78,23 @@ pub struct StructType {
     pub is_opaque: bool,
 }
 
+/// `struct<"name">` within the struct of that name. MLIR accepts it, but LLVM IR has no such type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, DialectType)]
+#[dialect_type("llvm.struct", custom_syntax)]
+pub struct StructRefType {
+    /// The name of an enclosing struct.
+    pub name: Ident,
+}
+
 /// The structs that one text has named so far.
 #[derive(Default)]
-struct NamedStructs(HashMap<Ident, StructType>);
+struct NamedStructs {
+    bodies: HashMap<Ident, StructType>,
+    /// The names of the structs whose bodies are being read, outermost first.
+    enclosing: Vec<Ident>,
+    /// How many [`StructRefType`]s have been read.
+    reference_count: usize,
+}
 
 impl StructType {
     /// The struct of these fields, without a name.
@@ -130,20 +144,18 @@ impl StructType {
         let mut parsed = Self::default();
         if p.is_next("\"") {
             parsed.name = Some(p.string()?);
-            if p.is_next(">") {
-                return Err(
-                    p.error_at(start, "a struct must have a body, and cannot contain itself")
-                );
-            }
             p.expect(",")?;
         }
+        let earlier_references = p.notes::<NamedStructs>().reference_count;
         parsed.is_opaque = p.eat("opaque");
         if !parsed.is_opaque {
             parsed.is_packed = p.eat("packed");
-            parsed.body = p.list("(", ")", parse_nested_type)?;
+            parsed.body = parse_body(p, parsed.name)?;
         }
         p.expect(">")?;
-        if !p.notes::<NamedStructs>().admit(&parsed) {
+        // The spelling of a body within a cycle depends on where the text enters the cycle.
+        let named = p.notes::<NamedStructs>();
+        if named.reference_count == earlier_references && !named.admit(&parsed) {
             return Err(p.error_at(start, "an earlier struct has this name and another body"));
         }
         Ok(parsed)
@@ -164,11 +176,43 @@ impl StructType {
     }
 }
 
+/// Reads the fields of the struct `name`, with their parentheses.
+fn parse_body(p: &mut Parser<'_>, name: Option<Ident>) -> Result<Vec<Type>> {
+    let depth = p.notes::<NamedStructs>().enclosing.len();
+    p.notes::<NamedStructs>().enclosing.extend(name);
+    let body = p.list("(", ")", parse_nested_type);
+    p.notes::<NamedStructs>().enclosing.truncate(depth);
+    body
+}
+
+impl StructRefType {
+    pub(super) fn is_next(p: &mut Parser<'_>) -> bool {
+        p.eat("<") && p.is_next("\"") && p.string().is_ok() && p.is_next(">")
+    }
+
+    fn parse(p: &mut Parser<'_>) -> Result<Self> {
+        p.expect("<")?;
+        let start = p.mark();
+        let name = p.string()?;
+        if !p.notes::<NamedStructs>().enclosing.contains(&name) {
+            return Err(p.error_at(start, "a struct needs a body, except within itself"));
+        }
+        p.notes::<NamedStructs>().reference_count += 1;
+        p.expect(">")?;
+        Ok(Self { name })
+    }
+
+    fn print(&self, p: &mut Printer<'_>) {
+        let name = self.name.as_bytes(p.context());
+        p.text("<").string(name).text(">");
+    }
+}
+
 impl NamedStructs {
     /// Notes `parsed`, and says whether it agrees with any earlier struct of its name.
     fn admit(&mut self, parsed: &StructType) -> bool {
         let Some(name) = parsed.name else { return true };
-        match self.0.entry(name) {
+        match self.bodies.entry(name) {
             Entry::Occupied(earlier) => earlier.get() == parsed,
             Entry::Vacant(entry) => {
                 entry.insert(parsed.clone());

@@ -1,5 +1,6 @@
 //! The sizes and alignments of the dialect's types.
 
+use regionir::FloatFormat;
 use regionir::layout::{Alignment, HasLayout, Layout, LayoutKey, LayoutSpec};
 use regionir::prelude::*;
 
@@ -121,7 +122,11 @@ impl HasLayout for StructType {
 }
 
 impl HasLayout for PPCFP128Type {
-    fn layout(&self, _: &Context, _: &LayoutSpec, _: &[Layout]) -> Option<Layout> {
-        Some(Layout::scalar(128, Alignment::natural(128)))
+    fn parts(&self, ctx: &Context) -> Vec<Type> {
+        vec![ctx.float_type(FloatFormat::F128)]
+    }
+
+    fn layout(&self, _: &Context, _: &LayoutSpec, parts: &[Layout]) -> Option<Layout> {
+        Some(parts[0].clone())
     }
 }

@@ -20,8 +20,9 @@ const NUMBER_LIMIT: u64 = 1 << 24;
 /// what the string leaves out. [`DataLayout`](regionir::layout::DataLayout) does this by itself for
 /// a module's [`DATA_LAYOUT`].
 ///
-/// The parts about vectors, function pointers, mangling, native widths and non-integral pointers
-/// are checked, but give no entry.
+/// An empty string gives no entry, since LLVM then takes the layout from the target. The parts about
+/// function pointers, mangling, native widths and non-integral pointers are checked, but give no
+/// entry. A part about vectors gives an entry for the vector of `i1`s of that size.
 ///
 /// # Errors
 ///
@@ -40,9 +41,11 @@ const NUMBER_LIMIT: u64 = 1 << 24;
 /// ```
 #[doc(alias = "translateDataLayout")]
 pub fn parse_data_layout(ctx: &Context, text: &str) -> Result<Vec<LayoutEntry>> {
+    if text.is_empty() {
+        return Ok(Vec::new());
+    }
     let mut values = HandleMap::new();
-    let stated = text.split('-').filter(|_| !text.is_empty());
-    for part in DEFAULTS.split('-').chain(stated) {
+    for part in DEFAULTS.split('-').chain(text.split('-')) {
         let entries = read_part(ctx, part).ok_or_else(|| {
             Diagnostic::new(format_args!("the part '{}' is malformed", part.escape_debug()))
         })?;
@@ -83,9 +86,13 @@ fn read_part(ctx: &Context, part: &str) -> Option<Vec<LayoutEntry>> {
     }
 }
 
-/// Reads what follows `p`: `[flags][address space]:size:abi[:preferred[:index width]]`.
+/// Reads what follows `p`: `[flags][address space][(name)]:size:abi[:preferred[:index width]]`.
 fn pointer_entry(ctx: &Context, text: &str) -> Option<LayoutEntry> {
     let (space, rest) = text.trim_start_matches(['e', 'u']).split_once(':')?;
+    let space = match space.strip_suffix(')') {
+        Some(named) => named.split_once('(').filter(|(_, name)| !name.is_empty())?.0,
+        None => space,
+    };
     let space = if space.is_empty() { 0 } else { number(space)? as u32 };
     let (size, abi, preferred, index_width) = match *numbers(rest)? {
         [size, abi] => (size, abi, abi, size),
@@ -114,13 +121,15 @@ fn scalar_entries(ctx: &Context, letter: &str, text: &str) -> Option<Vec<LayoutE
     let width = u32::try_from(bits[0]).ok().filter(|&width| width > 0)?;
     let alignments = alignments(&bits[1..])?;
     let types = match letter {
+        // Addresses count bytes.
+        "i" if width == 8 && alignments[0] != 8 => return None,
         "i" => vec![ctx.int_type(width)],
         "f" => {
             let formats = [BF16, F16, F32, F64, F80, F128].into_iter();
             let formats = formats.filter(|format| format.width() == width);
             formats.map(|format| ctx.float_type(format)).collect()
         }
-        _ => Vec::new(),
+        _ => vec![ctx.vector_type(&[width.into()], ctx.bool_type())],
     };
     Some(types.into_iter().map(|ty| type_entry(ctx, ty, &alignments)).collect())
 }

@@ -11,7 +11,7 @@ mod scalars;
 use regionir::layout::HasLayout;
 use regionir::prelude::*;
 
-pub use self::aggregates::{ArrayType, StructType, member_count, member_type};
+pub use self::aggregates::{ArrayType, StructRefType, StructType, member_count, member_type};
 pub use self::classes::{CompatibleType, is_compatible_float, is_compatible_type};
 pub use self::function::FunctionType;
 pub use self::layout_string::{DATA_LAYOUT, parse_data_layout};
@@ -25,9 +25,9 @@ pub use self::scalars::{
 pub(crate) fn register(dialect: Dialect) -> Dialect {
     // The parser tries the names in this order, so the common ones come first.
     dialect
-        .undeclared_types()
         .layout_attr(DATA_LAYOUT, layout_string::read_attr)
         .ty::<PointerType>()
+        .overloaded_ty::<StructRefType>(StructRefType::is_next)
         .ty::<StructType>()
         .ty::<ArrayType>()
         .ty::<FunctionType>()

@@ -30,7 +30,19 @@ module attributes {test.value = !llvm.struct<opaque>} { // error: an opaque stru
 }
 
 // -----
-module attributes {test.value = !llvm.struct<"a">} { // error: a struct must have a body, and cannot contain itself
+module attributes {test.value = !llvm.struct<"a">} { // error: a struct needs a body, except within itself
+}
+
+// -----
+module attributes {test.value = !llvm.struct<(struct<"a", ()>, struct<"a">)>} { // error: a struct needs a body, except within itself
+}
+
+// -----
+module attributes {test.value = !llvm.vec<4 x ptr>} { // error: '!llvm.vec' is not declared by its dialect
+}
+
+// -----
+module attributes {llvm.data_layout = "i8:16"} { // error: 'builtin.module' op has an invalid 'llvm.data_layout': the part 'i8:16' is malformed
 }
 
 // -----

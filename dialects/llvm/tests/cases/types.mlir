@@ -32,3 +32,7 @@ module attributes {llvm.data_layout = "E-m:o-p:32:32-p7:160:256:256:32-Fi8-i64:6
 // -----
 module attributes {dlti.dl_spec = #dlti.dl_spec<!llvm.ptr = dense<32> : vector<3xi64>, !llvm.ptr<1> = dense<[64, 32, 64, 16]> : vector<4xi64>, !llvm.struct<()> = dense<[32, 64]> : vector<2xi64>>} {
 }
+
+// -----
+module attributes {llvm.data_layout = "e-p1(global):32:32", test.a = !llvm.struct<"a", (struct<"b", (struct<"a">)>)>, test.b = !llvm.struct<"b", (struct<"a", (struct<"b">)>)>} {
+}

@@ -68,6 +68,27 @@ fn each_constant_is_made_again_from_its_value() {
 }
 
 #[test]
+fn a_block_address_follows_edits_of_the_tags() {
+    let (mut ir, module) = parse(
+        "llvm.func @f() {
+           %0 = llvm.blockaddress <function = @f, tag = <id = 0>> : !llvm.ptr
+           llvm.br ^a
+         ^a: llvm.blocktag <id = 0>  llvm.br ^b
+         ^b: llvm.blocktag <id = 1>  llvm.return
+         }",
+    );
+    let address = module.walk_of::<llvm::BlockAddressOp>(&ir).next().unwrap();
+    let tags: Vec<llvm::BlockTagOp> = module.walk_of(&ir).collect();
+    let mut tables = SymbolTables::new();
+    assert_eq!(address.resolve(&ir, &mut tables), Some(tags[0]));
+    let tag = tags[0].tag(&ir);
+    ir.erase_op(tags[0]);
+    assert_eq!(address.resolve(&ir, &mut tables), None);
+    ir.set_property(tags[1], llvm::BlockTagOp::TAG, tag);
+    assert_eq!(address.resolve(&ir, &mut tables), Some(tags[1]));
+}
+
+#[test]
 fn a_switch_compares_at_the_width_of_its_value() {
     let (ir, module) =
         parse("llvm.func @f(%x: i8) { llvm.switch %x : i8, ^a [1: ^a, 255: ^a]  ^a: llvm.return }");
@@ -131,20 +152,17 @@ fn what_mlir_could_not_read_back_is_printed_in_generic_form() {
 }
 
 #[test]
-fn some_ops_that_llvm_would_refuse_are_refused_although_mlir_accepts_them() {
+fn an_intrinsic_must_have_the_result_type_that_llvm_gives_it() {
     let message = |body: &str| {
-        let text = format!("llvm.func @f(%x: i32) attributes {{personality = @f}} {{ {body} }}");
+        let text = format!("llvm.func @f(%x: i32) {{ {body} }}");
         let error = Ir::new(&Context::new(dialects_of_cases())).parse(text).unwrap_err();
         format!("{}\n", error.message())
     };
     let bodies = [
-        "llvm.invoke @g() to ^a unwind ^a : () -> ()
-         ^a: %0 = llvm.landingpad cleanup : i32  llvm.return",
         r#"%0 = "llvm.intr.abs"(%x) <{is_int_min_poison = true}> : (i32) -> i64  llvm.return"#,
         r#"%0 = "llvm.intr.sadd.with.overflow"(%x, %x) : (i32, i32) -> i32  llvm.return"#,
     ];
     expect![[r#"
-        'llvm.invoke' op refers to @g, which is not an 'llvm.func' or an ifunc of a function type
         'llvm.intr.abs' op 'res' must have type 'i32', going by 'input', but has 'i64'
         'llvm.intr.sadd.with.overflow' op 'res' must have type '!llvm.struct<(i32, i1)>', going by 'a', but has 'i32'
     "#]].assert_eq(&bodies.map(message).concat());

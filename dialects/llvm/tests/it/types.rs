@@ -30,13 +30,17 @@ fn offset_and_size(attributes: &str, field: &str) -> Option<(u64, u64)> {
 }
 
 #[test]
-fn a_spec_and_a_string_give_the_layouts_of_c() {
+fn a_spec_a_string_and_the_default_give_the_layouts_of_c() {
     let fields = [
         ("i64", Some((8, 16))),
         ("i128", Some((16, 32))),
         ("i256", Some((16, 48))),
         ("i24", Some((4, 8))),
         ("f80", Some((16, 32))),
+        ("vector<16xi1>", Some((2, 4))),
+        ("vector<3xf32>", Some((16, 32))),
+        ("vector<4xi4>", Some((2, 4))),
+        (r#"struct<"self", (struct<"self">)>"#, None),
         ("ptr", Some((8, 16))),
         ("ptr<270>", Some((4, 8))),
         ("ptr<5>", Some((8, 16))),
@@ -50,15 +54,23 @@ fn a_spec_and_a_string_give_the_layouts_of_c() {
     for (field, expected) in fields {
         assert_eq!(offset_and_size(SPEC, field), expected, "{field}");
         assert_eq!(offset_and_size(STRING, field), expected, "{field}");
+        // Only x86 has the address space 270.
+        if field != "ptr<270>" {
+            assert_eq!(offset_and_size("", field), expected, "{field}");
+        }
     }
 }
 
 #[test]
 fn what_a_string_leaves_out_has_the_default_and_a_spec_overrides_it() {
-    let empty = r#"llvm.data_layout = """#;
-    assert_eq!(offset_and_size(empty, "i64"), Some((4, 12)));
-    assert_eq!(offset_and_size(empty, "i128"), Some((4, 20)));
-    assert_eq!(offset_and_size(&format!("{empty}, {SPEC}"), "i64"), Some((8, 16)));
+    let short = r#"llvm.data_layout = "e-v128:64""#;
+    assert_eq!(offset_and_size(short, "i64"), Some((4, 12)));
+    assert_eq!(offset_and_size(short, "i128"), Some((4, 20)));
+    assert_eq!(offset_and_size(short, "vector<4xf32>"), Some((8, 24)));
+    assert_eq!(offset_and_size(&format!("{short}, {SPEC}"), "i64"), Some((8, 16)));
+    assert_eq!(offset_and_size(r#"llvm.data_layout = """#, "i64"), Some((8, 16)));
+    let wide_only = "dlti.dl_spec = #dlti.dl_spec<i64 = dense<64> : vector<2xi64>>";
+    assert_eq!(offset_and_size(wide_only, "i8"), Some((1, 2)));
     assert_eq!(offset_and_size(r#"llvm.data_layout = "a:32""#, "struct<(i8)>"), Some((4, 8)));
 }
 
