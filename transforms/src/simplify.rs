@@ -16,8 +16,12 @@ use std::hash::BuildHasher;
 use std::ops::Range;
 
 use hashbrown::{DefaultHashBuilder, HashMap};
+use regionir_builder::OpBuilder;
 use regionir_ir::interfaces::Branch;
-use regionir_ir::{Attr, Block, HandleSet, Ir, NamedAttr, Op, OpName, Region, Type, Value};
+use regionir_ir::{
+    Attr, Block, BlockPosition, HandleSet, InsertionPoint, Ir, NamedAttr, Op, OpName,
+    OperationState, Region, Type, Value,
+};
 use smallvec::SmallVec;
 
 use crate::{graph, prune, refused_constants};
@@ -35,6 +39,35 @@ pub enum Simplification {
     Normal,
     /// Identical blocks are merged too.
     Aggressive,
+}
+
+/// An op without operands or results by which other ops name its block, such as to take the block's
+/// address. A block that starts with one is not merged into its predecessor. If its block is
+/// unreachable, the op is kept in a block that holds nothing else but a terminator.
+///
+/// ```
+/// use regionir::prelude::*;
+/// use regionir::transforms::simplify::BlockLabel;
+///
+/// /// Ends a block that never runs.
+/// #[op("toy.unreachable", terminator, no_return)]
+/// pub struct UnreachableOp;
+///
+/// /// Names its block.
+/// #[op("toy.label", implements(BlockLabel))]
+/// pub struct LabelOp { id: i64 }
+///
+/// impl BlockLabel for LabelOp {
+///     fn unreachable(&self, ir: &Ir) -> OperationState {
+///         OperationState::of::<UnreachableOp>(ir, self.loc(ir), ())
+///     }
+/// }
+/// # fn main() {}
+/// ```
+#[doc(alias = "hasAddressTaken")]
+pub trait BlockLabel {
+    /// A terminator for a block that never runs. It has no operands and no successors.
+    fn unreachable(&self, ir: &Ir) -> OperationState;
 }
 
 /// Simplifies every region within `root`, in linear time. Returns whether anything changed.
@@ -98,12 +131,40 @@ pub(crate) fn erase_unreachable_within(ir: &mut Ir, root: Op) -> Vec<HandleSet<B
         unreachable.extend(region.blocks(ir).filter(|&block| !reached.contains(block)));
         reachable.push(reached);
     }
+    unreachable.retain(|&block| !holds_only_labels(ir, block));
     if !unreachable.is_empty() {
+        for &block in &unreachable {
+            rescue_labels(ir, block);
+        }
         ir.erase_blocks(unreachable);
         // A whole region may have been within an unreachable block.
         reachable.retain(|blocks| ir.contains(blocks[0]));
     }
     reachable
+}
+
+/// Whether `block` has labels, a terminator without operands or successors, and nothing else.
+fn holds_only_labels(ir: &Ir, block: Block) -> bool {
+    let Some(last) = block.last_op(ir) else { return false };
+    block.first_op(ir) != Some(last)
+        && last.operands(ir).len() + last.successors(ir).len() + last.regions(ir).len() == 0
+        && block.ops(ir).all(|op| op == last || op.interface::<dyn BlockLabel>(ir).is_some())
+}
+
+/// Moves the labels of `block`, which is to be erased, to a new block.
+fn rescue_labels(ir: &mut Ir, block: Block) {
+    let labels: Vec<Op> =
+        block.ops(ir).filter(|op| op.interface::<dyn BlockLabel>(ir).is_some()).collect();
+    let Some(label) = labels.first().and_then(|op| op.interface::<dyn BlockLabel>(ir)) else {
+        return;
+    };
+    let terminator = label.unreachable(ir);
+    let kept = ir.create_block(labels[0].loc(ir), &[]);
+    ir.move_block(kept, BlockPosition::Before(block));
+    for label in labels {
+        ir.move_op(label, InsertionPoint::End(kept));
+    }
+    OpBuilder::at_end(ir, kept).create_op(&terminator);
 }
 
 fn regions_with_several_blocks(ir: &Ir, root: Op) -> Vec<Region> {

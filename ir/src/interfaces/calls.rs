@@ -62,6 +62,13 @@ pub trait Call {
         true
     }
 
+    /// Whether control can come back to just after this op from a later call, as it does with C's
+    /// `setjmp`. Memory then holds what that later call left there.
+    #[doc(alias = "returns_twice", alias = "setjmp")]
+    fn may_return_twice(&self, _: &Ir, _: &mut SymbolTables) -> bool {
+        false
+    }
+
     /// Called after the op's arguments or results have changed, to update attributes that describe
     /// them.
     fn signature_changed(&self, _: &mut Ir, _: &Signature) {}
@@ -110,6 +117,18 @@ pub trait Function {
 
     /// Whether the body may replace a call.
     fn may_inline(&self, _: &Ir) -> bool {
+        true
+    }
+
+    /// Whether an analysis may follow values from a call into the body and back. Return `false` if
+    /// the linker may pick another body, or if a call passes a copy of what an operand points to.
+    #[doc(alias = "hasExactDefinition")]
+    fn may_propagate(&self, _: &Ir) -> bool {
+        true
+    }
+
+    /// Whether unused inputs and results may be removed, provided that all calls are known.
+    fn may_change_signature(&self, _: &Ir) -> bool {
         true
     }
 }

@@ -21,10 +21,12 @@ mod builtin_types;
 pub(crate) mod check;
 mod data_layout;
 mod index_width;
+mod shared;
 mod sizes;
 mod spec;
 
 pub use self::data_layout::{DataLayout, HasLayout};
+pub use self::shared::SharedLayout;
 pub use self::sizes::{Alignment, Layout};
 pub use self::spec::{LayoutSpec, StatesLayout};
 pub use crate::schema::layout_entry::{LayoutEntry, LayoutKey};

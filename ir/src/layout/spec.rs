@@ -98,6 +98,13 @@ impl LayoutSpec {
         self.values.get(&key).copied()
     }
 
+    /// Whether the most significant byte of an integer comes first in memory. The default is
+    /// little-endian.
+    pub fn is_big_endian(&self, ctx: &Context) -> bool {
+        let stated = self.get(LayoutKey::Name(ctx.ident("dlti.endianness")));
+        stated.and_then(|value| value.as_str(ctx)) == Some("big")
+    }
+
     /// The width of `index`: the stated one, or else 64.
     pub fn index_width(&self) -> u32 {
         self.index_width.unwrap_or(DEFAULT_INDEX_WIDTH)

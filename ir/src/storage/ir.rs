@@ -1,8 +1,10 @@
 //! The `Ir`, which owns all ops, regions, blocks and values.
 
+use std::any::Any;
 use std::fmt;
 use std::hash::Hash;
 use std::ops::Deref;
+use std::sync::OnceLock;
 
 use super::arena::{Arena, next_salt};
 use super::data::{BlockData, NO_EXTRAS, OpData, OpExtras, RegionData, ValueData};
@@ -63,6 +65,8 @@ pub struct Ir {
     pub(crate) record: Record,
     pub(crate) rewrite_log: Option<Box<RewriteLog>>,
     pub(crate) index_widths: IndexWidths,
+    /// The cache behind [`SharedLayout`](crate::layout::SharedLayout), which knows its type.
+    pub(crate) shared_layouts: OnceLock<Box<dyn Any + Send + Sync>>,
     /// How many transactions are open.
     pub(crate) transaction_depth: usize,
 }
@@ -88,6 +92,7 @@ impl Ir {
             record: Record::default(),
             rewrite_log: None,
             index_widths: IndexWidths::default(),
+            shared_layouts: OnceLock::new(),
             transaction_depth: 0,
         }
     }
@@ -198,6 +203,7 @@ impl Ir {
             record,
             rewrite_log,
             index_widths: _,
+            shared_layouts: _,
             transaction_depth: _,
         } = self;
         let operands = &mut operands.links;
@@ -253,6 +259,7 @@ impl Clone for Ir {
             record: self.record.clone(),
             rewrite_log: None,
             index_widths: self.index_widths.clone(),
+            shared_layouts: OnceLock::new(),
             transaction_depth: self.transaction_depth,
         };
         while snapshot.transaction_depth > 0 {

@@ -66,6 +66,7 @@ impl Ir {
 
         contents.store(self, |op| op, |block| block);
         let old = std::mem::replace(&mut self.ctx, ctx.clone());
+        self.shared_layouts.take();
         self.record.note_new_context(|name| ctx.op_name(name.as_bytes(&old)));
         Ok(())
     }

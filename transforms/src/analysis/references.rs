@@ -9,21 +9,40 @@ use regionir_ir::{Attr, HandleSet, Ir, Op, SymbolTables, Traits, Visibility};
 use smallvec::SmallVec;
 
 use super::attr_parts::AttrParts;
+use super::linkage::SymbolLinkage;
 
 /// Whether only ops within `root` can refer to `symbol`, which is `root` or lies within it.
 pub(crate) fn is_internal(ir: &Ir, symbol: Op, root: Op) -> bool {
-    let is_symbol = symbol != root
+    let is_root_nameless = || root.parent_block(ir).is_none() || root.symbol_name(ir).is_none();
+    is_symbol_within(ir, symbol, root)
+        && (is_private(ir, symbol)
+            || (symbol.visibility(ir) == Visibility::Nested && is_root_nameless()))
+}
+
+/// Whether `symbol` may be erased if no op within `root` refers to it or to its group.
+pub(crate) fn is_discardable(ir: &Ir, symbol: Op, root: Op) -> bool {
+    let linkage = || symbol.interface::<dyn SymbolLinkage>(ir);
+    is_internal(ir, symbol, root)
+        || (is_symbol_within(ir, symbol, root)
+            && linkage().is_some_and(|linkage| linkage.is_discardable(ir)))
+}
+
+/// Whether the visibility or the linkage of `symbol` hides it from other modules.
+pub(crate) fn is_private(ir: &Ir, symbol: Op) -> bool {
+    symbol.visibility(ir) == Visibility::Private
+        || symbol.interface::<dyn SymbolLinkage>(ir).is_some_and(|linkage| linkage.is_local(ir))
+}
+
+/// The reference to the [group](SymbolLinkage::group) of `symbol`.
+pub(crate) fn linkage_group(ir: &Ir, symbol: Op) -> Option<Attr> {
+    symbol.interface::<dyn SymbolLinkage>(ir)?.group(ir)
+}
+
+fn is_symbol_within(ir: &Ir, symbol: Op, root: Op) -> bool {
+    symbol != root
         && symbol.has(ir, Traits::SYMBOL)
         && symbol.symbol_name(ir).is_some()
-        && symbol.parent_op(ir).is_some_and(|table| table.has(ir, Traits::SYMBOL_TABLE));
-    if !is_symbol {
-        return false;
-    }
-    match symbol.visibility(ir) {
-        Visibility::Public => false,
-        Visibility::Private => true,
-        Visibility::Nested => root.parent_block(ir).is_none() || root.symbol_name(ir).is_none(),
-    }
+        && symbol.parent_op(ir).is_some_and(|table| table.has(ir, Traits::SYMBOL_TABLE))
 }
 
 /// The references by which `op` calls functions: those that its edges lead to if it has region

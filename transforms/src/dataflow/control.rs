@@ -21,7 +21,9 @@ impl<A: Forward> Solver<'_, A> {
         {
             results = Some(types.iter().map(|&ty| (self.graph.add_node(), ty)).collect());
         }
-        self.bodies.insert(op, Body { region, results, results_escape: self.calls.is_exposed(op) });
+        let is_followed = function.may_propagate(ir);
+        let results_escape = self.calls.is_exposed(op) || !is_followed;
+        self.bodies.insert(op, Body { region, results, results_escape, is_followed });
     }
 
     /// For each operand of the op of `task`, the constant that it is assumed to be.
@@ -206,10 +208,10 @@ impl<A: Forward> Solver<'_, A> {
         self.set_unknown(unfed.map(|(&target, _)| target));
     }
 
-    /// The function that `place` names at `op`, if it is within the root.
+    /// The function that `place` names at `op`, if it is within the root and is followed.
     fn body_at(&mut self, op: Op, place: Place) -> Option<&mut Body> {
         let Place::Function(name) = place else { return None };
-        self.bodies.get_mut(self.calls.target(op, name)?)
+        self.bodies.get_mut(self.calls.target(op, name)?).filter(|body| body.is_followed)
     }
 
     fn region_at(&mut self, op: Op, place: Place) -> Option<Region> {

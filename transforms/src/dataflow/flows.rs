@@ -101,6 +101,9 @@ pub(super) struct Body {
     pub(super) results: Option<Vec<(Node, Type)>>,
     /// Whether the results may go where the solver does not follow them.
     pub(super) results_escape: bool,
+    /// Whether states flow between the body and its calls. If not, a call treats the function as a
+    /// declaration.
+    pub(super) is_followed: bool,
 }
 
 /// Whether `last`, which ends a block, is known to do nothing but pass on its operands.

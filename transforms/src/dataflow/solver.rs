@@ -81,7 +81,7 @@ impl<'a, A: Forward> Solver<'a, A> {
         let mut entry_points = vec![root];
         for function in solver.calls.functions().collect::<Vec<_>>() {
             solver.add_body(function);
-            if solver.calls.is_exposed(function) {
+            if solver.bodies.get(function).is_some_and(|body| body.results_escape) {
                 entry_points.push(function);
             }
         }

@@ -18,6 +18,7 @@
 //! # Ok::<(), Diagnostic>(())
 //! ```
 
+mod adapt;
 mod locations;
 mod pass;
 mod policy;
@@ -25,6 +26,7 @@ mod returns;
 mod splice;
 mod stack;
 
+pub use self::adapt::Adapt;
 pub use self::pass::{InlinePass, pass};
 pub use self::policy::{InlineOptions, run, run_with};
 pub use self::returns::Return;

@@ -10,9 +10,10 @@ use hashbrown::HashMap;
 use regionir_ir::interfaces::{Call, Callee, Function};
 use regionir_ir::{HandleSet, Ir, Op, Region, Result, SymbolTables};
 
+use super::adapt::Adapt;
 use super::splice::{Body, accepts_blocks, can_erase};
 use super::stack::{FrameUsage, Site, is_stack_allocation};
-use crate::analysis::references::is_internal;
+use crate::analysis::references::{is_discardable, linkage_group};
 use crate::analysis::{CallGraph, UseCounts};
 use crate::{canonicalize, graph, refused_constants, symbol_dce};
 
@@ -129,8 +130,8 @@ struct Candidate {
 
 impl Candidate {
     /// Measures `function`. Returns `None` if it cannot be inlined anywhere.
-    fn of(ir: &Ir, function: Op, uses: &mut UseCounts) -> Option<Self> {
-        let body = Body::of(ir, function).ok()?;
+    fn of(ir: &Ir, function: Op, uses: &mut UseCounts, tables: &mut SymbolTables) -> Option<Self> {
+        let body = Body::of(ir, function, tables).ok()?;
         let mut pending = vec![(body.region, 0)];
         let frame_usage = FrameUsage::Unused;
         let mut candidate =
@@ -153,7 +154,7 @@ impl Candidate {
                 pending.extend(op.regions(ir).map(|region| (region, depth + 1)));
             }
         }
-        if allocates {
+        if allocates && function.interface::<dyn Adapt>(ir).is_none() {
             candidate.frame_usage = FrameUsage::of(ir, function, candidate.body.region);
         }
         Some(candidate)
@@ -347,12 +348,13 @@ impl<'a> Inliner<'a> {
             self.roots.push(function);
         }
         let is_last = self.uses.of(function) == 1
-            && is_internal(ir, function, self.root)
+            && is_discardable(ir, function, self.root)
+            && linkage_group(ir, function).is_none()
             && can_erase(ir, function, call);
         if !is_last && self.recursive.contains(function) {
             return false;
         }
-        let measure = || Candidate::of(ir, function, &mut self.uses).map(Rc::new);
+        let measure = || Candidate::of(ir, function, &mut self.uses, &mut self.tables).map(Rc::new);
         let Some(candidate) = self.candidates.entry(function).or_insert_with(measure).clone()
         else {
             return false;
@@ -365,7 +367,11 @@ impl<'a> Inliner<'a> {
             return false;
         }
         let percent = candidate.op_count * 100 / self.caller_op_count.max(1);
-        if self.options.threshold.is_some_and(|threshold| threshold == 0 || percent > threshold) {
+        let is_requested = || {
+            function.interface::<dyn Adapt>(ir).is_some_and(|callee| callee.is_requested(ir, call))
+        };
+        let is_refused = |threshold| threshold == 0 || (percent > threshold && !is_requested());
+        if self.options.threshold.is_some_and(is_refused) {
             return false;
         }
         if candidate.size > self.options.small_size && !(is_deferred && is_last) {

@@ -1,13 +1,16 @@
 //! The mechanism: inlining one call.
 
+use regionir_builder::OpBuilder;
 use regionir_ir::interfaces::{Call, Function};
 use regionir_ir::{
     BlockCount, BlockPosition, HandleSet, InsertionPoint, Ir, Mapping, Op, OpName, OperationState,
     Region, Result, SymbolTables, Traits, Type, Value, Values,
 };
 
+use super::adapt::Adapt;
 use super::locations::add_call_site;
 use super::returns::{Return, is_return, returns};
+use crate::analysis::may_return_twice;
 use crate::capture::values_defined_above;
 use crate::flow::has_declared_terminators;
 use crate::nest::keeps_order;
@@ -22,12 +25,14 @@ use crate::refused_constants;
 ///
 /// The body's stack allocations stay where the call was, and then live as long as the caller's
 /// frame. In a loop they grow the stack on each iteration, which [`run`](super::run) prevents.
+/// A function that implements [`Adapt`] takes care of them itself.
 ///
 /// # Errors
 ///
 /// Fails, without changing anything, if:
 ///
 /// - the call or the function forbids inlining;
+/// - the body has a call that [may return twice](Call::may_return_twice);
 /// - the body would not be valid in place of the call;
 /// - the body refers to symbols, and the call is in another symbol table.
 #[doc(alias = "inlineCall")]
@@ -64,7 +69,7 @@ fn inline_checked(
     splice: fn(&Body, &mut Ir, Op) -> Vec<Op>,
 ) -> Result<Vec<Op>> {
     let refusal = |reason| call.error(ir, format_args!("cannot be inlined: {reason}"));
-    let body = Body::of(ir, function).map_err(refusal)?;
+    let body = Body::of(ir, function, &mut SymbolTables::new()).map_err(refusal)?;
     body.check_site(ir, call).map_err(refusal)?;
     if body.may_rebind(ir, call) {
         return Err(refusal("the callee refers to symbols, and is in another symbol table"));
@@ -92,7 +97,11 @@ pub(super) struct Body {
 
 impl Body {
     /// The body of `function`, or why it cannot be inlined anywhere.
-    pub(super) fn of(ir: &Ir, function: Op) -> Result<Self, &'static str> {
+    pub(super) fn of(
+        ir: &Ir,
+        function: Op,
+        tables: &mut SymbolTables,
+    ) -> Result<Self, &'static str> {
         let interface =
             function.interface::<dyn Function>(ir).ok_or("the callee is not a function")?;
         let region = interface.body(ir);
@@ -103,6 +112,9 @@ impl Body {
             return Err("the callee forbids it");
         }
 
+        if region.walk(ir).any(|op| may_return_twice(ir, op, tables)) {
+            return Err("the callee has a call that may return twice");
+        }
         if !has_declared_terminators(ir, region) {
             return Err("a block of the callee ends in an op that is not known to be a terminator");
         }
@@ -133,6 +145,10 @@ impl Body {
         let region = call.parent_region(ir).ok_or("it is in no region")?;
         if !interface.may_inline(ir) {
             return Err("it forbids that");
+        }
+        if self.function.interface::<dyn Adapt>(ir).is_some_and(|callee| !callee.accepts(ir, call))
+        {
+            return Err("the callee does not accept this call");
         }
         if call.has(ir, Traits::TERMINATOR)
             || call.successors(ir).len() + call.regions(ir).len() > 0
@@ -187,21 +203,26 @@ impl Body {
     pub(super) fn move_to(&self, ir: &mut Ir, call: Op) -> Vec<Op> {
         let detached = ir.create_region();
         ir.take_body(detached, self.region);
+        let moved = self.splice(ir, call, detached);
         ir.erase_op(self.function);
-        self.splice(ir, call, detached)
+        moved
     }
 
     /// Puts the blocks of the region `detached` in place of `call`.
     fn splice(&self, ir: &mut Ir, call: Op, detached: Region) -> Vec<Op> {
         add_call_site(ir, detached, call.loc(ir));
-        let inlined: Vec<Op> = detached.ops(ir).filter(|&op| !is_return(ir, op)).collect();
-        let exits: Vec<Op> = returns(ir, detached).collect();
         let entry = detached.entry(ir).expect("the body was checked");
         let interface = call.interface::<dyn Call>(ir).expect("the call was checked");
 
         let arguments = call.operands(ir).slice(interface.argument_range(ir)).to_vec();
         let types: Vec<Type> = entry.arguments(ir).types(ir).collect();
-        let arguments = convert(ir, call, arguments, &types, call);
+        let mut arguments = convert(ir, call, arguments, &types, call);
+        if let Some(callee) = self.function.interface::<dyn Adapt>(ir) {
+            callee.adapt(&mut OpBuilder::before(ir, call), call, detached, &mut arguments);
+        }
+
+        let inlined: Vec<Op> = detached.ops(ir).filter(|&op| !is_return(ir, op)).collect();
+        let exits: Vec<Op> = returns(ir, detached).collect();
         let types: Vec<Type> = call.result_types(ir).collect();
         let results = if self.needs_blocks {
             let tail = ir.split_block(InsertionPoint::After(call));

@@ -1,5 +1,6 @@
 //! Recognizing a load, a store or a free of a variable, and replacing it by SSA values.
 
+use regionir_builder::OpBuilder;
 use regionir_ir::{Ir, Op, Traits, Type, Value};
 
 use super::interfaces::{AddressCast, Free, Load, Marker, Store};
@@ -21,8 +22,21 @@ pub(crate) fn accessed_variable(ir: &Ir, op: Op) -> Option<Value> {
 
 /// The variable that `op` annotates, if it is a [`Marker`].
 pub(crate) fn marked_variable(ir: &Ir, op: Op) -> Option<Value> {
-    let marker = op.interface::<dyn Marker>(ir)?;
-    (is_simple(ir, op) && op.results(ir).is_empty()).then(|| marker.variable(ir))
+    let variable_of = |op: Op| {
+        let marker = op.interface::<dyn Marker>(ir)?;
+        is_simple(ir, op).then(|| marker.variable(ir))
+    };
+    let variable = variable_of(op)?;
+    let is_erased_too =
+        |user: Op| user.results(ir).is_empty() && variable_of(user) == Some(variable);
+    op.results(ir).flat_map(|result| result.users(ir)).all(is_erased_too).then_some(variable)
+}
+
+/// Tells `op`, if it is a [`Marker`], that it is about to be erased.
+pub(crate) fn announce_erasure(ir: &mut Ir, op: Op) {
+    if let Some(marker) = op.interface::<dyn Marker>(ir) {
+        marker.before_erasure(&mut OpBuilder::before(ir, op));
+    }
 }
 
 /// The address that `op` has as its result, if it is an [`AddressCast`].

@@ -114,8 +114,9 @@ pub trait Free {
     fn variable(&self, ir: &Ir) -> Value;
 }
 
-/// An op without results that only annotates a variable, such as a lifetime marker or a debug
-/// declaration. It is erased when the variable is promoted or [split](crate::sroa).
+/// An op that only annotates a variable, such as a lifetime marker or a debug declaration. It is
+/// erased when the variable is promoted or [split](crate::sroa). Only other markers of the same
+/// variable may use its results.
 ///
 /// ```
 /// use regionir::prelude::*;
@@ -155,6 +156,55 @@ pub trait Marker {
     fn observe(&self, b: &mut OpBuilder<'_>, value: Value) {
         let _ = (b, value);
     }
+
+    /// Annotates `address`, the new allocation of one `field` of the variable, which is being
+    /// [split](crate::sroa). `b` inserts before the op.
+    fn mark_field(&self, b: &mut OpBuilder<'_>, field: u64, address: Value) {
+        let _ = (b, field, address);
+    }
+
+    /// Called just before the op is erased along with its variable. `b` inserts before the op.
+    fn before_erasure(&self, b: &mut OpBuilder<'_>) {
+        let _ = b;
+    }
+}
+
+/// An op without results that fills or copies a range of memory, such as a `memset` or a `memcpy`.
+/// If that is all that keeps a variable in memory, the op is expanded into loads and stores.
+///
+/// ```
+/// use regionir::prelude::*;
+/// use regionir::transforms::lift::BulkAccess;
+///
+/// /// Reads a variable.
+/// #[op("my.get")]
+/// pub struct GetOp { address: Operand, value: OpResult }
+///
+/// /// Writes a variable.
+/// #[op("my.set")]
+/// pub struct SetOp { address: Operand, value: Operand }
+///
+/// /// Copies one variable to another of the same type.
+/// #[op("my.copy", implements(BulkAccess))]
+/// pub struct CopyOp { from: Operand, to: Operand }
+///
+/// impl BulkAccess for CopyOp {
+///     fn can_expand(&self, _: &Ir, _: Value, _: Type) -> bool { true }
+///     fn expand(&self, b: &mut OpBuilder<'_>, _: Value, held: Type) {
+///         let value = b.create::<GetOp>(self.loc(b), (held, self.from(b))).value(b);
+///         b.create::<SetOp>(self.loc(b), (self.to(b), value));
+///     }
+/// }
+/// # fn main() {}
+/// ```
+#[doc(alias = "memset", alias = "memcpy")]
+pub trait BulkAccess {
+    /// Whether the op can become promotable loads and stores of `variable`, an operand, which holds
+    /// a value of type `held`.
+    fn can_expand(&self, ir: &Ir, variable: Value, held: Type) -> bool;
+
+    /// Makes those loads and stores with `b`, which inserts before the op. The caller erases the op.
+    fn expand(&self, b: &mut OpBuilder<'_>, variable: Value, held: Type);
 }
 
 /// An op that does nothing but give a variable's address again, as its one result, such as a

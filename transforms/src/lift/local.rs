@@ -2,14 +2,16 @@
 
 use regionir_builder::OpBuilder;
 use regionir_ir::interfaces::Place;
-use regionir_ir::{HandleMap, HandleSet, InsertionPoint, Ir, Op, Type, Value};
+use regionir_ir::{HandleMap, HandleSet, InsertionPoint, Ir, Op, SymbolTables, Type, Value};
 
-use super::action::{Action, cast_source, marked_variable};
+use super::action::{Action, announce_erasure, cast_source, marked_variable};
+use super::bulk;
 use super::flow_graph::{FlowGraph, Position, Start};
-use super::interfaces::{Allocate, Load, Marker, Store};
+use super::interfaces::{Allocate, BulkAccess, Load, Marker, Store};
 use super::reaching::Reaching;
 use super::ssa::Ssa;
 use super::uses::{Access, Local, Origins, allocated_type, stored_value};
+use crate::analysis::SecondReturns;
 use crate::{graph, refused_constants};
 
 /// Replaces each variable that is [allocated](Allocate) within `root` by SSA values, and returns
@@ -22,34 +24,53 @@ use crate::{graph, refused_constants};
 /// A variable is left as it is, with all its uses, if:
 ///
 /// - it has a use other than a promotable [`Load`] or [`Store`], a [`Free`](super::Free), a
-///   [`Marker`] or an [`AddressCast`](super::AddressCast);
+///   [`Marker`], an [`AddressCast`](super::AddressCast) or a [`BulkAccess`] that can be expanded;
 /// - a load or a store has another type, and cannot convert;
 /// - it is used in a graph region, or in a region without region flow;
 /// - a store is within an op that cannot take a slot, such as a parallel loop, or in a region that
 ///   forwards its own block arguments;
-/// - it needs a block argument that some terminator cannot pass.
+/// - it needs a block argument that some terminator cannot pass;
+/// - it is live after a call that [may return twice](regionir_ir::interfaces::Call::may_return_twice),
+///   and a store can follow that call.
 ///
 /// It analyzes the control flow once, in time almost linear in the IR. After that, the time for a
 /// variable depends on its accesses and on the joins that its stores reach, not on the size of the
 /// function.
 #[doc(alias = "mem2reg", alias = "tryToPromoteMemorySlots")]
 pub fn variables(ir: &mut Ir, root: impl Into<Op>) -> bool {
-    let root = root.into();
-    let is_allocation = |&op: &Op| op != root && allocated_type(ir, op).is_some();
-    let allocations: Vec<Op> = root.walk(ir).filter(is_allocation).collect();
+    variables_with(ir, root.into(), &mut SymbolTables::new())
+}
+
+/// [`variables`], which looks up callees in `tables`.
+pub(super) fn variables_with(ir: &mut Ir, root: Op, tables: &mut SymbolTables) -> bool {
+    let mut allocations = Vec::new();
+    let mut bulk_accesses = Vec::new();
+    let mut second_returns = SecondReturns::default();
+    for op in root.walk(ir).filter(|&op| op != root) {
+        if allocated_type(ir, op).is_some() {
+            allocations.push(op);
+        } else if op.interface::<dyn BulkAccess>(ir).is_some() {
+            bulk_accesses.push(op);
+        } else {
+            second_returns.add(ir, op, tables);
+        }
+    }
     if allocations.is_empty() {
         return false;
     }
-    let changed = graph::preserve_edges(ir, root, |ir| promote_all(ir, root, allocations));
+    let changed = graph::preserve_edges(ir, root, |ir| {
+        let has_expanded =
+            !bulk_accesses.is_empty() && bulk::expand_accesses(ir, &bulk_accesses, &allocations);
+        promote_all(ir, root, allocations, &second_returns) || has_expanded
+    });
     if changed {
         refused_constants::hide_within(ir, root);
     }
     changed
 }
 
-/// The graph of the `allocations`, and of every op that may turn out to use one.
-fn flow_graph(ir: &mut Ir, root: Op, allocations: &[Op]) -> FlowGraph {
-    let mut accesses: HandleSet<Op> = allocations.iter().copied().collect();
+/// The graph of the given `accesses`, and of every op that may turn out to use a variable.
+fn flow_graph(ir: &mut Ir, root: Op, mut accesses: HandleSet<Op>) -> FlowGraph {
     let mut stores = Vec::new();
     for op in root.walk(ir).filter(|&op| op != root && !op.operands(ir).is_empty()) {
         let action = Action::of(ir, op);
@@ -66,8 +87,14 @@ fn flow_graph(ir: &mut Ir, root: Op, allocations: &[Op]) -> FlowGraph {
 /// Promotes in rounds. A *holder* is a variable that holds the address of another, its *pointee*.
 /// Holders go first, since that may make their pointees promotable. All the rest then share a round,
 /// which sees every copy between them.
-fn promote_all(ir: &mut Ir, root: Op, mut candidates: Vec<Op>) -> bool {
-    let mut graph = flow_graph(ir, root, &candidates);
+fn promote_all(
+    ir: &mut Ir,
+    root: Op,
+    mut candidates: Vec<Op>,
+    second_returns: &SecondReturns,
+) -> bool {
+    let accesses = candidates.iter().copied().chain(second_returns.calls()).collect();
+    let mut graph = flow_graph(ir, root, accesses);
     let mut carriers = HandleSet::new();
     let mut postponed = HandleSet::new();
     let mut changed = false;
@@ -81,6 +108,9 @@ fn promote_all(ir: &mut Ir, root: Op, mut candidates: Vec<Op>) -> bool {
         let mut others = Vec::new();
         for allocation in candidates.into_iter().filter(|&allocation| ir.contains(allocation)) {
             let Some(local) = Local::of(ir, &graph, allocation) else { continue };
+            if changes_between_returns(&graph, &local, second_returns.beside(ir, allocation)) {
+                continue;
+            }
             let held = local.pointees(ir, &graph, &mut origins);
             if held.is_empty() {
                 others.push(local);
@@ -179,6 +209,9 @@ fn promote(
         }
         observe(ir, &promoted[variable], insertion_point(ir, start), value);
     }
+    for &op in promoted.iter().flat_map(|local| &local.others) {
+        announce_erasure(ir, op);
+    }
     ir.erase_ops(replaced.iter().chain(tentative.iter().filter(|&op| !built.kept.contains(op))));
     ssa.finish(ir);
     true
@@ -189,9 +222,44 @@ fn promote(
 fn find_reaching(graph: &FlowGraph, local: &Local) -> Reaching {
     let stores = local.stores.iter().map(|store| store.position);
     let writes: Vec<Position> = [local.position].into_iter().chain(stores).collect();
+    Reaching::find(graph, &writes, &read_positions(local))
+}
+
+/// Whether a load after the second return of one of the `calls` might see a store that ran after the
+/// first return. No edge of the graph could carry that value.
+fn changes_between_returns(graph: &FlowGraph, local: &Local, calls: &[Op]) -> bool {
+    let allocated = local.position;
+    // Any other call is followed by the allocation before the variable is used.
+    let is_dominated = |call: &Position| {
+        if call.node == allocated.node {
+            allocated < *call
+        } else {
+            graph.dominance.is_reachable(allocated.node)
+                && graph.dominance.is_reachable(call.node)
+                && graph.dominance.strictly_dominates(allocated.node, call.node)
+        }
+    };
+    let calls: Vec<Position> =
+        calls.iter().filter_map(|&call| graph.position(call)).filter(is_dominated).collect();
+    if calls.is_empty() {
+        return false;
+    }
+
+    // Treat the calls as writes, and ask whether one of them reaches a read.
+    let reach = |reads: &[Position], other_writes: &[Position]| {
+        let writes = [&[allocated], &calls[..], other_writes].concat();
+        let reaching = Reaching::find(graph, &writes, reads);
+        let merged =
+            reaching.phis.iter().flat_map(|phi| &phi.operands).filter_map(|&(_, seen)| seen);
+        reaching.reads.iter().copied().chain(merged).any(|seen| (1..=calls.len()).contains(&seen))
+    };
+    let stores: Vec<Position> = local.stores.iter().map(|store| store.position).collect();
+    reach(&stores, &[]) && reach(&read_positions(local), &stores)
+}
+
+fn read_positions(local: &Local) -> Vec<Position> {
     let readers = local.loads.iter().chain(local.stores.iter().filter(|store| store.converts));
-    let reads: Vec<Position> = readers.map(|access| access.position).collect();
-    Reaching::find(graph, &writes, &reads)
+    readers.map(|access| access.position).collect()
 }
 
 /// Gets the values of the reads and the writes that [`find_reaching`] lists.

@@ -81,6 +81,7 @@
 
 // The algorithm, in the order in which it runs:
 //
+// - `bulk` expands the ops that fill or copy a variable into loads and stores;
 // - `uses` finds the accesses of a variable;
 // - `flow_graph` joins blocks and regions into one graph, and `dominance` analyzes it;
 // - `reaching` finds, for one variable, the store or the phi that each load sees;
@@ -91,6 +92,7 @@
 mod action;
 mod adjacency;
 mod arguments;
+mod bulk;
 mod carry;
 mod dominance;
 mod flow_graph;
@@ -104,12 +106,15 @@ mod shared_sets;
 mod ssa;
 mod uses;
 
+use regionir_ir::interfaces::Function;
+
 pub(crate) use self::action::{
-    accessed_variable, cast_source, is_simple, marked_variable, typed_access, uses_once,
+    accessed_variable, announce_erasure, cast_source, is_simple, marked_variable, typed_access,
+    uses_once,
 };
 pub use self::arguments::arguments;
 pub use self::forward::forward;
-pub use self::interfaces::{AddressCast, Allocate, Free, Load, Marker, Store};
+pub use self::interfaces::{AddressCast, Allocate, BulkAccess, Free, Load, Marker, Store};
 pub use self::local::variables;
 pub use self::regions::{Variable, out_of};
 use crate::pass_manager::{self, Pass};
@@ -126,8 +131,12 @@ pub fn mem2reg_pass() -> impl Pass + Clone {
 
 fn pass_named(name: &'static str) -> impl Pass + Clone {
     let summary = "Turn the loads and stores of local variables into SSA values";
-    pass_manager::from_fn(name, summary, |ir, op, _| {
-        variables(ir, op);
+    pass_manager::from_fn(name, summary, |ir, op, cx| {
+        if op.interface::<dyn Function>(ir).is_some() {
+            local::variables_with(ir, op, cx.outer_symbols());
+        } else {
+            variables(ir, op);
+        }
         Ok(())
     })
 }

@@ -11,6 +11,7 @@ use smallvec::SmallVec;
 use super::footprint::Footprint;
 use super::interfaces::{Address, Global, Origin};
 use super::regions::Transparent;
+use crate::analysis::SecondReturns;
 use crate::flow::clip;
 use crate::lift::cast_source;
 
@@ -112,6 +113,7 @@ struct Survey {
     scopes: HashMap<Region, Option<Region>>,
     /// The first address of each global.
     globals: HashMap<Op, Value>,
+    second_returns: SecondReturns,
     symbols: SymbolTables,
 }
 
@@ -136,6 +138,7 @@ impl Survey {
     }
 
     fn add_op(&mut self, ir: &Ir, op: Op) {
+        self.second_returns.add(ir, op, &mut self.symbols);
         let footprint = Footprint::of(ir, op);
         let mut sources = Vec::new();
         if let Some(address) = op.interface::<dyn Address>(ir) {
@@ -294,6 +297,10 @@ impl Survey {
         if let Some(object) = self.found.objects.get(value) {
             class.has_global |= matches!(object.storage, Storage::Global | Storage::ConstantGlobal);
             class.escapes |= self.published.contains(&value);
+            // Any call might lead to a second return, after which the function reads the object.
+            let allocation = value.defining_op(ir);
+            class.escapes |=
+                allocation.is_some_and(|op| !self.second_returns.beside(ir, op).is_empty());
         } else if self.merges.contains(&value) {
             class.has_merge = true;
         } else if !self.views.contains_key(value) {

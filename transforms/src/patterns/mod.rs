@@ -25,6 +25,7 @@
 //! ```
 
 mod applier;
+pub mod branches;
 mod greedy;
 pub mod matchers;
 mod once;

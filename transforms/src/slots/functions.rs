@@ -1,9 +1,10 @@
 //! Which functions are called from where, and which have users other than calls.
 
 use regionir_ir::interfaces::{Call, Callee, Function};
-use regionir_ir::{Attr, HandleMap, Ir, Op, Region, Visibility};
+use regionir_ir::{Attr, HandleMap, Ir, Op, Region};
 
 use crate::analysis::CallGraph;
+use crate::analysis::references::is_private;
 
 /// The functions that are defined within some op. The default has none.
 #[derive(Default)]
@@ -44,7 +45,8 @@ impl Functions {
 
     /// Whether nothing depends on the signature of `function` but its known call sites.
     pub(super) fn is_hidden(&self, ir: &Ir, function: Op) -> bool {
-        function.visibility(ir) == Visibility::Private
+        is_private(ir, function)
+            && function.interface::<dyn Function>(ir).is_some_and(|op| op.may_change_signature(ir))
             && self.graph.as_ref().is_some_and(|graph| !graph.is_exposed(function))
     }
 

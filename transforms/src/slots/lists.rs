@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use regionir_ir::interfaces::Function;
-use regionir_ir::{Arity, Block, Field, Ir, Op, TypeRule, Use, Value, ValueSchema};
+use regionir_ir::interfaces::{Call, Function};
+use regionir_ir::{Arity, Block, Field, Ir, Op, Traits, TypeRule, Use, Value, ValueSchema};
 
 /// A place in a list of operands, results or arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -94,4 +94,27 @@ fn variadic_ranges(
         (field.arity == Arity::Variadic && is_free(group)).then_some(start..end)
     });
     declared.chain(fields.is_none().then_some(ALL))
+}
+
+/// The positions of `list` that are a function's one optional result: the result of a call, or the
+/// operand of a return. They can be removed, though their fields cannot grow.
+pub(super) fn optional_output(ir: &Ir, list: List) -> Range<usize> {
+    let is_one_optional =
+        |fields: &[ValueSchema]| matches!(fields, [field] if field.arity == Arity::Optional);
+    let is_output = match list {
+        List::Results(op) => {
+            op.schema(ir).is_some_and(|schema| is_one_optional(schema.results))
+                && op.interface::<dyn Call>(ir).is_some()
+                && !is_tied_to_function(ir, op, Field::Result(0))
+        }
+        List::Operands(op) => {
+            op.has(ir, Traits::TERMINATOR)
+                && op.schema(ir).is_some_and(|schema| is_one_optional(schema.operands))
+                && op.successors(ir).len() == 0
+                && op.parent_op(ir).is_some_and(|op| op.interface::<dyn Function>(ir).is_some())
+                && !is_tied_to_function(ir, op, Field::Operand(0))
+        }
+        List::Arguments(_) | List::Outputs(_) => false,
+    };
+    0..usize::from(is_output)
 }

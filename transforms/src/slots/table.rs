@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 
 use regionir_ir::{HandleMap, Ir, Use, Value};
 
-use super::lists::{List, Position, variadic_operands, variadic_results};
+use super::lists::{List, Position, optional_output, variadic_operands, variadic_results};
 use crate::flow::clip;
 
 /// The parent of a position that is in a known list, but in no slot.
@@ -76,6 +76,7 @@ impl Table {
             let range = clip(&range, pinned.len());
             pinned[range].fill(false);
         };
+        unpin(optional_output(ir, list));
         match list {
             List::Operands(op) => {
                 for range in variadic_operands(ir, op) {

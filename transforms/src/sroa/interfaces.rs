@@ -38,6 +38,12 @@ pub trait Path {
     /// from `address` selects. It may replace or erase the op. `b` inserts before the op.
     #[doc(alias = "rewire")]
     fn redirect(&self, b: &mut OpBuilder<'_>, address: Value, field: Value);
+
+    /// Replaces the op, whose [`step`](Self::step) from `address` is [`Step::across`], by paths
+    /// that each select one field of `pointee`. `b` inserts before the op.
+    fn divide(&self, b: &mut OpBuilder<'_>, address: Value, pointee: Type) {
+        let _ = (b, address, pointee);
+    }
 }
 
 /// The part of a value in memory that a [`Path`] reaches.
@@ -49,18 +55,26 @@ pub struct Step {
     pub field: Option<u64>,
     /// The result that is the address of a part, and the type of that part.
     pub result: Option<(Value, Type)>,
+    /// Whether the op covers several fields, and can be [divided](Path::divide) among them.
+    pub is_divisible: bool,
 }
 
 impl Step {
     /// The op stays within one field.
     pub fn field(field: u64) -> Self {
-        Self { field: Some(field), result: None }
+        Self { field: Some(field), ..Self::anywhere() }
     }
 
     /// The op stays within the value, but not within one known field. That value cannot be split,
     /// but an aggregate that contains it can.
     pub fn anywhere() -> Self {
-        Self { field: None, result: None }
+        Self { field: None, result: None, is_divisible: false }
+    }
+
+    /// The op stays within the value and covers several fields, as a copy of a whole struct does.
+    /// It can be [divided](Path::divide) among them.
+    pub fn across() -> Self {
+        Self { is_divisible: true, ..Self::anywhere() }
     }
 
     /// The op's result `address` points to a part of type `pointee`. The aggregate is split only if

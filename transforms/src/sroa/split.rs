@@ -6,7 +6,8 @@ use regionir_builder::OpBuilder;
 use regionir_ir::{HandleSet, Ir, Op, Type, Value};
 
 use super::interfaces::{Aggregate, Path};
-use crate::{graph, lift};
+use crate::graph;
+use crate::lift::{self, Marker};
 
 /// Replaces each [`Aggregate`] within `root` by one allocation for each field that is used, and
 /// then splits those in turn. Returns whether anything changed.
@@ -14,7 +15,8 @@ use crate::{graph, lift};
 /// An aggregate is left as it is if:
 ///
 /// - it has no fields, or their number is unknown;
-/// - it has a user other than a [`Marker`](lift::Marker) or a [`Path`] to a constant field;
+/// - it has a user other than a [`Marker`], a [`Path`] to a constant field, or a path that can be
+///   [divided](Path::divide) into such paths;
 /// - a path selects a field that does not exist;
 /// - the address of a part escapes, or is used to reach outside that part.
 ///
@@ -30,10 +32,15 @@ pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
     graph::preserve_edges(ir, root, |ir| {
         let mut changed = false;
         while let Some(allocation) = pending.pop() {
-            if let Some(split) = Split::plan(ir, allocation) {
-                pending.extend(split.apply(ir));
-                changed = true;
+            let Some(mut split) = Split::plan(ir, allocation) else { continue };
+            changed = true;
+            if !split.divisible.is_empty() {
+                split.divide(ir);
+                let whole = Split::plan(ir, allocation).filter(|split| split.divisible.is_empty());
+                let Some(whole) = whole else { continue };
+                split = whole;
             }
+            pending.extend(split.apply(ir));
         }
         changed
     })
@@ -45,6 +52,8 @@ struct Split {
     aggregate: Box<dyn Aggregate>,
     /// The paths to each field that is used.
     paths: BTreeMap<u64, Vec<Op>>,
+    /// The paths that cover several fields.
+    divisible: Vec<Op>,
     markers: Vec<Op>,
 }
 
@@ -57,7 +66,13 @@ impl Split {
         }
         let address = allocation.result_at(ir, 0);
         let ty = aggregate.aggregate_type(ir);
-        let mut split = Self { allocation, aggregate, paths: BTreeMap::new(), markers: Vec::new() };
+        let mut split = Self {
+            allocation,
+            aggregate,
+            paths: BTreeMap::new(),
+            divisible: Vec::new(),
+            markers: Vec::new(),
+        };
         let mut parts = Vec::new();
         for user in address.users(ir) {
             let is_marker = lift::marked_variable(ir, user) == Some(address);
@@ -73,11 +88,24 @@ impl Split {
                 continue;
             }
             let step = user.interface::<dyn Path>(ir)?.step(ir, address, ty)?;
+            if step.is_divisible {
+                split.divisible.push(user);
+                continue;
+            }
             let field = step.field.filter(|&field| field < count)?;
             split.paths.entry(field).or_default().push(user);
             parts.extend(step.result);
         }
         users_stay_within(ir, parts).then_some(split)
+    }
+
+    fn divide(&self, ir: &mut Ir) {
+        let address = self.allocation.result_at(ir, 0);
+        let ty = self.aggregate.aggregate_type(ir);
+        for &user in &self.divisible {
+            let path = user.interface::<dyn Path>(ir).expect("the user is a path");
+            path.divide(&mut OpBuilder::before(ir, user), address, ty);
+        }
     }
 
     /// Returns the ops that allocate the fields.
@@ -88,10 +116,17 @@ impl Split {
             let new =
                 self.aggregate.allocate_field(&mut OpBuilder::before(ir, self.allocation), field);
             allocations.extend(new.defining_op(ir));
+            for &op in &self.markers {
+                let marker = op.interface::<dyn Marker>(ir).expect("the user is a marker");
+                marker.mark_field(&mut OpBuilder::before(ir, op), field, new);
+            }
             for user in users {
                 let path = user.interface::<dyn Path>(ir).expect("the user is a path");
                 path.redirect(&mut OpBuilder::before(ir, user), address, new);
             }
+        }
+        for &marker in &self.markers {
+            lift::announce_erasure(ir, marker);
         }
         ir.erase_ops(self.markers.into_iter().chain([self.allocation]));
         allocations

@@ -1,31 +1,52 @@
-//! Arithmetic on integers of a given width, for the folds of `arith` and `index`.
+//! Arithmetic on integers of a given width, for the folds of any dialect.
 
 use regionir_ir::Int;
 
 use super::numbers::unsigned;
 
 /// An operation on two integers.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum IntegerOperator {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IntegerOperator {
+    /// Addition.
     Add,
+    /// Subtraction.
     Sub,
+    /// Multiplication.
     Mul,
+    /// Signed division, rounding toward zero.
     DivSigned,
+    /// Signed division, rounding up.
     CeilDivSigned,
+    /// Signed division, rounding down.
     FloorDivSigned,
+    /// The remainder, with the sign of the dividend.
     RemSigned,
+    /// Unsigned division, rounding down.
     DivUnsigned,
+    /// Unsigned division, rounding up.
     CeilDivUnsigned,
+    /// The unsigned remainder.
     RemUnsigned,
+    /// A left shift.
     ShiftLeft,
+    /// A right shift that copies the sign.
     ShiftRightSigned,
+    /// A right shift that fills with zeros.
     ShiftRightUnsigned,
+    /// Bitwise and.
     And,
+    /// Bitwise or.
     Or,
+    /// Bitwise exclusive or.
     Xor,
+    /// The signed maximum.
     MaxSigned,
+    /// The signed minimum.
     MinSigned,
+    /// The unsigned maximum.
     MaxUnsigned,
+    /// The unsigned minimum.
     MinUnsigned,
 }
 
@@ -33,7 +54,7 @@ impl IntegerOperator {
     /// The result on two integers of `width` bits, which are passed as signed values. Only its low
     /// `width` bits count. Returns `None` if it is undefined or poison, or too large to compute.
     #[inline]
-    pub(crate) fn apply(self, lhs: &Int, rhs: &Int, width: u32) -> Option<Int> {
+    pub fn apply(self, lhs: &Int, rhs: &Int, width: u32) -> Option<Int> {
         let as_unsigned = || Some((unsigned(lhs, width)?, unsigned(rhs, width)?));
         let unsigned_division = || as_unsigned().filter(|_| !rhs.is_zero());
         // A negative number, read as unsigned, is never below the width.

@@ -23,6 +23,7 @@ mod casts;
 mod compare;
 pub(crate) mod conditions;
 mod constant;
+pub mod evaluate;
 mod float;
 mod fold;
 mod integer;

@@ -21,8 +21,8 @@ const MAX_WIDENED_BITS: u64 = 256;
 /// How many bits an attribute stores for an `index`, whatever the width of `index` is.
 const STORED_INDEX_WIDTH: u32 = 64;
 
-/// `int` as an unsigned number of `width` bits, or `None` if that would exceed [`MAX_BITS`].
-pub(crate) fn unsigned(int: &Int, width: u32) -> Option<Int> {
+/// `int` as an unsigned number of `width` bits, or `None` if that is too large to compute with.
+pub fn unsigned(int: &Int, width: u32) -> Option<Int> {
     (!int.is_negative() || u64::from(width) <= MAX_BITS).then(|| int.wrap_unsigned(width))
 }
 
@@ -126,13 +126,13 @@ fn build_constant(
 }
 
 /// The constant of type `ty` that has `number` in each element, if the shape of `ty` is known.
-pub(crate) fn splat(ir: &Ir, op: Op, ty: Type, number: impl Into<Int>) -> Option<Attr> {
+pub fn splat(ir: &Ir, op: Op, ty: Type, number: impl Into<Int>) -> Option<Attr> {
     let mut number = Some(number.into());
     build_constant(ir, op, ty, 1, 0, || number.take())
 }
 
 /// The number in a scalar or splat constant.
-pub(crate) fn uniform(ir: &Ir, op: Op, constant: Option<Attr>) -> Option<Int> {
+pub fn uniform(ir: &Ir, op: Op, constant: Option<Attr>) -> Option<Int> {
     match Numbers::of(ir, op, constant?)? {
         mut numbers @ Numbers::Uniform(_) => numbers.next(),
         Numbers::Listed(_) => None,
@@ -140,7 +140,7 @@ pub(crate) fn uniform(ir: &Ir, op: Op, constant: Option<Attr>) -> Option<Int> {
 }
 
 /// Whether `accept` accepts each number of a constant.
-pub(crate) fn all(ir: &Ir, op: Op, constant: Option<Attr>, accept: impl Fn(&Int) -> bool) -> bool {
+pub fn all(ir: &Ir, op: Op, constant: Option<Attr>, accept: impl Fn(&Int) -> bool) -> bool {
     match constant.and_then(|constant| Numbers::of(ir, op, constant)) {
         Some(Numbers::Uniform(number)) => accept(&number),
         Some(Numbers::Listed(mut numbers)) => numbers.all(|number| accept(&number)),
@@ -150,7 +150,7 @@ pub(crate) fn all(ir: &Ir, op: Op, constant: Option<Attr>, accept: impl Fn(&Int)
 
 /// Applies `rule` element by element. Returns `None` if an operand is not constant, or if `rule`
 /// fails on any element. If an operand is poison, so is the result, whatever the others are.
-pub(crate) fn map(
+pub fn map(
     ir: &Ir,
     op: Op,
     ty: Type,

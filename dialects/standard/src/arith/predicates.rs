@@ -68,7 +68,7 @@ impl CmpIPredicate {
     }
 
     /// Evaluates the predicate on two integers of the same width, passed as signed values.
-    pub(crate) fn holds(self, lhs: &Int, rhs: &Int) -> bool {
+    pub fn holds(self, lhs: &Int, rhs: &Int) -> bool {
         use CmpIPredicate::*;
         let order = match self {
             // Read as unsigned, the negative numbers come after the others.
@@ -126,7 +126,7 @@ pub enum CmpFPredicate {
 
 impl CmpFPredicate {
     /// Evaluates the predicate on two floats that compare as `order`. `None` means that one is NaN.
-    pub(super) fn holds(self, order: Option<Ordering>) -> bool {
+    pub fn holds(self, order: Option<Ordering>) -> bool {
         use CmpFPredicate::*;
         match order {
             Some(Ordering::Less) => matches!(self, Olt | Ole | One | Ord | Ult | Ule | Une | True),

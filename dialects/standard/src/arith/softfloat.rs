@@ -10,7 +10,7 @@ use rustc_apfloat::ieee::{Quad, X87DoubleExtended};
 use super::types::float_format;
 
 /// The float that `bits` encodes in an element of `ty`.
-pub(crate) fn decode(ctx: &Context, ty: Type, bits: &Int) -> Option<Float> {
+pub fn decode(ctx: &Context, ty: Type, bits: &Int) -> Option<Float> {
     Some(Float::from_bits(float_format(ctx, ty)?, bits.to()?))
 }
 
@@ -84,7 +84,7 @@ pub(super) fn quiet_nan(nan: Float) -> Option<Float> {
 }
 
 /// `-value`. A NaN keeps its payload. Its sign flips, if the format has signed NaNs.
-pub(crate) fn negate(value: Float) -> Option<Float> {
+pub fn negate(value: Float) -> Option<Float> {
     let format = value.format();
     let quad = to_quad(value);
     let sign_bit = round(format, -quad)?.to_bits() ^ round(format, quad)?.to_bits();
@@ -113,7 +113,7 @@ pub(super) fn truncate_to_int(value: Quad) -> Option<Int> {
 }
 
 /// The value of `format` nearest to `int`.
-pub(super) fn nearest_to_int(format: FloatFormat, int: &Int) -> Option<Float> {
+pub fn nearest_to_int(format: FloatFormat, int: &Int) -> Option<Float> {
     /// Enough to make any integer overflow a [`Quad`].
     const MAX_SCALE: u32 = 1 << 15;
     /// More than the precision of a [`Quad`] by over two bits, and within a `u128`.
@@ -132,18 +132,24 @@ pub(super) fn nearest_to_int(format: FloatFormat, int: &Int) -> Option<Float> {
 }
 
 /// An operation on two floats.
-#[derive(Clone, Copy)]
-pub(super) enum Operator {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Operator {
+    /// Addition.
     Add,
+    /// Subtraction.
     Sub,
+    /// Multiplication.
     Mul,
+    /// Division.
     Div,
+    /// The remainder, as C's `fmod` gives it.
     Rem,
 }
 
 impl Operator {
-    /// The correctly rounded result on two floats of one format, or `None` if [`round`] fails.
-    pub(super) fn apply(self, lhs: Float, rhs: Float) -> Option<Float> {
+    /// The correctly rounded result on two floats of one format, if that format has it.
+    pub fn apply(self, lhs: Float, rhs: Float) -> Option<Float> {
         if let Some(nan) = [lhs, rhs].into_iter().find(|&operand| to_quad(operand).is_nan()) {
             return quiet_nan(nan);
         }

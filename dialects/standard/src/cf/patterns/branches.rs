@@ -1,12 +1,14 @@
 //! Patterns on `cf.assert`, `cf.br` and `cf.cond_br`.
 
 use regionir::OpBuilder;
-use regionir_ir::{Block, Ir, Op};
+use regionir_ir::{Ir, Op};
 use regionir_transforms::patterns::Canonicalize;
+use regionir_transforms::patterns::branches::{
+    Edge, Jump, collapse_edges, only_edge_into, simplify_jump,
+};
 
-use super::edges::{Edge, only_edge_into, replace_branch, replace_with_jump};
+use super::edges::{replace_branch, replace_with_jump};
 use super::known_successor::fold_known_branch;
-use super::pass_through::{collapse_edges, redirect};
 use crate::arith::conditions::{substitute_condition, users_among};
 use crate::arith::{self, SelectOp};
 use crate::cf::{AssertOp, BranchOp, CondBranchOp};
@@ -19,7 +21,18 @@ impl Canonicalize for AssertOp {
 
 impl Canonicalize for BranchOp {
     fn canonicalize(&self, b: &mut OpBuilder<'_>) -> bool {
-        merge_block_chain(b, *self) || collapse_branch(b, *self)
+        simplify_jump(b, *self)
+    }
+}
+
+impl Jump for BranchOp {
+    fn may_bypass(self, ir: &Ir) -> bool {
+        self.attr(ir, "llvm.loop_annotation").is_none()
+            && self.attr(ir, "loop_annotation").is_none()
+    }
+
+    fn fold_known_branch(b: &mut OpBuilder<'_>, branch: Op) -> bool {
+        fold_known_branch(b, branch)
     }
 }
 
@@ -41,54 +54,9 @@ fn erase_true_assert(b: &mut OpBuilder<'_>, op: AssertOp) -> bool {
     true
 }
 
-/// The only predecessor of `block`, if it ends in a `cf.br`, so that the two can be merged.
-fn mergeable_predecessor(ir: &Ir, block: Block) -> Option<Block> {
-    let (branch, _) = only_edge_into(ir, block)?;
-    let branch = branch.cast::<BranchOp>(ir)?;
-    // Do not merge a block that is passed its own values, which an unreachable cycle allows.
-    if branch.arguments(ir).any(|argument| argument.parent_block(ir) == Some(block)) {
-        return None;
-    }
-    branch.parent_block(ir)
-}
-
-/// Merges a straight-line chain of blocks. They are all merged into the first block, so no op moves
-/// twice.
-fn merge_block_chain(b: &mut OpBuilder<'_>, op: BranchOp) -> bool {
-    let start = op.target(b);
-    let Some(mut first) = mergeable_predecessor(b, start) else { return false };
-    // Walk back to the first block. Stop at `start`, since an unreachable chain may be a cycle.
-    while first != start {
-        // Fold a known branch now, since that lengthens the chain. Folding it later would move the
-        // merged ops a second time.
-        if let Some((branch, _)) = only_edge_into(b, first) {
-            fold_known_branch(&mut OpBuilder::before(b, branch), branch);
-        }
-        let Some(previous) = mergeable_predecessor(b, first) else { break };
-        first = previous;
-    }
-
-    while let Some(branch) = first.last_op(b).and_then(|last| last.cast::<BranchOp>(b))
-        && mergeable_predecessor(b, branch.target(b)).is_some()
-    {
-        let target = branch.target(b);
-        let arguments = branch.arguments(b).to_vec();
-        b.erase_op(branch);
-        b.merge_blocks(first, target, &arguments);
-    }
-    true
-}
-
-/// Redirects a `cf.br` past blocks that hold only a `cf.br`.
-fn collapse_branch(b: &mut OpBuilder<'_>, op: BranchOp) -> bool {
-    let Some(edges) = collapse_edges(b, *op) else { return false };
-    redirect(b, op, &edges[0]);
-    true
-}
-
 /// Redirects a `cf.cond_br` past blocks that hold only a `cf.br`.
 fn collapse_cond_branch(b: &mut OpBuilder<'_>, op: CondBranchOp) -> bool {
-    let Some(edges) = collapse_edges(b, *op) else { return false };
+    let Some(edges) = collapse_edges::<BranchOp>(b, *op) else { return false };
     let [if_true, if_false] = &edges[..] else { unreachable!("'cf.cond_br' has two successors") };
 
     let args =

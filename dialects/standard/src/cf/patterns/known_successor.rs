@@ -3,8 +3,9 @@
 use regionir::OpBuilder;
 use regionir_ir::interfaces::Branch;
 use regionir_ir::{Attr, Ir, Op, Value};
+use regionir_transforms::patterns::branches::{edges, only_edge_into};
 
-use super::edges::{edges, only_edge_into, replace_with_jump};
+use super::edges::replace_with_jump;
 use crate::cf::{BranchOp, CondBranchOp, SwitchOp};
 
 /// A `cf.cond_br` or `cf.switch` whose successor is known becomes a `cf.br`.

@@ -3,5 +3,4 @@
 mod branches;
 mod edges;
 mod known_successor;
-mod pass_through;
 mod switch;

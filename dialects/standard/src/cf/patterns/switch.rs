@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use regionir::OpBuilder;
 use regionir_ir::{Block, Ir};
 use regionir_transforms::patterns::Canonicalize;
+use regionir_transforms::patterns::branches::{Edge, collapse_edges, only_edge_into};
 
-use super::edges::{Edge, only_edge_into, replace_branch};
+use super::edges::replace_branch;
 use super::known_successor::{fold_known_branch, known_successor};
-use super::pass_through::collapse_edges;
-use crate::cf::{Case, SwitchOp};
+use crate::cf::{BranchOp, Case, SwitchOp};
 
 impl Canonicalize for SwitchOp {
     fn canonicalize(&self, b: &mut OpBuilder<'_>) -> bool {
@@ -58,7 +58,7 @@ fn drop_redundant_cases(b: &mut OpBuilder<'_>, op: SwitchOp) -> bool {
 
 /// Redirects a `cf.switch` past blocks that hold only a `cf.br`.
 fn collapse_switch(b: &mut OpBuilder<'_>, op: SwitchOp) -> bool {
-    let Some(mut edges) = collapse_edges(b, *op) else { return false };
+    let Some(mut edges) = collapse_edges::<BranchOp>(b, *op) else { return false };
     let default = edges.remove(0);
     let cases: Vec<Case> = (op.values(b).zip(edges))
         .map(|(value, edge)| Case { value, target: edge.target, arguments: edge.arguments })
