@@ -19,8 +19,14 @@ mod attrs;
 mod bytecode;
 pub mod convert;
 pub mod debug;
+mod fold;
+mod functions;
+mod inline;
 pub mod intrinsics;
+mod linkage;
+mod memory;
 mod ops;
+mod patterns;
 mod types;
 
 use regionir::transforms::pass::Passes;

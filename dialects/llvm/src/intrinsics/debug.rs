@@ -1,6 +1,7 @@
 //! Intrinsics that tell a debugger about variables and labels.
 
 use regionir::prelude::*;
+use regionir::transforms::lift::Marker;
 
 use crate::debug::{DIExpressionAttr, DILabelAttr, DILocalVariableAttr};
 use crate::ops::constraints::Compatible;
@@ -9,6 +10,7 @@ use crate::types::PointerType;
 /// Says that a variable of the source program lives at an address.
 #[op(
     "llvm.intr.dbg.declare",
+    implements(Effects, Marker),
     format = "qualified($var_info) (qualified($location_expr)^)? `=` $addr `:` type($addr) attr-dict"
 )]
 pub struct DbgDeclareOp {
@@ -25,6 +27,7 @@ pub struct DbgDeclareOp {
 /// Says that a variable of the source program has a value from here on.
 #[op(
     "llvm.intr.dbg.value",
+    implements(Effects, Marker),
     format = "qualified($var_info) (qualified($location_expr)^)? `=` $value `:` type($value) attr-dict"
 )]
 pub struct DbgValueOp {
@@ -39,7 +42,7 @@ pub struct DbgValueOp {
 }
 
 /// Says that a label of the source program is here.
-#[op("llvm.intr.dbg.label", format = "$label attr-dict")]
+#[op("llvm.intr.dbg.label", format = "$label attr-dict", implements(Effects))]
 pub struct DbgLabelOp {
     label: AttrOf<DILabelAttr>,
 }

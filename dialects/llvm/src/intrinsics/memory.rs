@@ -2,6 +2,9 @@
 
 use regionir::Dict;
 use regionir::prelude::*;
+use regionir::transforms::lift::{AddressCast, BulkAccess, Marker};
+use regionir::transforms::memory::Locate;
+use regionir::transforms::sroa::Path;
 
 use crate::attrs::{AccessGroupAttr, AliasScopeAttr, TBAATagAttr};
 use crate::ops::checks::ensure;
@@ -12,10 +15,10 @@ use crate::types::PointerType;
 /// Declares ops that write a run of bytes, each from the options of its `#[op]` and the fields that
 /// say what it writes.
 macro_rules! block_writes {
-    ($($(#[$doc:meta])* $name:ident $options:tt { $($fields:tt)* })*) => {$(
+    ($($(#[$doc:meta])* $name:ident ($($options:tt)*) { $($fields:tt)* })*) => {$(
         memory_access! {
             $(#[$doc])*
-            #[op $options]
+            #[op($($options)*, implements(Effects, BulkAccess, Path, Locate))]
             pub struct $name {
                 #[ty(PointerType)]
                 dst: Operand,
@@ -76,13 +79,13 @@ macro_rules! on_pointer {
 
 on_pointer! {
     /// Starts the lifetime of a stack allocation. Its contents are undefined.
-    LifetimeStartOp("llvm.intr.lifetime.start");
+    LifetimeStartOp("llvm.intr.lifetime.start", implements(Effects, Marker));
     /// Ends the lifetime of a stack allocation.
-    LifetimeEndOp("llvm.intr.lifetime.end");
+    LifetimeEndOp("llvm.intr.lifetime.end", implements(Effects, Marker));
     /// The same address, as a pointer that starts a new invariant group.
-    LaunderInvariantGroupOp("llvm.intr.launder.invariant.group", same_type) -> res;
+    LaunderInvariantGroupOp("llvm.intr.launder.invariant.group", same_type, implements(AddressCast)) -> res;
     /// The same address, as a pointer that is in no invariant group.
-    StripInvariantGroupOp("llvm.intr.strip.invariant.group", same_type) -> res;
+    StripInvariantGroupOp("llvm.intr.strip.invariant.group", same_type, implements(AddressCast)) -> res;
     /// Frees the stack allocations that were made since a [`StackSaveOp`] gave the operand.
     StackRestoreOp("llvm.intr.stackrestore");
     /// Points a `va_list` at the first variadic argument of the function.
@@ -108,7 +111,11 @@ pub struct StackSaveOp {
 }
 
 /// Says that `size` bytes do not change until an [`InvariantEndOp`] uses the result.
-#[op("llvm.intr.invariant.start", format = "$size `,` $ptr attr-dict `:` type($ptr)")]
+#[op(
+    "llvm.intr.invariant.start",
+    format = "$size `,` $ptr attr-dict `:` type($ptr)",
+    implements(Marker)
+)]
 pub struct InvariantStartOp {
     size: i64,
     #[ty(PointerType)]
@@ -118,7 +125,11 @@ pub struct InvariantStartOp {
 }
 
 /// Says that the bytes of an [`InvariantStartOp`] may change again.
-#[op("llvm.intr.invariant.end", format = "$start `,` $size `,` $ptr attr-dict `:` type($ptr)")]
+#[op(
+    "llvm.intr.invariant.end",
+    format = "$start `,` $size `,` $ptr attr-dict `:` type($ptr)",
+    implements(Marker)
+)]
 pub struct InvariantEndOp {
     #[ty(= DefaultPointer)]
     start: Operand,
@@ -164,7 +175,7 @@ pub struct PtrMaskOp {
 }
 
 /// Marks the place from which an alias scope holds.
-#[op("llvm.intr.experimental.noalias.scope.decl", format = "$scope attr-dict")]
+#[op("llvm.intr.experimental.noalias.scope.decl", format = "$scope attr-dict", implements(Effects))]
 pub struct NoAliasScopeDeclOp {
     scope: AttrOf<AliasScopeAttr>,
 }

@@ -48,7 +48,7 @@ pub struct IsFPClassOp {
 }
 
 /// Makes it undefined behaviour for a condition to be false. Its builder takes the condition.
-#[op("llvm.intr.assume", custom_syntax, no_builder, verify = Self::check)]
+#[op("llvm.intr.assume", custom_syntax, no_builder, verify = Self::check, implements(Effects))]
 pub struct AssumeOp {
     #[ty(= I1)]
     cond: Operand,

@@ -1,6 +1,7 @@
 //! The addresses of symbols and blocks.
 
 use regionir::prelude::*;
+use regionir::transforms::memory::Address;
 
 use super::body::BlockTagOp;
 use super::checks::{ensure, wrong_symbol};
@@ -21,7 +22,7 @@ use crate::types::PointerType;
     "llvm.mlir.addressof",
     pure,
     constant,
-    implements(SymbolUser),
+    implements(Address, SymbolUser),
     format = "$global_name attr-dict `:` type($res)"
 )]
 pub struct AddressOfOp {

@@ -25,6 +25,7 @@ fn member_at(ctx: &Context, container: Type, position: Vec<i64>) -> Result<Type>
 /// ```
 #[op(
     "llvm.extractvalue",
+    implements(Fold),
     pure,
     format = "$container `` $position attr-dict `:` type($container) ` `"
 )]
@@ -40,6 +41,7 @@ pub struct ExtractValueOp {
 /// A copy of a struct or an array with one member replaced.
 #[op(
     "llvm.insertvalue",
+    implements(Fold),
     pure,
     format = "$value `,` $container `` $position attr-dict `:` type($container) ` `"
 )]
@@ -58,6 +60,7 @@ pub struct InsertValueOp {
 /// An element of a vector. A position out of range gives poison.
 #[op(
     "llvm.extractelement",
+    implements(Fold),
     pure,
     format = "$vector `[` $position `:` type($position) `]` attr-dict `:` type($vector)"
 )]
@@ -73,6 +76,7 @@ pub struct ExtractElementOp {
 /// A copy of a vector with one element replaced. A position out of range gives poison.
 #[op(
     "llvm.insertelement",
+    implements(Fold),
     pure,
     format = "$value `,` $vector `[` $position `:` type($position) `]` attr-dict `:` type($vector)"
 )]
@@ -89,7 +93,7 @@ pub struct InsertElementOp {
 
 /// A vector of elements that are picked from two others.
 #[op("llvm.shufflevector", pure, verify = Self::check,
-     format = "$v1 `,` $v2 $mask attr-dict `:` type($v1) ` `")]
+     format = "$v1 `,` $v2 $mask attr-dict `:` type($v1) ` `", implements(Fold))]
 pub struct ShuffleVectorOp {
     #[ty(Vector)]
     v1: Operand,

@@ -33,13 +33,13 @@ binary_ops! {
         overflow_flags: IntegerOverflowFlags,
     }
     /// Adds integers, and wraps.
-    AddOp("llvm.add", pure, commutative);
+    AddOp("llvm.add", pure, commutative, implements(Fold));
     /// Subtracts integers, and wraps.
-    SubOp("llvm.sub", pure);
+    SubOp("llvm.sub", pure, implements(Fold));
     /// Multiplies integers, and wraps.
-    MulOp("llvm.mul", pure, commutative);
+    MulOp("llvm.mul", pure, commutative, implements(Fold));
     /// Shifts left. Shifting by the width or more gives poison.
-    ShlOp("llvm.shl", pure);
+    ShlOp("llvm.shl", pure, implements(Fold));
 }
 
 binary_ops! {
@@ -50,25 +50,25 @@ binary_ops! {
         #[rename("isExact")] is_exact: Unit,
     }
     /// Divides unsigned integers. Dividing by zero is undefined behaviour.
-    UDivOp("llvm.udiv", no_effects);
+    UDivOp("llvm.udiv", no_effects, implements(Fold, Speculation));
     /// Divides signed integers. Dividing by zero and overflowing are undefined behaviour.
-    SDivOp("llvm.sdiv", no_effects);
+    SDivOp("llvm.sdiv", no_effects, implements(Fold, Speculation));
     /// Shifts right, filling with zeros. Shifting by the width or more gives poison.
-    LShrOp("llvm.lshr", pure);
+    LShrOp("llvm.lshr", pure, implements(Fold));
     /// Shifts right, copying the sign. Shifting by the width or more gives poison.
-    AShrOp("llvm.ashr", pure);
+    AShrOp("llvm.ashr", pure, implements(Fold));
 }
 
 binary_ops! {
     IntegerOrVector "$lhs `,` $rhs attr-dict `:` type($res)" {}
     /// The remainder of `llvm.udiv`, with the same undefined behaviour.
-    URemOp("llvm.urem", no_effects);
+    URemOp("llvm.urem", no_effects, implements(Fold, Speculation));
     /// The remainder of `llvm.sdiv`, with the same undefined behaviour.
-    SRemOp("llvm.srem", no_effects);
+    SRemOp("llvm.srem", no_effects, implements(Fold, Speculation));
     /// Bitwise and.
-    AndOp("llvm.and", pure);
+    AndOp("llvm.and", pure, commutative, implements(Fold));
     /// Bitwise exclusive or.
-    XOrOp("llvm.xor", pure);
+    XOrOp("llvm.xor", pure, commutative, implements(Fold));
 }
 
 binary_ops! {
@@ -79,7 +79,7 @@ binary_ops! {
         #[rename("isDisjoint")] is_disjoint: Unit,
     }
     /// Bitwise or.
-    OrOp("llvm.or", pure);
+    OrOp("llvm.or", pure, commutative, implements(Fold));
 }
 
 binary_ops! {
@@ -87,19 +87,19 @@ binary_ops! {
     "$lhs `,` $rhs attr-dict `:` type($res)"
     { #[default] #[rename("fastmathFlags")] fastmath_flags: FastmathFlagsAttr, }
     /// Adds floats.
-    FAddOp("llvm.fadd", pure);
+    FAddOp("llvm.fadd", pure, implements(Fold));
     /// Subtracts floats.
-    FSubOp("llvm.fsub", pure);
+    FSubOp("llvm.fsub", pure, implements(Fold));
     /// Multiplies floats.
-    FMulOp("llvm.fmul", pure);
+    FMulOp("llvm.fmul", pure, implements(Fold));
     /// Divides floats.
-    FDivOp("llvm.fdiv", pure);
+    FDivOp("llvm.fdiv", pure, implements(Fold));
     /// The remainder of a division of floats, as C's `fmod` gives it.
-    FRemOp("llvm.frem", pure);
+    FRemOp("llvm.frem", pure, implements(Fold));
 }
 
 /// Flips the sign of a float.
-#[op("llvm.fneg", pure, same_type, format = "$operand attr-dict `:` type($res)")]
+#[op("llvm.fneg", pure, same_type, format = "$operand attr-dict `:` type($res)", implements(Fold))]
 pub struct FNegOp {
     #[ty(FloatOrVector)]
     operand: Operand,

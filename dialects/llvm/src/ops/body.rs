@@ -1,6 +1,7 @@
 //! The ops that must agree with the others of their kind in a function's body.
 
 use regionir::prelude::*;
+use regionir::transforms::simplify::BlockLabel;
 
 use super::casts::BitcastOp;
 use super::checks::{check_type, ensure};
@@ -10,7 +11,7 @@ use crate::attrs::BlockTagAttr;
 use crate::types::ArrayType;
 
 /// Gives its block a tag, by which an [`llvm.blockaddress`](crate::BlockAddressOp) names the block.
-#[op("llvm.blocktag", format = "$tag attr-dict")]
+#[op("llvm.blocktag", format = "$tag attr-dict", implements(BlockLabel))]
 pub struct BlockTagOp {
     tag: BlockTagAttr,
 }

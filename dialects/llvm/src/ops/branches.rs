@@ -6,6 +6,7 @@ use regionir::prelude::*;
 use regionir::transforms::hoist::SplitEdge;
 
 use super::checks::check_weights;
+use super::constants::integer_value;
 use super::constraints::Compatible;
 use crate::attrs::LoopAnnotationAttr;
 
@@ -18,7 +19,7 @@ use crate::attrs::LoopAnnotationAttr;
     "llvm.br",
     pure,
     terminator,
-    implements(Branch, SplitEdge),
+    implements(Canonicalize, Branch, SplitEdge),
     format = "$dest (`(` $dest_operands^ `:` type($dest_operands) `)`)? attr-dict"
 )]
 pub struct BrOp {
@@ -59,7 +60,7 @@ impl Branch for BrOp {
 /// llvm.cond_br %more weights([9, 1]), ^again(%i : i64), ^done
 /// ```
 #[op("llvm.cond_br", pure, terminator, operand_segments, verify = Self::check,
-     implements(Branch, SplitEdge),
+     implements(Canonicalize, Branch, SplitEdge),
      format = "$condition (`weights` `(` $branch_weights^ `)`)? `,`
                $true_dest (`(` $true_dest_operands^ `:` type($true_dest_operands) `)`)? `,`
                $false_dest (`(` $false_dest_operands^ `:` type($false_dest_operands) `)`)? attr-dict")]
@@ -91,7 +92,8 @@ impl Branch for CondBrOp {
 
     fn taken(&self, ir: &Ir, operands: &[Option<Attr>]) -> Option<usize> {
         let &[Some(condition), ..] = operands else { return None };
-        Some(if condition.as_bool(ir)? { 0 } else { 1 })
+        // The true destination is the first successor.
+        Some(usize::from(integer_value(ir, condition, ir.bool_type())?.is_zero()))
     }
 }
 

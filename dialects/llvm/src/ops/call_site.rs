@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use regionir::dialects::func::move_attrs;
 use regionir::prelude::*;
 use regionir::{LocKind, OperandName};
 
@@ -12,7 +11,7 @@ use super::constraints::{address_space, non_void};
 use super::function::{FuncOp, signature_type};
 use super::indirect_symbols::IFuncOp;
 use super::parameters::{
-    ARG_ATTRS, Parameter, RES_ATTRS, add_dicts, entries, print_entries, print_result,
+    ARG_ATTRS, Parameter, RES_ATTRS, add_dicts, entries, print_entries, print_result, update_attrs,
 };
 use crate::debug::DISubprogramAttr;
 use crate::types::{FunctionType, VoidType};
@@ -82,10 +81,21 @@ impl CallSite {
         })
     }
 
+    /// Whether the callee is known to be `returns_twice`.
+    pub(super) fn may_return_twice(self, ir: &Ir, tables: &mut SymbolTables) -> bool {
+        let reference = match self.callee(ir) {
+            Callee::Symbol(reference) => Some(reference),
+            Callee::Value(address) => address.constant(ir),
+        };
+        let callee =
+            reference.and_then(|name| tables.resolve(ir, self.0, name)?.cast::<FuncOp>(ir));
+        callee.is_some_and(|callee| callee.has_passthrough(ir, "returns_twice"))
+    }
+
     /// Updates the attributes after the fixed arguments or the result have changed.
     pub(super) fn signature_changed(self, ir: &mut Ir, signature: &Signature) {
         let Some(old_type) = self.variadic_type(ir) else {
-            return move_attrs(ir, self.0, signature);
+            return update_attrs(ir, self.0, signature);
         };
         let ty = signature_type(ir, signature, true).to_attr(ir);
         ir.set_attr(self.0, VAR_CALLEE_TYPE, ty);
@@ -94,7 +104,7 @@ impl CallSite {
         let mut whole = signature.clone();
         let variadic = self.arguments(ir).types(ir).skip(signature.inputs.len());
         whole.inputs.extend(variadic.zip((old_type.params.len()..).map(Some)));
-        move_attrs(ir, self.0, &whole);
+        update_attrs(ir, self.0, &whole);
     }
 
     pub(super) fn check(self, ir: &Ir) -> Result<()> {

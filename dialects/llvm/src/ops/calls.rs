@@ -162,6 +162,10 @@ macro_rules! call_accessors {
 call_accessors!(CallOp, InvokeOp);
 
 impl CallOp {
+    pub(crate) fn is_must_tail(self, ir: &Ir) -> bool {
+        self.tail_call_kind(ir).tail_call_kind == TailCallKind::MustTail
+    }
+
     fn check(self, ir: &Ir) -> Result<()> {
         CallSite(*self).check(ir)
     }
@@ -197,7 +201,12 @@ impl CallOp {
 
 impl Call for CallOp {
     fn callee(&self, ir: &Ir) -> Callee {
-        self.target(ir)
+        match self.target(ir) {
+            // Such a call must keep the signature of its caller, and its result must be returned.
+            // So it names no callee, and transforms see only that it refers to a function.
+            Callee::Symbol(_) if self.is_must_tail(ir) => Callee::Symbol(ir.unit_attr()),
+            target => target,
+        }
     }
 
     fn argument_range(&self, ir: &Ir) -> Range<usize> {
@@ -205,7 +214,11 @@ impl Call for CallOp {
     }
 
     fn may_inline(&self, ir: &Ir) -> bool {
-        !self.no_inline(ir) && self.op_bundle_tags(ir).is_none()
+        !self.no_inline(ir) && self.op_bundle_tags(ir).is_none() && !self.is_must_tail(ir)
+    }
+
+    fn may_return_twice(&self, ir: &Ir, tables: &mut SymbolTables) -> bool {
+        CallSite(**self).may_return_twice(ir, tables)
     }
 
     fn signature_changed(&self, ir: &mut Ir, signature: &Signature) {
@@ -348,6 +361,10 @@ impl Call for InvokeOp {
     /// The calls in the callee's body would have to become invokes.
     fn may_inline(&self, _: &Ir) -> bool {
         false
+    }
+
+    fn may_return_twice(&self, ir: &Ir, tables: &mut SymbolTables) -> bool {
+        CallSite(**self).may_return_twice(ir, tables)
     }
 
     fn signature_changed(&self, ir: &mut Ir, signature: &Signature) {

@@ -1,6 +1,7 @@
 //! Conversions between types. The builder of each takes the new type and the operand.
 
 use regionir::prelude::*;
+use regionir::transforms::lift::AddressCast;
 
 use super::checks::ensure;
 use super::constraints::{
@@ -32,23 +33,25 @@ macro_rules! casts {
 casts! {
     "$arg attr-dict `:` type($arg) `to` type($res)" {}
     /// Gives the same bits another type.
-    BitcastOp("llvm.bitcast", verify = check_bitcast) NonAggregate -> NonAggregate;
+    BitcastOp("llvm.bitcast", verify = check_bitcast, implements(Fold, Canonicalize, AddressCast))
+        NonAggregate -> NonAggregate;
     /// Converts a pointer to another address space.
-    AddrSpaceCastOp("llvm.addrspacecast") PointerOrVector -> PointerOrVector;
+    AddrSpaceCastOp("llvm.addrspacecast", implements(Fold, AddressCast)) PointerOrVector -> PointerOrVector;
     /// The address of a pointer, truncated or extended with zeros.
-    PtrToIntOp("llvm.ptrtoint") PointerOrVector -> IntegerOrVector;
+    PtrToIntOp("llvm.ptrtoint", implements(Fold)) PointerOrVector -> IntegerOrVector;
     /// Widens an integer, copying the sign.
-    SExtOp("llvm.sext", verify = check_extension) IntegerOrVector -> IntegerOrVector;
+    SExtOp("llvm.sext", verify = check_extension, implements(Fold, Canonicalize))
+        IntegerOrVector -> IntegerOrVector;
     /// Converts a signed integer to the nearest float.
-    SIToFPOp("llvm.sitofp") IntegerOrVector -> FloatOrVector;
+    SIToFPOp("llvm.sitofp", implements(Fold)) IntegerOrVector -> FloatOrVector;
     /// Rounds a float toward zero, to a signed integer. A value out of range gives poison.
-    FPToSIOp("llvm.fptosi") FloatOrVector -> IntegerOrVector;
+    FPToSIOp("llvm.fptosi", implements(Fold)) FloatOrVector -> IntegerOrVector;
     /// Rounds a float toward zero, to an unsigned integer. A value out of range gives poison.
-    FPToUIOp("llvm.fptoui") FloatOrVector -> IntegerOrVector;
+    FPToUIOp("llvm.fptoui", implements(Fold)) FloatOrVector -> IntegerOrVector;
     /// Widens a float.
-    FPExtOp("llvm.fpext") FloatOrVector -> FloatOrVector;
+    FPExtOp("llvm.fpext", implements(Fold)) FloatOrVector -> FloatOrVector;
     /// Rounds a float to a narrower format.
-    FPTruncOp("llvm.fptrunc") FloatOrVector -> FloatOrVector;
+    FPTruncOp("llvm.fptrunc", implements(Fold)) FloatOrVector -> FloatOrVector;
 }
 
 casts! {
@@ -58,9 +61,10 @@ casts! {
         #[rename("nonNeg")] non_neg: Unit,
     }
     /// Widens an integer, filling with zeros.
-    ZExtOp("llvm.zext", verify = check_extension) IntegerOrVector -> IntegerOrVector;
+    ZExtOp("llvm.zext", verify = check_extension, implements(Fold, Canonicalize))
+        IntegerOrVector -> IntegerOrVector;
     /// Converts an unsigned integer to the nearest float.
-    UIToFPOp("llvm.uitofp") IntegerOrVector -> FloatOrVector;
+    UIToFPOp("llvm.uitofp", implements(Fold)) IntegerOrVector -> FloatOrVector;
 }
 
 casts! {
@@ -71,14 +75,15 @@ casts! {
         overflow_flags: IntegerOverflowFlags,
     }
     /// Keeps the low bits of an integer.
-    TruncOp("llvm.trunc") IntegerOrVector -> IntegerOrVector;
+    TruncOp("llvm.trunc", implements(Fold, Canonicalize)) IntegerOrVector -> IntegerOrVector;
 }
 
 casts! {
     "$arg (`dereferenceable` `` $dereferenceable^)? attr-dict `:` type($arg) `to` type($res)"
     { dereferenceable: Option<DereferenceableAttr>, }
     /// A pointer to an address.
-    IntToPtrOp("llvm.inttoptr", verify = check_int_to_ptr) IntegerOrVector -> PointerOrVector;
+    IntToPtrOp("llvm.inttoptr", verify = check_int_to_ptr, implements(Fold))
+        IntegerOrVector -> PointerOrVector;
 }
 
 fn check_bitcast(op: BitcastOp, ir: &Ir) -> Result<()> {

@@ -2,6 +2,7 @@
 
 use regionir::SymbolRef;
 use regionir::prelude::*;
+use regionir::transforms::analysis::SymbolLinkage;
 
 use super::checks::ensure;
 use crate::attrs::Comdat;
@@ -40,7 +41,12 @@ impl ComdatOp {
 }
 
 /// Declares a comdat, and how the linker chooses among its copies.
-#[op("llvm.comdat_selector", symbol, format = "$sym_name $comdat attr-dict")]
+#[op(
+    "llvm.comdat_selector",
+    symbol,
+    format = "$sym_name $comdat attr-dict",
+    implements(SymbolLinkage)
+)]
 pub struct ComdatSelectorOp {
     sym_name: SymbolName,
     comdat: Comdat,

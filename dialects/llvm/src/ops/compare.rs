@@ -1,6 +1,7 @@
 //! Comparing values, and choosing between them.
 
 use regionir::prelude::*;
+use regionir::transforms::memory::Address;
 
 use super::constraints::{BoolOrVector, Comparable, Compatible, FloatOrVector, bool_like};
 use crate::attrs::{FCmpPredicate, FastmathFlagsAttr, ICmpPredicate};
@@ -12,6 +13,7 @@ use crate::attrs::{FCmpPredicate, FastmathFlagsAttr, ICmpPredicate};
 /// ```
 #[op(
     "llvm.icmp",
+    implements(Fold),
     pure,
     format = "custom<IntegerPredicate>($predicate) $lhs `,` $rhs attr-dict `:` type($lhs)"
 )]
@@ -28,6 +30,7 @@ pub struct ICmpOp {
 /// Compares floats.
 #[op(
     "llvm.fcmp",
+    implements(Fold),
     pure,
     format = "custom<FloatPredicate>($predicate) $lhs `,` $rhs attr-dict `:` type($lhs)"
 )]
@@ -68,7 +71,12 @@ fn print_float_predicate(p: &mut OpPrinter<'_>, predicate: FCmpPredicate) {
 }
 
 /// Gives one of two values. A vector of conditions chooses element by element.
-#[op("llvm.select", pure, format = "operands attr-dict `:` type($condition) `,` type($res)")]
+#[op(
+    "llvm.select",
+    pure,
+    format = "operands attr-dict `:` type($condition) `,` type($res)",
+    implements(Fold, Address)
+)]
 pub struct SelectOp {
     #[ty(BoolOrVector)]
     condition: Operand,
@@ -84,7 +92,7 @@ pub struct SelectOp {
 }
 
 /// Gives its operand, or an arbitrary fixed value in place of poison or `undef`.
-#[op("llvm.freeze", pure, same_type, format = "$val attr-dict `:` type($val)")]
+#[op("llvm.freeze", pure, same_type, format = "$val attr-dict `:` type($val)", implements(Fold))]
 pub struct FreezeOp {
     #[ty(Compatible)]
     val: Operand,

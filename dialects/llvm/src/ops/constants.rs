@@ -82,3 +82,14 @@ pub struct NoneTokenOp {
     #[ty(= TokenType)]
     res: OpResult,
 }
+
+/// The signed value that `constant` has as an integer of type `ty`. An attribute of another type is
+/// truncated or extended. As in MLIR, an `i1` is extended with zeros.
+pub(crate) fn integer_value(ctx: &Context, constant: Attr, ty: Type) -> Option<Int> {
+    let width = ty.int_width(ctx)?;
+    let Some(value) = constant.as_int(ctx) else {
+        return constant.is::<ZeroAttr>(ctx).then_some(Int::ZERO);
+    };
+    let is_bool = constant.ty(ctx) == Some(ctx.bool_type());
+    Some(if is_bool { value.wrap_unsigned(1) } else { value }.wrap_signed(width))
+}

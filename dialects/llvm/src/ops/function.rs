@@ -1,7 +1,8 @@
 //! `llvm.func` and `llvm.return`.
 
-use regionir::dialects::func::move_attrs;
 use regionir::prelude::*;
+use regionir::transforms::analysis::SymbolLinkage;
+use regionir::transforms::inline::{Adapt, Return};
 use regionir::{Argument, Dict, IntoProperty, SymbolRef};
 
 use super::body::check_body;
@@ -31,7 +32,7 @@ use crate::types::{FunctionType, VoidType, is_compatible_type};
 /// ```
 #[doc(alias = "LLVMFuncOp")]
 #[op("llvm.func", symbol, isolated, custom_syntax, verify = Self::check,
-     verify_regions = Self::check_body, implements(Function, SymbolUser))]
+     verify_regions = Self::check_body, implements(Adapt, SymbolLinkage, Function, SymbolUser))]
 pub struct FuncOp {
     sym_name: SymbolName,
     sym_visibility: Option<Ident>,
@@ -129,6 +130,16 @@ impl FuncOp {
     #[doc(alias = "getResultAttr")]
     pub fn res_attr(self, ir: &Ir, name: &str) -> Option<Attr> {
         find_entry(ir, *self, RES_ATTRS, 0, name)
+    }
+
+    /// Whether its `passthrough` has LLVM's function attribute `name`, such as `returns_twice`.
+    pub fn has_passthrough(self, ir: &Ir, name: &str) -> bool {
+        let entries = self.attr(ir, "passthrough").and_then(|list| list.as_array(ir));
+        entries.unwrap_or_default().iter().any(|&entry| {
+            // An attribute with a value is a pair.
+            let key = entry.as_array(ir).and_then(<[Attr]>::first).copied().unwrap_or(entry);
+            key.as_ident(ir).is_some_and(|key| key.as_bytes(ir) == name.as_bytes())
+        })
     }
 
     fn check(self, ir: &Ir) -> Result<()> {
@@ -310,7 +321,7 @@ fn parse_signature(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<V
 
 /// The LLVM function type for a `signature`. Several results become a struct, which leaves the
 /// function's returns for the verifier to report.
-pub(super) fn signature_type(ctx: &Context, signature: &Signature, var_arg: bool) -> FunctionType {
+pub(crate) fn signature_type(ctx: &Context, signature: &Signature, var_arg: bool) -> FunctionType {
     let types = |items: &[(Type, _)]| items.iter().map(|&(ty, _)| ty).collect::<Vec<_>>();
     let return_type = match types(&signature.results)[..] {
         [] => VoidType.to_type(ctx),
@@ -318,37 +329,6 @@ pub(super) fn signature_type(ctx: &Context, signature: &Signature, var_arg: bool
         ref several => literal_struct(ctx, several).unwrap_or_else(|_| VoidType.to_type(ctx)),
     };
     FunctionType { return_type, params: types(&signature.inputs), var_arg }
-}
-
-impl Function for FuncOp {
-    /// The builtin function type of the fixed parameters and the result.
-    fn function_type(&self, ir: &Ir) -> Type {
-        let FunctionType { return_type, params, .. } = Self::function_type(*self, ir);
-        ir.function_type(&params, non_void(ir, return_type).as_slice())
-    }
-
-    fn body(&self, ir: &Ir) -> Region {
-        Self::body(*self, ir)
-    }
-
-    fn set_signature(&self, ir: &mut Ir, signature: &Signature) {
-        let ty = signature_type(ir, signature, Self::function_type(*self, ir).var_arg);
-        ir.set_property(*self, Self::FUNCTION_TYPE, ty);
-        move_attrs(ir, *self, signature);
-    }
-
-    fn may_inline(&self, ir: &Ir) -> bool {
-        let ty = Self::function_type(*self, ir);
-        // The call, not the body, makes the copy that such a parameter points to.
-        let is_copied = |index| {
-            let names = ["llvm.byval", "llvm.inalloca", "llvm.preallocated"];
-            names.iter().any(|name| self.arg_attr(ir, index, name).is_some())
-        };
-        !self.no_inline(ir)
-            && !ty.var_arg
-            && self.personality(ir).is_none()
-            && !(0..ty.params.len()).any(is_copied)
-    }
 }
 
 impl SymbolUser for FuncOp {
@@ -359,7 +339,7 @@ impl SymbolUser for FuncOp {
 
 /// Returns from a function, or gives the value of a global or an alias.
 #[op("llvm.return", pure, terminator, verify = Self::check,
-     format = "attr-dict ($arg^ `:` type($arg))?")]
+     format = "attr-dict ($arg^ `:` type($arg))?", implements(Return))]
 pub struct ReturnOp {
     #[ty(Compatible)]
     arg: Option<Operand>,

@@ -2,6 +2,9 @@
 
 use regionir::OperandName;
 use regionir::prelude::*;
+use regionir::transforms::lift::AddressCast;
+use regionir::transforms::memory::Address;
+use regionir::transforms::sroa::Path;
 
 use super::checks::ensure;
 use super::constraints::{IntegerOrVector, PointerOrVector, is_vector, scalar};
@@ -22,7 +25,8 @@ const DYNAMIC: i32 = i32::MIN;
 #[doc(alias = "GEPOp")]
 #[op("llvm.getelementptr", pure, no_builder, verify = Self::check,
      format = "($no_wrap_flags^)? $base `[` custom<Indices>($dynamic_indices, $raw_constant_indices) `]`
-               attr-dict `:` functional-type(operands, results) `,` $elem_type")]
+               attr-dict `:` functional-type(operands, results) `,` $elem_type",
+     implements(Fold, Canonicalize, AddressCast, Path, Address))]
 pub struct GepOp {
     #[ty(PointerOrVector)]
     base: Operand,

@@ -2,6 +2,8 @@
 
 use regionir::SymbolRef;
 use regionir::prelude::*;
+use regionir::transforms::analysis::SymbolLinkage;
+use regionir::transforms::memory::Global;
 
 use super::checks::{check_module_level, check_type, ensure};
 use super::comdat::check_comdat;
@@ -33,7 +35,7 @@ use crate::types::{ArrayType, TargetExtType};
 /// }
 /// ```
 #[op("llvm.mlir.global", symbol, isolated, effect_free_regions, custom_syntax, no_builder,
-     verify = Self::check, verify_regions = Self::check_initializer, implements(SymbolUser))]
+     verify = Self::check, verify_regions = Self::check_initializer, implements(Global, SymbolLinkage, SymbolUser))]
 pub struct GlobalOp {
     global_type: Type,
     /// Whether a write to the variable is undefined behaviour.

@@ -1,6 +1,7 @@
 //! Symbols that stand for the address of another: aliases and indirect functions.
 
 use regionir::prelude::*;
+use regionir::transforms::analysis::SymbolLinkage;
 
 use super::checks::{ensure, wrong_symbol};
 use super::constraints::address_space;
@@ -20,7 +21,7 @@ use crate::attrs::{Linkage, LinkageAttr, UnnamedAddr, Visibility};
 /// }
 /// ```
 #[op("llvm.mlir.alias", symbol, isolated, effect_free_regions, custom_syntax, verify = Self::check,
-     verify_regions = Self::check_initializer)]
+     verify_regions = Self::check_initializer, implements(SymbolLinkage))]
 pub struct AliasOp {
     /// The type of what is at the address.
     alias_type: Type,
@@ -100,7 +101,7 @@ impl AliasOp {
 /// ```mlir
 /// llvm.mlir.ifunc external @copy : !llvm.func<void (ptr)>, !llvm.ptr @pick_copy
 /// ```
-#[op("llvm.mlir.ifunc", symbol, isolated, custom_syntax, verify = Self::check, implements(SymbolUser))]
+#[op("llvm.mlir.ifunc", symbol, isolated, custom_syntax, verify = Self::check, implements(SymbolLinkage, SymbolUser))]
 pub struct IFuncOp {
     sym_name: SymbolName,
     /// The type of the function that the resolver picks.

@@ -1,6 +1,9 @@
 //! Stack allocations, loads and stores.
 
 use regionir::prelude::*;
+use regionir::transforms::lift::{Allocate, Load, Store};
+use regionir::transforms::memory::{Address, Locate};
+use regionir::transforms::sroa::{Aggregate, Path};
 
 use super::checks::ensure;
 use super::constraints::{AtomicValue, Compatible, Loadable, address_space, supports_memory_ops};
@@ -35,7 +38,8 @@ pub(crate) use memory_access;
 /// ```mlir
 /// %slot = llvm.alloca %one x i32 {alignment = 4 : i64} : (i64) -> !llvm.ptr
 /// ```
-#[op("llvm.alloca", custom_syntax, verify = Self::check)]
+#[op("llvm.alloca", custom_syntax, verify = Self::check,
+     implements(Effects, Allocate, Aggregate, Address))]
 pub struct AllocaOp {
     #[ty(SignlessInteger)]
     array_size: Operand,
@@ -109,7 +113,8 @@ memory_access! {
                    (`atomic` (`syncscope` `(` $syncscope^ `)`)? $ordering^)?
                    (`invariant` $invariant^)? (`invariant_group` $invariant_group^)?
                    (`dereferenceable` `` $dereferenceable^)?
-                   attr-dict `:` type($addr) `->` type($res)")]
+                   attr-dict `:` type($addr) `->` type($res)",
+         implements(Effects, Load, Path, Locate))]
     pub struct LoadOp {
         #[ty(PointerType)]
         addr: Operand,
@@ -156,7 +161,8 @@ memory_access! {
          format = "(`volatile` $volatile^)? $value `,` $addr
                    (`atomic` (`syncscope` `(` $syncscope^ `)`)? $ordering^)?
                    (`invariant_group` $invariant_group^)?
-                   attr-dict `:` type($value) `,` type($addr)")]
+                   attr-dict `:` type($value) `,` type($addr)",
+         implements(Effects, Store, Path, Locate))]
     pub struct StoreOp {
         #[ty(Loadable)]
         value: Operand,

@@ -14,15 +14,15 @@ pub(crate) mod checks;
 mod comdat;
 mod compare;
 mod constant_checks;
-mod constants;
+pub(crate) mod constants;
 pub(crate) mod constraints;
-mod function;
+pub(crate) mod function;
 mod gep;
 mod global;
 mod indirect_symbols;
 pub(crate) mod memory;
 mod module_level;
-mod parameters;
+pub(crate) mod parameters;
 mod switch;
 mod syntax;
 

@@ -4,6 +4,7 @@
 //! for each parameter or result. An array whose dictionaries are all empty is left out.
 
 use regionir::Dict;
+use regionir::dialects::func::move_attrs;
 use regionir::prelude::*;
 
 use super::checks::ensure;
@@ -11,6 +12,7 @@ use super::constraints::{Compatible, address_space};
 
 pub(super) const ARG_ATTRS: &str = "arg_attrs";
 pub(super) const RES_ATTRS: &str = "res_attrs";
+const RETURNED: &str = "llvm.returned";
 
 /// A parameter or a result, as the text of a signature gives it.
 pub(super) struct Parameter {
@@ -189,4 +191,20 @@ fn check_entry(ir: &Ir, function: Op, ty: Type, entry: NamedAttr) -> Result<()> 
     let may_fit = has_type || !Compatible::accepts(ir, ty);
     ensure!(may_fit, function, ir, "attribute '{key}' must describe {subject}");
     Ok(())
+}
+
+/// Updates the attributes of the parameters and the result of `op` for its new `signature`.
+pub(crate) fn update_attrs(ir: &mut Ir, op: Op, signature: &Signature) {
+    move_attrs(ir, op, signature);
+    let Some(dicts) = op.attr(ir, ARG_ATTRS).and_then(|dicts| dicts.as_array(ir)) else { return };
+    // Without a result, no argument can be the one that is returned.
+    if signature.results.is_empty() && dicts.iter().any(|dict| dict.get(ir, RETURNED).is_some()) {
+        let without_returned = |dict: &Attr| {
+            let mut entries = dict.as_dict(ir).unwrap_or_default().to_vec();
+            entries.retain(|entry| entry.name.as_bytes(ir) != RETURNED.as_bytes());
+            ir.dict_attr(&entries)
+        };
+        let dicts = ir.array_attr(&dicts.iter().map(without_returned).collect::<Vec<_>>());
+        ir.set_attr(op, ARG_ATTRS, dicts);
+    }
 }

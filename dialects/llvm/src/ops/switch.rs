@@ -7,6 +7,7 @@ use regionir::transforms::hoist::SplitEdge;
 
 use super::branches::{BrOp, split_edges_with_br};
 use super::checks::{check_weights, ensure};
+use super::constants::integer_value;
 use crate::types::PointerType;
 
 /// Branches to the block of the case that equals an integer, or else to a default block.
@@ -20,7 +21,7 @@ use crate::types::PointerType;
 /// ]
 /// ```
 #[op("llvm.switch", pure, terminator, operand_segments, custom_syntax, no_builder,
-     verify = Self::check, implements(Branch, SplitEdge))]
+     verify = Self::check, implements(Canonicalize, Branch, SplitEdge))]
 pub struct SwitchOp {
     #[ty(SignlessInteger)]
     value: Operand,
@@ -198,7 +199,7 @@ impl Branch for SwitchOp {
             return Some(0);
         }
         let &[Some(constant), ..] = operands else { return None };
-        let wanted = constant.as_int(ir)?.wrap_signed(self.width(ir));
+        let wanted = integer_value(ir, constant, self.value(ir).ty(ir))?;
         // The default is the first successor, and the cases follow it.
         Some(self.signed_values(ir).position(|value| value == wanted).map_or(0, |case| case + 1))
     }
