@@ -302,6 +302,13 @@ impl Context {
             _ => {}
         }
 
+        // Entries that were read from a file are nearly always sorted already.
+        if entries
+            .is_sorted_by(|first, second| first.name.as_bytes(self) < second.name.as_bytes(self))
+        {
+            return self.intern_attr(AttrKind::Dict(entries));
+        }
+
         // The sort is stable, and `dedup` keeps the first entry, so the later ones must come first.
         let mut sorted: SmallVec<[NamedAttr; 8]> = entries.iter().rev().copied().collect();
         sorted.sort_by_key(|entry| entry.name.as_bytes(self));

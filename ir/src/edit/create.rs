@@ -51,6 +51,10 @@ impl OpInfo {
             return given.filter(|&given| given != Attr::EMPTY_DICT).or(defaults);
         }
 
+        if more.is_empty() && given.is_some_and(|given| self.overrides_all_defaults(ctx, given)) {
+            return given;
+        }
+
         let mut entries = SmallVec::<[NamedAttr; 8]>::new();
         for dict in [defaults, given].into_iter().flatten() {
             // The verifier reports properties that are not a dictionary.
@@ -59,6 +63,14 @@ impl OpInfo {
         }
         entries.extend_from_slice(more);
         Some(ctx.dict_attr(&entries))
+    }
+
+    /// Whether the dictionary `given` has each property that has a default.
+    fn overrides_all_defaults(&self, ctx: &Context, given: Attr) -> bool {
+        let defaults = self.properties.defaults.and_then(|dict| dict.as_dict(ctx));
+        let given = given.as_dict(ctx).unwrap_or_default();
+        let is_given = |default: &NamedAttr| given.iter().any(|entry| entry.name == default.name);
+        defaults.unwrap_or_default().iter().all(is_given)
     }
 
     /// Splits the attributes of `state` into properties and discardable attributes.
