@@ -61,8 +61,7 @@ fn main() {
     let name = smallest_function(&original, module);
     let load_one = report("load-one", &ctx, |ir| {
         let mut lazy = LazyModule::open(ir, &bytes, &ParseOptions::default()).unwrap();
-        let function = lazy.symbol(ir, &name).unwrap();
-        lazy.load(ir, function).unwrap();
+        lazy.load(ir, &name).unwrap()
     });
     for (verify, suffix) in [(false, ""), (true, "-verified")] {
         let mut options = ParseOptions::default();

@@ -10,7 +10,7 @@
 //!
 //! Random bytes seldom get past the header, so start the fuzzer from some valid files.
 
-use regionir::{Context, Ir, ModuleOp, Op, ParseOptions, PrintOptions};
+use regionir::{Context, Ident, Ir, ModuleOp, ParseOptions, PrintOptions};
 
 use crate::read::{LazyModule, read_with};
 use crate::write::write;
@@ -65,14 +65,14 @@ pub fn reader(ctx: &Context, bytes: &[u8]) {
     }
 }
 
-/// Loads the symbols one by one, and then whatever is left.
+/// Loads every second symbol from the last on, and then the rest.
 fn read_lazily(ctx: &Context, bytes: &[u8], options: &ParseOptions) -> Option<(Ir, ModuleOp)> {
     let mut ir = Ir::new(ctx);
     let module = LazyModule::open(&mut ir, bytes, options).and_then(|mut lazy| {
-        let symbols: Vec<Op> = lazy.symbols(&ir).collect();
-        for &symbol in symbols.iter().rev() {
+        let names: Vec<Ident> = lazy.symbols().collect();
+        for name in names.into_iter().rev().step_by(2) {
             // A symbol that fails stays unloaded, so its error comes again below.
-            let _outcome = lazy.load_reachable(&mut ir, symbol);
+            let _outcome = lazy.load(&mut ir, name.as_bytes(ctx));
         }
         lazy.load_all(&mut ir)
     });

@@ -94,11 +94,17 @@ impl<'r, 'a> Fields<'r, 'a> {
 
     #[inline]
     pub(super) fn loc(&mut self) -> Result<Loc> {
-        let start = self.cursor;
+        let offset = self.cursor.offset();
         let index = self.attr_index()?;
+        self.loc_at(index, offset)
+    }
+
+    /// The location at `index`, which must exist, for what is stored at `offset`.
+    #[inline]
+    pub(super) fn loc_at(&mut self, index: usize, offset: usize) -> Result<Loc> {
         match self.entry(index)? {
             Decoded::Loc(loc) => Ok(loc),
-            _ => Err(start.error("expected a location")),
+            _ => Err(Error::new(offset, "expected a location")),
         }
     }
 

@@ -5,7 +5,7 @@ use regionir::{Context, Diagnostic, Ir, ModuleOp, Op, OperationState, ParseOptio
 
 use super::cursor::Cursor;
 use super::fields::Fields;
-use super::ops::{Bodies, Body, OpReader};
+use super::ops::{OpReader, SkippedSymbol, Symbols};
 use super::tables::Tables;
 use super::templates::Templates;
 
@@ -37,7 +37,7 @@ impl<'a> File<'a> {
     ) -> regionir::Result<Self> {
         let (tables, ops) =
             Tables::read(ctx, bytes, options).map_err(|error| error.in_file(&options.file_name))?;
-        Ok(Self { ctx: ctx.clone(), templates: Templates::new(&tables), tables, ops })
+        Ok(Self { ctx: ctx.clone(), templates: Templates::new(ctx, &tables), tables, ops })
     }
 
     pub(super) fn options(&self) -> &ParseOptions {
@@ -57,7 +57,7 @@ impl<'a> File<'a> {
     ) -> Result<ModuleOp, Vec<Diagnostic>> {
         let expected_ops = (self.ops.rest().len() / MIN_BYTES_PER_OP).min(MAX_RESERVED_OPS);
         ir.reserve(ir.op_count() + expected_ops);
-        let (module, offsets) = self.read_module(ir, Bodies::Read).map_err(|error| vec![error])?;
+        let (module, offsets) = self.read_module(ir, Symbols::Read).map_err(|error| vec![error])?;
 
         let result = if self.needs_upgrade() {
             // A hook that fails may leave detached ops behind.
@@ -80,10 +80,10 @@ impl<'a> File<'a> {
     pub(super) fn read_module(
         &mut self,
         ir: &mut Ir,
-        bodies: Bodies<'_, 'a>,
+        symbols: Symbols<'_, 'a>,
     ) -> regionir::Result<(ModuleOp, Vec<usize>)> {
         let fields = Fields::new(&self.ctx, &mut self.tables, self.ops);
-        let read = OpReader::new(ir, fields, &mut self.templates, bodies).top_level();
+        let read = OpReader::new(ir, fields, &mut self.templates, symbols).top_level();
         let (region, offsets) = read.map_err(|error| error.in_file(&self.options().file_name))?;
         let module = self.as_module(ir, region);
         ir.add_resources(module, &self.tables.resources.kept);
@@ -106,16 +106,15 @@ impl<'a> File<'a> {
         ir.create_op(&state).cast(ir).expect("the op was made as a module")
     }
 
-    /// Reads the skipped `body` of `op`, and returns the offsets of the ops in it.
-    pub(super) fn read_body(
+    /// Reads `symbol` into the end of its block, and returns it with the offsets of its ops.
+    pub(super) fn read_symbol(
         &mut self,
         ir: &mut Ir,
-        op: Op,
-        body: Body<'a>,
-    ) -> regionir::Result<Vec<usize>> {
-        let fields = Fields::new(&self.ctx, &mut self.tables, body.bytes());
+        symbol: SkippedSymbol<'a>,
+    ) -> regionir::Result<(Op, Vec<usize>)> {
+        let fields = Fields::new(&self.ctx, &mut self.tables, symbol.bytes);
         let read =
-            OpReader::new(ir, fields, &mut self.templates, Bodies::Read).skipped_body(op, body);
+            OpReader::new(ir, fields, &mut self.templates, Symbols::Read).skipped_symbol(symbol);
         read.map_err(|error| error.in_file(&self.options().file_name))
     }
 

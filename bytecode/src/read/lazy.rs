@@ -1,23 +1,27 @@
-//! Loading functions on demand.
+//! Loading symbols on demand.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use regionir::{
-    Diagnostic, HandleMap, HandleSet, Ir, ModuleOp, Op, ParseOptions, Result, SymbolTables,
+    Diagnostic, HandleMap, Ident, InsertionPoint, Ir, ModuleOp, Op, ParseOptions, Result,
 };
 
-use super::file::{File, first_error};
-use super::ops::{Bodies, Body, clear_regions};
+use super::file::{File, Verifier, first_error};
+use super::ops::{SkippedSymbol, Symbols};
 
-/// A module whose functions are read only when they are asked for.
+/// A module whose functions and other symbols are read only when they are asked for.
 ///
-/// Opening a file creates the module and each symbol in it, with their attributes. The regions of a
-/// function, or of any other isolated symbol, stay empty until it is [loaded](Self::load). An
-/// unloaded function therefore looks like a declaration: do not verify, transform or write the
-/// module before [`load_all`](Self::load_all) or [`erase_unloaded`](Self::erase_unloaded).
+/// Opening a file reads the top module, and only the names of the symbols directly in it. A symbol
+/// enters the module when it is [loaded](Self::load), at its place in the order of the file. It may
+/// refer to symbols that the module still lacks, until [`finish`](Self::finish) loads those.
 ///
-/// Two kinds of file are read whole when they are opened: one in version 0 or 1 of the format, and
-/// one that needs the [upgrade](regionir::Encoding::upgrade) of a dialect.
+/// These are read when the file is opened:
+///
+/// - an op of the module that is not a symbol, or that has operands or results;
+/// - every op with regions in version 0 or 1 of the format;
+/// - the whole of a file that needs the [upgrade](regionir::Encoding::upgrade) of a dialect, or
+///   whose top op is not a module.
 ///
 /// ```
 /// use regionir::{Context, Ir, ParseOptions, dialects};
@@ -28,18 +32,27 @@ use super::ops::{Bodies, Body, clear_regions};
 /// let bytes = regionir_bytecode::write(&ir, module)?;
 ///
 /// let mut lazy = LazyModule::open(&mut ir, &bytes, &ParseOptions::default())?;
-/// let g = lazy.symbol(&ir, "g").unwrap();
-/// assert!(g.region_at(&ir, 0).is_empty(&ir));
-/// lazy.load(&mut ir, g)?;
-/// assert!(!g.region_at(&ir, 0).is_empty(&ir));
+/// assert!(lazy.symbols().eq([ir.ident("f"), ir.ident("g")]));
+/// let g = lazy.load(&mut ir, "g")?;
+/// assert!(lazy.module().body(&ir).ops(&ir).eq([g]));
 /// # Ok::<(), regionir::Diagnostic>(())
 /// ```
 #[doc(alias = "BytecodeReader", alias = "materialize")]
 pub struct LazyModule<'a> {
     file: File<'a>,
     module: ModuleOp,
-    /// The body of each symbol that was skipped, until it is loaded.
-    bodies: HandleMap<Op, Option<Body<'a>>>,
+    /// The ops directly in the module, in the order of the file.
+    members: Vec<Member<'a>>,
+    /// The position in `members` of each symbol.
+    positions: HandleMap<Ident, usize>,
+    /// The loaded members by their position, from which a new one learns its place.
+    placed: BTreeMap<usize, Op>,
+}
+
+#[derive(Clone, Copy)]
+enum Member<'a> {
+    Skipped(SkippedSymbol<'a>),
+    Loaded(Op),
 }
 
 fn first(mut errors: Vec<Diagnostic>) -> Diagnostic {
@@ -47,8 +60,8 @@ fn first(mut errors: Vec<Diagnostic>) -> Diagnostic {
 }
 
 impl<'a> LazyModule<'a> {
-    /// Reads the module of `bytes` into `ir`, without the bodies of its functions. The other
-    /// methods must be given the same `ir`.
+    /// Reads the module of `bytes` into `ir`, without its symbols. The other methods must be given
+    /// the same `ir`.
     ///
     /// # Errors
     ///
@@ -59,141 +72,145 @@ impl<'a> LazyModule<'a> {
         let module = if file.needs_upgrade() {
             file.read_whole(ir, first_error).map_err(first)?
         } else {
-            file.read_module(ir, Bodies::Skip(&mut skipped))?.0
+            file.read_module(ir, Symbols::Skip(&mut skipped))?.0
         };
-        let bodies = skipped.into_iter().map(|(op, body)| (op, Some(body))).collect();
-        Ok(Self { file, module, bodies })
+
+        let mut lazy = Self {
+            file,
+            module,
+            members: Vec::with_capacity(skipped.len()),
+            positions: HandleMap::with_capacity(skipped.len()),
+            placed: BTreeMap::new(),
+        };
+        let mut skipped = skipped.into_iter().peekable();
+        let loaded = module.regions(ir).flat_map(|region| region.ops(ir));
+        for previous in [None].into_iter().chain(loaded.map(Some)) {
+            if let Some(op) = previous {
+                lazy.placed.insert(lazy.members.len(), op);
+                lazy.add(op.symbol_name(ir), Member::Loaded(op));
+            }
+            while let Some(symbol) = skipped.next_if(|symbol| symbol.after == previous) {
+                lazy.add(Some(symbol.name), Member::Skipped(symbol));
+            }
+        }
+        Ok(lazy)
     }
 
-    /// The module.
+    fn add(&mut self, name: Option<Ident>, member: Member<'a>) {
+        if let Some(name) = name {
+            self.positions.entry(name).or_insert(self.members.len());
+        }
+        self.members.push(member);
+    }
+
+    /// The module, with the symbols that have been loaded.
     pub fn module(&self) -> ModuleOp {
         self.module
     }
 
-    /// The symbols directly in the module, loaded or not.
-    pub fn symbols<'i>(&self, ir: &'i Ir) -> impl Iterator<Item = Op> + use<'i> {
-        let ops = self.module.regions(ir).flat_map(|region| region.ops(ir));
-        ops.filter(|op| op.symbol_name(ir).is_some())
+    /// The names of the symbols directly in the module, loaded or not, in the order of the file.
+    pub fn symbols(&self) -> impl ExactSizeIterator<Item = Ident> {
+        self.positions.keys()
     }
 
-    /// The symbol `name` directly in the module. It takes time linear in the number of symbols; for
-    /// many look-ups, make a [`SymbolTable`](regionir::SymbolTable).
-    pub fn symbol(&self, ir: &Ir, name: impl AsRef<[u8]>) -> Option<Op> {
-        let name = ir.ident(name);
-        self.symbols(ir).find(|op| op.symbol_name(ir) == Some(name))
-    }
-
-    /// Whether nothing is left to load for `op` itself. A nested module is always loaded, though its
-    /// functions may not be.
-    pub fn is_loaded(&self, op: impl Into<Op>) -> bool {
-        self.body(op.into()).is_none()
-    }
-
-    fn body(&self, op: Op) -> Option<Body<'a>> {
-        self.bodies.get(op).copied().flatten()
-    }
-
-    /// Reads and verifies the regions of `symbol`, unless it is loaded. References to other symbols
-    /// are verified only with the whole module.
+    /// The symbol `name`, which is read and verified unless it is loaded. Its references to other
+    /// symbols are verified only with the whole module.
     ///
     /// # Errors
     ///
-    /// If the regions are damaged or invalid. The symbol then stays unloaded.
-    ///
-    /// # Panics
-    ///
-    /// If the symbol has been erased, or its regions have been given blocks.
+    /// - If the file has no such symbol, or the symbol was loaded and then erased.
+    /// - If the symbol is damaged or invalid. It then stays unloaded.
     #[track_caller]
-    pub fn load(&mut self, ir: &mut Ir, symbol: impl Into<Op>) -> Result<()> {
-        let symbol = symbol.into();
-        let Some(offsets) = self.read_body(ir, symbol)? else { return Ok(()) };
-        if let Err(errors) = self.file.verify(ir, symbol, &offsets, first_error) {
-            clear_regions(ir, symbol);
-            return Err(first(errors));
+    pub fn load(&mut self, ir: &mut Ir, name: impl AsRef<[u8]>) -> Result<Op> {
+        let name = self.file.ctx.ident(name);
+        if let Some(&position) = self.positions.get(name) {
+            let op = self.load_member(ir, position, first_error)?;
+            if ir.contains(op) {
+                return Ok(op);
+            }
         }
-        self.bodies.insert(symbol, None);
-        Ok(())
+        let file_name = &self.file.options().file_name;
+        Err(Diagnostic::new(format_args!("{file_name} has no symbol '{}'", name.display(ir))))
     }
 
-    /// Reads the regions of `symbol`, and returns the offsets of their ops. Returns `None` if the
-    /// symbol is loaded.
     #[track_caller]
-    fn read_body(&mut self, ir: &mut Ir, symbol: Op) -> Result<Option<Vec<usize>>> {
+    fn load_member(&mut self, ir: &mut Ir, position: usize, verify: Verifier) -> Result<Op> {
         assert!(
             *ir.context() == self.file.ctx,
             "the `Ir` has another context than when the file was opened"
         );
-        let Some(body) = self.body(symbol) else { return Ok(None) };
-        let is_untouched = symbol.regions(ir).all(|region| region.is_empty(ir));
-        assert!(is_untouched, "the regions of an unloaded symbol were given blocks");
-        self.file.read_body(ir, symbol, body).map(Some)
+        let symbol = match self.members[position] {
+            Member::Loaded(op) => return Ok(op),
+            Member::Skipped(symbol) => symbol,
+        };
+        let (op, offsets) = self.file.read_symbol(ir, symbol)?;
+        if let Err(errors) = self.file.verify(ir, op, &offsets, verify) {
+            ir.erase_op(op);
+            return Err(first(errors));
+        }
+
+        // The caller may have erased or moved some of the ops that follow.
+        while let Some((&later, &next)) = self.placed.range(position..).next() {
+            if ir.contains(next) && next.parent_block(ir) == Some(symbol.block) {
+                ir.move_op(op, InsertionPoint::Before(next));
+                break;
+            }
+            self.placed.remove(&later);
+        }
+        self.placed.insert(position, op);
+        self.members[position] = Member::Loaded(op);
+        Ok(op)
     }
 
-    /// [Loads](Self::load) `symbol`, and each symbol that it refers to directly or indirectly.
+    /// Loads each symbol that the module's ops refer to, directly or indirectly, and verifies the
+    /// module. The other symbols are left out.
     ///
     /// # Errors
     ///
-    /// If a symbol fails to load. Those that were loaded before it stay loaded.
+    /// If a symbol is damaged or the module is invalid. The module stays in `ir`.
     #[track_caller]
-    pub fn load_reachable(&mut self, ir: &mut Ir, symbol: impl Into<Op>) -> Result<()> {
-        let mut tables = SymbolTables::new();
-        let mut pending = vec![symbol.into()];
-        let mut seen = HandleSet::new();
-        while let Some(op) = pending.pop() {
-            if !seen.insert(op) {
-                continue;
-            }
-            self.load(ir, op)?;
-            for user in op.walk(ir) {
-                // The functions of a nested module are loaded when they are taken from the list.
-                if !self.is_loaded(user) {
-                    pending.push(user);
-                }
-                user.for_each_symbol_ref(ir, |reference| {
-                    pending.extend(tables.resolve(ir, user, reference));
+    pub fn finish(mut self, ir: &mut Ir) -> Result<ModuleOp> {
+        let mut pending = vec![*self.module];
+        while let Some(root) = pending.pop() {
+            let mut referenced = Vec::new();
+            for op in root.walk(ir) {
+                op.for_each_symbol_ref(ir, |reference| {
+                    let outermost = reference.as_symbol_ref(ir).and_then(<[_]>::first);
+                    referenced
+                        .extend(outermost.and_then(|&name| self.positions.get(name)).copied());
                 });
             }
+            for position in referenced {
+                if let Member::Skipped(_) = self.members[position] {
+                    pending.push(self.load_member(ir, position, no_errors)?);
+                }
+            }
         }
-        Ok(())
+        self.verified(ir)
     }
 
-    /// Loads every symbol that has not been erased, and verifies the module.
+    /// Loads every symbol that is not yet loaded, and verifies the module.
     ///
     /// # Errors
     ///
     /// If a symbol is damaged or the module is invalid. The module stays in `ir`.
     #[track_caller]
     pub fn load_all(mut self, ir: &mut Ir) -> Result<ModuleOp> {
-        for symbol in self.unloaded(ir) {
-            self.read_body(ir, symbol)?;
+        for position in 0..self.members.len() {
+            self.load_member(ir, position, no_errors)?;
         }
         self.verified(ir)
-    }
-
-    /// Erases every symbol that is not loaded, and verifies the module.
-    ///
-    /// # Errors
-    ///
-    /// If the module is invalid, as when a loaded function calls an erased one.
-    /// [`load_reachable`](Self::load_reachable) prevents that. The module stays in `ir`.
-    #[track_caller]
-    pub fn erase_unloaded(self, ir: &mut Ir) -> Result<ModuleOp> {
-        let unloaded = self.unloaded(ir);
-        if let Some(used) = unloaded.iter().find(|symbol| symbol.is_used(ir)) {
-            return Err(used.error(ir, "is not loaded, but its results have uses"));
-        }
-        ir.erase_ops(unloaded);
-        self.verified(ir)
-    }
-
-    fn unloaded(&self, ir: &Ir) -> Vec<Op> {
-        self.bodies.keys().filter(|&op| !self.is_loaded(op) && ir.contains(op)).collect()
     }
 
     fn verified(&self, ir: &Ir) -> Result<ModuleOp> {
         self.file.verify(ir, *self.module, &[], first_error).map_err(first)?;
         Ok(self.module)
     }
+}
+
+/// The verifier of a symbol that is about to be verified with the whole module.
+fn no_errors(_: Op, _: &Ir) -> Vec<Diagnostic> {
+    Vec::new()
 }
 
 impl fmt::Debug for LazyModule<'_> {

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use regionir::{Block, BlockPosition, Ir, Op, OpParts, Region, Traits, Type, Use, Value};
+use regionir::{Block, BlockPosition, Ident, Ir, ModuleOp, Op, OpParts, Region, Type, Use, Value};
 
 use super::cursor::Cursor;
 use super::error::Result;
@@ -16,19 +16,34 @@ use super::use_order::{UseOrder, read_orders};
 use super::values::ValueSlots;
 use crate::format::{op_has, section, version};
 
-/// The regions of an op, which have been skipped.
+/// A symbol directly in the top module, which has been skipped.
 #[derive(Clone, Copy)]
-pub(super) struct Body<'a> {
-    bytes: Cursor<'a>,
-    /// How many more levels of regions may be nested, these regions included.
+pub(super) struct SkippedSymbol<'a> {
+    pub(super) name: Ident,
+    /// The op with its regions.
+    pub(super) bytes: Cursor<'a>,
+    /// The body of the module.
+    pub(super) block: Block,
+    /// The last op before it that was not skipped.
+    pub(super) after: Option<Op>,
     levels_left: usize,
 }
 
-/// What the reader does with the body of a symbol.
-pub(super) enum Bodies<'r, 'a> {
+/// What the reader does with the symbols of the top module.
+pub(super) enum Symbols<'r, 'a> {
     Read,
-    /// It skips each body that it can, and adds it to this list.
-    Skip(&'r mut Vec<(Op, Body<'a>)>),
+    /// It skips each symbol that neither uses nor defines a value of the module, and adds it to this
+    /// list.
+    Skip(&'r mut Vec<SkippedSymbol<'a>>),
+}
+
+/// The start of an op.
+struct OpHeader {
+    key: TemplateKey,
+    /// The [bits](op_has) of the parts that the op has.
+    mask: u8,
+    /// The index of its location.
+    loc: usize,
 }
 
 /// The region that is being read.
@@ -41,11 +56,17 @@ struct OpenRegion {
     use_orders: Vec<UseOrder>,
 }
 
+impl OpenRegion {
+    fn without_values(levels_left: usize) -> Self {
+        Self { slots: 0..0, blocks: Vec::new(), levels_left, use_orders: Vec::new() }
+    }
+}
+
 pub(super) struct OpReader<'r, 'a> {
     ir: &'r mut Ir,
     fields: Fields<'r, 'a>,
     templates: &'r mut Templates,
-    bodies: Bodies<'r, 'a>,
+    symbols: Symbols<'r, 'a>,
     values: ValueSlots,
     /// How many more regions, blocks and values the file may announce. Each takes at least a byte,
     /// but they are created before those bytes are read.
@@ -65,14 +86,14 @@ impl<'r, 'a> OpReader<'r, 'a> {
         ir: &'r mut Ir,
         fields: Fields<'r, 'a>,
         templates: &'r mut Templates,
-        bodies: Bodies<'r, 'a>,
+        symbols: Symbols<'r, 'a>,
     ) -> Self {
         Self {
             ir,
             allowance: fields.cursor.rest().len() as u64,
             fields,
             templates,
-            bodies,
+            symbols,
             values: ValueSlots::default(),
             op_offsets: Vec::new(),
             result_types: Vec::new(),
@@ -89,8 +110,11 @@ impl<'r, 'a> OpReader<'r, 'a> {
         let block = self.append_block(region);
         // As in text, the body of the top module is not counted as a level.
         let levels_left = self.fields.tables.options.max_nesting.saturating_add(1);
-        let mut open =
-            OpenRegion { slots: 0..0, blocks: Vec::new(), levels_left, use_orders: Vec::new() };
+        let mut open = OpenRegion::without_values(levels_left);
+        // Only the module that is the whole file can have symbols skipped.
+        if !matches!(self.fields.cursor.clone().flagged_number(), Ok((1, _))) {
+            self.symbols = Symbols::Read;
+        }
         let result =
             self.block(block, &mut open).and_then(|()| self.fields.cursor.finish("the ops"));
         if result.is_err() {
@@ -100,15 +124,17 @@ impl<'r, 'a> OpReader<'r, 'a> {
         result.map(|()| (region, self.op_offsets))
     }
 
-    /// Reads the skipped `body` of `op`, and returns the offset of each op in it, in pre-order.
-    /// After an error the regions of `op` are empty.
-    pub(super) fn skipped_body(mut self, op: Op, body: Body<'a>) -> Result<Vec<usize>> {
-        let result = self.body(op, body);
-        if result.is_err() {
-            clear_regions(self.ir, op);
+    /// Reads the skipped `symbol` into the end of its block, and returns it with the offset of each
+    /// of its ops, in pre-order. After an error, nothing that was read is left.
+    pub(super) fn skipped_symbol(mut self, symbol: SkippedSymbol<'a>) -> Result<(Op, Vec<usize>)> {
+        let last_before = symbol.block.last_op(self.ir);
+        let result = self.op(symbol.block, &mut OpenRegion::without_values(symbol.levels_left));
+        let created = symbol.block.last_op(self.ir).filter(|&op| Some(op) != last_before);
+        if let (Err(_), Some(op)) = (&result, created) {
+            self.ir.erase_op(op);
         }
         self.values.finish(self.ir);
-        result.map(|()| self.op_offsets)
+        result.map(|()| (created.expect("an op was read"), self.op_offsets))
     }
 
     fn append_block(&mut self, region: Region) -> Block {
@@ -126,15 +152,6 @@ impl<'r, 'a> OpReader<'r, 'a> {
         };
         self.allowance = left;
         Ok(count as usize)
-    }
-
-    /// Reads the regions of `op` from their own section.
-    fn body(&mut self, op: Op, body: Body<'a>) -> Result<()> {
-        let outer = std::mem::replace(&mut self.fields.cursor, body.bytes);
-        self.regions(op, true, body.levels_left)?;
-        self.fields.cursor.finish("the regions of an op")?;
-        self.fields.cursor = outer;
-        Ok(())
     }
 
     fn regions(&mut self, op: Op, is_isolated: bool, levels_left: usize) -> Result<()> {
@@ -188,7 +205,48 @@ impl<'r, 'a> OpReader<'r, 'a> {
         if has_arguments {
             self.arguments(block, open)?;
         }
-        (0..op_count).try_for_each(|_| self.op(block, open))
+        let may_skip =
+            matches!(self.symbols, Symbols::Skip(_)) && is_top_module_body(self.ir, block);
+        for _ in 0..op_count {
+            if !(may_skip && self.skip_symbol(block, open.levels_left)?) {
+                self.op(block, open)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Skips the next op of `block`, and returns `true`, if it is a symbol that can be read later.
+    fn skip_symbol(&mut self, block: Block, levels_left: usize) -> Result<bool> {
+        let start = self.fields.cursor;
+        let OpHeader { key, mask, .. } = self.op_header()?;
+        let is_connected = mask & !(op_has::ATTRS | op_has::PROPERTIES | op_has::REGIONS) != 0;
+        if !is_connected
+            && (mask & op_has::REGIONS == 0 || self.skip_regions()?)
+            && let Some(name) = self.templates.symbol_name(&mut self.fields, key, start.offset())?
+            && let Symbols::Skip(skipped) = &mut self.symbols
+        {
+            let bytes = start.between(start.offset(), self.fields.cursor.offset());
+            let after = block.last_op(self.ir);
+            skipped.push(SkippedSymbol { name, bytes, block, after, levels_left });
+            return Ok(true);
+        }
+        self.fields.cursor = start;
+        Ok(false)
+    }
+
+    /// Skips the regions of an op, and returns `true`, if they are in a section of their own.
+    fn skip_regions(&mut self) -> Result<bool> {
+        let (count, is_isolated) = self.fields.cursor.flagged_number()?;
+        let has_section = count > 0 && self.has_section(is_isolated);
+        if has_section {
+            self.fields.cursor.section_with_id(section::OPS)?;
+        }
+        Ok(has_section)
+    }
+
+    /// Whether the regions of an op are in a section of their own.
+    fn has_section(&self, is_isolated: bool) -> bool {
+        is_isolated && self.fields.tables.version >= version::REGION_SECTIONS
     }
 
     fn arguments(&mut self, block: Block, open: &mut OpenRegion) -> Result<()> {
@@ -226,21 +284,29 @@ impl<'r, 'a> OpReader<'r, 'a> {
     }
 
     #[inline]
-    fn op(&mut self, block: Block, open: &mut OpenRegion) -> Result<()> {
+    fn op_header(&mut self) -> Result<OpHeader> {
         let fields = &mut self.fields;
-        let offset = fields.cursor.offset();
         let name = fields.cursor.index(fields.tables.dialects.op_names.len(), "op name")?;
         let mask = fields.cursor.byte()?;
-        let has = |part: u8| mask & part != 0;
-        let loc = fields.loc()?;
+        let loc = fields.attr_index()?;
         let mut key = TemplateKey { name, attrs: None, properties: None };
-        if has(op_has::ATTRS) {
+        if mask & op_has::ATTRS != 0 {
             key.attrs = Some(fields.attr_index()?);
         }
-        if has(op_has::PROPERTIES) {
+        if mask & op_has::PROPERTIES != 0 {
             let count = fields.tables.properties.len();
             key.properties = Some(fields.cursor.index(count, "set of properties")?);
         }
+        Ok(OpHeader { key, mask, loc })
+    }
+
+    #[inline]
+    fn op(&mut self, block: Block, open: &mut OpenRegion) -> Result<()> {
+        let offset = self.fields.cursor.offset();
+        let OpHeader { key, mask, loc } = self.op_header()?;
+        let has = |part: u8| mask & part != 0;
+        let fields = &mut self.fields;
+        let loc = fields.loc_at(loc, offset)?;
         let template = self.templates.get(fields, key, offset)?;
 
         self.result_types.clear();
@@ -306,38 +372,20 @@ impl<'r, 'a> OpReader<'r, 'a> {
     }
 
     fn regions_of_new_op(&mut self, op: Op, is_isolated: bool, levels_left: usize) -> Result<()> {
-        if !is_isolated || self.fields.tables.version < version::REGION_SECTIONS {
+        if !self.has_section(is_isolated) {
             return self.regions(op, is_isolated, levels_left);
         }
-        let bytes = self.fields.cursor.section_with_id(section::OPS)?;
-        let body = Body { bytes, levels_left };
-        // A region without blocks takes one byte.
-        let has_blocks = bytes.rest().len() > op.regions(self.ir).len();
-        match &mut self.bodies {
-            Bodies::Skip(skipped) if has_blocks && is_leaf_symbol(self.ir, op) => {
-                skipped.push((op, body));
-                Ok(())
-            }
-            _ => self.body(op, body),
-        }
+        let section = self.fields.cursor.section_with_id(section::OPS)?;
+        let outer = std::mem::replace(&mut self.fields.cursor, section);
+        self.regions(op, is_isolated, levels_left)?;
+        std::mem::replace(&mut self.fields.cursor, outer).finish("the regions of an op")
     }
 }
 
-impl<'a> Body<'a> {
-    pub(super) fn bytes(self) -> Cursor<'a> {
-        self.bytes
-    }
-}
-
-/// Whether `op` is a symbol in a symbol table, and is not a table itself.
-fn is_leaf_symbol(ir: &Ir, op: Op) -> bool {
-    op.parent_op(ir).is_some_and(|parent| parent.has(ir, Traits::SYMBOL_TABLE))
-        && !op.has(ir, Traits::SYMBOL_TABLE)
-        && op.symbol_name(ir).is_some()
-}
-
-/// Erases the blocks of all regions of `op`.
-pub(super) fn clear_regions(ir: &mut Ir, op: Op) {
-    let blocks: Vec<Block> = op.regions(ir).flat_map(|region| region.blocks(ir)).collect();
-    ir.erase_blocks(blocks);
+/// Whether `block` is the only block of a module at the top of the file.
+fn is_top_module_body(ir: &Ir, block: Block) -> bool {
+    let is_top_module = |op: Op| op.is::<ModuleOp>(ir) && op.parent_op(ir).is_none();
+    let is_body_of =
+        |op: Op| op.regions(ir).len() == 1 && op.region_at(ir, 0).only_block(ir) == Some(block);
+    block.parent_op(ir).is_some_and(|op| is_top_module(op) && is_body_of(op))
 }

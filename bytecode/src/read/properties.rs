@@ -1,6 +1,6 @@
 //! Decoding the properties of an op that are stored as a list without names.
 
-use regionir::{Attr, NamedAttr, PropertyStorage, StoredProperty};
+use regionir::{Attr, Ident, NamedAttr, PropertyStorage};
 
 use super::error::Result;
 use super::fields::Fields;
@@ -9,9 +9,16 @@ use crate::format::version;
 /// A sparse list of sizes spends at most this many bits on the position of each.
 const MAX_POSITION_BITS: u64 = 8;
 
+/// A [`StoredProperty`](regionir::StoredProperty) with its name interned.
+#[derive(Clone, Copy)]
+pub(super) struct ListedProperty {
+    pub(super) name: Ident,
+    pub(super) storage: PropertyStorage,
+}
+
 impl Fields<'_, '_> {
     /// Reads the properties that `list` describes, as a dictionary.
-    pub(super) fn listed_properties(&mut self, list: &[StoredProperty]) -> Result<Attr> {
+    pub(super) fn listed_properties(&mut self, list: &[ListedProperty]) -> Result<Attr> {
         let ctx = self.ctx;
         let has_bare_sizes = self.tables.version >= version::BARE_SEGMENT_SIZES;
         let mut entries = Vec::new();
@@ -24,9 +31,29 @@ impl Fields<'_, '_> {
                 }
                 _ => Some(self.attr()?),
             };
-            entries.extend(value.map(|value| NamedAttr { name: ctx.ident(property.name), value }));
+            entries.extend(value.map(|value| NamedAttr { name: property.name, value }));
         }
         Ok(ctx.dict_attr(&entries))
+    }
+
+    /// Reads only the property `name` of `list`, if it is stored as an attribute and is present.
+    pub(super) fn listed_property(
+        &mut self,
+        list: &[ListedProperty],
+        name: Ident,
+    ) -> Result<Option<Attr>> {
+        let Some(position) = list.iter().position(|property| property.name == name) else {
+            return Ok(None);
+        };
+        // Only attributes precede an attribute, and each is one number.
+        for _ in 0..position {
+            self.cursor.number()?;
+        }
+        match list[position].storage {
+            PropertyStorage::Required => self.attr().map(Some),
+            PropertyStorage::Optional => self.optional_attr(),
+            _ => Ok(None),
+        }
     }
 
     fn bare_number(&mut self, width: u32) -> Result<Attr> {

@@ -2,11 +2,12 @@
 //! combination.
 
 use hashbrown::HashMap;
-use regionir::{Attr, Context, NamedAttr, OpName, OpTemplate, StoredProperty};
+use regionir::{Attr, Context, Ident, NamedAttr, OpName, OpTemplate, StoredProperty};
 
 use super::dialects::FileOpName;
 use super::error::{Error, Result};
 use super::fields::Fields;
+use super::properties::ListedProperty;
 use super::tables::Tables;
 use crate::format::version;
 use crate::stored_properties;
@@ -14,6 +15,8 @@ use crate::stored_properties;
 /// Names are joined from two strings, so a small file could ask for many long ones. Together they
 /// may be this many times as long as the file.
 const MAX_NAME_EXPANSION: usize = 64;
+
+const SYMBOL_NAME: &str = "sym_name";
 
 /// The names of the segment sizes in files before version 6, each with its present name.
 const OLD_NAMES: [(&str, &str); 2] = [
@@ -33,7 +36,7 @@ pub(super) struct TemplateKey {
 struct UsedName {
     name: OpName,
     /// The properties in the order of the file, if they are known.
-    stored_properties: Option<Vec<StoredProperty>>,
+    stored_properties: Option<Vec<ListedProperty>>,
     /// The last template of this name. The next op of the name usually has it too.
     last: Option<(TemplateKey, OpTemplate)>,
 }
@@ -42,14 +45,17 @@ pub(super) struct Templates {
     names: Vec<Option<UsedName>>,
     made: HashMap<TemplateKey, OpTemplate>,
     name_bytes_left: usize,
+    /// The interned [`SYMBOL_NAME`].
+    symbol_name: Ident,
 }
 
 impl Templates {
-    pub(super) fn new(tables: &Tables<'_>) -> Self {
+    pub(super) fn new(ctx: &Context, tables: &Tables<'_>) -> Self {
         Self {
             names: tables.dialects.op_names.iter().map(|_| None).collect(),
             made: HashMap::new(),
             name_bytes_left: tables.file_len.saturating_mul(MAX_NAME_EXPANSION),
+            symbol_name: ctx.ident(SYMBOL_NAME),
         }
     }
 
@@ -67,6 +73,30 @@ impl Templates {
             }
             _ => self.find_or_make(fields, key, offset),
         }
+    }
+
+    /// The name of the symbol that the op at `offset` defines, if any. Where the format allows,
+    /// the op's other properties are not decoded.
+    pub(super) fn symbol_name(
+        &mut self,
+        fields: &mut Fields<'_, '_>,
+        key: TemplateKey,
+        offset: usize,
+    ) -> Result<Option<Ident>> {
+        let ctx = fields.ctx;
+        // The first op of each name takes the slow way, which fills in its `UsedName`.
+        if let Some(UsedName { stored_properties: Some(list), .. }) = &self.names[key.name]
+            && let Some(index) = key.properties
+            && fields.tables.dialects.op_names[key.name].was_registered
+        {
+            let mut stored = fields.at(fields.tables.properties[index]);
+            if let Some(name) = stored.listed_property(list, self.symbol_name)? {
+                return Ok(name.as_ident(ctx));
+            }
+        }
+        let template = self.get(fields, key, offset)?;
+        let mut dicts = [template.properties(), template.discardable_attrs()].into_iter().flatten();
+        Ok(dicts.find_map(|dict| dict.get(ctx, SYMBOL_NAME)).and_then(|name| name.as_ident(ctx)))
     }
 
     fn find_or_make(
@@ -119,11 +149,16 @@ impl UsedName {
             return Err(Error::new(offset, problem));
         }
 
-        let mut stored_properties = stored_properties::from_encoding(ctx, name)
+        let stored_properties = stored_properties::from_encoding(ctx, name)
             .or_else(|| stored_properties::from_schema(ctx, name));
-        if let Some(list) = &mut stored_properties {
-            stored_properties::sort(list, fields.tables.version);
-        }
+        let intern = |stored: StoredProperty| ListedProperty {
+            name: ctx.ident(stored.name),
+            storage: stored.storage,
+        };
+        let stored_properties = stored_properties.map(|mut list| {
+            stored_properties::sort(&mut list, fields.tables.version);
+            list.into_iter().map(intern).collect()
+        });
         Ok(Self { name, stored_properties, last: None })
     }
 
@@ -191,7 +226,7 @@ impl UsedName {
         for (old, new) in OLD_NAMES {
             if let Some(attr) =
                 attrs.iter_mut().find(|attr| attr.name.as_bytes(ctx) == old.as_bytes())
-                && declared.iter().any(|property| property.name == new)
+                && declared.iter().any(|property| property.name == ctx.ident(new))
             {
                 attr.name = ctx.ident(new);
             }

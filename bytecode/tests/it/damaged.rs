@@ -97,7 +97,7 @@ fn a_file_is_not_believed() {
     read(&mut ir, &file_with(UNIT, b"\x05\x01\x00\x01")).unwrap();
 
     for (attr, ops, expected) in [
-        (UNIT, OP_AT_ATTR, "byte 51: expected a location"),
+        (UNIT, OP_AT_ATTR, "byte 49: expected a location"),
         (b"\x15\x03\x03", OP_AT_ATTR, "holds itself"),
         (&[b"\x01", HUGE].concat(), OP_AT_ATTR, "items cannot fit"),
         (UNIT, &[b"\x05\x01\x02\x01", HUGE].concat(), "items cannot fit"),

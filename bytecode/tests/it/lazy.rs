@@ -1,4 +1,4 @@
-//! Loading functions on demand.
+//! Loading symbols on demand.
 
 use regionir::prelude::*;
 use regionir_bytecode::LazyModule;
@@ -9,36 +9,40 @@ use crate::support::*;
 const CALLS: &str = r#"
     func.func @main() { call @helper() : () -> ()  return }
     func.func @helper() { call @main() : () -> ()  call @external() : () -> ()  return }
+    %x = "t.value"() {sym_name = "value", user = @inner::@nested} : () -> i8
     func.func private @external()
     func.func @unrelated() { "t.op"() {a = #t.breakable<1>} : () -> ()  return }
     module @inner { func.func @nested() { return } }
-    "t.function"() ({ "t.return"() : () -> () }) {sym_name = "foreign"} : () -> ()"#;
+    "t.captures"() ({ "t.use"(%x) : (i8) -> () }) {sym_name = "captures"} : () -> ()
+    memref.global @data : memref<i8> = dense<1>"#;
 
 fn open<'a>(ir: &mut Ir, bytes: &'a [u8]) -> LazyModule<'a> {
     LazyModule::open(ir, bytes, &ParseOptions::default()).unwrap()
 }
 
-fn loaded_names(ir: &Ir, lazy: &LazyModule<'_>) -> Vec<String> {
-    let loaded = lazy.module().walk(ir).filter(|&op| lazy.is_loaded(op));
-    loaded.filter_map(|op| Some(op.symbol_name(ir)?.display(ir).to_string())).collect()
+fn names_in(ir: &Ir, module: ModuleOp) -> Vec<String> {
+    let names = module.body(ir).ops(ir).filter_map(|op| op.symbol_name(ir));
+    names.map(|name| name.display(ir).to_string()).collect()
 }
 
 #[test]
-fn only_what_is_asked_for_is_loaded() {
+fn only_what_is_asked_for_is_loaded_and_it_keeps_its_place() {
     let ctx = standard_context();
     let bytes = bytecode_of(&ctx, CALLS);
     let mut ir = Ir::new(&ctx);
     let mut lazy = open(&mut ir, &bytes);
-    assert_eq!(lazy.symbols(&ir).count(), 6);
-    assert_eq!(ir.op_count(), 8);
-    assert_eq!(loaded_names(&ir, &lazy), ["external", "inner"]);
+    let all = ["main", "helper", "value", "external", "unrelated", "inner", "captures", "data"];
+    assert!(lazy.symbols().eq(all.map(|name| ir.ident(name))));
+    assert_eq!(names_in(&ir, lazy.module()), ["value", "captures"]);
 
-    let main = lazy.symbol(&ir, "main").unwrap();
-    for _ in 0..2 {
-        lazy.load(&mut ir, main).unwrap();
-        assert_eq!(loaded_names(&ir, &lazy), ["main", "external", "inner"]);
-        assert_eq!(ir.op_count(), 10);
+    for name in ["data", "helper", "external", "main", "main", "value"] {
+        let symbol = lazy.load(&mut ir, name).unwrap();
+        assert_eq!(symbol.symbol_name(&ir), Some(ir.ident(name)));
     }
+    let loaded = ["main", "helper", "value", "external", "captures", "data"];
+    assert_eq!(names_in(&ir, lazy.module()), loaded);
+    let error = lazy.load(&mut ir, "nested").unwrap_err();
+    assert_eq!(error.message(), "<input> has no symbol 'nested'");
 
     let module = lazy.load_all(&mut ir).unwrap();
     let expected = ir.parse(CALLS).unwrap();
@@ -46,23 +50,40 @@ fn only_what_is_asked_for_is_loaded() {
 }
 
 #[test]
-fn what_a_function_reaches_makes_a_valid_module() {
+fn finishing_loads_what_is_referred_to() {
     let ctx = standard_context();
     let bytes = bytecode_of(&ctx, CALLS);
     let mut ir = Ir::new(&ctx);
     let mut lazy = open(&mut ir, &bytes);
-    for name in ["main", "inner"] {
-        let symbol = lazy.symbol(&ir, name).unwrap();
-        lazy.load_reachable(&mut ir, symbol).unwrap();
-    }
-    assert_eq!(loaded_names(&ir, &lazy), ["main", "helper", "external", "inner", "nested"]);
-    let module = lazy.erase_unloaded(&mut ir).unwrap();
-    assert_eq!(module.body(&ir).ops(&ir).count(), 4);
+    lazy.load(&mut ir, "main").unwrap();
+    let module = lazy.finish(&mut ir).unwrap();
+    assert_eq!(names_in(&ir, module), ["main", "helper", "value", "external", "inner", "captures"]);
+}
 
+#[test]
+fn a_loaded_symbol_may_be_erased() {
+    let ctx = standard_context();
+    let bytes = bytecode_of(&ctx, CALLS);
+    let mut ir = Ir::new(&ctx);
     let mut lazy = open(&mut ir, &bytes);
-    let main = lazy.symbol(&ir, "main").unwrap();
-    lazy.load(&mut ir, main).unwrap();
-    assert!(lazy.erase_unloaded(&mut ir).unwrap_err().message().contains("helper"));
+    let unrelated = lazy.load(&mut ir, "unrelated").unwrap();
+    ir.erase_op(unrelated);
+    assert!(lazy.load(&mut ir, "unrelated").is_err());
+    let module = lazy.load_all(&mut ir).unwrap();
+    let rest = ["main", "helper", "value", "external", "inner", "captures", "data"];
+    assert_eq!(names_in(&ir, module), rest);
+}
+
+#[test]
+fn the_functions_of_an_unknown_dialect_load_lazily() {
+    let ctx = standard_context();
+    let bytes =
+        bytecode_of(&ctx, r#""t.f"() ({ "t.end"() : () -> () }) {sym_name = "f"} : () -> ()"#);
+    let mut ir = Ir::new(&ctx);
+    let mut lazy = open(&mut ir, &bytes);
+    assert_eq!(ir.op_count(), 1);
+    lazy.load(&mut ir, "f").unwrap();
+    assert_eq!(ir.op_count(), 3);
 }
 
 #[test]
@@ -73,18 +94,17 @@ fn a_damaged_function_does_not_harm_the_others() {
     bytes[offset] = b'>';
     let mut ir = Ir::new(&ctx);
     let mut lazy = open(&mut ir, &bytes);
-
-    let unrelated = lazy.symbol(&ir, "unrelated").unwrap();
+    let op_count = ir.op_count();
     for _ in 0..2 {
-        let error = lazy.load(&mut ir, unrelated).unwrap_err();
+        let error = lazy.load(&mut ir, "unrelated").unwrap_err();
         assert!(
             error.message().starts_with(&format!("<input>, byte {offset}: expected")),
             "{error}"
         );
-        assert!(!lazy.is_loaded(unrelated) && unrelated.region_at(&ir, 0).is_empty(&ir));
+        assert_eq!(ir.op_count(), op_count);
     }
-    ir.erase_op(unrelated);
-    lazy.load_all(&mut ir).unwrap();
+    lazy.load(&mut ir, "main").unwrap();
+    lazy.finish(&mut ir).unwrap();
     ir.check_integrity().unwrap();
 }
 
@@ -96,18 +116,19 @@ fn an_invalid_function_stays_unloaded() {
     let module = ir.parse_with("func.func @f() -> i8 { return }", &options).unwrap();
     let bytes = regionir_bytecode::write(&ir, module).unwrap();
     let mut lazy = open(&mut ir, &bytes);
-    let function = lazy.symbol(&ir, "f").unwrap();
-    assert!(lazy.load(&mut ir, function).is_err());
-    assert!(!lazy.is_loaded(function) && function.region_at(&ir, 0).is_empty(&ir));
+    assert!(lazy.load(&mut ir, "f").is_err());
+    assert!(names_in(&ir, lazy.module()).is_empty());
+    assert!(lazy.load_all(&mut ir).is_err());
 }
 
 #[test]
-fn files_from_version_2_on_load_lazily() {
+fn functions_load_lazily_from_version_2_on() {
     for version in 0..=6 {
         let bytes = stored_file(&format!("standard.mlir-22.v{version}.mlirbc"));
         let mut ir = Ir::new(&standard_context());
         let lazy = open(&mut ir, &bytes);
-        assert_eq!(lazy.is_loaded(lazy.symbol(&ir, "count").unwrap()), version < 2);
+        assert!(lazy.symbols().eq(["table", "external", "count"].map(|name| ir.ident(name))));
+        assert_eq!(names_in(&ir, lazy.module()).is_empty(), version >= 2);
         lazy.load_all(&mut ir).unwrap();
     }
 }
