@@ -188,7 +188,11 @@ impl Compiler {
             module.verify(ir)?;
         }
         let lower_and_build = || {
-            let lowered = prepare::lower(ir, module)?;
+            let lowered = prepare::lower(ir, module, |ir, op| {
+                if self.effort.optimizes {
+                    prepare::lift_before_lowering(ir, op);
+                }
+            })?;
             let (ir, module) = lowered.as_ref().map_or((ir, module), |(ir, module)| (ir, *module));
             finish(ir, module, build(ir, module, target, self.effort)?)
         };
@@ -203,4 +207,46 @@ fn without_op(error: &Diagnostic) -> Diagnostic {
         copy = copy.at_position(file, line, column);
     }
     error.notes().iter().map(without_op).fold(copy, Diagnostic::with_note)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::abi::Portable;
+
+    /// Compiles as for a target that has no ABI of its own here.
+    fn compile_portably(text: &str) -> Result<Executable> {
+        let mut ir = Ir::new(&Context::new(regionir_llvm::dialect()));
+        let module = ir.parse(text)?;
+        let target = Target { abi: &Portable, ..Target::host(Placement::Memory, Features::Host)? };
+        Compiler::new().compile_for(&target, &ir, module)
+    }
+
+    #[test]
+    fn the_portable_abi_calls_and_addresses_symbols() -> Result<()> {
+        let executable = compile_portably(
+            "llvm.mlir.global @table(dense<[1.0, 2.0, 3.0]> : tensor<3xf64>) : !llvm.array<3 x f64>
+             llvm.func @all() -> !llvm.array<3 x f64> {
+               %0 = llvm.mlir.addressof @table : !llvm.ptr
+               %1 = llvm.load %0 : !llvm.ptr -> !llvm.array<3 x f64>
+               llvm.return %1 : !llvm.array<3 x f64>
+             }
+             llvm.func @cube(%x: f64) -> f64 {
+               %0 = llvm.call @all() : () -> !llvm.array<3 x f64>
+               %1 = llvm.extractvalue %0[2] : !llvm.array<3 x f64>
+               %2 = llvm.intr.pow(%x, %1) : (f64, f64) -> f64
+               llvm.return %2 : f64
+             }",
+        )?;
+        let cube = executable.function::<fn(f64) -> f64>("cube")?;
+        // SAFETY: The function only reads its own global.
+        assert_eq!(unsafe { cube.call(2.0) }, 8.0);
+        Ok(())
+    }
+
+    #[test]
+    fn the_portable_abi_refuses_variadic_functions() {
+        let error = compile_portably("llvm.func @f(...) { llvm.return }").unwrap_err();
+        assert!(error.message().contains("variadic functions on this target"), "{error}");
+    }
 }

@@ -52,3 +52,7 @@ pub use crate::compiler::{Compiler, compile};
 pub use crate::executable::{Executable, Function};
 pub use crate::launch::{Launch, ResultType, Returned};
 pub use crate::signature::{HostFunction, NativeType, Signature};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/native.md")]
+struct Guide;

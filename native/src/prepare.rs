@@ -1,12 +1,18 @@
 //! The transforms that run before translation. They work on copies.
 
-use regionir::dialects::scf_to_cf;
 use regionir::prelude::*;
 use regionir::transforms::{lift, sroa};
 use regionir_llvm::{AllocaOp, FuncOp};
 
+use crate::shapes::DATA_LAYOUT;
+
 /// A copy of `module` in the llvm dialect alone, or `None` if the module already is that.
-pub(crate) fn lower(ir: &Ir, module: ModuleOp) -> Result<Option<(Ir, ModuleOp)>> {
+/// `before_lowering` gets each op of the copy's body.
+pub(crate) fn lower(
+    ir: &Ir,
+    module: ModuleOp,
+    before_lowering: impl Fn(&mut Ir, Op),
+) -> Result<Option<(Ir, ModuleOp)>> {
     if !ir.has_op::<FuncOp>() {
         let problem = "cannot be compiled: its context lacks 'regionir_llvm::dialect()'";
         return Err(module.error(ir, problem));
@@ -16,24 +22,35 @@ pub(crate) fn lower(ir: &Ir, module: ModuleOp) -> Result<Option<(Ir, ModuleOp)>>
     }
     let mut copy = Ir::new(ir.context());
     let module = copy.import(ir, module, &mut Mapping::new());
-    scf_to_cf::run(&mut copy, module)?;
+    for op in Vec::from_iter(module.body(&copy).ops(&copy)) {
+        before_lowering(&mut copy, op);
+    }
+    regionir_llvm::lower(&mut copy, module)?;
     Ok(Some((copy, module)))
+}
+
+/// Turns the variables of other dialects into SSA values. Once they are lowered, their addresses lie
+/// in descriptors, which hides that they do not escape.
+pub(crate) fn lift_before_lowering(ir: &mut Ir, op: Op) {
+    // The allocations of the llvm dialect must wait for the target's data layout.
+    if op.walk_of::<AllocaOp>(ir).next().is_none() {
+        sroa::run(ir, op);
+        lift::variables(ir, op);
+    }
 }
 
 /// An `Ir` in which one thread optimizes a function at a time.
 pub(crate) struct Scratch {
     pub(crate) ir: Ir,
-    /// It has the attributes of the real module, and so its data layout.
+    /// It states the target's data layout, whatever the real module states.
     module: ModuleOp,
 }
 
 impl Scratch {
-    pub(crate) fn new(source: &Ir, original: ModuleOp) -> Self {
-        let mut ir = Ir::new(source.context());
-        let module = OpBuilder::new(&mut ir).create::<ModuleOp>(original.loc(source), ());
-        for attr in original.discardable_attrs(source) {
-            ir.set_discardable_attr(module, attr.name.as_bytes(source), attr.value);
-        }
+    pub(crate) fn new(ctx: &Context) -> Self {
+        let mut ir = Ir::new(ctx);
+        let module = OpBuilder::new(&mut ir).create::<ModuleOp>(ctx.unknown_loc(), ());
+        ir.set_discardable_attr(module, regionir_llvm::DATA_LAYOUT, ctx.string_attr(DATA_LAYOUT));
         Self { ir, module }
     }
 

@@ -12,6 +12,9 @@ use smallvec::SmallVec;
 use crate::emit::Kind;
 use crate::refusal::{Attempt, Refusal, invalid, unsupported};
 
+/// The layout, in LLVM's notation.
+pub(crate) const DATA_LAYOUT: &str = "e-i64:64-i128:128-f80:128";
+
 /// The code for a multiplication grows with the square of the width.
 const MAX_INT_WIDTH: u32 = 8192;
 /// Each scalar of an SSA value takes a register or a stack slot, and an instruction to move.
@@ -245,7 +248,7 @@ impl Shapes {
 }
 
 impl Displacement {
-    fn add(&mut self, bytes: i64) {
+    pub(crate) fn add(&mut self, bytes: i64) {
         self.constant = self.constant.wrapping_add(bytes);
     }
 }

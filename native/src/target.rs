@@ -3,7 +3,9 @@
 use cranelift_codegen::ir::{Endianness, types};
 use cranelift_codegen::isa::{OwnedTargetIsa, TargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
+use regionir::layout::DataLayout;
 use regionir::prelude::*;
+use regionir_llvm::PointerType;
 
 use crate::abi::{self, Abi};
 use crate::refusal::Refusal;
@@ -49,6 +51,10 @@ impl Target {
         let triple = module.attr(ir, "llvm.target_triple").and_then(|triple| triple.as_str(ir));
         if let Some(triple) = triple.filter(|triple| !is_for(&*self.optimizing, triple)) {
             return refuse(format!("cross-compilation to '{triple}'"));
+        }
+        let pointer = DataLayout::at(ir, module).layout(ir, PointerType::get(ir));
+        if let Some(bits) = pointer.map(|layout| layout.size_in_bits).filter(|&bits| bits != 64) {
+            return refuse(format!("pointers of {bits} bits"));
         }
         let assembly = module.attr(ir, "llvm.module_asm").and_then(|lines| lines.as_array(ir));
         if assembly.is_some_and(|lines| !lines.is_empty()) {

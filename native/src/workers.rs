@@ -48,7 +48,6 @@ pub(crate) fn build(ir: &Ir, root: ModuleOp, target: &Target, effort: Effort) ->
 
     let start = || Worker {
         module,
-        root,
         effort,
         shapes: Shapes::default(),
         scratch: None,
@@ -65,7 +64,6 @@ pub(crate) fn build(ir: &Ir, root: ModuleOp, target: &Target, effort: Effort) ->
 /// What one thread keeps from one symbol to the next. None of it affects the results.
 struct Worker<'a> {
     module: Module<'a>,
-    root: ModuleOp,
     effort: Effort,
     shapes: Shapes,
     scratch: Option<Scratch>,
@@ -94,7 +92,7 @@ impl Worker<'_> {
         let mut isa = &*target.literal;
         if self.effort.optimizes && !calls_returning_twice(self.module, source, original) {
             isa = &*target.optimizing;
-            let scratch = self.scratch.get_or_insert_with(|| Scratch::new(source, self.root));
+            let scratch = self.scratch.get_or_insert_with(|| Scratch::new(source));
             if let Some(optimized) = scratch.optimize(source, original) {
                 ir = &scratch.ir;
                 function = optimized;

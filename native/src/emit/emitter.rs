@@ -6,7 +6,8 @@ use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
 use cranelift_codegen::ir::{
     AbiParam, Block, BlockArg, ExtFuncData, ExternalName, Function, GlobalValue, GlobalValueData,
-    Inst, InstBuilder, SigRef, Signature, Type, UserExternalName, Value, types,
+    Inst, InstBuilder, InstructionData, SigRef, Signature, TrapCode, Type, UserExternalName, Value,
+    types,
 };
 use smallvec::{SmallVec, smallvec};
 
@@ -114,6 +115,17 @@ impl<'a> Emitter<'a> {
         self.int(kind, 0)
     }
 
+    /// `x` read as a signed integer, if it is a constant of at most 64 bits.
+    pub(crate) fn known_int(&self, x: Scalar) -> Option<i64> {
+        let Storage::One(value) = x.storage else { return None };
+        let dfg = &self.cursor.func.dfg;
+        let InstructionData::UnaryImm { imm, .. } = dfg.insts[dfg.value_def(value).inst()?] else {
+            return None;
+        };
+        let spare = 64 - x.width();
+        Some(imm.bits() << spare >> spare)
+    }
+
     /// A value for a register or a stack slot that nothing reads.
     pub(crate) fn filler(&mut self) -> Value {
         self.ins().iconst(types::I64, 0)
@@ -182,6 +194,17 @@ impl Emitter<'_> {
         let then_arguments = self.block_arguments(then.1);
         let other_arguments = self.block_arguments(otherwise.1);
         self.ins().brif(condition.value(), then.0, &then_arguments, otherwise.0, &other_arguments);
+    }
+
+    /// Ends the block with a trap. Such a block is moved away from the code that usually runs.
+    pub(crate) fn trap(&mut self) {
+        // Nothing reads the code of a trap.
+        let trap = self.ins().trap(TrapCode::unwrap_user(1));
+        let layout = &mut self.cursor.func.layout;
+        let block = layout.inst_block(trap).filter(|&block| layout.entry_block() != Some(block));
+        if let Some(block) = block {
+            layout.set_cold(block);
+        }
     }
 
     fn block_arguments(&self, scalars: &[Scalar]) -> SmallVec<[BlockArg; 8]> {

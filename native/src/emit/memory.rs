@@ -19,12 +19,16 @@ pub(crate) struct Address {
 impl Address {
     /// A place that is valid if the program is, so that an unused load can be removed.
     pub(crate) fn new(pointer: Scalar) -> Self {
-        Self { base: pointer.value(), offset: 0, flags: MemFlagsData::new().with_notrap() }
+        Self::displaced(pointer, 0)
     }
 
-    /// A place where even an unused load is done.
-    pub(crate) fn volatile(pointer: Scalar) -> Self {
-        Self { flags: MemFlagsData::new(), ..Self::new(pointer) }
+    pub(crate) fn displaced(pointer: Scalar, offset: i32) -> Self {
+        Self { base: pointer.value(), offset, flags: MemFlagsData::new().with_notrap() }
+    }
+
+    /// The same place, where even an unused load is done.
+    pub(crate) fn volatile(self) -> Self {
+        Self { flags: MemFlagsData::new(), ..self }
     }
 
     pub(crate) fn plus(self, offset: u32) -> Self {

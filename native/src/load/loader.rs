@@ -231,7 +231,7 @@ fn check_supplied(ir: &Ir, symbol: &Symbol, supplied: &Supplied) -> Attempt<()> 
     };
     if !declared.matches(hosts) {
         return invalid(format_args!(
-            "it has the type {declared}, but the host's function {hosts}"
+            "it has the type {declared}, but the host's function has {hosts}"
         ));
     }
     match declared.first_sign_mismatch(hosts) {

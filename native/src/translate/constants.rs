@@ -2,7 +2,7 @@
 
 use regionir::prelude::*;
 
-use super::translator::{Scalars, Translator};
+use super::translator::{Location, Scalars, Translator};
 use crate::contents::{Reference, SymbolId};
 use crate::data::{Image, write_attribute};
 use crate::emit::{Distance, Kind, Scalar};
@@ -55,6 +55,19 @@ impl Translator<'_> {
             Placement::Object => true,
         };
         if is_near { Distance::Near } else { Distance::Far }
+    }
+
+    /// Makes the result of `op` the address of the symbol `name`.
+    pub(super) fn define_address(&mut self, op: Op, name: FlatSymbolRef) -> Attempt<()> {
+        let result = op.result_at(self.ir, 0);
+        let id = self.module.symbols.id(self.ir, name.0)?;
+        if self.module.symbols.list[id].class == Class::ThreadLocal {
+            let address = self.symbol_address(id)?;
+            return self.define(result, &[address]);
+        }
+        self.fields_of(result)?;
+        self.locations.insert(result, Location::Symbol(id, self.distance(id)));
+        Ok(())
     }
 
     pub(super) fn symbol_address(&mut self, id: SymbolId) -> Attempt<Scalar> {

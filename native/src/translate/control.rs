@@ -1,8 +1,8 @@
 //! Blocks and branches.
 
-use cranelift_codegen::ir::{self as clif, InstBuilder, TrapCode};
+use cranelift_codegen::ir as clif;
 use regionir::prelude::*;
-use regionir_llvm::{BlockTagOp, CondBrOp, IndirectBrOp, SwitchOp, UnreachableOp};
+use regionir_llvm::{BlockTagOp, BrOp, CondBrOp, IndirectBrOp, SwitchOp};
 
 use super::translator::{Scalars, Translator};
 use crate::data::{block_address, int_bytes};
@@ -10,8 +10,12 @@ use crate::emit::Scalar;
 use crate::refusal::Attempt;
 use crate::shapes::kinds;
 
-/// Nothing reads the code of a trap.
-pub(super) const TRAP: TrapCode = TrapCode::unwrap_user(1);
+/// The only branch to `block`, if it is unconditional. The block's code then follows in its place.
+pub(super) fn only_jump_to(ir: &Ir, block: Block) -> Option<BrOp> {
+    let mut uses = block.uses(ir);
+    let (branch, _) = uses.next()?;
+    branch.cast(ir).filter(|_| uses.next().is_none())
+}
 
 /// A block without parameters that passes arguments on to another one. Jump tables need them.
 struct Forwarder {
@@ -40,9 +44,6 @@ impl Translator<'_> {
         let ir = self.ir;
         let started = self.block(block)?;
         self.e.start_block(started);
-        if block.last_op(ir).is_some_and(|op| op.is::<UnreachableOp>(ir)) {
-            self.e.cursor.func.layout.set_cold(started);
-        }
         let parameters = self.blocks.get_mut(block).map(|(_, scalars)| std::mem::take(scalars));
         let mut parameters = parameters.as_deref().unwrap_or_default();
         for argument in block.arguments(ir) {
@@ -55,6 +56,13 @@ impl Translator<'_> {
     }
 
     pub(super) fn jump(&mut self, block: Block, arguments: Values<'_>) -> Attempt<()> {
+        if only_jump_to(self.ir, block).is_some() {
+            for (parameter, argument) in block.arguments(self.ir).zip(arguments) {
+                let scalars = self.get(argument);
+                self.define(parameter, &scalars)?;
+            }
+            return Ok(());
+        }
         let block = self.block(block)?;
         let arguments = self.get_all(arguments);
         self.e.jump(block, &arguments);
@@ -117,7 +125,7 @@ impl Translator<'_> {
         let invalid = self.e.create_block();
         self.e.switch(address, cases, invalid);
         self.e.start_block(invalid);
-        self.e.ins().trap(TRAP);
+        self.e.trap();
         self.fill_forwarders(forwarders);
         Ok(())
     }

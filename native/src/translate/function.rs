@@ -1,10 +1,13 @@
 //! A function as a whole: its parameters, the order of its blocks, and its returns.
 
+use std::iter::successors;
+
 use cranelift_codegen::ir::{self as clif, InstBuilder};
 use regionir::DominatorTree;
 use regionir::prelude::*;
 use regionir_llvm::{AllocaOp, CallOp, FuncOp};
 
+use super::control::only_jump_to;
 use super::frame::Frame;
 use super::memory::fixed_count;
 use super::signature::{Passing, Returning, Signature, check_convention, dictionary_at};
@@ -55,11 +58,14 @@ pub(crate) fn translate(
 
     let at_function = |refusal: Refusal| refusal.at(ir, *function);
     let signature = translator.enter(function).map_err(at_function)?;
-    for &block in &blocks {
-        if !block.is_entry(ir) {
-            translator.start_block(block).map_err(at_function)?;
+    let continuation = |block: &Block| {
+        block.successors(ir).next().filter(|&next| only_jump_to(ir, next).is_some())
+    };
+    for &first in blocks.iter().filter(|&&block| only_jump_to(ir, block).is_none()) {
+        if !first.is_entry(ir) {
+            translator.start_block(first).map_err(at_function)?;
         }
-        for op in block.ops(ir) {
+        for op in successors(Some(first), continuation).flat_map(|block| block.ops(ir)) {
             let is_setjmp = translator.setjmps_left > 0 && returns_twice(module, ir, op);
             translator.op(op, &signature).map_err(|refusal| refusal.at(ir, op))?;
             translator.setjmps_left -= usize::from(is_setjmp);

@@ -8,7 +8,6 @@ use cranelift_codegen::ir::{InstBuilder, types};
 use regionir::prelude::*;
 use smallvec::smallvec;
 
-use super::control::TRAP;
 use super::translator::Expected::{self, Int, Pointer};
 use super::translator::{Scalars, Translator, wrong_types};
 use crate::emit::{Address, Kind, Scalar, Sign};
@@ -115,7 +114,7 @@ impl Translator<'_> {
             }
 
             "trap" | "ubsantrap" => {
-                self.e.ins().trap(TRAP);
+                self.e.trap();
                 let unreachable = self.e.create_block();
                 self.e.start_block(unreachable);
             }

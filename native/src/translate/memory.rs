@@ -7,13 +7,17 @@ use regionir_llvm::{
     AllocaOp, AtomicBinOp, AtomicCmpXchgOp, AtomicOrdering, AtomicRMWOp, GepOp, LoadOp, StoreOp,
     VaArgOp,
 };
+use smallvec::smallvec;
 
-use super::translator::{Scalars, Translator, known_count, wrong_types};
+use super::translator::{Location, Scalars, Translator, known_count, wrong_types};
 use crate::abi::add_parts;
 use crate::data::checked_alignment;
 use crate::emit::{Address, Arithmetic, Emitter, Kind, Scalar, Sign};
 use crate::refusal::{Attempt, unsupported};
 use crate::shapes::Field;
+
+/// With the offset of a field added, it still fits the 32 bits of an instruction's offset.
+const MAX_DISPLACEMENT: u64 = 1 << 30;
 
 /// How many elements `alloca` allocates, if it runs once and with a constant count.
 pub(super) fn fixed_count(ir: &Ir, alloca: AllocaOp) -> Option<u64> {
@@ -22,20 +26,23 @@ pub(super) fn fixed_count(ir: &Ir, alloca: AllocaOp) -> Option<u64> {
 }
 
 impl Translator<'_> {
-    pub(super) fn allocate(&mut self, alloca: AllocaOp) -> Attempt<Scalar> {
+    pub(super) fn allocate(&mut self, alloca: AllocaOp) -> Attempt<()> {
         let ir = self.ir;
         let element = self.shapes.shape(ir, alloca.elem_type(ir))?;
         let alignment = checked_alignment(alloca.alignment(ir), element.alignment)?;
         if let Some(count) = fixed_count(ir, alloca) {
             let size = element.size.saturating_mul(count);
             let place = self.frame.reserve(&mut self.e, size, alignment)?;
-            return Ok(self.frame.address(&mut self.e, place));
+            self.fields_of(alloca.res(ir))?;
+            self.locations.insert(alloca.res(ir), Location::Allocation(place));
+            return Ok(());
         }
         let count = self.scalar(alloca.array_size(ir));
         let count = self.e.resize(count, 64, Sign::Unsigned);
         let stride = self.e.int(count.kind, element.size as i64);
         let size = self.e.mul(count, stride);
-        Ok(self.frame.allocate(&mut self.e, size, alignment))
+        let address = self.frame.allocate(&mut self.e, size, alignment);
+        self.define(alloca.res(ir), &[address])
     }
 
     /// Copies `size` bytes to a new fixed allocation of `capacity` bytes, and returns its address.
@@ -52,59 +59,78 @@ impl Translator<'_> {
         Ok(copy)
     }
 
-    pub(super) fn element_address(&mut self, gep: GepOp) -> Attempt<Scalars> {
-        let displacement = self.shapes.displacement(self.ir, gep)?;
-        let mut addresses = self.get(gep.base(self.ir));
-        for (index, stride) in displacement.scaled {
+    pub(super) fn element_address(&mut self, gep: GepOp) -> Attempt<()> {
+        let ir = self.ir;
+        let mut displacement = self.shapes.displacement(ir, gep)?;
+        let mut addresses = match self.location(gep.base(ir)) {
+            Location::Displaced(base, offset) => {
+                displacement.add(offset.into());
+                smallvec![base]
+            }
+            other => self.fetch(other),
+        };
+        for (index, stride) in std::mem::take(&mut displacement.scaled) {
             let indices = self.get(index);
+            if let [only] = indices[..]
+                && let Some(known) = self.e.known_int(only)
+            {
+                displacement.add(known.wrapping_mul(stride));
+                continue;
+            }
             if addresses.len() == 1 {
                 addresses.resize(indices.len(), addresses[0]);
             } else if indices.len() != 1 && indices.len() != addresses.len() {
                 return wrong_types();
             }
             for (address, &index) in addresses.iter_mut().zip(indices.iter().cycle()) {
-                let mut offset = self.e.resize(index, 64, Sign::Signed);
-                if stride.count_ones() != 1 {
-                    let stride = self.e.int(offset.kind, stride);
-                    offset = self.e.mul(offset, stride);
-                } else if stride != 1 {
-                    offset = self.e.shift_left_by(offset, stride.trailing_zeros());
-                }
+                let offset = scale(&mut self.e, index, stride);
                 *address = self.e.add(*address, offset);
             }
+        }
+
+        let result = gep.res(ir);
+        let is_small = displacement.constant.unsigned_abs() <= MAX_DISPLACEMENT;
+        let is_scalar = addresses.len() == 1 && self.result_field(*gep)?.lanes == 1;
+        if is_small && is_scalar && self.setjmps_left == 0 {
+            let location = Location::Displaced(addresses[0], displacement.constant as i32);
+            self.locations.insert(result, location);
+            return Ok(());
         }
         for address in &mut addresses {
             *address = self.e.add_constant(*address, displacement.constant);
         }
-        Ok(addresses)
+        self.define(result, &addresses)
     }
 
     pub(super) fn load(&mut self, load: LoadOp) -> Attempt<Scalars> {
         let ir = self.ir;
         let fields = self.fields_of(load.res(ir))?;
-        let pointer = self.scalar(load.addr(ir));
         if load.ordering(ir) != AtomicOrdering::NotAtomic {
-            return Ok(Scalars::from_elem(self.e.atomic_load(atomic_kind(&fields)?, pointer), 1));
+            let pointer = self.scalar(load.addr(ir));
+            return Ok(smallvec![self.e.atomic_load(atomic_kind(&fields)?, pointer)]);
         }
-        if !load.volatile(ir) {
-            return Ok(self.load_fields(&fields, Address::new(pointer)));
+        let address = self.address(load.addr(ir));
+        if load.volatile(ir) {
+            return Ok(self.between_barriers(|this| this.load_fields(&fields, address.volatile())));
         }
-        Ok(self.between_barriers(|this| this.load_fields(&fields, Address::volatile(pointer))))
+        Ok(self.load_fields(&fields, address))
     }
 
     pub(super) fn store(&mut self, store: StoreOp) -> Attempt<()> {
         let ir = self.ir;
         let fields = self.fields_of(store.value(ir))?;
         let scalars = self.get(store.value(ir));
-        let pointer = self.scalar(store.addr(ir));
         if store.ordering(ir) != AtomicOrdering::NotAtomic {
             atomic_kind(&fields)?;
+            let pointer = self.scalar(store.addr(ir));
             modify(&mut self.e, AtomicBinOp::Xchg, pointer, scalars[0]);
-        } else if store.volatile(ir) {
-            let address = Address::volatile(pointer);
-            self.between_barriers(|this| this.store_fields(&fields, &scalars, address));
+            return Ok(());
+        }
+        let address = self.address(store.addr(ir));
+        if store.volatile(ir) {
+            self.between_barriers(|this| this.store_fields(&fields, &scalars, address.volatile()));
         } else {
-            self.store_fields(&fields, &scalars, Address::new(pointer));
+            self.store_fields(&fields, &scalars, address);
         }
         Ok(())
     }
@@ -140,6 +166,19 @@ impl Translator<'_> {
         let variadics = self.module.target.abi.variadics()?;
         let address = variadics.next_argument(&mut self.e, list, &parts)?;
         Ok(self.load_fields(&fields, Address::new(address)))
+    }
+}
+
+/// The bytes that `index` elements of `stride` bytes take.
+fn scale(e: &mut Emitter<'_>, index: Scalar, stride: i64) -> Scalar {
+    let index = e.resize(index, 64, Sign::Signed);
+    match stride {
+        1 => index,
+        _ if stride.count_ones() == 1 => e.shift_left_by(index, stride.trailing_zeros()),
+        _ => {
+            let stride = e.int(index.kind, stride);
+            e.mul(index, stride)
+        }
     }
 }
 

@@ -9,7 +9,6 @@ use regionir_llvm::{
 };
 use smallvec::{SmallVec, smallvec};
 
-use super::control::TRAP;
 use super::signature::Signature;
 use super::translator::Expected::{Float, Int, LikeFirst};
 use super::translator::{Scalars, Translator, wrong_types};
@@ -32,13 +31,23 @@ impl Translator<'_> {
         };
         match name {
             "store" => return self.store(typed(ir, op)),
+            "mlir.constant" | "mlir.zero" | "mlir.undef" | "mlir.poison" if !op.is_used(ir) => {}
+            "getelementptr" => return self.element_address(typed(ir, op)),
+            "alloca" => return self.allocate(typed(ir, op)),
+            "mlir.addressof" => {
+                return self.define_address(op, typed::<AddressOfOp>(ir, op).global_name(ir));
+            }
+            "dso_local_equivalent" => {
+                let name = typed::<DSOLocalEquivalentOp>(ir, op).function_name(ir);
+                return self.define_address(op, name);
+            }
             "insertvalue" => return self.insert_value(typed(ir, op)),
             "br" => return self.jump(op.successor_at(ir, 0), op.operands(ir)),
             "cond_br" => return self.branch(typed(ir, op)),
             "switch" => return self.switch(typed(ir, op)),
             "indirectbr" => return self.branch_indirectly(typed(ir, op)),
             "return" => self.leave(signature, op.operands(ir).get(0)),
-            "unreachable" => _ = self.e.ins().trap(TRAP),
+            "unreachable" => self.e.trap(),
             "fence" => _ = self.e.ins().fence(),
             "blocktag" => {}
             "invoke" | "landingpad" | "resume" => return unsupported("exceptions"),
@@ -66,18 +75,12 @@ impl Translator<'_> {
         match name {
             "mlir.constant" => self.constant(typed::<ConstantOp>(ir, op).value(ir), result_type()),
             "mlir.zero" | "mlir.undef" | "mlir.poison" => self.zeros(result_type()),
-            "mlir.addressof" => self.named_address(typed::<AddressOfOp>(ir, op).global_name(ir)),
-            "dso_local_equivalent" => {
-                self.named_address(typed::<DSOLocalEquivalentOp>(ir, op).function_name(ir))
-            }
             "blockaddress" => {
                 let tag = typed::<BlockAddressOp>(ir, op).block_addr(ir).tag;
                 Ok(smallvec![self.e.int(Kind::POINTER, block_address(tag.id) as i64)])
             }
 
             "load" => self.load(typed(ir, op)),
-            "getelementptr" => self.element_address(typed(ir, op)),
-            "alloca" => Ok(smallvec![self.allocate(typed(ir, op))?]),
             "atomicrmw" => Ok(smallvec![self.read_modify_write(typed(ir, op))?]),
             "cmpxchg" => self.compare_exchange(typed(ir, op)),
             "va_arg" => self.next_argument(typed(ir, op)),
@@ -158,11 +161,6 @@ impl Translator<'_> {
                 None => unsupported("a translation of this op"),
             },
         }
-    }
-
-    fn named_address(&mut self, name: FlatSymbolRef) -> Attempt<Scalars> {
-        let id = self.module.symbols.id(self.ir, name.0)?;
-        Ok(smallvec![self.symbol_address(id)?])
     }
 
     /// Applies `compute` to each lane of two integer operands of one type.

@@ -5,10 +5,11 @@ use std::rc::Rc;
 
 use cranelift_codegen::ir as clif;
 use regionir::prelude::*;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::frame::{Frame, Place};
-use crate::emit::{Address, Emitter, Kind, Scalar};
+use crate::contents::{Reference, SymbolId};
+use crate::emit::{Address, Distance, Emitter, Kind, Scalar};
 use crate::refusal::{Attempt, invalid};
 use crate::shapes::{Field, Shapes, kinds};
 use crate::symbols::Symbols;
@@ -31,6 +32,12 @@ pub(super) enum Location {
     Scalars(Range<usize>),
     /// In a place of its own, where a `longjmp` finds it unchanged.
     Saved(Place, Rc<[Field]>),
+    /// The address of a symbol. Computing it at each use is cheaper than keeping it in a register.
+    Symbol(SymbolId, Distance),
+    /// The address of a fixed allocation, which is computed at each use too.
+    Allocation(Place),
+    /// A pointer plus a small constant, which a load or a store adds by itself.
+    Displaced(Scalar, i32),
 }
 
 pub(super) struct Translator<'a> {
@@ -95,6 +102,13 @@ impl Translator<'_> {
     pub(super) fn fetch(&mut self, location: Location) -> Scalars {
         match location {
             Location::Scalars(range) => self.scalars[range].into(),
+            Location::Symbol(id, distance) => {
+                smallvec![self.e.address_of(Reference::Symbol(id), distance)]
+            }
+            Location::Allocation(place) => smallvec![self.frame.address(&mut self.e, place)],
+            Location::Displaced(base, offset) => {
+                smallvec![self.e.add_constant(base, offset.into())]
+            }
             Location::Saved(place, fields) => {
                 let address = self.frame.address(&mut self.e, place);
                 self.load_fields(&fields, Address::new(address))
@@ -113,6 +127,14 @@ impl Translator<'_> {
     /// The only scalar of `value`, whose type is an integer, a float or a pointer.
     pub(super) fn scalar(&mut self, value: Value) -> Scalar {
         self.get(value)[0]
+    }
+
+    /// The place that `pointer` points to.
+    pub(super) fn address(&mut self, pointer: Value) -> Address {
+        match self.location(pointer) {
+            Location::Displaced(base, offset) => Address::displaced(base, offset),
+            other => Address::new(self.fetch(other)[0]),
+        }
     }
 
     pub(super) fn get_all(&mut self, values: impl IntoIterator<Item = Value>) -> Scalars {
