@@ -9,7 +9,9 @@ use regionir_llvm::convert::{
     self, ConvertOptions, LowerToLlvm, LowerTypeToLlvm, Lowering, MemRefDescriptor, MemRefFields,
     TypeConverter,
 };
+use regionir_testkit::Interpreter;
 
+const NUMBERS_PROGRAM: &str = include_str!("../programs/numbers.mlir");
 const MEMREF_PROGRAM: &str = include_str!("../programs/memref.mlir");
 
 /// A number of items.
@@ -168,6 +170,30 @@ fn each_valid_op_is_lowered_to_valid_ops_or_refused() {
     }
 }
 
+/// Checks that the lowered `@main` passes its own assertions.
+#[track_caller]
+fn check_runs(ir: &Ir, module: Op) {
+    lowered_text(ir, module);
+    let main = SymbolTable::new(ir, module).lookup(ir, "main").unwrap();
+    let run = Interpreter::new().fuel(1_000_000).run(ir, main, &[]);
+    let results = run.outcome.unwrap_or_else(|halt| panic!("{halt}"));
+    assert_eq!(results[0].as_int().and_then(|result| result.to()), Some(0));
+}
+
+#[test]
+fn lowered_programs_give_the_right_results() {
+    for text in [MEMREF_PROGRAM, NUMBERS_PROGRAM] {
+        for index_bitwidth in [32, 64] {
+            let mut options = ConvertOptions::default();
+            options.index_bitwidth = index_bitwidth;
+            options.use_aligned_alloc = index_bitwidth == 32;
+            let (mut ir, module) = parse(text);
+            convert::lower_with(&mut ir, module, &options).unwrap();
+            check_runs(&ir, module);
+        }
+    }
+}
+
 #[test]
 fn the_parts_work_in_any_order() {
     let mut order = ["arith", "cf", "func", "index", "memref"];
@@ -178,7 +204,7 @@ fn the_parts_work_in_any_order() {
             convert::run_with(&mut ir, module, &only(dialect)).unwrap();
             module.verify(&ir).unwrap();
         }
-        lowered_text(&ir, module);
+        check_runs(&ir, module);
         order.rotate_left(1);
         if round + 1 == order.len() {
             order.reverse();
