@@ -57,7 +57,7 @@ impl Lowering<'_> {
         &mut self,
         count: Value,
         state: &[Value],
-        body: &mut dyn FnMut(&mut Self, Value, &[Value]) -> Vec<Value>,
+        mut body: impl FnMut(&mut Self, Value, &[Value]) -> Vec<Value>,
     ) {
         let initial = [&[self.integer(count.ty(self), 0)], state].concat();
         let types: Vec<Type> = initial.iter().map(|value| value.ty(self)).collect();

@@ -38,7 +38,7 @@ pub(super) fn create(l: &mut Lowering<'_>, old: func::FuncOp, function: FuncOp) 
         position += Convention::Descriptors.parameter_types(l, ty)?.len();
     }
     let returned = result.filter(|_| stored_result.is_none());
-    let interface = l.new_function(name, l.signature(returned, &parameters));
+    let interface = l.new_function(l.ident(name), l.signature(returned, &parameters));
     if function.attr(l, "arg_attrs").is_some() {
         let attrs = l.array_attr(&attrs);
         l.b.set_attr(interface, "arg_attrs", attrs);

@@ -78,7 +78,8 @@ fn assert(l: &mut Lowering<'_>, op: cf::AssertOp) -> Result<()> {
 
     l.b.set_insertion_point_to_end(failure);
     let status = Some(l.int_type(32));
-    let message = l.c_string(op.message(l).as_bytes(l).to_vec())?;
+    let text = op.message(l).as_bytes(l).to_vec();
+    let message = l.c_string(text)?;
     l.call_external("puts", status, &[message])?;
     // `abort` does not flush, so the message would be lost if the output is a pipe or a file.
     let all_streams = l.emit::<ZeroOp>(PointerType::get(l), &[]);

@@ -79,7 +79,7 @@ fn function(l: &mut Lowering<'_>, op: func::FuncOp) -> Result<()> {
     let convention = Convention::of(l, Some(*op));
     let ty = lowered_signature(l, Some(*op), &inputs, &results)?;
     let SymbolName(name) = op.sym_name(l);
-    let new = l.new_function(name.as_bytes(l).to_vec(), ty);
+    let new = l.new_function(name, ty);
     copy_function_attrs(l, op, new)?;
     copy_parameter_attrs(l, convention, *new, &inputs, &results)?;
     // The attributes are the user's, and `func.func` has not checked them.

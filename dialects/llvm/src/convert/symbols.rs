@@ -121,7 +121,7 @@ impl<'a> Lowering<'a> {
         let symbol = match self.lookup(name)? {
             Some(symbol) => symbol,
             None => {
-                let declaration = self.new_function(name, ty);
+                let declaration = self.new_function(self.ident(name), ty);
                 self.add_symbol(*declaration)?;
                 *declaration
             }
@@ -208,7 +208,7 @@ impl<'a> Lowering<'a> {
         // The function serves many ops, so it has the location of none.
         let loc = self.loc;
         self.loc = self.unknown_loc();
-        let function = self.new_function(stem, ty);
+        let function = self.new_function(self.ident(stem), ty);
         self.b.set_property(function, FuncOp::LINKAGE, Linkage::Internal);
         self.add_generated(stem, key, *function)?;
         self.define(function, |l, parameters| build(l, function, parameters));
@@ -217,9 +217,9 @@ impl<'a> Lowering<'a> {
     }
 
     /// A declaration that is in no block yet.
-    pub(super) fn new_function(&mut self, name: impl AsRef<[u8]>, ty: Type) -> FuncOp {
+    pub(super) fn new_function(&mut self, name: Ident, ty: Type) -> FuncOp {
         let mut state = self.state::<FuncOp>(&[]);
-        state.set_property(self, FuncOp::SYM_NAME, SymbolName(self.ident(name)));
+        state.set_property(self, FuncOp::SYM_NAME, SymbolName(name));
         state.set_property(self, FuncOp::FUNCTION_TYPE, ty).add_empty_regions(1);
         FuncOp::from_op_unchecked(Ir::create_op(&mut self.b, &state))
     }

@@ -144,7 +144,7 @@ fn store_shape(
         let [numbers, rank, first, step] = [0, 1, 2, 3].map(|index| arguments[index]);
         let one = l.integer(index, 1);
         let last = l.binary::<SubOp>(rank, one);
-        l.counted_loop(rank, &[one], &mut |l, done, stride| {
+        l.counted_loop(rank, &[one], |l, done, stride| {
             let dim = l.binary::<SubOp>(last, done);
             let position = l.binary::<MulOp>(dim, step);
             let address = l.advance(first, element, position.into());

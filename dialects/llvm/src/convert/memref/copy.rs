@@ -101,7 +101,7 @@ fn copy_ranked(
 fn copy_in_loops(l: &mut Lowering<'_>, element: Type, [from, to]: [Value; 2], numbers: &[Value]) {
     match *numbers {
         [size, from_stride, to_stride, ref inner @ ..] => {
-            l.counted_loop(size, &[from, to], &mut |l, _, pointers| {
+            l.counted_loop(size, &[from, to], |l, _, pointers| {
                 copy_in_loops(l, element, [pointers[0], pointers[1]], inner);
                 let from = l.advance(pointers[0], element, from_stride.into());
                 vec![from, l.advance(pointers[1], element, to_stride.into())]
@@ -173,7 +173,7 @@ fn copy_recursively(l: &mut Lowering<'_>, element: Type, function: FuncOp, argum
     let [size, from_stride, to_stride] = lists.map(|list| l.load(index, list));
     let inner_lists = lists.map(|list| l.advance(list, index, MixedIndex::Static(1)));
     let inner_rank = l.with_constant::<AddOp>(rank, -1);
-    l.counted_loop(size, &[from, to], &mut |l, _, pointers| {
+    l.counted_loop(size, &[from, to], |l, _, pointers| {
         l.call(function, &[pointers, &[inner_rank], &inner_lists].concat());
         let from = l.advance(pointers[0], element, from_stride.into());
         vec![from, l.advance(pointers[1], element, to_stride.into())]
