@@ -5,6 +5,9 @@
 //! before and after a pass. [`reduce()`] does test-case reduction: it makes a failing program
 //! small. [`fuzz`] has the bodies of fuzz targets.
 //!
+//! The cargo feature `llvm` adds semantics and programs for the llvm dialect, and native code as a
+//! second oracle.
+//!
 //! ```
 //! use regionir::{Context, dialects, transforms::hoist};
 //! use regionir_testkit::{Checker, Generator};
@@ -40,3 +43,7 @@ pub use reduce::{Reducer, reduce};
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/testing.md")]
 struct TestingGuide;
+
+#[cfg(all(doctest, feature = "llvm"))]
+#[doc = include_str!("../../../docs/testing-llvm.md")]
+struct LlvmTestingGuide;

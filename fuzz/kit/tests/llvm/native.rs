@@ -96,19 +96,16 @@ fn results_and_arguments_are_compared() {
 
 #[test]
 fn memory_is_compared() {
-    let store = "llvm.store %wrong, %p : i8, !llvm.ptr";
-    let end = "llvm.return %zero : i8";
-    assert_wrong_value_is_found(
-        &format!("%p = llvm.mlir.addressof @global : !llvm.ptr {store} {end}"),
-        "leaves other values in memory",
-    );
-    assert_wrong_value_is_found(
-        &format!(
-            "%p = llvm.alloca %wrong x i8 : (i8) -> !llvm.ptr {store}
-             llvm.call @external(%p, %zero) : (!llvm.ptr, i8) -> () {end}"
-        ),
-        "of @external, it has [4e] from byte 0 of",
-    );
+    let call = "llvm.call @external(%p, %zero) : (!llvm.ptr, i8) -> ()";
+    for (pointer, call) in [
+        ("llvm.mlir.addressof @global : !llvm.ptr", ""),
+        ("llvm.alloca %wrong x i8 : (i8) -> !llvm.ptr", call),
+    ] {
+        let rest = format!(
+            "%p = {pointer}  llvm.store %wrong, %p : i8, !llvm.ptr  {call}  llvm.return %zero : i8"
+        );
+        assert_wrong_value_is_found(&rest, "leaves other values in memory");
+    }
 }
 
 #[test]

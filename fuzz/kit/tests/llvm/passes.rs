@@ -1,19 +1,8 @@
 //! The general passes on generated programs in the llvm dialect.
 
-use regionir_testkit::{Checker, Generator};
+use regionir_testkit::Generator;
 
-use crate::setup::{context, pipeline};
-
-#[track_caller]
-fn check(generator: Generator, passes: &str) {
-    let summary = Checker::new(generator).cases(20).seed(0).check(pipeline(passes));
-    println!("{passes}: {summary:?}");
-    assert!(summary.changed * 10 > summary.programs, "the pass has little to do: {summary:?}");
-    assert!(
-        summary.compared_runs > 3 * summary.skipped_runs,
-        "many runs show nothing: {summary:?}"
-    );
-}
+use crate::setup::{check, context};
 
 macro_rules! passes {
     ($generator:expr; $($name:ident: $passes:literal,)*) => {$(
@@ -27,6 +16,13 @@ macro_rules! passes {
 passes! {
     Generator::llvm(&context());
     canonicalize: "canonicalize",
-    cse: "cse",
-    inline: "inline",
+    cse_and_hoist: "cse,loop-invariant-code-motion",
+    inline: "inline,symbol-dce",
+    sroa: "sroa",
+    mem2reg: "mem2reg",
+    memory_passes: "store-to-load-forwarding,dead-store-elimination",
+    on_ssa_values: "sroa,mem2reg,sccp,loop-invariant-code-motion,cse,prune-dead-results,\
+                    remove-dead-values,canonicalize{region-simplify=aggressive}",
+    after_inlining: "inline,canonicalize,cse,sroa,mem2reg,loop-invariant-code-motion,\
+                     store-to-load-forwarding,dead-store-elimination,sccp,symbol-dce",
 }

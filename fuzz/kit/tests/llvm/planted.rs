@@ -5,11 +5,12 @@ use regionir::prelude::*;
 use regionir::transforms::pass::{self, Pipeline};
 use regionir_llvm::intrinsics::LifetimeEndOp;
 use regionir_llvm::{
-    AddOp, AllocaOp, BrOp, CondBrOp, GepIndex, GepOp, LoadOp, PoisonOp, StructType, UndefOp,
+    AddOp, AllocaOp, BrOp, CallOp, CondBrOp, ConstantOp, FuncOp, GepIndex, GepOp, LoadOp, MulOp,
+    PointerType, PoisonOp, StructType, UndefOp,
 };
 use regionir_testkit::{Checker, FailureKind, Generator};
 
-use crate::setup::{context, pipeline};
+use crate::setup::{context, lowerable, pipeline};
 
 /// Checks `passes` and then `bug`.
 #[track_caller]
@@ -45,6 +46,13 @@ planted! {
     edges_to_one_block_merged,
     lifetime_ended_early,
     undef_turned_into_poison,
+}
+
+planted! {
+    lowerable(Generator::new(&context()).ops(10..=30).weight("memref", 5)),
+    "convert-scf-to-cf,convert-to-llvm";
+    rows_one_element_too_short,
+    sizes_passed_after_strides,
 }
 
 mod bugs {
@@ -129,6 +137,39 @@ mod bugs {
             {
                 ir.move_op(end, InsertionPoint::After(user));
             }
+        }
+    }
+
+    /// Takes each constant stride in the computation of an address to be one less.
+    pub(super) fn rows_one_element_too_short(ir: &mut Ir, root: Op) {
+        for product in all::<MulOp>(ir, root) {
+            let is_offset =
+                product.res(ir).users(ir).any(|user| user.is::<GepOp>(ir) || user.is::<AddOp>(ir));
+            let stride = product.rhs(ir).constant(ir).and_then(|stride| stride.as_int(ir));
+            let (true, Some(stride)) = (is_offset, stride) else { continue };
+            let mut b = OpBuilder::before(ir, product);
+            let wrong = b.int_attr(product.rhs(&b).ty(&b), stride - Int::from(1));
+            let wrong = b.create::<ConstantOp>(product.loc(&b), wrong).res(&b);
+            ir.set_operand(product, 1, wrong);
+        }
+    }
+
+    /// Swaps the two numbers after the offset of a descriptor that goes to an external function.
+    pub(super) fn sizes_passed_after_strides(ir: &mut Ir, root: Op) {
+        for call in all::<CallOp>(ir, root) {
+            let callee = call
+                .attr(ir, "callee")
+                .and_then(|name| SymbolTables::new().resolve(ir, call, name));
+            let is_external =
+                callee.and_then(|op| op.cast::<FuncOp>(ir)).is_some_and(|op| op.is_declaration(ir));
+            let types: Vec<_> = call.operand_types(ir).collect();
+            let [pointer, index] = [PointerType::get(ir), ir.int_type(64)];
+            let start =
+                types.windows(5).position(|types| types == [pointer, pointer, index, index, index]);
+            let (true, Some(start)) = (is_external, start) else { continue };
+            let mut operands = call.operands(ir).to_vec();
+            operands.swap(start + 3, start + 4);
+            ir.set_operands(call, &operands);
         }
     }
 

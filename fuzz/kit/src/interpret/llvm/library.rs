@@ -14,7 +14,7 @@ use crate::interpret::{Datum, Halt, Step};
 
 /// Whether `name` is that of a function that [`call`] knows.
 pub(crate) fn is_library_function(name: &str) -> bool {
-    const NAMES: [&str; 10] = [
+    const NAMES: [&str; 11] = [
         "malloc",
         "calloc",
         "aligned_alloc",
@@ -22,6 +22,7 @@ pub(crate) fn is_library_function(name: &str) -> bool {
         "free",
         "abort",
         "puts",
+        "fflush",
         "memcpy",
         "memmove",
         "memset",
@@ -40,6 +41,7 @@ pub(super) fn call(step: &mut Step<'_, '_>, name: &str) -> Option<Evaluation> {
         }
         ("free", [pointer]) => free(step, pointer).map(|()| Datum::Poison),
         ("abort", []) => Err(Halt::Trap("'abort' is called".into())),
+        ("fflush", [_]) => Ok(Datum::Int(0.into())),
         ("puts", [text]) => put_string(step, text),
         ("memcpy" | "memmove" | "memset", [target, _, _]) => {
             write_block(step, name).map(|()| target.clone())

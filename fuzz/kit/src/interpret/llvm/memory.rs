@@ -28,13 +28,19 @@ pub(super) fn object_size(step: &Step<'_, '_>, bytes: Option<u64>) -> Result<u64
     bytes.filter(fits).ok_or_else(|| undefined(step, "has a size that overflows"))
 }
 
-/// The alignment that the op states for a value of type `ty`, or else that of `ty`.
+/// The alignment that the op states for a value of type `ty`, or else the one that LLVM gives it.
 fn alignment(step: &mut Step<'_, '_>, ty: Type) -> Result<u64, Halt> {
     let ir = step.ir();
-    match step.op.attr(ir, "alignment").and_then(|attr| attr.as_int(ir)?.to()) {
-        Some(0) | None => Ok(layout(step, ty)?.alignment.abi),
-        Some(stated) => Ok(stated),
+    let stated = step.op.attr(ir, "alignment").and_then(|attr| attr.as_int(ir)?.to());
+    if let Some(stated @ 1..) = stated {
+        return Ok(stated);
     }
+    let layout = layout(step, ty)?;
+    Ok(match step.op.name(ir) {
+        "llvm.alloca" => layout.alignment.preferred,
+        "llvm.atomicrmw" | "llvm.cmpxchg" => layout.size().next_power_of_two(),
+        _ => layout.alignment.abi,
+    })
 }
 
 pub(super) fn alloca(step: &mut Step<'_, '_>, op: AllocaOp) -> Result<Datum, Halt> {

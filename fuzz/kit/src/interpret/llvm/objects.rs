@@ -82,7 +82,7 @@ pub(super) fn object(step: &mut Step<'_, '_>, handle: &Datum) -> Result<Object, 
             ));
         };
         let ty = global.global_type(ir);
-        let natural = layout(step, ty)?.alignment.abi;
+        let natural = layout(step, ty)?.alignment.preferred;
         let alignment = global.alignment(ir).map_or(natural, i64::unsigned_abs);
         let size = stride(step, ty)?;
         let writable_size = if global.constant(ir) { 0 } else { size };

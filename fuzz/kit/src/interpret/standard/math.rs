@@ -149,7 +149,8 @@ fn approximate(step: &Step<'_, '_>, name: &str) -> Option<Datum> {
         "log1p" => libm::log1p(x),
         "log2" => libm::log2(x),
         "powf" => libm::pow(x, last.as_float()?.to_f64()),
-        "rsqrt" => 1.0 / libm::sqrt(x),
+        // The op states no accuracy. It rounds the root too, as its lowering does.
+        "rsqrt" => 1.0 / Float::from_f64(format, libm::sqrt(x)).to_f64(),
         "sin" => libm::sin(x),
         "sinh" => libm::sinh(x),
         "sqrt" => libm::sqrt(x),
