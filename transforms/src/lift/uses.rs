@@ -71,7 +71,12 @@ impl Local {
 
     /// Records that `op` uses `address`. Returns whether that use can be promoted.
     fn add_use(&mut self, ir: &Ir, graph: &FlowGraph, op: Op, address: Value) -> bool {
-        let Some(position) = graph.position(op) else { return false };
+        let Some(position) = graph.position(op) else {
+            // An observer of another variable may have made this marker after the graph was built.
+            self.others.push(op);
+            let observes = op.interface::<dyn Marker>(ir).is_some_and(|op| op.observes_values(ir));
+            return !observes && marked_variable(ir, op) == Some(address);
+        };
         let depth = graph.scope(self.position.node).depth;
         let scope = graph.scope(position.node);
         if scope.min_load_depth > depth {

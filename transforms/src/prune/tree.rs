@@ -84,11 +84,12 @@ impl Tree {
 
     fn transparent_calls(&self, ir: &Ir, functions: &Functions) -> TransparentCalls {
         let mut calls = TransparentCalls::default();
+        let mut inlinable = HandleMap::new();
         if functions.is_empty() {
             return calls;
         }
         for (index, op) in self.inner_ops() {
-            if let Some(function) = transparent_callee(ir, op, functions) {
+            if let Some(function) = transparent_callee(ir, op, functions, &mut inlinable) {
                 calls.of_function.get_or_insert_with(function, Vec::new).push(index);
                 calls.all.insert(op);
             }
@@ -200,9 +201,18 @@ struct TransparentCalls {
 }
 
 /// The function that `op` calls, if running its body is all that `op` does.
-fn transparent_callee(ir: &Ir, op: Op, functions: &Functions) -> Option<Op> {
+///
+/// `inlinable` remembers which functions may be inlined, since a function may search its body to say.
+fn transparent_callee(
+    ir: &Ir,
+    op: Op,
+    functions: &Functions,
+    inlinable: &mut HandleMap<Op, bool>,
+) -> Option<Op> {
     let (call, name) = direct_callee(ir, op)?;
     let function = functions.callee(op, name)?;
-    let may_inline = call.may_inline(ir) && function.interface::<dyn Function>(ir)?.may_inline(ir);
+    let ask =
+        || function.interface::<dyn Function>(ir).is_some_and(|function| function.may_inline(ir));
+    let may_inline = call.may_inline(ir) && *inlinable.get_or_insert_with(function, ask);
     (may_inline && op.regions(ir).len() == 0).then_some(function)
 }

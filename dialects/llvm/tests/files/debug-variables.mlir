@@ -50,3 +50,19 @@ llvm.func @landing_pad(%x: i32, %y: i32) -> i32 attributes {personality = @perso
   %value = llvm.load %slot : !llvm.ptr -> i32
   llvm.return %value : i32
 }
+
+// Debug information does not keep a variable in memory, even if another variable points to it.
+// CHECK-LABEL: llvm.func @pointee(
+// CHECK-NOT:     llvm.alloca
+// CHECK:         llvm.return %arg0
+llvm.func @pointee(%x: i32) -> i32 {
+  %one = llvm.mlir.constant(1 : i32) : i32
+  %slot = llvm.alloca %one x i32 : (i32) -> !llvm.ptr
+  %holder = llvm.alloca %one x !llvm.ptr : (i32) -> !llvm.ptr
+  llvm.intr.dbg.declare #pointer = %holder : !llvm.ptr
+  llvm.store %x, %slot : i32, !llvm.ptr
+  llvm.store %slot, %holder : !llvm.ptr, !llvm.ptr
+  %address = llvm.load %holder : !llvm.ptr -> !llvm.ptr
+  %value = llvm.load %address : !llvm.ptr -> i32
+  llvm.return %value : i32
+}

@@ -57,6 +57,7 @@ llvm.func weak @replaceable() { llvm.return }
 llvm.func @variadic(...) { llvm.return }
 llvm.func @catching() attributes {personality = @personality} { llvm.return }
 llvm.func @wide() attributes {target_features = #llvm.target_features<["+avx2"]>} { llvm.return }
+llvm.func @reads_null() attributes {passthrough = ["null_pointer_is_valid"]} { llvm.return }
 llvm.func @always() attributes {always_inline} { llvm.return }
 llvm.func @jumping() {
   llvm.call @setjmp() : () -> ()
@@ -70,6 +71,7 @@ llvm.func @jumping() {
 // CHECK-NEXT:    llvm.call @variadic
 // CHECK-NEXT:    llvm.call @catching
 // CHECK-NEXT:    llvm.call @wide
+// CHECK-NEXT:    llvm.call @reads_null
 // CHECK-NEXT:    llvm.call @jumping
 // CHECK-NEXT:    llvm.call musttail @plain
 llvm.func @refused() {
@@ -79,6 +81,7 @@ llvm.func @refused() {
   llvm.call @variadic() vararg(!llvm.func<void (...)>) : () -> ()
   llvm.call @catching() : () -> ()
   llvm.call @wide() : () -> ()
+  llvm.call @reads_null() : () -> ()
   llvm.call @jumping() : () -> ()
   llvm.call musttail @plain() : () -> ()
   llvm.return
