@@ -37,6 +37,9 @@ mod launch;
 #[allow(unsafe_code)]
 mod load;
 mod object_file;
+#[cfg(feature = "testkit")]
+#[allow(unsafe_code)]
+mod oracle;
 mod prepare;
 mod program;
 mod refusal;
@@ -51,6 +54,8 @@ mod workers;
 pub use crate::compiler::{Compiler, compile};
 pub use crate::executable::{Executable, Function};
 pub use crate::launch::{Launch, ResultType, Returned};
+#[cfg(feature = "testkit")]
+pub use crate::oracle::InProcessBackend;
 pub use crate::signature::{HostFunction, NativeType, Signature};
 
 #[cfg(doctest)]
