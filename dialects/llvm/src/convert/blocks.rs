@@ -6,15 +6,16 @@ use super::lowering::Lowering;
 use crate::{AddOp, ICmpPredicate};
 
 impl Lowering<'_> {
+    /// The parent of the op that is being lowered, if the op's region must stay one block.
+    pub(super) fn single_block_parent(&self) -> Option<Op> {
+        self.op.parent_region(self)?.only_block(self)?;
+        self.op.parent_op(self).filter(|parent| parent.interface::<dyn Function>(self).is_none())
+    }
+
     /// Splits the block before the op that is being lowered. Returns the second half, which has no
     /// arguments, and leaves the insertion point at the end of the first half.
     pub(super) fn split(&mut self) -> Result<Block> {
-        let op = self.op;
-        let block = op.parent_block(self).expect("a pattern runs on an op in a block");
-        if let Some(parent) = block.parent_op(self)
-            && parent.interface::<dyn Function>(self).is_none()
-            && block.parent_region(self).is_some_and(|region| region.only_block(self).is_some())
-        {
+        if let Some(parent) = self.single_block_parent() {
             let advice = match parent.dialect_name(self) {
                 "scf" => "run 'convert-scf-to-cf' first",
                 _ => "lower that op first",
@@ -22,6 +23,8 @@ impl Lowering<'_> {
             let parent = parent.name(self);
             return Err(self.error(format_args!("it needs branches inside a '{parent}': {advice}")));
         }
+        let op = self.op;
+        let block = op.parent_block(self).expect("a pattern runs on an op in a block");
         if !block.arguments(self).is_empty() {
             let tail = self.b.split_block(InsertionPoint::Before(op));
             self.b.set_insertion_point_to_end(block);

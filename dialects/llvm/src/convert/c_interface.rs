@@ -49,46 +49,51 @@ pub(super) fn create(l: &mut Lowering<'_>, old: func::FuncOp, function: FuncOp) 
 
     if function.is_declaration(l) {
         l.b.set_property(function, FuncOp::LINKAGE, Linkage::Private);
-        l.define(function, |l, own| call_interface(l, interface, &inputs, stored_result, own))?;
+        l.define(function, |l, received| {
+            call_interface(l, interface, &inputs, stored_result, received)
+        })?;
     } else {
-        l.define(interface, |l, own| call_function(l, function, &inputs, stored_result, own))?;
+        l.define(interface, |l, received| {
+            call_function(l, function, &inputs, stored_result, received)
+        })?;
     }
     Ok(interface)
 }
 
-/// The body of a C interface, whose arguments are `own`.
+/// The body of a C interface, whose arguments are `received`.
 fn call_function(
     l: &mut Lowering<'_>,
     function: FuncOp,
     inputs: &[Type],
     stored_result: Option<Type>,
-    own: &[Value],
+    received: &[Value],
 ) -> Result<()> {
     let mut arguments = Vec::new();
-    for (&ty, &argument) in inputs.iter().zip(&own[usize::from(stored_result.is_some())..]) {
+    for (&ty, &argument) in inputs.iter().zip(&received[usize::from(stored_result.is_some())..]) {
         let value = if is_memref(l, ty) { l.load(l.lowered_type(ty)?, argument) } else { argument };
         arguments.extend(Convention::Descriptors.pass(l, ty, value)?);
     }
     let mut result = l.call(function, &arguments);
     if let Some(result) = result.take_if(|_| stored_result.is_some()) {
-        l.store(result, own[0]);
+        l.store(result, received[0]);
     }
     l.ret(result);
     Ok(())
 }
 
-/// The body of a function that is defined by its C interface, and whose arguments are `own`.
+/// The body of a function that is defined by its C interface, and whose arguments are `received`.
 fn call_interface(
     l: &mut Lowering<'_>,
     interface: FuncOp,
     inputs: &[Type],
     stored_result: Option<Type>,
-    mut own: &[Value],
+    mut received: &[Value],
 ) -> Result<()> {
     let mut arguments = Vec::from_iter(stored_result.map(|ty| l.stack_slot(ty)));
     for &ty in inputs {
-        let (parts, rest) = own.split_at(Convention::Descriptors.parameter_types(l, ty)?.len());
-        own = rest;
+        let (parts, rest) =
+            received.split_at(Convention::Descriptors.parameter_types(l, ty)?.len());
+        received = rest;
         let mut argument = Convention::Descriptors.receive(l, ty, parts)?;
         if is_memref(l, ty) {
             let slot = l.stack_slot(argument.ty(l));

@@ -72,19 +72,43 @@ fn replace_branch(l: &mut Lowering<'_>, new: Op) -> Result<()> {
 }
 
 fn assert(l: &mut Lowering<'_>, op: cf::AssertOp) -> Result<()> {
-    let rest = l.split()?;
-    let failure = l.block_after(l.current_block(), &[]);
-    l.cond_br(op.condition(l), (rest, &[]), (failure, &[]));
-
-    l.b.set_insertion_point_to_end(failure);
-    let status = Some(l.int_type(32));
+    let condition = op.condition(l);
     let text = op.message(l).as_bytes(l).to_vec();
-    let message = l.c_string(text)?;
+    if l.single_block_parent().is_none() {
+        let rest = l.split()?;
+        branch_to_failure(l, condition, rest);
+        let message = l.c_string(text)?;
+        print_and_abort(l, message)?;
+        return l.replace(&[]);
+    }
+
+    let arguments = [condition, l.c_string(text)?];
+    l.call_generated("__regionir_assert", l.bool_type(), None, &arguments, &|l, _, parameters| {
+        let exit = l.block_after(l.current_block(), &[]);
+        branch_to_failure(l, parameters[0], exit);
+        print_and_abort(l, parameters[1])?;
+        l.b.set_insertion_point_to_end(exit);
+        l.ret(None);
+        Ok(())
+    })?;
+    l.replace(&[])
+}
+
+/// Ends the current block with a branch to `success` if `condition` holds. The insertion point moves
+/// to a new block, which runs otherwise.
+fn branch_to_failure(l: &mut Lowering<'_>, condition: Value, success: Block) {
+    let failure = l.block_after(l.current_block(), &[]);
+    l.cond_br(condition, (success, &[]), (failure, &[]));
+    l.b.set_insertion_point_to_end(failure);
+}
+
+fn print_and_abort(l: &mut Lowering<'_>, message: Value) -> Result<()> {
+    let status = Some(l.int_type(32));
     l.call_external("puts", status, &[message])?;
     // `abort` does not flush, so the message would be lost if the output is a pipe or a file.
     let all_streams = l.emit::<ZeroOp>(PointerType::get(l), &[]);
     l.call_external("fflush", status, &[all_streams])?;
     l.call_external("abort", None, &[])?;
     l.b.create::<UnreachableOp>(l.loc, ());
-    l.replace(&[])
+    Ok(())
 }

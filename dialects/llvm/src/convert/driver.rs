@@ -3,27 +3,27 @@
 use std::cell::RefCell;
 
 use regionir::UnrealizedConversionCastOp;
-use regionir::dialects::{memref::AllocaScopeOp, scf_to_cf};
+use regionir::dialects::memref::{AllocaScopeOp, StoreOp};
+use regionir::dialects::scf_to_cf;
 use regionir::prelude::*;
 use regionir::transforms::conversion::{self, Target};
 
 use super::lowering::{LowerToLlvm, Lowering, Scope, type_error};
 use super::options::ConvertOptions;
 use super::rules::Rules;
-use super::types::TypeConverter;
-use super::{arith, cf, func, index, math, memref, stack, symbols};
+use super::types::{TypeConverter, is_unranked};
+use super::{arith, cf, func, index, library, math, memref, stack};
 
-/// Lowers all of `module` to the `llvm` dialect: `convert-scf-to-cf`, and then `convert-to-llvm`.
-/// If the module has only `llvm` ops, this takes one walk and changes nothing.
-///
-/// Unlike those two passes, it also lowers scf ops in a `memref.alloca_scope`, and scf ops that a
-/// [`LowerToLlvm`] creates.
+/// Lowers the ops within `root` to the `llvm` dialect, as the pass `convert-to-llvm` does. It takes
+/// time linear in the ops, for each module that they are in. If `root` has only `llvm` ops, it takes
+/// one walk and changes nothing.
 ///
 /// # Errors
 ///
 /// At the first op that cannot be lowered. The IR is then unchanged.
-pub fn lower(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
-    lower_with(ir, module, &ConvertOptions::default())
+#[doc(alias = "ConvertToLLVMPass")]
+pub fn lower(ir: &mut Ir, root: impl Into<Op>) -> Result<()> {
+    lower_with(ir, root, &ConvertOptions::default())
 }
 
 /// [`lower`] with options.
@@ -31,54 +31,26 @@ pub fn lower(ir: &mut Ir, module: impl Into<Op>) -> Result<()> {
 /// # Errors
 ///
 /// As for [`lower`].
-pub fn lower_with(ir: &mut Ir, module: impl Into<Op>, options: &ConvertOptions) -> Result<()> {
-    let module = module.into();
-    if module.walk(ir).all(|op| is_lowered(ir, op)) {
+pub fn lower_with(ir: &mut Ir, root: impl Into<Op>, options: &ConvertOptions) -> Result<()> {
+    let root = root.into();
+    if root.walk(ir).all(|op| is_lowered(ir, op)) {
         return Ok(());
     }
-    let conversion = Conversion::new(ir, module, options);
-    ir.transaction(|ir| {
-        // The region of a scope must stay one block, so scf ops cannot be lowered in it.
-        let is_scope = |ir: &Ir, op: Op| op.is::<AllocaScopeOp>(ir) && conversion.selects(ir, op);
-        conversion.apply(ir, module, &is_scope)?;
-        scf_to_cf::run(ir, module)?;
-        conversion.apply_to_selected(ir, module)?;
-        if scf_to_cf::run(ir, module)? {
-            conversion.apply_to_selected(ir, module)?;
-        }
-        conversion.check(ir, module)
-    })
-}
-
-/// Lowers the ops within `root`, as the pass `convert-to-llvm` does. It takes time linear in the
-/// ops, for each module that they are in.
-///
-/// # Errors
-///
-/// At the first op that cannot be lowered. The IR is then unchanged.
-#[doc(alias = "ConvertToLLVMPass")]
-pub fn run(ir: &mut Ir, root: impl Into<Op>) -> Result<()> {
-    run_with(ir, root, &ConvertOptions::default())
-}
-
-/// [`run`] with options.
-///
-/// # Errors
-///
-/// As for [`run`].
-pub fn run_with(ir: &mut Ir, root: impl Into<Op>, options: &ConvertOptions) -> Result<()> {
-    let root = root.into();
     let conversion = Conversion::new(ir, root, options);
     ir.transaction(|ir| {
-        if options.dialects.is_empty() {
-            // An op in an scf region may fail too, but with a less helpful error.
-            if let Some(op) =
-                root.walk(ir).find(|&op| op != root && conversion.is_stuck_scf(ir, op))
-            {
-                return Err(no_lowering(ir, op));
-            }
+        let lowers_scf = conversion.includes("scf");
+        if lowers_scf {
+            // The region of a `memref.alloca_scope` must stay one block, so it is inlined first.
+            let is_alloca_scope =
+                |ir: &Ir, op: Op| op.is::<AllocaScopeOp>(ir) && conversion.selects(ir, op);
+            conversion.apply(ir, root, &is_alloca_scope)?;
+            scf_to_cf::run(ir, root)?;
         }
         conversion.apply_to_selected(ir, root)?;
+        // A user's lowering may have created scf ops.
+        if lowers_scf && scf_to_cf::run(ir, root)? {
+            conversion.apply_to_selected(ir, root)?;
+        }
         conversion.check(ir, root)
     })
 }
@@ -93,7 +65,7 @@ struct Conversion<'a> {
     options: &'a ConvertOptions,
     rules: Rules,
     /// The ops directly in a `memref.alloca_scope`, which frees their stack allocations early.
-    scoped: HandleSet<Op>,
+    scoped_ops: HandleSet<Op>,
 }
 
 impl<'a> Conversion<'a> {
@@ -104,10 +76,15 @@ impl<'a> Conversion<'a> {
         func::add_rules(&mut rules);
         index::add_rules(&mut rules);
         math::add_rules(&mut rules);
+        if root.has(ir, Traits::SYMBOL_TABLE) {
+            math::add_calling_rules(&mut rules);
+        } else {
+            math::add_rules_without_symbols(&mut rules);
+        }
         memref::add_rules(&mut rules);
         let scopes = root.walk_of::<AllocaScopeOp>(ir);
-        let scoped = scopes.flat_map(|scope| scope.body(ir).ops(ir)).collect();
-        Self { options, rules, scoped }
+        let scoped_ops = scopes.flat_map(|scope| scope.body(ir).ops(ir)).collect();
+        Self { options, rules, scoped_ops }
     }
 
     fn includes(&self, dialect: &str) -> bool {
@@ -121,16 +98,9 @@ impl<'a> Conversion<'a> {
             && self.includes(op.dialect_name(ir))
     }
 
-    fn is_stuck_scf(&self, ir: &Ir, op: Op) -> bool {
-        op.regions(ir).len() > 0 && op.dialect_name(ir) == "scf" && !self.selects(ir, op)
-    }
-
     fn apply_to_selected(&self, ir: &mut Ir, root: Op) -> Result<()> {
         if self.includes("memref") {
-            let functions = root.walk(ir).filter_map(|op| op.interface::<dyn Function>(ir));
-            for body in functions.map(|function| function.body(ir)).collect::<Vec<_>>() {
-                stack::hoist_allocas(ir, body, &self.scoped);
-            }
+            stack::hoist_allocas(ir, root, &self.scoped_ops);
         }
         self.apply(ir, root, &|ir, op| self.selects(ir, op))
     }
@@ -150,7 +120,7 @@ impl<'a> Conversion<'a> {
         let types = TypeConverter::at(ir, root, self.options)?;
         let is_table = root.has(ir, Traits::SYMBOL_TABLE);
         if is_table {
-            symbols::free_library_names(ir, root)?;
+            library::rename_hiding_symbols(ir, root)?;
         }
         let casts = conversion::TypeConverter::new().rule(|ctx, ty| types.convert(ctx, ty).ok());
         let scope = Scope {
@@ -158,6 +128,9 @@ impl<'a> Conversion<'a> {
             types: &types,
             casts: &casts,
             table: is_table.then(|| RefCell::new(SymbolTable::new(ir, root))),
+            stores_unranked: root
+                .walk_of::<StoreOp>(ir)
+                .any(|store| is_unranked(ir, store.value(ir).ty(ir))),
             generated: RefCell::default(),
             speculative: RefCell::default(),
         };
@@ -207,12 +180,12 @@ impl<'a> Conversion<'a> {
         let regions = root.walk(ir).flat_map(|op| op.regions(ir));
         let blocks: Vec<Block> = regions.flat_map(|region| region.blocks(ir)).collect();
         for &block in &blocks {
-            let is_due = if block.is_used(ir) {
+            let needs_lowering = if block.is_used(ir) {
                 block.uses(ir).any(|(branch, _)| is_lowered(ir, branch))
             } else {
                 !block.is_entry(ir) && self.includes("cf")
             };
-            let Some(owner) = block.parent_op(ir).filter(|_| is_due) else { continue };
+            let Some(owner) = block.parent_op(ir).filter(|_| needs_lowering) else { continue };
             for argument in block.arguments(ir).to_vec() {
                 let ty = argument.ty(ir);
                 let lowered = scope.types.convert(ir, ty);
@@ -250,8 +223,8 @@ fn adapt_branch(l: &mut Lowering<'_>) {
 fn no_lowering(ir: &Ir, op: Op) -> Diagnostic {
     let advice = if op.is::<UnrealizedConversionCastOp>(ir) {
         "no other cast cancels it. Lower all parts of the program with the same options"
-    } else if op.dialect_name(ir) == "scf" {
-        "run 'convert-scf-to-cf' first"
+    } else if op.dialect_name(ir) == "math" {
+        "it needs a symbol: run the pass on the module"
     } else {
         "convert it first, or implement `LowerToLlvm` for it"
     };

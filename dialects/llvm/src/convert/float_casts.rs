@@ -11,7 +11,7 @@ use super::rules::Rules;
 use super::types::{scalar, scalar_width, with_scalar};
 use crate::FCmpPredicate::{Oeq, Ogt, Olt};
 use crate::intrinsics::Intrinsic;
-use crate::{AddOp, AndOp, ArrayType, FDivOp, FMulOp, FSubOp, ICmpPredicate};
+use crate::{AddOp, AndOp, ArrayType, ExtractElementOp, FDivOp, FMulOp, FSubOp, ICmpPredicate};
 
 /// The widest format that is extended through a table of all its values.
 const MAX_TABLE_WIDTH: u32 = 8;
@@ -54,10 +54,20 @@ fn readable_operand(l: &mut Lowering<'_>, row: &Row, index: usize) -> Result<Val
     let single = l.f32_type();
     let count = 1u32 << format.width();
     let numbers = (0..count).map(|bits| Float::from_bits(format, bits.into()).to_f64());
+    let row = Row { operands: vec![value], ty: with_scalar(l, value.ty(l), single) };
+    if l.scope.table.is_none() {
+        // A conversion that runs on one function cannot add a global.
+        let table_type = l.vector_type(&[count.into()], single);
+        let numbers = l.dense_float_attr(table_type, numbers)?;
+        let table = l.constant(table_type, numbers);
+        return each_lane(l, &row, &|l, bits| {
+            let position = l.resize(bits[0], l.int_type(32), Sign::Unsigned);
+            Ok(l.emit::<ExtractElementOp>(single, &[table, position]))
+        });
+    }
     let numbers = l.dense_float_attr(l.tensor_type(&[Some(count.into())], single), numbers)?;
     let table_type = ArrayType::get(l, single, count.into());
     let table = l.constant_global("__regionir_floats", table_type, numbers)?;
-    let row = Row { operands: vec![value], ty: with_scalar(l, value.ty(l), single) };
     each_lane(l, &row, &|l, bits| {
         let position = l.resize(bits[0], l.int_type(32), Sign::Unsigned);
         let address = l.gep(table, single, &[position.into()]);

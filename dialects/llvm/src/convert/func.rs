@@ -5,9 +5,9 @@ use regionir::prelude::*;
 
 use super::c_interface;
 use super::convention::Convention;
+use super::library::EMIT_C_INTERFACE;
 use super::lowering::Lowering;
 use super::rules::Rules;
-use super::symbols::EMIT_C_INTERFACE;
 use super::types::is_memref;
 use crate::{
     CallOp, FuncOp, FunctionType, Linkage, LinkageAttr, MemoryEffectsAttr, ModRefInfo, PointerType,
@@ -17,15 +17,6 @@ use crate::{
 const VARIADIC: &str = "func.varargs";
 const LINKAGE: &str = "llvm.linkage";
 const READS_NO_MEMORY: &str = "llvm.readnone";
-
-const NO_MEMORY_EFFECTS: MemoryEffectsAttr = MemoryEffectsAttr {
-    other: ModRefInfo::NoModRef,
-    arg_mem: ModRefInfo::NoModRef,
-    inaccessible_mem: ModRefInfo::NoModRef,
-    errno_mem: ModRefInfo::NoModRef,
-    target_mem0: ModRefInfo::NoModRef,
-    target_mem1: ModRefInfo::NoModRef,
-};
 
 pub(super) fn add_rules(rules: &mut Rules) {
     rules.add::<func::FuncOp>(function);
@@ -111,7 +102,7 @@ fn copy_function_attrs(l: &mut Lowering<'_>, op: func::FuncOp, new: FuncOp) -> R
         match name.as_str(l) {
             Some(VARIADIC | LINKAGE | "linkage") => {}
             Some(READS_NO_MEMORY) => {
-                let effects = NO_MEMORY_EFFECTS;
+                let effects = MemoryEffectsAttr::uniform(ModRefInfo::NoModRef);
                 l.b.set_property(new, FuncOp::MEMORY_EFFECTS, effects);
             }
             // An attribute that is named like a property of `llvm.func` becomes that property.
@@ -124,8 +115,13 @@ fn copy_function_attrs(l: &mut Lowering<'_>, op: func::FuncOp, new: FuncOp) -> R
     Ok(())
 }
 
+/// The attribute that gives a `func.func` its linkage.
+pub(super) fn stated_linkage(ir: &Ir, function: Op) -> Option<Attr> {
+    function.attr(ir, LINKAGE).or_else(|| function.attr(ir, "linkage"))
+}
+
 fn set_linkage(l: &mut Lowering<'_>, op: func::FuncOp, new: FuncOp) -> Result<()> {
-    let Some(attr) = op.attr(l, LINKAGE).or_else(|| op.attr(l, "linkage")) else { return Ok(()) };
+    let Some(attr) = stated_linkage(l, *op) else { return Ok(()) };
     let Some(LinkageAttr { linkage }) = attr.downcast(l) else {
         return Err(l.error(format_args!("its '{LINKAGE}' must be an '#llvm.linkage'")));
     };

@@ -31,6 +31,8 @@ pub(super) struct Scope<'a> {
     pub(super) casts: &'a conversion::TypeConverter<'a>,
     /// `None` if the conversion runs on an op that is not a symbol table.
     pub(super) table: Option<RefCell<SymbolTable>>,
+    /// Whether an op stores an unranked memref, whose descriptor may then outlive a call.
+    pub(super) stores_unranked: bool,
     /// The generated functions and globals, by the stem of their name and what they are made for.
     pub(super) generated: RefCell<HashMap<(&'static str, Attr), Op>>,
     /// The pure ops that were made in case they are needed, in order.

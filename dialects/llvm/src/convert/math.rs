@@ -9,9 +9,10 @@ use super::emit::Sign;
 use super::lowering::Lowering;
 use super::rules::Rules;
 use super::types::{scalar, scalar_width, with_scalar};
+use crate::FCmpPredicate::Oeq;
 use crate::ICmpPredicate::{Eq, Ne, Sge};
 use crate::intrinsics::{AbsOp, CountLeadingZerosOp, CountTrailingZerosOp, Intrinsic, IsFPClassOp};
-use crate::{AndOp, FDivOp, FuncOp, LShrOp, MulOp, OrOp, SIToFPOp};
+use crate::{AndOp, FAddOp, FDivOp, FMulOp, FSubOp, FuncOp, LShrOp, MulOp, OrOp, SIToFPOp};
 
 // The classes that `llvm.is.fpclass` tests for, with either sign.
 const NAN: i32 = 0b00_0000_0011;
@@ -56,15 +57,6 @@ pub(super) fn add_rules(rules: &mut Rules) {
         })
     });
 
-    rules.map::<math::AcoshOp>(|l, row| library_call(l, row, "acosh"));
-    rules.map::<math::AsinhOp>(|l, row| library_call(l, row, "asinh"));
-    rules.map::<math::AtanhOp>(|l, row| library_call(l, row, "atanh"));
-    rules.map::<math::CbrtOp>(|l, row| library_call(l, row, "cbrt"));
-    rules.map::<math::ErfOp>(|l, row| library_call(l, row, "erf"));
-    rules.map::<math::ErfcOp>(|l, row| library_call(l, row, "erfc"));
-    rules.map::<math::ExpM1Op>(|l, row| library_call(l, row, "expm1"));
-    rules.map::<math::Log1pOp>(|l, row| library_call(l, row, "log1p"));
-
     rules.map::<math::IsNaNOp>(|l, row| Ok(is_of_class(l, row, NAN)));
     rules.map::<math::IsInfOp>(|l, row| Ok(is_of_class(l, row, INFINITE)));
     rules.map::<math::IsNormalOp>(|l, row| Ok(is_of_class(l, row, NORMAL)));
@@ -81,7 +73,58 @@ pub(super) fn add_rules(rules: &mut Rules) {
     rules.map::<math::CountTrailingZerosOp>(|l, row| {
         Ok(total(l, row, CountTrailingZerosOp::IS_ZERO_POISON))
     });
+}
+
+/// Adds the ops that become calls, for a conversion that can declare functions.
+pub(super) fn add_calling_rules(rules: &mut Rules) {
+    rules.map::<math::AcoshOp>(|l, row| library_call(l, row, "acosh"));
+    rules.map::<math::AsinhOp>(|l, row| library_call(l, row, "asinh"));
+    rules.map::<math::AtanhOp>(|l, row| library_call(l, row, "atanh"));
+    rules.map::<math::CbrtOp>(|l, row| library_call(l, row, "cbrt"));
+    rules.map::<math::ErfOp>(|l, row| library_call(l, row, "erf"));
+    rules.map::<math::ErfcOp>(|l, row| library_call(l, row, "erfc"));
+    rules.map::<math::ExpM1Op>(|l, row| library_call(l, row, "expm1"));
+    rules.map::<math::Log1pOp>(|l, row| library_call(l, row, "log1p"));
     rules.map::<math::IPowIOp>(|l, row| each_lane(l, row, &integer_power));
+}
+
+/// Adds those of the [calling ops](add_calling_rules) that intrinsics can compute, for a conversion
+/// that runs on one function. The others stay for a later run on the module.
+pub(super) fn add_rules_without_symbols(rules: &mut Rules) {
+    rules.map::<math::ExpM1Op>(|l, row| Ok(exp_minus_one(l, row.operands[0])));
+    rules.map::<math::Log1pOp>(|l, row| Ok(log_of_one_plus(l, row.operands[0])));
+}
+
+/// Computes `(u - 1) * (x / log(u))` for `u = exp(x)`. The quotient cancels the rounding error of
+/// `u`, which would dominate `u - 1` for a small `x`.
+fn exp_minus_one(l: &mut Lowering<'_>, x: Value) -> Value {
+    let [one, minus_one, infinity] =
+        [1.0, -1.0, f64::INFINITY].map(|number| l.float(x.ty(l), number));
+    let power = l.intrinsic(Intrinsic::Exp, &[x]);
+    let plain = l.binary::<FSubOp>(power, one);
+    let logarithm = l.intrinsic(Intrinsic::Log, &[power]);
+    let correction = l.binary::<FDivOp>(x, logarithm);
+    let corrected = l.binary::<FMulOp>(plain, correction);
+
+    let is_tiny = l.fcmp(Oeq, power, one);
+    let at_limits = [minus_one, infinity].map(|limit| l.fcmp(Oeq, plain, limit));
+    let is_at_limit = l.binary::<OrOp>(at_limits[0], at_limits[1]);
+    let result = l.select(is_at_limit, plain, corrected);
+    l.select(is_tiny, x, result)
+}
+
+/// Computes `log(u) * (x / (u - 1))` for `u = 1 + x`. The quotient cancels the rounding error of `u`.
+fn log_of_one_plus(l: &mut Lowering<'_>, x: Value) -> Value {
+    let [one, infinity] = [1.0, f64::INFINITY].map(|number| l.float(x.ty(l), number));
+    let sum = l.binary::<FAddOp>(one, x);
+    let logarithm = l.intrinsic(Intrinsic::Log, &[sum]);
+    let rounded = l.binary::<FSubOp>(sum, one);
+    let correction = l.binary::<FDivOp>(x, rounded);
+    let corrected = l.binary::<FMulOp>(logarithm, correction);
+
+    let [is_tiny, is_infinite] = [one, infinity].map(|limit| l.fcmp(Oeq, sum, limit));
+    let is_own_result = l.binary::<OrOp>(is_tiny, is_infinite);
+    l.select(is_own_result, x, corrected)
 }
 
 /// The name of the C library's function `stem` for the float type `ty`, and the type that it takes.
@@ -176,7 +219,7 @@ fn integer_power(l: &mut Lowering<'_>, operands: &[Value]) -> Result<Value> {
     Ok(l.resize(power.expect("the function has a result"), ty, Sign::Signed))
 }
 
-fn square_and_multiply(l: &mut Lowering<'_>, _: FuncOp, arguments: &[Value]) {
+fn square_and_multiply(l: &mut Lowering<'_>, _: FuncOp, arguments: &[Value]) -> Result<()> {
     let [base, exponent] = [arguments[0], arguments[1]];
     let ty = base.ty(l);
     let step = l.block_after(l.current_block(), &[ty; 3]);
@@ -203,4 +246,5 @@ fn square_and_multiply(l: &mut Lowering<'_>, _: FuncOp, arguments: &[Value]) {
     let zero = l.integer(ty, 0);
     let result = l.select(is_whole, power, zero);
     l.ret(Some(result));
+    Ok(())
 }

@@ -1,8 +1,7 @@
-//! Lowering func, arith, cf, memref, math, index and ub to the `llvm` dialect.
+//! Lowering func, arith, scf, cf, memref, math, index and ub to the `llvm` dialect.
 //!
-//! [`lower`] takes a module all the way, and [`run`] is the pass `convert-to-llvm` alone. An op of
-//! another dialect takes part if it implements [`LowerToLlvm`], and a type if it implements
-//! [`LowerTypeToLlvm`].
+//! [`lower`] is the pass `convert-to-llvm`. An op of another dialect takes part if it implements
+//! [`LowerToLlvm`], and a type if it implements [`LowerTypeToLlvm`].
 //!
 //! ```
 //! use regionir::prelude::*;
@@ -29,8 +28,10 @@ mod elementwise;
 mod emit;
 mod float_casts;
 mod func;
+mod heap;
 mod index;
 mod integers;
+mod library;
 mod lowering;
 mod math;
 mod memref;
@@ -44,7 +45,7 @@ mod types;
 mod unranked;
 
 pub use self::descriptor::{MemRefDescriptor, MemRefFields};
-pub use self::driver::{lower, lower_with, run, run_with};
+pub use self::driver::{lower, lower_with};
 pub use self::lowering::{LowerToLlvm, Lowering};
 pub use self::options::ConvertOptions;
 pub(crate) use self::passes::register;

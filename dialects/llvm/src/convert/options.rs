@@ -16,6 +16,6 @@ pub struct ConvertOptions {
     /// `_mlir_memref_to_llvm_free` in place of the C library's functions.
     pub use_generic_functions: bool,
     /// The dialects to lower. Ops of other dialects stay, behind unrealized casts. If the list is
-    /// empty, every op must be lowered.
+    /// empty, every op must be lowered. Lowering `scf` creates ops of `cf` and `arith`.
     pub dialects: Vec<String>,
 }

@@ -4,22 +4,28 @@ use regionir::dialects::func;
 use regionir::prelude::*;
 use regionir::transforms::pass::{self, PassContext, PassOption, Passes};
 
-use super::driver::run_with;
+use super::driver::lower_with;
+use super::library::EMIT_C_INTERFACE;
 use super::options::ConvertOptions;
-use super::symbols::EMIT_C_INTERFACE;
 
-const WHOLE: &str = "convert-to-llvm";
+const CONVERT_ALL: &str = "convert-to-llvm";
 
 /// The name, the dialect and the summary of each pass that lowers one dialect.
-const PARTS: [(&str, &str, &str); 7] = [
+const PARTS: [(&str, &str, &str); 8] = [
     ("convert-arith-to-llvm", "arith", "Lower the arith dialect to llvm"),
     ("convert-cf-to-llvm", "cf", "Lower the cf dialect to llvm"),
     ("convert-func-to-llvm", "func", "Lower the func dialect to llvm"),
     ("convert-index-to-llvm", "index", "Lower the index dialect to llvm"),
+    ("convert-math-to-libm", "math", "The same as convert-math-to-llvm"),
     ("convert-math-to-llvm", "math", "Lower the math dialect to llvm and the C library"),
     ("convert-ub-to-llvm", "ub", "Lower the ub dialect to llvm"),
     ("finalize-memref-to-llvm", "memref", "Lower the memref dialect to llvm, views included"),
 ];
+
+/// The passes that MLIR needs before its conversion. This conversion lowers their ops directly, so
+/// they change nothing. They are registered so that a pipeline for MLIR runs as it is written.
+const PREPARATIONS: [&str; 5] =
+    ["arith-expand", "expand-realloc", "expand-strided-metadata", "lower-affine", "memref-expand"];
 
 #[derive(Clone)]
 struct Convert {
@@ -38,7 +44,7 @@ impl Pass for Convert {
     }
 
     fn options(&mut self) -> Vec<PassOption<'_>> {
-        let is_whole = self.name == WHOLE;
+        let lowers_all = self.name == CONVERT_ALL;
         let ConvertOptions {
             index_bitwidth,
             use_bare_pointers,
@@ -46,7 +52,7 @@ impl Pass for Convert {
             use_generic_functions,
             dialects,
         } = &mut self.options;
-        let has = |dialect: &str| is_whole || dialects.iter().any(|name| name == dialect);
+        let has = |dialect: &str| lowers_all || dialects.iter().any(|name| name == dialect);
 
         let summary = "The width of 'index', or 0 for that of the module";
         let mut options = vec![PassOption::new("index-bitwidth", summary, index_bitwidth)];
@@ -64,7 +70,7 @@ impl Pass for Convert {
             let summary = "Allocate and free with the '_mlir_memref_to_llvm_' functions";
             options.push(PassOption::new("use-generic-functions", summary, use_generic_functions));
         }
-        if is_whole {
+        if lowers_all {
             let summary = "Lower only these dialects, and leave the others";
             options.push(PassOption::new("filter-dialects", summary, dialects));
         }
@@ -73,23 +79,23 @@ impl Pass for Convert {
 
     fn run(&self, ir: &mut Ir, op: Op, _: &mut PassContext) -> Result<()> {
         if let Some(unknown) = self.options.dialects.iter().find(|name| ir.dialect(name).is_none())
-            && self.name == WHOLE
+            && self.name == CONVERT_ALL
         {
             let problem = format_args!("cannot be lowered: there is no dialect '{unknown}'");
             return Err(op.error(ir, problem));
         }
-        run_with(ir, op, &self.options)
+        lower_with(ir, op, &self.options)
     }
 }
 
-/// The pass `convert-to-llvm`, which calls [`run`](super::run).
+/// The pass `convert-to-llvm`, which calls [`lower`](super::lower).
 pub fn pass() -> impl Pass + Clone {
     pass_with(ConvertOptions::default())
 }
 
 /// [`pass`](fn@pass) with options.
 pub fn pass_with(options: ConvertOptions) -> impl Pass + Clone {
-    Convert { name: WHOLE, summary: "Lower every op to the llvm dialect", options }
+    Convert { name: CONVERT_ALL, summary: "Lower every op to the llvm dialect", options }
 }
 
 fn request_c_wrappers() -> impl Pass + Clone {
@@ -102,9 +108,22 @@ fn request_c_wrappers() -> impl Pass + Clone {
     })
 }
 
+fn preparation(name: &'static str) -> impl Pass + Clone {
+    let summary = "Change nothing: only MLIR's lowering to llvm needs this pass";
+    pass::from_fn(name, summary, move |ir, root, _| {
+        if name == "lower-affine"
+            && let Some(op) = root.walk(ir).find(|op| op.dialect_name(ir) == "affine")
+        {
+            return Err(op.error(ir, "cannot be lowered: the affine dialect is not supported"));
+        }
+        Ok(())
+    })
+}
+
 /// Adds the conversion and its parts to `passes`.
 pub(crate) fn register(passes: Passes) -> Passes {
     let passes = passes.with(pass()).with(request_c_wrappers());
+    let passes = PREPARATIONS.into_iter().map(preparation).fold(passes, Passes::with);
     PARTS.into_iter().fold(passes, |passes, (name, dialect, summary)| {
         let options =
             ConvertOptions { dialects: vec![dialect.into()], ..ConvertOptions::default() };

@@ -4,102 +4,13 @@ use std::cell::RefCell;
 
 use regionir::dialects::func;
 use regionir::prelude::*;
-use regionir::transforms::rename;
 
+use super::library::{ALLOCATORS, is_external_function};
 use super::lowering::Lowering;
 use crate::{AddressOfOp, CallOp, FuncOp, FunctionType, GlobalOp, Linkage, PointerType};
 
-/// The functions that a module may define to replace those of the C library.
-const ALLOCATORS: &[&str] = &["malloc", "aligned_alloc", "free"];
-
-/// The other functions that lowered code, or LLVM's code for it, may call.
-const RUNTIME: &[&str] = &["abort", "fflush", "memcpy", "memmove", "memset", "puts"];
-
-/// The same for the math library, without the suffix for the float format.
-const MATH: &[&str] = &[
-    "acos",
-    "acosh",
-    "asin",
-    "asinh",
-    "atan",
-    "atan2",
-    "atanh",
-    "cbrt",
-    "ceil",
-    "cos",
-    "cosh",
-    "erf",
-    "erfc",
-    "exp",
-    "exp2",
-    "expm1",
-    "floor",
-    "fma",
-    "fmax",
-    "fmin",
-    "fmod",
-    "log",
-    "log10",
-    "log1p",
-    "log2",
-    "pow",
-    "round",
-    "roundeven",
-    "sin",
-    "sincos",
-    "sinh",
-    "sqrt",
-    "tan",
-    "tanh",
-    "trunc",
-];
-
-pub(super) const EMIT_C_INTERFACE: &str = "llvm.emit_c_interface";
-
-fn is_library_name(name: &str) -> bool {
-    let is_math = |suffix| name.strip_suffix(suffix).is_some_and(|stem| MATH.contains(&stem));
-    ALLOCATORS.contains(&name)
-        || RUNTIME.contains(&name)
-        || ["", "f", "l", "f128"].into_iter().any(is_math)
-}
-
-/// Whether `symbol` is a function that the linker looks for elsewhere.
-fn is_external_function(ir: &Ir, symbol: Op) -> bool {
-    let function = symbol.interface::<dyn Function>(ir);
-    function.is_some_and(|function| function.body(ir).is_empty(ir))
-        && symbol.attr(ir, EMIT_C_INTERFACE).is_none()
-}
-
-fn is_private_definition(ir: &Ir, symbol: Op) -> bool {
-    let is_private = symbol.visibility(ir) == Visibility::Private;
-    if let Some(function) = symbol.cast::<FuncOp>(ir) {
-        function.linkage(ir).linkage.is_local() || (is_private && !function.is_declaration(ir))
-    } else if let Some(global) = symbol.cast::<GlobalOp>(ir) {
-        global.linkage(ir).linkage.is_local()
-    } else if let Some(global) = symbol.cast::<regionir::dialects::memref::GlobalOp>(ir) {
-        is_private && global.initial_value(ir).is_some()
-    } else {
-        let function = symbol.interface::<dyn Function>(ir);
-        is_private && function.is_some_and(|function| !function.body(ir).is_empty(ir))
-    }
-}
-
-/// Renames the private definitions in `table` that would hide a function of the C library.
-pub(super) fn free_library_names(ir: &mut Ir, table: Op) -> Result<()> {
-    let mut names = SymbolTable::new(ir, table);
-    let mut renames = Vec::new();
-    for symbol in table.regions(ir).flat_map(|region| region.ops(ir)) {
-        if let Some(name) = symbol.symbol_name(ir).and_then(|name| name.as_str(ir))
-            && is_library_name(name)
-            && is_private_definition(ir, symbol)
-            && symbol.attr(ir, EMIT_C_INTERFACE).is_none()
-        {
-            renames.push((symbol, names.unique_name(ir, name)));
-        }
-    }
-    rename::symbols(ir, table, renames)?;
-    Ok(())
-}
+/// Fills the body of a generated function, given the function and its arguments.
+type BuildBody<'a> = &'a dyn Fn(&mut Lowering<'_>, FuncOp, &[Value]) -> Result<()>;
 
 /// # Symbols
 impl<'a> Lowering<'a> {
@@ -189,14 +100,14 @@ impl<'a> Lowering<'a> {
     }
 
     /// Calls a private function, which is generated once for each `stem`, signature and `element`
-    /// type. `build` gets the function and its arguments, and fills its body.
+    /// type.
     pub(super) fn call_generated(
         &mut self,
         stem: &'static str,
         element: Type,
         result: Option<Type>,
         arguments: &[Value],
-        build: &dyn Fn(&mut Self, FuncOp, &[Value]),
+        build: BuildBody<'_>,
     ) -> Result<Option<Value>> {
         let parameters: Vec<Type> = arguments.iter().map(|value| value.ty(self)).collect();
         let ty = self.signature(result, &parameters);
@@ -211,7 +122,7 @@ impl<'a> Lowering<'a> {
         let function = self.new_function(self.ident(stem), ty);
         self.b.set_property(function, FuncOp::LINKAGE, Linkage::Internal);
         self.add_generated(stem, key, *function)?;
-        self.define(function, |l, parameters| build(l, function, parameters));
+        self.define(function, |l, parameters| build(l, function, parameters))?;
         self.loc = loc;
         Ok(self.call(function, arguments))
     }
@@ -305,32 +216,5 @@ impl<'a> Lowering<'a> {
     fn name_clash(&self, name: &str, symbol: Op) -> Diagnostic {
         let reason = format_args!("it needs the library function '{name}', which the module hides");
         self.error(reason).with_note(symbol.error(self, "has that name: rename it"))
-    }
-}
-
-/// The heap. Sizes are as wide as a pointer.
-impl Lowering<'_> {
-    pub(super) fn malloc(&mut self, bytes: Value) -> Result<Value> {
-        self.allocate(self.allocator("malloc", "_mlir_memref_to_llvm_alloc"), &[bytes])
-    }
-
-    pub(super) fn aligned_alloc(&mut self, alignment: Value, bytes: Value) -> Result<Value> {
-        let name = self.allocator("aligned_alloc", "_mlir_memref_to_llvm_aligned_alloc");
-        self.allocate(name, &[alignment, bytes])
-    }
-
-    pub(super) fn free(&mut self, pointer: Value) -> Result<()> {
-        let pointer = self.cast_pointer(pointer, PointerType::get(self));
-        self.call_external(self.allocator("free", "_mlir_memref_to_llvm_free"), None, &[pointer])?;
-        Ok(())
-    }
-
-    fn allocate(&mut self, name: &str, arguments: &[Value]) -> Result<Value> {
-        let pointer = self.call_external(name, Some(PointerType::get(self)), arguments)?;
-        Ok(pointer.expect("an allocator has a result"))
-    }
-
-    fn allocator(&self, standard: &'static str, generic: &'static str) -> &'static str {
-        if self.options().use_generic_functions { generic } else { standard }
     }
 }

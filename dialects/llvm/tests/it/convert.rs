@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 
 use regionir::dialects::{self, arith, func, memref, scf};
 use regionir::prelude::*;
+use regionir::transforms::pass::Pipeline;
 use regionir_llvm as llvm;
 use regionir_llvm::convert::{
     self, ConvertOptions, LowerToLlvm, LowerTypeToLlvm, Lowering, MemRefDescriptor, MemRefFields,
     TypeConverter,
 };
-use regionir_testkit::Interpreter;
+use regionir_testkit::{Datum, Halt, Interpreter};
 
 const NUMBERS_PROGRAM: &str = include_str!("../programs/numbers.mlir");
 const MEMREF_PROGRAM: &str = include_str!("../programs/memref.mlir");
@@ -174,10 +175,8 @@ fn each_valid_op_is_lowered_to_valid_ops_or_refused() {
 #[track_caller]
 fn check_runs(ir: &Ir, module: Op) {
     lowered_text(ir, module);
-    let main = SymbolTable::new(ir, module).lookup(ir, "main").unwrap();
-    let run = Interpreter::new().fuel(1_000_000).run(ir, main, &[]);
-    let results = run.outcome.unwrap_or_else(|halt| panic!("{halt}"));
-    assert_eq!(results[0].as_int().and_then(|result| result.to()), Some(0));
+    let result = run_main(ir, module).unwrap_or_else(|halt| panic!("{halt}"));
+    assert_eq!(result.as_int().and_then(|result| result.to()), Some(0));
 }
 
 #[test]
@@ -201,7 +200,7 @@ fn the_parts_work_in_any_order() {
         let (mut ir, module) = parse(MEMREF_PROGRAM);
         dialects::scf_to_cf::run(&mut ir, module).unwrap();
         for dialect in order {
-            convert::run_with(&mut ir, module, &only(dialect)).unwrap();
+            convert::lower_with(&mut ir, module, &only(dialect)).unwrap();
             module.verify(&ir).unwrap();
         }
         check_runs(&ir, module);
@@ -268,7 +267,7 @@ fn a_dialect_adds_types_and_ops() {
 #[test]
 fn a_branch_that_stays_follows_its_successor() {
     let (mut ir, module) = parse(TOY_PROGRAM);
-    convert::run_with(&mut ir, module, &only("cf")).unwrap();
+    convert::lower_with(&mut ir, module, &only("cf")).unwrap();
     module.verify(&ir).unwrap();
     let passed = module.walk_of::<GotoOp>(&ir).map(|goto| goto.operand_at(&ir, 0).ty(&ir));
     assert_eq!(passed.collect::<Vec<_>>(), [ir.int_type(64), CountType.to_type(&ir)]);
@@ -310,4 +309,147 @@ fn a_loop_in_an_alloca_scope_is_lowered() {
     let text = lowered_text(&ir, module);
     let steps = ["llvm.intr.stacksave", "llvm.alloca", "llvm.store", "llvm.intr.stackrestore"];
     assert!(steps.map(|step| text.find(step).unwrap()).is_sorted(), "{text}");
+}
+
+fn run_passes(ir: &mut Ir, module: Op, passes: &str) {
+    let all = regionir_filetest::passes().with(llvm::passes());
+    let pipeline = Pipeline::parse(&format!("builtin.module({passes})"), &all).unwrap();
+    pipeline.run(ir, module).unwrap();
+}
+
+#[test]
+fn pipelines_for_mlir_run_as_they_are_written() {
+    let pipelines = [
+        "convert-to-llvm",
+        "arith-expand,memref-expand,expand-realloc,expand-strided-metadata,lower-affine,\
+         convert-scf-to-cf,func.func(convert-math-to-llvm,convert-arith-to-llvm),\
+         convert-math-to-libm,convert-index-to-llvm,convert-ub-to-llvm,finalize-memref-to-llvm,\
+         convert-func-to-llvm,convert-cf-to-llvm,reconcile-unrealized-casts",
+    ];
+    for passes in pipelines {
+        for text in [MEMREF_PROGRAM, NUMBERS_PROGRAM] {
+            let (mut ir, module) = parse(text);
+            run_passes(&mut ir, module, passes);
+            check_runs(&ir, module);
+        }
+    }
+}
+
+/// Runs the lowered `@main`, and returns its one result.
+fn run_main(ir: &Ir, module: Op) -> Result<Datum, Halt> {
+    let main = SymbolTable::new(ir, module).lookup(ir, "main").unwrap();
+    Ok(Interpreter::new().fuel(1_000_000).run(ir, main, &[]).outcome?.remove(0))
+}
+
+#[test]
+fn expm1_and_log1p_are_accurate_without_the_library() {
+    let inputs = [0.0, 1e-300, -1e-17, 1e-10, -3e-7, 0.5, -1.0, 700.0, -800.0, 800.0, 1e300];
+    for (name, exact) in [("expm1", f64::exp_m1 as fn(f64) -> f64), ("log1p", f64::ln_1p)] {
+        for input in inputs.into_iter().chain([f64::INFINITY, f64::NEG_INFINITY, f64::NAN]) {
+            let (mut ir, module) = parse(&format!(
+                "func.func @main() -> f64 {{
+                   %x = arith.constant {:#018X} : f64
+                   %y = math.{name} %x : f64
+                   return %y : f64
+                 }}",
+                input.to_bits()
+            ));
+            run_passes(&mut ir, module, "func.func(convert-math-to-llvm),convert-to-llvm");
+            assert!(!lowered_text(&ir, module).contains(name));
+            let found = run_main(&ir, module).unwrap().as_float().unwrap().to_f64();
+            let expected = exact(input);
+            let is_right = found.to_bits().abs_diff(expected.to_bits()) <= 4
+                || (found.is_nan() && expected.is_nan());
+            assert!(is_right, "{name}({input}) is {found}");
+        }
+    }
+}
+
+#[test]
+fn an_assertion_is_lowered_in_a_region_of_one_block() {
+    for holds in [false, true] {
+        let (mut ir, module) = parse(&format!(
+            r#"func.func @main() -> i1 {{
+                 %true = arith.constant true
+                 %holds = arith.constant {holds}
+                 scf.if %true {{ cf.assert %holds, "failed" }}
+                 return %true : i1
+               }}"#
+        ));
+        run_passes(&mut ir, module, "convert-cf-to-llvm,convert-to-llvm");
+        assert_eq!(matches!(run_main(&ir, module), Err(Halt::Trap(_))), !holds);
+    }
+}
+
+#[test]
+fn a_failed_allocation_traps_unless_it_is_empty() {
+    for size in [0, 1] {
+        let (mut ir, module) = parse(&format!(
+            "llvm.func @malloc(%size: i64) -> !llvm.ptr {{
+               %null = llvm.mlir.zero : !llvm.ptr
+               llvm.return %null : !llvm.ptr
+             }}
+             func.func @main() -> index {{
+               %size = arith.constant {size} : index
+               %buffer = memref.alloc(%size) : memref<?xi8>
+               return %size : index
+             }}"
+        ));
+        llvm::lower(&mut ir, module).unwrap();
+        assert_eq!(matches!(run_main(&ir, module), Err(Halt::Trap(_))), size != 0);
+    }
+}
+
+#[test]
+fn an_alloca_leaves_its_loop_if_no_callee_keeps_it() {
+    let callees = [
+        ("{ %x = memref.load %m[] : memref<i8>  return }", true),
+        ("{ call @outer(%m) : (memref<i8>) -> ()  return }", true),
+        ("attributes {llvm.linkage = #llvm.linkage<weak>} { return }", false),
+        ("{ call @external(%m) : (memref<i8>) -> ()  return }", false),
+        (
+            "{ %cell = memref.alloc() : memref<memref<i8>>
+               memref.store %m, %cell[] : memref<memref<i8>>
+               return }",
+            false,
+        ),
+    ];
+    for (callee, is_hoisted) in callees {
+        let (mut ir, module) = parse(&format!(
+            "func.func private @external(memref<i8>)
+             func.func @inner(%m: memref<i8>) {callee}
+             func.func @outer(%m: memref<i8>) {{ call @inner(%m) : (memref<i8>) -> ()  return }}
+             func.func @loop(%n: index) {{
+               scf.for %i = %n to %n step %n {{
+                 %m = memref.alloca() : memref<i8>
+                 func.call @outer(%m) : (memref<i8>) -> ()
+               }}
+               return
+             }}"
+        ));
+        llvm::lower(&mut ir, module).unwrap();
+        let alloca = module.walk_of::<llvm::AllocaOp>(&ir).next().unwrap();
+        assert_eq!(alloca.parent_block(&ir).unwrap().is_entry(&ir), is_hoisted, "{callee}");
+    }
+}
+
+#[test]
+fn casts_in_a_loop_share_a_descriptor_unless_one_may_be_stored() {
+    for (body, is_shared) in
+        [("", true), ("memref.store %m, %cell[] : memref<memref<*xi8>>", false)]
+    {
+        let (mut ir, module) = parse(&format!(
+            "func.func @take(%m: memref<*xi8>, %cell: memref<memref<*xi8>>) {{ {body} return }}
+             func.func @loop(%n: index, %m: memref<i8>, %cell: memref<memref<*xi8>>) {{
+               scf.for %i = %n to %n step %n {{
+                 %unranked = memref.cast %m : memref<i8> to memref<*xi8>
+                 func.call @take(%unranked, %cell) : (memref<*xi8>, memref<memref<*xi8>>) -> ()
+               }}
+               return
+             }}"
+        ));
+        llvm::lower(&mut ir, module).unwrap();
+        let alloca = module.walk_of::<llvm::AllocaOp>(&ir).next().unwrap();
+        assert_eq!(alloca.parent_block(&ir).unwrap().is_entry(&ir), is_shared);
+    }
 }

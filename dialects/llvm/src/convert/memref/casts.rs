@@ -59,9 +59,10 @@ fn cast(l: &mut Lowering<'_>, op: memref::CastOp) -> Result<()> {
 
 /// Whether `user` needs the descriptor of an unranked operand only while it runs. The conversion
 /// has put a cast between the result and its users, so this looks through one.
-fn only_reads_descriptor(ir: &Ir, user: Op) -> bool {
+fn only_reads_descriptor(l: &Lowering<'_>, user: Op) -> bool {
+    let ir: &Ir = l;
     let reads = |op: Op| {
-        op.is::<func::CallOp>(ir)
+        (op.is::<func::CallOp>(ir) && !l.scope.stores_unranked)
             || op.is::<memref::DimOp>(ir)
             || op.is::<memref::RankOp>(ir)
             || op.is::<memref::CopyOp>(ir)
@@ -156,6 +157,7 @@ fn store_shape(
             vec![l.binary::<MulOp>(stride[0], size)]
         });
         l.ret(None);
+        Ok(())
     })?;
     Ok(())
 }

@@ -92,6 +92,7 @@ fn copy_ranked(
     l.call_generated("__regionir_copy", element, None, &arguments, &|l, _, arguments| {
         copy_in_loops(l, element, [arguments[0], arguments[1]], &arguments[2..]);
         l.ret(None);
+        Ok(())
     })?;
     Ok(())
 }
@@ -143,15 +144,11 @@ fn copy_unranked(
     let first_stride = l.add(rank.into(), MixedIndex::Static(1));
     let [from_strides, to_strides] = sides.map(|side| side.number_address(l, first_stride));
     let arguments = [from, to, rank, sizes, from_strides, to_strides];
-    l.call_generated(
-        "__regionir_copy_unranked",
-        element,
-        None,
-        &arguments,
-        &|l, function, own| {
-            copy_recursively(l, element, function, own);
-        },
-    )?;
+    let name = "__regionir_copy_unranked";
+    l.call_generated(name, element, None, &arguments, &|l, function, parameters| {
+        copy_recursively(l, element, function, parameters);
+        Ok(())
+    })?;
     Ok(())
 }
 

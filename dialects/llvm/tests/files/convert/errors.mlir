@@ -1,15 +1,5 @@
 // RUN: regionir-opt %s --allow-unregistered-dialect --split-input-file --verify-diagnostics --convert-to-llvm
 
-func.func @structured(%c: i1) {
-  // expected-error @below {{cannot be lowered: run 'convert-scf-to-cf' first}}
-  scf.if %c {
-    cf.assert %c, "no"
-  }
-  return
-}
-
-// -----
-
 func.func @unknown(%i: index) {
   // expected-error @below {{implement `LowerToLlvm` for it}}
   "other.use"(%i) : (index) -> ()

@@ -22,15 +22,21 @@ memref.global @number : memref<complex<f32>> = dense<(1.0, 2.0)>
 // CHECK-NEXT:    %[[V6:[^ ]+]] = llvm.mlir.constant(63 : i64) : i64
 // CHECK-NEXT:    %[[V7:[^ ]+]] = llvm.intr.uadd.sat(%[[V5]], %[[V6]]) : (i64, i64) -> i64
 // CHECK-NEXT:    %[[V8:[^ ]+]] = llvm.call @malloc(%[[V7]]) : (i64) -> !llvm.ptr
-// CHECK-NEXT:    %[[V9:[^ ]+]] = llvm.ptrtoint %[[V8]] : !llvm.ptr to i64
-// CHECK-NEXT:    %[[V10:[^ ]+]] = llvm.mlir.constant(0 : i64) : i64
-// CHECK-NEXT:    %[[V11:[^ ]+]] = llvm.sub %[[V10]], %[[V9]] : i64
-// CHECK-NEXT:    %[[V12:[^ ]+]] = llvm.mlir.constant(63 : i64) : i64
-// CHECK-NEXT:    %[[V13:[^ ]+]] = llvm.and %[[V11]], %[[V12]] : i64
-// CHECK-NEXT:    %[[V14:[^ ]+]] = llvm.getelementptr %[[V8]][%[[V13]]] : (!llvm.ptr, i64) -> !llvm.ptr, i8
-// CHECK-NEXT:    %[[V15:[^ ]+]] = llvm.ptrtoint %[[V14]] : !llvm.ptr to i64
+// CHECK-NEXT:    %[[V9:[^ ]+]] = llvm.mlir.zero : !llvm.ptr
+// CHECK-NEXT:    %[[V10:[^ ]+]] = llvm.icmp "eq" %[[V8]], %[[V9]] : !llvm.ptr
+// CHECK-NEXT:    %[[V11:[^ ]+]] = llvm.mlir.constant(0 : i64) : i64
+// CHECK-NEXT:    %[[V12:[^ ]+]] = llvm.icmp "ne" %[[V7]], %[[V11]] : i64
+// CHECK-NEXT:    %[[V13:[^ ]+]] = llvm.and %[[V10]], %[[V12]] : i1
+// CHECK-NEXT:    llvm.call @__regionir_trap_if(%[[V13]]) : (i1) -> ()
+// CHECK-NEXT:    %[[V14:[^ ]+]] = llvm.ptrtoint %[[V8]] : !llvm.ptr to i64
+// CHECK-NEXT:    %[[V15:[^ ]+]] = llvm.mlir.constant(0 : i64) : i64
+// CHECK-NEXT:    %[[V16:[^ ]+]] = llvm.sub %[[V15]], %[[V14]] : i64
+// CHECK-NEXT:    %[[V17:[^ ]+]] = llvm.mlir.constant(63 : i64) : i64
+// CHECK-NEXT:    %[[V18:[^ ]+]] = llvm.and %[[V16]], %[[V17]] : i64
+// CHECK-NEXT:    %[[V19:[^ ]+]] = llvm.getelementptr %[[V8]][%[[V18]]] : (!llvm.ptr, i64) -> !llvm.ptr, i8
+// CHECK-NEXT:    %[[V20:[^ ]+]] = llvm.ptrtoint %[[V19]] : !llvm.ptr to i64
 // CHECK-NEXT:    llvm.call @free(%[[V8]]) : (!llvm.ptr) -> ()
-// CHECK-NEXT:    llvm.return %[[V15]] : i64
+// CHECK-NEXT:    llvm.return %[[V20]] : i64
 // CHECK-NEXT:  }
 func.func @allocate(%n: index) -> index {
   %m = memref.alloc(%n) {alignment = 64} : memref<?xi32>
@@ -100,6 +106,15 @@ func.func @loop(%first: memref<i1>, %again: i1) {
 // CHECK-NEXT:  }
 // CHECK-LABEL: llvm.func @malloc(
 // CHECK-SAME:      i64) -> !llvm.ptr
+// CHECK-LABEL: llvm.func internal @__regionir_trap_if(
+// CHECK-SAME:      %[[ARG0:[^ ]+]]: i1) {
+// CHECK-NEXT:    llvm.cond_br %[[ARG0]], ^bb1, ^bb2
+// CHECK-NEXT:  ^bb1:  // pred: ^bb0
+// CHECK-NEXT:    llvm.intr.trap
+// CHECK-NEXT:    llvm.unreachable
+// CHECK-NEXT:  ^bb2:  // pred: ^bb0
+// CHECK-NEXT:    llvm.return
+// CHECK-NEXT:  }
 // CHECK-LABEL: llvm.func @free(
 // CHECK-SAME:      !llvm.ptr)
 // CHECK-LABEL: llvm.func internal @__regionir_copy(

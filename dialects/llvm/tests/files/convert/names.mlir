@@ -19,8 +19,23 @@ func.func private @malloc(i32) -> i64
 // CHECK-NEXT:    %[[V0:[^ ]+]] = llvm.mlir.constant(4 : i64) : i64
 // CHECK-NEXT:    %[[V1:[^ ]+]] = llvm.mlir.addressof @malloc : !llvm.ptr
 // CHECK-NEXT:    %[[V2:[^ ]+]] = llvm.call %[[V1]](%[[V0]]) : !llvm.ptr, (i64) -> !llvm.ptr
+// CHECK-NEXT:    %[[V3:[^ ]+]] = llvm.mlir.zero : !llvm.ptr
+// CHECK-NEXT:    %[[V4:[^ ]+]] = llvm.icmp "eq" %[[V2]], %[[V3]] : !llvm.ptr
+// CHECK-NEXT:    %[[V5:[^ ]+]] = llvm.mlir.constant(0 : i64) : i64
+// CHECK-NEXT:    %[[V6:[^ ]+]] = llvm.icmp "ne" %[[V0]], %[[V5]] : i64
+// CHECK-NEXT:    %[[V7:[^ ]+]] = llvm.and %[[V4]], %[[V6]] : i1
+// CHECK-NEXT:    llvm.call @__regionir_trap_if(%[[V7]]) : (i1) -> ()
 // CHECK-NEXT:    llvm.call @free(%[[V2]]) : (!llvm.ptr) -> ()
 // CHECK-NEXT:    llvm.call @free_0(%[[ARG0]]) : (i32) -> ()
+// CHECK-NEXT:    llvm.return
+// CHECK-NEXT:  }
+// CHECK-LABEL: llvm.func internal @__regionir_trap_if(
+// CHECK-SAME:      %[[ARG0:[^ ]+]]: i1) {
+// CHECK-NEXT:    llvm.cond_br %[[ARG0]], ^bb1, ^bb2
+// CHECK-NEXT:  ^bb1:  // pred: ^bb0
+// CHECK-NEXT:    llvm.intr.trap
+// CHECK-NEXT:    llvm.unreachable
+// CHECK-NEXT:  ^bb2:  // pred: ^bb0
 // CHECK-NEXT:    llvm.return
 // CHECK-NEXT:  }
 // CHECK-LABEL: llvm.func @free(

@@ -1,10 +1,10 @@
-// RUN: regionir-opt %s --split-input-file --verify-diagnostics \
-// RUN:   --pass-pipeline="builtin.module(func.func(convert-cf-to-llvm))"
+// RUN: regionir-opt %s --allow-unregistered-dialect --split-input-file --verify-diagnostics \
+// RUN:   --pass-pipeline="builtin.module(lower-affine,func.func(convert-cf-to-llvm,finalize-memref-to-llvm))"
 
-func.func @structured(%c: i1) {
+func.func @structured(%c: i1, %m: memref<f32>, %x: f32) {
   scf.if %c {
     // expected-error @below {{it needs branches inside a 'scf.if': run 'convert-scf-to-cf' first}}
-    cf.assert %c, "no"
+    %0 = memref.atomic_rmw mulf %x, %m[] : (f32, memref<f32>) -> f32
   }
   return
 }
@@ -14,5 +14,13 @@ func.func @structured(%c: i1) {
 func.func @declares(%c: i1) {
   // expected-error @below {{it needs a symbol: run the pass on the module}}
   cf.assert %c, "no"
+  return
+}
+
+// -----
+
+func.func @affine() {
+  // expected-error @below {{the affine dialect is not supported}}
+  %0 = "affine.apply"() {map = affine_map<() -> (0)>} : () -> index
   return
 }
