@@ -11,21 +11,15 @@ use super::options::ConvertOptions;
 const CONVERT_ALL: &str = "convert-to-llvm";
 
 /// The name, the dialect and the summary of each pass that lowers one dialect.
-const PARTS: [(&str, &str, &str); 8] = [
+const PARTS: [(&str, &str, &str); 7] = [
     ("convert-arith-to-llvm", "arith", "Lower the arith dialect to llvm"),
     ("convert-cf-to-llvm", "cf", "Lower the cf dialect to llvm"),
     ("convert-func-to-llvm", "func", "Lower the func dialect to llvm"),
     ("convert-index-to-llvm", "index", "Lower the index dialect to llvm"),
-    ("convert-math-to-libm", "math", "The same as convert-math-to-llvm"),
     ("convert-math-to-llvm", "math", "Lower the math dialect to llvm and the C library"),
     ("convert-ub-to-llvm", "ub", "Lower the ub dialect to llvm"),
     ("finalize-memref-to-llvm", "memref", "Lower the memref dialect to llvm, views included"),
 ];
-
-/// The passes that MLIR needs before its conversion. This conversion lowers their ops directly, so
-/// they change nothing. They are registered so that a pipeline for MLIR runs as it is written.
-const PREPARATIONS: [&str; 5] =
-    ["arith-expand", "expand-realloc", "expand-strided-metadata", "lower-affine", "memref-expand"];
 
 #[derive(Clone)]
 struct Convert {
@@ -108,22 +102,9 @@ fn request_c_wrappers() -> impl Pass + Clone {
     })
 }
 
-fn preparation(name: &'static str) -> impl Pass + Clone {
-    let summary = "Change nothing: only MLIR's lowering to llvm needs this pass";
-    pass::from_fn(name, summary, move |ir, root, _| {
-        if name == "lower-affine"
-            && let Some(op) = root.walk(ir).find(|op| op.dialect_name(ir) == "affine")
-        {
-            return Err(op.error(ir, "cannot be lowered: the affine dialect is not supported"));
-        }
-        Ok(())
-    })
-}
-
 /// Adds the conversion and its parts to `passes`.
 pub(crate) fn register(passes: Passes) -> Passes {
     let passes = passes.with(pass()).with(request_c_wrappers());
-    let passes = PREPARATIONS.into_iter().map(preparation).fold(passes, Passes::with);
     PARTS.into_iter().fold(passes, |passes, (name, dialect, summary)| {
         let options =
             ConvertOptions { dialects: vec![dialect.into()], ..ConvertOptions::default() };

@@ -318,12 +318,11 @@ fn run_passes(ir: &mut Ir, module: Op, passes: &str) {
 }
 
 #[test]
-fn pipelines_for_mlir_run_as_they_are_written() {
+fn the_parts_run_on_functions_and_then_on_the_module() {
     let pipelines = [
         "convert-to-llvm",
-        "arith-expand,memref-expand,expand-realloc,expand-strided-metadata,lower-affine,\
-         convert-scf-to-cf,func.func(convert-math-to-llvm,convert-arith-to-llvm),\
-         convert-math-to-libm,convert-index-to-llvm,convert-ub-to-llvm,finalize-memref-to-llvm,\
+        "convert-scf-to-cf,func.func(convert-math-to-llvm,convert-arith-to-llvm),\
+         convert-math-to-llvm,convert-index-to-llvm,convert-ub-to-llvm,finalize-memref-to-llvm,\
          convert-func-to-llvm,convert-cf-to-llvm,reconcile-unrealized-casts",
     ];
     for passes in pipelines {

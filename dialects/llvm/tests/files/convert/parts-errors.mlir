@@ -1,5 +1,5 @@
-// RUN: regionir-opt %s --allow-unregistered-dialect --split-input-file --verify-diagnostics \
-// RUN:   --pass-pipeline="builtin.module(lower-affine,func.func(convert-cf-to-llvm,finalize-memref-to-llvm))"
+// RUN: regionir-opt %s --split-input-file --verify-diagnostics \
+// RUN:   --pass-pipeline="builtin.module(func.func(convert-cf-to-llvm,finalize-memref-to-llvm))"
 
 func.func @structured(%c: i1, %m: memref<f32>, %x: f32) {
   scf.if %c {
@@ -14,13 +14,5 @@ func.func @structured(%c: i1, %m: memref<f32>, %x: f32) {
 func.func @declares(%c: i1) {
   // expected-error @below {{it needs a symbol: run the pass on the module}}
   cf.assert %c, "no"
-  return
-}
-
-// -----
-
-func.func @affine() {
-  // expected-error @below {{the affine dialect is not supported}}
-  %0 = "affine.apply"() {map = affine_map<() -> (0)>} : () -> index
   return
 }
