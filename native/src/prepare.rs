@@ -4,7 +4,7 @@ use regionir::prelude::*;
 use regionir::transforms::{lift, sroa};
 use regionir_llvm::{AllocaOp, FuncOp};
 
-use crate::shapes::DATA_LAYOUT;
+use crate::shapes::module_with_layout;
 
 /// A copy of `module` in the llvm dialect alone, or `None` if the module already is that.
 /// `before_lowering` gets each op of the copy's body.
@@ -49,8 +49,7 @@ pub(crate) struct Scratch {
 impl Scratch {
     pub(crate) fn new(ctx: &Context) -> Self {
         let mut ir = Ir::new(ctx);
-        let module = OpBuilder::new(&mut ir).create::<ModuleOp>(ctx.unknown_loc(), ());
-        ir.set_discardable_attr(module, regionir_llvm::DATA_LAYOUT, ctx.string_attr(DATA_LAYOUT));
+        let module = module_with_layout(&mut ir);
         Self { ir, module }
     }
 

@@ -5,23 +5,22 @@
 use std::rc::Rc;
 
 use regionir::FloatFormat;
+use regionir::layout::DataLayout;
 use regionir::prelude::*;
 use regionir_llvm::{self as llvm, ArrayType, GepIndex, GepOp, PointerType, StructType};
 use smallvec::SmallVec;
 
 use crate::emit::Kind;
-use crate::refusal::{Attempt, Refusal, invalid, unsupported};
+use crate::refusal::{Attempt, invalid, unsupported};
 
 /// The layout, in LLVM's notation.
-pub(crate) const DATA_LAYOUT: &str = "e-i64:64-i128:128-f80:128";
+const DATA_LAYOUT: &str = "e-i64:64-i128:128-f80:128";
 
 /// The code for a multiplication grows with the square of the width.
 const MAX_INT_WIDTH: u32 = 8192;
 /// Each scalar of an SSA value takes a register or a stack slot, and an instruction to move.
 const MAX_SCALARS: u64 = 16_384;
 const MAX_VALUE_BYTES: u64 = 1 << 20;
-/// The largest alignment of an integer or a float.
-const MAX_SCALAR_ALIGNMENT: u64 = 16;
 
 pub(crate) struct Shape {
     /// The distance between two elements of an array, in bytes.
@@ -75,14 +74,29 @@ pub(crate) struct Displacement {
     pub(crate) scaled: SmallVec<[(Value, i64); 2]>,
 }
 
+/// Creates an empty module that states the target's data layout.
+pub(crate) fn module_with_layout(ir: &mut Ir) -> ModuleOp {
+    let mut b = OpBuilder::new(ir);
+    let module = b.create::<ModuleOp>(b.unknown_loc(), ());
+    ir.set_discardable_attr(module, llvm::DATA_LAYOUT, ir.string_attr(DATA_LAYOUT));
+    module
+}
+
 /// Remembers the answers for each type.
-#[derive(Default)]
 pub(crate) struct Shapes {
+    layout: DataLayout,
     shapes: HandleMap<Type, Rc<Shape>>,
     fields: HandleMap<Type, Rc<[Field]>>,
 }
 
 impl Shapes {
+    pub(crate) fn new(ctx: &Context) -> Self {
+        let mut ir = Ir::new(ctx);
+        let module = module_with_layout(&mut ir);
+        let layout = DataLayout::at(&ir, module);
+        Self { layout, shapes: HandleMap::new(), fields: HandleMap::new() }
+    }
+
     pub(crate) fn shape(&mut self, ctx: &Context, ty: Type) -> Attempt<Rc<Shape>> {
         if let Some(known) = self.shapes.get(ty) {
             return Ok(Rc::clone(known));
@@ -106,62 +120,31 @@ impl Shapes {
 
     /// The shape of `ty`, whose `parts` have theirs.
     fn combine(&mut self, ctx: &Context, ty: Type, parts: &[Type]) -> Attempt<Shape> {
-        let too_large = || Refusal::Invalid(format!("'{}' is too large", ty.display(ctx)));
-        if let Some(length) = ArrayType::num_elements_of(ctx, ty) {
-            let element = self.shape(ctx, parts[0])?;
-            return Ok(Shape {
-                size: element.size.checked_mul(length).ok_or_else(too_large)?,
-                alignment: element.alignment,
-                scalar_count: element.scalar_count.saturating_mul(length),
-                form: Form::Array { element: parts[0], length },
-            });
-        }
-        if let Some(StructType { is_packed, is_opaque, .. }) = ty.downcast(ctx) {
-            if is_opaque {
-                return invalid(format_args!("'{}' has no size", ty.display(ctx)));
+        let layout = self.layout.layout(ctx, ty);
+        let (scalar_count, form) = if let Some(length) = ArrayType::num_elements_of(ctx, ty) {
+            let count = self.shape(ctx, parts[0])?.scalar_count.saturating_mul(length);
+            (count, Form::Array { element: parts[0], length })
+        } else if ty.is::<StructType>(ctx) {
+            let offsets = (0..).map_while(|index| layout.as_ref()?.offset_of(index));
+            let mut members = Vec::with_capacity(parts.len());
+            let mut count = 0_u64;
+            for (&ty, offset) in parts.iter().zip(offsets) {
+                members.push(Member { ty, offset, first_scalar: count });
+                count = count.saturating_add(self.shape(ctx, ty)?.scalar_count);
             }
-            return self.structure(ctx, parts, is_packed)?.ok_or_else(too_large);
-        }
-        if let TypeKind::Vector { shape: [_], scalable, element } = ty.kind(ctx)
+            (count, Form::Struct(members))
+        } else if let TypeKind::Vector { shape: [_], scalable, element } = ty.kind(ctx)
             && !scalable.contains(&true)
         {
-            let lane_width = scalar_width(ctx, element)?;
-            let lanes = ty.element_count(ctx).ok_or_else(too_large)?;
-            let bits = lanes.checked_mul(lane_width.into()).ok_or_else(too_large)?;
-            let size = bits.div_ceil(8).next_power_of_two();
-            let form = Form::Vector { lane: element, lane_width };
-            return Ok(Shape { size, alignment: size, scalar_count: lanes, form });
+            let form = Form::Vector { lane: element, lane_width: scalar_width(ctx, element)? };
+            (ty.element_count(ctx).unwrap_or(u64::MAX), form)
+        } else {
+            (1, Form::Scalar { width: scalar_width(ctx, ty)? })
+        };
+        match layout.and_then(|layout| Some((layout.stride()?, layout.alignment.abi))) {
+            Some((size, alignment)) => Ok(Shape { size, alignment, scalar_count, form }),
+            None => invalid(format_args!("'{}' has no size, or is too large", ty.display(ctx))),
         }
-        let width = scalar_width(ctx, ty)?;
-        let bytes = u64::from(width.div_ceil(8));
-        let alignment = bytes.next_power_of_two().min(MAX_SCALAR_ALIGNMENT);
-        let size = bytes.next_multiple_of(alignment);
-        Ok(Shape { size, alignment, scalar_count: 1, form: Form::Scalar { width } })
-    }
-
-    /// Returns `None` if the size overflows.
-    fn structure(
-        &mut self,
-        ctx: &Context,
-        types: &[Type],
-        is_packed: bool,
-    ) -> Attempt<Option<Shape>> {
-        let mut members = Vec::with_capacity(types.len());
-        let mut end = 0_u128;
-        let mut alignment = 1;
-        let mut scalar_count = 0_u64;
-        for &ty in types {
-            let shape = self.shape(ctx, ty)?;
-            if !is_packed {
-                end = end.next_multiple_of(shape.alignment.into());
-                alignment = alignment.max(shape.alignment);
-            }
-            members.push(Member { ty, offset: end as u64, first_scalar: scalar_count });
-            end += u128::from(shape.size);
-            scalar_count = scalar_count.saturating_add(shape.scalar_count);
-        }
-        let size = u64::try_from(end.next_multiple_of(alignment.into())).ok();
-        Ok(size.map(|size| Shape { size, alignment, scalar_count, form: Form::Struct(members) }))
     }
 
     /// The member of the aggregate `ty` that `position` leads to.

@@ -49,7 +49,7 @@ pub(crate) fn build(ir: &Ir, root: ModuleOp, target: &Target, effort: Effort) ->
     let start = || Worker {
         module,
         effort,
-        shapes: Shapes::default(),
+        shapes: Shapes::new(ir),
         scratch: None,
         codegen: Codegen::new(),
     };

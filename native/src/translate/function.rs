@@ -87,9 +87,8 @@ fn returns_twice(module: Module<'_>, ir: &Ir, op: Op) -> bool {
     let through_address = || FlatSymbolRef::from_attr(ir, call.operands(ir).get(0)?.constant(ir)?);
     let Some(FlatSymbolRef(name)) = call.callee(ir).or_else(through_address) else { return false };
     let Some(callee) = module.symbols.function(module.ir, name) else { return false };
-    let passed_through = callee.attr(module.ir, "passthrough").and_then(|list| list.as_array(ir));
     name.as_str(ir).is_some_and(|name| RETURNING_TWICE.contains(&name))
-        || passed_through.into_iter().flatten().any(|item| item.as_str(ir) == Some("returns_twice"))
+        || callee.has_passthrough(module.ir, "returns_twice")
 }
 
 impl Translator<'_> {

@@ -16,7 +16,9 @@ fn check(text: &str, expected: Expect) {
 fn check_bodies(bodies: &[&str], expected: Expect) {
     let first_line = |body| {
         let text = format!("llvm.func @f(%n: i64, %p: !llvm.ptr) {{\n{body}\nllvm.return\n}}");
-        error_with(&Compiler::new(), &text).lines().next().unwrap().to_owned() + "\n"
+        // Optimization would remove the unused allocations.
+        let error = error_with(&Compiler::new().without_optimization(), &text);
+        error.lines().next().unwrap().to_owned() + "\n"
     };
     expected.assert_eq(&bodies.iter().map(first_line).collect::<String>());
 }
@@ -91,7 +93,7 @@ fn what_the_verifier_lets_through_is_an_error() {
             <input>:2:6: error: 'llvm.bitcast' op cannot be compiled: LLVM does not allow these types of operands and results
             <input>:2:6: error: 'llvm.call_intrinsic' op cannot be compiled: LLVM does not allow these types of operands and results
             <input>:2:6: error: 'llvm.alloca' op cannot be compiled: the alignment 3 must be a power of two, and at most 16777216
-            <input>:2:6: error: 'llvm.alloca' op cannot be compiled: '!llvm.struct<"hidden", opaque>' has no size
+            <input>:2:6: error: 'llvm.alloca' op cannot be compiled: '!llvm.struct<"hidden", opaque>' has no size, or is too large
             <input>:2:48: error: 'llvm.alloca' op cannot be compiled: the stack frame exceeds 1073741824 bytes
             <input>:2:1: error: 'llvm.intr.vastart' op cannot be compiled: its function is not variadic
         "#]],

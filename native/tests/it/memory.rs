@@ -29,6 +29,32 @@ fn aggregates_have_the_layout_of_c() {
 }
 
 #[test]
+fn types_have_the_sizes_that_llvm_gives_them() {
+    let sizes = [
+        ("i1", 1),
+        ("i24", 4),
+        ("i65", 16),
+        ("i129", 32),
+        ("f80", 16),
+        ("vector<3xi8>", 4),
+        ("vector<16xi1>", 2),
+        ("!llvm.struct<(i8, vector<8xf32>)>", 64),
+        ("!llvm.struct<(i32, i64, i8)>", 24),
+        ("!llvm.struct<packed (i8, i24, f64)>", 13),
+    ];
+    for (ty, size) in sizes {
+        let executable = compile(&format!(
+            "llvm.func @next(%0: !llvm.ptr) -> !llvm.ptr {{
+               %1 = llvm.getelementptr %0[1] : (!llvm.ptr) -> !llvm.ptr, {ty}
+               llvm.return %1 : !llvm.ptr
+             }}"
+        ));
+        let end = call!(executable, "next"(std::ptr::null::<u8>()) -> *const u8);
+        assert_eq!(end.addr(), size, "{ty}");
+    }
+}
+
+#[test]
 fn copies_and_fills_touch_only_their_bytes() {
     for size in [0, 1, 7, 15, 96, 97, 200] {
         for length in ["%known", "%given"] {
