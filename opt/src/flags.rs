@@ -137,25 +137,30 @@ pub(crate) fn file_command(name: &'static str) -> Command {
         .arg(switch(UNREGISTERED))
 }
 
+/// The flags of a command that can split its input, and verify its diagnostics.
+pub(crate) fn part_flags(output_marker: &'static str) -> [Arg; 3] {
+    let split = long(SPLIT, format!("Treat each part between markers ({SPLIT_MARKER}) as a file"));
+    let verify = long(VERIFY_DIAGNOSTICS, "Compare diagnostics with the expected-error comments");
+    [
+        value_optional(split, SPLIT_MARKER)
+            .value_name("MARKER")
+            .value_parser(NonEmptyStringValueParser::new()),
+        long(OUTPUT_MARKER, "The line between the parts' outputs")
+            .value_name("MARKER")
+            .default_value(output_marker),
+        value_optional(verify, "all").value_name("WHICH").value_parser(["all", "only-expected"]),
+    ]
+}
+
 /// The command line of `regionir-opt`.
 pub(crate) fn command(passes: &Passes) -> Command {
-    let split = long(SPLIT, format!("Treat each part between markers ({SPLIT_MARKER}) as a file"));
     text_command(env!("CARGO_PKG_NAME"))
         .about("Reads MLIR text or bytecode, verifies it, runs passes on it, and writes it")
         .arg(
             long(PIPELINE, "The passes to run, as in 'builtin.module(func.func(cse),inline)'")
                 .value_name("PIPELINE"),
         )
-        .arg(
-            value_optional(split, SPLIT_MARKER)
-                .value_name("MARKER")
-                .value_parser(NonEmptyStringValueParser::new()),
-        )
-        .arg(
-            long(OUTPUT_MARKER, "The line between the parts' outputs")
-                .value_name("MARKER")
-                .default_value(SPLIT_MARKER),
-        )
+        .args(part_flags(SPLIT_MARKER))
         .arg(switch(LOCAL_SCOPE))
         .arg(
             long(MAX_ELEMENTS, "Leave out the values of constants that list more elements")
@@ -166,14 +171,6 @@ pub(crate) fn command(passes: &Passes) -> Command {
         .args([SHOW_DIALECTS, LIST_PASSES].map(switch))
         .arg(switch(VERIFY_EACH).default_value("true").hide_default_value(true))
         .args([UNVERIFIED, NO_THREADS, VERIFY_ROUND_TRIP].map(switch))
-        .arg(
-            value_optional(
-                long(VERIFY_DIAGNOSTICS, "Compare diagnostics with the expected-error comments"),
-                "all",
-            )
-            .value_name("WHICH")
-            .value_parser(["all", "only-expected"]),
-        )
         .next_help_heading("Reproducers")
         .arg(file_name(CRASH_REPRODUCER, "Write a reproducer if a pass fails or panics"))
         .arg(switch(LOCAL_REPRODUCER).requires(CRASH_REPRODUCER))

@@ -19,6 +19,7 @@ mod files;
 mod flags;
 mod formats;
 mod output;
+mod parts;
 mod pass_runner;
 mod platform;
 #[cfg(feature = "reduce")]
@@ -31,6 +32,8 @@ mod round_trip;
 pub mod runner;
 mod streams;
 mod tool;
+#[cfg(feature = "llvm")]
+pub mod translate;
 
 use std::process::ExitCode;
 

@@ -2,17 +2,13 @@
 //! each *part* of the input.
 
 use std::io::{self, Write};
-use std::thread::available_parallelism;
 use std::time::{Duration, Instant};
 
-use memchr::memmem;
 use regionir::transforms::pass::Passes;
-use regionir::{Context, Diagnostic, Ir, ModuleOp, ParseOptions, Result};
-use regionir_bytecode::is_bytecode;
+use regionir::{Context, Diagnostic, Ir, ModuleOp, Result};
 
-use crate::expected::Expectations;
 use crate::flags::{self, Flags};
-use crate::output::Output;
+use crate::parts::{Parts, allow_threads};
 use crate::pass_runner::{self, PassRunner};
 use crate::streams::Streams;
 use crate::{files, formats, report, round_trip};
@@ -29,23 +25,18 @@ pub(crate) fn run(
         files::check_written(None, writeln!(streams.stdout(), "{listing}"))?;
         return Ok(true);
     }
-    if !flags.has(flags::NO_THREADS)
-        && let Ok(count) = available_parallelism()
-    {
-        ctx.set_threads(count);
-    }
+    allow_threads(ctx, flags);
 
-    let mut parse_options = flags.parse_options();
-    parse_options.verify = flags.verifies_input();
+    let runner = PassRunner::new(flags, passes, streams)?;
+    let source = files::read(flags.input(), streams)?;
+    let mut parts = Parts::new(flags, streams, &source);
+    parts.parse_options.verify = flags.verifies_input();
     let mut tool = Tool {
         flags,
         streams,
-        runner: PassRunner::new(flags, passes, streams)?,
-        source: &files::read(flags.input(), streams)?,
+        parts,
+        runner,
         has_passes: flags.names_passes(passes),
-        parse_options,
-        output: None,
-        has_failed: false,
         parse_time: Duration::ZERO,
         print_time: Duration::ZERO,
     };
@@ -59,7 +50,7 @@ pub(crate) fn run(
     if flags.has(flags::STATISTICS) {
         report::statistics(streams, &tool.runner.statistics, flags.merges_statistics());
     }
-    Ok(!tool.has_failed)
+    Ok(!tool.parts.has_failed)
 }
 
 /// The list of dialects or of passes, if a flag requests one.
@@ -78,82 +69,28 @@ fn listing(ctx: &Context, passes: &Passes, flags: &Flags) -> Option<String> {
     None
 }
 
-/// The parts of `source` between markers. The rest of a marker's line belongs to no part. Bytecode
-/// is one part.
-fn split<'a>(source: &'a [u8], marker: Option<&str>) -> Vec<&'a [u8]> {
-    let Some(marker) = marker.filter(|_| !is_bytecode(source)) else { return vec![source] };
-    let mut parts = Vec::new();
-    let mut rest = source;
-    while let Some(marker_start) = memmem::find(rest, marker.as_bytes()) {
-        parts.push(&rest[..marker_start]);
-        // The first byte is skipped even if it is a line break, so that the search moves on.
-        rest = &rest[marker_start + 1..];
-        let line_end = memchr::memchr(b'\n', rest).unwrap_or(rest.len());
-        rest = &rest[line_end..];
-    }
-    parts.push(rest);
-    parts
-}
-
 struct Tool<'a> {
     flags: &'a Flags,
     streams: &'a Streams,
-    source: &'a [u8],
+    parts: Parts<'a>,
     runner: PassRunner<'a>,
     has_passes: bool,
-    parse_options: ParseOptions,
-    /// The output is opened as late as possible, so that an interrupted run leaves no draft behind.
-    output: Option<Output>,
-    has_failed: bool,
     parse_time: Duration,
     print_time: Duration,
 }
 
 impl Tool<'_> {
     fn run_on_parts(&mut self, ctx: &Context) -> io::Result<()> {
-        for (index, part) in split(self.source, self.flags.input_marker()).into_iter().enumerate() {
-            if index > 0 {
-                let marker = self.flags.output_marker();
-                writeln!(self.writer()?, "{marker}")?;
-            }
+        while let Some(part) = self.parts.advance()? {
             let mut ir = Ir::new(ctx);
             let result = self.parse_and_transform(&mut ir, part);
-            self.report(part, result.as_ref().err().map_or(&[], Vec::as_slice));
+            let warnings = std::mem::take(&mut self.runner.warnings);
+            self.parts.report(warnings, result.as_ref().err().map_or(&[], Vec::as_slice));
             if let Ok(module) = result {
                 self.print(&ir, module)?;
             }
-
-            let lines = memchr::memchr_iter(b'\n', part).count().try_into().unwrap_or(u32::MAX);
-            self.parse_options.first_line = self.parse_options.first_line.saturating_add(lines);
         }
-
-        if self.has_failed {
-            return Ok(());
-        }
-        // If every part had an expected error, the output is empty, but it is still written.
-        self.writer()?;
-        self.output.take().map_or(Ok(()), Output::commit)
-    }
-
-    /// Reports the warnings and `errors` of `part` or, with `--verify-diagnostics`, how they differ
-    /// from the expected ones.
-    fn report(&mut self, part: &[u8], errors: &[Diagnostic]) {
-        let file = &self.parse_options.file_name;
-        let mut diagnostics = std::mem::take(&mut self.runner.warnings);
-        diagnostics.extend_from_slice(errors);
-        if let Some(strictness) = self.flags.diagnostics_strictness() {
-            let expected = Expectations::parse(file, part, self.parse_options.first_line);
-            diagnostics = expected.differences(&diagnostics, strictness);
-            self.has_failed |= !diagnostics.is_empty();
-        } else {
-            self.has_failed |= !errors.is_empty();
-        }
-        // Finding the lines of the source takes time linear in the whole input.
-        if !diagnostics.is_empty() {
-            for diagnostic in formats::with_source_lines(diagnostics, file, self.source) {
-                self.streams.report(diagnostic);
-            }
-        }
+        Ok(())
     }
 
     fn parse_and_transform(
@@ -162,15 +99,16 @@ impl Tool<'_> {
         text: &[u8],
     ) -> Result<ModuleOp, Vec<Diagnostic>> {
         let start = Instant::now();
-        let parsed = formats::read_module_with_all_errors(ir, text, &self.parse_options);
+        let parsed = formats::read_module_with_all_errors(ir, text, &self.parts.parse_options);
         self.parse_time += start.elapsed();
         let module = parsed?;
 
         if self.flags.has(flags::VERIFY_ROUND_TRIP) {
-            round_trip::verify(ir, module, &self.parse_options).map_err(|error| vec![error])?;
+            round_trip::verify(ir, module, &self.parts.parse_options)
+                .map_err(|error| vec![error])?;
         }
         // Unverified IR may be printed, but passes need valid IR.
-        if !self.parse_options.verify {
+        if !self.parts.parse_options.verify {
             if !self.has_passes {
                 return Ok(module);
             }
@@ -193,8 +131,8 @@ impl Tool<'_> {
 
     fn write_text(&mut self, ir: &Ir, module: ModuleOp) -> io::Result<()> {
         let mut options = self.flags.opt_print_options();
-        options.assume_verified = self.parse_options.verify;
-        let mut out = self.writer()?;
+        options.assume_verified = self.parts.parse_options.verify;
+        let mut out = self.parts.writer()?;
         module.write(ir, options, &mut out)?;
         out.write_all(b"\n")?;
         out.flush()
@@ -203,23 +141,15 @@ impl Tool<'_> {
     fn write_bytecode(&mut self, ir: &Ir, module: ModuleOp) -> io::Result<()> {
         match regionir_bytecode::write(ir, module) {
             Ok(bytes) => {
-                let out = self.writer()?;
+                let out = self.parts.writer()?;
                 out.write_all(&bytes)?;
                 out.flush()
             }
             Err(error) => {
                 self.streams.report(error);
-                self.has_failed = true;
+                self.parts.has_failed = true;
                 Ok(())
             }
         }
-    }
-
-    fn writer(&mut self) -> io::Result<&mut dyn Write> {
-        let output = match self.output.take() {
-            Some(output) => output,
-            None => Output::open(self.flags.output(), self.streams)?,
-        };
-        Ok(self.output.insert(output).writer())
     }
 }

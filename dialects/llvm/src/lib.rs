@@ -19,10 +19,12 @@ mod attrs;
 mod bytecode;
 pub mod convert;
 pub mod debug;
+pub mod export;
 mod fold;
 mod functions;
 mod inline;
 pub mod intrinsics;
+pub mod line_tables;
 mod linkage;
 mod memory;
 mod ops;
@@ -50,7 +52,7 @@ pub fn dialect() -> Dialect {
 
 /// The passes of this crate, under MLIR's names.
 pub fn passes() -> Passes {
-    convert::register(Passes::new())
+    convert::register(Passes::new()).with(line_tables::pass())
 }
 
 #[cfg(doctest)]

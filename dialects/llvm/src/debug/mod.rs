@@ -34,12 +34,14 @@
 pub mod dwarf;
 mod expression;
 mod flags;
+mod locations;
 mod nodes;
 
 use regionir::prelude::*;
 
 pub use self::expression::*;
 pub use self::flags::*;
+pub use self::locations::subprogram_at;
 pub use self::nodes::*;
 
 /// Adds the debug attributes to `dialect`.

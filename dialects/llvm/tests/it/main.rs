@@ -5,6 +5,7 @@ mod bytecode;
 #[path = "../../../../tests/it/cases.rs"]
 mod cases;
 mod convert;
+mod export;
 mod ops;
 #[allow(dead_code, reason = "the tests of `regionir` use the rest")]
 #[path = "../../../../tests/it/support.rs"]

@@ -1,0 +1,158 @@
+//! Writing a whole module, section by section.
+
+use regionir::prelude::*;
+
+use super::data_layout::TargetLayout;
+use super::metadata::Metadata;
+use super::module_flags::{debug_flags, string_attr};
+use super::problem::{Outcome, refuse, require};
+use super::symbols::{Symbols, checked_name};
+use super::text::{Name, Quoted, put, quoted, when};
+use super::writer::Writer;
+use crate::attrs::TargetAttr;
+use crate::ops::*;
+
+/// The text of a verified `module`, in parts.
+pub(super) fn export(ir: &Ir, module: ModuleOp) -> Result<Vec<Vec<u8>>> {
+    let layout = TargetLayout::of(ir, module).map_err(|problem| problem.at(ir, *module))?;
+    let mut symbols = Symbols::new(ir, module, layout);
+    let mut writer = Writer::new(ir, module, &symbols);
+    let sections = write_sections(&mut writer, module)?;
+
+    // Names rarely clash. Resolving that only afterwards keeps the fragments independent.
+    let renamed_structs = writer.types.new_names();
+    let overloaded_intrinsics = std::mem::take(&mut writer.clashing_intrinsics);
+    drop(writer);
+    if renamed_structs.is_empty() && overloaded_intrinsics.is_empty() {
+        return Ok(sections);
+    }
+    symbols.renamed_structs = renamed_structs;
+    symbols.overloaded_intrinsics = overloaded_intrinsics;
+    write_sections(&mut Writer::new(ir, module, &symbols), module)
+}
+
+fn write_sections<'a>(writer: &mut Writer<'a>, module: ModuleOp) -> Result<Vec<Vec<u8>>> {
+    let ir = writer.ir;
+    let mut header = Vec::new();
+    let triple = write_target(ir, module, &writer.symbols.layout, &mut header)
+        .map_err(|problem| problem.at(ir, *module))?;
+    let contents = Contents::of(ir, module)?;
+
+    let mut metadata = Metadata::new(ir, *module);
+    let mut code = Vec::new();
+    let mut add = |op: Op, code: &mut Vec<u8>, write: &dyn Fn(&mut Writer<'a>) -> Outcome| {
+        metadata.add_fragment(&writer.fragment(op, write)?, code)
+    };
+    for &global in &contents.globals {
+        add(*global, &mut code, &|writer| writer.global(global))?;
+    }
+    let lists = [("llvm.global_ctors", &contents.ctors), ("llvm.global_dtors", &contents.dtors)];
+    for (name, entries) in lists.into_iter().filter(|(_, entries)| !entries.is_empty()) {
+        add(*module, &mut code, &|writer| writer.structors(name, entries))?;
+    }
+    for &alias in &contents.aliases {
+        add(*alias, &mut code, &|writer| writer.alias(alias))?;
+    }
+    for &ifunc in &contents.ifuncs {
+        add(*ifunc, &mut code, &|writer| writer.ifunc(ifunc))?;
+    }
+    put!(code, when(!code.is_empty(), "\n"));
+    for &function in &contents.functions {
+        add(*function, &mut code, &|writer| writer.function(function))?;
+    }
+    for declaration in writer.intrinsics.values() {
+        put!(code, declaration, "\n\n");
+    }
+
+    metadata.write_units(&mut code)?;
+    for (name, nodes) in writer.notes(module).map_err(|problem| problem.at(ir, *module))? {
+        metadata.write_named(name, nodes, &mut code);
+    }
+    let implied = if metadata.has_debug_info() { debug_flags(triple) } else { Vec::new() };
+    let flags = writer.flags(module, &implied).map_err(|problem| problem.at(ir, writer.op))?;
+    metadata.write_named("llvm.module.flags", flags, &mut code);
+
+    writer.types.write_definitions(&mut header);
+    put!(header, contents.comdats, when(!contents.comdats.is_empty(), "\n"));
+    Ok(vec![header, code, metadata.into_text()])
+}
+
+/// Writes the data layout, the triple and the module's assembly. Returns the triple.
+fn write_target<'a>(
+    ir: &'a Ir,
+    module: ModuleOp,
+    layout: &TargetLayout,
+    out: &mut Vec<u8>,
+) -> Outcome<&'a str> {
+    if !layout.text.is_empty() {
+        put!(*out, "target datalayout = ", Quoted(layout.text.as_bytes()), "\n");
+    }
+    let target = module.attr(ir, "llvm.target").and_then(|attr| attr.downcast::<TargetAttr>(ir));
+    let triple = string_attr(ir, module, "llvm.target_triple")?.or(target.map(|attr| attr.triple));
+    if let Some(triple) = triple {
+        put!(*out, "target triple = ", quoted(ir, triple), "\n");
+    }
+    if let Some(attr) = module.attr(ir, "llvm.module_asm") {
+        let Some(lines) = Vec::<Ident>::from_attr(ir, attr) else {
+            refuse!("'llvm.module_asm' must be an array of strings")
+        };
+        for line in lines {
+            put!(*out, "module asm ", quoted(ir, line), "\n");
+        }
+    }
+    put!(*out, when(!out.is_empty(), "\n"));
+    Ok(triple.and_then(|triple| triple.as_str(ir)).unwrap_or_default())
+}
+
+/// The ops of a module, by kind.
+#[derive(Default)]
+struct Contents {
+    globals: Vec<GlobalOp>,
+    aliases: Vec<AliasOp>,
+    ifuncs: Vec<IFuncOp>,
+    functions: Vec<FuncOp>,
+    ctors: Vec<(Op, Structor)>,
+    dtors: Vec<(Op, Structor)>,
+    /// The definitions of the comdats.
+    comdats: Vec<u8>,
+    comdat_names: HandleSet<Ident>,
+}
+
+impl Contents {
+    fn of(ir: &Ir, module: ModuleOp) -> Result<Self> {
+        let mut contents = Self::default();
+        let mut add = |op: Op| contents.add(ir, op).map_err(|problem| problem.at(ir, op));
+        for op in module.body(ir).ops(ir) {
+            match op.cast::<ComdatOp>(ir) {
+                Some(comdat) => comdat.body(ir).ops(ir).try_for_each(&mut add)?,
+                None => add(op)?,
+            }
+        }
+        Ok(contents)
+    }
+
+    fn add(&mut self, ir: &Ir, op: Op) -> Outcome {
+        if let Some(function) = op.cast(ir) {
+            self.functions.push(function);
+        } else if let Some(global) = op.cast(ir) {
+            self.globals.push(global);
+        } else if let Some(alias) = op.cast(ir) {
+            self.aliases.push(alias);
+        } else if let Some(ifunc) = op.cast(ir) {
+            self.ifuncs.push(ifunc);
+        } else if let Some(ctors) = op.cast::<GlobalCtorsOp>(ir) {
+            self.ctors.extend(ctors.entries(ir).into_iter().map(|entry| (op, entry)));
+        } else if let Some(dtors) = op.cast::<GlobalDtorsOp>(ir) {
+            self.dtors.extend(dtors.entries(ir).into_iter().map(|entry| (op, entry)));
+        } else if let Some(selector) = op.cast::<ComdatSelectorOp>(ir) {
+            let name = selector.sym_name(ir);
+            require!(self.comdat_names.insert(name.0), "another comdat has this name");
+            put!(self.comdats, "$", Name(checked_name(ir, name)?), " = comdat ");
+            put!(self.comdats, selector.comdat(ir).keyword(), "\n");
+        } else {
+            let is_metadata = op.is::<ModuleFlagsOp>(ir) || op.is::<LinkerOptionsOp>(ir);
+            require!(is_metadata, "LLVM IR has no such op in a module");
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,121 @@
+//! The input and the output of a command that can treat each *part* of its input as a file, as
+//! `--split-input-file` asks.
+
+use std::io::{self, Write};
+use std::thread::available_parallelism;
+
+use memchr::memmem;
+use regionir::{Context, Diagnostic, ParseOptions};
+use regionir_bytecode::is_bytecode;
+
+use crate::expected::Expectations;
+use crate::flags::{self, Flags};
+use crate::formats;
+use crate::output::Output;
+use crate::streams::Streams;
+
+pub(crate) struct Parts<'a> {
+    flags: &'a Flags,
+    streams: &'a Streams,
+    source: &'a [u8],
+    remaining: std::vec::IntoIter<&'a [u8]>,
+    current: Option<&'a [u8]>,
+    /// How to read the current part.
+    pub(crate) parse_options: ParseOptions,
+    /// The output is opened as late as possible, so that an interrupted run leaves no draft behind.
+    output: Option<Output>,
+    pub(crate) has_failed: bool,
+}
+
+impl<'a> Parts<'a> {
+    pub(crate) fn new(flags: &'a Flags, streams: &'a Streams, source: &'a [u8]) -> Self {
+        Self {
+            flags,
+            streams,
+            source,
+            remaining: split(source, flags.input_marker()).into_iter(),
+            current: None,
+            parse_options: flags.parse_options(),
+            output: None,
+            has_failed: false,
+        }
+    }
+
+    /// Moves on to the next part, and returns it. After the last one, it finishes the output,
+    /// unless a part has failed.
+    pub(crate) fn advance(&mut self) -> io::Result<Option<&'a [u8]>> {
+        let previous = std::mem::replace(&mut self.current, self.remaining.next());
+        match (previous, self.current) {
+            (Some(previous), Some(_)) => {
+                let marker = self.flags.output_marker();
+                writeln!(self.writer()?, "{marker}")?;
+                let lines = memchr::memchr_iter(b'\n', previous).count();
+                let first_line = &mut self.parse_options.first_line;
+                *first_line = first_line.saturating_add(lines.try_into().unwrap_or(u32::MAX));
+            }
+            (_, None) if !self.has_failed => {
+                // If every part had an expected error, the output is empty, but it is still written.
+                self.writer()?;
+                self.output.take().map_or(Ok(()), Output::commit)?;
+            }
+            _ => {}
+        }
+        Ok(self.current)
+    }
+
+    /// Reports the `warnings` and `errors` of the current part or, with `--verify-diagnostics`, how
+    /// they differ from the expected ones.
+    pub(crate) fn report(&mut self, warnings: Vec<Diagnostic>, errors: &[Diagnostic]) {
+        let file = &self.parse_options.file_name;
+        let mut diagnostics = warnings;
+        diagnostics.extend_from_slice(errors);
+        if let Some(strictness) = self.flags.diagnostics_strictness() {
+            let part = self.current.unwrap_or_default();
+            let expected = Expectations::parse(file, part, self.parse_options.first_line);
+            diagnostics = expected.differences(&diagnostics, strictness);
+            self.has_failed |= !diagnostics.is_empty();
+        } else {
+            self.has_failed |= !errors.is_empty();
+        }
+        // Finding the lines of the source takes time linear in the whole input.
+        if !diagnostics.is_empty() {
+            for diagnostic in formats::with_source_lines(diagnostics, file, self.source) {
+                self.streams.report(diagnostic);
+            }
+        }
+    }
+
+    pub(crate) fn writer(&mut self) -> io::Result<&mut dyn Write> {
+        let output = match self.output.take() {
+            Some(output) => output,
+            None => Output::open(self.flags.output(), self.streams)?,
+        };
+        Ok(self.output.insert(output).writer())
+    }
+}
+
+/// Lets `ctx` use every core, unless a flag forbids that.
+pub(crate) fn allow_threads(ctx: &Context, flags: &Flags) {
+    if !flags.has(flags::NO_THREADS)
+        && let Ok(count) = available_parallelism()
+    {
+        ctx.set_threads(count);
+    }
+}
+
+/// The parts of `source` between markers. The rest of a marker's line belongs to no part. Bytecode
+/// is one part.
+fn split<'a>(source: &'a [u8], marker: Option<&str>) -> Vec<&'a [u8]> {
+    let Some(marker) = marker.filter(|_| !is_bytecode(source)) else { return vec![source] };
+    let mut parts = Vec::new();
+    let mut rest = source;
+    while let Some(marker_start) = memmem::find(rest, marker.as_bytes()) {
+        parts.push(&rest[..marker_start]);
+        // The first byte is skipped even if it is a line break, so that the search moves on.
+        rest = &rest[marker_start + 1..];
+        let line_end = memchr::memchr(b'\n', rest).unwrap_or(rest.len());
+        rest = &rest[line_end..];
+    }
+    parts.push(rest);
+    parts
+}
