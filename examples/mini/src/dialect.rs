@@ -3,15 +3,49 @@
 use regionir::prelude::*;
 use regionir::transforms::lift::{Allocate, Load, Store};
 
-/// The one type of value: an integer of 64 bits, whose arithmetic wraps.
+/// An integer of 64 bits, whose arithmetic wraps.
 #[derive(Debug, PartialEq, DialectType)]
 #[dialect_type("mini.num")]
 pub struct NumType;
 
+/// A reference to numbers on the heap.
+#[derive(Debug, PartialEq, DialectType)]
+#[dialect_type("mini.array")]
+pub struct ArrayType;
+
+/// The most elements that an array can have.
+pub const MAX_LENGTH: i64 = 1 << 28;
+
+/// The types that an expression can have. Tuples use the builtin type `tuple`.
+pub struct ValueType;
+
+impl TypeConstraint for ValueType {
+    const DESCRIPTION: &str = "a number, an array or a tuple";
+
+    fn accepts(ctx: &Context, ty: Type) -> bool {
+        match ty.kind(ctx) {
+            TypeKind::Tuple(fields) => {
+                fields.iter().all(|field| field.satisfies_cached::<Self>(ctx))
+            }
+            _ => ty.is::<NumType>(ctx) || ty.is::<ArrayType>(ctx),
+        }
+    }
+}
+
 /// A mutable variable.
 #[derive(Debug, PartialEq, DialectType)]
 #[dialect_type("mini.var")]
-pub struct VarType;
+pub struct VarType {
+    content: Type,
+}
+
+fn variable_of(ctx: &Context, content: Type) -> Type {
+    VarType { content }.to_type(ctx)
+}
+
+fn content_of(ctx: &Context, variable: Type) -> Type {
+    variable.downcast::<VarType>(ctx).expect("the constraint is checked first").content
+}
 
 /// A number.
 #[op("mini.const", pure, constant, format = "$value attr-dict")]
@@ -79,29 +113,29 @@ impl Operator {
 }
 
 /// Makes a variable.
-#[op("mini.let", format = "$initial attr-dict", implements(Allocate))]
+#[op("mini.let", format = "$initial attr-dict `:` type($initial)", implements(Allocate))]
 pub struct LetOp {
-    #[ty(= NumType)]
+    #[ty(ValueType)]
     initial: Operand,
-    #[ty(= VarType)]
+    #[ty(= variable_of(initial))]
     variable: OpResult,
 }
 
 /// Reads a variable.
-#[op("mini.get", format = "$variable attr-dict", implements(Load))]
+#[op("mini.get", format = "$variable attr-dict `:` type($variable)", implements(Load))]
 pub struct GetOp {
-    #[ty(= VarType)]
+    #[ty(VarType)]
     variable: Operand,
-    #[ty(= NumType)]
+    #[ty(= content_of(variable))]
     result: OpResult,
 }
 
 /// Writes a variable.
-#[op("mini.set", format = "$variable `=` $value attr-dict", implements(Store))]
+#[op("mini.set", format = "$variable `=` $value attr-dict `:` type($variable)", implements(Store))]
 pub struct SetOp {
-    #[ty(= VarType)]
+    #[ty(VarType)]
     variable: Operand,
-    #[ty(= NumType)]
+    #[ty(= content_of(variable))]
     value: Operand,
 }
 
@@ -111,7 +145,7 @@ impl Allocate for LetOp {
     }
 
     fn value_type(&self, ir: &Ir) -> Type {
-        NumType.to_type(ir)
+        self.initial(ir).ty(ir)
     }
 
     fn initial_value(&self, b: &mut OpBuilder<'_>) -> Value {
@@ -135,6 +169,94 @@ impl Store for SetOp {
     }
 }
 
+/// Makes a tuple.
+#[op("mini.tuple", pure, format = "$fields attr-dict `:` `(` type($fields) `)`")]
+pub struct TupleOp {
+    #[ty(ValueType)]
+    fields: Vec<Operand>,
+    #[infer(tuple_of(fields))]
+    result: OpResult,
+}
+
+/// Gives one field of a tuple.
+#[op("mini.field", pure, format = "$tuple `[` $index `]` attr-dict `:` type($tuple)")]
+pub struct FieldOp {
+    #[ty(ValueType)]
+    tuple: Operand,
+    index: usize,
+    #[infer(field_at(tuple, index))]
+    result: OpResult,
+}
+
+fn tuple_of(ctx: &Context, fields: &[Type]) -> Result<Type> {
+    Ok(ctx.tuple_type(fields))
+}
+
+fn field_at(ctx: &Context, tuple: Type, index: usize) -> Result<Type> {
+    let field = fields_of(ctx, tuple).get(index).copied();
+    field.ok_or_else(|| Diagnostic::new(format!("needs a tuple that has a field {index}")))
+}
+
+/// The types of the fields of a tuple. Any other type has none.
+pub fn fields_of(ctx: &Context, ty: Type) -> &[Type] {
+    match ty.kind(ctx) {
+        TypeKind::Tuple(fields) => fields,
+        _ => &[],
+    }
+}
+
+/// Makes an array of `length` copies of `element`. It stops the program if `length` is negative or
+/// above [`MAX_LENGTH`].
+#[op("mini.array", format = "$element `,` $length attr-dict")]
+pub struct ArrayOp {
+    #[ty(= NumType)]
+    element: Operand,
+    #[ty(= NumType)]
+    length: Operand,
+    #[ty(= ArrayType)]
+    result: OpResult,
+}
+
+/// Gives the length of an array.
+#[op("mini.len", pure, format = "$array attr-dict")]
+pub struct LenOp {
+    #[ty(= ArrayType)]
+    array: Operand,
+    #[ty(= NumType)]
+    result: OpResult,
+}
+
+/// Reads an element. It stops the program if `index` is out of bounds.
+#[op("mini.read", format = "$array `[` $index `]` attr-dict")]
+pub struct ReadOp {
+    #[ty(= ArrayType)]
+    array: Operand,
+    #[ty(= NumType)]
+    index: Operand,
+    #[ty(= NumType)]
+    result: OpResult,
+}
+
+/// Writes an element. It stops the program if `index` is out of bounds.
+#[op("mini.write", format = "$array `[` $index `]` `=` $value attr-dict")]
+pub struct WriteOp {
+    #[ty(= ArrayType)]
+    array: Operand,
+    #[ty(= NumType)]
+    index: Operand,
+    #[ty(= NumType)]
+    value: Operand,
+}
+
+/// Tells whether a number is not zero, as the `i1` that a `cf.cond_br` needs.
+#[op("mini.nonzero", pure, format = "$input attr-dict")]
+pub struct NonzeroOp {
+    #[ty(= NumType)]
+    input: Operand,
+    #[ty(= I1)]
+    result: OpResult,
+}
+
 /// Runs its first region if `condition` is not zero, and else its second.
 #[op(
     "mini.if",
@@ -146,7 +268,7 @@ impl Store for SetOp {
 pub struct IfOp {
     #[ty(= NumType)]
     condition: Operand,
-    #[ty(NumType)]
+    #[ty(ValueType)]
     results: Vec<OpResult>,
     #[blocks(1)]
     #[ends_in(YieldOp)]
@@ -174,7 +296,7 @@ impl RegionFlow for IfOp {
 /// Runs `test` and `body` in turn, until `test` yields a condition of zero.
 #[op("mini.while", recursive_effects, implements(RegionFlow, Loop))]
 pub struct WhileOp {
-    #[ty(NumType)]
+    #[ty(ValueType)]
     inits: Vec<Operand>,
     #[ty(= inits)]
     results: Vec<OpResult>,
@@ -220,32 +342,40 @@ impl Loop for WhileOp {
     pure,
     terminator,
     parent(WhileOp),
-    format = "`if` $condition (`with` $values^)? attr-dict"
+    format = "`if` $condition (`with` $values^ `:` type($values))? attr-dict"
 )]
 pub struct ContinueOp {
     #[ty(= NumType)]
     condition: Operand,
-    #[ty(= NumType)]
+    #[ty(ValueType)]
     values: Vec<Operand>,
 }
 
 /// Ends any other region.
-#[op("mini.yield", pure, terminator, format = "attr-dict $values")]
+#[op("mini.yield", pure, terminator, format = "attr-dict ($values^ `:` type($values))?")]
 pub struct YieldOp {
-    #[ty(= NumType)]
+    #[ty(ValueType)]
     values: Vec<Operand>,
 }
 
-/// The standard dialects, and `mini`.
+/// `mini`, and the dialects that it is lowered to.
 pub fn dialects() -> Dialects {
     let mini = Dialect::new("mini")
         .ty::<NumType>()
+        .ty::<ArrayType>()
         .ty::<VarType>()
         .op::<ConstOp>()
         .op::<BinaryOp>()
         .op::<LetOp>()
         .op::<GetOp>()
         .op::<SetOp>()
+        .op::<TupleOp>()
+        .op::<FieldOp>()
+        .op::<ArrayOp>()
+        .op::<LenOp>()
+        .op::<ReadOp>()
+        .op::<WriteOp>()
+        .op::<NonzeroOp>()
         .op::<IfOp>()
         .op::<WhileOp>()
         .op::<ContinueOp>()
@@ -253,5 +383,5 @@ pub fn dialects() -> Dialects {
         .constants(|ir, loc, value, _| {
             Some(OperationState::of::<ConstOp>(ir, loc, i64::from_attr(ir, value)?))
         });
-    regionir::dialects::standard().with(mini)
+    regionir::dialects::standard().with(regionir_llvm::dialect()).with(mini)
 }

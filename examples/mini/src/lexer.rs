@@ -32,6 +32,7 @@ pub(crate) fn tokens<'a>(ctx: &Context, file: &str, source: &'a str) -> Vec<Toke
             let length = match first {
                 _ if is_in_word(first) => rest.find(|next| !is_in_word(next)).unwrap_or(rest.len()),
                 '=' | '!' | '<' | '>' if rest[1..].starts_with('=') => 2,
+                '-' if rest[1..].starts_with('>') => 2,
                 _ => first.len_utf8(),
             };
             tokens.push(Token { text: &rest[..length], loc: loc(rest) });

@@ -1,9 +1,10 @@
 //! A compiler from a small language to native code. `docs/tutorial.md` goes through it.
 
 pub mod dialect;
-pub mod jit;
+mod exits;
 mod lexer;
 pub mod lower;
+pub mod native;
 mod parser;
 pub mod simplify;
 
@@ -24,7 +25,7 @@ pub fn passes() -> Passes {
     pass::builtin().with(dialects::passes()).with(simplify::pass()).with(lower::pass())
 }
 
-/// From the `mini` dialect to func, arith and cf.
+/// From the `mini` dialect to func, arith, cf and memref.
 pub fn pipeline() -> Pipeline {
     let text = "builtin.module(
         lift-variables, mini-simplify, mini-lower,

@@ -19,10 +19,12 @@ fn run() -> Result<(), Box<dyn Error>> {
         dumps.after = Selection::All;
     }
     PassManager::new().observed_by(&mut dumps).run(&mut ir, module, &mini::pipeline())?;
-    mini::jit::run(&ir, module, |number| {
+    let print = |number| {
         // Unlike `println!`, this does not panic on a closed pipe.
         let _ = writeln!(io::stdout(), "{number}");
-    })?;
+    };
+    // SAFETY: The module is a lowered mini program.
+    unsafe { mini::native::run(&ir, module, print) }?;
     Ok(())
 }
 

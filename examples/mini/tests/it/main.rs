@@ -1,5 +1,6 @@
 //! The compiler, on written programs and on generated ones.
 
+mod command;
 mod generated;
 mod programs;
 mod tutorial;
@@ -19,7 +20,9 @@ struct Run {
 fn run_natively(mut ir: Ir, module: ModuleOp) -> Run {
     mini::pipeline().run(&mut ir, module).unwrap_or_else(|error| panic!("{error}"));
     let (sender, printed) = mpsc::channel();
-    let result = mini::jit::run(&ir, module, move |number| sender.send(number).unwrap());
+    let print = move |number| sender.send(number).unwrap();
+    // SAFETY: The module is a lowered mini program.
+    let result = unsafe { mini::native::run(&ir, module, print) };
     let returned = result.unwrap_or_else(|error| panic!("{error}\n{}", module.display(&ir)));
     Run { printed: printed.try_iter().collect(), returned }
 }
