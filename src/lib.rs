@@ -77,10 +77,6 @@ struct LinkingGuide;
 struct MemoryGuide;
 
 #[cfg(doctest)]
-#[doc = include_str!("../README.md")]
-struct Readme;
-
-#[cfg(doctest)]
 #[doc = include_str!("../docs/from-mlir.md")]
 struct FromMlir;
 

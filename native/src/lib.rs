@@ -61,3 +61,8 @@ pub use crate::signature::{HostFunction, NativeType, Signature};
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/native.md")]
 struct Guide;
+
+// The README is tested here, since one of its examples needs this crate.
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;
