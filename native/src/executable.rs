@@ -118,6 +118,9 @@ impl Executable {
 
     /// Runs the module's constructors, if they have not run. A call of a [`Function`] does so too.
     ///
+    /// Other calls wait until the constructors have finished. So a host function that a constructor
+    /// calls must not call a `Function` of this executable.
+    ///
     /// # Safety
     ///
     /// The same as for [calling a function](Function#safety).

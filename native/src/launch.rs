@@ -2,7 +2,7 @@
 
 use std::ffi::{OsString, c_char};
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use regionir::prelude::*;
 
@@ -34,7 +34,8 @@ pub struct Launch<'ir> {
     module: ModuleOp,
     /// What compiles the module.
     pub compiler: Compiler,
-    /// The shared libraries to load, in the order in which they are searched.
+    /// The shared libraries to load, in the order in which they are searched. A bare file name is
+    /// looked for in the current folder, and then where the system keeps its libraries.
     pub libraries: Vec<PathBuf>,
     /// The function to run, `main` by default. It takes nothing, or the first two or all three of
     /// C's `argc`, `argv` and `envp`.
@@ -108,6 +109,8 @@ impl<'ir> Launch<'ir> {
     /// The program and the libraries must have no undefined behaviour.
     pub unsafe fn run(mut self) -> Result<Returned> {
         for library in &self.libraries {
+            let local = Path::new(".").join(library);
+            let library = if local.is_file() { &local } else { library };
             // SAFETY: The caller vouches for the libraries.
             self.compiler = unsafe { self.compiler.with_library(library)? };
         }

@@ -1,20 +1,20 @@
 //! How values of each type lie in memory, and which scalars they consist of.
 //!
-//! The layout is that of C on 64-bit targets. As with LLVM, the target decides it, not the module.
+//! Sizes and offsets come from the module's data layout, so they are the ones that passes assume.
+//! The default layout is that of C on 64-bit targets.
 
 use std::rc::Rc;
 
 use regionir::FloatFormat;
 use regionir::layout::DataLayout;
 use regionir::prelude::*;
-use regionir_llvm::{self as llvm, ArrayType, GepIndex, GepOp, PointerType, StructType};
+use regionir_llvm::{
+    self as llvm, ArrayType, GepIndex, GepOp, PointerType, StructRefType, StructType,
+};
 use smallvec::SmallVec;
 
 use crate::emit::Kind;
 use crate::refusal::{Attempt, invalid, unsupported};
-
-/// The layout, in LLVM's notation.
-const DATA_LAYOUT: &str = "e-i64:64-i128:128-f80:128";
 
 /// The code for a multiplication grows with the square of the width.
 const MAX_INT_WIDTH: u32 = 8192;
@@ -74,14 +74,6 @@ pub(crate) struct Displacement {
     pub(crate) scaled: SmallVec<[(Value, i64); 2]>,
 }
 
-/// Creates an empty module that states the target's data layout.
-pub(crate) fn module_with_layout(ir: &mut Ir) -> ModuleOp {
-    let mut b = OpBuilder::new(ir);
-    let module = b.create::<ModuleOp>(b.unknown_loc(), ());
-    ir.set_discardable_attr(module, llvm::DATA_LAYOUT, ir.string_attr(DATA_LAYOUT));
-    module
-}
-
 /// Remembers the answers for each type.
 pub(crate) struct Shapes {
     layout: DataLayout,
@@ -90,10 +82,7 @@ pub(crate) struct Shapes {
 }
 
 impl Shapes {
-    pub(crate) fn new(ctx: &Context) -> Self {
-        let mut ir = Ir::new(ctx);
-        let module = module_with_layout(&mut ir);
-        let layout = DataLayout::at(&ir, module);
+    pub(crate) fn new(layout: DataLayout) -> Self {
         Self { layout, shapes: HandleMap::new(), fields: HandleMap::new() }
     }
 
@@ -136,14 +125,24 @@ impl Shapes {
         } else if let TypeKind::Vector { shape: [_], scalable, element } = ty.kind(ctx)
             && !scalable.contains(&true)
         {
-            let form = Form::Vector { lane: element, lane_width: scalar_width(ctx, element)? };
+            let form = Form::Vector { lane: element, lane_width: self.scalar_width(ctx, element)? };
             (ty.element_count(ctx).unwrap_or(u64::MAX), form)
         } else {
-            (1, Form::Scalar { width: scalar_width(ctx, ty)? })
+            (1, Form::Scalar { width: self.scalar_width(ctx, ty)? })
         };
         match layout.and_then(|layout| Some((layout.stride()?, layout.alignment.abi))) {
             Some((size, alignment)) => Ok(Shape { size, alignment, scalar_count, form }),
             None => invalid(format_args!("'{}' has no size, or is too large", ty.display(ctx))),
+        }
+    }
+
+    /// The bits of a scalar in memory. This also works for floats that no op can use, such as `f80`.
+    fn scalar_width(&mut self, ctx: &Context, ty: Type) -> Attempt<u32> {
+        check_pointer(ctx, &mut self.layout, ty)?;
+        match (ty.int_width(ctx), ty.float_format(ctx)) {
+            (Some(width @ 1..), _) => Ok(width),
+            (_, Some(format)) if llvm::is_compatible_float(ctx, ty) => Ok(format.width()),
+            _ => kind_of(ctx, ty).map(Kind::width),
         }
     }
 
@@ -248,12 +247,16 @@ fn parts_of(ctx: &Context, ty: Type) -> Vec<Type> {
     }
 }
 
-/// The bits of a scalar in memory. Floats that nothing can compute with, such as `f80`, have some.
-fn scalar_width(ctx: &Context, ty: Type) -> Attempt<u32> {
-    match (ty.int_width(ctx), ty.float_format(ctx)) {
-        (Some(width @ 1..), _) => Ok(width),
-        (_, Some(format)) if llvm::is_compatible_float(ctx, ty) => Ok(format.width()),
-        _ => kind_of(ctx, ty).map(Kind::width),
+/// Refuses a pointer that `layout` does not give 64 bits, or whose offsets it computes in fewer.
+pub(crate) fn check_pointer(ctx: &Context, layout: &mut DataLayout, ty: Type) -> Attempt<()> {
+    let Some(pointer) = ty.downcast::<PointerType>(ctx) else { return Ok(()) };
+    let bits = layout.layout(ctx, ty).map(|layout| layout.size_in_bits);
+    if let Some(bits) = bits.filter(|&bits| bits != 64) {
+        return unsupported(format_args!("pointers of {bits} bits"));
+    }
+    match pointer.index_width(ctx, layout.spec()) {
+        Some(64) | None => Ok(()),
+        Some(bits) => unsupported(format_args!("pointer offsets of {bits} bits")),
     }
 }
 
@@ -267,6 +270,9 @@ fn kind_of(ctx: &Context, ty: Type) -> Attempt<Kind> {
         // On x86, the address spaces from 256 are relative to a segment, or have other sizes.
         _ if PointerType::address_space_of(ctx, ty).is_some_and(|space| space < 256) => {
             Ok(Kind::POINTER)
+        }
+        _ if ty.is::<StructRefType>(ctx) => {
+            invalid(format_args!("'{}' contains itself", ty.display(ctx)))
         }
         _ if llvm::is_compatible_type(ctx, ty) => {
             unsupported(format_args!("the type '{}'", ty.display(ctx)))

@@ -172,7 +172,11 @@ impl Prototype {
             |(index, &ty)| Passed::of(ir, ty, |name| function.arg_attr(ir, index, name).is_some());
         let mut parameters = Vec::from_iter(ty.params.iter().enumerate().map(parameter));
         parameters.extend(ty.var_arg.then_some(Passed::Other("...".into())));
-        let result = |ty| Passed::of(ir, ty, |name| function.res_attr(ir, name).is_some());
+        let result = |ty| match Passed::of(ir, ty, |name| function.res_attr(ir, name).is_some()) {
+            // True is then -1, which is not a valid `bool`.
+            Passed::Int { width: 1, is_signed: true } => Passed::Other("i1 signext".into()),
+            passed => passed,
+        };
         Self { parameters, result: ty.result(ir).map_or(Passed::Void, result) }
     }
 

@@ -9,6 +9,7 @@ use regionir_llvm::PointerType;
 
 use crate::abi::{self, Abi};
 use crate::refusal::Refusal;
+use crate::shapes::check_pointer;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Placement {
@@ -52,10 +53,12 @@ impl Target {
         if let Some(triple) = triple.filter(|triple| !is_for(&*self.optimizing, triple)) {
             return refuse(format!("cross-compilation to '{triple}'"));
         }
-        let pointer = DataLayout::at(ir, module).layout(ir, PointerType::get(ir));
-        if let Some(bits) = pointer.map(|layout| layout.size_in_bits).filter(|&bits| bits != 64) {
-            return refuse(format!("pointers of {bits} bits"));
+        let mut layout = DataLayout::at(ir, module);
+        if layout.spec().is_big_endian(ir) {
+            return refuse("a big-endian data layout".into());
         }
+        check_pointer(ir, &mut layout, PointerType::get(ir))
+            .map_err(|refusal| refusal.at(ir, *module))?;
         let assembly = module.attr(ir, "llvm.module_asm").and_then(|lines| lines.as_array(ir));
         if assembly.is_some_and(|lines| !lines.is_empty()) {
             return refuse("module-level assembly".into());
@@ -64,8 +67,14 @@ impl Target {
     }
 }
 
-/// Whether `triple` names no architecture, or that of `isa`.
+/// Whether `triple` names no architecture, or that of `isa`, and no system with another C ABI.
 fn is_for(isa: &dyn TargetIsa, triple: &str) -> bool {
+    let names_any = |words: &[&str]| words.iter().any(|word| triple.contains(word));
+    let is_windows = names_any(&["-windows", "-win32", "-mingw", "-cygwin", "-uefi"]);
+    let has_small_pointers = names_any(&["x32", "ilp32"]);
+    if has_small_pointers || is_windows && !cfg!(windows) {
+        return false;
+    }
     let architecture = match triple.split('-').next() {
         None | Some("" | "unknown") => return true,
         Some("amd64") => "x86_64",

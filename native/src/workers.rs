@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::num::NonZeroUsize;
 use std::thread::available_parallelism;
 
+use regionir::layout::DataLayout;
 use regionir::prelude::*;
 use regionir_llvm::{AliasOp, FuncOp, GlobalOp};
 
@@ -48,8 +49,9 @@ pub(crate) fn build(ir: &Ir, root: ModuleOp, target: &Target, effort: Effort) ->
 
     let start = || Worker {
         module,
+        root,
         effort,
-        shapes: Shapes::new(ir),
+        shapes: Shapes::new(DataLayout::at(ir, root)),
         scratch: None,
         codegen: Codegen::new(),
     };
@@ -64,6 +66,7 @@ pub(crate) fn build(ir: &Ir, root: ModuleOp, target: &Target, effort: Effort) ->
 /// What one thread keeps from one symbol to the next. None of it affects the results.
 struct Worker<'a> {
     module: Module<'a>,
+    root: ModuleOp,
     effort: Effort,
     shapes: Shapes,
     scratch: Option<Scratch>,
@@ -87,19 +90,24 @@ impl Worker<'_> {
 
     fn compile_function(&mut self, original: FuncOp) -> Result<Contents> {
         let Module { ir: source, target, .. } = self.module;
-        let mut ir = source;
-        let mut function = original;
-        let mut isa = &*target.literal;
-        if self.effort.optimizes && !calls_returning_twice(self.module, source, original) {
-            isa = &*target.optimizing;
-            let scratch = self.scratch.get_or_insert_with(|| Scratch::new(source));
-            if let Some(optimized) = scratch.optimize(source, original) {
-                ir = &scratch.ir;
-                function = optimized;
-            }
+        let optimizes =
+            self.effort.optimizes && !calls_returning_twice(self.module, source, original);
+        let isa = if optimizes { &*target.optimizing } else { &*target.literal };
+        let mut translate_from = |ir: &Ir, function: FuncOp| {
+            translate(self.module, &mut self.shapes, ir, function, self.codegen.start(isa))
+        };
+        let mut optimized = None;
+        if optimizes {
+            let scratch = self.scratch.get_or_insert_with(|| Scratch::new(source, self.root));
+            optimized =
+                scratch.optimize(source, original).map(|copy| translate_from(&scratch.ir, copy));
         }
-        let output = self.codegen.start(isa);
-        let references = translate(self.module, &mut self.shapes, ir, function, output)?;
+        let references = match optimized {
+            Some(Ok(references)) => references,
+            // Optimizing can introduce what Cranelift lacks: the `memcpy` of a struct can become a
+            // load of its `f80` member. So only the original function decides on errors.
+            Some(Err(_)) | None => translate_from(source, original)?,
+        };
 
         let locate = |refusal: Refusal| refusal.at(source, *original);
         let mut contents = self.codegen.finish(isa, target.abi, &references).map_err(locate)?;

@@ -9,6 +9,9 @@ use crate::contents::{Encoding, Routine};
 use crate::emit::{Emitter, Scalar};
 use crate::refusal::{Attempt, unsupported};
 
+/// The alignment that Cranelift gives the stack pointer at a call, in bytes.
+pub(crate) const STACK_ALIGNMENT: u64 = 16;
+
 /// A parameter of Cranelift's signature.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Slot {
@@ -60,6 +63,12 @@ pub(crate) trait Abi: Sync {
     /// Whether a function that gets memory for its result must return the address.
     fn returns_result_address(&self) -> bool {
         false
+    }
+
+    /// Arranges a call that needs the stack aligned to more than [`STACK_ALIGNMENT`]. The last part
+    /// is the address of the callee, which can be variadic. The call goes to the routine.
+    fn arrange_aligned_call(&self, _: &[Part], _alignment: u32) -> Attempt<(Vec<Slot>, Routine)> {
+        unsupported("'byval' on this target")
     }
 
     fn variadics(&self) -> Attempt<&dyn Variadics> {

@@ -10,7 +10,7 @@ mod system_v;
 
 use cranelift_codegen::isa::{CallConv, TargetIsa};
 
-pub(crate) use self::interface::{Abi, Slot, StackRoutines};
+pub(crate) use self::interface::{Abi, STACK_ALIGNMENT, Slot, StackRoutines};
 pub(crate) use self::parts::{Part, Role, add_parts, from_parts, to_parts};
 #[cfg(test)]
 pub(crate) use self::portable::Portable;

@@ -77,6 +77,30 @@ const ENTER_VARIADIC: &[&[u8]] = &[
     &[0xff, 0xa4, 0x24],             // jmp [rsp + ...], with the 32-bit offset to follow
 ];
 
+/// Copies `bytes` of stack arguments to a multiple of `alignment`, and calls the address in the last
+/// eight of those bytes. Pushing touches each page in turn, so it cannot skip the guard page.
+fn enter_aligned(bytes: u32, alignment: u32) -> Routine {
+    let with = |opcode: &[u8], immediate: u32| [opcode, &immediate.to_le_bytes()].concat();
+    let below = bytes.wrapping_neg();
+    let mask = alignment.wrapping_neg();
+    let code: &[&[u8]] = &[
+        &[0x55],                                 //       push rbp
+        &[0x48, 0x89, 0xe5],                     //       mov rbp, rsp
+        &with(&[0x48, 0x8d, 0x84, 0x24], below), //       lea rax, [rsp - bytes]
+        &with(&[0x48, 0x25], mask),              //       and rax, -alignment
+        &with(&[0x48, 0x8d, 0xa0], bytes),       //       lea rsp, [rax + bytes]
+        &with(&[0xb8], bytes),                   //       mov eax, bytes
+        &[0xff, 0x74, 0x05, 0x08],               // copy: push [rbp + rax + 8]
+        &[0x83, 0xe8, 0x08],                     //       sub eax, 8
+        &[0x75, 0xf7],                           //       jnz copy
+        &[0xb0, VECTOR_REGISTERS as u8],         //       mov al, 8
+        &with(&[0xff, 0x94, 0x24], bytes - 8),   //       call [rsp + bytes - 8]
+        &[0xc9],                                 //       leave
+        &[0xc3],                                 //       ret
+    ];
+    routine(&format!("enter_aligned.{bytes}.{alignment}"), code)
+}
+
 pub(crate) struct SystemV;
 
 /// Where each part of a call goes.
@@ -114,6 +138,15 @@ impl Locations {
             }
             follows_half_on_stack = is_half_on_stack;
         }
+        locations
+    }
+
+    /// The last part is the address of the callee. It goes on the stack, after the arguments, since
+    /// the arguments can take every register that Cranelift passes anything in.
+    fn with_callee(parts: &[Part]) -> Self {
+        let callee = parts.len() - 1;
+        let mut locations = Self::of(&parts[..callee]);
+        locations.push(Slot { parameter: parts[callee].parameter, part: Some(callee) }, 8, 8);
         locations
     }
 
@@ -156,6 +189,16 @@ impl Abi for SystemV {
 
     fn returns_result_address(&self) -> bool {
         true
+    }
+
+    fn arrange_aligned_call(
+        &self,
+        parts: &[Part],
+        alignment: u32,
+    ) -> Attempt<(Vec<Slot>, Routine)> {
+        let locations = Locations::with_callee(parts);
+        let enter = enter_aligned(locations.stack_bytes, alignment);
+        Ok((locations.into_slots(), enter))
     }
 
     fn variadics(&self) -> Attempt<&dyn Variadics> {
@@ -205,12 +248,8 @@ impl Abi for SystemV {
 }
 
 impl Variadics for SystemV {
-    /// The address of the callee goes on the stack, after the arguments, since the arguments can
-    /// take every register that Cranelift passes anything in.
     fn arrange_call(&self, parts: &[Part]) -> (Vec<Slot>, Routine) {
-        let callee = parts.len() - 1;
-        let mut locations = Locations::of(&parts[..callee]);
-        locations.push(Slot { parameter: parts[callee].parameter, part: Some(callee) }, 8, 8);
+        let locations = Locations::with_callee(parts);
         // The return address takes as many bytes before the arguments as the callee does after them.
         let offset = locations.stack_bytes;
         let mut enter = routine(&format!("enter_variadic.{offset}"), ENTER_VARIADIC);

@@ -79,11 +79,22 @@ impl Emitter<'_> {
         self.ins().sequence_point();
     }
 
-    /// Copies `size` bytes between two pointers. The ranges can overlap.
+    /// Copies `size` bytes between two ranges that are disjoint or the same.
     pub(crate) fn copy_bytes(&mut self, to: Scalar, from: Scalar, size: u64) {
+        self.copy_bytes_like("memcpy", to, from, size);
+    }
+
+    /// Does what the C library's `function` does, which is `memcpy` or `memmove`.
+    pub(crate) fn copy_bytes_like(
+        &mut self,
+        function: &'static str,
+        to: Scalar,
+        from: Scalar,
+        size: u64,
+    ) {
         if size > MAX_INLINE_BYTES {
             let size = self.int(Kind::POINTER, size as i64);
-            self.call_library("memmove", &[to, from, size], Kind::POINTER);
+            self.call_library(function, &[to, from, size], Kind::POINTER);
             return;
         }
         let load = |(offset, kind)| (offset, self.load(kind, Address::new(from).plus(offset)));

@@ -58,11 +58,11 @@ impl Translator<'_> {
         for (argument, passing) in arguments.zip(&signature.parameters) {
             self.pass(argument, passing, &mut values)?;
         }
-        let instruction = match call.var_callee_type(ir) {
-            Some(_) if !self.is_final(destination) => {
-                self.call_variadic(destination, &mut signature, values)?
-            }
-            _ => self.call_plainly(destination, &signature, &values)?,
+        let is_foreign_variadic = call.var_callee_type(ir).is_some() && !self.is_final(destination);
+        let instruction = if is_foreign_variadic || signature.extra_alignment().is_some() {
+            self.call_through_routine(destination, &mut signature, values)?
+        } else {
+            self.call_plainly(destination, &signature, &values)?
         };
 
         Ok(match (&signature.result, result_address) {
@@ -90,12 +90,16 @@ impl Translator<'_> {
             Passing::Direct { ref fields, extension } => {
                 to_parts(&mut self.e, values, fields, extension, &scalars);
             }
-            Passing::ByValue { size, .. } => {
+            Passing::ByValue { size } => {
                 // Cranelift copies whole words, and the bytes after the original might be unmapped.
                 let padded = size.max(1).next_multiple_of(8);
-                let source = scalars[0];
-                let source =
-                    if size < padded { self.copy(source, size, padded, 8)? } else { source };
+                let mut source = scalars[0];
+                if size < padded {
+                    let place = self.frame.reserve(&mut self.e, padded, 8)?;
+                    let copy = self.frame.address(&mut self.e, place);
+                    self.e.copy_bytes(copy, source, size);
+                    source = copy;
+                }
                 values.push(source.value());
             }
         }
@@ -128,7 +132,8 @@ impl Translator<'_> {
         })
     }
 
-    fn call_variadic(
+    /// A call that is variadic, or that must align the stack. Cranelift can do neither.
+    fn call_through_routine(
         &mut self,
         destination: Destination,
         signature: &mut Signature,
@@ -140,7 +145,11 @@ impl Translator<'_> {
         };
         signature.parts.push(Part::pointer(Role::Plain));
         values.push(pointer.value());
-        let (slots, routine) = self.module.target.abi.variadics()?.arrange_call(&signature.parts);
+        let abi = self.module.target.abi;
+        let (slots, routine) = match signature.extra_alignment() {
+            Some(alignment) => abi.arrange_aligned_call(&signature.parts, alignment)?,
+            None => abi.variadics()?.arrange_call(&signature.parts),
+        };
         let (signature, arguments) = self.fill_slots(&slots, signature, &values);
         Ok(self.e.call(Reference::Routine(routine), Distance::Near, signature, &arguments))
     }

@@ -6,8 +6,8 @@ use regionir_llvm::{BlockTagOp, BrOp, CondBrOp, IndirectBrOp, SwitchOp};
 
 use super::translator::{Scalars, Translator};
 use crate::data::{block_address, int_bytes};
-use crate::emit::Scalar;
-use crate::refusal::Attempt;
+use crate::emit::{Kind, Scalar};
+use crate::refusal::{Attempt, unsupported};
 use crate::shapes::kinds;
 
 /// The only branch to `block`, if it is unconditional. The block's code then follows in its place.
@@ -15,6 +15,14 @@ pub(super) fn only_jump_to(ir: &Ir, block: Block) -> Option<BrOp> {
     let mut uses = block.uses(ir);
     let (branch, _) = uses.next()?;
     branch.cast(ir).filter(|_| uses.next().is_none())
+}
+
+/// Cranelift numbers the parameters of a block, and so those of a function, with 16 bits.
+pub(super) fn check_parameter_count(count: usize) -> Attempt<()> {
+    if count > usize::from(u16::MAX) {
+        return unsupported(format_args!("arguments of more than {} words", u16::MAX));
+    }
+    Ok(())
 }
 
 /// A block without parameters that passes arguments on to another one. Jump tables need them.
@@ -32,8 +40,11 @@ impl Translator<'_> {
         }
         let created = self.e.create_block();
         let mut parameters = Scalars::new();
+        let mut count = 0;
         for argument in block.arguments(self.ir) {
             let fields = self.fields_of(argument)?;
+            count += kinds(&fields).map(Kind::limb_count).sum::<usize>();
+            check_parameter_count(count)?;
             parameters.extend(kinds(&fields).map(|kind| self.e.add_parameter(created, kind)));
         }
         self.blocks.insert(block, (created, parameters));

@@ -15,12 +15,11 @@
 
 use cranelift_codegen::ir::{InstBuilder, StackSlot, StackSlotData, StackSlotKind, types};
 
-use crate::abi::StackRoutines;
+use crate::abi::{STACK_ALIGNMENT, StackRoutines};
 use crate::contents::Reference;
 use crate::emit::{Emitter, Kind, Scalar};
 use crate::refusal::{Attempt, invalid};
 
-const STACK_ALIGNMENT: u64 = 16;
 /// Cranelift addresses a frame with 32-bit offsets, and adds its own spill slots.
 const MAX_FIXED_BYTES: u64 = 1 << 30;
 

@@ -7,7 +7,7 @@ use regionir::DominatorTree;
 use regionir::prelude::*;
 use regionir_llvm::{AllocaOp, CallOp, FuncOp};
 
-use super::control::only_jump_to;
+use super::control::{check_parameter_count, only_jump_to};
 use super::frame::Frame;
 use super::memory::fixed_count;
 use super::signature::{Passing, Returning, Signature, check_convention, dictionary_at};
@@ -111,6 +111,7 @@ impl Translator<'_> {
             Some(variadics) => variadics.arrange_definition(&signature.parts),
             None => abi.arrange(&signature.parts)?,
         };
+        check_parameter_count(slots.len())?;
         let values = slots.iter().map(|slot| self.e.add_function_parameter(slot.parameter));
         let values: Vec<clif::Value> = values.collect();
         if let Some(variadics) = variadics {
@@ -134,18 +135,11 @@ impl Translator<'_> {
             self.result_address = Some(self.keep(pointer.clone(), &[Scalar::pointer(address)])?);
         }
         for (argument, passing) in arguments.zip(&signature.parameters) {
-            let scalars = match *passing {
-                Passing::Direct { ref fields, .. } => from_parts(&mut self.e, &mut parts, fields),
-                Passing::ByValue { size, alignment } => {
-                    let copy = from_parts(&mut self.e, &mut parts, &pointer)[0];
-                    // Cranelift's callers align the stack to 16 bytes only.
-                    vec![if alignment > 16 {
-                        self.copy(copy, size, size, alignment)?
-                    } else {
-                        copy
-                    }]
-                }
+            let fields = match passing {
+                Passing::Direct { fields, .. } => fields,
+                Passing::ByValue { .. } => &pointer,
             };
+            let scalars = from_parts(&mut self.e, &mut parts, fields);
             self.define(argument, &scalars)?;
         }
         Ok(signature)

@@ -118,6 +118,8 @@ impl Translator<'_> {
                 let unreachable = self.e.create_block();
                 self.e.start_block(unreachable);
             }
+            // Only x86 keeps its instruction cache in step with stores.
+            "clear_cache" if cfg!(target_arch = "x86_64") => {}
             "debugtrap" => _ = self.e.ins().debugtrap(),
 
             "memcpy" | "memcpy.inline" | "memmove" | "memset" | "memset.inline" => {
@@ -176,17 +178,21 @@ impl Translator<'_> {
 
     /// `memcpy`, `memmove` and `memset`.
     fn write_bytes(&mut self, intrinsic: Intrinsic<'_>) -> Attempt<()> {
-        let fills = intrinsic.name.starts_with("memset");
+        // `memmove` must not stand in for `memcpy`, since a module can define it in terms of that.
+        let function = match intrinsic.name {
+            "memset" | "memset.inline" => "memset",
+            "memmove" => "memmove",
+            _ => "memcpy",
+        };
+        let fills = function == "memset";
         let second = if fills { Int } else { Pointer };
         let [to, source] = self.scalar_operands(intrinsic, [Pointer, second])?;
         match self.immediate(intrinsic, "len", 2) {
             Ok(size) if fills => self.e.fill_bytes(to, source, size),
-            Ok(size) => self.e.copy_bytes(to, source, size),
+            Ok(size) => self.e.copy_bytes_like(function, to, source, size),
             Err(_) => {
                 let [.., size] = self.scalar_operands(intrinsic, [Pointer, second, Int])?;
                 let arguments = [to, source, size].map(|x| self.e.resize(x, 64, Sign::Unsigned));
-                // LLVM's `memcpy` allows the two ranges to be the same, and C's does not.
-                let function = if fills { "memset" } else { "memmove" };
                 self.e.call_library(function, &arguments, Kind::POINTER);
             }
         }

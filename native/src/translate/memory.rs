@@ -45,20 +45,6 @@ impl Translator<'_> {
         self.define(alloca.res(ir), &[address])
     }
 
-    /// Copies `size` bytes to a new fixed allocation of `capacity` bytes, and returns its address.
-    pub(super) fn copy(
-        &mut self,
-        source: Scalar,
-        size: u64,
-        capacity: u64,
-        alignment: u64,
-    ) -> Attempt<Scalar> {
-        let place = self.frame.reserve(&mut self.e, capacity, alignment)?;
-        let copy = self.frame.address(&mut self.e, place);
-        self.e.copy_bytes(copy, source, size);
-        Ok(copy)
-    }
-
     pub(super) fn element_address(&mut self, gep: GepOp) -> Attempt<()> {
         let ir = self.ir;
         let mut displacement = self.shapes.displacement(ir, gep)?;

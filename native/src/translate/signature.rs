@@ -7,7 +7,7 @@ use regionir::prelude::*;
 use regionir_llvm::CConv;
 
 use super::translator::Translator;
-use crate::abi::{Part, Role, add_parts};
+use crate::abi::{Part, Role, STACK_ALIGNMENT, add_parts};
 use crate::data::checked_alignment;
 use crate::emit::{Kind, Sign};
 use crate::refusal::{Attempt, invalid, unsupported};
@@ -15,6 +15,8 @@ use crate::shapes::Field;
 
 /// Cranelift limits the arguments on the stack to twice this.
 const MAX_STACK_BYTES: u64 = 64 << 20;
+/// Aligning the stack to more than a page could skip its guard page.
+const MAX_ARGUMENT_ALIGNMENT: u64 = 4096;
 
 /// How one argument or result is passed.
 pub(super) enum Passing {
@@ -25,7 +27,6 @@ pub(super) enum Passing {
     /// A pointer to bytes that the callee gets a copy of.
     ByValue {
         size: u64,
-        alignment: u64,
     },
 }
 
@@ -51,6 +52,17 @@ pub(super) struct Signature {
     pub(super) parts: Vec<Part>,
     /// The results of Cranelift's signature.
     pub(super) returns: Vec<AbiParam>,
+}
+
+impl Signature {
+    /// The alignment of the stack at a call, if an argument needs more than Cranelift gives.
+    pub(super) fn extra_alignment(&self) -> Option<u32> {
+        let alignments = self.parts.iter().filter_map(|part| match part.role {
+            Role::ByValue { alignment, .. } => Some(alignment),
+            _ => None,
+        });
+        alignments.max().filter(|&alignment| u64::from(alignment) > STACK_ALIGNMENT)
+    }
 }
 
 /// The dictionaries of a parameter or a result. A call has its own, and those of its callee.
@@ -101,6 +113,11 @@ impl Translator<'_> {
                 let shape = self.shapes.shape(ir, copied)?;
                 let stated = find(ir, attributes, "llvm.align").and_then(|n| n.as_int(ir)?.to());
                 let alignment = checked_alignment(stated, shape.alignment)?.max(8);
+                if alignment > MAX_ARGUMENT_ALIGNMENT {
+                    return unsupported(format_args!(
+                        "an argument that is aligned to {alignment} bytes"
+                    ));
+                }
                 stack_bytes = stack_bytes.saturating_add(shape.size).saturating_add(alignment);
                 if stack_bytes > MAX_STACK_BYTES {
                     return invalid(format_args!("its arguments exceed {MAX_STACK_BYTES} bytes"));
@@ -108,7 +125,7 @@ impl Translator<'_> {
                 let size = shape.size.max(1).next_multiple_of(8) as u32;
                 let role = Role::ByValue { size, alignment: alignment as u32 };
                 signature.parts.push(Part::pointer(role));
-                signature.parameters.push(Passing::ByValue { size: shape.size, alignment });
+                signature.parameters.push(Passing::ByValue { size: shape.size });
                 continue;
             }
 

@@ -243,3 +243,43 @@ fn a_variadic_definition_reads_registers_and_then_the_stack() {
     assert_eq!(sum, 165.0);
     assert_eq!(CStr::from_bytes_until_nul(&out).unwrap(), c"19 28 37 46 55 64 73 82 91");
 }
+
+#[test]
+fn a_byval_argument_has_its_alignment_at_any_stack_depth() {
+    let executable = compile(
+        "llvm.func @check(%copy: !llvm.ptr {llvm.byval = i64, llvm.align = 256}, %x: f64, ...) -> i64 {
+           %address = llvm.ptrtoint %copy : !llvm.ptr to i8
+           %excess = llvm.zext %address : i8 to i64
+           %value = llvm.load %copy : !llvm.ptr -> i64
+           %0 = llvm.fptosi %x : f64 to i64
+           %1 = llvm.add %value, %0 : i64
+           %2 = llvm.add %1, %excess : i64
+           llvm.return %2 : i64
+         }
+         llvm.func @f(%original: !llvm.ptr, %x: f64, %depth: i64) -> i64 {
+           %room = llvm.alloca %depth x i8 : (i64) -> !llvm.ptr
+           llvm.store volatile %depth, %room : i64, !llvm.ptr
+           %0 = llvm.call @check(%original, %x) vararg(!llvm.func<i64 (ptr, f64, ...)>)
+             : (!llvm.ptr, f64) -> i64
+           llvm.return %0 : i64
+         }
+         llvm.func @address(%copy: !llvm.ptr {llvm.byval = i64, llvm.align = 16}) -> !llvm.ptr {
+           llvm.return %copy : !llvm.ptr
+         }
+         llvm.func @where(%original: !llvm.ptr, %callee: !llvm.ptr, %depth: i64) -> !llvm.ptr {
+           %room = llvm.alloca %depth x i8 : (i64) -> !llvm.ptr
+           llvm.store volatile %depth, %room : i64, !llvm.ptr
+           %0 = llvm.call %callee(%original)
+             : !llvm.ptr, (!llvm.ptr {llvm.byval = i64, llvm.align = 256}) -> !llvm.ptr
+           llvm.return %0 : !llvm.ptr
+         }",
+    );
+    // Like outside code, `@address` shows where its caller has put the copy.
+    let callee = executable.address("address").unwrap();
+    let original = 1000_i64;
+    for depth in [16_i64, 32, 48, 300] {
+        assert_eq!(call!(executable, "f"(&raw const original, 2000_f64, depth) -> i64), 3000);
+        let copy = call!(executable, "where"(&raw const original, callee, depth) -> *const u8);
+        assert_eq!(copy.addr() % 256, 0);
+    }
+}

@@ -151,3 +151,11 @@ fn a_launch_checks_the_type_of_its_entry() {
     expect!["<input>:1:1: error: '@main' has the type () -> f32, not () -> i64"]
         .assert_eq(&run(Some(ResultType::I64)).unwrap_err().to_string());
 }
+
+#[test]
+fn a_sign_extended_bit_is_not_a_bool() {
+    let executable =
+        compile("llvm.func @f(%bit: i1) -> (i1 {llvm.signext}) { llvm.return %bit : i1 }");
+    expect!["error: '@f' has the type (i1) -> i1 signext, not (i1) -> i1"]
+        .assert_eq(&executable.function::<fn(bool) -> bool>("f").unwrap_err().to_string());
+}

@@ -44,6 +44,7 @@ fn what_cranelift_lacks_is_named() {
             "%0 = llvm.load %p : !llvm.ptr -> !llvm.array<1000000000 x i8>",
             "%0 = llvm.inttoptr %n : i64 to !llvm.ptr<257>",
             "llvm.call musttail %p(%n, %p) : !llvm.ptr, (i64, !llvm.ptr) -> ()",
+            "llvm.call %p(%p) : !llvm.ptr, (!llvm.ptr {llvm.byval = i64, llvm.align = 8192}) -> ()",
             "llvm.call win64cc %p() : !llvm.ptr, () -> ()",
         ],
         expect![[r#"
@@ -54,7 +55,29 @@ fn what_cranelift_lacks_is_named() {
             <input>:2:6: error: 'llvm.load' op needs a value as large as '!llvm.array<1000000000 x i8>', which the Cranelift back end lacks
             <input>:2:6: error: 'llvm.inttoptr' op needs the type '!llvm.ptr<257>', which the Cranelift back end lacks
             <input>:2:1: error: 'llvm.call' op needs guaranteed tail calls, which the Cranelift back end lacks
+            <input>:2:1: error: 'llvm.call' op needs an argument that is aligned to 8192 bytes, which the Cranelift back end lacks
             <input>:2:1: error: 'llvm.call' op needs the calling convention 'win64cc', which the Cranelift back end lacks
+        "#]],
+    );
+}
+
+#[test]
+fn too_many_words_of_arguments_are_refused() {
+    let huge = "!llvm.array<600 x i8192>";
+    check(
+        &format!("llvm.func @f(%x: {huge}) {{ llvm.return }}"),
+        expect![[r#"
+        <input>:1:1: error: 'llvm.func' op needs arguments of more than 65535 words, which the Cranelift back end lacks
+        note: LLVM can compile it: export the module as LLVM IR, with 'regionir-translate --mlir-to-llvmir'"#]],
+    );
+    check_bodies(
+        &[&format!(
+            "%bit = llvm.trunc %n : i64 to i1 %x = llvm.mlir.zero : {huge}
+             llvm.cond_br %bit, ^next(%x : {huge}), ^next(%x : {huge})
+             ^next(%y: {huge}):"
+        )],
+        expect![[r#"
+            <input>:3:14: error: 'llvm.cond_br' op needs arguments of more than 65535 words, which the Cranelift back end lacks
         "#]],
     );
 }
@@ -87,6 +110,7 @@ fn what_the_verifier_lets_through_is_an_error() {
             r#"%0 = llvm.alloca %n x !llvm.struct<"hidden", opaque> : (i64) -> !llvm.ptr"#,
             "%0 = llvm.mlir.constant(4000000000) : i64 %1 = llvm.alloca %0 x i8 : (i64) -> !llvm.ptr
              llvm.call @f(%n, %1) : (i64, !llvm.ptr) -> ()",
+            r#"%0 = llvm.alloca %n x !llvm.struct<"endless", (i8, struct<"endless">)> : (i64) -> !llvm.ptr"#,
             "llvm.intr.vastart %p : !llvm.ptr",
         ],
         expect![[r#"
@@ -95,6 +119,7 @@ fn what_the_verifier_lets_through_is_an_error() {
             <input>:2:6: error: 'llvm.alloca' op cannot be compiled: the alignment 3 must be a power of two, and at most 16777216
             <input>:2:6: error: 'llvm.alloca' op cannot be compiled: '!llvm.struct<"hidden", opaque>' has no size, or is too large
             <input>:2:48: error: 'llvm.alloca' op cannot be compiled: the stack frame exceeds 1073741824 bytes
+            <input>:2:6: error: 'llvm.alloca' op cannot be compiled: '!llvm.struct<"endless">' contains itself
             <input>:2:1: error: 'llvm.intr.vastart' op cannot be compiled: its function is not variadic
         "#]],
     );
@@ -105,6 +130,10 @@ fn modules_that_cannot_be_linked_are_refused() {
     let modules = [
         r#"module attributes {llvm.target_triple = "wasm32-unknown-unknown"} {}"#,
         r#"module attributes {llvm.data_layout = "e-p:32:32"} {}"#,
+        r#"module attributes {llvm.data_layout = "e-p:64:64:64:32"} {}"#,
+        r#"module attributes {llvm.data_layout = "E"} {}"#,
+        r#"module attributes {llvm.data_layout = "e-p1:32:32"} { llvm.mlir.global @p(#llvm.zero) : !llvm.ptr<1> }"#,
+        r#"module attributes {llvm.target_triple = "x86_64-pc-windows-msvc"} {}"#,
         r#"module attributes {llvm.module_asm = ["nop"]} {}"#,
         r#"llvm.mlir.global @"a\00b"(1 : i8) : i8"#,
         "llvm.mlir.global @huge(#llvm.zero) : !llvm.array<5000000000 x i8>",
@@ -117,6 +146,10 @@ fn modules_that_cannot_be_linked_are_refused() {
     expect![[r#"
         <input>:1:1: error: 'builtin.module' op needs cross-compilation to 'wasm32-unknown-unknown', which the Cranelift back end lacks
         <input>:1:1: error: 'builtin.module' op needs pointers of 32 bits, which the Cranelift back end lacks
+        <input>:1:1: error: 'builtin.module' op needs pointer offsets of 32 bits, which the Cranelift back end lacks
+        <input>:1:1: error: 'builtin.module' op needs a big-endian data layout, which the Cranelift back end lacks
+        <input>:1:55: error: 'llvm.mlir.global' op needs pointers of 32 bits, which the Cranelift back end lacks
+        <input>:1:1: error: 'builtin.module' op needs cross-compilation to 'x86_64-pc-windows-msvc', which the Cranelift back end lacks
         <input>:1:1: error: 'builtin.module' op needs module-level assembly, which the Cranelift back end lacks
         <input>:1:1: error: 'llvm.mlir.global' op cannot be compiled: the name of a symbol or a section must not hold a zero byte
         <input>:1:1: error: 'llvm.mlir.global' op cannot be compiled: its 5000000000 bytes exceed the limit of 2147483647

@@ -3,7 +3,9 @@
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 use std::thread;
 
-use crate::support::{call, compile};
+use regionir_native::Compiler;
+
+use crate::support::{call, compile, parse};
 
 #[test]
 fn aggregates_have_the_layout_of_c() {
@@ -204,4 +206,62 @@ fn vectors_work_lane_by_lane() {
     let mut lanes = [2, 3, 4, 5];
     assert_eq!(call!(executable, "f"(lanes.as_mut_ptr(), 1) -> i32), 72);
     assert_eq!(lanes, [16, 0b0101, 4, 50]);
+}
+
+#[test]
+fn the_stated_data_layout_applies_before_and_after_optimization() {
+    let function = "llvm.func @f(%x: i64) -> i64 {
+        %one = llvm.mlir.constant(1) : i64
+        %pair = llvm.alloca %one x !llvm.struct<(i32, i64)> : (i64) -> !llvm.ptr
+        %member = llvm.getelementptr %pair[0, 1] : (!llvm.ptr) -> !llvm.ptr, !llvm.struct<(i32, i64)>
+        llvm.store %x, %member : i64, !llvm.ptr
+        %fourth = llvm.getelementptr %pair[4] : (!llvm.ptr) -> !llvm.ptr, i8
+        %0 = llvm.load %fourth : !llvm.ptr -> i64
+        llvm.return %0 : i64
+      }";
+    // LLVM's default aligns `i64` to four bytes. An op of another dialect makes the compiler copy
+    // the module.
+    for other in ["", "func.func @g() { return }"] {
+        let (ir, outer) = parse(&format!(
+            r#"module attributes {{llvm.data_layout = "e"}} {{ module {{ {function} {other} }} }}"#
+        ));
+        let inner = outer.body(&ir).ops(&ir).find_map(|op| op.cast(&ir)).unwrap();
+        for compiler in [Compiler::new(), Compiler::new().without_optimization()] {
+            let executable = compiler.compile(&ir, inner).unwrap();
+            assert_eq!(call!(executable, "f"(-5_i64) -> i64), -5);
+        }
+    }
+}
+
+#[test]
+fn a_struct_with_a_long_double_can_be_copied() {
+    let executable = compile(
+        r#"llvm.func @f(%to: !llvm.ptr, %from: !llvm.ptr) {
+          %one = llvm.mlir.constant(1) : i64
+          %size = llvm.mlir.constant(32) : i64
+          %local = llvm.alloca %one x !llvm.struct<(f80, i64)> : (i64) -> !llvm.ptr
+          "llvm.intr.memcpy"(%local, %from, %size) <{isVolatile = false}> : (!llvm.ptr, !llvm.ptr, i64) -> ()
+          %count = llvm.getelementptr %local[0, 1] : (!llvm.ptr) -> !llvm.ptr, !llvm.struct<(f80, i64)>
+          llvm.store %one, %count : i64, !llvm.ptr
+          "llvm.intr.memcpy"(%to, %local, %size) <{isVolatile = false}> : (!llvm.ptr, !llvm.ptr, i64) -> ()
+          llvm.return
+        }"#,
+    );
+    let from = [5_u64, 6, 7, 8];
+    let mut to = [0_u64; 4];
+    call!(executable, "f"(to.as_mut_ptr(), from.as_ptr()) -> ());
+    assert_eq!(to, [5, 6, 1, 8]);
+}
+
+#[test]
+fn a_module_can_define_memmove_in_terms_of_memcpy() {
+    let executable = compile(
+        r#"llvm.func @memmove(%to: !llvm.ptr, %from: !llvm.ptr, %size: i64) -> !llvm.ptr {
+          "llvm.intr.memcpy"(%to, %from, %size) <{isVolatile = false}> : (!llvm.ptr, !llvm.ptr, i64) -> ()
+          llvm.return %to : !llvm.ptr
+        }"#,
+    );
+    let mut to = [0_u8; 3];
+    call!(executable, "memmove"(to.as_mut_ptr(), b"abc".as_ptr(), 3_usize) -> *mut u8);
+    assert_eq!(&to, b"abc");
 }

@@ -111,8 +111,18 @@ fn the_bytes_are_the_same_for_any_number_of_threads() {
                %one = llvm.mlir.constant(1) : i64
                %variable = llvm.alloca %one x f64 : (i64) -> !llvm.ptr
                llvm.store %x, %variable : f64, !llvm.ptr
+               %other = llvm.alloca %one x f64 : (i64) -> !llvm.ptr
+               llvm.store %x, %other : f64, !llvm.ptr
+               llvm.br ^swap
+             ^swap:
                %x0 = llvm.load %variable : !llvm.ptr -> f64
+               %y = llvm.load %other : !llvm.ptr -> f64
                {steps}
+               llvm.store %y, %variable : f64, !llvm.ptr
+               llvm.store %x{count}, %other : f64, !llvm.ptr
+               %repeats = llvm.fcmp \"olt\" %y, %x0 : f64
+               llvm.cond_br %repeats, ^swap, ^done
+             ^done:
                %r = llvm.call @f{}(%x{count}) : (f64) -> f64
                llvm.return %r : f64
              }}",
