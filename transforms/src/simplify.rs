@@ -42,7 +42,7 @@ pub enum Simplification {
 }
 
 /// An op without operands or results by which other ops name its block, such as to take the block's
-/// address. A block that starts with one is not merged into its predecessor. If its block is
+/// address. A block that holds one is not merged into its predecessor. If its block is
 /// unreachable, the op is kept in a block that holds nothing else but a terminator.
 ///
 /// ```

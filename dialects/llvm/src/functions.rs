@@ -74,12 +74,10 @@ impl Function for FuncOp {
     }
 
     fn may_change_signature(&self, ir: &Ir) -> bool {
-        let mut last_calls =
-            Self::body(*self, ir).exits(ir).filter_map(|exit| exit.prev_op(ir)?.cast::<CallOp>(ir));
         // These attributes refer to the parameters by position, or to the result.
         !["naked", "allocsize", "allockind"].iter().any(|name| self.has_passthrough(ir, name))
             && !has_parameter_attr(ir, *self, &FRAME_BOUND_PARAMETERS)
-            && !last_calls.any(|call| call.is_must_tail(ir))
+            && !self.walk_of::<CallOp>(ir).any(|call| call.is_must_tail(ir))
     }
 }
 

@@ -79,8 +79,7 @@ fn mergeable_predecessor<J: Jump>(ir: &Ir, block: Block) -> Option<Block> {
     if branch.operands(ir).any(|argument| argument.parent_block(ir) == Some(block)) {
         return None;
     }
-    let has_label =
-        block.first_op(ir).is_some_and(|op| op.interface::<dyn BlockLabel>(ir).is_some());
+    let has_label = block.ops(ir).any(|op| op.interface::<dyn BlockLabel>(ir).is_some());
     branch.parent_block(ir).filter(|_| !has_label)
 }
 

@@ -10,7 +10,10 @@ use crate::ops::{CallOp, FuncOp};
 
 /// Adapts the ops of `body` to running in place of `call`.
 pub(super) fn adapt(ir: &mut Ir, call: Op, body: Region) {
-    let keeps_debug_info = has_debug_scope(ir, call);
+    let unknown = ir.unknown_loc();
+    let described_caller = call.parent_of(ir).filter(|&caller| has_subprogram(ir, caller));
+    // LLVM refuses an inlined debug intrinsic that does not say where it is inlined.
+    let keeps_debug_info = described_caller.is_some() && call.loc(ir) != unknown;
     let mut scopes = ScopeCopies::default();
     for op in body.walk(ir).collect::<Vec<_>>() {
         if op.is::<DbgDeclareOp>(ir) || op.is::<DbgValueOp>(ir) || op.is::<DbgLabelOp>(ir) {
@@ -22,17 +25,23 @@ pub(super) fn adapt(ir: &mut Ir, call: Op, body: Region) {
         } else {
             drop_tail_marker(ir, op);
             scopes.apply(ir, op);
+            // A call between two functions with debug information must have a location.
+            if let Some(caller) = described_caller
+                && op.is::<CallOp>(ir)
+                && op.loc(ir) == unknown
+            {
+                ir.set_loc(op, caller.loc(ir));
+            }
         }
     }
 }
 
-/// Whether a debugger can say where `call` is. LLVM refuses a debug intrinsic that is inlined nowhere.
-fn has_debug_scope(ir: &Ir, call: Op) -> bool {
-    let is_described = |caller: FuncOp| match caller.loc(ir).kind(ir) {
+/// Whether `function` has debug information.
+fn has_subprogram(ir: &Ir, function: FuncOp) -> bool {
+    match function.loc(ir).kind(ir) {
         LocKind::Fused { metadata: Some(metadata), .. } => metadata.is::<DISubprogramAttr>(ir),
         _ => false,
-    };
-    call.loc(ir) != ir.unknown_loc() && call.parent_of(ir).is_some_and(is_described)
+    }
 }
 
 /// The start and the end of a loop must be in the subprogram of its function.

@@ -19,12 +19,7 @@ pub(super) const MAX_BITS: u32 = 512;
 pub(super) fn integer_width(ir: &Ir, op: Op, ty: Type) -> Option<u32> {
     let element_width = if ty.is::<PointerType>(ir) { 8 } else { number_width(ir, ty)? };
     let width = u32::try_from(SharedLayout::at(ir, op).layout(ir, ty)?.size_in_bits).ok()?;
-    // The layout of a vector may have room for more elements than the vector has.
-    let count = ty.element_count(ir).filter(|_| is_vector(ir, ty));
-    let is_full =
-        count.is_none_or(|count| count.checked_mul(element_width.into()) == Some(width.into()));
-    (is_full && element_width % 8 == 0 && width % 8 == 0 && (1..=MAX_BITS).contains(&width))
-        .then_some(width)
+    (element_width % 8 == 0 && width % 8 == 0 && (1..=MAX_BITS).contains(&width)).then_some(width)
 }
 
 /// Whether `op` can access the first bytes of a `held` value as a value of type `part`.

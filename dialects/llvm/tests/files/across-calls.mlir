@@ -130,3 +130,21 @@ llvm.func @main() {
   llvm.call @use(%0, %1, %function) vararg(!llvm.func<void (...)>) : (i32, i32, !llvm.ptr) -> ()
   llvm.return
 }
+
+// -----
+
+llvm.func @target(i32, i32) -> i32
+
+// A `musttail` call fixes its caller's signature, even if a cast comes before the return.
+// CHECK-LABEL: llvm.func internal @forward(
+// CHECK-SAME:      %{{[^ ]+}}: i32, %{{[^ ]+}}: i32) -> i32 {
+llvm.func internal @forward(%x: i32, %unused: i32) -> i32 {
+  %0 = llvm.call musttail @target(%x, %x) : (i32, i32) -> i32
+  %1 = llvm.bitcast %0 : i32 to i32
+  llvm.return %1 : i32
+}
+
+llvm.func @calls_forward(%x: i32) {
+  %0 = llvm.call @forward(%x, %x) : (i32, i32) -> i32
+  llvm.return
+}

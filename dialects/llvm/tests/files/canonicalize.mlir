@@ -245,3 +245,17 @@ llvm.func @tags() -> !llvm.ptr {
   llvm.blocktag <id = 1>
   llvm.br ^reached
 }
+
+// A tag need not be first in its block: `mem2reg` puts a `dbg.value` before it.
+// CHECK-LABEL: llvm.func @late_tag(
+// CHECK-NEXT:    llvm.br ^bb1
+// CHECK-NEXT:  ^bb1:
+// CHECK-NEXT:    llvm.fence
+// CHECK-NEXT:    llvm.blocktag <id = 0>
+llvm.func @late_tag() {
+  llvm.br ^tagged
+^tagged:
+  llvm.fence seq_cst
+  llvm.blocktag <id = 0>
+  llvm.return
+}

@@ -145,3 +145,70 @@ llvm.func @undescribed(%x: i32) {
   llvm.call @inner(%x) : (i32) -> ()
   llvm.return
 }
+
+// -----
+
+#file = #llvm.di_file<"a.c" in "">
+#inner = #llvm.di_subprogram<scope = #file, name = "inner">
+#outer = #llvm.di_subprogram<scope = #file, name = "outer">
+
+llvm.func @inner() attributes {no_inline} {
+  llvm.return
+} loc(fused<#inner>["a.c":1:1])
+
+llvm.func internal @generated() {
+  llvm.call @inner() : () -> () loc(unknown)
+  llvm.return
+}
+
+// The inlined call is now between two functions with debug information, so it gets a location.
+// CHECK-LABEL: llvm.func @without_locations(
+// CHECK-NEXT:    llvm.call @inner
+llvm.func @without_locations() {
+  llvm.call @generated() : () -> () loc(unknown)
+  llvm.return
+} loc(fused<#outer>["a.c":2:1])
+
+// -----
+
+llvm.func @plain() { llvm.return }
+llvm.func @progressing() attributes {passthrough = ["mustprogress"]} { llvm.return }
+llvm.func @protected() attributes {passthrough = ["sspstrong"]} { llvm.return }
+llvm.func @sanitized() attributes {passthrough = ["sanitize_address"]} { llvm.return }
+
+// CHECK-LABEL: llvm.func @plain_caller(
+// CHECK-NEXT:    llvm.call @protected
+// CHECK-NEXT:    llvm.call @sanitized
+// CHECK-NEXT:    llvm.return
+llvm.func @plain_caller() {
+  llvm.call @progressing() : () -> ()
+  llvm.call @protected() : () -> ()
+  llvm.call @sanitized() : () -> ()
+  llvm.return
+}
+
+// CHECK-LABEL: llvm.func @progressing_caller(
+// CHECK-NEXT:    llvm.call @plain
+// CHECK-NEXT:    llvm.return
+llvm.func @progressing_caller() attributes {passthrough = ["mustprogress"]} {
+  llvm.call @plain() : () -> ()
+  llvm.call @progressing() : () -> ()
+  llvm.return
+}
+
+// CHECK-LABEL: llvm.func @protected_caller(
+// CHECK-NEXT:    llvm.return
+llvm.func @protected_caller() attributes {passthrough = ["sspstrong"]} {
+  llvm.call @plain() : () -> ()
+  llvm.call @protected() : () -> ()
+  llvm.return
+}
+
+// CHECK-LABEL: llvm.func @sanitized_caller(
+// CHECK-NEXT:    llvm.call @plain
+// CHECK-NEXT:    llvm.return
+llvm.func @sanitized_caller() attributes {passthrough = ["sanitize_address"]} {
+  llvm.call @plain() : () -> ()
+  llvm.call @sanitized() : () -> ()
+  llvm.return
+}
