@@ -29,7 +29,7 @@ mod random;
 mod reduce;
 mod round_trip;
 
-pub use check::{Checker, Failure, FailureKind, Summary};
+pub use check::{Checker, Failure, FailureKind, SignatureChange, Summary};
 pub use generate::{Feature, Generator, Site};
 pub use interpret::{
     Allocation, Byte, Closure, Datum, Event, Halt, Interpreter, MemRef, Pointer, Resource, Run,

@@ -1,9 +1,11 @@
 //! All the checks of a pipeline on one program.
 
+use regionir::RewriteLog;
 use regionir::prelude::*;
 use regionir::transforms::pass::{PassManager, Pipeline};
 
 use super::comparison::Comparison;
+use super::coverage::Coverage;
 use super::failure::{Failure, FailureKind, Problem};
 use super::panics;
 use super::summary::Summary;
@@ -24,8 +26,12 @@ impl Case<'_> {
     /// Checks the pipeline on `input`, which must verify.
     pub(super) fn check(&self, input: &Program) -> Result<Summary, Failure> {
         let mut output = input.clone();
+        output.ir.record_rewrites(RewriteLog::new());
         let problem = match self.find_problem(input, &mut output) {
-            Ok(summary) => return Ok(summary),
+            Ok(summary) => {
+                let log = output.ir.take_rewrite_log().unwrap_or_default();
+                return Ok(Summary { coverage: Coverage::new(input, &output, &log), ..summary });
+            }
             Err(problem) => problem,
         };
 

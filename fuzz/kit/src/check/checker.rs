@@ -1,22 +1,25 @@
 //! The [`Checker`]: its settings, its loop over programs, and the reduction of a failure.
 
-use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::panic::Location;
 use std::path::Path;
+use std::sync::Arc;
 use std::{env, fs};
 
-use proptest::prelude::{Strategy, any};
-use proptest::test_runner::{Config, RngSeed, TestCaseError, TestRunner};
+use proptest::test_runner::{Config, RngSeed};
 use regionir::prelude::*;
 use regionir::transforms::pass::Pipeline;
 
 use super::case::Case;
 use super::comparison::Comparison;
 use super::failure::{Failure, FailureKind, Problem};
+use super::panics;
 use super::reduction::reduce_failure;
+use super::seeds::{self, SeedList};
+use super::signatures::{DataMap, SignatureChange};
+use super::steering::Steering;
 use super::summary::Summary;
-use crate::{Generator, Interpreter, Program};
+use crate::{Datum, Generator, Interpreter, Program};
 
 /// With fewer programs than this, a check might compare no runs by chance, so that is not an error.
 const MIN_PROGRAMS_FOR_COVERAGE: u64 = 20;
@@ -49,6 +52,10 @@ pub struct Checker {
     calls: u32,
     seeds: Seeds,
     allows_errors: bool,
+    /// The ops and dialects that need not appear in the programs.
+    may_be_absent: Vec<String>,
+    arguments_map: DataMap,
+    results_map: DataMap,
     #[cfg(feature = "llvm")]
     backend: Option<std::sync::Arc<dyn crate::Backend>>,
 }
@@ -74,6 +81,9 @@ impl Checker {
             calls: 6,
             seeds: Seeds::Random,
             allows_errors: false,
+            may_be_absent: Vec::new(),
+            arguments_map: DataMap::default(),
+            results_map: DataMap::default(),
             #[cfg(feature = "llvm")]
             backend: None,
         }
@@ -134,7 +144,64 @@ impl Checker {
         Self { backend: Some(std::sync::Arc::new(backend)), ..self }
     }
 
+    /// Lets [`check`](Self::check) pass although the generator cannot make these ops, or some ops of
+    /// these dialects.
+    pub fn allow_absent<'n>(mut self, names: impl IntoIterator<Item = &'n str>) -> Self {
+        self.may_be_absent.extend(names.into_iter().map(str::to_owned));
+        self
+    }
+
+    /// Says how to call a public function whose type the pass has changed. `map` gets the arguments
+    /// of the old function, and returns those of the new one. By default they are the same.
+    ///
+    /// ```
+    /// use regionir::dialects::{self, func};
+    /// use regionir::prelude::*;
+    /// use regionir::transforms::{pass, signature};
+    /// use regionir_testkit::{Checker, Datum, Feature, Generator};
+    ///
+    /// let add_context = pass::from_fn("add-context", "Gives each function a last input", |ir, root, _| {
+    ///     for function in root.walk_of::<func::FuncOp>(ir).collect::<Vec<_>>() {
+    ///         signature::add_inputs(ir, function, &[ir.index_type()]);
+    ///     }
+    ///     Ok(())
+    /// });
+    /// let generator = Generator::new(&Context::new(dialects::standard())).without(Feature::Calls);
+    /// let checker = Checker::new(generator).cases(5).seed(1).map_arguments(|_, mut arguments| {
+    ///     arguments.push(Datum::Int(0.into()));
+    ///     arguments
+    /// });
+    /// assert!(checker.check(add_context).compared_runs > 0);
+    /// ```
+    pub fn map_arguments(
+        self,
+        map: impl Fn(&SignatureChange<'_>, Vec<Datum>) -> Vec<Datum> + Send + Sync + 'static,
+    ) -> Self {
+        Self { arguments_map: DataMap(Some(Arc::new(map))), ..self }
+    }
+
+    /// Says what a public function whose type the pass has changed must return. `map` gets the
+    /// results of the old function, and returns those to expect of the new one. [`Datum::Poison`]
+    /// accepts any result.
+    pub fn map_results(
+        self,
+        map: impl Fn(&SignatureChange<'_>, Vec<Datum>) -> Vec<Datum> + Send + Sync + 'static,
+    ) -> Self {
+        Self { results_map: DataMap(Some(Arc::new(map))), ..self }
+    }
+
+    /// Maps both arguments and results with [`SignatureChange::flatten`], for a pass that passes the
+    /// elements of [aggregates](Interpreter::aggregate) in their place.
+    pub fn flatten_aggregates(self) -> Self {
+        self.map_arguments(|change, data| change.flatten(data))
+            .map_results(|change, data| change.flatten(data))
+    }
+
     /// Checks a pass, or a pipeline, on generated programs.
+    ///
+    /// Two programs in three are *steered*: they resemble earlier ones on which the pass did
+    /// something that it seldom does. With a [`seed`](Self::seed), one pass always gets the same
+    /// programs.
     ///
     /// Proptest writes the seed of a failure to a file of regressions for the calling source file,
     /// and later runs try those seeds first.
@@ -147,16 +214,11 @@ impl Checker {
     /// - there are 20 programs or more, and the pass refuses them all;
     /// - there are 20 programs or more, and the pass changes some, but no run can be compared;
     /// - there are 20 programs or more, and a back end for native code, but it repeats no run;
-    /// - the generator makes no op of one of your dialects;
+    /// - the generator cannot make an op outside the standard dialects, whose weight is not 0 and
+    ///   which [`allow_absent`](Self::allow_absent) does not name;
     /// - a weight or semantics names an op that its dialect does not have.
     #[track_caller]
     pub fn check(&self, pass: impl Into<Pipeline>) -> Summary {
-        if let Some(dialect) = self.generator.absent_dialect() {
-            panic!(
-                "the generator makes no op of the dialect '{dialect}': give it `.types(...)` that \
-                 those ops take, or a hook, or leave the dialect out with `.weight(\"{dialect}\", 0)`"
-            );
-        }
         let config = Config { source_file: Some(Location::caller().file()), ..Config::default() };
         let summary = match self.search(&pass.into(), config) {
             Ok(summary) => summary,
@@ -170,7 +232,27 @@ impl Checker {
         if is_vacuous && programs >= MIN_PROGRAMS_FOR_COVERAGE {
             panic!("no behaviour was compared: {summary:?}");
         }
+        self.assert_ops_can_appear(&summary);
         summary
+    }
+
+    /// A short check can lack an op by chance, so the generator gets another try at each.
+    #[track_caller]
+    fn assert_ops_can_appear(&self, summary: &Summary) {
+        let is_excused = |op: &str| {
+            let dialect = op.split('.').next();
+            self.may_be_absent.iter().any(|name| name == op || Some(name.as_str()) == dialect)
+        };
+        let absent = summary.never_generated();
+        let missed = absent.filter(|op| self.generator.is_expected(op) && !is_excused(op));
+        let impossible = self.generator.impossible_ops(missed.collect());
+        assert!(
+            impossible.is_empty(),
+            "the generator cannot make these ops: {}. Give it `.types(...)` that they take, or a \
+             hook for each. To check the pass without them, name them or their dialect in \
+             `Checker::allow_absent`",
+            impossible.join(", ")
+        );
     }
 
     /// Like [`check`](Self::check), but returns the failure, and writes no file.
@@ -245,8 +327,14 @@ impl Checker {
         }
 
         let interpreter = &self.interpreter;
-        let comparison =
-            Comparison { interpreter, calls: self.calls, seed, fuel: interpreter.fuel };
+        let comparison = Comparison {
+            interpreter,
+            calls: self.calls,
+            seed,
+            fuel: interpreter.fuel,
+            arguments_map: &self.arguments_map,
+            results_map: &self.results_map,
+        };
         let case = Case {
             pipeline,
             comparison,
@@ -264,7 +352,8 @@ impl Checker {
 
     /// Checks `pipeline` on the generated program of `seed`.
     fn check_seed(&self, pipeline: &Pipeline, seed: u64) -> Result<Summary, Failure> {
-        let program = self.generator.generate_seeded(seed);
+        let program = panics::catch(|| self.generator.generate_seeded(seed))
+            .unwrap_or_else(|message| panic!("the generator panics on seed {seed}: {message}"));
         let mut result = self.check_and_reduce(pipeline, &program, seed);
         if let Err(failure) = &mut result {
             failure.details.seed = Some(seed);
@@ -283,7 +372,7 @@ impl Checker {
         Ok(())
     }
 
-    /// Checks generated programs until one fails. Proptest supplies their seeds.
+    /// Checks generated programs until one fails. Proptest supplies the seeds to steer from.
     #[track_caller]
     fn search(&self, pipeline: &Pipeline, mut config: Config) -> Result<Summary, Failure> {
         if let Err(error) = self.verify_names() {
@@ -298,26 +387,19 @@ impl Checker {
             config.cases = self.cases;
         }
 
-        let summary = RefCell::new(Summary::default());
-        let failure = RefCell::new(None);
-        let seeds = any::<u64>().no_shrink();
-        let outcome =
-            TestRunner::new(config).run(&seeds, |seed| match self.check_seed(pipeline, seed) {
-                Ok(more) => {
-                    *summary.borrow_mut() += more;
-                    Ok(())
-                }
-                Err(found) => {
-                    let reason = format!("{:?}", found.kind());
-                    failure.replace(Some(found));
-                    Err(TestCaseError::fail(reason))
-                }
-            });
-        match (failure.take(), outcome) {
-            (Some(failure), _) => Err(failure),
-            // A hook of the generator panicked.
-            (None, Err(error)) => panic!("{error}"),
-            (None, Ok(())) => Ok(summary.take()),
+        let SeedList { regressions, fresh } = SeedList::new(&config);
+        let mut summary = Summary::default();
+        for seed in regressions {
+            summary += self.check_seed(pipeline, seed)?;
         }
+        let mut steering = Steering::new(&self.generator);
+        for seed in fresh {
+            let seed = steering.steer(seed);
+            let more = self.check_seed(pipeline, seed);
+            let more = more.inspect_err(|_| seeds::save_regression(config.clone(), seed))?;
+            steering.learn(seed, &more.coverage);
+            summary += more;
+        }
+        Ok(summary)
     }
 }

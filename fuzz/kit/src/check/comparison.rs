@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use regionir::prelude::*;
 
 use super::failure::Problem;
+use super::signatures::{DataMap, SignatureChange};
 use super::summary::Summary;
 use crate::interpret::{Original, display_list};
 use crate::program::is_lowered;
@@ -24,6 +25,8 @@ pub(super) struct Comparison<'a> {
     pub seed: u64,
     /// How many ops a run of the input may execute.
     pub fuel: u64,
+    pub arguments_map: &'a DataMap,
+    pub results_map: &'a DataMap,
 }
 
 /// A run of the output that has been found to refine the `original` run.
@@ -63,25 +66,50 @@ impl Comparison<'_> {
                 let message = format!("The public function @{name} is gone.");
                 return Err(Problem::of_entry(name, "is gone", message));
             };
-            let inputs = input_types(old_ir, old);
+            let (inputs, results) = signature(old_ir, old);
+            let (new_inputs, new_results) = signature(new_ir, new);
+            let has_new_type = (inputs, results) != (new_inputs, new_results);
+            let change = |old_types, new_types| {
+                let interpreter = self.interpreter;
+                has_new_type.then_some(SignatureChange {
+                    ctx: old_ir,
+                    function: symbol,
+                    old_types,
+                    new_types,
+                    interpreter,
+                })
+            };
+            let input_change = change(inputs, new_inputs);
+            let result_change = change(results, new_results);
             // The interpreter itself turns the arguments of a lowered function into descriptors.
             let is_lowered = is_lowered(new_ir, new, old_ir, old);
-            if !is_lowered && input_types(new_ir, new).len() != inputs.len() {
-                let difference = "takes a different number of arguments";
-                let message = format!("The public function @{name} {difference}.");
-                return Err(Problem::of_entry(name, difference, message));
-            }
 
             for call in 0..self.calls {
                 let seed = mix(self.seed, call.into());
                 let arguments = self.interpreter.arguments(old_ir, inputs, seed);
-                let expected =
+                let new_arguments =
+                    self.arguments_map.apply(input_change.as_ref(), arguments.clone());
+                if !is_lowered && new_arguments.len() != new_inputs.len() {
+                    let difference = "takes a different number of arguments";
+                    let message = format!(
+                        "The public function @{name} {difference}: {} in place of {}.\nIf the pass \
+                         is meant to change them, say how with `Checker::map_arguments`.",
+                        new_inputs.len(),
+                        new_arguments.len(),
+                    );
+                    return Err(Problem::of_entry(name, difference, message));
+                }
+
+                let mut expected =
                     self.interpreter.run_salted(old_ir, old, &arguments, seed, self.fuel);
                 if !expected.is_binding() {
                     summary.add_skipped_runs(skip_reason(&expected), 1);
                     continue;
                 }
 
+                expected.outcome = expected
+                    .outcome
+                    .map(|data| self.results_map.apply(result_change.as_ref(), data));
                 let original = Original { ir: old_ir, function: old, run: &expected };
                 #[cfg(feature = "llvm")]
                 if is_lowered
@@ -95,7 +123,7 @@ impl Comparison<'_> {
                 let actual = self.interpreter.run_transformed(
                     new_ir,
                     new,
-                    &arguments,
+                    &new_arguments,
                     seed,
                     output_fuel,
                     original,
@@ -112,7 +140,7 @@ impl Comparison<'_> {
                 }
                 visit(ComparedRun {
                     function: new,
-                    arguments: &arguments,
+                    arguments: &new_arguments,
                     salt: seed,
                     fuel: output_fuel,
                     original,
@@ -145,7 +173,8 @@ fn missing_semantics_hint(ctx: &Context, before: &Run, after: &Run) -> String {
     )
 }
 
-fn input_types(ir: &Ir, op: Op) -> &[Type] {
-    let Some(function) = op.interface::<dyn Function>(ir) else { return &[] };
-    function.function_type(ir).signature(ir).map_or(&[], |(inputs, _)| inputs)
+/// The types of the inputs and of the results of the function `op`.
+fn signature(ir: &Ir, op: Op) -> (&[Type], &[Type]) {
+    let function = op.interface::<dyn Function>(ir);
+    function.and_then(|function| function.function_type(ir).signature(ir)).unwrap_or_default()
 }

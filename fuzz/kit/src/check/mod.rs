@@ -4,6 +4,9 @@
 //! |---|---|
 //! | `outline` | the part of a message that stays the same while a program is reduced |
 //! | `blame` | the part of a report that says where in a pass the failure appears |
+//! | `coverage` | which ops the programs had, and what the pass did to them |
+//! | `seeds`, `steering` | random seeds, and choosing better ones by that coverage |
+//! | `signatures` | the arguments and results of a function whose type the pass has changed |
 //! | `summary`, `failure` | the result of a check that succeeds, and of one that fails |
 //! | `panics` | catching a panic without printing it |
 //! | `comparison` | running two programs, and comparing their behaviour |
@@ -18,6 +21,7 @@ mod blame;
 mod case;
 mod checker;
 mod comparison;
+mod coverage;
 mod failure;
 mod faulty_pass;
 mod faulty_rewrite;
@@ -26,8 +30,12 @@ mod native_oracle;
 mod outline;
 mod panics;
 mod reduction;
+mod seeds;
+mod signatures;
+mod steering;
 mod summary;
 
 pub use self::checker::Checker;
 pub use self::failure::{Failure, FailureKind};
+pub use self::signatures::SignatureChange;
 pub use self::summary::Summary;

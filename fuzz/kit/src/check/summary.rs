@@ -1,10 +1,18 @@
 //! The statistics of a check that found no failure.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::ops::AddAssign;
 
+use regionir::RewriteRule;
+
+use super::coverage::Coverage;
+
 /// How much a successful check has tested. A *run* is one call of one public function.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+///
+/// It displays as a report, which lists the ops that were [never generated](Self::never_generated)
+/// and the patterns that [never fired](Self::never_fired).
+#[derive(Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Summary {
     /// How many programs the pass was given.
@@ -24,9 +32,21 @@ pub struct Summary {
     pub native_runs: u64,
     /// How many runs native code has not repeated, by reason.
     pub native_skip_reasons: BTreeMap<String, u64>,
+    pub(super) coverage: Coverage,
 }
 
 impl Summary {
+    /// The names of the registered ops that no program had, in alphabetical order. The ops of the
+    /// builtin dialect do not count.
+    pub fn never_generated(&self) -> impl Iterator<Item = &'static str> {
+        self.coverage.ops.iter().filter(|&(_, &has_appeared)| !has_appeared).map(|(&name, _)| name)
+    }
+
+    /// The patterns and folds that the pass gave to a driver, and that changed no program.
+    pub fn never_fired(&self) -> impl Iterator<Item = &RewriteRule> {
+        self.coverage.rules.iter().filter(|&(_, &has_fired)| !has_fired).map(|(rule, _)| rule)
+    }
+
     /// Counts skipped runs, both in the total and under their reason.
     pub(super) fn add_skipped_runs(&mut self, reason: String, count: u64) {
         self.skipped_runs += count;
@@ -47,5 +67,48 @@ impl AddAssign for Summary {
         for (reason, count) in more.native_skip_reasons {
             *self.native_skip_reasons.entry(reason).or_default() += count;
         }
+        self.coverage.merge(more.coverage);
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { programs, changed, refused, compared_runs, skipped_runs, .. } = self;
+        writeln!(f, "Programs: {programs}, of which {changed} changed and {refused} refused")?;
+        writeln!(f, "Runs: {compared_runs} compared, {skipped_runs} skipped")?;
+        for (reason, count) in &self.skip_reasons {
+            writeln!(f, "  {count}: {reason}")?;
+        }
+        if self.native_runs > 0 || !self.native_skip_reasons.is_empty() {
+            let skipped: u64 = self.native_skip_reasons.values().sum();
+            writeln!(f, "Native runs: {} compared, {skipped} skipped", self.native_runs)?;
+        }
+        for (reason, count) in &self.native_skip_reasons {
+            writeln!(f, "  {count}: {reason}")?;
+        }
+        let absent: Vec<_> = self.never_generated().collect();
+        if !absent.is_empty() {
+            writeln!(f, "Never generated: {}", absent.join(", "))?;
+        }
+        if self.never_fired().next().is_some() {
+            writeln!(f, "Never fired:")?;
+        }
+        self.never_fired().try_for_each(|rule| writeln!(f, "  {rule}"))
+    }
+}
+
+/// Leaves out the coverage, which has hundreds of entries.
+impl fmt::Debug for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Summary")
+            .field("programs", &self.programs)
+            .field("changed", &self.changed)
+            .field("refused", &self.refused)
+            .field("compared_runs", &self.compared_runs)
+            .field("skipped_runs", &self.skipped_runs)
+            .field("skip_reasons", &self.skip_reasons)
+            .field("native_runs", &self.native_runs)
+            .field("native_skip_reasons", &self.native_skip_reasons)
+            .finish_non_exhaustive()
     }
 }

@@ -104,14 +104,24 @@ impl Site<'_> {
         function
     }
 
+    pub(super) fn may_call_external_function(&self) -> bool {
+        let features = [Feature::Calls, Feature::Declarations, Feature::Effects];
+        features.into_iter().all(|feature| self.has(feature)) && self.allows(CallOp::NAME)
+    }
+
+    /// The result of a new call of an external function that returns a `ty`.
+    pub(super) fn value_from_external_function(&mut self, ty: Type) -> Value {
+        let earlier = self.earlier_function(|ir, function| {
+            is_external(ir, function) && function.signature(ir) == (&[], &[ty])
+        });
+        let callee = earlier.unwrap_or_else(|| self.declare_external(&[], &[ty]));
+        self.add::<CallOp>((callee, [])).result_at(self, 0)
+    }
+
     /// Adds a call that passes `value` to an external function. Returns whether that is allowed.
     pub(super) fn pass_to_external_function(&mut self, value: Value) -> bool {
         let ty = value.ty(self);
-        let is_allowed = self.has(Feature::Calls)
-            && self.has(Feature::Declarations)
-            && self.allows(CallOp::NAME)
-            && self.table.types.contains(&ty);
-        if !is_allowed {
+        if !self.may_call_external_function() || !self.is_passable(ty) {
             return false;
         }
         let earlier = self.earlier_function(|ir, function| {

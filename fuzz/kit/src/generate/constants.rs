@@ -37,10 +37,15 @@ impl Site<'_> {
         self.dense_int_attr(ty, ints).ok()
     }
 
+    fn wants_edge_case(&mut self) -> bool {
+        self.has(Feature::EdgeCases)
+            && (self.by_habit(self.mix.habits.edge_case) || self.chance(1, 3))
+    }
+
     /// An integer that fits in `width` bits.
     pub(super) fn any_int(&mut self, width: u32) -> Int {
         let bits = width.max(1);
-        let int = if !self.sometimes(Feature::EdgeCases, 3) {
+        let int = if !self.wants_edge_case() {
             Int::from(self.choose(&[0, 1, 2, 3, 1, 5, 7, 8, 42, -1, -2, -5]))
         } else if self.chance(1, 4) {
             Int::from(self.random.bits(bits.min(64)))
@@ -53,7 +58,7 @@ impl Site<'_> {
     }
 
     fn any_float(&mut self, format: FloatFormat) -> Float {
-        if !self.sometimes(Feature::EdgeCases, 3) {
+        if !self.wants_edge_case() {
             let number = self.choose(&[0.0, 1.0, 2.0, -1.0, 0.5, 3.0, -2.5, 0.1, 100.0]);
             return Float::from_f64(format, number);
         }

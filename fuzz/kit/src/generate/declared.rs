@@ -3,6 +3,7 @@
 use regionir::Arity;
 use regionir::prelude::*;
 
+use super::compound::inner_types;
 use super::draft::set_segment_sizes;
 use super::site::Site;
 use super::standard;
@@ -52,13 +53,25 @@ impl Site<'_> {
     /// Types for the variadic fields of an op, starting with the required types.
     fn slot_types(&mut self, template: &OpTemplate, requirements: Requirements<'_>) -> Vec<Type> {
         let schema = template.schema;
+        if let Some(ty) = requirements.result.filter(|&ty| template.builds(self, ty)) {
+            return inner_types(self, ty);
+        }
         let mut types: Vec<_> = requirements.operands.iter().map(|value| value.ty(self)).collect();
         if schema.operands.iter().chain(schema.results).any(|field| field.arity != Arity::One) {
             types.extend(requirements.result);
-            let more = self.any_types();
+            let more = self.parts_to_rebuild(template).unwrap_or_else(|| self.any_types());
             types.extend(more.into_iter().skip(types.len()));
         }
         types
+    }
+
+    /// Sometimes the inner types of a value in scope whose type `template` can build again.
+    fn parts_to_rebuild(&mut self, template: &OpTemplate) -> Option<Vec<Type>> {
+        if template.schema.type_rules.iter().all(|rule| rule.infer.is_none()) || self.chance(1, 2) {
+            return None;
+        }
+        let compound = self.pick(|ir, ty| template.builds(ir, ty))?;
+        Some(inner_types(self, compound.ty(self)))
     }
 
     /// Adds the op, without verifying it.

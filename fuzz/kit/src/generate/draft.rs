@@ -36,14 +36,38 @@ impl Site<'_> {
                 // An op that is created for its result takes only existing values and constants.
                 // Creating ops for its operands might recurse infinitely.
                 None if requirements.result.is_some() => {
-                    self.pick_of_type(ty).or_else(|| self.constant(ty))?
+                    let value = self.constant_by_habit(ty).or_else(|| self.pick_of_type(ty));
+                    value.or_else(|| self.constant(ty))?
                 }
-                None => self.other_value(ty, &taken),
+                None => self.operand(ty, &taken),
             };
             operands.push(operand);
             taken.push(operand);
         }
         Some(Draft { operands, results: types.results.concat(), attrs })
+    }
+
+    /// An operand of type `ty`, for an op that has the operands `taken` already.
+    fn operand(&mut self, ty: Type, taken: &[Value]) -> Value {
+        let habits = self.mix.habits;
+        if let Some(&other) = taken.iter().find(|value| value.ty(self) == ty) {
+            if self.by_habit(habits.repeated) {
+                return other;
+            }
+            if self.options.has(Feature::Duplicates)
+                && self.by_habit(habits.sibling)
+                && let Some(sibling) = self.sibling(other)
+            {
+                return sibling;
+            }
+        }
+        self.constant_by_habit(ty).unwrap_or_else(|| self.other_value(ty, taken))
+    }
+
+    fn constant_by_habit(&mut self, ty: Type) -> Option<Value> {
+        // A constant condition would leave code that never runs.
+        let is_wanted = ty != self.bool_type() && self.by_habit(self.mix.habits.constant);
+        if is_wanted { self.constant(ty) } else { None }
     }
 
     /// Puts each of `values` at a random position that has its type, in a list as long as `types`.
@@ -53,7 +77,12 @@ impl Site<'_> {
         for &value in values {
             let ty = value.ty(self);
             let is_free = |&index: &usize| placed[index].is_none() && types[index] == ty;
-            let index = self.rotated(&indices).copied().find(is_free)?;
+            // Constants are usually written last.
+            let index = if self.by_habit(self.mix.habits.constant) {
+                indices.iter().copied().find(is_free)?
+            } else {
+                self.rotated(&indices).copied().find(is_free)?
+            };
             placed[index] = Some(value);
         }
         Some(placed)
@@ -84,7 +113,7 @@ impl Site<'_> {
                 } else if is_required && samples.is_empty() {
                     self.placeholder_symbol(property)?
                 } else if is_required || (!samples.is_empty() && self.chance(1, 4)) {
-                    self.sample_property(property, samples)
+                    self.sample_property(template, property, samples)
                 } else {
                     continue;
                 };
@@ -106,11 +135,26 @@ impl Site<'_> {
     }
 
     /// One of `samples`, or sometimes any number of its type, so that passes meet overflow.
-    fn sample_property(&mut self, property: &PropertySchema, samples: &[Attr]) -> Attr {
+    fn sample_property(
+        &mut self,
+        template: &OpTemplate,
+        property: &PropertySchema,
+        samples: &[Attr],
+    ) -> Attr {
+        if !(property.choices)(self).is_empty() {
+            let keyword = self.mix.pick_keyword(
+                template.schema.name,
+                property.name,
+                samples,
+                &mut self.random,
+            );
+            return keyword.expect("the choices are the samples");
+        }
         let sample = self.choose(samples);
         let is_number = matches!(sample.kind(self), AttrKind::Int(_) | AttrKind::Float(_));
+        // The number of a loop may be its trip count, and a large one only uses up the fuel.
         if is_number
-            && (property.choices)(self).is_empty()
+            && !template.is_loop
             && let Some(ty) = sample.ty(self)
             && self.sometimes(Feature::EdgeCases, 2)
             && let Some(number) = self.constant_attr(ty)

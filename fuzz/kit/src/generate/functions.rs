@@ -10,7 +10,6 @@ use regionir::prelude::*;
 use super::feature::Feature;
 use super::scope::RegionExit;
 use super::site::Site;
-use crate::Program;
 
 /// How many functions may be unfinished at once and still get random ops.
 const MAX_UNFINISHED: usize = 4;
@@ -150,13 +149,14 @@ impl Site<'_> {
     /// Values to return. If an early return has fixed the result types, the values have those
     /// types. Otherwise they are up to `max` unused values.
     pub(super) fn returned_values(&mut self, max: usize) -> Vec<Value> {
+        self.consume_compound_values();
         self.load_variables();
         if let Some(types) = self.scope.exits[0].types.clone() {
             return self.outputs(&types);
         }
         let unused = self.unused_values();
         let mut types: Vec<_> = unused.iter().rev().map(|value| value.ty(self)).collect();
-        types.retain(|ty| self.table.types.contains(ty));
+        types.retain(|&ty| self.is_passable(ty));
         types.truncate(max);
         if types.is_empty() {
             types = self.any_types();
@@ -165,7 +165,7 @@ impl Site<'_> {
     }
 
     /// Generates the whole program.
-    pub(super) fn into_program(mut self) -> Program {
+    pub(super) fn add_functions(&mut self) {
         if let Some(hook) = &self.hooks.entry {
             let main = self.declare("f", &[], &[]);
             self.define(main, |site, _| {
@@ -180,7 +180,6 @@ impl Site<'_> {
         } else {
             self.add_entry_point(0);
         }
-        Program::new(self.ir, self.module)
     }
 
     /// Adds `@main` and a smaller function, which is sometimes private and therefore dead.

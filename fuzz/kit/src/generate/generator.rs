@@ -1,5 +1,6 @@
 //! The public [`Generator`], and the methods that configure it.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::{Arc, OnceLock};
@@ -7,7 +8,9 @@ use std::sync::{Arc, OnceLock};
 use regionir::prelude::*;
 
 use super::feature::Feature;
+use super::mix::FocusIndex;
 use super::options::{Options, dialect_of, is_standard_dialect};
+use super::profile::Profile;
 use super::site::{Hooks, NamedHook, Site};
 use super::table::Table;
 use crate::Program;
@@ -32,6 +35,9 @@ use crate::random::Random;
 /// # Ok::<(), Diagnostic>(())
 /// ```
 ///
+/// Each program has its own mix of ops and features, and many consist mostly of a few ops. That is
+/// *swarm testing*, which makes rare combinations of ops likely.
+///
 /// # Your own ops
 ///
 /// Registering an op is enough for it to appear. The generator makes one that matches the
@@ -41,7 +47,7 @@ use crate::random::Random;
 /// |---|---|
 /// | operand and result types | its constraints and type rules, over the [`types`](Self::types) |
 /// | properties | their keywords, or samples of the builtin attributes and of your own |
-/// | region arguments and yielded values | the edges of its [`RegionFlow`] |
+/// | region arguments and yielded values | the edges of its [`RegionFlow`], or the type of the closure that it makes |
 /// | loop termination | a loop-carried counter, if the op can carry an integer and arith is registered |
 /// | terminators | `#[ends_in]`, or else a suitable terminator of its dialect |
 /// | successors | one variadic operand field for each, as its [`Branch`] confirms |
@@ -124,41 +130,68 @@ impl Generator {
     /// The program that `bytes` encode. Any bytes are valid: when they run out, the generator
     /// finishes the program. One op takes about a dozen bytes.
     pub fn generate(&self, bytes: &[u8]) -> Program {
-        self.run(Random::Bytes(bytes))
+        let mut random = Random::Bytes(bytes);
+        self.run(Profile::read(&mut random), random)
     }
 
     /// The program for `seed`, which is expanded to as many bytes as are needed.
     pub fn generate_seeded(&self, seed: u64) -> Program {
-        self.run(Random::Seeded(seed))
+        self.run(Profile::of_seed(seed), Random::Seeded(seed))
     }
 
-    fn run(&self, random: Random<'_>) -> Program {
+    fn run<'a>(&'a self, profile: Profile, mut random: Random<'a>) -> Program {
+        const MAX_ATTEMPTS: usize = 16;
         #[cfg(feature = "llvm")]
         if self.options.is_llvm {
             return super::llvm::generate(&self.options, random);
         }
-        let table = self.table.get_or_init(|| Table::new(&self.options, &self.hooks.step_names()));
-        Site::new(&self.options, &self.hooks, table, random).into_program()
+        let table = self.table();
+        for attempt in 1..=MAX_ATTEMPTS {
+            let mut site = Site::new(&self.options, &self.hooks, table, profile, random);
+            site.is_last_attempt = attempt == MAX_ATTEMPTS;
+            site.add_functions();
+            if !site.missing_values.iter().any(|&value| site.contains(value)) {
+                return Program::new(site.ir, site.module);
+            }
+            random = site.random;
+        }
+        unreachable!("no value is missing in the last attempt")
     }
 
-    /// A dialect of the user's whose ops have weight, but do not appear in the first programs.
-    pub(crate) fn absent_dialect(&self) -> Option<&'static str> {
-        const SAMPLE_SIZE: u64 = 100;
-        let is_expected = |dialect: &&Dialect| {
-            dialect.name() != "builtin"
-                && !is_standard_dialect(dialect.name())
-                && dialect.ops().any(|op| self.options.weight_of(op.name) > 0)
-        };
-        let expected = self.context().dialects().filter(is_expected);
-        let mut absent: Vec<_> = expected.map(Dialect::name).collect();
+    fn table(&self) -> &Table {
+        self.table.get_or_init(|| Table::new(&self.options, &self.hooks.step_names()))
+    }
+
+    pub(crate) fn focus_index(&self) -> FocusIndex<'_> {
+        FocusIndex::new(self.table())
+    }
+
+    /// Whether programs should have the op `name`: it is one of the user's, and has a weight.
+    pub(crate) fn is_expected(&self, name: &str) -> bool {
+        !is_standard_dialect(dialect_of(name)) && self.options.weight_of(name) > 0
+    }
+
+    /// The items of `names` that the generator does not make, even if it concentrates on them.
+    pub(crate) fn impossible_ops(&self, mut names: Vec<&'static str>) -> Vec<&'static str> {
+        const SAMPLE_SIZE: u64 = 200;
+        const HIGH_WEIGHT: u32 = 100;
+        let mut eager = self.clone();
+        let mut weighted_count = 0;
         for seed in 0..SAMPLE_SIZE {
-            if absent.is_empty() {
+            if names.is_empty() {
                 break;
             }
-            let Program { ir, module } = self.generate_seeded(seed);
-            absent.retain(|&name| module.walk(&ir).all(|op| op.dialect_name(&ir) != name));
+            // The ops that have appeared must not crowd out the others.
+            if names.len() != weighted_count {
+                eager =
+                    names.iter().fold(self.clone(), |eager, name| eager.weight(name, HIGH_WEIGHT));
+                weighted_count = names.len();
+            }
+            let Program { ir, module } = eager.generate_seeded(seed);
+            let made: HashSet<&str> = module.walk(&ir).map(|op| op.name(&ir)).collect();
+            names.retain(|name| !made.contains(name));
         }
-        absent.first().copied()
+        names
     }
 
     /// Checks that each weight is for a hook, a dialect, or an op that may exist.
@@ -245,7 +278,8 @@ impl Generator {
     ///
     /// By default they are `i1`, `i8`, `i16`, `i32`, `i64`, `index`, `f32`, `f64`, and each dialect
     /// type that takes no parameters, or just types and numbers. An op that accepts none of those
-    /// gets a small tensor, vector or memref.
+    /// gets a small tensor, vector or memref. The types with type parameters that ops infer, such as
+    /// nested tuples, are then passed between functions too.
     ///
     /// # Panics
     ///

@@ -8,7 +8,8 @@
 //! | Files, lowest layer first | Their job |
 //! |---|---|
 //! | `feature`, `options` | the settings |
-//! | `samples`, `typing`, `special_ops`, `table` | what can be made, and how often; computed once for a [`Generator`] |
+//! | `compound`, `samples`, `typing`, `special_ops`, `table` | what can be made, and how often; computed once for a [`Generator`] |
+//! | `profile`, `mix` | what one program is made of, as its seed decides |
 //! | `scope`, `site` | the state while one program is made |
 //! | `visible_values`, `constants`, `values` | picking or making a value, and finding a use for each value |
 //! | `draft`, `type_solver`, `region_types`, `counters`, `regions` | the parts of an op, from its schema |
@@ -26,6 +27,7 @@
 
 mod branches;
 mod calls;
+mod compound;
 mod constants;
 mod counters;
 mod declared;
@@ -36,8 +38,10 @@ mod functions;
 mod generator;
 #[cfg(feature = "llvm")]
 mod llvm;
+mod mix;
 mod options;
 mod outgoing;
+mod profile;
 mod region_types;
 mod regions;
 mod samples;
@@ -55,4 +59,7 @@ mod visible_values;
 
 pub use self::feature::Feature;
 pub use self::generator::Generator;
+pub(crate) use self::mix::FocusIndex;
+pub(crate) use self::options::is_standard_dialect;
+pub(crate) use self::profile::Profile;
 pub use self::site::Site;

@@ -77,7 +77,7 @@ pub(super) fn dialect_of(op: &str) -> &str {
     op.split('.').next().unwrap_or(op)
 }
 
-pub(super) fn is_standard_dialect(dialect: &str) -> bool {
+pub(crate) fn is_standard_dialect(dialect: &str) -> bool {
     matches!(dialect, "arith" | "cf" | "func" | "index" | "math" | "memref" | "scf" | "ub")
 }
 
@@ -90,7 +90,7 @@ pub(super) fn source_dialects(ctx: &Context) -> impl Iterator<Item = &Dialect> {
 /// What a weight of 1 stands for. The default weight of an op may be a fraction of it.
 pub(super) const WEIGHT_ONE: u64 = 8;
 
-fn default_weight(name: &str) -> u64 {
+pub(super) fn default_weight(name: &str) -> u64 {
     let weight = match name {
         "func.call" => 14,
         "scf.if" | "scf.for" | "cf.cond_br" => 8,

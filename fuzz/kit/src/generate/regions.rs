@@ -7,6 +7,7 @@
 use regionir::prelude::*;
 use regionir::{Arity, BlockCount, UnrealizedConversionCastOp};
 
+use super::compound::inner_types;
 use super::counters::{Counting, has_counter, is_conditional_loop};
 use super::draft::set_segment_sizes;
 use super::feature::Feature;
@@ -143,8 +144,17 @@ impl<'a> Site<'a> {
         true
     }
 
-    /// Types for a region of an op without region flow. The region yields the results of the op.
+    /// Types for a region of an op without region flow. The region yields the results of the op,
+    /// or it is the body of a closure and has the signature of the op's result.
     fn guess_region_types(&mut self, op: Op, slot_types: &[Type]) -> RegionTypes {
+        if let Some((inputs, results)) = closure_signature(self, op)
+            && self.chance(2, 3)
+        {
+            return RegionTypes {
+                arguments: inputs.into_iter().map(Some).collect(),
+                exit_operands: [(None, results.into_iter().map(Some).collect())].into(),
+            };
+        }
         let argument_types = if self.chance(1, 2) { slot_types } else { &[] };
         RegionTypes {
             arguments: argument_types.iter().copied().map(Some).collect(),
@@ -411,6 +421,18 @@ impl<'a> Site<'a> {
         self.hide(updated);
         updated
     }
+}
+
+/// The inputs and results of the closure that `op` makes, if its one result may be a closure. A
+/// compound type is assumed to list the inputs, and then one result.
+fn closure_signature(ir: &Ir, op: Op) -> Option<(Vec<Type>, Vec<Type>)> {
+    let [ty] = op.result_types(ir).collect::<Vec<_>>()[..] else { return None };
+    let mut inner = inner_types(ir, ty);
+    if let Some((inputs, results)) = inner.iter().chain([&ty]).find_map(|ty| ty.signature(ir)) {
+        return Some((inputs.to_vec(), results.to_vec()));
+    }
+    let result = inner.pop()?;
+    Some((inner, vec![result]))
 }
 
 /// Whether control can go to several places from `region`, and no edge carries an operand of its

@@ -6,17 +6,36 @@ use regionir::prelude::*;
 use super::options::source_dialects;
 
 /// Guesses at what may follow the name of a dialect's type or attribute.
-const PARAMETERS: [&str; 10] =
-    ["", "<i32>", "<f32>", "<1>", "<4>", "<1, 4>", "<i32, 4>", "<4, i32>", "<i32, f32>", "<\"a\">"];
+const PARAMETERS: [&str; 11] = [
+    "",
+    "<i32>",
+    "<f32>",
+    "<1>",
+    "<4>",
+    "<1, 4>",
+    "<i32, 4>",
+    "<4, i32>",
+    "<i32, f32>",
+    "<\"a\">",
+    "<(i32) -> i32>",
+];
 
-/// The common scalar types, and up to two instances of each dialect type.
+/// The common scalar types, and a few instances of each dialect type.
 pub(super) fn default_types(ctx: &Context) -> Vec<Type> {
     // `i32` is listed twice, to make it more likely.
     let mut types = [32, 64, 32, 8, 16, 1].map(|width| ctx.int_type(width)).to_vec();
     types.extend([ctx.index_type(), ctx.f32_type(), ctx.f64_type()]);
     for name in source_dialects(ctx).flat_map(Dialect::type_names) {
-        let parse = |parameters| ctx.parse_type(format!("!{name}{parameters}")).ok();
-        types.extend(PARAMETERS.iter().filter_map(parse).take(2));
+        let parse = |parameters: &str| ctx.parse_type(format!("!{name}{parameters}")).ok();
+        let Some(pair) = parse("<i32, i32>") else {
+            types.extend(PARAMETERS.into_iter().filter_map(parse).take(2));
+            continue;
+        };
+        // A pass can confuse two parameters unnoticed only if they are equal, and can miscount them
+        // only if one is nested.
+        let nested = format!("<{}, i32>", pair.display(ctx));
+        types.push(pair);
+        types.extend(["", "<i32>", "<i32, f32>", &nested].into_iter().filter_map(parse));
     }
     types
 }

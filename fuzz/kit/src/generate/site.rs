@@ -9,7 +9,9 @@ use regionir::dialects::memref::GlobalOp;
 use regionir::prelude::*;
 
 use super::feature::Feature;
+use super::mix::Mix;
 use super::options::Options;
+use super::profile::Profile;
 use super::scope::Scope;
 use super::table::Table;
 use crate::random::Random;
@@ -85,6 +87,7 @@ pub struct Site<'a> {
     pub(super) hooks: &'a Hooks,
     pub(super) table: &'a Table,
     pub(super) random: Random<'a>,
+    pub(super) mix: Mix<'a>,
     pub(super) scope: Scope,
     pub(super) functions: Functions,
     pub(super) globals: Vec<GlobalOp>,
@@ -96,6 +99,10 @@ pub struct Site<'a> {
     pub(super) may_be_undefined: bool,
     /// Whether this program has memrefs. Some have none, to leave the whole budget to other ops.
     pub(super) has_memref: bool,
+    /// The stand-ins for values that nothing could supply. A program that keeps one is discarded.
+    pub(super) missing_values: Vec<Value>,
+    /// Whether a declaration may supply such a value, even if the settings forbid declarations.
+    pub(super) is_last_attempt: bool,
 }
 
 impl<'a> Site<'a> {
@@ -103,6 +110,7 @@ impl<'a> Site<'a> {
         options: &'a Options,
         hooks: &'a Hooks,
         table: &'a Table,
+        profile: Profile,
         random: Random<'a>,
     ) -> Self {
         let mut ir = Ir::new(&options.ctx);
@@ -115,6 +123,7 @@ impl<'a> Site<'a> {
             hooks,
             table,
             random,
+            mix: Mix::new(&options.ctx, table, profile),
             scope: Scope::default(),
             functions: Functions::default(),
             globals: Vec::new(),
@@ -122,16 +131,28 @@ impl<'a> Site<'a> {
             budget: 0,
             may_be_undefined: false,
             has_memref: false,
+            missing_values: Vec::new(),
+            is_last_attempt: false,
         };
 
         let size = site.number(options.ops.clone());
         let reserved_for_ending_blocks = (size / 5).min(12);
         site.budget = size - reserved_for_ending_blocks;
         site.may_be_undefined = site.sometimes(Feature::Undefined, 6);
-        let memref_quarters = if table.has_user_recipes { 2 } else { 3 };
-        site.has_memref = table.has_memref && site.chance(memref_quarters, 4);
-        let type_count = site.number(1..=4);
-        site.favoured_types = (0..type_count).map(|_| site.choose(&table.types)).collect();
+        let memref_quarters = match (site.mix.is_focused(), table.has_user_recipes) {
+            (_, false) => 3,
+            (false, true) => 2,
+            (true, true) => 0,
+        };
+        site.has_memref =
+            table.has_memref && (site.mix.needs_memref() || site.chance(memref_quarters, 4));
+
+        site.favoured_types = site.mix.types.clone();
+        let type_count = site.number(1..=if site.mix.is_focused() { 2 } else { 4 });
+        while site.favoured_types.len() < type_count {
+            let ty = site.choose(&table.types);
+            site.favoured_types.push(ty);
+        }
         site
     }
 
@@ -182,6 +203,11 @@ impl Site<'_> {
         self.has(feature) && self.chance(1, period)
     }
 
+    /// True in this many `eighths` of the calls, which a [habit](super::mix::Habits) gives.
+    pub(super) fn by_habit(&mut self, eighths: usize) -> bool {
+        eighths > 0 && self.chance(eighths, 8)
+    }
+
     /// All of `items`, starting at a random one and wrapping around.
     pub(super) fn rotated<'i, T>(
         &mut self,
@@ -205,9 +231,9 @@ impl Site<'_> {
 
 /// # Adding ops
 impl Site<'_> {
-    /// Whether a feature is on.
+    /// Whether a feature is on, and this program uses it.
     pub fn has(&self, feature: Feature) -> bool {
-        self.options.has(feature)
+        self.options.has(feature) && !self.mix.omitted.contains(&feature)
     }
 
     /// The block that ops go into.

@@ -165,6 +165,10 @@ impl StandardStep {
         })
     }
 
+    pub(super) fn needs_memref(self) -> bool {
+        matches!(self, Self::Memory(_) | Self::View(_) | Self::SelfLoop | Self::NestedLoad)
+    }
+
     /// The steps that make a pattern of several ops and that `options` allow, with their weights.
     pub(super) fn patterns(options: &Options) -> Vec<(u64, Self)> {
         let is_possible = options.has(Feature::Regions)

@@ -3,6 +3,7 @@
 use regionir::prelude::*;
 
 use super::feature::Feature;
+use super::options::dialect_of;
 use super::site::Site;
 use super::standard;
 use super::table::{OpTemplate, Recipe};
@@ -54,14 +55,21 @@ impl Site<'_> {
         } else {
             self.run_any_recipe();
             self.sometimes_repeat_read();
+            if let Some(last) = self.last_op() {
+                self.sometimes_load_after(last);
+            }
         }
+    }
+
+    /// The last op of the block that is not a terminator.
+    fn last_op(&self) -> Option<Op> {
+        self.block().ops(self).rfind(|op| !op.has(self, Traits::TERMINATOR))
     }
 
     /// If the last op reads, this may duplicate it. Two reads with a write between them would be
     /// rare by chance.
     fn sometimes_repeat_read(&mut self) {
-        let last = self.block().ops(self).rfind(|op| !op.has(self, Traits::TERMINATOR));
-        if let Some(last) = last
+        if let Some(last) = self.last_op()
             && self.read_effect(last).is_some()
             && last.regions(self).len() == 0
             && self.sometimes(Feature::Duplicates, 4)
@@ -75,9 +83,9 @@ impl Site<'_> {
         op.own_effects(self)?.into_iter().find(|effect| effect.kind == EffectKind::Read)
     }
 
-    fn run_any_recipe(&mut self) {
+    pub(super) fn run_any_recipe(&mut self) {
         let table = self.table;
-        let Some(recipe) = table.pick_recipe(&mut self.random) else { return };
+        let Some(recipe) = self.mix.pick_recipe(table, &mut self.random) else { return };
         self.scope.depth += 1;
         match recipe {
             Recipe::Op(index) => self.add_declared(&table.templates[index]),
@@ -130,20 +138,67 @@ impl Site<'_> {
         if !schema.regions.is_empty() && !self.may_nest() {
             return;
         }
-        let is_operand_type = |ir: &Ir, ty| {
-            let mut fields = schema.operands.iter();
-            fields
-                .any(|field| field.constraint.is_none_or(|constraint| (constraint.accepts)(ir, ty)))
-        };
         for attempt in 1..=MAX_ATTEMPTS {
             // Starting from an existing value keeps the program connected. The last attempt does
             // without one.
-            let operand = self.pick(is_operand_type);
+            let checkpoint = self.checkpoint();
+            let mut operand = self.pick(|ir, ty| template.can_start_from(ir, ty));
+            if let Some(value) = operand
+                && self.by_habit(self.mix.habits.produced)
+            {
+                operand = self.produce_for(template, value.ty(self)).or(operand);
+            }
             let operands = if attempt < MAX_ATTEMPTS { operand.as_slice() } else { &[] };
-            if self.try_declared(template, Requirements { operands, result: None }).is_some() {
+            let op = self.try_declared(template, Requirements { operands, result: None });
+            if op.is_some_and(|op| !self.is_unwanted_duplicate(op)) {
                 return;
             }
+            self.roll_back(checkpoint);
         }
+    }
+
+    /// Whether `op` recomputes a value, in a program without duplicates. With few kinds of op and few
+    /// values, that would often happen by chance.
+    fn is_unwanted_duplicate(&self, op: Op) -> bool {
+        const MAX_USERS: usize = 16;
+        if self.has(Feature::Duplicates) || op.regions(self).len() > 0 || !op.is_effect_free(self) {
+            return false;
+        }
+        let Some(operand) = op.operands(self).next() else { return false };
+        operand.users(self).take(MAX_USERS).any(|other| {
+            other != op
+                && other.op_name(self) == op.op_name(self)
+                && other.properties(self) == op.properties(self)
+                && other.operands(self).eq(op.operands(self))
+                && other.result_types(self).eq(op.result_types(self))
+        })
+    }
+
+    /// A value of type `ty` from a new op of the dialect of `user`. Patterns mostly match an op and
+    /// the op that gives an operand, and this makes each such pair likely.
+    fn produce_for(&mut self, user: &OpTemplate, ty: Type) -> Option<Value> {
+        let table = self.table;
+        let mut candidates: Vec<_> =
+            table.plain.iter().map(|&index| &table.templates[index]).collect();
+        candidates.retain(|template| {
+            dialect_of(template.schema.name) == dialect_of(user.schema.name)
+                && template.has_no_effects()
+                && !template.schema.operands.is_empty()
+                && !template.needs_symbol()
+        });
+        for _ in 0..MAX_ATTEMPTS {
+            let template = self.random.pick(&candidates)?;
+            let operand = self.pick(|ir, ty| template.can_start_from(ir, ty));
+            let requirements = Requirements { operands: operand.as_slice(), result: Some(ty) };
+            let checkpoint = self.checkpoint();
+            match self.try_declared(template, requirements) {
+                Some(op) if !self.is_unwanted_duplicate(op) => {
+                    return op.results(self).find(|result| result.ty(self) == ty);
+                }
+                _ => self.roll_back(checkpoint),
+            }
+        }
+        None
     }
 
     /// Duplicates an op whose results are in scope. Half the time, it prefers one with effects.
@@ -206,9 +261,32 @@ impl Site<'_> {
         }
     }
 
+    /// The result of a variation of the op that gives `value`, if that op has no effects.
+    pub(super) fn sibling(&mut self, value: Value) -> Option<Value> {
+        let original = value.defining_op(self).filter(|op| op.is_effect_free(self))?;
+        let template = self.table.freely_mutable_template(original.op_name(self))?;
+        if template.needs_symbol() {
+            return None;
+        }
+        let checkpoint = self.checkpoint();
+        for _ in 0..MAX_ATTEMPTS {
+            let copy = self.builder().clone_op(original);
+            self.mutate(copy, template);
+            if self.verifies(copy) {
+                return Some(copy.result_at(self, value.index(self)));
+            }
+            self.roll_back(checkpoint);
+        }
+        None
+    }
+
     /// Swaps the last two operands of `op`, or gives it new properties.
     fn mutate(&mut self, op: Op, template: &OpTemplate) {
         let mut operands = op.operands(self).to_vec();
+        // A hidden value, such as poison, is safe only where the generator has put it.
+        if operands.iter().any(|&operand| self.scope.hidden.contains(operand)) {
+            return;
+        }
         if let [.., lhs, rhs] = &mut operands[..]
             && lhs.ty(self) == rhs.ty(self)
             && self.chance(1, 2)

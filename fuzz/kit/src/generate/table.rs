@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 
 use regionir::prelude::*;
-use regionir::{OpName, OpSchema, Presence};
+use regionir::{Arity, Field, OpName, OpSchema, Presence, RuleInput};
 
+use super::compound::inner_types;
 use super::feature::Feature;
-use super::options::{Options, dialect_of, is_standard_dialect, source_dialects};
+use super::options::{Options, default_weight, dialect_of, is_standard_dialect, source_dialects};
 use super::samples;
 use super::special_ops::{Adjustment, Role, StandardStep};
 use super::typing::Typing;
@@ -28,7 +29,9 @@ pub(super) struct Table {
     pub has_memref: bool,
     /// Whether a hook, or an op outside the standard dialects, has a weight.
     pub has_user_recipes: bool,
-    recipes: Vec<WeightedRecipe>,
+    recipes: Recipes,
+    /// The items of `recipes` that the user has added, or has given more than their default weight.
+    preferred: Recipes,
 }
 
 /// How to perform one step.
@@ -45,8 +48,39 @@ pub(super) enum Recipe {
     Hook(usize),
 }
 
-struct WeightedRecipe {
-    recipe: Recipe,
+/// A list of recipes, each with a weight above 0.
+#[derive(Default)]
+struct Recipes(Vec<WeightedRecipe>);
+
+impl Recipes {
+    fn push(&mut self, name: &str, weight: u64, recipe: Recipe) {
+        if weight > 0 {
+            let cumulative_weight = self.total_weight() + weight;
+            self.0.push(WeightedRecipe { recipe, name: name.to_owned(), cumulative_weight });
+        }
+    }
+
+    fn total_weight(&self) -> u64 {
+        self.0.last().map_or(0, |last| last.cumulative_weight)
+    }
+
+    /// A random recipe, chosen in proportion to the weights.
+    fn pick(&self, random: &mut Random<'_>) -> Option<&WeightedRecipe> {
+        let max = self.total_weight().checked_sub(1)?;
+        let number = random.up_to(max);
+        let index = self.0.partition_point(|entry| entry.cumulative_weight <= number);
+        Some(&self.0[index])
+    }
+
+    fn iter(&self) -> impl Iterator<Item = Recipe> {
+        self.0.iter().map(|entry| entry.recipe)
+    }
+}
+
+pub(super) struct WeightedRecipe {
+    pub recipe: Recipe,
+    /// The name of the op or hook. It is empty for a pattern of several ops.
+    pub name: String,
     /// The sum of the weights up to and including this recipe's.
     cumulative_weight: u64,
 }
@@ -59,6 +93,7 @@ pub(super) struct OpTemplate {
     /// For each property, some values that it accepts.
     pub samples: Vec<Vec<Attr>>,
     pub adjustment: Option<Adjustment>,
+    pub is_loop: bool,
     /// What the op does to variables, if its recipe is [`Recipe::Variable`].
     pub role: Option<Role>,
 }
@@ -83,12 +118,13 @@ impl Table {
         let mut table = Self {
             element_types,
             has_memref,
-            has_user_recipes: hook_names.iter().any(|name| options.weight_of(name) > 0),
             types,
             templates: Vec::new(),
             plain: Vec::new(),
             has_arith: options.may_add("arith.constant"),
-            recipes: Vec::new(),
+            has_user_recipes: false,
+            recipes: Recipes::default(),
+            preferred: Recipes::default(),
         };
 
         for schema in source_dialects(ctx).flat_map(Dialect::ops) {
@@ -102,6 +138,7 @@ impl Table {
                 typing: Typing::new(ctx, schema, &table.types, &fallback_types),
                 samples: samples::for_properties(ctx, schema, &sample_attrs),
                 adjustment: Adjustment::for_op(schema.name),
+                is_loop: ctx.op_name(schema.name).interface_origin::<dyn Loop>(ctx).is_some(),
                 role: roles.get(schema.name).copied(),
             });
 
@@ -110,18 +147,17 @@ impl Table {
             {
                 continue;
             }
-            table.has_user_recipes |= !is_standard_dialect(dialect_of(schema.name));
             if let Some(step) = StandardStep::for_op(ctx, schema.name) {
-                table.add_recipe(weight, Recipe::Standard(step));
+                table.add_recipe(schema.name, weight, Recipe::Standard(step));
             } else if let Some(&role) = roles.get(schema.name) {
-                table.add_recipe(weight, Recipe::Variable(index, role));
+                table.add_recipe(schema.name, weight, Recipe::Variable(index, role));
                 if role == Role::Allocate {
                     table.plain.push(index);
                 }
             } else if !schema.successors.is_empty() {
-                table.add_recipe(weight, Recipe::Branch(index));
+                table.add_recipe(schema.name, weight, Recipe::Branch(index));
             } else if !schema.traits.contains(Traits::TERMINATOR) {
-                table.add_recipe(weight, Recipe::Op(index));
+                table.add_recipe(schema.name, weight, Recipe::Op(index));
                 if schema.regions.is_empty() {
                     table.plain.push(index);
                 }
@@ -129,34 +165,54 @@ impl Table {
         }
 
         for (weight, step) in StandardStep::patterns(options) {
-            table.add_recipe(weight, Recipe::Standard(step));
+            table.add_recipe("", weight, Recipe::Standard(step));
         }
         for (index, name) in hook_names.iter().enumerate() {
-            table.add_recipe(options.weight_of(name), Recipe::Hook(index));
+            table.add_recipe(name, options.weight_of(name), Recipe::Hook(index));
         }
         table
     }
 
-    fn add_recipe(&mut self, weight: u64, recipe: Recipe) {
-        let cumulative_weight = self.total_weight() + weight;
-        self.recipes.push(WeightedRecipe { recipe, cumulative_weight });
+    fn add_recipe(&mut self, name: &str, weight: u64, recipe: Recipe) {
+        let is_from_user = match recipe {
+            Recipe::Op(index) | Recipe::Branch(index) | Recipe::Variable(index, _) => {
+                !is_standard_dialect(dialect_of(self.templates[index].schema.name))
+            }
+            Recipe::Standard(_) => false,
+            Recipe::Hook(_) => true,
+        };
+        self.recipes.push(name, weight, recipe);
+        self.has_user_recipes |= is_from_user && weight > 0;
+        if is_from_user || (!name.is_empty() && weight > default_weight(name)) {
+            self.preferred.push(name, weight, recipe);
+        }
     }
 
-    fn total_weight(&self) -> u64 {
-        self.recipes.last().map_or(0, |last| last.cumulative_weight)
+    pub(super) fn preferred(&self) -> impl Iterator<Item = Recipe> {
+        self.preferred.iter()
     }
 
     /// A random recipe, chosen in proportion to the weights. Returns `None` if all weights are 0.
     pub(super) fn pick_recipe(&self, random: &mut Random<'_>) -> Option<Recipe> {
-        let max = self.total_weight().checked_sub(1)?;
-        let number = random.up_to(max);
-        let index = self.recipes.partition_point(|entry| entry.cumulative_weight <= number);
-        Some(self.recipes[index].recipe)
+        Some(self.recipes.pick(random)?.recipe)
+    }
+
+    /// A recipe for a program to concentrate on. It is mostly a preferred one. Otherwise the
+    /// weights are sometimes ignored, so that each rare op is common in some programs.
+    pub(super) fn pick_focus(&self, random: &mut Random<'_>) -> Option<&WeightedRecipe> {
+        if self.preferred().next().is_some() && !random.one_in(4) {
+            self.preferred.pick(random)
+        } else if random.one_in(3) {
+            let last = self.recipes.0.len().checked_sub(1)?;
+            self.recipes.0.get(random.up_to(last as u64) as usize)
+        } else {
+            self.recipes.pick(random)
+        }
     }
 
     /// The indices in `templates` of the ops with this role.
     pub(super) fn ops_with(&self, role: Role) -> Vec<usize> {
-        let has_role = |entry: &WeightedRecipe| match entry.recipe {
+        let has_role = |recipe| match recipe {
             Recipe::Variable(index, other) if other == role => Some(index),
             _ => None,
         };
@@ -207,6 +263,27 @@ impl OpTemplate {
         properties.any(|(property, samples)| {
             matches!(property.presence, Presence::Required) && samples.is_empty()
         })
+    }
+
+    /// Whether a value of type `ty` can be the first operand to be chosen.
+    pub(super) fn can_start_from(&self, ctx: &Context, ty: Type) -> bool {
+        self.typing.operand_classes().any(|class| class.can_start_from(ctx, ty))
+    }
+
+    /// Whether the op makes a value of the compound type `ty` from values of its inner types, as an
+    /// op that makes a tuple does.
+    pub(super) fn builds(&self, ctx: &Context, ty: Type) -> bool {
+        let [field] = self.schema.operands else { return false };
+        let [rule] = self.schema.type_rules else { return false };
+        let parts = inner_types(ctx, ty);
+        let takes_parts = !parts.is_empty()
+            && (field.arity == Arity::Variadic || parts.len() == 1)
+            && parts.iter().all(|&part| self.can_start_from(ctx, part));
+        takes_parts
+            && rule.sources == [Field::Operand(0)]
+            && rule.infer.is_some_and(|infer| {
+                infer(ctx, &[RuleInput::Types(&parts)]).is_ok_and(|types| types == [ty])
+            })
     }
 
     pub(super) fn has_no_effects(&self) -> bool {

@@ -3,6 +3,7 @@
 use regionir::prelude::*;
 use regionir::{Arity, Field, Presence, RuleInput, TypeRule};
 
+use super::compound::{is_compound, is_too_large};
 use super::site::Site;
 use super::table::OpTemplate;
 use super::typing::{Class, Member, Typing, holds_sizes};
@@ -88,6 +89,10 @@ impl Site<'_> {
         // The schema lists each rule after those that give its sources.
         for rule in template.schema.type_rules.iter().filter(|rule| !rule.is_equality()) {
             let types = self.apply_rule(rule, &mut solution)?;
+            let is_listed = |ty| self.table.types.contains(&ty);
+            if types.iter().any(|&ty| is_too_large(self, ty) && !is_listed(ty)) {
+                return None;
+            }
             if !solution.assign(self, rule.target, types) {
                 return None;
             }
@@ -177,6 +182,15 @@ impl Site<'_> {
     /// Types for a class that neither a requirement nor a rule decides.
     fn choose_types(&mut self, class: &Class, slot_types: &[Type]) -> Option<Vec<Type>> {
         if class.is_uniform {
+            // Compound types are many, so one that is chosen blindly seldom has a value in scope.
+            if class.is_constrained()
+                && class.candidates.iter().all(|&ty| is_compound(self, ty))
+                && self.chance(3, 4)
+                && let Some(value) =
+                    self.pick(|ir, ty| is_compound(ir, ty) && class.accepts(ir, ty))
+            {
+                return Some(vec![value.ty(self)]);
+            }
             return Some(vec![self.favoured_type(&class.candidates)?]);
         }
         let mut types = class.accepted(self, slot_types);

@@ -42,6 +42,16 @@ impl Class {
         self.constraints.iter().all(|constraint| (constraint.accepts)(ctx, ty))
     }
 
+    pub(super) fn is_constrained(&self) -> bool {
+        !self.constraints.is_empty()
+    }
+
+    /// Whether choosing `ty` for the class can lead to a valid op. The type of a class that is
+    /// inferred from other fields cannot be chosen.
+    pub(super) fn can_start_from(&self, ctx: &Context, ty: Type) -> bool {
+        self.accepts(ctx, ty) && (self.rule.is_none() || self.fixed_type(ctx) == Some(ty))
+    }
+
     /// The items of `types` that meet the constraints.
     pub(super) fn accepted(&self, ctx: &Context, types: &[Type]) -> Vec<Type> {
         types.iter().copied().filter(|&ty| self.accepts(ctx, ty)).collect()
@@ -119,6 +129,13 @@ impl Typing {
     pub(super) fn class_index(&self, field: Field) -> usize {
         let member = self.members.iter().find(|member| member.field == field);
         member.expect("each field has a class").class
+    }
+
+    /// The class of each operand field.
+    pub(super) fn operand_classes(&self) -> impl Iterator<Item = &Class> {
+        let operands =
+            self.members.iter().filter(|member| matches!(member.field, Field::Operand(_)));
+        operands.map(|member| &self.classes[member.class])
     }
 
     /// The class of the operand field `index`.

@@ -3,12 +3,14 @@
 use regionir::UnrealizedConversionCastOp;
 use regionir::prelude::*;
 
+use super::compound::{is_compound, is_too_large};
 use super::feature::Feature;
-use super::options::dialect_of;
+use super::options::{Options, dialect_of};
 use super::site::Site;
 use super::standard;
-use super::table::OpTemplate;
+use super::table::{OpTemplate, Table};
 use super::type_solver::Requirements;
+use super::typing::Class;
 
 /// # Types and values
 impl Site<'_> {
@@ -28,12 +30,22 @@ impl Site<'_> {
     }
 
     fn any_slot_type(&mut self) -> Type {
-        if let Some(value) = self.pick_of_listed_type()
+        if let Some(value) = self.pick_passable()
             && self.chance(3, 4)
         {
             return value.ty(self);
         }
         self.any_type()
+    }
+
+    /// Whether functions and regions may take and give values of type `ty`.
+    pub(super) fn is_passable(&self, ty: Type) -> bool {
+        is_passable(self.options, self.table, ty)
+    }
+
+    fn pick_passable(&mut self) -> Option<Value> {
+        let Self { options, table, .. } = *self;
+        self.pick(|_, ty| is_passable(options, table, ty))
     }
 
     /// A value in scope that has one of the generator's types.
@@ -97,7 +109,10 @@ impl Site<'_> {
     /// 3. a registered op with a result of type `ty`;
     /// 4. a new [`argument`](Self::argument);
     /// 5. a value in scope;
-    /// 6. an `unrealized_conversion_cast` without operands.
+    /// 6. a call of a declaration.
+    ///
+    /// If the settings forbid that call, the generator starts the program again. After a few such
+    /// attempts, it makes the call anyway.
     pub fn fresh(&mut self, ty: Type) -> Value {
         for source in self.hooks.sources.iter().rev() {
             if let Some(value) = source(self, ty) {
@@ -110,9 +125,16 @@ impl Site<'_> {
             .or_else(|| self.result_of_new_op(ty))
             .or_else(|| self.argument(ty))
             .or_else(|| self.pick_of_type(ty));
-        value.unwrap_or_else(|| {
-            self.add::<UnrealizedConversionCastOp>(([ty], [])).result_at(self, 0)
-        })
+        value.unwrap_or_else(|| self.last_resort(ty))
+    }
+
+    fn last_resort(&mut self, ty: Type) -> Value {
+        if self.is_last_attempt || (self.may_call_external_function() && self.is_passable(ty)) {
+            return self.value_from_external_function(ty);
+        }
+        let stand_in = self.add::<UnrealizedConversionCastOp>(([ty], [])).result_at(self, 0);
+        self.missing_values.push(stand_in);
+        stand_in
     }
 
     /// The result of a new constant op, if a dialect has one for `ty`.
@@ -226,6 +248,7 @@ impl Site<'_> {
     /// [unused](Self::unused_values) value live: by returning it, by merging it into a returned
     /// value, or by passing it to an op with an effect.
     pub fn outputs(&mut self, types: &[Type]) -> Vec<Value> {
+        self.consume_compound_values();
         let mut unused = self.unused_values();
         let mut outputs = Vec::new();
         for &ty in types {
@@ -242,6 +265,33 @@ impl Site<'_> {
             }
         }
         outputs
+    }
+
+    /// Gives most of the block's closures and unused compound values to ops that are made for their
+    /// types. What a closure does matters only if an op calls it, and a late call sees more changes
+    /// to what the closure has captured.
+    pub(super) fn consume_compound_values(&mut self) {
+        self.sync_scope();
+        for position in self.scope.frame().start..self.scope.values.len() {
+            let value = self.scope.values[position];
+            let ty = value.ty(self);
+            let is_closure = value.defining_op(self).is_some_and(|op| {
+                op.regions(self).len() > 0 && op.interface::<dyn RegionFlow>(self).is_none()
+            });
+            let is_wanted = (is_compound(self, ty) && (is_closure || !value.is_used(self)))
+                || (is_closure && ty.signature(self).is_some());
+            if !is_wanted || self.scope.hidden.contains(value) || self.chance(1, 3) {
+                continue;
+            }
+            let ctx = &self.options.ctx;
+            let is_made_for_type = |class: &Class| class.is_constrained() && class.accepts(ctx, ty);
+            let is_consumer =
+                |template: &OpTemplate| template.typing.operand_classes().any(is_made_for_type);
+            let requirements = Requirements { operands: &[value], result: None };
+            self.try_plain(requirements, is_consumer, |ir, op| {
+                op.result_types(ir).all(|result| result != ty)
+            });
+        }
     }
 
     /// Makes `value` matter: merges it into one of `outputs`, or passes it to an op with an effect.
@@ -286,4 +336,11 @@ impl Site<'_> {
         let requirements = Requirements { operands, result: None };
         self.try_plain(requirements, may_write, |ir, op| !op.is_removable(ir)).is_some()
     }
+}
+
+/// Unless the user has listed the types, the compound types that ops infer are passable too.
+fn is_passable(options: &Options, table: &Table, ty: Type) -> bool {
+    let ctx = &options.ctx;
+    table.types.contains(&ty)
+        || (options.types.is_none() && is_compound(ctx, ty) && !is_too_large(ctx, ty))
 }

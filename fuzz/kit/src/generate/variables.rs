@@ -5,6 +5,7 @@
 //!
 //! This file also has the steps for any dialect with the interfaces of `lift`.
 
+use regionir::dialects::arith::SelectOp;
 use regionir::prelude::*;
 use regionir::transforms::lift::{Allocate, Free, Load, Store};
 
@@ -95,10 +96,26 @@ impl Site<'_> {
         }
     }
 
+    /// Sometimes loads a variable that an op with regions has just stored to, before a later store
+    /// can hide what that op did.
+    pub(super) fn sometimes_load_after(&mut self, op: Op) {
+        let is_possible = self.budget > 0 && self.mix.is_focused() && op.regions(self).len() > 0;
+        if !is_possible || self.by_habit(self.mix.habits.unread) {
+            return;
+        }
+        let stores = op.walk(self).filter_map(|nested| nested.interface::<dyn Store>(self));
+        let written: HandleSet<Value> = stores.map(|store| store.variable(self)).collect();
+        if let Some(variable) = self.pick_variable(|variable| written.contains(variable.address))
+            && self.chance(1, 2)
+        {
+            self.load_from(&variable);
+        }
+    }
+
     /// Loads most of the variables in scope, so that their stores matter.
     pub(super) fn load_variables(&mut self) {
         for variable in self.recent_variables(|variable| variable.address == variable.root) {
-            if self.chance(3, 4) {
+            if !self.by_habit(self.mix.habits.unread) && self.chance(3, 4) {
                 self.load_from(&variable);
             }
         }
@@ -157,18 +174,92 @@ impl Site<'_> {
                 });
             }
             Role::Load | Role::Store => {
-                let Some(variable) = self.pick_variable(is_plain) else { return };
+                let Some(variable) = self.pick_or_allocate_variable() else { return };
                 // An address of its own type may also come from elsewhere, such as an argument.
                 if !self.is_integer(variable.address.ty(self)) && self.chance(1, 8) {
                     self.add_declared(template);
-                } else if role == Role::Load {
-                    self.try_load(template, &variable);
-                } else {
-                    let value = self.next_value(&variable);
-                    self.try_store(template, &variable, value);
+                    return;
+                }
+                self.access(template, &variable);
+                if self.mix.is_focused() && self.chance(1, 2) {
+                    self.repeat_access(template, &variable);
                 }
             }
         }
+    }
+
+    /// Adds the load or store `template`.
+    fn access(&mut self, template: &OpTemplate, variable: &Variable) {
+        if template.role == Some(Role::Load) {
+            self.try_load(template, variable);
+        } else {
+            let value = self.next_value(variable);
+            self.try_store(template, variable, value);
+        }
+    }
+
+    /// Adds one step, and then accesses `variable` again, mostly in the same way. Whether a pass
+    /// may merge the two accesses depends on that step, which is sometimes the opposite access
+    /// through an alias.
+    fn repeat_access(&mut self, template: &OpTemplate, variable: &Variable) {
+        self.sync_scope();
+        if self.budget == 0 || !self.may_nest() {
+            return;
+        }
+        if self.wants_alias(8)
+            && let Some(alias) = self.add_alias(variable)
+        {
+            if template.role == Some(Role::Load) {
+                self.update_variable(&alias);
+            } else {
+                self.load_from(&alias);
+            }
+        } else {
+            self.run_any_recipe();
+        }
+        if self.scope.is_dangling(variable.address) {
+            return;
+        }
+        if !self.chance(1, 4) {
+            self.access(template, variable);
+        } else if template.role == Some(Role::Load) {
+            self.update_variable(variable);
+        } else {
+            self.load_from(variable);
+        }
+    }
+
+    /// A variable that is not a memref. It is a new one only if there is none.
+    fn pick_or_allocate_variable(&mut self) -> Option<Variable> {
+        let is_plain = |variable: &Variable| variable.shape.is_none();
+        if self.recent_variables(is_plain).is_empty() {
+            let table = self.table;
+            let index = self.random.pick(&table.ops_with(Role::Allocate))?;
+            self.allocate_variable(&table.templates[index]);
+        }
+        self.pick_variable(is_plain)
+    }
+
+    /// A second address, which at run time is that of `variable` or of another variable.
+    fn add_alias(&mut self, variable: &Variable) -> Option<Variable> {
+        let ty = variable.address.ty(self);
+        if self.is_integer(ty) || !self.options.may_add(SelectOp::NAME) {
+            return None;
+        }
+        let mut others = self.recent_variables(|other| other.element == variable.element);
+        others.retain(|other| other.address != variable.address && other.address.ty(self) == ty);
+        let other = self.random.pick(&others).unwrap_or_else(|| variable.clone());
+        self.scope.pinned.extend([variable.root, other.root]);
+
+        let condition = self.value(self.bool_type());
+        let address =
+            self.add::<SelectOp>((condition, variable.address, other.address)).result(self);
+        Some(self.add_variable(Variable { address, may_be_freed: false, ..variable.clone() }))
+    }
+
+    /// True once in `period` times, and more often in a program that has the habit of aliasing.
+    fn wants_alias(&mut self, period: usize) -> bool {
+        self.by_habit(self.mix.habits.aliased) || self.chance(1, period)
     }
 
     /// Whether `ty` is an integer. An address of such a type must not reach arithmetic.
@@ -186,7 +277,7 @@ impl Site<'_> {
         }
         let address = allocate.variable(self);
         let mut variable = Variable::new(address, allocate.value_type(self), None);
-        let escapes = !self.is_integer(address.ty(self)) && self.chance(1, 5);
+        let escapes = !self.is_integer(address.ty(self)) && self.wants_alias(5);
         variable.may_be_freed = !escapes;
         if escapes {
             self.scope.variables.insert(address, variable.clone());

@@ -192,6 +192,10 @@ impl Site<'_> {
             .candidates_before(end, &accept)
             .or_else(|| self.candidates_before(count, &accept))?;
 
+        if self.by_habit(self.mix.habits.newest) {
+            retain_if_any(&mut candidates, |value| value.constant(self).is_none());
+            return candidates.first().copied();
+        }
         if self.chance(3, 5) {
             retain_if_any(&mut candidates, |value| !value.is_used(self));
         }

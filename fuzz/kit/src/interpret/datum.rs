@@ -9,7 +9,7 @@ use regionir::{Float, Signedness};
 
 use super::digest::Digest;
 use super::geometry::Geometry;
-use crate::random::mix;
+use crate::random::{Random, mix};
 
 /// A run-time value: what a [`Value`] holds while a program runs. The plural is *data*.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -140,15 +140,23 @@ impl Datum {
     }
 
     /// A datum of type `ty` that refers to the memory of `handle`: a memref if `ty` is one, and
-    /// otherwise `handle` itself. The sizes that `ty` leaves open depend on `handle`.
+    /// otherwise `handle` itself. What `ty` leaves open depends on `handle`. Half of the memrefs
+    /// from outside the program are as contiguous as `ty` allows, and so are all allocations.
     pub(super) fn referring_to(ctx: &Context, ty: Type, handle: Self) -> Self {
+        let bits = if let Self::Opaque(bits) = handle { bits } else { 0 };
+        Self::viewing(ctx, ty, handle, bits)
+    }
+
+    /// Like `referring_to`, but what `ty` leaves open depends on `bits`.
+    fn viewing(ctx: &Context, ty: Type, handle: Self, bits: u64) -> Self {
         const MAX_SIZE: u64 = 4;
-        let mut bits = if let Self::Opaque(bits) = handle { bits } else { 0 };
-        let next_size = || {
-            bits = mix(bits, 0);
-            (1 + bits % MAX_SIZE) as i64
-        };
-        match Geometry::of_type(ctx, ty, next_size) {
+        const MAX_GAP: u64 = 3;
+        let has_gaps = bits % 2 == 1;
+        let mut random_sizes = Random::Seeded(bits);
+        let mut random_gaps = Random::Seeded(!bits);
+        let next_size = || 1 + random_sizes.up_to(MAX_SIZE - 1) as i64;
+        let next_gap = || if has_gaps { random_gaps.up_to(MAX_GAP) as i64 } else { 0 };
+        match Geometry::with_gaps(ctx, ty, next_size, next_gap) {
             Some(geometry) => Self::memref(handle, geometry),
             None => handle,
         }
@@ -182,6 +190,14 @@ impl Datum {
             items.iter().any(Self::has_poison)
         } else {
             *self == Self::Poison
+        }
+    }
+
+    /// Appends the data within this one that are not lists, at any depth, to `leaves`.
+    pub(super) fn push_leaves(&self, leaves: &mut Vec<Self>) {
+        match self {
+            Self::List(items) => items.iter().for_each(|item| item.push_leaves(leaves)),
+            _ => leaves.push(self.clone()),
         }
     }
 
@@ -228,7 +244,8 @@ impl Datum {
                 _ => ty,
             };
             let digest = Digest::of_bytes(class.display(ctx).to_string());
-            return Self::referring_to(ctx, ty, Self::Opaque(digest.with_word(bits % 3).bits));
+            let handle = Self::Opaque(digest.with_word(bits % 3).bits);
+            return Self::viewing(ctx, ty, handle, bits >> 8);
         };
         if width <= 1 {
             return Self::uniform(ctx, ty, bits);

@@ -18,10 +18,17 @@ pub(super) struct Geometry {
 impl Geometry {
     /// A geometry for the memref type `ty`. `next_size` supplies each size that the type leaves
     /// open. What else the type leaves open is as in a contiguous memref of one or more dimensions.
-    pub(super) fn of_type(
+    pub(super) fn of_type(ctx: &Context, ty: Type, next_size: impl FnMut() -> i64) -> Option<Self> {
+        Self::with_gaps(ctx, ty, next_size, || 0)
+    }
+
+    /// Like `of_type`, but each offset and stride that the type leaves open is larger by a number
+    /// from `next_gap`.
+    pub(super) fn with_gaps(
         ctx: &Context,
         ty: Type,
         mut next_size: impl FnMut() -> i64,
+        mut next_gap: impl FnMut() -> i64,
     ) -> Option<Self> {
         let TypeKind::MemRef { shape, element, .. } = ty.kind(ctx) else { return None };
         let shape = shape.unwrap_or(&[None]);
@@ -29,10 +36,10 @@ impl Geometry {
         let mut geometry =
             Self { storage: element, base: 0, offset: 0, strides: row_major(&sizes), sizes };
         if let Some(layout) = MemRefType::of(ctx, ty).and_then(|ty| ty.strided_layout(ctx)) {
-            geometry.offset = layout.offset.unwrap_or(0);
+            geometry.offset = layout.offset.unwrap_or_else(&mut next_gap);
             let mut span = 1i64;
             for (dim, stated) in layout.strides.iter().enumerate().rev() {
-                geometry.strides[dim] = stated.unwrap_or(span);
+                geometry.strides[dim] = stated.unwrap_or_else(|| span.saturating_add(next_gap()));
                 span = geometry.strides[dim].saturating_mul(geometry.sizes[dim]);
             }
         }

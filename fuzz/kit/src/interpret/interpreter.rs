@@ -45,7 +45,7 @@ use crate::random::mix;
 /// ```
 pub trait Semantics {
     /// Runs the op, and gives a datum for each result. A terminator gives the data that it passes
-    /// to the enclosing op.
+    /// to the enclosing op. The interpreter panics if any other op gives too few or too many.
     fn evaluate(&self, step: &mut Step<'_, '_>) -> Result<Vec<Datum>, Halt>;
 }
 
@@ -129,6 +129,22 @@ impl Interpreter {
     ) -> Self {
         self.data_model.representations.push(Arc::new(as_builtin));
         self
+    }
+
+    /// Says which custom types are *aggregates*, such as tuples, structs and arrays. `elements_of`
+    /// gives the types of the elements, or `None` for any other type. The data that the interpreter
+    /// invents for an aggregate are then a [`Datum::List`], as they are for a builtin `tuple`.
+    pub fn aggregate(
+        mut self,
+        elements_of: impl Fn(&Context, Type) -> Option<Vec<Type>> + Send + Sync + 'static,
+    ) -> Self {
+        self.data_model.aggregates.push(Arc::new(elements_of));
+        self
+    }
+
+    /// The types of the elements of `ty`, if it is an [aggregate](Self::aggregate).
+    pub(crate) fn element_types(&self, ctx: &Context, ty: Type) -> Option<Vec<Type>> {
+        self.data_model.element_types(ctx, self.data_model.representation(ctx, ty))
     }
 
     /// Limits the data that the interpreter invents for a custom type, as arguments and as the
@@ -244,10 +260,10 @@ impl Evaluator for Interpreter {
         let ir = machine.ir;
         let mut step = Step { machine, op, operands };
         if let Some(evaluate) = self.ops.get(op.name(ir)) {
-            return evaluate(&mut step);
+            return evaluate(&mut step).inspect(|data| assert_fits_results(ir, op, data));
         }
         if let Some(semantics) = op.interface::<dyn Semantics>(ir) {
-            return semantics.evaluate(&mut step);
+            return semantics.evaluate(&mut step).inspect(|data| assert_fits_results(ir, op, data));
         }
         #[cfg(feature = "llvm")]
         if let Some(evaluation) = llvm::evaluate(&mut step) {
@@ -268,6 +284,18 @@ impl Evaluator for Interpreter {
         }
         standard::successor(&Step { machine, op, operands })
     }
+}
+
+/// A wrong number of results is a mistake in the semantics, which must not just skip the run.
+fn assert_fits_results(ir: &Ir, op: Op, data: &[Datum]) {
+    let count = op.results(ir).len();
+    assert!(
+        data.len() == count || op.has(ir, Traits::TERMINATOR),
+        "the semantics of '{}' must give a datum for each result: expected {count}, got {}. To skip \
+         the run instead, return `Halt::Unsupported`",
+        op.name(ir),
+        data.len()
+    );
 }
 
 impl Default for Interpreter {

@@ -373,10 +373,17 @@ impl<'a> Machine<'a> {
         self.data_model.arbitrary(self.ir, ty, digest.bits)
     }
 
-    /// A datum for each of `values`, which depends on `digest` alone.
+    /// A datum for each of `values`, which depends on `digest` alone. An aggregate gets the data
+    /// that its elements would get in its place, so that a pass may flatten it.
     pub(super) fn arbitrary_list(&self, values: Values<'_>, digest: Digest) -> Vec<Datum> {
-        let datum = |(index, ty)| self.arbitrary(ty, digest.with_word(index));
-        (0..).zip(values.types(self.ir)).map(datum).collect()
+        let ir = self.ir;
+        let mut position = 0;
+        let mut next_leaf = |ty| {
+            let leaf = Datum::uniform(ir, ty, digest.with_word(position).bits);
+            position += 1;
+            leaf
+        };
+        values.types(ir).map(|ty| self.data_model.invent(ir, ty, &mut next_leaf)).collect()
     }
 
     /// The `data` of `values` as constants, for the interfaces that take constant operands.

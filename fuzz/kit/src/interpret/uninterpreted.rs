@@ -86,15 +86,19 @@ impl Machine<'_> {
     }
 
     /// Calls a function that has no body in the program. Which kind of op calls it makes no
-    /// difference.
+    /// difference, and neither does passing the elements of an aggregate in its place.
     pub(super) fn call_external(
         &mut self,
         op: Op,
         callee: &Datum,
         arguments: &[Datum],
     ) -> Evaluation {
-        let computation = self.defined_digest(op, [callee].into_iter().chain(arguments))?;
-        self.apply_effects(op, arguments, computation, op.own_effects(self.ir))
+        let mut leaves = Vec::new();
+        for argument in arguments {
+            argument.push_leaves(&mut leaves);
+        }
+        let computation = self.defined_digest(op, [callee].into_iter().chain(&leaves))?;
+        self.apply_effects(op, &leaves, computation, op.own_effects(self.ir))
     }
 
     /// Like [`call_external`](Self::call_external), for a call whose results have these `types`.

@@ -35,7 +35,7 @@ fn swap() -> impl Pass {
 }
 
 /// The message with which `work` panics.
-fn panic_of<T>(work: impl FnOnce() -> T) -> String {
+pub(crate) fn panic_of<T>(work: impl FnOnce() -> T) -> String {
     *panic::catch_unwind(AssertUnwindSafe(work)).err().unwrap().downcast().unwrap()
 }
 
@@ -217,8 +217,9 @@ fn ring_generator() -> Generator {
 
 #[test]
 fn a_dialect_that_never_appears_fails() {
-    let report = panic_of(|| Checker::new(ring_generator()).check(swap()));
-    assert!(report.contains("no op of the dialect 'ring'"), "{report}");
+    let checker = Checker::new(ring_generator()).cases(2).seed(0);
+    let report = panic_of(|| checker.check(canonicalize::pass()));
+    assert!(report.contains("cannot make these ops: ring.reduce."), "{report}");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 mod bare;
 mod blame;
 mod checker;
+mod coverage;
 mod exits;
 mod fuzz;
 mod generate;
@@ -11,5 +12,6 @@ mod passes;
 mod planted;
 mod reduce;
 mod same_failure;
+mod signatures;
 mod tuples;
 mod variables;

@@ -4,7 +4,7 @@ use regionir::dialects::{self, arith, func};
 use regionir::prelude::*;
 use regionir::transforms::conversion::{self, Target, TypeConverter};
 use regionir::transforms::pass;
-use regionir_testkit::{Checker, Datum, Feature, Generator, Interpreter, Site};
+use regionir_testkit::{Checker, Datum, Generator, Interpreter, Site};
 
 #[derive(Debug, PartialEq, DialectType)]
 #[dialect_type("sl.tuple", format = "`<` list($elements) `>`")]
@@ -120,7 +120,7 @@ fn unpack_fully(site: &mut Site<'_>, value: Value) -> Vec<Value> {
     parts.into_iter().flat_map(|part| unpack_fully(site, part)).collect()
 }
 
-/// Programs in which tuples pass through everything but `@main`, whose signature must not change.
+/// Programs in which tuples pass through everything.
 fn generator() -> Generator {
     let ctx = context();
     let tuple = |elements: &[Type]| TupleType { elements: elements.to_vec() }.to_type(&ctx);
@@ -133,8 +133,6 @@ fn generator() -> Generator {
 
     Generator::new(&ctx)
         .types(scalars.into_iter().chain(tuples))
-        // A call of a declaration is an event, whose operands would differ.
-        .without(Feature::Declarations)
         .source(pack)
         .hook("sl.pack", move |site| {
             let ty = site.choose(&tuples);
@@ -145,18 +143,11 @@ fn generator() -> Generator {
             let value = site.value(ty);
             unpack_fully(site, value);
         })
-        .entry(move |site| {
-            for ty in scalars.into_iter().chain(scalars) {
-                site.argument(ty);
-            }
-            site.fill();
-            let outputs = site.outputs(&[int, flag, tuples[1], tuples[2], tuples[4]]);
-            outputs.into_iter().flat_map(|value| unpack_fully(site, value)).collect()
-        })
 }
 
 fn interpreter() -> Interpreter {
     Interpreter::new()
+        .aggregate(elements)
         .op("sl.pack", |step| Ok(vec![Datum::List(step.operands().into())]))
         .op("sl.unpack", |step| match &step.operands()[0] {
             Datum::List(elements) => Ok(elements.to_vec()),
@@ -178,10 +169,10 @@ fn flattening_tuples_keeps_what_programs_do() {
         assert!(!root.display(ir).to_string().contains("sl."));
         Ok(())
     });
-    let checker = Checker::new(generator()).interpreter(interpreter());
+    let checker = Checker::new(generator()).interpreter(interpreter()).flatten_aggregates();
     let summary = checker.cases(100).seed(0).check(flatten);
     println!("{summary:?}");
-    assert_eq!(summary.changed, summary.programs);
+    assert!(summary.changed >= 95, "almost every program has a tuple: {summary:?}");
     assert!(summary.compared_runs > summary.skipped_runs, "most runs show nothing: {summary:?}");
 }
 

@@ -4,13 +4,15 @@ use regionir::prelude::*;
 use regionir_testkit::{Datum, Halt, Interpreter, Step};
 
 use crate::dialect::{
-    BinaryOp, BreakOp, ClosureOp, CompareOp, GetOp, LoopOp, Relation, ReturnOp, WithOp, exit_target,
+    BinaryOp, BreakOp, ClosureOp, CompareOp, GetOp, LoopOp, Relation, ReturnOp, TupleType, WithOp,
+    exit_target,
 };
 
 type Evaluation = Result<Vec<Datum>, Halt>;
 
 pub(crate) fn interpreter() -> Interpreter {
     Interpreter::new()
+        .aggregate(|ctx, ty| ty.downcast::<TupleType>(ctx).map(|tuple| tuple.elements))
         .op("lark.binary", binary)
         .op("lark.compare", compare)
         .op("lark.pack", |step| Ok(vec![Datum::List(step.operands().into())]))
@@ -51,7 +53,7 @@ fn compare(step: &mut Step<'_, '_>) -> Evaluation {
 
 /// The elements of the first operand. A tuple that is poison has poison in each element.
 fn elements(step: &Step<'_, '_>) -> Result<Vec<Datum>, Halt> {
-    let tuple: Option<crate::dialect::TupleType> = step.operand_type(0).downcast(step.ir());
+    let tuple: Option<TupleType> = step.operand_type(0).downcast(step.ir());
     match (&step.operands()[0], tuple) {
         (Datum::List(elements), _) => Ok(elements.to_vec()),
         (Datum::Poison, Some(tuple)) => Ok(vec![Datum::Poison; tuple.elements.len()]),

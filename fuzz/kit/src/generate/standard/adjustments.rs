@@ -6,7 +6,6 @@ use regionir::prelude::*;
 use crate::generate::draft::Draft;
 use crate::generate::site::Site;
 use crate::generate::special_ops::Adjustment;
-use crate::interpret::int_width;
 
 pub(in crate::generate) fn adjust(site: &mut Site<'_>, adjustment: Adjustment, draft: &mut Draft) {
     // Skip tensors of unknown shape: the adjustments need constants of the operand's type.
@@ -35,9 +34,14 @@ fn risks_undefined(site: &mut Site<'_>) -> bool {
     site.may_be_undefined && site.chance(1, 2)
 }
 
-/// The width of `ty`, or of its elements, if that is an integer type.
-fn element_width(ir: &Ir, ty: Type) -> u32 {
-    int_width(ir, ty.element_type(ir).unwrap_or(ty)).unwrap_or(1)
+/// The width of `ty`, or of its elements, if that is an integer type. A hook may have stated the
+/// width of `index`.
+fn element_width(site: &Site<'_>, ty: Type) -> u32 {
+    let element = ty.element_type(site).unwrap_or(ty);
+    if element == site.index_type() {
+        return site.function().index_width(site);
+    }
+    element.int_width(site).unwrap_or(1)
 }
 
 /// Usually removes flags such as `exact` and `nsw`. They seldom hold, and the result is then
@@ -152,8 +156,9 @@ fn make_assertion_likely(site: &mut Site<'_>, draft: &mut Draft) {
     if !site.table.has_arith || site.chance(1, 8) {
         return;
     }
-    let has_many_values =
-        |ir: &Ir, ty| SignlessIntegerOrIndex::accepts(ir, ty) && element_width(ir, ty) > 4;
+    let has_many_values = |ir: &Ir, ty| {
+        SignlessIntegerOrIndex::accepts(ir, ty) && ty.int_width(ir).is_none_or(|width| width > 4)
+    };
     draft.operands[0] = match site.pick(has_many_values) {
         Some(value) => {
             let unlikely = site.int(value.ty(site), UNLIKELY_NUMBER);

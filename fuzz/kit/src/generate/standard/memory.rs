@@ -304,7 +304,12 @@ fn new_global(site: &mut Site<'_>) -> memref::GlobalOp {
 fn argument(site: &mut Site<'_>) {
     let element = any_element(site);
     let shape = any_shape(site);
-    let ty = memref_type(site, element, shape);
+    let mut ty = memref_type(site, element, shape);
+    if site.chance(1, 4) {
+        let unknown = memref::StridedLayout { strides: vec![None; shape.len()], offset: None };
+        let contiguous = memref::MemRefType::of(site, ty).expect("it is ranked");
+        ty = memref::MemRefType { layout: Some(unknown.to_attr(site)), ..contiguous }.to_type(site);
+    }
     let Some(first) = site.argument(ty) else { return };
     let first = foreign(site, first, shape, true);
     if site.chance(1, 2)

@@ -29,7 +29,7 @@ fn count(programs: &[Program], shows: impl Fn(&Ir, Op) -> bool) -> usize {
 /// Checks that some op `shows` the feature when it is on, and none when it is off.
 #[track_caller]
 fn check(feature: Feature, shows: impl Fn(&Ir, Op) -> bool) {
-    assert!(count(&WITH_ALL[..100], &shows) > 0);
+    assert!(count(&WITH_ALL, &shows) > 0);
     assert_eq!(count(&without(feature), &shows), 0);
 }
 
@@ -183,7 +183,10 @@ fn duplicates() {
                 && other.operands(ir).eq(op.operands(ir))
                 && other.result_types(ir).eq(op.result_types(ir))
         };
-        op.is_used(ir) && operand.users(ir).any(|other| other != op && is_same(other))
+        // Two loads of one address are not duplicates: a store may come between them.
+        op.is_used(ir)
+            && op.is_effect_free(ir)
+            && operand.users(ir).any(|other| other != op && is_same(other))
     });
 }
 
