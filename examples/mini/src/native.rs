@@ -25,7 +25,7 @@ pub unsafe fn run(ir: &Ir, module: ModuleOp, output: impl FnMut(i64) + 'static) 
     let executable = Compiler::new()
         .with_function("print", print as extern "C" fn(i64))
         .with_function("malloc", allocate as extern "C" fn(usize) -> *mut u8)
-        // A `cf.assert` that fails calls these two.
+        // A `cf.assert` that fails reports with `puts`, and ends with `abort`.
         .with_function("puts", report as unsafe extern "C" fn(*const c_char) -> i32)
         .with_function("abort", fail as extern "C" fn())
         .compile(ir, module)?;

@@ -182,6 +182,9 @@ impl<'a> Parser<'a> {
     fn signature(&mut self, b: &mut OpBuilder<'_>) -> Result<Signature<'a>> {
         self.expect(b, "fn")?;
         let name = self.name(b)?;
+        if name.text == "print" {
+            return Err(error(b, name, "the function 'print' is built in"));
+        }
         self.expect(b, "(")?;
         let typed = self.list(b, |parser, b| Ok((parser.name(b)?, parser.type_after(b, ":")?)))?;
         let (parameters, inputs): (Vec<_>, Vec<_>) = typed.into_iter().unzip();

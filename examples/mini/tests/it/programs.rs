@@ -143,6 +143,7 @@ fn each_mistake_is_reported_on_its_line() {
         assert!(error(&source).starts_with("a.mini:2:"), "{source}\n{}", error(&source));
     }
     assert!(error("fn f() {}").contains("there is no function 'main'"));
+    assert!(error("fn print(x) {}").contains("'print' is built in"));
     assert!(error("fn main() {} 1").starts_with("a.mini:1:14: error: expected 'fn'"));
 }
 
