@@ -117,7 +117,7 @@ MUTATIONS: list[Callable[[str, random.Random], str]] = [
 def translate(command: Path, modules: list[str]) -> tuple[dict[str, str], list[str]]:
     """The module of each output, and the modules to try again, each without a refused line."""
     run = subprocess.run(
-        [command, "--mlir-to-llvmir", "--split-input-file"],
+        [command.resolve(), "--mlir-to-llvmir", "--split-input-file"],
         input=SEPARATOR.join(modules),
         capture_output=True,
         text=True,

@@ -66,7 +66,7 @@ impl<'a> Edges<'a> {
         Ok(edges)
     }
 
-    pub(super) fn into_block(&self, block: Block) -> &[Incoming<'a>] {
+    pub(super) fn incoming_edges(&self, block: Block) -> &[Incoming<'a>] {
         self.incoming.get(block).map_or(&[], |list| &list.edges)
     }
 

@@ -22,7 +22,7 @@ impl Writer<'_> {
                 " = phi ",
                 self.names.type_of(argument)
             );
-            for (index, edge) in edges.into_block(block).iter().enumerate() {
+            for (index, edge) in edges.incoming_edges(block).iter().enumerate() {
                 let value = edge.operands.get(position).expect("the branch was verified");
                 put!(self.out, when(index > 0, ","), " [ ", self.names.bare(value), ", ");
                 match edge.split {
