@@ -1,13 +1,13 @@
 //! A module's data layout, as LLVM's string.
 
 use regionir::dialects::dlti::{self, FunctionPointerAlignmentAttr, SpecAttr};
-use regionir::layout::{LayoutEntry, LayoutKey};
+use regionir::layout::{Alignment, DataLayout, LayoutEntry, LayoutKey};
 use regionir::prelude::*;
 
 use super::problem::{Outcome, Problem, refuse, require};
 use super::types::scalar_width;
-use crate::ops::constraints::address_space;
-use crate::types::{DATA_LAYOUT, StructType, parse_data_layout};
+use crate::ops::constraints::{address_space, scalar, vector_length};
+use crate::types::{DATA_LAYOUT, LAYOUT_DEFAULTS, StructType, parse_data_layout};
 
 /// LLVM stores the alignments of a layout, in bits, below this.
 const ALIGNMENT_LIMIT: u64 = 1 << 16;
@@ -24,18 +24,7 @@ pub(super) struct TargetLayout {
 
 impl TargetLayout {
     pub(super) fn of(ir: &Ir, module: ModuleOp) -> Outcome<Self> {
-        let stated = module.attr(ir, DATA_LAYOUT).and_then(|attr| attr.as_str(ir));
-        let mut parts = Vec::from_iter(stated.filter(|text| !text.is_empty()).map(str::to_owned));
-        // A later part overrides an earlier one, so the spec has precedence.
-        if let Some(spec) = module.attr(ir, dlti::SPEC) {
-            let Some(SpecAttr { entries }) = spec.downcast(ir) else {
-                refuse!("'{}' must be a #dlti.dl_spec of the dlti dialect", dlti::SPEC)
-            };
-            for entry in entries {
-                parts.extend(part(ir, entry)?);
-            }
-        }
-        let text = parts.join("-");
+        let text = parts(ir, module)?.join("-");
         let entries = parse_data_layout(ir, &text)
             .map_err(|error| Problem(format!("in the data layout, {}", error.message())))?;
         text.split('-').try_for_each(check_part)?;
@@ -58,6 +47,56 @@ impl TargetLayout {
     /// The width of an offset from a pointer into `space`.
     pub(super) fn index_width(&self, space: u32) -> Option<u64> {
         self.index_widths.get(space).or_else(|| self.index_widths.get(0)).copied()
+    }
+}
+
+/// The parts of a string that gives types the layouts that [`DataLayout`] gives them in `module`.
+fn parts(ir: &Ir, module: ModuleOp) -> Outcome<Vec<String>> {
+    let ops = std::iter::once(*module).chain(module.ancestors(ir));
+    let scopes: Vec<ModuleOp> = ops.filter_map(|op| op.cast(ir)).collect();
+    let mut parts = Vec::new();
+    let mut has_string = false;
+    // A later part overrides an earlier one. So an inner module has precedence over an outer one,
+    // and a module's spec over its string.
+    for scope in scopes.into_iter().rev() {
+        let stated = scope.attr(ir, DATA_LAYOUT).and_then(|attr| attr.as_str(ir));
+        if let Some(text) = stated.filter(|text| !text.is_empty()) {
+            if !parts.is_empty() {
+                parts.push(LAYOUT_DEFAULTS.to_owned());
+            }
+            parts.push(text.to_owned());
+            has_string = true;
+        }
+        if let Some(spec) = scope.attr(ir, dlti::SPEC) {
+            let Some(SpecAttr { entries }) = spec.downcast(ir) else {
+                refuse!("'{}' must be a #dlti.dl_spec of the dlti dialect", dlti::SPEC)
+            };
+            for entry in entries {
+                parts.extend(part(ir, entry)?);
+            }
+        }
+    }
+    if !has_string && !parts.is_empty() {
+        add_integer_defaults(ir, &DataLayout::at(ir, module), &mut parts);
+    }
+    Ok(parts)
+}
+
+/// Where a string is silent, LLVM aligns `i64` to 4 bytes and `i128` like `i64`. A spec has other
+/// defaults, which passes may already have computed offsets from, so the string must state them.
+fn add_integer_defaults(ctx: &Context, layout: &DataLayout, parts: &mut Vec<String>) {
+    let mut narrower = None;
+    for width in [64, 128] {
+        let prefix = format!("i{width}:");
+        let is_stated = parts.iter().any(|part| part.starts_with(&prefix));
+        let alignment = layout.spec().integer_alignment(ctx, width);
+        if let Some(Alignment { abi, preferred }) = alignment
+            && !is_stated
+            && alignment != narrower
+        {
+            parts.push(format!("{prefix}{}:{}", abi * 8, preferred * 8));
+        }
+        narrower = alignment;
     }
 }
 
@@ -121,6 +160,12 @@ fn part(ctx: &Context, LayoutEntry { key, value }: LayoutEntry) -> Outcome<Optio
 fn type_prefix(ctx: &Context, ty: Type) -> Outcome<String> {
     if let Some(space) = address_space(ctx, ty) {
         return Ok(format!("p{space}"));
+    }
+    if let Some(length) = vector_length(ctx, ty)
+        && !length.is_scalable
+        && scalar(ctx, ty) == ctx.bool_type()
+    {
+        return Ok(format!("v{}", length.count));
     }
     match (ty.kind(ctx), scalar_width(ctx, ty)) {
         (TypeKind::Int { .. }, Some(width)) => Ok(format!("i{width}")),

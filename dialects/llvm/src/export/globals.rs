@@ -53,7 +53,7 @@ impl Piece for UnnamedAddr {
     }
 }
 
-fn linkage_of(ir: &Ir, symbol: Op) -> Linkage {
+pub(super) fn linkage_of(ir: &Ir, symbol: Op) -> Linkage {
     let attr = symbol.attr(ir, "linkage").and_then(|attr| attr.downcast::<LinkageAttr>(ir));
     attr.unwrap_or_default().linkage
 }

@@ -36,6 +36,7 @@ mod problem;
 mod scopes;
 mod symbols;
 mod text;
+mod triple;
 mod types;
 mod writer;
 

@@ -2,20 +2,19 @@
 
 use regionir::prelude::*;
 
-use super::data_layout::TargetLayout;
+use super::globals::linkage_of;
 use super::metadata::Metadata;
-use super::module_flags::{debug_flags, string_attr};
+use super::module_flags::debug_flags;
 use super::problem::{Outcome, refuse, require};
 use super::symbols::{Symbols, checked_name};
 use super::text::{Name, Quoted, put, quoted, when};
 use super::writer::Writer;
-use crate::attrs::TargetAttr;
+use crate::attrs::Linkage;
 use crate::ops::*;
 
 /// The text of a verified `module`, in parts.
 pub(super) fn export(ir: &Ir, module: ModuleOp) -> Result<Vec<Vec<u8>>> {
-    let layout = TargetLayout::of(ir, module).map_err(|problem| problem.at(ir, *module))?;
-    let mut symbols = Symbols::new(ir, module, layout);
+    let mut symbols = Symbols::new(ir, module).map_err(|problem| problem.at(ir, *module))?;
     let mut writer = Writer::new(ir, module, &symbols);
     let sections = write_sections(&mut writer, module)?;
 
@@ -33,10 +32,10 @@ pub(super) fn export(ir: &Ir, module: ModuleOp) -> Result<Vec<Vec<u8>>> {
 
 fn write_sections<'a>(writer: &mut Writer<'a>, module: ModuleOp) -> Result<Vec<Vec<u8>>> {
     let ir = writer.ir;
+    let symbols = writer.symbols;
     let mut header = Vec::new();
-    let triple = write_target(ir, module, &writer.symbols.layout, &mut header)
-        .map_err(|problem| problem.at(ir, *module))?;
-    let contents = Contents::of(ir, module)?;
+    write_target(ir, module, symbols, &mut header).map_err(|problem| problem.at(ir, *module))?;
+    let contents = Contents::of(ir, module, symbols)?;
 
     let mut metadata = Metadata::new(ir, *module);
     let mut code = Vec::new();
@@ -68,7 +67,7 @@ fn write_sections<'a>(writer: &mut Writer<'a>, module: ModuleOp) -> Result<Vec<V
     for (name, nodes) in writer.notes(module).map_err(|problem| problem.at(ir, *module))? {
         metadata.write_named(name, nodes, &mut code);
     }
-    let implied = if metadata.has_debug_info() { debug_flags(triple) } else { Vec::new() };
+    let implied = if metadata.has_debug_info() { debug_flags(&symbols.triple) } else { Vec::new() };
     let flags = writer.flags(module, &implied).map_err(|problem| problem.at(ir, writer.op))?;
     metadata.write_named("llvm.module.flags", flags, &mut code);
 
@@ -77,19 +76,13 @@ fn write_sections<'a>(writer: &mut Writer<'a>, module: ModuleOp) -> Result<Vec<V
     Ok(vec![header, code, metadata.into_text()])
 }
 
-/// Writes the data layout, the triple and the module's assembly. Returns the triple.
-fn write_target<'a>(
-    ir: &'a Ir,
-    module: ModuleOp,
-    layout: &TargetLayout,
-    out: &mut Vec<u8>,
-) -> Outcome<&'a str> {
+/// Writes the data layout, the triple and the module's assembly.
+fn write_target(ir: &Ir, module: ModuleOp, symbols: &Symbols, out: &mut Vec<u8>) -> Outcome {
+    let layout = &symbols.layout;
     if !layout.text.is_empty() {
         put!(*out, "target datalayout = ", Quoted(layout.text.as_bytes()), "\n");
     }
-    let target = module.attr(ir, "llvm.target").and_then(|attr| attr.downcast::<TargetAttr>(ir));
-    let triple = string_attr(ir, module, "llvm.target_triple")?.or(target.map(|attr| attr.triple));
-    if let Some(triple) = triple {
+    if let Some(triple) = symbols.triple.name {
         put!(*out, "target triple = ", quoted(ir, triple), "\n");
     }
     if let Some(attr) = module.attr(ir, "llvm.module_asm") {
@@ -101,7 +94,7 @@ fn write_target<'a>(
         }
     }
     put!(*out, when(!out.is_empty(), "\n"));
-    Ok(triple.and_then(|triple| triple.as_str(ir)).unwrap_or_default())
+    Ok(())
 }
 
 /// The ops of a module, by kind.
@@ -119,9 +112,9 @@ struct Contents {
 }
 
 impl Contents {
-    fn of(ir: &Ir, module: ModuleOp) -> Result<Self> {
+    fn of(ir: &Ir, module: ModuleOp, symbols: &Symbols) -> Result<Self> {
         let mut contents = Self::default();
-        let mut add = |op: Op| contents.add(ir, op).map_err(|problem| problem.at(ir, op));
+        let mut add = |op: Op| contents.add(ir, op, symbols).map_err(|problem| problem.at(ir, op));
         for op in module.body(ir).ops(ir) {
             match op.cast::<ComdatOp>(ir) {
                 Some(comdat) => comdat.body(ir).ops(ir).try_for_each(&mut add)?,
@@ -131,7 +124,7 @@ impl Contents {
         Ok(contents)
     }
 
-    fn add(&mut self, ir: &Ir, op: Op) -> Outcome {
+    fn add(&mut self, ir: &Ir, op: Op, symbols: &Symbols) -> Outcome {
         if let Some(function) = op.cast(ir) {
             self.functions.push(function);
         } else if let Some(global) = op.cast(ir) {
@@ -147,6 +140,12 @@ impl Contents {
         } else if let Some(selector) = op.cast::<ComdatSelectorOp>(ir) {
             let name = selector.sym_name(ir);
             require!(self.comdat_names.insert(name.0), "another comdat has this name");
+            let leader = symbols.get(ir, name.0);
+            let is_private = leader.is_ok_and(|op| linkage_of(ir, op) == Linkage::Private);
+            require!(
+                !is_private || !symbols.triple.uses_coff,
+                "in COFF, a comdat must not have the name of a private symbol"
+            );
             put!(self.comdats, "$", Name(checked_name(ir, name)?), " = comdat ");
             put!(self.comdats, selector.comdat(ir).keyword(), "\n");
         } else {

@@ -6,6 +6,7 @@ use regionir::prelude::*;
 use super::constants::float_text;
 use super::problem::{Outcome, refuse, require};
 use super::text::{comma, put, quoted};
+use super::triple::{Triple, string_attr};
 use super::writer::Writer;
 use crate::attrs::{
     DependentLibrariesAttr, ModFlagBehavior, ModuleFlagAttr, ModuleFlagCGProfileEntryAttr,
@@ -191,16 +192,8 @@ fn becomes_min(key: &[u8]) -> bool {
 }
 
 /// The flags that debug information needs on the target `triple`.
-pub(super) fn debug_flags(triple: &str) -> Vec<(&'static str, i32)> {
+pub(super) fn debug_flags(triple: &Triple) -> Vec<(&'static str, i32)> {
     let mut flags = vec![(VERSION_KEY, DEBUG_INFO_VERSION)];
-    // Microsoft's tools do not read DWARF.
-    flags.extend(triple.contains("windows-msvc").then_some(("CodeView", 1)));
+    flags.extend(triple.uses_code_view.then_some(("CodeView", 1)));
     flags
-}
-
-/// The attribute `name` of `module`, which must be a string.
-pub(super) fn string_attr(ir: &Ir, module: ModuleOp, name: &str) -> Outcome<Option<Ident>> {
-    let Some(attr) = module.attr(ir, name) else { return Ok(None) };
-    require!(attr.as_ident(ir).is_some(), "'{name}' must be a string");
-    Ok(attr.as_ident(ir))
 }

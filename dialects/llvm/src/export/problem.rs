@@ -8,7 +8,7 @@ pub(super) struct Problem(pub(super) String);
 pub(super) type Outcome<T = ()> = std::result::Result<T, Problem>;
 
 /// The greatest alignment that LLVM has, in bytes.
-const MAX_ALIGNMENT: u64 = 1 << 32;
+pub(super) const MAX_ALIGNMENT: u64 = 1 << 32;
 
 impl Problem {
     pub(super) fn at(self, ir: &Ir, op: Op) -> Diagnostic {

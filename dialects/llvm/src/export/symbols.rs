@@ -4,6 +4,7 @@ use regionir::prelude::*;
 
 use super::data_layout::TargetLayout;
 use super::problem::{Outcome, refuse, require};
+use super::triple::Triple;
 use crate::attrs::{BlockTagAttr, Linkage};
 use crate::ops::constraints::address_space;
 use crate::ops::{AliasOp, BlockTagOp, FuncOp, GlobalOp, IFuncOp};
@@ -13,6 +14,7 @@ pub(super) const RESERVED: &[u8] = b"llvm.";
 
 pub(super) struct Symbols {
     pub(super) layout: TargetLayout,
+    pub(super) triple: Triple,
     by_name: HandleMap<Ident, Op>,
     /// The structs that cannot keep their names.
     pub(super) renamed_structs: HandleMap<Type, Vec<u8>>,
@@ -21,14 +23,15 @@ pub(super) struct Symbols {
 }
 
 impl Symbols {
-    pub(super) fn new(ir: &Ir, module: ModuleOp, layout: TargetLayout) -> Self {
+    pub(super) fn new(ir: &Ir, module: ModuleOp) -> Outcome<Self> {
         let named = module.body(ir).ops(ir).filter_map(|op| Some((name_of(ir, op)?, op)));
-        Self {
-            layout,
+        Ok(Self {
+            layout: TargetLayout::of(ir, module)?,
+            triple: Triple::of(ir, module)?,
             by_name: named.collect(),
             renamed_structs: HandleMap::new(),
             overloaded_intrinsics: HandleSet::new(),
-        }
+        })
     }
 
     /// The function, global, alias or ifunc that has this `name`.

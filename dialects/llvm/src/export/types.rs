@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use regionir::FloatFormat;
 use regionir::prelude::*;
 
-use super::problem::{Outcome, refuse, require};
+use super::problem::{MAX_ALIGNMENT, Outcome, refuse, require};
 use super::text::{AddressSpace, Name, comma, put, quoted, when};
 use crate::ops::constraints::{address_space, scalar, vector_length};
 use crate::types::{
@@ -153,6 +153,9 @@ impl<'a> Types<'a> {
         let Some(length) = length.filter(|_| is_scalar) else {
             refuse!("LLVM IR has no type '{}'", ty.display(ctx))
         };
+        // A vector is aligned to its size. Pointers count as 64 bits wide.
+        let bits = length.count * u64::from(scalar_width(ctx, element).unwrap_or(64));
+        require!(bits.div_ceil(8) <= MAX_ALIGNMENT, "a vector is larger than 4 GiB");
         facts.is_scalable = length.is_scalable;
         put!(facts.text, "<", when(length.is_scalable, "vscale x "), length.count, " x ");
         put!(facts.text, self.facts[element].text, ">");

@@ -59,6 +59,7 @@ pub(super) struct Writer<'a> {
 
 /// The parts of a load or a store that its properties decide.
 pub(super) struct Access {
+    pub(super) is_atomic: bool,
     pub(super) before: &'static str,
     pub(super) after: Vec<u8>,
     pub(super) attachments: Vec<(&'static str, Node)>,

@@ -11,7 +11,8 @@ use super::scalars::PointerType;
 pub const DATA_LAYOUT: &str = "llvm.data_layout";
 
 /// What LLVM assumes where a string is silent.
-const DEFAULTS: &str = "e-p:64:64-i1:8-i8:8-i16:16-i32:32-i64:32:64-f16:16-f32:32-f64:64-f128:128";
+pub(crate) const LAYOUT_DEFAULTS: &str =
+    "e-p:64:64-i1:8-i8:8-i16:16-i32:32-i64:32:64-f16:16-f32:32-f64:64-f128:128";
 
 /// Each width and address space in a string is below this.
 const NUMBER_LIMIT: u64 = 1 << 24;
@@ -45,7 +46,7 @@ pub fn parse_data_layout(ctx: &Context, text: &str) -> Result<Vec<LayoutEntry>> 
         return Ok(Vec::new());
     }
     let mut values = HandleMap::new();
-    for part in DEFAULTS.split('-').chain(text.split('-')) {
+    for part in LAYOUT_DEFAULTS.split('-').chain(text.split('-')) {
         let entries = read_part(ctx, part).ok_or_else(|| {
             Diagnostic::new(format_args!("the part '{}' is malformed", part.escape_debug()))
         })?;

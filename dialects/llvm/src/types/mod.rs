@@ -14,6 +14,7 @@ use regionir::prelude::*;
 pub use self::aggregates::{ArrayType, StructRefType, StructType, member_count, member_type};
 pub use self::classes::{CompatibleType, is_compatible_float, is_compatible_type};
 pub use self::function::FunctionType;
+pub(crate) use self::layout_string::LAYOUT_DEFAULTS;
 pub use self::layout_string::{DATA_LAYOUT, parse_data_layout};
 pub use self::nested::{parse_nested_type, print_nested_type};
 pub use self::scalars::{

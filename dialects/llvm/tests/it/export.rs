@@ -59,6 +59,23 @@ fn structs_of_one_name_are_renamed() {
 }
 
 #[test]
+fn a_nested_module_has_the_layout_of_the_modules_around_it() {
+    let layout_of_inner = |attributes: &str| {
+        let mut ir = Ir::new(&Context::new(dialects_of_cases()));
+        let text = format!(
+            r#"module attributes {{llvm.data_layout = "p:32:32"}} {{ module {attributes} {{}} }}"#
+        );
+        let outer = ir.parse(text.as_str()).unwrap();
+        let inner = outer.body(&ir).first_op(&ir).unwrap().cast(&ir).unwrap();
+        export::to_string(&ir, inner).unwrap()
+    };
+    assert_eq!(layout_of_inner(""), "target datalayout = \"p:32:32\"\n\n");
+    // A string also states what it leaves out.
+    let own = layout_of_inner(r#"attributes {llvm.data_layout = "E"}"#);
+    assert!(own.contains("\"p:32:32-e-p:64:64-") && own.contains("-E\""), "{own}");
+}
+
+#[test]
 fn an_invalid_module_is_an_error() {
     let mut ir = Ir::new(&Context::new(dialects_of_cases()));
     let module = ir.parse("llvm.func @f() { llvm.return }").unwrap();

@@ -118,6 +118,13 @@ impl Writer<'_> {
             let is_code =
                 self.symbols.address_space(ir, name)? == self.symbols.layout.program_space;
             require!(is_code, "its callee is not in the address space of code");
+            // Without that type, the arguments would be passed as if the callee were not variadic.
+            let function = self.symbols.get(ir, name)?.cast::<FuncOp>(ir);
+            let is_variadic = function.is_some_and(|function| function.function_type(ir).var_arg);
+            require!(
+                !is_variadic || invoke.var_callee_type(ir).is_some(),
+                "its callee is variadic, so it needs 'var_callee_type'"
+            );
         }
         put!(self.out, "invoke");
         self.site(Site {

@@ -19,12 +19,19 @@ impl Writer<'_> {
     pub(super) fn alloca(&mut self, alloca: AllocaOp) -> Outcome {
         let ir = self.ir;
         require!(!alloca.elem_type(ir).is::<X86AMXType>(ir), "'x86_amx' cannot be allocated");
+        let space = address_space(ir, alloca.res(ir).ty(ir));
+        if let Some(stack_space) = self.symbols.triple.stack_space {
+            require!(
+                space == Some(stack_space),
+                "the target's stack is in address space {stack_space}"
+            );
+        }
         put!(self.out, "alloca ", when(alloca.inalloca(ir), "inalloca "));
         put!(self.out, self.types.sized(alloca.elem_type(ir))?);
         let count = self.names.typed(alloca.array_size(ir));
         put!(self.out, Clause(", ", Some(count).filter(|&count| count != b"i32 1")));
         put!(self.out, Clause(", align ", alignment(alloca.alignment(ir))?));
-        if let Some(space @ 1..) = address_space(ir, alloca.res(ir).ty(ir)) {
+        if let Some(space @ 1..) = space {
             put!(self.out, ", addrspace(", space, ")");
         }
         Ok(())
@@ -36,8 +43,11 @@ impl Writer<'_> {
         if !self.accesses.contains_key(key) {
             self.accesses.insert(key, describe_access(ir, op)?);
         }
-        let access = &self.accesses[key];
         let first = op.operand_at(ir, 0);
+        if self.accesses[key].is_atomic {
+            self.check_atomic_size(op.results(ir).get(0).unwrap_or(first))?;
+        }
+        let access = &self.accesses[key];
         if let Some(result) = op.results(ir).get(0) {
             put!(self.out, "load ", access.before, self.types.sized(result.ty(ir))?, ", ");
             put!(self.out, self.names.typed(first));
@@ -56,11 +66,7 @@ impl Writer<'_> {
 
     pub(super) fn atomic_update(&mut self, update: AtomicRMWOp) -> Outcome {
         let ir = self.ir;
-        let width = total_width(ir, update.val(ir).ty(ir));
-        require!(
-            width.is_none_or(u64::is_power_of_two),
-            "the size of its value is not a power of two"
-        );
+        self.check_atomic_size(update.val(ir))?;
         put!(self.out, "atomicrmw ", when(update.volatile(ir), "volatile "));
         put!(self.out, update.bin_op(ir).keyword().trim_start_matches('_'));
         self.typed_list(update.operands(ir));
@@ -72,6 +78,7 @@ impl Writer<'_> {
 
     pub(super) fn compare_exchange(&mut self, op: AtomicCmpXchgOp) -> Outcome {
         let ir = self.ir;
+        self.check_atomic_size(op.val(ir))?;
         put!(self.out, "cmpxchg", when(op.weak(ir), " weak"), when(op.volatile(ir), " volatile"));
         self.typed_list(op.operands(ir));
         put!(self.out, Ordering(ir, op.syncscope(ir), op.success_ordering(ir)));
@@ -79,6 +86,18 @@ impl Writer<'_> {
         put!(self.out, Clause(", align ", alignment(op.alignment(ir))?));
         self.aliasing(*op);
         self.relaxations(*op)
+    }
+
+    fn check_atomic_size(&mut self, value: Value) -> Outcome {
+        let ir = self.ir;
+        let ty = value.ty(ir);
+        // The size of a pointer depends on the data layout.
+        let width = total_width(ir, ty).or_else(|| Some(self.sizes.layout(ir, ty)?.size_in_bits));
+        require!(
+            width.is_none_or(u64::is_power_of_two),
+            "the size of its value is not a power of two"
+        );
+        Ok(())
     }
 
     pub(super) fn fence(&mut self, fence: FenceOp) -> Outcome {
@@ -155,7 +174,7 @@ fn describe_access(ir: &Ir, op: Op) -> Outcome<Access> {
         (true, false) => "atomic ",
         (false, is_volatile) => when(is_volatile, "volatile "),
     };
-    Ok(Access { before, after, attachments: aliasing_attachments(ir, op) })
+    Ok(Access { is_atomic, before, after, attachments: aliasing_attachments(ir, op) })
 }
 
 fn aliasing_attachments(ir: &Ir, op: Op) -> Vec<(&'static str, Node)> {

@@ -201,3 +201,57 @@ llvm.module_flags [#llvm.mlir.module_flag<max, "PIC Level", -1 : i32>]
 
 // expected-error @below {{the part 'pe:64:64'}}
 module attributes {llvm.data_layout = "pe:64:64"} {}
+
+// -----
+
+llvm.func @variadic(i32, ...)
+llvm.func @f(%a: i32, %b: f64) attributes {personality = @f} {
+  // expected-error @below {{its callee is variadic, so it needs 'var_callee_type'}}
+  llvm.invoke @variadic(%a, %b) to ^done unwind ^pad : (i32, f64) -> ()
+^pad:
+  %e = llvm.landingpad cleanup : i32
+  llvm.return
+^done:
+  llvm.return
+}
+
+// -----
+
+module attributes {llvm.target_triple = "amdgcn-amd-amdhsa"} {
+  llvm.func @f(%count: i32) {
+    %0 = llvm.alloca %count x i32 : (i32) -> !llvm.ptr<5>
+    // expected-error @below {{the target's stack is in address space 5}}
+    %1 = llvm.alloca %count x i32 : (i32) -> !llvm.ptr
+    llvm.return
+  }
+}
+
+// -----
+
+module attributes {llvm.target_triple = "x86_64-pc-windows-msvc"} {
+  llvm.comdat @comdats {
+    // expected-error @below {{in COFF, a comdat must not have the name of a private symbol}}
+    llvm.comdat_selector @g any
+  }
+  llvm.mlir.global private @g(1 : i32) comdat(@comdats::@g) : i32
+}
+
+// -----
+
+module attributes {llvm.data_layout = "p:24:8"} {
+  llvm.func @f(%p: !llvm.ptr) {
+    // expected-error @below {{the size of its value is not a power of two}}
+    %0 = llvm.load %p atomic acquire {alignment = 4 : i64} : !llvm.ptr -> !llvm.ptr
+    llvm.return
+  }
+}
+
+// -----
+
+// expected-error @below {{a vector is larger than 4 GiB}}
+llvm.func @f(vector<2147483648xi64>)
+
+// -----
+
+// expected-error @below {{LLVM IR has no type '!llvm.struct<"a">'}}
+llvm.mlir.global @g() : !llvm.struct<"a", (array<2 x struct<"a">>)>
