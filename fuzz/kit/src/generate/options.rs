@@ -66,6 +66,12 @@ impl Options {
         }
     }
 
+    /// The weight that the user has given to all ops of `dialect`, in units of [`WEIGHT_ONE`].
+    pub(super) fn dialect_weight(&self, dialect: &str) -> Option<u64> {
+        let rule = self.weights.iter().rfind(|rule| rule.name == dialect)?;
+        Some(u64::from(rule.weight?) * WEIGHT_ONE)
+    }
+
     /// Whether the context has the dialect of `op`, and the weight of `op` is not 0.
     pub(super) fn may_add(&self, op: &str) -> bool {
         self.ctx.dialect(dialect_of(op)).is_some() && self.weight_of(op) > 0

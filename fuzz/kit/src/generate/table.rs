@@ -165,7 +165,15 @@ impl Table {
         }
 
         for (weight, step) in StandardStep::patterns(options) {
-            table.add_recipe("", weight, Recipe::Standard(step));
+            // A higher weight for the whole of memref also holds for the patterns of its ops.
+            let memref_weight = options.dialect_weight("memref").filter(|&raised| raised > weight);
+            match (step, memref_weight) {
+                (StandardStep::Memory(_), Some(raised)) => {
+                    table.recipes.push("", raised, Recipe::Standard(step));
+                    table.preferred.push("", raised, Recipe::Standard(step));
+                }
+                _ => table.add_recipe("", weight, Recipe::Standard(step)),
+            }
         }
         for (index, name) in hook_names.iter().enumerate() {
             table.add_recipe(name, options.weight_of(name), Recipe::Hook(index));
