@@ -305,3 +305,19 @@ fn an_external_call_sees_contents_but_no_addresses() {
     assert!(refines(&call("q", "one"), &call("p", "one")));
     assert!(!refines(&call("p", "two"), &call("p", "one")));
 }
+
+#[test]
+fn a_global_that_starts_as_a_nan_may_be_overwritten() {
+    let text = "llvm.mlir.global external @number(0x7FF8000000000000 : f64) : f64
+      llvm.func @f() {
+        %p = llvm.mlir.addressof @number : !llvm.ptr
+        %unused = llvm.mlir.constant(2.0 : f64) : f64
+        %one = llvm.mlir.constant(1.0 : f64) : f64
+        llvm.store %one, %p : f64, !llvm.ptr
+        llvm.return
+      }";
+    let program = Program::parse(&context(), text).unwrap();
+    let pipeline = crate::setup::pipeline("canonicalize");
+    let summary = Checker::new(Generator::llvm(&program.ir)).check_program(&pipeline, &program);
+    assert_eq!(summary.unwrap().compared_runs, 6);
+}

@@ -11,7 +11,7 @@ use super::bytes::{byte_value, decode, encode};
 use super::objects::{self, MAX_NATIVE_SIZE, byte_buffer, is_interposed, update};
 use super::values::{constant, rule_out_native, scalars, stride, undefined};
 use crate::interpret::digest::Digest;
-use crate::interpret::llvm_state::{Elements, Object};
+use crate::interpret::llvm_state::{Elements, Object, Role};
 use crate::interpret::memory::{Background, Storage};
 use crate::interpret::recording::{Action, Place, Provider};
 use crate::interpret::{Datum, Halt, Step};
@@ -96,7 +96,12 @@ fn initialize(step: &mut Step<'_, '_>, handle: &Datum, global: GlobalOp) -> Resu
         } else if element.is_some() {
             Background::Listed(scalars(&value))
         } else {
-            Background::Listed(encode(step, &value, ty)?)
+            // A NaN in an initializer has known bits. Both runs of a comparison must start from
+            // them, since each notes only the bytes that differ from the background.
+            let role = std::mem::replace(&mut step.machine.llvm.role, Role::Transformed);
+            let bytes = encode(step, &value, ty);
+            step.machine.llvm.role = role;
+            Background::Listed(bytes?)
         };
     }
     step.machine.memory.add_shared(handle.clone(), name, buffer);
