@@ -5,7 +5,7 @@ use regionir::dialects;
 use regionir::prelude::*;
 use regionir::transforms::pass::{self, Passes, Pipeline};
 use regionir_native::{Compiler, InProcessBackend};
-use regionir_testkit::{Checker, Generator, fuzz};
+use regionir_testkit::{Backend, Checker, FailureKind, Generator, Program, fuzz};
 
 fn context() -> Context {
     Context::new(dialects::standard().with(regionir_llvm::dialect()))
@@ -58,6 +58,33 @@ fn standard_programs_lowered() {
 #[test]
 fn views_lowered() {
     check(standard_programs(&[("memref", 5), ("index", 2)]), LOWER, Compiler::new());
+}
+
+/// The real back end, after a text in the program has been replaced by another.
+#[derive(Debug)]
+struct Miscompiling(&'static str, &'static str);
+
+impl Backend for Miscompiling {
+    fn run(&self, program: &Program) -> Result<Vec<u8>, String> {
+        let text = program.to_string().replace(self.0, self.1);
+        // SAFETY: The only program that it gets computes with integers.
+        let backend = unsafe { InProcessBackend::new(Compiler::new()) };
+        backend.run(&Program::parse(&context(), text).unwrap())
+    }
+}
+
+#[test]
+fn wrong_native_code_is_found() {
+    let ctx = context();
+    let text = "llvm.func @f(%x: i32) -> i32 {
+      %0 = llvm.mlir.constant(7777 : i32) : i32
+      %1 = llvm.add %x, %0 : i32
+      llvm.return %1 : i32
+    }";
+    let checker = Checker::new(Generator::llvm(&ctx)).native(Miscompiling("(7777 :", "(7778 :"));
+    let nothing = Pipeline::parse("builtin.module()", &all_passes()).unwrap();
+    let failure = checker.check_program(&nothing, &Program::parse(&ctx, text).unwrap());
+    assert_eq!(failure.unwrap_err().kind(), FailureKind::Native);
 }
 
 /// What the fuzz target does, on inputs that end early and late.

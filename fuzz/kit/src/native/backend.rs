@@ -2,9 +2,9 @@
 
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{fmt, thread};
 
 use regionir::PrintOptions;
@@ -74,18 +74,33 @@ impl Backend for CommandBackend {
         let output = read_on_a_thread(child.stdout.take().expect("it is a pipe"));
         let errors = read_on_a_thread(child.stderr.take().expect("it is a pipe"));
 
+        let start = Instant::now();
         let output = output.recv_timeout(self.timeout);
-        if output.is_err() {
-            // This fails only if the command has just ended.
-            let _ = child.kill();
-        }
-        let status = child.wait().map_err(|error| format!("cannot wait for '{name}': {error}"))?;
-        let output = output.map_err(|_| format!("'{name}' does not end in {:?}", self.timeout))?;
+        let status = wait_or_kill(&mut child, self.timeout.saturating_sub(start.elapsed()))
+            .map_err(|error| format!("cannot wait for '{name}': {error}"))?;
+        let (Ok(output), Some(status)) = (output, status) else {
+            return Err(format!("'{name}' does not end in {:?}", self.timeout));
+        };
         if !status.success() {
             let errors = errors.recv_timeout(self.timeout).unwrap_or_default();
             return Err(format!("'{name}' fails ({status})\n{}", String::from_utf8_lossy(&errors)));
         }
         Ok(output)
+    }
+}
+
+/// The status of `child`, or `None` if it was killed because it did not end within `timeout`.
+fn wait_or_kill(child: &mut Child, timeout: Duration) -> io::Result<Option<ExitStatus>> {
+    let start = Instant::now();
+    loop {
+        if let Some(status) = child.try_wait()? {
+            return Ok(Some(status));
+        }
+        if start.elapsed() >= timeout {
+            child.kill()?;
+            return child.wait().map(|_| None);
+        }
+        thread::sleep(Duration::from_micros(200));
     }
 }
 

@@ -197,12 +197,13 @@ impl Script {
                 return Some((place, Expected::Nan(format)));
             }
             Action::ExpectPointer { target, .. } => {
-                let (slot, offset) = self.locate(target, recording, slots);
                 // Where the program puts its own objects is not known until it passes one out.
-                if target
-                    .object
-                    .is_some_and(|object| matches!(recording.objects[object], Provider::Program))
-                {
+                let is_new = target.object.is_some_and(|object| {
+                    matches!(recording.objects[object], Provider::Program)
+                        && slots[object].is_none()
+                });
+                let (slot, offset) = self.locate(target, recording, slots);
+                if is_new {
                     self.add(Command::Learn, at, slot, offset);
                 } else {
                     self.add(Command::Measure, at, slot, 0);

@@ -109,6 +109,19 @@ fn memory_is_compared() {
 }
 
 #[test]
+fn pointers_into_one_allocation_are_compared() {
+    assert_wrong_value_is_found(
+        "%size = llvm.mlir.constant(100 : i8) : i8
+         %start = llvm.alloca %size x i8 : (i8) -> !llvm.ptr
+         %inner = llvm.getelementptr %start[%wrong] : (!llvm.ptr, i8) -> !llvm.ptr, i8
+         llvm.call @external(%start, %zero) : (!llvm.ptr, i8) -> ()
+         llvm.call @external(%inner, %zero) : (!llvm.ptr, i8) -> ()
+         llvm.return %zero : i8",
+        "passes other arguments",
+    );
+}
+
+#[test]
 fn a_missing_call_is_found() {
     let text =
         "llvm.func @external()  llvm.func @f() { llvm.call @external() : () -> ()  llvm.return }";
@@ -128,4 +141,7 @@ fn a_command_may_fail_or_hang() {
     assert!(run("echo broken >&2; exit 3").unwrap_err().contains("broken"));
     let hanging = CommandBackend::new("sleep", ["100"]).timeout(Duration::from_millis(1));
     assert!(hanging.run(&program).unwrap_err().contains("does not end"));
+    let silent = CommandBackend::new("sh", ["-c", "exec sleep 100 >&-"]);
+    let error = silent.timeout(Duration::from_millis(200)).run(&program).unwrap_err();
+    assert!(error.contains("does not end"), "{error}");
 }

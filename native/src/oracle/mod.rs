@@ -1,5 +1,7 @@
 //! This crate as the test kit's second oracle.
 
+mod heap;
+
 use std::cell::RefCell;
 
 use regionir::prelude::*;
@@ -39,7 +41,8 @@ pub struct InProcessBackend {
 }
 
 impl InProcessBackend {
-    /// A back end that compiles with `compiler`. The host's `putchar` is replaced.
+    /// A back end that compiles with `compiler`. The host's `putchar` and allocation functions are
+    /// replaced, so that a program's output is kept and its memory is freed.
     ///
     /// # Safety
     ///
@@ -47,6 +50,7 @@ impl InProcessBackend {
     /// only runs that the interpreter has found defined, so a bug in the compiler or in the
     /// interpreter is undefined behaviour in this process.
     pub unsafe fn new(compiler: Compiler) -> Self {
+        let compiler = heap::supply(compiler);
         Self { compiler: compiler.with_function("putchar", putchar as extern "C" fn(i32) -> i32) }
     }
 
@@ -56,6 +60,8 @@ impl InProcessBackend {
         let main = executable.function::<fn() -> i32>("main")?;
         // SAFETY: The caller of `new` vouches for the program.
         unsafe { main.call() };
+        // SAFETY: The program has ended, and is not run again.
+        unsafe { heap::free_all() };
         Ok(())
     }
 }
