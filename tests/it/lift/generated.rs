@@ -39,7 +39,8 @@ fn print_after_nest(site: &mut Site<'_>, store: SetOp) {
 }
 
 fn generator() -> Generator {
-    generator_of(dialects())
+    // A program is often focused on the ops with raised weights. Those must include ops with regions.
+    generator_of(dialects()).weight("scf.if", 60).weight("scf.for", 30)
 }
 
 fn generator_of(dialects: Dialects) -> Generator {
@@ -88,7 +89,7 @@ pub(super) fn interpreter() -> Interpreter {
 #[test]
 fn lifting_keeps_the_meaning_of_programs() {
     let summary =
-        Checker::new(generator()).interpreter(interpreter()).cases(100).check(lift::pass());
+        Checker::new(generator()).interpreter(interpreter()).cases(100).seed(0).check(lift::pass());
     assert!(summary.changed > summary.programs / 2, "{summary:?}");
     assert!(summary.compared_runs > summary.skipped_runs, "{summary:?}");
 }
