@@ -24,11 +24,11 @@ suites! {
     update_controls: Suite::new(UPDATE, |ctx| with_state(effects(ctx)).hook("parallel", parallel)),
     update_controls_with_handles: Suite::new(UPDATE, |ctx| base::with_handles(effects(ctx))),
     outline_tpu_islands: Suite::new("tf-executor-tpu-v1-island-outlining", tpu_graphs),
-    // Unless a function moves, the second pass restores the program exactly.
+    // Unless a function moves, the second pass restores the program exactly. Calls make one move.
     inline_tpu_islands: Suite::new(
         "tf-executor-tpu-v1-island-outlining,tf-executor-tpu-v1-island-inlining",
-        tpu_graphs,
-    ).changes(10),
+        |ctx| tpu_graphs(ctx).weight("tpu", 60).weight("func.call", 30),
+    ).cases(160).changes(3),
 }
 
 /// Functions in which most ops have effects. TensorFlow takes a declaration to have none.

@@ -12,8 +12,8 @@ fn devices(ctx: &Context) -> Generator {
 
 fn constants(ctx: &Context) -> Generator {
     let others = ["pure", "tf.WhileRegion", "tf_device.launch"];
-    let generator = base::generator(ctx).only(others).weight("tf_device.cluster", 25);
-    generator.hook("constant", use_constant).weight("constant", 40)
+    let generator = base::generator(ctx).only(others).weight("tf_device.cluster", 50);
+    generator.hook("constant", use_constant).weight("constant", 80)
 }
 
 /// Uses a constant, mostly one from far above.
