@@ -59,6 +59,24 @@ fn dma_transfers() {
 }
 
 #[test]
+fn an_atomic_update_may_overwrite_poison() {
+    let ctx = context();
+    let text = "func.func @f(%x: i32, %m: memref<i32>) {
+      %poison = ub.poison : i32
+      memref.store %poison, %m[] : memref<i32>
+      %0 = memref.generic_atomic_rmw %m[] : memref<i32> {
+      ^bb0(%old: i32):
+        memref.atomic_yield %x : i32
+      }
+      return
+    }";
+    let program = Program::parse(&ctx, text).unwrap();
+    let checker = Checker::new(Generator::new(&ctx));
+    let summary = checker.check_program(&pipeline("convert-to-llvm"), &program).unwrap();
+    assert_eq!(summary.compared_runs, 6);
+}
+
+#[test]
 fn an_unranked_memref_of_an_entry_point_is_skipped() {
     let ctx = context();
     let program = Program::parse(&ctx, "func.func @f(%m: memref<*xf32>) { return }").unwrap();

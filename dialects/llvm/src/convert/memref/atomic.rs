@@ -120,6 +120,8 @@ fn exchange_loop(
     load.set_property(l, LoadOp::ORDERING, AtomicOrdering::Monotonic);
     load.set_property(l, LoadOp::ALIGNMENT, i64::from(bytes));
     let initial = l.finish(load, stored);
+    // The element may hold poison, and the loop must not branch on that.
+    let initial = l.emit::<FreezeOp>(stored, &[initial]);
     l.br(attempt, &[initial]);
 
     l.b.set_insertion_point_to_end(attempt);

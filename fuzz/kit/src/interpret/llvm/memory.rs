@@ -10,7 +10,7 @@ use super::bytes::{decode, encode, store_size};
 use super::contents::{object_with_buffer, read, write};
 use super::objects::{allocate, update};
 use super::values::{
-    argument_type, bit_width, has_flag, lanewise, layout, stride, undefined, unsupported,
+    argument_type, bit_width, freeze, has_flag, lanewise, layout, stride, undefined, unsupported,
 };
 use super::{float, integer};
 use crate::interpret::memory::Storage;
@@ -174,7 +174,9 @@ pub(super) fn read_modify_write(step: &mut Step<'_, '_>) -> Result<Datum, Halt> 
 pub(super) fn compare_exchange(step: &mut Step<'_, '_>) -> Result<Datum, Halt> {
     let (pointer, values) = step.operands().split_at(1);
     let ty = step.operand_type(1);
+    // The processor compares the bits that memory has, even if they stand for poison.
     let old = load_value(step, &pointer[0], ty)?;
+    let old = freeze(step, &old, ty)?;
     let width = bit_width(step, ty)?;
     let operands = &[old.clone(), values[0].clone()];
     let mut comparison = Step { machine: step.machine, op: step.op, operands };
