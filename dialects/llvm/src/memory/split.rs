@@ -178,6 +178,11 @@ fn bulk_step(ir: &Ir, bulk: Bulk, address: Value, pointee: Type) -> Option<Step>
 
     let fields = Fields::at(ir, address)?;
     let (last_field, _) = fields.containing(ir, length - 1)?;
+    // An array of bytes is a string or holds bit-fields, and is slower to copy byte by byte.
+    let is_copy = bulk.fill_byte(ir).is_none();
+    if is_copy && fields.is_array(ir) && fields.field_type(ir, 0) == ir.int_type(8) {
+        return None;
+    }
     let is_small = length <= MAX_DIVIDED_BYTES
         && (!fields.is_array(ir) || last_field / 2 < MAX_DIVIDED_ELEMENTS);
     // The parts of a copy within one allocation might overwrite what later parts read.

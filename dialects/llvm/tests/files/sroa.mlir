@@ -121,3 +121,16 @@ llvm.func @kept(%i: i64, %x: i32, %wide: i64) {
   "llvm.intr.memmove"(%array, %overlapping, %eight) <{isVolatile = false}> : (!llvm.ptr, !llvm.ptr, i32) -> ()
   llvm.return
 }
+
+// CHECK-LABEL: @copy_of_bytes
+// CHECK: llvm.alloca {{.*}} !llvm.array<6 x i8>
+// CHECK-COUNT-2: llvm.intr.memcpy
+// CHECK-NEXT: llvm.return
+llvm.func @copy_of_bytes(%from: !llvm.ptr, %to: !llvm.ptr) {
+  %one = llvm.mlir.constant(1 : i32) : i32
+  %six = llvm.mlir.constant(6 : i32) : i32
+  %bits = llvm.alloca %one x !llvm.struct<(array<6 x i8>)> : (i32) -> !llvm.ptr
+  "llvm.intr.memcpy"(%bits, %from, %six) <{isVolatile = false}> : (!llvm.ptr, !llvm.ptr, i32) -> ()
+  "llvm.intr.memcpy"(%to, %bits, %six) <{isVolatile = false}> : (!llvm.ptr, !llvm.ptr, i32) -> ()
+  llvm.return
+}
