@@ -12,7 +12,9 @@ use super::types::{scalar, scalar_width, with_scalar};
 use crate::FCmpPredicate::Oeq;
 use crate::ICmpPredicate::{Eq, Ne, Sge};
 use crate::intrinsics::{AbsOp, CountLeadingZerosOp, CountTrailingZerosOp, Intrinsic, IsFPClassOp};
-use crate::{AndOp, FAddOp, FDivOp, FMulOp, FSubOp, FuncOp, LShrOp, MulOp, OrOp, SIToFPOp};
+use crate::{
+    AndOp, FAddOp, FDivOp, FMulOp, FSubOp, FreezeOp, FuncOp, LShrOp, MulOp, OrOp, SIToFPOp,
+};
 
 // The classes that `llvm.is.fpclass` tests for, with either sign.
 const NAN: i32 = 0b00_0000_0011;
@@ -220,8 +222,10 @@ fn integer_power(l: &mut Lowering<'_>, operands: &[Value]) -> Result<Value> {
 }
 
 fn square_and_multiply(l: &mut Lowering<'_>, _: FuncOp, arguments: &[Value]) -> Result<()> {
-    let [base, exponent] = [arguments[0], arguments[1]];
+    let base = arguments[0];
     let ty = base.ty(l);
+    // The exponent may be poison, and the loop must not branch on that.
+    let exponent = l.emit::<FreezeOp>(ty, &[arguments[1]]);
     let step = l.block_after(l.current_block(), &[ty; 3]);
     let exit = l.block_after(step, &[]);
     let one = l.integer(ty, 1);

@@ -59,7 +59,7 @@ fn dma_transfers() {
 }
 
 #[test]
-fn an_atomic_update_may_overwrite_poison() {
+fn a_lowering_with_a_loop_does_not_branch_on_poison() {
     let ctx = context();
     let text = "func.func @f(%x: i32, %m: memref<i32>) {
       %poison = ub.poison : i32
@@ -68,6 +68,7 @@ fn an_atomic_update_may_overwrite_poison() {
       ^bb0(%old: i32):
         memref.atomic_yield %x : i32
       }
+      %1 = math.ipowi %x, %poison : i32
       return
     }";
     let program = Program::parse(&ctx, text).unwrap();
