@@ -8,7 +8,7 @@ use regionir::prelude::*;
 use regionir::transforms::lift::{self, AddressCast};
 use regionir::transforms::sroa::{Aggregate, Path, Step};
 
-use super::bulk::{Bulk, for_bulk_ops};
+use super::bulk::{Bulk, SOURCE, for_bulk_ops};
 use super::fields::Fields;
 use super::offsets::{
     advance, alignment_at, alignment_or_abi, alloca_alignment, allocated_type, constant,
@@ -30,7 +30,13 @@ impl Aggregate for AllocaOp {
     }
 
     fn field_count(&self, ir: &Ir) -> Option<u64> {
-        let count = Fields::of(ir, *self)?.count()?;
+        let fields = Fields::of(ir, *self)?;
+        let count = fields.count().filter(|&count| count > 0)?;
+        // Bytes that are only passed on, such as a struct of bit-fields, are quicker to copy whole.
+        let is_bytes = fields.is_array(ir) && fields.field_type(ir, 0) == ir.int_type(8);
+        if is_bytes && is_only_passed_on(ir, self.res(ir)) {
+            return None;
+        }
         (!self.inalloca(ir) && alloca_alignment(ir, *self).is_some()).then_some(count)
     }
 
@@ -47,6 +53,14 @@ impl Aggregate for AllocaOp {
         b.set_property(new, Self::ALIGNMENT, alignment as i64);
         new.res(b)
     }
+}
+
+/// Whether the memory at `address` is the source of a copy, and no op accesses a part of it.
+fn is_only_passed_on(ir: &Ir, address: Value) -> bool {
+    let is_bulk = |user: Op| user.interface::<dyn lift::BulkAccess>(ir).is_some();
+    let is_marker = |user: Op| user.interface::<dyn lift::Marker>(ir).is_some();
+    address.users(ir).all(|user| is_bulk(user) || is_marker(user))
+        && address.users(ir).any(|user| is_bulk(user) && user.operand_at(ir, SOURCE) == address)
 }
 
 /// The step of `op`, which accesses the first `size` bytes at `address`.
@@ -178,11 +192,6 @@ fn bulk_step(ir: &Ir, bulk: Bulk, address: Value, pointee: Type) -> Option<Step>
 
     let fields = Fields::at(ir, address)?;
     let (last_field, _) = fields.containing(ir, length - 1)?;
-    // An array of bytes is a string or holds bit-fields, and is slower to copy byte by byte.
-    let is_copy = bulk.fill_byte(ir).is_none();
-    if is_copy && fields.is_array(ir) && fields.field_type(ir, 0) == ir.int_type(8) {
-        return None;
-    }
     let is_small = length <= MAX_DIVIDED_BYTES
         && (!fields.is_array(ir) || last_field / 2 < MAX_DIVIDED_ELEMENTS);
     // The parts of a copy within one allocation might overwrite what later parts read.
