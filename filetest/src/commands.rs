@@ -1,7 +1,6 @@
 //! The commands that a `RUN` line can name.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::io::Write;
 use std::process::ExitCode;
 
@@ -9,6 +8,7 @@ use regionir::{Diagnostic, Result};
 use regionir_opt::Streams;
 
 use crate::check::file_check;
+use crate::files::read_input;
 
 /// A command that runs in this process.
 pub(crate) type Command = dyn Fn(&[String], &Streams) -> Result<ExitCode> + Send + Sync;
@@ -50,12 +50,6 @@ impl Commands {
     }
 }
 
-/// The bytes of the file `path`, or of standard input for `-`.
-fn read(path: &str, streams: &Streams) -> Result<Vec<u8>> {
-    let bytes = if path == "-" { streams.read_stdin() } else { fs::read(path) };
-    bytes.map_err(|error| Diagnostic::new(format_args!("cannot read '{path}': {error}")))
-}
-
 fn write(bytes: &[u8], streams: &Streams) -> Result<ExitCode> {
     streams.stdout().write_all(bytes).map_err(Diagnostic::new)?;
     Ok(ExitCode::SUCCESS)
@@ -71,9 +65,9 @@ fn refuse_flags(args: &[String]) -> Result<()> {
 fn cat(args: &[String], streams: &Streams) -> Result<ExitCode> {
     refuse_flags(args)?;
     if args.is_empty() {
-        return write(&read("-", streams)?, streams);
+        return write(&read_input("-", streams)?, streams);
     }
-    let files = args.iter().map(|path| read(path, streams)).collect::<Result<Vec<_>>>()?;
+    let files = args.iter().map(|path| read_input(path, streams)).collect::<Result<Vec<_>>>()?;
     write(&files.concat(), streams)
 }
 
@@ -86,7 +80,7 @@ fn echo(args: &[String], streams: &Streams) -> Result<ExitCode> {
 fn count(args: &[String], streams: &Streams) -> Result<ExitCode> {
     let expected: usize =
         args.join(" ").parse().map_err(|_| Diagnostic::new("count needs a number of lines"))?;
-    let actual = memchr::memchr_iter(b'\n', &read("-", streams)?).count();
+    let actual = memchr::memchr_iter(b'\n', &read_input("-", streams)?).count();
     if actual != expected {
         streams.report(format_args!("expected {expected} lines, but there are {actual}"));
         return Ok(ExitCode::FAILURE);
@@ -100,8 +94,8 @@ fn diff(args: &[String], streams: &Streams) -> Result<ExitCode> {
     let args = if args.first().is_some_and(|first| first == "-u") { &args[1..] } else { args };
     refuse_flags(args)?;
     let [left_path, right_path] = args else { return Err(Diagnostic::new("diff needs two files")) };
-    let left = read(left_path, streams)?;
-    let right = read(right_path, streams)?;
+    let left = read_input(left_path, streams)?;
+    let right = read_input(right_path, streams)?;
     if left == right {
         return Ok(ExitCode::SUCCESS);
     }

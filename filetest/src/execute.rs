@@ -1,6 +1,5 @@
 //! Running the `RUN` lines of one file.
 
-use std::fs::{self, File};
 use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
@@ -10,9 +9,8 @@ use regionir_opt::{Capture, Streams};
 
 use crate::check::{self, Options};
 use crate::commands::{Command, Commands};
+use crate::files;
 use crate::script::{Invocation, Paths, RunLine, Sink};
-
-const NULL_DEVICE: &str = "/dev/null";
 
 /// Why a file's `RUN` lines did not all succeed.
 pub(crate) struct Failure {
@@ -103,12 +101,7 @@ impl<'a> Step<'a> {
         let Invocation { words, input_file, stdout, stderr } = &self.invocation;
         let name = &words[self.name_index];
         let args = &words[self.name_index + 1..];
-        let stdin = match input_file.as_deref() {
-            None => piped,
-            Some(NULL_DEVICE) => Vec::new(),
-            Some(path) => fs::read(path)
-                .map_err(|error| Diagnostic::new(format_args!("cannot read '{path}': {error}")))?,
-        };
+        let stdin = input_file.as_ref().map_or(Ok(piped), files::read)?;
         let out = Capture::new();
         let err = if stderr == stdout { out.clone() } else { Capture::new() };
         let streams = Streams::in_memory(stdin, &out, &err);
@@ -144,7 +137,7 @@ impl<'a> Step<'a> {
             let is_logged = *sink == Sink::Log || (failure.is_some() && sink == stderr);
             match sink {
                 _ if is_logged => log.clone().write_all(&bytes).map_err(Diagnostic::new)?,
-                Sink::File { path, appends } => write_file(path, *appends, &bytes)?,
+                Sink::File { path, appends } => files::write(path, *appends, &bytes)?,
                 _ => pipe = bytes,
             }
         }
@@ -158,14 +151,4 @@ impl<'a> Step<'a> {
             ..Diagnostic::new(format_args!("{name} {}", outcome.verb())).into()
         })
     }
-}
-
-fn write_file(path: &str, appends: bool, bytes: &[u8]) -> Result<()> {
-    if path == NULL_DEVICE {
-        return Ok(());
-    }
-    let file =
-        File::options().create(true).write(true).append(appends).truncate(!appends).open(path);
-    file.and_then(|mut file| file.write_all(bytes))
-        .map_err(|error| Diagnostic::new(format_args!("cannot write '{path}': {error}")))
 }

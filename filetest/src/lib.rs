@@ -30,6 +30,8 @@
 mod check;
 mod commands;
 mod execute;
+mod files;
+mod harness;
 mod runner;
 mod script;
 mod update;

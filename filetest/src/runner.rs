@@ -1,21 +1,20 @@
 //! Finding test files, and running each as a test.
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::{env, fmt, fs};
 
-use libtest_mimic::{Arguments, Trial};
+use libtest_mimic::Trial;
 use regionir::transforms::pass::Passes;
 use regionir::{Diagnostic, Dialects, Result};
 use regionir_opt::Streams;
-use tempfile::NamedTempFile;
 
 use crate::commands::Commands;
 use crate::execute::{self, Failure};
+use crate::files::{self, file_error};
 use crate::script::{Paths, Script};
-use crate::update;
+use crate::{harness, update};
 
 /// Runs `.mlir` files by their `RUN` lines. The [crate's page](crate) has an example.
 #[doc(alias = "lit")]
@@ -70,14 +69,15 @@ impl FileTests {
     }
 
     /// Runs each `.mlir` file in `folder` or below as a test, with the arguments of `cargo test`.
-    /// A test's name is its path from `folder`. Folders named `Inputs` are skipped, as in lit.
+    /// A test's name is its path from `folder`. As in lit, hidden files and folders are
+    /// skipped, and so are folders named `Inputs`.
     ///
     /// With `UPDATE_EXPECT=1` in the environment, it calls [`update_file`](Self::update_file) on
     /// each. The status is not 0 if a test fails, or if there is no file.
     pub fn main(self, folder: impl AsRef<Path>) -> ExitCode {
         let folder = folder.as_ref();
-        let files = match test_files(folder) {
-            Ok(files) => files,
+        let paths = match files::find_tests(folder) {
+            Ok(paths) => paths,
             Err(error) => {
                 eprintln!("error: cannot find tests in '{}': {error}", folder.display());
                 return ExitCode::FAILURE;
@@ -95,8 +95,9 @@ impl FileTests {
                 move || Ok(if updates { tests.update_file(&path) } else { tests.run_file(&path) }?);
             Trial::test(name, run).with_ignored_flag(is_ignored)
         };
-        libtest_mimic::run(&Arguments::from_args(), files.into_iter().map(trial).collect())
-            .exit_code()
+        let args = env::args_os().map(|arg| arg.to_string_lossy().into_owned());
+        let (options, trials) = harness::select(args, paths.into_iter().map(trial).collect());
+        libtest_mimic::run(&options, trials).exit_code()
     }
 
     /// Runs the test in the file `path`, whatever its `REQUIRES` and `UNSUPPORTED` lines say.
@@ -113,7 +114,8 @@ impl FileTests {
         let mut original = None;
         let result = self.update(path, &mut original);
         if let (Err(_), Some(original)) = (&result, original) {
-            replace_file(path, &original).map_err(|error| TestFailure::new(error.into(), path))?;
+            files::replace(path, &original)
+                .map_err(|error| TestFailure::new(error.into(), path))?;
             // The report must be about the text that the file has now.
             return self.run_file(path);
         }
@@ -136,7 +138,7 @@ impl FileTests {
             updated_prefixes.push(options.prefixes[0].clone());
             let source =
                 fs::read_to_string(path).map_err(|error| file_error("read", path, &error))?;
-            replace_file(
+            files::replace(
                 path,
                 &update::with_new_checks(&source, &String::from_utf8_lossy(output), options),
             )?;
@@ -146,7 +148,7 @@ impl FileTests {
     }
 
     fn script(&self, path: &Path) -> Result<Script> {
-        let source = fs::read(path).map_err(|error| file_error("read", path, &error))?;
+        let source = files::read(path)?;
         Script::parse(&path.to_string_lossy(), &String::from_utf8_lossy(&source), &self.features)
     }
 
@@ -205,41 +207,3 @@ impl fmt::Debug for TestFailure {
 }
 
 impl std::error::Error for TestFailure {}
-
-/// The `.mlir` files in `folder` and below, in sorted order. There is at least one.
-fn test_files(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    let mut folders = vec![folder.to_owned()];
-    while let Some(folder) = folders.pop() {
-        for entry in fs::read_dir(folder)? {
-            let path = entry?.path();
-            if path.is_dir() {
-                folders.extend((!path.ends_with("Inputs")).then_some(path));
-            } else if path.extension().is_some_and(|extension| extension == "mlir") {
-                files.push(path);
-            }
-        }
-    }
-    if files.is_empty() {
-        return Err(io::Error::other("it has no .mlir file"));
-    }
-    files.sort();
-    Ok(files)
-}
-
-/// Replaces the file at `path` atomically. It follows links, and keeps the file's permissions.
-fn replace_file(path: &Path, text: &str) -> Result<()> {
-    let replace = || {
-        let target = path.canonicalize()?;
-        let mut draft = NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
-        draft.write_all(text.as_bytes())?;
-        draft.as_file().set_permissions(target.metadata()?.permissions())?;
-        draft.persist(target)?;
-        Ok(())
-    };
-    replace().map_err(|error| file_error("write", path, &error))
-}
-
-fn file_error(verb: &str, path: &Path, error: &io::Error) -> Diagnostic {
-    Diagnostic::new(format_args!("cannot {verb} '{}': {error}", path.display()))
-}

@@ -24,6 +24,8 @@ mod pass_runner;
 mod platform;
 #[cfg(feature = "reduce")]
 pub mod reduce;
+// Public only for regionir-filetest.
+#[doc(hidden)]
 pub mod regex;
 mod report;
 mod reproducer;

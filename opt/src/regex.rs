@@ -244,6 +244,7 @@ impl Parser<'_> {
                 let inner = self.alternatives(depth + 1)?;
                 return if self.eat(")") { Ok(inner) } else { Err("a '(' has no ')'") };
             }
+            b'^' if self.is_at_repetition() => return Err("a '^' must not be repeated"),
             b'^' => Test::LineStart,
             b'$' => Test::LineEnd,
             b'.' => Test::Byte(ByteSet::from_fn(|byte| byte != b'\n')),

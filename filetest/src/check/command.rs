@@ -1,7 +1,6 @@
 //! The command `FileCheck`.
 
 use std::fmt::Write;
-use std::fs;
 use std::process::ExitCode;
 
 use regionir::{Diagnostic, Result};
@@ -11,6 +10,7 @@ use super::directive;
 use super::matcher::{Matcher, Mismatch};
 use super::options::Options;
 use super::pattern::PatternParser;
+use crate::files;
 
 /// How much of the input a message shows, around the marked line.
 const LINES_BEFORE: usize = 4;
@@ -25,7 +25,7 @@ const MAX_SHOWN_CHARACTERS: usize = 400;
 /// If the command line or a directive is invalid, or a file cannot be read.
 pub fn file_check(args: &[String], streams: &Streams) -> Result<ExitCode> {
     let options = Options::parse(args)?;
-    let checks = read(&options.check_file)?;
+    let checks = files::read(&options.check_file)?;
     let checks = String::from_utf8_lossy(&checks);
     let with_source = |error: Diagnostic| error.with_source(&options.check_file, &*checks);
     let mut parser = PatternParser::new(&options);
@@ -51,16 +51,7 @@ pub fn file_check(args: &[String], streams: &Streams) -> Result<ExitCode> {
 
 /// The text that the directives are matched against.
 pub(crate) fn read_input(options: &Options, streams: &Streams) -> Result<Vec<u8>> {
-    match options.input_file.as_deref() {
-        None | Some("-") => streams
-            .read_stdin()
-            .map_err(|error| Diagnostic::new(format_args!("cannot read standard input: {error}"))),
-        Some(path) => read(path),
-    }
-}
-
-fn read(path: &str) -> Result<Vec<u8>> {
-    fs::read(path).map_err(|error| Diagnostic::new(format_args!("cannot read '{path}': {error}")))
+    files::read_input(options.input_file.as_deref().unwrap_or("-"), streams)
 }
 
 fn describe(mismatch: &Mismatch<'_>, options: &Options) -> Diagnostic {

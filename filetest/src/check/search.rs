@@ -100,8 +100,10 @@ impl Search<'_> {
             }
         };
         let end = start + expected.len();
+        // As in FileCheck, a variable of the same directive must repeat exactly.
+        let ignores_case = self.ignores_case && matches!(self.pieces[index], Piece::Text(_));
         let is_match = self.text.get(start..end).is_some_and(|actual| {
-            actual == expected || (self.ignores_case && actual.eq_ignore_ascii_case(expected))
+            actual == expected || (ignores_case && actual.eq_ignore_ascii_case(expected))
         });
         if is_match { vec![end] } else { Vec::new() }
     }

@@ -152,8 +152,9 @@ fn substitute(word: &str, paths: &Paths) -> Result<String> {
             Some('s') => substituted += &paths.source,
             Some('t') => substituted += &paths.temporary,
             Some('S' | 'p') => {
-                let folder = Path::new(&paths.source).parent().unwrap_or(Path::new("."));
-                substituted += &folder.to_string_lossy();
+                let folder = Path::new(&paths.source).parent().and_then(Path::to_str);
+                // The parent of a bare file name is empty.
+                substituted += folder.filter(|folder| !folder.is_empty()).unwrap_or(".");
             }
             Some('%') => substituted.push('%'),
             Some('{' | '(' | '/' | 'T') => {

@@ -10,8 +10,11 @@ const SPLIT_MARKER: &str = "// -----";
 /// `source` with directives that match `output` in place of those that `options` selects. The new
 /// ones have its first prefix. All other lines stay.
 pub(crate) fn with_new_checks(source: &str, output: &str, options: &Options) -> String {
+    // Directives may be added above the first line, but a byte-order mark must stay first.
+    let text = source.strip_prefix('\u{FEFF}').unwrap_or(source);
+    let byte_order_mark = &source[..source.len() - text.len()];
     let kept: Vec<&str> =
-        source.lines().filter_map(|line| without_directive(line, options)).collect();
+        text.lines().filter_map(|line| without_directive(line, options)).collect();
     let output: Vec<&str> = output.lines().collect();
     let is_marker = |line: &&str| line.starts_with(SPLIT_MARKER);
     let mut source_parts: Vec<_> = kept.split_inclusive(is_marker).collect();
@@ -30,7 +33,7 @@ pub(crate) fn with_new_checks(source: &str, output: &str, options: &Options) -> 
         interleave(source_part, &chunks, &options.prefixes[0], &mut lines);
     }
     let line_break = if source.contains("\r\n") { "\r\n" } else { "\n" };
-    lines.join(line_break) + line_break
+    [byte_order_mark, &lines.join(line_break), line_break].concat()
 }
 
 /// What remains of `line` without its directive, or `None` if that is only a comment's start.

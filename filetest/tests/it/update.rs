@@ -136,6 +136,14 @@ func.return
 }
 
 #[test]
+fn a_byte_order_mark_and_crlf_stay() {
+    let source = "\u{FEFF}// RUN: echo one | FileCheck %s\r\nmodule {}";
+    let expected =
+        "\u{FEFF}// RUN: echo one | FileCheck %s\r\n// CHECK:       one\r\nmodule {}\r\n";
+    assert_eq!(updated(source), expected);
+}
+
+#[test]
 fn directives_that_pass_stay() {
     let source = "// RUN: echo one two | FileCheck %s\n// CHECK: two\n";
     assert_eq!(updated(source), source);
