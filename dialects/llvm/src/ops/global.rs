@@ -208,10 +208,9 @@ impl GlobalOp {
 
     fn print(self, p: &mut OpPrinter<'_>) {
         let ir = p.ir();
-        p.text(" ").text(self.linkage(ir).linkage.keyword());
-        print_keyword(p, self.linker_visibility(ir), Visibility::Default);
-        p.text(if self.thread_local(ir) { " thread_local" } else { "" });
-        print_keyword(p, self.unnamed_addr(ir), UnnamedAddr::None);
+        let linkage = self.linkage(ir).linkage;
+        let visibility = self.linker_visibility(ir);
+        print_linker_keywords(p, linkage, visibility, self.thread_local(ir), self.unnamed_addr(ir));
         p.text(if self.constant(ir) { " constant " } else { " " });
         let SymbolName(name) = self.sym_name(ir);
         p.symbol_name(name).text("(");
@@ -256,6 +255,20 @@ pub(super) fn parse_linker_keywords(p: &mut OpParser<'_>, state: &mut OperationS
     for (name, value) in LINKER_KEYWORDS.into_iter().zip(values) {
         state.add_attrs(value.map(|value| ctx.named_attr(name, value)));
     }
+}
+
+/// Writes the keywords that [`parse_linker_keywords`] reads.
+pub(super) fn print_linker_keywords(
+    p: &mut OpPrinter<'_>,
+    linkage: Linkage,
+    visibility: Visibility,
+    is_thread_local: bool,
+    unnamed_addr: UnnamedAddr,
+) {
+    p.text(" ").text(linkage.keyword());
+    print_keyword(p, visibility, Visibility::Default);
+    p.text(if is_thread_local { " thread_local" } else { "" });
+    print_keyword(p, unnamed_addr, UnnamedAddr::None);
 }
 
 /// Whether `value` is a number that is zero, or elements or arrays of such numbers.

@@ -7,9 +7,10 @@ use super::checks::{ensure, wrong_symbol};
 use super::constraints::address_space;
 use super::function::{FuncOp, ReturnOp};
 use super::global::{
-    LINKER_KEYWORDS, check_effect_free, check_global_type, parse_linker_keywords, returned_value,
+    LINKER_KEYWORDS, check_effect_free, check_global_type, parse_linker_keywords,
+    print_linker_keywords, returned_value,
 };
-use super::syntax::{eat_keyword, print_keyword};
+use super::syntax::eat_keyword;
 use crate::attrs::{Linkage, LinkageAttr, UnnamedAddr, Visibility};
 
 /// Another name for the address that its region returns.
@@ -84,10 +85,9 @@ impl AliasOp {
 
     fn print(self, p: &mut OpPrinter<'_>) {
         let ir = p.ir();
-        p.text(" ").text(self.linkage(ir).linkage.keyword());
-        print_keyword(p, self.linker_visibility(ir), Visibility::Default);
-        p.text(if self.thread_local(ir) { " thread_local" } else { "" });
-        print_keyword(p, self.unnamed_addr(ir), UnnamedAddr::None);
+        let linkage = self.linkage(ir).linkage;
+        let visibility = self.linker_visibility(ir);
+        print_linker_keywords(p, linkage, visibility, self.thread_local(ir), self.unnamed_addr(ir));
         let SymbolName(name) = self.sym_name(ir);
         p.text(" ").symbol_name(name);
         p.attr_dict(self, &[&LINKER_KEYWORDS[..], &["sym_name", "alias_type"]].concat());
@@ -150,9 +150,8 @@ impl IFuncOp {
 
     fn print(self, p: &mut OpPrinter<'_>) {
         let ir = p.ir();
-        p.text(" ").text(self.linkage(ir).linkage.keyword());
-        print_keyword(p, self.linker_visibility(ir), Visibility::Default);
-        print_keyword(p, self.unnamed_addr(ir), UnnamedAddr::None);
+        let linkage = self.linkage(ir).linkage;
+        print_linker_keywords(p, linkage, self.linker_visibility(ir), false, self.unnamed_addr(ir));
         let SymbolName(name) = self.sym_name(ir);
         let FlatSymbolRef(resolver) = self.resolver(ir);
         p.text(" ").symbol_name(name).text(" : ").ty(self.i_func_type(ir));
