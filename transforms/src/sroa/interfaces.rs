@@ -16,6 +16,13 @@ pub trait Aggregate {
     #[doc(alias = "getDestructurableSlots")]
     fn field_count(&self, ir: &Ir) -> Option<u64>;
 
+    /// Whether the fields are plain bytes. Such an array stays whole if it is only copied in and
+    /// out. It is asked only of an aggregate that has fields.
+    fn is_byte_array(&self, ir: &Ir) -> bool {
+        let _ = ir;
+        false
+    }
+
     /// Allocates one field by itself with `b`, which inserts before the op, and returns its
     /// address. If the new op is an `Aggregate` too, it is split in turn.
     #[doc(alias = "destructure")]

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use regionir_builder::OpBuilder;
+use regionir_ir::interfaces::{Effect, EffectKind};
 use regionir_ir::{HandleSet, Ir, Op, Type, Value};
 
 use super::interfaces::{Aggregate, Path};
@@ -18,7 +19,8 @@ use crate::lift::{self, Marker};
 /// - it has a user other than a [`Marker`], a [`Path`] to a constant field, or a path that can be
 ///   [divided](Path::divide) into such paths;
 /// - a path selects a field that does not exist;
-/// - the address of a part escapes, or is used to reach outside that part.
+/// - the address of a part escapes, or is used to reach outside that part;
+/// - it is an [array of bytes](Aggregate::is_byte_array) that is only copied in and out.
 ///
 /// It takes time linear in the IR, times the depth to which aggregates nest.
 #[doc(alias = "tryToDestructureMemorySlots")]
@@ -96,7 +98,18 @@ impl Split {
             split.paths.entry(field).or_default().push(user);
             parts.extend(step.result);
         }
+        // Bytes that are only passed on, such as a struct of bit-fields, are quicker to copy whole.
+        if split.is_only_passed_on(ir) && split.aggregate.is_byte_array(ir) {
+            return None;
+        }
         users_stay_within(ir, parts).then_some(split)
+    }
+
+    /// Whether the aggregate is read, and each op that accesses it covers several fields.
+    fn is_only_passed_on(&self, ir: &Ir) -> bool {
+        let read = Effect::new(EffectKind::Read, self.allocation.result_at(ir, 0));
+        let reads = |user: &Op| user.own_effects(ir).is_some_and(|effects| effects.contains(&read));
+        self.paths.is_empty() && self.divisible.iter().any(reads)
     }
 
     fn divide(&self, ir: &mut Ir) {

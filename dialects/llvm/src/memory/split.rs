@@ -8,7 +8,7 @@ use regionir::prelude::*;
 use regionir::transforms::lift::{self, AddressCast};
 use regionir::transforms::sroa::{Aggregate, Path, Step};
 
-use super::bulk::{Bulk, SOURCE, for_bulk_ops};
+use super::bulk::{Bulk, for_bulk_ops};
 use super::fields::Fields;
 use super::offsets::{
     advance, alignment_at, alignment_or_abi, alloca_alignment, allocated_type, constant,
@@ -30,14 +30,13 @@ impl Aggregate for AllocaOp {
     }
 
     fn field_count(&self, ir: &Ir) -> Option<u64> {
-        let fields = Fields::of(ir, *self)?;
-        let count = fields.count().filter(|&count| count > 0)?;
-        // Bytes that are only passed on, such as a struct of bit-fields, are quicker to copy whole.
-        let is_bytes = fields.is_array(ir) && fields.field_type(ir, 0) == ir.int_type(8);
-        if is_bytes && is_only_passed_on(ir, self.res(ir)) {
-            return None;
-        }
+        let count = Fields::of(ir, *self)?.count().filter(|&count| count > 0)?;
         (!self.inalloca(ir) && alloca_alignment(ir, *self).is_some()).then_some(count)
+    }
+
+    fn is_byte_array(&self, ir: &Ir) -> bool {
+        Fields::of(ir, *self)
+            .is_some_and(|fields| fields.is_array(ir) && fields.field_type(ir, 0) == ir.int_type(8))
     }
 
     fn allocate_field(&self, b: &mut OpBuilder<'_>, field: u64) -> Value {
@@ -53,14 +52,6 @@ impl Aggregate for AllocaOp {
         b.set_property(new, Self::ALIGNMENT, alignment as i64);
         new.res(b)
     }
-}
-
-/// Whether the memory at `address` is the source of a copy, and no op accesses a part of it.
-fn is_only_passed_on(ir: &Ir, address: Value) -> bool {
-    let is_bulk = |user: Op| user.interface::<dyn lift::BulkAccess>(ir).is_some();
-    let is_marker = |user: Op| user.interface::<dyn lift::Marker>(ir).is_some();
-    address.users(ir).all(|user| is_bulk(user) || is_marker(user))
-        && address.users(ir).any(|user| is_bulk(user) && user.operand_at(ir, SOURCE) == address)
 }
 
 /// The step of `op`, which accesses the first `size` bytes at `address`.
