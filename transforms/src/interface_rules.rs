@@ -28,6 +28,11 @@ pub(crate) fn rule_of<I: InterfaceRule + ?Sized>(
 pub(crate) fn declared_rules<I: InterfaceRule + ?Sized>(
     ctx: &Context,
 ) -> impl Iterator<Item = RewriteRule> {
+    declared_op_names(ctx).filter_map(|name| rule_of::<I>(ctx, name))
+}
+
+/// The names of the ops that the dialects of `ctx` declare.
+pub(crate) fn declared_op_names(ctx: &Context) -> impl Iterator<Item = OpName> {
     let schemas = ctx.dialects().flat_map(|dialect| dialect.ops());
-    schemas.filter_map(|schema| rule_of::<I>(ctx, ctx.op_name(schema.name)))
+    schemas.map(|schema| ctx.op_name(schema.name))
 }

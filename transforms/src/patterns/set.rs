@@ -6,9 +6,9 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use regionir_builder::OpBuilder;
-use regionir_ir::{DeclaredOp, Ir, Op, Result, RewriteRule, RuleKind};
+use regionir_ir::{Context, DeclaredOp, Ir, Op, OpName, Result, RewriteRule, RuleKind};
 
-use crate::interface_rules::{InterfaceRule, declared_rules, rule_of};
+use crate::interface_rules::{InterfaceRule, declared_op_names, rule_of};
 
 /// An op that can rewrite itself into a simpler form. The `canonicalize` pass calls it.
 ///
@@ -89,22 +89,24 @@ type Rewrite<'a> = Box<dyn Fn(&mut OpBuilder<'_>, Op) -> Result<bool> + 'a>;
 
 type NameFilter<'a> = Box<dyn Fn(&str) -> bool + 'a>;
 
+type RuleOfOp<'a> = Box<dyn Fn(&Context, OpName) -> Option<RewriteRule> + 'a>;
+
 pub(crate) struct Pattern<'a> {
     /// The ops that the pattern matches, its name, and the line of Rust that added it.
     pub(super) rule: RewriteRule,
-    /// If the pattern only calls [`Canonicalize`], the names of the ops that it does so for. A log of
-    /// rewrites then has a rule for each of those ops, in place of `rule`.
-    canonicalizes: Option<NameFilter<'a>>,
+    /// Narrows the ops that the pattern matches.
+    filter: Option<NameFilter<'a>>,
+    /// If the pattern only dispatches to a rule for each kind of op, those rules. A log of rewrites
+    /// has them in place of `rule`.
+    dispatches_to: Option<RuleOfOp<'a>>,
     rewrite: Rewrite<'a>,
 }
 
 impl Pattern<'_> {
     /// Whether the pattern is tried on ops named `op_name`.
     pub(super) fn matches(&self, op_name: &str) -> bool {
-        match &self.canonicalizes {
-            Some(is_enabled) => is_enabled(op_name),
-            None => self.rule.op_name.as_ref().is_none_or(|name| name == op_name),
-        }
+        self.rule.op_name.as_ref().is_none_or(|name| name == op_name)
+            && self.filter.as_ref().is_none_or(|is_enabled| is_enabled(op_name))
     }
 
     /// Calls the pattern on `op`, and returns whether it said that it changed the IR.
@@ -114,20 +116,17 @@ impl Pattern<'_> {
 
     /// The rule by which a log of rewrites names a call on `op`.
     pub(crate) fn rule_for(&self, ir: &Ir, op: Op) -> Option<RewriteRule> {
-        match self.canonicalizes {
-            Some(_) => rule_of::<dyn Canonicalize>(ir, op.op_name(ir)),
+        match &self.dispatches_to {
+            Some(rule_of) => rule_of(ir, op.op_name(ir)),
             None => Some(self.rule.clone()),
         }
     }
 
     /// The rules that the pattern makes available.
     pub(super) fn rules(&self, ir: &Ir) -> Vec<RewriteRule> {
-        if self.canonicalizes.is_none() {
-            return vec![self.rule.clone()];
-        }
-        let is_enabled =
-            |rule: &RewriteRule| rule.op_name.as_ref().is_some_and(|name| self.matches(name));
-        declared_rules::<dyn Canonicalize>(ir).filter(is_enabled).collect()
+        let Some(rule_of) = &self.dispatches_to else { return vec![self.rule.clone()] };
+        let matched = declared_op_names(ir).filter(|name| self.matches(name.as_str(ir)));
+        matched.filter_map(|name| rule_of(ir, name)).collect()
     }
 }
 
@@ -186,7 +185,8 @@ impl<'a> Patterns<'a> {
     pub(crate) fn canonical_where(is_enabled: impl Fn(&str) -> bool + 'a) -> Self {
         let pattern = Pattern {
             rule: RewriteRule::new(RuleKind::Pattern, <dyn Canonicalize>::NAME),
-            canonicalizes: Some(Box::new(is_enabled)),
+            filter: Some(Box::new(is_enabled)),
+            dispatches_to: Some(Box::new(rule_of::<dyn Canonicalize>)),
             rewrite: Box::new(|b, op| {
                 Ok(op.interface::<dyn Canonicalize>(b).is_some_and(|op| op.canonicalize(b)))
             }),
@@ -250,6 +250,21 @@ impl<'a, R: PatternResult> Patterns<'a, R> {
         self.add(type_name_of_val(&pattern), None, move |b, op| pattern(b, op).into_result())
     }
 
+    /// Like [`on_any`](Self::on_any), for a pattern that only looks up the code for an op, in a table
+    /// or an interface, and calls it. A [log of rewrites](regionir_ir::RewriteLog) names each call by
+    /// the rule that `rule_of` gives for the op's name. A call without a rule is not logged.
+    #[track_caller]
+    pub fn dispatch(
+        self,
+        rule_of: impl Fn(&Context, OpName) -> Option<RewriteRule> + 'a,
+        pattern: impl Fn(&mut OpBuilder<'_>, Op) -> R + 'a,
+    ) -> Self {
+        let mut patterns = self.on_any(pattern);
+        let added = patterns.list.last_mut().expect("a pattern was just added");
+        added.dispatches_to = Some(Box::new(rule_of));
+        patterns
+    }
+
     /// Adds the patterns of `more`, after its own.
     pub fn with(mut self, more: Self) -> Self {
         self.list.extend(more.list);
@@ -265,7 +280,12 @@ impl<'a, R: PatternResult> Patterns<'a, R> {
     ) -> Self {
         let mut rule = RewriteRule::new(RuleKind::Pattern, name);
         rule.op_name = op_name;
-        self.list.push(Pattern { rule, canonicalizes: None, rewrite: Box::new(rewrite) });
+        self.list.push(Pattern {
+            rule,
+            filter: None,
+            dispatches_to: None,
+            rewrite: Box::new(rewrite),
+        });
         self
     }
 }

@@ -2,11 +2,11 @@
 
 use std::cell::RefCell;
 
-use regionir::UnrealizedConversionCastOp;
 use regionir::dialects::memref::{AllocaScopeOp, StoreOp};
 use regionir::dialects::scf_to_cf;
 use regionir::prelude::*;
 use regionir::transforms::conversion::{self, Target};
+use regionir::{OpName, UnrealizedConversionCastOp};
 
 use super::lowering::{LowerToLlvm, Lowering, Scope, type_error};
 use super::options::ConvertOptions;
@@ -136,7 +136,11 @@ impl<'a> Conversion<'a> {
         };
 
         let target = Target::new().others_legal_if(|ir, op| !is_selected(ir, op));
-        let patterns = Patterns::new().fallible().on_any(|b, op| {
+        let logged_rule = |ctx: &Context, name: OpName| {
+            let (dialect, _) = name.as_str(ctx).split_once('.')?;
+            self.includes(dialect).then(|| self.rules.logged_rule(name))?
+        };
+        let patterns = Patterns::new().fallible().dispatch(logged_rule, |b, op| {
             let l = &mut Lowering::new(b, &scope, op);
             match (op.interface::<dyn LowerToLlvm>(l), self.rules.get(l, op)) {
                 (Some(custom), _) => custom.lower(l)?,
