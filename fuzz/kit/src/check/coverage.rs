@@ -20,8 +20,8 @@ pub(super) struct Coverage {
     pub changes: BTreeSet<Change>,
 }
 
-/// A kind of op that a pass has erased, moved, or given other operands. This tells what a pass does even if
-/// it uses no patterns.
+/// A kind of op that a pass has erased, moved, or given other operands. This tells what a pass
+/// does even if it uses no patterns.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Change {
     pub op: String,

@@ -61,6 +61,14 @@ impl Problem {
         Self { kind: FailureKind::Panic, message, cause, entry: None }
     }
 
+    /// An error of a back end. The first line of `message` says how it has ended, and the second
+    /// line, if there is one, says why.
+    #[cfg(feature = "llvm")]
+    pub(super) fn of_backend(message: String) -> Self {
+        let cause = message.lines().take(2).map(outline).collect::<Vec<_>>().join("\n");
+        Self { kind: FailureKind::Native, message, cause, entry: None }
+    }
+
     /// A `difference` in the behaviour of the entry point `name`, which `message` reports in full.
     pub(super) fn of_entry(name: impl fmt::Display, difference: &str, message: String) -> Self {
         let entry = Some(name.to_string());
@@ -120,7 +128,7 @@ impl Failure {
         &self.details.problem.message
     }
 
-    /// The name of the first pass after which the failure appears, if that is known.
+    /// The name of the pass that follows the last state that meets the check, if that is known.
     pub fn pass(&self) -> Option<&'static str> {
         self.details.faulty_pass.map(|pass| pass.name)
     }

@@ -1,7 +1,8 @@
 //! Finding the pass of a pipeline that causes a failure.
 //!
 //! The pipeline runs again, and the program is copied after each pass. The check that failed is
-//! then repeated on each copy in turn.
+//! then repeated on each copy, from the last one backward, until it passes. So a pass is not blamed
+//! for a state that later passes put right, such as the casts that a partial lowering leaves.
 
 use std::sync::Arc;
 
@@ -27,7 +28,7 @@ pub(super) struct Stage {
     pub interrupted: Option<Rewrite>,
 }
 
-/// The first pass after which `program` has a failure of this kind.
+/// The pass from which on `program` has a failure of this kind.
 ///
 /// This clones the program after every pass that changes it.
 pub(super) fn find(case: &Case<'_>, program: &Program, kind: FailureKind) -> Option<PassId> {
@@ -66,15 +67,19 @@ fn search(
 ) -> Option<usize> {
     let output_of =
         |stage: &Stage| Some(Program::new(Ir::clone(stage.output.as_ref()?), program.module));
-    let first_stage_where = |is_faulty: &dyn Fn(&Program) -> bool| {
-        stages.iter().position(|stage| output_of(stage).as_ref().is_some_and(is_faulty))
+    let stage_after_last_good = |is_good: &dyn Fn(&Program) -> bool| {
+        let mut changes = (0..stages.len()).filter(|&index| stages[index].output.is_some()).rev();
+        // The last output is that of the whole pipeline, which is known to fail.
+        let last = changes.next()?;
+        let is_bad = |&index: &usize| output_of(&stages[index]).is_some_and(|out| !is_good(&out));
+        Some(changes.take_while(is_bad).last().unwrap_or(last))
     };
     match kind {
         FailureKind::RoundTrip => {
-            first_stage_where(&|output| case.check_round_trip(output).is_err())
+            stage_after_last_good(&|output| case.check_round_trip(output).is_ok())
         }
         FailureKind::Behaviour => {
-            first_stage_where(&|output| case.comparison.run(program, output).is_err())
+            stage_after_last_good(&|output| case.comparison.run(program, output).is_ok())
         }
         FailureKind::Nondeterminism => {
             let second_run = record_stages(case.pipeline, program, None);

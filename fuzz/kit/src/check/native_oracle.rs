@@ -47,8 +47,7 @@ pub(super) fn check(
     let entries: Vec<_> = runs.iter().map(|run| run.entry).collect();
     let driven = driver::add_driver(output, &script, &entries);
     let driven = driven.map_err(|error| Problem::of_error(FailureKind::BadInput, &error))?;
-    let printed =
-        backend.run(&driven).map_err(|message| Problem::new(FailureKind::Native, message))?;
+    let printed = backend.run(&driven).map_err(Problem::of_backend)?;
     let Some(difference) = script.first_difference(ir, &printed) else {
         return Ok(Summary { native_runs: runs.len() as u64, ..summary });
     };

@@ -35,7 +35,8 @@ enum Tier {
     OwnRule,
     /// A change to an op outside the standard dialects.
     OwnChange,
-    /// The `Fold` or the `Canonicalize` of a standard op, which a driver applies for any pass.
+    /// The `Fold`, the `Canonicalize` or the built-in lowering of a standard op, which any
+    /// pipeline may apply.
     StandardRule,
     StandardChange,
 }
@@ -54,9 +55,9 @@ impl Target {
     fn tier(&self) -> Tier {
         match self {
             Self::Rule(rule) => {
-                let is_interface = matches!(rule.name, "Fold" | "Canonicalize");
+                let is_built_in = matches!(rule.name, "Fold" | "Canonicalize" | "convert-to-llvm");
                 let is_standard =
-                    is_interface && rule.op_name.as_deref().is_some_and(is_standard_op);
+                    is_built_in && rule.op_name.as_deref().is_some_and(is_standard_op);
                 if is_standard { Tier::StandardRule } else { Tier::OwnRule }
             }
             Self::Change(change) if is_standard_op(&change.op) => Tier::StandardChange,

@@ -19,7 +19,8 @@ pub trait Backend: fmt::Debug + Send + Sync {
     ///
     /// # Errors
     ///
-    /// If the program cannot be compiled, or crashes. The check then fails with this message.
+    /// If the program cannot be compiled, or crashes. The check then fails with this message. While
+    /// the program is reduced, the wording of its first two lines stays the same.
     fn run(&self, program: &Program) -> Result<Vec<u8>, String>;
 }
 
@@ -83,7 +84,8 @@ impl Backend for CommandBackend {
         };
         if !status.success() {
             let errors = errors.recv_timeout(self.timeout).unwrap_or_default();
-            return Err(format!("'{name}' fails ({status})\n{}", String::from_utf8_lossy(&errors)));
+            let errors = String::from_utf8_lossy(&errors);
+            return Err(format!("'{name}' fails with {status}\n{}", errors.trim_start()));
         }
         Ok(output)
     }

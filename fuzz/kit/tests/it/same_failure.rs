@@ -96,6 +96,16 @@ fn a_panic_stays_that_panic() {
 }
 
 #[test]
+fn a_panic_from_another_thread_keeps_its_message() {
+    let failure = failure_of(pass_of("crash", |ir, root| {
+        let has_subtraction = first::<arith::SubIOp>(ir, root).is_some();
+        let payload = if has_subtraction { "a subtraction" } else { "too simple" };
+        std::panic::resume_unwind(Box::new(payload));
+    }));
+    assert!(failure.message().ends_with("a subtraction"), "{failure}");
+}
+
+#[test]
 fn a_verifier_error_stays_that_error() {
     let failure = failure_of(pass_of("break", |ir, root| {
         if let Some(op) = first::<arith::SubIOp>(ir, root) {

@@ -1,4 +1,5 @@
 //! The kit on the llvm dialect. `PROPTEST_CASES` sets how many programs each check has.
+mod blame;
 mod lowering;
 mod native;
 mod passes;

@@ -132,6 +132,20 @@ fn a_missing_call_is_found() {
 
 #[cfg(unix)]
 #[test]
+fn a_failure_of_the_command_stays_that_failure() {
+    let text = "llvm.func @f(%x: i8) -> i8 { %y = llvm.ashr %x, %x : i8  llvm.return %x : i8 }";
+    for (failure, report) in [("kill -KILL $$", "signal"), ("echo no ashr >&2; exit 1", "no ashr")]
+    {
+        let script = format!(
+            r"if grep -q 'llvm.ashr %arg0, %arg0 : i8'; then {failure}; fi; echo other >&2; exit 1"
+        );
+        let message = failure_of(CommandBackend::new("sh", ["-c", &script]), text);
+        assert!(message.contains(report), "{message}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
 fn a_command_may_fail_or_hang() {
     let program = Program::parse(&context(), "llvm.func @f() { llvm.return }").unwrap();
     let run = |script| {

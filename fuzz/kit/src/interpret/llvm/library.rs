@@ -31,8 +31,8 @@ pub(crate) fn is_library_function(name: &str) -> bool {
     NAMES.contains(&name) || stems.any(|stem| float::function(stem).is_some())
 }
 
-/// Runs a call of the declaration `name`, with the operands of `step` as its arguments, if that is a function of the C library that has
-/// semantics here.
+/// Runs a call of the declaration `name`, with the operands of `step` as its arguments, if
+/// that is a function of the C library that has semantics here.
 pub(super) fn call(step: &mut Step<'_, '_>, name: &str) -> Option<Evaluation> {
     let operands = step.operands();
     let result = match (name, operands) {
