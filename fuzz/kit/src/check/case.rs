@@ -4,6 +4,7 @@ use regionir::RewriteLog;
 use regionir::prelude::*;
 use regionir::transforms::pass::{PassManager, Pipeline};
 
+use super::casts::has_opaque_cast;
 use super::comparison::Comparison;
 use super::coverage::Coverage;
 use super::failure::{Failure, FailureKind, Problem};
@@ -11,6 +12,10 @@ use super::panics;
 use super::summary::Summary;
 use crate::Program;
 use crate::round_trip::{self, Reparsed};
+
+const OPAQUE_CAST_HINT: &str = "\nThis may be a false alarm: the output has an unrealized cast \
+    between types whose data differ. Check a pipeline that removes all such casts, or use \
+    `Interpreter::represent` if the types hold the same data.";
 
 /// The settings of a test case. The program is separate, since it changes during reduction.
 #[derive(Clone, Copy)]
@@ -27,7 +32,7 @@ impl Case<'_> {
     pub(super) fn check(&self, input: &Program) -> Result<Summary, Failure> {
         let mut output = input.clone();
         output.ir.record_rewrites(RewriteLog::new());
-        let problem = match self.find_problem(input, &mut output) {
+        let mut problem = match self.find_problem(input, &mut output) {
             Ok(summary) => {
                 let log = output.ir.take_rewrite_log().unwrap_or_default();
                 return Ok(Summary { coverage: Coverage::new(input, &output, &log), ..summary });
@@ -39,6 +44,11 @@ impl Case<'_> {
             problem.kind,
             FailureKind::BadInput | FailureKind::Panic | FailureKind::Error
         );
+        if problem.kind == FailureKind::Behaviour
+            && has_opaque_cast(self.comparison.interpreter, &input.ir, &output)
+        {
+            problem.message += OPAQUE_CAST_HINT;
+        }
         let mut failure = Failure::new(problem, self.pipeline, Some(input));
         if has_output {
             failure.details.after = Some(output.to_string());

@@ -166,6 +166,9 @@ impl fmt::Display for Failure {
             FailureKind::Invalid => "produces IR that does not verify",
             FailureKind::RoundTrip => "produces IR that does not round-trip through text",
             FailureKind::Behaviour => "changes what the program does",
+            FailureKind::Native if problem.entry.is_none() => {
+                "gives a program on which the native back end fails"
+            }
             FailureKind::Native => {
                 "gives a program on which native code and the interpreter disagree"
             }

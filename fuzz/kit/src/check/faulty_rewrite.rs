@@ -10,12 +10,13 @@
 
 use std::sync::Arc;
 
+use regionir::Rewrite;
 use regionir::prelude::*;
 use regionir::transforms::conversion::reconcile_casts;
-use regionir::{Rewrite, UnrealizedConversionCastOp};
 
 use super::blame::{Blame, Culprit};
 use super::case::Case;
+use super::casts::{has_opaque_cast, new_casts};
 use super::failure::{FailureKind, Problem};
 use super::faulty_pass::{self, Stage};
 use super::outline::outline;
@@ -162,7 +163,9 @@ impl Judge<'_> {
             let has_new_error =
                 error.is_some() && error != verifier_error(&self.reconciled(last_good));
             let needs_interpreter = self.problem.kind == FailureKind::Behaviour;
-            !(has_new_error || (needs_interpreter && self.has_opaque_cast(&state)))
+            let interpreter = self.case.comparison.interpreter;
+            let is_opaque = has_opaque_cast(interpreter, self.pass_input, &state);
+            !(has_new_error || (needs_interpreter && is_opaque))
         });
         verdict == Ok(true)
     }
@@ -170,27 +173,10 @@ impl Judge<'_> {
     /// `state` without the unrealized casts that cancel.
     fn reconciled(&self, state: &Ir) -> Program {
         let mut program = Program::new(state.clone(), self.program.module);
-        if self.new_casts(&program).next().is_some() {
+        if new_casts(self.pass_input, &program).next().is_some() {
             reconcile_casts(&mut program.ir, program.module);
         }
         program
-    }
-
-    /// The unrealized casts in `state` that the pass has made.
-    fn new_casts(&self, state: &Program) -> impl Iterator<Item = UnrealizedConversionCastOp> {
-        state.module.walk_of(&state.ir).filter(|&cast| !self.pass_input.contains(cast))
-    }
-
-    /// Whether the pass has made a cast between types whose data differ at run time.
-    fn has_opaque_cast(&self, state: &Program) -> bool {
-        let ir = &state.ir;
-        self.new_casts(state).any(|cast| {
-            let represent = |ty| match self.case.comparison.interpreter.representation(ir, ty) {
-                ty if ty == ir.index_type() => ir.int_type(cast.index_width(ir)),
-                ty => ty,
-            };
-            !cast.operand_types(ir).map(represent).eq(cast.result_types(ir).map(represent))
-        })
     }
 }
 

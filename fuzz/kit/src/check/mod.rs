@@ -9,6 +9,7 @@
 //! | `signatures` | the arguments and results of a function whose type the pass has changed |
 //! | `summary`, `failure` | the result of a check that succeeds, and of one that fails |
 //! | `panics` | catching a panic without printing it |
+//! | `casts` | the unrealized casts that the interpreter cannot run |
 //! | `comparison` | running two programs, and comparing their behaviour |
 //! | `native_oracle` | comparing native code with the interpreter |
 //! | `case` | all the checks on one program |
@@ -19,6 +20,7 @@
 
 mod blame;
 mod case;
+mod casts;
 mod checker;
 mod comparison;
 mod coverage;

@@ -32,10 +32,14 @@ impl<'a> Symptom<'a> {
     }
 
     fn appears_in(&self, case: &Case<'_>, candidate: &Program) -> bool {
-        let Some(problem) = case.problem_with(candidate) else { return false };
+        case.problem_with(candidate).is_some_and(|problem| self.is_like(&problem, case, candidate))
+    }
+
+    /// Whether `problem`, which `candidate` has, is the same failure as the original one.
+    fn is_like(&self, problem: &Problem, case: &Case<'_>, candidate: &Program) -> bool {
         problem.kind == self.problem.kind
             && problem.cause == self.problem.cause
-            && problem.entry.is_none_or(|entry| self.entries.contains(&entry))
+            && problem.entry.as_ref().is_none_or(|entry| self.entries.contains(entry))
             && faulty_pass::find(case, candidate, problem.kind) == self.pass
     }
 }
@@ -53,13 +57,14 @@ pub(super) fn reduce_failure(case: Case<'_>, program: &Program, failure: Failure
         .into_iter()
         .filter(|attempt| symptom.appears_in(attempt, program))
         .map(|attempt| reduce(program.clone(), |candidate| symptom.appears_in(&attempt, candidate)))
-        .find(|reduced| symptom.appears_in(&case, reduced));
+        .find_map(|reduced| {
+            let failure = case.check(&reduced).err()?;
+            symptom.is_like(&failure.details.problem, &case, &reduced).then_some((reduced, failure))
+        });
 
     // The original failure stays if it does not repeat, as may happen with a nondeterministic pass.
     let mut report = failure;
-    if let Some(reduced) = reduced
-        && let Err(reduced_failure) = case.check(&reduced)
-    {
+    if let Some((reduced, reduced_failure)) = reduced {
         report = reduced_failure;
         report.details.blame = faulty_rewrite::find(&case, &reduced, &report.details.problem);
     }

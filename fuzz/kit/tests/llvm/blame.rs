@@ -72,4 +72,8 @@ fn a_partial_lowering_is_not_blamed_for_its_casts() {
     let checker = Checker::new(Generator::new(&ctx));
     let failure = checker.check_program(&lowering.then(swap), &program).unwrap_err();
     assert_eq!(failure.pass(), Some("swap"), "{failure}");
+    assert!(!failure.message().contains("false alarm"), "{failure}");
+
+    let alarm = checker.check_program(&pipeline("finalize-memref-to-llvm"), &program).unwrap_err();
+    assert!(alarm.message().contains("false alarm: the output has an unrealized cast"), "{alarm}");
 }

@@ -8,26 +8,43 @@ use regionir::dialects::{self, arith, scf};
 use regionir::prelude::*;
 use regionir::transforms::pass;
 use regionir_testkit::FailureKind::{Behaviour, Invalid, Nondeterminism, Panic};
-use regionir_testkit::{Checker, FailureKind, Generator};
+use regionir_testkit::{Checker, Failure, FailureKind, Generator};
 
 use self::mem2reg::Bug;
 use crate::bare;
 
+fn checker(ctx: &Context) -> Checker {
+    let checker = Checker::new(Generator::new(ctx));
+    // The suite is seeded, but any seed should do.
+    let is_seeded = std::env::var_os("PROPTEST_RNG_SEED").is_some();
+    if is_seeded { checker } else { checker.seed(0) }
+}
+
 #[track_caller]
-fn assert_found(ctx: &Context, kind: FailureKind, bug: fn(&mut Ir, Op)) {
+fn failure_of(checker: &Checker, bug: fn(&mut Ir, Op)) -> Failure {
     let pass = pass::from_fn("planted", "", move |ir, op, _| {
         bug(ir, op);
         Ok(())
     });
-    let checker = Checker::new(Generator::new(ctx));
-    // The suite is seeded, but any seed should do.
-    let is_seeded = std::env::var_os("PROPTEST_RNG_SEED").is_some();
-    let checker = if is_seeded { checker } else { checker.seed(0) };
-    let failure = checker.try_check(pass).expect_err("the bug was not found");
+    checker.try_check(pass).expect_err("the bug was not found")
+}
+
+#[track_caller]
+fn assert_found(ctx: &Context, kind: FailureKind, bug: fn(&mut Ir, Op)) {
+    let failure = failure_of(&checker(ctx), bug);
     assert_eq!(failure.kind(), kind, "{failure}");
     assert!(failure.program().unwrap().op_count() <= 15, "{failure}");
-    let replayed = checker.replay(failure.seed().unwrap()).try_check(pass).unwrap_err();
-    assert_eq!(replayed.kind(), kind);
+}
+
+/// Replaying does not depend on the bug, and repeats its whole reduction. So a few bugs stand for all.
+#[test]
+fn the_seed_of_a_failure_gives_the_same_report() {
+    let checker = checker(&Context::new(dialects::standard()));
+    for bug in [bugs::fold_self_comparison, bugs::miss_nested_capture] {
+        let failure = failure_of(&checker, bug);
+        let replayed = failure_of(&checker.clone().replay(failure.seed().unwrap()), bug);
+        assert_eq!(replayed.to_string(), failure.to_string());
+    }
 }
 
 macro_rules! planted {
