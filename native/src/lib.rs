@@ -47,7 +47,6 @@ mod shapes;
 mod signature;
 mod symbols;
 mod target;
-mod threads;
 mod translate;
 mod workers;
 

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::num::NonZeroUsize;
 use std::thread::available_parallelism;
 
+use regionir::Threads;
 use regionir::layout::DataLayout;
 use regionir::prelude::*;
 use regionir_llvm::{AliasOp, FuncOp, GlobalOp};
@@ -17,7 +18,6 @@ use crate::refusal::Refusal;
 use crate::shapes::Shapes;
 use crate::symbols::Symbols;
 use crate::target::Target;
-use crate::threads;
 use crate::translate::{Module, calls_returning_twice, translate};
 
 /// Compiling this many ops takes several times as long as starting a thread.
@@ -40,10 +40,11 @@ pub(crate) fn build(ir: &Ir, root: ModuleOp, target: &Target, effort: Effort) ->
     // The largest start first, so that all threads finish at about the same time.
     jobs.sort_by_key(|&(_, size)| Reverse(size));
     let threads = match jobs.iter().map(|&(_, size)| size).sum::<usize>() / MIN_OPS_PER_THREAD {
-        ..=1 => 1,
+        ..=1 => Threads::default(),
         worthwhile => {
             let allowed = effort.threads.or_else(|| available_parallelism().ok());
-            worthwhile.min(allowed.map_or(1, NonZeroUsize::get))
+            let count = allowed.min(NonZeroUsize::new(worthwhile));
+            count.map_or_else(Threads::default, Threads::new)
         }
     };
 
@@ -55,7 +56,7 @@ pub(crate) fn build(ir: &Ir, root: ModuleOp, target: &Target, effort: Effort) ->
         scratch: None,
         codegen: Codegen::new(),
     };
-    let results = threads::map(&jobs, threads, start, |worker, &(id, _)| worker.compile(id));
+    let results = threads.map(&jobs, start, |worker, &(id, _)| worker.compile(id));
     let mut bodies = Vec::from_iter(symbols.list.iter().map(|_| Ok(Body::External)));
     for (&(id, _), result) in jobs.iter().zip(results) {
         bodies[id] = result;

@@ -4,7 +4,9 @@ use std::io::{BufWriter, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::Path;
 
-use regionir::transforms::pass::{IrDumps, PassManager, Passes, Pipeline, Statistics, Timing};
+use regionir::transforms::pass::{
+    IrDumps, PassManager, Passes, Pipeline, Selection, Statistics, Timing,
+};
 use regionir::{Diagnostic, Ir, ModuleOp, Result};
 
 use crate::flags::{self, Flags};
@@ -134,7 +136,13 @@ impl<'a> PassRunner<'a> {
             // After a failure the module is not written, so nothing needs to be undone.
             None => PassManager::new().without_rollback(),
         };
-        manager = manager.observed_by(&mut self.dumps).observed_by(&mut self.timing);
+        // An observer keeps the passes on one thread, so add only those that were requested.
+        if self.dumps.before != Selection::None || self.dumps.after != Selection::None {
+            manager = manager.observed_by(&mut self.dumps);
+        }
+        if self.flags.has(flags::TIMING) {
+            manager = manager.observed_by(&mut self.timing);
+        }
         if self.flags.has(flags::STATISTICS) {
             manager = manager.counted_in(&mut self.statistics);
         }

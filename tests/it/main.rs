@@ -4,6 +4,7 @@ mod all_errors;
 mod attr_graphs;
 mod broken;
 mod builder;
+mod caches;
 mod cases;
 mod contexts;
 mod contract;
@@ -44,7 +45,7 @@ mod stable_hash;
 mod standard;
 mod support;
 mod termination;
-mod threads_and_caches;
+mod threads;
 mod undo;
 mod unshare;
 

@@ -19,7 +19,7 @@
 //! ```
 
 use regionir_ir::interfaces::Effects;
-use regionir_ir::{Ir, Op, Result, Traits};
+use regionir_ir::{Diagnostic, Ir, Op, Result, Traits};
 
 use crate::pass_manager::{OptionValue, Pass, PassContext, PassOption};
 use crate::patterns::{self, Canonicalize, GreedyOptions, Order, Patterns};
@@ -92,6 +92,16 @@ pub fn pass() -> CanonicalizePass {
 }
 
 impl CanonicalizePass {
+    /// Brings `unit` to its fixpoint, and returns a warning if the driver runs out of fuel.
+    fn run_on_unit(&self, ir: &mut Ir, unit: Op) -> Result<Option<Diagnostic>> {
+        let patterns = Patterns::canonical_where(|op_name| self.is_enabled(op_name));
+        if self.test_convergence {
+            patterns::apply_checked(ir, unit, &patterns, self.driver)?;
+            return Ok(None);
+        }
+        Ok(patterns::apply_with(ir, unit, &patterns, self.driver).out_of_fuel)
+    }
+
     fn is_enabled(&self, op_name: &str) -> bool {
         let is_in = |names: &[String]| names.iter().any(|name| name == op_name);
         !is_in(&self.disable_patterns)
@@ -106,6 +116,10 @@ impl Pass for CanonicalizePass {
 
     fn summary(&self) -> &'static str {
         "Fold and simplify ops, and erase dead code"
+    }
+
+    fn is_local(&self) -> bool {
+        true
     }
 
     fn options(&mut self) -> Vec<PassOption<'_>> {
@@ -137,15 +151,17 @@ impl Pass for CanonicalizePass {
     }
 
     fn run(&self, ir: &mut Ir, op: Op, cx: &mut PassContext) -> Result<()> {
-        let patterns = Patterns::canonical_where(|op_name| self.is_enabled(op_name));
-        for unit in units(ir, op) {
-            if self.test_convergence {
-                patterns::apply_checked(ir, unit, &patterns, self.driver)?;
-                continue;
-            }
-            let rewritten = patterns::apply_with(ir, unit, &patterns, self.driver);
-            if let Some(out_of_fuel) = rewritten.out_of_fuel {
-                cx.warn(out_of_fuel);
+        let units = units(ir, op);
+        let functions = units.strip_suffix(&[op]).unwrap_or(&units);
+        let edited = ir.edit_on_threads(functions, |ir, unit, _| {
+            Ok(Vec::from_iter(self.run_on_unit(ir, unit)?))
+        });
+        for warning in edited.warnings {
+            cx.warn(warning);
+        }
+        for &unit in &units[edited.count..] {
+            if let Some(warning) = self.run_on_unit(ir, unit)? {
+                cx.warn(warning);
             }
         }
         Ok(())

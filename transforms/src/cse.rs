@@ -84,6 +84,7 @@ pub fn pass() -> impl Pass + Clone {
             Ok(())
         },
     )
+    .local()
 }
 
 /// The id of a part of the IR within which equivalent ops may replace each other.

@@ -96,6 +96,7 @@ pub fn pass() -> impl Pass + Clone {
         run(ir, op);
         Ok(())
     })
+    .local()
 }
 
 /// Replaces each block argument, and each result of an op with regions, that [`Copies`] proves to

@@ -7,11 +7,11 @@ pub(crate) mod node_map;
 pub(crate) mod op_name;
 pub(crate) mod registry;
 
-use std::any::TypeId;
+use std::any::{Any, TypeId};
 use std::fmt;
 use std::num::NonZeroUsize;
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
-use std::sync::{Arc, RwLock};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 
 use hashbrown::HashMap;
 
@@ -22,7 +22,7 @@ use self::interner::Interner;
 use self::registry::Registry;
 use crate::builtin::loc::LineRun;
 use crate::builtin::summary::{Summarized, Summary};
-use crate::{AffineKind, AttrKind, Dialects, Loc, LocKind, Type, TypeKind};
+use crate::{AffineKind, AttrKind, Dialects, Loc, LocKind, Threads, Type, TypeKind};
 
 /// Holds strings, types, attributes, locations and the dialects.
 ///
@@ -53,9 +53,13 @@ struct Shared {
     /// The number of distinct attributes made so far.
     distinct_ids: AtomicU64,
     has_nodes_to_survey: AtomicBool,
-    threads: AtomicUsize,
+    threads: Mutex<Threads>,
     constraint_answers: ConstraintAnswers,
+    verifier_caches: VerifierCaches,
 }
+
+/// The caches that no verifier is using. The verifier knows their type.
+type VerifierCaches = Mutex<Vec<Box<dyn Any + Send>>>;
 
 /// Whether a constraint, named by its Rust type, accepts a type.
 type ConstraintAnswers = RwLock<HashMap<(TypeId, Type), bool>>;
@@ -91,8 +95,9 @@ impl Context {
             registry: Registry::new(dialects),
             distinct_ids: AtomicU64::new(0),
             has_nodes_to_survey: AtomicBool::new(false),
-            threads: AtomicUsize::new(1),
+            threads: Mutex::default(),
             constraint_answers: RwLock::default(),
+            verifier_caches: Mutex::default(),
         }));
         ctx.intern_common_types();
         ctx.intern_common_attrs();
@@ -103,12 +108,21 @@ impl Context {
         ctx
     }
 
-    /// Lets the verifier and the printer process the functions of a large module on `count`
-    /// threads, in every `Ir` of this context. Results are the same for any count. The default is
-    /// 1, which starts no thread.
+    /// Lets the verifier, the printer and local passes process the functions of a large module on
+    /// `count` threads, in every `Ir` of this context. Results are the same for any count. The default
+    /// is 1, which starts no thread.
     #[doc(alias = "enableMultithreading")]
     pub fn set_threads(&self, count: NonZeroUsize) {
-        self.0.threads.store(count.get(), Ordering::Relaxed);
+        *self.locked_threads() = Threads::new(count);
+    }
+
+    /// The pool that [`set_threads`](Self::set_threads) has made.
+    pub fn threads(&self) -> Threads {
+        self.locked_threads().clone()
+    }
+
+    fn locked_threads(&self) -> MutexGuard<'_, Threads> {
+        self.0.threads.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// A new context with the dialects, attached interfaces and settings of this one, but none of
@@ -116,7 +130,7 @@ impl Context {
     #[must_use]
     pub fn fresh(&self) -> Self {
         let fresh = Self::with_dialects(self.registry().to_dialects());
-        fresh.0.threads.store(self.threads(), Ordering::Relaxed);
+        *fresh.locked_threads() = self.threads();
         fresh
     }
 
@@ -156,10 +170,6 @@ impl Context {
         Arc::as_ptr(&self.0).addr()
     }
 
-    pub(crate) fn threads(&self) -> usize {
-        self.0.threads.load(Ordering::Relaxed)
-    }
-
     /// Calls `read` with the tables, and with the allocator from which they borrow.
     #[inline]
     pub(crate) fn tables<'c, R>(
@@ -191,6 +201,10 @@ impl Context {
 
     pub(crate) fn constraint_answers(&self) -> &ConstraintAnswers {
         &self.0.constraint_answers
+    }
+
+    pub(crate) fn verifier_caches(&self) -> &VerifierCaches {
+        &self.0.verifier_caches
     }
 
     /// Notes, and returns, the summary of a type or attribute that is being interned.

@@ -167,6 +167,14 @@ impl Diagnostic {
         self
     }
 
+    /// Sets the op of this diagnostic, and then that of each of its notes.
+    pub(crate) fn set_ops(&mut self, mut ops: impl Iterator<Item = Option<Op>>) {
+        self.0.op = ops.next().flatten();
+        for (note, op) in self.0.notes.iter_mut().zip(ops) {
+            note.0.op = op;
+        }
+    }
+
     /// Adds the source line wherever this diagnostic or a note points into `file`, whose whole text
     /// is `text`.
     #[must_use]

@@ -72,7 +72,7 @@ impl Parser<'_> {
             return self.ty();
         };
         let ctx = self.ctx;
-        let values = self.nested(ctx.registry().parametrics[position].parse)?;
+        let values = self.dialect_body(ctx.registry().parametrics[position].parse)?;
         let schema = ParametricId::at(ctx, position as u32);
         Ok(ctx.intern_type(TypeKind::Dialect(Parameters { schema, values: &values })))
     }
@@ -178,19 +178,30 @@ impl Parser<'_> {
         let parse = self.ctx.registry().parametrics[position].parse;
         let mnemonic_end = self.prev_end;
         if !name.is_pretty() {
-            let values = self.nested(parse)?;
+            let values = self.dialect_body(parse)?;
             self.expect(">")?;
             return Ok(values);
         }
         if self.byte_at(mnemonic_end) == b'<' {
-            return self.nested(parse);
+            return self.dialect_body(parse);
         }
 
         // The body is empty, and what comes next belongs to something else. So the dialect's parser
         // runs at the end of the text, where it finds no token.
         self.rewind(Mark::at(self.text.len()));
-        let values = self.nested(parse).map_err(|error| self.locate(error, mnemonic_end));
+        let values = self.dialect_body(parse).map_err(|error| self.locate(error, mnemonic_end));
         self.advance_to(mnemonic_end);
+        values
+    }
+
+    /// Runs a dialect's parser of a type or attribute.
+    fn dialect_body(
+        &mut self,
+        parse: fn(&mut Parser<'_>) -> Result<Vec<Attr>>,
+    ) -> Result<Vec<Attr>> {
+        self.open_dialect_bodies += 1;
+        let values = self.nested(parse);
+        self.open_dialect_bodies -= 1;
         values
     }
 

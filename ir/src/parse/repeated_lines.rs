@@ -4,8 +4,7 @@ use smallvec::SmallVec;
 
 use super::state::OpParser;
 use crate::edit::parsing::PlainOp;
-use crate::schema::Syntax;
-use crate::{Loc, Op, Value};
+use crate::{Loc, Op, OpSchema, Value};
 
 impl OpParser<'_> {
     /// Reads and creates the op that starts here, if the cache has one with the same text.
@@ -51,8 +50,7 @@ impl OpParser<'_> {
             return;
         }
         let is_generic = self.parser.byte_at(start) == b'"';
-        let syntax = op.schema(ir).map(|schema| schema.hooks.syntax);
-        if is_generic || matches!(syntax, Some(Syntax::Format(format)) if format.is_cacheable()) {
+        if is_generic || op.schema(ir).is_some_and(OpSchema::has_self_contained_syntax) {
             self.line_cache.insert(ir, op, self.default_dialect);
         }
     }

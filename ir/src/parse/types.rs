@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::state::{CachedContainer, Parser};
+use super::state::{CachedType, Parser};
 use crate::builtin::node::Node;
 use crate::lexical::{decimal, scan_digits};
 use crate::{Attr, AttrKind, Dim, FloatFormat, Result, Signedness, Type, TypeKind};
@@ -99,8 +99,10 @@ impl Parser<'_> {
             b"i64" => Type::I64,
             b"index" => Type::INDEX,
             b"none" => self.ctx.intern_type(TypeKind::None),
-            _ if is_container_name(word) => return self.cached_container(word),
-            _ if self.peek() == b'!' => return self.dialect_type(),
+            _ if is_container_name(word) => {
+                return self.cached_type(|p| p.nested(|p| p.container(word)));
+            }
+            _ if self.peek() == b'!' => return self.cached_type(Self::dialect_type),
             _ => self.number_type(word)?,
         };
         self.advance_to(start + word.len());
@@ -126,20 +128,27 @@ impl Parser<'_> {
         self.ctx.try_type(kind).map_err(|error| self.locate(error, start))
     }
 
-    /// Like [`container`](Self::container), but through the cache.
-    fn cached_container(&mut self, word: &[u8]) -> Result<Type> {
+    /// Takes the next type from the cache, or else from `read`.
+    #[inline]
+    fn cached_type(&mut self, read: impl FnOnce(&mut Self) -> Result<Type>) -> Result<Type> {
+        // A dialect may give a meaning to the text that it encloses, as to the name of a struct
+        // within that struct.
+        if self.open_dialect_bodies > 0 {
+            return read(self);
+        }
         let start = self.pos;
-        if let Some(cached) = self.container_cache.get(&self.text[start..]) {
+        let rest = &self.text[start..];
+        if let Some(cached) = self.type_cache.get(rest) {
             self.check_depth(start, cached.depth)?;
             self.advance_to(start + cached.text.len());
             return Ok(cached.ty);
         }
-        let (ty, depth) = self.measure_depth(|p| p.nested(|p| p.container(word)))?;
+        let (ty, depth) = self.measure_depth(read)?;
         // Do not cache a type whose opaque text mentions a name: a later alias can change its
         // meaning.
         if !Node::Type(ty).summary(self.ctx).needs_definitions {
             let text = &self.text[start..self.prev_end];
-            self.container_cache.insert(CachedContainer { text, ty, depth });
+            self.type_cache.insert(rest, CachedType { text, ty, depth });
         }
         Ok(ty)
     }

@@ -6,6 +6,7 @@ use super::aliases::MAX_UNSHARED_WEIGHT;
 use super::state::{
     AliasPolicy, Counters, Names, OpPrinter, Placement, PrintOptions, Printer, Sink,
 };
+use super::survey::op_needs_survey;
 use crate::builtin::node::Node;
 use crate::{Context, Ir, Op, Traits};
 
@@ -24,7 +25,6 @@ pub(super) fn print_op(
 
     let is_file = op.parent_block(ir).is_none() && !options.local_scope;
     if options.debug_info || needs_survey(ir, op) {
-        p.may_use_threads = false;
         p.begin_survey(if is_file { AliasPolicy::AsMlir } else { AliasPolicy::IfNeeded });
         p.op(op);
         p.end_survey();
@@ -66,13 +66,5 @@ fn naming_scope(ir: &Ir, op: Op) -> Op {
 
 /// Whether `root`, or an op within it, has a type or attribute that may need an alias.
 fn needs_survey(ir: &Ir, root: Op) -> bool {
-    let op_needs_survey = |op: Op| {
-        let mut dicts = [op.properties(ir), ir.extras_of(&ir.ops[op]).attrs].into_iter().flatten();
-        let blocks = op.regions(ir).flat_map(|region| region.blocks(ir));
-        let arguments = blocks.flat_map(|block| block.arguments(ir));
-        let mut values = op.operands(ir).chain(op.results(ir)).chain(arguments);
-        dicts.any(|dict| Node::Attr(dict).needs_survey(ir))
-            || values.any(|value| Node::Type(value.ty(ir)).needs_survey(ir))
-    };
-    ir.has_nodes_to_survey() && root.walk(ir).any(op_needs_survey)
+    ir.has_nodes_to_survey() && root.walk(ir).any(|op| op_needs_survey(ir, op))
 }

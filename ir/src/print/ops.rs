@@ -2,6 +2,7 @@
 
 use super::properties::has_only_defaults;
 use super::state::{Names, OpPrinter, Placement, Printer};
+use super::survey::op_needs_survey;
 use crate::analysis::signature_cache::OpSignature;
 use crate::builtin::node::Node;
 use crate::schema::Syntax;
@@ -32,6 +33,7 @@ impl OpPrinter<'_> {
     #[inline]
     pub(super) fn op(&mut self, op: Op) {
         if op.regions(self.ir).len() > 0
+            && !self.is_surveying()
             && let Some(&counters) = self.names.postponed.get(op)
         {
             let inner_names = Names::new(self.ir, op, self.options, counters);
@@ -52,10 +54,13 @@ impl OpPrinter<'_> {
         if has_loc && is_survey {
             self.survey_use(Node::Loc(op.loc(ir)), Placement::After);
         }
+        if is_survey && op.regions(ir).len() == 0 && !op_needs_survey(ir, op) {
+            return;
+        }
 
         self.result_names(op);
         let schema = if self.options.generic { None } else { op.schema(ir) };
-        let signature = self.cache_key(op, schema);
+        let signature = self.cache_key(op);
         let was_cached = signature.is_some_and(|signature| self.op_from_cache(op, &signature));
         if !was_cached {
             self.op_by_syntax(op, schema, signature);
@@ -83,16 +88,12 @@ impl OpPrinter<'_> {
         };
         self.name_start = self.out.len();
         self.printer.op_name(schema.name, self.default_dialect);
-        match schema.hooks.syntax {
-            Syntax::Format(format) => {
-                let signature = signature.filter(|_| format.is_cacheable());
-                self.cache_text(op, signature, Some(schema.name), |p| {
-                    p.by_format(op, schema, format)
-                });
-            }
-            Syntax::Custom { print, .. } => print(op, self),
+        let signature = signature.filter(|_| schema.has_self_contained_syntax());
+        self.cache_text(op, signature, Some(schema.name), |p| match schema.hooks.syntax {
+            Syntax::Format(format) => p.by_format(op, schema, format),
+            Syntax::Custom { print, .. } => print(op, p),
             Syntax::Generic => unreachable!("the op has a custom form"),
-        }
+        });
     }
 
     /// Writes `%a, %b:2 = `, unless there are no results.
@@ -126,6 +127,7 @@ impl OpPrinter<'_> {
     /// Discards the already printed name of `op`, and writes `op` in generic form. Use it for a
     /// valid op that its custom form cannot express. Call it before writing anything else.
     pub fn generic_instead(&mut self, op: impl Into<Op>) {
+        self.recording = None;
         self.printer.out.truncate(self.name_start);
         self.generic_op(op);
     }

@@ -8,23 +8,16 @@ use smallvec::SmallVec;
 
 use super::state::{Hole, OpPrinter, Reference, Template, WrittenReference};
 use crate::analysis::signature_cache::OpSignature;
-use crate::schema::Syntax;
-use crate::{Ir, Op, OpSchema};
+use crate::{Ir, Op};
 
 /// Longer text is not worth keeping.
-const MAX_TEMPLATE_BYTES: usize = 512;
+const MAX_TEMPLATE_BYTES: usize = 4096;
 
 impl OpPrinter<'_> {
-    /// The signature of `op`, if its text may be cached. `schema` is `None` for the generic form.
+    /// The signature of `op`, if it has one and text is being written.
     #[inline]
-    pub(super) fn cache_key(&self, op: Op, schema: Option<&OpSchema>) -> Option<OpSignature> {
-        // A dialect's own printer may look at anything.
-        let has_own_printer =
-            schema.is_some_and(|schema| matches!(schema.hooks.syntax, Syntax::Custom { .. }));
-        if has_own_printer || self.is_surveying() {
-            return None;
-        }
-        OpSignature::of(self.ir, &self.ir.ops[op], |_| {})
+    pub(super) fn cache_key(&self, op: Op) -> Option<OpSignature> {
+        if self.is_surveying() { None } else { OpSignature::of(self.ir, &self.ir.ops[op], |_| {}) }
     }
 
     /// Writes `op` from its name up to its location, if its signature has a template, and says
@@ -68,8 +61,9 @@ impl OpPrinter<'_> {
         let start = self.out.len();
         self.recording = Some(SmallVec::new());
         write(self);
-        let references = self.recording.take().unwrap_or_default();
-        if let Some(template) = self.make_template(op, custom_name, start, &references) {
+        if let Some(references) = self.recording.take()
+            && let Some(template) = self.make_template(op, custom_name, start, &references)
+        {
             self.templates.insert(signature, template);
         }
     }

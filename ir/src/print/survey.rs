@@ -10,7 +10,7 @@ use crate::builtin::node::Node;
 use crate::builtin::opaque::MentionTarget;
 use crate::lexical::decimal;
 use crate::stack::with_stack;
-use crate::{Attr, Context, Opaque};
+use crate::{Attr, Context, Ir, Op, Opaque, Value};
 
 impl Printer<'_> {
     pub(super) fn begin_survey(&mut self, policy: AliasPolicy) {
@@ -53,6 +53,19 @@ impl Printer<'_> {
         let survey = self.survey.as_mut().expect("a survey has begun");
         std::mem::replace(&mut survey.policy, policy)
     }
+}
+
+/// Whether `op` itself has a type or attribute that may need an alias.
+#[inline]
+pub(super) fn op_needs_survey(ir: &Ir, op: Op) -> bool {
+    let data = &ir.ops[op];
+    let mut dicts = [data.properties, ir.extras_of(data).attrs].into_iter().flatten();
+    let has_such_type = |value: Value| Node::Type(value.ty(ir)).needs_survey(ir);
+    let mut blocks = ir.regions_of(data).iter().flat_map(|region| region.blocks(ir));
+    dicts.any(|dict| Node::Attr(dict).needs_survey(ir))
+        || op.operands(ir).any(has_such_type)
+        || op.results(ir).any(has_such_type)
+        || blocks.any(|block| block.arguments(ir).any(has_such_type))
 }
 
 /// Calls `visit` on each node that the text of `node` holds directly, in the order of that text.

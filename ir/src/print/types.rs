@@ -5,8 +5,9 @@ use crate::builtin::node::Node;
 use crate::stack::with_stack;
 use crate::{Dim, Signedness, Type, TypeKind};
 
-/// The text of a type is cached if it is no longer than this.
-const MAX_CACHED_BYTES: usize = 128;
+/// The text of a type is cached if it is no longer than this. Without a limit, the texts of
+/// nested types would take room quadratic in their depth.
+const MAX_CACHED_BYTES: usize = 4096;
 
 /// # Types
 impl Printer<'_> {

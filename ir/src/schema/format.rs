@@ -62,10 +62,9 @@ pub enum Element {
 }
 
 impl Format {
-    /// Whether the text of an op depends only on its name, attributes and types, and on the names of
-    /// its operands and successors. The parser and the printer cache only such text.
-    pub(crate) fn is_cacheable(&self) -> bool {
-        self.elements.iter().all(Element::is_cacheable)
+    /// Whether it neither calls the dialect's own code nor starts a line.
+    pub(crate) fn is_self_contained(&self) -> bool {
+        self.elements.iter().all(Element::is_self_contained)
     }
 
     pub(crate) fn shows_property(&self, index: usize) -> bool {
@@ -91,14 +90,16 @@ impl Format {
 }
 
 impl Element {
-    fn is_cacheable(&self) -> bool {
+    fn is_self_contained(&self) -> bool {
         match *self {
             // A new line depends on the indentation.
             Self::Custom { .. } | Self::Newline => false,
             Self::Optional { then, otherwise, .. } => {
-                then.iter().chain(otherwise).all(Self::is_cacheable)
+                then.iter().chain(otherwise).all(Self::is_self_contained)
             }
-            Self::Clauses(clauses) => clauses.iter().copied().flatten().all(Self::is_cacheable),
+            Self::Clauses(clauses) => {
+                clauses.iter().copied().flatten().all(Self::is_self_contained)
+            }
             _ => true,
         }
     }

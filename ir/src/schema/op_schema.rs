@@ -78,6 +78,17 @@ pub enum Syntax {
 }
 
 impl OpSchema {
+    /// Whether the text of an op depends only on its name, attributes and types, and on the names of
+    /// its operands and successors. The parser and the printer cache only such text.
+    pub(crate) fn has_self_contained_syntax(&self) -> bool {
+        match self.hooks.syntax {
+            Syntax::Generic => true,
+            _ if self.traits.contains(Traits::SELF_CONTAINED) => true,
+            Syntax::Format(format) => format.is_self_contained(),
+            Syntax::Custom { .. } => false,
+        }
+    }
+
     /// An op with no parts and no traits.
     pub const fn new(name: &'static str) -> Self {
         Self {

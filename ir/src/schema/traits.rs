@@ -108,6 +108,10 @@ traits! {
     STACK_FRAME / stack_frame = 19,
     /// The op's verifier refuses ops with effects in its regions, so outlining puts no call there.
     EFFECT_FREE_REGIONS / effect_free_regions = 20,
+    /// The op's own `verify`, `parse` and `print` depend only on its attributes and types, and its
+    /// text is one line. They are then skipped for an op that is like an earlier one, which is faster.
+    /// They must not look at the op's location, at its surroundings, or at which values it uses.
+    SELF_CONTAINED / self_contained = 21,
 }
 
 impl Traits {

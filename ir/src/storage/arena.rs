@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use slotmap::{DefaultKey, Key, KeyData, SlotMap};
 
-use super::handles::{ArenaHandle, RawHandle};
+use super::handles::{ArenaHandle, HIDDEN, HiddenRead, RawHandle};
 use crate::collections::journal::{Journal, Transactional};
 
 /// A salt for a new `Ir`. Versions count up from the low end and salts from the high end, so the
@@ -98,7 +98,7 @@ impl<H: ArenaHandle, T: Copy> Arena<H, T> {
         }
         match self.slots.get_mut(key) {
             Some(item) => item,
-            None => stale(H::NOUN),
+            None => stale(H::NOUN, handle.raw().slot),
         }
     }
 
@@ -106,21 +106,21 @@ impl<H: ArenaHandle, T: Copy> Arena<H, T> {
     #[inline]
     #[track_caller]
     pub(crate) fn take<const CHECKED: bool>(&mut self, handle: H) -> T {
-        let key = self.key(handle);
         if self.journal.needs_entry::<CHECKED>() {
-            return self.detach(key);
+            return self.detach(handle);
         }
-        match self.slots.remove(key) {
+        match self.slots.remove(self.key(handle)) {
             Some(item) => item,
-            None => stale(H::NOUN),
+            None => stale(H::NOUN, handle.raw().slot),
         }
     }
 
     #[cold]
     #[inline(never)]
     #[track_caller]
-    fn detach(&mut self, key: DefaultKey) -> T {
-        let Some(item) = self.slots.detach(key) else { stale(H::NOUN) };
+    fn detach(&mut self, handle: H) -> T {
+        let key = self.key(handle);
+        let Some(item) = self.slots.detach(key) else { stale(H::NOUN, handle.raw().slot) };
         self.journal.push(Change::Detached(key, item));
         item
     }
@@ -149,7 +149,11 @@ impl<H: ArenaHandle, T: Copy> Arena<H, T> {
 
 #[cold]
 #[track_caller]
-fn stale(noun: &str) -> ! {
+fn stale(noun: &str, slot: u32) -> ! {
+    if slot == HIDDEN.slot {
+        // Unlike a panic, this prints nothing.
+        std::panic::resume_unwind(Box::new(HiddenRead));
+    }
     panic!("this {noun} was erased, or belongs to another `Ir`")
 }
 
@@ -161,7 +165,7 @@ impl<H: ArenaHandle, T: Copy> Index<H> for Arena<H, T> {
     fn index(&self, handle: H) -> &T {
         match self.get(handle) {
             Some(item) => item,
-            None => stale(H::NOUN),
+            None => stale(H::NOUN, handle.raw().slot),
         }
     }
 }

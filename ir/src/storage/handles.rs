@@ -11,6 +11,12 @@ pub(crate) struct RawHandle {
     pub(crate) version: NonZeroU32,
 }
 
+/// The handle that stands for each region that a thread must not read. No arena has it.
+pub(crate) const HIDDEN: RawHandle = RawHandle { slot: u32::MAX, version: NonZeroU32::MIN };
+
+/// What a read of a [`HIDDEN`] region unwinds with.
+pub(crate) struct HiddenRead;
+
 /// A handle that can be the key of an arena.
 pub(crate) trait ArenaHandle: Copy + Eq {
     /// The handle's name in panic messages.

@@ -135,6 +135,11 @@ impl Record {
         }
     }
 
+    /// Whether any cursor is alive.
+    pub(crate) fn has_readers(&self) -> bool {
+        self.cursors.iter().any(|cursor| cursor.strong_count() > 0)
+    }
+
     #[inline]
     fn revision(&self) -> u64 {
         if self.edit_count == self.count_at_rollback {

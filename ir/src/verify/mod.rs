@@ -5,6 +5,7 @@ mod flow;
 mod integrity;
 pub(crate) mod schema;
 mod symbols;
+mod valid_signatures;
 mod verifier;
 
 use self::verifier::Verifier;

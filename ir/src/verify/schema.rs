@@ -6,8 +6,8 @@ use super::{flow, symbols};
 use crate::schema::groups::Side;
 use crate::schema::type_rule::FieldReader;
 use crate::{
-    Arity, Attr, BlockCount, Diagnostic, Dim, Field, Ir, Op, OpName, OpSchema, Presence,
-    PropertySchema, Result, Traits, Type, TypeKind, ValueSchema,
+    Arity, Attr, BlockCount, Diagnostic, Dim, Field, Ir, Op, OpSchema, Presence, PropertySchema,
+    Result, Traits, Type, TypeKind, ValueSchema,
 };
 
 /// Runs the checks that depend only on the name, properties, types and numbers of parts of `op`.
@@ -20,26 +20,19 @@ pub(super) fn check_signature(ir: &Ir, op: Op) -> Result<()> {
 }
 
 /// Whether [`check_placement`] has anything to check.
-fn has_placement_rules(schema: &OpSchema) -> bool {
+pub(super) fn has_placement_rules(schema: &OpSchema) -> bool {
     schema.traits.intersects(Traits::TERMINATOR | Traits::SYMBOL) || !schema.parents.is_empty()
 }
 
-/// Whether an op of this name needs more than [`check_signature`].
-pub(super) fn has_hooks(ir: &Ir, name: OpName) -> bool {
-    let Some(schema) = name.schema(ir) else { return false };
-    has_placement_rules(schema)
-        || schema.hooks.verify.is_some()
-        || schema.hooks.verify_regions.is_some()
-}
-
-/// Checks the placement of `op`, its own `verify`, and its branches. The nested ops come later.
+/// Checks the placement of `op`, its own `verify` if it `runs_verify`, and its branches. The nested ops
+/// come later.
 #[inline]
-pub(super) fn check_hooks(ir: &Ir, op: Op) -> Result<()> {
+pub(super) fn check_hooks(ir: &Ir, op: Op, runs_verify: bool) -> Result<()> {
     let Some(schema) = op.schema(ir) else { return Ok(()) };
     if has_placement_rules(schema) {
         check_placement(ir, op, schema)?;
     }
-    if let Some(verify) = schema.hooks.verify {
+    if let Some(verify) = schema.hooks.verify.filter(|_| runs_verify) {
         verify(op, ir)?;
     }
     if schema.successors.is_empty() { Ok(()) } else { flow::check_branch(ir, op) }

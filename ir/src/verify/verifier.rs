@@ -2,8 +2,9 @@
 
 use hashbrown::HashSet;
 
+use super::valid_signatures::{Remaining, ValidSignatures};
 use super::{flow, schema, symbols};
-use crate::analysis::signature_cache::{OpSignature, SignatureCache};
+use crate::analysis::signature_cache::OpSignature;
 use crate::interfaces::SymbolUser;
 use crate::layout::check::check_stated_layout;
 use crate::storage::{OpData, ValueData};
@@ -15,13 +16,6 @@ use crate::{
 
 /// How many of the innermost scopes are compared with the block of a value before it is looked up.
 const NEARBY_SCOPES: usize = 4;
-
-/// The checks that remain for an op whose signature is valid.
-#[derive(Clone, Copy, PartialEq)]
-enum Remaining {
-    Nothing,
-    Hooks,
-}
 
 /// A region that the walk is in.
 struct Scope {
@@ -60,7 +54,7 @@ pub(super) struct Verifier<'a> {
     /// For each symbol table that the walk is in, the ops to check on leaving it.
     symbol_users: Vec<Vec<Op>>,
     tables: SymbolTables,
-    signatures: SignatureCache<Remaining>,
+    signatures: ValidSignatures<'a>,
     /// The first use that is not dominated. It is reported last, as other problems often cause it.
     dominance_error: Option<Diagnostic>,
 }
@@ -75,7 +69,7 @@ impl<'a> Verifier<'a> {
             outside: HashSet::new(),
             symbol_users: Vec::new(),
             tables: SymbolTables::new(),
-            signatures: SignatureCache::new(),
+            signatures: ValidSignatures::borrow(ir),
             dominance_error: None,
         }
     }
@@ -96,7 +90,7 @@ impl<'a> Verifier<'a> {
     fn check_on_threads(&mut self, region: Region, units: &Units) -> Result<()> {
         let ir = self.ir;
         let root = self.root;
-        let check = |ops: &[Op]| {
+        let check = |(): &mut (), ops: &[Op]| {
             let mut verifier = Self { symbol_users: vec![Vec::new()], ..Self::new(ir, root) };
             verifier.enter_region(root, region.index(ir))?;
             for &op in ops {
@@ -108,12 +102,16 @@ impl<'a> Verifier<'a> {
             Ok((verifier.symbol_users.remove(0), verifier.dominance_error))
         };
         self.scopes[0].op = units.ops().last().copied();
-        units.try_each_part(check, |found: Result<_>| {
-            let (symbol_users, dominance_error) = found?;
-            self.symbol_users[0].extend(symbol_users);
-            self.dominance_error = self.dominance_error.take().or(dominance_error);
-            Ok(())
-        })
+        units.try_each_part(
+            || (),
+            check,
+            |found: Result<_>| {
+                let (symbol_users, dominance_error) = found?;
+                self.symbol_users[0].extend(symbol_users);
+                self.dominance_error = self.dominance_error.take().or(dominance_error);
+                Ok(())
+            },
+        )
     }
 
     /// Starts to check the symbol table `op`, which is the root or is in the innermost open table.
@@ -214,13 +212,10 @@ impl<'a> Verifier<'a> {
             if !are_all_local {
                 self.check_operands(op, data)?;
             }
-            let remaining =
-                match signature.as_ref().and_then(|signature| self.signatures.get(signature)) {
-                    Some(&remaining) => remaining,
-                    None => self.check_signature(op, signature)?,
-                };
-            if remaining == Remaining::Hooks {
-                self.enter_op(op)?;
+            match signature.as_ref().and_then(|signature| self.signatures.get(signature)) {
+                Some(Remaining::Nothing) => {}
+                Some(remaining) => self.check_remaining(op, remaining)?,
+                None => self.check_unfamiliar(op, signature)?,
             }
             match data.next {
                 Some(next) if self.scopes.len() == depth => op = next,
@@ -229,21 +224,22 @@ impl<'a> Verifier<'a> {
         }
     }
 
-    /// Runs the checks that depend only on the signature of `op`, and remembers the outcome if `op`
-    /// has a signature.
-    fn check_signature(&mut self, op: Op, signature: Option<OpSignature>) -> Result<Remaining> {
+    /// Runs all the checks of `op`, and then remembers that its signature is valid, if it has one.
+    fn check_unfamiliar(&mut self, op: Op, signature: Option<OpSignature>) -> Result<()> {
         schema::check_signature(self.ir, op)?;
-        let Some(signature) = signature else { return Ok(Remaining::Hooks) };
-        let has_hooks = signature.successors > 0
-            || op.op_name(self.ir).may_implement::<dyn SymbolUser>(self.ir)
-            || schema::has_hooks(self.ir, op.op_name(self.ir));
-        let remaining = if has_hooks { Remaining::Hooks } else { Remaining::Nothing };
-        self.signatures.insert(signature, remaining);
-        Ok(remaining)
+        self.enter_op(op)?;
+        if let Some(signature) = signature {
+            self.signatures.insert(signature, Remaining::of(self.ir, op));
+        }
+        Ok(())
     }
 
-    /// Runs the checks of `op` that its signature does not decide, and enters its regions.
+    /// Runs the checks of `op` that follow [`schema::check_signature`], and enters its regions.
     fn enter_op(&mut self, op: Op) -> Result<()> {
+        self.check_remaining(op, Remaining::Hooks)
+    }
+
+    fn check_remaining(&mut self, op: Op, remaining: Remaining) -> Result<()> {
         let ir = self.ir;
         let data = &self.ir.ops[op];
         let extras = ir.extras_of(data);
@@ -251,7 +247,7 @@ impl<'a> Verifier<'a> {
         if extras.successors.len > 0 {
             check_successors(ir, op)?;
         }
-        schema::check_hooks(ir, op)?;
+        schema::check_hooks(ir, op, remaining == Remaining::Hooks)?;
         if data.name.may_implement::<dyn SymbolUser>(ir)
             && let Some(users) = self.symbol_users.last_mut()
         {

@@ -36,6 +36,7 @@ pub fn reconcile_casts_pass() -> impl Pass + Clone {
             Ok(())
         },
     )
+    .local()
 }
 
 /// Reconciles `casts` among themselves, and keeps in the set only those that stay.

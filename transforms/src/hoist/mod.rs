@@ -96,6 +96,7 @@ pub fn pass() -> impl Pass + Clone {
             Ok(())
         },
     )
+    .local()
 }
 
 fn is_loop_region(ir: &Ir, region: Region) -> bool {

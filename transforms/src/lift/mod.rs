@@ -139,4 +139,5 @@ fn pass_named(name: &'static str) -> impl Pass + Clone {
         }
         Ok(())
     })
+    .local()
 }

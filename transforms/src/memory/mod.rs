@@ -57,6 +57,7 @@ pub fn forwarding_pass() -> impl Pass + Clone {
             Ok(())
         },
     )
+    .local()
 }
 
 /// The pass `dead-store-elimination`, which runs [`remove_dead_stores`] and then
@@ -71,4 +72,5 @@ pub fn dead_store_pass() -> impl Pass + Clone {
             Ok(())
         },
     )
+    .local()
 }

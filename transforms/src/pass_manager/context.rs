@@ -85,6 +85,11 @@ impl PassContext {
         &mut self.outer_symbols
     }
 
+    pub(super) fn forget_analyses(&mut self) {
+        self.analyses.clear();
+        self.cursor = None;
+    }
+
     /// Drops the analyses that do not survive the edits since the last call.
     pub(super) fn forget_stale(&mut self, ir: &Ir) {
         while let Some(edit) = self.cursor.as_mut().and_then(|cursor| ir.next_edit(cursor)) {

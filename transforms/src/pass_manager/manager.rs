@@ -14,6 +14,9 @@ use super::statistics::{Statistics, count_edits};
 /// Nothing is verified after a pass that makes no edit. After a pass in a nested pipeline, only its
 /// own op is verified. The enclosing op is verified once at the end, for references to symbols.
 ///
+/// A nested pipeline of [local](super::Pass::is_local) passes runs on the threads of the context,
+/// unless the manager has an observer or counts statistics.
+///
 /// ```
 /// use regionir::dialects;
 /// use regionir::prelude::*;
@@ -144,6 +147,10 @@ impl<'a> PassManager<'a> {
                 *position += 1;
             }
             Step::Nested(inner) => {
+                if self.may_use_threads(ir, inner) {
+                    // They read the record of edits, which threads do not keep.
+                    cx.forget_analyses();
+                }
                 self.run_nested(ir, op, inner, *position)?;
                 *position += inner.pass_count;
             }
@@ -162,28 +169,64 @@ impl<'a> PassManager<'a> {
     ) -> Result<()> {
         let revision = ir.revision();
         let children = parent.regions(ir).flat_map(|region| region.ops(ir));
-        let matching: Vec<Op> =
+        let mut matching: Vec<Op> =
             children.filter(|&op| pipeline.unmet_anchor(ir, op).is_none()).collect();
+        if pipeline.anchor.is_none() {
+            matching.retain(|op| op.has(ir, Traits::ISOLATED));
+        }
+
+        let done = self.run_on_threads(ir, &matching, pipeline);
         let mut outer_symbols = SymbolTables::new();
-        for op in matching {
-            if !ir.contains(op) {
-                continue;
-            }
-            if op.has(ir, Traits::ISOLATED) {
-                let mut cx = PassContext::new(op, outer_symbols);
-                let mut position = first_position;
-                for step in &pipeline.steps {
-                    self.run_step(ir, step, &mut position, &mut cx)?;
-                }
-                outer_symbols = cx.outer_symbols;
-            } else if pipeline.anchor.is_some() {
-                return Err(op.error(
-                    ir,
-                    "is not known to be isolated from above, so no pipeline can nest in it",
-                ));
+        for &op in &matching[done..] {
+            if ir.contains(op) {
+                self.run_on_child(ir, op, pipeline, first_position, &mut outer_symbols)?;
             }
         }
         self.verify(ir, parent, revision, format_args!("pipeline '{pipeline}'"))
+    }
+
+    fn may_use_threads(&self, ir: &Ir, pipeline: &Pipeline) -> bool {
+        let is_watched = !self.observers.is_empty() || self.statistics.is_some();
+        pipeline.is_local && !is_watched && ir.threads().count() > 1
+    }
+
+    /// Runs the nested `pipeline` on as many of `ops`, from the first on, as threads can take, and
+    /// returns their number.
+    fn run_on_threads(&mut self, ir: &mut Ir, ops: &[Op], pipeline: &Pipeline) -> usize {
+        if !self.may_use_threads(ir, pipeline) {
+            return 0;
+        }
+        let skips_verification = self.skips_verification;
+        let edited = ir.edit_on_threads(ops, |ir, op, outer_symbols| {
+            // A run that fails is discarded, and then repeated by this manager.
+            let mut manager =
+                PassManager { skips_verification, ..PassManager::new().without_rollback() };
+            manager.run_on_child(ir, op, pipeline, 0, outer_symbols)?;
+            Ok(manager.warnings)
+        });
+        self.warnings.extend(edited.warnings);
+        edited.count
+    }
+
+    /// Runs the nested `pipeline` on `op`.
+    fn run_on_child(
+        &mut self,
+        ir: &mut Ir,
+        op: Op,
+        pipeline: &Pipeline,
+        mut position: usize,
+        outer_symbols: &mut SymbolTables,
+    ) -> Result<()> {
+        if !op.has(ir, Traits::ISOLATED) {
+            let problem = "is not known to be isolated from above, so no pipeline can nest in it";
+            return Err(op.error(ir, problem));
+        }
+        let mut cx = PassContext::new(op, std::mem::take(outer_symbols));
+        for step in &pipeline.steps {
+            self.run_step(ir, step, &mut position, &mut cx)?;
+        }
+        *outer_symbols = cx.outer_symbols;
+        Ok(())
     }
 
     fn run_pass(&mut self, ir: &mut Ir, run: PassRun<'_>, cx: &mut PassContext) -> Result<()> {

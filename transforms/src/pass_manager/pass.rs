@@ -58,6 +58,16 @@ pub trait Pass: Send + Sync + 'static {
         None
     }
 
+    /// Whether the pass is *local*: it has no effect but on the IR and on its [`PassContext`], and it
+    /// holds no handle of an op, region, block or value.
+    ///
+    /// A nested pipeline of local passes runs on the [threads](regionir_ir::Context::set_threads) of
+    /// the context, with the same result as on one. A local pass may then get a copy of its op in
+    /// another `Ir`, and may run twice for one op. [`Ir::edit_on_threads`] has the details.
+    fn is_local(&self) -> bool {
+        false
+    }
+
     /// The fields that a pipeline's text can set.
     fn options(&mut self) -> Vec<PassOption<'_>> {
         Vec::new()
@@ -90,7 +100,7 @@ pub fn from_fn<F>(name: &'static str, summary: &'static str, run: F) -> FnPass<F
 where
     F: Fn(&mut Ir, Op, &mut PassContext) -> Result<()> + Send + Sync + 'static,
 {
-    FnPass { name, summary, anchor: None, run }
+    FnPass { name, summary, anchor: None, is_local: false, run }
 }
 
 /// The pass that [`from_fn`] makes.
@@ -100,6 +110,7 @@ pub struct FnPass<F> {
     name: &'static str,
     summary: &'static str,
     anchor: Option<&'static str>,
+    is_local: bool,
     run: F,
 }
 
@@ -107,6 +118,11 @@ impl<F> FnPass<F> {
     /// Makes the pass run only on ops named `anchor`.
     pub fn on(self, anchor: &'static str) -> Self {
         Self { anchor: Some(anchor), ..self }
+    }
+
+    /// Declares that the pass is [local](Pass::is_local), so that it can run on several threads.
+    pub fn local(self) -> Self {
+        Self { is_local: true, ..self }
     }
 }
 
@@ -124,6 +140,10 @@ where
 
     fn anchor(&self) -> Option<&'static str> {
         self.anchor
+    }
+
+    fn is_local(&self) -> bool {
+        self.is_local
     }
 
     fn run(&self, ir: &mut Ir, op: Op, cx: &mut PassContext) -> Result<()> {

@@ -34,6 +34,8 @@ pub struct Pipeline {
     pub(super) steps: Vec<Step>,
     /// How many passes it has, with the nested ones.
     pub(super) pass_count: usize,
+    /// Whether all those passes are [local](Pass::is_local).
+    pub(super) is_local: bool,
 }
 
 pub(super) enum Step {
@@ -53,7 +55,7 @@ impl Pipeline {
     /// An empty pipeline for any op that its passes can all run on. When nested, it runs on each
     /// such op that is isolated from above.
     pub fn on_any() -> Self {
-        Self { anchor: None, steps: Vec::new(), pass_count: 0 }
+        Self { anchor: None, steps: Vec::new(), pass_count: 0, is_local: true }
     }
 
     /// Adds `pass`. If its anchor differs from the pipeline's, it is put in a nested pipeline.
@@ -70,6 +72,7 @@ impl Pipeline {
             return self.nest(Self::on(pass_anchor).then_boxed(pass));
         }
         let options_text = options_text(&mut *pass);
+        self.is_local &= pass.is_local();
         self.steps.push(Step::Pass { pass, options_text });
         self.pass_count += 1;
         self
@@ -79,6 +82,7 @@ impl Pipeline {
     /// pipeline's op. Those ops must be isolated from above.
     pub fn nest(mut self, inner: Pipeline) -> Self {
         self.pass_count += inner.pass_count;
+        self.is_local &= inner.is_local;
         self.steps.push(Step::Nested(inner));
         self
     }
@@ -86,6 +90,11 @@ impl Pipeline {
     /// The name of the op that it runs on, or `None` for any op.
     pub fn anchor(&self) -> Option<&str> {
         self.anchor.as_deref()
+    }
+
+    /// Whether all its passes are [local](Pass::is_local).
+    pub fn is_local(&self) -> bool {
+        self.is_local
     }
 
     /// The text, with all options, of the pass at a [`PassRun::position`](super::PassRun::position).

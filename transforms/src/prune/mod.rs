@@ -108,4 +108,5 @@ pub fn pass() -> impl Pass + Clone {
         dead_results(ir, op);
         Ok(())
     })
+    .local()
 }

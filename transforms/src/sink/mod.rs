@@ -78,6 +78,7 @@ pub fn pass() -> impl Pass + Clone {
             Ok(())
         },
     )
+    .local()
 }
 
 /// Adds the regions of `op`, which is in `parent`, to `tree`, and their reachable ops to `pending`.

@@ -63,4 +63,5 @@ pub fn pass() -> impl Pass + Clone {
         run(ir, op);
         Ok(())
     })
+    .local()
 }

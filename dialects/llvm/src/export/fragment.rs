@@ -34,13 +34,24 @@ pub(super) struct Hole {
 }
 
 /// The LLVM IR of one op of the module.
-pub(super) struct Fragment<'a> {
+pub(super) struct Fragment {
     /// The code, and then the definitions of the fragment's own metadata.
-    pub(super) text: &'a [u8],
-    pub(super) holes: &'a [Hole],
+    pub(super) text: Vec<u8>,
+    pub(super) holes: Vec<Hole>,
     pub(super) code_length: usize,
     /// How many of the holes are in the code.
     pub(super) code_holes: usize,
     pub(super) location_count: usize,
     pub(super) loop_count: usize,
+    /// The named structs that its writer had not met before.
+    pub(super) new_structs: Vec<Type>,
+    /// One for each call of an intrinsic.
+    pub(super) intrinsics: Vec<IntrinsicDeclaration>,
+}
+
+pub(super) struct IntrinsicDeclaration {
+    pub(super) name: Vec<u8>,
+    pub(super) text: Vec<u8>,
+    /// The name that the call spells, for an intrinsic that is not called through an op of its own.
+    pub(super) given_name: Option<Ident>,
 }

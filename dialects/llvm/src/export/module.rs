@@ -1,7 +1,10 @@
 //! Writing a whole module, section by section.
 
+use std::collections::BTreeMap;
+
 use regionir::prelude::*;
 
+use super::fragment::{Fragment, IntrinsicDeclaration};
 use super::globals::linkage_of;
 use super::metadata::Metadata;
 use super::module_flags::debug_flags;
@@ -16,21 +19,44 @@ use crate::ops::*;
 pub(super) fn export(ir: &Ir, module: ModuleOp) -> Result<Vec<Vec<u8>>> {
     let mut symbols = Symbols::new(ir, module).map_err(|problem| problem.at(ir, *module))?;
     let mut writer = Writer::new(ir, module, &symbols);
-    let sections = write_sections(&mut writer, module)?;
+    let mut intrinsics = Intrinsics::default();
+    let sections = write_sections(&mut writer, &mut intrinsics, module)?;
 
     // Names rarely clash. Resolving that only afterwards keeps the fragments independent.
     let renamed_structs = writer.types.new_names();
-    let overloaded_intrinsics = std::mem::take(&mut writer.clashing_intrinsics);
+    let overloaded_intrinsics = intrinsics.clashing;
     drop(writer);
     if renamed_structs.is_empty() && overloaded_intrinsics.is_empty() {
         return Ok(sections);
     }
     symbols.renamed_structs = renamed_structs;
     symbols.overloaded_intrinsics = overloaded_intrinsics;
-    write_sections(&mut Writer::new(ir, module, &symbols), module)
+    write_sections(&mut Writer::new(ir, module, &symbols), &mut Intrinsics::default(), module)
 }
 
-fn write_sections<'a>(writer: &mut Writer<'a>, module: ModuleOp) -> Result<Vec<Vec<u8>>> {
+/// The intrinsics that the fragments call.
+#[derive(Default)]
+struct Intrinsics {
+    /// The declaration of each, by its name.
+    declarations: BTreeMap<Vec<u8>, Vec<u8>>,
+    /// The names under which intrinsics are called with several signatures.
+    clashing: HandleSet<Ident>,
+}
+
+impl Intrinsics {
+    fn add(&mut self, IntrinsicDeclaration { name, text, given_name }: IntrinsicDeclaration) {
+        if self.declarations.get(&name).is_some_and(|earlier| *earlier != text) {
+            self.clashing.extend(given_name);
+        }
+        self.declarations.insert(name, text);
+    }
+}
+
+fn write_sections<'a>(
+    writer: &mut Writer<'a>,
+    intrinsics: &mut Intrinsics,
+    module: ModuleOp,
+) -> Result<Vec<Vec<u8>>> {
     let ir = writer.ir;
     let symbols = writer.symbols;
     let mut header = Vec::new();
@@ -39,8 +65,15 @@ fn write_sections<'a>(writer: &mut Writer<'a>, module: ModuleOp) -> Result<Vec<V
 
     let mut metadata = Metadata::new(ir, *module);
     let mut code = Vec::new();
+    let mut join = |fragment: Fragment, code: &mut Vec<u8>| {
+        metadata.add_fragment(&fragment, code)?;
+        for declaration in fragment.intrinsics {
+            intrinsics.add(declaration);
+        }
+        Ok(())
+    };
     let mut add = |op: Op, code: &mut Vec<u8>, write: &dyn Fn(&mut Writer<'a>) -> Outcome| {
-        metadata.add_fragment(&writer.fragment(op, write)?, code)
+        join(writer.fragment(op, write)?, code)
     };
     for &global in &contents.globals {
         add(*global, &mut code, &|writer| writer.global(global))?;
@@ -56,10 +89,19 @@ fn write_sections<'a>(writer: &mut Writer<'a>, module: ModuleOp) -> Result<Vec<V
         add(*ifunc, &mut code, &|writer| writer.ifunc(ifunc))?;
     }
     put!(code, when(!code.is_empty(), "\n"));
-    for &function in &contents.functions {
-        add(*function, &mut code, &|writer| writer.function(function))?;
-    }
-    for declaration in writer.intrinsics.values() {
+    ir.threads().try_for_each(
+        &contents.functions,
+        || Writer::new(ir, module, symbols),
+        |writer, &function| writer.fragment(*function, &|writer| writer.function(function)),
+        |fragment| {
+            let fragment = fragment?;
+            for &ty in &fragment.new_structs {
+                writer.types.facts(ty).map_err(|problem| problem.at(ir, *module))?;
+            }
+            join(fragment, &mut code)
+        },
+    )?;
+    for declaration in intrinsics.declarations.values() {
         put!(code, declaration, "\n\n");
     }
 

@@ -312,6 +312,11 @@ impl<'a> Types<'a> {
         renamed
     }
 
+    /// The named structs, in the order in which they were met.
+    pub(super) fn named_structs(&self) -> impl ExactSizeIterator<Item = Type> {
+        self.structs.iter().map(|&(ty, ..)| ty)
+    }
+
     /// Writes the definitions of the named structs, sorted by name.
     pub(super) fn write_definitions(&self, out: &mut Vec<u8>) {
         let named = self.structs.iter().map(|(ty, name, body)| (self.name_of(*ty, *name), body));

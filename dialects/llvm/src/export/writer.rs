@@ -1,6 +1,5 @@
 //! The state of writing the ops of a module, one [`Fragment`] at a time.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use regionir::OpName;
@@ -8,7 +7,7 @@ use regionir::layout::DataLayout;
 use regionir::prelude::*;
 
 use super::constants::{Constant, Reader};
-use super::fragment::{Fragment, Hole, Node, Reference};
+use super::fragment::{Fragment, Hole, IntrinsicDeclaration, Node, Reference};
 use super::locations::Locations;
 use super::parameter_attrs::ParameterAttrs;
 use super::problem::Outcome;
@@ -36,6 +35,7 @@ pub(super) struct Writer<'a> {
     pub(super) constants: HandleMap<Value, Option<Constant>>,
     /// The variable that describes each parameter of the function, by its position.
     pub(super) parameter_variables: HandleMap<u32, DILocalVariableAttr>,
+    pub(super) intrinsics: Vec<IntrinsicDeclaration>,
 
     // Caches.
     pub(super) reader: Reader<'a>,
@@ -50,11 +50,6 @@ pub(super) struct Writer<'a> {
     pub(super) block_tags: HandleMap<(Ident, u32), Option<u32>>,
     /// The aliases that are known to lead to a definition.
     pub(super) sound_aliases: HandleSet<Op>,
-
-    /// The declaration of each intrinsic that was called, by its name.
-    pub(super) intrinsics: BTreeMap<Vec<u8>, Vec<u8>>,
-    /// The names under which intrinsics were called with several signatures.
-    pub(super) clashing_intrinsics: HandleSet<Ident>,
 }
 
 /// The parts of a load or a store that its properties decide.
@@ -86,8 +81,7 @@ impl<'a> Writer<'a> {
             accesses: HandleMap::new(),
             block_tags: HandleMap::new(),
             sound_aliases: HandleSet::new(),
-            intrinsics: BTreeMap::new(),
-            clashing_intrinsics: HandleSet::new(),
+            intrinsics: Vec::new(),
         }
     }
 
@@ -96,7 +90,7 @@ impl<'a> Writer<'a> {
         &mut self,
         op: Op,
         write: &dyn Fn(&mut Self) -> Outcome,
-    ) -> Result<Fragment<'_>> {
+    ) -> Result<Fragment> {
         self.op = op;
         self.out.clear();
         self.holes.clear();
@@ -106,6 +100,8 @@ impl<'a> Writer<'a> {
         self.loops = HandleSet::new();
         self.constants = HandleMap::new();
         self.parameter_variables = HandleMap::new();
+        self.intrinsics.clear();
+        let known_structs = self.types.named_structs().len();
 
         write(self).map_err(|problem| problem.at(self.ir, self.op))?;
         let code_length = self.out.len();
@@ -113,12 +109,14 @@ impl<'a> Writer<'a> {
         self.op = op;
         self.local_metadata().map_err(|problem| problem.at(self.ir, op))?;
         Ok(Fragment {
-            text: &self.out,
-            holes: &self.holes,
+            text: self.out.clone(),
+            holes: self.holes.clone(),
             code_length,
             code_holes,
             location_count: self.locations.positions.len(),
             loop_count: self.loops.len(),
+            new_structs: self.types.named_structs().skip(known_structs).collect(),
+            intrinsics: std::mem::take(&mut self.intrinsics),
         })
     }
 

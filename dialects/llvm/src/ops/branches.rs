@@ -59,7 +59,7 @@ impl Branch for BrOp {
 /// ```mlir
 /// llvm.cond_br %more weights([9, 1]), ^again(%i : i64), ^done
 /// ```
-#[op("llvm.cond_br", pure, terminator, operand_segments, verify = Self::check,
+#[op("llvm.cond_br", self_contained, pure, terminator, operand_segments, verify = Self::check,
      implements(Canonicalize, Branch, SplitEdge),
      format = "$condition (`weights` `(` $branch_weights^ `)`)? `,`
                $true_dest (`(` $true_dest_operands^ `:` type($true_dest_operands) `)`)? `,`

@@ -36,7 +36,7 @@ memory_access! {
     /// %y = llvm.call @square(%x) : (f32) -> f32
     /// %n = llvm.call %print(%text, %y) vararg(!llvm.func<i32 (ptr, ...)>) : !llvm.ptr, (!llvm.ptr, f32) -> i32
     /// ```
-    #[op("llvm.call", operand_segments, custom_syntax, no_builder, verify = Self::check,
+    #[op("llvm.call", self_contained, operand_segments, custom_syntax, no_builder, verify = Self::check,
          implements(Call, SymbolUser))]
     pub struct CallOp {
         /// The type of the callee, if it is variadic.

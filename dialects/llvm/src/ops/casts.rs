@@ -19,7 +19,7 @@ macro_rules! casts {
     (@one $(#[$doc:meta])* $name:ident ($($options:tt)*) $from:ident $to:ident $format:tt
      { $($fields:tt)* }) => {
         $(#[$doc])*
-        #[op($($options)*, pure, format = $format)]
+        #[op($($options)*, pure, self_contained, format = $format)]
         pub struct $name {
             #[ty($from)]
             arg: Operand,

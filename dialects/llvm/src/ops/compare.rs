@@ -13,6 +13,7 @@ use crate::attrs::{FCmpPredicate, FastmathFlagsAttr, ICmpPredicate};
 /// ```
 #[op(
     "llvm.icmp",
+    self_contained,
     implements(Fold),
     pure,
     format = "custom<IntegerPredicate>($predicate) $lhs `,` $rhs attr-dict `:` type($lhs)"
@@ -30,6 +31,7 @@ pub struct ICmpOp {
 /// Compares floats.
 #[op(
     "llvm.fcmp",
+    self_contained,
     implements(Fold),
     pure,
     format = "custom<FloatPredicate>($predicate) $lhs `,` $rhs attr-dict `:` type($lhs)"

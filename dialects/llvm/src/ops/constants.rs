@@ -18,7 +18,7 @@ use crate::types::TokenType;
 /// %size = llvm.mlir.constant(8 : index) : i64
 /// %text = llvm.mlir.constant("ab") : !llvm.array<2 x i8>
 /// ```
-#[op("llvm.mlir.constant", pure, constant, verify = Self::check,
+#[op("llvm.mlir.constant", self_contained, pure, constant, verify = Self::check,
      format = "`(` $value `)` attr-dict `:` type($res)")]
 pub struct ConstantOp {
     value: Attr,

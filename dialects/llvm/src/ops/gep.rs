@@ -23,7 +23,7 @@ const DYNAMIC: i32 = i32::MIN;
 /// %field = llvm.getelementptr inbounds %base[%i, 1] : (!llvm.ptr, i64) -> !llvm.ptr, !llvm.struct<(i8, f32)>
 /// ```
 #[doc(alias = "GEPOp")]
-#[op("llvm.getelementptr", pure, no_builder, verify = Self::check,
+#[op("llvm.getelementptr", self_contained, pure, no_builder, verify = Self::check,
      format = "($no_wrap_flags^)? $base `[` custom<Indices>($dynamic_indices, $raw_constant_indices) `]`
                attr-dict `:` functional-type(operands, results) `,` $elem_type",
      implements(Fold, Canonicalize, AddressCast, Path, Address))]

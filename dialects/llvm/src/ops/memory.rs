@@ -38,7 +38,7 @@ pub(crate) use memory_access;
 /// ```mlir
 /// %slot = llvm.alloca %one x i32 {alignment = 4 : i64} : (i64) -> !llvm.ptr
 /// ```
-#[op("llvm.alloca", custom_syntax, verify = Self::check,
+#[op("llvm.alloca", self_contained, custom_syntax, verify = Self::check,
      implements(Effects, Allocate, Aggregate, Address))]
 pub struct AllocaOp {
     #[ty(SignlessInteger)]
@@ -108,7 +108,7 @@ memory_access! {
     /// ```mlir
     /// %x = llvm.load volatile %p {alignment = 4 : i64} : !llvm.ptr -> i32
     /// ```
-    #[op("llvm.load", verify = Self::check,
+    #[op("llvm.load", self_contained, verify = Self::check,
          format = "(`volatile` $volatile^)? $addr
                    (`atomic` (`syncscope` `(` $syncscope^ `)`)? $ordering^)?
                    (`invariant` $invariant^)? (`invariant_group` $invariant_group^)?
@@ -157,7 +157,7 @@ impl LoadOp {
 
 memory_access! {
     /// Writes memory. Its builder takes the value and the address.
-    #[op("llvm.store", verify = Self::check,
+    #[op("llvm.store", self_contained, verify = Self::check,
          format = "(`volatile` $volatile^)? $value `,` $addr
                    (`atomic` (`syncscope` `(` $syncscope^ `)`)? $ordering^)?
                    (`invariant_group` $invariant_group^)?

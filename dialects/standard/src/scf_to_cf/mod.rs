@@ -68,6 +68,7 @@ pub fn pass() -> impl Pass + Clone {
         run(ir, op)?;
         Ok(())
     })
+    .local()
 }
 
 /// The ops directly in `op` that have regions.

@@ -73,5 +73,5 @@ pub(crate) fn all() -> Passes {
         .with(fusion::passes())
         .with(quantization::passes())
         .with(resources::passes())
-        .with(reducing.on("func.func"))
+        .with(reducing.on("func.func").local())
 }

@@ -1,7 +1,7 @@
 //! A cache from the text of an op to the parsed op.
 //!
 //! Apart from the names of values, programs have few distinct lines. Suppose that an op has no
-//! regions or successors, ends with its line, and has no hand-written parser. Then its text and the
+//! regions or successors, ends with its line, and has a self-contained syntax. Then its text and the
 //! token after it decide everything about the op except its operands. So the *key* of an op is that
 //! text without the names of values, and that token:
 //!
@@ -23,7 +23,7 @@ use crate::{Attr, Ir, Op, OpName, Type};
 /// Longer lines are seldom repeated.
 const MAX_LINE_BYTES: usize = 400;
 /// The table is emptied at this size, so that it stays in the processor's cache.
-const MAX_ENTRIES: usize = 2048;
+const MAX_ENTRIES: usize = 8192;
 
 pub(crate) struct CachedOp {
     pub(crate) name: OpName,

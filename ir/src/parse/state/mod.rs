@@ -3,16 +3,15 @@
 //! Op schemas refer to these types, and the grammar code uses schemas. Keeping the two apart avoids
 //! an import cycle.
 
-mod container_cache;
 mod line_cache;
 mod op_parser;
 mod operands;
 mod options;
 mod parsed;
 mod parser;
+mod type_cache;
 mod value_table;
 
-pub(super) use self::container_cache::CachedContainer;
 pub use self::op_parser::OpParser;
 pub(super) use self::op_parser::{DeferredLoc, Label, LocOwner, Scope, WrittenProperty};
 pub(super) use self::operands::TrailingLoc;
@@ -21,4 +20,5 @@ pub use self::options::ParseOptions;
 pub use self::parsed::Parsed;
 pub(super) use self::parser::{Alias, Distinct};
 pub use self::parser::{Mark, Parser};
+pub(super) use self::type_cache::CachedType;
 pub(super) use self::value_table::{Defined, ForwardUse, NameKey};

@@ -5,8 +5,8 @@ use std::fmt;
 
 use hashbrown::HashMap;
 
-use super::container_cache::ContainerCache;
 use super::options::ParseOptions;
+use super::type_cache::TypeCache;
 use crate::builtin::loc::FilePoints;
 use crate::diagnostic::excerpt::strip_byte_order_mark;
 use crate::lexical::{Malformed, is_space, scan, scan_line};
@@ -81,7 +81,9 @@ pub struct Parser<'a> {
     pub(crate) blobs: HashMap<Ident, Blob>,
     /// The bytes that very wide elements written as numbers have taken so far.
     pub(crate) wide_element_bytes: usize,
-    pub(crate) container_cache: ContainerCache<'a>,
+    pub(crate) type_cache: TypeCache<'a>,
+    /// How many of the enclosing types and attributes are being read by their dialects.
+    pub(crate) open_dialect_bodies: usize,
     /// What dialects remember about this text, one value of each Rust type.
     notes: Vec<Box<dyn Any>>,
 }
@@ -135,7 +137,8 @@ impl<'a> Parser<'a> {
             distinct: HashMap::new(),
             blobs: HashMap::new(),
             wide_element_bytes: 0,
-            container_cache: ContainerCache::default(),
+            type_cache: TypeCache::default(),
+            open_dialect_bodies: 0,
             notes: Vec::new(),
         };
         parser.advance_to(0);

@@ -25,7 +25,7 @@ pub(crate) struct AliasDefinition {
     pub(crate) same_as: Option<Ident>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Definitions {
     /// The definitions of aliases, each after those that it uses.
     pub(crate) alias_list: Vec<AliasDefinition>,
@@ -91,6 +91,11 @@ impl Definitions {
         ids
     }
 
+    /// How many distinct attributes and resources have been given a number or a key.
+    pub(crate) fn named_count(&self) -> usize {
+        self.distinct_numbers.len() + self.resources.len()
+    }
+
     /// Whether any alias or blob is written after the op.
     pub(crate) fn has_any_after_op(&self) -> bool {
         self.blobs().next().is_some()
@@ -130,7 +135,7 @@ impl Definitions {
 }
 
 /// A set of names that are taken.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct UniqueNames {
     taken: HashSet<Ident>,
     /// For each base of a name, the number to try next.

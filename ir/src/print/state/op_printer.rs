@@ -53,9 +53,6 @@ pub struct OpPrinter<'a> {
     pub(crate) default_dialect: Option<&'static str>,
     /// Where in the buffer the name of the last op in custom form starts.
     pub(crate) name_start: usize,
-    /// Whether ops may be written on several threads. It is false if there are definitions, which
-    /// threads cannot share.
-    pub(crate) may_use_threads: bool,
     pub(crate) templates: SignatureCache<Template>,
     /// While a template is being recorded, the operands and successors that have been written.
     pub(crate) recording: Option<SmallVec<[WrittenReference; 4]>>,
@@ -76,7 +73,6 @@ impl<'a> OpPrinter<'a> {
             indent: 0,
             default_dialect: Some("builtin"),
             name_start: 0,
-            may_use_threads: true,
             templates: SignatureCache::new(),
             recording: None,
         }

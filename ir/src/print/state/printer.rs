@@ -57,7 +57,7 @@ pub struct Printer<'a> {
     /// While there is a survey, all text is discarded.
     pub(crate) survey: Option<Survey>,
     pub(crate) definitions: Definitions,
-    /// A cache of the text of short types, as most files repeat a few.
+    /// A cache of the text of types, as most files repeat a few.
     pub(crate) type_texts: HashMap<Type, Box<[u8]>>,
     /// See [`PrintOptions::max_elements`](crate::PrintOptions::max_elements).
     pub(crate) max_elements: Option<u64>,
@@ -101,6 +101,14 @@ impl<'a> Printer<'a> {
             self.status = (self.sink)(&self.out);
         }
         self.out.clear();
+    }
+
+    /// Passes on the buffer, and then `text`.
+    pub(crate) fn write_through(&mut self, text: &[u8]) {
+        self.flush();
+        if self.status.is_ok() {
+            self.status = (self.sink)(text);
+        }
     }
 
     /// Passes on the rest of the text, and returns the first error of the sink.

@@ -6,6 +6,7 @@ use super::bundles::check_assumption;
 use super::intrinsic_rules::{Argument, Call, Source};
 use crate::attrs::{FPExceptionBehavior, RoundingMode};
 use crate::export::constants::Constant;
+use crate::export::fragment::IntrinsicDeclaration;
 use crate::export::fragment::{Node, Reference};
 use crate::export::parameter_attrs::{Kinds, ParameterList, dictionaries};
 use crate::export::problem::{Outcome, alignment, refuse, require};
@@ -25,7 +26,7 @@ impl Writer<'_> {
         let name = self.mangled_name(intrinsic, &call)?;
         let declaration = self.declaration(&name, &call, None)?;
         self.intrinsic_call(op, &name, &call)?;
-        self.intrinsics.insert(name, declaration);
+        self.intrinsics.push(IntrinsicDeclaration { name, text: declaration, given_name: None });
 
         if let Some(assume) = op.cast::<AssumeOp>(ir) {
             let tags = assume.op_bundle_tags(ir).unwrap_or_default();
@@ -82,9 +83,8 @@ impl Writer<'_> {
             Some(ty) => self.intrinsic_call_as(op, &name, &call, Some(ty.to_type(ir)))?,
             None => self.intrinsic_call(op, &name, &call)?,
         }
-        if self.intrinsics.insert(name, declaration.clone()).is_some_and(|old| old != declaration) {
-            self.clashing_intrinsics.insert(given_name);
-        }
+        let given_name = Some(given_name);
+        self.intrinsics.push(IntrinsicDeclaration { name, text: declaration, given_name });
 
         let (tags, bundles) = match (op.cast::<CallOp>(ir), op.cast::<CallIntrinsicOp>(ir)) {
             (Some(op), _) => (op.op_bundle_tags(ir), op.op_bundle_operands_parts(ir).collect()),

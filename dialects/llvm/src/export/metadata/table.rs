@@ -72,13 +72,13 @@ impl<'a> Metadata<'a> {
     /// Appends the code of `fragment` to `code`, and defines the nodes that it refers to.
     pub(in crate::export) fn add_fragment(
         &mut self,
-        fragment: &Fragment<'_>,
+        fragment: &Fragment,
         code: &mut Vec<u8>,
     ) -> Result<()> {
         self.try_add_fragment(fragment, code).map_err(|problem| problem.at(self.ir, self.user))
     }
 
-    fn try_add_fragment(&mut self, fragment: &Fragment<'_>, code: &mut Vec<u8>) -> Outcome {
+    fn try_add_fragment(&mut self, fragment: &Fragment, code: &mut Vec<u8>) -> Outcome {
         let first_location = self.count;
         let first_loop = first_location + fragment.location_count;
         self.count = first_loop + fragment.loop_count;

@@ -59,7 +59,7 @@ pub(super) fn passes() -> Passes {
             "Turns each tf_device.launch into a function and a tf_device.launch_func",
             outline_launches,
         ))
-        .with(sinking.on("func.func"))
+        .with(sinking.on("func.func").local())
         .with(forming.on("builtin.module"))
         .with(extracting.on("builtin.module"))
         .with(splitting.on("builtin.module"))

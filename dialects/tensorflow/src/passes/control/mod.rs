@@ -58,8 +58,8 @@ pub(super) fn passes() -> Passes {
     Passes::new()
         .with(to_regions::ToRegions::default())
         .with(to_functional.on("builtin.module"))
-        .with(while_results.on("func.func"))
+        .with(while_results.on("func.func").local())
         .with(arguments.on("builtin.module"))
-        .with(hoisting.on("func.func"))
+        .with(hoisting.on("func.func").local())
         .with(outlining.on("builtin.module"))
 }

@@ -22,5 +22,5 @@ pub(super) fn passes() -> Passes {
         "Replaces the body of a fusable or max-unpooling function by a tfl.custom",
         |ir, op, cx| fuse_composites(ir, op, |warning| cx.warn(warning)).map(drop),
     );
-    Passes::new().with(kernels.on("func.func")).with(composites.on("builtin.module"))
+    Passes::new().with(kernels.on("func.func").local()).with(composites.on("builtin.module"))
 }

@@ -23,7 +23,7 @@ pub use self::split::split_into_island_per_op;
 
 pub(super) fn passes() -> Passes {
     let on = |anchor, name, summary, run: fn(&mut Ir, Op) -> Result<bool>| {
-        pass::from_fn(name, summary, move |ir, op, _| run(ir, op).map(drop)).on(anchor)
+        pass::from_fn(name, summary, move |ir, op, _| run(ir, op).map(drop)).local().on(anchor)
     };
     let all = [
         on(

@@ -1,68 +1,12 @@
-//! Threads, and the caches of the parser, the verifier and the printer, change no result.
+//! The caches of the parser, the verifier and the printer change no result.
 //!
-//! Neither shows in the output, so the `probe` dialect observes them through its hooks. That way
-//! these tests fail if their inputs no longer reach the threads or the caches.
+//! They do not show in the output, so the `probe` dialect observes them through its hooks. That way
+//! these tests fail if their inputs no longer reach the caches.
 
 use std::cell::Cell;
-use std::collections::HashSet;
-use std::num::NonZeroUsize;
-use std::sync::{Condvar, LazyLock, Mutex};
-use std::thread::{self, ThreadId};
-use std::time::Duration;
 
 use regionir::dialects;
 use regionir::prelude::*;
-
-/// Holds up a thread until a second thread arrives, so that one thread cannot do all the work.
-#[derive(Default)]
-struct Rendezvous {
-    threads: Mutex<HashSet<ThreadId>>,
-    arrived: Condvar,
-}
-
-static IN_VERIFIER: LazyLock<Rendezvous> = LazyLock::new(Rendezvous::default);
-static IN_PRINTER: LazyLock<Rendezvous> = LazyLock::new(Rendezvous::default);
-
-impl Rendezvous {
-    /// Turns a hang into a failure. A test that passes never waits this long.
-    const HANG_LIMIT: Duration = Duration::from_secs(120);
-
-    fn wait_for_second_thread(&self) {
-        let mut threads = self.threads.lock().unwrap();
-        threads.insert(thread::current().id());
-        self.arrived.notify_all();
-        let is_alone = |threads: &mut HashSet<ThreadId>| threads.len() < 2;
-        let (_threads, wait) =
-            self.arrived.wait_timeout_while(threads, Self::HANG_LIMIT, is_alone).unwrap();
-        assert!(!wait.timed_out(), "no second thread ran");
-    }
-
-    fn thread_count(&self) -> usize {
-        self.threads.lock().unwrap().len()
-    }
-}
-
-/// An op that can only be verified and printed if two threads take part.
-#[op("probe.meet", custom_syntax, verify = Self::check)]
-struct MeetOp {
-    result: OpResult,
-}
-
-impl MeetOp {
-    fn check(self, _: &Ir) -> Result<()> {
-        IN_VERIFIER.wait_for_second_thread();
-        Ok(())
-    }
-
-    fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
-        state.add_results([p.context().int_type(32)]);
-        Ok(())
-    }
-
-    fn print(self, _: &mut OpPrinter<'_>) {
-        IN_PRINTER.wait_for_second_thread();
-    }
-}
 
 thread_local! {
     static TAGS_PARSED: Cell<usize> = const { Cell::new(0) };
@@ -108,6 +52,44 @@ struct SubOp {
     result: OpResult,
 }
 
+/// An op whose hooks are written by hand. It is valid if its operand is an `i32`.
+#[op("probe.hand", self_contained, custom_syntax, verify = Self::check)]
+struct HandOp {
+    input: Operand,
+    result: OpResult,
+}
+
+impl HandOp {
+    fn check(self, ir: &Ir) -> Result<()> {
+        TAGS_DECODED.set(TAGS_DECODED.get() + 1);
+        let is_valid = self.input(ir).ty(ir) == ir.int_type(32);
+        if is_valid { Ok(()) } else { Err(self.error(ir, "needs an i32")) }
+    }
+
+    fn parse(p: &mut OpParser<'_>, state: &mut OperationState) -> Result<()> {
+        Tag::parse(p)?;
+        let input = p.operand()?;
+        p.expect(":")?;
+        let ty = p.ty()?;
+        state.add_operands([p.resolve(input, ty)?]).add_results([ty]);
+        Ok(())
+    }
+
+    fn print(self, p: &mut OpPrinter<'_>) {
+        let ir = p.ir();
+        Tag.print(p.text(" "));
+        p.text(" ").value(self.input(ir)).text(" : ").ty(self.input(ir).ty(ir));
+    }
+}
+
+/// A type that counts how often it is read.
+#[derive(Clone, Debug, PartialEq, DialectType)]
+#[dialect_type("probe.type")]
+struct TagType {
+    tag: Tag,
+    name: Ident,
+}
+
 /// Puts a [`Tag`] into an op in generic form.
 #[derive(Clone, Debug, PartialEq, DialectAttr)]
 #[dialect_attr("probe.attr")]
@@ -116,78 +98,17 @@ struct TagAttr {
 }
 
 fn new_context() -> Context {
-    let probe = Dialect::new("probe").op::<MeetOp>().op::<SubOp>().attr::<TagAttr>();
+    let probe =
+        Dialect::new("probe").op::<HandOp>().op::<SubOp>().attr::<TagAttr>().ty::<TagType>();
     Context::new(dialects::standard().with(probe))
 }
 
 /// The printed module, or the error if `text` is invalid.
-fn outcome(text: &str, threads: usize, options: PrintOptions) -> String {
-    let ctx = new_context();
-    ctx.set_threads(NonZeroUsize::new(threads).unwrap());
-    let mut ir = Ir::new(&ctx);
+fn outcome(text: &str) -> String {
+    let mut ir = Ir::new(&new_context());
     match ir.parse(text) {
-        Ok(module) => module.display_with(&ir, options).to_string(),
+        Ok(module) => module.display(&ir).to_string(),
         Err(error) => error.to_string(),
-    }
-}
-
-/// The last op before the `return` of each function of a [`large_module`].
-const CALL: &str = "call @f0(%v40) : (i32) -> i32";
-
-/// A module with enough ops for two threads. Each of `extra_lines` is the number of a function, and
-/// a line to add to that function.
-fn large_module(extra_lines: &[(usize, &str)]) -> String {
-    let adds: String = (0..40)
-        .map(|index| format!("%v{} = arith.addi %v{index}, %k : i32\n", index + 1))
-        .collect();
-    let function = |number| {
-        let extra = extra_lines.iter().find(|&&(function, _)| function == number);
-        let extra = extra.map_or("", |&(_, line)| line);
-        format!(
-            "func.func @f{number}(%v0: i32) -> i32 {{\n%k = arith.constant {number} : i32\n\
-             {extra}\n{adds}%r = {CALL}\nreturn %r : i32\n}}\n"
-        )
-    };
-    (0..100).map(function).chain(["func.func private @g()".into()]).collect()
-}
-
-#[test]
-fn the_large_module_is_verified_and_printed_on_two_threads() {
-    let text = large_module(&[]).replace(CALL, "probe.meet");
-    let printed = outcome(&text, 2, PrintOptions::default());
-    assert_eq!(printed.matches("probe.meet").count(), 100, "{printed}");
-    assert!(IN_VERIFIER.thread_count() >= 2);
-    assert_eq!(IN_PRINTER.thread_count(), 2);
-}
-
-#[test]
-fn threads_print_the_same() {
-    let distinct = r#""t.op"() {id = distinct[7]<>} : () -> ()"#;
-    for text in [large_module(&[]), large_module(&[(90, distinct)])] {
-        for options in [PrintOptions::default(), PrintOptions::GENERIC] {
-            let on_one_thread = outcome(&text, 1, options);
-            assert_eq!(on_one_thread.matches("arith.addi").count(), 4000, "{on_one_thread}");
-            assert_eq!(on_one_thread, outcome(&text, 3, options));
-        }
-    }
-}
-
-#[test]
-fn threads_find_the_same_error_first() {
-    let early_use = "%e = arith.addi %r, %r : i32";
-    let unknown_callee = "call @nowhere() : () -> ()";
-    let wrong_type = "%w = arith.extsi %k : i32 to i8";
-    let cases: [(&[_], _); 4] = [
-        (&[(70, wrong_type), (60, wrong_type)], "arith.extsi"),
-        (&[(5, early_use), (90, wrong_type)], "arith.extsi"),
-        (&[(5, early_use), (40, unknown_callee), (41, unknown_callee)], "nowhere"),
-        (&[(50, early_use), (80, early_use)], "does not dominate"),
-    ];
-    for (extra_lines, expected) in cases {
-        let text = large_module(extra_lines);
-        let on_one_thread = outcome(&text, 1, PrintOptions::default());
-        assert!(on_one_thread.lines().next().unwrap().contains(expected), "{on_one_thread}");
-        assert_eq!(on_one_thread, outcome(&text, 2, PrintOptions::default()));
     }
 }
 
@@ -299,12 +220,16 @@ fn repeated_ops_are_verified_and_printed_from_the_cache() {
     let text =
         format!("module {{\n%0 = \"t.a\"() : () -> i32\n%1 = \"t.b\"() : () -> i32\n{subs}}}");
     let mut ir = Ir::new(&new_context());
-    let module = ir.parse(text).unwrap();
+    let mut options = ParseOptions::default();
+    options.verify = false;
+    let module = ir.parse_with(text, &options).unwrap();
 
     // Each cache only starts after a few misses.
     TAGS_DECODED.set(0);
     module.verify(&ir).unwrap();
-    assert!((1..OPS / 10).contains(&TAGS_DECODED.get()));
+    assert!((1..OPS / 10).contains(&TAGS_DECODED.take()));
+    module.verify(&ir).unwrap();
+    assert_eq!(TAGS_DECODED.get(), 0, "the context has forgotten the signature");
 
     TAGS_PRINTED.set(0);
     let printed = module.display(&ir).to_string();
@@ -330,18 +255,52 @@ fn a_repeated_branch_is_written_and_checked_as_any_other() {
             .map(Into::into)
             .collect()
     };
-    assert_eq!(labels(&outcome(&text, 1, PrintOptions::default())), labels(&text));
+    assert_eq!(labels(&outcome(&text)), labels(&text));
     let wrong = text
         .replace("^bb20(%x19 : i1)", "^bb22(%x19 : i1)")
         .replace("return", "return\n^bb22:\nreturn");
-    assert!(
-        outcome(&wrong, 1, PrintOptions::default()).contains("passes 1 value where 0 should be")
-    );
+    assert!(outcome(&wrong).contains("passes 1 value where 0 should be"));
 }
 
 #[test]
 fn a_repeated_op_keeps_a_property_that_it_does_not_declare() {
     let line = |k| format!("%x{k} = \"arith.constant\"() <{{stray, value = true}}> : () -> i1\n");
-    let text = outcome(&(0..20).map(line).collect::<String>(), 1, PrintOptions::default());
+    let text = outcome(&(0..20).map(line).collect::<String>());
     assert_eq!(text.matches(r#" = "arith.constant"() <{stray, value = true}>"#).count(), 20);
+}
+
+#[test]
+fn the_hooks_of_a_self_contained_op_are_skipped_when_it_repeats() {
+    const OPS: usize = 100;
+    let line = |index| format!("  %{} = probe.hand tag %{index} : i32\n", index + 1);
+    let lines: String = (0..OPS).map(line).collect();
+    let text = format!("%0 = \"t.a\"() : () -> i32\n{lines}");
+    for counter in [&TAGS_PARSED, &TAGS_DECODED, &TAGS_PRINTED] {
+        counter.set(0);
+    }
+    assert!(outcome(&text).contains(&lines));
+    for counter in [&TAGS_PARSED, &TAGS_DECODED, &TAGS_PRINTED] {
+        assert!((1..OPS / 10).contains(&counter.get()));
+    }
+}
+
+#[test]
+fn an_invalid_op_is_invalid_each_time_that_a_context_meets_it() {
+    let mut ir = Ir::new(&new_context());
+    for _ in 0..20 {
+        let error = ir.parse("%0 = \"t.a\"() : () -> i8  %1 = probe.hand tag %0 : i8").unwrap_err();
+        assert_eq!(error.message(), "'probe.hand' op needs an i32");
+    }
+}
+
+#[test]
+fn a_repeated_type_comes_from_the_cache() {
+    let ty = |last: char| format!("!probe.type<tag, \"{}{last}\">", "x".repeat(100));
+    // They differ only after the part that is their key.
+    let types = ['a', 'a', 'a', 'b', 'b', 'a'].map(ty).join(", ");
+    let text = format!("tuple<{types}, !t.a, !t.ab, !t.a<1>, !t.a>");
+    let ctx = new_context();
+    TAGS_PARSED.set(0);
+    assert_eq!(ctx.parse_type(&text).unwrap().display(&ctx).to_string(), text);
+    assert_eq!(TAGS_PARSED.get(), 3);
 }

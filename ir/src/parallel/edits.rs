@@ -1,0 +1,180 @@
+//! Sharing out the attempts, and applying those that give what one thread would have given.
+
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+use super::scratch::{Change, Outcome, Scratch, Subject};
+use crate::storage::handles::HiddenRead;
+use crate::walk::threads::Units;
+use crate::{Block, Diagnostic, HandleSet, Ir, Op, Result, SymbolTables};
+
+/// What [`Ir::edit_on_threads`] has done.
+#[derive(Debug, Default)]
+#[must_use]
+#[non_exhaustive]
+pub struct Edited {
+    /// How many of the ops, from the first on, are edited. The others are unchanged.
+    pub count: usize,
+    /// What those edits have returned, in order.
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// Why no further attempt is applied.
+enum Stop {
+    /// The next op must be edited in the real `Ir`.
+    NeedsRealIr,
+    Panicked(Box<dyn Any + Send>),
+}
+
+/// The outcomes of the first ops of a part.
+struct Attempts {
+    outcomes: Vec<Outcome>,
+    stop: Option<Stop>,
+}
+
+impl Ir {
+    /// Runs `edit` on as many of `ops` as it can, on the [threads](crate::Context::set_threads) of
+    /// the context. The caller then runs `edit` on the other ops, in order. The IR, its handles and
+    /// the order of its uses end up as if one thread had done all of it.
+    ///
+    /// `edit` gets a copy of the op in another `Ir`, with tables in which to look up the symbols of
+    /// the module, and returns its warnings. It must have no other effect and use no handle of this
+    /// `Ir`, because an attempt may be discarded.
+    ///
+    /// This stops before the first op for which `edit`:
+    ///
+    /// - fails;
+    /// - reads a region of another op of the module;
+    /// - changes anything but the contents of its op's regions, or leaves something detached.
+    ///
+    /// It edits nothing unless `ops` are distinct ops of one large top module, whose ops are all
+    /// isolated from above or have no regions. It also edits nothing while an
+    /// [`EditCursor`](crate::EditCursor) or a [`RewriteLog`](crate::RewriteLog) is in use, or in a
+    /// program that aborts on a panic.
+    ///
+    /// ```
+    /// use regionir::dialects;
+    /// use regionir::prelude::*;
+    /// use regionir::transforms::cse;
+    ///
+    /// let mut ir = Ir::new(&Context::new(dialects::standard()));
+    /// ir.set_threads(4.try_into().unwrap());
+    /// let module = ir.parse("func.func @f() { %unused = arith.constant true  return }")?;
+    /// let functions = Vec::from_iter(module.body(&ir).ops(&ir));
+    /// let edited = ir.edit_on_threads(&functions, |ir, function, _| {
+    ///     cse::run(ir, function);
+    ///     Ok(Vec::new())
+    /// });
+    /// for &function in &functions[edited.count..] {
+    ///     cse::run(&mut ir, function);
+    /// }
+    /// assert_eq!(module.walk(&ir).count(), 3);
+    /// # Ok::<(), Diagnostic>(())
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If `edit` does. The ops before that one are then edited, and the others are unchanged.
+    #[doc(alias = "parallelForEach")]
+    pub fn edit_on_threads(
+        &mut self,
+        ops: &[Op],
+        edit: impl Fn(&mut Ir, Op, &mut SymbolTables) -> Result<Vec<Diagnostic>> + Sync,
+    ) -> Edited {
+        self.edit_units(ops, &edit)
+    }
+
+    fn edit_units(&mut self, ops: &[Op], edit: EditFn<'_>) -> Edited {
+        let mut edited = Edited::default();
+        let Some((block, units)) = self.units_to_edit(ops) else { return edited };
+
+        let mut outcomes = Vec::with_capacity(ops.len());
+        let result = units.try_each_part(
+            || None,
+            |scratch, part| attempt_part(scratch, || Scratch::new(self, block), part, edit),
+            |attempts| {
+                outcomes.extend(attempts.outcomes);
+                attempts.stop.map_or(Ok(()), Err)
+            },
+        );
+        edited.count = outcomes.len();
+        for outcome in outcomes {
+            self.apply(outcome, &mut edited.warnings);
+        }
+        if let Err(Stop::Panicked(panic)) = result {
+            resume_unwind(panic);
+        }
+        edited
+    }
+
+    /// `ops` as units, with the block that holds them, if threads can edit them.
+    fn units_to_edit(&self, ops: &[Op]) -> Option<(Block, Units)> {
+        // Reading a hidden region unwinds.
+        if ops.len() < 2 || !cfg!(panic = "unwind") {
+            return None;
+        }
+        if self.record.has_readers() || self.rewrite_log.is_some() {
+            return None;
+        }
+        let block = ops[0].parent_block(self)?;
+        let units = Units::of(self, block)?;
+        let module = block.parent_op(self)?;
+        let is_only_block = module.regions(self).len() == 1
+            && module.region_at(self, 0).only_block(self).is_some()
+            && block.arguments(self).is_empty();
+        let mut seen = HandleSet::new();
+        let are_members =
+            ops.iter().all(|&op| op.parent_block(self) == Some(block) && seen.insert(op));
+        (is_only_block && are_members).then(|| (block, units.limited_to(ops)))
+    }
+
+    fn apply(&mut self, outcome: Outcome, warnings: &mut Vec<Diagnostic>) {
+        let mut new_ops = Vec::new();
+        if let Some(Change { body, reused, erased }) = outcome.change {
+            self.clear_body(outcome.op, &erased, &reused);
+            new_ops = body.write(self, outcome.op, &reused).ops;
+        }
+        for mut warning in outcome.warnings {
+            warning.diagnostic.set_ops(warning.subjects.iter().map(|subject| match *subject {
+                Subject::Nothing => None,
+                Subject::Existing(op) => Some(op),
+                Subject::Created(position) => Some(new_ops[position]),
+            }));
+            warnings.push(warning.diagnostic);
+        }
+    }
+}
+
+type EditFn<'a> = &'a (dyn Fn(&mut Ir, Op, &mut SymbolTables) -> Result<Vec<Diagnostic>> + Sync);
+
+/// Attempts the ops of `part` in order. `kept` holds the thread's `Scratch` while that is usable.
+fn attempt_part<'a>(
+    kept: &mut Option<Scratch<'a>>,
+    new_scratch: impl FnOnce() -> Scratch<'a>,
+    part: &[Op],
+    edit: EditFn<'_>,
+) -> Attempts {
+    let mut scratch = kept.take().unwrap_or_else(new_scratch);
+    let mut outcomes = Vec::with_capacity(part.len());
+    let mut stop = None;
+    for &op in part {
+        match catch_unwind(AssertUnwindSafe(|| scratch.attempt(op, edit))) {
+            Ok(Some(outcome)) => outcomes.push(outcome),
+            Ok(None) => stop = Some(Stop::NeedsRealIr),
+            Err(panic) if panic.is::<HiddenRead>() => stop = Some(Stop::NeedsRealIr),
+            Err(panic) => stop = Some(Stop::Panicked(panic)),
+        }
+        if stop.is_some() {
+            break;
+        }
+    }
+
+    // A check after each op would be quadratic. So if one op is to blame, the whole part goes.
+    if !scratch.is_module_unchanged() {
+        return Attempts { outcomes: Vec::new(), stop: Some(Stop::NeedsRealIr) };
+    }
+    if stop.is_none() {
+        *kept = Some(scratch);
+    }
+    Attempts { outcomes, stop }
+}

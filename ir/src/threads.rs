@@ -1,0 +1,185 @@
+//! Sharing out independent jobs among the threads of a pool.
+
+use std::convert::Infallible;
+use std::num::NonZeroUsize;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::channel;
+
+use self::pool::Pool;
+
+/// A pool of threads, whose results always come in the order of the jobs.
+///
+/// The calling thread counts as one of them. The others start when they are first needed, and end
+/// when the last clone is dropped. Without the cargo feature `threads`, the calling thread does all
+/// the work.
+///
+/// ```
+/// # use regionir::Threads;
+/// let threads = Threads::new(4.try_into().unwrap());
+/// let lengths = threads.map(&["one", "three"], || (), |(), word| word.len());
+/// assert_eq!(lengths, [3, 5]);
+/// ```
+#[doc(alias = "ThreadPool")]
+#[derive(Clone, Debug, Default)]
+pub struct Threads(Option<Arc<Pool>>);
+
+impl Threads {
+    /// A pool of `count` threads. The [default](Self::default) is one thread.
+    pub fn new(count: NonZeroUsize) -> Self {
+        let has_helpers = count.get() > 1 && cfg!(feature = "threads");
+        Self(has_helpers.then(|| Arc::new(Pool::new(count.get() - 1))))
+    }
+
+    /// How many threads there are, with the calling one.
+    pub fn count(&self) -> usize {
+        1 + self.0.as_ref().map_or(0, |pool| pool.helpers)
+    }
+
+    /// The result of `work` for each job. Each thread keeps a state, which `start` makes.
+    ///
+    /// # Panics
+    ///
+    /// If `work` does.
+    pub fn map<Job: Sync, State, T: Send>(
+        &self,
+        jobs: &[Job],
+        start: impl Fn() -> State + Sync,
+        work: impl Fn(&mut State, &Job) -> T + Sync,
+    ) -> Vec<T> {
+        let mut results = Vec::with_capacity(jobs.len());
+        let Ok(()) = self.try_for_each(jobs, start, work, |result| {
+            results.push(result);
+            Ok::<(), Infallible>(())
+        });
+        results
+    }
+
+    /// Like [`map`](Self::map), but gives each result to `take`, on the calling thread, as soon as
+    /// its turn comes. No job starts after `take` has failed.
+    ///
+    /// # Panics
+    ///
+    /// If `work` panics for a job, when the turn of that job comes.
+    pub fn try_for_each<Job: Sync, State, T: Send, E>(
+        &self,
+        jobs: &[Job],
+        start: impl Fn() -> State + Sync,
+        work: impl Fn(&mut State, &Job) -> T + Sync,
+        mut take: impl FnMut(T) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let Some(pool) = self.0.as_deref().filter(|_| jobs.len() > 1) else {
+            let mut state = start();
+            return jobs.iter().try_for_each(|job| take(work(&mut state, job)));
+        };
+
+        // Each thread claims a job when it is free, so a slow job holds up little.
+        let claimed = AtomicUsize::new(0);
+        let work_on_next = |state: &mut Option<State>| {
+            let index = claimed.fetch_add(1, Ordering::Relaxed);
+            let job = jobs.get(index)?;
+            let run = || work(state.get_or_insert_with(&start), job);
+            let result = catch_unwind(AssertUnwindSafe(run));
+            if result.is_err() {
+                *state = None;
+            }
+            Some((index, result))
+        };
+
+        // A helper must never wait for room in the channel: the calling thread may be waiting for
+        // that helper, in a job that uses this pool too.
+        let (sender, receiver) = channel();
+        let help = || {
+            let mut state = None;
+            while let Some(finished) = work_on_next(&mut state) {
+                // The receiver is gone once `take` has failed.
+                if sender.send(finished).is_err() {
+                    break;
+                }
+            }
+        };
+        pool.run(jobs.len() - 1, &help, move || {
+            let mut state = None;
+            let mut results = Vec::from_iter(jobs.iter().map(|_| None));
+            for turn in 0..jobs.len() {
+                let result = loop {
+                    if let Some(result) = results[turn].take() {
+                        break result;
+                    }
+                    // Take a finished job, or else work on one, or else wait for one.
+                    let (index, result) = receiver
+                        .try_recv()
+                        .ok()
+                        .or_else(|| work_on_next(&mut state))
+                        .unwrap_or_else(|| receiver.recv().expect("the sender outlives this loop"));
+                    results[index] = Some(result);
+                };
+                take(result.unwrap_or_else(|panic| resume_unwind(panic)))?;
+            }
+            Ok(())
+        })
+    }
+}
+
+#[cfg(feature = "threads")]
+mod pool {
+    use std::sync::OnceLock;
+
+    use rayon_core::{ThreadPool, ThreadPoolBuilder};
+
+    /// A thread gets as much stack as a main thread has, since the hooks of a dialect may count on
+    /// that.
+    const STACK_BYTES: usize = 8 << 20;
+
+    #[derive(Debug)]
+    pub(super) struct Pool {
+        pub(super) helpers: usize,
+        /// It holds `None` if the system has refused to start the threads.
+        started: OnceLock<Option<ThreadPool>>,
+    }
+
+    impl Pool {
+        pub(super) fn new(helpers: usize) -> Self {
+            Self { helpers, started: OnceLock::new() }
+        }
+
+        /// Runs `lead` on this thread and `help` on at most `limit` others, and waits for them all.
+        pub(super) fn run<T>(
+            &self,
+            limit: usize,
+            help: &(dyn Fn() + Sync),
+            lead: impl FnOnce() -> T,
+        ) -> T {
+            let builder =
+                ThreadPoolBuilder::new().num_threads(self.helpers).stack_size(STACK_BYTES);
+            let Some(pool) = self.started.get_or_init(|| builder.build().ok()) else {
+                return lead();
+            };
+            pool.in_place_scope(|scope| {
+                for _ in 0..self.helpers.min(limit) {
+                    scope.spawn(|_| help());
+                }
+                lead()
+            })
+        }
+    }
+}
+
+#[cfg(not(feature = "threads"))]
+mod pool {
+    #[derive(Debug)]
+    pub(super) struct Pool {
+        pub(super) helpers: usize,
+    }
+
+    impl Pool {
+        pub(super) fn new(helpers: usize) -> Self {
+            Self { helpers }
+        }
+
+        pub(super) fn run<T>(&self, _: usize, _: &dyn Fn(), lead: impl FnOnce() -> T) -> T {
+            lead()
+        }
+    }
+}
