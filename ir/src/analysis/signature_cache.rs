@@ -9,13 +9,13 @@ use crate::storage::{NO_EXTRAS, OpData, ValueData};
 use crate::{Attr, Ir, OpName, Type};
 
 /// Ops with more operands than this have no signature.
-pub(crate) const MAX_OPERANDS: usize = 3;
+pub(crate) const MAX_OPERANDS: usize = 5;
 
 /// The number of slots grows from `MIN_SLOTS` to `MAX_SLOTS` by this factor. All three are powers
 /// of two.
 const GROWTH: usize = 4;
 const MIN_SLOTS: usize = 64;
-const MAX_SLOTS: usize = 4096;
+const MAX_SLOTS: usize = 16384;
 /// A cache grows to `n` slots once it has had more than `n / SLOTS_PER_MISS` misses.
 const SLOTS_PER_MISS: usize = 16;
 

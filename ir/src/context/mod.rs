@@ -108,16 +108,16 @@ impl Context {
         ctx
     }
 
-    /// Lets the verifier, the printer and local passes process the functions of a large module on
-    /// `count` threads, in every `Ir` of this context. Results are the same for any count. The default
-    /// is 1, which starts no thread.
+    /// Lets the parser, the verifier, the printer and local passes process the functions of a large
+    /// module on `count` threads, in every `Ir` of this context. Results are the same for any count.
+    /// The default is 1, which starts no thread.
     #[doc(alias = "enableMultithreading")]
     pub fn set_threads(&self, count: NonZeroUsize) {
         *self.locked_threads() = Threads::new(count);
     }
 
     /// The pool that [`set_threads`](Self::set_threads) has made.
-    pub fn threads(&self) -> Threads {
+    pub(crate) fn pool(&self) -> Threads {
         self.locked_threads().clone()
     }
 
@@ -130,7 +130,7 @@ impl Context {
     #[must_use]
     pub fn fresh(&self) -> Self {
         let fresh = Self::with_dialects(self.registry().to_dialects());
-        *fresh.locked_threads() = self.threads();
+        *fresh.locked_threads() = self.pool();
         fresh
     }
 

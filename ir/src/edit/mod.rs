@@ -2,6 +2,7 @@
 
 mod attrs;
 pub(crate) mod blocks;
+pub(crate) mod body;
 pub(crate) mod clone;
 pub(crate) mod create;
 mod erase;

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use super::scratch::{Change, Outcome, Scratch, Subject};
 use crate::storage::handles::HiddenRead;
 use crate::walk::threads::Units;
-use crate::{Block, Diagnostic, HandleSet, Ir, Op, Result, SymbolTables};
+use crate::{Block, Diagnostic, Edit, HandleSet, Ir, Op, Result, SymbolTables};
 
 /// What [`Ir::edit_on_threads`] has done.
 #[derive(Debug, Default)]
@@ -131,8 +131,11 @@ impl Ir {
     fn apply(&mut self, outcome: Outcome, warnings: &mut Vec<Diagnostic>) {
         let mut new_ops = Vec::new();
         if let Some(Change { body, reused, erased }) = outcome.change {
-            self.clear_body(outcome.op, &erased, &reused);
-            new_ops = body.write(self, outcome.op, &reused).ops;
+            let regions = Vec::from_iter(outcome.op.regions(self));
+            self.clear_body(&regions, &erased, &reused);
+            new_ops = body.write(self, &regions, &reused).ops;
+            // This advances the revision.
+            self.record.note(Edit::OpChanged(outcome.op));
         }
         for mut warning in outcome.warnings {
             warning.diagnostic.set_ops(warning.subjects.iter().map(|subject| match *subject {

@@ -3,7 +3,6 @@
 //! An `Ir` has one writer. So each thread copies a function into an `Ir` of its own and edits the
 //! copy. When all have finished, the calling thread writes the new bodies back.
 
-mod body;
 mod edits;
 mod scratch;
 

@@ -5,7 +5,7 @@
 
 use std::hash::Hash;
 
-use super::body::{Body, Handles, Reused};
+use crate::edit::body::{Body, Handles, Reused};
 use crate::schema::operation_state::NewRegion;
 use crate::storage::handles::{ArenaHandle, HIDDEN};
 use crate::{
@@ -91,10 +91,11 @@ impl<'a> Scratch<'a> {
     ) -> Option<Outcome> {
         let shell = self.shells[self.originals.index_of(op)?];
         let counts_without_body = counts(&self.ir);
-        let (body, originals) = Body::of(self.source, op)?;
+        let (body, originals) = Body::of(self.source, self.source.regions_of(&self.source.ops[op]))?;
         let hidden = self.ir.extras_of(&self.ir.ops[shell]).regions;
         self.ir.attach_regions(shell, (0..hidden.len).map(|_| NewRegion::Empty));
-        let copies = body.write(&mut self.ir, shell, &Reused::default());
+        let regions = Vec::from_iter(shell.regions(&self.ir));
+        let copies = body.write(&mut self.ir, &regions, &Reused::default());
 
         let revision = self.ir.revision();
         let diagnostics = edit(&mut self.ir, shell, &mut self.symbols).ok()?;
@@ -102,13 +103,13 @@ impl<'a> Scratch<'a> {
             return None;
         }
         let edited =
-            if self.ir.revision() == revision { None } else { Some(Body::of(&self.ir, shell)?) };
+            if self.ir.revision() == revision { None } else { Some(Body::of(&self.ir, &regions)?) };
         let present = edited.as_ref().map_or(&copies, |(_, handles)| handles);
         let warnings = self.warnings(diagnostics, &originals.ops, &copies.ops, &present.ops);
 
-        self.ir.clear_body(shell, present, &Reused::default());
+        self.ir.clear_body(&regions, present, &Reused::default());
         let shown = self.ir.extras_of(&self.ir.ops[shell]).regions;
-        for &region in &self.ir.region_lists[shown] {
+        for region in regions {
             self.ir.regions.remove(region);
         }
         self.ir.region_lists.release(shown);

@@ -1,10 +1,8 @@
 //! Reading attributes.
 
-use hashbrown::HashSet;
-
 use super::numbers::Notation;
 use super::state::{Distinct, Parser};
-use crate::{Attr, AttrKind, Dim, DistinctId, NamedAttr, Result, Type, TypeKind};
+use crate::{Attr, AttrKind, Dim, DistinctId, HandleSet, NamedAttr, Result, Type, TypeKind};
 
 /// The keywords that an attribute can start with, apart from type names.
 const KEYWORDS: &[&str] = &[
@@ -158,7 +156,7 @@ impl Parser<'_> {
 
     /// Reads `{name = value, ...}`, and returns the entries as written.
     pub(super) fn dict(&mut self) -> Result<Vec<NamedAttr>> {
-        let mut seen = HashSet::new();
+        let mut seen = HandleSet::new();
         self.list("{", "}", |p| {
             let start = p.pos;
             let text = p.keyword_or_string()?;

@@ -4,7 +4,7 @@
 //! `!dialect<mnemonic<...>>`. In both, its *body* starts at the mnemonic. Attributes are alike.
 
 use super::opaque::OpaqueText;
-use super::state::{Mark, Parser};
+use super::state::{Mark, NotedBody, ParseBody, Parser};
 use crate::context::registry::dialect_prefix;
 use crate::lexical::{scan_brackets, scan_suffix, starts_keyword};
 use crate::schema::parametric::{ParametricId, ParametricSchema};
@@ -195,13 +195,20 @@ impl Parser<'_> {
     }
 
     /// Runs a dialect's parser of a type or attribute.
-    fn dialect_body(
-        &mut self,
-        parse: fn(&mut Parser<'_>) -> Result<Vec<Attr>>,
-    ) -> Result<Vec<Attr>> {
+    pub(super) fn dialect_body(&mut self, parse: ParseBody) -> Result<Vec<Attr>> {
+        let start = self.mark();
+        let earlier_uses = self.note_uses;
         self.open_dialect_bodies += 1;
         let values = self.nested(parse);
         self.open_dialect_bodies -= 1;
+
+        if self.open_dialect_bodies == 0
+            && self.note_uses > earlier_uses
+            && let Some(bodies) = &mut self.noted_bodies
+        {
+            bodies.push(NotedBody { start, parse });
+            self.note_uses = earlier_uses;
+        }
         values
     }
 

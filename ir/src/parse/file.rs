@@ -136,6 +136,9 @@ impl OpParser<'_> {
             match self.peek() {
                 sigil @ (b'#' | b'!') => self.alias_definition(sigil)?,
                 _ if self.is_next("{-#") => self.skip_metadata(metadata)?,
+                _ if !self.has_tried_threads && !self.is_module_next() => {
+                    self.ops_on_threads(block)?;
+                }
                 _ => self.op(block)?,
             }
         }
@@ -147,6 +150,11 @@ impl OpParser<'_> {
         let module = self.as_module(region, block);
         self.detached_ops.push(module);
         Ok(module)
+    }
+
+    fn is_module_next(&self) -> bool {
+        matches!(self.peek_keyword(), b"module" | b"builtin.module")
+            || self.text[self.pos..].starts_with(br#""builtin.module""#)
     }
 
     /// Detaches the only op of `block` if that is a module. Otherwise it makes a module of

@@ -22,6 +22,7 @@ mod regions;
 mod repeated_lines;
 mod resources;
 mod state;
+mod threads;
 mod tokens;
 mod types;
 mod values;

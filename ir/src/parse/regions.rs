@@ -136,6 +136,9 @@ impl<'a> OpParser<'a> {
             for &argument in entry_arguments {
                 self.add_argument(entry, argument)?;
             }
+            if self.is_in_top_module && self.scopes.len() == 2 {
+                self.ops_on_threads(entry)?;
+            }
             self.ops(entry)?;
         }
         while self.peek() == b'^' {

@@ -102,8 +102,8 @@ pub fn parse_qualified<T: AttrValue>(p: &mut Parser<'_>) -> Result<T> {
 #[derive(Debug)]
 pub struct Dense<T> {
     pub(super) width: u32,
-    to_int: fn(&T) -> Int,
-    pub(super) from_int: fn(&Int) -> Option<T>,
+    append_bytes: fn(&T, &mut Vec<u8>),
+    pub(super) from_bytes: fn(&[u8]) -> Option<T>,
 }
 
 /// A builder's argument for a property of type `T`: a `T`, or a value that converts to one.
@@ -301,8 +301,11 @@ macro_rules! integers {
             |attr| int_of_kind($ctx, attr, $kind)?.to(),
             const DENSE: Option<Dense<Self>> =
                 if $dense {
-                    let to_int = |&item: &Self| item.into();
-                    Some(Dense { width: Self::BITS, to_int, from_int: Int::to })
+                    Some(Dense {
+                        width: Self::BITS,
+                        append_bytes: |item, bytes| bytes.extend(item.to_le_bytes()),
+                        from_bytes: |bytes| bytes.try_into().ok().map(Self::from_le_bytes),
+                    })
                 } else {
                     None
                 };
@@ -354,12 +357,12 @@ impl<T: AttrValue> AttrValue for Vec<T> {
     };
 
     fn to_attr(&self, ctx: &Context) -> Attr {
-        let Some(Dense { width, to_int, .. }) = T::DENSE else {
+        let Some(Dense { width, append_bytes, .. }) = T::DENSE else {
             return ctx.array_attr(&self.iter().map(|item| item.to_attr(ctx)).collect::<Vec<_>>());
         };
-        let mut bytes = Vec::new();
+        let mut bytes = Vec::with_capacity(size_of_val(&self[..]));
         for item in self {
-            to_int(item).append_bits(width, &mut bytes);
+            append_bytes(item, &mut bytes);
         }
         Diagnostic::or_panic(ctx.dense_array_attr_from_bytes(ctx.int_type(width), &bytes))
     }
@@ -369,10 +372,10 @@ impl<T: AttrValue> AttrValue for Vec<T> {
             (AttrKind::Array(items), None) => {
                 items.iter().map(|&item| T::from_attr(ctx, item)).collect()
             }
-            (AttrKind::DenseArray(items), Some(Dense { width, from_int, .. }))
+            (AttrKind::DenseArray(items), Some(Dense { width, from_bytes, .. }))
                 if items.element_type() == ctx.int_type(width) =>
             {
-                items.ints()?.map(|int| from_int(&int)).collect()
+                items.as_bytes().chunks_exact(width as usize / 8).map(from_bytes).collect()
             }
             _ => None,
         }

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 
 use super::attr_value::Dense;
-use crate::{Attr, AttrKind, AttrValue, Context, Int};
+use crate::{Attr, AttrKind, AttrValue, Context};
 
 /// The items of an attribute that stores a `Vec<T>`. It is an iterator that converts an item only
 /// when the item is asked for, so `len` and [`get`](Self::get) are O(1).
@@ -55,9 +55,9 @@ impl<'a, T: AttrValue> Items<'a, T> {
         match self.list {
             AttrKind::Array(items) => T::from_attr(self.ctx, items[position]),
             AttrKind::DenseArray(items) => {
-                let Dense { width, from_int, .. } = T::DENSE?;
+                let Dense { width, from_bytes, .. } = T::DENSE?;
                 let bytes = items.as_bytes().chunks(width as usize / 8).nth(position)?;
-                from_int(&Int::from_le_bytes(bytes).wrap_signed(width))
+                from_bytes(bytes)
             }
             _ => None,
         }

@@ -77,9 +77,10 @@ fn check_properties(ir: &Ir, op: Op, schema: &OpSchema) -> Result<()> {
         let name = first.name.display(ir);
         return Err(op.error(ir, format_args!("takes no properties, but has '{name}'")));
     }
-    for (index, property) in schema.properties.iter().enumerate() {
+    let entries = op.property_entries(ir);
+    for (property, &ident) in schema.properties.iter().zip(&op.op_name(ir).info(ir).properties.names) {
         let name = property.name;
-        match op.property_at(ir, index) {
+        match entries.iter().find(|entry| entry.name == ident).map(|entry| entry.value) {
             None if is_required(property) => {
                 return Err(op.error(ir, format_args!("requires attribute '{name}'")));
             }

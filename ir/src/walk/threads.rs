@@ -10,6 +10,14 @@ const MIN_OPS: usize = 4096;
 /// How many parts there are for each thread, so that all threads finish at about the same time.
 const PARTS_PER_THREAD: usize = 16;
 
+impl Ir {
+    /// The threads that [`set_threads`](crate::Context::set_threads) allows, or just the calling
+    /// one if this `Ir` is too small to gain from more.
+    pub fn threads(&self) -> Threads {
+        if self.op_count() < MIN_OPS { Threads::default() } else { self.pool() }
+    }
+}
+
 /// Ops of a module, which refer to each other only through symbols.
 pub(crate) struct Units {
     ops: Vec<Op>,
@@ -20,7 +28,7 @@ impl Units {
     /// The ops of `block`, if it is the body of a top op, and threads are allowed and worth it.
     pub(crate) fn of(ir: &Ir, block: Block) -> Option<Self> {
         let is_top = |op: Op| op.parent_block(ir).is_none() && op.has(ir, Traits::SYMBOL_TABLE);
-        if ir.op_count() < MIN_OPS || !block.parent_op(ir).is_some_and(is_top) {
+        if !block.parent_op(ir).is_some_and(is_top) {
             return None;
         }
         let threads = ir.threads();

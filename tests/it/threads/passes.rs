@@ -243,7 +243,7 @@ fn generated_programs_get_the_same_from_any_number_of_threads() {
         "canonicalize",
     ];
     let count = std::env::var("PROPTEST_CASES").map_or(100, |count| count.parse().unwrap());
-    let passes = dialects::passes();
+    let passes = pass::builtin().with(dialects::passes());
     for first in (0..count).step_by(PROGRAMS_PER_MODULE as usize) {
         let ctx = Context::new(dialects::standard());
         let generator = Generator::new(&ctx).ops(40..=80);

@@ -46,6 +46,8 @@ pub struct OpParser<'a> {
     pub(crate) scopes: Vec<Scope<'a>>,
     /// Whether the current op at the top of the file is a module.
     pub(crate) is_in_top_module: bool,
+    /// Whether the parser has had its one try at sharing out the text among threads.
+    pub(crate) has_tried_threads: bool,
     /// The dialect whose prefix the ops of the current region may leave out.
     pub(crate) default_dialect: Option<&'static str>,
     /// The properties in the dictionaries of the ops that are being read, innermost op last.
@@ -118,6 +120,7 @@ impl<'a> OpParser<'a> {
             values: ValueTable::default(),
             scopes: Vec::new(),
             is_in_top_module: false,
+            has_tried_threads: false,
             default_dialect: Some("builtin"),
             written_properties: Vec::new(),
             created_regions: Vec::new(),

@@ -86,6 +86,40 @@ pub struct Parser<'a> {
     pub(crate) open_dialect_bodies: usize,
     /// What dialects remember about this text, one value of each Rust type.
     notes: Vec<Box<dyn Any>>,
+    /// How often the notes were used, other than by the `noted_bodies`.
+    pub(crate) note_uses: usize,
+    /// On a thread that reads only a part of the text, the outermost bodies that used the notes.
+    pub(crate) noted_bodies: Option<Vec<NotedBody>>,
+}
+
+/// A dialect's parser of what follows the mnemonic of a type or attribute.
+pub(crate) type ParseBody = fn(&mut Parser<'_>) -> Result<Vec<Attr>>;
+
+/// The body of a type or attribute, whose parser has used the [notes](Parser::notes).
+#[derive(Clone, Copy)]
+pub(crate) struct NotedBody {
+    pub(crate) start: Mark,
+    pub(crate) parse: ParseBody,
+}
+
+/// An offset with its line, so that a parser can go there without counting lines.
+#[derive(Clone, Copy)]
+pub(crate) struct Bookmark {
+    offset: usize,
+    line: Line,
+}
+
+impl Bookmark {
+    pub(crate) fn line_start(self) -> usize {
+        self.line.start
+    }
+
+    /// The bookmark of `offset`, which is the start of a later line of `text`.
+    pub(crate) fn at_later_line(self, text: &[u8], offset: usize) -> Self {
+        let breaks = memchr::memchr_iter(b'\n', &text[self.offset..offset]).count();
+        let number = self.line.number.saturating_add(breaks.try_into().unwrap_or(u32::MAX));
+        Self { offset, line: Line { number, start: offset, end: scan_line(text, offset) } }
+    }
 }
 
 /// The definition of `#name` or `!name`.
@@ -140,6 +174,8 @@ impl<'a> Parser<'a> {
             type_cache: TypeCache::default(),
             open_dialect_bodies: 0,
             notes: Vec::new(),
+            note_uses: 0,
+            noted_bodies: None,
         };
         parser.advance_to(0);
         parser
@@ -154,8 +190,10 @@ impl<'a> Parser<'a> {
     /// What a dialect remembers while this text is read, such as the names that the text has
     /// defined. There is one `T` for each text, and it starts as the default.
     ///
-    /// The parser may skip text that repeats earlier text, so use this only to check or to cache.
+    /// The parser may skip text that repeats earlier text, or read text twice. So use this only to
+    /// check or to cache.
     pub fn notes<T: Any + Default>(&mut self) -> &mut T {
+        self.note_uses += 1;
         let position = self.notes.iter().position(|notes| notes.is::<T>()).unwrap_or_else(|| {
             self.notes.push(Box::new(T::default()));
             self.notes.len() - 1
@@ -208,6 +246,17 @@ impl<'a> Parser<'a> {
     pub fn rewind(&mut self, mark: Mark) {
         self.pos = mark.pos;
         self.prev_end = mark.prev_end;
+    }
+
+    /// The place of the next token.
+    pub(crate) fn bookmark(&self) -> Bookmark {
+        Bookmark { offset: self.pos, line: self.line_of(self.pos) }
+    }
+
+    /// Goes to the first token at or after `bookmark`.
+    pub(crate) fn resume_at(&mut self, bookmark: Bookmark) {
+        self.line = bookmark.line;
+        self.advance_to(bookmark.offset);
     }
 
     /// The line of `offset`. Linear in the distance from `self.line`.

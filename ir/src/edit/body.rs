@@ -1,21 +1,19 @@
-//! The contents of an op as flat lists, which carry it to another `Ir` and back.
+//! The contents of some regions as flat lists, which carry them to another `Ir` and back.
 //!
 //! Unlike a clone, a copy that is made from a [`Body`] has its uses in the original order, so a pass
 //! does exactly the same to it. It can also take over the handles of the ops that it replaces.
-
-use smallvec::SmallVec;
 
 use crate::collections::pool::List;
 use crate::storage::arena::Arena;
 use crate::storage::handles::{ArenaHandle, RawHandle};
 use crate::storage::uses::{NO_USE, UsePool};
 use crate::storage::{BlockData, IS_ARGUMENT, NO_EXTRAS, OpData, OpExtras, RegionData, ValueData};
-use crate::{Attr, Block, Edit, HandleSet, Ir, Loc, Op, OpName, Region, Type, Value};
+use crate::{Attr, Block, HandleSet, Ir, Loc, Op, OpName, Region, Type, Value};
 
-/// Everything within an op that is isolated from above. Regions are listed breadth first, and all
-/// else follows their order. An op, block or value is named by its position in that order.
+/// Everything within some *outermost* regions. Regions are listed breadth first, and all else follows
+/// their order. An op, block or value is named by its position in that order.
 #[derive(Default)]
-pub(super) struct Body {
+pub(crate) struct Body {
     /// The number of blocks in each region.
     regions: Vec<u32>,
     blocks: Vec<BlockRecord>,
@@ -57,16 +55,16 @@ struct UseRecord {
     index: u32,
 }
 
-/// A list of each kind of handle. The regions of the outermost op are not among them.
-pub(super) struct Handles<O = Op, R = Region, B = Block, V = Value> {
-    pub(super) ops: Vec<O>,
-    pub(super) regions: Vec<R>,
-    pub(super) blocks: Vec<B>,
-    pub(super) values: Vec<V>,
+/// A list of each kind of handle. The outermost regions are not among them.
+pub(crate) struct Handles<O = Op, R = Region, B = Block, V = Value> {
+    pub(crate) ops: Vec<O>,
+    pub(crate) regions: Vec<R>,
+    pub(crate) blocks: Vec<B>,
+    pub(crate) values: Vec<V>,
 }
 
 /// For each item of a [`Body`], the handle that it takes over. A list may end early.
-pub(super) type Reused = Handles<Option<Op>, Option<Region>, Option<Block>, Option<Value>>;
+pub(crate) type Reused = Handles<Option<Op>, Option<Region>, Option<Block>, Option<Value>>;
 
 impl<O, R, B, V> Default for Handles<O, R, B, V> {
     fn default() -> Self {
@@ -75,11 +73,11 @@ impl<O, R, B, V> Default for Handles<O, R, B, V> {
 }
 
 impl Body {
-    /// The body of `root`, with its handles, or `None` if a use leads into or out of it.
-    pub(super) fn of(ir: &Ir, root: Op) -> Option<(Self, Handles)> {
+    /// The contents of `outermost`, with their handles, or `None` if a use leads into or out of them.
+    pub(crate) fn of(ir: &Ir, outermost: &[Region]) -> Option<(Self, Handles)> {
         let mut body = Self::default();
         let mut handles = Handles::default();
-        for region in root.regions(ir) {
+        for &region in outermost {
             body.add_region(ir, region, &mut handles);
         }
         let mut done = 0;
@@ -151,9 +149,9 @@ impl Body {
         }
     }
 
-    /// Fills the regions of `root`, which are empty, and returns the handles of the contents. It
-    /// records only one edit, so no cursor may be reading.
-    pub(super) fn write(&self, ir: &mut Ir, root: Op, reused: &Reused) -> Handles {
+    /// Fills the empty regions `outermost`, and returns the handles of the contents. It does not
+    /// record its edits, so no cursor may be reading.
+    pub(crate) fn write(&self, ir: &mut Ir, outermost: &[Region], reused: &Reused) -> Handles {
         let mut writer = Writer {
             ir,
             body: self,
@@ -167,7 +165,6 @@ impl Body {
             extras: self.extras.iter(),
             argument_locs: &self.argument_locs,
         };
-        let outermost = SmallVec::<[Region; 4]>::from_iter(root.regions(writer.ir));
         for (position, &block_count) in self.regions.iter().enumerate() {
             let region = match position.checked_sub(outermost.len()) {
                 Some(nested) => writer.handles.regions[nested],
@@ -190,7 +187,6 @@ impl Body {
             let position = ir.extras_of(&ir.ops[owner]).successors.start + index;
             ir.successors.link(position, owner, handles.blocks[target as usize], &mut ir.blocks);
         }
-        ir.record.note(Edit::OpChanged(root));
         handles
     }
 }
@@ -328,9 +324,9 @@ fn place<H: ArenaHandle, T: Copy>(
 }
 
 impl Ir {
-    /// Empties the regions of `root`, whose contents are `erased` and `reused`. The handles in `reused`
+    /// Empties `outermost`, whose contents are `erased` and `reused`. The handles in `reused`
     /// stay allocated, so [`Body::write`] must follow if there are any.
-    pub(super) fn clear_body(&mut self, root: Op, erased: &Handles, reused: &Reused) {
+    pub(crate) fn clear_body(&mut self, outermost: &[Region], erased: &Handles, reused: &Reused) {
         for &op in erased.ops.iter().chain(reused.ops.iter().flatten()) {
             let OpData { operands, extras: start, .. } = self.ops[op];
             self.operands.links.release(operands);
@@ -352,8 +348,7 @@ impl Ir {
         remove_all(&mut self.regions, &erased.regions);
         remove_all(&mut self.blocks, &erased.blocks);
         remove_all(&mut self.values, &erased.values);
-        for index in 0..root.regions(self).len() {
-            let region = root.region_at(self, index);
+        for &region in outermost {
             let data = &mut self.regions[region];
             data.first = None;
             data.last = None;
