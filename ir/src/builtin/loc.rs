@@ -171,8 +171,8 @@ impl Context {
     /// The position of `run`, unless it is new and there are [`MAX_RUNS`] already. The table then
     /// stays full, so a point never has both a packed and an interned handle.
     fn intern_line_run(&self, run: LineRun) -> Option<u32> {
-        let make = |position| (position < MAX_RUNS).then_some(run);
-        self.tables(|_, tables| tables.line_runs.try_intern(run, |known| *known == run, make))
+        let is_run = |known: &LineRun| *known == run;
+        self.tables(|_, tables| tables.line_runs.try_intern(run, is_run, MAX_RUNS, || run))
     }
 
     pub(crate) fn intern_unknown_loc(&self) {

@@ -1,19 +1,37 @@
 //! Uniquing: a list that is read without a lock, and an index into it.
 
 use std::hash::{BuildHasher, Hash};
-use std::sync::{Mutex, PoisonError};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 /// Positions, plus one, must leave the top bit of a handle clear.
 const MAX_ITEMS: usize = (1 << 31) - 1;
 
+/// The index has this many parts, each with its own lock, so that threads seldom wait for each other.
+const SHARDS: usize = 16;
+/// The bits of a hash that choose its shard start here. A table uses the lowest and the highest bits.
+const SHARD_SHIFT: u32 = 21;
+
 /// A list of unique items that only grows, and that threads can share.
 pub(crate) struct Interner<T> {
     items: boxcar::Vec<T>,
-
-    index: Mutex<HashTable<Indexed>>,
+    /// The number of items, with those that threads are just adding.
+    count: AtomicUsize,
+    index: [Shard; SHARDS],
     hasher: DefaultHashBuilder,
+}
+
+/// Each has a cache line of its own.
+#[derive(Default)]
+#[repr(align(64))]
+struct Shard(Mutex<HashTable<Indexed>>);
+
+impl Shard {
+    fn lock(&self) -> MutexGuard<'_, HashTable<Indexed>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 /// An entry of the index. It keeps its hash, so that growing the index rehashes nothing.
@@ -24,7 +42,7 @@ struct Indexed {
 
 impl<T> Default for Interner<T> {
     fn default() -> Self {
-        Self { items: boxcar::Vec::new(), index: Mutex::default(), hasher: Default::default() }
+        Self { items: boxcar::Vec::new(), count: AtomicUsize::new(0), index: Default::default(), hasher: Default::default() }
     }
 }
 
@@ -59,38 +77,43 @@ impl<T> Interner<T> {
 
     #[inline]
     pub(crate) fn contains(&self, position: u32) -> bool {
-        (position as usize) < self.items.count()
+        (position as usize) < self.count.load(Ordering::Relaxed)
     }
 
     /// The heap memory of the list and the index, without what the items point to.
     pub(crate) fn allocated_bytes(&self) -> usize {
-        let index = self.index.lock().unwrap_or_else(PoisonError::into_inner);
-        index.allocation_size() + list_capacity(index.len()) * size_of::<(T, bool)>()
+        let index: usize = self.index.iter().map(|shard| shard.lock().allocation_size()).sum();
+        index + list_capacity(self.items.count()) * size_of::<(T, bool)>()
+    }
+
+    fn shard(&self, hash: u32) -> MutexGuard<'_, HashTable<Indexed>> {
+        self.index[(hash >> SHARD_SHIFT) as usize % SHARDS].lock()
     }
 
     /// The position of the item that `is_key` accepts. `key` is only hashed.
     pub(crate) fn find(&self, key: impl Hash, is_key: impl Fn(&T) -> bool) -> Option<u32> {
         let hash = self.hasher.hash_one(key) as u32;
-        let index = self.index.lock().unwrap_or_else(PoisonError::into_inner);
-        self.probe(&index, hash, is_key)
+        self.probe(&self.shard(hash), hash, is_key)
     }
 
-    /// Like `find`, but if there is no such item, adds `make(next_position)`. Returns `None` if
-    /// `make` does.
+    /// Like `find`, but if there is no such item, adds the result of `make`. Returns `None` if there
+    /// are already `limit` items.
     pub(crate) fn try_intern(
         &self,
         key: impl Hash,
         is_key: impl Fn(&T) -> bool,
-        make: impl FnOnce(usize) -> Option<T>,
+        limit: usize,
+        make: impl FnOnce() -> T,
     ) -> Option<u32> {
         let hash = self.hasher.hash_one(key) as u32;
-        let mut index = self.index.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut index = self.shard(hash);
         if let Some(position) = self.probe(&index, hash, is_key) {
             return Some(position);
         }
 
-        let item = make(index.len())?;
-        let position = self.items.push(item) as u32;
+        let one_more = |count| (count < limit).then_some(count + 1);
+        self.count.fetch_update(Ordering::Relaxed, Ordering::Relaxed, one_more).ok()?;
+        let position = self.items.push(make()) as u32;
         index.insert_unique(widen(hash), Indexed { hash, position }, |entry| widen(entry.hash));
         Some(position)
     }
@@ -102,7 +125,7 @@ impl<T> Interner<T> {
         is_key: impl Fn(&T) -> bool,
         make: impl FnOnce() -> T,
     ) -> u32 {
-        self.try_intern(key, is_key, |position| (position < MAX_ITEMS).then(make))
+        self.try_intern(key, is_key, MAX_ITEMS, make)
             .expect("a `Context` holds at most 2^31 items of a kind")
     }
 

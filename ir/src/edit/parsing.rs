@@ -5,6 +5,11 @@
 
 use crate::{Attr, Block, Ir, Loc, Op, OpName, Type, Value};
 
+/// The text of an op is seldom shorter than this.
+const MIN_BYTES_PER_OP: usize = 16;
+/// The most ops that room is reserved for in advance.
+const MAX_RESERVED_OPS: usize = 1 << 20;
+
 /// The parts of an op without regions or successors, in the form in which they are stored.
 pub(crate) struct PlainOp<'a> {
     pub(crate) name: OpName,
@@ -17,6 +22,12 @@ pub(crate) struct PlainOp<'a> {
 }
 
 impl Ir {
+    /// Makes room for one op on each line. Untouched memory is nearly free, but regrowing copies.
+    pub(crate) fn reserve_for_text(&mut self, text: &[u8]) {
+        let lines = memchr::memchr_iter(b'\n', text).count();
+        self.reserve(lines.min(text.len() / MIN_BYTES_PER_OP).min(MAX_RESERVED_OPS));
+    }
+
     /// Creates a detached op. Unlike [`create_op`](Self::create_op), it has no attributes to sort
     /// or intern.
     #[inline]

@@ -10,11 +10,6 @@ use crate::{
     Type,
 };
 
-/// The text of an op is seldom shorter than this.
-const MIN_BYTES_PER_OP: usize = 16;
-/// The most ops that room is reserved for in advance.
-const MAX_RESERVED_OPS: usize = 1 << 20;
-
 impl Ir {
     /// Reads and verifies MLIR text, and returns it as a detached module. If the text is not a
     /// single module, its ops are wrapped in a new module.
@@ -58,9 +53,7 @@ impl Ir {
     ) -> Result<ModuleOp, Vec<Diagnostic>> {
         check_is_text(text, options).map_err(|error| vec![error])?;
 
-        // Reserve room for one op per line. Untouched memory is nearly free, but regrowing copies.
-        let lines = memchr::memchr_iter(b'\n', text).count();
-        self.reserve(lines.min(text.len() / MIN_BYTES_PER_OP).min(MAX_RESERVED_OPS));
+        self.reserve_for_text(text);
 
         let ctx = self.ctx.clone();
         let mut p = OpParser::new(Parser::new(&ctx, text, options), self);

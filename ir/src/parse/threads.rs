@@ -193,6 +193,7 @@ impl OpParser<'_> {
     /// affect how other ops are read.
     fn chunk(&mut self, start: &Start<'_>, cut: &Cut) -> Option<Chunk> {
         *self.ir = Ir::new(start.ctx);
+        self.ir.reserve_for_text(&start.text[cut.start.line_start()..cut.end]);
         self.is_in_top_module = start.is_in_top_module;
         self.default_dialect = start.default_dialect;
         self.noted_bodies = Some(Vec::new());

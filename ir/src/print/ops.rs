@@ -54,21 +54,39 @@ impl OpPrinter<'_> {
         if has_loc && is_survey {
             self.survey_use(Node::Loc(op.loc(ir)), Placement::After);
         }
-        if is_survey && op.regions(ir).len() == 0 && !op_needs_survey(ir, op) {
+        if is_survey {
+            self.survey_op(op);
             return;
         }
 
         self.result_names(op);
-        let schema = if self.options.generic { None } else { op.schema(ir) };
-        let signature = self.cache_key(op);
+        let signature = OpSignature::of(ir, &ir.ops[op], |_| {});
         let was_cached = signature.is_some_and(|signature| self.op_from_cache(op, &signature));
         if !was_cached {
-            self.op_by_syntax(op, schema, signature);
+            self.op_by_syntax(op, self.schema_to_print(op), signature);
         }
 
-        if has_loc && !is_survey {
+        if has_loc {
             self.op_loc(op.loc(ir));
         }
+    }
+
+    /// Notes the types and attributes that writing `op` would write.
+    fn survey_op(&mut self, op: Op) {
+        let ir = self.ir;
+        if op.regions(ir).len() == 0 && !op_needs_survey(ir, op) {
+            return;
+        }
+        let schema = self.schema_to_print(op);
+        let signature = OpSignature::of(ir, &ir.ops[op], |_| {});
+        let signature = signature.filter(|_| schema.is_none_or(OpSchema::has_self_contained_syntax));
+        self.survey_unless_repeated(signature, |p| p.op_by_syntax(op, schema, None));
+    }
+
+    /// The declaration that gives `op` its custom form, unless the generic form is wanted.
+    #[inline]
+    fn schema_to_print(&self, op: Op) -> Option<&'static OpSchema> {
+        if self.options.generic { None } else { op.schema(self.ir) }
     }
 
     /// Writes an op from its name up to its location: in the custom form of `schema` if that can

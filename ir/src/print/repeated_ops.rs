@@ -6,7 +6,7 @@
 
 use smallvec::SmallVec;
 
-use super::state::{Hole, OpPrinter, Reference, Template, WrittenReference};
+use super::state::{Hole, OpPrinter, Reference, Survey, Surveyed, Template, WrittenReference};
 use crate::analysis::signature_cache::OpSignature;
 use crate::{Ir, Op};
 
@@ -14,10 +14,31 @@ use crate::{Ir, Op};
 const MAX_TEMPLATE_BYTES: usize = 4096;
 
 impl OpPrinter<'_> {
-    /// The signature of `op`, if it has one and text is being written.
-    #[inline]
-    pub(super) fn cache_key(&self, op: Op) -> Option<OpSignature> {
-        if self.is_surveying() { None } else { OpSignature::of(self.ir, &self.ir.ops[op], |_| {}) }
+    /// Runs `survey` on an op, unless two ops with its `signature` have been surveyed. By then each of
+    /// its nodes counts as used several times, and a further use only adds to the weight.
+    pub(super) fn survey_unless_repeated(
+        &mut self,
+        signature: Option<OpSignature>,
+        survey: impl FnOnce(&mut Self),
+    ) {
+        let Some(signature) = signature else { return survey(self) };
+        let state = self.survey_state();
+        let earlier = state.surveyed_ops.get(&signature).copied();
+        if let Some(Surveyed::Twice { weight }) = earlier {
+            state.heavy_weight += weight;
+            return;
+        }
+
+        let weight_before = state.heavy_weight;
+        survey(self);
+        let state = self.survey_state();
+        let weight = state.heavy_weight - weight_before;
+        let surveyed = if earlier.is_some() { Surveyed::Twice { weight } } else { Surveyed::Once };
+        state.surveyed_ops.insert(signature, surveyed);
+    }
+
+    fn survey_state(&mut self) -> &mut Survey {
+        self.printer.survey.as_mut().expect("a survey has begun")
     }
 
     /// Writes `op` from its name up to its location, if its signature has a template, and says

@@ -7,8 +7,9 @@ use crate::{Block, Ir, Op, Threads, Traits};
 
 /// Below this many ops in the `Ir`, waking threads costs more than it saves.
 const MIN_OPS: usize = 4096;
-/// How many parts there are for each thread, so that all threads finish at about the same time.
-const PARTS_PER_THREAD: usize = 16;
+/// How many parts there are for each thread. With small parts, all threads finish at about the same
+/// time, and the results that wait for their turn take little memory.
+const PARTS_PER_THREAD: usize = 32;
 
 impl Ir {
     /// The threads that [`set_threads`](crate::Context::set_threads) allows, or just the calling

@@ -23,7 +23,7 @@ use crate::{Attr, Ir, Op, OpName, Type};
 /// Longer lines are seldom repeated.
 const MAX_LINE_BYTES: usize = 400;
 /// The table is emptied at this size, so that it stays in the processor's cache.
-const MAX_ENTRIES: usize = 8192;
+const MAX_ENTRIES: usize = 3584;
 
 pub(crate) struct CachedOp {
     pub(crate) name: OpName,

@@ -17,5 +17,5 @@ pub use self::op_printer::OpPrinter;
 pub use self::options::PrintOptions;
 pub use self::printer::Printer;
 pub(super) use self::printer::Sink;
-pub(super) use self::survey::{AliasPolicy, Depths, Survey, Usage};
+pub(super) use self::survey::{AliasPolicy, Depths, Survey, Surveyed, Usage};
 pub(super) use self::templates::{Hole, Reference, Template, WrittenReference};

@@ -1,5 +1,6 @@
 //! The state of a survey. `print/survey.rs` explains surveys.
 
+use crate::analysis::signature_cache::SignatureCache;
 use crate::builtin::node::Node;
 use crate::builtin::summary::HEAVY;
 use crate::{HandleMap, Ident};
@@ -23,11 +24,20 @@ pub(crate) struct Survey {
     pub(crate) heavy_weight: u64,
     /// If present, the nodes that are met are only listed here.
     pub(crate) listed: Option<Vec<Node>>,
+    pub(crate) surveyed_ops: SignatureCache<Surveyed>,
+}
+
+/// How often ops with one signature have been surveyed.
+#[derive(Clone, Copy)]
+pub(crate) enum Surveyed {
+    Once,
+    /// The second op has added this `weight`, as each later one does.
+    Twice { weight: u64 },
 }
 
 impl Survey {
     pub(crate) fn new(policy: AliasPolicy) -> Self {
-        Self { policy, nodes: HandleMap::new(), mlir_count: 0, heavy_weight: 0, listed: None }
+        Self { policy, nodes: HandleMap::new(), mlir_count: 0, heavy_weight: 0, listed: None, surveyed_ops: SignatureCache::new() }
     }
 
     /// Counts a piece of the text, if it is heavy.
