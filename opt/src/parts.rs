@@ -2,13 +2,15 @@
 //! `--split-input-file` asks.
 
 use std::io::{self, Write};
+use std::ops::Range;
 use std::thread::available_parallelism;
 
 use memchr::memmem;
-use regionir::{Context, Diagnostic, ParseOptions};
+use regionir::{Context, Diagnostic, Ir, ModuleOp, ParseOptions, Result};
 use regionir_bytecode::is_bytecode;
 
 use crate::expected::Expectations;
+use crate::files::Input;
 use crate::flags::{self, Flags};
 use crate::formats;
 use crate::output::Output;
@@ -17,9 +19,9 @@ use crate::streams::Streams;
 pub(crate) struct Parts<'a> {
     flags: &'a Flags,
     streams: &'a Streams,
-    source: &'a [u8],
-    remaining: std::vec::IntoIter<&'a [u8]>,
-    current: Option<&'a [u8]>,
+    input: Input<'a>,
+    remaining: std::vec::IntoIter<Range<usize>>,
+    current: Option<Range<usize>>,
     /// How to read the current part.
     pub(crate) parse_options: ParseOptions,
     /// The output is opened as late as possible, so that an interrupted run leaves no draft behind.
@@ -28,28 +30,30 @@ pub(crate) struct Parts<'a> {
 }
 
 impl<'a> Parts<'a> {
-    pub(crate) fn new(flags: &'a Flags, streams: &'a Streams, source: &'a [u8]) -> Self {
-        Self {
+    pub(crate) fn new(flags: &'a Flags, streams: &'a Streams) -> Result<Self> {
+        let input = Input::read(flags.input(), streams)?;
+        let remaining = split(&input.bytes(), flags.input_marker()).into_iter();
+        Ok(Self {
             flags,
             streams,
-            source,
-            remaining: split(source, flags.input_marker()).into_iter(),
+            input,
+            remaining,
             current: None,
             parse_options: flags.parse_options(),
             output: None,
             has_failed: false,
-        }
+        })
     }
 
-    /// Moves on to the next part, and returns it. After the last one, it finishes the output,
-    /// unless a part has failed.
-    pub(crate) fn advance(&mut self) -> io::Result<Option<&'a [u8]>> {
+    /// Moves on to the next part, and returns whether there is one. After the last one, it finishes
+    /// the output, unless a part has failed.
+    pub(crate) fn advance(&mut self) -> io::Result<bool> {
         let previous = std::mem::replace(&mut self.current, self.remaining.next());
-        match (previous, self.current) {
+        match (previous, &self.current) {
             (Some(previous), Some(_)) => {
                 let marker = self.flags.output_marker();
                 writeln!(self.writer()?, "{marker}")?;
-                let lines = memchr::memchr_iter(b'\n', previous).count();
+                let lines = memchr::memchr_iter(b'\n', &self.input.bytes()[previous]).count();
                 let first_line = &mut self.parse_options.first_line;
                 *first_line = first_line.saturating_add(lines.try_into().unwrap_or(u32::MAX));
             }
@@ -60,7 +64,20 @@ impl<'a> Parts<'a> {
             }
             _ => {}
         }
-        Ok(self.current)
+        Ok(self.current.is_some())
+    }
+
+    /// Reads the current part into `ir`.
+    pub(crate) fn read_module(&mut self, ir: &mut Ir) -> Result<ModuleOp, Vec<Diagnostic>> {
+        let module = {
+            let text = &self.input.bytes()[self.current.clone().unwrap_or_default()];
+            formats::read_module_with_all_errors(ir, text, &self.parse_options)?
+        };
+        // The text is about as large as the IR, and from now on only diagnostics need it.
+        if self.remaining.len() == 0 && self.flags.diagnostics_strictness().is_none() {
+            self.input.release();
+        }
+        Ok(module)
     }
 
     /// Reports the `warnings` and `errors` of the current part or, with `--verify-diagnostics`, how
@@ -70,7 +87,8 @@ impl<'a> Parts<'a> {
         let mut diagnostics = warnings;
         diagnostics.extend_from_slice(errors);
         if let Some(strictness) = self.flags.diagnostics_strictness() {
-            let part = self.current.unwrap_or_default();
+            let input = self.input.bytes();
+            let part = &input[self.current.clone().unwrap_or_default()];
             let expected = Expectations::parse(file, part, self.parse_options.first_line);
             diagnostics = expected.differences(&diagnostics, strictness);
             self.has_failed |= !diagnostics.is_empty();
@@ -79,7 +97,7 @@ impl<'a> Parts<'a> {
         }
         // Finding the lines of the source takes time linear in the whole input.
         if !diagnostics.is_empty() {
-            for diagnostic in formats::with_source_lines(diagnostics, file, self.source) {
+            for diagnostic in formats::with_source_lines(diagnostics, file, &self.input.bytes()) {
                 self.streams.report(diagnostic);
             }
         }
@@ -105,17 +123,17 @@ pub(crate) fn allow_threads(ctx: &Context, flags: &Flags) {
 
 /// The parts of `source` between markers. The rest of a marker's line belongs to no part. Bytecode
 /// is one part.
-fn split<'a>(source: &'a [u8], marker: Option<&str>) -> Vec<&'a [u8]> {
-    let Some(marker) = marker.filter(|_| !is_bytecode(source)) else { return vec![source] };
+fn split(source: &[u8], marker: Option<&str>) -> Vec<Range<usize>> {
     let mut parts = Vec::new();
-    let mut rest = source;
-    while let Some(marker_start) = memmem::find(rest, marker.as_bytes()) {
-        parts.push(&rest[..marker_start]);
-        // The first byte is skipped even if it is a line break, so that the search moves on.
-        rest = &rest[marker_start + 1..];
-        let line_end = memchr::memchr(b'\n', rest).unwrap_or(rest.len());
-        rest = &rest[line_end..];
+    let mut start = 0;
+    if let Some(marker) = marker.filter(|_| !is_bytecode(source)) {
+        while let Some(length) = memmem::find(&source[start..], marker.as_bytes()) {
+            parts.push(start..start + length);
+            // The first byte is skipped even if it is a line break, so that the search moves on.
+            start += length + 1;
+            start += memchr::memchr(b'\n', &source[start..]).unwrap_or(source.len() - start);
+        }
     }
-    parts.push(rest);
+    parts.push(start..source.len());
     parts
 }

@@ -11,7 +11,7 @@ use crate::flags::{self, Flags};
 use crate::parts::{Parts, allow_threads};
 use crate::pass_runner::{self, PassRunner};
 use crate::streams::Streams;
-use crate::{files, formats, report, round_trip};
+use crate::{files, report, round_trip};
 
 /// Returns whether every part of the input succeeded. An error in a part is reported at once.
 pub(crate) fn run(
@@ -28,8 +28,7 @@ pub(crate) fn run(
     allow_threads(ctx, flags);
 
     let runner = PassRunner::new(flags, passes, streams)?;
-    let source = files::read(flags.input(), streams)?;
-    let mut parts = Parts::new(flags, streams, &source);
+    let mut parts = Parts::new(flags, streams)?;
     parts.parse_options.verify = flags.verifies_input();
     let mut tool = Tool {
         flags,
@@ -81,9 +80,9 @@ struct Tool<'a> {
 
 impl Tool<'_> {
     fn run_on_parts(&mut self, ctx: &Context) -> io::Result<()> {
-        while let Some(part) = self.parts.advance()? {
+        while self.parts.advance()? {
             let mut ir = Ir::new(ctx);
-            let result = self.parse_and_transform(&mut ir, part);
+            let result = self.parse_and_transform(&mut ir);
             let warnings = std::mem::take(&mut self.runner.warnings);
             self.parts.report(warnings, result.as_ref().err().map_or(&[], Vec::as_slice));
             if let Ok(module) = result {
@@ -93,13 +92,9 @@ impl Tool<'_> {
         Ok(())
     }
 
-    fn parse_and_transform(
-        &mut self,
-        ir: &mut Ir,
-        text: &[u8],
-    ) -> Result<ModuleOp, Vec<Diagnostic>> {
+    fn parse_and_transform(&mut self, ir: &mut Ir) -> Result<ModuleOp, Vec<Diagnostic>> {
         let start = Instant::now();
-        let parsed = formats::read_module_with_all_errors(ir, text, &self.parts.parse_options);
+        let parsed = self.parts.read_module(ir);
         self.parse_time += start.elapsed();
         let module = parsed?;
 

@@ -12,10 +12,10 @@ use regionir::{Context, Dialects, Ir, Result};
 use regionir_llvm::export::{self, ExportOptions};
 
 use crate::command::{run_command, run_command_on};
+use crate::files;
 use crate::flags::{self, Flags, Switch};
 use crate::parts::{Parts, allow_threads};
 use crate::streams::Streams;
-use crate::{files, formats};
 
 const TO_LLVM_IR: Switch = Switch::new("mlir-to-llvmir", "Write the text of LLVM IR");
 /// The line between the outputs of two parts, which is a comment in LLVM IR.
@@ -71,8 +71,7 @@ fn command() -> Command {
 /// Returns whether every part of the input succeeded.
 fn translate(ctx: &Context, flags: &Flags, streams: &Streams) -> Result<bool> {
     allow_threads(ctx, flags);
-    let source = files::read(flags.input(), streams)?;
-    let mut parts = Parts::new(flags, streams, &source);
+    let mut parts = Parts::new(flags, streams)?;
     files::check_written(flags.output(), translate_parts(ctx, &mut parts))?;
     Ok(!parts.has_failed)
 }
@@ -80,9 +79,10 @@ fn translate(ctx: &Context, flags: &Flags, streams: &Streams) -> Result<bool> {
 fn translate_parts(ctx: &Context, parts: &mut Parts<'_>) -> io::Result<()> {
     let mut options = ExportOptions::default();
     options.assume_verified = true;
-    while let Some(part) = parts.advance()? {
+    while parts.advance()? {
         let mut ir = Ir::new(ctx);
-        let exported = formats::read_module_with_all_errors(&mut ir, part, &parts.parse_options)
+        let exported = parts
+            .read_module(&mut ir)
             .and_then(|module| export::run_with(&ir, module, options).map_err(|error| vec![error]));
         parts.report(Vec::new(), exported.as_ref().err().map_or(&[], Vec::as_slice));
         if let Ok(text) = exported {

@@ -42,7 +42,12 @@ struct Indexed {
 
 impl<T> Default for Interner<T> {
     fn default() -> Self {
-        Self { items: boxcar::Vec::new(), count: AtomicUsize::new(0), index: Default::default(), hasher: Default::default() }
+        Self {
+            items: boxcar::Vec::new(),
+            count: AtomicUsize::new(0),
+            index: Default::default(),
+            hasher: Default::default(),
+        }
     }
 }
 

@@ -91,7 +91,8 @@ impl<'a> Scratch<'a> {
     ) -> Option<Outcome> {
         let shell = self.shells[self.originals.index_of(op)?];
         let counts_without_body = counts(&self.ir);
-        let (body, originals) = Body::of(self.source, self.source.regions_of(&self.source.ops[op]))?;
+        let (body, originals) =
+            Body::of(self.source, self.source.regions_of(&self.source.ops[op]))?;
         let hidden = self.ir.extras_of(&self.ir.ops[shell]).regions;
         self.ir.attach_regions(shell, (0..hidden.len).map(|_| NewRegion::Empty));
         let regions = Vec::from_iter(shell.regions(&self.ir));

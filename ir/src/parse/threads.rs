@@ -169,7 +169,8 @@ impl OpParser<'_> {
     fn adopt(&mut self, block: Block, chunk: Chunk) {
         let ir = &mut *self.ir;
         let region = ir.create_region();
-        let Handles { ops, blocks, values, .. } = chunk.body.write(ir, &[region], &Reused::default());
+        let Handles { ops, blocks, values, .. } =
+            chunk.body.write(ir, &[region], &Reused::default());
         while let Some(op) = blocks[0].first_op(ir) {
             ir.unlink_op(op);
             ir.append_new_op(block, op);
@@ -266,9 +267,12 @@ impl Start<'_> {
         let chunk = used.chunk(self, cut);
         let OpParser { mut parser, ir, line_cache, generic_names, has_tried_threads, .. } = used;
         *kept = Some(match chunk {
-            Some(_) => {
-                OpParser { line_cache, generic_names, has_tried_threads, ..OpParser::new(parser, ir) }
-            }
+            Some(_) => OpParser {
+                line_cache,
+                generic_names,
+                has_tried_threads,
+                ..OpParser::new(parser, ir)
+            },
             // The caches may have text that no chunk should be able to use.
             None => {
                 let mut fresh = Parser::new(self.ctx, self.text, self.options);

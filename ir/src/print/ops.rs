@@ -79,7 +79,8 @@ impl OpPrinter<'_> {
         }
         let schema = self.schema_to_print(op);
         let signature = OpSignature::of(ir, &ir.ops[op], |_| {});
-        let signature = signature.filter(|_| schema.is_none_or(OpSchema::has_self_contained_syntax));
+        let signature =
+            signature.filter(|_| schema.is_none_or(OpSchema::has_self_contained_syntax));
         self.survey_unless_repeated(signature, |p| p.op_by_syntax(op, schema, None));
     }
 

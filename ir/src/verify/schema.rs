@@ -78,7 +78,9 @@ fn check_properties(ir: &Ir, op: Op, schema: &OpSchema) -> Result<()> {
         return Err(op.error(ir, format_args!("takes no properties, but has '{name}'")));
     }
     let entries = op.property_entries(ir);
-    for (property, &ident) in schema.properties.iter().zip(&op.op_name(ir).info(ir).properties.names) {
+    for (property, &ident) in
+        schema.properties.iter().zip(&op.op_name(ir).info(ir).properties.names)
+    {
         let name = property.name;
         match entries.iter().find(|entry| entry.name == ident).map(|entry| entry.value) {
             None if is_required(property) => {

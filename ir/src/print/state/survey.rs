@@ -32,12 +32,21 @@ pub(crate) struct Survey {
 pub(crate) enum Surveyed {
     Once,
     /// The second op has added this `weight`, as each later one does.
-    Twice { weight: u64 },
+    Twice {
+        weight: u64,
+    },
 }
 
 impl Survey {
     pub(crate) fn new(policy: AliasPolicy) -> Self {
-        Self { policy, nodes: HandleMap::new(), mlir_count: 0, heavy_weight: 0, listed: None, surveyed_ops: SignatureCache::new() }
+        Self {
+            policy,
+            nodes: HandleMap::new(),
+            mlir_count: 0,
+            heavy_weight: 0,
+            listed: None,
+            surveyed_ops: SignatureCache::new(),
+        }
     }
 
     /// Counts a piece of the text, if it is heavy.
