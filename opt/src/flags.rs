@@ -55,8 +55,7 @@ const AFTER_FAILURE: Switch =
     Switch::new("mlir-print-ir-after-failure", "Show the IR only after a pass that fails");
 const MODULE_SCOPE: Switch =
     Switch::new("mlir-print-ir-module-scope", "Show the whole module, not just a pass's op");
-pub(crate) const NO_THREADS: Switch =
-    Switch::new("mlir-disable-threading", "Verify and print on one thread, as passes run");
+pub(crate) const NO_THREADS: Switch = Switch::new("mlir-disable-threading", "Use one thread");
 pub(crate) const VERIFY_ROUND_TRIP: Switch =
     Switch::new("verify-roundtrip", "Check that the input survives being written and read again");
 pub(crate) const STATISTICS: Switch =

@@ -18,6 +18,7 @@ mod expected;
 mod files;
 mod flags;
 mod formats;
+mod input;
 mod output;
 mod parts;
 mod pass_runner;

@@ -10,9 +10,9 @@ use regionir::{Context, Diagnostic, Ir, ModuleOp, ParseOptions, Result};
 use regionir_bytecode::is_bytecode;
 
 use crate::expected::Expectations;
-use crate::files::Input;
 use crate::flags::{self, Flags};
 use crate::formats;
+use crate::input::Input;
 use crate::output::Output;
 use crate::streams::Streams;
 

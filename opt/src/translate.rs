@@ -65,7 +65,7 @@ fn command() -> Command {
         .about("Reads MLIR text or bytecode in the llvm dialect, and writes LLVM IR")
         .arg(flags::switch(TO_LLVM_IR).required(true))
         .args(flags::part_flags(OUTPUT_MARKER))
-        .arg(flags::switch(flags::NO_THREADS).help("Use one thread"))
+        .arg(flags::switch(flags::NO_THREADS))
 }
 
 /// Returns whether every part of the input succeeded.

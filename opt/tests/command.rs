@@ -406,3 +406,14 @@ fn bytecode_is_written_on_request_and_read_by_its_first_bytes() {
     assert_eq!(cut.status, Some(1));
     assert_eq!(cut.err, "error: cut.mlirbc, byte 16: the data ends too early\n");
 }
+
+#[test]
+fn an_error_of_a_pass_shows_its_line_of_a_large_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = format!("// {}\n\"t.op\"() : () -> ()\n", "-".repeat(2 << 20));
+    fs::write(folder.path().join("large.mlir"), text).unwrap();
+    let pipeline = "--pass-pipeline=builtin.module(t.op(cse))";
+    let run = run_in(folder.path(), &["large.mlir", "--allow-unregistered-dialect", pipeline], "");
+    assert!(run.err.starts_with("large.mlir:2:1: error: "), "{}", run.err);
+    assert!(run.err.contains("\n\"t.op\"() : () -> ()\n^"), "{}", run.err);
+}

@@ -4,19 +4,14 @@ use smallvec::SmallVec;
 
 use super::state::OpParser;
 use crate::context::registry::dialect_prefix;
-use crate::lexical::{is_bare, unescape};
+use crate::lexical::unescape;
 use crate::{Diagnostic, OpName, Result};
 
 impl OpParser<'_> {
     /// Reads a name in quotes, which may be undeclared.
     pub(super) fn generic_name(&mut self) -> Result<OpName> {
         let start = self.pos;
-        let raw = self.raw_string()?;
-        if let Some(&name) = self.generic_names.get(raw) {
-            return Ok(name);
-        }
-
-        let text = unescape(raw);
+        let text = unescape(self.raw_string()?);
         if text.is_empty() || text.contains(&0) {
             let problem = "an op's name may be neither empty nor hold a null character";
             return Err(self.error_at_offset(start, problem));
@@ -37,7 +32,6 @@ impl OpParser<'_> {
             let problem = format!("'{name}' is not an op of its dialect");
             return Err(self.error_at_offset(start, problem).suggesting_ops(self.ctx, name));
         }
-        self.generic_names.insert(raw, name);
         Ok(name)
     }
 
@@ -45,14 +39,6 @@ impl OpParser<'_> {
     #[inline]
     pub(super) fn custom_name(&mut self) -> Result<OpName> {
         let start = self.pos;
-        if let Some((word, name)) = self.last_custom_name
-            && self.text[start..].starts_with(word)
-            && !is_bare(self.byte_at(start + word.len()))
-        {
-            self.advance_to(start + word.len());
-            return Ok(name);
-        }
-
         let word = self.peek_keyword();
         if word.is_empty() {
             return Err(self.expected("an op"));
@@ -61,9 +47,6 @@ impl OpParser<'_> {
         let declared =
             if has_dialect { self.ctx.declared_name(word) } else { self.in_default_dialect(word) };
         let Some(name) = declared else { return Err(self.unknown_custom_op(word)) };
-        if has_dialect {
-            self.last_custom_name = Some((word, name));
-        }
         self.advance_to(start + word.len());
         Ok(name)
     }

@@ -195,6 +195,7 @@ impl OpParser<'_> {
     fn chunk(&mut self, start: &Start<'_>, cut: &Cut) -> Option<Chunk> {
         *self.ir = Ir::new(start.ctx);
         self.ir.reserve_for_text(&start.text[cut.start.line_start()..cut.end]);
+        self.has_tried_threads = true;
         self.is_in_top_module = start.is_in_top_module;
         self.default_dialect = start.default_dialect;
         self.noted_bodies = Some(Vec::new());
@@ -255,32 +256,32 @@ enum Stop {
 
 impl Start<'_> {
     fn parser<'s>(&'s self, scratch: &'s mut Ir) -> OpParser<'s> {
+        OpParser::new(self.token_parser(self.aliases.clone(), self.blobs.clone()), scratch)
+    }
+
+    fn token_parser<'s>(
+        &'s self,
+        aliases: HashMap<&'s [u8], Alias>,
+        blobs: HashMap<Ident, Blob>,
+    ) -> Parser<'s> {
         let mut parser = Parser::new(self.ctx, self.text, self.options);
-        parser.aliases = self.aliases.clone();
-        parser.blobs = self.blobs.clone();
-        OpParser { has_tried_threads: true, ..OpParser::new(parser, scratch) }
+        parser.aliases = aliases;
+        parser.blobs = blobs;
+        parser
     }
 
     /// Reads a chunk with the parser of this thread, which then keeps only its caches.
     fn read<'s>(&'s self, kept: &mut Option<OpParser<'s>>, cut: &Cut) -> Option<Chunk> {
         let mut used = kept.take()?;
         let chunk = used.chunk(self, cut);
-        let OpParser { mut parser, ir, line_cache, generic_names, has_tried_threads, .. } = used;
-        *kept = Some(match chunk {
-            Some(_) => OpParser {
-                line_cache,
-                generic_names,
-                has_tried_threads,
-                ..OpParser::new(parser, ir)
-            },
-            // The caches may have text that no chunk should be able to use.
-            None => {
-                let mut fresh = Parser::new(self.ctx, self.text, self.options);
-                fresh.aliases = std::mem::take(&mut parser.aliases);
-                fresh.blobs = std::mem::take(&mut parser.blobs);
-                OpParser { has_tried_threads, ..OpParser::new(fresh, ir) }
-            }
-        });
+        let OpParser { mut parser, ir, mut line_cache, .. } = used;
+        // After a failure, the caches may have text on which no chunk must depend.
+        if chunk.is_none() {
+            let Parser { aliases, blobs, .. } = parser;
+            parser = self.token_parser(aliases, blobs);
+            line_cache.clear();
+        }
+        *kept = Some(OpParser { line_cache, ..OpParser::new(parser, ir) });
         chunk
     }
 }

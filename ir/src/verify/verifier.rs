@@ -14,9 +14,6 @@ use crate::{
     SymbolTables, Traits, Value,
 };
 
-/// How many of the innermost scopes are compared with the block of a value before it is looked up.
-const NEARBY_SCOPES: usize = 4;
-
 /// A region that the walk is in.
 struct Scope {
     region: Region,
@@ -312,12 +309,7 @@ impl<'a> Verifier<'a> {
 
     /// The depth of the scope whose region has `block`, if the walk is in that region.
     fn depth_of(&self, block: Block) -> Option<usize> {
-        // Most values are defined in a nearby scope, so try those before hashing.
-        let mut nearby = self.scopes.iter().enumerate().rev().take(NEARBY_SCOPES);
-        match nearby.find(|(_, scope)| scope.block == block) {
-            Some((depth, _)) => Some(depth),
-            None => self.regions.index_of(block.parent_region(self.ir)?),
-        }
+        self.regions.index_of(block.parent_region(self.ir)?)
     }
 
     /// Checks each operand of `op` that is not defined earlier in its block.

@@ -3,6 +3,7 @@
 //! They do not show in the output, so hooks and passes observe them. That way these tests fail if
 //! their inputs no longer reach the threads.
 
+mod parsing;
 mod passes;
 mod reading;
 

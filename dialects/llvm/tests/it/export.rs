@@ -209,3 +209,37 @@ fn gdb_stops_on_the_line_of_the_source() {
             rest.split_once(expected).unwrap_or_else(|| panic!("no {expected:?} in\n{session}")).1;
     }
 }
+
+#[test]
+fn threads_export_the_same() {
+    // The functions have structs and intrinsics whose names clash, and metadata in common.
+    let function = |number: usize| {
+        let width = 8 << (number % 4);
+        let loads: String =
+            (0..50).map(|k| format!("%v{k} = llvm.load %slot : !llvm.ptr -> i8\n")).collect();
+        format!(
+            r#"llvm.func @f{number}(%x: i{width}) {{
+                 %slot = llvm.alloca %x x !llvm.struct<"s{}", (i{width})> : (i{width}) -> !llvm.ptr
+                 llvm.call_intrinsic "llvm.made.up"(%x) : (i{width}) -> ()
+                 {loads} llvm.br ^loop
+               ^loop:
+                 llvm.br ^loop {{loop_annotation = #llvm.loop_annotation<mustProgress = true>}}
+               }}"#,
+            number / 10
+        )
+    };
+    let mut ir = Ir::new(&Context::new(dialects_of_cases()));
+    let module = ir.parse("").unwrap();
+    // One text could not give a struct's name several bodies.
+    for number in 0..100 {
+        let part = ir.parse(function(number)).unwrap();
+        ir.move_op(part.body(&ir).first_op(&ir).unwrap(), InsertionPoint::End(module.body(&ir)));
+    }
+
+    let alone = export::to_string(&ir, module).unwrap();
+    assert_eq!(alone.matches(" = type ").count(), 40);
+    assert_eq!(alone.matches("declare ").count(), 4);
+    ir.set_threads(3.try_into().unwrap());
+    assert_eq!(ir.threads().count(), 3);
+    assert_eq!(export::to_string(&ir, module).unwrap(), alone);
+}

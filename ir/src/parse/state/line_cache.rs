@@ -23,7 +23,7 @@ use crate::{Attr, Ir, Op, OpName, Type};
 /// Longer lines are seldom repeated.
 const MAX_LINE_BYTES: usize = 400;
 /// The table is emptied at this size, so that it stays in the processor's cache.
-const MAX_ENTRIES: usize = 3584;
+const MAX_ENTRIES: usize = 7168;
 
 pub(crate) struct CachedOp {
     pub(crate) name: OpName,
@@ -67,7 +67,7 @@ impl LineCache {
         }
         let end = if text[..line_end].ends_with(b"\r") { line_end - 1 } else { line_end };
         let end = if self.skips_locs { start_of_loc(text, start, end) } else { end };
-        if self.make_key(text, start, end) && self.add_next_token(text, end) {
+        if start < end && self.make_key(text, start, end) && self.add_next_token(text, end) {
             self.expected_end = Some(end);
         }
     }
@@ -150,12 +150,9 @@ impl LineCache {
         self.key.clear();
         self.names.clear();
         let mut at = start;
-        loop {
-            let sigil = match copy_through_sigil(text, at, end, &mut self.key) {
-                Copied::ThroughSigil(offset) => offset,
-                Copied::ToEnd => break,
-                Copied::Incompletely => return false,
-            };
+        while let Some(length) = memchr::memchr(b'%', &text[at..end]) {
+            let sigil = at + length;
+            self.key.extend_from_slice(&text[at..=sigil]);
             at = scan_suffix(text, sigil + 1);
             if at == sigil + 1 || at > end {
                 return false;
@@ -173,6 +170,7 @@ impl LineCache {
             }
             self.names.push(name);
         }
+        self.key.extend_from_slice(&text[at..end]);
         self.key.push(b'\n');
         true
     }
@@ -203,52 +201,4 @@ fn start_of_loc(text: &[u8], start: usize, end: usize) -> usize {
         return end;
     }
     memchr::memmem::find(line, b" loc(").map_or(end, |offset| start + offset)
-}
-
-/// How far [`copy_through_sigil`] came.
-enum Copied {
-    /// Up to and including the `%` at this offset.
-    ThroughSigil(usize),
-    ToEnd,
-    /// The text ends too soon after the op to be read in whole words.
-    Incompletely,
-}
-
-/// Appends `text[start..end]` to `key`, but stops after the first `%`.
-///
-/// The text between names is too short for `memchr` and `memcpy` to be worth a call, so it searches
-/// and copies a word of eight bytes at a time.
-#[inline]
-fn copy_through_sigil(text: &[u8], start: usize, end: usize, key: &mut Vec<u8>) -> Copied {
-    let mut at = start;
-    while at < end {
-        let Some(word) = text[at..].first_chunk::<WORD_BYTES>() else {
-            return Copied::Incompletely;
-        };
-        let sigil = position_of_sigil(*word);
-        let available = (end - at).min(WORD_BYTES);
-
-        let new_len = key.len() + available.min(sigil + 1);
-        key.extend_from_slice(word);
-        key.truncate(new_len);
-
-        if sigil < available {
-            return Copied::ThroughSigil(at + sigil);
-        }
-        at += available;
-    }
-    if at == end { Copied::ToEnd } else { Copied::Incompletely }
-}
-
-const WORD_BYTES: usize = 8;
-
-/// The position of the first `%` in `word`, or else its length.
-#[inline]
-fn position_of_sigil(word: [u8; WORD_BYTES]) -> usize {
-    let repeated = |byte: u8| u64::from_le_bytes([byte; WORD_BYTES]);
-    // Each `%` becomes a zero byte. The lowest bit that is then set in `flags` is the high bit of
-    // the first zero byte, as only a zero byte borrows in the subtraction.
-    let differences = u64::from_le_bytes(word) ^ repeated(b'%');
-    let flags = differences.wrapping_sub(repeated(0x01)) & !differences & repeated(0x80);
-    (flags.trailing_zeros() / u8::BITS) as usize
 }

@@ -9,7 +9,7 @@ use super::line_cache::LineCache;
 use super::parsed::Parsed;
 use super::parser::{Mark, Parser};
 use super::value_table::ValueTable;
-use crate::{Block, Ir, NamedAttr, Op, OpName, Region, Value};
+use crate::{Block, Ir, NamedAttr, Op, Region, Value};
 
 /// Reads the custom form of an op: its operands, regions and successors, and through [`Parser`]
 /// its tokens, types and attributes.
@@ -66,11 +66,6 @@ pub struct OpParser<'a> {
     #[allow(clippy::vec_box, reason = "one is moved in and out for every op")]
     pub(crate) spare_buffers: Vec<Box<Parsed>>,
     pub(crate) line_cache: LineCache,
-    /// The op names read in generic form so far, by the text between their quotes.
-    pub(crate) generic_names: HashMap<&'a [u8], OpName>,
-    /// The text and name of the last custom-form op that spelled out its dialect. It is tried
-    /// first, since ops of one name often come in runs.
-    pub(crate) last_custom_name: Option<(&'a [u8], OpName)>,
 }
 
 /// A region that is being read.
@@ -129,8 +124,6 @@ impl<'a> OpParser<'a> {
             ops_with_own_loc: Vec::new(),
             spare_buffers: Vec::new(),
             line_cache: LineCache::default(),
-            generic_names: HashMap::new(),
-            last_custom_name: None,
         }
     }
 
