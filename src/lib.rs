@@ -77,6 +77,10 @@ struct LinkingGuide;
 struct MemoryGuide;
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/threads.md")]
+struct ThreadsGuide;
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/from-mlir.md")]
 struct FromMlir;
 

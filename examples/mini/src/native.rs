@@ -39,7 +39,7 @@ extern "C" fn print(number: i64) {
     OUTPUT.with_borrow_mut(|output| output(number));
 }
 
-/// Unlike C's `malloc`, this never returns null, which lowered code does not check for.
+/// Stands for C's `malloc`, and reports it if there is no memory left.
 extern "C" fn allocate(size: usize) -> *mut u8 {
     let layout = Layout::from_size_align(size.max(1), align_of::<i64>());
     // SAFETY: The size is not zero.

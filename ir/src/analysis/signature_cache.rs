@@ -103,6 +103,10 @@ impl<T> SignatureCache<T> {
         (known == signature).then_some(fact)
     }
 
+    pub(crate) fn allocated_bytes(&self) -> usize {
+        size_of_val(&self.slots[..])
+    }
+
     /// Remembers `fact` after a miss.
     pub(crate) fn insert(&mut self, signature: OpSignature, fact: T) {
         self.misses += 1;

@@ -15,7 +15,7 @@ impl Herd {
     }
 
     /// Counts heap memory that lives as long as the context.
-    pub(super) fn count_bytes(&self, bytes: usize) {
+    pub(crate) fn count_bytes(&self, bytes: usize) {
         self.bytes.fetch_add(bytes, Ordering::Relaxed);
     }
 }

@@ -65,7 +65,12 @@ impl<'a> ValidSignatures<'a> {
     }
 
     pub(super) fn insert(&mut self, signature: OpSignature, remaining: Remaining) {
+        let bytes_before = self.cache.allocated_bytes();
         self.cache.insert(signature, remaining);
+        let growth = self.cache.allocated_bytes() - bytes_before;
+        if growth > 0 {
+            self.ctx.tables(|herd, _| herd.count_bytes(growth));
+        }
     }
 }
 

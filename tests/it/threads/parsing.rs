@@ -157,12 +157,14 @@ fn threads_report_the_same_errors() {
     let small = r#""t.op"() {ty = !probe.sized<"a", 4>} : () -> ()"#;
     let large = r#""t.op"() {ty = !probe.sized<"a", 8>} : () -> ()"#;
     let invalid = r#"func.func @g() -> i1 { return loc("g.c":1:1) }"#;
-    let cases: [(&[_], _); 7] = [
+    let cases: [(&[_], _); 8] = [
         (&[(60, "oops"), (90, "wrong")], "'oops' is unknown"),
         (&[(10, small), (90, large)], "another size"),
         (&[(70, invalid)], "the op comes from here"),
         (&[(70, "func.func private @h() loc(#nowhere)")], "undefined alias"),
-        (&[(70, r#""t.use"(%x) : (i32) -> ()"#)], "undeclared value"),
+        (&[(70, r#""t.use"(%y) : (i32) -> ()"#)], "undeclared value"),
+        // The next function's argument is taken for the definition.
+        (&[(70, r#""t.use"(%x) : (i32) -> ()"#)], "does not dominate"),
         (&[(70, "cf.br ^first")], "is not a block"),
         (&[(10, "%x = arith.constant true")], "redefinition"),
     ];

@@ -31,7 +31,8 @@ use crate::{graph, refused_constants};
 ///   forwards its own block arguments;
 /// - it needs a block argument that some terminator cannot pass;
 /// - it is live after a call that [may return twice](regionir_ir::interfaces::Call::may_return_twice),
-///   and a store can follow that call.
+///   and a store can follow that call;
+/// - it is allocated in an unreachable block by an op that has operands.
 ///
 /// It analyzes the control flow once, in time almost linear in the IR. After that, the time for a
 /// variable depends on its accesses and on the joins that its stores reach, not on the size of the
