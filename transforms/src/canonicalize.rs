@@ -31,12 +31,21 @@ use crate::simplify::Simplification;
 /// It is [`patterns::apply`] with [`Patterns::canonical`].
 #[doc(alias = "createCanonicalizerPass")]
 pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
-    let patterns = Patterns::canonical();
-    let mut has_changed = false;
-    for unit in units(ir, root.into()) {
-        has_changed |= patterns::apply(ir, unit, &patterns);
+    let revision = ir.revision();
+    let units = units(ir, root.into());
+    edit_each(ir, &units, |ir, unit| patterns::apply(ir, unit, &Patterns::canonical()));
+    ir.revision() != revision
+}
+
+/// Calls `edit` on each of `ops`, on several threads if it can.
+pub(crate) fn edit_each(ir: &mut Ir, ops: &[Op], edit: fn(&mut Ir, Op) -> bool) {
+    let edited = ir.edit_on_threads(ops, |ir, op, _| {
+        edit(ir, op);
+        Ok(Vec::new())
+    });
+    for &op in &ops[edited.count..] {
+        edit(ir, op);
     }
-    has_changed
 }
 
 /// The ops to run the greedy driver on, in order, so that all of `root` reaches the fixpoint.
@@ -152,10 +161,8 @@ impl Pass for CanonicalizePass {
 
     fn run(&self, ir: &mut Ir, op: Op, cx: &mut PassContext) -> Result<()> {
         let units = units(ir, op);
-        let functions = units.strip_suffix(&[op]).unwrap_or(&units);
-        let edited = ir.edit_on_threads(functions, |ir, unit, _| {
-            Ok(Vec::from_iter(self.run_on_unit(ir, unit)?))
-        });
+        let edited = ir
+            .edit_on_threads(&units, |ir, unit, _| Ok(Vec::from_iter(self.run_on_unit(ir, unit)?)));
         for warning in edited.warnings {
             cx.warn(warning);
         }

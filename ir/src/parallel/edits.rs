@@ -41,13 +41,13 @@ impl Ir {
     /// the module, and returns its warnings. It must have no other effect and use no handle of this
     /// `Ir`, because an attempt may be discarded.
     ///
-    /// This stops before the first op for which `edit`:
+    /// This stops before the first op that repeats or is in another block, or for which `edit`:
     ///
     /// - fails;
     /// - reads a region of another op of the module;
     /// - changes anything but the contents of its op's regions, or leaves something detached.
     ///
-    /// It edits nothing unless `ops` are distinct ops of one large top module, whose ops are all
+    /// It edits nothing unless the first op is directly in a large top module, whose ops are all
     /// isolated from above or have no regions. It also edits nothing while an
     /// [`EditCursor`](crate::EditCursor) or a [`RewriteLog`](crate::RewriteLog) is in use, or in a
     /// program that aborts on a panic.
@@ -107,7 +107,7 @@ impl Ir {
         edited
     }
 
-    /// `ops` as units, with the block that holds them, if threads can edit them.
+    /// The first of `ops` as units, with the block that holds them, if threads can edit them.
     fn units_to_edit(&self, ops: &[Op]) -> Option<(Block, Units)> {
         // Reading a hidden region unwinds.
         if ops.len() < 2 || !cfg!(panic = "unwind") {
@@ -123,9 +123,9 @@ impl Ir {
             && module.region_at(self, 0).only_block(self).is_some()
             && block.arguments(self).is_empty();
         let mut seen = HandleSet::new();
-        let are_members =
-            ops.iter().all(|&op| op.parent_block(self) == Some(block) && seen.insert(op));
-        (is_only_block && are_members).then(|| (block, units.limited_to(ops)))
+        let is_new_sibling = |op: &&Op| op.parent_block(self) == Some(block) && seen.insert(**op);
+        let siblings = &ops[..ops.iter().take_while(is_new_sibling).count()];
+        (is_only_block && siblings.len() > 1).then(|| (block, units.limited_to(siblings)))
     }
 
     fn apply(&mut self, outcome: Outcome, warnings: &mut Vec<Diagnostic>) {

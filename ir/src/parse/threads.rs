@@ -76,7 +76,9 @@ impl OpParser<'_> {
         if threads.count() == 1 || self.ir.record.has_readers() {
             return Ok(());
         }
-        let cuts = self.cuts();
+        let mut cuts = self.cuts();
+        // The other threads could only wait for such a chunk, so copying it would gain nothing.
+        cuts.retain(|cut| cut.end - cut.start.line_start() <= self.text.len() / 2);
         if cuts.len() < 2 {
             return Ok(());
         }

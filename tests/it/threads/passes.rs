@@ -237,10 +237,11 @@ fn a_reader_of_edits_sees_each_edit() {
 #[test]
 fn generated_programs_get_the_same_from_any_number_of_threads() {
     const PROGRAMS_PER_MODULE: u64 = 100;
-    const PIPELINES: [&str; 3] = [
+    const PIPELINES: [&str; 4] = [
         "func.func(sroa,mem2reg,store-to-load-forwarding,dead-store-elimination,canonicalize,cse)",
         "func.func(sccp,loop-invariant-code-motion,control-flow-sink,convert-scf-to-cf,canonicalize)",
         "canonicalize",
+        "inline",
     ];
     let count = std::env::var("PROPTEST_CASES").map_or(100, |count| count.parse().unwrap());
     let passes = pass::builtin().with(dialects::passes());

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use regionir_ir::{Diagnostic, Ir, Op, Result};
 
-use super::policy::{InlineOptions, inline_calls};
+use super::policy::{InlineOptions, canonicalize_definitions, inline_calls, outermost_definitions};
 use crate::canonicalize;
 use crate::pass_manager::{Counter, CreatePass, Pass, PassContext, PassOption, Pipeline};
 
@@ -131,6 +131,13 @@ impl Pass for InlinePass {
         for anchor in self.op_pipelines.iter().filter_map(Pipeline::anchor) {
             // With a mistyped anchor, a pipeline would silently run on nothing.
             ir.op_name(anchor).verify(ir)?;
+        }
+        if self.default_pipeline.is_none() && self.op_pipelines.is_empty() {
+            canonicalize_definitions(ir, op);
+        } else {
+            for function in outermost_definitions(ir, op) {
+                self.simplify(ir, function, cx)?;
+            }
         }
         let count = inline_calls(ir, op, self.options, &mut |ir, function| {
             self.simplify(ir, function, cx)

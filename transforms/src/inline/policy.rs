@@ -64,31 +64,45 @@ pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
 #[doc(alias = "Inliner")]
 pub fn run_with(ir: &mut Ir, root: impl Into<Op>, options: InlineOptions) -> bool {
     let revision = ir.revision();
+    let root = root.into();
+    canonicalize_definitions(ir, root);
     let mut simplify = |ir: &mut Ir, function| {
         canonicalize::run(ir, function);
         Ok(())
     };
-    inline_calls(ir, root.into(), options, &mut simplify).expect("only `simplify` can fail");
+    inline_calls(ir, root, options, &mut simplify).expect("only `simplify` can fail");
     ir.revision() != revision
 }
 
-/// What is run on each function, at first and after calls are inlined into it.
+/// The functions with bodies at or within `root`, except those within another.
+pub(super) fn outermost_definitions(ir: &Ir, root: Op) -> Vec<Op> {
+    let mut definitions = Vec::new();
+    let mut walk = root.walk(ir);
+    while let Some(op) = walk.next() {
+        if is_definition(ir, op) {
+            walk.skip_regions();
+            definitions.push(op);
+        }
+    }
+    definitions
+}
+
+pub(super) fn canonicalize_definitions(ir: &mut Ir, root: Op) {
+    let definitions = outermost_definitions(ir, root);
+    canonicalize::edit_each(ir, &definitions, canonicalize::run);
+}
+
+/// What is run on a function after calls are inlined into it.
 type Simplify<'a> = &'a mut dyn FnMut(&mut Ir, Op) -> Result<()>;
 
-/// Like [`run_with`], with `simplify` in place of canonicalization. Returns how many calls it inlined.
+/// Like [`run_with`], for functions that are simplified already, and with `simplify` in place of
+/// canonicalization. Returns how many calls it inlined.
 pub(super) fn inline_calls(
     ir: &mut Ir,
     root: Op,
     options: InlineOptions,
     simplify: Simplify<'_>,
 ) -> Result<usize> {
-    let mut walker = root.walker();
-    while let Some(op) = walker.next(ir) {
-        if is_definition(ir, op) {
-            walker.skip_regions();
-            simplify(ir, op)?;
-        }
-    }
     symbol_dce::erase_dead(ir, root, is_definition);
 
     let graph = CallGraph::new(ir, root);
