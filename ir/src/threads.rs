@@ -1,5 +1,6 @@
 //! Sharing out independent jobs among the threads of a pool.
 
+use std::cell::Cell;
 use std::convert::Infallible;
 use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -9,11 +10,17 @@ use std::sync::mpsc::channel;
 
 use self::pool::Pool;
 
+thread_local! {
+    /// Whether this thread is working on a job that it shares with others. It must then not wait for
+    /// them: they may be waiting for a lock that the job holds.
+    static IS_IN_JOB: Cell<bool> = const { Cell::new(false) };
+}
+
 /// A pool of threads, whose results always come in the order of the jobs.
 ///
 /// The calling thread counts as one of them. The others start when they are first needed, and end
 /// when the last clone is dropped. Without the cargo feature `threads`, the calling thread does all
-/// the work.
+/// the work. So does a job that uses a pool itself.
 ///
 /// ```
 /// # use regionir::Threads;
@@ -57,7 +64,7 @@ impl Threads {
     }
 
     /// Like [`map`](Self::map), but gives each result to `take`, on the calling thread, as soon as
-    /// its turn comes. No job starts after `take` has failed.
+    /// its turn comes. Once `take` has failed, each thread starts at most one more job.
     ///
     /// # Panics
     ///
@@ -69,7 +76,7 @@ impl Threads {
         work: impl Fn(&mut State, &Job) -> T + Sync,
         mut take: impl FnMut(T) -> Result<(), E>,
     ) -> Result<(), E> {
-        let Some(pool) = self.0.as_deref().filter(|_| jobs.len() > 1) else {
+        let Some(pool) = self.0.as_deref().filter(|_| jobs.len() > 1 && !IS_IN_JOB.get()) else {
             let mut state = start();
             return jobs.iter().try_for_each(|job| take(work(&mut state, job)));
         };
@@ -80,15 +87,15 @@ impl Threads {
             let index = claimed.fetch_add(1, Ordering::Relaxed);
             let job = jobs.get(index)?;
             let run = || work(state.get_or_insert_with(&start), job);
+            IS_IN_JOB.set(true);
             let result = catch_unwind(AssertUnwindSafe(run));
+            IS_IN_JOB.set(false);
             if result.is_err() {
                 *state = None;
             }
             Some((index, result))
         };
 
-        // A helper must never wait for room in the channel: the calling thread may be waiting for
-        // that helper, in a job that uses this pool too.
         let (sender, receiver) = channel();
         let help = || {
             let mut state = None;

@@ -1,5 +1,5 @@
 //! An `mlir-opt` work-alike, and a [`main`] for a tool with your own dialects and passes.
-//! [`reduce::main`] is the equivalent for a test-case reducer.
+//! `reduce::main` is the equivalent for a test-case reducer.
 //!
 //! ```no_run
 //! use regionir::Dialect;

@@ -44,7 +44,9 @@ pub(crate) fn edit_each(ir: &mut Ir, ops: &[Op], edit: fn(&mut Ir, Op) -> bool) 
         Ok(Vec::new())
     });
     for &op in &ops[edited.count..] {
-        edit(ir, op);
+        if ir.contains(op) {
+            edit(ir, op);
+        }
     }
 }
 

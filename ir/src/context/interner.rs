@@ -11,8 +11,6 @@ const MAX_ITEMS: usize = (1 << 31) - 1;
 
 /// The index has this many parts, each with its own lock, so that threads seldom wait for each other.
 const SHARDS: usize = 16;
-/// The bits of a hash that choose its shard start here. A table uses the lowest and the highest bits.
-const SHARD_SHIFT: u32 = 21;
 
 /// A list of unique items that only grows, and that threads can share.
 pub(crate) struct Interner<T> {
@@ -91,14 +89,16 @@ impl<T> Interner<T> {
         index + list_capacity(self.items.count()) * size_of::<(T, bool)>()
     }
 
-    fn shard(&self, hash: u32) -> MutexGuard<'_, HashTable<Indexed>> {
-        self.index[(hash >> SHARD_SHIFT) as usize % SHARDS].lock()
+    /// The locked shard of `key`, and the hash of `key` within it.
+    fn shard(&self, key: impl Hash) -> (MutexGuard<'_, HashTable<Indexed>>, u32) {
+        let hash = self.hasher.hash_one(key);
+        (self.index[(hash >> u32::BITS) as usize % SHARDS].lock(), hash as u32)
     }
 
     /// The position of the item that `is_key` accepts. `key` is only hashed.
     pub(crate) fn find(&self, key: impl Hash, is_key: impl Fn(&T) -> bool) -> Option<u32> {
-        let hash = self.hasher.hash_one(key) as u32;
-        self.probe(&self.shard(hash), hash, is_key)
+        let (index, hash) = self.shard(key);
+        self.probe(&index, hash, is_key)
     }
 
     /// Like `find`, but if there is no such item, adds the result of `make`. Returns `None` if there
@@ -110,8 +110,7 @@ impl<T> Interner<T> {
         limit: usize,
         make: impl FnOnce() -> T,
     ) -> Option<u32> {
-        let hash = self.hasher.hash_one(key) as u32;
-        let mut index = self.shard(hash);
+        let (mut index, hash) = self.shard(key);
         if let Some(position) = self.probe(&index, hash, is_key) {
             return Some(position);
         }

@@ -167,12 +167,15 @@ impl Diagnostic {
         self
     }
 
-    /// Sets the op of this diagnostic, and then that of each of its notes.
-    pub(crate) fn set_ops(&mut self, mut ops: impl Iterator<Item = Option<Op>>) {
-        self.0.op = ops.next().flatten();
-        for (note, op) in self.0.notes.iter_mut().zip(ops) {
-            note.0.op = op;
+    /// The op of this diagnostic, and of each note at any depth.
+    pub(crate) fn ops_mut(&mut self) -> Vec<&mut Option<Op>> {
+        let mut ops = Vec::new();
+        let mut pending = vec![self];
+        while let Some(Self(contents)) = pending.pop() {
+            ops.push(&mut contents.op);
+            pending.extend(&mut contents.notes);
         }
+        ops
     }
 
     /// Adds the source line wherever this diagnostic or a note points into `file`, whose whole text

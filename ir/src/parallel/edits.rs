@@ -1,10 +1,8 @@
-//! Sharing out the attempts, and applying those that give what one thread would have given.
+//! Editing ops on threads, and applying the results that one thread would have given too.
 
-use std::any::Any;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::scratch::{Change, Outcome, Scratch, Subject};
-use crate::storage::handles::HiddenRead;
 use crate::walk::threads::Units;
 use crate::{Block, Diagnostic, Edit, HandleSet, Ir, Op, Result, SymbolTables};
 
@@ -19,23 +17,17 @@ pub struct Edited {
     pub warnings: Vec<Diagnostic>,
 }
 
-/// Why no further attempt is applied.
-enum Stop {
-    /// The next op must be edited in the real `Ir`.
-    NeedsRealIr,
-    Panicked(Box<dyn Any + Send>),
-}
-
 /// The outcomes of the first ops of a part.
 struct Attempts {
     outcomes: Vec<Outcome>,
-    stop: Option<Stop>,
+    /// Whether there is one for each op.
+    are_complete: bool,
 }
 
 impl Ir {
     /// Runs `edit` on as many of `ops` as it can, on the [threads](crate::Context::set_threads) of
-    /// the context. The caller then runs `edit` on the other ops, in order. The IR, its handles and
-    /// the order of its uses end up as if one thread had done all of it.
+    /// the context. The caller then runs `edit` on the other ops, in order. The IR and the order of
+    /// its uses end up as if one thread had done all of it, and whatever is not erased keeps its handle.
     ///
     /// `edit` gets a copy of the op in another `Ir`, with tables in which to look up the symbols of
     /// the module, and returns its warnings. It must have no other effect and use no handle of this
@@ -43,12 +35,12 @@ impl Ir {
     ///
     /// This stops before the first op that repeats or is in another block, or for which `edit`:
     ///
-    /// - fails;
+    /// - fails or panics;
     /// - reads a region of another op of the module;
     /// - changes anything but the contents of its op's regions, or leaves something detached.
     ///
-    /// It edits nothing unless the first op is directly in a large top module, whose ops are all
-    /// isolated from above or have no regions. It also edits nothing while an
+    /// It edits nothing unless the first op is directly in a large top module. All ops of that module must
+    /// have no operands, results or successors, and be isolated from above or have no regions. It also edits nothing while an
     /// [`EditCursor`](crate::EditCursor) or a [`RewriteLog`](crate::RewriteLog) is in use, or in a
     /// program that aborts on a panic.
     ///
@@ -71,10 +63,6 @@ impl Ir {
     /// assert_eq!(module.walk(&ir).count(), 3);
     /// # Ok::<(), Diagnostic>(())
     /// ```
-    ///
-    /// # Panics
-    ///
-    /// If `edit` does. The ops before that one are then edited, and the others are unchanged.
     #[doc(alias = "parallelForEach")]
     pub fn edit_on_threads(
         &mut self,
@@ -84,25 +72,23 @@ impl Ir {
         self.edit_units(ops, &edit)
     }
 
+    /// It is not generic, so it is compiled once.
     fn edit_units(&mut self, ops: &[Op], edit: EditFn<'_>) -> Edited {
         let mut edited = Edited::default();
         let Some((block, units)) = self.units_to_edit(ops) else { return edited };
 
         let mut outcomes = Vec::with_capacity(ops.len());
-        let result = units.try_each_part(
+        let _ = units.try_each_part(
             || None,
             |scratch, part| attempt_part(scratch, || Scratch::new(self, block), part, edit),
             |attempts| {
                 outcomes.extend(attempts.outcomes);
-                attempts.stop.map_or(Ok(()), Err)
+                if attempts.are_complete { Ok(()) } else { Err(()) }
             },
         );
         edited.count = outcomes.len();
         for outcome in outcomes {
             self.apply(outcome, &mut edited.warnings);
-        }
-        if let Err(Stop::Panicked(panic)) = result {
-            resume_unwind(panic);
         }
         edited
     }
@@ -138,11 +124,13 @@ impl Ir {
             self.record.note(Edit::OpChanged(outcome.op));
         }
         for mut warning in outcome.warnings {
-            warning.diagnostic.set_ops(warning.subjects.iter().map(|subject| match *subject {
-                Subject::Nothing => None,
-                Subject::Existing(op) => Some(op),
-                Subject::Created(position) => Some(new_ops[position]),
-            }));
+            for (op, subject) in warning.diagnostic.ops_mut().into_iter().zip(warning.subjects) {
+                *op = match subject {
+                    Subject::Nothing => None,
+                    Subject::Existing(op) => Some(op),
+                    Subject::Created(position) => Some(new_ops[position]),
+                };
+            }
             warnings.push(warning.diagnostic);
         }
     }
@@ -159,25 +147,20 @@ fn attempt_part<'a>(
 ) -> Attempts {
     let mut scratch = kept.take().unwrap_or_else(new_scratch);
     let mut outcomes = Vec::with_capacity(part.len());
-    let mut stop = None;
     for &op in part {
-        match catch_unwind(AssertUnwindSafe(|| scratch.attempt(op, edit))) {
-            Ok(Some(outcome)) => outcomes.push(outcome),
-            Ok(None) => stop = Some(Stop::NeedsRealIr),
-            Err(panic) if panic.is::<HiddenRead>() => stop = Some(Stop::NeedsRealIr),
-            Err(panic) => stop = Some(Stop::Panicked(panic)),
-        }
-        if stop.is_some() {
-            break;
-        }
+        let attempt = catch_unwind(AssertUnwindSafe(|| scratch.attempt(op, edit)));
+        let Ok(Some(outcome)) = attempt else { break };
+        outcomes.push(outcome);
     }
 
-    // A check after each op would be quadratic. So if one op is to blame, the whole part goes.
+    // Checking after each op would be quadratic. So if any op has changed the module, the whole part
+    // is discarded.
     if !scratch.is_module_unchanged() {
-        return Attempts { outcomes: Vec::new(), stop: Some(Stop::NeedsRealIr) };
+        outcomes.clear();
     }
-    if stop.is_none() {
+    let are_complete = outcomes.len() == part.len();
+    if are_complete {
         *kept = Some(scratch);
     }
-    Attempts { outcomes, stop }
+    Attempts { outcomes, are_complete }
 }

@@ -7,9 +7,10 @@ use std::hash::Hash;
 
 use crate::edit::body::{Body, Handles, Reused};
 use crate::schema::operation_state::NewRegion;
-use crate::storage::handles::{ArenaHandle, HIDDEN};
+use crate::storage::handles::{ArenaHandle, HAS_READ_HIDDEN, HIDDEN};
 use crate::{
-    Block, Diagnostic, HandleSet, Ir, Loc, Op, OpParts, OpTemplate, Region, Result, SymbolTables,
+    Attr, Block, Diagnostic, HandleSet, Ir, Loc, Op, OpParts, OpTemplate, Region, Result,
+    SymbolTables,
 };
 
 /// What an edit has done to one op, in terms of the real `Ir`.
@@ -29,7 +30,7 @@ pub(super) struct Change {
 
 pub(super) struct Warning {
     pub(super) diagnostic: Diagnostic,
-    /// The op of the diagnostic, and then that of each of its notes.
+    /// One for each of [`Diagnostic::ops_mut`].
     pub(super) subjects: Vec<Subject>,
 }
 
@@ -64,6 +65,7 @@ impl<'a> Scratch<'a> {
         let holder = ir.create_block(Loc::UNKNOWN, &[]);
         let mut append_shell = |ir: &mut Ir, op: Op, parts: OpParts<'_>| {
             let shell = ir.append_op(holder, OpTemplate::of(source, op), op.loc(source), parts);
+            ir.update_extras(shell, |extras| extras.resources = resources(source, op));
             originals.insert(op);
             shells.insert(shell);
             shell
@@ -83,7 +85,7 @@ impl<'a> Scratch<'a> {
     }
 
     /// Runs `edit` on a copy of `op`. Returns `None` if that fails, or does what an [`Outcome`] cannot
-    /// express. This `Scratch` is then spoiled, as it is after a panic.
+    /// express. After that, or after a panic, this `Scratch` must not be used again.
     pub(super) fn attempt(
         &mut self,
         op: Op,
@@ -99,8 +101,15 @@ impl<'a> Scratch<'a> {
         let copies = body.write(&mut self.ir, &regions, &Reused::default());
 
         let revision = self.ir.revision();
+        HAS_READ_HIDDEN.set(false);
         let diagnostics = edit(&mut self.ir, shell, &mut self.symbols).ok()?;
-        if !self.is_unchanged(op, shell) {
+        if HAS_READ_HIDDEN.get() || !self.is_unchanged(op, shell) {
+            return None;
+        }
+        // The tables within the op would outlive its body. And a name that the module's table makes up
+        // depends on the names that it has made up for earlier ops.
+        self.symbols.forget_all_but(self.shells[0]);
+        if self.symbols.has_numbered_names() {
             return None;
         }
         let edited =
@@ -138,6 +147,7 @@ impl<'a> Scratch<'a> {
         let Self { source, ir, .. } = self;
         ir.contains(shell)
             && OpTemplate::of(ir, shell) == OpTemplate::of(source, op)
+            && resources(ir, shell) == resources(source, op)
             && shell.loc(ir) == op.loc(source)
             && shell.regions(ir).len() == op.regions(source).len()
             && shell.operands(ir).len() + shell.results(ir).len() + shell.successors(ir).len() == 0
@@ -157,8 +167,8 @@ impl<'a> Scratch<'a> {
         }
         let copies = HandleSet::from_iter(copies.iter().copied());
         let present = HandleSet::from_iter(present.iter().copied());
-        let subject = |diagnostic: &Diagnostic| {
-            let Some(op) = diagnostic.op() else { return Subject::Nothing };
+        let subject = |op: &mut Option<Op>| {
+            let Some(op) = *op else { return Subject::Nothing };
             if let Some(position) = copies.index_of(op) {
                 return Subject::Existing(originals[position]);
             }
@@ -170,12 +180,16 @@ impl<'a> Scratch<'a> {
                 None => Subject::Nothing,
             }
         };
-        let with_subjects = |diagnostic: Diagnostic| {
-            let subjects = std::iter::once(&diagnostic).chain(diagnostic.notes()).map(subject);
-            Warning { subjects: subjects.collect(), diagnostic }
+        let with_subjects = |mut diagnostic: Diagnostic| {
+            let subjects = diagnostic.ops_mut().into_iter().map(subject).collect();
+            Warning { diagnostic, subjects }
         };
         diagnostics.into_iter().map(with_subjects).collect()
     }
+}
+
+fn resources(ir: &Ir, op: Op) -> Option<Attr> {
+    ir.extras_of(&ir.ops[op]).resources
 }
 
 /// The numbers of ops, regions, blocks and values.

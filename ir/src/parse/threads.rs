@@ -6,6 +6,7 @@
 //! that text itself. So a wrong guess costs only time, and every error is found by the calling thread.
 
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use hashbrown::HashMap;
 use memchr::memmem::Finder;
@@ -36,6 +37,9 @@ struct Start<'a> {
     scope_count: usize,
     is_in_top_module: bool,
     default_dialect: Option<&'static str>,
+    /// How far an op has reached that went on long after the end of its chunk. The cuts within it are
+    /// wrong, and reading on from each of them could take quadratic time.
+    overrun: AtomicUsize,
 }
 
 /// What a thread has read. An op or value is named by its position in `body`.
@@ -77,7 +81,7 @@ impl OpParser<'_> {
             return Ok(());
         }
         let mut cuts = self.cuts();
-        // The other threads could only wait for such a chunk, so copying it would gain nothing.
+        // Leave a chunk of more than half the text to this thread: the others would only wait for it.
         cuts.retain(|cut| cut.end - cut.start.line_start() <= self.text.len() / 2);
         if cuts.len() < 2 {
             return Ok(());
@@ -92,6 +96,7 @@ impl OpParser<'_> {
             scope_count: self.scopes.len(),
             is_in_top_module: self.is_in_top_module,
             default_dialect: self.default_dialect,
+            overrun: AtomicUsize::new(0),
         };
         let mut scratches = Vec::from_iter((0..threads.count()).map(|_| Ir::new(start.ctx)));
         let unused = Mutex::new(scratches.iter_mut());
@@ -145,7 +150,10 @@ impl OpParser<'_> {
             }
             self.op(block).map_err(Stop::Failed)?;
         }
-        if self.pos == chunk.start && self.has_no_values() && self.take_notes(&chunk.noted_bodies) {
+        if self.pos == chunk.start
+            && self.has_no_values()
+            && self.replay_noted_bodies(&chunk.noted_bodies)
+        {
             self.adopt(block, chunk);
         }
         Ok(())
@@ -158,7 +166,7 @@ impl OpParser<'_> {
 
     /// Has the dialects read `bodies` again, so that they can check them against their notes on the
     /// earlier text. Returns whether all are accepted.
-    fn take_notes(&mut self, bodies: &[NotedBody]) -> bool {
+    fn replay_noted_bodies(&mut self, bodies: &[NotedBody]) -> bool {
         let here = self.mark();
         let are_accepted = bodies.iter().all(|&NotedBody { start, parse }| {
             self.rewind(start);
@@ -274,10 +282,17 @@ impl Start<'_> {
 
     /// Reads a chunk with the parser of this thread, which then keeps only its caches.
     fn read<'s>(&'s self, kept: &mut Option<OpParser<'s>>, cut: &Cut) -> Option<Chunk> {
+        if cut.end <= self.overrun.load(Ordering::Relaxed) {
+            return None;
+        }
         let mut used = kept.take()?;
         let chunk = used.chunk(self, cut);
+        if used.pos > cut.end + CHUNK_BYTES {
+            self.overrun.fetch_max(used.pos, Ordering::Relaxed);
+        }
         let OpParser { mut parser, ir, mut line_cache, .. } = used;
-        // After a failure, the caches may have text on which no chunk must depend.
+        // A rejected chunk may have cached text that depends on other chunks, such as a distinct
+        // attribute.
         if chunk.is_none() {
             let Parser { aliases, blobs, .. } = parser;
             parser = self.token_parser(aliases, blobs);

@@ -42,7 +42,6 @@ impl OpParser<'_> {
     #[doc(alias = "resolveOperand")]
     #[inline]
     pub fn resolve(&mut self, name: OperandName, ty: Type) -> Result<Value> {
-        self.line_cache.note_operand(name);
         let value = match self.values.find(self.ir, self.parser.text, name) {
             Some(value) => value,
             None => self.placeholder(name, ty)?,
@@ -50,6 +49,7 @@ impl OpParser<'_> {
         if value.ty(self.ir) != ty {
             return Err(self.type_mismatch(name, ty, value.ty(self.ir)));
         }
+        self.line_cache.note_operand(name, value);
         Ok(value)
     }
 

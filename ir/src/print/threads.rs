@@ -64,7 +64,7 @@ impl OpPrinter<'_> {
             }
             if self.status.is_ok() { Ok(()) } else { Err(()) }
         };
-        // The printer has the error.
+        // An error of the sink is already stored in `self.status`.
         let _ = units.try_each_part(|| start.kept(), |kept, ops| start.write(kept, ops), write);
     }
 }
@@ -76,9 +76,9 @@ impl Start<'_> {
     }
 
     fn write(&self, kept: &mut Kept, ops: &[Op]) -> Part {
-        let is_spoiled =
+        let has_named_more =
             |kept: &Kept| kept.definitions.named_count() > self.definitions.named_count();
-        if is_spoiled(kept) {
+        if has_named_more(kept) {
             return Part::Unwritten(ops.to_vec());
         }
 
@@ -100,7 +100,7 @@ impl Start<'_> {
         }
         kept.swap_with(&mut p);
         p.printer.finish().expect("writing to a `Vec` cannot fail");
-        if is_spoiled(kept) { Part::Unwritten(ops.to_vec()) } else { Part::Text(text) }
+        if has_named_more(kept) { Part::Unwritten(ops.to_vec()) } else { Part::Text(text) }
     }
 }
 

@@ -109,8 +109,8 @@ traits! {
     /// The op's verifier refuses ops with effects in its regions, so outlining puts no call there.
     EFFECT_FREE_REGIONS / effect_free_regions = 20,
     /// The op's own `verify`, `parse` and `print` depend only on its attributes and types, and its
-    /// text is one line. They are then skipped for an op that is like an earlier one, which is faster.
-    /// They must not look at the op's location, at its surroundings, or at which values it uses.
+    /// text is one line. They are then skipped for an op with the same name, attributes and types as an
+    /// earlier one. They must not look at the op's location, at its surroundings, or at which values it uses.
     SELF_CONTAINED / self_contained = 21,
 }
 

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use slotmap::{DefaultKey, Key, KeyData, SlotMap};
 
-use super::handles::{ArenaHandle, HIDDEN, HiddenRead, RawHandle};
+use super::handles::{ArenaHandle, HAS_READ_HIDDEN, HIDDEN, RawHandle};
 use crate::collections::journal::{Journal, Transactional};
 
 /// A salt for a new `Ir`. Versions count up from the low end and salts from the high end, so the
@@ -151,8 +151,9 @@ impl<H: ArenaHandle, T: Copy> Arena<H, T> {
 #[track_caller]
 fn stale(noun: &str, slot: u32) -> ! {
     if slot == HIDDEN.slot {
+        HAS_READ_HIDDEN.set(true);
         // Unlike a panic, this prints nothing.
-        std::panic::resume_unwind(Box::new(HiddenRead));
+        std::panic::resume_unwind(Box::new("a thread cannot read the regions of another function"));
     }
     panic!("this {noun} was erased, or belongs to another `Ir`")
 }

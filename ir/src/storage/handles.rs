@@ -1,5 +1,6 @@
 //! The handles of ops, regions, blocks and values.
 
+use std::cell::Cell;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::num::NonZeroU32;
@@ -14,8 +15,10 @@ pub(crate) struct RawHandle {
 /// The handle that stands for each region that a thread must not read. No arena has it.
 pub(crate) const HIDDEN: RawHandle = RawHandle { slot: u32::MAX, version: NonZeroU32::MIN };
 
-/// What a read of a [`HIDDEN`] region unwinds with.
-pub(crate) struct HiddenRead;
+thread_local! {
+    /// Set by a read of a [`HIDDEN`] region. The read also unwinds, but a pass might catch that.
+    pub(crate) static HAS_READ_HIDDEN: Cell<bool> = const { Cell::new(false) };
+}
 
 /// A handle that can be the key of an arena.
 pub(crate) trait ArenaHandle: Copy + Eq {

@@ -40,6 +40,19 @@ impl SymbolTables {
         self.tables.entry(op).or_insert_with(|| SymbolTable::new(ir, op))
     }
 
+    /// Forgets all that is known, except for the table of `kept`.
+    pub(crate) fn forget_all_but(&mut self, kept: Op) {
+        if self.tables.keys().any(|&op| op != kept) || !self.labels.is_empty() {
+            let tables = self.tables.remove_entry(&kept).into_iter().collect();
+            *self = Self { tables, labels: HashMap::new() };
+        }
+    }
+
+    /// Whether a table has added a number to a name, to make it unique.
+    pub(crate) fn has_numbered_names(&self) -> bool {
+        self.tables.values().any(|table| table.next_suffix > 0)
+    }
+
     /// The symbol that `reference` names, as seen from `user`. O(nesting depth).
     ///
     /// The search starts in the nearest table that encloses `user`, never in `user` itself. An

@@ -27,7 +27,7 @@ pub struct SymbolTable {
     op: Op,
     symbols: HashMap<Ident, Op>,
     /// The number that the next attempt at a unique name appends.
-    next_suffix: u32,
+    pub(super) next_suffix: u32,
     /// Whether two symbols had one name when the table was made.
     pub(crate) has_clash: bool,
 }

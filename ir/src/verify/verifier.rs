@@ -212,7 +212,7 @@ impl<'a> Verifier<'a> {
             match signature.as_ref().and_then(|signature| self.signatures.get(signature)) {
                 Some(Remaining::Nothing) => {}
                 Some(remaining) => self.check_remaining(op, remaining)?,
-                None => self.check_unfamiliar(op, signature)?,
+                None => self.check_uncached(op, signature)?,
             }
             match data.next {
                 Some(next) if self.scopes.len() == depth => op = next,
@@ -222,7 +222,7 @@ impl<'a> Verifier<'a> {
     }
 
     /// Runs all the checks of `op`, and then remembers that its signature is valid, if it has one.
-    fn check_unfamiliar(&mut self, op: Op, signature: Option<OpSignature>) -> Result<()> {
+    fn check_uncached(&mut self, op: Op, signature: Option<OpSignature>) -> Result<()> {
         schema::check_signature(self.ir, op)?;
         self.enter_op(op)?;
         if let Some(signature) = signature {

@@ -3,9 +3,10 @@
 use std::fmt::Write;
 use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
+use regionir::FileResource;
 use regionir::dialects::{self, arith, func};
 use regionir::prelude::*;
 use regionir::transforms::pass::{self, Pass, PassContext, PassManager};
@@ -67,7 +68,8 @@ fn effects(
     }
 
     let describe = |diagnostic: &Diagnostic| {
-        let subjects = [diagnostic].into_iter().chain(diagnostic.notes());
+        let inner_notes = diagnostic.notes().iter().flat_map(Diagnostic::notes);
+        let subjects = [diagnostic].into_iter().chain(diagnostic.notes()).chain(inner_notes);
         let positions = subjects.map(|subject| subject.op().map(|op| ops.index_of(op)));
         format!("{diagnostic} {:?}", Vec::from_iter(positions))
     };
@@ -142,7 +144,8 @@ fn warnings_keep_their_order_and_their_ops() {
         let new = ir.clone_op(call);
         ir.move_op(new, InsertionPoint::After(*call));
         let module = function.parent_op(ir).unwrap();
-        cx.warn(call.error(ir, "is old").with_note(new.error(ir, "is new")));
+        let note = new.error(ir, "is new").with_note(call.error(ir, "is its origin"));
+        cx.warn(call.error(ir, "is old").with_note(note));
         cx.remark(function.error(ir, "is done").with_note(module.error(ir, "holds it")));
         Ok(())
     });
@@ -164,7 +167,8 @@ fn a_failure_or_a_panic_loses_no_other_function() {
         }
         Ok(())
     });
-    let panicking = editing(|ir, function, _| {
+    let panicking = editing(|ir, function, cx| {
+        cx.warn(function.error(ir, "is visited"));
         assert!(!is_named(ir, function, "f50"), "a planted panic");
         Ok(())
     });
@@ -183,10 +187,24 @@ fn a_failure_or_a_panic_loses_no_other_function() {
 #[test]
 fn a_local_pass_that_reaches_outside_its_function_gives_the_same_result() {
     type Reach = fn(&mut Ir, Op, &mut PassContext);
-    let reaches: [Reach; 7] = [
+    let reaches: [Reach; 10] = [
         |ir, function, cx| {
             let size = function.prev_op(ir).unwrap().walk(ir).count();
             cx.warn(Diagnostic::new(format!("the function before has {size} ops")));
+        },
+        |ir, function, cx| {
+            let size =
+                catch_unwind(AssertUnwindSafe(|| function.prev_op(ir).unwrap().walk(ir).count()));
+            cx.warn(Diagnostic::new(format!("its size is {:?}", size.ok())));
+        },
+        |ir, function, _| {
+            let note = FileResource::external(ir, "tool", "note", ir.string_attr("seen"));
+            ir.add_resources(function.parent_op(ir).unwrap(), &[note]);
+        },
+        |ir, function, cx| {
+            let module = function.parent_op(ir).unwrap();
+            let name = cx.outer_symbols().table(ir, module).unique_name(ir, "f0");
+            cx.warn(Diagnostic::new(name.display(ir)));
         },
         |ir, function, _| ir.set_attr(function, "t.seen", ir.unit_attr()),
         |ir, function, _| ir.set_attr(function.next_op(ir).unwrap(), "t.seen", ir.unit_attr()),
@@ -206,7 +224,7 @@ fn a_local_pass_that_reaches_outside_its_function_gives_the_same_result() {
     let plain = same_effects(&editing(|_, _, _| Ok(())), PassManager::new);
     for reach in reaches {
         let pipeline = editing(move |ir, function, cx| {
-            if is_named(ir, function, "f40") {
+            if is_named(ir, function, "f40") || is_named(ir, function, "f70") {
                 reach(ir, function, cx);
             }
             // A later function sees what has changed.
@@ -217,6 +235,40 @@ fn a_local_pass_that_reaches_outside_its_function_gives_the_same_result() {
         });
         assert!(same_effects(&pipeline, PassManager::new) != plain);
     }
+}
+
+#[test]
+fn a_pass_finds_the_symbols_in_another_nested_module() {
+    let ops = "\"t.op\"() : () -> ()\n".repeat(50);
+    let text: String =
+        (0..100).map(|k| format!("module @m{k} {{ func.func private @f() \n{ops} }}\n")).collect();
+    let find = pass::from_fn("find", "", |ir, module, cx| {
+        let own = module.walk_of::<func::FuncOp>(ir).next().unwrap();
+        let own_name = ir.symbol_ref_attr("f");
+        assert_eq!(cx.outer_symbols().resolve(ir, own, own_name), Some(*own));
+        if is_named(ir, module, "m1") {
+            assert!(cx.outer_symbols().resolve(ir, module, ir.parse_attr("@m0::@f")?).is_some());
+        }
+        Ok(())
+    });
+    let mut ir = Ir::new(&Context::new(dialects::standard()));
+    let module = ir.parse(text).unwrap();
+    let pipeline = on_functions(Pipeline::on("builtin.module").then(find.local()));
+    assert_eq!(effects((&ir, module), &pipeline, PassManager::new(), 2).messages, [""; 0]);
+}
+
+#[test]
+fn a_pass_can_use_the_pool_while_other_threads_wait_for_it() {
+    let rendezvous = Rendezvous::default();
+    let library = OnceLock::new();
+    let pipeline = editing(move |ir, _, _| {
+        rendezvous.wait_for_second_thread();
+        library.get_or_init(|| Ir::new(ir).parse(large_module(&[])).is_ok());
+        Ok(())
+    });
+    let mut ir = Ir::new(&Context::new(dialects::standard()));
+    let module = ir.parse(large_module(&[])).unwrap();
+    assert_eq!(effects((&ir, module), &pipeline, PassManager::new(), 2).messages, [""; 0]);
 }
 
 #[test]

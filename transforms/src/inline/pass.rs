@@ -136,7 +136,9 @@ impl Pass for InlinePass {
             canonicalize_definitions(ir, op);
         } else {
             for function in outermost_definitions(ir, op) {
-                self.simplify(ir, function, cx)?;
+                if ir.contains(function) {
+                    self.simplify(ir, function, cx)?;
+                }
             }
         }
         let count = inline_calls(ir, op, self.options, &mut |ir, function| {

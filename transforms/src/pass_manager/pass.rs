@@ -58,8 +58,8 @@ pub trait Pass: Send + Sync + 'static {
         None
     }
 
-    /// Whether the pass is *local*: it has no effect but on the IR and on its [`PassContext`], and it
-    /// holds no handle of an op, region, block or value.
+    /// Whether the pass is *local*: it changes only the IR and its [`PassContext`], and it stores no
+    /// handle of an op, region, block or value.
     ///
     /// A nested pipeline of local passes runs on the [threads](regionir_ir::Context::set_threads) of
     /// the context, with the same result as on one. A local pass may then get a copy of its op in

@@ -92,11 +92,6 @@ impl Pipeline {
         self.anchor.as_deref()
     }
 
-    /// Whether all its passes are [local](Pass::is_local).
-    pub fn is_local(&self) -> bool {
-        self.is_local
-    }
-
     /// The text, with all options, of the pass at a [`PassRun::position`](super::PassRun::position).
     pub fn pass_text(&self, mut position: usize) -> Option<String> {
         let mut steps = self.steps.iter();

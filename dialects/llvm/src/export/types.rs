@@ -312,9 +312,13 @@ impl<'a> Types<'a> {
         renamed
     }
 
-    /// The named structs, in the order in which they were met.
-    pub(super) fn named_structs(&self) -> impl ExactSizeIterator<Item = Type> {
-        self.structs.iter().map(|&(ty, ..)| ty)
+    pub(super) fn named_struct_count(&self) -> usize {
+        self.structs.len()
+    }
+
+    /// The named structs that were met after the first `count`, in order.
+    pub(super) fn named_structs_after(&self, count: usize) -> Vec<Type> {
+        self.structs[count..].iter().map(|&(ty, ..)| ty).collect()
     }
 
     /// Writes the definitions of the named structs, sorted by name.

@@ -101,7 +101,7 @@ impl<'a> Writer<'a> {
         self.constants = HandleMap::new();
         self.parameter_variables = HandleMap::new();
         self.intrinsics.clear();
-        let known_structs = self.types.named_structs().len();
+        let known_structs = self.types.named_struct_count();
 
         write(self).map_err(|problem| problem.at(self.ir, self.op))?;
         let code_length = self.out.len();
@@ -109,13 +109,13 @@ impl<'a> Writer<'a> {
         self.op = op;
         self.local_metadata().map_err(|problem| problem.at(self.ir, op))?;
         Ok(Fragment {
-            text: self.out.clone(),
-            holes: self.holes.clone(),
+            text: std::mem::take(&mut self.out),
+            holes: std::mem::take(&mut self.holes),
             code_length,
             code_holes,
             location_count: self.locations.positions.len(),
             loop_count: self.loops.len(),
-            new_structs: self.types.named_structs().skip(known_structs).collect(),
+            new_structs: self.types.named_structs_after(known_structs),
             intrinsics: std::mem::take(&mut self.intrinsics),
         })
     }

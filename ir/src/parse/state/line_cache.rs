@@ -18,7 +18,7 @@ use smallvec::SmallVec;
 
 use super::operands::OperandName;
 use crate::lexical::{decimal, is_bare, scan, scan_digits, scan_suffix};
-use crate::{Attr, Ir, Op, OpName, Type};
+use crate::{Attr, Ir, Op, OpName, Type, Value};
 
 /// Longer lines are seldom repeated.
 const MAX_LINE_BYTES: usize = 400;
@@ -52,15 +52,15 @@ pub(crate) struct LineCache {
     expected_end: Option<usize>,
     /// The value names of the current op, in the order of its text.
     names: Vec<OperandName>,
-    /// The same names in the order of its operands, as far as the parser has resolved them.
-    operand_names: Vec<OperandName>,
+    /// The names that the parser has resolved so far, each with its value.
+    resolved: Vec<(OperandName, Value)>,
 }
 
 impl LineCache {
     /// Makes the op at `start` the current one. Its line ends at `line_end`.
     #[inline]
     pub(crate) fn begin_op(&mut self, text: &[u8], start: usize, line_end: usize) {
-        self.operand_names.clear();
+        self.resolved.clear();
         self.expected_end = None;
         if line_end - start > MAX_LINE_BYTES || text[..line_end].ends_with(b"{") {
             return;
@@ -90,11 +90,11 @@ impl LineCache {
         self.expected_end.take().expect("an op that was found has a key")
     }
 
-    /// Notes that the parser has resolved `name` as the next operand of the current op.
+    /// Notes that the parser has resolved `name` to `value`, for the current op.
     #[inline]
-    pub(crate) fn note_operand(&mut self, name: OperandName) {
+    pub(crate) fn note_operand(&mut self, name: OperandName, value: Value) {
         if self.expected_end.is_some() {
-            self.operand_names.push(name);
+            self.resolved.push((name, value));
         }
     }
 
@@ -112,16 +112,16 @@ impl LineCache {
         self.expected_end.take() == Some(end)
     }
 
-    /// Caches `op` under the current key, unless its value names are not exactly its operands.
+    /// Caches `op` under the current key, if each of its value names stands for exactly one operand.
     pub(crate) fn insert(&mut self, ir: &Ir, op: Op, default_dialect: Option<&'static str>) {
         let operand_count = op.operands(ir).len();
-        if self.names.len() != operand_count || self.operand_names.len() != operand_count {
+        if self.names.len() != operand_count || self.resolved.len() != operand_count {
             return;
         }
         let mut operands = SmallVec::new();
-        for (name, ty) in self.operand_names.iter().zip(op.operand_types(ir)) {
-            let Some(position) = self.names.iter().position(|other| other == name) else { return };
-            operands.push(CachedOperand { name_position: position as u32, ty });
+        for value in op.operands(ir) {
+            let Some(position) = self.only_name_position(value) else { return };
+            operands.push(CachedOperand { name_position: position as u32, ty: value.ty(ir) });
         }
 
         if self.by_key.len() == MAX_ENTRIES {
@@ -136,6 +136,15 @@ impl LineCache {
             result_types: op.result_types(ir).collect(),
         };
         self.by_key.insert(self.key[..].into(), cached);
+    }
+
+    /// The position of the only name that was resolved to `value`. A parser may resolve the names in
+    /// any order, so with two names for one value it is unknown which operand has which.
+    fn only_name_position(&self, value: Value) -> Option<usize> {
+        let mut names = self.resolved.iter().filter(|&&(_, resolved)| resolved == value);
+        let (name, _) = names.next()?;
+        let position = self.names.iter().position(|other| other == name);
+        position.filter(|_| names.next().is_none())
     }
 
     /// Empties the cache. Call it when the same text may come to mean something else.
