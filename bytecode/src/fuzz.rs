@@ -30,7 +30,7 @@ use crate::write::write;
 /// - the `Ir` is left corrupt;
 /// - the verifier or the printer panics on what was read;
 /// - what was read is valid, but changes in a round trip through bytecode;
-/// - reading lazily gives other IR than reading whole.
+/// - reading lazily gives other IR than reading whole, or disagrees on whether it is valid.
 pub fn reader(ctx: &Context, bytes: &[u8]) {
     let mut options = ParseOptions::default();
     options.verify = false;
@@ -38,6 +38,7 @@ pub fn reader(ctx: &Context, bytes: &[u8]) {
     let whole = read_with(&mut ir, bytes, &options);
     check_integrity(&ir);
     let lazy = read_lazily(ctx, bytes, &options);
+    let is_valid_lazily = read_lazily(ctx, bytes, &ParseOptions::default()).is_some();
     let module = match whole {
         Ok(module) => module,
         Err(error) => {
@@ -52,9 +53,9 @@ pub fn reader(ctx: &Context, bytes: &[u8]) {
     assert!(write(&lazy_ir, lazy_module).ok() == written, "the lazy read gives other IR");
 
     let printed = text(&ir, module);
-    if module.verify(&ir).is_ok()
-        && let Some(written) = written
-    {
+    let is_valid = module.verify(&ir).is_ok();
+    assert_eq!(is_valid_lazily, is_valid, "the lazy read verifies otherwise");
+    if is_valid && let Some(written) = written {
         // The module that the reader may have added is one more level.
         options.max_nesting *= 2;
         let mut other = Ir::new(ctx);
@@ -65,16 +66,25 @@ pub fn reader(ctx: &Context, bytes: &[u8]) {
     }
 }
 
-/// Loads every second symbol from the last on, and then the rest.
+/// Loads every second symbol from the last on, then what those refer to, and then the rest.
 fn read_lazily(ctx: &Context, bytes: &[u8], options: &ParseOptions) -> Option<(Ir, ModuleOp)> {
     let mut ir = Ir::new(ctx);
     let module = LazyModule::open(&mut ir, bytes, options).and_then(|mut lazy| {
         let names: Vec<Ident> = lazy.symbols().collect();
+        let mut first_error = None;
         for name in names.into_iter().rev().step_by(2) {
-            // A symbol that fails stays unloaded, so its error comes again below.
-            let _outcome = lazy.load(&mut ir, name.as_bytes(ctx));
+            first_error = first_error.or(lazy.load(&mut ir, name.as_bytes(ctx)).err());
         }
-        lazy.load_all(&mut ir)
+        first_error = first_error.or(lazy.finish(&mut ir).err());
+
+        let op_count = ir.op_count();
+        let result = lazy.load_all(&mut ir);
+        if result.is_err() {
+            assert_eq!(ir.op_count(), op_count, "a failed load has left ops behind");
+        } else if let Some(error) = first_error {
+            panic!("a part of the file fails, but the whole does not: {error}");
+        }
+        result
     });
     check_integrity(&ir);
     Some((ir, module.ok()?))

@@ -1,6 +1,6 @@
 //! Which ops store their properties as a list without names, and in what order.
 
-use regionir::{Context, OpName, PropertyStorage, StoredProperty};
+use regionir::{Context, Ident, OpName, PropertyStorage, StoredProperty};
 
 use crate::format::version;
 
@@ -26,13 +26,27 @@ pub(crate) fn from_schema(ctx: &Context, name: OpName) -> Option<Vec<StoredPrope
     name.schema(ctx).map(StoredProperty::of)
 }
 
-/// Puts `properties` in the order of a file of `file_version`: the attributes by name, then the bare
+/// A [`StoredProperty`] with its name interned.
+#[derive(Clone, Copy)]
+pub(crate) struct ListedProperty {
+    pub(crate) name: Ident,
+    pub(crate) storage: PropertyStorage,
+}
+
+/// `properties` in the order of a file of `file_version`: the attributes by name, then the bare
 /// numbers as they are listed, then the bare segment sizes.
-pub(crate) fn sort(properties: &mut [StoredProperty], file_version: u64) {
+pub(crate) fn in_file_order(
+    ctx: &Context,
+    mut properties: Vec<StoredProperty>,
+    file_version: u64,
+) -> Vec<ListedProperty> {
     let has_bare_sizes = file_version >= version::BARE_SEGMENT_SIZES;
     properties.sort_by_key(|property| match property.storage {
         PropertyStorage::Number(_) => (1, ""),
         PropertyStorage::SegmentSizes(_) if has_bare_sizes => (2, property.name),
         _ => (0, property.name),
     });
+    let intern =
+        |StoredProperty { name, storage }| ListedProperty { name: ctx.ident(name), storage };
+    properties.into_iter().map(intern).collect()
 }

@@ -1,12 +1,14 @@
 //! Decoding the builtin attributes and the locations.
 
 use regionir::{
-    Attr, AttrKind, FilePoints, FileSpan, Float, Ident, Int, Loc, LocKind, NamedAttr, TypeKind,
+    Attr, AttrKind, FilePoints, FileSpan, Float, Ident, Int, Loc, LocKind, NamedAttr, Type,
+    TypeKind,
 };
 
 use super::entries::Decoded;
 use super::error::Result;
 use super::fields::Fields;
+use super::tables::SourceFile;
 use crate::format::attr_code;
 
 impl Fields<'_, '_> {
@@ -26,26 +28,39 @@ impl Fields<'_, '_> {
                 let callee = self.loc()?;
                 ctx.loc(LocKind::CallSite { callee, caller: self.loc()? })
             }
-            attr_code::FUSED_LOC => ctx.fused_loc(&self.list(Self::loc)?, None),
+            attr_code::FUSED_LOC => {
+                let parts = self.list(Self::loc)?;
+                self.fuse(&parts, None)?
+            }
             attr_code::FUSED_LOC_WITH_METADATA => {
                 let parts = self.list(Self::loc)?;
-                ctx.fused_loc(&parts, Some(self.attr()?))
+                let metadata = self.attr()?;
+                self.fuse(&parts, Some(metadata))?
             }
             code => return self.plain_attr(code, position).map(Decoded::Attr),
         };
         Ok(Decoded::Loc(loc))
     }
 
-    #[inline]
+    fn fuse(&mut self, parts: &[Loc], metadata: Option<Attr>) -> Result<Loc> {
+        // The parts of a part that has the same metadata are copied.
+        for part in parts {
+            if let LocKind::Fused { parts, metadata: inner } = part.kind(self.ctx)
+                && inner == metadata
+            {
+                self.spend(parts.len())?;
+            }
+        }
+        Ok(self.ctx.fused_loc(parts, metadata))
+    }
+
     fn file_point(&mut self) -> Result<Loc> {
+        let name_index = self.cursor.clone().index(self.tables.entries.attr_count, "attribute")?;
         let file = self.string_attr()?;
         let line = self.cursor.small_number()?;
         let column = self.cursor.small_number()?;
-        let points = match &mut self.tables.points {
-            Some(points) if points.file() == file => points,
-            other => other.insert(FilePoints::new(file)),
-        };
-        Ok(points.at(self.ctx, line, column))
+        let source = SourceFile { name_index, points: FilePoints::new(file) };
+        Ok(self.tables.last_source.insert(source).points.at(self.ctx, line, column))
     }
 
     /// Reads a file and up to four numbers.
@@ -85,15 +100,18 @@ impl Fields<'_, '_> {
             attr_code::INT => return self.int_attr(),
             attr_code::FLOAT => return self.float_attr(),
             attr_code::DENSE => {
-                let ty = self.ty()?;
+                let ty = self.type_of_elements()?;
                 ctx.dense_attr_from_packed_bytes(ty, self.cursor.sized()?.rest())
             }
             attr_code::DENSE_ARRAY => return self.dense_array(),
             attr_code::DENSE_STRINGS => return self.dense_strings(),
             attr_code::DENSE_RESOURCE => return self.dense_resource(),
             attr_code::SPARSE => {
-                let ty = self.ty()?;
+                let ty = self.type_of_elements()?;
                 let indices = self.attr()?;
+                // Each index is checked against the shape.
+                let index_bytes = indices.as_elements(ctx).map_or(0, |all| all.as_bytes().len());
+                self.spend(index_bytes / size_of::<i64>())?;
                 ctx.try_attr(AttrKind::Sparse { ty, indices, values: self.attr()? })
             }
             attr_code::DISTINCT => {
@@ -110,6 +128,13 @@ impl Fields<'_, '_> {
             }
         };
         self.check(made)
+    }
+
+    /// Reads the type of dense or sparse elements. Counting those scans its shape.
+    fn type_of_elements(&mut self) -> Result<Type> {
+        let ty = self.ty()?;
+        self.spend(ty.shape(self.ctx).map_or(0, <[_]>::len))?;
+        Ok(ty)
     }
 
     fn dict(&mut self) -> Result<Attr> {
@@ -175,11 +200,11 @@ impl Fields<'_, '_> {
     fn dense_array(&mut self) -> Result<Attr> {
         let element = self.ty()?;
         let len = self.cursor.number()?;
-        // Items of type `i0` take no bytes, so nothing else limits their number.
-        if len > self.tables.file_len as u64 {
-            return Err(self.cursor.error("an array has more items than the file has bytes"));
-        }
         let bytes = self.cursor.sized()?.rest();
+        // Items of type `i0` take no bytes, so nothing else limits their number.
+        if bytes.is_empty() {
+            self.tables.budget.spend(len, self.cursor.offset())?;
+        }
         let is_bool = element.int_width(self.ctx) == Some(1);
         if is_bool && bytes.iter().any(|&byte| byte > 1) {
             return Err(self.cursor.error("an item of an array of `i1` must be 0 or 1"));
@@ -190,7 +215,7 @@ impl Fields<'_, '_> {
     fn dense_strings(&mut self) -> Result<Attr> {
         let ctx = self.ctx;
         let start = self.cursor;
-        let ty = self.ty()?;
+        let ty = self.type_of_elements()?;
         let holds_numbers = ty.element_type(ctx).is_some_and(|element| {
             matches!(
                 element.kind(ctx),

@@ -87,12 +87,27 @@ impl<'a> Cursor<'a> {
     /// Reads a number. The trailing zeros of its first byte count the bytes that follow.
     #[inline(always)]
     pub(super) fn number(&mut self) -> Result<u64> {
-        let first = self.byte()?;
-        if first & 1 == 1 { Ok(u64::from(first >> 1)) } else { self.long_number(first) }
+        if let Some(&first) = self.bytes.get(self.offset)
+            && first & 1 == 1
+        {
+            self.offset += 1;
+            return Ok(u64::from(first >> 1));
+        }
+        // A number of up to eight bytes is read with one load, and then cut to its length.
+        if let Some(&bytes) = self.rest().first_chunk() {
+            let word = u64::from_le_bytes(bytes);
+            let len = word.trailing_zeros() + 1;
+            if len <= 8 {
+                self.offset += len as usize;
+                return Ok(word << (64 - 8 * len) >> (64 - 7 * len));
+            }
+        }
+        self.number_by_bytes()
     }
 
-    #[inline]
-    fn long_number(&mut self, first: u8) -> Result<u64> {
+    /// Reads a number that has nine bytes, or that is near the end of the part.
+    fn number_by_bytes(&mut self) -> Result<u64> {
+        let first = self.byte()?;
         let more = first.trailing_zeros();
         let bytes = self.split(more.into())?.rest();
         let high = bytes.iter().rev().fold(0, |high, &byte| high << 8 | u64::from(byte));
@@ -106,7 +121,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Reads a number whose lowest bit is a flag.
-    #[inline]
+    #[inline(always)]
     pub(super) fn flagged_number(&mut self) -> Result<(u64, bool)> {
         let number = self.number()?;
         Ok((number >> 1, number & 1 == 1))
@@ -121,7 +136,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Reads the number of the items that follow.
-    #[inline]
+    #[inline(always)]
     pub(super) fn count(&mut self) -> Result<usize> {
         let count = self.number()?;
         self.check_count(count)
@@ -132,13 +147,19 @@ impl<'a> Cursor<'a> {
     pub(super) fn check_count(self, count: u64) -> Result<usize> {
         let left = self.bytes.len() - self.offset;
         if count > left as u64 {
-            return Err(self.error(format_args!("{count} items cannot fit in {left} bytes")));
+            return Err(self.too_many(count));
         }
         Ok(count as usize)
     }
 
+    #[cold]
+    fn too_many(self, count: u64) -> Error {
+        let left = self.rest().len();
+        self.error(format_args!("{count} items cannot fit in {left} bytes"))
+    }
+
     /// Reads a position in a table of `len` items, each of which is a `noun`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn index(&mut self, len: usize, noun: &str) -> Result<usize> {
         let start = *self;
         let index = self.number()?;

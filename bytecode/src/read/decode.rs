@@ -6,11 +6,11 @@
 
 use regionir::{Attr, AttrKind, Context, LocKind, NestedAttr, TypeKind};
 
-use super::dialects::FileDialect;
+use super::dialects::{self, FileDialect};
 use super::entries::{Decoded, Entry, State};
 use super::error::Result;
 use super::fields::{DialectFields, Fields};
-use super::nesting::{too_deep, with_stack};
+use super::limits::{too_deep, with_stack};
 
 /// How many entries may be open on the call stack. A deeper one is postponed.
 const MAX_OPEN_ENTRIES: usize = 256;
@@ -52,7 +52,7 @@ fn is_level(ctx: &Context, decoded: Decoded) -> bool {
 
 impl Fields<'_, '_> {
     /// Decodes the entry at `position`, and returns it with its depth.
-    #[inline]
+    #[inline(never)]
     pub(super) fn decode_entry(&mut self, position: usize) -> Result<(Decoded, u32)> {
         let result = self.attempt(position);
         if self.open_entries > 0 || self.tables.postponed.is_empty() {
@@ -65,17 +65,24 @@ impl Fields<'_, '_> {
     #[cold]
     fn decode_postponed(&mut self) -> Result<(Decoded, u32)> {
         let mut waiting = Vec::new();
-        loop {
+        let result = loop {
             waiting.extend(self.tables.postponed.drain(..).rev());
-            let position = waiting.pop().expect("the outermost entry is not yet decoded");
+            let position = *waiting.last().expect("the outermost entry is not yet decoded");
+            // A long list starts again for each of its items that is too deep.
+            let entry = *self.tables.entries.at(position)?;
+            if let Err(error) = self.spend(self.tables.entries.bytes(entry).rest().len()) {
+                break Err(error);
+            }
+            waiting.pop();
             let result = self.attempt(position);
             if self.tables.postponed.is_empty() && (result.is_err() || waiting.is_empty()) {
-                for position in waiting {
-                    self.tables.entries.at(position)?.state = State::Unread;
-                }
-                return result;
+                break result;
             }
+        };
+        for position in waiting {
+            self.tables.entries.at(position)?.state = State::Unread;
         }
+        result
     }
 
     /// Decodes the entry at `position`, unless it or one that it needs is too deep. Then it is added
@@ -110,7 +117,7 @@ impl Fields<'_, '_> {
         let start = self.cursor.offset();
         let is_type = position >= self.tables.entries.attr_count;
         let dialect = self.tables.dialects.dialects[entry.dialect()];
-        let dialect_version = dialect.version(start)?;
+        let dialect_version = dialect.version(ctx, start)?;
 
         let (decoded, depth) = if entry.is_text() {
             let NestedAttr { attr, depth } = self.text(position)?;
@@ -147,20 +154,16 @@ impl Fields<'_, '_> {
         }
     }
 
-    fn by_dialect(
-        &mut self,
-        dialect: FileDialect<'_>,
-        version: u64,
-        is_type: bool,
-    ) -> Result<Decoded> {
+    fn by_dialect(&mut self, dialect: FileDialect, version: u64, is_type: bool) -> Result<Decoded> {
         let ctx = self.ctx;
-        let Some(encoding) = ctx.dialect(dialect.name).and_then(|known| known.bytecode_encoding())
+        let Some(encoding) =
+            dialects::find(ctx, dialect.name).and_then(|known| known.bytecode_encoding())
         else {
             let noun = if is_type { "a type" } else { "an attribute" };
             return Err(self.cursor.error(format_args!(
                 "{noun} has an encoding that only the dialect '{}' can decode: convert the file to \
                  text with a tool that has the dialect",
-                dialect.name.escape_ascii()
+                dialect.name.display(ctx)
             )));
         };
         if is_type {
@@ -184,6 +187,7 @@ impl Fields<'_, '_> {
             self.cursor = note;
             self.deepest = 0;
             let name = self.string()?;
+            self.spend(name.as_bytes(self.ctx).len())?;
             let attr = self.attr()?;
             aliases.push((name, NestedAttr { attr, depth: self.deepest as usize }));
         }

@@ -1,6 +1,6 @@
 //! The table of dialects and op names.
 
-use regionir::{Context, Dialect, Encoding};
+use regionir::{Context, Dialect, Encoding, Ident};
 
 use super::cursor::Cursor;
 use super::error::{Error, Result};
@@ -9,8 +9,8 @@ use crate::format::{BUILTIN, section, version};
 
 /// A dialect that the file names.
 #[derive(Clone, Copy)]
-pub(super) struct FileDialect<'a> {
-    pub(super) name: &'a [u8],
+pub(super) struct FileDialect {
+    pub(super) name: Ident,
     pub(super) is_builtin: bool,
     /// The version that wrote the file, or `None` if only a dialect that the context lacks could
     /// decode it.
@@ -19,44 +19,51 @@ pub(super) struct FileDialect<'a> {
 
 /// An op name as the file has it.
 #[derive(Clone, Copy)]
-pub(super) struct FileOpName<'a> {
-    pub(super) dialect: FileDialect<'a>,
+pub(super) struct FileOpName {
+    pub(super) dialect: FileDialect,
     /// What follows the first dot. It is empty if there is no dot.
-    pub(super) rest: &'a [u8],
+    pub(super) rest: Ident,
     /// Whether the op's properties are stored as a list without names.
     pub(super) was_registered: bool,
 }
 
-pub(super) struct DialectTable<'a> {
-    pub(super) dialects: Vec<FileDialect<'a>>,
-    pub(super) op_names: Vec<FileOpName<'a>>,
+pub(super) struct DialectTable {
+    pub(super) dialects: Vec<FileDialect>,
+    pub(super) op_names: Vec<FileOpName>,
 }
 
-impl<'a> FileDialect<'a> {
+impl FileDialect {
     fn read(
         ctx: &Context,
-        cursor: &mut Cursor<'a>,
-        strings: &Strings<'a>,
+        cursor: &mut Cursor<'_>,
+        strings: &mut Strings<'_>,
         file_version: u64,
     ) -> Result<Self> {
         let may_have_version = file_version >= version::DIALECT_VERSIONS;
-        let (name, has_version) = strings.flagged_text(cursor, may_have_version)?;
+        let (name, has_version) = strings.flagged_ident(ctx, cursor, may_have_version)?;
         let mut version = Some(0);
         if has_version {
             let contents = cursor.section_with_id(section::DIALECT_VERSION)?;
-            version = ctx.dialect(name).map(|known| read_version(known, contents)).transpose()?;
+            version = find(ctx, name).map(|known| read_version(known, contents)).transpose()?;
         }
-        Ok(Self { name, is_builtin: name == BUILTIN, version })
+        Ok(Self { name, is_builtin: name.as_bytes(ctx) == BUILTIN, version })
     }
 
     /// The version of this dialect, which is used at `offset`.
-    pub(super) fn version(self, offset: usize) -> Result<u64> {
+    #[inline]
+    pub(super) fn version(self, ctx: &Context, offset: usize) -> Result<u64> {
         self.version.ok_or_else(|| {
-            let name = self.name.escape_ascii();
+            let name = self.name.display(ctx);
             let problem = format!("the dialect '{name}' has a version, but is not registered");
             Error::new(offset, problem)
         })
     }
+}
+
+/// The dialect `name` of the context. It takes no longer for a long name, which a file may repeat.
+pub(super) fn find(ctx: &Context, name: Ident) -> Option<&Dialect> {
+    let name = name.as_bytes(ctx);
+    ctx.dialects().find(|dialect| dialect.name().as_bytes() == name)
 }
 
 fn current_version(dialect: &Dialect) -> u64 {
@@ -77,11 +84,11 @@ fn read_version(dialect: &Dialect, mut contents: Cursor<'_>) -> Result<u64> {
     Ok(found)
 }
 
-impl<'a> DialectTable<'a> {
+impl DialectTable {
     pub(super) fn read(
         ctx: &Context,
-        mut section: Cursor<'a>,
-        strings: &Strings<'a>,
+        mut section: Cursor<'_>,
+        strings: &mut Strings<'_>,
         file_version: u64,
     ) -> Result<Self> {
         let mut dialects = Vec::new();
@@ -98,7 +105,7 @@ impl<'a> DialectTable<'a> {
             let dialect = dialects[section.index(dialects.len(), "dialect")?];
             for _ in 0..section.count()? {
                 let has_flag = file_version >= version::PROPERTIES;
-                let (rest, was_registered) = strings.flagged_text(&mut section, has_flag)?;
+                let (rest, was_registered) = strings.flagged_ident(ctx, &mut section, has_flag)?;
                 op_names.push(FileOpName { dialect, rest, was_registered });
             }
         }
@@ -111,8 +118,8 @@ impl<'a> DialectTable<'a> {
         let mut outdated = Vec::new();
         for dialect in ctx.dialects() {
             let Some(encoding) = dialect.bytecode_encoding() else { continue };
-            let in_file =
-                self.dialects.iter().find(|found| found.name == dialect.name().as_bytes());
+            let name = ctx.ident(dialect.name());
+            let in_file = self.dialects.iter().find(|found| found.name == name);
             if let Some(version) = in_file.and_then(|found| found.version)
                 && version < encoding.version()
             {

@@ -29,7 +29,7 @@ pub(super) enum State {
 #[derive(Clone, Copy)]
 pub(super) struct Entry {
     start: usize,
-    end: usize,
+    pub(super) end: usize,
     pub(super) state: State,
     /// How deep the entry nests, once it is read.
     pub(super) depth: u32,
@@ -58,19 +58,28 @@ struct Scan<'a> {
 }
 
 impl Scan<'_> {
-    #[inline]
-    fn next(&mut self, dialect_count: usize) -> Result<Entry> {
-        while self.left_in_group == 0 {
-            // The source of an entry has 31 bits for this.
-            let limit = dialect_count.min(i32::MAX as usize);
-            self.dialect = self.sizes.index(limit, "dialect")? as u32;
-            self.left_in_group = self.sizes.count()?;
+    /// Calls `visit` on each of the next `count` entries.
+    #[inline(always)]
+    fn advance(
+        &mut self,
+        count: usize,
+        dialect_count: usize,
+        mut visit: impl FnMut(Entry),
+    ) -> Result<()> {
+        for _ in 0..count {
+            while self.left_in_group == 0 {
+                // The source of an entry has 31 bits for this.
+                let limit = dialect_count.min(i32::MAX as usize);
+                self.dialect = self.sizes.index(limit, "dialect")? as u32;
+                self.left_in_group = self.sizes.count()?;
+            }
+            self.left_in_group -= 1;
+            let (size, is_encoded) = self.sizes.flagged_number()?;
+            let start = self.data.split(size)?.offset();
+            let source = self.dialect << 1 | u32::from(is_encoded);
+            visit(Entry { start, end: self.data.offset(), state: State::Unread, depth: 0, source });
         }
-        self.left_in_group -= 1;
-        let (size, is_encoded) = self.sizes.flagged_number()?;
-        let start = self.data.split(size)?.offset();
-        let source = self.dialect << 1 | u32::from(is_encoded);
-        Ok(Entry { start, end: self.data.offset(), state: State::Unread, depth: 0, source })
+        Ok(())
     }
 }
 
@@ -103,14 +112,14 @@ impl<'a> Entries<'a> {
         let mut scan = Scan { sizes, data, dialect: 0, left_in_group: 0 };
         let mut pages = Vec::new();
         let mut notes = None;
-        for position in 0..attr_count + type_count {
-            if position % PAGE_LEN == 0 {
-                pages.push(Page { start: scan, entries: Box::default() });
-            }
-            let entry = scan.next(dialect_count)?;
-            if Some(entry.dialect()) == notes_dialect {
-                notes = Some(data.between(entry.start, entry.end));
-            }
+        let total = attr_count + type_count;
+        for first in (0..total).step_by(PAGE_LEN) {
+            pages.push(Page { start: scan, entries: Box::default() });
+            scan.advance(PAGE_LEN.min(total - first), dialect_count, |entry| {
+                if Some(entry.dialect()) == notes_dialect {
+                    notes = Some(data.between(entry.start, entry.end));
+                }
+            })?;
         }
         scan.sizes.finish("the sizes of the attributes and types")?;
         Ok(Self { attr_count, type_count, dialect_count, data, pages, notes })
@@ -126,15 +135,20 @@ impl<'a> Entries<'a> {
         Ok(&mut self.pages[page].entries[position % PAGE_LEN])
     }
 
+    #[inline(never)]
     fn unpack(&mut self, page: usize) -> Result<()> {
         let len = PAGE_LEN.min(self.attr_count + self.type_count - page * PAGE_LEN);
         let mut scan = self.pages[page].start;
         let mut entries = Vec::with_capacity(len);
-        for _ in 0..len {
-            entries.push(scan.next(self.dialect_count)?);
-        }
+        scan.advance(len, self.dialect_count, |entry| entries.push(entry))?;
         self.pages[page].entries = entries.into();
         Ok(())
+    }
+
+    /// The bytes from the start of `entry` to the end of all entries.
+    #[inline]
+    pub(super) fn bytes_from(&self, entry: Entry) -> Cursor<'a> {
+        self.data.between(entry.start, self.data.offset() + self.data.rest().len())
     }
 
     /// The bytes of `entry`.

@@ -7,6 +7,7 @@ use super::cursor::Cursor;
 use super::entries::{Decoded, State};
 use super::error::{Error, Result};
 use super::tables::Tables;
+use crate::format::attr_code;
 
 pub(super) struct Fields<'r, 'a> {
     pub(super) ctx: &'r Context,
@@ -35,8 +36,13 @@ impl<'r, 'a> Fields<'r, 'a> {
         result.map_err(|problem| Error::locate(self.cursor.offset(), problem))
     }
 
+    /// Counts work on this many `items` against the [budget](super::limits::ExpansionBudget).
+    pub(super) fn spend(&mut self, items: usize) -> Result<()> {
+        self.tables.budget.spend(items as u64, self.cursor.offset())
+    }
+
     /// The entry at `position`, which is decoded if this is its first use.
-    #[inline]
+    #[inline(always)]
     fn entry(&mut self, position: usize) -> Result<Decoded> {
         let entry = *self.tables.entries.at(position)?;
         let (decoded, depth) = match entry.state {
@@ -102,10 +108,41 @@ impl<'r, 'a> Fields<'r, 'a> {
     /// The location at `index`, which must exist, for what is stored at `offset`.
     #[inline]
     pub(super) fn loc_at(&mut self, index: usize, offset: usize) -> Result<Loc> {
+        if let Some(loc) = self.new_point_in_last_source(index) {
+            return Ok(loc);
+        }
         match self.entry(index)? {
             Decoded::Loc(loc) => Ok(loc),
             _ => Err(Error::new(offset, "expected a location")),
         }
+    }
+
+    /// Decodes the entry at `index`, if it is an unread point in the same source file as the last
+    /// point. Most ops have such a location, so it skips the checks of cycles and depth.
+    #[inline]
+    fn new_point_in_last_source(&mut self, index: usize) -> Option<Loc> {
+        let Tables { entries, dialects, last_source, .. } = self.tables;
+        let entry = *entries.at(index).ok()?;
+        let is_unread = matches!(entry.state, State::Unread);
+        if !is_unread || entry.is_text() || !dialects.dialects[entry.dialect()].is_builtin {
+            return None;
+        }
+        let source = last_source.as_mut()?;
+        // Numbers near the end of a cursor are slower to read, so the end is checked afterwards.
+        let mut cursor = entries.bytes_from(entry);
+        if cursor.number().ok()? != attr_code::FILE_POINT_LOC
+            || cursor.number().ok()? != source.name_index as u64
+        {
+            return None;
+        }
+        let line = cursor.small_number().ok()?;
+        let column = cursor.small_number().ok()?;
+        if cursor.offset() != entry.end {
+            return None;
+        }
+        let loc = source.points.at(self.ctx, line, column);
+        entries.at(index).ok()?.state = State::Read(Decoded::Loc(loc));
+        Some(loc)
     }
 
     pub(super) fn string(&mut self) -> Result<Ident> {

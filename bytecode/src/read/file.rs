@@ -21,12 +21,19 @@ pub(super) fn first_error(op: Op, ir: &Ir) -> Vec<Diagnostic> {
     Vec::from_iter(op.verify(ir).err())
 }
 
+/// The first of the errors of a [`Verifier`], which has found some.
+pub(super) fn first_of(mut errors: Vec<Diagnostic>) -> Diagnostic {
+    errors.remove(0)
+}
+
 /// A file whose tables have been found.
 pub(super) struct File<'a> {
     pub(super) ctx: Context,
     tables: Tables<'a>,
     templates: Templates,
     ops: Cursor<'a>,
+    /// Each op that has been read, with its offset.
+    op_offsets: Vec<(Op, usize)>,
 }
 
 impl<'a> File<'a> {
@@ -37,7 +44,8 @@ impl<'a> File<'a> {
     ) -> regionir::Result<Self> {
         let (tables, ops) =
             Tables::read(ctx, bytes, options).map_err(|error| error.in_file(&options.file_name))?;
-        Ok(Self { ctx: ctx.clone(), templates: Templates::new(ctx, &tables), tables, ops })
+        let templates = Templates::new(ctx, &tables);
+        Ok(Self { ctx: ctx.clone(), templates, tables, ops, op_offsets: Vec::new() })
     }
 
     pub(super) fn options(&self) -> &ParseOptions {
@@ -57,7 +65,8 @@ impl<'a> File<'a> {
     ) -> Result<ModuleOp, Vec<Diagnostic>> {
         let expected_ops = (self.ops.rest().len() / MIN_BYTES_PER_OP).min(MAX_RESERVED_OPS);
         ir.reserve(ir.op_count() + expected_ops);
-        let (module, offsets) = self.read_module(ir, Symbols::Read).map_err(|error| vec![error])?;
+        self.op_offsets.reserve(expected_ops);
+        let module = self.read_module(ir, Symbols::Read).map_err(|error| vec![error])?;
 
         let result = if self.needs_upgrade() {
             // A hook that fails may leave detached ops behind.
@@ -65,10 +74,10 @@ impl<'a> File<'a> {
                 for (encoding, version) in self.tables.dialects.outdated(&self.ctx) {
                     encoding.upgrade(ir, *module, version).map_err(|error| vec![error])?;
                 }
-                self.verify(ir, *module, &[], verify)
+                self.verify(ir, *module, verify)
             })
         } else {
-            self.verify(ir, *module, &offsets, verify)
+            self.verify(ir, *module, verify)
         };
         if result.is_err() {
             ir.erase_op(module);
@@ -76,18 +85,19 @@ impl<'a> File<'a> {
         result.map(|()| module)
     }
 
-    /// Reads the top op, and returns it as a module with the offsets of the ops that were read.
+    /// Reads the top op, and returns it as a module.
     pub(super) fn read_module(
         &mut self,
         ir: &mut Ir,
         symbols: Symbols<'_, 'a>,
-    ) -> regionir::Result<(ModuleOp, Vec<usize>)> {
+    ) -> regionir::Result<ModuleOp> {
         let fields = Fields::new(&self.ctx, &mut self.tables, self.ops);
-        let read = OpReader::new(ir, fields, &mut self.templates, symbols).top_level();
-        let (region, offsets) = read.map_err(|error| error.in_file(&self.options().file_name))?;
+        let read = OpReader::new(ir, fields, &mut self.templates, symbols, &mut self.op_offsets)
+            .top_level();
+        let region = read.map_err(|error| error.in_file(&self.options().file_name))?;
         let module = self.as_module(ir, region);
         ir.add_resources(module, &self.tables.resources.kept);
-        Ok((module, offsets))
+        Ok(module)
     }
 
     /// The only op of `region` if that is a module, and otherwise a new module around `region`.
@@ -106,34 +116,34 @@ impl<'a> File<'a> {
         ir.create_op(&state).cast(ir).expect("the op was made as a module")
     }
 
-    /// Reads `symbol` into the end of its block, and returns it with the offsets of its ops.
+    /// Reads `symbol` into the end of its block.
     pub(super) fn read_symbol(
         &mut self,
         ir: &mut Ir,
         symbol: SkippedSymbol<'a>,
-    ) -> regionir::Result<(Op, Vec<usize>)> {
+    ) -> regionir::Result<Op> {
         let fields = Fields::new(&self.ctx, &mut self.tables, symbol.bytes);
         let read =
-            OpReader::new(ir, fields, &mut self.templates, Symbols::Read).skipped_symbol(symbol);
+            OpReader::new(ir, fields, &mut self.templates, Symbols::Read, &mut self.op_offsets)
+                .skipped_symbol(symbol);
         read.map_err(|error| error.in_file(&self.options().file_name))
     }
 
-    /// Verifies `root`, if the options ask for that. `offsets` are those of the last ops of its
-    /// walk, and each error about one of these gets its offset as a note.
+    /// Verifies `root`, which has been read, if the options ask for that. Each error gets the offset
+    /// of its op as a note.
     pub(super) fn verify(
         &self,
         ir: &Ir,
         root: Op,
-        offsets: &[usize],
         verify: Verifier,
     ) -> Result<(), Vec<Diagnostic>> {
         let errors = if self.options().verify { verify(root, ir) } else { Vec::new() };
         if errors.is_empty() {
             return Ok(());
         }
-        let ops: Vec<Op> = root.walk(ir).collect();
-        let offsets: HashMap<Op, usize> =
-            ops.into_iter().rev().zip(offsets.iter().copied().rev()).collect();
+        // The ops in `root` were read after it, so the search is short for a symbol that is new.
+        let start = self.op_offsets.iter().rposition(|&(op, _)| op == root).unwrap_or(0);
+        let offsets: HashMap<Op, usize> = self.op_offsets[start..].iter().copied().collect();
         let add_offset = |error: Diagnostic| {
             let Some(offset) = error.op().and_then(|op| offsets.get(&op)) else { return error };
             let file_name = &self.options().file_name;

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use regionir::{
-    Diagnostic, HandleMap, Ident, InsertionPoint, Ir, ModuleOp, Op, ParseOptions, Result,
+    Diagnostic, HandleMap, HandleSet, Ident, InsertionPoint, Ir, ModuleOp, Op, ParseOptions, Result,
 };
 
-use super::file::{File, Verifier, first_error};
+use super::file::{File, first_error, first_of};
 use super::ops::{SkippedSymbol, Symbols};
 
 /// A module whose functions and other symbols are read only when they are asked for.
@@ -16,7 +16,9 @@ use super::ops::{SkippedSymbol, Symbols};
 /// enters the module when it is [loaded](Self::load), at its place in the order of the file. It may
 /// refer to symbols that the module still lacks, until [`finish`](Self::finish) loads those.
 ///
-/// These are read when the file is opened:
+/// A method that returns an error leaves the module as it was, so other symbols can still be loaded.
+///
+/// These are read and verified when the file is opened:
 ///
 /// - an op of the module that is not a symbol, or that has operands or results;
 /// - every op with regions in version 0 or 1 of the format;
@@ -47,6 +49,8 @@ pub struct LazyModule<'a> {
     positions: HandleMap<Ident, usize>,
     /// The loaded members by their position, from which a new one learns its place.
     placed: BTreeMap<usize, Op>,
+    /// The members that the running method has loaded, by their position, as they were before.
+    undo_log: Vec<(usize, Member<'a>)>,
 }
 
 #[derive(Clone, Copy)]
@@ -55,8 +59,25 @@ enum Member<'a> {
     Loaded(Op),
 }
 
-fn first(mut errors: Vec<Diagnostic>) -> Diagnostic {
-    errors.remove(0)
+/// Reads and verifies all but the symbols that can be read later, which it adds to `skipped`.
+fn read_without_symbols<'a>(
+    file: &mut File<'a>,
+    ir: &mut Ir,
+    skipped: &mut Vec<SkippedSymbol<'a>>,
+) -> Result<ModuleOp> {
+    let module = file.read_module(ir, Symbols::Skip(skipped))?;
+    let verify = |root| file.verify(ir, root, first_error);
+    // Verifying the module would report each reference to a skipped symbol. But a module that has
+    // such a symbol has a body, whose ops can be verified one by one.
+    let result = if skipped.is_empty() {
+        verify(*module)
+    } else {
+        module.body(ir).ops(ir).try_for_each(verify)
+    };
+    if result.is_err() {
+        ir.erase_op(module);
+    }
+    result.map(|()| module).map_err(first_of)
 }
 
 impl<'a> LazyModule<'a> {
@@ -65,14 +86,14 @@ impl<'a> LazyModule<'a> {
     ///
     /// # Errors
     ///
-    /// If what is read is damaged. Nothing is then left in `ir`.
+    /// If what is read is damaged or invalid. Nothing is then left in `ir`.
     pub fn open(ir: &mut Ir, bytes: &'a [u8], options: &ParseOptions) -> Result<Self> {
         let mut file = File::open(ir, bytes, options)?;
         let mut skipped = Vec::new();
         let module = if file.needs_upgrade() {
-            file.read_whole(ir, first_error).map_err(first)?
+            file.read_whole(ir, first_error).map_err(first_of)?
         } else {
-            file.read_module(ir, Symbols::Skip(&mut skipped))?.0
+            read_without_symbols(&mut file, ir, &mut skipped)?
         };
 
         let mut lazy = Self {
@@ -81,6 +102,7 @@ impl<'a> LazyModule<'a> {
             members: Vec::with_capacity(skipped.len()),
             positions: HandleMap::with_capacity(skipped.len()),
             placed: BTreeMap::new(),
+            undo_log: Vec::new(),
         };
         let mut skipped = skipped.into_iter().peekable();
         let loaded = module.regions(ir).flat_map(|region| region.ops(ir));
@@ -124,7 +146,12 @@ impl<'a> LazyModule<'a> {
     pub fn load(&mut self, ir: &mut Ir, name: impl AsRef<[u8]>) -> Result<Op> {
         let name = self.file.ctx.ident(name);
         if let Some(&position) = self.positions.get(name) {
-            let op = self.load_member(ir, position, first_error)?;
+            let op = match self.members[position] {
+                Member::Loaded(op) => op,
+                Member::Skipped(symbol) => {
+                    self.load_and_verify(ir, |lazy, ir| lazy.read_member(ir, position, symbol))?
+                }
+            };
             if ir.contains(op) {
                 return Ok(op);
             }
@@ -133,21 +160,44 @@ impl<'a> LazyModule<'a> {
         Err(Diagnostic::new(format_args!("{file_name} has no symbol '{}'", name.display(ir))))
     }
 
+    /// Calls `load`, and verifies the op that it returns. After an error, it erases the members that
+    /// `load` has read.
     #[track_caller]
-    fn load_member(&mut self, ir: &mut Ir, position: usize, verify: Verifier) -> Result<Op> {
+    fn load_and_verify(
+        &mut self,
+        ir: &mut Ir,
+        load: impl FnOnce(&mut Self, &mut Ir) -> Result<Op>,
+    ) -> Result<Op> {
         assert!(
             *ir.context() == self.file.ctx,
             "the `Ir` has another context than when the file was opened"
         );
-        let symbol = match self.members[position] {
-            Member::Loaded(op) => return Ok(op),
-            Member::Skipped(symbol) => symbol,
-        };
-        let (op, offsets) = self.file.read_symbol(ir, symbol)?;
-        if let Err(errors) = self.file.verify(ir, op, &offsets, verify) {
-            ir.erase_op(op);
-            return Err(first(errors));
+        self.undo_log.clear();
+        let result = load(self, ir).and_then(|root| {
+            self.file.verify(ir, root, first_error).map_err(first_of)?;
+            Ok(root)
+        });
+        if result.is_err() {
+            for &(position, skipped) in &self.undo_log {
+                if let Member::Loaded(op) = std::mem::replace(&mut self.members[position], skipped)
+                {
+                    self.placed.remove(&position);
+                    ir.erase_op(op);
+                }
+            }
         }
+        result
+    }
+
+    /// Reads `symbol`, which is the member at `position`, into its place in the module.
+    fn read_member(
+        &mut self,
+        ir: &mut Ir,
+        position: usize,
+        symbol: SkippedSymbol<'a>,
+    ) -> Result<Op> {
+        let op = self.file.read_symbol(ir, symbol)?;
+        self.undo_log.push((position, Member::Skipped(symbol)));
 
         // The caller may have erased or moved some of the ops that follow.
         while let Some((&later, &next)) = self.placed.range(position..).next() {
@@ -167,50 +217,52 @@ impl<'a> LazyModule<'a> {
     ///
     /// # Errors
     ///
-    /// If a symbol is damaged or the module is invalid. The module stays in `ir`.
+    /// If a symbol is damaged or the module is invalid. This call then loads nothing.
     #[track_caller]
-    pub fn finish(mut self, ir: &mut Ir) -> Result<ModuleOp> {
-        let mut pending = vec![*self.module];
-        while let Some(root) = pending.pop() {
-            let mut referenced = Vec::new();
-            for op in root.walk(ir) {
-                op.for_each_symbol_ref(ir, |reference| {
-                    let outermost = reference.as_symbol_ref(ir).and_then(<[_]>::first);
-                    referenced
-                        .extend(outermost.and_then(|&name| self.positions.get(name)).copied());
-                });
-            }
-            for position in referenced {
-                if let Member::Skipped(_) = self.members[position] {
-                    pending.push(self.load_member(ir, position, no_errors)?);
+    pub fn finish(&mut self, ir: &mut Ir) -> Result<ModuleOp> {
+        self.load_and_verify(ir, |lazy, ir| {
+            let mut pending = vec![*lazy.module];
+            while let Some(root) = pending.pop() {
+                for position in lazy.referenced_members(ir, root) {
+                    if let Member::Skipped(symbol) = lazy.members[position] {
+                        pending.push(lazy.read_member(ir, position, symbol)?);
+                    }
                 }
             }
+            Ok(*lazy.module)
+        })?;
+        Ok(self.module)
+    }
+
+    /// The position of each member that `root`, or an op in it, may refer to.
+    fn referenced_members(&self, ir: &Ir, root: Op) -> HandleSet<usize> {
+        let mut referenced = HandleSet::new();
+        for op in root.walk(ir) {
+            op.for_each_symbol_ref(ir, |reference| {
+                let outermost = reference.as_symbol_ref(ir).and_then(<[_]>::first);
+                referenced.extend(outermost.and_then(|&name| self.positions.get(name)).copied());
+            });
         }
-        self.verified(ir)
+        referenced
     }
 
     /// Loads every symbol that is not yet loaded, and verifies the module.
     ///
     /// # Errors
     ///
-    /// If a symbol is damaged or the module is invalid. The module stays in `ir`.
+    /// If a symbol is damaged or the module is invalid. This call then loads nothing.
     #[track_caller]
-    pub fn load_all(mut self, ir: &mut Ir) -> Result<ModuleOp> {
-        for position in 0..self.members.len() {
-            self.load_member(ir, position, no_errors)?;
-        }
-        self.verified(ir)
-    }
-
-    fn verified(&self, ir: &Ir) -> Result<ModuleOp> {
-        self.file.verify(ir, *self.module, &[], first_error).map_err(first)?;
+    pub fn load_all(&mut self, ir: &mut Ir) -> Result<ModuleOp> {
+        self.load_and_verify(ir, |lazy, ir| {
+            for position in 0..lazy.members.len() {
+                if let Member::Skipped(symbol) = lazy.members[position] {
+                    lazy.read_member(ir, position, symbol)?;
+                }
+            }
+            Ok(*lazy.module)
+        })?;
         Ok(self.module)
     }
-}
-
-/// The verifier of a symbol that is about to be verified with the whole module.
-fn no_errors(_: Op, _: &Ir) -> Vec<Diagnostic> {
-    Vec::new()
 }
 
 impl fmt::Debug for LazyModule<'_> {

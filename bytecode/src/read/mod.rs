@@ -2,7 +2,7 @@
 //!
 //! | Files | Their job |
 //! |---|---|
-//! | `error`, `cursor`, `nesting` | Errors at an offset, numbers and sections, and the limit on depth |
+//! | `error`, `cursor`, `limits` | Errors at an offset, numbers and sections, and the limits on depth and expansion |
 //! | `sections`, `strings`, `dialects`, `entries`, `notes`, `resources`, `tables` | Finding the tables |
 //! | `fields`, `decode`, `builtin_types`, `builtin_attrs` | Decoding a type or attribute at its first use |
 //! | `properties`, `templates`, `values`, `use_order`, `ops` | Creating ops |
@@ -18,7 +18,7 @@ mod error;
 mod fields;
 mod file;
 mod lazy;
-mod nesting;
+mod limits;
 mod notes;
 mod ops;
 mod properties;
@@ -32,7 +32,7 @@ mod values;
 
 use regionir::{Diagnostic, Ir, ModuleOp, Op, ParseOptions, Result};
 
-use self::file::{File, first_error};
+use self::file::{File, first_error, first_of};
 pub use self::lazy::LazyModule;
 
 /// Reads and verifies bytecode of any version, and returns it as a detached module. If the top op
@@ -49,9 +49,7 @@ pub fn read(ir: &mut Ir, bytes: &[u8]) -> Result<ModuleOp> {
 
 /// Like [`read`], with the options that text has.
 pub fn read_with(ir: &mut Ir, bytes: &[u8], options: &ParseOptions) -> Result<ModuleOp> {
-    File::open(ir, bytes, options)?
-        .read_whole(ir, first_error)
-        .map_err(|mut errors| errors.remove(0))
+    File::open(ir, bytes, options)?.read_whole(ir, first_error).map_err(first_of)
 }
 
 /// Like [`read_with`], but verifies with [`Op::verify_all`].

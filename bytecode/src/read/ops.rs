@@ -10,7 +10,7 @@ use regionir::{Block, BlockPosition, Ident, Ir, ModuleOp, Op, OpParts, Region, T
 use super::cursor::Cursor;
 use super::error::Result;
 use super::fields::Fields;
-use super::nesting::{too_deep, with_stack};
+use super::limits::{too_deep, with_stack};
 use super::templates::{TemplateKey, Templates};
 use super::use_order::{UseOrder, read_orders};
 use super::values::ValueSlots;
@@ -71,8 +71,8 @@ pub(super) struct OpReader<'r, 'a> {
     /// How many more regions, blocks and values the file may announce. Each takes at least a byte,
     /// but they are created before those bytes are read.
     allowance: u64,
-    /// The offset of each op, in pre-order.
-    op_offsets: Vec<usize>,
+    /// Each op that is read is added, with its offset.
+    op_offsets: &'r mut Vec<(Op, usize)>,
     // The parts of the current op. They are kept here so that their memory is reused.
     result_types: Vec<Type>,
     operands: Vec<Value>,
@@ -87,6 +87,7 @@ impl<'r, 'a> OpReader<'r, 'a> {
         fields: Fields<'r, 'a>,
         templates: &'r mut Templates,
         symbols: Symbols<'r, 'a>,
+        op_offsets: &'r mut Vec<(Op, usize)>,
     ) -> Self {
         Self {
             ir,
@@ -95,7 +96,7 @@ impl<'r, 'a> OpReader<'r, 'a> {
             templates,
             symbols,
             values: ValueSlots::default(),
-            op_offsets: Vec::new(),
+            op_offsets,
             result_types: Vec::new(),
             operands: Vec::new(),
             successors: Vec::new(),
@@ -103,9 +104,8 @@ impl<'r, 'a> OpReader<'r, 'a> {
         }
     }
 
-    /// Reads the ops at the top of the file into a detached region of one block. It returns the
-    /// region, and the offset of each op in pre-order.
-    pub(super) fn top_level(mut self) -> Result<(Region, Vec<usize>)> {
+    /// Reads the ops at the top of the file into a detached region of one block.
+    pub(super) fn top_level(mut self) -> Result<Region> {
         let region = self.ir.create_region();
         let block = self.append_block(region);
         // As in text, the body of the top module is not counted as a level.
@@ -121,12 +121,12 @@ impl<'r, 'a> OpReader<'r, 'a> {
             self.ir.erase_region(region);
         }
         self.values.finish(self.ir);
-        result.map(|()| (region, self.op_offsets))
+        result.map(|()| region)
     }
 
-    /// Reads the skipped `symbol` into the end of its block, and returns it with the offset of each
-    /// of its ops, in pre-order. After an error, nothing that was read is left.
-    pub(super) fn skipped_symbol(mut self, symbol: SkippedSymbol<'a>) -> Result<(Op, Vec<usize>)> {
+    /// Reads the skipped `symbol` into the end of its block. After an error, nothing that was read is
+    /// left.
+    pub(super) fn skipped_symbol(mut self, symbol: SkippedSymbol<'a>) -> Result<Op> {
         let last_before = symbol.block.last_op(self.ir);
         let result = self.op(symbol.block, &mut OpenRegion::without_values(symbol.levels_left));
         let created = symbol.block.last_op(self.ir).filter(|&op| Some(op) != last_before);
@@ -134,7 +134,7 @@ impl<'r, 'a> OpReader<'r, 'a> {
             self.ir.erase_op(op);
         }
         self.values.finish(self.ir);
-        result.map(|()| (created.expect("an op was read"), self.op_offsets))
+        result.map(|()| created.expect("an op was read"))
     }
 
     fn append_block(&mut self, region: Region) -> Block {
@@ -144,6 +144,7 @@ impl<'r, 'a> OpReader<'r, 'a> {
     }
 
     /// Checks that the file has room for `count` more regions, blocks or values.
+    #[inline]
     fn announce(&mut self, count: u64) -> Result<usize> {
         let Some(left) = self.allowance.checked_sub(count) else {
             let problem =
@@ -283,7 +284,7 @@ impl<'r, 'a> OpReader<'r, 'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn op_header(&mut self) -> Result<OpHeader> {
         let fields = &mut self.fields;
         let name = fields.cursor.index(fields.tables.dialects.op_names.len(), "op name")?;
@@ -316,6 +317,7 @@ impl<'r, 'a> OpReader<'r, 'a> {
             }
         }
         self.operands.clear();
+        self.forward_operands.clear();
         if has(op_has::OPERANDS) {
             self.read_operands()?;
         }
@@ -342,8 +344,8 @@ impl<'r, 'a> OpReader<'r, 'a> {
             region_count,
         };
         let op = self.ir.append_op(block, template, loc, parts);
-        self.op_offsets.push(offset);
-        for (index, slot) in self.forward_operands.drain(..) {
+        self.op_offsets.push((op, offset));
+        for &(index, slot) in &self.forward_operands {
             self.values.note_forward_use(slot, Use { op, index });
         }
         for index in 0..self.result_types.len() {

@@ -1,27 +1,22 @@
 //! Decoding the properties of an op that are stored as a list without names.
 
 use regionir::{Attr, Ident, NamedAttr, PropertyStorage};
+use smallvec::SmallVec;
 
 use super::error::Result;
 use super::fields::Fields;
 use crate::format::version;
+use crate::stored_properties::ListedProperty;
 
 /// A sparse list of sizes spends at most this many bits on the position of each.
 const MAX_POSITION_BITS: u64 = 8;
-
-/// A [`StoredProperty`](regionir::StoredProperty) with its name interned.
-#[derive(Clone, Copy)]
-pub(super) struct ListedProperty {
-    pub(super) name: Ident,
-    pub(super) storage: PropertyStorage,
-}
 
 impl Fields<'_, '_> {
     /// Reads the properties that `list` describes, as a dictionary.
     pub(super) fn listed_properties(&mut self, list: &[ListedProperty]) -> Result<Attr> {
         let ctx = self.ctx;
         let has_bare_sizes = self.tables.version >= version::BARE_SEGMENT_SIZES;
-        let mut entries = Vec::new();
+        let mut entries = SmallVec::<[NamedAttr; 8]>::new();
         for property in list {
             let value = match property.storage {
                 PropertyStorage::Optional => self.optional_attr()?,

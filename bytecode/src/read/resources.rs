@@ -72,7 +72,7 @@ impl<'a> Resources<'a> {
         ctx: &Context,
         sections: &Sections<'a>,
         strings: &mut Strings<'a>,
-        dialects: &[FileDialect<'a>],
+        dialects: &[FileDialect],
     ) -> Result<Self> {
         let ids = [section::RESOURCE_SIZES, section::RESOURCES];
         if ids.iter().all(|&id| sections.optional(id).is_none()) {
@@ -86,11 +86,9 @@ impl<'a> Resources<'a> {
             let group = reader.strings.ident(ctx, &mut reader.sizes)?;
             reader.group(EXTERNAL_RESOURCES, group, false)?;
         }
-        let mut names = vec![None; dialects.len()];
         while !reader.sizes.is_at_end() {
-            let index = reader.sizes.index(dialects.len(), "dialect")?;
-            let group = *names[index].get_or_insert_with(|| ctx.ident(dialects[index].name));
-            reader.group(DIALECT_RESOURCES, group, dialects[index].is_builtin)?;
+            let dialect = dialects[reader.sizes.index(dialects.len(), "dialect")?];
+            reader.group(DIALECT_RESOURCES, dialect.name, dialect.is_builtin)?;
         }
         Ok(reader.resources)
     }

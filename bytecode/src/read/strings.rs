@@ -29,26 +29,26 @@ impl<'a> Strings<'a> {
     }
 
     /// Reads a reference to a string.
-    pub(super) fn text(&self, cursor: &mut Cursor<'_>) -> Result<&'a [u8]> {
-        Ok(self.texts[cursor.index(self.texts.len(), "string")?])
+    pub(super) fn ident(&mut self, ctx: &Context, cursor: &mut Cursor<'_>) -> Result<Ident> {
+        let index = cursor.index(self.texts.len(), "string")?;
+        Ok(self.intern(ctx, index))
     }
 
     /// Reads a reference to a string, with a flag if `has_flag`. An absent flag counts as unset.
-    pub(super) fn flagged_text(
-        &self,
+    pub(super) fn flagged_ident(
+        &mut self,
+        ctx: &Context,
         cursor: &mut Cursor<'_>,
         has_flag: bool,
-    ) -> Result<(&'a [u8], bool)> {
+    ) -> Result<(Ident, bool)> {
         if !has_flag {
-            return Ok((self.text(cursor)?, false));
+            return Ok((self.ident(ctx, cursor)?, false));
         }
         let (index, flag) = cursor.flagged_index(self.texts.len(), "string")?;
-        Ok((self.texts[index], flag))
+        Ok((self.intern(ctx, index), flag))
     }
 
-    /// Reads a reference to a string, and interns the string.
-    pub(super) fn ident(&mut self, ctx: &Context, cursor: &mut Cursor<'_>) -> Result<Ident> {
-        let index = cursor.index(self.texts.len(), "string")?;
-        Ok(*self.idents[index].get_or_insert_with(|| ctx.ident(self.texts[index])))
+    fn intern(&mut self, ctx: &Context, index: usize) -> Ident {
+        *self.idents[index].get_or_insert_with(|| ctx.ident(self.texts[index]))
     }
 }

@@ -6,6 +6,7 @@ use super::cursor::Cursor;
 use super::dialects::DialectTable;
 use super::entries::Entries;
 use super::error::Result;
+use super::limits::ExpansionBudget;
 use super::notes::Notes;
 use super::resources::Resources;
 use super::sections::Sections;
@@ -15,9 +16,9 @@ use crate::format::{note, section, version};
 pub(super) struct Tables<'a> {
     pub(super) options: ParseOptions,
     pub(super) version: u64,
-    pub(super) file_len: usize,
+    pub(super) budget: ExpansionBudget,
     pub(super) strings: Strings<'a>,
-    pub(super) dialects: DialectTable<'a>,
+    pub(super) dialects: DialectTable,
     pub(super) entries: Entries<'a>,
     /// The positions of the entries whose decoding was put off, innermost first.
     pub(super) postponed: Vec<usize>,
@@ -28,8 +29,15 @@ pub(super) struct Tables<'a> {
     pub(super) fragments: FragmentParser,
     /// Whether `fragments` has been given the blobs.
     pub(super) has_defined_resources: bool,
-    /// The file of the last location that was read.
-    pub(super) points: Option<FilePoints>,
+    /// The source file of the last point location that was read.
+    pub(super) last_source: Option<SourceFile>,
+}
+
+/// A file that locations point into.
+pub(super) struct SourceFile {
+    /// The index of the attribute that holds its name.
+    pub(super) name_index: usize,
+    pub(super) points: FilePoints,
 }
 
 impl<'a> Tables<'a> {
@@ -43,17 +51,20 @@ impl<'a> Tables<'a> {
         let sections = Sections::read(file)?;
         let mut strings = Strings::read(sections.required(section::STRINGS)?)?;
         let dialects = sections.required(section::DIALECTS)?;
-        let dialects = DialectTable::read(ctx, dialects, &strings, sections.version)?;
+        let dialects = DialectTable::read(ctx, dialects, &mut strings, sections.version)?;
         let entries = Entries::read(
             sections.required(section::ENTRY_SIZES)?,
             sections.required(section::ENTRIES)?,
             dialects.dialects.len(),
-            dialects.dialects.iter().position(|dialect| dialect.name == note::DIALECT),
+            dialects
+                .dialects
+                .iter()
+                .position(|dialect| dialect.name.as_bytes(ctx) == note::DIALECT),
         )?;
         let tables = Self {
             options: options.clone(),
             version: sections.version,
-            file_len: file.len(),
+            budget: ExpansionBudget::new(file.len()),
             notes: Notes::read(&entries)?,
             resources: Resources::read(ctx, &sections, &mut strings, &dialects.dialects)?,
             properties: read_properties(&sections)?,
@@ -63,7 +74,7 @@ impl<'a> Tables<'a> {
             postponed: Vec::new(),
             fragments: FragmentParser::new(ctx, options),
             has_defined_resources: false,
-            points: None,
+            last_source: None,
         };
         Ok((tables, sections.required(section::OPS)?))
     }

@@ -1,20 +1,15 @@
 //! Turning the name, attributes and properties of an op into an [`OpTemplate`], once for each
 //! combination.
 
-use hashbrown::HashMap;
-use regionir::{Attr, Context, Ident, NamedAttr, OpName, OpTemplate, StoredProperty};
+use hashbrown::hash_map::{Entry, HashMap};
+use regionir::{Attr, Context, Ident, NamedAttr, OpName, OpTemplate};
 
 use super::dialects::FileOpName;
 use super::error::{Error, Result};
 use super::fields::Fields;
-use super::properties::ListedProperty;
 use super::tables::Tables;
 use crate::format::version;
-use crate::stored_properties;
-
-/// Names are joined from two strings, so a small file could ask for many long ones. Together they
-/// may be this many times as long as the file.
-const MAX_NAME_EXPANSION: usize = 64;
+use crate::stored_properties::{self, ListedProperty};
 
 const SYMBOL_NAME: &str = "sym_name";
 
@@ -44,7 +39,6 @@ struct UsedName {
 pub(super) struct Templates {
     names: Vec<Option<UsedName>>,
     made: HashMap<TemplateKey, OpTemplate>,
-    name_bytes_left: usize,
     /// The interned [`SYMBOL_NAME`].
     symbol_name: Ident,
 }
@@ -54,7 +48,6 @@ impl Templates {
         Self {
             names: tables.dialects.op_names.iter().map(|_| None).collect(),
             made: HashMap::new(),
-            name_bytes_left: tables.file_len.saturating_mul(MAX_NAME_EXPANSION),
             symbol_name: ctx.ident(SYMBOL_NAME),
         }
     }
@@ -84,8 +77,8 @@ impl Templates {
         offset: usize,
     ) -> Result<Option<Ident>> {
         let ctx = fields.ctx;
-        // The first op of each name takes the slow way, which fills in its `UsedName`.
-        if let Some(UsedName { stored_properties: Some(list), .. }) = &self.names[key.name]
+        let used = UsedName::get(&mut self.names, fields, key.name, offset)?;
+        if let Some(list) = &used.stored_properties
             && let Some(index) = key.properties
             && fields.tables.dialects.op_names[key.name].was_registered
         {
@@ -105,20 +98,10 @@ impl Templates {
         key: TemplateKey,
         offset: usize,
     ) -> Result<OpTemplate> {
-        let used = match &mut self.names[key.name] {
-            Some(used) => used,
-            unused => {
-                let in_file = fields.tables.dialects.op_names[key.name];
-                let len = in_file.dialect.name.len() + in_file.rest.len();
-                let left = self.name_bytes_left.checked_sub(len);
-                self.name_bytes_left =
-                    left.ok_or_else(|| Error::new(offset, "the names of the ops are too long"))?;
-                unused.insert(UsedName::new(fields, in_file, offset)?)
-            }
-        };
-        let template = match self.made.get(&key) {
-            Some(&template) => template,
-            None => *self.made.entry(key).or_insert(used.template(fields, key, offset)?),
+        let used = UsedName::get(&mut self.names, fields, key.name, offset)?;
+        let template = match self.made.entry(key) {
+            Entry::Occupied(made) => *made.get(),
+            Entry::Vacant(vacant) => *vacant.insert(used.template(fields, key, offset)?),
         };
         used.last = Some((key, template));
         Ok(template)
@@ -126,14 +109,34 @@ impl Templates {
 }
 
 impl UsedName {
-    fn new(fields: &Fields<'_, '_>, in_file: FileOpName<'_>, offset: usize) -> Result<Self> {
-        let ctx = fields.ctx;
-        in_file.dialect.version(offset)?;
-        let mut text = in_file.dialect.name.to_vec();
-        if !in_file.rest.is_empty() {
-            text.push(b'.');
-            text.extend_from_slice(in_file.rest);
+    /// The item of `names` at `index`, which is filled in at its first use.
+    #[inline]
+    fn get<'n>(
+        names: &'n mut [Option<Self>],
+        fields: &mut Fields<'_, '_>,
+        index: usize,
+        offset: usize,
+    ) -> Result<&'n mut Self> {
+        match &mut names[index] {
+            Some(used) => Ok(used),
+            unused => {
+                let in_file = fields.tables.dialects.op_names[index];
+                Ok(unused.insert(Self::new(fields, in_file, offset)?))
+            }
         }
+    }
+
+    fn new(fields: &mut Fields<'_, '_>, in_file: FileOpName, offset: usize) -> Result<Self> {
+        let ctx = fields.ctx;
+        in_file.dialect.version(ctx, offset)?;
+        let mut text = in_file.dialect.name.as_bytes(ctx).to_vec();
+        let rest = in_file.rest.as_bytes(ctx);
+        if !rest.is_empty() {
+            text.push(b'.');
+            text.extend_from_slice(rest);
+        }
+        // Many names may be joined from a few long strings.
+        fields.spend(text.len())?;
         if text.is_empty() || text.contains(&0) {
             let problem = "an op's name must not be empty or hold a null character";
             return Err(Error::new(offset, problem));
@@ -151,14 +154,8 @@ impl UsedName {
 
         let stored_properties = stored_properties::from_encoding(ctx, name)
             .or_else(|| stored_properties::from_schema(ctx, name));
-        let intern = |stored: StoredProperty| ListedProperty {
-            name: ctx.ident(stored.name),
-            storage: stored.storage,
-        };
-        let stored_properties = stored_properties.map(|mut list| {
-            stored_properties::sort(&mut list, fields.tables.version);
-            list.into_iter().map(intern).collect()
-        });
+        let stored_properties = stored_properties
+            .map(|list| stored_properties::in_file_order(ctx, list, fields.tables.version));
         Ok(Self { name, stored_properties, last: None })
     }
 
@@ -189,7 +186,17 @@ impl UsedName {
         if fields.tables.version < version::BARE_SEGMENT_SIZES {
             self.rename_segment_sizes(ctx, &mut attrs);
         }
-        Ok(OpTemplate::new(ctx, self.name, properties, &attrs))
+        let template = OpTemplate::new(ctx, self.name, properties, &attrs);
+
+        // Moving properties out of the attributes, or adding defaults, copies a dictionary.
+        let stored_and_made =
+            [(properties, template.properties()), (dict, template.discardable_attrs())];
+        for (stored, made) in stored_and_made {
+            if let Some(copy) = made.filter(|_| made != stored).and_then(|made| made.as_dict(ctx)) {
+                fields.spend(copy.len())?;
+            }
+        }
+        Ok(template)
     }
 
     fn properties(
@@ -211,7 +218,7 @@ impl UsedName {
                         "only the dialect '{}' can decode the properties of '{}': write the file \
                          with `mlir-opt --emit-bytecode --emit-bytecode-version=4`, which stores \
                          them as attributes",
-                        in_file.dialect.name.escape_ascii(),
+                        in_file.dialect.name.display(stored.ctx),
                         self.name.as_str(stored.ctx)
                     ),
                 ));

@@ -110,12 +110,11 @@ impl Fields<'_, '_> {
         self.list(words, |fields, word| fields.signed_number(i64::from_le_bytes(word)));
     }
 
-    /// Writes `loc`, and returns `true`, if it has an encoding.
-    #[inline]
+    /// Writes `loc`, which is not a point, and returns `true`, if it has an encoding.
     pub(super) fn builtin_loc(&mut self, loc: Loc) -> bool {
         match loc.kind(self.tables.ctx) {
             LocKind::Unknown => self.number(attr_code::UNKNOWN_LOC),
-            LocKind::File(span) => self.file_span(span),
+            LocKind::File(span) => self.file_range(span),
             LocKind::Name { name, child } => {
                 self.number(attr_code::NAME_LOC);
                 self.string_attr(name);
@@ -140,15 +139,8 @@ impl Fields<'_, '_> {
         true
     }
 
-    #[inline]
-    fn file_span(&mut self, span: FileSpan) {
+    fn file_range(&mut self, span: FileSpan) {
         let FileSpan { file, line, column, end_line, end_column } = span;
-        if end_line == line && end_column == column {
-            self.number(attr_code::FILE_POINT_LOC);
-            self.string_attr(file);
-            self.number(line.into());
-            return self.number(column.into());
-        }
         self.number(attr_code::FILE_RANGE_LOC);
         self.string_attr(file);
         let numbers: &[u32] = if end_line == line {

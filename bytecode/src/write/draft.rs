@@ -5,28 +5,45 @@
 
 use super::output::{Output, number_len};
 
+/// Few gaps between two holes are longer than this.
+const SHORT_GAP: usize = 16;
+
+/// What fills a hole.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Hole {
-    /// The index of the entry with this id.
-    Entry(u32),
-    /// The index of the entry with this id, with a flag.
-    FlaggedEntry(u32, bool),
-    /// The index of the op name with this id.
-    OpName(u32),
+pub(super) enum HoleKind {
+    /// The index of an entry.
+    Entry,
+    /// The index of an entry, with a flag.
+    FlaggedEntry(bool),
+    /// The index of an op name.
+    OpName,
     /// The length of what follows, up to the matching [`SectionEnd`](Self::SectionEnd).
     SectionLength,
     /// It takes no bytes.
     SectionEnd,
+    /// It takes no bytes, and divides a gap that is too long for one [`Hole`].
+    Filler,
+}
+
+/// An op has about three holes, so they are kept small.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Hole {
+    /// The number of bytes since the previous hole.
+    gap: u16,
+    kind: HoleKind,
+    /// The id of the entry or op name, if the hole is for one.
+    id: u32,
 }
 
 #[derive(Default, PartialEq, Eq, Hash)]
 pub(super) struct Draft {
     pub(super) bytes: Vec<u8>,
-    /// Each hole, with the number of bytes before it.
-    holes: Vec<(usize, Hole)>,
+    holes: Vec<Hole>,
+    /// The number of bytes before the last hole, or before the last [`Mark`] if that is later.
+    gap_start: usize,
 }
 
-/// A position in a [`Draft`].
+/// A position between two parts of a [`Draft`].
 #[derive(Clone, Copy, Default)]
 pub(super) struct Mark {
     bytes: usize,
@@ -40,31 +57,53 @@ pub(super) struct Indices {
 }
 
 impl Indices {
-    /// The number that fills `hole`, unless that belongs to a section.
+    /// The number that fills `hole`, if that is an index.
     #[inline]
     fn number_for(&self, hole: Hole) -> Option<u64> {
-        let entry = |id: u32| u64::from(self.entries[id as usize]);
-        match hole {
-            Hole::Entry(id) => Some(entry(id)),
-            Hole::FlaggedEntry(id, flag) => Some(entry(id) << 1 | u64::from(flag)),
-            Hole::OpName(id) => Some(self.op_names[id as usize].into()),
-            Hole::SectionLength | Hole::SectionEnd => None,
+        let entry = || u64::from(self.entries[hole.id as usize]);
+        match hole.kind {
+            HoleKind::Entry => Some(entry()),
+            HoleKind::FlaggedEntry(flag) => Some(entry() << 1 | u64::from(flag)),
+            HoleKind::OpName => Some(self.op_names[hole.id as usize].into()),
+            HoleKind::SectionLength | HoleKind::SectionEnd | HoleKind::Filler => None,
         }
     }
 }
 
 impl Draft {
+    /// Leaves a hole for the index of the entry or op name `id`.
     #[inline]
-    pub(super) fn hole(&mut self, hole: Hole) {
-        self.holes.push((self.bytes.len(), hole));
+    pub(super) fn hole(&mut self, kind: HoleKind, id: u32) {
+        let mut gap = self.bytes.len() - self.gap_start;
+        while gap > u16::MAX.into() {
+            self.holes.push(Hole { gap: u16::MAX, kind: HoleKind::Filler, id: 0 });
+            gap -= usize::from(u16::MAX);
+        }
+        self.holes.push(Hole { gap: gap as u16, kind, id });
+        self.gap_start = self.bytes.len();
+    }
+
+    /// Starts a section, which lasts up to the matching [`end_section`](Self::end_section).
+    pub(super) fn begin_section(&mut self, id: u8) {
+        self.bytes.push(id);
+        self.hole(HoleKind::SectionLength, 0);
+    }
+
+    pub(super) fn end_section(&mut self) {
+        self.hole(HoleKind::SectionEnd, 0);
     }
 
     pub(super) fn is_empty(&self) -> bool {
         self.bytes.is_empty() && self.holes.is_empty()
     }
 
-    #[inline]
-    pub(super) fn end(&self) -> Mark {
+    /// Ends a part that can be [filled](Self::fill_between) alone.
+    pub(super) fn mark(&mut self) -> Mark {
+        self.gap_start = self.bytes.len();
+        self.end()
+    }
+
+    fn end(&self) -> Mark {
         Mark { bytes: self.bytes.len(), holes: self.holes.len() }
     }
 
@@ -72,10 +111,15 @@ impl Draft {
     pub(super) fn truncate(&mut self, mark: Mark) {
         self.bytes.truncate(mark.bytes);
         self.holes.truncate(mark.holes);
+        self.gap_start = mark.bytes;
     }
 
-    /// Appends the part from `start` to `end`, which has no section, with its holes filled.
-    #[inline]
+    /// Appends the bytes of a draft that has no marks, with their holes filled.
+    pub(super) fn fill(&self, indices: &Indices, out: &mut Vec<u8>) {
+        self.fill_between(Mark::default(), self.end(), indices, out);
+    }
+
+    /// Appends the part between two consecutive marks, with its holes filled.
     pub(super) fn fill_between(
         &self,
         start: Mark,
@@ -83,51 +127,48 @@ impl Draft {
         indices: &Indices,
         out: &mut Vec<u8>,
     ) {
-        let mut copied = start.bytes;
-        for &(offset, hole) in &self.holes[start.holes..end.holes] {
-            out.extend_from_slice(&self.bytes[copied..offset]);
-            copied = offset;
-            out.number(indices.number_for(hole).expect("the part has no section"));
-        }
-        out.extend_from_slice(&self.bytes[copied..end.bytes]);
-    }
-
-    /// The bytes with their holes filled.
-    pub(super) fn fill(&self, indices: &Indices) -> Vec<u8> {
-        let mut lengths = self.section_lengths(indices).into_iter();
-        let mut out = Vec::with_capacity(self.bytes.len() + 2 * self.holes.len());
-        let mut copied = 0;
-        for &(offset, hole) in &self.holes {
-            out.extend_from_slice(&self.bytes[copied..offset]);
-            copied = offset;
-            let number =
-                if hole == Hole::SectionLength { lengths.next() } else { indices.number_for(hole) };
-            if let Some(number) = number {
-                out.number(number);
+        let holes = &self.holes[start.holes..end.holes];
+        let mut lengths = section_lengths(holes, indices).into_iter();
+        let mut rest = &self.bytes[start.bytes..end.bytes];
+        for &hole in holes {
+            let gap = usize::from(hole.gap);
+            match rest.first_chunk::<SHORT_GAP>() {
+                // Copying a fixed number of bytes is faster than copying the right number.
+                Some(chunk) if gap <= SHORT_GAP => {
+                    out.extend_from_slice(chunk);
+                    out.truncate(out.len() - SHORT_GAP + gap);
+                }
+                _ => out.extend_from_slice(&rest[..gap]),
             }
-        }
-        out.extend_from_slice(&self.bytes[copied..]);
-        out
-    }
-
-    /// The length of each section once its holes are filled, in the order in which they start.
-    fn section_lengths(&self, indices: &Indices) -> Vec<u64> {
-        let mut lengths = Vec::new();
-        // For each section that has not ended: its position in `lengths`, and where it starts.
-        let mut open = Vec::new();
-        let mut filled_bytes = 0;
-        for &(offset, hole) in &self.holes {
+            rest = &rest[gap..];
             if let Some(number) = indices.number_for(hole) {
-                filled_bytes += number_len(number);
-            } else if hole == Hole::SectionLength {
-                open.push((lengths.len(), offset + filled_bytes));
-                lengths.push(0);
-            } else {
-                let (section, start) = open.pop().expect("a section ends after it starts");
-                lengths[section] = (offset + filled_bytes - start) as u64;
-                filled_bytes += number_len(lengths[section]);
+                out.number(number);
+            } else if hole.kind == HoleKind::SectionLength {
+                out.number(lengths.next().expect("each section has a length"));
             }
         }
-        lengths
+        out.extend_from_slice(rest);
     }
+}
+
+/// The length of each section once its holes are filled, in the order in which they start.
+fn section_lengths(holes: &[Hole], indices: &Indices) -> Vec<u64> {
+    let mut lengths = Vec::new();
+    // For each section that has not ended: its position in `lengths`, and where it starts.
+    let mut open = Vec::new();
+    let mut offset = 0;
+    for &hole in holes {
+        offset += usize::from(hole.gap);
+        if let Some(number) = indices.number_for(hole) {
+            offset += number_len(number);
+        } else if hole.kind == HoleKind::SectionLength {
+            open.push((lengths.len(), offset));
+            lengths.push(0);
+        } else if hole.kind == HoleKind::SectionEnd {
+            let (section, start) = open.pop().expect("a section ends after it starts");
+            lengths[section] = (offset - start) as u64;
+            offset += number_len(lengths[section]);
+        }
+    }
+    lengths
 }

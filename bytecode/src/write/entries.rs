@@ -2,21 +2,23 @@
 //! indices.
 
 use std::cmp::Reverse;
+use std::num::NonZeroU32;
 
-use regionir::{Attr, AttrKind, Context, Encoder, Parameters, TypeKind};
+use regionir::{Attr, AttrKind, Context, Encoder, Ident, Parameters, TypeKind};
 
 use super::draft::{Draft, Indices, Mark};
 use super::fields::Fields;
 use super::output::Output;
-use super::tables::{Subject, Tables};
+use super::tables::{Point, Subject, Tables};
 use crate::format::{BUILTIN, attr_code, note};
 
 /// An index below the first of these takes one byte, and one below the second takes two.
 const SIZE_CLASS_ENDS: [usize; 2] = [1 << 7, 1 << 14];
 
+/// An entry in the draft.
 #[derive(Clone, Copy)]
-struct Encoded {
-    /// It starts where the entry with the previous id ends.
+struct Drafted {
+    /// The entry starts where the previous one ends.
     end: Mark,
     dialect: u32,
     is_text: bool,
@@ -24,7 +26,13 @@ struct Encoded {
 
 pub(super) struct Entries {
     draft: Draft,
-    by_id: Vec<Encoded>,
+    /// The first item is not an entry. It marks the start of the draft.
+    drafted: Vec<Drafted>,
+    /// The position in `drafted` of each entry, by its id. A [`Point`] has none: points are so many
+    /// and so simple that they are written straight from their subjects.
+    positions: Vec<Option<NonZeroU32>>,
+    /// The file of the last point, and the id of the entry for its name.
+    last_file: Option<(Ident, u32)>,
     /// The [notes](note), which are the last attribute unless they are empty.
     notes: Draft,
     builtin_dialect: u32,
@@ -54,24 +62,52 @@ fn declared(ctx: &Context, subject: Subject) -> Option<Parameters<'_>> {
 impl Entries {
     /// Encodes each entry of `tables`, and each that those refer to. It does not recurse.
     pub(super) fn encode(tables: &mut Tables<'_>) -> Self {
+        let builtin_dialect = tables.dialect(BUILTIN);
         let mut entries = Self {
             draft: Draft::default(),
-            by_id: Vec::with_capacity(tables.subjects.len()),
+            drafted: vec![Drafted {
+                end: Mark::default(),
+                dialect: builtin_dialect,
+                is_text: false,
+            }],
+            positions: Vec::with_capacity(tables.subjects.len()),
+            last_file: None,
             notes: Draft::default(),
-            builtin_dialect: tables.dialect(BUILTIN),
+            builtin_dialect,
         };
-        while let Some(&subject) = tables.subjects.get(entries.by_id.len()) {
-            entries.add(tables, subject);
+        while let Some(&subject) = tables.subjects.get(entries.positions.len()) {
+            if let Some(point) = Point::of(tables.ctx, subject) {
+                let file_id = entries.file_id(tables, point.file);
+                tables.count_use(file_id);
+                entries.positions.push(None);
+            } else {
+                entries.add(tables, subject);
+            }
         }
         entries.note_shared_distinct_attrs(tables);
         entries
     }
 
+    /// The id of the entry for the name of `file`.
     #[inline]
+    fn file_id(&mut self, tables: &mut Tables<'_>, file: Ident) -> u32 {
+        match self.last_file {
+            Some((last, id)) if last == file => id,
+            _ => self.last_file.insert((file, tables.entry(Subject::String(file)))).1,
+        }
+    }
+
+    fn dialect_of(&self, id: u32) -> u32 {
+        let position = self.positions[id as usize];
+        position
+            .map_or(self.builtin_dialect, |position| self.drafted[position.get() as usize].dialect)
+    }
+
+    /// Drafts the entry with the next id.
     fn add(&mut self, tables: &mut Tables<'_>, subject: Subject) {
         let ctx = tables.ctx;
-        let id = self.by_id.len() as u32;
-        let start = self.draft.end();
+        let id = self.positions.len() as u32;
+        let start = self.draft.mark();
         let mut dialect = self.builtin_dialect;
         let is_encoded = match declared(ctx, subject) {
             Some(parameters) => {
@@ -90,11 +126,11 @@ impl Entries {
             self.draft.truncate(start);
             self.text(tables, subject, id);
         }
-        self.by_id.push(Encoded { end: self.draft.end(), dialect, is_text: !is_encoded });
+        self.positions.push(NonZeroU32::new(self.drafted.len() as u32));
+        self.drafted.push(Drafted { end: self.draft.mark(), dialect, is_text: !is_encoded });
     }
 
     /// Writes `subject`, and returns `true`, if the builtin dialect has an encoding for it.
-    #[inline]
     fn builtin(&mut self, tables: &mut Tables<'_>, subject: Subject, id: u32) -> bool {
         let mut fields = Fields { tables, draft: &mut self.draft };
         match subject {
@@ -190,24 +226,29 @@ impl Entries {
     /// Puts the most used entries first, since small indices take fewer bytes. Among indices of one
     /// size, the entries of a dialect are adjacent, since each run of them has a header.
     pub(super) fn order(&self, tables: &Tables<'_>) -> Order {
-        let ids = 0..self.by_id.len() as u32;
-        let (mut types, mut attrs): (Vec<u32>, Vec<u32>) =
-            ids.partition(|&id| tables.subjects[id as usize].is_type());
-        for ids in [&mut attrs, &mut types] {
-            ids.sort_by_key(|&id| Reverse(tables.use_counts[id as usize]));
+        let use_count = |id: u32| tables.use_counts[id as usize];
+        let [attrs, types] = [false, true].map(|are_types| {
+            let all_ids = 0..self.positions.len() as u32;
+            let ids = all_ids.filter(|&id| tables.subjects[id as usize].is_type() == are_types);
+            // Most entries are used once, and those need no sorting.
+            let mut order: Vec<u32> = ids.clone().filter(|&id| use_count(id) > 1).collect();
+            order.sort_by_key(|&id| Reverse(use_count(id)));
+            order.extend(ids.filter(|&id| use_count(id) <= 1));
+
             let mut start = 0;
             for end in SIZE_CLASS_ENDS.into_iter().chain([usize::MAX]) {
-                let end = end.min(ids.len());
-                ids[start..end].sort_by_key(|&id| self.by_id[id as usize].dialect);
+                let end = end.min(order.len());
+                order[start..end].sort_by_key(|&id| self.dialect_of(id));
                 start = end;
             }
-        }
+            order
+        });
         Order { attrs, types }
     }
 
     /// The two sections of the entries: their sizes, and their bytes.
     pub(super) fn sections(
-        &self,
+        &mut self,
         tables: &mut Tables<'_>,
         order: &Order,
         indices: &Indices,
@@ -217,38 +258,63 @@ impl Entries {
         let mut data = Vec::new();
         sizes.count(order.attrs.len() + usize::from(has_notes));
         sizes.count(order.types.len());
-        self.write_groups(&order.attrs, indices, &mut sizes, &mut data);
+        self.write_groups(tables, &order.attrs, indices, &mut sizes, &mut data);
         if has_notes {
-            let notes = self.notes.fill(indices);
+            let start = data.len();
+            self.notes.fill(indices, &mut data);
             sizes.number(tables.dialect(note::DIALECT).into());
             sizes.count(1);
-            sizes.flagged(notes.len(), true);
-            data.extend_from_slice(&notes);
+            sizes.flagged(data.len() - start, true);
         }
-        self.write_groups(&order.types, indices, &mut sizes, &mut data);
+        self.write_groups(tables, &order.types, indices, &mut sizes, &mut data);
         [sizes, data]
     }
 
+    /// Writes the entries `ids`, in groups that each have one dialect.
     fn write_groups(
-        &self,
-        ids: &[u32],
+        &mut self,
+        tables: &mut Tables<'_>,
+        mut ids: &[u32],
         indices: &Indices,
         sizes: &mut Vec<u8>,
         data: &mut Vec<u8>,
     ) {
-        let dialect_of = |id: u32| self.by_id[id as usize].dialect;
-        for group in ids.chunk_by(|&first, &second| dialect_of(first) == dialect_of(second)) {
-            sizes.number(dialect_of(group[0]).into());
-            sizes.count(group.len());
-            for &id in group {
-                let entry = self.by_id[id as usize];
-                let previous = (id as usize).checked_sub(1);
-                let start = previous.map_or(Mark::default(), |previous| self.by_id[previous].end);
-                let offset = data.len();
-                self.draft.fill_between(start, entry.end, indices, data);
-                sizes.flagged(data.len() - offset, !entry.is_text);
+        while let Some(&first) = ids.first() {
+            let dialect = self.dialect_of(first);
+            let len = ids.iter().take_while(|&&id| self.dialect_of(id) == dialect).count();
+            sizes.number(dialect.into());
+            sizes.count(len);
+            for &id in &ids[..len] {
+                let start = data.len();
+                let is_text = self.write_entry(tables, id, indices, data);
+                sizes.flagged(data.len() - start, !is_text);
             }
+            ids = &ids[len..];
         }
+    }
+
+    /// Writes the bytes of the entry `id`, and returns whether they are text.
+    #[inline]
+    fn write_entry(
+        &mut self,
+        tables: &mut Tables<'_>,
+        id: u32,
+        indices: &Indices,
+        out: &mut Vec<u8>,
+    ) -> bool {
+        if let Some(position) = self.positions[id as usize] {
+            let position = position.get() as usize;
+            let Drafted { end, is_text, .. } = self.drafted[position];
+            self.draft.fill_between(self.drafted[position - 1].end, end, indices, out);
+            return is_text;
+        }
+        let point = Point::of(tables.ctx, tables.subjects[id as usize]);
+        let Point { file, line, column } = point.expect("every other entry is drafted");
+        out.number(attr_code::FILE_POINT_LOC);
+        out.number(indices.entries[self.file_id(tables, file) as usize].into());
+        out.number(line.into());
+        out.number(column.into());
+        false
     }
 }
 

@@ -3,7 +3,7 @@
 
 use regionir::{Attr, Context, Encoder, Ident, Loc, Type};
 
-use super::draft::{Draft, Hole};
+use super::draft::{Draft, HoleKind};
 use super::output::Output;
 use super::tables::{Subject, Tables};
 
@@ -17,10 +17,10 @@ impl Fields<'_, '_> {
     #[inline]
     pub(super) fn entry_id(&mut self, id: u32) {
         self.tables.count_use(id);
-        self.draft.hole(Hole::Entry(id));
+        self.draft.hole(HoleKind::Entry, id);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn entry(&mut self, subject: Subject) {
         let id = self.tables.entry(subject);
         self.entry_id(id);
@@ -29,7 +29,7 @@ impl Fields<'_, '_> {
     pub(super) fn flagged_entry(&mut self, subject: Subject, flag: bool) {
         let id = self.tables.entry(subject);
         self.tables.count_use(id);
-        self.draft.hole(Hole::FlaggedEntry(id, flag));
+        self.draft.hole(HoleKind::FlaggedEntry(flag), id);
     }
 
     #[inline]

@@ -29,7 +29,6 @@ use self::entries::Entries;
 use self::output::Output;
 use self::resources::Resources;
 use self::tables::Tables;
-use self::use_order::UserPositions;
 use crate::format::{MAGIC, section, version};
 
 /// The name of the writer, which MLIR shows in its errors. It has no version, so that the same IR
@@ -49,10 +48,9 @@ const PRODUCER: &[u8] = b"regionir\0";
 #[doc(alias = "writeBytecodeToFile")]
 pub fn write(ir: &Ir, op: impl Into<Op>) -> Result<Vec<u8>> {
     let root = op.into();
-    let (users, op_count) = UserPositions::of(ir, root);
-    let mut tables = Tables::new(ir, op_count);
-    let ops = ops::write_ops(ir, root, users, &mut tables)?;
-    let entries = Entries::encode(&mut tables);
+    let mut tables = Tables::new(ir);
+    let ops = ops::write_ops(ir, root, &mut tables)?;
+    let mut entries = Entries::encode(&mut tables);
     let resources = Resources::write(&mut tables, root.file_resources(ir))?;
 
     let order = entries.order(&tables);
@@ -65,7 +63,7 @@ pub fn write(ir: &Ir, op: impl Into<Op>) -> Result<Vec<u8>> {
     file.section(section::DIALECTS, &tables.dialect_section());
     file.section(section::ENTRY_SIZES, &entry_sizes);
     file.section(section::ENTRIES, &entry_data);
-    file.section(section::OPS, &ops.fill(&indices));
+    ops.fill(&indices, &mut file);
     if let Some(Resources { sizes, data, alignment }) = resources {
         file.section(section::RESOURCE_SIZES, &sizes);
         file.aligned_section(section::RESOURCES, alignment, &data);

@@ -6,7 +6,7 @@
 
 use regionir::{Block, Encoder, HandleMap, Ir, Op, OpTemplate, Region, Result, Traits, Value};
 
-use super::draft::{Draft, Hole};
+use super::draft::{Draft, HoleKind};
 use super::fields::Fields;
 use super::output::Output;
 use super::tables::{Subject, Tables};
@@ -40,6 +40,8 @@ struct OpWriter<'w, 'a> {
     ir: &'a Ir,
     fields: Fields<'w, 'a>,
     templates: Templates,
+    /// The users in the outermost open region that has values. A table of the whole file would
+    /// outgrow the cache.
     users: UserPositions,
     /// The slot of each value of the open regions, in order.
     slots: HandleMap<Value, usize>,
@@ -51,23 +53,19 @@ struct OpWriter<'w, 'a> {
 }
 
 /// The section of ops that holds `root`.
-pub(super) fn write_ops<'a>(
-    ir: &'a Ir,
-    root: Op,
-    users: UserPositions,
-    tables: &mut Tables<'a>,
-) -> Result<Draft> {
+pub(super) fn write_ops<'a>(ir: &'a Ir, root: Op, tables: &mut Tables<'a>) -> Result<Draft> {
     if !root.results(ir).is_empty() || root.successors(ir).len() > 0 {
         return Err(root.error(ir, "cannot be the top op of a file: it has results or successors"));
     }
     let mut draft = Draft::default();
+    draft.begin_section(section::OPS);
     // The section is a block of one op.
     draft.bytes.flagged(1, false);
     let mut writer = OpWriter {
         ir,
         fields: Fields { tables, draft: &mut draft },
         templates: Templates::default(),
-        users,
+        users: UserPositions::default(),
         slots: HandleMap::new(),
         scope_start: 0,
         blocks: HandleMap::new(),
@@ -78,6 +76,7 @@ pub(super) fn write_ops<'a>(
     while let Some(step) = writer.steps.pop() {
         writer.take_step(step)?;
     }
+    draft.end_section();
     Ok(draft)
 }
 
@@ -88,6 +87,9 @@ impl OpWriter<'_, '_> {
             Step::Blocks(block) => self.block(block),
             Step::Region(region) => self.region(region),
             Step::EndRegion { slot_count, block_count } => {
+                if slot_count == 0 {
+                    self.slots.clear();
+                }
                 while self.slots.len() > slot_count {
                     self.slots.pop();
                 }
@@ -97,7 +99,7 @@ impl OpWriter<'_, '_> {
             }
             Step::EndIsolatedOp { outer_scope_start } => {
                 self.scope_start = outer_scope_start;
-                self.fields.draft.hole(Hole::SectionEnd);
+                self.fields.draft.end_section();
             }
         }
         Ok(())
@@ -124,7 +126,7 @@ impl OpWriter<'_, '_> {
         let ir = self.ir;
         let fields = &mut self.fields;
         let template = self.templates.get(fields.tables, OpTemplate::of(ir, op));
-        fields.draft.hole(Hole::OpName(template.name_id));
+        fields.draft.hole(HoleKind::OpName, template.name_id);
         let parts_offset = fields.draft.bytes.len();
         fields.byte(0);
         fields.loc(op.loc(ir));
@@ -209,8 +211,7 @@ impl OpWriter<'_, '_> {
         let draft = &mut *self.fields.draft;
         draft.bytes.flagged(regions.len(), is_isolated);
         if is_isolated {
-            draft.bytes.push(section::OPS);
-            draft.hole(Hole::SectionLength);
+            draft.begin_section(section::OPS);
             self.steps.push(Step::EndIsolatedOp { outer_scope_start: self.scope_start });
             self.scope_start = self.slots.len();
         }
@@ -229,6 +230,9 @@ impl OpWriter<'_, '_> {
                 op_count += 1;
             }
             self.blocks.insert(block, OpenBlock { index, op_count });
+        }
+        if slot_count == 0 && !self.slots.is_empty() {
+            self.users.move_to(ir, region);
         }
 
         let out = &mut self.fields.draft.bytes;

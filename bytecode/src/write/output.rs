@@ -9,6 +9,18 @@ pub(super) fn number_len(number: u64) -> usize {
     bits.div_ceil(7).min(9) as usize
 }
 
+fn write_long_number(out: &mut Vec<u8>, number: u64) {
+    let len = number_len(number);
+    if len > size_of::<u64>() {
+        out.push(0);
+        return out.extend_from_slice(&number.to_le_bytes());
+    }
+    // Copying a fixed number of bytes is faster than copying the right number.
+    let end = out.len() + len;
+    out.extend_from_slice(&((number << 1 | 1) << (len - 1)).to_le_bytes());
+    out.truncate(end);
+}
+
 /// The primitives, as methods of a buffer.
 pub(super) trait Output {
     /// Writes a number. The trailing zeros of its first byte count the bytes that follow.
@@ -42,20 +54,12 @@ pub(super) trait Output {
 }
 
 impl Output for Vec<u8> {
-    #[inline]
+    #[inline(always)]
     fn number(&mut self, number: u64) {
         if number < 0x80 {
             return self.push((number as u8) << 1 | 1);
         }
-        let len = number_len(number);
-        if len > size_of::<u64>() {
-            self.push(0);
-            return self.extend_from_slice(&number.to_le_bytes());
-        }
-        // Copying a fixed number of bytes is faster than copying the right number.
-        let end = self.len() + len;
-        self.extend_from_slice(&((number << 1 | 1) << (len - 1)).to_le_bytes());
-        self.truncate(end);
+        write_long_number(self, number);
     }
 
     fn sized(&mut self, bytes: &[u8]) {

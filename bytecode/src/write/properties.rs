@@ -1,9 +1,10 @@
 //! Encoding the properties of an op as a list without names.
 
-use regionir::{Attr, Context, Encoder, PropertyStorage, StoredProperty};
+use regionir::{Attr, Context, Encoder, PropertyStorage};
 
 use super::fields::Fields;
 use super::output::Output;
+use crate::stored_properties::ListedProperty;
 
 /// A sparse list of sizes can give only this many positions.
 const MAX_SPARSE_LEN: usize = 256;
@@ -20,13 +21,18 @@ pub(super) enum Listed {
 /// exactly those properties, as when the op is invalid or has an undeclared property.
 pub(super) fn to_list(
     ctx: &Context,
-    list: &[StoredProperty],
+    list: &[ListedProperty],
     properties: Attr,
 ) -> Option<Vec<Listed>> {
-    let mut unlisted = properties.as_dict(ctx)?.len();
+    let entries = properties.as_dict(ctx)?;
+    let mut unlisted = entries.len();
+    if unlisted > list.len() {
+        return None;
+    }
     let mut values = Vec::with_capacity(list.len());
     for property in list {
-        let value = properties.get(ctx, property.name);
+        let value =
+            entries.iter().find(|entry| entry.name == property.name).map(|entry| entry.value);
         unlisted = unlisted.checked_sub(value.is_some().into())?;
         values.push(match property.storage {
             PropertyStorage::Optional => Listed::Optional(value),

@@ -2,7 +2,7 @@
 
 use regionir::Encoding;
 
-use super::draft::{Indices, Mark};
+use super::draft::Indices;
 use super::output::Output;
 use super::tables::Tables;
 use crate::format::section;
@@ -82,7 +82,7 @@ impl Tables<'_> {
         out.count(drafts.len());
         for (draft, _) in drafts {
             filled.clear();
-            draft.fill_between(Mark::default(), draft.end(), indices, &mut filled);
+            draft.fill(indices, &mut filled);
             out.sized(&filled);
         }
         out

@@ -1,7 +1,9 @@
 //! The tables of a file while it is written. Each gives a number to what is added to it.
 
 use hashbrown::HashMap;
-use regionir::{Attr, AttrKind, Context, DistinctId, FragmentPrinter, HandleMap, Ident, Loc, Type};
+use regionir::{
+    Attr, AttrKind, Context, DistinctId, FragmentPrinter, HandleMap, Ident, Loc, LocKind, Type,
+};
 
 use super::draft::Draft;
 
@@ -34,6 +36,25 @@ impl Subject {
 
     pub(super) fn is_type(self) -> bool {
         matches!(self, Self::Type(_))
+    }
+}
+
+/// A location that is one line and column of a file.
+#[derive(Clone, Copy)]
+pub(super) struct Point {
+    pub(super) file: Ident,
+    pub(super) line: u32,
+    pub(super) column: u32,
+}
+
+impl Point {
+    /// The point that `subject` is, if any.
+    #[inline]
+    pub(super) fn of(ctx: &Context, subject: Subject) -> Option<Self> {
+        let Subject::Loc(loc) = subject else { return None };
+        let LocKind::File(span) = loc.kind(ctx) else { return None };
+        let is_point = span.end_line == span.line && span.end_column == span.column;
+        is_point.then_some(Self { file: span.file, line: span.line, column: span.column })
     }
 }
 
@@ -73,8 +94,11 @@ pub(super) struct Tables<'a> {
     pub(super) subjects: Vec<Subject>,
     /// How many references there are to each entry.
     pub(super) use_counts: Vec<u32>,
-    /// Locations are the great majority, so they have a map with smaller keys.
-    loc_ids: HashMap<Loc, u32>,
+    /// For a file and a line, the column and the id of the first [`Point`] on that line. These are
+    /// most of the entries, and this map keeps consecutive lines together in the cache.
+    first_points: HandleMap<(Ident, u32), (u32, u32)>,
+    /// Types are looked up most often, so they have a map with smaller keys.
+    type_ids: HashMap<Type, u32>,
     other_ids: HashMap<Subject, u32>,
     /// Each distinct set of properties, with its index.
     pub(super) properties: HashMap<Draft, usize>,
@@ -86,16 +110,16 @@ pub(super) struct Tables<'a> {
 }
 
 impl<'a> Tables<'a> {
-    /// Empty tables, with room for the locations of `op_count` ops.
-    pub(super) fn new(ctx: &'a Context, op_count: usize) -> Self {
+    pub(super) fn new(ctx: &'a Context) -> Self {
         Self {
             ctx,
             strings: Numbering::new(),
             dialects: Numbering::new(),
             op_names: Vec::new(),
-            subjects: Vec::with_capacity(op_count),
-            use_counts: Vec::with_capacity(op_count),
-            loc_ids: HashMap::with_capacity(op_count),
+            subjects: Vec::new(),
+            use_counts: Vec::new(),
+            first_points: HandleMap::new(),
+            type_ids: HashMap::new(),
             other_ids: HashMap::new(),
             properties: HashMap::new(),
             resource_handles: Numbering::new(),
@@ -105,18 +129,25 @@ impl<'a> Tables<'a> {
     }
 
     /// The id of the entry for `subject`, which is added if it is new.
-    #[inline]
+    #[inline(always)]
     pub(super) fn entry(&mut self, subject: Subject) -> u32 {
-        let add = || {
+        let mut add = || {
             let id = self.subjects.len().try_into().expect("a file has under 2^32 entries");
             self.subjects.push(subject);
             self.use_counts.push(0);
             id
         };
-        match subject {
-            Subject::Loc(loc) => *self.loc_ids.entry(loc).or_insert_with(add),
-            _ => *self.other_ids.entry(subject).or_insert_with(add),
+        if let Subject::Type(ty) = subject {
+            return *self.type_ids.entry(ty).or_insert_with(add);
         }
+        if let Some(Point { file, line, column }) = Point::of(self.ctx, subject) {
+            let (first_column, id) =
+                *self.first_points.get_or_insert_with((file, line), || (column, add()));
+            if first_column == column {
+                return id;
+            }
+        }
+        *self.other_ids.entry(subject).or_insert_with(add)
     }
 
     /// Counts a reference to the entry `id`.

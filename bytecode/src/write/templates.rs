@@ -1,21 +1,21 @@
 //! Entering the name, attributes and properties of an op into the tables, once for each combination.
 
 use hashbrown::HashMap;
-use regionir::{Attr, Encoder, OpName, OpTemplate, StoredProperty};
+use regionir::{Attr, Encoder, OpName, OpTemplate};
 
 use super::draft::Draft;
 use super::fields::Fields;
 use super::properties::to_list;
 use super::tables::{OpNameEntry, Subject, Tables};
 use crate::format::version;
-use crate::stored_properties::{self, is_mlir_dialect};
+use crate::stored_properties::{self, ListedProperty, is_mlir_dialect};
 
 /// How the ops of one name store their properties.
 enum PropertyForm {
     /// As one attribute. Any reader can decode that, and it survives a change of the declaration.
     Whole,
     /// As a list without names, which is what MLIR expects of an op that it knows.
-    Listed(Vec<StoredProperty>),
+    Listed(Vec<ListedProperty>),
     /// Among the discardable attributes, where MLIR finds them too. This is for an op that MLIR
     /// knows, but whose list the context does not have.
     Merged,
@@ -59,9 +59,8 @@ impl UsedName {
         let list = stored_properties::from_encoding(ctx, name)
             .or_else(|| stored_properties::from_schema(ctx, name).filter(|_| is_known_to_mlir));
         let form = match list {
-            Some(mut list) => {
-                stored_properties::sort(&mut list, version::CURRENT);
-                PropertyForm::Listed(list)
+            Some(list) => {
+                PropertyForm::Listed(stored_properties::in_file_order(ctx, list, version::CURRENT))
             }
             None if is_known_to_mlir => PropertyForm::Merged,
             None => PropertyForm::Whole,

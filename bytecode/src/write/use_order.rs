@@ -5,11 +5,12 @@
 
 use std::cmp::Reverse;
 
-use regionir::{HandleMap, Ir, Op, Value, Values};
+use regionir::{HandleMap, Ir, Op, Region, Value, Values};
 
 use super::output::Output;
 
-/// The position in the file of each op that has operands.
+/// The order in the file of the ops that have operands, within one region.
+#[derive(Default)]
 pub(super) struct UserPositions(HandleMap<Op, u32>);
 
 /// The permutations of some results of one op, or of some arguments of one block.
@@ -20,17 +21,14 @@ pub(super) struct UseOrders {
 }
 
 impl UserPositions {
-    /// The positions of the ops in `root`, and the number of all ops in it.
-    pub(super) fn of(ir: &Ir, root: Op) -> (Self, usize) {
-        let mut positions = HandleMap::new();
-        let mut op_count = 0;
-        for op in root.walk(ir) {
+    /// Forgets the positions, and finds those of the ops in `region`, at any depth.
+    pub(super) fn move_to(&mut self, ir: &Ir, region: Region) {
+        self.0.clear();
+        for (position, op) in (0..).zip(region.walk(ir)) {
             if !op.operands(ir).is_empty() {
-                positions.insert(op, op_count);
+                self.0.insert(op, position);
             }
-            op_count += 1;
         }
-        (Self(positions), op_count as usize)
     }
 
     /// The orders of `values`, unless all have the default order.
@@ -46,8 +44,8 @@ impl UserPositions {
         (!permutations.is_empty()).then_some(UseOrders { value_count, permutations })
     }
 
-    /// For each use of `value`, a key that increases along the file. A use by an op that is not
-    /// written is left out.
+    /// For each use of `value`, a key that increases along the file. A use outside the region,
+    /// which is invalid, is left out.
     fn places(&self, ir: &Ir, value: Value) -> impl Iterator<Item = (u32, usize)> {
         value.uses(ir).filter_map(|found| Some((*self.0.get(found.op)?, found.index)))
     }

@@ -3,6 +3,7 @@
 use regionir::prelude::*;
 use regionir_bytecode::{fuzz, read, read_with, write};
 
+use crate::crafted::{CraftedFile, code, list};
 use crate::stored::stored_file;
 use crate::support::*;
 
@@ -68,29 +69,17 @@ fn a_failed_read_leaves_the_other_ops_alone() {
     assert_eq!(text_of(&ir, module), before);
 }
 
-/// A file with the op name `t.op`, the unknown location as attribute 0, and `attr` as attribute 1.
-fn file_with(attr: &[u8], ops: &[u8]) -> Vec<u8> {
-    let number = |small: usize| (small as u8) << 1 | 1;
-    let sections: [(u8, &[u8]); 6] = [
-        (0, b"\x07\x07\x05\x11builtin\0t\0op\0"),
-        (1, b"\x05\x01\x05\x03\x03\x03\x09"),
-        (3, &[5, 1, 1, 5, 7, number(attr.len() << 1 | 1)]),
-        (2, &[&[0x1F], attr].concat()),
-        (4, ops),
-        (8, b"\x01"),
-    ];
-    let mut file = b"ML\xEFR\x0D\0".to_vec();
-    for (id, contents) in sections {
-        file.extend([id, number(contents.len())]);
-        file.extend(contents);
-    }
-    file
+/// A file with `attr` as attribute 1.
+fn file_with(attr: &[u64], ops: &[u8]) -> Vec<u8> {
+    let mut file = CraftedFile::new();
+    file.attr(attr);
+    file.with_ops(ops)
 }
 
 #[test]
 fn a_file_is_not_believed() {
     const HUGE: &[u8] = b"\x00\xFF\xFF\xFF\xFF\xFF\xFF\xFF\x0F";
-    const UNIT: &[u8] = b"\x0F";
+    const UNIT: &[u64] = &[code::UNIT];
     const OP_AT_ATTR: &[u8] = b"\x05\x01\x00\x03";
     const OP_WITH_REGION: &[u8] = b"\x05\x01\x10\x01\x05";
     let mut ir = Ir::new(&standard_context());
@@ -98,8 +87,8 @@ fn a_file_is_not_believed() {
 
     for (attr, ops, expected) in [
         (UNIT, OP_AT_ATTR, "byte 49: expected a location"),
-        (b"\x15\x03\x03", OP_AT_ATTR, "holds itself"),
-        (&[b"\x01", HUGE].concat(), OP_AT_ATTR, "items cannot fit"),
+        (&[code::CALL_SITE, 1, 1], OP_AT_ATTR, "holds itself"),
+        (&[code::ARRAY, 1 << 60], OP_AT_ATTR, "items cannot fit"),
         (UNIT, &[b"\x05\x01\x02\x01", HUGE].concat(), "items cannot fit"),
         (UNIT, &[b"\x05\x01\x10\x01", HUGE].concat(), "too short"),
         (UNIT, &[OP_WITH_REGION, HUGE].concat(), "too short"),
@@ -113,6 +102,77 @@ fn a_file_is_not_believed() {
         assert!(error.message().contains(expected), "{error}");
     }
     ir.check_integrity().unwrap();
+}
+
+/// Checks that a file is refused if an op holds all attributes that `make` returns, but not if it
+/// holds only the first.
+#[track_caller]
+fn check_expands_too_much(make: impl Fn(&mut CraftedFile) -> Vec<u64>) {
+    let read_first = |count: usize| {
+        let mut file = CraftedFile::new();
+        let mut attrs = make(&mut file);
+        attrs.truncate(count);
+        let array = file.attr(&list(code::ARRAY, &attrs));
+        read(&mut Ir::new(&standard_context()), &file.with_op_holding(array))
+    };
+    read_first(1).unwrap();
+    let error = read_first(usize::MAX).unwrap_err();
+    assert!(error.message().contains("expands to too many items"), "{error}");
+}
+
+#[test]
+fn copies_of_a_fused_location_are_limited() {
+    check_expands_too_much(|file| {
+        let name = file.attr(&[code::STRING, 1]);
+        let points: Vec<_> =
+            (0..3000).map(|line| file.attr(&[code::POINT, name, line, 0])).collect();
+        let shared = file.attr(&list(code::FUSED, &points));
+        points.iter().map(|&point| file.attr(&list(code::FUSED, &[point, shared]))).collect()
+    });
+}
+
+#[test]
+fn scans_of_a_shape_are_limited() {
+    check_expands_too_much(|file| {
+        let byte = file.ty(&[code::INT_TYPE, 8 << 2]);
+        // The signed number 1 is stored as 2.
+        let ty = file.ty(&[list(code::TENSOR_TYPE, &[2; 5000]), vec![byte]].concat());
+        (0..1000).map(|_| file.attr(&[code::DENSE, ty, 1, 0])).collect()
+    });
+}
+
+#[test]
+fn items_that_take_no_bytes_are_limited() {
+    check_expands_too_much(|file| {
+        let empty = file.ty(&[code::INT_TYPE, 0]);
+        (0..20).map(|_| file.attr(&[code::DENSE_ARRAY, empty, 100_000, 0])).collect()
+    });
+}
+
+#[test]
+fn restarts_of_a_list_with_deep_items_are_limited() {
+    let mut file = CraftedFile::new();
+    let unit = file.attr(&[code::UNIT]);
+    let mut items = vec![unit; 300_000];
+    for _ in 0..400 {
+        items.insert(0, (0..260).fold(unit, |inner, _| file.attr(&list(code::ARRAY, &[inner]))));
+    }
+    let array = file.attr(&list(code::ARRAY, &items));
+    let error = read(&mut Ir::new(&standard_context()), &file.with_op_holding(array)).unwrap_err();
+    assert!(error.message().contains("expands to too many items"), "{error}");
+}
+
+#[test]
+fn an_error_does_not_spell_out_a_shared_type() {
+    let mut file = CraftedFile::new();
+    let byte = file.ty(&[code::INT_TYPE, 8 << 2]);
+    let tuple = (0..100).fold(byte, |inner, _| file.ty(&list(code::TUPLE_TYPE, &[inner, inner])));
+    let vector = file.ty(&[code::VECTOR_TYPE, 1, 2, tuple]);
+    for ty in [tuple, vector] {
+        let mut file = file.clone();
+        let dense = file.attr(&[code::DENSE, ty, 1, 0]);
+        assert!(read(&mut Ir::new(&standard_context()), &file.with_op_holding(dense)).is_err());
+    }
 }
 
 #[test]

@@ -104,21 +104,61 @@ fn a_damaged_function_does_not_harm_the_others() {
         assert_eq!(ir.op_count(), op_count);
     }
     lazy.load(&mut ir, "main").unwrap();
-    lazy.finish(&mut ir).unwrap();
+    assert!(lazy.load_all(&mut ir).is_err());
+    assert_eq!(names_in(&ir, lazy.module()), ["main", "value", "captures"]);
+    let module = lazy.finish(&mut ir).unwrap();
+    assert_eq!(names_in(&ir, module), ["main", "helper", "value", "external", "inner", "captures"]);
     ir.check_integrity().unwrap();
+}
+
+fn unverified_bytecode(ir: &mut Ir, text: &str) -> Vec<u8> {
+    let mut options = ParseOptions::default();
+    options.verify = false;
+    let module = ir.parse_with(text, &options).unwrap();
+    let bytes = regionir_bytecode::write(ir, module).unwrap();
+    ir.erase_op(module);
+    bytes
 }
 
 #[test]
 fn an_invalid_function_stays_unloaded() {
     let mut ir = Ir::new(&standard_context());
-    let mut options = ParseOptions::default();
-    options.verify = false;
-    let module = ir.parse_with("func.func @f() -> i8 { return }", &options).unwrap();
-    let bytes = regionir_bytecode::write(&ir, module).unwrap();
+    let text = "func.func @f() -> i8 { return }  func.func @g() { call @f() : () -> i8  return }";
+    let bytes = unverified_bytecode(&mut ir, text);
     let mut lazy = open(&mut ir, &bytes);
-    assert!(lazy.load(&mut ir, "f").is_err());
-    assert!(names_in(&ir, lazy.module()).is_empty());
-    assert!(lazy.load_all(&mut ir).is_err());
+    lazy.load(&mut ir, "g").unwrap();
+    let errors = [
+        lazy.load(&mut ir, "f").unwrap_err(),
+        lazy.finish(&mut ir).unwrap_err(),
+        lazy.load_all(&mut ir).unwrap_err(),
+    ];
+    for error in errors {
+        assert!(error.notes().last().unwrap().message().starts_with("<input>, byte "), "{error}");
+    }
+    assert_eq!(names_in(&ir, lazy.module()), ["g"]);
+}
+
+#[test]
+fn what_opening_reads_is_verified() {
+    let mut ir = Ir::new(&standard_context());
+    for text in [
+        r#""builtin.module"() : () -> ()"#,
+        r#"func.func private @f()  %x = "arith.addi"() : () -> i8"#,
+    ] {
+        let bytes = unverified_bytecode(&mut ir, text);
+        assert!(LazyModule::open(&mut ir, &bytes, &ParseOptions::default()).is_err());
+        assert_eq!(ir.op_count(), 0);
+    }
+}
+
+#[test]
+fn opening_decodes_only_the_names_of_symbols() {
+    let ctx = standard_context();
+    let mut bytes = bytecode_of(&ctx, "func.func private @f(!t.breakable)");
+    let offset = position_of(&bytes, b"!t.breakable");
+    bytes[offset] = b'>';
+    let mut ir = Ir::new(&ctx);
+    assert!(open(&mut ir, &bytes).load(&mut ir, "f").is_err());
 }
 
 #[test]
@@ -126,7 +166,7 @@ fn functions_load_lazily_from_version_2_on() {
     for version in 0..=6 {
         let bytes = stored_file(&format!("standard.mlir-22.v{version}.mlirbc"));
         let mut ir = Ir::new(&standard_context());
-        let lazy = open(&mut ir, &bytes);
+        let mut lazy = open(&mut ir, &bytes);
         assert!(lazy.symbols().eq(["table", "external", "count"].map(|name| ir.ident(name))));
         assert_eq!(names_in(&ir, lazy.module()).is_empty(), version >= 2);
         lazy.load_all(&mut ir).unwrap();

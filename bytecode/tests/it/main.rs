@@ -1,5 +1,6 @@
 //! The tests of `regionir-bytecode`.
 
+mod crafted;
 mod damaged;
 mod dialects;
 mod lazy;

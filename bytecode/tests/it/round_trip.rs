@@ -134,6 +134,30 @@ fn unusual_names_locations_and_arrays_survive() {
 }
 
 #[test]
+fn an_array_may_have_more_items_than_the_file_has_bytes() {
+    let text = format!(r#""t.op"() {{a = array<i0: 0{}>}} : () -> ()"#, ", 0".repeat(1000));
+    assert!(check_text_round_trip(&standard_context(), &text).len() < 1000);
+}
+
+#[test]
+fn numbers_of_every_length_survive() {
+    let numbers: Vec<_> = (0..64).map(|bits| ((1_u64 << bits) - 1).to_string()).collect();
+    let shape = numbers.join("x");
+    let text =
+        format!(r#"%x = "t.op"() {{a = [{}]}} : () -> tensor<{shape}xi8>"#, numbers.join(","));
+    check_text_round_trip(&standard_context(), &text);
+}
+
+#[test]
+fn an_op_may_have_many_operands() {
+    let mut ir = Ir::new(&standard_context());
+    let module = ir.parse(r#"%x = "t.define"() : () -> i8  "t.use"(%x) : (i8) -> ()"#).unwrap();
+    let user = module.body(&ir).last_op(&ir).unwrap();
+    ir.set_operands(user, &vec![user.operand_at(&ir, 0); 140_000]);
+    check_round_trip(&ir, module);
+}
+
+#[test]
 fn a_function_at_the_top_is_wrapped_in_a_module() {
     let mut ir = Ir::new(&standard_context());
     let module = ir.parse("func.func @f() { return }  func.func @g() { return }").unwrap();

@@ -49,7 +49,7 @@ table! {
         extra_data: Optional,
     }
     4 DIExpressionElemAttr { opcode: Number, arguments: List<Number> }
-    5 DIExpressionAttr { operations: List<Present> }
+    5 DIExpressionAttr { operations: List<ShortOperation> }
     6 DIFileAttr { name: Text, directory: Text }
     7 DIGlobalVariableAttr {
         scope: Optional, name: Optional, linkage_name: Optional, file: Required, line: Number,
@@ -88,7 +88,9 @@ table! {
 
 /// Writes `attr`, and returns `true`, if an encoding can hold all of it.
 pub(super) fn write(attr: Attr, encoder: &mut dyn Encoder) -> bool {
-    let unit = attr.downcast::<DICompileUnitAttr>(encoder.context());
+    let ctx = encoder.context();
+    let unit = attr.downcast::<DICompileUnitAttr>(ctx);
     let has_omitted_field = unit.is_some_and(|unit| unit.split_debug_filename.is_some());
-    !has_omitted_field && write_listed(attr, encoder)
+    let expression = attr.downcast::<DIExpressionAttr>(ctx).unwrap_or_default();
+    !has_omitted_field && expression.operations.iter().all(is_short) && write_listed(attr, encoder)
 }

@@ -3,7 +3,9 @@
 use regionir::{Attr, AttrValue, Decoder, Diagnostic, Encoder, Ident, Keyword, Result};
 
 use crate::debug::dwarf::{CallingConvention, Encoding, Language, Operation, Tag};
-use crate::debug::{DIEmissionKind, DIFlags, DINameTableKind, DISubprogramFlags};
+use crate::debug::{
+    DIEmissionKind, DIExpressionElemAttr, DIFlags, DINameTableKind, DISubprogramFlags,
+};
 
 /// A way to store a `T`.
 pub(super) trait Storage<T> {
@@ -173,6 +175,33 @@ impl<T: AttrValue> Storage<T> for Present {
 
     fn read(decoder: &mut dyn Decoder) -> Result<T> {
         Optional::read(decoder)?.ok_or_else(|| Diagnostic::new("an item of a list is absent"))
+    }
+}
+
+/// An expression holds a copy of each of its operations, so many references to a long one would take
+/// quadratic memory. No operation of DWARF has nearly this many arguments.
+const MAX_OPERATION_ARGUMENTS: usize = 16;
+
+pub(super) fn is_short(operation: &DIExpressionElemAttr) -> bool {
+    operation.arguments.len() <= MAX_OPERATION_ARGUMENTS
+}
+
+/// Like [`Present`], for an operation that [`is_short`].
+pub(super) struct ShortOperation;
+
+impl Storage<DIExpressionElemAttr> for ShortOperation {
+    fn write(encoder: &mut dyn Encoder, operation: &DIExpressionElemAttr) {
+        Present::write(encoder, operation);
+    }
+
+    fn read(decoder: &mut dyn Decoder) -> Result<DIExpressionElemAttr> {
+        let operation = Present::read(decoder)?;
+        if !is_short(&operation) {
+            return Err(Diagnostic::new(format_args!(
+                "an operation of an expression has more than {MAX_OPERATION_ARGUMENTS} arguments"
+            )));
+        }
+        Ok(operation)
     }
 }
 

@@ -66,6 +66,28 @@ fn a_chain_of_scopes_may_be_longer_than_the_limit_on_nesting() {
 }
 
 #[test]
+fn an_expression_cannot_refer_to_a_long_operation() {
+    let mut ir = new_ir();
+    let operation = format!("DW_OP_plus_uconst(1{})", ", 1".repeat(16));
+    let text = format!(
+        "module attributes {{t.a = #llvm<di_expression_elem {operation}>, \
+         t.b = #llvm.di_expression<[DW_OP_deref]>, t.c = #llvm.di_expression<[{operation}]>}} {{}}"
+    );
+    let module = ir.parse(text).unwrap();
+    let bytes = write(&ir, module).unwrap();
+    check_reads_as(&bytes, &ir, module);
+
+    // Some change of one byte makes the short expression refer to the long operation.
+    let is_refused = |(offset, index): (usize, u8)| {
+        let mut bytes = bytes.clone();
+        bytes[offset] = index << 2 | 3;
+        read(&mut ir, &bytes).is_err_and(|error| error.message().contains("than 16 arguments"))
+    };
+    let mut changes = (0..bytes.len()).flat_map(|offset| (0..16).map(move |index| (offset, index)));
+    assert!(changes.any(is_refused));
+}
+
+#[test]
 fn the_fuzz_target_passes_on_altered_files() {
     let ir = new_ir();
     for offset in 0..OURS.len() {
