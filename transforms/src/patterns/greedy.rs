@@ -25,6 +25,9 @@ const ROUNDS_WITHOUT_ANALYSIS: usize = 4;
 const FUEL_PER_ITEM: usize = 64;
 const SPARE_FUEL: usize = 10_000;
 
+/// A round that has used one part in this many of the fuel may be following a cycle of values.
+const SUSPECT_FUEL_DIVISOR: usize = 16;
+
 /// Rewrites the ops within `root` until nothing changes, and returns whether anything did.
 ///
 /// The driver works in rounds, until a round changes nothing:
@@ -198,6 +201,8 @@ impl<'a> Driver<'a> {
     fn visit_ops(&mut self, ir: &mut Ir) -> Result<bool> {
         let mut rewrites_left = self.options.max_rewrites.unwrap_or(usize::MAX);
         let mut cursor = ir.record_edits();
+        let fuel_at_start = self.fuel;
+        let mut suspect_count = fuel_at_start / SUSPECT_FUEL_DIVISOR;
         while let Some(op) = self.worklist.pop(ir) {
             if rewrites_left == 0 || self.fuel == 0 {
                 return Ok(false);
@@ -214,6 +219,12 @@ impl<'a> Driver<'a> {
                 rewrites_left -= 1;
             } else {
                 continue;
+            }
+            // A branch that folds in this round can make code unreachable, and such code may have
+            // a cycle of values. Doubling the count keeps the time linear.
+            if fuel_at_start - self.fuel > suspect_count {
+                simplify::erase_unreachable_within(ir, self.root);
+                suspect_count = 2 * suspect_count + 1;
             }
             self.follow_edits(ir, &mut cursor);
             self.worklist.push(op);

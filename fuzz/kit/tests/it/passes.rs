@@ -2,8 +2,8 @@
 
 use regionir::dialects;
 use regionir::prelude::*;
-use regionir::transforms::canonicalize;
 use regionir::transforms::pass::{self, Pipeline};
+use regionir::transforms::{canonicalize, patterns};
 use regionir_testkit::{Checker, Generator, Program};
 
 use crate::bare;
@@ -126,6 +126,39 @@ fn canonicalizing_twice_is_canonicalizing_once() {
         canonicalize::run(&mut ir, module);
         assert_eq!(module.display(&ir).to_string(), once, "seed {seed}");
     }
+}
+
+/// Folding the second branch makes the loop unreachable. Merging its blocks then gives an addition
+/// that uses its own result, and other additions could be merged with that one without end.
+#[test]
+fn canonicalize_settles_when_a_loop_becomes_unreachable() {
+    let text = "func.func @f(%c: i1, %x: i32) {
+          %one = arith.constant 1 : i32
+          cf.br ^wait
+        ^wait:
+          cf.cond_br %c, ^test, ^wait
+        ^test:
+          cf.cond_br %c, ^exit, ^enter
+        ^enter:
+          cf.br ^loop(%x : i32)
+        ^loop(%i: i32):
+          %sum = arith.addi %i, %one : i32
+          %same = arith.cmpi eq, %x, %sum : i32
+          call @use(%same) : (i1) -> ()
+          cf.cond_br %c, ^latch, ^leave
+        ^latch:
+          %next = arith.addi %i, %one : i32
+          cf.br ^loop(%next : i32)
+        ^leave:
+          return
+        ^exit:
+          return
+        }
+        func.func private @use(i1)";
+    let Program { mut ir, module, .. } =
+        Program::parse(&Context::new(dialects::standard()), text).unwrap();
+    patterns::apply_checked(&mut ir, module, &Patterns::canonical(), Default::default()).unwrap();
+    assert!(!module.display(&ir).to_string().contains("arith.addi"));
 }
 
 #[test]
