@@ -2,9 +2,10 @@
 //!
 //! A *target* is a rule that the pass can apply, or a [`Change`] that it has made. Two programs in
 //! three aim at a target that has been rare so far. Such a program has many of the ops that the target
-//! concerns. Its [`Profile`] is otherwise that of a program that reached the target, if there is one,
-//! or differs from that in one aspect. Steering only chooses seeds, so each program can be replayed
-//! alone.
+//! concerns. Its [`Profile`] is otherwise that of a program that reached the target, or differs
+//! from that in one aspect. A target that no program has reached borrows the profile of another
+//! target, since the same habits suit many patterns. Steering only chooses seeds, so each program
+//! can be replayed alone.
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -21,6 +22,8 @@ const UNSTEERED_PROGRAMS: u64 = 16;
 const MAX_PROFILES: usize = 6;
 /// A program aims at the rarest of this many random targets.
 const CONTESTANTS: usize = 3;
+/// The names of the rules that the library applies, as opposed to the patterns of a user's pass.
+const BUILT_IN_RULES: [&str; 4] = ["Fold", "Canonicalize", "commutative", "convert-to-llvm"];
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Target {
@@ -55,9 +58,8 @@ impl Target {
     fn tier(&self) -> Tier {
         match self {
             Self::Rule(rule) => {
-                let is_built_in = matches!(rule.name, "Fold" | "Canonicalize" | "convert-to-llvm");
-                let is_standard =
-                    is_built_in && rule.op_name.as_deref().is_some_and(is_standard_op);
+                let is_built_in = BUILT_IN_RULES.contains(&rule.name);
+                let is_standard = is_built_in && rule.op_name.as_deref().is_none_or(is_standard_op);
                 if is_standard { Tier::StandardRule } else { Tier::OwnRule }
             }
             Self::Change(change) if is_standard_op(&change.op) => Tier::StandardChange,
@@ -103,10 +105,11 @@ impl<'a> Steering<'a> {
         if self.programs < UNSTEERED_PROGRAMS || random.one_in(3) {
             return seed;
         }
+        let borrowed = any_known_profile(&self.tiers, &mut random);
         let Some((target, record)) = rare_target(&mut self.tiers, &mut random) else { return seed };
         record.attention += 1;
 
-        let known = random.pick(record.profiles.make_contiguous());
+        let known = random.pick(record.profiles.make_contiguous()).or(borrowed);
         let profile = match known {
             Some(profile) if random.one_in(3) => profile,
             Some(profile) if !random.one_in(4) => profile.mutated(&mut random),
@@ -120,9 +123,11 @@ impl<'a> Steering<'a> {
         self.programs += 1;
         let profile = Profile::of_seed(seed);
         for (rule, &has_fired) in &coverage.rules {
-            let record = self.record_of(Target::Rule(rule.clone()));
             if has_fired {
-                record.add(profile);
+                self.record_of(Target::Rule(rule.clone())).add(profile);
+            } else if rule.op_name.as_deref().is_some_and(|op| self.index.can_focus_on(op)) {
+                // Without a profile that reaches it, a rule can be aimed at only through its op.
+                self.record_of(Target::Rule(rule.clone()));
             }
         }
         for change in &coverage.changes {
@@ -133,6 +138,12 @@ impl<'a> Steering<'a> {
     fn record_of(&mut self, target: Target) -> &mut Record {
         self.tiers.entry(target.tier()).or_default().entry(target).or_default()
     }
+}
+
+/// A profile that reached a random target of the first tier, if that target has been reached.
+fn any_known_profile(tiers: &Tiers, random: &mut Random<'_>) -> Option<Profile> {
+    let records: Vec<_> = tiers.values().next()?.values().collect();
+    random.pick(&records)?.profiles.back().copied()
 }
 
 fn rare_target<'t>(

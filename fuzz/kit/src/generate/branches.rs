@@ -86,7 +86,7 @@ impl Site<'_> {
         for (field, field_types) in template.schema.operands.iter().zip(&types.operands) {
             operands.push(match field.arity {
                 Arity::Variadic => lists.next().unwrap_or_default(),
-                _ => self.values(field_types),
+                _ => field_types.iter().map(|&ty| self.branch_condition(ty)).collect(),
             });
         }
         let Some(properties) = self.properties(template, &types.properties) else { return false };
@@ -106,6 +106,11 @@ impl Site<'_> {
         }
         self.erase_op(op);
         false
+    }
+
+    /// A value of type `ty` to choose a successor by.
+    fn branch_condition(&mut self, ty: Type) -> Value {
+        self.retested_by_habit(|_, other| other == ty).unwrap_or_else(|| self.value(ty))
     }
 
     /// Creates the empty blocks for a branch with `count` successors.
@@ -220,10 +225,10 @@ pub(super) fn add_switch(site: &mut Site<'_>) {
     }
     let flag_types = [8, 32, 64].map(|width| site.int_type(width));
     let ty = site.favoured_type(&flag_types).expect("there are types");
-    let flag = if site.table.has_arith && site.chance(3, 4) {
-        site.small_number(ty)
-    } else {
-        site.value(ty)
+    let flag = match site.retested_by_habit(|_, other| flag_types.contains(&other)) {
+        Some(flag) => flag,
+        None if site.table.has_arith && site.chance(3, 4) => site.small_number(ty),
+        None => site.value(ty),
     };
 
     let count = site.number(1..=4);

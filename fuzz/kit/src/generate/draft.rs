@@ -47,29 +47,6 @@ impl Site<'_> {
         Some(Draft { operands, results: types.results.concat(), attrs })
     }
 
-    /// An operand of type `ty`, for an op that has the operands `taken` already.
-    fn operand(&mut self, ty: Type, taken: &[Value]) -> Value {
-        let habits = self.mix.habits;
-        if let Some(&other) = taken.iter().find(|value| value.ty(self) == ty) {
-            if self.by_habit(habits.repeated) {
-                return other;
-            }
-            if self.options.has(Feature::Duplicates)
-                && self.by_habit(habits.sibling)
-                && let Some(sibling) = self.sibling(other)
-            {
-                return sibling;
-            }
-        }
-        self.constant_by_habit(ty).unwrap_or_else(|| self.other_value(ty, taken))
-    }
-
-    fn constant_by_habit(&mut self, ty: Type) -> Option<Value> {
-        // A constant condition would leave code that never runs.
-        let is_wanted = ty != self.bool_type() && self.by_habit(self.mix.habits.constant);
-        if is_wanted { self.constant(ty) } else { None }
-    }
-
     /// Puts each of `values` at a random position that has its type, in a list as long as `types`.
     fn place_operands(&mut self, values: &[Value], types: &[Type]) -> Option<Vec<Option<Value>>> {
         let mut placed = vec![None; types.len()];

@@ -198,6 +198,10 @@ impl Site<'_> {
     /// Adds a public function that uses up all of the budget but about `reserved` ops.
     fn add_entry_point(&mut self, reserved: usize) -> FuncOp {
         let mut inputs = self.favoured_types.clone();
+        // A focused program has few types. With one input of each, most values would be related.
+        if self.mix.is_focused() {
+            inputs.push(self.choose(&inputs));
+        }
         for _ in 0..self.number(0..=2) {
             inputs.push(self.any_type());
         }

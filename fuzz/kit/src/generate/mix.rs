@@ -41,21 +41,27 @@ pub(super) struct Mix<'a> {
     pub habits: Habits,
 }
 
-/// How a program's operands and accesses are chosen. Each number is a probability in eighths, on top
-/// of what happens by chance.
+/// How a program's operands, blocks and accesses are chosen. Each number is a probability in
+/// eighths, on top of what happens by chance.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Habits {
     /// An operand is a new constant.
     pub constant: usize,
     /// An operand is the same value as another operand of its op.
     pub repeated: usize,
+    /// An operand is also an operand of the op that gives another operand, as in `(x + y) - y`.
+    pub inherited: usize,
     /// An operand comes from a variation of the op that gives another operand.
     pub sibling: usize,
     /// An operand comes from an op that is made for that purpose.
     pub produced: usize,
     /// An operand is the newest value that fits, so that ops form chains.
     pub newest: usize,
-    /// A constant is an edge case.
+    /// A condition is one that an earlier op has tested, or its negation.
+    pub retested: usize,
+    /// A block gets at most one step, so that it is empty, or its op is perfectly nested.
+    pub sparse: usize,
+    /// A constant is an edge case, or an operand is an argument, which often is one at run time.
     pub edge_case: usize,
     /// A variable escapes, or is accessed through an address from elsewhere.
     pub aliased: usize,
@@ -81,11 +87,14 @@ impl<'a> Mix<'a> {
         let omitted = OPTIONAL_FEATURES.into_iter().filter(|_| random.one_in(2)).collect();
         let mut one_of = |eighths: &[usize]| random.pick(eighths).expect("there is a choice");
         let habits = Habits {
-            constant: one_of(&[0, 3, 7]),
+            constant: one_of(&[0, 4, 7]),
             repeated: one_of(&[0, 0, 3]),
+            inherited: one_of(&[0, 0, 1, 5]),
             sibling: one_of(&[1, 1, 5]),
             produced: one_of(&[0, 3, 6]),
             newest: one_of(&[0, 3, 6]),
+            retested: one_of(&[0, 0, 2, 6]),
+            sparse: one_of(&[0, 0, 0, 0, 6]),
             edge_case: one_of(&[0, 4]),
             aliased: one_of(&[0, 4]),
             unread: one_of(&[0, 0, 8]),
@@ -116,6 +125,14 @@ impl<'a> Mix<'a> {
             5..7 if !self.background.is_empty() => random.pick(&self.background),
             _ => table.pick_recipe(random),
         }
+    }
+
+    /// The indices in [`Table::templates`] of the ops in focus that are made from their schemas.
+    pub(super) fn ops_in_focus(&self) -> impl Iterator<Item = usize> {
+        self.focus.iter().filter_map(|entry| match entry.recipe {
+            Recipe::Op(index) => Some(index),
+            _ => None,
+        })
     }
 
     /// One of the keywords that the property `name` of `op` can have. An op in focus mostly has one
@@ -158,7 +175,7 @@ impl<'a> FocusIndex<'a> {
     pub(super) fn new(table: &'a Table) -> Self {
         let mut genes: HashMap<_, Vec<_>> = HashMap::new();
         for slot in 0..MAX_FOCUS {
-            for gene in Profile::FOCUS_GENES {
+            for gene in Profile::focus_genes(slot) {
                 let profile = Profile::default().with_focus_gene(slot, gene);
                 if let Some(entry) = recipe_in_focus(table, profile, slot) {
                     genes.entry((slot, entry.name.as_str())).or_default().push(gene);
@@ -166,6 +183,11 @@ impl<'a> FocusIndex<'a> {
             }
         }
         Self { table, genes }
+    }
+
+    /// Whether some profile has the op `name` in focus.
+    pub(crate) fn can_focus_on(&self, name: &str) -> bool {
+        (0..MAX_FOCUS).any(|slot| self.genes.contains_key(&(slot, name)))
     }
 
     /// A profile like `profile`, which has the ops `names` in focus as far as that is possible.

@@ -12,11 +12,11 @@
 //! | `profile`, `mix` | what one program is made of, as its seed decides |
 //! | `scope`, `site` | the state while one program is made |
 //! | `visible_values`, `constants`, `values` | picking or making a value, and finding a use for each value |
-//! | `draft`, `type_solver`, `region_types`, `counters`, `regions` | the parts of an op, from its schema |
+//! | `operands`, `draft`, `type_solver`, `outgoing`, `region_types`, `counters`, `regions`, `exits` | the parts of an op, from its schema |
 //! | `branches`, `functions`, `calls` | blocks and functions |
 //! | `standard` | what the schemas of the standard dialects do not say |
 //! | `variables` | the loads and stores of variables, in any dialect |
-//! | `declared`, `steps` | making one op from its schema, and filling a block |
+//! | `declared`, `duplicates`, `steps` | making one op from its schema or from an earlier op, and filling a block |
 //! | `llvm` | programs in the llvm dialect, which are made in another way |
 //! | `generator` | the public [`Generator`] |
 //!
@@ -32,6 +32,7 @@ mod constants;
 mod counters;
 mod declared;
 mod draft;
+mod duplicates;
 mod exits;
 mod feature;
 mod functions;
@@ -39,6 +40,7 @@ mod generator;
 #[cfg(feature = "llvm")]
 mod llvm;
 mod mix;
+mod operands;
 mod options;
 mod outgoing;
 mod profile;

@@ -14,8 +14,8 @@ const VOCABULARY: usize = MAX_FOCUS;
 const HABITS: usize = MAX_FOCUS + 1;
 const GENE_COUNT: usize = MAX_FOCUS + 2;
 
-/// The number of bits of each gene.
-const WIDTHS: [u32; GENE_COUNT] = [10, 10, 10, 10, 7, 7];
+/// The number of bits of each gene. The habits have many combinations, and so need many bits.
+const WIDTHS: [u32; GENE_COUNT] = [10, 10, 9, 9, 7, 9];
 /// The remaining bits of a seed, which tell the programs of one profile apart.
 const VARIANT_BITS: u32 = 10;
 
@@ -23,8 +23,10 @@ const VARIANT_BITS: u32 = 10;
 pub(crate) struct Profile([u64; GENE_COUNT]);
 
 impl Profile {
-    /// The genes that a slot can have.
-    pub(super) const FOCUS_GENES: Range<u64> = 0..1 << WIDTHS[0];
+    /// The genes that `slot` can have.
+    pub(super) fn focus_genes(slot: usize) -> Range<u64> {
+        0..1 << WIDTHS[slot]
+    }
 
     pub(crate) fn of_seed(seed: u64) -> Self {
         // The hash gives different profiles to small seeds too.

@@ -66,6 +66,10 @@ impl<'a> Site<'a> {
 
         let slots = self.choose_dead_slots(op);
         let is_endless = is_counted && self.sometimes(Feature::EndlessLoops, 8);
+        // Without uses, such a loop looks dead to a pass that assumes that loops terminate.
+        if is_endless && self.sometimes(Feature::DeadSlots, 2) {
+            self.scope.hidden.extend(op.results(&self.ir));
+        }
         let edges =
             op.interface::<dyn RegionFlow>(self).map_or(Vec::new(), |flow| flow.edges(self));
         for region in op.regions(self).collect::<Vec<_>>() {

@@ -138,7 +138,9 @@ impl<'a> Site<'a> {
         let size = site.number(options.ops.clone());
         let reserved_for_ending_blocks = (size / 5).min(12);
         site.budget = size - reserved_for_ending_blocks;
-        site.may_be_undefined = site.sometimes(Feature::Undefined, 6);
+        // Half of the focused programs omit the feature, so the others use it twice as often.
+        let period = if site.mix.is_focused() { 3 } else { 6 };
+        site.may_be_undefined = site.sometimes(Feature::Undefined, period);
         let memref_quarters = match (site.mix.is_focused(), table.has_user_recipes) {
             (_, false) => 3,
             (false, true) => 2,

@@ -219,6 +219,11 @@ pub(super) enum Adjustment {
 }
 
 impl Adjustment {
+    /// Whether it only adds flags, so that the op may have any operands.
+    pub(super) fn only_adds_flags(self) -> bool {
+        matches!(self, Self::OverflowFlags | Self::FastMathFlags)
+    }
+
     pub(super) fn for_op(name: &str) -> Option<Self> {
         Some(match name {
             "arith.divsi" | "arith.divui" | "arith.remsi" | "arith.remui" => Self::Division,
@@ -227,6 +232,7 @@ impl Adjustment {
             "arith.fptosi" | "arith.fptoui" => Self::FloatToInt,
             "arith.addi" | "arith.subi" | "arith.muli" | "arith.trunci" => Self::OverflowFlags,
             "arith.addf" | "arith.subf" | "arith.mulf" | "arith.divf" => Self::FastMathFlags,
+            "arith.extf" | "arith.truncf" => Self::FastMathFlags,
             "arith.cmpf" => Self::FloatComparison,
             "arith.scaling_extf" | "arith.scaling_truncf" => Self::Scaling,
             "index.divs" | "index.divu" | "index.rems" | "index.remu" => Self::Division,

@@ -227,11 +227,12 @@ impl Table {
         self.recipes.iter().filter_map(has_role).collect()
     }
 
-    /// The template of the op `name`, if the op is in `plain` and has no adjustment. The operands
-    /// and properties of such an op can change without making the program undefined.
+    /// The template of the op `name`, if the op is in `plain`, and no adjustment keeps its operands
+    /// in range. The operands and properties of such an op can change.
     pub(super) fn freely_mutable_template(&self, name: OpName) -> Option<&OpTemplate> {
         let mut plain = self.plain.iter().map(|&index| &self.templates[index]);
-        plain.find(|template| template.name == name && template.adjustment.is_none())
+        let template = plain.find(|template| template.name == name)?;
+        template.adjustment.is_none_or(Adjustment::only_adds_flags).then_some(template)
     }
 }
 
@@ -276,6 +277,16 @@ impl OpTemplate {
     /// Whether a value of type `ty` can be the first operand to be chosen.
     pub(super) fn can_start_from(&self, ctx: &Context, ty: Type) -> bool {
         self.typing.operand_classes().any(|class| class.can_start_from(ctx, ty))
+    }
+
+    /// Whether an operand can only be an `i1`.
+    pub(super) fn takes_condition(&self, ctx: &Context) -> bool {
+        let bool_type = ctx.bool_type();
+        let mut classes = self.typing.operand_classes();
+        classes.any(|class| {
+            class.fixed_type(ctx) == Some(bool_type)
+                || (class.is_constrained() && class.candidates == [bool_type])
+        })
     }
 
     /// Whether the op makes a value of the compound type `ty` from values of its inner types, as an

@@ -173,7 +173,7 @@ impl Site<'_> {
     }
 
     /// A value of type `ty` that is computed from a value of another type in scope.
-    fn convert_any_value(&mut self, ty: Type) -> Option<Value> {
+    pub(super) fn convert_any_value(&mut self, ty: Type) -> Option<Value> {
         let source =
             self.pick_value(|ir, value| value.ty(ir) != ty && value.constant(ir).is_none())?;
         self.convert(source, ty)

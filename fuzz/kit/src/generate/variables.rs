@@ -200,7 +200,7 @@ impl Site<'_> {
 
     /// Adds one step, and then accesses `variable` again, mostly in the same way. Whether a pass
     /// may merge the two accesses depends on that step, which is sometimes the opposite access
-    /// through an alias.
+    /// through an alias, or another op with effects.
     fn repeat_access(&mut self, template: &OpTemplate, variable: &Variable) {
         self.sync_scope();
         if self.budget == 0 || !self.may_nest() {
@@ -214,6 +214,8 @@ impl Site<'_> {
             } else {
                 self.load_from(&alias);
             }
+        } else if self.chance(1, 2) {
+            self.add_write(&[]);
         } else {
             self.run_any_recipe();
         }

@@ -196,6 +196,14 @@ impl Site<'_> {
             retain_if_any(&mut candidates, |value| value.constant(self).is_none());
             return candidates.first().copied();
         }
+        // In a loop, this would make most ops invariant.
+        if !self.scope.is_in_loop() && self.by_habit(self.mix.habits.edge_case) {
+            retain_if_any(&mut candidates, |value| {
+                value.parent_block(self) == self.scope.extensible_entry
+                    && value.defining_op(self).is_none()
+                    && self.is_number(value.ty(self))
+            });
+        }
         if self.chance(3, 5) {
             retain_if_any(&mut candidates, |value| !value.is_used(self));
         }

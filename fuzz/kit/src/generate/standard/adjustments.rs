@@ -52,6 +52,15 @@ fn usually_remove_flags(site: &mut Site<'_>, draft: &mut Draft) {
     }
 }
 
+/// The number in `value`, if it is an integer constant.
+fn known_int(ir: &Ir, value: Value) -> Option<Int> {
+    value.constant(ir)?.as_int(ir)
+}
+
+fn is_safe_divisor(number: &Int) -> bool {
+    !number.is_zero() && *number != Int::from(-1)
+}
+
 /// Avoids a division by zero, and the overflow of a division by -1.
 fn make_divisor_safe(site: &mut Site<'_>, draft: &mut Draft) {
     usually_remove_flags(site, draft);
@@ -70,10 +79,11 @@ fn make_divisor_safe(site: &mut Site<'_>, draft: &mut Draft) {
         // The only divisor of one bit is -1, by which a signed division can only divide 0.
         draft.operands[0] = site.int(ty, 0);
         draft.operands[1] = site.int(ty, 1);
+    } else if known_int(site, draft.operands[1]).is_some_and(|number| is_safe_divisor(&number)) {
+        // Keep the divisor, which may be related to the dividend.
     } else if site.chance(1, 2) {
-        let number = site.any_int(width);
-        let is_safe = !number.is_zero() && number != Int::from(-1);
-        draft.operands[1] = site.int(ty, if is_safe { number } else { Int::from(1) });
+        let number = Some(site.any_int(width)).filter(is_safe_divisor);
+        draft.operands[1] = site.int(ty, number.unwrap_or(Int::from(1)));
     } else {
         // With one bit clear and another set, the divisor is neither -1 nor 0.
         let even = site.apply_with_int("arith.andi", draft.operands[1], -2);
@@ -89,12 +99,17 @@ fn limit_shift_amount(site: &mut Site<'_>, draft: &mut Draft) {
     }
     let ty = draft.results[0];
     let width = element_width(site, ty).max(1);
+    let known_amount = known_int(site, draft.operands[1]).and_then(|amount| amount.to::<u32>());
+    if known_amount.is_some_and(|amount| amount < width) {
+        return;
+    }
     draft.operands[1] = if site.chance(1, 2) {
         let mask = (1u32 << width.ilog2()) - 1;
         site.apply_with_int("arith.andi", draft.operands[1], mask)
     } else {
-        let amount = site.number(0..=width as usize - 1);
-        site.int(ty, amount as u64)
+        let any = site.number(0..=width as usize - 1) as u32;
+        let amount = site.choose(&[any, any, any, 0, width / 2, width - 1]);
+        site.int(ty, amount)
     };
 }
 

@@ -62,7 +62,7 @@ impl Site<'_> {
         self.apply_with_int("arith.andi", value, 3)
     }
 
-    fn is_number(&self, ty: Type) -> bool {
+    pub(in crate::generate) fn is_number(&self, ty: Type) -> bool {
         self.table.has_arith
             && (SignlessIntegerOrIndex::accepts(self, ty) || AnyFloat::accepts(self, ty))
     }

@@ -242,7 +242,7 @@ pub(super) fn add_while(site: &mut Site<'_>) {
     let op = site.add::<scf::WhileOp>((with_counter(&after), inits));
     let slots = site.choose_dead_slots(*op);
     site.build_block(op.before(site), &with_counter(&before), |site, arguments| {
-        let values = if before == after && site.chance(1, 2) {
+        let mut values = if before == after && site.chance(1, 2) {
             arguments[1..].to_vec()
         } else {
             site.fill_body(&arguments[1..], &after, &slots)
@@ -253,15 +253,56 @@ pub(super) fn add_while(site: &mut Site<'_>) {
             let more = site.value(site.bool_type());
             continues = site.apply("arith.andi", &[continues, more], site.bool_type());
         }
+        if site.by_habit(site.mix.habits.retested) {
+            use_condition(site, continues, &mut values);
+        }
         site.add::<scf::ConditionOp>((continues, [&arguments[..1], &values].concat()));
     });
     site.build_block(op.after(site), &with_counter(&after), |site, arguments| {
         site.enter_loop_body(&bounds);
+        if site.by_habit(site.mix.habits.retested) {
+            compare_again(site, arguments, bounds.upper);
+        }
         let values = site.fill_body(&arguments[1..], &before, &slots);
         let step = site.captured(bounds.step);
         let next = site.apply("arith.addi", &[arguments[0], step], counter_type);
         site.add::<scf::YieldOp>([vec![next], values].concat());
     });
+}
+
+/// Replaces one of the `values` that an `scf.while` forwards if its `condition` holds. The value
+/// becomes the condition itself, or a result of an `scf.if`, which mostly tests that condition.
+fn use_condition(site: &mut Site<'_>, condition: Value, values: &mut [Value]) {
+    let Some(last) = values.len().checked_sub(1) else { return };
+    let value = &mut values[site.number(0..=last)];
+    let ty = value.ty(site);
+    if ty == site.bool_type() {
+        *value = condition;
+    } else if site.scope.depth < site.options.max_depth
+        && site.has(Feature::Captures)
+        && site.options.may_add(scf::IfOp::NAME)
+    {
+        let fill_arm = |site: &mut Site<'_>| {
+            site.scope.depth += 1;
+            site.fill();
+            let output = site.outputs(&[ty])[0];
+            site.scope.depth -= 1;
+            output
+        };
+        let tested = if site.chance(3, 4) { condition } else { site.value(site.bool_type()) };
+        *value = site.add_if_else(tested, fill_arm, *value);
+    }
+}
+
+/// Adds a comparison like the condition of an `scf.while`, on one of the `arguments` of its body.
+fn compare_again(site: &mut Site<'_>, arguments: &[Value], upper: Value) {
+    let upper = site.captured(upper);
+    let mut candidates = arguments.to_vec();
+    candidates.retain(|argument| argument.ty(site) == upper.ty(site));
+    let counter = site.choose(&candidates);
+    let any = site.choose(&CmpIPredicate::choices());
+    let predicate = site.choose(&[CmpIPredicate::Slt, CmpIPredicate::Sge, any]);
+    site.compare(predicate, counter, upper);
 }
 
 /// The bounds of a parallel loop, with one item in each list for each dimension.

@@ -8,6 +8,7 @@ mod endless;
 mod guards;
 mod loops;
 mod memory;
+mod memory_steps;
 mod undefined;
 mod views;
 
@@ -42,7 +43,7 @@ pub(super) fn run_step(site: &mut Site<'_>, step: StandardStep) {
         StandardStep::EndlessLoop => endless::add_any(site),
         StandardStep::GuardedPoison => guards::add_any(site),
         StandardStep::Memory(_) | StandardStep::View(_) if !site.has_memref => {}
-        StandardStep::Memory(step) => memory::run_step(site, step),
+        StandardStep::Memory(step) => memory_steps::run_step(site, step),
         StandardStep::View(step) => views::add(site, step),
         StandardStep::NestedLoad => add_nested_load(site),
         StandardStep::SelfLoop => loops::add_self_loop(site),

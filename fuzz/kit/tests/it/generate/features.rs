@@ -36,8 +36,8 @@ fn check(feature: Feature, shows: impl Fn(&Ir, Op) -> bool) {
 /// Like `check`, for a construct that also arises by chance: it must become much rarer.
 #[track_caller]
 fn check_mostly(feature: Feature, shows: impl Fn(&Ir, Op) -> bool) {
-    let without: Vec<_> = programs(&standard().without(feature), 200).collect();
-    let on = count(&WITH_ALL[..200], &shows);
+    let without: Vec<_> = programs(&standard().without(feature), 300).collect();
+    let on = count(&WITH_ALL, &shows);
     let off = count(&without, &shows);
     assert!(on > 3 && on > 2 * off, "{on} with it, {off} without");
 }
