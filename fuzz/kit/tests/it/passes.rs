@@ -29,7 +29,6 @@ macro_rules! passes {
 
 passes! {
     Generator::new(&Context::new(dialects::standard()));
-    canonicalize: "canonicalize",
     canonicalize_bottom_up: "canonicalize{top-down=false region-simplify=aggressive}",
     cse: "cse",
     hoist: "loop-invariant-code-motion",

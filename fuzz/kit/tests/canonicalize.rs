@@ -1,0 +1,112 @@
+//! The folds and patterns of arith, scf and cf, on generated programs.
+//!
+//! `scripts/mutate_folds.py` measures how many bugs these tests catch. They have a binary of their
+//! own, since it is rebuilt for each mutant.
+
+use regionir::dialects;
+use regionir::prelude::*;
+use regionir::transforms::canonicalize;
+use regionir_testkit::{Checker, Generator, Summary};
+
+/// This many programs must apply every rule of the dialect that a test concentrates on.
+const PROGRAMS_FOR_ALL_RULES: u64 = 1_000;
+
+/// The only pattern of these ops moves a constant to the right. The driver does that first.
+const OPS_WITH_IDLE_PATTERNS: [&str; 9] = [
+    "arith.addf",
+    "arith.maximumf",
+    "arith.maxnumf",
+    "arith.maxsi",
+    "arith.maxui",
+    "arith.minimumf",
+    "arith.minnumf",
+    "arith.minsi",
+    "arith.minui",
+];
+
+/// What any program needs for its conditions, its results and its effects.
+const BASIC_OPS: [&str; 5] =
+    ["arith.constant", "arith.addi", "arith.cmpi", "arith.xori", "func.call"];
+
+fn generator() -> Generator {
+    Generator::new(&Context::new(dialects::standard()))
+}
+
+/// A generator of short programs that have these ops of arith, on these types. Most patterns match
+/// two ops, and each pair is more frequent among fewer ops.
+fn arith_generator(ops: &str, types: &str) -> Generator {
+    let names: Vec<_> = ops.split_whitespace().map(|op| format!("arith.{op}")).collect();
+    let generator = generator().only(names.iter().map(String::as_str).chain(BASIC_OPS));
+    let ctx = generator.context().clone();
+    let types = types.split_whitespace().map(|name| ctx.parse_type(name).unwrap());
+    generator.types(types).weight("func.call", 1).ops(20..=50)
+}
+
+#[track_caller]
+fn check(generator: Generator) -> Summary {
+    let mut pass = canonicalize::pass();
+    pass.test_convergence = true;
+    let summary = Checker::new(generator).cases(60).seed(0).check(pass);
+    assert!(summary.changed * 10 > summary.programs, "the pass has little to do: {summary:?}");
+    assert!(summary.compared_runs > summary.skipped_runs, "most runs show nothing: {summary:?}");
+    summary
+}
+
+/// If `PROPTEST_CASES` asks for enough programs, asserts that the fold and the patterns of each op
+/// of `dialect` have fired.
+#[track_caller]
+fn assert_rules_fired(dialect: &str, summary: &Summary) {
+    if summary.programs < PROGRAMS_FOR_ALL_RULES {
+        return;
+    }
+    let idle = summary.never_fired().filter(|rule| {
+        let op = rule.op_name.as_deref().unwrap_or_default();
+        let is_excused = rule.name == "Canonicalize" && OPS_WITH_IDLE_PATTERNS.contains(&op);
+        op.split('.').next() == Some(dialect) && !is_excused
+    });
+    let idle: Vec<_> = idle.map(ToString::to_string).collect();
+    assert!(idle.is_empty(), "these rules never fired: {idle:#?}");
+}
+
+#[test]
+fn arith() {
+    let integers = arith_generator(
+        "subi muli divsi divui ceildivsi ceildivui floordivsi remsi remui shli shrsi shrui andi ori
+         maxsi maxui minsi minui addui_extended mulsi_extended mului_extended select",
+        "i1 i8 i32",
+    );
+    let integer_casts = arith_generator(
+        "extsi extui trunci index_cast index_castui muli shrsi shrui andi ori",
+        "i1 i8 i16 i32 i64 index",
+    );
+    let floats = arith_generator(
+        "addf subf mulf divf remf negf maximumf minimumf maxnumf minnumf cmpf select",
+        "f32 f64",
+    );
+    // Merging two casts takes three formats, of which two may have one width.
+    let float_casts = arith_generator(
+        "extf truncf sitofp uitofp fptosi fptoui cmpf addf",
+        "i16 i32 i64 bf16 f16 f32 f64",
+    );
+    let bitcasts = arith_generator("bitcast", "i16 bf16 f16").ops(5..=10);
+    let mut summary = Summary::default();
+    for generator in [integers, integer_casts, floats, float_casts, bitcasts] {
+        summary += check(generator);
+    }
+    assert_rules_fired("arith", &summary);
+}
+
+#[test]
+fn scf() {
+    assert_rules_fired("scf", &check(generator().only(BASIC_OPS.into_iter().chain(["scf"]))));
+}
+
+#[test]
+fn cf() {
+    assert_rules_fired("cf", &check(generator().only(BASIC_OPS.into_iter().chain(["cf"]))));
+}
+
+#[test]
+fn all_dialects() {
+    check(generator());
+}
