@@ -93,7 +93,8 @@ def current_api() -> list[str]:
     )
     published = sorted(it["name"] for it in metadata["packages"] if it["publish"] != [])
     folders = [Path(metadata["target_directory"], "doc", it.replace("-", "_")) for it in published]
-    subprocess.run(["cargo", "doc", "-q", "--workspace", "--no-deps"], cwd=ROOT, check=True)
+    command = ["cargo", "doc", "-q", "--workspace", "--all-features", "--no-deps"]
+    subprocess.run(command, cwd=ROOT, check=True)
     return [f"{line}\n" for folder in folders for line in crate_lines(folder)]
 
 

@@ -139,7 +139,8 @@ impl TypeConverter {
             _ => match ty.interface::<dyn LowerTypeToLlvm>(ctx) {
                 Some(custom) => self.convert(ctx, custom.lowered_type(ctx, self)?),
                 None => Err(Diagnostic::new(
-                    "convert it first or, for a dialect's type, implement `LowerTypeToLlvm`",
+                    "convert it first or, for a dialect's type, implement `LowerTypeToLlvm` and \
+                     register it with `Dialect::implement`",
                 )),
             },
         }

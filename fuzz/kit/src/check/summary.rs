@@ -1,6 +1,6 @@
 //! The statistics of a check that found no failure.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::ops::AddAssign;
 
@@ -11,7 +11,7 @@ use super::coverage::Coverage;
 /// How much a successful check has tested. A *run* is one call of one public function.
 ///
 /// It displays as a report, which lists the ops that were [never generated](Self::never_generated)
-/// and the patterns that [never fired](Self::never_fired).
+/// and, for the other ops, the patterns that [never fired](Self::never_fired).
 #[derive(Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Summary {
@@ -45,6 +45,20 @@ impl Summary {
     /// The patterns and folds that the pass gave to a driver, and that changed no program.
     pub fn never_fired(&self) -> impl Iterator<Item = &RewriteRule> {
         self.coverage.rules.iter().filter(|&(_, &has_fired)| !has_fired).map(|(rule, _)| rule)
+    }
+
+    /// The ops that were never generated, with `name.*` for a dialect of which none was.
+    fn absent_ops_and_dialects(&self) -> Vec<String> {
+        let dialect_of = |op: &'static str| op.split_once('.').map_or(op, |(dialect, _)| dialect);
+        let generated = self.coverage.ops.iter().filter(|&(_, &has_appeared)| has_appeared);
+        let used: BTreeSet<&str> = generated.map(|(&op, _)| dialect_of(op)).collect();
+        let describe = |op| match dialect_of(op) {
+            dialect if used.contains(dialect) => op.to_owned(),
+            dialect => format!("{dialect}.*"),
+        };
+        let mut names: Vec<String> = self.never_generated().map(describe).collect();
+        names.dedup();
+        names
     }
 
     /// Counts skipped runs, both in the total and under their reason.
@@ -86,14 +100,18 @@ impl fmt::Display for Summary {
         for (reason, count) in &self.native_skip_reasons {
             writeln!(f, "  {count}: {reason}")?;
         }
-        let absent: Vec<_> = self.never_generated().collect();
+        let absent = self.absent_ops_and_dialects();
         if !absent.is_empty() {
             writeln!(f, "Never generated: {}", absent.join(", "))?;
         }
-        if self.never_fired().next().is_some() {
-            writeln!(f, "Never fired:")?;
+        let had_a_chance = |rule: &&RewriteRule| {
+            rule.op_name.as_deref().is_none_or(|name| self.coverage.ops.get(name) != Some(&false))
+        };
+        let mut idle = self.never_fired().filter(had_a_chance).peekable();
+        if idle.peek().is_some() {
+            writeln!(f, "Never fired, though its op was generated:")?;
         }
-        self.never_fired().try_for_each(|rule| writeln!(f, "  {rule}"))
+        idle.try_for_each(|rule| writeln!(f, "  {rule}"))
     }
 }
 

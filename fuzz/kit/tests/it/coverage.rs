@@ -77,6 +77,13 @@ fn the_summary_lists_absent_ops_and_idle_patterns() {
     assert!(matches!(idle[..], [name] if name.ends_with("::idle")), "{idle:?}");
     let report = summary.to_string();
     assert!(report.contains("toy.locked") && report.contains("::idle` on 'toy.twice'"), "{report}");
+
+    // What was never generated does not bury the rest.
+    let only_toy = Checker::new(toy_generator().only(["toy.twice", "arith"])).cases(10).seed(0);
+    let summary = only_toy.try_check(canonicalize::pass()).unwrap();
+    assert!(summary.never_fired().any(|rule| rule.op_name.as_deref() == Some("scf.if")));
+    let report = summary.to_string();
+    assert!(report.contains("scf.*") && !report.contains("scf.if"), "{report}");
 }
 
 #[test]
