@@ -4,9 +4,9 @@ use std::cell::Cell;
 use std::convert::Infallible;
 use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::channel;
+use std::sync::{Arc, Mutex};
 
 use self::pool::Pool;
 
@@ -81,52 +81,79 @@ impl Threads {
             return jobs.iter().try_for_each(|job| take(work(&mut state, job)));
         };
 
-        // Each thread claims a job when it is free, so a slow job holds up little.
-        let claimed = AtomicUsize::new(0);
-        let work_on_next = |state: &mut Option<State>| {
-            let index = claimed.fetch_add(1, Ordering::Relaxed);
-            let job = jobs.get(index)?;
-            let run = || work(state.get_or_insert_with(&start), job);
-            IS_IN_JOB.set(true);
-            let result = catch_unwind(AssertUnwindSafe(run));
-            IS_IN_JOB.set(false);
-            if result.is_err() {
-                *state = None;
-            }
-            Some((index, result))
+        let results = Vec::from_iter(jobs.iter().map(|_| Mutex::new(None)));
+        let result_of = |index: usize| results[index].lock().expect("no code runs under this lock");
+        let (start, work, result_of) = (&start, &work, &result_of);
+        let new_worker = || -> Worker<'_> {
+            let mut state = None;
+            Box::new(move |index| {
+                let run = || work(state.get_or_insert_with(start), &jobs[index]);
+                let result = catch_unwind(AssertUnwindSafe(run));
+                if result.is_err() {
+                    state = None;
+                }
+                *result_of(index) = Some(result);
+            })
         };
 
-        let (sender, receiver) = channel();
-        let help = || {
-            let mut state = None;
-            while let Some(finished) = work_on_next(&mut state) {
-                // The receiver is gone once `take` has failed.
-                if sender.send(finished).is_err() {
-                    break;
-                }
-            }
-        };
-        pool.run(jobs.len() - 1, &help, move || {
-            let mut state = None;
-            let mut results = Vec::from_iter(jobs.iter().map(|_| None));
-            for turn in 0..jobs.len() {
-                let result = loop {
-                    if let Some(result) = results[turn].take() {
-                        break result;
-                    }
-                    // Take a finished job, or else work on one, or else wait for one.
-                    let (index, result) = receiver
-                        .try_recv()
-                        .ok()
-                        .or_else(|| work_on_next(&mut state))
-                        .unwrap_or_else(|| receiver.recv().expect("the sender outlives this loop"));
-                    results[index] = Some(result);
-                };
-                take(result.unwrap_or_else(|panic| resume_unwind(panic)))?;
-            }
-            Ok(())
-        })
+        let mut outcome = Ok(());
+        share_out(pool, jobs.len(), &new_worker, &mut |index| {
+            let result = result_of(index).take().expect("the job is finished");
+            outcome = take(result.unwrap_or_else(|panic| resume_unwind(panic)));
+            outcome.is_ok()
+        });
+        outcome
     }
+}
+
+/// Does the job at an index, without panicking. Each thread has one.
+type Worker<'a> = Box<dyn FnMut(usize) + 'a>;
+
+/// Has `count` jobs done, and calls `finish` on each in order, until that returns false.
+fn share_out<'a>(
+    pool: &Pool,
+    count: usize,
+    new_worker: &(dyn Fn() -> Worker<'a> + Sync),
+    finish: &mut dyn FnMut(usize) -> bool,
+) {
+    // Each thread claims a job when it is free, so a slow job holds up little.
+    let claimed = AtomicUsize::new(0);
+    let work_on_next = |worker: &mut Worker<'_>| {
+        let index = Some(claimed.fetch_add(1, Ordering::Relaxed)).filter(|&index| index < count)?;
+        IS_IN_JOB.set(true);
+        worker(index);
+        IS_IN_JOB.set(false);
+        Some(index)
+    };
+
+    let (sender, receiver) = channel();
+    let help = || {
+        let mut worker = new_worker();
+        while let Some(index) = work_on_next(&mut worker) {
+            // The receiver is gone once the calling thread has stopped.
+            if sender.send(index).is_err() {
+                break;
+            }
+        }
+    };
+    pool.run(count - 1, &help, move || {
+        let mut worker = new_worker();
+        let mut is_done = vec![false; count];
+        for turn in 0..count {
+            while !is_done[turn] {
+                // Note a job that is done, or else work on one, or else wait for one.
+                let index = receiver
+                    .try_recv()
+                    .ok()
+                    .or_else(|| work_on_next(&mut worker))
+                    .unwrap_or_else(|| receiver.recv().expect("the sender outlives this loop"));
+                is_done[index] = true;
+            }
+            if !finish(turn) {
+                return;
+            }
+        }
+    });
 }
 
 #[cfg(feature = "threads")]

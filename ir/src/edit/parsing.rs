@@ -7,6 +7,8 @@ use crate::{Attr, Block, Ir, Loc, Op, OpName, Type, Value};
 
 /// The text of an op is seldom shorter than this.
 const MIN_BYTES_PER_OP: usize = 16;
+/// A block seldom has fewer ops than this.
+const MIN_OPS_PER_BLOCK: usize = 4;
 /// The most ops that room is reserved for in advance.
 const MAX_RESERVED_OPS: usize = 1 << 20;
 
@@ -25,7 +27,13 @@ impl Ir {
     /// Makes room for one op on each line. Untouched memory is nearly free, but regrowing copies.
     pub(crate) fn reserve_for_text(&mut self, text: &[u8]) {
         let lines = memchr::memchr_iter(b'\n', text).count();
-        self.reserve(lines.min(text.len() / MIN_BYTES_PER_OP).min(MAX_RESERVED_OPS));
+        let ops = lines.min(text.len() / MIN_BYTES_PER_OP).min(MAX_RESERVED_OPS);
+        self.reserve(ops);
+        // Each block has a branch, which has extras.
+        let blocks = ops.saturating_sub(self.op_count()) / MIN_OPS_PER_BLOCK;
+        self.blocks.reserve(blocks);
+        self.extras.reserve(blocks);
+        self.successors.links.reserve(blocks);
     }
 
     /// Creates a detached op. Unlike [`create_op`](Self::create_op), it has no attributes to sort
