@@ -9,8 +9,8 @@ use std::time::SystemTime;
 use memmap2::MmapMut;
 use regionir::Result;
 
+use crate::files;
 use crate::streams::Streams;
-use crate::{files, platform};
 
 /// A smaller file is not worth freeing.
 const MIN_LARGE_BYTES: u64 = 1 << 20;
@@ -68,7 +68,6 @@ fn read_into_pages(path: &Path) -> io::Result<MmapMut> {
     let mut file = File::open(path)?;
     let length = file.metadata()?.len().try_into().map_err(io::Error::other)?;
     let mut pages = MmapMut::map_anon(length)?;
-    platform::prefer_huge_pages(&pages);
     file.read_exact(&mut pages)?;
     Ok(pages)
 }

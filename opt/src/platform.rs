@@ -2,8 +2,6 @@
 
 use std::path::Path;
 
-use memmap2::MmapMut;
-
 pub(crate) use self::system::{copy_owner, is_stdout};
 
 /// Whether the absolute `path` names an open file descriptor, as `/dev/fd/3` does.
@@ -11,13 +9,6 @@ pub(crate) fn is_descriptor(path: &Path) -> bool {
     let Some(Ok(folder)) = path.parent().map(Path::canonicalize) else { return false };
     // On Linux, `/dev/fd` is a link to a folder in `/proc`.
     folder == Path::new("/dev/fd") || folder.starts_with("/proc")
-}
-
-/// Asks for pages that take fewer faults to fill. It is only a hint.
-#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
-pub(crate) fn prefer_huge_pages(pages: &MmapMut) {
-    #[cfg(target_os = "linux")]
-    let _ = pages.advise(memmap2::Advice::HugePage);
 }
 
 #[cfg(unix)]
