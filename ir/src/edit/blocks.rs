@@ -1,6 +1,5 @@
 //! Creating, moving, splitting and merging blocks and regions.
 
-use crate::storage::uses::NO_USE;
 use crate::storage::{BlockData, RegionData};
 use crate::{Block, Definition, Edit, InsertionPoint, Ir, Loc, Region, Type, Value};
 
@@ -43,16 +42,7 @@ impl Ir {
     /// Creates a detached, empty block with arguments of these types, all at `loc`.
     pub fn create_block(&mut self, loc: Loc, argument_types: &[Type]) -> Block {
         self.check_own(loc, argument_types);
-        let block = self.blocks.insert(BlockData {
-            parent: None,
-            prev: None,
-            next: None,
-            first: None,
-            last: None,
-            arguments: Default::default(),
-            argument_locs: Default::default(),
-            first_use: NO_USE,
-        });
+        let block = self.blocks.insert(BlockData::new());
         self.splice_arguments(block, 0, loc, argument_types);
         self.record.note(Edit::BlockCreated(block));
         block

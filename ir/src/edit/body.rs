@@ -6,7 +6,7 @@
 use crate::collections::pool::List;
 use crate::storage::arena::Arena;
 use crate::storage::handles::{ArenaHandle, RawHandle};
-use crate::storage::uses::{NO_USE, UsePool};
+use crate::storage::uses::UsePool;
 use crate::storage::{BlockData, IS_ARGUMENT, NO_EXTRAS, OpData, OpExtras, RegionData, ValueData};
 use crate::{Attr, Block, HandleSet, Ir, Loc, Op, OpName, Region, Type, Value};
 
@@ -226,16 +226,7 @@ impl Writer<'_> {
         let BlockRecord { arguments, ops } = self.body.blocks[self.handles.blocks.len()];
         let (locs, rest) = self.argument_locs.split_at(arguments as usize);
         self.argument_locs = rest;
-        let data = BlockData {
-            parent: None,
-            prev: None,
-            next: None,
-            first: None,
-            last: None,
-            arguments: List::default(),
-            argument_locs: self.ir.loc_lists.store(locs),
-            first_use: NO_USE,
-        };
+        let data = BlockData { argument_locs: self.ir.loc_lists.store(locs), ..BlockData::new() };
         let block = place(&mut self.ir.blocks, data, &self.reused.blocks, &mut self.handles.blocks);
         self.ir.blocks[block].arguments = self.value_list(block.raw(), IS_ARGUMENT, arguments);
         self.ir.relink_block(block, region, None);
@@ -246,18 +237,7 @@ impl Writer<'_> {
 
     fn append_op(&mut self, block: Block) {
         let record = &self.body.ops[self.handles.ops.len()];
-        let data = OpData {
-            name: record.name,
-            loc: record.loc,
-            properties: record.properties,
-            operands: List::default(),
-            only_result: None,
-            extras: NO_EXTRAS,
-            parent: None,
-            prev: None,
-            next: None,
-            order: 0,
-        };
+        let data = OpData::new(record.name, record.loc, record.properties);
         let op = place(&mut self.ir.ops, data, &self.reused.ops, &mut self.handles.ops);
         let only_result = record.has_only_result.then(|| self.value(op.raw(), 0));
         let data = &mut self.ir.ops[op];

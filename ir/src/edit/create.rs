@@ -6,7 +6,7 @@ use crate::context::registry::OpInfo;
 use crate::schema::operation_state::NewRegion;
 use crate::storage::handles::ArenaHandle;
 
-use crate::storage::{NO_EXTRAS, OpData, OpExtras, ValueData};
+use crate::storage::{OpData, OpExtras, ValueData};
 use crate::{
     Attr, BlockPosition, Context, Edit, Ir, Loc, NamedAttr, Op, OpName, OperationState, Region,
     Type,
@@ -165,18 +165,7 @@ impl Ir {
         properties: Option<Attr>,
         result_types: &[Type],
     ) -> Op {
-        let op = self.ops.insert(OpData {
-            name,
-            loc,
-            properties,
-            operands: Default::default(),
-            only_result: None,
-            extras: NO_EXTRAS,
-            parent: None,
-            prev: None,
-            next: None,
-            order: 0,
-        });
+        let op = self.ops.insert(OpData::new(name, loc, properties));
         if let [ty] = *result_types {
             let result = self.values.insert(ValueData::new(ty, op.raw(), 0));
             self.ops[op].only_result = Some(result);

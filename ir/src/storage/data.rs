@@ -80,6 +80,42 @@ pub(crate) const IS_ARGUMENT: u32 = 1 << 31;
 // With the version that its slot adds, an op takes 64 bytes and a value 24.
 const _: () = assert!(size_of::<OpData>() == 60 && size_of::<ValueData>() == 20);
 
+impl OpData {
+    /// A detached op without operands, results or extras.
+    #[inline]
+    pub(crate) fn new(name: OpName, loc: Loc, properties: Option<Attr>) -> Self {
+        Self {
+            name,
+            loc,
+            properties,
+            operands: List::default(),
+            only_result: None,
+            extras: NO_EXTRAS,
+            parent: None,
+            prev: None,
+            next: None,
+            order: 0,
+        }
+    }
+}
+
+impl BlockData {
+    /// A detached block without arguments, ops or uses.
+    #[inline]
+    pub(crate) fn new() -> Self {
+        Self {
+            parent: None,
+            prev: None,
+            next: None,
+            first: None,
+            last: None,
+            arguments: List::default(),
+            argument_locs: List::default(),
+            first_use: NO_USE,
+        }
+    }
+}
+
 impl ValueData {
     /// A value without uses.
     #[inline]
