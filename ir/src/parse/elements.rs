@@ -187,8 +187,8 @@ impl Parser<'_> {
         if width <= MAX_LISTED_WIDTH {
             return Ok(());
         }
-        self.wide_element_bytes += width.div_ceil(8) as usize;
-        if self.wide_element_bytes <= MAX_WIDE_ELEMENT_BYTES {
+        self.expansion.wide_element_bytes += width.div_ceil(8) as usize;
+        if self.expansion.wide_element_bytes <= MAX_WIDE_ELEMENT_BYTES {
             return Ok(());
         }
         Err(self.error(format_args!(

@@ -4,7 +4,7 @@ use std::fmt;
 
 use hashbrown::HashMap;
 
-use super::state::{Alias, Distinct, ParseOptions, Parser};
+use super::state::{Alias, Distinct, Expansion, ParseOptions, Parser};
 use crate::{Attr, AttrKind, Blob, Context, Diagnostic, DistinctId, Ident, Result};
 
 /// An attribute, and how deep its text nests. The depth counts against
@@ -36,7 +36,7 @@ pub struct FragmentParser {
     options: ParseOptions,
     blobs: HashMap<Ident, Blob>,
     identities: HashMap<u64, Distinct>,
-    wide_element_bytes: usize,
+    expansion: Expansion,
 }
 
 impl FragmentParser {
@@ -47,7 +47,7 @@ impl FragmentParser {
             options: options.clone(),
             blobs: HashMap::new(),
             identities: HashMap::new(),
-            wide_element_bytes: 0,
+            expansion: Expansion::default(),
         }
     }
 
@@ -80,10 +80,10 @@ impl FragmentParser {
         }
 
         p.blobs = std::mem::take(&mut self.blobs);
-        p.wide_element_bytes = self.wide_element_bytes;
+        p.expansion = self.expansion;
         let parsed = p.measure_depth(Parser::enclosed_attr);
         self.blobs = std::mem::take(&mut p.blobs);
-        self.wide_element_bytes = p.wide_element_bytes;
+        self.expansion = p.expansion;
         let (attr, depth) = parsed?;
         if !p.is_at_end() {
             return Err(p.error("expected no more text"));

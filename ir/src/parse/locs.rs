@@ -1,7 +1,12 @@
 //! Reading locations.
 
-use super::state::{DeferredLoc, LocOwner, OpParser, Parser, TrailingLoc};
-use crate::{AttrKind, FileSpan, HandleMap, HandleSet, Ident, Loc, LocKind, Op, Result};
+use super::state::{DeferredLoc, LocOwner, Mark, OpParser, Parser, TrailingLoc};
+use crate::{Attr, AttrKind, FileSpan, HandleMap, HandleSet, Ident, Loc, LocKind, Op, Result};
+
+/// A fused location with at most this many parts may be flattened any number of times.
+const MAX_SMALL_PARTS: usize = 64;
+/// How many parts one text may copy by flattening larger ones.
+const MAX_COPIED_PARTS: usize = 1 << 22;
 
 impl Parser<'_> {
     /// Reads the `(...)` after the keyword `loc`.
@@ -92,13 +97,41 @@ impl Parser<'_> {
     }
 
     fn fused(&mut self) -> Result<Loc> {
+        let start = self.mark();
         let mut metadata = None;
         if self.eat("<") {
             metadata = Some(self.enclosed_attr()?);
             self.expect(">")?;
         }
         let parts = self.list("[", "]", Self::loc)?;
+        self.count_copied_parts(start, &parts, metadata)?;
         Ok(self.ctx.fused_loc(&parts, metadata))
+    }
+
+    /// Fusing copies the parts of each part that is fused with the same metadata. Without a limit,
+    /// nested locations would take memory that is quadratic in their text.
+    fn count_copied_parts(
+        &mut self,
+        start: Mark,
+        parts: &[Loc],
+        metadata: Option<Attr>,
+    ) -> Result<()> {
+        for part in parts {
+            if let LocKind::Fused { parts: copied, metadata: inner } = part.kind(self.ctx)
+                && inner == metadata
+                && copied.len() > MAX_SMALL_PARTS
+            {
+                self.expansion.copied_loc_parts += copied.len();
+                if self.expansion.copied_loc_parts > MAX_COPIED_PARTS {
+                    let problem = format!(
+                        "flattening the fused locations of this text copies more than \
+                         {MAX_COPIED_PARTS} parts"
+                    );
+                    return Err(self.error_at(start, problem));
+                }
+            }
+        }
+        Ok(())
     }
 }
 

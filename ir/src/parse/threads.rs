@@ -12,7 +12,8 @@ use hashbrown::HashMap;
 use memchr::memmem::Finder;
 
 use super::state::{
-    Alias, Bookmark, DeferredLoc, LocOwner, Mark, NotedBody, OpParser, ParseOptions, Parser,
+    Alias, Bookmark, DeferredLoc, Expansion, LocOwner, Mark, NotedBody, OpParser, ParseOptions,
+    Parser,
 };
 use crate::edit::body::{Body, Handles, Reused};
 use crate::lexical::scan_line;
@@ -98,6 +99,8 @@ impl OpParser<'_> {
             default_dialect: self.default_dialect,
             overrun: AtomicUsize::new(0),
         };
+        // A thread keeps its parser from chunk to chunk, for the aliases and caches. A parser borrows
+        // its `Ir` for as long as it borrows the text, so the thread cannot own that `Ir`.
         let mut scratches = Vec::from_iter((0..threads.count()).map(|_| Ir::new(start.ctx)));
         let unused = Mutex::new(scratches.iter_mut());
         let outcome = threads.try_for_each(
@@ -221,7 +224,7 @@ impl OpParser<'_> {
         let stands_alone = self.has_no_values()
             && self.scopes.iter().all(|scope| scope.labels.is_empty())
             && self.distinct.is_empty()
-            && self.wide_element_bytes == 0
+            && self.expansion == Expansion::default()
             && self.note_uses == 0;
         if !stands_alone {
             return None;

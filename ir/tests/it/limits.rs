@@ -173,3 +173,22 @@ proptest! {
         ir.check_integrity().unwrap();
     }
 }
+
+#[test]
+fn flattening_fused_locations_has_a_limit() {
+    let parts = Vec::from_iter((0..1 << 13).map(|line| format!("\"a.c\":{line}"))).join(", ");
+    let nested = |depth: usize| {
+        let loc = format!("{}fused[{parts}]{}", "fused[".repeat(depth), "]".repeat(depth));
+        format!("\"t.op\"() : () -> () loc({loc})")
+    };
+    let (ir, module) = parse(&nested(3));
+    let loc = module.body(&ir).first_op(&ir).unwrap().loc(&ir);
+    assert!(matches!(loc.kind(&ir), LocKind::Fused { parts, .. } if parts.len() == 1 << 13));
+
+    let references = ["#large"; 513].join(", ");
+    let aliased = format!("#large = loc(fused[{parts}])\n#many = loc(fused[{references}])");
+    for text in [nested(513), aliased] {
+        let error = new_ir().parse(text).unwrap_err();
+        assert!(error.message().ends_with("copies more than 4194304 parts"), "{error}");
+    }
+}

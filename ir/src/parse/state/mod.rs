@@ -18,7 +18,7 @@ pub(super) use self::operands::TrailingLoc;
 pub use self::operands::{Argument, OperandName};
 pub use self::options::ParseOptions;
 pub use self::parsed::Parsed;
-pub(super) use self::parser::{Alias, Bookmark, Distinct, NotedBody, ParseBody};
+pub(super) use self::parser::{Alias, Bookmark, Distinct, Expansion, NotedBody, ParseBody};
 pub use self::parser::{Mark, Parser};
 pub(super) use self::type_cache::CachedType;
 pub(super) use self::value_table::{Defined, ForwardUse, NameKey};

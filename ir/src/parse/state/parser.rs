@@ -79,8 +79,7 @@ pub struct Parser<'a> {
     pub(crate) distinct: HashMap<u64, Distinct>,
     /// The blobs of the file's resources, by key.
     pub(crate) blobs: HashMap<Ident, Blob>,
-    /// The bytes that very wide elements written as numbers have taken so far.
-    pub(crate) wide_element_bytes: usize,
+    pub(crate) expansion: Expansion,
     pub(crate) type_cache: TypeCache<'a>,
     /// How many of the enclosing types and attributes are being read by their dialects.
     pub(crate) open_dialect_bodies: usize,
@@ -90,6 +89,15 @@ pub struct Parser<'a> {
     pub(crate) note_uses: usize,
     /// On a thread that reads only a part of the text, the outermost bodies that used the notes.
     pub(crate) noted_bodies: Option<Vec<NotedBody>>,
+}
+
+/// Running totals for the constructs that take far more memory than text. Each has a limit.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Expansion {
+    /// The bytes of very wide elements that are written as numbers.
+    pub(crate) wide_element_bytes: usize,
+    /// The parts that are copied from large fused locations into enclosing ones.
+    pub(crate) copied_loc_parts: usize,
 }
 
 /// A dialect's parser of what follows the mnemonic of a type or attribute.
@@ -170,7 +178,7 @@ impl<'a> Parser<'a> {
             aliases: HashMap::new(),
             distinct: HashMap::new(),
             blobs: HashMap::new(),
-            wide_element_bytes: 0,
+            expansion: Expansion::default(),
             type_cache: TypeCache::default(),
             open_dialect_bodies: 0,
             notes: Vec::new(),
