@@ -47,7 +47,7 @@ impl OpParser<'_> {
             None => self.placeholder(name, ty)?,
         };
         if value.ty(self.ir) != ty {
-            return Err(self.type_mismatch(name, ty, value.ty(self.ir)));
+            return Err(self.use_with_wrong_type(name, ty, value));
         }
         self.line_cache.note_operand(name, value);
         Ok(value)
@@ -68,6 +68,21 @@ impl OpParser<'_> {
         let offset = names.first().map_or(self.prev_end, |name| name.start);
         let problem = format!("{} operands are given {} types", names.len(), types.len());
         Err(self.error_at_offset(offset, problem))
+    }
+
+    /// The error for a use of `name` with type `ty`, where `name` stands for `value`.
+    #[cold]
+    fn use_with_wrong_type(&mut self, name: OperandName, ty: Type, value: Value) -> Diagnostic {
+        let key = self.values.key(self.parser.text, name);
+        let note = match self.values.defined.get(key) {
+            Some(defined) => self.error_at_offset(defined.offset, "it is defined here"),
+            None => self.note_on(self.values.forward_uses[&(key, name.index)]),
+        };
+        self.type_mismatch(name, ty, value.ty(self.ir)).with_note(note)
+    }
+
+    fn note_on(&self, first_use: ForwardUse) -> Diagnostic {
+        self.error_at(first_use.name.mark(), "it is first used here")
     }
 
     #[cold]
@@ -135,7 +150,8 @@ impl OpParser<'_> {
             let used_type = placeholder.ty(self.ir);
             if defined_type != used_type {
                 let name = OperandName { index, ..name };
-                return Err(self.type_mismatch(name, defined_type, used_type));
+                let error = self.type_mismatch(name, defined_type, used_type);
+                return Err(error.with_note(self.note_on(first_use)));
             }
             self.ir.replace_all_uses(placeholder, value);
             self.values.replaced.push((placeholder, value));

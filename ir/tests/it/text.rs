@@ -477,3 +477,19 @@ fn an_elementwise_op_needs_one_shape_for_all_its_types() {
     assert!(!is_valid(["vector<2xi8>", "i8", "tensor<2xi8>"], "vector<2xi1>"));
     assert!(!is_valid(["tensor<2xi8>", "i8", "vector<2xi8>"], "tensor<2xi1>"));
 }
+
+#[test]
+fn a_wrong_type_has_a_note_where_the_other_type_comes_from() {
+    let definition = r#"%x = "t.make"() : () -> i1"#;
+    let narrow_use = r#""t.use"(%x) : (i1) -> ()"#;
+    let wide_use = r#""t.use"(%x) : (i2) -> ()"#;
+    let cases = [
+        (definition, wide_use, "<input>:1:1: note: it is defined here"),
+        (narrow_use, wide_use, "<input>:1:9: note: it is first used here"),
+        (wide_use, definition, "<input>:1:9: note: it is first used here"),
+    ];
+    for (first, second, note) in cases {
+        let error = new_ir().parse(format!("{first}\n{second}")).unwrap_err().to_string();
+        assert!(error.starts_with("<input>:2:") && error.contains(note), "{error}");
+    }
+}
