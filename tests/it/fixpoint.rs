@@ -190,6 +190,29 @@ fn the_pass_warns_when_the_fuel_runs_out() {
     assert_eq!(warning.position().unwrap().1, 2);
 }
 
+/// Erases itself, and the last function of the module.
+#[op("toy.evict", implements(Canonicalize), format = "attr-dict")]
+pub struct EvictOp;
+
+impl Canonicalize for EvictOp {
+    fn canonicalize(&self, b: &mut OpBuilder<'_>) -> bool {
+        let function = self.parent_op(b).unwrap();
+        let last = function.parent_block(b).unwrap().last_op(b).unwrap();
+        b.erase_op(last);
+        b.erase_op(*self);
+        true
+    }
+}
+
+#[test]
+fn the_pass_skips_a_function_that_a_pattern_has_erased() {
+    let dialects = regionir::dialects::standard().with(Dialect::new("toy").op::<EvictOp>());
+    let (mut ir, module) =
+        parse_in(dialects, "func.func @f() { toy.evict  return }  func.func @g() { return }");
+    PassManager::new().run(&mut ir, module, &canonicalize::pass().into()).unwrap();
+    assert!(!checked_text(&ir, module).contains("@g"));
+}
+
 #[test]
 fn patterns_that_undo_each_other_once_a_round_run_out_of_fuel() {
     let (mut ir, module) = parse(r#"scf.execute_region { "t.inner"() : () -> ()  scf.yield }"#);

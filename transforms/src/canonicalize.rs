@@ -39,15 +39,34 @@ pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
 
 /// Calls `edit` on each of `ops`, on several threads if it can.
 pub(crate) fn edit_each(ir: &mut Ir, ops: &[Op], edit: fn(&mut Ir, Op) -> bool) {
-    let edited = ir.edit_on_threads(ops, |ir, op, _| {
+    let without_warning = |ir: &mut Ir, op| {
         edit(ir, op);
-        Ok(Vec::new())
-    });
+        Ok(None)
+    };
+    try_edit_each(ir, ops, &without_warning, &mut |_| {}).expect("`edit` cannot fail");
+}
+
+/// An edit of one op, which may fail or return a warning.
+type Edit<'a> = &'a (dyn Fn(&mut Ir, Op) -> Result<Option<Diagnostic>> + Sync);
+
+/// Like [`edit_each`], but stops at the first error, and gives the warnings to `warn` in order.
+fn try_edit_each(
+    ir: &mut Ir,
+    ops: &[Op],
+    edit: Edit<'_>,
+    warn: &mut dyn FnMut(Diagnostic),
+) -> Result<()> {
+    let edited = ir.edit_on_threads(ops, |ir, op, _| Ok(Vec::from_iter(edit(ir, op)?)));
+    edited.warnings.into_iter().for_each(&mut *warn);
     for &op in &ops[edited.count..] {
-        if ir.contains(op) {
-            edit(ir, op);
+        // The edit of an earlier op may have erased this one.
+        if ir.contains(op)
+            && let Some(warning) = edit(ir, op)?
+        {
+            warn(warning);
         }
     }
+    Ok(())
 }
 
 /// The ops to run the greedy driver on, in order, so that all of `root` reaches the fixpoint.
@@ -163,17 +182,8 @@ impl Pass for CanonicalizePass {
 
     fn run(&self, ir: &mut Ir, op: Op, cx: &mut PassContext) -> Result<()> {
         let units = units(ir, op);
-        let edited = ir
-            .edit_on_threads(&units, |ir, unit, _| Ok(Vec::from_iter(self.run_on_unit(ir, unit)?)));
-        for warning in edited.warnings {
-            cx.warn(warning);
-        }
-        for &unit in &units[edited.count..] {
-            if let Some(warning) = self.run_on_unit(ir, unit)? {
-                cx.warn(warning);
-            }
-        }
-        Ok(())
+        let edit = |ir: &mut Ir, unit| self.run_on_unit(ir, unit);
+        try_edit_each(ir, &units, &edit, &mut |warning| cx.warn(warning))
     }
 }
 
