@@ -20,7 +20,7 @@ thread_local! {
 ///
 /// The calling thread counts as one of them. The others start when they are first needed, and end
 /// when the last clone is dropped. Without the cargo feature `threads`, the calling thread does all
-/// the work. So does a job that uses a pool itself.
+/// the work. If a job uses a pool itself, its own thread does all of that inner work.
 ///
 /// ```
 /// # use regionir::Threads;

@@ -39,10 +39,13 @@ impl Ir {
     /// - reads a region of another op of the module;
     /// - changes anything but the contents of its op's regions, or leaves something detached.
     ///
-    /// It edits nothing unless the first op is directly in a large top module. All ops of that module must
-    /// have no operands, results or successors, and be isolated from above or have no regions. It also edits nothing while an
-    /// [`EditCursor`](crate::EditCursor) or a [`RewriteLog`](crate::RewriteLog) is in use, or in a
-    /// program that aborts on a panic.
+    /// It edits nothing in these cases:
+    ///
+    /// - The first op is not directly in a large top module.
+    /// - An op of that module has operands, results or successors.
+    /// - An op of that module has regions, and is not isolated from above.
+    /// - An [`EditCursor`](crate::EditCursor) or a [`RewriteLog`](crate::RewriteLog) is in use.
+    /// - The program aborts on a panic.
     ///
     /// ```
     /// use regionir::dialects;
@@ -72,12 +75,13 @@ impl Ir {
         self.edit_units(ops, &edit)
     }
 
-    /// It is not generic, so it is compiled once.
+    /// The body of `edit_on_threads`. It is not generic, so it is compiled once.
     fn edit_units(&mut self, ops: &[Op], edit: EditFn<'_>) -> Edited {
         let mut edited = Edited::default();
         let Some((block, units)) = self.units_to_edit(ops) else { return edited };
 
         let mut outcomes = Vec::with_capacity(ops.len());
+        // The error only stops the threads: `outcomes` says how far they came.
         let _ = units.try_each_part(
             || None,
             |scratch, part| attempt_part(scratch, || Scratch::new(self, block), part, edit),
