@@ -58,6 +58,35 @@ fn an_op_that_gives_back_its_own_result_stays_valid() {
 }
 
 #[test]
+fn a_loop_whose_result_is_only_its_own_initial_value_stays() {
+    let text = format!(
+        r#"{VALUES} %r = scf.parallel (%i) = (%zero) to (%one) step (%one) init (%r) -> i32 {{
+            "t.write"() : () -> ()
+            scf.reduce(%x : i32) {{ ^bb0(%p: i32, %q: i32): scf.reduce.return %p : i32 }}
+        }}"#
+    );
+    assert!(run("canonicalize", &text).1.contains("scf.parallel"));
+}
+
+#[test]
+fn patterns_settle_on_cycles() {
+    for ops in [
+        "%r = scf.for %i = %zero to %one step %one iter_args(%v = %x) -> i32 { scf.yield %r : i32 }",
+        "%two = arith.constant 2 : i32  %a = arith.addi %a, %two : i32
+         %r = arith.subi %a, %two : i32",
+        "%bit = arith.select %bit, %yes, %no : i1  %r = arith.extui %bit : i1 to i32",
+        "%a = arith.select %c, %a, %x : i32  %r = arith.select %c, %a, %x : i32",
+        "%unit = arith.constant 1 : i32  %low, %r = arith.mulsi_extended %low, %unit : i32",
+        r#"%not = arith.xori %not, %yes : i1
+           %r = scf.if %not -> i32 { %y = "t.make"() : () -> i32  scf.yield %y : i32 }
+                else { scf.yield %x : i32 }"#,
+    ] {
+        let text = format!(r#"{VALUES} {ops} "t.use"(%r) : (i32) -> ()"#);
+        assert!(run("canonicalize{test-convergence=true}", &text).0, "{ops}");
+    }
+}
+
+#[test]
 fn effects_keep_their_order_unless_there_is_only_one() {
     let write = r#""t.write"() : () -> ()"#;
     for (start, end) in [

@@ -16,10 +16,14 @@ pub(crate) fn replace_with_new<O: DeclaredOp>(
 }
 
 /// Replaces the uses of each of the `old` values with the `new` value at the same position.
-pub(crate) fn replace_each(ir: &mut Ir, old: &[Value], new: &[Value]) {
+/// Returns whether any use changed.
+pub(crate) fn replace_each(ir: &mut Ir, old: &[Value], new: &[Value]) -> bool {
+    let mut has_changed = false;
     for (&old, &new) in old.iter().zip(new) {
+        has_changed |= old != new && old.is_used(ir);
         ir.replace_all_uses(old, new);
     }
+    has_changed
 }
 
 /// Copies to `to` the discardable attributes of `from` whose values `is_wanted` accepts.

@@ -1,9 +1,10 @@
 //! The greedy driver, which applies patterns until none applies. [`apply`] describes its schedule.
 
 use regionir_ir::interfaces::Fold;
-use regionir_ir::{Block, Diagnostic, Edit, EditCursor, Ir, Op, Result, Value};
+use regionir_ir::{Block, Diagnostic, Edit, EditCursor, HandleSet, Ir, Op, Result, Value};
 
 use super::applier::{Applier, Attempt};
+use super::cycles::ops_depending_on_cycles;
 use super::options::{GreedyOptions, Order, Rewritten};
 use super::set::{PatternResult, Patterns};
 use super::worklist::Worklist;
@@ -44,7 +45,9 @@ const SUSPECT_FUEL_DIVISOR: usize = 16;
 /// `root` itself is not rewritten, but it may lose results that nothing uses.
 ///
 /// Patterns that undo each other would run for ever, so the driver has *fuel*: 64 rewrites for each
-/// op and operand, and 10,000 more. [`apply_with`] reports if that runs out.
+/// op and operand, and 10,000 more. [`apply_with`] reports if that runs out. A pattern could also
+/// follow a cycle of values in a graph region for ever. So once a round has used a sixteenth of the
+/// fuel, the ops that depend on a cycle are no longer rewritten.
 #[doc(alias = "applyPatternsGreedily", alias = "applyPatternsAndFoldGreedily")]
 pub fn apply<R: PatternResult>(
     ir: &mut Ir,
@@ -103,6 +106,8 @@ struct Driver<'a> {
     fuel: usize,
     /// The last rewrite by a pattern, for the report if the fuel runs out.
     last_attempt: Option<Attempt>,
+    /// The ops that are no longer rewritten, since they depend on a cycle of values.
+    frozen: HandleSet<Op>,
     worklist: Worklist,
     folder: Folder,
     purity: Purity,
@@ -118,6 +123,7 @@ impl<'a> Driver<'a> {
             has_graphs: false,
             fuel: 0,
             last_attempt: None,
+            frozen: HandleSet::new(),
             worklist: Worklist::new(root, Vec::new()),
             folder: Folder::new(root).with_sharing(options.sharing),
             purity: Purity::default(),
@@ -212,6 +218,8 @@ impl<'a> Driver<'a> {
             }
             if self.purity.is_dead(ir, op) {
                 ir.erase_op(op);
+            } else if !self.frozen.is_empty() && self.frozen.contains(op) {
+                continue;
             } else if self.options.fold && self.folder.fold(ir, op) {
                 self.fuel -= 1;
             } else if self.apply_patterns(ir, op)? {
@@ -221,9 +229,10 @@ impl<'a> Driver<'a> {
                 continue;
             }
             // A branch that folds in this round can make code unreachable, and such code may have
-            // a cycle of values. Doubling the count keeps the time linear.
+            // a cycle of values, as a graph region may. Doubling the count keeps the time linear.
             if fuel_at_start - self.fuel > suspect_count {
                 simplify::erase_unreachable_within(ir, self.root);
+                self.frozen = ops_depending_on_cycles(ir, self.root);
                 suspect_count = 2 * suspect_count + 1;
             }
             self.follow_edits(ir, &mut cursor);

@@ -26,6 +26,7 @@
 
 mod applier;
 pub mod branches;
+mod cycles;
 mod greedy;
 pub mod matchers;
 mod once;

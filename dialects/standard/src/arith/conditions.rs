@@ -14,7 +14,8 @@ pub(crate) fn bool_constant(b: &mut OpBuilder<'_>, loc: Loc, value: bool) -> Val
 pub(crate) fn negated_operand(ir: &Ir, condition: Value) -> Option<Value> {
     let xor = condition.defined_by::<XOrIOp>(ir)?;
     let is_negation = xor.rhs(ir).constant(ir)?.as_bool(ir)?;
-    is_negation.then(|| xor.lhs(ir))
+    // In a graph region, a condition can be its own negation.
+    (is_negation && xor.lhs(ir) != condition).then(|| xor.lhs(ir))
 }
 
 /// The users of `condition` among `ops`. `contains` says whether an op is one of `ops`.

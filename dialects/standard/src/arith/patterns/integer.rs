@@ -299,6 +299,10 @@ fn expand_signed_product_with_one(b: &mut OpBuilder<'_>, op: MulSIExtendedOp) ->
     if uniform_constant(b, op.rhs(b)) != Some(Int::from(1)) || fixed_width(b, ty).is_none() {
         return false;
     }
+    // In a graph region, the op can use its own result.
+    if lhs.defining_op(b) == Some(*op) {
+        return false;
+    }
     let Some(zero) = constant_like(b, op, op.high(b), 0) else { return false };
 
     let loc = op.loc(b);

@@ -27,10 +27,10 @@ fn invert_negated_select(b: &mut OpBuilder<'_>, op: SelectOp) -> bool {
 
 /// `select(c, select(c, x, y), z)` becomes `select(c, x, z)`, and likewise for the false value.
 fn bypass_nested_select(b: &mut OpBuilder<'_>, op: SelectOp) -> bool {
-    // Every operand but the condition.
+    // Every operand but the condition. In a graph region, a select can be its own operand.
     for index in 1..op.operands(b).len() {
         if let Some(inner) = op.operand_at(b, index).defined_by::<SelectOp>(b)
-            && inner != op
+            && inner.operand_at(b, index) != inner.result(b)
             && inner.condition(b) == op.condition(b)
         {
             let selected = inner.operand_at(b, index);
@@ -63,6 +63,10 @@ fn select_to_extui(b: &mut OpBuilder<'_>, op: SelectOp) -> bool {
         _ => return false,
     };
     let result = if width == 1 { bit } else { b.create::<ExtUIOp>(loc, (ty, bit)).result(b) };
+    // In a graph region, the op can be its own condition.
+    if result == op.result(b) {
+        return false;
+    }
     b.replace_op(op, [result]);
     true
 }

@@ -54,8 +54,8 @@ fn forward_invariant_results(b: &mut OpBuilder<'_>, op: ForOp) -> bool {
         return false;
     }
     let results = op.results(b).to_vec();
-    replace_each(b, &results, &values);
-    true
+    // In a graph region, the loop may yield its own results, and then nothing changes.
+    replace_each(b, &results, &values)
 }
 
 fn condition_op(ir: &Ir, op: WhileOp) -> Option<ConditionOp> {
