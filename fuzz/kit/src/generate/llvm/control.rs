@@ -1,7 +1,7 @@
 //! Branches and loops.
 
 use super::types::{I32, I64, Ty, list};
-use super::writer::{Label, Place, Val, Writer, op, statement, successor};
+use super::writer::{Label, LoopExit, Place, Val, Writer, op, statement, successor};
 use crate::generate::feature::Feature;
 
 /// The most statements in a nested block.
@@ -181,7 +181,7 @@ impl Writer<'_> {
 
     /// A loop of up to three iterations. Its counter is a block argument or a variable.
     pub(super) fn add_loop(&mut self) {
-        if !self.may_nest() || !self.has(Feature::Loops) {
+        if !self.may_nest() || !self.has(Feature::Loops) || !self.has(Feature::BackEdges) {
             return;
         }
         let [header, body, latch, exit] = [(); 4].map(|()| self.label());
@@ -213,10 +213,13 @@ impl Writer<'_> {
         }
 
         self.start_block(body, &[]);
-        self.body.scope.loop_exits.extend([exit, latch]);
+        self.body
+            .scope
+            .loop_exits
+            .extend([exit, latch].map(|label| LoopExit { label, is_used: false }));
         let next = self.nested_block(&types[..types.len() - 1]);
-        let outer_count = self.body.scope.loop_exits.len() - 2;
-        self.body.scope.loop_exits.truncate(outer_count);
+        let has_continue = self.body.scope.loop_exits.pop().is_some_and(|latch| latch.is_used);
+        self.body.scope.loop_exits.pop();
         let step = |writer: &mut Self, mut values: Vec<Val>| {
             let one = writer.int(&I32, 1);
             let next = op!(writer, &I32, "llvm.add {counter}, {one} overflow<nsw> : i32");
@@ -227,8 +230,7 @@ impl Writer<'_> {
             writer.jump(header, &values);
         };
         step(self, next);
-        // Only a `continue` goes here.
-        if self.body.text.contains(&format!("{latch},")) {
+        if has_continue {
             self.start_block(latch, &[]);
             let next = self.values(&types[..types.len() - 1]);
             step(self, next);
@@ -242,9 +244,12 @@ impl Writer<'_> {
             return;
         }
         let rest = self.label();
-        if let Some(target) =
-            self.random.pick(&self.body.scope.loop_exits).filter(|_| !self.one_in(4))
-        {
+        let exit_count = self.body.scope.loop_exits.len() as u64;
+        let exit = (exit_count > 0).then(|| self.below(exit_count) as usize);
+        if let Some(index) = exit.filter(|_| !self.one_in(4)) {
+            let exit = &mut self.body.scope.loop_exits[index];
+            exit.is_used = true;
+            let target = exit.label;
             let condition = self.condition();
             statement!(self, "llvm.cond_br {condition}, {target}, {rest}");
         } else if self.body.scope.depth > 0 {

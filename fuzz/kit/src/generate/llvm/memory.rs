@@ -2,6 +2,7 @@
 
 use super::types::{I1, I8, I32, I64, Ty, list};
 use super::writer::{Place, PointerVariable, Val, Writer, op, statement};
+use crate::generate::feature::Feature;
 
 /// # Variables
 impl Writer<'_> {
@@ -14,8 +15,9 @@ impl Writer<'_> {
     /// A new, initialized variable, which is raw if it `must_escape`.
     pub(super) fn declare(&mut self, ty: &Ty, must_escape: bool) -> Place {
         let alignment = if self.one_in(6) { 16 } else { ty.alignment() };
+        let may_call = self.has(Feature::Calls) && self.has(Feature::Declarations);
         let pointer = match self.below(16) {
-            14 => self.allocate_on_heap(ty),
+            14 if may_call && self.has(Feature::Effects) => self.allocate_on_heap(ty),
             15 => self.allocate_here(ty, alignment),
             kind => {
                 let pointer = self.alloca(ty, alignment);
@@ -40,10 +42,9 @@ impl Writer<'_> {
     }
 
     fn allocate_on_heap(&mut self, ty: &Ty) -> Val {
-        const DECLARATIONS: &str =
-            "llvm.func @malloc(i64) -> !llvm.ptr\nllvm.func @free(!llvm.ptr)\n";
-        if !self.module.contains(DECLARATIONS) {
-            self.module += DECLARATIONS;
+        if !self.has_heap {
+            self.has_heap = true;
+            self.module += "llvm.func @malloc(i64) -> !llvm.ptr\nllvm.func @free(!llvm.ptr)\n";
         }
         // `malloc` need not align a smaller object to 16 bytes.
         let size = self.int(&I64, ty.size().max(16));

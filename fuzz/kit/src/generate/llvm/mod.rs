@@ -8,17 +8,20 @@
 //! |---|---|
 //! | `types` | the types, with their layout on x86-64 |
 //! | `writer` | the state while one program is written |
-//! | `values` | constants, conversions and arithmetic |
+//! | `values` | constants, conversions and single ops |
+//! | `arithmetic`, `poison` | the statements that compute, without poison and with it |
 //! | `places`, `memory` | addresses, and the statements that access memory |
 //! | `control`, `functions` | branches and loops; functions, calls and globals |
 //! | `program` | choosing statements, and the whole program |
 //!
 //! These files add methods to the writer. The methods are mutually recursive, as statements are.
 
+mod arithmetic;
 mod control;
 mod functions;
 mod memory;
 mod places;
+mod poison;
 mod program;
 mod types;
 mod values;

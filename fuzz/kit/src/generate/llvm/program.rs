@@ -21,6 +21,7 @@ pub(in crate::generate) fn generate<'a>(options: &'a Options, random: Random<'a>
         aggregates: Vec::new(),
         statements: Vec::new(),
         has_volatile: false,
+        has_heap: false,
         module: String::new(),
         globals: Vec::new(),
         callees: Vec::new(),

@@ -1,4 +1,4 @@
-//! Constants, conversions and arithmetic. No value here is poison, but those of `add_risky_chain`.
+//! Constants, conversions and single ops. No value that this file finds or makes is poison.
 
 use regionir::prelude::Int;
 
@@ -12,7 +12,6 @@ const FLOAT_PREDICATES: [&str; 16] = [
     "olt", "oeq", "ogt", "oge", "ole", "one", "ord", "ueq", "ugt", "uge", "ult", "ule", "une",
     "uno", "_true", "_false",
 ];
-const OVERFLOW_FLAGS: [&str; 4] = [" overflow<nsw>", " overflow<nuw>", " overflow<nsw, nuw>", ""];
 
 /// # Constants
 impl Writer<'_> {
@@ -102,7 +101,7 @@ impl Writer<'_> {
     }
 
     /// A value of type `ty` that is a constant one time in three.
-    fn operand(&mut self, ty: &Ty) -> Val {
+    pub(super) fn operand(&mut self, ty: &Ty) -> Val {
         if self.one_in(3) { self.constant(ty) } else { self.value(ty) }
     }
 
@@ -135,7 +134,7 @@ impl Writer<'_> {
         self.comparison(&ty)
     }
 
-    fn comparison(&mut self, ty: &Ty) -> Val {
+    pub(super) fn comparison(&mut self, ty: &Ty) -> Val {
         let lhs = self.value(ty);
         let rhs = self.operand(ty);
         let is_float = matches!(ty.lane(), Ty::Float(_));
@@ -175,7 +174,13 @@ impl Writer<'_> {
         op!(self, ty, "llvm.{name} {value} : {} to {ty}", value.ty)
     }
 
-    fn intrinsic(&mut self, name: &str, operands: &[&Val], properties: &str, ty: &Ty) -> Val {
+    pub(super) fn intrinsic(
+        &mut self,
+        name: &str,
+        operands: &[&Val],
+        properties: &str,
+        ty: &Ty,
+    ) -> Val {
         let types = list(operands.iter().map(|operand| &operand.ty));
         op!(self, ty, "\"llvm.intr.{name}\"({}) {properties} : ({types}) -> {ty}", list(operands))
     }
@@ -273,225 +278,5 @@ impl Writer<'_> {
             checksum = self.binary("add", &scaled, &digest);
         }
         statement!(self, "llvm.store {checksum}, {address} : i64, !llvm.ptr");
-    }
-}
-
-/// # Statements
-impl Writer<'_> {
-    pub(super) fn add_arithmetic(&mut self) {
-        let ty = self.scalar_type();
-        let lhs = self.value(&ty);
-        let result = match *ty.lane() {
-            _ if self.one_in(6) => {
-                let condition =
-                    if self.one_in(2) { self.comparison(&ty) } else { self.condition() };
-                let otherwise = self.operand(&ty);
-                self.select(&condition, &lhs, &otherwise)
-            }
-            Ty::Int(width) => self.integer_op(&lhs, width),
-            _ => self.float_op(&lhs),
-        };
-        self.offer(result);
-    }
-
-    fn integer_op(&mut self, lhs: &Val, width: u32) -> Val {
-        let ty = &lhs.ty;
-        let rhs = self.operand(ty);
-        match self.below(10) {
-            6 | 7 if width > 2 => {
-                let name = self.choose(&["shl", "lshr", "ashr"]);
-                if self.one_in(2) {
-                    let amount = self.below(width.into());
-                    return self.with_constant(name, lhs, amount);
-                }
-                let amount = self.with_constant("urem", &rhs, width);
-                self.binary(name, lhs, &amount)
-            }
-            8 if width > 2 => {
-                // The divisor is neither 0 nor -1.
-                let odd = self.with_constant("or", &rhs, 1);
-                let divisor = self.with_constant("and", &odd, -3);
-                let name = self.choose(&["sdiv", "udiv", "srem", "urem"]);
-                self.binary(name, lhs, &divisor)
-            }
-            9 if width < 32 => {
-                // C computes in `int`, where these flags hold.
-                let wide = ty.with_lane(I32);
-                let operands = [lhs, &rhs].map(|operand| self.cast("zext", operand, &wide));
-                let sum =
-                    op!(self, &wide, "llvm.add {} overflow<nsw, nuw> : {wide}", list(&operands));
-                self.cast("trunc", &sum, ty)
-            }
-            _ => {
-                let name = self.choose(&["add", "sub", "mul", "and", "or", "xor"]);
-                if self.one_in(4) {
-                    self.binary(name, &rhs, lhs)
-                } else {
-                    self.binary(name, lhs, &rhs)
-                }
-            }
-        }
-    }
-
-    fn float_op(&mut self, lhs: &Val) -> Val {
-        let ty = &lhs.ty;
-        match self.below(8) {
-            5 => op!(self, ty, "llvm.fneg {lhs} : {ty}"),
-            6 => {
-                let name = self.choose(&["fabs", "floor", "ceil", "trunc", "round", "roundeven"]);
-                self.intrinsic(name, &[lhs], "", ty)
-            }
-            7 => {
-                let name = self.choose(&["maximum", "minimum"]);
-                let rhs = self.operand(ty);
-                self.intrinsic(name, &[lhs, &rhs], "", ty)
-            }
-            _ => {
-                let name = self.choose(&["fadd", "fsub", "fmul", "fdiv"]);
-                let rhs = self.operand(ty);
-                self.binary(name, lhs, &rhs)
-            }
-        }
-    }
-
-    pub(super) fn add_integer_intrinsic(&mut self) {
-        let ty = &self.integer_type().lane().clone();
-        let lhs = &self.value(ty);
-        let result = match self.below(8) {
-            0 => self.intrinsic("abs", &[lhs], "<{is_int_min_poison = false}>", ty),
-            1 => {
-                let name = self.choose(&["ctlz", "cttz"]);
-                self.intrinsic(name, &[lhs], "<{is_zero_poison = false}>", ty)
-            }
-            2 => {
-                let can_swap = matches!(ty, Ty::Int(width) if width % 16 == 0);
-                let name =
-                    self.choose(&["ctpop", "bitreverse", if can_swap { "bswap" } else { "ctpop" }]);
-                self.intrinsic(name, &[lhs], "", ty)
-            }
-            3 => {
-                let name = self.choose(&["fshl", "fshr"]);
-                let low = self.value(ty);
-                let amount = self.operand(ty);
-                self.intrinsic(name, &[lhs, &low, &amount], "", ty)
-            }
-            4 => {
-                let name = self.choose(&["sadd", "uadd", "ssub", "usub", "smul", "umul"]);
-                let rhs = self.operand(ty);
-                let pair = Ty::structure([ty.clone(), I1]);
-                let pair =
-                    self.intrinsic(&format!("{name}.with.overflow"), &[lhs, &rhs], "", &pair);
-                let overflows = self.extract(&pair, 1);
-                self.offer(overflows);
-                self.extract(&pair, 0)
-            }
-            5 => op!(self, ty, "llvm.freeze {lhs} : {ty}"),
-            _ => {
-                let name = self.choose(&[
-                    "smax", "smin", "umax", "umin", "sadd.sat", "uadd.sat", "ssub.sat", "usub.sat",
-                ]);
-                let rhs = self.operand(ty);
-                self.intrinsic(name, &[lhs, &rhs], "", ty)
-            }
-        };
-        self.offer(result);
-    }
-
-    /// Takes a struct, an array or a vector apart, or changes a member of one.
-    pub(super) fn add_aggregate_op(&mut self) {
-        let ty = &self.any_type();
-        let input = self.value(ty);
-        let result = match ty {
-            Ty::Vector(_, count) => {
-                let other = self.value(ty);
-                let mask = list((0..*count).map(|_| self.below(2 * count)));
-                op!(self, ty, "llvm.shufflevector {input}, {other} [{mask}] : {ty}")
-            }
-            _ if ty.is_aggregate() => {
-                let members = ty.members();
-                let index = self.below(members.len() as u64) as usize;
-                if self.one_in(2) {
-                    self.extract(&input, index)
-                } else {
-                    let member = self.value(&members[index].1);
-                    op!(self, ty, "llvm.insertvalue {member}, {input}[{index}] : {ty}")
-                }
-            }
-            _ => {
-                let other = self.scalar_type();
-                self.convert(input, &other)
-            }
-        };
-        self.offer(result);
-    }
-
-    /// A few ops with flags that may make them poison. Only `@main` has them, and returns each chain
-    /// as a result of its own, so that the poison hides nothing else.
-    pub(super) fn add_risky_chain(&mut self) {
-        let Some(result) = self.random.pick(&self.body.risky_results) else { return };
-        let ty = self.integer_type().lane().clone();
-        let mut value = self.value(&ty);
-        let mut kind = self.below(10);
-        for _ in 0..=self.below(3) {
-            // Patterns often join two ops of one kind.
-            if self.one_in(2) {
-                kind = self.below(10);
-            }
-            value = self.risky_op(&value, kind);
-        }
-        let digest = self.digest(value);
-        statement!(self, "llvm.store {digest}, {result} : i64, !llvm.ptr");
-    }
-
-    fn risky_op(&mut self, lhs: &Val, kind: u64) -> Val {
-        let ty = &lhs.ty;
-        let &Ty::Int(width) = ty else { unreachable!("a chain holds integers") };
-        let flags = self.choose(&OVERFLOW_FLAGS);
-        match kind {
-            4 | 5 => {
-                let amount = self.choose(&[1, 2, 0, width - 1, width]);
-                let amount = self.int(ty, amount);
-                match self.choose(&["shl", "lshr exact", "ashr exact", "lshr", "ashr"]) {
-                    "shl" => op!(self, ty, "llvm.shl {lhs}, {amount}{flags} : {ty}"),
-                    name => self.binary(name, lhs, &amount),
-                }
-            }
-            6 if width > 4 => {
-                let name = self.choose(&["sdiv exact", "udiv exact"]);
-                let divisor = self.choose(&[1, 2, 3, 4, -2]);
-                self.with_constant(name, lhs, divisor)
-            }
-            7 => {
-                let to = &self.integer_type().lane().clone();
-                match *to {
-                    Ty::Int(narrow) if narrow < width => {
-                        op!(self, to, "llvm.trunc {lhs}{flags} : {ty} to {to}")
-                    }
-                    Ty::Int(wide) if wide > width => {
-                        let name = self.choose(&["zext nneg", "zext", "sext"]);
-                        self.cast(name, lhs, to)
-                    }
-                    _ => op!(self, ty, "llvm.freeze {lhs} : {ty}"),
-                }
-            }
-            8 => {
-                let rhs = self.operand(ty);
-                let name = self.choose(&["or disjoint", "or", "and", "xor"]);
-                self.binary(name, lhs, &rhs)
-            }
-            9 => {
-                let condition = self.condition();
-                let kind = self.choose(&["undef", "poison"]);
-                let other = op!(self, ty, "llvm.mlir.{kind} : {ty}");
-                self.select(&condition, lhs, &other)
-            }
-            _ => {
-                let name = ["add", "add", "sub", "mul"][kind as usize % 4];
-                let rhs = if self.one_in(3) { self.value(ty) } else { self.constant(ty) };
-                let result = op!(self, ty, "llvm.{name} {lhs}, {rhs}{flags} : {ty}");
-                // The same op without its flags is not poison.
-                if self.one_in(3) { self.binary(name, lhs, &rhs) } else { result }
-            }
-        }
     }
 }

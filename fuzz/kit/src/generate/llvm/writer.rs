@@ -80,6 +80,12 @@ pub(super) struct Global {
     pub is_constant: bool,
 }
 
+/// The target of a `break` or a `continue`.
+pub(super) struct LoopExit {
+    pub label: Label,
+    pub is_used: bool,
+}
+
 /// What the next statement of a function can use.
 #[derive(Default)]
 pub(super) struct Scope {
@@ -89,8 +95,8 @@ pub(super) struct Scope {
     pub pointers: Vec<PointerVariable>,
     /// The statements that end the lifetimes of variables.
     pub cleanups: Vec<String>,
-    /// Where `break` and `continue` go.
-    pub loop_exits: Vec<Label>,
+    /// Where `break` and `continue` go, for each enclosing loop.
+    pub loop_exits: Vec<LoopExit>,
     pub depth: usize,
 }
 
@@ -125,6 +131,8 @@ pub(super) struct Writer<'a> {
     pub aggregates: Vec<Ty>,
     pub statements: Vec<Weighted<'a>>,
     pub has_volatile: bool,
+    /// Whether `malloc` and `free` are declared.
+    pub has_heap: bool,
     /// The text of the finished functions and globals.
     pub module: String,
     pub globals: Vec<Global>,
