@@ -22,6 +22,7 @@ mod check;
 pub mod fuzz;
 mod generate;
 mod interpret;
+mod limits;
 #[cfg(feature = "llvm")]
 mod native;
 mod program;

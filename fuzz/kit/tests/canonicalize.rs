@@ -6,6 +6,7 @@
 use regionir::dialects;
 use regionir::prelude::*;
 use regionir::transforms::canonicalize;
+use regionir::transforms::patterns::Order;
 use regionir_testkit::{Checker, Generator, Summary};
 
 /// This many programs must apply every rule of the dialect that a test concentrates on.
@@ -28,8 +29,34 @@ const OPS_WITH_IDLE_PATTERNS: [&str; 9] = [
 const BASIC_OPS: [&str; 5] =
     ["arith.constant", "arith.addi", "arith.cmpi", "arith.xori", "func.call"];
 
+/// Runs a graph region, which no standard op that can be in a function has.
+#[op("test.graph", recursive_effects, terminates, graph_regions, implements(RegionFlow))]
+struct GraphOp {
+    results: Vec<OpResult>,
+    #[blocks(1)]
+    #[ends_in(FetchOp)]
+    body: Region,
+}
+
+impl RegionFlow for GraphOp {
+    fn edges(&self, ir: &Ir) -> Vec<Edge> {
+        vec![Edge::enter(self.body(ir)), Edge::exit(self.body(ir))]
+    }
+}
+
+/// Gives the results of a [`GraphOp`].
+#[op("test.fetch", pure, terminator, parent(GraphOp))]
+struct FetchOp {
+    values: Vec<Operand>,
+}
+
 fn generator() -> Generator {
     Generator::new(&Context::new(dialects::standard()))
+}
+
+fn with_types(generator: Generator, types: &str) -> Generator {
+    let ctx = generator.context().clone();
+    generator.types(types.split_whitespace().map(|name| ctx.parse_type(name).unwrap()))
 }
 
 /// A generator of short programs that have these ops of arith, on these types. Most patterns match
@@ -37,16 +64,35 @@ fn generator() -> Generator {
 fn arith_generator(ops: &str, types: &str) -> Generator {
     let names: Vec<_> = ops.split_whitespace().map(|op| format!("arith.{op}")).collect();
     let generator = generator().only(names.iter().map(String::as_str).chain(BASIC_OPS));
-    let ctx = generator.context().clone();
-    let types = types.split_whitespace().map(|name| ctx.parse_type(name).unwrap());
-    generator.types(types).weight("func.call", 1).ops(20..=50)
+    with_types(generator, types).weight("func.call", 1).ops(20..=50)
+}
+
+/// A generator of very short programs that have only these ops of arith, constants and calls.
+fn narrow_generator(ops: &str, types: &str) -> Generator {
+    let names: Vec<_> = ops.split_whitespace().map(|op| format!("arith.{op}")).collect();
+    let generator = generator().only(["arith.constant"]).weight("func.call", 1).ops(15..=30);
+    with_types(names.iter().fold(generator, |generator, name| generator.weight(name, 20)), types)
+}
+
+/// A generator of programs whose `ops` are mostly in graph regions.
+fn graph_generator(ops: &[&str]) -> Generator {
+    let test = Dialect::new("test").op::<GraphOp>().op::<FetchOp>();
+    let ctx = Context::new(dialects::standard().with(test));
+    let names = ops.iter().chain(&["test", "func.call"]);
+    Generator::new(&ctx).only(names.copied()).weight("test.graph", 30).ops(20..=50)
 }
 
 #[track_caller]
 fn check(generator: Generator) -> Summary {
+    check_in_order(generator, Order::TopDown)
+}
+
+#[track_caller]
+fn check_in_order(generator: Generator, order: Order) -> Summary {
     let mut pass = canonicalize::pass();
     pass.test_convergence = true;
-    let summary = Checker::new(generator).cases(60).seed(0).check(pass);
+    pass.driver.order = order;
+    let summary = Checker::new(generator).cases(30).seed(0).check(pass);
     assert!(summary.changed * 10 > summary.programs, "the pass has little to do: {summary:?}");
     assert!(summary.compared_runs > summary.skipped_runs, "most runs show nothing: {summary:?}");
     summary
@@ -88,12 +134,57 @@ fn arith() {
         "extf truncf sitofp uitofp fptosi fptoui cmpf addf",
         "i16 i32 i64 bf16 f16 f32 f64",
     );
-    let bitcasts = arith_generator("bitcast", "i16 bf16 f16").ops(5..=10);
+    let bitcasts = narrow_generator("bitcast", "i16 bf16 f16").ops(5..=10);
     let mut summary = Summary::default();
     for generator in [integers, integer_casts, floats, float_casts, bitcasts] {
         summary += check(generator);
     }
     assert_rules_fired("arith", &summary);
+}
+
+#[test]
+fn arith_quotients() {
+    check(narrow_generator("muli divsi divui", "i8 i32"));
+}
+
+#[test]
+fn arith_widened_products() {
+    check(narrow_generator("extui trunci muli shrui", "i8 i32"));
+}
+
+#[test]
+fn arith_float_arithmetic() {
+    check(narrow_generator("addf subf mulf divf", "f32 f64"));
+}
+
+#[test]
+fn arith_float_formats() {
+    check(narrow_generator("extf truncf", "f16 f32 f64"));
+}
+
+#[test]
+fn arith_compared_conversions() {
+    check(narrow_generator("sitofp uitofp cmpf", "i32 f32"));
+}
+
+#[test]
+fn arith_rounded_conversions() {
+    check(narrow_generator("sitofp uitofp truncf", "i32 i64 bf16 f32 f64"));
+}
+
+/// In this order a pattern also sees operands that have not been folded yet.
+#[test]
+fn arith_bottom_up() {
+    check_in_order(arith_generator("subi muli andi ori select", "i1 i32"), Order::BottomUp);
+}
+
+#[test]
+fn graph_regions() {
+    check(graph_generator(&["arith", "scf"]));
+    // Arithmetic on tensors has no semantics, so these programs have none.
+    let loops =
+        graph_generator(&["arith.constant"]).weight("scf.parallel", 20).weight("scf.forall", 20);
+    check(with_types(loops, "i32 tensor<2xi32>"));
 }
 
 #[test]
@@ -103,7 +194,10 @@ fn scf() {
 
 #[test]
 fn cf() {
-    assert_rules_fired("cf", &check(generator().only(BASIC_OPS.into_iter().chain(["cf"]))));
+    let generator = generator().only(BASIC_OPS.into_iter().chain(["cf"]));
+    let mut summary = check(generator.clone());
+    summary += check(with_types(generator.weight("cf.switch", 60), "i32"));
+    assert_rules_fired("cf", &summary);
 }
 
 #[test]

@@ -105,6 +105,7 @@ impl Checker {
     }
 
     /// Sets how many times each function is called, each time with new arguments: 6 by default.
+    /// In every second call, numbers are mostly next to a constant that the function uses with them.
     pub fn calls(self, calls: u32) -> Self {
         Self { calls, ..self }
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use regionir::prelude::*;
 
+use super::boundaries::move_to_boundaries;
 use super::failure::Problem;
 use super::signatures::{DataMap, SignatureChange};
 use super::summary::Summary;
@@ -86,7 +87,10 @@ impl Comparison<'_> {
 
             for call in 0..self.calls {
                 let seed = mix(self.seed, call.into());
-                let arguments = self.interpreter.arguments(old_ir, inputs, seed);
+                let mut arguments = self.interpreter.arguments(old_ir, inputs, seed);
+                if call % 2 == 1 {
+                    move_to_boundaries(self.interpreter, old_ir, old, &mut arguments, seed);
+                }
                 let new_arguments =
                     self.arguments_map.apply(input_change.as_ref(), arguments.clone());
                 if !is_lowered && new_arguments.len() != new_inputs.len() {

@@ -10,6 +10,7 @@
 //! | `summary`, `failure` | the result of a check that succeeds, and of one that fails |
 //! | `panics` | catching a panic without printing it |
 //! | `casts` | the unrealized casts that the interpreter cannot run |
+//! | `boundaries` | arguments next to the numbers that a function tests |
 //! | `comparison` | running two programs, and comparing their behaviour |
 //! | `native_oracle` | comparing native code with the interpreter |
 //! | `case` | all the checks on one program |
@@ -19,6 +20,7 @@
 //! | `checker` | the settings, and the loop over programs |
 
 mod blame;
+mod boundaries;
 mod case;
 mod casts;
 mod checker;

@@ -235,7 +235,13 @@ pub(super) fn add_switch(site: &mut Site<'_>) {
     let fork = site.start_fork(count);
     let (default, others) = fork.destinations.split_first().expect("there is a destination");
     let mut cases = Vec::new();
-    for (destination, &value) in others.iter().zip(site.rotated(&[0, 1, 2, 3, -1])) {
+    let mut values = [0, 1, 2, 3, -1];
+    // Without the rotation, the cases of two switches overlap.
+    if !site.by_habit(site.mix.habits.retested) {
+        let start = site.number(0..=values.len() - 1);
+        values.rotate_left(start);
+    }
+    for (destination, value) in others.iter().zip(values) {
         let arguments = destination.arguments.clone();
         cases.push(Case { value: Int::from(value), target: destination.block, arguments });
     }

@@ -6,6 +6,7 @@ use regionir::{Float, FloatFormat};
 use super::feature::Feature;
 use super::site::Site;
 use crate::interpret::int_width;
+use crate::limits::{conversion_limits, range_limits};
 
 /// A dense constant with more elements than this is a splat.
 const MAX_DISTINCT_ELEMENTS: u64 = 8;
@@ -37,6 +38,28 @@ impl Site<'_> {
         self.dense_int_attr(ty, ints).ok()
     }
 
+    /// If `value` is converted from an integer, sometimes a constant at a limit of that conversion.
+    /// Patterns that look through a conversion have their special cases there.
+    pub(super) fn sometimes_limit_of(&mut self, value: Value) -> Option<Value> {
+        let conversion = value.defining_op(self).filter(|op| op.operands(self).len() == 1)?;
+        let from = conversion.operand_at(self, 0).ty(self);
+        let to = value.ty(self);
+        let width = int_width(self, from)?;
+        if from == to || !self.is_number(to) || !self.sometimes(Feature::EdgeCases, 3) {
+            return None;
+        }
+        let of_range = self.chance(1, 3);
+        let mut limits = conversion_limits(self, width, to);
+        if of_range || limits.is_empty() {
+            limits = range_limits(width);
+        }
+        let limit = self.random.pick(&limits)? + Int::from(self.choose(&[0, 0, 0, -1, 1]));
+        Some(match int_width(self, to) {
+            Some(width) => self.int(to, limit.wrap_signed(width)),
+            None => self.float(to, limit.to::<i128>()? as f64),
+        })
+    }
+
     fn wants_edge_case(&mut self) -> bool {
         self.has(Feature::EdgeCases)
             && (self.by_habit(self.mix.habits.edge_case) || self.chance(1, 3))
@@ -45,7 +68,9 @@ impl Site<'_> {
     /// An integer that fits in `width` bits.
     pub(super) fn any_int(&mut self, width: u32) -> Int {
         let bits = width.max(1);
-        let int = if !self.wants_edge_case() {
+        let int = if self.by_habit(self.mix.habits.trivial) {
+            Int::from(self.choose(&[0, 1, -1]))
+        } else if !self.wants_edge_case() {
             Int::from(self.choose(&[0, 1, 2, 3, 1, 5, 7, 8, 42, -1, -2, -5]))
         } else if self.chance(1, 4) {
             Int::from(self.random.bits(bits.min(64)))
@@ -58,6 +83,9 @@ impl Site<'_> {
     }
 
     fn any_float(&mut self, format: FloatFormat) -> Float {
+        if self.by_habit(self.mix.habits.trivial) {
+            return Float::from_f64(format, self.choose(&[0.0, 1.0, -0.0, -1.0]));
+        }
         if !self.wants_edge_case() {
             let number = self.choose(&[0.0, 1.0, 2.0, -1.0, 0.5, 3.0, -2.5, 0.1, 100.0]);
             return Float::from_f64(format, number);

@@ -41,10 +41,12 @@ pub enum Feature {
     Invariants,
     /// Constants such as the least and greatest integers, infinities and NaN.
     EdgeCases,
-    /// Standard ops that may be undefined or give poison, in one program of six.
+    /// Standard ops that may be undefined or give poison, in one program of six, and fast-math flags.
     Undefined,
     /// Loops and recursion that do not terminate for some inputs.
     EndlessLoops,
     /// Conditions and bounds that are poison only when an enclosing conditional or loop skips them.
     GuardedPoison,
+    /// Uses of a value before its definition, in ops that declare graph regions. Some form cycles.
+    ForwardUses,
 }

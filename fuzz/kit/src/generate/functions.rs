@@ -161,6 +161,10 @@ impl Site<'_> {
         if types.is_empty() {
             types = self.any_types();
         }
+        // Without a result, nothing might show the unused values.
+        if types.is_empty() && !unused.is_empty() && self.scope.extensible_entry.is_some() {
+            types.push(self.any_type());
+        }
         self.outputs(&types)
     }
 
@@ -211,9 +215,32 @@ impl Site<'_> {
             site.scope.extensible_entry = Some(site.block());
             site.start_body(None);
             site.fill_with(site.budget.saturating_sub(reserved));
-            site.returned_values(MAX_ENTRY_RESULTS)
+            let mut results = site.returned_values(MAX_ENTRY_RESULTS);
+            site.expose_values(&mut results);
+            results
         });
         function
+    }
+
+    /// By habit, adds values that have other uses to the `results` of an entry point.
+    fn expose_values(&mut self, results: &mut Vec<Value>) {
+        let has_fixed_types = self.scope.exits[0].types.is_some();
+        if has_fixed_types || self.mix.habits.exposed == 0 {
+            return;
+        }
+        let mut values = self.values_in_scope();
+        values.retain(|&value| {
+            value.defining_op(self).is_some()
+                && value.constant(self).is_none()
+                && self.is_passable(value.ty(self))
+                && !self.scope.variables.contains_key(value)
+                && !results.contains(&value)
+        });
+        for &value in self.rotated(&values).take(MAX_ENTRY_RESULTS.saturating_sub(results.len())) {
+            if self.by_habit(self.mix.habits.exposed) {
+                results.push(value);
+            }
+        }
     }
 }
 

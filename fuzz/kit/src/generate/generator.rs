@@ -151,6 +151,7 @@ impl Generator {
             site.is_last_attempt = attempt == MAX_ATTEMPTS;
             site.add_functions();
             if !site.missing_values.iter().any(|&value| site.contains(value)) {
+                site.disorder_graphs();
                 return Program::new(site.ir, site.module);
             }
             random = site.random;

@@ -67,6 +67,14 @@ pub(super) struct Habits {
     pub aliased: usize,
     /// A variable is not loaded just to make its stores matter, so that some stores are dead.
     pub unread: usize,
+    /// A constant is 0, 1 or -1, which most identities are about.
+    pub trivial: usize,
+    /// An op on floats has a fast-math flag.
+    pub flagged: usize,
+    /// A block starts with the kind of step that made it, as in a loop nest or an else-if chain.
+    pub nested: usize,
+    /// A free result of an entry point shows a value that has other uses, which might hide a change.
+    pub exposed: usize,
 }
 
 impl<'a> Mix<'a> {
@@ -98,6 +106,10 @@ impl<'a> Mix<'a> {
             edge_case: one_of(&[0, 4]),
             aliased: one_of(&[0, 4]),
             unread: one_of(&[0, 0, 8]),
+            trivial: one_of(&[0, 0, 0, 5]),
+            flagged: one_of(&[0, 0, 6]),
+            nested: one_of(&[0, 0, 0, 6]),
+            exposed: one_of(&[0, 0, 7]),
         };
         Self { focus, background, types, omitted, keyword_seed, habits }
     }

@@ -17,6 +17,7 @@
 //! | `standard` | what the schemas of the standard dialects do not say |
 //! | `variables` | the loads and stores of variables, in any dialect |
 //! | `declared`, `duplicates`, `steps` | making one op from its schema or from an earlier op, and filling a block |
+//! | `graphs` | uses before definitions, in the graph regions of a finished program |
 //! | `llvm` | programs in the llvm dialect, which are made in another way |
 //! | `generator` | the public [`Generator`] |
 //!
@@ -37,6 +38,7 @@ mod exits;
 mod feature;
 mod functions;
 mod generator;
+mod graphs;
 #[cfg(feature = "llvm")]
 mod llvm;
 mod mix;

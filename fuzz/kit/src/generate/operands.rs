@@ -13,6 +13,8 @@ use super::type_solver::Requirements;
 
 /// How often to try to make an op that gives an operand.
 const MAX_ATTEMPTS: usize = 6;
+/// How many ops in a row may be made to give an operand to the next.
+const MAX_PRODUCERS: usize = 3;
 /// How many users of a value are looked at. The limit keeps the time linear.
 const MAX_USERS: usize = 8;
 
@@ -27,10 +29,15 @@ impl Site<'_> {
             return Some(condition);
         }
         let operand = self.pick(accept)?;
-        if self.by_habit(self.mix.habits.produced) {
-            return self.produce_for(template, operand.ty(self)).or(Some(operand));
+        Some(self.produced_by_habit(template, operand, MAX_PRODUCERS))
+    }
+
+    /// `operand` for `user`, or else a value of its type from a chain of up to `length` new ops.
+    fn produced_by_habit(&mut self, user: &OpTemplate, operand: Value, length: usize) -> Value {
+        if length == 0 || !self.by_habit(self.mix.habits.produced) {
+            return operand;
         }
-        Some(operand)
+        self.produce_for(user, operand.ty(self), length).unwrap_or(operand)
     }
 
     /// An operand of type `ty`, for an op that has the operands `taken` already.
@@ -45,6 +52,9 @@ impl Site<'_> {
                 && let Some(sibling) = self.sibling(other)
             {
                 return sibling;
+            }
+            if let Some(limit) = self.sometimes_limit_of(other) {
+                return limit;
             }
         }
         if self.by_habit(habits.inherited)
@@ -91,7 +101,7 @@ impl Site<'_> {
     /// A value of type `ty` from a new op, which is in focus or else in the dialect of `user`.
     /// Patterns mostly match an op and the op that gives an operand, and this makes each such pair
     /// likely.
-    fn produce_for(&mut self, user: &OpTemplate, ty: Type) -> Option<Value> {
+    fn produce_for(&mut self, user: &OpTemplate, ty: Type, length: usize) -> Option<Value> {
         let table = self.table;
         let producers = |indices: Vec<usize>| {
             let mut templates: Vec<_> =
@@ -111,9 +121,14 @@ impl Site<'_> {
         for _ in 0..MAX_ATTEMPTS {
             let prefers_focus = !in_focus.is_empty() && self.chance(1, 3);
             let template = self.random.pick(if prefers_focus { &in_focus } else { &in_dialect })?;
-            let operand = self.pick(|ir, ty| template.can_start_from(ir, ty));
-            let requirements = Requirements { operands: operand.as_slice(), result: Some(ty) };
+            let mut operand = self.pick(|ir, ty| template.can_start_from(ir, ty));
             let checkpoint = self.checkpoint();
+            // Check the types first, so that no chain is made for an op that cannot take it.
+            let requirements = Requirements { operands: operand.as_slice(), result: Some(ty) };
+            if self.solve_types(template, requirements, &[]).is_some() {
+                operand = operand.map(|value| self.produced_by_habit(template, value, length - 1));
+            }
+            let requirements = Requirements { operands: operand.as_slice(), result: Some(ty) };
             match self.try_declared(template, requirements) {
                 Some(op) if !self.is_unwanted_duplicate(op) => {
                     return op.results(self).find(|result| result.ty(self) == ty);

@@ -6,6 +6,8 @@ use std::ops::Range;
 
 use regionir::prelude::*;
 
+use super::table::Recipe;
+
 /// The state of one function while its body is built.
 #[derive(Default)]
 pub(super) struct Scope {
@@ -25,6 +27,8 @@ pub(super) struct Scope {
     pub loop_variant: Range<usize>,
     /// How many steps are in progress, one inside the other.
     pub depth: usize,
+    /// The recipe of the innermost of those steps.
+    pub recipe: Option<Recipe>,
     /// The entry block, if the function may still get more arguments.
     pub extensible_entry: Option<Block>,
     /// How to leave each enclosing region that may have several blocks, innermost last.

@@ -17,6 +17,16 @@ const MAX_IDLE_STEPS: usize = 24;
 impl Site<'_> {
     /// Adds random ops: a share of the ops that the program may still get, which may be none.
     pub fn fill(&mut self) {
+        if let Some(recipe) = self.scope.recipe
+            && self.budget > 0
+            && self.by_habit(self.mix.habits.nested)
+        {
+            self.run_recipe(recipe);
+            self.sync_scope();
+            if self.chance(1, 2) {
+                return;
+            }
+        }
         if self.by_habit(self.mix.habits.sparse) {
             if self.budget > 0 && self.chance(2, 3) {
                 self.step();
@@ -71,8 +81,14 @@ impl Site<'_> {
     }
 
     pub(super) fn run_any_recipe(&mut self) {
+        if let Some(recipe) = self.mix.pick_recipe(self.table, &mut self.random) {
+            self.run_recipe(recipe);
+        }
+    }
+
+    fn run_recipe(&mut self, recipe: Recipe) {
         let table = self.table;
-        let Some(recipe) = self.mix.pick_recipe(table, &mut self.random) else { return };
+        let outer_recipe = self.scope.recipe.replace(recipe);
         self.scope.depth += 1;
         match recipe {
             Recipe::Op(index) => self.add_declared(&table.templates[index]),
@@ -82,6 +98,7 @@ impl Site<'_> {
             Recipe::Hook(index) => self.run_hook(index),
         }
         self.scope.depth -= 1;
+        self.scope.recipe = outer_recipe;
     }
 
     /// Runs a user's hook. If any op that it adds is not permitted, erases them all.

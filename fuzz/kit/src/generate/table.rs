@@ -305,6 +305,10 @@ impl OpTemplate {
             })
     }
 
+    pub(super) fn is_constant(&self) -> bool {
+        self.schema.traits.contains(Traits::CONSTANT) && self.schema.operands.is_empty()
+    }
+
     pub(super) fn has_no_effects(&self) -> bool {
         self.schema.traits.contains(Traits::NO_EFFECTS)
     }

@@ -139,6 +139,12 @@ impl Site<'_> {
 
     /// The result of a new constant op, if a dialect has one for `ty`.
     pub(super) fn constant(&mut self, ty: Type) -> Option<Value> {
+        // No attribute is known for a custom type, so its constants are made from their schemas.
+        self.materialized_constant(ty).or_else(|| self.compute(&[], ty, OpTemplate::is_constant))
+    }
+
+    /// A random attribute of type `ty`, as the constant that some dialect makes of it.
+    fn materialized_constant(&mut self, ty: Type) -> Option<Value> {
         let attr = self.constant_attr(ty)?;
         let dialects: Vec<_> = self.options.ctx.dialects().collect();
         for dialect in self.rotated(&dialects) {

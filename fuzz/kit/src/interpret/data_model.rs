@@ -64,7 +64,7 @@ impl DataModel {
         self.confine(ctx, ty, datum)
     }
 
-    fn confine(&self, ctx: &Context, ty: Type, datum: Datum) -> Datum {
+    pub(super) fn confine(&self, ctx: &Context, ty: Type, datum: Datum) -> Datum {
         self.confinements.iter().rev().find_map(|confine| confine(ctx, ty, &datum)).unwrap_or(datum)
     }
 

@@ -173,6 +173,11 @@ impl Interpreter {
         self.data_model.representation(ctx, ty)
     }
 
+    /// `datum`, or else the valid datum of type `ty` that [`confine`](Self::confine) gives for it.
+    pub(crate) fn confined(&self, ctx: &Context, ty: Type, datum: Datum) -> Datum {
+        self.data_model.confine(ctx, ty, datum)
+    }
+
     /// Valid arguments of `types` that depend on `seed` alone.
     pub(crate) fn arguments(&self, ctx: &Context, types: &[Type], seed: u64) -> Vec<Datum> {
         let argument = |(index, &ty)| self.data_model.argument(ctx, ty, mix(seed, index));

@@ -10,10 +10,11 @@ use regionir::prelude::*;
 use super::data_model::DataModel;
 use super::datum::{Closure, Datum};
 use super::digest::Digest;
+use super::graph::{self, EventWatch};
 use super::memory::Memory;
 use super::repetition::LoopWatch;
 use super::resources::Resources;
-use super::run::{Halt, Run};
+use super::run::{GraphEvents, Halt, Run};
 use crate::program::function_body;
 
 /// The data that an op or a region gives, or why the run ends there.
@@ -54,6 +55,7 @@ pub(super) struct Machine<'a> {
     pub uninterpreted_ops: HandleSet<OpName>,
     pub known_defined: HashSet<Digest>,
     pub maybe_undefined: Vec<(Digest, Op)>,
+    graph_events: GraphEvents,
 
     /// The program.
     pub ir: &'a Ir,
@@ -69,6 +71,8 @@ pub(super) struct Machine<'a> {
     pub scratch: Option<Ir>,
     /// Decides where control goes, if nothing in the program does.
     pub salt: u64,
+    /// Whether an op with the fast-math flag `contract` has run.
+    pub has_contractible_op: bool,
     /// The values of the function that is running.
     frame: HandleMap<Value, Datum>,
     /// The semantics of the ops.
@@ -105,6 +109,7 @@ impl<'a> Machine<'a> {
             uninterpreted_ops: HandleSet::new(),
             known_defined: HashSet::new(),
             maybe_undefined: Vec::new(),
+            graph_events: GraphEvents::InOneOp,
             ir,
             data_model,
             resources: Resources::default(),
@@ -113,6 +118,7 @@ impl<'a> Machine<'a> {
             llvm: Default::default(),
             scratch: None,
             salt,
+            has_contractible_op: false,
             frame: HandleMap::new(),
             evaluator,
             active_calls: HashSet::new(),
@@ -143,6 +149,7 @@ impl<'a> Machine<'a> {
             uninterpreted_ops: self.uninterpreted_ops.to_vec(),
             known_defined: self.known_defined,
             maybe_undefined: self.maybe_undefined,
+            graph_events: self.graph_events,
         }
     }
 
@@ -303,25 +310,54 @@ impl<'a> Machine<'a> {
         let (Some(mut block), Some(owner)) = (region.entry(ir), region.parent_op(ir)) else {
             return Ok(Ending::default());
         };
+        if owner.has(ir, Traits::GRAPH_REGIONS) {
+            self.bind(owner, block.arguments(ir), arguments)?;
+            return self.run_graph(block);
+        }
         let mut watch = LoopWatch::new();
         'blocks: loop {
             self.bind(owner, block.arguments(ir), arguments)?;
             for op in block.ops(ir) {
-                self.burn_fuel()?;
-                let operands = self.operands(op)?;
                 if op.successors(ir).len() > 0 {
-                    (block, arguments) = self.branch(op, &operands)?;
+                    self.burn_fuel()?;
+                    (block, arguments) = self.branch(op, &self.operands(op)?)?;
                     self.check_progress(&mut watch, block, &arguments)?;
                     continue 'blocks;
                 }
-                let data = self.evaluator.evaluate(self, op, &operands)?;
-                if op.has(ir, Traits::TERMINATOR) {
-                    return Ok(Ending { exit: Some(op), operands: data });
+                if let Some(ending) = self.run_op(op)? {
+                    return Ok(ending);
                 }
-                self.bind(op, op.results(ir), data)?;
             }
             return Ok(Ending::default());
         }
+    }
+
+    /// Runs the block of a graph region.
+    fn run_graph(&mut self, block: Block) -> Result<Ending, Halt> {
+        let ops = graph::schedule(self.ir, block)
+            .map_err(|op| self.unsupported(op, "is used before it can be computed"))?;
+        let mut watch = EventWatch::default();
+        for op in ops {
+            let start = self.resources.trace.len();
+            if let Some(ending) = self.run_op(op)? {
+                return Ok(ending);
+            }
+            let events = watch.visit(self.ir, op, &self.resources.trace[start..]);
+            self.graph_events = self.graph_events.max(events);
+        }
+        Ok(Ending::default())
+    }
+
+    /// Runs `op`, which has no successors. If it is a terminator, returns how its region ends.
+    fn run_op(&mut self, op: Op) -> Result<Option<Ending>, Halt> {
+        self.burn_fuel()?;
+        let operands = self.operands(op)?;
+        let data = self.evaluator.evaluate(self, op, &operands)?;
+        if op.has(self.ir, Traits::TERMINATOR) {
+            return Ok(Some(Ending { exit: Some(op), operands: data }));
+        }
+        self.bind(op, op.results(self.ir), data)?;
+        Ok(None)
     }
 
     /// The successor that the branch `op` takes, and the data for its arguments.

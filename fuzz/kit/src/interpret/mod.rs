@@ -10,6 +10,7 @@
 //! | `data_model` | the user's settings for types and attributes |
 //! | `resources`, `memory` | the state that effects read and change, and the buffers of memrefs and variables |
 //! | `repetition` | detecting that a run does not terminate |
+//! | `graph` | the order of the ops and events of a graph region |
 //! | `recording`, `llvm_state` | what a run keeps for the llvm dialect |
 //! | `machine` | the state of one run; control flow between ops, blocks and functions |
 //! | `access` | reading and writing buffers |
@@ -25,6 +26,7 @@ mod digest;
 mod digester;
 mod flow;
 mod geometry;
+mod graph;
 mod interpreter;
 #[cfg(feature = "llvm")]
 pub(crate) mod llvm;

@@ -97,6 +97,18 @@ pub struct Run {
     /// The computations in `known_defined` whose op is not speculatable in this program, each with
     /// its op.
     pub(super) maybe_undefined: Vec<(Digest, Op)>,
+    /// The greatest value for any graph region that has run.
+    pub(super) graph_events: GraphEvents,
+}
+
+/// How the events of a graph region are spread over its ops.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum GraphEvents {
+    /// At most one op has events.
+    InOneOp,
+    InSeveralOps,
+    /// Two ops have events whose order matters, and neither op depends on the other.
+    Unordered,
 }
 
 /// A run of a function before a pass, which the run after the pass is compared with.
@@ -154,6 +166,12 @@ impl Run {
         }
         if self.histories != original.histories {
             return Some("its effects differ".into());
+        }
+        // An order between several ops may rest on any use, and a fold is allowed to remove that.
+        if original.graph_events == GraphEvents::InOneOp
+            && self.graph_events == GraphEvents::Unordered
+        {
+            return Some("a graph region now leaves the order of its effects open".into());
         }
         // Do not compare memory after a run that does not terminate: no caller can see it.
         if original.outcome != Err(Halt::NeverEnds) && !self.memory_refines(original) {

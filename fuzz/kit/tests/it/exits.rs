@@ -133,7 +133,8 @@ passes! {
 /// Ops sink into conditionals, which the loops would otherwise crowd out.
 #[test]
 fn sink() {
-    check(generator().weight("scf.if", 120), pipeline("control-flow-sink"));
+    let generator = generator().weight("memref", 0).weight("arith", 12).weight("scf.if", 120);
+    check(generator, pipeline("control-flow-sink"));
 }
 
 /// Checks a pass that calls `edit` on each loop, from the inside out.

@@ -308,3 +308,33 @@ fn a_run_that_never_ends_must_not_end_nor_gain_events() {
     assert_eq!(deviation("", spin).unwrap(), "it now never ends");
     assert_eq!(deviation(spin, &format!("{beep} {spin}")).unwrap(), "its effects differ");
 }
+
+#[test]
+fn contract_allows_several_results_only_on_two_ops() {
+    let is_determined = |flag: &str| {
+        let program = parse(&format!(
+            "func.func @f(%x: f32) -> f32 {{
+              %product = arith.mulf %x, %x fastmath<contract> : f32
+              %sum = arith.addf %product, %x fastmath<{flag}> : f32
+              return %sum : f32
+            }}"
+        ));
+        run(&Interpreter::new(), &program, 0).is_determined
+    };
+    assert!(is_determined("none"));
+    assert!(!is_determined("contract"));
+}
+
+#[test]
+fn a_forall_that_writes_nothing_gives_its_shared_outputs() {
+    assert_runs(
+        "func.func @f() -> tensor<2xi32> {
+          %t = arith.constant dense<7> : tensor<2xi32>
+          %r = scf.forall (%i) in (2) shared_outs(%o = %t) -> (tensor<2xi32>) {
+            scf.forall.in_parallel {}
+          }
+          return %r : tensor<2xi32>
+        }",
+        "returns (dense<7> : tensor<2xi32>)",
+    );
+}

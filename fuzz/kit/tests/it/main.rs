@@ -1,11 +1,13 @@
 //! The kit, as its users call it.
 mod bare;
 mod blame;
+mod boundaries;
 mod checker;
 mod coverage;
 mod exits;
 mod fuzz;
 mod generate;
+mod graphs;
 mod interpret;
 mod memory;
 mod passes;

@@ -33,7 +33,6 @@ passes! {
     cse: "cse",
     hoist: "loop-invariant-code-motion",
     hoist_from_branches: "convert-scf-to-cf,loop-invariant-code-motion",
-    sink: "control-flow-sink",
     sccp: "sccp",
     inline: "inline",
     prune_dead_results: "prune-dead-results",
@@ -49,6 +48,12 @@ passes! {
     scf_to_cf: "convert-scf-to-cf",
     all_in_turn: "sccp,inline,cse,loop-invariant-code-motion,control-flow-sink,remove-dead-values,\
                   convert-scf-to-cf,canonicalize,strip-debuginfo,symbol-dce",
+}
+
+passes! {
+    // Ops sink only into conditionals.
+    Generator::new(&Context::new(dialects::standard())).weight("scf.if", 40);
+    sink: "control-flow-sink",
 }
 
 passes! {

@@ -4,6 +4,7 @@ use regionir::dialects::arith::{self, CmpIPredicate, FastMath, Overflow};
 use regionir::prelude::*;
 
 use crate::generate::draft::Draft;
+use crate::generate::feature::Feature;
 use crate::generate::site::Site;
 use crate::generate::special_ops::Adjustment;
 
@@ -17,8 +18,8 @@ pub(in crate::generate) fn adjust(site: &mut Site<'_>, adjustment: Adjustment, d
     match adjustment {
         _ if site.dialect("arith").is_none() => {}
         Adjustment::Clamping => order_bounds(site, draft),
-        Adjustment::Division => make_divisor_safe(site, draft),
-        Adjustment::Shift => limit_shift_amount(site, draft),
+        Adjustment::Division => adjust_shared_rhs(site, draft, make_divisor_safe),
+        Adjustment::Shift => adjust_shared_rhs(site, draft, limit_shift_amount),
         Adjustment::FloatToInt => clamp_to_result_range(site, draft),
         Adjustment::OverflowFlags => sometimes_add_overflow_flags(site, draft),
         Adjustment::FastMathFlags => sometimes_add_fast_math_flags(site, draft),
@@ -26,6 +27,33 @@ pub(in crate::generate) fn adjust(site: &mut Site<'_>, adjustment: Adjustment, d
         Adjustment::Scaling => make_scale_a_power_of_two(site, draft),
         Adjustment::Assertion => make_assertion_likely(site, draft),
         Adjustment::SwitchFlag => make_flag_small(site, draft),
+    }
+}
+
+/// Lets `adjust` replace the second operand. If the op that gives the first operand has that operand
+/// too, as in `(x * y) / y`, a copy of that op gets the replacement, so that they still share it.
+fn adjust_shared_rhs(
+    site: &mut Site<'_>,
+    draft: &mut Draft,
+    adjust: fn(&mut Site<'_>, &mut Draft),
+) {
+    let old = draft.operands[1];
+    adjust(site, draft);
+    let lhs = draft.operands[0];
+    let new = draft.operands[1];
+    if new != old
+        && let Some(producer) = lhs.defining_op(site).filter(|op| op.is_effect_free(site))
+        && let Some(index) = producer.operands(site).position(|operand| operand == old)
+        && site.table.freely_mutable_template(producer.op_name(site)).is_some()
+        && producer.operands(site).all(|operand| !site.scope.hidden.contains(operand))
+    {
+        let copy = site.builder().clone_op(producer);
+        site.set_operand(copy, index, new);
+        if site.verifies(copy) {
+            draft.operands[0] = copy.result_at(site, lhs.index(site));
+        } else {
+            site.erase_op(copy);
+        }
     }
 }
 
@@ -100,15 +128,22 @@ fn limit_shift_amount(site: &mut Site<'_>, draft: &mut Draft) {
     let ty = draft.results[0];
     let width = element_width(site, ty).max(1);
     let known_amount = known_int(site, draft.operands[1]).and_then(|amount| amount.to::<u32>());
-    if known_amount.is_some_and(|amount| amount < width) {
+    // An amount that another op uses may be related to the shifted value.
+    if known_amount.is_some_and(|amount| amount < width)
+        && (draft.operands[1].is_used(site) || site.chance(1, 2))
+    {
         return;
     }
-    draft.operands[1] = if site.chance(1, 2) {
+    draft.operands[1] = if known_amount.is_none() && site.chance(1, 2) {
         let mask = (1u32 << width.ilog2()) - 1;
         site.apply_with_int("arith.andi", draft.operands[1], mask)
     } else {
         let any = site.number(0..=width as usize - 1) as u32;
-        let amount = site.choose(&[any, any, any, 0, width / 2, width - 1]);
+        // This leaves as many top bits as a narrower type holds.
+        let widths = site.table.types.iter().filter_map(|other| other.int_width(site));
+        let narrower: Vec<_> = widths.filter(|other| (1..width).contains(other)).collect();
+        let to_top = site.random.pick(&narrower).map_or(any, |kept| width - kept);
+        let amount = site.choose(&[any, any, to_top, to_top, 0, width / 2, width - 1]);
         site.int(ty, amount)
     };
 }
@@ -148,11 +183,13 @@ fn sometimes_add_overflow_flags(site: &mut Site<'_>, draft: &mut Draft) {
     }
 }
 
-/// Adds only the flags that give poison. The others allow several results, which cannot be
-/// compared.
+/// Adds only flags with which most runs can be compared. `nsz` allows several results only for a
+/// zero, and `contract` only if two ops have it.
 fn sometimes_add_fast_math_flags(site: &mut Site<'_>, draft: &mut Draft) {
-    if risks_undefined(site) {
-        let flag = site.choose(&[FastMath::Nnan, FastMath::Ninf]);
+    use FastMath::{Contract, Ninf, Nnan, Nsz};
+    let is_habit = site.options.has(Feature::Undefined) && site.by_habit(site.mix.habits.flagged);
+    if is_habit || risks_undefined(site) {
+        let flag = site.choose(&[Nnan, Nnan, Nnan, Ninf, Nsz, Contract]);
         let attr = arith::FastMathAttr { flags: flag.into() };
         draft.attrs.push(site.named_attr("fastmath", attr.to_attr(site)));
     }
@@ -160,7 +197,7 @@ fn sometimes_add_fast_math_flags(site: &mut Site<'_>, draft: &mut Draft) {
 
 /// Comparing a float with itself is the usual test for NaN.
 fn sometimes_compare_with_itself(site: &mut Site<'_>, draft: &mut Draft) {
-    if site.chance(1, 2) {
+    if draft.operands[1].constant(site).is_none() && site.chance(1, 2) {
         draft.operands[1] = draft.operands[0];
     }
 }

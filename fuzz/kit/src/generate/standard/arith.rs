@@ -16,7 +16,7 @@ impl Site<'_> {
     }
 
     /// Like `int`, for a float.
-    pub(super) fn float(&mut self, ty: Type, number: f64) -> Value {
+    pub(in crate::generate) fn float(&mut self, ty: Type, number: f64) -> Value {
         let attr = match ty.element_type(self) {
             Some(_) => self.dense_float_attr(ty, [number]).expect("its shape is known"),
             None => self.float_attr(ty, number),

@@ -351,7 +351,8 @@ pub(super) fn add_parallel(site: &mut Site<'_>) {
     });
 }
 
-/// Adds an `scf.forall` without results.
+/// Adds an `scf.forall`. If the generator's types include tensors, it may share some. It writes
+/// nothing to them, since no standard op can.
 pub(super) fn add_forall(site: &mut Site<'_>) {
     if !site.may_loop() {
         return;
@@ -361,13 +362,27 @@ pub(super) fn add_forall(site: &mut Site<'_>) {
     let upper = forall_bounds(site, &grid.upper);
     let steps = forall_bounds(site, &grid.steps);
     let indices = vec![site.index_type(); lower.len()];
-    let op = site.add::<scf::ForallOp>((lower, upper, steps, []));
-    site.build_block(op.body(site), &indices, |site, _| {
+    let mut types = site.any_types();
+    types.retain(|&ty| AnyRankedTensor::accepts(site, ty));
+    let outputs = site.values(&types);
+    let op = site.add::<scf::ForallOp>((lower, upper, steps, outputs));
+    if site.chance(1, 8)
+        && let Some(mapping) = thread_mapping(site, indices.len())
+    {
+        site.set_property(op, scf::ForallOp::MAPPING, mapping);
+    }
+    site.build_block(op.body(site), &[indices, types].concat(), |site, _| {
         site.fill();
         site.outputs(&[]);
         let end = site.add::<scf::InParallelOp>(());
         site.append_block(end.body(site), &[]);
     });
+}
+
+/// A mapping of `rank` dimensions to the threads of a GPU, if the context accepts such attributes.
+fn thread_mapping(ctx: &Context, rank: usize) -> Option<Vec<Attr>> {
+    let axes = ["x", "y", "z"].iter().take(rank);
+    axes.map(|axis| ctx.parse_attr(format!("#gpu.thread<{axis}>")).ok()).collect()
 }
 
 /// `values` as bounds of an `scf.forall`. Most of the constants become static bounds.

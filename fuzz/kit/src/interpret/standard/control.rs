@@ -45,7 +45,7 @@ pub(super) fn evaluate(step: &mut Step<'_, '_>) -> Option<Evaluation> {
         "scf.for" => for_loop(step, op.cast(ir)?),
         "scf.while" => while_loop(step, op.cast(ir)?),
         "scf.parallel" => parallel(step, op.cast(ir)?),
-        "scf.forall" if op.results(ir).is_empty() => forall(step, op.cast(ir)?),
+        "scf.forall" if !writes_outputs(ir, op) => forall(step, op.cast(ir)?),
         _ => return None,
     })
 }
@@ -127,11 +127,21 @@ fn parallel(step: &mut Step<'_, '_>, op: scf::ParallelOp) -> Evaluation {
     Ok(totals)
 }
 
+/// Whether the `scf.forall` has results, and ops of other dialects that write to them.
+fn writes_outputs(ir: &Ir, op: Op) -> bool {
+    let has_writes = |in_parallel: Op| in_parallel.walk(ir).nth(1).is_some();
+    !op.results(ir).is_empty() && op.region_at(ir, 0).exits(ir).any(has_writes)
+}
+
+/// Runs a loop that leaves its shared outputs as they are.
 fn forall(step: &mut Step<'_, '_>, op: scf::ForallOp) -> Evaluation {
     let bounds = op.bounds(step.ir());
     let body = op.body(step.ir());
-    for_each_point(step, &bounds, |step, point| step.run_region(body, point).map(drop))?;
-    Ok(Vec::new())
+    let outputs = step.operands()[step.operands().len() - op.outputs(step.ir()).len()..].to_vec();
+    for_each_point(step, &bounds, |step, point| {
+        step.run_region(body, &[point, &outputs].concat()).map(drop)
+    })?;
+    Ok(outputs)
 }
 
 /// Visits each point of a grid, with the last dimension varying fastest. `bounds` has the lower

@@ -1,5 +1,6 @@
 //! The generator, on the standard dialects.
 
+mod custom_constants;
 mod features;
 mod own_dialect;
 

@@ -100,8 +100,11 @@ pub(super) fn swap_outlined_arguments<O: DeclaredOp>(ir: &mut Ir, root: Op) {
     let mut tables = SymbolTables::new();
     for op in all::<O>(ir, root) {
         let region = op.into().region_at(ir, 0);
-        let (_, call) =
-            outline::region(ir, region, "outlined", &func::Outlining, &mut tables).unwrap();
+        // Outlining refuses a region whose stack allocation might escape.
+        let Ok((_, call)) = outline::region(ir, region, "outlined", &func::Outlining, &mut tables)
+        else {
+            continue;
+        };
         let mut arguments = call.operands(ir).to_vec();
         if let [first, second, ..] = &mut arguments[..]
             && first.ty(ir) == second.ty(ir)
