@@ -436,15 +436,3 @@ fn a_symbol_that_only_a_type_refers_to_stays() {
     symbol_dce::run(&mut ir, module);
     assert_eq!(symbols(&ir, module), "named called main");
 }
-
-#[test]
-fn the_inliner_runs_one_round_even_if_none_is_allowed() {
-    let (mut ir, module) = parse(
-        "func.func private @callee() { return }
-         func.func @caller() { call @callee() : () -> ()  return }",
-    );
-    let mut options = inline::InlineOptions::default();
-    options.max_iterations = 0;
-    assert!(inline::run_with(&mut ir, module, options));
-    assert_eq!(symbols(&ir, module), "caller");
-}

@@ -29,7 +29,6 @@ const VALUES_PER_OP: usize = 8;
 #[non_exhaustive]
 pub struct InlineOptions {
     /// The maximum number of rounds per function. Canonicalization can expose new direct calls.
-    /// As in MLIR, the first round runs even if this is 0.
     pub max_iterations: usize,
     /// A callee of at most this many ops is inlined whatever is left of the budget.
     pub small_size: usize,
@@ -315,7 +314,7 @@ impl<'a> Inliner<'a> {
         if !ir.contains(function) {
             return Ok(());
         }
-        for _ in 0..self.options.max_iterations.max(1) {
+        for _ in 0..self.options.max_iterations {
             let mut calls = Vec::new();
             let mut has_inlined = false;
             self.find_calls(ir, function.regions(ir).flat_map(|region| region.ops(ir)), &mut calls);
