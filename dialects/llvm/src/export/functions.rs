@@ -94,12 +94,8 @@ impl Writer<'_> {
     }
 
     /// The attributes in `dict`, for a parameter or a result of type `ty`.
-    pub(super) fn parameter_attrs(&mut self, dict: Attr, ty: Type) -> Outcome<&ParameterAttrs> {
-        if !self.parameter_attrs.contains_key((dict, ty)) {
-            let attrs = ParameterAttrs::read(self.ir, &mut self.types, &mut self.sizes, dict, ty)?;
-            self.parameter_attrs.insert((dict, ty), attrs);
-        }
-        Ok(&self.parameter_attrs[(dict, ty)])
+    pub(super) fn parameter_attrs(&mut self, dict: Attr, ty: Type) -> Outcome<ParameterAttrs> {
+        ParameterAttrs::read(self.ir, &mut self.types, &mut self.sizes, dict, ty)
     }
 
     /// Writes each attribute in `dict` after a space.
@@ -109,17 +105,18 @@ impl Writer<'_> {
         ty: Type,
     ) -> Outcome<Kinds> {
         let Some(&dict) = dict else { return Ok(Kinds::default()) };
-        let kinds = self.parameter_attrs(dict, ty)?.kinds;
-        put!(self.out, self.parameter_attrs[(dict, ty)].text);
-        Ok(kinds)
+        let attrs = self.parameter_attrs(dict, ty)?;
+        put!(self.out, attrs.text);
+        Ok(attrs.kinds)
     }
 
     /// Writes the attributes of the `result` of a function or a call, each before a space.
     pub(super) fn result_attrs(&mut self, op: Op, result: Option<Type>) -> Outcome {
         let Some(ty) = result else { return Ok(()) };
         let Some(&dict) = dictionaries(self.ir, op, "res_attrs").first() else { return Ok(()) };
-        self.parameter_attrs(dict, ty)?.kinds.check_on_result()?;
-        if let Some(text) = self.parameter_attrs[(dict, ty)].text.strip_prefix(b" ") {
+        let attrs = self.parameter_attrs(dict, ty)?;
+        attrs.kinds.check_on_result()?;
+        if let Some(text) = attrs.text.strip_prefix(b" ") {
             put!(self.out, text, " ");
         }
         Ok(())

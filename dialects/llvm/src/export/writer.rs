@@ -9,7 +9,6 @@ use regionir::prelude::*;
 use super::constants::{Constant, Reader};
 use super::fragment::{Fragment, Hole, IntrinsicDeclaration, Node, Reference};
 use super::locations::Locations;
-use super::parameter_attrs::ParameterAttrs;
 use super::problem::Outcome;
 use super::scopes::ChainEnds;
 use super::symbols::Symbols;
@@ -43,7 +42,6 @@ pub(super) struct Writer<'a> {
     pub(super) sizes: DataLayout,
     /// For a debug type, the one that states its size.
     pub(super) sized_types: ChainEnds,
-    pub(super) parameter_attrs: HandleMap<(Attr, Type), ParameterAttrs>,
     /// For the name and the properties of a load or a store.
     pub(super) accesses: HandleMap<(OpName, Option<Attr>), Access>,
     /// For a function and a tag, the tag that names the block. `None` stands for the entry block.
@@ -77,7 +75,6 @@ impl<'a> Writer<'a> {
             types: Types::new(ir, &symbols.renamed_structs),
             sizes: DataLayout::at(ir, module),
             sized_types: ChainEnds::default(),
-            parameter_attrs: HandleMap::new(),
             accesses: HandleMap::new(),
             block_tags: HandleMap::new(),
             sound_aliases: HandleSet::new(),

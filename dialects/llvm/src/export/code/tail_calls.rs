@@ -55,7 +55,7 @@ impl Writer<'_> {
     fn all_parameter_attrs(&mut self, op: Op, params: &[Type]) -> Outcome<Vec<ParameterAttrs>> {
         let dicts = dictionaries(self.ir, op, "arg_attrs");
         let attrs = params.iter().enumerate().map(|(index, &ty)| match dicts.get(index) {
-            Some(&dict) => self.parameter_attrs(dict, ty).cloned(),
+            Some(&dict) => self.parameter_attrs(dict, ty),
             None => Ok(ParameterAttrs::default()),
         });
         attrs.collect()
