@@ -71,6 +71,18 @@ impl Indices {
 }
 
 impl Draft {
+    /// An empty draft with room for `count` usual ops.
+    pub(super) fn for_ops(count: usize) -> Self {
+        const BYTES_PER_OP: usize = 8;
+        // For its name, its location, its attributes and its result's type.
+        const HOLES_PER_OP: usize = 4;
+        Self {
+            bytes: Vec::with_capacity(BYTES_PER_OP * count),
+            holes: Vec::with_capacity(HOLES_PER_OP * count),
+            gap_start: 0,
+        }
+    }
+
     /// Leaves a hole for the index of the entry or op name `id`.
     #[inline]
     pub(super) fn hole(&mut self, kind: HoleKind, id: u32) {

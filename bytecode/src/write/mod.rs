@@ -24,7 +24,7 @@ mod use_order;
 
 use regionir::{Ir, Op, Result};
 
-use self::draft::Indices;
+use self::draft::{Draft, Indices};
 use self::entries::Entries;
 use self::output::Output;
 use self::resources::Resources;
@@ -48,8 +48,10 @@ const PRODUCER: &[u8] = b"regionir\0";
 #[doc(alias = "writeBytecodeToFile")]
 pub fn write(ir: &Ir, op: impl Into<Op>) -> Result<Vec<u8>> {
     let root = op.into();
-    let mut tables = Tables::new(ir);
-    let ops = ops::write_ops(ir, root, &mut tables)?;
+    // Lists that grow step by step would touch twice the memory.
+    let op_count = root.walk(ir).count();
+    let mut tables = Tables::new(ir, op_count);
+    let ops = ops::write_ops(ir, root, &mut tables, Draft::for_ops(op_count))?;
     let mut entries = Entries::encode(&mut tables);
     let resources = Resources::write(&mut tables, root.file_resources(ir))?;
 

@@ -4,7 +4,9 @@
 //! defines directly, after the slots of the enclosing regions. The regions of an isolated op start
 //! counting again.
 
-use regionir::{Block, Encoder, HandleMap, Ir, Op, OpTemplate, Region, Result, Traits, Value};
+use regionir::{
+    Block, Encoder, HandleMap, HandleSet, Ir, Op, OpTemplate, Region, Result, Traits, Value,
+};
 
 use super::draft::{Draft, HoleKind};
 use super::fields::Fields;
@@ -43,8 +45,8 @@ struct OpWriter<'w, 'a> {
     /// The users in the outermost open region that has values. A table of the whole file would
     /// outgrow the cache.
     users: UserPositions,
-    /// The slot of each value of the open regions, in order.
-    slots: HandleMap<Value, usize>,
+    /// The values of the open regions, each at the index of its slot.
+    slots: HandleSet<Value>,
     /// The slot that operands count from.
     scope_start: usize,
     blocks: HandleMap<Block, OpenBlock>,
@@ -53,11 +55,15 @@ struct OpWriter<'w, 'a> {
 }
 
 /// The section of ops that holds `root`.
-pub(super) fn write_ops<'a>(ir: &'a Ir, root: Op, tables: &mut Tables<'a>) -> Result<Draft> {
+pub(super) fn write_ops<'a>(
+    ir: &'a Ir,
+    root: Op,
+    tables: &mut Tables<'a>,
+    mut draft: Draft,
+) -> Result<Draft> {
     if !root.results(ir).is_empty() || root.successors(ir).len() > 0 {
         return Err(root.error(ir, "cannot be the top op of a file: it has results or successors"));
     }
-    let mut draft = Draft::default();
     draft.begin_section(section::OPS);
     // The section is a block of one op.
     draft.bytes.flagged(1, false);
@@ -66,7 +72,7 @@ pub(super) fn write_ops<'a>(ir: &'a Ir, root: Op, tables: &mut Tables<'a>) -> Re
         fields: Fields { tables, draft: &mut draft },
         templates: Templates::default(),
         users: UserPositions::default(),
-        slots: HandleMap::new(),
+        slots: HandleSet::new(),
         scope_start: 0,
         blocks: HandleMap::new(),
         steps: Vec::new(),
@@ -172,7 +178,8 @@ impl OpWriter<'_, '_> {
         let operands = op.operands(self.ir);
         out.count(operands.len());
         for (index, operand) in operands.enumerate() {
-            let slot = self.slots.get(operand).and_then(|slot| slot.checked_sub(self.scope_start));
+            let slot =
+                self.slots.index_of(operand).and_then(|slot| slot.checked_sub(self.scope_start));
             let Some(slot) = slot else {
                 let problem = format!("cannot be written: operand #{index} is not in scope");
                 return Err(op.error(self.ir, problem));
@@ -223,10 +230,10 @@ impl OpWriter<'_, '_> {
         let slot_count = self.slots.len();
         let block_count = self.blocks.len();
         for (index, block) in region.blocks(ir).enumerate() {
-            self.add_slots(block.arguments(ir));
+            self.slots.extend(block.arguments(ir));
             let mut op_count = 0;
             for op in block.ops(ir) {
-                self.add_slots(op.results(ir));
+                self.slots.extend(op.results(ir));
                 op_count += 1;
             }
             self.blocks.insert(block, OpenBlock { index, op_count });
@@ -240,13 +247,6 @@ impl OpWriter<'_, '_> {
         if let Some(entry) = region.entry(ir) {
             out.count(self.slots.len() - slot_count);
             self.steps.extend([Step::EndRegion { slot_count, block_count }, Step::Blocks(entry)]);
-        }
-    }
-
-    #[inline]
-    fn add_slots(&mut self, values: impl Iterator<Item = Value>) {
-        for value in values {
-            self.slots.insert(value, self.slots.len());
         }
     }
 

@@ -2,7 +2,8 @@
 
 use hashbrown::HashMap;
 use regionir::{
-    Attr, AttrKind, Context, DistinctId, FragmentPrinter, HandleMap, Ident, Loc, LocKind, Type,
+    Attr, AttrKind, Context, DistinctId, FragmentPrinter, HandleMap, HandleSet, Ident, Loc,
+    LocKind, Type,
 };
 
 use super::draft::Draft;
@@ -59,20 +60,19 @@ impl Point {
 }
 
 /// Numbers its items in the order in which they are first added.
-pub(super) struct Numbering<T>(HandleMap<T, u32>);
+pub(super) struct Numbering<T>(HandleSet<T>);
 
 impl<T: Copy + Eq + std::hash::Hash> Numbering<T> {
     fn new() -> Self {
-        Self(HandleMap::new())
+        Self(HandleSet::new())
     }
 
     pub(super) fn number(&mut self, item: T) -> u32 {
-        let next = self.0.len() as u32;
-        *self.0.get_or_insert_with(item, || next)
+        self.0.index_or_insert(item) as u32
     }
 
     pub(super) fn items(&self) -> impl ExactSizeIterator<Item = T> + DoubleEndedIterator {
-        self.0.keys()
+        self.0.iter()
     }
 }
 
@@ -110,15 +110,18 @@ pub(super) struct Tables<'a> {
 }
 
 impl<'a> Tables<'a> {
-    pub(super) fn new(ctx: &'a Context) -> Self {
+    /// Empty tables, with room for the entries of `op_count` ops.
+    pub(super) fn new(ctx: &'a Context, op_count: usize) -> Self {
+        // Most ops have a location of their own, and some have an attribute too.
+        let entry_count = 2 * op_count;
         Self {
             ctx,
             strings: Numbering::new(),
             dialects: Numbering::new(),
             op_names: Vec::new(),
-            subjects: Vec::new(),
-            use_counts: Vec::new(),
-            first_points: HandleMap::new(),
+            subjects: Vec::with_capacity(entry_count),
+            use_counts: Vec::with_capacity(entry_count),
+            first_points: HandleMap::with_capacity(op_count),
             type_ids: HashMap::new(),
             other_ids: HashMap::new(),
             properties: HashMap::new(),

@@ -1,7 +1,7 @@
 //! Entering the name, attributes and properties of an op into the tables, once for each combination.
 
 use hashbrown::HashMap;
-use regionir::{Attr, Encoder, OpName, OpTemplate};
+use regionir::{Attr, Encoder, HandleMap, OpName, OpTemplate};
 
 use super::draft::Draft;
 use super::fields::Fields;
@@ -39,7 +39,7 @@ pub(super) struct StoredTemplate {
 #[derive(Default)]
 pub(super) struct Templates {
     names: HashMap<OpName, UsedName>,
-    stored: HashMap<OpTemplate, StoredTemplate>,
+    stored: HandleMap<OpTemplate, StoredTemplate>,
 }
 
 /// Splits an op's name at its first dot. A reader joins the parts with a dot only if the second is

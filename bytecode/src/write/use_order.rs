@@ -5,13 +5,13 @@
 
 use std::cmp::Reverse;
 
-use regionir::{HandleMap, Ir, Op, Region, Value, Values};
+use regionir::{HandleSet, Ir, Op, Region, Value, Values};
 
 use super::output::Output;
 
 /// The order in the file of the ops that have operands, within one region.
 #[derive(Default)]
-pub(super) struct UserPositions(HandleMap<Op, u32>);
+pub(super) struct UserPositions(HandleSet<Op>);
 
 /// The permutations of some results of one op, or of some arguments of one block.
 pub(super) struct UseOrders {
@@ -24,11 +24,7 @@ impl UserPositions {
     /// Forgets the positions, and finds those of the ops in `region`, at any depth.
     pub(super) fn move_to(&mut self, ir: &Ir, region: Region) {
         self.0.clear();
-        for (position, op) in (0..).zip(region.walk(ir)) {
-            if !op.operands(ir).is_empty() {
-                self.0.insert(op, position);
-            }
-        }
+        self.0.extend(region.walk(ir).filter(|op| !op.operands(ir).is_empty()));
     }
 
     /// The orders of `values`, unless all have the default order.
@@ -46,8 +42,8 @@ impl UserPositions {
 
     /// For each use of `value`, a key that increases along the file. A use outside the region,
     /// which is invalid, is left out.
-    fn places(&self, ir: &Ir, value: Value) -> impl Iterator<Item = (u32, usize)> {
-        value.uses(ir).filter_map(|found| Some((*self.0.get(found.op)?, found.index)))
+    fn places(&self, ir: &Ir, value: Value) -> impl Iterator<Item = (usize, usize)> {
+        value.uses(ir).filter_map(|found| Some((self.0.index_of(found.op)?, found.index)))
     }
 
     fn permutation(&self, ir: &Ir, value: Value) -> Vec<usize> {
