@@ -145,7 +145,6 @@ impl OpBuilder<'_> {
     ///
     /// If the result types cannot be inferred. [`try_create`](Self::try_create) returns an error
     /// instead.
-    #[inline]
     #[track_caller]
     pub fn create<O: DeclaredOp>(&mut self, loc: Loc, args: impl BuildArgs<O>) -> O {
         let state = OperationState::of::<O>(self.ir, loc, args);
@@ -198,7 +197,6 @@ impl OpBuilder<'_> {
         self.place(copy)
     }
 
-    #[inline]
     #[track_caller]
     fn check_point(&self) {
         assert!(
@@ -208,7 +206,6 @@ impl OpBuilder<'_> {
         );
     }
 
-    #[inline]
     #[track_caller]
     fn place<O: AnyOp>(&mut self, op: O) -> O {
         if let Some(point) = self.point {
@@ -332,7 +329,6 @@ impl OpBuilder<'_> {
 }
 
 /// The same position as `Before` an op or at the `End` of a block, which inserting does not move.
-#[inline]
 #[track_caller]
 fn anchored(ir: &Ir, point: InsertionPoint) -> InsertionPoint {
     let (block, next) = point.resolve(ir);
@@ -346,7 +342,6 @@ fn point_after(ir: &Ir, op: Op) -> Option<InsertionPoint> {
 }
 
 /// Whether the builder can insert at `point`. Having no insertion point is valid.
-#[inline]
 fn is_valid(ir: &Ir, point: Option<InsertionPoint>) -> bool {
     match point {
         Some(InsertionPoint::Before(op) | InsertionPoint::After(op)) => {

@@ -19,7 +19,6 @@ macro_rules! lone_argument {
         $crate::lone_argument!($arguments for $op, [] &::std::vec::Vec<$item>);
 
         impl $arguments<()> for $op {
-            #[inline]
             fn fill(
                 (): (),
                 ir: &$crate::__private::Ir,
@@ -32,7 +31,6 @@ macro_rules! lone_argument {
     };
     ($arguments:ident for $op:ty, [$($generics:tt)*] $argument:ty) => {
         impl<$($generics)*> $arguments<$argument> for $op {
-            #[inline]
             fn fill(
                 argument: $argument,
                 ir: &$crate::__private::Ir,
@@ -48,7 +46,6 @@ macro_rules! lone_argument {
 pub use lone_argument;
 
 /// The value of a field that has exactly one.
-#[inline]
 #[track_caller]
 pub fn only<O: DeclaredOp>(values: Values<'_>, field: &str) -> Value {
     match values.get(0) {
@@ -84,14 +81,12 @@ pub fn join(parts: impl IntoIterator<Item: AsRef<[Value]>>) -> (Vec<Value>, Vec<
 }
 
 /// The type of each value.
-#[inline]
 #[track_caller]
 pub fn types_of(ir: &Ir, values: &[Value]) -> SmallVec<[Type; 8]> {
     Values::from(values).types(ir).collect()
 }
 
 /// The type that a result of `O` takes from `value`, its property at `index`.
-#[inline]
 pub fn held_type<O: DeclaredOp>(
     ctx: &Context,
     loc: Loc,
@@ -106,7 +101,6 @@ pub fn held_type<O: DeclaredOp>(
 }
 
 /// Panics with the message of a builder that has failed.
-#[inline]
 #[track_caller]
 pub fn expect_built(outcome: Result<()>) {
     if let Err(error) = outcome {
@@ -141,7 +135,6 @@ pub fn load_optional<T: AttrValue>(ctx: &Context, stored: Attr) -> Option<Option
 }
 
 /// The attribute that stores the field `index` of a type or attribute, unless the field is absent.
-#[inline]
 pub fn stored_field(
     ctx: &Context,
     parameters: &[Attr],

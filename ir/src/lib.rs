@@ -100,6 +100,7 @@ pub use crate::walk::walker::Walker;
 /// What the macros expand to. None of it is stable.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::collections::sort::{sort, sort_by, sort_by_key};
     pub use crate::parse::{Parsed, parse_fields};
     pub use crate::print::print_fields;
     pub use crate::schema::attr_value::parse_qualified;

@@ -2,7 +2,6 @@
 
 use std::cell::Cell;
 use std::convert::Infallible;
-use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::channel;
@@ -19,8 +18,8 @@ thread_local! {
 /// A pool of threads, whose results always come in the order of the jobs.
 ///
 /// The calling thread counts as one of them. The others start when they are first needed, and end
-/// when the last clone is dropped. Without the cargo feature `threads`, the calling thread does all
-/// the work. If a job uses a pool itself, its own thread does all of that inner work.
+/// when the last clone is dropped. If a job uses a pool itself, its own thread does all of that inner
+/// work.
 ///
 /// ```
 /// # use regionir::Threads;
@@ -33,10 +32,14 @@ thread_local! {
 pub struct Threads(Option<Arc<Pool>>);
 
 impl Threads {
-    /// A pool of `count` threads. The [default](Self::default) is one thread.
-    pub fn new(count: NonZeroUsize) -> Self {
-        let has_helpers = count.get() > 1 && cfg!(feature = "threads");
-        Self(has_helpers.then(|| Arc::new(Pool::new(count.get() - 1))))
+    /// Whether there can be several threads. Code behind this test is not compiled otherwise.
+    pub(crate) const ARE_ENABLED: bool = cfg!(feature = "threads");
+
+    /// A pool of `count` threads. It needs the cargo feature `threads`, unlike the
+    /// [default](Self::default), which is one thread.
+    #[cfg(feature = "threads")]
+    pub fn new(count: std::num::NonZeroUsize) -> Self {
+        Self((count.get() > 1).then(|| Arc::new(Pool::new(count.get() - 1))))
     }
 
     /// How many threads there are, with the calling one.
@@ -208,10 +211,6 @@ mod pool {
     }
 
     impl Pool {
-        pub(super) fn new(helpers: usize) -> Self {
-            Self { helpers }
-        }
-
         pub(super) fn run<T>(&self, _: usize, _: &dyn Fn(), lead: impl FnOnce() -> T) -> T {
             lead()
         }

@@ -3,7 +3,6 @@
 
 use std::io::{self, Write};
 use std::ops::Range;
-use std::thread::available_parallelism;
 
 use memchr::memmem;
 use regionir::{Context, Diagnostic, Ir, ModuleOp, ParseOptions, Result};
@@ -113,9 +112,11 @@ impl<'a> Parts<'a> {
 }
 
 /// Lets `ctx` use every core, unless a flag forbids that.
+#[cfg_attr(not(feature = "threads"), expect(unused_variables))]
 pub(crate) fn allow_threads(ctx: &Context, flags: &Flags) {
+    #[cfg(feature = "threads")]
     if !flags.has(flags::NO_THREADS)
-        && let Ok(count) = available_parallelism()
+        && let Ok(count) = std::thread::available_parallelism()
     {
         ctx.set_threads(count);
     }

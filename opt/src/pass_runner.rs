@@ -1,7 +1,6 @@
 //! Running the passes on one module, with the observers and reproducers that the flags request.
 
 use std::io::{BufWriter, Write};
-use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::Path;
 
@@ -79,8 +78,9 @@ impl<'a> PassRunner<'a> {
                 Pipeline::on("builtin.module")
             }
         };
+        #[cfg(feature = "threads")]
         if reproducer.as_ref().is_some_and(|reproducer| reproducer.disables_threading) {
-            ir.set_threads(NonZeroUsize::MIN);
+            ir.set_threads(std::num::NonZeroUsize::MIN);
         }
         self.pipeline = self.flags.with_flagged_passes(stored, self.passes)?;
         if self.flags.has(flags::DUMP_PIPELINE) {

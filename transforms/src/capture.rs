@@ -88,8 +88,15 @@ pub fn values_defined_above(
     ir: &Ir,
     regions: impl IntoIterator<Item = Region>,
 ) -> HandleSet<Value> {
-    let uses = regions.into_iter().flat_map(|region| uses_defined_above(ir, region));
-    uses.map(|operand| operand.value(ir)).collect()
+    let mut values = HandleSet::new();
+    for region in regions {
+        add_values_defined_above(ir, region, &mut values);
+    }
+    values
+}
+
+fn add_values_defined_above(ir: &Ir, region: Region, values: &mut HandleSet<Value>) {
+    values.extend(uses_defined_above(ir, region).map(|operand| operand.value(ir)));
 }
 
 /// Gives `region` its own copy of each captured constant that `pick` accepts, and returns the

@@ -18,8 +18,9 @@
 use std::fmt::Display;
 use std::io::{self, Write as _};
 
-use hashbrown::HashMap;
-use regionir_ir::{Attr, Block, HandleSet, Ir, NamedAttr, Op, Region, Result, Type, Value};
+use regionir_ir::{
+    Attr, Block, HandleMap, HandleSet, Ir, NamedAttr, Op, Region, Result, Type, Value,
+};
 
 use crate::pass_manager::{Pass, PassContext, PassOption};
 
@@ -65,7 +66,7 @@ pub fn graph(ir: &Ir, root: impl Into<Op>, options: DotOptions) -> String {
         ops: root.walk(ir).collect(),
         value_nodes: HandleSet::new(),
         captured,
-        labels: HashMap::new(),
+        labels: HandleMap::new(),
         cluster_count: 0,
         out: String::from(HEADER),
     };
@@ -134,7 +135,7 @@ enum Step {
 }
 
 /// Something that a label shows.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Item {
     Type(Type),
     Attr(Attr),
@@ -149,7 +150,7 @@ struct Picture<'a> {
     value_nodes: HandleSet<Value>,
     captured: HandleSet<Value>,
     /// The text of each item so far, because many ops may share one huge constant.
-    labels: HashMap<Item, String>,
+    labels: HandleMap<Item, String>,
     cluster_count: usize,
     out: String,
 }
@@ -253,7 +254,7 @@ impl Picture<'_> {
     fn item_label(&mut self, item: Item) -> &str {
         let ir = self.ir;
         let limit = self.options.max_label_len;
-        self.labels.entry(item).or_insert_with_key(|item| match *item {
+        self.labels.entry(item).or_insert_with(|| match item {
             Item::Type(ty) => escaped(ty.display(ir), limit),
             Item::Attr(attr) => escaped(attr.display(ir), limit),
         })

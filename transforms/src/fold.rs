@@ -21,11 +21,12 @@
 
 use std::hash::BuildHasher;
 
-use hashbrown::{DefaultHashBuilder, HashMap};
+use hashbrown::DefaultHashBuilder;
+use regionir_ir::__private::sort_by_key;
 use regionir_ir::interfaces::{Fold, Folded};
 use regionir_ir::{
-    Attr, AttrKind, InsertionPoint, Ir, Loc, Op, OpName, OperationState, Region, RewriteRule,
-    RuleKind, Traits, Type, Value,
+    Attr, AttrKind, HandleMap, InsertionPoint, Ir, Loc, Op, OpName, OperationState, Region,
+    RewriteRule, RuleKind, Traits, Type, Value,
 };
 use smallvec::SmallVec;
 
@@ -90,9 +91,9 @@ pub struct Folder {
     root: Op,
     sharing: Sharing,
     /// The insertion region of each region that has been asked for.
-    insertion_regions: HashMap<Region, Region>,
+    insertion_regions: HandleMap<Region, Region>,
     /// The shared constants. An entry may be out of date, so each hit is checked.
-    constants: HashMap<Key, Op>,
+    constants: HandleMap<Key, Op>,
     hasher: DefaultHashBuilder,
 }
 
@@ -108,8 +109,8 @@ impl Folder {
         Self {
             root: root.into(),
             sharing: Sharing::default(),
-            insertion_regions: HashMap::new(),
-            constants: HashMap::new(),
+            insertion_regions: HandleMap::new(),
+            constants: HandleMap::new(),
             hasher: DefaultHashBuilder::default(),
         }
     }
@@ -143,7 +144,7 @@ impl Folder {
         if is_commutative && !constants.is_sorted_by_key(Option::is_some) && may_reorder(ir, op) {
             let rule = |_: &Ir| Some(RewriteRule::new(RuleKind::Pattern, "commutative"));
             ir.apply_rule(op, rule, |ir| move_constants_last(ir, op));
-            constants.sort_by_key(Option::is_some);
+            sort_by_key(&mut constants, Option::is_some);
         }
         if let Some(foldable) = foldable {
             let rule = |ir: &Ir| rule_of::<dyn Fold>(ir, op.op_name(ir));
@@ -202,7 +203,7 @@ impl Folder {
         let Some(entry) = region.entry(ir) else { return op };
         let key = self.key(ir, region, op);
 
-        let shared = self.constants.get(&key).copied().filter(|&shared| {
+        let shared = self.constants.get(key).copied().filter(|&shared| {
             ir.contains(shared)
                 && shared.parent_block(ir) == Some(entry)
                 && (shared == op || self.are_equal(ir, shared, op))
@@ -229,11 +230,11 @@ impl Folder {
 
     /// Forgets the insertion region of each region.
     pub fn forget_nesting(&mut self) {
-        self.insertion_regions = HashMap::new();
+        self.insertion_regions = HandleMap::new();
     }
 
     fn is_shared(&self, ir: &Ir, region: Region, op: Op) -> bool {
-        is_constant(ir, op) && self.constants.get(&self.key(ir, region, op)) == Some(&op)
+        is_constant(ir, op) && self.constants.get(self.key(ir, region, op)) == Some(&op)
     }
 
     fn are_equal(&self, ir: &Ir, first: Op, second: Op) -> bool {
@@ -268,7 +269,7 @@ impl Folder {
     fn insertion_region(&mut self, ir: &Ir, mut region: Region) -> Region {
         let mut path = SmallVec::<[Region; 8]>::new();
         while let Some(outer) = self.region_to_hoist_to(ir, region) {
-            if let Some(&known) = self.insertion_regions.get(&region) {
+            if let Some(&known) = self.insertion_regions.get(region) {
                 region = known;
                 break;
             }
@@ -371,7 +372,7 @@ fn may_reorder(ir: &Ir, op: Op) -> bool {
 
 fn move_constants_last(ir: &mut Ir, op: Op) {
     let mut operands: SmallVec<[Value; 4]> = op.operands(ir).collect();
-    operands.sort_by_key(|value| value.constant(ir).is_some());
+    sort_by_key(&mut operands, |value| value.constant(ir).is_some());
     // One at a time, so that the sizes of its operand groups stay.
     for (index, value) in operands.into_iter().enumerate() {
         ir.set_operand(op, index, value);

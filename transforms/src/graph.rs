@@ -93,13 +93,11 @@ pub fn preserve_edges<R>(
 }
 
 /// Whether `op` is a [`DataflowGraph`].
-#[inline]
 pub(crate) fn is_graph(ir: &Ir, op: Op) -> bool {
     op.regions(ir).len() > 0 && op.interface::<dyn DataflowGraph>(ir).is_some()
 }
 
 /// Whether `op` is directly in a [`DataflowGraph`].
-#[inline]
 pub(crate) fn is_node(ir: &Ir, op: Op) -> bool {
     op.parent_op(ir).is_some_and(|parent| is_graph(ir, parent))
 }
@@ -111,7 +109,6 @@ pub(crate) fn is_foreign_node(ir: &Ir, op: Op) -> bool {
 }
 
 /// Whether `op` is a node, or the only op of one.
-#[inline]
 pub(crate) fn is_part_of_structure(ir: &Ir, op: Op) -> bool {
     op.parent_op(ir)
         .is_some_and(|parent| is_graph(ir, parent) || (is_alone(ir, op) && is_node(ir, parent)))
@@ -132,7 +129,6 @@ pub(crate) fn has_no_room_for_constant(ir: &Ir, value: Value) -> bool {
 }
 
 /// Whether `op` shares its block with nothing but a terminator.
-#[inline]
 fn is_alone(ir: &Ir, op: Op) -> bool {
     op.prev_op(ir).is_none() && op.next_op(ir).is_none_or(|next| next.has(ir, Traits::TERMINATOR))
 }

@@ -56,7 +56,6 @@ impl LoopWalk {
         self.regions.last()?.as_deref()
     }
 
-    #[inline]
     pub(crate) fn next(&mut self, ir: &Ir) -> Option<Event> {
         let event = match self.stack.pop()? {
             Step::Report(event) => event,

@@ -1,9 +1,8 @@
 //! The effects and termination of ops, cached so that asking about every op of a deep nest is
 //! linear.
 
-use hashbrown::HashMap;
 use regionir_ir::interfaces::{EffectKind, Speculation};
-use regionir_ir::{Ir, Op, Traits};
+use regionir_ir::{HandleMap, Ir, Op, Traits};
 
 use crate::graph;
 
@@ -31,7 +30,7 @@ struct Facts {
 /// If the cache has an op, it has every op with regions within that op.
 #[derive(Default)]
 pub(crate) struct Purity {
-    known: HashMap<Op, Facts>,
+    known: HandleMap<Op, Facts>,
     /// Asking an op whether it may be speculated is expensive, so it is done only on request.
     tracks_speculation: bool,
 }
@@ -66,7 +65,6 @@ impl Purity {
     }
 
     /// Whether `op` [is dead](Op::is_dead), and no dataflow graph needs it.
-    #[inline]
     pub(crate) fn is_dead(&mut self, ir: &Ir, op: Op) -> bool {
         // `Op::is_dead` walks the regions, so the cache first rules out ops that will not be
         // erased.
@@ -77,11 +75,10 @@ impl Purity {
 
     /// Drops the facts of `op` and its ancestors. Call it when `op` or an op directly in it
     /// changes.
-    #[inline]
     pub(crate) fn forget(&mut self, ir: &Ir, mut op: Op) {
         // If the cache lacks an op, it lacks the ancestors too.
         while !self.known.is_empty()
-            && self.known.remove(&op).is_some()
+            && self.known.swap_remove(op).is_some()
             && let Some(parent) = op.parent_op(ir)
         {
             op = parent;
@@ -95,7 +92,7 @@ impl Purity {
         let mut unknown = Vec::new();
         let mut walk = op.walk(ir);
         while let Some(op) = walk.next() {
-            if op.regions(ir).len() == 0 || self.known.contains_key(&op) {
+            if op.regions(ir).len() == 0 || self.known.contains_key(op) {
                 walk.skip_regions();
             } else {
                 unknown.push(op);
@@ -105,7 +102,7 @@ impl Purity {
             let facts = self.combine(ir, op);
             self.known.insert(op, facts);
         }
-        self.known[&op]
+        self.known[op]
     }
 
     /// The facts of `op`, given those of the ops with regions within it.
@@ -114,7 +111,7 @@ impl Purity {
             Facts { impact: own_impact(ir, op), terminates: true, is_speculatable: true };
         for inner in op.regions(ir).flat_map(|region| region.ops(ir)) {
             let has_regions = inner.regions(ir).len() > 0;
-            let inner = if has_regions { self.known[&inner] } else { self.combine(ir, inner) };
+            let inner = if has_regions { self.known[inner] } else { self.combine(ir, inner) };
             if op.has(ir, Traits::RECURSIVE_EFFECTS) {
                 facts.impact = facts.impact.max(inner.impact);
             }
@@ -134,14 +131,12 @@ impl Purity {
 }
 
 /// Whether `op` must stay where it is, whatever its effects.
-#[inline]
 pub(crate) fn must_stay_in_place(ir: &Ir, op: Op) -> bool {
     op.op_name(ir).traits(ir).intersects(Traits::TERMINATOR | Traits::SYMBOL)
         || op.successors(ir).len() > 0
         || graph::is_part_of_structure(ir, op)
 }
 
-#[inline]
 fn own_impact(ir: &Ir, op: Op) -> Impact {
     let Some(effects) = op.own_effects(ir) else { return Impact::Anything };
     let impacts = effects.into_iter().map(|effect| match effect.kind {

@@ -16,7 +16,6 @@ pub(crate) fn hide_within(ir: &mut Ir, root: Op) {
 }
 
 /// Puts the constant operands of `op` behind casts, if it has regions and that makes it verify.
-#[inline]
 pub(crate) fn hide(ir: &mut Ir, op: Op) {
     if op.regions(ir).len() == 0 || op.operands(ir).all(|value| value.constant(ir).is_none()) {
         return;

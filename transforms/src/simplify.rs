@@ -15,11 +15,11 @@
 use std::hash::BuildHasher;
 use std::ops::Range;
 
-use hashbrown::{DefaultHashBuilder, HashMap};
+use hashbrown::DefaultHashBuilder;
 use regionir_builder::OpBuilder;
 use regionir_ir::interfaces::Branch;
 use regionir_ir::{
-    Attr, Block, BlockPosition, HandleSet, InsertionPoint, Ir, NamedAttr, Op, OpName,
+    Attr, Block, BlockPosition, HandleMap, HandleSet, InsertionPoint, Ir, NamedAttr, Op, OpName,
     OperationState, Region, Type, Value,
 };
 use smallvec::SmallVec;
@@ -202,7 +202,7 @@ struct Incoming {
 /// `blocks` is in reverse post-order, so a block's incoming values have already been replaced, and
 /// one pass follows a whole chain of arguments.
 fn forward_block_arguments(ir: &mut Ir, blocks: &HandleSet<Block>) {
-    let mut incoming = HashMap::<Block, SmallVec<[Incoming; 2]>>::new();
+    let mut incoming = HandleMap::<Block, SmallVec<[Incoming; 2]>>::new();
     for branch in blocks.iter().filter_map(|block| block.last_op(ir)) {
         if branch.successors(ir).all(|successor| successor.arguments(ir).is_empty()) {
             continue;
@@ -216,7 +216,7 @@ fn forward_block_arguments(ir: &mut Ir, blocks: &HandleSet<Block>) {
         }
     }
     for block in blocks.iter() {
-        let Some(edges) = incoming.get(&block) else { continue };
+        let Some(edges) = incoming.get(block) else { continue };
         for index in 0..block.arguments(ir).len() {
             let argument = block.argument_at(ir, index);
             if argument.is_used(ir)
@@ -250,7 +250,7 @@ pub fn merge_identical_blocks(ir: &mut Ir, root: impl Into<Op>) -> bool {
     let revision = ir.revision();
     let hasher = DefaultHashBuilder::default();
     for region in regions_with_several_blocks(ir, root.into()) {
-        let mut by_hash = HashMap::new();
+        let mut by_hash = HandleMap::new();
         // Merging successors is what makes their predecessors alike, so successors go first.
         let blocks: Vec<Block> = region.blocks(ir).rev().collect();
         for block in blocks {
@@ -292,8 +292,8 @@ fn describe(ir: &Ir, block: Block) -> Option<Vec<Token>> {
         return None;
     }
 
-    let positions: HashMap<Value, usize> = defined().zip(0..).collect();
-    let describe_operand = |operand| match positions.get(&operand) {
+    let positions: HandleMap<Value, usize> = defined().zip(0..).collect();
+    let describe_operand = |operand| match positions.get(operand) {
         Some(&position) => Token::LocalOperand(position),
         None => Token::OuterOperand(operand),
     };

@@ -35,7 +35,7 @@ pub fn run(ir: &mut Ir, root: impl Into<Op>) -> bool {
 
 /// Like [`run`], but the symbols that `may_erase` refuses count as live. Returns how many
 /// symbols it erased.
-pub(crate) fn erase_dead(ir: &mut Ir, root: Op, may_erase: impl Fn(&Ir, Op) -> bool) -> usize {
+pub(crate) fn erase_dead(ir: &mut Ir, root: Op, may_erase: fn(&Ir, Op) -> bool) -> usize {
     let is_candidate =
         |op: Op| is_discardable(ir, op, root) && !op.is_used(ir) && may_erase(ir, op);
     // Return early, so that running on each function does not build the enclosing symbol table each

@@ -24,7 +24,6 @@
 //! # Ok::<(), Diagnostic>(())
 //! ```
 
-use hashbrown::HashMap;
 use regionir_ir::interfaces::Function;
 use regionir_ir::{
     Attr, AttrKind, Edit, EditCursor, HandleMap, HandleSet, Ident, Ir, Op, Result, SymbolTables,
@@ -196,7 +195,7 @@ pub struct Sharing {
     root: Op,
     cursor: EditCursor,
     /// The references in which each name occurs. Some may be gone since.
-    references: HashMap<Ident, Vec<Reference>>,
+    references: HandleMap<Ident, Vec<Reference>>,
     /// The ops that have had a reference.
     users: HandleMap<Op, User>,
 }
@@ -223,7 +222,7 @@ impl Sharing {
         let mut sharing = Self {
             root: root.into(),
             cursor: ir.record_edits(),
-            references: HashMap::new(),
+            references: HandleMap::new(),
             users: HandleMap::new(),
         };
         sharing.note_all(ir);
@@ -246,7 +245,7 @@ impl Sharing {
         self.catch_up(ir);
         let symbol = symbol.into();
         let Some(name) = symbol.symbol_name(ir) else { return false };
-        let Some(references) = self.references.get_mut(&name) else { return false };
+        let Some(references) = self.references.get_mut(name) else { return false };
 
         // References that are gone are dropped on the way, so no query visits them again.
         let mut index = 0;

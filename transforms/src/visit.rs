@@ -36,7 +36,6 @@ impl DominanceWalk {
         walk
     }
 
-    #[inline]
     pub(crate) fn next(&mut self, ir: &Ir) -> Option<Event> {
         loop {
             match self.stack.pop()? {

@@ -1,8 +1,6 @@
 //! Dominance and post-dominance of ops, blocks and values, across nested regions.
 
-use hashbrown::HashMap;
-
-use crate::{Block, Definition, DominatorTree, Ir, Op, Region, Value};
+use crate::{Block, Definition, DominatorTree, HandleMap, Ir, Op, Region, Value};
 
 /// Answers dominance and post-dominance questions across nested regions.
 ///
@@ -35,8 +33,8 @@ use crate::{Block, Definition, DominatorTree, Ir, Op, Region, Value};
 #[doc(alias = "DominanceInfo", alias = "PostDominanceInfo")]
 #[derive(Clone, Debug, Default)]
 pub struct Dominance {
-    trees: HashMap<Region, DominatorTree>,
-    post_trees: HashMap<Region, DominatorTree>,
+    trees: HandleMap<Region, DominatorTree>,
+    post_trees: HandleMap<Region, DominatorTree>,
 }
 
 impl Dominance {
@@ -47,8 +45,8 @@ impl Dominance {
 
     /// Forgets the trees of `region`.
     pub fn invalidate(&mut self, region: Region) {
-        self.trees.remove(&region);
-        self.post_trees.remove(&region);
+        self.trees.swap_remove(region);
+        self.post_trees.swap_remove(region);
     }
 
     /// The dominator tree of `region`.

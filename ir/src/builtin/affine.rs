@@ -1,11 +1,9 @@
 //! Affine expressions, maps and sets.
 
-use hashbrown::HashSet;
-
 use super::summary::{Summarized, Summary};
-use crate::Context;
 use crate::collections::post_order::post_order;
 use crate::context::uniqued_handle;
+use crate::{Context, HandleSet};
 
 uniqued_handle! {
     /// An affine expression over dimensions and symbols. [`Context::affine_expr`] makes one.
@@ -160,7 +158,7 @@ impl AffineExpr {
     /// This expression and its operands at any depth, each once and after its own operands. An
     /// operand that `is_done` accepts is left out.
     pub(crate) fn bottom_up(self, ctx: &Context, is_done: impl Fn(Self) -> bool) -> Vec<Self> {
-        post_order(self, |expr, operands| {
+        post_order(self, &mut |expr, operands| {
             if let AffineKind::Binary(_, lhs, rhs) = expr.kind(ctx) {
                 operands.extend([lhs, rhs].into_iter().filter(|&operand| !is_done(operand)));
             }
@@ -171,7 +169,7 @@ impl AffineExpr {
     /// symbols.
     pub(crate) fn is_within(self, ctx: &Context, dims: u32, symbols: u32) -> bool {
         let mut pending = vec![self];
-        let mut seen = HashSet::new();
+        let mut seen = HandleSet::new();
         while let Some(expr) = pending.pop() {
             match expr.kind(ctx) {
                 AffineKind::Dim(dim) if dim >= dims => return false,

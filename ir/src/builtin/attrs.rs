@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::summary::{Summarized, Summary};
+use crate::collections::sort::sort_by_key;
 use crate::context::{Herd, keep, uniqued_handle};
 use crate::{
     AffineMap, Context, Diagnostic, Dim, Elements, Float, Ident, Int, IntegerSet, Loc, Opaque,
@@ -158,13 +159,11 @@ enum Digits<'a> {
 
 impl IntAttr<'_> {
     /// An integer type, or `index`.
-    #[inline]
     pub fn ty(self) -> Type {
         self.ty
     }
 
     /// The value. A signless value is read as signed, so `true` is -1.
-    #[inline]
     pub fn value(self) -> Int {
         match self.digits {
             Digits::Small(small) => small.into(),
@@ -310,8 +309,10 @@ impl Context {
         }
 
         // The sort is stable, and `dedup` keeps the first entry, so the later ones must come first.
-        let mut sorted: SmallVec<[NamedAttr; 8]> = entries.iter().rev().copied().collect();
-        sorted.sort_by_key(|entry| entry.name.as_bytes(self));
+        let with_name = |&entry: &NamedAttr| (entry.name.as_bytes(self), entry);
+        let mut named: Vec<_> = entries.iter().rev().map(with_name).collect();
+        sort_by_key(&mut named, |&(name, _)| name);
+        let mut sorted: SmallVec<[NamedAttr; 8]> = named.iter().map(|&(_, entry)| entry).collect();
         sorted.dedup_by_key(|entry| entry.name);
         self.intern_attr(AttrKind::Dict(&sorted))
     }
@@ -340,7 +341,6 @@ impl Context {
 
 impl Attr {
     /// The contents.
-    #[inline]
     pub fn kind(self, ctx: &Context) -> AttrKind<'_> {
         ctx.tables(|_, tables| tables.attrs.get(self.position(ctx)).kind)
     }
@@ -367,13 +367,11 @@ impl Attr {
 
     /// The type that this attribute is or has, as a [`TypeRule`](crate::TypeRule) reads a property.
     #[doc(hidden)]
-    #[inline]
     pub fn held_type(self, ctx: &Context) -> Option<Type> {
         self.ty(ctx).or_else(|| self.as_type(ctx))
     }
 
     /// The value of an integer attribute; see [`IntAttr::value`].
-    #[inline]
     pub fn as_int(self, ctx: &Context) -> Option<Int> {
         if let AttrKind::Int(int) = self.kind(ctx) { Some(int.value()) } else { None }
     }
@@ -392,7 +390,6 @@ impl Attr {
     }
 
     /// The bytes of a string attribute.
-    #[inline]
     pub fn as_ident(self, ctx: &Context) -> Option<Ident> {
         if let AttrKind::String { value, .. } = self.kind(ctx) { Some(value) } else { None }
     }
@@ -403,7 +400,6 @@ impl Attr {
     }
 
     /// The type that a type attribute holds.
-    #[inline]
     pub fn as_type(self, ctx: &Context) -> Option<Type> {
         if let AttrKind::Type(ty) = self.kind(ctx) { Some(ty) } else { None }
     }
@@ -414,7 +410,6 @@ impl Attr {
     }
 
     /// The entries of a dictionary, sorted by name.
-    #[inline]
     pub fn as_dict(self, ctx: &Context) -> Option<&[NamedAttr]> {
         if let AttrKind::Dict(entries) = self.kind(ctx) { Some(entries) } else { None }
     }
@@ -425,7 +420,6 @@ impl Attr {
     }
 
     /// The numbers of a dense array or of dense elements.
-    #[inline]
     pub fn as_elements(self, ctx: &Context) -> Option<Elements<'_>> {
         match self.kind(ctx) {
             AttrKind::DenseArray(values) | AttrKind::Dense { values, .. } => Some(values),

@@ -43,7 +43,6 @@ impl Context {
 
 impl Ident {
     /// The bytes.
-    #[inline]
     pub fn as_bytes(self, ctx: &Context) -> &[u8] {
         ctx.tables(|_, tables| *tables.idents.get(self.position(ctx)))
     }

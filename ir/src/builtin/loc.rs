@@ -1,7 +1,5 @@
 //! Source locations.
 
-use hashbrown::HashSet;
-
 use super::summary::{Summarized, Summary};
 use crate::context::handle::PACKED;
 use crate::context::{Herd, keep, uniqued_handle};
@@ -152,7 +150,6 @@ impl FilePoints {
     }
 
     /// `"file":line:column`
-    #[inline]
     pub fn at(&mut self, ctx: &Context, line: u32, column: u32) -> Loc {
         let line_in_run = line % LINES_PER_RUN;
         let first_line = line - line_in_run;
@@ -221,7 +218,7 @@ impl Context {
     /// metadata are flattened, and without metadata a lone part stands for itself.
     pub fn fused_loc(&self, parts: &[Loc], metadata: Option<Attr>) -> Loc {
         let mut flat = HandleSet::new();
-        let mut flattened = HashSet::new();
+        let mut flattened = HandleSet::new();
         for &part in parts {
             match part.kind(self) {
                 LocKind::Fused { parts, metadata: inner } if inner == metadata => {
@@ -251,7 +248,6 @@ impl Loc {
         self.0.get() & PACKED != 0
     }
 
-    #[inline]
     pub(crate) fn belongs_to(self, ctx: &Context) -> bool {
         if self.is_packed() {
             let run = PackedPoint::unpack(ctx, self).run;
@@ -274,7 +270,7 @@ impl Loc {
     /// The first place in a file that this location names, at any depth.
     pub fn file_span(self, ctx: &Context) -> Option<FileSpan> {
         let mut pending = vec![self];
-        let mut seen = HashSet::new();
+        let mut seen = HandleSet::new();
         while let Some(loc) = pending.pop() {
             let kind = loc.kind(ctx);
             if let LocKind::File(span) = kind {

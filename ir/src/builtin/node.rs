@@ -61,7 +61,7 @@ impl Node {
     /// This node and its descendants, each once and after its children. A descendant that
     /// `is_done` accepts is left out, with all that only it leads to.
     pub(crate) fn bottom_up(self, ctx: &Context, is_done: impl Fn(Node) -> bool) -> Vec<Node> {
-        post_order(self, |node, children| node.add_children(ctx, &is_done, children))
+        post_order(self, &mut |node, children| node.add_children(ctx, &is_done, children))
     }
 
     /// Appends the children of this node that `is_done` refuses.
@@ -79,7 +79,7 @@ impl Node {
     }
 
     /// Calls `visit` on each node that this one holds directly.
-    pub(crate) fn for_each_child(self, ctx: &Context, visit: &mut impl FnMut(Node)) {
+    pub(crate) fn for_each_child(self, ctx: &Context, visit: &mut dyn FnMut(Node)) {
         match self {
             Self::Type(ty) => ty.kind(ctx).for_each_child(visit),
             Self::Attr(attr) => attr.kind(ctx).for_each_child(visit),
@@ -89,7 +89,7 @@ impl Node {
 }
 
 impl Opaque<'_> {
-    pub(super) fn for_each_child(self, visit: &mut impl FnMut(Node)) {
+    pub(super) fn for_each_child(self, visit: &mut dyn FnMut(Node)) {
         for mention in self.mentions {
             if let MentionTarget::Alias(Some(attr)) | MentionTarget::Symbol(attr) = mention.target {
                 visit(Node::Attr(attr));
@@ -99,7 +99,7 @@ impl Opaque<'_> {
 }
 
 impl TypeKind<'_> {
-    pub(super) fn for_each_child(self, visit: &mut impl FnMut(Node)) {
+    pub(super) fn for_each_child(self, visit: &mut dyn FnMut(Node)) {
         match self {
             Self::Int { .. } | Self::Index | Self::Float(_) | Self::None => {}
             Self::Complex(element) | Self::Vector { element, .. } => visit(Node::Type(element)),
@@ -124,7 +124,7 @@ impl TypeKind<'_> {
 }
 
 impl AttrKind<'_> {
-    pub(super) fn for_each_child(self, visit: &mut impl FnMut(Node)) {
+    pub(super) fn for_each_child(self, visit: &mut dyn FnMut(Node)) {
         match self {
             Self::Unit
             | Self::Int(_)
@@ -161,7 +161,7 @@ impl AttrKind<'_> {
 }
 
 impl LocKind<'_> {
-    pub(super) fn for_each_child(self, visit: &mut impl FnMut(Node)) {
+    pub(super) fn for_each_child(self, visit: &mut dyn FnMut(Node)) {
         match self {
             Self::Unknown | Self::File(_) | Self::Name { child: Loc::UNKNOWN, .. } => {}
             Self::Name { child, .. } => visit(Node::Loc(child)),
@@ -179,13 +179,13 @@ impl LocKind<'_> {
     }
 }
 
-fn visit_types(types: &[Type], visit: &mut impl FnMut(Node)) {
+fn visit_types(types: &[Type], visit: &mut dyn FnMut(Node)) {
     for &ty in types {
         visit(Node::Type(ty));
     }
 }
 
-fn visit_attrs(attrs: &[Attr], visit: &mut impl FnMut(Node)) {
+fn visit_attrs(attrs: &[Attr], visit: &mut dyn FnMut(Node)) {
     for &attr in attrs {
         visit(Node::Attr(attr));
     }

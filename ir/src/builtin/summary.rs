@@ -43,7 +43,6 @@ const ALIAS_WEIGHT: u32 = 8;
 
 impl Summary {
     /// Whether the printer must look at the node before it writes anything.
-    #[inline]
     pub(crate) fn needs_survey(self) -> bool {
         self.needs_definitions || self.weight > HEAVY
     }
@@ -153,7 +152,6 @@ impl AffineExpr {
 }
 
 impl Node {
-    #[inline]
     pub(crate) fn summary(self, ctx: &Context) -> Summary {
         match self {
             Self::Type(ty) => ctx.tables(|_, tables| tables.types.get(ty.position(ctx)).summary),
@@ -165,7 +163,6 @@ impl Node {
         }
     }
 
-    #[inline]
     pub(crate) fn needs_survey(self, ctx: &Context) -> bool {
         self.summary(ctx).needs_survey()
     }

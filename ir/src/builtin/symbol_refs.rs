@@ -1,10 +1,10 @@
 //! Finding and replacing the symbol references within an attribute.
 
-use hashbrown::{HashMap, HashSet};
-
 use super::node::Node;
 use crate::collections::post_order::post_order;
-use crate::{Attr, AttrKind, Context, Loc, LocKind, NamedAttr, Parameters, Type};
+use crate::{
+    Attr, AttrKind, Context, HandleMap, HandleSet, Loc, LocKind, NamedAttr, Parameters, Type,
+};
 
 impl Type {
     /// Whether this type holds a symbol reference at any depth. It takes constant time.
@@ -30,11 +30,14 @@ impl Attr {
 
     /// Calls `visit` once on each symbol reference in this attribute, at any depth.
     pub fn for_each_symbol_ref(self, ctx: &Context, mut visit: impl FnMut(Attr)) {
-        if !self.has_symbol_refs(ctx) {
-            return;
+        if self.has_symbol_refs(ctx) {
+            self.visit_symbol_refs(ctx, &mut visit);
         }
+    }
+
+    fn visit_symbol_refs(self, ctx: &Context, visit: &mut dyn FnMut(Attr)) {
         let mut pending = vec![Node::Attr(self)];
-        let mut seen = HashSet::new();
+        let mut seen = HandleSet::new();
         while let Some(node) = pending.pop() {
             if let Node::Attr(attr) = node
                 && attr.as_symbol_ref(ctx).is_some()
@@ -57,7 +60,11 @@ impl Attr {
     /// dictionaries, dialect attributes and locations. References in types, distinct attributes and
     /// opaque text are left unchanged. Each nested attribute is visited once, however often it occurs.
     pub fn replace_symbol_refs(self, ctx: &Context, mut replace: impl FnMut(Attr) -> Attr) -> Attr {
-        let parts_first = post_order(Node::Attr(self), |node, parts| {
+        self.rebuild_with_refs(ctx, &mut replace)
+    }
+
+    fn rebuild_with_refs(self, ctx: &Context, replace: &mut dyn FnMut(Attr) -> Attr) -> Attr {
+        let parts_first = post_order(Node::Attr(self), &mut |node, parts| {
             if is_rebuilt_from_parts(ctx, node) {
                 node.add_children(ctx, |child| !child.summary(ctx).has_symbol_refs, parts);
             }
@@ -98,17 +105,17 @@ fn is_rebuilt_from_parts(ctx: &Context, node: Node) -> bool {
 /// What the attributes and locations that hold symbol references have become. All others stay.
 #[derive(Default)]
 struct Replaced {
-    attrs: HashMap<Attr, Attr>,
-    locs: HashMap<Loc, Loc>,
+    attrs: HandleMap<Attr, Attr>,
+    locs: HandleMap<Loc, Loc>,
 }
 
 impl Replaced {
     fn attr(&self, old: Attr) -> Attr {
-        self.attrs.get(&old).copied().unwrap_or(old)
+        self.attrs.get(old).copied().unwrap_or(old)
     }
 
     fn loc(&self, old: Loc) -> Loc {
-        self.locs.get(&old).copied().unwrap_or(old)
+        self.locs.get(old).copied().unwrap_or(old)
     }
 
     /// `attr`, with its parts replaced.

@@ -260,14 +260,12 @@ impl Context {
 
 impl Type {
     /// The contents.
-    #[inline]
     pub fn kind(self, ctx: &Context) -> TypeKind<'_> {
         ctx.tables(|_, tables| tables.types.get(self.position(ctx)).kind)
     }
 
     /// The width of an integer type of any signedness. `index` has none.
     #[doc(alias = "getIntOrFloatBitWidth")]
-    #[inline]
     pub fn int_width(self, ctx: &Context) -> Option<u32> {
         match self.kind(ctx) {
             TypeKind::Int { width, .. } => Some(width),
@@ -276,7 +274,6 @@ impl Type {
     }
 
     /// The format of a float type.
-    #[inline]
     pub fn float_format(self, ctx: &Context) -> Option<FloatFormat> {
         match self.kind(ctx) {
             TypeKind::Float(format) => Some(format),
@@ -285,7 +282,6 @@ impl Type {
     }
 
     /// The width and signedness of an integer type, or of `index` as attributes store it.
-    #[inline]
     pub(crate) fn int_storage(self, ctx: &Context) -> Option<(u32, Signedness)> {
         match self.kind(ctx) {
             TypeKind::Int { width, signedness } => Some((width, signedness)),
@@ -295,7 +291,6 @@ impl Type {
     }
 
     /// The inputs and results of a function type.
-    #[inline]
     pub fn signature(self, ctx: &Context) -> Option<(&[Type], &[Type])> {
         match self.kind(ctx) {
             TypeKind::Function { inputs, results } => Some((inputs, results)),
@@ -338,7 +333,6 @@ impl Type {
 
     /// The element type of a vector, tensor or memref.
     #[doc(alias = "getElementType")]
-    #[inline]
     pub fn element_type(self, ctx: &Context) -> Option<Type> {
         match self.kind(ctx) {
             TypeKind::Vector { element, .. }

@@ -1,4 +1,7 @@
-//! The hash table behind [`HandleMap`](crate::HandleMap) and [`HandleSet`](crate::HandleSet).
+//! The hash table behind [`HandleSet`](crate::HandleSet), and the keys of a
+//! [`HandleMap`](crate::HandleMap).
+//!
+//! It holds no values, and is not inlined, so it is compiled only once for each type of key.
 //!
 //! The entries are a list, in the order of their insertion. Each *bucket* has the position of one
 //! entry, and each entry has the position of the next entry of its bucket.
@@ -21,46 +24,43 @@ const SMALL_CAPACITIES: [usize; 2] = [8, 32];
 const SPARSE_BUCKETS_PER_ENTRY: usize = 16;
 
 #[derive(Clone, Debug)]
-pub(super) struct Entry<K, V> {
+pub(super) struct Entry<K> {
     pub(super) key: K,
-    pub(super) value: V,
     /// The next entry of the same bucket.
     next: u32,
 }
 
 #[derive(Clone)]
-pub(super) struct ChainedTable<K, V> {
-    pub(super) entries: Vec<Entry<K, V>>,
+pub(super) struct ChainedTable<K> {
+    pub(super) entries: Vec<Entry<K>>,
     /// The first entry of each bucket. The number of buckets is zero or a power of two.
     buckets: Vec<u32>,
     hashing: RunHashing,
 }
 
-impl<K, V> Default for ChainedTable<K, V> {
+impl<K> Default for ChainedTable<K> {
+    #[inline(never)]
     fn default() -> Self {
         Self { entries: Vec::new(), buckets: Vec::new(), hashing: RunHashing::default() }
     }
 }
 
-impl<K: Copy + Eq + Hash, V> ChainedTable<K, V> {
+impl<K: Copy + Eq + Hash> ChainedTable<K> {
     /// The bucket of a hash. While there are no buckets, it is out of range.
-    #[inline]
     fn bucket_of_hash(&self, hash: usize) -> usize {
         hash & self.buckets.len().wrapping_sub(1)
     }
 
-    #[inline]
     fn bucket_of_entry(&self, index: usize) -> usize {
         self.bucket_of_hash(self.hashing.hash(self.entries[index].key))
     }
 
     /// The position of `key`.
-    #[inline]
+    #[inline(never)]
     pub(super) fn find(&self, key: K) -> Option<usize> {
         self.find_hashed(self.hashing.hash(key), key)
     }
 
-    #[inline]
     fn find_hashed(&self, hash: usize, key: K) -> Option<usize> {
         let mut index = *self.buckets.get(self.bucket_of_hash(hash))? as usize;
         while let Some(entry) = self.entries.get(index) {
@@ -72,40 +72,27 @@ impl<K: Copy + Eq + Hash, V> ChainedTable<K, V> {
         None
     }
 
-    /// The position of `key`. If `key` is new, it is appended with the value `make()`.
-    #[inline]
-    pub(super) fn find_or_push(&mut self, key: K, make: impl FnOnce() -> V) -> usize {
+    /// The position of `key`. If `key` is new, it is appended.
+    #[inline(never)]
+    pub(super) fn find_or_push(&mut self, key: K) -> usize {
         let hash = self.hashing.hash(key);
         match self.find_hashed(hash, key) {
             Some(index) => index,
-            None => self.push(hash, key, make()),
+            None => self.push(hash, key),
         }
-    }
-
-    /// Sets the value of `key`, and returns the old value.
-    #[inline]
-    pub(super) fn insert(&mut self, key: K, value: V) -> Option<V> {
-        let hash = self.hashing.hash(key);
-        if let Some(index) = self.find_hashed(hash, key) {
-            return Some(std::mem::replace(&mut self.entries[index].value, value));
-        }
-        self.push(hash, key, value);
-        None
     }
 
     /// Adds an entry for a new key, and returns its position.
-    #[inline]
-    fn push(&mut self, hash: usize, key: K, value: V) -> usize {
+    fn push(&mut self, hash: usize, key: K) -> usize {
         self.reserve(1);
         let index = self.entries.len();
         let bucket = self.bucket_of_hash(hash);
-        self.entries.push(Entry { key, value, next: self.buckets[bucket] });
+        self.entries.push(Entry { key, next: self.buckets[bucket] });
         self.buckets[bucket] = index as u32;
         index
     }
 
     /// Makes room for `more` entries.
-    #[inline]
     pub(super) fn reserve(&mut self, more: usize) {
         let len = self.entries.len().saturating_add(more);
         if len > self.buckets.len() / BUCKETS_PER_ENTRY {
@@ -114,6 +101,7 @@ impl<K: Copy + Eq + Hash, V> ChainedTable<K, V> {
     }
 
     #[cold]
+    #[inline(never)]
     fn grow(&mut self, len: usize) {
         assert!(len < END as usize, "a table holds under 2^32 entries");
         let small = SMALL_CAPACITIES.into_iter().find(|&capacity| len <= capacity);
@@ -145,7 +133,6 @@ impl<K: Copy + Eq + Hash, V> ChainedTable<K, V> {
     }
 
     /// Makes the link that leads to the entry at `index` lead to `target` instead.
-    #[inline]
     fn redirect(&mut self, index: usize, target: u32) {
         let bucket = self.bucket_of_entry(index);
         let mut previous = self.buckets[bucket] as usize;
@@ -160,25 +147,17 @@ impl<K: Copy + Eq + Hash, V> ChainedTable<K, V> {
     }
 
     /// Removes the entry at `index`, by moving the last entry into its place.
-    #[inline]
-    pub(super) fn swap_remove(&mut self, index: usize) -> Entry<K, V> {
+    #[inline(never)]
+    pub(super) fn swap_remove(&mut self, index: usize) -> K {
         self.redirect(index, self.entries[index].next);
         let last = self.entries.len() - 1;
         if index != last {
             self.redirect(last, index as u32);
         }
-        self.entries.swap_remove(index)
+        self.entries.swap_remove(index).key
     }
 
-    pub(super) fn retain(&mut self, mut keep: impl FnMut(K, &mut V) -> bool) {
-        // The table stays sound, though empty, if `keep` panics.
-        self.unlink_all();
-        let mut entries = std::mem::take(&mut self.entries);
-        entries.retain_mut(|entry| keep(entry.key, &mut entry.value));
-        self.entries = entries;
-        self.link_all();
-    }
-
+    #[inline(never)]
     pub(super) fn clear(&mut self) {
         self.unlink_all();
         self.entries.clear();

@@ -4,7 +4,7 @@ use std::fmt;
 use std::hash::Hash;
 use std::ops::{Index, IndexMut};
 
-use super::chained::{ChainedTable, Entry};
+use super::handle_set::{HandleSet, IntoMembers};
 
 /// A map for facts about ops, values or any other handles.
 ///
@@ -28,7 +28,9 @@ use super::chained::{ChainedTable, Entry};
 #[doc(alias = "MapVector", alias = "DenseMap", alias = "SecondaryMap")]
 #[derive(Clone)]
 pub struct HandleMap<K, V> {
-    pub(super) table: ChainedTable<K, V>,
+    keys: HandleSet<K>,
+    /// The value of each key, at the index of that key.
+    values: Vec<V>,
 }
 
 impl<K: Copy + Eq + Hash, V> HandleMap<K, V> {
@@ -39,45 +41,41 @@ impl<K: Copy + Eq + Hash, V> HandleMap<K, V> {
 
     /// An empty map with room for `capacity` entries.
     pub fn with_capacity(capacity: usize) -> Self {
-        let mut map = Self::new();
-        map.table.reserve(capacity);
-        map
+        Self { keys: HandleSet::with_capacity(capacity), values: Vec::with_capacity(capacity) }
     }
 
     /// The number of entries.
     pub fn len(&self) -> usize {
-        self.table.entries.len()
+        self.values.len()
     }
 
     /// Whether there are no entries.
     pub fn is_empty(&self) -> bool {
-        self.table.entries.is_empty()
+        self.values.is_empty()
     }
 
     /// Sets the value of `key`, which keeps its place if it had one, and returns the old value.
-    #[inline]
     pub fn insert(&mut self, key: K, value: V) -> Option<V> {
-        self.table.insert(key, value)
+        if let Some(old) = self.values.get_mut(self.keys.index_or_insert(key)) {
+            return Some(std::mem::replace(old, value));
+        }
+        self.values.push(value);
+        None
     }
 
     /// Whether `key` has a value.
-    #[inline]
     pub fn contains_key(&self, key: K) -> bool {
-        self.table.find(key).is_some()
+        self.keys.contains(key)
     }
 
     /// The value of `key`.
-    #[inline]
     pub fn get(&self, key: K) -> Option<&V> {
-        let index = self.table.find(key)?;
-        Some(&self.table.entries[index].value)
+        self.values.get(self.keys.index_of(key)?)
     }
 
     /// The value of `key`, to change.
-    #[inline]
     pub fn get_mut(&mut self, key: K) -> Option<&mut V> {
-        let index = self.table.find(key)?;
-        Some(&mut self.table.entries[index].value)
+        self.values.get_mut(self.keys.index_of(key)?)
     }
 
     /// The entry of `key`, for updating or inserting its value.
@@ -90,67 +88,69 @@ impl<K: Copy + Eq + Hash, V> HandleMap<K, V> {
     /// }
     /// assert_eq!(Vec::from_iter(counts), [(7, 2), (3, 1)]);
     /// ```
-    #[inline]
     pub fn entry(&mut self, key: K) -> MapEntry<'_, K, V> {
         MapEntry { map: self, key }
     }
 
     /// The value of `key`. If there is none, `make()` is inserted first.
-    #[inline]
     pub fn get_or_insert_with(&mut self, key: K, make: impl FnOnce() -> V) -> &mut V {
-        let index = self.table.find_or_push(key, make);
-        &mut self.table.entries[index].value
+        // The key is added only after `make` has returned, so the map stays sound if that panics.
+        let index = self.keys.index_of(key).unwrap_or_else(|| {
+            self.values.push(make());
+            self.keys.index_or_insert(key)
+        });
+        &mut self.values[index]
     }
 
     /// Removes `key` in O(1), by moving the last entry into its place.
-    #[inline]
     pub fn swap_remove(&mut self, key: K) -> Option<V> {
-        let index = self.table.find(key)?;
-        Some(self.table.swap_remove(index).value)
+        Some(self.values.swap_remove(self.keys.swap_remove_index_of(key)?))
     }
 
     /// Removes and returns the last entry.
-    #[inline]
     pub fn pop(&mut self) -> Option<(K, V)> {
-        let last = self.len().checked_sub(1)?;
-        let entry = self.table.swap_remove(last);
-        Some((entry.key, entry.value))
+        self.keys.pop().zip(self.values.pop())
     }
 
     /// Keeps the entries that `keep` accepts, in their order.
-    pub fn retain(&mut self, keep: impl FnMut(K, &mut V) -> bool) {
-        self.table.retain(keep);
+    pub fn retain(&mut self, mut keep: impl FnMut(K, &mut V) -> bool) {
+        for (key, mut value) in std::mem::take(self) {
+            if keep(key, &mut value) {
+                self.insert(key, value);
+            }
+        }
     }
 
     /// Removes every entry. O(entries), however large the map once was.
     pub fn clear(&mut self) {
-        self.table.clear();
+        self.keys.clear();
+        self.values.clear();
     }
 
     /// The entries.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (K, &V)> + DoubleEndedIterator + Clone {
-        self.table.entries.iter().map(|entry| (entry.key, &entry.value))
+        self.keys.iter().zip(&self.values)
     }
 
     /// The entries, with their values to change.
     pub fn iter_mut(&mut self) -> impl ExactSizeIterator<Item = (K, &mut V)> + DoubleEndedIterator {
-        self.table.entries.iter_mut().map(|entry| (entry.key, &mut entry.value))
+        self.keys.iter().zip(&mut self.values)
     }
 
     /// The keys.
     pub fn keys(&self) -> impl ExactSizeIterator<Item = K> + DoubleEndedIterator + Clone {
-        self.table.entries.iter().map(|entry| entry.key)
+        self.keys.iter()
     }
 
     /// The values.
     pub fn values(&self) -> impl ExactSizeIterator<Item = &V> + DoubleEndedIterator + Clone {
-        self.table.entries.iter().map(|entry| &entry.value)
+        self.values.iter()
     }
 }
 
 impl<K, V> Default for HandleMap<K, V> {
     fn default() -> Self {
-        Self { table: ChainedTable::default() }
+        Self { keys: HandleSet::default(), values: Vec::new() }
     }
 }
 
@@ -172,8 +172,7 @@ impl<K: Copy + Eq + Hash, V> IndexMut<K> for HandleMap<K, V> {
 
 impl<K: fmt::Debug, V: fmt::Debug> fmt::Debug for HandleMap<K, V> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let entries = self.table.entries.iter().map(|entry| (&entry.key, &entry.value));
-        f.debug_map().entries(entries).finish()
+        f.debug_map().entries(self.keys.members().zip(&self.values)).finish()
     }
 }
 
@@ -187,10 +186,6 @@ impl<K: Copy + Eq + Hash, V> FromIterator<(K, V)> for HandleMap<K, V> {
 
 impl<K: Copy + Eq + Hash, V> Extend<(K, V)> for HandleMap<K, V> {
     fn extend<I: IntoIterator<Item = (K, V)>>(&mut self, entries: I) {
-        let entries = entries.into_iter();
-        let (at_least, _) = entries.size_hint();
-        // The keys may be in the map already.
-        self.table.reserve(at_least.saturating_sub(self.len()));
         for (key, value) in entries {
             self.insert(key, value);
         }
@@ -202,7 +197,7 @@ impl<K, V> IntoIterator for HandleMap<K, V> {
     type IntoIter = IntoEntries<K, V>;
 
     fn into_iter(self) -> IntoEntries<K, V> {
-        IntoEntries(self.table.entries.into_iter())
+        IntoEntries(self.keys.into_iter(), self.values.into_iter())
     }
 }
 
@@ -215,19 +210,16 @@ pub struct MapEntry<'a, K, V> {
 
 impl<'a, K: Copy + Eq + Hash, V> MapEntry<'a, K, V> {
     /// The key's value. If there is none, `value` is inserted first.
-    #[inline]
     pub fn or_insert(self, value: V) -> &'a mut V {
         self.or_insert_with(|| value)
     }
 
     /// The key's value. If there is none, `make()` is inserted first.
-    #[inline]
     pub fn or_insert_with(self, make: impl FnOnce() -> V) -> &'a mut V {
         self.map.get_or_insert_with(self.key, make)
     }
 
     /// The key's value. If there is none, the default is inserted first.
-    #[inline]
     pub fn or_default(self) -> &'a mut V
     where
         V: Default,
@@ -238,13 +230,13 @@ impl<'a, K: Copy + Eq + Hash, V> MapEntry<'a, K, V> {
 
 /// The entries of a consumed [`HandleMap`], in their order.
 #[derive(Clone, Debug)]
-pub struct IntoEntries<K, V>(std::vec::IntoIter<Entry<K, V>>);
+pub struct IntoEntries<K, V>(IntoMembers<K>, std::vec::IntoIter<V>);
 
 impl<K, V> Iterator for IntoEntries<K, V> {
     type Item = (K, V);
 
     fn next(&mut self) -> Option<(K, V)> {
-        self.0.next().map(|entry| (entry.key, entry.value))
+        self.0.next().zip(self.1.next())
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
@@ -254,7 +246,7 @@ impl<K, V> Iterator for IntoEntries<K, V> {
 
 impl<K, V> DoubleEndedIterator for IntoEntries<K, V> {
     fn next_back(&mut self) -> Option<(K, V)> {
-        self.0.next_back().map(|entry| (entry.key, entry.value))
+        self.0.next_back().zip(self.1.next_back())
     }
 }
 

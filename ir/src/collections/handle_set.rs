@@ -4,7 +4,7 @@ use std::fmt;
 use std::hash::Hash;
 use std::ops::Index;
 
-use super::handle_map::{HandleMap, IntoEntries};
+use super::chained::{ChainedTable, Entry};
 
 /// A set of handles, ordered and sized like a [`HandleMap`].
 ///
@@ -20,7 +20,7 @@ use super::handle_map::{HandleMap, IntoEntries};
 /// ```
 #[doc(alias = "SetVector", alias = "DenseSet")]
 #[derive(Clone)]
-pub struct HandleSet<K>(HandleMap<K, ()>);
+pub struct HandleSet<K>(ChainedTable<K>);
 
 impl<K: Copy + Eq + Hash> HandleSet<K> {
     /// An empty set.
@@ -30,64 +30,72 @@ impl<K: Copy + Eq + Hash> HandleSet<K> {
 
     /// An empty set with room for `capacity` members.
     pub fn with_capacity(capacity: usize) -> Self {
-        Self(HandleMap::with_capacity(capacity))
+        let mut set = Self::new();
+        set.0.reserve(capacity);
+        set
     }
 
     /// The number of members.
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.0.entries.len()
     }
 
     /// Whether there are no members.
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.0.entries.is_empty()
     }
 
     /// Adds `key` at the end unless it is a member, and says whether it was new.
-    #[inline]
     pub fn insert(&mut self, key: K) -> bool {
-        self.0.insert(key, ()).is_none()
+        let len = self.len();
+        self.index_or_insert(key) == len
     }
 
     /// The position of `key`, which is added at the end unless it is a member.
-    #[inline]
     pub fn index_or_insert(&mut self, key: K) -> usize {
-        self.0.table.find_or_push(key, || ())
+        self.0.find_or_push(key)
     }
 
     /// Whether `key` is a member.
-    #[inline]
     pub fn contains(&self, key: K) -> bool {
-        self.0.contains_key(key)
+        self.index_of(key).is_some()
     }
 
     /// The member at `index`.
-    #[inline]
     pub fn get(&self, index: usize) -> Option<K> {
-        self.0.table.entries.get(index).map(|entry| entry.key)
+        self.0.entries.get(index).map(|entry| entry.key)
     }
 
     /// The position of `key`.
-    #[inline]
     pub fn index_of(&self, key: K) -> Option<usize> {
-        self.0.table.find(key)
+        self.0.find(key)
     }
 
     /// Removes and returns the last member.
-    #[inline]
     pub fn pop(&mut self) -> Option<K> {
-        self.0.pop().map(|(key, ())| key)
+        let last = self.len().checked_sub(1)?;
+        Some(self.0.swap_remove(last))
     }
 
     /// Removes `key` in O(1), by moving the last member into its place.
-    #[inline]
     pub fn swap_remove(&mut self, key: K) -> bool {
-        self.0.swap_remove(key).is_some()
+        self.swap_remove_index_of(key).is_some()
+    }
+
+    /// Removes `key` as [`swap_remove`](Self::swap_remove) does, and returns the index that it had.
+    pub(super) fn swap_remove_index_of(&mut self, key: K) -> Option<usize> {
+        let index = self.index_of(key)?;
+        self.0.swap_remove(index);
+        Some(index)
     }
 
     /// Keeps the members that `keep` accepts, in their order.
     pub fn retain(&mut self, mut keep: impl FnMut(K) -> bool) {
-        self.0.retain(|key, ()| keep(key));
+        for key in std::mem::take(self) {
+            if keep(key) {
+                self.insert(key);
+            }
+        }
     }
 
     /// Removes every member. O(members), however large the set once was.
@@ -97,7 +105,7 @@ impl<K: Copy + Eq + Hash> HandleSet<K> {
 
     /// The members.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = K> + DoubleEndedIterator + Clone {
-        self.0.keys()
+        self.0.entries.iter().map(|entry| entry.key)
     }
 
     /// The members, copied.
@@ -106,9 +114,15 @@ impl<K: Copy + Eq + Hash> HandleSet<K> {
     }
 }
 
+impl<K> HandleSet<K> {
+    pub(super) fn members(&self) -> impl Iterator<Item = &K> {
+        self.0.entries.iter().map(|entry| &entry.key)
+    }
+}
+
 impl<K> Default for HandleSet<K> {
     fn default() -> Self {
-        Self(HandleMap::default())
+        Self(ChainedTable::default())
     }
 }
 
@@ -117,26 +131,33 @@ impl<K> Index<usize> for HandleSet<K> {
 
     #[track_caller]
     fn index(&self, index: usize) -> &K {
-        &self.0.table.entries[index].key
+        &self.0.entries[index].key
     }
 }
 
 impl<K: fmt::Debug> fmt::Debug for HandleSet<K> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let members = self.0.table.entries.iter().map(|entry| &entry.key);
-        f.debug_set().entries(members).finish()
+        f.debug_set().entries(self.members()).finish()
     }
 }
 
 impl<K: Copy + Eq + Hash> FromIterator<K> for HandleSet<K> {
     fn from_iter<I: IntoIterator<Item = K>>(keys: I) -> Self {
-        Self(keys.into_iter().map(|key| (key, ())).collect())
+        let mut set = Self::new();
+        set.extend(keys);
+        set
     }
 }
 
 impl<K: Copy + Eq + Hash> Extend<K> for HandleSet<K> {
     fn extend<I: IntoIterator<Item = K>>(&mut self, keys: I) {
-        self.0.extend(keys.into_iter().map(|key| (key, ())));
+        let keys = keys.into_iter();
+        let (at_least, _) = keys.size_hint();
+        // The keys may be in the set already.
+        self.0.reserve(at_least.saturating_sub(self.len()));
+        for key in keys {
+            self.insert(key);
+        }
     }
 }
 
@@ -145,19 +166,19 @@ impl<K> IntoIterator for HandleSet<K> {
     type IntoIter = IntoMembers<K>;
 
     fn into_iter(self) -> IntoMembers<K> {
-        IntoMembers(self.0.into_iter())
+        IntoMembers(self.0.entries.into_iter())
     }
 }
 
 /// The members of a consumed [`HandleSet`], in their order.
 #[derive(Clone, Debug)]
-pub struct IntoMembers<K>(IntoEntries<K, ()>);
+pub struct IntoMembers<K>(std::vec::IntoIter<Entry<K>>);
 
 impl<K> Iterator for IntoMembers<K> {
     type Item = K;
 
     fn next(&mut self) -> Option<K> {
-        self.0.next().map(|(key, ())| key)
+        self.0.next().map(|entry| entry.key)
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
@@ -167,7 +188,7 @@ impl<K> Iterator for IntoMembers<K> {
 
 impl<K> DoubleEndedIterator for IntoMembers<K> {
     fn next_back(&mut self) -> Option<K> {
-        self.0.next_back().map(|(key, ())| key)
+        self.0.next_back().map(|entry| entry.key)
     }
 }
 

@@ -6,15 +6,23 @@
 //! scattered by a randomly seeded hasher, so no input can be written to make its keys collide.
 
 use std::hash::{BuildHasher, Hash, Hasher};
+use std::sync::LazyLock;
 
 use hashbrown::{DefaultHashBuilder, DefaultHasher};
 
 /// The buckets of a run fill two cache lines.
 const RUN_LEN: u64 = 32;
 
-/// The random seed of one table.
-#[derive(Clone, Default)]
+/// The random seed. All tables have the same, since most are too short-lived to pay for their own.
+#[derive(Clone)]
 pub(super) struct RunHashing(DefaultHashBuilder);
+
+impl Default for RunHashing {
+    fn default() -> Self {
+        static SEED: LazyLock<DefaultHashBuilder> = LazyLock::new(DefaultHashBuilder::default);
+        Self(SEED.clone())
+    }
+}
 
 impl RunHashing {
     #[inline]

@@ -76,9 +76,11 @@ impl<E> Journal<E> {
     }
 
     /// Ends the innermost transaction. `undo` gets each of its entries, newest first.
-    pub(crate) fn roll_back(&mut self, undo: impl FnMut(E)) {
+    pub(crate) fn roll_back(&mut self, mut undo: impl FnMut(E)) {
         let Some(start) = self.starts.pop() else { return };
-        self.entries.drain(start..).rev().for_each(undo);
+        while self.entries.len() > start {
+            undo(self.entries.pop().expect("there are entries"));
+        }
         if !self.is_open() {
             self.entries.shrink_to(RETAINED_ENTRIES);
         }

@@ -8,3 +8,4 @@ mod hasher;
 pub(crate) mod journal;
 pub(crate) mod pool;
 pub(crate) mod post_order;
+pub(crate) mod sort;

@@ -3,6 +3,7 @@
 use std::ops::{Index, Range};
 
 use super::journal::{Journal, Transactional};
+use super::sort::sort;
 
 /// A list in a [`Pool`]. Its length also says how much room it has.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -226,18 +227,23 @@ impl<T: Copy> Pool<T> {
     }
 
     /// Whether the lists in use and the free ones tile the pool exactly.
-    pub(crate) fn is_tiled_by(&self, lists: impl Iterator<Item = List>) -> bool {
-        let released = self.journal.entries().iter().filter_map(|change| match change {
-            Change::Released(list) => Some(*list),
-            _ => None,
-        });
-        let used = lists.chain(released).filter(|list| list.len > 0);
-        let mut tiles: Vec<_> =
-            used.map(|list| (list.start, capacity(list.len as usize))).collect();
+    pub(crate) fn is_tiled_by(&self, lists: &[List]) -> bool {
+        let mut tiles = Vec::new();
+        let mut add_list = |list: &List| {
+            if list.len > 0 {
+                tiles.push((list.start, capacity(list.len as usize)));
+            }
+        };
+        lists.iter().for_each(&mut add_list);
+        for change in self.journal.entries() {
+            if let Change::Released(list) = change {
+                add_list(list);
+            }
+        }
         for (class, starts) in self.free.iter().enumerate() {
             tiles.extend(starts.iter().map(|&start| (start, capacity_of_class(class))));
         }
-        tiles.sort_unstable();
+        sort(&mut tiles);
 
         let mut end = 0;
         for (start, room) in tiles {

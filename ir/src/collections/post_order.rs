@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 
-use hashbrown::HashSet;
+use super::handle_set::HandleSet;
 
 enum Step<K> {
     Enter(K),
@@ -15,12 +15,12 @@ enum Step<K> {
 /// It takes time linear in the edges, however many paths there are, and does not recurse.
 pub(crate) fn post_order<K: Copy + Eq + Hash>(
     root: K,
-    mut add_children: impl FnMut(K, &mut Vec<K>),
+    add_children: &mut dyn FnMut(K, &mut Vec<K>),
 ) -> Vec<K> {
     let mut children = Vec::new();
     add_children(root, &mut children);
     let mut steps: Vec<_> = children.drain(..).rev().map(Step::Enter).collect();
-    let mut entered = HashSet::new();
+    let mut entered = HandleSet::new();
     let mut order = Vec::new();
     while let Some(step) = steps.pop() {
         match step {

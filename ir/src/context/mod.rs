@@ -9,7 +9,6 @@ pub(crate) mod registry;
 
 use std::any::{Any, TypeId};
 use std::fmt;
-use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 
@@ -110,9 +109,10 @@ impl Context {
 
     /// Lets the parser, the verifier, the printer and local passes process the functions of a large
     /// module on `count` threads, in every `Ir` of this context. Results are the same for any count.
-    /// The default is 1, which starts no thread.
+    /// The default is 1, which starts no thread. It needs the cargo feature `threads`.
     #[doc(alias = "enableMultithreading")]
-    pub fn set_threads(&self, count: NonZeroUsize) {
+    #[cfg(feature = "threads")]
+    pub fn set_threads(&self, count: std::num::NonZeroUsize) {
         *self.locked_threads() = Threads::new(count);
     }
 

@@ -1,27 +1,25 @@
 //! Copying types, attributes and locations from one context to another.
 
-use hashbrown::HashMap;
-
 use crate::builtin::node::Node;
 use crate::builtin::opaque::{Mention, MentionTarget};
 use crate::schema::parametric::ParametricId;
 use crate::{
     AffineConstraint, AffineExpr, AffineKind, AffineMap, Attr, AttrKind, Blob, Context, DistinctId,
-    Elements, FileSpan, Ident, IntegerSet, Loc, LocKind, NamedAttr, Opaque, Parameters, Result,
-    Type, TypeKind,
+    Elements, FileSpan, HandleMap, Ident, IntegerSet, Loc, LocKind, NamedAttr, Opaque, Parameters,
+    Result, Type, TypeKind,
 };
 
 /// What a [`Mapping`](crate::Mapping) remembers about each pair of contexts.
 #[derive(Clone, Default)]
 pub(crate) struct NodeMaps {
     /// The keys are identities, which stay unique because each map keeps its contexts alive.
-    pairs: HashMap<(usize, usize), ContextPair>,
+    pairs: HandleMap<(usize, usize), ContextPair>,
 }
 
 #[derive(Clone)]
 pub(crate) struct ContextPair {
     pub(crate) map: NodeMap,
-    pub(crate) facts: HashMap<Node, Facts>,
+    pub(crate) facts: HandleMap<Node, Facts>,
 }
 
 /// What is true of a node or of any of its descendants.
@@ -40,12 +38,12 @@ impl NodeMaps {
             let map = NodeMap {
                 from: from.clone(),
                 to: to.clone(),
-                copies: HashMap::new(),
-                idents: HashMap::new(),
-                affine_exprs: HashMap::new(),
-                distinct_ids: HashMap::new(),
+                copies: HandleMap::new(),
+                idents: HandleMap::new(),
+                affine_exprs: HandleMap::new(),
+                distinct_ids: HandleMap::new(),
             };
-            ContextPair { map, facts: HashMap::new() }
+            ContextPair { map, facts: HandleMap::new() }
         })
     }
 }
@@ -58,10 +56,10 @@ impl NodeMaps {
 pub(crate) struct NodeMap {
     from: Context,
     to: Context,
-    pub(crate) copies: HashMap<Node, Node>,
-    idents: HashMap<Ident, Ident>,
-    affine_exprs: HashMap<AffineExpr, AffineExpr>,
-    distinct_ids: HashMap<DistinctId, DistinctId>,
+    pub(crate) copies: HandleMap<Node, Node>,
+    idents: HandleMap<Ident, Ident>,
+    affine_exprs: HandleMap<AffineExpr, AffineExpr>,
+    distinct_ids: HandleMap<DistinctId, DistinctId>,
 }
 
 impl NodeMap {
@@ -77,13 +75,13 @@ impl NodeMap {
 
     /// The copy of `ty`, which must exist.
     pub(crate) fn ty(&self, ty: Type) -> Type {
-        let Node::Type(copy) = self.copies[&Node::Type(ty)] else { unreachable!("not a type") };
+        let Node::Type(copy) = self.copies[Node::Type(ty)] else { unreachable!("not a type") };
         copy
     }
 
     /// The copy of `attr`, which must exist.
     pub(crate) fn attr(&self, attr: Attr) -> Attr {
-        let Node::Attr(copy) = self.copies[&Node::Attr(attr)] else {
+        let Node::Attr(copy) = self.copies[Node::Attr(attr)] else {
             unreachable!("not an attribute")
         };
         copy
@@ -95,7 +93,7 @@ impl NodeMap {
         if loc == Loc::UNKNOWN {
             return loc;
         }
-        let Node::Loc(copy) = self.copies[&Node::Loc(loc)] else { unreachable!("not a location") };
+        let Node::Loc(copy) = self.copies[Node::Loc(loc)] else { unreachable!("not a location") };
         copy
     }
 
@@ -288,15 +286,15 @@ impl NodeMap {
 
     fn affine_expr(&mut self, root: AffineExpr) -> AffineExpr {
         let copies = &mut self.affine_exprs;
-        for expr in root.bottom_up(&self.from, |expr| copies.contains_key(&expr)) {
+        for expr in root.bottom_up(&self.from, |expr| copies.contains_key(expr)) {
             let kind = match expr.kind(&self.from) {
                 AffineKind::Binary(operator, lhs, rhs) => {
-                    AffineKind::Binary(operator, copies[&lhs], copies[&rhs])
+                    AffineKind::Binary(operator, copies[lhs], copies[rhs])
                 }
                 leaf => leaf,
             };
             copies.insert(expr, self.to.affine_expr(kind));
         }
-        copies[&root]
+        copies[root]
     }
 }

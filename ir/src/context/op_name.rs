@@ -23,8 +23,11 @@ impl Context {
 
     /// The op name `name`, whether or not a dialect declares it.
     pub fn op_name(&self, name: impl AsRef<[u8]>) -> OpName {
+        self.op_name_from_bytes(name.as_ref())
+    }
+
+    fn op_name_from_bytes(&self, name: &[u8]) -> OpName {
         let registry = self.registry();
-        let name = name.as_ref();
         if let Some(declared) = self.declared_name(name) {
             return declared;
         }
@@ -84,12 +87,16 @@ impl Context {
     /// # Panics
     ///
     /// If no dialect of this context has `O`.
-    #[inline]
     #[track_caller]
     pub fn op_name_of<O: DeclaredOp>(&self) -> OpName {
-        match self.registry().by_rust_type.get(&TypeId::of::<O>()) {
+        self.op_name_of_type(TypeId::of::<O>(), O::NAME)
+    }
+
+    #[track_caller]
+    fn op_name_of_type(&self, rust_type: TypeId, name: &'static str) -> OpName {
+        match self.registry().by_rust_type.get(&rust_type) {
             Some(&position) => OpName::at(self, position),
-            None => not_registered(O::SCHEMA.name),
+            None => not_registered(name),
         }
     }
 }
@@ -111,13 +118,11 @@ impl OpName {
     }
 
     /// The name with its dialect, such as `arith.addi`. Bytes that are not UTF-8 are replaced.
-    #[inline]
     pub fn as_str(self, ctx: &Context) -> &str {
         &self.info(ctx).text
     }
 
     /// The exact name, even if it is not UTF-8.
-    #[inline]
     pub fn as_bytes(self, ctx: &Context) -> &[u8] {
         self.info(ctx).name()
     }
@@ -129,7 +134,6 @@ impl OpName {
     }
 
     /// The dialect that the name starts with, if the context has it.
-    #[inline]
     pub fn dialect(self, ctx: &Context) -> Option<&Dialect> {
         self.info(ctx).dialect.map(|position| &ctx.registry().dialects[position])
     }

@@ -1,6 +1,7 @@
 //! The `Diagnostic` type.
 
 use std::fmt::{self, Write};
+use std::sync::Arc;
 
 use super::excerpt::{excerpt, printable, strip_byte_order_mark};
 use super::suggest::similar_names;
@@ -56,8 +57,9 @@ impl fmt::Display for Severity {
 /// ```
 #[doc(alias = "InFlightDiagnostic")]
 #[derive(Clone)]
-pub struct Diagnostic(Box<Contents>);
+pub struct Diagnostic(Arc<Contents>);
 
+/// It is in an `Arc`, which unlike a `Box` is dropped by one shared function.
 #[derive(Clone)]
 struct Contents {
     severity: Severity,
@@ -83,13 +85,19 @@ impl Diagnostic {
     /// An error with no position.
     #[cold]
     pub fn new(message: impl fmt::Display) -> Self {
+        Self::with_message(format_args!("{message}"))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn with_message(message: fmt::Arguments<'_>) -> Self {
         let mut message = message.to_string();
         if let Some(end) =
             (MAX_MESSAGE_BYTES..message.len()).find(|&end| message.is_char_boundary(end))
         {
             message.replace_range(end.., "...");
         }
-        Self(Box::new(Contents {
+        Self(Arc::new(Contents {
             severity: Severity::Error,
             message,
             position: None,
@@ -97,6 +105,11 @@ impl Diagnostic {
             op: None,
             notes: Vec::new(),
         }))
+    }
+
+    #[inline(never)]
+    fn contents_mut(&mut self) -> &mut Contents {
+        Arc::make_mut(&mut self.0)
     }
 
     /// Adds `; did you mean 'this'?` to its message, listing up to three of `names` that resemble
@@ -111,9 +124,9 @@ impl Diagnostic {
     #[cold]
     #[must_use]
     pub fn suggesting<'a>(mut self, wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Self {
-        let similar = similar_names(wrong, names);
+        let similar = similar_names(wrong, &mut names.into_iter());
         if !similar.is_empty() {
-            self.0.message += &format!("; did you mean '{}'?", similar.join("', '"));
+            self.contents_mut().message += &format!("; did you mean '{}'?", similar.join("', '"));
         }
         self
     }
@@ -125,6 +138,7 @@ impl Diagnostic {
     }
 
     /// Places this diagnostic at the first file position in `loc`, if there is one.
+    #[inline(never)]
     #[must_use]
     pub fn at(self, ctx: &Context, loc: Loc) -> Self {
         match loc.file_span(ctx) {
@@ -137,33 +151,35 @@ impl Diagnostic {
     }
 
     /// Places this diagnostic in a file. Lines and columns count from 1.
+    #[inline(never)]
     #[must_use]
     pub fn at_position(mut self, file: &str, line: u32, column: u32) -> Self {
-        self.0.position = Some(Position { file: file.to_owned(), line, column });
-        self.0.excerpt = None;
+        self.contents_mut().position = Some(Position { file: file.to_owned(), line, column });
+        self.contents_mut().excerpt = None;
         self
     }
 
     /// Makes this diagnostic a warning.
     #[must_use]
     pub fn into_warning(mut self) -> Self {
-        self.0.severity = Severity::Warning;
+        self.contents_mut().severity = Severity::Warning;
         self
     }
 
     /// Makes this diagnostic a remark.
     #[must_use]
     pub fn into_remark(mut self) -> Self {
-        self.0.severity = Severity::Remark;
+        self.contents_mut().severity = Severity::Remark;
         self
     }
 
     /// Adds `note` below this diagnostic.
     #[doc(alias = "attachNote")]
+    #[inline(never)]
     #[must_use]
     pub fn with_note(mut self, mut note: Diagnostic) -> Self {
-        note.0.severity = Severity::Note;
-        self.0.notes.push(note);
+        note.contents_mut().severity = Severity::Note;
+        self.contents_mut().notes.push(note);
         self
     }
 
@@ -171,7 +187,8 @@ impl Diagnostic {
     pub(crate) fn ops_mut(&mut self) -> Vec<&mut Option<Op>> {
         let mut ops = Vec::new();
         let mut pending = vec![self];
-        while let Some(Self(contents)) = pending.pop() {
+        while let Some(diagnostic) = pending.pop() {
+            let contents = diagnostic.contents_mut();
             ops.push(&mut contents.op);
             pending.extend(&mut contents.notes);
         }
@@ -223,10 +240,10 @@ impl Diagnostic {
             && name == file
             && let Some(line) = line_text(line)
         {
-            self.0.excerpt = Some(excerpt(line, column.saturating_sub(1) as usize));
+            self.contents_mut().excerpt = Some(excerpt(line, column.saturating_sub(1) as usize));
         }
-        let notes = std::mem::take(&mut self.0.notes).into_iter();
-        self.0.notes = notes.map(|note| note.with_excerpts(file, line_text)).collect();
+        let notes = std::mem::take(&mut self.contents_mut().notes).into_iter();
+        self.contents_mut().notes = notes.map(|note| note.with_excerpts(file, line_text)).collect();
         self
     }
 
@@ -273,8 +290,15 @@ impl Op {
     #[cold]
     #[track_caller]
     pub fn error(self, ir: &Ir, message: impl fmt::Display) -> Diagnostic {
+        self.error_with_message(ir, &message)
+    }
+
+    #[cold]
+    #[inline(never)]
+    #[track_caller]
+    fn error_with_message(self, ir: &Ir, message: &dyn fmt::Display) -> Diagnostic {
         let mut error = Diagnostic::new(format_args!("'{}' op {message}", self.name(ir)));
-        error.0.op = Some(self);
+        error.contents_mut().op = Some(self);
         let mut locs = self.self_and_ancestors(ir).map(|op| op.loc(ir));
         match locs.find(|loc| loc.file_span(ir).is_some()) {
             Some(loc) => error.at(ir, loc),

@@ -1,5 +1,7 @@
 //! Guessing which name a wrong one was meant to be.
 
+use crate::collections::sort::sort;
+
 /// A longer name is not a typo, and comparing it would be slow.
 const MAX_BYTES: usize = 200;
 const MAX_SUGGESTIONS: usize = 3;
@@ -14,7 +16,7 @@ const MIN_ALLOWED_EDITS: usize = 2;
 /// `wrong`, or has `wrong` as its initials.
 pub(super) fn similar_names<'a>(
     wrong: &str,
-    names: impl IntoIterator<Item = &'a str>,
+    names: &mut dyn Iterator<Item = &'a str>,
 ) -> Vec<&'a str> {
     if wrong.len() > MAX_BYTES {
         return Vec::new();
@@ -33,6 +35,6 @@ pub(super) fn similar_names<'a>(
             similar.push((distance, name));
         }
     }
-    similar.sort_unstable();
+    sort(&mut similar);
     similar.into_iter().take(MAX_SUGGESTIONS).map(|(_, name)| name).collect()
 }

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use crate::collections::sort::sort;
 use crate::context::registry::OpInfo;
 use crate::schema::operation_state::NewRegion;
 use crate::storage::handles::ArenaHandle;
@@ -152,7 +153,7 @@ impl Ir {
                 slots.push(region.raw().slot);
             }
         }
-        slots.sort_unstable();
+        sort(&mut slots);
         assert!(slots.windows(2).all(|pair| pair[0] != pair[1]), "an op is given one region twice");
     }
 

@@ -87,10 +87,13 @@ impl Ir {
     /// # Panics
     ///
     /// If an op outside `op` uses a result of `op`, or a value or block inside `op`.
-    #[inline]
     #[track_caller]
     pub fn erase_op(&mut self, op: impl Into<Op>) {
-        let op = op.into();
+        self.erase_untyped(op.into());
+    }
+
+    #[track_caller]
+    fn erase_untyped(&mut self, op: Op) {
         let data = &self.ops[op];
         // The common case, an unused op without regions, needs no search.
         let is_simple = match data.extras {

@@ -40,10 +40,13 @@ value_lists! { [const N: usize] [Value; N], [] &[Value], [] Vec<Value>, [] &Vec<
 
 impl Ir {
     /// Sets the operand of `op` at `index` to `value`, in O(1).
-    #[inline]
     #[track_caller]
     pub fn set_operand(&mut self, op: impl Into<Op>, index: usize, value: Value) {
-        let op = op.into();
+        self.retarget_operand(op.into(), index, value);
+    }
+
+    #[track_caller]
+    fn retarget_operand(&mut self, op: Op, index: usize, value: Value) {
         self.values.check(value);
         if op.operand_at(self, index) != value {
             let position = self.ops[op].operands.start + index as u32;
@@ -221,13 +224,13 @@ impl Ir {
     #[doc(alias = "replaceOpWithNewOp")]
     #[track_caller]
     pub fn replace_op(&mut self, op: impl Into<Op>, with: impl Replacement) {
-        let mut values = SmallVec::<[Value; 4]>::new();
-        with.for_each_value(self, &mut |value| values.push(value));
-        self.replace_op_with_values(op.into(), &values);
+        self.replace_untyped(op.into(), &with);
     }
 
     #[track_caller]
-    fn replace_op_with_values(&mut self, op: Op, values: &[Value]) {
+    fn replace_untyped(&mut self, op: Op, with: &dyn Replacement) {
+        let mut values = SmallVec::<[Value; 4]>::new();
+        with.for_each_value(self, &mut |value| values.push(value));
         let name = op.name(self);
         let wanted = op.results(self).len();
         let given = values.len();
@@ -235,7 +238,7 @@ impl Ir {
 
         let has_regions = op.regions(self).len() > 0;
         let interior = has_regions.then(|| self.plan_erasing_interior(op));
-        for &value in values {
+        for &value in &values {
             let is_nested = match (&interior, value.parent_block(self)) {
                 (Some(interior), Some(block)) => interior.has_block(block),
                 _ => false,

@@ -35,7 +35,6 @@ impl InsertionPoint {
     /// # Panics
     ///
     /// If this point is before or after a detached op.
-    #[inline]
     #[track_caller]
     pub fn resolve(self, ir: &Ir) -> (Block, Option<Op>) {
         let (anchor, next) = match self {
@@ -60,10 +59,13 @@ impl Ir {
     ///
     /// If `to` is inside `op`.
     #[doc(alias = "insert", alias = "moveBefore", alias = "moveAfter")]
-    #[inline]
     #[track_caller]
     pub fn move_op(&mut self, op: impl Into<Op>, to: InsertionPoint) {
-        let op = op.into();
+        self.move_untyped(op.into(), to);
+    }
+
+    #[track_caller]
+    fn move_untyped(&mut self, op: Op, to: InsertionPoint) {
         let (block, next) = to.resolve(self);
         if op.regions(self).any(|region| !region.is_empty(self)) {
             let is_inside =

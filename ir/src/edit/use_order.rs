@@ -1,5 +1,6 @@
 //! Changing the order of a value's uses.
 
+use crate::collections::sort::sort;
 use crate::{Edit, Ir, Use, Value};
 
 impl Ir {
@@ -32,7 +33,7 @@ impl Ir {
             positions.push(self.ops[listed.op].operands.start + listed.index as u32);
         }
         let mut unique = positions.clone();
-        unique.sort_unstable();
+        sort(&mut unique);
         unique.dedup();
         let is_complete = unique.len() == order.len() && order.len() == value.users(self).count();
         assert!(is_complete, "the order must list each use of the value once");

@@ -128,7 +128,6 @@ pub trait Speculation {
 /// For an op with `recursive_effects`, a query that includes nested ops is linear in their number.
 impl Op {
     /// This op's effects, excluding the effects of nested ops, or `None` if they are not known.
-    #[inline]
     #[track_caller]
     pub fn own_effects(self, ir: &Ir) -> Option<Vec<Effect>> {
         if self.has(ir, Traits::NO_EFFECTS) {
@@ -142,7 +141,6 @@ impl Op {
 
     /// Whether all effects of this op are known and pass `accept`. With `recursive_effects`, that
     /// includes the effects of nested ops, so `accept` also gets the op that has the effect.
-    #[inline]
     #[track_caller]
     pub fn all_effects(self, ir: &Ir, mut accept: impl FnMut(Op, Effect) -> bool) -> bool {
         let mut walk = self.walk(ir);
@@ -161,7 +159,6 @@ impl Op {
     /// Whether this op is known to have no effects. It might still [fail to
     /// terminate](Self::always_terminates).
     #[doc(alias = "isMemoryEffectFree")]
-    #[inline]
     #[track_caller]
     pub fn is_effect_free(self, ir: &Ir) -> bool {
         self.has(ir, Traits::NO_EFFECTS) || self.all_effects(ir, |_, _| false)
@@ -193,7 +190,6 @@ impl Op {
 
     /// Whether this op must stay even if it is unused and has no effects: it is a terminator or a
     /// symbol, has successors, or declares [`Traits::KEPT_IF_UNUSED`]. It is O(1).
-    #[inline]
     #[track_caller]
     pub fn is_kept_if_unused(self, ir: &Ir) -> bool {
         let kept = Traits::TERMINATOR | Traits::SYMBOL | Traits::KEPT_IF_UNUSED;
@@ -204,7 +200,6 @@ impl Op {
     /// unused](Self::is_kept_if_unused), each of its effects [is
     /// unobservable](Effect::is_unobservable), and it [always terminates](Self::always_terminates).
     #[doc(alias = "wouldOpBeTriviallyDead")]
-    #[inline]
     #[track_caller]
     pub fn is_removable(self, ir: &Ir) -> bool {
         if self.is_kept_if_unused(ir) {
@@ -217,7 +212,6 @@ impl Op {
 
     /// Whether this op [is removable](Self::is_removable) and its results are unused.
     #[doc(alias = "isOpTriviallyDead")]
-    #[inline]
     #[track_caller]
     pub fn is_dead(self, ir: &Ir) -> bool {
         !self.is_used(ir) && self.is_removable(ir)

@@ -3,7 +3,7 @@
 use std::ops::{Range, RangeBounds};
 
 use crate::collections::bounds::clamp;
-use crate::read::region::exits_from;
+use crate::read::region::Exits;
 use crate::{Attr, DeclaredOp, Ir, Op, Region, Traits, Type, Values};
 
 /// One end of an [`Edge`].
@@ -244,7 +244,6 @@ impl Edge {
     }
 
     /// The values that this edge feeds in `op`. There are none if it ends in a function.
-    #[inline]
     pub fn target_values<'a>(&self, ir: &'a Ir, op: Op) -> Values<'a> {
         match self.to {
             Place::Op => op.results(ir).slice(self.targets.clone()),
@@ -258,7 +257,6 @@ impl Edge {
     /// that is not `no_return`. Yields nothing if the edge starts in a function.
     ///
     /// An exit may be an undeclared op, which might not forward its operands.
-    #[inline]
     pub fn source_values<'a>(
         &self,
         ir: &'a Ir,
@@ -269,7 +267,7 @@ impl Edge {
             _ => None,
         };
         let mut own = (self.from == Place::Op).then_some(op);
-        let mut exits = exits_from(ir, region.and_then(|region| region.entry(ir)));
+        let mut exits = Exits { ir, block: region.and_then(|region| region.entry(ir)) };
         let carries = self.carries;
         let range = self.sources.clone();
         let terminators = self.terminators.clone();
@@ -290,7 +288,6 @@ impl Edge {
 }
 
 /// Whether `exit` is one of `terminators`. An empty list stands for all terminators.
-#[inline]
 fn is_among(ir: &Ir, exit: Op, terminators: &[&str]) -> bool {
     terminators.is_empty() || terminators.contains(&exit.name(ir))
 }

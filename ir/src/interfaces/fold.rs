@@ -88,7 +88,6 @@ pub trait ImpliedValue {
 impl Op {
     /// The value of an op that is declared [`constant`](Traits::CONSTANT).
     #[doc(alias = "m_Constant")]
-    #[inline]
     #[track_caller]
     pub fn constant_value(self, ir: &Ir) -> Option<Attr> {
         if !self.has(ir, Traits::CONSTANT) {
@@ -103,7 +102,6 @@ impl Op {
 
 impl Value {
     /// The constant that this value is, if a constant op defines it.
-    #[inline]
     #[track_caller]
     pub fn constant(self, ir: &Ir) -> Option<Attr> {
         self.defining_op(ir)?.constant_value(ir)

@@ -68,7 +68,6 @@ impl Op {
     /// - Any other op terminates if [`Speculation`] accepts it, or if it cannot repeat: its effects
     ///   are known, it is neither a call nor a loop, and it has no blocks or an acyclic
     ///   [`RegionFlow`]. An edge that is [never taken](super::Edge::is_never_taken) does not count.
-    #[inline]
     #[track_caller]
     pub fn always_terminates_shallow(self, ir: &Ir) -> bool {
         let traits = self.op_name(ir).traits(ir);

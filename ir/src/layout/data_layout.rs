@@ -1,11 +1,9 @@
 //! Computing and caching the layouts of types.
 
-use hashbrown::HashMap;
-
 use super::builtin_types;
 use super::sizes::Layout;
 use super::spec::LayoutSpec;
-use crate::{Attr, Context, Ir, Op, Result, Type};
+use crate::{Attr, Context, HandleMap, Ir, Op, Result, Type};
 
 /// The interface of a dialect's type that has a layout in memory. Register it with
 /// [`Dialect::implement`](crate::Dialect::implement).
@@ -58,7 +56,7 @@ pub trait HasLayout {
 #[derive(Clone, Debug, Default)]
 pub struct DataLayout {
     spec: LayoutSpec,
-    layouts: HashMap<Type, Option<Layout>>,
+    layouts: HandleMap<Type, Option<Layout>>,
 }
 
 /// A step of the walk over the parts of a type.
@@ -73,7 +71,7 @@ impl DataLayout {
     /// nesting depth and in their entries.
     #[doc(alias = "closest")]
     pub fn at(ir: &Ir, op: impl Into<Op>) -> Self {
-        Self { spec: LayoutSpec::at(ir, op.into()), layouts: HashMap::new() }
+        Self { spec: LayoutSpec::at(ir, op.into()), layouts: HandleMap::new() }
     }
 
     /// The entries that apply.
@@ -92,13 +90,13 @@ impl DataLayout {
     /// - The size in bits does not fit in a `u64`.
     /// - The spec's alignments for the type are malformed.
     pub fn layout(&mut self, ctx: &Context, ty: Type) -> Option<Layout> {
-        if let Some(known) = self.layouts.get(&ty) {
+        if let Some(known) = self.layouts.get(ty) {
             return known.clone();
         }
         let mut steps = vec![Step::Enter(ty)];
         while let Some(step) = steps.pop() {
             match step {
-                Step::Enter(ty) if self.layouts.contains_key(&ty) => {}
+                Step::Enter(ty) if self.layouts.contains_key(ty) => {}
                 Step::Enter(ty) => {
                     // A type that contains itself finds this entry, and so gets no layout.
                     self.layouts.insert(ty, None);
@@ -115,13 +113,13 @@ impl DataLayout {
                 }
             }
         }
-        self.layouts[&ty].clone()
+        self.layouts[ty].clone()
     }
 
     /// The layout of `ty`, whose `parts` have been visited.
     fn combine(&self, ctx: &Context, ty: Type, parts: &[Type]) -> Option<Layout> {
         let parts: Vec<Layout> =
-            parts.iter().map(|part| self.layouts[part].clone()).collect::<Option<_>>()?;
+            parts.iter().map(|part| self.layouts[*part].clone()).collect::<Option<_>>()?;
         match ty.interface::<dyn HasLayout>(ctx) {
             Some(declared) => declared.layout(ctx, &self.spec, &parts),
             None => builtin_types::layout(ctx, &self.spec, ty, &parts),

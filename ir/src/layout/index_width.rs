@@ -25,14 +25,12 @@ impl Op {
     /// assert_eq!((op.stated_index_width(&ir), op.index_width(&ir)), (None, 64));
     /// # Ok::<(), Diagnostic>(())
     /// ```
-    #[inline]
     pub fn stated_index_width(self, ir: &Ir) -> Option<u32> {
         if ir.index_widths.is_enabled() { stated_in(ir, self.parent_region(ir)?) } else { None }
     }
 
     /// The width of `index` at this op: the [stated](Self::stated_index_width) one, or else 64.
     #[doc(alias = "getIndexBitwidth")]
-    #[inline]
     pub fn index_width(self, ir: &Ir) -> u32 {
         self.stated_index_width(ir).unwrap_or(DEFAULT_INDEX_WIDTH)
     }
@@ -42,7 +40,6 @@ impl Op {
     /// An `index` attribute stores 64 bits, of which only the low [`index_width`](Self::index_width)
     /// count. So a fold must use this instead of [`Attr::as_int`] for an operand that may be an
     /// `index`.
-    #[inline]
     pub fn read_integer(self, ir: &Ir, constant: Attr) -> Option<Int> {
         let int = constant.as_int(ir)?;
         if ir.index_widths.is_enabled() && constant.ty(ir) == Some(ir.index_type()) {
@@ -58,7 +55,7 @@ fn stated_in(ir: &Ir, region: Region) -> Option<u32> {
     let mut width = None;
     let mut next = Some(region);
     while let Some(region) = next {
-        if let Some(&known) = ir.index_widths.lock()?.get(&region) {
+        if let Some(&known) = ir.index_widths.lock()?.get(region) {
             width = known;
             break;
         }

@@ -1,14 +1,10 @@
 //! What modules state about the data layout.
 
-use std::collections::BTreeMap;
-
-use hashbrown::HashMap;
-
 use super::sizes::Alignment;
 use crate::context::registry::dialect_prefix;
 use crate::schema::layout_entry::{LayoutEntry, LayoutKey};
 use crate::storage::index_widths::SPEC_ATTR;
-use crate::{Attr, Context, Ir, Op, Result, Traits};
+use crate::{Attr, Context, HandleMap, Ir, Op, Result, Traits};
 
 /// The width of `index` where no module states one.
 pub(super) const DEFAULT_INDEX_WIDTH: u32 = 64;
@@ -61,10 +57,10 @@ pub(super) fn stated_index_width(ctx: &Context, entry: &LayoutEntry) -> Option<u
 /// The `Default` has no entries.
 #[derive(Clone, Debug, Default)]
 pub struct LayoutSpec {
-    values: HashMap<LayoutKey, Attr>,
+    values: HandleMap<LayoutKey, Attr>,
     index_width: Option<u32>,
     /// The entries for integer types, by width.
-    integers: BTreeMap<u32, Attr>,
+    integers: HandleMap<u32, Attr>,
 }
 
 impl LayoutSpec {
@@ -95,7 +91,7 @@ impl LayoutSpec {
 
     /// The value of the entry for `key`.
     pub fn get(&self, key: LayoutKey) -> Option<Attr> {
-        self.values.get(&key).copied()
+        self.values.get(key).copied()
     }
 
     /// Whether the most significant byte of an integer comes first in memory. The default is
@@ -116,12 +112,12 @@ impl LayoutSpec {
     /// An integer of 1, 8, 16, 32 or 64 bits without an entry counts as having one, with its natural
     /// alignment. So does `i128`, if there is no entry of 64 bits or more.
     pub fn integer_alignment(&self, ctx: &Context, width: u32) -> Option<Alignment> {
-        let has_wide_entry = self.integers.range(64..).next().is_some();
+        let has_wide_entry = self.integers.keys().any(|width| width >= 64);
         let defaults = [1, 8, 16, 32, 64].into_iter().chain((!has_wide_entry).then_some(128));
-        let widths = defaults.chain(self.integers.keys().copied());
+        let widths = defaults.chain(self.integers.keys());
         let wide_enough = widths.clone().filter(|&entry| entry >= width).min();
         let chosen = wide_enough.or_else(|| widths.max())?;
-        match self.integers.get(&chosen) {
+        match self.integers.get(chosen) {
             Some(&value) => read_alignment(ctx, value),
             None => Some(Alignment::natural(chosen.into())),
         }

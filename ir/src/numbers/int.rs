@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::fmt;
 use std::ops;
+use std::sync::Arc;
 
 use num_bigint::{BigInt, Sign};
 
@@ -33,22 +34,30 @@ pub struct Int(Repr);
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Repr {
     Small(i128),
-    Big(Box<BigInt>),
+    Big(Arc<BigInt>),
 }
 
 impl Int {
     /// Zero.
     pub const ZERO: Self = Self(Repr::Small(0));
 
+    #[inline(never)]
     fn from_big(big: BigInt) -> Self {
-        Self(i128::try_from(&big).map_or_else(|_| Repr::Big(Box::new(big)), Repr::Small))
+        Self(i128::try_from(&big).map_or_else(|_| Repr::Big(Arc::new(big)), Repr::Small))
     }
 
+    #[inline(never)]
     fn big(&self) -> Cow<'_, BigInt> {
         match &self.0 {
             Repr::Small(small) => Cow::Owned(BigInt::from(*small)),
             Repr::Big(big) => Cow::Borrowed(big),
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn apply_to_big(&self, other: &Self, operator: fn(&BigInt, &BigInt) -> BigInt) -> Self {
+        Self::from_big(operator(&self.big(), &other.big()))
     }
 
     /// Reads digits that the caller has checked against the radix.
@@ -95,7 +104,7 @@ impl Int {
     pub fn to<T: TryFrom<i128> + TryFrom<u128>>(&self) -> Option<T> {
         match &self.0 {
             Repr::Small(small) => T::try_from(*small).ok(),
-            Repr::Big(big) => T::try_from(u128::try_from(&**big).ok()?).ok(),
+            Repr::Big(big) => T::try_from(big_to_u128(big)?).ok(),
         }
     }
 
@@ -115,7 +124,6 @@ impl Int {
     }
 
     /// The bits that two's complement needs besides the sign: 0 for 0 and -1, 7 for 127 and -128.
-    #[inline]
     pub fn magnitude_bits(&self) -> u64 {
         match &self.0 {
             Repr::Small(small) => {
@@ -128,7 +136,6 @@ impl Int {
     }
 
     /// The low `width` bits, read as a signed number.
-    #[inline]
     #[must_use]
     pub fn wrap_signed(&self, width: u32) -> Self {
         if width == 0 {
@@ -150,7 +157,6 @@ impl Int {
     }
 
     /// The low `width` bits, read as an unsigned number.
-    #[inline]
     #[must_use]
     pub fn wrap_unsigned(&self, width: u32) -> Self {
         if !self.is_negative() && self.magnitude_bits() <= u64::from(width) {
@@ -159,6 +165,12 @@ impl Int {
         let mask = (Self::from(1) << width) - Self::from(1);
         self & &mask
     }
+}
+
+#[cold]
+#[inline(never)]
+fn big_to_u128(big: &BigInt) -> Option<u128> {
+    big.try_into().ok()
 }
 
 /// The byte that extends the sign of a number in two's complement.
@@ -189,20 +201,18 @@ macro_rules! binary_operators {
     ($($operator:ident $method:ident $small:expr;)*) => {$(
         impl ops::$operator for &Int {
             type Output = Int;
-            #[inline]
             fn $method(self, other: &Int) -> Int {
                 if let (Repr::Small(lhs), Repr::Small(rhs)) = (&self.0, &other.0)
                     && let Some(small) = $small(*lhs, *rhs)
                 {
                     return Int(Repr::Small(small));
                 }
-                Int::from_big(ops::$operator::$method(&*self.big(), &*other.big()))
+                self.apply_to_big(other, |lhs, rhs| ops::$operator::$method(lhs, rhs))
             }
         }
 
         impl ops::$operator for Int {
             type Output = Int;
-            #[inline]
             fn $method(self, other: Int) -> Int {
                 ops::$operator::$method(&self, &other)
             }
@@ -229,7 +239,6 @@ impl ops::Neg for Int {
 
 impl ops::Shl<u32> for Int {
     type Output = Self;
-    #[inline]
     fn shl(self, by: u32) -> Self {
         match self.0 {
             Repr::Small(small) if self.magnitude_bits().saturating_add(by.into()) < 128 => {
@@ -245,7 +254,7 @@ impl ops::Shr<u32> for Int {
     fn shr(self, by: u32) -> Self {
         match self.0 {
             Repr::Small(small) => Self::from(small >> by.min(i128::BITS - 1)),
-            Repr::Big(big) => Self::from_big(*big >> by),
+            Repr::Big(big) => Self::from_big(&*big >> by),
         }
     }
 }

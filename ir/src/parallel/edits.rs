@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::scratch::{Change, Outcome, Scratch, Subject};
 use crate::walk::threads::Units;
-use crate::{Block, Diagnostic, Edit, HandleSet, Ir, Op, Result, SymbolTables};
+use crate::{Block, Diagnostic, Edit, HandleSet, Ir, Op, Result, SymbolTables, Threads};
 
 /// What [`Ir::edit_on_threads`] has done.
 #[derive(Debug, Default)]
@@ -78,6 +78,9 @@ impl Ir {
     /// The body of `edit_on_threads`. It is not generic, so it is compiled once.
     fn edit_units(&mut self, ops: &[Op], edit: EditFn<'_>) -> Edited {
         let mut edited = Edited::default();
+        if !Threads::ARE_ENABLED {
+            return edited;
+        }
         let Some((block, units)) = self.units_to_edit(ops) else { return edited };
 
         let mut outcomes = Vec::with_capacity(ops.len());

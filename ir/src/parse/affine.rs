@@ -1,15 +1,14 @@
 //! Reading affine maps and sets.
 
-use hashbrown::HashMap;
-
 use super::state::Parser;
 use crate::AffineOperator::{self, Add, CeilDiv, FloorDiv, Mod, Mul};
 use crate::{
-    AffineConstraint, AffineExpr, AffineKind, AffineMap, Attr, AttrKind, IntegerSet, Result,
+    AffineConstraint, AffineExpr, AffineKind, AffineMap, Attr, AttrKind, HandleMap, IntegerSet,
+    Result,
 };
 
 /// The dimensions and symbols of a map or set, by name.
-type Names<'a> = HashMap<&'a str, AffineExpr>;
+type Names<'a> = HandleMap<&'a str, AffineExpr>;
 
 /// The `(dims)[symbols]` of a map or set.
 struct Inputs<'a> {

@@ -149,7 +149,6 @@ impl Parser<'_> {
 
     /// Reads `{name = value, ...}` if a brace comes next, and returns the entries as written.
     #[doc(alias = "parseOptionalAttrDict")]
-    #[inline]
     pub fn optional_dict(&mut self) -> Result<Vec<NamedAttr>> {
         if self.is_next("{") { self.dict() } else { Ok(Vec::new()) }
     }

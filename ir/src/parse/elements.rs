@@ -276,7 +276,7 @@ impl Parser<'_> {
         let start = self.pos;
         let key = self.ctx.ident(self.keyword_or_string()?);
         let ty = self.closing_type(known_type)?;
-        let blob = self.blobs.get(&key).copied();
+        let blob = self.blobs.get(key).copied();
         self.checked_attr(start, AttrKind::DenseResource { ty, key, blob })
     }
 

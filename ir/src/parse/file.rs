@@ -1,13 +1,11 @@
 //! The entry points, and the top level of a file: ops, alias definitions and resources.
 
-use hashbrown::HashMap;
-
 use super::resources::Metadata;
 use super::state::{Alias, OpParser, ParseOptions, Parser};
 use crate::builtin::node::Node;
 use crate::{
-    AnyOp, Attr, Block, Context, Diagnostic, Ir, Loc, ModuleOp, Op, OperationState, Region, Result,
-    Type,
+    AnyOp, Attr, Block, Context, Diagnostic, HandleMap, Ir, Loc, ModuleOp, Op, OperationState,
+    Region, Result, Type,
 };
 
 impl Ir {
@@ -200,10 +198,10 @@ impl OpParser<'_> {
     /// An error about an op with its own `loc(...)` moves to the op's position in the text. The
     /// `loc(...)` might be unknown or in another file, and the user needs to correct this text.
     fn point_into_text(&mut self, errors: Vec<Diagnostic>) -> Vec<Diagnostic> {
-        let offsets: HashMap<Op, usize> = self.ops_with_own_loc.iter().copied().collect();
+        let offsets: HandleMap<Op, usize> = self.ops_with_own_loc.iter().copied().collect();
         let relocate = |error: Diagnostic| {
-            let found = error.op().and_then(|op| offsets.get_key_value(&op));
-            let Some((op, &offset)) = found else { return error };
+            let found = error.op().and_then(|op| Some((op, *offsets.get(op)?)));
+            let Some((op, offset)) = found else { return error };
             let origin = Diagnostic::new("the op comes from here").at(self.ctx, op.loc(self.ir));
             // The errors are nearly in order, so this reads the text about once.
             self.move_to_line_of(offset);

@@ -2,10 +2,8 @@
 
 use std::fmt;
 
-use hashbrown::HashMap;
-
 use super::state::{Alias, Distinct, Expansion, ParseOptions, Parser};
-use crate::{Attr, AttrKind, Blob, Context, Diagnostic, DistinctId, Ident, Result};
+use crate::{Attr, AttrKind, Blob, Context, Diagnostic, DistinctId, HandleMap, Ident, Result};
 
 /// An attribute, and how deep its text nests. The depth counts against
 /// [`ParseOptions::max_nesting`].
@@ -34,8 +32,8 @@ pub struct NestedAttr {
 pub struct FragmentParser {
     ctx: Context,
     options: ParseOptions,
-    blobs: HashMap<Ident, Blob>,
-    identities: HashMap<u64, Distinct>,
+    blobs: HandleMap<Ident, Blob>,
+    identities: HandleMap<u64, Distinct>,
     expansion: Expansion,
 }
 
@@ -45,8 +43,8 @@ impl FragmentParser {
         Self {
             ctx: ctx.clone(),
             options: options.clone(),
-            blobs: HashMap::new(),
-            identities: HashMap::new(),
+            blobs: HandleMap::new(),
+            identities: HandleMap::new(),
             expansion: Expansion::default(),
         }
     }
@@ -90,7 +88,7 @@ impl FragmentParser {
         }
 
         let values: Vec<_> =
-            identities.iter().map(|(number, _)| p.distinct[number].value).collect();
+            identities.iter().map(|(number, _)| p.distinct[*number].value).collect();
         drop(p);
         for (&(_, identity), value) in identities.iter().zip(values) {
             if let Some(value) = value {

@@ -31,7 +31,6 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads a number without giving it a type.
-    #[inline]
     pub(super) fn literal(&mut self) -> Result<Literal<'a>> {
         let text = self.text;
         let negative = self.eat("-");
@@ -55,7 +54,6 @@ impl<'a> Parser<'a> {
         Ok(Literal { start, negative, notation, digits: &text[digits] })
     }
 
-    #[inline]
     fn int_value(&self, literal: Literal<'_>) -> Result<Int> {
         let magnitude = match literal.notation {
             Notation::Float => {
@@ -73,7 +71,6 @@ impl<'a> Parser<'a> {
     }
 
     /// The value of `literal`, which must be in the range of an integer type.
-    #[inline]
     pub(super) fn int_in_range(
         &self,
         literal: Literal<'_>,
@@ -129,7 +126,6 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads an integer that a `T` can hold.
-    #[inline]
     pub fn integer<T: TryFrom<i128> + TryFrom<u128>>(&mut self) -> Result<T> {
         let literal = self.literal()?;
         // An unsigned type takes no minus, even before a zero.

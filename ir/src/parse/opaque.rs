@@ -123,7 +123,7 @@ impl Parser<'_> {
         }
         let start = self.pos;
         let key = self.ctx.ident(self.keyword_or_string()?);
-        let target = MentionTarget::Resource(key, self.blobs.get(&key).copied());
+        let target = MentionTarget::Resource(key, self.blobs.get(key).copied());
         Ok(Some(Mention { start, end: self.prev_end, target }))
     }
 }

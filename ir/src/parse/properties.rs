@@ -32,7 +32,6 @@ fn upgraded(ctx: &Context, op: OpName, entry: NamedAttr) -> Option<Attr> {
 impl OpParser<'_> {
     /// Reads `{name = value, ...}` into `state`, if a brace comes next.
     #[doc(alias = "parseOptionalAttrDict")]
-    #[inline]
     pub fn attr_dict(&mut self, state: &mut OperationState) -> Result<()> {
         if self.is_next("{") { self.required_attr_dict(state) } else { Ok(()) }
     }

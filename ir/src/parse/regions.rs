@@ -1,12 +1,11 @@
 //! Reading regions, blocks and successors.
 
-use hashbrown::HashMap;
-
 use super::state::{Argument, DeferredLoc, Label, LocOwner, OpParser, Scope, TrailingLoc};
 use crate::schema::operation_state::NewRegion;
 use crate::stack::with_stack;
 use crate::{
-    Arity, Block, BlockCount, Loc, OpSchema, OperationState, Region, Result, Traits, Type, Value,
+    Arity, Block, BlockCount, HandleMap, Loc, OpSchema, OperationState, Region, Result, Traits,
+    Type, Value,
 };
 
 /// # Regions and successors
@@ -86,7 +85,7 @@ impl<'a> OpParser<'a> {
     pub(super) fn begin_region(&mut self) -> Region {
         let region = self.empty_region();
         let outer_value_count = self.values.defined.len();
-        self.scopes.push(Scope { region, labels: HashMap::new(), outer_value_count });
+        self.scopes.push(Scope { region, labels: HandleMap::new(), outer_value_count });
         region
     }
 

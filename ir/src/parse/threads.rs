@@ -8,7 +8,6 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use hashbrown::HashMap;
 use memchr::memmem::Finder;
 
 use super::state::{
@@ -17,7 +16,7 @@ use super::state::{
 };
 use crate::edit::body::{Body, Handles, Reused};
 use crate::lexical::scan_line;
-use crate::{Blob, Block, Context, Diagnostic, HandleSet, Ident, Ir, Result};
+use crate::{Blob, Block, Context, Diagnostic, HandleMap, HandleSet, Ident, Ir, Result, Threads};
 
 /// A chunk has at least this much text. Its ops then still fit in the processor's cache.
 const CHUNK_BYTES: usize = 128 << 10;
@@ -33,8 +32,8 @@ struct Start<'a> {
     ctx: &'a Context,
     options: &'a ParseOptions,
     text: &'a [u8],
-    aliases: HashMap<&'a [u8], Alias>,
-    blobs: HashMap<Ident, Blob>,
+    aliases: HandleMap<&'a [u8], Alias>,
+    blobs: HandleMap<Ident, Blob>,
     scope_count: usize,
     is_in_top_module: bool,
     default_dialect: Option<&'static str>,
@@ -72,7 +71,8 @@ impl OpParser<'_> {
     /// op. `block` is the top of the file, or the body of a module there.
     pub(super) fn ops_on_threads(&mut self, block: Block) -> Result<()> {
         // One try for each file keeps the search for cuts linear.
-        if std::mem::replace(&mut self.has_tried_threads, true)
+        if !Threads::ARE_ENABLED
+            || std::mem::replace(&mut self.has_tried_threads, true)
             || self.text.len() - self.pos < 2 * CHUNK_BYTES
         {
             return Ok(());
@@ -274,8 +274,8 @@ impl Start<'_> {
 
     fn token_parser<'s>(
         &'s self,
-        aliases: HashMap<&'s [u8], Alias>,
-        blobs: HashMap<Ident, Blob>,
+        aliases: HandleMap<&'s [u8], Alias>,
+        blobs: HandleMap<Ident, Blob>,
     ) -> Parser<'s> {
         let mut parser = Parser::new(self.ctx, self.text, self.options);
         parser.aliases = aliases;

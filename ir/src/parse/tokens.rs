@@ -18,7 +18,6 @@ const STRAY_CHARACTERS: &[u8] = b"$&';\\`~";
 /// A `token` is punctuation or a keyword. Spaces and comments between tokens are skipped.
 impl<'a> Parser<'a> {
     /// Whether `token` comes next.
-    #[inline]
     pub fn is_next(&self, token: &str) -> bool {
         match *token.as_bytes() {
             [first, ..] if first != self.peek() => false,
@@ -45,7 +44,6 @@ impl<'a> Parser<'a> {
 
     /// Reads `token` if it comes next, and says whether it did.
     #[doc(alias = "parseOptionalKeyword")]
-    #[inline]
     pub fn eat(&mut self, token: &str) -> bool {
         let is_next = self.is_next(token);
         if is_next {
@@ -55,13 +53,12 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads `token`.
-    #[inline]
+    #[inline(never)]
     pub fn expect(&mut self, token: &str) -> Result<()> {
         if self.eat(token) { Ok(()) } else { Err(self.expected(format_args!("'{token}'"))) }
     }
 
     /// The keyword that comes next, which is empty if none does.
-    #[inline]
     pub(super) fn peek_keyword(&self) -> &'a [u8] {
         if starts_keyword(self.peek()) {
             &self.text[self.pos..scan(self.text, self.pos, is_bare)]
@@ -71,7 +68,6 @@ impl<'a> Parser<'a> {
     }
 
     /// Whether any keyword comes next.
-    #[inline]
     pub fn is_keyword_next(&self) -> bool {
         starts_keyword(self.peek())
     }
@@ -140,7 +136,6 @@ impl<'a> Parser<'a> {
 
     /// Reads a name that starts with `sigil`, and returns it with the sigil. `what` describes the
     /// name for an error.
-    #[inline]
     pub(super) fn sigil_name(&mut self, sigil: u8, what: &str) -> Result<&'a [u8]> {
         if self.peek() != sigil {
             return Err(self.expected(what));

@@ -47,7 +47,6 @@ impl Parser<'_> {
 
     /// Reads a type.
     #[doc(alias = "parseType")]
-    #[inline]
     pub fn ty(&mut self) -> Result<Type> {
         if self.peek() != b'(' {
             return self.non_function_type();

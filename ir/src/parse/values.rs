@@ -9,7 +9,6 @@ use crate::{Diagnostic, Loc, Result, Type, Value};
 /// # Operands
 impl OpParser<'_> {
     /// Reads `%name`.
-    #[inline]
     pub(super) fn value_name(&mut self) -> Result<OperandName> {
         let start = self.pos;
         let name = self.sigil_name(b'%', "a value such as %x")?;
@@ -19,7 +18,6 @@ impl OpParser<'_> {
 
     /// Reads `%name` or `%name#1`.
     #[doc(alias = "parseOperand")]
-    #[inline]
     pub fn operand(&mut self) -> Result<OperandName> {
         let mut name = self.value_name()?;
         let digits_start = self.pos + 1;
@@ -40,7 +38,6 @@ impl OpParser<'_> {
 
     /// The value that `name` stands for, which must have type `ty`. It may be defined later.
     #[doc(alias = "resolveOperand")]
-    #[inline]
     pub fn resolve(&mut self, name: OperandName, ty: Type) -> Result<Value> {
         let value = match self.values.find(self.ir, self.parser.text, name) {
             Some(value) => value,
@@ -60,7 +57,6 @@ impl OpParser<'_> {
         names.iter().zip(types).map(|(&name, &ty)| self.resolve(name, ty)).collect()
     }
 
-    #[inline]
     pub(super) fn check_type_count(&self, names: &[OperandName], types: &[Type]) -> Result<()> {
         if names.len() == types.len() {
             return Ok(());
@@ -114,7 +110,6 @@ impl OpParser<'_> {
     }
 
     /// Makes `name` stand for `count` values from `first` on.
-    #[inline]
     pub(super) fn define(&mut self, name: OperandName, first: Value, count: u32) -> Result<()> {
         let key = self.values.key(self.parser.text, name);
         let defined = Defined { first, count, offset: name.start };

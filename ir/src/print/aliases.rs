@@ -10,6 +10,7 @@
 use super::state::{AliasDefinition, Definitions, Placement, Printer, Survey, Usage};
 use crate::builtin::node::Node;
 use crate::builtin::summary::{HEAVY, MAX_INLINE_TUPLE};
+use crate::collections::sort::sort_by_key;
 use crate::{Attr, AttrKind, Context, TypeKind};
 
 /// Heavy nodes are shared if all their uses together would weigh more than this. A node's
@@ -62,7 +63,7 @@ pub(super) fn choose_aliases(ctx: &Context, survey: Survey, definitions: &mut De
     // Sort by depth, so that each alias is defined before its uses. MLIR's depth only counts MLIR's
     // aliases, so use the full depth if there are others.
     let has_only_mlir_aliases = !shares_heavy_nodes && definitions.mentioned.is_empty();
-    chosen.sort_by_key(|Chosen { usage, base, .. }| {
+    sort_by_key(&mut chosen, |Chosen { usage, base, .. }| {
         let depths = usage.depths;
         let depth = if has_only_mlir_aliases { depths.of_mlir_aliases } else { depths.of_all };
         (depth, *base, usage.mlir_order)
@@ -90,7 +91,6 @@ fn define(ctx: &Context, Chosen { node, usage, base }: Chosen, definitions: &mut
 
 impl Printer<'_> {
     /// Writes a type, attribute or location, or else its alias.
-    #[inline]
     pub(super) fn node(&mut self, node: Node) -> &mut Self {
         if self.is_surveying() {
             return self.survey_use(node, Placement::Before);
@@ -108,7 +108,6 @@ impl Printer<'_> {
     }
 
     /// Writes a node itself, even if it has an alias.
-    #[inline]
     fn spell_node(&mut self, node: Node) -> &mut Self {
         match node {
             Node::Type(ty) => self.spell_type(ty),

@@ -9,7 +9,6 @@ use crate::{Attr, AttrKind, DistinctId, FloatFormat, NamedAttr, Type};
 impl Printer<'_> {
     /// Writes an attribute.
     #[doc(alias = "printAttribute")]
-    #[inline]
     pub fn attr(&mut self, attr: Attr) -> &mut Self {
         self.node(Node::of_attr(self.ctx, attr))
     }

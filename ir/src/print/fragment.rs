@@ -1,14 +1,12 @@
 //! Writing types and attributes one by one, for a format that stores each apart from the others.
 
-use hashbrown::{HashMap, HashSet};
-
 use super::state::{Definitions, Printer};
 use super::survey::for_each_written_child;
 use crate::builtin::node::Node;
 use crate::builtin::opaque::MentionTarget;
 use crate::builtin::summary::HEAVY;
 use crate::lexical::decimal;
-use crate::{Attr, AttrKind, Blob, Context, DistinctId, Ident, Opaque};
+use crate::{Attr, AttrKind, Blob, Context, DistinctId, HandleMap, HandleSet, Ident, Opaque};
 
 /// How many bytes all fragments together may spend on repeating long parts.
 const MAX_REPEATED_BYTES: u64 = 32 << 20;
@@ -48,7 +46,7 @@ pub struct FragmentPrinter<'a> {
     /// Only its resources last from one fragment to the next.
     definitions: Definitions,
     /// Each heavy node that has been met, with the length of its longest chain of heavy nodes.
-    heights: HashMap<Node, u32>,
+    heights: HandleMap<Node, u32>,
     repeated_bytes: u64,
 }
 
@@ -58,7 +56,7 @@ impl<'a> FragmentPrinter<'a> {
         Self {
             ctx,
             definitions: Definitions::default(),
-            heights: HashMap::new(),
+            heights: HandleMap::new(),
             repeated_bytes: 0,
         }
     }
@@ -99,13 +97,13 @@ impl<'a> FragmentPrinter<'a> {
             return true;
         }
         let weight = |node: Node| u64::from(node.summary(ctx).weight);
-        let is_done = |node| !self.is_heavy(node) || self.heights.contains_key(&node);
+        let is_done = |node| !self.is_heavy(node) || self.heights.contains_key(node);
         let mut of_all_uses = 0;
         let mut of_first_uses = 0;
         for node in root.bottom_up(ctx, is_done) {
             let mut height = 0;
             node.for_each_child(ctx, &mut |child| {
-                if let Some(&below) = self.heights.get(&child) {
+                if let Some(&below) = self.heights.get(child) {
                     height = height.max(below + 1);
                     of_all_uses += weight(child);
                 }
@@ -117,7 +115,7 @@ impl<'a> FragmentPrinter<'a> {
         }
 
         let total = self.repeated_bytes + of_all_uses - of_first_uses;
-        if total > MAX_REPEATED_BYTES || self.heights[&root] > MAX_SPELLED_HEIGHT {
+        if total > MAX_REPEATED_BYTES || self.heights[root] > MAX_SPELLED_HEIGHT {
             return false;
         }
         self.repeated_bytes = total;
@@ -130,7 +128,7 @@ impl<'a> FragmentPrinter<'a> {
         let spells_out_all = self.can_spell_out(root);
         let mut mentioned = Vec::new();
         let mut shared = Vec::new();
-        let mut seen = HashSet::new();
+        let mut seen = HandleSet::new();
         let mut pending = Vec::from_iter(root.needs_survey(ctx).then_some(root));
         while let Some(node) = pending.pop() {
             let mut children = Vec::new();
@@ -157,7 +155,7 @@ impl<'a> FragmentPrinter<'a> {
         // The undefined names have been claimed, so none of these names can capture one.
         let mut aliases = Vec::new();
         for (name, value) in mentioned {
-            if !self.definitions.mentioned.contains_key(&(name, value)) {
+            if !self.definitions.mentioned.contains_key((name, value)) {
                 let new_name = self.definitions.claim_mentioned_name(ctx, name, value);
                 aliases.push((new_name, value));
             }

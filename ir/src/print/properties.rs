@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::state::OpPrinter;
+use crate::collections::sort::sort_by_key;
 use crate::schema::op_schema::{OPERAND_SEGMENTS, RESULT_SEGMENTS};
 use crate::{Ir, NamedAttr, Op};
 
@@ -62,7 +63,7 @@ impl OpPrinter<'_> {
             return self;
         }
         let mut entries: SmallVec<[NamedAttr; 8]> = entries.collect();
-        entries.sort_by_key(|entry| entry.name.as_bytes(self.ir));
+        sort_by_key(&mut entries, |entry| entry.name.as_bytes(self.ir));
         self.text(prefix).dict(entries)
     }
 }

@@ -4,8 +4,9 @@ use smallvec::SmallVec;
 
 use super::properties::has_only_defaults;
 use super::state::OpPrinter;
+use crate::collections::sort::sort_by_key;
 use crate::stack::with_stack;
-use crate::{Block, Ir, Op, Region, Traits};
+use crate::{Block, Ir, Op, Region, Threads, Traits};
 
 /// Which parts of a region [`OpPrinter::region`] writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,7 +80,8 @@ impl OpPrinter<'_> {
 
     /// Writes the ops of `block` except for `omitted`, each on a new line.
     fn ops(&mut self, block: Block, omitted: Option<Op>) {
-        if omitted.is_none()
+        if Threads::ARE_ENABLED
+            && omitted.is_none()
             && let Some(units) = self.parallel_ops(block)
         {
             self.ops_on_threads(&units);
@@ -111,7 +113,7 @@ impl OpPrinter<'_> {
         let is_in_region = |source: &Block| source.parent_region(ir) == block.parent_region(ir);
         let mut sources: SmallVec<[Block; 4]> =
             block.predecessors(ir).filter(is_in_region).collect();
-        sources.sort_by_key(|&source| self.names.blocks.get(source).copied());
+        sort_by_key(&mut sources, |&source| self.names.blocks.get(source).copied());
         match sources.len() {
             0 if block.is_entry(ir) => return,
             0 => self.text("  // no predecessors"),

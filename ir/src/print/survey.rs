@@ -180,7 +180,7 @@ impl Surveyor<'_> {
     fn note_mentioned_alias(&mut self, text: &[u8], value: Attr) {
         let ctx = self.ctx;
         let old_name = ctx.ident(text);
-        if self.definitions.mentioned.contains_key(&(old_name, value)) {
+        if self.definitions.mentioned.contains_key((old_name, value)) {
             return;
         }
         let name = self.definitions.claim_mentioned_name(ctx, old_name, value);

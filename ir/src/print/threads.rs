@@ -1,7 +1,5 @@
 //! Writing the functions of a large module on several threads.
 
-use hashbrown::HashMap;
-
 use super::state::{Counters, Definitions, Names, OpPrinter, PrintOptions, Printer, Template};
 use crate::analysis::signature_cache::SignatureCache;
 use crate::walk::threads::Units;
@@ -20,7 +18,7 @@ struct Start<'a> {
 /// What a thread keeps from one part to the next.
 struct Kept {
     definitions: Definitions,
-    type_texts: HashMap<Type, Box<[u8]>>,
+    type_texts: HandleMap<Type, Box<[u8]>>,
     templates: SignatureCache<Template>,
 }
 
@@ -72,7 +70,7 @@ impl OpPrinter<'_> {
 impl Start<'_> {
     fn kept(&self) -> Kept {
         let definitions = self.definitions.clone();
-        Kept { definitions, type_texts: HashMap::new(), templates: SignatureCache::new() }
+        Kept { definitions, type_texts: HandleMap::new(), templates: SignatureCache::new() }
     }
 
     fn write(&self, kept: &mut Kept, ops: &[Op]) -> Part {

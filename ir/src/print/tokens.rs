@@ -17,7 +17,6 @@ const MAX_INDENT: usize = INDENT_STEP * 1024;
 
 /// # Tokens
 impl Printer<'_> {
-    #[inline]
     pub(super) fn bytes(&mut self, bytes: &[u8]) -> &mut Self {
         // A copy of a fixed length needs no call of `memcpy`, and most tokens are this short.
         match *bytes {
@@ -34,13 +33,11 @@ impl Printer<'_> {
         self.bytes(ident.as_bytes(self.ctx))
     }
 
-    #[inline]
     pub(super) fn number(&mut self, number: impl itoa::Integer) -> &mut Self {
         self.text(itoa::Buffer::new().format(number))
     }
 
     /// Writes `text` as it is.
-    #[inline]
     pub fn text(&mut self, text: &str) -> &mut Self {
         self.bytes(text.as_bytes())
     }
@@ -182,7 +179,6 @@ impl OpPrinter<'_> {
     }
 
     /// Starts a new line, indented as the op is.
-    #[inline]
     pub fn newline(&mut self) -> &mut Self {
         let out = &mut self.printer.out;
         let end = out.len() + "\n".len() + self.indent.min(MAX_INDENT);

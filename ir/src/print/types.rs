@@ -13,13 +13,11 @@ const MAX_CACHED_BYTES: usize = 4096;
 impl Printer<'_> {
     /// Writes a type.
     #[doc(alias = "printType")]
-    #[inline]
     pub fn ty(&mut self, ty: Type) -> &mut Self {
         self.node(Node::Type(ty))
     }
 
     /// Writes types, with commas between.
-    #[inline]
     pub fn types(&mut self, types: impl IntoIterator<Item = Type>) -> &mut Self {
         self.list(types, |p, ty| {
             p.ty(ty);
@@ -70,7 +68,6 @@ impl Printer<'_> {
     }
 
     /// Writes a type itself, even if it has an alias.
-    #[inline]
     pub(super) fn spell_type(&mut self, ty: Type) -> &mut Self {
         match ty {
             Type::I32 => self.text("i32"),
@@ -81,7 +78,7 @@ impl Printer<'_> {
     }
 
     fn cached_type(&mut self, ty: Type) -> &mut Self {
-        if let Some(text) = self.type_texts.get(&ty) {
+        if let Some(text) = self.type_texts.get(ty) {
             self.out.extend_from_slice(text);
             return self;
         }

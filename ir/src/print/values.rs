@@ -32,7 +32,6 @@ impl Names {
 impl OpPrinter<'_> {
     /// Writes `%name`.
     #[doc(alias = "printOperand")]
-    #[inline]
     pub fn value(&mut self, value: Value) -> &mut Self {
         let start = self.out.len();
         self.names.write_value(self.ir, value, &mut self.printer);
@@ -42,7 +41,6 @@ impl OpPrinter<'_> {
 
     /// Writes values, with commas between.
     #[doc(alias = "printOperands")]
-    #[inline]
     pub fn values(&mut self, values: impl IntoIterator<Item = Value>) -> &mut Self {
         self.list(values, |p, value| {
             p.value(value);

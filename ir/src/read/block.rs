@@ -14,7 +14,6 @@ impl Block {
     }
 
     /// The op that holds this block's region.
-    #[inline]
     #[track_caller]
     pub fn parent_op(self, ir: &Ir) -> Option<Op> {
         self.parent_region(ir)?.parent_op(ir)
@@ -22,7 +21,6 @@ impl Block {
 
     /// Whether this block is the first block of a region.
     #[doc(alias = "isEntryBlock")]
-    #[inline]
     #[track_caller]
     pub fn is_entry(self, ir: &Ir) -> bool {
         let data = &ir.blocks[self];
@@ -89,7 +87,6 @@ impl Block {
     /// An undeclared op without successors does not count in the only block of an op that is
     /// declared to need [no terminator](Traits::NO_TERMINATOR), such as a module.
     #[doc(alias = "getTerminator")]
-    #[inline]
     #[track_caller]
     pub fn terminator(self, ir: &Ir) -> Option<Op> {
         let last = self.last_op(ir)?;
@@ -106,7 +103,6 @@ impl Block {
     }
 
     /// The successors of this block's last op.
-    #[inline]
     #[track_caller]
     pub fn successors(self, ir: &Ir) -> Successors<'_> {
         self.last_op(ir).map_or(Successors([].iter()), |op| op.successors(ir))

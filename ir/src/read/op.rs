@@ -12,7 +12,6 @@ use crate::{
 /// # Identity
 impl Op {
     /// The name with its dialect, such as `arith.addi`.
-    #[inline]
     #[track_caller]
     pub fn name(self, ir: &Ir) -> &str {
         self.op_name(ir).as_str(ir)
@@ -35,7 +34,6 @@ impl Op {
 
     /// The declaration, if this op has one.
     #[doc(alias = "getRegisteredInfo")]
-    #[inline]
     #[track_caller]
     pub fn schema(self, ir: &Ir) -> Option<&'static OpSchema> {
         self.op_name(ir).schema(ir)
@@ -59,7 +57,6 @@ impl Op {
 
     /// Whether this op is known to have all of `traits`.
     #[doc(alias = "hasTrait")]
-    #[inline]
     #[track_caller]
     pub fn has(self, ir: &Ir, traits: Traits) -> bool {
         self.op_name(ir).traits(ir).contains(traits)
@@ -67,7 +64,6 @@ impl Op {
 
     /// Whether this op has all of `traits` or is undeclared, and so might have them.
     #[doc(alias = "mightHaveTrait")]
-    #[inline]
     #[track_caller]
     pub fn might_have(self, ir: &Ir, traits: Traits) -> bool {
         let info = self.op_name(ir).info(ir);
@@ -97,7 +93,6 @@ impl Op {
 
     /// The operand at `index`.
     #[doc(alias = "getOperand")]
-    #[inline]
     #[track_caller]
     pub fn operand_at(self, ir: &Ir, index: usize) -> Value {
         item_at(&ir.operands.links[ir.ops[self].operands], index, "operand").target
@@ -124,7 +119,6 @@ impl Op {
 
     /// The result at `index`.
     #[doc(alias = "getResult")]
-    #[inline]
     #[track_caller]
     pub fn result_at(self, ir: &Ir, index: usize) -> Value {
         item_at(ir.results_of(&ir.ops[self]), index, "result")
@@ -143,7 +137,6 @@ impl Op {
 
     /// Whether anything uses one of this op's results.
     #[doc(alias = "use_empty")]
-    #[inline]
     #[track_caller]
     pub fn is_used(self, ir: &Ir) -> bool {
         self.results(ir).any(|result| result.is_used(ir))
@@ -159,7 +152,6 @@ impl Op {
 
     /// The region at `index`.
     #[doc(alias = "getRegion")]
-    #[inline]
     #[track_caller]
     pub fn region_at(self, ir: &Ir, index: usize) -> Region {
         item_at(ir.regions_of(&ir.ops[self]), index, "region")
@@ -167,7 +159,6 @@ impl Op {
 
     /// The blocks that this op may branch to.
     #[doc(alias = "getSuccessors")]
-    #[inline]
     #[track_caller]
     pub fn successors(self, ir: &Ir) -> Successors<'_> {
         Successors(ir.successors.links[ir.extras_of(&ir.ops[self]).successors].iter())
@@ -175,7 +166,6 @@ impl Op {
 
     /// The successor at `index`.
     #[doc(alias = "getSuccessor")]
-    #[inline]
     #[track_caller]
     pub fn successor_at(self, ir: &Ir, index: usize) -> Block {
         let list = ir.extras_of(&ir.ops[self]).successors;
@@ -223,7 +213,6 @@ impl Op {
     }
 
     /// The properties, if they are a dictionary.
-    #[inline]
     #[track_caller]
     pub(crate) fn property_entries(self, ir: &Ir) -> &[NamedAttr] {
         self.properties(ir).and_then(|dict| dict.as_dict(ir)).unwrap_or_default()
@@ -231,7 +220,6 @@ impl Op {
 
     /// The discardable attributes, sorted by name.
     #[doc(alias = "getDiscardableAttrs")]
-    #[inline]
     #[track_caller]
     pub fn discardable_attrs(self, ir: &Ir) -> &[NamedAttr] {
         ir.extras_of(&ir.ops[self]).attrs.and_then(|dict| dict.as_dict(ir)).unwrap_or_default()
@@ -250,7 +238,6 @@ impl Op {
 
     /// The region that holds this op's block.
     #[doc(alias = "getParentRegion")]
-    #[inline]
     #[track_caller]
     pub fn parent_region(self, ir: &Ir) -> Option<Region> {
         self.parent_block(ir)?.parent_region(ir)
@@ -258,7 +245,6 @@ impl Op {
 
     /// The op that holds this op's region.
     #[doc(alias = "getParentOp")]
-    #[inline]
     #[track_caller]
     pub fn parent_op(self, ir: &Ir) -> Option<Op> {
         self.parent_block(ir)?.parent_op(ir)
@@ -321,7 +307,6 @@ impl Op {
     ///
     /// If the two ops are not in one block.
     #[doc(alias = "isBeforeInBlock")]
-    #[inline]
     #[track_caller]
     pub fn is_before(self, ir: &Ir, other: impl Into<Op>) -> bool {
         let this = &ir.ops[self];

@@ -1,19 +1,63 @@
 //! Reading regions.
 
-use crate::{Block, Blocks, Ir, Op, Region, Traits, Values};
+use crate::{Block, Blocks, Ir, Op, Ops, Region, Traits, Values};
 
-/// The exits of `next` and of the blocks after it.
-#[inline]
-pub(crate) fn exits_from(ir: &Ir, mut next: Option<Block>) -> impl Iterator<Item = Op> + Clone {
-    std::iter::from_fn(move || {
+/// The exits of a block and of the blocks after it.
+#[derive(Clone)]
+pub(crate) struct Exits<'a> {
+    pub(crate) ir: &'a Ir,
+    pub(crate) block: Option<Block>,
+}
+
+impl Iterator for Exits<'_> {
+    type Item = Op;
+
+    fn next(&mut self) -> Option<Op> {
+        let ir = self.ir;
         loop {
-            let block = next?;
-            next = block.next_block(ir);
+            let block = self.block?;
+            self.block = block.next_block(ir);
             if let Some(op) = block.terminator(ir).filter(|op| op.successors(ir).len() == 0) {
                 return Some(op);
             }
         }
-    })
+    }
+}
+
+/// The ops of some blocks. `flat_map` would do the same, but is compiled anew at each use.
+#[derive(Clone)]
+struct OpsOfBlocks<'a> {
+    /// What is left of the blocks that were begun at each end.
+    front: Ops<'a>,
+    back: Ops<'a>,
+    /// The blocks between those two.
+    blocks: Blocks<'a>,
+}
+
+impl Iterator for OpsOfBlocks<'_> {
+    type Item = Op;
+
+    fn next(&mut self) -> Option<Op> {
+        loop {
+            if let Some(op) = self.front.next() {
+                return Some(op);
+            }
+            let Some(block) = self.blocks.next() else { return self.back.next() };
+            self.front = block.ops(self.blocks.ir);
+        }
+    }
+}
+
+impl DoubleEndedIterator for OpsOfBlocks<'_> {
+    fn next_back(&mut self) -> Option<Op> {
+        loop {
+            if let Some(op) = self.back.next_back() {
+                return Some(op);
+            }
+            let Some(block) = self.blocks.next_back() else { return self.front.next_back() };
+            self.back = block.ops(self.blocks.ir);
+        }
+    }
 }
 
 impl Region {
@@ -25,7 +69,6 @@ impl Region {
     }
 
     /// The region that holds this region's op.
-    #[inline]
     #[track_caller]
     pub fn parent_region(self, ir: &Ir) -> Option<Region> {
         self.parent_op(ir)?.parent_region(ir)
@@ -73,7 +116,6 @@ impl Region {
     }
 
     /// The arguments of the first block.
-    #[inline]
     #[track_caller]
     pub fn arguments(self, ir: &Ir) -> Values<'_> {
         self.entry(ir).map_or(Values::from(&[][..]), |entry| entry.arguments(ir))
@@ -84,14 +126,15 @@ impl Region {
     #[inline]
     #[track_caller]
     pub fn ops(self, ir: &Ir) -> impl DoubleEndedIterator<Item = Op> + Clone {
-        self.blocks(ir).flat_map(|block| block.ops(ir))
+        let none = Ops { ir, ends: None };
+        OpsOfBlocks { front: none.clone(), back: none, blocks: self.blocks(ir) }
     }
 
     /// The terminators through which control leaves the region: those without successors.
     #[inline]
     #[track_caller]
     pub fn exits(self, ir: &Ir) -> impl Iterator<Item = Op> + Clone {
-        exits_from(ir, self.entry(ir))
+        Exits { ir, block: self.entry(ir) }
     }
 
     /// Whether `other` is this region or is nested in it. O(nesting depth).
@@ -105,7 +148,6 @@ impl Region {
     /// Whether this region's values may be used before they are defined: it has one block, and its
     /// op is declared to have graph regions or is not declared at all.
     #[doc(alias = "mayBeGraphRegion")]
-    #[inline]
     #[track_caller]
     pub fn is_graph(self, ir: &Ir) -> bool {
         self.only_block(ir).is_some()

@@ -65,7 +65,6 @@ impl Value {
 
     /// The op that this value is a result of.
     #[doc(alias = "getDefiningOp")]
-    #[inline]
     #[track_caller]
     pub fn defining_op(self, ir: &Ir) -> Option<Op> {
         if let Definition::Result(op) = self.definition(ir) { Some(op) } else { None }
@@ -73,7 +72,6 @@ impl Value {
 
     /// The op that this value is a result of, if that is an `O`.
     #[doc(alias = "getDefiningOp")]
-    #[inline]
     #[track_caller]
     pub fn defined_by<O: DeclaredOp>(self, ir: &Ir) -> Option<O> {
         self.defining_op(ir)?.cast(ir)
@@ -89,7 +87,6 @@ impl Value {
 
     /// The block that this value is defined in, unless its op is detached.
     #[doc(alias = "getParentBlock")]
-    #[inline]
     #[track_caller]
     pub fn parent_block(self, ir: &Ir) -> Option<Block> {
         match self.definition(ir) {
@@ -99,7 +96,6 @@ impl Value {
     }
 
     /// The region that this value is defined in.
-    #[inline]
     #[track_caller]
     pub fn parent_region(self, ir: &Ir) -> Option<Region> {
         self.parent_block(ir)?.parent_region(ir)
@@ -141,7 +137,6 @@ impl Value {
     }
 
     /// Whether this value has exactly one use.
-    #[inline]
     #[track_caller]
     pub fn has_one_use(self, ir: &Ir) -> bool {
         self.users(ir).take(2).count() == 1

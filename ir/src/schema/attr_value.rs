@@ -154,14 +154,12 @@ macro_rules! attr_value {
         impl AttrValue for $name {
             const DESCRIPTION: &'static str = $description;
 
-            #[inline]
             fn to_attr(&self, $ctx: &Context) -> Attr {
                 let _ = $ctx;
                 let $value = self;
                 $to
             }
 
-            #[inline]
             fn from_attr($ctx: &Context, $attr: Attr) -> Option<Self> {
                 let _ = $ctx;
                 $from
@@ -286,7 +284,6 @@ const fn unsigned(width: u32) -> TypeKind<'static> {
 }
 
 /// The value of `attr`, if it is an integer of the type `kind`. It interns nothing, so takes no lock.
-#[inline]
 fn int_of_kind(ctx: &Context, attr: Attr, kind: TypeKind<'_>) -> Option<Int> {
     match attr.kind(ctx) {
         AttrKind::Int(int) if int.ty().kind(ctx) == kind => Some(int.value()),

@@ -71,13 +71,11 @@ pub trait DeclaredBuilder<Args> {
 }
 
 impl<O: DeclaredBuilder<Args>, Args> BuildArgs<O> for Args {
-    #[inline]
     #[track_caller]
     fn fill(self, ir: &Ir, state: &mut OperationState) {
         O::fill_from(self, ir, state);
     }
 
-    #[inline]
     #[track_caller]
     fn try_fill(self, ir: &Ir, state: &mut OperationState) -> Result<()> {
         O::try_fill_from(self, ir, state)

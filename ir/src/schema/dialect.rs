@@ -5,7 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::encoding::Encoding;
-use super::interface_table::{InterfaceTable, Interfaces};
+use super::interface_table::InterfaceTable;
 use super::layout_entry::LayoutEntry;
 use super::parametric::{Implementation, ParametricSchema};
 use crate::{
@@ -107,19 +107,20 @@ impl Dialect {
     #[doc(alias = "addOperations")]
     #[track_caller]
     pub fn op<O: DeclaredOp>(self) -> Self {
-        let mut interfaces = Interfaces::new();
-        O::interfaces(&mut interfaces);
-        self.add_op(DialectOp {
-            schema: O::SCHEMA,
-            rust_type: TypeId::of::<O>(),
-            interfaces: interfaces.table,
-        })
+        self.add_op(O::SCHEMA, TypeId::of::<O>(), InterfaceTable::of::<O>)
     }
 
+    /// The part of `op` that is compiled once for all ops.
+    #[inline(never)]
     #[track_caller]
-    fn add_op(mut self, op: DialectOp) -> Self {
-        self.check_prefix(op.schema.name);
-        self.ops.push(op);
+    fn add_op(
+        mut self,
+        schema: &'static OpSchema,
+        rust_type: TypeId,
+        interfaces: fn() -> InterfaceTable,
+    ) -> Self {
+        self.check_prefix(schema.name);
+        self.ops.push(DialectOp { schema, rust_type, interfaces: interfaces() });
         self
     }
 

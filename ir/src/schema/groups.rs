@@ -34,7 +34,6 @@ impl Side {
     }
 
     /// The position of the property that holds the size of each group.
-    #[inline]
     pub(crate) fn segments(self, schema: &OpSchema) -> Option<usize> {
         let name = if self == Self::Operands { OPERAND_SEGMENTS } else { RESULT_SEGMENTS };
         schema.properties.iter().rposition(|property| property.name == name)
@@ -67,7 +66,6 @@ impl Op {
     }
 
     /// The positions of a group, clipped to the values that exist.
-    #[inline]
     pub(crate) fn group_range(
         self,
         ir: &Ir,
@@ -105,7 +103,6 @@ impl Op {
     /// # Panics
     ///
     /// If the op is undeclared.
-    #[inline]
     #[track_caller]
     pub fn operand_group_range(self, ir: &Ir, group: usize) -> Range<usize> {
         self.group_range(ir, self.schema(ir).expect("the op is undeclared"), Side::Operands, group)
@@ -113,7 +110,6 @@ impl Op {
 
     /// The operands at [`operand_group_range`](Self::operand_group_range).
     #[doc(alias = "getODSOperands")]
-    #[inline]
     #[track_caller]
     pub fn operand_group(self, ir: &Ir, group: usize) -> Values<'_> {
         self.operands(ir).slice(self.operand_group_range(ir, group))
@@ -125,7 +121,6 @@ impl Op {
     ///
     /// If the op is undeclared.
     #[doc(alias = "getODSResults")]
-    #[inline]
     #[track_caller]
     pub fn result_group(self, ir: &Ir, group: usize) -> Values<'_> {
         let schema = self.schema(ir).expect("the op is undeclared");

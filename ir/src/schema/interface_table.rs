@@ -26,7 +26,27 @@ struct Entry {
 }
 
 /// Gives an op as the interface `I`, if it implements that.
-type Provider<I> = Box<dyn Fn(&Ir, Op) -> Option<Box<I>> + Send + Sync>;
+type Provider<I> = Box<dyn Provide<I>>;
+
+/// It stands in for `Fn`, which would compile three functions for each op and interface.
+pub(super) trait Provide<I: ?Sized>: Send + Sync {
+    fn provide(&self, ir: &Ir, op: Op) -> Option<Box<I>>;
+}
+
+impl<I: ?Sized> Provide<I> for fn(&Ir, Op) -> Option<Box<I>> {
+    fn provide(&self, ir: &Ir, op: Op) -> Option<Box<I>> {
+        self(ir, op)
+    }
+}
+
+/// Gives the interface of a declared op.
+struct Wrap<O, F>(F, PhantomData<fn(O)>);
+
+impl<O: DeclaredOp, I: ?Sized, F: Fn(O) -> Box<I> + Send + Sync> Provide<I> for Wrap<O, F> {
+    fn provide(&self, _: &Ir, op: Op) -> Option<Box<I>> {
+        Some(self.0(O::from_op_unchecked(op)))
+    }
+}
 
 /// Takes one byte from what it hashes. A `TypeId` is a hash already, and hashing it is the only way
 /// to read its bits.
@@ -54,19 +74,29 @@ fn mask_bit(id: TypeId) -> u64 {
 }
 
 impl InterfaceTable {
+    /// The interfaces that `O` declares.
+    pub(super) fn of<O: DeclaredOp>() -> Self {
+        let mut interfaces = Interfaces::new();
+        O::interfaces(&mut interfaces);
+        interfaces.table
+    }
+
+    #[inline(never)]
     #[track_caller]
     pub(super) fn insert<I: ?Sized + 'static>(&mut self, provider: Provider<I>) {
-        let entry = Entry {
-            interface: TypeId::of::<I>(),
-            provider: Arc::new(provider),
-            origin: Location::caller(),
-        };
-        self.entries.insert(0, entry);
+        self.insert_erased(TypeId::of::<I>(), Arc::new(provider));
+    }
+
+    #[inline(never)]
+    #[track_caller]
+    fn insert_erased(&mut self, interface: TypeId, provider: Arc<dyn Any + Send + Sync>) {
+        self.entries.insert(0, Entry { interface, provider, origin: Location::caller() });
     }
 
     /// Adds the interfaces of `other`, which override the ones that are here.
     pub(crate) fn extend(&mut self, other: Self) {
-        self.entries.splice(0..0, other.entries);
+        let older = std::mem::replace(&mut self.entries, other.entries);
+        self.entries.extend(older);
     }
 
     /// A filter with one bit set for each interface. Different interfaces may share a bit.
@@ -74,9 +104,8 @@ impl InterfaceTable {
         self.entries.iter().fold(0, |mask, entry| mask | mask_bit(entry.interface))
     }
 
-    #[inline]
-    fn get<I: ?Sized + 'static>(&self) -> Option<&Entry> {
-        self.entries.iter().find(|entry| entry.interface == TypeId::of::<I>())
+    fn get(&self, interface: TypeId) -> Option<&Entry> {
+        self.entries.iter().find(|entry| entry.interface == interface)
     }
 }
 
@@ -93,8 +122,11 @@ impl<O: DeclaredOp> Interfaces<O> {
 
     /// Says that `O` implements `I`, a `dyn Trait`. `wrap` is usually `|op| Box::new(op)`.
     #[track_caller]
-    pub fn add<I: ?Sized + 'static>(&mut self, wrap: fn(O) -> Box<I>) -> &mut Self {
-        self.table.insert::<I>(Box::new(move |_, op| Some(wrap(O::from_op_unchecked(op)))));
+    pub fn add<I: ?Sized + 'static>(
+        &mut self,
+        wrap: impl Fn(O) -> Box<I> + Send + Sync + 'static,
+    ) -> &mut Self {
+        self.table.insert::<I>(Box::new(Wrap(wrap, PhantomData)));
         self
     }
 }
@@ -112,16 +144,15 @@ impl Op {
     /// in its declaration, from [`Dialects::attach`](crate::Dialects::attach), or from
     /// [`Dialect::answer`](crate::Dialect::answer).
     #[doc(alias = "dyn_cast")]
-    #[inline]
+    #[inline(never)]
     #[track_caller]
     pub fn interface<I: ?Sized + 'static>(self, ir: &Ir) -> Option<Box<I>> {
         let provider = self.op_name(ir).provider::<I>(ir)?;
-        provider(ir, self)
+        provider.provide(ir, self)
     }
 }
 
 impl OpName {
-    #[inline]
     fn provider<I: ?Sized + 'static>(self, ctx: &Context) -> Option<&Provider<I>> {
         // Most ops lack most interfaces, and the mask shows that without a search.
         if self.info(ctx).interface_mask & mask_bit(TypeId::of::<I>()) == 0 {
@@ -130,15 +161,15 @@ impl OpName {
         self.find_provider(ctx)
     }
 
-    #[inline(never)]
     fn find_provider<I: ?Sized + 'static>(self, ctx: &Context) -> Option<&Provider<I>> {
-        self.find_entry::<I>(ctx)?.provider.downcast_ref()
+        self.find_entry(ctx, TypeId::of::<I>())?.provider.downcast_ref()
     }
 
     /// The op's own entry, or else its dialect's.
-    #[inline]
-    fn find_entry<I: ?Sized + 'static>(self, ctx: &Context) -> Option<&Entry> {
-        self.info(ctx).interfaces.get::<I>().or_else(|| self.dialect(ctx)?.answers.get::<I>())
+    #[inline(never)]
+    fn find_entry(self, ctx: &Context, interface: TypeId) -> Option<&Entry> {
+        let own = self.info(ctx).interfaces.get(interface);
+        own.or_else(|| self.dialect(ctx)?.answers.get(interface))
     }
 
     /// The line of Rust that gives ops of this name the interface `I`: the `implements` of their
@@ -148,7 +179,7 @@ impl OpName {
         self,
         ctx: &Context,
     ) -> Option<&'static Location<'static>> {
-        Some(self.find_entry::<I>(ctx)?.origin)
+        Some(self.find_entry(ctx, TypeId::of::<I>())?.origin)
     }
 
     /// Whether an op of this name might have the interface `I`.

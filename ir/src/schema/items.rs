@@ -30,7 +30,6 @@ pub struct Items<'a, T> {
 impl<'a, T: AttrValue> Items<'a, T> {
     /// The items of `list`, if it is the kind of array that stores a `Vec<T>`. The items are not
     /// checked.
-    #[inline]
     pub fn new(ctx: &'a Context, list: Attr) -> Option<Self> {
         let list = list.kind(ctx);
         let dense_type = T::DENSE.map(|dense| ctx.int_type(dense.width));
@@ -50,7 +49,6 @@ impl<'a, T: AttrValue> Items<'a, T> {
         self.convert(self.rest.clone().nth(index)?)
     }
 
-    #[inline]
     fn convert(&self, position: usize) -> Option<T> {
         match self.list {
             AttrKind::Array(items) => T::from_attr(self.ctx, items[position]),

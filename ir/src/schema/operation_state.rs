@@ -44,7 +44,6 @@ pub(crate) enum NewRegion {
 
 impl OperationState {
     /// An op with nothing in it yet.
-    #[inline]
     pub fn new(name: OpName, loc: Loc) -> Self {
         Self {
             name,
@@ -63,7 +62,6 @@ impl OperationState {
     /// # Panics
     ///
     /// If the result types cannot be inferred.
-    #[inline]
     #[track_caller]
     pub fn of<O: DeclaredOp>(ir: &Ir, loc: Loc, args: impl BuildArgs<O>) -> Self {
         let mut state = Self::new(ir.op_name_of::<O>(), loc);
@@ -110,7 +108,6 @@ impl OperationState {
     }
 
     /// Appends operands.
-    #[inline]
     pub fn add_operands(&mut self, values: impl IntoIterator<Item = Value>) -> &mut Self {
         // For a few items, this is faster than `extend`.
         for value in values {
@@ -120,7 +117,6 @@ impl OperationState {
     }
 
     /// Appends results of these types.
-    #[inline]
     pub fn add_results(&mut self, types: impl IntoIterator<Item = Type>) -> &mut Self {
         for ty in types {
             self.result_types.push(ty);
@@ -130,7 +126,6 @@ impl OperationState {
 
     /// Adds an attribute, in place of any earlier one of its name. It becomes a property if the
     /// op declares one of that name, and is otherwise discardable.
-    #[inline]
     pub fn add_attr(&mut self, attr: NamedAttr) -> &mut Self {
         self.attrs.push(attr);
         self
@@ -147,7 +142,6 @@ impl OperationState {
     /// # Panics
     ///
     /// If this is not the state of an `O`.
-    #[inline]
     #[track_caller]
     pub fn set_property<O: DeclaredOp, T: AttrValue>(
         &mut self,
@@ -176,7 +170,6 @@ impl OperationState {
     }
 
     /// Appends `count` regions without blocks.
-    #[inline]
     pub fn add_empty_regions(&mut self, count: usize) -> &mut Self {
         self.regions.extend(std::iter::repeat_n(NewRegion::Empty, count));
         self
@@ -195,9 +188,10 @@ impl OperationState {
     }
 
     /// Appends successors.
-    #[inline]
     pub fn add_successors(&mut self, blocks: impl IntoIterator<Item = Block>) -> &mut Self {
-        self.successors.extend(blocks);
+        for block in blocks {
+            self.successors.push(block);
+        }
         self
     }
 }

@@ -173,7 +173,6 @@ impl<'a> Parameters<'a> {
     }
 
     /// The fields, if they are those of a `P`.
-    #[inline]
     fn values_of<P: Parametric>(self, ctx: &Context) -> Option<&'a [Attr]> {
         (self.schema(ctx).rust_type == TypeId::of::<P>()).then_some(self.values)
     }
@@ -194,7 +193,6 @@ impl Type {
     }
 
     /// The fields as they are stored, if this type is a `T`.
-    #[inline]
     pub fn parameters<T: DialectType>(self, ctx: &Context) -> Option<&[Attr]> {
         let TypeKind::Dialect(parameters) = self.kind(ctx) else { return None };
         parameters.values_of::<T>(ctx)
@@ -216,7 +214,6 @@ impl Attr {
     }
 
     /// The fields as they are stored, if this attribute is an `A`.
-    #[inline]
     pub fn parameters<A: DialectAttr>(self, ctx: &Context) -> Option<&[Attr]> {
         let AttrKind::Dialect(parameters) = self.kind(ctx) else { return None };
         parameters.values_of::<A>(ctx)

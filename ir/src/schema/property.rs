@@ -1,9 +1,12 @@
 //! The typed properties of declared ops.
 
+use std::any::TypeId;
 use std::fmt;
 use std::marker::PhantomData;
 
-use crate::{Attr, AttrValue, Context, DeclaredOp, Ident, Ir, Op, OpName, Parser, Printer, Result};
+use crate::{
+    Attr, AttrValue, Context, DeclaredOp, Ident, Ir, Op, OpName, OpSchema, Parser, Printer, Result,
+};
 
 /// Whether an op must have a property.
 #[derive(Clone, Copy, Debug)]
@@ -49,18 +52,13 @@ impl PropertySchema {
             name,
             presence,
             description: T::DESCRIPTION,
-            accepts: |ctx, attr| T::from_attr(ctx, attr).is_some(),
-            choices: |ctx| T::choices().iter().map(|choice| choice.to_attr(ctx)).collect(),
+            accepts: accepts::<T>,
+            choices: choices::<T>,
             is_native: false,
             upgrade: None,
             is_next: T::is_next,
-            parse: |p| Ok(T::parse(p)?.to_attr(p.context())),
-            print: |attr, p| match T::from_attr(p.context(), attr) {
-                Some(value) => value.print(p),
-                None => {
-                    p.attr(attr);
-                }
-            },
+            parse: parse::<T>,
+            print: print::<T>,
         }
     }
 
@@ -93,6 +91,27 @@ impl PropertySchema {
     }
 }
 
+fn accepts<T: AttrValue>(ctx: &Context, attr: Attr) -> bool {
+    T::from_attr(ctx, attr).is_some()
+}
+
+fn choices<T: AttrValue>(ctx: &Context) -> Vec<Attr> {
+    T::choices().iter().map(|choice| choice.to_attr(ctx)).collect()
+}
+
+fn parse<T: AttrValue>(p: &mut Parser<'_>) -> Result<Attr> {
+    Ok(T::parse(p)?.to_attr(p.context()))
+}
+
+fn print<T: AttrValue>(attr: Attr, p: &mut Printer<'_>) {
+    match T::from_attr(p.context(), attr) {
+        Some(value) => value.print(p),
+        None => {
+            p.attr(attr);
+        }
+    }
+}
+
 /// The key of a property of the op `O` whose values are `T`s, for
 /// [`Ir::set_property`] and [`OperationState::set_property`](crate::OperationState::set_property).
 ///
@@ -117,7 +136,6 @@ impl<O: DeclaredOp, T: AttrValue> Property<O, T> {
     }
 
     /// The property's value in `op`, unless it is absent or, in broken IR, not a `T`.
-    #[inline]
     #[track_caller]
     pub fn get(self, ir: &Ir, op: O) -> Option<T> {
         T::from_attr(ir, op.into().property_at(ir, self.index)?)
@@ -125,26 +143,44 @@ impl<O: DeclaredOp, T: AttrValue> Property<O, T> {
 
     /// The property's value in `op`. It panics if [`get`](Self::get) returns `None`.
     #[doc(hidden)]
-    #[inline]
     #[track_caller]
     pub fn expect(self, ir: &Ir, op: O) -> T {
         match self.get(ir, op) {
             Some(value) => value,
-            None => {
-                panic!("'{}' is invalid: its '{}' must be {}", O::NAME, self.name(), T::DESCRIPTION)
-            }
+            None => invalid_property(O::SCHEMA, self.index),
         }
     }
 
     /// The interned name of the property. It panics unless `op` is the name of `O`.
-    #[inline]
     #[track_caller]
     pub(crate) fn name_in(self, ctx: &Context, op: OpName) -> Ident {
-        let info = op.info(ctx);
-        let is_ours = info.rust_type == std::any::TypeId::of::<O>();
-        assert!(is_ours, "this is a property of '{}', not of '{}'", O::NAME, op.as_str(ctx));
-        info.properties.names[self.index]
+        property_name(ctx, op, TypeId::of::<O>(), O::NAME, self.index)
     }
+}
+
+/// The name of the property at `index` of `op`, which must be the declared op `owner`.
+#[track_caller]
+fn property_name(
+    ctx: &Context,
+    op: OpName,
+    owner: TypeId,
+    owner_name: &str,
+    index: usize,
+) -> Ident {
+    let info = op.info(ctx);
+    assert!(
+        info.rust_type == owner,
+        "this is a property of '{owner_name}', not of '{}'",
+        op.as_str(ctx)
+    );
+    info.properties.names[index]
+}
+
+#[cold]
+#[track_caller]
+fn invalid_property(schema: &OpSchema, index: usize) -> ! {
+    let PropertySchema { name, description, .. } = schema.properties[index];
+    panic!("'{}' is invalid: its '{name}' must be {description}", schema.name)
 }
 
 impl<O, T> Clone for Property<O, T> {
@@ -163,7 +199,6 @@ impl<O: DeclaredOp, T: AttrValue> fmt::Debug for Property<O, T> {
 
 impl Op {
     /// The property at `index` in its schema, found without comparing strings.
-    #[inline]
     #[track_caller]
     pub fn property_at(self, ir: &Ir, index: usize) -> Option<Attr> {
         let name = *self.op_name(ir).info(ir).properties.names.get(index)?;

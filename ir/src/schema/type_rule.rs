@@ -115,7 +115,6 @@ impl OpSchema {
 
     /// The types that `rule` gives a target of `count` values, unless a source is absent. The error
     /// is the message of a function that refuses its inputs.
-    #[inline]
     pub(crate) fn apply_rule(
         &self,
         ctx: &Context,

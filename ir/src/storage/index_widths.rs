@@ -2,15 +2,13 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use hashbrown::HashMap;
-
-use crate::Region;
+use crate::{HandleMap, Region};
 
 /// The name of the attribute with which a module states its data layout.
 pub(crate) const SPEC_ATTR: &str = "dlti.dl_spec";
 
 /// The stated width of `index` in each region that has been asked for.
-type Widths = HashMap<Region, Option<u32>>;
+type Widths = HandleMap<Region, Option<u32>>;
 
 /// The cache of an `Ir`. It is absent until some op states a data layout, so other programs pay one
 /// test for each question, and one for each edit that could change an answer.
@@ -30,7 +28,6 @@ impl IndexWidths {
     }
 
     /// Forgets every width, because a region has moved or an attribute has changed.
-    #[inline]
     pub(crate) fn invalidate(&mut self) {
         if self.is_enabled() {
             self.enable();
@@ -38,7 +35,6 @@ impl IndexWidths {
     }
 
     /// The widths, or `None` if no op has ever stated a data layout.
-    #[inline]
     pub(crate) fn lock(&self) -> Option<MutexGuard<'_, Widths>> {
         // Each entry is right by itself, so a panic cannot leave the map inconsistent.
         Some(self.0.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner))

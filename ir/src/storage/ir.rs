@@ -148,9 +148,13 @@ impl Ir {
     /// Changes the extras of `op`. An op has its own entry in the pool only while its extras are
     /// not empty.
     pub(crate) fn update_extras(&mut self, op: Op, update: impl FnOnce(&mut OpExtras)) {
-        let data = &mut self.ops[op];
-        let mut extras = self.extras.items()[data.extras as usize];
+        let mut extras = *self.extras_of(&self.ops[op]);
         update(&mut extras);
+        self.set_extras(op, extras);
+    }
+
+    fn set_extras(&mut self, op: Op, extras: OpExtras) {
+        let data = &mut self.ops[op];
         let had_entry = data.extras != NO_EXTRAS;
         let needs_entry = extras != OpExtras::default();
         if had_entry && needs_entry {

@@ -245,7 +245,6 @@ impl Ir {
     /// # Panics
     ///
     /// If the cursor belongs to another `Ir`, even a clone of this one.
-    #[inline]
     #[track_caller]
     pub fn next_edit(&self, cursor: &mut EditCursor) -> Option<Edit> {
         let EditCursor(reader) = cursor;

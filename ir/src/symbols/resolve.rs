@@ -1,8 +1,6 @@
 //! Finding the symbol that a reference names, through nested tables.
 
-use hashbrown::HashMap;
-
-use crate::{Attr, DeclaredOp, Ident, Ir, Op, OpName, SymbolTable, Traits};
+use crate::{Attr, DeclaredOp, HandleMap, Ident, Ir, Op, OpName, SymbolTable, Traits};
 
 /// The [`SymbolTable`]s of many ops, each made when it is first needed.
 ///
@@ -23,9 +21,9 @@ use crate::{Attr, DeclaredOp, Ident, Ir, Op, OpName, SymbolTable, Traits};
 #[doc(alias = "SymbolTableCollection")]
 #[derive(Clone, Debug, Default)]
 pub struct SymbolTables {
-    tables: HashMap<Op, SymbolTable>,
+    tables: HandleMap<Op, SymbolTable>,
     /// The ops that [`labelled`](Self::labelled) has seen, by owner, name and label.
-    labels: HashMap<(Op, OpName, Attr), Op>,
+    labels: HandleMap<(Op, OpName, Attr), Op>,
 }
 
 impl SymbolTables {
@@ -42,9 +40,9 @@ impl SymbolTables {
 
     /// Forgets all that is known, except for the table of `kept`.
     pub(crate) fn forget_all_but(&mut self, kept: Op) {
-        if self.tables.keys().any(|&op| op != kept) || !self.labels.is_empty() {
-            let tables = self.tables.remove_entry(&kept).into_iter().collect();
-            *self = Self { tables, labels: HashMap::new() };
+        if self.tables.keys().any(|op| op != kept) || !self.labels.is_empty() {
+            self.tables.retain(|op, _| op == kept);
+            self.labels.clear();
         }
     }
 
@@ -122,14 +120,14 @@ impl SymbolTables {
                 && op.parent_op(ir) == Some(owner)
                 && op.property_at(ir, 0) == Some(label)
         };
-        if !self.labels.get(&key).is_some_and(is_current) {
-            self.labels.remove(&key);
+        if !self.labels.get(key).is_some_and(is_current) {
+            self.labels.swap_remove(key);
             let ops = owner.regions(ir).flat_map(|region| region.ops(ir));
             for op in ops.filter(|op| op.is::<O>(ir)) {
                 self.labels.extend(op.property_at(ir, 0).map(|label| ((owner, name, label), op)));
             }
         }
-        self.labels.get(&key)?.cast(ir)
+        self.labels.get(key)?.cast(ir)
     }
 
     /// Yields `root`, and then looks up each of `names` in the symbol yielded before it.

@@ -1,10 +1,8 @@
 //! The symbols of one op, by name.
 
-use hashbrown::HashMap;
-
 use super::attrs::NAME;
 use crate::suffix::add_suffix_until_claimed;
-use crate::{Ident, InsertionPoint, Ir, Op, Traits};
+use crate::{HandleMap, Ident, InsertionPoint, Ir, Op, Traits};
 
 /// The symbols that are directly in one op, by name.
 ///
@@ -25,7 +23,7 @@ use crate::{Ident, InsertionPoint, Ir, Op, Traits};
 #[derive(Clone, Debug)]
 pub struct SymbolTable {
     op: Op,
-    symbols: HashMap<Ident, Op>,
+    symbols: HandleMap<Ident, Op>,
     /// The number that the next attempt at a unique name appends.
     pub(super) next_suffix: u32,
     /// Whether two symbols had one name when the table was made.
@@ -37,7 +35,7 @@ impl SymbolTable {
     #[track_caller]
     pub fn new(ir: &Ir, op: impl Into<Op>) -> Self {
         let op = op.into();
-        let mut symbols = HashMap::new();
+        let mut symbols = HandleMap::new();
         let mut has_clash = false;
         for symbol in op.regions(ir).flat_map(|region| region.ops(ir)) {
             if let Some(name) = symbol.symbol_name(ir) {
@@ -55,7 +53,7 @@ impl SymbolTable {
 
     /// The symbol `name`.
     pub fn get(&self, ir: &Ir, name: Ident) -> Option<Op> {
-        self.symbols.get(&name).copied().filter(|&symbol| ir.contains(symbol))
+        self.symbols.get(name).copied().filter(|&symbol| ir.contains(symbol))
     }
 
     /// Whether the table has no symbols.

@@ -2,13 +2,12 @@
 //!
 //! Translating can fail, but changes no `Ir`. Storing the result cannot fail.
 
-use hashbrown::HashMap;
-
 use super::translator::Translator;
 use crate::edit::create::SplitAttrs;
 use crate::parse::properties::declared_spelling;
 use crate::{
-    Attr, Block, Context, Diagnostic, Ir, Loc, NamedAttr, Op, OpName, OperationState, Result, Type,
+    Attr, Block, Context, Diagnostic, HandleMap, Ir, Loc, NamedAttr, Op, OpName, OperationState,
+    Result, Type,
 };
 
 /// The translated contents of some ops and blocks.
@@ -20,7 +19,7 @@ pub(super) struct Contents {
     result_types: Vec<Type>,
     /// The type and location of each argument of all `blocks`, in order.
     arguments: Vec<(Type, Loc)>,
-    names: HashMap<OpName, OpName>,
+    names: HandleMap<OpName, OpName>,
 }
 
 struct OpContents {

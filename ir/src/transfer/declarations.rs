@@ -3,27 +3,25 @@
 //! Such a node has another form in each context: fields in one and opaque text in the other, say.
 //! Text is the only form that both understand, so the node is printed and parsed.
 
-use hashbrown::HashMap;
-
 use crate::builtin::node::Node;
 use crate::builtin::opaque::MentionTarget;
 use crate::context::node_map::Facts;
 use crate::lexical::is_bare;
 use crate::schema::parametric::ParametricSchema;
-use crate::{AttrKind, Context, Opaque, Parameters, TypeKind};
+use crate::{AttrKind, Context, HandleMap, Opaque, Parameters, TypeKind};
 
 /// Compares the declarations of the contexts `from` and `to`, for the nodes of `from`.
 pub(super) struct Differences<'a> {
     from: &'a Context,
     to: &'a Context,
-    facts: &'a mut HashMap<Node, Facts>,
+    facts: &'a mut HandleMap<Node, Facts>,
 }
 
 impl<'a> Differences<'a> {
     pub(super) fn new(
         from: &'a Context,
         to: &'a Context,
-        facts: &'a mut HashMap<Node, Facts>,
+        facts: &'a mut HandleMap<Node, Facts>,
     ) -> Self {
         Self { from, to, facts }
     }
@@ -43,22 +41,22 @@ impl<'a> Differences<'a> {
     }
 
     fn facts(&mut self, root: Node) -> Facts {
-        if let Some(&facts) = self.facts.get(&root) {
+        if let Some(&facts) = self.facts.get(root) {
             return facts;
         }
-        for node in root.bottom_up(self.from, |node| self.facts.contains_key(&node)) {
+        for node in root.bottom_up(self.from, |node| self.facts.contains_key(node)) {
             let mut facts = Facts {
                 is_declared_differently: self.is_declared_differently(node),
                 needs_its_file: self.needs_its_file(node),
             };
             node.for_each_child(self.from, &mut |child| {
-                let of_child = self.facts[&child];
+                let of_child = self.facts[child];
                 facts.is_declared_differently |= of_child.is_declared_differently;
                 facts.needs_its_file |= of_child.needs_its_file;
             });
             self.facts.insert(node, facts);
         }
-        self.facts[&root]
+        self.facts[root]
     }
 
     fn is_declared_differently(&self, node: Node) -> bool {

@@ -44,11 +44,11 @@ impl<'a> Translator<'a> {
 
     /// Enters a copy of `root` into the map, unless it has one.
     fn copy(&mut self, root: Node) -> Result<()> {
-        let has_copy = |node| self.map.copies.contains_key(&node);
+        let has_copy = |node| self.map.copies.contains_key(node);
         if has_copy(root) {
             return Ok(());
         }
-        let children_first = post_order(root, |node, children| {
+        let children_first = post_order(root, &mut |node, children| {
             if !self.differences.needs_text(node) {
                 node.add_children(self.from, has_copy, children);
             }

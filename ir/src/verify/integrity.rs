@@ -1,10 +1,10 @@
 //! Checking the storage itself.
 
 use crate::collections::pool::List;
+use crate::storage::NO_EXTRAS;
 use crate::storage::arena::Arena;
 use crate::storage::handles::ArenaHandle;
 use crate::storage::uses::{NO_USE, UsePool};
-use crate::storage::{NO_EXTRAS, OpExtras};
 use crate::{Definition, Diagnostic, Ir, Op, Result, Value};
 
 macro_rules! require {
@@ -43,31 +43,38 @@ impl Ir {
         Ok(())
     }
 
-    /// Each op, with one list of its extras.
-    fn extra_lists(&self, pick: fn(&OpExtras) -> List) -> impl Iterator<Item = (Op, List)> {
-        self.ops.iter().map(move |(op, data)| (op, pick(self.extras_of(data))))
-    }
-
     fn check_use_chains(&self) -> Result<()> {
-        let operands = || self.ops.iter().map(|(op, data)| (op, data.operands));
-        check_uses(&self.operands, operands, &self.values, |data| data.first_use)?;
-        let successors = || self.extra_lists(|extras| extras.successors);
-        check_uses(&self.successors, successors, &self.blocks, |data| data.first_use)
+        let mut operands = Vec::new();
+        let mut successors = Vec::new();
+        for (op, data) in self.ops.iter() {
+            operands.push((op, data.operands));
+            successors.push((op, self.extras_of(data).successors));
+        }
+        check_uses(&self.operands, &operands, &self.values, |data| data.first_use)?;
+        check_uses(&self.successors, &successors, &self.blocks, |data| data.first_use)
     }
 
     fn check_pools(&self) -> Result<()> {
-        let results = self.extra_lists(|extras| extras.results).map(|(_, list)| list);
-        let regions = self.extra_lists(|extras| extras.regions).map(|(_, list)| list);
-        let arguments = self.blocks.iter().map(|(_, data)| data.arguments);
-        let locs = self.blocks.iter().map(|(_, data)| data.argument_locs);
-        let own_extras =
-            self.ops.iter().map(|(_, data)| data.extras).filter(|&start| start != NO_EXTRAS);
-        let extras = own_extras.chain([NO_EXTRAS]).map(|start| List { start, len: 1 });
+        let mut values = Vec::new();
+        let mut regions = Vec::new();
+        let mut locs = Vec::new();
+        let mut extras = vec![List { start: NO_EXTRAS, len: 1 }];
+        for (_, data) in self.ops.iter() {
+            values.push(self.extras_of(data).results);
+            regions.push(self.extras_of(data).regions);
+            if data.extras != NO_EXTRAS {
+                extras.push(List { start: data.extras, len: 1 });
+            }
+        }
+        for (_, data) in self.blocks.iter() {
+            values.push(data.arguments);
+            locs.push(data.argument_locs);
+        }
 
-        let are_tiled = self.value_lists.is_tiled_by(results.chain(arguments))
-            && self.loc_lists.is_tiled_by(locs)
-            && self.region_lists.is_tiled_by(regions)
-            && self.extras.is_tiled_by(extras);
+        let are_tiled = self.value_lists.is_tiled_by(&values)
+            && self.loc_lists.is_tiled_by(&locs)
+            && self.region_lists.is_tiled_by(&regions)
+            && self.extras.is_tiled_by(&extras);
         require!(are_tiled, "a pool leaks or shares space");
         Ok(())
     }
@@ -163,18 +170,18 @@ impl Ir {
 }
 
 /// Checks that the chains of `targets` hold exactly the uses in `lists`.
-fn check_uses<H: ArenaHandle + std::fmt::Debug, T: Copy, L: Iterator<Item = (Op, List)>>(
+fn check_uses<H: ArenaHandle + std::fmt::Debug, T: Copy>(
     pool: &UsePool<H>,
-    lists: impl Fn() -> L,
+    lists: &[(Op, List)],
     targets: &Arena<H, T>,
     first_use: impl Fn(&T) -> u32,
 ) -> Result<()> {
     require!(
-        pool.links.is_tiled_by(lists().map(|(_, list)| list)),
+        pool.links.is_tiled_by(&Vec::from_iter(lists.iter().map(|&(_, list)| list))),
         "a pool of uses leaks or shares space"
     );
     let mut unchained = vec![false; pool.links.items().len()];
-    for (op, list) in lists() {
+    for &(op, list) in lists {
         require!(
             pool.links[list].iter().all(|link| link.owner == op),
             "a use by {op:?} names another op"

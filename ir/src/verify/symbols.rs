@@ -1,5 +1,6 @@
 //! Checking symbols and their tables.
 
+use crate::interfaces::SymbolUser;
 use crate::symbols::VISIBILITY;
 use crate::{Diagnostic, Ident, Ir, Op, Result, SymbolTables, Traits, Visibility};
 
@@ -30,6 +31,16 @@ pub(super) fn check_table(ir: &Ir, op: Op, tables: &mut SymbolTables) -> Result<
             && let Some(first) = table.get(ir, name).filter(|&first| first != symbol)
         {
             return Err(redefinition(ir, name, symbol, first));
+        }
+    }
+    Ok(())
+}
+
+/// Checks the references that each of `users` has to symbols.
+pub(super) fn check_uses(ir: &Ir, users: &[Op], tables: &mut SymbolTables) -> Result<()> {
+    for user in users {
+        if let Some(user) = user.interface::<dyn SymbolUser>(ir) {
+            user.verify_symbol_uses(ir, tables)?;
         }
     }
     Ok(())

@@ -1,7 +1,5 @@
 //! The one walk that checks structure, dominance and each op's declaration.
 
-use hashbrown::HashSet;
-
 use super::valid_signatures::{Remaining, ValidSignatures};
 use super::{flow, schema, symbols};
 use crate::analysis::signature_cache::OpSignature;
@@ -11,8 +9,11 @@ use crate::storage::{OpData, ValueData};
 use crate::walk::threads::Units;
 use crate::{
     Block, Definition, Diagnostic, DominatorTree, HandleSet, Ir, Op, OpSchema, Region, Result,
-    SymbolTables, Traits, Value,
+    SymbolTables, Threads, Traits, Value,
 };
+
+/// How many users of symbols a thread checks at a time.
+const USERS_PER_JOB: usize = 256;
 
 /// A region that the walk is in.
 struct Scope {
@@ -47,7 +48,7 @@ pub(super) struct Verifier<'a> {
     /// The region of each scope, to find its depth.
     regions: HandleSet<Region>,
     /// Blocks that are known to be outside the root.
-    outside: HashSet<Block>,
+    outside: HandleSet<Block>,
     /// For each symbol table that the walk is in, the ops to check on leaving it.
     symbol_users: Vec<Vec<Op>>,
     tables: SymbolTables,
@@ -63,7 +64,7 @@ impl<'a> Verifier<'a> {
             root,
             scopes: Vec::new(),
             regions: HandleSet::new(),
-            outside: HashSet::new(),
+            outside: HandleSet::new(),
             symbol_users: Vec::new(),
             tables: SymbolTables::new(),
             signatures: ValidSignatures::borrow(ir),
@@ -74,7 +75,8 @@ impl<'a> Verifier<'a> {
     /// Checks the root and everything nested in it.
     pub(super) fn run(&mut self) -> Result<()> {
         self.enter_op(self.root)?;
-        if let Some(scope) = self.scopes.first().filter(|scope| scope.tree.is_none())
+        if Threads::ARE_ENABLED
+            && let Some(scope) = self.scopes.first().filter(|scope| scope.tree.is_none())
             && let Some(units) = Units::of(self.ir, scope.block)
         {
             self.check_on_threads(scope.region, &units)?;
@@ -296,15 +298,23 @@ impl<'a> Verifier<'a> {
         let ir = self.ir;
         let info = op.op_name(self.ir).info(self.ir);
         if info.traits.contains(Traits::SYMBOL_TABLE) {
-            symbols::check_table(ir, op, &mut self.tables)?;
-            let users = self.symbol_users.pop().unwrap_or_default();
-            for user in users {
-                if let Some(user) = user.interface::<dyn SymbolUser>(ir) {
-                    user.verify_symbol_uses(ir, &mut self.tables)?;
-                }
-            }
+            self.leave_table(op)?;
         }
         info.schema.map_or(Ok(()), |schema| check_after_regions(ir, op, schema))
+    }
+
+    /// Checks the symbols of the table `op`, and the references to them.
+    fn leave_table(&mut self, op: Op) -> Result<()> {
+        let ir = self.ir;
+        symbols::check_table(ir, op, &mut self.tables)?;
+        let users = self.symbol_users.pop().unwrap_or_default();
+        if Threads::ARE_ENABLED && op == self.root && users.len() > USERS_PER_JOB {
+            let jobs = Vec::from_iter(users.chunks(USERS_PER_JOB));
+            let check = |tables: &mut _, users: &&[Op]| symbols::check_uses(ir, users, tables);
+            ir.threads().try_for_each(&jobs, || self.tables.clone(), check, |result| result)
+        } else {
+            symbols::check_uses(ir, &users, &mut self.tables)
+        }
     }
 
     /// The depth of the scope whose region has `block`, if the walk is in that region.
@@ -349,7 +359,7 @@ impl<'a> Verifier<'a> {
                 !here.is_reachable || self.scopes[depth].is_available(ir, value, block)
             }
             // The definition is outside the root, where dominance is not checked.
-            None if self.outside.contains(&block) || is_outside(ir, self.root, block) => {
+            None if self.outside.contains(block) || is_outside(ir, self.root, block) => {
                 if here.isolation_depth.is_some() {
                     return Err(crosses_isolation());
                 }

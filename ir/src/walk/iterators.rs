@@ -90,6 +90,21 @@ impl Iterator for Walk<'_> {
 
     #[inline]
     fn next(&mut self) -> Option<Op> {
+        // Mostly the next op is in the same block. Only that case is inlined.
+        let Some(op) = self.level.op.filter(|_| self.regions.is_empty()) else {
+            return self.next_elsewhere();
+        };
+        let data = &self.ir.ops[op];
+        self.level.op = data.next;
+        self.regions = self.ir.regions_of(data);
+        Some(op)
+    }
+}
+
+impl Walk<'_> {
+    /// The next op, wherever it is.
+    #[inline(never)]
+    fn next_elsewhere(&mut self) -> Option<Op> {
         if !self.regions.is_empty() {
             let inner = Level::within(std::mem::take(&mut self.regions));
             self.outer.push(std::mem::replace(&mut self.level, inner));
@@ -131,28 +146,41 @@ impl<O: DeclaredOp> Iterator for WalkOf<'_, O> {
     }
 }
 
-/// Ops in post-order. `owner` is the op whose regions `level` goes through.
-#[inline]
-fn post_order<'a>(
+/// Ops in post-order.
+#[derive(Clone)]
+struct PostOrder<'a> {
     ir: &'a Ir,
-    mut owner: Option<Op>,
-    mut level: Level<'a>,
-) -> impl Iterator<Item = Op> + Clone {
-    let mut outer = Vec::new();
-    std::iter::from_fn(move || {
-        while let Some((op, data)) = level.next(ir) {
-            let regions = ir.regions_of(data);
+    /// The op that holds `level`, and comes after it.
+    owner: Option<Op>,
+    level: Level<'a>,
+    /// The levels around `level`, with their owners.
+    outer: Vec<(Option<Op>, Level<'a>)>,
+}
+
+impl<'a> PostOrder<'a> {
+    #[inline]
+    fn new(ir: &'a Ir, owner: Option<Op>, level: Level<'a>) -> Self {
+        Self { ir, owner, level, outer: Vec::new() }
+    }
+}
+
+impl Iterator for PostOrder<'_> {
+    type Item = Op;
+
+    fn next(&mut self) -> Option<Op> {
+        while let Some((op, data)) = self.level.next(self.ir) {
+            let regions = self.ir.regions_of(data);
             if regions.is_empty() {
                 return Some(op);
             }
-            outer.push((owner, level));
-            owner = Some(op);
-            level = Level::within(regions);
+            self.outer.push((self.owner, self.level));
+            self.owner = Some(op);
+            self.level = Level::within(regions);
         }
-        let finished = owner;
-        (owner, level) = outer.pop().unwrap_or_default();
+        let finished = self.owner;
+        (self.owner, self.level) = self.outer.pop().unwrap_or_default();
         finished
-    })
+    }
 }
 
 impl Op {
@@ -168,7 +196,7 @@ impl Op {
     #[inline]
     #[track_caller]
     pub fn walk_post_order(self, ir: &Ir) -> impl Iterator<Item = Op> + Clone {
-        post_order(ir, Some(self), Level::within(ir.regions_of(&ir.ops[self])))
+        PostOrder::new(ir, Some(self), Level::within(ir.regions_of(&ir.ops[self])))
     }
 
     /// Each `O` of [`walk`](Self::walk).
@@ -195,7 +223,7 @@ macro_rules! walks {
             #[inline]
             #[track_caller]
             pub fn walk_post_order(self, ir: &Ir) -> impl Iterator<Item = Op> + Clone {
-                post_order(ir, None, Level { $field: self.$first(ir), ..Level::default() })
+                PostOrder::new(ir, None, Level { $field: self.$first(ir), ..Level::default() })
             }
 
             /// Each `O` of [`walk`](Self::walk).

@@ -147,7 +147,6 @@ impl Walker {
     }
 
     /// The next op that is an `O`.
-    #[inline]
     pub fn next_of<O: DeclaredOp>(&mut self, ir: &Ir) -> Option<O> {
         std::iter::from_fn(|| self.next(ir)).find_map(|op| op.cast(ir))
     }

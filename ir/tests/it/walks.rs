@@ -74,3 +74,31 @@ fn a_walker_skips_what_is_erased_moved_out_or_added() {
         "abcedf"
     );
 }
+
+#[test]
+fn the_ops_of_a_region_are_read_once_from_both_ends() {
+    let mut ir = Ir::new(&Context::new(Dialects::default()));
+    let region = ir.create_region();
+    let mut all = Vec::new();
+    for op_count in [0, 2, 0, 3, 1, 0] {
+        let block = ir.create_block(ir.unknown_loc(), &[]);
+        ir.move_block(block, BlockPosition::End(region));
+        for _ in 0..op_count {
+            let op = ir.create_op(&OperationState::new(ir.op_name("t.op"), ir.unknown_loc()));
+            ir.move_op(op, InsertionPoint::End(block));
+            all.push(op);
+        }
+    }
+    // Each bit picks the end for one step.
+    for ends in 0..1 << (all.len() + 1) {
+        let mut ops = region.ops(&ir);
+        let mut expected = all.iter().copied();
+        for step in 0..=all.len() {
+            if ends >> step & 1 == 0 {
+                assert_eq!(ops.next(), expected.next());
+            } else {
+                assert_eq!(ops.next_back(), expected.next_back());
+            }
+        }
+    }
+}

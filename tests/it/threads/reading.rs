@@ -90,3 +90,16 @@ fn threads_find_the_same_error_first() {
         assert_eq!(on_one_thread, outcome(&text, 2, PrintOptions::default()));
     }
 }
+
+#[test]
+fn threads_find_the_first_of_many_bad_references() {
+    // There are enough calls for several threads to check them.
+    let calls = |last: &str| "func.call @g() : () -> ()\n".repeat(600) + last;
+    let valid = calls("");
+    let first = calls("func.call @first() : () -> ()");
+    let second = "func.call @second() : () -> ()";
+    let text = large_module(&[(10, &valid), (20, &first), (30, &valid), (40, second)]);
+    let on_one_thread = outcome(&text, 1, PrintOptions::default());
+    assert!(on_one_thread.lines().next().unwrap().contains("first"), "{on_one_thread}");
+    assert_eq!(on_one_thread, outcome(&text, 3, PrintOptions::default()));
+}

@@ -1,8 +1,7 @@
 //! Which functions call which.
 
-use hashbrown::HashMap;
 use regionir_ir::interfaces::Function;
-use regionir_ir::{Attr, HandleSet, Ir, Op, SymbolTables};
+use regionir_ir::{Attr, HandleMap, HandleSet, Ir, Op, SymbolTables};
 
 use super::components::strongly_connected;
 use super::references::{References, Target, called_references, is_internal};
@@ -50,7 +49,7 @@ pub struct CallGraph {
     /// The functions in the order of `functions`, and then the groups.
     nodes: Vec<Node>,
     /// The function that each symbol reference of each call site resolves to.
-    resolved_calls: HashMap<(Op, Attr), Op>,
+    resolved_calls: HandleMap<(Op, Attr), Op>,
 }
 
 impl CallGraph {
@@ -62,7 +61,7 @@ impl CallGraph {
         let functions: HandleSet<Op> = root.walk(ir).filter(is_function).collect();
         let node = |op| Node { is_exposed: !is_internal(ir, op, root), ..Node::default() };
         let nodes = functions.iter().map(node).collect();
-        let mut graph = Self { functions, nodes, resolved_calls: HashMap::new() };
+        let mut graph = Self { functions, nodes, resolved_calls: HandleMap::new() };
 
         match graph.functions.len() {
             0 => {}
@@ -165,7 +164,7 @@ impl CallGraph {
 
     /// The function that `reference` resolves to at the call site `site`, if the graph has it.
     pub fn target(&self, site: impl Into<Op>, reference: Attr) -> Option<Op> {
-        self.resolved_calls.get(&(site.into(), reference)).copied()
+        self.resolved_calls.get((site.into(), reference)).copied()
     }
 
     /// The functions that `function` calls, once for each call site.

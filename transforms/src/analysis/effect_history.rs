@@ -5,6 +5,7 @@
 
 use std::hash::Hash;
 
+use regionir_ir::__private::sort;
 use regionir_ir::HandleMap;
 
 /// One thing that an op does to a resource, named by a key of type `K`. Different keys name
@@ -85,7 +86,7 @@ impl History {
         }
         self.passed_reads.extend(&other.passed_reads);
         for list in [&mut self.writes, &mut self.passed_reads] {
-            list.sort();
+            sort(list);
             list.dedup();
         }
     }

@@ -2,6 +2,7 @@
 
 use std::hash::Hash;
 
+use regionir_ir::__private::sort;
 use regionir_ir::interfaces::{EffectKind, EffectTarget};
 use regionir_ir::{Block, HandleSet, Ident, Ir, Op};
 
@@ -216,7 +217,7 @@ impl<K: Copy + Eq + Hash> EffectOrderBuilder<K> {
         }
 
         // Sort the new list in place, and drop its duplicates and the op itself.
-        self.earlier[start..].sort_unstable();
+        sort(&mut self.earlier[start..]);
         let mut end = start;
         for index in start..self.earlier.len() {
             let other = self.earlier[index];

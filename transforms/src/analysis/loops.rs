@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use regionir_ir::__private::sort_by_key;
 use regionir_ir::{Block, DominatorTree, HandleSet, Ir, Region};
 
 /// The natural loops among the blocks of one region, as they were when it was made.
@@ -129,7 +130,7 @@ impl NaturalLoops {
             if pending.is_empty() {
                 continue;
             }
-            pending.sort_by_key(|&latch| self.numbers.index_of(latch));
+            sort_by_key(&mut pending, |&latch| self.numbers.index_of(latch));
             pending.dedup();
 
             let index = self.loops.len();

@@ -1,5 +1,6 @@
 //! The transitive closure of symbol references.
 
+use regionir_ir::__private::sort_by_key;
 use regionir_ir::{HandleSet, Ir, NamedAttr, Op, SymbolTables};
 
 use super::references::{References, Target, types_with_references, unnamed_properties};
@@ -36,7 +37,15 @@ pub fn reachable_symbols(
     tables: &mut SymbolTables,
     mut list_users: impl FnMut(Op, &mut Vec<Op>),
 ) -> HandleSet<Op> {
-    let mut reached: HandleSet<Op> = roots.into_iter().collect();
+    reach_from(ir, roots.into_iter().collect(), tables, &mut list_users)
+}
+
+fn reach_from(
+    ir: &Ir,
+    mut reached: HandleSet<Op>,
+    tables: &mut SymbolTables,
+    list_users: &mut dyn FnMut(Op, &mut Vec<Op>),
+) -> HandleSet<Op> {
     let mut references = References::default();
     let mut seen_groups = HandleSet::new();
     let mut users = Vec::new();
@@ -48,7 +57,7 @@ pub fn reachable_symbols(
         for user in users.drain(..) {
             if references.is_user(ir, user) {
                 let mut attrs: Vec<NamedAttr> = user.attrs(ir).collect();
-                attrs.sort_by_key(|attr| attr.name.as_bytes(ir));
+                sort_by_key(&mut attrs, |attr| attr.name.as_bytes(ir));
                 for attr in attrs.iter().map(|attr| attr.value).chain(unnamed_properties(ir, user))
                 {
                     references.add_targets(ir, tables, user, attr, &mut pending);

@@ -4,6 +4,7 @@
 //! O(ops × symbols), so the attribute becomes a *group*, which is resolved once. An op then refers
 //! to the group, and the group to its members: symbols and smaller groups.
 
+use regionir_ir::__private::sort_by_key;
 use regionir_ir::interfaces::{Call, Callee, Place, RegionFlow};
 use regionir_ir::{Attr, HandleSet, Ir, Op, SymbolTables, Traits, Visibility};
 use smallvec::SmallVec;
@@ -242,6 +243,6 @@ fn attrs_of_call_site(ir: &Ir, op: Op) -> SmallVec<[Attr; 4]> {
         return op.properties(ir).into_iter().chain(discardable).collect();
     }
     let mut attrs: SmallVec<_> = attr_values(ir, op).collect();
-    attrs.sort_by_key(|attr: &Attr| attr.as_symbol_ref(ir).is_none());
+    sort_by_key(&mut attrs, |attr: &Attr| attr.as_symbol_ref(ir).is_none());
     attrs
 }

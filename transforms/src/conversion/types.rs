@@ -2,9 +2,8 @@
 
 use std::fmt;
 
-use hashbrown::HashMap;
 use regionir_builder::OpBuilder;
-use regionir_ir::{Context, Ir, Loc, Op, Type, Value};
+use regionir_ir::{Context, HandleMap, Ir, Loc, Op, Type, Value};
 
 /// How many rules may apply within each other. Text cannot nest types this deeply, so more are taken
 /// for a rule that expands a type into itself.
@@ -127,7 +126,7 @@ impl TypeConverter<'_> {
     #[doc(alias = "convertTypes")]
     pub fn types(&self, ctx: &Context, ty: Type) -> Vec<Type> {
         let mut types = Vec::new();
-        self.append_types(ctx, ty, 0, &mut HashMap::new(), &mut types);
+        self.append_types(ctx, ty, 0, &mut HandleMap::new(), &mut types);
         types
     }
 
@@ -182,10 +181,10 @@ impl TypeConverter<'_> {
         ctx: &Context,
         ty: Type,
         depth: usize,
-        known: &mut HashMap<Type, Vec<Type>>,
+        known: &mut HandleMap<Type, Vec<Type>>,
         out: &mut Vec<Type>,
     ) {
-        if let Some(types) = known.get(&ty) {
+        if let Some(types) = known.get(ty) {
             return out.extend_from_slice(types);
         }
         assert!(depth <= MAX_NESTING, "the rules of a type converter expand a type without end");

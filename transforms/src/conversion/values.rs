@@ -4,6 +4,7 @@
 //! cast from those several, which is how its users find them.
 
 use regionir_builder::OpBuilder;
+use regionir_ir::__private::sort_by_key;
 use regionir_ir::{
     Definition, HandleMap, HandleSet, InsertionPoint, Ir, Loc, Op, Type,
     UnrealizedConversionCastOp, Value,
@@ -134,7 +135,7 @@ impl TypeConverter<'_> {
 
 /// Replaces the `expanded` values of `owner`, and feeds each one's cast with its replacements.
 fn expand_values(ir: &mut Ir, owner: Definition, mut expanded: Vec<Expanded>) {
-    expanded.sort_by_key(|value| value.index);
+    sort_by_key(&mut expanded, |value| value.index);
     for cast in expanded.iter().filter_map(|value| value.cast) {
         ir.set_operands(cast, &[]);
     }

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use regionir_ir::__private::sort_by_key;
 use regionir_ir::interfaces::{Call, Callee, Edge, Place, RegionFlow};
 use regionir_ir::{HandleSet, Ir, Op, Region, Traits, Type};
 
@@ -66,7 +67,7 @@ impl Flow {
             NumberedEdge { from, to, edge }
         };
         let mut edges: Vec<_> = edges.into_iter().map(number).collect();
-        edges.sort_by_key(|edge| (edge.from, edge.to));
+        sort_by_key(&mut edges, |edge| (edge.from, edge.to));
         let is_passed = vec![Cell::new(false); places.len()];
         Some(Self { interface, places, edges, is_passed })
     }

@@ -1,6 +1,6 @@
 //! The locations of inlined ops, which record the chain of calls that led to them.
 
-use regionir_ir::{Ir, Loc, LocKind, Op, Region};
+use regionir_ir::{Block, Ir, Loc, LocKind, Op, Region};
 
 /// A longer chain of call sites loses frames from its middle, so that its text can be read back.
 const MAX_FRAMES: usize = 64;
@@ -28,10 +28,16 @@ pub(super) fn add_call_site(ir: &mut Ir, region: Region, site: Loc) {
         callee => ir.loc(LocKind::CallSite { callee, caller }),
     };
     let ops: Vec<Op> = region.walk(ir).collect();
-    let nested = ops.iter().flat_map(|op| op.regions(ir)).flat_map(|region| region.blocks(ir));
-    let blocks = region.blocks(ir).skip(1).chain(nested);
-    for argument in blocks.flat_map(|block| block.arguments(ir)).collect::<Vec<_>>() {
-        ir.set_argument_loc(argument, relabel(ir, argument.loc(ir)));
+    let mut blocks: Vec<Block> = region.blocks(ir).skip(1).collect();
+    for op in &ops {
+        for nested in op.regions(ir) {
+            blocks.extend(nested.blocks(ir));
+        }
+    }
+    for block in blocks {
+        for argument in block.arguments(ir).to_vec() {
+            ir.set_argument_loc(argument, relabel(ir, argument.loc(ir)));
+        }
     }
     for op in ops {
         ir.set_loc(op, relabel(ir, op.loc(ir)));

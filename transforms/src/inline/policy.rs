@@ -6,9 +6,8 @@
 
 use std::rc::Rc;
 
-use hashbrown::HashMap;
 use regionir_ir::interfaces::{Call, Callee, Function};
-use regionir_ir::{HandleSet, Ir, Op, Region, Result, SymbolTables};
+use regionir_ir::{HandleMap, HandleSet, Ir, Op, Region, Result, SymbolTables};
 
 use super::adapt::Adapt;
 use super::splice::{Body, accepts_blocks, can_erase};
@@ -196,7 +195,7 @@ struct Inliner<'a> {
     functions: HandleSet<Op>,
     uses: UseCounts,
     /// The functions that have been measured. `None` marks one that cannot be inlined anywhere.
-    candidates: HashMap<Op, Option<Rc<Candidate>>>,
+    candidates: HandleMap<Op, Option<Rc<Candidate>>>,
     recursive: HandleSet<Op>,
     /// The functions that wait to move into their only caller.
     deferred: HandleSet<Op>,
@@ -205,7 +204,7 @@ struct Inliner<'a> {
     /// Whether the input has any stack allocation. If not, no sites are recorded.
     uses_stack: bool,
     /// The site of each call that waits to be inlined.
-    sites: HashMap<Op, Site>,
+    sites: HandleMap<Op, Site>,
     /// How many ops the function that is being processed has. It is kept only for a threshold.
     caller_op_count: usize,
     inlined_count: usize,
@@ -221,12 +220,12 @@ impl<'a> Inliner<'a> {
             tables: SymbolTables::new(),
             functions: graph.functions().collect(),
             uses: UseCounts::default(),
-            candidates: HashMap::new(),
+            candidates: HandleMap::new(),
             recursive: graph.on_reference_cycles(),
             deferred: HandleSet::new(),
             roots: Vec::new(),
             uses_stack: root.walk(ir).any(|op| is_stack_allocation(ir, op)),
-            sites: HashMap::new(),
+            sites: HandleMap::new(),
             caller_op_count: 0,
             inlined_count: 0,
         };
@@ -343,7 +342,7 @@ impl<'a> Inliner<'a> {
             self.count_uses(ir, ops.iter().copied(), 1);
             for op in ops {
                 if op.regions(ir).len() > 0 {
-                    self.candidates.remove(&op);
+                    self.candidates.swap_remove(op);
                     refused_constants::hide(ir, op);
                 }
             }
@@ -354,7 +353,7 @@ impl<'a> Inliner<'a> {
     /// Inlines `call` if the policy allows it, and returns whether it did. If the callee's body
     /// moves, the calls in it are added to `calls`.
     fn try_inline(&mut self, ir: &mut Ir, call: Op, calls: &mut Vec<Op>) -> bool {
-        let site = self.sites.remove(&call);
+        let site = self.sites.swap_remove(call);
         let Some(function) = self.callee(ir, call) else { return false };
         let is_deferred = self.deferred.swap_remove(function);
         if is_deferred {
@@ -401,7 +400,7 @@ impl<'a> Inliner<'a> {
         let gone = if candidate.body.region.blocks(ir).nth(1).is_none() { 2 } else { 1 };
         self.caller_op_count = (self.caller_op_count + candidate.op_count).saturating_sub(gone);
         let inlined = if is_last {
-            self.candidates.remove(&function);
+            self.candidates.swap_remove(function);
             if let Some(site) = site {
                 self.record_sites(ir, candidate.body.region, site);
             }

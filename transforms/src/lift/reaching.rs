@@ -10,6 +10,7 @@
 
 use std::collections::BinaryHeap;
 
+use regionir_ir::__private::sort;
 use regionir_ir::{HandleMap, HandleSet, Ir, Value};
 
 use super::dominance::{Dominance, DominatorSet, Frontier};
@@ -101,7 +102,7 @@ impl<'g> Search<'g> {
     fn new(dominance: &'g Dominance, positions: &[Position]) -> Self {
         let mut writes: Vec<_> = positions.iter().copied().zip(0..).collect();
         writes.retain(|(position, _)| dominance.is_reachable(position.node));
-        writes.sort_unstable();
+        sort(&mut writes);
         let mut search = Self {
             dominance,
             write_count: positions.len(),

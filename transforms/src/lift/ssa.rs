@@ -4,6 +4,7 @@
 //! The variables are treated together because they copy each other: whether a phi of one is needed
 //! can depend on the reads of another.
 
+use regionir_ir::__private::sort_by_key;
 use regionir_ir::{Block, HandleMap, HandleSet, Ir, Loc, Op, Region, Result, Type, Value};
 
 use super::carry::Groups;
@@ -111,7 +112,7 @@ impl Ssa {
     ) -> Result<Built> {
         let originals = self.originals(ir, graph);
         let mut needs = self.needs(ir, graph, &originals, wanted, tentative);
-        needs.phis.sort_unstable_by_key(|phi| phi.definition);
+        sort_by_key(&mut needs.phis, |phi| phi.definition);
 
         let written = |definition: &Definition| match *definition {
             Definition::Write(value) => Some(value),

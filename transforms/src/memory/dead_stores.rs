@@ -46,7 +46,7 @@ fn find_dead_stores(ir: &Ir, dependences: &Dependences) -> HandleSet<Op> {
     let mut by_root = HashMap::<_, Vec<Candidate>>::new();
     let root_of = |address| dependences.aliases.objects.derivation(address).root;
     for &op in &dependences.accesses.plain {
-        let point = dependences.accesses.points[&op];
+        let point = dependences.accesses.points[op];
         // Each candidate is tested once, against the first access that it inevitably leads to.
         let mut kill = |candidates: &mut Vec<Candidate>| {
             let first =
@@ -96,7 +96,7 @@ fn is_never_read(dependences: &Dependences, store: &Candidate) -> bool {
     let objects = &dependences.aliases.objects;
     let allocated = match store.place.provenance.group {
         Group::Object(root) if objects.class(root).is_some_and(|(_, class)| !class.has_merge) => {
-            dependences.accesses.allocation_times.get(&root).copied()
+            dependences.accesses.allocation_times.get(root).copied()
         }
         _ => None,
     };

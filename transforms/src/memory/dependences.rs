@@ -1,8 +1,7 @@
 //! Which accesses might come between two others.
 
-use hashbrown::HashMap;
 use regionir_ir::interfaces::{EffectKind, EffectTarget};
-use regionir_ir::{Ir, Op, Value};
+use regionir_ir::{HandleMap, Ir, Op, Value};
 
 use super::access_index::{AccessIndex, Times};
 use super::alias::{AliasAnalysis, Group, Place, Provenance, Term};
@@ -33,9 +32,9 @@ pub(super) struct Accesses {
     /// The plain accesses, in the order of their times.
     pub(super) plain: Vec<Op>,
     /// Where each plain access is.
-    pub(super) points: HashMap<Op, Point>,
+    pub(super) points: HandleMap<Op, Point>,
     /// When each object is allocated.
-    pub(super) allocation_times: HashMap<Value, usize>,
+    pub(super) allocation_times: HandleMap<Value, usize>,
 }
 
 impl Dependences {
@@ -67,7 +66,7 @@ impl Dependences {
     /// outermost to the innermost, and the load's operands must be invariant in them.
     pub(crate) fn reach_of_load(&self, ir: &Ir, load: Op, loops: &[LoopId]) -> usize {
         let Some(location) = Location::of(ir, load) else { return 0 };
-        let Some(&point) = self.accesses.points.get(&load) else { return 0 };
+        let Some(&point) = self.accesses.points.get(load) else { return 0 };
         let place = self.aliases.place(ir, &location);
         let is_speculatable =
             self.is_in_bounds(ir, load, &place) && self.is_alive(ir, &location, &place, point);
@@ -108,7 +107,7 @@ impl Dependences {
         if matches!(object.storage, Storage::Global | Storage::ConstantGlobal) {
             return true;
         }
-        let Some(&allocated) = self.accesses.allocation_times.get(&root) else { return false };
+        let Some(&allocated) = self.accesses.allocation_times.get(root) else { return false };
         if object.storage == Storage::Stack {
             return allocated >= point.scope_start;
         }

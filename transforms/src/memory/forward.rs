@@ -71,7 +71,7 @@ struct Forwarder {
 
 impl Forwarder {
     fn visit(&mut self, ir: &mut Ir, op: Op) {
-        let Some(&point) = self.dependences.accesses.points.get(&op) else { return };
+        let Some(&point) = self.dependences.accesses.points.get(op) else { return };
         let (location, value) = match Footprint::of(ir, op).plain {
             Some(Plain::Load(location, value) | Plain::Store(location, value)) => (location, value),
             _ => return,

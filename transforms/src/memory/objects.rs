@@ -3,9 +3,8 @@
 //! Views, selects, branches and region edges link values. The values that are linked to an object,
 //! in either direction, form a *class*, as in Steensgaard's analysis.
 
-use hashbrown::{HashMap, HashSet};
 use regionir_ir::interfaces::{Branch, Carries, Function, Place};
-use regionir_ir::{Attr, HandleMap, Ir, Op, Region, SymbolTables, Traits, Use, Value};
+use regionir_ir::{Attr, HandleMap, HandleSet, Ir, Op, Region, SymbolTables, Traits, Use, Value};
 use smallvec::SmallVec;
 
 use super::footprint::Footprint;
@@ -57,9 +56,9 @@ pub(super) struct Derivation {
 #[derive(Debug, Default)]
 pub(super) struct Objects {
     objects: HandleMap<Value, Object>,
-    derivations: HashMap<Value, Derivation>,
-    arguments: HashSet<Value>,
-    class_indices: HashMap<Value, usize>,
+    derivations: HandleMap<Value, Derivation>,
+    arguments: HandleSet<Value>,
+    class_indices: HandleMap<Value, usize>,
     classes: Vec<Class>,
 }
 
@@ -77,7 +76,7 @@ impl Objects {
 
     pub(super) fn derivation(&self, address: Value) -> Derivation {
         let itself = Derivation { root: address, anchor: address, offset: 0 };
-        self.derivations.get(&address).copied().unwrap_or(itself)
+        self.derivations.get(address).copied().unwrap_or(itself)
     }
 
     /// The object that starts at `root`.
@@ -87,12 +86,12 @@ impl Objects {
 
     /// The class of `value` and its index, if `value` is linked to an object.
     pub(super) fn class(&self, value: Value) -> Option<(usize, Class)> {
-        let index = *self.class_indices.get(&value)?;
+        let index = *self.class_indices.get(value)?;
         Some((index, self.classes[index]))
     }
 
     pub(super) fn is_function_argument(&self, value: Value) -> bool {
-        self.arguments.contains(&value)
+        self.arguments.contains(value)
     }
 }
 
@@ -103,16 +102,16 @@ struct Survey {
     /// The base of each view, and its offset.
     views: HandleMap<Value, (Value, Option<i64>)>,
     /// The values with several sources, if all of those are linked to them.
-    merges: HashSet<Value>,
-    links: HashMap<Value, SmallVec<[Value; 2]>>,
+    merges: HandleSet<Value>,
+    links: HandleMap<Value, SmallVec<[Value; 2]>>,
     /// The uses through which a value does not escape.
-    followed: HashSet<(Op, usize)>,
+    followed: HandleSet<(Op, usize)>,
     /// The objects that the allocating op might publish.
-    published: HashSet<Value>,
+    published: HandleSet<Value>,
     /// For each region, the innermost region around it that might run later or on another thread.
-    scopes: HashMap<Region, Option<Region>>,
+    scopes: HandleMap<Region, Option<Region>>,
     /// The first address of each global.
-    globals: HashMap<Op, Value>,
+    globals: HandleMap<Op, Value>,
     second_returns: SecondReturns,
     symbols: SymbolTables,
 }
@@ -124,7 +123,7 @@ impl Survey {
     }
 
     fn scope(&self, region: Option<Region>) -> Option<Region> {
-        *self.scopes.get(&region?)?
+        *self.scopes.get(region?)?
     }
 
     fn add_arguments(&mut self, ir: &Ir, op: Op) {
@@ -159,9 +158,9 @@ impl Survey {
             }
         }
         if !sources.is_empty() || !footprint.locations.is_empty() {
-            let sources: HashSet<Value> = sources.into_iter().collect();
+            let sources: HandleSet<Value> = sources.into_iter().collect();
             for (index, operand) in op.operands(ir).enumerate() {
-                if sources.contains(&operand) || footprint.only_addresses(ir, op, operand) {
+                if sources.contains(operand) || footprint.only_addresses(ir, op, operand) {
                     self.followed.insert((op, index));
                 }
             }
@@ -231,7 +230,7 @@ impl Survey {
             let passed = ranges.get(successor_index).filter(|range| range.len() == arguments.len());
             let Some(passed) = passed else {
                 for argument in arguments {
-                    self.merges.remove(&argument);
+                    self.merges.swap_remove(argument);
                 }
                 continue;
             };
@@ -252,8 +251,8 @@ impl Survey {
         let Some(flow) = flow else { return };
 
         // A value is a merge if it is fed by every op from which control comes to its place.
-        let mut arrivals = HashMap::<Place, HashSet<Op>>::new();
-        let mut feeders = HashMap::<(Place, Value), HashSet<Op>>::new();
+        let mut arrivals = HandleMap::<Place, HandleSet<Op>>::new();
+        let mut feeders = HandleMap::<(Place, Value), HandleSet<Op>>::new();
         for edge in &flow.edges {
             for (source, values) in edge.source_values(ir, op) {
                 arrivals.entry(edge.to).or_default().insert(source);
@@ -268,7 +267,7 @@ impl Survey {
             }
         }
         for ((place, target), sources) in feeders {
-            if sources.len() == arrivals[&place].len() {
+            if sources.len() == arrivals[place].len() {
                 self.merges.insert(target);
             }
         }
@@ -282,10 +281,10 @@ impl Survey {
             let mut class = Class::default();
             pending.push(start);
             while let Some(value) = pending.pop() {
-                if !self.found.class_indices.contains_key(&value) {
+                if !self.found.class_indices.contains_key(value) {
                     self.found.class_indices.insert(value, index);
                     self.add_to_class(ir, value, &mut class);
-                    pending.extend(self.links.get(&value).into_iter().flatten());
+                    pending.extend(self.links.get(value).into_iter().flatten());
                 }
             }
             class.escapes |= class.has_global || class.has_unknown_source;
@@ -296,19 +295,19 @@ impl Survey {
     fn add_to_class(&self, ir: &Ir, value: Value, class: &mut Class) {
         if let Some(object) = self.found.objects.get(value) {
             class.has_global |= matches!(object.storage, Storage::Global | Storage::ConstantGlobal);
-            class.escapes |= self.published.contains(&value);
+            class.escapes |= self.published.contains(value);
             // Any call might lead to a second return, after which the function reads the object.
             let allocation = value.defining_op(ir);
             class.escapes |=
                 allocation.is_some_and(|op| !self.second_returns.beside(ir, op).is_empty());
-        } else if self.merges.contains(&value) {
+        } else if self.merges.contains(value) {
             class.has_merge = true;
         } else if !self.views.contains_key(value) {
             class.has_unknown_source = true;
         }
         let scope = self.scope(value.parent_region(ir));
         let is_followed = |usage: Use| {
-            self.followed.contains(&(usage.op, usage.index))
+            self.followed.contains((usage.op, usage.index))
                 && self.scope(usage.op.parent_region(ir)) == scope
         };
         class.escapes = class.escapes || !value.uses(ir).all(is_followed);

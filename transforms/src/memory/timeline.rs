@@ -5,9 +5,8 @@
 
 use std::ops::Range;
 
-use hashbrown::HashMap;
 use regionir_ir::interfaces::{Place, RegionFlow};
-use regionir_ir::{Block, Ir, Op, Region};
+use regionir_ir::{Block, HandleMap, Ir, Op, Region};
 
 use super::access_index::Times;
 use super::regions::Transparent;
@@ -53,7 +52,7 @@ pub(super) struct Timeline {
     cycles: Vec<Cycle>,
     gaps: Vec<Gap>,
     /// The interval of each natural loop, and of each op with regions.
-    intervals: HashMap<LoopId, Range<usize>>,
+    intervals: HandleMap<LoopId, Range<usize>>,
     /// The starts of the blocks that an irreducible cycle branches back to.
     irreducible: Times,
 }
@@ -89,7 +88,7 @@ impl Timeline {
     }
 
     pub(super) fn interval(&self, id: LoopId) -> Option<&Range<usize>> {
-        self.intervals.get(&id)
+        self.intervals.get(id)
     }
 
     /// The outermost cycle around `point` that `accept` takes. If it takes a cycle, it must take
@@ -173,7 +172,7 @@ struct TimelineBuilder {
     ops: Vec<OpenOp>,
     headers: Vec<Block>,
     /// The end of each block of a region with several blocks.
-    block_ends: HashMap<Block, Point>,
+    block_ends: HandleMap<Block, Point>,
 }
 
 impl TimelineBuilder {
@@ -278,7 +277,7 @@ impl TimelineBuilder {
             self.timeline.irreducible.push(self.here.time);
         }
 
-        let dominator_end = self.block_ends[&dominator];
+        let dominator_end = self.block_ends[dominator];
         match loops.innermost(dominator).filter(|left| !left.contains(block)) {
             None => {
                 self.here.gap = dominator_end.gap;
@@ -291,7 +290,7 @@ impl TimelineBuilder {
             }
             // Any block of a loop that control has left may have run, so the gaps in it are void.
             Some(left) if left.parent().is_none_or(|outer| outer.contains(block)) => {
-                self.here.gap = self.block_ends[&left.header()].gap;
+                self.here.gap = self.block_ends[left.header()].gap;
             }
             Some(_) => self.here.gap = op.region_start.gap,
         }

@@ -130,11 +130,15 @@ fn pass_out_used_values(
     let remains_inside = |ir: &Ir, value: Value| {
         value.parent_block(ir) == Some(block) && !is_defined_by(ir, value, moved)
     };
-    let uses = moved.iter().rev().flat_map(|op| uses_from_outside(ir, op));
-    let to_yield: HandleSet<Value> = uses
-        .map(|operand| operand.value(ir))
-        .filter(|&value| remains_inside(ir, value) && !result_of.contains_key(value))
-        .collect();
+    let mut to_yield = HandleSet::new();
+    for op in moved.iter().rev() {
+        for operand in uses_from_outside(ir, op) {
+            let value = operand.value(ir);
+            if remains_inside(ir, value) && !result_of.contains_key(value) {
+                to_yield.insert(value);
+            }
+        }
+    }
     if !to_yield.is_empty() {
         let added = add_slots(ir, parent, &to_yield.to_vec())?;
         for (value, &result) in to_yield.iter().zip(&added[Place::Op]) {
@@ -142,7 +146,11 @@ fn pass_out_used_values(
         }
     }
 
-    for user in moved.iter().flat_map(|op| op.walk(ir)).collect::<Vec<_>>() {
+    let mut users = Vec::new();
+    for op in moved.iter() {
+        users.extend(op.walk(ir));
+    }
+    for user in users {
         for index in 0..user.operands(ir).len() {
             let value = user.operand_at(ir, index);
             if remains_inside(ir, value) {

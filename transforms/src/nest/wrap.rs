@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use regionir_ir::__private::sort_by;
 use regionir_ir::{
     Block, BlockPosition, DeclaredOp, HandleSet, InsertionPoint, Ir, Loc, Op, OpName,
     OperationState, Result, Type, Value,
@@ -160,7 +161,7 @@ fn displaced_ops(ir: &Ir, block: Block, ops: &HandleSet<Op>, last: Op) -> Result
     }
 
     let mut displaced: Vec<Op> = reached.iter().skip(ops.len()).collect();
-    displaced.sort_by(|&left, &right| {
+    sort_by(&mut displaced, |&left, &right| {
         if left == right {
             Ordering::Equal
         } else if left.is_before(ir, right) {

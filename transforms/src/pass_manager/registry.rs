@@ -39,8 +39,13 @@ impl Passes {
     }
 
     /// Adds one pass, or several, in place of any of the same name.
-    pub fn with(mut self, more: impl Into<Passes>) -> Self {
-        self.by_name.extend(more.into().by_name);
+    pub fn with(self, more: impl Into<Passes>) -> Self {
+        self.with_all(more.into())
+    }
+
+    #[inline(never)]
+    fn with_all(mut self, more: Passes) -> Self {
+        self.by_name.extend(more.by_name);
         self
     }
 

@@ -1,9 +1,9 @@
 //! The observer behind `--mlir-timing`.
 
-use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use regionir_ir::Ir;
+use regionir_ir::__private::sort_by_key;
+use regionir_ir::{HandleMap, Ir};
 
 use super::observer::{Observer, Outcome, PassRun};
 
@@ -12,7 +12,7 @@ use super::observer::{Observer, Outcome, PassRun};
 #[derive(Clone, Debug, Default)]
 pub struct Timing {
     /// The name and time of each pass, by its position in the pipeline.
-    totals: BTreeMap<usize, (&'static str, Duration)>,
+    totals: HandleMap<usize, (&'static str, Duration)>,
     /// When the running pass started.
     start: Option<Instant>,
 }
@@ -25,7 +25,9 @@ impl Timing {
 
     /// The name and total time of each pass that has run, in the pipeline's order.
     pub fn totals(&self) -> impl ExactSizeIterator<Item = (&'static str, Duration)> {
-        self.totals.values().copied()
+        let mut totals = Vec::from_iter(self.totals.iter());
+        sort_by_key(&mut totals, |&(position, _)| position);
+        totals.into_iter().map(|(_, &total)| total)
     }
 }
 

@@ -112,7 +112,10 @@ fn replace_all(ir: &mut Ir, op: Op, pairs: Vec<(Value, Value)>) -> bool {
 /// - the ops would [lose their order](keeps_order) in a graph region;
 /// - an op is not allowed in the parent of `op`.
 pub fn inline_certain_path(b: &mut OpBuilder<'_>, op: impl Into<Op>) -> bool {
-    let op = op.into();
+    inline_if_certain(b, op.into())
+}
+
+fn inline_if_certain(b: &mut OpBuilder<'_>, op: Op) -> bool {
     let Some(path) = certain_path(b, op) else { return false };
     let Some(destination) = op.parent_region(b) else { return false };
 

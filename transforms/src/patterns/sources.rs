@@ -2,9 +2,9 @@
 //!
 //! A *target* is such a result or argument. Its *sources* are the values that edges pass to it.
 
-use hashbrown::HashMap;
+use regionir_ir::__private::{sort, sort_by_key};
 use regionir_ir::interfaces::{Carries, Edge, Place};
-use regionir_ir::{Definition, Ir, Op, Value, Values};
+use regionir_ir::{Definition, HandleMap, Ir, Op, Value, Values};
 use smallvec::SmallVec;
 
 use crate::flow::{plain_edges, returning_exits};
@@ -70,7 +70,7 @@ impl Sources {
 
         // Several edges may join the same two places, each with its own range of values.
         let ends = |edge: &Edge| (place_index(ir, edge.from), place_index(ir, edge.to));
-        edges.sort_by_key(ends);
+        sort_by_key(&mut edges, ends);
         let mut predecessors = SmallVec::<[usize; 4]>::from_elem(0, this.starts.len());
         let mut opaque = Vec::new();
         for group in edges.chunk_by(|first, second| ends(first) == ends(second)) {
@@ -181,7 +181,7 @@ impl Sources {
             }
         }
 
-        links.sort_unstable();
+        sort(&mut links);
         let mut changed: Vec<usize> = links.iter().map(|link| link.from).collect();
         changed.dedup();
         while let Some(index) = changed.pop() {
@@ -211,7 +211,7 @@ impl Sources {
             .map(|link| Link { from: position(link.from), to: position(link.to) })
             .filter(|link| link.from != link.to)
             .collect();
-        moves.sort_unstable();
+        sort(&mut moves);
 
         // Remove positions that nothing moves to, until only cycles and what they feed are left.
         let mut incoming = vec![0usize; self.targets.len()];
@@ -232,7 +232,7 @@ impl Sources {
 
     /// Pairs each used target with an earlier used target that has the same place and sources.
     pub(super) fn duplicates(&self, ir: &Ir) -> Vec<(Value, Value)> {
-        let mut firsts = HashMap::new();
+        let mut firsts = HandleMap::new();
         let mut duplicates = Vec::new();
         for target in &self.targets {
             if target.sources.is_empty() || !target.value.is_used(ir) {

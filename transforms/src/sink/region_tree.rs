@@ -4,8 +4,7 @@
 //! ancestor in a logarithmic number of steps, so a deep nest is not climbed level by level for each
 //! use. Nodes can be added between queries.
 
-use hashbrown::HashMap;
-use regionir_ir::Region;
+use regionir_ir::{HandleMap, Region};
 use smallvec::SmallVec;
 
 /// The index of a node in its [`RegionTree`].
@@ -14,7 +13,7 @@ pub(super) type NodeId = usize;
 #[derive(Default)]
 pub(super) struct RegionTree {
     nodes: Vec<Node>,
-    by_region: HashMap<Region, NodeId>,
+    by_region: HandleMap<Region, NodeId>,
 }
 
 struct Node {
@@ -58,7 +57,7 @@ impl RegionTree {
     }
 
     pub(super) fn find(&self, region: Region) -> Option<NodeId> {
-        self.by_region.get(&region).copied()
+        self.by_region.get(region).copied()
     }
 
     pub(super) fn region(&self, node: NodeId) -> Region {

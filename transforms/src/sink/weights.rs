@@ -1,8 +1,7 @@
 //! The *weight* of a region, which estimates how much more often it runs than the op that holds it.
 
-use hashbrown::{HashMap, HashSet};
 use regionir_ir::interfaces::{Loop, Place, RegionFlow};
-use regionir_ir::{Ir, Op, Region, Traits};
+use regionir_ir::{HandleMap, HandleSet, Ir, Op, Region, Traits};
 
 use crate::fold::KeepsConstants;
 
@@ -21,9 +20,9 @@ const CLOSED: i64 = 1 << 31;
 
 /// The edges along which control can flow within one op.
 pub(super) struct ControlFlow {
-    successors: HashMap<Place, Vec<Place>>,
+    successors: HandleMap<Place, Vec<Place>>,
     /// The places that some edge leads to.
-    entered: HashSet<Place>,
+    entered: HandleSet<Place>,
     /// The first place on each path through the op that runs at most one region. Such a path shows
     /// that the other regions can be skipped, which saves a search for each case of a switch.
     short_paths: Vec<Place>,
@@ -34,7 +33,7 @@ impl ControlFlow {
         let mut edges =
             op.interface::<dyn RegionFlow>(ir).map(|flow| flow.edges(ir)).unwrap_or_default();
         edges.retain(|edge| !edge.is_never_taken(ir));
-        let mut successors: HashMap<Place, Vec<Place>> = HashMap::new();
+        let mut successors: HandleMap<Place, Vec<Place>> = HandleMap::new();
         for edge in &edges {
             successors.entry(edge.from).or_default().push(edge.to);
         }
@@ -42,9 +41,9 @@ impl ControlFlow {
 
         let can_end = |place: &Place| {
             *place == Place::Op
-                || successors.get(place).is_some_and(|next| next.contains(&Place::Op))
+                || successors.get(*place).is_some_and(|next| next.contains(&Place::Op))
         };
-        let firsts = successors.get(&Place::Op).into_iter().flatten().copied();
+        let firsts = successors.get(Place::Op).into_iter().flatten().copied();
         let short_paths = firsts.filter(can_end).collect();
         Self { successors, entered, short_paths }
     }
@@ -60,7 +59,7 @@ impl ControlFlow {
         }
 
         let place = Place::Region(region);
-        if !self.entered.contains(&place) {
+        if !self.entered.contains(place) {
             CLOSED
         } else if self.leads_back(place, Place::Op) {
             REPEATED
@@ -79,14 +78,14 @@ impl ControlFlow {
     /// Whether control can go from `start` back to it without passing `avoided`.
     fn leads_back(&self, start: Place, avoided: Place) -> bool {
         let mut pending = vec![start];
-        let mut reached = HashSet::<_>::from_iter([avoided]);
+        let mut reached = HandleSet::<_>::from_iter([avoided]);
         while let Some(from) = pending.pop() {
-            for &to in self.successors.get(&from).into_iter().flatten() {
+            for &to in self.successors.get(from).into_iter().flatten() {
                 if reached.insert(to) {
                     pending.push(to);
                 }
             }
         }
-        reached.contains(&start)
+        reached.contains(start)
     }
 }

@@ -134,8 +134,10 @@ pub(crate) fn remove_positions(
     positions: impl Iterator<Item = Position>,
     to_erase: &[Op],
 ) {
-    let Removals { ops, functions, blocks } = Removals::of(ir, positions);
+    remove(ir, Removals::of(ir, positions), to_erase);
+}
 
+fn remove(ir: &mut Ir, Removals { ops, functions, blocks }: Removals, to_erase: &[Op]) {
     // Remove uses first, and then the values.
     let mut calls = Vec::new();
     for (op, removal) in ops.iter() {

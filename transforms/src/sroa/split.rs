@@ -1,6 +1,7 @@
 //! Splitting allocations into their fields.
 
-use std::collections::BTreeMap;
+use regionir_ir::__private::sort_by_key;
+use regionir_ir::HandleMap;
 
 use regionir_builder::OpBuilder;
 use regionir_ir::interfaces::{Effect, EffectKind};
@@ -53,7 +54,7 @@ struct Split {
     allocation: Op,
     aggregate: Box<dyn Aggregate>,
     /// The paths to each field that is used.
-    paths: BTreeMap<u64, Vec<Op>>,
+    paths: HandleMap<u64, Vec<Op>>,
     /// The paths that cover several fields.
     divisible: Vec<Op>,
     markers: Vec<Op>,
@@ -71,7 +72,7 @@ impl Split {
         let mut split = Self {
             allocation,
             aggregate,
-            paths: BTreeMap::new(),
+            paths: HandleMap::new(),
             divisible: Vec::new(),
             markers: Vec::new(),
         };
@@ -125,7 +126,9 @@ impl Split {
     fn apply(self, ir: &mut Ir) -> Vec<Op> {
         let address = self.allocation.result_at(ir, 0);
         let mut allocations = Vec::new();
-        for (field, users) in self.paths {
+        let mut paths = Vec::from_iter(self.paths);
+        sort_by_key(&mut paths, |&(field, _)| field);
+        for (field, users) in paths {
             let new =
                 self.aggregate.allocate_field(&mut OpBuilder::before(ir, self.allocation), field);
             allocations.extend(new.defining_op(ir));

@@ -84,13 +84,11 @@ fn arguments_trait(op: &Declaration, trait_name: &Ident, advice: &str) -> TokenS
         }
 
         impl<__Args> #Private::DeclaredBuilder<__Args> for #name where Self: #trait_name<__Args> {
-            #[inline]
             #[track_caller]
             fn fill_from(args: __Args, ir: &#Private::Ir, state: &mut #Private::OperationState) {
                 #Private::expect_built(<Self as #trait_name<__Args>>::fill(args, ir, state, false));
             }
 
-            #[inline]
             #[track_caller]
             fn try_fill_from(
                 args: __Args,
@@ -153,7 +151,6 @@ fn tuple_impl(
     let variables = arguments.iter().map(|field| variable(field));
     quote! {
         impl<#(#generics),*> #trait_name<#tuple> for #op_name {
-            #[inline]
             fn fill(
                 __args: #tuple,
                 __ir: &#Private::Ir,

@@ -53,7 +53,6 @@ pub enum IntegerOperator {
 impl IntegerOperator {
     /// The result on two integers of `width` bits, which are passed as signed values. Only its low
     /// `width` bits count. Returns `None` if it is undefined or poison, or too large to compute.
-    #[inline]
     pub fn apply(self, lhs: &Int, rhs: &Int, width: u32) -> Option<Int> {
         let as_unsigned = || Some((unsigned(lhs, width)?, unsigned(rhs, width)?));
         let unsigned_division = || as_unsigned().filter(|_| !rhs.is_zero());

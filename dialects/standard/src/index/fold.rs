@@ -182,10 +182,10 @@ fn compare_clamped(
         let offset = |number: &Int| (number - &first).wrap_unsigned(width);
         let turning_points =
             [limit.clone(), Int::ZERO, all_ones, signed_min(width), signed_max(width)];
-        let reachable = turning_points.iter().filter(|&point| offset(point) <= offset(&last));
-        agreed(
-            [&first, &last].into_iter().chain(reachable).map(|x| Some(predicate.holds(x, &limit))),
-        )
+        let answer = predicate.holds(&first, &limit);
+        let agrees = |point: &Int| predicate.holds(point, &limit) == answer;
+        let mut reachable = turning_points.iter().filter(|&point| offset(point) <= offset(&last));
+        (agrees(&last) && reachable.all(agrees)).then_some(answer)
     };
     agreed(possible_widths(ir, op).map(at_width))
 }

@@ -10,6 +10,7 @@ use super::ops::{
     AddOp, AndOp, CmpOp, ConstantOp, MaxSOp, MaxUOp, MinSOp, MinUOp, MulOp, OrOp, SubOp, XOrOp,
 };
 use crate::arith::CmpIPredicate;
+use crate::arith::integer_operator::IntegerOperator;
 
 /// Implements [`Canonicalize`] for ops that are associative and commutative.
 macro_rules! reassociate {
@@ -32,14 +33,17 @@ impl Canonicalize for CmpOp {
 
 /// `(x + 1) + 2` becomes `x + 3`, and likewise for the other operators.
 fn merge_constants<O: Binary>(b: &mut OpBuilder<'_>, op: O) -> bool {
-    let op: Op = op.into();
+    merge_constants_by(b, op.into(), O::OPERATOR)
+}
+
+fn merge_constants_by(b: &mut OpBuilder<'_>, op: Op, operator: IntegerOperator) -> bool {
     let Some(inner) = op.operand_at(b, 0).defining_op(b) else { return false };
     // Skip an op that uses its own result, as a graph region allows: this would never converge.
     if inner == op || inner.op_name(b) != op.op_name(b) {
         return false;
     }
     let constants = [inner, op].map(|op| op.operand_at(b, 1).constant(b));
-    let merged = apply(b, op, O::OPERATOR, &constants);
+    let merged = apply(b, op, operator, &constants);
     let Some(merged) = merged.and_then(|attr| IndexValue::from_attr(b, attr)) else { return false };
 
     let operands = [inner.operand_at(b, 0), b.create::<ConstantOp>(op.loc(b), merged).result(b)];

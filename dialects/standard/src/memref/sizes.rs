@@ -52,10 +52,14 @@ pub(super) fn fold_index(ir: &Ir, index: MixedIndex, minimum: i64) -> MixedIndex
 /// a rewrite that steps from source to source always ends.
 pub(super) fn view_and_source<O: DeclaredOp>(ir: &Ir, value: Value) -> Option<(O, Value)> {
     let view = value.defined_by::<O>(ir)?;
-    let op: Op = view.into();
+    Some((view, earlier_source(ir, view.into())?))
+}
+
+/// The first operand of `op`, unless that is defined later in the same block.
+fn earlier_source(ir: &Ir, op: Op) -> Option<Value> {
     let source = op.operand_at(ir, 0);
     let comes_later = |definition: Op| {
         definition.parent_block(ir) == op.parent_block(ir) && !definition.is_before(ir, op)
     };
-    (!source.defining_op(ir).is_some_and(comes_later)).then_some((view, source))
+    (!source.defining_op(ir).is_some_and(comes_later)).then_some(source)
 }

@@ -1,6 +1,7 @@
 //! `memref.transpose`.
 
 use regionir::{OpResult, Operand, op};
+use regionir_ir::__private::sort;
 use regionir_ir::interfaces::Fold;
 use regionir_ir::{
     AffineKind, AffineMap, Attr, AttrKind, AttrValue, BuildArgs, Context, Dim, Ir, Parser, Printer,
@@ -23,7 +24,7 @@ impl Permutation {
     /// Whether it has each number below its length.
     fn is_valid(&self) -> bool {
         let mut sorted = self.0.clone();
-        sorted.sort_unstable();
+        sort(&mut sorted);
         sorted.into_iter().eq(0..self.0.len())
     }
 

@@ -2,7 +2,6 @@
 //!
 //! The encoding of a node is a tag, its own fields, and then the hashes of its children.
 
-use hashbrown::HashMap;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::encoding::Encoding;
@@ -10,15 +9,15 @@ use crate::builtin::node::Node;
 use crate::builtin::opaque::MentionTarget;
 use crate::{
     AffineExpr, AffineKind, AffineOperator, AttrKind, Blob, Context, Dim, DistinctId, Elements,
-    HandleSet, Ident, LocKind, Opaque, Parameters, Signedness, Type, TypeKind,
+    HandleMap, HandleSet, Ident, LocKind, Opaque, Parameters, Signedness, Type, TypeKind,
 };
 
 /// Hashes each node once.
 pub(super) struct NodeHashes<'a> {
     ctx: &'a Context,
-    nodes: HashMap<Node, u128>,
-    idents: HashMap<Ident, u128>,
-    affine_exprs: HashMap<AffineExpr, u128>,
+    nodes: HandleMap<Node, u128>,
+    idents: HandleMap<Ident, u128>,
+    affine_exprs: HandleMap<AffineExpr, u128>,
     /// A distinct identity is hashed as its position here.
     distinct_ids: HandleSet<DistinctId>,
 }
@@ -27,29 +26,29 @@ impl<'a> NodeHashes<'a> {
     pub(super) fn new(ctx: &'a Context) -> Self {
         Self {
             ctx,
-            nodes: HashMap::new(),
-            idents: HashMap::new(),
-            affine_exprs: HashMap::new(),
+            nodes: HandleMap::new(),
+            idents: HandleMap::new(),
+            affine_exprs: HandleMap::new(),
             distinct_ids: HandleSet::new(),
         }
     }
 
     pub(super) fn of(&mut self, root: Node) -> u128 {
-        if let Some(&hash) = self.nodes.get(&root) {
+        if let Some(&hash) = self.nodes.get(root) {
             return hash;
         }
         let ctx = self.ctx;
-        for node in root.bottom_up(ctx, |node| self.nodes.contains_key(&node)) {
+        for node in root.bottom_up(ctx, |node| self.nodes.contains_key(node)) {
             let mut out = Encoding::default();
             match node {
                 Node::Type(ty) => self.type_fields(&mut out, ty.kind(ctx)),
                 Node::Attr(attr) => self.attr_fields(&mut out, attr.kind(ctx)),
                 Node::Loc(loc) => self.loc_fields(&mut out, loc.kind(ctx)),
             }
-            node.for_each_child(ctx, &mut |child| out.hash(self.nodes[&child]));
+            node.for_each_child(ctx, &mut |child| out.hash(self.nodes[child]));
             self.nodes.insert(node, out.finish());
         }
-        self.nodes[&root]
+        self.nodes[root]
     }
 
     fn type_fields(&mut self, out: &mut Encoding, kind: TypeKind<'_>) {
@@ -260,7 +259,7 @@ impl<'a> NodeHashes<'a> {
 
     fn affine_expr(&mut self, root: AffineExpr) -> u128 {
         let hashes = &mut self.affine_exprs;
-        for expr in root.bottom_up(self.ctx, |expr| hashes.contains_key(&expr)) {
+        for expr in root.bottom_up(self.ctx, |expr| hashes.contains_key(expr)) {
             let mut out = Encoding::default();
             match expr.kind(self.ctx) {
                 AffineKind::Dim(position) => {
@@ -283,13 +282,13 @@ impl<'a> NodeHashes<'a> {
                         AffineOperator::CeilDiv => "ceildiv",
                         AffineOperator::Mod => "mod",
                     });
-                    out.hash(hashes[&lhs]);
-                    out.hash(hashes[&rhs]);
+                    out.hash(hashes[lhs]);
+                    out.hash(hashes[rhs]);
                 }
             }
             hashes.insert(expr, out.finish());
         }
-        hashes[&root]
+        hashes[root]
     }
 }
 

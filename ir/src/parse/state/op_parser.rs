@@ -3,13 +3,11 @@
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 
-use hashbrown::HashMap;
-
 use super::line_cache::LineCache;
 use super::parsed::Parsed;
 use super::parser::{Mark, Parser};
 use super::value_table::ValueTable;
-use crate::{Block, Ir, NamedAttr, Op, Region, Value};
+use crate::{Block, HandleMap, Ir, NamedAttr, Op, Region, Value};
 
 /// Reads the custom form of an op: its operands, regions and successors, and through [`Parser`]
 /// its tokens, types and attributes.
@@ -72,7 +70,7 @@ pub struct OpParser<'a> {
 pub(crate) struct Scope<'a> {
     pub(crate) region: Region,
     /// Its blocks, by name with the `^`.
-    pub(crate) labels: HashMap<&'a [u8], Label>,
+    pub(crate) labels: HandleMap<&'a [u8], Label>,
     /// How many value names were defined when the region began.
     pub(crate) outer_value_count: usize,
 }

@@ -3,15 +3,13 @@
 use std::any::Any;
 use std::fmt;
 
-use hashbrown::HashMap;
-
 use super::options::ParseOptions;
 use super::type_cache::TypeCache;
 use crate::builtin::loc::FilePoints;
 use crate::diagnostic::excerpt::strip_byte_order_mark;
 use crate::lexical::{Malformed, is_space, scan, scan_line};
 use crate::stack::with_stack;
-use crate::{Attr, Blob, Context, Diagnostic, DistinctId, Ident, Loc, Result};
+use crate::{Attr, Blob, Context, Diagnostic, DistinctId, HandleMap, Ident, Loc, Result};
 
 /// A place in the text, for [`Parser::error_at`] and [`Parser::rewind`].
 #[doc(alias = "SMLoc")]
@@ -74,11 +72,11 @@ pub struct Parser<'a> {
     /// The greatest depth since [`measure_depth`](Self::measure_depth) began.
     deepest: usize,
     /// The aliases so far, by name with its sigil.
-    pub(crate) aliases: HashMap<&'a [u8], Alias>,
+    pub(crate) aliases: HandleMap<&'a [u8], Alias>,
     /// The distinct attributes of this text, by the number in `distinct[number]`.
-    pub(crate) distinct: HashMap<u64, Distinct>,
+    pub(crate) distinct: HandleMap<u64, Distinct>,
     /// The blobs of the file's resources, by key.
-    pub(crate) blobs: HashMap<Ident, Blob>,
+    pub(crate) blobs: HandleMap<Ident, Blob>,
     pub(crate) expansion: Expansion,
     pub(crate) type_cache: TypeCache<'a>,
     /// How many of the enclosing types and attributes are being read by their dialects.
@@ -175,9 +173,9 @@ impl<'a> Parser<'a> {
             points: FilePoints::new(ctx.ident(&options.file_name)),
             depth: 0,
             deepest: 0,
-            aliases: HashMap::new(),
-            distinct: HashMap::new(),
-            blobs: HashMap::new(),
+            aliases: HandleMap::new(),
+            distinct: HandleMap::new(),
+            blobs: HandleMap::new(),
             expansion: Expansion::default(),
             type_cache: TypeCache::default(),
             open_dialect_bodies: 0,
@@ -236,6 +234,7 @@ impl<'a> Parser<'a> {
         }
     }
 
+    #[inline(never)]
     fn skip_comments(&mut self) {
         while self.text[self.pos..].starts_with(b"//") {
             let length = memchr::memchr2(b'\n', b'\r', &self.text[self.pos..]);

@@ -1,11 +1,11 @@
 //! The definitions that are printed apart from their uses: aliases, distinct numbers and resources.
 
-use hashbrown::hash_map::Entry;
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 
 use crate::builtin::node::Node;
+use crate::collections::sort::sort_by_key;
 use crate::suffix::add_suffix_until_claimed;
-use crate::{Attr, Blob, Context, DistinctId, HandleMap, Ident};
+use crate::{Attr, Blob, Context, DistinctId, HandleMap, HandleSet, Ident};
 
 /// Where an alias is defined, relative to the op that is printed.
 #[derive(Clone, Copy, PartialEq)]
@@ -30,14 +30,14 @@ pub(crate) struct Definitions {
     /// The definitions of aliases, each after those that it uses.
     pub(crate) alias_list: Vec<AliasDefinition>,
     /// The alias that is written in place of each node that has one.
-    pub(crate) aliases: HashMap<Node, Ident>,
+    pub(crate) aliases: HandleMap<Node, Ident>,
     /// The output name of each alias in opaque text, by its original name and its value. The name
     /// changes only if two texts disagree on its value.
-    pub(crate) mentioned: HashMap<(Ident, Attr), Ident>,
+    pub(crate) mentioned: HandleMap<(Ident, Attr), Ident>,
     pub(crate) alias_names: UniqueNames,
 
-    distinct_numbers: HashMap<DistinctId, u64>,
-    taken_numbers: HashSet<u64>,
+    distinct_numbers: HandleMap<DistinctId, u64>,
+    taken_numbers: HandleSet<u64>,
     /// Every number below this one is taken.
     next_number: u64,
 
@@ -50,12 +50,12 @@ impl Definitions {
     #[inline]
     pub(crate) fn alias(&self, node: Node) -> Option<Ident> {
         // Most files have no aliases, and then nothing is hashed.
-        if self.aliases.is_empty() { None } else { self.aliases.get(&node).copied() }
+        if self.aliases.is_empty() { None } else { self.aliases.get(node).copied() }
     }
 
     /// The output name of the alias `name` in opaque text, where it stands for `value`.
     pub(crate) fn mentioned_name(&self, name: Ident, value: Attr) -> Ident {
-        self.mentioned.get(&(name, value)).copied().unwrap_or(name)
+        self.mentioned.get((name, value)).copied().unwrap_or(name)
     }
 
     /// Chooses the output name of the alias `name` in opaque text, where it stands for `value`. If
@@ -86,8 +86,8 @@ impl Definitions {
     /// Each distinct number that was given out, in ascending order, with its identity.
     pub(crate) fn distinct_ids(&self) -> Vec<(u64, DistinctId)> {
         let mut ids: Vec<_> =
-            self.distinct_numbers.iter().map(|(&id, &number)| (number, id)).collect();
-        ids.sort_unstable_by_key(|&(number, _)| number);
+            self.distinct_numbers.iter().map(|(id, &number)| (number, id)).collect();
+        sort_by_key(&mut ids, |&(number, _)| number);
         ids
     }
 
@@ -114,11 +114,8 @@ impl Definitions {
 
     /// Gives `id` this number, unless `id` has one already or the number is taken.
     pub(crate) fn propose_distinct_number(&mut self, id: DistinctId, number: u64) {
-        if let Entry::Vacant(entry) = self.distinct_numbers.entry(id)
-            && !self.taken_numbers.contains(&number)
-        {
-            entry.insert(number);
-            self.taken_numbers.insert(number);
+        if !self.distinct_numbers.contains_key(id) && self.taken_numbers.insert(number) {
+            self.distinct_numbers.insert(id, number);
         }
     }
 
@@ -137,7 +134,7 @@ impl Definitions {
 /// A set of names that are taken.
 #[derive(Clone, Default)]
 pub(crate) struct UniqueNames {
-    taken: HashSet<Ident>,
+    taken: HandleSet<Ident>,
     /// For each base of a name, the number to try next.
     next_suffixes: HashMap<Vec<u8>, u32>,
 }

@@ -2,11 +2,9 @@
 
 use std::{fmt, io};
 
-use hashbrown::HashMap;
-
 use super::definitions::Definitions;
 use super::survey::Survey;
-use crate::{Context, Type};
+use crate::{Context, HandleMap, Type};
 
 /// The buffer is passed to the sink when it is this full, so that it stays in the processor's
 /// cache.
@@ -58,7 +56,7 @@ pub struct Printer<'a> {
     pub(crate) survey: Option<Survey>,
     pub(crate) definitions: Definitions,
     /// A cache of the text of types, as most files repeat a few.
-    pub(crate) type_texts: HashMap<Type, Box<[u8]>>,
+    pub(crate) type_texts: HandleMap<Type, Box<[u8]>>,
     /// See [`PrintOptions::max_elements`](crate::PrintOptions::max_elements).
     pub(crate) max_elements: Option<u64>,
 }
@@ -72,7 +70,7 @@ impl<'a> Printer<'a> {
             status: Ok(()),
             survey: None,
             definitions: Definitions::default(),
-            type_texts: HashMap::new(),
+            type_texts: HandleMap::new(),
             max_elements: None,
         }
     }

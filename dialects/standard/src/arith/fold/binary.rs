@@ -24,7 +24,11 @@ pub(super) struct Binary<'a> {
 
 impl<'a> Binary<'a> {
     pub(super) fn new(ir: &'a Ir, op: impl Into<Op>, constants: &[Option<Attr>]) -> Option<Self> {
-        let op = op.into();
+        Self::of_untyped(ir, op.into(), constants)
+    }
+
+    #[inline(never)]
+    fn of_untyped(ir: &'a Ir, op: Op, constants: &[Option<Attr>]) -> Option<Self> {
         let &[mut lhs_constant, mut rhs_constant] = constants else { return None };
         let (mut lhs, mut rhs) = binary_operands(ir, op)?;
         if lhs_constant.is_some() && rhs_constant.is_none() && op.has(ir, Traits::COMMUTATIVE) {
