@@ -11,11 +11,12 @@ use crate::{AnyOp, Block, Edit, Ir, Op, Use, Value};
 /// Anything that can replace the results of an op: another op, a value, or a list of values.
 pub trait Replacement {
     /// Calls `visit` on each value.
+    // A call through `dyn` passes its location on only if the trait itself has this attribute.
+    #[track_caller]
     fn for_each_value(&self, ir: &Ir, visit: &mut dyn FnMut(Value));
 }
 
 impl<O: AnyOp> Replacement for O {
-    #[track_caller]
     fn for_each_value(&self, ir: &Ir, visit: &mut dyn FnMut(Value)) {
         (*self).into().results(ir).for_each(visit);
     }
@@ -42,11 +43,12 @@ impl Ir {
     /// Sets the operand of `op` at `index` to `value`, in O(1).
     #[track_caller]
     pub fn set_operand(&mut self, op: impl Into<Op>, index: usize, value: Value) {
-        self.retarget_operand(op.into(), index, value);
+        self.set_operand_untyped(op.into(), index, value);
     }
 
+    /// The part of `set_operand` that is not generic.
     #[track_caller]
-    fn retarget_operand(&mut self, op: Op, index: usize, value: Value) {
+    fn set_operand_untyped(&mut self, op: Op, index: usize, value: Value) {
         self.values.check(value);
         if op.operand_at(self, index) != value {
             let position = self.ops[op].operands.start + index as u32;
@@ -227,6 +229,7 @@ impl Ir {
         self.replace_untyped(op.into(), &with);
     }
 
+    /// The part of `replace_op` that is not generic.
     #[track_caller]
     fn replace_untyped(&mut self, op: Op, with: &dyn Replacement) {
         let mut values = SmallVec::<[Value; 4]>::new();

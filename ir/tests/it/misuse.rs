@@ -1,7 +1,7 @@
 //! Misuse panics, names its cause and the caller's line, and changes nothing.
 
 use std::hash::{DefaultHasher, Hasher};
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{AssertUnwindSafe, Location, catch_unwind};
 
 use regionir_ir::*;
 
@@ -216,4 +216,20 @@ fn an_invalid_type() {
 #[should_panic(expected = "two dialects are named 'builtin'")]
 fn a_dialect_registered_twice() {
     Context::new(Dialect::new("builtin"));
+}
+
+#[test]
+fn a_replacement_gets_the_location_of_the_caller() {
+    /// Checks the location that a panic for an erased op would name.
+    struct NoValues;
+
+    impl Replacement for NoValues {
+        fn for_each_value(&self, _: &Ir, _: &mut dyn FnMut(Value)) {
+            assert_eq!(Location::caller().file(), file!());
+            assert!(Location::caller().line() > line!(), "the location is not that of the caller");
+        }
+    }
+
+    let (mut ir, module) = parse(TEXT);
+    ir.replace_op(find(&ir, module, "t.leaf"), NoValues);
 }
