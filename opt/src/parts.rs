@@ -9,7 +9,7 @@ use regionir::{Context, Diagnostic, Ir, ModuleOp, ParseOptions, Result};
 use regionir_bytecode::is_bytecode;
 
 use crate::expected::Expectations;
-use crate::flags::{self, Flags};
+use crate::flags::Flags;
 use crate::formats;
 use crate::input::Input;
 use crate::output::Output;
@@ -115,7 +115,7 @@ impl<'a> Parts<'a> {
 #[cfg_attr(not(feature = "threads"), expect(unused_variables))]
 pub(crate) fn allow_threads(ctx: &Context, flags: &Flags) {
     #[cfg(feature = "threads")]
-    if !flags.has(flags::NO_THREADS)
+    if !flags.has(crate::flags::NO_THREADS)
         && let Ok(count) = std::thread::available_parallelism()
     {
         ctx.set_threads(count);
