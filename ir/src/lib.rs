@@ -97,7 +97,7 @@ pub use crate::threads::Threads;
 pub use crate::walk::iterators::{Walk, WalkOf};
 pub use crate::walk::walker::Walker;
 
-/// What the macros expand to. None of it is stable.
+/// What the macros expand to, and the sort that the other crates share. None of it is stable.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::collections::sort::{sort, sort_by, sort_by_key};

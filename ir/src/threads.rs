@@ -32,7 +32,8 @@ thread_local! {
 pub struct Threads(Option<Arc<Pool>>);
 
 impl Threads {
-    /// Whether there can be several threads. Code behind this test is not compiled otherwise.
+    /// Whether the cargo feature `threads` is on. If it is off, no machine code is generated for
+    /// what this constant guards.
     pub(crate) const ARE_ENABLED: bool = cfg!(feature = "threads");
 
     /// A pool of `count` threads. It needs the cargo feature `threads`, unlike the

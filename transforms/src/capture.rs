@@ -95,6 +95,7 @@ pub fn values_defined_above(
     values
 }
 
+/// The part of `values_defined_above` that is not generic.
 fn add_values_defined_above(ir: &Ir, region: Region, values: &mut HandleSet<Value>) {
     values.extend(uses_defined_above(ir, region).map(|operand| operand.value(ir)));
 }

@@ -35,6 +35,7 @@ impl Attr {
         }
     }
 
+    /// The part of `for_each_symbol_ref` that is not generic.
     fn visit_symbol_refs(self, ctx: &Context, visit: &mut dyn FnMut(Attr)) {
         let mut pending = vec![Node::Attr(self)];
         let mut seen = HandleSet::new();
@@ -63,6 +64,7 @@ impl Attr {
         self.rebuild_with_refs(ctx, &mut replace)
     }
 
+    /// The part of `replace_symbol_refs` that is not generic.
     fn rebuild_with_refs(self, ctx: &Context, replace: &mut dyn FnMut(Attr) -> Attr) -> Attr {
         let parts_first = post_order(Node::Attr(self), &mut |node, parts| {
             if is_rebuilt_from_parts(ctx, node) {

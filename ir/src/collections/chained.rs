@@ -1,7 +1,8 @@
 //! The hash table behind [`HandleSet`](crate::HandleSet), and the keys of a
 //! [`HandleMap`](crate::HandleMap).
 //!
-//! It holds no values, and is not inlined, so it is compiled only once for each type of key.
+//! The table holds no values, and its methods are not inlined, so it is compiled only once for each
+//! type of key.
 //!
 //! The entries are a list, in the order of their insertion. Each *bucket* has the position of one
 //! entry, and each entry has the position of the next entry of its bucket.

@@ -9,7 +9,8 @@ use super::handle_set::{HandleSet, IntoMembers};
 /// A map for facts about ops, values or any other handles.
 ///
 /// It iterates in insertion order, so output that depends on it is the same in every run. Its
-/// memory is proportional to its entries, not to the `Ir`.
+/// memory is proportional to its entries, not to the `Ir`. A key may also be any other `Copy` value,
+/// such as a number, a slice or a tuple of handles.
 ///
 /// ```
 /// use regionir::dialects;

@@ -115,6 +115,7 @@ impl<K: Copy + Eq + Hash> HandleSet<K> {
 }
 
 impl<K> HandleSet<K> {
+    /// Like [`iter`](Self::iter), but for any `K`, as `Debug` needs.
     pub(super) fn members(&self) -> impl Iterator<Item = &K> {
         self.0.entries.iter().map(|entry| &entry.key)
     }

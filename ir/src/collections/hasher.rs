@@ -13,7 +13,7 @@ use hashbrown::{DefaultHashBuilder, DefaultHasher};
 /// The buckets of a run fill two cache lines.
 const RUN_LEN: u64 = 32;
 
-/// The random seed. All tables have the same, since most are too short-lived to pay for their own.
+/// The random seed. All tables share one, since most are too short-lived to be worth a new one.
 #[derive(Clone)]
 pub(super) struct RunHashing(DefaultHashBuilder);
 

@@ -6,10 +6,10 @@
 
 use std::cmp::Ordering;
 
-/// Up to this length, insertion is faster.
+/// Up to this length, insertion sort is faster.
 const MAX_SHORT_LEN: usize = 12;
 
-/// Sorts `items` in their own order.
+/// Sorts `items` in ascending order.
 pub fn sort<T: Ord>(items: &mut [T]) {
     sort_by(items, T::cmp);
 }
@@ -46,7 +46,8 @@ fn insertion_sort(len: usize, put_in_order: &mut dyn FnMut(usize, usize) -> bool
     }
 }
 
-/// For each position in turn, the position to swap it with so that the list ends up sorted.
+/// For each position in turn, the position to swap it with so that the list ends up sorted. The
+/// result is empty if the list is sorted already.
 #[inline(never)]
 fn sorting_swaps(len: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
     if (1..len).all(|position| compare(position - 1, position).is_le()) {

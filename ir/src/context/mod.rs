@@ -116,7 +116,7 @@ impl Context {
         *self.locked_threads() = Threads::new(count);
     }
 
-    /// The pool that [`set_threads`](Self::set_threads) has made.
+    /// The pool that `set_threads` has made.
     pub(crate) fn pool(&self) -> Threads {
         self.locked_threads().clone()
     }

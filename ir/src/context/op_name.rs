@@ -26,6 +26,7 @@ impl Context {
         self.op_name_from_bytes(name.as_ref())
     }
 
+    /// The part of `op_name` that is not generic.
     fn op_name_from_bytes(&self, name: &[u8]) -> OpName {
         let registry = self.registry();
         if let Some(declared) = self.declared_name(name) {
@@ -92,6 +93,7 @@ impl Context {
         self.op_name_of_type(TypeId::of::<O>(), O::NAME)
     }
 
+    /// The part of `op_name_of` that is not generic.
     #[track_caller]
     fn op_name_of_type(&self, rust_type: TypeId, name: &'static str) -> OpName {
         match self.registry().by_rust_type.get(&rust_type) {

@@ -59,7 +59,8 @@ impl fmt::Display for Severity {
 #[derive(Clone)]
 pub struct Diagnostic(Arc<Contents>);
 
-/// It is in an `Arc`, which unlike a `Box` is dropped by one shared function.
+/// What a diagnostic holds. The code that drops an `Arc` is compiled once, while the code that drops
+/// a `Box` would be inlined into each function that handles an error.
 #[derive(Clone)]
 struct Contents {
     severity: Severity,
@@ -88,6 +89,7 @@ impl Diagnostic {
         Self::with_message(format_args!("{message}"))
     }
 
+    /// The part of `new` that is not generic.
     #[cold]
     #[inline(never)]
     fn with_message(message: fmt::Arguments<'_>) -> Self {
@@ -107,6 +109,7 @@ impl Diagnostic {
         }))
     }
 
+    /// The contents, which are copied first if a clone shares them.
     #[inline(never)]
     fn contents_mut(&mut self) -> &mut Contents {
         Arc::make_mut(&mut self.0)
@@ -293,6 +296,7 @@ impl Op {
         self.error_with_message(ir, &message)
     }
 
+    /// The part of `error` that is not generic.
     #[cold]
     #[inline(never)]
     #[track_caller]

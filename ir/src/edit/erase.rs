@@ -92,6 +92,7 @@ impl Ir {
         self.erase_untyped(op.into());
     }
 
+    /// The part of `erase_op` that is not generic.
     #[track_caller]
     fn erase_untyped(&mut self, op: Op) {
         let data = &self.ops[op];

@@ -64,6 +64,7 @@ impl Ir {
         self.move_untyped(op.into(), to);
     }
 
+    /// The part of `move_op` that is not generic.
     #[track_caller]
     fn move_untyped(&mut self, op: Op, to: InsertionPoint) {
         let (block, next) = to.resolve(self);

@@ -119,7 +119,7 @@ impl DataLayout {
     /// The layout of `ty`, whose `parts` have been visited.
     fn combine(&self, ctx: &Context, ty: Type, parts: &[Type]) -> Option<Layout> {
         let parts: Vec<Layout> =
-            parts.iter().map(|part| self.layouts[*part].clone()).collect::<Option<_>>()?;
+            parts.iter().map(|&part| self.layouts[part].clone()).collect::<Option<_>>()?;
         match ty.interface::<dyn HasLayout>(ctx) {
             Some(declared) => declared.layout(ctx, &self.spec, &parts),
             None => builtin_types::layout(ctx, &self.spec, ty, &parts),

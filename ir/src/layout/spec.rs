@@ -112,7 +112,7 @@ impl LayoutSpec {
     /// An integer of 1, 8, 16, 32 or 64 bits without an entry counts as having one, with its natural
     /// alignment. So does `i128`, if there is no entry of 64 bits or more.
     pub fn integer_alignment(&self, ctx: &Context, width: u32) -> Option<Alignment> {
-        let has_wide_entry = self.integers.keys().any(|width| width >= 64);
+        let has_wide_entry = self.integers.keys().any(|entry| entry >= 64);
         let defaults = [1, 8, 16, 32, 64].into_iter().chain((!has_wide_entry).then_some(128));
         let widths = defaults.chain(self.integers.keys());
         let wide_enough = widths.clone().filter(|&entry| entry >= width).min();

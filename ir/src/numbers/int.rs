@@ -34,6 +34,7 @@ pub struct Int(Repr);
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Repr {
     Small(i128),
+    /// Unlike a `Box`, an `Arc` adds little code to each function that clones or drops an `Int`.
     Big(Arc<BigInt>),
 }
 
@@ -54,6 +55,7 @@ impl Int {
         }
     }
 
+    /// The slow path of the binary operators, which they all share.
     #[cold]
     #[inline(never)]
     fn apply_to_big(&self, other: &Self, operator: fn(&BigInt, &BigInt) -> BigInt) -> Self {

@@ -25,7 +25,7 @@ struct Attempts {
 }
 
 impl Ir {
-    /// Runs `edit` on as many of `ops` as it can, on the [threads](crate::Context::set_threads) of
+    /// Runs `edit` on as many of `ops` as it can, on the [threads](Self::threads) of
     /// the context. The caller then runs `edit` on the other ops, in order. The IR and the order of
     /// its uses end up as if one thread had done all of it, and whatever is not erased keeps its handle.
     ///

@@ -88,7 +88,7 @@ impl FragmentParser {
         }
 
         let values: Vec<_> =
-            identities.iter().map(|(number, _)| p.distinct[*number].value).collect();
+            identities.iter().map(|&(number, _)| p.distinct[number].value).collect();
         drop(p);
         for (&(_, identity), value) in identities.iter().zip(values) {
             if let Some(value) = value {

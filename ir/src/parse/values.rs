@@ -77,6 +77,7 @@ impl OpParser<'_> {
         self.type_mismatch(name, ty, value.ty(self.ir)).with_note(note)
     }
 
+    /// The note that points to the first use of a value that is defined later.
     fn note_on(&self, first_use: ForwardUse) -> Diagnostic {
         self.error_at(first_use.name.mark(), "it is first used here")
     }

@@ -110,7 +110,7 @@ impl Dialect {
         self.add_op(O::SCHEMA, TypeId::of::<O>(), InterfaceTable::of::<O>)
     }
 
-    /// The part of `op` that is compiled once for all ops.
+    /// The part of `op` that is not generic.
     #[inline(never)]
     #[track_caller]
     fn add_op(

@@ -28,7 +28,8 @@ struct Entry {
 /// Gives an op as the interface `I`, if it implements that.
 type Provider<I> = Box<dyn Provide<I>>;
 
-/// It stands in for `Fn`, which would compile three functions for each op and interface.
+/// A function that gives an op as the interface `I`. A `dyn Fn` would need three compiled functions
+/// for each op and interface, and this trait needs one.
 pub(super) trait Provide<I: ?Sized>: Send + Sync {
     fn provide(&self, ir: &Ir, op: Op) -> Option<Box<I>>;
 }
@@ -39,7 +40,7 @@ impl<I: ?Sized> Provide<I> for fn(&Ir, Op) -> Option<Box<I>> {
     }
 }
 
-/// Gives the interface of a declared op.
+/// Gives an `O` as an interface, by calling the function `F` on it.
 struct Wrap<O, F>(F, PhantomData<fn(O)>);
 
 impl<O: DeclaredOp, I: ?Sized, F: Fn(O) -> Box<I> + Send + Sync> Provide<I> for Wrap<O, F> {
@@ -87,6 +88,7 @@ impl InterfaceTable {
         self.insert_erased(TypeId::of::<I>(), Arc::new(provider));
     }
 
+    /// The part of `insert` that is not generic.
     #[inline(never)]
     #[track_caller]
     fn insert_erased(&mut self, interface: TypeId, provider: Arc<dyn Any + Send + Sync>) {

@@ -91,6 +91,8 @@ impl PropertySchema {
     }
 }
 
+// The hooks of a `PropertySchema`, for values of type `T`.
+
 fn accepts<T: AttrValue>(ctx: &Context, attr: Attr) -> bool {
     T::from_attr(ctx, attr).is_some()
 }

@@ -153,6 +153,7 @@ impl Ir {
         self.set_extras(op, extras);
     }
 
+    /// The part of `update_extras` that is not generic.
     fn set_extras(&mut self, op: Op, extras: OpExtras) {
         let data = &mut self.ops[op];
         let had_entry = data.extras != NO_EXTRAS;

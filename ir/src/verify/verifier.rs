@@ -309,6 +309,7 @@ impl<'a> Verifier<'a> {
         symbols::check_table(ir, op, &mut self.tables)?;
         let users = self.symbol_users.pop().unwrap_or_default();
         if Threads::ARE_ENABLED && op == self.root && users.len() > USERS_PER_JOB {
+            // A look-up may add to the tables, so each thread works on a copy of them.
             let jobs = Vec::from_iter(users.chunks(USERS_PER_JOB));
             let check = |tables: &mut _, users: &&[Op]| symbols::check_uses(ir, users, tables);
             ir.threads().try_for_each(&jobs, || self.tables.clone(), check, |result| result)

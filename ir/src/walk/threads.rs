@@ -12,8 +12,8 @@ const MIN_OPS: usize = 4096;
 const PARTS_PER_THREAD: usize = 32;
 
 impl Ir {
-    /// The threads that [`set_threads`](crate::Context::set_threads) allows, or just the calling
-    /// one if this `Ir` is too small to gain from more.
+    /// The threads that `Context::set_threads` allows, or just the calling one if this `Ir` is too
+    /// small to gain from more. Without the cargo feature `threads`, there is always just one.
     pub fn threads(&self) -> Threads {
         if self.op_count() < MIN_OPS { Threads::default() } else { self.pool() }
     }

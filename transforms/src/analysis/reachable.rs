@@ -40,6 +40,7 @@ pub fn reachable_symbols(
     reach_from(ir, roots.into_iter().collect(), tables, &mut list_users)
 }
 
+/// The part of `reachable_symbols` that is not generic.
 fn reach_from(
     ir: &Ir,
     mut reached: HandleSet<Op>,

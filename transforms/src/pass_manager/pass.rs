@@ -61,7 +61,7 @@ pub trait Pass: Send + Sync + 'static {
     /// Whether the pass is *local*: it changes only the IR and its [`PassContext`], and it stores no
     /// handle of an op, region, block or value.
     ///
-    /// A nested pipeline of local passes runs on the [threads](regionir_ir::Context::set_threads) of
+    /// A nested pipeline of local passes runs on the [threads](Ir::threads) of
     /// the context, with the same result as on one. A local pass may then get a copy of its op in
     /// another `Ir`, and may run twice for one op. [`Ir::edit_on_threads`] has the details.
     fn is_local(&self) -> bool {

@@ -43,6 +43,7 @@ impl Passes {
         self.with_all(more.into())
     }
 
+    /// The part of `with` that is not generic.
     #[inline(never)]
     fn with_all(mut self, more: Passes) -> Self {
         self.by_name.extend(more.by_name);

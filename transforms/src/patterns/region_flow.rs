@@ -115,6 +115,7 @@ pub fn inline_certain_path(b: &mut OpBuilder<'_>, op: impl Into<Op>) -> bool {
     inline_if_certain(b, op.into())
 }
 
+/// The part of `inline_certain_path` that is not generic.
 fn inline_if_certain(b: &mut OpBuilder<'_>, op: Op) -> bool {
     let Some(path) = certain_path(b, op) else { return false };
     let Some(destination) = op.parent_region(b) else { return false };

@@ -134,10 +134,11 @@ pub(crate) fn remove_positions(
     positions: impl Iterator<Item = Position>,
     to_erase: &[Op],
 ) {
-    remove(ir, Removals::of(ir, positions), to_erase);
+    apply_removals(ir, Removals::of(ir, positions), to_erase);
 }
 
-fn remove(ir: &mut Ir, Removals { ops, functions, blocks }: Removals, to_erase: &[Op]) {
+/// The part of `remove_positions` that is not generic.
+fn apply_removals(ir: &mut Ir, Removals { ops, functions, blocks }: Removals, to_erase: &[Op]) {
     // Remove uses first, and then the values.
     let mut calls = Vec::new();
     for (op, removal) in ops.iter() {

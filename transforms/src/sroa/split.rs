@@ -1,11 +1,9 @@
 //! Splitting allocations into their fields.
 
-use regionir_ir::__private::sort_by_key;
-use regionir_ir::HandleMap;
-
 use regionir_builder::OpBuilder;
+use regionir_ir::__private::sort_by_key;
 use regionir_ir::interfaces::{Effect, EffectKind};
-use regionir_ir::{HandleSet, Ir, Op, Type, Value};
+use regionir_ir::{HandleMap, HandleSet, Ir, Op, Type, Value};
 
 use super::interfaces::{Aggregate, Path};
 use crate::graph;

@@ -36,6 +36,7 @@ fn merge_constants<O: Binary>(b: &mut OpBuilder<'_>, op: O) -> bool {
     merge_constants_by(b, op.into(), O::OPERATOR)
 }
 
+/// The part of `merge_constants` that is not generic.
 fn merge_constants_by(b: &mut OpBuilder<'_>, op: Op, operator: IntegerOperator) -> bool {
     let Some(inner) = op.operand_at(b, 0).defining_op(b) else { return false };
     // Skip an op that uses its own result, as a graph region allows: this would never converge.

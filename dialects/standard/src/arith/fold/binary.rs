@@ -27,6 +27,7 @@ impl<'a> Binary<'a> {
         Self::of_untyped(ir, op.into(), constants)
     }
 
+    /// The part of `new` that is not generic.
     #[inline(never)]
     fn of_untyped(ir: &'a Ir, op: Op, constants: &[Option<Attr>]) -> Option<Self> {
         let &[mut lhs_constant, mut rhs_constant] = constants else { return None };
