@@ -52,7 +52,7 @@ def run(names: list[str], timeout: int) -> dict[str, list[str]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sample", type=int, default=150, help="how many mutants to test")
-    parser.add_argument("--timeout", type=int, default=300, help="the seconds for each mutant")
+    parser.add_argument("--timeout", type=int, default=600, help="the seconds for each mutant")
     arguments = parser.parse_args()
 
     os.environ.update(PROPTEST_CASES="1000", PROPTEST_DISABLE_FAILURE_PERSISTENCE="1")

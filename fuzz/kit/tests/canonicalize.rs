@@ -7,7 +7,12 @@ use regionir::dialects;
 use regionir::prelude::*;
 use regionir::transforms::canonicalize;
 use regionir::transforms::patterns::Order;
-use regionir_testkit::{Checker, Generator, Summary};
+use regionir_testkit::{Checker, Feature, Generator, Summary};
+
+/// How many programs a generator makes, unless `PROPTEST_CASES` is set.
+const PROGRAMS: u32 = 30;
+/// The same for a generator of long programs.
+const LONG_PROGRAMS: u32 = 8;
 
 /// This many programs must apply every rule of the dialect that a test concentrates on.
 const PROGRAMS_FOR_ALL_RULES: u64 = 1_000;
@@ -84,15 +89,15 @@ fn graph_generator(ops: &[&str]) -> Generator {
 
 #[track_caller]
 fn check(generator: Generator) -> Summary {
-    check_in_order(generator, Order::TopDown)
+    check_with(generator, Order::TopDown, PROGRAMS)
 }
 
 #[track_caller]
-fn check_in_order(generator: Generator, order: Order) -> Summary {
+fn check_with(generator: Generator, order: Order, programs: u32) -> Summary {
     let mut pass = canonicalize::pass();
     pass.test_convergence = true;
     pass.driver.order = order;
-    let summary = Checker::new(generator).cases(30).seed(0).check(pass);
+    let summary = Checker::new(generator).cases(programs).seed(0).check(pass);
     assert!(summary.changed * 10 > summary.programs, "the pass has little to do: {summary:?}");
     assert!(summary.compared_runs > summary.skipped_runs, "most runs show nothing: {summary:?}");
     summary
@@ -152,6 +157,24 @@ fn arith_widened_products() {
     check(narrow_generator("extui trunci muli shrui", "i8 i32"));
 }
 
+/// The high half of a product takes five ops, of which two are extensions.
+#[test]
+fn arith_high_halves() {
+    let generator = narrow_generator("extui trunci muli shrui", "i8 i32")
+        .weight("arith.extui", 40)
+        .without(Feature::Undefined)
+        .without(Feature::Calls)
+        .without(Feature::DeadCode)
+        .ops(40..=80);
+    check_with(generator, Order::TopDown, LONG_PROGRAMS);
+}
+
+/// The sums merge the truncated values into the results.
+#[test]
+fn arith_truncations() {
+    check(narrow_generator("trunci addi", "i8 i16 i32 i64"));
+}
+
 #[test]
 fn arith_float_arithmetic() {
     check(narrow_generator("addf subf mulf divf", "f32 f64"));
@@ -175,7 +198,8 @@ fn arith_rounded_conversions() {
 /// In this order a pattern also sees operands that have not been folded yet.
 #[test]
 fn arith_bottom_up() {
-    check_in_order(arith_generator("subi muli andi ori select", "i1 i32"), Order::BottomUp);
+    let generator = arith_generator("subi muli andi ori select", "i1 i32");
+    check_with(generator, Order::BottomUp, PROGRAMS);
 }
 
 #[test]
@@ -185,6 +209,23 @@ fn graph_regions() {
     let loops =
         graph_generator(&["arith.constant"]).weight("scf.parallel", 20).weight("scf.forall", 20);
     check(with_types(loops, "i32 tensor<2xi32>"));
+}
+
+/// Many small loops in each program, so that the result of some is used only by a cycle.
+#[test]
+fn graph_reductions() {
+    let generator = with_types(graph_generator(&["arith.constant"]), "i32")
+        .weight("scf.parallel", 100)
+        .weight("test.graph", 60)
+        .without(Feature::Calls)
+        .without(Feature::ZeroTripLoops)
+        .without(Feature::Duplicates)
+        .without(Feature::Invariants)
+        .max_slots(1)
+        .max_depth(3)
+        .max_functions(1)
+        .ops(100..=200);
+    check_with(generator, Order::TopDown, LONG_PROGRAMS);
 }
 
 #[test]
