@@ -106,7 +106,8 @@ struct Driver<'a> {
     fuel: usize,
     /// The last rewrite by a pattern, for the report if the fuel runs out.
     last_attempt: Option<Attempt>,
-    /// The ops that are no longer rewritten, since they depend on a cycle of values.
+    /// The ops that are no longer rewritten, since they depend on a cycle of values. They stay frozen
+    /// in later rounds, which would otherwise each follow the cycle again.
     frozen: HandleSet<Op>,
     worklist: Worklist,
     folder: Folder,

@@ -51,7 +51,7 @@ pub(super) struct EventWatch {
 }
 
 impl EventWatch {
-    /// Notes that `op` has run with these `events`, and says how they relate to the earlier ones.
+    /// Notes that `op` has run with these `events`, and says how they relate to the latest event.
     pub(super) fn visit(&mut self, ir: &Ir, op: Op, events: &[Event]) -> GraphEvents {
         let is_dependent = producers(ir, op).any(|producer| self.dependents.contains(producer));
         let (Some(first), Some(last)) = (events.first(), events.last()) else {

@@ -97,7 +97,7 @@ pub struct Run {
     /// The computations in `known_defined` whose op is not speculatable in this program, each with
     /// its op.
     pub(super) maybe_undefined: Vec<(Digest, Op)>,
-    /// The greatest value for any graph region that has run.
+    /// The last variant of [`GraphEvents`] that applies to any graph region that has run.
     pub(super) graph_events: GraphEvents,
 }
 
@@ -106,6 +106,7 @@ pub struct Run {
 pub(super) enum GraphEvents {
     /// At most one op has events.
     InOneOp,
+    /// Several ops have events, and the order of those is fixed or does not matter.
     InSeveralOps,
     /// Two ops have events whose order matters, and neither op depends on the other.
     Unordered,
@@ -167,7 +168,8 @@ impl Run {
         if self.histories != original.histories {
             return Some("its effects differ".into());
         }
-        // An order between several ops may rest on any use, and a fold is allowed to remove that.
+        // If several ops already had events, their order may have rested on a use that a fold is
+        // allowed to remove.
         if original.graph_events == GraphEvents::InOneOp
             && self.graph_events == GraphEvents::Unordered
         {

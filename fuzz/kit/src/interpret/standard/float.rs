@@ -74,7 +74,7 @@ pub(super) fn apply_fast_math(step: &mut Step<'_, '_>, result: Datum) -> Datum {
             FastMath::Nnan => is_poison |= any_float(Quad::is_nan),
             FastMath::Ninf => is_poison |= any_float(Quad::is_infinite),
             FastMath::Nsz if !any_float(Quad::is_zero) => {}
-            // Only two ops that both have the flag may be fused.
+            // Fusing takes two ops that both have the flag, so the first to run has one result.
             FastMath::Contract if !step.machine.has_contractible_op => {
                 step.machine.has_contractible_op = true;
             }
