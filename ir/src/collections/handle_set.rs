@@ -6,7 +6,7 @@ use std::ops::Index;
 
 use super::chained::{ChainedTable, Entry};
 
-/// A set of handles, ordered and sized like a [`HandleMap`].
+/// A set of handles, ordered and sized like a [`HandleMap`](crate::HandleMap).
 ///
 /// ```
 /// use regionir::dialects;
