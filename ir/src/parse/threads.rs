@@ -70,11 +70,10 @@ impl OpParser<'_> {
     /// Reads ops into `block` with the help of threads, if that is worthwhile. It may stop before any
     /// op. `block` is the top of the file, or the body of a module there.
     pub(super) fn ops_on_threads(&mut self, block: Block) -> Result<()> {
-        // One try for each file keeps the search for cuts linear.
-        if !Threads::ARE_ENABLED
-            || std::mem::replace(&mut self.has_tried_threads, true)
-            || self.text.len() - self.pos < 2 * CHUNK_BYTES
-        {
+        // One try for each file keeps the search for cuts linear. The caller relies on the flag to
+        // move on, so it is set even without threads.
+        let has_tried = std::mem::replace(&mut self.has_tried_threads, true);
+        if !Threads::ARE_ENABLED || has_tried || self.text.len() - self.pos < 2 * CHUNK_BYTES {
             return Ok(());
         }
         let threads = self.ctx.pool();
