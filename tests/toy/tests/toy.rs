@@ -142,3 +142,9 @@ fn dead_values_are_removed() {
     let repeat: WhileOp = first(&ir, module);
     assert_eq!((repeat.results(&ir).len(), module.walk_of::<AddOp>(&ir).count()), (1, 1));
 }
+
+#[test]
+fn it_parses_without_an_enclosing_module() {
+    let (ir, module) = parse("func.func private @first()  func.func private @second()");
+    assert_eq!(module.body(&ir).ops(&ir).count(), 2);
+}
