@@ -3,6 +3,9 @@
 //! `scripts/mutate_folds.py` measures how many bugs these tests catch. They have a binary of their
 //! own, since it is rebuilt for each mutant.
 
+#[path = "it/graph_dialect.rs"]
+mod graph_dialect;
+
 use regionir::dialects;
 use regionir::prelude::*;
 use regionir::transforms::canonicalize;
@@ -34,27 +37,6 @@ const OPS_WITH_IDLE_PATTERNS: [&str; 9] = [
 const BASIC_OPS: [&str; 5] =
     ["arith.constant", "arith.addi", "arith.cmpi", "arith.xori", "func.call"];
 
-/// Runs a graph region, which no standard op that can be in a function has.
-#[op("test.graph", recursive_effects, terminates, graph_regions, implements(RegionFlow))]
-struct GraphOp {
-    results: Vec<OpResult>,
-    #[blocks(1)]
-    #[ends_in(FetchOp)]
-    body: Region,
-}
-
-impl RegionFlow for GraphOp {
-    fn edges(&self, ir: &Ir) -> Vec<Edge> {
-        vec![Edge::enter(self.body(ir)), Edge::exit(self.body(ir))]
-    }
-}
-
-/// Gives the results of a [`GraphOp`].
-#[op("test.fetch", pure, terminator, parent(GraphOp))]
-struct FetchOp {
-    values: Vec<Operand>,
-}
-
 fn generator() -> Generator {
     Generator::new(&Context::new(dialects::standard()))
 }
@@ -81,8 +63,7 @@ fn narrow_generator(ops: &str, types: &str) -> Generator {
 
 /// A generator of programs whose `ops` are mostly in graph regions.
 fn graph_generator(ops: &[&str]) -> Generator {
-    let test = Dialect::new("test").op::<GraphOp>().op::<FetchOp>();
-    let ctx = Context::new(dialects::standard().with(test));
+    let ctx = graph_dialect::context();
     let names = ops.iter().chain(&["test", "func.call"]);
     Generator::new(&ctx).only(names.copied()).weight("test.graph", 30).ops(20..=50)
 }

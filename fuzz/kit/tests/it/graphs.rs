@@ -1,38 +1,16 @@
 //! Ops with graph regions: how they run, and what the generator puts in them.
 
-use regionir::dialects;
 use regionir::prelude::*;
 use regionir::transforms::nest;
 use regionir_testkit::{Datum, Feature, Generator, Halt, Interpreter, Program, Run};
 
-#[op("flow.graph", recursive_effects, terminates, graph_regions, implements(RegionFlow))]
-struct GraphOp {
-    results: Vec<OpResult>,
-    #[blocks(1)]
-    #[ends_in(FetchOp)]
-    body: Region,
-}
-
-impl RegionFlow for GraphOp {
-    fn edges(&self, ir: &Ir) -> Vec<Edge> {
-        vec![Edge::enter(self.body(ir)), Edge::exit(self.body(ir))]
-    }
-}
-
-#[op("flow.fetch", pure, terminator, parent(GraphOp))]
-struct FetchOp {
-    values: Vec<Operand>,
-}
-
-fn context() -> Context {
-    Context::new(dialects::standard().with(Dialect::new("flow").op::<GraphOp>().op::<FetchOp>()))
-}
+use crate::graph_dialect::{GraphOp, context};
 
 /// Runs a graph of these `ops`, which define `%r`, with 3 for `%x`.
 fn run(ctx: &Context, ops: &str) -> (Program, Run) {
     let text = format!(
         r#"func.func @f(%x: i32) -> i32 {{
-          %result = "flow.graph"() ({{ {ops} "flow.fetch"(%r) : (i32) -> () }}) : () -> i32
+          %result = "test.graph"() ({{ {ops} "test.fetch"(%r) : (i32) -> () }}) : () -> i32
           return %result : i32
         }}
         func.func private @g(i32) -> i32"#
@@ -86,8 +64,8 @@ fn effects_must_not_lose_their_order() {
 
 #[test]
 fn generated_graphs_have_forward_uses_and_cycles() {
-    let generator = Generator::new(&context()).only(["flow", "arith"]).ops(15..=30);
-    let generator = generator.weight("flow.graph", 30);
+    let generator = Generator::new(&context()).only(["test", "arith"]).ops(15..=30);
+    let generator = generator.weight("test.graph", 30);
     let programs = |generator: Generator| {
         let programs = (0..30).map(move |seed| generator.generate_seeded(seed));
         programs.inspect(|program| program.module.verify(&program.ir).unwrap())

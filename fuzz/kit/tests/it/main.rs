@@ -7,6 +7,7 @@ mod coverage;
 mod exits;
 mod fuzz;
 mod generate;
+mod graph_dialect;
 mod graphs;
 mod interpret;
 mod memory;
