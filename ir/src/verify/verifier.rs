@@ -308,7 +308,8 @@ impl<'a> Verifier<'a> {
         let ir = self.ir;
         symbols::check_table(ir, op, &mut self.tables)?;
         let users = self.symbol_users.pop().unwrap_or_default();
-        if Threads::ARE_ENABLED && op == self.root && users.len() > USERS_PER_JOB {
+        let has_several_jobs = op == self.root && users.len() > USERS_PER_JOB;
+        if Threads::ARE_ENABLED && has_several_jobs && ir.threads().count() > 1 {
             // A look-up may add to the tables, so each thread works on a copy of them.
             let jobs = Vec::from_iter(users.chunks(USERS_PER_JOB));
             let check = |tables: &mut _, users: &&[Op]| symbols::check_uses(ir, users, tables);
